@@ -1,0 +1,76 @@
+package io.waybill.core.message;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message as its sender made it. Nobody writes to its arrays once it exists, so threads share it freely.
+ *
+ * @param timestampMs the sender's clock at the send, or 0
+ * @param expiresAtMs UTC time from which it is no longer delivered, or 0 for never
+ * @param groupSequence below 0 closes the group and 1 starts it afresh; it never reorders
+ * @param properties the application's properties as a {@link PropertyMap}; empty for none
+ * @param extras rare fields that only the sender's protocol knows, in its own encoding; empty for none
+ */
+public record Message(
+        MessageId id,
+        Destination destination,
+        boolean persistent,
+        int priority,
+        long timestampMs,
+        long expiresAtMs,
+        @Nullable String group,
+        int groupSequence,
+        @Nullable String correlationId,
+        @Nullable Destination replyTo,
+        @Nullable String type,
+        @Nullable String userId,
+        byte[] properties,
+        byte[] extras,
+        Body body) {
+
+    public static final byte[] NO_BYTES = {};
+
+    /** What the fixed fields, the id and the objects around them are taken to cost. */
+    private static final int ENVELOPE_BYTES = 200;
+
+    /** The size that counts against limits: close to what it takes on disk or on the heap. */
+    public int size() {
+        return ENVELOPE_BYTES
+                + properties.length
+                + extras.length
+                + body.length()
+                + length(group)
+                + length(correlationId)
+                + length(type)
+                + length(userId);
+    }
+
+    /** All but the payload, which is what the log keeps of a message that lives in memory. */
+    public Message withoutBody() {
+        return new Message(
+                id,
+                destination,
+                persistent,
+                priority,
+                timestampMs,
+                expiresAtMs,
+                group,
+                groupSequence,
+                correlationId,
+                replyTo,
+                type,
+                userId,
+                properties,
+                NO_BYTES,
+                Body.NONE);
+    }
+
+    private static int length(@Nullable String text) {
+        return text == null ? 0 : text.length();
+    }
+
+    @Override
+    public String toString() {
+        return id + " for " + destination;
+    }
+}

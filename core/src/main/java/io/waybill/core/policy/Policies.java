@@ -1,0 +1,10 @@
+package io.waybill.core.policy;
+
+import io.waybill.core.message.Destination;
+
+/** Gives each destination its settings. The answer for a destination stays the same while the broker runs. */
+@FunctionalInterface
+public interface Policies {
+
+    DestinationPolicy of(Destination destination);
+}
