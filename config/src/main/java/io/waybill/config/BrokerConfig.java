@@ -1,0 +1,26 @@
+package io.waybill.config;
+
+import io.waybill.core.policy.BrokerLimits;
+import io.waybill.core.policy.Policies;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Everything a broker needs in order to start, with defaults, files and flags already merged.
+ *
+ * @param warnings one line for each setting that was read but has no effect; whoever loaded the files logs them
+ */
+public record BrokerConfig(
+        String name,
+        Path dataDirectory,
+        List<Listener> listeners,
+        HttpAddress http,
+        Policies policies,
+        BrokerLimits limits,
+        List<String> warnings) {
+
+    public BrokerConfig {
+        listeners = List.copyOf(listeners);
+        warnings = List.copyOf(warnings);
+    }
+}

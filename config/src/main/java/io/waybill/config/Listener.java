@@ -1,0 +1,17 @@
+package io.waybill.config;
+
+import java.util.OptionalInt;
+
+/**
+ * A socket on which the broker accepts messaging clients.
+ *
+ * @param host a name or an address; an IPv6 address has no brackets
+ * @param port 0 takes a free port
+ * @param maxFrameBytes the largest frame to accept, if not the protocol's default
+ */
+public record Listener(Protocol protocol, String host, int port, OptionalInt maxFrameBytes) {
+
+    public Listener(Protocol protocol, String host, int port) {
+        this(protocol, host, port, OptionalInt.empty());
+    }
+}

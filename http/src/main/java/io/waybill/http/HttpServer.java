@@ -1,0 +1,112 @@
+package io.waybill.http;
+
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.SocketAddress;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The broker's HTTP listener. It owns one event-loop thread and writes no files. */
+public final class HttpServer implements AutoCloseable {
+
+    private static final Logger LOG = LoggerFactory.getLogger(HttpServer.class);
+
+    private static final int IDLE_TIMEOUT_SECONDS = 60;
+    private static final int STEP_TIMEOUT_SECONDS = 30;
+
+    static {
+        // Hosts are resolved by the JDK, so Vert.x need not load a DNS client of its own at start-up.
+        System.getProperties().putIfAbsent("vertx.disableDnsResolver", "true");
+    }
+
+    private final Vertx vertx;
+    private final InetSocketAddress address;
+
+    private HttpServer(Vertx vertx, InetSocketAddress address) {
+        this.vertx = vertx;
+        this.address = address;
+    }
+
+    /**
+     * Returns once the socket is bound.
+     *
+     * @param ready whether the broker accepts clients; asked on the event loop, so it must not block
+     * @throws IOException with a one-line message that names the address and the cause
+     */
+    public static HttpServer start(String host, int port, BooleanSupplier ready) throws IOException {
+        String failure = "cannot listen for HTTP on " + host + ":" + port + ": ";
+        InetAddress local;
+        try {
+            local = InetAddress.getByName(host);
+        } catch (UnknownHostException e) {
+            throw new IOException(failure + "unknown host", e);
+        }
+        Vertx vertx = Vertx.vertx(singleThreadedWithoutFiles());
+        try {
+            var server = await(vertx.createHttpServer(serverOptions())
+                    .requestHandler(Routes.of(vertx, ready))
+                    .exceptionHandler(e -> LOG.debug("An HTTP connection failed: {}", e.toString()))
+                    .listen(SocketAddress.inetSocketAddress(new InetSocketAddress(local, port))));
+            return new HttpServer(vertx, new InetSocketAddress(local, server.actualPort()));
+        } catch (IOException e) {
+            close(vertx);
+            throw new IOException(failure + e.getMessage(), e);
+        }
+    }
+
+    /** The bound address, with the real port if 0 was asked for. */
+    public InetSocketAddress address() {
+        return address;
+    }
+
+    /** Closes the socket and every connection, and ends the thread. */
+    @Override
+    public void close() {
+        close(vertx);
+    }
+
+    private static void close(Vertx vertx) {
+        try {
+            await(vertx.close());
+        } catch (IOException e) {
+            LOG.warn("The HTTP listener did not stop cleanly: {}", e.getMessage());
+        }
+    }
+
+    private static VertxOptions singleThreadedWithoutFiles() {
+        return new VertxOptions()
+                .setEventLoopPoolSize(1)
+                .setWorkerPoolSize(1)
+                .setInternalBlockingPoolSize(1)
+                .setFileSystemOptions(
+                        new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false));
+    }
+
+    private static HttpServerOptions serverOptions() {
+        return new HttpServerOptions().setHttp2ClearTextEnabled(false).setIdleTimeout(IDLE_TIMEOUT_SECONDS);
+    }
+
+    private static <T> T await(Future<T> step) throws IOException {
+        try {
+            return step.toCompletionStage()
+                    .toCompletableFuture()
+                    .orTimeout(STEP_TIMEOUT_SECONDS, TimeUnit.SECONDS)
+                    .join();
+        } catch (CompletionException e) {
+            Throwable cause = e.getCause() == null ? e : e.getCause();
+            boolean timedOut = cause instanceof TimeoutException;
+            throw new IOException(timedOut ? "not done after " + STEP_TIMEOUT_SECONDS + " s" : cause.getMessage(), e);
+        }
+    }
+}
