@@ -1,0 +1,136 @@
+package io.waybill.openwire.codec;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.openwire.codec.Id.ConsumerId;
+import io.waybill.openwire.codec.Id.ProducerId;
+import io.waybill.openwire.codec.Id.SessionId;
+import org.jspecify.annotations.Nullable;
+
+/** What a client can ask, under OpenWire's names, with only the fields that the broker uses. */
+public sealed interface Command {
+
+    /** A message on its way in. Its producer differs from the one in its id when it is being forwarded. */
+    record Send(ProducerId producer, @Nullable TransactionId transaction, Message message) implements Command {}
+
+    /**
+     * Covers {@code first} to {@code last} in the order of dispatch.
+     *
+     * @param first null for "from the oldest"
+     */
+    record MessageAck(
+            ConsumerId consumer,
+            Kind kind,
+            @Nullable TransactionId transaction,
+            @Nullable Dispatched first,
+            Dispatched last,
+            @Nullable Failure poisonCause)
+            implements Command {
+
+        /** In the order of their codes on the wire. */
+        public enum Kind {
+            DELIVERED,
+            POISON,
+            STANDARD,
+            REDELIVERED,
+            INDIVIDUAL,
+            UNMATCHED,
+            EXPIRED
+        }
+    }
+
+    /** A message as a consumer refers to it: by its id, and by the number that the broker sent along. */
+    record Dispatched(MessageId id, long brokerSequence) {}
+
+    record ConnectionInfo(
+            String connectionId,
+            @Nullable String clientId,
+            @Nullable String userName,
+            @Nullable String password) implements Command {
+
+        @Override
+        public String toString() {
+            return "ConnectionInfo " + connectionId; // Never the password.
+        }
+    }
+
+    record SessionInfo(SessionId id) implements Command {}
+
+    /**
+     * Opens a producer.
+     *
+     * @param destination null if each message names its own
+     * @param windowBytes above 0, the producer stops once this much is sent without a ProducerAck
+     */
+    record ProducerInfo(ProducerId id, @Nullable Destination destination, int windowBytes) implements Command {}
+
+    record ConsumerInfo(
+            ConsumerId id,
+            Destination destination,
+            int prefetch,
+            @Nullable String selector,
+            @Nullable String subscriptionName,
+            boolean browser,
+            boolean noLocal,
+            boolean exclusive,
+            boolean retroactive,
+            int priority)
+            implements Command {}
+
+    /**
+     * Closes a connection, session, producer or consumer.
+     *
+     * @param lastDelivered the broker sequence of the last message that the application was handed
+     */
+    record RemoveInfo(Id id, long lastDelivered) implements Command {
+
+        public static final long NONE_DELIVERED = -1;
+        public static final long UNKNOWN = -2;
+    }
+
+    record RemoveSubscriptionInfo(@Nullable String clientId, String subscriptionName) implements Command {}
+
+    /**
+     * A step in a transaction's life.
+     *
+     * @param id null only for {@link Step#RECOVER}
+     */
+    record TransactionInfo(Step step, @Nullable TransactionId id) implements Command {
+
+        /** In the order of their codes on the wire. */
+        public enum Step {
+            BEGIN,
+            PREPARE,
+            COMMIT_ONE_PHASE,
+            COMMIT_TWO_PHASE,
+            ROLLBACK,
+            RECOVER,
+            FORGET,
+            END
+        }
+    }
+
+    /** Creates or removes a destination. Advisories carry the same structure back to clients. */
+    record DestinationInfo(@Nullable String connectionId, Destination destination, boolean remove) implements Command {}
+
+    /**
+     * Asks for one message on behalf of a consumer with no prefetch.
+     *
+     * @param timeoutMs 0 waits for ever, and below 0 not at all
+     */
+    record MessagePull(ConsumerId consumer, long timeoutMs) implements Command {}
+
+    record ConsumerControl(ConsumerId consumer, int prefetch) implements Command {}
+
+    /** Another broker opening a network bridge. */
+    record BrokerInfo(@Nullable String brokerName) implements Command {}
+
+    /** The commands whose arrival is all that matters. */
+    enum Signal implements Command {
+        KEEP_ALIVE,
+        SHUTDOWN,
+        /** ConnectionControl, ControlCommand, FlushCommand and a stray Response, none of which asks anything. */
+        NO_OPERATION
+    }
+}

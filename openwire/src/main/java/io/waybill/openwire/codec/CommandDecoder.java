@@ -1,0 +1,272 @@
+package io.waybill.openwire.codec;
+
+import static io.waybill.openwire.codec.FrameReader.required;
+
+import io.netty.buffer.ByteBuf;
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Destination;
+import io.waybill.openwire.codec.Command.BrokerInfo;
+import io.waybill.openwire.codec.Command.ConnectionInfo;
+import io.waybill.openwire.codec.Command.ConsumerControl;
+import io.waybill.openwire.codec.Command.ConsumerInfo;
+import io.waybill.openwire.codec.Command.DestinationInfo;
+import io.waybill.openwire.codec.Command.Dispatched;
+import io.waybill.openwire.codec.Command.MessageAck;
+import io.waybill.openwire.codec.Command.MessagePull;
+import io.waybill.openwire.codec.Command.ProducerInfo;
+import io.waybill.openwire.codec.Command.RemoveInfo;
+import io.waybill.openwire.codec.Command.RemoveSubscriptionInfo;
+import io.waybill.openwire.codec.Command.SessionInfo;
+import io.waybill.openwire.codec.Command.Signal;
+import io.waybill.openwire.codec.Command.TransactionInfo;
+import io.waybill.openwire.codec.Id.ConsumerId;
+import io.waybill.openwire.codec.Id.ProducerId;
+import io.waybill.openwire.codec.Id.SessionId;
+import java.util.List;
+
+/** Turns one connection's frames into requests. Not for use by two threads. */
+public final class CommandDecoder {
+
+    /** Commands nest only in a forwarded advisory and among a broker's peers, and then once or twice. */
+    private static final int MAX_DEPTH = 8;
+
+    private static final int HEADER_BYTES = Integer.BYTES + 1;
+    private static final List<MessageAck.Kind> ACK_KINDS = List.of(MessageAck.Kind.values());
+    private static final List<TransactionInfo.Step> TRANSACTION_STEPS = List.of(TransactionInfo.Step.values());
+
+    private final FrameReader in = new FrameReader();
+    private final int version;
+    private final StructureReader structures;
+    private final MessageReader messages;
+    private int depth;
+
+    public CommandDecoder(int version) {
+        this.version = version;
+        structures = new StructureReader(in, version);
+        messages = new MessageReader(in, structures, version, this::skipNestedCommand);
+    }
+
+    /**
+     * Decodes the frame that lies at {@code start}, after its size prefix. The result shares nothing with the buffer.
+     *
+     * @throws MalformedFrameException and nothing else, whatever the bytes are
+     */
+    public Request decode(ByteBuf buffer, int start, int length) {
+        in.open(buffer, start, length);
+        depth = 0;
+        int type = in.uint8();
+        var request = new Request(in.int32(), in.flag(), command(type));
+        in.expectEnd();
+        return request;
+    }
+
+    private Command command(int type) {
+        Body.Kind kind = Type.bodyKind(type);
+        if (kind != null) {
+            return messages.read(kind);
+        }
+        return switch (type) {
+            case Type.MESSAGE_ACK -> messageAck();
+            case Type.TRANSACTION_INFO -> transactionInfo();
+            case Type.MESSAGE_PULL -> messagePull();
+            case Type.CONNECTION_INFO -> connectionInfo();
+            case Type.SESSION_INFO -> sessionInfo();
+            case Type.PRODUCER_INFO -> producerInfo();
+            case Type.CONSUMER_INFO -> consumerInfo();
+            case Type.REMOVE_INFO -> new RemoveInfo(structures.anyId(), in.int64());
+            case Type.REMOVE_SUBSCRIPTION_INFO -> removeSubscriptionInfo();
+            case Type.DESTINATION_INFO -> destinationInfo();
+            case Type.CONSUMER_CONTROL -> consumerControl();
+            case Type.CONNECTION_CONTROL -> connectionControl();
+            case Type.BROKER_INFO -> brokerInfo();
+            case Type.KEEP_ALIVE_INFO -> Signal.KEEP_ALIVE;
+            case Type.SHUTDOWN_INFO -> Signal.SHUTDOWN;
+            case Type.FLUSH_COMMAND -> Signal.NO_OPERATION;
+            case Type.CONTROL_COMMAND -> {
+                in.skipString();
+                yield Signal.NO_OPERATION;
+            }
+            case Type.RESPONSE -> {
+                in.skip(Integer.BYTES);
+                yield Signal.NO_OPERATION;
+            }
+            case Type.EXCEPTION_RESPONSE, Type.CONNECTION_ERROR ->
+                throw new MalformedFrameException("a client may not send an exception (command type " + type + ")");
+            default -> throw new MalformedFrameException("command type " + type + " is not one that a client may send");
+        };
+    }
+
+    private void skipNestedCommand() {
+        int type = in.nestedType();
+        if (type == Type.NULL) {
+            return;
+        }
+        if (++depth > MAX_DEPTH) {
+            throw new MalformedFrameException("commands nest more than " + MAX_DEPTH + " deep");
+        }
+        in.skip(HEADER_BYTES);
+        command(type);
+        depth--;
+    }
+
+    private MessageAck messageAck() {
+        structures.destination();
+        TransactionId transaction = structures.transactionId();
+        ConsumerId consumer = consumer();
+        MessageAck.Kind kind = oneOf(ACK_KINDS, "acknowledgement type");
+        Dispatched first = structures.messageId();
+        Dispatched last = required(structures.messageId(), "an acknowledgement's last message id");
+        in.skip(Integer.BYTES); // messageCount
+        return new MessageAck(consumer, kind, transaction, first, last, version >= 7 ? structures.failure() : null);
+    }
+
+    private TransactionInfo transactionInfo() {
+        structures.connectionId();
+        TransactionId id = structures.transactionId();
+        TransactionInfo.Step step = oneOf(TRANSACTION_STEPS, "transaction step");
+        return new TransactionInfo(
+                step, step == TransactionInfo.Step.RECOVER ? id : required(id, "a transaction's id"));
+    }
+
+    private MessagePull messagePull() {
+        ConsumerId consumer = consumer();
+        structures.destination();
+        long timeoutMs = in.int64();
+        in.skipString(); // correlationId
+        structures.messageId();
+        return new MessagePull(consumer, timeoutMs);
+    }
+
+    private ConnectionInfo connectionInfo() {
+        String connectionId = required(structures.connectionId(), "a connection's id");
+        String clientId = in.string();
+        String password = in.string();
+        String userName = in.string();
+        structures.brokerPath();
+        in.skip(5); // brokerMasterConnector, manageable, clientMaster, faultTolerant, failoverReconnect
+        if (version >= 8) {
+            in.skipString(); // clientIp
+        }
+        return new ConnectionInfo(connectionId, clientId, userName, password);
+    }
+
+    private SessionInfo sessionInfo() {
+        if (structures.anyId() instanceof SessionId id) {
+            return new SessionInfo(id);
+        }
+        throw new MalformedFrameException("a session's id is not a session id");
+    }
+
+    private ProducerInfo producerInfo() {
+        ProducerId id = required(structures.producerId(), "a producer's id");
+        Destination destination = structures.destination();
+        structures.brokerPath();
+        in.skip(1); // dispatchAsync
+        return new ProducerInfo(id, destination, in.int32());
+    }
+
+    private ConsumerInfo consumerInfo() {
+        ConsumerId id = consumer();
+        boolean browser = in.flag();
+        Destination destination = required(structures.destination(), "a consumer's destination");
+        int prefetch = in.int32();
+        in.skip(Integer.BYTES + 1); // maximumPendingMessageLimit, dispatchAsync
+        String selector = in.string();
+        if (version >= 10) {
+            in.skipString(); // clientId
+        }
+        String subscriptionName = in.string();
+        boolean noLocal = in.flag();
+        boolean exclusive = in.flag();
+        boolean retroactive = in.flag();
+        int priority = in.int8();
+        structures.brokerPath();
+        if (structures.present(Type.NETWORK_BRIDGE_FILTER, "a bridge's filter")) {
+            skipBridgeFilter();
+        }
+        in.skip(3); // networkSubscription, optimizedAcknowledge, noRangeAcks
+        for (int left = in.arrayLength(); left > 0; left--) {
+            structures.consumerId(); // networkConsumerPath
+        }
+        return new ConsumerInfo(
+                id,
+                destination,
+                prefetch,
+                selector,
+                subscriptionName,
+                browser,
+                noLocal,
+                exclusive,
+                retroactive,
+                priority);
+    }
+
+    private void skipBridgeFilter() {
+        if (version >= 10) {
+            structures.brokerId();
+            in.skip(2 * Integer.BYTES);
+        } else {
+            in.skip(Integer.BYTES);
+            structures.brokerId();
+        }
+    }
+
+    private RemoveSubscriptionInfo removeSubscriptionInfo() {
+        structures.connectionId();
+        String name = required(in.string(), "a subscription's name");
+        return new RemoveSubscriptionInfo(in.string(), name);
+    }
+
+    private DestinationInfo destinationInfo() {
+        String connectionId = structures.connectionId();
+        Destination destination = required(structures.destination(), "the destination to add or remove");
+        boolean remove = in.flag();
+        in.skip(Long.BYTES); // timeout
+        structures.brokerPath();
+        return new DestinationInfo(connectionId, destination, remove);
+    }
+
+    private ConsumerControl consumerControl() {
+        structures.destination();
+        in.skip(1); // close
+        var control = new ConsumerControl(consumer(), in.int32());
+        in.skip(3); // flush, start, stop
+        return control;
+    }
+
+    private Signal connectionControl() {
+        in.skip(5); // close, exit, faultTolerant, resume, suspend
+        in.skipString(); // connectedBrokers
+        in.skipString(); // reconnectTo
+        in.skip(1); // rebalanceConnection
+        if (version >= 8) {
+            in.skipBytes(); // token
+        }
+        return Signal.NO_OPERATION;
+    }
+
+    private BrokerInfo brokerInfo() {
+        structures.brokerId();
+        in.skipString(); // brokerURL
+        for (int left = in.arrayLength(); left > 0; left--) {
+            skipNestedCommand(); // peerBrokerInfos
+        }
+        String name = in.string();
+        in.skip(5 + Long.BYTES); // five flags, connectionId
+        in.skipString(); // brokerUploadUrl
+        in.skipString(); // networkProperties
+        return new BrokerInfo(name);
+    }
+
+    private ConsumerId consumer() {
+        return required(structures.consumerId(), "a consumer's id");
+    }
+
+    private <T> T oneOf(List<T> byCode, String what) {
+        int code = in.uint8();
+        if (code >= byCode.size()) {
+            throw new MalformedFrameException("there is no " + what + " " + code);
+        }
+        return byCode.get(code);
+    }
+}

@@ -1,0 +1,20 @@
+package io.waybill.openwire.codec;
+
+/** An exception as it travels: two strings, from which only the client ever makes an object. */
+public record Failure(String className, String text) {
+
+    /** Longer texts are cut, since they may quote whatever a client sent. */
+    static final int MAX_TEXT_CHARS = 4096;
+
+    public Failure {
+        if (text.length() > MAX_TEXT_CHARS) {
+            text = text.substring(0, MAX_TEXT_CHARS - 3) + "...";
+        }
+    }
+
+    /** As {@link Throwable#toString()} would put it. */
+    @Override
+    public String toString() {
+        return text.isEmpty() ? className : className + ": " + text;
+    }
+}

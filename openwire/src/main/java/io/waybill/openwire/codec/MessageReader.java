@@ -1,0 +1,100 @@
+package io.waybill.openwire.codec;
+
+import static io.waybill.openwire.codec.FrameReader.required;
+
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.message.PropertyMap;
+import io.waybill.openwire.codec.Command.Send;
+import io.waybill.openwire.codec.Id.ProducerId;
+import java.util.List;
+
+/** Reads a message straight into the core's model, copying its body and its properties once. */
+final class MessageReader {
+
+    private final FrameReader in;
+    private final StructureReader structures;
+    private final int version;
+    private final Runnable skipNestedCommand;
+
+    MessageReader(FrameReader in, StructureReader structures, int version, Runnable skipNestedCommand) {
+        this.in = in;
+        this.structures = structures;
+        this.version = version;
+        this.skipNestedCommand = skipNestedCommand;
+    }
+
+    Send read(Body.Kind kind) {
+        ProducerId producer = required(structures.producerId(), "a message's producer id");
+        Destination destination = required(structures.destination(), "a message's destination");
+        TransactionId transaction = structures.transactionId();
+        Destination originalDestination = structures.destination();
+        MessageId id = required(structures.messageId(), "a message's id").id();
+        structures.transactionId(); // originalTransactionId
+        String group = in.string();
+        int groupSequence = in.int32();
+        String correlationId = in.string();
+        boolean persistent = in.flag();
+        long expiresAtMs = in.int64();
+        int priority = in.int8();
+        Destination replyTo = structures.destination();
+        long timestampMs = in.int64();
+        String type = in.string();
+        byte[] content = in.bytes();
+        byte[] properties = properties();
+        skipNestedCommand.run(); // dataStructure, which only a forwarded advisory has
+        structures.consumerId(); // targetConsumerId
+        boolean compressed = in.flag();
+        in.skip(Integer.BYTES); // redeliveryCounter
+        List<String> brokerPath = structures.brokerPath();
+        in.skip(Long.BYTES); // arrival
+        String userId = in.string();
+        skipWhatABrokerSets();
+        Extras.Blob blob = kind == Body.Kind.BLOB ? new Extras.Blob(in.string(), in.string(), in.flag()) : null;
+
+        String forwarder = producer.text().equals(id.producer()) ? null : producer.text();
+        byte[] extras = new Extras(forwarder, originalDestination, brokerPath, blob).encode();
+        var message = new Message(
+                id,
+                destination,
+                persistent,
+                priority,
+                timestampMs,
+                expiresAtMs,
+                group,
+                groupSequence,
+                correlationId,
+                replyTo,
+                type,
+                userId,
+                properties,
+                extras,
+                new Body(kind, compressed, content));
+        return new Send(producer, transaction, message);
+    }
+
+    /** A message that was received and is now sent on still carries these from its last delivery. */
+    private void skipWhatABrokerSets() {
+        in.skip(2); // receivedByBridge, droppable
+        structures.brokerPath(); // cluster
+        in.skip(2 * Long.BYTES); // brokerInTime, brokerOutTime
+        if (version >= 10) {
+            in.skip(1); // JMSXGroupFirstForConsumer
+        }
+    }
+
+    private byte[] properties() {
+        byte[] properties = in.bytes();
+        if (properties == null) {
+            return Message.NO_BYTES;
+        }
+        try {
+            PropertyMap.validate(properties);
+        } catch (IllegalArgumentException e) {
+            throw new MalformedFrameException("a message's properties are refused: " + e.getMessage());
+        }
+        return properties;
+    }
+}

@@ -1,0 +1,88 @@
+package io.waybill.openwire.codec;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.openwire.codec.Command.DestinationInfo;
+import io.waybill.openwire.codec.Id.ConsumerId;
+import io.waybill.openwire.codec.Id.ProducerId;
+import org.jspecify.annotations.Nullable;
+
+/** What the broker sends once the wire format is agreed. */
+public sealed interface Outbound {
+
+    /** About how many bytes it takes on the wire, for sizing buffers and for limits. */
+    default int estimatedBytes() {
+        return 16;
+    }
+
+    /**
+     * A message for a consumer.
+     *
+     * @param brokerSequence positive; the client quotes it in acknowledgements and when it closes
+     * @param redeliveries how often it was delivered before
+     * @param originalDestination where it was first sent, if the broker has moved it since
+     * @param advisory the event that an advisory message reports
+     */
+    record MessageDispatch(
+            ConsumerId consumer,
+            Message message,
+            long brokerSequence,
+            int redeliveries,
+            boolean firstInGroup,
+            long brokerInTimeMs,
+            long brokerOutTimeMs,
+            @Nullable Destination originalDestination,
+            @Nullable DestinationInfo advisory)
+            implements Outbound {
+
+        /** The ids and destinations, each of which is written twice. */
+        private static final int ADDRESSING_BYTES = 256;
+
+        @Override
+        public int estimatedBytes() {
+            return ADDRESSING_BYTES + message.size();
+        }
+    }
+
+    /** A dispatch without a message, which ends a pull or a browse. */
+    record EmptyDispatch(ConsumerId consumer, Destination destination) implements Outbound {
+
+        @Override
+        public int estimatedBytes() {
+            return 64 + consumer.connection().length() + destination.name().length();
+        }
+    }
+
+    record Response(int requestId) implements Outbound {}
+
+    record ExceptionResponse(int requestId, Failure failure) implements Outbound {
+
+        @Override
+        public int estimatedBytes() {
+            return 64 + failure.text().length();
+        }
+    }
+
+    /** Reports the failure of a command for which nobody waits. */
+    record ConnectionError(Failure failure) implements Outbound {
+
+        @Override
+        public int estimatedBytes() {
+            return 64 + failure.text().length();
+        }
+    }
+
+    record ProducerAck(ProducerId producer, int bytes) implements Outbound {
+
+        @Override
+        public int estimatedBytes() {
+            return 40 + producer.connection().length();
+        }
+    }
+
+    record BrokerInfo(String brokerId, String brokerName, String brokerUrl) implements Outbound {}
+
+    enum Signal implements Outbound {
+        KEEP_ALIVE
+    }
+}

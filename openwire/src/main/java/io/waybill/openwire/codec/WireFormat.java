@@ -1,0 +1,85 @@
+package io.waybill.openwire.codec;
+
+import io.netty.buffer.ByteBuf;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.PropertyMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The terms of a connection. Each side offers its own in a WireFormatInfo and both settle on the lower. An option such
+ * as tight encoding or the cache applies only if both offer it, and the broker offers none, so a client's are not read.
+ *
+ * @param inactivityMs how long a side may be silent before the other gives up on it; 0 for ever
+ * @param initialDelayMs how long after the handshake the sides start to send keep-alives
+ */
+public record WireFormat(int version, long inactivityMs, long initialDelayMs) {
+
+    public static final int OLDEST_VERSION = 6;
+    public static final int NEWEST_VERSION = 12;
+
+    private static final WireFormat OFFER = new WireFormat(NEWEST_VERSION, 30_000, 10_000);
+
+    /** "ActiveMQ" in ASCII. */
+    private static final long MAGIC = 0x4163746976654D51L;
+
+    private static final String INACTIVITY = "MaxInactivityDuration";
+    private static final String INITIAL_DELAY = "MaxInactivityDurationInitalDelay"; // Spelt so on the wire.
+
+    /** Appends the broker's WireFormatInfo, with its size prefix. */
+    public static void writeOffer(ByteBuf out, int maxFrameBytes) {
+        Map<String, Object> options = new LinkedHashMap<>();
+        options.put("TightEncodingEnabled", false);
+        options.put("CacheEnabled", false);
+        options.put("SizePrefixDisabled", false);
+        options.put("StackTraceEnabled", false);
+        options.put("TcpNoDelayEnabled", true);
+        options.put("MaxFrameSize", (long) maxFrameBytes);
+        options.put(INACTIVITY, OFFER.inactivityMs);
+        options.put(INITIAL_DELAY, OFFER.initialDelayMs);
+        options.put("ProviderName", "Waybill");
+
+        int sizeAt = out.writerIndex();
+        out.writeInt(0).writeByte(Type.WIRE_FORMAT_INFO).writeLong(MAGIC).writeInt(OFFER.version);
+        Fields.bytes(out, PropertyMap.encode(options));
+        out.setInt(sizeAt, out.writerIndex() - sizeAt - Integer.BYTES);
+    }
+
+    /**
+     * The terms that follow from a client's first frame, which lies at {@code start}, after its size prefix.
+     *
+     * @throws MalformedFrameException if it is no WireFormatInfo, or the client is too old
+     */
+    public static WireFormat negotiate(ByteBuf buffer, int start, int length) {
+        var in = new FrameReader();
+        in.open(buffer, start, length);
+        if (in.uint8() != Type.WIRE_FORMAT_INFO || in.int64() != MAGIC) {
+            throw new MalformedFrameException("the first frame is not OpenWire's WireFormatInfo");
+        }
+        int version = in.int32();
+        if (version < OLDEST_VERSION) {
+            throw new MalformedFrameException("the client speaks OpenWire version " + version
+                    + ", and the oldest supported is " + OLDEST_VERSION);
+        }
+        Map<String, @Nullable Object> options = options(Objects.requireNonNullElse(in.bytes(), Message.NO_BYTES));
+        in.expectEnd();
+        return new WireFormat(
+                Math.min(version, OFFER.version),
+                lower(options.get(INACTIVITY), OFFER.inactivityMs),
+                lower(options.get(INITIAL_DELAY), OFFER.initialDelayMs));
+    }
+
+    private static Map<String, @Nullable Object> options(byte[] encoded) {
+        try {
+            return PropertyMap.decode(encoded);
+        } catch (IllegalArgumentException e) {
+            throw new MalformedFrameException("the wire format's options are refused: " + e.getMessage());
+        }
+    }
+
+    private static long lower(@Nullable Object theirs, long ours) {
+        return theirs instanceof Number number ? Math.max(0, Math.min(number.longValue(), ours)) : 0;
+    }
+}

@@ -1,0 +1,265 @@
+package io.waybill.openwire.codec;
+
+import static io.waybill.openwire.codec.Samples.NAME;
+import static io.waybill.openwire.codec.Samples.OUR_CONSUMER;
+import static io.waybill.openwire.codec.Samples.OUR_QUEUE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.message.PropertyMap;
+import jakarta.jms.InvalidClientIDException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.apache.activemq.command.ActiveMQBlobMessage;
+import org.apache.activemq.command.ActiveMQBytesMessage;
+import org.apache.activemq.command.ActiveMQMapMessage;
+import org.apache.activemq.command.ActiveMQMessage;
+import org.apache.activemq.command.ActiveMQObjectMessage;
+import org.apache.activemq.command.ActiveMQStreamMessage;
+import org.apache.activemq.command.ActiveMQTempQueue;
+import org.apache.activemq.command.ActiveMQTextMessage;
+import org.apache.activemq.command.BrokerInfo;
+import org.apache.activemq.command.ConnectionError;
+import org.apache.activemq.command.DataStructure;
+import org.apache.activemq.command.DestinationInfo;
+import org.apache.activemq.command.ExceptionResponse;
+import org.apache.activemq.command.KeepAliveInfo;
+import org.apache.activemq.command.MessageAck;
+import org.apache.activemq.command.MessageDispatch;
+import org.apache.activemq.command.ProducerAck;
+import org.apache.activemq.command.Response;
+import org.apache.activemq.util.ByteSequence;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@ParameterizedClass(name = "wire version {0}")
+@ValueSource(ints = {6, 7, 8, 9, 10, 11, 12})
+class CodecAgainstClassicTest {
+
+    private final int version;
+    private final Classic classic;
+    private final CommandDecoder decoder;
+    private final CommandEncoder encoder;
+
+    CodecAgainstClassicTest(int version) {
+        this.version = version;
+        classic = new Classic(version);
+        decoder = new CommandDecoder(version);
+        encoder = new CommandEncoder(version);
+    }
+
+    @Test
+    void everyCommandOfAClientIsUnderstood() {
+        for (Samples.Sample sample : Samples.commands(version)) {
+            sample.sent().setCommandId(77);
+            sample.sent().setResponseRequired(true);
+            assertThat(decode(sample.sent())).isEqualTo(new Request(77, true, sample.expected()));
+        }
+    }
+
+    @Test
+    void aMessageDecodesToTheCoresModel() throws Exception {
+        var sent = Samples.full(new ActiveMQBytesMessage());
+        sent.setContent(new ByteSequence(new byte[] {1, 2, 3}));
+
+        Message message = receive(sent);
+
+        var expected = new Message(
+                new MessageId(NAME + ":2:3", 7, version >= 10 ? "ID:seen-by-the-application" : null),
+                OUR_QUEUE,
+                true,
+                9,
+                1_700_000_000_000L,
+                1_800_000_000_000L,
+                "customer \0 € 📦",
+                -1,
+                "c".repeat(300),
+                new Destination(Destination.Kind.TEMPORARY_QUEUE, NAME + ":1"),
+                "order",
+                "app",
+                PropertyMap.encode(Map.of("nested", Map.of("list", List.of(1, 2L)))),
+                Message.NO_BYTES,
+                new Body(Body.Kind.BYTES, false, new byte[] {1, 2, 3}));
+        assertThat(message).usingRecursiveComparison().ignoringFields("extras").isEqualTo(expected);
+    }
+
+    @Test
+    void everyKindOfMessageIsDispatchedByteForByteAsClassicWould() throws Exception {
+        var blob = new ActiveMQBlobMessage();
+        blob.setRemoteBlobUrl("file:/blobs/1");
+        blob.setMimeType("image/png");
+        blob.setDeletedByBroker(true);
+        for (ActiveMQMessage sent : List.of(
+                new ActiveMQMessage(),
+                new ActiveMQTextMessage(),
+                new ActiveMQBytesMessage(),
+                new ActiveMQMapMessage(),
+                new ActiveMQStreamMessage(),
+                new ActiveMQObjectMessage(),
+                blob)) {
+            Samples.full(sent).setContent(new ByteSequence(new byte[] {1, 2, 3}));
+            sent.setCompressed(true);
+            byte[] ours =
+                    encode(new Outbound.MessageDispatch(OUR_CONSUMER, receive(sent), 90, 2, true, 11, 12, null, null));
+
+            sent.getMessageId().setBrokerSequenceId(90);
+            sent.setRedeliveryCounter(2);
+            sent.setJMSXGroupFirstForConsumer(true);
+            sent.setBrokerInTime(11);
+            sent.setBrokerOutTime(12);
+            var theirs = new MessageDispatch();
+            theirs.setConsumerId(Samples.CONSUMER);
+            theirs.setDestination(Samples.QUEUE);
+            theirs.setMessage(sent);
+            theirs.setRedeliveryCounter(2);
+            assertThat(ours).as(sent.getClass().getSimpleName()).isEqualTo(classic.marshal(theirs));
+        }
+    }
+
+    @Test
+    void anOrdinaryMessageHasNoExtrasAndSharesItsNamesWithTheLastOne() {
+        Message first = receive(Samples.plain(new ActiveMQTextMessage()));
+        Message second = receive(Samples.plain(new ActiveMQTextMessage()));
+
+        assertThat(first.extras()).isEmpty();
+        assertThat(second.destination()).isSameAs(first.destination());
+        assertThat(second.id().producer()).isSameAs(first.id().producer());
+    }
+
+    @Test
+    void extrasAreStoredAlikeWhateverTheWireVersion() {
+        var sent = Samples.plain(new ActiveMQMessage());
+        sent.setOriginalDestination(Samples.QUEUE);
+        sent.setBrokerPath(Samples.PATH);
+
+        assertThat(receive(sent).extras())
+                .asHexString()
+                .isEqualTo("4F01" + "6400066F7264657273" + "02000161" + "02000162");
+    }
+
+    @Test
+    void aForwardedAdvisoryIsAccepted() {
+        var sent = Samples.plain(new ActiveMQMessage());
+        sent.setDataStructure(Samples.consumer().sent());
+        sent.setUserID("after the advisory");
+
+        assertThat(receive(sent).userId()).isEqualTo("after the advisory");
+    }
+
+    @Test
+    void anIdFromAnotherProtocolComesBackUnchangedInAnAck() throws IOException {
+        for (String producer : List.of("http", "stomp:7", "a:01:2", "a:b:c", "::", "", "ID:x:-1:1")) {
+            var id = new MessageId(producer, 5);
+            var ack = new MessageAck(dispatch(message(id, null), null), MessageAck.STANDARD_ACK_TYPE, 1);
+
+            assertThat(((Command.MessageAck) decode(ack).command()).last().id().sameMessage(id))
+                    .as(producer)
+                    .isTrue();
+        }
+    }
+
+    @Test
+    void aHeaderTooLongForTheWireIsCutBetweenCharacters() throws IOException {
+        MessageDispatch dispatch = dispatch(message(new MessageId("p:1:1", 1), "a" + "€".repeat(30_000)), null);
+
+        assertThat(dispatch.getMessage().getCorrelationId()).isEqualTo("a" + "€".repeat(21_844));
+    }
+
+    @Test
+    void anAdvisoryCarriesItsDestination() throws IOException {
+        var temporary = new Destination(Destination.Kind.TEMPORARY_QUEUE, NAME + ":1");
+        MessageDispatch dispatch =
+                dispatch(message(new MessageId("p:1:1", 1), null), new Command.DestinationInfo(NAME, temporary, true));
+
+        var info = (DestinationInfo) dispatch.getMessage().getDataStructure();
+        assertThat(info.getDestination()).isEqualTo(new ActiveMQTempQueue(NAME + ":1"));
+        assertThat(info.getConnectionId()).isEqualTo(Samples.CONNECTION);
+        assertThat(info.isRemoveOperation()).isTrue();
+    }
+
+    @Test
+    void repliesAreUnderstoodByTheClient() throws IOException {
+        assertThat(((Response) read(new Outbound.Response(5))).getCorrelationId())
+                .isEqualTo(5);
+        assertThat(read(Outbound.Signal.KEEP_ALIVE)).isInstanceOf(KeepAliveInfo.class);
+
+        var ack = (ProducerAck) read(new Outbound.ProducerAck(Samples.OUR_PRODUCER, 2048));
+        assertThat(ack.getProducerId()).isEqualTo(Samples.PRODUCER);
+        assertThat(ack.getSize()).isEqualTo(2048);
+
+        var empty = (MessageDispatch) read(new Outbound.EmptyDispatch(OUR_CONSUMER, OUR_QUEUE));
+        assertThat(empty.getConsumerId()).isEqualTo(Samples.CONSUMER);
+        assertThat(empty.getMessage()).isNull();
+
+        var broker = (BrokerInfo) read(new Outbound.BrokerInfo("id", "east", "tcp://localhost:1"));
+        assertThat(broker.getBrokerId().getValue()).isEqualTo("id");
+        assertThat(broker.getBrokerName()).isEqualTo("east");
+        assertThat(broker.isFaultTolerantConfiguration()).isFalse();
+    }
+
+    @Test
+    void failuresReachTheClientWithTheirTypes() throws IOException {
+        // The 6.x client turns javax.jms names into its own only at the version it normally speaks.
+        var failure =
+                new Failure(version == 12 ? "javax.jms.InvalidClientIDException" : "java.lang.SecurityException", "no");
+        Class<?> expected = version == 12 ? InvalidClientIDException.class : SecurityException.class;
+
+        var response = (ExceptionResponse) read(new Outbound.ExceptionResponse(5, failure));
+        assertThat(response.getCorrelationId()).isEqualTo(5);
+        assertThat(response.getException()).isInstanceOf(expected).hasMessage("no");
+        assertThat(((ConnectionError) read(new Outbound.ConnectionError(failure))).getException())
+                .hasMessage("no");
+    }
+
+    private static Message message(MessageId id, String correlationId) {
+        return new Message(
+                id,
+                OUR_QUEUE,
+                true,
+                4,
+                0,
+                0,
+                null,
+                0,
+                correlationId,
+                null,
+                null,
+                null,
+                Message.NO_BYTES,
+                Message.NO_BYTES,
+                Body.NONE);
+    }
+
+    private MessageDispatch dispatch(Message message, Command.DestinationInfo advisory) throws IOException {
+        return (MessageDispatch)
+                read(new Outbound.MessageDispatch(OUR_CONSUMER, message, 1, 0, false, 0, 0, null, advisory));
+    }
+
+    private Message receive(ActiveMQMessage sent) {
+        return ((Command.Send) decode(sent).command()).message();
+    }
+
+    private Request decode(DataStructure command) {
+        byte[] frame = classic.marshal(command);
+        return decoder.decode(Unpooled.wrappedBuffer(frame), 4, frame.length - 4);
+    }
+
+    private byte[] encode(Outbound command) {
+        ByteBuf out = Unpooled.buffer();
+        encoder.encode(command, out);
+        assertThat(out.getInt(0)).isEqualTo(out.readableBytes() - 4);
+        return ByteBufUtil.getBytes(out);
+    }
+
+    private Object read(Outbound command) throws IOException {
+        return classic.unmarshal(encode(command));
+    }
+}
