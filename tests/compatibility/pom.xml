@@ -13,11 +13,182 @@
   <artifactId>waybill-compatibility</artifactId>
   <description>Real clients against the real process, or against ActiveMQ Classic</description>
 
+  <properties>
+    <javax.clients>${project.build.directory}/javax-clients</javax.clients>
+  </properties>
+
   <dependencies>
     <dependency>
-      <groupId>io.waybill</groupId>
-      <artifactId>waybill-server</artifactId>
+      <groupId>org.apache.activemq</groupId>
+      <artifactId>activemq-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.activemq</groupId>
+      <artifactId>activemq-openwire-legacy</artifactId>
+      <version>${activemq.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+      <!-- The old clients share class names with the new one, so they stay off the class path. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>copy-javax-clients</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.activemq</groupId>
+                  <artifactId>activemq-client</artifactId>
+                  <version>5.15.12</version>
+                  <outputDirectory>${javax.clients}/5.15.12</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.activemq</groupId>
+                  <artifactId>activemq-client</artifactId>
+                  <version>5.8.0</version>
+                  <outputDirectory>${javax.clients}/5.8.0</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.geronimo.specs</groupId>
+                  <artifactId>geronimo-jms_1.1_spec</artifactId>
+                  <version>1.1.1</version>
+                  <outputDirectory>${javax.clients}/common</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.geronimo.specs</groupId>
+                  <artifactId>geronimo-j2ee-management_1.1_spec</artifactId>
+                  <version>1.0.1</version>
+                  <outputDirectory>${javax.clients}/common</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.fusesource.hawtbuf</groupId>
+                  <artifactId>hawtbuf</artifactId>
+                  <version>1.11</version>
+                  <outputDirectory>${javax.clients}/common</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.slf4j</groupId>
+                  <artifactId>slf4j-api</artifactId>
+                  <version>1.7.36</version>
+                  <outputDirectory>${javax.clients}/common</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.slf4j</groupId>
+                  <artifactId>slf4j-nop</artifactId>
+                  <version>1.7.36</version>
+                  <outputDirectory>${javax.clients}/common</outputDirectory>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <systemPropertyVariables>
+            <compatibility.broker>${compatibility.broker}</compatibility.broker>
+            <compatibility.launcher>${project.basedir}/../../waybill</compatibility.launcher>
+            <compatibility.javaxClients>${javax.clients}</compatibility.javaxClients>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>waybill</id>
+      <activation>
+        <activeByDefault>true</activeByDefault>
+      </activation>
+      <properties>
+        <compatibility.broker>WAYBILL</compatibility.broker>
+      </properties>
+      <dependencies>
+        <!-- Only so that the server is built first: the tests reach it through sockets. -->
+        <dependency>
+          <groupId>io.waybill</groupId>
+          <artifactId>waybill-server</artifactId>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <testExcludes>
+                <testExclude>**/ClassicMain.java</testExclude>
+              </testExcludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- mvn verify -Pclassic -pl tests/compatibility: the same tests against ActiveMQ Classic. -->
+    <profile>
+      <id>classic</id>
+      <properties>
+        <compatibility.broker>CLASSIC</compatibility.broker>
+        <excludedGroups>waybill-only</excludedGroups>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.activemq</groupId>
+          <artifactId>activemq-broker</artifactId>
+          <version>${activemq.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.activemq</groupId>
+          <artifactId>activemq-kahadb-store</artifactId>
+          <version>${activemq.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

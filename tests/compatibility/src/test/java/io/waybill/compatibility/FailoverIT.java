@@ -1,0 +1,158 @@
+package io.waybill.compatibility;
+
+import static io.waybill.compatibility.fixture.Messages.numbered;
+import static io.waybill.compatibility.fixture.Messages.redelivered;
+import static io.waybill.compatibility.fixture.Patience.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.waybill.compatibility.fixture.Background;
+import io.waybill.compatibility.fixture.Client;
+import io.waybill.compatibility.fixture.ClientBuilder;
+import io.waybill.compatibility.fixture.ClientVersion;
+import io.waybill.compatibility.fixture.EndToEnd;
+import io.waybill.compatibility.fixture.Link;
+import io.waybill.compatibility.fixture.Patience;
+import io.waybill.compatibility.fixture.Receiver;
+import io.waybill.compatibility.fixture.Sender;
+import io.waybill.compatibility.fixture.WithEveryClient;
+import jakarta.jms.Session;
+import jakarta.jms.TransactionRolledBackException;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A {@code failover:} client whose link breaks while the broker stays up. */
+class FailoverIT extends EndToEnd {
+
+    private Link link;
+
+    @BeforeEach
+    void openLink() throws IOException {
+        link = link();
+    }
+
+    @WithEveryClient
+    void aSendWhoseConfirmationIsLostIsDeliveredOnce(ClientVersion version) throws Exception {
+        Sender sender = failoverClient().version(version).connect().sender(queue);
+        List<String> texts = numbered("m", 30);
+
+        for (String text : texts) {
+            link.swallowNextReply();
+            sender.send(text);
+        }
+        sender.send("end");
+
+        assertThat(link.swallowedReplies()).isEqualTo(texts.size());
+        Receiver receiver = consume(queue);
+        receiver.expect(texts);
+        receiver.expect("end");
+        assertThat(deadLetters(queue)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aResendIsDroppedEvenAfterTheFirstCopyWasConsumed(boolean onQueue) throws Exception {
+        String destination = onQueue ? queue : topic;
+        Client consumer = client().clientId(queue).connect();
+        Receiver receiver = onQueue ? consumer.consume(queue) : consumer.subscribeDurably(topic, "prices");
+        Sender sender = failoverClient().connect().sender(destination);
+        link.refuseReconnects();
+        link.swallowNextReply();
+        Background sending = Background.run(() -> sender.send("once", "end"));
+        receiver.expect("once");
+        consumer.roundTrip();
+
+        link.restore();
+
+        sending.join();
+        receiver.expect("end");
+    }
+
+    @WithEveryClient
+    void anOpenTransactionIsReplayedAndCommitsOnce(ClientVersion version) throws Exception {
+        Sender sender = failoverClient().version(version).transacted().connect().sender(queue);
+        sender.send("a", "b").client().roundTrip();
+
+        link.cut();
+        sender.client().roundTrip();
+        sender.send("c").commit();
+
+        sender.send("end").commit();
+        consume(queue).expect("a", "b", "c", "end");
+    }
+
+    @Test
+    void aCommitWhoseConfirmationIsLostIsAppliedButReportedAsRolledBack() throws Exception {
+        Sender sender = failoverClient().transacted().connect().sender(queue);
+        sender.send("applied").client().roundTrip();
+        link.swallowNextReply();
+
+        assertThatThrownBy(sender::commit).isInstanceOf(TransactionRolledBackException.class);
+
+        sender.send("end").commit();
+        consume(queue).expect("applied", "end");
+    }
+
+    @WithEveryClient
+    void aConsumerCarriesOnAfterReconnecting(ClientVersion version) throws Exception {
+        Receiver receiver = failoverClient().version(version).clientId(queue).consume(queue);
+        Sender sender = sender(queue).send("before");
+        receiver.expect("before");
+        receiver.client().roundTrip();
+
+        link.cut();
+        receiver.client().roundTrip();
+        sender.send("after");
+
+        receiver.expect("after");
+    }
+
+    @Test
+    void aTransactionThatHadReceivedIsRolledBackAndItsMessagesComeAgain() throws Exception {
+        sender(queue).send("a", "b");
+        Receiver receiver = failoverClient().transacted().consume(queue);
+        receiver.expect("a", "b");
+
+        link.cut();
+        receiver.client().roundTrip();
+
+        assertThatThrownBy(receiver::commit).isInstanceOf(TransactionRolledBackException.class);
+        assertThat(redelivered(receiver.expect("a", "b"))).isTrue();
+        receiver.commit();
+        receiver.disconnect();
+        consume(queue).expectNothing();
+    }
+
+    @Test
+    void aWaitingPullIsAnsweredAfterReconnecting() throws Exception {
+        Receiver puller = failoverClient().prefetch(0).consume(queue);
+        Client sameConnection = puller.client().newSession(Session.AUTO_ACKNOWLEDGE);
+        Background receive = Background.run(() -> puller.expect("late"));
+        await("the receive to keep waiting").during(Patience.QUIET).until(() -> !receive.isDone());
+
+        link.cut();
+        sameConnection.sender(queue).send("late");
+
+        receive.join();
+    }
+
+    @Test
+    void aDurableSubscriberMissesNothingWhileItsLinkIsDown() throws Exception {
+        Receiver subscriber = failoverClient().clientId(queue).connect().subscribeDurably(topic, "prices");
+        link.refuseReconnects();
+        link.cut();
+
+        sender(topic).send("a", "b");
+        link.restore();
+
+        subscriber.expect("a", "b");
+    }
+
+    private ClientBuilder failoverClient() {
+        return client().via(link).failover();
+    }
+}

@@ -1,0 +1,126 @@
+package io.waybill.compatibility;
+
+import static io.waybill.compatibility.fixture.Messages.group;
+import static io.waybill.compatibility.fixture.Messages.numbered;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.compatibility.fixture.Background;
+import io.waybill.compatibility.fixture.Client;
+import io.waybill.compatibility.fixture.ClientBuilder;
+import io.waybill.compatibility.fixture.EndToEnd;
+import io.waybill.compatibility.fixture.Link;
+import io.waybill.compatibility.fixture.Messages;
+import io.waybill.compatibility.fixture.Receiver;
+import io.waybill.compatibility.fixture.Sender;
+import io.waybill.compatibility.fixture.WaybillOnly;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A group stays in order whatever happens to its consumers. */
+@WaybillOnly("With its default settings Classic reorders the group")
+class GroupOrderIT extends EndToEnd {
+
+    private static final List<String> TEXTS = numbered("A", 10);
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3, 1000})
+    void throughARollingRestartOfConsumers(int prefetch) throws Exception {
+        ClientBuilder worker = client().transacted().prefetch(prefetch);
+        Receiver owner = worker.consume(queue);
+        sender(queue).sendInGroup("A", TEXTS);
+
+        for (int done = 0; done < TEXTS.size(); done += 2) {
+            owner.expect(TEXTS.subList(done, done + 2));
+            owner.commit();
+            Receiver replacement = worker.consume(queue);
+            owner.disconnect();
+            owner = replacement;
+        }
+
+        owner.expectNothing();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 1000})
+    void throughTwoOwnersCrashingInARow(int prefetch) throws Exception {
+        Link firstLink = link();
+        Link secondLink = link();
+        Receiver first = client().via(firstLink).transacted().prefetch(prefetch).consume(queue);
+        sender(queue).sendInGroup("A", TEXTS);
+        first.expect("A1", "A2");
+        Receiver second =
+                client().via(secondLink).transacted().prefetch(prefetch).consume(queue);
+
+        firstLink.cut();
+        second.expect("A1");
+        Receiver third = consume(queue);
+        secondLink.cut();
+
+        third.expect(TEXTS);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void acrossPersistentAndNonPersistentMessages(boolean consumerIsWaiting) throws Exception {
+        List<String> texts = numbered("A", 200);
+        Receiver waiting = consumerIsWaiting ? consume(queue) : null;
+        Sender sender = client().options("jms.useAsyncSend=true").connect().sender(queue);
+
+        for (int i = 0; i < texts.size(); i++) {
+            sender.persistent(i % 2 == 0).sendInGroup("A", texts.get(i));
+        }
+        sender.client().roundTrip();
+
+        (consumerIsWaiting ? waiting : consume(queue)).expect(texts);
+    }
+
+    @Test
+    void withConsumersThatOpenPullOnceAndClose() throws Exception {
+        List<String> groups = numbered("g", 20);
+        List<String> texts = numbered("m", 100);
+        Sender sender = client().transacted().connect().sender(queue);
+        for (String text : texts) {
+            for (String group : groups) {
+                sender.sendInGroup(group, text);
+            }
+        }
+        sender.commit();
+        Queue<Message> received = new ConcurrentLinkedQueue<>();
+        List<Background> workers = new ArrayList<>();
+
+        for (int i = 0; i < 5; i++) {
+            Client client = client().clientAck().prefetch(0).connect();
+            workers.add(Background.run(() -> {
+                while (received.size() < groups.size() * texts.size()) {
+                    pullOnce(client, received);
+                }
+            }));
+        }
+        for (Background worker : workers) {
+            worker.join();
+        }
+
+        for (String group : groups) {
+            assertThat(received.stream().filter(message -> group(message).equals(group)))
+                    .map(Messages::text)
+                    .isEqualTo(texts);
+        }
+    }
+
+    private void pullOnce(Client client, Queue<Message> received) throws JMSException {
+        Receiver puller = client.consume(queue);
+        Message message = puller.jms().receive(50);
+        if (message != null) {
+            received.add(message);
+            message.acknowledge();
+        }
+        puller.jms().close();
+    }
+}
