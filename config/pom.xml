@@ -17,5 +17,10 @@
       <groupId>io.waybill</groupId>
       <artifactId>waybill-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+      <version>2.5</version>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,130 @@
+package io.waybill.config.settings;
+
+import io.waybill.config.BrokerConfig;
+import io.waybill.config.Flags;
+import io.waybill.config.HttpAddress;
+import io.waybill.config.Listener;
+import io.waybill.config.Protocol;
+import io.waybill.core.policy.BrokerLimits;
+import io.waybill.core.policy.DestinationPolicy;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A configuration in the making. It starts as the defaults; each file in turn, then the flags, write over it. */
+public final class Settings {
+
+    public static final Path DEFAULT_DATA = Path.of("data");
+
+    private static final String LOOPBACK = "127.0.0.1";
+    static final HttpAddress DEFAULT_HTTP = new HttpAddress(LOOPBACK, 8161);
+
+    private final long maxHeapBytes = Runtime.getRuntime().maxMemory();
+    private final List<DestinationRule> rules = new ArrayList<>();
+    private final List<String> warnings = new ArrayList<>();
+
+    private String name = "localhost";
+    private Path dataDirectory = DEFAULT_DATA;
+    private List<Listener> listeners = List.of(defaultListener(Protocol.OPENWIRE), defaultListener(Protocol.STOMP));
+    private HttpAddress http = DEFAULT_HTTP;
+    private long memoryBytes = maxHeapBytes / 4;
+    private long diskBytes = DestinationPolicy.UNLIMITED;
+
+    public void name(String name) {
+        this.name = name;
+    }
+
+    public void dataDirectory(Path dataDirectory) {
+        this.dataDirectory = dataDirectory;
+    }
+
+    /** Replaces the listeners so far, even with none: a file that asks for TLS only must not get the defaults. */
+    public void listeners(List<Listener> listeners) {
+        this.listeners = List.copyOf(listeners);
+    }
+
+    public void http(HttpAddress http) {
+        this.http = http;
+    }
+
+    public void memoryBytes(long memoryBytes) {
+        this.memoryBytes = memoryBytes;
+    }
+
+    public void diskBytes(long diskBytes) {
+        this.diskBytes = diskBytes;
+    }
+
+    public void add(DestinationRule rule) {
+        rules.add(rule);
+    }
+
+    public void warn(Place place, String warning) {
+        warnings.add(place + ": " + warning);
+    }
+
+    public BrokerConfig finish(Flags flags) {
+        dataDirectory = Objects.requireNonNullElse(flags.data(), dataDirectory);
+        movePort(Protocol.OPENWIRE, flags.openwirePort());
+        movePort(Protocol.STOMP, flags.stompPort());
+        http = new HttpAddress(http.host(), Objects.requireNonNullElse(flags.httpPort(), http.port()));
+        moveHost(flags.host());
+        if (listeners.isEmpty()) {
+            warnings.add("no listener is left that this version can open, so no messaging client can connect");
+        }
+        if (memoryBytes >= maxHeapBytes) {
+            warnings.add("limits.memory is not below the heap of " + (maxHeapBytes >> 20)
+                    + "mb, so the broker can run out of memory; lower it, or raise -Xmx in JAVA_OPTS");
+        }
+        return new BrokerConfig(
+                name,
+                dataDirectory.toAbsolutePath(),
+                listeners,
+                http,
+                new RulePolicies(rules),
+                new BrokerLimits(memoryBytes, diskBytes),
+                warnings);
+    }
+
+    /** A port flag names the one port of its protocol: the first such listener moves there, or one is added. */
+    private void movePort(Protocol protocol, @Nullable Integer port) {
+        if (port == null) {
+            return;
+        }
+        List<Listener> result = new ArrayList<>();
+        boolean moved = false;
+        for (Listener listener : listeners) {
+            if (listener.protocol() != protocol) {
+                result.add(listener);
+            } else if (!moved) {
+                result.add(new Listener(protocol, listener.host(), port, listener.maxFrameBytes()));
+                moved = true;
+            } else {
+                warnings.add(protocol.scheme() + "://" + listener.host() + ":" + listener.port()
+                        + " is not opened, because the command line names the port for its protocol");
+            }
+        }
+        if (!moved) {
+            result.add(new Listener(protocol, LOOPBACK, port));
+        }
+        listeners = result;
+    }
+
+    private void moveHost(@Nullable String flag) {
+        if (flag == null) {
+            return;
+        }
+        String host = flag.startsWith("[") && flag.endsWith("]") ? flag.substring(1, flag.length() - 1) : flag;
+        http = new HttpAddress(host, http.port());
+        listeners = listeners.stream()
+                .map(old -> new Listener(old.protocol(), host, old.port(), old.maxFrameBytes()))
+                .distinct()
+                .toList();
+    }
+
+    private static Listener defaultListener(Protocol protocol) {
+        return new Listener(protocol, LOOPBACK, protocol.defaultPort());
+    }
+}

@@ -1,0 +1,112 @@
+package io.waybill.config.xml;
+
+import io.waybill.config.ConfigException;
+import io.waybill.config.settings.Place;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UnsupportedEncodingException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import javax.xml.XMLConstants;
+import javax.xml.parsers.ParserConfigurationException;
+import javax.xml.parsers.SAXParser;
+import javax.xml.parsers.SAXParserFactory;
+import org.xml.sax.Attributes;
+import org.xml.sax.Locator;
+import org.xml.sax.SAXException;
+import org.xml.sax.SAXParseException;
+import org.xml.sax.helpers.DefaultHandler;
+import org.xml.sax.helpers.LocatorImpl;
+
+/** Turns bytes into elements that know their lines. It opens nothing else: no DTD, schema or external entity. */
+final class XmlDocument extends DefaultHandler {
+
+    private static final int MAX_DEPTH = 64;
+
+    private record Open(Place place, Map<String, String> attributes, List<Element> children, StringBuilder text) {}
+
+    private final Path file;
+    private final Deque<Open> open = new ArrayDeque<>();
+    private final List<Element> roots = new ArrayList<>();
+    private Locator locator = new LocatorImpl();
+
+    private XmlDocument(Path file) {
+        this.file = file;
+    }
+
+    static Element parse(Path file, byte[] content) throws ConfigException {
+        XmlDocument document = new XmlDocument(file);
+        try {
+            closedParser().parse(new ByteArrayInputStream(content), document);
+            return document.roots.get(0);
+        } catch (SAXParseException e) {
+            throw new Place(file, Math.max(1, e.getLineNumber())).error("not valid XML: " + e.getMessage());
+        } catch (UnsupportedEncodingException e) {
+            throw new Place(file, 1).error("unknown encoding '" + e.getMessage() + "'");
+        } catch (SAXException | IOException e) {
+            throw document.here().error("not valid XML: " + e.getMessage());
+        }
+    }
+
+    private static SAXParser closedParser() {
+        try {
+            SAXParserFactory factory = SAXParserFactory.newDefaultInstance();
+            factory.setNamespaceAware(true);
+            factory.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
+            factory.setFeature("http://xml.org/sax/features/external-general-entities", false);
+            factory.setFeature("http://xml.org/sax/features/external-parameter-entities", false);
+            factory.setFeature("http://apache.org/xml/features/nonvalidating/load-external-dtd", false);
+            return factory.newSAXParser();
+        } catch (ParserConfigurationException | SAXException e) {
+            throw new IllegalStateException("The JDK's XML parser lacks a standard feature", e);
+        }
+    }
+
+    @Override
+    public void setDocumentLocator(Locator locator) {
+        this.locator = locator;
+    }
+
+    @Override
+    public void startElement(String namespace, String name, String prefixedName, Attributes attributes)
+            throws SAXException {
+        if (open.size() == MAX_DEPTH) {
+            throw new SAXParseException("elements are nested more than " + MAX_DEPTH + " deep", locator);
+        }
+        Map<String, String> values = new LinkedHashMap<>();
+        for (int i = 0; i < attributes.getLength(); i++) {
+            if (!attributes.getURI(i).equals(XMLConstants.W3C_XML_SCHEMA_INSTANCE_NS_URI)) {
+                values.put(attributes.getLocalName(i), attributes.getValue(i).strip());
+            }
+        }
+        open.push(new Open(here(), values, new ArrayList<>(), new StringBuilder()));
+    }
+
+    @Override
+    public void characters(char[] characters, int start, int length) {
+        open.element().text().append(characters, start, length);
+    }
+
+    @Override
+    public void endElement(String namespace, String name, String prefixedName) {
+        Open ended = open.pop();
+        String text = ended.text().toString().strip();
+        List<Element> siblings = open.isEmpty() ? roots : open.element().children();
+        siblings.add(new Element(ended.place(), name, ended.attributes(), ended.children(), text));
+    }
+
+    /** What the entity would have brought in might be the security settings, so it cannot just be left out. */
+    @Override
+    public void skippedEntity(String name) throws SAXException {
+        throw new SAXParseException("the external entity '" + name + "' is not read; put its text here", locator);
+    }
+
+    private Place here() {
+        return new Place(file, Math.max(1, locator.getLineNumber()));
+    }
+}

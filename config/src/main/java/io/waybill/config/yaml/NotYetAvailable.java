@@ -1,0 +1,37 @@
+package io.waybill.config.yaml;
+
+import io.waybill.config.ConfigException;
+import io.waybill.config.settings.Place;
+import io.waybill.config.settings.Text;
+import java.util.List;
+
+/** Names that are reserved for features this version lacks. A file that asks for one is refused, not half obeyed. */
+final class NotYetAvailable {
+
+    static final List<String> TOP_KEYS = List.of("trace", "network", "flows", "cluster");
+    static final List<String> DESTINATION_KEYS =
+            List.of("rebalance", "retry", "ack-timeout", "mediation", "forward", "home", "retain");
+
+    private static final List<String> VALUES = List.of("ordering: strict", "delivery: at-most-once");
+    private static final List<String> SCHEMES =
+            List.of("ssl", "nio+ssl", "stomp+ssl", "stomp+nio+ssl", "ws", "wss", "https");
+
+    private NotYetAvailable() {}
+
+    static void checkValue(Text text, String word) throws ConfigException {
+        String setting = text.setting() + ": " + word;
+        if (VALUES.contains(setting)) {
+            throw error(text.place(), setting);
+        }
+    }
+
+    static void checkScheme(Text uri, String scheme) throws ConfigException {
+        if (SCHEMES.contains(scheme)) {
+            throw error(uri.place(), scheme + "://");
+        }
+    }
+
+    static ConfigException error(Place place, String feature) {
+        return place.error("'" + feature + "' is not available in this version");
+    }
+}

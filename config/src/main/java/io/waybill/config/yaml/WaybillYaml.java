@@ -1,0 +1,99 @@
+package io.waybill.config.yaml;
+
+import io.waybill.config.ConfigException;
+import io.waybill.config.Listener;
+import io.waybill.config.Protocol;
+import io.waybill.config.settings.AddressUri;
+import io.waybill.config.settings.Settings;
+import io.waybill.config.settings.Text;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The top level of waybill.yaml. */
+public final class WaybillYaml {
+
+    private static final List<String> KEYS = List.of("name", "data", "listeners", "http", "limits", "destinations");
+    private static final List<String> LIMIT_KEYS = List.of("memory", "disk");
+
+    private WaybillYaml() {}
+
+    public static void read(Path file, byte[] content, Settings settings) throws ConfigException {
+        Optional<Value> document = YamlDocument.parse(file, content);
+        if (document.isEmpty()) {
+            return;
+        }
+        Section top = document.get().section(KEYS, NotYetAvailable.TOP_KEYS);
+        top.read("name", value -> value.text().asName()).ifPresent(settings::name);
+        top.read("data", WaybillYaml::pathBesideTheFile).ifPresent(settings::dataDirectory);
+        top.read("listeners", WaybillYaml::listeners).ifPresent(settings::listeners);
+        Optional<Text> http = top.read("http", Value::text);
+        if (http.isPresent()) {
+            readHttp(http.get(), settings);
+        }
+        Optional<Section> limits = top.read("limits", value -> value.section(LIMIT_KEYS, List.of()));
+        if (limits.isPresent()) {
+            limits.get().read("memory", value -> value.text().asBytes()).ifPresent(settings::memoryBytes);
+            limits.get().read("disk", Value::limitBytes).ifPresent(settings::diskBytes);
+        }
+        for (Value entry : top.read("destinations", Value::items).orElse(List.of())) {
+            DestinationEntry.read(entry).forEach(settings::add);
+        }
+    }
+
+    private static Path pathBesideTheFile(Value value) throws ConfigException {
+        Text path = value.text();
+        if (path.value().startsWith("~") || path.value().contains("${")) {
+            throw path.mustBe("a plain path, since ~ and ${...} are not expanded");
+        }
+        return path.place().folder().resolve(path.asPath());
+    }
+
+    private static List<Listener> listeners(Value list) throws ConfigException {
+        List<Listener> listeners = new ArrayList<>();
+        for (Value item : list.items()) {
+            Listener listener = listener(item.text());
+            if (listener.port() != 0 && listeners.stream().anyMatch(earlier -> sameSocket(earlier, listener))) {
+                throw item.place().error("two listeners use " + listener.host() + ":" + listener.port());
+            }
+            listeners.add(listener);
+        }
+        if (listeners.isEmpty()) {
+            throw list.place().error("listeners is empty; list at least one, or leave the key out for the defaults");
+        }
+        return listeners;
+    }
+
+    private static boolean sameSocket(Listener one, Listener other) {
+        return one.port() == other.port() && one.host().equals(other.host());
+    }
+
+    private static Listener listener(Text text) throws ConfigException {
+        String scheme = AddressUri.schemeOf(text).orElse("");
+        NotYetAvailable.checkScheme(text, scheme);
+        Protocol protocol =
+                AddressUri.protocolOf(scheme).orElseThrow(() -> text.mustBe("tcp://HOST:PORT or stomp://HOST:PORT"));
+        AddressUri uri = AddressUri.parse(text);
+        List<Text> unknown = uri.unusedOptions();
+        if (!unknown.isEmpty()) {
+            throw text.place()
+                    .error("unknown listener option '" + unknown.get(0).setting() + "'; the only one is "
+                            + AddressUri.MAX_FRAME_OPTION);
+        }
+        return uri.toListener(protocol);
+    }
+
+    private static void readHttp(Text text, Settings settings) throws ConfigException {
+        String scheme = AddressUri.schemeOf(text).orElse("http");
+        NotYetAvailable.checkScheme(text, scheme);
+        if (!scheme.equals("http")) {
+            throw text.mustBe("http://HOST:PORT");
+        }
+        // A lone number is a port, though it would also parse as a host.
+        String address = text.value().matches("-?\\d+") ? "127.0.0.1:" + text.value() : text.value();
+        String uri = address.contains("://") ? address : "http://" + address;
+        settings.http(
+                AddressUri.parse(new Text(text.place(), text.setting(), uri)).toHttpAddress());
+    }
+}

@@ -1,0 +1,82 @@
+package io.waybill.config.yaml;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.waybill.config.ConfigException;
+import io.waybill.config.settings.Place;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.composer.Composer;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.StreamReader;
+import org.yaml.snakeyaml.resolver.Resolver;
+
+/** Turns bytes into YAML nodes that know their lines. No object is ever constructed from the file. */
+final class YamlDocument {
+
+    private static final int UNDECODABLE = 0xFFFD;
+
+    private YamlDocument() {}
+
+    /** Empty for a file that holds only comments. */
+    static Optional<Value> parse(Path file, byte[] content) throws ConfigException {
+        LoaderOptions options = new LoaderOptions();
+        options.setMergeOnCompose(true);
+        StreamReader text = new StreamReader(decode(file, content));
+        try {
+            Composer documents = new Composer(new ParserImpl(text, options), new Resolver(), options);
+            Optional<Value> found = Optional.empty();
+            while (documents.checkNode()) {
+                Node node = documents.getNode();
+                if (node.getTag().equals(Tag.NULL)) {
+                    continue;
+                }
+                Value document = new Value(file, "the file", node);
+                if (found.isPresent()) {
+                    throw document.place().error("a second YAML document starts here; give it a file of its own");
+                }
+                found = Optional.of(document);
+            }
+            return found;
+        } catch (MarkedYAMLException e) {
+            throw syntaxError(file, e);
+        } catch (YAMLException e) {
+            throw new Place(file, text.getLine() + 1).error("not valid YAML: " + e.getMessage());
+        }
+    }
+
+    private static String decode(Path file, byte[] content) throws ConfigException {
+        boolean utf16Mark = content.length > 0 && (content[0] == (byte) 0xFE || content[0] == (byte) 0xFF);
+        String text = new String(content, utf16Mark ? UTF_16 : UTF_8);
+        int line = 1;
+        for (int character : text.codePoints().toArray()) {
+            if (character == UNDECODABLE || character == 0) {
+                throw new Place(file, line).error("this is not UTF-8 text; save the file as UTF-8");
+            }
+            if (!StreamReader.isPrintable(character)) {
+                throw new Place(file, line).error(String.format("YAML does not allow the character U+%04X", character));
+            }
+            line += character == '\n' ? 1 : 0;
+        }
+        return text;
+    }
+
+    private static ConfigException syntaxError(Path file, MarkedYAMLException e) {
+        Mark mark = e.getProblemMark() != null ? e.getProblemMark() : e.getContextMark();
+        String cause = e.getProblem();
+        if (e.getContext() != null && e.getContextMark() != null) {
+            cause += " (" + e.getContext() + " from line " + (e.getContextMark().getLine() + 1) + ")";
+        }
+        if (cause.contains("alias")) {
+            cause += "; a pattern that starts with * needs quotes";
+        }
+        return new Place(file, mark.getLine() + 1).error("not valid YAML: " + cause);
+    }
+}

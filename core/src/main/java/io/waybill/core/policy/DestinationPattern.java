@@ -1,0 +1,86 @@
+package io.waybill.core.policy;
+
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * A destination name with ActiveMQ's wildcards. Names are split at dots: {@code *} stands for exactly one part, and a
+ * final {@code >} for any number of parts, none included, so {@code price.>} also matches {@code price}.
+ */
+public final class DestinationPattern {
+
+    /**
+     * Puts broad patterns before narrow ones. The leftmost part in which two differ in kind decides: {@code >} is
+     * broader than {@code *}, which is broader than a word. Two different patterns that match one name never tie.
+     */
+    public static final Comparator<DestinationPattern> BROADEST_FIRST = DestinationPattern::compareBreadth;
+
+    private static final String ONE_PART = "*";
+    private static final String THE_REST = ">";
+
+    private enum Breadth {
+        ANY_PARTS,
+        ANY_PART,
+        WORD,
+        END
+    }
+
+    private final List<String> parts;
+
+    private DestinationPattern(List<String> parts) {
+        this.parts = parts;
+    }
+
+    /** Throws {@link IllegalArgumentException} if {@code >} stands anywhere but last. */
+    public static DestinationPattern parse(String text) {
+        List<String> parts = split(text);
+        if (parts.subList(0, parts.size() - 1).contains(THE_REST)) {
+            throw new IllegalArgumentException("'>' may only be the last part of a pattern, but this one is " + text);
+        }
+        return new DestinationPattern(parts);
+    }
+
+    public boolean matches(String name) {
+        List<String> words = split(name);
+        for (int i = 0; i < parts.size(); i++) {
+            Breadth breadth = breadthAt(i);
+            if (breadth == Breadth.ANY_PARTS) {
+                return true;
+            }
+            if (i == words.size() || (breadth == Breadth.WORD && !parts.get(i).equals(words.get(i)))) {
+                return false;
+            }
+        }
+        return words.size() == parts.size();
+    }
+
+    private static int compareBreadth(DestinationPattern one, DestinationPattern other) {
+        for (int i = 0; i < Math.max(one.parts.size(), other.parts.size()); i++) {
+            int order = one.breadthAt(i).compareTo(other.breadthAt(i));
+            if (order != 0) {
+                return order;
+            }
+        }
+        return 0;
+    }
+
+    private Breadth breadthAt(int index) {
+        if (index >= parts.size()) {
+            return Breadth.END;
+        }
+        return switch (parts.get(index)) {
+            case THE_REST -> Breadth.ANY_PARTS;
+            case ONE_PART -> Breadth.ANY_PART;
+            default -> Breadth.WORD;
+        };
+    }
+
+    private static List<String> split(String name) {
+        return List.of(name.split("\\.", -1));
+    }
+
+    @Override
+    public String toString() {
+        return String.join(".", parts);
+    }
+}
