@@ -1,0 +1,127 @@
+package io.waybill.server.cli;
+
+import io.waybill.config.BrokerConfig;
+import io.waybill.config.ConfigException;
+import io.waybill.config.Flags;
+import io.waybill.config.load.ConfigLoader;
+import io.waybill.server.broker.Broker;
+import io.waybill.server.broker.StartException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** {@code waybill serve}: runs a broker until a signal or a failure stops it. */
+@Command(
+        name = "serve",
+        description = "Run a broker until SIGTERM or Ctrl-C.",
+        sortOptions = false,
+        sortSynopsis = false,
+        footer = "Flags win over files. Port 0 takes a free port.")
+final class ServeCommand implements Callable<Integer> {
+
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            description = "A waybill.yaml or an activemq.xml. A later file wins over an earlier one.")
+    private List<Path> files = new ArrayList<>();
+
+    @Option(
+            names = "--data",
+            paramLabel = "DIR",
+            converter = Folder.class,
+            description = "Where messages are kept (default: ./data).")
+    private @Nullable Path data;
+
+    @Option(
+            names = "--host",
+            paramLabel = "HOST",
+            converter = NotBlank.class,
+            description = "The address of every listener (default: 127.0.0.1).")
+    private @Nullable String host;
+
+    @Option(names = "--openwire-port", paramLabel = "N", converter = Port.class, description = "Default: 61616.")
+    private @Nullable Integer openwirePort;
+
+    @Option(names = "--stomp-port", paramLabel = "N", converter = Port.class, description = "Default: 61613.")
+    private @Nullable Integer stompPort;
+
+    @Option(names = "--http-port", paramLabel = "N", converter = Port.class, description = "Default: 8161.")
+    private @Nullable Integer httpPort;
+
+    @Override
+    public Integer call() throws ConfigException, StartException {
+        // Listening first, so that a signal during start-up also ends in a clean stop.
+        CompletableFuture<String> signal = StopSignals.listen();
+        BrokerConfig config = ConfigLoader.load(files, new Flags(data, host, openwirePort, stompPort, httpPort));
+        Logger log = LoggerFactory.getLogger(ServeCommand.class);
+        config.warnings().forEach(log::warn);
+
+        Broker broker = Broker.start(config);
+        CompletableFuture<Optional<String>> stopped =
+                CompletableFuture.supplyAsync(broker::awaitStop, task -> new Thread(task, "waybill-watch").start());
+        System.out.println(readyLine(broker.addresses()));
+
+        CompletableFuture.anyOf(signal, stopped).join();
+        if (signal.isDone()) {
+            log.info("Stopping on {}", signal.join());
+        }
+        broker.close();
+        Optional<String> failure = stopped.join();
+        failure.ifPresent(Main::printError);
+        return failure.isPresent() ? ExitCode.SOFTWARE : ExitCode.OK;
+    }
+
+    private static String readyLine(List<URI> addresses) {
+        StringJoiner line = new StringJoiner(" ", "Waybill ready on ", "");
+        for (URI address : addresses) {
+            line.add(address.toString());
+        }
+        return line.toString();
+    }
+
+    static final class Port implements ITypeConverter<Integer> {
+
+        private static final int MAX = 65_535;
+
+        @Override
+        public Integer convert(String text) {
+            if (!text.matches("\\d{1,5}") || Integer.parseInt(text) > MAX) {
+                throw new TypeConversionException("'" + text + "' is not a port from 0 to " + MAX);
+            }
+            return Integer.valueOf(text);
+        }
+    }
+
+    /** An empty word is usually an unset shell variable, and must not come to mean "here" or "loopback". */
+    static final class NotBlank implements ITypeConverter<String> {
+
+        @Override
+        public String convert(String text) {
+            if (text.isBlank()) {
+                throw new TypeConversionException("it is empty");
+            }
+            return text;
+        }
+    }
+
+    static final class Folder implements ITypeConverter<Path> {
+
+        @Override
+        public Path convert(String text) {
+            return Path.of(new NotBlank().convert(text));
+        }
+    }
+}
