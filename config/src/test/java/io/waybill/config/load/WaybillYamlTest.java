@@ -1,0 +1,196 @@
+package io.waybill.config.load;
+
+import static io.waybill.core.message.Destination.queue;
+import static io.waybill.core.message.Destination.topic;
+import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import io.waybill.config.BrokerConfig;
+import io.waybill.config.ConfigException;
+import io.waybill.config.Flags;
+import io.waybill.config.HttpAddress;
+import io.waybill.config.Listener;
+import io.waybill.config.Protocol;
+import io.waybill.core.policy.BrokerLimits;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Overflow;
+import io.waybill.core.policy.Policies;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class WaybillYamlTest {
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void everyTopLevelKeyIsApplied() throws Exception {
+        BrokerConfig config = load("""
+                name: broker1
+                data: store
+                listeners:
+                  - nio://my_host:1?wireFormat.maxFrameSize=1mb
+                  - "stomp://[::1]"
+                http: 0.0.0.0:2
+                limits: {memory: 8mb, disk: 10 GB}
+                """);
+
+        assertThat(config.name()).isEqualTo("broker1");
+        assertThat(config.dataDirectory()).isEqualTo(folder.resolve("store"));
+        assertThat(config.listeners())
+                .containsExactly(
+                        new Listener(Protocol.OPENWIRE, "my_host", 1, OptionalInt.of(1 << 20)),
+                        new Listener(Protocol.STOMP, "::1", 61613));
+        assertThat(config.http()).isEqualTo(new HttpAddress("0.0.0.0", 2));
+        assertThat(config.limits()).isEqualTo(new BrokerLimits(8L << 20, 10L << 30));
+        assertThat(config.warnings()).isEmpty();
+    }
+
+    @Test
+    void theMostSpecificMatchWinsKeyByKeyWhateverTheOrderInTheFile() throws Exception {
+        Policies policies = load("""
+                destinations:
+                  - {queue: orders.car, overflow: drop, disk-limit: unlimited}
+                  - {queue: ">", overflow: fail, disk-limit: 1kb, memory-limit: 2kb}
+                  - {queue: "orders.>, bills", dead-letter: failed, ordering: sticky, delivery: at-least-once}
+                  - {topic: orders.car, memory-limit: 3kb}
+                """).policies();
+
+        assertThat(policies.of(queue("orders.car")))
+                .isEqualTo(new DestinationPolicy(queue("failed"), 2048, UNLIMITED, Overflow.DROP));
+        assertThat(policies.of(queue("bills")))
+                .isEqualTo(new DestinationPolicy(queue("failed"), 2048, 1024, Overflow.FAIL));
+        assertThat(policies.of(queue("other")).deadLetter()).isEqualTo(queue("ActiveMQ.DLQ"));
+        assertThat(policies.of(topic("orders.car")).memoryLimitBytes()).isEqualTo(3072);
+        assertThat(policies.of(topic("other"))).isEqualTo(DestinationPolicy.DEFAULT);
+    }
+
+    @Test
+    void anchorsAndMergeKeysShareSettings() throws Exception {
+        Policies policies = load("""
+                destinations:
+                  - &small {queue: a, disk-limit: 1kb}
+                  - {<<: *small, queue: b}
+                """).policies();
+
+        assertThat(policies.of(queue("b")).diskLimitBytes()).isEqualTo(1024);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"512, 512", "512b, 512", "1k, 1024", "64 MB, 67108864", "1GiB, 1073741824", "2tb, 2199023255552"})
+    void sizesArePowersOf1024(String size, long bytes) throws Exception {
+        assertThat(load("limits: {disk: " + size + "}").limits().diskBytes()).isEqualTo(bytes);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"9000, 127.0.0.1, 9000", "http://web:9000/, web, 9000", "web, web, 8161"})
+    void httpTakesAPortAHostOrBoth(String value, String host, int port) throws Exception {
+        assertThat(load("http: " + value).http()).isEqualTo(new HttpAddress(host, port));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"no", "1.10", "007", "2026-01-02"})
+    void aNameKeepsItsSpellingEvenIfItLooksLikeAnotherType(String name) throws Exception {
+        assertThat(load("name: " + name).name()).isEqualTo(name);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+    void aFileSavedOnWindowsReadsTheSame(String encoding) throws Exception {
+        Path file = folder.resolve("waybill.yaml");
+        Files.writeString(file, "\uFEFF---\r\nname: Göteborg\r\n---\r\n", Charset.forName(encoding));
+
+        assertThat(ConfigLoader.load(List.of(file), Flags.NONE).name()).isEqualTo("Göteborg");
+    }
+
+    @Test
+    void aLegacyEncodingIsRefusedRatherThanGuessed() throws Exception {
+        Path file = Files.writeString(folder.resolve("waybill.yaml"), "\nname: Göteborg", ISO_8859_1);
+
+        assertThatThrownBy(() -> ConfigLoader.load(List.of(file), Flags.NONE))
+                .hasMessage(file + ":2: this is not UTF-8 text; save the file as UTF-8");
+    }
+
+    @Test
+    void aFileOfCommentsChangesNothing() throws Exception {
+        assertThat(load("# name: other\nlimits:\n  # disk: 1gb\ndestinations:\n")
+                        .name())
+                .isEqualTo("localhost");
+    }
+
+    @Test
+    void aMemoryLimitBeyondTheHeapDrawsAWarning() throws Exception {
+        assertThat(load("limits: {memory: 100tb}").warnings())
+                .singleElement()
+                .asString()
+                .contains("-Xmx");
+    }
+
+    static Stream<Arguments> mistakes() {
+        String entry = "destinations:\n  - queue: a\n    ";
+        return Stream.of(
+                arguments("name: a\nlistners: []", 2, "unknown key 'listners'; did you mean 'listeners'?"),
+                arguments(entry + "memoryLimit: 1mb", 3, "did you mean 'memory-limit'?"),
+                arguments(entry + "retyr: {}", 3, "did you mean 'retry'? It is not available"),
+                arguments("limits: {ram: 1mb}", 1, "the keys here are memory, disk"),
+                arguments("name: a\n\nname: b", 3, "duplicate key 'name'; it is already set on line 1"),
+                arguments("name: [a]", 1, "name must be a single value, not a list"),
+                arguments("name:", 1, "name has no value"),
+                arguments("name: !env NAME", 1, "the YAML tag !env is not supported"),
+                arguments("name: “a”", 1, "U+201C"),
+                arguments("data: ~/data", 1, "not expanded"),
+                arguments("just text", 1, "the file must be 'key: value' pairs"),
+                arguments("name: a\n\tdata: b", 2, "not valid YAML"),
+                arguments("name: a\n---\nname: b", 3, "a second YAML document"),
+                arguments("limits: {disk: 1.5gb}", 1, "disk must be a whole number"),
+                arguments("limits: {disk: -1}", 1, "disk must be a whole number"),
+                arguments("limits: {disk: 0}", 1, "more than 0"),
+                arguments("limits: {disk: 99999999999tb}", 1, "must be below"),
+                arguments("listeners: tcp://a:1", 1, "listeners must be a list"),
+                arguments("listeners: []", 1, "listeners is empty"),
+                arguments("listeners: ['a:1']", 1, "tcp://HOST:PORT or stomp://HOST:PORT"),
+                arguments("listeners: ['tcp://a:65536']", 1, "a port from 0 to 65535"),
+                arguments("listeners: ['tcp://a:1?needClientAuth=true']", 1, "unknown listener option"),
+                arguments("listeners:\n- tcp://a:1\n- stomp://a:1", 3, "two listeners use a:1"),
+                arguments("listeners: ['ssl://a:1']", 1, "'ssl://' is not available in this version"),
+                arguments("http: https://a:1", 1, "'https://' is not available in this version"),
+                arguments("cluster: {node: a}", 1, "'cluster' is not available in this version"),
+                arguments(entry + "retry: {attempts: 3}", 3, "'retry' is not available in this version"),
+                arguments(entry + "ordering: strict", 3, "'ordering: strict' is not available in this version"),
+                arguments(entry + "delivery: at-most-once", 3, "is not available in this version"),
+                arguments(entry + "overflow: wait", 3, "overflow must be block or fail or drop, not 'wait'"),
+                arguments(entry + "topic: a", 2, "exactly one of the keys queue and topic"),
+                arguments(entry + "dead-letter: dlq.*", 3, "the name of one queue"),
+                arguments("destinations:\n  - queue: >\n    overflow: fail", 2, "quotes around a lone \">\""),
+                arguments("destinations:\n  - queue: *.eu", 2, "starts with * needs quotes"),
+                arguments("destinations:\n  - queue: orders*", 2, "stand alone between dots"),
+                arguments("destinations:\n  - queue: a.>.b", 2, "only as its last part"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("mistakes")
+    void aMistakeIsNamedWithItsFileAndLine(String yaml, int line, String cause) {
+        assertThatThrownBy(() -> load(yaml))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageStartingWith(folder.resolve("waybill.yaml") + ":" + line + ": ")
+                .hasMessageContaining(cause);
+    }
+
+    private BrokerConfig load(String yaml) throws Exception {
+        return ConfigLoader.load(List.of(Files.writeString(folder.resolve("waybill.yaml"), yaml)), Flags.NONE);
+    }
+}
