@@ -30,7 +30,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Frames that no client should send cost their sender its connection, and nobody else anything. */
-@WaybillOnly("Classic sets no frame or depth limit by default, and logs in its own way")
+@WaybillOnly("About Waybill's own limits and log")
 class BadInputIT extends EndToEnd {
 
     private static final int GIGABYTE = 1 << 30;

@@ -8,7 +8,6 @@ import io.waybill.compatibility.fixture.EndToEnd;
 import io.waybill.compatibility.fixture.Messages;
 import io.waybill.compatibility.fixture.Receiver;
 import io.waybill.compatibility.fixture.Sender;
-import io.waybill.compatibility.fixture.WaybillOnly;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import java.time.Duration;
@@ -101,7 +100,6 @@ class ExpiryIT extends EndToEnd {
     }
 
     @Test
-    @WaybillOnly("Classic's sweep also takes messages that a consumer is working on")
     void aMessageThatAConsumerHoldsIsNotExpiredBehindItsBack() throws Exception {
         String unread = queue + ".unread";
         Receiver holder = client().transacted().consume(queue);

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** The data folder's file system really runs out of space. */
-@WaybillOnly("Classic blocks its producers, or shuts down")
+@WaybillOnly("About Waybill's own store")
 class FullDiskIT extends EndToEnd {
 
     private static final int DISK_MEGABYTES = 64;

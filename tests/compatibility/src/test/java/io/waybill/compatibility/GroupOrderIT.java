@@ -24,17 +24,18 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A group stays in order whatever happens to its consumers. */
-@WaybillOnly("With its default settings Classic reorders the group")
 class GroupOrderIT extends EndToEnd {
 
     private static final List<String> TEXTS = numbered("A", 10);
 
     @ParameterizedTest
     @ValueSource(ints = {1, 3, 1000})
+    @WaybillOnly("Classic puts messages that return twice behind those that returned once")
     void throughARollingRestartOfConsumers(int prefetch) throws Exception {
         ClientBuilder worker = client().transacted().prefetch(prefetch);
-        Receiver owner = worker.consume(queue);
+        Receiver owner = client().transacted().consume(queue);
         sender(queue).sendInGroup("A", TEXTS);
+        owner.awaitPrefetched(TEXTS.size());
 
         for (int done = 0; done < TEXTS.size(); done += 2) {
             owner.expect(TEXTS.subList(done, done + 2));
@@ -49,10 +50,11 @@ class GroupOrderIT extends EndToEnd {
 
     @ParameterizedTest
     @ValueSource(ints = {2, 1000})
+    @WaybillOnly("Classic puts messages that return twice behind those that returned once")
     void throughTwoOwnersCrashingInARow(int prefetch) throws Exception {
         Link firstLink = link();
         Link secondLink = link();
-        Receiver first = client().via(firstLink).transacted().prefetch(prefetch).consume(queue);
+        Receiver first = client().via(firstLink).transacted().consume(queue);
         sender(queue).sendInGroup("A", TEXTS);
         first.expect("A1", "A2");
         Receiver second =
@@ -68,6 +70,7 @@ class GroupOrderIT extends EndToEnd {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
+    @WaybillOnly("Classic delivers the persistent ones first")
     void acrossPersistentAndNonPersistentMessages(boolean consumerIsWaiting) throws Exception {
         List<String> texts = numbered("A", 200);
         Receiver waiting = consumerIsWaiting ? consume(queue) : null;

@@ -156,7 +156,8 @@ class MessageGroupIT extends EndToEnd {
     @Test
     @WaybillOnly("Classic remembers the owners of 1,024 groups")
     void thousandsOfGroupsEachKeepOneOwner() throws Exception {
-        List<String> groups = numbered("g", 5000);
+        // Not a multiple of the consumers, or taking turns would give each group the same owner by chance.
+        List<String> groups = numbered("g", 5001);
         Map<String, Set<Integer>> holders = new ConcurrentHashMap<>();
         AtomicInteger received = new AtomicInteger();
         for (int i = 0; i < 10; i++) {
