@@ -13,8 +13,9 @@ public record Text(Place place, String setting, String value) {
     private static final Pattern SIZE = Pattern.compile("(\\d+)\\h*(?:([kmgt])(?:i?b)?|b)?");
     private static final String SIZE_UNITS = "kmgt";
 
-    /** Control characters, invisible ones, and the typographic quotes and spaces that word processors put in. */
-    private static final Pattern PASTED_BY_MISTAKE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Pi}\\p{Pf}\\u00a0]");
+    /** Control and invisible characters, and word processors' quotes and spaces. Some scripts need the two joiners. */
+    private static final Pattern PASTED_BY_MISTAKE =
+            Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Pi}\\p{Pf}\\u00a0&&[^\\u200c\\u200d]]");
 
     public ConfigException mustBe(String expected) {
         return place.error(setting + " must be " + expected + ", not '" + value + "'");

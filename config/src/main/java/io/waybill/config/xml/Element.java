@@ -29,6 +29,7 @@ record Element(Place place, String name, Map<String, String> attributes, List<El
 
     @Override
     public String toString() {
-        return attributes.containsKey("class") ? "<" + name + "> of class " + attribute("class") : "<" + name + ">";
+        String subject = attributes.getOrDefault("class", attribute("resource"));
+        return subject.isEmpty() ? "<" + name + ">" : "<" + name + "> of " + subject;
     }
 }

@@ -4,9 +4,12 @@ import io.waybill.config.ConfigException;
 import io.waybill.config.Listener;
 import io.waybill.config.Protocol;
 import io.waybill.config.settings.AddressUri;
+import io.waybill.config.settings.DestinationRule;
+import io.waybill.config.settings.Place;
 import io.waybill.config.settings.Settings;
 import io.waybill.config.settings.Text;
 import java.nio.file.Path;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -22,6 +25,7 @@ public final class WaybillYaml {
     public static void read(Path file, byte[] content, Settings settings) throws ConfigException {
         Optional<Value> document = YamlDocument.parse(file, content);
         if (document.isEmpty()) {
+            settings.warn(new Place(file, 1), "the file holds no settings");
             return;
         }
         Section top = document.get().section(KEYS, NotYetAvailable.TOP_KEYS);
@@ -38,7 +42,15 @@ public final class WaybillYaml {
             limits.get().read("disk", Value::limitBytes).ifPresent(settings::diskBytes);
         }
         for (Value entry : top.read("destinations", Value::items).orElse(List.of())) {
-            DestinationEntry.read(entry).forEach(settings::add);
+            for (DestinationRule rule : DestinationEntry.read(entry)) {
+                if (!Normalizer.isNormalized(rule.pattern().toString(), Normalizer.Form.NFC)) {
+                    settings.warn(
+                            entry.place(),
+                            rule.pattern()
+                                    + " spells an accent as a character of its own, so it matches only clients that do too");
+                }
+                settings.add(rule);
+            }
         }
     }
 

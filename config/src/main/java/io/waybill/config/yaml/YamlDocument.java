@@ -22,6 +22,7 @@ import org.yaml.snakeyaml.resolver.Resolver;
 final class YamlDocument {
 
     private static final int UNDECODABLE = 0xFFFD;
+    private static final int NO_BREAK_SPACE = 0xA0;
 
     private YamlDocument() {}
 
@@ -29,7 +30,8 @@ final class YamlDocument {
     static Optional<Value> parse(Path file, byte[] content) throws ConfigException {
         LoaderOptions options = new LoaderOptions();
         options.setMergeOnCompose(true);
-        StreamReader text = new StreamReader(decode(file, content));
+        String source = decode(file, content);
+        StreamReader text = new StreamReader(source);
         try {
             Composer documents = new Composer(new ParserImpl(text, options), new Resolver(), options);
             Optional<Value> found = Optional.empty();
@@ -46,7 +48,7 @@ final class YamlDocument {
             }
             return found;
         } catch (MarkedYAMLException e) {
-            throw syntaxError(file, e);
+            throw syntaxError(file, source, e);
         } catch (YAMLException e) {
             throw new Place(file, text.getLine() + 1).error("not valid YAML: " + e.getMessage());
         }
@@ -68,7 +70,7 @@ final class YamlDocument {
         return text;
     }
 
-    private static ConfigException syntaxError(Path file, MarkedYAMLException e) {
+    private static ConfigException syntaxError(Path file, String source, MarkedYAMLException e) {
         Mark mark = e.getProblemMark() != null ? e.getProblemMark() : e.getContextMark();
         String cause = e.getProblem();
         if (e.getContext() != null && e.getContextMark() != null) {
@@ -76,6 +78,11 @@ final class YamlDocument {
         }
         if (cause.contains("alias")) {
             cause += "; a pattern that starts with * needs quotes";
+        }
+        int noBreakSpace = source.indexOf(NO_BREAK_SPACE);
+        if (noBreakSpace >= 0) {
+            long line = source.substring(0, noBreakSpace + 1).lines().count();
+            cause += "; line " + line + " holds a no-break space (U+00A0), which YAML does not take for a space";
         }
         return new Place(file, mark.getLine() + 1).error("not valid YAML: " + cause);
     }

@@ -133,6 +133,20 @@ class WaybillYamlTest {
     }
 
     @Test
+    void anEmptyFileDrawsAWarning() throws Exception {
+        assertThat(load("").warnings()).singleElement().asString().endsWith(":1: the file holds no settings");
+    }
+
+    @Test
+    void aPatternWithADecomposedAccentDrawsAWarning() throws Exception {
+        assertThat(load("destinations: [{queue: go" + Character.toString(0x308) + "teborg}]")
+                        .warnings())
+                .singleElement()
+                .asString()
+                .contains("accent");
+    }
+
+    @Test
     void aMemoryLimitBeyondTheHeapDrawsAWarning() throws Exception {
         assertThat(load("limits: {memory: 100tb}").warnings())
                 .singleElement()
@@ -153,6 +167,7 @@ class WaybillYamlTest {
                 arguments("name: !env NAME", 1, "the YAML tag !env is not supported"),
                 arguments("name: “a”", 1, "U+201C"),
                 arguments("data: ~/data", 1, "not expanded"),
+                arguments("name:" + Character.toString(0xA0) + "a\ndata: b", 2, "line 1 holds a no-break space"),
                 arguments("just text", 1, "the file must be 'key: value' pairs"),
                 arguments("name: a\n\tdata: b", 2, "not valid YAML"),
                 arguments("name: a\n---\nname: b", 3, "a second YAML document"),
