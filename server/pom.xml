@@ -113,6 +113,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <systemPropertyVariables>
             <waybill.launcher>${project.basedir}/../waybill</waybill.launcher>
             <waybill.version>${project.version}</waybill.version>

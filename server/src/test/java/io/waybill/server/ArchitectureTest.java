@@ -1,0 +1,137 @@
+package io.waybill.server;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+
+/** Holds the boundaries that docs/architecture.md describes. It lives here because the server sees every module. */
+class ArchitectureTest {
+
+    private static final Map<String, List<String>> MAY_USE = Map.of(
+            "core", List.of(),
+            "store", List.of("core"),
+            "openwire", List.of("core"),
+            "http", List.of("core"),
+            "config", List.of("core"),
+            "server", List.of("core", "store", "openwire", "http", "config"));
+
+    private static final String CORE = "io.waybill.core..";
+
+    private static final Pattern THREAD_CLOCK_CHANCE_OR_IO_TYPE = Pattern.compile("""
+            java\\.util\\.concurrent\\.(?!TimeUnit$).*
+            | java\\.lang\\.(Thread.*|Runtime|Process.*)
+            | java\\.util\\.(Timer.*|Date|Calendar|Random|SplittableRandom|random\\..*)
+            | java\\.time\\.(Clock|InstantSource) | java\\.security\\.SecureRandom
+            | java\\.io\\.(?!Serializable$|ByteArray|DataInput|DataOutput|\\w+Exception$).*  # those only work on bytes in memory
+            | java\\.nio\\.(file|channels)\\..* | java\\.net\\..*
+            """, Pattern.COMMENTS);
+
+    private static final Pattern THREAD_CLOCK_OR_CHANCE_CALL = Pattern.compile("""
+            java\\.lang\\.System\\.(?!arraycopy$).* | java\\.time\\.\\w+\\.now
+            | java\\.lang\\.(Strict)?Math\\.random | java\\.util\\.(UUID\\.randomUUID|Collections\\.shuffle)
+            | .*\\.(wait|notify|notifyAll|parallel|parallelStream|parallelSort)
+            """, Pattern.COMMENTS);
+
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("io.waybill");
+
+    @Test
+    void eachModuleUsesOnlyTheModulesBelowIt() {
+        assertThat(PRODUCT.stream().map(ArchitectureTest::moduleOf).distinct()).isSubsetOf(MAY_USE.keySet());
+        MAY_USE.forEach((module, allowed) -> noClasses()
+                .that()
+                .resideInAPackage("io.waybill." + module + "..")
+                .should()
+                .dependOnClassesThat(DescribedPredicate.describe(
+                        "are in a module other than " + allowed,
+                        used -> used.getPackageName().startsWith("io.waybill.")
+                                && !moduleOf(used).equals(module)
+                                && !allowed.contains(moduleOf(used))))
+                .check(PRODUCT));
+    }
+
+    @Test
+    void modulesFormNoCycle() {
+        slices().matching("io.waybill.(*)..").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void coreUsesNoLibraryButHppcAndJSpecify() {
+        classes()
+                .that()
+                .resideInAPackage(CORE)
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(CORE, "java..", "org.jspecify..", "com.carrotsearch.hppc..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void coreHasNoThreadsLocksClocksRandomnessOrIo() {
+        noClasses()
+                .that()
+                .resideInAPackage(CORE)
+                .should()
+                .dependOnClassesThat(DescribedPredicate.describe(
+                        "stand for threads, clocks, randomness or I/O",
+                        type -> THREAD_CLOCK_CHANCE_OR_IO_TYPE
+                                .matcher(type.getName())
+                                .matches()))
+                .orShould()
+                .accessTargetWhere(DescribedPredicate.describe(
+                        "the target waits, or reads a clock, a random number or the process's state",
+                        access -> THREAD_CLOCK_OR_CHANCE_CALL
+                                .matcher(targetOf(access))
+                                .matches()))
+                .check(PRODUCT);
+        noMethods()
+                .that()
+                .areDeclaredInClassesThat()
+                .resideInAPackage(CORE)
+                .should()
+                .haveModifier(JavaModifier.SYNCHRONIZED)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheDemoUsesActiveMqsClient() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.waybill.server.demo..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.apache.activemq..", "jakarta.jms..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void everyPackageIsCheckedForNulls() {
+        assertThat(PRODUCT.stream().map(JavaClass::getPackage).distinct())
+                .filteredOn(each -> !each.isAnnotatedWith(NullMarked.class))
+                .isEmpty();
+    }
+
+    private static String moduleOf(JavaClass type) {
+        return type.getPackageName().replaceFirst("^io\\.waybill\\.(\\w+).*", "$1");
+    }
+
+    private static String targetOf(JavaAccess<?> access) {
+        return access.getTargetOwner().getName() + "." + access.getName();
+    }
+}
