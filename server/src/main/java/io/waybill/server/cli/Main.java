@@ -20,7 +20,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "waybill",
         description = "A message broker for guaranteed, ordered delivery, for ActiveMQ Classic's clients.",
-        subcommands = {ServeCommand.class},
+        subcommands = {ServeCommand.class, DemoCommand.class},
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT,
@@ -77,13 +77,10 @@ public final class Main implements Callable<Integer> {
     /** The version in the jar's manifest. */
     static final class Version implements IVersionProvider {
 
-        static String number() {
-            return Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(not packaged)");
-        }
-
         @Override
         public String[] getVersion() {
-            return new String[] {"Waybill " + number()};
+            String version = Main.class.getPackage().getImplementationVersion();
+            return new String[] {"Waybill " + Objects.requireNonNullElse(version, "(not packaged)")};
         }
     }
 }
