@@ -1,0 +1,54 @@
+import java.io.File;
+import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.broker.region.group.SimpleMessageGroupMapFactory;
+import org.apache.activemq.broker.region.policy.PolicyEntry;
+import org.apache.activemq.broker.region.policy.PolicyMap;
+import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
+
+/**
+ * Runs ActiveMQ Classic with its fastest settings that still sync before they confirm. Arguments: data folder, port.
+ *
+ * <p>It stands outside the main sources because only {@code bench/run} downloads the broker it compiles against.
+ */
+public final class ClassicMain {
+    private ClassicMain() {}
+
+    public static void main(String[] arguments) throws Exception {
+        File data = new File(arguments[0]);
+
+        KahaDBPersistenceAdapter store = new KahaDBPersistenceAdapter();
+        store.setDirectory(new File(data, "kahadb"));
+        store.setJournalDiskSyncStrategy("always");
+        store.setPreallocationStrategy("zeros");
+        store.setConcurrentStoreAndDispatchQueues(true);
+
+        // Queues only: on a topic, a policy would cut the prefetch below what optimizeAcknowledge waits for.
+        PolicyMap policies = new PolicyMap();
+        policies.put(new ActiveMQQueue(">"), unboundedGroups());
+
+        // Classic reads a backlog's next page when an acknowledgement wakes it. Four optimizing consumers can hold
+        // 2,600 messages without sending one, so the default page of 200 stalls the drain for 30 s at a time.
+        PolicyEntry backlog = unboundedGroups();
+        backlog.setMaxPageSize(3_000);
+        policies.put(new ActiveMQQueue("backlog"), backlog);
+
+        BrokerService broker = new BrokerService();
+        broker.setDataDirectoryFile(data);
+        broker.setPersistenceAdapter(store);
+        broker.setDestinationPolicy(policies);
+        broker.setUseJmx(false);
+        broker.setAdvisorySupport(false);
+        broker.getSystemUsage().getMemoryUsage().setPercentOfJvmHeap(70);
+        broker.addConnector("tcp://127.0.0.1:" + arguments[1]);
+        broker.start();
+        broker.waitUntilStopped();
+    }
+
+    /** The default map forgets all but 1,024 groups, and their order with them. */
+    private static PolicyEntry unboundedGroups() {
+        PolicyEntry policy = new PolicyEntry();
+        policy.setMessageGroupMapFactory(new SimpleMessageGroupMapFactory());
+        return policy;
+    }
+}

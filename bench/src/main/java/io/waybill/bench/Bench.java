@@ -1,0 +1,210 @@
+package io.waybill.bench;
+
+import io.waybill.bench.broker.Artemis;
+import io.waybill.bench.broker.Broker;
+import io.waybill.bench.broker.Classic;
+import io.waybill.bench.broker.Waybill;
+import io.waybill.bench.load.Client;
+import io.waybill.bench.load.Producers;
+import io.waybill.bench.report.Machine;
+import io.waybill.bench.report.Report;
+import io.waybill.bench.report.Results;
+import io.waybill.bench.workload.Catalog;
+import io.waybill.bench.workload.Method;
+import io.waybill.bench.workload.Workload;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.FileStore;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.activemq.ActiveMQConnectionMetaData;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** The command behind {@code bench/run}. */
+@Command(
+        name = "bench/run",
+        sortOptions = false,
+        usageHelpWidth = 110,
+        description = "Measures Waybill, ActiveMQ Classic and Artemis in turn, and checks loss, duplicates and order.")
+public final class Bench implements Callable<Integer> {
+    private static final long MIN_BACKLOG = 10_000;
+
+    private final Path checkout =
+            Path.of(System.getProperty("bench.checkout", ".")).toAbsolutePath();
+
+    @Option(
+            names = "--brokers",
+            split = ",",
+            paramLabel = "NAME",
+            description = "waybill, classic, artemis. Default: all.")
+    List<String> brokerNames = new ArrayList<>();
+
+    @Option(
+            names = "--workloads",
+            split = ",",
+            paramLabel = "NAME",
+            description = {
+                "Default: pipelined, tx100, fanout, sync16, sync1, latency, backlog, startup.",
+                "Only when named, on Waybill alone: deep-backlog, crowded, stragglers."
+            })
+    List<String> workloadNames = new ArrayList<>();
+
+    @Option(names = "--rounds", paramLabel = "N", description = "Runs of each workload. Default: ${DEFAULT-VALUE}.")
+    int rounds = 3;
+
+    @Option(names = "--warmup", paramLabel = "SECONDS", description = "For each process. Default: ${DEFAULT-VALUE}.")
+    int warmUpSeconds = 60;
+
+    @Option(
+            names = "--seconds",
+            paramLabel = "SECONDS",
+            description = "Sending time of a run. Default: ${DEFAULT-VALUE}.")
+    int measuredSeconds = 8;
+
+    @Option(
+            names = "--backlog",
+            paramLabel = "MESSAGES",
+            description = "Size of the backlog. Default: ${DEFAULT-VALUE}.")
+    long backlogMessages = 1_000_000;
+
+    @Option(names = "--waybill-opts", paramLabel = "OPTIONS", description = "More JVM options for Waybill.")
+    String waybillJavaOptions = "";
+
+    @Option(names = "--client-opts", paramLabel = "K=V&K=V", description = "More options for the client's URL.")
+    String extraClientOptions = "";
+
+    @Option(
+            names = "--data",
+            paramLabel = "DIR",
+            description = "Where brokers keep their data. Default: bench/target/data.")
+    Path dataFolder = checkout.resolve("bench/target/data");
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Shows this help.")
+    boolean helpWanted;
+
+    public static void main(String[] arguments) {
+        // A paused broker would otherwise outlive Ctrl-C.
+        Runtime.getRuntime()
+                .addShutdownHook(
+                        new Thread(() -> ProcessHandle.current().children().forEach(ProcessHandle::destroyForcibly)));
+        System.exit(new CommandLine(new Bench()).execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        List<Workload> workloads = chosenWorkloads();
+        List<Broker> brokers = chosenBrokers(workloads);
+        Method method = chosenMethod();
+        List<String> settings = new ArrayList<>(List.of(Machine.describe(realDisk())));
+
+        String now = LocalDateTime.now(ZoneOffset.UTC).format(DateTimeFormatter.ofPattern("yyyy-MM-dd-HHmmss"));
+        Path resultsFolder =
+                Files.createDirectories(checkout.resolve("bench/results").resolve(now));
+        Workspace workspace = new Workspace(resultsFolder, dataFolder.toAbsolutePath());
+        Results results = new Results();
+        boolean sound;
+        try (Tournament tournament = new Tournament(brokers, workloads, method, workspace, results)) {
+            sound = tournament.play();
+        }
+
+        settings.addAll(describe(method));
+        settings.addAll(workspace.brokerSettings());
+        workloads.forEach(workload -> settings.add(workload.name() + ": " + workload.description()));
+        byte[] report = new Report(results, brokers.stream().map(Broker::name).toList(), Waybill.NAME)
+                .markdown(settings)
+                .getBytes(StandardCharsets.UTF_8);
+        Files.write(resultsFolder.resolve("report.md"), report);
+        System.out.writeBytes(report);
+        System.err.println((sound ? "" : "FAILED: Waybill had a fault. ") + "Report and logs are in " + resultsFolder);
+        return sound ? 0 : 1;
+    }
+
+    private List<Workload> chosenWorkloads() {
+        List<Workload> all = Stream.concat(Catalog.COMPARED.stream(), Catalog.GROWTH.stream())
+                .toList();
+        return workloadNames.isEmpty() ? Catalog.COMPARED : pick("workload", workloadNames, all, Workload::name);
+    }
+
+    private List<Broker> chosenBrokers(List<Workload> workloads) {
+        Broker waybill = new Waybill(checkout, waybillJavaOptions);
+        List<Broker> all = List.of(waybill, new Classic(), new Artemis(checkout.resolve("bench/target/run/artemis")));
+        List<Broker> chosen = brokerNames.isEmpty() ? all : pick("broker", brokerNames, all, Broker::name);
+        if (!chosen.contains(waybill) && workloads.stream().anyMatch(Catalog.GROWTH::contains)) {
+            throw badUsage("The growth loads run only on waybill, which --brokers leaves out");
+        }
+        return Catalog.GROWTH.containsAll(workloads) ? List.of(waybill) : chosen;
+    }
+
+    private Method chosenMethod() {
+        if (rounds < 1 || measuredSeconds < 1 || warmUpSeconds < 0 || backlogMessages < MIN_BACKLOG) {
+            throw badUsage("The least values are --rounds 1, --seconds 1, --warmup 0 and --backlog " + MIN_BACKLOG);
+        }
+        return new Method(
+                rounds,
+                Duration.ofSeconds(warmUpSeconds),
+                Duration.ofSeconds(measuredSeconds),
+                backlogMessages,
+                Client.DEFAULT_OPTIONS + (extraClientOptions.isEmpty() ? "" : "&" + extraClientOptions));
+    }
+
+    private FileStore realDisk() throws IOException {
+        FileStore disk = Files.getFileStore(Files.createDirectories(dataFolder));
+        if (disk.type().equals("tmpfs")) {
+            throw badUsage(dataFolder + " is in memory, where a sync costs nothing; give --data a folder on a disk");
+        }
+        return disk;
+    }
+
+    private static List<String> describe(Method method) {
+        return List.of(
+                String.format(
+                        Locale.ROOT,
+                        "Method: warm-up %d s; rounds %d; a run sends for %d s after a ramp of %d s, at most %,d"
+                                + " messages ahead of the consumers, and is timed until the last is consumed;"
+                                + " backlog %,d messages",
+                        method.warmUp().toSeconds(),
+                        method.rounds(),
+                        method.measured().toSeconds(),
+                        Method.RAMP.toSeconds(),
+                        Producers.MAX_LEAD,
+                        method.backlogMessages()),
+                "Unless stated below: persistent messages of 1 KiB in 1,000 groups, one queue, 4 auto-ack consumers",
+                "Client: activemq-client " + ActiveMQConnectionMetaData.PROVIDER_VERSION
+                        + " in its own process, on loopback, with `" + method.clientOptions() + "`");
+    }
+
+    private <T> List<T> pick(String kind, List<String> names, List<T> all, Function<T, String> nameOf) {
+        List<String> known = all.stream()
+                .map(nameOf)
+                .map(name -> name.toLowerCase(Locale.ROOT))
+                .toList();
+        List<T> picked = new ArrayList<>();
+        for (String name : names) {
+            if (!known.contains(name)) {
+                throw badUsage("There is no " + kind + " '" + name + "'; choose from " + String.join(", ", known));
+            }
+            picked.add(all.get(known.indexOf(name)));
+        }
+        return picked.stream().distinct().toList();
+    }
+
+    private ParameterException badUsage(String message) {
+        return new ParameterException(new CommandLine(new Bench()), message);
+    }
+}

@@ -1,0 +1,21 @@
+package io.waybill.bench.broker;
+
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** A broker product: how to configure it and start it. */
+public interface Broker {
+    String name();
+
+    /** Drops the parts of a setup that make no difference to this broker. */
+    Setup relevantPartOf(Setup setup);
+
+    /**
+     * Prepares an empty folder, and returns the command that serves OpenWire on 127.0.0.1 at {@code port} with its
+     * data in {@code folder/data}. The command's own process must be the JVM.
+     */
+    ProcessBuilder install(Setup setup, Path folder, int port) throws IOException, InterruptedException;
+
+    /** The settings of a process that has started, for the report. */
+    String describe(Setup setup, Path folder, Path log) throws IOException;
+}

@@ -1,0 +1,37 @@
+package io.waybill.bench.broker;
+
+import java.nio.file.Path;
+import java.util.Optional;
+import org.apache.activemq.ActiveMQConnectionMetaData;
+
+/** ActiveMQ Classic, of the same version as the client. Its settings are in {@code ClassicMain}. */
+public final class Classic implements Broker {
+    @Override
+    public String name() {
+        return "Classic";
+    }
+
+    @Override
+    public Setup relevantPartOf(Setup setup) {
+        return new Setup(setup.heapMb(), false, Optional.empty());
+    }
+
+    @Override
+    public ProcessBuilder install(Setup setup, Path folder, int port) {
+        return new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                setup.heapOption(),
+                "-cp",
+                System.getProperty("java.class.path"),
+                "ClassicMain",
+                folder.resolve("data").toString(),
+                Integer.toString(port));
+    }
+
+    @Override
+    public String describe(Setup setup, Path folder, Path log) {
+        return "Classic " + ActiveMQConnectionMetaData.PROVIDER_VERSION + ": `" + setup.heapOption()
+                + "`, KahaDB syncing always, journal preallocated with zeros, concurrent store and dispatch on"
+                + " queues, unbounded group map, pages of 3,000 for the backlog, no JMX or advisories";
+    }
+}

@@ -1,0 +1,20 @@
+package io.waybill.bench.broker;
+
+import java.nio.file.Path;
+import java.util.Optional;
+
+/**
+ * What a workload asks of a broker process. Workloads whose setups come to the same share one warmed process.
+ *
+ * @param favoursLatency whether one sync's delay matters more than the rate of many
+ * @param waybillConfig a file for Waybill's {@code --config}; without one it runs on its defaults
+ */
+public record Setup(int heapMb, boolean favoursLatency, Optional<Path> waybillConfig) {
+    public static final Setup STANDARD = new Setup(1_024, false, Optional.empty());
+    public static final Setup LOW_LATENCY = new Setup(1_024, true, Optional.empty());
+    public static final Setup SMALL_HEAP = new Setup(256, false, Optional.empty());
+
+    String heapOption() {
+        return "-Xmx" + heapMb + "m";
+    }
+}

@@ -1,0 +1,55 @@
+package io.waybill.bench.broker;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Waybill from this checkout, started as a user would start it. */
+public final class Waybill implements Broker {
+    public static final String NAME = "Waybill";
+
+    private final Path launcher;
+    private final String extraJavaOptions;
+
+    public Waybill(Path checkout, String extraJavaOptions) {
+        this.launcher = checkout.resolve("waybill");
+        this.extraJavaOptions = extraJavaOptions;
+    }
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public Setup relevantPartOf(Setup setup) {
+        return new Setup(setup.heapMb(), false, setup.waybillConfig());
+    }
+
+    @Override
+    public ProcessBuilder install(Setup setup, Path folder, int port) throws IOException, InterruptedException {
+        // The launcher builds a stale checkout, which must not count as start-up time.
+        Command.run(launcher.toString(), "--version");
+
+        List<String> words = new ArrayList<>(List.of(launcher.toString(), "serve"));
+        setup.waybillConfig().ifPresent(file -> words.addAll(List.of("--config", file.toString())));
+        words.addAll(List.of("--data", folder.resolve("data").toString()));
+        words.addAll(List.of("--openwire-port", Integer.toString(port), "--stomp-port", "0", "--http-port", "0"));
+        ProcessBuilder command = new ProcessBuilder(words);
+        command.environment().put("JAVA_OPTS", javaOptions(setup));
+        return command;
+    }
+
+    @Override
+    public String describe(Setup setup, Path folder, Path log) {
+        return "Waybill: `" + javaOptions(setup) + "`, "
+                + setup.waybillConfig()
+                        .map(file -> "with " + file.getFileName())
+                        .orElse("default settings");
+    }
+
+    private String javaOptions(Setup setup) {
+        return (setup.heapOption() + " " + extraJavaOptions).strip();
+    }
+}

@@ -1,0 +1,143 @@
+package io.waybill.bench.load;
+
+import jakarta.jms.JMSException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.apache.activemq.ActiveMQConnection;
+import org.apache.activemq.ActiveMQConnectionFactory;
+import org.apache.activemq.transport.tcp.TcpTransport;
+import org.apache.activemq.util.ServiceSupport;
+import org.jspecify.annotations.Nullable;
+
+/** The connections and threads of one run. The first failure on any of them ends the run's next wait. */
+public final class Client implements AutoCloseable {
+    /** The cheapest settings for the client that leave the wire format and prefetch at their defaults. */
+    public static final String DEFAULT_OPTIONS = "jms.copyMessageOnSend=false&jms.alwaysSessionAsync=false"
+            + "&jms.watchTopicAdvisories=false&jms.checkForDuplicates=false"
+            + "&ioBufferSize=65536&socketBufferSize=1048576";
+
+    static final Duration STALL_LIMIT = Duration.ofSeconds(30);
+    private static final Duration START_LIMIT = Duration.ofMinutes(3);
+    private static final long CONNECT_RETRY_NS = 10_000_000;
+    private static final long POLL_NS = 2_000_000;
+
+    /** Work for a thread of the run. */
+    interface Task {
+        void run() throws JMSException, InterruptedException;
+    }
+
+    private final String address;
+    private final String options;
+    private final List<ActiveMQConnection> connections = new ArrayList<>();
+    private final List<Thread> threads = new ArrayList<>();
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+
+    public Client(int port, String options) {
+        this.address = "tcp://127.0.0.1:" + port;
+        this.options = options;
+    }
+
+    /** Returns once a starting broker accepts a client: the same test for every broker, whatever it logs. */
+    public void awaitBroker(BooleanSupplier brokerIsAlive) {
+        long startNs = System.nanoTime();
+        while (true) {
+            try (var probe = new ActiveMQConnectionFactory(address + "?" + options).createConnection()) {
+                probe.start();
+                return;
+            } catch (JMSException refused) {
+                if (!brokerIsAlive.getAsBoolean()) {
+                    throw new IllegalStateException("the broker exited while starting", refused);
+                }
+                if (System.nanoTime() - startNs > START_LIMIT.toNanos()) {
+                    throw new IllegalStateException("no connection in " + START_LIMIT.toSeconds() + " s", refused);
+                }
+                LockSupport.parkNanos(CONNECT_RETRY_NS);
+            }
+        }
+    }
+
+    /** Opens a connection that only sends keep-alives. Its buffers are the small defaults, so thousands fit. */
+    public void connectIdle() throws JMSException {
+        connect(address + "?jms.watchTopicAdvisories=false").start();
+    }
+
+    ActiveMQConnection connect() throws JMSException {
+        return connect(address + "?" + options);
+    }
+
+    private ActiveMQConnection connect(String url) throws JMSException {
+        var connection = (ActiveMQConnection) new ActiveMQConnectionFactory(url).createConnection();
+        connections.add(connection);
+        connection.setExceptionListener(this::fail);
+        connection.setClientInternalExceptionListener(this::fail);
+        return connection;
+    }
+
+    Thread spawn(String name, Task task) {
+        Thread thread = new Thread(
+                () -> {
+                    try {
+                        task.run();
+                    } catch (JMSException | InterruptedException e) {
+                        fail(e);
+                    }
+                },
+                name);
+        thread.setUncaughtExceptionHandler((unused, e) -> fail(e));
+        thread.setDaemon(true);
+        threads.removeIf(earlier -> !earlier.isAlive());
+        threads.add(thread);
+        thread.start();
+        return thread;
+    }
+
+    void fail(Throwable cause) {
+        failure.compareAndSet(null, cause);
+    }
+
+    /** Waits until {@code done}. Fails the run if {@code progress} stands still for {@link #STALL_LIMIT} first. */
+    void await(BooleanSupplier done, LongSupplier progress, Supplier<String> stall) {
+        long seen = progress.getAsLong();
+        long seenNs = System.nanoTime();
+        while (!done.getAsBoolean()) {
+            throwIfFailed();
+            LockSupport.parkNanos(POLL_NS);
+            long latest = progress.getAsLong();
+            if (latest != seen) {
+                seen = latest;
+                seenNs = System.nanoTime();
+            } else if (System.nanoTime() - seenNs > STALL_LIMIT.toNanos()) {
+                fail(new TimeoutException(stall.get() + ", and nothing moved for " + STALL_LIMIT.toSeconds() + " s"));
+            }
+        }
+        throwIfFailed();
+    }
+
+    public void throwIfFailed() {
+        Throwable cause = failure.get();
+        if (cause != null) {
+            throw new IllegalStateException(cause.toString(), cause);
+        }
+    }
+
+    @Override
+    public void close() throws JMSException {
+        threads.forEach(Thread::interrupt);
+        for (ActiveMQConnection connection : connections) {
+            if (failure.get() == null) {
+                connection.close();
+            } else {
+                // A polite close would wait for a broker that may have stopped reading.
+                ServiceSupport.dispose(connection.getTransport().narrow(TcpTransport.class));
+                ServiceSupport.dispose(connection.getTransport());
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package io.waybill.bench.load;
+
+import io.waybill.bench.check.GroupPlan;
+
+/**
+ * The traffic of a workload. Every producer and consumer has a connection of its own.
+ *
+ * @param ratePerSecond what all producers send together, or {@link #UNPACED}
+ */
+public record Shape(
+        int producers,
+        Sending sending,
+        int consumers,
+        Receiving receiving,
+        int groups,
+        int bodyBytes,
+        int ratePerSecond) {
+    public static final int UNPACED = 0;
+    static final int TRANSACTION_SIZE = 100;
+
+    /** How a producer learns that its messages are stored. */
+    public enum Sending {
+        BLOCKING,
+        PIPELINED,
+        TRANSACTED
+    }
+
+    /** Where consumers read and how they acknowledge. */
+    public enum Receiving {
+        AUTO_ACK,
+        OPTIMIZED_ACK,
+        TRANSACTED,
+        /** A topic: each consumer is a durable subscriber, with optimized acknowledgements. */
+        DURABLE_SUBSCRIPTIONS
+    }
+
+    /** Messages of 1 KiB in 1,000 groups, sent to four consumers as fast as the broker takes them. */
+    public static Shape of(int producers, Sending sending, Receiving receiving) {
+        return new Shape(producers, sending, 4, receiving, 1_000, 1_024, UNPACED);
+    }
+
+    public Shape withConsumers(int count) {
+        return new Shape(producers, sending, count, receiving, groups, bodyBytes, ratePerSecond);
+    }
+
+    public Shape withGroups(int count) {
+        return new Shape(producers, sending, consumers, receiving, count, bodyBytes, ratePerSecond);
+    }
+
+    public Shape withBodyBytes(int bytes) {
+        return new Shape(producers, sending, consumers, receiving, groups, bytes, ratePerSecond);
+    }
+
+    public Shape withRatePerSecond(int rate) {
+        return new Shape(producers, sending, consumers, receiving, groups, bodyBytes, rate);
+    }
+
+    public boolean isPaced() {
+        return ratePerSecond != UNPACED;
+    }
+
+    boolean isTopic() {
+        return receiving == Receiving.DURABLE_SUBSCRIPTIONS;
+    }
+
+    GroupPlan plan() {
+        return new GroupPlan(producers, groups);
+    }
+}

@@ -1,0 +1,68 @@
+package io.waybill.bench.workload;
+
+import io.waybill.bench.broker.Setup;
+import io.waybill.bench.load.Shape;
+import io.waybill.bench.load.Shape.Receiving;
+import io.waybill.bench.load.Shape.Sending;
+import io.waybill.bench.report.Figure.NoTarget;
+import io.waybill.bench.report.Figure.TimesPeer;
+import java.util.List;
+
+/** Every workload, with Waybill's target for it. */
+public final class Catalog {
+    private static final Steady PIPELINED = new Steady(
+            "pipelined",
+            "4 producers, async sends with callbacks, each with a window of 1,000; optimizeAcknowledge",
+            Setup.STANDARD,
+            Shape.of(4, Sending.PIPELINED, Receiving.OPTIMIZED_ACK),
+            new TimesPeer(4),
+            new TimesPeer(6));
+
+    /** The workloads that run on every broker, and that run when none is named. */
+    public static final List<Workload> COMPARED = List.of(
+            PIPELINED,
+            new Steady(
+                    "tx100",
+                    "4 producers and 4 consumers, transactions of 100",
+                    Setup.STANDARD,
+                    Shape.of(4, Sending.TRANSACTED, Receiving.TRANSACTED),
+                    new TimesPeer(2.5),
+                    new NoTarget()),
+            new Steady(
+                    "fanout",
+                    "1 pipelined producer, 10 durable subscribers with optimizeAcknowledge; a message counts once",
+                    Setup.STANDARD,
+                    Shape.of(1, Sending.PIPELINED, Receiving.DURABLE_SUBSCRIPTIONS)
+                            .withConsumers(10),
+                    new TimesPeer(2.5),
+                    new NoTarget()),
+            new Steady(
+                    "sync16",
+                    "16 producers, blocking sends",
+                    Setup.STANDARD,
+                    Shape.of(16, Sending.BLOCKING, Receiving.AUTO_ACK),
+                    new TimesPeer(1.5),
+                    new NoTarget()),
+            new Steady(
+                    "sync1",
+                    "1 producer, blocking sends",
+                    Setup.LOW_LATENCY,
+                    Shape.of(1, Sending.BLOCKING, Receiving.AUTO_ACK),
+                    new TimesPeer(1),
+                    new NoTarget()),
+            new Steady(
+                    "latency",
+                    "4 producers, blocking sends, 2,000/s in all; from when a send was due until its delivery",
+                    Setup.LOW_LATENCY,
+                    Shape.of(4, Sending.BLOCKING, Receiving.AUTO_ACK).withRatePerSecond(2_000),
+                    new TimesPeer(1),
+                    new NoTarget()),
+            new Backlog(),
+            new Startup());
+
+    /** The loads that run on Waybill alone, and only when named. */
+    public static final List<Workload> GROWTH =
+            List.of(new DeepBacklog(), new Crowded(PIPELINED), new Stragglers(PIPELINED.shape()));
+
+    private Catalog() {}
+}

@@ -1,0 +1,40 @@
+package io.waybill.bench.workload;
+
+import io.waybill.bench.broker.Instance;
+import java.time.Duration;
+
+/** Times a stretch of work by the clock, by the broker's CPU and by the client's. */
+final class Stopwatch {
+    private static final double NS_PER_SECOND = 1e9;
+    private static final double NS_PER_MICROSECOND = 1e3;
+
+    /** What a stretch of work achieved and what it cost. */
+    record Lap(double messagesPerSecond, double brokerCpuUsPerMessage, double clientCpuUsPerMessage) {}
+
+    private final Instance broker;
+    private final Duration brokerCpuAtStart;
+    private final Duration clientCpuAtStart = clientCpuTime();
+    private final long startNs;
+
+    Stopwatch(Instance broker) {
+        this.broker = broker;
+        this.brokerCpuAtStart = broker.cpuTime();
+        this.startNs = System.nanoTime();
+    }
+
+    Lap stop(long messages) {
+        double seconds = secondsSince(startNs);
+        return new Lap(
+                messages / seconds,
+                broker.cpuTime().minus(brokerCpuAtStart).toNanos() / NS_PER_MICROSECOND / messages,
+                clientCpuTime().minus(clientCpuAtStart).toNanos() / NS_PER_MICROSECOND / messages);
+    }
+
+    static double secondsSince(long startNs) {
+        return (System.nanoTime() - startNs) / NS_PER_SECOND;
+    }
+
+    private static Duration clientCpuTime() {
+        return ProcessHandle.current().info().totalCpuDuration().orElseThrow();
+    }
+}

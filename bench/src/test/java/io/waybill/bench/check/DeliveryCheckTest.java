@@ -1,0 +1,70 @@
+package io.waybill.bench.check;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class DeliveryCheckTest {
+    @Test
+    void groupsMayInterleaveHoweverUnevenlyTheProducersShareThem() {
+        GroupPlan plan = new GroupPlan(16, 1_000);
+        DeliveryCheck check = new DeliveryCheck(plan);
+        long[] sent = new long[plan.producers()];
+        for (int producer = 0; producer < plan.producers(); producer++) {
+            sent[producer] = 37L * producer;
+            for (long index = 0; index < sent[producer]; index++) {
+                check.delivered(plan.groupOf(producer, index), plan.sequenceOf(producer, index));
+            }
+        }
+
+        assertThat(check.verdict(sent)).isEqualTo(Verdict.CLEAN);
+    }
+
+    @Test
+    void aGapIsALoss() {
+        assertThat(verdictOnFourSent(0, 3)).isEqualTo(new Verdict(2, 0, 0, 0));
+    }
+
+    @Test
+    void aMissingLastMessageIsALoss() {
+        assertThat(verdictOnFourSent(0, 1, 2)).isEqualTo(new Verdict(1, 0, 0, 0));
+    }
+
+    @Test
+    void aSecondDeliveryIsADuplicate() {
+        assertThat(verdictOnFourSent(0, 1, 2, 1, 3)).isEqualTo(new Verdict(0, 1, 0, 0));
+    }
+
+    @Test
+    void anOvertakenMessageIsOutOfOrderAndNotLost() {
+        assertThat(verdictOnFourSent(0, 2, 1, 3)).isEqualTo(new Verdict(0, 0, 1, 0));
+    }
+
+    @Test
+    void aDuplicateDoesNotMakeUpForALoss() {
+        assertThat(verdictOnFourSent(0, 1, 1, 3)).isEqualTo(new Verdict(1, 1, 0, 0));
+    }
+
+    @Test
+    void messagesThatWereNeverSentDoNotMakeUpForALoss() {
+        assertThat(verdictOnFourSent(0, 1, 2, 7, -1, Integer.MAX_VALUE)).isEqualTo(new Verdict(1, 0, 0, 3));
+    }
+
+    @Test
+    void onlyAFirstDeliveryCountsAsProgress() {
+        DeliveryCheck check = new DeliveryCheck(new GroupPlan(1, 1));
+
+        assertThat(check.delivered(0, 1)).isTrue();
+        assertThat(check.delivered(0, 0)).isTrue();
+        assertThat(check.delivered(0, 0)).isFalse();
+        assertThat(check.delivered(5, 0)).isFalse();
+    }
+
+    private static Verdict verdictOnFourSent(int... deliveredSequences) {
+        DeliveryCheck check = new DeliveryCheck(new GroupPlan(1, 1));
+        for (int sequence : deliveredSequences) {
+            check.delivered(0, sequence);
+        }
+        return check.verdict(new long[] {4});
+    }
+}
