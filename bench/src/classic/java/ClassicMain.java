@@ -1,9 +1,9 @@
 import java.io.File;
+import java.util.List;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.broker.region.group.SimpleMessageGroupMapFactory;
 import org.apache.activemq.broker.region.policy.PolicyEntry;
 import org.apache.activemq.broker.region.policy.PolicyMap;
-import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
 
 /**
@@ -24,14 +24,14 @@ public final class ClassicMain {
         store.setConcurrentStoreAndDispatchQueues(true);
 
         // Queues only: on a topic, a policy would cut the prefetch below what optimizeAcknowledge waits for.
-        PolicyMap policies = new PolicyMap();
-        policies.put(new ActiveMQQueue(">"), unboundedGroups());
+        PolicyEntry allQueues = unboundedGroups(">");
 
         // Classic reads a backlog's next page when an acknowledgement wakes it. Four optimizing consumers can hold
         // 2,600 messages without sending one, so the default page of 200 stalls the drain for 30 s at a time.
-        PolicyEntry backlog = unboundedGroups();
+        PolicyEntry backlog = unboundedGroups("backlog");
         backlog.setMaxPageSize(3_000);
-        policies.put(new ActiveMQQueue("backlog"), backlog);
+        PolicyMap policies = new PolicyMap();
+        policies.setPolicyEntries(List.of(allQueues, backlog));
 
         BrokerService broker = new BrokerService();
         broker.setDataDirectoryFile(data);
@@ -46,8 +46,9 @@ public final class ClassicMain {
     }
 
     /** The default map forgets all but 1,024 groups, and their order with them. */
-    private static PolicyEntry unboundedGroups() {
+    private static PolicyEntry unboundedGroups(String queues) {
         PolicyEntry policy = new PolicyEntry();
+        policy.setQueue(queues);
         policy.setMessageGroupMapFactory(new SimpleMessageGroupMapFactory());
         return policy;
     }
