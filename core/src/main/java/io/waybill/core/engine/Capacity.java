@@ -1,0 +1,76 @@
+package io.waybill.core.engine;
+
+import io.waybill.core.message.Message;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Overflow;
+import io.waybill.core.port.SegmentStore;
+import io.waybill.core.state.Totals;
+import org.jspecify.annotations.Nullable;
+
+/** Says whether there is room for more. Something larger than a limit is let in when nothing else is held. */
+final class Capacity {
+
+    /** The limits that a send can meet, named as in the configuration. */
+    enum Limit {
+        MEMORY("its memory-limit"),
+        DISK("its disk-limit"),
+        BROKER_DISK("the broker's disk limit");
+
+        private final String description;
+
+        Limit(String description) {
+            this.description = description;
+        }
+    }
+
+    private final Totals totals;
+    private final long brokerDiskBytes;
+    private final SegmentStore store;
+    private final Journal journal;
+
+    Capacity(Totals totals, long brokerDiskBytes, SegmentStore store, Journal journal) {
+        this.totals = totals;
+        this.brokerDiskBytes = brokerDiskBytes;
+        this.store = store;
+        this.journal = journal;
+    }
+
+    static boolean isDurable(Message message, Dispatcher target) {
+        return message.persistent() && target.backlog.definition().isDurable();
+    }
+
+    /** Whether the disk itself is too full, which no overflow policy can help with. */
+    boolean isDiskFullFor(int size) {
+        return store.roomBytes() - journal.uncommittedBytes() < size;
+    }
+
+    /** The limit that this many more bytes would pass, on top of what the sender's transaction has staged. */
+    @Nullable
+    Limit reached(Dispatcher target, boolean durable, boolean onDisk, long staged, long bytes) {
+        if (exceeds(target.backlog.bytes(durable) + staged, bytes, limitBytes(target.policy, durable))) {
+            return durable ? Limit.DISK : Limit.MEMORY;
+        }
+        return onDisk && exceeds(totals.diskBytes() + staged, bytes, brokerDiskBytes) ? Limit.BROKER_DISK : null;
+    }
+
+    /** Whether a commit that adds this much must wait. */
+    boolean blocks(Dispatcher target, long durableBytes, long volatileBytes, boolean heedBrokerLimit) {
+        return target.policy.overflow() == Overflow.BLOCK
+                && ((durableBytes > 0 && reached(target, true, heedBrokerLimit, 0, durableBytes) != null)
+                        || (volatileBytes > 0 && reached(target, false, false, 0, volatileBytes) != null));
+    }
+
+    String explain(Dispatcher target, Limit limit) {
+        long bytes = limit == Limit.BROKER_DISK ? brokerDiskBytes : limitBytes(target.policy, limit == Limit.DISK);
+        return target.backlog.definition() + " is full: it has reached " + limit.description + " of " + bytes
+                + " bytes";
+    }
+
+    private static long limitBytes(DestinationPolicy policy, boolean durable) {
+        return durable ? policy.diskLimitBytes() : policy.memoryLimitBytes();
+    }
+
+    private static boolean exceeds(long held, long more, long limit) {
+        return held > 0 && more > limit - held;
+    }
+}

@@ -1,0 +1,77 @@
+package io.waybill.core.engine;
+
+import io.waybill.core.record.Change;
+import io.waybill.core.record.LogRecord;
+import io.waybill.core.record.Reason;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The open connections, and those among them that are being held back. */
+final class Clients {
+
+    private final Engine engine;
+    private final String brokerName;
+    private final Map<String, Client> byConnectionId = new LinkedHashMap<>();
+    private final Map<String, Client> byClientId = new HashMap<>();
+    private final Set<Client> throttled = new LinkedHashSet<>();
+
+    Clients(Engine engine, String brokerName) {
+        this.engine = engine;
+        this.brokerName = brokerName;
+    }
+
+    Client connect(ClientInfo info, ClientLink link) throws Refusal {
+        Client earlier = byConnectionId.get(info.connectionId());
+        Client holder = byClientId.get(info.clientId());
+        if (holder != null && holder != earlier) {
+            throw new Refusal(
+                    Refusal.Kind.CLIENT_ID_IN_USE,
+                    "Broker: " + brokerName + " - Client: " + info.clientId() + " already connected from "
+                            + holder.info.address());
+        }
+        if (earlier != null) {
+            earlier.evict(Reason.CONNECTION_LOST, "the same client connected again from " + info.address());
+        }
+        Change joined = new Change.ActorJoined(info.clientId(), info.address(), info.user());
+        long actor =
+                engine.journal.write(LogRecord.BROKER, Reason.REQUESTED, joined).sequence();
+        Client client = new Client(engine, info, link, actor);
+        byConnectionId.put(info.connectionId(), client);
+        byClientId.put(info.clientId(), client);
+        return client;
+    }
+
+    void remove(Client client) {
+        byConnectionId.remove(client.info.connectionId());
+        byClientId.remove(client.info.clientId());
+    }
+
+    void throttle(Client client) {
+        throttled.add(client);
+    }
+
+    /** Whoever is first gets the room that there is, so the first goes last next time. */
+    void regulate() {
+        if (throttled.isEmpty()) {
+            return;
+        }
+        long before = engine.journal.lastSequence();
+        List<Client> clients = List.copyOf(throttled);
+        for (Client client : clients) {
+            if (!client.regulate()) {
+                throttled.remove(client);
+            }
+        }
+        if (engine.journal.lastSequence() != before && throttled.remove(clients.get(0))) {
+            throttled.add(clients.get(0));
+        }
+    }
+
+    void evictAll(Reason reason, String explanation) {
+        List.copyOf(byConnectionId.values()).forEach(client -> client.evict(reason, explanation));
+    }
+}

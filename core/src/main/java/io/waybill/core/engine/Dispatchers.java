@@ -1,0 +1,119 @@
+package io.waybill.core.engine;
+
+import com.carrotsearch.hppc.IntObjectHashMap;
+import io.waybill.core.message.Destination;
+import io.waybill.core.policy.Policies;
+import io.waybill.core.record.BacklogDefinition;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.Reason;
+import io.waybill.core.state.Backlog;
+import io.waybill.core.state.Backlogs;
+import java.util.ArrayDeque;
+import java.util.List;
+
+/** Gives each backlog its dispatcher, and shares a turn's work among them. */
+final class Dispatchers {
+
+    private static final int DISPATCHES_PER_TURN = 8192;
+    private static final int DISPATCHES_PER_BACKLOG = 2048;
+    private static final int EXPIRIES_PER_TURN = 4096;
+
+    private final Engine engine;
+    private final Backlogs backlogs;
+    private final Policies policies;
+    private final IntObjectHashMap<Dispatcher> byId = new IntObjectHashMap<>();
+    private final ArrayDeque<Dispatcher> awake = new ArrayDeque<>();
+    private final ArrayDeque<Dispatcher> toExpire = new ArrayDeque<>();
+
+    Dispatchers(Engine engine, Backlogs backlogs, Policies policies) {
+        this.engine = engine;
+        this.backlogs = backlogs;
+        this.policies = policies;
+    }
+
+    void adoptRecovered() {
+        backlogs.all().forEach(this::adopt);
+    }
+
+    Dispatcher of(Backlog backlog) {
+        return byId.get(backlog.id());
+    }
+
+    /** Queues come into being when they are first used. */
+    Dispatcher queue(Destination queue, long actor) {
+        List<Backlog> existing = backlogs.of(queue);
+        return existing.isEmpty() ? create(BacklogDefinition.queue(queue), actor) : of(existing.get(0));
+    }
+
+    Dispatcher create(BacklogDefinition definition, long actor) {
+        int id = backlogs.lastId() + 1;
+        engine.journal.write(actor, Reason.REQUESTED, new Change.BacklogCreated(id, definition));
+        return adopt(backlogs.get(id));
+    }
+
+    /** Nothing of it may be out. */
+    void delete(Dispatcher dispatcher, long actor, Reason reason) {
+        engine.journal.write(actor, reason, new Change.BacklogDeleted(dispatcher.backlog.id()));
+        byId.remove(dispatcher.backlog.id());
+    }
+
+    private Dispatcher adopt(Backlog backlog) {
+        Dispatcher dispatcher =
+                new Dispatcher(engine, backlog, policies.of(backlog.definition().destination()));
+        backlog.observe(dispatcher);
+        byId.put(backlog.id(), dispatcher);
+        return dispatcher;
+    }
+
+    void wake(Dispatcher dispatcher) {
+        dispatcher.awake = true;
+        awake.addLast(dispatcher);
+    }
+
+    boolean hasWork() {
+        return !awake.isEmpty() || !toExpire.isEmpty();
+    }
+
+    void dispatch() {
+        int budget = DISPATCHES_PER_TURN;
+        for (int left = awake.size(); left > 0 && budget > 0; left--) {
+            Dispatcher dispatcher = awake.removeFirst();
+            dispatcher.awake = false;
+            int done = dispatcher.dispatch(DISPATCHES_PER_BACKLOG);
+            if (done == DISPATCHES_PER_BACKLOG) {
+                dispatcher.wake();
+            }
+            budget -= done;
+        }
+    }
+
+    /** Goes on with the round of expiry that {@link #endPeriod} began. */
+    void expire() {
+        int budget = EXPIRIES_PER_TURN;
+        while (budget > 0 && !toExpire.isEmpty()) {
+            Dispatcher dispatcher = toExpire.removeFirst();
+            budget -= dispatcher
+                    .backlog
+                    .entries()
+                    .visitExpired(engine.clock.wallMs(), budget, position -> engine.exits.expire(dispatcher, position));
+            if (budget <= 0) {
+                toExpire.addLast(dispatcher);
+            }
+        }
+    }
+
+    void endPeriod() {
+        toExpire.clear();
+        for (Backlog backlog : backlogs.all()) {
+            Dispatcher dispatcher = of(backlog);
+            dispatcher.horizon.endPeriod();
+            if (backlog.depth() > 0) {
+                toExpire.addLast(dispatcher);
+            }
+        }
+    }
+
+    void withdrawHorizons() {
+        backlogs.all().forEach(backlog -> of(backlog).horizon.withdraw());
+    }
+}

@@ -1,0 +1,132 @@
+package io.waybill.core.engine;
+
+import io.waybill.core.port.Clock;
+import io.waybill.core.port.CommitLog;
+import io.waybill.core.port.SegmentStore;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.LogRecord;
+import io.waybill.core.record.Reason;
+import io.waybill.core.state.BrokerState;
+
+/**
+ * The broker's single writer. One thread makes every call, on this and on all that it hands out, and follows each run
+ * of calls with a {@link #turn}.
+ *
+ * <p>A request is decided at once and becomes records, which change the state as they are written. What clients are to
+ * be told waits at the {@link Gate} until the records it depends on are durable. So a turn costs at most one sync, and
+ * one write for each connection, however many requests came before it.
+ */
+public final class Engine {
+
+    /** How often expiry, checkpoints and the like are looked at. */
+    private static final long PERIOD_MS = 250;
+
+    final BrokerState state;
+    final Clock clock;
+    final Journal journal;
+    final Timers timers;
+    final Gate gate;
+    final Bodies bodies;
+    final Capacity capacity;
+    final Notices notices;
+    final Dispatchers dispatchers;
+    final Exits exits;
+    final Subscriptions subscriptions;
+    final Clients clients;
+    final IdleGroups.Total idleGroups = new IdleGroups.Total();
+
+    private final SegmentStore store;
+    private boolean checkpointing;
+    private boolean stopping;
+
+    private Engine(EngineSettings settings, BrokerState state, CommitLog log, SegmentStore store, Clock clock) {
+        this.state = state;
+        this.store = store;
+        this.clock = clock;
+        this.journal = new Journal(state, log, clock);
+        this.timers = new Timers(clock);
+        this.gate = new Gate(journal);
+        this.bodies = new Bodies(journal, store, settings.limits().memoryBytes());
+        this.capacity = new Capacity(state.totals(), settings.limits().diskBytes(), store, journal);
+        this.notices = new Notices(settings.warnings(), clock);
+        this.dispatchers = new Dispatchers(this, state.backlogs(), settings.policies());
+        this.exits = new Exits(journal, dispatchers);
+        this.subscriptions = new Subscriptions(this);
+        this.clients = new Clients(this, settings.brokerName());
+    }
+
+    /** Takes over a state that was recovered from the same log and store. */
+    public static Engine start(
+            EngineSettings settings, BrokerState state, CommitLog log, SegmentStore store, Clock clock) {
+        Engine engine = new Engine(settings, state, log, store, clock);
+        String brokerId = state.brokerId().isEmpty() ? settings.newBrokerId() : state.brokerId();
+        engine.journal.write(LogRecord.BROKER, Reason.REQUESTED, new Change.BrokerStarted(brokerId));
+        engine.dispatchers.adoptRecovered();
+        engine.endPeriod();
+        return engine;
+    }
+
+    /** The same for the life of the store. */
+    public String brokerId() {
+        return state.brokerId();
+    }
+
+    /** An earlier client with the same connection id is disconnected. */
+    public Client connect(ClientInfo info, ClientLink link) throws Refusal {
+        if (stopping) {
+            link.disconnect("the broker is stopping");
+            throw new Refusal(Refusal.Kind.NOT_ALLOWED, "The broker is stopping");
+        }
+        return clients.connect(info, link);
+    }
+
+    /**
+     * Does a bounded amount of what is due.
+     *
+     * @return how many milliseconds may pass before the next turn, if no request or callback comes first
+     */
+    public long turn() {
+        timers.runDue();
+        dispatchers.expire();
+        clients.regulate();
+        dispatchers.dispatch();
+        // What is ready leaves before the flush, which may sync on this thread.
+        gate.release();
+        if (journal.msUntilFlush() == 0) {
+            journal.flush();
+            gate.release();
+        }
+        bodies.startReads();
+        checkpointIfWanted();
+        clients.regulate();
+        boolean moreNow = dispatchers.hasWork() || gate.hasReady();
+        return moreNow ? 0 : Math.min(timers.msUntilNext(), journal.msUntilFlush());
+    }
+
+    /** Disconnects every client, without blaming their messages, and hands the log all that is left. */
+    public void stop() {
+        stopping = true;
+        clients.evictAll(Reason.BROKER_STOPPED, "the broker is stopping");
+        dispatchers.withdrawHorizons();
+        journal.flush();
+    }
+
+    private void endPeriod() {
+        dispatchers.endPeriod();
+        bodies.evictIfStuck();
+        timers.after(PERIOD_MS, this::endPeriod);
+    }
+
+    private void checkpointIfWanted() {
+        if (!checkpointing
+                && store.wantsCheckpoint(
+                        state.totals().entries(), state.totals().diskBytes())) {
+            checkpointing = true;
+            journal.flush();
+            store.checkpoint(state.snapshot(), () -> {
+                state.releaseSnapshot();
+                checkpointing = false;
+            });
+        }
+    }
+}

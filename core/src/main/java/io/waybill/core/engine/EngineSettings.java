@@ -1,0 +1,14 @@
+package io.waybill.core.engine;
+
+import io.waybill.core.policy.BrokerLimits;
+import io.waybill.core.policy.Policies;
+import java.util.function.Consumer;
+
+/**
+ * What an engine is started with.
+ *
+ * @param newBrokerId becomes the broker's id if the store has none yet
+ * @param warnings takes lines for the operator's log
+ */
+public record EngineSettings(
+        String brokerName, String newBrokerId, Policies policies, BrokerLimits limits, Consumer<String> warnings) {}

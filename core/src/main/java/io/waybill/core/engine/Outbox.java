@@ -1,0 +1,110 @@
+package io.waybill.core.engine;
+
+import io.waybill.core.message.Message;
+import java.util.ArrayDeque;
+
+/** One client's effects. They leave in order, so a message that skips the disk never overtakes one that does not. */
+final class Outbox {
+
+    private final Gate gate;
+    private final ClientLink link;
+    private final Runnable windowOpened;
+    private final ArrayDeque<Effect> effects = new ArrayDeque<>();
+    private boolean watched;
+    private boolean discarded;
+    private long outboundBytes;
+    private boolean windowWanted;
+
+    Outbox(Gate gate, ClientLink link, Runnable windowOpened) {
+        this.gate = gate;
+        this.link = link;
+        this.windowOpened = windowOpened;
+    }
+
+    void add(Effect effect) {
+        if (discarded) {
+            return;
+        }
+        effects.addLast(effect);
+        gate.journal.await(effect.after());
+        if (!watched) {
+            watched = true;
+            gate.watch(this);
+        }
+    }
+
+    boolean hasWindow() {
+        boolean open = outboundBytes < gate.windowBytes();
+        windowWanted |= !open;
+        return open;
+    }
+
+    void reserveWindow(long bytes) {
+        outboundBytes += bytes;
+        gate.countOutbound(bytes);
+    }
+
+    void freeWindow(long bytes) {
+        if (discarded) {
+            return;
+        }
+        reserveWindow(-bytes);
+        if (windowWanted) {
+            windowWanted = false;
+            windowOpened.run();
+        }
+    }
+
+    /** Nobody is listening any more. */
+    void discard() {
+        reserveWindow(-outboundBytes);
+        effects.clear();
+        discarded = true;
+    }
+
+    boolean hasReady() {
+        Effect first = effects.peekFirst();
+        if (first instanceof Effect.Deliver deliver) {
+            Delivery delivery = deliver.delivery();
+            return !delivery.held || (delivery.message != null && gate.journal.isCommitted(first.after()));
+        }
+        return first != null && gate.journal.isCommitted(first.after());
+    }
+
+    /** Carries out the effects that are ready, and says whether any remain. */
+    boolean release() {
+        if (hasReady()) {
+            long messageBytes = 0;
+            do {
+                messageBytes += carryOut(effects.removeFirst());
+            } while (hasReady());
+            link.flush(messageBytes);
+        }
+        watched = !effects.isEmpty();
+        return watched;
+    }
+
+    private long carryOut(Effect effect) {
+        if (effect instanceof Effect.Deliver deliver) {
+            return send(deliver.delivery());
+        } else if (effect instanceof Effect.Answer answer) {
+            answer.reply().answer(answer.refusal());
+        } else if (effect instanceof Effect.NothingPulled pull
+                && pull.subscriber().isOpen()) {
+            pull.subscriber().link.nothingPulled();
+        }
+        return 0;
+    }
+
+    private long send(Delivery delivery) {
+        Message message = delivery.message;
+        delivery.message = null;
+        if (!delivery.held || message == null) {
+            freeWindow(delivery.entry.size());
+            return 0;
+        }
+        delivery.id = message.id();
+        delivery.subscriber.link.deliver(delivery, message);
+        return delivery.entry.size();
+    }
+}

@@ -1,0 +1,30 @@
+package io.waybill.core.engine;
+
+/** The broker says no, and why, in words for the client. Nothing was changed. */
+public final class Refusal extends Exception {
+
+    private static final long serialVersionUID = 1L;
+
+    /** What a protocol needs in order to pick its own kind of error. */
+    public enum Kind {
+        CLIENT_ID_IN_USE,
+        INVALID_DESTINATION,
+        /** A limit is reached, or the disk is full. */
+        NO_ROOM,
+        /** A commit failed, and its transaction is rolled back. */
+        ROLLED_BACK,
+        NOT_ALLOWED,
+        UNSUPPORTED
+    }
+
+    private final Kind kind;
+
+    public Refusal(Kind kind, String message) {
+        super(message, null, false, false);
+        this.kind = kind;
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+}

@@ -1,0 +1,71 @@
+package io.waybill.core.record;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a record says happened. An entry, which is one message in one backlog, moves like this:
+ *
+ * <pre>
+ * from      by                               to
+ * (none)    Stored                           waiting, or staged if it names a transaction
+ * staged    Committed / RolledBack           waiting / gone
+ * waiting   Dispatched                       out
+ * out       AttemptEnded                     waiting in its old place, or still out
+ * out       Committed                        gone
+ * either    Settled, BacklogDeleted          gone
+ * either    DeadLettered                     waiting, at the end of another backlog
+ * any       BrokerStarted                    waiting if it is durable and not staged, else gone
+ * </pre>
+ */
+public sealed interface Change {
+
+    /** A process took over the store. Whatever lived only in the one before is gone. */
+    record BrokerStarted(String brokerId) implements Change {}
+
+    /** A connection, or a consumer of the connection that is this record's actor. Later records name it by this one. */
+    record ActorJoined(
+            String name, String address, @Nullable String user) implements Change {}
+
+    record ActorLeft() implements Change {}
+
+    record BacklogCreated(int backlog, BacklogDefinition definition) implements Change {}
+
+    record BacklogDeleted(int backlog) implements Change {}
+
+    /**
+     * A message came in for these backlogs.
+     *
+     * @param onDisk whether the log keeps its body; if not, only the engine's memory does
+     * @param size its whole size, which the log cannot work out once the body is left out
+     * @param transaction the sequence of the first record of the transaction that stages it, or 0
+     */
+    record Stored(Message message, boolean onDisk, int size, int[] backlogs, long transaction) implements Change {}
+
+    /** A message came in and was not placed. The log keeps no body, and {@code backlog} is 0 if none was meant. */
+    record Discarded(Message message, int backlog) implements Change {}
+
+    record Dispatched(EntryRefs entries) implements Change {}
+
+    /** A delivery ended without settling. It is {@code stillOut} if the client retries by itself. */
+    record AttemptEnded(EntryRefs entry, Attempts attempts, boolean stillOut) implements Change {}
+
+    record Settled(EntryRefs entries) implements Change {}
+
+    /** The body stays where it is, and this record is kept as the note that goes with it. */
+    record DeadLettered(
+            EntryRefs entry,
+            int toBacklog,
+            Destination origin,
+            @Nullable String cause) implements Change {}
+
+    /** Places what the transaction staged and settles what it acknowledged, as one step. */
+    record Committed(long transaction, List<EntryRefs> acknowledged) implements Change {}
+
+    record RolledBack(long transaction) implements Change {}
+
+    /** Entries below this position may go out before their {@link Dispatched} record is on disk. */
+    record HorizonMoved(int backlog, long position) implements Change {}
+}

@@ -1,0 +1,42 @@
+package io.waybill.core.record;
+
+import java.util.Locale;
+
+/** Why a record was written. The codes are stored, so they never change. */
+public enum Reason {
+    /** The actor asked for it, or it is the ordinary next step. */
+    REQUESTED(0),
+    ACKNOWLEDGED(1),
+    EXPIRED(2),
+    /** The consumer said that it cannot handle the message, or the broker refused a send as invalid. */
+    REJECTED(3),
+    RETRIES_EXHAUSTED(4),
+    /** The consumer's own duplicate filter turned the message away. */
+    CLIENT_DUPLICATE(5),
+    NO_SUBSCRIBER(6),
+    OVER_LIMIT(7),
+    DROPPED_MEMORY(8),
+    /** The producer sent it before. */
+    DUPLICATE(9),
+    ROLLED_BACK(10),
+    LOST_ON_RESTART(11),
+    CONSUMER_CLOSED(12),
+    CONNECTION_LOST(13),
+    BROKER_STOPPED(14),
+    UNSUBSCRIBED(15);
+
+    private final int code;
+
+    Reason(int code) {
+        this.code = code;
+    }
+
+    public int code() {
+        return code;
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

@@ -1,0 +1,198 @@
+package io.waybill.core.state;
+
+import io.waybill.core.record.Attempts;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One backlog's entries by position, which counts arrivals and is never used twice. An entry costs 64 bytes of the
+ * slab and about 3 bytes of heap. Each also has two links, which are the engine's to use and are not hard state.
+ */
+public final class Entries {
+
+    /** No position. */
+    public static final long NONE = -1;
+
+    private final Slab slab;
+    private final TreeMap<Long, Page> pages = new TreeMap<>();
+    private @Nullable Page lastUsed;
+    private long earliestExpiryMs = Long.MAX_VALUE;
+
+    Entries(Slab slab) {
+        this.slab = slab;
+    }
+
+    public Entry get(long position) {
+        return holding(position).read(position);
+    }
+
+    public boolean contains(long position) {
+        Page page = pageFor(position);
+        return page != null && (page.live & Page.bit(position)) != 0;
+    }
+
+    /** The first entry at or after a position, or {@link #NONE}. */
+    public long firstFrom(long position) {
+        Page page = pageFor(position);
+        long ahead = page == null ? 0 : page.live & -Page.bit(position);
+        if (ahead != 0) {
+            return Page.firstPositionOf(position) + Long.numberOfTrailingZeros(ahead);
+        }
+        Map.Entry<Long, Page> next = pages.higherEntry(position);
+        return next == null ? NONE : next.getKey() + Long.numberOfTrailingZeros(next.getValue().live);
+    }
+
+    /** Visits every entry in order. The visitor may remove entries. */
+    public void forEach(LongConsumer visitor) {
+        for (long at = firstFrom(0); at != NONE; at = firstFrom(at + 1)) {
+            visitor.accept(at);
+        }
+    }
+
+    public long message(long position) {
+        return field(position, Page.MESSAGE);
+    }
+
+    public long groupKey(long position) {
+        return field(position, Page.GROUP_KEY);
+    }
+
+    public boolean has(long position, int flag) {
+        return (holding(position).bytes.getShort(Page.offset(position, Page.FLAGS)) & flag) != 0;
+    }
+
+    public Attempts attempts(long position) {
+        return holding(position).attempts(position);
+    }
+
+    public long next(long position) {
+        return field(position, Page.NEXT);
+    }
+
+    public long previous(long position) {
+        return field(position, Page.PREVIOUS);
+    }
+
+    public void setNext(long position, long next) {
+        holding(position).bytes.putLong(Page.offset(position, Page.NEXT), next);
+    }
+
+    public void setPrevious(long position, long previous) {
+        holding(position).bytes.putLong(Page.offset(position, Page.PREVIOUS), previous);
+    }
+
+    /**
+     * Visits the entries whose time has come, oldest first, skipping pages that have none.
+     *
+     * @return how many it visited; once that reaches {@code limit} it stops at the end of the page
+     */
+    public int visitExpired(long nowMs, int limit, LongConsumer visitor) {
+        if (earliestExpiryMs > nowMs) {
+            return 0;
+        }
+        int visited = 0;
+        long earliest = Long.MAX_VALUE;
+        for (Map.Entry<Long, Page> at = pages.firstEntry(); at != null; at = pages.higherEntry(at.getKey())) {
+            Page page = at.getValue();
+            if (page.earliestExpiryMs <= nowMs) {
+                if (visited >= limit) {
+                    return visited;
+                }
+                visited += visitExpired(page, nowMs, visitor);
+            }
+            earliest = Math.min(earliest, page.earliestExpiryMs);
+        }
+        earliestExpiryMs = earliest;
+        return visited;
+    }
+
+    /** An entry that is out counts as not expired yet: only its consumer can say whether it was seen in time. */
+    private int visitExpired(Page page, long nowMs, LongConsumer visitor) {
+        int visited = 0;
+        page.earliestExpiryMs = Long.MAX_VALUE;
+        for (long rest = page.live; rest != 0; rest &= rest - 1) {
+            long position = page.firstPosition + Long.numberOfTrailingZeros(rest);
+            long expiresAtMs = field(position, Page.EXPIRES_AT);
+            if (expiresAtMs != 0 && expiresAtMs <= nowMs && !has(position, Entry.OUT)) {
+                visited++;
+                visitor.accept(position);
+            } else if (expiresAtMs != 0) {
+                page.earliestExpiryMs = Math.min(page.earliestExpiryMs, expiresAtMs);
+            }
+        }
+        return visited;
+    }
+
+    void put(long position, Entry entry) {
+        Page page = pageFor(position);
+        if (page == null) {
+            page = new Page(Page.firstPositionOf(position), slab.take());
+            pages.put(page.firstPosition, page);
+            lastUsed = page;
+        }
+        page.write(position, entry);
+        earliestExpiryMs = Math.min(earliestExpiryMs, page.earliestExpiryMs);
+    }
+
+    void remove(long position) {
+        Page page = holding(position);
+        page.live &= ~Page.bit(position);
+        if (page.live == 0) {
+            pages.remove(page.firstPosition);
+            slab.giveBack(page.bytes);
+            lastUsed = null;
+        }
+    }
+
+    void setAttempts(long position, Attempts attempts) {
+        holding(position).setAttempts(position, attempts);
+    }
+
+    void setFlag(long position, int flag, boolean on) {
+        Page page = holding(position);
+        int at = Page.offset(position, Page.FLAGS);
+        int flags = page.bytes.getShort(at);
+        page.bytes.putShort(at, (short) (on ? flags | flag : flags & ~flag));
+    }
+
+    /** The entries of this moment, which stay readable from any thread while the slab is frozen. */
+    Snapshot.EntrySource freeze() {
+        Page[] frozen = pages.values().toArray(Page[]::new);
+        long[] live = new long[frozen.length];
+        for (int i = 0; i < frozen.length; i++) {
+            live[i] = frozen[i].live;
+        }
+        return visitor -> {
+            for (int i = 0; i < frozen.length; i++) {
+                for (long rest = live[i]; rest != 0; rest &= rest - 1) {
+                    long position = frozen[i].firstPosition + Long.numberOfTrailingZeros(rest);
+                    visitor.visit(position, frozen[i].read(position));
+                }
+            }
+        };
+    }
+
+    private long field(long position, int field) {
+        return holding(position).bytes.getLong(Page.offset(position, field));
+    }
+
+    private Page holding(long position) {
+        Page page = pageFor(position);
+        if (page == null || (page.live & Page.bit(position)) == 0) {
+            throw new IllegalStateException("no entry at position " + position);
+        }
+        return page;
+    }
+
+    private @Nullable Page pageFor(long position) {
+        long first = Page.firstPositionOf(position);
+        Page page = lastUsed;
+        if (page == null || page.firstPosition != first) {
+            page = pages.get(first);
+            lastUsed = page;
+        }
+        return page;
+    }
+}

@@ -1,0 +1,71 @@
+package io.waybill.core.state;
+
+import io.waybill.core.message.Message;
+import io.waybill.core.record.Attempts;
+
+/**
+ * All that a backlog knows of a message without reading it.
+ *
+ * @param message the sequence of the record that holds the message
+ * @param note the sequence of the record that dead-lettered it, or 0
+ * @param groupKey see {@link #groupKey(String)}
+ * @param flags the bits below, which are stored and so never change
+ */
+public record Entry(
+        long message,
+        long note,
+        long groupKey,
+        long expiresAtMs,
+        int size,
+        int priority,
+        int flags,
+        Attempts attempts) {
+
+    public static final long UNGROUPED = 0;
+
+    /** It survives a restart. */
+    public static final int DURABLE = 1;
+    /** The log holds its body. */
+    public static final int ON_DISK = 1 << 1;
+
+    public static final int CLOSES_GROUP = 1 << 2;
+    public static final int RESTARTS_GROUP = 1 << 3;
+    /** A consumer holds it. */
+    public static final int OUT = 1 << 4;
+
+    static Entry of(long sequence, Message message, int size, boolean onDisk) {
+        String group = message.group();
+        int flags = (onDisk ? ON_DISK : 0) | (onDisk && message.persistent() ? DURABLE : 0);
+        if (group != null) {
+            flags |= (message.groupSequence() < 0 ? CLOSES_GROUP : 0)
+                    | (message.groupSequence() == 1 ? RESTARTS_GROUP : 0);
+        }
+        long groupKey = group == null ? UNGROUPED : groupKey(group);
+        return new Entry(sequence, 0, groupKey, message.expiresAtMs(), size, message.priority(), flags, Attempts.NONE);
+    }
+
+    /**
+     * Stands for a group's name, so that no name stays on the heap. Two names with one key would be ordered as one
+     * group, which breaks no promise. This is 64-bit FNV-1a over UTF-16 units; checkpoints hold it, so it is fixed.
+     */
+    public static long groupKey(String group) {
+        long hash = 0xcbf29ce484222325L;
+        for (int i = 0; i < group.length(); i++) {
+            hash = (hash ^ group.charAt(i)) * 0x100000001b3L;
+        }
+        return hash == UNGROUPED ? 1 : hash;
+    }
+
+    public boolean has(int flag) {
+        return (flags & flag) != 0;
+    }
+
+    Entry without(int flag) {
+        return new Entry(message, note, groupKey, expiresAtMs, size, priority, flags & ~flag, attempts);
+    }
+
+    /** The same message as a dead letter: it no longer expires, and its counts start again. */
+    Entry deadLettered(long noteSequence) {
+        return new Entry(message, noteSequence, groupKey, 0, size, priority, flags & ~OUT, Attempts.NONE);
+    }
+}

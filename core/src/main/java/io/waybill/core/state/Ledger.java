@@ -1,0 +1,40 @@
+package io.waybill.core.state;
+
+import io.waybill.core.record.Reason;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One backlog's accounts. What arrived always equals what it holds plus what left. */
+public final class Ledger {
+
+    private static final Reason[] REASONS = Reason.values();
+
+    /** How many left for one reason, either for good or for a dead-letter queue. */
+    public record Line(Reason reason, boolean deadLettered, long count) {}
+
+    private long arrived;
+    private final long[] left = new long[2 * REASONS.length];
+
+    public long arrived() {
+        return arrived;
+    }
+
+    public List<Line> lines() {
+        List<Line> lines = new ArrayList<>();
+        for (int i = 0; i < left.length; i++) {
+            if (left[i] != 0) {
+                lines.add(new Line(REASONS[i / 2], i % 2 == 1, left[i]));
+            }
+        }
+        return lines;
+    }
+
+    void countArrivals(long count) {
+        arrived += count;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The index never leaves this object.
+    void countDepartures(Reason reason, boolean deadLettered, long count) {
+        left[2 * reason.ordinal() + (deadLettered ? 1 : 0)] += count;
+    }
+}

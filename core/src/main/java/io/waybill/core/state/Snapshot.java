@@ -1,0 +1,54 @@
+package io.waybill.core.state;
+
+import io.waybill.core.message.MessageId;
+import io.waybill.core.record.BacklogDefinition;
+import java.util.List;
+
+/**
+ * The hard state as of one record, for a checkpoint. It says which records still matter, which is all that the store
+ * needs to know in order to forget the others.
+ *
+ * @param entries the entries of each of the tables' backlogs, in the same order
+ */
+public record Snapshot(Tables tables, List<EntrySource> entries) {
+
+    /** Everything but the entries, which are too many for the heap. */
+    public record Tables(
+            long sequence,
+            String brokerId,
+            int lastBacklogId,
+            List<BacklogImage> backlogs,
+            List<ProducerImage> producers,
+            List<TransactionImage> transactions) {}
+
+    public record BacklogImage(
+            int id,
+            BacklogDefinition definition,
+            long nextPosition,
+            long horizon,
+            long arrived,
+            List<Ledger.Line> left) {}
+
+    /** {@code runs} holds the first and last number of each run of sequence numbers seen. */
+    public record ProducerImage(String producer, long[] runs) {}
+
+    public record TransactionImage(long id, List<Staged> staged) {}
+
+    /** A message that its transaction will place on these backlogs. */
+    public record Staged(MessageId id, Entry entry, int[] backlogs) {}
+
+    /**
+     * Gives entries in order, on any thread. An entry's attempts and its {@link Entry#OUT} flag can be newer than the
+     * snapshot. Records set both outright, so the state is exact once the log is replayed to where it was when the
+     * reading ended.
+     */
+    @FunctionalInterface
+    public interface EntrySource {
+        void forEach(EntryVisitor visitor);
+    }
+
+    @FunctionalInterface
+    public interface EntryVisitor {
+        void visit(long position, Entry entry);
+    }
+}
