@@ -18,13 +18,15 @@ public sealed interface Command {
      * Covers {@code first} to {@code last} in the order of dispatch.
      *
      * @param first null for "from the oldest"
+     * @param count how many messages the client takes that to be
      */
     record MessageAck(
             ConsumerId consumer,
             Kind kind,
             @Nullable TransactionId transaction,
-            @Nullable Dispatched first,
-            Dispatched last,
+            @Nullable MessageId first,
+            MessageId last,
+            int count,
             @Nullable Failure poisonCause)
             implements Command {
 
@@ -39,9 +41,6 @@ public sealed interface Command {
             EXPIRED
         }
     }
-
-    /** A message as a consumer refers to it: by its id, and by the number that the broker sent along. */
-    record Dispatched(MessageId id, long brokerSequence) {}
 
     record ConnectionInfo(
             String connectionId,

@@ -5,12 +5,12 @@ import static io.waybill.openwire.codec.FrameReader.required;
 import io.netty.buffer.ByteBuf;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.MessageId;
 import io.waybill.openwire.codec.Command.BrokerInfo;
 import io.waybill.openwire.codec.Command.ConnectionInfo;
 import io.waybill.openwire.codec.Command.ConsumerControl;
 import io.waybill.openwire.codec.Command.ConsumerInfo;
 import io.waybill.openwire.codec.Command.DestinationInfo;
-import io.waybill.openwire.codec.Command.Dispatched;
 import io.waybill.openwire.codec.Command.MessageAck;
 import io.waybill.openwire.codec.Command.MessagePull;
 import io.waybill.openwire.codec.Command.ProducerInfo;
@@ -73,7 +73,7 @@ public final class CommandDecoder {
             case Type.SESSION_INFO -> sessionInfo();
             case Type.PRODUCER_INFO -> producerInfo();
             case Type.CONSUMER_INFO -> consumerInfo();
-            case Type.REMOVE_INFO -> new RemoveInfo(structures.anyId(), in.int64());
+            case Type.REMOVE_INFO -> new RemoveInfo(structures.anyId(), version >= 5 ? in.int64() : RemoveInfo.UNKNOWN);
             case Type.REMOVE_SUBSCRIPTION_INFO -> removeSubscriptionInfo();
             case Type.DESTINATION_INFO -> destinationInfo();
             case Type.CONSUMER_CONTROL -> consumerControl();
@@ -114,10 +114,11 @@ public final class CommandDecoder {
         TransactionId transaction = structures.transactionId();
         ConsumerId consumer = consumer();
         MessageAck.Kind kind = oneOf(ACK_KINDS, "acknowledgement type");
-        Dispatched first = structures.messageId();
-        Dispatched last = required(structures.messageId(), "an acknowledgement's last message id");
-        in.skip(Integer.BYTES); // messageCount
-        return new MessageAck(consumer, kind, transaction, first, last, version >= 7 ? structures.failure() : null);
+        MessageId first = structures.messageId();
+        MessageId last = required(structures.messageId(), "an acknowledgement's last message id");
+        int count = in.int32();
+        return new MessageAck(
+                consumer, kind, transaction, first, last, count, version >= 7 ? structures.failure() : null);
     }
 
     private TransactionInfo transactionInfo() {
@@ -132,8 +133,10 @@ public final class CommandDecoder {
         ConsumerId consumer = consumer();
         structures.destination();
         long timeoutMs = in.int64();
-        in.skipString(); // correlationId
-        structures.messageId();
+        if (version >= 3) {
+            in.skipString(); // correlationId
+            structures.messageId();
+        }
         return new MessagePull(consumer, timeoutMs);
     }
 
@@ -143,7 +146,8 @@ public final class CommandDecoder {
         String password = in.string();
         String userName = in.string();
         structures.brokerPath();
-        in.skip(5); // brokerMasterConnector, manageable, clientMaster, faultTolerant, failoverReconnect
+        // brokerMasterConnector, manageable; clientMaster; faultTolerant, failoverReconnect
+        in.skip(version >= 6 ? 5 : version >= 2 ? 3 : 2);
         if (version >= 8) {
             in.skipString(); // clientIp
         }
@@ -161,8 +165,8 @@ public final class CommandDecoder {
         ProducerId id = required(structures.producerId(), "a producer's id");
         Destination destination = structures.destination();
         structures.brokerPath();
-        in.skip(1); // dispatchAsync
-        return new ProducerInfo(id, destination, in.int32());
+        in.skip(version >= 2 ? 1 : 0); // dispatchAsync
+        return new ProducerInfo(id, destination, version >= 3 ? in.int32() : 0);
     }
 
     private ConsumerInfo consumerInfo() {
@@ -185,7 +189,7 @@ public final class CommandDecoder {
             skipBridgeFilter();
         }
         in.skip(3); // networkSubscription, optimizedAcknowledge, noRangeAcks
-        for (int left = in.arrayLength(); left > 0; left--) {
+        for (int left = version >= 4 ? in.arrayLength() : 0; left > 0; left--) {
             structures.consumerId(); // networkConsumerPath
         }
         return new ConsumerInfo(
@@ -227,18 +231,22 @@ public final class CommandDecoder {
     }
 
     private ConsumerControl consumerControl() {
-        structures.destination();
+        if (version >= 6) {
+            structures.destination();
+        }
         in.skip(1); // close
         var control = new ConsumerControl(consumer(), in.int32());
-        in.skip(3); // flush, start, stop
+        in.skip(version >= 2 ? 3 : 0); // flush, start, stop
         return control;
     }
 
     private Signal connectionControl() {
         in.skip(5); // close, exit, faultTolerant, resume, suspend
-        in.skipString(); // connectedBrokers
-        in.skipString(); // reconnectTo
-        in.skip(1); // rebalanceConnection
+        if (version >= 6) {
+            in.skipString(); // connectedBrokers
+            in.skipString(); // reconnectTo
+            in.skip(1); // rebalanceConnection
+        }
         if (version >= 8) {
             in.skipBytes(); // token
         }
@@ -252,9 +260,11 @@ public final class CommandDecoder {
             skipNestedCommand(); // peerBrokerInfos
         }
         String name = in.string();
-        in.skip(5 + Long.BYTES); // five flags, connectionId
-        in.skipString(); // brokerUploadUrl
-        in.skipString(); // networkProperties
+        in.skip(version >= 2 ? 5 + Long.BYTES : 3); // flags, connectionId
+        if (version >= 3) {
+            in.skipString(); // brokerUploadUrl
+            in.skipString(); // networkProperties
+        }
         return new BrokerInfo(name);
     }
 

@@ -12,6 +12,7 @@ import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
+import io.waybill.core.message.PropertyMap;
 import io.waybill.openwire.codec.Command.DestinationInfo;
 import io.waybill.openwire.codec.Id.ConsumerId;
 import io.waybill.openwire.codec.Id.ProducerId;
@@ -96,8 +97,10 @@ public final class CommandEncoder {
         Extras extras = Extras.decode(message.extras());
         EncodedProducer producer = producer(message.id().producer());
         Destination movedFrom = dispatch.originalDestination();
+        // Versions 1 and 2 have no blob messages, so their clients get the headers alone.
+        Body.Kind kind = body.kind() == Body.Kind.BLOB && version < 3 ? Body.Kind.NONE : body.kind();
 
-        nestedHeader(out, Type.of(body.kind()));
+        nestedHeader(out, Type.of(kind));
         out.writeBytes(extras.forwarder() == null ? producer.bytes : producer(extras.forwarder()).bytes);
         destination(out, message.destination());
         absent(out); // transactionId
@@ -112,23 +115,39 @@ public final class CommandEncoder {
         out.writeLong(message.timestampMs());
         string(out, message.type());
         bytes(out, body.bytes());
-        bytes(out, message.properties().length == 0 ? null : message.properties());
+        bytes(out, properties(dispatch));
         destinationInfo(out, dispatch.advisory());
         absent(out); // targetConsumerId
         out.writeBoolean(body.compressed()).writeInt(dispatch.redeliveries());
         brokerPath(out, extras.brokerPath());
         out.writeLong(0); // arrival
         string(out, message.userId());
-        out.writeMedium(0); // receivedByBridge, droppable, cluster
-        out.writeLong(dispatch.brokerInTimeMs()).writeLong(dispatch.brokerOutTimeMs());
-        if (version >= 10) {
-            out.writeBoolean(dispatch.firstInGroup());
-        }
-        if (body.kind() == Body.Kind.BLOB) {
+        whatABrokerSets(out, dispatch);
+        if (kind == Body.Kind.BLOB) {
             Extras.Blob blob = Objects.requireNonNullElse(extras.blob(), Extras.Blob.NONE);
             string(out, blob.url());
             string(out, blob.mimeType());
             out.writeBoolean(blob.deletedByBroker());
+        }
+    }
+
+    private byte @Nullable [] properties(MessageDispatch dispatch) {
+        byte[] properties = dispatch.message().properties();
+        if (version < 10 && dispatch.firstInGroup()) {
+            // Before it had a field of its own, clients looked for it here.
+            return PropertyMap.with(properties, "JMSXGroupFirstForConsumer", true);
+        }
+        return properties.length == 0 ? null : properties;
+    }
+
+    private void whatABrokerSets(ByteBuf out, MessageDispatch dispatch) {
+        out.writeZero(version >= 2 ? 2 : 1); // receivedByBridge, droppable
+        if (version >= 3) {
+            absent(out); // cluster
+            out.writeLong(dispatch.brokerInTimeMs()).writeLong(dispatch.brokerOutTimeMs());
+        }
+        if (version >= 10) {
+            out.writeBoolean(dispatch.firstInGroup());
         }
     }
 
@@ -199,14 +218,16 @@ public final class CommandEncoder {
         string(out, failure.text());
     }
 
-    private static void brokerInfo(ByteBuf out, BrokerInfo info) {
+    private void brokerInfo(ByteBuf out, BrokerInfo info) {
         string(nested(out, Type.BROKER_ID), info.brokerId());
         string(out, info.brokerUrl());
         absent(out); // peerBrokerInfos
         string(out, info.brokerName());
-        // Five flags and a connection number. Setting faultTolerantConfiguration would switch off optimizeAcknowledge.
-        out.writeZero(5 + Long.BYTES);
-        absent(out); // brokerUploadUrl
-        absent(out); // networkProperties
+        // Flags and a connection number. Setting faultTolerantConfiguration would switch off optimizeAcknowledge.
+        out.writeZero(version >= 2 ? 5 + Long.BYTES : 3);
+        if (version >= 3) {
+            absent(out); // brokerUploadUrl
+            absent(out); // networkProperties
+        }
     }
 }

@@ -31,7 +31,7 @@ final class MessageReader {
         Destination destination = required(structures.destination(), "a message's destination");
         TransactionId transaction = structures.transactionId();
         Destination originalDestination = structures.destination();
-        MessageId id = required(structures.messageId(), "a message's id").id();
+        MessageId id = required(structures.messageId(), "a message's id");
         structures.transactionId(); // originalTransactionId
         String group = in.string();
         int groupSequence = in.int32();
@@ -77,9 +77,11 @@ final class MessageReader {
 
     /** A message that was received and is now sent on still carries these from its last delivery. */
     private void skipWhatABrokerSets() {
-        in.skip(2); // receivedByBridge, droppable
-        structures.brokerPath(); // cluster
-        in.skip(2 * Long.BYTES); // brokerInTime, brokerOutTime
+        in.skip(version >= 2 ? 2 : 1); // receivedByBridge, droppable
+        if (version >= 3) {
+            structures.brokerPath(); // cluster
+            in.skip(2 * Long.BYTES); // brokerInTime, brokerOutTime
+        }
         if (version >= 10) {
             in.skip(1); // JMSXGroupFirstForConsumer
         }

@@ -18,7 +18,7 @@ public sealed interface Outbound {
     /**
      * A message for a consumer.
      *
-     * @param brokerSequence positive; the client quotes it in acknowledgements and when it closes
+     * @param brokerSequence positive; the client quotes it when it closes a consumer
      * @param redeliveries how often it was delivered before
      * @param originalDestination where it was first sent, if the broker has moved it since
      * @param advisory the event that an advisory message reports

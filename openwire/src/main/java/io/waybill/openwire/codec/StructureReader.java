@@ -5,7 +5,6 @@ import static io.waybill.openwire.codec.FrameReader.required;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
-import io.waybill.openwire.codec.Command.Dispatched;
 import io.waybill.openwire.codec.Id.ConnectionId;
 import io.waybill.openwire.codec.Id.ConsumerId;
 import io.waybill.openwire.codec.Id.ProducerId;
@@ -120,13 +119,15 @@ final class StructureReader {
     }
 
     @Nullable
-    Dispatched messageId() {
+    MessageId messageId() {
         if (!present(Type.MESSAGE_ID, "a message id")) {
             return null;
         }
         String text = version >= 10 ? in.string() : null;
         ProducerId producer = required(producerId(), "a message id's producer");
-        return new Dispatched(new MessageId(producer.text(), in.int64(), text), in.int64());
+        var id = new MessageId(producer.text(), in.int64(), text);
+        in.skip(Long.BYTES); // brokerSequenceId
+        return id;
     }
 
     @Nullable

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record WireFormat(int version, long inactivityMs, long initialDelayMs) {
 
-    public static final int OLDEST_VERSION = 6;
+    public static final int OLDEST_VERSION = 1;
     public static final int NEWEST_VERSION = 12;
 
     private static final WireFormat OFFER = new WireFormat(NEWEST_VERSION, 30_000, 10_000);
@@ -50,7 +50,7 @@ public record WireFormat(int version, long inactivityMs, long initialDelayMs) {
     /**
      * The terms that follow from a client's first frame, which lies at {@code start}, after its size prefix.
      *
-     * @throws MalformedFrameException if it is no WireFormatInfo, or the client is too old
+     * @throws MalformedFrameException if it is no WireFormatInfo, or names no version
      */
     public static WireFormat negotiate(ByteBuf buffer, int start, int length) {
         var in = new FrameReader();

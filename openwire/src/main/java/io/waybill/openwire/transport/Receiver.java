@@ -9,9 +9,6 @@ public interface Receiver {
     /** Requests, in the order they arrived. */
     void received(List<Request> requests);
 
-    /** The socket has taken most of what was waiting, so {@link Wire#isCongested()} may have changed. */
-    void drained();
-
     /** The socket has closed, for whatever reason. This is the last call. */
     void disconnected();
 }

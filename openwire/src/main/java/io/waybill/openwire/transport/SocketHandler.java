@@ -64,7 +64,7 @@ public final class SocketHandler extends ChannelInboundHandlerAdapter {
         remoteAddress = url(channel.remoteAddress());
         inbound = new Inbound(options.maxFrameBytes(), this::negotiated, this::sendKeepAlive);
         framer = new Framer(inbound);
-        receiver = receivers.apply(new Wire(this, traffic, this::onEngineThread));
+        receiver = receivers.apply(new Wire(this, traffic));
     }
 
     @Override
@@ -150,7 +150,7 @@ public final class SocketHandler extends ChannelInboundHandlerAdapter {
     }
 
     /** Encodes a turn's commands into as few buffers as it can, and flushes once. */
-    void write(List<Outbound> batch) {
+    void write(List<Outbound> batch, @Nullable Runnable whenWritten) {
         if (!channel.isActive()) {
             return;
         }
@@ -159,13 +159,13 @@ public final class SocketHandler extends ChannelInboundHandlerAdapter {
         for (int i = 0; i < batch.size(); i++) {
             int next = batch.get(i).estimatedBytes();
             if (i > start && next > MAX_SHARED_BUFFER_BYTES - bytes) {
-                writeBuffer(batch.subList(start, i), bytes);
+                writeBuffer(batch.subList(start, i), bytes, null);
                 start = i;
                 bytes = 0;
             }
             bytes += next;
         }
-        writeBuffer(batch.subList(start, batch.size()), bytes);
+        writeBuffer(batch.subList(start, batch.size()), bytes, whenWritten);
         channel.flush();
         if (liveness != null) {
             liveness.spoke();
@@ -173,7 +173,7 @@ public final class SocketHandler extends ChannelInboundHandlerAdapter {
         updateReading();
     }
 
-    private void writeBuffer(List<Outbound> commands, int estimatedBytes) {
+    private void writeBuffer(List<Outbound> commands, int estimatedBytes, @Nullable Runnable whenWritten) {
         ByteBuf out = channel.alloc().ioBuffer(estimatedBytes);
         long replies = 0;
         for (Outbound command : commands) {
@@ -187,8 +187,9 @@ public final class SocketHandler extends ChannelInboundHandlerAdapter {
                 closeNow();
                 return;
             }
-            if (traffic.written(estimatedBytes, replyBytes)) {
-                onEngineThread(receiver::drained);
+            traffic.written(replyBytes);
+            if (whenWritten != null) {
+                onEngineThread(whenWritten);
             }
             updateReading();
         });
@@ -206,9 +207,15 @@ public final class SocketHandler extends ChannelInboundHandlerAdapter {
 
     void closeWhenWritten() {
         if (!closing) {
+            closeAfterPause();
+            channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+        }
+    }
+
+    void closeAfterPause() {
+        if (!closing) {
             closing = true;
             setTimer(channel.eventLoop().schedule(this::closeNow, LINGER_MS, MILLISECONDS));
-            channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
         }
     }
 
@@ -238,10 +245,7 @@ public final class SocketHandler extends ChannelInboundHandlerAdapter {
         setTimer(null);
         framer.discard();
         handOver();
-        onEngineThread(() -> {
-            receiver.disconnected();
-            LOG.debug("The OpenWire connection from {} has ended", remoteAddress);
-        });
+        onEngineThread(receiver::disconnected);
         context.fireChannelInactive();
     }
 

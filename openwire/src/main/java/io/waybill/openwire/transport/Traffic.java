@@ -8,19 +8,13 @@ final class Traffic {
     /** Beyond this much read but not yet handled by the engine thread, reading stops. */
     private static final long MAX_HANDED_OVER_BYTES = 2 << 20;
 
-    /** Beyond this much not yet taken by the socket, messages stay in their queues. */
-    private static final long MAX_UNSENT_BYTES = 1 << 20;
-
-    private static final long DRAINED_BYTES = MAX_UNSENT_BYTES / 2;
-
     /**
-     * Beyond this much in replies that the client has not read, reading stops. Messages do not count: a consumer that
-     * is behind must still be heard, both for its acknowledgements and to tell whether it is alive.
+     * Beyond this much in replies that the client has not read, reading stops. Messages do not count: the engine
+     * limits those, and a consumer that is behind must still be heard, if only to tell whether it is alive.
      */
     private static final long MAX_UNSENT_REPLY_BYTES = 1 << 20;
 
     private final AtomicLong handedOverBytes = new AtomicLong();
-    private final AtomicLong unsentBytes = new AtomicLong();
     private volatile boolean held;
 
     /** Used only on the event loop. */
@@ -43,29 +37,15 @@ final class Traffic {
 
     /** Returns whether that brought the hand-over back within its limit. */
     boolean handled(long bytes) {
-        return fellTo(MAX_HANDED_OVER_BYTES, handedOverBytes, bytes);
-    }
-
-    boolean isCongested(long collectedBytes) {
-        return unsentBytes.get() + collectedBytes > MAX_UNSENT_BYTES;
-    }
-
-    void queued(long bytes) {
-        unsentBytes.addAndGet(bytes);
+        long before = handedOverBytes.getAndAdd(-bytes);
+        return before > MAX_HANDED_OVER_BYTES && before - bytes <= MAX_HANDED_OVER_BYTES;
     }
 
     void writing(long replyBytes) {
         unsentReplyBytes += replyBytes;
     }
 
-    /** Returns whether that made room for more messages. */
-    boolean written(long bytes, long replyBytes) {
+    void written(long replyBytes) {
         unsentReplyBytes -= replyBytes;
-        return fellTo(DRAINED_BYTES, unsentBytes, bytes);
-    }
-
-    private static boolean fellTo(long mark, AtomicLong level, long by) {
-        long before = level.getAndAdd(-by);
-        return before > mark && before - by <= mark;
     }
 }

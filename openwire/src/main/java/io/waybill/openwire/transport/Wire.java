@@ -3,23 +3,19 @@ package io.waybill.openwire.transport;
 import io.waybill.openwire.codec.Outbound;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** The engine thread's end of one connection. It collects what is sent in a turn and passes it on in one piece. */
 public final class Wire {
 
     private final SocketHandler socket;
     private final Traffic traffic;
-    private final Executor engineThread;
-    private final Runnable flush = this::flush;
     private List<Outbound> collected = new ArrayList<>();
-    private long collectedBytes;
     private boolean closed;
 
-    Wire(SocketHandler socket, Traffic traffic, Executor engineThread) {
+    Wire(SocketHandler socket, Traffic traffic) {
         this.socket = socket;
         this.traffic = traffic;
-        this.engineThread = engineThread;
     }
 
     /** As in {@code tcp://192.0.2.7:50412}. */
@@ -27,21 +23,25 @@ public final class Wire {
         return socket.remoteAddress();
     }
 
-    /** Queues a command. It leaves with the others when the engine thread has finished its current task. */
+    /** Queues a command for the next {@link #flush}. */
     public void send(Outbound command) {
-        if (closed) {
-            return;
+        if (!closed) {
+            collected.add(command);
         }
-        if (collected.isEmpty()) {
-            engineThread.execute(flush);
-        }
-        collected.add(command);
-        collectedBytes += command.estimatedBytes();
     }
 
-    /** Whether messages should wait in their queues for now. If so, {@link Receiver#drained()} follows. */
-    public boolean isCongested() {
-        return traffic.isCongested(collectedBytes);
+    /**
+     * Writes all that is queued.
+     *
+     * @param whenWritten runs on the engine thread once the socket has taken it, unless the socket closes first
+     */
+    public void flush(@Nullable Runnable whenWritten) {
+        if (collected.isEmpty() && whenWritten == null) {
+            return;
+        }
+        List<Outbound> batch = collected;
+        collected = new ArrayList<>();
+        socket.onEventLoop(() -> socket.write(batch, whenWritten));
     }
 
     /** Stops or resumes reading. Requests that were already read still arrive. */
@@ -51,29 +51,20 @@ public final class Wire {
         }
     }
 
-    /** Closes once what was sent has left, or after a short wait. */
+    /** Closes once what is queued has left, or after a short wait. */
     public void close() {
-        flush();
+        flush(null);
         closed = true;
         socket.onEventLoop(socket::closeWhenWritten);
     }
 
-    /** Closes as {@link #close()} does, and logs why. */
-    public void close(String reason) {
+    /** Logs why, ignores the client from now on, and closes after a pause that keeps it from reconnecting in a loop. */
+    public void turnAway(String reason) {
         if (!closed) {
+            flush(null);
+            closed = true;
             socket.logClosing(reason);
-            close();
+            socket.onEventLoop(socket::closeAfterPause);
         }
-    }
-
-    private void flush() {
-        if (collected.isEmpty()) {
-            return;
-        }
-        List<Outbound> batch = collected;
-        traffic.queued(collectedBytes);
-        collected = new ArrayList<>();
-        collectedBytes = 0;
-        socket.onEventLoop(() -> socket.write(batch));
     }
 }

@@ -41,7 +41,7 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass(name = "wire version {0}")
-@ValueSource(ints = {6, 7, 8, 9, 10, 11, 12})
+@ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12})
 class CodecAgainstClassicTest {
 
     private final int version;
@@ -105,10 +105,13 @@ class CodecAgainstClassicTest {
                 new ActiveMQStreamMessage(),
                 new ActiveMQObjectMessage(),
                 blob)) {
+            if (sent instanceof ActiveMQBlobMessage && version < 3) {
+                continue;
+            }
             Samples.full(sent).setContent(new ByteSequence(new byte[] {1, 2, 3}));
             sent.setCompressed(true);
-            byte[] ours =
-                    encode(new Outbound.MessageDispatch(OUR_CONSUMER, receive(sent), 90, 2, true, 11, 12, null, null));
+            byte[] ours = encode(new Outbound.MessageDispatch(
+                    OUR_CONSUMER, receive(sent), 90, 2, version >= 10, 11, 12, null, null));
 
             sent.getMessageId().setBrokerSequenceId(90);
             sent.setRedeliveryCounter(2);
@@ -122,6 +125,19 @@ class CodecAgainstClassicTest {
             theirs.setRedeliveryCounter(2);
             assertThat(ours).as(sent.getClass().getSimpleName()).isEqualTo(classic.marshal(theirs));
         }
+    }
+
+    @Test
+    void everyClientCanTellTheFirstMessageOfAGroup() throws IOException {
+        Message message = message(new MessageId("p:1:1", 1), null);
+        var dispatch = (MessageDispatch)
+                read(new Outbound.MessageDispatch(OUR_CONSUMER, message, 1, 0, true, 0, 0, null, null));
+
+        var received = dispatch.getMessage();
+        Object flag = version >= 10
+                ? received.isJMSXGroupFirstForConsumer()
+                : received.getProperty("JMSXGroupFirstForConsumer");
+        assertThat(flag).isEqualTo(true);
     }
 
     @Test
@@ -160,7 +176,7 @@ class CodecAgainstClassicTest {
             var id = new MessageId(producer, 5);
             var ack = new MessageAck(dispatch(message(id, null), null), MessageAck.STANDARD_ACK_TYPE, 1);
 
-            assertThat(((Command.MessageAck) decode(ack).command()).last().id().sameMessage(id))
+            assertThat(((Command.MessageAck) decode(ack).command()).last().sameMessage(id))
                     .as(producer)
                     .isTrue();
         }
@@ -191,9 +207,11 @@ class CodecAgainstClassicTest {
                 .isEqualTo(5);
         assertThat(read(Outbound.Signal.KEEP_ALIVE)).isInstanceOf(KeepAliveInfo.class);
 
-        var ack = (ProducerAck) read(new Outbound.ProducerAck(Samples.OUR_PRODUCER, 2048));
-        assertThat(ack.getProducerId()).isEqualTo(Samples.PRODUCER);
-        assertThat(ack.getSize()).isEqualTo(2048);
+        if (version >= 3) {
+            var ack = (ProducerAck) read(new Outbound.ProducerAck(Samples.OUR_PRODUCER, 2048));
+            assertThat(ack.getProducerId()).isEqualTo(Samples.PRODUCER);
+            assertThat(ack.getSize()).isEqualTo(2048);
+        }
 
         var empty = (MessageDispatch) read(new Outbound.EmptyDispatch(OUR_CONSUMER, OUR_QUEUE));
         assertThat(empty.getConsumerId()).isEqualTo(Samples.CONSUMER);

@@ -31,7 +31,7 @@ class MalformedFrameTest {
     private final CommandDecoder decoder = new CommandDecoder(12);
 
     @ParameterizedTest(name = "wire version and seed {0}")
-    @ValueSource(ints = {6, 9, 12})
+    @ValueSource(ints = {2, 6, 9, 12})
     void aMutatedFrameIsEitherRefusedOrFitToDispatch(int version) throws Exception {
         var random = new Random(version);
         var mutantDecoder = new CommandDecoder(version);
@@ -150,7 +150,9 @@ class MalformedFrameTest {
         text.setText("hello");
         text.setDataStructure(Samples.consumer().sent());
         frames.add(codec.marshal(text));
-        frames.add(codec.marshal(Samples.full(new ActiveMQBlobMessage())));
+        if (version >= 3) {
+            frames.add(codec.marshal(Samples.full(new ActiveMQBlobMessage())));
+        }
         frames.add(codec.marshal(Samples.plain(new ActiveMQMessage())));
         return frames;
     }

@@ -1,7 +1,6 @@
 package io.waybill.openwire.codec;
 
 import io.waybill.core.message.Destination;
-import io.waybill.openwire.codec.Command.Dispatched;
 import io.waybill.openwire.codec.Command.Signal;
 import jakarta.jms.JMSException;
 import java.util.ArrayList;
@@ -89,17 +88,16 @@ final class Samples {
         List<Sample> samples = new ArrayList<>(List.of(
                 connection(),
                 new Sample(new SessionInfo(SESSION), new Command.SessionInfo(new Id.SessionId(NAME, 2))),
-                producer(),
+                producer(version),
                 consumer(),
-                removal(new RemoveInfo(CONNECTION), new Id.ConnectionId(NAME)),
-                removal(new RemoveInfo(SESSION), new Id.SessionId(NAME, 2)),
-                removal(new RemoveInfo(PRODUCER), OUR_PRODUCER),
-                removal(new RemoveInfo(CONSUMER), OUR_CONSUMER),
+                removal(version, new RemoveInfo(CONNECTION), new Id.ConnectionId(NAME)),
+                removal(version, new RemoveInfo(SESSION), new Id.SessionId(NAME, 2)),
+                removal(version, new RemoveInfo(PRODUCER), OUR_PRODUCER),
+                removal(version, new RemoveInfo(CONSUMER), OUR_CONSUMER),
                 new Sample(
                         new DestinationInfo(CONNECTION, DestinationInfo.REMOVE_OPERATION_TYPE, QUEUE),
                         new Command.DestinationInfo(NAME, OUR_QUEUE, true)),
                 unsubscribe(),
-                pull(),
                 consumerControl(),
                 connectionControl(),
                 broker(),
@@ -108,6 +106,9 @@ final class Samples {
                 new Sample(new Response(), Signal.NO_OPERATION),
                 new Sample(new FlushCommand(), Signal.NO_OPERATION),
                 new Sample(new ControlCommand(), Signal.NO_OPERATION)));
+        if (version >= 2) {
+            samples.add(pull());
+        }
         samples.addAll(transactions());
         samples.addAll(acks(version));
         return samples;
@@ -123,11 +124,11 @@ final class Samples {
         return new Sample(info, new Command.ConnectionInfo(NAME, "client", "user", "secret"));
     }
 
-    private static Sample producer() {
+    private static Sample producer(int version) {
         var info = new ProducerInfo(PRODUCER);
         info.setDestination(QUEUE);
         info.setWindowSize(1000);
-        return new Sample(info, new Command.ProducerInfo(OUR_PRODUCER, OUR_QUEUE, 1000));
+        return new Sample(info, new Command.ProducerInfo(OUR_PRODUCER, OUR_QUEUE, version >= 3 ? 1000 : 0));
     }
 
     static Sample consumer() {
@@ -147,9 +148,9 @@ final class Samples {
                 new Command.ConsumerInfo(OUR_CONSUMER, OUR_QUEUE, 50, "a = 1", "audit", false, true, false, true, -5));
     }
 
-    private static Sample removal(RemoveInfo info, Id id) {
+    private static Sample removal(int version, RemoveInfo info, Id id) {
         info.setLastDeliveredSequenceId(41);
-        return new Sample(info, new Command.RemoveInfo(id, 41));
+        return new Sample(info, new Command.RemoveInfo(id, version >= 5 ? 41 : Command.RemoveInfo.UNKNOWN));
     }
 
     private static Sample unsubscribe() {
@@ -237,6 +238,7 @@ final class Samples {
         ack.setFirstMessageId(new MessageId(PRODUCER, 1));
         ack.setLastMessageId(new MessageId(PRODUCER, 9));
         ack.getLastMessageId().setBrokerSequenceId(90);
+        ack.setMessageCount(3);
         ack.setPoisonCause(new IllegalStateException("no stock"));
         return new Sample(
                 ack,
@@ -244,8 +246,9 @@ final class Samples {
                         OUR_CONSUMER,
                         kind,
                         new TransactionId.Local(NAME, 5),
-                        new Dispatched(new io.waybill.core.message.MessageId(NAME + ":2:3", 1), 0),
-                        new Dispatched(new io.waybill.core.message.MessageId(NAME + ":2:3", 9), 90),
+                        new io.waybill.core.message.MessageId(NAME + ":2:3", 1),
+                        new io.waybill.core.message.MessageId(NAME + ":2:3", 9),
+                        3,
                         version >= 7 ? new Failure("java.lang.IllegalStateException", "no stock") : null));
     }
 }

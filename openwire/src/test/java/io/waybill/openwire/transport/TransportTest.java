@@ -37,7 +37,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.apache.activemq.command.ActiveMQBytesMessage;
 import org.apache.activemq.command.ActiveMQQueue;
@@ -88,7 +87,6 @@ class TransportTest {
         final Channel channel;
         final Wire wire;
         final Queue<Request> requests = new ConcurrentLinkedQueue<>();
-        final AtomicInteger drains = new AtomicInteger();
         volatile boolean disconnected;
 
         Recorder(Channel channel, Wire wire) {
@@ -101,11 +99,7 @@ class TransportTest {
         public void received(List<Request> batch) {
             requests.addAll(batch);
             batch.stream().filter(Request::responseRequired).map(answer).forEach(wire::send);
-        }
-
-        @Override
-        public void drained() {
-            drains.incrementAndGet();
+            wire.flush(null);
         }
 
         @Override
@@ -210,12 +204,12 @@ class TransportTest {
     }
 
     @Test
-    void aClientThatIsTooOldIsToldApart() throws Exception {
+    void aHandshakeWithoutAVersionIsRefused() throws Exception {
         connect();
         var info = new WireFormatInfo();
-        info.setVersion(5);
+        info.setVersion(0);
         client.send(info);
-        assertClosedBecause("version 5, and the oldest supported is 6");
+        assertClosedBecause("version 0, and the oldest supported is 1");
     }
 
     @Test
@@ -324,7 +318,7 @@ class TransportTest {
     }
 
     @Test
-    void aSlowConsumerCongestsTheWireButIsStillHeard() throws Exception {
+    void aSlowConsumerIsStillHeardAndItsMessagesCountUntilTheSocketTakesThem() throws Exception {
         logIn();
         client.write(frame(new byte[1 << 20]));
         until(() -> server.requests.size() == 1);
@@ -332,25 +326,30 @@ class TransportTest {
         var dispatch =
                 new Outbound.MessageDispatch(new Id.ConsumerId("c", 1, 1), message, 1, 0, false, 0, 0, null, null);
         int count = 32;
-        engineThread.execute(() -> Collections.nCopies(count, dispatch).forEach(server.wire::send));
+        var written = new CompletableFuture<Boolean>();
+        engineThread
+                .submit(() -> {
+                    Collections.nCopies(count, dispatch).forEach(server.wire::send);
+                    server.wire.flush(() -> written.complete(true));
+                })
+                .get();
 
         client.send(new FlushCommand());
         until(() -> server.requests.size() == 1);
-        assertThat(engineThread.submit(server.wire::isCongested).get()).isTrue();
+        assertThat(written).isNotDone();
 
         for (int i = 0; i < count; i++) {
             client.read(MessageDispatch.class);
         }
-        until(() -> server.drains.get() > 0);
-        assertThat(engineThread.submit(server.wire::isCongested).get()).isFalse();
+        until(written::isDone);
     }
 
     @Test
-    void closingFirstSendsWhatWasQueued() throws Exception {
+    void aClientThatIsTurnedAwayFirstGetsWhatWasQueued() throws Exception {
         logIn();
         engineThread.execute(() -> {
             server.wire.send(new Outbound.Response(9));
-            server.wire.close("a reason\nwith a line break");
+            server.wire.turnAway("a reason\nwith a line break");
         });
 
         assertThat(client.read(Response.class).getCorrelationId()).isEqualTo(9);

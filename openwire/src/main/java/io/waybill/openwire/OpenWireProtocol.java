@@ -1,0 +1,57 @@
+package io.waybill.openwire;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelInitializer;
+import io.waybill.core.engine.Engine;
+import io.waybill.openwire.session.Conversation;
+import io.waybill.openwire.transport.SocketHandler;
+import java.util.concurrent.Executor;
+
+/** Makes each accepted channel an OpenWire connection to the engine. */
+public final class OpenWireProtocol extends ChannelInitializer<Channel> {
+
+    /** A body of 100 MB, and room for its headers. */
+    public static final int DEFAULT_MAX_FRAME_BYTES = 101 << 20;
+
+    private static final int LARGEST_MAX_FRAME_BYTES = 1 << 30;
+    private static final long HANDSHAKE_TIMEOUT_MS = 30_000;
+
+    /**
+     * What the broker tells its clients about itself.
+     *
+     * @param brokerId the same after a restart, because XA tells resource managers apart by it
+     * @param maxFrameBytes a larger frame closes its connection; recent clients refuse to send one
+     */
+    public record Settings(String brokerName, String brokerId, int maxFrameBytes) {
+
+        public Settings {
+            if (maxFrameBytes <= 0 || maxFrameBytes > LARGEST_MAX_FRAME_BYTES) {
+                throw new IllegalArgumentException("The frame size limit must be from 1 to " + LARGEST_MAX_FRAME_BYTES
+                        + " bytes: " + maxFrameBytes);
+            }
+        }
+    }
+
+    private final Engine engine;
+    private final Executor engineThread;
+    private final SocketHandler.Options options;
+
+    /**
+     * Serves clients from this engine.
+     *
+     * @param engineThread runs tasks in order on the engine's thread, never inside the caller, and follows them with an
+     *     {@link Engine#turn}. That thread may be the channels' own event loop.
+     */
+    public OpenWireProtocol(Engine engine, Executor engineThread, Settings settings) {
+        this.engine = engine;
+        this.engineThread = engineThread;
+        options = new SocketHandler.Options(
+                settings.brokerId(), settings.brokerName(), settings.maxFrameBytes(), HANDSHAKE_TIMEOUT_MS);
+    }
+
+    @Override
+    protected void initChannel(Channel channel) {
+        channel.pipeline()
+                .addLast(new SocketHandler(channel, engineThread, options, wire -> new Conversation(engine, wire)));
+    }
+}

@@ -1,0 +1,177 @@
+package io.waybill.openwire.session;
+
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.ClientInfo;
+import io.waybill.core.engine.ClientLink;
+import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.Refusal;
+import io.waybill.openwire.codec.Command;
+import io.waybill.openwire.codec.Command.ConnectionInfo;
+import io.waybill.openwire.codec.Command.ConsumerControl;
+import io.waybill.openwire.codec.Command.ConsumerInfo;
+import io.waybill.openwire.codec.Command.DestinationInfo;
+import io.waybill.openwire.codec.Command.MessageAck;
+import io.waybill.openwire.codec.Command.MessagePull;
+import io.waybill.openwire.codec.Command.ProducerInfo;
+import io.waybill.openwire.codec.Command.RemoveInfo;
+import io.waybill.openwire.codec.Command.RemoveSubscriptionInfo;
+import io.waybill.openwire.codec.Command.Send;
+import io.waybill.openwire.codec.Command.TransactionInfo;
+import io.waybill.openwire.codec.Id;
+import io.waybill.openwire.codec.Request;
+import io.waybill.openwire.transport.Wire;
+import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One JMS connection: routes its commands to its producers, consumers and transactions.
+ *
+ * <p>Sessions are not kept. The broker is told nothing about one but its number, which each consumer's id repeats, so
+ * session -1, which the clients use without announcing it, needs no special case.
+ */
+final class Connection {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+
+    private final String id;
+    private final String clientId;
+    private final Replies replies;
+    private final Link link;
+    private final Client client;
+    private final Transactions transactions;
+    private final Producers producers;
+    private final Consumers consumers;
+    private boolean open = true;
+
+    Connection(Engine engine, ConnectionInfo info, Wire wire, Replies replies) throws Refusal {
+        this.replies = replies;
+        id = info.connectionId();
+        clientId = Objects.requireNonNullElse(info.clientId(), id);
+        link = new Link(wire);
+        client = engine.connect(new ClientInfo(id, clientId, info.userName(), wire.remoteAddress()), link);
+        transactions = new Transactions(client);
+        producers = new Producers(client, transactions, wire, replies);
+        consumers = new Consumers(client, transactions, wire);
+    }
+
+    /** Sees to it that the request is answered, unless it throws. */
+    void handle(Request request) throws Refusal {
+        Command command = request.command();
+        if (command instanceof Send send) {
+            producers.send(request, send);
+        } else if (command instanceof TransactionInfo info && info.step() == TransactionInfo.Step.COMMIT_ONE_PHASE) {
+            transactions.commit(info.id(), replies.to(request));
+        } else {
+            carryOut(command);
+            succeed(request);
+        }
+    }
+
+    private void carryOut(Command command) throws Refusal {
+        if (command instanceof MessageAck ack) {
+            consumers.acknowledge(ack);
+        } else if (command instanceof TransactionInfo info) {
+            transactions.step(info);
+        } else if (command instanceof MessagePull pull) {
+            consumers.pull(pull);
+        } else if (command instanceof ProducerInfo info) {
+            producers.add(info);
+        } else if (command instanceof ConsumerInfo info) {
+            consumers.add(info);
+        } else if (command instanceof ConsumerControl control) {
+            consumers.setPrefetch(control);
+        } else if (command instanceof RemoveInfo info) {
+            remove(info.id(), info.lastDelivered());
+        } else if (command instanceof RemoveSubscriptionInfo info) {
+            unsubscribe(info);
+        } else if (command instanceof DestinationInfo info) {
+            throw Replies.unsupported(
+                    info.destination().isTemporary()
+                            ? "Temporary destinations"
+                            : "Commands that add or remove a destination");
+        }
+    }
+
+    /** Closing a session or a connection sends nothing for the producers and consumers in it. */
+    private void remove(Id removed, long lastDelivered) {
+        if (removed instanceof Id.ConsumerId consumer) {
+            consumers.close(consumer, lastDelivered);
+        } else if (removed instanceof Id.ProducerId producer) {
+            producers.remove(producer);
+        } else if (removed instanceof Id.SessionId session) {
+            consumers.closeAll(consumer -> consumer.session() == session.value(), lastDelivered);
+            producers.removeAll(session);
+        } else if (removed instanceof Id.ConnectionId connection
+                && connection.value().equals(id)) {
+            close(lastDelivered);
+        }
+    }
+
+    private void unsubscribe(RemoveSubscriptionInfo info) throws Refusal {
+        if (info.clientId() != null && !info.clientId().equals(clientId)) {
+            throw new Refusal(
+                    Refusal.Kind.NOT_ALLOWED, "A connection can remove only the subscriptions of its own client id");
+        }
+        client.unsubscribe(info.subscriptionName());
+    }
+
+    /** A clean close, at which the engine rolls back the transactions that are still open. */
+    void close(long lastDelivered) {
+        if (open) {
+            open = false;
+            consumers.closeAll(consumer -> true, lastDelivered);
+            client.close();
+        }
+    }
+
+    /** Answers, if the client waits for that, once all that it has changed so far is safe. */
+    void succeed(Request request) {
+        if (request.responseRequired()) {
+            client.answer(replies.to(request));
+        }
+    }
+
+    String id() {
+        return id;
+    }
+
+    Client client() {
+        return client;
+    }
+
+    boolean isOpen() {
+        return open;
+    }
+
+    boolean wasEvicted() {
+        return link.evicted;
+    }
+
+    private final class Link implements ClientLink {
+
+        private final Wire wire;
+        private boolean evicted;
+
+        Link(Wire wire) {
+            this.wire = wire;
+        }
+
+        @Override
+        public void flush(long messageBytes) {
+            wire.flush(messageBytes == 0 ? null : () -> client.flushed(messageBytes));
+        }
+
+        @Override
+        public void reading(boolean on) {
+            wire.pauseReading(!on);
+        }
+
+        @Override
+        public void disconnect(String reason) {
+            evicted = true;
+            LOG.info("Closed the OpenWire connection from {}: {}", wire.remoteAddress(), reason);
+            wire.close();
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package io.waybill.openwire.session;
+
+import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.Subscriber;
+import io.waybill.core.engine.Transaction;
+import io.waybill.core.record.Reason;
+import io.waybill.openwire.codec.Command.MessageAck;
+import io.waybill.openwire.codec.Command.RemoveInfo;
+import io.waybill.openwire.codec.Failure;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Works out which deliveries a consumer means when it acknowledges, and which it had seen when it closes. */
+final class Consumer {
+
+    private final Subscriber subscriber;
+    private boolean settlesOutOfOrder;
+
+    Consumer(Subscriber subscriber) {
+        this.subscriber = subscriber;
+    }
+
+    Subscriber subscriber() {
+        return subscriber;
+    }
+
+    /** Returns whether the acknowledgement matched what is held. If not, it did no more than it certainly meant. */
+    boolean acknowledge(MessageAck ack, @Nullable Transaction transaction) {
+        // The first is looked up first, because the search goes on from where it last ended.
+        Delivery first = ack.first() == null ? null : subscriber.find(ack.first());
+        Delivery last = subscriber.find(ack.last());
+        if (last == null) {
+            return false;
+        }
+        List<Delivery> range = namesOnlyItsLast(ack) ? List.of(last) : subscriber.between(first, last);
+        // A range that holds more than the client counted takes in messages that it has not seen: it was made before a
+        // failover, or the client reordered them. In a transaction the 5.8 client leaves expired messages uncounted.
+        boolean matches = !range.isEmpty()
+                && (range.size() <= Math.max(1, ack.count()) || (transaction != null && first != null));
+        if (!matches) {
+            range = first == null ? List.of(last) : List.of(first, last);
+        }
+        switch (ack.kind()) {
+            case DELIVERED -> subscriber.received(last);
+            case REDELIVERED -> subscriber.retriedLocally(range);
+            case STANDARD, UNMATCHED -> subscriber.acknowledge(range, transaction);
+            case INDIVIDUAL -> {
+                settlesOutOfOrder = true;
+                subscriber.acknowledge(range, transaction);
+            }
+            case EXPIRED -> subscriber.reject(range, Reason.EXPIRED, null);
+            case POISON -> {
+                Failure cause = ack.poisonCause();
+                subscriber.reject(range, poisonReason(cause), cause == null ? null : cause.toString());
+            }
+        }
+        return matches;
+    }
+
+    private static boolean namesOnlyItsLast(MessageAck ack) {
+        return switch (ack.kind()) {
+            case DELIVERED, INDIVIDUAL -> true;
+            case EXPIRED -> ack.first() == null;
+            case STANDARD, UNMATCHED, REDELIVERED, POISON -> false;
+        };
+    }
+
+    /** The client's own verdicts are plain Throwables, and only their text tells them apart. */
+    private static Reason poisonReason(@Nullable Failure cause) {
+        if (cause == null || !cause.className().equals("java.lang.Throwable")) {
+            return Reason.REJECTED;
+        }
+        String text = cause.text();
+        if (text.startsWith("Suppressing duplicate delivery") || text.startsWith("Duplicate ")) {
+            return Reason.CLIENT_DUPLICATE;
+        }
+        return text.contains("redelivery policy limit") || text.contains("RedeliveryPolicy limit")
+                ? Reason.RETRIES_EXHAUSTED
+                : Reason.REJECTED;
+    }
+
+    /**
+     * Closes it, telling the engine how far its application got.
+     *
+     * @param lastDelivered the sequence of the last message handed to the application, which marks a position in the
+     *     order of dispatch and is not a maximum
+     * @param shared whether that is only the largest such value among several consumers
+     */
+    void close(long lastDelivered, boolean shared) {
+        Delivery exact = null;
+        Delivery lastNotAbove = null;
+        long bound = lastDelivered == RemoveInfo.UNKNOWN ? Long.MAX_VALUE : lastDelivered;
+        for (Delivery delivery : subscriber.held()) {
+            if (delivery.sequence() == bound) {
+                exact = delivery;
+            }
+            if (delivery.sequence() <= bound) {
+                lastNotAbove = delivery;
+            }
+        }
+        // If the message is settled, so is all that came before it. Where that does not follow, it is better to mark
+        // an unseen message as redelivered than the other way round.
+        boolean inDoubt = lastDelivered == RemoveInfo.UNKNOWN
+                || settlesOutOfOrder
+                || (shared && subscriber.lastSettledSequence() != lastDelivered);
+        subscriber.close(exact == null && inDoubt ? lastNotAbove : exact);
+    }
+}

@@ -1,0 +1,95 @@
+package io.waybill.openwire.session;
+
+import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.SubscriberLink;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.PropertyMap;
+import io.waybill.core.record.Reason;
+import io.waybill.openwire.codec.Id.ConsumerId;
+import io.waybill.openwire.codec.Outbound;
+import io.waybill.openwire.transport.Wire;
+
+/** Sends a consumer its deliveries, with the fields and properties that ActiveMQ Classic would have added. */
+final class Dispatches implements SubscriberLink {
+
+    private static final String REDELIVERY_DELAY = "redeliveryDelay";
+    private static final String ORIGINAL_EXPIRATION = "originalExpiration";
+    private static final String FAILURE_CAUSE = "dlqDeliveryFailureCause";
+
+    private final ConsumerId consumer;
+    private final Destination destination;
+    private final Wire wire;
+
+    Dispatches(ConsumerId consumer, Destination destination, Wire wire) {
+        this.consumer = consumer;
+        this.destination = destination;
+        this.wire = wire;
+    }
+
+    @Override
+    public void deliver(Delivery delivery, Message stored) {
+        Delivery.DeadLetter deadLetter = delivery.deadLetter();
+        Message message = deadLetter == null ? stored : asDeadLetter(stored, delivery.destination(), deadLetter);
+        if (delivery.redeliveries() > 0) {
+            message = safeFromPoisoningUnseen(message);
+        }
+        wire.send(new Outbound.MessageDispatch(
+                consumer,
+                message,
+                delivery.sequence(),
+                delivery.redeliveries(),
+                delivery.firstOfGroup(),
+                delivery.storedAtMs(),
+                System.currentTimeMillis(),
+                deadLetter == null ? null : deadLetter.origin(),
+                null));
+    }
+
+    @Override
+    public void nothingPulled() {
+        wire.send(new Outbound.EmptyDispatch(consumer, destination));
+    }
+
+    private static Message asDeadLetter(Message message, Destination queue, Delivery.DeadLetter deadLetter) {
+        byte[] properties = PropertyMap.with(message.properties(), ORIGINAL_EXPIRATION, message.expiresAtMs());
+        String cause = deadLetter.reason() == Reason.EXPIRED
+                ? "java.lang.Throwable: Message Expired. Expiration:" + message.expiresAtMs()
+                : deadLetter.cause();
+        if (cause != null) {
+            properties = PropertyMap.with(properties, FAILURE_CAUSE, cause);
+        }
+        return copy(message, queue, 0, properties);
+    }
+
+    /**
+     * A transacted client poisons a message whose count is over its limit without showing it to the application, unless
+     * it has this property. The count may be high only because the message was prefetched behind one that crashes.
+     */
+    private static Message safeFromPoisoningUnseen(Message message) {
+        if (PropertyMap.get(message.properties(), REDELIVERY_DELAY) != null) {
+            return message;
+        }
+        byte[] properties = PropertyMap.with(message.properties(), REDELIVERY_DELAY, 0L);
+        return copy(message, message.destination(), message.expiresAtMs(), properties);
+    }
+
+    private static Message copy(Message message, Destination destination, long expiresAtMs, byte[] properties) {
+        return new Message(
+                message.id(),
+                destination,
+                message.persistent(),
+                message.priority(),
+                message.timestampMs(),
+                expiresAtMs,
+                message.group(),
+                message.groupSequence(),
+                message.correlationId(),
+                message.replyTo(),
+                message.type(),
+                message.userId(),
+                properties,
+                message.extras(),
+                message.body());
+    }
+}

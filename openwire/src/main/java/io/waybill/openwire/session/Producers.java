@@ -1,0 +1,88 @@
+package io.waybill.openwire.session;
+
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.Confirm;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Reply;
+import io.waybill.core.engine.Transaction;
+import io.waybill.core.message.Message;
+import io.waybill.openwire.codec.Command.ProducerInfo;
+import io.waybill.openwire.codec.Command.Send;
+import io.waybill.openwire.codec.Id.ProducerId;
+import io.waybill.openwire.codec.Id.SessionId;
+import io.waybill.openwire.codec.Outbound.ProducerAck;
+import io.waybill.openwire.codec.Request;
+import io.waybill.openwire.transport.Wire;
+import java.util.HashSet;
+import java.util.Set;
+
+/** A connection's sends. A message says all about itself, so only producers that have a window are remembered. */
+final class Producers {
+
+    private static final int MAX_WINDOWED_PRODUCERS = 50_000;
+
+    /** What the client adds to a message's properties and body when it charges it to the window. */
+    private static final int WINDOW_OVERHEAD_BYTES = 1024;
+
+    private final Client client;
+    private final Transactions transactions;
+    private final Wire wire;
+    private final Replies replies;
+    private final Set<ProducerId> windowed = new HashSet<>();
+
+    Producers(Client client, Transactions transactions, Wire wire, Replies replies) {
+        this.client = client;
+        this.transactions = transactions;
+        this.wire = wire;
+        this.replies = replies;
+    }
+
+    void add(ProducerInfo info) throws Refusal {
+        if (info.windowBytes() <= 0 || windowed.contains(info.id())) {
+            return;
+        }
+        if (windowed.size() >= MAX_WINDOWED_PRODUCERS) {
+            throw new Refusal(
+                    Refusal.Kind.NO_ROOM,
+                    "A connection may have at most " + MAX_WINDOWED_PRODUCERS + " producers with a window");
+        }
+        windowed.add(info.id());
+    }
+
+    void remove(ProducerId id) {
+        windowed.remove(id);
+    }
+
+    void removeAll(SessionId session) {
+        windowed.removeIf(producer -> producer.session() == session.value());
+    }
+
+    void send(Request request, Send send) {
+        Reply reply = replies.to(request);
+        Confirm confirm = request.responseRequired() ? Confirm.WHEN_SAFE : Confirm.ONLY_IF_REFUSED;
+        if (!request.responseRequired() && !windowed.isEmpty() && windowed.contains(send.producer())) {
+            reply = alsoFreeingWindow(send, reply);
+            confirm = Confirm.WHEN_ACCEPTED;
+        }
+        try {
+            Transaction transaction = transactions.find(send.transaction());
+            client.send(send.message(), transaction, confirm, reply);
+        } catch (Refusal refusal) {
+            client.refuse(reply, refusal);
+        }
+    }
+
+    /** The window must get back exactly what the client charged, even for a refused message, or it closes for good. */
+    private Reply alsoFreeingWindow(Send send, Reply reply) {
+        Message message = send.message();
+        var ack = new ProducerAck(
+                send.producer(),
+                WINDOW_OVERHEAD_BYTES
+                        + message.properties().length
+                        + message.body().length());
+        return refusal -> {
+            reply.answer(refusal);
+            wire.send(ack);
+        };
+    }
+}

@@ -1,0 +1,67 @@
+package io.waybill.openwire.session;
+
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Reply;
+import io.waybill.openwire.codec.Failure;
+import io.waybill.openwire.codec.Outbound;
+import io.waybill.openwire.codec.Request;
+import io.waybill.openwire.transport.Wire;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Puts the engine's answers as a client expects them. */
+final class Replies {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Replies.class);
+
+    private final Wire wire;
+    private final Reply whenNobodyWaits = this::reportIfRefused;
+    private boolean warned;
+
+    Replies(Wire wire) {
+        this.wire = wire;
+    }
+
+    /** {@code feature} is a plural, such as "XA transactions". */
+    static Refusal unsupported(String feature) {
+        return new Refusal(Refusal.Kind.UNSUPPORTED, feature + " are not available in this version of Waybill");
+    }
+
+    Reply to(Request request) {
+        if (!request.responseRequired()) {
+            return whenNobodyWaits;
+        }
+        int id = request.id(); // Not the request, which would keep a message's body on the heap until it is answered.
+        return refusal -> wire.send(
+                refusal == null ? new Outbound.Response(id) : new Outbound.ExceptionResponse(id, failure(refusal)));
+    }
+
+    /** Only an application with an ExceptionListener hears of it, so the operator is told too, once. */
+    private void reportIfRefused(@Nullable Refusal refusal) {
+        if (refusal == null) {
+            return;
+        }
+        Failure failure = failure(refusal);
+        wire.send(new Outbound.ConnectionError(failure));
+        if (!warned) {
+            warned = true;
+            LOG.warn(
+                    "Refused an asynchronous command from {}, and will not log more of them: {}",
+                    wire.remoteAddress(),
+                    failure.text().replaceAll("\\p{Cc}", "?"));
+        }
+    }
+
+    /** Under {@code javax.jms} names: the 6.x clients translate those, while older ones know no others. */
+    private static Failure failure(Refusal refusal) {
+        String type = switch (refusal.kind()) {
+            case CLIENT_ID_IN_USE -> "InvalidClientIDException";
+            case INVALID_DESTINATION -> "InvalidDestinationException";
+            case NO_ROOM -> "ResourceAllocationException";
+            case ROLLED_BACK -> "TransactionRolledBackException";
+            case NOT_ALLOWED, UNSUPPORTED -> "JMSException";
+        };
+        return new Failure("javax.jms." + type, String.valueOf(refusal.getMessage()));
+    }
+}
