@@ -1,0 +1,199 @@
+package io.waybill.openwire.session;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import jakarta.jms.InvalidClientIDException;
+import jakarta.jms.JMSException;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Session;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import javax.transaction.xa.XAResource;
+import org.apache.activemq.ActiveMQConnection;
+import org.apache.activemq.ActiveMQConnectionFactory;
+import org.apache.activemq.ActiveMQSession;
+import org.apache.activemq.ActiveMQXAConnectionFactory;
+import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.command.ActiveMQTextMessage;
+import org.apache.activemq.command.ActiveMQTopic;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class StockClientTest {
+
+    private static final ActiveMQQueue QUEUE = new ActiveMQQueue("orders");
+
+    private final MemoryBroker broker = new MemoryBroker();
+    private final List<ActiveMQConnection> connections = new ArrayList<>();
+
+    @AfterEach
+    void stop() throws JMSException {
+        for (ActiveMQConnection connection : connections) {
+            connection.close();
+        }
+        broker.close();
+    }
+
+    @Test
+    void closingAConnectionMarksOnlyWhatTheApplicationSaw() throws JMSException {
+        send(QUEUE, "seen", "prefetched");
+        ActiveMQConnection first = connect("");
+        receive(first.createSession(false, Session.CLIENT_ACKNOWLEDGE).createConsumer(QUEUE), "seen");
+        first.close();
+
+        MessageConsumer next = session("").createConsumer(QUEUE);
+        ActiveMQTextMessage seen = receive(next, "seen");
+        assertThat(seen.getRedeliveryCounter()).isEqualTo(1);
+        assertThat(seen.propertyExists("redeliveryDelay")).isTrue();
+        assertThat(receive(next, "prefetched").getJMSRedelivered()).isFalse();
+    }
+
+    @Test
+    void closingASessionMarksWhatEachOfItsConsumersSaw() throws JMSException {
+        var other = new ActiveMQQueue("other");
+        send(QUEUE, "a");
+        send(other, "b");
+        Session session = connect("").createSession(false, Session.CLIENT_ACKNOWLEDGE);
+        receive(session.createConsumer(QUEUE), "a");
+        receive(session.createConsumer(other), "b");
+        session.close();
+
+        assertThat(receive(session("").createConsumer(QUEUE), "a").getJMSRedelivered())
+                .isTrue();
+        assertThat(receive(session("").createConsumer(other), "b").getJMSRedelivered())
+                .isTrue();
+    }
+
+    @Test
+    void aMessageSkippedByIndividualAcknowledgementComesBackRedelivered() throws JMSException {
+        send(QUEUE, "skipped", "done", "prefetched");
+        ActiveMQConnection first = connect("");
+        MessageConsumer consumer = first.createSession(false, ActiveMQSession.INDIVIDUAL_ACKNOWLEDGE)
+                .createConsumer(QUEUE);
+        receive(consumer, "skipped");
+        receive(consumer, "done").acknowledge();
+        first.close();
+
+        MessageConsumer next = session("").createConsumer(QUEUE);
+        assertThat(receive(next, "skipped").getJMSRedelivered()).isTrue();
+        assertThat(receive(next, "prefetched").getJMSRedelivered()).isFalse();
+    }
+
+    @Test
+    void aPoisonedMessageBecomesADeadLetter() throws JMSException {
+        send(QUEUE, "poison", "fine");
+        Session session =
+                connect("jms.redeliveryPolicy.maximumRedeliveries=0").createSession(true, Session.SESSION_TRANSACTED);
+        MessageConsumer consumer = session.createConsumer(QUEUE);
+        receive(consumer, "poison");
+        session.rollback();
+        receive(consumer, "fine");
+        session.commit();
+
+        var deadLetters = new ActiveMQQueue("ActiveMQ.DLQ");
+        ActiveMQTextMessage dead = receive(session("").createConsumer(deadLetters), "poison");
+        assertThat(dead.getJMSDestination()).isEqualTo(deadLetters);
+        assertThat(dead.getOriginalDestination()).isEqualTo(QUEUE);
+        assertThat(dead.getObjectProperty("originalExpiration")).isEqualTo(0L);
+        assertThat(dead.getStringProperty("dlqDeliveryFailureCause"))
+                .startsWith("java.lang.Throwable: Delivery[1] exceeds");
+    }
+
+    @Test
+    void aProducersWindowIsGivenBackInFull() throws JMSException {
+        Session session = session("jms.useAsyncSend=true&jms.producerWindowSize=4096");
+        MessageProducer producer = session.createProducer(QUEUE);
+        for (int i = 0; i < 3000; i++) {
+            var message = session.createTextMessage("x".repeat(1000) + i);
+            message.setIntProperty("number", i);
+            producer.send(message);
+        }
+
+        MessageConsumer consumer = session("").createConsumer(QUEUE);
+        for (int i = 0; i < 3000; i++) {
+            receive(consumer, "x".repeat(1000) + i);
+        }
+    }
+
+    @Test
+    void aConsumerWithoutPrefetchIsAnsweredEvenWhenThereIsNothing() throws JMSException {
+        MessageConsumer consumer = session("jms.prefetchPolicy.all=0").createConsumer(QUEUE);
+        assertThat(consumer.receiveNoWait()).isNull();
+        assertThat(consumer.receive(20)).isNull();
+
+        send(QUEUE, "a");
+        receive(consumer, "a");
+    }
+
+    @Test
+    void aRefusedAsynchronousSendReachesTheExceptionListener() throws Exception {
+        ActiveMQConnection connection = connect("jms.useAsyncSend=true");
+        var heard = new CompletableFuture<JMSException>();
+        connection.setExceptionListener(heard::complete);
+        Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+        session.createProducer(new ActiveMQQueue("q".repeat(2000))).send(session.createMessage());
+
+        assertThat(heard.get()).hasMessageContaining("destination's name");
+    }
+
+    @Test
+    void aConnectionCanBeCleanedUpAndUsedAgain() throws JMSException {
+        ActiveMQConnection connection = connect("jms.clientID=pooled");
+        assertThatThrownBy(() -> connect("jms.clientID=pooled")).isInstanceOf(InvalidClientIDException.class);
+
+        connection.doCleanup(true);
+        connect("jms.clientID=pooled");
+        connection.setClientID("another");
+        connection.start();
+
+        send(QUEUE, "a");
+        receive(connection.createSession(false, Session.AUTO_ACKNOWLEDGE).createConsumer(QUEUE), "a");
+    }
+
+    @Test
+    void whatIsNotOfferedIsRefusedByName() throws JMSException {
+        Session session = session("");
+        assertThatThrownBy(session::createTemporaryQueue).hasMessageContaining("Temporary destinations");
+        assertThatThrownBy(() -> session.createConsumer(new ActiveMQTopic("ActiveMQ.Advisory.Connection")))
+                .hasMessageContaining("Advisory topics");
+
+        var xa = new ActiveMQXAConnectionFactory(url("")).createXAConnection();
+        connections.add((ActiveMQConnection) xa);
+        XAResource resource = xa.createXASession().getXAResource();
+        assertThatThrownBy(() -> resource.recover(XAResource.TMSTARTRSCAN)).hasMessageContaining("XA transactions");
+    }
+
+    private String url(String options) {
+        return "tcp://127.0.0.1:" + broker.address().getPort() + (options.isEmpty() ? "" : "?" + options);
+    }
+
+    private ActiveMQConnection connect(String options) throws JMSException {
+        var connection = (ActiveMQConnection) new ActiveMQConnectionFactory(url(options)).createConnection();
+        connections.add(connection);
+        connection.start();
+        return connection;
+    }
+
+    private Session session(String options) throws JMSException {
+        return connect(options).createSession(false, Session.AUTO_ACKNOWLEDGE);
+    }
+
+    private void send(ActiveMQQueue queue, String... texts) throws JMSException {
+        Session session = session("");
+        MessageProducer producer = session.createProducer(queue);
+        for (String text : texts) {
+            producer.send(session.createTextMessage(text));
+        }
+    }
+
+    private static ActiveMQTextMessage receive(MessageConsumer consumer, String text) throws JMSException {
+        var message = (ActiveMQTextMessage) consumer.receive();
+        assertThat(message.getText()).isEqualTo(text);
+        return message;
+    }
+}
