@@ -53,17 +53,22 @@ class ArchitectureTest {
 
     @Test
     void eachModuleUsesOnlyTheModulesBelowIt() {
-        assertThat(PRODUCT.stream().map(ArchitectureTest::moduleOf).distinct()).isSubsetOf(MAY_USE.keySet());
-        MAY_USE.forEach((module, allowed) -> noClasses()
-                .that()
-                .resideInAPackage("io.waybill." + module + "..")
-                .should()
-                .dependOnClassesThat(DescribedPredicate.describe(
-                        "are in a module other than " + allowed,
-                        used -> used.getPackageName().startsWith("io.waybill.")
-                                && !moduleOf(used).equals(module)
-                                && !allowed.contains(moduleOf(used))))
-                .check(PRODUCT));
+        List<String> modules =
+                PRODUCT.stream().map(ArchitectureTest::moduleOf).distinct().toList();
+        assertThat(modules).isNotEmpty().isSubsetOf(MAY_USE.keySet());
+        for (String module : modules) {
+            List<String> allowed = MAY_USE.get(module);
+            noClasses()
+                    .that()
+                    .resideInAPackage("io.waybill." + module + "..")
+                    .should()
+                    .dependOnClassesThat(DescribedPredicate.describe(
+                            "are in a module other than " + allowed,
+                            used -> used.getPackageName().startsWith("io.waybill.")
+                                    && !moduleOf(used).equals(module)
+                                    && !allowed.contains(moduleOf(used))))
+                    .check(PRODUCT);
+        }
     }
 
     @Test
