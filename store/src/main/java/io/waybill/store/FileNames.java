@@ -1,0 +1,39 @@
+package io.waybill.store;
+
+import java.util.regex.Pattern;
+
+/** What the store calls its files. */
+final class FileNames {
+
+    static final String CHECKPOINT = "checkpoint";
+
+    private static final String SEGMENT_SUFFIX = ".log";
+    private static final String UNFINISHED_SUFFIX = ".tmp";
+    private static final int DIGITS = 19;
+    private static final Pattern SEGMENT = Pattern.compile("[0-8]\\d{18}\\.log");
+
+    private FileNames() {}
+
+    /** A segment is named after the first sequence that it can hold. */
+    static String segment(long first) {
+        String digits = Long.toString(first);
+        return "0".repeat(DIGITS - digits.length()) + digits + SEGMENT_SUFFIX;
+    }
+
+    static boolean isSegment(String name) {
+        return SEGMENT.matcher(name).matches();
+    }
+
+    static long firstSequence(String segment) {
+        return Long.parseLong(segment.substring(0, DIGITS));
+    }
+
+    /** A file gets its real name only once it is whole and synced. Others are deleted at the start. */
+    static String unfinished(String purpose) {
+        return purpose + UNFINISHED_SUFFIX;
+    }
+
+    static boolean isUnfinished(String name) {
+        return name.endsWith(UNFINISHED_SUFFIX);
+    }
+}

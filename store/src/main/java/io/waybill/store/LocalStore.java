@@ -1,0 +1,208 @@
+package io.waybill.store;
+
+import io.waybill.core.port.CommitLog;
+import io.waybill.core.port.SegmentStore;
+import io.waybill.core.record.LogRecord;
+import io.waybill.core.state.BrokerState;
+import io.waybill.core.state.Snapshot;
+import io.waybill.store.disk.Disk;
+import io.waybill.store.format.DamagedStoreException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.SyncFailedException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Both storage ports on one set of files, so that a body is written once. Call it on the engine's thread. */
+public final class LocalStore implements SegmentStore, Closeable {
+
+    /** How often {@link #tick} is meant to be called. */
+    public static final long TICK_MS = 250;
+
+    private static final Logger LOG = LoggerFactory.getLogger(LocalStore.class);
+
+    private static final long MAX_SEGMENT_BYTES = 16 << 20;
+    private static final long MIN_SEGMENT_BYTES = 256 << 10;
+    private static final int MIN_SEGMENTS_ON_DISK = 32;
+    /** Kept free of messages: one each for the records of draining, for a rewrite, and for being wrong. */
+    private static final int RESERVED_SEGMENTS = 3;
+
+    private static final int QUIET_TICKS_BEFORE_TRIMMING = 20;
+
+    private final Disk disk;
+    private final StoreSurroundings around;
+    private final long segmentBytes;
+    private final Segments segments = new Segments();
+    private final Spares spares;
+    private final SegmentReader reader;
+    private final Compactor compactor;
+    private final CheckpointSchedule schedule;
+    private final LogWriter writer;
+    private final LocalLog log;
+
+    /** What {@link LogWriter#writtenBytes} will be when the disk has nothing left. */
+    private volatile long fullAtWrittenBytes;
+
+    private volatile boolean tidying;
+    private long entries;
+    private long writtenAtLastTick;
+    private int quietTicks;
+    private boolean reportedFull;
+
+    private LocalStore(Disk disk, StoreSurroundings around, long segmentBytes, BrokerState state) throws IOException {
+        this.disk = disk;
+        this.around = around;
+        this.segmentBytes = segmentBytes;
+        this.spares = new Spares(disk, segmentBytes, around.salts());
+        this.reader = new SegmentReader(disk, segments);
+        this.compactor = new Compactor(disk, segments, spares, reader, segmentBytes);
+        this.schedule = new CheckpointSchedule(segmentBytes);
+        this.writer =
+                new LogWriter(disk, segments, spares, segmentBytes, new Recovery(disk, state, segments).run(spares));
+        this.log = new LocalLog(writer, around);
+        this.entries = state.totals().entries();
+        measureSpace();
+    }
+
+    /** Opens or makes a store, and recovers it into a new state. */
+    public static LocalStore open(Disk disk, StoreSurroundings around, long segmentBytes, BrokerState into)
+            throws IOException {
+        return new LocalStore(disk, around, segmentBytes, into);
+    }
+
+    /** The size of segment that suits a disk: smaller on a small one, where the reserve would take too much. */
+    public static long segmentBytesFor(Disk disk) throws IOException {
+        return Math.max(MIN_SEGMENT_BYTES, Math.min(MAX_SEGMENT_BYTES, disk.totalBytes() / MIN_SEGMENTS_ON_DISK));
+    }
+
+    public CommitLog log() {
+        return log;
+    }
+
+    @Override
+    public void read(long[] sequences, Consumer<Map<Long, LogRecord>> done) {
+        around.reader().execute(() -> {
+            try {
+                Map<Long, LogRecord> records = reader.read(sequences);
+                around.engine().execute(() -> done.accept(records));
+            } catch (IOException e) {
+                throw new StoreFailure(e);
+            }
+        });
+    }
+
+    @Override
+    public long roomBytes() {
+        long reserve = RESERVED_SEGMENTS * segmentBytes + 2 * entries * CheckpointSchedule.ENTRY_BYTES;
+        return log.isStuck() ? 0 : Math.max(0, fullAtWrittenBytes - writer.writtenBytes() - reserve);
+    }
+
+    @Override
+    public boolean wantsCheckpoint(long heldEntries, long diskBytes) {
+        entries = heldEntries;
+        return schedule.claim(heldEntries, diskBytes, writer.writtenBytes(), isNearlyFull());
+    }
+
+    @Override
+    public void checkpoint(Snapshot snapshot, Runnable done) {
+        long needed = entries * CheckpointSchedule.ENTRY_BYTES + segmentBytes;
+        boolean urgent = isNearlyFull();
+        log.append(
+                List.of(),
+                () -> around.upkeep().execute(() -> {
+                    boolean[] moreToFree = {true};
+                    boolean succeeded = attempt("write a checkpoint", () -> {
+                        makeRoom(needed);
+                        Checkpoints.Written written = Checkpoints.write(disk, segments, snapshot);
+                        moreToFree[0] = compactor.compact(written.absorbed(), written.live(), urgent);
+                        measureSpace();
+                    });
+                    around.engine().execute(() -> {
+                        schedule.ended(succeeded, moreToFree[0]);
+                        done.run();
+                    });
+                }));
+    }
+
+    /** The store's sense of time. */
+    public void tick() {
+        schedule.tick();
+        quietTicks = writer.writtenBytes() == writtenAtLastTick ? quietTicks + 1 : 0;
+        writtenAtLastTick = writer.writtenBytes();
+        log.tend(quietTicks == 1);
+        reportSpace();
+        if (!tidying) {
+            tidying = true;
+            boolean quiet = quietTicks >= QUIET_TICKS_BEFORE_TRIMMING;
+            around.upkeep().execute(() -> {
+                attempt("prepare a segment", () -> tendSpares(quiet));
+                tidying = false;
+            });
+        }
+    }
+
+    /** Writes what is still queued. Call once the threads of its surroundings have ended. */
+    @Override
+    public void close() throws IOException {
+        try {
+            log.close();
+            makeRoom(Long.MAX_VALUE);
+        } finally {
+            reader.close();
+        }
+    }
+
+    private boolean isNearlyFull() {
+        return roomBytes() < segmentBytes;
+    }
+
+    private void reportSpace() {
+        if (isNearlyFull() != reportedFull) {
+            reportedFull = !reportedFull;
+            if (reportedFull) {
+                LOG.warn(
+                        "The disk that holds {} is full or nearly so: sends that do not fit are refused",
+                        disk.describe(""));
+            } else {
+                LOG.info("The disk has room again");
+            }
+        }
+    }
+
+    private void tendSpares(boolean quiet) throws IOException {
+        if (log.isStuck() || (quiet && spares.count() > 1)) {
+            spares.dropOne();
+        } else if (spares.count() == 0 && disk.usableBytes() >= 2 * segmentBytes) {
+            spares.prepare();
+        }
+        measureSpace();
+    }
+
+    /** Spares double as ballast: when something else has filled the disk, they are what can still be freed. */
+    private void makeRoom(long bytes) throws IOException {
+        boolean dropped = true;
+        while (dropped && disk.usableBytes() < bytes) {
+            dropped = spares.dropOne();
+        }
+    }
+
+    private void measureSpace() throws IOException {
+        fullAtWrittenBytes = writer.writtenBytes() + writer.preparedBytesLeft() + spares.bytes() + disk.usableBytes();
+    }
+
+    /** Upkeep that fails for want of space can be tried again. A failed sync or damage cannot be lived with. */
+    private static boolean attempt(String what, SegmentReader.FileChange work) {
+        try {
+            work.run();
+            return true;
+        } catch (SyncFailedException | DamagedStoreException e) {
+            throw new StoreFailure(e);
+        } catch (IOException e) {
+            LOG.warn("Cannot {} for now: {}", what, e.getMessage());
+            return false;
+        }
+    }
+}

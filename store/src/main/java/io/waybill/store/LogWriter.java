@@ -1,0 +1,159 @@
+package io.waybill.store;
+
+import com.carrotsearch.hppc.IntArrayList;
+import io.waybill.core.record.LogRecord;
+import io.waybill.store.disk.Disk;
+import io.waybill.store.disk.DiskFile;
+import io.waybill.store.format.FileHeader;
+import io.waybill.store.format.SegmentFormat;
+import io.waybill.store.format.Sink;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Appends to the last segment and starts the next. One thread uses it at a time. */
+final class LogWriter {
+
+    private static final int MAX_WRITE_BYTES = 4 << 20;
+
+    private final Disk disk;
+    private final Segments segments;
+    private final Spares spares;
+    private final long segmentBytes;
+    private final Sink out = new Sink();
+    private final IntArrayList recordStarts = new IntArrayList();
+    private Segment segment;
+    private DiskFile file;
+    private long position;
+    private long nextSequence;
+    private boolean tailVouchedFor;
+    private final AtomicLong writtenBytes;
+    private volatile long preparedBytesLeft;
+
+    LogWriter(Disk disk, Segments segments, Spares spares, long segmentBytes, Recovery.Tail tail) throws IOException {
+        this.disk = disk;
+        this.segments = segments;
+        this.spares = spares;
+        this.segmentBytes = segmentBytes;
+        this.segment = tail.segment();
+        this.file = disk.open(segment.name());
+        this.position = tail.offset();
+        this.nextSequence = tail.nextSequence();
+        this.writtenBytes = new AtomicLong(tail.replayedBytes());
+    }
+
+    /** Makes a spare the segment that starts at this sequence. */
+    static Segment begin(Disk disk, Spares.Spare spare, long first) throws IOException {
+        Segment segment = new Segment(first, Segment.OPEN, spare.header(), spare.bytes());
+        segment.index = new SegmentIndex();
+        disk.rename(spare.name(), segment.name());
+        disk.syncFolder();
+        return segment;
+    }
+
+    /** Counts from the checkpoint that the broker started from. */
+    long writtenBytes() {
+        return writtenBytes.get();
+    }
+
+    long preparedBytesLeft() {
+        return preparedBytesLeft;
+    }
+
+    /** Writes and syncs. After a failed write, though not after a failed sync, it can be given the same records again. */
+    void write(List<LogRecord> records) throws IOException {
+        int next = records.isEmpty() ? 0 : (int) (nextSequence - records.get(0).sequence());
+        if (next < records.size() && isGrowing() && spares.count() > 0) {
+            roll();
+        }
+        while (next < records.size()) {
+            int count = encode(records, next);
+            if (count == 0) {
+                roll();
+            } else {
+                writeEncoded();
+                next += count;
+                tailVouchedFor = false;
+            }
+        }
+    }
+
+    /** Follows the last records with a mark, without which damage to them would look like a torn write. */
+    void vouchForTail() throws IOException {
+        if (!tailVouchedFor) {
+            encode(List.of(), 0);
+            writeEncoded();
+            tailVouchedFor = true;
+        }
+    }
+
+    void close() throws IOException {
+        file.close();
+    }
+
+    /** Encodes as many as fit in one write and in this segment. An empty segment takes a record of any size. */
+    private int encode(List<LogRecord> records, int from) {
+        long room = segmentBytes - position - 2 * SegmentFormat.MARK_FRAME_BYTES;
+        out.cutTo(0);
+        recordStarts.clear();
+        SegmentFormat.writeBatchMark(out, nextSequence, segment.salt);
+        for (int i = from; i < records.size() && out.size() < MAX_WRITE_BYTES; i++) {
+            int start = out.size();
+            SegmentFormat.write(out, records.get(i), segment.salt);
+            if (out.size() > room && records.get(i).sequence() > segment.first) {
+                out.cutTo(start);
+                break;
+            }
+            recordStarts.add(start);
+        }
+        return recordStarts.size();
+    }
+
+    private void writeEncoded() throws IOException {
+        out.writeTo(file, position);
+        file.sync();
+        SegmentIndex index = segment.index(disk);
+        for (int i = 0; i < recordStarts.size(); i++) {
+            int end = i + 1 < recordStarts.size() ? recordStarts.get(i + 1) : out.size();
+            index.add(nextSequence++, position + recordStarts.get(i), end - recordStarts.get(i));
+        }
+        position += out.size();
+        segment.fileBytes = Math.max(segment.fileBytes, position);
+        preparedBytesLeft = segment.fileBytes - position;
+        writtenBytes.addAndGet(out.size());
+        out.cutTo(0);
+    }
+
+    /** A large segment is not worth leaving early for a prepared one: its syncs carry so much that growing costs little. */
+    private boolean isGrowing() {
+        return position >= segment.fileBytes && position < segmentBytes / 2;
+    }
+
+    private void roll() throws IOException {
+        Segment previous = segment;
+        long previousEnd = position;
+        Spares.Spare spare = spares.take();
+        // Opened first: once the file has its name, nothing may keep the log from going on in it.
+        DiskFile next = disk.open(spare.name());
+        try {
+            segment = begin(disk, spare, nextSequence);
+        } catch (IOException e) {
+            next.close();
+            throw e;
+        }
+        DiskFile previousFile = file;
+        file = next;
+        position = FileHeader.BYTES;
+        segments.put(segment);
+        try (previousFile) {
+            if (previous.first < nextSequence) {
+                out.cutTo(0);
+                SegmentFormat.writeEndMark(out, nextSequence, previous.salt);
+                out.writeTo(previousFile, previousEnd);
+            }
+        } finally {
+            // From here on the file may be reused.
+            previous.until = nextSequence;
+        }
+    }
+}

@@ -1,0 +1,180 @@
+package io.waybill.store;
+
+import io.waybill.core.state.BrokerState;
+import io.waybill.store.disk.Disk;
+import io.waybill.store.disk.DiskFile;
+import io.waybill.store.format.CheckpointReader;
+import io.waybill.store.format.DamagedStoreException;
+import io.waybill.store.format.FileHeader;
+import io.waybill.store.format.FrameScanner;
+import io.waybill.store.format.Frames;
+import io.waybill.store.format.SegmentFormat;
+import io.waybill.store.format.Source;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+
+/** Rebuilds the state from the checkpoint and the log after it. It changes no file until it has found all in order. */
+final class Recovery {
+
+    /** How much of the newest segments before the checkpoint is checked now. The rest is checked when it is read. */
+    private static final long VERIFIED_BYTES = 64 << 20;
+
+    /** Where the log goes on. */
+    record Tail(Segment segment, long offset, long nextSequence, long replayedBytes) {}
+
+    private final Disk disk;
+    private final BrokerState state;
+    private final Segments segments;
+    private final NavigableSet<Long> unclaimed = new TreeSet<>();
+    private long replayedBytes;
+
+    Recovery(Disk disk, BrokerState state, Segments segments) {
+        this.disk = disk;
+        this.state = state;
+        this.segments = segments;
+    }
+
+    Tail run(Spares spares) throws IOException {
+        // What a killed process renamed may not be durable yet, and from here on it is relied upon.
+        disk.syncFolder();
+        List<String> names = disk.list();
+        names.stream().filter(FileNames::isSegment).forEach(name -> unclaimed.add(FileNames.firstSequence(name)));
+        boolean hasCheckpoint = names.contains(FileNames.CHECKPOINT);
+        if (!hasCheckpoint && unclaimed.isEmpty()) {
+            deleteLeftovers(names);
+            Segment first = LogWriter.begin(disk, spares.take(), 1);
+            segments.put(first);
+            return new Tail(first, FileHeader.BYTES, 1, 0);
+        }
+        if (!hasCheckpoint && unclaimed.first() != 1) {
+            throw new DamagedStoreException(disk.describe(FileNames.CHECKPOINT), "is missing");
+        }
+        long replayFrom = claimCheckpointed(hasCheckpoint ? readCheckpoint() : new long[] {1, Segment.OPEN});
+        verifyNewest();
+        Tail tail = replay(replayFrom);
+        deleteLeftovers(names);
+        return tail;
+    }
+
+    private long[] readCheckpoint() throws IOException {
+        try (DiskFile file = disk.open(FileNames.CHECKPOINT)) {
+            return CheckpointReader.read(file, disk.describe(FileNames.CHECKPOINT), state);
+        }
+    }
+
+    /** Takes the segments that the checkpoint has wholly absorbed, and returns the first of the others. */
+    private long claimCheckpointed(long[] manifest) throws IOException {
+        int at = 0;
+        for (; manifest[at + 1] <= state.sequence() + 1; at += 2) {
+            // Compaction after the checkpoint may have merged it into the one before.
+            if (segments.holding(manifest[at]) == null) {
+                claim(manifest[at], manifest[at + 1]);
+            }
+        }
+        return manifest[at];
+    }
+
+    private Segment claim(long first, long until) throws IOException {
+        if (!unclaimed.remove(first)) {
+            throw Segment.missing(disk, first);
+        }
+        String name = FileNames.segment(first);
+        try (DiskFile file = disk.open(name)) {
+            FileHeader header = FileHeader.read(file, FileHeader.Kind.SEGMENT, disk.describe(name));
+            Segment segment = new Segment(first, until, header, file.size());
+            segments.put(segment);
+            return segment;
+        }
+    }
+
+    private void verifyNewest() throws IOException {
+        List<Segment> older = new ArrayList<>(segments.list());
+        for (long bytes = 0; bytes < VERIFIED_BYTES && !older.isEmpty(); ) {
+            Segment segment = older.remove(older.size() - 1);
+            segment.index(disk);
+            bytes += segment.fileBytes;
+        }
+    }
+
+    private Tail replay(long from) throws IOException {
+        for (long first = from; ; ) {
+            Long next = unclaimed.higher(first);
+            Segment segment = claim(first, next == null ? Segment.OPEN : next);
+            if (segment.compacted) {
+                throw new DamagedStoreException(
+                        disk.describe(FileNames.CHECKPOINT), "is missing or older than the log");
+            }
+            SegmentIndex index = new SegmentIndex();
+            segment.index = index;
+            Segment.RecordVisitor apply = (sequence, frame, offset) -> {
+                index.add(sequence, offset, Frames.size(frame));
+                apply(segment, sequence, frame, offset);
+            };
+            if (next == null) {
+                return replayLast(segment, apply);
+            }
+            segment.scan(disk, apply);
+            first = next;
+        }
+    }
+
+    private void apply(Segment segment, long sequence, Source frame, long offset) throws IOException {
+        if (sequence > state.sequence()) {
+            try {
+                state.apply(SegmentFormat.read(frame));
+            } catch (IllegalArgumentException | IllegalStateException e) {
+                throw new DamagedStoreException(disk.describe(segment.name()), offset, String.valueOf(e.getMessage()));
+            }
+            replayedBytes += Frames.size(frame);
+        }
+    }
+
+    private Tail replayLast(Segment segment, Segment.RecordVisitor apply) throws IOException {
+        try (DiskFile file = disk.open(segment.name())) {
+            FrameScanner frames = new FrameScanner(file, segment.salt);
+            long lastMark = FileHeader.BYTES;
+            long next = segment.first;
+            for (Source frame = frames.next(); frame != null; frame = frames.next()) {
+                long sequence = SegmentFormat.sequence(frame);
+                if (sequence != 0) {
+                    apply.visit(sequence, frame, frames.offset());
+                    next = sequence + 1;
+                } else if (SegmentFormat.isEndMark(frame)) {
+                    throw Segment.missing(disk, next);
+                } else {
+                    lastMark = frames.offset();
+                }
+            }
+            long end = frames.offset();
+            if (next != state.sequence() + 1 || frames.findsMarkBeyond()) {
+                throw segment.damaged(disk, end);
+            }
+            secure(file, lastMark, end);
+            segment.fileBytes = end;
+            return new Tail(segment, end, next, replayedBytes);
+        }
+    }
+
+    /**
+     * Cuts the torn tail, and writes the last batch again. If its sync had failed, the kernel would go on showing it
+     * without ever writing it.
+     */
+    private static void secure(DiskFile file, long lastMark, long end) throws IOException {
+        byte[] batch = new byte[(int) (end - lastMark)];
+        file.write(lastMark, batch, 0, file.read(lastMark, batch, 0, batch.length));
+        file.truncate(end);
+        file.sync();
+    }
+
+    private void deleteLeftovers(List<String> names) throws IOException {
+        for (String name : names) {
+            if (FileNames.isUnfinished(name)
+                    || (FileNames.isSegment(name) && unclaimed.contains(FileNames.firstSequence(name)))) {
+                disk.delete(name);
+            }
+        }
+    }
+}

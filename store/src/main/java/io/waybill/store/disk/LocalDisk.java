@@ -1,0 +1,162 @@
+package io.waybill.store.disk;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.io.SyncFailedException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A folder of the machine's file system. */
+public final class LocalDisk implements Disk {
+
+    /** The JDK copies through a native buffer as large as the call, and keeps it. */
+    private static final int MAX_BYTES_PER_CALL = 1 << 20;
+
+    private static final boolean CAN_SYNC_FOLDERS =
+            !System.getProperty("os.name", "").startsWith("Windows");
+
+    private final Path folder;
+
+    private LocalDisk(Path folder) {
+        this.folder = folder;
+    }
+
+    /** Makes the folder and its parents if need be, durably. */
+    public static LocalDisk at(Path folder) throws IOException {
+        Path absolute = folder.toAbsolutePath().normalize();
+        Path parent = absolute.getParent();
+        if (parent != null && !Files.isDirectory(absolute)) {
+            LocalDisk above = at(parent);
+            Files.createDirectories(absolute);
+            above.syncFolder();
+        }
+        return new LocalDisk(absolute);
+    }
+
+    @Override
+    public List<String> list() throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.map(file -> file.getFileName().toString()).sorted().toList();
+        }
+    }
+
+    @Override
+    public DiskFile create(String name) throws IOException {
+        return new LocalFile(FileChannel.open(folder.resolve(name), CREATE, TRUNCATE_EXISTING, READ, WRITE), name);
+    }
+
+    @Override
+    public DiskFile open(String name) throws IOException {
+        return new LocalFile(FileChannel.open(folder.resolve(name), READ, WRITE), name);
+    }
+
+    @Override
+    public void rename(String from, String to) throws IOException {
+        Files.move(folder.resolve(from), folder.resolve(to), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    @Override
+    public void delete(String name) throws IOException {
+        Files.deleteIfExists(folder.resolve(name));
+    }
+
+    @Override
+    public void syncFolder() throws SyncFailedException {
+        if (CAN_SYNC_FOLDERS) {
+            try (FileChannel channel = FileChannel.open(folder, READ)) {
+                channel.force(true);
+            } catch (IOException e) {
+                throw syncFailed(folder.toString(), e);
+            }
+        }
+    }
+
+    @Override
+    public long usableBytes() {
+        return folder.toFile().getUsableSpace();
+    }
+
+    @Override
+    public long totalBytes() {
+        return folder.toFile().getTotalSpace();
+    }
+
+    @Override
+    public String describe(String name) {
+        return folder.resolve(name).toString();
+    }
+
+    private static SyncFailedException syncFailed(String what, IOException cause) {
+        SyncFailedException failure = new SyncFailedException("cannot sync " + what + ": " + cause.getMessage());
+        failure.initCause(cause);
+        return failure;
+    }
+
+    private final class LocalFile implements DiskFile {
+
+        private final FileChannel channel;
+        private final String name;
+
+        LocalFile(FileChannel channel, String name) {
+            this.channel = channel;
+            this.name = name;
+        }
+
+        @Override
+        public long size() throws IOException {
+            return channel.size();
+        }
+
+        @Override
+        public int read(long position, byte[] into, int offset, int length) throws IOException {
+            int done = 0;
+            while (done < length) {
+                int count = channel.read(slice(into, offset + done, length - done), position + done);
+                if (count < 0) {
+                    break;
+                }
+                done += count;
+            }
+            return done;
+        }
+
+        @Override
+        public void write(long position, byte[] from, int offset, int length) throws IOException {
+            for (int done = 0; done < length; ) {
+                done += channel.write(slice(from, offset + done, length - done), position + done);
+            }
+        }
+
+        @Override
+        public void truncate(long size) throws IOException {
+            channel.truncate(size);
+        }
+
+        @Override
+        public void sync() throws SyncFailedException {
+            try {
+                channel.force(false);
+            } catch (IOException e) {
+                throw syncFailed(describe(name), e);
+            }
+        }
+
+        @Override
+        public void close() throws IOException {
+            channel.close();
+        }
+
+        private static ByteBuffer slice(byte[] bytes, int offset, int length) {
+            return ByteBuffer.wrap(bytes, offset, Math.min(length, MAX_BYTES_PER_CALL));
+        }
+    }
+}

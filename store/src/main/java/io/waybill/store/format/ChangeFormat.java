@@ -1,0 +1,142 @@
+package io.waybill.store.format;
+
+import io.waybill.core.record.Change;
+import io.waybill.core.record.EntryRefs;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Each kind of change: its stored code, then its fields in the order of their declaration. */
+final class ChangeFormat {
+
+    private static final int BROKER_STARTED = 1;
+    private static final int ACTOR_JOINED = 2;
+    private static final int ACTOR_LEFT = 3;
+    private static final int BACKLOG_CREATED = 4;
+    private static final int BACKLOG_DELETED = 5;
+    private static final int STORED = 6;
+    private static final int DISCARDED = 7;
+    private static final int DISPATCHED = 8;
+    private static final int ATTEMPT_ENDED = 9;
+    private static final int SETTLED = 10;
+    private static final int DEAD_LETTERED = 11;
+    private static final int COMMITTED = 12;
+    private static final int ROLLED_BACK = 13;
+    private static final int HORIZON_MOVED = 14;
+
+    private ChangeFormat() {}
+
+    static void write(Sink out, Change change) {
+        if (!writeMessageChange(out, change) && !writeEntryChange(out, change) && !writeBrokerChange(out, change)) {
+            throw new IllegalStateException("no format for " + change.getClass().getSimpleName());
+        }
+    }
+
+    private static boolean writeMessageChange(Sink out, Change change) {
+        if (change instanceof Change.Stored stored) {
+            out.number(STORED);
+            ValueFormat.write(out, stored.message(), stored.onDisk());
+            out.flag(stored.onDisk());
+            out.number(stored.size());
+            out.ids(stored.backlogs());
+            out.number(stored.transaction());
+        } else if (change instanceof Change.Discarded discarded) {
+            out.number(DISCARDED);
+            ValueFormat.write(out, discarded.message(), false);
+            out.number(discarded.backlog());
+        } else if (change instanceof Change.Committed committed) {
+            out.number(COMMITTED);
+            out.number(committed.transaction());
+            out.number(committed.acknowledged().size());
+            committed.acknowledged().forEach(refs -> ValueFormat.write(out, refs));
+        } else if (change instanceof Change.RolledBack rolledBack) {
+            out.number(ROLLED_BACK);
+            out.number(rolledBack.transaction());
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private static boolean writeEntryChange(Sink out, Change change) {
+        if (change instanceof Change.Dispatched dispatched) {
+            out.number(DISPATCHED);
+            ValueFormat.write(out, dispatched.entries());
+        } else if (change instanceof Change.Settled settled) {
+            out.number(SETTLED);
+            ValueFormat.write(out, settled.entries());
+        } else if (change instanceof Change.AttemptEnded ended) {
+            out.number(ATTEMPT_ENDED);
+            ValueFormat.write(out, ended.entry());
+            ValueFormat.write(out, ended.attempts());
+            out.flag(ended.stillOut());
+        } else if (change instanceof Change.DeadLettered dead) {
+            out.number(DEAD_LETTERED);
+            ValueFormat.write(out, dead.entry());
+            out.number(dead.toBacklog());
+            ValueFormat.write(out, dead.origin());
+            out.text(dead.cause());
+        } else if (change instanceof Change.HorizonMoved moved) {
+            out.number(HORIZON_MOVED);
+            out.number(moved.backlog());
+            out.number(moved.position());
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private static boolean writeBrokerChange(Sink out, Change change) {
+        if (change instanceof Change.BrokerStarted started) {
+            out.number(BROKER_STARTED);
+            out.text(started.brokerId());
+        } else if (change instanceof Change.ActorJoined joined) {
+            out.number(ACTOR_JOINED);
+            out.text(joined.name());
+            out.text(joined.address());
+            out.text(joined.user());
+        } else if (change instanceof Change.ActorLeft) {
+            out.number(ACTOR_LEFT);
+        } else if (change instanceof Change.BacklogCreated created) {
+            out.number(BACKLOG_CREATED);
+            out.number(created.backlog());
+            ValueFormat.write(out, created.definition());
+        } else if (change instanceof Change.BacklogDeleted deleted) {
+            out.number(BACKLOG_DELETED);
+            out.number(deleted.backlog());
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    static Change read(Source in) {
+        int code = in.integer();
+        return switch (code) {
+            case BROKER_STARTED -> new Change.BrokerStarted(in.text());
+            case ACTOR_JOINED -> new Change.ActorJoined(in.text(), in.text(), in.optionalText());
+            case ACTOR_LEFT -> new Change.ActorLeft();
+            case BACKLOG_CREATED -> new Change.BacklogCreated(in.integer(), ValueFormat.definition(in));
+            case BACKLOG_DELETED -> new Change.BacklogDeleted(in.integer());
+            case STORED -> new Change.Stored(ValueFormat.message(in), in.flag(), in.integer(), in.ids(), in.number());
+            case DISCARDED -> new Change.Discarded(ValueFormat.message(in), in.integer());
+            case DISPATCHED -> new Change.Dispatched(ValueFormat.refs(in));
+            case ATTEMPT_ENDED -> new Change.AttemptEnded(ValueFormat.refs(in), ValueFormat.attempts(in), in.flag());
+            case SETTLED -> new Change.Settled(ValueFormat.refs(in));
+            case DEAD_LETTERED ->
+                new Change.DeadLettered(
+                        ValueFormat.refs(in), in.integer(), ValueFormat.destination(in), in.optionalText());
+            case COMMITTED -> new Change.Committed(in.number(), acknowledged(in));
+            case ROLLED_BACK -> new Change.RolledBack(in.number());
+            case HORIZON_MOVED -> new Change.HorizonMoved(in.integer(), in.number());
+            default -> throw new IllegalArgumentException("record type " + code + " is unknown");
+        };
+    }
+
+    private static List<EntryRefs> acknowledged(Source in) {
+        List<EntryRefs> refs = new ArrayList<>();
+        for (int left = in.count(); left > 0; left--) {
+            refs.add(ValueFormat.refs(in));
+        }
+        return refs;
+    }
+}

@@ -1,0 +1,97 @@
+package io.waybill.store.format;
+
+import io.waybill.core.state.BrokerState;
+import io.waybill.core.state.Entry;
+import io.waybill.core.state.Ledger;
+import io.waybill.core.state.Snapshot;
+import io.waybill.store.disk.DiskFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads what {@link CheckpointWriter} wrote into a new state. */
+public final class CheckpointReader {
+
+    private final BrokerState state;
+    private final List<Snapshot.BacklogImage> backlogs = new ArrayList<>();
+    private final List<Snapshot.ProducerImage> producers = new ArrayList<>();
+    private final List<Snapshot.TransactionImage> transactions = new ArrayList<>();
+
+    private CheckpointReader(BrokerState state) {
+        this.state = state;
+    }
+
+    /** Returns the manifest. */
+    public static long[] read(DiskFile file, String fileName, BrokerState into) throws IOException {
+        FileHeader header = FileHeader.read(file, FileHeader.Kind.CHECKPOINT, fileName);
+        FrameScanner frames = new FrameScanner(file, header.salt());
+        CheckpointReader reader = new CheckpointReader(into);
+        try {
+            for (Source frame = frames.next(); frame != null; frame = frames.next()) {
+                int type = frame.type();
+                if (type == CheckpointWriter.MANIFEST) {
+                    return frame.numbers();
+                }
+                reader.read(type, frame);
+            }
+        } catch (IllegalArgumentException | IllegalStateException e) {
+            throw new DamagedStoreException(fileName, frames.offset(), String.valueOf(e.getMessage()));
+        }
+        throw new DamagedStoreException(fileName, frames.offset(), "a part is missing or fails its checksum");
+    }
+
+    private void read(int type, Source in) {
+        switch (type) {
+            case CheckpointWriter.BACKLOG ->
+                backlogs.add(new Snapshot.BacklogImage(
+                        in.integer(), ValueFormat.definition(in), in.number(), in.number(), in.number(), ledger(in)));
+            case CheckpointWriter.PRODUCER -> producers.add(new Snapshot.ProducerImage(in.text(), in.numbers()));
+            case CheckpointWriter.STAGED ->
+                transaction(in.number()).add(new Snapshot.Staged(ValueFormat.messageId(in), entry(in, 0), in.ids()));
+            case CheckpointWriter.BROKER ->
+                state.restore(
+                        new Snapshot.Tables(in.number(), in.text(), in.integer(), backlogs, producers, transactions));
+            case CheckpointWriter.ENTRIES -> readEntries(in);
+            default -> throw new IllegalArgumentException("part " + type + " is unknown");
+        }
+    }
+
+    private List<Snapshot.Staged> transaction(long id) {
+        if (transactions.isEmpty() || transactions.get(transactions.size() - 1).id() != id) {
+            transactions.add(new Snapshot.TransactionImage(id, new ArrayList<>()));
+        }
+        return transactions.get(transactions.size() - 1).staged();
+    }
+
+    private void readEntries(Source in) {
+        int backlog = in.integer();
+        long position = 0;
+        long message = 0;
+        while (in.hasMore()) {
+            position += in.number();
+            Entry entry = entry(in, message);
+            message = entry.message();
+            state.restore(backlog, position, entry);
+        }
+    }
+
+    private static Entry entry(Source in, long messageBase) {
+        return new Entry(
+                messageBase + in.signed(),
+                in.number(),
+                in.fixed(),
+                in.number(),
+                in.integer(),
+                (int) in.signed(),
+                in.integer(),
+                ValueFormat.attempts(in));
+    }
+
+    private static List<Ledger.Line> ledger(Source in) {
+        List<Ledger.Line> lines = new ArrayList<>();
+        for (int left = in.count(); left > 0; left--) {
+            lines.add(new Ledger.Line(ValueFormat.reason(in), in.flag(), in.number()));
+        }
+        return lines;
+    }
+}

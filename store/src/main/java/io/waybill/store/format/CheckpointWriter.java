@@ -1,0 +1,170 @@
+package io.waybill.store.format;
+
+import io.waybill.core.state.Entry;
+import io.waybill.core.state.Ledger;
+import io.waybill.core.state.Snapshot;
+import io.waybill.store.disk.DiskFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.function.Consumer;
+
+/** Writes a checkpoint: the tables, then the entries, then the segments that it needs. */
+public final class CheckpointWriter {
+
+    static final int BACKLOG = 1;
+    static final int PRODUCER = 2;
+    static final int STAGED = 3;
+    /** Ends the tables. */
+    static final int BROKER = 4;
+
+    static final int ENTRIES = 5;
+    /** Ends the file. */
+    static final int MANIFEST = 6;
+
+    /** A checkpoint is a new file and holds no bodies, so it needs no salt. */
+    static final int SALT = 0;
+
+    private static final int WRITE_BYTES = 256 << 10;
+
+    private final DiskFile file;
+    private final Sink out = new Sink();
+    private long position = FileHeader.BYTES;
+    private int entriesFrame = -1;
+    private long previousPosition;
+    private long previousMessage;
+
+    public CheckpointWriter(DiskFile file) throws IOException {
+        this.file = file;
+        new FileHeader(FileHeader.Kind.CHECKPOINT, SALT, 0).writeTo(file);
+    }
+
+    /** Shows {@code seen} every entry, staged ones too. */
+    public void write(Snapshot snapshot, Consumer<Entry> seen) throws IOException {
+        Snapshot.Tables tables = snapshot.tables();
+        try {
+            tables.backlogs().forEach(this::writeBacklog);
+            tables.producers().forEach(this::writeProducer);
+            for (Snapshot.TransactionImage transaction : tables.transactions()) {
+                for (Snapshot.Staged staged : transaction.staged()) {
+                    writeStaged(transaction.id(), staged);
+                    seen.accept(staged.entry());
+                }
+            }
+            writeBroker(tables);
+            for (int i = 0; i < tables.backlogs().size(); i++) {
+                int backlog = tables.backlogs().get(i).id();
+                snapshot.entries().get(i).forEach((at, entry) -> {
+                    writeEntry(backlog, at, entry);
+                    seen.accept(entry);
+                });
+                endEntries();
+            }
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+    }
+
+    /**
+     * Ends the file, and returns its size.
+     *
+     * @param manifest for each segment, its first sequence and the one after its last
+     */
+    public long finish(long[] manifest) throws IOException {
+        int frame = out.beginFrame(MANIFEST);
+        out.numbers(manifest);
+        out.endFrame(frame, SALT);
+        flush();
+        return position;
+    }
+
+    private void writeBacklog(Snapshot.BacklogImage backlog) {
+        int frame = out.beginFrame(BACKLOG);
+        out.number(backlog.id());
+        ValueFormat.write(out, backlog.definition());
+        out.number(backlog.nextPosition());
+        out.number(backlog.horizon());
+        out.number(backlog.arrived());
+        out.number(backlog.left().size());
+        for (Ledger.Line line : backlog.left()) {
+            ValueFormat.write(out, line.reason());
+            out.flag(line.deadLettered());
+            out.number(line.count());
+        }
+        end(frame);
+    }
+
+    private void writeProducer(Snapshot.ProducerImage producer) {
+        int frame = out.beginFrame(PRODUCER);
+        out.text(producer.producer());
+        out.numbers(producer.runs());
+        end(frame);
+    }
+
+    private void writeStaged(long transaction, Snapshot.Staged staged) {
+        int frame = out.beginFrame(STAGED);
+        out.number(transaction);
+        ValueFormat.write(out, staged.id());
+        writeFields(staged.entry(), 0);
+        out.ids(staged.backlogs());
+        end(frame);
+    }
+
+    private void writeBroker(Snapshot.Tables tables) {
+        int frame = out.beginFrame(BROKER);
+        out.number(tables.sequence());
+        out.text(tables.brokerId());
+        out.number(tables.lastBacklogId());
+        end(frame);
+    }
+
+    private void writeEntry(int backlog, long entryPosition, Entry entry) {
+        if (entriesFrame < 0) {
+            entriesFrame = out.beginFrame(ENTRIES);
+            out.number(backlog);
+            previousPosition = 0;
+            previousMessage = 0;
+        }
+        out.number(entryPosition - previousPosition);
+        writeFields(entry, previousMessage);
+        previousPosition = entryPosition;
+        previousMessage = entry.message();
+        if (out.size() >= WRITE_BYTES) {
+            endEntries();
+        }
+    }
+
+    private void endEntries() {
+        if (entriesFrame >= 0) {
+            end(entriesFrame);
+            entriesFrame = -1;
+        }
+    }
+
+    private void writeFields(Entry entry, long messageBase) {
+        out.signed(entry.message() - messageBase);
+        out.number(entry.note());
+        out.fixed(entry.groupKey());
+        out.number(entry.expiresAtMs());
+        out.number(entry.size());
+        out.signed(entry.priority());
+        out.number(entry.flags());
+        ValueFormat.write(out, entry.attempts());
+    }
+
+    private void end(int frame) {
+        out.endFrame(frame, SALT);
+        if (out.size() >= WRITE_BYTES) {
+            try {
+                flush();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+
+    private void flush() throws IOException {
+        out.writeTo(file, position);
+        position += out.size();
+        out.cutTo(0);
+    }
+}

@@ -1,0 +1,63 @@
+package io.waybill.store.format;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.waybill.store.disk.DiskFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/**
+ * The start of every file.
+ *
+ * @param coversUntil in a compacted segment, the sequence where the segments that it replaces end; otherwise 0
+ */
+public record FileHeader(Kind kind, int salt, long coversUntil) {
+
+    public static final int BYTES = 28;
+
+    static final int VERSION = 1;
+
+    private static final int MAGIC_BYTES = 8;
+    private static final int CHECKED_BYTES = BYTES - Integer.BYTES;
+
+    public enum Kind {
+        SEGMENT("WAYBLSEG"),
+        CHECKPOINT("WAYBLCKP");
+
+        private final String magic;
+
+        Kind(String magic) {
+            this.magic = magic;
+        }
+    }
+
+    public void writeTo(DiskFile file) throws IOException {
+        byte[] bytes = new byte[BYTES];
+        ByteBuffer.wrap(bytes)
+                .put(kind.magic.getBytes(US_ASCII))
+                .putInt(VERSION)
+                .putInt(salt)
+                .putLong(coversUntil)
+                .putInt(Frames.checksum(bytes, 0, CHECKED_BYTES, 0));
+        file.write(0, bytes, 0, BYTES);
+    }
+
+    public static FileHeader read(DiskFile file, Kind kind, String fileName) throws IOException {
+        byte[] bytes = new byte[BYTES];
+        if (file.read(0, bytes, 0, BYTES) < BYTES
+                || !Arrays.equals(bytes, 0, MAGIC_BYTES, kind.magic.getBytes(US_ASCII), 0, MAGIC_BYTES)) {
+            throw new DamagedStoreException(fileName, 0, "it does not start as this kind of file does");
+        }
+        if (Frames.getInt(bytes, CHECKED_BYTES) != Frames.checksum(bytes, 0, CHECKED_BYTES, 0)) {
+            throw new DamagedStoreException(fileName, 0, "its header fails its checksum");
+        }
+        ByteBuffer fields = ByteBuffer.wrap(bytes).position(MAGIC_BYTES);
+        int version = fields.getInt();
+        if (version != VERSION) {
+            throw new IOException(fileName + " has format version " + version + " and this release reads version "
+                    + VERSION + "; use the release that wrote it, or a later one");
+        }
+        return new FileHeader(kind, fields.getInt(), fields.getLong());
+    }
+}

@@ -1,0 +1,68 @@
+package io.waybill.store.format;
+
+import io.waybill.core.record.LogRecord;
+
+/**
+ * A segment's frames: records, and marks between them. A mark is written only once all before it is synced, which is
+ * how a torn tail is told from damage.
+ */
+public final class SegmentFormat {
+
+    /** Starts each write. */
+    private static final int BATCH_MARK = 0;
+
+    private static final int RECORD = 1;
+    /** Ends a segment, once the next one exists. */
+    private static final int END_MARK = 2;
+
+    static final int MARK_BYTES = 1 + 2 * Long.BYTES;
+    public static final int MARK_FRAME_BYTES = Frames.HEADER_BYTES + MARK_BYTES;
+
+    /** A replicated log numbers its leaders; a local one has only ever one. */
+    private static final long LOCAL_EPOCH = 0;
+
+    private SegmentFormat() {}
+
+    public static void writeBatchMark(Sink out, long nextSequence, int salt) {
+        writeMark(out, BATCH_MARK, nextSequence, salt);
+    }
+
+    public static void writeEndMark(Sink out, long nextSequence, int salt) {
+        writeMark(out, END_MARK, nextSequence, salt);
+    }
+
+    private static void writeMark(Sink out, int type, long nextSequence, int salt) {
+        int frame = out.beginFrame(type);
+        out.fixed(LOCAL_EPOCH);
+        out.fixed(nextSequence);
+        out.endFrame(frame, salt);
+    }
+
+    public static void write(Sink out, LogRecord record, int salt) {
+        int frame = out.beginFrame(RECORD);
+        out.number(record.sequence());
+        out.number(record.timeMs());
+        out.number(record.actor());
+        ValueFormat.write(out, record.reason());
+        ChangeFormat.write(out, record.change());
+        out.endFrame(frame, salt);
+    }
+
+    public static boolean isRecord(Source frame) {
+        return frame.type() == RECORD;
+    }
+
+    public static boolean isEndMark(Source frame) {
+        return frame.type() == END_MARK;
+    }
+
+    /** A record's sequence, without reading the rest; 0 for a mark. */
+    public static long sequence(Source frame) {
+        return isRecord(frame) ? frame.number() : 0;
+    }
+
+    public static LogRecord read(Source frame) {
+        return new LogRecord(
+                sequence(frame), frame.number(), frame.number(), ValueFormat.reason(frame), ChangeFormat.read(frame));
+    }
+}

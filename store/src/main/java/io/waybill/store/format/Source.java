@@ -1,0 +1,143 @@
+package io.waybill.store.format;
+
+import java.util.Arrays;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** One frame's payload being read. Whatever makes no sense in it throws {@link IllegalArgumentException}. */
+public final class Source {
+
+    final byte[] bytes;
+    final int start;
+    final int end;
+    private int at;
+
+    Source(byte[] bytes, int start, int length) {
+        this.bytes = bytes;
+        this.start = start;
+        this.end = start + length;
+        this.at = start;
+    }
+
+    /** What kind of frame it is. */
+    int type() {
+        at = start;
+        return integer();
+    }
+
+    boolean hasMore() {
+        return at < end;
+    }
+
+    long number() {
+        long value = 0;
+        for (int shift = 0; shift < Long.SIZE && at < end; shift += 7) {
+            byte next = bytes[at++];
+            value |= (next & 0x7fL) << shift;
+            if (next >= 0) {
+                return value;
+            }
+        }
+        throw new IllegalArgumentException("a number does not end");
+    }
+
+    int integer() {
+        return (int) number();
+    }
+
+    long signed() {
+        long value = number();
+        return (value >>> 1) ^ -(value & 1);
+    }
+
+    boolean flag() {
+        return number() != 0;
+    }
+
+    long fixed() {
+        int from = take(Long.BYTES);
+        return ((long) Frames.getInt(bytes, from) << Integer.SIZE)
+                | Integer.toUnsignedLong(Frames.getInt(bytes, from + Integer.BYTES));
+    }
+
+    @Nullable
+    String optionalText() {
+        long length = number() - 1;
+        if (length < 0) {
+            return null;
+        }
+        char[] chars = new char[fitting(length)];
+        for (int i = 0; i < chars.length; i++) {
+            chars[i] = at < end && bytes[at] >= 0 ? (char) bytes[at++] : (char) number();
+        }
+        return new String(chars);
+    }
+
+    String text() {
+        return required(optionalText());
+    }
+
+    byte @Nullable [] optionalBlob() {
+        long length = number() - 1;
+        if (length < 0) {
+            return null;
+        }
+        int from = take(length);
+        return Arrays.copyOfRange(bytes, from, at);
+    }
+
+    byte[] blob() {
+        return required(optionalBlob());
+    }
+
+    long[] numbers() {
+        long[] values = new long[count()];
+        long previous = 0;
+        for (int i = 0; i < values.length; i++) {
+            previous += signed();
+            values[i] = previous;
+        }
+        return values;
+    }
+
+    int[] ids() {
+        int[] values = new int[count()];
+        Arrays.setAll(values, unused -> integer());
+        return values;
+    }
+
+    /** How many items follow. */
+    int count() {
+        return fitting(number());
+    }
+
+    <T> T oneOf(T[] values, ToIntFunction<T> code) {
+        int wanted = integer();
+        for (T value : values) {
+            if (code.applyAsInt(value) == wanted) {
+                return value;
+            }
+        }
+        throw new IllegalArgumentException("code " + wanted + " is unknown");
+    }
+
+    private int take(long length) {
+        int from = at;
+        at += fitting(length);
+        return from;
+    }
+
+    private int fitting(long length) {
+        if (length < 0 || length > end - at) {
+            throw new IllegalArgumentException("a field is longer than its record");
+        }
+        return (int) length;
+    }
+
+    private static <T> T required(@Nullable T value) {
+        if (value == null) {
+            throw new IllegalArgumentException("a field is missing");
+        }
+        return value;
+    }
+}

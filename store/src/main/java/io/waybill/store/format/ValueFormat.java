@@ -1,0 +1,124 @@
+package io.waybill.store.format;
+
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.record.Attempts;
+import io.waybill.core.record.BacklogDefinition;
+import io.waybill.core.record.EntryRefs;
+import io.waybill.core.record.Reason;
+
+/** The values that records and checkpoints are made of. Each writer stands above its reader. */
+final class ValueFormat {
+
+    private static final Destination.Kind[] DESTINATION_KINDS = Destination.Kind.values();
+    private static final Body.Kind[] BODY_KINDS = Body.Kind.values();
+    private static final Reason[] REASONS = Reason.values();
+
+    private ValueFormat() {}
+
+    static void write(Sink out, Message message, boolean withBody) {
+        write(out, message.id());
+        write(out, message.destination());
+        out.flag(message.persistent());
+        out.signed(message.priority());
+        out.number(message.timestampMs());
+        out.number(message.expiresAtMs());
+        out.text(message.group());
+        out.signed(message.groupSequence());
+        out.text(message.correlationId());
+        Destination replyTo = message.replyTo();
+        out.flag(replyTo != null);
+        if (replyTo != null) {
+            write(out, replyTo);
+        }
+        out.text(message.type());
+        out.text(message.userId());
+        out.blob(message.properties());
+        out.blob(withBody ? message.extras() : Message.NO_BYTES);
+        Body body = withBody ? message.body() : Body.NONE;
+        out.number(body.kind().code());
+        out.flag(body.compressed());
+        out.blob(body.bytes());
+    }
+
+    static Message message(Source in) {
+        return new Message(
+                messageId(in),
+                destination(in),
+                in.flag(),
+                (int) in.signed(),
+                in.number(),
+                in.number(),
+                in.optionalText(),
+                (int) in.signed(),
+                in.optionalText(),
+                in.flag() ? destination(in) : null,
+                in.optionalText(),
+                in.optionalText(),
+                in.blob(),
+                in.blob(),
+                new Body(in.oneOf(BODY_KINDS, Body.Kind::code), in.flag(), in.optionalBlob()));
+    }
+
+    static void write(Sink out, MessageId id) {
+        out.text(id.producer());
+        out.number(id.sequence());
+        out.text(id.text());
+    }
+
+    static MessageId messageId(Source in) {
+        return new MessageId(in.text(), in.number(), in.optionalText());
+    }
+
+    static void write(Sink out, Destination destination) {
+        out.number(destination.kind().code());
+        out.text(destination.name());
+    }
+
+    static Destination destination(Source in) {
+        return new Destination(in.oneOf(DESTINATION_KINDS, Destination.Kind::code), in.text());
+    }
+
+    static void write(Sink out, BacklogDefinition definition) {
+        write(out, definition.destination());
+        out.text(definition.clientId());
+        out.text(definition.name());
+        out.text(definition.selector());
+        out.flag(definition.noLocal());
+    }
+
+    static BacklogDefinition definition(Source in) {
+        return new BacklogDefinition(
+                destination(in), in.optionalText(), in.optionalText(), in.optionalText(), in.flag());
+    }
+
+    static void write(Sink out, EntryRefs refs) {
+        out.number(refs.backlog());
+        out.numbers(refs.positions());
+        out.numbers(refs.messages());
+    }
+
+    static EntryRefs refs(Source in) {
+        return new EntryRefs(in.integer(), in.numbers(), in.numbers());
+    }
+
+    static void write(Sink out, Attempts attempts) {
+        out.number(attempts.deliveries());
+        out.number(attempts.failures());
+        out.number(attempts.charged());
+    }
+
+    static Attempts attempts(Source in) {
+        return new Attempts(in.integer(), in.integer(), in.integer());
+    }
+
+    static void write(Sink out, Reason reason) {
+        out.number(reason.code());
+    }
+
+    static Reason reason(Source in) {
+        return in.oneOf(REASONS, Reason::code);
+    }
+}
