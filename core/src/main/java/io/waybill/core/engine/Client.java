@@ -128,11 +128,10 @@ public final class Client {
         outbox.discard();
     }
 
-    /** The engine ends it. */
+    /** The engine ends it. Answers that are already decided still go out; later requests get none. */
     void evict(Reason reason, String explanation) {
         end(reason);
-        outbox.discard();
-        link.disconnect(explanation);
+        outbox.add(new Effect.Disconnect(0, explanation));
     }
 
     private void end(Reason reason) {

@@ -12,5 +12,7 @@ sealed interface Effect {
 
     record Deliver(long after, Delivery delivery) implements Effect {}
 
+    record Disconnect(long after, String reason) implements Effect {}
+
     record NothingPulled(long after, Subscriber subscriber) implements Effect {}
 }

@@ -103,12 +103,24 @@ public final class Engine {
         return moreNow ? 0 : Math.min(timers.msUntilNext(), journal.msUntilFlush());
     }
 
-    /** Disconnects every client, without blaming their messages, and hands the log all that is left. */
-    public void stop() {
+    /**
+     * Disconnects every client, without blaming their messages. Turns must go on until {@code stopped} runs, which is
+     * when the log has everything and the last answers are out.
+     */
+    public void stop(Runnable stopped) {
         stopping = true;
         clients.evictAll(Reason.BROKER_STOPPED, "the broker is stopping");
         dispatchers.withdrawHorizons();
-        journal.flush();
+        whenQuiet(stopped);
+    }
+
+    private void whenQuiet(Runnable action) {
+        if (gate.isEmpty() && journal.isCommitted(journal.lastSequence())) {
+            action.run();
+        } else {
+            journal.flush();
+            timers.after(1, () -> whenQuiet(action));
+        }
     }
 
     private void endPeriod() {

@@ -41,6 +41,10 @@ final class Gate {
         }
     }
 
+    boolean isEmpty() {
+        return waiting.isEmpty();
+    }
+
     /** Whether a client's own reaction to a release has left more to release. */
     boolean hasReady() {
         for (Outbox outbox : waiting) {

@@ -22,7 +22,7 @@ final class Outbox {
     }
 
     void add(Effect effect) {
-        if (discarded) {
+        if (discarded || effects.peekLast() instanceof Effect.Disconnect) {
             return;
         }
         effects.addLast(effect);
@@ -75,10 +75,16 @@ final class Outbox {
     boolean release() {
         if (hasReady()) {
             long messageBytes = 0;
+            Effect last;
             do {
-                messageBytes += carryOut(effects.removeFirst());
+                last = effects.removeFirst();
+                messageBytes += carryOut(last);
             } while (hasReady());
             link.flush(messageBytes);
+            if (last instanceof Effect.Disconnect disconnect) {
+                discard();
+                link.disconnect(disconnect.reason());
+            }
         }
         watched = !effects.isEmpty();
         return watched;

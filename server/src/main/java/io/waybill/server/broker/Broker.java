@@ -1,44 +1,174 @@
 package io.waybill.server.broker;
 
 import io.waybill.config.BrokerConfig;
+import io.waybill.config.Listener;
+import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.EngineSettings;
 import io.waybill.http.HttpServer;
+import io.waybill.openwire.OpenWireProtocol;
+import io.waybill.store.LocalStore;
+import io.waybill.store.StoreFailure;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** A running broker. So far it serves only HTTP, and so never reports itself ready. */
+/** A running broker: the store, the engine and the listeners, started and stopped in the right order. */
 public final class Broker implements AutoCloseable {
 
-    private final HttpServer http;
+    private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
+
+    /** How long a stop waits for the last confirmations to become durable and go out. */
+    private static final long FAREWELL_SECONDS = 10;
+
+    private final Sockets sockets = new Sockets();
+    private final EngineThread engineThread = new EngineThread(sockets.engineLoop(), this::fail);
+    private final List<URI> addresses = new ArrayList<>();
     private final CompletableFuture<Optional<String>> stopped = new CompletableFuture<>();
+    private @Nullable Storage storage;
+    private @Nullable Engine engine;
+    private @Nullable HttpServer http;
+    private @Nullable Future<?> storeTicks;
+    private volatile boolean ready;
+    private volatile @Nullable String failure;
 
-    private Broker(HttpServer http) {
-        this.http = http;
-    }
+    private Broker() {}
 
+    /** Returns once clients are accepted. */
     public static Broker start(BrokerConfig config) throws StartException {
+        Broker broker = new Broker();
         try {
-            return new Broker(
-                    HttpServer.start(config.http().host(), config.http().port(), () -> false));
+            broker.open(config);
+            return broker;
         } catch (IOException e) {
+            broker.close();
             throw new StartException(String.valueOf(e.getMessage()), e);
         }
     }
 
+    /** What it listens on, HTTP last. */
     public List<URI> addresses() {
-        return List.of(URI.create("http://" + http.address().getHostString() + ":"
-                + http.address().getPort()));
+        return List.copyOf(addresses);
     }
 
+    /** Returns when the broker has stopped, with the failure that stopped it, if one did. */
     public Optional<String> awaitStop() {
         return stopped.join();
     }
 
+    private synchronized void open(BrokerConfig config) throws IOException {
+        Storage opened = Storage.open(config.dataDirectory(), engineThread, this::fail);
+        storage = opened;
+        Engine started = startEngine(config, opened);
+        for (Listener listener : config.listeners()) {
+            listen(config, listener, started);
+        }
+        // Clients are already being served while the HTTP stack loads.
+        http = HttpServer.start(config.http().host(), config.http().port(), () -> ready);
+        addresses.add(uri("http", http.address()));
+        ready = true;
+    }
+
+    private Engine startEngine(BrokerConfig config, Storage opened) {
+        EngineSettings settings = new EngineSettings(
+                config.name(), "ID:" + UUID.randomUUID(), config.policies(), config.limits(), LOG::warn);
+        engineThread.readClock();
+        Engine started = Engine.start(settings, opened.state, opened.store.log(), opened.store, engineThread);
+        LOG.info(
+                "Broker {} holds {} messages in {}, and uses {}",
+                config.name(),
+                opened.state.totals().entries(),
+                config.dataDirectory(),
+                sockets.transport());
+        engine = started;
+        engineThread.start(started);
+        storeTicks = sockets.engineLoop()
+                .scheduleWithFixedDelay(
+                        () -> engineThread.execute(opened.store::tick), 0, LocalStore.TICK_MS, TimeUnit.MILLISECONDS);
+        return started;
+    }
+
+    private void listen(BrokerConfig config, Listener listener, Engine started) throws IOException {
+        switch (listener.protocol()) {
+            case OPENWIRE -> {
+                int maxFrameBytes = listener.maxFrameBytes().orElse(OpenWireProtocol.DEFAULT_MAX_FRAME_BYTES);
+                OpenWireProtocol protocol = new OpenWireProtocol(
+                        started,
+                        engineThread,
+                        new OpenWireProtocol.Settings(config.name(), started.brokerId(), maxFrameBytes));
+                addresses.add(uri("tcp", sockets.listen("OpenWire", listener.host(), listener.port(), protocol)));
+            }
+            case STOMP -> LOG.info("STOMP is not available in this version, so port {} stays closed", listener.port());
+        }
+    }
+
+    /** Confirms what can still be confirmed, then closes everything. */
     @Override
-    public void close() {
-        http.close();
-        stopped.complete(Optional.empty());
+    public synchronized void close() {
+        if (stopped.isDone()) {
+            return;
+        }
+        ready = false;
+        sockets.stopListening();
+        if (engine != null && failure == null) {
+            sayFarewell(engine);
+        }
+        if (storeTicks != null) {
+            storeTicks.cancel(false);
+        }
+        engineThread.halt();
+        sockets.close();
+        try {
+            if (storage != null) {
+                storage.close();
+            }
+        } catch (IOException e) {
+            noteFailure("the store did not close cleanly: " + e.getMessage());
+        }
+        if (http != null) {
+            http.close();
+        }
+        stopped.complete(Optional.ofNullable(failure));
+    }
+
+    private void sayFarewell(Engine running) {
+        CompletableFuture<Boolean> done = new CompletableFuture<>();
+        engineThread.execute(() -> running.stop(() -> done.complete(true)));
+        if (!done.completeOnTimeout(false, FAREWELL_SECONDS, TimeUnit.SECONDS).join()) {
+            LOG.warn("Stopping before the log has caught up; what it lacks was never confirmed");
+        }
+    }
+
+    /** A broken invariant or a failed sync. Stopping is safe, because a restart recovers from what is on disk. */
+    private void fail(Throwable cause) {
+        engineThread.halt();
+        ready = false;
+        if (cause instanceof StoreFailure) {
+            noteFailure("stopped because " + cause.getMessage());
+        } else {
+            LOG.error("Internal error", cause);
+            noteFailure("stopped because of an internal error: " + cause);
+        }
+        new Thread(this::close, "waybill-stop").start();
+    }
+
+    private void noteFailure(String text) {
+        if (failure == null) {
+            failure = text;
+        }
+    }
+
+    private static URI uri(String scheme, InetSocketAddress address) {
+        String host = address.getAddress().getHostAddress();
+        return URI.create(scheme + "://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort());
     }
 }

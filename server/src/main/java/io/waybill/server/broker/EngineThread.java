@@ -1,0 +1,116 @@
+package io.waybill.server.broker;
+
+import io.netty.channel.EventLoop;
+import io.waybill.core.engine.Engine;
+import io.waybill.core.port.Clock;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the engine on an event loop: every task that has come in, then one turn. The clock is read once for all of them.
+ * If anything throws, the engine's state can no longer be trusted, and nothing more is run.
+ */
+final class EngineThread implements Executor, Clock {
+
+    private static final int MAX_TASKS_PER_TURN = 1024;
+
+    private final EventLoop loop;
+    private final Consumer<Throwable> failed;
+    private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean runQueued = new AtomicBoolean();
+    private final Runnable run = this::run;
+    private volatile @Nullable Engine engine;
+    private @Nullable Future<?> alarm;
+    private long alarmMs;
+    private long wallMs;
+    private long elapsedMs;
+
+    EngineThread(EventLoop loop, Consumer<Throwable> failed) {
+        this.loop = loop;
+        this.failed = failed;
+        readClock();
+    }
+
+    /** From now on only the loop touches the engine. */
+    void start(Engine started) {
+        engine = started;
+        runQueued.set(false);
+        execute(() -> {});
+    }
+
+    /** Nothing more is run, so nothing more is confirmed. */
+    void halt() {
+        engine = null;
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        tasks.add(task);
+        if (!runQueued.getAndSet(true)) {
+            try {
+                loop.execute(run);
+            } catch (RejectedExecutionException stopped) {
+                tasks.clear();
+            }
+        }
+    }
+
+    @Override
+    public long wallMs() {
+        return wallMs;
+    }
+
+    @Override
+    public long elapsedMs() {
+        return elapsedMs;
+    }
+
+    void readClock() {
+        wallMs = System.currentTimeMillis();
+        elapsedMs = TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+
+    private void run() {
+        Engine running = engine;
+        if (running == null) {
+            return;
+        }
+        runQueued.set(false);
+        try {
+            readClock();
+            int done = 0;
+            for (Runnable task = tasks.poll(); task != null; task = ++done < MAX_TASKS_PER_TURN ? tasks.poll() : null) {
+                task.run();
+            }
+            long idleMs = running.turn();
+            wakeIn(done == MAX_TASKS_PER_TURN ? 0 : idleMs);
+        } catch (Throwable failure) {
+            halt();
+            failed.accept(failure);
+        }
+    }
+
+    /** Even at 0 this is scheduled rather than queued, which lets the loop look at its sockets first. */
+    private void wakeIn(long delayMs) {
+        if ((alarm != null && alarmMs <= elapsedMs + delayMs) || loop.isShuttingDown()) {
+            return;
+        }
+        if (alarm != null) {
+            alarm.cancel(false);
+        }
+        alarmMs = elapsedMs + delayMs;
+        alarm = loop.schedule(this::ring, delayMs, TimeUnit.MILLISECONDS);
+    }
+
+    private void ring() {
+        alarm = null;
+        run();
+    }
+}

@@ -1,0 +1,104 @@
+package io.waybill.server.broker;
+
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The event loops and listening sockets. With few cores the engine's loop serves the sockets too, since handing work
+ * from thread to thread would cost more than it spreads. With more, codec work gets loops of its own.
+ */
+final class Sockets {
+
+    private static final int CORES_FOR_SEPARATE_LOOPS = 6;
+    private static final int MAX_SOCKET_LOOPS = 8;
+    private static final int ACCEPT_BACKLOG = 4096;
+    private static final long STOP_TIMEOUT_SECONDS = 5;
+
+    private final boolean epoll = Epoll.isAvailable();
+    private final EventLoopGroup engineLoop = loops(1, "waybill-engine");
+    private final EventLoopGroup socketLoops;
+    private final List<Channel> listeners = new ArrayList<>();
+
+    Sockets() {
+        int cores = Runtime.getRuntime().availableProcessors();
+        socketLoops = cores < CORES_FOR_SEPARATE_LOOPS
+                ? engineLoop
+                : loops(Math.min(MAX_SOCKET_LOOPS, cores / 3), "waybill-sockets");
+    }
+
+    String transport() {
+        return epoll ? "epoll" : "NIO";
+    }
+
+    EventLoop engineLoop() {
+        return engineLoop.next();
+    }
+
+    /** Returns the bound address, or fails with one line that names the cause. */
+    InetSocketAddress listen(String protocol, String host, int port, ChannelHandler handler) throws IOException {
+        String failure = "cannot listen for " + protocol + " on " + host + ":" + port + ": ";
+        InetAddress address;
+        try {
+            address = InetAddress.getByName(host);
+        } catch (UnknownHostException e) {
+            throw new IOException(failure + "unknown host", e);
+        }
+        ChannelFuture bound = new ServerBootstrap()
+                .group(socketLoops)
+                .channel(epoll ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
+                .option(ChannelOption.SO_REUSEADDR, true)
+                .option(ChannelOption.SO_BACKLOG, ACCEPT_BACKLOG)
+                .childOption(ChannelOption.TCP_NODELAY, true)
+                .childOption(ChannelOption.SO_KEEPALIVE, true)
+                .childHandler(handler)
+                .bind(address, port)
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            // Epoll puts the system call and its error number before the words.
+            String cause = String.valueOf(bound.cause().getMessage()).replaceFirst("^bind\\(.*?: ", "");
+            throw new IOException(failure + cause, bound.cause());
+        }
+        listeners.add(bound.channel());
+        return new InetSocketAddress(
+                address, ((InetSocketAddress) bound.channel().localAddress()).getPort());
+    }
+
+    void stopListening() {
+        listeners.forEach(listener -> listener.close().awaitUninterruptibly(STOP_TIMEOUT_SECONDS, TimeUnit.SECONDS));
+        listeners.clear();
+    }
+
+    /** Closes every connection and ends the loops. */
+    void close() {
+        for (EventLoopGroup group : List.of(socketLoops, engineLoop)) {
+            group.shutdownGracefully(0, STOP_TIMEOUT_SECONDS, TimeUnit.SECONDS)
+                    .awaitUninterruptibly(2 * STOP_TIMEOUT_SECONDS, TimeUnit.SECONDS);
+        }
+    }
+
+    private EventLoopGroup loops(int count, String name) {
+        return new MultiThreadIoEventLoopGroup(
+                count,
+                new DefaultThreadFactory(name, true),
+                epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+    }
+}
