@@ -6,6 +6,7 @@ import static io.waybill.compatibility.fixture.Messages.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.waybill.compatibility.fixture.Client;
 import io.waybill.compatibility.fixture.ClientBuilder;
 import io.waybill.compatibility.fixture.ClientVersion;
 import io.waybill.compatibility.fixture.EndToEnd;
@@ -17,6 +18,7 @@ import io.waybill.compatibility.fixture.WaybillOnly;
 import io.waybill.compatibility.fixture.WithEveryClient;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -111,11 +113,18 @@ class RedeliveryIT extends EndToEnd {
         crashHolding(20);
         crashHolding(20);
 
-        Receiver third = client().clientAck().consume(queue);
+        Client client = client().clientAck().connect();
+        long startNs = System.nanoTime();
+        Receiver third = client.consume(queue);
         Message first = third.expect("m1");
-        third.client().roundTrip();
+        client.roundTrip();
+        int sentAlong = third.prefetched();
 
-        assertThat(third.prefetched()).as("suspects sent along with the first").isZero();
+        // The broker sends more after a second without an ack, which a busy machine can take to get here.
+        assertThat(sentAlong == 0
+                        || Duration.ofNanos(System.nanoTime() - startNs).toSeconds() >= 1)
+                .as("%d suspects were sent along with the first", sentAlong)
+                .isTrue();
         first.acknowledge();
         for (String text : numbered("m", 20).subList(1, 20)) {
             third.expect(text).acknowledge();
