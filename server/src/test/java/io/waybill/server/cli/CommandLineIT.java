@@ -1,0 +1,173 @@
+package io.waybill.server.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The packaged product, through ./waybill. */
+class CommandLineIT {
+
+    private static final String SERVE = "serve --openwire-port 0 --stomp-port 0 --http-port 0";
+
+    private final List<Run> runs = new ArrayList<>();
+
+    @TempDir
+    Path folder;
+
+    @AfterEach
+    void endProcesses() {
+        runs.forEach(Run::close);
+    }
+
+    @Test
+    void versionPrintsTheProjectsVersion() throws Exception {
+        Run run = waybill("--version");
+
+        assertThat(run.exitStatus()).isZero();
+        assertThat(run.out()).isEqualTo("Waybill " + System.getProperty("waybill.version") + "\n");
+        assertThat(run.err()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"--help, demo", "serve --help, --openwire-port"})
+    void helpListsWhatCanFollow(String words, String listed) throws Exception {
+        Run run = waybill(words);
+
+        assertThat(run.exitStatus()).isZero();
+        assertThat(run.out()).startsWith("Usage: waybill").contains(listed);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "serv, did you mean serve?",
+        "serve --http-port 65536, not a port",
+        "serve --data=, it is empty",
+        "serve --config absent.yaml, absent.yaml: no such file"
+    })
+    void badUsageIsOneLineAndStatusTwo(String words, String cause) throws Exception {
+        assertFails(waybill(words), 2, cause);
+    }
+
+    @Test
+    void aBadConfigIsNamedWithItsLineAndCannotDriveTheTerminal() throws Exception {
+        Files.writeString(folder.resolve("waybill.yaml"), "name: a\n\"lis\\eteners\\n\\n.\": []\n");
+
+        assertFails(waybill(SERVE + " --config waybill.yaml"), 2, "waybill.yaml:2: unknown key 'lis\\u001bteners\\n");
+        assertThat(folder.resolve("data")).doesNotExist();
+    }
+
+    @Test
+    void serveAnnouncesItsAddressesAnswersProbesAndStopsCleanlyOnSigterm() throws Exception {
+        Run run = waybill(SERVE);
+
+        assertThat(run.awaitLine()).startsWith("Waybill ready").contains("tcp://127.0.0.1:");
+        assertThat(status(run.address("http").resolve("/healthz"))).isEqualTo(200);
+        assertThat(status(run.address("http").resolve("/readyz"))).isEqualTo(200);
+        assertThat(folder.resolve("data")).isNotEmptyDirectory();
+
+        run.terminate();
+
+        assertThat(run.exitStatus()).isZero();
+        assertThat(run.out()).hasLineCount(1);
+        assertThat(run.err()).contains("SIGTERM").doesNotContain("ERROR");
+    }
+
+    @Test
+    void anActiveMqFileAndAYamlFileAreServedTogetherWithWarningsOnStandardError() throws Exception {
+        Files.writeString(folder.resolve("activemq.xml"), """
+                <broker dataDirectory="${activemq.conf}/store"><transportConnectors>
+                  <transportConnector uri="nio://127.0.0.1:0"/>
+                  <transportConnector uri="amqp://127.0.0.1:0"/>
+                </transportConnectors></broker>
+                """);
+        Files.writeString(folder.resolve("extras.yaml"), "http: 127.0.0.1:0");
+
+        Run run = waybill("serve --config activemq.xml --config extras.yaml");
+
+        assertThat(run.awaitLine()).matches("Waybill ready on tcp://\\S+ http://\\S+");
+        assertThat(run.err()).contains("WARN", "activemq.xml:3: amqp:// is not supported");
+        assertThat(folder.resolve("store")).isNotEmptyDirectory();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--openwire-port", "--http-port"})
+    void aTakenPortIsOneLineAndStatusOne(String flag) throws Exception {
+        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            Run run = waybill(SERVE.replace(flag + " 0", flag + " " + taken.getLocalPort()));
+
+            assertFails(run, 1, "127.0.0.1:" + taken.getLocalPort());
+        }
+    }
+
+    @Test
+    void aSecondBrokerOnTheSameFolderIsRefusedAndTheFirstCarriesOn() throws Exception {
+        URI first = waybill(SERVE + " --data shared").address("http");
+
+        assertFails(waybill(SERVE + " --data shared"), 1, "shared");
+        assertThat(status(first.resolve("/readyz"))).isEqualTo(200);
+    }
+
+    @Test
+    void aDataFolderThatIsAFileIsOneLineAndStatusOne() throws Exception {
+        Files.createFile(folder.resolve("occupied"));
+
+        assertFails(waybill(SERVE + " --data occupied"), 1, "occupied");
+    }
+
+    @Test
+    void theDemoPlaysToItsEndAndLeavesNothingBehind() throws Exception {
+        Path temporary = Files.createDirectory(folder.resolve("tmp"));
+
+        Run run = waybill("demo", Map.of("JAVA_OPTS", "-Djava.io.tmpdir=tmp"));
+
+        assertThat(run.exitStatus()).as(run.out() + run.err()).isZero();
+        assertThat(run.out()).contains("<- #1 group1, #3 group1", "EXCLUSIVE", "RESTART", "Every message arrived");
+        assertThat(run.err()).isEmpty();
+        assertThat(temporary).isEmptyDirectory();
+    }
+
+    /** Log lines, which start with the time, may come first; the verdict is the one other line. */
+    private static void assertFails(Run run, int status, String cause) throws Exception {
+        assertThat(run.exitStatus()).as(run.err()).isEqualTo(status);
+        assertThat(run.out()).isEmpty();
+        assertThat(run.err().lines().filter(line -> !line.matches("\\d\\S+Z (INFO|WARN) .*")))
+                .singleElement()
+                .asString()
+                .startsWith("waybill: ")
+                .contains(cause)
+                .doesNotContain("Exception");
+    }
+
+    private static int status(URI uri) throws Exception {
+        return HttpClient.newHttpClient()
+                .send(HttpRequest.newBuilder(uri).build(), HttpResponse.BodyHandlers.discarding())
+                .statusCode();
+    }
+
+    private Run waybill(String words) throws IOException {
+        return waybill(words, Map.of());
+    }
+
+    private Run waybill(String words, Map<String, String> environment) throws IOException {
+        Run run = new Run(Run.LAUNCHER, folder, environment, List.of(words.split(" ", -1)));
+        runs.add(run);
+        return run;
+    }
+}
