@@ -1,18 +1,48 @@
 package io.waybill.core.policy;
 
 import io.waybill.core.message.Destination;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The settings of one queue or topic. On a topic, the limits hold for each subscription.
+ * The settings of one queue or topic. On a topic, all but the retention hold for each subscription.
  *
- * @param deadLetter the queue for persistent messages that expire or cannot be consumed
+ * @param deadLetter the queue for messages that expire or cannot be consumed
  * @param memoryLimitBytes how much of non-persistent messages it may hold
  * @param diskLimitBytes how much of persistent messages it may hold
+ * @param rebalance whether sticky groups move to consumers that have fewer than their share
+ * @param retry null to dead-letter a message as soon as its consumer gives up on it
+ * @param ackTimeoutMs how long a consumer may sit on its oldest message, or {@link #UNLIMITED}
+ * @param atMostOnce whether a message that may have been seen is dropped rather than delivered again
  */
-public record DestinationPolicy(Destination deadLetter, long memoryLimitBytes, long diskLimitBytes, Overflow overflow) {
+public record DestinationPolicy(
+        Destination deadLetter,
+        long memoryLimitBytes,
+        long diskLimitBytes,
+        Overflow overflow,
+        Ordering ordering,
+        boolean rebalance,
+        @Nullable RetryPolicy retry,
+        long ackTimeoutMs,
+        boolean atMostOnce,
+        @Nullable Retention retention) {
 
     public static final long UNLIMITED = Long.MAX_VALUE;
 
     public static final DestinationPolicy DEFAULT =
             new DestinationPolicy(Destination.queue("ActiveMQ.DLQ"), UNLIMITED, UNLIMITED, Overflow.BLOCK);
+
+    /** With ActiveMQ Classic's way of delivering. */
+    public DestinationPolicy(Destination deadLetter, long memoryLimitBytes, long diskLimitBytes, Overflow overflow) {
+        this(
+                deadLetter,
+                memoryLimitBytes,
+                diskLimitBytes,
+                overflow,
+                Ordering.STICKY,
+                false,
+                null,
+                UNLIMITED,
+                false,
+                null);
+    }
 }

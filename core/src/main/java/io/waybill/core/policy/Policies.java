@@ -7,4 +7,9 @@ import io.waybill.core.message.Destination;
 public interface Policies {
 
     DestinationPolicy of(Destination destination);
+
+    /** Whether any destination can be {@link Ordering#STRICT}, where a client that saves up its acks would hang. */
+    default boolean anyStrict() {
+        return false;
+    }
 }
