@@ -21,8 +21,9 @@ public final class OpenWireProtocol extends ChannelInitializer<Channel> {
      *
      * @param brokerId the same after a restart, because XA tells resource managers apart by it
      * @param maxFrameBytes a larger frame closes its connection; recent clients refuse to send one
+     * @param promptAcks whether clients are told not to save up acknowledgements, which a strict queue waits for
      */
-    public record Settings(String brokerName, String brokerId, int maxFrameBytes) {
+    public record Settings(String brokerName, String brokerId, int maxFrameBytes, boolean promptAcks) {
 
         public Settings {
             if (maxFrameBytes <= 0 || maxFrameBytes > LARGEST_MAX_FRAME_BYTES) {
@@ -46,7 +47,11 @@ public final class OpenWireProtocol extends ChannelInitializer<Channel> {
         this.engine = engine;
         this.engineThread = engineThread;
         options = new SocketHandler.Options(
-                settings.brokerId(), settings.brokerName(), settings.maxFrameBytes(), HANDSHAKE_TIMEOUT_MS);
+                settings.brokerId(),
+                settings.brokerName(),
+                settings.promptAcks(),
+                settings.maxFrameBytes(),
+                HANDSHAKE_TIMEOUT_MS);
     }
 
     @Override

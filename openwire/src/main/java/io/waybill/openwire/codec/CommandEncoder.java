@@ -223,8 +223,11 @@ public final class CommandEncoder {
         string(out, info.brokerUrl());
         absent(out); // peerBrokerInfos
         string(out, info.brokerName());
-        // Flags and a connection number. Setting faultTolerantConfiguration would switch off optimizeAcknowledge.
-        out.writeZero(version >= 2 ? 5 + Long.BYTES : 3);
+        out.writeZero(2); // slaveBroker, masterBroker
+        out.writeBoolean(info.promptAcks());
+        if (version >= 2) {
+            out.writeZero(2 + Long.BYTES); // duplexConnection, networkConnection, connectionId
+        }
         if (version >= 3) {
             absent(out); // brokerUploadUrl
             absent(out); // networkProperties

@@ -80,7 +80,8 @@ public sealed interface Outbound {
         }
     }
 
-    record BrokerInfo(String brokerId, String brokerName, String brokerUrl) implements Outbound {}
+    /** {@code promptAcks} travels as {@code faultTolerantConfiguration}, which switches off optimizeAcknowledge. */
+    record BrokerInfo(String brokerId, String brokerName, String brokerUrl, boolean promptAcks) implements Outbound {}
 
     enum Signal implements Outbound {
         KEEP_ALIVE

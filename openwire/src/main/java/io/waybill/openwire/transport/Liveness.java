@@ -18,8 +18,9 @@ final class Liveness {
 
     Liveness(WireFormat format) {
         tickMs = Math.max(MIN_TICK_MS, format.inactivityMs() / TICKS_PER_PERIOD);
-        // A client sends no keep-alives until the initial delay is over, however short its period.
-        graceTicks = format.initialDelayMs() / tickMs;
+        // A client sends no keep-alives until the initial delay is over, however short its period. Its first
+        // check after that sends nothing either, so the first period counts from there.
+        graceTicks = format.initialDelayMs() / tickMs + TICKS_PER_PERIOD;
     }
 
     long tickMs() {

@@ -33,7 +33,8 @@ public final class SocketHandler extends ChannelInboundHandlerAdapter {
      * @param handshakeTimeoutMs the wait for the client's WireFormatInfo. ConnectionInfo can have no such limit,
      *     because the stock client sends it only when the application first uses the connection.
      */
-    public record Options(String brokerId, String brokerName, int maxFrameBytes, long handshakeTimeoutMs) {}
+    public record Options(
+            String brokerId, String brokerName, boolean promptAcks, int maxFrameBytes, long handshakeTimeoutMs) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(SocketHandler.class);
 
@@ -80,7 +81,8 @@ public final class SocketHandler extends ChannelInboundHandlerAdapter {
 
     private void negotiated(WireFormat format) {
         encoder = new CommandEncoder(format.version());
-        sendNow(new Outbound.BrokerInfo(options.brokerId(), options.brokerName(), url(channel.localAddress())));
+        sendNow(new Outbound.BrokerInfo(
+                options.brokerId(), options.brokerName(), url(channel.localAddress()), options.promptAcks()));
         setTimer(null);
         if (format.inactivityMs() > 0) {
             var watch = new Liveness(format);

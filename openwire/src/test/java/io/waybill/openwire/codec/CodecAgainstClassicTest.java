@@ -217,10 +217,10 @@ class CodecAgainstClassicTest {
         assertThat(empty.getConsumerId()).isEqualTo(Samples.CONSUMER);
         assertThat(empty.getMessage()).isNull();
 
-        var broker = (BrokerInfo) read(new Outbound.BrokerInfo("id", "east", "tcp://localhost:1"));
+        var broker = (BrokerInfo) read(new Outbound.BrokerInfo("id", "east", "tcp://localhost:1", true));
         assertThat(broker.getBrokerId().getValue()).isEqualTo("id");
         assertThat(broker.getBrokerName()).isEqualTo("east");
-        assertThat(broker.isFaultTolerantConfiguration()).isFalse();
+        assertThat(broker.isFaultTolerantConfiguration()).isTrue();
     }
 
     @Test

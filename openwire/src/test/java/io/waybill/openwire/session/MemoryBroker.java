@@ -48,7 +48,7 @@ final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseabl
         var protocol = new OpenWireProtocol(
                 engine,
                 this::onEngineThread,
-                new OpenWireProtocol.Settings("test", "test-id", OpenWireProtocol.DEFAULT_MAX_FRAME_BYTES));
+                new OpenWireProtocol.Settings("test", "test-id", OpenWireProtocol.DEFAULT_MAX_FRAME_BYTES, false));
         address = (InetSocketAddress) new ServerBootstrap()
                 .group(group)
                 .channel(NioServerSocketChannel.class)

@@ -130,7 +130,7 @@ class TransportTest {
     }
 
     private void connect() throws Exception {
-        var options = new SocketHandler.Options("id", "east", MAX_FRAME_BYTES, handshakeTimeoutMs);
+        var options = new SocketHandler.Options("id", "east", false, MAX_FRAME_BYTES, handshakeTimeoutMs);
         Channel listener = new ServerBootstrap()
                 .group(loop)
                 .channel(NioServerSocketChannel.class)

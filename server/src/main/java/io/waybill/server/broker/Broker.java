@@ -104,7 +104,11 @@ public final class Broker implements AutoCloseable {
                 OpenWireProtocol protocol = new OpenWireProtocol(
                         started,
                         engineThread,
-                        new OpenWireProtocol.Settings(config.name(), started.brokerId(), maxFrameBytes));
+                        new OpenWireProtocol.Settings(
+                                config.name(),
+                                started.brokerId(),
+                                maxFrameBytes,
+                                config.policies().anyStrict()));
                 addresses.add(uri("tcp", sockets.listen("OpenWire", listener.host(), listener.port(), protocol)));
             }
             case STOMP -> LOG.info("STOMP is not available in this version, so port {} stays closed", listener.port());
