@@ -21,6 +21,7 @@
   <modules>
     <module>core</module>
     <module>store</module>
+    <module>socket</module>
     <module>openwire</module>
     <module>http</module>
     <module>config</module>
@@ -48,6 +49,11 @@
       <dependency>
         <groupId>io.waybill</groupId>
         <artifactId>waybill-store</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-socket</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

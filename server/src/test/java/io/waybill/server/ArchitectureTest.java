@@ -25,7 +25,8 @@ class ArchitectureTest {
     private static final Map<String, List<String>> MAY_USE = Map.of(
             "core", List.of(),
             "store", List.of("core"),
-            "openwire", List.of("core"),
+            "socket", List.of(),
+            "openwire", List.of("core", "socket"),
             "http", List.of("core"),
             "config", List.of("core"),
             "server", List.of("core", "store", "openwire", "http", "config"));

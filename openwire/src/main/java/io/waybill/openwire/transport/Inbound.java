@@ -6,12 +6,11 @@ import io.waybill.openwire.codec.CommandDecoder;
 import io.waybill.openwire.codec.MalformedFrameException;
 import io.waybill.openwire.codec.Request;
 import io.waybill.openwire.codec.WireFormat;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes a connection's frames into a batch, allowing each stage of the connection only what it needs. */
+/** Decodes a connection's frames, allowing each stage of the connection only what it needs. */
 final class Inbound implements Framer.Sink {
 
     private static final int MAX_HANDSHAKE_BYTES = 64 << 10;
@@ -19,23 +18,22 @@ final class Inbound implements Framer.Sink {
     /** Room for a ConnectionInfo whose password is a long token. */
     private static final int MAX_ANONYMOUS_FRAME_BYTES = 128 << 10;
 
-    /** Roughly what the objects of a decoded request cost, so that tiny frames count too. */
-    private static final int REQUEST_OVERHEAD_BYTES = 64;
-
-    record Batch(List<Request> requests, long bytes) {}
-
     private final int maxFrameBytes;
     private final Consumer<WireFormat> onNegotiated;
     private final Runnable onKeepAliveRequest;
+    private final ObjIntConsumer<Request> onRequest;
     private @Nullable CommandDecoder decoder;
     private boolean introduced;
-    private List<Request> requests = new ArrayList<>();
-    private long bytes;
 
-    Inbound(int maxFrameBytes, Consumer<WireFormat> onNegotiated, Runnable onKeepAliveRequest) {
+    Inbound(
+            int maxFrameBytes,
+            Consumer<WireFormat> onNegotiated,
+            Runnable onKeepAliveRequest,
+            ObjIntConsumer<Request> onRequest) {
         this.maxFrameBytes = maxFrameBytes;
         this.onNegotiated = onNegotiated;
         this.onKeepAliveRequest = onKeepAliveRequest;
+        this.onRequest = onRequest;
     }
 
     @Override
@@ -63,22 +61,9 @@ final class Inbound implements Framer.Sink {
             introduced = true;
         }
         if (request.command() != Command.Signal.KEEP_ALIVE) {
-            requests.add(request);
-            bytes += length + REQUEST_OVERHEAD_BYTES;
+            onRequest.accept(request, length);
         } else if (request.responseRequired()) {
             onKeepAliveRequest.run();
         }
-    }
-
-    /** What was decoded since the last call, or null if nothing was. */
-    @Nullable
-    Batch take() {
-        if (requests.isEmpty()) {
-            return null;
-        }
-        var batch = new Batch(requests, bytes);
-        requests = new ArrayList<>();
-        bytes = 0;
-        return batch;
     }
 }

@@ -1,70 +1,12 @@
 package io.waybill.openwire.transport;
 
 import io.waybill.openwire.codec.Outbound;
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.waybill.socket.EngineEnd;
 
-/** The engine thread's end of one connection. It collects what is sent in a turn and passes it on in one piece. */
-public final class Wire {
+/** The engine thread's end of an OpenWire connection. */
+public final class Wire extends EngineEnd<Outbound> {
 
-    private final SocketHandler socket;
-    private final Traffic traffic;
-    private List<Outbound> collected = new ArrayList<>();
-    private boolean closed;
-
-    Wire(SocketHandler socket, Traffic traffic) {
-        this.socket = socket;
-        this.traffic = traffic;
-    }
-
-    /** As in {@code tcp://192.0.2.7:50412}. */
-    public String remoteAddress() {
-        return socket.remoteAddress();
-    }
-
-    /** Queues a command for the next {@link #flush}. */
-    public void send(Outbound command) {
-        if (!closed) {
-            collected.add(command);
-        }
-    }
-
-    /**
-     * Writes all that is queued.
-     *
-     * @param whenWritten runs on the engine thread once the socket has taken it, unless the socket closes first
-     */
-    public void flush(@Nullable Runnable whenWritten) {
-        if (collected.isEmpty() && whenWritten == null) {
-            return;
-        }
-        List<Outbound> batch = collected;
-        collected = new ArrayList<>();
-        socket.onEventLoop(() -> socket.write(batch, whenWritten));
-    }
-
-    /** Stops or resumes reading. Requests that were already read still arrive. */
-    public void pauseReading(boolean paused) {
-        if (traffic.hold(paused)) {
-            socket.onEventLoop(socket::updateReading);
-        }
-    }
-
-    /** Closes once what is queued has left, or after a short wait. */
-    public void close() {
-        flush(null);
-        closed = true;
-        socket.onEventLoop(socket::closeWhenWritten);
-    }
-
-    /** Logs why, ignores the client from now on, and closes after a pause that keeps it from reconnecting in a loop. */
-    public void turnAway(String reason) {
-        if (!closed) {
-            flush(null);
-            closed = true;
-            socket.logClosing(reason);
-            socket.onEventLoop(socket::closeAfterPause);
-        }
+    Wire(SocketHandler socket) {
+        super(socket);
     }
 }

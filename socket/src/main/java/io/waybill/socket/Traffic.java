@@ -1,4 +1,4 @@
-package io.waybill.openwire.transport;
+package io.waybill.socket;
 
 import java.util.concurrent.atomic.AtomicLong;
 

@@ -1,0 +1,270 @@
+package io.waybill.socket;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The event loop's end of one connection. A protocol extends it with its codec.
+ *
+ * @param <I> what the client asks
+ * @param <O> what the broker sends
+ */
+public abstract class SocketEnd<I, O> extends ChannelInboundHandlerAdapter {
+
+    /** Roughly what the objects of a decoded request cost, so that tiny frames count too. */
+    private static final int REQUEST_OVERHEAD_BYTES = 64;
+
+    /** How long a closing connection waits for the client to take its last replies. */
+    private static final long LINGER_MS = 2000;
+
+    protected final Channel channel;
+    final Traffic traffic = new Traffic();
+
+    private final Logger log = LoggerFactory.getLogger(getClass());
+    private final String protocol;
+    private final String scheme;
+    private final Executor engineThread;
+    private final String remoteAddress;
+    private final Outflow<O> outflow = new Outflow<>(this);
+    private List<I> requests = new ArrayList<>();
+    private long requestBytes;
+    private @Nullable Future<?> timer;
+    private boolean closing;
+
+    /** The protocol's name is for the log, and the scheme for addresses. */
+    protected SocketEnd(String protocol, String scheme, Channel channel, Executor engineThread) {
+        this.protocol = protocol;
+        this.scheme = scheme;
+        this.channel = channel;
+        this.engineThread = engineThread;
+        remoteAddress = url(scheme, channel.remoteAddress());
+    }
+
+    /** Consumes all of the input, and passes each request in it to {@link #decoded}. */
+    protected abstract void read(ByteBuf input);
+
+    /** Frees what has come of an unfinished frame, and returns how many bytes that was. */
+    protected abstract int discardPartialFrame();
+
+    protected abstract Inbox<I> inbox();
+
+    /** About how many bytes it takes on the wire, for sizing buffers and for limits. */
+    protected abstract int estimatedBytes(O frame);
+
+    /** The engine limits how many messages are on their way. Every other frame is a reply, and is limited here. */
+    protected abstract boolean isMessage(O frame);
+
+    protected abstract void encode(O frame, ByteBuf out);
+
+    /** Where to run {@link #encode} for a frame that would hold up the event loop; null for any other. */
+    protected @Nullable Executor slowEncoder(O frame) {
+        return null;
+    }
+
+    /** Whether several frames may go down the pipeline in one buffer. */
+    protected boolean packsFrames() {
+        return true;
+    }
+
+    /** A batch is on its way. */
+    protected void wrote() {}
+
+    /** The last frame has left. Whatever this does, the socket is closed shortly after. */
+    protected void hangUp() {
+        closeNow();
+    }
+
+    @Override
+    public final void channelRead(ChannelHandlerContext context, Object message) {
+        ByteBuf input = (ByteBuf) message;
+        try {
+            if (!closing) {
+                read(input);
+            }
+        } finally {
+            input.release();
+        }
+    }
+
+    protected final void decoded(I request, int frameBytes) {
+        requests.add(request);
+        requestBytes += (long) frameBytes + REQUEST_OVERHEAD_BYTES;
+    }
+
+    @Override
+    public final void channelReadComplete(ChannelHandlerContext context) {
+        handOver();
+    }
+
+    protected final void handOver() {
+        if (requests.isEmpty()) {
+            return;
+        }
+        List<I> batch = requests;
+        long bytes = requestBytes;
+        requests = new ArrayList<>();
+        requestBytes = 0;
+        traffic.handedOver(bytes);
+        onEngineThread(() -> {
+            inbox().received(batch);
+            if (traffic.handled(bytes)) {
+                onEventLoop(this::updateReading);
+            }
+        });
+        updateReading();
+    }
+
+    final void updateReading() {
+        boolean mayRead = traffic.mayRead();
+        if (mayRead != channel.config().isAutoRead()) {
+            channel.config().setAutoRead(mayRead);
+        }
+    }
+
+    final void write(List<O> batch, @Nullable Runnable whenWritten) {
+        if (channel.isActive()) {
+            outflow.add(batch, whenWritten == null ? null : () -> onEngineThread(whenWritten));
+            wrote();
+            updateReading();
+        }
+    }
+
+    /** For what the transport says by itself. It may overtake what the engine thread has sent. */
+    protected final void sendNow(O frame) {
+        ByteBuf out = channel.alloc().ioBuffer(estimatedBytes(frame));
+        encode(frame, out);
+        channel.writeAndFlush(out).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+    }
+
+    final void closeWhenWritten() {
+        if (!closing) {
+            closeAfterPause();
+            outflow.add(List.of(), this::hangUp);
+        }
+    }
+
+    final void closeAfterPause() {
+        if (!closing) {
+            closing = true;
+            setTimer(channel.eventLoop().schedule(this::closeNow, LINGER_MS, MILLISECONDS));
+        }
+    }
+
+    /** Logs why, and closes at once. */
+    protected final void refuse(String reason) {
+        if (!closing) {
+            logClosing(reason);
+        }
+        closeNow();
+    }
+
+    protected final void closeNow() {
+        closing = true;
+        channel.close().addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE);
+    }
+
+    /** A reason may quote a client's ids, which must not be able to forge log lines. */
+    final void logClosing(String reason) {
+        log.warn("Closed the {} connection from {}: {}", protocol, remoteAddress, reason.replaceAll("\\p{Cc}", "?"));
+    }
+
+    @Override
+    public final void channelInactive(ChannelHandlerContext context) {
+        int partialBytes = discardPartialFrame();
+        if (!closing && partialBytes > 0) {
+            logClosing("it ended " + partialBytes + " bytes into a frame");
+        }
+        closing = true;
+        setTimer(null);
+        handOver();
+        onEngineThread(inbox()::disconnected);
+        context.fireChannelInactive();
+    }
+
+    @Override
+    public final void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (cause instanceof IOException) {
+            // A reset is how many clients and health checks say goodbye.
+            log.debug("The {} connection from {} broke: {}", protocol, remoteAddress, cause.toString());
+            channel.close().addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE);
+        } else {
+            fail(cause);
+        }
+    }
+
+    final void fail(Throwable cause) {
+        log.error("Closed the {} connection from {} after an internal error", protocol, remoteAddress, cause);
+        closeNow();
+    }
+
+    /** A connection has one timer at a time, which ends with it. */
+    protected final void setTimer(@Nullable Future<?> next) {
+        if (timer != null) {
+            timer.cancel(false);
+        }
+        timer = next;
+    }
+
+    protected final String remoteAddress() {
+        return remoteAddress;
+    }
+
+    protected final String localAddress() {
+        return url(scheme, channel.localAddress());
+    }
+
+    final void onEventLoop(Runnable task) {
+        if (channel.eventLoop().inEventLoop()) {
+            closeOnError(task);
+        } else if (channel.isOpen()) {
+            laterOnEventLoop(task);
+        }
+    }
+
+    final void laterOnEventLoop(Runnable task) {
+        channel.eventLoop().execute(() -> closeOnError(task));
+    }
+
+    /** A write that fails half way has dropped frames, and a client that is left connected would wait for them. */
+    private void closeOnError(Runnable task) {
+        try {
+            task.run();
+        } catch (RuntimeException | OutOfMemoryError e) {
+            fail(e);
+        }
+    }
+
+    protected final void onEngineThread(Runnable task) {
+        try {
+            engineThread.execute(task);
+        } catch (RejectedExecutionException brokerIsStopping) {
+            if (channel.isOpen()) {
+                onEventLoop(this::closeNow);
+            }
+        }
+    }
+
+    private static String url(String scheme, @Nullable SocketAddress address) {
+        if (address instanceof InetSocketAddress inet) {
+            String host = inet.getHostString();
+            return scheme + "://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + inet.getPort();
+        }
+        return String.valueOf(address);
+    }
+}
