@@ -56,6 +56,12 @@
           <scope>runtime</scope>
         </dependency>
         <dependency>
+          <groupId>org.apache.activemq</groupId>
+          <artifactId>activemq-stomp</artifactId>
+          <version>${activemq.version}</version>
+          <scope>runtime</scope>
+        </dependency>
+        <dependency>
           <groupId>org.slf4j</groupId>
           <artifactId>slf4j-simple</artifactId>
           <version>2.0.20</version>

@@ -7,7 +7,8 @@ import org.apache.activemq.broker.region.policy.PolicyMap;
 import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
 
 /**
- * Runs ActiveMQ Classic with its fastest settings that still sync before they confirm. Arguments: data folder, port.
+ * Runs ActiveMQ Classic with its fastest settings that still sync before they confirm. Arguments: data folder,
+ * OpenWire port and, if it is wanted, STOMP port.
  *
  * <p>It stands outside the main sources because only {@code bench/run} downloads the broker it compiles against.
  */
@@ -41,6 +42,9 @@ public final class ClassicMain {
         broker.setAdvisorySupport(false);
         broker.getSystemUsage().getMemoryUsage().setPercentOfJvmHeap(70);
         broker.addConnector("tcp://127.0.0.1:" + arguments[1]);
+        if (arguments.length > 2) {
+            broker.addConnector("stomp://127.0.0.1:" + arguments[2]);
+        }
         broker.start();
         broker.waitUntilStopped();
     }

@@ -57,7 +57,7 @@ public final class Bench implements Callable<Integer> {
             split = ",",
             paramLabel = "NAME",
             description = {
-                "Default: pipelined, tx100, fanout, sync16, sync1, latency, backlog, startup.",
+                "Default: pipelined, tx100, fanout, sync16, sync1, latency, stomp, strict, backlog, startup.",
                 "Only when named, on Waybill alone: deep-backlog, crowded, stragglers."
             })
     List<String> workloadNames = new ArrayList<>();
@@ -136,19 +136,23 @@ public final class Bench implements Callable<Integer> {
     }
 
     private List<Workload> chosenWorkloads() {
-        List<Workload> all = Stream.concat(Catalog.COMPARED.stream(), Catalog.GROWTH.stream())
-                .toList();
-        return workloadNames.isEmpty() ? Catalog.COMPARED : pick("workload", workloadNames, all, Workload::name);
+        List<Workload> all =
+                Stream.concat(Catalog.USUAL.stream(), Catalog.GROWTH.stream()).toList();
+        return workloadNames.isEmpty() ? Catalog.USUAL : pick("workload", workloadNames, all, Workload::name);
     }
 
     private List<Broker> chosenBrokers(List<Workload> workloads) {
         Broker waybill = new Waybill(checkout, waybillJavaOptions);
         List<Broker> all = List.of(waybill, new Classic(), new Artemis(checkout.resolve("bench/target/run/artemis")));
         List<Broker> chosen = brokerNames.isEmpty() ? all : pick("broker", brokerNames, all, Broker::name);
-        if (!chosen.contains(waybill) && workloads.stream().anyMatch(Catalog.GROWTH::contains)) {
-            throw badUsage("The growth loads run only on waybill, which --brokers leaves out");
+        for (Workload workload : workloads) {
+            if (!workloadNames.isEmpty() && chosen.stream().noneMatch(broker -> Catalog.runsOn(workload, broker))) {
+                throw badUsage("The workload " + workload.name() + " runs on none of the brokers in --brokers");
+            }
         }
-        return Catalog.GROWTH.containsAll(workloads) ? List.of(waybill) : chosen;
+        return chosen.stream()
+                .filter(broker -> workloads.stream().anyMatch(workload -> Catalog.runsOn(workload, broker)))
+                .toList();
     }
 
     private Method chosenMethod() {

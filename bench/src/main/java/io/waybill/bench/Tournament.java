@@ -66,7 +66,7 @@ final class Tournament implements AutoCloseable {
             for (Workload workload : workloads) {
                 for (Broker broker : brokers) {
                     Turn turn = new Turn(broker, workload);
-                    if (!abandoned.contains(turn) && (isWaybill(broker) || !Catalog.GROWTH.contains(workload))) {
+                    if (!abandoned.contains(turn) && Catalog.runsOn(workload, broker)) {
                         take(turn, "round " + round);
                     }
                     if (waybillFailed) {
@@ -130,6 +130,7 @@ final class Tournament implements AutoCloseable {
         }
         List<Workload.Warm> sharing = workloads.stream()
                 .filter(workload -> !abandoned.contains(new Turn(seat.broker(), workload)))
+                .filter(workload -> Catalog.runsOn(workload, seat.broker()))
                 .filter(Workload.Warm.class::isInstance)
                 .map(Workload.Warm.class::cast)
                 .filter(workload -> Seat.of(seat.broker(), workload).equals(seat))

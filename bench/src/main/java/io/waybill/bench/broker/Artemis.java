@@ -32,15 +32,15 @@ public final class Artemis implements Broker {
 
     @Override
     public Setup relevantPartOf(Setup setup) {
-        return new Setup(setup.heapMb(), setup.favoursLatency(), Optional.empty());
+        return new Setup(setup.heapMb(), setup.favoursLatency(), false, Optional.empty());
     }
 
     @Override
-    public ProcessBuilder install(Setup setup, Path folder, int port) throws IOException, InterruptedException {
+    public ProcessBuilder install(Setup setup, Path folder, Ports ports) throws IOException, InterruptedException {
         List<String> create =
                 new ArrayList<>(List.of(home.resolve("bin/artemis").toString(), "create"));
         create.addAll(List.of(CREATE_OPTIONS.split(" ", -1)));
-        create.addAll(List.of("--default-port", Integer.toString(port)));
+        create.addAll(List.of("--default-port", Integer.toString(ports.openWire())));
         // Left to itself, create takes AIO where libaio and the file system allow it, and NIO elsewhere.
         if (setup.favoursLatency()) {
             create.add("--nio");

@@ -11,10 +11,10 @@ public interface Broker {
     Setup relevantPartOf(Setup setup);
 
     /**
-     * Prepares an empty folder, and returns the command that serves OpenWire on 127.0.0.1 at {@code port} with its
-     * data in {@code folder/data}. The command's own process must be the JVM.
+     * Prepares an empty folder, and returns the command that serves at {@code ports} with its data in
+     * {@code folder/data}. The command's own process must be the JVM.
      */
-    ProcessBuilder install(Setup setup, Path folder, int port) throws IOException, InterruptedException;
+    ProcessBuilder install(Setup setup, Path folder, Ports ports) throws IOException, InterruptedException;
 
     /** The settings of a process that has started, for the report. */
     String describe(Setup setup, Path folder, Path log) throws IOException;

@@ -13,19 +13,23 @@ public final class Classic implements Broker {
 
     @Override
     public Setup relevantPartOf(Setup setup) {
-        return new Setup(setup.heapMb(), false, Optional.empty());
+        return new Setup(setup.heapMb(), false, setup.stomp(), Optional.empty());
     }
 
     @Override
-    public ProcessBuilder install(Setup setup, Path folder, int port) {
-        return new ProcessBuilder(
+    public ProcessBuilder install(Setup setup, Path folder, Ports ports) {
+        ProcessBuilder command = new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 setup.heapOption(),
                 "-cp",
                 System.getProperty("java.class.path"),
                 "ClassicMain",
                 folder.resolve("data").toString(),
-                Integer.toString(port));
+                Integer.toString(ports.openWire()));
+        if (setup.stomp()) {
+            command.command().add(Integer.toString(ports.stomp()));
+        }
+        return command;
     }
 
     @Override

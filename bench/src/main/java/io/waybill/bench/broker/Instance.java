@@ -2,8 +2,6 @@ package io.waybill.bench.broker;
 
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -13,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One installation of a broker, with a fresh folder and a free port, and the process that serves it. */
+/** One installation of a broker, with a fresh folder and free ports, and the process that serves it. */
 public final class Instance implements AutoCloseable {
     /** Long enough for a clean stop that writes a flight recording. */
     private static final long STOP_LIMIT_SECONDS = 20;
@@ -22,7 +20,7 @@ public final class Instance implements AutoCloseable {
     private final Setup setup;
     private final Path folder;
     private final Path log;
-    private final int port;
+    private final Ports ports;
     private final ProcessBuilder command;
     private @Nullable Process process;
     private @Nullable String settings;
@@ -33,10 +31,8 @@ public final class Instance implements AutoCloseable {
         this.setup = broker.relevantPartOf(setup);
         this.folder = Files.createDirectories(folder);
         this.log = log;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            this.port = free.getLocalPort();
-        }
-        this.command = broker.install(this.setup, folder, port)
+        this.ports = Ports.free();
+        this.command = broker.install(this.setup, folder, ports)
                 .redirectErrorStream(true)
                 .redirectOutput(Redirect.appendTo(log.toFile()));
     }
@@ -63,8 +59,8 @@ public final class Instance implements AutoCloseable {
         return process != null && process.isAlive();
     }
 
-    public int port() {
-        return port;
+    public Ports ports() {
+        return ports;
     }
 
     public Path dataFolder() {

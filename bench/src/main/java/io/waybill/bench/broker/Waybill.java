@@ -24,18 +24,21 @@ public final class Waybill implements Broker {
 
     @Override
     public Setup relevantPartOf(Setup setup) {
-        return new Setup(setup.heapMb(), false, setup.waybillConfig());
+        return new Setup(setup.heapMb(), false, false, setup.waybillConfig());
     }
 
     @Override
-    public ProcessBuilder install(Setup setup, Path folder, int port) throws IOException, InterruptedException {
+    public ProcessBuilder install(Setup setup, Path folder, Ports ports) throws IOException, InterruptedException {
         // The launcher builds a stale checkout, which must not count as start-up time.
         Command.run(launcher.toString(), "--version");
 
         List<String> words = new ArrayList<>(List.of(launcher.toString(), "serve"));
-        setup.waybillConfig().ifPresent(file -> words.addAll(List.of("--config", file.toString())));
+        setup.waybillConfig()
+                .ifPresent(file -> words.addAll(
+                        List.of("--config", launcher.resolveSibling(file).toString())));
         words.addAll(List.of("--data", folder.resolve("data").toString()));
-        words.addAll(List.of("--openwire-port", Integer.toString(port), "--stomp-port", "0", "--http-port", "0"));
+        words.addAll(List.of("--openwire-port", Integer.toString(ports.openWire())));
+        words.addAll(List.of("--stomp-port", Integer.toString(ports.stomp()), "--http-port", "0"));
         ProcessBuilder command = new ProcessBuilder(words);
         command.environment().put("JAVA_OPTS", javaOptions(setup));
         return command;

@@ -1,6 +1,9 @@
 package io.waybill.bench.load;
 
 import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,13 +37,16 @@ public final class Client implements AutoCloseable {
     }
 
     private final String address;
+    private final int stompPort;
     private final String options;
+    private final List<Socket> sockets = new ArrayList<>();
     private final List<ActiveMQConnection> connections = new ArrayList<>();
     private final List<Thread> threads = new ArrayList<>();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
-    public Client(int port, String options) {
-        this.address = "tcp://127.0.0.1:" + port;
+    public Client(int openWirePort, int stompPort, String options) {
+        this.address = "tcp://127.0.0.1:" + openWirePort;
+        this.stompPort = stompPort;
         this.options = options;
     }
 
@@ -78,6 +84,14 @@ public final class Client implements AutoCloseable {
         connection.setExceptionListener(this::fail);
         connection.setClientInternalExceptionListener(this::fail);
         return connection;
+    }
+
+    Socket connectToStomp() throws IOException {
+        Socket socket = new Socket(InetAddress.getLoopbackAddress(), stompPort);
+        sockets.add(socket);
+        socket.setTcpNoDelay(true);
+        socket.setSoTimeout((int) STALL_LIMIT.toMillis());
+        return socket;
     }
 
     Thread spawn(String name, Task task) {
@@ -130,6 +144,13 @@ public final class Client implements AutoCloseable {
     @Override
     public void close() throws JMSException {
         threads.forEach(Thread::interrupt);
+        for (Socket socket : sockets) {
+            try {
+                socket.close();
+            } catch (IOException e) {
+                fail(e);
+            }
+        }
         for (ActiveMQConnection connection : connections) {
             if (failure.get() == null) {
                 connection.close();

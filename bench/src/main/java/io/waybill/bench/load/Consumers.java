@@ -29,14 +29,20 @@ public final class Consumers {
 
     private final Client client;
     private final Shape shape;
+    private final Failures failures;
     private final List<DeliveryCheck> checks = new ArrayList<>();
     private final List<Consumer> consumers = new ArrayList<>();
     private final Recorder latenciesNs = new Recorder(3);
     private volatile boolean draining;
     private volatile boolean stopping;
 
-    /** Subscribes all consumers, then starts them. */
     public Consumers(Client client, Shape shape, String destinationName) throws JMSException {
+        this(client, shape, destinationName, new Failures(0));
+    }
+
+    /** Subscribes all consumers, then starts them. Only those that are not transacted can fail. */
+    public Consumers(Client client, Shape shape, String destinationName, Failures failures) throws JMSException {
+        this.failures = failures;
         this.client = client;
         this.shape = shape;
         for (int number = 0; number < shape.consumers(); number++) {
@@ -105,6 +111,7 @@ public final class Consumers {
             boolean transacted = shape.receiving() == Receiving.TRANSACTED;
             connection = client.connect();
             connection.setClientID(destinationName + "-" + number);
+            connection.getRedeliveryPolicy().setMaximumRedeliveries(0);
             connection.setOptimizeAcknowledge(shape.receiving() == Receiving.OPTIMIZED_ACK || shape.isTopic());
             session = connection.createSession(
                     transacted, transacted ? Session.SESSION_TRANSACTED : Session.AUTO_ACKNOWLEDGE);
@@ -119,7 +126,9 @@ public final class Consumers {
                 transactionThread = client.spawn("consumer", this::consumeInTransactions);
             } else {
                 subscription.setMessageListener(message -> {
-                    if (inspect(message)) {
+                    if (fails(message)) {
+                        giveUp();
+                    } else if (inspect(message)) {
                         consumed.incrementAndGet();
                     }
                 });
@@ -143,6 +152,22 @@ public final class Consumers {
                     uncommitted = 0;
                     distinct = 0;
                 }
+            }
+        }
+
+        private boolean fails(Message message) {
+            ByteSequence body = ((ActiveMQMessage) message).getContent();
+            return body != null
+                    && body.length == shape.bodyBytes()
+                    && failures.strike(Stamp.group(body.data, body.offset), Stamp.sequence(body.data, body.offset));
+        }
+
+        /** Sends the same poison ack as a listener that throws, without the client logging a stack trace. */
+        private void giveUp() {
+            try {
+                session.recover();
+            } catch (JMSException e) {
+                client.fail(e);
             }
         }
 

@@ -24,6 +24,7 @@ final class JmsSender {
             case BLOCKING -> new Blocking(producer);
             case PIPELINED -> new Pipelined(producer, client);
             case TRANSACTED -> new Transacted(producer, session);
+            case STOMP_RECEIPTS -> throw new IllegalArgumentException("the stock client does not speak STOMP");
         };
     }
 

@@ -40,13 +40,16 @@ public final class Producers {
                 .toArray(String[]::new);
         var destination = shape.isTopic() ? new ActiveMQTopic(destinationName) : new ActiveMQQueue(destinationName);
         for (int number = 0; number < shape.producers(); number++) {
-            producers.add(new Producer(number, JmsSender.open(client, shape.sending(), destination)));
+            Sender sender = shape.sending() == Shape.Sending.STOMP_RECEIPTS
+                    ? StompSender.open(client, destinationName)
+                    : JmsSender.open(client, shape.sending(), destination);
+            producers.add(new Producer(number, sender));
         }
     }
 
-    /** Holds later bursts to {@link #MAX_LEAD} messages ahead of these consumers. */
-    public void keepPaceWith(Consumers consumers) {
-        consumed = consumers::consumed;
+    /** Holds later bursts to {@link #MAX_LEAD} messages ahead of this count. */
+    public void keepPaceWith(LongSupplier consumedSoFar) {
+        consumed = consumedSoFar;
     }
 
     /** Sends for this long, and returns once all of it is confirmed. */
@@ -68,6 +71,13 @@ public final class Producers {
             total += producer.sent.get();
         }
         return total;
+    }
+
+    public long sentToFirstGroups(int groups) {
+        long[] sent = sentByProducer();
+        return IntStream.range(0, groups)
+                .mapToLong(group -> plan.sentTo(group, sent))
+                .sum();
     }
 
     public long[] sentByProducer() {

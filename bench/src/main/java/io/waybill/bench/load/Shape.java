@@ -22,7 +22,9 @@ public record Shape(
     public enum Sending {
         BLOCKING,
         PIPELINED,
-        TRANSACTED
+        TRANSACTED,
+        /** STOMP on a bare socket, with 100 receipts outstanding. */
+        STOMP_RECEIPTS
     }
 
     /** Where consumers read and how they acknowledge. */

@@ -1,5 +1,6 @@
 /**
- * The load generator: producers and consumers on the stock ActiveMQ client. Uses only the check package.
+ * The load generator: producers and consumers on the stock ActiveMQ client, and a STOMP producer. Uses only the check
+ * package.
  *
  * <p>Internal: not part of the public API.
  */

@@ -1,6 +1,9 @@
 package io.waybill.bench.workload;
 
+import io.waybill.bench.broker.Artemis;
+import io.waybill.bench.broker.Broker;
 import io.waybill.bench.broker.Setup;
+import io.waybill.bench.broker.Waybill;
 import io.waybill.bench.load.Shape;
 import io.waybill.bench.load.Shape.Receiving;
 import io.waybill.bench.load.Shape.Sending;
@@ -18,8 +21,18 @@ public final class Catalog {
             new TimesPeer(4),
             new TimesPeer(6));
 
-    /** The workloads that run on every broker, and that run when none is named. */
-    public static final List<Workload> COMPARED = List.of(
+    private static final Steady STOMP = new Steady(
+            "stomp",
+            "16 STOMP producers with 100 receipts outstanding each; JMS consumers with optimizeAcknowledge",
+            Setup.STOMP,
+            Shape.of(16, Sending.STOMP_RECEIPTS, Receiving.OPTIMIZED_ACK),
+            new TimesPeer(3),
+            new NoTarget());
+
+    private static final Strict STRICT = new Strict();
+
+    /** The workloads that run when none is named. */
+    public static final List<Workload> USUAL = List.of(
             PIPELINED,
             new Steady(
                     "tx100",
@@ -57,6 +70,8 @@ public final class Catalog {
                     Shape.of(4, Sending.BLOCKING, Receiving.AUTO_ACK).withRatePerSecond(2_000),
                     new TimesPeer(1),
                     new NoTarget()),
+            STOMP,
+            STRICT,
             new Backlog(),
             new Startup());
 
@@ -65,4 +80,11 @@ public final class Catalog {
             List.of(new DeepBacklog(), new Crowded(PIPELINED), new Stragglers(PIPELINED.shape()));
 
     private Catalog() {}
+
+    public static boolean runsOn(Workload workload, Broker broker) {
+        if (workload.equals(STRICT) || GROWTH.contains(workload)) {
+            return broker instanceof Waybill;
+        }
+        return !(workload.equals(STOMP) && broker instanceof Artemis);
+    }
 }

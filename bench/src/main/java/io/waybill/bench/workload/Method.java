@@ -22,6 +22,6 @@ public record Method(int rounds, Duration warmUp, Duration measured, long backlo
     }
 
     Client clientOf(Instance broker) {
-        return new Client(broker.port(), clientOptions);
+        return new Client(broker.ports().openWire(), broker.ports().stomp(), clientOptions);
     }
 }

@@ -37,7 +37,7 @@ record Steady(String name, String description, Setup setup, Shape shape, Target 
         try (Client client = method.clientOf(broker)) {
             Consumers consumers = new Consumers(client, shape, destination);
             Producers producers = new Producers(client, shape, destination);
-            producers.keepPaceWith(consumers);
+            producers.keepPaceWith(consumers::consumed);
 
             producers.sendFor(ramp);
             consumers.awaitConsumed(producers.sent());

@@ -52,7 +52,7 @@ record Stragglers(Shape passing) implements Workload.Fresh {
             Producers stragglers = new Producers(client, STAYING, "staying");
             Consumers consumers = new Consumers(client, passing, "passing");
             Producers producers = new Producers(client, passing, "passing");
-            producers.keepPaceWith(consumers);
+            producers.keepPaceWith(consumers::consumed);
             while (producers.sent() < GROWTH * method.backlogMessages()) {
                 stragglers.send(1);
                 producers.send(ONE_IN);
