@@ -16,9 +16,7 @@ final class Addresses {
                     Refusal.Kind.INVALID_DESTINATION,
                     "A destination's name must have from 1 to " + MAX_NAME_CHARS + " characters");
         }
-        if (destination.isTemporary()) {
-            throw unsupported("Temporary destinations", destination);
-        }
+
         if (name.indexOf(',') >= 0) {
             throw unsupported("Composite destinations", destination);
         }
@@ -33,7 +31,7 @@ final class Addresses {
         }
     }
 
-    static Refusal unsupported(String feature, Destination destination) {
+    private static Refusal unsupported(String feature, Destination destination) {
         return new Refusal(
                 Refusal.Kind.UNSUPPORTED, feature + " are not available in this version of Waybill: " + destination);
     }

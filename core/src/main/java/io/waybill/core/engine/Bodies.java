@@ -7,12 +7,18 @@ import io.waybill.core.state.Entry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Finds the message for each delivery: in memory, in the cache of recent sends, or through the store's reader. */
+/** Finds the message of an entry: in memory, in the cache of recent sends, or through the store's reader. */
 final class Bodies {
 
     private static final long MAX_CACHE_BYTES = 32 << 20;
 
+    private record Read(Entry entry, BooleanSupplier wanted, Consumer<@Nullable Content> then) {}
+
+    private final String brokerId;
     private final Journal journal;
     private final SegmentStore store;
     /** Messages that exist nowhere else. */
@@ -21,9 +27,10 @@ final class Bodies {
     private final Residents cache;
 
     private final long cacheBytes;
-    private List<Delivery> toRead = new ArrayList<>();
+    private List<Read> toRead = new ArrayList<>();
 
-    Bodies(Journal journal, SegmentStore store, long memoryBytes) {
+    Bodies(Journal journal, SegmentStore store, long memoryBytes, String brokerId) {
+        this.brokerId = brokerId;
         this.journal = journal;
         this.store = store;
         this.cacheBytes = Math.min(MAX_CACHE_BYTES, memoryBytes / 2);
@@ -59,14 +66,14 @@ final class Bodies {
         }
     }
 
-    void load(Delivery delivery) {
-        Entry entry = delivery.entry;
+    /** {@code then} runs at once if it can, and gets null if the entry stopped being wanted meanwhile. */
+    void load(Entry entry, BooleanSupplier wanted, Consumer<@Nullable Content> then) {
         LogRecord stored = (entry.has(Entry.ON_DISK) ? cache : memory).get(entry.message());
         if (stored != null && entry.note() == 0) {
-            delivery.load(stored, null);
+            then.accept(Content.of(stored, null, brokerId));
         } else {
-            journal.await(delivery.sequence());
-            toRead.add(delivery);
+            journal.await(entry.lastRecord());
+            toRead.add(new Read(entry, wanted, then));
         }
     }
 
@@ -75,36 +82,40 @@ final class Bodies {
         if (toRead.isEmpty()) {
             return;
         }
-        List<Delivery> reading = new ArrayList<>();
-        List<Delivery> later = new ArrayList<>();
+        List<Read> reading = new ArrayList<>();
+        List<Read> later = new ArrayList<>();
         LongArrayList sequences = new LongArrayList(toRead.size());
-        for (Delivery delivery : toRead) {
-            if (!journal.isCommitted(delivery.sequence())) {
-                later.add(delivery);
-            } else if (delivery.held) {
-                reading.add(delivery);
-                sequences.add(delivery.entry.message());
-                if (delivery.entry.note() != 0) {
-                    sequences.add(delivery.entry.note());
-                }
+        for (Read read : toRead) {
+            Entry entry = read.entry();
+            if (!journal.isCommitted(entry.lastRecord())) {
+                later.add(read);
+                continue;
+            }
+            reading.add(read);
+            if (entry.has(Entry.ON_DISK) && read.wanted().getAsBoolean()) {
+                sequences.add(entry.message());
+            }
+            if (entry.note() != 0) {
+                sequences.add(entry.note());
             }
         }
         toRead = later;
         if (!reading.isEmpty()) {
-            store.read(sequences.toArray(), records -> reading.forEach(delivery -> fill(delivery, records)));
+            store.read(sequences.toArray(), records -> reading.forEach(read -> finish(read, records)));
         }
     }
 
-    private static void fill(Delivery delivery, Map<Long, LogRecord> records) {
-        if (!delivery.held) {
+    private void finish(Read read, Map<Long, LogRecord> records) {
+        if (!read.wanted().getAsBoolean()) {
+            read.then().accept(null);
             return;
         }
-        Entry entry = delivery.entry;
-        LogRecord stored = records.get(entry.message());
+        Entry entry = read.entry();
+        LogRecord stored = entry.has(Entry.ON_DISK) ? records.get(entry.message()) : memory.get(entry.message());
         LogRecord note = entry.note() == 0 ? null : records.get(entry.note());
         if (stored == null || (entry.note() != 0 && note == null)) {
             throw new IllegalStateException("the store no longer has message " + entry.message());
         }
-        delivery.load(stored, note);
+        read.then().accept(Content.of(stored, note, brokerId));
     }
 }

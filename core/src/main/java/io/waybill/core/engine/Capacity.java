@@ -47,6 +47,9 @@ final class Capacity {
     /** The limit that this many more bytes would pass, on top of what the sender's transaction has staged. */
     @Nullable
     Limit reached(Dispatcher target, boolean durable, boolean onDisk, long staged, long bytes) {
+        if (target.isHistory()) {
+            return null; // Its retention bounds it.
+        }
         if (exceeds(target.backlog.bytes(durable) + staged, bytes, limitBytes(target.policy, durable))) {
             return durable ? Limit.DISK : Limit.MEMORY;
         }

@@ -24,8 +24,13 @@ final class Chains {
         lastInserted = position;
     }
 
+    boolean contains(long position) {
+        return entries.previous(position) != Entries.UNLINKED;
+    }
+
     void remove(Group group, long position) {
         join(group, entries.previous(position), entries.next(position));
+        entries.setPrevious(position, Entries.UNLINKED);
         if (lastInserted == position) {
             lastInserted = NONE;
         }

@@ -1,6 +1,8 @@
 package io.waybill.core.engine;
 
+import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
+import io.waybill.core.port.Selector;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.Reason;
 import java.util.ArrayList;
@@ -28,6 +30,7 @@ public final class Client {
 
     private final ClientLink link;
     private final List<Subscriber> subscribers = new ArrayList<>();
+    private final List<Browser> browsers = new ArrayList<>();
     private final Set<Transaction> transactions = new LinkedHashSet<>();
     private final BlockedRequests blocked = new BlockedRequests();
     private long lastHardRecord;
@@ -87,8 +90,9 @@ public final class Client {
 
     public Subscriber subscribe(Subscription subscription, SubscriberLink subscriberLink) throws Refusal {
         requireOpen();
+        Selector selector = engine.dispatchers.compile(subscription.selector());
         long before = engine.journal.lastSequence();
-        Dispatcher dispatcher = engine.subscriptions.open(this, subscription);
+        Dispatcher dispatcher = engine.subscriptions.open(this, subscription, selector != null);
         if (engine.journal.lastSequence() != before
                 && dispatcher.backlog.definition().isDurable()) {
             dependOnLog();
@@ -96,10 +100,42 @@ public final class Client {
         Change joined = new Change.ActorJoined(
                 subscription.consumerId(), subscription.destination().toString(), null);
         long consumer = engine.journal.write(actor, Reason.REQUESTED, joined).sequence();
-        Subscriber subscriber = new Subscriber(this, dispatcher, subscription, subscriberLink, consumer);
+        Subscriber subscriber = new Subscriber(this, dispatcher, subscription, selector, subscriberLink, consumer);
         subscribers.add(subscriber);
         dispatcher.join(subscriber);
         return subscriber;
+    }
+
+    /** Shows what a queue holds now, messages that are out included, as far as the credit reaches. */
+    public Browser browse(Destination queue, @Nullable String selector, int credit, BrowserLink browserLink)
+            throws Refusal {
+        requireOpen();
+        Addresses.checkSubscribable(queue);
+        engine.temporaries.checkOwned(queue, this);
+        if (queue.isTopic()) {
+            throw new Refusal(Refusal.Kind.INVALID_DESTINATION, "Only a queue can be browsed: " + queue);
+        }
+        Selector compiled = engine.dispatchers.compile(selector);
+        Browser browser = new Browser(this, engine.dispatchers.queue(queue, actor).backlog, compiled, browserLink);
+        browsers.add(browser);
+        browser.grant(credit);
+        return browser;
+    }
+
+    /** It lasts until this client deletes it or ends, and only this client may consume from it. */
+    public void createTemporary(Destination destination) throws Refusal {
+        requireOpen();
+        engine.temporaries.create(destination, this);
+    }
+
+    public void deleteTemporary(Destination destination) throws Refusal {
+        requireOpen();
+        engine.temporaries.delete(destination, this);
+    }
+
+    /** Tells of those that exist, and then of each change before any message can name it. Null stops that. */
+    public void watchTemporaries(@Nullable TemporaryListener listener) {
+        engine.temporaries.watch(this, open ? listener : null);
     }
 
     /** Deletes one of this client id's durable subscriptions, with its messages. */
@@ -134,6 +170,16 @@ public final class Client {
         outbox.add(new Effect.Disconnect(0, explanation));
     }
 
+    /** Nothing can recall a prefetched message, so the only way to take it from a hung consumer is this. */
+    void timeOut(Subscriber hung) {
+        if (open) {
+            String explanation = "a consumer of " + hung.dispatcher.backlog.definition()
+                    + " did not acknowledge within the ack-timeout of " + hung.dispatcher.policy.ackTimeoutMs() + " ms";
+            engine.notices.warn("Disconnecting " + info.clientId() + " at " + info.address() + ": " + explanation);
+            evict(Reason.ACK_TIMEOUT, explanation);
+        }
+    }
+
     private void end(Reason reason) {
         if (!open) {
             return;
@@ -150,6 +196,8 @@ public final class Client {
             }
         }
         List.copyOf(subscribers).forEach(subscriber -> subscriber.end(reason, Integer.MAX_VALUE));
+        List.copyOf(browsers).forEach(Browser::close);
+        engine.temporaries.forget(this);
         engine.journal.write(actor, reason, new Change.ActorLeft());
         engine.clients.remove(this);
     }
@@ -167,7 +215,8 @@ public final class Client {
      * consumer on it has to be heard the socket is read on, and what piles up goes to disk over the limit.
      */
     boolean regulate() {
-        boolean mustListen = !blocked.isEmpty() && subscribers.stream().anyMatch(Subscriber::needsToBeHeard);
+        boolean mustListen = !blocked.isEmpty()
+                && (!browsers.isEmpty() || subscribers.stream().anyMatch(Subscriber::needsToBeHeard));
         blocked.retry(mustListen ? MAX_PILED_UP_BYTES : Long.MAX_VALUE);
         outranLog &= engine.journal.isBehind();
         boolean read = !outranLog && blocked.piledUpBytes() <= MAX_PILED_UP_BYTES;
@@ -187,6 +236,10 @@ public final class Client {
         subscribers.remove(subscriber);
     }
 
+    void forget(Browser browser) {
+        browsers.remove(browser);
+    }
+
     void forget(Transaction transaction) {
         transactions.remove(transaction);
     }
@@ -195,6 +248,7 @@ public final class Client {
     private void wakeSubscribers() {
         Collections.rotate(subscribers, 1);
         subscribers.forEach(subscriber -> subscriber.dispatcher.wake());
+        browsers.forEach(Browser::wake);
     }
 
     private void requireOpen() throws Refusal {

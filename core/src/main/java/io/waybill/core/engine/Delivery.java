@@ -3,18 +3,20 @@ package io.waybill.core.engine;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
-import io.waybill.core.record.Change;
-import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Entry;
 import org.jspecify.annotations.Nullable;
 
 /** One entry in the hands of one subscriber, from the decision to dispatch it until it is settled or given back. */
-public final class Delivery {
+public final class Delivery implements Presentation {
 
-    /** Why a message is on a dead-letter queue. It no longer expires, whatever its own header says. */
+    /**
+     * Why a message is on a dead-letter queue. It no longer expires, whatever its own header says.
+     *
+     * @param attempts how often it was delivered before
+     */
     public record DeadLetter(
-            Destination origin, Reason reason, @Nullable String cause) {}
+            Destination origin, Reason reason, @Nullable String cause, int attempts) {}
 
     final Subscriber subscriber;
     final long position;
@@ -29,8 +31,10 @@ public final class Delivery {
     @Nullable
     MessageId id;
 
+    @Nullable
+    String groupName;
+
     private @Nullable DeadLetter deadLetter;
-    private long storedAtMs;
 
     // The subscriber's list, in dispatch order.
     @Nullable
@@ -45,6 +49,8 @@ public final class Delivery {
     boolean received;
     /** The application's latest look at it is already in the delivery count. */
     boolean counted;
+    /** Its client has rolled it back or recovered it at least once. */
+    boolean retried;
     /** It has been acknowledged in a transaction, so rollbacks are what count its retries. */
     boolean transacted;
     /** The open transaction that acknowledged it. */
@@ -59,30 +65,32 @@ public final class Delivery {
         this.firstOfGroup = firstOfGroup;
     }
 
-    /** Positive, unique in its backlog, and the same at every delivery. Not ascending in dispatch order. */
+    @Override
     public long sequence() {
-        return entry.note() != 0 ? entry.note() : entry.message();
+        return entry.lastRecord();
     }
 
-    /** Where it is consumed from, which for a dead letter is not where it was sent. */
+    @Override
     public Destination destination() {
         return subscriber.dispatcher.backlog.definition().destination();
     }
 
-    /** How often an application may have seen it before. */
+    @Override
     public int redeliveries() {
         return entry.attempts().deliveries();
     }
 
-    /** Whether the subscriber gains the message's group with it. */
+    @Override
     public boolean firstOfGroup() {
         return firstOfGroup;
     }
 
+    @Override
     public long storedAtMs() {
-        return storedAtMs;
+        return entry.storedAtMs();
     }
 
+    @Override
     public @Nullable DeadLetter deadLetter() {
         return deadLetter;
     }
@@ -91,13 +99,14 @@ public final class Delivery {
         return id != null;
     }
 
-    /** Takes the records that the entry names. */
-    void load(LogRecord stored, @Nullable LogRecord note) {
-        message = ((Change.Stored) stored.change()).message();
-        storedAtMs = stored.timeMs();
-        if (note != null) {
-            Change.DeadLettered change = (Change.DeadLettered) note.change();
-            deadLetter = new DeadLetter(change.origin(), note.reason(), change.cause());
+    void load(Bodies bodies) {
+        bodies.load(entry, () -> held, this::loaded);
+    }
+
+    private void loaded(@Nullable Content content) {
+        if (content != null) {
+            message = content.message();
+            deadLetter = content.deadLetter();
         }
     }
 }

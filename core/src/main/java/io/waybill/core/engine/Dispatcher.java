@@ -1,6 +1,8 @@
 package io.waybill.core.engine;
 
 import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Ordering;
+import io.waybill.core.port.Selector;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.EntryRefs;
 import io.waybill.core.record.Reason;
@@ -10,47 +12,77 @@ import io.waybill.core.state.Entry;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Decides which of one backlog's messages goes to which subscriber. A subscriber always gets the oldest message that
- * it may have. Nothing is scanned and there is no look-ahead window, so no group can hide another.
- */
+/** The soft state of one backlog: its subscribers, groups and retries, kept in step with its entries. */
 final class Dispatcher implements Backlog.Observer {
 
     final Backlog backlog;
     final DestinationPolicy policy;
+    /** A topic subscription's selector. */
+    final @Nullable Selector filter;
+
+    final Roster roster = new Roster();
+    final RetrySchedule retries;
+    final GroupTable groups;
     final DispatchHorizon horizon;
     boolean awake;
 
     private final Engine engine;
     private final Entries entries;
-    private final Roster roster = new Roster();
-    private final GroupTable groups;
+    private final Picker picker;
     private int out;
+    private long lastDurableExit;
 
-    Dispatcher(Engine engine, Backlog backlog, DestinationPolicy policy) {
+    Dispatcher(Engine engine, Backlog backlog, DestinationPolicy policy, @Nullable Selector filter) {
         this.engine = engine;
         this.backlog = backlog;
         this.policy = policy;
+        this.filter = filter;
         this.entries = backlog.entries();
         this.horizon = new DispatchHorizon(backlog, engine.journal);
-        this.groups = new GroupTable(entries, roster);
-        entries.forEach(position -> groups.add(position, entries.groupKey(position)));
+        this.retries = new RetrySchedule(engine.timers, engine.clock, this::retryIsDue);
+        this.groups = new GroupTable(entries, roster, retries, policy.ordering() == Ordering.STRICT);
+        this.picker = new Picker(this);
+        entries.forEach(position -> startWaiting(position, entries.groupKey(position)));
     }
 
     @Override
     public void added(long position, Entry entry) {
         engine.bodies.retain(entry.message(), entry.has(Entry.ON_DISK));
-        groups.add(position, entry.groupKey());
+        startWaiting(position, entry.groupKey());
         wake();
     }
 
     @Override
     public void removing(long position, Entry entry) {
         engine.bodies.release(entry.message(), entry.has(Entry.ON_DISK));
-        if (!entry.has(Entry.OUT)) {
-            groups.remove(position, entry.groupKey());
-            wake();
+        if (entry.has(Entry.DURABLE)) {
+            lastDurableExit = engine.journal.lastSequence();
         }
+        retries.forget(position);
+        groups.remove(position);
+        wake();
+    }
+
+    /** An entry in its back-off holds up its group, but one without a group steps aside. */
+    private void startWaiting(long position, long groupKey) {
+        boolean heldBack = retries.holdUntil(position, backlog.notBeforeMs(position));
+        if (!isHistory() && !(heldBack && groupKey == Entry.UNGROUPED)) {
+            groups.add(position, groupKey);
+        }
+    }
+
+    private void retryIsDue(long position) {
+        Group group = groups.chainOf(position);
+        if (group == null) {
+            groups.add(position, Entry.UNGROUPED);
+        } else {
+            groups.refresh(group);
+        }
+        wake();
+    }
+
+    boolean isHistory() {
+        return backlog.definition().isHistory();
     }
 
     boolean hasSubscribers() {
@@ -62,12 +94,17 @@ final class Dispatcher implements Backlog.Observer {
         return out > 0;
     }
 
+    int unsettled() {
+        return out;
+    }
+
     void join(Subscriber subscriber) {
         boolean wasAlone = roster.all().size() == 1;
         roster.add(subscriber);
         if (wasAlone || subscriber.isExclusive()) {
             roster.all().forEach(groups::reconsider);
         }
+        rebalance(true);
         wake();
     }
 
@@ -81,7 +118,7 @@ final class Dispatcher implements Backlog.Observer {
     void released(Delivery delivery) {
         out--;
         if (entries.contains(delivery.position)) {
-            groups.add(delivery.position, delivery.group.key);
+            startWaiting(delivery.position, delivery.group.key);
         }
         groups.released(delivery.group);
         wake();
@@ -93,12 +130,25 @@ final class Dispatcher implements Backlog.Observer {
         }
     }
 
-    /** Dispatches or expires at most {@code budget} entries, and returns how many. */
-    int dispatch(int budget) {
-        int done = dispatchUnowned(budget);
-        for (Subscriber subscriber : roster.all()) {
-            done += dispatchOwned(subscriber, budget - done);
+    /** Adds to {@code overdue} the subscribers that have passed the ack-timeout. */
+    void endPeriod(List<Subscriber> overdue) {
+        horizon.endPeriod();
+        rebalance(false);
+        if (policy.ackTimeoutMs() != DestinationPolicy.UNLIMITED) {
+            roster.all().stream().filter(Subscriber::missedAckDeadline).forEach(overdue::add);
         }
+    }
+
+    private void rebalance(boolean idleToo) {
+        if (policy.rebalance() && policy.ordering() == Ordering.STICKY) {
+            Rebalancing.shed(roster.peers(), groups, idleToo);
+            wake();
+        }
+    }
+
+    /** Dispatches or discards at most {@code budget} entries, and returns how many. */
+    int dispatch(int budget) {
+        int done = picker.pick(budget);
         recordPicks();
         if (done < budget) {
             roster.all().forEach(Subscriber::nothingMoreToDispatch);
@@ -106,95 +156,56 @@ final class Dispatcher implements Backlog.Observer {
         return done;
     }
 
-    private int dispatchUnowned(int budget) {
-        int done = 0;
-        for (Group group = groups.unowned.oldest(); group != null && done < budget; group = groups.unowned.oldest()) {
-            Subscriber chosen = roster.choose(group, entries.attempts(group.head));
-            if (chosen == null || waitsForPredecessor(chosen)) {
-                break;
-            }
-            Group own = olderOwnGroup(chosen);
-            if (own == null) {
-                roster.passTurn(chosen);
-            } else if (!chosen.accepts(entries.attempts(own.head))) {
-                break;
-            }
-            pick(chosen, own == null ? group : own);
-            done++;
-        }
-        return done;
-    }
-
-    private int dispatchOwned(Subscriber subscriber, int budget) {
-        int done = 0;
-        for (; done < budget && !waitsForPredecessor(subscriber); done++) {
-            Group own = olderOwnGroup(subscriber);
-            if (own == null || !subscriber.accepts(entries.attempts(own.head))) {
-                break;
-            }
-            pick(subscriber, own);
-        }
-        return done;
-    }
-
-    /** The subscriber's oldest ready group, unless a group without an owner has an older message. */
-    private @Nullable Group olderOwnGroup(Subscriber subscriber) {
-        Group own = subscriber.ready.oldest();
-        Group unowned = groups.unowned.oldest();
-        return own != null && (unowned == null || own.head < unowned.head) ? own : null;
-    }
-
-    /** An exclusive subscriber starts only once what a closed one left in a transaction can no longer come back. */
-    private boolean waitsForPredecessor(Subscriber subscriber) {
-        if (!roster.hasExclusive() || out == subscriber.heldCount()) {
-            return false;
-        }
-        return out > roster.all().stream().mapToInt(Subscriber::heldCount).sum();
-    }
-
-    private void pick(Subscriber subscriber, Group group) {
-        long position = group.head;
+    /** Gives a waiting entry to a subscriber, unless it turns out that nobody may have it any more. */
+    void give(Subscriber subscriber, Group group, long position) {
         Entry entry = entries.get(position);
         if (entry.expiresAtMs() != 0 && entry.expiresAtMs() <= engine.clock.wallMs()) {
             engine.exits.expire(this, position);
-            return;
+        } else if (!engine.exits.dropIfSeenOnce(this, position, entry.attempts())) {
+            boolean firstOfGroup = groups.take(group, position, entry, subscriber);
+            out++;
+            subscriber.take(new Delivery(subscriber, position, entry, group, firstOfGroup));
         }
-        boolean firstOfGroup = groups.take(group, entry, subscriber);
-        out++;
-        subscriber.take(new Delivery(subscriber, position, entry, group, firstOfGroup));
     }
 
     /** Writes one record for each subscriber's picks, and puts them at the gate. */
     private void recordPicks() {
+        // Strict order needs the last ack on disk first, and at-most-once the dispatch itself.
+        boolean mayRunAhead = policy.ordering() == Ordering.STICKY && !policy.atMostOnce();
         int fromDisk = 0;
         long highest = 0;
         for (Subscriber subscriber : roster.all()) {
-            List<Delivery> picks = subscriber.picks;
-            if (picks.isEmpty()) {
+            if (subscriber.picks.isEmpty()) {
                 continue;
             }
-            Change dispatched = new Change.Dispatched(refs(picks));
+            Change dispatched = new Change.Dispatched(refs(subscriber.picks));
             long record = engine.journal
                     .write(subscriber.actor, Reason.REQUESTED, dispatched)
                     .sequence();
-            for (Delivery delivery : picks) {
-                if (delivery.entry.has(Entry.DURABLE) && engine.journal.isCommitted(delivery.sequence())) {
+            for (Delivery delivery : subscriber.picks) {
+                boolean durable = delivery.entry.has(Entry.DURABLE);
+                if (durable && engine.journal.isCommitted(delivery.sequence())) {
                     fromDisk++;
                     highest = Math.max(highest, delivery.position);
                 }
-                engine.bodies.load(delivery);
-                subscriber.client.outbox.add(new Effect.Deliver(dependency(delivery, record), delivery));
+                delivery.load(engine.bodies);
+                subscriber.client.outbox.add(new Effect.Deliver(waits(delivery) ? record : 0, delivery));
             }
-            picks.clear();
+            subscriber.picks.clear();
         }
-        if (fromDisk > 0) {
+        if (fromDisk > 0 && mayRunAhead) {
             horizon.dispatched(fromDisk, highest);
         }
     }
 
-    /** A horizon that is on disk was written after the arrival of every entry below it. */
-    private long dependency(Delivery delivery, long dispatchRecord) {
-        return delivery.entry.has(Entry.DURABLE) && !horizon.covers(delivery.position) ? dispatchRecord : 0;
+    /**
+     * Whether a delivery waits for its own record. A horizon that is on disk was written after the arrival of every
+     * entry below it. On a strict queue a non-persistent message waits too, if the one before it may have been durable.
+     */
+    private boolean waits(Delivery delivery) {
+        return delivery.entry.has(Entry.DURABLE)
+                ? !horizon.covers(delivery.position)
+                : policy.ordering() == Ordering.STRICT && !engine.journal.isCommitted(lastDurableExit);
     }
 
     EntryRefs refs(List<Delivery> deliveries) {

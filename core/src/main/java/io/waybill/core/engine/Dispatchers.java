@@ -3,13 +3,17 @@ package io.waybill.core.engine;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.Policies;
+import io.waybill.core.port.Selector;
+import io.waybill.core.port.Selectors;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.Backlogs;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Gives each backlog its dispatcher, and shares a turn's work among them. */
 final class Dispatchers {
@@ -21,11 +25,13 @@ final class Dispatchers {
     private final Engine engine;
     private final Backlogs backlogs;
     private final Policies policies;
+    private final Selectors selectors;
     private final IntObjectHashMap<Dispatcher> byId = new IntObjectHashMap<>();
     private final ArrayDeque<Dispatcher> awake = new ArrayDeque<>();
     private final ArrayDeque<Dispatcher> toExpire = new ArrayDeque<>();
 
-    Dispatchers(Engine engine, Backlogs backlogs, Policies policies) {
+    Dispatchers(Engine engine, Backlogs backlogs, Policies policies, Selectors selectors) {
+        this.selectors = selectors;
         this.engine = engine;
         this.backlogs = backlogs;
         this.policies = policies;
@@ -39,10 +45,26 @@ final class Dispatchers {
         return byId.get(backlog.id());
     }
 
+    @Nullable
+    Dispatcher existingQueue(Destination queue) {
+        List<Backlog> existing = queue.isTopic() ? List.of() : backlogs.of(queue);
+        return existing.isEmpty() ? null : of(existing.get(0));
+    }
+
+    /** Null for no selector. */
+    @Nullable
+    Selector compile(@Nullable String selector) throws Refusal {
+        try {
+            return selector == null || selector.isBlank() ? null : selectors.compile(selector);
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(Refusal.Kind.INVALID_SELECTOR, String.valueOf(e.getMessage()));
+        }
+    }
+
     /** Queues come into being when they are first used. */
     Dispatcher queue(Destination queue, long actor) {
-        List<Backlog> existing = backlogs.of(queue);
-        return existing.isEmpty() ? create(BacklogDefinition.queue(queue), actor) : of(existing.get(0));
+        Dispatcher existing = existingQueue(queue);
+        return existing != null ? existing : create(BacklogDefinition.queue(queue), actor);
     }
 
     Dispatcher create(BacklogDefinition definition, long actor) {
@@ -58,8 +80,9 @@ final class Dispatchers {
     }
 
     private Dispatcher adopt(Backlog backlog) {
-        Dispatcher dispatcher =
-                new Dispatcher(engine, backlog, policies.of(backlog.definition().destination()));
+        BacklogDefinition definition = backlog.definition();
+        Selector filter = definition.selector() == null ? null : selectors.compile(definition.selector());
+        Dispatcher dispatcher = new Dispatcher(engine, backlog, policies.of(definition.destination()), filter);
         backlog.observe(dispatcher);
         byId.put(backlog.id(), dispatcher);
         return dispatcher;
@@ -80,7 +103,7 @@ final class Dispatchers {
             Dispatcher dispatcher = awake.removeFirst();
             dispatcher.awake = false;
             int done = dispatcher.dispatch(DISPATCHES_PER_BACKLOG);
-            if (done == DISPATCHES_PER_BACKLOG) {
+            if (done >= DISPATCHES_PER_BACKLOG) {
                 dispatcher.wake();
             }
             budget -= done;
@@ -104,13 +127,16 @@ final class Dispatchers {
 
     void endPeriod() {
         toExpire.clear();
+        List<Subscriber> overdue = new ArrayList<>();
         for (Backlog backlog : backlogs.all()) {
             Dispatcher dispatcher = of(backlog);
-            dispatcher.horizon.endPeriod();
+            dispatcher.endPeriod(overdue);
             if (backlog.depth() > 0) {
                 toExpire.addLast(dispatcher);
             }
         }
+        // Not in the loop, because the end of a connection can delete backlogs.
+        overdue.forEach(subscriber -> subscriber.client.timeOut(subscriber));
     }
 
     void withdrawHorizons() {

@@ -14,5 +14,6 @@ sealed interface Effect {
 
     record Disconnect(long after, String reason) implements Effect {}
 
-    record NothingPulled(long after, Subscriber subscriber) implements Effect {}
+    /** Anything that changes no state, such as a browser's next message. {@code bytes} counts against the window. */
+    record Tell(long after, int bytes, Runnable telling) implements Effect {}
 }

@@ -33,42 +33,54 @@ public final class Engine {
     final Exits exits;
     final Subscriptions subscriptions;
     final Clients clients;
+    final Temporaries temporaries;
+    final Histories histories;
     final IdleGroups.Total idleGroups = new IdleGroups.Total();
 
+    private final String brokerId;
+    private final Operator operator;
     private final SegmentStore store;
     private boolean checkpointing;
     private boolean stopping;
 
     private Engine(EngineSettings settings, BrokerState state, CommitLog log, SegmentStore store, Clock clock) {
         this.state = state;
+        this.brokerId = state.brokerId().isEmpty() ? settings.newBrokerId() : state.brokerId();
         this.store = store;
         this.clock = clock;
         this.journal = new Journal(state, log, clock);
         this.timers = new Timers(clock);
         this.gate = new Gate(journal);
-        this.bodies = new Bodies(journal, store, settings.limits().memoryBytes());
+        this.bodies = new Bodies(journal, store, settings.limits().memoryBytes(), brokerId);
         this.capacity = new Capacity(state.totals(), settings.limits().diskBytes(), store, journal);
         this.notices = new Notices(settings.warnings(), clock);
-        this.dispatchers = new Dispatchers(this, state.backlogs(), settings.policies());
-        this.exits = new Exits(journal, dispatchers);
+        this.dispatchers = new Dispatchers(this, state.backlogs(), settings.policies(), settings.selectors());
+        this.exits = new Exits(journal, dispatchers, clock, notices);
         this.subscriptions = new Subscriptions(this);
         this.clients = new Clients(this, settings.brokerName());
+        this.temporaries = new Temporaries(dispatchers);
+        this.histories = new Histories(this, settings.policies());
+        this.operator = new Operator(this);
     }
 
     /** Takes over a state that was recovered from the same log and store. */
     public static Engine start(
             EngineSettings settings, BrokerState state, CommitLog log, SegmentStore store, Clock clock) {
         Engine engine = new Engine(settings, state, log, store, clock);
-        String brokerId = state.brokerId().isEmpty() ? settings.newBrokerId() : state.brokerId();
-        engine.journal.write(LogRecord.BROKER, Reason.REQUESTED, new Change.BrokerStarted(brokerId));
+        engine.journal.write(LogRecord.BROKER, Reason.REQUESTED, new Change.BrokerStarted(engine.brokerId));
         engine.dispatchers.adoptRecovered();
+        engine.histories.adoptRecovered();
         engine.endPeriod();
         return engine;
     }
 
     /** The same for the life of the store. */
     public String brokerId() {
-        return state.brokerId();
+        return brokerId;
+    }
+
+    public Operator operator() {
+        return operator;
     }
 
     /** An earlier client with the same connection id is disconnected. */
@@ -90,6 +102,7 @@ public final class Engine {
         dispatchers.expire();
         clients.regulate();
         dispatchers.dispatch();
+        histories.trim();
         // What is ready leaves before the flush, which may sync on this thread.
         gate.release();
         if (journal.msUntilFlush() == 0) {
@@ -99,7 +112,7 @@ public final class Engine {
         bodies.startReads();
         checkpointIfWanted();
         clients.regulate();
-        boolean moreNow = dispatchers.hasWork() || gate.hasReady();
+        boolean moreNow = dispatchers.hasWork() || histories.hasWork() || gate.hasReady();
         return moreNow ? 0 : Math.min(timers.msUntilNext(), journal.msUntilFlush());
     }
 
@@ -125,6 +138,7 @@ public final class Engine {
 
     private void endPeriod() {
         dispatchers.endPeriod();
+        histories.endPeriod();
         bodies.evictIfStuck();
         timers.after(PERIOD_MS, this::endPeriod);
     }

@@ -2,6 +2,7 @@ package io.waybill.core.engine;
 
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.Policies;
+import io.waybill.core.port.Selectors;
 import java.util.function.Consumer;
 
 /**
@@ -11,4 +12,9 @@ import java.util.function.Consumer;
  * @param warnings takes lines for the operator's log
  */
 public record EngineSettings(
-        String brokerName, String newBrokerId, Policies policies, BrokerLimits limits, Consumer<String> warnings) {}
+        String brokerName,
+        String newBrokerId,
+        Policies policies,
+        BrokerLimits limits,
+        Consumer<String> warnings,
+        Selectors selectors) {}

@@ -1,6 +1,8 @@
 package io.waybill.core.engine;
 
 import io.waybill.core.message.Destination;
+import io.waybill.core.policy.RetryPolicy;
+import io.waybill.core.port.Clock;
 import io.waybill.core.record.Attempts;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
@@ -8,53 +10,146 @@ import io.waybill.core.record.Reason;
 import io.waybill.core.state.Entry;
 import org.jspecify.annotations.Nullable;
 
-/** Decides where an entry goes when it is not simply consumed. */
+/** Decides what becomes of an entry that is not simply consumed: another attempt, a dead-letter queue, or nothing. */
 final class Exits {
 
-    /** A message is dead-lettered once it has crashed this many consumers that held nothing else. */
+    /** Without a retry policy, a message is dead-lettered once it has crashed this many consumers by itself. */
     static final int MAX_LONE_CRASHES = 7;
 
     private static final int MAX_CAUSE_CHARS = 4096;
+    /** About a century, which keeps any back-off apart from being parked. */
+    private static final long MAX_DELAY_MS = 1L << 42;
+
+    /**
+     * How a delivery failed.
+     *
+     * @param alone whether no other message can have been the cause
+     * @param reported whether the client said so, rather than crashed or hung
+     */
+    record Failure(
+            Reason reason,
+            boolean alone,
+            boolean reported,
+            @Nullable String cause) {}
 
     private final Journal journal;
     private final Dispatchers dispatchers;
+    private final Clock clock;
+    private final Notices notices;
 
-    Exits(Journal journal, Dispatchers dispatchers) {
+    Exits(Journal journal, Dispatchers dispatchers, Clock clock, Notices notices) {
         this.journal = journal;
         this.dispatchers = dispatchers;
+        this.clock = clock;
+        this.notices = notices;
     }
 
     void expire(Dispatcher from, long position) {
-        deadLetter(from, position, LogRecord.BROKER, Reason.EXPIRED, null);
+        int deliveries = from.backlog.entries().attempts(position).deliveries();
+        deadLetter(from, position, LogRecord.BROKER, Reason.EXPIRED, deliveries, null);
+    }
+
+    /** It came from a topic's history, and the subscription's selector does not match it. */
+    void unwanted(Dispatcher from, long position, long actor) {
+        drop(from, position, actor, Reason.SELECTOR_MISMATCH);
+    }
+
+    /** Drops a waiting entry that must not be delivered a second time, and returns whether it was one. */
+    boolean dropIfSeenOnce(Dispatcher from, long position, Attempts attempts) {
+        boolean spent = from.policy.atMostOnce() && attempts.deliveries() > 0;
+        if (spent) {
+            drop(from, position, LogRecord.BROKER, Reason.NOT_REDELIVERED);
+        }
+        return spent;
+    }
+
+    void drop(Dispatcher from, long position, long actor, Reason reason) {
+        journal.write(actor, reason, new Change.Settled(from.ref(position)));
+    }
+
+    /** Moves an entry to the dead-letter queue, whatever that queue's limits, or drops it if it is not worth keeping. */
+    void deadLetter(Dispatcher from, long position, long actor, Reason reason, int deliveries, @Nullable String cause) {
+        if (!isWorthKeeping(from, position, reason)) {
+            drop(from, position, actor, reason);
+            return;
+        }
+        Destination origin = from.backlog.definition().destination();
+        int to = dispatchers.queue(from.policy.deadLetter(), actor).backlog.id();
+        String kept = cause == null ? null : cause.substring(0, Math.min(cause.length(), MAX_CAUSE_CHARS));
+        journal.write(actor, reason, new Change.DeadLettered(from.ref(position), to, origin, deliveries, kept));
     }
 
     /**
-     * Moves a durable entry to the dead-letter queue, whatever that queue's limits, and drops any other. One that fails
-     * on the dead-letter queue itself goes to its end, unless the consumer says that it has had it already.
+     * As in ActiveMQ Classic, a non-persistent message is dropped, unless a retry policy or an operator sends it. One
+     * that fails on the dead-letter queue itself goes to its end, unless the consumer says that it has had it already.
      */
-    void deadLetter(Dispatcher from, long position, long actor, Reason reason, @Nullable String cause) {
-        Destination origin = from.backlog.definition().destination();
-        Destination target = from.policy.deadLetter();
-        boolean knownDeadLetter = reason == Reason.CLIENT_DUPLICATE && target.equals(origin);
-        if (knownDeadLetter || !from.backlog.entries().has(position, Entry.DURABLE)) {
-            journal.write(actor, reason, new Change.Settled(from.ref(position)));
+    private static boolean isWorthKeeping(Dispatcher from, long position, Reason reason) {
+        if (from.isHistory()
+                || (reason == Reason.CLIENT_DUPLICATE
+                        && from.policy
+                                .deadLetter()
+                                .equals(from.backlog.definition().destination()))) {
+            return false;
+        }
+        return from.backlog.entries().has(position, Entry.DURABLE)
+                || reason == Reason.OPERATOR
+                || (reason == Reason.RETRIES_EXHAUSTED && from.policy.retry() != null);
+    }
+
+    /** Takes back a delivery that its subscriber did not settle, through no fault of the message. */
+    void giveBack(Delivery delivery, Attempts attempts, Reason reason) {
+        takeBack(delivery, attempts, reason, 0);
+        dropIfSeenOnce(delivery.subscriber.dispatcher, delivery.position, attempts);
+    }
+
+    /** Takes back a delivery that failed. It is charged with an attempt only if it failed alone. */
+    void fail(Delivery delivery, Attempts before, Failure failure) {
+        Dispatcher from = delivery.subscriber.dispatcher;
+        RetryPolicy retry = from.policy.retry();
+        Attempts attempts = failure.alone() ? before.chargedOnce() : before;
+        if (!(failure.alone() && failure.reported())) {
+            attempts = attempts.suspected();
+        }
+        int allowed = retry == null ? MAX_LONE_CRASHES : Math.min(retry.attempts(), Attempts.MAX_COUNT);
+        if (failure.alone() && attempts.charged() >= allowed) {
+            giveUp(delivery, attempts, failure);
+        } else if (retry != null && (failure.alone() || failure.reported())) {
+            long delayMs = Math.min(retry.delayAfterMs(attempts.charged()), MAX_DELAY_MS);
+            takeBack(delivery, attempts, failure.reason(), clock.wallMs() + delayMs);
         } else {
-            int to = dispatchers.queue(target, actor).backlog.id();
-            String kept = cause == null ? null : cause.substring(0, Math.min(cause.length(), MAX_CAUSE_CHARS));
-            journal.write(actor, reason, new Change.DeadLettered(from.ref(position), to, origin, kept));
+            giveBack(delivery, attempts, failure.reason());
         }
     }
 
-    /** Takes back a delivery that its subscriber did not settle. */
-    void giveBack(Delivery delivery, Attempts attempts, Reason reason) {
+    private void giveUp(Delivery delivery, Attempts attempts, Failure failure) {
         Dispatcher from = delivery.subscriber.dispatcher;
-        long actor = delivery.subscriber.actor;
-        journal.write(actor, reason, new Change.AttemptEnded(from.ref(delivery.position), attempts, false));
-        from.released(delivery);
-        if (attempts.charged() >= MAX_LONE_CRASHES) {
-            String cause =
-                    "Its consumer lost its connection " + attempts.charged() + " times while holding only this message";
-            deadLetter(from, delivery.position, actor, Reason.RETRIES_EXHAUSTED, cause);
+        RetryPolicy retry = from.policy.retry();
+        String cause = "Gave up after " + attempts.charged() + (attempts.charged() == 1 ? " attempt: " : " attempts: ")
+                + describe(failure);
+        if (retry != null && retry.then() == RetryPolicy.Exhausted.PARK && delivery.group.isNamed()) {
+            takeBack(delivery, attempts, Reason.RETRIES_EXHAUSTED, Change.AttemptEnded.PARKED);
+            notices.warn("Group " + delivery.groupName + " of " + from.backlog.definition() + " is parked at message "
+                    + delivery.id + " until an operator acts. " + cause);
+        } else {
+            takeBack(delivery, attempts, failure.reason(), 0);
+            long actor = delivery.subscriber.actor;
+            deadLetter(from, delivery.position, actor, Reason.RETRIES_EXHAUSTED, attempts.deliveries(), cause);
         }
+    }
+
+    private static String describe(Failure failure) {
+        if (failure.reported()) {
+            return failure.cause() != null ? failure.cause() : "the consumer rejected it";
+        }
+        return failure.reason() == Reason.ACK_TIMEOUT
+                ? "the consumer did not acknowledge it within the ack-timeout"
+                : "the consumer lost its connection while it held only this message";
+    }
+
+    private void takeBack(Delivery delivery, Attempts attempts, Reason reason, long notBeforeMs) {
+        Dispatcher from = delivery.subscriber.dispatcher;
+        Change ended = new Change.AttemptEnded(from.ref(delivery.position), attempts, false, notBeforeMs);
+        journal.write(delivery.subscriber.actor, reason, ended);
+        from.released(delivery);
     }
 }

@@ -5,18 +5,23 @@ import static io.waybill.core.state.Entries.NONE;
 import com.carrotsearch.hppc.LongObjectHashMap;
 import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One backlog's groups and who owns them. After every change, {@link #refresh} puts a group in exactly one place:
  *
  * <pre>
- * waiting  owner                   place
- * yes      none                    ready for anyone
- * yes      may keep it             ready for its owner
- * any      must give it up         nowhere, until nothing of it is unsettled; then it has no owner
- * no       may keep it             its owner's idle groups, once nothing of it is unsettled
- * no       none                    forgotten
+ * head         owner             place
+ * may go out   none              ready for anyone
+ * may go out   may keep it       ready for its owner
+ * any          must give it up   nowhere, until nothing of it is unsettled; then it has no owner
+ * held back    any               nowhere, until its back-off ends or an operator acts
+ * none         may keep it       its owner's idle groups, once nothing of it is unsettled
+ * none         none              forgotten
  * </pre>
+ *
+ * A strict group is one that must be given up after every message.
  */
 final class GroupTable {
 
@@ -25,12 +30,27 @@ final class GroupTable {
     private final Entries entries;
     private final Chains chains;
     private final Roster roster;
+    private final RetrySchedule retries;
+    private final boolean strict;
     private final LongObjectHashMap<Group> byKey = new LongObjectHashMap<>();
 
-    GroupTable(Entries entries, Roster roster) {
+    GroupTable(Entries entries, Roster roster, RetrySchedule retries, boolean strict) {
         this.entries = entries;
         this.chains = new Chains(entries);
         this.roster = roster;
+        this.retries = retries;
+        this.strict = strict;
+    }
+
+    @Nullable
+    Group find(long key) {
+        return byKey.get(key);
+    }
+
+    /** The group in whose chain the entry waits, if it waits in one. */
+    @Nullable
+    Group chainOf(long position) {
+        return chains.contains(position) ? byKey.get(entries.groupKey(position)) : null;
     }
 
     /** An entry starts to wait. */
@@ -40,31 +60,39 @@ final class GroupTable {
             group = new Group(key);
             byKey.put(key, group);
         }
-        chains.insert(group, position);
-        if (group.head == position) {
+        link(group, position);
+    }
+
+    /** An entry leaves its backlog, from wherever it is. */
+    void remove(long position) {
+        Group group = chainOf(position);
+        if (group != null) {
+            unlink(group, position);
             refresh(group);
         }
+        tellSelectors(matches -> matches.removed(position));
     }
 
-    /** A waiting entry leaves without being dispatched. */
-    void remove(long position, long key) {
-        Group group = byKey.get(key);
-        chains.remove(group, position);
-        refresh(group);
+    /** Whether a subscriber with a selector may have this waiting entry. Only on a sticky queue can it pass others. */
+    boolean mayTake(Group group, long position, Subscriber taker) {
+        return (group.owner == null || (group.owner == taker && mayContinue(group, taker)))
+                && (position == group.head || !strict || !group.isNamed())
+                && !retries.holds(group.head)
+                && !retries.holds(position);
     }
 
-    /** Hands the group's oldest entry to a subscriber, and says whether that subscriber gains the group with it. */
-    boolean take(Group group, Entry head, Subscriber taker) {
+    /** Hands a waiting entry to a subscriber, and says whether that subscriber gains the group with it. */
+    boolean take(Group group, long position, Entry entry, Subscriber taker) {
         boolean gained = group.isNamed() && (group.owner != taker || group.draining);
         if (group.isNamed()) {
             if (group.owner == null) {
                 group.owner = taker;
                 taker.groupsOwned++;
             }
-            group.draining = head.has(Entry.CLOSES_GROUP);
+            group.draining = strict || entry.has(Entry.CLOSES_GROUP);
         }
         group.unsettled++;
-        chains.remove(group, group.head);
+        unlink(group, position);
         refresh(group);
         return gained;
     }
@@ -75,33 +103,46 @@ final class GroupTable {
         refresh(group);
     }
 
+    /** Makes an owned group leave its owner as soon as it can. */
+    void drain(Group group) {
+        group.draining = true;
+        refresh(group);
+    }
+
     /** Looks again at a subscriber's groups, after a change to whether it may keep them. */
     void reconsider(Subscriber owner) {
         owner.ready.copy().forEach(this::refresh);
         owner.idle.copy().forEach(this::refresh);
     }
 
-    private void refresh(Group group) {
+    void refresh(Group group) {
         Subscriber owner = group.owner;
         if (owner != null) {
             if (group.idle) {
                 owner.idle.remove(group);
             }
             group.draining |= group.head != NONE && entries.has(group.head, Entry.RESTARTS_GROUP);
-            if (group.unsettled == 0 && (group.draining || !roster.isActive(owner))) {
+            if (group.unsettled == 0 && (group.draining || !roster.isActive(owner) || isNoUseTo(owner, group))) {
                 owner.groupsOwned--;
                 group.owner = null;
                 group.draining = false;
             }
         }
         place(group);
+        tellSelectors(matches -> matches.changed(group));
+    }
+
+    /** A pin must not keep a message from others when its owner's selector does not want it. */
+    private static boolean isNoUseTo(Subscriber owner, Group group) {
+        return owner.matches != null && group.head != NONE && owner.matches.rejects(group.head);
     }
 
     private void place(Group group) {
         Subscriber owner = group.owner;
-        if (group.head != NONE && owner == null) {
+        boolean ready = group.head != NONE && !retries.holds(group.head);
+        if (ready && owner == null) {
             unowned.offer(group);
-        } else if (group.head != NONE && owner != null && mayContinue(group, owner)) {
+        } else if (ready && owner != null && mayContinue(group, owner)) {
             owner.ready.offer(group);
         } else {
             ReadyGroups.withdraw(group);
@@ -111,9 +152,9 @@ final class GroupTable {
         }
     }
 
-    /** A group need not drain if it could only come back to the same subscriber, which may be waiting for more. */
+    /** A sticky group need not drain if it could only come back to the same subscriber, which may be waiting for more. */
     private boolean mayContinue(Group group, Subscriber owner) {
-        return roster.isActive(owner) && (!group.draining || roster.isAlone(owner));
+        return roster.isActive(owner) && (!group.draining || (!strict && roster.isAlone(owner)));
     }
 
     private void rest(Group group) {
@@ -122,11 +163,29 @@ final class GroupTable {
             owner.idle.add(group);
             Group surplus = owner.idle.surplus();
             if (surplus != null) {
-                surplus.draining = true;
-                refresh(surplus);
+                drain(surplus);
             }
         } else if (group.isNamed()) {
             byKey.remove(group.key);
+        }
+    }
+
+    private void link(Group group, long position) {
+        chains.insert(group, position);
+        tellSelectors(matches -> matches.linked(group, position));
+        if (group.head == position) {
+            refresh(group);
+        }
+    }
+
+    private void unlink(Group group, long position) {
+        tellSelectors(matches -> matches.unlinking(group, position));
+        chains.remove(group, position);
+    }
+
+    private void tellSelectors(Consumer<Matches> news) {
+        if (!roster.selective().isEmpty()) {
+            roster.selective().forEach(news);
         }
     }
 }

@@ -20,6 +20,11 @@ final class HeldDeliveries {
         return size;
     }
 
+    @Nullable
+    Delivery oldest() {
+        return oldest;
+    }
+
     int usingCredit() {
         return usingCredit;
     }

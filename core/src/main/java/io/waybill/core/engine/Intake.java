@@ -57,6 +57,7 @@ final class Intake implements BlockedRequests.Attempt {
 
     private void check() throws Refusal {
         Addresses.check(message.destination());
+        engine.temporaries.checkExists(message.destination());
         if (transaction != null && !transaction.isOpen()) {
             throw new Refusal(Refusal.Kind.ROLLED_BACK, "The transaction has already ended");
         }
@@ -79,15 +80,18 @@ final class Intake implements BlockedRequests.Attempt {
     private boolean route(boolean force) throws Refusal {
         List<Dispatcher> targets = targets();
         if (targets.isEmpty()) {
-            discard(Reason.NO_SUBSCRIBER, null);
+            boolean unheard = engine.state.backlogs().of(message.destination()).isEmpty();
+            discard(unheard ? Reason.NO_SUBSCRIBER : Reason.SELECTOR_MISMATCH, null);
             succeed(false);
             return true;
         }
         boolean durable = false;
+        boolean retained = false;
         for (Dispatcher target : targets) {
             durable |= Capacity.isDurable(message, target);
+            retained |= target.isHistory();
         }
-        boolean onDisk = durable || force || !engine.bodies.hasMemoryFor(size);
+        boolean onDisk = durable || retained || force || !engine.bodies.hasMemoryFor(size);
         List<Dispatcher> accepting = new ArrayList<>(targets.size());
         for (Dispatcher target : targets) {
             Capacity.Limit limit = limitReached(target, onDisk);
@@ -116,11 +120,14 @@ final class Intake implements BlockedRequests.Attempt {
         if (!message.destination().isTopic()) {
             return List.of(engine.dispatchers.queue(message.destination(), client.actor));
         }
+        engine.histories.expect(message.destination(), client.actor);
         List<Dispatcher> targets = new ArrayList<>();
         for (Backlog subscription : engine.state.backlogs().of(message.destination())) {
             BacklogDefinition definition = subscription.definition();
-            if (!(definition.noLocal() && client.info.clientId().equals(definition.clientId()))) {
-                targets.add(engine.dispatchers.of(subscription));
+            Dispatcher target = engine.dispatchers.of(subscription);
+            boolean own = definition.noLocal() && client.info.clientId().equals(definition.clientId());
+            if (!own && (target.filter == null || target.filter.matches(message, 0))) {
+                targets.add(target);
             }
         }
         return targets;

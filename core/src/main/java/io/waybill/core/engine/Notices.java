@@ -9,9 +9,13 @@ final class Notices {
 
     private static final long BLOCKED_INTERVAL_MS = 30_000;
 
+    private static final int MAX_LINES_PER_SECOND = 20;
+
     private final Consumer<String> warnings;
     private final Clock clock;
     private long quietUntilMs = Long.MIN_VALUE;
+    private long secondStartMs = Long.MIN_VALUE;
+    private int linesThisSecond;
 
     Notices(Consumer<String> warnings, Clock clock) {
         this.warnings = warnings;
@@ -22,6 +26,16 @@ final class Notices {
         if (clock.elapsedMs() >= quietUntilMs) {
             quietUntilMs = clock.elapsedMs() + BLOCKED_INTERVAL_MS;
             warnings.accept("Producers are waiting because " + why.get());
+        }
+    }
+
+    void warn(String line) {
+        if (clock.elapsedMs() >= secondStartMs + 1000) {
+            secondStartMs = clock.elapsedMs();
+            linesThisSecond = 0;
+        }
+        if (++linesThisSecond <= MAX_LINES_PER_SECOND) {
+            warnings.accept(line);
         }
     }
 }

@@ -95,9 +95,9 @@ final class Outbox {
             return send(deliver.delivery());
         } else if (effect instanceof Effect.Answer answer) {
             answer.reply().answer(answer.refusal());
-        } else if (effect instanceof Effect.NothingPulled pull
-                && pull.subscriber().isOpen()) {
-            pull.subscriber().link.nothingPulled();
+        } else if (effect instanceof Effect.Tell tell) {
+            tell.telling().run();
+            return tell.bytes();
         }
         return 0;
     }
@@ -110,6 +110,7 @@ final class Outbox {
             return 0;
         }
         delivery.id = message.id();
+        delivery.groupName = message.group();
         delivery.subscriber.link.deliver(delivery, message);
         return delivery.entry.size();
     }

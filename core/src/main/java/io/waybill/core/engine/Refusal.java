@@ -9,6 +9,8 @@ public final class Refusal extends Exception {
     public enum Kind {
         CLIENT_ID_IN_USE,
         INVALID_DESTINATION,
+        INVALID_SELECTOR,
+        NOT_FOUND,
         /** A limit is reached, or the disk is full. */
         NO_ROOM,
         /** A commit failed, and its transaction is rolled back. */

@@ -3,18 +3,33 @@ package io.waybill.core.engine;
 import io.waybill.core.record.Attempts;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One backlog's subscribers, and whose turn it is. */
 final class Roster {
 
     private final List<Subscriber> subscribers = new ArrayList<>();
+    private List<Matches> selective = List.of();
     private @Nullable Subscriber exclusive;
     private int topPriority;
     private int turn;
 
     List<Subscriber> all() {
         return subscribers;
+    }
+
+    /** The findings of those with a selector. */
+    List<Matches> selective() {
+        return selective;
+    }
+
+    /** Those among whom groups can be shared evenly. */
+    List<Subscriber> peers() {
+        return subscribers.stream()
+                .filter(each -> isActive(each) && each.priority() == topPriority && each.matches == null)
+                .toList();
     }
 
     boolean hasExclusive() {
@@ -46,17 +61,22 @@ final class Roster {
     }
 
     /**
-     * Who gets the head of a group that has no owner: of those with room, the one with the highest priority, then (for
-     * a named group) the fewest groups, then the next in turn.
+     * Who gets an entry, of those that could and have room: the one with the highest priority, then one that is not
+     * busy retrying, then (for a named group) the one with the fewest groups, then the next in turn.
      */
     @Nullable
-    Subscriber choose(Group group, Attempts head) {
+    Subscriber choose(Group group, Attempts next, Predicate<Subscriber> could) {
         Subscriber best = null;
         for (int i = 0; i < subscribers.size(); i++) {
             Subscriber candidate = subscribers.get((turn + i) % subscribers.size());
-            if ((best == null || isBetter(candidate, best, group)) && isActive(candidate) && candidate.accepts(head)) {
+            if ((best == null || isBetter(candidate, best, group))
+                    && isActive(candidate)
+                    && could.test(candidate)
+                    && candidate.accepts(next)) {
                 best = candidate;
-                if (best.priority() == topPriority && (!group.isNamed() || best.groupsOwned == 0)) {
+                if (best.priority() == topPriority
+                        && !best.isRetrying()
+                        && (!group.isNamed() || best.groupsOwned == 0)) {
                     break;
                 }
             }
@@ -73,8 +93,11 @@ final class Roster {
     }
 
     private static boolean isBetter(Subscriber candidate, Subscriber best, Group group) {
-        return candidate.priority() != best.priority()
-                ? candidate.priority() > best.priority()
+        if (candidate.priority() != best.priority()) {
+            return candidate.priority() > best.priority();
+        }
+        return candidate.isRetrying() != best.isRetrying()
+                ? best.isRetrying()
                 : group.isNamed() && candidate.groupsOwned < best.groupsOwned;
     }
 
@@ -89,5 +112,8 @@ final class Roster {
             }
         }
         exclusive = leader;
+        selective = subscribers.stream()
+                .flatMap(each -> Stream.ofNullable(each.matches))
+                .toList();
     }
 }

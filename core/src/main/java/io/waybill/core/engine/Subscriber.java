@@ -1,6 +1,7 @@
 package io.waybill.core.engine;
 
 import io.waybill.core.message.MessageId;
+import io.waybill.core.port.Selector;
 import io.waybill.core.record.Attempts;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.Reason;
@@ -30,6 +31,9 @@ public final class Subscriber {
     /** What the dispatcher has chosen for it in this turn and not yet recorded. */
     final List<Delivery> picks = new ArrayList<>();
 
+    /** Null unless its selector has to choose among what its backlog holds. */
+    final @Nullable Matches matches;
+
     int groupsOwned;
 
     private final Engine engine;
@@ -37,11 +41,19 @@ public final class Subscriber {
     private final HeldDeliveries held = new HeldDeliveries();
     private final Isolation isolation;
     private final Pull pull;
+    private final AckDeadline ackDeadline = new AckDeadline();
     private int prefetch;
     private boolean open = true;
     private long lastSettledSequence;
+    private int retriedHeld;
 
-    Subscriber(Client client, Dispatcher dispatcher, Subscription subscription, SubscriberLink link, long actor) {
+    Subscriber(
+            Client client,
+            Dispatcher dispatcher,
+            Subscription subscription,
+            @Nullable Selector selector,
+            SubscriberLink link,
+            long actor) {
         this.engine = client.engine;
         this.client = client;
         this.dispatcher = dispatcher;
@@ -52,6 +64,11 @@ public final class Subscriber {
         this.idle = new IdleGroups(engine.idleGroups);
         this.isolation = new Isolation(engine.timers, dispatcher::wake);
         this.pull = new Pull(engine.timers, dispatcher::wake);
+        // A topic's messages are filtered as they are published, but not its history.
+        boolean filtered = subscription.destination().isTopic()
+                && !subscription.retroactive()
+                && dispatcher.policy.retention() == null;
+        this.matches = selector == null || filtered ? null : new Matches(engine, dispatcher, this, selector);
     }
 
     /** The delivery of that message, if it was sent and is still held. Searches that go in order cost O(1). */
@@ -113,15 +130,23 @@ public final class Subscriber {
     }
 
     /**
-     * The client gives up on them: they are dead-lettered, or dropped if they are not persistent.
+     * The client gives up on them. That is a failed attempt if the queue has a retry policy. Otherwise, or if trying again cannot help, they are dead-lettered, or dropped if they are not persistent.
      *
      * @param reason {@code REJECTED}, {@code RETRIES_EXHAUSTED}, {@code CLIENT_DUPLICATE}, or {@code EXPIRED} by the
      *     client's clock
      */
     public void reject(List<Delivery> deliveries, Reason reason, @Nullable String cause) {
-        for (Delivery delivery : settleable(deliveries)) {
-            engine.exits.deadLetter(dispatcher, delivery.position, actor, reason, cause);
-            settled(delivery);
+        List<Delivery> valid = settleable(deliveries);
+        boolean failed = reason == Reason.REJECTED || reason == Reason.RETRIES_EXHAUSTED;
+        for (Delivery delivery : valid) {
+            Attempts attempts = failed && !delivery.counted ? attempts(delivery).delivered() : attempts(delivery);
+            if (failed && dispatcher.policy.retry() != null) {
+                engine.exits.fail(delivery, attempts, new Exits.Failure(reason, valid.size() == 1, true, cause));
+                release(delivery);
+            } else {
+                engine.exits.deadLetter(dispatcher, delivery.position, actor, reason, attempts.deliveries(), cause);
+                settled(delivery);
+            }
         }
     }
 
@@ -151,12 +176,21 @@ public final class Subscriber {
         open = false;
         pull.stop();
         List<Delivery> deliveries = held.all();
+        boolean crashed = reason == Reason.CONNECTION_LOST || ackDeadline.wasMissed();
         boolean alone = deliveries.stream().filter(Delivery::wasSent).count() == 1;
         for (int i = 0; i < deliveries.size(); i++) {
             Delivery delivery = deliveries.get(i);
-            if (delivery.acknowledgedIn == null) {
-                giveBack(delivery, attemptsAtEnd(delivery, reason, i < seen, alone), reason);
+            if (delivery.acknowledgedIn != null) {
+                continue;
             }
+            Attempts attempts = attempts(delivery);
+            if (crashed && delivery.wasSent()) {
+                engine.exits.fail(delivery, attempts.delivered(), new Exits.Failure(reason, alone, false, null));
+            } else {
+                boolean counts = delivery.wasSent() && (i < seen || delivery.received) && !delivery.counted;
+                engine.exits.giveBack(delivery, counts ? attempts.delivered() : attempts, reason);
+            }
+            release(delivery);
         }
         dispatcher.leave(this);
         client.forget(this);
@@ -164,23 +198,13 @@ public final class Subscriber {
         deleteBacklogIfDone();
     }
 
-    private Attempts attemptsAtEnd(Delivery delivery, Reason reason, boolean seen, boolean alone) {
-        Attempts attempts = attempts(delivery);
-        if (!delivery.wasSent()) {
-            return attempts;
-        }
-        if (reason == Reason.CONNECTION_LOST) {
-            return attempts.delivered().failed(alone);
-        }
-        return (seen || delivery.received) && !delivery.counted ? attempts.delivered() : attempts;
-    }
-
     /** The transaction that acknowledged it rolled back. An open subscriber's client keeps it and tries again. */
     void rolledBack(Delivery delivery) {
         if (open) {
             countRetry(delivery);
         } else {
-            giveBack(delivery, attempts(delivery).delivered(), Reason.ROLLED_BACK);
+            engine.exits.giveBack(delivery, attempts(delivery).delivered(), Reason.ROLLED_BACK);
+            release(delivery);
             deleteBacklogIfDone();
         }
     }
@@ -196,19 +220,19 @@ public final class Subscriber {
     private void countRetry(Delivery delivery) {
         Attempts attempts = attempts(delivery).delivered();
         engine.journal.write(
-                actor, Reason.ROLLED_BACK, new Change.AttemptEnded(dispatcher.ref(delivery.position), attempts, true));
+                actor,
+                Reason.ROLLED_BACK,
+                new Change.AttemptEnded(dispatcher.ref(delivery.position), attempts, true, 0));
+        retriedHeld += delivery.retried ? 0 : 1;
+        delivery.retried = true;
         delivery.counted = true;
         delivery.received = false;
         dependOnLog(delivery);
     }
 
-    private void giveBack(Delivery delivery, Attempts attempts, Reason reason) {
-        engine.exits.giveBack(delivery, attempts, reason);
-        release(delivery);
-    }
-
     private void release(Delivery delivery) {
         held.remove(delivery);
+        retriedHeld -= delivery.retried ? 1 : 0;
         isolation.released(delivery.entry.attempts());
         dependOnLog(delivery);
     }
@@ -242,8 +266,7 @@ public final class Subscriber {
 
     /** Whether it can take an entry with this history now. If a timer or a socket is in the way, that will wake it. */
     boolean accepts(Attempts next) {
-        boolean hasCredit = pull.isPending() || held.usingCredit() < prefetch;
-        if (!hasCredit || held.size() >= MAX_HELD || !client.outbox.hasWindow()) {
+        if (!hasRoom()) {
             return false;
         }
         boolean admitted = isolation.admits(next, held.size());
@@ -251,6 +274,11 @@ public final class Subscriber {
             isolation.heldUp(next);
         }
         return admitted;
+    }
+
+    boolean hasRoom() {
+        boolean hasCredit = pull.isPending() || held.usingCredit() < prefetch;
+        return hasCredit && held.size() < MAX_HELD && client.outbox.hasWindow();
     }
 
     void take(Delivery delivery) {
@@ -262,15 +290,39 @@ public final class Subscriber {
     }
 
     void nothingMoreToDispatch() {
-        if (pull.isOverdue()) {
+        boolean stillLooking =
+                pull.isOverdue() && (!client.outbox.hasWindow() || (matches != null && matches.isSearching()));
+        if (pull.isOverdue() && !stillLooking) {
             pull.stop();
-            client.outbox.add(new Effect.NothingPulled(0, this));
+            client.outbox.add(new Effect.Tell(0, 0, () -> {
+                if (open) {
+                    link.nothingPulled();
+                }
+            }));
         }
     }
 
     /** Whether it can get further only if its connection is read. */
     boolean needsToBeHeard() {
         return held.size() > 0 || prefetch == 0;
+    }
+
+    /** Whether it has sat on its oldest message for the queue's whole ack-timeout. */
+    boolean missedAckDeadline() {
+        return ackDeadline.check(held.oldest(), engine.clock.elapsedMs(), dispatcher.policy.ackTimeoutMs());
+    }
+
+    /** The stock client pauses a whole consumer while it waits to retry a message. */
+    boolean isRetrying() {
+        return retriedHeld > 0;
+    }
+
+    List<Group> groupsInHand() {
+        return held.all().stream()
+                .map(delivery -> delivery.group)
+                .filter(Group::isNamed)
+                .distinct()
+                .toList();
     }
 
     boolean isOpen() {

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param durableName names a durable subscription to a topic, together with the client id
  * @param selector null or blank for none
  * @param prefetch how many messages it may hold that its application has not taken; with 0 it pulls
+ * @param retroactive whether a new topic subscription starts with the history that the topic retains
  * @param priority a consumer with room is preferred to those with a lower number
  */
 public record Subscription(
@@ -21,5 +22,5 @@ public record Subscription(
         int priority,
         boolean exclusive,
         boolean noLocal,
-        boolean browser,
+
         boolean retroactive) {}

@@ -4,8 +4,8 @@ package io.waybill.core.record;
  * How deliveries of one entry have gone so far.
  *
  * @param deliveries how often an application may have seen it, which is the count on the wire
- * @param failures how often a consumer failed while it held this entry, perhaps among others
- * @param charged how many of those failures were certainly this entry's, because it was held alone
+ * @param failures how often a consumer that held it failed without singling it out
+ * @param charged how many failures were certainly this entry's, because it was rejected or held alone
  */
 public record Attempts(int deliveries, int failures, int charged) {
 
@@ -18,8 +18,16 @@ public record Attempts(int deliveries, int failures, int charged) {
         return new Attempts(next(deliveries), failures, charged);
     }
 
-    public Attempts failed(boolean alone) {
-        return new Attempts(deliveries, next(failures), alone ? next(charged) : charged);
+    public Attempts suspected() {
+        return new Attempts(deliveries, next(failures), charged);
+    }
+
+    public Attempts chargedOnce() {
+        return new Attempts(deliveries, failures, next(charged));
+    }
+
+    public Attempts forgiven() {
+        return new Attempts(deliveries, 0, 0);
     }
 
     private static int next(int count) {

@@ -4,9 +4,9 @@ import io.waybill.core.message.Destination;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a backlog is: a queue, or one subscription to a topic.
+ * What a backlog is: a queue, one subscription to a topic, or a topic's history.
  *
- * @param clientId who owns the subscription; null for a queue
+ * @param clientId who owns the subscription; null for a queue or a history
  * @param name a durable subscription's name; null otherwise
  * @param noLocal whether the subscription leaves out what its owner publishes
  */
@@ -21,9 +21,17 @@ public record BacklogDefinition(
         return new BacklogDefinition(queue, null, null, null, false);
     }
 
+    public static BacklogDefinition history(Destination topic) {
+        return new BacklogDefinition(topic, null, null, null, false);
+    }
+
+    public boolean isHistory() {
+        return destination.isTopic() && clientId == null;
+    }
+
     /** Whether it outlives its consumer and the broker's process. */
     public boolean isDurable() {
-        return !destination.isTemporary() && (!destination.isTopic() || name != null);
+        return !destination.isTemporary() && (clientId == null || name != null);
     }
 
     @Override

@@ -11,12 +11,13 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * from      by                               to
  * (none)    Stored                           waiting, or staged if it names a transaction
+ * (none)    Replayed                         waiting
  * staged    Committed / RolledBack           waiting / gone
  * waiting   Dispatched                       out
- * out       AttemptEnded                     waiting in its old place, or still out
+ * out       AttemptEnded                     waiting in its old place, perhaps for a time, or still out
  * out       Committed                        gone
  * either    Settled, BacklogDeleted          gone
- * either    DeadLettered                     waiting, at the end of another backlog
+ * either    DeadLettered, Redriven           waiting, at the end of another backlog
  * any       BrokerStarted                    waiting if it is durable and not staged, else gone
  * </pre>
  */
@@ -49,8 +50,16 @@ public sealed interface Change {
 
     record Dispatched(EntryRefs entries) implements Change {}
 
-    /** A delivery ended without settling. It is {@code stillOut} if the client retries by itself. */
-    record AttemptEnded(EntryRefs entry, Attempts attempts, boolean stillOut) implements Change {}
+    /**
+     * A delivery ended without settling, or an operator changed what follows from that.
+     *
+     * @param stillOut whether the client keeps it and retries by itself
+     * @param notBeforeMs UTC time of the next attempt; 0 for at once, or {@link #PARKED}
+     */
+    record AttemptEnded(EntryRefs entry, Attempts attempts, boolean stillOut, long notBeforeMs) implements Change {
+
+        public static final long PARKED = Long.MAX_VALUE;
+    }
 
     record Settled(EntryRefs entries) implements Change {}
 
@@ -59,7 +68,14 @@ public sealed interface Change {
             EntryRefs entry,
             int toBacklog,
             Destination origin,
+            int attempts,
             @Nullable String cause) implements Change {}
+
+    /** A dead letter goes back for a fresh start. This record is its new note. */
+    record Redriven(EntryRefs entry, int toBacklog) implements Change {}
+
+    /** A new subscription starts with all that the topic's history holds. */
+    record Replayed(int history, int toBacklog) implements Change {}
 
     /** Places what the transaction staged and settles what it acknowledged, as one step. */
     record Committed(long transaction, List<EntryRefs> acknowledged) implements Change {}

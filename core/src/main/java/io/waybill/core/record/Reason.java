@@ -23,7 +23,16 @@ public enum Reason {
     CONSUMER_CLOSED(12),
     CONNECTION_LOST(13),
     BROKER_STOPPED(14),
-    UNSUBSCRIBED(15);
+    UNSUBSCRIBED(15),
+    OPERATOR(16),
+    ACK_TIMEOUT(17),
+    SELECTOR_MISMATCH(18),
+    /** It may have been seen, and its queue delivers at most once. */
+    NOT_REDELIVERED(19),
+    /** A topic's history no longer has room for it. */
+    RETENTION_ENDED(20),
+    PURGED(21),
+    REDRIVEN(22);
 
     private final int code;
 

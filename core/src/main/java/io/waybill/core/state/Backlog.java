@@ -1,8 +1,10 @@
 package io.waybill.core.state;
 
+import com.carrotsearch.hppc.LongLongHashMap;
 import io.waybill.core.record.Attempts;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Reason;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The messages that wait on one queue or subscription, or are out with its consumers. */
@@ -21,6 +23,9 @@ public final class Backlog {
     private final Entries entries;
     private final Totals totals;
     private final Ledger ledger = new Ledger();
+    /** When each entry that failed may be tried again. */
+    private final LongLongHashMap notBefore = new LongLongHashMap(0);
+
     private @Nullable Observer observer;
     private long nextPosition;
     private long horizon;
@@ -70,6 +75,11 @@ public final class Backlog {
         return horizon;
     }
 
+    /** UTC time before which the entry is not to be dispatched, or 0. */
+    public long notBeforeMs(long position) {
+        return notBefore.isEmpty() ? 0 : notBefore.get(position);
+    }
+
     public void observe(Observer newObserver) {
         observer = newObserver;
     }
@@ -91,6 +101,7 @@ public final class Backlog {
             observer.removing(position, entry);
         }
         entries.remove(position);
+        setNotBefore(position, 0);
         count(entry, -1);
         ledger.countDepartures(reason, deadLettered, 1);
     }
@@ -98,6 +109,25 @@ public final class Backlog {
     void countTurnedAway(Reason reason) {
         ledger.countArrivals(1);
         ledger.countDepartures(reason, false, 1);
+    }
+
+    void markOut(long position) {
+        entries.setFlag(position, Entry.OUT, true);
+        setNotBefore(position, 0);
+    }
+
+    void endAttempt(long position, Attempts attempts, boolean stillOut, long notBeforeMs) {
+        entries.setAttempts(position, attempts);
+        entries.setFlag(position, Entry.OUT, stillOut);
+        setNotBefore(position, notBeforeMs);
+    }
+
+    private void setNotBefore(long position, long timeMs) {
+        if (timeMs != 0) {
+            notBefore.put(position, timeMs);
+        } else if (!notBefore.isEmpty()) {
+            notBefore.remove(position);
+        }
     }
 
     void moveHorizon(long position) {
@@ -121,12 +151,19 @@ public final class Backlog {
     }
 
     Snapshot.BacklogImage image() {
-        return new Snapshot.BacklogImage(id, definition, nextPosition, horizon, ledger.arrived(), ledger.lines());
+        long[] delayed = notBefore.keys().toArray();
+        Arrays.sort(delayed);
+        long[] times = Arrays.stream(delayed).map(notBefore::get).toArray();
+        return new Snapshot.BacklogImage(
+                id, definition, nextPosition, horizon, ledger.arrived(), ledger.lines(), delayed, times);
     }
 
     void restore(Snapshot.BacklogImage image) {
         nextPosition = image.nextPosition();
         horizon = image.horizon();
+        for (int i = 0; i < image.delayed().length; i++) {
+            notBefore.put(image.delayed()[i], image.notBeforeMs()[i]);
+        }
         ledger.countArrivals(image.arrived());
         image.left().forEach(line -> ledger.countDepartures(line.reason(), line.deadLettered(), line.count()));
     }

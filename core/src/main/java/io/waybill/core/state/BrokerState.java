@@ -57,7 +57,7 @@ public final class BrokerState {
         sequence = record.sequence();
         Change change = record.change();
         if (change instanceof Change.Stored stored) {
-            store(stored);
+            store(stored, record.timeMs());
         } else if (change instanceof Change.Dispatched dispatched) {
             markOut(dispatched.entries());
         } else if (change instanceof Change.Settled settled) {
@@ -69,7 +69,11 @@ public final class BrokerState {
         } else if (change instanceof Change.AttemptEnded ended) {
             endAttempt(ended);
         } else if (change instanceof Change.DeadLettered deadLettered) {
-            deadLetter(deadLettered, record.reason());
+            move(deadLettered.entry(), deadLettered.toBacklog(), record.reason(), true);
+        } else if (change instanceof Change.Redriven redriven) {
+            move(redriven.entry(), redriven.toBacklog(), record.reason(), false);
+        } else if (change instanceof Change.Replayed replayed) {
+            replay(backlogs.get(replayed.history()).entries(), backlogs.get(replayed.toBacklog()));
         } else if (change instanceof Change.Discarded discarded) {
             turnAway(discarded.backlog(), record.reason());
         } else if (change instanceof Change.HorizonMoved moved) {
@@ -85,8 +89,8 @@ public final class BrokerState {
         }
     }
 
-    private void store(Change.Stored stored) {
-        Entry entry = Entry.of(sequence, stored.message(), stored.size(), stored.onDisk());
+    private void store(Change.Stored stored, long timeMs) {
+        Entry entry = Entry.of(sequence, timeMs, stored.message(), stored.size(), stored.onDisk());
         Staged staged = new Staged(stored.message().id(), entry, stored.backlogs());
         if (stored.transaction() == 0) {
             place(staged);
@@ -109,9 +113,9 @@ public final class BrokerState {
     }
 
     private void markOut(EntryRefs refs) {
-        Entries entries = backlogs.get(refs.backlog()).entries();
+        Backlog backlog = backlogs.get(refs.backlog());
         for (long position : refs.positions()) {
-            entries.setFlag(position, Entry.OUT, true);
+            backlog.markOut(position);
         }
     }
 
@@ -148,17 +152,22 @@ public final class BrokerState {
     }
 
     private void endAttempt(Change.AttemptEnded ended) {
-        Entries entries = backlogs.get(ended.entry().backlog()).entries();
-        long position = ended.entry().positions()[0];
-        entries.setAttempts(position, ended.attempts());
-        entries.setFlag(position, Entry.OUT, ended.stillOut());
+        backlogs.get(ended.entry().backlog())
+                .endAttempt(ended.entry().positions()[0], ended.attempts(), ended.stillOut(), ended.notBeforeMs());
     }
 
-    private void deadLetter(Change.DeadLettered change, Reason reason) {
-        Backlog from = backlogs.get(change.entry().backlog());
-        long position = change.entry().positions()[0];
-        backlogs.get(change.toBacklog()).add(from.entries().get(position).deadLettered(sequence));
-        from.remove(position, reason, true);
+    /** One that only goes to the end of its own dead-letter queue keeps the note that says where it came from. */
+    private void move(EntryRefs ref, int toBacklog, Reason reason, boolean deadLettered) {
+        Backlog from = backlogs.get(ref.backlog());
+        long position = ref.positions()[0];
+        Entry entry = from.entries().get(position);
+        boolean keepsNote = toBacklog == ref.backlog() && entry.note() != 0;
+        backlogs.get(toBacklog).add(entry.moved(keepsNote ? entry.note() : sequence));
+        from.remove(position, reason, deadLettered);
+    }
+
+    private static void replay(Entries history, Backlog to) {
+        history.forEach(position -> to.add(history.get(position)));
     }
 
     private void delete(Backlog backlog, Reason reason) {

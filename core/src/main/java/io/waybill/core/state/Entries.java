@@ -7,13 +7,16 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One backlog's entries by position, which counts arrivals and is never used twice. An entry costs 64 bytes of the
+ * One backlog's entries by position, which counts arrivals and is never used twice. An entry costs 72 bytes of the
  * slab and about 3 bytes of heap. Each also has two links, which are the engine's to use and are not hard state.
  */
 public final class Entries {
 
     /** No position. */
     public static final long NONE = -1;
+
+    /** What {@link #previous} is until it is set. */
+    public static final long UNLINKED = -2;
 
     private final Slab slab;
     private final TreeMap<Long, Page> pages = new TreeMap<>();

@@ -7,7 +7,7 @@ import io.waybill.core.record.Attempts;
  * All that a backlog knows of a message without reading it.
  *
  * @param message the sequence of the record that holds the message
- * @param note the sequence of the record that dead-lettered it, or 0
+ * @param note the sequence of the record that dead-lettered or redrove it, or 0
  * @param groupKey see {@link #groupKey(String)}
  * @param flags the bits below, which are stored and so never change
  */
@@ -15,6 +15,7 @@ public record Entry(
         long message,
         long note,
         long groupKey,
+        long storedAtMs,
         long expiresAtMs,
         int size,
         int priority,
@@ -33,7 +34,7 @@ public record Entry(
     /** A consumer holds it. */
     public static final int OUT = 1 << 4;
 
-    static Entry of(long sequence, Message message, int size, boolean onDisk) {
+    static Entry of(long sequence, long timeMs, Message message, int size, boolean onDisk) {
         String group = message.group();
         int flags = (onDisk ? ON_DISK : 0) | (onDisk && message.persistent() ? DURABLE : 0);
         if (group != null) {
@@ -41,7 +42,8 @@ public record Entry(
                     | (message.groupSequence() == 1 ? RESTARTS_GROUP : 0);
         }
         long groupKey = group == null ? UNGROUPED : groupKey(group);
-        return new Entry(sequence, 0, groupKey, message.expiresAtMs(), size, message.priority(), flags, Attempts.NONE);
+        return new Entry(
+                sequence, 0, groupKey, timeMs, message.expiresAtMs(), size, message.priority(), flags, Attempts.NONE);
     }
 
     /**
@@ -56,16 +58,21 @@ public record Entry(
         return hash == UNGROUPED ? 1 : hash;
     }
 
+    /** The newer of the records that it names. */
+    public long lastRecord() {
+        return note != 0 ? note : message;
+    }
+
     public boolean has(int flag) {
         return (flags & flag) != 0;
     }
 
     Entry without(int flag) {
-        return new Entry(message, note, groupKey, expiresAtMs, size, priority, flags & ~flag, attempts);
+        return new Entry(message, note, groupKey, storedAtMs, expiresAtMs, size, priority, flags & ~flag, attempts);
     }
 
-    /** The same message as a dead letter: it no longer expires, and its counts start again. */
-    Entry deadLettered(long noteSequence) {
-        return new Entry(message, noteSequence, groupKey, 0, size, priority, flags & ~OUT, Attempts.NONE);
+    /** The same message on its way to or from a dead-letter queue: it no longer expires, and its counts start again. */
+    Entry moved(long noteSequence) {
+        return new Entry(message, noteSequence, groupKey, storedAtMs, 0, size, priority, flags & ~OUT, Attempts.NONE);
     }
 }

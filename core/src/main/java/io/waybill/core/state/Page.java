@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 final class Page {
 
     static final int ENTRIES = Long.SIZE;
-    static final int ENTRY_BYTES = 64;
+    static final int ENTRY_BYTES = 72;
 
     static final int MESSAGE = 0;
     static final int NOTE = 8;
@@ -21,6 +21,7 @@ final class Page {
     static final int CHARGED = 56;
     static final int FLAGS = 58;
     static final int PRIORITY = 60;
+    static final int STORED_AT = 64;
 
     final long firstPosition;
     final ByteBuffer bytes;
@@ -52,6 +53,7 @@ final class Page {
                 bytes.getLong(at + MESSAGE),
                 bytes.getLong(at + NOTE),
                 bytes.getLong(at + GROUP_KEY),
+                bytes.getLong(at + STORED_AT),
                 bytes.getLong(at + EXPIRES_AT),
                 bytes.getInt(at + SIZE),
                 bytes.get(at + PRIORITY),
@@ -65,6 +67,8 @@ final class Page {
         bytes.putLong(at + NOTE, entry.note());
         bytes.putLong(at + GROUP_KEY, entry.groupKey());
         bytes.putLong(at + EXPIRES_AT, entry.expiresAtMs());
+        bytes.putLong(at + STORED_AT, entry.storedAtMs());
+        bytes.putLong(at + PREVIOUS, Entries.UNLINKED);
         bytes.putInt(at + SIZE, entry.size());
         bytes.put(at + PRIORITY, (byte) entry.priority());
         bytes.putShort(at + FLAGS, (short) entry.flags());

@@ -21,13 +21,16 @@ public record Snapshot(Tables tables, List<EntrySource> entries) {
             List<ProducerImage> producers,
             List<TransactionImage> transactions) {}
 
+    /** {@code delayed} holds the positions that wait for a retry, and {@code notBeforeMs} the time of each. */
     public record BacklogImage(
             int id,
             BacklogDefinition definition,
             long nextPosition,
             long horizon,
             long arrived,
-            List<Ledger.Line> left) {}
+            List<Ledger.Line> left,
+            long[] delayed,
+            long[] notBeforeMs) {}
 
     /** {@code runs} holds the first and last number of each run of sequence numbers seen. */
     public record ProducerImage(String producer, long[] runs) {}

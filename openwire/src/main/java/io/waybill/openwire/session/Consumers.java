@@ -55,6 +55,9 @@ final class Consumers {
         if (byId.size() >= MAX_CONSUMERS) {
             throw new Refusal(Refusal.Kind.NO_ROOM, "A connection may have at most " + MAX_CONSUMERS + " consumers");
         }
+        if (info.browser()) {
+            throw Replies.unsupported("Browsers");
+        }
         var subscription = new Subscription(
                 info.id().toString(),
                 destination,
@@ -64,7 +67,6 @@ final class Consumers {
                 info.priority(),
                 info.exclusive(),
                 info.noLocal(),
-                info.browser(),
                 info.retroactive());
         Subscriber subscriber = client.subscribe(subscription, new Dispatches(info.id(), destination, wire));
         byId.put(info.id(), new Consumer(subscriber));

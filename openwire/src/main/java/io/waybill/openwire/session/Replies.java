@@ -57,7 +57,8 @@ final class Replies {
     private static Failure failure(Refusal refusal) {
         String type = switch (refusal.kind()) {
             case CLIENT_ID_IN_USE -> "InvalidClientIDException";
-            case INVALID_DESTINATION -> "InvalidDestinationException";
+            case INVALID_DESTINATION, NOT_FOUND -> "InvalidDestinationException";
+            case INVALID_SELECTOR -> "InvalidSelectorException";
             case NO_ROOM -> "ResourceAllocationException";
             case ROLLED_BACK -> "TransactionRolledBackException";
             case NOT_ALLOWED, UNSUPPORTED -> "JMSException";

@@ -43,7 +43,10 @@ final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseabl
                 "test-id",
                 destination -> DestinationPolicy.DEFAULT,
                 new BrokerLimits(64 << 20, Long.MAX_VALUE),
-                warning -> {});
+                warning -> {},
+                text -> {
+                    throw new IllegalArgumentException("Selectors are not available here");
+                });
         engine = Engine.start(settings, new BrokerState(ByteBuffer::allocate), this, this, this);
         var protocol = new OpenWireProtocol(
                 engine,

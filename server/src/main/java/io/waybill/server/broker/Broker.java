@@ -80,7 +80,9 @@ public final class Broker implements AutoCloseable {
 
     private Engine startEngine(BrokerConfig config, Storage opened) {
         EngineSettings settings = new EngineSettings(
-                config.name(), "ID:" + UUID.randomUUID(), config.policies(), config.limits(), LOG::warn);
+                config.name(), "ID:" + UUID.randomUUID(), config.policies(), config.limits(), LOG::warn, text -> {
+                    throw new IllegalArgumentException("Selectors are not available here");
+                });
         engineThread.readClock();
         Engine started = Engine.start(settings, opened.state, opened.store.log(), opened.store, engineThread);
         LOG.info(

@@ -22,6 +22,8 @@ final class ChangeFormat {
     private static final int COMMITTED = 12;
     private static final int ROLLED_BACK = 13;
     private static final int HORIZON_MOVED = 14;
+    private static final int REDRIVEN = 15;
+    private static final int REPLAYED = 16;
 
     private ChangeFormat() {}
 
@@ -69,12 +71,22 @@ final class ChangeFormat {
             ValueFormat.write(out, ended.entry());
             ValueFormat.write(out, ended.attempts());
             out.flag(ended.stillOut());
+            out.number(ended.notBeforeMs());
         } else if (change instanceof Change.DeadLettered dead) {
             out.number(DEAD_LETTERED);
             ValueFormat.write(out, dead.entry());
             out.number(dead.toBacklog());
             ValueFormat.write(out, dead.origin());
+            out.number(dead.attempts());
             out.text(dead.cause());
+        } else if (change instanceof Change.Redriven redriven) {
+            out.number(REDRIVEN);
+            ValueFormat.write(out, redriven.entry());
+            out.number(redriven.toBacklog());
+        } else if (change instanceof Change.Replayed replayed) {
+            out.number(REPLAYED);
+            out.number(replayed.history());
+            out.number(replayed.toBacklog());
         } else if (change instanceof Change.HorizonMoved moved) {
             out.number(HORIZON_MOVED);
             out.number(moved.backlog());
@@ -120,11 +132,18 @@ final class ChangeFormat {
             case STORED -> new Change.Stored(ValueFormat.message(in), in.flag(), in.integer(), in.ids(), in.number());
             case DISCARDED -> new Change.Discarded(ValueFormat.message(in), in.integer());
             case DISPATCHED -> new Change.Dispatched(ValueFormat.refs(in));
-            case ATTEMPT_ENDED -> new Change.AttemptEnded(ValueFormat.refs(in), ValueFormat.attempts(in), in.flag());
+            case ATTEMPT_ENDED ->
+                new Change.AttemptEnded(ValueFormat.refs(in), ValueFormat.attempts(in), in.flag(), in.number());
             case SETTLED -> new Change.Settled(ValueFormat.refs(in));
             case DEAD_LETTERED ->
                 new Change.DeadLettered(
-                        ValueFormat.refs(in), in.integer(), ValueFormat.destination(in), in.optionalText());
+                        ValueFormat.refs(in),
+                        in.integer(),
+                        ValueFormat.destination(in),
+                        in.integer(),
+                        in.optionalText());
+            case REDRIVEN -> new Change.Redriven(ValueFormat.refs(in), in.integer());
+            case REPLAYED -> new Change.Replayed(in.integer(), in.integer());
             case COMMITTED -> new Change.Committed(in.number(), acknowledged(in));
             case ROLLED_BACK -> new Change.RolledBack(in.number());
             case HORIZON_MOVED -> new Change.HorizonMoved(in.integer(), in.number());

@@ -8,6 +8,7 @@ import io.waybill.store.disk.DiskFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link CheckpointWriter} wrote into a new state. */
 public final class CheckpointReader {
@@ -44,10 +45,17 @@ public final class CheckpointReader {
         switch (type) {
             case CheckpointWriter.BACKLOG ->
                 backlogs.add(new Snapshot.BacklogImage(
-                        in.integer(), ValueFormat.definition(in), in.number(), in.number(), in.number(), ledger(in)));
+                        in.integer(),
+                        ValueFormat.definition(in),
+                        in.number(),
+                        in.number(),
+                        in.number(),
+                        ledger(in),
+                        in.numbers(),
+                        in.numbers()));
             case CheckpointWriter.PRODUCER -> producers.add(new Snapshot.ProducerImage(in.text(), in.numbers()));
             case CheckpointWriter.STAGED ->
-                transaction(in.number()).add(new Snapshot.Staged(ValueFormat.messageId(in), entry(in, 0), in.ids()));
+                transaction(in.number()).add(new Snapshot.Staged(ValueFormat.messageId(in), entry(in, null), in.ids()));
             case CheckpointWriter.BROKER ->
                 state.restore(
                         new Snapshot.Tables(in.number(), in.text(), in.integer(), backlogs, producers, transactions));
@@ -66,20 +74,20 @@ public final class CheckpointReader {
     private void readEntries(Source in) {
         int backlog = in.integer();
         long position = 0;
-        long message = 0;
+        Entry entry = null;
         while (in.hasMore()) {
             position += in.number();
-            Entry entry = entry(in, message);
-            message = entry.message();
+            entry = entry(in, entry);
             state.restore(backlog, position, entry);
         }
     }
 
-    private static Entry entry(Source in, long messageBase) {
+    private static Entry entry(Source in, @Nullable Entry base) {
         return new Entry(
-                messageBase + in.signed(),
+                (base == null ? 0 : base.message()) + in.signed(),
                 in.number(),
                 in.fixed(),
+                (base == null ? 0 : base.storedAtMs()) + in.signed(),
                 in.number(),
                 in.integer(),
                 (int) in.signed(),

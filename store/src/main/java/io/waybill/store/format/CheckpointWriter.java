@@ -7,6 +7,7 @@ import io.waybill.store.disk.DiskFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a checkpoint: the tables, then the entries, then the segments that it needs. */
 public final class CheckpointWriter {
@@ -31,7 +32,7 @@ public final class CheckpointWriter {
     private long position = FileHeader.BYTES;
     private int entriesFrame = -1;
     private long previousPosition;
-    private long previousMessage;
+    private @Nullable Entry previous;
 
     public CheckpointWriter(DiskFile file) throws IOException {
         this.file = file;
@@ -90,6 +91,8 @@ public final class CheckpointWriter {
             out.flag(line.deadLettered());
             out.number(line.count());
         }
+        out.numbers(backlog.delayed());
+        out.numbers(backlog.notBeforeMs());
         end(frame);
     }
 
@@ -104,7 +107,7 @@ public final class CheckpointWriter {
         int frame = out.beginFrame(STAGED);
         out.number(transaction);
         ValueFormat.write(out, staged.id());
-        writeFields(staged.entry(), 0);
+        writeFields(staged.entry(), null);
         out.ids(staged.backlogs());
         end(frame);
     }
@@ -122,12 +125,12 @@ public final class CheckpointWriter {
             entriesFrame = out.beginFrame(ENTRIES);
             out.number(backlog);
             previousPosition = 0;
-            previousMessage = 0;
+            previous = null;
         }
         out.number(entryPosition - previousPosition);
-        writeFields(entry, previousMessage);
+        writeFields(entry, previous);
         previousPosition = entryPosition;
-        previousMessage = entry.message();
+        previous = entry;
         if (out.size() >= WRITE_BYTES) {
             endEntries();
         }
@@ -140,10 +143,11 @@ public final class CheckpointWriter {
         }
     }
 
-    private void writeFields(Entry entry, long messageBase) {
-        out.signed(entry.message() - messageBase);
+    private void writeFields(Entry entry, @Nullable Entry base) {
+        out.signed(entry.message() - (base == null ? 0 : base.message()));
         out.number(entry.note());
         out.fixed(entry.groupKey());
+        out.signed(entry.storedAtMs() - (base == null ? 0 : base.storedAtMs()));
         out.number(entry.expiresAtMs());
         out.number(entry.size());
         out.signed(entry.priority());

@@ -1,0 +1,98 @@
+package io.waybill.core.engine;
+
+import static io.waybill.core.state.Entries.NONE;
+
+import io.waybill.core.state.Entries;
+import io.waybill.core.state.Entry;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** Walks a backlog's messages in order of arrival, reading a few at a time. It skips what leaves meanwhile. */
+final class Cursor {
+
+    private static final int READ_AHEAD_ENTRIES = 512;
+    private static final int READ_AHEAD_BYTES = 256 << 10;
+
+    record Item(long position, Entry entry, Content content) {}
+
+    private static final class Slot {
+        final long position;
+
+        @Nullable
+        Content content;
+
+        Slot(long position) {
+            this.position = position;
+        }
+    }
+
+    private final Entries entries;
+    private final Bodies bodies;
+    private final long untilPosition;
+    private final Runnable loaded;
+    private final ArrayDeque<Slot> ahead = new ArrayDeque<>();
+    private long nextPosition;
+    private boolean asking;
+
+    /** {@code loaded} runs whenever {@link #poll} may have more to give after it gave null. */
+    Cursor(Entries entries, Bodies bodies, long untilPosition, Runnable loaded) {
+        this.entries = entries;
+        this.bodies = bodies;
+        this.untilPosition = untilPosition;
+        this.loaded = loaded;
+    }
+
+    /** The next message, or null if it is still being read or there is none. */
+    @Nullable
+    Item poll() {
+        while (!ahead.isEmpty() || readAhead()) {
+            Slot slot = ahead.getFirst();
+            boolean present = entries.contains(slot.position);
+            if (present && slot.content == null) {
+                return null;
+            }
+            ahead.removeFirst();
+            if (present && slot.content != null) {
+                return new Item(slot.position, entries.get(slot.position), slot.content);
+            }
+        }
+        return null;
+    }
+
+    boolean hasPassed(long position) {
+        return position < (ahead.isEmpty() ? nextPosition : ahead.getFirst().position);
+    }
+
+    boolean isAtEnd() {
+        return ahead.isEmpty() && following() == NONE;
+    }
+
+    private long following() {
+        long position = entries.firstFrom(nextPosition);
+        return position < untilPosition ? position : NONE;
+    }
+
+    private boolean readAhead() {
+        asking = true;
+        long bytes = 0;
+        for (long at = following();
+                at != NONE && ahead.size() < READ_AHEAD_ENTRIES && bytes < READ_AHEAD_BYTES;
+                at = following()) {
+            Slot slot = new Slot(at);
+            Entry entry = entries.get(at);
+            ahead.addLast(slot);
+            nextPosition = at + 1;
+            bytes += entry.size();
+            bodies.load(entry, () -> entries.contains(slot.position), content -> fill(slot, content));
+        }
+        asking = false;
+        return !ahead.isEmpty();
+    }
+
+    private void fill(Slot slot, @Nullable Content content) {
+        slot.content = content;
+        if (!asking) {
+            loaded.run();
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package io.waybill.core.engine;
+
+import io.waybill.core.state.Entries;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which of one backlog's messages goes to which subscriber. A subscriber always gets the oldest message that
+ * it may have. Without selectors nothing is scanned, and there is no look-ahead window, so no group can hide another.
+ */
+final class Picker {
+
+    private final Dispatcher dispatcher;
+    private final Entries entries;
+    private final Roster roster;
+    private final GroupTable groups;
+    private int budget;
+
+    Picker(Dispatcher dispatcher) {
+        this.dispatcher = dispatcher;
+        this.entries = dispatcher.backlog.entries();
+        this.roster = dispatcher.roster;
+        this.groups = dispatcher.groups;
+    }
+
+    /** Returns how many entries it dealt with. */
+    int pick(int limit) {
+        if (waitsForPredecessor()) {
+            return 0;
+        }
+        budget = limit;
+        roster.selective().forEach(Matches::startTurn);
+        pickUnowned();
+        for (Subscriber subscriber : roster.all()) {
+            pickOwned(subscriber);
+        }
+        pickMatches();
+        return limit - budget;
+    }
+
+    /** An exclusive subscriber starts only once what a closed one left in a transaction can no longer come back. */
+    private boolean waitsForPredecessor() {
+        return roster.hasExclusive()
+                && dispatcher.unsettled()
+                        > roster.all().stream().mapToInt(Subscriber::heldCount).sum();
+    }
+
+    private void pickUnowned() {
+        while (budget > 0) {
+            // Judging a message can change what is ready, so selectors have their look first.
+            roster.selective().forEach(this::nextMatch);
+            Group group = groups.unowned.oldest();
+            if (group == null) {
+                return;
+            }
+            long head = group.head;
+            Subscriber chosen = roster.choose(
+                    group, entries.attempts(head), each -> each.matches == null || each.matches.offers(head));
+            if (chosen == null) {
+                return;
+            }
+            Group own = olderOwnGroup(chosen);
+            if (own == null) {
+                roster.passTurn(chosen);
+                give(chosen, group, head);
+            } else if (chosen.accepts(entries.attempts(own.head))) {
+                give(chosen, own, own.head);
+            } else {
+                return;
+            }
+        }
+    }
+
+    private void pickOwned(Subscriber subscriber) {
+        while (budget > 0) {
+            Group own = olderOwnGroup(subscriber);
+            if (own == null || !subscriber.accepts(entries.attempts(own.head))) {
+                return;
+            }
+            give(subscriber, own, own.head);
+        }
+    }
+
+    /** The subscriber's oldest ready group, unless a group without an owner has an older message. */
+    private @Nullable Group olderOwnGroup(Subscriber subscriber) {
+        Group own = subscriber.matches == null ? subscriber.ready.oldest() : null;
+        Group unowned = groups.unowned.oldest();
+        return own != null && (unowned == null || own.head < unowned.head) ? own : null;
+    }
+
+    private void pickMatches() {
+        while (budget > 0) {
+            Matches.Lane oldest = null;
+            for (Matches matches : roster.selective()) {
+                Matches.Lane lane = nextMatch(matches);
+                if (lane != null
+                        && (oldest == null || lane.first < oldest.first)
+                        && matches.subscriber.accepts(entries.attempts(lane.first))) {
+                    oldest = lane;
+                }
+            }
+            if (oldest == null) {
+                return;
+            }
+            long position = oldest.first;
+            Subscriber chosen = roster.choose(
+                    oldest.group,
+                    entries.attempts(position),
+                    each -> each.matches != null && each.matches.offers(position));
+            if (chosen == null) {
+                return;
+            }
+            roster.passTurn(chosen);
+            give(chosen, oldest.group, position);
+        }
+    }
+
+    private Matches.@Nullable Lane nextMatch(Matches matches) {
+        return roster.isActive(matches.subscriber) && matches.subscriber.hasRoom() ? matches.next() : null;
+    }
+
+    private void give(Subscriber subscriber, Group group, long position) {
+        budget--;
+        dispatcher.give(subscriber, group, position);
+    }
+}

@@ -1,0 +1,24 @@
+package io.waybill.core.engine;
+
+import io.waybill.core.message.Destination;
+import org.jspecify.annotations.Nullable;
+
+/** What the broker knows of a message that it hands to a client, beyond what its sender put in it. */
+public interface Presentation {
+
+    /** Positive, unique in its backlog, and the same at every delivery. Not ascending in dispatch order. */
+    long sequence();
+
+    /** Where it is consumed from, which for a dead letter is not where it was sent. */
+    Destination destination();
+
+    /** How often an application may have seen it before. */
+    int redeliveries();
+
+    /** Whether the consumer gains the message's group with it. */
+    boolean firstOfGroup();
+
+    long storedAtMs();
+
+    Delivery.@Nullable DeadLetter deadLetter();
+}
