@@ -3,7 +3,8 @@ package io.waybill.config;
 /** What a listener speaks. */
 public enum Protocol {
     OPENWIRE("tcp", 61616),
-    STOMP("stomp", 61613);
+    STOMP("stomp", 61613),
+    STOMP_WEBSOCKET("ws", 61614);
 
     private final String scheme;
     private final int defaultPort;

@@ -24,7 +24,16 @@ public final class AddressUri {
 
     /** Only schemes that are plaintext in ActiveMQ too may ever be listed here. */
     private static final Map<String, Protocol> SERVED_SCHEMES = Map.of(
-            "tcp", Protocol.OPENWIRE, "nio", Protocol.OPENWIRE, "stomp", Protocol.STOMP, "stomp+nio", Protocol.STOMP);
+            "tcp",
+            Protocol.OPENWIRE,
+            "nio",
+            Protocol.OPENWIRE,
+            "stomp",
+            Protocol.STOMP,
+            "stomp+nio",
+            Protocol.STOMP,
+            "ws",
+            Protocol.STOMP_WEBSOCKET);
 
     private static final Pattern SCHEME = Pattern.compile("([A-Za-z][A-Za-z0-9+]*):(?=[/(])");
     private static final Pattern FORM = Pattern.compile("(?:[A-Za-z0-9+]+://)?"

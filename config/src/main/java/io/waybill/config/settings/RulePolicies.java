@@ -11,21 +11,28 @@ import java.util.List;
 final class RulePolicies implements Policies {
 
     private final List<DestinationRule> broadestFirst;
+    private final boolean anyStrict;
 
     RulePolicies(List<DestinationRule> inOrderRead) {
         this.broadestFirst = inOrderRead.stream()
                 .sorted(Comparator.comparing(DestinationRule::pattern, DestinationPattern.BROADEST_FIRST))
                 .toList();
+        this.anyStrict = inOrderRead.stream().anyMatch(DestinationRule::asksForStrictOrder);
     }
 
     @Override
     public DestinationPolicy of(Destination destination) {
-        DestinationPolicy policy = DestinationPolicy.DEFAULT;
+        PolicyDraft draft = new PolicyDraft();
         for (DestinationRule rule : broadestFirst) {
             if (rule.matches(destination)) {
-                policy = rule.refine(policy);
+                rule.refine(draft);
             }
         }
-        return policy;
+        return draft.finish(destination);
+    }
+
+    @Override
+    public boolean anyStrict() {
+        return anyStrict;
     }
 }

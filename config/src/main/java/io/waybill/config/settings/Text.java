@@ -1,15 +1,27 @@
 package io.waybill.config.settings;
 
 import io.waybill.config.ConfigException;
+import io.waybill.core.message.Destination;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A value as a file spells it, and the ways to read it. Each error names the place, the setting and the value. */
 public record Text(Place place, String setting, String value) {
 
+    /** Ten years, which keeps every deadline far from overflowing. */
+    public static final long MAX_DURATION_MS = Duration.ofDays(3650).toMillis();
+
+    private static final Pattern DURATION = Pattern.compile("(\\d{1,12})\\h*(ms|s|m|h|d)");
+    private static final Map<String, Long> UNIT_MS =
+            Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
+    private static final int MAX_NUMBER = 2_000_000_000;
+    private static final Pattern NOT_IN_A_QUEUE_NAME = Pattern.compile("[*>,]|://|^#");
     private static final Pattern SIZE = Pattern.compile("(\\d+)\\h*(?:([kmgt])(?:i?b)?|b)?");
     private static final String SIZE_UNITS = "kmgt";
 
@@ -35,6 +47,53 @@ public record Text(Place place, String setting, String value) {
         return value;
     }
 
+    public Destination asQueue() throws ConfigException {
+        String name = asName().replaceFirst("^queue://(?=.)", "");
+        if (NOT_IN_A_QUEUE_NAME.matcher(name).find()) {
+            throw mustBe("the name of one queue, without wildcards");
+        }
+        return Destination.queue(name);
+    }
+
+    public boolean asBoolean() throws ConfigException {
+        return switch (value.strip().toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on" -> true;
+            case "false", "no", "off" -> false;
+            default -> throw mustBe("true or false");
+        };
+    }
+
+    public int asNumberFrom(int least) throws ConfigException {
+        long number = value.strip().matches("-?\\d{1,18}") ? Long.parseLong(value.strip()) : Long.MIN_VALUE;
+        if (number < least || number > MAX_NUMBER) {
+            throw mustBe("a whole number from " + least + " to " + MAX_NUMBER);
+        }
+        return (int) number;
+    }
+
+    /** What a delay grows by. */
+    public double asFactor() throws ConfigException {
+        double factor = value.strip().matches("\\d{1,9}(\\.\\d+)?") ? Double.parseDouble(value) : 0;
+        if (factor < 1) {
+            throw mustBe("a number of at least 1, such as 2 or 1.5");
+        }
+        return factor;
+    }
+
+    /** A positive length of time. It needs its unit, since a bare number could be seconds or milliseconds. */
+    public long asMillis() throws ConfigException {
+        Matcher duration = DURATION.matcher(value.toLowerCase(Locale.ROOT));
+        if (!duration.matches()) {
+            throw mustBe("a whole number with ms, s, m, h or d, such as 30s");
+        }
+        long count = Long.parseLong(duration.group(1));
+        long unitMs = Objects.requireNonNull(UNIT_MS.get(duration.group(2)));
+        if (count == 0 || count > MAX_DURATION_MS / unitMs) {
+            throw mustBe("from 1ms to 3650d");
+        }
+        return count * unitMs;
+    }
+
     public Path asPath() throws ConfigException {
         try {
             return Path.of(asName());
@@ -45,7 +104,7 @@ public record Text(Place place, String setting, String value) {
 
     /** A positive size. Units are powers of 1,024 however they are spelled, as in ActiveMQ. */
     public long asBytes() throws ConfigException {
-        Matcher size = SIZE.matcher(value.toLowerCase(Locale.ROOT));
+        Matcher size = SIZE.matcher(value.strip().toLowerCase(Locale.ROOT));
         if (!size.matches()) {
             throw mustBe("a whole number with b, kb, mb, gb or tb, such as 64mb");
         }

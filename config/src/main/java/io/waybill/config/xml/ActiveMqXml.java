@@ -32,6 +32,8 @@ public final class ActiveMqXml {
             settings.dataDirectory(data.get().asPath());
         }
         TransportConnectors.read(broker, placeholders, settings);
+        new PolicyEntries(placeholders, settings).read(broker);
+        new RedeliveryPlugin(placeholders, settings).read(broker);
     }
 
     private static Element theBroker(Element root) throws ConfigException {

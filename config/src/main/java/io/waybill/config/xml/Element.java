@@ -3,6 +3,7 @@ package io.waybill.config.xml;
 import io.waybill.config.settings.Place;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -20,6 +21,24 @@ record Element(Place place, String name, Map<String, String> attributes, List<El
 
     List<Element> children(String childName) {
         return children.stream().filter(child -> child.name.equals(childName)).toList();
+    }
+
+    /** The elements at a path of names such as {@code a/b}, in the file's order. */
+    List<Element> at(String path) {
+        List<Element> found = List.of(this);
+        for (String step : path.split("/", -1)) {
+            found = found.stream().flatMap(each -> each.children(step).stream()).toList();
+        }
+        return found;
+    }
+
+    Optional<Element> last(String path) {
+        return at(path).stream().reduce((earlier, later) -> later);
+    }
+
+    /** Whether it has an attribute or a child of this name. */
+    boolean sets(String setting) {
+        return attributes.containsKey(setting) || !children(setting).isEmpty();
     }
 
     /** This element and all below it, in the file's order. */

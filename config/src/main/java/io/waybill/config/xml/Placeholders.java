@@ -47,6 +47,16 @@ final class Placeholders {
         return raw == null ? Optional.empty() : Optional.of(resolve(element.place(), attribute, raw));
     }
 
+    int number(Element element, String attribute, int least, int whenAbsent) throws ConfigException {
+        Optional<Text> text = attribute(element, attribute);
+        return text.isPresent() ? text.get().asNumberFrom(least) : whenAbsent;
+    }
+
+    boolean isTrue(Element element, String attribute, boolean whenAbsent) throws ConfigException {
+        Optional<Text> text = attribute(element, attribute);
+        return text.isPresent() ? text.get().asBoolean() : whenAbsent;
+    }
+
     Text resolve(Place place, String setting, String raw) throws ConfigException {
         String text = raw;
         for (int i = 0; i < MAX_SUBSTITUTIONS; i++) {

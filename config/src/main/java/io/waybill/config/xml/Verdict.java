@@ -22,7 +22,17 @@ enum Verdict {
             broker/destinationInterceptors broker/persistenceAdapter broker/persistenceFactory
             persistenceAdapter/kahaDB kahaDB/locker
             broker/destinationPolicy destinationPolicy/policyMap policyMap/policyEntries
-            policyMap/policyEntry policyEntries/policyEntry
+            policyMap/policyEntry policyEntries/policyEntry policyMap/defaultEntry defaultEntry/policyEntry
+            policyEntry/deadLetterStrategy deadLetterStrategy/individualDeadLetterStrategy
+            deadLetterStrategy/sharedDeadLetterStrategy sharedDeadLetterStrategy/deadLetterQueue deadLetterQueue/queue
+            policyEntry/subscriptionRecoveryPolicy subscriptionRecoveryPolicy/noSubscriptionRecoveryPolicy
+            subscriptionRecoveryPolicy/fixedCountSubscriptionRecoveryPolicy
+            subscriptionRecoveryPolicy/fixedSizedSubscriptionRecoveryPolicy
+            subscriptionRecoveryPolicy/timedSubscriptionRecoveryPolicy
+            subscriptionRecoveryPolicy/lastImageSubscriptionRecoveryPolicy
+            plugins/redeliveryPlugin redeliveryPlugin/redeliveryPolicyMap redeliveryPolicyMap/redeliveryPolicyMap
+            redeliveryPolicyMap/redeliveryPolicyEntries redeliveryPolicyEntries/redeliveryPolicy
+            redeliveryPolicyMap/defaultEntry defaultEntry/redeliveryPolicy
             policyEntry/pendingMessageLimitStrategy pendingMessageLimitStrategy/constantPendingMessageLimitStrategy
             broker/managementContext managementContext/managementContext
             broker/systemUsage systemUsage/systemUsage systemUsage/memoryUsage systemUsage/storeUsage
@@ -35,7 +45,22 @@ enum Verdict {
             broker@id broker@start broker@useShutdownHook broker@destroyApplicationContextOnStop
             broker@restartAllowed broker@persistent=true broker@useJmx=false broker@advisorySupport=false
             broker@schedulerSupport=false broker@deleteAllMessagesOnStartup=false
-            policyEntry@queue policyEntry@topic policyEntry@producerFlowControl=true
+            policyEntry@queue policyEntry@topic policyEntry@producerFlowControl=true policyEntry@memoryLimit
+            individualDeadLetterStrategy@queuePrefix individualDeadLetterStrategy@queueSuffix
+            individualDeadLetterStrategy@topicPrefix individualDeadLetterStrategy@topicSuffix
+            individualDeadLetterStrategy@useQueueForQueueMessages=true
+            individualDeadLetterStrategy@useQueueForTopicMessages=true
+            individualDeadLetterStrategy@destinationPerDurableSubscriber=false
+            individualDeadLetterStrategy@processExpired=true individualDeadLetterStrategy@processNonPersistent=false
+            sharedDeadLetterStrategy@processExpired=true sharedDeadLetterStrategy@processNonPersistent=false
+            sharedDeadLetterStrategy@deadLetterQueue queue@physicalName
+            fixedCountSubscriptionRecoveryPolicy@maximumSize fixedSizedSubscriptionRecoveryPolicy@maximumSize
+            fixedSizedSubscriptionRecoveryPolicy@useSharedBuffer=true timedSubscriptionRecoveryPolicy@recoverDuration
+            redeliveryPlugin@fallbackToDeadLetter=true redeliveryPlugin@sendToDlqIfMaxRetriesExceeded=true
+            redeliveryPolicy@queue redeliveryPolicy@topic redeliveryPolicy@maximumRedeliveries
+            redeliveryPolicy@initialRedeliveryDelay redeliveryPolicy@redeliveryDelay
+            redeliveryPolicy@useExponentialBackOff redeliveryPolicy@backOffMultiplier
+            redeliveryPolicy@maximumRedeliveryDelay redeliveryPolicy@useCollisionAvoidance=false
             constantPendingMessageLimitStrategy@limit=1000 managementContext@createConnector=false
             memoryUsage@percentOfJvmHeap=70 storeUsage@limit=100gb storeUsage@name tempUsage@limit=50gb
             """);
@@ -47,7 +72,7 @@ enum Verdict {
 
     /** Any other plugin may be a guard, for all that can be known without running it. */
     private static final Set<String> HARMLESS_PLUGINS = words("""
-            statisticsBrokerPlugin timeStampingBrokerPlugin loggingBrokerPlugin redeliveryPlugin
+            statisticsBrokerPlugin timeStampingBrokerPlugin loggingBrokerPlugin
             discardingDLQBrokerPlugin runtimeConfigurationPlugin traceBrokerPathPlugin
             connectionDotFilePlugin destinationDotFilePlugin
             """);

@@ -2,26 +2,47 @@ package io.waybill.config.yaml;
 
 import io.waybill.config.ConfigException;
 import io.waybill.config.settings.DestinationRule;
+import io.waybill.config.settings.PolicyDraft;
+import io.waybill.config.settings.RetryKeys;
 import io.waybill.config.settings.Text;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPattern;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Ordering;
 import io.waybill.core.policy.Overflow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /** One entry under {@code destinations}. */
 final class DestinationEntry {
 
-    private static final List<String> KEYS =
-            List.of("queue", "topic", "ordering", "delivery", "dead-letter", "memory-limit", "disk-limit", "overflow");
+    private static final List<String> KEYS = List.of(
+            "queue",
+            "topic",
+            "ordering",
+            "rebalance",
+            "retry",
+            "dead-letter",
+            "ack-timeout",
+            "delivery",
+            "retain",
+            "memory-limit",
+            "disk-limit",
+            "overflow");
 
     private static final Pattern WILDCARD_INSIDE_A_PART = Pattern.compile("[^.][*>]|[*>][^.]");
-    private static final Pattern NOT_IN_A_QUEUE_NAME = Pattern.compile("[*>,]|://");
 
-    private DestinationEntry() {}
+    private final Section entry;
+    private final List<Consumer<PolicyDraft>> edits = new ArrayList<>();
+
+    private DestinationEntry(Section entry) {
+        this.entry = entry;
+    }
 
     /** Gives one rule for each of the entry's comma-separated patterns. */
     static List<DestinationRule> read(Value value) throws ConfigException {
@@ -31,18 +52,61 @@ final class DestinationEntry {
         if (queues.isPresent() == topics.isPresent()) {
             throw value.place().error("each entry of destinations needs exactly one of the keys queue and topic");
         }
-        // These two have a single value so far, which is the default: they are checked, and change nothing.
-        entry.read("ordering", ordering -> ordering.oneOf(List.of("sticky")));
-        entry.read("delivery", delivery -> delivery.oneOf(List.of("at-least-once")));
-
         Destination.Kind kind = queues.isPresent() ? Destination.Kind.QUEUE : Destination.Kind.TOPIC;
-        Optional<Destination> deadLetter = entry.read("dead-letter", DestinationEntry::deadLetter);
-        Optional<Long> memoryLimit = entry.read("memory-limit", Value::limitBytes);
-        Optional<Long> diskLimit = entry.read("disk-limit", Value::limitBytes);
-        Optional<Overflow> overflow = entry.read("overflow", DestinationEntry::overflow);
+        DestinationEntry reader = new DestinationEntry(entry);
+        reader.readLimits();
+        reader.readOrder();
+        reader.readFailures();
+        reader.readHistory(kind);
         return queues.or(() -> topics).orElseThrow().stream()
-                .map(pattern -> new DestinationRule(kind, pattern, deadLetter, memoryLimit, diskLimit, overflow))
+                .map(pattern -> new DestinationRule(kind, pattern, reader.edits))
                 .toList();
+    }
+
+    private void readLimits() throws ConfigException {
+        take("memory-limit", Value::limitBytes, PolicyDraft::memoryLimitBytes);
+        take("disk-limit", Value::limitBytes, PolicyDraft::diskLimitBytes);
+        take("overflow", DestinationEntry::overflow, PolicyDraft::overflow);
+    }
+
+    private void readOrder() throws ConfigException {
+        Optional<Ordering> ordering = take("ordering", DestinationEntry::ordering, PolicyDraft::ordering);
+        boolean rebalance =
+                take("rebalance", Value::isTrue, PolicyDraft::rebalance).orElse(false);
+        if (rebalance && ordering.equals(Optional.of(Ordering.STRICT))) {
+            throw entry.placeOf("rebalance")
+                    .error(
+                            "rebalance is for sticky ordering; with strict, no group is tied to a consumer, so remove it");
+        }
+    }
+
+    private void readFailures() throws ConfigException {
+        take("dead-letter", value -> value.text().asQueue(), (draft, queue) -> draft.deadLetter(source -> queue));
+        take("ack-timeout", DestinationEntry::ackTimeoutMs, PolicyDraft::ackTimeoutMs);
+        boolean atMostOnce = take("delivery", DestinationEntry::isAtMostOnce, PolicyDraft::atMostOnce)
+                .orElse(false);
+        Optional<Optional<RetryKeys>> retry =
+                take("retry", RetrySection::read, (draft, keys) -> draft.retry(keys.orElse(null)));
+        if (atMostOnce && retry.flatMap(keys -> keys).isPresent()) {
+            throw entry.placeOf("retry")
+                    .error("retry cannot be combined with at-most-once, which never delivers a message again");
+        }
+    }
+
+    private void readHistory(Destination.Kind kind) throws ConfigException {
+        if (kind == Destination.Kind.QUEUE && entry.values().containsKey("retain")) {
+            throw entry.placeOf("retain")
+                    .error("retain is for topics; a queue keeps each message until it is consumed");
+        }
+        take("retain", RetainSection::read, (draft, retention) -> draft.retention(retention.orElse(null)));
+    }
+
+    /** Reads a key, and if it is present, notes the edit that applies it. */
+    private <T> Optional<T> take(String key, Section.Reading<T> reading, BiConsumer<PolicyDraft, T> apply)
+            throws ConfigException {
+        Optional<T> value = entry.read(key, reading);
+        value.ifPresent(present -> edits.add(draft -> apply.accept(draft, present)));
+        return value;
     }
 
     private static List<DestinationPattern> patterns(Value value) throws ConfigException {
@@ -65,13 +129,16 @@ final class DestinationEntry {
         return patterns;
     }
 
-    private static Destination deadLetter(Value value) throws ConfigException {
-        Text text = value.text();
-        String name = text.asName().replaceFirst("^queue://(?=.)", "");
-        if (NOT_IN_A_QUEUE_NAME.matcher(name).find()) {
-            throw text.mustBe("the name of one queue, without wildcards");
-        }
-        return Destination.queue(name);
+    private static Ordering ordering(Value value) throws ConfigException {
+        return Ordering.valueOf(value.oneOf(List.of("sticky", "strict")).toUpperCase(Locale.ROOT));
+    }
+
+    private static boolean isAtMostOnce(Value value) throws ConfigException {
+        return value.oneOf(List.of("at-least-once", "at-most-once")).equals("at-most-once");
+    }
+
+    private static long ackTimeoutMs(Value value) throws ConfigException {
+        return value.is("none") ? DestinationPolicy.UNLIMITED : value.text().asMillis();
     }
 
     private static Overflow overflow(Value value) throws ConfigException {

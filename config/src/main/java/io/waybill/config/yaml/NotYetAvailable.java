@@ -9,21 +9,11 @@ import java.util.List;
 final class NotYetAvailable {
 
     static final List<String> TOP_KEYS = List.of("trace", "network", "flows", "cluster");
-    static final List<String> DESTINATION_KEYS =
-            List.of("rebalance", "retry", "ack-timeout", "mediation", "forward", "home", "retain");
+    static final List<String> DESTINATION_KEYS = List.of("mediation", "forward", "home");
 
-    private static final List<String> VALUES = List.of("ordering: strict", "delivery: at-most-once");
-    private static final List<String> SCHEMES =
-            List.of("ssl", "nio+ssl", "stomp+ssl", "stomp+nio+ssl", "ws", "wss", "https");
+    private static final List<String> SCHEMES = List.of("ssl", "nio+ssl", "stomp+ssl", "stomp+nio+ssl", "wss", "https");
 
     private NotYetAvailable() {}
-
-    static void checkValue(Text text, String word) throws ConfigException {
-        String setting = text.setting() + ": " + word;
-        if (VALUES.contains(setting)) {
-            throw error(text.place(), setting);
-        }
-    }
 
     static void checkScheme(Text uri, String scheme) throws ConfigException {
         if (SCHEMES.contains(scheme)) {

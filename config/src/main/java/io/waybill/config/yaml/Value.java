@@ -48,7 +48,6 @@ record Value(Path file, String setting, Node node) {
     String oneOf(List<String> words) throws ConfigException {
         Text text = text();
         String word = text.value().toLowerCase(Locale.ROOT);
-        NotYetAvailable.checkValue(text, word);
         if (!words.contains(word)) {
             throw text.mustBe(String.join(" or ", words));
         }
@@ -56,8 +55,15 @@ record Value(Path file, String setting, Node node) {
     }
 
     long limitBytes() throws ConfigException {
-        Text text = text();
-        return text.value().equalsIgnoreCase("unlimited") ? DestinationPolicy.UNLIMITED : text.asBytes();
+        return is("unlimited") ? DestinationPolicy.UNLIMITED : text().asBytes();
+    }
+
+    boolean isTrue() throws ConfigException {
+        return text().asBoolean();
+    }
+
+    boolean is(String word) {
+        return node instanceof ScalarNode scalar && scalar.getValue().strip().equalsIgnoreCase(word);
     }
 
     /** A key with nothing under it, as when every item is commented out, is an empty list. */
@@ -100,7 +106,7 @@ record Value(Path file, String setting, Node node) {
         return new Section(values);
     }
 
-    private boolean isNull() {
+    boolean isNull() {
         return node.getTag().equals(Tag.NULL);
     }
 

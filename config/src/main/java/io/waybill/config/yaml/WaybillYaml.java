@@ -84,8 +84,8 @@ public final class WaybillYaml {
     private static Listener listener(Text text) throws ConfigException {
         String scheme = AddressUri.schemeOf(text).orElse("");
         NotYetAvailable.checkScheme(text, scheme);
-        Protocol protocol =
-                AddressUri.protocolOf(scheme).orElseThrow(() -> text.mustBe("tcp://HOST:PORT or stomp://HOST:PORT"));
+        Protocol protocol = AddressUri.protocolOf(scheme)
+                .orElseThrow(() -> text.mustBe("tcp://HOST:PORT, stomp://HOST:PORT or ws://HOST:PORT"));
         AddressUri uri = AddressUri.parse(text);
         List<Text> unknown = uri.unusedOptions();
         if (!unknown.isEmpty()) {

@@ -45,6 +45,7 @@ class WaybillYamlTest {
                 listeners:
                   - nio://my_host:1?wireFormat.maxFrameSize=1mb
                   - "stomp://[::1]"
+                  - ws://localhost
                 http: 0.0.0.0:2
                 limits: {memory: 8mb, disk: 10 GB}
                 """);
@@ -54,7 +55,8 @@ class WaybillYamlTest {
         assertThat(config.listeners())
                 .containsExactly(
                         new Listener(Protocol.OPENWIRE, "my_host", 1, OptionalInt.of(1 << 20)),
-                        new Listener(Protocol.STOMP, "::1", 61613));
+                        new Listener(Protocol.STOMP, "::1", 61613),
+                        new Listener(Protocol.STOMP_WEBSOCKET, "localhost", 61614));
         assertThat(config.http()).isEqualTo(new HttpAddress("0.0.0.0", 2));
         assertThat(config.limits()).isEqualTo(new BrokerLimits(8L << 20, 10L << 30));
         assertThat(config.warnings()).isEmpty();
@@ -159,7 +161,7 @@ class WaybillYamlTest {
         return Stream.of(
                 arguments("name: a\nlistners: []", 2, "unknown key 'listners'; did you mean 'listeners'?"),
                 arguments(entry + "memoryLimit: 1mb", 3, "did you mean 'memory-limit'?"),
-                arguments(entry + "retyr: {}", 3, "did you mean 'retry'? It is not available"),
+                arguments(entry + "hoem: b", 3, "did you mean 'home'? It is not available"),
                 arguments("limits: {ram: 1mb}", 1, "the keys here are memory, disk"),
                 arguments("name: a\n\nname: b", 3, "duplicate key 'name'; it is already set on line 1"),
                 arguments("name: [a]", 1, "name must be a single value, not a list"),
@@ -177,16 +179,28 @@ class WaybillYamlTest {
                 arguments("limits: {disk: 99999999999tb}", 1, "must be below"),
                 arguments("listeners: tcp://a:1", 1, "listeners must be a list"),
                 arguments("listeners: []", 1, "listeners is empty"),
-                arguments("listeners: ['a:1']", 1, "tcp://HOST:PORT or stomp://HOST:PORT"),
+                arguments("listeners: ['a:1']", 1, "stomp://HOST:PORT or ws://HOST:PORT"),
                 arguments("listeners: ['tcp://a:65536']", 1, "a port from 0 to 65535"),
                 arguments("listeners: ['tcp://a:1?needClientAuth=true']", 1, "unknown listener option"),
                 arguments("listeners:\n- tcp://a:1\n- stomp://a:1", 3, "two listeners use a:1"),
                 arguments("listeners: ['ssl://a:1']", 1, "'ssl://' is not available in this version"),
                 arguments("http: https://a:1", 1, "'https://' is not available in this version"),
                 arguments("cluster: {node: a}", 1, "'cluster' is not available in this version"),
-                arguments(entry + "retry: {attempts: 3}", 3, "'retry' is not available in this version"),
-                arguments(entry + "ordering: strict", 3, "'ordering: strict' is not available in this version"),
-                arguments(entry + "delivery: at-most-once", 3, "is not available in this version"),
+                arguments(entry + "mediation: scrub", 3, "'mediation' is not available in this version"),
+                arguments(entry + "ordering: strict\n    rebalance: true", 4, "rebalance is for sticky ordering"),
+                arguments(entry + "rebalance: maybe", 3, "rebalance must be true or false"),
+                arguments(entry + "retry: {}\n    delivery: at-most-once", 3, "cannot be combined with at-most-once"),
+                arguments(entry + "retry:", 3, "write {} for the defaults"),
+                arguments(entry + "retry: 3", 3, "'key: value' pairs (attempts, delay"),
+                arguments(entry + "retry: {attempts: 0}", 3, "attempts must be a whole number from 1"),
+                arguments(entry + "retry: {delay: 500}", 3, "with ms, s, m, h or d"),
+                arguments(entry + "retry: {multiplier: 0.5}", 3, "at least 1"),
+                arguments(entry + "retry: {delay: 1m, max-delay: 1s}", 3, "max-delay is shorter than delay"),
+                arguments(entry + "retry: {then: drop}", 3, "park or dead-letter"),
+                arguments(entry + "ack-timeout: 999999999999d", 3, "from 1ms to 3650d"),
+                arguments(entry + "retain: {count: 1}", 3, "retain is for topics"),
+                arguments("destinations: [{topic: a, retain: {}}]", 1, "retain needs a bound"),
+                arguments("destinations: [{topic: a, retain: {last: true, count: 2}}]", 1, "combined with count"),
                 arguments(entry + "overflow: wait", 3, "overflow must be block or fail or drop, not 'wait'"),
                 arguments(entry + "topic: a", 2, "exactly one of the keys queue and topic"),
                 arguments(entry + "dead-letter: dlq.*", 3, "the name of one queue"),

@@ -113,7 +113,8 @@ public final class Broker implements AutoCloseable {
                                 config.policies().anyStrict()));
                 addresses.add(uri("tcp", sockets.listen("OpenWire", listener.host(), listener.port(), protocol)));
             }
-            case STOMP -> LOG.info("STOMP is not available in this version, so port {} stays closed", listener.port());
+            case STOMP, STOMP_WEBSOCKET ->
+                LOG.info("STOMP is not available in this version, so port {} stays closed", listener.port());
         }
     }
 

@@ -1,0 +1,88 @@
+package io.waybill.config.settings;
+
+import static io.waybill.core.policy.DestinationPolicy.DEFAULT;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Ordering;
+import io.waybill.core.policy.Overflow;
+import io.waybill.core.policy.Retention;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** One destination's policy in the making. It starts as the defaults, and each matching rule writes over it. */
+public final class PolicyDraft {
+
+    private UnaryOperator<Destination> deadLetter = source -> DEFAULT.deadLetter();
+    private long memoryLimitBytes = DEFAULT.memoryLimitBytes();
+    private long diskLimitBytes = DEFAULT.diskLimitBytes();
+    private Overflow overflow = DEFAULT.overflow();
+    private Ordering ordering = DEFAULT.ordering();
+    private boolean rebalance = DEFAULT.rebalance();
+    private @Nullable RetryKeys retry;
+    private long ackTimeoutMs = DEFAULT.ackTimeoutMs();
+    private boolean atMostOnce = DEFAULT.atMostOnce();
+    private @Nullable Retention retention;
+
+    /** Takes a function, since the queue may be named after the destination that the message came from. */
+    public void deadLetter(UnaryOperator<Destination> deadLetter) {
+        this.deadLetter = deadLetter;
+    }
+
+    public void memoryLimitBytes(long memoryLimitBytes) {
+        this.memoryLimitBytes = memoryLimitBytes;
+    }
+
+    public void diskLimitBytes(long diskLimitBytes) {
+        this.diskLimitBytes = diskLimitBytes;
+    }
+
+    public void overflow(Overflow overflow) {
+        this.overflow = overflow;
+    }
+
+    public void ordering(Ordering ordering) {
+        this.ordering = ordering;
+    }
+
+    public void rebalance(boolean rebalance) {
+        this.rebalance = rebalance;
+    }
+
+    /** Null switches retrying off. */
+    public void retry(@Nullable RetryKeys keys) {
+        retry = keys == null || retry == null ? keys : keys.over(retry);
+    }
+
+    public void ackTimeoutMs(long ackTimeoutMs) {
+        this.ackTimeoutMs = ackTimeoutMs;
+    }
+
+    public void atMostOnce(boolean atMostOnce) {
+        this.atMostOnce = atMostOnce;
+    }
+
+    /** Null keeps no history. */
+    public void retention(@Nullable Retention retention) {
+        this.retention = retention;
+    }
+
+    boolean isStrict() {
+        return ordering == Ordering.STRICT;
+    }
+
+    /** Where rules contradict each other the promise wins: strict order over rebalancing, at-most-once over retry. */
+    DestinationPolicy finish(Destination destination) {
+        return new DestinationPolicy(
+                deadLetter.apply(destination),
+                memoryLimitBytes,
+                diskLimitBytes,
+                overflow,
+                ordering,
+                rebalance && !isStrict(),
+                retry == null || atMostOnce ? null : retry.finish(ordering),
+                ackTimeoutMs,
+                atMostOnce,
+                destination.isTopic() ? retention : null);
+    }
+}

@@ -1,0 +1,42 @@
+package io.waybill.config.yaml;
+
+import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
+
+import io.waybill.config.ConfigException;
+import io.waybill.core.policy.Retention;
+import java.util.List;
+import java.util.Optional;
+
+/** The value of {@code retain}. */
+final class RetainSection {
+
+    private static final List<String> KEYS = List.of("count", "age", "bytes", "last");
+
+    private RetainSection() {}
+
+    /** Empty for {@code none}. */
+    static Optional<Retention> read(Value value) throws ConfigException {
+        if (value.is("none")) {
+            return Optional.empty();
+        }
+        if (value.is("last")) {
+            return Optional.of(new Retention(1, UNLIMITED, UNLIMITED));
+        }
+        Section section = value.section(KEYS, List.of());
+        Optional<Long> count = section.read("count", each -> (long) each.text().asNumberFrom(1));
+        if (section.read("last", Value::isTrue).orElse(false)) {
+            if (count.isPresent()) {
+                throw section.placeOf("last").error("last means a count of 1, so it cannot be combined with count");
+            }
+            count = Optional.of(1L);
+        }
+        Retention retention = new Retention(
+                count.orElse(UNLIMITED),
+                section.read("age", age -> age.text().asMillis()).orElse(UNLIMITED),
+                section.read("bytes", bytes -> bytes.text().asBytes()).orElse(UNLIMITED));
+        if (retention.equals(new Retention(UNLIMITED, UNLIMITED, UNLIMITED))) {
+            throw value.place().error("retain needs a bound: count, age, bytes or last");
+        }
+        return Optional.of(retention);
+    }
+}

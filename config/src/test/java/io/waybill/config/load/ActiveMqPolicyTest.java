@@ -1,0 +1,162 @@
+package io.waybill.config.load;
+
+import static io.waybill.core.message.Destination.queue;
+import static io.waybill.core.message.Destination.topic;
+import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.waybill.config.BrokerConfig;
+import io.waybill.config.Flags;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Policies;
+import io.waybill.core.policy.Retention;
+import io.waybill.core.policy.RetryPolicy;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ActiveMqPolicyTest {
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void deadLetterQueuesAreSharedOrNamedAfterTheirSource() throws Exception {
+        BrokerConfig config = load(entries("""
+                <policyEntry queue=">"><deadLetterStrategy>
+                  <individualDeadLetterStrategy queuePrefix="DLQ." useQueueForQueueMessages="true"/>
+                </deadLetterStrategy></policyEntry>
+                <policyEntry topic=">"><deadLetterStrategy>
+                  <individualDeadLetterStrategy topicSuffix=".failed"/>
+                </deadLetterStrategy></policyEntry>
+                <policyEntry queue="bills, fines"><deadLetterStrategy><sharedDeadLetterStrategy>
+                  <deadLetterQueue><queue physicalName="unpaid"/></deadLetterQueue>
+                </sharedDeadLetterStrategy></deadLetterStrategy></policyEntry>
+                """));
+
+        assertThat(config.policies().of(queue("orders")).deadLetter()).isEqualTo(queue("DLQ.orders"));
+        assertThat(config.policies().of(topic("news")).deadLetter()).isEqualTo(queue("ActiveMQ.DLQ.Topic.news.failed"));
+        assertThat(config.policies().of(queue("fines")).deadLetter()).isEqualTo(queue("unpaid"));
+        assertThat(config.warnings()).isEmpty();
+    }
+
+    @Test
+    void theBestEntryCountsWholeAsInActiveMq() throws Exception {
+        Policies policies = load("""
+                <destinationPolicy><policyMap>
+                  <policyEntries><policyEntry queue="plain"/></policyEntries>
+                  <defaultEntry><policyEntry memoryLimit="2 mb"/></defaultEntry>
+                </policyMap></destinationPolicy>
+                """).policies();
+
+        assertThat(policies.of(topic("any")).memoryLimitBytes()).isEqualTo(2 << 20);
+        assertThat(policies.of(queue("plain"))).isEqualTo(DestinationPolicy.DEFAULT);
+    }
+
+    @Test
+    void aSettingThatTheXmlNeverUsesIsLeftToYaml() throws Exception {
+        Path xml = write(entries("<policyEntry queue='orders' memoryLimit='1kb'/>"));
+        Path yaml =
+                Files.writeString(folder.resolve("extras.yaml"), "destinations: [{queue: '>', dead-letter: failed}]");
+
+        DestinationPolicy policy =
+                ConfigLoader.load(List.of(xml, yaml), Flags.NONE).policies().of(queue("orders"));
+
+        assertThat(policy.memoryLimitBytes()).isEqualTo(1024);
+        assertThat(policy.deadLetter()).isEqualTo(queue("failed"));
+    }
+
+    @Test
+    void eachRecoveryPolicyBecomesARetention() throws Exception {
+        BrokerConfig config = load(entries(recovery(">", "<fixedCountSubscriptionRecoveryPolicy/>")
+                + recovery("sized", "<fixedSizedSubscriptionRecoveryPolicy maximumSize='2048'/>")
+                + recovery("timed", "<timedSubscriptionRecoveryPolicy recoverDuration='5000'/>")
+                + recovery("last", "<lastImageSubscriptionRecoveryPolicy/>")
+                + recovery("none", "<noSubscriptionRecoveryPolicy/>")));
+
+        assertThat(List.of("other", "sized", "timed", "last", "none"))
+                .map(name -> config.policies().of(topic(name)).retention())
+                .containsExactly(
+                        new Retention(100, UNLIMITED, UNLIMITED),
+                        new Retention(UNLIMITED, UNLIMITED, 2048),
+                        new Retention(UNLIMITED, 5000, UNLIMITED),
+                        new Retention(1, UNLIMITED, UNLIMITED),
+                        null);
+        assertThat(config.warnings()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            "" | 7 | [1000, 1000, 1000]
+            maximumRedeliveries='-1' | 2147483647 | [1000, 1000, 1000]
+            maximumRedeliveries='4' initialRedeliveryDelay='3000' redeliveryDelay='10000' | 5 | [3000, 10000, 10000]
+            useExponentialBackOff='true' | 7 | [1000, 5000, 25000]
+            useExponentialBackOff='true' backOffMultiplier='2' maximumRedeliveryDelay='3000' | 7 | [1000, 2000, 3000]
+            """)
+    void aRedeliveryPolicyKeepsItsAttemptsAndWaits(String attributes, int attempts, String waitsMs) throws Exception {
+        BrokerConfig config = load("""
+                <plugins><redeliveryPlugin fallbackToDeadLetter="true"><redeliveryPolicyMap><redeliveryPolicyMap>
+                  <redeliveryPolicyEntries><redeliveryPolicy queue="orders" %s/></redeliveryPolicyEntries>
+                  <defaultEntry><redeliveryPolicy maximumRedeliveries="0"/></defaultEntry>
+                </redeliveryPolicyMap></redeliveryPolicyMap></redeliveryPlugin></plugins>
+                """.formatted(attributes));
+
+        RetryPolicy retry =
+                Objects.requireNonNull(config.policies().of(queue("orders")).retry());
+        assertThat(retry.attempts()).isEqualTo(attempts);
+        assertThat(retry.then()).isEqualTo(RetryPolicy.Exhausted.DEAD_LETTER);
+        assertThat(IntStream.of(1, 2, 3).mapToObj(retry::delayAfterMs).toList()).hasToString(waitsMs);
+        assertThat(config.policies().of(queue("other")).retry())
+                .extracting("attempts")
+                .isEqualTo(1);
+        assertThat(config.warnings()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            queue='>.DLQ' memoryLimit='1mb'> | has > before its last part
+            memoryLimit='1mb'> | names no queue or topic
+            queue='a' memoryLimit='1mb' producerFlowControl='false'> | memoryLimit has no effect
+            queue='a'><deadLetterStrategy><discarding/></deadLetterStrategy> | <discarding>
+            queue='a'><deadLetterStrategy><sharedDeadLetterStrategy processExpired='false'/></deadLetterStrategy> | processExpired
+            topic='a'><subscriptionRecoveryPolicy><queryBased/></subscriptionRecoveryPolicy> | <queryBased>
+            """)
+    void whatIsNotAppliedDrawsAWarning(String entry, String warning) throws Exception {
+        BrokerConfig config = load(entries("\n<policyEntry " + entry + "</policyEntry>"));
+
+        assertThat(config.warnings()).anySatisfy(line -> assertThat(line).contains("activemq.xml:2: ", warning));
+        assertThat(config.policies().of(queue("a"))).isEqualTo(DestinationPolicy.DEFAULT);
+    }
+
+    @Test
+    void aBadValueIsNamedWithItsLine() {
+        assertThatThrownBy(
+                        () -> load(entries(recovery("a", "\n<timedSubscriptionRecoveryPolicy recoverDuration='1m'/>"))))
+                .hasMessageContaining("activemq.xml:2: recoverDuration must be a whole number");
+    }
+
+    private static String recovery(String topic, String policy) {
+        return "<policyEntry topic='" + topic + "'><subscriptionRecoveryPolicy>" + policy
+                + "</subscriptionRecoveryPolicy></policyEntry>";
+    }
+
+    private static String entries(String entries) {
+        return "<destinationPolicy><policyMap><policyEntries>" + entries
+                + "</policyEntries></policyMap></destinationPolicy>";
+    }
+
+    private BrokerConfig load(String inBroker) throws Exception {
+        return ConfigLoader.load(List.of(write(inBroker)), Flags.NONE);
+    }
+
+    private Path write(String inBroker) throws Exception {
+        return Files.writeString(folder.resolve("activemq.xml"), "<broker>" + inBroker + "</broker>");
+    }
+}
