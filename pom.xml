@@ -21,6 +21,7 @@
   <modules>
     <module>core</module>
     <module>store</module>
+    <module>trace</module>
     <module>socket</module>
     <module>openwire</module>
     <module>http</module>
@@ -49,6 +50,11 @@
       <dependency>
         <groupId>io.waybill</groupId>
         <artifactId>waybill-store</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-trace</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

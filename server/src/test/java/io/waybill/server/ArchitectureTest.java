@@ -25,11 +25,12 @@ class ArchitectureTest {
     private static final Map<String, List<String>> MAY_USE = Map.of(
             "core", List.of(),
             "store", List.of("core"),
+            "trace", List.of("core", "store"),
             "socket", List.of(),
             "openwire", List.of("core", "socket"),
-            "http", List.of("core"),
+            "http", List.of("core", "trace"),
             "config", List.of("core"),
-            "server", List.of("core", "store", "openwire", "http", "config"));
+            "server", List.of("core", "store", "trace", "openwire", "http", "config"));
 
     private static final String CORE = "io.waybill.core..";
 

@@ -1,0 +1,30 @@
+package io.waybill.trace;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.policy.DestinationPattern;
+import org.jspecify.annotations.Nullable;
+
+/** Which destinations a listing or a follower wants. A null {@code kind} stands for every kind. */
+public record DestinationFilter(Destination.@Nullable Kind kind, DestinationPattern names) {
+
+    public static final DestinationFilter ALL = parse(">");
+
+    /**
+     * Reads {@code orders.>}, {@code queue://orders.*} or {@code topic://prices}. A bare name matches every kind.
+     *
+     * @throws IllegalArgumentException if the pattern is malformed
+     */
+    public static DestinationFilter parse(String text) {
+        for (Destination.Kind kind : Destination.Kind.values()) {
+            String scheme = new Destination(kind, "").toString();
+            if (text.startsWith(scheme)) {
+                return new DestinationFilter(kind, DestinationPattern.parse(text.substring(scheme.length())));
+            }
+        }
+        return new DestinationFilter(null, DestinationPattern.parse(text));
+    }
+
+    public boolean matches(Destination destination) {
+        return (kind == null || kind == destination.kind()) && names.matches(destination.name());
+    }
+}

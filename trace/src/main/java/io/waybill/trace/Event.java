@@ -1,0 +1,30 @@
+package io.waybill.trace;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thing that happened to a message.
+ *
+ * @param event {@code sent}, {@code resent}, {@code refused}, {@code committed}, {@code rolled-back}, {@code
+ *     replayed}, {@code delivered}, {@code returned}, {@code failed}, {@code parked}, {@code rescheduled}, {@code
+ *     ack-staged}, {@code acknowledged}, {@code dead-lettered}, {@code redriven}, {@code moved}, {@code expired},
+ *     {@code purged}, {@code dropped}, {@code broker-restarted}, or {@code gap} where events are missing
+ * @param by a client, a consumer, an operator, or {@code broker}
+ * @param host the address that {@code by} connected from
+ * @param destination where it happened; null only for a gap
+ * @param messageId null for a gap, and in a feed for a message that is older than the trace
+ * @param attempt which delivery it belongs to, from 1; null if none, or if a feed does not know
+ * @param detail a few plain words more
+ */
+public record Event(
+        Instant time,
+        String broker,
+        String event,
+        String by,
+        @Nullable String host,
+        @Nullable String destination,
+        @Nullable String messageId,
+        @Nullable Integer attempt,
+        @Nullable String reason,
+        @Nullable String detail) {}

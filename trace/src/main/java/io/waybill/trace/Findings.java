@@ -1,0 +1,16 @@
+package io.waybill.trace;
+
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * The answer to a search.
+ *
+ * @param searchedSince how far back it looked: a message that is not listed was not seen since then, outside the gaps
+ * @param more whether there are, or may be, older matches than those listed
+ */
+public record Findings(Instant searchedSince, List<Gap> gaps, boolean more, List<FoundMessage> messages) {
+
+    /** A time for which the trace lacks events, and why. */
+    public record Gap(Instant from, Instant to, String cause) {}
+}
