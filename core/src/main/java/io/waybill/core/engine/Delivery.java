@@ -95,6 +95,10 @@ public final class Delivery implements Presentation {
         return deadLetter;
     }
 
+    public boolean isExpiredAt(long wallMs) {
+        return entry.expiresAtMs() != 0 && entry.expiresAtMs() <= wallMs;
+    }
+
     boolean wasSent() {
         return id != null;
     }

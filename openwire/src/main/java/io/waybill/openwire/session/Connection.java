@@ -86,10 +86,18 @@ final class Connection {
         } else if (command instanceof RemoveSubscriptionInfo info) {
             unsubscribe(info);
         } else if (command instanceof DestinationInfo info) {
-            throw Replies.unsupported(
-                    info.destination().isTemporary()
-                            ? "Temporary destinations"
-                            : "Commands that add or remove a destination");
+            createOrDelete(info);
+        }
+    }
+
+    private void createOrDelete(DestinationInfo info) throws Refusal {
+        if (!info.destination().isTemporary()) {
+            throw Replies.unsupported("Commands that add or remove a destination");
+        }
+        if (info.remove()) {
+            client.deleteTemporary(info.destination());
+        } else {
+            client.createTemporary(info.destination());
         }
     }
 

@@ -11,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Works out which deliveries a consumer means when it acknowledges, and which it had seen when it closes. */
-final class Consumer {
+final class Consumer implements Recipient {
 
     private final Subscriber subscriber;
     private boolean settlesOutOfOrder;
@@ -20,12 +20,8 @@ final class Consumer {
         this.subscriber = subscriber;
     }
 
-    Subscriber subscriber() {
-        return subscriber;
-    }
-
-    /** Returns whether the acknowledgement matched what is held. If not, it did no more than it certainly meant. */
-    boolean acknowledge(MessageAck ack, @Nullable Transaction transaction) {
+    @Override
+    public boolean acknowledge(MessageAck ack, @Nullable Transaction transaction) {
         // The first is looked up first, because the search goes on from where it last ended.
         Delivery first = ack.first() == null ? null : subscriber.find(ack.first());
         Delivery last = subscriber.find(ack.last());
@@ -41,7 +37,13 @@ final class Consumer {
             range = first == null ? List.of(last) : List.of(first, last);
         }
         switch (ack.kind()) {
-            case DELIVERED -> subscriber.received(last);
+            case DELIVERED -> {
+                if (isAnOldClientsExpiry(ack, last)) {
+                    subscriber.reject(range, Reason.EXPIRED, null);
+                } else {
+                    subscriber.received(last);
+                }
+            }
             case REDELIVERED -> subscriber.retriedLocally(range);
             case STANDARD, UNMATCHED -> subscriber.acknowledge(range, transaction);
             case INDIVIDUAL -> {
@@ -55,6 +57,17 @@ final class Consumer {
             }
         }
         return matches;
+    }
+
+    /**
+     * The 5.8 client has no EXPIRED acknowledgement. It reports the one message as delivered, without the first id that
+     * a real report has, and never settles it. That is only a hint, so the broker's clock has to agree.
+     */
+    private static boolean isAnOldClientsExpiry(MessageAck ack, Delivery delivery) {
+        return ack.first() == null
+                && ack.transaction() == null
+                && ack.count() == 1
+                && delivery.isExpiredAt(System.currentTimeMillis());
     }
 
     private static boolean namesOnlyItsLast(MessageAck ack) {
@@ -79,14 +92,19 @@ final class Consumer {
                 : Reason.REJECTED;
     }
 
-    /**
-     * Closes it, telling the engine how far its application got.
-     *
-     * @param lastDelivered the sequence of the last message handed to the application, which marks a position in the
-     *     order of dispatch and is not a maximum
-     * @param shared whether that is only the largest such value among several consumers
-     */
-    void close(long lastDelivered, boolean shared) {
+    @Override
+    public void pull(long timeoutMs) {
+        subscriber.pull(timeoutMs == 0 ? Subscriber.WAIT_FOREVER : Math.max(0, timeoutMs));
+    }
+
+    @Override
+    public void setPrefetch(int prefetch) {
+        subscriber.setPrefetch(prefetch);
+    }
+
+    /** Tells the engine how far the application got. */
+    @Override
+    public void close(long lastDelivered, boolean shared) {
         Delivery exact = null;
         Delivery lastNotAbove = null;
         long bound = lastDelivered == RemoveInfo.UNKNOWN ? Long.MAX_VALUE : lastDelivered;

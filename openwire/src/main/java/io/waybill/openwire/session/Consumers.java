@@ -2,7 +2,6 @@ package io.waybill.openwire.session;
 
 import io.waybill.core.engine.Client;
 import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Subscriber;
 import io.waybill.core.engine.Subscription;
 import io.waybill.core.engine.Transaction;
 import io.waybill.core.message.Destination;
@@ -15,7 +14,6 @@ import io.waybill.openwire.transport.Wire;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,14 +25,10 @@ final class Consumers {
 
     private static final int MAX_CONSUMERS = 50_000;
 
-    private static final String ADVISORY_PREFIX = "ActiveMQ.Advisory.";
-    private static final Set<String> TEMPORARY_DESTINATION_ADVISORIES =
-            Set.of(ADVISORY_PREFIX + "TempQueue", ADVISORY_PREFIX + "TempTopic");
-
     private final Client client;
     private final Transactions transactions;
     private final Wire wire;
-    private final Map<ConsumerId, Consumer> byId = new LinkedHashMap<>();
+    private final Map<ConsumerId, Recipient> byId = new LinkedHashMap<>();
 
     Consumers(Client client, Transactions transactions, Wire wire) {
         this.client = client;
@@ -44,19 +38,27 @@ final class Consumers {
 
     /** Failover can send the same ConsumerInfo twice, and the second changes nothing. */
     void add(ConsumerInfo info) throws Refusal {
-        Destination destination = info.destination();
-        if (destination.isTopic() && destination.name().startsWith(ADVISORY_PREFIX)) {
-            acceptOnlyTheDefaultAdvisoryConsumer(destination);
-            return;
-        }
         if (byId.containsKey(info.id())) {
             return;
         }
         if (byId.size() >= MAX_CONSUMERS) {
             throw new Refusal(Refusal.Kind.NO_ROOM, "A connection may have at most " + MAX_CONSUMERS + " consumers");
         }
+        byId.put(info.id(), open(info));
+    }
+
+    private Recipient open(ConsumerInfo info) throws Refusal {
+        Destination destination = info.destination();
+        if (TemporaryAdvisories.isAdvisory(destination)) {
+            if (!TemporaryAdvisories.serves(destination)
+                    || byId.values().stream().anyMatch(TemporaryAdvisories.class::isInstance)) {
+                throw Replies.unsupported("Advisory topics");
+            }
+            return new TemporaryAdvisories(client, info.id(), wire);
+        }
+        var dispatches = new Dispatches(info.id(), destination, wire);
         if (info.browser()) {
-            throw Replies.unsupported("Browsers");
+            return new Browse(client, info, dispatches);
         }
         var subscription = new Subscription(
                 info.id().toString(),
@@ -68,23 +70,14 @@ final class Consumers {
                 info.exclusive(),
                 info.noLocal(),
                 info.retroactive());
-        Subscriber subscriber = client.subscribe(subscription, new Dispatches(info.id(), destination, wire));
-        byId.put(info.id(), new Consumer(subscriber));
-    }
-
-    /** Every connection watches for temporary destinations. There are none, so there is nothing to tell it. */
-    private static void acceptOnlyTheDefaultAdvisoryConsumer(Destination destination) throws Refusal {
-        if (!TEMPORARY_DESTINATION_ADVISORIES.containsAll(
-                List.of(destination.name().split(",", -1)))) {
-            throw Replies.unsupported("Advisory topics");
-        }
+        return new Consumer(client.subscribe(subscription, dispatches));
     }
 
     void acknowledge(MessageAck ack) throws Refusal {
         // The other kinds take effect at once, and may well name a transaction that has ended.
         boolean settles = ack.kind() == MessageAck.Kind.STANDARD || ack.kind() == MessageAck.Kind.INDIVIDUAL;
         Transaction transaction = settles ? transactions.find(ack.transaction()) : null;
-        Consumer consumer = byId.get(ack.consumer());
+        Recipient consumer = byId.get(ack.consumer());
         if (consumer != null && consumer.acknowledge(ack, transaction)) {
             return;
         }
@@ -98,23 +91,22 @@ final class Consumers {
     }
 
     void pull(MessagePull pull) {
-        Consumer consumer = byId.get(pull.consumer());
+        Recipient consumer = byId.get(pull.consumer());
         if (consumer != null) {
-            long timeoutMs = pull.timeoutMs();
-            consumer.subscriber().pull(timeoutMs == 0 ? Subscriber.WAIT_FOREVER : Math.max(0, timeoutMs));
+            consumer.pull(pull.timeoutMs());
         }
     }
 
     /** After a failover a consumer may come back with a prefetch of 0, and ask for its own once it is ready. */
     void setPrefetch(ConsumerControl control) {
-        Consumer consumer = byId.get(control.consumer());
+        Recipient consumer = byId.get(control.consumer());
         if (consumer != null) {
-            consumer.subscriber().setPrefetch(Math.max(0, control.prefetch()));
+            consumer.setPrefetch(Math.max(0, control.prefetch()));
         }
     }
 
     void close(ConsumerId id, long lastDelivered) {
-        Consumer consumer = byId.remove(id);
+        Recipient consumer = byId.remove(id);
         if (consumer != null) {
             consumer.close(lastDelivered, false);
         }
@@ -122,9 +114,14 @@ final class Consumers {
 
     /** For a session or a connection, which reports only the largest {@code lastDelivered} among its consumers. */
     void closeAll(Predicate<ConsumerId> which, long lastDelivered) {
-        List<Consumer> closing =
+        List<Recipient> closing =
                 byId.keySet().stream().filter(which).map(byId::get).toList();
         byId.keySet().removeIf(which);
-        closing.forEach(consumer -> consumer.close(lastDelivered, closing.size() > 1));
+        // A browser's position counts in that value, but the connection's own advisory consumer has none.
+        boolean shared = closing.stream()
+                        .filter(each -> !(each instanceof TemporaryAdvisories))
+                        .count()
+                > 1;
+        closing.forEach(consumer -> consumer.close(lastDelivered, shared));
     }
 }

@@ -1,6 +1,7 @@
 package io.waybill.openwire.session;
 
 import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.Presentation;
 import io.waybill.core.engine.SubscriberLink;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -10,7 +11,7 @@ import io.waybill.openwire.codec.Id.ConsumerId;
 import io.waybill.openwire.codec.Outbound;
 import io.waybill.openwire.transport.Wire;
 
-/** Sends a consumer its deliveries, with the fields and properties that ActiveMQ Classic would have added. */
+/** Sends a consumer or a browser its messages, with the fields and properties that ActiveMQ Classic would have added. */
 final class Dispatches implements SubscriberLink {
 
     private static final String REDELIVERY_DELAY = "redeliveryDelay";
@@ -29,6 +30,15 @@ final class Dispatches implements SubscriberLink {
 
     @Override
     public void deliver(Delivery delivery, Message stored) {
+        send(delivery, stored);
+    }
+
+    @Override
+    public void nothingPulled() {
+        sendEmpty();
+    }
+
+    void send(Presentation delivery, Message stored) {
         Delivery.DeadLetter deadLetter = delivery.deadLetter();
         Message message = deadLetter == null ? stored : asDeadLetter(stored, delivery.destination(), deadLetter);
         if (delivery.redeliveries() > 0) {
@@ -46,8 +56,7 @@ final class Dispatches implements SubscriberLink {
                 null));
     }
 
-    @Override
-    public void nothingPulled() {
+    void sendEmpty() {
         wire.send(new Outbound.EmptyDispatch(consumer, destination));
     }
 

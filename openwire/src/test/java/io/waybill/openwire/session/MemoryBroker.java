@@ -8,8 +8,11 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.EngineSettings;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.message.Destination;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Policies;
 import io.waybill.core.port.Clock;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.port.SegmentStore;
@@ -23,7 +26,10 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -34,17 +40,17 @@ final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseabl
     private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
     private final EventLoop loop = group.next();
     private final Map<Long, LogRecord> records = new ConcurrentHashMap<>();
+    private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
     private final Engine engine;
     private final InetSocketAddress address;
 
     MemoryBroker() {
+        this(destination -> DestinationPolicy.DEFAULT);
+    }
+
+    MemoryBroker(Policies policies) {
         var settings = new EngineSettings(
-                "test",
-                "test-id",
-                destination -> DestinationPolicy.DEFAULT,
-                new BrokerLimits(64 << 20, Long.MAX_VALUE),
-                warning -> {},
-                text -> {
+                "test", "test-id", policies, new BrokerLimits(64 << 20, Long.MAX_VALUE), warning -> {}, text -> {
                     throw new IllegalArgumentException("Selectors are not available here");
                 });
         engine = Engine.start(settings, new BrokerState(ByteBuffer::allocate), this, this, this);
@@ -60,7 +66,7 @@ final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseabl
                 .syncUninterruptibly()
                 .channel()
                 .localAddress();
-        var unused = loop.scheduleWithFixedDelay(engine::turn, 0, 5, TimeUnit.MILLISECONDS);
+        var unused = loop.scheduleWithFixedDelay(() -> run(() -> {}), 0, 5, TimeUnit.MILLISECONDS);
     }
 
     InetSocketAddress address() {
@@ -71,11 +77,32 @@ final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseabl
         return List.copyOf(records.values());
     }
 
+    /** Returns how many dead letters were moved. */
+    long redrive(Destination deadLetterQueue) {
+        var moved = new CompletableFuture<Long>();
+        onEngineThread(() -> {
+            try {
+                engine.operator().redrive(deadLetterQueue, null, "test", result -> moved.complete(result.moved()));
+            } catch (Refusal refusal) {
+                moved.completeExceptionally(refusal);
+            }
+        });
+        return moved.join();
+    }
+
     private void onEngineThread(Runnable task) {
-        loop.execute(() -> {
+        loop.execute(() -> run(task));
+    }
+
+    /** What throws here would stop a real broker, so it drops every client and fails the test. */
+    private void run(Runnable task) {
+        try {
             task.run();
             engine.turn();
-        });
+        } catch (RuntimeException | AssertionError e) {
+            failures.add(e);
+            var unused = group.shutdownGracefully(0, 0, TimeUnit.SECONDS);
+        }
     }
 
     @Override
@@ -120,5 +147,8 @@ final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseabl
     @Override
     public void close() {
         group.shutdownGracefully(0, 30, TimeUnit.SECONDS).syncUninterruptibly();
+        if (!failures.isEmpty()) {
+            throw new AssertionError("The engine's thread failed", failures.peek());
+        }
     }
 }

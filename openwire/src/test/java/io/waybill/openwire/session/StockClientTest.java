@@ -3,6 +3,7 @@ package io.waybill.openwire.session;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.waybill.core.message.Destination;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
@@ -17,8 +18,10 @@ import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.ActiveMQSession;
 import org.apache.activemq.ActiveMQXAConnectionFactory;
 import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.command.ActiveMQTempQueue;
 import org.apache.activemq.command.ActiveMQTextMessage;
 import org.apache.activemq.command.ActiveMQTopic;
+import org.apache.activemq.command.DestinationInfo;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -156,9 +159,55 @@ class StockClientTest {
     }
 
     @Test
+    void aRedrivenMessageKeepsItsIdAndPassesTheAuditOfAClientThatHasSeenIt() throws JMSException {
+        // Only a failover client audits, and it remembers what it has consumed from each queue.
+        var factory = new ActiveMQConnectionFactory("failover:(" + url("") + ")");
+        factory.getRedeliveryPolicy().setMaximumRedeliveries(0);
+        var connection = (ActiveMQConnection) factory.createConnection();
+        connections.add(connection);
+        connection.start();
+        Session session = connection.createSession(true, Session.SESSION_TRANSACTED);
+        MessageConsumer consumer = session.createConsumer(QUEUE);
+        send(QUEUE, "a");
+        String id = receive(consumer, "a").getJMSMessageID();
+
+        for (int redrive = 1; redrive <= 2; redrive++) {
+            session.rollback();
+            session.createProducer(null).close(); // Returns once the broker has read the poison ack.
+            assertThat(broker.redrive(Destination.queue("ActiveMQ.DLQ"))).isEqualTo(1);
+
+            ActiveMQTextMessage again = receive(consumer, "a");
+            assertThat(again.getJMSMessageID()).isEqualTo(id);
+            assertThat(again.getJMSDestination()).isEqualTo(QUEUE);
+            assertThat(again.getJMSRedelivered()).isFalse();
+        }
+        session.commit();
+        consumer.close();
+
+        send(QUEUE, "b");
+        receive(session("").createConsumer(QUEUE), "b");
+    }
+
+    @Test
+    void aTemporaryNameThatClientsCannotParseDoesNotReachThem() throws Exception {
+        Session bystander = session("");
+        var info = new DestinationInfo();
+        info.setDestination(new ActiveMQTempQueue("c:1") {
+            @Override
+            public String getPhysicalName() {
+                return "c:1?a=%%";
+            }
+        });
+
+        connect("jms.watchTopicAdvisories=false").syncSendPacket(info);
+
+        send(QUEUE, "a");
+        receive(bystander.createConsumer(QUEUE), "a");
+    }
+
+    @Test
     void whatIsNotOfferedIsRefusedByName() throws JMSException {
         Session session = session("");
-        assertThatThrownBy(session::createTemporaryQueue).hasMessageContaining("Temporary destinations");
         assertThatThrownBy(() -> session.createConsumer(new ActiveMQTopic("ActiveMQ.Advisory.Connection")))
                 .hasMessageContaining("Advisory topics");
 

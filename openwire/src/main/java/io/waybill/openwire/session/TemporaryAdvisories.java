@@ -1,0 +1,111 @@
+package io.waybill.openwire.session;
+
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.TemporaryListener;
+import io.waybill.core.engine.Transaction;
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.openwire.codec.Command.DestinationInfo;
+import io.waybill.openwire.codec.Command.MessageAck;
+import io.waybill.openwire.codec.Id.ConsumerId;
+import io.waybill.openwire.codec.Outbound;
+import io.waybill.openwire.transport.Wire;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The consumer by which a connection hears of temporary destinations; it refuses to send to any other. Its prefetch is
+ * ignored, because an advisory that was held back would be overtaken by the request that names the destination.
+ */
+final class TemporaryAdvisories implements Recipient, TemporaryListener {
+
+    private static final String PREFIX = "ActiveMQ.Advisory.";
+    private static final Destination QUEUES = Destination.topic(PREFIX + "TempQueue");
+    private static final Destination TOPICS = Destination.topic(PREFIX + "TempTopic");
+
+    /** A client that falls this far behind is disconnected. The stock ones acknowledge every 751. */
+    private static final int MAX_UNACKNOWLEDGED = 250_000;
+
+    private final Client client;
+    private final ConsumerId consumer;
+    private final Wire wire;
+    private long sent;
+    private int unacknowledged;
+    private boolean open = true;
+
+    TemporaryAdvisories(Client client, ConsumerId consumer, Wire wire) {
+        this.client = client;
+        this.consumer = consumer;
+        this.wire = wire;
+        client.watchTemporaries(this);
+    }
+
+    static boolean isAdvisory(Destination destination) {
+        return destination.isTopic() && destination.name().startsWith(PREFIX);
+    }
+
+    /** Whether it is the pair of topics to which every connection subscribes by itself. */
+    static boolean serves(Destination destination) {
+        return Set.copyOf(List.of(destination.name().split(",", -1))).equals(Set.of(QUEUES.name(), TOPICS.name()));
+    }
+
+    @Override
+    public void changed(Destination destination, String ownerConnectionId, boolean exists) {
+        // A client parses what follows a question mark as options, and drops its connection if that fails.
+        if (!open || destination.name().contains("?")) {
+            return;
+        }
+        if (++unacknowledged > MAX_UNACKNOWLEDGED) {
+            wire.turnAway("it has left " + MAX_UNACKNOWLEDGED + " advisories unacknowledged");
+            return;
+        }
+        long nowMs = System.currentTimeMillis();
+        Message message = advisory(destination.isTopic() ? TOPICS : QUEUES, ++sent);
+        var change = new DestinationInfo(ownerConnectionId, destination, !exists);
+        wire.send(new Outbound.MessageDispatch(consumer, message, sent, 0, false, nowMs, nowMs, null, change));
+    }
+
+    private Message advisory(Destination topic, long sequence) {
+        return new Message(
+                new MessageId(consumer.toString(), sequence),
+                topic,
+                false,
+                0,
+                0,
+                0,
+                null,
+                0,
+                null,
+                null,
+                "Advisory",
+                null,
+                Message.NO_BYTES,
+                Message.NO_BYTES,
+                Body.NONE);
+    }
+
+    @Override
+    public boolean acknowledge(MessageAck ack, @Nullable Transaction transaction) {
+        unacknowledged = Math.max(0, unacknowledged - Math.max(1, ack.count()));
+        return true;
+    }
+
+    @Override
+    public void pull(long timeoutMs) {
+        // Nothing is ever held back.
+    }
+
+    @Override
+    public void setPrefetch(int prefetch) {
+        // Ignored, like the first one.
+    }
+
+    @Override
+    public void close(long lastDelivered, boolean shared) {
+        open = false;
+        client.watchTemporaries(null);
+    }
+}
