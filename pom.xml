@@ -26,6 +26,7 @@
     <module>openwire</module>
     <module>http</module>
     <module>config</module>
+    <module>selector</module>
     <module>server</module>
     <module>tests/simulation</module>
     <module>tests/compatibility</module>
@@ -75,6 +76,11 @@
       <dependency>
         <groupId>io.waybill</groupId>
         <artifactId>waybill-config</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-selector</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -30,7 +30,8 @@ class ArchitectureTest {
             "openwire", List.of("core", "socket"),
             "http", List.of("core", "trace"),
             "config", List.of("core"),
-            "server", List.of("core", "store", "trace", "openwire", "http", "config"));
+            "selector", List.of("core"),
+            "server", List.of("core", "store", "trace", "openwire", "http", "config", "selector"));
 
     private static final String CORE = "io.waybill.core..";
 
@@ -120,7 +121,7 @@ class ArchitectureTest {
     void onlyTheDemoUsesActiveMqsClient() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("io.waybill.server.demo..")
+                .resideOutsideOfPackages("io.waybill.server.demo..", "io.waybill.selector..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.apache.activemq..", "jakarta.jms..")

@@ -6,6 +6,7 @@ import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.EngineSettings;
 import io.waybill.http.HttpServer;
 import io.waybill.openwire.OpenWireProtocol;
+import io.waybill.selector.JmsSelectors;
 import io.waybill.store.LocalStore;
 import io.waybill.store.StoreFailure;
 import java.io.IOException;
@@ -80,9 +81,12 @@ public final class Broker implements AutoCloseable {
 
     private Engine startEngine(BrokerConfig config, Storage opened) {
         EngineSettings settings = new EngineSettings(
-                config.name(), "ID:" + UUID.randomUUID(), config.policies(), config.limits(), LOG::warn, text -> {
-                    throw new IllegalArgumentException("Selectors are not available here");
-                });
+                config.name(),
+                "ID:" + UUID.randomUUID(),
+                config.policies(),
+                config.limits(),
+                LOG::warn,
+                new JmsSelectors());
         engineThread.readClock();
         Engine started = Engine.start(settings, opened.state, opened.store.log(), opened.store, engineThread);
         LOG.info(

@@ -1,0 +1,33 @@
+package io.waybill.selector;
+
+import io.waybill.core.message.Message;
+import io.waybill.core.port.Selector;
+import org.apache.activemq.artemis.selector.filter.BooleanExpression;
+import org.apache.activemq.artemis.selector.filter.ComparisonExpression;
+import org.apache.activemq.artemis.selector.filter.FilterException;
+
+/** A parsed selector. */
+record CompiledSelector(BooleanExpression condition) implements Selector {
+
+    static Selector of(String source, boolean convertsStrings) {
+        // The library's arithmetic nodes read this switch as they are made.
+        if (convertsStrings) {
+            ComparisonExpression.CONVERT_STRING_EXPRESSIONS.set(true);
+        }
+        try {
+            return new CompiledSelector(new Grammar(new Tokens(source), convertsStrings).selector());
+        } finally {
+            ComparisonExpression.CONVERT_STRING_EXPRESSIONS.remove();
+        }
+    }
+
+    @Override
+    public boolean matches(Message message, int redeliveries) {
+        try {
+            return condition.matches(new Identifiers(message, redeliveries));
+        } catch (FilterException | RuntimeException noValue) {
+            // Such as arithmetic on text, which the library reports with a bare RuntimeException.
+            return false;
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package io.waybill.selector;
+
+import io.waybill.core.port.Selector;
+import io.waybill.core.port.Selectors;
+
+/** The selector language of JMS. The library's classes load at the first selector, not with this one. */
+public final class JmsSelectors implements Selectors {
+
+    static final int MAX_CHARS = 65_536;
+
+    @Override
+    public Selector compile(String text) {
+        boolean convertsStrings = text.startsWith(CONVERT_STRINGS);
+        String source = convertsStrings ? text.substring(CONVERT_STRINGS.length()) : text;
+        if (source.length() > MAX_CHARS) {
+            throw new IllegalArgumentException(
+                    "The selector has " + source.length() + " characters, and the limit is " + MAX_CHARS);
+        }
+        return source.isBlank() ? (message, redeliveries) -> true : CompiledSelector.of(source, convertsStrings);
+    }
+}
