@@ -28,9 +28,14 @@ final class CheckpointSchedule {
         ticks = Math.min(ticks + 1, TICKS_BETWEEN);
     }
 
+    /** The files may hold this much that the backlogs no longer count, or never did. */
+    void mayHold(long bytes) {
+        mostHeld = Math.max(mostHeld, bytes);
+    }
+
     /** If it says yes, it takes the checkpoint as begun. */
     boolean claim(long entries, long heldBytes, long writtenBytes, boolean diskFull) {
-        mostHeld = Math.max(mostHeld, heldBytes);
+        mayHold(heldBytes);
         long cost = entries * ENTRY_BYTES;
         boolean longReplay = writtenBytes - writtenAtLast >= Math.max(SEGMENTS_BETWEEN * segmentBytes, cost);
         boolean muchToFree = moreToFree || mostHeld - heldBytes >= Math.max(segmentBytes, cost);

@@ -4,6 +4,7 @@ import io.waybill.core.port.CommitLog;
 import io.waybill.core.port.SegmentStore;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.state.BrokerState;
+import io.waybill.core.state.Entry;
 import io.waybill.core.state.Snapshot;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.format.DamagedStoreException;
@@ -64,6 +65,9 @@ public final class LocalStore implements SegmentStore, Closeable {
                 new LogWriter(disk, segments, spares, segmentBytes, new Recovery(disk, state, segments).run(spares));
         this.log = new LocalLog(writer, around);
         this.entries = state.totals().entries();
+        // The last process may have ended between a drain and the checkpoint that would have freed its segments.
+        schedule.mayHold(
+                segments.list().stream().mapToLong(each -> each.fileBytes).sum());
         measureSpace();
     }
 
@@ -110,6 +114,7 @@ public final class LocalStore implements SegmentStore, Closeable {
     public void checkpoint(Snapshot snapshot, Runnable done) {
         long needed = entries * CheckpointSchedule.ENTRY_BYTES + segmentBytes;
         boolean urgent = isNearlyFull();
+        schedule.mayHold(stagedBytes(snapshot));
         log.append(
                 List.of(),
                 () -> around.upkeep().execute(() -> {
@@ -153,6 +158,15 @@ public final class LocalStore implements SegmentStore, Closeable {
         } finally {
             reader.close();
         }
+    }
+
+    /** A rollback makes these dead without any backlog having counted them. */
+    private static long stagedBytes(Snapshot snapshot) {
+        return snapshot.tables().transactions().stream()
+                .flatMap(transaction -> transaction.staged().stream())
+                .filter(staged -> staged.entry().has(Entry.ON_DISK))
+                .mapToLong(staged -> staged.entry().size())
+                .sum();
     }
 
     private boolean isNearlyFull() {
