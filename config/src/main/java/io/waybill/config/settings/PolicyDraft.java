@@ -21,6 +21,7 @@ public final class PolicyDraft {
     private boolean rebalance = DEFAULT.rebalance();
     private @Nullable RetryKeys retry;
     private long ackTimeoutMs = DEFAULT.ackTimeoutMs();
+    private long stallAfterMs = DEFAULT.stallAfterMs();
     private boolean atMostOnce = DEFAULT.atMostOnce();
     private @Nullable Retention retention;
 
@@ -58,6 +59,10 @@ public final class PolicyDraft {
         this.ackTimeoutMs = ackTimeoutMs;
     }
 
+    public void stallAfterMs(long stallAfterMs) {
+        this.stallAfterMs = stallAfterMs;
+    }
+
     public void atMostOnce(boolean atMostOnce) {
         this.atMostOnce = atMostOnce;
     }
@@ -83,6 +88,7 @@ public final class PolicyDraft {
                 retry == null || atMostOnce ? null : retry.finish(ordering),
                 ackTimeoutMs,
                 atMostOnce,
-                destination.isTopic() ? retention : null);
+                destination.isTopic() ? retention : null,
+                stallAfterMs);
     }
 }

@@ -29,6 +29,7 @@ final class DestinationEntry {
             "retry",
             "dead-letter",
             "ack-timeout",
+            "stall-after",
             "delivery",
             "retain",
             "memory-limit",
@@ -82,7 +83,8 @@ final class DestinationEntry {
 
     private void readFailures() throws ConfigException {
         take("dead-letter", value -> value.text().asQueue(), (draft, queue) -> draft.deadLetter(source -> queue));
-        take("ack-timeout", DestinationEntry::ackTimeoutMs, PolicyDraft::ackTimeoutMs);
+        take("ack-timeout", DestinationEntry::timeLimitMs, PolicyDraft::ackTimeoutMs);
+        take("stall-after", DestinationEntry::timeLimitMs, PolicyDraft::stallAfterMs);
         boolean atMostOnce = take("delivery", DestinationEntry::isAtMostOnce, PolicyDraft::atMostOnce)
                 .orElse(false);
         Optional<Optional<RetryKeys>> retry =
@@ -137,7 +139,7 @@ final class DestinationEntry {
         return value.oneOf(List.of("at-least-once", "at-most-once")).equals("at-most-once");
     }
 
-    private static long ackTimeoutMs(Value value) throws ConfigException {
+    private static long timeLimitMs(Value value) throws ConfigException {
         return value.is("none") ? DestinationPolicy.UNLIMITED : value.text().asMillis();
     }
 

@@ -70,7 +70,7 @@ final class Bodies {
     void load(Entry entry, BooleanSupplier wanted, Consumer<@Nullable Content> then) {
         LogRecord stored = (entry.has(Entry.ON_DISK) ? cache : memory).get(entry.message());
         if (stored != null && entry.note() == 0) {
-            then.accept(Content.of(stored, null, brokerId));
+            then.accept(Content.of(entry, stored, null, brokerId));
         } else {
             journal.await(entry.lastRecord());
             toRead.add(new Read(entry, wanted, then));
@@ -116,6 +116,6 @@ final class Bodies {
         if (stored == null || (entry.note() != 0 && note == null)) {
             throw new IllegalStateException("the store no longer has message " + entry.message());
         }
-        read.then().accept(Content.of(stored, note, brokerId));
+        read.then().accept(Content.of(entry, stored, note, brokerId));
     }
 }

@@ -56,11 +56,14 @@ final class Capacity {
         return onDisk && exceeds(totals.diskBytes() + staged, bytes, brokerDiskBytes) ? Limit.BROKER_DISK : null;
     }
 
-    /** Whether a commit that adds this much must wait. */
-    boolean blocks(Dispatcher target, long durableBytes, long volatileBytes, boolean heedBrokerLimit) {
-        return target.policy.overflow() == Overflow.BLOCK
-                && ((durableBytes > 0 && reached(target, true, heedBrokerLimit, 0, durableBytes) != null)
-                        || (volatileBytes > 0 && reached(target, false, false, 0, volatileBytes) != null));
+    /** The limit at which a commit that adds this much must wait. */
+    @Nullable
+    Limit blocking(Dispatcher target, long durableBytes, long volatileBytes, boolean heedBrokerLimit) {
+        if (target.policy.overflow() != Overflow.BLOCK) {
+            return null;
+        }
+        Limit limit = durableBytes > 0 ? reached(target, true, heedBrokerLimit, 0, durableBytes) : null;
+        return limit == null && volatileBytes > 0 ? reached(target, false, false, 0, volatileBytes) : limit;
     }
 
     String explain(Dispatcher target, Limit limit) {

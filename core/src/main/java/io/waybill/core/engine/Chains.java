@@ -22,6 +22,7 @@ final class Chains {
         join(group, before, position);
         join(group, position, after);
         lastInserted = position;
+        group.waiting++;
     }
 
     boolean contains(long position) {
@@ -31,6 +32,7 @@ final class Chains {
     void remove(Group group, long position) {
         join(group, entries.previous(position), entries.next(position));
         entries.setPrevious(position, Entries.UNLINKED);
+        group.waiting--;
         if (lastInserted == position) {
             lastInserted = NONE;
         }

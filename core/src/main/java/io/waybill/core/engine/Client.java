@@ -23,16 +23,22 @@ public final class Client {
 
     static final int MAX_OPEN_TRANSACTIONS = 10_000;
 
+    /** Why its sends wait, and since when. */
+    record Blockage(Destination destination, String why, long sinceMs) {}
+
     final Engine engine;
     final ClientInfo info;
     final long actor;
     final Outbox outbox;
+    final long connectedAtMs;
 
     private final ClientLink link;
     private final List<Subscriber> subscribers = new ArrayList<>();
     private final List<Browser> browsers = new ArrayList<>();
     private final Set<Transaction> transactions = new LinkedHashSet<>();
     private final BlockedRequests blocked = new BlockedRequests();
+    private @Nullable Blockage blockage;
+    private long sent;
     private long lastHardRecord;
     private boolean open = true;
     private boolean outranLog;
@@ -43,6 +49,7 @@ public final class Client {
         this.info = info;
         this.link = link;
         this.actor = actor;
+        this.connectedAtMs = engine.clock.wallMs();
         this.outbox = new Outbox(engine.gate, link, this::wakeSubscribers);
     }
 
@@ -62,6 +69,7 @@ public final class Client {
             refuse(reply, closed());
             return;
         }
+        sent++;
         Intake intake = new Intake(this, message, transaction, confirm, reply);
         if (transaction == null) {
             admit(
@@ -93,7 +101,9 @@ public final class Client {
         Selector selector = engine.dispatchers.compile(subscription.selector());
         long before = engine.journal.lastSequence();
         Dispatcher dispatcher = engine.subscriptions.open(this, subscription, selector != null);
-        if (engine.journal.lastSequence() != before
+        // An existing durable subscription may have been made a moment ago, on a connection that broke.
+        boolean created = engine.journal.lastSequence() != before;
+        if ((created || subscription.durableName() != null)
                 && dispatcher.backlog.definition().isDurable()) {
             dependOnLog();
         }
@@ -141,7 +151,7 @@ public final class Client {
     /** Deletes one of this client id's durable subscriptions, with its messages. */
     public void unsubscribe(String durableName) throws Refusal {
         requireOpen();
-        engine.subscriptions.remove(this, durableName);
+        engine.subscriptions.remove(info.clientId(), durableName, actor);
         dependOnLog();
     }
 
@@ -218,6 +228,9 @@ public final class Client {
         boolean mustListen = !blocked.isEmpty()
                 && (!browsers.isEmpty() || subscribers.stream().anyMatch(Subscriber::needsToBeHeard));
         blocked.retry(mustListen ? MAX_PILED_UP_BYTES : Long.MAX_VALUE);
+        if (blocked.isEmpty()) {
+            blockage = null;
+        }
         outranLog &= engine.journal.isBehind();
         boolean read = !outranLog && blocked.piledUpBytes() <= MAX_PILED_UP_BYTES;
         if (read != reading) {
@@ -225,6 +238,26 @@ public final class Client {
             link.reading(read);
         }
         return outranLog || !blocked.isEmpty();
+    }
+
+    void blockedAt(Dispatcher target, Capacity.Limit limit) {
+        if (blockage == null) {
+            Destination destination = target.backlog.definition().destination();
+            blockage = new Blockage(destination, engine.capacity.explain(target, limit), engine.clock.wallMs());
+        }
+    }
+
+    @Nullable
+    Blockage blockage() {
+        return blockage;
+    }
+
+    List<Subscriber> subscribers() {
+        return subscribers;
+    }
+
+    long sent() {
+        return sent;
     }
 
     /** The record just written changes durable state on this client's behalf. */

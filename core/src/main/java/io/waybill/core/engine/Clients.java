@@ -3,6 +3,7 @@ package io.waybill.core.engine;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -48,6 +49,14 @@ final class Clients {
     void remove(Client client) {
         byConnectionId.remove(client.info.connectionId());
         byClientId.remove(client.info.clientId());
+    }
+
+    Collection<Client> all() {
+        return byConnectionId.values();
+    }
+
+    Collection<Client> throttled() {
+        return throttled;
     }
 
     void throttle(Client client) {

@@ -1,9 +1,11 @@
 package io.waybill.core.engine;
 
+import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
+import io.waybill.core.state.Entry;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,29 +15,33 @@ import org.jspecify.annotations.Nullable;
  */
 record Content(Message message, Delivery.@Nullable DeadLetter deadLetter, int originBacklog) {
 
-    static Content of(LogRecord stored, @Nullable LogRecord note, String brokerId) {
+    static Content of(Entry entry, LogRecord stored, @Nullable LogRecord note, String brokerId) {
         Message message = ((Change.Stored) stored.change()).message();
-        if (note == null) {
-            return new Content(message, null, 0);
-        }
-        if (note.change() instanceof Change.DeadLettered dead) {
+        Change moved = note == null ? null : note.change();
+        if (note != null && moved instanceof Change.DeadLettered dead) {
             var deadLetter = new Delivery.DeadLetter(dead.origin(), note.reason(), dead.cause(), dead.attempts());
             return new Content(message, deadLetter, dead.entry().backlog());
         }
-        // A client's duplicate filter would turn the old id away. Applications go on seeing it, as the text.
+        if (moved == null && !entry.has(Entry.SEIZED)) {
+            return new Content(message, null, 0);
+        }
+        // A client's duplicate filter may still know the old id, and would turn the message away unseen. Applications
+        // go on seeing that id, as the text of a fresh one.
+        String producer = brokerId + ":0:" + entry.attempts().deliveries();
         MessageId fresh =
-                new MessageId(brokerId + ":0:0", note.sequence(), message.id().toString());
-        return new Content(redriven(message, fresh), null, 0);
+                new MessageId(producer, entry.lastRecord(), message.id().toString());
+        Destination destination = moved instanceof Change.Redriven to ? to.destination() : message.destination();
+        return new Content(renamed(message, fresh, destination, entry.expiresAtMs()), null, 0);
     }
 
-    private static Message redriven(Message message, MessageId id) {
+    private static Message renamed(Message message, MessageId id, Destination destination, long expiresAtMs) {
         return new Message(
                 id,
-                message.destination(),
+                destination,
                 message.persistent(),
                 message.priority(),
                 message.timestampMs(),
-                0,
+                expiresAtMs,
                 message.group(),
                 message.groupSequence(),
                 message.correlationId(),

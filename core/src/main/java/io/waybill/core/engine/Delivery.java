@@ -22,6 +22,7 @@ public final class Delivery implements Presentation {
     final long position;
     final Entry entry;
     final Group group;
+    final long dispatchedAtMs;
     private final boolean firstOfGroup;
 
     /** Set from when the message is read until it is sent. */
@@ -57,7 +58,9 @@ public final class Delivery implements Presentation {
     @Nullable
     Transaction acknowledgedIn;
 
-    Delivery(Subscriber subscriber, long position, Entry entry, Group group, boolean firstOfGroup) {
+    Delivery(
+            Subscriber subscriber, long position, Entry entry, Group group, boolean firstOfGroup, long dispatchedAtMs) {
+        this.dispatchedAtMs = dispatchedAtMs;
         this.subscriber = subscriber;
         this.position = position;
         this.entry = entry;

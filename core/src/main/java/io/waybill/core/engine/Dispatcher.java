@@ -30,7 +30,8 @@ final class Dispatcher implements Backlog.Observer {
     private final Entries entries;
     private final Picker picker;
     private int out;
-    private long lastDurableExit;
+    /** The record that messages which skip the disk must not get ahead of. */
+    private long volatileWaitsFor;
 
     Dispatcher(Engine engine, Backlog backlog, DestinationPolicy policy, @Nullable Selector filter) {
         this.engine = engine;
@@ -55,8 +56,8 @@ final class Dispatcher implements Backlog.Observer {
     @Override
     public void removing(long position, Entry entry) {
         engine.bodies.release(entry.message(), entry.has(Entry.ON_DISK));
-        if (entry.has(Entry.DURABLE)) {
-            lastDurableExit = engine.journal.lastSequence();
+        if (entry.has(Entry.DURABLE) && policy.ordering() == Ordering.STRICT) {
+            holdVolatileForLog();
         }
         retries.forget(position);
         groups.remove(position);
@@ -79,6 +80,28 @@ final class Dispatcher implements Backlog.Observer {
             groups.refresh(group);
         }
         wake();
+    }
+
+    /** The record just written is a commit, or a strict group's ack, on which non-persistent messages may depend. */
+    void holdVolatileForLog() {
+        volatileWaitsFor = engine.journal.lastSequence();
+    }
+
+    boolean isPaused() {
+        return engine.state.destinations().isReceivePaused(backlog.definition().destination());
+    }
+
+    /** Null if the entry is out with a subscriber that has closed. It searches, so it is for operators' questions. */
+    @Nullable
+    Delivery deliveryAt(long position) {
+        for (Subscriber subscriber : roster.all()) {
+            for (Delivery at = subscriber.oldest(); at != null; at = at.next) {
+                if (at.position == position) {
+                    return at;
+                }
+            }
+        }
+        return null;
     }
 
     boolean isHistory() {
@@ -164,7 +187,7 @@ final class Dispatcher implements Backlog.Observer {
         } else if (!engine.exits.dropIfSeenOnce(this, position, entry.attempts())) {
             boolean firstOfGroup = groups.take(group, position, entry, subscriber);
             out++;
-            subscriber.take(new Delivery(subscriber, position, entry, group, firstOfGroup));
+            subscriber.take(new Delivery(subscriber, position, entry, group, firstOfGroup, engine.clock.wallMs()));
         }
     }
 
@@ -200,12 +223,12 @@ final class Dispatcher implements Backlog.Observer {
 
     /**
      * Whether a delivery waits for its own record. A horizon that is on disk was written after the arrival of every
-     * entry below it. On a strict queue a non-persistent message waits too, if the one before it may have been durable.
+     * entry below it.
      */
     private boolean waits(Delivery delivery) {
         return delivery.entry.has(Entry.DURABLE)
                 ? !horizon.covers(delivery.position)
-                : policy.ordering() == Ordering.STRICT && !engine.journal.isCommitted(lastDurableExit);
+                : !engine.journal.isCommitted(volatileWaitsFor);
     }
 
     EntryRefs refs(List<Delivery> deliveries) {

@@ -51,6 +51,14 @@ final class Dispatchers {
         return existing.isEmpty() ? null : of(existing.get(0));
     }
 
+    Dispatcher requireQueue(Destination queue) throws Refusal {
+        Dispatcher dispatcher = existingQueue(queue);
+        if (dispatcher == null) {
+            throw new Refusal(Refusal.Kind.NOT_FOUND, queue + " does not exist");
+        }
+        return dispatcher;
+    }
+
     /** Null for no selector. */
     @Nullable
     Selector compile(@Nullable String selector) throws Refusal {

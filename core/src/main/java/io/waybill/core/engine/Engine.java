@@ -35,10 +35,12 @@ public final class Engine {
     final Clients clients;
     final Temporaries temporaries;
     final Histories histories;
+    final Stalls stalls;
     final IdleGroups.Total idleGroups = new IdleGroups.Total();
 
     private final String brokerId;
     private final Operator operator;
+    private final Inspector inspector;
     private final SegmentStore store;
     private boolean checkpointing;
     private boolean stopping;
@@ -60,7 +62,9 @@ public final class Engine {
         this.clients = new Clients(this, settings.brokerName());
         this.temporaries = new Temporaries(dispatchers);
         this.histories = new Histories(this, settings.policies());
+        this.stalls = new Stalls(this);
         this.operator = new Operator(this);
+        this.inspector = new Inspector(this);
     }
 
     /** Takes over a state that was recovered from the same log and store. */
@@ -81,6 +85,10 @@ public final class Engine {
 
     public Operator operator() {
         return operator;
+    }
+
+    public Inspector inspector() {
+        return inspector;
     }
 
     /** An earlier client with the same connection id is disconnected. */
@@ -139,6 +147,7 @@ public final class Engine {
     private void endPeriod() {
         dispatchers.endPeriod();
         histories.endPeriod();
+        stalls.endPeriod();
         bodies.evictIfStuck();
         timers.after(PERIOD_MS, this::endPeriod);
     }

@@ -126,7 +126,10 @@ final class Exits {
         RetryPolicy retry = from.policy.retry();
         String cause = "Gave up after " + attempts.charged() + (attempts.charged() == 1 ? " attempt: " : " attempts: ")
                 + describe(failure);
-        if (retry != null && retry.then() == RetryPolicy.Exhausted.PARK && delivery.group.isNamed()) {
+        // Only what an operator can name, which is a group on a queue, may wait for one.
+        boolean parkable = delivery.group.isNamed()
+                && from.backlog.definition().destination().kind() == Destination.Kind.QUEUE;
+        if (retry != null && retry.then() == RetryPolicy.Exhausted.PARK && parkable) {
             takeBack(delivery, attempts, Reason.RETRIES_EXHAUSTED, Change.AttemptEnded.PARKED);
             notices.warn("Group " + delivery.groupName + " of " + from.backlog.definition() + " is parked at message "
                     + delivery.id + " until an operator acts. " + cause);

@@ -13,6 +13,9 @@ final class Gate {
 
     final Journal journal;
     private final ArrayDeque<Outbox> waiting = new ArrayDeque<>();
+    /** For those who are not clients, whose answers each find their own way out. */
+    private final ArrayDeque<Effect.Tell> unattached = new ArrayDeque<>();
+
     private long outboundBytes;
 
     Gate(Journal journal) {
@@ -32,7 +35,20 @@ final class Gate {
         waiting.addLast(outbox);
     }
 
+    void whenLogged(Runnable action) {
+        journal.await(journal.lastSequence());
+        unattached.addLast(new Effect.Tell(journal.lastSequence(), 0, action));
+    }
+
+    private boolean hasUnattachedReady() {
+        return !unattached.isEmpty()
+                && journal.isCommitted(unattached.getFirst().after());
+    }
+
     void release() {
+        for (int left = unattached.size(); left > 0 && hasUnattachedReady(); left--) {
+            unattached.removeFirst().telling().run();
+        }
         for (int left = waiting.size(); left > 0; left--) {
             Outbox outbox = waiting.removeFirst();
             if (outbox.release()) {
@@ -42,7 +58,7 @@ final class Gate {
     }
 
     boolean isEmpty() {
-        return waiting.isEmpty();
+        return waiting.isEmpty() && unattached.isEmpty();
     }
 
     /** Whether a client's own reaction to a release has left more to release. */
@@ -52,6 +68,6 @@ final class Gate {
                 return true;
             }
         }
-        return false;
+        return hasUnattachedReady();
     }
 }

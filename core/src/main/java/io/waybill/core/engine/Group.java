@@ -14,6 +14,7 @@ final class Group {
     long head = NONE;
     long tail = NONE;
 
+    long waiting;
     /** How many of its entries are out. It changes owner only when this is 0. */
     int unsettled;
 

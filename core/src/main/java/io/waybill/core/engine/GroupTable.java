@@ -3,6 +3,7 @@ package io.waybill.core.engine;
 import static io.waybill.core.state.Entries.NONE;
 
 import com.carrotsearch.hppc.LongObjectHashMap;
+import com.carrotsearch.hppc.procedures.ObjectProcedure;
 import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
 import java.util.function.Consumer;
@@ -25,6 +26,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class GroupTable {
 
+    /** What keeps a group's head from going out, whatever room its consumers have. */
+    enum Obstacle {
+        NONE,
+        NOTHING_WAITS,
+        HELD_BACK,
+        DRAINING
+    }
+
     final ReadyGroups unowned = new ReadyGroups();
 
     private final Entries entries;
@@ -45,6 +54,18 @@ final class GroupTable {
     @Nullable
     Group find(long key) {
         return byKey.get(key);
+    }
+
+    /** In no particular order. */
+    void forEach(Consumer<Group> visitor) {
+        byKey.values().forEach((ObjectProcedure<Group>) visitor::accept);
+    }
+
+    long readyCount() {
+        Group ungrouped = find(Entry.UNGROUPED);
+        long ready = unowned.size()
+                + roster.all().stream().mapToLong(each -> each.ready.size()).sum();
+        return ungrouped != null && ungrouped.readyIn != null ? ready - 1 : ready;
     }
 
     /** The group in whose chain the entry waits, if it waits in one. */
@@ -75,9 +96,9 @@ final class GroupTable {
 
     /** Whether a subscriber with a selector may have this waiting entry. Only on a sticky queue can it pass others. */
     boolean mayTake(Group group, long position, Subscriber taker) {
-        return (group.owner == null || (group.owner == taker && mayContinue(group, taker)))
+        return obstacle(group) == Obstacle.NONE
+                && (group.owner == null || group.owner == taker)
                 && (position == group.head || !strict || !group.isNamed())
-                && !retries.holds(group.head)
                 && !retries.holds(position);
     }
 
@@ -137,13 +158,20 @@ final class GroupTable {
         return owner.matches != null && group.head != NONE && owner.matches.rejects(group.head);
     }
 
+    Obstacle obstacle(Group group) {
+        if (group.head == NONE) {
+            return Obstacle.NOTHING_WAITS;
+        }
+        if (retries.holds(group.head)) {
+            return Obstacle.HELD_BACK;
+        }
+        return group.owner == null || mayContinue(group, group.owner) ? Obstacle.NONE : Obstacle.DRAINING;
+    }
+
     private void place(Group group) {
         Subscriber owner = group.owner;
-        boolean ready = group.head != NONE && !retries.holds(group.head);
-        if (ready && owner == null) {
-            unowned.offer(group);
-        } else if (ready && owner != null && mayContinue(group, owner)) {
-            owner.ready.offer(group);
+        if (obstacle(group) == Obstacle.NONE) {
+            (owner == null ? unowned : owner.ready).offer(group);
         } else {
             ReadyGroups.withdraw(group);
             if (group.head == NONE && group.unsettled == 0) {

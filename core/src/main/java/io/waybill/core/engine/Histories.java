@@ -85,6 +85,10 @@ final class Histories {
         }
     }
 
+    void forget(Destination topic) {
+        byTopic.remove(topic);
+    }
+
     void endPeriod() {
         toTrim.addAll(byTopic.keySet());
     }

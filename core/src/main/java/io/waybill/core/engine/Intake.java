@@ -1,5 +1,6 @@
 package io.waybill.core.engine;
 
+import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.policy.Overflow;
 import io.waybill.core.record.BacklogDefinition;
@@ -38,13 +39,15 @@ final class Intake implements BlockedRequests.Attempt {
     @Override
     public boolean run(boolean force) {
         try {
-            check();
             if (isResend()) {
                 // The first copy may not be on disk yet, so this answer waits for the log like any other.
-                discard(Reason.DUPLICATE, null);
+                if (!engine.capacity.isDiskFullFor(size)) {
+                    discard(Reason.DUPLICATE, null);
+                }
                 succeed(message.persistent());
                 return true;
             }
+            check();
             return route(force);
         } catch (Refusal refusal) {
             if (transaction != null && confirm != Confirm.WHEN_SAFE) {
@@ -56,19 +59,26 @@ final class Intake implements BlockedRequests.Attempt {
     }
 
     private void check() throws Refusal {
-        Addresses.check(message.destination());
-        engine.temporaries.checkExists(message.destination());
-        if (transaction != null && !transaction.isOpen()) {
-            throw new Refusal(Refusal.Kind.ROLLED_BACK, "The transaction has already ended");
-        }
-        if (transaction != null && transaction.isFull()) {
-            throw new Refusal(
-                    Refusal.Kind.NO_ROOM, "A transaction may send at most " + Transaction.MAX_SENDS + " messages");
-        }
-        if (engine.capacity.isDiskFullFor(size) && !isResend()) {
+        // This refusal alone is not recorded: the room that is left is for draining.
+        if (engine.capacity.isDiskFullFor(size)) {
             throw new Refusal(
                     Refusal.Kind.NO_ROOM,
                     "The broker's disk is full. Sends are refused until messages are consumed or space is freed");
+        }
+        Destination destination = message.destination();
+        if (engine.state.destinations().isSendPaused(destination)) {
+            discard(Reason.SEND_PAUSED, null);
+            throw new Refusal(Refusal.Kind.NOT_ALLOWED, "Sending to " + destination + " is paused by an operator");
+        }
+        try {
+            Addresses.check(destination);
+            engine.temporaries.checkExists(destination);
+            if (transaction != null) {
+                transaction.checkTakesMore();
+            }
+        } catch (Refusal refusal) {
+            discard(Reason.REJECTED, null);
+            throw refusal;
         }
     }
 
@@ -100,7 +110,7 @@ final class Intake implements BlockedRequests.Attempt {
             if (limit == null || (overflow == Overflow.BLOCK && (force || transaction != null))) {
                 accepting.add(target);
             } else if (overflow == Overflow.BLOCK) {
-                engine.notices.blocked(() -> engine.capacity.explain(target, limit));
+                client.blockedAt(target, limit);
                 return false;
             } else if (overflow == Overflow.FAIL) {
                 discard(Reason.OVER_LIMIT, target);
@@ -170,6 +180,8 @@ final class Intake implements BlockedRequests.Attempt {
         boolean waits = mustBeDurable && transaction == null;
         if (waits) {
             client.dependOnLog();
+        } else if (mustBeDurable && transaction != null) {
+            transaction.dependOnLog();
         }
         if (confirm != Confirm.ONLY_IF_REFUSED) {
             long after = waits && confirm == Confirm.WHEN_SAFE ? engine.journal.lastSequence() : 0;

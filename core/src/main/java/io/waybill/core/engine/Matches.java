@@ -1,7 +1,6 @@
 package io.waybill.core.engine;
 
 import com.carrotsearch.hppc.LongLongHashMap;
-import io.waybill.core.port.Selector;
 import io.waybill.core.state.Entries;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -34,7 +33,6 @@ final class Matches {
     private final Engine engine;
     private final Dispatcher dispatcher;
 
-    private final Selector selector;
     private final Entries entries;
     private final Cursor cursor;
     /** A bit for each position that matched, in words of 64. */
@@ -46,11 +44,11 @@ final class Matches {
 
     private int judged;
 
-    Matches(Engine engine, Dispatcher dispatcher, Subscriber subscriber, Selector selector) {
+    Matches(Engine engine, Dispatcher dispatcher, Subscriber subscriber) {
         this.engine = engine;
         this.dispatcher = dispatcher;
         this.subscriber = subscriber;
-        this.selector = selector;
+
         this.entries = dispatcher.backlog.entries();
         this.cursor = new Cursor(entries, engine.bodies, Long.MAX_VALUE, dispatcher::wake);
     }
@@ -141,7 +139,7 @@ final class Matches {
         judged++;
         long position = item.position();
         Group group = dispatcher.groups.chainOf(position);
-        if (selector.matches(item.content().message(), item.entry().attempts().deliveries())) {
+        if (subscriber.selects(item.content().message(), item.entry().attempts().deliveries())) {
             matched.addTo(position / Long.SIZE, bit(position));
             if (group != null) {
                 linked(group, position);

@@ -1,146 +1,190 @@
 package io.waybill.core.engine;
 
 import io.waybill.core.message.Destination;
-import io.waybill.core.record.Attempts;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
-import io.waybill.core.state.Entries;
+import io.waybill.core.state.Destinations;
 import io.waybill.core.state.Entry;
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.LongConsumer;
+import java.util.function.LongPredicate;
 
-/** What an operator can see and do. The log names {@code who} as the actor, and answers come once it is durable. */
+/** What an operator can do. The log names {@code who} as the actor, and answers come once the change is durable. */
 public final class Operator {
 
+    /** What can be paused. Paused sends are refused; while receiving is paused, messages wait. */
+    public enum Side {
+        SEND,
+        RECEIVE
+    }
+
     /**
-     * How a redrive went.
+     * How a purge, move or redrive went. None of them touches a message that is in flight.
      *
-     * @param left what the dead-letter queue still holds
+     * @param left what the queue still holds
      */
-    public record Redriven(long moved, long left) {}
+    public record Outcome(long done, long left) {}
+
+    @FunctionalInterface
+    private interface Action {
+        void run(long actor) throws Refusal;
+    }
 
     private final Engine engine;
-    private final Outbox outbox;
 
     Operator(Engine engine) {
         this.engine = engine;
-        this.outbox = new Outbox(engine.gate, new NoSocket(), () -> {});
-    }
-
-    /** Those that are not temporary, oldest first. */
-    public List<QueueStatus> queues() {
-        return engine.state.backlogs().all().stream()
-                .filter(backlog -> backlog.definition().destination().kind() == Destination.Kind.QUEUE)
-                .map(this::status)
-                .toList();
     }
 
     public void act(Destination queue, String group, GroupAction action, String who, Reply reply) {
-        try {
-            Dispatcher dispatcher = existing(queue);
-            Group found = dispatcher.groups.find(Entry.groupKey(group));
-            if (found == null) {
-                throw new Refusal(Refusal.Kind.NOT_FOUND, queue + " has no group " + group);
-            }
-            if (action == GroupAction.RELEASE) {
-                release(dispatcher, found, who);
-            } else {
-                actOnHead(dispatcher, found, action, who);
-            }
-            outbox.add(new Effect.Answer(engine.journal.lastSequence(), reply, null));
-        } catch (Refusal refusal) {
-            outbox.add(new Effect.Answer(0, reply, refusal));
-        }
+        perform(
+                who,
+                reply,
+                actor -> GroupActions.carryOut(engine, engine.dispatchers.requireQueue(queue), group, action, actor));
     }
 
-    /** Sends dead letters back to where they came from, in their first order. Those in flight stay. */
-    public void redrive(Destination deadLetterQueue, @Nullable String onlyGroup, String who, Consumer<Redriven> done)
+    /** Does nothing if it exists. */
+    public void create(Destination destination, String who, Reply reply) {
+        perform(who, reply, actor -> create(destination, actor));
+    }
+
+    /** With its messages, and a topic's subscriptions and history. */
+    public void delete(Destination destination, String who, Reply reply) {
+        perform(who, reply, actor -> {
+            requireExisting(destination);
+            List<Dispatcher> all = dispatchersOf(destination);
+            if (all.stream().anyMatch(each -> each.hasSubscribers() || each.hasUnsettled())) {
+                throw new Refusal(Refusal.Kind.NOT_ALLOWED, destination + " has consumers. Close them first");
+            }
+            all.forEach(each -> engine.dispatchers.delete(each, actor, Reason.PURGED));
+            if (destination.isTopic()) {
+                engine.histories.forget(destination);
+                engine.journal.write(actor, Reason.OPERATOR, new Change.TopicDeleted(destination));
+            }
+        });
+    }
+
+    public void pause(Destination destination, Side side, boolean paused, String who, Reply reply) {
+        perform(who, reply, actor -> {
+            requireExisting(destination);
+            Destinations switches = engine.state.destinations();
+            boolean send = side == Side.SEND ? paused : switches.isSendPaused(destination);
+            boolean receive = side == Side.RECEIVE ? paused : switches.isReceivePaused(destination);
+            engine.journal.write(actor, Reason.OPERATOR, new Change.Switched(destination, send, receive));
+            dispatchersOf(destination).forEach(Dispatcher::wake);
+        });
+    }
+
+    /** Refused while its subscriber is connected. */
+    public void deleteSubscription(String clientId, String name, String who, Reply reply) {
+        perform(who, reply, actor -> {
+            if (engine.state.backlogs().durableSubscription(clientId, name) == null) {
+                throw new Refusal(Refusal.Kind.NOT_FOUND, "Client " + clientId + " has no subscription " + name);
+            }
+            engine.subscriptions.remove(clientId, name, actor);
+        });
+    }
+
+    public void purge(Destination queue, Selection selection, String who, Consumer<Outcome> done) throws Refusal {
+        Dispatcher from = engine.dispatchers.requireQueue(queue);
+        long actor = actor(who);
+        sweep(from, selection, done, position -> {
+            engine.exits.drop(from, position, actor, Reason.PURGED);
+            return true;
+        });
+    }
+
+    /** To the end of another queue, in their order and whatever its limits. They keep their JMSMessageID. */
+    public void move(Destination queue, Destination to, Selection selection, String who, Consumer<Outcome> done)
             throws Refusal {
-        Dispatcher from = existing(deadLetterQueue);
-        new Redrive(engine, from, onlyGroup, actor(who), moved -> {
-                    Redriven result = new Redriven(moved, from.backlog.depth());
-                    outbox.add(new Effect.Tell(engine.journal.lastSequence(), 0, () -> done.accept(result)));
-                })
-                .start();
+        Dispatcher from = engine.dispatchers.requireQueue(queue);
+        if (to.kind() != Destination.Kind.QUEUE || to.equals(queue)) {
+            throw new Refusal(Refusal.Kind.INVALID_DESTINATION, "Messages can be moved only to another queue");
+        }
+        long actor = actor(who);
+        create(to, actor);
+        int target = engine.dispatchers.requireQueue(to).backlog.id();
+        sweep(from, selection, done, position -> {
+            boolean exists = engine.state.backlogs().find(target) != null;
+            if (exists) {
+                engine.journal.write(actor, Reason.FORWARDED, new Change.Redriven(from.ref(position), target, to));
+            }
+            return exists;
+        });
     }
 
-    private void actOnHead(Dispatcher dispatcher, Group group, GroupAction action, String who) throws Refusal {
-        long head = group.head;
-        boolean heldBack = head != Entries.NONE && dispatcher.retries.holds(head);
-        if (!heldBack && group.unsettled > 0) {
-            throw new Refusal(
-                    Refusal.Kind.NOT_ALLOWED, "A consumer holds the group's oldest message. Release the group first");
+    /** Sends dead letters to the end of the queue or subscription that they came from, in their first order. */
+    public void redrive(Destination deadLetterQueue, Selection selection, String who, Consumer<Outcome> done)
+            throws Refusal {
+        Dispatcher from = engine.dispatchers.requireQueue(deadLetterQueue);
+        new Redrive(engine, from, selection, actor(who), reporting(from.backlog, done)).start();
+    }
+
+    private void sweep(Dispatcher from, Selection selection, Consumer<Outcome> done, LongPredicate action)
+            throws Refusal {
+        long[] count = {0};
+        Sweep.Visitor visitor = (position, entry, content) -> {
+            if (count[0] < selection.max() && !entry.has(Entry.OUT) && action.test(position)) {
+                count[0]++;
+            }
+            return count[0] < selection.max();
+        };
+        Sweep.start(
+                engine,
+                from.backlog,
+                selection,
+                false,
+                visitor,
+                () -> reporting(from.backlog, done).accept(count[0]));
+    }
+
+    private LongConsumer reporting(Backlog backlog, Consumer<Outcome> done) {
+        return count -> {
+            Outcome outcome = new Outcome(count, backlog.depth());
+            engine.gate.whenLogged(() -> done.accept(outcome));
+        };
+    }
+
+    private void create(Destination destination, long actor) throws Refusal {
+        Addresses.checkSubscribable(destination);
+        if (destination.isTemporary()) {
+            throw new Refusal(Refusal.Kind.INVALID_DESTINATION, "Only a connection can make a temporary destination");
         }
-        if (head == Entries.NONE) {
-            throw new Refusal(Refusal.Kind.NOT_FOUND, "The group has no messages");
-        }
-        Attempts attempts = dispatcher.backlog.entries().attempts(head);
-        if (action == GroupAction.SKIP) {
-            engine.exits.drop(dispatcher, head, actor(who), Reason.PURGED);
-        } else if (action == GroupAction.DEAD_LETTER) {
-            String cause = "Dead-lettered by an operator after " + attempts.charged() + " failed attempts";
-            engine.exits.deadLetter(dispatcher, head, actor(who), Reason.OPERATOR, attempts.deliveries(), cause);
-        } else if (heldBack) {
-            Change again = new Change.AttemptEnded(dispatcher.ref(head), attempts.forgiven(), false, 0);
-            engine.journal.write(actor(who), Reason.OPERATOR, again);
-            dispatcher.retries.endNow(head);
-        } else {
-            throw new Refusal(Refusal.Kind.NOT_ALLOWED, "The group is neither parked nor waiting for a retry");
+        if (!destination.isTopic()) {
+            engine.dispatchers.queue(destination, actor);
+        } else if (!engine.state.destinations().isKnown(destination)) {
+            engine.journal.write(actor, Reason.OPERATOR, new Change.Switched(destination, false, false));
         }
     }
 
-    private void release(Dispatcher dispatcher, Group group, String who) {
-        Subscriber owner = group.owner;
-        if (owner == null) {
-            return;
-        }
-        actor(who);
-        if (group.unsettled > 0) {
-            owner.client.evict(Reason.OPERATOR, "an operator released a group that it held");
-        } else {
-            dispatcher.groups.drain(group);
-            dispatcher.wake();
+    private void requireExisting(Destination destination) throws Refusal {
+        if (destination.isTemporary()
+                || (dispatchersOf(destination).isEmpty()
+                        && !engine.state.destinations().isKnown(destination))) {
+            throw new Refusal(Refusal.Kind.NOT_FOUND, destination + " does not exist");
         }
     }
 
-    private Dispatcher existing(Destination queue) throws Refusal {
-        Dispatcher dispatcher = engine.dispatchers.existingQueue(queue);
-        if (dispatcher == null) {
-            throw new Refusal(Refusal.Kind.NOT_FOUND, queue + " does not exist");
+    private List<Dispatcher> dispatchersOf(Destination destination) {
+        return engine.state.backlogs().of(destination).stream()
+                .map(engine.dispatchers::of)
+                .toList();
+    }
+
+    private void perform(String who, Reply reply, Action action) {
+        try {
+            action.run(actor(who));
+            engine.gate.whenLogged(() -> reply.answer(null));
+        } catch (Refusal refusal) {
+            engine.gate.whenLogged(() -> reply.answer(refusal));
         }
-        return dispatcher;
     }
 
     private long actor(String who) {
         Change joined = new Change.ActorJoined("operator", who, null);
         return engine.journal.write(LogRecord.BROKER, Reason.OPERATOR, joined).sequence();
-    }
-
-    private QueueStatus status(Backlog backlog) {
-        Dispatcher dispatcher = engine.dispatchers.of(backlog);
-        return new QueueStatus(
-                backlog.definition().destination().name(),
-                backlog.depth(),
-                dispatcher.unsettled(),
-                dispatcher.roster.all().size(),
-                dispatcher.retries.backingOffCount(),
-                dispatcher.retries.parkedCount(),
-                backlog.ledger().arrived(),
-                backlog.ledger().lines());
-    }
-
-    /** An operator's answers pass the gate like a client's, but each finds its own way out. */
-    private static final class NoSocket implements ClientLink {
-        @Override
-        public void flush(long messageBytes) {}
-
-        @Override
-        public void reading(boolean on) {}
-
-        @Override
-        public void disconnect(String reason) {}
     }
 }

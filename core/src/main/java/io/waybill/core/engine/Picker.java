@@ -24,7 +24,7 @@ final class Picker {
 
     /** Returns how many entries it dealt with. */
     int pick(int limit) {
-        if (waitsForPredecessor()) {
+        if (dispatcher.isPaused() || waitsForPredecessor()) {
             return 0;
         }
         budget = limit;

@@ -14,6 +14,10 @@ final class ReadyGroups {
         return heap.isEmpty() ? null : heap.get(0);
     }
 
+    int size() {
+        return heap.size();
+    }
+
     List<Group> copy() {
         return List.copyOf(heap);
     }

@@ -1,5 +1,6 @@
 package io.waybill.core.engine;
 
+import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.port.Selector;
 import io.waybill.core.record.Attempts;
@@ -22,7 +23,18 @@ public final class Subscriber {
     /** For {@link #pull}. */
     public static final long WAIT_FOREVER = Long.MAX_VALUE;
 
+    /** What keeps it from taking another message. */
+    enum Obstacle {
+        NONE,
+        NOT_PULLING,
+        FULL,
+        SOCKET_BEHIND,
+        ISOLATING
+    }
+
     final Client client;
+    final Subscription subscription;
+    final Activity activity;
     final Dispatcher dispatcher;
     final SubscriberLink link;
     final long actor;
@@ -37,7 +49,7 @@ public final class Subscriber {
     int groupsOwned;
 
     private final Engine engine;
-    private final Subscription subscription;
+    private final @Nullable Selector selector;
     private final HeldDeliveries held = new HeldDeliveries();
     private final Isolation isolation;
     private final Pull pull;
@@ -58,6 +70,8 @@ public final class Subscriber {
         this.client = client;
         this.dispatcher = dispatcher;
         this.subscription = subscription;
+        this.selector = selector;
+        this.activity = new Activity(engine.clock.wallMs());
         this.link = link;
         this.actor = actor;
         this.prefetch = subscription.prefetch();
@@ -68,7 +82,7 @@ public final class Subscriber {
         boolean filtered = subscription.destination().isTopic()
                 && !subscription.retroactive()
                 && dispatcher.policy.retention() == null;
-        this.matches = selector == null || filtered ? null : new Matches(engine, dispatcher, this, selector);
+        this.matches = selector == null || filtered ? null : new Matches(engine, dispatcher, this);
     }
 
     /** The delivery of that message, if it was sent and is still held. Searches that go in order cost O(1). */
@@ -99,6 +113,7 @@ public final class Subscriber {
     /** Asks for one message, whatever the prefetch. With a timeout of 0 it takes only what is there now. */
     public void pull(long timeoutMs) {
         if (open) {
+            activity.lastPullMs = engine.clock.wallMs();
             pull.start(timeoutMs);
         }
     }
@@ -119,10 +134,13 @@ public final class Subscriber {
         if (valid.isEmpty()) {
             return;
         }
+        activity.acknowledged += valid.size();
+        activity.lastAckMs = engine.clock.wallMs();
         if (transaction == null) {
             engine.journal.write(actor, Reason.ACKNOWLEDGED, new Change.Settled(dispatcher.refs(valid)));
             valid.forEach(this::settled);
         } else {
+            engine.journal.write(actor, Reason.REQUESTED, new Change.Acknowledged(dispatcher.refs(valid)));
             valid.forEach(held::freeCredit);
             transaction.acknowledge(valid);
             dispatcher.wake();
@@ -266,19 +284,30 @@ public final class Subscriber {
 
     /** Whether it can take an entry with this history now. If a timer or a socket is in the way, that will wake it. */
     boolean accepts(Attempts next) {
-        if (!hasRoom()) {
-            return false;
-        }
-        boolean admitted = isolation.admits(next, held.size());
-        if (!admitted) {
+        Obstacle obstacle = obstacle(next);
+        if (obstacle == Obstacle.ISOLATING) {
             isolation.heldUp(next);
         }
-        return admitted;
+        return obstacle == Obstacle.NONE;
     }
 
     boolean hasRoom() {
-        boolean hasCredit = pull.isPending() || held.usingCredit() < prefetch;
-        return hasCredit && held.size() < MAX_HELD && client.outbox.hasWindow();
+        Obstacle obstacle = obstacle(Attempts.NONE);
+        return obstacle == Obstacle.NONE || obstacle == Obstacle.ISOLATING;
+    }
+
+    Obstacle obstacle(Attempts next) {
+        if (held.size() >= MAX_HELD || (!pull.isPending() && held.usingCredit() >= prefetch)) {
+            return prefetch == 0 && !pull.isPending() ? Obstacle.NOT_PULLING : Obstacle.FULL;
+        }
+        if (!client.outbox.hasWindow()) {
+            return Obstacle.SOCKET_BEHIND;
+        }
+        return isolation.admits(next, held.size()) ? Obstacle.NONE : Obstacle.ISOLATING;
+    }
+
+    boolean selects(Message message, int redeliveries) {
+        return selector == null || selector.matches(message, redeliveries);
     }
 
     void take(Delivery delivery) {
@@ -323,6 +352,24 @@ public final class Subscriber {
                 .filter(Group::isNamed)
                 .distinct()
                 .toList();
+    }
+
+    @Nullable
+    Delivery oldest() {
+        return held.oldest();
+    }
+
+    @Nullable
+    Delivery oldestOf(Group group) {
+        Delivery at = held.oldest();
+        while (at != null && at.group != group) {
+            at = at.next;
+        }
+        return at;
+    }
+
+    int prefetch() {
+        return prefetch;
     }
 
     boolean isOpen() {

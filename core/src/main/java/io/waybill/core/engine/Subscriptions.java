@@ -57,15 +57,14 @@ final class Subscriptions {
         return selector == null ? "" : selector.replace(Selectors.CONVERT_STRINGS, "");
     }
 
-    void remove(Client client, String name) throws Refusal {
-        String clientId = client.info.clientId();
+    void remove(String clientId, String name, long actor) throws Refusal {
         Backlog existing = engine.state.backlogs().durableSubscription(clientId, name);
         if (existing == null) {
             throw new Refusal(
                     Refusal.Kind.INVALID_DESTINATION,
                     "No durable subscription exists for clientID: " + clientId + " and subscriptionName: " + name);
         }
-        engine.dispatchers.delete(unused(existing), client.actor, Reason.UNSUBSCRIBED);
+        engine.dispatchers.delete(unused(existing), actor, Reason.UNSUBSCRIBED);
     }
 
     private Dispatcher unused(Backlog subscription) throws Refusal {

@@ -6,6 +6,7 @@ import io.waybill.core.record.Change;
 import io.waybill.core.record.EntryRefs;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
+import io.waybill.core.state.Entry;
 import io.waybill.core.state.SeenMessages;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -49,6 +50,10 @@ public final class Transaction {
         if (doom == null) {
             doom = reason;
         }
+    }
+
+    public boolean isDoomed() {
+        return doom != null;
     }
 
     /** Answers once all of it is safe. If one of its destinations is full and blocks, this is where it waits. */
@@ -95,6 +100,7 @@ public final class Transaction {
         }
         if (durable) {
             client.dependOnLog();
+            loads.keySet().forEach(Dispatcher::holdVolatileForLog);
         }
         for (Delivery delivery : end()) {
             delivery.subscriber.settled(delivery);
@@ -108,8 +114,10 @@ public final class Transaction {
         for (Map.Entry<Dispatcher, Load> each : loads.entrySet()) {
             Dispatcher target = each.getKey();
             Load load = each.getValue();
-            if (!acknowledged.containsKey(target)
-                    && engine.capacity.blocks(target, load.durableBytes, load.volatileBytes, acknowledged.isEmpty())) {
+            Capacity.Limit limit =
+                    engine.capacity.blocking(target, load.durableBytes, load.volatileBytes, acknowledged.isEmpty());
+            if (limit != null && !acknowledged.containsKey(target)) {
+                client.blockedAt(target, limit);
                 return true;
             }
         }
@@ -131,12 +139,18 @@ public final class Transaction {
         return deliveries;
     }
 
-    boolean isOpen() {
-        return open;
+    /** It depends on something durable other than what it stages. */
+    void dependOnLog() {
+        durable = true;
     }
 
-    boolean isFull() {
-        return keptOnDisk.size() + keptInMemory.size() >= MAX_SENDS;
+    void checkTakesMore() throws Refusal {
+        if (!open) {
+            throw new Refusal(Refusal.Kind.ROLLED_BACK, "The transaction has already ended");
+        }
+        if (keptOnDisk.size() + keptInMemory.size() >= MAX_SENDS) {
+            throw new Refusal(Refusal.Kind.NO_ROOM, "A transaction may send at most " + MAX_SENDS + " messages");
+        }
     }
 
     boolean hasStaged(MessageId message) {
@@ -179,6 +193,7 @@ public final class Transaction {
         for (Delivery delivery : deliveries) {
             delivery.acknowledgedIn = this;
             delivery.transacted = true;
+            durable |= delivery.entry.has(Entry.DURABLE);
         }
         acknowledged
                 .computeIfAbsent(deliveries.get(0).subscriber.dispatcher, unused -> new ArrayList<>())

@@ -1,5 +1,9 @@
 package io.waybill.core.message;
 
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,8 +16,26 @@ import org.jspecify.annotations.Nullable;
 public record MessageId(
         String producer, long sequence, @Nullable String text) {
 
+    private static final String KEY_PREFIX = "ID:key-";
+    private static final int KEY_DIGEST_BYTES = 16;
+
     public MessageId(String producer, long sequence) {
         this(producer, sequence, null);
+    }
+
+    /** The same id for the same key and destination, so that the broker takes a second send for a resend. */
+    public static MessageId forKey(Destination destination, String idempotencyKey) {
+        try {
+            String text = idempotencyKey.length() + ":" + idempotencyKey + destination;
+            byte[] digest = MessageDigest.getInstance("SHA-256").digest(text.getBytes(StandardCharsets.UTF_8));
+            return new MessageId(KEY_PREFIX + HexFormat.of().formatHex(digest, 0, KEY_DIGEST_BYTES) + ":0:0", 1);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every JDK has SHA-256", e);
+        }
+    }
+
+    public static boolean isKey(String producer) {
+        return producer.startsWith(KEY_PREFIX);
     }
 
     /** Whether both name the same message. The text takes no part, as in the clients. */

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param retry null to dead-letter a message as soon as its consumer gives up on it
  * @param ackTimeoutMs how long a consumer may sit on its oldest message, or {@link #UNLIMITED}
  * @param atMostOnce whether a message that may have been seen is dropped rather than delivered again
+ * @param stallAfterMs how long one message may stay the oldest before that is reported
  */
 public record DestinationPolicy(
         Destination deadLetter,
@@ -24,9 +25,12 @@ public record DestinationPolicy(
         @Nullable RetryPolicy retry,
         long ackTimeoutMs,
         boolean atMostOnce,
-        @Nullable Retention retention) {
+        @Nullable Retention retention,
+        long stallAfterMs) {
 
     public static final long UNLIMITED = Long.MAX_VALUE;
+
+    private static final long DEFAULT_STALL_AFTER_MS = 30_000;
 
     public static final DestinationPolicy DEFAULT =
             new DestinationPolicy(Destination.queue("ActiveMQ.DLQ"), UNLIMITED, UNLIMITED, Overflow.BLOCK);
@@ -43,6 +47,7 @@ public record DestinationPolicy(
                 null,
                 UNLIMITED,
                 false,
-                null);
+                null,
+                DEFAULT_STALL_AFTER_MS);
     }
 }

@@ -71,8 +71,17 @@ public sealed interface Change {
             int attempts,
             @Nullable String cause) implements Change {}
 
-    /** A dead letter goes back for a fresh start. This record is its new note. */
-    record Redriven(EntryRefs entry, int toBacklog) implements Change {}
+    /** A dead letter goes back, or an operator moves a message, for a fresh start. This record is its new note. */
+    record Redriven(EntryRefs entry, int toBacklog, Destination destination) implements Change {}
+
+    /** A transaction that is still open acknowledged them. This changes no state, and is there for the trace. */
+    record Acknowledged(EntryRefs entries) implements Change {}
+
+    /** Sets a destination's switches. A topic exists from then on. */
+    record Switched(Destination destination, boolean sendPaused, boolean receivePaused) implements Change {}
+
+    /** It follows the deletion of the topic's backlogs. */
+    record TopicDeleted(Destination topic) implements Change {}
 
     /** A new subscription starts with all that the topic's history holds. */
     record Replayed(int history, int toBacklog) implements Change {}

@@ -32,7 +32,10 @@ public enum Reason {
     /** A topic's history no longer has room for it. */
     RETENTION_ENDED(20),
     PURGED(21),
-    REDRIVEN(22);
+    REDRIVEN(22),
+    SEND_PAUSED(23),
+    /** It was moved to another queue. */
+    FORWARDED(24);
 
     private final int code;
 

@@ -106,11 +106,6 @@ public final class Backlog {
         ledger.countDepartures(reason, deadLettered, 1);
     }
 
-    void countTurnedAway(Reason reason) {
-        ledger.countArrivals(1);
-        ledger.countDepartures(reason, false, 1);
-    }
-
     void markOut(long position) {
         entries.setFlag(position, Entry.OUT, true);
         setNotBefore(position, 0);
@@ -164,8 +159,7 @@ public final class Backlog {
         for (int i = 0; i < image.delayed().length; i++) {
             notBefore.put(image.delayed()[i], image.notBeforeMs()[i]);
         }
-        ledger.countArrivals(image.arrived());
-        image.left().forEach(line -> ledger.countDepartures(line.reason(), line.deadLettered(), line.count()));
+        ledger.add(image.arrived(), image.left());
     }
 
     void restore(long position, Entry entry) {

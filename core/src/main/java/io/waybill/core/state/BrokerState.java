@@ -1,5 +1,6 @@
 package io.waybill.core.state;
 
+import io.waybill.core.message.Destination;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.EntryRefs;
 import io.waybill.core.record.LogRecord;
@@ -7,9 +8,11 @@ import io.waybill.core.record.Reason;
 import io.waybill.core.state.Snapshot.Staged;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.IntFunction;
 
 /** All hard state. It changes only in {@link #apply}, whether a record was just decided or is being replayed. */
@@ -18,6 +21,7 @@ public final class BrokerState {
     private final Slab slab;
     private final Totals totals = new Totals();
     private final Backlogs backlogs = new Backlogs();
+    private final Destinations destinations = new Destinations();
     private final SeenMessages seen = new SeenMessages();
     private final Map<Long, List<Staged>> transactions = new LinkedHashMap<>();
     private long sequence;
@@ -50,6 +54,20 @@ public final class BrokerState {
         return seen;
     }
 
+    public Destinations destinations() {
+        return destinations;
+    }
+
+    /** The backlogs that an open transaction will place this message on. */
+    public List<Backlog> stagedFor(long message) {
+        return transactions.values().stream()
+                .flatMap(List::stream)
+                .filter(staged -> staged.entry().message() == message)
+                .flatMap(staged -> Arrays.stream(staged.backlogs()).mapToObj(backlogs::find))
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
     public void apply(LogRecord record) {
         if (record.sequence() != sequence + 1) {
             throw new IllegalStateException("record " + record.sequence() + " cannot follow record " + sequence);
@@ -67,25 +85,56 @@ public final class BrokerState {
         } else if (change instanceof Change.RolledBack rolledBack) {
             rollBack(rolledBack.transaction());
         } else if (change instanceof Change.AttemptEnded ended) {
-            endAttempt(ended);
+            endAttempt(ended, record.reason());
         } else if (change instanceof Change.DeadLettered deadLettered) {
             move(deadLettered.entry(), deadLettered.toBacklog(), record.reason(), true);
         } else if (change instanceof Change.Redriven redriven) {
             move(redriven.entry(), redriven.toBacklog(), record.reason(), false);
-        } else if (change instanceof Change.Replayed replayed) {
-            replay(backlogs.get(replayed.history()).entries(), backlogs.get(replayed.toBacklog()));
         } else if (change instanceof Change.Discarded discarded) {
-            turnAway(discarded.backlog(), record.reason());
-        } else if (change instanceof Change.HorizonMoved moved) {
+            discard(discarded, record.reason());
+        } else {
+            applyToBacklogs(change, record.reason());
+        }
+    }
+
+    /** The changes that are not about single messages. */
+    private void applyToBacklogs(Change change, Reason reason) {
+        if (change instanceof Change.HorizonMoved moved) {
             backlogs.get(moved.backlog()).moveHorizon(moved.position());
         } else if (change instanceof Change.BacklogCreated created) {
             backlogs.add(new Backlog(created.backlog(), created.definition(), slab, totals));
+            destinations.noteTopic(created.definition().destination());
         } else if (change instanceof Change.BacklogDeleted deleted) {
-            delete(backlogs.get(deleted.backlog()), record.reason());
+            delete(backlogs.get(deleted.backlog()), reason);
+        } else if (change instanceof Change.Replayed replayed) {
+            replay(backlogs.get(replayed.history()).entries(), backlogs.get(replayed.toBacklog()));
+        } else if (change instanceof Change.Switched switched) {
+            destinations.setSwitches(switched.destination(), switched.sendPaused(), switched.receivePaused());
+        } else if (change instanceof Change.TopicDeleted deleted) {
+            destinations.forget(deleted.topic());
         } else if (change instanceof Change.BrokerStarted started) {
             restart(started.brokerId());
-        } else if (!(change instanceof Change.ActorJoined || change instanceof Change.ActorLeft)) {
+        } else if (!(change instanceof Change.ActorJoined
+                || change instanceof Change.ActorLeft
+                || change instanceof Change.Acknowledged)) {
             throw new IllegalStateException("cannot apply " + change.getClass().getSimpleName());
+        }
+    }
+
+    private void discard(Change.Discarded discarded, Reason reason) {
+        Destination destination = discarded.message().destination();
+        if (discarded.backlog() != 0) {
+            turnAway(discarded.backlog(), reason);
+        } else if (!destination.isTopic()) {
+            backlogs.of(destination).forEach(queue -> queue.ledger().countTurnedAway(reason));
+        } else {
+            if (reason == Reason.NO_SUBSCRIBER) {
+                destinations.noteTopic(destination);
+            }
+            Ledger past = destinations.past(destination);
+            if (past != null) {
+                past.countTurnedAway(reason);
+            }
         }
     }
 
@@ -147,13 +196,17 @@ public final class BrokerState {
     private void turnAway(int id, Reason reason) {
         Backlog backlog = backlogs.find(id);
         if (backlog != null) {
-            backlog.countTurnedAway(reason);
+            backlog.ledger().countTurnedAway(reason);
         }
     }
 
-    private void endAttempt(Change.AttemptEnded ended) {
-        backlogs.get(ended.entry().backlog())
-                .endAttempt(ended.entry().positions()[0], ended.attempts(), ended.stillOut(), ended.notBeforeMs());
+    private void endAttempt(Change.AttemptEnded ended, Reason reason) {
+        Backlog backlog = backlogs.get(ended.entry().backlog());
+        long position = ended.entry().positions()[0];
+        if (reason == Reason.ACK_TIMEOUT || reason == Reason.OPERATOR) {
+            backlog.entries().setFlag(position, Entry.SEIZED, true);
+        }
+        backlog.endAttempt(position, ended.attempts(), ended.stillOut(), ended.notBeforeMs());
     }
 
     /** One that only goes to the end of its own dead-letter queue keeps the note that says where it came from. */
@@ -161,8 +214,8 @@ public final class BrokerState {
         Backlog from = backlogs.get(ref.backlog());
         long position = ref.positions()[0];
         Entry entry = from.entries().get(position);
-        boolean keepsNote = toBacklog == ref.backlog() && entry.note() != 0;
-        backlogs.get(toBacklog).add(entry.moved(keepsNote ? entry.note() : sequence));
+        boolean keepsNote = toBacklog == ref.backlog() && entry.has(Entry.DEAD_LETTER);
+        backlogs.get(toBacklog).add(entry.moved(keepsNote ? entry.note() : sequence, deadLettered));
         from.remove(position, reason, deadLettered);
     }
 
@@ -173,6 +226,13 @@ public final class BrokerState {
     private void delete(Backlog backlog, Reason reason) {
         backlog.entries().forEach(position -> backlog.remove(position, reason, false));
         backlogs.remove(backlog);
+        Destination destination = backlog.definition().destination();
+        Ledger past = destinations.past(destination);
+        if (past != null && destination.isTopic()) {
+            past.add(backlog.ledger().arrived(), backlog.ledger().lines());
+        } else if (past != null) {
+            destinations.forget(destination);
+        }
     }
 
     private void restart(String id) {
@@ -196,7 +256,8 @@ public final class BrokerState {
         List<Snapshot.BacklogImage> images =
                 backlogs.all().stream().map(Backlog::image).toList();
         return new Snapshot(
-                new Snapshot.Tables(sequence, brokerId, backlogs.lastId(), images, seen.image(), open),
+                new Snapshot.Tables(
+                        sequence, brokerId, backlogs.lastId(), images, destinations.image(), seen.image(), open),
                 backlogs.all().stream().map(each -> each.entries().freeze()).toList());
     }
 
@@ -214,6 +275,7 @@ public final class BrokerState {
             backlog.restore(image);
             backlogs.add(backlog);
         }
+        tables.destinations().forEach(destinations::restore);
         seen.restore(tables.producers());
         tables.transactions().forEach(open -> transactions.put(open.id(), new ArrayList<>(open.staged())));
     }

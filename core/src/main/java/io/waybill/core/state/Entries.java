@@ -54,6 +54,19 @@ public final class Entries {
         }
     }
 
+    /** Visits the entries of one message. It looks inside only the pages that can hold it. */
+    public void find(long message, LongConsumer visitor) {
+        for (Page page : pages.values()) {
+            long rest = message < page.lowestMessage || message > page.highestMessage ? 0 : page.live;
+            for (; rest != 0; rest &= rest - 1) {
+                long position = page.firstPosition + Long.numberOfTrailingZeros(rest);
+                if (message(position) == message) {
+                    visitor.accept(position);
+                }
+            }
+        }
+    }
+
     public long message(long position) {
         return field(position, Page.MESSAGE);
     }

@@ -34,6 +34,10 @@ public record Entry(
     /** A consumer holds it. */
     public static final int OUT = 1 << 4;
 
+    public static final int DEAD_LETTER = 1 << 5;
+    /** The broker has taken it from a consumer that did not give it up. */
+    public static final int SEIZED = 1 << 6;
+
     static Entry of(long sequence, long timeMs, Message message, int size, boolean onDisk) {
         String group = message.group();
         int flags = (onDisk ? ON_DISK : 0) | (onDisk && message.persistent() ? DURABLE : 0);
@@ -71,8 +75,18 @@ public record Entry(
         return new Entry(message, note, groupKey, storedAtMs, expiresAtMs, size, priority, flags & ~flag, attempts);
     }
 
-    /** The same message on its way to or from a dead-letter queue: it no longer expires, and its counts start again. */
-    Entry moved(long noteSequence) {
-        return new Entry(message, noteSequence, groupKey, storedAtMs, 0, size, priority, flags & ~OUT, Attempts.NONE);
+    /** The same message on another backlog, where its counts start again. A dead letter no longer expires. */
+    Entry moved(long noteSequence, boolean deadLettered) {
+        int newFlags = (flags & ~(OUT | DEAD_LETTER | SEIZED)) | (deadLettered ? DEAD_LETTER : 0);
+        return new Entry(
+                message,
+                noteSequence,
+                groupKey,
+                storedAtMs,
+                deadLettered ? 0 : expiresAtMs,
+                size,
+                priority,
+                newFlags,
+                Attempts.NONE);
     }
 }

@@ -15,6 +15,12 @@ public final class Ledger {
     private long arrived;
     private final long[] left = new long[2 * REASONS.length];
 
+    public static Ledger sumOf(List<Ledger> ledgers) {
+        Ledger sum = new Ledger();
+        ledgers.forEach(ledger -> sum.add(ledger.arrived, ledger.lines()));
+        return sum;
+    }
+
     public long arrived() {
         return arrived;
     }
@@ -27,6 +33,16 @@ public final class Ledger {
             }
         }
         return lines;
+    }
+
+    void add(long moreArrived, List<Line> moreLeft) {
+        countArrivals(moreArrived);
+        moreLeft.forEach(line -> countDepartures(line.reason(), line.deadLettered(), line.count()));
+    }
+
+    void countTurnedAway(Reason reason) {
+        countArrivals(1);
+        countDepartures(reason, false, 1);
     }
 
     void countArrivals(long count) {

@@ -30,6 +30,10 @@ final class Page {
     /** No entry here expires before this. */
     long earliestExpiryMs = Long.MAX_VALUE;
 
+    // No entry here has a message outside these.
+    long lowestMessage = Long.MAX_VALUE;
+    long highestMessage;
+
     Page(long firstPosition, ByteBuffer bytes) {
         this.firstPosition = firstPosition;
         this.bytes = bytes;
@@ -74,6 +78,8 @@ final class Page {
         bytes.putShort(at + FLAGS, (short) entry.flags());
         setAttempts(position, entry.attempts());
         live |= bit(position);
+        lowestMessage = Math.min(lowestMessage, entry.message());
+        highestMessage = Math.max(highestMessage, entry.message());
         if (entry.expiresAtMs() != 0) {
             earliestExpiryMs = Math.min(earliestExpiryMs, entry.expiresAtMs());
         }

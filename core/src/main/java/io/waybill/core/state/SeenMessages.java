@@ -3,47 +3,57 @@ package io.waybill.core.state;
 import io.waybill.core.message.MessageId;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The ids that were accepted, so that a resend is recognised. The producer that sent longest ago is forgotten first. */
 public final class SeenMessages {
 
     static final int MAX_PRODUCERS = 32_768;
+    /** Each idempotency key is a producer of one message. They are kept apart, or they would crowd out the others. */
+    static final int MAX_KEYS = 100_000;
 
-    /** In order of last send. Asking does not reorder it, or a replay of the log would forget other producers. */
+    // In order of last send. Asking does not reorder them, or a replay of the log would forget other producers.
     private final LinkedHashMap<String, SequenceSet> producers = new LinkedHashMap<>();
+    private final LinkedHashMap<String, SequenceSet> keys = new LinkedHashMap<>();
 
     private @Nullable SequenceSet newest;
 
     public boolean contains(MessageId id) {
-        SequenceSet seen = producers.get(id.producer());
+        SequenceSet seen = tableOf(id.producer()).get(id.producer());
         return seen != null && seen.contains(id.sequence());
     }
 
     public void add(MessageId id) {
-        SequenceSet seen = producers.get(id.producer());
+        Map<String, SequenceSet> table = tableOf(id.producer());
+        SequenceSet seen = table.get(id.producer());
         if (seen == null) {
             seen = new SequenceSet();
-            if (producers.size() == MAX_PRODUCERS) {
-                producers.remove(producers.keySet().iterator().next());
+            if (table.size() >= (MessageId.isKey(id.producer()) ? MAX_KEYS : MAX_PRODUCERS)) {
+                table.remove(table.keySet().iterator().next());
             }
         }
         if (seen != newest) {
-            producers.remove(id.producer());
-            producers.put(id.producer(), seen);
+            table.remove(id.producer());
+            table.put(id.producer(), seen);
             newest = seen;
         }
         seen.add(id.sequence());
     }
 
     List<Snapshot.ProducerImage> image() {
-        return producers.entrySet().stream()
+        return Stream.concat(producers.entrySet().stream(), keys.entrySet().stream())
                 .map(producer -> new Snapshot.ProducerImage(
                         producer.getKey(), producer.getValue().bounds()))
                 .toList();
     }
 
     void restore(List<Snapshot.ProducerImage> images) {
-        images.forEach(image -> producers.put(image.producer(), new SequenceSet(image.runs())));
+        images.forEach(image -> tableOf(image.producer()).put(image.producer(), new SequenceSet(image.runs())));
+    }
+
+    private Map<String, SequenceSet> tableOf(String producer) {
+        return MessageId.isKey(producer) ? keys : producers;
     }
 }

@@ -1,5 +1,6 @@
 package io.waybill.core.state;
 
+import io.waybill.core.message.Destination;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.record.BacklogDefinition;
 import java.util.List;
@@ -18,6 +19,7 @@ public record Snapshot(Tables tables, List<EntrySource> entries) {
             String brokerId,
             int lastBacklogId,
             List<BacklogImage> backlogs,
+            List<DestinationImage> destinations,
             List<ProducerImage> producers,
             List<TransactionImage> transactions) {}
 
@@ -31,6 +33,9 @@ public record Snapshot(Tables tables, List<EntrySource> entries) {
             List<Ledger.Line> left,
             long[] delayed,
             long[] notBeforeMs) {}
+
+    public record DestinationImage(
+            Destination destination, boolean sendPaused, boolean receivePaused, long arrived, List<Ledger.Line> left) {}
 
     /** {@code runs} holds the first and last number of each run of sequence numbers seen. */
     public record ProducerImage(String producer, long[] runs) {}

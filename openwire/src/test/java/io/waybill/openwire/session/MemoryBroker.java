@@ -9,6 +9,7 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.EngineSettings;
 import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Selection;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.DestinationPolicy;
@@ -82,7 +83,8 @@ final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseabl
         var moved = new CompletableFuture<Long>();
         onEngineThread(() -> {
             try {
-                engine.operator().redrive(deadLetterQueue, null, "test", result -> moved.complete(result.moved()));
+                engine.operator()
+                        .redrive(deadLetterQueue, Selection.ALL, "test", result -> moved.complete(result.done()));
             } catch (Refusal refusal) {
                 moved.completeExceptionally(refusal);
             }

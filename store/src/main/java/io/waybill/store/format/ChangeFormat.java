@@ -24,6 +24,9 @@ final class ChangeFormat {
     private static final int HORIZON_MOVED = 14;
     private static final int REDRIVEN = 15;
     private static final int REPLAYED = 16;
+    private static final int ACKNOWLEDGED = 17;
+    private static final int SWITCHED = 18;
+    private static final int TOPIC_DELETED = 19;
 
     private ChangeFormat() {}
 
@@ -50,6 +53,9 @@ final class ChangeFormat {
             out.number(committed.transaction());
             out.number(committed.acknowledged().size());
             committed.acknowledged().forEach(refs -> ValueFormat.write(out, refs));
+        } else if (change instanceof Change.Acknowledged acknowledged) {
+            out.number(ACKNOWLEDGED);
+            ValueFormat.write(out, acknowledged.entries());
         } else if (change instanceof Change.RolledBack rolledBack) {
             out.number(ROLLED_BACK);
             out.number(rolledBack.transaction());
@@ -83,6 +89,7 @@ final class ChangeFormat {
             out.number(REDRIVEN);
             ValueFormat.write(out, redriven.entry());
             out.number(redriven.toBacklog());
+            ValueFormat.write(out, redriven.destination());
         } else if (change instanceof Change.Replayed replayed) {
             out.number(REPLAYED);
             out.number(replayed.history());
@@ -115,6 +122,14 @@ final class ChangeFormat {
         } else if (change instanceof Change.BacklogDeleted deleted) {
             out.number(BACKLOG_DELETED);
             out.number(deleted.backlog());
+        } else if (change instanceof Change.Switched switched) {
+            out.number(SWITCHED);
+            ValueFormat.write(out, switched.destination());
+            out.flag(switched.sendPaused());
+            out.flag(switched.receivePaused());
+        } else if (change instanceof Change.TopicDeleted deleted) {
+            out.number(TOPIC_DELETED);
+            ValueFormat.write(out, deleted.topic());
         } else {
             return false;
         }
@@ -142,7 +157,10 @@ final class ChangeFormat {
                         ValueFormat.destination(in),
                         in.integer(),
                         in.optionalText());
-            case REDRIVEN -> new Change.Redriven(ValueFormat.refs(in), in.integer());
+            case REDRIVEN -> new Change.Redriven(ValueFormat.refs(in), in.integer(), ValueFormat.destination(in));
+            case ACKNOWLEDGED -> new Change.Acknowledged(ValueFormat.refs(in));
+            case SWITCHED -> new Change.Switched(ValueFormat.destination(in), in.flag(), in.flag());
+            case TOPIC_DELETED -> new Change.TopicDeleted(ValueFormat.destination(in));
             case REPLAYED -> new Change.Replayed(in.integer(), in.integer());
             case COMMITTED -> new Change.Committed(in.number(), acknowledged(in));
             case ROLLED_BACK -> new Change.RolledBack(in.number());

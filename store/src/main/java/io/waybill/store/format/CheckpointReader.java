@@ -15,6 +15,7 @@ public final class CheckpointReader {
 
     private final BrokerState state;
     private final List<Snapshot.BacklogImage> backlogs = new ArrayList<>();
+    private final List<Snapshot.DestinationImage> destinations = new ArrayList<>();
     private final List<Snapshot.ProducerImage> producers = new ArrayList<>();
     private final List<Snapshot.TransactionImage> transactions = new ArrayList<>();
 
@@ -53,12 +54,15 @@ public final class CheckpointReader {
                         ledger(in),
                         in.numbers(),
                         in.numbers()));
+            case CheckpointWriter.DESTINATION ->
+                destinations.add(new Snapshot.DestinationImage(
+                        ValueFormat.destination(in), in.flag(), in.flag(), in.number(), ledger(in)));
             case CheckpointWriter.PRODUCER -> producers.add(new Snapshot.ProducerImage(in.text(), in.numbers()));
             case CheckpointWriter.STAGED ->
                 transaction(in.number()).add(new Snapshot.Staged(ValueFormat.messageId(in), entry(in, null), in.ids()));
             case CheckpointWriter.BROKER ->
-                state.restore(
-                        new Snapshot.Tables(in.number(), in.text(), in.integer(), backlogs, producers, transactions));
+                state.restore(new Snapshot.Tables(
+                        in.number(), in.text(), in.integer(), backlogs, destinations, producers, transactions));
             case CheckpointWriter.ENTRIES -> readEntries(in);
             default -> throw new IllegalArgumentException("part " + type + " is unknown");
         }

@@ -6,6 +6,7 @@ import io.waybill.core.state.Snapshot;
 import io.waybill.store.disk.DiskFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,8 @@ public final class CheckpointWriter {
     static final int ENTRIES = 5;
     /** Ends the file. */
     static final int MANIFEST = 6;
+
+    static final int DESTINATION = 7;
 
     /** A checkpoint is a new file and holds no bodies, so it needs no salt. */
     static final int SALT = 0;
@@ -44,6 +47,7 @@ public final class CheckpointWriter {
         Snapshot.Tables tables = snapshot.tables();
         try {
             tables.backlogs().forEach(this::writeBacklog);
+            tables.destinations().forEach(this::writeDestination);
             tables.producers().forEach(this::writeProducer);
             for (Snapshot.TransactionImage transaction : tables.transactions()) {
                 for (Snapshot.Staged staged : transaction.staged()) {
@@ -84,16 +88,29 @@ public final class CheckpointWriter {
         ValueFormat.write(out, backlog.definition());
         out.number(backlog.nextPosition());
         out.number(backlog.horizon());
-        out.number(backlog.arrived());
-        out.number(backlog.left().size());
-        for (Ledger.Line line : backlog.left()) {
+        writeLedger(backlog.arrived(), backlog.left());
+        out.numbers(backlog.delayed());
+        out.numbers(backlog.notBeforeMs());
+        end(frame);
+    }
+
+    private void writeDestination(Snapshot.DestinationImage destination) {
+        int frame = out.beginFrame(DESTINATION);
+        ValueFormat.write(out, destination.destination());
+        out.flag(destination.sendPaused());
+        out.flag(destination.receivePaused());
+        writeLedger(destination.arrived(), destination.left());
+        end(frame);
+    }
+
+    private void writeLedger(long arrived, List<Ledger.Line> left) {
+        out.number(arrived);
+        out.number(left.size());
+        for (Ledger.Line line : left) {
             ValueFormat.write(out, line.reason());
             out.flag(line.deadLettered());
             out.number(line.count());
         }
-        out.numbers(backlog.delayed());
-        out.numbers(backlog.notBeforeMs());
-        end(frame);
     }
 
     private void writeProducer(Snapshot.ProducerImage producer) {

@@ -1,0 +1,199 @@
+package io.waybill.core.engine;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.record.BacklogDefinition;
+import io.waybill.core.state.Backlog;
+import io.waybill.core.state.Destinations;
+import io.waybill.core.state.Entries;
+import io.waybill.core.state.Ledger;
+import io.waybill.core.status.BacklogStatus;
+import io.waybill.core.status.ConnectionStatus;
+import io.waybill.core.status.ConsumerStatus;
+import io.waybill.core.status.DeadLetterCause;
+import io.waybill.core.status.GroupPage;
+import io.waybill.core.status.Holder;
+import io.waybill.core.status.LedgerStatus;
+import io.waybill.core.status.MessagePage;
+import io.waybill.core.status.Stall;
+import io.waybill.core.status.TopicStatus;
+import io.waybill.core.status.Whereabouts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** What an operator can see. It changes nothing. A callback runs on the engine's thread, at once or in a later turn. */
+public final class Inspector {
+
+    private final Engine engine;
+    private final Listings listings;
+
+    Inspector(Engine engine) {
+        this.engine = engine;
+        this.listings = new Listings(engine);
+    }
+
+    /** Those that are not temporary, oldest first. */
+    public List<BacklogStatus> queues() {
+        return backlogs(definition -> definition.destination().kind() == Destination.Kind.QUEUE);
+    }
+
+    /** The durable ones. */
+    public List<BacklogStatus> subscriptions() {
+        return backlogs(definition -> definition.name() != null);
+    }
+
+    public List<TopicStatus> topics() {
+        return engine.state.destinations().topics().stream().map(this::topic).toList();
+    }
+
+    public List<ConsumerStatus> consumers() {
+        return engine.clients.all().stream()
+                .flatMap(client -> client.subscribers().stream())
+                .map(Inspector::consumer)
+                .toList();
+    }
+
+    public List<ConnectionStatus> connections() {
+        return engine.clients.all().stream().map(Inspector::connection).toList();
+    }
+
+    public List<Stall> stalls() {
+        return engine.stalls.all();
+    }
+
+    public List<Holder> biggestHolders() {
+        return engine.stalls.biggestHolders();
+    }
+
+    /** At most 1,000, and fewer if their oldest messages are large. */
+    public void groups(Destination queue, int limit, Consumer<GroupPage> done) throws Refusal {
+        listings.groups(engine.dispatchers.requireQueue(queue), limit, done);
+    }
+
+    /** From a position on, which is 0 for the first page. At most 1,000, and fewer if they are large. */
+    public void messages(Destination queue, long fromPosition, int limit, Consumer<MessagePage> done) throws Refusal {
+        listings.messages(engine.dispatchers.requireQueue(queue), fromPosition, limit, done);
+    }
+
+    /** Groups the oldest 100,000 messages of a dead-letter queue. */
+    public void deadLetters(Destination queue, Consumer<List<DeadLetterCause>> done) throws Refusal {
+        listings.deadLetters(engine.dispatchers.requireQueue(queue), done);
+    }
+
+    /**
+     * One answer for each backlog that holds the message of that record, or is to get it at a commit. A topic's history
+     * counts as one, with neither client id nor subscription.
+     */
+    public void explain(long messageSequence, Consumer<List<Whereabouts>> done) {
+        listings.explain(messageSequence, done);
+    }
+
+    /** Runs once all that is decided so far is committed. */
+    public void whenLogged(Runnable action) {
+        engine.gate.whenLogged(action);
+    }
+
+    private List<BacklogStatus> backlogs(Predicate<BacklogDefinition> which) {
+        return engine.state.backlogs().all().stream()
+                .filter(backlog -> which.test(backlog.definition()))
+                .map(this::backlog)
+                .toList();
+    }
+
+    private BacklogStatus backlog(Backlog backlog) {
+        BacklogDefinition definition = backlog.definition();
+        Dispatcher dispatcher = engine.dispatchers.of(backlog);
+        long oldest = backlog.entries().firstFrom(0);
+        return new BacklogStatus(
+                definition.destination(),
+                definition.clientId(),
+                definition.name(),
+                definition.selector(),
+                backlog.depth(),
+                dispatcher.unsettled(),
+                dispatcher.roster.all().size(),
+                dispatcher.retries.backingOffCount(),
+                dispatcher.groups.readyCount(),
+                dispatcher.retries.parkedCount(),
+                oldest == Entries.NONE ? 0 : backlog.entries().get(oldest).storedAtMs(),
+                backlog.bytes(false),
+                backlog.bytes(true),
+                engine.state.destinations().isSendPaused(definition.destination()),
+                dispatcher.isPaused(),
+                new LedgerStatus(
+                        backlog.ledger().arrived(),
+                        backlog.depth(),
+                        backlog.ledger().lines()));
+    }
+
+    private TopicStatus topic(Destination topic) {
+        Destinations destinations = engine.state.destinations();
+        List<Ledger> ledgers = new ArrayList<>();
+        Ledger past = destinations.past(topic);
+        if (past != null) {
+            ledgers.add(past);
+        }
+        int subscriptions = 0;
+        int consumers = 0;
+        long held = 0;
+        long retained = 0;
+        for (Backlog backlog : engine.state.backlogs().of(topic)) {
+            ledgers.add(backlog.ledger());
+            held += backlog.depth();
+            consumers += engine.dispatchers.of(backlog).roster.all().size();
+            if (backlog.definition().isHistory()) {
+                retained = backlog.depth();
+            } else {
+                subscriptions++;
+            }
+        }
+        Ledger sum = Ledger.sumOf(ledgers);
+        return new TopicStatus(
+                topic,
+                subscriptions,
+                consumers,
+                retained,
+                destinations.isSendPaused(topic),
+                destinations.isReceivePaused(topic),
+                new LedgerStatus(sum.arrived(), held, sum.lines()));
+    }
+
+    private static ConsumerStatus consumer(Subscriber subscriber) {
+        Subscription asked = subscriber.subscription;
+        ClientInfo client = subscriber.client.info;
+        Activity activity = subscriber.activity;
+        Delivery oldest = subscriber.oldest();
+        return new ConsumerStatus(
+                asked.consumerId(),
+                asked.destination(),
+                asked.durableName(),
+                client.clientId(),
+                client.address(),
+                client.user(),
+                asked.selector(),
+                subscriber.prefetch(),
+                asked.exclusive(),
+                subscriber.heldCount(),
+                subscriber.groupsOwned,
+                activity.acknowledged,
+                activity.joinedAtMs,
+                activity.lastAckMs,
+                activity.lastPullMs,
+                oldest == null ? 0 : oldest.dispatchedAtMs);
+    }
+
+    private static ConnectionStatus connection(Client client) {
+        Client.Blockage blockage = client.blockage();
+        return new ConnectionStatus(
+                client.info.connectionId(),
+                client.info.clientId(),
+                client.info.address(),
+                client.info.user(),
+                client.connectedAtMs,
+                client.subscribers().size(),
+                client.sent(),
+                blockage == null ? null : blockage.why(),
+                blockage == null ? 0 : blockage.sinceMs());
+    }
+}

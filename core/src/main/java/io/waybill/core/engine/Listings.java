@@ -1,0 +1,177 @@
+package io.waybill.core.engine;
+
+import static io.waybill.core.state.Entries.NONE;
+
+import io.waybill.core.engine.Explanation.Explained;
+import io.waybill.core.message.Destination;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.Reason;
+import io.waybill.core.state.Backlog;
+import io.waybill.core.state.Entries;
+import io.waybill.core.status.DeadLetterCause;
+import io.waybill.core.status.GroupPage;
+import io.waybill.core.status.GroupStatus;
+import io.waybill.core.status.ListedMessage;
+import io.waybill.core.status.MessagePage;
+import io.waybill.core.status.Whereabouts;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+
+/** The answers to operators that need messages to be read. */
+final class Listings {
+
+    static final int MAX_PAGE = 1000;
+    static final int MAX_DEAD_LETTERS_GROUPED = 100_000;
+
+    private static final long MAX_PAGE_BYTES = 8 << 20;
+
+    private record Place(Dispatcher dispatcher, long position) {}
+
+    private record GroupHead(Group group, boolean heldBack, long position) {}
+
+    private record Cause(Destination origin, Reason reason) {}
+
+    private final Engine engine;
+
+    Listings(Engine engine) {
+        this.engine = engine;
+    }
+
+    void explain(long message, Consumer<List<Whereabouts>> done) {
+        List<Place> places = new ArrayList<>();
+        for (Backlog backlog : engine.state.backlogs().all()) {
+            backlog.entries()
+                    .find(message, position -> places.add(new Place(engine.dispatchers.of(backlog), position)));
+        }
+        List<Whereabouts> found = new ArrayList<>();
+        engine.state.stagedFor(message).forEach(backlog -> found.add(Explanation.uncommitted(backlog)));
+        explainAll(places, explained -> {
+            explained.forEach(each -> found.add(each.whereabouts()));
+            done.accept(found);
+        });
+    }
+
+    void messages(Dispatcher queue, long fromPosition, int limit, Consumer<MessagePage> done) {
+        Entries entries = queue.backlog.entries();
+        List<Place> places = new ArrayList<>();
+        long at = entries.firstFrom(Math.max(0, fromPosition));
+        for (long bytes = 0; at != NONE && places.size() < Math.min(limit, MAX_PAGE) && bytes < MAX_PAGE_BYTES; ) {
+            places.add(new Place(queue, at));
+            bytes += entries.get(at).size();
+            at = entries.firstFrom(at + 1);
+        }
+        long next = at;
+        explainAll(
+                places,
+                explained -> done.accept(
+                        new MessagePage(explained.stream().map(Listings::listed).toList(), next)));
+    }
+
+    private static ListedMessage listed(Explained it) {
+        return new ListedMessage(
+                it.position(),
+                it.content().message(),
+                it.entry().storedAtMs(),
+                it.entry().attempts().deliveries(),
+                it.content().deadLetter(),
+                it.whereabouts());
+    }
+
+    void groups(Dispatcher queue, int limit, Consumer<GroupPage> done) {
+        Map<Group, Long> oldestOut = new HashMap<>();
+        queue.roster
+                .all()
+                .forEach(subscriber ->
+                        subscriber.held().forEach(held -> oldestOut.merge(held.group, held.position, Math::min)));
+        TreeSet<GroupHead> first = new TreeSet<>(
+                Comparator.comparing((GroupHead head) -> !head.heldBack()).thenComparingLong(GroupHead::position));
+        long[] total = {0};
+        queue.groups.forEach(group -> {
+            boolean heldBack = group.head != NONE && queue.retries.holds(group.head);
+            long position = heldBack || group.unsettled == 0 ? group.head : oldestOut.getOrDefault(group, group.head);
+            if (group.isNamed() && position != NONE) {
+                total[0]++;
+                first.add(new GroupHead(group, heldBack, position));
+                if (first.size() > Math.min(limit, MAX_PAGE)) {
+                    first.pollLast();
+                }
+            }
+        });
+        List<Place> places = new ArrayList<>();
+        long bytes = 0;
+        for (GroupHead head : first) {
+            if (bytes < MAX_PAGE_BYTES) {
+                places.add(new Place(queue, head.position()));
+                bytes += queue.backlog.entries().get(head.position()).size();
+            }
+        }
+        explainAll(
+                places,
+                heads -> done.accept(new GroupPage(
+                        heads.stream().map(head -> status(queue, head)).toList(), total[0])));
+    }
+
+    private static GroupStatus status(Dispatcher queue, Explained head) {
+        // The group may have emptied while other heads were being read.
+        Group group = Objects.requireNonNullElse(queue.groups.find(head.entry().groupKey()), new Group(0));
+        long notBeforeMs = queue.backlog.notBeforeMs(head.position());
+        boolean parked = notBeforeMs == Change.AttemptEnded.PARKED;
+        return new GroupStatus(
+                String.valueOf(head.content().message().group()),
+                group.waiting,
+                group.unsettled,
+                group.owner == null || !group.owner.isOpen() ? null : group.owner.subscription.consumerId(),
+                head.content().message().id(),
+                head.entry().attempts().charged(),
+                parked || !queue.retries.holds(head.position()) ? 0 : notBeforeMs,
+                parked,
+                head.whereabouts());
+    }
+
+    void deadLetters(Dispatcher queue, Consumer<List<DeadLetterCause>> done) throws Refusal {
+        Map<Cause, DeadLetterCause> causes = new LinkedHashMap<>();
+        int[] seen = {0};
+        Sweep.Visitor visitor = (position, entry, content) -> {
+            Delivery.DeadLetter dead = content == null ? null : content.deadLetter();
+            if (dead != null) {
+                causes.merge(
+                        new Cause(dead.origin(), dead.reason()),
+                        new DeadLetterCause(dead.origin(), dead.reason(), 1, dead.cause()),
+                        (known, one) -> new DeadLetterCause(
+                                known.origin(), known.reason(), known.count() + 1, known.exampleCause()));
+            }
+            return ++seen[0] < MAX_DEAD_LETTERS_GROUPED;
+        };
+        Sweep.start(
+                engine, queue.backlog, Selection.ALL, true, visitor, () -> done.accept(List.copyOf(causes.values())));
+    }
+
+    /** In the order given, without those that leave meanwhile. */
+    private void explainAll(List<Place> places, Consumer<List<Explained>> done) {
+        Explained[] results = new Explained[places.size()];
+        int[] missing = {places.size() + 1};
+        Runnable arrived = () -> {
+            if (--missing[0] == 0) {
+                done.accept(Arrays.stream(results).filter(Objects::nonNull).toList());
+            }
+        };
+        for (int i = 0; i < places.size(); i++) {
+            int index = i;
+            Explanation.of(engine, places.get(i).dispatcher(), places.get(i).position(), explained -> {
+                if (explained != null) {
+                    results[index] = explained;
+                }
+                arrived.run();
+            });
+        }
+        arrived.run();
+    }
+}

@@ -1,0 +1,177 @@
+package io.waybill.core.engine;
+
+import io.waybill.core.record.BacklogDefinition;
+import io.waybill.core.state.Backlog;
+import io.waybill.core.state.Entries;
+import io.waybill.core.state.Entry;
+import io.waybill.core.status.Holder;
+import io.waybill.core.status.Stall;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds what makes no progress, without being asked, and logs it once. A backlog is stalled when its oldest message
+ * stays its oldest for too long, so one stuck group shows even while the others flow.
+ */
+final class Stalls {
+
+    private static final long BLOCKED_AFTER_MS = 1000;
+    private static final long EXPLAIN_AGAIN_MS = 5000;
+    private static final int EXPLAINED_PER_PERIOD = 64;
+    private static final int BIGGEST_HOLDERS = 5;
+    private static final int FULL_DISK_ROOM_BYTES = 64 << 10;
+
+    private static final class Watch {
+        final long position;
+        final long sinceElapsedMs;
+        final long sinceMs;
+        long explainedElapsedMs = Long.MIN_VALUE;
+
+        @Nullable
+        Stall stall;
+
+        Watch(long position, long sinceElapsedMs, long sinceMs) {
+            this.position = position;
+            this.sinceElapsedMs = sinceElapsedMs;
+            this.sinceMs = sinceMs;
+        }
+    }
+
+    private final Engine engine;
+    private Map<Dispatcher, Watch> watches = Map.of();
+    private Map<Client, Stall> blocked = Map.of();
+    private @Nullable Stall diskFull;
+
+    Stalls(Engine engine) {
+        this.engine = engine;
+    }
+
+    List<Stall> all() {
+        List<Stall> stalls = new ArrayList<>();
+        if (diskFull != null) {
+            stalls.add(diskFull);
+        }
+        stalls.addAll(blocked.values());
+        for (Watch watch : watches.values()) {
+            if (watch.stall != null) {
+                stalls.add(watch.stall);
+            }
+        }
+        return stalls;
+    }
+
+    List<Holder> biggestHolders() {
+        return engine.state.backlogs().all().stream()
+                .filter(backlog -> backlog.depth() > 0)
+                .sorted(Comparator.comparingLong((Backlog backlog) -> backlog.bytes(true) + backlog.bytes(false))
+                        .reversed())
+                .limit(BIGGEST_HOLDERS)
+                .map(backlog -> new Holder(backlog.definition().toString(), backlog.bytes(false), backlog.bytes(true)))
+                .toList();
+    }
+
+    void endPeriod() {
+        watchBacklogs();
+        watchProducers();
+        if (!engine.capacity.isDiskFullFor(FULL_DISK_ROOM_BYTES)) {
+            diskFull = null;
+        } else if (diskFull == null) {
+            diskFull = logged(new Stall(
+                    Stall.Kind.DISK_FULL,
+                    null,
+                    "over-limit",
+                    "The disk is full, so sends are refused." + holders(),
+                    engine.clock.wallMs()));
+        }
+    }
+
+    private void watchBacklogs() {
+        long nowMs = engine.clock.elapsedMs();
+        int explained = 0;
+        Map<Dispatcher, Watch> current = new LinkedHashMap<>();
+        for (Backlog backlog : engine.state.backlogs().all()) {
+            Dispatcher dispatcher = engine.dispatchers.of(backlog);
+            long oldest = backlog.depth() == 0 || dispatcher.isHistory()
+                    ? Entries.NONE
+                    : backlog.entries().firstFrom(0);
+            // Dead letters are meant to lie there.
+            if (oldest == Entries.NONE
+                    || (backlog.entries().has(oldest, Entry.DEAD_LETTER) && !dispatcher.hasSubscribers())) {
+                continue;
+            }
+            Watch watch = watches.get(dispatcher);
+            if (watch == null || watch.position != oldest) {
+                watch = new Watch(oldest, nowMs, engine.clock.wallMs());
+            }
+            current.put(dispatcher, watch);
+            if (nowMs - watch.sinceElapsedMs >= dispatcher.policy.stallAfterMs()
+                    && nowMs >= watch.explainedElapsedMs + EXPLAIN_AGAIN_MS
+                    && explained++ < EXPLAINED_PER_PERIOD) {
+                watch.explainedElapsedMs = nowMs;
+                explain(dispatcher, watch);
+            }
+        }
+        watches = current;
+    }
+
+    private void explain(Dispatcher dispatcher, Watch watch) {
+        Explanation.of(engine, dispatcher, watch.position, oldest -> {
+            if (oldest != null) {
+                BacklogDefinition backlog = dispatcher.backlog.definition();
+                String reason = oldest.whereabouts().reason();
+                Stall stall = new Stall(
+                        Stall.Kind.NO_PROGRESS,
+                        backlog.destination(),
+                        reason,
+                        backlog + " is stalled (" + reason + ") with "
+                                + Words.count(dispatcher.backlog.depth(), "message") + ". Its oldest, "
+                                + oldest.content().message().id() + ": "
+                                + oldest.whereabouts().explanation(),
+                        watch.sinceMs);
+                watch.stall = watch.stall != null && watch.stall.reason().equals(reason) ? stall : logged(stall);
+            }
+        });
+    }
+
+    private void watchProducers() {
+        Map<Client, Stall> current = new LinkedHashMap<>();
+        for (Client client : engine.clients.throttled()) {
+            Client.Blockage blockage = client.blockage();
+            if (blockage != null && engine.clock.wallMs() - blockage.sinceMs() >= BLOCKED_AFTER_MS) {
+                Stall known = blocked.get(client);
+                current.put(
+                        client,
+                        known != null
+                                ? known
+                                : logged(new Stall(
+                                        Stall.Kind.BLOCKED_PRODUCERS,
+                                        blockage.destination(),
+                                        "over-limit",
+                                        "Producer " + client.info.clientId() + " at " + client.info.address()
+                                                + " is blocked because " + blockage.why() + "." + holders(),
+                                        blockage.sinceMs())));
+            }
+        }
+        blocked = current;
+    }
+
+    private String holders() {
+        List<Holder> holders = biggestHolders();
+        return holders.isEmpty()
+                ? ""
+                : holders.stream()
+                        .map(holder ->
+                                holder.name() + " (" + Words.size(holder.memoryBytes() + holder.diskBytes()) + ")")
+                        .collect(Collectors.joining(", ", " The biggest holders are ", "."));
+    }
+
+    private Stall logged(Stall stall) {
+        engine.notices.warn(stall.explanation());
+        return stall;
+    }
+}

@@ -1,0 +1,30 @@
+package io.waybill.core.status;
+
+import io.waybill.core.message.Destination;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue, or one subscription to a topic.
+ *
+ * @param depth how many messages it holds, those in flight included
+ * @param retrying how many are in their back-off
+ * @param readyGroups how many groups have a message that lacks only a consumer with room
+ * @param memoryBytes the size of its non-persistent messages
+ */
+public record BacklogStatus(
+        Destination destination,
+        @Nullable String clientId,
+        @Nullable String subscription,
+        @Nullable String selector,
+        long depth,
+        long inFlight,
+        int consumers,
+        long retrying,
+        long readyGroups,
+        long parkedGroups,
+        long oldestStoredAtMs,
+        long memoryBytes,
+        long diskBytes,
+        boolean sendPaused,
+        boolean receivePaused,
+        LedgerStatus ledger) {}
