@@ -23,6 +23,7 @@ public final class HttpServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(HttpServer.class);
 
     private static final int IDLE_TIMEOUT_SECONDS = 60;
+    private static final int MAX_REQUEST_LINE_BYTES = 64 << 10;
     private static final int STEP_TIMEOUT_SECONDS = 30;
 
     static {
@@ -44,7 +45,7 @@ public final class HttpServer implements AutoCloseable {
      * @param ready whether the broker accepts clients; asked on the event loop, so it must not block
      * @throws IOException with a one-line message that names the address and the cause
      */
-    public static HttpServer start(String host, int port, BooleanSupplier ready) throws IOException {
+    public static HttpServer start(String host, int port, BooleanSupplier ready, OperatorExecutor engine) throws IOException {
         String failure = "cannot listen for HTTP on " + host + ":" + port + ": ";
         InetAddress local;
         try {
@@ -52,10 +53,11 @@ public final class HttpServer implements AutoCloseable {
         } catch (UnknownHostException e) {
             throw new IOException(failure + "unknown host", e);
         }
+QueueApi queues = new QueueApi(new EngineCalls(engine, ready));
         Vertx vertx = Vertx.vertx(singleThreadedWithoutFiles());
         try {
             var server = await(vertx.createHttpServer(serverOptions())
-                    .requestHandler(Routes.of(vertx, ready))
+                    .requestHandler(Routes.of(vertx, ready, new LocalOnly(host), queues))
                     .exceptionHandler(e -> LOG.debug("An HTTP connection failed: {}", e.toString()))
                     .listen(SocketAddress.inetSocketAddress(new InetSocketAddress(local, port))));
             return new HttpServer(vertx, new InetSocketAddress(local, server.actualPort()));
@@ -94,7 +96,7 @@ public final class HttpServer implements AutoCloseable {
     }
 
     private static HttpServerOptions serverOptions() {
-        return new HttpServerOptions().setHttp2ClearTextEnabled(false).setIdleTimeout(IDLE_TIMEOUT_SECONDS);
+        return new HttpServerOptions().setHttp2ClearTextEnabled(false).setMaxInitialLineLength(MAX_REQUEST_LINE_BYTES).setIdleTimeout(IDLE_TIMEOUT_SECONDS);
     }
 
     private static <T> T await(Future<T> step) throws IOException {

@@ -12,6 +12,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -25,11 +26,12 @@ class HttpServerTest {
 
     private final HttpClient client = HttpClient.newHttpClient();
     private final AtomicBoolean ready = new AtomicBoolean();
+    private final AtomicInteger engineCalls = new AtomicInteger();
     private HttpServer server;
 
     @BeforeEach
     void start() throws IOException {
-        server = HttpServer.start("127.0.0.1", 0, ready::get);
+        server = HttpServer.start("127.0.0.1", 0, ready::get, task -> engineCalls.incrementAndGet());
     }
 
     @AfterEach
@@ -52,6 +54,12 @@ class HttpServerTest {
     @CsvSource({
         "GET, /nothing, 404, Not Found",
         "POST, /healthz, 405, Method Not Allowed",
+"GET, /api/v1/queues/a/redrive, 405, Method Not Allowed",
+"DELETE, /api/v1/queues/a, 405, Method Not Allowed",
+"POST, /api/v1/queues/a/groups/b/explode, 404, Not Found",
+"POST, /api/v1/queues/a/redrive?grop=b, 400, Bad Request",
+"POST, /api/v1/queues/a/redrive?group=b&group=c, 400, Bad Request",
+"GET, /api/v1/queues, 503, Service Unavailable",
         "GET, /readyz, 503, Service Unavailable"
     })
     void errorsAreProblemDocuments(String method, String path, int status, String title) throws Exception {
@@ -65,26 +73,37 @@ class HttpServerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"garbage", "GET /%zz HTTP/1.1\r\nHost: a", "GET /healthz HTTP/1.1"})
+    @ValueSource(strings = {"garbage", "GET /%zz HTTP/1.1\r\nHost: a", "GET /healthz HTTP/1.1", "GET /api/v1/queues/%zz HTTP/1.1\r\nHost: localhost", "POST /api/v1/queues/a/redrive?group=% HTTP/1.1\r\nHost: localhost"})
     void aMalformedRequestGetsA400AndHarmsNoOther(String request) throws Exception {
-        try (Socket socket =
-                new Socket(server.address().getAddress(), server.address().getPort())) {
-            socket.getOutputStream().write((request + "\r\nConnection: close\r\n\r\n").getBytes(US_ASCII));
-
-            assertThat(new String(socket.getInputStream().readAllBytes(), US_ASCII))
-                    .contains(" 400 Bad Request");
-        }
+assertThat(raw(request)).contains(" 400 Bad Request");
         assertThat(request("GET", "/healthz").statusCode()).isEqualTo(200);
     }
+
+@ParameterizedTest
+@ValueSource(strings = {"Host: example.com", "Host: localhost\r\nOrigin: http://example.com"})
+void aWebPageCannotReachTheEngineButProbesNeedNoSpecialHost(String headers) throws Exception {
+ready.set(true);
+
+assertThat(raw("POST /api/v1/queues/a/redrive HTTP/1.1\r\n" + headers)).contains(" 403 Forbidden", "problem+json");
+assertThat(raw("GET /readyz HTTP/1.1\r\n" + headers)).contains(" 200 OK");
+assertThat(engineCalls).hasValue(0);
+}
 
     @Test
     void aTakenPortIsNamed() {
         int port = server.address().getPort();
 
         assertThatIOException()
-                .isThrownBy(() -> HttpServer.start("127.0.0.1", port, ready::get))
+                .isThrownBy(() -> HttpServer.start("127.0.0.1", port, ready::get, task -> {}))
                 .withMessageContainingAll("127.0.0.1:" + port, "in use");
     }
+
+private String raw(String head) throws IOException {
+try (Socket socket = new Socket(server.address().getAddress(), server.address().getPort())) {
+socket.getOutputStream().write((head + "\r\nConnection: close\r\n\r\n").getBytes(US_ASCII));
+return new String(socket.getInputStream().readAllBytes(), US_ASCII);
+}
+}
 
     private HttpResponse<String> request(String method, String path) throws Exception {
         URI uri = URI.create("http://127.0.0.1:" + server.address().getPort() + path);
