@@ -103,7 +103,7 @@ class JmsSelectorsTest {
             JMSDestination = 'queue://cars' AND JMSReplyTo = 'topic://sold' | true
             convert_string_expressions:seven = 7 AND 8 > seven | true
             convert_string_expressions:half > 7.25 | true
-            convert_string_expressions:seven * 2 = 14 AND yes = TRUE | true
+            convert_string_expressions:doors = '4' AND yes = TRUE | true
             convert_string_expressions:make > 7 | false
             convert_string_expressions:seven = '07' | false
             """)
@@ -122,9 +122,10 @@ class JmsSelectorsTest {
             6 = gears | true
             -gears = -6 | true
             convert_string_expressions:half > 7 | true
-            convert_string_expressions:doors = '4' | true
+            convert_string_expressions:seven * 2 = 14 | true
             """)
-    void whereClassicDepartsFromTheSpecificationOrConvertsOnlySometimesThisDoesNot(String selector, boolean expected) throws Exception {
+    void whereClassicDepartsFromTheSpecificationOrConvertsOnlySometimesThisDoesNot(String selector, boolean expected)
+            throws Exception {
         assertThat(matches(selector, PROPERTIES)).isEqualTo(expected);
         assertThat(matchesInClassic(selector, PROPERTIES)).as("in Classic").isNotEqualTo(expected);
     }
