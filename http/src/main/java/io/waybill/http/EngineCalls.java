@@ -62,7 +62,8 @@ final class EngineCalls {
         if (failure instanceof Refusal refusal) {
             Problem.send(request, statusOf(refusal.kind()), refusal.getMessage() + ".");
         } else {
-            Problem.send(request, 503, "No answer came within " + TIMEOUT_SECONDS + " s. An action may still take effect.");
+            Problem.send(
+                    request, 503, "No answer came within " + TIMEOUT_SECONDS + " s. An action may still take effect.");
         }
     }
 

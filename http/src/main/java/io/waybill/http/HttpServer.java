@@ -45,7 +45,8 @@ public final class HttpServer implements AutoCloseable {
      * @param ready whether the broker accepts clients; asked on the event loop, so it must not block
      * @throws IOException with a one-line message that names the address and the cause
      */
-    public static HttpServer start(String host, int port, BooleanSupplier ready, OperatorExecutor engine) throws IOException {
+    public static HttpServer start(String host, int port, BooleanSupplier ready, OperatorExecutor engine)
+            throws IOException {
         String failure = "cannot listen for HTTP on " + host + ":" + port + ": ";
         InetAddress local;
         try {
@@ -53,7 +54,7 @@ public final class HttpServer implements AutoCloseable {
         } catch (UnknownHostException e) {
             throw new IOException(failure + "unknown host", e);
         }
-QueueApi queues = new QueueApi(new EngineCalls(engine, ready));
+        QueueApi queues = new QueueApi(new EngineCalls(engine, ready));
         Vertx vertx = Vertx.vertx(singleThreadedWithoutFiles());
         try {
             var server = await(vertx.createHttpServer(serverOptions())
@@ -96,7 +97,10 @@ QueueApi queues = new QueueApi(new EngineCalls(engine, ready));
     }
 
     private static HttpServerOptions serverOptions() {
-        return new HttpServerOptions().setHttp2ClearTextEnabled(false).setMaxInitialLineLength(MAX_REQUEST_LINE_BYTES).setIdleTimeout(IDLE_TIMEOUT_SECONDS);
+        return new HttpServerOptions()
+                .setHttp2ClearTextEnabled(false)
+                .setMaxInitialLineLength(MAX_REQUEST_LINE_BYTES)
+                .setIdleTimeout(IDLE_TIMEOUT_SECONDS);
     }
 
     private static <T> T await(Future<T> step) throws IOException {

@@ -25,13 +25,17 @@ final class LocalOnly implements Handler<RoutingContext> {
     @Override
     public void handle(RoutingContext context) {
         HttpServerRequest request = context.request();
-        objection(request.remoteAddress().hostAddress(), request.getHeader(HttpHeaders.HOST), request.getHeader(HttpHeaders.ORIGIN))
+        objection(
+                        request.remoteAddress().hostAddress(),
+                        request.getHeader(HttpHeaders.HOST),
+                        request.getHeader(HttpHeaders.ORIGIN))
                 .ifPresentOrElse(detail -> Problem.send(context, 403, detail), context::next);
     }
 
     Optional<String> objection(String peerAddress, @Nullable String host, @Nullable String origin) {
         if (!isLoopback(peerAddress)) {
-            return Optional.of("The API has no authentication, so it answers only over loopback. Call it on the broker's machine.");
+            return Optional.of(
+                    "The API has no authentication, so it answers only over loopback. Call it on the broker's machine.");
         }
         if (host == null || !isOwnHost(host)) {
             return Optional.of("The Host header must name localhost or a loopback address.");

@@ -26,19 +26,24 @@ final class QueueApi {
 
     void list(RoutingContext request) {
         withQueues(request, queues -> {
-            List<JsonObject> byName = queues.stream().sorted(Comparator.comparing(QueueStatus::name)).map(QueueApi::describe).toList();
+            List<JsonObject> byName = queues.stream()
+                    .sorted(Comparator.comparing(QueueStatus::name))
+                    .map(QueueApi::describe)
+                    .toList();
             send(request, new JsonArray(byName).toBuffer());
         });
     }
 
     void show(RoutingContext request) {
         Destination queue = queueOf(request);
-        withQueues(request, queues -> queues.stream()
-                .filter(each -> each.name().equals(queue.name()))
-                .findFirst()
-                .ifPresentOrElse(
-                        found -> send(request, describe(found).toBuffer()),
-                        () -> Problem.send(request, 404, queue + " does not exist.")));
+        withQueues(
+                request,
+                queues -> queues.stream()
+                        .filter(each -> each.name().equals(queue.name()))
+                        .findFirst()
+                        .ifPresentOrElse(
+                                found -> send(request, describe(found).toBuffer()),
+                                () -> Problem.send(request, 404, queue + " does not exist.")));
     }
 
     void act(RoutingContext request, GroupAction action) {
@@ -64,7 +69,10 @@ final class QueueApi {
         calls.<Operator.Redriven>run(
                 request,
                 (operator, answer) -> operator.redrive(queue, onlyGroup, who, answer::complete),
-                done -> send(request, JsonObject.of("moved", done.moved(), "left", done.left()).toBuffer()));
+                done -> send(
+                        request,
+                        JsonObject.of("moved", done.moved(), "left", done.left())
+                                .toBuffer()));
     }
 
     private void withQueues(RoutingContext request, Consumer<List<QueueStatus>> respond) {
@@ -95,7 +103,8 @@ final class QueueApi {
                 gone.put(line.reason().toString(), line.count());
             }
         }
-        return JsonObject.of("arrived", queue.arrived(), "consumed", consumed, "deadLettered", deadLettered, "gone", gone);
+        return JsonObject.of(
+                "arrived", queue.arrived(), "consumed", consumed, "deadLettered", deadLettered, "gone", gone);
     }
 
     private static Destination queueOf(RoutingContext request) {

@@ -42,7 +42,8 @@ final class Routes {
         api(router, QUEUE + "/redrive", posts(), "group").handler(queues::redrive);
         for (GroupAction action : GroupAction.values()) {
             String verb = action.name().toLowerCase(Locale.ROOT).replace('_', '-');
-            api(router, QUEUE + "/groups/(?<group>[^/]*)/" + verb, posts()).handler(request -> queues.act(request, action));
+            api(router, QUEUE + "/groups/(?<group>[^/]*)/" + verb, posts())
+                    .handler(request -> queues.act(request, action));
         }
 
         router.errorHandler(400, request -> Problem.send(request, 400, "The URL or the Host header is malformed."));
@@ -56,7 +57,10 @@ final class Routes {
 
     /** Matches the path as it was sent. Normalizing it would take a group called {@code ..} for a step up. */
     private static Route api(Router router, String pathPattern, Handler<RoutingContext> methods, String... parameters) {
-        return router.routeWithRegex(pathPattern).useNormalizedPath(false).handler(methods).handler(takes(List.of(parameters)));
+        return router.routeWithRegex(pathPattern)
+                .useNormalizedPath(false)
+                .handler(methods)
+                .handler(takes(List.of(parameters)));
     }
 
     private static Handler<RoutingContext> reads() {

@@ -54,12 +54,12 @@ class HttpServerTest {
     @CsvSource({
         "GET, /nothing, 404, Not Found",
         "POST, /healthz, 405, Method Not Allowed",
-"GET, /api/v1/queues/a/redrive, 405, Method Not Allowed",
-"DELETE, /api/v1/queues/a, 405, Method Not Allowed",
-"POST, /api/v1/queues/a/groups/b/explode, 404, Not Found",
-"POST, /api/v1/queues/a/redrive?grop=b, 400, Bad Request",
-"POST, /api/v1/queues/a/redrive?group=b&group=c, 400, Bad Request",
-"GET, /api/v1/queues, 503, Service Unavailable",
+        "GET, /api/v1/queues/a/redrive, 405, Method Not Allowed",
+        "DELETE, /api/v1/queues/a, 405, Method Not Allowed",
+        "POST, /api/v1/queues/a/groups/b/explode, 404, Not Found",
+        "POST, /api/v1/queues/a/redrive?grop=b, 400, Bad Request",
+        "POST, /api/v1/queues/a/redrive?group=b&group=c, 400, Bad Request",
+        "GET, /api/v1/queues, 503, Service Unavailable",
         "GET, /readyz, 503, Service Unavailable"
     })
     void errorsAreProblemDocuments(String method, String path, int status, String title) throws Exception {
@@ -73,21 +73,29 @@ class HttpServerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"garbage", "GET /%zz HTTP/1.1\r\nHost: a", "GET /healthz HTTP/1.1", "GET /api/v1/queues/%zz HTTP/1.1\r\nHost: localhost", "POST /api/v1/queues/a/redrive?group=% HTTP/1.1\r\nHost: localhost"})
+    @ValueSource(
+            strings = {
+                "garbage",
+                "GET /%zz HTTP/1.1\r\nHost: a",
+                "GET /healthz HTTP/1.1",
+                "GET /api/v1/queues/%zz HTTP/1.1\r\nHost: localhost",
+                "POST /api/v1/queues/a/redrive?group=% HTTP/1.1\r\nHost: localhost"
+            })
     void aMalformedRequestGetsA400AndHarmsNoOther(String request) throws Exception {
-assertThat(raw(request)).contains(" 400 Bad Request");
+        assertThat(raw(request)).contains(" 400 Bad Request");
         assertThat(request("GET", "/healthz").statusCode()).isEqualTo(200);
     }
 
-@ParameterizedTest
-@ValueSource(strings = {"Host: example.com", "Host: localhost\r\nOrigin: http://example.com"})
-void aWebPageCannotReachTheEngineButProbesNeedNoSpecialHost(String headers) throws Exception {
-ready.set(true);
+    @ParameterizedTest
+    @ValueSource(strings = {"Host: example.com", "Host: localhost\r\nOrigin: http://example.com"})
+    void aWebPageCannotReachTheEngineButProbesNeedNoSpecialHost(String headers) throws Exception {
+        ready.set(true);
 
-assertThat(raw("POST /api/v1/queues/a/redrive HTTP/1.1\r\n" + headers)).contains(" 403 Forbidden", "problem+json");
-assertThat(raw("GET /readyz HTTP/1.1\r\n" + headers)).contains(" 200 OK");
-assertThat(engineCalls).hasValue(0);
-}
+        assertThat(raw("POST /api/v1/queues/a/redrive HTTP/1.1\r\n" + headers))
+                .contains(" 403 Forbidden", "problem+json");
+        assertThat(raw("GET /readyz HTTP/1.1\r\n" + headers)).contains(" 200 OK");
+        assertThat(engineCalls).hasValue(0);
+    }
 
     @Test
     void aTakenPortIsNamed() {
@@ -98,12 +106,13 @@ assertThat(engineCalls).hasValue(0);
                 .withMessageContainingAll("127.0.0.1:" + port, "in use");
     }
 
-private String raw(String head) throws IOException {
-try (Socket socket = new Socket(server.address().getAddress(), server.address().getPort())) {
-socket.getOutputStream().write((head + "\r\nConnection: close\r\n\r\n").getBytes(US_ASCII));
-return new String(socket.getInputStream().readAllBytes(), US_ASCII);
-}
-}
+    private String raw(String head) throws IOException {
+        try (Socket socket =
+                new Socket(server.address().getAddress(), server.address().getPort())) {
+            socket.getOutputStream().write((head + "\r\nConnection: close\r\n\r\n").getBytes(US_ASCII));
+            return new String(socket.getInputStream().readAllBytes(), US_ASCII);
+        }
+    }
 
     private HttpResponse<String> request(String method, String path) throws Exception {
         URI uri = URI.create("http://127.0.0.1:" + server.address().getPort() + path);

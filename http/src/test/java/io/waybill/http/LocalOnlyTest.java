@@ -11,7 +11,12 @@ class LocalOnlyTest {
     private final LocalOnly guard = new LocalOnly("0.0.0.0");
 
     @ParameterizedTest
-    @CsvSource({"127.0.0.1, 127.0.0.1:8161,", "127.0.0.1, 0.0.0.0:8161,", "0:0:0:0:0:0:0:1, [::1]:8161,", "127.0.0.1, LocalHost:9000, http://localhost:9000"})
+    @CsvSource({
+        "127.0.0.1, 127.0.0.1:8161,",
+        "127.0.0.1, 0.0.0.0:8161,",
+        "0:0:0:0:0:0:0:1, [::1]:8161,",
+        "127.0.0.1, LocalHost:9000, http://localhost:9000"
+    })
     void aLocalCallerIsLetIn(String peer, String host, String origin) {
         assertThat(guard.objection(peer, host, origin)).isEmpty();
     }

@@ -74,7 +74,11 @@ public final class Broker implements AutoCloseable {
             listen(config, listener, started);
         }
         // Clients are already being served while the HTTP stack loads.
-        http = HttpServer.start(config.http().host(), config.http().port(), () -> ready, task -> engineThread.execute(() -> task.accept(started.operator())));
+        http = HttpServer.start(
+                config.http().host(),
+                config.http().port(),
+                () -> ready,
+                task -> engineThread.execute(() -> task.accept(started.operator())));
         addresses.add(uri("http", http.address()));
         ready = true;
     }

@@ -65,7 +65,9 @@ class OperatorApiIT extends EndToEnd {
         receiver.commit();
         receiver.expect("next");
         receiver.commit();
-        assertThat(request("GET", "").body()).startsWith("[").contains(get(queue).body());
+        assertThat(request("GET", "").body())
+                .startsWith("[")
+                .contains(get(queue).body());
         assertThat(get(queue).body()).contains("\"depth\":0", "\"parkedGroups\":0", "\"consumed\":2");
     }
 
@@ -88,7 +90,8 @@ class OperatorApiIT extends EndToEnd {
         assertThat(act(queue, "Volvo", "dead-letter").statusCode()).isEqualTo(204);
 
         receiver.expect("next");
-        assertThat(awaitDeadLetters(queue, 1).get(0).getStringProperty("dlqDeliveryFailureCause")).contains("operator");
+        assertThat(awaitDeadLetters(queue, 1).get(0).getStringProperty("dlqDeliveryFailureCause"))
+                .contains("operator");
         assertThat(get(queue).body()).contains("\"deadLettered\":{\"operator\":1}");
     }
 
@@ -108,15 +111,25 @@ class OperatorApiIT extends EndToEnd {
 
     @Test
     void redriveReturnsDeadLettersInTheirFirstOrderToAClientThatHadSeenThem() throws Exception {
-        ownBroker().config("destinations: [{queue: " + queue + ", dead-letter: failed}]").start();
-        sender(queue).sendInGroup("Volvo", "V1").sendInGroup("Saab", "S1").sendInGroup("Volvo", "V2").sendInGroup("Kia/Ceed", "K1");
+        ownBroker()
+                .config("destinations: [{queue: " + queue + ", dead-letter: failed}]")
+                .start();
+        sender(queue)
+                .sendInGroup("Volvo", "V1")
+                .sendInGroup("Saab", "S1")
+                .sendInGroup("Volvo", "V2")
+                .sendInGroup("Kia/Ceed", "K1");
         Receiver browsing = client().clientAck().consume(queue);
         List<String> ids = ids(browsing.next(4));
         browsing.disconnect();
         await("the consumer to be gone").until(() -> get(queue).body().contains("\"consumers\":0"));
         // Saab's goes first, so the dead-letter queue does not hold them in the order they were sent.
         assertThat(act(queue, "Saab", "dead-letter").statusCode()).isEqualTo(204);
-        Receiver receiver = client().failover().transacted().prefetch(1).maximumRedeliveries(1).consume(queue);
+        Receiver receiver = client().failover()
+                .transacted()
+                .prefetch(1)
+                .maximumRedeliveries(1)
+                .consume(queue);
         for (String text : List.of("V1", "V2", "K1")) {
             receiver.expect(text);
             receiver.rollback();
@@ -126,7 +139,9 @@ class OperatorApiIT extends EndToEnd {
         broker().killAndRestart();
         await("the client to be back").until(() -> get(queue).body().contains("\"consumers\":1"));
 
-        assertThat(request("POST", "/failed/redrive?group=" + encode("Kia/Ceed")).body()).isEqualTo("{\"moved\":1,\"left\":3}");
+        assertThat(request("POST", "/failed/redrive?group=" + encode("Kia/Ceed"))
+                        .body())
+                .isEqualTo("{\"moved\":1,\"left\":3}");
         assertThat(request("POST", "/failed/redrive").body()).isEqualTo("{\"moved\":3,\"left\":0}");
         List<Message> again = new ArrayList<>();
         for (String text : List.of("K1", "V1", "S1", "V2")) {
@@ -134,7 +149,8 @@ class OperatorApiIT extends EndToEnd {
             receiver.commit();
         }
         assertThat(ids(again)).containsExactly(ids.get(3), ids.get(0), ids.get(1), ids.get(2));
-        assertThat(again).allSatisfy(message -> assertThat(deliveryCount(message)).isEqualTo(1));
+        assertThat(again)
+                .allSatisfy(message -> assertThat(deliveryCount(message)).isEqualTo(1));
         assertThat(get("failed").body()).contains("\"depth\":0", "\"gone\":{\"redriven\":4}");
     }
 
@@ -191,7 +207,10 @@ class OperatorApiIT extends EndToEnd {
 
     private HttpResponse<String> request(String method, String belowQueues) throws Exception {
         URI uri = URI.create("http://127.0.0.1:" + broker().httpPort() + "/api/v1/queues" + belowQueues);
-        HttpRequest request = HttpRequest.newBuilder(uri).method(method, HttpRequest.BodyPublishers.noBody()).timeout(Patience.LIMIT).build();
+        HttpRequest request = HttpRequest.newBuilder(uri)
+                .method(method, HttpRequest.BodyPublishers.noBody())
+                .timeout(Patience.LIMIT)
+                .build();
         return HTTP.send(request, HttpResponse.BodyHandlers.ofString());
     }
 
