@@ -48,10 +48,12 @@ final class RedeliveryPlugin {
         if (multiplier > 1) {
             int statedMs = placeholders.number(policy, "maximumRedeliveryDelay", NO_LIMIT, NO_LIMIT);
             maxMs = statedMs == NO_LIMIT ? Text.MAX_DURATION_MS : Math.max(statedMs, Math.max(firstMs, laterMs));
-        } else {
+        } else if (laterMs > firstMs) {
             // One step that reaches the cap gives a first wait and then a steady, longer one.
-            maxMs = Math.max(firstMs, laterMs);
-            multiplier = Math.ceil((double) maxMs / firstMs);
+            maxMs = laterMs;
+            multiplier = Math.ceil((double) laterMs / firstMs);
+        } else {
+            maxMs = Text.MAX_DURATION_MS;
             if (laterMs < firstMs && attempts > 2) {
                 settings.warn(
                         policy.place(),

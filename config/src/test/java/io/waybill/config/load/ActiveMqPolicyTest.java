@@ -136,6 +136,23 @@ class ActiveMqPolicyTest {
     }
 
     @Test
+    void yamlCanLengthenTheSteadyDelayOfARedeliveryPolicy() throws Exception {
+        Path xml = write("""
+                <plugins><redeliveryPlugin><redeliveryPolicyMap><redeliveryPolicyMap>
+                  <defaultEntry><redeliveryPolicy/></defaultEntry>
+                </redeliveryPolicyMap></redeliveryPolicyMap></redeliveryPlugin></plugins>
+                """);
+        Path yaml = Files.writeString(folder.resolve("extras.yaml"), "destinations: [{queue: a, retry: {delay: 1m}}]");
+
+        RetryPolicy retry = ConfigLoader.load(List.of(xml, yaml), Flags.NONE)
+                .policies()
+                .of(queue("a"))
+                .retry();
+
+        assertThat(Objects.requireNonNull(retry).delayAfterMs(2)).isEqualTo(60_000);
+    }
+
+    @Test
     void aBadValueIsNamedWithItsLine() {
         assertThatThrownBy(
                         () -> load(entries(recovery("a", "\n<timedSubscriptionRecoveryPolicy recoverDuration='1m'/>"))))
