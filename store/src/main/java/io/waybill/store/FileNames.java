@@ -12,6 +12,9 @@ final class FileNames {
     private static final int DIGITS = 19;
     private static final Pattern SEGMENT = Pattern.compile("[0-8]\\d{18}\\.log");
 
+    /** Only these, because the folder may hold files of others. */
+    private static final Pattern UNFINISHED = Pattern.compile("(checkpoint|compaction|spare-\\d+)\\.tmp");
+
     private FileNames() {}
 
     /** A segment is named after the first sequence that it can hold. */
@@ -34,6 +37,6 @@ final class FileNames {
     }
 
     static boolean isUnfinished(String name) {
-        return name.endsWith(UNFINISHED_SUFFIX);
+        return UNFINISHED.matcher(name).matches();
     }
 }

@@ -174,7 +174,10 @@ final class Dispatcher implements Backlog.Observer {
         int done = picker.pick(budget);
         recordPicks();
         if (done < budget) {
-            roster.all().forEach(Subscriber::nothingMoreToDispatch);
+            boolean halted = picker.isHalted();
+            for (Subscriber subscriber : roster.all()) {
+                subscriber.nothingMoreToDispatch(halted);
+            }
         }
         return done;
     }

@@ -24,7 +24,7 @@ final class Picker {
 
     /** Returns how many entries it dealt with. */
     int pick(int limit) {
-        if (dispatcher.isPaused() || waitsForPredecessor()) {
+        if (isHalted()) {
             return 0;
         }
         budget = limit;
@@ -35,6 +35,10 @@ final class Picker {
         }
         pickMatches();
         return limit - budget;
+    }
+
+    boolean isHalted() {
+        return dispatcher.isPaused() || waitsForPredecessor();
     }
 
     /** An exclusive subscriber starts only once what a closed one left in a transaction can no longer come back. */

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 /** Messages on the heap, by sequence, for as long as something refers to them and within a budget. */
 final class Residents {
 
+    /** What the objects around a message cost on the heap, beyond its size. */
+    private static final int OVERHEAD_BYTES = 256;
+
     private static final class Resident {
         final LogRecord record;
         final int size;
@@ -33,7 +36,7 @@ final class Residents {
     /** The caller holds the first reference. */
     void add(LogRecord record, int size) {
         bySequence.put(record.sequence(), new Resident(record, size));
-        bytes += size;
+        bytes += size + OVERHEAD_BYTES;
     }
 
     @Nullable
@@ -53,7 +56,7 @@ final class Residents {
         Resident resident = bySequence.get(sequence);
         if (resident != null && --resident.references == 0) {
             bySequence.remove(sequence);
-            bytes -= resident.size;
+            bytes -= resident.size + OVERHEAD_BYTES;
         }
     }
 

@@ -318,9 +318,10 @@ public final class Subscriber {
         pull.stop();
     }
 
-    void nothingMoreToDispatch() {
-        boolean stillLooking =
-                pull.isOverdue() && (!client.outbox.hasWindow() || (matches != null && matches.isSearching()));
+    void nothingMoreToDispatch(boolean halted) {
+        boolean stillLooking = pull.isOverdue()
+                && !halted
+                && (!client.outbox.hasWindow() || (matches != null && matches.isSearching()));
         if (pull.isOverdue() && !stillLooking) {
             pull.stop();
             client.outbox.add(new Effect.Tell(0, 0, () -> {
