@@ -116,6 +116,7 @@
           <systemPropertyVariables>
             <compatibility.broker>${compatibility.broker}</compatibility.broker>
             <compatibility.launcher>${project.basedir}/../../waybill</compatibility.launcher>
+            <compatibility.examples>${project.basedir}/../../examples</compatibility.examples>
             <compatibility.javaxClients>${javax.clients}</compatibility.javaxClients>
           </systemPropertyVariables>
         </configuration>

@@ -4,10 +4,12 @@ import static io.waybill.compatibility.fixture.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.compatibility.fixture.ClientBuilder;
+import io.waybill.compatibility.fixture.ClientVersion;
 import io.waybill.compatibility.fixture.EndToEnd;
 import io.waybill.compatibility.fixture.Messages;
 import io.waybill.compatibility.fixture.Receiver;
 import io.waybill.compatibility.fixture.Sender;
+import io.waybill.compatibility.fixture.WaybillOnly;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import java.time.Duration;
@@ -83,6 +85,20 @@ class ExpiryIT extends EndToEnd {
 
         assertThat(awaitDeadLetters(topic, 1)).map(Messages::text).containsExactly("expires");
         subscriber.connect().subscribeDurably(topic, "prices").expect("lasts");
+    }
+
+    @Test
+    @WaybillOnly("The 5.8 client reports an expiry as a delivery, and Classic takes it for one")
+    void aMessageThatExpiresInTheOldestClientsBufferIsDeadLettered() throws Exception {
+        Receiver receiver = client().version(ClientVersion.V5_8_0).consume(queue);
+        Sender sender = sender(queue).timeToLive(TIME_TO_ARRIVE);
+        Message sent = sender.text("expires");
+        sender.send(sent).timeToLive(Duration.ZERO).send("lasts");
+
+        await("the expiry").until(() -> System.currentTimeMillis() > sent.getJMSExpiration());
+
+        receiver.expect("lasts");
+        assertThat(awaitDeadLetters(queue, 1)).map(Messages::text).containsExactly("expires");
     }
 
     @Test
