@@ -17,6 +17,7 @@ import io.waybill.core.policy.Policies;
 import io.waybill.core.port.Clock;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.port.SegmentStore;
+import io.waybill.core.port.Selector;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Snapshot;
@@ -51,9 +52,12 @@ final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseabl
 
     MemoryBroker(Policies policies) {
         var settings = new EngineSettings(
-                "test", "test-id", policies, new BrokerLimits(64 << 20, Long.MAX_VALUE), warning -> {}, text -> {
-                    throw new IllegalArgumentException("Selectors are not available here");
-                });
+                "test",
+                "test-id",
+                policies,
+                new BrokerLimits(64 << 20, Long.MAX_VALUE),
+                warning -> {},
+                MemoryBroker::byType);
         engine = Engine.start(settings, new BrokerState(ByteBuffer::allocate), this, this, this);
         var protocol = new OpenWireProtocol(
                 engine,
@@ -68,6 +72,14 @@ final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseabl
                 .channel()
                 .localAddress();
         var unused = loop.scheduleWithFixedDelay(() -> run(() -> {}), 0, 5, TimeUnit.MILLISECONDS);
+    }
+
+    /** A selector here is a message type, and "bad" is one that does not parse. */
+    private static Selector byType(String type) {
+        if (type.equals("bad")) {
+            throw new IllegalArgumentException("not a type");
+        }
+        return (message, redeliveries) -> type.equals(message.type());
     }
 
     InetSocketAddress address() {
