@@ -71,14 +71,8 @@ final class DestinationEntry {
     }
 
     private void readOrder() throws ConfigException {
-        Optional<Ordering> ordering = take("ordering", DestinationEntry::ordering, PolicyDraft::ordering);
-        boolean rebalance =
-                take("rebalance", Value::isTrue, PolicyDraft::rebalance).orElse(false);
-        if (rebalance && ordering.equals(Optional.of(Ordering.STRICT))) {
-            throw entry.placeOf("rebalance")
-                    .error(
-                            "rebalance is for sticky ordering; with strict, no group is tied to a consumer, so remove it");
-        }
+        take("ordering", DestinationEntry::ordering, PolicyDraft::ordering);
+        take("rebalance", Value::isTrue, PolicyDraft::rebalance);
     }
 
     private void readFailures() throws ConfigException {

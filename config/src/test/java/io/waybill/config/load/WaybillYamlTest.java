@@ -187,7 +187,6 @@ class WaybillYamlTest {
                 arguments("http: https://a:1", 1, "'https://' is not available in this version"),
                 arguments("cluster: {node: a}", 1, "'cluster' is not available in this version"),
                 arguments(entry + "mediation: scrub", 3, "'mediation' is not available in this version"),
-                arguments(entry + "ordering: strict\n    rebalance: true", 4, "rebalance is for sticky ordering"),
                 arguments(entry + "rebalance: maybe", 3, "rebalance must be true or false"),
                 arguments(entry + "retry: {}\n    delivery: at-most-once", 3, "cannot be combined with at-most-once"),
                 arguments(entry + "retry:", 3, "write {} for the defaults"),
