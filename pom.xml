@@ -24,6 +24,7 @@
     <module>trace</module>
     <module>socket</module>
     <module>openwire</module>
+    <module>stomp</module>
     <module>http</module>
     <module>config</module>
     <module>selector</module>
@@ -66,6 +67,11 @@
       <dependency>
         <groupId>io.waybill</groupId>
         <artifactId>waybill-openwire</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-stomp</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -28,10 +28,11 @@ class ArchitectureTest {
             "trace", List.of("core", "store"),
             "socket", List.of(),
             "openwire", List.of("core", "socket"),
+            "stomp", List.of("core", "socket"),
             "http", List.of("core", "trace"),
             "config", List.of("core"),
             "selector", List.of("core"),
-            "server", List.of("core", "store", "trace", "openwire", "http", "config", "selector"));
+            "server", List.of("core", "store", "trace", "openwire", "stomp", "http", "config", "selector"));
 
     private static final String CORE = "io.waybill.core..";
 

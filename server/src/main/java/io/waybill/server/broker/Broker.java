@@ -2,11 +2,13 @@ package io.waybill.server.broker;
 
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.Listener;
+import io.waybill.config.Protocol;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.EngineSettings;
 import io.waybill.http.HttpServer;
 import io.waybill.openwire.OpenWireProtocol;
 import io.waybill.selector.JmsSelectors;
+import io.waybill.stomp.StompProtocol;
 import io.waybill.store.LocalStore;
 import io.waybill.store.StoreFailure;
 import java.io.IOException;
@@ -17,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +33,9 @@ public final class Broker implements AutoCloseable {
 
     /** How long a stop waits for the last confirmations to become durable and go out. */
     private static final long FAREWELL_SECONDS = 10;
+
+    /** The system property that lists the web pages from other hosts that may open a WebSocket. */
+    private static final String WEBSOCKET_ORIGINS = "waybill.websocket.origins";
 
     private final Sockets sockets = new Sockets();
     private final EngineThread engineThread = new EngineThread(sockets.engineLoop(), this::fail);
@@ -121,9 +127,19 @@ public final class Broker implements AutoCloseable {
                                 config.policies().anyStrict()));
                 addresses.add(uri("tcp", sockets.listen("OpenWire", listener.host(), listener.port(), protocol)));
             }
-            case STOMP, STOMP_WEBSOCKET ->
-                LOG.info("STOMP is not available in this version, so port {} stays closed", listener.port());
+            case STOMP, STOMP_WEBSOCKET -> listenForStomp(listener, started);
         }
+    }
+
+    private void listenForStomp(Listener listener, Engine started) throws IOException {
+        String origins = System.getProperty(WEBSOCKET_ORIGINS, "").strip();
+        StompProtocol.Settings settings = new StompProtocol.Settings(
+                listener.protocol() == Protocol.STOMP_WEBSOCKET,
+                listener.maxFrameBytes().orElse(StompProtocol.DEFAULT_MAX_BODY_BYTES),
+                origins.isEmpty() ? List.of() : List.of(origins.split(" *, *", -1)));
+        StompProtocol protocol = new StompProtocol(started, engineThread, ForkJoinPool.commonPool(), settings);
+        addresses.add(
+                uri(listener.protocol().scheme(), sockets.listen("STOMP", listener.host(), listener.port(), protocol)));
     }
 
     /** Confirms what can still be confirmed, then closes everything. */

@@ -1,0 +1,78 @@
+package io.waybill.stomp.codec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.waybill.stomp.codec.Outbound.BrowseEnd;
+import io.waybill.stomp.codec.Outbound.Connected;
+import io.waybill.stomp.codec.Outbound.Dispatch;
+import io.waybill.stomp.codec.Outbound.Failure;
+import io.waybill.stomp.codec.Outbound.Receipt;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Writes what the broker sends to one connection. It has no state, so any thread may use it. */
+public final class FrameEncoder {
+
+    private final @Nullable Version agreed;
+    private final Version version;
+    private final Destinations destinations;
+    private final int maxBodyBytes;
+
+    /** {@code agreed} is null before CONNECT. */
+    public FrameEncoder(@Nullable Version agreed, String connectionId, int maxBodyBytes) {
+        this.agreed = agreed;
+        this.version = agreed == null ? Version.V1_0 : agreed;
+        this.destinations = new Destinations(connectionId);
+        this.maxBodyBytes = maxBodyBytes;
+    }
+
+    /** Appends one frame, or throws before writing anything if a message's body cannot be inflated. */
+    public void encode(Outbound frame, ByteBuf out) throws IOException {
+        if (frame instanceof Dispatch dispatch) {
+            ByteBuf body = Bodies.forStomp(dispatch.message().body(), maxBodyBytes);
+            MessageWriter.write(new FrameWriter(out, version, "MESSAGE"), dispatch, destinations, body);
+        } else if (frame instanceof Receipt receipt) {
+            new FrameWriter(out, version, "RECEIPT")
+                    .header("receipt-id", receipt.id())
+                    .end();
+        } else if (frame instanceof Failure failure) {
+            error(failure, out);
+        } else if (frame instanceof Connected connected) {
+            connected(connected, out);
+        } else if (frame instanceof BrowseEnd end) {
+            new FrameWriter(out, version, "MESSAGE")
+                    .header("subscription", end.subscription())
+                    .header("browser", "end")
+                    .header("destination", destinations.format(end.queue()))
+                    .header("message-id", "0")
+                    .end();
+        } else {
+            out.writeByte('\n');
+        }
+    }
+
+    public void error(Failure failure, ByteBuf out) {
+        byte[] body = failure.reason().replace('\0', '\uFFFD').getBytes(UTF_8);
+        new FrameWriter(out, version, "ERROR")
+                .header("message", failure.reason())
+                .header("receipt-id", failure.receipt())
+                .header("version", agreed == null ? Version.ALL : null)
+                .header("content-type", "text/plain")
+                .header("content-length", body.length)
+                .end(Unpooled.wrappedBuffer(body));
+    }
+
+    /** It has no escapes in any version. */
+    private static void connected(Connected connected, ByteBuf out) {
+        Request.Connect request = connected.request();
+        new FrameWriter(out, Version.V1_0, "CONNECTED")
+                .header("version", request.version().toString())
+                .header("session", connected.session())
+                .header("server", "Waybill")
+                .header("heart-beat", request.brokerBeatMs() + "," + request.clientBeatMs())
+                .header("receipt-id", connected.receipt())
+                .end();
+    }
+}

@@ -1,0 +1,88 @@
+package io.waybill.stomp.codec;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What the broker sends. */
+public sealed interface Outbound {
+
+    /** About how many bytes it takes on the wire, for sizing buffers and for limits. */
+    int estimatedBytes();
+
+    record Connected(
+            Request.Connect request,
+            String session,
+            @Nullable String receipt) implements Outbound {
+
+        @Override
+        public int estimatedBytes() {
+            return 128 + session.length();
+        }
+    }
+
+    record Receipt(String id) implements Outbound {
+
+        @Override
+        public int estimatedBytes() {
+            return 24 + id.length();
+        }
+    }
+
+    /** An ERROR frame. */
+    record Failure(String reason, @Nullable String receipt) implements Outbound {
+
+        @Override
+        public int estimatedBytes() {
+            return 96 + 2 * reason.length() + (receipt == null ? 0 : receipt.length());
+        }
+    }
+
+    /**
+     * A MESSAGE frame.
+     *
+     * @param ack what a 1.2 client must quote to acknowledge it
+     * @param whenUnreadable is told why, on the engine thread, if a compressed body cannot be inflated
+     */
+    record Dispatch(
+            @Nullable String subscription,
+            @Nullable String ack,
+            Message message,
+            int redeliveries,
+            boolean firstOfGroup,
+            @Nullable DeadLetter deadLetter,
+            @Nullable Consumer<String> whenUnreadable)
+            implements Outbound {
+
+        @Override
+        public int estimatedBytes() {
+            return 128 + message.size() + (subscription == null ? 0 : subscription.length());
+        }
+
+        public boolean needsInflating() {
+            return Bodies.needsInflating(message.body());
+        }
+    }
+
+    /** Which dead-letter queue a message is on, where it came from, and why. */
+    record DeadLetter(
+            Destination queue, Destination origin, @Nullable String cause) {}
+
+    /** The MESSAGE that ends a browse. */
+    record BrowseEnd(@Nullable String subscription, Destination queue) implements Outbound {
+
+        @Override
+        public int estimatedBytes() {
+            return 96 + queue.name().length() + (subscription == null ? 0 : subscription.length());
+        }
+    }
+
+    record HeartBeat() implements Outbound {
+
+        @Override
+        public int estimatedBytes() {
+            return 1;
+        }
+    }
+}

@@ -1,0 +1,164 @@
+package io.waybill.stomp.transport;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
+import io.waybill.socket.EngineEnd;
+import io.waybill.socket.Inbox;
+import io.waybill.socket.SocketEnd;
+import io.waybill.stomp.codec.FrameEncoder;
+import io.waybill.stomp.codec.Outbound;
+import io.waybill.stomp.codec.Request;
+import io.waybill.stomp.codec.RequestDecoder;
+import java.io.IOException;
+import java.util.UUID;
+import java.util.concurrent.Executor;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The event loop's end of a STOMP connection. */
+public final class SocketHandler extends SocketEnd<Request, Outbound> {
+
+    /**
+     * What all connections of a listener have in common.
+     *
+     * @param inflaters where compressed bodies are inflated
+     */
+    public record Options(boolean webSocket, int maxBodyBytes, Executor inflaters) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(SocketHandler.class);
+
+    private static final long CONNECT_TIMEOUT_MS = 30_000;
+
+    /** Message ids and the names of temporary destinations start with it, so it must never come again. */
+    private final String connectionId = "ID:" + UUID.randomUUID();
+
+    private final Options options;
+    private final RequestDecoder decoder;
+    private final Inbox<Request> inbox;
+    private FrameEncoder encoder;
+
+    /** The inbox is made here, from the other end and the connection's id, and then called only on the engine thread. */
+    public SocketHandler(
+            Channel channel,
+            Executor engineThread,
+            Options options,
+            BiFunction<EngineEnd<Outbound>, String, Inbox<Request>> inboxes) {
+        super("STOMP", options.webSocket() ? "ws" : "tcp", channel, engineThread);
+        this.options = options;
+        decoder = new RequestDecoder(connectionId, options.maxBodyBytes(), this::reportIgnored);
+        encoder = new FrameEncoder(null, connectionId, options.maxBodyBytes());
+        inbox = inboxes.apply(new EngineEnd<>(this), connectionId);
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+        setTimer(channel.eventLoop()
+                .schedule(
+                        () -> refuse("no CONNECT came within " + CONNECT_TIMEOUT_MS + " ms"),
+                        CONNECT_TIMEOUT_MS,
+                        MILLISECONDS));
+        context.fireChannelActive();
+    }
+
+    @Override
+    protected void read(ByteBuf input) {
+        decoder.feed(input, this::accept);
+    }
+
+    private void accept(Request request, int frameBytes) {
+        if (request.command() instanceof Request.Connect connect) {
+            setTimer(null);
+            encoder = new FrameEncoder(connect.version(), connectionId, options.maxBodyBytes());
+        }
+        decoded(request, frameBytes);
+    }
+
+    private void reportIgnored(String header) {
+        LOG.warn(
+                "Ignored the header {} from {}, and will not log more of them: Waybill does not support it",
+                header.replaceAll("\\p{Cc}", "?"),
+                remoteAddress());
+    }
+
+    @Override
+    protected void encode(Outbound frame, ByteBuf out) {
+        try {
+            encoder.encode(frame, out);
+        } catch (IOException e) {
+            unreadable((Outbound.Dispatch) frame, e, out);
+        }
+        if (frame instanceof Outbound.Connected connected) {
+            startHeartBeats(connected.request());
+        }
+    }
+
+    /** The client gets an ERROR in its place, because an empty body would pass for the message. */
+    private void unreadable(Outbound.Dispatch dispatch, IOException cause, ByteBuf out) {
+        String reason = "The compressed body of " + dispatch.message().id() + " cannot be sent over STOMP: "
+                + cause.getMessage();
+        encoder.error(new Outbound.Failure(reason, null), out);
+        Consumer<String> whenUnreadable = dispatch.whenUnreadable();
+        if (whenUnreadable != null) {
+            onEngineThread(() -> whenUnreadable.accept(reason));
+        }
+    }
+
+    /** They go first in the pipeline, so that part of a long WebSocket message counts as a sign of life. */
+    private void startHeartBeats(Request.Connect agreed) {
+        if (agreed.brokerBeatMs() > 0 || agreed.clientBeatMs() > 0) {
+            channel.pipeline().addFirst(new HeartBeats(agreed, () -> sendNow(new Outbound.HeartBeat()), this::refuse));
+        }
+    }
+
+    @Override
+    protected @Nullable Executor slowEncoder(Outbound frame) {
+        return frame instanceof Outbound.Dispatch dispatch && dispatch.needsInflating() ? options.inflaters() : null;
+    }
+
+    /** Many browser clients expect one frame in each WebSocket message. */
+    @Override
+    protected boolean packsFrames() {
+        return !options.webSocket();
+    }
+
+    /** Reading goes on for a moment: to close on unread input sends a reset, which can destroy the last frame. */
+    @Override
+    protected void hangUp() {
+        if (options.webSocket()) {
+            channel.writeAndFlush(new CloseWebSocketFrame(WebSocketCloseStatus.NORMAL_CLOSURE))
+                    .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+        } else if (channel instanceof DuplexChannel duplex) {
+            duplex.shutdownOutput().addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+        }
+    }
+
+    @Override
+    protected int discardPartialFrame() {
+        return decoder.discardPartialFrame();
+    }
+
+    @Override
+    protected Inbox<Request> inbox() {
+        return inbox;
+    }
+
+    @Override
+    protected int estimatedBytes(Outbound frame) {
+        return frame.estimatedBytes();
+    }
+
+    @Override
+    protected boolean isMessage(Outbound frame) {
+        return frame instanceof Outbound.Dispatch;
+    }
+}
