@@ -90,7 +90,8 @@ class RandomCommandsTest {
                 retries ? new RetryPolicy(2, 1, 1, 1, RetryPolicy.Exhausted.DEAD_LETTER) : null,
                 UNLIMITED,
                 name.equals("once"),
-                retries && destination.isTopic() ? new Retention(3, UNLIMITED, UNLIMITED) : null);
+                retries && destination.isTopic() ? new Retention(3, UNLIMITED, UNLIMITED) : null,
+                DestinationPolicy.DEFAULT.stallAfterMs());
     }
 
     private static final class Peer implements AutoCloseable {
