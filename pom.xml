@@ -26,6 +26,7 @@
     <module>openwire</module>
     <module>stomp</module>
     <module>http</module>
+    <module>console</module>
     <module>config</module>
     <module>selector</module>
     <module>server</module>
@@ -77,6 +78,11 @@
       <dependency>
         <groupId>io.waybill</groupId>
         <artifactId>waybill-http</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-console</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

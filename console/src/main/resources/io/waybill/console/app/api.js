@@ -1,0 +1,59 @@
+// Requests to the broker's HTTP API. Addresses are relative, so the console also works under a proxy's path.
+import { queryString } from './route.js';
+
+/** @import { Params } from './route.js' */
+
+const READ_TIMEOUT_MS = 10_000;
+const ACTION_TIMEOUT_MS = 120_000;
+
+/** The broker gave no answer, as opposed to refusing. */
+export class Unreachable extends Error {}
+
+/** @param {string[]} path @param {Params} [query] */
+export function read(path, query) {
+  return request(path, query, { signal: AbortSignal.timeout(READ_TIMEOUT_MS) });
+}
+
+/**
+ * @param {'POST' | 'PUT' | 'DELETE'} method
+ * @param {string[]} path
+ * @param {Params} [query]
+ * @param {RequestInit} [content]
+ */
+export async function change(method, path, query, content) {
+  try {
+    return await request(path, query, { ...content, method, signal: AbortSignal.timeout(ACTION_TIMEOUT_MS) });
+  } catch (failure) {
+    if (!(failure instanceof Unreachable)) throw failure;
+    throw new Unreachable(`${failure.message} The broker may have acted all the same: look before you repeat it.`);
+  }
+}
+
+/**
+ * @param {string[]} path
+ * @param {Params | undefined} query
+ * @param {RequestInit} init
+ * @returns {Promise<any>}
+ */
+async function request(path, query, init) {
+  const prepared = new Request(`api/v1/${path.map(segment).join('/')}${queryString(query ?? {})}`, init);
+  let response, text;
+  try {
+    response = await fetch(prepared, { cache: 'no-store' });
+    text = await response.text();
+  } catch {
+    throw new Unreachable(`${location.host} ${init.signal?.aborted ? 'did not answer in time' : 'does not answer'}.`);
+  }
+  if (response.ok) return text ? JSON.parse(text) : undefined;
+  const explained = response.headers.get('Content-Type')?.startsWith('application/problem+json');
+  throw new Error(explained ? JSON.parse(text).detail : `${location.host} answered with status ${response.status}.`);
+}
+
+/**
+ * A browser resolves dots in a path even when they are escaped, and would ask for something else.
+ * @param {string} name
+ */
+function segment(name) {
+  if (name === '.' || name === '..') throw new Error(`A browser cannot put the name "${name}" in an address.`);
+  return encodeURIComponent(name);
+}

@@ -1,0 +1,64 @@
+// The console's pages, and the menu that leads to them.
+import { connectionsPage } from '../pages/connections.js';
+import { consumersPage } from '../pages/consumers.js';
+import { deadLetterQueues, deadLettersPage } from '../pages/dead-letters.js';
+import { overviewPage } from '../pages/overview.js';
+import { queuesPage } from '../pages/queues.js';
+import { subscribersPage } from '../pages/subscribers.js';
+import { topicsPage } from '../pages/topics.js';
+import { wherePage } from '../pages/where.js';
+import { icon } from '../parts/icon.js';
+import { badge, card, empty, pageHead } from '../parts/layout.js';
+import { h } from './dom.js';
+import { short } from './format.js';
+import { href } from './route.js';
+
+/** @import { Broker, Page } from './types.js' */
+
+/** `letter` follows g on the keyboard. */
+export const SECTIONS = [
+  { path: '', title: 'Overview', icon: 'overview', letter: 'o', page: overviewPage },
+  { path: 'where', title: 'Find a message', icon: 'search', letter: 'f', page: wherePage },
+  { path: 'queues', title: 'Queues', icon: 'queue', letter: 'q', page: queuesPage },
+  { path: 'topics', title: 'Topics', icon: 'topic', letter: 't', page: topicsPage },
+  { path: 'dead-letters', title: 'Dead letters', icon: 'letter', letter: 'd', page: deadLettersPage },
+  { path: 'consumers', title: 'Consumers', icon: 'consumer', letter: 'c', page: consumersPage },
+  { path: 'connections', title: 'Connections', icon: 'connection', letter: 'n', page: connectionsPage },
+  { path: 'subscribers', title: 'Subscribers', icon: 'subscriber', letter: 's', page: subscribersPage },
+];
+
+/** @type {Page} */
+const missingPage = async () => [
+  pageHead('No such page'),
+  card(
+    null,
+    empty('search', 'The console has nothing at this address', h('a', { href: href('') }, 'Go to the overview')),
+  ),
+];
+
+/** @param {string} path @returns {{title: string, page: Page}} */
+export function sectionAt(path) {
+  return SECTIONS.find((section) => section.path === path) ?? { title: 'No such page', page: missingPage };
+}
+
+/** @param {string} currentPath @param {Broker | undefined} broker */
+export function menu(currentPath, broker) {
+  const deadLetters = deadLetterQueues(broker?.queues ?? []).reduce((sum, queue) => sum + queue.depth, 0);
+  return h(
+    'ul',
+    null,
+    SECTIONS.map(({ path, title, icon: name }) =>
+      h(
+        'li',
+        null,
+        h(
+          'a',
+          { href: href(path), 'aria-current': path === currentPath && 'page' },
+          icon(name),
+          title,
+          path === 'dead-letters' && deadLetters > 0 && badge(short(deadLetters), 'bad'),
+        ),
+      ),
+    ),
+  );
+}

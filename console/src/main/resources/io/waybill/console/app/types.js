@@ -1,0 +1,56 @@
+// The shapes that the console reads, for editors and type checkers; no page loads this file.
+// /api/v1/openapi.json describes every field. Times are ISO 8601 text.
+
+/** @typedef {{state: string, reason: string, explanation: string}} Whereabouts */
+/** @typedef {{reason: string, deadLettered: boolean, count: number}} LedgerLine */
+/** @typedef {{arrived: number, held: number, left: LedgerLine[]}} Ledger */
+/** @typedef {{kind: string, destination?: string, reason: string, explanation: string, since: string}} Stall */
+/** @typedef {{name: string, memoryBytes: number, diskBytes: number}} Holder */
+/**
+ * @typedef {{name: string, version: string, time: string, startedAt: string, connections: number, consumers: number,
+ *     depth: number, inFlight: number, memoryBytes: number, diskBytes: number, stalls: Stall[],
+ *     biggestHolders: Holder[]}} Overview
+ */
+/**
+ * @typedef {{name: string, system: boolean, consumers: number, sendPaused: boolean, receivePaused: boolean,
+ *     ledger: Ledger}} Destination
+ * @typedef {{depth: number, inFlight: number, retrying: number, readyGroups: number, parkedGroups: number,
+ *     oldestStoredAt?: string, memoryBytes: number, diskBytes: number}} Backlog
+ * @typedef {Destination & Backlog & {ordering: string, deadLetterQueue?: string}} Queue
+ * @typedef {Destination & {subscriptions: number, retained: number}} Topic
+ * @typedef {Backlog & {destination: string, clientId?: string, name?: string, selector?: string, consumers: number,
+ *     ledger: Ledger}} Subscription
+ */
+/**
+ * @typedef {{id: string, destination: string, subscription?: string, clientId: string, address: string, user?: string,
+ *     selector?: string, prefetch: number, exclusive: boolean, inFlight: number, groups: number, acknowledged: number,
+ *     joinedAt: string, lastAckAt?: string, oldestHeldSince?: string}} Consumer
+ * @typedef {{id: string, clientId: string, address: string, user?: string, connectedAt: string, consumers: number,
+ *     sent: number, blockedBy?: string, blockedSince?: string}} Connection
+ */
+/**
+ * @typedef {Whereabouts & {name: string, waiting: number, inFlight: number, holder?: string, head: string,
+ *     attempts: number, nextAttemptAt?: string, parked: boolean}} Group
+ * @typedef {{type: string, size: number, truncated: boolean, text?: string, base64?: string}} Body
+ * @typedef {Whereabouts & {id: string, position: number, persistent: boolean, priority: number, storedAt: string,
+ *     expiresAt?: string, deliveries: number, group?: string, groupSequence?: number, correlationId?: string,
+ *     replyTo?: string, type?: string, userId?: string, properties: Record<string, unknown>, body: Body,
+ *     deadLetter?: {origin: string, reason: string, cause?: string, attempts: number}}} Message
+ * @typedef {{origin: string, reason: string, count: number, exampleCause?: string}} DeadLetterCause
+ */
+/**
+ * @typedef {{time: string, broker: string, event: string, by: string, host?: string, destination?: string,
+ *     attempt?: number, reason?: string, detail?: string}} TraceEvent
+ * @typedef {Whereabouts & {id: string, destination: string, subscription?: string, broker: string,
+ *     correlationId?: string, group?: string, events: TraceEvent[]}} FoundMessage
+ * @typedef {{searchedSince: string, gaps: {from: string, to: string, cause: string}[], more: boolean,
+ *     messages: FoundMessage[]}} Findings
+ */
+
+/** @typedef {{overview: Overview, queues: Queue[], topics: Topic[]}} Broker what every refresh reads */
+/**
+ * A page reads what it needs beyond the broker's summary, and describes itself. It is called at every refresh.
+ * @typedef {(params: Record<string, string>, broker: Broker) => Promise<import('./dom.js').Content>} Page
+ */
+
+export {};

@@ -1,0 +1,55 @@
+// The broker at a glance.
+import { h } from '../app/dom.js';
+import { age, bytes, count } from '../app/format.js';
+import { href } from '../app/route.js';
+import { WHOLE_BROKER } from '../app/samples.js';
+import { charts } from '../parts/charts.js';
+import { card, figures, pageHead } from '../parts/layout.js';
+import { destinationLink } from '../parts/links.js';
+import { table } from '../parts/table.js';
+import { noQueues, queueTable } from './queues.js';
+
+/** @import { Holder, Page } from '../app/types.js' */
+
+const DEEPEST_SHOWN = 8;
+
+/** @type {Page} */
+export async function overviewPage(_, { overview, queues }) {
+  const own = queues.filter((queue) => !queue.system);
+  const deepest = own.toSorted((a, b) => b.depth - a.depth).slice(0, DEEPEST_SHOWN);
+  return [
+    pageHead(overview.name, ['Waybill ', overview.version, ' · up for ', age(overview.startedAt)]),
+    figures([
+      { label: 'Messages held', value: count(overview.depth) },
+      { label: 'In flight', value: count(overview.inFlight) },
+      { label: 'Consumers', value: count(overview.consumers) },
+      { label: 'Connections', value: count(overview.connections) },
+      { label: 'In memory', value: bytes(overview.memoryBytes) },
+      { label: 'On disk', value: bytes(overview.diskBytes) },
+    ]),
+    charts(WHOLE_BROKER),
+    own.length
+      ? card(
+          'Deepest queues',
+          queueTable(deepest, overview.stalls),
+          h('a', { href: href('queues') }, `All queues (${count(own.length)})`),
+        )
+      : card(null, noQueues()),
+    overview.biggestHolders.length > 0 &&
+      card('Biggest holders of memory and disk', holderTable(overview.biggestHolders)),
+  ];
+}
+
+/** @param {Holder[]} holders */
+function holderTable(holders) {
+  return table(
+    'Biggest holders',
+    [
+      { title: 'Holder', cell: ({ name }) => (name.startsWith('queue://') ? destinationLink(name) : name) },
+      { title: 'In memory', style: 'number', cell: (holder) => bytes(holder.memoryBytes) },
+      { title: 'On disk', style: 'number', cell: (holder) => bytes(holder.diskBytes) },
+    ],
+    holders,
+    (holder) => holder.name,
+  );
+}

@@ -1,0 +1,63 @@
+// A queue's groups: who holds each, and what its oldest message waits for.
+import { groupButtons } from '../../actions/group.js';
+import { read } from '../../app/api.js';
+import { h } from '../../app/dom.js';
+import { count, counted } from '../../app/format.js';
+import { badge, card, empty, muted } from '../../parts/layout.js';
+import { whereLink } from '../../parts/links.js';
+import { toneOf } from '../../parts/state.js';
+import { numeric, table } from '../../parts/table.js';
+
+/** @import { Group, Queue } from '../../app/types.js' */
+
+const MAX_GROUPS = 200;
+
+/** @param {Queue} queue */
+export async function groupsTab(queue) {
+  /** @type {{total: number, groups: Group[]}} */
+  const { total, groups } = await read(['queues', queue.name, 'groups'], { limit: MAX_GROUPS });
+  if (total === 0) {
+    return card(
+      null,
+      empty('queue', 'No group has messages here', [
+        'Messages with the same ',
+        h('code', null, 'JMSXGroupID'),
+        ' form a group. They go to one consumer at a time, in order.',
+      ]),
+    );
+  }
+  return card(null, [
+    table(
+      'Groups',
+      [
+        { title: 'Group', order: ({ name }) => name, cell: ({ name }) => whereLink(name, 'group') },
+        {
+          title: 'Its oldest message',
+          style: 'prose',
+          cell: (group) => [
+            h(
+              'span.badges',
+              null,
+              badge(group.reason, group.parked ? 'bad' : toneOf(group)),
+              whereLink(group.head, 'id', 'Timeline'),
+            ),
+            h('small', null, group.explanation),
+          ],
+        },
+        { title: 'Held by', order: ({ holder }) => holder ?? '', cell: ({ holder }) => holder ?? muted('Nobody') },
+        numeric('Waiting', ({ waiting }) => waiting),
+        numeric('In flight', ({ inFlight }) => inFlight),
+        numeric('Attempts', ({ attempts }) => attempts),
+        { cell: (group) => groupButtons(queue.name, group) },
+      ],
+      groups,
+      ({ name }) => name,
+    ),
+    h(
+      'p.card-foot',
+      null,
+      total > groups.length && `${count(groups.length)} of `,
+      `${counted(total, 'group')}. Those in trouble come first, then the oldest.`,
+    ),
+  ]);
+}

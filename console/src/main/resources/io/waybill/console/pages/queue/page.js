@@ -1,0 +1,99 @@
+// One queue: its figures and actions, above a tab for each way of looking into it.
+import { askToMove, askToPurge } from '../../actions/bulk.js';
+import { deleteButton, pauseButtons } from '../../actions/destination.js';
+import { sendButton } from '../../actions/send.js';
+import { read } from '../../app/api.js';
+import { h } from '../../app/dom.js';
+import { age, bytes, count } from '../../app/format.js';
+import { href } from '../../app/route.js';
+import { charts } from '../../parts/charts.js';
+import { button, card, empty, figures, pageHead } from '../../parts/layout.js';
+import { ledgerCard } from '../../parts/ledger.js';
+import { destinationLink } from '../../parts/links.js';
+import { consumerTable } from '../consumers.js';
+import { causesOn, deadLetterQueues } from '../dead-letters.js';
+import { missingDestination, switchBadges } from '../destinations.js';
+import { groupsTab } from './groups.js';
+import { messagesTab } from './messages.js';
+
+/** @import { Content } from '../../app/dom.js' */
+/** @import { Consumer, Page, Queue } from '../../app/types.js' */
+
+/**
+ * @type {{id?: string, title: string, content: (queue: Queue, params: Record<string, string>) => Promise<Content>}[]}
+ */
+const TABS = [
+  { title: 'Activity', content: async ({ name, ledger }) => [charts(`queue://${name}`), ledgerCard(ledger)] },
+  { id: 'groups', title: 'Groups', content: groupsTab },
+  { id: 'messages', title: 'Messages', content: messagesTab },
+  { id: 'consumers', title: 'Consumers', content: consumersTab },
+  { id: 'dead-letters', title: 'Dead letters', content: async (queue) => card(null, await causesOn(queue)) },
+];
+
+/** @type {Page} */
+export async function queuePage(params, { queues }) {
+  const queue = queues.find(({ name }) => name === params.name);
+  if (!queue) return missingDestination('queue', params.name);
+  const { name, deadLetterQueue } = queue;
+  const current = TABS.find(({ id }) => id === params.tab) ?? TABS[0];
+  const tabs = TABS.filter(
+    (tab) => tab.id !== 'dead-letters' || tab === current || deadLetterQueues(queues).includes(queue),
+  );
+  return [
+    pageHead(
+      [name, switchBadges(queue)],
+      [
+        `Queue · ${queue.ordering} order`,
+        deadLetterQueue &&
+          deadLetterQueue !== name && [' · dead letters go to ', destinationLink(`queue://${deadLetterQueue}`)],
+      ],
+      [
+        sendButton('queue', name),
+        pauseButtons('queue', queue),
+        button('Move', () => askToMove(queue, queues)),
+        button('Purge', () => askToPurge(queue)),
+        deleteButton('queue', queue),
+      ],
+    ),
+    queueFigures(queue),
+    h(
+      'nav.tabs',
+      { 'aria-label': 'Views of the queue' },
+      tabs.map((tab) =>
+        h(
+          'a',
+          { key: tab.title, href: href('queues', { name, tab: tab.id }), 'aria-current': tab === current && 'page' },
+          tab.title,
+        ),
+      ),
+      h('a', { href: href('where', { destination: `queue://${name}` }) }, 'Trace'),
+    ),
+    await current.content(queue, params),
+  ];
+}
+
+/** @param {Queue} queue */
+function queueFigures({ depth, inFlight, consumers, retrying, parkedGroups, oldestStoredAt, memoryBytes, diskBytes }) {
+  return figures([
+    { label: 'Depth', value: count(depth) },
+    { label: 'In flight', value: count(inFlight) },
+    { label: 'Consumers', value: count(consumers), tone: consumers === 0 && depth > 0 && 'warn' },
+    { label: 'Awaiting retry', value: count(retrying), tone: retrying > 0 && 'warn' },
+    { label: 'Parked groups', value: count(parkedGroups), tone: parkedGroups > 0 && 'bad' },
+    { label: 'Oldest message', value: oldestStoredAt ? age(oldestStoredAt) : '–' },
+    { label: 'Memory and disk', value: bytes(memoryBytes + diskBytes) },
+  ]);
+}
+
+/** @param {Queue} queue */
+async function consumersTab({ name }) {
+  /** @type {Consumer[]} */
+  const all = await read(['consumers']);
+  const own = all.filter(({ destination }) => destination === `queue://${name}`);
+  return card(
+    null,
+    own.length
+      ? consumerTable(own)
+      : empty('consumer', 'Nobody consumes from this queue', 'Its messages wait until a consumer connects.'),
+  );
+}

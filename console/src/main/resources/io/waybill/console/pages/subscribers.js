@@ -1,0 +1,97 @@
+// Subscriptions to topics. An inactive durable one gathers messages until it returns or is deleted.
+import { change, read } from '../app/api.js';
+import { h } from '../app/dom.js';
+import { age, bytes, counted } from '../app/format.js';
+import { ask } from '../parts/dialog.js';
+import { badge, button, card, empty, muted, pageHead } from '../parts/layout.js';
+import { destinationLink } from '../parts/links.js';
+import { filtered, filterField, numeric, table } from '../parts/table.js';
+
+/** @import { Page, Subscription } from '../app/types.js' */
+
+/** @type {Page} */
+export async function subscribersPage() {
+  /** @type {Subscription[]} */
+  const all = await read(['subscriptions']);
+  const shown = filtered(all, ({ name, clientId, destination }) => [name, clientId, destination]);
+  const durable = all.filter(({ name }) => name);
+  return [
+    pageHead(
+      'Subscribers',
+      `${counted(durable.length, 'durable subscriber')}, ${all.length - durable.length} not durable`,
+      filterField('Filter by name or topic'),
+    ),
+    card(
+      null,
+      all.length
+        ? subscriptionTable(shown)
+        : empty(
+            'subscriber',
+            'No subscribers',
+            'A durable subscriber stays listed while it is away, and the broker keeps its messages until it returns.',
+          ),
+    ),
+  ];
+}
+
+/** @param {Subscription[]} subscriptions */
+export function subscriptionTable(subscriptions) {
+  return table(
+    'Subscriptions',
+    [
+      {
+        title: 'Subscriber',
+        order: ({ name }) => name ?? '',
+        cell: ({ name, clientId }) => [name ?? muted('Not durable'), h('small', null, clientId)],
+      },
+      {
+        title: 'Topic',
+        order: ({ destination }) => destination,
+        cell: ({ destination, selector }) => [
+          destinationLink(destination),
+          selector && h('small', null, h('code', null, selector)),
+        ],
+      },
+      { title: 'State', cell: ({ consumers }) => (consumers ? badge('active', 'good') : badge('inactive', 'warn')) },
+      numeric('Depth', ({ depth }) => depth),
+      numeric('In flight', ({ inFlight }) => inFlight),
+      numeric('Came in', ({ ledger }) => ledger.arrived),
+      numeric('On disk', ({ diskBytes }) => diskBytes, bytes),
+      {
+        title: 'Oldest',
+        style: 'number',
+        cell: ({ oldestStoredAt }) => (oldestStoredAt ? age(oldestStoredAt) : muted('–')),
+      },
+      {
+        cell: (row) =>
+          row.name &&
+          row.consumers === 0 &&
+          h(
+            'div.actions',
+            null,
+            button('Delete', () => askToDelete(row), row.name),
+          ),
+      },
+    ],
+    subscriptions,
+    ({ clientId, name, destination }) => JSON.stringify([clientId, name, destination]),
+  );
+}
+
+/** @param {Subscription} subscription */
+function askToDelete({ clientId = '', name = '', depth }) {
+  ask({
+    title: `Delete the subscriber ${name}?`,
+    content: h(
+      'p',
+      null,
+      `This deletes the ${counted(depth, 'message')} kept for it, for good. If ${clientId} subscribes again, it gets only what is published from then on.`,
+    ),
+    verb: 'Delete',
+    destructive: true,
+    run: async () => {
+      await change('DELETE', ['subscriptions', clientId, name]);
+      return `Deleted the subscriber ${name}.`;
+    },
+  });
+}

@@ -1,0 +1,20 @@
+// Links from a name to the page about it.
+import { h } from '../app/dom.js';
+import { href } from '../app/route.js';
+
+/** @import { Content } from '../app/dom.js' */
+
+/** @param {string} address such as `queue://orders`. One that has no page, as a temporary destination's, stays text. */
+export function destinationLink(address) {
+  const [, scheme, name] = address.match(/^(queue|topic):\/\/(.+)$/s) ?? [];
+  return name ? h('a', { href: href(`${scheme}s`, { name }) }, scheme === 'queue' ? name : address) : address;
+}
+
+/**
+ * @param {string} key
+ * @param {string} by what kind of key it is
+ * @param {Content} [label]
+ */
+export function whereLink(key, by, label = key) {
+  return h('a', { href: href('where', { key, by }) }, label);
+}

@@ -1,0 +1,104 @@
+// A message's events as stops on a line, which ends at the present while the message is still on its way.
+import { h } from '../app/dom.js';
+import { age, clock, day, duration, moment, phrase } from '../app/format.js';
+import { icon } from './icon.js';
+import { badge } from './layout.js';
+import { destinationLink } from './links.js';
+import { toneOf } from './state.js';
+
+/** @import { Content } from '../app/dom.js' */
+/** @import { FoundMessage, TraceEvent } from '../app/types.js' */
+
+/**
+ * The symbol and tone of each event. Any other gets a plain dot.
+ * @type {Record<string, [string, string]>}
+ */
+const LOOKS = {
+  sent: ['sent', 'accent'],
+  resent: ['sent', 'accent'],
+  committed: ['done', 'accent'],
+  delivered: ['onward', 'accent'],
+  'ack-staged': ['done', 'accent'],
+  acknowledged: ['done', 'good'],
+  returned: ['back', 'warn'],
+  'rolled-back': ['back', 'warn'],
+  rescheduled: ['clock', 'warn'],
+  parked: ['pause', 'warn'],
+  gap: ['warning', 'warn'],
+  failed: ['cross', 'bad'],
+  refused: ['cross', 'bad'],
+  'dead-lettered': ['letter', 'bad'],
+  redriven: ['back', 'other'],
+  moved: ['onward', 'other'],
+  expired: ['clock', 'other'],
+  purged: ['cross', 'other'],
+  dropped: ['cross', 'other'],
+};
+
+/** @param {FoundMessage} message */
+export function timeline(message) {
+  const { events, state } = message;
+  const stops = events.map((event, index) => stop(event, events[index - 1]));
+  const last = events.at(-1);
+  if (state === 'waiting' || state === 'in-flight' || state === 'dead-lettered') {
+    stops.push(
+      row(
+        'li.stop.now',
+        'Now',
+        ['clock', toneOf(message)],
+        [
+          h('strong', null, phrase(state)),
+          ' on ',
+          destinationLink(message.destination),
+          last && h('p', null, age(last.time), ' since the last event'),
+        ],
+      ),
+    );
+  }
+  return h('ol.timeline', { 'aria-label': 'Timeline' }, stops);
+}
+
+/** @param {TraceEvent} event @param {TraceEvent | undefined} previous */
+function stop({ time, broker, event, by, host, destination, attempt, reason, detail }, previous) {
+  const sameDay = previous && day(previous.time) === day(time);
+  const when = [
+    h('time', { datetime: time, title: moment(time) }, clock(time)),
+    h('small', null, sameDay ? `+${duration(Date.parse(time) - Date.parse(previous.time))}` : day(time)),
+  ];
+  const look = LOOKS[event] ?? ['dot', 'plain'];
+  const who = [
+    by === 'broker' ? 'by the broker' : `${event === 'delivered' ? 'to' : 'by'} ${by}`,
+    host && `at ${host}`,
+    previous && broker !== previous.broker && `on ${broker}`,
+  ];
+  return row('li.stop', when, look, [
+    h(
+      'span.badges',
+      null,
+      h('strong', null, phrase(event)),
+      ' ',
+      destination && destination !== previous?.destination && destinationLink(destination),
+      ' ',
+      attempt && badge(`attempt ${attempt}`),
+      ' ',
+      reason && reason !== event && badge(reason, look[1]),
+    ),
+    h('p', null, who.filter(Boolean).join(' '), detail && [' · ', h('span.stop-detail', null, detail)]),
+  ]);
+}
+
+/**
+ * @param {string} tag
+ * @param {Content} when
+ * @param {string[]} look
+ * @param {Content} text
+ */
+function row(tag, when, [symbol, tone], text) {
+  return h(
+    tag,
+    { 'data-tone': tone },
+    h('div.stop-time', null, when),
+    h('div.stop-mark', null, icon(symbol)),
+    h('div.stop-text', null, text),
+  );
+}
