@@ -25,4 +25,16 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The store's warnings about the faults are expected, so no logger is on the class path. -->
+          <argLine>-XX:+UseSerialGC -Dslf4j.internal.verbosity=ERROR</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

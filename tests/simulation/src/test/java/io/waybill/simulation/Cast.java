@@ -1,0 +1,133 @@
+package io.waybill.simulation;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.simulation.chance.Chance;
+import io.waybill.simulation.client.Application;
+import io.waybill.simulation.client.Colours;
+import io.waybill.simulation.client.Consumer;
+import io.waybill.simulation.client.DurableSource;
+import io.waybill.simulation.client.HungConsumer;
+import io.waybill.simulation.client.OnCall;
+import io.waybill.simulation.client.Onlooker;
+import io.waybill.simulation.client.PlainSource;
+import io.waybill.simulation.client.Producer;
+import io.waybill.simulation.client.QueueSource;
+import io.waybill.simulation.client.Source;
+import io.waybill.simulation.client.TemporarySource;
+import io.waybill.simulation.client.TransactedConsumer;
+import io.waybill.simulation.client.TransactedProducer;
+import io.waybill.simulation.client.World;
+import io.waybill.simulation.history.History;
+import io.waybill.simulation.history.Inbox;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** The applications of one run. */
+final class Cast {
+
+    private final Chance chance;
+    private final World world;
+    private final History history;
+    private final List<Application> all = new ArrayList<>();
+    /** Those that stay away until the calm, so that old messages pile up among the dead ones. */
+    private final List<Application> late = new ArrayList<>();
+
+    Cast(Scenario scenario, Chance chance, World world, History history) {
+        this.chance = chance;
+        this.world = world;
+        this.history = history;
+        for (int producers = chance.between(1, 3); producers > 0; producers--) {
+            String name = name("producer");
+            all.add(chance.oneIn(3) ? new TransactedProducer(world, name) : new Producer(world, name));
+        }
+        List<Destination> destinations = scenario.destinations;
+        for (int i = 0; i < destinations.size(); i++) {
+            Destination destination = destinations.get(i);
+            List<Destination> onward = List.copyOf(destinations.subList(i + 1, destinations.size()));
+            if (destination.isTopic()) {
+                addSubscribers(destination, onward);
+            } else {
+                addWorkers(destination, onward);
+            }
+            addUndertaker(scenario.of(destination).deadLetter());
+        }
+        if (chance.oneIn(5)) {
+            all.add(consumer(new TemporarySource(), List.of()));
+        }
+        all.add(new OnCall(world, name("operator")));
+    }
+
+    Application anyone() {
+        return chance.pick(all);
+    }
+
+    void bringInLatecomers() {
+        all.addAll(late);
+    }
+
+    void loseConnections() {
+        all.forEach(Application::lostConnection);
+    }
+
+    List<String> waiting() {
+        return all.stream().filter(each -> !each.isDone()).map(String::valueOf).toList();
+    }
+
+    private void addSubscribers(Destination topic, List<Destination> onward) {
+        for (int subscribers = chance.between(1, 3); subscribers > 0; subscribers--) {
+            String selector = Colours.orNone(chance);
+            boolean retroactive = chance.oneIn(2);
+            Source source = chance.oneIn(2)
+                    ? new PlainSource(topic, selector, retroactive)
+                    : new DurableSource(topic, selector, retroactive);
+            all.add(consumer(source, onward));
+        }
+    }
+
+    private void addWorkers(Destination queue, List<Destination> onward) {
+        Inbox inbox = history.inbox(Inbox.Kind.QUEUE, queue.name(), queue);
+        List<String> selectors = selectors();
+        // An exclusive consumer would keep from the others what its own selector leaves.
+        int oddsOfExclusive = chance.among(Chance.NEVER, Chance.NEVER, 2);
+        List<Application> workers = chance.oneIn(8) ? late : all;
+        for (String selector : selectors) {
+            boolean exclusive = selector == null && chance.oneIn(oddsOfExclusive);
+            workers.add(consumer(new QueueSource(inbox, selector, chance.among(0, 0, 0, 1), exclusive), onward));
+        }
+        if (inbox.policy.ackTimeoutMs() != DestinationPolicy.UNLIMITED) {
+            all.add(new HungConsumer(world, name("hung"), new QueueSource(inbox, null, 0, false)));
+        }
+        if (chance.oneIn(5)) {
+            all.add(new Onlooker(world, name("onlooker"), inbox));
+        }
+    }
+
+    /** One for each worker, null for none. Between them they take everything. */
+    private List<String> selectors() {
+        boolean selective = chance.oneIn(3);
+        List<String> selectors =
+                new ArrayList<>(selective && chance.oneIn(2) ? Colours.ALL : Collections.singletonList(null));
+        for (int more = chance.below(3); more > 0; more--) {
+            selectors.add(selective ? Colours.orNone(chance) : null);
+        }
+        return selectors;
+    }
+
+    private void addUndertaker(Destination deadLetters) {
+        Inbox inbox = history.inbox(Inbox.Kind.DEAD_LETTERS, deadLetters.name(), deadLetters);
+        (chance.oneIn(2) ? late : all).add(consumer(new QueueSource(inbox, null, 0, false), List.of()));
+    }
+
+    private Consumer consumer(Source source, List<Destination> onward) {
+        String name = name("consumer");
+        return chance.oneIn(3)
+                ? new TransactedConsumer(world, name, source, onward)
+                : new Consumer(world, name, source);
+    }
+
+    private String name(String role) {
+        return role + (all.size() + late.size());
+    }
+}

@@ -1,0 +1,168 @@
+package io.waybill.simulation;
+
+import static io.waybill.simulation.PlantedBugs.confirmsBeforeTheSync;
+import static io.waybill.simulation.PlantedBugs.diskIgnores;
+import static io.waybill.simulation.PlantedBugs.forgetsARead;
+import static io.waybill.simulation.PlantedBugs.ignoresGroups;
+import static io.waybill.simulation.PlantedBugs.logs;
+import static io.waybill.simulation.PlantedBugs.misreadsPolicies;
+import static io.waybill.simulation.PlantedBugs.missesResends;
+import static io.waybill.simulation.PlantedBugs.neverCheckpoints;
+import static org.assertj.core.api.Assertions.fail;
+
+import io.waybill.core.record.Change;
+import io.waybill.simulation.history.Observer;
+import io.waybill.simulation.invariant.ABrowseShowsWhatWaits;
+import io.waybill.simulation.invariant.ARepeatIsMarked;
+import io.waybill.simulation.invariant.AResendIsStoredOnce;
+import io.waybill.simulation.invariant.AtMostOnceNeverRepeats;
+import io.waybill.simulation.invariant.EachGroupHasOneHolder;
+import io.waybill.simulation.invariant.EachGroupIsInOrder;
+import io.waybill.simulation.invariant.EverythingDrains;
+import io.waybill.simulation.invariant.EverythingIsAccountedFor;
+import io.waybill.simulation.invariant.NoTimeoutIsEarly;
+import io.waybill.simulation.invariant.NothingConfirmedIsLost;
+import io.waybill.simulation.invariant.NothingSettledReturns;
+import io.waybill.simulation.invariant.OnlyRetainedMessagesAreReplayed;
+import io.waybill.simulation.invariant.OnlyWhatWasSentAppears;
+import io.waybill.simulation.invariant.RetriesKeepToTheirPolicy;
+import io.waybill.simulation.invariant.StrictGroupsGoOneByOne;
+import io.waybill.simulation.invariant.TheStoreShrinks;
+import io.waybill.simulation.invariant.TransactionsAreAtomic;
+import io.waybill.simulation.invariant.Violation;
+import io.waybill.simulation.process.Sabotage;
+import io.waybill.store.format.DamagedStoreException;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A check that cannot fail proves nothing, so each is shown a broker with a bug that it should catch. */
+class PlantedBugTest {
+
+    private static final int MAX_RUNS = 300;
+
+    /** A record that changes nothing. */
+    private static final Change NOTHING = new Change.ActorLeft();
+
+    @Test
+    void confirmingBeforeTheSyncLosesMessages() {
+        assertCaught(NothingConfirmedIsLost.class, confirmsBeforeTheSync());
+    }
+
+    @Test
+    void confirmingBeforeTheSyncUpsetsTheLedger() {
+        assertCaught(EverythingIsAccountedFor.class, confirmsBeforeTheSync());
+    }
+
+    @Test
+    void aSyncThatDoesNothingDamagesTheStore() {
+        assertFails(invariant -> false, diskIgnores("sync"), DamagedStoreException.class::isInstance);
+    }
+
+    @Test
+    void aFolderSyncThatDoesNothingLosesMessages() {
+        assertCaught(NothingConfirmedIsLost.class, diskIgnores("syncFolder"));
+    }
+
+    @Test
+    void acknowledgementsThatAreNotLoggedBringMessagesBack() {
+        assertCaught(NothingSettledReturns.class, logs(change -> change instanceof Change.Settled ? NOTHING : change));
+    }
+
+    @Test
+    void dispatchesThatAreNotLoggedLeaveRepeatsUnmarked() {
+        assertCaught(ARepeatIsMarked.class, logs(change -> change instanceof Change.Dispatched ? NOTHING : change));
+    }
+
+    @Test
+    void aRollbackThatIsLoggedAsACommitShowsItsMessages() {
+        assertCaught(
+                OnlyWhatWasSentAppears.class,
+                logs(change -> change instanceof Change.RolledBack back
+                        ? new Change.Committed(back.transaction(), List.of())
+                        : change));
+    }
+
+    @Test
+    void aCommitThatIsLoggedWithoutItsAcknowledgementsIsNotAtomic() {
+        assertCaught(
+                TransactionsAreAtomic.class,
+                logs(change -> change instanceof Change.Committed commit
+                        ? new Change.Committed(commit.transaction(), List.of())
+                        : change));
+    }
+
+    @Test
+    void ignoringGroupsBreaksTheirOrder() {
+        assertCaught(EachGroupIsInOrder.class, ignoresGroups());
+    }
+
+    @Test
+    void ignoringGroupsSharesThemOut() {
+        assertCaught(EachGroupHasOneHolder.class, ignoresGroups());
+    }
+
+    @Test
+    void missingAResendStoresItTwice() {
+        assertCaught(AResendIsStoredOnce.class, missesResends());
+    }
+
+    @Test
+    void aReadThatIsNeverAnsweredLeavesMessagesStuck() {
+        assertCaught(EverythingDrains.class, forgetsARead());
+    }
+
+    @Test
+    void aStoreWithoutCheckpointsNeverShrinks() {
+        assertCaught(TheStoreShrinks.class, neverCheckpoints());
+    }
+
+    @Test
+    void aRetryScheduleThatIsNotLoggedStartsAfreshAtARestart() {
+        assertCaught(
+                RetriesKeepToTheirPolicy.class,
+                logs(change -> change instanceof Change.AttemptEnded ended
+                        ? new Change.AttemptEnded(ended.entry(), ended.attempts(), ended.stillOut(), 0)
+                        : change));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            classes = {
+                StrictGroupsGoOneByOne.class,
+                AtMostOnceNeverRepeats.class,
+                NoTimeoutIsEarly.class,
+                OnlyRetainedMessagesAreReplayed.class
+            })
+    void aPolicyThatIsMisreadIsNoticed(Class<? extends Observer> invariant) {
+        assertCaught(invariant, misreadsPolicies());
+    }
+
+    @Test
+    void confirmingBeforeTheSyncLeavesGapsInABrowse() {
+        assertCaught(ABrowseShowsWhatWaits.class, confirmsBeforeTheSync());
+    }
+
+    private static void assertCaught(Class<? extends Observer> invariant, Sabotage bug) {
+        assertFails(invariant::isInstance, bug, Violation.class::isInstance);
+    }
+
+    /** A bug may show in other ways first, so it gets many seeds to show in this one. */
+    private static void assertFails(Predicate<Observer> invariants, Sabotage bug, Predicate<Throwable> expected) {
+        Throwable other = null;
+        for (long seed = 1; seed <= MAX_RUNS; seed++) {
+            try {
+                new Simulation(seed, bug).run(invariants);
+            } catch (IOException | RuntimeException | AssertionError failure) {
+                if (expected.test(failure)) {
+                    return;
+                }
+                other = failure;
+            }
+        }
+        fail("the bug was not caught as expected in " + MAX_RUNS + " runs", other);
+    }
+}

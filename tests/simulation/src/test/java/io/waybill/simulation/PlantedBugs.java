@@ -1,0 +1,211 @@
+package io.waybill.simulation;
+
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Ordering;
+import io.waybill.core.port.CommitLog;
+import io.waybill.core.port.SegmentStore;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.LogRecord;
+import io.waybill.core.state.Snapshot;
+import io.waybill.simulation.process.Sabotage;
+import io.waybill.store.disk.Disk;
+import io.waybill.store.disk.DiskFile;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
+/** Bugs that a broker could have, each made by wrapping one of the real broker's ports. */
+final class PlantedBugs {
+
+    private PlantedBugs() {}
+
+    static Sabotage confirmsBeforeTheSync() {
+        return new Sabotage() {
+            private CommitLog log;
+
+            @Override
+            public CommitLog log(CommitLog real) {
+                log = real;
+                return (batch, committed) -> {
+                    committed.run();
+                    real.append(batch, () -> {});
+                };
+            }
+
+            /** Reads still wait for the log, so that nothing gives the bug away before a crash. */
+            @Override
+            public SegmentStore store(SegmentStore real) {
+                CommitLog ofThisProcess = log;
+                return new ForwardingStore(real) {
+                    @Override
+                    public void read(long[] sequences, Consumer<Map<Long, LogRecord>> done) {
+                        ofThisProcess.append(List.of(), () -> real.read(sequences, done));
+                    }
+                };
+            }
+        };
+    }
+
+    /** Calls of this method on the disk or on its files do nothing. */
+    static Sabotage diskIgnores(String method) {
+        return new Sabotage() {
+            @Override
+            public Disk disk(Disk real) {
+                return ignoring(Disk.class, real, method);
+            }
+        };
+    }
+
+    /** The engine decides rightly, and the log keeps something else. */
+    static Sabotage logs(UnaryOperator<Change> instead) {
+        return new Sabotage() {
+            @Override
+            public CommitLog log(CommitLog real) {
+                return (batch, committed) -> real.append(
+                        batch.stream()
+                                .map(each -> new LogRecord(
+                                        each.sequence(),
+                                        each.timeMs(),
+                                        each.actor(),
+                                        each.reason(),
+                                        instead.apply(each.change())))
+                                .toList(),
+                        committed);
+            }
+        };
+    }
+
+    static Sabotage neverCheckpoints() {
+        return new Sabotage() {
+            @Override
+            public SegmentStore store(SegmentStore real) {
+                return new ForwardingStore(real) {
+                    @Override
+                    public boolean wantsCheckpoint(long entries, long diskBytes) {
+                        return false;
+                    }
+                };
+            }
+        };
+    }
+
+    static Sabotage forgetsARead() {
+        return new Sabotage() {
+            @Override
+            public SegmentStore store(SegmentStore real) {
+                return new ForwardingStore(real) {
+                    @Override
+                    public void read(long[] sequences, Consumer<Map<Long, LogRecord>> done) {
+                        real.read(sequences, records -> {});
+                    }
+                };
+            }
+        };
+    }
+
+    static Sabotage ignoresGroups() {
+        return new Sabotage() {
+            @Override
+            public Message message(Message sent) {
+                return with(sent, sent.id(), null);
+            }
+        };
+    }
+
+    /** Every send looks new to the engine, and the same as before to applications. */
+    static Sabotage missesResends() {
+        return new Sabotage() {
+            private long sends;
+
+            @Override
+            public Message message(Message sent) {
+                return with(sent, new MessageId("anyone", ++sends, sent.id().toString()), sent.group());
+            }
+        };
+    }
+
+    /** The engine goes by the defaults for order, at-most-once and retention, and by a short ack-timeout. */
+    static Sabotage misreadsPolicies() {
+        return new Sabotage() {
+            @Override
+            public DestinationPolicy policy(DestinationPolicy configured) {
+                return new DestinationPolicy(
+                        configured.deadLetter(),
+                        configured.memoryLimitBytes(),
+                        configured.diskLimitBytes(),
+                        configured.overflow(),
+                        Ordering.STICKY,
+                        configured.rebalance(),
+                        configured.retry(),
+                        configured.ackTimeoutMs() == DestinationPolicy.UNLIMITED ? DestinationPolicy.UNLIMITED : 1,
+                        false,
+                        null,
+                        configured.stallAfterMs());
+            }
+        };
+    }
+
+    private static Message with(Message sent, MessageId id, String group) {
+        return new Message(
+                id,
+                sent.destination(),
+                sent.persistent(),
+                sent.priority(),
+                sent.timestampMs(),
+                sent.expiresAtMs(),
+                group,
+                sent.groupSequence(),
+                sent.correlationId(),
+                sent.replyTo(),
+                sent.type(),
+                sent.userId(),
+                sent.properties(),
+                sent.extras(),
+                sent.body());
+    }
+
+    private static <T> T ignoring(Class<T> type, T real, String ignored) {
+        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, args) -> {
+            try {
+                Object result = method.getName().equals(ignored) ? null : method.invoke(real, args);
+                return result instanceof DiskFile file ? ignoring(DiskFile.class, file, ignored) : result;
+            } catch (InvocationTargetException e) {
+                throw e.getCause();
+            }
+        }));
+    }
+
+    private static class ForwardingStore implements SegmentStore {
+
+        private final SegmentStore real;
+
+        ForwardingStore(SegmentStore real) {
+            this.real = real;
+        }
+
+        @Override
+        public void read(long[] sequences, Consumer<Map<Long, LogRecord>> done) {
+            real.read(sequences, done);
+        }
+
+        @Override
+        public long roomBytes() {
+            return real.roomBytes();
+        }
+
+        @Override
+        public boolean wantsCheckpoint(long entries, long diskBytes) {
+            return real.wantsCheckpoint(entries, diskBytes);
+        }
+
+        @Override
+        public void checkpoint(Snapshot snapshot, Runnable done) {
+            real.checkpoint(snapshot, done);
+        }
+    }
+}

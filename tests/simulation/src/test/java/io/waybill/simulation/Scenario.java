@@ -1,0 +1,104 @@
+package io.waybill.simulation;
+
+import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.policy.BrokerLimits;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Ordering;
+import io.waybill.core.policy.Overflow;
+import io.waybill.core.policy.Policies;
+import io.waybill.core.policy.Retention;
+import io.waybill.core.policy.RetryPolicy;
+import io.waybill.simulation.chance.Chance;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One run's configuration. Each feature is on in some runs only, so that none is always hidden by another. */
+final class Scenario implements Policies {
+
+    private static final int ROOMY_DISK_SEGMENTS = 100_000;
+    private static final int SMALL_DISK_SEGMENTS = 10;
+    /** The reserve is counted in segments, so with smaller ones a few hundred acknowledgements would use it up. */
+    private static final int SMALLEST_SEGMENT_ON_A_SMALL_DISK = 32 << 10;
+
+    private static final long MAX_DELAY_MS = 3000;
+
+    /** The topic, if there is one, comes first. */
+    final List<Destination> destinations = new ArrayList<>();
+
+    final int segmentBytes;
+    final int maxBodyBytes;
+    final long diskBytes;
+    final BrokerLimits limits;
+    /** How long the storm lasts. */
+    final int moves;
+
+    private final Chance chance;
+    private final Map<Destination, DestinationPolicy> policies = new HashMap<>();
+
+    Scenario(Chance chance) {
+        this.chance = chance;
+        // Only large messages fill a socket's window or outrun the log.
+        boolean bulky = chance.oneIn(40);
+        segmentBytes = bulky ? 512 << 10 : chance.among(4 << 10, 8 << 10, 32 << 10);
+        maxBodyBytes = bulky ? 600 << 10 : chance.among(200, 2000, 5000);
+        boolean smallDisk = segmentBytes >= SMALLEST_SEGMENT_ON_A_SMALL_DISK && chance.oneIn(2);
+        diskBytes = (long) segmentBytes * (smallDisk ? SMALL_DISK_SEGMENTS : ROOMY_DISK_SEGMENTS);
+        moves = bulky ? 4000 : chance.among(5000, 15_000, 30_000);
+        if (chance.oneIn(2)) {
+            add(Destination.topic("news"));
+        }
+        for (int queues = chance.among(1, 1, 2, 3); queues > 0; queues--) {
+            add(Destination.queue("work" + queues));
+        }
+        // A history counts against the broker's limit, and no consumer can drain it.
+        boolean retains = of(destinations.get(0)).retention() != null;
+        long memoryBytes = chance.oneIn(2) ? 1L << 30 : chance.among(0, 4, 20) * (long) maxBodyBytes;
+        limits = new BrokerLimits(memoryBytes, retains ? UNLIMITED : limit(6));
+    }
+
+    @Override
+    public DestinationPolicy of(Destination destination) {
+        return policies.getOrDefault(destination, DestinationPolicy.DEFAULT);
+    }
+
+    private void add(Destination destination) {
+        Destination dead = Destination.queue("dead." + destination.name());
+        Overflow overflow = chance.pick(List.of(Overflow.values()));
+        destinations.add(destination);
+        policies.put(
+                destination,
+                new DestinationPolicy(
+                        dead,
+                        limit(3),
+                        limit(3),
+                        overflow,
+                        chance.oneIn(3) ? Ordering.STRICT : Ordering.STICKY,
+                        chance.oneIn(3),
+                        chance.oneIn(2) ? retry() : null,
+                        chance.oneIn(4) ? chance.among(300, 1500) : UNLIMITED,
+                        chance.oneIn(8),
+                        destination.isTopic() && chance.oneIn(2) ? retention() : null,
+                        chance.among(500, 60_000)));
+        policies.put(dead, new DestinationPolicy(dead, UNLIMITED, UNLIMITED, Overflow.BLOCK));
+    }
+
+    private RetryPolicy retry() {
+        RetryPolicy.Exhausted then = chance.pick(List.of(RetryPolicy.Exhausted.values()));
+        return new RetryPolicy(chance.between(1, 4), chance.among(0, 20, 700), chance.among(1, 3), MAX_DELAY_MS, then);
+    }
+
+    private Retention retention() {
+        return chance.pick(List.of(
+                new Retention(chance.among(1, 20), UNLIMITED, UNLIMITED),
+                new Retention(UNLIMITED, chance.among(200, 5000), UNLIMITED),
+                new Retention(UNLIMITED, UNLIMITED, 3L * maxBodyBytes)));
+    }
+
+    private long limit(int odds) {
+        return chance.oneIn(odds) ? chance.among(2, 10, 40) * (long) maxBodyBytes : UNLIMITED;
+    }
+}

@@ -1,0 +1,69 @@
+package io.waybill.simulation.client;
+
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Subscription;
+import io.waybill.core.message.Destination;
+import io.waybill.simulation.chance.Event;
+import io.waybill.simulation.history.Inbox;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A durable subscription, which now and then is given up for one with a new name. */
+public final class DurableSource implements Source {
+
+    private final Destination topic;
+    private final String selector;
+    private final boolean retroactive;
+    /** Given up, and perhaps still there. */
+    private final List<Inbox> toRemove = new ArrayList<>();
+
+    private Inbox inbox;
+    private int names;
+
+    public DurableSource(Destination topic, String selector, boolean retroactive) {
+        this.topic = topic;
+        this.selector = selector;
+        this.retroactive = retroactive;
+    }
+
+    @Override
+    public Inbox choose(Application owner) throws Refusal {
+        if (inbox != null && owner.world.mishap(15)) {
+            inbox.abandoned = true;
+            toRemove.add(inbox);
+            inbox = null;
+        }
+        for (Inbox old : toRemove) {
+            remove(owner, old);
+        }
+        if (inbox == null) {
+            inbox = owner.history.inbox(Inbox.Kind.DURABLE_SUBSCRIPTION, owner + "-" + ++names, topic);
+            inbox.selector = selector;
+            inbox.retroactive = retroactive;
+        }
+        return inbox;
+    }
+
+    private void remove(Application owner, Inbox old) throws Refusal {
+        try {
+            owner.socket.client.unsubscribe(old.name);
+            owner.world.tally.count(Event.UNSUBSCRIBE);
+            owner.socket.client.answer(safe -> toRemove.remove(old));
+        } catch (Refusal refusal) {
+            if (refusal.kind() != Refusal.Kind.INVALID_DESTINATION) {
+                throw refusal;
+            }
+        }
+    }
+
+    @Override
+    public Subscription subscription(String consumerId, int prefetch) {
+        return new Subscription(consumerId, topic, inbox.name, selector, prefetch, 0, false, false, retroactive);
+    }
+
+    @Override
+    public void subscribed(Application owner) {
+        Inbox made = inbox;
+        owner.socket.client.answer(safe -> made.existsSince = Math.min(made.existsSince, owner.history.now()));
+    }
+}

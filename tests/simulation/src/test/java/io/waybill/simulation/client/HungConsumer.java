@@ -1,0 +1,21 @@
+package io.waybill.simulation.client;
+
+/** Subscribes and then never acknowledges, not even in the calm. Only an ack-timeout gets its messages back. */
+public final class HungConsumer extends Consumer {
+
+    public HungConsumer(World world, String name, Source source) {
+        super(world, name, source);
+    }
+
+    @Override
+    void act() {
+        if (feed == null && world.mishap(20)) {
+            super.act();
+        }
+    }
+
+    @Override
+    public boolean isDone() {
+        return true;
+    }
+}

@@ -1,0 +1,19 @@
+package io.waybill.simulation.client;
+
+import io.waybill.core.engine.Subscription;
+import io.waybill.simulation.history.Inbox;
+
+/** A queue, which other consumers share. */
+public record QueueSource(Inbox inbox, String selector, int priority, boolean exclusive) implements Source {
+
+    @Override
+    public Inbox choose(Application owner) {
+        return inbox;
+    }
+
+    @Override
+    public Subscription subscription(String consumerId, int prefetch) {
+        return new Subscription(
+                consumerId, inbox.destination, null, selector, prefetch, priority, exclusive, false, false);
+    }
+}

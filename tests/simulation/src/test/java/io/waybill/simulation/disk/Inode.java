@@ -1,0 +1,98 @@
+package io.waybill.simulation.disk;
+
+import io.waybill.simulation.chance.Chance;
+import java.util.Arrays;
+import java.util.BitSet;
+
+/** One file, twice: as the page cache shows it, and as the medium has it. A sector reaches the medium whole or not. */
+final class Inode {
+
+    String name;
+
+    private final int sectorBytes;
+    private final BitSet dirty = new BitSet();
+    private byte[] cache = new byte[0];
+    private byte[] medium = new byte[0];
+    private int size;
+    private int durableSize;
+
+    Inode(String name, int sectorBytes) {
+        this.name = name;
+        this.sectorBytes = sectorBytes;
+    }
+
+    int size() {
+        return size;
+    }
+
+    int read(int position, byte[] into, int offset, int length) {
+        int count = Math.min(length, size - position);
+        if (count <= 0) {
+            return 0;
+        }
+        System.arraycopy(cache, position, into, offset, count);
+        return count;
+    }
+
+    void write(int position, byte[] from, int offset, int length) {
+        if (length == 0) {
+            return;
+        }
+        int sectors = (position + length - 1) / sectorBytes + 1;
+        if (cache.length < sectors * sectorBytes) {
+            cache = Arrays.copyOf(cache, 2 * sectors * sectorBytes);
+            medium = Arrays.copyOf(medium, cache.length);
+        }
+        System.arraycopy(from, offset, cache, position, length);
+        dirty.set(position / sectorBytes, sectors);
+        size = Math.max(size, position + length);
+    }
+
+    void truncate(int newSize) {
+        if (newSize < size) {
+            Arrays.fill(cache, newSize, size, (byte) 0);
+            dirty.set(newSize / sectorBytes, (size - 1) / sectorBytes + 1);
+            size = newSize;
+        }
+    }
+
+    void sync() {
+        dirty.stream().forEach(this::writeBack);
+        dirty.clear();
+        durableSize = size;
+    }
+
+    /** As on Linux: what was not written stays readable and counts as clean, so no later sync writes it. */
+    void failSync(Chance chance) {
+        writeBackSome(chance);
+        dirty.clear();
+    }
+
+    /** Returns whether the file is left with a part of what was not synced. */
+    boolean cutPower(Chance chance) {
+        boolean torn = writeBackSome(chance);
+        int between = chance.between(Math.min(size, durableSize), Math.max(size, durableSize));
+        size = chance.among(size, size, durableSize, between);
+        durableSize = size;
+        Arrays.fill(medium, size, medium.length, (byte) 0);
+        cache = medium.clone();
+        dirty.clear();
+        return torn;
+    }
+
+    private boolean writeBackSome(Chance chance) {
+        int oddsOfLoss = chance.among(Chance.NEVER, 1, 2, 2, 8);
+        int written = 0;
+        for (int sector = dirty.nextSetBit(0); sector >= 0; sector = dirty.nextSetBit(sector + 1)) {
+            if (!chance.oneIn(oddsOfLoss)) {
+                writeBack(sector);
+                written++;
+            }
+        }
+        return written > 0 && written < dirty.cardinality();
+    }
+
+    private void writeBack(int sector) {
+        System.arraycopy(cache, sector * sectorBytes, medium, sector * sectorBytes, sectorBytes);
+    }
+}

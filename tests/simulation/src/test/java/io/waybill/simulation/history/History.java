@@ -1,0 +1,250 @@
+package io.waybill.simulation.history;
+
+import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.Subscription;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Policies;
+import io.waybill.core.port.Clock;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.LogRecord;
+import io.waybill.core.state.BrokerState;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Everything that crossed the broker's edge. A request counts from when the engine gets it, and an answer or delivery
+ * from when the engine lets it go, since from then on a client may have it.
+ */
+public final class History {
+
+    public final List<Letter> letters = new ArrayList<>();
+    public final List<Inbox> inboxes = new ArrayList<>();
+    public final List<Commit> commits = new ArrayList<>();
+
+    private final Clock clock;
+    private final Policies policies;
+    private final Map<String, Letter> byId = new HashMap<>();
+    private final List<Observer> observers = new ArrayList<>();
+    private final BitSet redrives = new BitSet();
+    private long now;
+    private long startedAt;
+
+    public History(Clock clock, Policies policies) {
+        this.clock = clock;
+        this.policies = policies;
+    }
+
+    public void observe(Observer observer) {
+        observers.add(observer);
+    }
+
+    /** A moment later than any before. */
+    public long now() {
+        return ++now;
+    }
+
+    public long nowMs() {
+        return clock.wallMs();
+    }
+
+    /** When the present process started. */
+    public long startedAt() {
+        return startedAt;
+    }
+
+    public void started(BrokerState state) {
+        startedAt = now();
+        observers.forEach(observer -> observer.started(state));
+    }
+
+    /** The one look at the log: nothing on the wire tells a redriven message from one that was taken back by force. */
+    public void logged(LogRecord record) {
+        redrives.set(Math.toIntExact(record.sequence()), record.change() instanceof Change.Redriven);
+    }
+
+    public void finished(BrokerState state) {
+        observers.forEach(observer -> observer.finished(state));
+    }
+
+    public DestinationPolicy policyOf(Destination destination) {
+        return policies.of(destination);
+    }
+
+    public Inbox inbox(Inbox.Kind kind, String name, Destination destination) {
+        Inbox inbox = new Inbox(kind, name, destination, policies.of(destination));
+        inbox.askedForAt = now();
+        inbox.askedForAtMs = nowMs();
+        inboxes.add(inbox);
+        return inbox;
+    }
+
+    public Inbox queue(Destination queue) {
+        return inboxes.stream()
+                .filter(inbox -> inbox.destination.equals(queue))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    public Letter write(Message message) {
+        Letter letter = new Letter(message);
+        letters.add(letter);
+        byId.put(message.id().toString(), letter);
+        return letter;
+    }
+
+    /** By the id that applications see. */
+    public Letter letter(MessageId id) {
+        Letter letter = byId.get(id.toString());
+        if (letter == null) {
+            throw new AssertionError("nobody sent " + id);
+        }
+        return letter;
+    }
+
+    public void sending(Letter letter, boolean transacted) {
+        letter.lastSentAt = now();
+        if (letter.firstSentAt == 0) {
+            letter.firstSentAt = letter.lastSentAt;
+        }
+        letter.chances += transacted ? 0 : 1;
+    }
+
+    public void answered(Letter letter, boolean accepted) {
+        if (!accepted) {
+            letter.chances--;
+        } else if (letter.confirmedAt == 0) {
+            letter.confirmedAt = now();
+        }
+    }
+
+    public Commit committing(List<Letter> sent, List<Copy> acknowledged) {
+        Commit commit = new Commit(sent, acknowledged);
+        commits.add(commit);
+        sent.forEach(letter -> letter.chances++);
+        for (Copy copy : acknowledged) {
+            copy.commit = commit;
+            copy.consumed = true;
+            copy.releasedAt = now();
+        }
+        return commit;
+    }
+
+    public void answered(Commit commit, boolean accepted) {
+        commit.sent.forEach(letter -> answered(letter, accepted));
+        for (Copy copy : commit.acknowledged) {
+            if (accepted) {
+                settling(copy, true);
+                settled(copy);
+            } else if (copy.commit == commit) {
+                copy.commit = null;
+                copy.consumed = false;
+                rolledBack(copy);
+            }
+        }
+    }
+
+    /** An open consumer keeps what its transaction had acknowledged. */
+    public void rolledBack(Copy copy) {
+        if (copy.holder != null && !copy.holder.open) {
+            release(copy);
+        }
+    }
+
+    public Seat subscribed(Inbox inbox, Subscription subscription, Runnable noticeEviction) {
+        inbox.seats.removeIf(seat -> !seat.open && seat.held.isEmpty());
+        Seat seat = new Seat(inbox, subscription, now(), noticeEviction);
+        inbox.seats.add(seat);
+        return seat;
+    }
+
+    /** The consumer gives back all but what its transaction acknowledged, and its application saw only some. */
+    public void closed(Seat seat, List<Copy> seen, List<Copy> inTransaction) {
+        seat.open = false;
+        for (Copy copy : List.copyOf(seat.held)) {
+            if (!inTransaction.contains(copy)) {
+                copy.timesSeen -= seen.contains(copy) ? 0 : 1;
+                release(copy);
+            }
+        }
+    }
+
+    public void disconnected(Seat seat) {
+        seat.open = false;
+        List.copyOf(seat.held).forEach(this::release);
+    }
+
+    public Copy delivered(Seat seat, Delivery delivery, Message message) {
+        seat.inbox.seats.forEach(each -> each.noticeEviction.run());
+        Letter letter = letter(message.id());
+        boolean redriven = redrives.get(Math.toIntExact(delivery.sequence()));
+        Copy copy = copy(letter, seat.inbox, delivery.sequence(), redriven);
+        observers.forEach(observer -> observer.delivering(seat, copy, delivery, message));
+        if (copy.commit != null) {
+            copy.commit.returned = copy;
+        }
+        release(copy);
+        seat.held.add(copy);
+        copy.holder = seat;
+        copy.commit = null;
+        copy.settledAt = 0;
+        copy.consumed = false;
+        copy.timesSeen++;
+        copy.lastDeliveredAt = now();
+        copy.lastDeliveredAtMs = nowMs();
+        copy.lastSelector = seat.subscription.selector();
+        return copy;
+    }
+
+    public void settling(Copy copy, boolean consumed) {
+        release(copy);
+        copy.settledAt = now();
+        copy.consumed = consumed;
+    }
+
+    public void settled(Copy copy) {
+        copy.confirmedAt = now();
+    }
+
+    public Failure failing(Copy copy, boolean alone) {
+        release(copy);
+        Failure failure = new Failure(now(), nowMs(), alone);
+        copy.failures.add(failure);
+        return failure;
+    }
+
+    public void timedOut(Seat seat) {
+        disconnected(seat);
+        observers.forEach(observer -> observer.timedOut(seat));
+    }
+
+    public void browsed(Browse browse) {
+        observers.forEach(observer -> observer.browsed(browse));
+    }
+
+    private void release(Copy copy) {
+        if (copy.holder != null) {
+            copy.holder.longestHoldMs = Math.max(copy.holder.longestHoldMs, nowMs() - copy.lastDeliveredAtMs);
+            copy.holder.held.remove(copy);
+            copy.holder = null;
+            copy.releasedAt = now();
+        }
+    }
+
+    private static Copy copy(Letter letter, Inbox inbox, long sequence, boolean redriven) {
+        for (Copy copy : letter.copies) {
+            if (copy.inbox == inbox && copy.sequence == sequence) {
+                return copy;
+            }
+        }
+        Copy copy = new Copy(letter, inbox, sequence, redriven);
+        letter.copies.add(copy);
+        inbox.copiesOf(copy.group()).add(copy);
+        return copy;
+    }
+}

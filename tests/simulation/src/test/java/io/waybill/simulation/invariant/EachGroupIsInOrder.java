@@ -1,0 +1,45 @@
+package io.waybill.simulation.invariant;
+
+import io.waybill.core.engine.Delivery;
+import io.waybill.core.message.Message;
+import io.waybill.simulation.history.Copy;
+import io.waybill.simulation.history.Failure;
+import io.waybill.simulation.history.History;
+import io.waybill.simulation.history.Inbox;
+import io.waybill.simulation.history.Observer;
+import io.waybill.simulation.history.Seat;
+
+/**
+ * No message goes out while an earlier one from the same producer, which its consumer could have had, waits in its
+ * group. A subscription has one consumer, so without retries its messages that have no group are in order too.
+ */
+public record EachGroupIsInOrder(History history) implements Observer {
+
+    @Override
+    public void delivering(Seat seat, Copy copy, Delivery delivery, Message message) {
+        Inbox inbox = copy.inbox;
+        boolean ordered = copy.group() != null || (inbox.destination.isTopic() && inbox.policy.retry() == null);
+        if (!ordered || inbox.kind == Inbox.Kind.DEAD_LETTERS) {
+            return;
+        }
+        long waitingSince = waitingSince(copy);
+        for (Copy other : inbox.copiesOf(copy.group())) {
+            if (other.lastDeliveredAt > waitingSince
+                    && copy.precedes(other)
+                    && copy.letter.matches(other.lastSelector)) {
+                throw new Violation(this, other + " overtook " + copy);
+            }
+        }
+    }
+
+    private long waitingSince(Copy copy) {
+        if (copy.lastDeliveredAt == 0 && !copy.inbox.operatorRemoved) {
+            return 0;
+        }
+        // What was already on its way to the consumer that rejected it has left by the time of the answer.
+        Failure failure = copy.lastFailure();
+        long back = failure == null ? copy.releasedAt : failure.confirmedAt == 0 ? Long.MAX_VALUE : failure.confirmedAt;
+        // A restart can bring back what was settled.
+        return Math.max(back, history.startedAt());
+    }
+}

@@ -1,0 +1,227 @@
+package io.waybill.simulation.process;
+
+import io.waybill.core.engine.Engine;
+import io.waybill.core.port.CommitLog;
+import io.waybill.core.state.BrokerState;
+import io.waybill.simulation.chance.Chance;
+import io.waybill.simulation.chance.Event;
+import io.waybill.simulation.disk.DiskFullException;
+import io.waybill.simulation.disk.Interference;
+import io.waybill.simulation.process.Threads.Worker;
+import io.waybill.store.LocalStore;
+import io.waybill.store.StoreFailure;
+import io.waybill.store.StoreSurroundings;
+import java.io.IOException;
+import java.io.SyncFailedException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The real engine and store, wired as the server wires them. Any method that runs them may throw {@link Crash}. */
+public final class BrokerProcess implements Interference {
+
+    private static final long SLOW_SYNC_NS = 5_000_000;
+    private static final int MAX_STEPS_WHILE_PREEMPTED = 12;
+
+    private final Machine machine;
+    private final Chance chance;
+    private final Supplier<Hazards> hazards;
+    private final Runnable othersStep;
+    private final Threads threads = new Threads();
+    private final StoreWatch watch;
+    private final BrokerState state = new BrokerState(ByteBuffer::allocate);
+    /** A long recovery would otherwise never get through. */
+    private final boolean recoversSafely;
+
+    private LocalStore store;
+    private Engine engine;
+    private long nanos;
+    private long turnDueMs;
+    private long tickDueMs;
+    private boolean syncFailed;
+    private boolean failed;
+    private boolean stopping;
+    private boolean stopped;
+    private boolean dead;
+
+    /** {@code othersStep} lets the rest of the world move while a thread of this process is at the disk. */
+    public BrokerProcess(Machine machine, Supplier<Hazards> hazards, Runnable othersStep) {
+        this.machine = machine;
+        this.chance = machine.chance();
+        this.hazards = hazards;
+        this.othersStep = othersStep;
+        this.recoversSafely = chance.oneIn(2);
+        this.watch = new StoreWatch(threads, machine.tally());
+    }
+
+    /** Throws what no fault of the disk can excuse. */
+    public void start() throws IOException {
+        Sabotage sabotage = machine.sabotage();
+        machine.clock().newOrigin();
+        StoreSurroundings around = new StoreSurroundings(
+                threads.engine, threads.writer, threads.reader, threads.upkeep, this::nanoTime, chance::anyInt);
+        try {
+            store = LocalStore.open(sabotage.disk(machine.disk().mount(this)), around, machine.segmentBytes(), state);
+        } catch (SyncFailedException | DiskFullException e) {
+            throw die();
+        }
+        CommitLog log = (batch, committed) -> {
+            batch.forEach(machine.logged());
+            store.log().append(batch, committed);
+        };
+        engine = Engine.start(machine.settings(), state, sabotage.log(log), sabotage.store(store), machine.clock());
+    }
+
+    public Engine engine() {
+        return engine;
+    }
+
+    public BrokerState state() {
+        return state;
+    }
+
+    /** Runs a client's calls, unless the engine's thread is in the middle of something. */
+    public void onEngineThread(Runnable calls) {
+        if (!threads.engine.isBusy() && !stopped) {
+            run(threads.engine, () -> threads.engine.run(calls));
+            turnDueMs = 0;
+        }
+    }
+
+    /** A callback or a tick if one waits, and a turn if the engine has a reason for one. */
+    public void stepEngine() {
+        long nowMs = machine.clock().elapsedMs();
+        if (threads.engine.isBusy() || stopped) {
+            return;
+        }
+        if (nowMs >= tickDueMs) {
+            tickDueMs = nowMs + LocalStore.TICK_MS;
+            threads.engine.execute(store::tick);
+        }
+        while (threads.canRun(threads.engine) && !chance.oneIn(8)) {
+            run(threads.engine, threads.engine::runNext);
+            turnDueMs = 0;
+        }
+        if (nowMs >= turnDueMs) {
+            run(threads.engine, () -> threads.engine.run(() -> turnDueMs = nowMs + engine.turn()));
+        }
+    }
+
+    public void stepWriter() {
+        step(threads.writer);
+    }
+
+    public void stepReader() {
+        step(threads.reader);
+    }
+
+    public void stepUpkeep() {
+        step(threads.upkeep);
+    }
+
+    public void beginStop() {
+        if (!stopping) {
+            stopping = true;
+            onEngineThread(() -> engine.stop(() -> stopped = true));
+        }
+    }
+
+    public boolean isStopping() {
+        return stopping || failed;
+    }
+
+    /** Ends the process once it has stopped, or soon after a thread has failed: the others do not halt at once. */
+    public void exitIfDue() throws IOException {
+        if (failed && chance.oneIn(10)) {
+            throw die();
+        }
+        if (stopped && !failed) {
+            close();
+            throw die();
+        }
+    }
+
+    private Crash die() {
+        if (!dead) {
+            dead = true;
+            watch.sawCrash();
+        }
+        return new Crash();
+    }
+
+    @Override
+    public void before(Operation operation, String file) {
+        if (dead || chance.oneIn(oddsOfCrash())) {
+            if (engine == null && !dead) {
+                machine.tally().count(Event.CRASH_IN_RECOVERY);
+            }
+            throw die();
+        }
+        watch.saw(operation, file);
+        // Compaction renames with the reader's monitor held.
+        boolean mayBeOvertaken = threads.current != null && operation != Operation.RENAME;
+        if (mayBeOvertaken && chance.oneIn(hazards.get().preemption())) {
+            for (int steps = chance.between(1, MAX_STEPS_WHILE_PREEMPTED); steps > 0; steps--) {
+                othersStep.run();
+            }
+        }
+    }
+
+    @Override
+    public boolean failsThisSync() {
+        boolean fails = chance.oneIn(hazards.get().failedSync());
+        if (fails) {
+            syncFailed = true;
+            machine.tally().count(Event.FAILED_SYNC);
+        }
+        return fails;
+    }
+
+    private void close() throws IOException {
+        threads.shutDown = true;
+        for (Worker worker : List.of(threads.writer, threads.reader, threads.upkeep)) {
+            while (worker.hasTask()) {
+                step(worker);
+            }
+        }
+        try {
+            store.close();
+            machine.tally().count(Event.CLEAN_STOP);
+        } catch (SyncFailedException | DiskFullException e) {
+            throw die();
+        }
+    }
+
+    private void step(Worker worker) {
+        if (threads.canRun(worker)) {
+            run(worker, worker::runNext);
+        }
+    }
+
+    private void run(Worker worker, Runnable work) {
+        try {
+            work.run();
+        } catch (StoreFailure failure) {
+            if (!syncFailed) {
+                throw failure;
+            }
+            failed = true;
+            if (worker == threads.engine) {
+                throw die();
+            }
+        }
+    }
+
+    private int oddsOfCrash() {
+        Hazards now = hazards.get();
+        if (engine == null) {
+            return recoversSafely ? Chance.NEVER : now.crashInRecovery();
+        }
+        return threads.current == threads.upkeep ? now.crashInUpkeep() : now.crash();
+    }
+
+    private long nanoTime() {
+        nanos += chance.oneIn(hazards.get().slowSync()) ? SLOW_SYNC_NS : 1;
+        return nanos;
+    }
+}
