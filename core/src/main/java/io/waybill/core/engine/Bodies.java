@@ -38,6 +38,10 @@ final class Bodies {
         this.cache = new Residents(cacheBytes);
     }
 
+    long memoryBytes() {
+        return memory.bytes();
+    }
+
     boolean hasMemoryFor(int size) {
         return memory.hasRoomFor(size);
     }

@@ -139,7 +139,8 @@ final class Dispatchers {
         for (Backlog backlog : backlogs.all()) {
             Dispatcher dispatcher = of(backlog);
             dispatcher.endPeriod(overdue);
-            if (backlog.depth() > 0) {
+            // On a full disk expiry waits, since a dead letter frees nothing and its note takes from the reserve.
+            if (backlog.depth() > 0 && !engine.capacity.isDiskFullFor(1)) {
                 toExpire.addLast(dispatcher);
             }
         }

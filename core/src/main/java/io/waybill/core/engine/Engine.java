@@ -57,7 +57,7 @@ public final class Engine {
         this.capacity = new Capacity(state.totals(), settings.limits().diskBytes(), store, journal);
         this.notices = new Notices(settings.warnings(), clock);
         this.dispatchers = new Dispatchers(this, state.backlogs(), settings.policies(), settings.selectors());
-        this.exits = new Exits(journal, dispatchers, clock, notices);
+        this.exits = new Exits(journal, dispatchers, capacity, clock, notices);
         this.subscriptions = new Subscriptions(this);
         this.clients = new Clients(this, settings.brokerName());
         this.temporaries = new Temporaries(dispatchers);

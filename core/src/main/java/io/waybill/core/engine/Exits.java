@@ -17,6 +17,7 @@ final class Exits {
     static final int MAX_LONE_CRASHES = 7;
 
     private static final int MAX_CAUSE_CHARS = 4096;
+    private static final int MAX_CAUSE_CHARS_ON_FULL_DISK = 48;
     /** About a century, which keeps any back-off apart from being parked. */
     private static final long MAX_DELAY_MS = 1L << 42;
 
@@ -34,10 +35,12 @@ final class Exits {
 
     private final Journal journal;
     private final Dispatchers dispatchers;
+    private final Capacity capacity;
     private final Clock clock;
     private final Notices notices;
 
-    Exits(Journal journal, Dispatchers dispatchers, Clock clock, Notices notices) {
+    Exits(Journal journal, Dispatchers dispatchers, Capacity capacity, Clock clock, Notices notices) {
+        this.capacity = capacity;
         this.journal = journal;
         this.dispatchers = dispatchers;
         this.clock = clock;
@@ -75,7 +78,8 @@ final class Exits {
         }
         Destination origin = from.backlog.definition().destination();
         int to = dispatchers.queue(from.policy.deadLetter(), actor).backlog.id();
-        String kept = cause == null ? null : cause.substring(0, Math.min(cause.length(), MAX_CAUSE_CHARS));
+        int maxChars = capacity.isDiskFullFor(1) ? MAX_CAUSE_CHARS_ON_FULL_DISK : MAX_CAUSE_CHARS;
+        String kept = cause == null ? null : cause.substring(0, Math.min(cause.length(), maxChars));
         journal.write(actor, reason, new Change.DeadLettered(from.ref(position), to, origin, deliveries, kept));
     }
 

@@ -62,6 +62,12 @@ public final class Inspector {
         return engine.stalls.all();
     }
 
+    /** What counts against the broker's own memory and disk limits. */
+    public Holder totals() {
+        return new Holder(
+                "broker", engine.bodies.memoryBytes(), engine.state.totals().diskBytes());
+    }
+
     public List<Holder> biggestHolders() {
         return engine.stalls.biggestHolders();
     }

@@ -29,6 +29,10 @@ final class Residents {
         this.budgetBytes = budgetBytes;
     }
 
+    long bytes() {
+        return bytes;
+    }
+
     boolean hasRoomFor(long size) {
         return size <= budgetBytes - bytes;
     }

@@ -24,13 +24,14 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.activemq.ActiveMQSession;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The real process is killed again and again while failover clients send and consume message groups. */
 @WaybillOnly("Classic does not mark repeats after a kill")
 class KillUnderLoadIT extends EndToEnd {
 
-    private static final int KILLS = 4;
+    private static final int KILLS = 3;
     private static final int PRODUCERS = 4;
     private static final int GROUPS_PER_PRODUCER = 5;
     private static final int DELIVERIES_BETWEEN_KILLS = 1500;
@@ -44,9 +45,11 @@ class KillUnderLoadIT extends EndToEnd {
     private final Map<String, Integer> lastDelivered = new ConcurrentHashMap<>();
     private final List<Delivery> deliveries = Collections.synchronizedList(new ArrayList<>());
 
-    @Test
-    void nothingConfirmedIsLostGroupsStayInOrderAndRepeatsAreMarked() throws Exception {
-        ownBroker().start();
+    /** With many cores the sockets have threads of their own, and with few they share the engine's. */
+    @ParameterizedTest(name = "on {0} cores")
+    @ValueSource(ints = {2, 8})
+    void nothingConfirmedIsLostGroupsStayInOrderAndRepeatsAreMarked(int cores) throws Exception {
+        ownBroker().javaOptions("-XX:ActiveProcessorCount=" + cores).start();
         List<Background> consumers = List.of(
                 startConsumer(Session.CLIENT_ACKNOWLEDGE),
                 startConsumer(Session.CLIENT_ACKNOWLEDGE),
