@@ -2,6 +2,7 @@ package io.waybill.config;
 
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.Policies;
+import io.waybill.core.policy.TracePolicy;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -17,6 +18,7 @@ public record BrokerConfig(
         HttpAddress http,
         Policies policies,
         BrokerLimits limits,
+        TracePolicy trace,
         List<String> warnings) {
 
     public BrokerConfig {

@@ -14,20 +14,24 @@ final class Checkpoints {
 
     private static final String UNFINISHED = FileNames.unfinished(FileNames.CHECKPOINT);
 
-    /** {@code absorbed} are the segments that no restart will replay again, of which only {@code live} matters. */
-    record Written(long bytes, List<Segment> absorbed, LiveRecords live) {}
+    /**
+     * @param absorbed the segments that no restart will replay again, of which only {@code live} matters
+     * @param keptSome whether others would be among them, had they not been asked for whole
+     */
+    record Written(long bytes, List<Segment> absorbed, LiveRecords live, boolean keptSome) {}
 
     private Checkpoints() {}
 
-    /** The snapshot's records must all be committed. */
-    static Written write(Disk disk, Segments segments, Snapshot snapshot) throws IOException {
+    /** The snapshot's records must all be committed. Segments with records from {@code keepFrom} on stay whole. */
+    static Written write(Disk disk, Segments segments, Snapshot snapshot, long keepFrom) throws IOException {
         LiveRecords live = new LiveRecords(segments);
         List<Segment> absorbed = new ArrayList<>();
+        long sequence = snapshot.tables().sequence();
         long bytes;
         try (DiskFile file = disk.create(UNFINISHED)) {
             CheckpointWriter writer = new CheckpointWriter(file);
             writer.write(snapshot, live::add);
-            bytes = writer.finish(manifest(segments, snapshot.tables().sequence(), live, absorbed));
+            bytes = writer.finish(manifest(segments, sequence, keepFrom, live, absorbed));
             file.sync();
         } catch (IOException e) {
             disk.delete(UNFINISHED);
@@ -35,11 +39,14 @@ final class Checkpoints {
         }
         disk.rename(UNFINISHED, FileNames.CHECKPOINT);
         disk.syncFolder();
-        return new Written(bytes, absorbed, live);
+        boolean keptSome =
+                segments.list().stream().anyMatch(each -> each.until <= sequence + 1 && each.until > keepFrom);
+        return new Written(bytes, absorbed, live, keptSome);
     }
 
-    /** The absorbed segments that hold something live, and last the segment where a replay starts. */
-    private static long[] manifest(Segments segments, long sequence, LiveRecords live, List<Segment> absorbed) {
+    /** The earlier segments that hold something live or are kept, and last the segment where a replay starts. */
+    private static long[] manifest(
+            Segments segments, long sequence, long keepFrom, LiveRecords live, List<Segment> absorbed) {
         LongArrayList manifest = new LongArrayList();
         List<Segment> all = segments.list();
         for (Segment segment : all) {
@@ -47,8 +54,11 @@ final class Checkpoints {
                 manifest.add(segment.first, Segment.OPEN);
                 break;
             }
-            absorbed.add(segment);
-            if (live.bytesIn(segment) > 0) {
+            boolean kept = segment.until > keepFrom;
+            if (!kept) {
+                absorbed.add(segment);
+            }
+            if (kept || live.bytesIn(segment) > 0) {
                 manifest.add(segment.first, segment.until);
             }
         }

@@ -18,7 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Both storage ports on one set of files, so that a body is written once. Call it on the engine's thread. */
-public final class LocalStore implements SegmentStore, Closeable {
+public final class LocalStore implements SegmentStore, FollowedLog, Closeable {
 
     /** How often {@link #tick} is meant to be called. */
     public static final long TICK_MS = 250;
@@ -31,6 +31,10 @@ public final class LocalStore implements SegmentStore, Closeable {
     /** Kept free of messages: one each for the records of draining, for a rewrite, and for being wrong. */
     private static final int RESERVED_SEGMENTS = 3;
 
+    /** What a follower must leave free beyond the reserve, so that it has time to give way before a send is refused. */
+    private static final int HEADROOM_SEGMENTS = 6;
+
+    private static final int MAX_SEGMENTS_KEPT_FOR_FOLLOWER = 16;
     private static final int QUIET_TICKS_BEFORE_TRIMMING = 20;
 
     private final Disk disk;
@@ -48,7 +52,8 @@ public final class LocalStore implements SegmentStore, Closeable {
     private volatile long fullAtWrittenBytes;
 
     private volatile boolean tidying;
-    private long entries;
+    private volatile long followerNeedsFrom = Long.MAX_VALUE;
+    private volatile long entries;
     private long writtenAtLastTick;
     private int quietTicks;
     private boolean reportedFull;
@@ -100,8 +105,22 @@ public final class LocalStore implements SegmentStore, Closeable {
 
     @Override
     public long roomBytes() {
-        long reserve = RESERVED_SEGMENTS * segmentBytes + 2 * entries * CheckpointSchedule.ENTRY_BYTES;
-        return log.isStuck() ? 0 : Math.max(0, fullAtWrittenBytes - writer.writtenBytes() - reserve);
+        return log.isStuck() ? 0 : Math.max(0, fullAtWrittenBytes - writer.writtenBytes() - reserveBytes());
+    }
+
+    @Override
+    public void keepFrom(long sequence) {
+        followerNeedsFrom = sequence;
+    }
+
+    @Override
+    public List<LogRecord> readOn(long sequence) throws IOException {
+        return reader.readOn(sequence);
+    }
+
+    @Override
+    public long wantedFreeBytes() {
+        return reserveBytes() + HEADROOM_SEGMENTS * segmentBytes;
     }
 
     @Override
@@ -121,8 +140,10 @@ public final class LocalStore implements SegmentStore, Closeable {
                     boolean[] moreToFree = {true};
                     boolean succeeded = attempt("write a checkpoint", () -> {
                         makeRoom(needed);
-                        Checkpoints.Written written = Checkpoints.write(disk, segments, snapshot);
-                        moreToFree[0] = compactor.compact(written.absorbed(), written.live(), urgent);
+                        Checkpoints.Written written =
+                                Checkpoints.write(disk, segments, snapshot, urgent ? Long.MAX_VALUE : keptFrom());
+                        moreToFree[0] =
+                                compactor.compact(written.absorbed(), written.live(), urgent) || written.keptSome();
                         measureSpace();
                     });
                     around.engine().execute(() -> {
@@ -167,6 +188,15 @@ public final class LocalStore implements SegmentStore, Closeable {
                 .filter(staged -> staged.entry().has(Entry.ON_DISK))
                 .mapToLong(staged -> staged.entry().size())
                 .sum();
+    }
+
+    private long reserveBytes() {
+        return RESERVED_SEGMENTS * segmentBytes + 2 * entries * CheckpointSchedule.ENTRY_BYTES;
+    }
+
+    private long keptFrom() {
+        List<Segment> all = segments.list();
+        return Math.max(followerNeedsFrom, all.get(Math.max(0, all.size() - 1 - MAX_SEGMENTS_KEPT_FOR_FOLLOWER)).first);
     }
 
     private boolean isNearlyFull() {

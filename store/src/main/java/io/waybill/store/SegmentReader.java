@@ -10,7 +10,9 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 
 /** Reads records by sequence, a block at a time. Its lock keeps a segment's file from being replaced under a read. */
 final class SegmentReader {
@@ -51,6 +53,19 @@ final class SegmentReader {
             readBlock(segment, block, Arrays.copyOfRange(sequences, from, next), found);
         }
         return found;
+    }
+
+    /** One block's worth of consecutive records, from this sequence or else from the next whole segment. */
+    synchronized List<LogRecord> readOn(long sequence) throws IOException {
+        Segment segment = segments.wholeFrom(sequence);
+        long from = segment == null ? sequence : Math.max(sequence, segment.first);
+        SegmentIndex.Block block = segment == null ? null : segment.index(disk).find(from);
+        if (segment == null || block == null) {
+            return List.of();
+        }
+        Map<Long, LogRecord> found = new LinkedHashMap<>();
+        readBlock(segment, block, LongStream.range(from, block.untilSequence()).toArray(), found);
+        return List.copyOf(found.values());
     }
 
     /** Runs a change to this segment's file while nothing reads it. */

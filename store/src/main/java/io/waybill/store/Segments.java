@@ -25,6 +25,18 @@ final class Segments {
         return below != null && sequence < below.getValue().until ? below.getValue() : null;
     }
 
+    /** The first segment from this sequence on that still has all of its records. */
+    @Nullable
+    Segment wholeFrom(long sequence) {
+        Long below = byFirst.floorKey(sequence);
+        for (Segment segment : byFirst.tailMap(below == null ? sequence : below).values()) {
+            if (!segment.compacted && sequence < segment.until) {
+                return segment;
+            }
+        }
+        return null;
+    }
+
     List<Segment> list() {
         return List.copyOf(byFirst.values());
     }

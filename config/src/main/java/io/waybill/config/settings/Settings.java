@@ -7,6 +7,7 @@ import io.waybill.config.Listener;
 import io.waybill.config.Protocol;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.TracePolicy;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +32,7 @@ public final class Settings {
     private HttpAddress http = DEFAULT_HTTP;
     private long memoryBytes = maxHeapBytes / 4;
     private long diskBytes = DestinationPolicy.UNLIMITED;
+    private TracePolicy trace = TracePolicy.DEFAULT;
 
     public void name(String name) {
         this.name = name;
@@ -55,6 +57,14 @@ public final class Settings {
 
     public void diskBytes(long diskBytes) {
         this.diskBytes = diskBytes;
+    }
+
+    public TracePolicy trace() {
+        return trace;
+    }
+
+    public void trace(TracePolicy trace) {
+        this.trace = trace;
     }
 
     public void add(DestinationRule rule) {
@@ -85,6 +95,7 @@ public final class Settings {
                 http,
                 new RulePolicies(rules),
                 new BrokerLimits(memoryBytes, diskBytes),
+                trace,
                 warnings);
     }
 

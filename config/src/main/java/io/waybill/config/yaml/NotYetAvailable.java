@@ -8,7 +8,7 @@ import java.util.List;
 /** Names that are reserved for features this version lacks. A file that asks for one is refused, not half obeyed. */
 final class NotYetAvailable {
 
-    static final List<String> TOP_KEYS = List.of("trace", "network", "flows", "cluster");
+    static final List<String> TOP_KEYS = List.of("network", "flows", "cluster");
     static final List<String> DESTINATION_KEYS = List.of("mediation", "forward", "home");
 
     private static final List<String> SCHEMES = List.of("ssl", "nio+ssl", "stomp+ssl", "stomp+nio+ssl", "wss", "https");

@@ -17,7 +17,8 @@ import java.util.Optional;
 /** The top level of waybill.yaml. */
 public final class WaybillYaml {
 
-    private static final List<String> KEYS = List.of("name", "data", "listeners", "http", "limits", "destinations");
+    private static final List<String> KEYS =
+            List.of("name", "data", "listeners", "http", "limits", "destinations", "trace");
     private static final List<String> LIMIT_KEYS = List.of("memory", "disk");
 
     private WaybillYaml() {}
@@ -41,6 +42,7 @@ public final class WaybillYaml {
             limits.get().read("memory", value -> value.text().asBytes()).ifPresent(settings::memoryBytes);
             limits.get().read("disk", Value::limitBytes).ifPresent(settings::diskBytes);
         }
+        top.read("trace", value -> TraceSection.read(value, settings.trace())).ifPresent(settings::trace);
         for (Value entry : top.read("destinations", Value::items).orElse(List.of())) {
             for (DestinationRule rule : DestinationEntry.read(entry)) {
                 if (!Normalizer.isNormalized(rule.pattern().toString(), Normalizer.Form.NFC)) {
@@ -54,7 +56,7 @@ public final class WaybillYaml {
         }
     }
 
-    private static Path pathBesideTheFile(Value value) throws ConfigException {
+    static Path pathBesideTheFile(Value value) throws ConfigException {
         Text path = value.text();
         if (path.value().startsWith("~") || path.value().contains("${")) {
             throw path.mustBe("a plain path, since ~ and ${...} are not expanded");

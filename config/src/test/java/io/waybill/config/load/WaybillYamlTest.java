@@ -18,6 +18,7 @@ import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.Overflow;
 import io.waybill.core.policy.Policies;
+import io.waybill.core.policy.TracePolicy;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,6 +37,16 @@ class WaybillYamlTest {
 
     @TempDir
     Path folder;
+
+    @Test
+    void theTraceIsOnByDefaultAndTakesItsKeys() throws Exception {
+        assertThat(load("name: a").trace()).isEqualTo(new TracePolicy(true, 604_800_000, 10L << 30, List.of(), null));
+
+        BrokerConfig config = load("trace: {enabled: false, max-age: 1h, max-size: 2mb, search: [a, b], log: t.jsonl}");
+
+        String log = folder.resolve("t.jsonl").toString();
+        assertThat(config.trace()).isEqualTo(new TracePolicy(false, 3_600_000, 2 << 20, List.of("a", "b"), log));
+    }
 
     @Test
     void everyTopLevelKeyIsApplied() throws Exception {
@@ -201,6 +212,8 @@ class WaybillYamlTest {
                 arguments("destinations: [{topic: a, retain: {}}]", 1, "retain needs a bound"),
                 arguments("destinations: [{topic: a, retain: {last: true, count: 2}}]", 1, "combined with count"),
                 arguments(entry + "overflow: wait", 3, "overflow must be block or fail or drop, not 'wait'"),
+                arguments("trace: {max-size: 10kb}", 1, "at least 1mb"),
+                arguments("trace: {search: [group]}", 1, "'group' is always searchable"),
                 arguments(entry + "topic: a", 2, "exactly one of the keys queue and topic"),
                 arguments(entry + "dead-letter: dlq.*", 3, "the name of one queue"),
                 arguments("destinations:\n  - queue: >\n    overflow: fail", 2, "quotes around a lone \">\""),

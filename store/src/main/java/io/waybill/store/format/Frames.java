@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Frames {
 
-    static final int HEADER_BYTES = 8;
+    public static final int HEADER_BYTES = 8;
 
     private Frames() {}
 

@@ -33,7 +33,7 @@ public final class Sink {
     }
 
     /** Starts a frame, and returns what {@link #endFrame} needs. */
-    int beginFrame(int type) {
+    public int beginFrame(int type) {
         int start = size;
         reserve(Frames.HEADER_BYTES);
         size += Frames.HEADER_BYTES;
@@ -41,7 +41,7 @@ public final class Sink {
         return start;
     }
 
-    void endFrame(int start, int salt) {
+    public void endFrame(int start, int salt) {
         int length = size - start - Frames.HEADER_BYTES;
         Frames.putInt(bytes, start, length);
         Frames.putInt(bytes, start + Integer.BYTES, Frames.checksum(bytes, start + Frames.HEADER_BYTES, length, salt));
@@ -57,21 +57,21 @@ public final class Sink {
     }
 
     /** Seven bits a byte, low bits first. */
-    void number(long value) {
+    public void number(long value) {
         reserve(MAX_NUMBER_BYTES);
         put(value);
     }
 
     /** Like {@link #number}, but short for small negative values too. */
-    void signed(long value) {
+    public void signed(long value) {
         number((value << 1) ^ (value >> 63));
     }
 
-    void flag(boolean value) {
+    public void flag(boolean value) {
         number(value ? 1 : 0);
     }
 
-    void fixed(long value) {
+    public void fixed(long value) {
         reserve(Long.BYTES);
         Frames.putInt(bytes, size, (int) (value >>> Integer.SIZE));
         Frames.putInt(bytes, size + Integer.BYTES, (int) value);
@@ -79,7 +79,7 @@ public final class Sink {
     }
 
     /** Each UTF-16 unit as a number: ASCII reads as itself, and any string comes back exactly. */
-    void text(@Nullable String value) {
+    public void text(@Nullable String value) {
         if (value == null) {
             number(0);
             return;
@@ -99,7 +99,7 @@ public final class Sink {
     }
 
     /** Each as its difference from the one before. */
-    void numbers(long[] values) {
+    public void numbers(long[] values) {
         number(values.length);
         long previous = 0;
         for (long value : values) {

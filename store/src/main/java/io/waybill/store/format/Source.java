@@ -20,16 +20,16 @@ public final class Source {
     }
 
     /** What kind of frame it is. */
-    int type() {
+    public int type() {
         at = start;
         return integer();
     }
 
-    boolean hasMore() {
+    public boolean hasMore() {
         return at < end;
     }
 
-    long number() {
+    public long number() {
         long value = 0;
         for (int shift = 0; shift < Long.SIZE && at < end; shift += 7) {
             byte next = bytes[at++];
@@ -41,27 +41,26 @@ public final class Source {
         throw new IllegalArgumentException("a number does not end");
     }
 
-    int integer() {
+    public int integer() {
         return (int) number();
     }
 
-    long signed() {
+    public long signed() {
         long value = number();
         return (value >>> 1) ^ -(value & 1);
     }
 
-    boolean flag() {
+    public boolean flag() {
         return number() != 0;
     }
 
-    long fixed() {
+    public long fixed() {
         int from = take(Long.BYTES);
         return ((long) Frames.getInt(bytes, from) << Integer.SIZE)
                 | Integer.toUnsignedLong(Frames.getInt(bytes, from + Integer.BYTES));
     }
 
-    @Nullable
-    String optionalText() {
+    public @Nullable String optionalText() {
         long length = number() - 1;
         if (length < 0) {
             return null;
@@ -73,7 +72,7 @@ public final class Source {
         return new String(chars);
     }
 
-    String text() {
+    public String text() {
         return required(optionalText());
     }
 
@@ -90,7 +89,7 @@ public final class Source {
         return required(optionalBlob());
     }
 
-    long[] numbers() {
+    public long[] numbers() {
         long[] values = new long[count()];
         long previous = 0;
         for (int i = 0; i < values.length; i++) {
@@ -107,11 +106,11 @@ public final class Source {
     }
 
     /** How many items follow. */
-    int count() {
+    public int count() {
         return fitting(number());
     }
 
-    <T> T oneOf(T[] values, ToIntFunction<T> code) {
+    public <T> T oneOf(T[] values, ToIntFunction<T> code) {
         int wanted = integer();
         for (T value : values) {
             if (code.applyAsInt(value) == wanted) {

@@ -1,0 +1,53 @@
+package io.waybill.config.yaml;
+
+import io.waybill.config.ConfigException;
+import io.waybill.config.settings.Text;
+import io.waybill.core.policy.TracePolicy;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The value of {@code trace}. */
+final class TraceSection {
+
+    private static final List<String> KEYS = List.of("enabled", "max-age", "max-size", "search", "log");
+    private static final List<String> ALWAYS_SEARCHABLE = List.of("id", "correlation-id", "group");
+    private static final int MAX_SEARCHABLE = 16;
+    private static final long MIN_BYTES = 1 << 20;
+
+    private TraceSection() {}
+
+    /** Keys that it leaves out stay as in {@code earlier}. */
+    static TracePolicy read(Value value, TracePolicy earlier) throws ConfigException {
+        Section section = value.section(KEYS, List.of());
+        return new TracePolicy(
+                section.read("enabled", Value::isTrue).orElse(earlier.enabled()),
+                section.read("max-age", age -> age.text().asMillis()).orElse(earlier.maxAgeMs()),
+                section.read("max-size", TraceSection::size).orElse(earlier.maxBytes()),
+                section.read("search", TraceSection::properties).orElse(earlier.search()),
+                section.read("log", log -> WaybillYaml.pathBesideTheFile(log).toString())
+                        .orElse(earlier.log()));
+    }
+
+    private static long size(Value value) throws ConfigException {
+        long bytes = value.text().asBytes();
+        if (bytes < MIN_BYTES) {
+            throw value.text().mustBe("at least 1mb");
+        }
+        return bytes;
+    }
+
+    private static List<String> properties(Value list) throws ConfigException {
+        List<String> names = new ArrayList<>();
+        for (Value item : list.items()) {
+            Text name = item.text();
+            if (ALWAYS_SEARCHABLE.contains(name.asName())) {
+                throw item.place().error("'" + name.value() + "' is always searchable; list only message properties");
+            }
+            names.add(name.value());
+        }
+        if (names.size() > MAX_SEARCHABLE) {
+            throw list.place().error("search may name at most " + MAX_SEARCHABLE + " properties");
+        }
+        return names.stream().distinct().toList();
+    }
+}
