@@ -185,6 +185,12 @@
         </dependency>
         <dependency>
           <groupId>org.apache.activemq</groupId>
+          <artifactId>activemq-stomp</artifactId>
+          <version>${activemq.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.activemq</groupId>
           <artifactId>activemq-kahadb-store</artifactId>
           <version>${activemq.version}</version>
           <scope>test</scope>

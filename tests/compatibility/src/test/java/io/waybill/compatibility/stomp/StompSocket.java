@@ -1,0 +1,168 @@
+package io.waybill.compatibility.stomp;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.compatibility.fixture.Patience;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A socket that speaks STOMP one frame at a time. Headers are given as they go on the wire: {@code "name:value"}. */
+final class StompSocket implements AutoCloseable {
+
+    private final Socket socket;
+    private final InputStream in;
+    private final List<Frame> early = new ArrayList<>();
+    private String version = "1.0";
+    private int receipts;
+
+    StompSocket(int port) throws IOException {
+        socket = new Socket(InetAddress.getLoopbackAddress(), port);
+        socket.setSoTimeout((int) Patience.LIMIT.toMillis());
+        socket.setTcpNoDelay(true);
+        in = new BufferedInputStream(socket.getInputStream());
+    }
+
+    static String frame(String command, String body, String... headers) {
+        var text = new StringBuilder(command).append('\n');
+        for (String header : headers) {
+            text.append(header).append('\n');
+        }
+        return text.append('\n').append(body).append('\0').toString();
+    }
+
+    static String[] join(String[] rest, String... first) {
+        return Stream.concat(Arrays.stream(first), Arrays.stream(rest)).toArray(String[]::new);
+    }
+
+    /** Returns the CONNECTED. */
+    Frame connect(String versions, String... headers) throws IOException {
+        write(frame("CONNECT", "", join(headers, "accept-version:" + versions)));
+        Frame connected = next("CONNECTED");
+        version = connected.header("version");
+        return connected;
+    }
+
+    void write(String text) throws IOException {
+        write(text.getBytes(UTF_8));
+    }
+
+    void write(byte[] bytes) throws IOException {
+        socket.getOutputStream().write(bytes);
+    }
+
+    /** Sends a frame and waits for its receipt. */
+    StompSocket request(String command, String... headers) throws IOException {
+        return confirmed(answerTo(command, "", headers));
+    }
+
+    /** Sends a frame that must get an ERROR, and returns that. */
+    Frame refused(String command, String... headers) throws IOException {
+        Frame answer = answerTo(command, "", headers);
+        assertThat(answer.command()).as("%s", answer).isEqualTo("ERROR");
+        return answer;
+    }
+
+    StompSocket send(String destination, String body, String... headers) throws IOException {
+        return confirmed(answerTo("SEND", body, join(headers, "destination:" + destination)));
+    }
+
+    StompSocket sendAll(String destination, String... bodies) throws IOException {
+        for (String body : bodies) {
+            send(destination, body, "persistent:true");
+        }
+        return this;
+    }
+
+    /** The subscription's id is {@code s}. */
+    StompSocket subscribe(String destination, String... headers) throws IOException {
+        return request("SUBSCRIBE", join(headers, "id:s", "destination:" + destination));
+    }
+
+    StompSocket ack(Frame message, String... headers) throws IOException {
+        return request("ACK", join(headers, naming(message)));
+    }
+
+    StompSocket nack(Frame message, String... headers) throws IOException {
+        return request("NACK", join(headers, naming(message)));
+    }
+
+    /** The headers with which this connection's version acknowledges it. */
+    String[] naming(Frame message) {
+        String id = "message-id:" + message.header("message-id");
+        return switch (version) {
+            case "1.0" -> new String[] {id};
+            case "1.1" -> new String[] {id, "subscription:" + message.header("subscription")};
+            default -> new String[] {"id:" + message.header("ack")};
+        };
+    }
+
+    void disconnect() throws IOException {
+        request("DISCONNECT");
+        close();
+    }
+
+    Frame next(String command) throws IOException {
+        Frame frame = early.isEmpty() ? Frame.read(in) : early.remove(0);
+        assertThat(frame.command()).as("%s", frame).isEqualTo(command);
+        return frame;
+    }
+
+    /** Receives exactly these texts next, in this order, and returns the last message. */
+    Frame expect(String... texts) throws IOException {
+        Frame last = null;
+        for (String text : texts) {
+            last = next("MESSAGE");
+            assertThat(last.text()).isEqualTo(text);
+        }
+        return last;
+    }
+
+    void expectNothing() throws Exception {
+        Thread.sleep(Patience.QUIET.toMillis());
+        request("BEGIN", "transaction:probe").request("ABORT", "transaction:probe");
+        assertThat(early).isEmpty();
+    }
+
+    void expectHeartBeat() throws IOException {
+        assertThat(in.read()).isEqualTo('\n');
+    }
+
+    /** Nothing but line ends may come first. */
+    void expectClosed() throws IOException {
+        assertThat(readToEnd()).isBlank();
+    }
+
+    String readToEnd() throws IOException {
+        return new String(in.readAllBytes(), UTF_8);
+    }
+
+    private Frame answerTo(String command, String body, String... headers) throws IOException {
+        String receipt = "r" + ++receipts;
+        write(frame(command, body, join(headers, "receipt:" + receipt)));
+        Frame answer = Frame.read(in);
+        for (; answer.command().equals("MESSAGE"); answer = Frame.read(in)) {
+            early.add(answer);
+        }
+        assertThat(answer.header("receipt-id")).as("%s", answer).isEqualTo(receipt);
+        return answer;
+    }
+
+    private StompSocket confirmed(Frame answer) {
+        assertThat(answer.command()).as("%s", answer).isEqualTo("RECEIPT");
+        return this;
+    }
+
+    /** Without a DISCONNECT. */
+    @Override
+    public void close() throws IOException {
+        socket.close();
+    }
+}
