@@ -78,19 +78,39 @@ final class Bodies {
             return Unpooled.EMPTY_BUFFER;
         }
         return switch (body.kind()) {
-            // Compressed bytes have their length before the stream, and compressed text has it inside.
-            case BYTES ->
-                Unpooled.wrappedBuffer(body.compressed() ? inflate(stored, LENGTH_BYTES, maxInflatedBytes) : stored);
-            case TEXT -> standardUtf8(body.compressed() ? inflate(stored, 0, maxInflatedBytes) : stored);
+            case BYTES -> body.compressed() ? inflateBytes(stored, maxInflatedBytes) : Unpooled.wrappedBuffer(stored);
+            case TEXT -> standardUtf8(body.compressed() ? inflateText(stored, maxInflatedBytes) : stored);
             case NONE, MAP, STREAM, OBJECT, BLOB -> Unpooled.EMPTY_BUFFER;
         };
     }
 
-    private static byte[] inflate(byte[] stored, int offset, int maxBytes) throws IOException {
+    /** The length before the stream is what counts: the stock client compresses its whole buffer, used or not. */
+    private static ByteBuf inflateBytes(byte[] stored, int maxBytes) throws IOException {
+        return Unpooled.wrappedBuffer(inflate(stored, LENGTH_BYTES, claimedLength(stored, maxBytes)));
+    }
+
+    /** Text has its length inside the stream. */
+    private static byte[] inflateText(byte[] stored, int maxBytes) throws IOException {
+        return inflate(stored, 0, LENGTH_BYTES + claimedLength(inflate(stored, 0, LENGTH_BYTES), maxBytes));
+    }
+
+    /** The clients write -1 for a text of null. */
+    private static int claimedLength(byte[] bytes, int maxBytes) throws IOException {
+        if (bytes.length < LENGTH_BYTES) {
+            throw new IOException("it is too short to have a length");
+        }
+        int length = ByteBuffer.wrap(bytes).getInt();
+        if (length > maxBytes) {
+            throw new IOException("it inflates to more than " + maxBytes + " bytes");
+        }
+        return Math.max(0, length);
+    }
+
+    private static byte[] inflate(byte[] stored, int offset, int length) throws IOException {
         try (var in = new InflaterInputStream(new ByteArrayInputStream(stored, offset, stored.length - offset))) {
-            byte[] inflated = in.readNBytes(maxBytes);
-            if (in.read() >= 0) {
-                throw new IOException("it inflates to more than " + maxBytes + " bytes");
+            byte[] inflated = in.readNBytes(length);
+            if (inflated.length < length) {
+                throw new IOException("it is shorter than it says");
             }
             return inflated;
         }

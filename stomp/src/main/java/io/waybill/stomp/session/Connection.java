@@ -184,9 +184,20 @@ final class Connection {
         });
     }
 
+    /** The socket lingers for a moment, and the engine must not go on dispatching to it. */
     private void hangUp() {
-        wire.flush(unsettled.settleOnceWritten());
+        flushThen(client::disconnected);
         wire.close();
+    }
+
+    private void flushThen(Runnable whenWritten) {
+        Runnable settle = unsettled.settleOnceWritten();
+        wire.flush(() -> {
+            if (settle != null) {
+                settle.run();
+            }
+            whenWritten.run();
+        });
     }
 
     void disconnected() {
@@ -198,17 +209,11 @@ final class Connection {
 
         @Override
         public void flush(long messageBytes) {
-            Runnable settle = unsettled.settleOnceWritten();
             if (messageBytes == 0) {
-                wire.flush(settle);
-                return;
+                wire.flush(unsettled.settleOnceWritten());
+            } else {
+                flushThen(() -> client.flushed(messageBytes));
             }
-            wire.flush(() -> {
-                if (settle != null) {
-                    settle.run();
-                }
-                client.flushed(messageBytes);
-            });
         }
 
         @Override
