@@ -24,8 +24,7 @@ class StompErrorsIT extends OverStomp {
         "SUBSCRIBE,destination:/queue/x,SUBSCRIBE received without a subscription id!",
         "UNSUBSCRIBE,id:x,No subscription matched.",
         "ACK,id:x,Unexpected ACK received",
-        "NACK,id:x,Unexpected NACK received",
-        "CONNECT,accept-version:1.2,Already connected."
+        "NACK,id:x,Unexpected NACK received"
     })
     void aWrongFrameGetsAnErrorAndTheConnectionGoesOn(String command, String header, String message) throws Exception {
         StompSocket client = stomp();
@@ -80,6 +79,7 @@ class StompErrorsIT extends OverStomp {
             value = {
                 "SEND|expires:1700000000000.5|The expires header must be a whole number, and is '1700000000000.5'",
                 "SEND|JMSXGroupSeq:4294967296|The JMSXGroupSeq header must be at most 2147483647, and is 4294967296",
+                "CONNECT|accept-version:1.2|Already connected.",
                 "SEND|amq-msg-type:map|The amq-msg-type header must be text or bytes, and is 'map'",
                 "SUBSCRIBE|ack:manual|The ack header must be auto, client or client-individual, and is 'manual'",
                 "SUBSCRIBE|activemq.prefetchSize:0|The activemq.prefetchSize header must be at least 1, and is 0"
