@@ -6,6 +6,7 @@ import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.SocketAddress;
+import io.waybill.http.call.ServedBroker;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -17,13 +18,15 @@ import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The broker's HTTP listener. It owns one event-loop thread and writes no files. */
+/** The broker's HTTP listener. It owns one event loop, starts workers as they are needed, and writes no files. */
 public final class HttpServer implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(HttpServer.class);
 
     private static final int IDLE_TIMEOUT_SECONDS = 60;
     private static final int MAX_REQUEST_LINE_BYTES = 64 << 10;
+    private static final int MAX_HEADERS_BYTES = 32 << 10;
+    private static final int WORKERS = 2;
     private static final int STEP_TIMEOUT_SECONDS = 30;
 
     static {
@@ -45,7 +48,7 @@ public final class HttpServer implements AutoCloseable {
      * @param ready whether the broker accepts clients; asked on the event loop, so it must not block
      * @throws IOException with a one-line message that names the address and the cause
      */
-    public static HttpServer start(String host, int port, BooleanSupplier ready, OperatorExecutor engine)
+    public static HttpServer start(String host, int port, ServedBroker broker, BooleanSupplier ready)
             throws IOException {
         String failure = "cannot listen for HTTP on " + host + ":" + port + ": ";
         InetAddress local;
@@ -54,11 +57,14 @@ public final class HttpServer implements AutoCloseable {
         } catch (UnknownHostException e) {
             throw new IOException(failure + "unknown host", e);
         }
-        QueueApi queues = new QueueApi(new EngineCalls(engine, ready));
-        Vertx vertx = Vertx.vertx(singleThreadedWithoutFiles());
+        if (!local.isLoopbackAddress()) {
+            LOG.info("HTTP on {} answers other machines only at /healthz and /readyz", host);
+        }
+        Vertx vertx = Vertx.vertx(oneLoopWithoutFiles());
         try {
             var server = await(vertx.createHttpServer(serverOptions())
-                    .requestHandler(Routes.of(vertx, ready, new LocalOnly(host), queues))
+                    .requestHandler(Routes.of(vertx, broker, ready, new LocalOnly(host)))
+                    .connectionHandler(new ConnectionLimit())
                     .exceptionHandler(e -> LOG.debug("An HTTP connection failed: {}", e.toString()))
                     .listen(SocketAddress.inetSocketAddress(new InetSocketAddress(local, port))));
             return new HttpServer(vertx, new InetSocketAddress(local, server.actualPort()));
@@ -73,7 +79,7 @@ public final class HttpServer implements AutoCloseable {
         return address;
     }
 
-    /** Closes the socket and every connection, and ends the thread. */
+    /** Closes the socket and every connection, and ends the threads. */
     @Override
     public void close() {
         close(vertx);
@@ -87,10 +93,10 @@ public final class HttpServer implements AutoCloseable {
         }
     }
 
-    private static VertxOptions singleThreadedWithoutFiles() {
+    private static VertxOptions oneLoopWithoutFiles() {
         return new VertxOptions()
                 .setEventLoopPoolSize(1)
-                .setWorkerPoolSize(1)
+                .setWorkerPoolSize(WORKERS)
                 .setInternalBlockingPoolSize(1)
                 .setFileSystemOptions(
                         new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false));
@@ -100,6 +106,7 @@ public final class HttpServer implements AutoCloseable {
         return new HttpServerOptions()
                 .setHttp2ClearTextEnabled(false)
                 .setMaxInitialLineLength(MAX_REQUEST_LINE_BYTES)
+                .setMaxHeaderSize(MAX_HEADERS_BYTES)
                 .setIdleTimeout(IDLE_TIMEOUT_SECONDS);
     }
 

@@ -6,6 +6,7 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
 import io.vertx.ext.web.RoutingContext;
+import io.waybill.http.call.Problem;
 import java.net.InetAddress;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +30,7 @@ final class LocalOnly implements Handler<RoutingContext> {
                         request.remoteAddress().hostAddress(),
                         request.getHeader(HttpHeaders.HOST),
                         request.getHeader(HttpHeaders.ORIGIN))
-                .ifPresentOrElse(detail -> Problem.send(context, 403, detail), context::next);
+                .ifPresentOrElse(detail -> new Problem(403, detail).send(request), context::next);
     }
 
     Optional<String> objection(String peerAddress, @Nullable String host, @Nullable String origin) {

@@ -1,105 +1,103 @@
 package io.waybill.http;
 
-import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
-import io.vertx.ext.web.Route;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
-import io.waybill.core.engine.GroupAction;
-import java.util.List;
-import java.util.Locale;
+import io.waybill.http.api.Api;
+import io.waybill.http.call.Problem;
+import io.waybill.http.call.ServedBroker;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Collectors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
-/** Every path that the broker answers. */
+/** Who may ask for what: anyone for the probes, and only a local caller for the API, the metrics and the console. */
 final class Routes {
 
-    private static final Logger LOG = LoggerFactory.getLogger(Routes.class);
+    /** Whatever text a message smuggles into a page, the browser runs only the console's own files. */
+    private static final String CONTENT_POLICY =
+            "default-src 'self'; base-uri 'none'; object-src 'none'; form-action 'self'; frame-ancestors 'none'";
 
-    private static final String QUEUE = "/api/v1/queues/(?<name>[^/]+)";
+    private final ServedBroker broker;
+    private final BooleanSupplier ready;
 
-    private Routes() {}
+    /** Made at first use, which keeps its classes and JSON's out of the broker's start. */
+    private @Nullable Api api;
 
-    static Router of(Vertx vertx, BooleanSupplier ready, LocalOnly guard, QueueApi queues) {
+    private Routes(ServedBroker broker, BooleanSupplier ready) {
+        this.broker = broker;
+        this.ready = ready;
+    }
+
+    static Router of(Vertx vertx, ServedBroker broker, BooleanSupplier ready, LocalOnly guard) {
+        Routes routes = new Routes(broker, ready);
         Router router = Router.router(vertx);
-        router.route("/healthz").handler(reads()).handler(request -> text(request, "ok"));
-        router.route("/readyz").handler(reads()).handler(request -> {
-            if (ready.getAsBoolean()) {
-                text(request, "ready");
-            } else {
-                Problem.send(request, 503, "The broker is not accepting clients.");
-            }
-        });
-
+        router.route().handler(Routes::secure);
+        router.route("/healthz").handler(Routes::onlyReads).handler(request -> text(request, "ok"));
+        router.route("/readyz").handler(Routes::onlyReads).handler(routes::readiness);
         // The guard stands before every later route, whatever its path.
-        router.route().handler(guard);
-        api(router, "/api/v1/queues", reads()).handler(queues::list);
-        api(router, QUEUE, reads()).handler(queues::show);
-        api(router, QUEUE + "/redrive", posts(), "group").handler(queues::redrive);
-        for (GroupAction action : GroupAction.values()) {
-            String verb = action.name().toLowerCase(Locale.ROOT).replace('_', '-');
-            api(router, QUEUE + "/groups/(?<group>[^/]*)/" + verb, posts())
-                    .handler(request -> queues.act(request, action));
-        }
+        router.route().handler(guard).handler(routes::serve);
 
-        router.errorHandler(400, request -> Problem.send(request, 400, "The URL or the Host header is malformed."));
-        router.errorHandler(404, request -> Problem.send(request, 404, "Nothing is served at this path."));
-        router.errorHandler(500, request -> {
-            LOG.error("Could not answer {}", request.request().path(), request.failure());
-            Problem.send(request, 500, "The request failed; the broker's log says why.");
-        });
+        router.errorHandler(
+                400,
+                request -> Problem.badRequest("The URL or the Host header is malformed.")
+                        .send(request.request()));
+        router.errorHandler(404, request -> Problem.noSuchPath().send(request.request()));
+        router.errorHandler(500, request -> Problem.answer(request.request(), request.failure()));
         return router;
     }
 
-    /** Matches the path as it was sent. Normalizing it would take a group called {@code ..} for a step up. */
-    private static Route api(Router router, String pathPattern, Handler<RoutingContext> methods, String... parameters) {
-        return router.routeWithRegex(pathPattern)
-                .useNormalizedPath(false)
-                .handler(methods)
-                .handler(takes(List.of(parameters)));
+    private static void secure(RoutingContext request) {
+        request.response()
+                .putHeader(HttpHeaders.CACHE_CONTROL, "no-store")
+                .putHeader("Content-Security-Policy", CONTENT_POLICY)
+                .putHeader("X-Content-Type-Options", "nosniff")
+                .putHeader("X-Frame-Options", "DENY")
+                .putHeader("Cross-Origin-Resource-Policy", "same-origin");
+        request.next();
     }
 
-    private static Handler<RoutingContext> reads() {
-        return allows(List.of(HttpMethod.GET, HttpMethod.HEAD));
+    private void readiness(RoutingContext request) {
+        requireReady();
+        text(request, "ready");
     }
 
-    private static Handler<RoutingContext> posts() {
-        return allows(List.of(HttpMethod.POST));
-    }
-
-    private static Handler<RoutingContext> allows(List<HttpMethod> methods) {
-        String allowed = methods.stream().map(HttpMethod::name).collect(Collectors.joining(", "));
-        return request -> {
-            if (methods.contains(request.request().method())) {
-                request.next();
-            } else {
-                request.response().putHeader(HttpHeaders.ALLOW, allowed);
-                Problem.send(request, 405, "This path takes only " + allowed + ".");
+    private void serve(RoutingContext request) {
+        String path = request.request().path();
+        if (path.startsWith("/api/") || path.equals("/metrics")) {
+            requireReady();
+            if (api == null) {
+                api = new Api(request.vertx().getOrCreateContext(), broker);
             }
-        };
+            api.handle(request.request());
+        } else {
+            ConsoleFile file = ConsoleFile.at(path);
+            requireRead(request);
+            file.send(request);
+        }
     }
 
-    /** A misspelt filter must not widen an action to the whole queue. */
-    private static Handler<RoutingContext> takes(List<String> parameters) {
-        return request -> {
-            for (String name : request.queryParams().names()) {
-                if (!parameters.contains(name) || request.queryParam(name).size() > 1) {
-                    Problem.send(request, 400, "The query parameter '" + name + "' is unknown or repeated.");
-                    return;
-                }
-            }
-            request.next();
-        };
+    private void requireReady() {
+        if (!ready.getAsBoolean()) {
+            throw new Problem(503, "The broker is starting or stopping.");
+        }
+    }
+
+    private static void onlyReads(RoutingContext request) {
+        requireRead(request);
+        request.next();
+    }
+
+    private static void requireRead(RoutingContext request) {
+        HttpMethod method = request.request().method();
+        if (!method.equals(HttpMethod.GET) && !method.equals(HttpMethod.HEAD)) {
+            throw Problem.wrongMethod(request.request(), "GET, HEAD");
+        }
     }
 
     private static void text(RoutingContext request, String line) {
         request.response()
                 .putHeader(HttpHeaders.CONTENT_TYPE, "text/plain; charset=utf-8")
-                .putHeader(HttpHeaders.CACHE_CONTROL, "no-store")
                 .end(line + "\n");
     }
 }

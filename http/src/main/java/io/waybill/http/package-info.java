@@ -1,5 +1,5 @@
 /**
- * The broker's HTTP endpoints, on Vert.x. May use core.
+ * The broker's HTTP listener, on Vert.x, with its guard, its probes and the console's files. May use core and trace.
  *
  * <p>Internal: not part of the public API.
  */

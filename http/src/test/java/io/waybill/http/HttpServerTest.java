@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.vertx.core.json.JsonObject;
+import io.waybill.http.call.ServedBroker;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
@@ -27,11 +28,13 @@ class HttpServerTest {
     private final HttpClient client = HttpClient.newHttpClient();
     private final AtomicBoolean ready = new AtomicBoolean();
     private final AtomicInteger engineCalls = new AtomicInteger();
+    private final ServedBroker broker =
+            new ServedBroker("a", "1", null, null, null, task -> engineCalls.incrementAndGet(), null, null, null);
     private HttpServer server;
 
     @BeforeEach
     void start() throws IOException {
-        server = HttpServer.start("127.0.0.1", 0, ready::get, task -> engineCalls.incrementAndGet());
+        server = HttpServer.start("127.0.0.1", 0, broker, ready::get);
     }
 
     @AfterEach
@@ -43,6 +46,7 @@ class HttpServerTest {
     void itIsAliveAtOnceButReadyOnlyWhenTheBrokerIs() throws Exception {
         assertThat(request("GET", "/healthz").statusCode()).isEqualTo(200);
         assertThat(request("GET", "/readyz").statusCode()).isEqualTo(503);
+        assertThat(request("GET", "/api/v1/queues").statusCode()).isEqualTo(503);
 
         ready.set(true);
 
@@ -55,14 +59,28 @@ class HttpServerTest {
         "GET, /nothing, 404, Not Found",
         "POST, /healthz, 405, Method Not Allowed",
         "GET, /api/v1/queues/a/redrive, 405, Method Not Allowed",
-        "DELETE, /api/v1/queues/a, 405, Method Not Allowed",
+        "PATCH, /api/v1/queues/a, 405, Method Not Allowed",
         "POST, /api/v1/queues/a/groups/b/explode, 404, Not Found",
         "POST, /api/v1/queues/a/redrive?grop=b, 400, Bad Request",
         "POST, /api/v1/queues/a/redrive?group=b&group=c, 400, Bad Request",
-        "GET, /api/v1/queues, 503, Service Unavailable",
-        "GET, /readyz, 503, Service Unavailable"
+        "POST, /api/v1/queues/a/purge?selector=, 400, Bad Request",
+        "POST, /api/v1/queues/a/purge?reason=boredom, 400, Bad Request",
+        "POST, /api/v1/queues/a/purge?max=0, 400, Bad Request",
+        "POST, /api/v1/queues/a/move, 400, Bad Request",
+        "POST, /api/v1/queues/a/pause?side=both, 400, Bad Request",
+        "POST, /api/v1/queues/a/receive?waitMs=99999999999999999999, 400, Bad Request",
+        "POST, /api/v1/leases/none/ack, 404, Not Found",
+        "DELETE, /api/v1/queues/, 404, Not Found",
+        "GET, /api/v1/messages, 400, Bad Request",
+        "GET, /api/v1/messages?id=a&group=b, 400, Bad Request",
+        "GET, /api/v1/messages?id=a&by=group, 400, Bad Request",
+        "GET, /api/v1/messages?destination=%3E.a, 400, Bad Request",
+        "POST, /, 405, Method Not Allowed",
+        "GET, /../http/openapi.json, 404, Not Found"
     })
     void errorsAreProblemDocuments(String method, String path, int status, String title) throws Exception {
+        ready.set(true);
+
         HttpResponse<String> response = request(method, path);
 
         assertThat(response.statusCode()).isEqualTo(status);
@@ -70,6 +88,7 @@ class HttpServerTest {
         assertThat(new JsonObject(response.body()).getMap())
                 .containsEntry("status", status)
                 .containsEntry("title", title);
+        assertThat(engineCalls).hasValue(0);
     }
 
     @ParameterizedTest
@@ -82,6 +101,8 @@ class HttpServerTest {
                 "POST /api/v1/queues/a/redrive?group=% HTTP/1.1\r\nHost: localhost"
             })
     void aMalformedRequestGetsA400AndHarmsNoOther(String request) throws Exception {
+        ready.set(true);
+
         assertThat(raw(request)).contains(" 400 Bad Request");
         assertThat(request("GET", "/healthz").statusCode()).isEqualTo(200);
     }
@@ -102,7 +123,7 @@ class HttpServerTest {
         int port = server.address().getPort();
 
         assertThatIOException()
-                .isThrownBy(() -> HttpServer.start("127.0.0.1", port, ready::get, task -> {}))
+                .isThrownBy(() -> HttpServer.start("127.0.0.1", port, broker, ready::get))
                 .withMessageContainingAll("127.0.0.1:" + port, "in use");
     }
 

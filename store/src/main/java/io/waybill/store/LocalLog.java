@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.SyncFailedException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,10 +33,15 @@ final class LocalLog implements CommitLog {
 
     private volatile boolean stuck;
     private volatile long lastSyncNs;
+    private volatile LongConsumer syncListener = nanos -> {};
 
     LocalLog(LogWriter writer, StoreSurroundings around) {
         this.writer = writer;
         this.around = around;
+    }
+
+    void onSync(LongConsumer listener) {
+        syncListener = listener;
     }
 
     @Override
@@ -116,6 +122,7 @@ final class LocalLog implements CommitLog {
             long startNs = around.nanoTime().getAsLong();
             writer.write(batch);
             lastSyncNs = around.nanoTime().getAsLong() - startNs;
+            syncListener.accept(lastSyncNs);
             if (stuck) {
                 stuck = false;
                 LOG.info("The log can be written again");

@@ -14,6 +14,7 @@ import java.io.SyncFailedException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -89,6 +90,11 @@ public final class LocalStore implements SegmentStore, FollowedLog, Closeable {
 
     public CommitLog log() {
         return log;
+    }
+
+    /** Sets the one listener that hears how many nanoseconds each write and sync took, on the thread that synced. */
+    public void onSync(LongConsumer listener) {
+        log.onSync(listener);
     }
 
     @Override

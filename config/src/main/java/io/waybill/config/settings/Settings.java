@@ -123,12 +123,12 @@ public final class Settings {
         listeners = result;
     }
 
+    /** HTTP stays where it is: its API has no users, so only the {@code http} key may take it off loopback. */
     private void moveHost(@Nullable String flag) {
         if (flag == null) {
             return;
         }
         String host = flag.startsWith("[") && flag.endsWith("]") ? flag.substring(1, flag.length() - 1) : flag;
-        http = new HttpAddress(host, http.port());
         listeners = listeners.stream()
                 .map(old -> new Listener(old.protocol(), host, old.port(), old.maxFrameBytes()))
                 .distinct()

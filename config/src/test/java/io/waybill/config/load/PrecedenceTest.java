@@ -81,13 +81,13 @@ class PrecedenceTest {
     }
 
     @Test
-    void theHostFlagMovesEveryListenerButOpensNoNewOne() throws Exception {
+    void theHostFlagMovesEveryListenerButHttpAndOpensNoNewOne() throws Exception {
         BrokerConfig config = load(
                 new Flags(folder, "[::1]", null, null, 9),
                 "{data: elsewhere, http: 'web:2', listeners: ['tcp://a:1', 'tcp://b:1']}");
 
         assertThat(config.listeners()).containsExactly(new Listener(OPENWIRE, "::1", 1));
-        assertThat(config.http()).isEqualTo(new HttpAddress("::1", 9));
+        assertThat(config.http()).isEqualTo(new HttpAddress("web", 9));
         assertThat(config.dataDirectory()).isEqualTo(folder);
     }
 

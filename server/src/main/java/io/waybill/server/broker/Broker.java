@@ -6,6 +6,7 @@ import io.waybill.config.Protocol;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.EngineSettings;
 import io.waybill.http.HttpServer;
+import io.waybill.http.call.ServedBroker;
 import io.waybill.openwire.OpenWireProtocol;
 import io.waybill.selector.JmsSelectors;
 import io.waybill.stomp.StompProtocol;
@@ -14,8 +15,10 @@ import io.waybill.store.StoreFailure;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -80,11 +83,17 @@ public final class Broker implements AutoCloseable {
             listen(config, listener, started);
         }
         // Clients are already being served while the HTTP stack loads.
-        http = HttpServer.start(
-                config.http().host(),
-                config.http().port(),
-                () -> ready,
-                task -> engineThread.execute(() -> task.accept(started.operator())));
+        ServedBroker served = new ServedBroker(
+                config.name(),
+                Objects.requireNonNullElse(Broker.class.getPackage().getImplementationVersion(), "unknown"),
+                Instant.now(),
+                config.dataDirectory(),
+                started,
+                engineThread,
+                config.policies(),
+                new NoTrace(),
+                opened.store::onSync);
+        http = HttpServer.start(config.http().host(), config.http().port(), served, () -> ready);
         addresses.add(uri("http", http.address()));
         ready = true;
     }

@@ -49,7 +49,7 @@ final class ServeCommand implements Callable<Integer> {
             names = "--host",
             paramLabel = "HOST",
             converter = NotBlank.class,
-            description = "The address of every listener (default: 127.0.0.1).")
+            description = "The address of every listener but HTTP (default: 127.0.0.1).")
     private @Nullable String host;
 
     @Option(names = "--openwire-port", paramLabel = "N", converter = Port.class, description = "Default: 61616.")

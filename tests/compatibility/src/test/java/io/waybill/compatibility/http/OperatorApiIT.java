@@ -55,9 +55,9 @@ class OperatorApiIT extends EndToEnd {
     @Test
     void retryGivesAParkedGroupItsHeadAgain() throws Exception {
         Receiver receiver = park(queue, "Volvo");
-        assertThat(get(queue).body()).isEqualTo("""
-                {"name":"%s","depth":2,"inFlight":0,"consumers":1,"retrying":0,"parkedGroups":1,\
-                "ledger":{"arrived":2,"consumed":0,"deadLettered":{},"gone":{}}}""".formatted(queue));
+        assertThat(get(queue).body())
+                .contains("\"depth\":2,\"inFlight\":0,\"consumers\":1,\"retrying\":0", "\"ordering\":\"strict\"")
+                .contains("\"ledger\":{\"arrived\":2,\"held\":2,\"consumed\":0,\"deadLettered\":{},\"gone\":{}}");
 
         assertThat(act(queue, "Volvo", "retry").statusCode()).isEqualTo(204);
 

@@ -1,0 +1,54 @@
+package io.waybill.http;
+
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.ext.web.RoutingContext;
+import io.waybill.http.call.Problem;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** One of the console's static files, which the console module puts on the class path. */
+record ConsoleFile(String resource, String contentType) {
+
+    private static final String FOLDER = "/io/waybill/console";
+
+    /** With one dot and no escapes, a path cannot lead out of the folder. */
+    private static final Pattern PATH = Pattern.compile("/[\\w/-]+\\.(\\w+)");
+
+    private static final Map<String, String> TYPES = Map.of(
+            "html", "text/html; charset=utf-8",
+            "css", "text/css; charset=utf-8",
+            "js", "text/javascript; charset=utf-8",
+            "svg", "image/svg+xml",
+            "png", "image/png");
+
+    static ConsoleFile at(String requestPath) {
+        Matcher path = PATH.matcher(requestPath.equals("/") ? "/index.html" : requestPath);
+        String type = path.matches() ? TYPES.get(path.group(1)) : null;
+        if (type == null) {
+            throw Problem.noSuchPath();
+        }
+        return new ConsoleFile(FOLDER + path.group(), type);
+    }
+
+    void send(RoutingContext request) {
+        request.vertx()
+                .executeBlocking(this::read, false)
+                .onSuccess(content -> request.response()
+                        .putHeader(HttpHeaders.CONTENT_TYPE, contentType)
+                        .end(content))
+                .onFailure(request::fail);
+    }
+
+    private Buffer read() throws IOException {
+        try (InputStream in = ConsoleFile.class.getResourceAsStream(resource)) {
+            if (in == null) {
+                throw Problem.noSuchPath();
+            }
+            return Buffer.buffer(in.readAllBytes());
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package io.waybill.http.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpServerRequest;
+import io.waybill.http.call.Call;
+import io.waybill.http.call.Problem;
+import io.waybill.http.call.ServedBroker;
+import io.waybill.http.call.Threads;
+import io.waybill.http.call.Values;
+import java.net.URLDecoder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a request to its endpoint. Paths are matched as they were sent, without normalizing, because {@code ..} is as
+ * good a name for a group as any.
+ */
+public final class Api {
+
+    private final List<Endpoint> endpoints;
+
+    /** Only that event loop may call it. */
+    public Api(Context loop, ServedBroker broker) {
+        endpoints = Endpoints.of(new Threads(loop, broker), broker);
+    }
+
+    public void handle(HttpServerRequest request) {
+        try {
+            route(request).onFailure(failure -> Problem.answer(request, failure));
+        } catch (RuntimeException failure) {
+            Problem.answer(request, failure);
+        }
+    }
+
+    private Future<Void> route(HttpServerRequest request) {
+        List<String> parts = Arrays.stream(request.path().split("/", -1))
+                .map(part -> decode(part.replace("+", "%2B")))
+                .toList();
+        List<String> allowed = new ArrayList<>();
+        for (Endpoint endpoint : endpoints) {
+            Optional<Map<String, String>> variables = endpoint.match(parts);
+            if (variables.isEmpty()) {
+                continue;
+            }
+            if (endpoint.methods().contains(request.method().name())) {
+                Values query = query(request.query(), endpoint);
+                return endpoint.action().answer(new Call(request, new Values(variables.get()), query));
+            }
+            allowed.addAll(endpoint.methods());
+        }
+        if (allowed.isEmpty()) {
+            throw Problem.noSuchPath();
+        }
+        throw Problem.wrongMethod(request, String.join(", ", allowed));
+    }
+
+    /** Strict, because a purge whose filter is misspelt or empty must not take everything. */
+    private static Values query(@Nullable String text, Endpoint endpoint) {
+        Map<String, String> values = new LinkedHashMap<>();
+        for (String pair : text == null ? new String[0] : text.split("&", -1)) {
+            if (pair.isEmpty()) {
+                continue;
+            }
+            String[] halves = pair.split("=", 2);
+            String name = decode(halves[0]);
+            String value = halves.length == 2 ? decode(halves[1]) : "";
+            if (!endpoint.takes(name)) {
+                String known = endpoint.parameters().isEmpty() ? "none" : String.join(", ", endpoint.parameters());
+                throw Problem.badRequest("There is no parameter '" + name + "'. This route takes " + known + ".");
+            }
+            if (value.isBlank()) {
+                throw Problem.badRequest(name + " has no value.");
+            }
+            if (values.put(name, value) != null) {
+                throw Problem.badRequest(name + " is given more than once.");
+            }
+        }
+        return new Values(values);
+    }
+
+    private static String decode(String text) {
+        try {
+            return URLDecoder.decode(Call.utf8(text), UTF_8);
+        } catch (IllegalArgumentException e) {
+            throw Problem.badRequest("A % in the URL is not followed by two hexadecimal digits.");
+        }
+    }
+}

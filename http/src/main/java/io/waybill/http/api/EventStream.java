@@ -1,0 +1,63 @@
+package io.waybill.http.api;
+
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerResponse;
+import io.waybill.http.call.Threads;
+import io.waybill.trace.Event;
+import io.waybill.trace.Feed;
+
+/** A feed as server-sent events. While the reader is behind the feed is left alone, and turns its overflow into a gap. */
+final class EventStream {
+
+    static final String CONTENT_TYPE = "text/event-stream";
+
+    private static final long POLL_MS = 100;
+
+    /** A comment this often keeps a quiet stream from being closed as idle. */
+    private static final long KEEP_ALIVE_MS = 15_000;
+
+    private final Threads threads;
+    private final Feed feed;
+    private final HttpServerResponse response;
+    private long quietMs;
+
+    EventStream(Threads threads, Feed feed, HttpServerResponse response) {
+        this.threads = threads;
+        this.feed = feed;
+        this.response = response;
+    }
+
+    /** It goes on until the reader leaves. */
+    Future<Void> start() {
+        long timer = threads.every(POLL_MS, this::poll);
+        response.closeHandler(closed -> {
+            threads.cancel(timer);
+            feed.close();
+        });
+        return response.setChunked(true)
+                .putHeader(HttpHeaders.CONTENT_TYPE, CONTENT_TYPE)
+                .write(": following\n\n");
+    }
+
+    private void poll() {
+        if (response.writeQueueFull()) {
+            return;
+        }
+        Buffer out = Buffer.buffer();
+        for (Event event : feed.poll()) {
+            out.appendString("data: ")
+                    .appendBuffer(TraceViews.event(event).json().toBuffer())
+                    .appendString("\n\n");
+        }
+        quietMs += POLL_MS;
+        if (quietMs >= KEEP_ALIVE_MS) {
+            out.appendString(":\n\n");
+        }
+        if (out.length() > 0) {
+            quietMs = 0;
+            response.write(out);
+        }
+    }
+}

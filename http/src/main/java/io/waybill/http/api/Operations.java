@@ -1,0 +1,105 @@
+package io.waybill.http.api;
+
+import io.vertx.core.Future;
+import io.waybill.core.engine.GroupAction;
+import io.waybill.core.engine.Operator;
+import io.waybill.core.engine.Operator.Outcome;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Reply;
+import io.waybill.core.engine.Selection;
+import io.waybill.core.message.Destination;
+import io.waybill.core.record.Reason;
+import io.waybill.http.call.Call;
+import io.waybill.http.call.Fields;
+import io.waybill.http.call.Threads;
+import io.waybill.http.call.Values;
+import java.util.function.Consumer;
+
+/** The routes by which an operator changes something. Each answers once the change is durable. */
+final class Operations {
+
+    @FunctionalInterface
+    private interface Single {
+        void run(Operator operator, String who, Reply reply) throws Refusal;
+    }
+
+    @FunctionalInterface
+    private interface Bulk {
+        void run(Operator operator, Selection selection, String who, Consumer<Outcome> done) throws Refusal;
+    }
+
+    private final Threads threads;
+
+    Operations(Threads threads) {
+        this.threads = threads;
+    }
+
+    Future<Void> create(Call call, Destination.Kind kind) {
+        Destination destination = call.destination(kind);
+        return single(call, (operator, who, reply) -> operator.create(destination, who, reply));
+    }
+
+    Future<Void> delete(Call call, Destination.Kind kind) {
+        Destination destination = call.destination(kind);
+        return single(call, (operator, who, reply) -> operator.delete(destination, who, reply));
+    }
+
+    Future<Void> pause(Call call, Destination.Kind kind, boolean paused) {
+        Destination destination = call.destination(kind);
+        Operator.Side side = call.query().is("side", "send", "receive") ? Operator.Side.SEND : Operator.Side.RECEIVE;
+        return single(call, (operator, who, reply) -> operator.pause(destination, side, paused, who, reply));
+    }
+
+    Future<Void> act(Call call, GroupAction action) {
+        Destination queue = call.queue();
+        String group = call.path().required("group");
+        return single(call, (operator, who, reply) -> operator.act(queue, group, action, who, reply));
+    }
+
+    Future<Void> deleteSubscription(Call call) {
+        String clientId = call.path().required("clientId");
+        String name = call.path().required("name");
+        return single(call, (operator, who, reply) -> operator.deleteSubscription(clientId, name, who, reply));
+    }
+
+    Future<Void> purge(Call call) {
+        Destination queue = call.queue();
+        return bulk(call, "purged", (operator, selection, who, done) -> operator.purge(queue, selection, who, done));
+    }
+
+    Future<Void> move(Call call) {
+        Destination from = call.queue();
+        Destination to = call.query().requiredDestination("to");
+        return bulk(call, "moved", (operator, selection, who, done) -> operator.move(from, to, selection, who, done));
+    }
+
+    Future<Void> redrive(Call call) {
+        Destination queue = call.queue();
+        return bulk(call, "moved", (operator, selection, who, done) -> operator.redrive(queue, selection, who, done));
+    }
+
+    private Future<Void> single(Call call, Single action) {
+        String who = call.who();
+        return threads.<Void>onEngine((engine, done) -> action.run(engine.operator(), who, Threads.replyTo(done)))
+                .compose(done -> call.answerNoContent());
+    }
+
+    private Future<Void> bulk(Call call, String countName, Bulk action) {
+        String who = call.who();
+        Selection selection = selection(call.query());
+        return threads.<Outcome>onEngine(
+                        (engine, done) -> action.run(engine.operator(), selection, who, done::complete))
+                .compose(outcome ->
+                        call.answer(new Fields().put(countName, outcome.done()).put("left", outcome.left())));
+    }
+
+    private static Selection selection(Values query) {
+        return new Selection(
+                query.text("group"),
+                query.text("selector"),
+                query.text("id"),
+                query.word("reason", Reason.values()),
+                query.destination("origin"),
+                query.number("max", 1, Long.MAX_VALUE, Long.MAX_VALUE));
+    }
+}

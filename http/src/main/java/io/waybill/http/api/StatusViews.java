@@ -1,0 +1,193 @@
+package io.waybill.http.api;
+
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.record.Reason;
+import io.waybill.core.state.Ledger;
+import io.waybill.core.status.BacklogStatus;
+import io.waybill.core.status.ConnectionStatus;
+import io.waybill.core.status.ConsumerStatus;
+import io.waybill.core.status.DeadLetterCause;
+import io.waybill.core.status.GroupStatus;
+import io.waybill.core.status.Holder;
+import io.waybill.core.status.LedgerStatus;
+import io.waybill.core.status.Stall;
+import io.waybill.core.status.TopicStatus;
+import io.waybill.core.status.Whereabouts;
+import io.waybill.http.call.Census;
+import io.waybill.http.call.Fields;
+import io.waybill.http.call.ServedBroker;
+
+/** The engine's status as JSON. Each name is spelt out here, so that renaming one in the engine cannot change the API. */
+final class StatusViews {
+
+    private StatusViews() {}
+
+    static Fields overview(ServedBroker broker, Census census) {
+        return new Fields()
+                .put("name", broker.name())
+                .put("version", broker.version())
+                .time("time", census.timeMs())
+                .time("startedAt", broker.startedAt().toEpochMilli())
+                .put(
+                        "queues",
+                        census.queues().stream()
+                                .filter(queue -> !Census.isSystem(queue.destination()))
+                                .count())
+                .put(
+                        "topics",
+                        census.topics().stream()
+                                .filter(topic -> !Census.isSystem(topic.destination()))
+                                .count())
+                .put("subscriptions", census.subscriptions().size())
+                .put("connections", census.connections().size())
+                .put("consumers", census.consumers())
+                .put("depth", census.depth())
+                .put("inFlight", census.total(BacklogStatus::inFlight))
+                .put("memoryBytes", census.total(BacklogStatus::memoryBytes))
+                .put("diskBytes", census.total(BacklogStatus::diskBytes))
+                .list("stalls", census.stalls(), StatusViews::stall)
+                .list("biggestHolders", census.biggestHolders(), StatusViews::holder);
+    }
+
+    static Fields queue(BacklogStatus queue, DestinationPolicy policy) {
+        Fields fields = new Fields()
+                .put("name", queue.destination().name())
+                .put("system", Census.isSystem(queue.destination()))
+                .put("ordering", policy.ordering())
+                .put("deadLetterQueue", policy.deadLetter().name());
+        return withBacklog(fields, queue);
+    }
+
+    static Fields subscription(BacklogStatus subscription) {
+        Fields fields = new Fields()
+                .put("destination", subscription.destination())
+                .put("clientId", subscription.clientId())
+                .put("name", subscription.subscription())
+                .put("selector", subscription.selector());
+        return withBacklog(fields, subscription);
+    }
+
+    static Fields topic(TopicStatus topic) {
+        return new Fields()
+                .put("name", topic.destination().name())
+                .put("system", Census.isSystem(topic.destination()))
+                .put("subscriptions", topic.subscriptions())
+                .put("consumers", topic.consumers())
+                .put("retained", topic.retained())
+                .put("sendPaused", topic.sendPaused())
+                .put("receivePaused", topic.receivePaused())
+                .put("ledger", ledger(topic.ledger()));
+    }
+
+    static Fields consumer(ConsumerStatus consumer) {
+        return new Fields()
+                .put("id", consumer.id())
+                .put("destination", consumer.destination())
+                .put("subscription", consumer.subscription())
+                .put("clientId", consumer.clientId())
+                .put("address", consumer.address())
+                .put("user", consumer.user())
+                .put("selector", consumer.selector())
+                .put("prefetch", consumer.prefetch())
+                .put("exclusive", consumer.exclusive())
+                .put("inFlight", consumer.held())
+                .put("groups", consumer.groups())
+                .put("acknowledged", consumer.acknowledged())
+                .time("joinedAt", consumer.joinedAtMs())
+                .time("lastAckAt", consumer.lastAckMs())
+                .time("lastPullAt", consumer.lastPullMs())
+                .time("oldestHeldSince", consumer.oldestHeldSinceMs());
+    }
+
+    static Fields connection(ConnectionStatus connection) {
+        return new Fields()
+                .put("id", connection.id())
+                .put("clientId", connection.clientId())
+                .put("address", connection.address())
+                .put("user", connection.user())
+                .time("connectedAt", connection.connectedAtMs())
+                .put("consumers", connection.consumers())
+                .put("sent", connection.sent())
+                .put("blockedBy", connection.blockedBy())
+                .time("blockedSince", connection.blockedSinceMs());
+    }
+
+    static Fields group(GroupStatus group) {
+        Fields fields = new Fields()
+                .put("name", group.name())
+                .put("waiting", group.waiting())
+                .put("inFlight", group.inFlight())
+                .put("holder", group.holder())
+                .put("head", group.head().toString())
+                .put("attempts", group.attempts())
+                .time("nextAttemptAt", group.nextAttemptMs())
+                .put("parked", group.parked());
+        return withWhereabouts(fields, group.whereabouts());
+    }
+
+    static Fields deadLetterCause(DeadLetterCause cause) {
+        return new Fields()
+                .put("origin", cause.origin())
+                .put("reason", cause.reason())
+                .put("count", cause.count())
+                .put("exampleCause", cause.exampleCause());
+    }
+
+    static Fields withWhereabouts(Fields fields, Whereabouts whereabouts) {
+        return fields.put("state", whereabouts.state())
+                .put("reason", whereabouts.reason())
+                .put("explanation", whereabouts.explanation());
+    }
+
+    private static Fields withBacklog(Fields fields, BacklogStatus backlog) {
+        return fields.put("depth", backlog.depth())
+                .put("inFlight", backlog.inFlight())
+                .put("consumers", backlog.consumers())
+                .put("retrying", backlog.retrying())
+                .put("readyGroups", backlog.readyGroups())
+                .put("parkedGroups", backlog.parkedGroups())
+                .time("oldestStoredAt", backlog.oldestStoredAtMs())
+                .put("memoryBytes", backlog.memoryBytes())
+                .put("diskBytes", backlog.diskBytes())
+                .put("sendPaused", backlog.sendPaused())
+                .put("receivePaused", backlog.receivePaused())
+                .put("ledger", ledger(backlog.ledger()));
+    }
+
+    private static Fields ledger(LedgerStatus ledger) {
+        long consumed = 0;
+        Fields deadLettered = new Fields();
+        Fields gone = new Fields();
+        for (Ledger.Line line : ledger.left()) {
+            if (line.deadLettered()) {
+                deadLettered.put(line.reason().toString(), line.count());
+            } else if (line.reason() == Reason.ACKNOWLEDGED) {
+                consumed = line.count();
+            } else {
+                gone.put(line.reason().toString(), line.count());
+            }
+        }
+        return new Fields()
+                .put("arrived", ledger.arrived())
+                .put("held", ledger.held())
+                .put("consumed", consumed)
+                .put("deadLettered", deadLettered)
+                .put("gone", gone);
+    }
+
+    private static Fields stall(Stall stall) {
+        return new Fields()
+                .put("kind", stall.kind())
+                .put("destination", stall.destination())
+                .put("reason", stall.reason())
+                .put("explanation", stall.explanation())
+                .time("since", stall.sinceMs());
+    }
+
+    private static Fields holder(Holder holder) {
+        return new Fields()
+                .put("name", holder.name())
+                .put("memoryBytes", holder.memoryBytes())
+                .put("diskBytes", holder.diskBytes());
+    }
+}

@@ -1,0 +1,52 @@
+package io.waybill.http.api;
+
+import io.waybill.http.call.Fields;
+import io.waybill.trace.Event;
+import io.waybill.trace.Findings;
+import io.waybill.trace.FoundMessage;
+
+/** What the trace found, as JSON. */
+final class TraceViews {
+
+    private TraceViews() {}
+
+    static Fields findings(Findings findings) {
+        return new Fields()
+                .put("searchedSince", findings.searchedSince())
+                .list("gaps", findings.gaps(), TraceViews::gap)
+                .put("more", findings.more())
+                .list("messages", findings.messages(), TraceViews::message);
+    }
+
+    static Fields event(Event event) {
+        return new Fields()
+                .put("time", event.time())
+                .put("broker", event.broker())
+                .put("event", event.event())
+                .put("by", event.by())
+                .put("host", event.host())
+                .put("destination", event.destination())
+                .put("messageId", event.messageId())
+                .put("attempt", event.attempt())
+                .put("reason", event.reason())
+                .put("detail", event.detail());
+    }
+
+    private static Fields message(FoundMessage message) {
+        return new Fields()
+                .put("id", message.id())
+                .put("destination", message.destination())
+                .put("subscription", message.subscription())
+                .put("broker", message.broker())
+                .put("correlationId", message.correlationId())
+                .put("group", message.group())
+                .put("state", message.state())
+                .put("reason", message.reason())
+                .put("explanation", message.explanation())
+                .list("events", message.events(), TraceViews::event);
+    }
+
+    private static Fields gap(Findings.Gap gap) {
+        return new Fields().put("from", gap.from()).put("to", gap.to()).put("cause", gap.cause());
+    }
+}

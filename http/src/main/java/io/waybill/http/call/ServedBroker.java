@@ -1,0 +1,27 @@
+package io.waybill.http.call;
+
+import io.waybill.core.engine.Engine;
+import io.waybill.core.policy.Policies;
+import io.waybill.trace.Finder;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+
+/**
+ * What the API serves.
+ *
+ * @param engineThread the only thread that may touch the engine and the policies
+ * @param onSync takes the listener that is told how many nanoseconds each sync of the log took
+ */
+public record ServedBroker(
+        String name,
+        String version,
+        Instant startedAt,
+        Path dataDirectory,
+        Engine engine,
+        Executor engineThread,
+        Policies policies,
+        Finder finder,
+        Consumer<LongConsumer> onSync) {}

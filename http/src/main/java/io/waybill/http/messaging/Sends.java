@@ -1,0 +1,66 @@
+package io.waybill.http.messaging;
+
+import io.vertx.core.Future;
+import io.waybill.core.engine.ClientInfo;
+import io.waybill.core.engine.Confirm;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.http.call.Call;
+import io.waybill.http.call.Fields;
+import io.waybill.http.call.Problem;
+import io.waybill.http.call.Threads;
+import java.util.UUID;
+
+/** Turns a request into a message, and answers once the engine has it safe. */
+public final class Sends {
+
+    /** How long flow control may hold a send back. It is less than the idle timeout, so the sender hears why. */
+    private static final long MAX_BLOCKED_MS = 30_000;
+
+    private final Threads threads;
+    private final Uploads uploads = new Uploads();
+
+    /**
+     * One for all requests, because the engine remembers only so many producers in order to spot their resends. JMS
+     * clients expect a connection's id, a session's number and a producer's.
+     */
+    private final String producer = "ID:http-" + UUID.randomUUID() + ":1:1";
+
+    private long sends;
+
+    public Sends(Threads threads) {
+        this.threads = threads;
+    }
+
+    public Future<Void> send(Call call, Destination.Kind kind) {
+        Destination destination = call.destination(kind);
+        MessageReader reader = new MessageReader(call.request().headers());
+        String address = call.address();
+        return uploads.read(call.request(), content -> {
+                    long number = ++sends;
+                    Message message = reader.read(new MessageId(producer, number), destination, content);
+                    String name = "http-send:" + number;
+                    return store(call, new Visit(new ClientInfo(name, name, null, address)), message);
+                })
+                .compose(id -> call.answer(
+                        201,
+                        Call.JSON,
+                        new Fields().put("id", id.toString()).json().toBuffer()));
+    }
+
+    private Future<MessageId> store(Call call, Visit visit, Message message) {
+        Future<Void> stored = threads.asClient((engine, outcome) -> {
+            visit.await(outcome);
+            visit.connect(engine).send(message, null, Confirm.WHEN_SAFE, Threads.replyTo(outcome));
+        });
+        Runnable giveUp = () -> threads.tell(() -> visit.withdraw(new Problem(
+                503, message.destination() + " has no room for the message, so it was not stored. Try again later.")));
+        long timer = threads.after(MAX_BLOCKED_MS, giveUp);
+        call.request().response().closeHandler(closed -> giveUp.run());
+        return stored.map(message.id()).andThen(result -> {
+            threads.cancel(timer);
+            threads.tell(visit::leave);
+        });
+    }
+}

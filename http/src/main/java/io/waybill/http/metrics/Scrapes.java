@@ -1,0 +1,37 @@
+package io.waybill.http.metrics;
+
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.waybill.http.call.Call;
+import io.waybill.http.call.Census;
+import io.waybill.http.call.ServedBroker;
+import io.waybill.http.call.Threads;
+import org.jspecify.annotations.Nullable;
+
+/** Answers {@code /metrics}. A broker that is never scraped never loads Micrometer. */
+public final class Scrapes {
+
+    private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
+
+    private final Threads threads;
+    private final ServedBroker broker;
+    private @Nullable ProcessMeters process;
+
+    public Scrapes(Threads threads, ServedBroker broker) {
+        this.threads = threads;
+        this.broker = broker;
+    }
+
+    public Future<Void> scrape(Call call) {
+        return threads.ask(Census::take)
+                .compose(census -> threads.onWorker(() -> Buffer.buffer(CensusMeters.text(census) + processText())))
+                .compose(text -> call.answer(200, PROMETHEUS_TEXT, text));
+    }
+
+    private synchronized String processText() {
+        if (process == null) {
+            process = new ProcessMeters(broker);
+        }
+        return process.text();
+    }
+}
