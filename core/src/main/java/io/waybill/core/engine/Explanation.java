@@ -127,12 +127,11 @@ final class Explanation {
         if (delivery.retried) {
             state = "its client has rolled it back " + times(entry.attempts().deliveries())
                     + " and retries it by itself, which pauses that whole consumer unless it has maximumRedeliveries=0 or nonBlockingRedelivery=true";
-        } else if (holder.activity.acknowledged == 0) {
+        } else if (holder.activity.acknowledged == 0 && holder.activity.lastPullMs == 0) {
             state = "that consumer has " + holder.heldCount() + " in its buffer and has never acknowledged anything,"
                     + " so check that its connection was started with start()";
         } else {
-            state = "that consumer has " + holder.heldCount() + " in its buffer and has sent no ack for "
-                    + duration(nowMs - holder.activity.lastAckMs);
+            state = "that consumer has " + holder.heldCount() + " in its buffer and " + lastAck(holder.activity);
         }
         return at(
                 backlog,
@@ -212,9 +211,7 @@ final class Explanation {
 
     private String busy(Subscriber subscriber) {
         Activity activity = subscriber.activity;
-        String lastAck = activity.lastAckMs == 0
-                ? "has never acknowledged anything"
-                : "has sent no ack for " + duration(nowMs - activity.lastAckMs);
+
         return name(subscriber) + " "
                 + switch (subscriber.obstacle(entry.attempts())) {
                     case NOT_PULLING ->
@@ -224,11 +221,17 @@ final class Explanation {
                                         + " ago";
                     case FULL ->
                         "has " + count(subscriber.heldCount(), "message") + " in its buffer, which is full, and "
-                                + lastAck;
+                                + lastAck(activity);
                     case SOCKET_BEHIND -> "is not reading its connection fast enough";
                     case ISOLATING -> "gets messages that were in hand at repeated failures one at a time";
                     case NONE -> "is being given older messages first";
                 };
+    }
+
+    private String lastAck(Activity activity) {
+        return activity.lastAckMs == 0
+                ? "has never acknowledged anything"
+                : "has sent no ack for " + duration(nowMs - activity.lastAckMs);
     }
 
     private String failed(long at) {

@@ -26,6 +26,9 @@ public final class SeenMessages {
     }
 
     public void add(MessageId id) {
+        if (id.producer().startsWith(MessageId.MINTED_PREFIX)) {
+            return;
+        }
         Map<String, SequenceSet> table = tableOf(id.producer());
         SequenceSet seen = table.get(id.producer());
         if (seen == null) {

@@ -9,6 +9,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
+import io.waybill.core.message.MessageId;
 import io.waybill.socket.EngineEnd;
 import io.waybill.socket.Inbox;
 import io.waybill.socket.SocketEnd;
@@ -40,7 +41,7 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> {
     private static final long CONNECT_TIMEOUT_MS = 30_000;
 
     /** Message ids and the names of temporary destinations start with it, so it must never come again. */
-    private final String connectionId = "ID:" + UUID.randomUUID();
+    private final String connectionId = MessageId.MINTED_PREFIX + UUID.randomUUID();
 
     private final Options options;
     private final RequestDecoder decoder;
