@@ -99,13 +99,17 @@ class AckTimeoutIT extends EndToEnd {
 
     /** In this mode the client does not forget that it has seen a message when it reconnects. */
     @Test
-    void aMessageThatAnIndividualAckClientThenTakesForADuplicateIsDeadLettered() throws Exception {
-        sender(queue).sendInGroup("A", "A1");
+    void aMessageGetsPastTheDuplicateFilterOfTheClientThatItWasTakenFrom() throws Exception {
+        sender(queue).sendInGroup("A", "A1", "A2");
+        Receiver receiver = client().failover().individualAck().consume(queue);
+        Message first = receiver.expect("A1");
 
-        client().failover().individualAck().consume(queue).expect("A1");
+        Message again = receiver.expect("A1");
 
-        assertThat(awaitDeadLetters(queue, 1).get(0).getStringProperty("dlqDeliveryFailureCause"))
-                .contains("Suppressing duplicate delivery");
+        assertThat(again.getJMSMessageID()).isEqualTo(first.getJMSMessageID());
+        assertThat(deliveryCount(again)).isEqualTo(2);
+        again.acknowledge();
+        receiver.expect("A2");
     }
 
     private static void acknowledge(Message message) {
