@@ -82,6 +82,8 @@ final class Histories {
             }
             Change replayed = new Change.Replayed(history.backlog().id(), subscription.backlog.id());
             engine.journal.write(actor, Reason.REQUESTED, replayed);
+            // The newest may be from a commit that is not on disk yet.
+            subscription.holdVolatileForLog();
         }
     }
 

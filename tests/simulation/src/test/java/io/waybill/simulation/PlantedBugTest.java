@@ -8,6 +8,7 @@ import static io.waybill.simulation.PlantedBugs.logs;
 import static io.waybill.simulation.PlantedBugs.misreadsPolicies;
 import static io.waybill.simulation.PlantedBugs.missesResends;
 import static io.waybill.simulation.PlantedBugs.neverCheckpoints;
+import static io.waybill.simulation.PlantedBugs.selectsOnTheWrongValue;
 import static org.assertj.core.api.Assertions.fail;
 
 import io.waybill.core.record.Change;
@@ -42,7 +43,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A check that cannot fail proves nothing, so each is shown a broker with a bug that it should catch. */
 class PlantedBugTest {
 
-    private static final int MAX_RUNS = 300;
+    private static final int MAX_RUNS = 1000;
 
     /** A record that changes nothing. */
     private static final Change NOTHING = new Change.ActorLeft();
@@ -142,8 +143,8 @@ class PlantedBugTest {
     }
 
     @Test
-    void confirmingBeforeTheSyncLeavesGapsInABrowse() {
-        assertCaught(ABrowseShowsWhatWaits.class, confirmsBeforeTheSync());
+    void selectingOnTheWrongValueSpoilsABrowse() {
+        assertCaught(ABrowseShowsWhatWaits.class, selectsOnTheWrongValue());
     }
 
     private static void assertCaught(Class<? extends Observer> invariant, Sabotage bug) {

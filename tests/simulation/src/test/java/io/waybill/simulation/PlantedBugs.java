@@ -9,6 +9,7 @@ import io.waybill.core.port.SegmentStore;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.state.Snapshot;
+import io.waybill.simulation.client.Colours;
 import io.waybill.simulation.process.Sabotage;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
@@ -112,7 +113,16 @@ final class PlantedBugs {
         return new Sabotage() {
             @Override
             public Message message(Message sent) {
-                return with(sent, sent.id(), null);
+                return with(sent, sent.id(), null, sent.type());
+            }
+        };
+    }
+
+    static Sabotage selectsOnTheWrongValue() {
+        return new Sabotage() {
+            @Override
+            public Message message(Message sent) {
+                return with(sent, sent.id(), sent.group(), Colours.ALL.get(0));
             }
         };
     }
@@ -124,7 +134,7 @@ final class PlantedBugs {
 
             @Override
             public Message message(Message sent) {
-                return with(sent, new MessageId("anyone", ++sends, sent.id().toString()), sent.group());
+                return with(sent, new MessageId("anyone", ++sends, sent.id().toString()), sent.group(), sent.type());
             }
         };
     }
@@ -150,7 +160,7 @@ final class PlantedBugs {
         };
     }
 
-    private static Message with(Message sent, MessageId id, String group) {
+    private static Message with(Message sent, MessageId id, String group, String type) {
         return new Message(
                 id,
                 sent.destination(),
@@ -162,7 +172,7 @@ final class PlantedBugs {
                 sent.groupSequence(),
                 sent.correlationId(),
                 sent.replyTo(),
-                sent.type(),
+                type,
                 sent.userId(),
                 sent.properties(),
                 sent.extras(),

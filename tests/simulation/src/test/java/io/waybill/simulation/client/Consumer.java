@@ -174,6 +174,6 @@ public class Consumer extends Application {
 
     @Override
     public boolean isDone() {
-        return feed != null && feed.inHand.isEmpty() && unanswered == 0;
+        return feed != null && !socket.isEvicted() && feed.inHand.isEmpty() && unanswered == 0;
     }
 }
