@@ -2,7 +2,9 @@ package io.waybill.server.cli;
 
 import io.waybill.config.ConfigException;
 import io.waybill.server.broker.StartException;
+import io.waybill.server.cli.client.ClientCommands;
 import io.waybill.server.log.OneLine;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -20,13 +22,12 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "waybill",
         description = "A message broker for guaranteed, ordered delivery, for ActiveMQ Classic's clients.",
-        subcommands = {ServeCommand.class, DemoCommand.class},
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT,
         synopsisSubcommandLabel = "COMMAND",
         exitCodeListHeading = "Exit status:%n",
-        exitCodeList = {"0:done", "1:failed", "2:bad usage or configuration"})
+        exitCodeList = {"0:done", "1:failed, or not found", "2:bad usage or configuration"})
 public final class Main implements Callable<Integer> {
 
     private Main() {}
@@ -35,20 +36,37 @@ public final class Main implements Callable<Integer> {
         // Spares picocli loading converters for types that no option has.
         System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
         System.setProperty("picocli.disable.closures", "true");
-        System.exit(commandLine().execute(args));
+        System.exit(commandLine(args.length == 0 ? "" : args[0]).execute(args));
     }
 
     @Override
     public Integer call() {
-        commandLine().usage(System.err);
+        commandLine("").usage(System.err);
         return ExitCode.USAGE;
     }
 
-    private static CommandLine commandLine() {
-        return new CommandLine(new Main())
-                .setExpandAtFiles(false)
+    /** Picocli builds every command that it is given, so it gets only the one that the first word names, if any does. */
+    static CommandLine commandLine(String firstWord) {
+        CommandLine waybill = new CommandLine(new Main());
+        for (Class<?> command : commandsFor(firstWord)) {
+            waybill.addSubcommand(command);
+        }
+        return waybill.setExpandAtFiles(false)
                 .setParameterExceptionHandler(Main::badUsage)
                 .setExecutionExceptionHandler(Main::failed);
+    }
+
+    private static List<Class<?>> commandsFor(String firstWord) {
+        if (firstWord.equals("serve")) {
+            return List.of(ServeCommand.class);
+        }
+        List<Class<?>> all = new ArrayList<>(List.of(ServeCommand.class, DemoCommand.class));
+        all.addAll(ClientCommands.ALL);
+        all.add(CompletionCommand.class);
+        List<Class<?>> named = all.stream()
+                .filter(command -> command.getAnnotation(Command.class).name().equals(firstWord))
+                .toList();
+        return named.isEmpty() ? all : named;
     }
 
     static void printError(String message) {
@@ -60,7 +78,7 @@ public final class Main implements Callable<Integer> {
                 e instanceof UnmatchedArgumentException unmatched ? unmatched.getSuggestions() : List.of();
         String advice = similar.isEmpty()
                 ? "see '" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help'"
-                : "did you mean " + String.join(" or ", similar) + "?";
+                : "did you mean " + similar.get(0) + "?";
         printError(e.getMessage() + "; " + advice);
         return ExitCode.USAGE;
     }

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -46,7 +48,7 @@ class CommandLineIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"--help, demo", "serve --help, --openwire-port"})
+    @CsvSource({"--help, demo", "serve --help, --openwire-port", "purge --help, --selector"})
     void helpListsWhatCanFollow(String words, String listed) throws Exception {
         Run run = waybill(words);
 
@@ -59,6 +61,11 @@ class CommandLineIT {
         "serv, did you mean serve?",
         "serve --http-port 65536, not a port",
         "serve --data=, it is empty",
+        "were x, did you mean where",
+        "purge orders --group=, it is empty",
+        "browse topic://prices, is not a queue",
+        "receive orders --timeout 5, such as 5s",
+        "queues --url 127.0.0.1:8161, http://HOST:PORT",
         "serve --config absent.yaml, absent.yaml: no such file"
     })
     void badUsageIsOneLineAndStatusTwo(String words, String cause) throws Exception {
@@ -87,6 +94,34 @@ class CommandLineIT {
         assertThat(run.exitStatus()).isZero();
         assertThat(run.out()).hasLineCount(1);
         assertThat(run.err()).contains("SIGTERM").doesNotContain("ERROR");
+    }
+
+    @Test
+    void serveLoadsNoClientCommand() throws Exception {
+        waybill(SERVE, Map.of("JAVA_OPTS", "-Xlog:class+load:file=classes.txt")).awaitLine();
+
+        assertThat(Files.readAllLines(folder.resolve("classes.txt")))
+                .anyMatch(line -> line.contains("ServeCommand"))
+                .noneMatch(line -> line.matches(".* io\\.waybill\\.server\\.(cli\\.(client|api|text)|demo)\\..*"));
+    }
+
+    @Test
+    void aClientCommandSaysWhenNoBrokerAnswers() throws Exception {
+        // Bound but not listening, so that the port is nobody else's.
+        try (Socket silent = new Socket()) {
+            silent.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+            String url = "http://127.0.0.1:" + silent.getLocalPort();
+
+            assertFails(waybill("queues", Map.of("WAYBILL_URL", url)), 1, "no broker answers at " + url);
+        }
+    }
+
+    @Test
+    void theCompletionScriptKnowsCommandsAndTheirFlags() throws Exception {
+        Run run = waybill("completion");
+
+        assertThat(run.exitStatus()).isZero();
+        assertThat(run.out()).contains("complete -F", "redrive", "--follow", "dead-letter");
     }
 
     @Test

@@ -1,0 +1,156 @@
+package io.waybill.server.cli.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.net.ConnectException;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpConnectTimeoutException;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.net.http.HttpTimeoutException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+
+/** One broker's HTTP API. An answer without a body is a missing node. */
+public final class BrokerApi {
+
+    /** Longer than the broker lets a receive wait. */
+    private static final Duration ANSWER_LIMIT = Duration.ofSeconds(60);
+
+    private static final Duration CONNECT_LIMIT = Duration.ofSeconds(5);
+    private static final String EVENT_DATA = "data:";
+
+    private final ObjectMapper json = new ObjectMapper();
+    private final HttpClient http = HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(CONNECT_LIMIT)
+            .build();
+    private final String url;
+
+    public BrokerApi(URI url) {
+        this.url = url.toString().replaceFirst("/+$", "");
+    }
+
+    public JsonNode get(Route route) throws ApiFailure {
+        return read(open(request(route)));
+    }
+
+    public JsonNode put(Route route) throws ApiFailure {
+        return read(open(request(route).PUT(BodyPublishers.noBody())));
+    }
+
+    public JsonNode delete(Route route) throws ApiFailure {
+        return read(open(request(route).DELETE()));
+    }
+
+    public JsonNode post(Route route) throws ApiFailure {
+        return post(route, Map.of(), new byte[0]);
+    }
+
+    public JsonNode post(Route route, Map<String, String> headers, byte[] body) throws ApiFailure {
+        HttpRequest.Builder request = request(route).POST(BodyPublishers.ofByteArray(body));
+        headers.forEach(request::header);
+        return read(open(request));
+    }
+
+    /** With no time limit, for work that takes as long as a queue is deep. */
+    public JsonNode postLongWork(Route route) throws ApiFailure {
+        return read(open(untimed(route).POST(BodyPublishers.noBody())));
+    }
+
+    /** Returns once the broker has accepted the request, so that nothing after that is missed. */
+    public Events follow(Route route) throws ApiFailure {
+        return new Events(open(untimed(route)).body());
+    }
+
+    /** Server-sent events, each of which is one line of JSON. */
+    public final class Events {
+
+        private final BufferedReader lines;
+
+        private Events(InputStream stream) {
+            lines = new BufferedReader(new InputStreamReader(stream, UTF_8));
+        }
+
+        /** Waits for the next one. The stream has no proper end, so its end is a failure. */
+        public JsonNode next() throws ApiFailure {
+            try {
+                for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                    if (line.startsWith(EVENT_DATA)) {
+                        return json.readTree(line.substring(EVENT_DATA.length()));
+                    }
+                }
+            } catch (IOException e) {
+                throw new ApiFailure("lost the broker at " + url + ": " + causeOf(e));
+            }
+            throw new ApiFailure("the broker at " + url + " ended the stream of events");
+        }
+    }
+
+    private HttpRequest.Builder request(Route route) {
+        return untimed(route).timeout(ANSWER_LIMIT);
+    }
+
+    private HttpRequest.Builder untimed(Route route) {
+        return HttpRequest.newBuilder(URI.create(url + route));
+    }
+
+    private HttpResponse<InputStream> open(HttpRequest.Builder builder) throws ApiFailure {
+        HttpRequest request = builder.build();
+        HttpResponse<InputStream> response;
+        try {
+            response = http.send(request, BodyHandlers.ofInputStream());
+        } catch (ConnectException | HttpConnectTimeoutException e) {
+            throw new ApiFailure(
+                    "no broker answers at " + url + "; start one with 'waybill serve', or set --url or WAYBILL_URL");
+        } catch (HttpTimeoutException e) {
+            throw unanswered(request, "it took more than " + ANSWER_LIMIT.toSeconds() + " s");
+        } catch (IOException e) {
+            throw unanswered(request, causeOf(e) + "; is that the broker's HTTP port?");
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw unanswered(request, "interrupted");
+        }
+        if (response.statusCode() >= HttpURLConnection.HTTP_MULT_CHOICE) {
+            JsonNode detail = read(response).path("detail");
+            throw detail.isTextual() ? new ApiFailure(detail.asText(), response.statusCode()) : notWaybill(response);
+        }
+        return response;
+    }
+
+    private JsonNode read(HttpResponse<InputStream> response) throws ApiFailure {
+        if (response.statusCode() != HttpURLConnection.HTTP_NO_CONTENT
+                && !response.headers().firstValue("Content-Type").orElse("").contains("json")) {
+            throw notWaybill(response);
+        }
+        try (InputStream body = response.body()) {
+            return json.readTree(body);
+        } catch (IOException e) {
+            throw unanswered(response.request(), causeOf(e));
+        }
+    }
+
+    private ApiFailure unanswered(HttpRequest request, String cause) {
+        String doubt = request.method().equals("GET") ? "" : ", so the request may or may not have taken effect";
+        return new ApiFailure("no usable answer from " + url + doubt + ": " + cause);
+    }
+
+    private ApiFailure notWaybill(HttpResponse<?> response) {
+        return new ApiFailure(url + " does not answer like Waybill's API (HTTP " + response.statusCode() + ")");
+    }
+
+    private static String causeOf(IOException e) {
+        return Objects.requireNonNullElse(e.getMessage(), "the connection broke");
+    }
+}

@@ -1,0 +1,115 @@
+package io.waybill.server.cli.client;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.waybill.server.cli.api.ApiFailure;
+import io.waybill.server.cli.api.BrokerApi;
+import io.waybill.server.cli.text.Table;
+import io.waybill.server.cli.text.Terminal;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+import picocli.CommandLine.TypeConversionException;
+
+/** What every client command shares: the broker's address, the choice of output, and how a failure ends it. */
+@Command(sortOptions = false, sortSynopsis = false)
+abstract class ClientCommand implements Callable<Integer> {
+
+    /** The most that the API lists in one answer. */
+    static final int MAX_LISTED = 1000;
+
+    private static final String DEFAULT_URL = "http://127.0.0.1:8161";
+    private static final String URL_VARIABLE = "WAYBILL_URL";
+    private static final char UNDECODABLE = '\uFFFD';
+    private static final int LAST = 100;
+
+    final Terminal terminal = Terminal.ofThisProcess();
+
+    @Spec
+    CommandSpec spec;
+
+    @Option(
+            names = "--url",
+            paramLabel = "URL",
+            order = LAST,
+            description = {"The broker's HTTP address.", "Default: " + URL_VARIABLE + ", or " + DEFAULT_URL + "."})
+    private @Nullable String url;
+
+    @Option(names = "--json", order = LAST + 1, description = "Print JSON, for scripts.")
+    boolean json;
+
+    /**
+     * Returns the exit status.
+     *
+     * @throws IOException if the output cannot be written
+     */
+    abstract int run(BrokerApi api) throws ApiFailure, IOException;
+
+    @Override
+    public final Integer call() {
+        refuseUndecodableWords();
+        try {
+            return run(new BrokerApi(brokerUrl()));
+        } catch (ApiFailure e) {
+            return fail(String.valueOf(e.getMessage()), e.isBadInput() ? ExitCode.USAGE : ExitCode.SOFTWARE);
+        } catch (IOException e) {
+            return fail("cannot write the output: " + e.getMessage(), ExitCode.SOFTWARE);
+        }
+    }
+
+    /** Prints the broker's answer as it is for a script, or in the given words for a person. */
+    final int show(JsonNode answer, Function<JsonNode, List<String>> words) throws IOException {
+        if (json) {
+            terminal.json(answer);
+        } else {
+            terminal.lines(words.apply(answer));
+        }
+        return ExitCode.OK;
+    }
+
+    final int list(JsonNode rows, Table table, String whenEmpty) throws IOException {
+        return show(rows, answer -> rows.isEmpty() ? List.of(whenEmpty) : table.lines(rows));
+    }
+
+    /** For an action whose answer is only that it is done. */
+    final int done(String sentence) throws IOException {
+        return show(JsonNodeFactory.instance.objectNode(), answer -> List.of(sentence));
+    }
+
+    final int fail(String message, int exitStatus) {
+        terminal.error(message);
+        return exitStatus;
+    }
+
+    final ParameterException badUsage(String message) {
+        return new ParameterException(spec.commandLine(), message);
+    }
+
+    private URI brokerUrl() {
+        String text = url != null ? url : Objects.requireNonNullElse(System.getenv(URL_VARIABLE), DEFAULT_URL);
+        try {
+            return new Words.BrokerUrl().convert(text);
+        } catch (TypeConversionException e) {
+            throw badUsage((url != null ? "--url" : URL_VARIABLE) + ": " + e.getMessage());
+        }
+    }
+
+    /** The JVM decodes its arguments by the locale, and would otherwise let a damaged name or body through. */
+    private void refuseUndecodableWords() {
+        for (String word : spec.commandLine().getParseResult().originalArgs()) {
+            if (word.indexOf(UNDECODABLE) >= 0) {
+                throw badUsage("An argument is not text in this locale; set LC_ALL=C.UTF-8, or send it as @FILE");
+            }
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package io.waybill.server.cli.client;
+
+import java.util.List;
+
+/** The client commands, in the order that the help lists them. */
+public final class ClientCommands {
+
+    public static final List<Class<?>> ALL = List.of(
+            SendCommand.class,
+            ReceiveCommand.class,
+            WhereCommand.class,
+            TraceCommand.class,
+            StatusCommand.class,
+            DestinationListings.Queues.class,
+            DestinationListings.Topics.class,
+            SubscriptionsCommand.class,
+            ClientListings.Consumers.class,
+            ClientListings.Connections.class,
+            GroupsCommand.class,
+            BrowseCommand.class,
+            DeadLettersCommand.class,
+            DestinationActions.Create.class,
+            DestinationActions.Delete.class,
+            DestinationActions.Pause.class,
+            DestinationActions.Resume.class,
+            BulkCommand.Purge.class,
+            BulkCommand.Move.class,
+            BulkCommand.Redrive.class,
+            GroupCommand.class);
+
+    private ClientCommands() {}
+}

@@ -1,0 +1,52 @@
+package io.waybill.server.cli.client;
+
+import io.waybill.server.cli.api.ApiFailure;
+import io.waybill.server.cli.api.BrokerApi;
+import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.text.Table;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+
+/** Who is connected to the broker, and what each holds. */
+final class ClientListings {
+
+    private ClientListings() {}
+
+    @Command(name = "consumers", description = "List the consumers and what each holds.")
+    static final class Consumers extends ClientCommand {
+
+        @Override
+        int run(BrokerApi api) throws ApiFailure, IOException {
+            Table table = new Table()
+                    .text("DESTINATION", "destination")
+                    .text("CONSUMER", "id")
+                    .text("HOST", "address")
+                    .number("PREFETCH", "prefetch")
+                    .number("IN-FLIGHT", "inFlight")
+                    .age("HELD-FOR", "oldestHeldSince")
+                    .number("GROUPS", "groups")
+                    .number("ACKED", "acknowledged")
+                    .age("LAST-ACK", "lastAckAt")
+                    .text("SELECTOR", "selector");
+            return list(api.get(Route.to("consumers")), table, "No consumers.");
+        }
+    }
+
+    @Command(name = "connections", description = "List the connections, and what blocks their sends.")
+    static final class Connections extends ClientCommand {
+
+        @Override
+        int run(BrokerApi api) throws ApiFailure, IOException {
+            Table table = new Table()
+                    .text("CLIENT-ID", "clientId")
+                    .text("HOST", "address")
+                    .text("USER", "user")
+                    .age("UP", "connectedAt")
+                    .number("CONSUMERS", "consumers")
+                    .number("SENT", "sent")
+                    .age("BLOCKED-FOR", "blockedSince")
+                    .text("BLOCKED-BY", "blockedBy");
+            return list(api.get(Route.to("connections")), table, "No connections.");
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package io.waybill.server.cli.client;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.waybill.core.message.Destination;
+import io.waybill.server.cli.api.ApiFailure;
+import io.waybill.server.cli.api.BrokerApi;
+import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.text.Table;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** {@code waybill dead-letters}. */
+@Command(name = "dead-letters", description = "Count a dead-letter queue's messages by origin and reason.")
+final class DeadLettersCommand extends ClientCommand {
+
+    static final String DEFAULT_QUEUE = "ActiveMQ.DLQ";
+
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "QUEUE",
+            converter = Words.Queue.class,
+            description = "Default: " + DEFAULT_QUEUE + ".")
+    private Destination queue = Destination.queue(DEFAULT_QUEUE);
+
+    @Override
+    int run(BrokerApi api) throws ApiFailure, IOException {
+        Table table = new Table()
+                .text("ORIGIN", "origin")
+                .text("REASON", "reason")
+                .number("COUNT", "count")
+                .text("FOR EXAMPLE", "exampleCause");
+        return list(causes(api), table, "No dead letters on " + queue + ".");
+    }
+
+    private JsonNode causes(BrokerApi api) throws ApiFailure {
+        try {
+            return api.get(Route.to(queue).then("dead-letters"));
+        } catch (ApiFailure e) {
+            // The default queue only appears with its first dead letter.
+            if (e.isNotFound() && queue.name().equals(DEFAULT_QUEUE)) {
+                return JsonNodeFactory.instance.arrayNode();
+            }
+            throw e;
+        }
+    }
+}

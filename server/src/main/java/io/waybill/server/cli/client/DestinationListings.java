@@ -1,0 +1,101 @@
+package io.waybill.server.cli.client;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.waybill.core.message.Destination;
+import io.waybill.server.cli.api.ApiFailure;
+import io.waybill.server.cli.api.BrokerApi;
+import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.text.Table;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code waybill queues} and {@code waybill topics}: all of them in a table, or one with its ledger. */
+abstract class DestinationListings extends ClientCommand {
+
+    @Option(names = "--system", description = "Include temporary destinations and the broker's own.")
+    private boolean system;
+
+    final int showOneOrAll(BrokerApi api, @Nullable Destination only, String kinds, Table table)
+            throws ApiFailure, IOException {
+        if (only == null) {
+            return list(api.get(Route.to(kinds).with("system", system)), table, "No " + kinds + ".");
+        }
+        return show(api.get(Route.to(only)), destination -> {
+            List<String> lines = new ArrayList<>(table.lines(List.of(destination)));
+            lines.add("");
+            lines.addAll(ledger(destination.path("ledger")));
+            return lines;
+        });
+    }
+
+    private static List<String> ledger(JsonNode ledger) {
+        String line = "%12d  %s";
+        List<String> lines = new ArrayList<>();
+        lines.add(String.format(Locale.ROOT, line, ledger.path("arrived").asLong(), "arrived, of which"));
+        lines.add(String.format(Locale.ROOT, line, ledger.path("held").asLong(), "held"));
+        for (JsonNode exit : ledger.path("left")) {
+            String way =
+                    exit.path("reason").asText() + (exit.path("deadLettered").asBoolean() ? ", dead-lettered" : "");
+            lines.add(String.format(Locale.ROOT, line, exit.path("count").asLong(), way));
+        }
+        return lines;
+    }
+
+    private static String pausedSides(JsonNode destination) {
+        StringJoiner sides = new StringJoiner(",");
+        for (String side : List.of("send", "receive")) {
+            if (destination.path(side + "Paused").asBoolean()) {
+                sides.add(side);
+            }
+        }
+        return sides.toString();
+    }
+
+    @Command(name = "queues", description = "List the queues, or show one with its ledger.")
+    static final class Queues extends DestinationListings {
+
+        @Parameters(arity = "0..1", paramLabel = "QUEUE", converter = Words.Queue.class, description = "Only this one.")
+        private @Nullable Destination queue;
+
+        @Override
+        int run(BrokerApi api) throws ApiFailure, IOException {
+            Table table = new Table()
+                    .text("QUEUE", "name")
+                    .number("DEPTH", "depth")
+                    .number("IN-FLIGHT", "inFlight")
+                    .number("CONSUMERS", "consumers")
+                    .number("RETRYING", "retrying")
+                    .number("PARKED", "parkedGroups")
+                    .age("OLDEST", "oldestStoredAt")
+                    .size("MEMORY", "memoryBytes")
+                    .size("DISK", "diskBytes")
+                    .text("PAUSED", DestinationListings::pausedSides);
+            return showOneOrAll(api, queue, "queues", table);
+        }
+    }
+
+    @Command(name = "topics", description = "List the topics, or show one with its ledger.")
+    static final class Topics extends DestinationListings {
+
+        @Parameters(arity = "0..1", paramLabel = "TOPIC", converter = Words.Topic.class, description = "Only this one.")
+        private @Nullable Destination topic;
+
+        @Override
+        int run(BrokerApi api) throws ApiFailure, IOException {
+            Table table = new Table()
+                    .text("TOPIC", "name")
+                    .number("SUBSCRIPTIONS", "subscriptions")
+                    .number("CONSUMERS", "consumers")
+                    .number("RETAINED", "retained")
+                    .text("PAUSED", DestinationListings::pausedSides);
+            return showOneOrAll(api, topic, "topics", table);
+        }
+    }
+}

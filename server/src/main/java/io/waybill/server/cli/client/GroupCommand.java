@@ -1,0 +1,71 @@
+package io.waybill.server.cli.client;
+
+import io.waybill.core.message.Destination;
+import io.waybill.server.cli.api.ApiFailure;
+import io.waybill.server.cli.api.BrokerApi;
+import io.waybill.server.cli.api.Route;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Parameters;
+
+/** {@code waybill group}. */
+@Command(
+        name = "group",
+        description = "Retry, skip or dead-letter a group's oldest message, or release the group.",
+        footer = {
+            "retry        Try the oldest message again now, with a fresh count of attempts.",
+            "skip         Delete the oldest message.",
+            "dead-letter  Move the oldest message to the dead-letter queue.",
+            "release      Take the group from its consumer, which is disconnected if it",
+            "             holds any of the group's messages."
+        })
+final class GroupCommand extends ClientCommand {
+
+    enum Action {
+        RETRY("Retrying the oldest message of"),
+        SKIP("Deleted the oldest message of"),
+        DEAD_LETTER("Dead-lettered the oldest message of"),
+        RELEASE("Released");
+
+        private final String outcome;
+
+        Action(String outcome) {
+            this.outcome = outcome;
+        }
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+    }
+
+    static final class ActionWord implements ITypeConverter<Action> {
+
+        @Override
+        public Action convert(String text) {
+            return Words.oneOf(List.of(Action.values()), text);
+        }
+    }
+
+    @Parameters(
+            index = "0",
+            paramLabel = "ACTION",
+            converter = ActionWord.class,
+            description = "One of ${COMPLETION-CANDIDATES}.")
+    private Action action;
+
+    @Parameters(index = "1", paramLabel = "QUEUE", converter = Words.Queue.class, description = "The queue.")
+    private Destination queue;
+
+    @Parameters(index = "2", paramLabel = "GROUP", converter = Words.Name.class, description = "Its JMSXGroupID.")
+    private String group;
+
+    @Override
+    int run(BrokerApi api) throws ApiFailure, IOException {
+        api.post(Route.to(queue).then("groups", group, action.toString()));
+        return done(action.outcome + " group " + group + " on " + queue + ".");
+    }
+}

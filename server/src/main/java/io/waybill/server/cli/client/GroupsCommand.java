@@ -1,0 +1,57 @@
+package io.waybill.server.cli.client;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.waybill.core.message.Destination;
+import io.waybill.server.cli.api.ApiFailure;
+import io.waybill.server.cli.api.BrokerApi;
+import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.text.Amounts;
+import io.waybill.server.cli.text.Table;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code waybill groups}. */
+@Command(name = "groups", description = "List a queue's groups and who holds them, those in trouble first.")
+final class GroupsCommand extends ClientCommand {
+
+    @Parameters(paramLabel = "QUEUE", converter = Words.Queue.class, description = "The queue.")
+    private Destination queue;
+
+    @Option(
+            names = "--max",
+            paramLabel = "N",
+            converter = Words.Limit.class,
+            description = "At most this many (default: 100).")
+    private @Nullable Long max;
+
+    @Override
+    int run(BrokerApi api) throws ApiFailure, IOException {
+        return show(api.get(Route.to(queue).then("groups").with("limit", max)), this::words);
+    }
+
+    private List<String> words(JsonNode page) {
+        JsonNode groups = page.path("groups");
+        if (groups.isEmpty()) {
+            return List.of("No groups on " + queue + ".");
+        }
+        List<String> lines = new ArrayList<>(new Table()
+                .text("GROUP", "name")
+                .number("WAITING", "waiting")
+                .number("IN-FLIGHT", "inFlight")
+                .text("REASON", "reason")
+                .number("ATTEMPTS", "attempts")
+                .number("NEXT-IN", group -> Amounts.until(group.path("nextAttemptAt")))
+                .text("HOLDER", "holder")
+                .text("HEAD", "head")
+                .lines(groups));
+        if (page.path("total").asLong() > groups.size()) {
+            lines.add("These are " + groups.size() + " of " + page.path("total").asLong() + " groups.");
+        }
+        return lines;
+    }
+}

@@ -1,0 +1,104 @@
+package io.waybill.server.cli.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.waybill.core.message.Destination;
+import io.waybill.server.cli.api.ApiFailure;
+import io.waybill.server.cli.api.BrokerApi;
+import io.waybill.server.cli.api.Route;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Base64;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code waybill receive}. It acknowledges only what it has printed, so a failure repeats a message but loses none. */
+@Command(name = "receive", description = "Print messages, and acknowledge each once it is printed.")
+final class ReceiveCommand extends ClientCommand {
+
+    /** The API's limit for one request. */
+    private static final long MAX_WAIT_MS = 50_000;
+
+    @Parameters(paramLabel = "DEST", converter = Words.Dest.class, description = Words.DEST)
+    private Destination destination;
+
+    @Option(
+            names = "--max",
+            paramLabel = "N",
+            converter = Words.Count.class,
+            description = "Stop after this many (default: 1). Above 1, a newline follows each body.")
+    private long max = 1;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "5s",
+            converter = Words.Span.class,
+            description = "Stop when no message has come for this long (default: 5s).")
+    private Duration timeout = Duration.ofSeconds(5);
+
+    @Option(
+            names = "--selector",
+            paramLabel = "SQL",
+            converter = Words.Name.class,
+            description = "Only what matches this JMS selector.")
+    private @Nullable String selector;
+
+    @Option(
+            names = "--subscription",
+            paramLabel = "NAME",
+            converter = Words.Name.class,
+            description = "For a topic: receive through this durable subscription, created if need be.")
+    private @Nullable String subscription;
+
+    @Override
+    int run(BrokerApi api) throws ApiFailure, IOException {
+        if (subscription != null && !destination.isTopic()) {
+            throw badUsage("--subscription needs a topic, such as topic://" + destination.name());
+        }
+        for (long received = 0; received < max; received++) {
+            JsonNode lease = nextLease(api);
+            if (lease.isMissingNode()) {
+                return received > 0 ? ExitCode.OK : fail("no message came from " + destination, ExitCode.SOFTWARE);
+            }
+            JsonNode message = lease.path("message");
+            String id = message.path("id").asText();
+            if (message.path("body").path("truncated").asBoolean()) {
+                return fail(id + " is too large to receive over HTTP, and stays where it is", ExitCode.SOFTWARE);
+            }
+            print(message);
+            try {
+                api.post(Route.to("leases", lease.path("lease").asText(), "ack"));
+            } catch (ApiFailure e) {
+                return fail(id + " was printed, but may be delivered again: " + e.getMessage(), ExitCode.SOFTWARE);
+            }
+        }
+        return ExitCode.OK;
+    }
+
+    private JsonNode nextLease(BrokerApi api) throws ApiFailure {
+        Route receive =
+                Route.to(destination).then("receive").with("selector", selector).with("subscription", subscription);
+        for (long leftMs = timeout.toMillis(); ; leftMs -= MAX_WAIT_MS) {
+            JsonNode lease = api.post(receive.with("waitMs", Math.min(leftMs, MAX_WAIT_MS)));
+            if (!lease.isMissingNode() || leftMs <= MAX_WAIT_MS) {
+                return lease;
+            }
+        }
+    }
+
+    private void print(JsonNode message) throws IOException {
+        if (json) {
+            terminal.json(message);
+            return;
+        }
+        JsonNode body = message.path("body");
+        byte[] bytes = body.has("text")
+                ? body.path("text").asText().getBytes(UTF_8)
+                : Base64.getDecoder().decode(body.path("base64").asText());
+        terminal.body(bytes, max > 1);
+    }
+}

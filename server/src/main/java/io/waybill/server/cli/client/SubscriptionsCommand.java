@@ -1,0 +1,50 @@
+package io.waybill.server.cli.client;
+
+import io.waybill.server.cli.api.ApiFailure;
+import io.waybill.server.cli.api.BrokerApi;
+import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.text.Table;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** {@code waybill subscriptions}. */
+@Command(name = "subscriptions", description = "List the subscriptions to topics, or delete a durable one.")
+final class SubscriptionsCommand extends ClientCommand {
+
+    @Parameters(
+            arity = "0..3",
+            paramLabel = "[delete CLIENT-ID NAME]",
+            hideParamSyntax = true,
+            converter = Words.Name.class,
+            description = "Delete this inactive durable subscription with its messages.")
+    private List<String> words = new ArrayList<>();
+
+    @Override
+    int run(BrokerApi api) throws ApiFailure, IOException {
+        if (!words.isEmpty()) {
+            return delete(api);
+        }
+        Table table = new Table()
+                .text("TOPIC", "destination")
+                .text("CLIENT-ID", "clientId")
+                .text("NAME", "name")
+                .text("STATE", row -> row.path("consumers").asInt() > 0 ? "active" : "inactive")
+                .number("DEPTH", "depth")
+                .number("IN-FLIGHT", "inFlight")
+                .age("OLDEST", "oldestStoredAt")
+                .size("DISK", "diskBytes")
+                .text("SELECTOR", "selector");
+        return list(api.get(Route.to("subscriptions")), table, "No subscriptions.");
+    }
+
+    private int delete(BrokerApi api) throws ApiFailure, IOException {
+        if (words.size() != 3 || !words.get(0).equals("delete")) {
+            throw badUsage("Only 'delete CLIENT-ID NAME' can follow 'subscriptions'");
+        }
+        api.delete(Route.to("subscriptions", words.get(1), words.get(2)));
+        return done("Deleted the subscription " + words.get(2) + " of " + words.get(1) + ".");
+    }
+}

@@ -1,0 +1,50 @@
+package io.waybill.server.cli.client;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.waybill.server.cli.api.ApiFailure;
+import io.waybill.server.cli.api.BrokerApi;
+import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.text.Timeline;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code waybill where}. */
+@Command(name = "where", description = "Say where a message is or went, and why.")
+final class WhereCommand extends ClientCommand {
+
+    @Parameters(
+            paramLabel = "KEY",
+            converter = Words.Name.class,
+            description = "A message id, a correlation id, a group, or the value of a property in trace.search.")
+    private String key;
+
+    @Option(
+            names = "--by",
+            paramLabel = "KIND",
+            converter = Words.Name.class,
+            description = "id, correlation-id, group, or a property's name (default: all of them).")
+    private @Nullable String by;
+
+    @Option(
+            names = "--max",
+            paramLabel = "N",
+            converter = Words.Limit.class,
+            description = "The newest this many messages (default: 100).")
+    private @Nullable Long max;
+
+    @Override
+    int run(BrokerApi api) throws ApiFailure, IOException {
+        JsonNode findings =
+                api.get(Route.to("messages").with("key", key).with("by", by).with("limit", max));
+        boolean found = !findings.path("messages").isEmpty();
+        if (!found && !json) {
+            terminal.line("The broker has seen no message with the " + (by == null ? "key" : by) + " '" + key + "'.");
+        }
+        show(findings, Timeline::of);
+        return found ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+}
