@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  *     {@code purged}, {@code dropped}, {@code broker-restarted}, or {@code gap} where events are missing
  * @param by a client, a consumer, an operator, or {@code broker}
  * @param host the address that {@code by} connected from
- * @param destination where it happened; null only for a gap
- * @param messageId null for a gap, and in a feed for a message that is older than the trace
+ * @param destination where it happened; null only in a feed, for a gap or a restart
+ * @param messageId null only in a feed: for what concerns many messages, or one that is older than the trace
  * @param attempt which delivery it belongs to, from 1; null if none, or if a feed does not know
  * @param detail a few plain words more
  */

@@ -45,6 +45,7 @@ public final class Broker implements AutoCloseable {
     private final List<URI> addresses = new ArrayList<>();
     private final CompletableFuture<Optional<String>> stopped = new CompletableFuture<>();
     private @Nullable Storage storage;
+    private @Nullable Tracing tracing;
     private @Nullable Engine engine;
     private @Nullable HttpServer http;
     private @Nullable Future<?> storeTicks;
@@ -78,7 +79,9 @@ public final class Broker implements AutoCloseable {
     private synchronized void open(BrokerConfig config) throws IOException {
         Storage opened = Storage.open(config.dataDirectory(), engineThread, this::fail);
         storage = opened;
-        Engine started = startEngine(config, opened);
+        Tracing traced = new Tracing(config, opened, engineThread);
+        tracing = traced;
+        Engine started = startEngine(config, opened, traced);
         for (Listener listener : config.listeners()) {
             listen(config, listener, started);
         }
@@ -91,14 +94,14 @@ public final class Broker implements AutoCloseable {
                 started,
                 engineThread,
                 config.policies(),
-                new NoTrace(),
+                traced.finder(),
                 opened.store::onSync);
         http = HttpServer.start(config.http().host(), config.http().port(), served, () -> ready);
         addresses.add(uri("http", http.address()));
         ready = true;
     }
 
-    private Engine startEngine(BrokerConfig config, Storage opened) {
+    private Engine startEngine(BrokerConfig config, Storage opened, Tracing traced) {
         EngineSettings settings = new EngineSettings(
                 config.name(),
                 "ID:" + UUID.randomUUID(),
@@ -107,7 +110,8 @@ public final class Broker implements AutoCloseable {
                 LOG::warn,
                 new JmsSelectors());
         engineThread.readClock();
-        Engine started = Engine.start(settings, opened.state, opened.store.log(), opened.store, engineThread);
+        Engine started = Engine.start(settings, opened.state, traced.log(), opened.store, engineThread);
+        traced.engineStarted(started);
         LOG.info(
                 "Broker {} holds {} messages in {}, and uses {}",
                 config.name(),
@@ -167,6 +171,9 @@ public final class Broker implements AutoCloseable {
         }
         engineThread.halt();
         sockets.close();
+        if (tracing != null) {
+            tracing.close();
+        }
         try {
             if (storage != null) {
                 storage.close();

@@ -1,0 +1,83 @@
+package io.waybill.trace.fact;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One thing that the trace knows. A message is known by the sequence of its {@link Arrival}. */
+public sealed interface Fact {
+
+    Stamp stamp();
+
+    /**
+     * A message was sent.
+     *
+     * @param placed whether it went to {@code places}; if not, the stamp says why, and they are where it was meant to go
+     * @param durable whether it outlives the broker's process, in a place that does
+     * @param transaction the sequence of the first message of the transaction that stages it, or 0
+     */
+    record Arrival(Stamp stamp, Headers headers, boolean placed, boolean durable, long transaction, List<Place> places)
+            implements Fact {}
+
+    /** The same thing happened to these messages in one place. */
+    record Step(Stamp stamp, Kind kind, Place place, long[] messages, Outcome outcome) implements Fact {
+
+        /** The codes are stored, so they never change. */
+        public enum Kind {
+            DISPATCHED(1),
+            /** An open transaction acknowledged them. */
+            ACK_STAGED(2),
+            SETTLED(3),
+            /** The broker took the delivery back, or an operator changed its next attempt. */
+            TAKEN_BACK(4),
+            /** The client keeps it, and tries again by itself. */
+            RETRIED_BY_CLIENT(5),
+            DEAD_LETTERED(6),
+            MOVED(7);
+
+            private final int code;
+
+            Kind(int code) {
+                this.code = code;
+            }
+
+            public int code() {
+                return code;
+            }
+        }
+
+        public Step about(long[] some) {
+            return new Step(stamp, kind, place, some, outcome);
+        }
+    }
+
+    /**
+     * What follows from a step that ends an attempt or moves a message.
+     *
+     * @param deliveries how often an application may have seen it by now
+     * @param notBeforeMs as in the log's record of an attempt's end
+     */
+    record Outcome(
+            int deliveries,
+            long notBeforeMs,
+            @Nullable Place to,
+            @Nullable String cause) {
+
+        public static final Outcome NONE = new Outcome(0, 0, null, null);
+    }
+
+    record TransactionEnd(Stamp stamp, long transaction, boolean committed) implements Fact {}
+
+    record Deletion(Stamp stamp, Place place) implements Fact {}
+
+    /** A new subscription got all that a topic retained. */
+    record Replay(Stamp stamp, Place from, Place to) implements Fact {}
+
+    record Restart(Stamp stamp) implements Fact {}
+
+    /** The records from this time up to the stamp's never reached the trace. */
+    record Gap(Stamp stamp, long fromMs) implements Fact {
+
+        public static final String CAUSE =
+                "the trace was switched off, short of disk, or too far behind to read these records from the log";
+    }
+}

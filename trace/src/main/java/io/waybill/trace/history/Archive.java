@@ -1,0 +1,186 @@
+package io.waybill.trace.history;
+
+import io.waybill.core.policy.TracePolicy;
+import io.waybill.store.disk.Disk;
+import io.waybill.store.disk.DiskFile;
+import io.waybill.trace.fact.Fact;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The trace's folder: sealed files, and one that is written. One thread uses it. After a failure it must be closed, and
+ * opening it again repairs it, as after a crash.
+ */
+public final class Archive implements Closeable {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Archive.class);
+
+    private static final long MAX_FILE_BYTES = 16 << 20;
+    /** Age and size are shed a file at a time, so one file is at most this part of either. */
+    private static final int MIN_FILES = 16;
+    /** What stays even on a full disk, so that refused sends can be explained: this part of it, up to a limit. */
+    private static final int FLOOR_PART_OF_DISK = 128;
+
+    private static final long MAX_FLOOR_BYTES = 4 << 20;
+    private static final String SET_ASIDE = ".set-aside";
+
+    private final Disk disk;
+    private final TracePolicy policy;
+    private final LongSupplier wantedFreeBytes;
+    private final List<HistoryFile> sealed = new ArrayList<>();
+    private OpenFile open;
+    private long allowedBytes;
+
+    /** {@code logUntil} is the sequence after the last record that the log has committed. */
+    public Archive(Disk disk, TracePolicy policy, LongSupplier wantedFreeBytes, long logUntil, long nowMs)
+            throws IOException {
+        this.disk = disk;
+        this.policy = policy;
+        this.wantedFreeBytes = wantedFreeBytes;
+        List<String> names = new ArrayList<>(disk.list());
+        names.removeIf(name -> !Layout.isHistory(name));
+        // Repairs need room, and on a full disk the oldest files would go a moment later anyway.
+        while (names.size() > 1 && disk.usableBytes() < floorBytes()) {
+            disk.delete(names.remove(0));
+        }
+        for (String name : names) {
+            adopt(name, logUntil);
+        }
+        HistoryFile last = sealed.isEmpty() ? null : sealed.get(sealed.size() - 1);
+        if (last != null && last.until() == last.first()) {
+            sealed.remove(sealed.size() - 1);
+        }
+        this.open =
+                last == null ? OpenFile.create(disk, 1, nowMs) : OpenFile.create(disk, last.until(), last.latestMs());
+        measure(open.written().bytes());
+    }
+
+    /** The first record that it has not written. */
+    public long writtenUntil() {
+        return open.written().until();
+    }
+
+    /** The time of the last thing that it has written. */
+    public long latestMs() {
+        return open.written().latestMs();
+    }
+
+    /** What has been written so far, for any thread. */
+    public History history() {
+        List<HistoryFile> files = new ArrayList<>(sealed);
+        files.add(open.written());
+        return new History(disk, files);
+    }
+
+    /** Keeps an actor or a place that no fact has mentioned yet, so that it can be looked up after a crash. */
+    public void addName(Object name) {
+        open.offsetOf(name);
+    }
+
+    public void add(Fact fact) {
+        open.add(fact);
+    }
+
+    /** Follows the facts of each record, if it has any. A record is never split between blocks. */
+    public void endRecord(long sequence) throws IOException {
+        if (open.endRecord(sequence)) {
+            flush();
+        }
+    }
+
+    public void flush() throws IOException {
+        open.flush();
+        if (open.isFull(Math.min(MAX_FILE_BYTES, allowedBytes / MIN_FILES))) {
+            roll();
+            shed(Long.MIN_VALUE);
+        }
+    }
+
+    public void sync() throws IOException {
+        flush();
+        open.sync();
+    }
+
+    /** Drops what is too old, and what the size limit or the disk has no room for. */
+    public void trim(long nowMs) throws IOException {
+        measure(open.written().bytes());
+        if (open.written().bytes() > allowedBytes / 2
+                || nowMs - policy.maxAgeMs() / MIN_FILES > open.written().earliestMs()) {
+            roll();
+        }
+        shed(nowMs - policy.maxAgeMs());
+    }
+
+    /** Spares the next start a repair. Nothing can be added after it. */
+    public void seal() throws IOException {
+        open.seal();
+    }
+
+    @Override
+    public void close() throws IOException {
+        open.close();
+    }
+
+    private void adopt(String name, long logUntil) throws IOException {
+        try (DiskFile file = disk.open(name)) {
+            HistoryFile found = read(file, Layout.first(name));
+            if (found.until() > logUntil) {
+                throw new IllegalArgumentException(
+                        "it is ahead of the store, which must have been replaced or restored");
+            }
+            sealed.add(found);
+        } catch (IllegalArgumentException e) {
+            LOG.warn(
+                    "Setting {} aside as *{}, which can be deleted: {}",
+                    disk.describe(name),
+                    SET_ASIDE,
+                    e.getMessage());
+            disk.rename(name, name + SET_ASIDE);
+        }
+    }
+
+    private static HistoryFile read(DiskFile file, long first) throws IOException {
+        long sinceMs = Layout.readHeader(file, first);
+        try {
+            return Seal.read(file, first, sinceMs);
+        } catch (IllegalArgumentException unsealed) {
+            return Seal.rebuild(file, first, sinceMs);
+        }
+    }
+
+    private void roll() throws IOException {
+        HistoryFile finished = open.seal();
+        open.close();
+        open = OpenFile.create(disk, finished.until(), finished.latestMs());
+        sealed.add(finished);
+    }
+
+    private void shed(long olderThanMs) throws IOException {
+        // The open file and its seal get their room beforehand, so that the limit holds at all times.
+        long roomForSealed =
+                allowedBytes - Math.max(open.written().bytes(), 2 * Math.min(MAX_FILE_BYTES, allowedBytes / MIN_FILES));
+        long bytes = sealedBytes();
+        while (!sealed.isEmpty() && (bytes > roomForSealed || sealed.get(0).latestMs() < olderThanMs)) {
+            disk.delete(sealed.get(0).name());
+            bytes -= sealed.remove(0).bytes();
+        }
+    }
+
+    private void measure(long openBytes) throws IOException {
+        long spareBytes = disk.usableBytes() + sealedBytes() + openBytes - wantedFreeBytes.getAsLong();
+        allowedBytes = Math.min(policy.maxBytes(), Math.max(floorBytes(), spareBytes));
+    }
+
+    private long floorBytes() throws IOException {
+        return Math.min(MAX_FLOOR_BYTES, disk.totalBytes() / FLOOR_PART_OF_DISK);
+    }
+
+    private long sealedBytes() {
+        return sealed.stream().mapToLong(HistoryFile::bytes).sum();
+    }
+}

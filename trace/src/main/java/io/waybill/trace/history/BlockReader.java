@@ -1,0 +1,99 @@
+package io.waybill.trace.history;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.record.Reason;
+import io.waybill.store.format.Source;
+import io.waybill.trace.fact.Actor;
+import io.waybill.trace.fact.Fact;
+import io.waybill.trace.fact.Headers;
+import io.waybill.trace.fact.Place;
+import io.waybill.trace.fact.Stamp;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Decodes what {@link BlockWriter} wrote. */
+final class BlockReader {
+
+    private static final Reason[] REASONS = Reason.values();
+    private static final Fact.Step.Kind[] STEP_KINDS = Fact.Step.Kind.values();
+
+    record Block(List<Fact> facts, long untilSequence) {}
+
+    private final Source in;
+    private final FrameReader file;
+    private long sequence;
+    private long timeMs;
+
+    private BlockReader(Source in, FrameReader file) {
+        this.in = in;
+        this.file = file;
+    }
+
+    /** The frame's type has been read already. */
+    static Block read(Source frame, FrameReader file) throws IOException {
+        BlockReader reader = new BlockReader(frame, file);
+        List<Fact> facts = new ArrayList<>();
+        for (int type = frame.integer(); type != BlockWriter.END; type = frame.integer()) {
+            facts.add(reader.fact(type, reader.stamp()));
+        }
+        return new Block(facts, frame.number());
+    }
+
+    private Fact fact(int type, Stamp stamp) throws IOException {
+        return switch (type) {
+            case BlockWriter.ARRIVAL -> new Fact.Arrival(stamp, headers(), in.flag(), in.flag(), in.number(), places());
+            case BlockWriter.STEP ->
+                new Fact.Step(
+                        stamp, in.oneOf(STEP_KINDS, Fact.Step.Kind::code), name(Place.class), in.numbers(), outcome());
+            case BlockWriter.TRANSACTION_END -> new Fact.TransactionEnd(stamp, in.number(), in.flag());
+            case BlockWriter.DELETION -> new Fact.Deletion(stamp, name(Place.class));
+            case BlockWriter.REPLAY -> new Fact.Replay(stamp, name(Place.class), name(Place.class));
+            case BlockWriter.GAP -> new Fact.Gap(stamp, in.number());
+            case BlockWriter.RESTART -> new Fact.Restart(stamp);
+            default -> throw new IllegalArgumentException("fact type " + type + " is unknown");
+        };
+    }
+
+    private Stamp stamp() throws IOException {
+        sequence += in.number();
+        timeMs += in.signed();
+        return new Stamp(sequence, timeMs, name(Actor.class), in.oneOf(REASONS, Reason::code));
+    }
+
+    private Headers headers() throws IOException {
+        MessageId id = new MessageId(name(String.class), in.signed(), in.optionalText());
+        return new Headers(id, name(Destination.class), in.optionalText(), in.optionalText(), properties());
+    }
+
+    private List<Headers.Property> properties() throws IOException {
+        Headers.Property[] properties = new Headers.Property[in.count()];
+        for (int i = 0; i < properties.length; i++) {
+            properties[i] = new Headers.Property(name(String.class), in.text());
+        }
+        return List.of(properties);
+    }
+
+    private List<Place> places() throws IOException {
+        Place[] places = new Place[in.count()];
+        for (int i = 0; i < places.length; i++) {
+            places[i] = name(Place.class);
+        }
+        return List.of(places);
+    }
+
+    private Fact.Outcome outcome() throws IOException {
+        return in.flag()
+                ? new Fact.Outcome(in.integer(), in.number(), in.flag() ? name(Place.class) : null, in.optionalText())
+                : Fact.Outcome.NONE;
+    }
+
+    private <T> T name(Class<T> type) throws IOException {
+        Object name = file.nameAt(in.number());
+        if (!type.isInstance(name)) {
+            throw new IllegalArgumentException("a fact refers to the wrong kind of name");
+        }
+        return type.cast(name);
+    }
+}

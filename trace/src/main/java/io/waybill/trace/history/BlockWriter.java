@@ -1,0 +1,137 @@
+package io.waybill.trace.history;
+
+import io.waybill.store.disk.DiskFile;
+import io.waybill.store.format.Sink;
+import io.waybill.trace.fact.Fact;
+import io.waybill.trace.fact.Headers;
+import io.waybill.trace.fact.Place;
+import io.waybill.trace.fact.Stamp;
+import java.io.IOException;
+import java.util.function.ToLongFunction;
+
+/**
+ * Encodes facts into a block, which ends with the sequence of the first record that it does not stand for. Sequences
+ * and times are differences from the fact before. {@link BlockReader} mirrors it, method for method.
+ */
+final class BlockWriter {
+
+    static final int END = 0;
+    static final int ARRIVAL = 1;
+    static final int STEP = 2;
+    static final int TRANSACTION_END = 3;
+    static final int DELETION = 4;
+    static final int REPLAY = 5;
+    static final int RESTART = 6;
+    static final int GAP = 7;
+
+    private final Sink out = new Sink();
+    private final ToLongFunction<Object> nameOffsets;
+    private int frame = out.beginFrame(Layout.BLOCK);
+    private long sequence;
+    private long timeMs;
+
+    BlockWriter(ToLongFunction<Object> nameOffsets) {
+        this.nameOffsets = nameOffsets;
+    }
+
+    int size() {
+        return out.size();
+    }
+
+    void add(Fact fact) {
+        if (fact instanceof Fact.Arrival arrival) {
+            begin(ARRIVAL, fact.stamp());
+            arrival(arrival);
+        } else if (fact instanceof Fact.Step step) {
+            begin(STEP, fact.stamp());
+            step(step);
+        } else if (fact instanceof Fact.TransactionEnd end) {
+            begin(TRANSACTION_END, fact.stamp());
+            out.number(end.transaction());
+            out.flag(end.committed());
+        } else if (fact instanceof Fact.Deletion deletion) {
+            begin(DELETION, fact.stamp());
+            name(deletion.place());
+        } else if (fact instanceof Fact.Replay replay) {
+            begin(REPLAY, fact.stamp());
+            name(replay.from());
+            name(replay.to());
+        } else if (fact instanceof Fact.Gap gap) {
+            begin(GAP, fact.stamp());
+            out.number(gap.fromMs());
+        } else {
+            begin(RESTART, fact.stamp());
+        }
+    }
+
+    /** Writes the block, starts the next, and returns how many bytes it wrote. */
+    int finish(long untilSequence, int salt, DiskFile file, long offset) throws IOException {
+        out.number(END);
+        out.number(untilSequence);
+        out.endFrame(frame, salt);
+        out.writeTo(file, offset);
+        int bytes = out.size();
+        out.cutTo(0);
+        frame = out.beginFrame(Layout.BLOCK);
+        sequence = 0;
+        timeMs = 0;
+        return bytes;
+    }
+
+    private void begin(int type, Stamp stamp) {
+        out.number(type);
+        out.number(stamp.sequence() - sequence);
+        out.signed(stamp.timeMs() - timeMs);
+        name(stamp.actor());
+        out.number(stamp.reason().code());
+        sequence = stamp.sequence();
+        timeMs = stamp.timeMs();
+    }
+
+    private void arrival(Fact.Arrival arrival) {
+        headers(arrival.headers());
+        out.flag(arrival.placed());
+        out.flag(arrival.durable());
+        out.number(arrival.transaction());
+        out.number(arrival.places().size());
+        for (Place place : arrival.places()) {
+            name(place);
+        }
+    }
+
+    private void headers(Headers headers) {
+        name(headers.id().producer());
+        out.signed(headers.id().sequence());
+        out.text(headers.id().text());
+        name(headers.destination());
+        out.text(headers.correlationId());
+        out.text(headers.group());
+        out.number(headers.properties().size());
+        for (Headers.Property property : headers.properties()) {
+            name(property.name());
+            out.text(property.value());
+        }
+    }
+
+    private void step(Fact.Step step) {
+        out.number(step.kind().code());
+        name(step.place());
+        out.numbers(step.messages());
+        Fact.Outcome outcome = step.outcome();
+        boolean hasOutcome = !outcome.equals(Fact.Outcome.NONE);
+        out.flag(hasOutcome);
+        if (hasOutcome) {
+            out.number(outcome.deliveries());
+            out.number(outcome.notBeforeMs());
+            out.flag(outcome.to() != null);
+            if (outcome.to() != null) {
+                name(outcome.to());
+            }
+            out.text(outcome.cause());
+        }
+    }
+
+    private void name(Object name) {
+        out.number(nameOffsets.applyAsLong(name));
+    }
+}

@@ -1,0 +1,73 @@
+package io.waybill.trace.history;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.record.BacklogDefinition;
+import io.waybill.store.format.Sink;
+import io.waybill.store.format.Source;
+import io.waybill.trace.fact.Actor;
+import io.waybill.trace.fact.Place;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A name is a value that many facts share: an actor, a place, a destination, or text such as a producer's id. Each file
+ * has its own copy in a frame, and facts hold that frame's offset, so no file needs another.
+ */
+final class NameFormat {
+
+    private static final Destination.Kind[] DESTINATION_KINDS = Destination.Kind.values();
+
+    private NameFormat() {}
+
+    static void write(Sink out, Object name, int salt) {
+        int frame;
+        if (name instanceof Actor actor) {
+            frame = out.beginFrame(Layout.ACTOR);
+            out.number(actor.id());
+            out.text(actor.name());
+            out.text(actor.consumer());
+            out.text(actor.host());
+            out.text(actor.user());
+        } else if (name instanceof Place place) {
+            frame = out.beginFrame(Layout.PLACE);
+            out.number(place.id());
+            write(out, place.destination());
+            out.text(place.definition().clientId());
+            out.text(place.definition().name());
+            out.text(place.definition().selector());
+            out.flag(place.definition().noLocal());
+        } else if (name instanceof Destination destination) {
+            frame = out.beginFrame(Layout.DESTINATION);
+            write(out, destination);
+        } else {
+            frame = out.beginFrame(Layout.TEXT);
+            out.text((String) name);
+        }
+        out.endFrame(frame, salt);
+    }
+
+    /** Null if the frame holds something else. */
+    static @Nullable Object read(Source in) {
+        return switch (in.type()) {
+            case Layout.ACTOR ->
+                new Actor(in.number(), in.text(), in.optionalText(), in.optionalText(), in.optionalText());
+            case Layout.PLACE -> new Place(in.integer(), definition(in));
+            case Layout.DESTINATION -> destination(in);
+            case Layout.TEXT -> in.text();
+            default -> null;
+        };
+    }
+
+    private static BacklogDefinition definition(Source in) {
+        return new BacklogDefinition(
+                destination(in), in.optionalText(), in.optionalText(), in.optionalText(), in.flag());
+    }
+
+    private static void write(Sink out, Destination destination) {
+        out.number(destination.kind().code());
+        out.text(destination.name());
+    }
+
+    private static Destination destination(Source in) {
+        return new Destination(in.oneOf(DESTINATION_KINDS, Destination.Kind::code), in.text());
+    }
+}

@@ -1,0 +1,151 @@
+package io.waybill.trace.intake;
+
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.message.PropertyMap;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.EntryRefs;
+import io.waybill.core.record.LogRecord;
+import io.waybill.core.record.Reason;
+import io.waybill.trace.fact.Actor;
+import io.waybill.trace.fact.Fact;
+import io.waybill.trace.fact.Fact.Outcome;
+import io.waybill.trace.fact.Fact.Step.Kind;
+import io.waybill.trace.fact.Headers;
+import io.waybill.trace.fact.Place;
+import io.waybill.trace.fact.Stamp;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Turns the log's records, in order, into facts. */
+final class Translator {
+
+    private static final int[] NO_BACKLOGS = {};
+
+    private final Directory directory;
+    private final List<String> searchable;
+    private final Consumer<Fact> facts;
+    private final Consumer<Object> newNames;
+
+    Translator(Directory directory, List<String> searchable, Consumer<Fact> facts, Consumer<Object> newNames) {
+        this.directory = directory;
+        this.searchable = searchable;
+        this.facts = facts;
+        this.newNames = newNames;
+    }
+
+    void translate(LogRecord record) {
+        Change change = record.change();
+        Stamp stamp = new Stamp(record.sequence(), record.timeMs(), directory.actor(record.actor()), record.reason());
+        if (change instanceof Change.Stored stored) {
+            Headers headers = headers(stored.message());
+            boolean durable = stored.onDisk() && stored.message().persistent();
+            facts.accept(new Fact.Arrival(
+                    stamp, headers, true, durable, stored.transaction(), places(stored.backlogs(), headers)));
+        } else if (change instanceof Change.Discarded discarded) {
+            Headers headers = headers(discarded.message());
+            int[] meant = discarded.backlog() == 0 ? NO_BACKLOGS : new int[] {discarded.backlog()};
+            facts.accept(new Fact.Arrival(stamp, headers, false, false, 0, places(meant, headers)));
+        } else if (change instanceof Change.ActorJoined joined) {
+            newNames.accept(directory.join(record, joined));
+        } else if (!translateStep(stamp, change)) {
+            translateOther(stamp, change);
+        }
+    }
+
+    /** The records before this one, back to that time, are lost to the trace. */
+    void gapBefore(LogRecord record, long fromMs) {
+        directory.forgetActors();
+        facts.accept(
+                new Fact.Gap(new Stamp(record.sequence(), record.timeMs(), Actor.BROKER, Reason.REQUESTED), fromMs));
+    }
+
+    private boolean translateStep(Stamp stamp, Change change) {
+        if (change instanceof Change.Dispatched dispatched) {
+            step(stamp, Kind.DISPATCHED, dispatched.entries(), Outcome.NONE);
+        } else if (change instanceof Change.Settled settled) {
+            step(stamp, Kind.SETTLED, settled.entries(), Outcome.NONE);
+        } else if (change instanceof Change.Acknowledged staged) {
+            step(stamp, Kind.ACK_STAGED, staged.entries(), Outcome.NONE);
+        } else if (change instanceof Change.AttemptEnded ended) {
+            Outcome outcome = new Outcome(ended.attempts().deliveries(), ended.notBeforeMs(), null, null);
+            step(stamp, ended.stillOut() ? Kind.RETRIED_BY_CLIENT : Kind.TAKEN_BACK, ended.entry(), outcome);
+        } else if (change instanceof Change.DeadLettered dead) {
+            Place to = directory.place(dead.toBacklog(), null);
+            step(
+                    stamp,
+                    Kind.DEAD_LETTERED,
+                    dead.entry(),
+                    new Outcome(dead.attempts(), 0, to, Headers.cutIfAny(dead.cause())));
+        } else if (change instanceof Change.Redriven moved) {
+            Place to = directory.place(moved.toBacklog(), moved.destination());
+            step(stamp, Kind.MOVED, moved.entry(), new Outcome(0, 0, to, null));
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private void translateOther(Stamp stamp, Change change) {
+        if (change instanceof Change.Committed committed) {
+            Stamp acknowledged = new Stamp(stamp.sequence(), stamp.timeMs(), stamp.actor(), Reason.ACKNOWLEDGED);
+            committed.acknowledged().forEach(refs -> step(acknowledged, Kind.SETTLED, refs, Outcome.NONE));
+            if (committed.transaction() != 0) {
+                facts.accept(new Fact.TransactionEnd(stamp, committed.transaction(), true));
+            }
+        } else if (change instanceof Change.RolledBack rolledBack) {
+            facts.accept(new Fact.TransactionEnd(stamp, rolledBack.transaction(), false));
+        } else if (change instanceof Change.ActorLeft) {
+            directory.retire(stamp.actor());
+        } else if (change instanceof Change.BacklogCreated created) {
+            newNames.accept(directory.create(created.backlog(), created.definition()));
+        } else if (change instanceof Change.BacklogDeleted deleted) {
+            Place place = directory.place(deleted.backlog(), null);
+            facts.accept(new Fact.Deletion(stamp, place));
+            directory.retire(place);
+        } else if (change instanceof Change.Replayed replayed) {
+            Place from = directory.place(replayed.history(), null);
+            facts.accept(new Fact.Replay(stamp, from, directory.place(replayed.toBacklog(), from.destination())));
+        } else if (change instanceof Change.BrokerStarted) {
+            directory.forgetActors();
+            facts.accept(new Fact.Restart(stamp));
+        }
+    }
+
+    private void step(Stamp stamp, Kind kind, EntryRefs refs, Outcome outcome) {
+        facts.accept(new Fact.Step(stamp, kind, directory.place(refs.backlog(), null), refs.messages(), outcome));
+    }
+
+    private List<Place> places(int[] backlogs, Headers headers) {
+        Place[] places = new Place[backlogs.length];
+        for (int i = 0; i < places.length; i++) {
+            places[i] = directory.place(backlogs[i], headers.destination());
+        }
+        return List.of(places);
+    }
+
+    private Headers headers(Message message) {
+        MessageId id = message.id();
+        return new Headers(
+                new MessageId(Headers.cut(id.producer()), id.sequence(), Headers.cutIfAny(id.text())),
+                Directory.cut(message.destination()),
+                Headers.cutIfAny(message.correlationId()),
+                Headers.cutIfAny(message.group()),
+                searchable.isEmpty() ? List.of() : properties(message.properties()));
+    }
+
+    private List<Headers.Property> properties(byte[] map) {
+        List<Headers.Property> found = new ArrayList<>(searchable.size());
+        for (String name : searchable) {
+            Object value = PropertyMap.get(map, name);
+            if (value instanceof String
+                    || value instanceof Number
+                    || value instanceof Boolean
+                    || value instanceof Character) {
+                found.add(new Headers.Property(name, Headers.cut(value.toString())));
+            }
+        }
+        return found;
+    }
+}

@@ -1,0 +1,126 @@
+package io.waybill.trace.live;
+
+import com.carrotsearch.hppc.LongHashSet;
+import io.waybill.core.message.Destination;
+import io.waybill.trace.Event;
+import io.waybill.trace.fact.Actor;
+import io.waybill.trace.fact.Fact;
+import io.waybill.trace.fact.Headers;
+import io.waybill.trace.history.History;
+import io.waybill.trace.history.Keys;
+import io.waybill.trace.history.Lookup;
+import io.waybill.trace.search.Wording;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Turns facts into events as they come. Most facts name a message only by its number, so it recalls or looks up ids. */
+final class Narrator {
+
+    private static final int MAX_RECALLED = 8_192;
+
+    private final String broker;
+    private final Supplier<@Nullable History> history;
+    private final BiConsumer<@Nullable Destination, Event> listeners;
+    private final Map<Long, Fact.Arrival> recent = new LinkedHashMap<>();
+    private final Map<Long, Headers> lookedUp = new HashMap<>();
+    /** Those of {@code recent} whose transaction is open, by transaction. */
+    private final Map<Long, List<Headers>> staged = new HashMap<>();
+
+    Narrator(String broker, Supplier<@Nullable History> history, BiConsumer<@Nullable Destination, Event> listeners) {
+        this.broker = broker;
+        this.history = history;
+        this.listeners = listeners;
+    }
+
+    static Event gap(Instant time, String broker, String detail) {
+        return new Event(time, broker, "gap", Actor.BROKER.toString(), null, null, null, null, null, detail);
+    }
+
+    void narrate(List<Fact> facts) {
+        for (Fact fact : facts) {
+            if (fact instanceof Fact.Arrival arrival && arrival.placed()) {
+                recent.put(arrival.stamp().sequence(), arrival);
+                if (arrival.transaction() != 0) {
+                    staged.computeIfAbsent(arrival.transaction(), first -> new ArrayList<>())
+                            .add(arrival.headers());
+                }
+            }
+        }
+        lookUpUnknown(facts);
+        facts.forEach(this::narrate);
+        lookedUp.clear();
+        while (recent.size() > MAX_RECALLED) {
+            Iterator<Fact.Arrival> oldest = recent.values().iterator();
+            staged.remove(oldest.next().transaction());
+            oldest.remove();
+        }
+    }
+
+    private void narrate(Fact fact) {
+        Wording wording = Wording.of(fact);
+        if (fact instanceof Fact.Arrival arrival) {
+            tell(fact, wording, arrival.headers().destination(), arrival.headers(), 0);
+        } else if (fact instanceof Fact.Step step) {
+            for (long message : step.messages()) {
+                Fact.Arrival arrival = recent.get(message);
+                Headers headers = arrival != null ? arrival.headers() : lookedUp.get(message);
+                tell(
+                        fact,
+                        wording,
+                        step.place().destination(),
+                        headers,
+                        step.outcome().deliveries());
+            }
+        } else if (fact instanceof Fact.TransactionEnd end) {
+            for (Headers headers : Objects.requireNonNullElse(staged.remove(end.transaction()), List.<Headers>of())) {
+                tell(fact, wording, headers.destination(), headers, 0);
+            }
+        } else if (fact instanceof Fact.Replay replay) {
+            tell(fact, wording, replay.to().destination(), null, 0);
+        } else if (fact instanceof Fact.Deletion deletion) {
+            tell(fact, wording, deletion.place().destination(), null, 0);
+        } else {
+            tell(fact, wording, null, null, 0);
+        }
+    }
+
+    private void tell(
+            Fact fact, Wording wording, @Nullable Destination destination, @Nullable Headers headers, int attempt) {
+        String id = headers == null ? null : headers.id().toString();
+        listeners.accept(destination, wording.event(fact, broker, destination, id, attempt));
+    }
+
+    private void lookUpUnknown(List<Fact> facts) {
+        LongHashSet unknown = new LongHashSet();
+        for (Fact fact : facts) {
+            if (fact instanceof Fact.Step step) {
+                Arrays.stream(step.messages())
+                        .filter(message -> !recent.containsKey(message))
+                        .forEach(unknown::add);
+            }
+        }
+        History written = history.get();
+        if (unknown.isEmpty() || written == null) {
+            return;
+        }
+        long[] messages = unknown.toArray();
+        long oldest = Arrays.stream(messages).min().orElseThrow();
+        new Lookup(written).facts(Arrays.stream(messages).map(Keys::message).toArray(), oldest, fact -> {
+            if (fact instanceof Fact.Arrival arrival
+                    && unknown.remove(arrival.stamp().sequence())) {
+                lookedUp.put(arrival.stamp().sequence(), arrival.headers());
+            }
+            return !unknown.isEmpty();
+        });
+    }
+}

@@ -1,0 +1,118 @@
+package io.waybill.trace.search;
+
+import io.waybill.core.record.Reason;
+import io.waybill.core.status.Whereabouts;
+import io.waybill.trace.fact.Actor;
+import io.waybill.trace.fact.Fact;
+import io.waybill.trace.fact.Place;
+import io.waybill.trace.fact.Stamp;
+import java.time.Instant;
+
+/** How things stand with one copy of a message, and one sentence: where it went, why, and what would have changed that. */
+record Fate(String state, String reason, String explanation) {
+
+    static Fate of(Whereabouts held) {
+        return new Fate(held.state(), held.reason(), held.explanation());
+    }
+
+    static Fate turnedAway(Fact.Arrival arrival) {
+        Stamp stamp = arrival.stamp();
+        Place meant = arrival.places().isEmpty() ? null : arrival.places().get(0);
+        Object to = meant != null ? meant : arrival.headers().destination();
+        String why = switch (stamp.reason()) {
+            case NO_SUBSCRIBER ->
+                "when nobody subscribed to it; a durable subscription or a retain setting would have kept it";
+            case SELECTOR_MISMATCH ->
+                "but no subscription wanted it, because of its selector or noLocal; one with a matching selector would have got it";
+            case DUPLICATE -> "as a repeat of a message that the broker already had, so it was not stored again";
+            case SEND_PAUSED -> "and refused, because an operator had paused sending; resume sending and send it again";
+            case OVER_LIMIT ->
+                "when that was at its limit, so it was not stored; a higher limit, faster consumers or overflow: block would have kept it";
+            case DROPPED_MEMORY ->
+                "and dropped under overflow: drop, because the memory-limit was reached; a higher limit, a faster consumer or overflow: block would have kept it";
+            case REJECTED ->
+                "and refused, because the destination was not valid or no longer existed; its sender was given the error";
+            default -> "and not stored (" + stamp.reason() + ")";
+        };
+        return gone(Wording.goneReason(stamp.reason(), meant), "Was sent to " + to + at(stamp) + " " + why);
+    }
+
+    static Fate settled(Fact.Step step, int attempt) {
+        Stamp stamp = step.stamp();
+        if (stamp.reason() == Reason.ACKNOWLEDGED) {
+            String tries = attempt > 1 ? ", on attempt " + attempt : "";
+            return new Fate(
+                    "consumed",
+                    "acknowledged",
+                    "Was consumed from " + step.place() + by(stamp.actor()) + at(stamp) + tries + ".");
+        }
+        String why = switch (stamp.reason()) {
+            case EXPIRED ->
+                "because its time to live ran out; a longer one, or an earlier consumer, would have saved it";
+            case PURGED, OPERATOR -> "because it was purged" + by(stamp.actor());
+            case REJECTED, RETRIES_EXHAUSTED ->
+                "because it was rejected" + by(stamp.actor())
+                        + " and was not persistent; a retry policy would have brought it back, and a persistent message is dead-lettered";
+            case CLIENT_DUPLICATE ->
+                "because it was turned away" + by(stamp.actor()) + " as one that it had already had";
+            case NOT_REDELIVERED ->
+                "because a consumer may have seen it and delivery is at-most-once; at-least-once would have delivered it again";
+            case SELECTOR_MISMATCH -> "because the subscription's selector does not match it";
+            case RETENTION_ENDED ->
+                "when the topic's history had no more room for it, and nobody had subscribed; a larger retain setting would have kept it longer";
+            default -> "(" + stamp.reason() + ")";
+        };
+        return gone(
+                Wording.goneReason(stamp.reason(), null), "Was dropped from " + step.place() + at(stamp) + " " + why);
+    }
+
+    static Fate deleted(Fact.Deletion deletion) {
+        Stamp stamp = deletion.stamp();
+        Place place = deletion.place();
+        String why;
+        if (stamp.reason() == Reason.RETENTION_ENDED) {
+            why = "the topic stopped retaining messages";
+        } else if (place.subscription() != null && place.definition().name() == null) {
+            why = "its consumer left; a durable subscription would have kept it";
+        } else if (place.destination().isTemporary()) {
+            why = "that temporary destination was deleted, or its connection closed";
+        } else {
+            why = "that was deleted" + by(stamp.actor());
+        }
+        return gone(Wording.goneReason(stamp.reason(), null), "Was still on " + place + at(stamp) + " when " + why);
+    }
+
+    static Fate rolledBack(Stamp stamp, Place place, boolean byRestart) {
+        String how = byRestart ? "was still open when the broker restarted" : "was rolled back" + by(stamp.actor());
+        return gone(
+                "rolled-back",
+                "Was sent to " + place + " in a transaction that " + how + at(stamp)
+                        + "; only a commit would have placed it");
+    }
+
+    static Fate lostOnRestart(Stamp stamp, Place place) {
+        String why = place.definition().isDurable()
+                ? "it was not persistent; a persistent message would have survived"
+                : "only queues and durable subscriptions outlive the broker's process";
+        return gone(
+                "lost-on-restart",
+                "Was lost from " + place + " when the broker restarted" + at(stamp) + ", because " + why);
+    }
+
+    /** The history has it in this place, but the engine does not. */
+    static Fate unrecorded(Place place) {
+        return gone("not-traced", "Is no longer on " + place + ", but the trace has no record of how it left");
+    }
+
+    private static Fate gone(String reason, String sentence) {
+        return new Fate("gone", reason, sentence + ".");
+    }
+
+    private static String by(Actor actor) {
+        return " by " + actor + (actor.host() == null ? "" : " from " + actor.host());
+    }
+
+    private static String at(Stamp stamp) {
+        return " at " + Instant.ofEpochMilli(stamp.timeMs());
+    }
+}

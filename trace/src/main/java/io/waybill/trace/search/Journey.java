@@ -1,0 +1,132 @@
+package io.waybill.trace.search;
+
+import io.waybill.trace.Event;
+import io.waybill.trace.fact.Fact;
+import io.waybill.trace.fact.Place;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The way of one copy of a message, from the place that it was put in to wherever it went from there. */
+final class Journey {
+
+    private final String broker;
+    private final Fact.Arrival arrival;
+    private final String id;
+    private final List<Event> events = new ArrayList<>();
+    private Place place;
+    private boolean staged;
+    private boolean out;
+    private int deliveries;
+    private @Nullable Fate fate;
+
+    Journey(String broker, Fact.Arrival arrival, Place place) {
+        this.broker = broker;
+        this.arrival = arrival;
+        this.id = arrival.headers().id().toString();
+        this.place = place;
+        this.staged = arrival.transaction() != 0;
+        tell(arrival, 0);
+    }
+
+    /** The copy that a replay makes of this one. */
+    Journey replayed(Fact.Replay replay) {
+        Journey copy = new Journey(broker, arrival, replay.to());
+        copy.staged = false;
+        copy.events.clear();
+        copy.events.addAll(events);
+        copy.tell(replay, 0);
+        return copy;
+    }
+
+    Place place() {
+        return place;
+    }
+
+    List<Event> events() {
+        return events;
+    }
+
+    /** Null for as long as the broker should still hold it. */
+    @Nullable
+    Fate fate() {
+        return fate;
+    }
+
+    boolean isOut() {
+        return out;
+    }
+
+    boolean isPlacedIn(Place other) {
+        return fate == null && !staged && place.id() == other.id();
+    }
+
+    /** Takes it to where the facts pick up again after some that are missing. */
+    void resumeIn(Place found) {
+        place = found;
+        staged = false;
+    }
+
+    void tell(Fact fact, int attempt) {
+        tell(fact, Wording.of(fact), attempt);
+    }
+
+    void tell(Fact fact, Wording wording, int attempt) {
+        events.add(wording.event(fact, broker, place.destination(), id, attempt));
+    }
+
+    void follow(Fact.Step step) {
+        Fact.Outcome outcome = step.outcome();
+        int attempt = out || step.kind() == Fact.Step.Kind.DISPATCHED ? deliveries + 1 : 0;
+        switch (step.kind()) {
+            case DISPATCHED, ACK_STAGED -> out = true;
+            case SETTLED -> fate = Fate.settled(step, attempt);
+            case TAKEN_BACK, RETRIED_BY_CLIENT -> {
+                attempt = attempt == 0 ? 0 : Math.max(1, Math.max(outcome.deliveries(), attempt - 1));
+                deliveries = outcome.deliveries();
+                out = step.kind() == Fact.Step.Kind.RETRIED_BY_CLIENT;
+            }
+            case DEAD_LETTERED, MOVED -> {
+                attempt = outcome.deliveries();
+                deliveries = 0;
+                out = false;
+            }
+        }
+        tell(step, attempt);
+        place = outcome.to() != null ? outcome.to() : place;
+    }
+
+    /** Follows what happened to a whole transaction, place or broker, if that concerns it. */
+    void undergo(Fact fact) {
+        if (fate != null) {
+            return;
+        }
+        if (fact instanceof Fact.TransactionEnd end && staged && end.transaction() == arrival.transaction()) {
+            staged = false;
+            fate = end.committed() ? null : Fate.rolledBack(end.stamp(), place, false);
+            tell(end, 0);
+        } else if (fact instanceof Fact.Deletion deletion && deletion.place().id() == place.id()) {
+            fate = Fate.deleted(deletion);
+            tell(deletion, 0);
+        } else if (fact instanceof Fact.Restart restart) {
+            restart(restart);
+        }
+    }
+
+    private void restart(Fact.Restart restart) {
+        if (staged) {
+            fate = Fate.rolledBack(restart.stamp(), place, true);
+        } else if (!arrival.durable() || !place.definition().isDurable()) {
+            fate = Fate.lostOnRestart(restart.stamp(), place);
+        }
+        if (fate != null) {
+            tell(restart, new Wording("broker-restarted", fate.reason(), null), 0);
+        } else if (out) {
+            out = false;
+            tell(
+                    restart,
+                    new Wording("broker-restarted", null, "it had not been acknowledged, so it waits again"),
+                    ++deliveries);
+        }
+    }
+}

@@ -1,0 +1,158 @@
+package io.waybill.trace.search;
+
+import io.waybill.core.record.BacklogDefinition;
+import io.waybill.core.status.Whereabouts;
+import io.waybill.trace.Event;
+import io.waybill.trace.FoundMessage;
+import io.waybill.trace.fact.Fact;
+import io.waybill.trace.fact.Headers;
+import io.waybill.trace.fact.Place;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Plays the facts about one message through, which gives a {@link Journey} for each copy of it. */
+final class Story {
+
+    private static final Wording SHORTENED =
+            new Wording("gap", null, "it has too many events to show, so the oldest are left out");
+
+    private final String broker;
+    private final Fact.Arrival arrival;
+    private final List<Journey> journeys = new ArrayList<>();
+
+    /** {@code shortened} says that the first of its steps are not among the facts. */
+    Story(String broker, Fact.Arrival arrival, List<Fact> later, boolean shortened) {
+        this.broker = broker;
+        this.arrival = arrival;
+        if (arrival.placed()) {
+            arrival.places().forEach(place -> journeys.add(new Journey(broker, arrival, place)));
+        }
+        if (shortened) {
+            journeys.forEach(journey -> journey.tell(arrival, SHORTENED, 0));
+        }
+        later.forEach(this::play);
+    }
+
+    long message() {
+        return arrival.stamp().sequence();
+    }
+
+    /** Whether the engine's answer accounts for every copy that it should still hold. */
+    boolean agreesWith(List<Whereabouts> held) {
+        return journeys.stream()
+                .allMatch(journey -> journey.fate() != null
+                        || held.stream()
+                                .anyMatch(each ->
+                                        each.backlog() == journey.place().id()));
+    }
+
+    List<FoundMessage> tell(List<Whereabouts> held) {
+        if (!arrival.placed()) {
+            Event event =
+                    Wording.of(arrival).event(arrival, broker, arrival.headers().destination(), id(), 0);
+            return List.of(found(
+                    arrival.places().isEmpty() ? null : arrival.places().get(0),
+                    Fate.turnedAway(arrival),
+                    List.of(event)));
+        }
+        List<Whereabouts> unclaimed = new ArrayList<>(held);
+        // What a topic retains is worth a line of its own only if no subscription got the message.
+        boolean subscribed = journeys.stream()
+                .anyMatch(journey -> !journey.place().definition().isHistory());
+        List<FoundMessage> found = new ArrayList<>();
+        for (Journey journey : journeys) {
+            Fate fate = journey.fate() != null ? journey.fate() : claim(journey, unclaimed);
+            if (!subscribed || !journey.place().definition().isHistory()) {
+                found.add(found(journey.place(), fate, journey.events()));
+            }
+        }
+        return found;
+    }
+
+    /** If the engine has it somewhere that the history does not know of, it was moved there during a gap. */
+    private Fate claim(Journey journey, List<Whereabouts> unclaimed) {
+        Whereabouts held = unclaimed.stream()
+                .filter(each -> each.backlog() == journey.place().id())
+                .findFirst()
+                .or(() -> unclaimed.stream()
+                        .filter(each -> journeys.stream()
+                                .noneMatch(other -> other.place().id() == each.backlog()))
+                        .findFirst())
+                .orElse(null);
+        if (held == null) {
+            return Fate.unrecorded(journey.place());
+        }
+        unclaimed.remove(held);
+        journey.resumeIn(new Place(
+                held.backlog(),
+                new BacklogDefinition(held.destination(), held.clientId(), held.subscription(), null, false)));
+        return Fate.of(held);
+    }
+
+    private void play(Fact fact) {
+        if (fact instanceof Fact.Step step) {
+            journeyOf(step).follow(step);
+        } else if (fact instanceof Fact.Arrival resend) {
+            journeys.forEach(journey -> journey.tell(resend, 0));
+        } else if (fact instanceof Fact.Replay replay) {
+            journeys.stream()
+                    .filter(journey -> journey.isPlacedIn(replay.from()))
+                    .findFirst()
+                    .ifPresent(retained -> journeys.add(retained.replayed(replay)));
+        } else {
+            journeys.forEach(journey -> journey.undergo(fact));
+        }
+    }
+
+    /** Two copies can meet on one dead-letter queue, and then the older goes first. */
+    private Journey journeyOf(Fact.Step step) {
+        boolean wantsOut = step.kind() != Fact.Step.Kind.DISPATCHED;
+        Journey chosen = null;
+        for (Journey journey : journeys) {
+            if (journey.isPlacedIn(step.place())
+                    && (chosen == null || (chosen.isOut() != wantsOut && journey.isOut() == wantsOut))) {
+                chosen = journey;
+            }
+        }
+        return chosen != null ? chosen : afterMissingFacts(step.place());
+    }
+
+    private Journey afterMissingFacts(Place place) {
+        List<Journey> open =
+                journeys.stream().filter(journey -> journey.fate() == null).toList();
+        Journey journey = open.stream()
+                .filter(each -> each.place().id() == place.id())
+                .findFirst()
+                .orElse(null);
+        if (journey == null
+                && open.size() == 1
+                && !open.get(0).place().definition().isHistory()) {
+            journey = open.get(0);
+        } else if (journey == null) {
+            journey = new Journey(broker, arrival, place);
+            journeys.add(journey);
+        }
+        journey.resumeIn(place);
+        return journey;
+    }
+
+    private FoundMessage found(@Nullable Place place, Fate fate, List<Event> events) {
+        Headers headers = arrival.headers();
+        return new FoundMessage(
+                id(),
+                (place == null ? headers.destination() : place.destination()).toString(),
+                place == null ? null : place.subscription(),
+                broker,
+                headers.correlationId(),
+                headers.group(),
+                fate.state(),
+                fate.reason(),
+                fate.explanation(),
+                List.copyOf(events));
+    }
+
+    private String id() {
+        return arrival.headers().id().toString();
+    }
+}

@@ -1,0 +1,127 @@
+package io.waybill.trace.search;
+
+import io.waybill.core.record.Change;
+import io.waybill.core.record.Reason;
+import io.waybill.trace.Event;
+import io.waybill.trace.fact.Fact;
+import io.waybill.trace.fact.Place;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** What a fact is called as an event. A timeline and a live feed both use it, so they speak alike. */
+public record Wording(
+        String event, @Nullable String reason, @Nullable String detail) {
+
+    public static Wording of(Fact fact) {
+        if (fact instanceof Fact.Arrival arrival) {
+            return of(arrival);
+        }
+        if (fact instanceof Fact.Step step) {
+            return of(step);
+        }
+        if (fact instanceof Fact.TransactionEnd end) {
+            return end.committed() ? plain("committed") : new Wording("rolled-back", "rolled-back", "by its producer");
+        }
+        if (fact instanceof Fact.Deletion deletion) {
+            return new Wording(
+                    "dropped", goneReason(fact.stamp().reason(), null), "with all that " + deletion.place() + " held");
+        }
+        if (fact instanceof Fact.Replay replay) {
+            return new Wording("replayed", null, "from the topic's history to " + replay.to());
+        }
+        return fact instanceof Fact.Gap gap
+                ? new Wording("gap", null, "since " + Instant.ofEpochMilli(gap.fromMs()) + ", " + Fact.Gap.CAUSE)
+                : plain("broker-restarted");
+    }
+
+    public Event event(
+            Fact fact, String broker, @Nullable Object destination, @Nullable String messageId, int attempt) {
+        return new Event(
+                Instant.ofEpochMilli(fact.stamp().timeMs()),
+                broker,
+                event,
+                fact.stamp().actor().toString(),
+                fact.stamp().actor().host(),
+                destination == null ? null : destination.toString(),
+                messageId,
+                attempt == 0 ? null : attempt,
+                reason,
+                detail);
+    }
+
+    /** The published word for a reason to be gone. {@code meant} is the place that turned it away, if one did. */
+    static String goneReason(Reason reason, @Nullable Place meant) {
+        return switch (reason) {
+            case DROPPED_MEMORY ->
+                meant != null && meant.subscription() != null ? "dropped-slow-subscriber" : reason.toString();
+            case RETRIES_EXHAUSTED -> Reason.REJECTED.toString();
+            case CLIENT_DUPLICATE -> Reason.DUPLICATE.toString();
+            case OPERATOR -> Reason.PURGED.toString();
+            case RETENTION_ENDED -> Reason.NO_SUBSCRIBER.toString();
+            case REQUESTED, CONSUMER_CLOSED, CONNECTION_LOST, BROKER_STOPPED -> "deleted";
+            default -> reason.toString();
+        };
+    }
+
+    private static Wording of(Fact.Arrival arrival) {
+        Reason reason = arrival.stamp().reason();
+        if (arrival.placed()) {
+            return new Wording("sent", null, arrival.transaction() == 0 ? null : "in a transaction");
+        }
+        if (reason == Reason.DUPLICATE) {
+            return new Wording("resent", reason.toString(), "recognised, and not stored again");
+        }
+        Place meant = arrival.places().isEmpty() ? null : arrival.places().get(0);
+        boolean refused = reason == Reason.REJECTED || reason == Reason.SEND_PAUSED;
+        return new Wording(refused ? "refused" : "dropped", goneReason(reason, meant), "on arrival");
+    }
+
+    private static Wording of(Fact.Step step) {
+        Reason reason = step.stamp().reason();
+        Fact.Outcome outcome = step.outcome();
+        return switch (step.kind()) {
+            case DISPATCHED -> plain("delivered");
+            case ACK_STAGED -> new Wording("ack-staged", null, "in a transaction");
+            case SETTLED -> settled(reason);
+            case TAKEN_BACK ->
+                takenBack(reason, outcome.notBeforeMs(), step.stamp().actor().consumer() != null);
+            case RETRIED_BY_CLIENT ->
+                new Wording("rolled-back", reason.toString(), "the client keeps it and tries again");
+            case DEAD_LETTERED ->
+                new Wording(
+                        "dead-lettered",
+                        reason.toString(),
+                        "to " + outcome.to() + (outcome.cause() == null ? "" : ": " + outcome.cause()));
+            case MOVED ->
+                new Wording(reason == Reason.REDRIVEN ? "redriven" : "moved", reason.toString(), "to " + outcome.to());
+        };
+    }
+
+    private static Wording settled(Reason reason) {
+        return switch (reason) {
+            case ACKNOWLEDGED -> plain("acknowledged");
+            case EXPIRED, PURGED -> new Wording(reason.toString(), reason.toString(), null);
+            case RETENTION_ENDED -> new Wording("dropped", reason.toString(), "from the topic's history");
+            default -> new Wording("dropped", goneReason(reason, null), null);
+        };
+    }
+
+    private static Wording takenBack(Reason reason, long notBeforeMs, boolean fromConsumer) {
+        if (notBeforeMs == Change.AttemptEnded.PARKED) {
+            return new Wording("parked", reason.toString(), "with its group, until an operator acts");
+        }
+        if (!fromConsumer && reason == Reason.OPERATOR) {
+            return new Wording("rescheduled", reason.toString(), "to be tried again at once");
+        }
+        boolean failed =
+                reason == Reason.REJECTED || reason == Reason.RETRIES_EXHAUSTED || reason == Reason.ACK_TIMEOUT;
+        // A client that gives up on a message says that its own retries are exhausted, which the broker's are not.
+        Reason shown = reason == Reason.RETRIES_EXHAUSTED ? Reason.REJECTED : reason;
+        String next = notBeforeMs == 0 ? null : "next attempt at " + Instant.ofEpochMilli(notBeforeMs);
+        return new Wording(failed ? "failed" : "returned", shown.toString(), next);
+    }
+
+    private static Wording plain(String event) {
+        return new Wording(event, null, null);
+    }
+}

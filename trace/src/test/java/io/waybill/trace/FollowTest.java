@@ -1,0 +1,76 @@
+package io.waybill.trace;
+
+import static io.waybill.trace.Rig.ORDERS;
+import static io.waybill.trace.Rig.POLICY;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.policy.TracePolicy;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class FollowTest {
+
+    @TempDir
+    Path data;
+
+    @Test
+    void aFollowerGetsItsDestinationsEventsWithTheIdsOfEarlierMessages() throws IOException {
+        try (Rig rig = new Rig(data)) {
+            long shop = rig.connect("shop");
+            long earlier = rig.send(shop, 1);
+            rig.find(1);
+            Feed feed = rig.trace.follow(DestinationFilter.parse("orders"));
+            Destination other = Destination.queue("other");
+            rig.store(shop, Rig.message(other, 2, true), 0, rig.queue(other));
+            rig.consume(rig.consumer("worker"), rig.queue(ORDERS), earlier);
+            rig.commit();
+
+            List<Event> events = new ArrayList<>();
+            await().atMost(Duration.ofMinutes(1)).until(() -> events.addAll(feed.poll()) && events.size() >= 2);
+
+            assertThat(events)
+                    .extracting(Event::event, Event::messageId)
+                    .containsExactly(tuple("delivered", "ID:p:1"), tuple("acknowledged", "ID:p:1"));
+        }
+    }
+
+    @Test
+    void aFollowerThatDoesNotReadIsToldHowManyEventsItMissed() throws IOException {
+        Feed feed;
+        try (Rig rig = new Rig(data)) {
+            rig.find(0);
+            feed = rig.trace.follow(DestinationFilter.ALL);
+            rig.pass(rig.connect("shop"), rig.consumer("worker"), 0, 2_000);
+            rig.find(0);
+        }
+
+        List<Event> events = feed.poll();
+
+        Event last = events.get(events.size() - 1);
+        assertThat(last.event()).isEqualTo("gap");
+        assertThat(last.detail()).startsWith((6_000 - (events.size() - 1)) + " events");
+    }
+
+    @Test
+    void theLogHasOneLineOfJsonForEachEventWhateverTextClientsChoose() throws IOException {
+        Path log = data.resolve("events.jsonl");
+        TracePolicy logged = new TracePolicy(true, POLICY.maxAgeMs(), POLICY.maxBytes(), List.of(), log.toString());
+        try (Rig rig = new Rig(data, logged, 1 << 20)) {
+            rig.send(rig.connect("\"é\n\\"), 1);
+            rig.find(1);
+        }
+
+        assertThat(Files.readAllLines(log)).hasSize(2).last().isEqualTo("""
+                {"time":"2023-11-14T22:13:20Z","broker":"b1","event":"sent","by":"\\"\\u00e9\\u000a\\\\",\
+                "host":"\\"\\u00e9\\u000a\\\\.example:5","destination":"queue://orders","messageId":"ID:p:1"}""");
+    }
+}

@@ -1,0 +1,277 @@
+package io.waybill.trace;
+
+import static io.waybill.trace.Rig.POLICY;
+import static io.waybill.trace.Rig.START_MS;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.waybill.core.policy.TracePolicy;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The history's files through crashes, damage, age and want of room. */
+class HistoryTest {
+
+    private static final long MB = 1 << 20;
+    /** Its files are small, so a few thousand messages fill several. */
+    private static final TracePolicy SMALL = new TracePolicy(true, POLICY.maxAgeMs(), MB, POLICY.search(), null);
+
+    private static final ConditionFactory SOON =
+            await().atMost(Duration.ofMinutes(1)).pollInSameThread();
+
+    @TempDir
+    Path data;
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3})
+    void nothingIsLostOrRepeatedThroughKillsTornTailsCheckpointsAndAFullInbox(long seed) throws IOException {
+        Random random = new Random(seed);
+        long next = 1;
+        for (int life = 0; life < 5; life++) {
+            Rig rig = new Rig(data, SMALL, random.nextBoolean() ? 1 : MB);
+            long shop = rig.connect("shop" + life);
+            long worker = rig.consumer("worker" + life);
+            for (int round = 0; round < 3; round++) {
+                long until = next + random.nextInt(600);
+                rig.pass(shop, worker, next, until);
+                next = until;
+                if (random.nextBoolean()) {
+                    rig.find(next - 1);
+                }
+                rig.checkpoint();
+            }
+            rig.kill();
+            tearOpenFile(random);
+        }
+        try (Rig rig = new Rig(data, SMALL, MB)) {
+            for (long number = 1; number < next; number += 1 + random.nextInt(40)) {
+                assertWhole(rig, number);
+            }
+        }
+    }
+
+    @Test
+    void theHistoryHoldsNeitherBodiesNorOtherPropertiesAndIsSmall() throws IOException {
+        fill(5_000);
+
+        assertThat(files())
+                .allSatisfy(file ->
+                        assertThat(Files.readString(file, ISO_8859_1)).doesNotContain("a body", "not searchable"));
+        assertThat(files().stream().mapToLong(file -> file.toFile().length()).sum())
+                .isBetween(5_000L, 5_000L * 150);
+    }
+
+    @Test
+    void theOldestHistoryGoesAtTheSizeLimitAndAnswersSayHowFarBackTheyLooked() throws IOException {
+        try (Rig rig = new Rig(data, SMALL, MB)) {
+            long shop = rig.connect("shop");
+            long worker = rig.consumer("worker");
+            for (int thousand = 0; thousand < 25; thousand++) {
+                rig.clock.addAndGet(1000);
+                rig.pass(shop, worker, thousand * 1000L, thousand * 1000L + 1000);
+            }
+
+            assertWhole(rig, 24_999);
+            assertThat(rig.find(1).messages()).isEmpty();
+            assertThat(rig.find(1).searchedSince()).isAfter(Instant.ofEpochMilli(START_MS + 1000));
+            assertThat(rig.disk.usedBytes()).isBetween(MB / 2, MB);
+        }
+    }
+
+    @Test
+    void historyGoesWhenItIsTooOldEvenIfNothingElseHappens() throws IOException {
+        try (Rig rig = new Rig(data)) {
+            long shop = rig.connect("shop");
+            long worker = rig.consumer("worker");
+            rig.pass(shop, worker, 1, 10);
+            assertWhole(rig, 1);
+
+            rig.clock.addAndGet(POLICY.maxAgeMs() + 1);
+            SOON.until(() -> rig.find(1).messages().isEmpty());
+
+            rig.pass(shop, worker, 10, 11);
+            assertWhole(rig, 10);
+        }
+    }
+
+    @Test
+    void theHistoryGivesWayWhenTheDiskFillsButStillTakesTheNewest() throws IOException {
+        try (Rig rig = new Rig(data)) {
+            long shop = rig.connect("shop");
+            long worker = rig.consumer("worker");
+            rig.pass(shop, worker, 1, 10_000);
+            assertWhole(rig, 1);
+
+            rig.disk.totalBytes = 8 * MB;
+            rig.disk.roomBytes = MB;
+            rig.clock.addAndGet(1000);
+            SOON.until(() -> rig.disk.usedBytes() <= 8 * MB / 128);
+
+            rig.pass(shop, worker, 10_000, 10_001);
+            assertWhole(rig, 10_000);
+        }
+    }
+
+    @Test
+    void whileItCannotBeWrittenAnswersSaySoAndAfterwardsItCatchesUp() throws IOException {
+        try (Rig rig = new Rig(data)) {
+            long shop = rig.connect("shop");
+            long worker = rig.consumer("worker");
+            rig.find(0);
+            rig.disk.failing = true;
+            rig.pass(shop, worker, 1, 3_000);
+            rig.checkpoint();
+
+            assertThat(rig.find(1).gaps())
+                    .singleElement()
+                    .extracting(Findings.Gap::cause)
+                    .asString()
+                    .contains("No space left");
+
+            rig.disk.failing = false;
+            SOON.until(() -> rig.find(1).gaps().isEmpty());
+            assertWhole(rig, 1);
+        }
+    }
+
+    @Test
+    void whatTheStoreCouldNotKeepForItBecomesAGapAndTheStoreStaysBounded() throws IOException {
+        Rig rig = new Rig(data);
+        long shop = rig.connect("shop");
+        long worker = rig.consumer("worker");
+        long vanished = rig.send(shop, 0);
+        rig.find(0);
+        rig.disk.failing = true;
+        rig.clock.addAndGet(1000);
+        rig.consume(worker, rig.queue(Rig.ORDERS), vanished);
+        rig.pass(shop, worker, 1, 20_000);
+        rig.checkpoint();
+        rig.kill();
+
+        try (Rig again = new Rig(data);
+                Stream<Path> store = Files.list(data)) {
+            assertThat(store.filter(file -> file.toString().endsWith(".log"))).hasSizeLessThanOrEqualTo(18);
+            assertThat(again.find(1).messages()).isEmpty();
+            assertThat(again.find(1).gaps())
+                    .extracting(gap -> Duration.between(gap.from(), gap.to()).toMillis())
+                    .containsExactly(1000L);
+            assertThat(again.find(0).messages())
+                    .extracting(FoundMessage::reason)
+                    .containsExactly("not-traced");
+            assertThat(again.find(19_999).messages().get(0).events())
+                    .extracting(Event::by)
+                    .startsWith("shop");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"header", "block", "cut", "missing"})
+    void aDamagedFileIsAReportedGapAndTheOthersStillAnswer(String damage) throws IOException {
+        fill(5_000);
+        Path victim = files().get(1);
+        switch (damage) {
+            case "header" -> flip(victim, 9);
+            case "block" -> flip(victim, 20_000);
+            case "cut" -> cut(victim, 20_000);
+            default -> Files.delete(victim);
+        }
+
+        try (Rig rig = new Rig(data, SMALL, MB)) {
+            Findings group = rig.find("group", "g-1", 1000);
+
+            assertThat(group.gaps()).hasSize(1);
+            assertThat(group.messages())
+                    .hasSizeLessThan(500)
+                    .extracting(FoundMessage::id)
+                    .contains("ID:p:1", "ID:p:4991");
+        }
+    }
+
+    @Test
+    void aDamagedSealIsRebuiltWithoutLoss() throws IOException {
+        fill(5_000);
+        flip(files().get(1), Files.size(files().get(1)) - 30);
+
+        try (Rig rig = new Rig(data, SMALL, MB)) {
+            Findings group = rig.find("group", "g-1", 1000);
+
+            assertThat(group.gaps()).isEmpty();
+            assertThat(group.messages()).hasSize(500);
+        }
+    }
+
+    @Test
+    void theHistoryOfAnotherStoreIsSetAside() throws IOException {
+        fill(100);
+        try (Stream<Path> store = Files.list(data)) {
+            for (Path file : store.filter(Files::isRegularFile).toList()) {
+                Files.delete(file);
+            }
+        }
+
+        try (Rig rig = new Rig(data)) {
+            rig.pass(rig.connect("shop"), rig.consumer("worker"), 500, 501);
+
+            assertThat(rig.find(1).messages()).isEmpty();
+            assertWhole(rig, 500);
+            assertThat(files()).anyMatch(file -> file.toString().endsWith(".set-aside"));
+        }
+    }
+
+    private void fill(long messages) throws IOException {
+        try (Rig rig = new Rig(data, SMALL, MB)) {
+            rig.pass(rig.connect("shop"), rig.consumer("worker"), 0, messages);
+            rig.find(0);
+        }
+    }
+
+    private static void assertWhole(Rig rig, long number) {
+        Findings findings = rig.find(number);
+        assertThat(findings.gaps()).isEmpty();
+        assertThat(findings.messages())
+                .as("message %d", number)
+                .flatExtracting(FoundMessage::events)
+                .extracting(event -> event.event() + " by " + event.by().replaceAll("\\d? .*|\\d", ""))
+                .containsExactly("sent by shop", "delivered by worker", "acknowledged by worker");
+    }
+
+    /** As a power cut would. The rig's clock stands still, so nothing but the file's header has been synced. */
+    private void tearOpenFile(Random random) throws IOException {
+        List<Path> files = files();
+        long bytes = files.isEmpty() ? 0 : Files.size(files.get(files.size() - 1));
+        if (bytes > 32) {
+            cut(files.get(files.size() - 1), random.nextLong(32, bytes));
+        }
+    }
+
+    private List<Path> files() throws IOException {
+        try (Stream<Path> files = Files.list(data.resolve("trace"))) {
+            return files.sorted().toList();
+        }
+    }
+
+    private static void cut(Path file, long bytes) throws IOException {
+        try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
+            open.setLength(bytes);
+        }
+    }
+
+    private static void flip(Path file, long offset) throws IOException {
+        byte[] bytes = Files.readAllBytes(file);
+        bytes[(int) offset] ^= 1;
+        Files.write(file, bytes);
+    }
+}

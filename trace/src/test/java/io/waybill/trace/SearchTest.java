@@ -1,0 +1,251 @@
+package io.waybill.trace;
+
+import static io.waybill.core.record.LogRecord.BROKER;
+import static io.waybill.trace.Rig.ORDERS;
+import static io.waybill.trace.Rig.START_MS;
+import static io.waybill.trace.Rig.message;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.record.Attempts;
+import io.waybill.core.record.BacklogDefinition;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.Reason;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SearchTest {
+
+    private static final Destination PRICES = Destination.topic("prices");
+    private static final Destination DLQ = Destination.queue("dlq");
+
+    @TempDir
+    Path data;
+
+    private Rig rig;
+    private long shop;
+    private long worker;
+    private int orders;
+
+    @BeforeEach
+    void start() throws IOException {
+        rig = new Rig(data);
+        shop = rig.connect("shop");
+        worker = rig.consumer("worker");
+        orders = rig.queue(ORDERS);
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        rig.close();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"id, ID:p:77", "correlation-id, c-77", "orderId, 77", ", ID:p:77", ", c-77", ", 77"})
+    void aConsumedMessageIsFoundByEachKindOfKey(String by, String key) {
+        rig.pass(shop, worker, 1, 300);
+
+        Findings findings = rig.find(by, key, 10);
+
+        assertThat(findings.searchedSince()).isEqualTo(Instant.ofEpochMilli(START_MS));
+        assertThat(findings.gaps()).isEmpty();
+        assertThat(findings.messages())
+                .extracting(FoundMessage::id, FoundMessage::state)
+                .containsExactly(tuple("ID:p:77", "consumed"));
+        assertThat(findings.messages().get(0).events())
+                .extracting(Event::event, Event::by, Event::host, Event::attempt)
+                .containsExactly(
+                        tuple("sent", "shop", "shop.example:5", null),
+                        tuple("delivered", "worker (consumer k1)", "worker.example:5", 1),
+                        tuple("acknowledged", "worker (consumer k1)", "worker.example:5", 1));
+    }
+
+    @Test
+    void aGroupGivesItsNewestMessagesOldestFirstAndSaysThatThereAreMore() {
+        rig.pass(shop, worker, 1, 1000);
+
+        Findings findings = rig.find("group", "g-3", 3);
+
+        assertThat(findings.messages())
+                .extracting(FoundMessage::id)
+                .containsExactly("ID:p:973", "ID:p:983", "ID:p:993");
+        assertThat(findings.more()).isTrue();
+        assertThat(rig.find("group", "g-3", 100).more()).isFalse();
+    }
+
+    @Test
+    void aPropertyThatIsNotSearchableIsRefusedWithThoseThatAre() {
+        assertThatThrownBy(() -> rig.find("secret", "x", 1)).hasMessageContaining("id, correlation-id, group, orderId");
+    }
+
+    @Test
+    void aListingKeepsToItsDestinationsAndItsTime() {
+        for (int number = 1; number <= 6; number++) {
+            rig.clock.set(START_MS + number);
+            Destination to = number % 2 == 0 ? Destination.queue("orders.eu") : Destination.queue("other");
+            rig.store(shop, message(to, number, true), 0, rig.queue(to));
+        }
+        rig.find(6);
+
+        Findings findings = rig.trace
+                .list(DestinationFilter.parse("queue://orders.>"), START_MS + 2, START_MS + 5, 10)
+                .join();
+
+        assertThat(findings.messages()).extracting(FoundMessage::id).containsExactly("ID:p:2", "ID:p:4");
+    }
+
+    @Test
+    void aRedrivenDeadLetterIsOneAnswerWhoseEventsShowEachAttemptAndTheWay() {
+        long message = rig.send(shop, 1);
+        int dlq = rig.queue(DLQ);
+        rig.write(worker, Reason.REQUESTED, new Change.Dispatched(rig.entry(orders, message)));
+        rig.write(
+                worker,
+                Reason.ROLLED_BACK,
+                new Change.AttemptEnded(rig.entry(orders, message), new Attempts(1, 0, 0), true, 0));
+        rig.write(
+                worker,
+                Reason.REJECTED,
+                new Change.AttemptEnded(rig.entry(orders, message), new Attempts(2, 0, 1), false, 5));
+        rig.write(worker, Reason.REQUESTED, new Change.Dispatched(rig.entry(orders, message)));
+        rig.write(
+                worker,
+                Reason.RETRIES_EXHAUSTED,
+                new Change.DeadLettered(rig.entry(orders, message), dlq, ORDERS, 3, "boom"));
+        long operator = rig.write(BROKER, Reason.OPERATOR, new Change.ActorJoined("operator", "10.0.0.9", null));
+        rig.write(operator, Reason.REDRIVEN, new Change.Redriven(rig.entry(dlq, message), orders, ORDERS));
+
+        FoundMessage found = only(1);
+
+        assertThat(found)
+                .extracting(FoundMessage::destination, FoundMessage::explanation)
+                .containsExactly("queue://orders", "Waits.");
+        assertThat(found.events())
+                .extracting(Event::event, Event::destination, Event::attempt, Event::host)
+                .containsExactly(
+                        tuple("sent", "queue://orders", null, "shop.example:5"),
+                        tuple("delivered", "queue://orders", 1, "worker.example:5"),
+                        tuple("rolled-back", "queue://orders", 1, "worker.example:5"),
+                        tuple("failed", "queue://orders", 2, "worker.example:5"),
+                        tuple("delivered", "queue://orders", 3, "worker.example:5"),
+                        tuple("dead-lettered", "queue://orders", 3, "worker.example:5"),
+                        tuple("redriven", "queue://dlq", null, "10.0.0.9"));
+    }
+
+    @Test
+    void aTopicMessageHasAnAnswerForEachSubscriptionEvenOneThatGotItFromTheHistory() {
+        int history = rig.create(BacklogDefinition.history(PRICES));
+        int durable = rig.create(new BacklogDefinition(PRICES, "audit", "all", null, false));
+        int plain = rig.create(new BacklogDefinition(PRICES, "screen", null, null, false));
+        long message = rig.store(shop, message(PRICES, 1, true), 0, history, durable, plain);
+        rig.write(worker, Reason.UNSUBSCRIBED, new Change.BacklogDeleted(plain));
+        int late = rig.create(new BacklogDefinition(PRICES, "late", null, null, false));
+        rig.write(worker, Reason.REQUESTED, new Change.Replayed(history, late));
+        rig.consume(worker, late, message);
+
+        assertThat(rig.find(1).messages())
+                .extracting(FoundMessage::subscription, FoundMessage::reason)
+                .containsExactly(
+                        tuple("audit:all", "no-consumer"),
+                        tuple("screen", "unsubscribed"),
+                        tuple("late", "acknowledged"));
+    }
+
+    @Test
+    void aTransactionsEndReachesEachOfItsMessagesAndNoOthers() {
+        long kept = rig.store(shop, message(ORDERS, 1, true), rig.nextSequence(), orders);
+        long undone = rig.store(shop, message(ORDERS, 2, true), rig.nextSequence(), orders);
+        rig.pass(shop, worker, 100, 400);
+        rig.store(shop, message(ORDERS, 3, true), undone, orders);
+        rig.write(shop, Reason.ROLLED_BACK, new Change.RolledBack(undone));
+        rig.write(shop, Reason.REQUESTED, new Change.Committed(kept, List.of()));
+        rig.write(worker, Reason.REQUESTED, new Change.Dispatched(rig.entry(orders, kept)));
+        rig.write(worker, Reason.REQUESTED, new Change.Acknowledged(rig.entry(orders, kept)));
+        rig.write(worker, Reason.REQUESTED, new Change.Committed(0, List.of(rig.entry(orders, kept))));
+
+        assertThat(only(1).events())
+                .extracting(Event::event)
+                .containsExactly("sent", "committed", "delivered", "ack-staged", "acknowledged");
+        assertThat(only(3).reason()).isEqualTo("rolled-back");
+    }
+
+    @Test
+    void resendsShowOnTheOriginalsTimelineAndDoNotCountAgainstTheLimit() {
+        rig.send(shop, 1);
+        rig.write(shop, Reason.DUPLICATE, new Change.Discarded(message(ORDERS, 1, true), 0));
+        rig.write(shop, Reason.DUPLICATE, new Change.Discarded(message(ORDERS, 1, true), 0));
+
+        assertThat(rig.find("id", "ID:p:1", 1).messages().get(0).events())
+                .extracting(Event::event)
+                .containsExactly("sent", "resent", "resent");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "NO_SUBSCRIBER, no-subscriber, a durable subscription",
+        "SEND_PAUSED, send-paused, resume sending",
+        "DROPPED_MEMORY, dropped-memory, overflow: drop",
+        "DUPLICATE, duplicate, already had"
+    })
+    void aMessageThatWasTurnedAwayIsGoneAndSaysWhy(Reason reason, String word, String why) {
+        rig.write(shop, reason, new Change.Discarded(message(ORDERS, 1, true), 0));
+
+        assertThat(only(1))
+                .extracting(FoundMessage::state, FoundMessage::reason)
+                .containsExactly("gone", word);
+        assertThat(only(1).explanation()).contains(why);
+    }
+
+    @Test
+    void aRestartLosesWhatIsNotPersistentUndoesWhatIsStagedAndReturnsWhatIsOut() throws IOException {
+        rig.store(shop, message(ORDERS, 1, false), 0, orders);
+        rig.store(shop, message(ORDERS, 2, true), rig.nextSequence(), orders);
+        long out = rig.send(shop, 3);
+        rig.write(worker, Reason.REQUESTED, new Change.Dispatched(rig.entry(orders, out)));
+        rig.kill();
+
+        rig = new Rig(data);
+        rig.consume(rig.consumer("next"), orders, out);
+
+        assertThat(only(1).reason()).isEqualTo("lost-on-restart");
+        assertThat(only(2).reason()).isEqualTo("rolled-back");
+        assertThat(only(3).explanation()).contains("next.example:5", "attempt 2");
+    }
+
+    @Test
+    void aMessageWithEndlessAttemptsKeepsItsNewestEventsAndSaysSo() {
+        long message = rig.send(shop, 1);
+        for (int attempt = 1; attempt <= 21_000; attempt++) {
+            rig.write(worker, Reason.REQUESTED, new Change.Dispatched(rig.entry(orders, message)));
+            rig.write(
+                    worker,
+                    Reason.REJECTED,
+                    new Change.AttemptEnded(rig.entry(orders, message), new Attempts(attempt, 0, 0), false, 0));
+        }
+        rig.consume(worker, orders, message);
+
+        FoundMessage found = only(1);
+
+        assertThat(found.explanation()).contains("attempt 21001");
+        assertThat(found.events())
+                .hasSizeLessThan(41_000)
+                .extracting(Event::event)
+                .startsWith("sent", "gap");
+    }
+
+    private FoundMessage only(long number) {
+        List<FoundMessage> found = rig.find(number).messages();
+        assertThat(found).hasSize(1);
+        return found.get(0);
+    }
+}
