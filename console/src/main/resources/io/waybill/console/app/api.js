@@ -6,7 +6,10 @@ import { queryString } from './route.js';
 const READ_TIMEOUT_MS = 10_000;
 const ACTION_TIMEOUT_MS = 120_000;
 
-/** The broker gave no answer, as opposed to refusing. */
+/** The broker said no, and why. */
+export class Refused extends Error {}
+
+/** The broker gave no answer. */
 export class Unreachable extends Error {}
 
 /** @param {string[]} path @param {Params} [query] */
@@ -46,7 +49,7 @@ async function request(path, query, init) {
   }
   if (response.ok) return text ? JSON.parse(text) : undefined;
   const explained = response.headers.get('Content-Type')?.startsWith('application/problem+json');
-  throw new Error(explained ? JSON.parse(text).detail : `${location.host} answered with status ${response.status}.`);
+  throw new Refused(explained ? JSON.parse(text).detail : `${location.host} answered with status ${response.status}.`);
 }
 
 /**
@@ -54,6 +57,6 @@ async function request(path, query, init) {
  * @param {string} name
  */
 function segment(name) {
-  if (name === '.' || name === '..') throw new Error(`A browser cannot put the name "${name}" in an address.`);
+  if (name === '.' || name === '..') throw new Refused(`A browser cannot put the name "${name}" in an address.`);
   return encodeURIComponent(name);
 }

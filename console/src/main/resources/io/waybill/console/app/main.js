@@ -1,7 +1,7 @@
 // Starts the console, and draws the page that the address names at every refresh.
 import { outageBanner, stallBanner } from '../parts/banners.js';
 import { card, empty, pageHead } from '../parts/layout.js';
-import { read, Unreachable } from './api.js';
+import { read, Refused, Unreachable } from './api.js';
 import { render, shell } from './dom.js';
 import { adoptClock } from './format.js';
 import { startKeyboard } from './keyboard.js';
@@ -66,6 +66,7 @@ async function contentOf({ section, params }, broker) {
     return await describe(params, broker);
   } catch (failure) {
     if (failure instanceof Unreachable) throw failure;
+    if (!(failure instanceof Refused)) reportError(failure);
     return [
       pageHead(title),
       card(null, empty('warning', 'This cannot be shown', /** @type {Error} */ (failure).message)),

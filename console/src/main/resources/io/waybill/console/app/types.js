@@ -2,8 +2,10 @@
 // /api/v1/openapi.json describes every field. Times are ISO 8601 text.
 
 /** @typedef {{state: string, reason: string, explanation: string}} Whereabouts */
-/** @typedef {{reason: string, deadLettered: boolean, count: number}} LedgerLine */
-/** @typedef {{arrived: number, held: number, left: LedgerLine[]}} Ledger */
+/**
+ * @typedef {{arrived: number, held: number, consumed: number, deadLettered: Record<string, number>,
+ *     gone: Record<string, number>}} Ledger
+ */
 /** @typedef {{kind: string, destination?: string, reason: string, explanation: string, since: string}} Stall */
 /** @typedef {{name: string, memoryBytes: number, diskBytes: number}} Holder */
 /**
@@ -18,7 +20,7 @@
  *     oldestStoredAt?: string, memoryBytes: number, diskBytes: number}} Backlog
  * @typedef {Destination & Backlog & {ordering: string, deadLetterQueue?: string}} Queue
  * @typedef {Destination & {subscriptions: number, retained: number}} Topic
- * @typedef {Backlog & {destination: string, clientId?: string, name?: string, selector?: string, consumers: number,
+ * @typedef {Backlog & {destination: string, clientId: string, name: string, selector?: string, consumers: number,
  *     ledger: Ledger}} Subscription
  */
 /**

@@ -1,4 +1,4 @@
-// Subscriptions to topics. An inactive durable one gathers messages until it returns or is deleted.
+// Durable subscribers. An inactive one gathers messages until it returns or is deleted.
 import { change, read } from '../app/api.js';
 import { h } from '../app/dom.js';
 import { age, bytes, counted } from '../app/format.js';
@@ -14,11 +14,11 @@ export async function subscribersPage() {
   /** @type {Subscription[]} */
   const all = await read(['subscriptions']);
   const shown = filtered(all, ({ name, clientId, destination }) => [name, clientId, destination]);
-  const durable = all.filter(({ name }) => name);
+  const inactive = all.filter(({ consumers }) => consumers === 0);
   return [
     pageHead(
       'Subscribers',
-      `${counted(durable.length, 'durable subscriber')}, ${all.length - durable.length} not durable`,
+      `${counted(all.length, 'durable subscriber')}, ${inactive.length} inactive`,
       filterField('Filter by name or topic'),
     ),
     card(
@@ -27,7 +27,7 @@ export async function subscribersPage() {
         ? subscriptionTable(shown)
         : empty(
             'subscriber',
-            'No subscribers',
+            'No durable subscribers',
             'A durable subscriber stays listed while it is away, and the broker keeps its messages until it returns.',
           ),
     ),
@@ -41,8 +41,8 @@ export function subscriptionTable(subscriptions) {
     [
       {
         title: 'Subscriber',
-        order: ({ name }) => name ?? '',
-        cell: ({ name, clientId }) => [name ?? muted('Not durable'), h('small', null, clientId)],
+        order: ({ name }) => name,
+        cell: ({ name, clientId }) => [name, h('small', null, clientId)],
       },
       {
         title: 'Topic',
@@ -64,7 +64,6 @@ export function subscriptionTable(subscriptions) {
       },
       {
         cell: (row) =>
-          row.name &&
           row.consumers === 0 &&
           h(
             'div.actions',
@@ -79,7 +78,7 @@ export function subscriptionTable(subscriptions) {
 }
 
 /** @param {Subscription} subscription */
-function askToDelete({ clientId = '', name = '', depth }) {
+function askToDelete({ clientId, name, depth }) {
   ask({
     title: `Delete the subscriber ${name}?`,
     content: h(

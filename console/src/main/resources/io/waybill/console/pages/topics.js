@@ -87,12 +87,14 @@ async function topicPage(topic) {
     charts(address),
     ledgerCard(topic.ledger),
     card(
-      'Subscriptions',
+      'Durable subscribers',
       subscriptions.length
         ? subscriptionTable(subscriptions)
-        : empty('subscriber', 'Nobody subscribes to this topic by name', [
-            'Subscriptions with a wildcard are under ',
+        : empty('subscriber', 'No durable subscriber names this topic', [
+            'Those with a wildcard are under ',
             h('a', { href: href('subscribers') }, 'Subscribers'),
+            ', and subscribers that are not durable under ',
+            h('a', { href: href('consumers') }, 'Consumers'),
             '.',
           ]),
     ),

@@ -3,14 +3,23 @@ import { h } from '../app/dom.js';
 import { count, counted, phrase } from '../app/format.js';
 import { card, muted } from './layout.js';
 
-/** @import { Ledger, LedgerLine } from '../app/types.js' */
+/** @import { Ledger } from '../app/types.js' */
 
 /** In hundredths of the bar, so that one dead letter among a million still shows. */
 const MIN_SHARE = 0.6;
 
 /** @param {Ledger} ledger */
-export function ledgerCard({ arrived, held, left }) {
-  const parts = [{ label: 'Held now', tone: 'accent', amount: held }, ...left.map(part)];
+export function ledgerCard({ arrived, held, consumed, deadLettered, gone }) {
+  const parts = [
+    { label: 'Held now', tone: 'accent', amount: held },
+    { label: 'Consumed', tone: 'good', amount: consumed },
+    ...Object.entries(deadLettered).map(([reason, amount]) => ({
+      label: `Dead-lettered (${reason})`,
+      tone: 'bad',
+      amount,
+    })),
+    ...Object.entries(gone).map(([reason, amount]) => ({ label: phrase(reason), tone: 'other', amount })),
+  ];
   let end = 0;
   const bars = parts
     .filter(({ amount }) => amount > 0)
@@ -35,10 +44,4 @@ export function ledgerCard({ arrived, held, left }) {
     ),
     muted(`${counted(arrived, 'message')} came in: ${count(held)} held, ${count(arrived - held)} left`),
   );
-}
-
-/** @param {LedgerLine} line */
-function part({ reason, deadLettered, count: amount }) {
-  if (deadLettered) return { label: `Dead-lettered (${reason})`, tone: 'bad', amount };
-  return { label: phrase(reason), tone: reason === 'acknowledged' ? 'good' : 'other', amount };
 }
