@@ -136,7 +136,7 @@ class CommandLineIT {
 
         Run run = waybill("serve --config activemq.xml --config extras.yaml");
 
-        assertThat(run.awaitLine()).matches("Waybill ready on tcp://\\S+ stomp://\\S+ http://\\S+");
+        assertThat(run.awaitLine()).matches("Waybill ready on tcp://\\S+ http://\\S+");
         assertThat(run.err()).contains("WARN", "activemq.xml:3: amqp:// is not supported");
         assertThat(folder.resolve("store")).isNotEmptyDirectory();
     }
