@@ -15,6 +15,7 @@ public record Setup(int heapMb, boolean favoursLatency, boolean stomp, Optional<
     public static final Setup LOW_LATENCY = new Setup(1_024, true, false, Optional.empty());
     public static final Setup STOMP = new Setup(1_024, false, true, Optional.empty());
     public static final Setup STRICT = new Setup(1_024, false, false, Optional.of(Path.of("bench/strict.yaml")));
+    public static final Setup UNTRACED = new Setup(1_024, false, false, Optional.of(Path.of("bench/untraced.yaml")));
     public static final Setup SMALL_HEAP = new Setup(256, false, false, Optional.empty());
 
     String heapOption() {

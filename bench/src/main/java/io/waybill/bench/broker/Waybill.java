@@ -38,7 +38,8 @@ public final class Waybill implements Broker {
                         List.of("--config", launcher.resolveSibling(file).toString())));
         words.addAll(List.of("--data", folder.resolve("data").toString()));
         words.addAll(List.of("--openwire-port", Integer.toString(ports.openWire())));
-        words.addAll(List.of("--stomp-port", Integer.toString(ports.stomp()), "--http-port", "0"));
+        words.addAll(List.of("--stomp-port", Integer.toString(ports.stomp())));
+        words.addAll(List.of("--http-port", Integer.toString(ports.http())));
         ProcessBuilder command = new ProcessBuilder(words);
         command.environment().put("JAVA_OPTS", javaOptions(setup));
         return command;

@@ -12,6 +12,7 @@ public record Figure(String name, Unit unit, Target target) {
         MILLISECONDS("%,.1f", " ms", false),
         SECONDS("%,.2f", " s", false),
         MEGABYTES("%,.0f", " MB", false),
+        BYTES("%,.0f", " B", false),
         COUNT("%,.0f", "", false);
 
         private final String pattern;

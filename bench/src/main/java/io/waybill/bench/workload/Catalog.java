@@ -29,6 +29,15 @@ public final class Catalog {
             new TimesPeer(3),
             new NoTarget());
 
+    private static final Steady LATENCY = new Steady(
+            "latency",
+            "4 producers, blocking sends, 2,000/s in all; from when a send was due until its delivery",
+            Setup.LOW_LATENCY,
+            Shape.of(4, Sending.BLOCKING, Receiving.AUTO_ACK).withRatePerSecond(2_000),
+            new TimesPeer(1),
+            new NoTarget());
+
+    private static final TraceCost TRACE_COST = new TraceCost(PIPELINED);
     private static final Strict STRICT = new Strict();
 
     /** The workloads that run when none is named. */
@@ -63,26 +72,24 @@ public final class Catalog {
                     Shape.of(1, Sending.BLOCKING, Receiving.AUTO_ACK),
                     new TimesPeer(1),
                     new NoTarget()),
-            new Steady(
-                    "latency",
-                    "4 producers, blocking sends, 2,000/s in all; from when a send was due until its delivery",
-                    Setup.LOW_LATENCY,
-                    Shape.of(4, Sending.BLOCKING, Receiving.AUTO_ACK).withRatePerSecond(2_000),
-                    new TimesPeer(1),
-                    new NoTarget()),
+            LATENCY,
             STOMP,
             STRICT,
+            TRACE_COST,
             new Backlog(),
             new Startup());
 
     /** The loads that run on Waybill alone, and only when named. */
-    public static final List<Workload> GROWTH =
-            List.of(new DeepBacklog(), new Crowded(PIPELINED), new Stragglers(PIPELINED.shape()));
+    public static final List<Workload> GROWTH = List.of(
+            new DeepBacklog(),
+            new Crowded(PIPELINED),
+            new Stragglers(PIPELINED.shape()),
+            new TraceSearch(PIPELINED.shape(), LATENCY));
 
     private Catalog() {}
 
     public static boolean runsOn(Workload workload, Broker broker) {
-        if (workload.equals(STRICT) || GROWTH.contains(workload)) {
+        if (workload.equals(STRICT) || workload.equals(TRACE_COST) || GROWTH.contains(workload)) {
             return broker instanceof Waybill;
         }
         return !(workload.equals(STOMP) && broker instanceof Artemis);

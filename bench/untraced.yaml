@@ -1,0 +1,2 @@
+# For the workload "trace-cost", as the process to compare with.
+trace: {enabled: false}
