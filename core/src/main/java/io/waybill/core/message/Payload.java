@@ -34,14 +34,31 @@ public record Payload(ByteBuffer bytes, boolean whole) {
         }
         boolean text = body.kind() == Body.Kind.TEXT;
         if (body.compressed()) {
-            // Compressed bytes have their length before the stream, and compressed text has it inside.
-            int start = body.kind() == Body.Kind.BYTES ? Math.min(LENGTH_BYTES, content.length) : 0;
-            content = inflate(content, start, (long) LENGTH_BYTES + maxBytes + 1);
+            content = inflate(body, content, maxBytes + 1L);
         }
         int from = text ? Math.min(LENGTH_BYTES, content.length) : 0;
         int length = Math.min(maxBytes, content.length - from);
         ByteBuffer bytes = ByteBuffer.wrap(content, from, length).slice();
         return new Payload(text ? standardUtf8(bytes) : bytes, from + length == content.length);
+    }
+
+    /**
+     * How long compressed text or bytes say that they are. That is what counts, because the stock client compresses its
+     * whole buffer, used or not. Bytes have the length before the stream, and text has it inside.
+     */
+    public static int statedLength(Body compressed) throws DataFormatException {
+        byte[] head = compressed.bytes();
+        if (head == null || head.length == 0) {
+            return 0;
+        }
+        if (compressed.kind() == Body.Kind.TEXT) {
+            head = inflate(head, 0, LENGTH_BYTES);
+        }
+        if (head.length < LENGTH_BYTES) {
+            throw new DataFormatException("it is too short to have a length");
+        }
+        // The clients write -1 for a text of null.
+        return Math.max(0, ByteBuffer.wrap(head).getInt());
     }
 
     /** A text message's body. The bytes must be valid UTF-8. */
@@ -79,6 +96,19 @@ public record Payload(ByteBuffer bytes, boolean whole) {
 
     private static boolean startsFourBytes(byte first) {
         return (first & 0xF8) == 0xF0;
+    }
+
+    private static byte[] inflate(Body body, byte[] stored, long enoughBytes) throws DataFormatException {
+        boolean text = body.kind() == Body.Kind.TEXT;
+        if (!text && body.kind() != Body.Kind.BYTES) {
+            return inflate(stored, 0, enoughBytes);
+        }
+        long wanted = (text ? LENGTH_BYTES : 0) + Math.min(statedLength(body), enoughBytes);
+        byte[] inflated = inflate(stored, text ? 0 : LENGTH_BYTES, wanted);
+        if (inflated.length < wanted) {
+            throw new DataFormatException("it is shorter than it says");
+        }
+        return inflated;
     }
 
     private static byte[] inflate(byte[] stored, int start, long enoughBytes) throws DataFormatException {
