@@ -42,9 +42,9 @@ final class StatusViews {
                 .put("connections", census.connections().size())
                 .put("consumers", census.consumers())
                 .put("depth", census.depth())
-                .put("inFlight", census.total(BacklogStatus::inFlight))
-                .put("memoryBytes", census.total(BacklogStatus::memoryBytes))
-                .put("diskBytes", census.total(BacklogStatus::diskBytes))
+                .put("inFlight", census.inFlight())
+                .put("memoryBytes", census.totals().memoryBytes())
+                .put("diskBytes", census.totals().diskBytes())
                 .list("stalls", census.stalls(), StatusViews::stall)
                 .list("biggestHolders", census.biggestHolders(), StatusViews::holder);
     }

@@ -8,7 +8,6 @@ import io.waybill.core.status.Holder;
 import io.waybill.core.status.Stall;
 import io.waybill.core.status.TopicStatus;
 import java.util.List;
-import java.util.function.ToLongFunction;
 
 /** The whole broker at one moment, for the overview and the metrics. */
 public record Census(
@@ -18,6 +17,7 @@ public record Census(
         List<BacklogStatus> subscriptions,
         List<ConnectionStatus> connections,
         List<Stall> stalls,
+        Holder totals,
         List<Holder> biggestHolders) {
 
     /** Call on the engine's thread. */
@@ -30,6 +30,7 @@ public record Census(
                 inspector.subscriptions(),
                 inspector.connections(),
                 inspector.stalls(),
+                inspector.totals(),
                 inspector.biggestHolders());
     }
 
@@ -42,10 +43,10 @@ public record Census(
         return connections.stream().mapToLong(ConnectionStatus::consumers).sum();
     }
 
-    /** Over all queues and durable subscriptions. */
-    public long total(ToLongFunction<BacklogStatus> amount) {
-        return queues.stream().mapToLong(amount).sum()
-                + subscriptions.stream().mapToLong(amount).sum();
+    /** Of queues and durable subscriptions. */
+    public long inFlight() {
+        return queues.stream().mapToLong(BacklogStatus::inFlight).sum()
+                + subscriptions.stream().mapToLong(BacklogStatus::inFlight).sum();
     }
 
     /** Whether its name is reserved for the broker, so that lists leave it out unless they are asked. */

@@ -86,9 +86,10 @@ final class MessageReader {
         String key = headers.text(IDEMPOTENCY_KEY, MAX_KEY_CHARS);
         long nowMs = System.currentTimeMillis();
         long timeToLiveMs = headers.number("JMSTimeToLive", 0, MAX_TIME_TO_LIVE_MS, 0);
+        Destination replyTo = headers.destination("JMSReplyTo");
         return new Message(
                 key == null ? freshId : MessageId.forKey(destination, key),
-                destination,
+                readableByJms(destination),
                 !headers.is("JMSDeliveryMode", "NON_PERSISTENT", "PERSISTENT"),
                 headers.smallNumber("JMSPriority", 0, MAX_PRIORITY, DEFAULT_PRIORITY),
                 nowMs,
@@ -96,12 +97,21 @@ final class MessageReader {
                 headers.text("JMSXGroupID"),
                 headers.smallNumber("JMSXGroupSeq", -1, Integer.MAX_VALUE, 0),
                 headers.text("JMSCorrelationID"),
-                headers.destination("JMSReplyTo"),
+                replyTo == null ? null : readableByJms(replyTo),
                 headers.text("JMSType"),
                 null,
                 properties.isEmpty() ? Message.NO_BYTES : PropertyMap.encode(properties),
                 Message.NO_BYTES,
                 charset == null ? new Body(Body.Kind.BYTES, false, content) : Payload.textBody(utf8(content, charset)));
+    }
+
+    /** The JMS client parses each name that a message carries, and drops its connection over one that it cannot. */
+    private static Destination readableByJms(Destination destination) {
+        String name = destination.name();
+        if (name.trim().isEmpty() || name.contains("?") || name.contains(",")) {
+            throw Problem.badRequest("'" + name + "' cannot name a destination: it is blank, or has a ? or a comma.");
+        }
+        return destination;
     }
 
     private static void copy(MultiMap request, String name, Map<String, String> texts) {

@@ -54,8 +54,16 @@ final class CensusMeters {
         gauge("connections", "Open connections", none, census.connections().size());
         gauge("consumers", "Consumers of all destinations", none, census.consumers());
         gauge("depth", "Messages in all queues and subscriptions", none, census.depth());
-        gauge("memory.bytes", "Size of the messages held in memory", none, census.total(BacklogStatus::memoryBytes));
-        gauge("disk.bytes", "Size of the messages held on disk", none, census.total(BacklogStatus::diskBytes));
+        gauge(
+                "memory.bytes",
+                "What counts against limits.memory",
+                none,
+                census.totals().memoryBytes());
+        gauge(
+                "disk.bytes",
+                "What counts against limits.disk",
+                none,
+                census.totals().diskBytes());
         gauge("blocked.producers", "Connections whose sends wait for room", none, blocked);
         gauge("omitted.destinations", "Destinations and subscriptions without series of their own", none, omitted);
         for (Stall.Kind kind : Stall.Kind.values()) {
