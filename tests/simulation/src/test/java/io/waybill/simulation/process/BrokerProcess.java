@@ -22,6 +22,7 @@ public final class BrokerProcess implements Interference {
 
     private static final long SLOW_SYNC_NS = 5_000_000;
     private static final int MAX_STEPS_WHILE_PREEMPTED = 12;
+    private static final int ODDS_OF_FOLLOWING = 4;
 
     private final Machine machine;
     private final Chance chance;
@@ -35,6 +36,9 @@ public final class BrokerProcess implements Interference {
 
     private LocalStore store;
     private Engine engine;
+    /** Null in half of the processes. */
+    private Follower follower;
+
     private long nanos;
     private long turnDueMs;
     private long tickDueMs;
@@ -65,6 +69,7 @@ public final class BrokerProcess implements Interference {
         } catch (SyncFailedException | DiskFullException e) {
             throw die();
         }
+        follower = chance.oneIn(2) ? new Follower(store, 1 + chance.below((int) state.sequence() + 1)) : null;
         CommitLog log = (batch, committed) -> {
             batch.forEach(machine.logged());
             store.log().append(batch, committed);
@@ -112,6 +117,9 @@ public final class BrokerProcess implements Interference {
     }
 
     public void stepReader() {
+        if (follower != null && !threads.reader.hasTask() && chance.oneIn(ODDS_OF_FOLLOWING)) {
+            threads.reader.execute(follower::readOn);
+        }
         step(threads.reader);
     }
 
