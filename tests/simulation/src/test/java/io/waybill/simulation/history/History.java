@@ -60,6 +60,8 @@ public final class History {
 
     public void started(BrokerState state) {
         startedAt = now();
+        // Sequences that a crash took from the log are used again.
+        redrives.clear(Math.toIntExact(state.sequence()), Integer.MAX_VALUE);
         observers.forEach(observer -> observer.started(state));
     }
 
