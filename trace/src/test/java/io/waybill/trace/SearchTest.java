@@ -225,7 +225,7 @@ class SearchTest {
     @Test
     void aMessageWithEndlessAttemptsKeepsItsNewestEventsAndSaysSo() {
         long message = rig.send(shop, 1);
-        for (int attempt = 1; attempt <= 21_000; attempt++) {
+        for (int attempt = 1; attempt <= 11_000; attempt++) {
             rig.write(worker, Reason.REQUESTED, new Change.Dispatched(rig.entry(orders, message)));
             rig.write(
                     worker,
@@ -236,9 +236,9 @@ class SearchTest {
 
         FoundMessage found = only(1);
 
-        assertThat(found.explanation()).contains("attempt 21001");
+        assertThat(found.explanation()).contains("attempt 11001");
         assertThat(found.events())
-                .hasSizeLessThan(41_000)
+                .hasSizeLessThan(21_000)
                 .extracting(Event::event)
                 .startsWith("sent", "gap");
     }

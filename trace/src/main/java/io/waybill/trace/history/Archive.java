@@ -128,6 +128,11 @@ public final class Archive implements Closeable {
 
     private void adopt(String name, long logUntil) throws IOException {
         try (DiskFile file = disk.open(name)) {
+            if (file.size() < Layout.HEADER_BYTES) {
+                // A crash came as it was being made.
+                disk.delete(name);
+                return;
+            }
             HistoryFile found = read(file, Layout.first(name));
             if (found.until() > logUntil) {
                 throw new IllegalArgumentException(

@@ -55,10 +55,10 @@ public final class Lookup {
         });
     }
 
-    /** An actor or a place, if any file has it. */
-    public <T> @Nullable T name(long key, Class<T> type, Predicate<T> wanted) {
+    /** An actor or a place, if any file from the record {@code from} on has it. */
+    public <T> @Nullable T name(long key, long from, Class<T> type, Predicate<T> wanted) {
         List<T> found = new ArrayList<>();
-        each(file -> true, (file, frames) -> {
+        each(file -> file.until() > from, (file, frames) -> {
             for (long offset : offsets(file, frames, new long[] {key})) {
                 Object name = frames.nameAt(offset);
                 if (type.isInstance(name) && wanted.test(type.cast(name))) {

@@ -72,10 +72,9 @@ final class Directory {
     Actor actor(long id) {
         Actor actor = id == LogRecord.BROKER ? Actor.BROKER : actors.get(id);
         if (actor == null) {
-            Actor found = new Lookup(history.get()).name(Keys.actorName(id), Actor.class, each -> each.id() == id);
+            Actor found = new Lookup(history.get()).name(Keys.actorName(id), id, Actor.class, each -> each.id() == id);
             actor = found != null ? found : new Actor(id, UNKNOWN, null, null, null);
             actors.put(id, actor);
-            retire(actor);
         }
         return actor;
     }
@@ -84,12 +83,11 @@ final class Directory {
     Place place(int id, @Nullable Destination likely) {
         Place place = places.get(id);
         if (place == null) {
-            Place found = new Lookup(history.get()).name(Keys.placeName(id), Place.class, each -> each.id() == id);
+            Place found = new Lookup(history.get()).name(Keys.placeName(id), 0, Place.class, each -> each.id() == id);
             Destination assumed = likely != null ? likely : Destination.queue(UNKNOWN);
             BacklogDefinition guess =
                     new BacklogDefinition(assumed, assumed.isTopic() ? UNKNOWN : null, null, null, false);
             place = create(id, found != null ? found.definition() : guess);
-            retire(place);
         }
         return place;
     }

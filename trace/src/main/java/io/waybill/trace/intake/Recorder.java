@@ -28,7 +28,7 @@ final class Recorder implements Closeable {
 
     private static final long SYNC_AFTER_BYTES = 16 << 20;
     private static final long TRIM_AFTER_MS = 100;
-    private static final int MAX_STORE_READS_PER_ROUND = 512;
+    private static final int MAX_STORE_READS_PER_ROUND = 128;
 
     /** {@code clock} gives UTC milliseconds. */
     record Surroundings(

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Dossiers {
 
     /** Shared evenly among the messages. One that has more loses its oldest steps. */
-    private static final int MAX_STEPS = 40_000;
+    private static final int MAX_STEPS = 20_000;
 
     private static final int MAX_SHARED_FACTS = 5_000;
 

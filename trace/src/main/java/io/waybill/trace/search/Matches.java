@@ -61,7 +61,12 @@ final class Matches {
         List<Fact.Arrival> claimed = new ArrayList<>();
         unclaimedResends.removeIf(
                 resend -> resend.headers().id().sameMessage(original.headers().id()) && claimed.add(resend));
-        return claimed;
+        // Each of them is an event for each subscription.
+        return claimed.subList(
+                0,
+                Math.min(
+                        claimed.size(),
+                        1 + MAX_RESENDS / Math.max(1, original.places().size())));
     }
 
     private void take(Fact.Arrival arrival, List<Fact.Arrival> itsResends) {
