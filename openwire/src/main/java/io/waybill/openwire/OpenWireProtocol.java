@@ -5,13 +5,14 @@ import io.netty.channel.ChannelInitializer;
 import io.waybill.core.engine.Engine;
 import io.waybill.openwire.session.Conversation;
 import io.waybill.openwire.transport.SocketHandler;
+import io.waybill.socket.FrameLimit;
 import java.util.concurrent.Executor;
 
 /** Makes each accepted channel an OpenWire connection to the engine. */
 public final class OpenWireProtocol extends ChannelInitializer<Channel> {
 
     /** A body of 100 MB, and room for its headers. */
-    public static final int DEFAULT_MAX_FRAME_BYTES = 101 << 20;
+    public static final int DEFAULT_MAX_FRAME_BYTES = FrameLimit.fittedToHeap(101 << 20);
 
     private static final int LARGEST_MAX_FRAME_BYTES = 1 << 30;
     private static final long HANDSHAKE_TIMEOUT_MS = 30_000;

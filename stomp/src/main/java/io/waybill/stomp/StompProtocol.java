@@ -3,6 +3,7 @@ package io.waybill.stomp;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
 import io.waybill.core.engine.Engine;
+import io.waybill.socket.FrameLimit;
 import io.waybill.stomp.session.Conversation;
 import io.waybill.stomp.transport.Origins;
 import io.waybill.stomp.transport.SocketHandler;
@@ -13,7 +14,7 @@ import java.util.concurrent.Executor;
 /** Makes each accepted channel a STOMP connection to the engine. */
 public final class StompProtocol extends ChannelInitializer<Channel> {
 
-    public static final int DEFAULT_MAX_BODY_BYTES = 100 << 20;
+    public static final int DEFAULT_MAX_BODY_BYTES = FrameLimit.fittedToHeap(100 << 20);
 
     private static final int LARGEST_MAX_BODY_BYTES = 1 << 29;
 

@@ -1,6 +1,8 @@
 package io.waybill.core.engine;
 
 import java.util.ArrayDeque;
+import java.util.LinkedHashSet;
+import java.util.Set;
 
 /** The one durability gate. Whatever leaves the engine for a client waits here, in that client's {@link Outbox}. */
 final class Gate {
@@ -11,12 +13,20 @@ final class Gate {
     private static final long WINDOW_BYTES = 2 << 20;
     private static final long CROWDED_WINDOW_BYTES = 16 << 10;
 
+    /**
+     * Any window lets one message through, however large. So past this much that is dispatched and still waits for the
+     * disk, nothing more is dispatched to anyone. No socket can keep that from falling again.
+     */
+    private static final long MAX_UNRELEASED_BYTES = 16 << 20;
+
     final Journal journal;
     private final ArrayDeque<Outbox> waiting = new ArrayDeque<>();
     /** For those who are not clients, whose answers each find their own way out. */
     private final ArrayDeque<Effect.Tell> unattached = new ArrayDeque<>();
 
+    private final Set<Outbox> crowdedOut = new LinkedHashSet<>();
     private long outboundBytes;
+    private long unreleasedBytes;
 
     Gate(Journal journal) {
         this.journal = journal;
@@ -29,6 +39,19 @@ final class Gate {
 
     void countOutbound(long bytes) {
         outboundBytes += bytes;
+    }
+
+    void countUnreleased(long bytes) {
+        unreleasedBytes += bytes;
+    }
+
+    /** If it does not, the outbox is told when it does. */
+    boolean admitsMoreFrom(Outbox outbox) {
+        boolean admits = unreleasedBytes < MAX_UNRELEASED_BYTES;
+        if (!admits) {
+            crowdedOut.add(outbox);
+        }
+        return admits;
     }
 
     void watch(Outbox outbox) {
@@ -54,6 +77,10 @@ final class Gate {
             if (outbox.release()) {
                 waiting.addLast(outbox);
             }
+        }
+        if (!crowdedOut.isEmpty() && unreleasedBytes < MAX_UNRELEASED_BYTES) {
+            crowdedOut.forEach(Outbox::admitted);
+            crowdedOut.clear();
         }
     }
 

@@ -13,6 +13,7 @@ final class Outbox {
     private boolean watched;
     private boolean discarded;
     private long outboundBytes;
+    private long unreleasedBytes;
     private boolean windowWanted;
 
     Outbox(Gate gate, ClientLink link, Runnable windowOpened) {
@@ -36,10 +37,24 @@ final class Outbox {
     boolean hasWindow() {
         boolean open = outboundBytes < gate.windowBytes();
         windowWanted |= !open;
-        return open;
+        return open && gate.admitsMoreFrom(this);
+    }
+
+    void admitted() {
+        windowOpened.run();
     }
 
     void reserveWindow(long bytes) {
+        countOutbound(bytes);
+        countUnreleased(bytes);
+    }
+
+    private void countUnreleased(long bytes) {
+        unreleasedBytes += bytes;
+        gate.countUnreleased(bytes);
+    }
+
+    private void countOutbound(long bytes) {
         outboundBytes += bytes;
         gate.countOutbound(bytes);
     }
@@ -48,7 +63,7 @@ final class Outbox {
         if (discarded) {
             return;
         }
-        reserveWindow(-bytes);
+        countOutbound(-bytes);
         if (windowWanted) {
             windowWanted = false;
             windowOpened.run();
@@ -57,7 +72,8 @@ final class Outbox {
 
     /** Nobody is listening any more. */
     void discard() {
-        reserveWindow(-outboundBytes);
+        countOutbound(-outboundBytes);
+        countUnreleased(-unreleasedBytes);
         effects.clear();
         discarded = true;
     }
@@ -96,6 +112,7 @@ final class Outbox {
         } else if (effect instanceof Effect.Answer answer) {
             answer.reply().answer(answer.refusal());
         } else if (effect instanceof Effect.Tell tell) {
+            countUnreleased(-tell.bytes());
             tell.telling().run();
             return tell.bytes();
         }
@@ -105,6 +122,7 @@ final class Outbox {
     private long send(Delivery delivery) {
         Message message = delivery.message;
         delivery.message = null;
+        countUnreleased(-delivery.entry.size());
         if (!delivery.held || message == null) {
             freeWindow(delivery.entry.size());
             return 0;

@@ -17,6 +17,7 @@ import io.waybill.compatibility.fixture.WaybillOnly;
 import jakarta.jms.JMSException;
 import jakarta.jms.ResourceAllocationException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -73,6 +74,40 @@ class BacklogIT extends EndToEnd {
 
         link.cut();
         expectEach(consume(queue), 150 * PER_MEGABYTE);
+    }
+
+    @Test
+    void manyConsumersThatWantALargeMessageAtOnceDoNotExhaustTheHeap() throws Exception {
+        ownBroker().javaOptions(SMALL_HEAP + " -XX:MaxDirectMemorySize=256m").start();
+        List<Client> clients = new ArrayList<>();
+        Sender sender = sender(queue);
+        for (String label : numbered("m", 30)) {
+            sender.send(padded(label, 3 << 20));
+            clients.add(client().prefetch(1).connect());
+        }
+        Client holder = client().connect();
+        holder.consume(queue + "?consumer.exclusive=true&consumer.prefetchSize=0");
+        List<Receiver> receivers = new ArrayList<>();
+        for (Client client : clients) {
+            receivers.add(client.consume(queue));
+        }
+
+        holder.close();
+
+        for (Receiver receiver : receivers) {
+            receiver.awaitPrefetched(1);
+        }
+    }
+
+    @Test
+    void aMessageTooLargeForTheHeapFailsItsSendAndNothingElse() throws Exception {
+        ownBroker().javaOptions(SMALL_HEAP).start();
+        Sender sender = sender(queue);
+
+        assertThatThrownBy(() -> sender.send(padded("huge", 40 << 20))).isInstanceOf(JMSException.class);
+
+        sender(queue).send(padded("large", 10 << 20));
+        consume(queue).expect("large");
     }
 
     @Test
