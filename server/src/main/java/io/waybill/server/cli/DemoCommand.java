@@ -14,7 +14,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 
 /** {@code waybill demo}: plays the demo, and cleans up after it however it ends. */
-@Command(name = "demo", description = "Show message groups and failover with real clients on a throw-away broker.")
+@Command(name = "demo", description = "Show message groups, failover, retries and 'where' on a throw-away broker.")
 final class DemoCommand implements Callable<Integer> {
 
     private static final int TIME_LIMIT_SECONDS = 90;

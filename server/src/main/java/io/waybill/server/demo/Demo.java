@@ -2,6 +2,7 @@ package io.waybill.server.demo;
 
 import io.waybill.config.ConfigException;
 import io.waybill.server.broker.StartException;
+import io.waybill.server.cli.api.ApiFailure;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.net.URI;
@@ -18,11 +19,12 @@ public final class Demo implements AutoCloseable {
     private final Transcript transcript;
 
     public Demo() throws IOException {
-        this.broker = new ThrowAwayBroker();
+        this.broker = new ThrowAwayBroker(CarOrders.CONFIG);
         this.transcript = new Transcript(System.out);
     }
 
-    public void play() throws WrongDelivery, JMSException, InterruptedException, ConfigException, StartException {
+    public void play()
+            throws WrongDelivery, JMSException, InterruptedException, ConfigException, StartException, ApiFailure {
         URI address = broker.start();
         transcript.scene(
                 "A throw-away broker runs at " + address + ". Every client below is the stock ActiveMQ client.");
@@ -35,7 +37,8 @@ public final class Demo implements AutoCloseable {
         try (Clients clients = new Clients(address, "queue3")) {
             restart(clients);
         }
-        transcript.scene("Every message arrived once, in order, where it should.");
+        new CarOrders(transcript, address, broker.http()).play();
+        transcript.scene("Every message arrived in order, where it should.");
     }
 
     private void messageGroups(Clients clients) throws WrongDelivery, JMSException, InterruptedException {

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,12 +20,14 @@ import org.jspecify.annotations.Nullable;
 final class ThrowAwayBroker implements AutoCloseable {
 
     private final Path folder;
+    private final Path config;
     private @Nullable Broker running;
     private int openwirePort;
     private boolean closed;
 
-    ThrowAwayBroker() throws IOException {
+    ThrowAwayBroker(String yaml) throws IOException {
         folder = Files.createTempDirectory("waybill-demo-");
+        config = Files.writeString(folder.resolve("waybill.yaml"), yaml);
     }
 
     /** Starts it, or stops it and starts it again with the same data and OpenWire port. Returns that address. */
@@ -33,13 +36,23 @@ final class ThrowAwayBroker implements AutoCloseable {
             throw new IllegalStateException("The demo has ended");
         }
         stop();
-        running = Broker.start(ConfigLoader.load(List.of(), new Flags(folder, null, openwirePort, 0, 0)));
-        URI address = running.addresses().stream()
-                .filter(each -> each.getScheme().equals(Protocol.OPENWIRE.scheme()))
-                .findFirst()
-                .orElseThrow();
+        running = Broker.start(
+                ConfigLoader.load(List.of(config), new Flags(folder.resolve("data"), null, openwirePort, 0, 0)));
+        URI address = address(Protocol.OPENWIRE.scheme());
         openwirePort = address.getPort();
         return address;
+    }
+
+    /** Changes with every start. */
+    synchronized URI http() {
+        return address("http");
+    }
+
+    private URI address(String scheme) {
+        return Objects.requireNonNull(running, "The demo has ended").addresses().stream()
+                .filter(each -> each.getScheme().equals(scheme))
+                .findFirst()
+                .orElseThrow();
     }
 
     private void stop() {

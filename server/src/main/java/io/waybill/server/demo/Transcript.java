@@ -34,6 +34,15 @@ final class Transcript {
         out.println("    ok: " + lesson);
     }
 
+    /** Prints what the broker said about a message. */
+    void checkAnswer(List<String> lines, boolean right, String lesson) throws WrongDelivery {
+        lines.forEach(line -> out.println(("    " + line).stripTrailing()));
+        if (!right) {
+            throw new WrongDelivery(lesson);
+        }
+        out.println("    ok: " + lesson);
+    }
+
     private void print(List<Delivery> deliveries) {
         if (deliveries.isEmpty()) {
             out.println("    nothing was received");

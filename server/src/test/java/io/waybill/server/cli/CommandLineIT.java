@@ -174,6 +174,7 @@ class CommandLineIT {
 
         assertThat(run.exitStatus()).as(run.out() + run.err()).isZero();
         assertThat(run.out()).contains("<- #1 group1, #3 group1", "EXCLUSIVE", "RESTART", "Every message arrived");
+        assertThat(run.out()).contains("waybill where ID:", "in group Volvo", "dead-lettered (retries-exhausted)");
         assertThat(run.err()).isEmpty();
         assertThat(temporary).isEmptyDirectory();
     }

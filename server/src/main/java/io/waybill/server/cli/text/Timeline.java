@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -12,23 +13,20 @@ public final class Timeline {
 
     private static final String INDENT = "  ";
 
+    /** The stock client buries the application's exception behind all its redelivery settings. */
+    private static final Pattern CLIENT_SETTINGS = Pattern.compile("(?<=RedeliveryPolicy )\\{[^}]*}");
+
     private Timeline() {}
 
     /** For each message its sentence and then its events; last, how far back the search reached. */
     public static List<String> of(JsonNode findings) {
-        Table events = new Table()
-                .text("TIME", event -> Amounts.time(event.path("time")))
-                .text("EVENT", "event")
-                .text("AT", "destination")
-                .text("BY", "by")
-                .text("HOST", "host")
-                .text("DETAIL", Timeline::detail);
         List<String> lines = new ArrayList<>();
         for (JsonNode message : findings.path("messages")) {
             lines.add(message.path("explanation").asText());
             lines.add("");
             lines.add(INDENT + facts(message));
-            events.lines(message.path("events")).forEach(line -> lines.add(INDENT + line));
+            lines.add("");
+            lines.addAll(underTheirActors(message.path("events")));
             lines.add("");
         }
         lines.addAll(reach(findings));
@@ -50,16 +48,42 @@ public final class Timeline {
         return lines;
     }
 
-    /** One event among those of many messages. A stream cannot know its widths, so only the first two are aligned. */
+    /** One event among those of many messages. */
     public static String line(JsonNode event) {
         return joined(
                 "  ",
-                Amounts.time(event.path("time")),
-                String.format(Locale.ROOT, "%-13s", event.path("event").asText()),
+                timeAndKind(event),
                 labelled("", event, "destination"),
                 labelled("", event, "messageId"),
-                joined(" ", labelled("by ", event, "by"), labelled("at ", event, "host")),
+                actor(event),
                 detail(event));
+    }
+
+    /** Clients' names are long, so each is a heading over what it did rather than a column. */
+    private static List<String> underTheirActors(JsonNode events) {
+        List<String> lines = new ArrayList<>();
+        String lastHeading = "";
+        for (JsonNode event : events) {
+            String heading = joined(" ", labelled("on ", event, "destination"), actor(event));
+            if (!heading.equals(lastHeading)) {
+                lines.add(INDENT + heading);
+                lastHeading = heading;
+            }
+            lines.add((INDENT + INDENT + timeAndKind(event) + "  " + detail(event)).stripTrailing());
+        }
+        return lines;
+    }
+
+    private static String timeAndKind(JsonNode event) {
+        return String.format(
+                Locale.ROOT,
+                "%s  %-13s",
+                Amounts.time(event.path("time")),
+                event.path("event").asText());
+    }
+
+    private static String actor(JsonNode event) {
+        return joined(" ", labelled("by ", event, "by"), labelled("at ", event, "host"));
     }
 
     private static String facts(JsonNode message) {
@@ -74,11 +98,9 @@ public final class Timeline {
     }
 
     private static String detail(JsonNode event) {
-        return joined(
-                ", ",
-                labelled("attempt ", event, "attempt"),
-                labelled("", event, "reason"),
-                labelled("", event, "detail"));
+        String reason = event.path("reason").equals(event.path("event")) ? "" : labelled("", event, "reason");
+        String detail = CLIENT_SETTINGS.matcher(labelled("", event, "detail")).replaceFirst("{...}");
+        return joined(", ", labelled("attempt ", event, "attempt"), reason, detail);
     }
 
     private static String labelled(String label, JsonNode object, String field) {
