@@ -1,0 +1,171 @@
+package io.waybill.compatibility.where;
+
+import static io.waybill.compatibility.fixture.Patience.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.compatibility.fixture.Client;
+import io.waybill.compatibility.fixture.Receiver;
+import io.waybill.compatibility.fixture.Sender;
+import io.waybill.compatibility.fixture.WaybillOnly;
+import jakarta.jms.Message;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Every client command, through {@code ./waybill}. */
+@WaybillOnly("Waybill's own command line")
+class CommandsIT extends Inquiry {
+
+    private static final String HOSTILE = "x\u001b[2J\u202ey";
+    private static final String SHOWN = "x\\u001b[2J\\u202ey";
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void sendReachesAStockClientAndWhereFindsIt() throws Exception {
+        Files.writeString(folder.resolve("order"), "Grüße");
+
+        String id = run(
+                        "send",
+                        queue,
+                        "@order",
+                        "--group",
+                        "Volvo",
+                        "--header",
+                        "orderId=" + queue,
+                        "--header",
+                        "JMSPriority=7")
+                .strip();
+
+        String sentence = api().expect(id, "waiting", "no-consumer").field("explanation");
+        List<String> answer = run("where", queue).lines().toList();
+        assertThat(answer.get(0)).startsWith(sentence.substring(0, 10));
+        assertThat(answer).anyMatch(line -> line.contains(id + ": waiting (no-consumer)"));
+        assertThat(answer).anyMatch(line -> line.contains(" sent "));
+        assertThat(answer).last().asString().startsWith("Searched back to 20");
+        Message message = consume(queue).expect("Grüße");
+        assertThat(message.getJMSMessageID()).isEqualTo(id);
+        assertThat(message.getJMSPriority()).isEqualTo(7);
+        assertThat(message.getStringProperty("JMSXGroupID")).isEqualTo("Volvo");
+    }
+
+    @Test
+    void findingNothingIsStatusOne() throws Exception {
+        Waybill where = start("where", "never-" + queue, "--by", "orderId", "--json");
+        Waybill receive = start("receive", queue, "--timeout", "1ms");
+
+        assertThat(Api.JSON.readTree(where.exitsWith(1).out()).has("searchedSince"))
+                .isTrue();
+        assertThat(receive.exitsWith(1).out()).isEmpty();
+        assertThat(receive.err()).isEqualTo("waybill: no message came from queue://" + queue + "\n");
+    }
+
+    @Test
+    void bytesPassThroughSendAndReceiveUnchangedAndAreAcknowledged() throws Exception {
+        byte[] body = {0, 27, -1, -2, '\r', '\n'};
+        String awkward = queue + "/a b+c%";
+
+        String id = new Waybill(broker(), folder, body, "send", awkward, "-")
+                .exitsWith(0)
+                .out()
+                .strip();
+
+        assertThat(start("receive", awkward).exitsWith(0).bytes()).isEqualTo(body);
+        api().expect(id, "consumed", "acknowledged");
+    }
+
+    @Test
+    void receiveStopsAtItsMaximumAndLeavesTheRest() throws Exception {
+        sender(queue).send("a", "b", "c");
+
+        assertThat(run("receive", queue, "--max", "2")).isEqualTo("a\nb\n");
+
+        consume(queue).expect("c");
+    }
+
+    @Test
+    void traceListsThePastAndFollowsThePresent() throws Exception {
+        Sender sender = sender(queue);
+        String past = send(sender, "a");
+        Waybill follower = start("trace", "--follow", "--destination", queue);
+        assertThat(run("trace", "--destination", queue, "--since", "1h")).contains(past, "sent", "Searched back to");
+        await("the follower to connect").until(() -> follower.err().contains("Following"));
+
+        String present = send(sender, "b");
+
+        await("the event").untilAsserted(() -> assertThat(follower.out()).contains("sent", present));
+    }
+
+    @Test
+    void tablesShowWhatTheBrokerHoldsWithClientsTextEscaped() throws Exception {
+        String id = sendInGroup(queue, HOSTILE, HOSTILE);
+        Client client = client().clientId(queue + HOSTILE).connect();
+        client.consume(queue).awaitPrefetched(1);
+        client.subscribeDurably(topic, "prices");
+
+        assertThat(run("queues", queue)).containsPattern(queue + " +1 +1 +1 ").contains("1  arrived");
+        assertThat(run("topics")).containsPattern(queue + " +1 +1 ");
+        assertThat(run("consumers")).contains("queue://" + queue);
+        assertThat(run("connections")).contains(queue + SHOWN);
+        assertThat(run("groups", queue)).contains(SHOWN, "held-by-consumer", id);
+        assertThat(run("browse", queue)).contains(id, "in-flight").endsWith(SHOWN + "\n");
+        assertThat(run("status")).contains("BROKER", "BIGGEST HOLDERS");
+    }
+
+    @Test
+    void aDestinationIsCreatedPausedResumedAndDeleted() throws Exception {
+        run("create", queue);
+        run("pause", queue, "--side", "send");
+        assertThat(api().get("queues/" + queue).path("sendPaused").asBoolean()).isTrue();
+
+        run("resume", queue, "--side", "send");
+        sender(queue).send("a");
+
+        run("delete", queue);
+        assertThat(api().get("queues").findValuesAsText("name")).doesNotContain(queue);
+    }
+
+    @Test
+    void onlyAnInactiveSubscriptionCanBeDeleted() throws Exception {
+        Receiver subscriber = client().clientId(queue).connect().subscribeDurably(topic, "prices");
+        assertThat(start("subscriptions", "delete", queue, "prices")
+                        .exitsWith(1)
+                        .err())
+                .startsWith("waybill: ");
+        subscriber.disconnect();
+        assertThat(run("subscriptions")).containsPattern(queue + " +prices +inactive");
+
+        run("subscriptions", "delete", queue, "prices");
+
+        assertThat(api().get("subscriptions").findValuesAsText("clientId")).doesNotContain(queue);
+    }
+
+    @Test
+    void messagesAreDeadLetteredRedrivenMovedAndPurged() throws Exception {
+        String other = queue + ".other";
+        sender(queue).sendInGroup("A", "A1", "A2").sendInGroup("B", "B1").sendInGroup("C", "C1");
+
+        run("group", "dead-letter", queue, "A");
+        assertThat(run("dead-letters")).containsPattern(queue + " +operator +1 ");
+        assertThat(run("redrive", "--origin", queue)).startsWith("Sent 1 message back");
+        assertThat(run("purge", queue, "--group", "B", "--json")).isEqualTo("{\"purged\":1,\"left\":3}\n");
+        assertThat(run("move", queue, other, "--max", "2"))
+                .startsWith("Moved 2 messages")
+                .endsWith("1 message.\n");
+
+        consume(other).expect("A2", "C1");
+        consume(queue).expect("A1");
+    }
+
+    private String run(String... words) throws IOException {
+        return start(words).exitsWith(0).out();
+    }
+
+    private Waybill start(String... words) throws IOException {
+        return closeAfterTest(new Waybill(broker(), folder, new byte[0], words));
+    }
+}
