@@ -19,7 +19,7 @@ import picocli.CommandLine.Parameters;
 /** {@code waybill queues} and {@code waybill topics}: all of them in a table, or one with its ledger. */
 abstract class DestinationListings extends ClientCommand {
 
-    @Option(names = "--system", description = "Include temporary destinations and the broker's own.")
+    @Option(names = "--system", description = "Include the broker's own destinations.")
     private boolean system;
 
     final int showOneOrAll(BrokerApi api, @Nullable Destination only, String kinds, Table table)
@@ -36,16 +36,18 @@ abstract class DestinationListings extends ClientCommand {
     }
 
     private static List<String> ledger(JsonNode ledger) {
-        String line = "%12d  %s";
         List<String> lines = new ArrayList<>();
-        lines.add(String.format(Locale.ROOT, line, ledger.path("arrived").asLong(), "arrived, of which"));
-        lines.add(String.format(Locale.ROOT, line, ledger.path("held").asLong(), "held"));
-        for (JsonNode exit : ledger.path("left")) {
-            String way =
-                    exit.path("reason").asText() + (exit.path("deadLettered").asBoolean() ? ", dead-lettered" : "");
-            lines.add(String.format(Locale.ROOT, line, exit.path("count").asLong(), way));
-        }
+        lines.add(entry(ledger.path("arrived"), "arrived, of which"));
+        lines.add(entry(ledger.path("held"), "held"));
+        lines.add(entry(ledger.path("consumed"), "consumed"));
+        ledger.path("deadLettered")
+                .forEachEntry((reason, count) -> lines.add(entry(count, "dead-lettered: " + reason)));
+        ledger.path("gone").forEachEntry((reason, count) -> lines.add(entry(count, "gone: " + reason)));
         return lines;
+    }
+
+    private static String entry(JsonNode count, String what) {
+        return String.format(Locale.ROOT, "%12d  %s", count.asLong(), what);
     }
 
     private static String pausedSides(JsonNode destination) {

@@ -11,7 +11,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 /** {@code waybill subscriptions}. */
-@Command(name = "subscriptions", description = "List the subscriptions to topics, or delete a durable one.")
+@Command(name = "subscriptions", description = "List the durable subscriptions, or delete one.")
 final class SubscriptionsCommand extends ClientCommand {
 
     @Parameters(
@@ -37,7 +37,7 @@ final class SubscriptionsCommand extends ClientCommand {
                 .age("OLDEST", "oldestStoredAt")
                 .size("DISK", "diskBytes")
                 .text("SELECTOR", "selector");
-        return list(api.get(Route.to("subscriptions")), table, "No subscriptions.");
+        return list(api.get(Route.to("subscriptions")), table, "No durable subscriptions.");
     }
 
     private int delete(BrokerApi api) throws ApiFailure, IOException {

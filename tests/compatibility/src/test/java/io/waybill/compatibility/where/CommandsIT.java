@@ -45,7 +45,7 @@ class CommandsIT extends Inquiry {
         List<String> answer = run("where", queue).lines().toList();
         assertThat(answer.get(0)).startsWith(sentence.substring(0, 10));
         assertThat(answer).anyMatch(line -> line.contains(id + ": waiting (no-consumer)"));
-        assertThat(answer).anyMatch(line -> line.contains(" sent "));
+        assertThat(answer).anyMatch(line -> line.endsWith("Z  sent"));
         assertThat(answer).last().asString().startsWith("Searched back to 20");
         Message message = consume(queue).expect("Grüße");
         assertThat(message.getJMSMessageID()).isEqualTo(id);
@@ -107,7 +107,7 @@ class CommandsIT extends Inquiry {
         client.consume(queue).awaitPrefetched(1);
         client.subscribeDurably(topic, "prices");
 
-        assertThat(run("queues", queue)).containsPattern(queue + " +1 +1 +1 ").contains("1  arrived");
+        assertThat(run("queues")).containsPattern(queue + " +1 +1 +1 ");
         assertThat(run("topics")).containsPattern(queue + " +1 +1 ");
         assertThat(run("consumers")).contains("queue://" + queue);
         assertThat(run("connections")).contains(queue + SHOWN);
@@ -157,6 +157,8 @@ class CommandsIT extends Inquiry {
                 .startsWith("Moved 2 messages")
                 .endsWith("1 message.\n");
 
+        assertThat(run("queues", queue))
+                .contains("5  arrived", "1  held", "1  dead-lettered: operator", "1  gone: purged");
         consume(other).expect("A2", "C1");
         consume(queue).expect("A1");
     }

@@ -84,11 +84,8 @@ class SearchIT extends Inquiry {
         api().expect(purged, "gone", "purged");
         api().expect(lost, "gone", "lost-on-restart").says("restart");
         api().expect(kept, "waiting", "no-consumer");
-        JsonNode ledger = api().get("queues/" + queue).path("ledger");
-        assertThat(ledger.path("arrived").asInt()).isEqualTo(5);
-        assertThat(ledger.path("held").asInt()).isEqualTo(1);
-        assertThat(ledger.path("left"))
-                .map(line -> line.path("count") + " " + line.path("reason").asText())
-                .containsExactlyInAnyOrder("2 acknowledged", "1 purged", "1 lost-on-restart");
+        assertThat(api().get("queues/" + queue).path("ledger")).isEqualTo(Api.JSON.readTree("""
+                {"arrived": 5, "held": 1, "consumed": 2, "deadLettered": {}, "gone": {"purged": 1, "lost-on-restart": 1}}
+                """));
     }
 }
