@@ -1,7 +1,6 @@
 package io.waybill.http.messaging;
 
 import io.vertx.core.Future;
-import io.vertx.core.buffer.Buffer;
 import io.waybill.core.engine.ClientInfo;
 import io.waybill.core.engine.Delivery;
 import io.waybill.core.engine.Subscriber;
@@ -9,7 +8,6 @@ import io.waybill.core.engine.Subscription;
 import io.waybill.core.message.Destination;
 import io.waybill.core.record.Reason;
 import io.waybill.http.call.Call;
-import io.waybill.http.call.Fields;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.Threads;
 import java.util.HashMap;
@@ -18,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 
 /** Receiving: a request takes one message on a lease, and a later request, or the clock, ends the lease. */
 public final class Leases {
@@ -32,10 +31,14 @@ public final class Leases {
     private static final long MAX_LEASE_MS = 3_600_000;
     private static final int MAX_TEXT_CHARS = 1024;
 
+    /** A larger body, or one that could inflate to that, may need a copy. Such answers are written one at a time. */
+    private static final int LARGE_BYTES = 256 << 10;
+
     private record Lease(Receiver receiver, long timer) {}
 
     private final Threads threads;
     private final Map<String, Lease> leases = new HashMap<>();
+    private Future<Void> lastLargeAnswer = Future.succeededFuture();
     private long receives;
 
     public Leases(Threads threads) {
@@ -78,23 +81,26 @@ public final class Leases {
     }
 
     private Future<Void> offer(Call call, Receiver receiver, MessageView message, long leaseMs) {
-        String id = UUID.randomUUID().toString();
-        long expiresAtMs = System.currentTimeMillis() + leaseMs;
-        return threads.encode(() -> new Fields()
-                        .put("lease", id)
-                        .time("expiresAt", expiresAtMs)
-                        .put("message", message.fields(Uploads.MAX_BODY_BYTES)))
-                .compose(json -> grant(call, id, receiver, json, leaseMs));
+        Supplier<Future<Void>> answering = () -> {
+            String id = UUID.randomUUID().toString();
+            return threads.onWorker(() -> new LeaseAnswer(id, System.currentTimeMillis() + leaseMs, message))
+                    .compose(answer -> grant(call, id, receiver, answer, leaseMs));
+        };
+        if (message.shownBytes(Uploads.MAX_BODY_BYTES) < LARGE_BYTES) {
+            return answering.get();
+        }
+        lastLargeAnswer = lastLargeAnswer.transform(earlier -> answering.get());
+        return lastLargeAnswer;
     }
 
     /** From here on the message may have been seen, so only the lease's end gives it back. */
-    private Future<Void> grant(Call call, String id, Receiver receiver, Buffer json, long leaseMs) {
+    private Future<Void> grant(Call call, String id, Receiver receiver, LeaseAnswer answer, long leaseMs) {
         if (call.request().response().closed()) {
             return Future.succeededFuture();
         }
         call.request().response().closeHandler(null);
         leases.put(id, new Lease(receiver, threads.after(leaseMs, () -> expire(id))));
-        return call.answer(200, Call.JSON, json).transform(sent -> {
+        return answer.writeTo(call.request().response()).transform(sent -> {
             if (sent.succeeded()) {
                 threads.tell(receiver::written);
             } else {

@@ -13,8 +13,10 @@ import io.waybill.compatibility.fixture.WaybillOnly;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Queue;
+import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.Test;
 
@@ -104,6 +106,40 @@ class ReceiveIT extends OverHttp {
 
         sender(queue).send("kept");
         assertThat(deliveryCount(consume(queue).expect("kept"))).isEqualTo(1);
+    }
+
+    @Test
+    void largeBodiesReachSeveralReceiversAtOnceInASmallHeap() throws Exception {
+        ownBroker().javaOptions("-Xmx192m").start();
+        // As JSON this text is several times its own size, and its characters lie across every cut.
+        String text = "\1\1\1\1\"å🚗".repeat(700_000);
+        byte[] bytes = new byte[(8 << 20) + 1];
+        new Random(1).nextBytes(bytes);
+        sender(queue).send(text, text, text);
+        api().offer(queuePath, "image/png", bytes).expect(201);
+        sender(queue).send(client().connect().session().createMessage());
+        Queue<JsonNode> bodies = new ConcurrentLinkedQueue<>();
+
+        List<Background> receivers = new ArrayList<>();
+        for (int i = 0; i < 5; i++) {
+            receivers.add(Background.run(() -> bodies.add(api().post(queuePath + "/receive?waitMs=30000&" + LONG_LEASE)
+                    .expect(200)
+                    .at("/message/body"))));
+        }
+        for (Background receiver : receivers) {
+            receiver.join();
+        }
+
+        String base64 = Base64.getEncoder().encodeToString(bytes);
+        assertThat(bodies.stream()
+                        .filter(body -> body.path("text").asText().equals(text))
+                        .count())
+                .isEqualTo(3);
+        assertThat(bodies.stream()
+                        .filter(body -> body.path("base64").asText().equals(base64))
+                        .count())
+                .isEqualTo(1);
+        assertThat(bodies).map(body -> body.get("type").asText()).contains("none");
     }
 
     @Test
