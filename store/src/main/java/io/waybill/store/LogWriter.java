@@ -60,7 +60,9 @@ final class LogWriter {
         return preparedBytesLeft;
     }
 
-    /** Writes and syncs. After a failed write, though not after a failed sync, it can be given the same records again. */
+    /**
+     * Writes and syncs. After a failed write, though not after a failed sync, it can be given the same records again.
+     */
     void write(List<LogRecord> records) throws IOException {
         int next = records.isEmpty() ? 0 : (int) (nextSequence - records.get(0).sequence());
         if (next < records.size() && isGrowing() && spares.count() > 0) {
@@ -124,7 +126,9 @@ final class LogWriter {
         out.cutTo(0);
     }
 
-    /** A large segment is not worth leaving early for a prepared one: its syncs carry so much that growing costs little. */
+    /**
+     * A large segment is not worth leaving early for a prepared one: its syncs carry so much that growing costs little.
+     */
     private boolean isGrowing() {
         return position >= segment.fileBytes && position < segmentBytes / 2;
     }

@@ -3,7 +3,9 @@ package io.waybill.store;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Which block of a segment holds a sequence, at 16 bytes of heap for each 16 KB. One thread adds while another asks. */
+/**
+ * Which block of a segment holds a sequence, at 16 bytes of heap for each 16 KB. One thread adds while another asks.
+ */
 final class SegmentIndex {
 
     private static final int BLOCK_BYTES = 16 << 10;

@@ -127,7 +127,7 @@ final class Explanation {
         if (delivery.retried) {
             state = "its client has rolled it back " + times(entry.attempts().deliveries())
                     + " and retries it by itself, which pauses that whole consumer unless it has maximumRedeliveries=0 or nonBlockingRedelivery=true";
-        } else if (holder.activity.acknowledged == 0 && holder.activity.lastPullMs == 0) {
+        } else if (holder.activity.lastAckMs == 0 && holder.activity.lastPullMs == 0) {
             state = "that consumer has " + holder.heldCount() + " in its buffer and has never acknowledged anything,"
                     + " so check that its connection was started with start()";
         } else {

@@ -180,7 +180,9 @@ final class GroupTable {
         }
     }
 
-    /** A sticky group need not drain if it could only come back to the same subscriber, which may be waiting for more. */
+    /**
+     * A sticky group need not drain if it could only come back to the same subscriber, which may be waiting for more.
+     */
     private boolean mayContinue(Group group, Subscriber owner) {
         return roster.isActive(owner) && (!group.draining || (!strict && roster.isAlone(owner)));
     }

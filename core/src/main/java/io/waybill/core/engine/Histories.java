@@ -21,7 +21,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What topics retain for retroactive consumers. A history is a backlog that nobody consumes, trimmed from the front. */
+/**
+ * What topics retain for retroactive consumers. A history is a backlog that nobody consumes, trimmed from the front.
+ */
 final class Histories {
 
     private static final int TRIMMED_PER_RECORD = 4096;

@@ -90,7 +90,9 @@ public final class Subscriber {
         return held.find(id);
     }
 
-    /** From {@code first} (null for the oldest) to {@code last}, as dispatched; empty if they are the wrong way round. */
+    /**
+     * From {@code first} (null for the oldest) to {@code last}, as dispatched; empty if they are the wrong way round.
+     */
     public List<Delivery> between(@Nullable Delivery first, Delivery last) {
         return held.between(first, last);
     }
@@ -134,9 +136,9 @@ public final class Subscriber {
         if (valid.isEmpty()) {
             return;
         }
-        activity.acknowledged += valid.size();
         activity.lastAckMs = engine.clock.wallMs();
         if (transaction == null) {
+            activity.acknowledged += valid.size();
             engine.journal.write(actor, Reason.ACKNOWLEDGED, new Change.Settled(dispatcher.refs(valid)));
             valid.forEach(this::settled);
         } else {
@@ -148,13 +150,15 @@ public final class Subscriber {
     }
 
     /**
-     * The client gives up on them. That is a failed attempt if the queue has a retry policy. Otherwise, or if trying again cannot help, they are dead-lettered, or dropped if they are not persistent.
+     * The client gives up on them. That is a failed attempt if the queue has a retry policy. Otherwise, or if trying
+     * again cannot help, they are dead-lettered, or dropped if they are not persistent.
      *
      * @param reason {@code REJECTED}, {@code RETRIES_EXHAUSTED}, {@code CLIENT_DUPLICATE}, or {@code EXPIRED} by the
      *     client's clock
      */
     public void reject(List<Delivery> deliveries, Reason reason, @Nullable String cause) {
         List<Delivery> valid = settleable(deliveries);
+        activity.lastAckMs = engine.clock.wallMs();
         boolean failed = reason == Reason.REJECTED || reason == Reason.RETRIES_EXHAUSTED;
         for (Delivery delivery : valid) {
             Attempts attempts = failed && !delivery.counted ? attempts(delivery).delivered() : attempts(delivery);

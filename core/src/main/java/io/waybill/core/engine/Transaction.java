@@ -103,6 +103,7 @@ public final class Transaction {
             loads.keySet().forEach(Dispatcher::holdVolatileForLog);
         }
         for (Delivery delivery : end()) {
+            delivery.subscriber.activity.acknowledged++;
             delivery.subscriber.settled(delivery);
         }
         client.answer(reply);

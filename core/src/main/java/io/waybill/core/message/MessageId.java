@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 public record MessageId(
         String producer, long sequence, @Nullable String text) {
 
-    /** Starts the producer of ids that the broker makes up for a client, which therefore never come again. No host name has a tilde. */
+    /**
+     * Starts the producer of ids that the broker makes up for a client, which therefore never come again. No host name
+     * has a tilde.
+     */
     public static final String MINTED_PREFIX = "ID:waybill~";
 
     private static final String KEY_PREFIX = "ID:key-";

@@ -10,7 +10,10 @@ public record RetryPolicy(int attempts, long delayMs, double multiplier, long ma
 
     /** What happens when the attempts run out. */
     public enum Exhausted {
-        /** The message stays and holds up its group until an operator acts. One without a group, or on a topic, is dead-lettered. */
+        /**
+         * The message stays and holds up its group until an operator acts. One without a group, or on a topic, is
+         * dead-lettered.
+         */
         PARK,
         DEAD_LETTER
     }

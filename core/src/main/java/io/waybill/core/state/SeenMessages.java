@@ -7,7 +7,9 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The ids that were accepted, so that a resend is recognised. The producer that sent longest ago is forgotten first. */
+/**
+ * The ids that were accepted, so that a resend is recognised. The producer that sent longest ago is forgotten first.
+ */
 public final class SeenMessages {
 
     static final int MAX_PRODUCERS = 32_768;
