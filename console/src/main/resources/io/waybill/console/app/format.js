@@ -33,7 +33,7 @@ export const moment = (time) => MOMENT.format(new Date(time));
  * Turns `retry-backoff` into `Retry backoff`.
  * @param {string} word
  */
-export const phrase = (word) => word.charAt(0).toUpperCase() + word.slice(1).replaceAll('-', ' ');
+export const phrase = (word) => word.charAt(0).toUpperCase() + word.slice(1).replace(/-(?!letter)/g, ' ');
 
 /** @param {number} size */
 export function bytes(size) {

@@ -4,6 +4,7 @@ import { read } from '../app/api.js';
 import { h } from '../app/dom.js';
 import { counted } from '../app/format.js';
 import { href } from '../app/route.js';
+import { cause } from '../parts/cause.js';
 import { badge, button, card, empty, muted, pageHead } from '../parts/layout.js';
 import { destinationLink } from '../parts/links.js';
 import { numeric, table } from '../parts/table.js';
@@ -92,16 +93,16 @@ export async function causesOn({ name, ledger }) {
       {
         title: 'Example of the cause',
         style: 'prose',
-        cell: ({ exampleCause }) => exampleCause ?? muted('None given'),
+        cell: ({ exampleCause }) => (exampleCause ? cause(exampleCause) : muted('None given')),
       },
       numeric('Messages', ({ count }) => count),
       {
-        cell: (cause) =>
+        cell: (row) =>
           h(
             'div.actions',
             null,
-            button('Redrive', () => askToRedrive(name, cause), `${cause.origin}, ${cause.reason}`),
-            button('Delete', () => askToDiscard(name, cause), `${cause.origin}, ${cause.reason}`),
+            button('Redrive', () => askToRedrive(name, row), `${row.origin}, ${row.reason}`),
+            button('Delete', () => askToDiscard(name, row), `${row.origin}, ${row.reason}`),
           ),
       },
     ],

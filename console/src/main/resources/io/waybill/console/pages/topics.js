@@ -76,7 +76,7 @@ async function topicPage(topic) {
   return [
     pageHead(
       [topic.name, switchBadges(topic)],
-      `Topic · ${counted(topic.subscriptions, 'subscription')} · ${counted(topic.retained, 'message')} retained`,
+      `Topic · ${counted(topic.subscriptions, 'subscription')} · ${counted(topic.retained, 'message')} retained · counts are of copies, one for each subscription`,
       [
         sendButton('topic', topic.name),
         traceButton('topic', topic.name),

@@ -12,6 +12,7 @@ import { timeline } from '../parts/timeline.js';
 
 const MAX_MATCHES = 50;
 const MAX_GAPS = 5;
+const ID_TAIL_LENGTH = 22;
 /** Of several matches, the one that is most likely missed is shown first. */
 const MOST_MISSED = ['waiting', 'dead-lettered', 'gone', 'in-flight'];
 
@@ -29,14 +30,25 @@ const REMEDIES = {
   'receive-paused': ['', 'Go to the queue to resume it'],
 };
 
-/** What was shown for the last search, so that new matches do not take it from under the reader. */
-let pinned = { search: '', match: '' };
+/** @typedef {{id: string, subscription?: string}} Choice */
 
-/** @param {FoundMessage} message */
+/**
+ * What each refresh of the last search goes on showing, so that new matches do not take it from under the reader.
+ * @type {{search: string, choice?: Choice}}
+ */
+let pinned = { search: '' };
+
+/** @param {Choice} message */
 const matchKey = ({ id, subscription }) => (subscription ? `${id} ${subscription}` : id);
 
+/**
+ * Ids from one producer differ only at their end.
+ * @param {string} id
+ */
+const tail = (id) => (id.length > ID_TAIL_LENGTH ? `…${id.slice(-ID_TAIL_LENGTH)}` : id);
+
 /** @type {Page} */
-export async function wherePage({ key, by, destination, show }) {
+export async function wherePage({ key, by, destination, show, subscription }) {
   if (!key && !destination) {
     return [
       pageHead('Find a message'),
@@ -55,7 +67,10 @@ export async function wherePage({ key, by, destination, show }) {
   /** @type {Findings} */
   const findings = await read(['messages'], { ...(key ? { key, by } : { destination }), limit: MAX_MATCHES });
   const { messages } = findings;
-  const chosen = choose(messages, show, key ?? destination);
+  const search = JSON.stringify([key, by, destination]);
+  const wanted = show ? { id: show, subscription } : pinned.search === search ? pinned.choice : undefined;
+  const chosen = (wanted && (await recover(wanted, messages))) ?? mostMissed(messages);
+  pinned = { search, choice: chosen };
   return [
     pageHead(key ? ['Where is “', key, '”?'] : ['Recent messages on ', destination], reach(findings)),
     gaps(findings),
@@ -73,18 +88,20 @@ export async function wherePage({ key, by, destination, show }) {
 }
 
 /**
- * @param {FoundMessage[]} messages
- * @param {string | undefined} asked
- * @param {string} search
+ * On a busy destination newer matches soon push a message off the list; it is then asked for by its id.
+ * @param {Choice} wanted
+ * @param {FoundMessage[]} listed
  */
-function choose(messages, asked, search) {
-  const wanted = asked ?? (pinned.search === search && pinned.match);
-  const chosen =
-    messages.find((message) => matchKey(message) === wanted) ??
-    MOST_MISSED.map((state) => messages.find((message) => message.state === state)).find(Boolean) ??
-    messages.at(0);
-  pinned = { search, match: chosen ? matchKey(chosen) : '' };
-  return chosen;
+async function recover(wanted, listed) {
+  const isWanted = (/** @type {FoundMessage} */ message) => matchKey(message) === matchKey(wanted);
+  return listed.find(isWanted) ?? (await read(['messages'], { id: wanted.id })).messages.find(isWanted);
+}
+
+/** @param {FoundMessage[]} messages */
+function mostMissed(messages) {
+  return (
+    MOST_MISSED.map((state) => messages.find((message) => message.state === state)).find(Boolean) ?? messages.at(0)
+  );
 }
 
 /** @param {Findings} findings */
@@ -133,14 +150,17 @@ function matches(messages, chosen) {
           { key: matchKey(message) },
           h(
             'a',
-            { href: hrefWith({ show: matchKey(message) }), 'aria-current': message === chosen && 'true' },
+            {
+              href: hrefWith({ show: message.id, subscription: message.subscription }),
+              'aria-current': message === chosen && 'true',
+            },
             h(
               'span.match-head',
               null,
               badge(phrase(message.state), toneOf(message)),
               message.events.length > 0 && muted(clock(message.events[0].time)),
             ),
-            h('strong.clipped', { title: message.id }, message.correlationId ?? message.id),
+            h('strong.clipped', { title: message.id }, message.correlationId ?? tail(message.id)),
             h(
               'small.muted.clipped',
               null,

@@ -42,6 +42,6 @@ export function ledgerCard({ arrived, held, consumed, deadLettered, gone }) {
         ),
       ),
     ),
-    muted(`${counted(arrived, 'message')} came in: ${count(held)} held, ${count(arrived - held)} left`),
+    muted(`${counted(arrived, 'message')} came in: ${count(held)} still held, ${count(arrived - held)} gone out`),
   );
 }

@@ -1,8 +1,9 @@
 // A message's events as stops on a line, which ends at the present while the message is still on its way.
 import { h } from '../app/dom.js';
 import { age, clock, day, duration, moment, phrase } from '../app/format.js';
+import { cause } from './cause.js';
 import { icon } from './icon.js';
-import { badge } from './layout.js';
+import { badge, muted } from './layout.js';
 import { destinationLink } from './links.js';
 import { toneOf } from './state.js';
 
@@ -50,7 +51,8 @@ export function timeline(message) {
           h('strong', null, phrase(state)),
           ' on ',
           destinationLink(message.destination),
-          last && h('p', null, age(last.time), ' since the last event'),
+          ' ',
+          last && muted([age(last.time), ' since the last event']),
         ],
       ),
     );
@@ -58,32 +60,44 @@ export function timeline(message) {
   return h('ol.timeline', { 'aria-label': 'Timeline' }, stops);
 }
 
-/** @param {TraceEvent} event @param {TraceEvent | undefined} previous */
-function stop({ time, broker, event, by, host, destination, attempt, reason, detail }, previous) {
+/** @param {TraceEvent} current @param {TraceEvent | undefined} previous */
+function stop(current, previous) {
+  const { time, event, destination, attempt, reason, detail } = current;
   const sameDay = previous && day(previous.time) === day(time);
   const when = [
     h('time', { datetime: time, title: moment(time) }, clock(time)),
+    ' ',
     h('small', null, sameDay ? `+${duration(Date.parse(time) - Date.parse(previous.time))}` : day(time)),
   ];
   const look = LOOKS[event] ?? ['dot', 'plain'];
-  const who = [
-    by === 'broker' ? 'by the broker' : `${event === 'delivered' ? 'to' : 'by'} ${by}`,
-    host && `at ${host}`,
-    previous && broker !== previous.broker && `on ${broker}`,
-  ];
   return row('li.stop', when, look, [
-    h(
-      'span.badges',
-      null,
-      h('strong', null, phrase(event)),
-      ' ',
-      destination && destination !== previous?.destination && destinationLink(destination),
-      ' ',
-      attempt && badge(`attempt ${attempt}`),
-      ' ',
-      reason && reason !== event && badge(reason, look[1]),
-    ),
-    h('p', null, who.filter(Boolean).join(' '), detail && [' · ', h('span.stop-detail', null, detail)]),
+    h('strong', null, phrase(event)),
+    ' ',
+    destination && destination !== previous?.destination && destinationLink(destination),
+    ' ',
+    attempt && attempt !== previous?.attempt && badge(`attempt ${attempt}`),
+    ' ',
+    reason && reason !== event && badge(reason, look[1]),
+    ' ',
+    detail && cause(detail),
+    ' ',
+    actor(current, previous),
+  ]);
+}
+
+/**
+ * Who did it, and where. Left out while one actor carries on with one attempt.
+ * @param {TraceEvent} current
+ * @param {TraceEvent | undefined} previous
+ */
+function actor({ event, by, host, broker }, previous) {
+  const delivered = event === 'delivered';
+  if (!delivered && by === previous?.by && host === previous.host && broker === previous.broker) return null;
+  return muted([
+    delivered ? 'to ' : 'by ',
+    by === 'broker' ? 'the broker' : by,
+    host && ` at ${host}`,
+    previous && broker !== previous.broker && ` on ${broker}`,
   ]);
 }
 
