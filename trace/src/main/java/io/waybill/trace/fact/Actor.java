@@ -20,6 +20,7 @@ public record Actor(
 
     @Override
     public String toString() {
-        return name + (user == null ? "" : " as " + user) + (consumer == null ? "" : " (consumer " + consumer + ")");
+        String client = user == null ? name : name + " as " + user;
+        return consumer == null || consumer.equals(name) ? client : client + " (consumer " + consumer + ")";
     }
 }

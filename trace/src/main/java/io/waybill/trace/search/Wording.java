@@ -85,8 +85,7 @@ public record Wording(
             case SETTLED -> settled(reason);
             case TAKEN_BACK ->
                 takenBack(reason, outcome.notBeforeMs(), step.stamp().actor().consumer() != null);
-            case RETRIED_BY_CLIENT ->
-                new Wording("rolled-back", reason.toString(), "the client keeps it and tries again");
+            case RETRIED_BY_CLIENT -> new Wording("rolled-back", reason.toString(), "its consumer still holds it");
             case DEAD_LETTERED ->
                 new Wording(
                         "dead-lettered",
