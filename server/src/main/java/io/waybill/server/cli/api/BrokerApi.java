@@ -150,7 +150,9 @@ public final class BrokerApi {
         return new ApiFailure(url + " does not answer like Waybill's API (HTTP " + response.statusCode() + ")");
     }
 
+    /** Its first clause. The rest may quote all the bytes that came. */
     private static String causeOf(IOException e) {
-        return Objects.requireNonNullElse(e.getMessage(), "the connection broke");
+        return Objects.requireNonNullElse(e.getMessage(), "the connection broke")
+                .split("[,\\n]", 2)[0];
     }
 }

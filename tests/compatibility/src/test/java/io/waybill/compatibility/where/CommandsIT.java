@@ -41,9 +41,9 @@ class CommandsIT extends Inquiry {
                         "JMSPriority=7")
                 .strip();
 
-        String sentence = api().expect(id, "waiting", "no-consumer").field("explanation");
+        Found found = api().expect(id, "waiting", "no-consumer");
         List<String> answer = run("where", queue).lines().toList();
-        assertThat(answer.get(0)).startsWith(sentence.substring(0, 10));
+        assertThat(answer.get(0)).isEqualTo(found.field("explanation"));
         assertThat(answer).anyMatch(line -> line.contains(id + ": waiting (no-consumer)"));
         assertThat(answer).anyMatch(line -> line.endsWith("Z  sent"));
         assertThat(answer).last().asString().startsWith("Searched back to 20");

@@ -25,7 +25,7 @@ class DeadLetteredIT extends Inquiry {
             failOn(receiver, "a");
         }
 
-        Found found = api().expect(id, "dead-lettered", "retries-exhausted").says("failed", "3");
+        Found found = api().expect(id, "dead-lettered", "retries-exhausted").says("queue://failed", "3 times");
         assertThat(found.field("destination")).isEqualTo("queue://failed");
         assertThat(found.events("failed"))
                 .map(event -> event.path("attempt").asInt())

@@ -38,7 +38,7 @@ class DeliveredIT extends Inquiry {
         sender(queue).sendInGroup("A", numbered("A", 99));
         client().clientId("idle-" + queue).consume(queue).awaitPrefetched(100);
         Receiver eager = consume(queue);
-        api().expect(first, "in-flight", "held-by-consumer").says("idle-" + queue, "100");
+        api().expect(first, "in-flight", "held-by-consumer").says("idle-" + queue, "100 in its buffer");
 
         api().post("queues/" + queue + "/groups/A/release");
 
