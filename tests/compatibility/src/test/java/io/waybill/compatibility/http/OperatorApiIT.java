@@ -135,6 +135,8 @@ class OperatorApiIT extends EndToEnd {
             receiver.rollback();
         }
         await("four dead letters").until(() -> get("failed").body().contains("\"depth\":4"));
+        // A read does not wait for the disk. A change does, for itself and for all before it.
+        assertThat(request("PUT", "/failed").statusCode()).isEqualTo(204);
 
         broker().killAndRestart();
         await("the client to be back").until(() -> get(queue).body().contains("\"consumers\":1"));
