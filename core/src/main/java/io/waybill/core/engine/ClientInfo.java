@@ -1,4 +1,5 @@
 package io.waybill.core.engine;
+import io.waybill.core.port.Rights;
 
 import org.jspecify.annotations.Nullable;
 
@@ -10,4 +11,10 @@ import org.jspecify.annotations.Nullable;
  * @param address where it connects from, such as {@code tcp://10.0.0.7:51234}
  */
 public record ClientInfo(
-        String connectionId, String clientId, @Nullable String user, String address) {}
+        String connectionId, String clientId, @Nullable String user, String address, Rights rights) {
+
+    /** On a broker without users. */
+    public ClientInfo(String connectionId, String clientId, @Nullable String user, String address) {
+        this(connectionId, clientId, user, address, Rights.ALL);
+    }
+}

@@ -31,25 +31,6 @@ record Content(Message message, Delivery.@Nullable DeadLetter deadLetter, int or
         MessageId fresh =
                 new MessageId(producer, entry.lastRecord(), message.id().toString());
         Destination destination = moved instanceof Change.Redriven to ? to.destination() : message.destination();
-        return new Content(renamed(message, fresh, destination, entry.expiresAtMs()), null, 0);
-    }
-
-    private static Message renamed(Message message, MessageId id, Destination destination, long expiresAtMs) {
-        return new Message(
-                id,
-                destination,
-                message.persistent(),
-                message.priority(),
-                message.timestampMs(),
-                expiresAtMs,
-                message.group(),
-                message.groupSequence(),
-                message.correlationId(),
-                message.replyTo(),
-                message.type(),
-                message.userId(),
-                message.properties(),
-                message.extras(),
-                message.body());
+        return new Content(message.amended(fresh, destination, entry.expiresAtMs(), message.properties()), null, 0);
     }
 }

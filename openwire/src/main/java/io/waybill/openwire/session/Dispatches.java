@@ -68,7 +68,7 @@ final class Dispatches implements SubscriberLink {
         if (cause != null) {
             properties = PropertyMap.with(properties, FAILURE_CAUSE, cause);
         }
-        return copy(message, queue, 0, properties);
+        return message.amended(message.id(), queue, 0, properties);
     }
 
     /**
@@ -80,25 +80,6 @@ final class Dispatches implements SubscriberLink {
             return message;
         }
         byte[] properties = PropertyMap.with(message.properties(), REDELIVERY_DELAY, 0L);
-        return copy(message, message.destination(), message.expiresAtMs(), properties);
-    }
-
-    private static Message copy(Message message, Destination destination, long expiresAtMs, byte[] properties) {
-        return new Message(
-                message.id(),
-                destination,
-                message.persistent(),
-                message.priority(),
-                message.timestampMs(),
-                expiresAtMs,
-                message.group(),
-                message.groupSequence(),
-                message.correlationId(),
-                message.replyTo(),
-                message.type(),
-                message.userId(),
-                properties,
-                message.extras(),
-                message.body());
+        return message.amended(message.id(), message.destination(), message.expiresAtMs(), properties);
     }
 }

@@ -61,7 +61,8 @@ final class Replies {
             case INVALID_SELECTOR -> "InvalidSelectorException";
             case NO_ROOM -> "ResourceAllocationException";
             case ROLLED_BACK -> "TransactionRolledBackException";
-            case NOT_ALLOWED, UNSUPPORTED -> "JMSException";
+            case DENIED -> "JMSSecurityException";
+case NOT_ALLOWED, UNKNOWN_BRANCH, UNSUPPORTED -> "JMSException";
         };
         return new Failure("javax.jms." + type, String.valueOf(refusal.getMessage()));
     }

@@ -1,0 +1,32 @@
+package io.waybill.core.port;
+
+import io.waybill.core.message.Destination;
+
+/** What one user may do. The engine asks at every send, and only of names without wildcards or commas. */
+public interface Rights {
+
+    /** For a broker without users, and for the broker itself. */
+    Rights ALL = new Rights() {
+        @Override
+        public boolean allows(Right right, Destination destination) {
+            return true;
+        }
+
+        @Override
+        public boolean mayRelay() {
+            return true;
+        }
+    };
+
+    /** {@code ADMIN} creates and deletes a destination. */
+    enum Right {
+        READ,
+        WRITE,
+        ADMIN
+    }
+
+    boolean allows(Right right, Destination destination);
+
+    /** Whether it may pass on what others sent, as a bridge does, with their user id. */
+    boolean mayRelay();
+}
