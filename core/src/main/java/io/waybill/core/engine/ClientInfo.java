@@ -1,6 +1,6 @@
 package io.waybill.core.engine;
-import io.waybill.core.port.Rights;
 
+import io.waybill.core.port.Rights;
 import org.jspecify.annotations.Nullable;
 
 /**

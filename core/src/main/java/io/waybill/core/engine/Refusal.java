@@ -16,11 +16,11 @@ public final class Refusal extends Exception {
         /** A commit failed, and its transaction is rolled back. */
         ROLLED_BACK,
         NOT_ALLOWED,
-/** The user lacks a right. */
-DENIED,
-/** No XA branch has that name. */
-UNKNOWN_BRANCH,
-UNSUPPORTED
+        /** The user lacks a right. */
+        DENIED,
+        /** No XA branch has that name. */
+        UNKNOWN_BRANCH,
+        UNSUPPORTED
     }
 
     private final Kind kind;

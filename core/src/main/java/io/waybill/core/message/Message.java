@@ -67,7 +67,22 @@ public record Message(
 
     /** The same content as the broker presents it after a move or a failure. */
     public Message amended(MessageId newId, Destination newDestination, long newExpiresAtMs, byte[] newProperties) {
-        return new Message(newId, newDestination, persistent, priority, timestampMs, newExpiresAtMs, group, groupSequence, correlationId, replyTo, type, userId, newProperties, extras, body);
+        return new Message(
+                newId,
+                newDestination,
+                persistent,
+                priority,
+                timestampMs,
+                newExpiresAtMs,
+                group,
+                groupSequence,
+                correlationId,
+                replyTo,
+                type,
+                userId,
+                newProperties,
+                extras,
+                body);
     }
 
     private static int length(@Nullable String text) {

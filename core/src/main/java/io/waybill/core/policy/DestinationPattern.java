@@ -1,8 +1,8 @@
 package io.waybill.core.policy;
-import org.jspecify.annotations.Nullable;
 
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A destination name with ActiveMQ's wildcards. Names are split at dots: {@code *} stands for exactly one part, and a
@@ -42,21 +42,22 @@ public final class DestinationPattern {
     }
 
     @Override
-public boolean equals(@Nullable Object other) {
-return other instanceof DestinationPattern pattern && parts.equals(pattern.parts);
-}
+    public boolean equals(@Nullable Object other) {
+        return other instanceof DestinationPattern pattern && parts.equals(pattern.parts);
+    }
 
-@Override
-public int hashCode() {
-return parts.hashCode();
-}
+    @Override
+    public int hashCode() {
+        return parts.hashCode();
+    }
 
-/** Whether a name has a part that is a wildcard. */
-public static boolean hasWildcard(String name) {
-return (name.indexOf('*') >= 0 || name.indexOf('>') >= 0) && split(name).stream().anyMatch(part -> part.equals(ONE_PART) || part.equals(THE_REST));
-}
+    /** Whether a name has a part that is a wildcard. */
+    public static boolean hasWildcard(String name) {
+        return (name.indexOf('*') >= 0 || name.indexOf('>') >= 0)
+                && split(name).stream().anyMatch(part -> part.equals(ONE_PART) || part.equals(THE_REST));
+    }
 
-public boolean matches(String name) {
+    public boolean matches(String name) {
         List<String> words = split(name);
         for (int i = 0; i < parts.size(); i++) {
             Breadth breadth = breadthAt(i);

@@ -1,13 +1,13 @@
 package io.waybill.core.policy;
-import java.util.List;
 
 import io.waybill.core.message.Destination;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of one queue or topic. On a topic, all but the retention hold for each subscription.
  *
-  * @param memoryLimitBytes how much of non-persistent messages it may hold
+ * @param memoryLimitBytes how much of non-persistent messages it may hold
  * @param diskLimitBytes how much of persistent messages it may hold
  * @param rebalance whether sticky groups move to consumers that have fewer than their share
  * @param retry null to dead-letter a message as soon as its consumer gives up on it
@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param forward the destinations that its messages pass through, the last of which keeps them
  * @param home the broker that the queue lives on, or null for this one
  */
-public record DestinationPolicy(DeadLetterPolicy deadLetters,
+public record DestinationPolicy(
+        DeadLetterPolicy deadLetters,
         long memoryLimitBytes,
         long diskLimitBytes,
         Overflow overflow,
@@ -31,7 +32,13 @@ public record DestinationPolicy(DeadLetterPolicy deadLetters,
         long ackTimeoutMs,
         boolean atMostOnce,
         @Nullable Retention retention,
-        long stallAfterMs, boolean prioritized, long removeIdleAfterMs, long pendingLimit, @Nullable String mediation, List<Destination> forward, @Nullable String home) {
+        long stallAfterMs,
+        boolean prioritized,
+        long removeIdleAfterMs,
+        long pendingLimit,
+        @Nullable String mediation,
+        List<Destination> forward,
+        @Nullable String home) {
 
     public static final long UNLIMITED = Long.MAX_VALUE;
 
@@ -53,11 +60,40 @@ public record DestinationPolicy(DeadLetterPolicy deadLetters,
                 UNLIMITED,
                 false,
                 null,
-                DEFAULT_STALL_AFTER_MS); }
+                DEFAULT_STALL_AFTER_MS);
+    }
 
     /** For a destination that keeps what is sent to it, in order of arrival. */
-    public DestinationPolicy(Destination deadLetter, long memoryLimitBytes, long diskLimitBytes, Overflow overflow, Ordering ordering, boolean rebalance, @Nullable RetryPolicy retry, long ackTimeoutMs, boolean atMostOnce, @Nullable Retention retention, long stallAfterMs) {
-        this(new DeadLetterPolicy(deadLetter), memoryLimitBytes, diskLimitBytes, overflow, ordering, rebalance, retry, ackTimeoutMs, atMostOnce, retention, stallAfterMs, false, UNLIMITED, UNLIMITED, null, List.of(), null);
+    public DestinationPolicy(
+            Destination deadLetter,
+            long memoryLimitBytes,
+            long diskLimitBytes,
+            Overflow overflow,
+            Ordering ordering,
+            boolean rebalance,
+            @Nullable RetryPolicy retry,
+            long ackTimeoutMs,
+            boolean atMostOnce,
+            @Nullable Retention retention,
+            long stallAfterMs) {
+        this(
+                new DeadLetterPolicy(deadLetter),
+                memoryLimitBytes,
+                diskLimitBytes,
+                overflow,
+                ordering,
+                rebalance,
+                retry,
+                ackTimeoutMs,
+                atMostOnce,
+                retention,
+                stallAfterMs,
+                false,
+                UNLIMITED,
+                UNLIMITED,
+                null,
+                List.of(),
+                null);
     }
 
     public Destination deadLetter() {

@@ -10,7 +10,8 @@ public interface Policies {
 
     /** Whether any destination can be {@link Ordering#STRICT}, where a client that saves up its acks would hang. */
     default boolean anyStrict() {
-        return false; }
+        return false;
+    }
 
     default BrokerPolicy broker() {
         return BrokerPolicy.DEFAULT;

@@ -35,13 +35,13 @@ public enum Reason {
     REDRIVEN(22),
     SEND_PAUSED(23),
     /** It was passed on to another queue or broker. */
-FORWARDED(24),
-/** The sender may not write to a destination on its way. */
-DENIED(25),
-DROPPED_SLOW_SUBSCRIBER(26),
-MEDIATION_DISCARDED(27),
-/** Its time came, or its destination had been unused for long enough. */
-DUE(28);
+    FORWARDED(24),
+    /** The sender may not write to a destination on its way. */
+    DENIED(25),
+    DROPPED_SLOW_SUBSCRIBER(26),
+    MEDIATION_DISCARDED(27),
+    /** Its time came, or its destination had been unused for long enough. */
+    DUE(28);
 
     private final int code;
 

@@ -72,7 +72,7 @@ public final class Problem extends RuntimeException {
         return switch (refusal.kind()) {
             case INVALID_DESTINATION, INVALID_SELECTOR, UNSUPPORTED -> 400;
             case DENIED -> 403;
-case NOT_FOUND, UNKNOWN_BRANCH -> 404;
+            case NOT_FOUND, UNKNOWN_BRANCH -> 404;
             case CLIENT_ID_IN_USE, NOT_ALLOWED, ROLLED_BACK -> 409;
             case NO_ROOM -> 503;
         };

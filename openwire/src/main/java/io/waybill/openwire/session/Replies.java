@@ -62,7 +62,7 @@ final class Replies {
             case NO_ROOM -> "ResourceAllocationException";
             case ROLLED_BACK -> "TransactionRolledBackException";
             case DENIED -> "JMSSecurityException";
-case NOT_ALLOWED, UNKNOWN_BRANCH, UNSUPPORTED -> "JMSException";
+            case NOT_ALLOWED, UNKNOWN_BRANCH, UNSUPPORTED -> "JMSException";
         };
         return new Failure("javax.jms." + type, String.valueOf(refusal.getMessage()));
     }
