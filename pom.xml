@@ -20,6 +20,7 @@
 
   <modules>
     <module>core</module>
+    <module>security</module>
     <module>store</module>
     <module>trace</module>
     <module>socket</module>
@@ -88,6 +89,11 @@
       <dependency>
         <groupId>io.waybill</groupId>
         <artifactId>waybill-config</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-security</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

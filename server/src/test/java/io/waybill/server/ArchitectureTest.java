@@ -22,17 +22,20 @@ import org.junit.jupiter.api.Test;
 /** Holds the boundaries that docs/architecture.md describes. It lives here because the server sees every module. */
 class ArchitectureTest {
 
-    private static final Map<String, List<String>> MAY_USE = Map.of(
-            "core", List.of(),
-            "store", List.of("core"),
-            "trace", List.of("core", "store"),
-            "socket", List.of(),
-            "openwire", List.of("core", "socket"),
-            "stomp", List.of("core", "socket"),
-            "http", List.of("core", "trace"),
-            "config", List.of("core"),
-            "selector", List.of("core"),
-            "server", List.of("core", "store", "trace", "openwire", "stomp", "http", "config", "selector"));
+    private static final Map<String, List<String>> MAY_USE = Map.ofEntries(
+            Map.entry("core", List.of()),
+            Map.entry("security", List.of("core")),
+            Map.entry("store", List.of("core")),
+            Map.entry("trace", List.of("core", "store")),
+            Map.entry("socket", List.of()),
+            Map.entry("openwire", List.of("core", "security", "socket")),
+            Map.entry("stomp", List.of("core", "security", "socket")),
+            Map.entry("http", List.of("core", "security", "trace")),
+            Map.entry("config", List.of("core", "security")),
+            Map.entry("selector", List.of("core")),
+            Map.entry(
+                    "server",
+                    List.of("core", "security", "store", "trace", "openwire", "stomp", "http", "config", "selector")));
 
     private static final String CORE = "io.waybill.core..";
 

@@ -1,0 +1,25 @@
+package io.waybill.security;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.port.Rights;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Somebody who has logged in.
+ *
+ * @param relayRights for a connection that has said it is a bridge, if this user may be one. Only these let a message
+ *     keep another's user id, so not even an operator's application can forge one.
+ * @param isOperator whether it may do everything on every queue, and so may see what belongs to no destination
+ */
+public record Identity(@Nullable String user, Rights rights, Optional<Rights> relayRights, boolean isOperator) {
+
+    /** On a broker without users, where a name is only what the client says. */
+    public static Identity unchecked(@Nullable String user) {
+        return new Identity(user, Rights.ALL, Optional.of(Rights.ALL), true);
+    }
+
+    public boolean mayRead(Destination destination) {
+        return rights.allows(Rights.Right.READ, destination);
+    }
+}
