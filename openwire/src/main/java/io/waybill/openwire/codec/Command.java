@@ -6,13 +6,23 @@ import io.waybill.core.message.MessageId;
 import io.waybill.openwire.codec.Id.ConsumerId;
 import io.waybill.openwire.codec.Id.ProducerId;
 import io.waybill.openwire.codec.Id.SessionId;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a client can ask, under OpenWire's names, with only the fields that the broker uses. */
 public sealed interface Command {
 
-    /** A message on its way in. Its producer differs from the one in its id when it is being forwarded. */
-    record Send(ProducerId producer, @Nullable TransactionId transaction, Message message) implements Command {}
+    /**
+     * A message on its way in.
+     *
+     * @param producer differs from the one in its id when it is being forwarded
+     * @param structure what it reports, if it is another broker's advisory
+     */
+    record Send(
+            ProducerId producer,
+            @Nullable TransactionId transaction,
+            Message message,
+            @Nullable Command structure) implements Command {}
 
     /**
      * Covers {@code first} to {@code last} in the order of dispatch.
@@ -42,11 +52,20 @@ public sealed interface Command {
         }
     }
 
+    /**
+     * Opens a connection.
+     *
+     * @param mayReplay whether failover may go on to repeat what it sent on an earlier socket
+     * @param address where it connects from, which only a broker's advisory can be trusted to say
+     */
     record ConnectionInfo(
             String connectionId,
             @Nullable String clientId,
             @Nullable String userName,
-            @Nullable String password) implements Command {
+            @Nullable String password,
+            boolean mayReplay,
+            @Nullable String address)
+            implements Command {
 
         @Override
         public String toString() {
@@ -64,6 +83,12 @@ public sealed interface Command {
      */
     record ProducerInfo(ProducerId id, @Nullable Destination destination, int windowBytes) implements Command {}
 
+    /**
+     * Opens a consumer.
+     *
+     * @param brokerPath the brokers through which a bridge's demand has come
+     * @param networkConsumerPath the consumers that it stands for on those brokers
+     */
     record ConsumerInfo(
             ConsumerId id,
             Destination destination,
@@ -74,7 +99,10 @@ public sealed interface Command {
             boolean noLocal,
             boolean exclusive,
             boolean retroactive,
-            int priority)
+            int priority,
+            @Nullable String clientId,
+            List<String> brokerPath,
+            List<ConsumerId> networkConsumerPath)
             implements Command {}
 
     /**

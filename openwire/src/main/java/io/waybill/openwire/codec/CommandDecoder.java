@@ -3,6 +3,7 @@ package io.waybill.openwire.codec;
 import static io.waybill.openwire.codec.FrameReader.required;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.MessageId;
@@ -22,7 +23,9 @@ import io.waybill.openwire.codec.Command.TransactionInfo;
 import io.waybill.openwire.codec.Id.ConsumerId;
 import io.waybill.openwire.codec.Id.ProducerId;
 import io.waybill.openwire.codec.Id.SessionId;
+import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Turns one connection's frames into requests. Not for use by two threads. */
 public final class CommandDecoder {
@@ -43,7 +46,7 @@ public final class CommandDecoder {
     public CommandDecoder(int version) {
         this.version = version;
         structures = new StructureReader(in, version);
-        messages = new MessageReader(in, structures, version, this::skipNestedCommand);
+        messages = new MessageReader(in, structures, version, this::nestedCommand);
     }
 
     /**
@@ -96,17 +99,25 @@ public final class CommandDecoder {
         };
     }
 
-    private void skipNestedCommand() {
+    /** Reads a command that was written as a nested structure, and is all that these bytes hold. */
+    Command decodeNested(byte[] nested) {
+        in.open(Unpooled.wrappedBuffer(nested), 0, nested.length);
+        depth = 0;
+        return required(nestedCommand(), "a nested command");
+    }
+
+    private @Nullable Command nestedCommand() {
         int type = in.nestedType();
         if (type == Type.NULL) {
-            return;
+            return null;
         }
         if (++depth > MAX_DEPTH) {
             throw new MalformedFrameException("commands nest more than " + MAX_DEPTH + " deep");
         }
         in.skip(HEADER_BYTES);
-        command(type);
+        Command command = command(type);
         depth--;
+        return command;
     }
 
     private MessageAck messageAck() {
@@ -146,12 +157,11 @@ public final class CommandDecoder {
         String password = in.string();
         String userName = in.string();
         structures.brokerPath();
-        // brokerMasterConnector, manageable; clientMaster; faultTolerant, failoverReconnect
-        in.skip(version >= 6 ? 5 : version >= 2 ? 3 : 2);
-        if (version >= 8) {
-            in.skipString(); // clientIp
-        }
-        return new ConnectionInfo(connectionId, clientId, userName, password);
+        // brokerMasterConnector, manageable; clientMaster; faultTolerant
+        in.skip(version >= 6 ? 4 : version >= 2 ? 3 : 2);
+        boolean mayReplay = version < 6 || in.flag();
+        String address = version >= 8 ? in.string() : null;
+        return new ConnectionInfo(connectionId, clientId, userName, password, mayReplay, address);
     }
 
     private SessionInfo sessionInfo() {
@@ -176,21 +186,20 @@ public final class CommandDecoder {
         int prefetch = in.int32();
         in.skip(Integer.BYTES + 1); // maximumPendingMessageLimit, dispatchAsync
         String selector = in.string();
-        if (version >= 10) {
-            in.skipString(); // clientId
-        }
+        String clientId = version >= 10 ? in.string() : null;
         String subscriptionName = in.string();
         boolean noLocal = in.flag();
         boolean exclusive = in.flag();
         boolean retroactive = in.flag();
         int priority = in.int8();
-        structures.brokerPath();
+        List<String> brokerPath = structures.brokerPath();
         if (structures.present(Type.NETWORK_BRIDGE_FILTER, "a bridge's filter")) {
             skipBridgeFilter();
         }
         in.skip(3); // networkSubscription, optimizedAcknowledge, noRangeAcks
+        List<ConsumerId> networkConsumerPath = new ArrayList<>();
         for (int left = version >= 4 ? in.arrayLength() : 0; left > 0; left--) {
-            structures.consumerId(); // networkConsumerPath
+            networkConsumerPath.add(consumer());
         }
         return new ConsumerInfo(
                 id,
@@ -202,7 +211,10 @@ public final class CommandDecoder {
                 noLocal,
                 exclusive,
                 retroactive,
-                priority);
+                priority,
+                clientId,
+                brokerPath,
+                networkConsumerPath);
     }
 
     private void skipBridgeFilter() {
@@ -257,7 +269,7 @@ public final class CommandDecoder {
         structures.brokerId();
         in.skipString(); // brokerURL
         for (int left = in.arrayLength(); left > 0; left--) {
-            skipNestedCommand(); // peerBrokerInfos
+            nestedCommand(); // peerBrokerInfos
         }
         String name = in.string();
         in.skip(version >= 2 ? 5 + Long.BYTES : 3); // flags, connectionId

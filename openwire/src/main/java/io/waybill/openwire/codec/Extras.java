@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The encoding is stored on disk and does not depend on the wire version: the byte {@code 'O'}, the format's
  * version, then pairs of a tag byte and a string as {@code DataOutput.writeUTF} writes it. Tags are never reused, and
- * a reader passes over those it does not know. A message with none of these fields has no bytes at all.
+ * a reader passes over those it does not know. An advisory ends with a tag of its own and its
+ * structure. A message with none of these fields has no bytes at all.
  *
  * @param forwarder the producer that sent it, where that is not the one in its id
  */
@@ -22,7 +23,33 @@ record Extras(
         @Nullable String forwarder,
         @Nullable Destination originalDestination,
         List<String> brokerPath,
-        @Nullable Blob blob) {
+        @Nullable Blob blob,
+        @Nullable Structure structure) {
+
+    /** What an advisory reports, kept as the newest clients are sent it. */
+    static final class Structure {
+        static final int VERSION = 12;
+
+        private final byte[] nested;
+
+        private Structure(byte[] nested) {
+            this.nested = nested;
+        }
+
+        static Structure of(Command command) {
+            ByteBuf out = Unpooled.buffer();
+            new MessageWriter(VERSION).nest(out, command);
+            return new Structure(ByteBufUtil.getBytes(out));
+        }
+
+        byte[] nested() {
+            return nested;
+        }
+
+        Command read() {
+            return new CommandDecoder(VERSION).decodeNested(nested);
+        }
+    }
 
     /** Where the payload of a blob message is; the broker never fetches it. */
     record Blob(@Nullable String url, @Nullable String mimeType, boolean deletedByBroker) {
@@ -30,7 +57,7 @@ record Extras(
         static final Blob NONE = new Blob(null, null, false);
     }
 
-    private static final Extras NONE = new Extras(null, null, List.of(), null);
+    private static final Extras NONE = new Extras(null, null, List.of(), null, null);
 
     private static final byte OPENWIRE = 'O';
     private static final byte FORMAT_VERSION = 1;
@@ -41,9 +68,14 @@ record Extras(
     private static final int BLOB_URL = 3;
     private static final int BLOB_MIME_TYPE = 4;
     private static final int BLOB_DELETED_BY_BROKER = 5;
+    private static final int STRUCTURE = 6;
 
     byte[] encode() {
-        if (forwarder == null && originalDestination == null && brokerPath.isEmpty() && blob == null) {
+        if (forwarder == null
+                && originalDestination == null
+                && brokerPath.isEmpty()
+                && blob == null
+                && structure == null) {
             return Message.NO_BYTES;
         }
         ByteBuf out = Unpooled.buffer().writeByte(OPENWIRE).writeByte(FORMAT_VERSION);
@@ -56,6 +88,10 @@ record Extras(
             put(out, BLOB_URL, blob.url);
             put(out, BLOB_MIME_TYPE, blob.mimeType);
             put(out, BLOB_DELETED_BY_BROKER, blob.deletedByBroker ? "" : null);
+        }
+        if (structure != null) {
+            out.writeByte(STRUCTURE);
+            Fields.bytes(out, structure.nested);
         }
         return ByteBufUtil.getBytes(out);
     }
@@ -77,8 +113,13 @@ record Extras(
         Destination originalDestination = null;
         List<String> brokerPath = new ArrayList<>();
         Blob blob = Blob.NONE;
+        Structure structure = null;
         while (in.hasMore()) {
             int tag = in.uint8();
+            if (tag == STRUCTURE) {
+                structure = new Structure(FrameReader.required(in.bytes(), "an advisory's structure"));
+                break;
+            }
             String value = in.utf();
             switch (tag) {
                 case FORWARDER -> forwarder = value;
@@ -94,6 +135,6 @@ record Extras(
                 }
             }
         }
-        return new Extras(forwarder, originalDestination, brokerPath, blob.equals(Blob.NONE) ? null : blob);
+        return new Extras(forwarder, originalDestination, brokerPath, blob.equals(Blob.NONE) ? null : blob, structure);
     }
 }

@@ -1,5 +1,8 @@
 package io.waybill.openwire.codec;
 
+import java.nio.charset.StandardCharsets;
+import java.util.UUID;
+
 /** The names that a client gives to what it opens. */
 public sealed interface Id {
 
@@ -8,6 +11,20 @@ public sealed interface Id {
     record SessionId(String connection, long value) implements Id {}
 
     record ConsumerId(String connection, long session, long value) implements Id {
+        /** The reverse of {@link #toString}. Another protocol's name for a consumer gets an id that is its alone. */
+        public static ConsumerId parse(String text) {
+            ProducerId parts = ProducerId.parse(text);
+            if (parts.connection().length() > StructureReader.MAX_ID_CHARS) {
+                return new ConsumerId(
+                        UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8))
+                                .toString(),
+                        0,
+                        0);
+            }
+            return parts.isNumbered()
+                    ? new ConsumerId(parts.connection(), parts.session(), parts.value())
+                    : new ConsumerId(text, 0, 0);
+        }
 
         @Override
         public String toString() {

@@ -10,6 +10,8 @@ import io.waybill.core.message.PropertyMap;
 import io.waybill.openwire.codec.Command.Send;
 import io.waybill.openwire.codec.Id.ProducerId;
 import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a message straight into the core's model, copying its body and its properties once. */
 final class MessageReader {
@@ -17,13 +19,13 @@ final class MessageReader {
     private final FrameReader in;
     private final StructureReader structures;
     private final int version;
-    private final Runnable skipNestedCommand;
+    private final Supplier<@Nullable Command> nestedCommand;
 
-    MessageReader(FrameReader in, StructureReader structures, int version, Runnable skipNestedCommand) {
+    MessageReader(FrameReader in, StructureReader structures, int version, Supplier<@Nullable Command> nestedCommand) {
         this.in = in;
         this.structures = structures;
         this.version = version;
-        this.skipNestedCommand = skipNestedCommand;
+        this.nestedCommand = nestedCommand;
     }
 
     Send read(Body.Kind kind) {
@@ -44,7 +46,7 @@ final class MessageReader {
         String type = in.string();
         byte[] content = in.bytes();
         byte[] properties = properties();
-        skipNestedCommand.run(); // dataStructure, which only a forwarded advisory has
+        Command structure = nestedCommand.get();
         structures.consumerId(); // targetConsumerId
         boolean compressed = in.flag();
         in.skip(Integer.BYTES); // redeliveryCounter
@@ -55,7 +57,7 @@ final class MessageReader {
         Extras.Blob blob = kind == Body.Kind.BLOB ? new Extras.Blob(in.string(), in.string(), in.flag()) : null;
 
         String forwarder = producer.text().equals(id.producer()) ? null : producer.text();
-        byte[] extras = new Extras(forwarder, originalDestination, brokerPath, blob).encode();
+        byte[] extras = new Extras(forwarder, originalDestination, brokerPath, blob, null).encode();
         var message = new Message(
                 id,
                 destination,
@@ -72,7 +74,7 @@ final class MessageReader {
                 properties,
                 extras,
                 new Body(kind, compressed, content));
-        return new Send(producer, transaction, message);
+        return new Send(producer, transaction, message, structure);
     }
 
     /** A message that was received and is now sent on still carries these from its last delivery. */

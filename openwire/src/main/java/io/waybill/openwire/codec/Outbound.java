@@ -2,9 +2,9 @@ package io.waybill.openwire.codec;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
-import io.waybill.openwire.codec.Command.DestinationInfo;
 import io.waybill.openwire.codec.Id.ConsumerId;
 import io.waybill.openwire.codec.Id.ProducerId;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the broker sends once the wire format is agreed. */
@@ -21,7 +21,6 @@ public sealed interface Outbound {
      * @param brokerSequence positive; the client quotes it when it closes a consumer
      * @param redeliveries how often it was delivered before
      * @param originalDestination where it was first sent, if the broker has moved it since
-     * @param advisory the event that an advisory message reports
      */
     record MessageDispatch(
             ConsumerId consumer,
@@ -31,8 +30,7 @@ public sealed interface Outbound {
             boolean firstInGroup,
             long brokerInTimeMs,
             long brokerOutTimeMs,
-            @Nullable Destination originalDestination,
-            @Nullable DestinationInfo advisory)
+            @Nullable Destination originalDestination)
             implements Outbound {
 
         /** The ids and destinations, each of which is written twice. */
@@ -54,6 +52,20 @@ public sealed interface Outbound {
     }
 
     record Response(int requestId) implements Outbound {}
+
+    /** The answer to an XA prepare. A branch that is read-only has ended. */
+    record Vote(int requestId, boolean readOnly) implements Outbound {}
+
+    /** The answer to an XA recover. */
+    record InDoubt(int requestId, List<TransactionId.Xa> branches) implements Outbound {
+        /** The longest array on the wire. The rest are listed once these have been decided. */
+        public static final int MAX_BRANCHES = Short.MAX_VALUE;
+
+        @Override
+        public int estimatedBytes() {
+            return 16 + 144 * branches.size();
+        }
+    }
 
     record ExceptionResponse(int requestId, Failure failure) implements Outbound {
 

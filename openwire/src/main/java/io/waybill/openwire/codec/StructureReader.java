@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class StructureReader {
 
     /** Ids are repeated in every record and log line about their owner. The stock clients' are under 100. */
-    private static final int MAX_ID_CHARS = 1024;
+    static final int MAX_ID_CHARS = 1024;
 
     private static final int MAX_BROKER_PATH = 256;
     private static final int MAX_XID_PART_BYTES = 1024;

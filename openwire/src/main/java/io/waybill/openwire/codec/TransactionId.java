@@ -12,5 +12,17 @@ public sealed interface TransactionId {
     }
 
     /** An X/Open branch. Both parts are in hexadecimal, so that equal ids are equal records. */
-    record Xa(int format, String globalId, String branch) implements TransactionId {}
+    record Xa(int format, String globalId, String branch) implements TransactionId {
+        /** The reverse of {@link #toString}. */
+        public static Xa parse(String name) {
+            String[] parts = name.split(":", -1);
+            return new Xa(Integer.parseInt(parts[0]), parts[1], parts[2]);
+        }
+
+        /** The branch's name in the store, and for operators. */
+        @Override
+        public String toString() {
+            return format + ":" + globalId + ":" + branch;
+        }
+    }
 }

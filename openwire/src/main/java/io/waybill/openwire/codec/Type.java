@@ -38,6 +38,8 @@ final class Type {
     static final int BLOB_MESSAGE = 29;
     static final int RESPONSE = 30;
     static final int EXCEPTION_RESPONSE = 31;
+    static final int DATA_ARRAY_RESPONSE = 33;
+    static final int INTEGER_RESPONSE = 34;
     static final int NETWORK_BRIDGE_FILTER = 91;
     static final int QUEUE = 100;
     static final int TOPIC = 101;

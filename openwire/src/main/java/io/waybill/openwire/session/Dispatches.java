@@ -52,8 +52,7 @@ final class Dispatches implements SubscriberLink {
                 delivery.firstOfGroup(),
                 delivery.storedAtMs(),
                 System.currentTimeMillis(),
-                deadLetter == null ? null : deadLetter.origin(),
-                null));
+                deadLetter == null ? null : deadLetter.origin()));
     }
 
     void sendEmpty() {

@@ -10,6 +10,7 @@ import io.waybill.core.message.MessageId;
 import io.waybill.openwire.codec.Command.DestinationInfo;
 import io.waybill.openwire.codec.Command.MessageAck;
 import io.waybill.openwire.codec.Id.ConsumerId;
+import io.waybill.openwire.codec.OpenWireAdvisories;
 import io.waybill.openwire.codec.Outbound;
 import io.waybill.openwire.transport.Wire;
 import java.util.List;
@@ -54,8 +55,7 @@ final class TemporaryAdvisories implements Recipient, TemporaryListener {
 
     @Override
     public void changed(Destination destination, String ownerConnectionId, boolean exists) {
-        // A client parses what follows a question mark as options, and drops its connection if that fails.
-        if (!open || destination.name().contains("?")) {
+        if (!open) {
             return;
         }
         if (++unacknowledged > MAX_UNACKNOWLEDGED) {
@@ -63,12 +63,12 @@ final class TemporaryAdvisories implements Recipient, TemporaryListener {
             return;
         }
         long nowMs = System.currentTimeMillis();
-        Message message = advisory(destination.isTopic() ? TOPICS : QUEUES, ++sent);
         var change = new DestinationInfo(ownerConnectionId, destination, !exists);
-        wire.send(new Outbound.MessageDispatch(consumer, message, sent, 0, false, nowMs, nowMs, null, change));
+        Message message = advisory(destination.isTopic() ? TOPICS : QUEUES, ++sent, change);
+        wire.send(new Outbound.MessageDispatch(consumer, message, sent, 0, false, nowMs, nowMs, null));
     }
 
-    private Message advisory(Destination topic, long sequence) {
+    private Message advisory(Destination topic, long sequence, DestinationInfo change) {
         return new Message(
                 new MessageId(consumer.toString(), sequence),
                 topic,
@@ -83,7 +83,7 @@ final class TemporaryAdvisories implements Recipient, TemporaryListener {
                 "Advisory",
                 null,
                 Message.NO_BYTES,
-                Message.NO_BYTES,
+                OpenWireAdvisories.carrying(change),
                 Body.NONE);
     }
 

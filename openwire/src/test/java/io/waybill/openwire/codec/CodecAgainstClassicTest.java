@@ -23,12 +23,10 @@ import org.apache.activemq.command.ActiveMQMapMessage;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.ActiveMQObjectMessage;
 import org.apache.activemq.command.ActiveMQStreamMessage;
-import org.apache.activemq.command.ActiveMQTempQueue;
 import org.apache.activemq.command.ActiveMQTextMessage;
 import org.apache.activemq.command.BrokerInfo;
 import org.apache.activemq.command.ConnectionError;
 import org.apache.activemq.command.DataStructure;
-import org.apache.activemq.command.DestinationInfo;
 import org.apache.activemq.command.ExceptionResponse;
 import org.apache.activemq.command.KeepAliveInfo;
 import org.apache.activemq.command.MessageAck;
@@ -110,8 +108,8 @@ class CodecAgainstClassicTest {
             }
             Samples.full(sent).setContent(new ByteSequence(new byte[] {1, 2, 3}));
             sent.setCompressed(true);
-            byte[] ours = encode(new Outbound.MessageDispatch(
-                    OUR_CONSUMER, receive(sent), 90, 2, version >= 10, 11, 12, null, null));
+            byte[] ours = encode(
+                    new Outbound.MessageDispatch(OUR_CONSUMER, receive(sent), 90, 2, version >= 10, 11, 12, null));
 
             sent.getMessageId().setBrokerSequenceId(90);
             sent.setRedeliveryCounter(2);
@@ -130,8 +128,8 @@ class CodecAgainstClassicTest {
     @Test
     void everyClientCanTellTheFirstMessageOfAGroup() throws IOException {
         Message message = message(new MessageId("p:1:1", 1), null);
-        var dispatch = (MessageDispatch)
-                read(new Outbound.MessageDispatch(OUR_CONSUMER, message, 1, 0, true, 0, 0, null, null));
+        var dispatch =
+                (MessageDispatch) read(new Outbound.MessageDispatch(OUR_CONSUMER, message, 1, 0, true, 0, 0, null));
 
         var received = dispatch.getMessage();
         Object flag = version >= 10
@@ -164,7 +162,7 @@ class CodecAgainstClassicTest {
     @Test
     void aForwardedAdvisoryIsAccepted() {
         var sent = Samples.plain(new ActiveMQMessage());
-        sent.setDataStructure(Samples.consumer().sent());
+        sent.setDataStructure(Samples.consumer(version).sent());
         sent.setUserID("after the advisory");
 
         assertThat(receive(sent).userId()).isEqualTo("after the advisory");
@@ -174,7 +172,7 @@ class CodecAgainstClassicTest {
     void anIdFromAnotherProtocolComesBackUnchangedInAnAck() throws IOException {
         for (String producer : List.of("http", "stomp:7", "a:01:2", "a:b:c", "::", "", "ID:x:-1:1")) {
             var id = new MessageId(producer, 5);
-            var ack = new MessageAck(dispatch(message(id, null), null), MessageAck.STANDARD_ACK_TYPE, 1);
+            var ack = new MessageAck(dispatch(message(id, null)), MessageAck.STANDARD_ACK_TYPE, 1);
 
             assertThat(((Command.MessageAck) decode(ack).command()).last().sameMessage(id))
                     .as(producer)
@@ -184,21 +182,41 @@ class CodecAgainstClassicTest {
 
     @Test
     void aHeaderTooLongForTheWireIsCutBetweenCharacters() throws IOException {
-        MessageDispatch dispatch = dispatch(message(new MessageId("p:1:1", 1), "a" + "€".repeat(30_000)), null);
+        MessageDispatch dispatch = dispatch(message(new MessageId("p:1:1", 1), "a" + "€".repeat(30_000)));
 
         assertThat(dispatch.getMessage().getCorrelationId()).isEqualTo("a" + "€".repeat(21_844));
     }
 
     @Test
-    void anAdvisoryCarriesItsDestination() throws IOException {
+    void anAdvisoryCarriesWhatItReports() throws IOException {
         var temporary = new Destination(Destination.Kind.TEMPORARY_QUEUE, NAME + ":1");
-        MessageDispatch dispatch =
-                dispatch(message(new MessageId("p:1:1", 1), null), new Command.DestinationInfo(NAME, temporary, true));
+        Message reported = receive(Samples.plain(new ActiveMQTextMessage()));
+        for (Command sent : List.of(
+                new Command.DestinationInfo(NAME, temporary, true),
+                new Command.ConnectionInfo(
+                        NAME, "client", "user", "", version < 6, version >= 8 ? "tcp://127.0.0.1:1" : null),
+                new Command.ProducerInfo(Samples.OUR_PRODUCER, OUR_QUEUE, 0),
+                Samples.consumer(version).expected(),
+                new Command.RemoveInfo(OUR_CONSUMER, Command.RemoveInfo.UNKNOWN),
+                new Command.RemoveInfo(Samples.OUR_PRODUCER, Command.RemoveInfo.UNKNOWN),
+                new Command.RemoveInfo(new Id.ConnectionId(NAME), Command.RemoveInfo.UNKNOWN),
+                new Command.RemoveSubscriptionInfo("client", "audit"),
+                new Command.Send(Samples.OUR_PRODUCER, null, reported, null))) {
+            Message advisory = message(new MessageId("p:1:1", 1), null, OpenWireAdvisories.carrying(sent));
 
-        var info = (DestinationInfo) dispatch.getMessage().getDataStructure();
-        assertThat(info.getDestination()).isEqualTo(new ActiveMQTempQueue(NAME + ":1"));
-        assertThat(info.getConnectionId()).isEqualTo(Samples.CONNECTION);
-        assertThat(info.isRemoveOperation()).isTrue();
+            DataStructure asClassicReadsIt = dispatch(advisory).getMessage().getDataStructure();
+
+            assertThat(decode(asClassicReadsIt).command())
+                    .usingRecursiveComparison()
+                    .isEqualTo(sent);
+        }
+    }
+
+    @Test
+    void aNameIsNeverSentWithWhatAClientWouldParseAsOptions() throws IOException {
+        var empty = (MessageDispatch) read(new Outbound.EmptyDispatch(OUR_CONSUMER, Destination.queue("a?b=%%")));
+
+        assertThat(empty.getDestination().getPhysicalName()).isEqualTo("a%3Fb=%%");
     }
 
     @Test
@@ -238,6 +256,10 @@ class CodecAgainstClassicTest {
     }
 
     private static Message message(MessageId id, String correlationId) {
+        return message(id, correlationId, Message.NO_BYTES);
+    }
+
+    private static Message message(MessageId id, String correlationId, byte[] extras) {
         return new Message(
                 id,
                 OUR_QUEUE,
@@ -252,13 +274,12 @@ class CodecAgainstClassicTest {
                 null,
                 null,
                 Message.NO_BYTES,
-                Message.NO_BYTES,
+                extras,
                 Body.NONE);
     }
 
-    private MessageDispatch dispatch(Message message, Command.DestinationInfo advisory) throws IOException {
-        return (MessageDispatch)
-                read(new Outbound.MessageDispatch(OUR_CONSUMER, message, 1, 0, false, 0, 0, null, advisory));
+    private MessageDispatch dispatch(Message message) throws IOException {
+        return (MessageDispatch) read(new Outbound.MessageDispatch(OUR_CONSUMER, message, 1, 0, false, 0, 0, null));
     }
 
     private Message receive(ActiveMQMessage sent) {

@@ -56,8 +56,7 @@ class MalformedFrameTest {
             }
             if (command instanceof Command.Send send) {
                 encoder.encode(
-                        new Outbound.MessageDispatch(
-                                Samples.OUR_CONSUMER, send.message(), 1, 0, false, 0, 0, null, null),
+                        new Outbound.MessageDispatch(Samples.OUR_CONSUMER, send.message(), 1, 0, false, 0, 0, null),
                         Unpooled.buffer());
                 dispatched++;
             }
@@ -148,7 +147,7 @@ class MalformedFrameTest {
         Samples.commands(version).forEach(sample -> frames.add(codec.marshal(sample.sent())));
         var text = Samples.full(new ActiveMQTextMessage());
         text.setText("hello");
-        text.setDataStructure(Samples.consumer().sent());
+        text.setDataStructure(Samples.consumer(12).sent());
         frames.add(codec.marshal(text));
         if (version >= 3) {
             frames.add(codec.marshal(Samples.full(new ActiveMQBlobMessage())));

@@ -86,10 +86,10 @@ final class Samples {
 
     static List<Sample> commands(int version) {
         List<Sample> samples = new ArrayList<>(List.of(
-                connection(),
+                connection(version),
                 new Sample(new SessionInfo(SESSION), new Command.SessionInfo(new Id.SessionId(NAME, 2))),
                 producer(version),
-                consumer(),
+                consumer(version),
                 removal(version, new RemoveInfo(CONNECTION), new Id.ConnectionId(NAME)),
                 removal(version, new RemoveInfo(SESSION), new Id.SessionId(NAME, 2)),
                 removal(version, new RemoveInfo(PRODUCER), OUR_PRODUCER),
@@ -114,14 +114,18 @@ final class Samples {
         return samples;
     }
 
-    private static Sample connection() {
+    private static Sample connection(int version) {
         var info = new ConnectionInfo(CONNECTION);
         info.setClientId("client");
         info.setUserName("user");
         info.setPassword("secret");
+        info.setFailoverReconnect(true);
         info.setClientIp("tcp://127.0.0.1:1");
         info.setBrokerPath(PATH);
-        return new Sample(info, new Command.ConnectionInfo(NAME, "client", "user", "secret"));
+        return new Sample(
+                info,
+                new Command.ConnectionInfo(
+                        NAME, "client", "user", "secret", true, version >= 8 ? "tcp://127.0.0.1:1" : null));
     }
 
     private static Sample producer(int version) {
@@ -131,7 +135,7 @@ final class Samples {
         return new Sample(info, new Command.ProducerInfo(OUR_PRODUCER, OUR_QUEUE, version >= 3 ? 1000 : 0));
     }
 
-    static Sample consumer() {
+    static Sample consumer(int version) {
         var info = new ConsumerInfo(CONSUMER);
         info.setDestination(QUEUE);
         info.setPrefetchSize(50);
@@ -142,10 +146,24 @@ final class Samples {
         info.setRetroactive(true);
         info.setPriority((byte) -5);
         info.setAdditionalPredicate(new NetworkBridgeFilter(info, PATH[0], 1, 2));
-        info.addNetworkConsumerId(CONSUMER);
+        info.setBrokerPath(PATH);
+        info.setNetworkConsumerPath(new ConsumerId[] {CONSUMER});
         return new Sample(
                 info,
-                new Command.ConsumerInfo(OUR_CONSUMER, OUR_QUEUE, 50, "a = 1", "audit", false, true, false, true, -5));
+                new Command.ConsumerInfo(
+                        OUR_CONSUMER,
+                        OUR_QUEUE,
+                        50,
+                        "a = 1",
+                        "audit",
+                        false,
+                        true,
+                        false,
+                        true,
+                        -5,
+                        version >= 10 ? "client" : null,
+                        List.of("a", "b"),
+                        version >= 4 ? List.of(OUR_CONSUMER) : List.of()));
     }
 
     private static Sample removal(int version, RemoveInfo info, Id id) {

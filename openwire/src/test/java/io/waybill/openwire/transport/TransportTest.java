@@ -323,8 +323,7 @@ class TransportTest {
         client.write(frame(new byte[1 << 20]));
         until(() -> server.requests.size() == 1);
         var message = ((Command.Send) server.requests.remove().command()).message();
-        var dispatch =
-                new Outbound.MessageDispatch(new Id.ConsumerId("c", 1, 1), message, 1, 0, false, 0, 0, null, null);
+        var dispatch = new Outbound.MessageDispatch(new Id.ConsumerId("c", 1, 1), message, 1, 0, false, 0, 0, null);
         int count = 32;
         var written = new CompletableFuture<Boolean>();
         engineThread
