@@ -29,11 +29,6 @@ public final class HttpServer implements AutoCloseable {
     private static final int WORKERS = 2;
     private static final int STEP_TIMEOUT_SECONDS = 30;
 
-    static {
-        // Hosts are resolved by the JDK, so Vert.x need not load a DNS client of its own at start-up.
-        System.getProperties().putIfAbsent("vertx.disableDnsResolver", "true");
-    }
-
     private final Vertx vertx;
     private final InetSocketAddress address;
 

@@ -12,6 +12,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Merges defaults, files and flags, in that order. A parser's classes load only when a file needs them. */
@@ -19,12 +20,29 @@ public final class ConfigLoader {
 
     private static final int MAX_FILE_BYTES = 2 << 20;
 
+    /** A configuration's text. The file names it in messages, and relative paths in it start at that file's folder. */
+    public record Source(Path file, byte[] content) {
+
+        public static Source of(Path file) throws ConfigException {
+            return new Source(file, read(file));
+        }
+    }
+
     private ConfigLoader() {}
 
     public static BrokerConfig load(List<Path> files, Flags flags) throws ConfigException {
-        Settings settings = new Settings();
+        List<Source> sources = new ArrayList<>();
         for (Path file : files) {
-            byte[] content = read(file);
+            sources.add(Source.of(file));
+        }
+        return load(new Settings(), sources, flags);
+    }
+
+    /** Writes the sources over these settings, which stand in for the defaults. */
+    public static BrokerConfig load(Settings settings, List<Source> sources, Flags flags) throws ConfigException {
+        for (Source source : sources) {
+            Path file = source.file();
+            byte[] content = source.content();
             if (file.toString().endsWith(".xml") || startsWithTag(content)) {
                 ActiveMqXml.read(file, content, flags, settings);
             } else {

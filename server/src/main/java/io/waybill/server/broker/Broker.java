@@ -12,16 +12,17 @@ import io.waybill.selector.JmsSelectors;
 import io.waybill.stomp.StompProtocol;
 import io.waybill.store.LocalStore;
 import io.waybill.store.StoreFailure;
+import io.waybill.trace.Finder;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -40,25 +41,39 @@ public final class Broker implements AutoCloseable {
     /** The system property that lists the web pages from other hosts that may open a WebSocket. */
     private static final String WEBSOCKET_ORIGINS = "waybill.websocket.origins";
 
+    private final BrokerConfig config;
     private final Sockets sockets = new Sockets();
     private final EngineThread engineThread = new EngineThread(sockets.engineLoop(), this::fail);
-    private final List<URI> addresses = new ArrayList<>();
+    private final List<URI> addresses = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Optional<String>> stopped = new CompletableFuture<>();
     private @Nullable Storage storage;
     private @Nullable Tracing tracing;
     private @Nullable Engine engine;
+    private @Nullable ServedBroker served;
     private @Nullable HttpServer http;
     private @Nullable Future<?> storeTicks;
     private volatile boolean ready;
     private volatile @Nullable String failure;
 
-    private Broker() {}
+    private Broker(BrokerConfig config) {
+        this.config = config;
+    }
 
-    /** Returns once clients are accepted. */
+    /** Starts on the configured data folder, and returns once clients are accepted. */
     public static Broker start(BrokerConfig config) throws StartException {
-        Broker broker = new Broker();
+        return start(config, () -> new DataFolder(config.dataDirectory()), true);
+    }
+
+    /** Without {@code withHttp}, the HTTP stack is not loaded until {@link #serveHttp} is called. */
+    public static Broker start(BrokerConfig config, Volume.Source volume, boolean withHttp) throws StartException {
+        Broker broker = new Broker(config);
         try {
-            broker.open(config);
+            broker.open(volume);
+            if (withHttp) {
+                // Clients are already being served while the HTTP stack loads.
+                broker.serveHttp();
+            }
+            broker.ready = true;
             return broker;
         } catch (IOException e) {
             broker.close();
@@ -76,8 +91,25 @@ public final class Broker implements AutoCloseable {
         return stopped.join();
     }
 
-    private synchronized void open(BrokerConfig config) throws IOException {
-        Storage opened = Storage.open(config.dataDirectory(), engineThread, this::fail);
+    public synchronized Finder finder() {
+        return Objects.requireNonNull(served).finder();
+    }
+
+    /** Opens the HTTP listener unless it is open, and returns its address. */
+    public synchronized URI serveHttp() throws IOException {
+        if (stopped.isDone()) {
+            throw new IOException("the broker has stopped");
+        }
+        if (http == null) {
+            http = HttpServer.start(
+                    config.http().host(), config.http().port(), Objects.requireNonNull(served), () -> ready);
+            addresses.add(uri("http", http.address()));
+        }
+        return addresses.get(addresses.size() - 1);
+    }
+
+    private synchronized void open(Volume.Source volume) throws IOException {
+        Storage opened = Storage.open(config.dataDirectory(), volume, engineThread, this::fail);
         storage = opened;
         Tracing traced = new Tracing(config, opened, engineThread);
         tracing = traced;
@@ -85,8 +117,7 @@ public final class Broker implements AutoCloseable {
         for (Listener listener : config.listeners()) {
             listen(config, listener, started);
         }
-        // Clients are already being served while the HTTP stack loads.
-        ServedBroker served = new ServedBroker(
+        served = new ServedBroker(
                 config.name(),
                 Objects.requireNonNullElse(Broker.class.getPackage().getImplementationVersion(), "unknown"),
                 Instant.now(),
@@ -96,9 +127,6 @@ public final class Broker implements AutoCloseable {
                 config.policies(),
                 traced.finder(),
                 opened.store::onSync);
-        http = HttpServer.start(config.http().host(), config.http().port(), served, () -> ready);
-        addresses.add(uri("http", http.address()));
-        ready = true;
     }
 
     private Engine startEngine(BrokerConfig config, Storage opened, Tracing traced) {
@@ -116,7 +144,7 @@ public final class Broker implements AutoCloseable {
                 "Broker {} holds {} messages in {}, and uses {}",
                 config.name(),
                 opened.state.totals().entries(),
-                config.dataDirectory(),
+                opened.volume.store().describe(""),
                 sockets.transport());
         engine = started;
         engineThread.start(started);

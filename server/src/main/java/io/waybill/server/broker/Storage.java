@@ -3,9 +3,6 @@ package io.waybill.server.broker;
 import io.waybill.core.state.BrokerState;
 import io.waybill.store.LocalStore;
 import io.waybill.store.StoreSurroundings;
-import io.waybill.store.disk.FolderLock;
-import io.waybill.store.disk.LocalDisk;
-import io.waybill.store.disk.ScratchMemory;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -22,25 +19,22 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** A data folder in use: its lock, its store with the store's threads, and the state recovered from it. */
+/** A volume in use: its store with the store's threads, and the state recovered from it. */
 final class Storage implements Closeable {
 
     private static final long STOP_TIMEOUT_SECONDS = 60;
 
+    final Volume volume;
     final BrokerState state;
     final LocalStore store;
 
-    private final FolderLock lock;
-    private final ScratchMemory scratch;
     private final Consumer<Throwable> failed;
     private final List<ExecutorService> threads = new ArrayList<>();
 
-    private Storage(Path folder, Executor engineThread, Consumer<Throwable> failed) throws IOException {
+    private Storage(Volume volume, Executor engineThread, Consumer<Throwable> failed) throws IOException {
         this.failed = failed;
-        LocalDisk disk = LocalDisk.at(folder);
-        this.lock = FolderLock.take(folder);
-        this.scratch = new ScratchMemory(folder.resolve("entries.scratch"));
-        this.state = new BrokerState(scratch);
+        this.volume = volume;
+        this.state = new BrokerState(volume::scratch);
         StoreSurroundings around = new StoreSurroundings(
                 engineThread,
                 thread("waybill-log"),
@@ -49,18 +43,18 @@ final class Storage implements Closeable {
                 System::nanoTime,
                 new SecureRandom()::nextInt);
         try {
-            this.store = LocalStore.open(disk, around, LocalStore.segmentBytesFor(disk), state);
+            this.store = LocalStore.open(volume.store(), around, LocalStore.segmentBytesFor(volume.store()), state);
         } catch (IOException e) {
-            scratch.close();
-            lock.close();
+            volume.close();
             throw e;
         }
     }
 
     /** Fails with one line that names the cause. {@code failed} hears of failures on the store's threads later. */
-    static Storage open(Path folder, Executor engineThread, Consumer<Throwable> failed) throws IOException {
+    static Storage open(Path folder, Volume.Source volume, Executor engineThread, Consumer<Throwable> failed)
+            throws IOException {
         try {
-            return new Storage(folder, engineThread, failed);
+            return new Storage(volume.open(), engineThread, failed);
         } catch (FileSystemException e) {
             throw new IOException("cannot use the data folder " + folder + ": " + e.getFile() + ": " + cause(e), e);
         }
@@ -70,8 +64,7 @@ final class Storage implements Closeable {
     @Override
     public void close() throws IOException {
         threads.forEach(ExecutorService::shutdown);
-        try (lock;
-                scratch) {
+        try (volume) {
             for (ExecutorService thread : threads) {
                 if (!thread.awaitTermination(STOP_TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
                     throw new IOException("the disk did not answer within " + STOP_TIMEOUT_SECONDS + " seconds");

@@ -4,7 +4,6 @@ import io.waybill.config.BrokerConfig;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.status.Whereabouts;
-import io.waybill.store.disk.LocalDisk;
 import io.waybill.trace.Finder;
 import io.waybill.trace.SwitchedOff;
 import io.waybill.trace.Trace;
@@ -45,7 +44,7 @@ final class Tracing implements Present, AutoCloseable {
         this.storage = storage;
         this.engineThread = engineThread;
         Trace.Surroundings around = new Trace.Surroundings(
-                () -> LocalDisk.at(config.dataDirectory().resolve("trace")),
+                () -> storage.volume.folder("trace"),
                 storage.store,
                 this,
                 System::currentTimeMillis,

@@ -3,6 +3,7 @@ package io.waybill.server.cli;
 import io.waybill.config.ConfigException;
 import io.waybill.server.broker.StartException;
 import io.waybill.server.cli.client.ClientCommands;
+import io.waybill.server.log.LogSetup;
 import io.waybill.server.log.OneLine;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +37,9 @@ public final class Main implements Callable<Integer> {
         // Spares picocli loading converters for types that no option has.
         System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
         System.setProperty("picocli.disable.closures", "true");
+        // Hosts are resolved by the JDK, so Vert.x need not load a DNS client of its own at start-up.
+        System.getProperties().putIfAbsent("vertx.disableDnsResolver", "true");
+        System.setProperty(LogSetup.OWN_PROCESS_PROPERTY, "true");
         System.exit(commandLine(args.length == 0 ? "" : args[0]).execute(args));
     }
 

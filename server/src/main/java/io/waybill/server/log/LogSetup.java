@@ -19,9 +19,12 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
     /** The system property that holds the level of Waybill's own loggers. Libraries never log below WARN. */
     public static final String LEVEL_PROPERTY = "waybill.log.level";
 
+    /** Set by the command line. An application that embeds a broker keeps its own logging. */
+    public static final String OWN_PROCESS_PROPERTY = "waybill.log.ownProcess";
+
     @Override
     public ExecutionStatus configure(LoggerContext context) {
-        if (hasOwnFile()) {
+        if (!Boolean.getBoolean(OWN_PROCESS_PROPERTY) || hasOwnFile()) {
             return ExecutionStatus.INVOKE_NEXT_IF_ANY;
         }
         LayoutWrappingEncoder<ILoggingEvent> encoder = new LayoutWrappingEncoder<>();
