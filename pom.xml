@@ -31,6 +31,7 @@
     <module>config</module>
     <module>selector</module>
     <module>server</module>
+    <module>embedded</module>
     <module>tests/simulation</module>
     <module>tests/compatibility</module>
     <module>bench</module>
@@ -104,6 +105,11 @@
       <dependency>
         <groupId>io.waybill</groupId>
         <artifactId>waybill-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-embedded</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -26,6 +26,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -89,6 +90,11 @@ public final class Broker implements AutoCloseable {
     /** Returns when the broker has stopped, with the failure that stopped it, if one did. */
     public Optional<String> awaitStop() {
         return stopped.join();
+    }
+
+    /** Tells the listener when the broker has stopped, with the failure that stopped it, if one did. */
+    public void whenStopped(Consumer<Optional<String>> listener) {
+        var unused = stopped.thenAccept(listener);
     }
 
     public synchronized Finder finder() {

@@ -1,0 +1,110 @@
+package io.waybill.embedded;
+
+import io.waybill.config.BrokerConfig;
+import io.waybill.config.ConfigException;
+import io.waybill.server.broker.Broker;
+import io.waybill.server.broker.DataFolder;
+import io.waybill.server.broker.StartException;
+import io.waybill.server.broker.Volume;
+import io.waybill.trace.Finder;
+import io.waybill.trace.FoundMessage;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A broker in its host's JVM, listed in the {@link Registry} while it runs. */
+public final class EmbeddedBroker implements AutoCloseable {
+
+    private static final Logger LOG = LoggerFactory.getLogger(EmbeddedBroker.class);
+
+    private static final long SEARCH_TIMEOUT_SECONDS = 60;
+
+    private final String name;
+    private final Broker broker;
+
+    private EmbeddedBroker(String name, Broker broker) {
+        this.name = name;
+        this.broker = broker;
+    }
+
+    public static EmbeddedBroker start(Recipe recipe) throws ConfigException, StartException {
+        BrokerConfig config = recipe.configure();
+        config.warnings().forEach(LOG::warn);
+        Volume.Source volume = recipe.folder() == null
+                ? () -> new MemoryVolume(config.dataDirectory())
+                : () -> new DataFolder(config.dataDirectory());
+        // Nobody can be looking for HTTP on a free port before asking which it is.
+        Broker broker = Broker.start(config, volume, config.http().port() != 0);
+        EmbeddedBroker started = new EmbeddedBroker(Objects.requireNonNullElse(recipe.name(), config.name()), broker);
+        Registry.add(started);
+        broker.whenStopped(failure -> {
+            Registry.remove(started);
+            failure.ifPresent(cause -> LOG.error("The broker {} failed: {}", started.name, cause));
+        });
+        return started;
+    }
+
+    String name() {
+        return name;
+    }
+
+    /** The address of a listener with the first of these schemes that any has. */
+    public URI url(String... schemes) {
+        for (String scheme : schemes) {
+            for (URI address : broker.addresses()) {
+                if (address.getScheme().equals(scheme)) {
+                    return reachable(address);
+                }
+            }
+        }
+        throw new IllegalStateException(
+                "The broker " + name + " has no " + schemes[0] + ":// listener, only " + broker.addresses());
+    }
+
+    public URI httpUrl() {
+        try {
+            return reachable(broker.serveHttp());
+        } catch (IOException e) {
+            throw new IllegalStateException(e.getMessage(), e);
+        }
+    }
+
+    public List<FoundMessage> where(String key) {
+        if (!Registry.contains(this)) {
+            throw new IllegalStateException("The broker " + name + " has stopped");
+        }
+        try {
+            return broker.finder()
+                    .find(null, key, Finder.MAX_MESSAGES)
+                    .orTimeout(SEARCH_TIMEOUT_SECONDS, TimeUnit.SECONDS)
+                    .join()
+                    .messages();
+        } catch (CompletionException e) {
+            Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+            throw new IllegalStateException(
+                    Objects.requireNonNullElse(cause.getMessage(), "The search got no answer"), cause);
+        }
+    }
+
+    /** An interrupt would close the store's files under it, so one that is pending waits until the end. */
+    @Override
+    public void close() {
+        Registry.remove(this);
+        boolean interrupted = Thread.interrupted();
+        broker.close();
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Not every system lets a client connect to "all addresses". */
+    private static URI reachable(URI bound) {
+        boolean everywhere = bound.getHost().matches("0\\.0\\.0\\.0|\\[[0:]+]");
+        return everywhere ? URI.create(bound.getScheme() + "://127.0.0.1:" + bound.getPort()) : bound;
+    }
+}

@@ -1,0 +1,95 @@
+package io.waybill;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import jakarta.jms.JMSException;
+import java.nio.file.Path;
+import java.util.concurrent.FutureTask;
+import org.apache.activemq.ActiveMQConnection;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class VmUrlTest {
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ' ', textBlock = """
+            vm://localhost?broker.persistent=false localhost
+            vm://my_broker?broker.persistent=false&broker.useJmx=false&marshal=false&async=true my_broker
+            vm:(broker:(tcp://127.0.0.1:0)?persistent=false&brokerName=inner)?marshal=false inner
+            vm:broker:(tcp://127.0.0.1:0)?persistent=false localhost
+            vm://outer?brokerConfig=xbean:in-memory-activemq.xml from-the-file
+            failover:(vm://again?broker.persistent=false) again
+            """)
+    void theFirstConnectionStartsTheBrokerAndTheLastStopsIt(String url, String name) throws Exception {
+        try (Jms first = new Jms(url)) {
+            try (Jms second = new Jms(url)) {
+                second.send("orders", "V70");
+                second.send("left", "C30");
+            }
+            assertThat(first.receive("orders")).isEqualTo("V70");
+            assertThat(((ActiveMQConnection) first.connection).getBrokerName()).isEqualTo(name);
+        }
+        try (Jms later = new Jms(url)) {
+            assertThat(later.isEmpty("left")).isTrue();
+        }
+        assertThat(Path.of("activemq-data")).doesNotExist();
+    }
+
+    @Test
+    void aBrokerIsPersistentUnlessToldOtherwise(@TempDir Path data) throws Exception {
+        String url = "vm://kept?broker.dataDirectory=" + data;
+        try (Jms jms = new Jms(url)) {
+            jms.send("orders", "V70");
+            jms.send("left", "C30");
+        }
+        try (Jms jms = new Jms(url)) {
+            assertThat(jms.receive("orders")).isEqualTo("V70");
+        }
+        try (Jms jms = new Jms(url + "&broker.deleteAllMessagesOnStartup=true")) {
+            assertThat(jms.isEmpty("left")).isTrue();
+        }
+        assertThat(data.resolve("kept/waybill")).isNotEmptyDirectory();
+    }
+
+    @Test
+    void aBrokerThatWasStartedInCodeIsFoundAndLeftRunning() throws Exception {
+        try (Waybill broker = Waybill.builder().name("mine").start()) {
+            for (String url : new String[] {"vm://mine?create=false&jms.useAsyncSend=false", "vm://localhost"}) {
+                String id;
+                try (Jms jms = new Jms(url)) {
+                    id = jms.send("orders", "V70");
+                }
+                assertThat(broker.where(id)).hasSize(1);
+            }
+        }
+    }
+
+    @Test
+    void aConnectionCanWaitForItsBroker() throws Exception {
+        FutureTask<Jms> connecting = new FutureTask<>(() -> new Jms("vm://late?create=false&waitForStart=60000"));
+        Thread thread = new Thread(connecting);
+        thread.start();
+        await().until(() -> thread.getState() == Thread.State.TIMED_WAITING);
+
+        try (Waybill broker = Waybill.builder().name("late").start();
+                Jms jms = connecting.get()) {
+            assertThat(broker.where(jms.send("orders", "V70"))).hasSize(1);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            vm://absent?create=false                    | Broker named 'absent' does not exist
+            vm://a?craete=false                         | Invalid connect parameters: {craete=false}
+            vm://a?waitForStart=soon                    | waitForStart must be milliseconds
+            vm://a?brokerConfig=xbean:absent.xml        | absent.xml: no such file
+            vm://a?brokerConfig=properties:a.properties | must start with xbean: or broker:
+            """)
+    void aUrlThatCannotWorkSaysWhy(String url, String cause) {
+        assertThatThrownBy(() -> new Jms(url)).isInstanceOf(JMSException.class).hasMessageContaining(cause);
+    }
+}
