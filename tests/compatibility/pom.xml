@@ -30,6 +30,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.apache.activemq</groupId>
+      <artifactId>activemq-broker</artifactId>
+      <version>${activemq.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.activemq</groupId>
+      <artifactId>activemq-kahadb-store</artifactId>
+      <version>${activemq.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
       <scope>test</scope>
@@ -184,23 +196,29 @@
       <dependencies>
         <dependency>
           <groupId>org.apache.activemq</groupId>
-          <artifactId>activemq-broker</artifactId>
-          <version>${activemq.version}</version>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.apache.activemq</groupId>
           <artifactId>activemq-stomp</artifactId>
           <version>${activemq.version}</version>
           <scope>test</scope>
         </dependency>
-        <dependency>
-          <groupId>org.apache.activemq</groupId>
-          <artifactId>activemq-kahadb-store</artifactId>
-          <version>${activemq.version}</version>
-          <scope>test</scope>
-        </dependency>
       </dependencies>
+    </profile>
+
+    <!-- mvn verify -Pwaybill,large-migration: KilledMigrationIT moves 100,000 messages. -->
+    <profile>
+      <id>large-migration</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <migration.messages>100000</migration.messages>
+                <migration.blindKills>5</migration.blindKills>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

@@ -16,6 +16,7 @@ import io.waybill.core.status.Whereabouts;
 import io.waybill.http.call.Census;
 import io.waybill.http.call.Fields;
 import io.waybill.http.call.ServedBroker;
+import java.net.URI;
 
 /** The engine's status as JSON. Each name is spelt out here, so that renaming one in the engine cannot change the API. */
 final class StatusViews {
@@ -26,6 +27,9 @@ final class StatusViews {
         return new Fields()
                 .put("name", broker.name())
                 .put("version", broker.version())
+                .put(
+                        "listeners",
+                        broker.addresses().get().stream().map(URI::toString).toList())
                 .time("time", census.timeMs())
                 .time("startedAt", broker.startedAt().toEpochMilli())
                 .put(

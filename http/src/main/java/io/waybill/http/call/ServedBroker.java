@@ -3,11 +3,14 @@ package io.waybill.http.call;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.policy.Policies;
 import io.waybill.trace.Finder;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 
 /**
  * What the API serves.
@@ -24,4 +27,5 @@ public record ServedBroker(
         Executor engineThread,
         Policies policies,
         Finder finder,
-        Consumer<LongConsumer> onSync) {}
+        Consumer<LongConsumer> onSync,
+        Supplier<List<URI>> addresses) {}

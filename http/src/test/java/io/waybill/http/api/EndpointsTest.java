@@ -33,7 +33,8 @@ class EndpointsTest {
     @Test
     void theDocumentHasExactlyTheRoutesAndParametersThatAreServed() {
         List<String> served = new ArrayList<>(List.of("GET /healthz []", "GET /readyz []"));
-        for (Endpoint each : Endpoints.of(null, new ServedBroker("a", "1", null, null, null, null, null, null, null))) {
+        for (Endpoint each :
+                Endpoints.of(null, new ServedBroker("a", "1", null, null, null, null, null, null, null, null))) {
             served.add(each.method() + " " + String.join("/", each.path()) + " " + new TreeSet<>(each.parameters()));
         }
 

@@ -132,7 +132,8 @@ public final class Broker implements AutoCloseable {
                 engineThread,
                 config.policies(),
                 traced.finder(),
-                opened.store::onSync);
+                opened.store::onSync,
+                this::addresses);
     }
 
     private Engine startEngine(BrokerConfig config, Storage opened, Tracing traced) {

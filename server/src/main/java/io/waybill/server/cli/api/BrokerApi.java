@@ -42,6 +42,10 @@ public final class BrokerApi {
         this.url = url.toString().replaceFirst("/+$", "");
     }
 
+    public URI url() {
+        return URI.create(url);
+    }
+
     public JsonNode get(Route route) throws ApiFailure {
         return read(open(request(route)));
     }
