@@ -34,6 +34,7 @@
     <module>embedded</module>
     <module>tests/simulation</module>
     <module>tests/compatibility</module>
+    <module>tests/ecosystem</module>
     <module>bench</module>
   </modules>
 
