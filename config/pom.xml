@@ -22,6 +22,10 @@
       <artifactId>waybill-security</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-selector</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
       <version>2.5</version>

@@ -5,7 +5,20 @@ public final class ConfigException extends Exception {
 
     private static final long serialVersionUID = 1L;
 
+    private final String reason;
+
     public ConfigException(String message) {
         super(message);
+        this.reason = message;
+    }
+
+    public ConfigException(String where, String reason) {
+        super(where + ": " + reason);
+        this.reason = reason;
+    }
+
+    /** The message without its place. */
+    public String reason() {
+        return reason;
     }
 }

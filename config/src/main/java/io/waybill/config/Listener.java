@@ -8,10 +8,17 @@ import java.util.OptionalInt;
  * @param host a name or an address; an IPv6 address has no brackets
  * @param port 0 takes a free port
  * @param maxFrameBytes the largest frame to accept, if not the protocol's default
+ * @param maxConnections how many clients may be connected through it at once, if there is a limit
  */
-public record Listener(Protocol protocol, String host, int port, OptionalInt maxFrameBytes) {
+public record Listener(
+        Protocol protocol, String host, int port, OptionalInt maxFrameBytes, OptionalInt maxConnections) {
 
     public Listener(Protocol protocol, String host, int port) {
-        this(protocol, host, port, OptionalInt.empty());
+        this(protocol, host, port, OptionalInt.empty(), OptionalInt.empty());
+    }
+
+    /** The same listener on another address. */
+    public Listener at(String otherHost, int otherPort) {
+        return new Listener(protocol, otherHost, otherPort, maxFrameBytes, maxConnections);
     }
 }

@@ -31,7 +31,7 @@ class ArchitectureTest {
             Map.entry("openwire", List.of("core", "security", "socket")),
             Map.entry("stomp", List.of("core", "security", "socket")),
             Map.entry("http", List.of("core", "security", "trace")),
-            Map.entry("config", List.of("core", "security")),
+            Map.entry("config", List.of("core", "security", "selector")),
             Map.entry("selector", List.of("core")),
             Map.entry(
                     "server",

@@ -3,70 +3,107 @@ package io.waybill.config.load;
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.ConfigException;
 import io.waybill.config.Flags;
+import io.waybill.config.settings.Finding;
+import io.waybill.config.settings.Place;
 import io.waybill.config.settings.Settings;
+import io.waybill.config.settings.SmallFile;
+import io.waybill.config.settings.Verdict;
+import io.waybill.config.tree.Mapping;
 import io.waybill.config.xml.ActiveMqXml;
 import io.waybill.config.yaml.WaybillYaml;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
+import io.waybill.config.yaml.YamlPrinter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Merges defaults, files and flags, in that order. A parser's classes load only when a file needs them. */
 public final class ConfigLoader {
-
-    private static final int MAX_FILE_BYTES = 2 << 20;
 
     /** A configuration's text. The file names it in messages, and relative paths in it start at that file's folder. */
     public record Source(Path file, byte[] content) {
 
         public static Source of(Path file) throws ConfigException {
-            return new Source(file, read(file));
+            return new Source(file, SmallFile.read(file));
         }
     }
 
-    private ConfigLoader() {}
+    private final Flags flags;
+    private final Settings settings;
+    private final List<Finding> findings = new ArrayList<>();
+    private final Mapping merged = new Mapping(new Place(Path.of(""), 1));
+
+    private ConfigLoader(Settings settings, Flags flags) {
+        this.settings = settings;
+        this.flags = flags;
+    }
 
     public static BrokerConfig load(List<Path> files, Flags flags) throws ConfigException {
-        List<Source> sources = new ArrayList<>();
-        for (Path file : files) {
-            sources.add(Source.of(file));
-        }
-        return load(new Settings(), sources, flags);
+        return load(new Settings(), sources(files), flags);
     }
 
     /** Writes the sources over these settings, which stand in for the defaults. */
     public static BrokerConfig load(Settings settings, List<Source> sources, Flags flags) throws ConfigException {
+        ConfigLoader loader = new ConfigLoader(settings, flags);
+        loader.merge(sources);
+        List<Finding> refusals = loader.having(Verdict.REFUSED).toList();
+        if (!refusals.isEmpty()) {
+            String more =
+                    refusals.size() == 1 ? "" : " ('waybill config check' lists all " + refusals.size() + " refusals)";
+            throw new ConfigException(refusals.get(0).sentence() + more);
+        }
+        loader.having(Verdict.UNSUPPORTED, Verdict.WARNING)
+                .map(Finding::sentence)
+                .forEach(loader.settings::warn);
+        return loader.build();
+    }
+
+    /** Reads the files as {@link #load} does, and tells all that it found. */
+    public static ConfigReport check(List<Path> files, Flags flags) {
+        ConfigLoader loader = new ConfigLoader(new Settings(), flags);
+        try {
+            loader.merge(sources(files));
+            if (loader.having(Verdict.REFUSED).findAny().isPresent()) {
+                return new ConfigReport(loader.findings, List.of(), Optional.empty(), Optional.empty());
+            }
+            List<String> warnings = loader.build().warnings();
+            return new ConfigReport(
+                    loader.findings, warnings, Optional.empty(), Optional.of(YamlPrinter.print(loader.merged)));
+        } catch (ConfigException e) {
+            return new ConfigReport(loader.findings, List.of(), Optional.ofNullable(e.getMessage()), Optional.empty());
+        }
+    }
+
+    private static List<Source> sources(List<Path> files) throws ConfigException {
+        List<Source> sources = new ArrayList<>();
+        for (Path file : files) {
+            sources.add(Source.of(file));
+        }
+        return sources;
+    }
+
+    private void merge(List<Source> sources) throws ConfigException {
         for (Source source : sources) {
             Path file = source.file();
             byte[] content = source.content();
             if (file.toString().endsWith(".xml") || startsWithTag(content)) {
-                ActiveMqXml.read(file, content, flags, settings);
+                merged.merge(ActiveMqXml.translate(file, content, flags, findings));
             } else {
-                WaybillYaml.read(file, content, settings);
+                merged.merge(WaybillYaml.parse(file, content, settings));
             }
+        }
+    }
+
+    private BrokerConfig build() throws ConfigException {
+        if (!merged.values().isEmpty()) {
+            WaybillYaml.read(merged, settings);
         }
         return settings.finish(flags);
     }
 
-    private static byte[] read(Path file) throws ConfigException {
-        try (InputStream in = Files.newInputStream(file)) {
-            byte[] content = in.readNBytes(MAX_FILE_BYTES + 1);
-            if (content.length > MAX_FILE_BYTES) {
-                throw new ConfigException(
-                        file + ": a configuration file may be at most " + (MAX_FILE_BYTES >> 20) + "mb");
-            }
-            return content;
-        } catch (NoSuchFileException e) {
-            throw new ConfigException(file + ": no such file");
-        } catch (AccessDeniedException e) {
-            throw new ConfigException(file + ": permission denied");
-        } catch (IOException e) {
-            throw new ConfigException(file + ": cannot be read: " + e.getMessage());
-        }
+    private Stream<Finding> having(Verdict... verdicts) {
+        return findings.stream().filter(finding -> List.of(verdicts).contains(finding.verdict()));
     }
 
     /** Looks at the first visible ASCII character, which passes over byte order marks and the zeros of UTF-16. */

@@ -19,7 +19,12 @@ import java.util.regex.Pattern;
  */
 public final class AddressUri {
 
-    public static final String MAX_FRAME_OPTION = "wireFormat.maxFrameSize";
+    private static final String MAX_FRAME = "wireFormat.maxFrameSize";
+    private static final String MAX_CONNECTIONS = "maximumConnections";
+
+    /** The options that {@link #toListener} applies. */
+    public static final List<String> OPTIONS = List.of(MAX_FRAME, MAX_CONNECTIONS);
+
     public static final int MAX_PORT = 65_535;
 
     /** Only schemes that are plaintext in ActiveMQ too may ever be listed here. */
@@ -66,13 +71,18 @@ public final class AddressUri {
     }
 
     public Listener toListener(Protocol protocol) throws ConfigException {
-        OptionalInt maxFrameBytes = OptionalInt.empty();
-        for (Text option : options()) {
-            if (isMaxFrame(option)) {
-                maxFrameBytes = OptionalInt.of((int) Math.min(option.asBytes(), Integer.MAX_VALUE));
-            }
-        }
-        return new Listener(protocol, host(), port(protocol.defaultPort()), maxFrameBytes);
+        Optional<Text> frame = option(MAX_FRAME);
+        Optional<Text> connections = option(MAX_CONNECTIONS);
+        return new Listener(
+                protocol,
+                host(),
+                port(protocol.defaultPort()),
+                frame.isEmpty()
+                        ? OptionalInt.empty()
+                        : OptionalInt.of((int) Math.min(frame.get().asBytes(), Integer.MAX_VALUE)),
+                connections.isEmpty()
+                        ? OptionalInt.empty()
+                        : OptionalInt.of(connections.get().asNumberFrom(1)));
     }
 
     public HttpAddress toHttpAddress() throws ConfigException {
@@ -82,13 +92,21 @@ public final class AddressUri {
         return new HttpAddress(host(), port(Settings.DEFAULT_HTTP.port()));
     }
 
-    /** The options that {@link #toListener} does not apply. */
-    public List<Text> unusedOptions() {
-        return options().stream().filter(option -> !isMaxFrame(option)).toList();
+    /** Which of {@link #OPTIONS} this is. As in ActiveMQ, most may also be written after {@code transport.}. */
+    public static Optional<String> knownName(Text option) {
+        return OPTIONS.stream()
+                .filter(known -> withoutTransport(known).equalsIgnoreCase(withoutTransport(option.setting())))
+                .findFirst();
     }
 
-    private static boolean isMaxFrame(Text option) {
-        return option.setting().equalsIgnoreCase(MAX_FRAME_OPTION);
+    public static String withoutTransport(String option) {
+        return option.replaceFirst("^transport\\.", "");
+    }
+
+    private Optional<Text> option(String name) {
+        return options().stream()
+                .filter(option -> knownName(option).equals(Optional.of(name)))
+                .reduce((earlier, later) -> later);
     }
 
     private String host() {
@@ -103,7 +121,7 @@ public final class AddressUri {
         return port;
     }
 
-    private List<Text> options() {
+    public List<Text> options() {
         List<Text> options = new ArrayList<>();
         String query = parts.group("options");
         for (String option : (query == null ? "" : query).split("&", -1)) {

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 public record Place(Path file, int line) {
 
     public ConfigException error(String cause) {
-        return new ConfigException(this + ": " + cause);
+        return new ConfigException(toString(), cause);
     }
 
     /** The absolute path of the folder that holds the file. */

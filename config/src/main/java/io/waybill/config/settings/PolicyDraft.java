@@ -3,17 +3,18 @@ package io.waybill.config.settings;
 import static io.waybill.core.policy.DestinationPolicy.DEFAULT;
 
 import io.waybill.core.message.Destination;
+import io.waybill.core.policy.DeadLetterPolicy;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.Ordering;
 import io.waybill.core.policy.Overflow;
 import io.waybill.core.policy.Retention;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One destination's policy in the making. It starts as the defaults, and each matching rule writes over it. */
 public final class PolicyDraft {
 
-    private UnaryOperator<Destination> deadLetter = source -> DEFAULT.deadLetter();
+    private Function<Destination, DeadLetterPolicy> deadLetters = source -> DEFAULT.deadLetters();
     private long memoryLimitBytes = DEFAULT.memoryLimitBytes();
     private long diskLimitBytes = DEFAULT.diskLimitBytes();
     private Overflow overflow = DEFAULT.overflow();
@@ -24,10 +25,13 @@ public final class PolicyDraft {
     private long stallAfterMs = DEFAULT.stallAfterMs();
     private boolean atMostOnce = DEFAULT.atMostOnce();
     private @Nullable Retention retention;
+    private boolean prioritized = DEFAULT.prioritized();
+    private long removeIdleAfterMs = DEFAULT.removeIdleAfterMs();
+    private long pendingLimit = DEFAULT.pendingLimit();
 
     /** Takes a function, since the queue may be named after the destination that the message came from. */
-    public void deadLetter(UnaryOperator<Destination> deadLetter) {
-        this.deadLetter = deadLetter;
+    public void deadLetters(Function<Destination, DeadLetterPolicy> deadLetters) {
+        this.deadLetters = deadLetters;
     }
 
     public void memoryLimitBytes(long memoryLimitBytes) {
@@ -72,6 +76,18 @@ public final class PolicyDraft {
         this.retention = retention;
     }
 
+    public void prioritized(boolean prioritized) {
+        this.prioritized = prioritized;
+    }
+
+    public void removeIdleAfterMs(long removeIdleAfterMs) {
+        this.removeIdleAfterMs = removeIdleAfterMs;
+    }
+
+    public void pendingLimit(long pendingLimit) {
+        this.pendingLimit = pendingLimit;
+    }
+
     boolean isStrict() {
         return ordering == Ordering.STRICT;
     }
@@ -79,7 +95,7 @@ public final class PolicyDraft {
     /** Where rules contradict each other the promise wins: strict order over rebalancing, at-most-once over retry. */
     DestinationPolicy finish(Destination destination) {
         return new DestinationPolicy(
-                deadLetter.apply(destination),
+                deadLetters.apply(destination),
                 memoryLimitBytes,
                 diskLimitBytes,
                 overflow,
@@ -89,6 +105,12 @@ public final class PolicyDraft {
                 ackTimeoutMs,
                 atMostOnce,
                 destination.isTopic() ? retention : null,
-                stallAfterMs);
+                stallAfterMs,
+                prioritized,
+                removeIdleAfterMs,
+                pendingLimit,
+                DEFAULT.mediation(),
+                DEFAULT.forward(),
+                DEFAULT.home());
     }
 }

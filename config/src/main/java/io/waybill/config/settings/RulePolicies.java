@@ -1,6 +1,7 @@
 package io.waybill.config.settings;
 
 import io.waybill.core.message.Destination;
+import io.waybill.core.policy.BrokerPolicy;
 import io.waybill.core.policy.DestinationPattern;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.Policies;
@@ -12,8 +13,10 @@ final class RulePolicies implements Policies {
 
     private final List<DestinationRule> broadestFirst;
     private final boolean anyStrict;
+    private final BrokerPolicy broker;
 
-    RulePolicies(List<DestinationRule> inOrderRead) {
+    RulePolicies(List<DestinationRule> inOrderRead, BrokerPolicy broker) {
+        this.broker = broker;
         this.broadestFirst = inOrderRead.stream()
                 .sorted(Comparator.comparing(DestinationRule::pattern, DestinationPattern.BROADEST_FIRST))
                 .toList();
@@ -34,5 +37,10 @@ final class RulePolicies implements Policies {
     @Override
     public boolean anyStrict() {
         return anyStrict;
+    }
+
+    @Override
+    public BrokerPolicy broker() {
+        return broker;
     }
 }

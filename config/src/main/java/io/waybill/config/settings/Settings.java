@@ -6,6 +6,7 @@ import io.waybill.config.HttpAddress;
 import io.waybill.config.Listener;
 import io.waybill.config.Protocol;
 import io.waybill.core.policy.BrokerLimits;
+import io.waybill.core.policy.BrokerPolicy;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.TracePolicy;
 import java.nio.file.Path;
@@ -14,7 +15,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A configuration in the making. It starts as the defaults; each file in turn, then the flags, write over it. */
+/** A configuration in the making. It starts as the defaults; the files, then the flags, write over it. */
 public final class Settings {
 
     public static final Path DEFAULT_DATA = Path.of("data");
@@ -30,9 +31,10 @@ public final class Settings {
     private Path dataDirectory = DEFAULT_DATA;
     private List<Listener> listeners = List.of(defaultListener(Protocol.OPENWIRE), defaultListener(Protocol.STOMP));
     private HttpAddress http = DEFAULT_HTTP;
-    private long memoryBytes = maxHeapBytes / 4;
+    private long memoryBytes = defaultMemoryBytes();
     private long diskBytes = DestinationPolicy.UNLIMITED;
     private TracePolicy trace = TracePolicy.DEFAULT;
+    private BrokerPolicy broker = BrokerPolicy.DEFAULT;
 
     public void name(String name) {
         this.name = name;
@@ -59,6 +61,10 @@ public final class Settings {
         this.diskBytes = diskBytes;
     }
 
+    public void broker(BrokerPolicy broker) {
+        this.broker = broker;
+    }
+
     public TracePolicy trace() {
         return trace;
     }
@@ -72,7 +78,11 @@ public final class Settings {
     }
 
     public void warn(Place place, String warning) {
-        warnings.add(place + ": " + warning);
+        warn(place + ": " + warning);
+    }
+
+    public void warn(String line) {
+        warnings.add(line);
     }
 
     public BrokerConfig finish(Flags flags) {
@@ -86,14 +96,15 @@ public final class Settings {
         }
         if (memoryBytes >= maxHeapBytes) {
             warnings.add("limits.memory is not below the heap of " + (maxHeapBytes >> 20)
-                    + "mb, so the broker can run out of memory; lower it, or raise -Xmx in JAVA_OPTS");
+                    + "mb, so a quarter of the heap is used instead; lower it, or raise -Xmx in JAVA_OPTS");
+            memoryBytes = defaultMemoryBytes();
         }
         return new BrokerConfig(
                 name,
                 dataDirectory.toAbsolutePath(),
                 listeners,
                 http,
-                new RulePolicies(rules),
+                new RulePolicies(rules, broker),
                 new BrokerLimits(memoryBytes, diskBytes),
                 trace,
                 warnings);
@@ -110,7 +121,7 @@ public final class Settings {
             if (listener.protocol() != protocol) {
                 result.add(listener);
             } else if (!moved) {
-                result.add(new Listener(protocol, listener.host(), port, listener.maxFrameBytes()));
+                result.add(listener.at(listener.host(), port));
                 moved = true;
             } else {
                 warnings.add(protocol.scheme() + "://" + listener.host() + ":" + listener.port()
@@ -130,9 +141,13 @@ public final class Settings {
         }
         String host = flag.startsWith("[") && flag.endsWith("]") ? flag.substring(1, flag.length() - 1) : flag;
         listeners = listeners.stream()
-                .map(old -> new Listener(old.protocol(), host, old.port(), old.maxFrameBytes()))
+                .map(old -> old.at(host, old.port()))
                 .distinct()
                 .toList();
+    }
+
+    private long defaultMemoryBytes() {
+        return maxHeapBytes / 4;
     }
 
     private static Listener defaultListener(Protocol protocol) {

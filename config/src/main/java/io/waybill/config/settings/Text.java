@@ -5,11 +5,13 @@ import io.waybill.core.message.Destination;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A value as a file spells it, and the ways to read it. Each error names the place, the setting and the value. */
 public record Text(Place place, String setting, String value) {
@@ -20,8 +22,8 @@ public record Text(Place place, String setting, String value) {
     private static final Pattern DURATION = Pattern.compile("(\\d{1,12})\\h*(ms|s|m|h|d)");
     private static final Map<String, Long> UNIT_MS =
             Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
-    private static final int MAX_NUMBER = 2_000_000_000;
-    private static final Pattern NOT_IN_A_QUEUE_NAME = Pattern.compile("[*>,]|://|^#");
+    private static final int MAX_NUMBER = Integer.MAX_VALUE;
+    private static final Pattern NOT_IN_ONE_NAME = Pattern.compile("[*>,]|://|^#");
     private static final Pattern SIZE = Pattern.compile("(\\d+)\\h*(?:([kmgt])(?:i?b)?|b)?");
     private static final String SIZE_UNITS = "kmgt";
 
@@ -31,6 +33,16 @@ public record Text(Place place, String setting, String value) {
 
     public ConfigException mustBe(String expected) {
         return place.error(setting + " must be " + expected + ", not '" + value + "'");
+    }
+
+    /** Another spelling of the same setting. */
+    public Text with(String other) {
+        return new Text(place, setting, other);
+    }
+
+    /** The parts between commas. */
+    public List<Text> split() {
+        return Stream.of(value.split(",", -1)).map(part -> with(part.strip())).toList();
     }
 
     /** The name of a broker or a destination. */
@@ -48,11 +60,21 @@ public record Text(Place place, String setting, String value) {
     }
 
     public Destination asQueue() throws ConfigException {
-        String name = asName().replaceFirst("^queue://(?=.)", "");
-        if (NOT_IN_A_QUEUE_NAME.matcher(name).find()) {
-            throw mustBe("the name of one queue, without wildcards");
+        return asDestination(Destination.Kind.QUEUE);
+    }
+
+    /** A queue, unless it starts with {@code topic://}. */
+    public Destination asDestination() throws ConfigException {
+        return asDestination(value.startsWith("topic://") ? Destination.Kind.TOPIC : Destination.Kind.QUEUE);
+    }
+
+    public Destination asDestination(Destination.Kind kind) throws ConfigException {
+        String scheme = kind.name().toLowerCase(Locale.ROOT);
+        String name = asName().replaceFirst("^" + scheme + "://(?=.)", "");
+        if (NOT_IN_ONE_NAME.matcher(name).find()) {
+            throw mustBe("the name of one " + scheme + ", without wildcards");
         }
-        return Destination.queue(name);
+        return new Destination(kind, name);
     }
 
     public boolean asBoolean() throws ConfigException {
@@ -92,6 +114,23 @@ public record Text(Place place, String setting, String value) {
             throw mustBe("from 1ms to 3650d");
         }
         return count * unitMs;
+    }
+
+    /** A length of time as {@link #asMillis} reads it, in the largest unit that keeps it whole. */
+    public static String duration(long millis) {
+        Map.Entry<String, Long> unit = UNIT_MS.entrySet().stream()
+                .filter(each -> millis % each.getValue() == 0)
+                .max(Map.Entry.comparingByValue())
+                .orElseThrow();
+        return millis / unit.getValue() + unit.getKey();
+    }
+
+    /** A size as {@link #asBytes} reads it, in the largest unit that keeps it whole. */
+    public static String size(long bytes) {
+        int power = Math.min(Long.numberOfTrailingZeros(bytes) / 10, SIZE_UNITS.length());
+        return power == 0
+                ? Long.toString(bytes)
+                : (bytes >> (10 * power)) + SIZE_UNITS.substring(power - 1, power) + "b";
     }
 
     public Path asPath() throws ConfigException {

@@ -2,48 +2,78 @@ package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
 import io.waybill.config.Flags;
-import io.waybill.config.settings.Settings;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.Finding;
+import io.waybill.config.settings.Place;
+import io.waybill.config.tree.Mapping;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 
-/** Applies what this version supports of an activemq.xml, and has {@link Leftovers} judge all the rest. */
+/** Translates an activemq.xml into the tree of a waybill.yaml, and gives each of its settings a verdict. */
 public final class ActiveMqXml {
 
     private ActiveMqXml() {}
 
-    public static void read(Path file, byte[] content, Flags flags, Settings settings) throws ConfigException {
-        Element root = XmlDocument.parse(file, content);
-        Element broker = theBroker(root);
+    /** Adds to {@code findings} in the file's order. The tree is of no use if one of them is a refusal. */
+    public static Mapping translate(Path file, byte[] content, Flags flags, List<Finding> findings)
+            throws ConfigException {
+        Tag root = XmlDocument.parse(file, content);
         Placeholders placeholders = new Placeholders(root.place().folder(), flags.data());
-        for (Element bean : root.tree().filter(PlaceholderBean::is).toList()) {
-            PlaceholderBean.read(bean, placeholders);
-        }
-        new Leftovers(placeholders, settings).judge(root);
+        List<Finding> found = new ArrayList<>();
+        try {
+            List<Tag> topLevel = Imports.gather(root, placeholders, found);
+            for (Tag bean : topLevel.stream().filter(PlaceholderBean::is).toList()) {
+                PlaceholderBean.read(bean, placeholders, found);
+            }
+            SpringForms forms = new SpringForms(topLevel, placeholders);
+            Element broker = forms.fold(theBroker(root, topLevel));
+            Mapping yaml = translate(broker, flags);
 
-        Optional<Text> name = placeholders.attribute(broker, "brokerName");
-        if (name.isPresent()) {
-            settings.name(name.get().asName());
+            Leftovers leftovers = new Leftovers(found);
+            leftovers.judgeBroker(broker);
+            for (Tag other : topLevel) {
+                if (!other.name().equals("broker") && !PlaceholderBean.is(other) && !forms.isReferenced(other)) {
+                    leftovers.judgeBeside(SpringForms.asWritten(other, placeholders));
+                }
+            }
+            return yaml;
+        } finally {
+            found.stream().distinct().sorted(inOrderOf(file)).forEach(findings::add);
         }
-        // With --data the attribute is not needed, so its placeholders need no values.
-        Optional<Text> data = flags.data() == null ? placeholders.attribute(broker, "dataDirectory") : Optional.empty();
-        if (data.isPresent()) {
-            settings.dataDirectory(data.get().asPath());
-        }
-        TransportConnectors.read(broker, placeholders, settings);
-        new PolicyEntries(placeholders, settings).read(broker);
-        new RedeliveryPlugin(placeholders, settings).read(broker);
     }
 
-    private static Element theBroker(Element root) throws ConfigException {
-        List<Element> brokers = root.name().equals("broker") ? List.of(root) : root.children("broker");
+    private static Mapping translate(Element broker, Flags flags) throws ConfigException {
+        Mapping yaml = new Mapping(broker.place());
+        BrokerAttributes.translate(broker, flags, yaml);
+        TransportConnectors.translate(broker, yaml);
+        OldStore.judge(broker);
+        boolean failsWhenFull = SystemUsage.translate(broker, yaml);
+        PolicyEntries.translate(broker, failsWhenFull, yaml);
+        RedeliveryPlugin.translate(broker, yaml);
+        VirtualDestinations.translate(broker, yaml);
+        return yaml;
+    }
+
+    private static Tag theBroker(Tag root, List<Tag> topLevel) throws ConfigException {
+        List<Tag> brokers =
+                topLevel.stream().filter(tag -> tag.name().equals("broker")).toList();
         if (brokers.isEmpty()) {
-            throw root.place().error(root + " holds no <broker>; give the file of ActiveMQ Classic that does");
+            throw root.place()
+                    .error("<" + root.name() + "> holds no <broker>; give the file of ActiveMQ Classic that does");
         }
         if (brokers.size() > 1) {
             throw brokers.get(1).place().error("a second <broker>; one process runs one broker");
         }
         return brokers.get(0);
+    }
+
+    /** The file itself first, then those that it imports. */
+    private static Comparator<Finding> inOrderOf(Path file) {
+        return Comparator.comparing(
+                Finding::place,
+                Comparator.comparing((Place place) -> !place.file().equals(file))
+                        .thenComparing(Place::file)
+                        .thenComparingInt(Place::line));
     }
 }

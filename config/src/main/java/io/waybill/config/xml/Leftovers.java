@@ -1,78 +1,172 @@
 package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Settings;
+import io.waybill.config.settings.Finding;
 import io.waybill.config.settings.Text;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import io.waybill.config.settings.Verdict;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
 
-/** Walks the whole file and acts on each {@link Verdict}, so that no setting is dropped in silence. */
+/** Gives a verdict to all that no translator took, and collects every verdict, so that nothing is dropped in silence. */
 final class Leftovers {
 
-    static final String IGNORED = " is not supported in this version and has no effect";
+    static final String NO_EFFECT = "it has no effect";
+    static final String GUARDS_ACCESS =
+            "it is not supported, and a broker without it could let in clients that it keeps out; remove it to start all the same";
+    static final String HOLDS_MESSAGES =
+            "it is not supported, and a broker without it would not keep messages as it does; remove it to start all the same";
 
-    private final Placeholders placeholders;
-    private final Settings settings;
+    /** They mean nothing themselves, so their contents are judged one by one. */
+    private static final Set<String> WRAPPERS = Set.of(
+            "plugins",
+            "shutdownHooks",
+            "networkConnectors",
+            "persistenceAdapter",
+            "persistenceFactory",
+            "managementContext",
+            "messageEvictionStrategy",
+            "dispatchPolicy");
 
-    Leftovers(Placeholders placeholders, Settings settings) {
-        this.placeholders = placeholders;
-        this.settings = settings;
+    /** Any other plugin may be a guard, for all that can be known without running it. */
+    private static final Map<String, String> HARMLESS = Map.of(
+            "statisticsBrokerPlugin", NO_EFFECT,
+            "loggingBrokerPlugin", "'waybill trace' shows what happens to each message",
+            "traceBrokerPathPlugin", "'waybill where' shows a message's path",
+            "discardingDLQBrokerPlugin", "dead letters are kept; the key dead-letter can discard them",
+            "runtimeConfigurationPlugin", "a change to this file takes a restart",
+            "connectionDotFilePlugin", NO_EFFECT,
+            "destinationDotFilePlugin", NO_EFFECT,
+            "mirroredQueue", "no copies are made; a composite with forward-only: false makes them",
+            "memoryPersistenceAdapter", "messages are stored on disk all the same",
+            "levelDB", "its messages are not read; 'waybill migrate' moves them from the running broker");
+
+    private static final Set<String> GUARDS = Set.of("plugins", "messageAuthorizationPolicy");
+    private static final Set<String> HOLDERS = Set.of(
+            "persistenceAdapter", "persistenceFactory", "locker", "destinationInterceptors", "virtualDestinations");
+    private static final Pattern SECURITY =
+            Pattern.compile(".*(Authentication|[aA]uthorization)Plugin|messageAuthorizationPolicy");
+
+    private final List<Finding> findings;
+
+    Leftovers(List<Finding> findings) {
+        this.findings = findings;
     }
 
-    void judge(Element element) throws ConfigException {
-        for (String attribute : element.attributes().keySet()) {
-            act(Verdict.ofAttribute(element, attribute), element, attribute + " on " + element);
+    void judgeBroker(Element broker) {
+        judgeParts(broker, false);
+    }
+
+    /** For a top-level element that the broker does not refer to. */
+    void judgeBeside(Element element) {
+        if (element.name().equals("camelContext") || element.name().equals("routeContext")) {
+            element.unsupported("its routes are not run; Waybill's flows are Camel routes in YAML");
+        } else if (element.name().equals("bean")
+                && Needless.reason("beans", element).isEmpty()) {
+            element.unsupported("no bean is made or run");
         }
-        if (element.name().equals("kahaDB")) {
-            warnIfItHoldsData(element);
+        judge("beans", element, false);
+    }
+
+    private void judge(String parent, Element element, boolean inGuard) {
+        boolean isWrapper = WRAPPERS.contains(element.name())
+                || (element.isExpected()
+                        && !parent.equals("plugins")
+                        && !element.name().equals("sslContext"));
+        if (!isWrapper && !element.isTouched()) {
+            judgeUnknown(parent, element, inGuard);
+        }
+        Optional<Finding> verdict = element.verdict();
+        verdict.ifPresent(findings::add);
+        if (verdict.isEmpty() || verdict.get().verdict() == Verdict.APPLIED) {
+            judgeParts(element, inGuard || isGuard(element));
+        } else {
+            findings.addAll(element.remarks().stream()
+                    .filter(remark -> remark.verdict() != Verdict.APPLIED)
+                    .toList());
+            if (verdict.get().verdict() != Verdict.REFUSED) {
+                refuseWhatHidesIn(element);
+            }
+        }
+    }
+
+    private void judgeParts(Element element, boolean inGuard) {
+        for (String attribute : element.attributeNames()) {
+            if (element.verdict(attribute).isEmpty()) {
+                judgeUnknown(element, attribute, inGuard);
+            }
+            element.verdict(attribute).ifPresent(findings::add);
+        }
+        findings.addAll(element.remarks());
+        if (!element.text().isEmpty()) {
+            findings.add(new Finding(element.place(), Verdict.UNSUPPORTED, "the text inside " + element, NO_EFFECT));
         }
         for (Element child : element.children()) {
-            Verdict verdict = Verdict.ofElement(element, child);
-            if (verdict == Verdict.UNDERSTOOD) {
-                judge(child);
-            } else {
-                act(verdict, child, child.toString());
-                refuseWhatHidesIn(child);
-            }
+            judge(element.name(), child, inGuard);
         }
     }
 
-    private void refuseWhatHidesIn(Element skipped) throws ConfigException {
-        for (Element inner : skipped.tree().toList()) {
-            act(Verdict.insideSkipped(inner), inner, inner.toString());
+    private static void judgeUnknown(String parent, Element element, boolean inGuard) {
+        String name = element.name();
+        Optional<String> needless = Needless.reason(parent, element);
+        if (needless.isPresent()) {
+            element.notNeeded(needless.get());
+        } else if (HARMLESS.containsKey(name)) {
+            element.unsupported(HARMLESS.getOrDefault(name, NO_EFFECT));
+        } else if (HOLDERS.contains(parent)
+                || HOLDERS.contains(name)
+                || name.equals("forcePersistencyModeBrokerPlugin")) {
+            element.refused(HOLDS_MESSAGES);
+        } else if (inGuard || GUARDS.contains(parent) || SECURITY.matcher(name).matches()) {
+            element.refused(GUARDS_ACCESS);
+        } else {
+            element.unsupported(NO_EFFECT);
         }
     }
 
-    private void act(Verdict verdict, Element at, String subject) throws ConfigException {
-        switch (verdict) {
-            case UNDERSTOOD, NOT_NEEDED -> {}
-            case IGNORED -> settings.warn(at.place(), subject + IGNORED);
-            case GUARDS_ACCESS -> throw refusal(at, subject, "could let in clients that it keeps out");
-            case HOLDS_MESSAGES -> throw refusal(at, subject, "would not keep messages as it does");
+    private static void judgeUnknown(Element element, String attribute, boolean inGuard) {
+        Optional<String> needless = Needless.reason(element.name(), attribute, valueOf(element, attribute));
+        if (needless.isPresent()) {
+            element.notNeeded(attribute, needless.get());
+        } else if (HOLDERS.contains(attribute)) {
+            element.refused(attribute, HOLDS_MESSAGES);
+        } else if (inGuard || GUARDS.contains(attribute)) {
+            element.refused(attribute, GUARDS_ACCESS);
+        } else {
+            element.unsupported(attribute, NO_EFFECT);
         }
     }
 
-    private static ConfigException refusal(Element at, String subject, String risk) {
-        return at.place()
-                .error(subject + " is not supported in this version, and a broker without it " + risk
-                        + "; remove it to start all the same");
-    }
-
-    private void warnIfItHoldsData(Element kahaDb) {
+    private static String valueOf(Element element, String attribute) {
         try {
-            Optional<Text> directory = placeholders.attribute(kahaDb, "directory");
-            if (directory.isPresent()) {
-                Path folder = directory.get().asPath();
-                if (Files.exists(folder.resolve("db.data"))) {
-                    settings.warn(
-                            kahaDb.place(),
-                            "the KahaDB store in " + folder
-                                    + " is left as it is, and messages in it are not delivered");
-                }
-            }
+            return element.peek(attribute).map(Text::value).orElse("");
         } catch (ConfigException unresolved) {
-            settings.warn(kahaDb.place(), "the KahaDB store is not read, and messages in it are not delivered");
+            // Nothing uses the value, so it need not have one.
+            return element.attribute(attribute);
+        }
+    }
+
+    private static boolean isGuard(Element element) {
+        return SECURITY.matcher(element.name()).matches() || element.name().equals("sslContext");
+    }
+
+    /** A guard or a JDBC store counts wherever it stands, so that a misplaced or misspelt wrapper hides nothing. */
+    private void refuseWhatHidesIn(Element skipped) {
+        for (Element inner : skipped.tree().toList()) {
+            inner.attributeNames().stream()
+                    .flatMap(attribute -> inner.verdict(attribute).stream())
+                    .filter(finding -> finding.verdict() == Verdict.REFUSED)
+                    .forEach(findings::add);
+            if (inner.equals(skipped)) {
+                continue;
+            }
+            if (SECURITY.matcher(inner.name()).matches()) {
+                findings.add(new Finding(inner.place(), Verdict.REFUSED, inner.toString(), GUARDS_ACCESS));
+            } else if (inner.name().equals("jdbcPersistenceAdapter")) {
+                findings.add(new Finding(inner.place(), Verdict.REFUSED, inner.toString(), HOLDS_MESSAGES));
+            }
         }
     }
 }

@@ -1,81 +1,106 @@
 package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Place;
+import io.waybill.config.settings.Finding;
+import io.waybill.config.settings.SmallFile;
 import io.waybill.config.settings.Text;
+import io.waybill.config.settings.Verdict;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.StringReader;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Properties;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The Spring bean that names properties files, or holds properties itself, for the file's placeholders. */
 final class PlaceholderBean {
 
+    private static final Set<String> OWN_SYNTAX = Set.of("placeholderPrefix", "placeholderSuffix", "valueSeparator");
+
     private PlaceholderBean() {}
 
-    static boolean is(Element element) {
-        return element.name().equals("property-placeholder")
-                || element.attribute("class").endsWith("PlaceholderConfigurer");
+    static boolean is(Tag tag) {
+        return tag.name().equals("property-placeholder")
+                || tag.attribute("class").endsWith("PlaceholderConfigurer");
     }
 
-    static void read(Element bean, Placeholders placeholders) throws ConfigException {
-        for (Element property : bean.children("property")) {
-            if (property.attribute("name").equals("properties")) {
-                placeholders.define(inlineProperties(property));
+    static void read(Tag bean, Placeholders placeholders, List<Finding> findings) throws ConfigException {
+        if (prefersTheProcess(bean)) {
+            placeholders.preferTheProcess();
+        }
+        findings.add(new Finding(bean.place(), Verdict.APPLIED, "the placeholder bean", ""));
+        for (Tag property : bean.children()) {
+            String name = property.attribute("name");
+            if (name.equals("properties") && property.attribute("ref").isEmpty()) {
+                placeholders.define(inlineProperties(property), null);
+            } else if (name.equals("properties") || OWN_SYNTAX.contains(name)) {
+                findings.add(new Finding(
+                        property.place(), Verdict.REFUSED, "<property> " + name, "placeholders would be misread"));
             }
         }
-        for (String location : locations(bean)) {
-            Text resolved = placeholders.resolve(bean.place(), "a properties file's location", location.strip());
-            placeholders.define(fileProperties(resolved));
+        for (Text location : locations(bean)) {
+            Path file = placeholders.locate(placeholders.resolve(location));
+            if (Files.notExists(file)) {
+                // Most files name a credentials.properties that they never use.
+                placeholders.missing(file);
+                findings.add(new Finding(
+                        location.place(),
+                        Verdict.NOT_NEEDED,
+                        location.value(),
+                        "missing, which matters only if a placeholder has no value"));
+            } else {
+                placeholders.define(SmallFile.properties(file, location.place()), file);
+                findings.add(new Finding(location.place(), Verdict.APPLIED, location.value(), ""));
+            }
         }
     }
 
-    private static List<String> locations(Element bean) {
-        Stream<String> nested = bean.children("property").stream()
-                .filter(property -> property.attribute("name").startsWith("location"))
-                .flatMap(Element::tree)
-                .flatMap(element -> Stream.of(element.attribute("value"), element.text()));
-        return Stream.concat(Stream.of(bean.attribute("location")), nested)
-                .flatMap(list -> Stream.of(list.split(",", -1)))
-                .filter(location -> !location.isBlank())
+    private static boolean prefersTheProcess(Tag bean) {
+        boolean newer = bean.name().equals("property-placeholder")
+                || bean.attribute("class").endsWith("PropertySourcesPlaceholderConfigurer");
+        String mode = setting(bean, "systemPropertiesModeName", "system-properties-mode");
+        if (mode.matches(".*(OVERRIDE|FALLBACK|NEVER)")) {
+            return mode.endsWith("OVERRIDE");
+        }
+        return newer && !setting(bean, "localOverride", "local-override").equals("true");
+    }
+
+    private static String setting(Tag bean, String property, String attribute) {
+        return values(bean, property::equals).map(Text::value).findFirst().orElse(bean.attribute(attribute));
+    }
+
+    private static List<Text> locations(Tag bean) {
+        Stream<Text> asAttribute = Stream.ofNullable(bean.attributes().get("location"));
+        return Stream.concat(asAttribute, values(bean, name -> name.startsWith("location")))
+                .flatMap(list -> list.split().stream())
+                .filter(location -> !location.value().isEmpty())
                 .toList();
     }
 
-    private static Properties inlineProperties(Element property) throws ConfigException {
-        Properties properties = new Properties();
-        for (Element element : property.tree().toList()) {
-            if (element.name().equals("prop")) {
-                properties.setProperty(element.attribute("key"), element.text());
-            } else if (element.name().equals("value")) {
-                try {
-                    properties.load(new StringReader(element.text()));
-                } catch (IOException | IllegalArgumentException e) {
-                    throw element.place().error("these properties cannot be read: " + e.getMessage());
-                }
-            }
-        }
-        return properties;
+    private static Stream<Text> values(Tag bean, Predicate<String> propertyName) {
+        return bean.children().stream()
+                .filter(property -> propertyName.test(property.attribute("name")))
+                .flatMap(property -> property.tree()
+                        .map(tag ->
+                                new Text(tag.place(), property.attribute("name"), tag.attribute("value") + tag.text())))
+                .filter(value -> !value.value().isEmpty());
     }
 
-    /** ActiveMQ has its conf folder on the class path, so {@code classpath:} and bare names are looked up there. */
-    private static Properties fileProperties(Text location) throws ConfigException {
-        Place place = location.place();
-        String name = location.value().replaceFirst("^(file:|classpath\\*?:/?)", "");
-        Path path = new Text(place, location.setting(), name).asPath();
-        Path file = location.value().startsWith("file:") ? path : place.folder().resolve(path);
+    private static Properties inlineProperties(Tag property) throws ConfigException {
         Properties properties = new Properties();
-        try (InputStream in = Files.newInputStream(file)) {
-            properties.load(in);
-        } catch (NoSuchFileException e) {
-            // Most files name a credentials.properties that they never use. A placeholder left without a value fails.
-            return properties;
-        } catch (IOException | IllegalArgumentException e) {
-            throw place.error(file + " cannot be read: " + e);
+        for (Tag tag : property.tree().toList()) {
+            if (!tag.attribute("key").isEmpty()) {
+                properties.setProperty(tag.attribute("key"), tag.attribute("value") + tag.text());
+            } else if (tag.name().equals("value")) {
+                try {
+                    properties.load(new StringReader(tag.text()));
+                } catch (IOException | IllegalArgumentException e) {
+                    throw tag.place().error("these properties cannot be read: " + e.getMessage());
+                }
+            }
         }
         return properties;
     }

@@ -1,93 +1,186 @@
 package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Place;
 import io.waybill.config.settings.Settings;
 import io.waybill.config.settings.Text;
+import io.waybill.config.tree.Mapping;
+import io.waybill.config.tree.Node;
+import io.waybill.config.tree.Scalar;
+import io.waybill.config.tree.Secret;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Resolves {@code ${name}} and {@code ${name:default}}. As in ActiveMQ's stock file, the file's own properties come
- * first, then system properties, then the environment.
+ * Resolves {@code ${name}} and {@code ${name:default}}, and the locations of files. As in ActiveMQ's stock file, the
+ * file's own properties come first, then system properties, then the environment.
  */
 final class Placeholders {
 
     /** Ends definitions that refer to each other. */
     private static final int MAX_SUBSTITUTIONS = 64;
 
-    private final Map<String, String> fixed = new HashMap<>();
-    private final Map<String, String> defined = new HashMap<>();
-    private final Map<String, String> fallbacks = new HashMap<>();
+    private static final Pattern ENCRYPTED = Pattern.compile("ENC\\(.*\\)");
+
+    /** @param source the keys by which waybill.yaml fetches the same value; none if the XML itself holds it */
+    private record Definition(String value, List<Map.Entry<String, String>> source) {
+
+        static Definition inline(String value) {
+            return new Definition(value, List.of());
+        }
+    }
+
+    private final Path confFolder;
+    private final Map<String, Definition> fixed = new HashMap<>();
+    private final Map<String, Definition> defined = new HashMap<>();
+    private final Map<String, Definition> fallbacks = new HashMap<>();
+    private final Set<Path> missingFiles = new LinkedHashSet<>();
+    private boolean processFirst;
 
     Placeholders(Path confFolder, @Nullable Path dataFlag) {
-        fixed.put("activemq.conf", confFolder.toString());
+        this.confFolder = confFolder;
+        fixed.put("activemq.conf", Definition.inline(confFolder.toString()));
         if (dataFlag != null) {
-            fixed.put("activemq.data", dataFlag.toString());
+            fixed.put("activemq.data", Definition.inline(dataFlag.toString()));
         }
-        String installation = confFolder.resolve("..").normalize().toString();
+        Definition installation =
+                Definition.inline(confFolder.resolve("..").normalize().toString());
         fallbacks.put("activemq.home", installation);
         fallbacks.put("activemq.base", installation);
-        fallbacks.put("activemq.data", Settings.DEFAULT_DATA.toString());
+        fallbacks.put("activemq.data", Definition.inline(Settings.DEFAULT_DATA.toString()));
     }
 
-    void define(Properties properties) {
+    /** The file is null for properties that stand in the XML. */
+    void define(Properties properties, @Nullable Path file) {
         for (String name : properties.stringPropertyNames()) {
-            defined.put(name, properties.getProperty(name).strip());
+            String value = properties.getProperty(name).strip();
+            defined.put(
+                    name,
+                    file == null
+                            ? Definition.inline(value)
+                            : new Definition(
+                                    value, List.of(Map.entry("file", file.toString()), Map.entry("key", name))));
         }
     }
 
-    /** Empty if the element lacks the attribute. */
-    Optional<Text> attribute(Element element, String attribute) throws ConfigException {
-        String raw = element.attributes().get(attribute);
-        return raw == null ? Optional.empty() : Optional.of(resolve(element.place(), attribute, raw));
+    /** A properties file that was named but is not there. */
+    void missing(Path file) {
+        missingFiles.add(file);
     }
 
-    int number(Element element, String attribute, int least, int whenAbsent) throws ConfigException {
-        Optional<Text> text = attribute(element, attribute);
-        return text.isPresent() ? text.get().asNumberFrom(least) : whenAbsent;
+    /** Lets system properties and the environment win over the file's properties. */
+    void preferTheProcess() {
+        processFirst = true;
     }
 
-    boolean isTrue(Element element, String attribute, boolean whenAbsent) throws ConfigException {
-        Optional<Text> text = attribute(element, attribute);
-        return text.isPresent() ? text.get().asBoolean() : whenAbsent;
+    static boolean isRemote(Text location) {
+        return location.value().matches("(?!file:|classpath)[A-Za-z]{2,}:.*");
     }
 
-    Text resolve(Place place, String setting, String raw) throws ConfigException {
-        String text = raw;
+    /** ActiveMQ has its conf folder on the class path, so {@code classpath:} and bare names are looked up there. */
+    Path locate(Text location) throws ConfigException {
+        if (isRemote(location)) {
+            throw location.place().error(location.setting() + " must be a local file; nothing is fetched");
+        }
+        Path path = location.with(location.value().replaceFirst("^(file:(//(?=/))?|classpath\\*?:/?)", ""))
+                .asPath();
+        return (location.value().startsWith("file:") ? path.toAbsolutePath() : confFolder.resolve(path)).normalize();
+    }
+
+    Text resolve(Text raw) throws ConfigException {
+        return raw.with(expand(raw, new ArrayList<>()).strip());
+    }
+
+    Node secret(Text raw) throws ConfigException {
+        List<Definition> used = new ArrayList<>();
+        String value = expand(raw, used);
+        List<Definition> outside =
+                used.stream().filter(each -> !each.source().isEmpty()).toList();
+        if (outside.isEmpty()) {
+            return new Scalar(raw.with(value));
+        }
+        Mapping source = new Mapping(raw.place());
+        Definition last = outside.get(outside.size() - 1);
+        if (last.value().equals(value)) {
+            last.source().forEach(pair -> source.put(pair.getKey(), pair.getValue()));
+        } else {
+            // It is put together from parts, which waybill.yaml cannot do, so its owner must supply it whole.
+            source.put("env", "WAYBILL_SECRET_OF_LINE_" + raw.place().line());
+        }
+        return new Secret(value, source);
+    }
+
+    private String expand(Text raw, List<Definition> used) throws ConfigException {
+        String text = raw.value();
         for (int i = 0; i < MAX_SUBSTITUTIONS; i++) {
             if (text.contains("#{")) {
-                throw place.error(setting + " holds a Spring expression, #{...}, which is not run; write the value");
+                throw raw.place()
+                        .error(raw.setting() + " holds a Spring expression, #{...}, which is not run; write the value");
             }
             int start = text.indexOf("${");
             if (start < 0) {
-                return new Text(place, setting, text);
+                return text;
             }
             int end = closingBrace(text, start);
             if (end < 0) {
-                throw place.error(setting + " has a ${ that is never closed");
+                throw raw.place().error(raw.setting() + " has a ${ that is never closed");
             }
-            String value = valueOf(place, setting, text.substring(start + 2, end));
-            text = text.substring(0, start) + value + text.substring(end + 1);
+            Definition definition = definitionOf(raw, text.substring(start + 2, end));
+            used.add(definition);
+            text = text.substring(0, start) + definition.value() + text.substring(end + 1);
         }
-        throw place.error("the placeholders in " + setting + " refer to each other without end");
+        throw raw.place().error("the placeholders in " + raw.setting() + " refer to each other without end");
     }
 
-    private String valueOf(Place place, String setting, String placeholder) throws ConfigException {
+    private Definition definitionOf(Text raw, String placeholder) throws ConfigException {
         String[] nameAndDefault = placeholder.split(":", 2);
         String name = nameAndDefault[0];
-        return Optional.ofNullable(fixed.get(name))
+        Definition definition = Optional.ofNullable(fixed.get(name))
+                .or(() -> processFirst ? ofTheProcess(name) : Optional.empty())
                 .or(() -> Optional.ofNullable(defined.get(name)))
-                .or(() -> Optional.ofNullable(System.getProperties().getProperty(name)))
-                .or(() -> Optional.ofNullable(System.getenv(name)))
+                .or(() -> ofTheProcess(name))
                 .or(() -> Optional.ofNullable(fallbacks.get(name)))
-                .or(() -> nameAndDefault.length == 2 ? Optional.of(nameAndDefault[1]) : Optional.empty())
-                .orElseThrow(() -> place.error("${" + name + "} in " + setting + " has no value; add -D" + name
-                        + "=... to JAVA_OPTS, or write ${" + name + ":default}"));
+                .or(() -> Stream.of(nameAndDefault)
+                        .skip(1)
+                        .map(Definition::inline)
+                        .findFirst())
+                .orElseThrow(() -> raw.place().error("${" + name + "} has no value; " + advice(name)));
+        if (ENCRYPTED.matcher(definition.value()).matches()) {
+            throw raw.place()
+                    .error("${" + name + "} is encrypted with Jasypt, which is not run; take it out of the"
+                            + " properties, and give it in the environment or in a file that only the broker can read");
+        }
+        return definition;
+    }
+
+    private String advice(String name) {
+        String otherwise = "set it in the environment, or add -D" + name + "=... to JAVA_OPTS";
+        return missingFiles.isEmpty()
+                ? otherwise
+                : "restore " + missingFiles.iterator().next() + ", " + otherwise;
+    }
+
+    /** Spring's newer configurers also find {@code broker.name} as {@code BROKER_NAME}. */
+    private Optional<Definition> ofTheProcess(String name) {
+        String property = System.getProperties().getProperty(name);
+        if (property != null) {
+            return Optional.of(new Definition(property, List.of(Map.entry("property", name))));
+        }
+        return Stream.of(name, name.replaceAll("[.-]", "_").toUpperCase(Locale.ROOT))
+                .limit(processFirst ? 2 : 1)
+                .flatMap(variable -> Stream.ofNullable(System.getenv(variable))
+                        .map(value -> new Definition(value, List.of(Map.entry("env", variable)))))
+                .findFirst();
     }
 
     private static int closingBrace(String text, int start) {

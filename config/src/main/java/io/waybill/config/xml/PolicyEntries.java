@@ -1,156 +1,89 @@
 package io.waybill.config.xml;
 
-import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
-
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.PolicyDraft;
-import io.waybill.config.settings.Settings;
-import io.waybill.config.settings.Text;
-import io.waybill.core.message.Destination;
+import io.waybill.config.tree.Mapping;
+import io.waybill.config.xml.DestinationNames.Target;
+import io.waybill.core.policy.DestinationPattern;
 import io.waybill.core.policy.DestinationPolicy;
-import io.waybill.core.policy.Retention;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 
-/**
- * Applies each {@code <policyEntry>}. ActiveMQ takes the best entry whole, where rules here merge key by key. So once
- * any entry of the file uses a setting, every entry sets it, if only to the default.
- */
+/** Turns the policy map into entries of {@code destinations}. */
 final class PolicyEntries {
 
-    private static final String MEMORY_LIMIT = "memoryLimit";
-    private static final String DEAD_LETTERS = "deadLetterStrategy";
-    private static final String RECOVERY = "subscriptionRecoveryPolicy";
+    private record Entry(Target target, Mapping keys) {}
 
-    // ActiveMQ's defaults.
-    private static final int RECOVERED_COUNT = 100;
-    private static final int RECOVERED_BYTES = 64 << 10;
-    private static final int RECOVERED_MS = 60_000;
+    private PolicyEntries() {}
 
-    private final Placeholders placeholders;
-    private final Settings settings;
-    private final List<Element> defaults = new ArrayList<>();
-    private final List<Element> named = new ArrayList<>();
-
-    PolicyEntries(Placeholders placeholders, Settings settings) {
-        this.placeholders = placeholders;
-        this.settings = settings;
-    }
-
-    void read(Element broker) throws ConfigException {
+    static void translate(Element broker, boolean failsWhenFull, Mapping yaml) throws ConfigException {
+        boolean removesIdle = broker.millis("schedulePeriodForDestinationPurge").isPresent();
+        broker.applied("schedulePeriodForDestinationPurge", "switches remove-idle-after on");
+        List<Entry> entries = new ArrayList<>();
+        // The defaults come first, so that an entry for > wins over them.
+        for (Element policy : broker.at("destinationPolicy/policyMap/defaultEntry/policyEntry")) {
+            add(policy, DestinationNames.all(policy), removesIdle, entries);
+        }
         for (Element map : broker.at("destinationPolicy/policyMap")) {
-            defaults.addAll(map.at("defaultEntry/policyEntry"));
-            named.addAll(map.at("policyEntry"));
-            named.addAll(map.at("policyEntries/policyEntry"));
+            for (String path : List.of("policyEntry", "policyEntries/policyEntry")) {
+                for (Element policy : map.at(path)) {
+                    add(policy, DestinationNames.targetsOf(policy), removesIdle, entries);
+                }
+            }
         }
-        EntryTargets targets = new EntryTargets(placeholders, settings);
-        for (Element entry : defaults) {
-            targets.addForAll(edits(entry));
+        stopInheritance(entries, failsWhenFull);
+        if (failsWhenFull) {
+            for (Target all : DestinationNames.all(broker)) {
+                Mapping keys = DestinationNames.entryFor(all, broker.place());
+                keys.put("overflow", "fail");
+                yaml.list("destinations").add(keys);
+            }
         }
-        for (Element entry : named) {
-            List<Consumer<PolicyDraft>> edits = edits(entry);
-            if (!edits.isEmpty()) {
-                targets.add(entry, edits);
+        for (Entry entry : entries) {
+            if (entry.keys().values().size() > 1) {
+                yaml.list("destinations").add(entry.keys());
             }
         }
     }
 
-    private List<Consumer<PolicyDraft>> edits(Element entry) throws ConfigException {
-        List<Consumer<PolicyDraft>> edits = new ArrayList<>();
-        if (inUse(MEMORY_LIMIT)) {
-            long bytes = memoryLimit(entry);
-            edits.add(draft -> draft.memoryLimitBytes(bytes));
-        }
-        if (inUse(DEAD_LETTERS)) {
-            UnaryOperator<Destination> naming = deadLetter(entry);
-            edits.add(draft -> draft.deadLetter(naming));
-        }
-        if (inUse(RECOVERY)) {
-            Optional<Retention> retention = retention(entry);
-            edits.add(draft -> draft.retention(retention.orElse(null)));
-        }
-        return edits;
-    }
-
-    private boolean inUse(String setting) {
-        return defaults.stream().anyMatch(entry -> entry.sets(setting))
-                || named.stream().anyMatch(entry -> entry.sets(setting));
-    }
-
-    private long memoryLimit(Element entry) throws ConfigException {
-        Optional<Text> limit = placeholders.attribute(entry, MEMORY_LIMIT);
-        if (limit.isEmpty() || limit.get().value().strip().equals("0")) {
-            return UNLIMITED;
-        }
-        if (!placeholders.isTrue(entry, "producerFlowControl", true)) {
-            settings.warn(entry.place(), "memoryLimit has no effect, since producerFlowControl is off");
-            return UNLIMITED;
-        }
-        return limit.get().asBytes();
-    }
-
-    private UnaryOperator<Destination> deadLetter(Element entry) throws ConfigException {
-        Optional<Element> individual = entry.last(DEAD_LETTERS + "/individualDeadLetterStrategy");
-        if (individual.isPresent()) {
-            UnaryOperator<Destination> ofQueue = namedAfterSource(individual.get(), "queue", "ActiveMQ.DLQ.Queue.");
-            UnaryOperator<Destination> ofTopic = namedAfterSource(individual.get(), "topic", "ActiveMQ.DLQ.Topic.");
-            return source -> (source.isTopic() ? ofTopic : ofQueue).apply(source);
-        }
-        Optional<Element> queue = entry.last(DEAD_LETTERS + "/sharedDeadLetterStrategy/deadLetterQueue/queue");
-        Optional<Element> strategy = entry.last(DEAD_LETTERS + "/sharedDeadLetterStrategy");
-        Optional<Text> name = Optional.empty();
-        if (queue.isPresent()) {
-            name = placeholders.attribute(queue.get(), "physicalName");
-        } else if (strategy.isPresent()) {
-            name = placeholders.attribute(strategy.get(), "deadLetterQueue");
-        }
-        Destination shared = name.isPresent() ? name.get().asQueue() : DestinationPolicy.DEFAULT.deadLetter();
-        return source -> shared;
-    }
-
-    private UnaryOperator<Destination> namedAfterSource(Element strategy, String kind, String defaultPrefix)
+    private static void add(Element policy, List<Target> targets, boolean removesIdle, List<Entry> entries)
             throws ConfigException {
-        String prefix = affix(strategy, kind + "Prefix").orElse(defaultPrefix);
-        String suffix = affix(strategy, kind + "Suffix").orElse("");
-        if (kind.equals("queue") && prefix.isEmpty() && suffix.isEmpty()) {
-            throw strategy.place().error("with neither queuePrefix nor queueSuffix, a queue gets its own dead letters");
+        for (Target target : targets) {
+            Mapping keys = DestinationNames.entryFor(target, policy.place());
+            PolicyEntry.translate(policy, target.kind(), removesIdle, keys);
+            entries.add(new Entry(target, keys));
         }
-        return source -> Destination.queue(prefix + source.name() + suffix);
     }
 
-    private Optional<String> affix(Element strategy, String attribute) throws ConfigException {
-        Optional<Text> affix = placeholders.attribute(strategy, attribute);
-        if (affix.isEmpty() || affix.get().value().isEmpty()) {
-            return affix.map(Text::value);
-        }
-        return Optional.of(affix.get().asQueue().name());
-    }
-
-    private Optional<Retention> retention(Element entry) throws ConfigException {
-        Retention retention = null;
-        for (Element wrapper : entry.children(RECOVERY)) {
-            for (Element policy : wrapper.children()) {
-                retention = switch (policy.name()) {
-                    case "lastImageSubscriptionRecoveryPolicy" -> new Retention(1, UNLIMITED, UNLIMITED);
-                    case "fixedCountSubscriptionRecoveryPolicy" ->
-                        new Retention(
-                                placeholders.number(policy, "maximumSize", 1, RECOVERED_COUNT), UNLIMITED, UNLIMITED);
-                    case "timedSubscriptionRecoveryPolicy" ->
-                        new Retention(
-                                UNLIMITED, placeholders.number(policy, "recoverDuration", 1, RECOVERED_MS), UNLIMITED);
-                    case "fixedSizedSubscriptionRecoveryPolicy" -> new Retention(UNLIMITED, UNLIMITED, bytes(policy));
-                    default -> null;
-                };
+    /**
+     * ActiveMQ takes the best entry whole, where entries here merge key by key. So each entry spells out the default
+     * of every key that a broader one sets.
+     */
+    private static void stopInheritance(List<Entry> entries, boolean failsWhenFull) {
+        Map<String, String> defaults = Map.of(
+                "memory-limit", "unlimited",
+                "overflow", failsWhenFull ? "fail" : "block",
+                "dead-letter", DestinationPolicy.DEFAULT.deadLetter().name(),
+                "retain", "none",
+                "pending-limit", "unlimited",
+                "prioritized", "false",
+                "remove-idle-after", "none");
+        Comparator<Entry> broadestFirst =
+                Comparator.comparing(entry -> entry.target().pattern(), DestinationPattern.BROADEST_FIRST);
+        Map<String, Set<String>> setSoFar = new HashMap<>();
+        for (Entry entry : entries.stream().sorted(broadestFirst).toList()) {
+            Set<String> inherited = setSoFar.computeIfAbsent(entry.target().kind(), kind -> new LinkedHashSet<>());
+            for (String key : inherited) {
+                if (!entry.keys().has(key)) {
+                    entry.keys().put(key, Objects.requireNonNull(defaults.get(key), key));
+                }
             }
+            inherited.addAll(entry.keys().values().keySet());
         }
-        return Optional.ofNullable(retention);
-    }
-
-    private long bytes(Element policy) throws ConfigException {
-        Optional<Text> size = placeholders.attribute(policy, "maximumSize");
-        return size.isPresent() ? size.get().asBytes() : RECOVERED_BYTES;
     }
 }

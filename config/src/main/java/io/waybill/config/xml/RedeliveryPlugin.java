@@ -1,13 +1,13 @@
 package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.PolicyDraft;
-import io.waybill.config.settings.RetryKeys;
-import io.waybill.config.settings.Settings;
 import io.waybill.config.settings.Text;
+import io.waybill.config.settings.Verdict;
+import io.waybill.config.tree.Mapping;
+import io.waybill.config.xml.DestinationNames.Target;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 
 /** Turns each policy of {@code <redeliveryPlugin>} into a retry policy with the same attempts and waits. */
 final class RedeliveryPlugin {
@@ -18,62 +18,69 @@ final class RedeliveryPlugin {
     private static final double MULTIPLIER = 5;
     private static final int NO_LIMIT = -1;
 
-    private final Placeholders placeholders;
-    private final Settings settings;
+    private RedeliveryPlugin() {}
 
-    RedeliveryPlugin(Placeholders placeholders, Settings settings) {
-        this.placeholders = placeholders;
-        this.settings = settings;
-    }
-
-    void read(Element broker) throws ConfigException {
-        EntryTargets targets = new EntryTargets(placeholders, settings);
-        for (Element map : broker.at("plugins/redeliveryPlugin/redeliveryPolicyMap/redeliveryPolicyMap")) {
-            for (Element policy : map.at("defaultEntry/redeliveryPolicy")) {
-                targets.addForAll(edits(policy));
-            }
-            for (Element policy : map.at("redeliveryPolicyEntries/redeliveryPolicy")) {
-                targets.add(policy, edits(policy));
+    static void translate(Element broker, Mapping yaml) throws ConfigException {
+        for (Element plugin : broker.at("plugins/redeliveryPlugin")) {
+            plugin.applied("retry");
+            for (Element map : plugin.at("redeliveryPolicyMap/redeliveryPolicyMap")) {
+                for (Element policy : map.at("defaultEntry/redeliveryPolicy")) {
+                    add(policy, DestinationNames.all(policy), yaml);
+                }
+                for (Element policy : map.at("redeliveryPolicyEntries/redeliveryPolicy")) {
+                    add(policy, DestinationNames.targetsOf(policy), yaml);
+                }
             }
         }
     }
 
-    private List<Consumer<PolicyDraft>> edits(Element policy) throws ConfigException {
-        int redeliveries = placeholders.number(policy, "maximumRedeliveries", NO_LIMIT, REDELIVERIES);
-        int attempts = redeliveries == NO_LIMIT ? RetryKeys.UNLIMITED_ATTEMPTS : redeliveries + 1;
-        long firstMs = placeholders.number(policy, "initialRedeliveryDelay", 1, DELAY_MS);
-        long laterMs = placeholders.number(policy, "redeliveryDelay", 1, DELAY_MS);
+    private static void add(Element policy, List<Target> targets, Mapping yaml) throws ConfigException {
+        policy.applied("retry");
+        for (Target target : targets) {
+            Mapping entry = DestinationNames.entryFor(target, policy.place());
+            setKeys(policy, entry.mapping("retry", policy.place()));
+            yaml.list("destinations").add(entry);
+        }
+    }
+
+    /** Sets every key, so that nothing is inherited from a broader policy. */
+    private static void setKeys(Element policy, Mapping retry) throws ConfigException {
+        int redeliveries = policy.number("maximumRedeliveries", NO_LIMIT, REDELIVERIES);
+        boolean endless = redeliveries == NO_LIMIT || redeliveries == Integer.MAX_VALUE;
+        long firstMs = Math.max(1, policy.number("initialRedeliveryDelay", 0, DELAY_MS));
+        long laterMs = Math.max(1, policy.number("redeliveryDelay", 0, DELAY_MS));
         double multiplier = multiplier(policy);
-        long maxMs;
+        long maxMs = Text.MAX_DURATION_MS;
         if (multiplier > 1) {
-            int statedMs = placeholders.number(policy, "maximumRedeliveryDelay", NO_LIMIT, NO_LIMIT);
-            maxMs = statedMs == NO_LIMIT ? Text.MAX_DURATION_MS : Math.max(statedMs, Math.max(firstMs, laterMs));
+            int statedMs = policy.number("maximumRedeliveryDelay", NO_LIMIT, NO_LIMIT);
+            maxMs = statedMs == NO_LIMIT ? maxMs : Math.max(statedMs, Math.max(firstMs, laterMs));
         } else if (laterMs > firstMs) {
             // One step that reaches the cap gives a first wait and then a steady, longer one.
             maxMs = laterMs;
             multiplier = Math.ceil((double) laterMs / firstMs);
-        } else {
-            maxMs = Text.MAX_DURATION_MS;
-            if (laterMs < firstMs && attempts > 2) {
-                settings.warn(
-                        policy.place(),
-                        "a wait never shrinks, so each is the initialRedeliveryDelay of " + firstMs + " ms");
-            }
+        } else if (laterMs < firstMs && (endless || redeliveries > 1)) {
+            policy.remark(
+                    policy.place(),
+                    Verdict.UNSUPPORTED,
+                    "a redeliveryDelay below initialRedeliveryDelay",
+                    "a wait never shrinks, so each is " + Text.duration(firstMs));
         }
-        RetryKeys keys = new RetryKeys(
-                Optional.of(attempts),
-                Optional.of(firstMs),
-                Optional.of(multiplier),
-                Optional.of(maxMs),
-                Optional.empty());
-        return List.of(draft -> draft.retry(keys));
+        retry.put("attempts", endless ? "unlimited" : Integer.toString(redeliveries + 1));
+        retry.put("delay", Text.duration(firstMs));
+        retry.put(
+                "multiplier",
+                BigDecimal.valueOf(multiplier).stripTrailingZeros().toPlainString());
+        retry.put("max-delay", Text.duration(maxMs));
     }
 
-    private double multiplier(Element policy) throws ConfigException {
-        if (!placeholders.isTrue(policy, "useExponentialBackOff", false)) {
+    private static double multiplier(Element policy) throws ConfigException {
+        if (!policy.isTrue("useExponentialBackOff", false)) {
+            for (String attribute : List.of("backOffMultiplier", "maximumRedeliveryDelay")) {
+                policy.notNeeded(attribute, "it does nothing, in ActiveMQ too, without useExponentialBackOff");
+            }
             return 1;
         }
-        Optional<Text> stated = placeholders.attribute(policy, "backOffMultiplier");
+        Optional<Text> stated = policy.take("backOffMultiplier");
         return stated.isPresent() ? stated.get().asFactor() : MULTIPLIER;
     }
 }

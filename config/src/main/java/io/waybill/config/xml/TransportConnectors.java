@@ -1,60 +1,67 @@
 package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.Listener;
-import io.waybill.config.Protocol;
 import io.waybill.config.settings.AddressUri;
-import io.waybill.config.settings.Settings;
 import io.waybill.config.settings.Text;
-import java.util.ArrayList;
-import java.util.List;
+import io.waybill.config.settings.Verdict;
+import io.waybill.config.tree.Mapping;
 import java.util.Optional;
-import java.util.Set;
+import java.util.StringJoiner;
 
 /** Turns each {@code <transportConnector>} into a listener, or into a warning that it stays closed. */
 final class TransportConnectors {
 
-    /** The stock file's value, and tuning of ActiveMQ's own threads. */
-    private static final Set<String> NOT_NEEDED_OPTIONS =
-            Set.of("maximumConnections=1000", "transport.closeAsync=false", "transport.closeAsync=true");
-
     private TransportConnectors() {}
 
-    static void read(Element broker, Placeholders placeholders, Settings settings) throws ConfigException {
-        List<Listener> listeners = new ArrayList<>();
-        boolean listsItsOwn = false;
-        for (Element list : broker.children("transportConnectors")) {
-            for (Element connector : list.children("transportConnector")) {
-                Optional<Text> uri = placeholders.attribute(connector, "uri");
-                if (uri.isPresent()) {
-                    listsItsOwn = true;
-                    listener(uri.get(), settings).ifPresent(listeners::add);
-                } else {
-                    settings.warn(connector.place(), connector + " has no uri, so it is ignored");
-                }
+    static void translate(Element broker, Mapping yaml) throws ConfigException {
+        for (Element connector : broker.at("transportConnectors/transportConnector")) {
+            if (!connector.sets("uri")) {
+                connector.unsupported("it has no uri, so it is left out");
+                continue;
             }
-        }
-        if (listsItsOwn) {
-            settings.listeners(listeners);
+            if (!yaml.has("listeners")) {
+                // A file whose connectors all stay closed must not get the default ones.
+                yaml.put("listeners", "none");
+            }
+            Optional<Text> uri = connector.take("uri");
+            if (uri.isPresent()) {
+                listener(connector, uri.get())
+                        .ifPresent(listener -> yaml.list("listeners").add(listener));
+            }
         }
     }
 
-    private static Optional<Listener> listener(Text text, Settings settings) throws ConfigException {
-        String scheme = AddressUri.schemeOf(text).orElseThrow(() -> text.mustBe("an address such as tcp://HOST:PORT"));
-        Optional<Protocol> protocol = AddressUri.protocolOf(scheme);
-        if (protocol.isEmpty()) {
-            settings.warn(
-                    text.place(), scheme + ":// is not supported in this version, so this connector stays closed");
+    private static Optional<Text> listener(Element connector, Text written) throws ConfigException {
+        String named =
+                AddressUri.schemeOf(written).orElseThrow(() -> written.mustBe("an address such as tcp://HOST:PORT"));
+        String scheme = named.equals("auto") ? "tcp" : named.replaceFirst("^auto\\+", "");
+        if (AddressUri.protocolOf(scheme).isEmpty()) {
+            connector.unsupported(named + ":// is not spoken, so this connector stays closed");
             return Optional.empty();
         }
+        if (!scheme.equals(named)) {
+            connector.unsupported("uri", named + ":// serves only OpenWire; give STOMP a connector of its own");
+        }
+        connector.applied("uri", "listeners");
         // A long uri is often wrapped, which XML turns into spaces.
-        String unwrapped = text.value().replaceAll("\\s*([?&])\\s*", "$1");
-        AddressUri uri = AddressUri.parse(new Text(text.place(), text.setting(), unwrapped));
-        for (Text option : uri.unusedOptions()) {
-            if (!NOT_NEEDED_OPTIONS.contains(option.setting() + "=" + option.value())) {
-                settings.warn(text.place(), "the connector option " + option.setting() + Leftovers.IGNORED);
+        String unwrapped = scheme + written.value().substring(named.length()).replaceAll("\\s*([?&])\\s*", "$1");
+        StringJoiner options = new StringJoiner("&", "?", "").setEmptyValue("");
+        for (Text option : AddressUri.parse(written.with(unwrapped)).options()) {
+            String subject = "the option " + option.setting();
+            Optional<String> known = AddressUri.knownName(option);
+            if (known.isPresent()) {
+                options.add(known.get() + "=" + option.value());
+                connector.remark(option.place(), Verdict.APPLIED, subject, "");
+            } else {
+                Optional<String> why =
+                        Needless.reason("uri", AddressUri.withoutTransport(option.setting()), option.value());
+                connector.remark(
+                        option.place(),
+                        why.isPresent() ? Verdict.NOT_NEEDED : Verdict.UNSUPPORTED,
+                        subject,
+                        why.orElse(Leftovers.NO_EFFECT));
             }
         }
-        return Optional.of(uri.toListener(protocol.get()));
+        return Optional.of(written.with(unwrapped.replaceFirst("\\?.*", "") + options));
     }
 }

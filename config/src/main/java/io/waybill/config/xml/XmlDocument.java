@@ -2,9 +2,11 @@ package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
 import io.waybill.config.settings.Place;
+import io.waybill.config.settings.Text;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UnsupportedEncodingException;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -12,35 +14,43 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.xml.XMLConstants;
 import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.parsers.SAXParser;
 import javax.xml.parsers.SAXParserFactory;
+import org.jspecify.annotations.Nullable;
 import org.xml.sax.Attributes;
 import org.xml.sax.Locator;
 import org.xml.sax.SAXException;
 import org.xml.sax.SAXParseException;
+import org.xml.sax.ext.Locator2;
 import org.xml.sax.helpers.DefaultHandler;
 import org.xml.sax.helpers.LocatorImpl;
 
-/** Turns bytes into elements that know their lines. It opens nothing else: no DTD, schema or external entity. */
+/** Turns bytes into tags that know their lines. It opens nothing else: no DTD, schema or external entity. */
 final class XmlDocument extends DefaultHandler {
 
     private static final int MAX_DEPTH = 64;
 
-    private record Open(Place place, Map<String, String> attributes, List<Element> children, StringBuilder text) {}
+    private record Open(Place place, Map<String, Text> attributes, List<Tag> children, StringBuilder text) {}
 
     private final Path file;
+    private final byte[] content;
     private final Deque<Open> open = new ArrayDeque<>();
-    private final List<Element> roots = new ArrayList<>();
+    private final List<Tag> roots = new ArrayList<>();
     private Locator locator = new LocatorImpl();
 
-    private XmlDocument(Path file) {
+    private @Nullable List<String> lines;
+
+    private XmlDocument(Path file, byte[] content) {
+        this.content = content;
         this.file = file;
     }
 
-    static Element parse(Path file, byte[] content) throws ConfigException {
-        XmlDocument document = new XmlDocument(file);
+    static Tag parse(Path file, byte[] content) throws ConfigException {
+        XmlDocument document = new XmlDocument(file, content);
         try {
             closedParser().parse(new ByteArrayInputStream(content), document);
             return document.roots.get(0);
@@ -78,13 +88,19 @@ final class XmlDocument extends DefaultHandler {
         if (open.size() == MAX_DEPTH) {
             throw new SAXParseException("elements are nested more than " + MAX_DEPTH + " deep", locator);
         }
-        Map<String, String> values = new LinkedHashMap<>();
+        String tag = startTag();
+        Map<String, Text> values = new LinkedHashMap<>();
         for (int i = 0; i < attributes.getLength(); i++) {
             if (!attributes.getURI(i).equals(XMLConstants.W3C_XML_SCHEMA_INSTANCE_NS_URI)) {
-                values.put(attributes.getLocalName(i), attributes.getValue(i).strip());
+                Matcher written = Pattern.compile("\\s" + Pattern.quote(attributes.getQName(i)) + "(?=\\s*=)")
+                        .matcher(tag);
+                Place place = written.find() ? placeOf(tag.substring(written.end())) : here();
+                values.put(
+                        attributes.getLocalName(i),
+                        new Text(place, attributes.getLocalName(i), attributes.getValue(i)));
             }
         }
-        open.push(new Open(here(), values, new ArrayList<>(), new StringBuilder()));
+        open.push(new Open(placeOf(tag), values, new ArrayList<>(), new StringBuilder()));
     }
 
     @Override
@@ -96,14 +112,44 @@ final class XmlDocument extends DefaultHandler {
     public void endElement(String namespace, String name, String prefixedName) {
         Open ended = open.pop();
         String text = ended.text().toString().strip();
-        List<Element> siblings = open.isEmpty() ? roots : open.element().children();
-        siblings.add(new Element(ended.place(), name, ended.attributes(), ended.children(), text));
+        List<Tag> siblings = open.isEmpty() ? roots : open.element().children();
+        siblings.add(new Tag(ended.place(), name, ended.attributes(), ended.children(), text));
     }
 
     /** What the entity would have brought in might be the security settings, so it cannot just be left out. */
     @Override
     public void skippedEntity(String name) throws SAXException {
         throw new SAXParseException("the external entity '" + name + "' is not read; put its text here", locator);
+    }
+
+    /** The parser tells only where a start tag ends, so the lines of its parts are counted in its text. */
+    private String startTag() {
+        if (lines == null) {
+            String encoding = locator instanceof Locator2 told ? told.getEncoding() : null;
+            boolean known = encoding != null && Charset.isSupported(encoding);
+            lines = known
+                    ? new String(content, Charset.forName(encoding)).lines().toList()
+                    : List.of();
+        }
+        int last = here().line() - 1;
+        Deque<String> parts = new ArrayDeque<>();
+        for (int i = last; i >= 0 && last < lines.size(); i--) {
+            String line = lines.get(i);
+            int end = i == last ? Math.min(line.length(), Math.max(0, locator.getColumnNumber() - 1)) : line.length();
+            int start = line.lastIndexOf('<', end - 1);
+            parts.push(line.substring(Math.max(0, start), end));
+            if (start >= 0) {
+                break;
+            }
+        }
+        return String.join("\n", parts);
+    }
+
+    /** Where the given rest of the current start tag begins. */
+    private Place placeOf(String rest) {
+        return new Place(
+                file,
+                here().line() - (int) rest.chars().filter(each -> each == '\n').count());
     }
 
     private Place here() {

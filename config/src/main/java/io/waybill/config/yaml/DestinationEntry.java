@@ -4,9 +4,7 @@ import io.waybill.config.ConfigException;
 import io.waybill.config.settings.DestinationRule;
 import io.waybill.config.settings.PolicyDraft;
 import io.waybill.config.settings.RetryKeys;
-import io.waybill.config.settings.Text;
 import io.waybill.core.message.Destination;
-import io.waybill.core.policy.DestinationPattern;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.Ordering;
 import io.waybill.core.policy.Overflow;
@@ -16,7 +14,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 
 /** One entry under {@code destinations}. */
 final class DestinationEntry {
@@ -34,9 +31,10 @@ final class DestinationEntry {
             "retain",
             "memory-limit",
             "disk-limit",
-            "overflow");
-
-    private static final Pattern WILDCARD_INSIDE_A_PART = Pattern.compile("[^.][*>]|[*>][^.]");
+            "overflow",
+            "prioritized",
+            "pending-limit",
+            "remove-idle-after");
 
     private final Section entry;
     private final List<Consumer<PolicyDraft>> edits = new ArrayList<>();
@@ -48,18 +46,13 @@ final class DestinationEntry {
     /** Gives one rule for each of the entry's comma-separated patterns. */
     static List<DestinationRule> read(Value value) throws ConfigException {
         Section entry = value.section(KEYS, NotYetAvailable.DESTINATION_KEYS);
-        Optional<List<DestinationPattern>> queues = entry.read("queue", DestinationEntry::patterns);
-        Optional<List<DestinationPattern>> topics = entry.read("topic", DestinationEntry::patterns);
-        if (queues.isPresent() == topics.isPresent()) {
-            throw value.place().error("each entry of destinations needs exactly one of the keys queue and topic");
-        }
-        Destination.Kind kind = queues.isPresent() ? Destination.Kind.QUEUE : Destination.Kind.TOPIC;
+        Destination.Kind kind = entry.kind();
         DestinationEntry reader = new DestinationEntry(entry);
         reader.readLimits();
         reader.readOrder();
         reader.readFailures();
         reader.readHistory(kind);
-        return queues.or(() -> topics).orElseThrow().stream()
+        return entry.readQueueOrTopic(Value::patterns).stream()
                 .map(pattern -> new DestinationRule(kind, pattern, reader.edits))
                 .toList();
     }
@@ -68,17 +61,25 @@ final class DestinationEntry {
         take("memory-limit", Value::limitBytes, PolicyDraft::memoryLimitBytes);
         take("disk-limit", Value::limitBytes, PolicyDraft::diskLimitBytes);
         take("overflow", DestinationEntry::overflow, PolicyDraft::overflow);
+        take("remove-idle-after", Value::limitMs, PolicyDraft::removeIdleAfterMs);
+        if (take("pending-limit", DestinationEntry::pendingLimit, PolicyDraft::pendingLimit)
+                        .isPresent()
+                && entry.kind() == Destination.Kind.QUEUE) {
+            throw entry.placeOf("pending-limit")
+                    .error("pending-limit is for topics; limit a queue with memory-limit and disk-limit");
+        }
     }
 
     private void readOrder() throws ConfigException {
         take("ordering", DestinationEntry::ordering, PolicyDraft::ordering);
         take("rebalance", Value::isTrue, PolicyDraft::rebalance);
+        take("prioritized", Value::isTrue, PolicyDraft::prioritized);
     }
 
     private void readFailures() throws ConfigException {
-        take("dead-letter", value -> value.text().asQueue(), (draft, queue) -> draft.deadLetter(source -> queue));
-        take("ack-timeout", DestinationEntry::timeLimitMs, PolicyDraft::ackTimeoutMs);
-        take("stall-after", DestinationEntry::timeLimitMs, PolicyDraft::stallAfterMs);
+        take("dead-letter", value -> DeadLetterSection.read(value, entry.kind()), PolicyDraft::deadLetters);
+        take("ack-timeout", Value::limitMs, PolicyDraft::ackTimeoutMs);
+        take("stall-after", Value::limitMs, PolicyDraft::stallAfterMs);
         boolean atMostOnce = take("delivery", DestinationEntry::isAtMostOnce, PolicyDraft::atMostOnce)
                 .orElse(false);
         Optional<Optional<RetryKeys>> retry =
@@ -105,26 +106,6 @@ final class DestinationEntry {
         return value;
     }
 
-    private static List<DestinationPattern> patterns(Value value) throws ConfigException {
-        Text text = value.text();
-        List<DestinationPattern> patterns = new ArrayList<>();
-        for (String listed : text.asName().split(",", -1)) {
-            String pattern = listed.strip();
-            if (pattern.isEmpty() || pattern.contains("://")) {
-                throw text.mustBe("a name or pattern such as orders or orders.>");
-            }
-            if (WILDCARD_INSIDE_A_PART.matcher(pattern).find()) {
-                throw text.mustBe("a pattern whose wildcards stand alone between dots, such as orders.* or orders.>");
-            }
-            try {
-                patterns.add(DestinationPattern.parse(pattern));
-            } catch (IllegalArgumentException e) {
-                throw text.mustBe("a pattern that has > only as its last part");
-            }
-        }
-        return patterns;
-    }
-
     private static Ordering ordering(Value value) throws ConfigException {
         return Ordering.valueOf(value.oneOf(List.of("sticky", "strict")).toUpperCase(Locale.ROOT));
     }
@@ -133,8 +114,10 @@ final class DestinationEntry {
         return value.oneOf(List.of("at-least-once", "at-most-once")).equals("at-most-once");
     }
 
-    private static long timeLimitMs(Value value) throws ConfigException {
-        return value.is("none") ? DestinationPolicy.UNLIMITED : value.text().asMillis();
+    private static long pendingLimit(Value value) throws ConfigException {
+        return value.is("unlimited")
+                ? DestinationPolicy.UNLIMITED
+                : value.text().asNumberFrom(1);
     }
 
     private static Overflow overflow(Value value) throws ConfigException {

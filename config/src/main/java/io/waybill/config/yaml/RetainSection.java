@@ -22,7 +22,7 @@ final class RetainSection {
         if (value.is("last")) {
             return Optional.of(new Retention(1, UNLIMITED, UNLIMITED));
         }
-        Section section = value.section(KEYS, List.of());
+        Section section = value.section(KEYS);
         Optional<Long> count = section.read("count", each -> (long) each.text().asNumberFrom(1));
         if (section.read("last", Value::isTrue).orElse(false)) {
             if (count.isPresent()) {

@@ -21,7 +21,7 @@ final class RetrySection {
         if (value.is("none")) {
             return Optional.empty();
         }
-        Section section = value.section(KEYS, List.of());
+        Section section = value.section(KEYS);
         RetryKeys keys = new RetryKeys(
                 section.read("attempts", RetrySection::attempts),
                 section.read("delay", delay -> delay.text().asMillis()),

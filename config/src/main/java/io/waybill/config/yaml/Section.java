@@ -2,12 +2,13 @@ package io.waybill.config.yaml;
 
 import io.waybill.config.ConfigException;
 import io.waybill.config.settings.Place;
+import io.waybill.core.message.Destination;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
-/** A YAML mapping whose keys have been checked. */
-record Section(Map<String, Value> values) {
+/** A mapping whose keys have been checked. */
+record Section(Value whole, Map<String, Value> values) {
 
     @FunctionalInterface
     interface Reading<T> {
@@ -23,5 +24,22 @@ record Section(Map<String, Value> values) {
     <T> Optional<T> read(String key, Reading<T> reading) throws ConfigException {
         Value value = values.get(key);
         return value == null ? Optional.empty() : Optional.of(reading.of(value));
+    }
+
+    <T> T require(String key, Reading<T> reading) throws ConfigException {
+        return read(key, reading).orElseThrow(() -> whole.place().error(whole.setting() + " needs the key " + key));
+    }
+
+    /** For a section that is about either a queue or a topic. */
+    Destination.Kind kind() throws ConfigException {
+        if (values.containsKey("queue") == values.containsKey("topic")) {
+            throw whole.place().error(whole.setting() + " needs exactly one of the keys queue and topic");
+        }
+        return values.containsKey("queue") ? Destination.Kind.QUEUE : Destination.Kind.TOPIC;
+    }
+
+    /** Reads whichever of the keys queue and topic it has. */
+    <T> T readQueueOrTopic(Reading<T> reading) throws ConfigException {
+        return require(kind() == Destination.Kind.QUEUE ? "queue" : "topic", reading);
     }
 }

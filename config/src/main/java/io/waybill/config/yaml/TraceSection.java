@@ -16,16 +16,14 @@ final class TraceSection {
 
     private TraceSection() {}
 
-    /** Keys that it leaves out stay as in {@code earlier}. */
-    static TracePolicy read(Value value, TracePolicy earlier) throws ConfigException {
-        Section section = value.section(KEYS, List.of());
+    static TracePolicy read(Value value, TracePolicy defaults) throws ConfigException {
+        Section section = value.section(KEYS);
         return new TracePolicy(
-                section.read("enabled", Value::isTrue).orElse(earlier.enabled()),
-                section.read("max-age", age -> age.text().asMillis()).orElse(earlier.maxAgeMs()),
-                section.read("max-size", TraceSection::size).orElse(earlier.maxBytes()),
-                section.read("search", TraceSection::properties).orElse(earlier.search()),
-                section.read("log", log -> WaybillYaml.pathBesideTheFile(log).toString())
-                        .orElse(earlier.log()));
+                section.read("enabled", Value::isTrue).orElse(defaults.enabled()),
+                section.read("max-age", age -> age.text().asMillis()).orElse(defaults.maxAgeMs()),
+                section.read("max-size", TraceSection::size).orElse(defaults.maxBytes()),
+                section.read("search", TraceSection::properties).orElse(defaults.search()),
+                section.read("log", log -> log.path().toString()).orElse(defaults.log()));
     }
 
     private static long size(Value value) throws ConfigException {

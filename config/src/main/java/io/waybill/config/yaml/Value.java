@@ -3,46 +3,42 @@ package io.waybill.config.yaml;
 import io.waybill.config.ConfigException;
 import io.waybill.config.settings.Place;
 import io.waybill.config.settings.Text;
+import io.waybill.config.tree.Mapping;
+import io.waybill.config.tree.Node;
+import io.waybill.config.tree.Nothing;
+import io.waybill.config.tree.Scalar;
+import io.waybill.config.tree.Sequence;
+import io.waybill.core.policy.DestinationPattern;
 import io.waybill.core.policy.DestinationPolicy;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.yaml.snakeyaml.DumperOptions.ScalarStyle;
-import org.yaml.snakeyaml.nodes.MappingNode;
-import org.yaml.snakeyaml.nodes.Node;
-import org.yaml.snakeyaml.nodes.NodeTuple;
-import org.yaml.snakeyaml.nodes.ScalarNode;
-import org.yaml.snakeyaml.nodes.SequenceNode;
-import org.yaml.snakeyaml.nodes.Tag;
+import java.util.regex.Pattern;
 
 /**
- * A YAML node, read as the shape that its setting asks for. Scalars keep their spelling, so a queue may be called
- * {@code no} or {@code 1.10}.
+ * A node of the tree, read as the shape that its setting asks for.
  *
  * @param setting what errors call it
  */
-record Value(Path file, String setting, Node node) {
+record Value(String setting, Node node) {
+
+    private static final Pattern WILDCARD_INSIDE_A_PART = Pattern.compile("[^.][*>]|[*>][^.]");
 
     Place place() {
-        return new Place(file, node.getStartMark().getLine() + 1);
+        return node.place();
     }
 
     Text text() throws ConfigException {
-        if (!(node instanceof ScalarNode scalar)) {
-            throw wrongShape("a single value");
-        }
-        if (scalar.getScalarStyle() == ScalarStyle.FOLDED && scalar.getValue().isBlank()) {
-            throw place().error(setting + " has no value; YAML needs quotes around a lone \">\"");
-        }
         if (isNull()) {
             throw place().error(setting + " has no value");
         }
-        if (!scalar.getTag().startsWith(Tag.PREFIX)) {
-            throw place().error("the YAML tag " + scalar.getTag() + " is not supported");
+        if (!(node instanceof Scalar scalar)) {
+            throw wrongShape("a single value");
         }
-        return new Text(place(), setting, scalar.getValue().strip());
+        return scalar.text().with(scalar.text().value().strip());
     }
 
     String oneOf(List<String> words) throws ConfigException {
@@ -58,12 +54,70 @@ record Value(Path file, String setting, Node node) {
         return is("unlimited") ? DestinationPolicy.UNLIMITED : text().asBytes();
     }
 
+    long limitMs() throws ConfigException {
+        return is("none") ? DestinationPolicy.UNLIMITED : text().asMillis();
+    }
+
     boolean isTrue() throws ConfigException {
         return text().asBoolean();
     }
 
     boolean is(String word) {
-        return node instanceof ScalarNode scalar && scalar.getValue().strip().equalsIgnoreCase(word);
+        return node instanceof Scalar scalar && scalar.text().value().strip().equalsIgnoreCase(word);
+    }
+
+    boolean isNull() {
+        return node instanceof Nothing;
+    }
+
+    boolean isSection() {
+        return node instanceof Mapping;
+    }
+
+    /** A relative path starts at the folder of the file that says it. */
+    Path path() throws ConfigException {
+        Text text = text();
+        if (text.value().startsWith("~") || text.value().contains("${")) {
+            throw text.mustBe("a plain path, since ~ and ${...} are not expanded");
+        }
+        Path path = place().folder().resolve(text.asPath());
+        ((Scalar) node).resolvesTo(path);
+        return path;
+    }
+
+    /** No error repeats it. */
+    String secret() throws ConfigException {
+        return SecretValue.read(this);
+    }
+
+    /** A list, or one value with commas between the names. */
+    List<Text> names() throws ConfigException {
+        if (node instanceof Scalar) {
+            return text().split();
+        }
+        List<Text> names = new ArrayList<>();
+        for (Value item : items()) {
+            names.add(item.text());
+        }
+        return names;
+    }
+
+    List<DestinationPattern> patterns() throws ConfigException {
+        List<DestinationPattern> patterns = new ArrayList<>();
+        for (Text name : names()) {
+            if (name.value().isEmpty() || name.value().contains("://")) {
+                throw name.mustBe("a name or pattern such as orders or orders.>");
+            }
+            if (WILDCARD_INSIDE_A_PART.matcher(name.asName()).find()) {
+                throw name.mustBe("a pattern whose wildcards stand alone between dots, such as orders.* or orders.>");
+            }
+            try {
+                patterns.add(DestinationPattern.parse(name.value()));
+            } catch (IllegalArgumentException e) {
+                throw name.mustBe("a pattern that has > only as its last part");
+            }
+        }
+        return patterns;
     }
 
     /** A key with nothing under it, as when every item is commented out, is an empty list. */
@@ -71,49 +125,50 @@ record Value(Path file, String setting, Node node) {
         if (isNull()) {
             return List.of();
         }
-        if (!(node instanceof SequenceNode list)) {
+        if (!(node instanceof Sequence list)) {
             throw wrongShape("a list, with a dash before each entry");
         }
-        return list.getValue().stream()
-                .map(item -> new Value(file, "an entry of " + setting, item))
+        return list.items().stream()
+                .map(item -> new Value("an entry of " + setting, item))
                 .toList();
     }
 
-    Section section(List<String> keys, List<String> reservedKeys) throws ConfigException {
-        if (isNull()) {
-            return new Section(Map.of());
+    /** A mapping whose keys the user chooses, in the file's order. */
+    Map<String, Value> entries() throws ConfigException {
+        Map<String, Value> entries = new LinkedHashMap<>();
+        if (node instanceof Mapping mapping) {
+            mapping.values().forEach((key, value) -> entries.put(key, new Value(key, value)));
+        } else if (!isNull()) {
+            throw wrongShape("'key: value' pairs");
         }
-        if (!(node instanceof MappingNode mapping)) {
-            throw wrongShape("'key: value' pairs (" + String.join(", ", keys) + ")");
-        }
-        Map<String, Value> values = new HashMap<>();
-        Map<String, Place> seen = new HashMap<>();
-        for (NodeTuple pair : mapping.getValue()) {
-            Text key = new Value(file, "a key", pair.getKeyNode()).text();
-            String name = key.value();
-            if (reservedKeys.contains(name)) {
-                throw NotYetAvailable.error(key.place(), name);
-            }
-            if (!keys.contains(name)) {
-                throw key.place().error("unknown key '" + name + "'; " + Spelling.advice(name, keys, reservedKeys));
-            }
-            Place first = seen.putIfAbsent(name, key.place());
-            if (first != null) {
-                throw key.place().error("duplicate key '" + name + "'; it is already set on line " + first.line());
-            }
-            values.put(name, new Value(file, name, pair.getValueNode()));
-        }
-        return new Section(values);
+        return entries;
     }
 
-    boolean isNull() {
-        return node.getTag().equals(Tag.NULL);
+    Section section(List<String> keys) throws ConfigException {
+        return section(keys, List.of());
+    }
+
+    Section section(List<String> keys, List<String> reservedKeys) throws ConfigException {
+        if (node instanceof Mapping mapping) {
+            for (String name : mapping.values().keySet()) {
+                if (reservedKeys.contains(name)) {
+                    throw NotYetAvailable.error(mapping.placeOfKey(name), name);
+                }
+                if (!keys.contains(name)) {
+                    throw mapping.placeOfKey(name)
+                            .error("unknown key '" + name + "'; " + Spelling.advice(name, keys, reservedKeys));
+                }
+            }
+        } else if (!isNull()) {
+            throw wrongShape("'key: value' pairs (" + String.join(", ", keys) + ")");
+        }
+        return new Section(this, entries());
     }
 
     private ConfigException wrongShape(String expected) {
-        String found = node instanceof ScalarNode scalar
-                ? "'" + scalar.getValue() + "'"
-                : node instanceof SequenceNode ? "a list" : "'key: value' pairs";
+        String found = node instanceof Scalar scalar
+                ? "'" + scalar.text().value() + "'"
+                : node instanceof Sequence ? "a list" : "'key: value' pairs";
         return place().error(setting + " must be " + expected + ", not " + found);
     }
 }

@@ -8,6 +8,7 @@ import io.waybill.config.settings.DestinationRule;
 import io.waybill.config.settings.Place;
 import io.waybill.config.settings.Settings;
 import io.waybill.config.settings.Text;
+import io.waybill.config.tree.Mapping;
 import java.nio.file.Path;
 import java.text.Normalizer;
 import java.util.ArrayList;
@@ -17,32 +18,57 @@ import java.util.Optional;
 /** The top level of waybill.yaml. */
 public final class WaybillYaml {
 
-    private static final List<String> KEYS =
-            List.of("name", "data", "listeners", "http", "limits", "destinations", "trace");
+    private static final List<String> KEYS = List.of(
+            "name",
+            "data",
+            "listeners",
+            "http",
+            "limits",
+            "destinations",
+            "create",
+            "virtual-topics",
+            "composites",
+            "scheduler",
+            "advisories",
+            "time-stamping",
+            "trace");
     private static final List<String> LIMIT_KEYS = List.of("memory", "disk");
 
     private WaybillYaml() {}
 
-    public static void read(Path file, byte[] content, Settings settings) throws ConfigException {
+    /** Checks no more than the syntax and the top-level keys, since a later file may complete this one. */
+    public static Mapping parse(Path file, byte[] content, Settings settings) throws ConfigException {
         Optional<Value> document = YamlDocument.parse(file, content);
         if (document.isEmpty()) {
-            settings.warn(new Place(file, 1), "the file holds no settings");
-            return;
+            Place start = new Place(file, 1);
+            settings.warn(start, "the file holds no settings");
+            return new Mapping(start);
         }
-        Section top = document.get().section(KEYS, NotYetAvailable.TOP_KEYS);
+        document.get().section(KEYS, NotYetAvailable.TOP_KEYS);
+        return (Mapping) document.get().node();
+    }
+
+    /** Reads the merged files. */
+    public static void read(Mapping merged, Settings settings) throws ConfigException {
+        Section top = new Value("the file", merged).section(KEYS, NotYetAvailable.TOP_KEYS);
         top.read("name", value -> value.text().asName()).ifPresent(settings::name);
-        top.read("data", WaybillYaml::pathBesideTheFile).ifPresent(settings::dataDirectory);
+        top.read("data", Value::path).ifPresent(settings::dataDirectory);
         top.read("listeners", WaybillYaml::listeners).ifPresent(settings::listeners);
         Optional<Text> http = top.read("http", Value::text);
         if (http.isPresent()) {
             readHttp(http.get(), settings);
         }
-        Optional<Section> limits = top.read("limits", value -> value.section(LIMIT_KEYS, List.of()));
+        Optional<Section> limits = top.read("limits", value -> value.section(LIMIT_KEYS));
         if (limits.isPresent()) {
-            limits.get().read("memory", value -> value.text().asBytes()).ifPresent(settings::memoryBytes);
+            limits.get().read("memory", WaybillYaml::memoryBytes).ifPresent(settings::memoryBytes);
             limits.get().read("disk", Value::limitBytes).ifPresent(settings::diskBytes);
         }
         top.read("trace", value -> TraceSection.read(value, settings.trace())).ifPresent(settings::trace);
+        settings.broker(BrokerSection.read(top));
+        readDestinations(top, settings);
+    }
+
+    private static void readDestinations(Section top, Settings settings) throws ConfigException {
         for (Value entry : top.read("destinations", Value::items).orElse(List.of())) {
             for (DestinationRule rule : DestinationEntry.read(entry)) {
                 if (!Normalizer.isNormalized(rule.pattern().toString(), Normalizer.Form.NFC)) {
@@ -56,15 +82,23 @@ public final class WaybillYaml {
         }
     }
 
-    static Path pathBesideTheFile(Value value) throws ConfigException {
-        Text path = value.text();
-        if (path.value().startsWith("~") || path.value().contains("${")) {
-            throw path.mustBe("a plain path, since ~ and ${...} are not expanded");
+    private static long memoryBytes(Value value) throws ConfigException {
+        Text size = value.text();
+        if (!size.value().endsWith("%")) {
+            return size.asBytes();
         }
-        return path.place().folder().resolve(path.asPath());
+        if (!size.value().matches("[1-9]\\d? ?%")) {
+            throw size.mustBe("from 1% to 99% of the heap, or a size");
+        }
+        return Runtime.getRuntime().maxMemory()
+                / 100
+                * Integer.parseInt(size.value().replaceAll("\\D", ""));
     }
 
     private static List<Listener> listeners(Value list) throws ConfigException {
+        if (list.is("none")) {
+            return List.of();
+        }
         List<Listener> listeners = new ArrayList<>();
         for (Value item : list.items()) {
             Listener listener = listener(item.text());
@@ -89,11 +123,12 @@ public final class WaybillYaml {
         Protocol protocol = AddressUri.protocolOf(scheme)
                 .orElseThrow(() -> text.mustBe("tcp://HOST:PORT, stomp://HOST:PORT or ws://HOST:PORT"));
         AddressUri uri = AddressUri.parse(text);
-        List<Text> unknown = uri.unusedOptions();
-        if (!unknown.isEmpty()) {
-            throw text.place()
-                    .error("unknown listener option '" + unknown.get(0).setting() + "'; the only one is "
-                            + AddressUri.MAX_FRAME_OPTION);
+        for (Text option : uri.options()) {
+            if (AddressUri.knownName(option).isEmpty()) {
+                throw text.place()
+                        .error("unknown listener option '" + option.setting() + "'; the options are "
+                                + String.join(", ", AddressUri.OPTIONS));
+            }
         }
         return uri.toListener(protocol);
     }

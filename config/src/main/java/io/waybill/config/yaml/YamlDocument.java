@@ -40,7 +40,7 @@ final class YamlDocument {
                 if (node.getTag().equals(Tag.NULL)) {
                     continue;
                 }
-                Value document = new Value(file, "the file", node);
+                Value document = new Value("the file", new YamlTree(file).copy(node, "the file", 0));
                 if (found.isPresent()) {
                     throw document.place().error("a second YAML document starts here; give it a file of its own");
                 }

@@ -123,9 +123,8 @@ class ActiveMqPolicyTest {
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             queue='>.DLQ' memoryLimit='1mb'> | has > before its last part
             memoryLimit='1mb'> | names no queue or topic
-            queue='a' memoryLimit='1mb' producerFlowControl='false'> | memoryLimit has no effect
-            queue='a'><deadLetterStrategy><discarding/></deadLetterStrategy> | <discarding>
-            queue='a'><deadLetterStrategy><sharedDeadLetterStrategy processExpired='false'/></deadLetterStrategy> | processExpired
+            queue='a*' memoryLimit='1mb'> | stands alone between dots
+            queue='a'><deadLetterStrategy><bean class='my.Own'/></deadLetterStrategy> | my.Own
             topic='a'><subscriptionRecoveryPolicy><queryBased/></subscriptionRecoveryPolicy> | <queryBased>
             """)
     void whatIsNotAppliedDrawsAWarning(String entry, String warning) throws Exception {

@@ -53,7 +53,7 @@ class ActiveMqXmlTest {
         assertThat(config.dataDirectory()).isEqualTo(folder.resolve("store"));
         assertThat(config.listeners())
                 .containsExactly(
-                        new Listener(Protocol.OPENWIRE, "0.0.0.0", 1, OptionalInt.of(2048)),
+                        new Listener(Protocol.OPENWIRE, "0.0.0.0", 1, OptionalInt.of(2048), OptionalInt.of(1000)),
                         new Listener(Protocol.STOMP, "localhost", 2));
         assertThat(config.warnings()).isEmpty();
     }
@@ -110,7 +110,7 @@ class ActiveMqXmlTest {
                 + "://0.0.0.0:1'/></transportConnectors></broker>");
 
         assertThat(config.listeners()).isEmpty();
-        assertThat(config.warnings()).hasSize(2).first().asString().contains("activemq.xml:2: " + scheme + "://");
+        assertThat(config.warnings()).hasSize(2).first().asString().contains("activemq.xml:2: ", scheme + "://");
     }
 
     @ParameterizedTest
@@ -119,7 +119,7 @@ class ActiveMqXmlTest {
             <transportConnectors><transportConnector uri='tcp://a:1?trace=true'/></transportConnectors> | option trace
             <networkConnectors><networkConnector uri='static:(tcp://a:1)'/></networkConnectors> | <networkConnector>
             <plugins><statisticsBrokerPlugin/></plugins> | <statisticsBrokerPlugin>
-            <systemUsage><systemUsage><storeUsage><storeUsage limit='1gb'/></storeUsage></systemUsage></systemUsage> | limit on
+            <systemUsage><systemUsage><storeUsage><storeUsage percentLimit='9'/></storeUsage></systemUsage></systemUsage> | percentLimit
             <neverHeardOf/> | <neverHeardOf>
             """)
     void anUnsupportedSettingDrawsAWarningWithItsLine(String setting, String warning) throws Exception {
@@ -139,7 +139,7 @@ class ActiveMqXmlTest {
             <broker><messageAuthorizationPolicy/></broker> | could let in clients
             <broker><persistenceAdapter><jdbcPersistenceAdapter/></persistenceAdapter></broker> | would not keep messages
             <broker persistenceAdapter='#store'/> | would not keep messages
-            <broker brokerName='${unset.name}'/> | ${unset.name} in brokerName has no value
+            <broker brokerName='${unset.name}'/> | ${unset.name} has no value
             <broker brokerName='${open'/> | never closed
             <broker brokerName='#{host.name}'/> | Spring expression
             <broker brokerName=''/> | brokerName is empty

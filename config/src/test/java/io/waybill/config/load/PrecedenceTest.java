@@ -69,7 +69,9 @@ class PrecedenceTest {
                 "listeners: ['tcp://a:1?wireFormat.maxFrameSize=99', 'nio://b:2', 'stomp://c:3']");
 
         assertThat(config.listeners())
-                .containsExactly(new Listener(OPENWIRE, "a", 7, OptionalInt.of(99)), new Listener(STOMP, "c", 3));
+                .containsExactly(
+                        new Listener(OPENWIRE, "a", 7, OptionalInt.of(99), OptionalInt.empty()),
+                        new Listener(STOMP, "c", 3));
         assertThat(config.warnings()).singleElement().asString().contains("tcp://b:2 is not opened");
     }
 

@@ -65,7 +65,7 @@ class WaybillYamlTest {
         assertThat(config.dataDirectory()).isEqualTo(folder.resolve("store"));
         assertThat(config.listeners())
                 .containsExactly(
-                        new Listener(Protocol.OPENWIRE, "my_host", 1, OptionalInt.of(1 << 20)),
+                        new Listener(Protocol.OPENWIRE, "my_host", 1, OptionalInt.of(1 << 20), OptionalInt.empty()),
                         new Listener(Protocol.STOMP, "::1", 61613),
                         new Listener(Protocol.STOMP_WEBSOCKET, "localhost", 61614));
         assertThat(config.http()).isEqualTo(new HttpAddress("0.0.0.0", 2));

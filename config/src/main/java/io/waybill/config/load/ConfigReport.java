@@ -1,0 +1,21 @@
+package io.waybill.config.load;
+
+import io.waybill.config.settings.Finding;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a broker would make of some files.
+ *
+ * @param findings the verdict on every setting of the XML files, in the files' order
+ * @param warnings about the merged settings
+ * @param error a mistake that stopped the reading
+ * @param yaml one waybill.yaml that means the same as the files; empty if a broker would not start with them
+ */
+public record ConfigReport(
+        List<Finding> findings, List<String> warnings, Optional<String> error, Optional<String> yaml) {
+
+    public boolean starts() {
+        return yaml.isPresent();
+    }
+}

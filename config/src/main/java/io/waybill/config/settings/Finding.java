@@ -1,0 +1,16 @@
+package io.waybill.config.settings;
+
+/**
+ * The verdict on one setting.
+ *
+ * @param subject the setting as its file names it, never with its value
+ * @param note the reason, or for an applied setting what it became; may be empty
+ */
+public record Finding(Place place, Verdict verdict, String subject, String note) {
+
+    /** As one line for a log. */
+    public String sentence() {
+        String judged = verdict == Verdict.WARNING ? subject : subject + " is " + verdict.label();
+        return place + ": " + judged + (note.isEmpty() ? "" : ": " + note);
+    }
+}

@@ -1,0 +1,99 @@
+package io.waybill.config.tree;
+
+import io.waybill.config.settings.Place;
+import io.waybill.config.settings.Text;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Keys with their values, in the order in which they were first set. */
+public final class Mapping implements Node {
+
+    /** Lists that a later file replaces. To all others it adds. */
+    private static final Set<String> REPLACED_LISTS = Set.of("listeners", "search");
+
+    private final Place place;
+    private final Map<String, Node> values = new LinkedHashMap<>();
+    private final Map<String, Place> keyPlaces = new HashMap<>();
+
+    public Mapping(Place place) {
+        this.place = place;
+    }
+
+    @Override
+    public Place place() {
+        return place;
+    }
+
+    public Map<String, Node> values() {
+        return Collections.unmodifiableMap(values);
+    }
+
+    public boolean has(String key) {
+        return values.containsKey(key);
+    }
+
+    public Place placeOfKey(String key) {
+        return keyPlaces.getOrDefault(key, place);
+    }
+
+    public void put(String key, Place keyPlace, Node value) {
+        values.put(key, value);
+        keyPlaces.put(key, keyPlace);
+    }
+
+    public void put(String key, Node value) {
+        put(key, value.place(), value);
+    }
+
+    public void put(String key, Text value) {
+        put(key, new Scalar(value));
+    }
+
+    public void put(String key, Optional<Text> value) {
+        value.ifPresent(present -> put(key, present));
+    }
+
+    public void put(String key, String value) {
+        put(key, new Text(place, key, value));
+    }
+
+    /** The mapping under a key, made if there is none yet. */
+    public Mapping mapping(String key, Place at) {
+        if (values.get(key) instanceof Mapping present) {
+            return present;
+        }
+        Mapping made = new Mapping(at);
+        put(key, made);
+        return made;
+    }
+
+    /** The list under a key, made if there is none yet. */
+    public Sequence list(String key) {
+        if (values.get(key) instanceof Sequence present) {
+            return present;
+        }
+        Sequence made = new Sequence(place);
+        put(key, made);
+        return made;
+    }
+
+    /** Lets a later file's settings win, key by key. */
+    public void merge(Mapping later) {
+        later.values.forEach((key, value) -> {
+            Node earlier = values.get(key);
+            if (earlier instanceof Mapping into && value instanceof Mapping from && !key.endsWith("password")) {
+                into.merge(from);
+            } else if (earlier instanceof Sequence into
+                    && value instanceof Sequence from
+                    && !REPLACED_LISTS.contains(key)) {
+                from.items().forEach(into::add);
+            } else if (!(value instanceof Nothing && (earlier instanceof Mapping || earlier instanceof Sequence))) {
+                put(key, later.placeOfKey(key), value);
+            }
+        });
+    }
+}

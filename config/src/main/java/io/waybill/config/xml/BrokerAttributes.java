@@ -1,0 +1,59 @@
+package io.waybill.config.xml;
+
+import io.waybill.config.ConfigException;
+import io.waybill.config.Flags;
+import io.waybill.config.settings.Text;
+import io.waybill.config.tree.Mapping;
+import io.waybill.core.policy.DestinationPattern;
+import java.util.Optional;
+
+/** The broker's name and folder, its switches, the destinations that it starts with, and time stamping. */
+final class BrokerAttributes {
+
+    private BrokerAttributes() {}
+
+    static void translate(Element broker, Flags flags, Mapping yaml) throws ConfigException {
+        yaml.put("name", broker.take("brokerName"));
+        broker.applied("brokerName", "name");
+        if (flags.data() != null) {
+            broker.notNeeded("dataDirectory", "--data names the folder");
+        } else {
+            Optional<Text> data = broker.take("dataDirectory");
+            if (data.isPresent()) {
+                yaml.put("data", data.get().with(OldStore.folder(data.get()).toString()));
+                broker.applied("dataDirectory", "data");
+            }
+        }
+        yaml.put("scheduler", Boolean.toString(broker.isTrue("schedulerSupport", false)));
+        broker.applied("schedulerSupport", "scheduler");
+        if (broker.sets("advisorySupport")) {
+            yaml.put("advisories", Boolean.toString(broker.isTrue("advisorySupport", true)));
+            broker.applied("advisorySupport", "advisories");
+        }
+        for (Element list : broker.children("destinations")) {
+            for (Element destination : list.children()) {
+                create(destination, yaml);
+            }
+        }
+        for (Element plugin : broker.at("plugins/timeStampingBrokerPlugin")) {
+            plugin.applied("time-stamping");
+            Mapping stamping = yaml.mapping("time-stamping", plugin.place());
+            stamping.put("ttl-ceiling", plugin.millis("ttlCeiling"));
+            stamping.put("default-ttl", plugin.millis("zeroExpirationOverride"));
+            if (plugin.isTrue("futureOnly", false)) {
+                stamping.put("future-only", "true");
+            }
+        }
+    }
+
+    private static void create(Element destination, Mapping yaml) throws ConfigException {
+        for (Text name : DestinationNames.of(destination)) {
+            if (DestinationPattern.hasWildcard(name.value().replaceFirst("^\\w+://", ""))) {
+                destination.unsupported("physicalName", "a pattern cannot be created");
+            } else {
+                yaml.list("create").add(name);
+                destination.applied("create");
+            }
+        }
+    }
+}

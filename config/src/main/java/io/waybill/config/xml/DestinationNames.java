@@ -1,0 +1,96 @@
+package io.waybill.config.xml;
+
+import io.waybill.config.ConfigException;
+import io.waybill.config.settings.Place;
+import io.waybill.config.settings.Text;
+import io.waybill.config.settings.Verdict;
+import io.waybill.config.tree.Mapping;
+import io.waybill.core.policy.DestinationPattern;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Reads the ways in which activemq.xml names queues and topics. */
+final class DestinationNames {
+
+    static final List<String> KINDS = List.of("queue", "topic");
+
+    /** @param kind queue or topic */
+    record Target(String kind, Text name, DestinationPattern pattern) {}
+
+    private static final Pattern WILDCARD_INSIDE_A_PART = Pattern.compile("[^.][*>]|[*>][^.]");
+
+    private DestinationNames() {}
+
+    /** What a {@code <queue>} or a {@code <topic>} names, as waybill.yaml spells it. Nothing for another element. */
+    static List<Text> of(Element destination) throws ConfigException {
+        if (!KINDS.contains(destination.name())) {
+            return List.of();
+        }
+        Text names = destination.require(
+                destination.sets("name") && !destination.sets("physicalName") ? "name" : "physicalName");
+        if (names.value().contains("?")) {
+            destination.unsupported("physicalName", "the options after ? are left out");
+        }
+        return names.with(names.value().replaceFirst("\\?.*", "")).split().stream()
+                .map(name -> destination.name().equals("topic") && !name.value().contains("://")
+                        ? name.with("topic://" + name.value())
+                        : name)
+                .toList();
+    }
+
+    /** What an entry of one of ActiveMQ's destination maps is for. If that is nothing, the entry has its verdict. */
+    static List<Target> targetsOf(Element entry) throws ConfigException {
+        List<Text> names = new ArrayList<>();
+        for (String kind : KINDS) {
+            entry.take(kind).stream()
+                    .flatMap(list -> list.split().stream())
+                    .forEach(name ->
+                            names.add(name.value().contains("://") ? name : name.with(kind + "://" + name.value())));
+        }
+        for (Element wrapper : entry.children("destination")) {
+            for (Element destination : wrapper.children()) {
+                names.addAll(of(destination));
+            }
+        }
+        List<Target> targets = new ArrayList<>();
+        for (Text name : names) {
+            Text pattern = name.with(name.value().replaceFirst("^(queue|topic)://", ""));
+            Optional<String> fault = faultOf(pattern.value());
+            if (fault.isPresent()) {
+                entry.remark(name.place(), Verdict.UNSUPPORTED, "the pattern '" + pattern.value() + "'", fault.get());
+            } else {
+                String kind = name.value().startsWith("topic://") ? "topic" : "queue";
+                targets.add(new Target(kind, pattern, DestinationPattern.parse(pattern.value())));
+            }
+        }
+        if (targets.isEmpty()) {
+            entry.unsupported("it names no queue or topic that it can apply to, so it is left out");
+        }
+        return targets;
+    }
+
+    /** What a map's {@code <defaultEntry>} is for. */
+    static List<Target> all(Element entry) {
+        return KINDS.stream()
+                .map(kind -> new Target(kind, new Text(entry.place(), kind, ">"), DestinationPattern.parse(">")))
+                .toList();
+    }
+
+    static Mapping entryFor(Target target, Place place) {
+        Mapping entry = new Mapping(place);
+        entry.put(target.kind(), target.name());
+        return entry;
+    }
+
+    private static Optional<String> faultOf(String pattern) {
+        if (pattern.isEmpty() || pattern.contains("://")) {
+            return Optional.of("it is not the name of a queue or topic");
+        }
+        if (WILDCARD_INSIDE_A_PART.matcher(pattern).find()) {
+            return Optional.of("a wildcard counts only when it stands alone between dots, in ActiveMQ too");
+        }
+        return pattern.contains(">.") ? Optional.of("it has > before its last part") : Optional.empty();
+    }
+}

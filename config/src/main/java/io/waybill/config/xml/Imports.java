@@ -1,0 +1,108 @@
+package io.waybill.config.xml;
+
+import io.waybill.config.ConfigException;
+import io.waybill.config.settings.Finding;
+import io.waybill.config.settings.Place;
+import io.waybill.config.settings.SmallFile;
+import io.waybill.config.settings.Text;
+import io.waybill.config.settings.Verdict;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Gathers the top-level elements of a file and of the local files that it imports. */
+final class Imports {
+
+    private static final int MAX_FILES = 100;
+    private static final Set<String> WEB_CONSOLES = Set.of("jetty.xml", "jetty-spring.xml");
+
+    private final Placeholders placeholders;
+    private final List<Finding> findings;
+    private final Set<Path> seen = new HashSet<>();
+    private final List<Tag> gathered = new ArrayList<>();
+
+    private Imports(Placeholders placeholders, List<Finding> findings) {
+        this.placeholders = placeholders;
+        this.findings = findings;
+    }
+
+    static List<Tag> gather(Tag root, Placeholders placeholders, List<Finding> findings) throws ConfigException {
+        Imports imports = new Imports(placeholders, findings);
+        imports.seen.add(root.place().file().toAbsolutePath().normalize());
+        imports.add(root);
+        return imports.gathered;
+    }
+
+    private void add(Tag tag) throws ConfigException {
+        if (tag.name().equals("import")) {
+            follow(tag);
+        } else if (tag.name().equals("beans") && tag.attribute("profile").isEmpty()) {
+            for (Tag child : tag.children()) {
+                add(child);
+            }
+        } else {
+            gathered.add(tag);
+        }
+    }
+
+    /** What a file that stays unread defines cannot be missed: a broker that refers to it is refused. */
+    private void follow(Tag tag) throws ConfigException {
+        String resource = tag.attribute("resource");
+        if (WEB_CONSOLES.contains(resource.replaceFirst(".*[/:]", ""))) {
+            note(tag, Verdict.NOT_NEEDED, "the console is built in; the key http sets its address");
+            return;
+        }
+        Text location = placeholders.resolve(new Text(tag.place(), "resource", resource));
+        if (Placeholders.isRemote(location)) {
+            note(tag, Verdict.UNSUPPORTED, "only local files are read");
+            return;
+        }
+        boolean bare = !location.value().matches("(file|classpath\\*?):.*");
+        Path named = bare ? tag.place().file().resolveSibling(location.asPath()) : placeholders.locate(location);
+        List<Path> files = matching(named, tag.place());
+        if (files.isEmpty()) {
+            note(tag, Verdict.UNSUPPORTED, named + " does not exist, so it is left out");
+            return;
+        }
+        note(tag, Verdict.APPLIED, "");
+        for (Path file : files) {
+            if (seen.size() == MAX_FILES) {
+                throw tag.place().error("more than " + MAX_FILES + " files are imported");
+            }
+            if (seen.add(file.toAbsolutePath().normalize())) {
+                add(XmlDocument.parse(file, SmallFile.read(file, tag.place())));
+            }
+        }
+    }
+
+    /** The file's name may hold a {@code *}. */
+    private static List<Path> matching(Path named, Place place) throws ConfigException {
+        String name = String.valueOf(named.getFileName());
+        if (!name.contains("*")) {
+            return Files.notExists(named) ? List.of() : List.of(named);
+        }
+        Pattern pattern = Pattern.compile(Pattern.quote(name).replace("*", "\\E.*\\Q"));
+        try (Stream<Path> siblings = Files.list(named.resolveSibling(""))) {
+            return siblings.filter(file ->
+                            pattern.matcher(String.valueOf(file.getFileName())).matches())
+                    .sorted()
+                    .toList();
+        } catch (NoSuchFileException e) {
+            return List.of();
+        } catch (IOException e) {
+            throw place.error(named + " cannot be listed: " + e);
+        }
+    }
+
+    private void note(Tag tag, Verdict verdict, String note) {
+        String resource = tag.attribute("resource").replaceFirst("//[^/]*@", "//");
+        findings.add(new Finding(tag.place(), verdict, "<import> of " + resource, note));
+    }
+}

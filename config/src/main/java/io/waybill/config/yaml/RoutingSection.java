@@ -1,0 +1,93 @@
+package io.waybill.config.yaml;
+
+import io.waybill.config.ConfigException;
+import io.waybill.config.settings.Text;
+import io.waybill.core.message.Destination;
+import io.waybill.core.policy.Composite;
+import io.waybill.core.policy.DestinationPattern;
+import io.waybill.core.policy.Routing;
+import io.waybill.core.policy.VirtualTopic;
+import io.waybill.selector.JmsSelectors;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The values of {@code virtual-topics} and {@code composites}. */
+final class RoutingSection {
+
+    private static final List<String> VIRTUAL_TOPIC_KEYS = List.of("topic", "prefix", "postfix", "selector-aware");
+    private static final List<String> COMPOSITE_KEYS = List.of("queue", "topic", "to", "forward-only");
+    private static final List<String> TARGET_KEYS = List.of("queue", "topic", "selector");
+
+    private RoutingSection() {}
+
+    static Routing read(Section top) throws ConfigException {
+        List<Composite> composites = new ArrayList<>();
+        for (Value entry : top.read("composites", Value::items).orElse(List.of())) {
+            composites.addAll(composites(entry.section(COMPOSITE_KEYS)));
+        }
+        return new Routing(
+                top.read("virtual-topics", RoutingSection::virtualTopics).orElse(Routing.DEFAULT.virtualTopics()),
+                composites);
+    }
+
+    private static List<VirtualTopic> virtualTopics(Value list) throws ConfigException {
+        if (list.isNull()) {
+            return Routing.DEFAULT.virtualTopics();
+        }
+        List<VirtualTopic> topics = new ArrayList<>();
+        for (Value item : list.is("none") ? List.<Value>of() : list.items()) {
+            Section entry = item.section(VIRTUAL_TOPIC_KEYS);
+            String prefix = entry.read("prefix", RoutingSection::affix).orElse(VirtualTopic.DEFAULT.prefix());
+            String postfix = entry.read("postfix", RoutingSection::affix).orElse("");
+            boolean selectorAware = entry.read("selector-aware", Value::isTrue).orElse(false);
+            for (DestinationPattern pattern : entry.require("topic", Value::patterns)) {
+                topics.add(new VirtualTopic(pattern, prefix, postfix, selectorAware));
+            }
+        }
+        // Two files that both name a virtual topic must not get each message copied twice.
+        return topics.stream().distinct().toList();
+    }
+
+    private static String affix(Value value) throws ConfigException {
+        Text text = value.text();
+        if (!text.value().isEmpty() && text.asName().matches(".*([>,]|://).*")) {
+            throw text.mustBe("a part of a queue's name, with no wildcard but *");
+        }
+        return text.value();
+    }
+
+    private static List<Composite> composites(Section entry) throws ConfigException {
+        List<Composite.Target> targets = new ArrayList<>();
+        for (Value target : entry.require("to", Value::items)) {
+            targets.add(target(target));
+        }
+        if (targets.isEmpty()) {
+            throw entry.placeOf("to").error("to is empty; list where the messages go");
+        }
+        boolean forwardOnly = entry.read("forward-only", Value::isTrue).orElse(true);
+        Destination.Kind kind = entry.kind();
+        return entry.readQueueOrTopic(Value::patterns).stream()
+                .map(pattern -> new Composite(new Destination(kind, pattern.toString()), targets, forwardOnly))
+                .toList();
+    }
+
+    private static Composite.Target target(Value value) throws ConfigException {
+        if (!value.isSection()) {
+            return new Composite.Target(value.text().asDestination(), null);
+        }
+        Section target = value.section(TARGET_KEYS);
+        return new Composite.Target(
+                target.readQueueOrTopic(Value::text).asDestination(target.kind()),
+                target.read("selector", RoutingSection::selector).orElse(null));
+    }
+
+    private static String selector(Value value) throws ConfigException {
+        String selector = value.text().value();
+        try {
+            new JmsSelectors().compile(selector);
+        } catch (IllegalArgumentException e) {
+            throw value.place().error(String.valueOf(e.getMessage()));
+        }
+        return selector;
+    }
+}

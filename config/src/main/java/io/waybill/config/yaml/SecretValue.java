@@ -1,0 +1,68 @@
+package io.waybill.config.yaml;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.waybill.config.ConfigException;
+import io.waybill.config.settings.SmallFile;
+import io.waybill.config.settings.Text;
+import io.waybill.config.tree.Scalar;
+import io.waybill.config.tree.Secret;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A password: written out, or fetched from the environment, a system property or a file. */
+final class SecretValue {
+
+    private static final List<String> KEYS = List.of("env", "property", "file", "key");
+
+    private SecretValue() {}
+
+    static String read(Value value) throws ConfigException {
+        if (value.node() instanceof Secret secret) {
+            return secret.value();
+        }
+        if (value.node() instanceof Scalar scalar) {
+            return scalar.text().value();
+        }
+        // An unquoted password in braces arrives as a key, so the keys that were found are not named.
+        Set<String> keys = value.isSection() ? value.entries().keySet() : Set.of();
+        boolean inProperties = keys.equals(Set.of("file", "key"));
+        if (!inProperties && (keys.size() != 1 || keys.contains("key") || !KEYS.containsAll(keys))) {
+            throw value.place()
+                    .error(value.setting() + " must be text in quotes, {env: NAME}, {property: NAME}, {file: PATH}"
+                            + " or {file: PATH, key: NAME}");
+        }
+        Section source = value.section(KEYS);
+        if (keys.contains("file")) {
+            return fromFile(value, source);
+        }
+        boolean inEnvironment = keys.contains("env");
+        String name =
+                source.require(inEnvironment ? "env" : "property", Value::text).asName();
+        return inEnvironment
+                ? found(value, System.getenv(name), "the environment variable " + name)
+                : found(value, System.getProperty(name), "the system property " + name);
+    }
+
+    private static String fromFile(Value value, Section source) throws ConfigException {
+        Path file = source.require("file", Value::path);
+        Optional<Text> key = source.read("key", Value::text);
+        if (key.isPresent()) {
+            String name = key.get().asName();
+            String secret = SmallFile.properties(file, value.place()).getProperty(name, "");
+            return found(value, secret.strip(), "the key " + name + " in " + file);
+        }
+        String content = new String(SmallFile.read(file, value.place()), UTF_8);
+        return found(value, content.replaceAll("^\\uFEFF|[\r\n]+\\z", ""), "the file " + file);
+    }
+
+    private static String found(Value value, @Nullable String secret, String source) throws ConfigException {
+        if (secret == null || secret.isEmpty()) {
+            throw value.place().error(value.setting() + " comes from " + source + ", which is missing or empty");
+        }
+        return secret;
+    }
+}
