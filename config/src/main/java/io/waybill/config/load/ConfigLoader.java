@@ -103,7 +103,7 @@ public final class ConfigLoader {
     }
 
     private Stream<Finding> having(Verdict... verdicts) {
-        return findings.stream().filter(finding -> List.of(verdicts).contains(finding.verdict()));
+        return findings.stream().filter(finding -> finding.is(verdicts));
     }
 
     /** Looks at the first visible ASCII character, which passes over byte order marks and the zeros of UTF-16. */

@@ -1,6 +1,7 @@
 package io.waybill.config.load;
 
 import io.waybill.config.settings.Finding;
+import io.waybill.config.settings.Verdict;
 import java.util.List;
 import java.util.Optional;
 
@@ -14,6 +15,10 @@ import java.util.Optional;
  */
 public record ConfigReport(
         List<Finding> findings, List<String> warnings, Optional<String> error, Optional<String> yaml) {
+
+    public List<Finding> having(Verdict... verdicts) {
+        return findings.stream().filter(finding -> finding.is(verdicts)).toList();
+    }
 
     public boolean starts() {
         return yaml.isPresent();

@@ -1,5 +1,7 @@
 package io.waybill.config.settings;
 
+import java.util.List;
+
 /**
  * The verdict on one setting.
  *
@@ -7,6 +9,10 @@ package io.waybill.config.settings;
  * @param note the reason, or for an applied setting what it became; may be empty
  */
 public record Finding(Place place, Verdict verdict, String subject, String note) {
+
+    public boolean is(Verdict... verdicts) {
+        return List.of(verdicts).contains(verdict);
+    }
 
     /** As one line for a log. */
     public String sentence() {

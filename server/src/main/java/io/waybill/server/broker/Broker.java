@@ -173,7 +173,7 @@ public final class Broker implements AutoCloseable {
                                 started.brokerId(),
                                 maxFrameBytes,
                                 config.policies().anyStrict()));
-                addresses.add(uri("tcp", sockets.listen("OpenWire", listener.host(), listener.port(), protocol)));
+                addresses.add(uri("tcp", sockets.listen("OpenWire", listener, protocol)));
             }
             case STOMP, STOMP_WEBSOCKET -> listenForStomp(listener, started);
         }
@@ -186,8 +186,7 @@ public final class Broker implements AutoCloseable {
                 listener.maxFrameBytes().orElse(StompProtocol.DEFAULT_MAX_BODY_BYTES),
                 origins.isEmpty() ? List.of() : List.of(origins.split(" *, *", -1)));
         StompProtocol protocol = new StompProtocol(started, engineThread, ForkJoinPool.commonPool(), settings);
-        addresses.add(
-                uri(listener.protocol().scheme(), sockets.listen("STOMP", listener.host(), listener.port(), protocol)));
+        addresses.add(uri(listener.protocol().scheme(), sockets.listen("STOMP", listener, protocol)));
     }
 
     /** Confirms what can still be confirmed, then closes everything. */

@@ -14,6 +14,7 @@ import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.waybill.config.Listener;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -54,7 +55,9 @@ final class Sockets {
     }
 
     /** Returns the bound address, or fails with one line that names the cause. */
-    InetSocketAddress listen(String protocol, String host, int port, ChannelHandler handler) throws IOException {
+    InetSocketAddress listen(String protocol, Listener listener, ChannelHandler handler) throws IOException {
+        String host = listener.host();
+        int port = listener.port();
         String failure = "cannot listen for " + protocol + " on " + host + ":" + port + ": ";
         InetAddress address;
         try {
@@ -62,7 +65,9 @@ final class Sockets {
         } catch (UnknownHostException e) {
             throw new IOException(failure + "unknown host", e);
         }
-        ChannelFuture bound = new ServerBootstrap()
+        ServerBootstrap bootstrap = new ServerBootstrap();
+        listener.maxConnections().ifPresent(most -> bootstrap.handler(new ConnectionLimit(most)));
+        ChannelFuture bound = bootstrap
                 .group(socketLoops)
                 .channel(epoll ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
                 .option(ChannelOption.SO_REUSEADDR, true)

@@ -64,7 +64,7 @@ public final class Main implements Callable<Integer> {
         if (firstWord.equals("serve")) {
             return List.of(ServeCommand.class);
         }
-        List<Class<?>> all = new ArrayList<>(List.of(ServeCommand.class, DemoCommand.class));
+        List<Class<?>> all = new ArrayList<>(List.of(ServeCommand.class, ConfigCommand.class, DemoCommand.class));
         all.addAll(ClientCommands.ALL);
         all.add(CompletionCommand.class);
         List<Class<?>> named = all.stream()

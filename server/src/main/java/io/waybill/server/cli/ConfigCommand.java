@@ -1,0 +1,130 @@
+package io.waybill.server.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.waybill.config.ConfigSchema;
+import io.waybill.config.Flags;
+import io.waybill.config.load.ConfigLoader;
+import io.waybill.config.load.ConfigReport;
+import io.waybill.config.settings.Finding;
+import io.waybill.config.settings.Verdict;
+import io.waybill.server.cli.text.Terminal;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code waybill config}: reads configuration files as {@code serve} does, and starts nothing. */
+@Command(
+        name = "config",
+        description = "Check configuration files, or turn an activemq.xml into waybill.yaml.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {ConfigCommand.Check.class, ConfigCommand.Convert.class, ConfigCommand.Schema.class})
+final class ConfigCommand {
+
+    private ConfigCommand() {}
+
+    abstract static class OnFiles implements Callable<Integer> {
+
+        @Parameters(
+                arity = "1..*",
+                paramLabel = "FILE",
+                description = "A waybill.yaml or an activemq.xml. Several are merged, as by serve.")
+        private List<Path> files = new ArrayList<>();
+
+        @Option(
+                names = "--data",
+                paramLabel = "DIR",
+                converter = ServeCommand.Folder.class,
+                description = "The --data that serve will get.")
+        private @Nullable Path data;
+
+        abstract void print(ConfigReport report, Terminal terminal) throws IOException;
+
+        @Override
+        public Integer call() {
+            ConfigReport report = ConfigLoader.check(files, new Flags(data, null, null, null, null));
+            Terminal terminal = Terminal.ofThisProcess();
+            try {
+                print(report, terminal);
+            } catch (IOException e) {
+                terminal.error("cannot write the output: " + e.getMessage());
+                return ExitCode.SOFTWARE;
+            }
+            if (report.starts()) {
+                return ExitCode.OK;
+            }
+            terminal.error(report.error().orElse("a broker would not start, because of what is refused"));
+            return ExitCode.USAGE;
+        }
+    }
+
+    @Command(name = "check", description = "Give each setting its verdict, with file and line.")
+    static final class Check extends OnFiles {
+
+        @Override
+        void print(ConfigReport report, Terminal terminal) throws IOException {
+            int placeChars = report.findings().stream()
+                    .mapToInt(finding -> finding.place().toString().length())
+                    .max()
+                    .orElse(1);
+            String columns =
+                    "%-" + placeChars + "s  %-" + Verdict.UNSUPPORTED.label().length() + "s  %s";
+            List<String> lines = new ArrayList<>();
+            for (Finding finding : report.findings()) {
+                lines.add(String.format(
+                        columns, finding.place(), finding.verdict().label(), explanation(finding)));
+            }
+            report.warnings().forEach(warning -> lines.add("warning: " + warning));
+            if (report.error().isEmpty()) {
+                lines.add(summary(report));
+            }
+            terminal.lines(lines);
+        }
+
+        private static String explanation(Finding finding) {
+            String joint = finding.verdict() == Verdict.APPLIED ? " -> " : ": ";
+            return finding.subject() + (finding.note().isEmpty() ? "" : joint + finding.note());
+        }
+
+        private static String summary(ConfigReport report) {
+            String counts = Stream.of(Verdict.APPLIED, Verdict.NOT_NEEDED, Verdict.UNSUPPORTED, Verdict.REFUSED)
+                    .map(verdict -> report.having(verdict).size() + " " + verdict.label())
+                    .collect(Collectors.joining(", ", "", "."));
+            String outcome = report.starts() ? "The configuration is valid." : "";
+            return report.findings().isEmpty() ? outcome : (counts + " " + outcome).strip();
+        }
+    }
+
+    @Command(name = "convert", description = "Print one waybill.yaml that means the same as the files.")
+    static final class Convert extends OnFiles {
+
+        @Override
+        void print(ConfigReport report, Terminal terminal) throws IOException {
+            report.having(Verdict.UNSUPPORTED, Verdict.REFUSED, Verdict.WARNING)
+                    .forEach(finding -> terminal.note(finding.sentence()));
+            report.warnings().forEach(terminal::note);
+            if (report.yaml().isPresent()) {
+                terminal.body(report.yaml().get().getBytes(UTF_8), false);
+            }
+        }
+    }
+
+    @Command(name = "schema", description = "Print the JSON Schema of waybill.yaml, for editors.")
+    static final class Schema implements Callable<Integer> {
+
+        @Override
+        public Integer call() throws IOException {
+            Terminal.ofThisProcess().body(ConfigSchema.json(), false);
+            return ExitCode.OK;
+        }
+    }
+}
