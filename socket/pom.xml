@@ -14,6 +14,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-security</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>

@@ -8,11 +8,20 @@ final class ConnectionLimit implements Handler<HttpConnection> {
 
     private static final int MAX_CONNECTIONS = 4096;
 
+    private final Entrance entrance;
     private int open;
+
+    ConnectionLimit(Entrance entrance) {
+        this.entrance = entrance;
+    }
 
     @Override
     public void handle(HttpConnection connection) {
-        connection.closeHandler(closed -> open--);
+        entrance.opened(connection);
+        connection.closeHandler(closed -> {
+            open--;
+            entrance.closed(connection);
+        });
         if (++open > MAX_CONNECTIONS) {
             connection.close();
         }

@@ -7,6 +7,7 @@ import io.waybill.http.call.Problem;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -26,12 +27,19 @@ record ConsoleFile(String resource, String contentType) {
             "png", "image/png");
 
     static ConsoleFile at(String requestPath) {
+        return named(requestPath).orElseThrow(Problem::noSuchPath);
+    }
+
+    static boolean existsAt(String requestPath) {
+        return named(requestPath)
+                .map(file -> ConsoleFile.class.getResource(file.resource()))
+                .isPresent();
+    }
+
+    private static Optional<ConsoleFile> named(String requestPath) {
         Matcher path = PATH.matcher(requestPath.equals("/") ? "/index.html" : requestPath);
-        String type = path.matches() ? TYPES.get(path.group(1)) : null;
-        if (type == null) {
-            throw Problem.noSuchPath();
-        }
-        return new ConsoleFile(FOLDER + path.group(), type);
+        return Optional.ofNullable(path.matches() ? TYPES.get(path.group(1)) : null)
+                .map(type -> new ConsoleFile(FOLDER + path.group(), type));
     }
 
     void send(RoutingContext request) {

@@ -52,14 +52,15 @@ public final class HttpServer implements AutoCloseable {
         } catch (UnknownHostException e) {
             throw new IOException(failure + "unknown host", e);
         }
-        if (!local.isLoopbackAddress()) {
+        if (!local.isLoopbackAddress() && !broker.security().isOn()) {
             LOG.info("HTTP on {} answers other machines only at /healthz and /readyz", host);
         }
         Vertx vertx = Vertx.vertx(oneLoopWithoutFiles());
+        Entrance entrance = new Entrance(vertx, host, broker.security());
         try {
             var server = await(vertx.createHttpServer(serverOptions())
-                    .requestHandler(Routes.of(vertx, broker, ready, new LocalOnly(host)))
-                    .connectionHandler(new ConnectionLimit())
+                    .requestHandler(Routes.of(vertx, broker, ready, entrance))
+                    .connectionHandler(new ConnectionLimit(entrance))
                     .exceptionHandler(e -> LOG.debug("An HTTP connection failed: {}", e.toString()))
                     .listen(SocketAddress.inetSocketAddress(new InetSocketAddress(local, port))));
             return new HttpServer(vertx, new InetSocketAddress(local, server.actualPort()));

@@ -6,16 +6,21 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
 import io.vertx.ext.web.RoutingContext;
+import io.waybill.http.call.Caller;
+import io.waybill.http.call.Origins;
 import io.waybill.http.call.Problem;
+import io.waybill.security.Identity;
 import java.net.InetAddress;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Guards the API, which has no users to check. The peer keeps other machines out. Origin keeps out a web page that the
+ * Guards the API of a broker without users. The peer keeps other machines out. Origin keeps out a web page that the
  * operator has open, and Host keeps out one whose own name has been pointed at loopback.
  */
 final class LocalOnly implements Handler<RoutingContext> {
+
+    private static final Identity ANYBODY = Identity.unchecked(null);
 
     private final String listeningHost;
 
@@ -25,25 +30,31 @@ final class LocalOnly implements Handler<RoutingContext> {
 
     @Override
     public void handle(RoutingContext context) {
-        HttpServerRequest request = context.request();
-        objection(
-                        request.remoteAddress().hostAddress(),
-                        request.getHeader(HttpHeaders.HOST),
-                        request.getHeader(HttpHeaders.ORIGIN))
-                .ifPresentOrElse(detail -> new Problem(403, detail).send(request), context::next);
+        Optional<String> objection = objection(context.request());
+        if (objection.isPresent()) {
+            throw new Problem(403, objection.get());
+        }
+        Origins.requireOwn(context.request());
+        Caller.admit(context, ANYBODY);
     }
 
-    Optional<String> objection(String peerAddress, @Nullable String host, @Nullable String origin) {
+    boolean admits(HttpServerRequest request) {
+        return objection(request).isEmpty();
+    }
+
+    private Optional<String> objection(HttpServerRequest request) {
+        return objection(request.remoteAddress().hostAddress(), request.getHeader(HttpHeaders.HOST));
+    }
+
+    Optional<String> objection(String peerAddress, @Nullable String host) {
         if (!isLoopback(peerAddress)) {
             return Optional.of(
-                    "The API has no authentication, so it answers only over loopback. Call it on the broker's machine.");
+                    "This broker has no users, so its API answers only over loopback. Call it on the broker's machine.");
         }
         if (host == null || !isOwnHost(host)) {
             return Optional.of("The Host header must name localhost or a loopback address.");
         }
-        if (origin != null && !origin.equalsIgnoreCase("http://" + host)) {
-            return Optional.of("Requests from web pages of another origin are refused.");
-        }
+
         return Optional.empty();
     }
 

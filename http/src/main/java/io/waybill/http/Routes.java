@@ -6,12 +6,14 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import io.waybill.http.api.Api;
+import io.waybill.http.call.Caller;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.ServedBroker;
+import io.waybill.http.login.SessionCookie;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Who may ask for what: anyone for the probes, and only a local caller for the API, the metrics and the console. */
+/** Who may ask for what: anyone for the probes, and for all else whoever the entrance lets in. */
 final class Routes {
 
     /** Whatever text a message smuggles into a page, the browser runs only the console's own files. */
@@ -20,17 +22,19 @@ final class Routes {
 
     private final ServedBroker broker;
     private final BooleanSupplier ready;
+    private final SessionCookie cookie;
 
     /** Made at first use, which keeps its classes and JSON's out of the broker's start. */
     private @Nullable Api api;
 
-    private Routes(ServedBroker broker, BooleanSupplier ready) {
+    private Routes(ServedBroker broker, BooleanSupplier ready, SessionCookie cookie) {
+        this.cookie = cookie;
         this.broker = broker;
         this.ready = ready;
     }
 
-    static Router of(Vertx vertx, ServedBroker broker, BooleanSupplier ready, LocalOnly guard) {
-        Routes routes = new Routes(broker, ready);
+    static Router of(Vertx vertx, ServedBroker broker, BooleanSupplier ready, Entrance guard) {
+        Routes routes = new Routes(broker, ready, guard.cookie);
         Router router = Router.router(vertx);
         router.route().handler(Routes::secure);
         router.route("/healthz").handler(Routes::onlyReads).handler(request -> text(request, "ok"));
@@ -67,9 +71,9 @@ final class Routes {
         if (path.startsWith("/api/") || path.equals("/metrics")) {
             requireReady();
             if (api == null) {
-                api = new Api(request.vertx().getOrCreateContext(), broker);
+                api = new Api(request.vertx().getOrCreateContext(), broker, cookie);
             }
-            api.handle(request.request());
+            api.handle(request.request(), Caller.of(request));
         } else {
             ConsoleFile file = ConsoleFile.at(path);
             requireRead(request);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.vertx.core.json.JsonObject;
 import io.waybill.http.call.ServedBroker;
+import io.waybill.security.Security;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
@@ -28,8 +29,8 @@ class HttpServerTest {
     private final HttpClient client = HttpClient.newHttpClient();
     private final AtomicBoolean ready = new AtomicBoolean();
     private final AtomicInteger engineCalls = new AtomicInteger();
-    private final ServedBroker broker =
-            new ServedBroker("a", "1", null, null, null, task -> engineCalls.incrementAndGet(), null, null, null, null);
+    private final ServedBroker broker = new ServedBroker(
+            "a", "1", null, null, null, task -> engineCalls.incrementAndGet(), null, Security.NONE, null, null, null);
     private HttpServer server;
 
     @BeforeEach

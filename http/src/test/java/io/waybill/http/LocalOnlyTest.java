@@ -12,25 +12,23 @@ class LocalOnlyTest {
 
     @ParameterizedTest
     @CsvSource({
-        "127.0.0.1, 127.0.0.1:8161,",
-        "127.0.0.1, 0.0.0.0:8161,",
-        "0:0:0:0:0:0:0:1, [::1]:8161,",
-        "127.0.0.1, LocalHost:9000, http://localhost:9000"
+        "127.0.0.1, 127.0.0.1:8161",
+        "127.0.0.1, 0.0.0.0:8161",
+        "0:0:0:0:0:0:0:1, [::1]:8161",
+        "127.0.0.1, LocalHost:9000"
     })
-    void aLocalCallerIsLetIn(String peer, String host, String origin) {
-        assertThat(guard.objection(peer, host, origin)).isEmpty();
+    void aLocalCallerIsLetIn(String peer, String host) {
+        assertThat(guard.objection(peer, host)).isEmpty();
     }
 
     @ParameterizedTest
     @CsvSource({
-        "192.0.2.1, localhost:8161, , only over loopback",
-        "127.0.0.1, , , Host header",
-        "127.0.0.1, 127.0.0.1.example.com, , Host header",
-        "127.0.0.1, localhost.example.com:8161, http://localhost.example.com:8161, Host header",
-        "127.0.0.1, localhost:8161, http://localhost:3000, another origin",
-        "127.0.0.1, localhost:8161, null, another origin"
+        "192.0.2.1, localhost:8161, only over loopback",
+        "127.0.0.1, , Host header",
+        "127.0.0.1, 127.0.0.1.example.com, Host header",
+        "127.0.0.1, localhost.example.com:8161, Host header"
     })
-    void anyOtherIsToldWhyNot(String peer, String host, String origin, String detail) {
-        assertThat(guard.objection(peer, host, origin)).get().asString().contains(detail);
+    void anyOtherIsToldWhyNot(String peer, String host, String detail) {
+        assertThat(guard.objection(peer, host)).get().asString().contains(detail);
     }
 }

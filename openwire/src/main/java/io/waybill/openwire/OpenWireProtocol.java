@@ -5,6 +5,7 @@ import io.netty.channel.ChannelInitializer;
 import io.waybill.core.engine.Engine;
 import io.waybill.openwire.session.Conversation;
 import io.waybill.openwire.transport.SocketHandler;
+import io.waybill.security.Security;
 import io.waybill.socket.FrameLimit;
 import java.util.concurrent.Executor;
 
@@ -44,7 +45,7 @@ public final class OpenWireProtocol extends ChannelInitializer<Channel> {
      * @param engineThread runs tasks in order on the engine's thread, never inside the caller, and follows them with an
      *     {@link Engine#turn}. That thread may be the channels' own event loop.
      */
-    public OpenWireProtocol(Engine engine, Executor engineThread, Settings settings) {
+    public OpenWireProtocol(Engine engine, Executor engineThread, Security security, Settings settings) {
         this.engine = engine;
         this.engineThread = engineThread;
         options = new SocketHandler.Options(
@@ -52,7 +53,8 @@ public final class OpenWireProtocol extends ChannelInitializer<Channel> {
                 settings.brokerName(),
                 settings.promptAcks(),
                 settings.maxFrameBytes(),
-                HANDSHAKE_TIMEOUT_MS);
+                HANDSHAKE_TIMEOUT_MS,
+                security);
     }
 
     @Override

@@ -30,6 +30,10 @@ public record Credentials(
         }
     }
 
+    public boolean isEmpty() {
+        return user == null && password == null && certificates.isEmpty();
+    }
+
     @Override
     public String toString() {
         return user + " from " + host; // Never the password.

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param relayRights for a connection that has said it is a bridge, if this user may be one. Only these let a message
  *     keep another's user id, so not even an operator's application can forge one.
- * @param isOperator whether it may do everything on every queue, and so may see what belongs to no destination
+ * @param isOperator whether it is admin of every queue, and so may see what belongs to no destination
  */
 public record Identity(@Nullable String user, Rights rights, Optional<Rights> relayRights, boolean isOperator) {
 
@@ -19,7 +19,8 @@ public record Identity(@Nullable String user, Rights rights, Optional<Rights> re
         return new Identity(user, Rights.ALL, Optional.of(Rights.ALL), true);
     }
 
+    /** For what is shown. A temporary destination is one connection's own, whatever the rights say of all of them. */
     public boolean mayRead(Destination destination) {
-        return rights.allows(Rights.Right.READ, destination);
+        return destination.isTemporary() ? isOperator : rights.allows(Rights.Right.READ, destination);
     }
 }

@@ -1,8 +1,5 @@
 package io.waybill.security;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.security.MessageDigest;
 import org.jspecify.annotations.Nullable;
 
 /** A password from the configuration. Printing it, or a record that holds it, shows nothing. */
@@ -22,14 +19,9 @@ public final class Secret {
         return text;
     }
 
-    /** The time that it takes does not depend on where they differ. */
-    public boolean matches(String offered) {
-        return MessageDigest.isEqual(offered.getBytes(UTF_8), text.getBytes(UTF_8));
-    }
-
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Secret secret && matches(secret.text);
+        return other instanceof Secret secret && text.equals(secret.text);
     }
 
     @Override

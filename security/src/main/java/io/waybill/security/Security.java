@@ -14,6 +14,11 @@ public interface Security extends AutoCloseable {
         }
 
         @Override
+        public long loginTimeoutMs() {
+            return Long.MAX_VALUE;
+        }
+
+        @Override
         public CompletableFuture<Identity> logIn(Credentials credentials) {
             return CompletableFuture.completedFuture(Identity.unchecked(credentials.user()));
         }
@@ -28,6 +33,9 @@ public interface Security extends AutoCloseable {
     };
 
     boolean isOn();
+
+    /** How long a connection may stay without a login, if this is on. */
+    long loginTimeoutMs();
 
     /** Completes at once or on any thread. A wrong login fails with a {@link LoginFailure}, after a delay. */
     CompletableFuture<Identity> logIn(Credentials credentials);

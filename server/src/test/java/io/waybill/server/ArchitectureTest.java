@@ -27,7 +27,7 @@ class ArchitectureTest {
             Map.entry("security", List.of("core")),
             Map.entry("store", List.of("core")),
             Map.entry("trace", List.of("core", "store")),
-            Map.entry("socket", List.of()),
+            Map.entry("socket", List.of("security")),
             Map.entry("openwire", List.of("core", "security", "socket")),
             Map.entry("stomp", List.of("core", "security", "socket")),
             Map.entry("http", List.of("core", "security", "trace")),
@@ -125,7 +125,8 @@ class ArchitectureTest {
     void onlyTheDemoUsesActiveMqsClient() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("io.waybill.server.demo..", "io.waybill.selector..")
+                .resideOutsideOfPackages(
+                        "io.waybill.server.demo..", "io.waybill.selector..", "io.waybill.security.jaas..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.apache.activemq..", "jakarta.jms..")

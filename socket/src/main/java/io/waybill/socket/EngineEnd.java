@@ -1,5 +1,6 @@
 package io.waybill.socket;
 
+import io.waybill.security.Identity;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,11 @@ public class EngineEnd<O> {
     /** As in {@code tcp://192.0.2.7:50412}. */
     public String remoteAddress() {
         return socket.remoteAddress();
+    }
+
+    /** Who logged in with the request that is being handled. Without users, it is whoever that request says. */
+    public Identity identity(@Nullable String claimedUser) {
+        return socket.identity(claimedUser);
     }
 
     /** Queues a frame for the next {@link #flush}. */

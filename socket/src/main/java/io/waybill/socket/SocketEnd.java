@@ -7,6 +7,8 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.waybill.security.Identity;
+import io.waybill.security.Security;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -46,6 +48,9 @@ public abstract class SocketEnd<I, O> extends ChannelInboundHandlerAdapter {
     private long requestBytes;
     private @Nullable Future<?> timer;
     private boolean closing;
+
+    /** Null on a broker without users. It is set before anything is read. */
+    private @Nullable Lobby<I> lobby;
 
     /** The protocol's name is for the log, and the scheme for addresses. */
     protected SocketEnd(String protocol, String scheme, Channel channel, Executor engineThread) {
@@ -102,7 +107,26 @@ public abstract class SocketEnd<I, O> extends ChannelInboundHandlerAdapter {
         }
     }
 
+    /** Call before anything is read. If the broker has users, a login then reaches the engine only once it is checked. */
+    protected final void requireLogin(Security security, LoginFrames<I> frames) {
+        if (security.isOn()) {
+            lobby = new Lobby<>(this, security, frames);
+        }
+    }
+
+    final Identity identity(@Nullable String claimedUser) {
+        return lobby == null ? Identity.unchecked(claimedUser) : lobby.identity();
+    }
+
     protected final void decoded(I request, int frameBytes) {
+        if (lobby == null) {
+            admit(request, frameBytes);
+        } else {
+            lobby.arrive(request, frameBytes);
+        }
+    }
+
+    final void admit(I request, int frameBytes) {
         requests.add(request);
         requestBytes += (long) frameBytes + REQUEST_OVERHEAD_BYTES;
     }
@@ -131,7 +155,7 @@ public abstract class SocketEnd<I, O> extends ChannelInboundHandlerAdapter {
     }
 
     final void updateReading() {
-        boolean mayRead = traffic.mayRead();
+        boolean mayRead = traffic.mayRead() && (lobby == null || !lobby.isChecking());
         if (mayRead != channel.config().isAutoRead()) {
             channel.config().setAutoRead(mayRead);
         }
@@ -152,14 +176,14 @@ public abstract class SocketEnd<I, O> extends ChannelInboundHandlerAdapter {
         channel.writeAndFlush(out).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
     }
 
-    final void closeWhenWritten() {
+    protected final void closeWhenWritten() {
         if (!closing) {
             closeAfterPause();
             outflow.add(List.of(), this::hangUp);
         }
     }
 
-    final void closeAfterPause() {
+    protected final void closeAfterPause() {
         if (!closing) {
             closing = true;
             setTimer(channel.eventLoop().schedule(this::closeNow, LINGER_MS, MILLISECONDS));
@@ -192,9 +216,17 @@ public abstract class SocketEnd<I, O> extends ChannelInboundHandlerAdapter {
         }
         closing = true;
         setTimer(null);
+        if (lobby == null) {
+            reportEnd();
+        } else {
+            lobby.whenChecked(this::reportEnd);
+        }
+        context.fireChannelInactive();
+    }
+
+    private void reportEnd() {
         handOver();
         onEngineThread(inbox()::disconnected);
-        context.fireChannelInactive();
     }
 
     @Override

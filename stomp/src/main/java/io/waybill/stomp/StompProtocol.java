@@ -3,6 +3,7 @@ package io.waybill.stomp;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
 import io.waybill.core.engine.Engine;
+import io.waybill.security.Security;
 import io.waybill.socket.FrameLimit;
 import io.waybill.stomp.session.Conversation;
 import io.waybill.stomp.transport.Origins;
@@ -41,11 +42,12 @@ public final class StompProtocol extends ChannelInitializer<Channel> {
      *     {@link Engine#turn}. That thread may be the channels' own event loop.
      * @param inflaters inflates the bodies that JMS clients have compressed, away from the engine and the event loops
      */
-    public StompProtocol(Engine engine, Executor engineThread, Executor inflaters, Settings settings) {
+    public StompProtocol(
+            Engine engine, Executor engineThread, Executor inflaters, Security security, Settings settings) {
         this.engine = engine;
         this.engineThread = engineThread;
         int maxBodyBytes = Math.min(LARGEST_MAX_BODY_BYTES, settings.maxBodyBytes());
-        options = new SocketHandler.Options(settings.webSocket(), maxBodyBytes, inflaters);
+        options = new SocketHandler.Options(settings.webSocket(), maxBodyBytes, inflaters, security);
         origins = new Origins(settings.allowedOrigins());
     }
 

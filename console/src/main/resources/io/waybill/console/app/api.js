@@ -9,6 +9,9 @@ const ACTION_TIMEOUT_MS = 120_000;
 /** The broker said no, and why. */
 export class Refused extends Error {}
 
+/** The broker has users, and takes this browser for none of them. */
+export class LoginNeeded extends Refused {}
+
 /** The broker gave no answer. */
 export class Unreachable extends Error {}
 
@@ -40,6 +43,8 @@ export async function change(method, path, query, content) {
  */
 async function request(path, query, init) {
   const prepared = new Request(`api/v1/${path.map(segment).join('/')}${queryString(query ?? {})}`, init);
+  // Without it the browser would ask for a password in a dialog of its own.
+  prepared.headers.set('X-Requested-With', 'console');
   let response, text;
   try {
     response = await fetch(prepared, { cache: 'no-store' });
@@ -49,7 +54,8 @@ async function request(path, query, init) {
   }
   if (response.ok) return text ? JSON.parse(text) : undefined;
   const explained = response.headers.get('Content-Type')?.startsWith('application/problem+json');
-  throw new Refused(explained ? JSON.parse(text).detail : `${location.host} answered with status ${response.status}.`);
+  const reason = explained ? JSON.parse(text).detail : `${location.host} answered with status ${response.status}.`;
+  throw response.status === 401 ? new LoginNeeded(reason) : new Refused(reason);
 }
 
 /**

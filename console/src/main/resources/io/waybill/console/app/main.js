@@ -1,7 +1,7 @@
 // Starts the console, and draws the page that the address names at every refresh.
 import { outageBanner, stallBanner } from '../parts/banners.js';
 import { card, empty, pageHead } from '../parts/layout.js';
-import { read, Refused, Unreachable } from './api.js';
+import { LoginNeeded, read, Refused, Unreachable } from './api.js';
 import { render, shell } from './dom.js';
 import { adoptClock } from './format.js';
 import { startKeyboard } from './keyboard.js';
@@ -9,6 +9,7 @@ import { refresh, showReachable, startLive } from './live.js';
 import { currentRoute, href } from './route.js';
 import { sample } from './samples.js';
 import { menu, sectionAt } from './sections.js';
+import { askForLogin, isAskingForLogin, showAccount } from './session.js';
 import { startThemeSwitch } from './theme.js';
 
 /** @import { Content } from './dom.js' */
@@ -30,12 +31,14 @@ async function readBroker() {
     read(['overview']),
     read(['queues'], everything),
     read(['topics'], everything),
+    showAccount(),
   ]);
   return { overview, queues, topics };
 }
 
 /** @param {() => boolean} isCurrent */
 async function draw(isCurrent) {
+  if (isAskingForLogin()) return;
   const route = currentRoute();
   try {
     const broker = await readBroker();
@@ -50,6 +53,7 @@ async function draw(isCurrent) {
     show(route, content);
   } catch (failure) {
     if (!isCurrent()) return;
+    if (failure instanceof LoginNeeded) return askForLogin();
     showOutage(/** @type {Error} */ (failure));
     if (subjectOf(route) !== shownSubject) show(route, pageHead(sectionAt(route.section).title));
   }
@@ -65,7 +69,7 @@ async function contentOf({ section, params }, broker) {
   try {
     return await describe(params, broker);
   } catch (failure) {
-    if (failure instanceof Unreachable) throw failure;
+    if (failure instanceof Unreachable || failure instanceof LoginNeeded) throw failure;
     if (!(failure instanceof Refused)) reportError(failure);
     return [
       pageHead(title),

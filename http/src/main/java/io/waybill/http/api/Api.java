@@ -10,6 +10,8 @@ import io.waybill.http.call.Problem;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.http.call.Threads;
 import io.waybill.http.call.Values;
+import io.waybill.http.login.SessionCookie;
+import io.waybill.security.Identity;
 import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,19 +30,19 @@ public final class Api {
     private final List<Endpoint> endpoints;
 
     /** Only that event loop may call it. */
-    public Api(Context loop, ServedBroker broker) {
-        endpoints = Endpoints.of(new Threads(loop, broker), broker);
+    public Api(Context loop, ServedBroker broker, SessionCookie cookie) {
+        endpoints = Endpoints.of(new Threads(loop, broker), broker, cookie);
     }
 
-    public void handle(HttpServerRequest request) {
+    public void handle(HttpServerRequest request, Identity caller) {
         try {
-            route(request).onFailure(failure -> Problem.answer(request, failure));
+            route(request, caller).onFailure(failure -> Problem.answer(request, failure));
         } catch (RuntimeException failure) {
             Problem.answer(request, failure);
         }
     }
 
-    private Future<Void> route(HttpServerRequest request) {
+    private Future<Void> route(HttpServerRequest request, Identity caller) {
         List<String> parts = Arrays.stream(request.path().split("/", -1))
                 .map(part -> decode(part.replace("+", "%2B")))
                 .toList();
@@ -52,7 +54,9 @@ public final class Api {
             }
             if (endpoint.methods().contains(request.method().name())) {
                 Values query = query(request.query(), endpoint);
-                return endpoint.action().answer(new Call(request, new Values(variables.get()), query));
+                Call call = new Call(request, caller, new Values(variables.get()), query);
+                endpoint.need().check(call);
+                return endpoint.action().answer(call);
             }
             allowed.addAll(endpoint.methods());
         }

@@ -13,7 +13,7 @@ import java.util.Optional;
  * @param path with a name in braces for each variable part, as OpenAPI writes it
  * @param parameters the names that its query may have
  */
-record Endpoint(String method, List<String> path, List<String> parameters, Action action) {
+record Endpoint(String method, List<String> path, List<String> parameters, Need need, Action action) {
 
     /** Among the parameters, it stands for any other name. */
     static final String ANY_PROPERTY = "property";

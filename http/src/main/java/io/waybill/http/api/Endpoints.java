@@ -3,10 +3,12 @@ package io.waybill.http.api;
 import io.vertx.core.buffer.Buffer;
 import io.waybill.core.engine.GroupAction;
 import io.waybill.core.message.Destination.Kind;
+import io.waybill.core.port.Rights.Right;
 import io.waybill.http.call.Call;
 import io.waybill.http.call.Fields;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.http.call.Threads;
+import io.waybill.http.login.SessionCookie;
 import io.waybill.http.messaging.Leases;
 import io.waybill.http.messaging.Sends;
 import io.waybill.http.metrics.Scrapes;
@@ -16,7 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
-/** The API's routes, with the parameters of each. A test holds this table and openapi.json to each other. */
+/** The API's routes, with the parameters of each and what it needs. A test holds this table and openapi.json to each other. */
 final class Endpoints {
 
     private static final String V1 = "/api/v1";
@@ -37,74 +39,96 @@ final class Endpoints {
         leases = new Leases(threads);
     }
 
-    static List<Endpoint> of(Threads threads, ServedBroker broker) {
+    static List<Endpoint> of(Threads threads, ServedBroker broker, SessionCookie cookie) {
         Endpoints endpoints = new Endpoints(threads, broker);
         endpoints.broker(threads, new Search(threads, broker.finder()), new Scrapes(threads, broker));
         endpoints.queues();
         endpoints.topics();
         endpoints.clients();
+        endpoints.session(cookie);
         return List.copyOf(endpoints.table);
     }
 
     private void broker(Threads threads, Search search, Scrapes scrapes) {
-        add("GET", "/metrics", "", scrapes::scrape);
-        add("GET", V1 + "/overview", "", inspection::overview);
-        add("GET", V1 + "/messages", Search.PARAMETERS + " " + Endpoint.ANY_PROPERTY, search::find);
-        add("GET", V1 + "/events", "destination", search::follow);
+        add("GET", "/metrics", "", Need.LOGIN, scrapes::scrape);
+        add("GET", V1 + "/overview", "", Need.LOGIN, inspection::overview);
+        add("GET", V1 + "/messages", Search.PARAMETERS + " " + Endpoint.ANY_PROPERTY, Need.LOGIN, search::find);
+        add("GET", V1 + "/events", "destination", Need.LOGIN, search::follow);
         add(
                 "GET",
                 V1 + "/openapi.json",
                 "",
+                Need.LOGIN,
                 call -> threads.onWorker(Endpoints::document).compose(json -> call.answer(200, Call.JSON, json)));
     }
 
     private void queues() {
-        add("GET", V1 + "/queues", "system", inspection::queues);
-        add("GET", QUEUE, "", inspection::queue);
+        Need read = Need.right(Right.READ, Kind.QUEUE);
+        Need admin = Need.right(Right.ADMIN, Kind.QUEUE);
+        add("GET", V1 + "/queues", "system", Need.LOGIN, inspection::queues);
+        add("GET", QUEUE, "", read, inspection::queue);
         destination(QUEUE, Kind.QUEUE);
-        add("POST", QUEUE + "/receive", "waitMs leaseMs selector", call -> leases.receive(call, Kind.QUEUE));
-        add("GET", QUEUE + "/messages", "from limit previewBytes", inspection::browse);
-        add("GET", QUEUE + "/dead-letters", "", inspection::deadLetters);
-        add("POST", QUEUE + "/purge", SELECTION, operations::purge);
-        add("POST", QUEUE + "/move", "to " + SELECTION, operations::move);
-        add("POST", QUEUE + "/redrive", SELECTION, operations::redrive);
-        add("GET", QUEUE + "/groups", "limit", inspection::groups);
+        add(
+                "POST",
+                QUEUE + "/receive",
+                "waitMs leaseMs selector",
+                Need.LOGIN,
+                call -> leases.receive(call, Kind.QUEUE));
+        add("GET", QUEUE + "/messages", "from limit previewBytes", read, inspection::browse);
+        add("GET", QUEUE + "/dead-letters", "", read, inspection::deadLetters);
+        add("POST", QUEUE + "/purge", SELECTION, admin, operations::purge);
+        add("POST", QUEUE + "/move", "to " + SELECTION, admin, operations::move);
+        add("POST", QUEUE + "/redrive", SELECTION, admin, operations::redrive);
+        add("GET", QUEUE + "/groups", "limit", read, inspection::groups);
         for (GroupAction action : GroupAction.values()) {
-            add("POST", QUEUE + "/groups/{group}/" + Fields.word(action), "", call -> operations.act(call, action));
+            add(
+                    "POST",
+                    QUEUE + "/groups/{group}/" + Fields.word(action),
+                    "",
+                    admin,
+                    call -> operations.act(call, action));
         }
     }
 
     private void topics() {
-        add("GET", V1 + "/topics", "system", inspection::topics);
-        add("GET", TOPIC, "", inspection::topic);
+        add("GET", V1 + "/topics", "system", Need.LOGIN, inspection::topics);
+        add("GET", TOPIC, "", Need.right(Right.READ, Kind.TOPIC), inspection::topic);
         destination(TOPIC, Kind.TOPIC);
         add(
                 "POST",
                 TOPIC + "/receive",
                 "waitMs leaseMs selector subscription",
+                Need.LOGIN,
                 call -> leases.receive(call, Kind.TOPIC));
-        add("GET", V1 + "/subscriptions", "", inspection::subscriptions);
-        add("DELETE", V1 + "/subscriptions/{clientId}/{name}", "", operations::deleteSubscription);
+        add("GET", V1 + "/subscriptions", "", Need.LOGIN, inspection::subscriptions);
+        add("DELETE", V1 + "/subscriptions/{clientId}/{name}", "", Need.LOGIN, operations::deleteSubscription);
     }
 
     private void destination(String path, Kind kind) {
-        add("PUT", path, "", call -> operations.create(call, kind));
-        add("DELETE", path, "", call -> operations.delete(call, kind));
-        add("POST", path + "/messages", "", call -> sends.send(call, kind));
-        add("POST", path + "/pause", "side", call -> operations.pause(call, kind, true));
-        add("POST", path + "/resume", "side", call -> operations.pause(call, kind, false));
+        Need admin = Need.right(Right.ADMIN, kind);
+        add("PUT", path, "", admin, call -> operations.create(call, kind));
+        add("DELETE", path, "", admin, call -> operations.delete(call, kind));
+        add("POST", path + "/messages", "", Need.LOGIN, call -> sends.send(call, kind));
+        add("POST", path + "/pause", "side", admin, call -> operations.pause(call, kind, true));
+        add("POST", path + "/resume", "side", admin, call -> operations.pause(call, kind, false));
     }
 
     private void clients() {
-        add("POST", V1 + "/leases/{lease}/ack", "", leases::acknowledge);
-        add("POST", V1 + "/leases/{lease}/reject", "cause", leases::reject);
-        add("GET", V1 + "/consumers", "", inspection::consumers);
-        add("GET", V1 + "/connections", "", inspection::connections);
+        add("POST", V1 + "/leases/{lease}/ack", "", Need.LOGIN, leases::acknowledge);
+        add("POST", V1 + "/leases/{lease}/reject", "cause", Need.LOGIN, leases::reject);
+        add("GET", V1 + "/consumers", "", Need.LOGIN, inspection::consumers);
+        add("GET", V1 + "/connections", "", Need.LOGIN, inspection::connections);
     }
 
-    private void add(String method, String path, String parameters, Endpoint.Action action) {
+    private void session(SessionCookie cookie) {
+        add("GET", V1 + "/session", "", Need.LOGIN, cookie::show);
+        add("POST", V1 + "/session", "", Need.LOGIN, cookie::begin);
+        add("DELETE", V1 + "/session", "", Need.LOGIN, cookie::end);
+    }
+
+    private void add(String method, String path, String parameters, Need need, Endpoint.Action action) {
         List<String> names = parameters.isEmpty() ? List.of() : List.of(parameters.split(" ", -1));
-        table.add(new Endpoint(method, List.of(path.split("/", -1)), names, action));
+        table.add(new Endpoint(method, List.of(path.split("/", -1)), names, need, action));
     }
 
     private static Buffer document() throws IOException {

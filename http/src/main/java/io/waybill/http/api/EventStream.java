@@ -7,6 +7,7 @@ import io.vertx.core.http.HttpServerResponse;
 import io.waybill.http.call.Threads;
 import io.waybill.trace.Event;
 import io.waybill.trace.Feed;
+import java.util.function.Predicate;
 
 /** A feed as server-sent events. While the reader is behind the feed is left alone, and turns its overflow into a gap. */
 final class EventStream {
@@ -20,12 +21,14 @@ final class EventStream {
 
     private final Threads threads;
     private final Feed feed;
+    private final Predicate<Event> shown;
     private final HttpServerResponse response;
     private long quietMs;
 
-    EventStream(Threads threads, Feed feed, HttpServerResponse response) {
+    EventStream(Threads threads, Feed feed, Predicate<Event> shown, HttpServerResponse response) {
         this.threads = threads;
         this.feed = feed;
+        this.shown = shown;
         this.response = response;
     }
 
@@ -46,7 +49,7 @@ final class EventStream {
             return;
         }
         Buffer out = Buffer.buffer();
-        for (Event event : feed.poll()) {
+        for (Event event : feed.poll().stream().filter(shown).toList()) {
             out.appendString("data: ")
                     .appendBuffer(TraceViews.event(event).json().toBuffer())
                     .appendString("\n\n");

@@ -43,12 +43,17 @@ final class Inspection {
     }
 
     Future<Void> overview(Call call) {
-        return threads.ask(Census::take).compose(census -> call.answer(StatusViews.overview(broker, census)));
+        return threads.ask(Census::take)
+                .compose(census -> call.answer(StatusViews.overview(broker, census.visibleTo(call.caller()))));
     }
 
     Future<Void> queues(Call call) {
         Predicate<Destination> listed = listed(call);
-        return list(call, engine -> queuesWhere(engine, listed), Inspection::view);
+        return list(
+                call,
+                engine -> queuesWhere(engine, listed),
+                each -> call.caller().mayRead(each.status().destination()),
+                Inspection::view);
     }
 
     Future<Void> queue(Call call) {
@@ -59,7 +64,11 @@ final class Inspection {
 
     Future<Void> topics(Call call) {
         Predicate<Destination> listed = listed(call);
-        return list(call, engine -> topicsWhere(engine, listed), StatusViews::topic);
+        return list(
+                call,
+                engine -> topicsWhere(engine, listed),
+                each -> call.caller().mayRead(each.destination()),
+                StatusViews::topic);
     }
 
     Future<Void> topic(Call call) {
@@ -69,15 +78,27 @@ final class Inspection {
     }
 
     Future<Void> subscriptions(Call call) {
-        return list(call, engine -> engine.inspector().subscriptions(), StatusViews::subscription);
+        return list(
+                call,
+                engine -> engine.inspector().subscriptions(),
+                each -> call.caller().mayRead(each.destination()),
+                StatusViews::subscription);
     }
 
     Future<Void> consumers(Call call) {
-        return list(call, engine -> engine.inspector().consumers(), StatusViews::consumer);
+        return list(
+                call,
+                engine -> engine.inspector().consumers(),
+                each -> call.caller().mayRead(each.destination()),
+                StatusViews::consumer);
     }
 
     Future<Void> connections(Call call) {
-        return list(call, engine -> engine.inspector().connections(), StatusViews::connection);
+        return list(
+                call,
+                engine -> engine.inspector().connections(),
+                each -> Census.shows(call.caller(), each),
+                StatusViews::connection);
     }
 
     Future<Void> groups(Call call) {
@@ -124,10 +145,12 @@ final class Inspection {
         return new Fields().list("messages", shown, Function.identity()).put("next", next < 0 ? null : next);
     }
 
-    private <T> Future<Void> list(Call call, Function<Engine, List<T>> question, Function<T, Fields> view) {
+    private <T> Future<Void> list(
+            Call call, Function<Engine, List<T>> question, Predicate<T> shown, Function<T, Fields> view) {
         return threads.ask(question)
-                .compose(items ->
-                        threads.onWorker(() -> Fields.array(items, view).toBuffer()))
+                .compose(items -> threads.onWorker(
+                        () -> Fields.array(items.stream().filter(shown).toList(), view)
+                                .toBuffer()))
                 .compose(json -> call.answer(200, Call.JSON, json));
     }
 

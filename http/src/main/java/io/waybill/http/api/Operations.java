@@ -8,11 +8,18 @@ import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Reply;
 import io.waybill.core.engine.Selection;
 import io.waybill.core.message.Destination;
+import io.waybill.core.port.Rights;
+import io.waybill.core.port.Rights.Right;
 import io.waybill.core.record.Reason;
+import io.waybill.core.status.BacklogStatus;
+import io.waybill.core.status.DeadLetterCause;
 import io.waybill.http.call.Call;
+import io.waybill.http.call.Caller;
 import io.waybill.http.call.Fields;
+import io.waybill.http.call.Problem;
 import io.waybill.http.call.Threads;
 import io.waybill.http.call.Values;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** The routes by which an operator changes something. Each answers once the change is durable. */
@@ -59,7 +66,18 @@ final class Operations {
     Future<Void> deleteSubscription(Call call) {
         String clientId = call.path().required("clientId");
         String name = call.path().required("name");
-        return single(call, (operator, who, reply) -> operator.deleteSubscription(clientId, name, who, reply));
+        return threads.ask(engine -> engine.inspector().subscriptions()).compose(all -> {
+            // Whoever may not see a subscription is told what it would be told if there were none.
+            Destination topic = all.stream()
+                    .filter(each -> clientId.equals(each.clientId()) && name.equals(each.subscription()))
+                    .map(BacklogStatus::destination)
+                    .filter(found -> call.caller().mayRead(found)
+                            || call.caller().rights().allows(Right.ADMIN, found))
+                    .findFirst()
+                    .orElseThrow(() -> new Problem(404, "Client " + clientId + " has no subscription " + name));
+            Caller.require(call.caller(), Right.ADMIN, topic);
+            return single(call, (operator, who, reply) -> operator.deleteSubscription(clientId, name, who, reply));
+        });
     }
 
     Future<Void> purge(Call call) {
@@ -70,12 +88,51 @@ final class Operations {
     Future<Void> move(Call call) {
         Destination from = call.queue();
         Destination to = call.query().requiredDestination("to");
-        return bulk(call, "moved", (operator, selection, who, done) -> operator.move(from, to, selection, who, done));
+        Caller.require(call.caller(), Right.READ, from);
+        Caller.require(call.caller(), Right.WRITE, to);
+        return mayUseOrCreate(call, to)
+                .compose(allowed -> bulk(
+                        call,
+                        "moved",
+                        (operator, selection, who, done) -> operator.move(from, to, selection, who, done)));
     }
 
     Future<Void> redrive(Call call) {
         Destination queue = call.queue();
-        return bulk(call, "moved", (operator, selection, who, done) -> operator.redrive(queue, selection, who, done));
+        return mayWriteToOrigins(call, queue)
+                .compose(allowed -> bulk(
+                        call,
+                        "moved",
+                        (operator, selection, who, done) -> operator.redrive(queue, selection, who, done)));
+    }
+
+    private Future<Void> mayUseOrCreate(Call call, Destination queue) {
+        if (call.caller().rights().allows(Right.ADMIN, queue)) {
+            return Future.succeededFuture();
+        }
+        return threads.ask(engine -> engine.inspector().queues())
+                .compose(all -> all.stream().anyMatch(each -> each.destination().equals(queue))
+                        ? Future.succeededFuture()
+                        : Future.failedFuture(Caller.denial(call.caller(), Right.ADMIN, queue)));
+    }
+
+    private Future<Void> mayWriteToOrigins(Call call, Destination deadLetterQueue) {
+        Rights rights = call.caller().rights();
+        Destination chosen = call.query().destination("origin");
+        if (rights.allows(Right.WRITE, Destination.queue(">")) && rights.allows(Right.WRITE, Destination.topic(">"))) {
+            return Future.succeededFuture();
+        }
+        if (chosen != null) {
+            Caller.require(call.caller(), Right.WRITE, chosen);
+            return Future.succeededFuture();
+        }
+        Caller.require(call.caller(), Right.READ, deadLetterQueue);
+        return threads.<List<DeadLetterCause>>onEngine(
+                        (engine, causes) -> engine.inspector().deadLetters(deadLetterQueue, causes::complete))
+                .compose(causes -> {
+                    causes.forEach(cause -> Caller.require(call.caller(), Right.WRITE, cause.origin()));
+                    return Future.succeededFuture();
+                });
     }
 
     private Future<Void> single(Call call, Single action) {

@@ -31,7 +31,7 @@ final class Search {
     }
 
     Future<Void> find(Call call) {
-        return threads.onLoop(start(call.query(), call.limit()))
+        return threads.onLoop(new ReadableTrace(call.caller()).find(limit -> start(call.query(), limit), call.limit()))
                 .compose(findings -> threads.encode(() -> TraceViews.findings(findings)))
                 .compose(json -> call.answer(200, Call.JSON, json));
     }
@@ -42,7 +42,10 @@ final class Search {
             return call.answer(200, EventStream.CONTENT_TYPE, Buffer.buffer());
         }
         return new EventStream(
-                        threads, finder.follow(destinations), call.request().response())
+                        threads,
+                        finder.follow(destinations),
+                        new ReadableTrace(call.caller())::shows,
+                        call.request().response())
                 .start();
     }
 

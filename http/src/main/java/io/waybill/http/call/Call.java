@@ -9,7 +9,9 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.net.SocketAddress;
+import io.waybill.core.engine.ClientInfo;
 import io.waybill.core.message.Destination;
+import io.waybill.security.Identity;
 import java.nio.charset.CharacterCodingException;
 
 /**
@@ -17,7 +19,7 @@ import java.nio.charset.CharacterCodingException;
  *
  * @param path the variable parts of its path, decoded
  */
-public record Call(HttpServerRequest request, Values path, Values query) {
+public record Call(HttpServerRequest request, Identity caller, Values path, Values query) {
 
     public static final String JSON = "application/json";
 
@@ -46,8 +48,17 @@ public record Call(HttpServerRequest request, Values path, Values query) {
         return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + peer.port();
     }
 
-    /** The operator, for the trace: the address, and the program as far as it says. */
+    /** The engine's client that sends or receives for the caller. */
+    public ClientInfo client(String connectionId, String clientId) {
+        return new ClientInfo(connectionId, clientId, caller.user(), address(), caller.rights());
+    }
+
+    /** The operator, for the trace: the user, the address, and the program as far as it says. */
     public String who() {
+        return caller.user() == null ? source() : caller.user() + " at " + source();
+    }
+
+    private String source() {
         String agent = request.getHeader(HttpHeaders.USER_AGENT);
         if (agent != null && agent.length() <= MAX_USER_AGENT_CHARS && agent.matches("[ -~]+")) {
             return address() + " (" + agent + ")";

@@ -2,6 +2,7 @@ package io.waybill.http.call;
 
 import io.waybill.core.engine.Engine;
 import io.waybill.core.policy.Policies;
+import io.waybill.security.Security;
 import io.waybill.trace.Finder;
 import java.net.URI;
 import java.nio.file.Path;
@@ -26,6 +27,7 @@ public record ServedBroker(
         Engine engine,
         Executor engineThread,
         Policies policies,
+        Security security,
         Finder finder,
         Consumer<LongConsumer> onSync,
         Supplier<List<URI>> addresses) {}

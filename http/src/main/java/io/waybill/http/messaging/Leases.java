@@ -1,7 +1,6 @@
 package io.waybill.http.messaging;
 
 import io.vertx.core.Future;
-import io.waybill.core.engine.ClientInfo;
 import io.waybill.core.engine.Delivery;
 import io.waybill.core.engine.Subscriber;
 import io.waybill.core.engine.Subscription;
@@ -13,10 +12,12 @@ import io.waybill.http.call.Threads;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Receiving: a request takes one message on a lease, and a later request, or the clock, ends the lease. */
 public final class Leases {
@@ -34,7 +35,7 @@ public final class Leases {
     /** A larger body, or one that could inflate to that, may need a copy. Such answers are written one at a time. */
     private static final int LARGE_BYTES = 256 << 10;
 
-    private record Lease(Receiver receiver, long timer) {}
+    private record Lease(@Nullable String user, Receiver receiver, long timer) {}
 
     private final Threads threads;
     private final Map<String, Lease> leases = new HashMap<>();
@@ -57,7 +58,7 @@ public final class Leases {
         String clientId = durableName == null ? name : "http:" + destination.name() + ":" + durableName;
         Subscription wanted = new Subscription(
                 name, destination, durableName, call.query().text("selector"), 0, 0, false, false, false);
-        Receiver receiver = new Receiver(new Visit(new ClientInfo(name, clientId, null, call.address())));
+        Receiver receiver = new Receiver(new Visit(call.client(name, clientId)));
         call.request().response().closeHandler(closed -> threads.tell(receiver::leave));
         return threads.<Optional<MessageView>>asClient(
                         (engine, outcome) -> receiver.pull(engine, wanted, waitMs, outcome))
@@ -99,7 +100,7 @@ public final class Leases {
             return Future.succeededFuture();
         }
         call.request().response().closeHandler(null);
-        leases.put(id, new Lease(receiver, threads.after(leaseMs, () -> expire(id))));
+        leases.put(id, new Lease(call.caller().user(), receiver, threads.after(leaseMs, () -> expire(id))));
         return answer.writeTo(call.request().response()).transform(sent -> {
             if (sent.succeeded()) {
                 threads.tell(receiver::written);
@@ -111,10 +112,12 @@ public final class Leases {
     }
 
     private Future<Void> settle(Call call, BiConsumer<Subscriber, List<Delivery>> how) {
-        Lease lease = leases.remove(call.path().required("lease"));
-        if (lease == null) {
+        String id = call.path().required("lease");
+        Lease lease = leases.get(id);
+        if (lease == null || !Objects.equals(lease.user(), call.caller().user())) {
             throw new Problem(404, "There is no such lease. It was settled, or it ran out and its message went back.");
         }
+        leases.remove(id);
         threads.cancel(lease.timer());
         return threads.<Void>asClient((engine, outcome) -> lease.receiver().settle(how, outcome))
                 .andThen(result -> threads.tell(lease.receiver()::leave))

@@ -1,7 +1,6 @@
 package io.waybill.http.messaging;
 
 import io.vertx.core.Future;
-import io.waybill.core.engine.ClientInfo;
 import io.waybill.core.engine.Confirm;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -36,12 +35,12 @@ public final class Sends {
     public Future<Void> send(Call call, Destination.Kind kind) {
         Destination destination = call.destination(kind);
         MessageReader reader = new MessageReader(call.request().headers());
-        String address = call.address();
+
         return uploads.read(call.request(), content -> {
                     long number = ++sends;
                     Message message = reader.read(new MessageId(producer, number), destination, content);
                     String name = "http-send:" + number;
-                    return store(call, new Visit(new ClientInfo(name, name, null, address)), message);
+                    return store(call, new Visit(call.client(name, name)), message);
                 })
                 .compose(id -> call.answer(
                         201,

@@ -24,7 +24,8 @@ public final class Scrapes {
 
     public Future<Void> scrape(Call call) {
         return threads.ask(Census::take)
-                .compose(census -> threads.onWorker(() -> Buffer.buffer(CensusMeters.text(census) + processText())))
+                .compose(census -> threads.onWorker(
+                        () -> Buffer.buffer(CensusMeters.text(census.visibleTo(call.caller())) + processText())))
                 .compose(text -> call.answer(200, PROMETHEUS_TEXT, text));
     }
 

@@ -7,6 +7,7 @@ import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.json.pointer.JsonPointer;
 import io.waybill.http.call.ServedBroker;
+import io.waybill.http.login.SessionCookie;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -33,8 +34,10 @@ class EndpointsTest {
     @Test
     void theDocumentHasExactlyTheRoutesAndParametersThatAreServed() {
         List<String> served = new ArrayList<>(List.of("GET /healthz []", "GET /readyz []"));
-        for (Endpoint each :
-                Endpoints.of(null, new ServedBroker("a", "1", null, null, null, null, null, null, null, null))) {
+        for (Endpoint each : Endpoints.of(
+                null,
+                new ServedBroker("a", "1", null, null, null, null, null, null, null, null, null),
+                new SessionCookie(false))) {
             served.add(each.method() + " " + String.join("/", each.path()) + " " + new TreeSet<>(each.parameters()));
         }
 

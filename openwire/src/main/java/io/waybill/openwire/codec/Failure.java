@@ -12,6 +12,11 @@ public record Failure(String className, String text) {
         }
     }
 
+    /** Every client makes a JMSSecurityException of it, and ActiveMQ's bridges look for this very class. */
+    public static Failure denial(String text) {
+        return new Failure("java.lang.SecurityException", text);
+    }
+
     /** As {@link Throwable#toString()} would put it. */
     @Override
     public String toString() {

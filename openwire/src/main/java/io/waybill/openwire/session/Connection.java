@@ -20,6 +20,7 @@ import io.waybill.openwire.codec.Command.TransactionInfo;
 import io.waybill.openwire.codec.Id;
 import io.waybill.openwire.codec.Request;
 import io.waybill.openwire.transport.Wire;
+import io.waybill.security.Identity;
 import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,7 +50,9 @@ final class Connection {
         id = info.connectionId();
         clientId = Objects.requireNonNullElse(info.clientId(), id);
         link = new Link(wire);
-        client = engine.connect(new ClientInfo(id, clientId, info.userName(), wire.remoteAddress()), link);
+        Identity identity = wire.identity(info.userName());
+        client = engine.connect(
+                new ClientInfo(id, clientId, identity.user(), wire.remoteAddress(), identity.rights()), link);
         transactions = new Transactions(client);
         producers = new Producers(client, transactions, wire, replies);
         consumers = new Consumers(client, transactions, wire);

@@ -6,27 +6,37 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
+import io.waybill.openwire.codec.Command;
 import io.waybill.openwire.codec.CommandEncoder;
+import io.waybill.openwire.codec.Failure;
 import io.waybill.openwire.codec.MalformedFrameException;
 import io.waybill.openwire.codec.Outbound;
 import io.waybill.openwire.codec.Request;
 import io.waybill.openwire.codec.WireFormat;
+import io.waybill.security.LoginFailure;
+import io.waybill.security.Security;
+import io.waybill.socket.LoginFrames;
 import io.waybill.socket.SocketEnd;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The event loop's end of an OpenWire connection. */
-public final class SocketHandler extends SocketEnd<Request, Outbound> {
+public final class SocketHandler extends SocketEnd<Request, Outbound> implements LoginFrames<Request> {
 
     /**
      * What all connections of a listener have in common.
      *
-     * @param handshakeTimeoutMs the wait for the client's WireFormatInfo. ConnectionInfo can have no such limit,
-     *     because the stock client sends it only when the application first uses the connection.
+     * @param handshakeTimeoutMs the wait for the client's WireFormatInfo. ConnectionInfo has such a limit only if there
+     *     are users, because the stock client sends it only when the application first uses the connection.
      */
     public record Options(
-            String brokerId, String brokerName, boolean promptAcks, int maxFrameBytes, long handshakeTimeoutMs) {}
+            String brokerId,
+            String brokerName,
+            boolean promptAcks,
+            int maxFrameBytes,
+            long handshakeTimeoutMs,
+            Security security) {}
 
     private final Options options;
     private final Framer framer;
@@ -40,6 +50,7 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> {
         this.options = options;
         framer = new Framer(new Inbound(options.maxFrameBytes(), this::negotiated, this::sendKeepAlive, this::decoded));
         receiver = receivers.apply(new Wire(this));
+        requireLogin(options.security(), this);
     }
 
     @Override
@@ -64,6 +75,26 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> {
             setTimer(channel.eventLoop()
                     .scheduleWithFixedDelay(() -> tick(watch, format), watch.tickMs(), watch.tickMs(), MILLISECONDS));
         }
+    }
+
+    @Override
+    public @Nullable Login loginIn(Request request) {
+        return request.command() instanceof Command.ConnectionInfo info
+                ? new Login(info.userName(), info.password())
+                : null;
+    }
+
+    /** A failover client gives up at a SecurityException, and tries again if the socket only closes. */
+    @Override
+    public void refuseLogin(Request request, LoginFailure failure) {
+        if (!failure.isTemporary()) {
+            Failure denial = Failure.denial(failure.reason());
+            sendNow(
+                    request.responseRequired()
+                            ? new Outbound.ExceptionResponse(request.id(), denial)
+                            : new Outbound.ConnectionError(denial));
+        }
+        closeAfterPause();
     }
 
     private void tick(Liveness watch, WireFormat format) {

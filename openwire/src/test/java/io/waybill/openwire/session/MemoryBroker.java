@@ -22,6 +22,7 @@ import io.waybill.core.record.LogRecord;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Snapshot;
 import io.waybill.openwire.OpenWireProtocol;
+import io.waybill.security.Security;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -62,6 +63,7 @@ final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseabl
         var protocol = new OpenWireProtocol(
                 engine,
                 this::onEngineThread,
+                Security.NONE,
                 new OpenWireProtocol.Settings("test", "test-id", OpenWireProtocol.DEFAULT_MAX_FRAME_BYTES, false));
         address = (InetSocketAddress) new ServerBootstrap()
                 .group(group)

@@ -20,6 +20,7 @@ import io.waybill.openwire.codec.Failure;
 import io.waybill.openwire.codec.Id;
 import io.waybill.openwire.codec.Outbound;
 import io.waybill.openwire.codec.Request;
+import io.waybill.security.Security;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -130,7 +131,8 @@ class TransportTest {
     }
 
     private void connect() throws Exception {
-        var options = new SocketHandler.Options("id", "east", false, MAX_FRAME_BYTES, handshakeTimeoutMs);
+        var options =
+                new SocketHandler.Options("id", "east", false, MAX_FRAME_BYTES, handshakeTimeoutMs, Security.NONE);
         Channel listener = new ServerBootstrap()
                 .group(loop)
                 .channel(NioServerSocketChannel.class)

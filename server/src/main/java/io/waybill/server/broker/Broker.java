@@ -8,6 +8,9 @@ import io.waybill.core.engine.EngineSettings;
 import io.waybill.http.HttpServer;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.openwire.OpenWireProtocol;
+import io.waybill.security.Security;
+import io.waybill.security.login.Logins;
+import io.waybill.security.settings.SecuritySettings;
 import io.waybill.selector.JmsSelectors;
 import io.waybill.stomp.StompProtocol;
 import io.waybill.store.LocalStore;
@@ -43,6 +46,7 @@ public final class Broker implements AutoCloseable {
     private static final String WEBSOCKET_ORIGINS = "waybill.websocket.origins";
 
     private final BrokerConfig config;
+    private final Security security;
     private final Sockets sockets = new Sockets();
     private final EngineThread engineThread = new EngineThread(sockets.engineLoop(), this::fail);
     private final List<URI> addresses = new CopyOnWriteArrayList<>();
@@ -58,6 +62,7 @@ public final class Broker implements AutoCloseable {
 
     private Broker(BrokerConfig config) {
         this.config = config;
+        security = Logins.of(SecuritySettings.NONE);
     }
 
     /** Starts on the configured data folder, and returns once clients are accepted. */
@@ -131,6 +136,7 @@ public final class Broker implements AutoCloseable {
                 started,
                 engineThread,
                 config.policies(),
+                security,
                 traced.finder(),
                 opened.store::onSync,
                 this::addresses);
@@ -168,6 +174,7 @@ public final class Broker implements AutoCloseable {
                 OpenWireProtocol protocol = new OpenWireProtocol(
                         started,
                         engineThread,
+                        security,
                         new OpenWireProtocol.Settings(
                                 config.name(),
                                 started.brokerId(),
@@ -185,7 +192,7 @@ public final class Broker implements AutoCloseable {
                 listener.protocol() == Protocol.STOMP_WEBSOCKET,
                 listener.maxFrameBytes().orElse(StompProtocol.DEFAULT_MAX_BODY_BYTES),
                 origins.isEmpty() ? List.of() : List.of(origins.split(" *, *", -1)));
-        StompProtocol protocol = new StompProtocol(started, engineThread, ForkJoinPool.commonPool(), settings);
+        StompProtocol protocol = new StompProtocol(started, engineThread, ForkJoinPool.commonPool(), security, settings);
         addresses.add(uri(listener.protocol().scheme(), sockets.listen("STOMP", listener, protocol)));
     }
 
@@ -205,6 +212,7 @@ public final class Broker implements AutoCloseable {
         }
         engineThread.halt();
         sockets.close();
+        security.close();
         if (tracing != null) {
             tracing.close();
         }

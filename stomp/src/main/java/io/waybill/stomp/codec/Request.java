@@ -2,6 +2,7 @@ package io.waybill.stomp.codec;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
+import io.waybill.socket.LoginFrames.Login;
 import org.jspecify.annotations.Nullable;
 
 /** A client's frame, checked and decoded, and the receipt that it asks for. */
@@ -11,12 +12,8 @@ public record Request(Command command, @Nullable String receipt) {
     public sealed interface Command {}
 
     /** The intervals are those agreed for heart-beats, with 0 for none. */
-    public record Connect(
-            Version version,
-            @Nullable String clientId,
-            @Nullable String login,
-            int brokerBeatMs,
-            int clientBeatMs) implements Command {}
+    public record Connect(Version version, @Nullable String clientId, Login login, int brokerBeatMs, int clientBeatMs)
+            implements Command {}
 
     public record Send(Message message, @Nullable String transaction) implements Command {}
 

@@ -4,6 +4,7 @@ import static io.waybill.stomp.codec.BadFrameException.brief;
 
 import io.netty.buffer.ByteBuf;
 import io.waybill.core.message.Destination;
+import io.waybill.socket.LoginFrames.Login;
 import io.waybill.stomp.codec.Frame.Verb;
 import io.waybill.stomp.codec.Request.AckMode;
 import io.waybill.stomp.codec.Request.Command;
@@ -108,7 +109,7 @@ public final class RequestDecoder {
         return new Request.Connect(
                 agreed,
                 clientId == null || clientId.isEmpty() ? null : clientId,
-                frame.take("login"),
+                new Login(frame.take("login"), frame.take("passcode")),
                 beatMs(intervals.group(2)),
                 beatMs(intervals.group(1)));
     }

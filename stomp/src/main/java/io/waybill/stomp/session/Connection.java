@@ -9,6 +9,7 @@ import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Reply;
 import io.waybill.core.engine.Transaction;
 import io.waybill.core.message.Destination;
+import io.waybill.security.Identity;
 import io.waybill.socket.EngineEnd;
 import io.waybill.stomp.codec.Destinations;
 import io.waybill.stomp.codec.Outbound;
@@ -50,7 +51,9 @@ final class Connection {
         destinations = new Destinations(id);
         unsettled = new Unsettled(id, connect.version());
         String clientId = Objects.requireNonNullElse(connect.clientId(), id);
-        client = engine.connect(new ClientInfo(id, clientId, connect.login(), wire.remoteAddress()), new Link());
+        Identity identity = wire.identity(connect.login().user());
+        client = engine.connect(
+                new ClientInfo(id, clientId, identity.user(), wire.remoteAddress(), identity.rights()), new Link());
         transactions = new Transactions(client, unsettled);
         subscriptions = new Subscriptions(id, client, wire, unsettled);
         client.answer(unused -> wire.send(new Outbound.Connected(connect, clientId, receipt)));

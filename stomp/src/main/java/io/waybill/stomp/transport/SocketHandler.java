@@ -10,8 +10,11 @@ import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
 import io.waybill.core.message.MessageId;
+import io.waybill.security.LoginFailure;
+import io.waybill.security.Security;
 import io.waybill.socket.EngineEnd;
 import io.waybill.socket.Inbox;
+import io.waybill.socket.LoginFrames;
 import io.waybill.socket.SocketEnd;
 import io.waybill.stomp.codec.FrameEncoder;
 import io.waybill.stomp.codec.Outbound;
@@ -27,14 +30,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The event loop's end of a STOMP connection. */
-public final class SocketHandler extends SocketEnd<Request, Outbound> {
+public final class SocketHandler extends SocketEnd<Request, Outbound> implements LoginFrames<Request> {
 
     /**
      * What all connections of a listener have in common.
      *
      * @param inflaters where compressed bodies are inflated
      */
-    public record Options(boolean webSocket, int maxBodyBytes, Executor inflaters) {}
+    public record Options(boolean webSocket, int maxBodyBytes, Executor inflaters, Security security) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(SocketHandler.class);
 
@@ -59,6 +62,7 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> {
         decoder = new RequestDecoder(connectionId, options.maxBodyBytes(), this::reportIgnored);
         encoder = new FrameEncoder(null, connectionId, options.maxBodyBytes());
         inbox = inboxes.apply(new EngineEnd<>(this), connectionId);
+        requireLogin(options.security(), this);
     }
 
     @Override
@@ -82,6 +86,17 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> {
             encoder = new FrameEncoder(connect.version(), connectionId, options.maxBodyBytes());
         }
         decoded(request, frameBytes);
+    }
+
+    @Override
+    public @Nullable Login loginIn(Request request) {
+        return request.command() instanceof Request.Connect connect ? connect.login() : null;
+    }
+
+    @Override
+    public void refuseLogin(Request request, LoginFailure failure) {
+        sendNow(new Outbound.Failure(failure.reason(), request.receipt()));
+        closeWhenWritten();
     }
 
     private void reportIgnored(String header) {

@@ -21,6 +21,7 @@ import java.net.http.HttpTimeoutException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** One broker's HTTP API. An answer without a body is a missing node. */
 public final class BrokerApi {
@@ -37,6 +38,7 @@ public final class BrokerApi {
             .connectTimeout(CONNECT_LIMIT)
             .build();
     private final String url;
+    private @Nullable String authorization;
 
     public BrokerApi(URI url) {
         this.url = url.toString().replaceFirst("/+$", "");
@@ -44,6 +46,12 @@ public final class BrokerApi {
 
     public URI url() {
         return URI.create(url);
+    }
+
+    /** Sends this Authorization header from now on, unless it is null. */
+    public BrokerApi authorizedBy(@Nullable String header) {
+        authorization = header;
+        return this;
     }
 
     public JsonNode get(Route route) throws ApiFailure {
@@ -107,7 +115,8 @@ public final class BrokerApi {
     }
 
     private HttpRequest.Builder untimed(Route route) {
-        return HttpRequest.newBuilder(URI.create(url + route));
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + route));
+        return authorization == null ? request : request.header("Authorization", authorization);
     }
 
     private HttpResponse<InputStream> open(HttpRequest.Builder builder) throws ApiFailure {
@@ -125,6 +134,10 @@ public final class BrokerApi {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw unanswered(request, "interrupted");
+        }
+        if (response.statusCode() == HttpURLConnection.HTTP_UNAUTHORIZED && authorization == null) {
+            throw new ApiFailure(
+                    "the broker at " + url + " needs a login; set --user or WAYBILL_USER", response.statusCode());
         }
         if (response.statusCode() >= HttpURLConnection.HTTP_MULT_CHOICE) {
             JsonNode detail = read(response).path("detail");

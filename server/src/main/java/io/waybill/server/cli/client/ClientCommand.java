@@ -15,6 +15,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -48,6 +49,9 @@ abstract class ClientCommand implements Callable<Integer> {
     @Option(names = "--json", order = LAST + 1, description = "Print JSON, for scripts.")
     boolean json;
 
+    @Mixin
+    private LoginOptions login = new LoginOptions();
+
     /**
      * Returns the exit status.
      *
@@ -59,7 +63,7 @@ abstract class ClientCommand implements Callable<Integer> {
     public final Integer call() {
         refuseUndecodableWords();
         try {
-            return run(new BrokerApi(brokerUrl()));
+            return run(new BrokerApi(brokerUrl()).authorizedBy(authorization()));
         } catch (ApiFailure e) {
             return fail(String.valueOf(e.getMessage()), e.isBadInput() ? ExitCode.USAGE : ExitCode.SOFTWARE);
         } catch (IOException e) {
@@ -93,6 +97,14 @@ abstract class ClientCommand implements Callable<Integer> {
 
     final ParameterException badUsage(String message) {
         return new ParameterException(spec.commandLine(), message);
+    }
+
+    private @Nullable String authorization() {
+        try {
+            return login.authorization();
+        } catch (IOException e) {
+            throw badUsage(String.valueOf(e.getMessage()));
+        }
     }
 
     private URI brokerUrl() {

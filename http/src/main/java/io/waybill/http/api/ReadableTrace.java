@@ -1,0 +1,59 @@
+package io.waybill.http.api;
+
+import io.waybill.core.message.Destination;
+import io.waybill.security.Identity;
+import io.waybill.trace.Event;
+import io.waybill.trace.Finder;
+import io.waybill.trace.Findings;
+import io.waybill.trace.FoundMessage;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
+
+/** The part of the trace that one caller may see: the messages that are, or last were, where it may read. */
+record ReadableTrace(Identity caller) {
+
+    /** {@code search} takes a limit. It is run again if hidden messages may have crowded out the caller's own. */
+    CompletableFuture<Findings> find(IntFunction<CompletableFuture<Findings>> search, int limit) {
+        return search.apply(limit).thenCompose(found -> {
+            if (found.messages().stream().allMatch(this::shows)) {
+                return CompletableFuture.completedFuture(found);
+            }
+            return (found.more() && limit < Finder.MAX_MESSAGES
+                            ? search.apply(Finder.MAX_MESSAGES)
+                            : CompletableFuture.completedFuture(found))
+                    .thenApply(all -> newestShown(all, limit));
+        });
+    }
+
+    /** A gap or a restart has no destination, and concerns everybody. */
+    boolean shows(Event event) {
+        return event.destination() == null || mayRead(event.destination());
+    }
+
+    private boolean shows(FoundMessage message) {
+        return mayRead(message.destination());
+    }
+
+    private Findings newestShown(Findings found, int limit) {
+        List<FoundMessage> shown = found.messages().stream().filter(this::shows).toList();
+        List<String> ids = shown.stream().map(FoundMessage::id).distinct().toList();
+        Set<String> newest = Set.copyOf(ids.subList(Math.max(0, ids.size() - limit), ids.size()));
+        return new Findings(
+                found.searchedSince(),
+                found.gaps(),
+                found.more() || ids.size() > limit,
+                shown.stream().filter(message -> newest.contains(message.id())).toList());
+    }
+
+    private boolean mayRead(String destination) {
+        for (Destination.Kind kind : Destination.Kind.values()) {
+            String scheme = new Destination(kind, "").toString();
+            if (destination.startsWith(scheme)) {
+                return caller.mayRead(new Destination(kind, destination.substring(scheme.length())));
+            }
+        }
+        return caller.isOperator();
+    }
+}

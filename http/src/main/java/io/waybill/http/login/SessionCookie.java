@@ -1,0 +1,89 @@
+package io.waybill.http.login;
+
+import io.vertx.core.Future;
+import io.vertx.core.http.Cookie;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.waybill.http.call.Call;
+import io.waybill.http.call.Fields;
+import io.waybill.http.call.Problem;
+import io.waybill.security.Identity;
+import org.jspecify.annotations.Nullable;
+
+/** Trades a password for a cookie, so that the console's scripts keep no secret. It serves {@code /api/v1/session}. */
+public final class SessionCookie {
+
+    private final boolean required;
+    private @Nullable Sessions sessions;
+
+    /** {@code required} says whether the broker has users. */
+    public SessionCookie(boolean required) {
+        this.required = required;
+    }
+
+    public Future<Void> show(Call call) {
+        return call.answer(view(call.caller(), identityOf(call.request()) != null));
+    }
+
+    public Future<Void> begin(Call call) {
+        HttpServerRequest request = call.request();
+        // A session must not be able to prolong itself.
+        if (!required || !request.headers().contains(HttpHeaders.AUTHORIZATION)) {
+            throw Problem.badRequest(
+                    required ? "A session begins with an Authorization header." : "This broker has no users.");
+        }
+        forget(request);
+        set(request, sessions().begin(call.caller()), "");
+        return call.answer(view(call.caller(), true));
+    }
+
+    public Future<Void> end(Call call) {
+        forget(call.request());
+        set(call.request(), "", "; Max-Age=0");
+        return call.answerNoContent();
+    }
+
+    @Nullable
+    Identity identityOf(HttpServerRequest request) {
+        Cookie cookie = request.getCookie(name(request));
+        return cookie == null ? null : sessions().find(cookie.getValue());
+    }
+
+    private void forget(HttpServerRequest request) {
+        Cookie cookie = request.getCookie(name(request));
+        if (cookie != null) {
+            sessions().end(cookie.getValue());
+        }
+    }
+
+    private Sessions sessions() {
+        if (sessions == null) {
+            sessions = new Sessions(System::nanoTime);
+        }
+        return sessions;
+    }
+
+    private Fields view(Identity caller, boolean inSession) {
+        return new Fields()
+                .put("secured", required)
+                .put("user", caller.user())
+                .put("operator", caller.isOperator())
+                .put("session", inSession);
+    }
+
+    /** With no path of its own it goes only to /api/v1, under whatever prefix a proxy adds. */
+    private static void set(HttpServerRequest request, String token, String attributes) {
+        boolean secure = request.isSSL()
+                || String.valueOf(request.getHeader(HttpHeaders.ORIGIN)).startsWith("https:");
+        request.response()
+                .putHeader(
+                        HttpHeaders.SET_COOKIE,
+                        name(request) + "=" + token + "; HttpOnly; SameSite=Strict" + (secure ? "; Secure" : "")
+                                + attributes);
+    }
+
+    /** A browser shares cookies among a host's ports, which may be those of several brokers. */
+    private static String name(HttpServerRequest request) {
+        return "waybill-session-" + request.localAddress().port();
+    }
+}

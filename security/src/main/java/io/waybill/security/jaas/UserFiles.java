@@ -1,0 +1,85 @@
+package io.waybill.security.jaas;
+
+import io.waybill.security.Account;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import javax.security.auth.login.AppConfigurationEntry;
+import javax.security.auth.login.AppConfigurationEntry.LoginModuleControlFlag;
+import org.apache.activemq.jaas.PropertiesLoader;
+import org.apache.activemq.jaas.PropertiesLoginModule;
+import org.apache.activemq.jaas.TextFileCertificateLoginModule;
+
+/** The files of users and of groups behind two of ActiveMQ's login modules. */
+final class UserFiles {
+
+    static final String FOLDER_OPTION = "baseDir";
+
+    private static final String USERS = "user";
+    private static final String GROUPS = "group";
+    private static final String PROPERTIES_OPTIONS = "org.apache.activemq.jaas.properties.";
+
+    /** What the options that name each module's files start with. */
+    private static final Map<String, String> OPTIONS = Map.of(
+            PropertiesLoginModule.class.getName(),
+            PROPERTIES_OPTIONS,
+            TextFileCertificateLoginModule.class.getName(),
+            "org.apache.activemq.jaas.textfiledn.");
+
+    private UserFiles() {}
+
+    static AppConfigurationEntry moduleFor(Path users, Path groups) {
+        return new AppConfigurationEntry(
+                PropertiesLoginModule.class.getName(),
+                LoginModuleControlFlag.REQUIRED,
+                Map.of(
+                        PROPERTIES_OPTIONS + USERS,
+                        users.toAbsolutePath().toString(),
+                        PROPERTIES_OPTIONS + GROUPS,
+                        groups.toAbsolutePath().toString(),
+                        "reload",
+                        "true",
+                        FOLDER_OPTION,
+                        "/"));
+    }
+
+    /** The modules themselves would only log these faults, and then refuse everybody. */
+    static void check(AppConfigurationEntry module) throws IOException {
+        String prefix = OPTIONS.get(module.getLoginModuleName());
+        if (prefix == null) {
+            return;
+        }
+        for (String kind : List.of(USERS, GROUPS)) {
+            PropertiesLoader.FileNameKey key =
+                    new PropertiesLoader().new FileNameKey(prefix + kind, kind, module.getOptions());
+            File file = key.file();
+            if (!file.isFile() || !file.canRead()) {
+                throw new IOException("the file of " + kind + "s, "
+                        + file.toPath().normalize() + ", does not exist or cannot be read");
+            }
+            if (key.isDecrypt()
+                    && PropertiesLoader.class.getResource("/org/jasypt/encryption/StringEncryptor.class") == null) {
+                // The module would take ENC(...) itself for the password.
+                throw new IOException("decrypt=true needs Jasypt on the class path");
+            }
+        }
+    }
+
+    static Optional<Account> lookUp(AppConfigurationEntry module, String user) {
+        String prefix = OPTIONS.get(module.getLoginModuleName());
+        PropertiesLoader files = new PropertiesLoader();
+        if (prefix == null
+                || !files.load(prefix + USERS, USERS, module.getOptions())
+                        .getProps()
+                        .containsKey(user)) {
+            return Optional.empty();
+        }
+        Map<String, Set<String>> groups =
+                files.load(prefix + GROUPS, GROUPS, module.getOptions()).invertedPropertiesValuesMap();
+        return Optional.of(new Account(user, groups.getOrDefault(user, Set.of())));
+    }
+}

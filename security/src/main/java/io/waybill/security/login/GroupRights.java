@@ -1,0 +1,94 @@
+package io.waybill.security.login;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.policy.DestinationPattern;
+import io.waybill.core.port.Rights.Right;
+import io.waybill.security.settings.Grant;
+import io.waybill.security.settings.Grant.Scope;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** What the grants add up to for one set of groups. The engine asks at every send, so answers are remembered. */
+final class GroupRights {
+
+    private static final int MAX_REMEMBERED = 4096;
+
+    /** Longer names are not worth their memory. */
+    private static final int MAX_REMEMBERED_NAME_CHARS = 256;
+
+    /** The stock JMS client subscribes to these by itself, and cannot connect if that is refused. */
+    private static final Set<Destination> READ_BY_EVERY_CLIENT =
+            Set.of(Destination.topic("ActiveMQ.Advisory.TempQueue"), Destination.topic("ActiveMQ.Advisory.TempTopic"));
+
+    private record Held(Scope scope, DestinationPattern pattern, Right right) {
+
+        /** Asked of a name that ends in {@code >}, a {@code *} must not pass for a match. */
+        boolean covers(Destination destination) {
+            return scope == Scope.of(destination)
+                    && pattern.matches(destination.name())
+                    && (!endsOpen(destination.name()) || endsOpen(pattern.toString()));
+        }
+
+        private static boolean endsOpen(String name) {
+            return name.equals(">") || name.endsWith(".>");
+        }
+    }
+
+    private final List<Held> held = new ArrayList<>();
+    private final boolean temporariesAreOpen;
+    private final Map<Destination, Set<Right>> remembered = new ConcurrentHashMap<>();
+
+    GroupRights(List<Grant> grants, Set<String> groups) {
+        temporariesAreOpen = grants.stream().noneMatch(grant -> grant.scope() == Scope.TEMPORARY);
+        for (Grant grant : grants) {
+            grant.groups().forEach((right, granted) -> {
+                if (overlap(granted, groups)) {
+                    held.add(new Held(grant.scope(), grant.pattern(), right));
+                }
+            });
+        }
+    }
+
+    static boolean overlap(Set<String> granted, Set<String> groups) {
+        return granted.contains(Grant.EVERYBODY) || !Collections.disjoint(granted, groups);
+    }
+
+    boolean allows(Right right, Destination destination) {
+        if (temporariesAreOpen && destination.isTemporary()) {
+            return true;
+        }
+        Set<Right> rights = remembered.get(destination);
+        if (rights == null) {
+            rights = addUp(destination);
+            remember(destination, rights);
+        }
+        return rights.contains(right);
+    }
+
+    private Set<Right> addUp(Destination destination) {
+        Set<Right> rights = EnumSet.noneOf(Right.class);
+        if (READ_BY_EVERY_CLIENT.contains(destination)) {
+            rights.add(Right.READ);
+        }
+        for (Held each : held) {
+            if (!rights.contains(each.right()) && each.covers(destination)) {
+                rights.add(each.right());
+            }
+        }
+        return rights;
+    }
+
+    private void remember(Destination destination, Set<Right> rights) {
+        if (remembered.size() >= MAX_REMEMBERED) {
+            remembered.clear();
+        }
+        if (destination.name().length() <= MAX_REMEMBERED_NAME_CHARS) {
+            remembered.put(destination, rights);
+        }
+    }
+}

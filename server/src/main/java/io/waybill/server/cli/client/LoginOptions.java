@@ -1,0 +1,76 @@
+package io.waybill.server.cli.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.waybill.server.cli.text.Passwords;
+import java.io.Console;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Who a client command logs in as. The password is never an argument, which others on the machine could see. */
+final class LoginOptions {
+
+    private static final String USER_VARIABLE = "WAYBILL_USER";
+    private static final String PASSWORD_VARIABLE = "WAYBILL_PASSWORD";
+    private static final int AFTER_THE_URL = 110;
+
+    @Option(
+            names = "--user",
+            paramLabel = "NAME",
+            order = AFTER_THE_URL,
+            description = {"Who to log in as.", "Default: " + USER_VARIABLE + "."})
+    private @Nullable String user;
+
+    @Option(
+            names = "--password-file",
+            paramLabel = "FILE",
+            order = AFTER_THE_URL + 1,
+            description = {"Holds the password.", "Default: " + PASSWORD_VARIABLE + ", or a prompt."})
+    private @Nullable Path passwordFile;
+
+    /**
+     * The Authorization header, or null if no user is named.
+     *
+     * @throws IOException with a line for the user
+     */
+    @Nullable
+    String authorization() throws IOException {
+        String name = user != null ? user : System.getenv(USER_VARIABLE);
+        if (name == null || name.isEmpty()) {
+            if (passwordFile != null) {
+                throw new IOException("--password-file needs --user or " + USER_VARIABLE);
+            }
+            return null;
+        }
+        if (name.contains(":")) {
+            throw new IOException("A user's name cannot hold a colon; the password goes in " + PASSWORD_VARIABLE);
+        }
+        return "Basic " + Base64.getEncoder().encodeToString((name + ":" + password(name)).getBytes(UTF_8));
+    }
+
+    private String password(String name) throws IOException {
+        if (passwordFile != null) {
+            try (InputStream in = Files.newInputStream(passwordFile)) {
+                return Passwords.read(in);
+            } catch (FileSystemException e) {
+                throw new IOException("--password-file: " + passwordFile + " does not exist, or cannot be read", e);
+            }
+        }
+        String fromEnvironment = System.getenv(PASSWORD_VARIABLE);
+        if (fromEnvironment != null) {
+            return fromEnvironment;
+        }
+        Console terminal = System.console();
+        if (terminal == null) {
+            throw new IOException(
+                    "There is no password for the user; set " + PASSWORD_VARIABLE + " or --password-file");
+        }
+        return Passwords.ask(terminal, "Password for " + name);
+    }
+}
