@@ -9,6 +9,7 @@ import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.BrokerPolicy;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.TracePolicy;
+import io.waybill.security.settings.SecuritySettings;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,6 +35,7 @@ public final class Settings {
     private long memoryBytes = defaultMemoryBytes();
     private long diskBytes = DestinationPolicy.UNLIMITED;
     private TracePolicy trace = TracePolicy.DEFAULT;
+    private SecuritySettings security = SecuritySettings.NONE;
     private BrokerPolicy broker = BrokerPolicy.DEFAULT;
 
     public void name(String name) {
@@ -63,6 +65,10 @@ public final class Settings {
 
     public void broker(BrokerPolicy broker) {
         this.broker = broker;
+    }
+
+    public void security(SecuritySettings security) {
+        this.security = security;
     }
 
     public TracePolicy trace() {
@@ -107,6 +113,7 @@ public final class Settings {
                 new RulePolicies(rules, broker),
                 new BrokerLimits(memoryBytes, diskBytes),
                 trace,
+                security,
                 warnings);
     }
 
@@ -134,7 +141,7 @@ public final class Settings {
         listeners = result;
     }
 
-    /** HTTP stays where it is: its API has no users, so only the {@code http} key may take it off loopback. */
+    /** HTTP stays where it is: only the {@code http} key may take it off loopback. */
     private void moveHost(@Nullable String flag) {
         if (flag == null) {
             return;

@@ -51,6 +51,7 @@ public final class ActiveMqXml {
         boolean failsWhenFull = SystemUsage.translate(broker, yaml);
         PolicyEntries.translate(broker, failsWhenFull, yaml);
         RedeliveryPlugin.translate(broker, yaml);
+        SecurityPlugins.translate(broker, yaml);
         VirtualDestinations.translate(broker, yaml);
         return yaml;
     }

@@ -31,6 +31,7 @@ public final class WaybillYaml {
             "scheduler",
             "advisories",
             "time-stamping",
+            "security",
             "trace");
     private static final List<String> LIMIT_KEYS = List.of("memory", "disk");
 
@@ -64,6 +65,7 @@ public final class WaybillYaml {
             limits.get().read("disk", Value::limitBytes).ifPresent(settings::diskBytes);
         }
         top.read("trace", value -> TraceSection.read(value, settings.trace())).ifPresent(settings::trace);
+        top.read("security", value -> SecuritySection.read(value, settings)).ifPresent(settings::security);
         settings.broker(BrokerSection.read(top));
         readDestinations(top, settings);
     }

@@ -131,7 +131,7 @@ class ActiveMqXmlTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            <broker><plugins><simpleAuthenticationPlugin/></plugins></broker> | could let in clients
+            <broker><plugins><simpleAuthenticationPlugin/></plugins></broker> | names no users
             <broker><plugins><bean class='com.example.Gate'/></plugins></broker> | com.example.Gate
             <broker><plugin><jaasAuthenticationPlugin/></plugin></broker> | could let in clients
             <broker plugins='#gates'/> | could let in clients

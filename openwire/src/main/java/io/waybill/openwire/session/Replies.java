@@ -55,6 +55,9 @@ final class Replies {
 
     /** Under {@code javax.jms} names: the 6.x clients translate those, while older ones know no others. */
     private static Failure failure(Refusal refusal) {
+        if (refusal.kind() == Refusal.Kind.DENIED) {
+            return Failure.denial(String.valueOf(refusal.getMessage()));
+        }
         String type = switch (refusal.kind()) {
             case CLIENT_ID_IN_USE -> "InvalidClientIDException";
             case INVALID_DESTINATION, NOT_FOUND -> "InvalidDestinationException";

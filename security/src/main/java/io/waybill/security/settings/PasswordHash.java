@@ -49,6 +49,10 @@ public final class PasswordHash implements Password {
         return new PasswordHash(Integer.parseInt(parts.group(1)), decode(parts.group(2)), decode(parts.group(3)));
     }
 
+    public static boolean looksLikeOne(String text) {
+        return text.startsWith(PREFIX);
+    }
+
     /** Slow by design. */
     public boolean matches(String password) {
         return MessageDigest.isEqual(hash, derive(password, salt, rounds));

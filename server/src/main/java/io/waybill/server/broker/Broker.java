@@ -10,7 +10,6 @@ import io.waybill.http.call.ServedBroker;
 import io.waybill.openwire.OpenWireProtocol;
 import io.waybill.security.Security;
 import io.waybill.security.login.Logins;
-import io.waybill.security.settings.SecuritySettings;
 import io.waybill.selector.JmsSelectors;
 import io.waybill.stomp.StompProtocol;
 import io.waybill.store.LocalStore;
@@ -62,7 +61,7 @@ public final class Broker implements AutoCloseable {
 
     private Broker(BrokerConfig config) {
         this.config = config;
-        security = Logins.of(SecuritySettings.NONE);
+        security = Logins.of(config.security());
     }
 
     /** Starts on the configured data folder, and returns once clients are accepted. */
@@ -128,6 +127,7 @@ public final class Broker implements AutoCloseable {
         for (Listener listener : config.listeners()) {
             listen(config, listener, started);
         }
+        Exposure.warning(addresses, config.security()).ifPresent(LOG::warn);
         served = new ServedBroker(
                 config.name(),
                 Objects.requireNonNullElse(Broker.class.getPackage().getImplementationVersion(), "unknown"),
@@ -192,7 +192,8 @@ public final class Broker implements AutoCloseable {
                 listener.protocol() == Protocol.STOMP_WEBSOCKET,
                 listener.maxFrameBytes().orElse(StompProtocol.DEFAULT_MAX_BODY_BYTES),
                 origins.isEmpty() ? List.of() : List.of(origins.split(" *, *", -1)));
-        StompProtocol protocol = new StompProtocol(started, engineThread, ForkJoinPool.commonPool(), security, settings);
+        StompProtocol protocol =
+                new StompProtocol(started, engineThread, ForkJoinPool.commonPool(), security, settings);
         addresses.add(uri(listener.protocol().scheme(), sockets.listen("STOMP", listener, protocol)));
     }
 

@@ -4,6 +4,7 @@ import io.waybill.security.settings.PasswordHash;
 import io.waybill.server.cli.text.Passwords;
 import java.io.Console;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -18,8 +19,8 @@ final class PasswordCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         try {
-            Console terminal = System.console();
-            String password = terminal == null ? Passwords.read(System.in) : askTwice(terminal);
+            Optional<Console> terminal = Passwords.terminal();
+            String password = terminal.isEmpty() ? Passwords.read(System.in) : askTwice(terminal.get());
             System.out.println(PasswordHash.of(password).text());
             return ExitCode.OK;
         } catch (IOException e) {

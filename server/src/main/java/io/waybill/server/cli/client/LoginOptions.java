@@ -66,11 +66,9 @@ final class LoginOptions {
         if (fromEnvironment != null) {
             return fromEnvironment;
         }
-        Console terminal = System.console();
-        if (terminal == null) {
-            throw new IOException(
-                    "There is no password for the user; set " + PASSWORD_VARIABLE + " or --password-file");
-        }
+        Console terminal = Passwords.terminal()
+                .orElseThrow(() -> new IOException(
+                        "There is no password for the user; set " + PASSWORD_VARIABLE + " or --password-file"));
         return Passwords.ask(terminal, "Password for " + name);
     }
 }

@@ -5,13 +5,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.Console;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Optional;
 
 /** Takes a password from a person or a file. */
 public final class Passwords {
 
     private static final int MAX_BYTES = 4096;
+    private static final int STANDARD_INPUT = 0;
 
     private Passwords() {}
+
+    /** Empty if there is nobody to ask. */
+    public static Optional<Console> terminal() {
+        return Terminal.isScreen(STANDARD_INPUT) ? Optional.ofNullable(System.console()) : Optional.empty();
+    }
 
     public static String ask(Console terminal, String prompt) throws IOException {
         char[] typed = terminal.readPassword("%s: ", prompt);

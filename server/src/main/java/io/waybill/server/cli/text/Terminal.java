@@ -122,7 +122,7 @@ public final class Terminal {
     }
 
     /** {@code System.console()} would take a screen for a file whenever the input is redirected. */
-    private static boolean isScreen(int descriptor) {
+    static boolean isScreen(int descriptor) {
         try {
             int mode = (Integer) Files.getAttribute(Path.of("/dev/fd/" + descriptor), "unix:mode");
             return (mode & FILE_TYPE_BITS) == CHARACTER_DEVICE;
