@@ -5,6 +5,7 @@ import io.waybill.config.Flags;
 import io.waybill.config.settings.Text;
 import io.waybill.config.tree.Mapping;
 import io.waybill.core.policy.DestinationPattern;
+import java.util.List;
 import java.util.Optional;
 
 /** The broker's name and folder, its switches, the destinations that it starts with, and time stamping. */
@@ -15,13 +16,15 @@ final class BrokerAttributes {
     static void translate(Element broker, Flags flags, Mapping yaml) throws ConfigException {
         yaml.put("name", broker.take("brokerName"));
         broker.applied("brokerName", "name");
-        if (flags.data() != null) {
-            broker.notNeeded("dataDirectory", "--data names the folder");
-        } else {
-            Optional<Text> data = broker.take("dataDirectory");
+        for (String attribute : List.of("dataDirectoryFile", "dataDirectory")) {
+            if (flags.data() != null) {
+                broker.notNeeded(attribute, "--data names the folder");
+                continue;
+            }
+            Optional<Text> data = broker.take(attribute);
             if (data.isPresent()) {
                 yaml.put("data", data.get().with(OldStore.folder(data.get()).toString()));
-                broker.applied("dataDirectory", "data");
+                broker.applied(attribute, "data");
             }
         }
         yaml.put("scheduler", Boolean.toString(broker.isTrue("schedulerSupport", false)));

@@ -22,6 +22,7 @@ final class Imports {
 
     private static final int MAX_FILES = 100;
     private static final Set<String> WEB_CONSOLES = Set.of("jetty.xml", "jetty-spring.xml");
+    private static final Set<String> STOCK_CONSOLE_ADDRESS = Set.of("127.0.0.1", "localhost", "8161");
 
     private final Placeholders placeholders;
     private final List<Finding> findings;
@@ -56,7 +57,7 @@ final class Imports {
     private void follow(Tag tag) throws ConfigException {
         String resource = tag.attribute("resource");
         if (WEB_CONSOLES.contains(resource.replaceFirst(".*[/:]", ""))) {
-            note(tag, Verdict.NOT_NEEDED, "the console is built in; the key http sets its address");
+            judgeWebConsole(tag, resource);
             return;
         }
         Text location = placeholders.resolve(new Text(tag.place(), "resource", resource));
@@ -68,7 +69,7 @@ final class Imports {
         Path named = bare ? tag.place().file().resolveSibling(location.asPath()) : placeholders.locate(location);
         List<Path> files = matching(named, tag.place());
         if (files.isEmpty()) {
-            note(tag, Verdict.UNSUPPORTED, named + " does not exist, so it is left out");
+            note(tag, Verdict.UNSUPPORTED, "there is no such file, so it is left out");
             return;
         }
         note(tag, Verdict.APPLIED, "");
@@ -79,6 +80,30 @@ final class Imports {
             if (seen.add(file.toAbsolutePath().normalize())) {
                 add(XmlDocument.parse(file, SmallFile.read(file, tag.place())));
             }
+        }
+    }
+
+    /** The console is built in. But whoever moved ActiveMQ's must learn that this one stays where it is. */
+    private void judgeWebConsole(Tag tag, String resource) {
+        if (isMoved(tag.place().file().resolveSibling(resource.replaceFirst(".*[/:]", "")))) {
+            note(
+                    tag,
+                    Verdict.UNSUPPORTED,
+                    "the host and port that it gives the console are not used; set the key http");
+        } else {
+            note(tag, Verdict.NOT_NEEDED, "the console is built in; the key http sets its address");
+        }
+    }
+
+    private static boolean isMoved(Path jetty) {
+        try {
+            return XmlDocument.parse(jetty, SmallFile.read(jetty))
+                    .tree()
+                    .filter(bean -> bean.attribute("class").endsWith("WebConsolePort"))
+                    .flatMap(bean -> bean.children().stream())
+                    .anyMatch(property -> !STOCK_CONSOLE_ADDRESS.contains(property.attribute("value")));
+        } catch (ConfigException missingOrBroken) {
+            return false;
         }
     }
 

@@ -4,6 +4,7 @@ import io.waybill.config.ConfigException;
 import io.waybill.config.settings.Finding;
 import io.waybill.config.settings.Text;
 import io.waybill.config.settings.Verdict;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,6 +58,16 @@ final class Leftovers {
 
     void judgeBroker(Element broker) {
         judgeParts(broker, false);
+        Set<String> seen = new HashSet<>();
+        for (Element child : broker.children()) {
+            if (!seen.add(child.name()) && child.isTouched()) {
+                findings.add(new Finding(
+                        child.place(),
+                        Verdict.WARNING,
+                        "a second " + child,
+                        "it adds to the first, and does not replace it"));
+            }
+        }
     }
 
     /** For a top-level element that the broker does not refer to. */
@@ -135,8 +146,21 @@ final class Leftovers {
         } else if (inGuard || GUARDS.contains(attribute)) {
             element.refused(attribute, GUARDS_ACCESS);
         } else {
-            element.unsupported(attribute, NO_EFFECT);
+            element.unsupported(attribute, adviceOn(attribute));
         }
+    }
+
+    private static String adviceOn(String attribute) {
+        if (attribute.endsWith("Prefetch")) {
+            return "each client's own prefetch holds; set jms.prefetchPolicy in its URL";
+        }
+        return switch (attribute) {
+            case "persistent" -> "persistent messages are stored on disk all the same";
+            case "deleteAllMessagesOnStartup" -> "messages are kept; empty the data folder, or use 'waybill purge'";
+            case "allConsumersExclusiveByDefault" ->
+                "all consumers share the queue, unless they ask with ?consumer.exclusive=true";
+            default -> NO_EFFECT;
+        };
     }
 
     private static String valueOf(Element element, String attribute) {

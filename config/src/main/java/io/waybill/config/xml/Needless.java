@@ -20,24 +20,27 @@ final class Needless {
             # it tells Spring how to run ActiveMQ
             broker@start broker@useShutdownHook broker@destroyApplicationContextOnStop broker@restartAllowed
             broker@systemExitOnShutdown broker@systemExitOnShutdownExitCode broker@startAsync *@depends-on
-            bean/SpringContextHook bean/Log4jLogQuery bean/StandardPBEStringEncryptor
-            bean/EnvironmentStringPBEConfig beans/annotation-config
+            bean/SpringContextHook bean/StandardPBEStringEncryptor bean/EnvironmentStringPBEConfig
+            beans/annotation-config
+            # it only feeds ActiveMQ's log to a web console
+            bean/Log4jLogQuery
             # Waybill has its own store, in the data folder
             broker@tmpDataDirectory broker@schedulerDirectory broker/tempDataStore broker/jobSchedulerStore
-            broker@adjustUsageLimits broker@diskUsageCheckPeriod broker@diskUsageCheckRegrowThreshold
-            broker@cacheTempDestinations broker@storeOpenWireVersion
+            broker@adjustUsageLimits broker@schedulePeriodForDiskUsageCheck broker@diskUsageCheckRegrowThreshold
+            broker@cacheTempDestinations broker@schedulerDirectoryFile broker@storeOpenWireVersion
             # it tunes ActiveMQ's cursors and caches
             policyEntry/pendingQueuePolicy policyEntry/pendingSubscriberPolicy
             policyEntry/pendingDurableSubscriberPolicy policyEntry@useCache policyEntry@cursorMemoryHighWaterMark
             policyEntry@storeUsageHighWaterMark policyEntry@maxPageSize policyEntry@maxBrowsePageSize
             policyEntry@maxExpirePageSize policyEntry@lazyDispatch policyEntry@reduceMemoryFootprint
-            policyEntry@minimumMessageSize policyEntry@optimizeMessageStoreInFlightLimit policyEntry@doOptimzeMessageStorage
-            policyEntry@doOptimizeMessageStorage policyEntry@enableAudit policyEntry@maxAuditDepth
+            policyEntry@minimumMessageSize policyEntry@optimizeMessageStoreInFlightLimit
+            policyEntry@doOptimzeMessageStorage policyEntry@enableAudit policyEntry@maxAuditDepth
             policyEntry@maxProducersToAudit policyEntry@maxQueueAuditDepth sharedDeadLetterStrategy@enableAudit
             individualDeadLetterStrategy@enableAudit broker@splitSystemUsageForProducersConsumers
             broker@producerSystemUsagePortion broker@consumerSystemUsagePortion *@percentUsageMinDelta
             fixedSizedSubscriptionRecoveryPolicy@useSharedBuffer=true
             # it tunes ActiveMQ's threads and sockets
+            broker@virtualThreadTaskRunner broker@useLoggingForShutdownErrors
             broker@dedicatedTaskRunner broker@taskRunnerPriority broker@persistenceThreadPriority
             broker@maxPurgedDestinationsPerSweep broker@networkConnectorStartAsync policyEntry@optimizedDispatch
             policyEntry@blockedProducerWarningInterval policyEntry@usePrefetchExtension
@@ -49,15 +52,16 @@ final class Needless {
             # messages expire when their time is up, without a sweep
             policyEntry@expireMessagesPeriod
             # every group has its own owner, however many there are
-            policyEntry/messageGroupMapFactory
+            policyEntry/messageGroupMapFactory policyEntry@messageGroupMapFactoryType
             # it is only for the other kind of destination
             individualDeadLetterStrategy@queuePrefix individualDeadLetterStrategy@queueSuffix
             individualDeadLetterStrategy@topicPrefix individualDeadLetterStrategy@topicSuffix
-            # Waybill does that anyway
+            # that is how Waybill works anyway
             broker@persistent=true broker@deleteAllMessagesOnStartup=false broker@enableStatistics=true
             broker@keepDurableSubsActive=true broker@useMirroredQueues=false broker@useJmx=false
+            managementContext@createConnector=false
             broker@allowTempAutoCreationOnSend=false broker@rejectDurableConsumers=false
-            managementContext@createConnector=false policyEntry@useConsumerPriority=true
+            policyEntry@useConsumerPriority=true
             policyEntry@persistJMSRedelivered policyEntry@strictOrderDispatch=false
             policyEntry@allConsumersExclusiveByDefault=false policyEntry@consumersBeforeDispatchStarts=0
             policyEntry@timeBeforeDispatchStarts=0 dispatchPolicy/roundRobinDispatchPolicy

@@ -36,7 +36,7 @@ final class TransportConnectors {
                 AddressUri.schemeOf(written).orElseThrow(() -> written.mustBe("an address such as tcp://HOST:PORT"));
         String scheme = named.equals("auto") ? "tcp" : named.replaceFirst("^auto\\+", "");
         if (AddressUri.protocolOf(scheme).isEmpty()) {
-            connector.unsupported(named + ":// is not spoken, so this connector stays closed");
+            connector.unsupported("Waybill does not serve " + named + "://, so this connector stays closed");
             return Optional.empty();
         }
         if (!scheme.equals(named)) {

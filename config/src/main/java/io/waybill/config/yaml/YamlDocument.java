@@ -77,7 +77,8 @@ final class YamlDocument {
             cause += " (" + e.getContext() + " from line " + (e.getContextMark().getLine() + 1) + ")";
         }
         if (cause.contains("alias")) {
-            cause += "; a pattern that starts with * needs quotes";
+            // The alias's name is left out, since it may be the rest of a password.
+            cause = cause.replaceFirst("(undefined alias).*", "$1") + "; a value that starts with * needs quotes";
         }
         int noBreakSpace = source.indexOf(NO_BREAK_SPACE);
         if (noBreakSpace >= 0) {

@@ -1,0 +1,59 @@
+package io.waybill.config.load;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.config.BrokerConfig;
+import io.waybill.config.Flags;
+import io.waybill.core.message.Destination;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The sample files beside this class, and what it takes for two configurations to be the same. */
+final class Samples {
+
+    private static final List<String> NAMES = List.of(
+            "other", "orders", "orders.car", "orders.test", "a.reply.1", "prices.oil", "prices.closing", "inbox");
+
+    private Samples() {}
+
+    /** Returns the copy of the first. */
+    static Path copy(Path folder, String... names) throws IOException {
+        for (String name : names) {
+            try (InputStream in = Samples.class.getResourceAsStream(name)) {
+                Files.copy(in, folder.resolve(name));
+            }
+        }
+        return folder.resolve(names[0]);
+    }
+
+    static Path depot(Path folder) throws IOException {
+        return copy(folder, "depot.xml", "depot.properties");
+    }
+
+    static BrokerConfig load(Path... files) throws Exception {
+        return ConfigLoader.load(List.of(files), Flags.NONE);
+    }
+
+    static ConfigReport check(Path... files) {
+        return ConfigLoader.check(List.of(files), Flags.NONE);
+    }
+
+    static void assertSame(BrokerConfig actual, BrokerConfig expected) {
+        assertThat(actual)
+                .usingRecursiveComparison()
+                .withEqualsForType(Path::equals, Path.class)
+                .ignoringFields("policies", "warnings")
+                .isEqualTo(expected);
+        assertThat(actual.policies().broker()).isEqualTo(expected.policies().broker());
+        for (String name : NAMES) {
+            for (Destination destination : List.of(Destination.queue(name), Destination.topic(name))) {
+                assertThat(actual.policies().of(destination))
+                        .as("%s", destination)
+                        .isEqualTo(expected.policies().of(destination));
+            }
+        }
+    }
+}

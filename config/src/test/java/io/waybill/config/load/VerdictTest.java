@@ -1,0 +1,167 @@
+package io.waybill.config.load;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.waybill.config.settings.Finding;
+import io.waybill.config.settings.Verdict;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class VerdictTest {
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void anUnknownAttributeOrChildIsReportedWhereverItStandsInTheBroker() throws Exception {
+        Path file = Samples.depot(folder);
+        String xml = Files.readString(file);
+        Matcher tags = Pattern.compile("<(\\w+)(?:[^>\"]|\"[^\"]*\")*?(/?)>")
+                .matcher(xml)
+                .region(xml.indexOf("<broker"), xml.length());
+        int count = 0;
+        while (tags.find()) {
+            String end = tags.group(2).isEmpty() ? "" : "</" + tags.group(1) + ">";
+            Files.writeString(
+                    file, xml.substring(0, tags.start(2)) + " odd='1'><stray/>" + end + xml.substring(tags.end()));
+
+            assertThat(Samples.check(file).having(Verdict.UNSUPPORTED, Verdict.REFUSED))
+                    .as(tags.group())
+                    .extracting(Finding::subject)
+                    .containsExactlyInAnyOrder("<" + tags.group(1) + " odd>", "<stray>");
+            count++;
+        }
+        assertThat(count).isGreaterThan(40);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"UTF-8, LF", "UTF-8, CRLF", "UTF-16, CRLF", "ISO-8859-1, CR"})
+    void eachAttributeOfALongTagHasItsOwnLine(String encoding, String lineEnd) throws Exception {
+        String xml = """
+                <?xml version="1.0" encoding="%s"?>
+                <!-- Göteborg --><broker
+                    brokerName="a"
+                    start="false" odd
+                      ="1"
+                ><stray
+                /></broker>
+                """.formatted(encoding)
+                .replace("\n", lineEnd.replace("CR", "\r").replace("LF", "\n"));
+        Path file = Files.writeString(folder.resolve("activemq.xml"), xml, Charset.forName(encoding));
+
+        assertThat(Samples.check(file).findings())
+                .map(finding -> finding.place().line() + " " + finding.verdict().label() + " " + finding.subject())
+                .containsExactly(
+                        "3 applied <broker brokerName>",
+                        "4 not needed <broker start>",
+                        "4 not supported <broker odd>",
+                        "6 not supported <stray>");
+    }
+
+    @Test
+    void aCheckListsEveryRefusalAndConvertsNothing() throws Exception {
+        Path file = write("""
+                <broker brokerName="${unset.name}">
+                  <persistenceAdapter><jdbcPersistenceAdapter/></persistenceAdapter>
+                  <plugins><bean class="com.example.Gate"/></plugins>
+                </broker>
+                """);
+
+        ConfigReport report = Samples.check(file);
+
+        assertThat(report.having(Verdict.REFUSED))
+                .map(finding -> finding.place().line())
+                .containsExactly(1, 2, 3);
+        assertThat(report.yaml()).isEmpty();
+        assertThatThrownBy(() -> Samples.load(file)).hasMessageContaining("lists all 3 refusals");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            <persistenceAdapter><kahaDB><locker><lease-database-locker/></locker></kahaDB></persistenceAdapter> | REFUSED
+            <persistenceAdapter><kahaDB locker='#missing'/></persistenceAdapter> | REFUSED
+            <persistenceAdapter><replicatedLevelDB/></persistenceAdapter> | REFUSED
+            <destinationInterceptors><bean class='com.example.Router'/></destinationInterceptors> | REFUSED
+            <plugins><ref bean='missing'/></plugins> | REFUSED
+            <plugins>#missing</plugins> | REFUSED
+            <plugins><forcePersistencyModeBrokerPlugin/></plugins> | REFUSED
+            <transportConnectors><transportConnector uri='tcp://a:1' messageAuthorizationPolicy='#p'/></transportConnectors> | REFUSED
+            <persistenceAdapter><kahaDB><locker><shared-file-locker/></locker></kahaDB></persistenceAdapter> | UNSUPPORTED
+            <destinationInterceptors><mirroredQueue/></destinationInterceptors> | UNSUPPORTED
+            <plugins><loggingBrokerPlugin/></plugins> | UNSUPPORTED
+            <transportConnectors><transportConnector uri='auto+nio://a:1'/></transportConnectors> | UNSUPPORTED
+            <destinations><queue physicalName='a.*'/></destinations> | UNSUPPORTED
+            <destinations/><destinations><queue physicalName='a'/></destinations> | WARNING
+            """)
+    void whatIsNotAppliedIsRefusedOnlyIfItGuardsOrHoldsMessages(String setting, Verdict verdict) throws Exception {
+        ConfigReport report = Samples.check(write("<broker>" + setting + "</broker>"));
+
+        assertThat(report.having(Verdict.UNSUPPORTED, Verdict.REFUSED, Verdict.WARNING))
+                .extracting(Finding::verdict)
+                .containsExactly(verdict);
+        assertThat(report.starts()).isEqualTo(verdict != Verdict.REFUSED);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "absent.xml, no such file",
+        "http://127.0.0.1:1/beans.xml, only local files",
+        "jetty.xml, set the key http"
+    })
+    void anImportThatIsNotFollowedDrawsAWarning(String resource, String warning) throws Exception {
+        Files.writeString(
+                folder.resolve("jetty.xml"),
+                "<beans><bean class='x.WebConsolePort'><property name='port' value='9161'/></bean></beans>");
+
+        assertThat(Samples.load(write("<beans><broker/><import resource='" + resource + "'/></beans>"))
+                        .warnings())
+                .singleElement()
+                .asString()
+                .contains(warning);
+    }
+
+    @Test
+    void anEncryptedPropertyIsNeverTakenForItsValue() throws Exception {
+        assertThatThrownBy(() -> Samples.load(write("""
+                        <beans>
+                          <bean class="x.EncryptablePropertyPlaceholderConfigurer">
+                            <property name="properties"><value>name=ENC(c2VjcmV0)</value></property>
+                          </bean>
+                          <broker brokerName="${name}"/>
+                        </beans>
+                        """))).hasMessageContaining("${name} is encrypted with Jasypt");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "<persistenceAdapter><kahaDB/></persistenceAdapter>",
+                "<persistenceAdapter><mKahaDB directory='${activemq.conf}/depot'/></persistenceAdapter>"
+            })
+    void aKahaDbStoreIsPointedOutOnceItHoldsData(String store) throws Exception {
+        Path kahaDb = Files.createDirectories(folder.resolve("depot/KahaDB"));
+        Path file = write("<broker brokerName='depot' dataDirectory='${activemq.conf}'>" + store + "</broker>");
+        assertThat(Samples.load(file).warnings()).isEmpty();
+
+        Files.createFile(kahaDb.resolve("db-7.log"));
+
+        assertThat(Samples.load(file).warnings())
+                .singleElement()
+                .asString()
+                .contains("left as it is", "waybill migrate --from");
+    }
+
+    private Path write(String xml) throws Exception {
+        return Files.writeString(folder.resolve("activemq.xml"), xml);
+    }
+}
