@@ -17,6 +17,7 @@ public record BrokerConfig(
         Path dataDirectory,
         List<Listener> listeners,
         HttpAddress http,
+        TlsConfig tls,
         Policies policies,
         BrokerLimits limits,
         TracePolicy trace,

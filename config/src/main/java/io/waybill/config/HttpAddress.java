@@ -1,9 +1,21 @@
 package io.waybill.config;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Where the broker serves HTTP.
  *
  * @param host a name or an address; an IPv6 address has no brackets
  * @param port 0 takes a free port
+ * @param tls null for plain HTTP
  */
-public record HttpAddress(String host, int port) {}
+public record HttpAddress(String host, int port, @Nullable TlsOptions tls) {
+
+    public HttpAddress(String host, int port) {
+        this(host, port, null);
+    }
+
+    public String scheme() {
+        return tls == null ? "http" : "https";
+    }
+}

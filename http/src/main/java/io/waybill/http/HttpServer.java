@@ -15,6 +15,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,10 +41,12 @@ public final class HttpServer implements AutoCloseable {
     /**
      * Returns once the socket is bound.
      *
+     * @param https null for plain HTTP
      * @param ready whether the broker accepts clients; asked on the event loop, so it must not block
      * @throws IOException with a one-line message that names the address and the cause
      */
-    public static HttpServer start(String host, int port, ServedBroker broker, BooleanSupplier ready)
+    public static HttpServer start(
+            String host, int port, @Nullable Https https, ServedBroker broker, BooleanSupplier ready)
             throws IOException {
         String failure = "cannot listen for HTTP on " + host + ":" + port + ": ";
         InetAddress local;
@@ -58,10 +61,10 @@ public final class HttpServer implements AutoCloseable {
         Vertx vertx = Vertx.vertx(oneLoopWithoutFiles());
         Entrance entrance = new Entrance(vertx, host, broker.security());
         try {
-            var server = await(vertx.createHttpServer(serverOptions())
+            var server = await(vertx.createHttpServer(serverOptions(https))
                     .requestHandler(Routes.of(vertx, broker, ready, entrance))
                     .connectionHandler(new ConnectionLimit(entrance))
-                    .exceptionHandler(e -> LOG.debug("An HTTP connection failed: {}", e.toString()))
+                    .exceptionHandler(e -> connectionFailed(https, e))
                     .listen(SocketAddress.inetSocketAddress(new InetSocketAddress(local, port))));
             return new HttpServer(vertx, new InetSocketAddress(local, server.actualPort()));
         } catch (IOException e) {
@@ -98,12 +101,23 @@ public final class HttpServer implements AutoCloseable {
                         new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false));
     }
 
-    private static HttpServerOptions serverOptions() {
-        return new HttpServerOptions()
+    private static void connectionFailed(@Nullable Https https, Throwable cause) {
+        LOG.debug("An HTTP connection failed: {}", cause.getClass().getName());
+        if (https != null) {
+            https.onFailure().accept(cause);
+        }
+    }
+
+    private static HttpServerOptions serverOptions(@Nullable Https https) {
+        HttpServerOptions options = new HttpServerOptions()
                 .setHttp2ClearTextEnabled(false)
                 .setMaxInitialLineLength(MAX_REQUEST_LINE_BYTES)
                 .setMaxHeaderSize(MAX_HEADERS_BYTES)
                 .setIdleTimeout(IDLE_TIMEOUT_SECONDS);
+        if (https != null) {
+            https.applyTo(options);
+        }
+        return options;
     }
 
     private static <T> T await(Future<T> step) throws IOException {

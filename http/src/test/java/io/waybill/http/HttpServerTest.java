@@ -35,7 +35,7 @@ class HttpServerTest {
 
     @BeforeEach
     void start() throws IOException {
-        server = HttpServer.start("127.0.0.1", 0, broker, ready::get);
+        server = HttpServer.start("127.0.0.1", 0, null, broker, ready::get);
     }
 
     @AfterEach
@@ -124,7 +124,7 @@ class HttpServerTest {
         int port = server.address().getPort();
 
         assertThatIOException()
-                .isThrownBy(() -> HttpServer.start("127.0.0.1", port, broker, ready::get))
+                .isThrownBy(() -> HttpServer.start("127.0.0.1", port, null, broker, ready::get))
                 .withMessageContainingAll("127.0.0.1:" + port, "in use");
     }
 

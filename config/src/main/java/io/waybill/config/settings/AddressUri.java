@@ -4,6 +4,8 @@ import io.waybill.config.ConfigException;
 import io.waybill.config.HttpAddress;
 import io.waybill.config.Listener;
 import io.waybill.config.Protocol;
+import io.waybill.config.TlsOptions;
+import io.waybill.config.TlsOptions.ClientAuth;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -12,6 +14,8 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An address to listen on, in ActiveMQ's form: {@code scheme://host:port?option=value&...}. It is not a {@link
@@ -22,23 +26,35 @@ public final class AddressUri {
     private static final String MAX_FRAME = "wireFormat.maxFrameSize";
     private static final String MAX_CONNECTIONS = "maximumConnections";
 
+    private static final String NEED_CLIENT_AUTH = "needClientAuth";
+    private static final String WANT_CLIENT_AUTH = "wantClientAuth";
+    private static final String PROTOCOLS = "transport.enabledProtocols";
+    private static final String CIPHER_SUITES = "transport.enabledCipherSuites";
+
+    /** The options that mean something only after a scheme with TLS. */
+    public static final List<String> TLS_OPTIONS =
+            List.of(NEED_CLIENT_AUTH, WANT_CLIENT_AUTH, PROTOCOLS, CIPHER_SUITES);
+
     /** The options that {@link #toListener} applies. */
-    public static final List<String> OPTIONS = List.of(MAX_FRAME, MAX_CONNECTIONS);
+    public static final List<String> OPTIONS = Stream.concat(
+                    Stream.of(MAX_FRAME, MAX_CONNECTIONS), TLS_OPTIONS.stream())
+            .toList();
 
     public static final int MAX_PORT = 65_535;
 
-    /** Only schemes that are plaintext in ActiveMQ too may ever be listed here. */
-    private static final Map<String, Protocol> SERVED_SCHEMES = Map.of(
-            "tcp",
-            Protocol.OPENWIRE,
-            "nio",
-            Protocol.OPENWIRE,
-            "stomp",
-            Protocol.STOMP,
-            "stomp+nio",
-            Protocol.STOMP,
-            "ws",
-            Protocol.STOMP_WEBSOCKET);
+    private static final Map<String, Protocol> PLAIN_SCHEMES = Map.of(
+            "tcp", Protocol.OPENWIRE,
+            "nio", Protocol.OPENWIRE,
+            "stomp", Protocol.STOMP,
+            "stomp+nio", Protocol.STOMP,
+            "ws", Protocol.STOMP_WEBSOCKET);
+
+    private static final Map<String, Protocol> TLS_SCHEMES = Map.of(
+            "ssl", Protocol.OPENWIRE,
+            "nio+ssl", Protocol.OPENWIRE,
+            "stomp+ssl", Protocol.STOMP,
+            "stomp+nio+ssl", Protocol.STOMP,
+            "wss", Protocol.STOMP_WEBSOCKET);
 
     private static final Pattern SCHEME = Pattern.compile("([A-Za-z][A-Za-z0-9+]*):(?=[/(])");
     private static final Pattern FORM = Pattern.compile("(?:[A-Za-z0-9+]+://)?"
@@ -67,7 +83,11 @@ public final class AddressUri {
 
     /** Empty for a scheme that this version cannot serve. */
     public static Optional<Protocol> protocolOf(String scheme) {
-        return Optional.ofNullable(SERVED_SCHEMES.get(scheme));
+        return Optional.ofNullable(PLAIN_SCHEMES.getOrDefault(scheme, TLS_SCHEMES.get(scheme)));
+    }
+
+    public static boolean hasTls(String scheme) {
+        return TLS_SCHEMES.containsKey(scheme) || scheme.equals("https");
     }
 
     public Listener toListener(Protocol protocol) throws ConfigException {
@@ -82,14 +102,49 @@ public final class AddressUri {
                         : OptionalInt.of((int) Math.min(frame.get().asBytes(), Integer.MAX_VALUE)),
                 connections.isEmpty()
                         ? OptionalInt.empty()
-                        : OptionalInt.of(connections.get().asNumberFrom(1)));
+                        : OptionalInt.of(connections.get().asNumberFrom(1)),
+                tlsOptions());
     }
 
     public HttpAddress toHttpAddress() throws ConfigException {
-        if (!options().isEmpty()) {
-            throw text.mustBe("an address without options");
+        TlsOptions tls = tlsOptions();
+        if (!options().stream()
+                .allMatch(option ->
+                        knownName(option).filter(TLS_OPTIONS::contains).isPresent())) {
+            throw text.mustBe(
+                    tls == null
+                            ? "an address without options"
+                            : "an address with no options but " + String.join(", ", TLS_OPTIONS));
         }
-        return new HttpAddress(host(), port(Settings.DEFAULT_HTTP.port()));
+        return new HttpAddress(host(), port(Settings.DEFAULT_HTTP.port()), tls);
+    }
+
+    private @Nullable TlsOptions tlsOptions() throws ConfigException {
+        if (!hasTls(schemeOf(text).orElse(""))) {
+            for (String name : TLS_OPTIONS) {
+                if (option(name).isPresent()) {
+                    throw text.place().error(name + " needs a scheme with TLS: ssl, stomp+ssl, wss or https");
+                }
+            }
+            return null;
+        }
+        ClientAuth unlessNeeded = isTrue(WANT_CLIENT_AUTH) ? ClientAuth.WANTED : ClientAuth.NONE;
+        return new TlsOptions(
+                isTrue(NEED_CLIENT_AUTH) ? ClientAuth.NEEDED : unlessNeeded, names(PROTOCOLS), names(CIPHER_SUITES));
+    }
+
+    private boolean isTrue(String name) throws ConfigException {
+        Optional<Text> value = option(name);
+        return value.isPresent() && value.get().asBoolean();
+    }
+
+    /** An empty list is refused, since it would mean the opposite of what it says: all that the JVM allows. */
+    private List<String> names(String name) throws ConfigException {
+        Optional<Text> value = option(name);
+        if (value.isPresent() && !value.get().value().matches("[\\w.]+(,[\\w.]+)*+,?")) {
+            throw value.get().mustBe("names with commas between them");
+        }
+        return value.map(list -> List.of(list.value().split(","))).orElse(List.of());
     }
 
     /** Which of {@link #OPTIONS} this is. As in ActiveMQ, most may also be written after {@code transport.}. */

@@ -5,6 +5,7 @@ import io.waybill.config.Flags;
 import io.waybill.config.HttpAddress;
 import io.waybill.config.Listener;
 import io.waybill.config.Protocol;
+import io.waybill.config.TlsConfig;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.BrokerPolicy;
 import io.waybill.core.policy.DestinationPolicy;
@@ -32,6 +33,7 @@ public final class Settings {
     private Path dataDirectory = DEFAULT_DATA;
     private List<Listener> listeners = List.of(defaultListener(Protocol.OPENWIRE), defaultListener(Protocol.STOMP));
     private HttpAddress http = DEFAULT_HTTP;
+    private TlsConfig tls = TlsConfig.NONE;
     private long memoryBytes = defaultMemoryBytes();
     private long diskBytes = DestinationPolicy.UNLIMITED;
     private TracePolicy trace = TracePolicy.DEFAULT;
@@ -53,6 +55,10 @@ public final class Settings {
 
     public void http(HttpAddress http) {
         this.http = http;
+    }
+
+    public void tls(TlsConfig tls) {
+        this.tls = tls;
     }
 
     public void memoryBytes(long memoryBytes) {
@@ -95,7 +101,7 @@ public final class Settings {
         dataDirectory = Objects.requireNonNullElse(flags.data(), dataDirectory);
         movePort(Protocol.OPENWIRE, flags.openwirePort());
         movePort(Protocol.STOMP, flags.stompPort());
-        http = new HttpAddress(http.host(), Objects.requireNonNullElse(flags.httpPort(), http.port()));
+        http = new HttpAddress(http.host(), Objects.requireNonNullElse(flags.httpPort(), http.port()), http.tls());
         moveHost(flags.host());
         if (listeners.isEmpty()) {
             warnings.add("no listener is left that this version can open, so no messaging client can connect");
@@ -110,6 +116,7 @@ public final class Settings {
                 dataDirectory.toAbsolutePath(),
                 listeners,
                 http,
+                tls,
                 new RulePolicies(rules, broker),
                 new BrokerLimits(memoryBytes, diskBytes),
                 trace,
@@ -117,21 +124,25 @@ public final class Settings {
                 warnings);
     }
 
-    /** A port flag names the one port of its protocol: the first such listener moves there, or one is added. */
+    /**
+     * A port flag names the one port of its protocol: the first such listener moves there, or one is added. It means a
+     * TLS listener only where the protocol has no plain one, so it never opens a plain port beside TLS.
+     */
     private void movePort(Protocol protocol, @Nullable Integer port) {
         if (port == null) {
             return;
         }
         List<Listener> result = new ArrayList<>();
         boolean moved = false;
+        boolean anyPlain = listeners.stream().anyMatch(each -> each.protocol() == protocol && each.tls() == null);
         for (Listener listener : listeners) {
-            if (listener.protocol() != protocol) {
+            if (listener.protocol() != protocol || (anyPlain && listener.tls() != null)) {
                 result.add(listener);
             } else if (!moved) {
                 result.add(listener.at(listener.host(), port));
                 moved = true;
             } else {
-                warnings.add(protocol.scheme() + "://" + listener.host() + ":" + listener.port()
+                warnings.add(listener.address()
                         + " is not opened, because the command line names the port for its protocol");
             }
         }

@@ -47,6 +47,7 @@ public final class ActiveMqXml {
         Mapping yaml = new Mapping(broker.place());
         BrokerAttributes.translate(broker, flags, yaml);
         TransportConnectors.translate(broker, yaml);
+        SslContext.translate(broker, yaml);
         OldStore.judge(broker);
         boolean failsWhenFull = SystemUsage.translate(broker, yaml);
         PolicyEntries.translate(broker, failsWhenFull, yaml);

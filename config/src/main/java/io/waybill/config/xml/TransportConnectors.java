@@ -44,12 +44,16 @@ final class TransportConnectors {
         }
         connector.applied("uri", "listeners");
         // A long uri is often wrapped, which XML turns into spaces.
-        String unwrapped = scheme + written.value().substring(named.length()).replaceAll("\\s*([?&])\\s*", "$1");
+        String unwrapped = scheme + written.value().substring(named.length()).replaceAll("\\s*([?&,])\\s*", "$1");
         StringJoiner options = new StringJoiner("&", "?", "").setEmptyValue("");
         for (Text option : AddressUri.parse(written.with(unwrapped)).options()) {
             String subject = "the option " + option.setting();
             Optional<String> known = AddressUri.knownName(option);
-            if (known.isPresent()) {
+            if (known.filter(AddressUri.TLS_OPTIONS::contains).isPresent() && !AddressUri.hasTls(scheme)) {
+                connector.remark(option.place(), Verdict.UNSUPPORTED, subject, "it has no effect without TLS");
+            } else if (AddressUri.withoutTransport(option.setting()).equals("verifyHostName")) {
+                judgeHostNameCheck(connector, option, subject);
+            } else if (known.isPresent()) {
                 options.add(known.get() + "=" + option.value());
                 connector.remark(option.place(), Verdict.APPLIED, subject, "");
             } else {
@@ -63,5 +67,14 @@ final class TransportConnectors {
             }
         }
         return Optional.of(written.with(unwrapped.replaceFirst("\\?.*", "") + options));
+    }
+
+    /** On a connector it makes ActiveMQ match each client's certificate with the host that it comes from. */
+    private static void judgeHostNameCheck(Element connector, Text option, String subject) throws ConfigException {
+        if (option.asBoolean()) {
+            connector.remark(option.place(), Verdict.REFUSED, subject, Leftovers.GUARDS_ACCESS);
+        } else {
+            connector.remark(option.place(), Verdict.NOT_NEEDED, subject, "clients' host names are not checked");
+        }
     }
 }

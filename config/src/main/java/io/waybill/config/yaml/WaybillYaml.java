@@ -23,6 +23,7 @@ public final class WaybillYaml {
             "data",
             "listeners",
             "http",
+            "tls",
             "limits",
             "destinations",
             "create",
@@ -59,6 +60,7 @@ public final class WaybillYaml {
         if (http.isPresent()) {
             readHttp(http.get(), settings);
         }
+        settings.tls(TlsSection.read(top));
         Optional<Section> limits = top.read("limits", value -> value.section(LIMIT_KEYS));
         if (limits.isPresent()) {
             limits.get().read("memory", WaybillYaml::memoryBytes).ifPresent(settings::memoryBytes);
@@ -121,9 +123,10 @@ public final class WaybillYaml {
 
     private static Listener listener(Text text) throws ConfigException {
         String scheme = AddressUri.schemeOf(text).orElse("");
-        NotYetAvailable.checkScheme(text, scheme);
         Protocol protocol = AddressUri.protocolOf(scheme)
-                .orElseThrow(() -> text.mustBe("tcp://HOST:PORT, stomp://HOST:PORT or ws://HOST:PORT"));
+                .orElseThrow(
+                        () -> text.mustBe(
+                                "tcp://HOST:PORT, stomp://HOST:PORT or ws://HOST:PORT, or with TLS ssl://, stomp+ssl:// or wss://"));
         AddressUri uri = AddressUri.parse(text);
         for (Text option : uri.options()) {
             if (AddressUri.knownName(option).isEmpty()) {
@@ -137,9 +140,8 @@ public final class WaybillYaml {
 
     private static void readHttp(Text text, Settings settings) throws ConfigException {
         String scheme = AddressUri.schemeOf(text).orElse("http");
-        NotYetAvailable.checkScheme(text, scheme);
-        if (!scheme.equals("http")) {
-            throw text.mustBe("http://HOST:PORT");
+        if (!scheme.equals("http") && !scheme.equals("https")) {
+            throw text.mustBe("http://HOST:PORT or https://HOST:PORT");
         }
         // A lone number is a port, though it would also parse as a host.
         String address = text.value().matches("-?\\d+") ? "127.0.0.1:" + text.value() : text.value();

@@ -104,7 +104,7 @@ class ActiveMqXmlTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"ssl", "nio+ssl", "stomp+ssl", "auto+ssl", "wss", "amqp", "mqtt", "vm"})
+    @ValueSource(strings = {"amqp+ssl", "mqtt+nio+ssl", "amqp", "mqtt", "vm"})
     void aConnectorThatCannotBeServedStaysClosedAndNoDefaultTakesItsPlace(String scheme) throws Exception {
         BrokerConfig config = load("<broker><transportConnectors>\n<transportConnector uri='" + scheme
                 + "://0.0.0.0:1'/></transportConnectors></broker>");

@@ -1,5 +1,6 @@
 package io.waybill.server.broker;
 
+import io.netty.channel.ChannelHandler;
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.Listener;
 import io.waybill.config.Protocol;
@@ -11,6 +12,8 @@ import io.waybill.openwire.OpenWireProtocol;
 import io.waybill.security.Security;
 import io.waybill.security.login.Logins;
 import io.waybill.selector.JmsSelectors;
+import io.waybill.server.tls.Tls;
+import io.waybill.server.tls.TlsListeners;
 import io.waybill.stomp.StompProtocol;
 import io.waybill.store.LocalStore;
 import io.waybill.store.StoreFailure;
@@ -50,6 +53,7 @@ public final class Broker implements AutoCloseable {
     private final EngineThread engineThread = new EngineThread(sockets.engineLoop(), this::fail);
     private final List<URI> addresses = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Optional<String>> stopped = new CompletableFuture<>();
+    private @Nullable TlsListeners secured;
     private @Nullable Storage storage;
     private @Nullable Tracing tracing;
     private @Nullable Engine engine;
@@ -112,13 +116,19 @@ public final class Broker implements AutoCloseable {
         }
         if (http == null) {
             http = HttpServer.start(
-                    config.http().host(), config.http().port(), Objects.requireNonNull(served), () -> ready);
-            addresses.add(uri("http", http.address()));
+                    config.http().host(),
+                    config.http().port(),
+                    Objects.requireNonNull(secured).https(),
+                    Objects.requireNonNull(served),
+                    () -> ready);
+            addresses.add(uri(config.http().scheme(), http.address()));
         }
         return addresses.get(addresses.size() - 1);
     }
 
     private synchronized void open(Volume.Source volume) throws IOException {
+        Tls tls = new Tls(config.tls());
+        secured = new TlsListeners(config, tls);
         Storage opened = Storage.open(config.dataDirectory(), volume, engineThread, this::fail);
         storage = opened;
         Tracing traced = new Tracing(config, opened, engineThread);
@@ -180,7 +190,7 @@ public final class Broker implements AutoCloseable {
                                 started.brokerId(),
                                 maxFrameBytes,
                                 config.policies().anyStrict()));
-                addresses.add(uri("tcp", sockets.listen("OpenWire", listener, protocol)));
+                bind("OpenWire", listener, protocol);
             }
             case STOMP, STOMP_WEBSOCKET -> listenForStomp(listener, started);
         }
@@ -194,7 +204,12 @@ public final class Broker implements AutoCloseable {
                 origins.isEmpty() ? List.of() : List.of(origins.split(" *, *", -1)));
         StompProtocol protocol =
                 new StompProtocol(started, engineThread, ForkJoinPool.commonPool(), security, settings);
-        addresses.add(uri(listener.protocol().scheme(), sockets.listen("STOMP", listener, protocol)));
+        bind("STOMP", listener, protocol);
+    }
+
+    private void bind(String protocolName, Listener listener, ChannelHandler protocol) throws IOException {
+        ChannelHandler handler = Objects.requireNonNull(secured).handlerFor(listener, protocol);
+        addresses.add(uri(listener.scheme(), sockets.listen(protocolName, listener, handler)));
     }
 
     /** Confirms what can still be confirmed, then closes everything. */

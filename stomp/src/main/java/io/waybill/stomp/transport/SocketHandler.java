@@ -9,6 +9,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
+import io.netty.handler.ssl.SslHandler;
 import io.waybill.core.message.MessageId;
 import io.waybill.security.LoginFailure;
 import io.waybill.security.Security;
@@ -152,6 +153,11 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
     protected void hangUp() {
         if (options.webSocket()) {
             channel.writeAndFlush(new CloseWebSocketFrame(WebSocketCloseStatus.NORMAL_CLOSURE))
+                    .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+        } else if (channel.pipeline().get(SslHandler.class) != null) {
+            channel.pipeline()
+                    .get(SslHandler.class)
+                    .closeOutbound()
                     .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
         } else if (channel instanceof DuplexChannel duplex) {
             duplex.shutdownOutput().addListener(ChannelFutureListener.CLOSE_ON_FAILURE);

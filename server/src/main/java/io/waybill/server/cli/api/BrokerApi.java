@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.waybill.server.tls.TlsFailures;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,6 +22,7 @@ import java.net.http.HttpTimeoutException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** One broker's HTTP API. An answer without a body is a missing node. */
@@ -33,14 +35,19 @@ public final class BrokerApi {
     private static final String EVENT_DATA = "data:";
 
     private final ObjectMapper json = new ObjectMapper();
-    private final HttpClient http = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(CONNECT_LIMIT)
-            .build();
+    private final HttpClient http;
     private final String url;
     private @Nullable String authorization;
 
     public BrokerApi(URI url) {
+        this(url, null);
+    }
+
+    /** Without {@code tls}, HTTPS follows the JVM's defaults. */
+    public BrokerApi(URI url, @Nullable SSLContext tls) {
+        HttpClient.Builder client =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_LIMIT);
+        http = (tls == null ? client : client.sslContext(tls)).build();
         this.url = url.toString().replaceFirst("/+$", "");
     }
 
@@ -130,7 +137,14 @@ public final class BrokerApi {
         } catch (HttpTimeoutException e) {
             throw unanswered(request, "it took more than " + ANSWER_LIMIT.toSeconds() + " s");
         } catch (IOException e) {
-            throw unanswered(request, causeOf(e) + "; is that the broker's HTTP port?");
+            if (TlsFailures.isOfTls(e)) {
+                throw new ApiFailure(
+                        "cannot reach " + url + ": " + TlsFailures.explain(e) + "; check --url, --ca and --cert");
+            }
+            String hint = url.startsWith("https:")
+                    ? "does it need --cert?"
+                    : "is that the broker's HTTP port, or is it https?";
+            throw unanswered(request, causeOf(e) + "; " + hint);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw unanswered(request, "interrupted");

@@ -52,6 +52,9 @@ abstract class ClientCommand implements Callable<Integer> {
     @Mixin
     private LoginOptions login = new LoginOptions();
 
+    @Mixin
+    private TlsFlags tls = new TlsFlags();
+
     /**
      * Returns the exit status.
      *
@@ -63,7 +66,7 @@ abstract class ClientCommand implements Callable<Integer> {
     public final Integer call() {
         refuseUndecodableWords();
         try {
-            return run(new BrokerApi(brokerUrl()).authorizedBy(authorization()));
+            return run(connect().authorizedBy(authorization()));
         } catch (ApiFailure e) {
             return fail(String.valueOf(e.getMessage()), e.isBadInput() ? ExitCode.USAGE : ExitCode.SOFTWARE);
         } catch (IOException e) {
@@ -102,6 +105,16 @@ abstract class ClientCommand implements Callable<Integer> {
     private @Nullable String authorization() {
         try {
             return login.authorization();
+        } catch (IOException e) {
+            throw badUsage(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private BrokerApi connect() {
+        URI address = brokerUrl();
+        try {
+            return new BrokerApi(
+                    address, address.getScheme().equals("https") ? tls.context().orElse(null) : null);
         } catch (IOException e) {
             throw badUsage(String.valueOf(e.getMessage()));
         }

@@ -1,0 +1,102 @@
+package io.waybill.config.yaml;
+
+import io.waybill.config.ConfigException;
+import io.waybill.config.TlsConfig;
+import io.waybill.config.tree.Mapping;
+import io.waybill.security.Secret;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The value of {@code tls}. What it leaves out comes from the JVM's {@code javax.net.ssl} properties. */
+final class TlsSection {
+
+    static final List<String> KEYS = List.of(
+            "certificate",
+            "key",
+            "key-password",
+            "key-store",
+            "key-store-password",
+            "ca",
+            "trust-store",
+            "trust-store-password",
+            "crl");
+
+    private TlsSection() {}
+
+    static TlsConfig read(Section top) throws ConfigException {
+        Optional<Section> section = top.read("tls", value -> value.section(KEYS));
+        TlsConfig.Keys keys = section.isPresent() ? keys(section.get()) : null;
+        TlsConfig.Trust trust = section.isPresent() ? trust(section.get()) : null;
+        return new TlsConfig(
+                keys != null ? keys : keysOfTheJvm(),
+                trust != null ? trust : trustOfTheJvm(),
+                section.isPresent() ? section.get().read("crl", Value::path).orElse(null) : null);
+    }
+
+    private static TlsConfig.@Nullable Keys keys(Section tls) throws ConfigException {
+        if (chosen(tls, "certificate", "key-store")) {
+            Path certificate = tls.require("certificate", Value::path);
+            return new TlsConfig.PemKeys(
+                    certificate, tls.read("key", Value::path).orElse(certificate), secret(tls, "key-password"));
+        }
+        if (tls.values().containsKey("key-store")) {
+            return new TlsConfig.KeyStoreFile(
+                    tls.require("key-store", Value::path),
+                    secret(tls, "key-store-password"),
+                    secret(tls, "key-password"));
+        }
+        if (tls.values().containsKey("key")) {
+            throw tls.placeOf("key").error("key needs the key certificate beside it");
+        }
+        return null;
+    }
+
+    private static TlsConfig.@Nullable Trust trust(Section tls) throws ConfigException {
+        if (chosen(tls, "ca", "trust-store")) {
+            return new TlsConfig.PemTrust(tls.require("ca", Value::path));
+        }
+        Optional<Path> store = tls.read("trust-store", Value::path);
+        return store.isEmpty() ? null : new TlsConfig.TrustStoreFile(store.get(), secret(tls, "trust-store-password"));
+    }
+
+    /** Whether the PEM key counts rather than the store. If two files give one each, the later wins. */
+    private static boolean chosen(Section tls, String pem, String store) throws ConfigException {
+        if (!tls.values().containsKey(pem) || !tls.values().containsKey(store)) {
+            return tls.values().containsKey(pem);
+        }
+        if (tls.placeOf(pem).file().equals(tls.placeOf(store).file())) {
+            throw tls.placeOf(store).error("tls takes either " + pem + " or " + store + ", not both");
+        }
+        List<String> order = List.copyOf(((Mapping) tls.whole().node()).values().keySet());
+        return order.indexOf(pem) > order.indexOf(store);
+    }
+
+    private static @Nullable Secret secret(Section tls, String key) throws ConfigException {
+        return tls.read(key, Value::secret).map(Secret::of).orElse(null);
+    }
+
+    private static TlsConfig.@Nullable Keys keysOfTheJvm() {
+        return storeOfTheJvm("keyStore")
+                .map(file -> new TlsConfig.KeyStoreFile(file, passwordOfTheJvm("keyStore"), null))
+                .orElse(null);
+    }
+
+    private static TlsConfig.@Nullable Trust trustOfTheJvm() {
+        return storeOfTheJvm("trustStore")
+                .map(file -> new TlsConfig.TrustStoreFile(file, passwordOfTheJvm("trustStore")))
+                .orElse(null);
+    }
+
+    private static Optional<Path> storeOfTheJvm(String store) {
+        return Optional.of(System.getProperty("javax.net.ssl." + store, ""))
+                .filter(name -> !name.isEmpty() && !name.equals("NONE"))
+                .map(name -> Path.of(name).toAbsolutePath());
+    }
+
+    private static @Nullable Secret passwordOfTheJvm(String store) {
+        String password = System.getProperty("javax.net.ssl." + store + "Password");
+        return password == null ? null : Secret.of(password);
+    }
+}

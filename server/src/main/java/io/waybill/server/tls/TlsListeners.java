@@ -1,0 +1,41 @@
+package io.waybill.server.tls;
+
+import io.netty.channel.ChannelHandler;
+import io.waybill.config.BrokerConfig;
+import io.waybill.config.HttpAddress;
+import io.waybill.config.Listener;
+import io.waybill.http.Https;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The TLS of each of a broker's listeners, set up before any is opened, so that a wrong key stops the start at once. */
+public final class TlsListeners {
+
+    private final Map<Listener, ServerTls> secured = new HashMap<>();
+    private final @Nullable ServerTls https;
+
+    public TlsListeners(BrokerConfig config, Tls tls) throws IOException {
+        for (Listener listener : config.listeners()) {
+            if (listener.tls() != null) {
+                secured.put(listener, tls.server(listener.address(), listener.tls()));
+            }
+        }
+        HttpAddress http = config.http();
+        https = http.tls() == null ? null : tls.server("https://" + http.host() + ":" + http.port(), http.tls());
+    }
+
+    /** The protocol's handler, behind a handshake if that listener has TLS. */
+    public ChannelHandler handlerFor(Listener listener, ChannelHandler protocol) {
+        return listener.tls() == null
+                ? protocol
+                : Objects.requireNonNull(secured.get(listener)).before(protocol);
+    }
+
+    /** Null for plain HTTP. */
+    public @Nullable Https https() {
+        return https == null ? null : https.https();
+    }
+}
