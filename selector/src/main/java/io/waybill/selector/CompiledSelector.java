@@ -5,9 +5,11 @@ import io.waybill.core.port.Selector;
 import org.apache.activemq.artemis.selector.filter.BooleanExpression;
 import org.apache.activemq.artemis.selector.filter.ComparisonExpression;
 import org.apache.activemq.artemis.selector.filter.FilterException;
+import org.jspecify.annotations.Nullable;
 
 /** A parsed selector. */
-record CompiledSelector(BooleanExpression condition) implements Selector {
+record CompiledSelector(
+        BooleanExpression condition, @Nullable String correlationId) implements Selector {
 
     static Selector of(String source, boolean convertsStrings) {
         // The library's arithmetic nodes read this switch as they are made.
@@ -15,7 +17,9 @@ record CompiledSelector(BooleanExpression condition) implements Selector {
             ComparisonExpression.CONVERT_STRING_EXPRESSIONS.set(true);
         }
         try {
-            return new CompiledSelector(new Grammar(new Tokens(source), convertsStrings).selector());
+            Grammar grammar = new Grammar(new Tokens(source), convertsStrings);
+            BooleanExpression condition = grammar.selector();
+            return new CompiledSelector(condition, grammar.correlationId(condition));
         } finally {
             ComparisonExpression.CONVERT_STRING_EXPRESSIONS.remove();
         }

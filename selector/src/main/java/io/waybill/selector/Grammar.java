@@ -16,6 +16,7 @@ import static org.apache.activemq.artemis.selector.strict.StrictParserConstants.
 
 import io.waybill.selector.Comparison.Operator;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -45,6 +46,9 @@ final class Grammar {
     private int nesting;
     private int arithmeticOperators;
 
+    /** The conditions that hold only for one correlation id. */
+    private final IdentityHashMap<Expression, String> correlated = new IdentityHashMap<>();
+
     Grammar(Tokens tokens, boolean convertsStrings) {
         this.tokens = tokens;
         this.convertsStrings = convertsStrings;
@@ -58,6 +62,12 @@ final class Grammar {
         return condition(whole);
     }
 
+    /** The correlation id that every match of one of its conditions has, if it names one. */
+    @Nullable
+    String correlationId(Expression condition) {
+        return correlated.get(condition);
+    }
+
     private Expression or() {
         Expression left = and();
         while (tokens.take("OR")) {
@@ -69,7 +79,12 @@ final class Grammar {
     private Expression and() {
         Expression left = not();
         while (tokens.take("AND")) {
-            left = LogicExpression.createAND(condition(left), condition(not()));
+            Expression right = not();
+            String correlationId = correlated.getOrDefault(left, correlated.get(right));
+            left = LogicExpression.createAND(condition(left), condition(right));
+            if (correlationId != null) {
+                correlated.put(left, correlationId);
+            }
         }
         return left;
     }
@@ -113,7 +128,21 @@ final class Grammar {
                 throw tokens.error("text and conditions can only be compared with = and <>");
             }
         }
-        return new Comparison(left, operator, right, convertsStrings);
+        Comparison comparison = new Comparison(left, operator, right, convertsStrings);
+        if (operator == Operator.EQUAL) {
+            noteCorrelation(comparison, left, right);
+            noteCorrelation(comparison, right, left);
+        }
+        return comparison;
+    }
+
+    private void noteCorrelation(Comparison equality, Expression name, Expression value) {
+        if (name instanceof PropertyExpression property
+                && property.getName().equals("JMSCorrelationID")
+                && value instanceof ConstantExpression constant
+                && constant.getValue() instanceof String text) {
+            correlated.put(equality, text);
+        }
     }
 
     private Expression between(Expression value, boolean negated) {

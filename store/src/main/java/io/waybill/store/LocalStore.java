@@ -4,7 +4,6 @@ import io.waybill.core.port.CommitLog;
 import io.waybill.core.port.SegmentStore;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.state.BrokerState;
-import io.waybill.core.state.Entry;
 import io.waybill.core.state.Snapshot;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.format.DamagedStoreException;
@@ -139,7 +138,7 @@ public final class LocalStore implements SegmentStore, FollowedLog, Closeable {
     public void checkpoint(Snapshot snapshot, Runnable done) {
         long needed = entries * CheckpointSchedule.ENTRY_BYTES + segmentBytes;
         boolean urgent = isNearlyFull();
-        schedule.mayHold(stagedBytes(snapshot));
+
         log.append(
                 List.of(),
                 () -> around.upkeep().execute(() -> {
@@ -185,15 +184,6 @@ public final class LocalStore implements SegmentStore, FollowedLog, Closeable {
         } finally {
             reader.close();
         }
-    }
-
-    /** A rollback makes these dead without any backlog having counted them. */
-    private static long stagedBytes(Snapshot snapshot) {
-        return snapshot.tables().transactions().stream()
-                .flatMap(transaction -> transaction.staged().stream())
-                .filter(staged -> staged.entry().has(Entry.ON_DISK))
-                .mapToLong(staged -> staged.entry().size())
-                .sum();
     }
 
     private long reserveBytes() {

@@ -103,7 +103,7 @@ final class OneQueueStore implements Closeable {
     void idle() {
         for (int tick = 0; tick < TICKS_TO_SETTLE; tick++) {
             store.tick();
-            if (store.wantsCheckpoint(state.totals().entries(), state.totals().diskBytes())) {
+            if (store.wantsCheckpoint(state.totals().entries(), state.keptBytes())) {
                 checkpoint();
             }
         }

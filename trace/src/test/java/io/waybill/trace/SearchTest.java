@@ -13,6 +13,7 @@ import io.waybill.core.record.Attempts;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.Reason;
+import io.waybill.core.record.Settlement;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -171,7 +172,10 @@ class SearchTest {
         rig.write(shop, Reason.REQUESTED, new Change.Committed(kept, List.of()));
         rig.write(worker, Reason.REQUESTED, new Change.Dispatched(rig.entry(orders, kept)));
         rig.write(worker, Reason.REQUESTED, new Change.Acknowledged(rig.entry(orders, kept)));
-        rig.write(worker, Reason.REQUESTED, new Change.Committed(0, List.of(rig.entry(orders, kept))));
+        rig.write(
+                worker,
+                Reason.REQUESTED,
+                new Change.Committed(0, List.of(new Settlement(Reason.ACKNOWLEDGED, rig.entry(orders, kept)))));
 
         assertThat(only(1).events())
                 .extracting(Event::event)

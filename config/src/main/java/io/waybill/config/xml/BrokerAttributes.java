@@ -4,7 +4,7 @@ import io.waybill.config.ConfigException;
 import io.waybill.config.Flags;
 import io.waybill.config.settings.Text;
 import io.waybill.config.tree.Mapping;
-import io.waybill.core.policy.DestinationPattern;
+import io.waybill.core.message.Destination;
 import java.util.List;
 import java.util.Optional;
 
@@ -51,7 +51,7 @@ final class BrokerAttributes {
 
     private static void create(Element destination, Mapping yaml) throws ConfigException {
         for (Text name : DestinationNames.of(destination)) {
-            if (DestinationPattern.hasWildcard(name.value().replaceFirst("^\\w+://", ""))) {
+            if (Destination.queue(name.value().replaceFirst("^\\w+://", "")).hasWildcard()) {
                 destination.unsupported("physicalName", "a pattern cannot be created");
             } else {
                 yaml.list("create").add(name);

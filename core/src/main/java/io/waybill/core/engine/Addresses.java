@@ -1,38 +1,57 @@
 package io.waybill.core.engine;
 
 import io.waybill.core.message.Destination;
+import java.util.List;
 
-/** Which destinations the engine can serve. */
+/** Which names the engine can serve. */
 final class Addresses {
 
     static final int MAX_NAME_CHARS = 1024;
+    static final int MAX_COMPOSITE_CHARS = 16_384;
 
     private Addresses() {}
 
-    static void check(Destination destination) throws Refusal {
-        String name = destination.name();
-        if (name.isBlank() || name.length() > MAX_NAME_CHARS) {
-            throw new Refusal(
-                    Refusal.Kind.INVALID_DESTINATION,
-                    "A destination's name must have from 1 to " + MAX_NAME_CHARS + " characters");
+    /** The destinations that a sender or consumer names, of which a composite has several. */
+    static List<Destination> parts(Destination destination) throws Refusal {
+        if (destination.name().length() > MAX_COMPOSITE_CHARS && destination.isComposite()) {
+            throw invalid("A composite destination may have at most " + MAX_COMPOSITE_CHARS + " characters");
         }
-
-        if (name.indexOf(',') >= 0) {
-            throw unsupported("Composite destinations", destination);
-        }
-    }
-
-    static void checkSubscribable(Destination destination) throws Refusal {
-        check(destination);
-        for (String part : destination.name().split("\\.", -1)) {
-            if (part.equals("*") || part.equals(">")) {
-                throw unsupported("Wildcard subscriptions", destination);
+        List<Destination> parts = destination.parts();
+        for (Destination part : parts.isEmpty() ? List.of(Destination.queue("")) : parts) {
+            if (!isValid(part)) {
+                throw invalid("A destination's name must have from 1 to " + MAX_NAME_CHARS + " characters");
             }
         }
+        return parts;
     }
 
-    private static Refusal unsupported(String feature, Destination destination) {
-        return new Refusal(
-                Refusal.Kind.UNSUPPORTED, feature + " are not available in this version of Waybill: " + destination);
+    static boolean isValid(Destination part) {
+        return !part.name().isBlank() && part.name().length() <= MAX_NAME_CHARS;
+    }
+
+    /** For what can be created. */
+    static void checkSingle(Destination destination) throws Refusal {
+        parts(destination);
+        if (destination.isComposite() || destination.hasWildcard()) {
+            throw invalid("One destination is needed here, without commas or wildcards: " + destination);
+        }
+        checkNotReserved(destination);
+    }
+
+    static void checkPermanent(Destination destination) throws Refusal {
+        checkSingle(destination);
+        if (destination.isTemporary()) {
+            throw invalid("Only a connection can make a temporary destination");
+        }
+    }
+
+    static void checkNotReserved(Destination destination) throws Refusal {
+        if (SystemQueues.includes(destination)) {
+            throw invalid(destination + " is for the broker's own use");
+        }
+    }
+
+    private static Refusal invalid(String why) {
+        return new Refusal(Refusal.Kind.INVALID_DESTINATION, why);
     }
 }

@@ -1,8 +1,10 @@
 package io.waybill.core.engine;
 
 import com.carrotsearch.hppc.LongArrayList;
+import io.waybill.core.message.Destination;
 import io.waybill.core.port.SegmentStore;
 import io.waybill.core.record.LogRecord;
+import io.waybill.core.state.Backlog;
 import io.waybill.core.state.Entry;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +18,13 @@ final class Bodies {
 
     private static final long MAX_CACHE_BYTES = 32 << 20;
 
-    private record Read(Entry entry, BooleanSupplier wanted, Consumer<@Nullable Content> then) {}
+    /** {@code mayBeGone} says that the entry has left its backlog, so the store may have forgotten it. */
+    private record Read(
+            Destination holder,
+            Entry entry,
+            boolean mayBeGone,
+            BooleanSupplier wanted,
+            Consumer<@Nullable Content> then) {}
 
     private final String brokerId;
     private final Journal journal;
@@ -46,13 +54,13 @@ final class Bodies {
         return memory.hasRoomFor(size);
     }
 
-    /** Keeps a message that is about to be stored. The caller releases it once backlogs have had their chance. */
-    void keep(LogRecord stored, int size, boolean onDisk) {
-        if (!onDisk) {
-            memory.add(stored, size);
-        } else if (cache.hasRoomFor(size)) {
-            cache.add(stored, size);
+    /** Keeps a message that is about to be stored, if it can. The caller releases it once backlogs have had their chance. */
+    boolean keep(LogRecord stored, int size, boolean onDisk) {
+        boolean keeps = !onDisk || cache.hasRoomFor(size);
+        if (keeps) {
+            (onDisk ? cache : memory).add(stored, size);
         }
+        return keeps;
     }
 
     void retain(long message, boolean onDisk) {
@@ -71,13 +79,27 @@ final class Bodies {
     }
 
     /** {@code then} runs at once if it can, and gets null if the entry stopped being wanted meanwhile. */
-    void load(Entry entry, BooleanSupplier wanted, Consumer<@Nullable Content> then) {
+    void load(Backlog backlog, long position, BooleanSupplier wanted, Consumer<@Nullable Content> then) {
+        load(backlog.definition().destination(), backlog.entries().get(position), wanted, then);
+    }
+
+    void load(Destination holder, Entry entry, BooleanSupplier wanted, Consumer<@Nullable Content> then) {
+        load(new Read(holder, entry, false, wanted, then));
+    }
+
+    /** {@code then} gets null if the store has forgotten the message by the time it is read. */
+    void loadBeforeItLeaves(Backlog backlog, long position, Consumer<@Nullable Content> then) {
+        load(new Read(backlog.definition().destination(), backlog.entries().get(position), true, () -> true, then));
+    }
+
+    private void load(Read read) {
+        Entry entry = read.entry();
         LogRecord stored = (entry.has(Entry.ON_DISK) ? cache : memory).get(entry.message());
         if (stored != null && entry.note() == 0) {
-            then.accept(Content.of(entry, stored, null, brokerId));
+            read.then().accept(Content.of(read.holder(), entry, stored, null, brokerId));
         } else {
             journal.await(entry.lastRecord());
-            toRead.add(new Read(entry, wanted, then));
+            toRead.add(read);
         }
     }
 
@@ -117,9 +139,12 @@ final class Bodies {
         Entry entry = read.entry();
         LogRecord stored = entry.has(Entry.ON_DISK) ? records.get(entry.message()) : memory.get(entry.message());
         LogRecord note = entry.note() == 0 ? null : records.get(entry.note());
-        if (stored == null || (entry.note() != 0 && note == null)) {
+        if (stored != null && (entry.note() == 0 || note != null)) {
+            read.then().accept(Content.of(read.holder(), entry, stored, note, brokerId));
+        } else if (read.mayBeGone()) {
+            read.then().accept(null);
+        } else {
             throw new IllegalStateException("the store no longer has message " + entry.message());
         }
-        read.then().accept(Content.of(entry, stored, note, brokerId));
     }
 }

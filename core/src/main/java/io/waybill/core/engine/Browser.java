@@ -2,11 +2,12 @@ package io.waybill.core.engine;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Selector;
-import io.waybill.core.state.Backlog;
 import io.waybill.core.state.Entry;
+import java.util.ArrayDeque;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A look through a queue that changes nothing. */
+/** A look through queues, one after another, that changes nothing. */
 public final class Browser {
 
     private static final int MESSAGES_PER_STEP = 1024;
@@ -14,6 +15,8 @@ public final class Browser {
     private record Shown(
             long sequence,
             Destination destination,
+            @Nullable Destination originalDestination,
+            Destination consumedFrom,
             int redeliveries,
             boolean firstOfGroup,
             long storedAtMs,
@@ -21,22 +24,24 @@ public final class Browser {
             implements Presentation {}
 
     private final Client client;
-    private final Destination queue;
+
     private final @Nullable Selector selector;
     private final BrowserLink link;
     private final Steps steps;
-    private final Cursor cursor;
+    private final ArrayDeque<Cursor> cursors = new ArrayDeque<>();
     private long credit;
     private boolean ended;
     private boolean closed;
 
-    Browser(Client client, Backlog backlog, @Nullable Selector selector, BrowserLink link) {
+    Browser(Client client, List<Dispatcher> queues, @Nullable Selector selector, BrowserLink link) {
         this.client = client;
-        this.queue = backlog.definition().destination();
+
         this.selector = selector;
         this.link = link;
         this.steps = new Steps(client.engine.timers, this::step);
-        this.cursor = new Cursor(backlog.entries(), client.engine.bodies, backlog.nextPosition(), steps::soon);
+        for (Dispatcher queue : queues) {
+            cursors.add(new Cursor(queue.backlog, client.engine.bodies, queue.backlog.nextPosition(), steps::soon));
+        }
     }
 
     /** Lets it show this many more. It can end without any credit. */
@@ -59,14 +64,15 @@ public final class Browser {
             return false;
         }
         int done = 0;
-        for (; done < MESSAGES_PER_STEP && credit > 0 && client.outbox.hasWindow(); done++) {
-            Cursor.Item item = cursor.poll();
-            if (item == null) {
+        for (; done < MESSAGES_PER_STEP && hasMore() && credit > 0 && client.outbox.hasWindow(); done++) {
+            Cursor.Item item = cursors.getFirst().poll();
+            if (item != null) {
+                show(item.entry(), item.content());
+            } else if (!cursors.getFirst().isAtEnd()) {
                 break;
             }
-            show(item.entry(), item.content());
         }
-        if (cursor.isAtEnd()) {
+        if (!hasMore()) {
             ended = true;
             tell(0, 0, () -> {
                 close();
@@ -76,6 +82,13 @@ public final class Browser {
         return done == MESSAGES_PER_STEP;
     }
 
+    private boolean hasMore() {
+        while (!cursors.isEmpty() && cursors.getFirst().isAtEnd()) {
+            cursors.removeFirst();
+        }
+        return !cursors.isEmpty();
+    }
+
     private void show(Entry entry, Content content) {
         int redeliveries = entry.attempts().deliveries();
         boolean expired = entry.expiresAtMs() != 0 && entry.expiresAtMs() <= client.engine.clock.wallMs();
@@ -83,8 +96,15 @@ public final class Browser {
             return;
         }
         credit--;
-        Shown shown =
-                new Shown(entry.lastRecord(), queue, redeliveries, false, entry.storedAtMs(), content.deadLetter());
+        Shown shown = new Shown(
+                entry.lastRecord(),
+                content.destination(),
+                content.originalDestination(),
+                content.destination(),
+                redeliveries,
+                false,
+                entry.storedAtMs(),
+                content.deadLetter());
         // What it waits for is the arrival, which for a transaction's message is later than the message's own record.
         long after = entry.has(Entry.DURABLE) ? client.engine.journal.lastSequence() : 0;
         client.outbox.reserveWindow(entry.size());

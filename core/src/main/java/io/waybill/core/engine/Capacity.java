@@ -1,6 +1,5 @@
 package io.waybill.core.engine;
 
-import io.waybill.core.message.Message;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.Overflow;
 import io.waybill.core.port.SegmentStore;
@@ -35,13 +34,17 @@ final class Capacity {
         this.journal = journal;
     }
 
-    static boolean isDurable(Message message, Dispatcher target) {
-        return message.persistent() && target.backlog.definition().isDurable();
+    /** Whether the disk itself is too full, which no overflow policy can help with. */
+    boolean isDiskFullFor(long size) {
+        return store.roomBytes() - journal.uncommittedBytes() < size;
     }
 
-    /** Whether the disk itself is too full, which no overflow policy can help with. */
-    boolean isDiskFullFor(int size) {
-        return store.roomBytes() - journal.uncommittedBytes() < size;
+    void checkDiskHasRoomFor(int size) throws Refusal {
+        if (isDiskFullFor(size)) {
+            throw new Refusal(
+                    Refusal.Kind.NO_ROOM,
+                    "The broker's disk is full. Sends are refused until messages are consumed or space is freed");
+        }
     }
 
     /** The limit that this many more bytes would pass, on top of what the sender's transaction has staged. */

@@ -11,6 +11,8 @@ final class Chains {
     /** Entries come back in ascending runs, so the search for a place goes on from the last one found. */
     private long lastInserted = NONE;
 
+    private long lastKey;
+
     Chains(Entries entries) {
         this.entries = entries;
     }
@@ -22,6 +24,7 @@ final class Chains {
         join(group, before, position);
         join(group, position, after);
         lastInserted = position;
+        lastKey = group.key;
         group.waiting++;
     }
 
@@ -39,7 +42,7 @@ final class Chains {
     }
 
     private long placeAfter(Group group, long position) {
-        boolean resume = lastInserted != NONE && lastInserted < position && entries.groupKey(lastInserted) == group.key;
+        boolean resume = lastInserted != NONE && lastInserted < position && lastKey == group.key;
         long before = resume ? lastInserted : NONE;
         for (long at = resume ? entries.next(before) : group.head; at < position; at = entries.next(at)) {
             before = at;

@@ -31,6 +31,7 @@ public final class Client {
     final long actor;
     final Outbox outbox;
     final long connectedAtMs;
+    final Producers producers = new Producers(this);
 
     private final ClientLink link;
     private final List<Subscriber> subscribers = new ArrayList<>();
@@ -58,6 +59,12 @@ public final class Client {
         outbox.add(new Effect.Answer(lastHardRecord, reply, null));
     }
 
+    /** Answers with success once everything that anyone has changed so far is safe. */
+    public void answerWhenLogged(Reply reply) {
+        dependOnLog();
+        answer(reply);
+    }
+
     /** Answers with a refusal, in its turn. */
     public void refuse(Reply reply, Refusal refusal) {
         outbox.add(new Effect.Answer(0, reply, refusal));
@@ -65,19 +72,36 @@ public final class Client {
 
     /** A message that was accepted before is confirmed again and not stored again. */
     public void send(Message message, @Nullable Transaction transaction, Confirm confirm, Reply reply) {
+        submit(stamped(message), transaction, confirm, reply, Intake.Terms.USUAL);
+    }
+
+    public Porter porter() {
+        return new Porter(this);
+    }
+
+    Message stamped(Message message) {
+        return Stamps.withTime(Stamps.withSender(message, info), engine.timeStamping, engine.clock.wallMs());
+    }
+
+    void submit(Message message, @Nullable Transaction transaction, Confirm confirm, Reply reply, Intake.Terms terms) {
         if (!open) {
             refuse(reply, closed());
             return;
         }
-        sent++;
-        Intake intake = new Intake(this, message, transaction, confirm, reply);
+        Intake intake = new Intake(this, message, transaction, confirm, reply, terms);
         if (transaction == null) {
             admit(
                     message.destination(),
                     new BlockedRequests.Request(message.size(), confirm != Confirm.WHEN_SAFE, intake));
         } else {
+            transaction.use();
             intake.run(false);
         }
+        countSend();
+    }
+
+    void countSend() {
+        sent++;
         if (engine.journal.isBehind() && !outranLog) {
             outranLog = true;
             engine.clients.throttle(this);
@@ -85,13 +109,35 @@ public final class Client {
     }
 
     public Transaction begin() throws Refusal {
+        return open(null);
+    }
+
+    /** The XA branch of that name, open or prepared, or else a new one. Until it is prepared it ends with this client. */
+    public Transaction begin(String branch) throws Refusal {
+        requireOpen();
+        return engine.branches.begin(branch, this);
+    }
+
+    /** The XA branch of that name, whichever connection began it. */
+    public Transaction branch(String branch) throws Refusal {
+        requireOpen();
+        return engine.branches.find(branch, this);
+    }
+
+    /** Those that this user may decide. Follow it with {@link #answer}. */
+    public List<String> preparedBranches() {
+        dependOnLog();
+        return engine.branches.preparedFor(this);
+    }
+
+    Transaction open(@Nullable String branch) throws Refusal {
         requireOpen();
         if (transactions.size() >= MAX_OPEN_TRANSACTIONS) {
             throw new Refusal(
                     Refusal.Kind.NO_ROOM,
                     "A connection may have at most " + MAX_OPEN_TRANSACTIONS + " open transactions");
         }
-        Transaction transaction = new Transaction(this);
+        Transaction transaction = new Transaction(this, branch);
         transactions.add(transaction);
         return transaction;
     }
@@ -100,33 +146,81 @@ public final class Client {
         requireOpen();
         Selector selector = engine.dispatchers.compile(subscription.selector());
         long before = engine.journal.lastSequence();
-        Dispatcher dispatcher = engine.subscriptions.open(this, subscription, selector != null);
+        Subscriptions.Opened opened = engine.subscriptions.open(this, subscription, selector != null);
         // An existing durable subscription may have been made a moment ago, on a connection that broke.
         boolean created = engine.journal.lastSequence() != before;
         if ((created || subscription.durableName() != null)
-                && dispatcher.backlog.definition().isDurable()) {
+                && opened.named().stream()
+                        .anyMatch(each -> each.backlog.definition().isDurable())) {
             dependOnLog();
         }
+        if (opened.created() != null) {
+            if (subscription.retroactive()) {
+                engine.histories.replay(opened.created(), actor);
+            }
+            engine.advisories.replay(opened.created(), this);
+        }
+        return seat(subscription, selector, opened, subscriberLink);
+    }
+
+    Subscriber seat(
+            Subscription subscription,
+            @Nullable Selector selector,
+            Subscriptions.Opened opened,
+            SubscriberLink subscriberLink) {
         Change joined = new Change.ActorJoined(
                 subscription.consumerId(), subscription.destination().toString(), null);
         long consumer = engine.journal.write(actor, Reason.REQUESTED, joined).sequence();
-        Subscriber subscriber = new Subscriber(this, dispatcher, subscription, selector, subscriberLink, consumer);
+        Subscriber subscriber = new Subscriber(this, subscription, selector, subscriberLink, consumer);
         subscribers.add(subscriber);
-        dispatcher.join(subscriber);
+        opened.named().forEach(subscriber::sitAt);
+        if (opened.byPattern() != null) {
+            engine.wildcards.follow(subscriber, opened.byPattern());
+        }
+        if (Advisories.covers(subscription.destination())) {
+            engine.advisories.announce(new Advisory.ConsumerAdded(info, subscription));
+        }
         return subscriber;
+    }
+
+    /** A producer without a destination is no news to the engine. */
+    public void addProducer(String id, @Nullable Destination destination) throws Refusal {
+        requireOpen();
+        if (destination != null) {
+            producers.add(id, destination);
+        }
+    }
+
+    public void removeProducer(String id) {
+        producers.remove(id);
+    }
+
+    /** A queue or a topic. It does nothing if that exists. Follow it with {@link #answer}. */
+    public void createDestination(Destination destination) throws Refusal {
+        requireOpen();
+        Addresses.checkPermanent(destination);
+        Access.checkMayUse(this, destination);
+        engine.catalog.create(destination, actor);
+        dependOnLog();
+    }
+
+    /** With its messages. It does nothing if there is none. Follow it with {@link #answer}. */
+    public void deleteDestination(Destination destination) throws Refusal {
+        requireOpen();
+        Addresses.checkPermanent(destination);
+        Access.checkMayRemove(this, destination);
+        if (engine.catalog.exists(destination)) {
+            engine.catalog.delete(destination, actor, Reason.PURGED);
+        }
+        dependOnLog();
     }
 
     /** Shows what a queue holds now, messages that are out included, as far as the credit reaches. */
     public Browser browse(Destination queue, @Nullable String selector, int credit, BrowserLink browserLink)
             throws Refusal {
         requireOpen();
-        Addresses.checkSubscribable(queue);
-        engine.temporaries.checkOwned(queue, this);
-        if (queue.isTopic()) {
-            throw new Refusal(Refusal.Kind.INVALID_DESTINATION, "Only a queue can be browsed: " + queue);
-        }
         Selector compiled = engine.dispatchers.compile(selector);
-        Browser browser = new Browser(this, engine.dispatchers.queue(queue, actor).backlog, compiled, browserLink);
+        Browser browser = new Browser(this, engine.subscriptions.browsed(this, queue), compiled, browserLink);
         browsers.add(browser);
         browser.grant(credit);
         return browser;
@@ -151,7 +245,7 @@ public final class Client {
     /** Deletes one of this client id's durable subscriptions, with its messages. */
     public void unsubscribe(String durableName) throws Refusal {
         requireOpen();
-        engine.subscriptions.remove(info.clientId(), durableName, actor);
+        engine.subscriptions.remove(info.clientId(), durableName, actor, this);
         dependOnLog();
     }
 
@@ -183,8 +277,8 @@ public final class Client {
     /** Nothing can recall a prefetched message, so the only way to take it from a hung consumer is this. */
     void timeOut(Subscriber hung) {
         if (open) {
-            String explanation = "a consumer of " + hung.dispatcher.backlog.definition()
-                    + " did not acknowledge within the ack-timeout of " + hung.dispatcher.policy.ackTimeoutMs() + " ms";
+            String explanation = "a consumer of " + hung.subscription.destination()
+                    + " did not acknowledge within the ack-timeout of " + hung.ackTimeoutMs() + " ms";
             engine.notices.warn("Disconnecting " + info.clientId() + " at " + info.address() + ": " + explanation);
             evict(Reason.ACK_TIMEOUT, explanation);
         }
@@ -197,7 +291,7 @@ public final class Client {
         open = false;
         blocked.end();
         for (Transaction transaction : List.copyOf(transactions)) {
-            for (Delivery delivery : transaction.abandon()) {
+            for (Delivery delivery : transaction.abandon(actor)) {
                 // An open subscriber counts this delivery when it ends, below.
                 delivery.counted = false;
                 if (!delivery.subscriber.isOpen()) {
@@ -207,6 +301,7 @@ public final class Client {
         }
         List.copyOf(subscribers).forEach(subscriber -> subscriber.end(reason, Integer.MAX_VALUE));
         List.copyOf(browsers).forEach(Browser::close);
+        producers.removeAll();
         engine.temporaries.forget(this);
         engine.journal.write(actor, reason, new Change.ActorLeft());
         engine.clients.remove(this);
@@ -265,6 +360,11 @@ public final class Client {
         lastHardRecord = engine.journal.lastSequence();
     }
 
+    /** Nothing more is told to this client until every record so far is durable. */
+    void awaitLog() {
+        outbox.add(new Effect.Tell(engine.journal.lastSequence(), 0, () -> {}));
+    }
+
     void forget(Subscriber subscriber) {
         subscribers.remove(subscriber);
     }
@@ -280,11 +380,11 @@ public final class Client {
     /** The first to be woken may take the whole window, so they take turns at being first. */
     private void wakeSubscribers() {
         Collections.rotate(subscribers, 1);
-        subscribers.forEach(subscriber -> subscriber.dispatcher.wake());
+        subscribers.forEach(Subscriber::windowOpened);
         browsers.forEach(Browser::wake);
     }
 
-    private void requireOpen() throws Refusal {
+    void requireOpen() throws Refusal {
         if (!open) {
             throw closed();
         }

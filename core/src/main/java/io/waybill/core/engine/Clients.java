@@ -1,5 +1,6 @@
 package io.waybill.core.engine;
 
+import io.waybill.core.port.Rights;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
@@ -9,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /** The open connections, and those among them that are being held back. */
@@ -34,6 +36,10 @@ final class Clients {
                     "Broker: " + brokerName + " - Client: " + info.clientId() + " already connected from "
                             + holder.info.address());
         }
+        if (earlier != null && !Objects.equals(earlier.info.user(), info.user()) && info.rights() != Rights.ALL) {
+            throw new Refusal(
+                    Refusal.Kind.DENIED, "The connection id " + info.connectionId() + " belongs to another user");
+        }
         if (earlier != null) {
             earlier.evict(Reason.CONNECTION_LOST, "the same client connected again from " + info.address());
         }
@@ -43,12 +49,14 @@ final class Clients {
         Client client = new Client(engine, info, link, actor);
         byConnectionId.put(info.connectionId(), client);
         byClientId.put(info.clientId(), client);
+        engine.advisories.announce(new Advisory.Connected(info));
         return client;
     }
 
     void remove(Client client) {
         byConnectionId.remove(client.info.connectionId());
         byClientId.remove(client.info.clientId());
+        engine.advisories.announce(new Advisory.Disconnected(client.info));
     }
 
     Collection<Client> all() {

@@ -11,26 +11,39 @@ import org.jspecify.annotations.Nullable;
 /**
  * An entry's message, with its note worked in.
  *
+ * @param destination what its JMSDestination is where it lies now
+ * @param originalDestination where it was before, if it is a copy or a dead letter
  * @param originBacklog where a dead letter came from, or 0
  */
-record Content(Message message, Delivery.@Nullable DeadLetter deadLetter, int originBacklog) {
+record Content(
+        Message message,
+        Destination destination,
+        @Nullable Destination originalDestination,
+        Delivery.@Nullable DeadLetter deadLetter,
+        int originBacklog) {
 
-    static Content of(Entry entry, LogRecord stored, @Nullable LogRecord note, String brokerId) {
-        Message message = ((Change.Stored) stored.change()).message();
-        Change moved = note == null ? null : note.change();
-        if (note != null && moved instanceof Change.DeadLettered dead) {
-            var deadLetter = new Delivery.DeadLetter(dead.origin(), note.reason(), dead.cause(), dead.attempts());
-            return new Content(message, deadLetter, dead.entry().backlog());
+    /** {@code holder} is the destination of the entry's backlog. */
+    static Content of(Destination holder, Entry entry, LogRecord record, @Nullable LogRecord note, String brokerId) {
+        Change.Stored stored = (Change.Stored) record.change();
+        Message message = stored.message();
+        if (note != null && note.change() instanceof Change.DeadLettered dead) {
+            Destination origin = dead.origin().isTopic() ? message.destination() : dead.origin();
+            var deadLetter = new Delivery.DeadLetter(origin, note.reason(), dead.cause(), dead.attempts());
+            return new Content(message, holder, origin, deadLetter, dead.entry().backlog());
         }
-        if (moved == null && !entry.has(Entry.SEIZED)) {
-            return new Content(message, null, 0);
+        Destination original = stored.sentTo();
+        if (!holder.equals(message.destination()) && !holder.isTopic() && !SystemQueues.includes(holder)) {
+            original = original == null && note == null ? message.destination() : original;
+            message = message.sentTo(holder);
         }
-        // A client's duplicate filter may still know the old id, and would turn the message away unseen. Applications
-        // go on seeing that id, as the text of a fresh one.
-        String producer = brokerId + ":0:" + entry.attempts().deliveries();
-        MessageId fresh =
-                new MessageId(producer, entry.lastRecord(), message.id().toString());
-        Destination destination = moved instanceof Change.Redriven to ? to.destination() : message.destination();
-        return new Content(message.amended(fresh, destination, entry.expiresAtMs(), message.properties()), null, 0);
+        if (note != null || entry.has(Entry.SEIZED)) {
+            // A client's duplicate filter may still know the old id, and would turn the message away unseen.
+            // Applications go on seeing that id, as the text of a fresh one.
+            String producer = brokerId + ":0:" + entry.attempts().deliveries();
+            MessageId fresh =
+                    new MessageId(producer, entry.lastRecord(), message.id().toString());
+            message = message.amended(fresh, message.destination(), entry.expiresAtMs(), message.properties());
+        }
+        return new Content(message, message.destination(), original, null, 0);
     }
 }

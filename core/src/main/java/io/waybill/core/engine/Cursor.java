@@ -2,9 +2,12 @@ package io.waybill.core.engine;
 
 import static io.waybill.core.state.Entries.NONE;
 
+import io.waybill.core.message.Destination;
+import io.waybill.core.state.Backlog;
 import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
 import java.util.ArrayDeque;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Walks a backlog's messages in order of arrival, reading a few at a time. It skips what leaves meanwhile. */
@@ -26,7 +29,9 @@ final class Cursor {
         }
     }
 
+    private final Destination holder;
     private final Entries entries;
+    private final LongUnaryOperator firstFrom;
     private final Bodies bodies;
     private final long untilPosition;
     private final Runnable loaded;
@@ -35,8 +40,15 @@ final class Cursor {
     private boolean asking;
 
     /** {@code loaded} runs whenever {@link #poll} may have more to give after it gave null. */
-    Cursor(Entries entries, Bodies bodies, long untilPosition, Runnable loaded) {
-        this.entries = entries;
+    Cursor(Backlog backlog, Bodies bodies, long untilPosition, Runnable loaded) {
+        this(backlog, backlog.entries()::firstFrom, bodies, untilPosition, loaded);
+    }
+
+    /** It visits only the entries that {@code firstFrom} finds. */
+    Cursor(Backlog backlog, LongUnaryOperator firstFrom, Bodies bodies, long untilPosition, Runnable loaded) {
+        this.holder = backlog.definition().destination();
+        this.entries = backlog.entries();
+        this.firstFrom = firstFrom;
         this.bodies = bodies;
         this.untilPosition = untilPosition;
         this.loaded = loaded;
@@ -68,7 +80,7 @@ final class Cursor {
     }
 
     private long following() {
-        long position = entries.firstFrom(nextPosition);
+        long position = firstFrom.applyAsLong(nextPosition);
         return position < untilPosition ? position : NONE;
     }
 
@@ -83,7 +95,7 @@ final class Cursor {
             ahead.addLast(slot);
             nextPosition = at + 1;
             bytes += entry.size();
-            bodies.load(entry, () -> entries.contains(slot.position), content -> fill(slot, content));
+            bodies.load(holder, entry, () -> entries.contains(slot.position), content -> fill(slot, content));
         }
         asking = false;
         return !ahead.isEmpty();

@@ -5,6 +5,9 @@ import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Entry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One entry in the hands of one subscriber, from the decision to dispatch it until it is settled or given back. */
@@ -18,7 +21,9 @@ public final class Delivery implements Presentation {
     public record DeadLetter(
             Destination origin, Reason reason, @Nullable String cause, int attempts) {}
 
+    final Seat seat;
     final Subscriber subscriber;
+    final Dispatcher dispatcher;
     final long position;
     final Entry entry;
     final Group group;
@@ -35,6 +40,8 @@ public final class Delivery implements Presentation {
     @Nullable
     String groupName;
 
+    private Destination destination;
+    private @Nullable Destination originalDestination;
     private @Nullable DeadLetter deadLetter;
 
     // The subscriber's list, in dispatch order.
@@ -58,10 +65,15 @@ public final class Delivery implements Presentation {
     @Nullable
     Transaction acknowledgedIn;
 
-    Delivery(
-            Subscriber subscriber, long position, Entry entry, Group group, boolean firstOfGroup, long dispatchedAtMs) {
+    /** Why it leaves when that transaction commits. */
+    Reason settlesAs = Reason.ACKNOWLEDGED;
+
+    Delivery(Seat seat, long position, Entry entry, Group group, boolean firstOfGroup, long dispatchedAtMs) {
         this.dispatchedAtMs = dispatchedAtMs;
-        this.subscriber = subscriber;
+        this.seat = seat;
+        this.subscriber = seat.subscriber;
+        this.dispatcher = seat.dispatcher;
+        this.destination = dispatcher.destination();
         this.position = position;
         this.entry = entry;
         this.group = group;
@@ -75,7 +87,17 @@ public final class Delivery implements Presentation {
 
     @Override
     public Destination destination() {
-        return subscriber.dispatcher.backlog.definition().destination();
+        return destination;
+    }
+
+    @Override
+    public @Nullable Destination originalDestination() {
+        return originalDestination;
+    }
+
+    @Override
+    public Destination consumedFrom() {
+        return dispatcher.destination();
     }
 
     @Override
@@ -107,13 +129,29 @@ public final class Delivery implements Presentation {
     }
 
     void load(Bodies bodies) {
-        bodies.load(entry, () -> held, this::loaded);
+        bodies.load(dispatcher.destination(), entry, () -> held, this::loaded);
     }
 
     private void loaded(@Nullable Content content) {
         if (content != null) {
             message = content.message();
+            destination = content.destination();
+            originalDestination = content.originalDestination();
             deadLetter = content.deadLetter();
         }
+    }
+
+    /** Splits deliveries wherever one differs from the one before in that respect. */
+    static List<List<Delivery>> runs(List<Delivery> deliveries, Function<Delivery, Object> respect) {
+        List<List<Delivery>> runs = new ArrayList<>(1);
+        int start = 0;
+        for (int i = 1; i <= deliveries.size(); i++) {
+            if (i == deliveries.size()
+                    || !respect.apply(deliveries.get(i)).equals(respect.apply(deliveries.get(start)))) {
+                runs.add(deliveries.subList(start, i));
+                start = i;
+            }
+        }
+        return runs;
     }
 }

@@ -1,8 +1,11 @@
 package io.waybill.core.engine;
 
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.Ordering;
 import io.waybill.core.port.Selector;
+import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.EntryRefs;
 import io.waybill.core.record.Reason;
@@ -24,9 +27,20 @@ final class Dispatcher implements Backlog.Observer {
     final RetrySchedule retries;
     final GroupTable groups;
     final DispatchHorizon horizon;
+    final Engine engine;
     boolean awake;
 
-    private final Engine engine;
+    /** How many undecided transactions have sent to it. */
+    int awaitedCommits;
+
+    private final boolean takesSendsDirectly;
+    private final boolean dispatches;
+    private @Nullable CorrelationIndex correlations;
+    private @Nullable PendingLimit pendingLimit;
+
+    /** Why it is to be deleted as soon as nothing of it is out. */
+    private @Nullable Reason retired;
+
     private final Entries entries;
     private final Picker picker;
     private int out;
@@ -41,9 +55,54 @@ final class Dispatcher implements Backlog.Observer {
         this.entries = backlog.entries();
         this.horizon = new DispatchHorizon(backlog, engine.journal);
         this.retries = new RetrySchedule(engine.timers, engine.clock, this::retryIsDue);
-        this.groups = new GroupTable(entries, roster, retries, policy.ordering() == Ordering.STRICT);
+        this.groups = new GroupTable(entries, roster, retries, policy);
         this.picker = new Picker(this);
-        entries.forEach(position -> startWaiting(position, entries.groupKey(position)));
+        this.dispatches = !isHistory() && !destination().equals(SystemQueues.SCHEDULE);
+        this.takesSendsDirectly = !destination().isTopic()
+                && !SystemQueues.includes(destination())
+                && (destination().isTemporary()
+                        || !engine.routes.of(destination()).diverts());
+        entries.forEach(position -> {
+            if (entries.has(position, Entry.OUT)) {
+                out++;
+                groups.reserve(position);
+            } else {
+                startWaiting(position, entries.groupKey(position));
+            }
+        });
+    }
+
+    Destination destination() {
+        return backlog.definition().destination();
+    }
+
+    /** Whether it is a queue that simply keeps what is sent to it. */
+    boolean takesSendsDirectly() {
+        return takesSendsDirectly && retired == null;
+    }
+
+    /** Whether this subscription or history wants a message that is being published. */
+    boolean admits(Message message, @Nullable Client sender) {
+        BacklogDefinition definition = backlog.definition();
+        boolean own =
+                definition.noLocal() && sender != null && sender.info.clientId().equals(definition.clientId());
+        return !own
+                && retired == null
+                && (filter == null || filter.matches(message, 0))
+                && (definition.isDurable()
+                        || !hasSubscribers()
+                        || roster.all().get(0).subscriber.mayHave(message, 0));
+    }
+
+    boolean anySelects(Message message) {
+        return roster.all().stream().anyMatch(seat -> seat.subscriber.selects(message, 0));
+    }
+
+    CorrelationIndex correlations() {
+        if (correlations == null) {
+            correlations = new CorrelationIndex(backlog);
+        }
+        return correlations;
     }
 
     @Override
@@ -59,6 +118,9 @@ final class Dispatcher implements Backlog.Observer {
         if (entry.has(Entry.DURABLE) && policy.ordering() == Ordering.STRICT) {
             holdVolatileForLog();
         }
+        if (correlations != null) {
+            correlations.removing(position, entry.correlationKey());
+        }
         retries.forget(position);
         groups.remove(position);
         wake();
@@ -67,15 +129,15 @@ final class Dispatcher implements Backlog.Observer {
     /** An entry in its back-off holds up its group, but one without a group steps aside. */
     private void startWaiting(long position, long groupKey) {
         boolean heldBack = retries.holdUntil(position, backlog.notBeforeMs(position));
-        if (!isHistory() && !(heldBack && groupKey == Entry.UNGROUPED)) {
-            groups.add(position, groupKey);
+        if (dispatches && !(heldBack && groupKey == Entry.UNGROUPED)) {
+            groups.add(position);
         }
     }
 
     private void retryIsDue(long position) {
         Group group = groups.chainOf(position);
         if (group == null) {
-            groups.add(position, Entry.UNGROUPED);
+            groups.add(position);
         } else {
             groups.refresh(group);
         }
@@ -94,14 +156,11 @@ final class Dispatcher implements Backlog.Observer {
     /** Null if the entry is out with a subscriber that has closed. It searches, so it is for operators' questions. */
     @Nullable
     Delivery deliveryAt(long position) {
-        for (Subscriber subscriber : roster.all()) {
-            for (Delivery at = subscriber.oldest(); at != null; at = at.next) {
-                if (at.position == position) {
-                    return at;
-                }
-            }
-        }
-        return null;
+        return roster.all().stream()
+                .flatMap(Seat::deliveries)
+                .filter(each -> each.position == position)
+                .findFirst()
+                .orElse(null);
     }
 
     boolean isHistory() {
@@ -110,6 +169,15 @@ final class Dispatcher implements Backlog.Observer {
 
     boolean hasSubscribers() {
         return !roster.all().isEmpty();
+    }
+
+    /** Whether an application has asked for it by name, rather than by pattern or through a bridge. */
+    boolean hasNamedConsumers() {
+        return roster.all().stream()
+                .map(seat -> seat.subscriber.subscription)
+                .anyMatch(asked -> destination().isTopic()
+                        || (asked.demand() == null
+                                && asked.destination().parts().contains(destination())));
     }
 
     /** Whether anything is out, which it can be with a closed subscriber whose transaction is still open. */
@@ -121,29 +189,50 @@ final class Dispatcher implements Backlog.Observer {
         return out;
     }
 
-    void join(Subscriber subscriber) {
+    void join(Seat seat) {
         boolean wasAlone = roster.all().size() == 1;
-        roster.add(subscriber);
-        if (wasAlone || subscriber.isExclusive()) {
+        roster.add(seat);
+        if (wasAlone || seat.isExclusive()) {
             roster.all().forEach(groups::reconsider);
+        }
+        if (policy.pendingLimit() != DestinationPolicy.UNLIMITED
+                && destination().isTopic()
+                && !backlog.definition().isDurable()
+                && seat.subscriber.subscription.demand() == null) {
+            pendingLimit = new PendingLimit(this);
         }
         rebalance(true);
         wake();
     }
 
-    void leave(Subscriber subscriber) {
-        roster.remove(subscriber);
-        groups.reconsider(subscriber);
+    void leave(Seat seat) {
+        seat.open = false;
+        roster.remove(seat);
+        groups.reconsider(seat);
         wake();
     }
 
-    /** A delivery is over. If its entry is still in the backlog, it regains its place. */
-    void released(Delivery delivery) {
-        out--;
-        if (entries.contains(delivery.position)) {
-            startWaiting(delivery.position, delivery.group.key);
+    /** It takes no more messages, and is deleted once nothing of it is out. Null takes that back. */
+    void retire(@Nullable Reason why, long actor) {
+        retired = why;
+        deleteIfDone(actor);
+    }
+
+    void deleteIfDone(long actor) {
+        Reason why = retired;
+        if (why != null && out == 0) {
+            retired = null;
+            engine.dispatchers.delete(this, actor, why);
         }
-        groups.released(delivery.group);
+    }
+
+    /** An entry is no longer out. If it is still in the backlog, it regains its place. */
+    void released(long position, Group group) {
+        out--;
+        if (entries.contains(position)) {
+            startWaiting(position, entries.groupKey(position));
+        }
+        groups.released(group);
         wake();
     }
 
@@ -158,7 +247,10 @@ final class Dispatcher implements Backlog.Observer {
         horizon.endPeriod();
         rebalance(false);
         if (policy.ackTimeoutMs() != DestinationPolicy.UNLIMITED) {
-            roster.all().stream().filter(Subscriber::missedAckDeadline).forEach(overdue::add);
+            roster.all().stream()
+                    .map(seat -> seat.subscriber)
+                    .filter(Subscriber::missedAckDeadline)
+                    .forEach(overdue::add);
         }
     }
 
@@ -173,24 +265,30 @@ final class Dispatcher implements Backlog.Observer {
     int dispatch(int budget) {
         int done = picker.pick(budget);
         recordPicks();
+        if (pendingLimit != null && done < budget && hasSubscribers()) {
+            done += pendingLimit.enforce(roster.all().get(0).subscriber, budget - done);
+        }
         if (done < budget) {
-            boolean halted = picker.isHalted();
-            for (Subscriber subscriber : roster.all()) {
-                subscriber.nothingMoreToDispatch(halted);
+            for (Seat seat : roster.all()) {
+                seat.subscriber.nothingMoreToDispatch(seat);
             }
         }
         return done;
     }
 
+    boolean isHalted() {
+        return picker.isHalted();
+    }
+
     /** Gives a waiting entry to a subscriber, unless it turns out that nobody may have it any more. */
-    void give(Subscriber subscriber, Group group, long position) {
+    void give(Seat seat, Group group, long position) {
         Entry entry = entries.get(position);
         if (entry.expiresAtMs() != 0 && entry.expiresAtMs() <= engine.clock.wallMs()) {
             engine.exits.expire(this, position);
         } else if (!engine.exits.dropIfSeenOnce(this, position, entry.attempts())) {
-            boolean firstOfGroup = groups.take(group, position, entry, subscriber);
+            boolean firstOfGroup = groups.take(group, position, entry, seat);
             out++;
-            subscriber.take(new Delivery(subscriber, position, entry, group, firstOfGroup, engine.clock.wallMs()));
+            seat.subscriber.take(new Delivery(seat, position, entry, group, firstOfGroup, engine.clock.wallMs()));
         }
     }
 
@@ -200,15 +298,16 @@ final class Dispatcher implements Backlog.Observer {
         boolean mayRunAhead = policy.ordering() == Ordering.STICKY && !policy.atMostOnce();
         int fromDisk = 0;
         long highest = 0;
-        for (Subscriber subscriber : roster.all()) {
-            if (subscriber.picks.isEmpty()) {
+        for (Seat seat : roster.all()) {
+            if (seat.picks.isEmpty()) {
                 continue;
             }
-            Change dispatched = new Change.Dispatched(refs(subscriber.picks));
+            Subscriber subscriber = seat.subscriber;
+            Change dispatched = new Change.Dispatched(refs(seat.picks));
             long record = engine.journal
                     .write(subscriber.actor, Reason.REQUESTED, dispatched)
                     .sequence();
-            for (Delivery delivery : subscriber.picks) {
+            for (Delivery delivery : seat.picks) {
                 boolean durable = delivery.entry.has(Entry.DURABLE);
                 if (durable && engine.journal.isCommitted(delivery.sequence())) {
                     fromDisk++;
@@ -217,7 +316,7 @@ final class Dispatcher implements Backlog.Observer {
                 delivery.load(engine.bodies);
                 subscriber.client.outbox.add(new Effect.Deliver(waits(delivery) ? record : 0, delivery));
             }
-            subscriber.picks.clear();
+            seat.picks.clear();
         }
         if (fromDisk > 0 && mayRunAhead) {
             horizon.dispatched(fromDisk, highest);

@@ -2,6 +2,7 @@ package io.waybill.core.engine;
 
 import com.carrotsearch.hppc.IntObjectHashMap;
 import io.waybill.core.message.Destination;
+import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.Policies;
 import io.waybill.core.port.Selector;
 import io.waybill.core.port.Selectors;
@@ -29,6 +30,7 @@ final class Dispatchers {
     private final IntObjectHashMap<Dispatcher> byId = new IntObjectHashMap<>();
     private final ArrayDeque<Dispatcher> awake = new ArrayDeque<>();
     private final ArrayDeque<Dispatcher> toExpire = new ArrayDeque<>();
+    private @Nullable Dispatcher schedule;
 
     Dispatchers(Engine engine, Backlogs backlogs, Policies policies, Selectors selectors) {
         this.selectors = selectors;
@@ -49,6 +51,12 @@ final class Dispatchers {
     Dispatcher existingQueue(Destination queue) {
         List<Backlog> existing = queue.isTopic() ? List.of() : backlogs.of(queue);
         return existing.isEmpty() ? null : of(existing.get(0));
+    }
+
+    /** Null until a message has been scheduled. */
+    @Nullable
+    Dispatcher schedule() {
+        return schedule;
     }
 
     Dispatcher requireQueue(Destination queue) throws Refusal {
@@ -72,7 +80,12 @@ final class Dispatchers {
     /** Queues come into being when they are first used. */
     Dispatcher queue(Destination queue, long actor) {
         Dispatcher existing = existingQueue(queue);
-        return existing != null ? existing : create(BacklogDefinition.queue(queue), actor);
+        if (existing != null) {
+            return existing;
+        }
+        Dispatcher created = create(BacklogDefinition.queue(queue), actor);
+        engine.catalog.created(queue);
+        return created;
     }
 
     Dispatcher create(BacklogDefinition definition, long actor) {
@@ -83,16 +96,24 @@ final class Dispatchers {
 
     /** Nothing of it may be out. */
     void delete(Dispatcher dispatcher, long actor, Reason reason) {
+        List.copyOf(dispatcher.roster.all()).forEach(seat -> seat.subscriber.leave(seat));
         engine.journal.write(actor, reason, new Change.BacklogDeleted(dispatcher.backlog.id()));
         byId.remove(dispatcher.backlog.id());
+        engine.wildcards.removed(dispatcher);
+        schedule = schedule == dispatcher ? null : schedule;
     }
 
     private Dispatcher adopt(Backlog backlog) {
         BacklogDefinition definition = backlog.definition();
         Selector filter = definition.selector() == null ? null : selectors.compile(definition.selector());
-        Dispatcher dispatcher = new Dispatcher(engine, backlog, policies.of(definition.destination()), filter);
+        boolean isSchedule = definition.destination().equals(SystemQueues.SCHEDULE);
+        DestinationPolicy policy =
+                isSchedule ? DestinationPolicy.DEFAULT : policies.of(SystemQueues.governing(definition.destination()));
+        Dispatcher dispatcher = new Dispatcher(engine, backlog, policy, filter);
+        schedule = isSchedule ? dispatcher : schedule;
         backlog.observe(dispatcher);
         byId.put(backlog.id(), dispatcher);
+        engine.wildcards.added(dispatcher);
         return dispatcher;
     }
 
@@ -140,7 +161,7 @@ final class Dispatchers {
             Dispatcher dispatcher = of(backlog);
             dispatcher.endPeriod(overdue);
             // On a full disk expiry waits, since a dead letter frees nothing and its note takes from the reserve.
-            if (backlog.depth() > 0 && !engine.capacity.isDiskFullFor(1)) {
+            if (backlog.depth() > 0 && dispatcher != schedule && !engine.capacity.isDiskFullFor(1)) {
                 toExpire.addLast(dispatcher);
             }
         }

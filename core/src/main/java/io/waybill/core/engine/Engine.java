@@ -1,5 +1,7 @@
 package io.waybill.core.engine;
 
+import io.waybill.core.policy.BrokerPolicy;
+import io.waybill.core.policy.TimeStamping;
 import io.waybill.core.port.Clock;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.port.SegmentStore;
@@ -7,6 +9,8 @@ import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.BrokerState;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The broker's single writer. One thread makes every call, on this and on all that it hands out, and follows each run
@@ -36,6 +40,16 @@ public final class Engine {
     final Temporaries temporaries;
     final Histories histories;
     final Stalls stalls;
+    final Routes routes;
+    final Wildcards wildcards;
+    final Catalog catalog;
+    final Router router;
+    final Depot depot;
+    final Scheduler scheduler;
+    final Services services;
+    final Advisories advisories;
+    final Branches branches;
+    final @Nullable TimeStamping timeStamping;
     final IdleGroups.Total idleGroups = new IdleGroups.Total();
 
     private final String brokerId;
@@ -57,11 +71,22 @@ public final class Engine {
         this.capacity = new Capacity(state.totals(), settings.limits().diskBytes(), store, journal);
         this.notices = new Notices(settings.warnings(), clock);
         this.dispatchers = new Dispatchers(this, state.backlogs(), settings.policies(), settings.selectors());
-        this.exits = new Exits(journal, dispatchers, capacity, clock, notices);
+        BrokerPolicy policy = settings.policies().broker();
+        this.timeStamping = policy.timeStamping();
+        this.routes = new Routes(settings);
+        this.wildcards = new Wildcards(this);
+        this.catalog = new Catalog(this, policy.destinations());
+        this.router = new Router(this);
+        this.depot = new Depot(this);
+        this.scheduler = new Scheduler(this, policy.schedules());
+        this.services = new Services(this);
+        this.advisories = new Advisories(this, settings);
+        this.branches = new Branches(this);
+        this.exits = new Exits(this);
         this.subscriptions = new Subscriptions(this);
         this.clients = new Clients(this, settings.brokerName());
-        this.temporaries = new Temporaries(dispatchers);
-        this.histories = new Histories(this, settings.policies());
+        this.temporaries = new Temporaries(this);
+        this.histories = new Histories(this);
         this.stalls = new Stalls(this);
         this.operator = new Operator(this);
         this.inspector = new Inspector(this);
@@ -73,7 +98,10 @@ public final class Engine {
         Engine engine = new Engine(settings, state, log, store, clock);
         engine.journal.write(LogRecord.BROKER, Reason.REQUESTED, new Change.BrokerStarted(engine.brokerId));
         engine.dispatchers.adoptRecovered();
+        engine.branches.adoptRecovered();
         engine.histories.adoptRecovered();
+        engine.catalog.adoptRecovered();
+        engine.serve(SchedulerManagement.NAME, new SchedulerManagement(engine));
         engine.endPeriod();
         return engine;
     }
@@ -89,6 +117,20 @@ public final class Engine {
 
     public Inspector inspector() {
         return inspector;
+    }
+
+    /** Requests to queues and topics whose names start so, which must be with {@code ActiveMQ.}, go to the service. */
+    public void serve(String prefix, Service service) {
+        services.add(prefix, service);
+    }
+
+    /**
+     * Tells of all that is there, and then of each change as it happens. The watcher must not call the engine.
+     *
+     * @return what stops it
+     */
+    public Runnable watch(Consumer<Advisory> watcher) {
+        return advisories.watch(watcher);
     }
 
     /** An earlier client with the same connection id is disconnected. */
@@ -108,6 +150,7 @@ public final class Engine {
     public long turn() {
         timers.runDue();
         dispatchers.expire();
+        scheduler.sendDue();
         clients.regulate();
         dispatchers.dispatch();
         histories.trim();
@@ -121,7 +164,7 @@ public final class Engine {
         checkpointIfWanted();
         clients.regulate();
         boolean moreNow = dispatchers.hasWork() || histories.hasWork() || gate.hasReady();
-        return moreNow ? 0 : Math.min(timers.msUntilNext(), journal.msUntilFlush());
+        return moreNow ? 0 : Math.min(Math.min(timers.msUntilNext(), scheduler.msUntilDue()), journal.msUntilFlush());
     }
 
     /**
@@ -130,6 +173,7 @@ public final class Engine {
      */
     public void stop(Runnable stopped) {
         stopping = true;
+        scheduler.stop();
         clients.evictAll(Reason.BROKER_STOPPED, "the broker is stopping");
         dispatchers.withdrawHorizons();
         whenQuiet(stopped);
@@ -147,15 +191,14 @@ public final class Engine {
     private void endPeriod() {
         dispatchers.endPeriod();
         histories.endPeriod();
+        catalog.removeIdle();
         stalls.endPeriod();
         bodies.evictIfStuck();
         timers.after(PERIOD_MS, this::endPeriod);
     }
 
     private void checkpointIfWanted() {
-        if (!checkpointing
-                && store.wantsCheckpoint(
-                        state.totals().entries(), state.totals().diskBytes())) {
+        if (!checkpointing && store.wantsCheckpoint(state.totals().entries(), state.keptBytes())) {
             checkpointing = true;
             journal.flush();
             store.checkpoint(state.snapshot(), () -> {

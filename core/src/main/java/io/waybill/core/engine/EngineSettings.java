@@ -17,4 +17,17 @@ public record EngineSettings(
         Policies policies,
         BrokerLimits limits,
         Consumer<String> warnings,
-        Selectors selectors) {}
+        Selectors selectors,
+        AdvisoryFormat advisories) {
+
+    /** Its advisory messages carry only their properties. */
+    public EngineSettings(
+            String brokerName,
+            String newBrokerId,
+            Policies policies,
+            BrokerLimits limits,
+            Consumer<String> warnings,
+            Selectors selectors) {
+        this(brokerName, newBrokerId, policies, limits, warnings, selectors, AdvisoryFormat.NONE);
+    }
+}

@@ -1,12 +1,15 @@
 package io.waybill.core.engine;
 
 import io.waybill.core.message.Destination;
+import io.waybill.core.policy.DeadLetterPolicy;
+import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.RetryPolicy;
 import io.waybill.core.port.Clock;
 import io.waybill.core.record.Attempts;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
+import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
 import org.jspecify.annotations.Nullable;
 
@@ -38,13 +41,15 @@ final class Exits {
     private final Capacity capacity;
     private final Clock clock;
     private final Notices notices;
+    private final Advisories advisories;
 
-    Exits(Journal journal, Dispatchers dispatchers, Capacity capacity, Clock clock, Notices notices) {
-        this.capacity = capacity;
-        this.journal = journal;
-        this.dispatchers = dispatchers;
-        this.clock = clock;
-        this.notices = notices;
+    Exits(Engine engine) {
+        this.journal = engine.journal;
+        this.dispatchers = engine.dispatchers;
+        this.capacity = engine.capacity;
+        this.clock = engine.clock;
+        this.notices = engine.notices;
+        this.advisories = engine.advisories;
     }
 
     void expire(Dispatcher from, long position) {
@@ -72,43 +77,57 @@ final class Exits {
 
     /** Moves an entry to the dead-letter queue, whatever that queue's limits, or drops it if it is not worth keeping. */
     void deadLetter(Dispatcher from, long position, long actor, Reason reason, int deliveries, @Nullable String cause) {
-        if (!isWorthKeeping(from, position, reason)) {
+        boolean keeps = isWorthKeeping(from, position, reason);
+        if (keeps || reason == Reason.EXPIRED) {
+            advisories.leaving(from, position, reason == Reason.EXPIRED, keeps);
+        }
+        if (!keeps) {
             drop(from, position, actor, reason);
             return;
         }
         Destination origin = from.backlog.definition().destination();
-        int to = dispatchers.queue(from.policy.deadLetter(), actor).backlog.id();
+        DeadLetterPolicy policy = from.policy.deadLetters();
+        // A queue that is named after a subscription by pattern could never be addressed.
+        Destination queue = Reach.isWide(policy.queue()) ? DestinationPolicy.DEFAULT.deadLetter() : policy.queue();
+        int to = dispatchers.queue(queue, actor).backlog.id();
+        long expiresAtMs = policy.expiresAfterMs() > MAX_DELAY_MS ? 0 : clock.wallMs() + policy.expiresAfterMs();
         int maxChars = capacity.isDiskFullFor(1) ? MAX_CAUSE_CHARS_ON_FULL_DISK : MAX_CAUSE_CHARS;
         String kept = cause == null ? null : cause.substring(0, Math.min(cause.length(), maxChars));
-        journal.write(actor, reason, new Change.DeadLettered(from.ref(position), to, origin, deliveries, kept));
+        journal.write(
+                actor, reason, new Change.DeadLettered(from.ref(position), to, origin, deliveries, kept, expiresAtMs));
     }
 
     /**
-     * As in ActiveMQ Classic, a non-persistent message is dropped, unless a retry policy or an operator sends it. One
+     * As in ActiveMQ Classic, a non-persistent message is dropped, unless a policy or an operator sends it. One
      * that fails on the dead-letter queue itself goes to its end, unless the consumer says that it has had it already.
      */
     private static boolean isWorthKeeping(Dispatcher from, long position, Reason reason) {
-        if (from.isHistory()
-                || (reason == Reason.CLIENT_DUPLICATE
-                        && from.policy
-                                .deadLetter()
-                                .equals(from.backlog.definition().destination()))) {
+        DeadLetterPolicy policy = from.policy.deadLetters();
+        Entries entries = from.backlog.entries();
+        if (reason == Reason.OPERATOR) {
+            return true;
+        }
+        if (policy.discardsAll()
+                || from.isHistory()
+                || AdvisoryTopics.includes(from.destination())
+                || (reason == Reason.EXPIRED && (!policy.keepsExpired() || entries.has(position, Entry.DEAD_LETTER)))
+                || (reason == Reason.CLIENT_DUPLICATE && policy.queue().equals(from.destination()))) {
             return false;
         }
-        return from.backlog.entries().has(position, Entry.DURABLE)
-                || reason == Reason.OPERATOR
+        return entries.has(position, Entry.DURABLE)
+                || policy.keepsNonPersistent()
                 || (reason == Reason.RETRIES_EXHAUSTED && from.policy.retry() != null);
     }
 
     /** Takes back a delivery that its subscriber did not settle, through no fault of the message. */
     void giveBack(Delivery delivery, Attempts attempts, Reason reason) {
         takeBack(delivery, attempts, reason, 0);
-        dropIfSeenOnce(delivery.subscriber.dispatcher, delivery.position, attempts);
+        dropIfSeenOnce(delivery.dispatcher, delivery.position, attempts);
     }
 
     /** Takes back a delivery that failed. It is charged with an attempt only if it failed alone. */
     void fail(Delivery delivery, Attempts before, Failure failure) {
-        Dispatcher from = delivery.subscriber.dispatcher;
+        Dispatcher from = delivery.dispatcher;
         RetryPolicy retry = from.policy.retry();
         Attempts attempts = failure.alone() ? before.chargedOnce() : before;
         if (!(failure.alone() && failure.reported())) {
@@ -126,7 +145,7 @@ final class Exits {
     }
 
     private void giveUp(Delivery delivery, Attempts attempts, Failure failure) {
-        Dispatcher from = delivery.subscriber.dispatcher;
+        Dispatcher from = delivery.dispatcher;
         RetryPolicy retry = from.policy.retry();
         String cause = "Gave up after " + attempts.charged() + (attempts.charged() == 1 ? " attempt: " : " attempts: ")
                 + describe(failure);
@@ -154,9 +173,9 @@ final class Exits {
     }
 
     private void takeBack(Delivery delivery, Attempts attempts, Reason reason, long notBeforeMs) {
-        Dispatcher from = delivery.subscriber.dispatcher;
+        Dispatcher from = delivery.dispatcher;
         Change ended = new Change.AttemptEnded(from.ref(delivery.position), attempts, false, notBeforeMs);
         journal.write(delivery.subscriber.actor, reason, ended);
-        from.released(delivery);
+        from.released(delivery.position, delivery.group);
     }
 }

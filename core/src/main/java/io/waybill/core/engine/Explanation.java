@@ -8,9 +8,11 @@ import io.waybill.core.message.Message;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Change;
 import io.waybill.core.state.Backlog;
+import io.waybill.core.state.Branch;
 import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
 import io.waybill.core.status.Whereabouts;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +54,7 @@ final class Explanation {
             return;
         }
         long head = group.head;
-        engine.bodies.load(entries.get(head), () -> entries.contains(head), read -> {
+        engine.bodies.load(dispatcher.backlog, head, () -> entries.contains(head), read -> {
             String id =
                     read == null ? "an earlier message" : read.message().id().toString();
             finish(engine, dispatcher, position, id, done);
@@ -66,29 +68,37 @@ final class Explanation {
             done.accept(null);
             return;
         }
-        engine.bodies.load(entries.get(position), () -> entries.contains(position), read -> {
+        engine.bodies.load(dispatcher.backlog, position, () -> entries.contains(position), read -> {
             Explanation it = read == null ? null : new Explanation(engine, dispatcher, position, read, headId);
             done.accept(it == null ? null : new Explained(position, it.entry, it.content, it.whereabouts()));
         });
     }
 
-    static Whereabouts uncommitted(Backlog backlog) {
-        return at(
-                backlog,
-                "waiting",
-                "uncommitted",
-                "Was sent to " + backlog.definition()
-                        + " in a transaction that is still open, and appears when its producer commits.");
+    static Whereabouts uncommitted(Backlog backlog, @Nullable Branch prepared) {
+        String fate = prepared == null
+                ? "a transaction that is still open, and appears when its producer commits."
+                : inDoubt(prepared) + ", and appears when its transaction manager or an operator commits that.";
+        return at(backlog, "waiting", "uncommitted", "Was sent to " + backlog.definition() + " in " + fate);
+    }
+
+    private static String inDoubt(Branch prepared) {
+        return "the XA transaction " + prepared.name() + ", which is prepared";
     }
 
     private Whereabouts whereabouts() {
+        if (dispatcher.destination().equals(SystemQueues.SCHEDULE)) {
+            return waiting(
+                    "scheduled",
+                    "Is scheduled, and goes to " + content.destination() + " in "
+                            + duration(entry.expiresAtMs() - nowMs) + ", at "
+                            + Instant.ofEpochMilli(entry.expiresAtMs()) + ".");
+        }
         if (entry.has(Entry.OUT)) {
             return inFlight();
         }
         Delivery.DeadLetter dead = content.deadLetter();
         if (dead != null) {
             return at(
-                    backlog,
                     "dead-lettered",
                     dead.reason().toString(),
                     "Is on the dead-letter queue " + backlog.definition() + ", taken from " + dead.origin()
@@ -112,11 +122,18 @@ final class Explanation {
     }
 
     private Whereabouts inFlight() {
+        Branch prepared = dispatcher.engine.state.transactions().settling(backlog.id(), position);
+        if (prepared != null) {
+            return at(
+                    "in-flight",
+                    "ack-uncommitted",
+                    "Was acknowledged on " + backlog.definition() + " in " + inDoubt(prepared)
+                            + ", and is consumed when its transaction manager or an operator commits that.");
+        }
         Delivery delivery = dispatcher.deliveryAt(position);
         if (delivery == null || delivery.acknowledgedIn != null) {
             String who = delivery == null ? "a consumer that has closed" : name(delivery.subscriber);
             return at(
-                    backlog,
                     "in-flight",
                     "ack-uncommitted",
                     "Was acknowledged on " + backlog.definition() + " by " + who
@@ -134,7 +151,6 @@ final class Explanation {
             state = "that consumer has " + holder.heldCount() + " in its buffer and " + lastAck(holder.activity);
         }
         return at(
-                backlog,
                 "in-flight",
                 "held-by-consumer",
                 "Has been held on " + backlog.definition() + " by " + name(holder) + " for "
@@ -171,12 +187,25 @@ final class Explanation {
     }
 
     private Whereabouts waitingForConsumer(Group group) {
-        Subscriber owner = group.owner;
-        if (owner != null && dispatcher.groups.obstacle(group) == GroupTable.Obstacle.DRAINING) {
-            Delivery earlier = owner.oldestOf(group);
+        Seat seat = group.owner;
+        Subscriber owner = seat == null ? null : seat.subscriber;
+        if (dispatcher.groups.obstacle(group) == GroupTable.Obstacle.DRAINING) {
+            Delivery earlier = seat == null ? null : seat.oldestOf(group);
             return behind(
                     earlier == null || earlier.id == null ? "an earlier message" : earlier.id.toString(),
-                    "which " + name(owner) + " holds; it goes out once that is settled.");
+                    "which " + (owner == null ? "a prepared transaction" : name(owner))
+                            + " holds; it goes out once that is settled.");
+        }
+        if (!dispatcher.hasSubscribers() && SystemQueues.isMediationPoint(dispatcher.destination())) {
+            String mediation = dispatcher.policy.mediation();
+            return waiting(
+                    "mediation-stopped",
+                    "Waits at the mediation point of " + content.destination()
+                            + (mediation == null
+                                    ? ", which no longer has a mediation; an operator can move it on from "
+                                            + dispatcher.destination() + "."
+                                    : " because its mediation " + mediation
+                                            + " is not running, until that is started."));
         }
         if (!dispatcher.hasSubscribers()) {
             return backlog.definition().name() != null
@@ -189,8 +218,9 @@ final class Explanation {
                             "Waits on " + backlog.definition() + " because it has no consumer, until one connects.");
         }
         List<Subscriber> willing = dispatcher.roster.all().stream()
-                .filter(each -> dispatcher.roster.isActive(each)
-                        && each.selects(message(), entry.attempts().deliveries()))
+                .filter(dispatcher.roster::isActive)
+                .map(each -> each.subscriber)
+                .filter(each -> each.selects(message(), entry.attempts().deliveries()))
                 .toList();
         if (willing.isEmpty()) {
             return waiting(
@@ -251,7 +281,13 @@ final class Explanation {
     }
 
     private Whereabouts waiting(String reason, String sentence) {
-        return at(backlog, "waiting", reason, sentence);
+        return at("waiting", reason, sentence);
+    }
+
+    /** A message on a system queue, or on a subscription by pattern, is shown at the destination that it is for. */
+    private Whereabouts at(String state, String reason, String sentence) {
+        BacklogDefinition it = backlog.definition();
+        return new Whereabouts(backlog.id(), content.destination(), it.clientId(), it.name(), state, reason, sentence);
     }
 
     static String name(Subscriber subscriber) {

@@ -5,7 +5,7 @@ import static io.waybill.core.state.Entries.NONE;
 import io.waybill.core.state.Entry;
 import org.jspecify.annotations.Nullable;
 
-/** The messages of one backlog that share a group id. Those without one form a group too, which nobody ever owns. */
+/** The messages of one backlog that share a group id. Those without one form a group too, which nobody ever owns, or on a prioritized backlog one for each priority. */
 final class Group {
 
     final long key;
@@ -19,12 +19,15 @@ final class Group {
     int unsettled;
 
     @Nullable
-    Subscriber owner;
+    Seat owner;
     /** It is to leave its owner, and sends nothing more until it can. */
     boolean draining;
 
     @Nullable
     ReadyGroups readyIn;
+
+    /** Its head's {@link GroupTable#rank}, while it is ready. */
+    long rank;
 
     int readyIndex;
 
@@ -42,6 +45,6 @@ final class Group {
     }
 
     boolean isNamed() {
-        return key != Entry.UNGROUPED;
+        return key < Entry.UNGROUPED || key > Entry.TOP_PRIORITY;
     }
 }

@@ -49,9 +49,9 @@ final class GroupActions {
     }
 
     private static void release(Dispatcher queue, Group group) {
-        Subscriber owner = group.owner;
+        Seat owner = group.owner;
         if (owner != null && group.unsettled > 0) {
-            owner.client.evict(Reason.OPERATOR, "an operator released a group that it held");
+            owner.subscriber.client.evict(Reason.OPERATOR, "an operator released a group that it held");
         } else if (owner != null) {
             queue.groups.drain(group);
             queue.wake();

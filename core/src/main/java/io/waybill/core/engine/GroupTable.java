@@ -4,6 +4,8 @@ import static io.waybill.core.state.Entries.NONE;
 
 import com.carrotsearch.hppc.LongObjectHashMap;
 import com.carrotsearch.hppc.procedures.ObjectProcedure;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Ordering;
 import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
 import java.util.function.Consumer;
@@ -34,6 +36,9 @@ final class GroupTable {
         DRAINING
     }
 
+    /** No position comes near these bits. */
+    private static final int PRIORITY_SHIFT = 56;
+
     final ReadyGroups unowned = new ReadyGroups();
 
     private final Entries entries;
@@ -41,14 +46,16 @@ final class GroupTable {
     private final Roster roster;
     private final RetrySchedule retries;
     private final boolean strict;
+    private final boolean prioritized;
     private final LongObjectHashMap<Group> byKey = new LongObjectHashMap<>();
 
-    GroupTable(Entries entries, Roster roster, RetrySchedule retries, boolean strict) {
+    GroupTable(Entries entries, Roster roster, RetrySchedule retries, DestinationPolicy policy) {
         this.entries = entries;
         this.chains = new Chains(entries);
         this.roster = roster;
         this.retries = retries;
-        this.strict = strict;
+        this.strict = policy.ordering() == Ordering.STRICT;
+        this.prioritized = policy.prioritized();
     }
 
     @Nullable
@@ -62,26 +69,52 @@ final class GroupTable {
     }
 
     long readyCount() {
-        Group ungrouped = find(Entry.UNGROUPED);
         long ready = unowned.size()
                 + roster.all().stream().mapToLong(each -> each.ready.size()).sum();
-        return ungrouped != null && ungrouped.readyIn != null ? ready - 1 : ready;
+        for (long key = Entry.UNGROUPED; key <= Entry.TOP_PRIORITY; key++) {
+            Group ungrouped = find(key);
+            ready -= ungrouped != null && ungrouped.readyIn != null ? 1 : 0;
+        }
+        return ready;
+    }
+
+    /** Of two waiting entries, the one with the lower rank goes first. */
+    long rank(long position) {
+        return prioritized
+                ? (long) (Entry.TOP_PRIORITY - entries.priority(position)) << PRIORITY_SHIFT | position
+                : position;
     }
 
     /** The group in whose chain the entry waits, if it waits in one. */
     @Nullable
     Group chainOf(long position) {
-        return chains.contains(position) ? byKey.get(entries.groupKey(position)) : null;
+        return chains.contains(position) ? of(position) : null;
     }
 
-    /** An entry starts to wait. */
-    void add(long position, long key) {
+    /** The entry's group, wherever the entry is. */
+    Group of(long position) {
+        long key = entries.groupKey(position);
+        if (prioritized && key == Entry.UNGROUPED) {
+            key = entries.priority(position);
+        }
         Group group = byKey.get(key);
         if (group == null) {
             group = new Group(key);
             byKey.put(key, group);
         }
-        link(group, position);
+        return group;
+    }
+
+    /** An entry starts to wait. */
+    void add(long position) {
+        link(of(position), position);
+    }
+
+    /** An entry was out when the broker started, and holds its group until it is decided. */
+    void reserve(long position) {
+        Group group = of(position);
+        group.unsettled++;
+        refresh(group);
     }
 
     /** An entry leaves its backlog, from wherever it is. */
@@ -95,7 +128,7 @@ final class GroupTable {
     }
 
     /** Whether a subscriber with a selector may have this waiting entry. Only on a sticky queue can it pass others. */
-    boolean mayTake(Group group, long position, Subscriber taker) {
+    boolean mayTake(Group group, long position, Seat taker) {
         return obstacle(group) == Obstacle.NONE
                 && (group.owner == null || group.owner == taker)
                 && (position == group.head || !strict || !group.isNamed())
@@ -103,7 +136,7 @@ final class GroupTable {
     }
 
     /** Hands a waiting entry to a subscriber, and says whether that subscriber gains the group with it. */
-    boolean take(Group group, long position, Entry entry, Subscriber taker) {
+    boolean take(Group group, long position, Entry entry, Seat taker) {
         boolean gained = group.isNamed() && (group.owner != taker || group.draining);
         if (group.isNamed()) {
             if (group.owner == null) {
@@ -131,13 +164,13 @@ final class GroupTable {
     }
 
     /** Looks again at a subscriber's groups, after a change to whether it may keep them. */
-    void reconsider(Subscriber owner) {
+    void reconsider(Seat owner) {
         owner.ready.copy().forEach(this::refresh);
         owner.idle.copy().forEach(this::refresh);
     }
 
     void refresh(Group group) {
-        Subscriber owner = group.owner;
+        Seat owner = group.owner;
         if (owner != null) {
             if (group.idle) {
                 owner.idle.remove(group);
@@ -154,7 +187,7 @@ final class GroupTable {
     }
 
     /** A pin must not keep a message from others when its owner's selector does not want it. */
-    private static boolean isNoUseTo(Subscriber owner, Group group) {
+    private static boolean isNoUseTo(Seat owner, Group group) {
         return owner.matches != null && group.head != NONE && owner.matches.rejects(group.head);
     }
 
@@ -165,12 +198,14 @@ final class GroupTable {
         if (retries.holds(group.head)) {
             return Obstacle.HELD_BACK;
         }
-        return group.owner == null || mayContinue(group, group.owner) ? Obstacle.NONE : Obstacle.DRAINING;
+        boolean free = group.owner == null ? group.unsettled == 0 || !group.isNamed() : mayContinue(group, group.owner);
+        return free ? Obstacle.NONE : Obstacle.DRAINING;
     }
 
     private void place(Group group) {
-        Subscriber owner = group.owner;
+        Seat owner = group.owner;
         if (obstacle(group) == Obstacle.NONE) {
+            group.rank = rank(group.head);
             (owner == null ? unowned : owner.ready).offer(group);
         } else {
             ReadyGroups.withdraw(group);
@@ -183,12 +218,12 @@ final class GroupTable {
     /**
      * A sticky group need not drain if it could only come back to the same subscriber, which may be waiting for more.
      */
-    private boolean mayContinue(Group group, Subscriber owner) {
+    private boolean mayContinue(Group group, Seat owner) {
         return roster.isActive(owner) && (!group.draining || (!strict && roster.isAlone(owner)));
     }
 
     private void rest(Group group) {
-        Subscriber owner = group.owner;
+        Seat owner = group.owner;
         if (owner != null) {
             owner.idle.add(group);
             Group surplus = owner.idle.surplus();

@@ -4,7 +4,6 @@ import static io.waybill.core.state.Entries.NONE;
 
 import com.carrotsearch.hppc.LongArrayList;
 import io.waybill.core.message.Destination;
-import io.waybill.core.policy.Policies;
 import io.waybill.core.policy.Retention;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Change;
@@ -14,7 +13,6 @@ import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,20 +25,17 @@ import java.util.Set;
 final class Histories {
 
     private static final int TRIMMED_PER_RECORD = 4096;
-    /** How many topics are remembered to retain nothing, which saves asking the policies at each send. */
-    private static final int MAX_KNOWN_WITHOUT = 10_000;
 
     private record History(Backlog backlog, Retention retention) {}
 
     private final Engine engine;
-    private final Policies policies;
+
     private final Map<Destination, History> byTopic = new LinkedHashMap<>();
-    private final Set<Destination> without = new HashSet<>();
+
     private final Set<Destination> toTrim = new LinkedHashSet<>();
 
-    Histories(Engine engine, Policies policies) {
+    Histories(Engine engine) {
         this.engine = engine;
-        this.policies = policies;
     }
 
     /** A history that the configuration no longer asks for is deleted. */
@@ -59,15 +54,10 @@ final class Histories {
     /** A message is about to be published, so the topic needs its history if it is to have one. */
     void expect(Destination topic, long actor) {
         if (!byTopic.containsKey(topic)) {
-            if (topic.isTemporary() || without.contains(topic)) {
-                return;
-            }
-            Retention retention = policies.of(topic).retention();
+            Retention retention = topic.isTemporary()
+                    ? null
+                    : engine.routes.of(topic).policy().retention();
             if (retention == null) {
-                if (without.size() == MAX_KNOWN_WITHOUT) {
-                    without.clear();
-                }
-                without.add(topic);
                 return;
             }
             Backlog backlog = engine.dispatchers.create(BacklogDefinition.history(topic), actor).backlog;
@@ -76,17 +66,20 @@ final class Histories {
         toTrim.add(topic);
     }
 
+    /** A subscription by pattern gets one topic's history after another. */
     void replay(Dispatcher subscription, long actor) {
-        History history = byTopic.get(subscription.backlog.definition().destination());
-        if (history != null) {
-            for (boolean more = true; more; ) {
-                more = trim(history);
+        Reach reach = new Reach(subscription.destination().parts());
+        byTopic.forEach((topic, history) -> {
+            if (reach.includes(topic)) {
+                for (boolean more = true; more; ) {
+                    more = trim(history);
+                }
+                Change replayed = new Change.Replayed(history.backlog().id(), subscription.backlog.id());
+                engine.journal.write(actor, Reason.REQUESTED, replayed);
+                // The newest may be from a commit that is not on disk yet.
+                subscription.holdVolatileForLog();
             }
-            Change replayed = new Change.Replayed(history.backlog().id(), subscription.backlog.id());
-            engine.journal.write(actor, Reason.REQUESTED, replayed);
-            // The newest may be from a commit that is not on disk yet.
-            subscription.holdVolatileForLog();
-        }
+        });
     }
 
     void forget(Destination topic) {

@@ -7,6 +7,7 @@ import io.waybill.core.state.Destinations;
 import io.waybill.core.state.Entries;
 import io.waybill.core.state.Ledger;
 import io.waybill.core.status.BacklogStatus;
+import io.waybill.core.status.BranchStatus;
 import io.waybill.core.status.ConnectionStatus;
 import io.waybill.core.status.ConsumerStatus;
 import io.waybill.core.status.DeadLetterCause;
@@ -56,6 +57,11 @@ public final class Inspector {
 
     public List<ConnectionStatus> connections() {
         return engine.clients.all().stream().map(Inspector::connection).toList();
+    }
+
+    /** The XA branches that are in doubt, oldest first. */
+    public List<BranchStatus> branches() {
+        return engine.branches.inDoubt();
     }
 
     public List<Stall> stalls() {
@@ -181,7 +187,7 @@ public final class Inspector {
                 subscriber.prefetch(),
                 asked.exclusive(),
                 subscriber.heldCount(),
-                subscriber.groupsOwned,
+                subscriber.groupsOwned(),
                 activity.acknowledged,
                 activity.joinedAtMs,
                 activity.lastAckMs,

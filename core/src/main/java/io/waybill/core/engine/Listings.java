@@ -8,6 +8,7 @@ import io.waybill.core.record.Change;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.Entries;
+import io.waybill.core.state.OpenTransactions;
 import io.waybill.core.status.DeadLetterCause;
 import io.waybill.core.status.GroupPage;
 import io.waybill.core.status.GroupStatus;
@@ -52,7 +53,11 @@ final class Listings {
                     .find(message, position -> places.add(new Place(engine.dispatchers.of(backlog), position)));
         }
         List<Whereabouts> found = new ArrayList<>();
-        engine.state.stagedFor(message).forEach(backlog -> found.add(Explanation.uncommitted(backlog)));
+        OpenTransactions transactions = engine.state.transactions();
+        transactions
+                .stagedFor(message)
+                .forEach((backlog, transaction) ->
+                        found.add(Explanation.uncommitted(backlog, transactions.branch(transaction))));
         explainAll(places, explained -> {
             explained.forEach(each -> found.add(each.whereabouts()));
             done.accept(found);
@@ -89,8 +94,8 @@ final class Listings {
         Map<Group, Long> oldestOut = new HashMap<>();
         queue.roster
                 .all()
-                .forEach(subscriber ->
-                        subscriber.held().forEach(held -> oldestOut.merge(held.group, held.position, Math::min)));
+                .forEach(seat ->
+                        seat.deliveries().forEach(held -> oldestOut.merge(held.group, held.position, Math::min)));
         TreeSet<GroupHead> first = new TreeSet<>(
                 Comparator.comparing((GroupHead head) -> !head.heldBack()).thenComparingLong(GroupHead::position));
         long[] total = {0};
@@ -128,7 +133,7 @@ final class Listings {
                 String.valueOf(head.content().message().group()),
                 group.waiting,
                 group.unsettled,
-                group.owner == null || !group.owner.isOpen() ? null : group.owner.subscription.consumerId(),
+                group.owner == null || !group.owner.isOpen() ? null : group.owner.subscriber.subscription.consumerId(),
                 head.content().message().id(),
                 head.entry().attempts().charged(),
                 parked || !queue.retries.holds(head.position()) ? 0 : notBeforeMs,

@@ -2,10 +2,12 @@ package io.waybill.core.engine;
 
 import com.carrotsearch.hppc.LongLongHashMap;
 import io.waybill.core.state.Entries;
+import io.waybill.core.state.Entry;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,15 +22,18 @@ final class Matches {
     static final class Lane {
         final Group group;
         long first;
+        long rank;
         private int count;
 
-        private Lane(Group group, long first) {
+        private Lane(Group group, long first, long rank) {
+            this.rank = rank;
             this.group = group;
             this.first = first;
         }
     }
 
-    final Subscriber subscriber;
+    final Seat seat;
+    private final Subscriber subscriber;
 
     private final Engine engine;
     private final Dispatcher dispatcher;
@@ -40,17 +45,30 @@ final class Matches {
 
     private final Map<Group, Lane> lanes = new HashMap<>();
     /** Lanes that have not been found blocked since their group last changed. */
-    private final TreeSet<Lane> promising = new TreeSet<>(Comparator.comparingLong(lane -> lane.first));
+    private final TreeSet<Lane> promising = new TreeSet<>(Comparator.comparingLong(lane -> lane.rank));
+
+    /** The key that every match has, or {@link Entry#UNCORRELATED}. */
+    private final int correlationKey;
+
+    /** On a prioritized backlog, nothing is offered until what it held at the start has been judged. */
+    private final long judgesFirstUntil;
 
     private int judged;
 
-    Matches(Engine engine, Dispatcher dispatcher, Subscriber subscriber) {
-        this.engine = engine;
-        this.dispatcher = dispatcher;
-        this.subscriber = subscriber;
-
+    Matches(Seat seat) {
+        this.seat = seat;
+        this.subscriber = seat.subscriber;
+        this.dispatcher = seat.dispatcher;
+        this.engine = dispatcher.engine;
         this.entries = dispatcher.backlog.entries();
-        this.cursor = new Cursor(entries, engine.bodies, Long.MAX_VALUE, dispatcher::wake);
+        // A subscription has to see what it does not want, in order to drop it.
+        String correlationId = dispatcher.destination().isTopic() ? null : subscriber.correlationId();
+        this.correlationKey = correlationId == null ? Entry.UNCORRELATED : Entry.correlationKey(correlationId);
+        LongUnaryOperator candidates = correlationId == null
+                ? entries::firstFrom
+                : dispatcher.correlations().search(correlationKey);
+        this.cursor = new Cursor(dispatcher.backlog, candidates, engine.bodies, Long.MAX_VALUE, dispatcher::wake);
+        this.judgesFirstUntil = dispatcher.backlog.nextPosition();
     }
 
     void startTurn() {
@@ -60,10 +78,13 @@ final class Matches {
     /** The lane with the oldest match that the subscriber may take now. If more may turn up, it wakes the dispatcher. */
     @Nullable
     Lane next() {
+        if (dispatcher.policy.prioritized() && !judgeAhead()) {
+            return null;
+        }
         do {
             while (!promising.isEmpty()) {
                 Lane lane = promising.first();
-                if (dispatcher.groups.mayTake(lane.group, lane.first, subscriber)) {
+                if (dispatcher.groups.mayTake(lane.group, lane.first, seat)) {
                     return lane;
                 }
                 promising.remove(lane);
@@ -72,26 +93,38 @@ final class Matches {
         return null;
     }
 
+    private boolean judgeAhead() {
+        for (boolean more = true; more; ) {
+            more = judgeOne();
+        }
+        return cursor.hasPassed(judgesFirstUntil - 1) || cursor.isAtEnd();
+    }
+
     /** Whether this is the match that {@link #next} gave. */
     boolean offers(long position) {
         Lane lane = promising.isEmpty() ? null : promising.first();
-        return lane != null && lane.first == position && dispatcher.groups.mayTake(lane.group, position, subscriber);
+        return lane != null && lane.first == position && dispatcher.groups.mayTake(lane.group, position, seat);
     }
 
     boolean isSearching() {
-        return dispatcher.roster.isActive(subscriber) && promising.isEmpty() && !cursor.isAtEnd();
+        return dispatcher.roster.isActive(seat)
+                && (promising.isEmpty() || dispatcher.policy.prioritized())
+                && !cursor.isAtEnd();
     }
 
     /** Whether it is known not to match. */
     boolean rejects(long position) {
-        return cursor.hasPassed(position) && !isMatch(position);
+        return (correlationKey != Entry.UNCORRELATED && entries.correlationKey(position) != correlationKey)
+                || (cursor.hasPassed(position) && !isMatch(position));
     }
 
     void linked(Group group, long position) {
         if (isMatch(position)) {
-            Lane lane = lanes.computeIfAbsent(group, unused -> new Lane(group, position));
+            Lane lane =
+                    lanes.computeIfAbsent(group, unused -> new Lane(group, position, dispatcher.groups.rank(position)));
             promising.remove(lane);
             lane.first = Math.min(lane.first, position);
+            lane.rank = dispatcher.groups.rank(lane.first);
             lane.count++;
             promising.add(lane);
         }
@@ -111,6 +144,7 @@ final class Matches {
         while (lane.first == position || !isMatch(lane.first)) {
             lane.first = entries.next(lane.first);
         }
+        lane.rank = dispatcher.groups.rank(lane.first);
         promising.add(lane);
     }
 
@@ -147,7 +181,7 @@ final class Matches {
         } else if (group != null
                 && dispatcher.backlog.definition().destination().isTopic()) {
             engine.exits.unwanted(dispatcher, position, subscriber.actor);
-        } else if (group != null && group.owner == subscriber && group.head == position) {
+        } else if (group != null && group.owner == seat && group.head == position) {
             dispatcher.groups.refresh(group);
             dispatcher.wake();
         }

@@ -7,7 +7,6 @@ import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.Destinations;
 import io.waybill.core.state.Entry;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
@@ -55,16 +54,13 @@ public final class Operator {
     public void delete(Destination destination, String who, Reply reply) {
         perform(who, reply, actor -> {
             requireExisting(destination);
-            List<Dispatcher> all = dispatchersOf(destination);
-            if (all.stream().anyMatch(each -> each.hasSubscribers() || each.hasUnsettled())) {
-                throw new Refusal(Refusal.Kind.NOT_ALLOWED, destination + " has consumers. Close them first");
-            }
-            all.forEach(each -> engine.dispatchers.delete(each, actor, Reason.PURGED));
-            if (destination.isTopic()) {
-                engine.histories.forget(destination);
-                engine.journal.write(actor, Reason.OPERATOR, new Change.TopicDeleted(destination));
-            }
+            engine.catalog.delete(destination, actor, Reason.PURGED);
         });
+    }
+
+    /** Commits or rolls back an XA branch that is in doubt. */
+    public void resolve(String branch, boolean commit, String who, Reply reply) {
+        perform(who, reply, actor -> engine.branches.resolve(branch, commit, actor));
     }
 
     public void pause(Destination destination, Side side, boolean paused, String who, Reply reply) {
@@ -74,7 +70,7 @@ public final class Operator {
             boolean send = side == Side.SEND ? paused : switches.isSendPaused(destination);
             boolean receive = side == Side.RECEIVE ? paused : switches.isReceivePaused(destination);
             engine.journal.write(actor, Reason.OPERATOR, new Change.Switched(destination, send, receive));
-            dispatchersOf(destination).forEach(Dispatcher::wake);
+            engine.catalog.backlogsOf(destination).forEach(Dispatcher::wake);
         });
     }
 
@@ -84,7 +80,7 @@ public final class Operator {
             if (engine.state.backlogs().durableSubscription(clientId, name) == null) {
                 throw new Refusal(Refusal.Kind.NOT_FOUND, "Client " + clientId + " has no subscription " + name);
             }
-            engine.subscriptions.remove(clientId, name, actor);
+            engine.subscriptions.remove(clientId, name, actor, null);
         });
     }
 
@@ -103,6 +99,9 @@ public final class Operator {
         Dispatcher from = engine.dispatchers.requireQueue(queue);
         if (to.kind() != Destination.Kind.QUEUE || to.equals(queue)) {
             throw new Refusal(Refusal.Kind.INVALID_DESTINATION, "Messages can be moved only to another queue");
+        }
+        if (queue.equals(SystemQueues.SCHEDULE)) {
+            throw new Refusal(Refusal.Kind.NOT_ALLOWED, "Scheduled messages can be purged, but not moved");
         }
         long actor = actor(who);
         create(to, actor);
@@ -149,29 +148,17 @@ public final class Operator {
     }
 
     private void create(Destination destination, long actor) throws Refusal {
-        Addresses.checkSubscribable(destination);
-        if (destination.isTemporary()) {
-            throw new Refusal(Refusal.Kind.INVALID_DESTINATION, "Only a connection can make a temporary destination");
+        Addresses.checkPermanent(destination);
+        if (destination.isTopic() && !engine.state.destinations().hasRoom() && !engine.catalog.exists(destination)) {
+            throw new Refusal(Refusal.Kind.NO_ROOM, "The broker keeps no record of any more topics");
         }
-        if (!destination.isTopic()) {
-            engine.dispatchers.queue(destination, actor);
-        } else if (!engine.state.destinations().isKnown(destination)) {
-            engine.journal.write(actor, Reason.OPERATOR, new Change.Switched(destination, false, false));
-        }
+        engine.catalog.create(destination, actor);
     }
 
     private void requireExisting(Destination destination) throws Refusal {
-        if (destination.isTemporary()
-                || (dispatchersOf(destination).isEmpty()
-                        && !engine.state.destinations().isKnown(destination))) {
+        if (destination.isTemporary() || !engine.catalog.exists(destination)) {
             throw new Refusal(Refusal.Kind.NOT_FOUND, destination + " does not exist");
         }
-    }
-
-    private List<Dispatcher> dispatchersOf(Destination destination) {
-        return engine.state.backlogs().of(destination).stream()
-                .map(engine.dispatchers::of)
-                .toList();
     }
 
     private void perform(String who, Reply reply, Action action) {

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which of one backlog's messages goes to which subscriber. A subscriber always gets the oldest message that
- * it may have. Without selectors nothing is scanned, and there is no look-ahead window, so no group can hide another.
+ * it may have, or on a prioritized backlog the most urgent. Without selectors nothing is scanned, and there is no look-ahead window, so no group can hide another.
  */
 final class Picker {
 
@@ -30,8 +30,8 @@ final class Picker {
         budget = limit;
         roster.selective().forEach(Matches::startTurn);
         pickUnowned();
-        for (Subscriber subscriber : roster.all()) {
-            pickOwned(subscriber);
+        for (Seat seat : roster.all()) {
+            pickOwned(seat);
         }
         pickMatches();
         return limit - budget;
@@ -45,19 +45,19 @@ final class Picker {
     private boolean waitsForPredecessor() {
         return roster.hasExclusive()
                 && dispatcher.unsettled()
-                        > roster.all().stream().mapToInt(Subscriber::heldCount).sum();
+                        > roster.all().stream().mapToInt(seat -> seat.held).sum();
     }
 
     private void pickUnowned() {
         while (budget > 0) {
             // Judging a message can change what is ready, so selectors have their look first.
             roster.selective().forEach(this::nextMatch);
-            Group group = groups.unowned.oldest();
+            Group group = groups.unowned.first();
             if (group == null) {
                 return;
             }
             long head = group.head;
-            Subscriber chosen = roster.choose(
+            Seat chosen = roster.choose(
                     group, entries.attempts(head), each -> each.matches == null || each.matches.offers(head));
             if (chosen == null) {
                 return;
@@ -74,21 +74,21 @@ final class Picker {
         }
     }
 
-    private void pickOwned(Subscriber subscriber) {
+    private void pickOwned(Seat seat) {
         while (budget > 0) {
-            Group own = olderOwnGroup(subscriber);
-            if (own == null || !subscriber.accepts(entries.attempts(own.head))) {
+            Group own = olderOwnGroup(seat);
+            if (own == null || !seat.accepts(entries.attempts(own.head))) {
                 return;
             }
-            give(subscriber, own, own.head);
+            give(seat, own, own.head);
         }
     }
 
     /** The subscriber's oldest ready group, unless a group without an owner has an older message. */
-    private @Nullable Group olderOwnGroup(Subscriber subscriber) {
-        Group own = subscriber.matches == null ? subscriber.ready.oldest() : null;
-        Group unowned = groups.unowned.oldest();
-        return own != null && (unowned == null || own.head < unowned.head) ? own : null;
+    private @Nullable Group olderOwnGroup(Seat seat) {
+        Group own = seat.matches == null ? seat.ready.first() : null;
+        Group unowned = groups.unowned.first();
+        return own != null && (unowned == null || own.rank < unowned.rank) ? own : null;
     }
 
     private void pickMatches() {
@@ -97,8 +97,8 @@ final class Picker {
             for (Matches matches : roster.selective()) {
                 Matches.Lane lane = nextMatch(matches);
                 if (lane != null
-                        && (oldest == null || lane.first < oldest.first)
-                        && matches.subscriber.accepts(entries.attempts(lane.first))) {
+                        && (oldest == null || lane.rank < oldest.rank)
+                        && matches.seat.accepts(entries.attempts(lane.first))) {
                     oldest = lane;
                 }
             }
@@ -106,7 +106,7 @@ final class Picker {
                 return;
             }
             long position = oldest.first;
-            Subscriber chosen = roster.choose(
+            Seat chosen = roster.choose(
                     oldest.group,
                     entries.attempts(position),
                     each -> each.matches != null && each.matches.offers(position));
@@ -119,11 +119,11 @@ final class Picker {
     }
 
     private Matches.@Nullable Lane nextMatch(Matches matches) {
-        return roster.isActive(matches.subscriber) && matches.subscriber.hasRoom() ? matches.next() : null;
+        return roster.isActive(matches.seat) && matches.seat.hasRoom() ? matches.next() : null;
     }
 
-    private void give(Subscriber subscriber, Group group, long position) {
+    private void give(Seat seat, Group group, long position) {
         budget--;
-        dispatcher.give(subscriber, group, position);
+        dispatcher.give(seat, group, position);
     }
 }

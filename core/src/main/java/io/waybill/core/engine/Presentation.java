@@ -9,8 +9,15 @@ public interface Presentation {
     /** Positive, unique in its backlog, and the same at every delivery. Not ascending in dispatch order. */
     long sequence();
 
-    /** Where it is consumed from, which for a dead letter is not where it was sent. */
+    /** Its JMSDestination, which for a copy or a dead letter is not where it was sent. */
     Destination destination();
+
+    /** Where a copy was sent to, or a dead letter taken from. */
+    @Nullable
+    Destination originalDestination();
+
+    /** The destination of its queue or subscription, which may be a pattern or a system queue. */
+    Destination consumedFrom();
 
     /** How often an application may have seen it before. */
     int redeliveries();

@@ -4,13 +4,13 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Groups whose next message may go out, as a binary heap with the oldest message on top. Changes cost O(log n). */
+/** Groups whose next message may go out, as a binary heap with the message that is first in line on top. Changes cost O(log n). */
 final class ReadyGroups {
 
     private final List<Group> heap = new ArrayList<>();
 
     @Nullable
-    Group oldest() {
+    Group first() {
         return heap.isEmpty() ? null : heap.get(0);
     }
 
@@ -47,15 +47,15 @@ final class ReadyGroups {
 
     private void sift(Group group, int from) {
         int at = from;
-        while (at > 0 && heap.get((at - 1) / 2).head > group.head) {
+        while (at > 0 && heap.get((at - 1) / 2).rank > group.rank) {
             place(heap.get((at - 1) / 2), at);
             at = (at - 1) / 2;
         }
         for (int child = 2 * at + 1; child < heap.size(); child = 2 * at + 1) {
-            if (child + 1 < heap.size() && heap.get(child + 1).head < heap.get(child).head) {
+            if (child + 1 < heap.size() && heap.get(child + 1).rank < heap.get(child).rank) {
                 child++;
             }
-            if (heap.get(child).head >= group.head) {
+            if (heap.get(child).rank >= group.rank) {
                 break;
             }
             place(heap.get(child), at);

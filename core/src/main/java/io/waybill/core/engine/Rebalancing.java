@@ -14,7 +14,7 @@ final class Rebalancing {
      * @param idleToo whether groups without messages count as surplus. They are forgotten when they are given up, which
      *     lowers everyone's share, so doing that again and again would unpin them all.
      */
-    static void shed(List<Subscriber> peers, GroupTable groups, boolean idleToo) {
+    static void shed(List<Seat> peers, GroupTable groups, boolean idleToo) {
         if (peers.size() < 2) {
             return;
         }
@@ -22,7 +22,7 @@ final class Rebalancing {
         int share = (total + peers.size() - 1) / peers.size();
         boolean wanted =
                 peers.stream().anyMatch(peer -> peer.groupsOwned < total / peers.size() && (idleToo || peer.hasRoom()));
-        for (Subscriber peer : peers) {
+        for (Seat peer : peers) {
             if (wanted && peer.groupsOwned > share) {
                 shed(peer, share, groups, idleToo);
             }
@@ -30,7 +30,7 @@ final class Rebalancing {
     }
 
     /** Groups that can move at once go first. */
-    private static void shed(Subscriber owner, int share, GroupTable groups, boolean idleToo) {
+    private static void shed(Seat owner, int share, GroupTable groups, boolean idleToo) {
         List<Group> inHand = owner.groupsInHand();
         long surplus = owner.groupsOwned
                 - share

@@ -3,6 +3,7 @@ package io.waybill.core.engine;
 import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.LongArrayList;
 import com.carrotsearch.hppc.sorting.IndirectSort;
+import io.waybill.core.message.Destination;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
@@ -43,10 +44,13 @@ final class Redrive {
     }
 
     private boolean collect(long position, Entry entry, @Nullable Content content) {
-        if (content != null && content.originBacklog() != 0) {
+        if (content != null && content.deadLetter() != null) {
+            Destination origin = content.deadLetter().origin();
+            // A queue that has been deleted since, perhaps for being idle, comes back.
+            boolean queue = origin.kind() == Destination.Kind.QUEUE;
             positions.add(position);
             messages.add(entry.message());
-            origins.add(content.originBacklog());
+            origins.add(queue ? engine.dispatchers.queue(origin, actor).backlog.id() : content.originBacklog());
         }
         return positions.size() < MAX_MESSAGES;
     }

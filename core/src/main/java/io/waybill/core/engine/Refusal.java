@@ -1,5 +1,9 @@
 package io.waybill.core.engine;
 
+import io.waybill.core.message.Destination;
+import io.waybill.core.record.Reason;
+import org.jspecify.annotations.Nullable;
+
 /** The broker says no, and why, in words for the client. Nothing was changed. */
 public final class Refusal extends Exception {
 
@@ -25,9 +29,21 @@ public final class Refusal extends Exception {
 
     private final Kind kind;
 
+    /** What the trace says of a send that this refuses. */
+    final Reason reason;
+
+    /** The destination that refused a send, where that is worth telling. */
+    final transient @Nullable Destination at;
+
     public Refusal(Kind kind, String message) {
+        this(kind, message, Reason.REJECTED, null);
+    }
+
+    Refusal(Kind kind, String message, Reason reason, @Nullable Destination at) {
         super(message, null, false, false);
         this.kind = kind;
+        this.reason = reason;
+        this.at = at;
     }
 
     public Kind kind() {

@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 /** One backlog's subscribers, and whose turn it is. */
 final class Roster {
 
-    private final List<Subscriber> subscribers = new ArrayList<>();
+    private final List<Seat> seats = new ArrayList<>();
     private List<Matches> selective = List.of();
-    private @Nullable Subscriber exclusive;
+    private @Nullable Seat exclusive;
     private int topPriority;
     private int turn;
 
-    List<Subscriber> all() {
-        return subscribers;
+    List<Seat> all() {
+        return seats;
     }
 
     /** The findings of those with a selector. */
@@ -26,8 +26,8 @@ final class Roster {
     }
 
     /** Those among whom groups can be shared evenly. */
-    List<Subscriber> peers() {
-        return subscribers.stream()
+    List<Seat> peers() {
+        return seats.stream()
                 .filter(each -> isActive(each) && each.priority() == topPriority && each.matches == null)
                 .toList();
     }
@@ -36,14 +36,14 @@ final class Roster {
         return exclusive != null;
     }
 
-    void add(Subscriber subscriber) {
-        subscribers.add(subscriber);
+    void add(Seat seat) {
+        seats.add(seat);
         elect();
     }
 
-    void remove(Subscriber subscriber) {
-        int index = subscribers.indexOf(subscriber);
-        subscribers.remove(index);
+    void remove(Seat seat) {
+        int index = seats.indexOf(seat);
+        seats.remove(index);
         if (index < turn) {
             turn--;
         }
@@ -51,13 +51,13 @@ final class Roster {
     }
 
     /** Whether it may be given messages at all. */
-    boolean isActive(Subscriber subscriber) {
-        return subscriber.isOpen() && (exclusive == null || exclusive == subscriber);
+    boolean isActive(Seat seat) {
+        return seat.isOpen() && (exclusive == null || exclusive == seat);
     }
 
     /** Whether an active subscriber is the only one. */
-    boolean isAlone(Subscriber subscriber) {
-        return exclusive == subscriber || subscribers.size() == 1;
+    boolean isAlone(Seat seat) {
+        return exclusive == seat || seats.size() == 1;
     }
 
     /**
@@ -65,10 +65,10 @@ final class Roster {
      * busy retrying, then (for a named group) the one with the fewest groups, then the next in turn.
      */
     @Nullable
-    Subscriber choose(Group group, Attempts next, Predicate<Subscriber> could) {
-        Subscriber best = null;
-        for (int i = 0; i < subscribers.size(); i++) {
-            Subscriber candidate = subscribers.get((turn + i) % subscribers.size());
+    Seat choose(Group group, Attempts next, Predicate<Seat> could) {
+        Seat best = null;
+        for (int i = 0; i < seats.size(); i++) {
+            Seat candidate = seats.get((turn + i) % seats.size());
             if ((best == null || isBetter(candidate, best, group))
                     && isActive(candidate)
                     && could.test(candidate)
@@ -84,15 +84,15 @@ final class Roster {
         return best;
     }
 
-    void passTurn(Subscriber served) {
-        int at = turn % subscribers.size();
-        while (subscribers.get(at) != served) {
-            at = (at + 1) % subscribers.size();
+    void passTurn(Seat served) {
+        int at = turn % seats.size();
+        while (seats.get(at) != served) {
+            at = (at + 1) % seats.size();
         }
         turn = at + 1;
     }
 
-    private static boolean isBetter(Subscriber candidate, Subscriber best, Group group) {
+    private static boolean isBetter(Seat candidate, Seat best, Group group) {
         if (candidate.priority() != best.priority()) {
             return candidate.priority() > best.priority();
         }
@@ -102,18 +102,17 @@ final class Roster {
     }
 
     /** The exclusive subscriber with the highest priority leads, and of equals the one that came first. */
-    private void elect() {
-        Subscriber leader = null;
+    void elect() {
+        Seat leader = null;
         topPriority = Integer.MIN_VALUE;
-        for (Subscriber each : subscribers) {
+        for (Seat each : seats) {
             topPriority = Math.max(topPriority, each.priority());
             if (each.isExclusive() && (leader == null || each.priority() > leader.priority())) {
                 leader = each;
             }
         }
         exclusive = leader;
-        selective = subscribers.stream()
-                .flatMap(each -> Stream.ofNullable(each.matches))
-                .toList();
+        selective =
+                seats.stream().flatMap(each -> Stream.ofNullable(each.matches)).toList();
     }
 }

@@ -96,7 +96,7 @@ final class Stalls {
         Map<Dispatcher, Watch> current = new LinkedHashMap<>();
         for (Backlog backlog : engine.state.backlogs().all()) {
             Dispatcher dispatcher = engine.dispatchers.of(backlog);
-            long oldest = backlog.depth() == 0 || dispatcher.isHistory()
+            long oldest = backlog.depth() == 0 || dispatcher.isHistory() || dispatcher == engine.dispatchers.schedule()
                     ? Entries.NONE
                     : backlog.entries().firstFrom(0);
             // Dead letters are meant to lie there.

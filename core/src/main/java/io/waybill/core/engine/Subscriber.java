@@ -2,12 +2,16 @@ package io.waybill.core.engine;
 
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.port.Rights;
 import io.waybill.core.port.Selector;
 import io.waybill.core.record.Attempts;
 import io.waybill.core.record.Change;
+import io.waybill.core.record.EntryRefs;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Entry;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -35,21 +39,14 @@ public final class Subscriber {
     final Client client;
     final Subscription subscription;
     final Activity activity;
-    final Dispatcher dispatcher;
     final SubscriberLink link;
     final long actor;
-    final ReadyGroups ready = new ReadyGroups();
-    final IdleGroups idle;
-    /** What the dispatcher has chosen for it in this turn and not yet recorded. */
-    final List<Delivery> picks = new ArrayList<>();
-
-    /** Null unless its selector has to choose among what its backlog holds. */
-    final @Nullable Matches matches;
-
-    int groupsOwned;
-
+    private final List<Seat> seats = new ArrayList<>(1);
+    private final List<Seat> waitingForRoom = new ArrayList<>(1);
     private final Engine engine;
     private final @Nullable Selector selector;
+    private final @Nullable Selector demanded;
+    private final boolean readsByPattern;
     private final HeldDeliveries held = new HeldDeliveries();
     private final Isolation isolation;
     private final Pull pull;
@@ -59,30 +56,22 @@ public final class Subscriber {
     private long lastSettledSequence;
     private int retriedHeld;
 
-    Subscriber(
-            Client client,
-            Dispatcher dispatcher,
-            Subscription subscription,
-            @Nullable Selector selector,
-            SubscriberLink link,
-            long actor) {
+    Subscriber(Client client, Subscription subscription, @Nullable Selector selector, SubscriberLink link, long actor) {
         this.engine = client.engine;
         this.client = client;
-        this.dispatcher = dispatcher;
+
         this.subscription = subscription;
         this.selector = selector;
         this.activity = new Activity(engine.clock.wallMs());
         this.link = link;
         this.actor = actor;
         this.prefetch = subscription.prefetch();
-        this.idle = new IdleGroups(engine.idleGroups);
-        this.isolation = new Isolation(engine.timers, dispatcher::wake);
-        this.pull = new Pull(engine.timers, dispatcher::wake);
-        // A topic's messages are filtered as they are published, but not its history.
-        boolean filtered = subscription.destination().isTopic()
-                && !subscription.retroactive()
-                && dispatcher.policy.retention() == null;
-        this.matches = selector == null || filtered ? null : new Matches(engine, dispatcher, this);
+        this.isolation = new Isolation(engine.timers, this::wake);
+        this.pull = new Pull(engine.timers, this::lookEverywhere);
+        Demand demand = subscription.demand();
+        this.demanded = demand == null ? null : demand.filter();
+        this.readsByPattern = subscription.destination().hasWildcard()
+                || subscription.destination().isComposite();
     }
 
     /** The delivery of that message, if it was sent and is still held. Searches that go in order cost O(1). */
@@ -109,7 +98,7 @@ public final class Subscriber {
 
     public void setPrefetch(int newPrefetch) {
         prefetch = newPrefetch;
-        dispatcher.wake();
+        wake();
     }
 
     /** Asks for one message, whatever the prefetch. With a timeout of 0 it takes only what is there now. */
@@ -127,25 +116,42 @@ public final class Subscriber {
             at.counted = false;
             held.freeCredit(at);
         }
-        dispatcher.wake();
+        wake();
     }
 
     /** Settles them now, or when the transaction commits. */
     public void acknowledge(List<Delivery> deliveries, @Nullable Transaction transaction) {
-        List<Delivery> valid = settleable(deliveries);
-        if (valid.isEmpty()) {
-            return;
+        settle(deliveries, transaction, Reason.ACKNOWLEDGED);
+    }
+
+    /** Settles them as passed on to another broker. */
+    public void forwarded(List<Delivery> deliveries) {
+        settle(deliveries, null, Reason.FORWARDED);
+    }
+
+    private void settle(List<Delivery> deliveries, @Nullable Transaction transaction, Reason reason) {
+        wake();
+        for (List<Delivery> run : Delivery.runs(settleable(deliveries), each -> each.dispatcher)) {
+            activity.lastAckMs = engine.clock.wallMs();
+            EntryRefs refs = run.get(0).dispatcher.refs(run);
+            if (transaction == null) {
+                activity.acknowledged += run.size();
+                engine.journal.write(actor, reason, new Change.Settled(refs));
+                run.forEach(this::settled);
+            } else {
+                engine.journal.write(actor, Reason.REQUESTED, new Change.Acknowledged(refs));
+                run.forEach(held::freeCredit);
+                transaction.acknowledge(run);
+            }
         }
-        activity.lastAckMs = engine.clock.wallMs();
-        if (transaction == null) {
-            activity.acknowledged += valid.size();
-            engine.journal.write(actor, Reason.ACKNOWLEDGED, new Change.Settled(dispatcher.refs(valid)));
-            valid.forEach(this::settled);
-        } else {
-            engine.journal.write(actor, Reason.REQUESTED, new Change.Acknowledged(dispatcher.refs(valid)));
-            valid.forEach(held::freeCredit);
-            transaction.acknowledge(valid);
-            dispatcher.wake();
+    }
+
+    /** Its demand's filter may now answer otherwise, so what it has passed over is judged again. */
+    public void reconsider() {
+        for (Seat seat : seats) {
+            seat.judgeAfresh();
+            seat.dispatcher.roster.elect();
+            seat.dispatcher.wake();
         }
     }
 
@@ -162,11 +168,13 @@ public final class Subscriber {
         boolean failed = reason == Reason.REJECTED || reason == Reason.RETRIES_EXHAUSTED;
         for (Delivery delivery : valid) {
             Attempts attempts = failed && !delivery.counted ? attempts(delivery).delivered() : attempts(delivery);
-            if (failed && dispatcher.policy.retry() != null) {
+            if (failed && delivery.dispatcher.policy.retry() != null) {
                 engine.exits.fail(delivery, attempts, new Exits.Failure(reason, valid.size() == 1, true, cause));
                 release(delivery);
+                delivery.dispatcher.deleteIfDone(actor);
             } else {
-                engine.exits.deadLetter(dispatcher, delivery.position, actor, reason, attempts.deliveries(), cause);
+                engine.exits.deadLetter(
+                        delivery.dispatcher, delivery.position, actor, reason, attempts.deliveries(), cause);
                 settled(delivery);
             }
         }
@@ -198,7 +206,9 @@ public final class Subscriber {
         open = false;
         pull.stop();
         List<Delivery> deliveries = held.all();
-        boolean crashed = reason == Reason.CONNECTION_LOST || ackDeadline.wasMissed();
+        // A bridge that loses its link says nothing about the messages that it held.
+        boolean crashed =
+                subscription.demand() == null && (reason == Reason.CONNECTION_LOST || ackDeadline.wasMissed());
         boolean alone = deliveries.stream().filter(Delivery::wasSent).count() == 1;
         for (int i = 0; i < deliveries.size(); i++) {
             Delivery delivery = deliveries.get(i);
@@ -213,11 +223,35 @@ public final class Subscriber {
                 engine.exits.giveBack(delivery, counts ? attempts.delivered() : attempts, reason);
             }
             release(delivery);
+            delivery.dispatcher.deleteIfDone(actor);
         }
-        dispatcher.leave(this);
+        List<Seat> left = List.copyOf(seats);
+        seats.clear();
+        left.forEach(seat -> seat.dispatcher.leave(seat));
         client.forget(this);
+        engine.wildcards.forget(this);
         engine.journal.write(actor, reason, new Change.ActorLeft());
-        deleteBacklogIfDone();
+        // A plain topic subscription lasts as long as its subscriber, and any transaction that acknowledged from it.
+        for (Seat seat : left) {
+            if (seat.dispatcher.destination().isTopic() && subscription.durableName() == null) {
+                seat.dispatcher.retire(Reason.UNSUBSCRIBED, actor);
+            }
+        }
+        if (Advisories.covers(subscription.destination())) {
+            engine.advisories.announce(new Advisory.ConsumerRemoved(client.info, subscription));
+        }
+    }
+
+    void sitAt(Dispatcher dispatcher) {
+        Seat seat = new Seat(this, dispatcher);
+        seats.add(seat);
+        dispatcher.join(seat);
+    }
+
+    /** The backlog is being deleted. */
+    void leave(Seat seat) {
+        seats.remove(seat);
+        seat.dispatcher.leave(seat);
     }
 
     /** The transaction that acknowledged it rolled back. An open subscriber's client keeps it and tries again. */
@@ -227,16 +261,16 @@ public final class Subscriber {
         } else {
             engine.exits.giveBack(delivery, attempts(delivery).delivered(), Reason.ROLLED_BACK);
             release(delivery);
-            deleteBacklogIfDone();
+            delivery.dispatcher.deleteIfDone(actor);
         }
     }
 
     /** Its entry has left the backlog. */
     void settled(Delivery delivery) {
         release(delivery);
-        dispatcher.released(delivery);
+        delivery.dispatcher.released(delivery.position, delivery.group);
         lastSettledSequence = delivery.sequence();
-        deleteBacklogIfDone();
+        delivery.dispatcher.deleteIfDone(actor);
     }
 
     private void countRetry(Delivery delivery) {
@@ -244,7 +278,7 @@ public final class Subscriber {
         engine.journal.write(
                 actor,
                 Reason.ROLLED_BACK,
-                new Change.AttemptEnded(dispatcher.ref(delivery.position), attempts, true, 0));
+                new Change.AttemptEnded(delivery.dispatcher.ref(delivery.position), attempts, true, 0));
         retriedHeld += delivery.retried ? 0 : 1;
         delivery.retried = true;
         delivery.counted = true;
@@ -254,6 +288,8 @@ public final class Subscriber {
 
     private void release(Delivery delivery) {
         held.remove(delivery);
+        delivery.seat.held--;
+        wake();
         retriedHeld -= delivery.retried ? 1 : 0;
         isolation.released(delivery.entry.attempts());
         dependOnLog(delivery);
@@ -265,15 +301,8 @@ public final class Subscriber {
         }
     }
 
-    /** A plain topic subscription lasts as long as its subscriber, and any transaction that acknowledged from it. */
-    private void deleteBacklogIfDone() {
-        if (!open && held.size() == 0 && subscription.destination().isTopic() && subscription.durableName() == null) {
-            engine.dispatchers.delete(dispatcher, actor, Reason.UNSUBSCRIBED);
-        }
-    }
-
-    private Attempts attempts(Delivery delivery) {
-        return dispatcher.backlog.entries().attempts(delivery.position);
+    private static Attempts attempts(Delivery delivery) {
+        return delivery.dispatcher.backlog.entries().attempts(delivery.position);
     }
 
     private List<Delivery> settleable(List<Delivery> deliveries) {
@@ -311,28 +340,89 @@ public final class Subscriber {
     }
 
     boolean selects(Message message, int redeliveries) {
-        return selector == null || selector.matches(message, redeliveries);
+        return (selector == null || selector.matches(message, redeliveries)) && mayHave(message, redeliveries);
+    }
+
+    /** What its demand and its rights say. A pattern's rights to queues are settled when it is seated. */
+    boolean mayHave(Message message, int redeliveries) {
+        return (demanded == null || demanded.matches(message, redeliveries))
+                && (!readsByPattern
+                        || !message.destination().isTopic()
+                        || Access.mayRead(client, message.destination()));
+    }
+
+    /** A topic's messages are filtered as they are published, but not its history, nor while the subscriber is away. */
+    boolean choosesAt(Dispatcher dispatcher) {
+        if (!dispatcher.destination().isTopic()) {
+            return selector != null || demanded != null;
+        }
+        boolean screened = demanded != null || (readsByPattern && client.info.rights() != Rights.ALL);
+        boolean replayed = subscription.retroactive() || dispatcher.policy.retention() != null;
+        return (replayed && (selector != null || screened)) || (screened && subscription.durableName() != null);
+    }
+
+    @Nullable
+    String correlationId() {
+        return selector == null ? null : selector.correlationId();
     }
 
     void take(Delivery delivery) {
         held.add(delivery);
-        picks.add(delivery);
+        delivery.seat.held++;
+        delivery.seat.picks.add(delivery);
         isolation.took(delivery.entry.attempts());
         client.outbox.reserveWindow(delivery.entry.size());
         pull.stop();
     }
 
-    void nothingMoreToDispatch(boolean halted) {
-        boolean stillLooking = pull.isOverdue()
-                && !halted
-                && (!client.outbox.hasWindow() || (matches != null && matches.isSearching()));
-        if (pull.isOverdue() && !stillLooking) {
-            pull.stop();
-            client.outbox.add(new Effect.Tell(0, 0, () -> {
-                if (open) {
-                    link.nothingPulled();
-                }
-            }));
+    void wakeLater(Seat seat) {
+        seat.waitsForRoom = true;
+        waitingForRoom.add(seat);
+    }
+
+    /** It may have room again. The first backlog to be woken can take it all, so they take turns at being first. */
+    void wake() {
+        for (int i = 1; i <= waitingForRoom.size(); i++) {
+            Seat seat = waitingForRoom.get(i % waitingForRoom.size());
+            seat.waitsForRoom = false;
+            seat.dispatcher.wake();
+        }
+        waitingForRoom.clear();
+    }
+
+    private void lookEverywhere() {
+        Collections.rotate(seats, -1);
+        seats.forEach(seat -> seat.dispatcher.wake());
+        if (seats.isEmpty()) {
+            nothingMoreToDispatch(null);
+        }
+    }
+
+    /** A pull whose time is up ends once the last of its backlogs has had a look. */
+    void nothingMoreToDispatch(@Nullable Seat at) {
+        if (!pull.isOverdue()) {
+            return;
+        }
+        for (int i = seats.size() - 1; i >= 0; i--) {
+            Seat seat = seats.get(i);
+            boolean searching = !client.outbox.hasWindow() || (seat.matches != null && seat.matches.isSearching());
+            if ((seat != at && seat.dispatcher.awake) || (searching && !seat.dispatcher.isHalted())) {
+                return;
+            }
+        }
+        pull.stop();
+        client.outbox.add(new Effect.Tell(0, 0, () -> {
+            if (open) {
+                link.nothingPulled();
+            }
+        }));
+    }
+
+    /** Its socket has room again. */
+    void windowOpened() {
+        wake();
+        if (pull.isOverdue()) {
+            lookEverywhere();
         }
     }
 
@@ -343,7 +433,13 @@ public final class Subscriber {
 
     /** Whether it has sat on its oldest message for the queue's whole ack-timeout. */
     boolean missedAckDeadline() {
-        return ackDeadline.check(held.oldest(), engine.clock.elapsedMs(), dispatcher.policy.ackTimeoutMs());
+        return subscription.demand() == null
+                && ackDeadline.check(held.oldest(), engine.clock.elapsedMs(), ackTimeoutMs());
+    }
+
+    long ackTimeoutMs() {
+        Delivery oldest = held.oldest();
+        return oldest == null ? DestinationPolicy.UNLIMITED : oldest.dispatcher.policy.ackTimeoutMs();
     }
 
     /** The stock client pauses a whole consumer while it waits to retry a message. */
@@ -351,26 +447,17 @@ public final class Subscriber {
         return retriedHeld > 0;
     }
 
-    List<Group> groupsInHand() {
-        return held.all().stream()
-                .map(delivery -> delivery.group)
-                .filter(Group::isNamed)
-                .distinct()
-                .toList();
-    }
-
     @Nullable
     Delivery oldest() {
         return held.oldest();
     }
 
-    @Nullable
-    Delivery oldestOf(Group group) {
-        Delivery at = held.oldest();
-        while (at != null && at.group != group) {
-            at = at.next;
-        }
-        return at;
+    int groupsOwned() {
+        return seats.stream().mapToInt(seat -> seat.groupsOwned).sum();
+    }
+
+    int unusedPrefetch() {
+        return Math.max(0, prefetch - held.usingCredit());
     }
 
     int prefetch() {
@@ -379,14 +466,6 @@ public final class Subscriber {
 
     boolean isOpen() {
         return open;
-    }
-
-    boolean isExclusive() {
-        return subscription.exclusive();
-    }
-
-    int priority() {
-        return subscription.priority();
     }
 
     int heldCount() {

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param prefetch how many messages it may hold that its application has not taken; with 0 it pulls
  * @param retroactive whether a new topic subscription starts with the history that the topic retains
  * @param priority a consumer with room is preferred to those with a lower number
+ * @param demand null for an application
  */
 public record Subscription(
         String consumerId,
@@ -23,4 +24,19 @@ public record Subscription(
         boolean exclusive,
         boolean noLocal,
 
-        boolean retroactive) {}
+        boolean retroactive,
+        @Nullable Demand demand) {
+
+    public Subscription(
+            String consumerId,
+            Destination destination,
+            @Nullable String durableName,
+            @Nullable String selector,
+            int prefetch,
+            int priority,
+            boolean exclusive,
+            boolean noLocal,
+            boolean retroactive) {
+        this(consumerId, destination, durableName, selector, prefetch, priority, exclusive, noLocal, retroactive, null);
+    }
+}

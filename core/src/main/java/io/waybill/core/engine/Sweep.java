@@ -40,7 +40,7 @@ final class Sweep {
         this.done = done;
         this.steps = new Steps(engine.timers, this::step);
         this.cursor = read || selection.hasConditions()
-                ? new Cursor(entries, engine.bodies, untilPosition, steps::soon)
+                ? new Cursor(backlog, engine.bodies, untilPosition, steps::soon)
                 : null;
     }
 

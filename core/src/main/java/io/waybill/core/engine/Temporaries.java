@@ -2,6 +2,7 @@ package io.waybill.core.engine;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.record.Reason;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -14,17 +15,19 @@ final class Temporaries {
 
     static final int MAX_PER_CLIENT = 10_000;
 
+    private final Engine engine;
     private final Dispatchers dispatchers;
     private final Map<Destination, Client> owners = new LinkedHashMap<>();
     private final Map<Client, Set<Destination>> owned = new HashMap<>();
     private final Map<Client, TemporaryListener> watchers = new LinkedHashMap<>();
 
-    Temporaries(Dispatchers dispatchers) {
-        this.dispatchers = dispatchers;
+    Temporaries(Engine engine) {
+        this.engine = engine;
+        this.dispatchers = engine.dispatchers;
     }
 
     void create(Destination destination, Client client) throws Refusal {
-        Addresses.check(destination);
+        Addresses.checkSingle(destination);
         if (!destination.isTemporary()) {
             throw new Refusal(Refusal.Kind.INVALID_DESTINATION, destination + " is not temporary");
         }
@@ -32,6 +35,7 @@ final class Temporaries {
             checkOwned(destination, client);
             return;
         }
+        Access.checkMayCreate(client, destination);
         Set<Destination> own = owned.computeIfAbsent(client, unused -> new LinkedHashSet<>());
         if (own.size() >= MAX_PER_CLIENT) {
             throw new Refusal(
@@ -40,6 +44,11 @@ final class Temporaries {
         }
         own.add(destination);
         owners.put(destination, client);
+        // A prepared transaction can keep a queue until its owner is back.
+        Dispatcher kept = dispatchers.existingQueue(destination);
+        if (kept != null) {
+            kept.retire(null, client.actor);
+        }
         announce(destination, client, true);
     }
 
@@ -50,7 +59,7 @@ final class Temporaries {
         }
         checkOwned(destination, client);
         Dispatcher queue = dispatchers.existingQueue(destination);
-        if (queue != null && (queue.hasSubscribers() || queue.hasUnsettled())) {
+        if (queue != null && queue.hasNamedConsumers()) {
             throw new Refusal(Refusal.Kind.NOT_ALLOWED, "A consumer is consuming from the temporary destination");
         }
         owned.getOrDefault(client, new LinkedHashSet<>()).remove(destination);
@@ -75,8 +84,17 @@ final class Temporaries {
         }
     }
 
+    Collection<Destination> all() {
+        return owners.keySet();
+    }
+
+    /** True of any destination that is not temporary. */
+    boolean exists(Destination destination) {
+        return !destination.isTemporary() || owners.containsKey(destination);
+    }
+
     void checkExists(Destination destination) throws Refusal {
-        if (destination.isTemporary() && !owners.containsKey(destination)) {
+        if (!exists(destination)) {
             throw new Refusal(Refusal.Kind.INVALID_DESTINATION, "The destination " + destination + " does not exist.");
         }
     }
@@ -92,13 +110,15 @@ final class Temporaries {
         owners.remove(destination);
         Dispatcher queue = dispatchers.existingQueue(destination);
         if (queue != null) {
-            dispatchers.delete(queue, owner.actor, Reason.PURGED);
+            queue.retire(Reason.PURGED, owner.actor);
         }
         announce(destination, owner, false);
     }
 
     private void announce(Destination destination, Client owner, boolean exists) {
         watchers.forEach((client, listener) -> tell(client, listener, destination, owner, exists));
+        engine.advisories.announce(
+                exists ? new Advisory.DestinationAdded(destination) : new Advisory.DestinationRemoved(destination));
     }
 
     private static void tell(

@@ -1,53 +1,78 @@
 package io.waybill.core.engine;
 
-import com.carrotsearch.hppc.LongArrayList;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.record.Change;
-import io.waybill.core.record.EntryRefs;
-import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
+import io.waybill.core.record.Settlement;
+import io.waybill.core.state.Branch;
 import io.waybill.core.state.Entry;
-import io.waybill.core.state.SeenMessages;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A local transaction, good for one commit or rollback. Its sends go to the log as they come, so its size does not
- * depend on the heap, and the commit is one small record.
+ * A local transaction or an XA branch, good for one commit or rollback. Its sends go to the log as they come, so its
+ * size does not depend on the heap, and the commit is one small record.
  */
 public final class Transaction {
 
     static final int MAX_SENDS = 250_000;
 
-    /** Bytes staged for one backlog, which a commit will add to it. */
-    private static final class Load {
-        long durableBytes;
-        long volatileBytes;
-    }
+    /** For {@link #allowLarge}. */
+    public static final int MAX_LARGE_SENDS = 5_000_000;
+
+    final Staging staging;
+
+    /** Null for a local transaction. */
+    final @Nullable String branch;
+
+    final @Nullable String user;
 
     private final Engine engine;
-    private final Client client;
-    private final SeenMessages seen = new SeenMessages();
-    private final Map<Dispatcher, Load> loads = new LinkedHashMap<>();
     private final Map<Dispatcher, List<Delivery>> acknowledged = new LinkedHashMap<>();
-    private final LongArrayList keptOnDisk = new LongArrayList();
-    private final LongArrayList keptInMemory = new LongArrayList();
-    private long id;
-    private boolean durable;
-    private boolean open = true;
-    private @Nullable String doom;
 
-    Transaction(Client client) {
-        this.engine = client.engine;
-        this.client = client;
+    /** What it acknowledged in an earlier process. */
+    private final List<Reservation> recovered = new ArrayList<>();
+
+    /** The connection that it ends with. A prepared branch has none. */
+    private @Nullable Client owner;
+
+    private @Nullable String doom;
+    private int maxSends = MAX_SENDS;
+    private boolean used;
+    private boolean open = true;
+
+    Transaction(Client owner, @Nullable String branch) {
+        this.engine = owner.engine;
+        this.owner = owner;
+        this.branch = branch;
+        this.user = owner.info.user();
+        this.staging = new Staging(engine);
+    }
+
+    Transaction(Engine engine, Branch prepared) {
+        this.engine = engine;
+        this.branch = prepared.name();
+        this.user = prepared.user();
+        this.staging = new Staging(engine, prepared.transaction());
+        this.used = true;
+        for (Settlement settlement : prepared.settlements()) {
+            Dispatcher from = engine.dispatchers.of(
+                    engine.state.backlogs().get(settlement.entries().backlog()));
+            for (long position : settlement.entries().positions()) {
+                recovered.add(Reservation.recovered(from, position));
+            }
+        }
     }
 
     /** Makes the commit fail with this reason, as when it acknowledges a message that its consumer does not hold. */
     public void doom(String reason) {
-        if (doom == null) {
+        if (doom == null && !isPrepared()) {
             doom = reason;
         }
     }
@@ -56,148 +81,181 @@ public final class Transaction {
         return doom != null;
     }
 
+    public boolean isPrepared() {
+        return owner == null;
+    }
+
+    /** Whether nothing was sent or acknowledged in it, or tried to be. */
+    public boolean isEmpty() {
+        return !used && doom == null;
+    }
+
+    /** For a sender that accepts that its commit holds up the broker for a second or so for each million sends. */
+    public void allowLarge() {
+        maxSends = MAX_LARGE_SENDS;
+    }
+
+    /** Acknowledges a message that a mediation wants to go no further. */
+    public void discard(Delivery delivery) {
+        settle(delivery, Reason.MEDIATION_DISCARDED);
+    }
+
     /** Answers once all of it is safe. If one of its destinations is full and blocks, this is where it waits. */
     public void commit(Reply reply) {
-        if (doom != null || !open) {
-            rollBack();
-            String reason = doom != null ? doom : "it had already ended";
-            client.refuse(reply, new Refusal(Refusal.Kind.ROLLED_BACK, "The transaction was rolled back: " + reason));
-        } else {
-            client.admit(this, new BlockedRequests.Request(0, false, force -> tryCommit(reply, force)));
-        }
+        commit(Objects.requireNonNull(owner), reply);
+    }
+
+    public void commit(Client asker, Reply reply) {
+        conclude(asker, reply, () -> commitNow(asker.actor));
+    }
+
+    /** From its answer on, the branch outlives its connection and the process, and its commit cannot fail or wait. */
+    public void prepare(Client asker, Reply reply) {
+        conclude(asker, reply, () -> {
+            if (owner != null) {
+                Change prepared =
+                        new Change.Prepared(staging.claimId(), Objects.requireNonNull(branch), user, settlements());
+                engine.journal.write(asker.actor, Reason.REQUESTED, prepared);
+                staging.dependOnLog();
+                owner.forget(this);
+                owner = null;
+            }
+        });
     }
 
     /** Acknowledged messages stay with their subscribers, whose clients deliver them again by themselves. */
     public void rollBack() {
-        for (Delivery delivery : abandon()) {
-            delivery.subscriber.rolledBack(delivery);
+        rollBack(Objects.requireNonNull(owner));
+    }
+
+    /** Follow it with {@link Client#answer}. */
+    public void rollBack(Client asker) {
+        rollBackNow(asker.actor);
+        if (isPrepared()) {
+            asker.dependOnLog();
         }
+    }
+
+    /** Returns the subscribers that have something of it again. */
+    Set<Subscriber> rollBackNow(long actor) {
+        Set<Subscriber> holders = new LinkedHashSet<>();
+        for (Delivery delivery : abandon(actor)) {
+            delivery.subscriber.rolledBack(delivery);
+            holders.add(delivery.subscriber);
+        }
+        return holders;
     }
 
     /** Ends it without committing, and returns the deliveries that are now unacknowledged again. */
-    List<Delivery> abandon() {
+    List<Delivery> abandon(long actor) {
         if (!open) {
             return List.of();
         }
-        if (id != 0) {
-            engine.journal.write(client.actor, Reason.ROLLED_BACK, new Change.RolledBack(id));
-        }
+        staging.rollBack(actor);
+        recovered.forEach(
+                each -> each.giveBack(actor, Reason.ROLLED_BACK, each.attempts().delivered()));
         return end();
     }
 
-    private boolean tryCommit(Reply reply, boolean force) {
-        if (!open) {
-            commit(reply);
-            return true;
-        }
-        if (!force && mustWait()) {
-            return false;
-        }
-        if (id != 0 || !acknowledged.isEmpty()) {
-            List<EntryRefs> settled = new ArrayList<>();
-            acknowledged.forEach((dispatcher, deliveries) -> settled.add(dispatcher.refs(deliveries)));
-            engine.journal.write(client.actor, Reason.REQUESTED, new Change.Committed(id, settled));
-        }
-        if (durable) {
-            client.dependOnLog();
-            loads.keySet().forEach(Dispatcher::holdVolatileForLog);
-        }
+    void commitNow(long actor) {
+        staging.commit(actor, settlements());
+        recovered.forEach(Reservation::end);
         for (Delivery delivery : end()) {
             delivery.subscriber.activity.acknowledged++;
             delivery.subscriber.settled(delivery);
         }
-        client.answer(reply);
-        return true;
     }
 
-    /** It never waits for room that only its own acknowledgements may be able to make. */
-    private boolean mustWait() {
-        for (Map.Entry<Dispatcher, Load> each : loads.entrySet()) {
-            Dispatcher target = each.getKey();
-            Load load = each.getValue();
-            Capacity.Limit limit =
-                    engine.capacity.blocking(target, load.durableBytes, load.volatileBytes, acknowledged.isEmpty());
-            if (limit != null && !acknowledged.containsKey(target)) {
-                client.blockedAt(target, limit);
+    private void conclude(Client asker, Reply reply, Runnable step) {
+        asker.admit(this, new BlockedRequests.Request(0, false, force -> {
+            if (doom != null || !open) {
+                rollBack(asker);
+                String reason = doom != null ? doom : "it had already ended";
+                asker.refuse(
+                        reply, new Refusal(Refusal.Kind.ROLLED_BACK, "The transaction was rolled back: " + reason));
                 return true;
             }
+            if (!force && !isPrepared() && staging.mustWait(asker, acknowledged.keySet())) {
+                return false;
+            }
+            step.run();
+            if (staging.isDurable()) {
+                asker.dependOnLog();
+            }
+            asker.answer(reply);
+            return true;
+        }));
+    }
+
+    private List<Settlement> settlements() {
+        Branch prepared = isPrepared() ? engine.state.transactions().branch(staging.id()) : null;
+        if (prepared != null) {
+            return prepared.settlements();
         }
-        return false;
+        List<Settlement> settlements = new ArrayList<>();
+        acknowledged.forEach((from, deliveries) -> {
+            for (List<Delivery> run : Delivery.runs(deliveries, each -> each.settlesAs)) {
+                settlements.add(new Settlement(run.get(0).settlesAs, from.refs(run)));
+            }
+        });
+        return settlements;
     }
 
     private List<Delivery> end() {
         open = false;
-        client.forget(this);
-        for (int i = 0; i < keptOnDisk.size(); i++) {
-            engine.bodies.release(keptOnDisk.get(i), true);
+        if (owner != null) {
+            owner.forget(this);
         }
-        for (int i = 0; i < keptInMemory.size(); i++) {
-            engine.bodies.release(keptInMemory.get(i), false);
-        }
+        engine.branches.forget(this);
         List<Delivery> deliveries = new ArrayList<>();
         acknowledged.values().forEach(deliveries::addAll);
         deliveries.forEach(delivery -> delivery.acknowledgedIn = null);
         return deliveries;
     }
 
-    /** It depends on something durable other than what it stages. */
-    void dependOnLog() {
-        durable = true;
-    }
-
     void checkTakesMore() throws Refusal {
-        if (!open) {
+        if (!open || isPrepared()) {
             throw new Refusal(Refusal.Kind.ROLLED_BACK, "The transaction has already ended");
         }
-        if (keptOnDisk.size() + keptInMemory.size() >= MAX_SENDS) {
-            throw new Refusal(Refusal.Kind.NO_ROOM, "A transaction may send at most " + MAX_SENDS + " messages");
+        if (staging.sends() >= maxSends) {
+            throw new Refusal(Refusal.Kind.NO_ROOM, "A transaction may send at most " + maxSends + " messages");
         }
+    }
+
+    /** A send names it, whatever becomes of that. */
+    void use() {
+        used = true;
     }
 
     boolean hasStaged(MessageId message) {
-        return seen.contains(message);
+        return engine.state.transactions().hasStaged(staging.id(), message);
     }
 
-    long stagedBytes(Dispatcher target, boolean durableOnes) {
-        Load load = loads.get(target);
-        return load == null ? 0 : durableOnes ? load.durableBytes : load.volatileBytes;
-    }
-
-    /** A transaction is known by the sequence of its first staged message. */
-    long idForStaging() {
-        if (id == 0) {
-            id = engine.journal.nextSequence();
-        }
-        return id;
-    }
-
-    /** Takes over the reference to the message's body. */
-    void staged(LogRecord record, Change.Stored stored, List<Dispatcher> targets) {
-        seen.add(stored.message().id());
-        (stored.onDisk() ? keptOnDisk : keptInMemory).add(record.sequence());
-        for (Dispatcher target : targets) {
-            Load load = loads.computeIfAbsent(target, unused -> new Load());
-            if (Capacity.isDurable(stored.message(), target)) {
-                load.durableBytes += stored.size();
-                durable = true;
-            } else {
-                load.volatileBytes += stored.size();
-            }
+    void settle(Delivery delivery, Reason reason) {
+        delivery.subscriber.acknowledge(List.of(delivery), this);
+        if (delivery.acknowledgedIn == this) {
+            delivery.settlesAs = reason;
+        } else {
+            doom("its consumer no longer holds the message");
         }
     }
 
-    /** They are all one subscriber's. */
+    /** They are all from one backlog. */
     void acknowledge(List<Delivery> deliveries) {
-        if (!open) {
+        if (!open || isPrepared()) {
             return;
         }
+        used = true;
         for (Delivery delivery : deliveries) {
             delivery.acknowledgedIn = this;
+            delivery.settlesAs = Reason.ACKNOWLEDGED;
             delivery.transacted = true;
-            durable |= delivery.entry.has(Entry.DURABLE);
+            if (delivery.entry.has(Entry.DURABLE)) {
+                staging.dependOnLog();
+            }
         }
         acknowledged
-                .computeIfAbsent(deliveries.get(0).subscriber.dispatcher, unused -> new ArrayList<>())
+                .computeIfAbsent(deliveries.get(0).dispatcher, unused -> new ArrayList<>())
                 .addAll(deliveries);
     }
 }

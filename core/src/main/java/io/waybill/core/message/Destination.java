@@ -1,7 +1,13 @@
 package io.waybill.core.message;
 
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Pattern;
+
 /** Where a message is sent. The name is kept as the client wrote it, wildcards and commas included. */
 public record Destination(Kind kind, String name) {
+
+    private static final Pattern WILDCARD = Pattern.compile("(^|\\.)[*>](\\.|$)");
 
     /** The kinds of destination. The codes are stored, so they never change. */
     public enum Kind {
@@ -37,6 +43,38 @@ public record Destination(Kind kind, String name) {
 
     public boolean isTemporary() {
         return kind == Kind.TEMPORARY_QUEUE || kind == Kind.TEMPORARY_TOPIC;
+    }
+
+    /** Whether a part of its name is {@code *} or {@code >}. */
+    public boolean hasWildcard() {
+        return (name.indexOf('*') >= 0 || name.indexOf('>') >= 0)
+                && WILDCARD.matcher(name).find();
+    }
+
+    public boolean isComposite() {
+        return name.indexOf(',') >= 0;
+    }
+
+    /** The destinations between its commas. Each is of its kind, unless it starts with a scheme of its own. */
+    public List<Destination> parts() {
+        if (!isComposite()) {
+            return List.of(this);
+        }
+        return Arrays.stream(name.split(","))
+                .map(String::strip)
+                .filter(part -> !part.isEmpty())
+                .map(this::part)
+                .distinct()
+                .toList();
+    }
+
+    private Destination part(String text) {
+        for (Kind other : Kind.values()) {
+            if (text.startsWith(other.scheme + "://")) {
+                return new Destination(other, text.substring(other.scheme.length() + "://".length()));
+            }
+        }
+        return new Destination(kind, text);
     }
 
     @Override

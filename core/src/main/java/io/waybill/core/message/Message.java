@@ -85,6 +85,34 @@ public record Message(
                 body);
     }
 
+    /** With what the broker vouches for in place of what the sender claimed. */
+    public Message stamped(long newTimestampMs, long newExpiresAtMs, @Nullable String newUserId) {
+        return new Message(
+                id,
+                destination,
+                persistent,
+                priority,
+                newTimestampMs,
+                newExpiresAtMs,
+                group,
+                groupSequence,
+                correlationId,
+                replyTo,
+                type,
+                newUserId,
+                properties,
+                extras,
+                body);
+    }
+
+    public Message sentTo(Destination other) {
+        return other.equals(destination) ? this : amended(id, other, expiresAtMs, properties);
+    }
+
+    public Message withProperties(byte[] others) {
+        return amended(id, destination, expiresAtMs, others);
+    }
+
     private static int length(@Nullable String text) {
         return text == null ? 0 : text.length();
     }

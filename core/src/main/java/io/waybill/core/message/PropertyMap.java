@@ -84,6 +84,19 @@ public final class PropertyMap {
         return found < 0 ? null : readValue(ByteBuffer.wrap(map).position(found));
     }
 
+    /** Whether any name starts with these ASCII characters. It allocates nothing, since every send asks. */
+    public static boolean hasNameStartingWith(byte[] map, byte[] prefix) {
+        int at = Integer.BYTES;
+        for (int left = entryCount(map); left > 0; left--) {
+            int value = endOfName(map, at);
+            if (isNamed(map, at, Math.min(value, at + Short.BYTES + prefix.length), prefix)) {
+                return true;
+            }
+            at = endOfValue(map, value, 1);
+        }
+        return false;
+    }
+
     /** A copy with this property added or replaced. The other entries keep their exact bytes. */
     public static byte[] with(byte[] map, String name, @Nullable Object value) {
         var out = new ByteArrayOutputStream(map.length + 64);

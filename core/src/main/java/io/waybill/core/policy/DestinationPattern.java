@@ -51,10 +51,28 @@ public final class DestinationPattern {
         return parts.hashCode();
     }
 
-    /** Whether a name has a part that is a wildcard. */
-    public static boolean hasWildcard(String name) {
-        return (name.indexOf('*') >= 0 || name.indexOf('>') >= 0)
-                && split(name).stream().anyMatch(part -> part.equals(ONE_PART) || part.equals(THE_REST));
+    /** For names that clients choose. As in ActiveMQ Classic, whatever follows {@code >} is ignored. */
+    public static DestinationPattern lenient(String text) {
+        List<String> parts = split(text);
+        int rest = parts.indexOf(THE_REST);
+        return new DestinationPattern(rest < 0 ? parts : parts.subList(0, rest + 1));
+    }
+
+    /** Whether some name matches both. */
+    public boolean overlaps(DestinationPattern other) {
+        for (int i = 0; ; i++) {
+            Breadth one = breadthAt(i);
+            Breadth two = other.breadthAt(i);
+            if (one == Breadth.ANY_PARTS || two == Breadth.ANY_PARTS) {
+                return true;
+            }
+            if (one == Breadth.END || two == Breadth.END) {
+                return one == two;
+            }
+            if (one == Breadth.WORD && two == Breadth.WORD && !parts.get(i).equals(other.parts.get(i))) {
+                return false;
+            }
+        }
     }
 
     public boolean matches(String name) {

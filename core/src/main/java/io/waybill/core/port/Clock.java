@@ -1,5 +1,8 @@
 package io.waybill.core.port;
 
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+
 /** Time, as the engine is told it. */
 public interface Clock {
 
@@ -8,4 +11,9 @@ public interface Clock {
 
     /** From any origin, for timers. It never goes back. */
     long elapsedMs();
+
+    /** The zone that cron expressions are read in. */
+    default ZoneId zone() {
+        return ZoneOffset.UTC;
+    }
 }

@@ -1,6 +1,7 @@
 package io.waybill.core.port;
 
 import io.waybill.core.message.Message;
+import org.jspecify.annotations.Nullable;
 
 /** A compiled message selector. */
 @FunctionalInterface
@@ -8,4 +9,9 @@ public interface Selector {
 
     /** Never throws: a message on which the expression has no value does not match. */
     boolean matches(Message message, int redeliveries);
+
+    /** The correlation id that every match has, if the selector names one. */
+    default @Nullable String correlationId() {
+        return null;
+    }
 }

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * out       Committed                        gone
  * either    Settled, BacklogDeleted          gone
  * either    DeadLettered, Redriven           waiting, at the end of another backlog
- * any       BrokerStarted                    waiting if it is durable and not staged, else gone
+ * any       BrokerStarted                    gone unless it is durable; as it was if its transaction is
+ *                                            prepared; else gone if it was staged, and waiting if not
  * </pre>
  */
 public sealed interface Change {
@@ -42,11 +43,48 @@ public sealed interface Change {
      * @param onDisk whether the log keeps its body; if not, only the engine's memory does
      * @param size its whole size, which the log cannot work out once the body is left out
      * @param transaction the sequence of the first record of the transaction that stages it, or 0
+     * @param sentTo where its way began, if the message itself names a later stop
+     * @param dueAtMs when a scheduled message is to be sent on, or 0
      */
-    record Stored(Message message, boolean onDisk, int size, int[] backlogs, long transaction) implements Change {}
+    record Stored(
+            Message message,
+            boolean onDisk,
+            int size,
+            int[] backlogs,
+            long transaction,
+            @Nullable Destination sentTo,
+            long dueAtMs)
+            implements Change {
 
-    /** A message came in and was not placed. The log keeps no body, and {@code backlog} is 0 if none was meant. */
-    record Discarded(Message message, int backlog) implements Change {}
+        public Stored(Message message, boolean onDisk, int size, int[] backlogs, long transaction) {
+            this(message, onDisk, size, backlogs, transaction, null, 0);
+        }
+    }
+
+    /**
+     * A flow, a mediation or the scheduler made the message of that record, which follows. This changes no state.
+     *
+     * @param parent the record of the message that it was made from, or 0
+     * @param source what else it was made from, such as a file
+     */
+    record Derived(
+            long message,
+            long parent,
+            String step,
+            @Nullable String source) implements Change {}
+
+    /**
+     * A message came in and was not placed. The log keeps no body.
+     *
+     * @param backlog 0 if none was meant
+     * @param refusedAt the destination on its way that turned it away, if one did
+     */
+    record Discarded(Message message, int backlog, @Nullable Destination refusedAt) implements Change {
+
+        public Discarded(Message message, int backlog) {
+            this(message, backlog, null);
+        }
+    }
 
     record Dispatched(EntryRefs entries) implements Change {}
 
@@ -69,7 +107,13 @@ public sealed interface Change {
             int toBacklog,
             Destination origin,
             int attempts,
-            @Nullable String cause) implements Change {}
+            @Nullable String cause,
+            long expiresAtMs) implements Change {
+
+        public DeadLettered(EntryRefs entry, int toBacklog, Destination origin, int attempts, @Nullable String cause) {
+            this(entry, toBacklog, origin, attempts, cause, 0);
+        }
+    }
 
     /** A dead letter goes back, or an operator moves a message, for a fresh start. This record is its new note. */
     record Redriven(EntryRefs entry, int toBacklog, Destination destination) implements Change {}
@@ -87,7 +131,13 @@ public sealed interface Change {
     record Replayed(int history, int toBacklog) implements Change {}
 
     /** Places what the transaction staged and settles what it acknowledged, as one step. */
-    record Committed(long transaction, List<EntryRefs> acknowledged) implements Change {}
+    record Committed(long transaction, List<Settlement> settlements) implements Change {}
+
+    /**
+     * The transaction now waits for a decision, through restarts too. One that has staged nothing is known by this record's own sequence.
+     */
+    record Prepared(long transaction, String name, @Nullable String user, List<Settlement> settlements)
+            implements Change {}
 
     record RolledBack(long transaction) implements Change {}
 

@@ -41,7 +41,9 @@ public enum Reason {
     DROPPED_SLOW_SUBSCRIBER(26),
     MEDIATION_DISCARDED(27),
     /** Its time came, or its destination had been unused for long enough. */
-    DUE(28);
+    DUE(28),
+    /** It asked to be scheduled, and the scheduler is off. */
+    UNSCHEDULED(29);
 
     private final int code;
 

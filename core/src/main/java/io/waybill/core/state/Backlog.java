@@ -5,6 +5,7 @@ import io.waybill.core.record.Attempts;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Reason;
 import java.util.Arrays;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** The messages that wait on one queue or subscription, or are out with its consumers. */
@@ -129,14 +130,16 @@ public final class Backlog {
         horizon = position;
     }
 
-    /** Drops what died with the last process, and marks whatever that process may have handed out. */
-    void restart() {
+    /** Drops what died with the last process, and marks whatever that process may have handed out. What a prepared transaction has reserved stays out. */
+    void restart(LongPredicate reserved) {
         entries.forEach(position -> {
             if (!entries.has(position, Entry.DURABLE)) {
                 remove(position, Reason.LOST_ON_RESTART, false);
             } else if (entries.has(position, Entry.OUT)) {
-                entries.setFlag(position, Entry.OUT, false);
-                entries.setAttempts(position, entries.attempts(position).delivered());
+                if (!reserved.test(position)) {
+                    entries.setFlag(position, Entry.OUT, false);
+                    entries.setAttempts(position, entries.attempts(position).delivered());
+                }
             } else if (position < horizon) {
                 Attempts attempts = entries.attempts(position);
                 entries.setAttempts(position, attempts.deliveries() == 0 ? attempts.delivered() : attempts);

@@ -1,19 +1,19 @@
 package io.waybill.core.state;
 
+import com.carrotsearch.hppc.LongHashSet;
 import io.waybill.core.message.Destination;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.EntryRefs;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
-import io.waybill.core.state.Snapshot.Staged;
+import io.waybill.core.record.Settlement;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** All hard state. It changes only in {@link #apply}, whether a record was just decided or is being replayed. */
 public final class BrokerState {
@@ -23,13 +23,14 @@ public final class BrokerState {
     private final Backlogs backlogs = new Backlogs();
     private final Destinations destinations = new Destinations();
     private final SeenMessages seen = new SeenMessages();
-    private final Map<Long, List<Staged>> transactions = new LinkedHashMap<>();
+    private final OpenTransactions transactions;
     private long sequence;
     private String brokerId = "";
 
     /** {@code entryMemory} gives a buffer of the size asked for, and is never handed anything back. */
     public BrokerState(IntFunction<ByteBuffer> entryMemory) {
         this.slab = new Slab(entryMemory);
+        this.transactions = new OpenTransactions(slab, backlogs);
     }
 
     /** The last record applied. */
@@ -50,6 +51,11 @@ public final class BrokerState {
         return totals;
     }
 
+    /** The size of what the log must keep for backlogs and for open transactions. */
+    public long keptBytes() {
+        return totals.diskBytes() + transactions.diskBytes();
+    }
+
     public SeenMessages seen() {
         return seen;
     }
@@ -58,14 +64,8 @@ public final class BrokerState {
         return destinations;
     }
 
-    /** The backlogs that an open transaction will place this message on. */
-    public List<Backlog> stagedFor(long message) {
-        return transactions.values().stream()
-                .flatMap(List::stream)
-                .filter(staged -> staged.entry().message() == message)
-                .flatMap(staged -> Arrays.stream(staged.backlogs()).mapToObj(backlogs::find))
-                .filter(Objects::nonNull)
-                .toList();
+    public OpenTransactions transactions() {
+        return transactions;
     }
 
     public void apply(LogRecord record) {
@@ -83,13 +83,17 @@ public final class BrokerState {
         } else if (change instanceof Change.Committed committed) {
             commit(committed);
         } else if (change instanceof Change.RolledBack rolledBack) {
-            rollBack(rolledBack.transaction());
+            transactions.rollBack(rolledBack.transaction());
+        } else if (change instanceof Change.Prepared prepared) {
+
+            transactions.prepare(new Branch(
+                    prepared.transaction(), prepared.name(), prepared.user(), record.timeMs(), prepared.settlements()));
         } else if (change instanceof Change.AttemptEnded ended) {
             endAttempt(ended, record.reason());
         } else if (change instanceof Change.DeadLettered deadLettered) {
-            move(deadLettered.entry(), deadLettered.toBacklog(), record.reason(), true);
+            move(deadLettered.entry(), deadLettered.toBacklog(), record.reason(), deadLettered);
         } else if (change instanceof Change.Redriven redriven) {
-            move(redriven.entry(), redriven.toBacklog(), record.reason(), false);
+            move(redriven.entry(), redriven.toBacklog(), record.reason(), null);
         } else if (change instanceof Change.Discarded discarded) {
             discard(discarded, record.reason());
         } else {
@@ -116,6 +120,7 @@ public final class BrokerState {
             restart(started.brokerId());
         } else if (!(change instanceof Change.ActorJoined
                 || change instanceof Change.ActorLeft
+                || change instanceof Change.Derived
                 || change instanceof Change.Acknowledged)) {
             throw new IllegalStateException("cannot apply " + change.getClass().getSimpleName());
         }
@@ -139,25 +144,14 @@ public final class BrokerState {
     }
 
     private void store(Change.Stored stored, long timeMs) {
-        Entry entry = Entry.of(sequence, timeMs, stored.message(), stored.size(), stored.onDisk());
-        Staged staged = new Staged(stored.message().id(), entry, stored.backlogs());
-        if (stored.transaction() == 0) {
-            place(staged);
-        } else {
-            transactions
-                    .computeIfAbsent(stored.transaction(), id -> new ArrayList<>())
-                    .add(staged);
+        Entry entry = Entry.of(sequence, timeMs, stored);
+        if (stored.transaction() != 0) {
+            transactions.stage(stored.transaction(), stored.message().id(), entry, stored.backlogs());
+            return;
         }
-    }
-
-    private void place(Staged staged) {
-        seen.add(staged.id());
-        for (int id : staged.backlogs()) {
-            // A subscription can end between a transaction's send and its commit.
-            Backlog backlog = backlogs.find(id);
-            if (backlog != null) {
-                backlog.add(staged.entry());
-            }
+        seen.add(stored.message().id());
+        for (int id : stored.backlogs()) {
+            backlogs.get(id).add(entry);
         }
     }
 
@@ -176,21 +170,8 @@ public final class BrokerState {
     }
 
     private void commit(Change.Committed committed) {
-        committed.acknowledged().forEach(refs -> settle(refs, Reason.ACKNOWLEDGED));
-        takeStaged(committed.transaction()).forEach(this::place);
-    }
-
-    private void rollBack(long transaction) {
-        for (Staged staged : takeStaged(transaction)) {
-            for (int id : staged.backlogs()) {
-                turnAway(id, Reason.ROLLED_BACK);
-            }
-        }
-    }
-
-    private List<Staged> takeStaged(long transaction) {
-        List<Staged> staged = transactions.remove(transaction);
-        return staged == null ? List.of() : staged;
+        committed.settlements().forEach(settlement -> settle(settlement.entries(), settlement.reason()));
+        transactions.commit(committed.transaction(), seen);
     }
 
     private void turnAway(int id, Reason reason) {
@@ -210,13 +191,15 @@ public final class BrokerState {
     }
 
     /** One that only goes to the end of its own dead-letter queue keeps the note that says where it came from. */
-    private void move(EntryRefs ref, int toBacklog, Reason reason, boolean deadLettered) {
+    private void move(EntryRefs ref, int toBacklog, Reason reason, Change.@Nullable DeadLettered dead) {
         Backlog from = backlogs.get(ref.backlog());
         long position = ref.positions()[0];
         Entry entry = from.entries().get(position);
         boolean keepsNote = toBacklog == ref.backlog() && entry.has(Entry.DEAD_LETTER);
-        backlogs.get(toBacklog).add(entry.moved(keepsNote ? entry.note() : sequence, deadLettered));
-        from.remove(position, reason, deadLettered);
+        // A dead letter's time to live is its dead-letter queue's, and does not go back with it.
+        long expiresAtMs = dead != null ? dead.expiresAtMs() : entry.has(Entry.DEAD_LETTER) ? 0 : entry.expiresAtMs();
+        backlogs.get(toBacklog).add(entry.moved(keepsNote ? entry.note() : sequence, dead != null, expiresAtMs));
+        from.remove(position, reason, dead != null);
     }
 
     private static void replay(Entries history, Backlog to) {
@@ -237,10 +220,19 @@ public final class BrokerState {
 
     private void restart(String id) {
         brokerId = id;
-        List.copyOf(transactions.keySet()).forEach(this::rollBack);
+        transactions.restart();
+        Map<Integer, LongHashSet> reserved = new HashMap<>();
+        for (Branch branch : transactions.prepared()) {
+            for (Settlement settlement : branch.settlements()) {
+                EntryRefs refs = settlement.entries();
+                reserved.computeIfAbsent(refs.backlog(), unused -> new LongHashSet())
+                        .addAll(refs.positions());
+            }
+        }
         for (Backlog backlog : List.copyOf(backlogs.all())) {
             if (backlog.definition().isDurable()) {
-                backlog.restart();
+                LongHashSet positions = reserved.get(backlog.id());
+                backlog.restart(position -> positions != null && positions.contains(position));
             } else {
                 delete(backlog, Reason.LOST_ON_RESTART);
             }
@@ -250,15 +242,23 @@ public final class BrokerState {
     /** The state as of now. It reads entries in place, so call {@link #releaseSnapshot} before taking another. */
     public Snapshot snapshot() {
         slab.freeze();
-        List<Snapshot.TransactionImage> open = transactions.entrySet().stream()
-                .map(each -> new Snapshot.TransactionImage(each.getKey(), List.copyOf(each.getValue())))
-                .toList();
+        List<Snapshot.Shelf> shelves = new ArrayList<>();
+        backlogs.all()
+                .forEach(each -> shelves.add(
+                        new Snapshot.Shelf(0, each.id(), each.entries().freeze())));
+        transactions.freeze(shelves);
         List<Snapshot.BacklogImage> images =
                 backlogs.all().stream().map(Backlog::image).toList();
         return new Snapshot(
                 new Snapshot.Tables(
-                        sequence, brokerId, backlogs.lastId(), images, destinations.image(), seen.image(), open),
-                backlogs.all().stream().map(each -> each.entries().freeze()).toList());
+                        sequence,
+                        brokerId,
+                        backlogs.lastId(),
+                        images,
+                        destinations.image(),
+                        seen.image(),
+                        transactions.image()),
+                shelves);
     }
 
     public void releaseSnapshot() {
@@ -277,10 +277,14 @@ public final class BrokerState {
         }
         tables.destinations().forEach(destinations::restore);
         seen.restore(tables.producers());
-        tables.transactions().forEach(open -> transactions.put(open.id(), new ArrayList<>(open.staged())));
+        tables.transactions().forEach(transactions::restore);
     }
 
-    public void restore(int backlog, long position, Entry entry) {
-        backlogs.get(backlog).restore(position, entry);
+    public void restore(long transaction, int backlog, long position, Entry entry) {
+        if (transaction == 0) {
+            backlogs.get(backlog).restore(position, entry);
+        } else {
+            transactions.stage(transaction, backlog, entry);
+        }
     }
 }

@@ -45,8 +45,13 @@ public final class Destinations {
         return details == null ? null : details.past;
     }
 
+    /** Whether one more topic can be known. */
+    public boolean hasRoom() {
+        return known.size() < MAX_TOPICS;
+    }
+
     void noteTopic(Destination topic) {
-        if (topic.kind() == Destination.Kind.TOPIC && known.size() < MAX_TOPICS) {
+        if (topic.kind() == Destination.Kind.TOPIC && hasRoom() && !topic.isComposite() && !topic.hasWildcard()) {
             details(topic);
         }
     }

@@ -1,8 +1,10 @@
 package io.waybill.core.state;
 
 import io.waybill.core.record.Attempts;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -76,7 +78,15 @@ public final class Entries {
     }
 
     public boolean has(long position, int flag) {
-        return (holding(position).bytes.getShort(Page.offset(position, Page.FLAGS)) & flag) != 0;
+        return (holding(position).bytes.get(Page.offset(position, Page.FLAGS)) & flag) != 0;
+    }
+
+    public int priority(long position) {
+        return holding(position).bytes.get(Page.offset(position, Page.PRIORITY));
+    }
+
+    public int correlationKey(long position) {
+        return holding(position).bytes.getInt(Page.offset(position, Page.CORRELATION_KEY));
     }
 
     public Attempts attempts(long position) {
@@ -141,6 +151,34 @@ public final class Entries {
         return visited;
     }
 
+    /** No entry's time comes before this. */
+    public long earliestExpiryMs() {
+        return earliestExpiryMs;
+    }
+
+    /** The entries whose time came first, of those whose time has come, in that order. Every entry must have one. */
+    public long[] due(long nowMs, int limit) {
+        record Due(long timeMs, long position) {}
+        TreeSet<Due> first = new TreeSet<>(Comparator.comparingLong(Due::timeMs).thenComparingLong(Due::position));
+        earliestExpiryMs = Long.MAX_VALUE;
+        for (Page page : pages.values()) {
+            if (page.earliestExpiryMs
+                    <= (first.size() < limit ? nowMs : first.last().timeMs() - 1)) {
+                page.earliestExpiryMs = Long.MAX_VALUE;
+                for (long rest = page.live; rest != 0; rest &= rest - 1) {
+                    long position = page.firstPosition + Long.numberOfTrailingZeros(rest);
+                    long timeMs = field(position, Page.EXPIRES_AT);
+                    page.earliestExpiryMs = Math.min(page.earliestExpiryMs, timeMs);
+                    if (timeMs <= nowMs && first.add(new Due(timeMs, position)) && first.size() > limit) {
+                        first.pollLast();
+                    }
+                }
+            }
+            earliestExpiryMs = Math.min(earliestExpiryMs, page.earliestExpiryMs);
+        }
+        return first.stream().mapToLong(Due::position).toArray();
+    }
+
     void put(long position, Entry entry) {
         Page page = pageFor(position);
         if (page == null) {
@@ -169,8 +207,8 @@ public final class Entries {
     void setFlag(long position, int flag, boolean on) {
         Page page = holding(position);
         int at = Page.offset(position, Page.FLAGS);
-        int flags = page.bytes.getShort(at);
-        page.bytes.putShort(at, (short) (on ? flags | flag : flags & ~flag));
+        int flags = page.bytes.get(at);
+        page.bytes.put(at, (byte) (on ? flags | flag : flags & ~flag));
     }
 
     /** The entries of this moment, which stay readable from any thread while the slab is frozen. */

@@ -2,6 +2,7 @@ package io.waybill.core.state;
 
 import io.waybill.core.message.Message;
 import io.waybill.core.record.Attempts;
+import io.waybill.core.record.Change;
 
 /**
  * All that a backlog knows of a message without reading it.
@@ -9,6 +10,8 @@ import io.waybill.core.record.Attempts;
  * @param message the sequence of the record that holds the message
  * @param note the sequence of the record that dead-lettered or redrove it, or 0
  * @param groupKey see {@link #groupKey(String)}
+ * @param expiresAtMs for a scheduled message, when it is due
+ * @param correlationKey see {@link #correlationKey(String)}
  * @param flags the bits below, which are stored and so never change
  */
 public record Entry(
@@ -19,10 +22,16 @@ public record Entry(
         long expiresAtMs,
         int size,
         int priority,
+        int correlationKey,
         int flags,
         Attempts attempts) {
 
     public static final long UNGROUPED = 0;
+
+    /** No group has a key from 0 to this, so the engine can use those for messages without one. */
+    public static final int TOP_PRIORITY = 9;
+
+    public static final int UNCORRELATED = 0;
 
     /** It survives a restart. */
     public static final int DURABLE = 1;
@@ -38,16 +47,33 @@ public record Entry(
     /** The broker has taken it from a consumer that did not give it up. */
     public static final int SEIZED = 1 << 6;
 
-    static Entry of(long sequence, long timeMs, Message message, int size, boolean onDisk) {
+    static Entry of(long sequence, long timeMs, Change.Stored stored) {
+        Message message = stored.message();
+        boolean scheduled = stored.dueAtMs() != 0;
+        int flags = stored.onDisk() ? ON_DISK | (message.persistent() || scheduled ? DURABLE : 0) : 0;
         String group = message.group();
-        int flags = (onDisk ? ON_DISK : 0) | (onDisk && message.persistent() ? DURABLE : 0);
         if (group != null) {
             flags |= (message.groupSequence() < 0 ? CLOSES_GROUP : 0)
                     | (message.groupSequence() == 1 ? RESTARTS_GROUP : 0);
         }
-        long groupKey = group == null ? UNGROUPED : groupKey(group);
+        String correlationId = message.correlationId();
         return new Entry(
-                sequence, 0, groupKey, timeMs, message.expiresAtMs(), size, message.priority(), flags, Attempts.NONE);
+                sequence,
+                0,
+                group == null ? UNGROUPED : groupKey(group),
+                timeMs,
+                scheduled ? stored.dueAtMs() : message.expiresAtMs(),
+                stored.size(),
+                Math.max(0, Math.min(message.priority(), TOP_PRIORITY)),
+                correlationId == null ? UNCORRELATED : correlationKey(correlationId),
+                flags,
+                Attempts.NONE);
+    }
+
+    /** Messages with one correlation id share it, and few others do. Checkpoints hold it, so it is fixed. */
+    public static int correlationKey(String correlationId) {
+        int hash = Long.hashCode(groupKey(correlationId));
+        return hash == UNCORRELATED ? 1 : hash;
     }
 
     /**
@@ -59,7 +85,7 @@ public record Entry(
         for (int i = 0; i < group.length(); i++) {
             hash = (hash ^ group.charAt(i)) * 0x100000001b3L;
         }
-        return hash == UNGROUPED ? 1 : hash;
+        return hash >= UNGROUPED && hash <= TOP_PRIORITY ? ~hash : hash;
     }
 
     /** The newer of the records that it names. */
@@ -72,20 +98,31 @@ public record Entry(
     }
 
     Entry without(int flag) {
-        return new Entry(message, note, groupKey, storedAtMs, expiresAtMs, size, priority, flags & ~flag, attempts);
+        return new Entry(
+                message,
+                note,
+                groupKey,
+                storedAtMs,
+                expiresAtMs,
+                size,
+                priority,
+                correlationKey,
+                flags & ~flag,
+                attempts);
     }
 
-    /** The same message on another backlog, where its counts start again. A dead letter no longer expires. */
-    Entry moved(long noteSequence, boolean deadLettered) {
+    /** The same message on another backlog, where its counts start again. */
+    Entry moved(long noteSequence, boolean deadLettered, long newExpiresAtMs) {
         int newFlags = (flags & ~(OUT | DEAD_LETTER | SEIZED)) | (deadLettered ? DEAD_LETTER : 0);
         return new Entry(
                 message,
                 noteSequence,
                 groupKey,
                 storedAtMs,
-                deadLettered ? 0 : expiresAtMs,
+                newExpiresAtMs,
                 size,
                 priority,
+                correlationKey,
                 newFlags,
                 Attempts.NONE);
     }

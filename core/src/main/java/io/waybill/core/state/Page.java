@@ -20,7 +20,8 @@ final class Page {
     static final int FAILURES = 54;
     static final int CHARGED = 56;
     static final int FLAGS = 58;
-    static final int PRIORITY = 60;
+    static final int PRIORITY = 59;
+    static final int CORRELATION_KEY = 60;
     static final int STORED_AT = 64;
 
     final long firstPosition;
@@ -61,7 +62,8 @@ final class Page {
                 bytes.getLong(at + EXPIRES_AT),
                 bytes.getInt(at + SIZE),
                 bytes.get(at + PRIORITY),
-                bytes.getShort(at + FLAGS),
+                bytes.getInt(at + CORRELATION_KEY),
+                Byte.toUnsignedInt(bytes.get(at + FLAGS)),
                 attempts(position));
     }
 
@@ -75,7 +77,8 @@ final class Page {
         bytes.putLong(at + PREVIOUS, Entries.UNLINKED);
         bytes.putInt(at + SIZE, entry.size());
         bytes.put(at + PRIORITY, (byte) entry.priority());
-        bytes.putShort(at + FLAGS, (short) entry.flags());
+        bytes.putInt(at + CORRELATION_KEY, entry.correlationKey());
+        bytes.put(at + FLAGS, (byte) entry.flags());
         setAttempts(position, entry.attempts());
         live |= bit(position);
         lowestMessage = Math.min(lowestMessage, entry.message());

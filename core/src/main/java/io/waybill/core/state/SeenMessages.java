@@ -1,10 +1,10 @@
 package io.waybill.core.state;
 
 import io.waybill.core.message.MessageId;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,11 +47,22 @@ public final class SeenMessages {
         seen.add(id.sequence());
     }
 
+    void addAll(SeenMessages others) {
+        for (Snapshot.ProducerImage image : others.image()) {
+            long[] runs = image.runs();
+            for (int i = 0; i < runs.length; i += 2) {
+                for (long offset = 0; offset <= runs[i + 1] - runs[i]; offset++) {
+                    add(new MessageId(image.producer(), runs[i] + offset));
+                }
+            }
+        }
+    }
+
     List<Snapshot.ProducerImage> image() {
-        return Stream.concat(producers.entrySet().stream(), keys.entrySet().stream())
-                .map(producer -> new Snapshot.ProducerImage(
-                        producer.getKey(), producer.getValue().bounds()))
-                .toList();
+        List<Snapshot.ProducerImage> images = new ArrayList<>();
+        producers.forEach((producer, seen) -> images.add(new Snapshot.ProducerImage(producer, seen.bounds())));
+        keys.forEach((key, seen) -> images.add(new Snapshot.ProducerImage(key, seen.bounds())));
+        return images;
     }
 
     void restore(List<Snapshot.ProducerImage> images) {

@@ -1,17 +1,15 @@
 package io.waybill.core.state;
 
 import io.waybill.core.message.Destination;
-import io.waybill.core.message.MessageId;
 import io.waybill.core.record.BacklogDefinition;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The hard state as of one record, for a checkpoint. It says which records still matter, which is all that the store
  * needs to know in order to forget the others.
- *
- * @param entries the entries of each of the tables' backlogs, in the same order
  */
-public record Snapshot(Tables tables, List<EntrySource> entries) {
+public record Snapshot(Tables tables, List<Shelf> shelves) {
 
     /** Everything but the entries, which are too many for the heap. */
     public record Tables(
@@ -40,10 +38,12 @@ public record Snapshot(Tables tables, List<EntrySource> entries) {
     /** {@code runs} holds the first and last number of each run of sequence numbers seen. */
     public record ProducerImage(String producer, long[] runs) {}
 
-    public record TransactionImage(long id, List<Staged> staged) {}
+    /** {@code branch} is null until it is prepared. */
+    public record TransactionImage(
+            long id, List<ProducerImage> ids, @Nullable Branch branch) {}
 
-    /** A message that its transaction will place on these backlogs. */
-    public record Staged(MessageId id, Entry entry, int[] backlogs) {}
+    /** The entries of a backlog or, if {@code transaction} is not 0, those that it will place there. */
+    public record Shelf(long transaction, int backlog, EntrySource entries) {}
 
     /**
      * Gives entries in order, on any thread. An entry's attempts and its {@link Entry#OUT} flag can be newer than the

@@ -3,6 +3,7 @@ package io.waybill.server.broker;
 import io.netty.channel.EventLoop;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.port.Clock;
+import java.time.ZoneId;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -70,6 +71,11 @@ final class EngineThread implements Executor, Clock {
     @Override
     public long elapsedMs() {
         return elapsedMs;
+    }
+
+    @Override
+    public ZoneId zone() {
+        return ZoneId.systemDefault();
     }
 
     void readClock() {

@@ -1,9 +1,6 @@
 package io.waybill.store.format;
 
 import io.waybill.core.record.Change;
-import io.waybill.core.record.EntryRefs;
-import java.util.ArrayList;
-import java.util.List;
 
 /** Each kind of change: its stored code, then its fields in the order of their declaration. */
 final class ChangeFormat {
@@ -27,6 +24,8 @@ final class ChangeFormat {
     private static final int ACKNOWLEDGED = 17;
     private static final int SWITCHED = 18;
     private static final int TOPIC_DELETED = 19;
+    private static final int PREPARED = 20;
+    private static final int DERIVED = 21;
 
     private ChangeFormat() {}
 
@@ -44,15 +43,29 @@ final class ChangeFormat {
             out.number(stored.size());
             out.ids(stored.backlogs());
             out.number(stored.transaction());
+            ValueFormat.writeOptional(out, stored.sentTo());
+            out.number(stored.dueAtMs());
+        } else if (change instanceof Change.Derived derived) {
+            out.number(DERIVED);
+            out.number(derived.message());
+            out.number(derived.parent());
+            out.text(derived.step());
+            out.text(derived.source());
         } else if (change instanceof Change.Discarded discarded) {
             out.number(DISCARDED);
             ValueFormat.write(out, discarded.message(), false);
             out.number(discarded.backlog());
+            ValueFormat.writeOptional(out, discarded.refusedAt());
         } else if (change instanceof Change.Committed committed) {
             out.number(COMMITTED);
             out.number(committed.transaction());
-            out.number(committed.acknowledged().size());
-            committed.acknowledged().forEach(refs -> ValueFormat.write(out, refs));
+            ValueFormat.write(out, committed.settlements());
+        } else if (change instanceof Change.Prepared prepared) {
+            out.number(PREPARED);
+            out.number(prepared.transaction());
+            out.text(prepared.name());
+            out.text(prepared.user());
+            ValueFormat.write(out, prepared.settlements());
         } else if (change instanceof Change.Acknowledged acknowledged) {
             out.number(ACKNOWLEDGED);
             ValueFormat.write(out, acknowledged.entries());
@@ -85,6 +98,7 @@ final class ChangeFormat {
             ValueFormat.write(out, dead.origin());
             out.number(dead.attempts());
             out.text(dead.cause());
+            out.number(dead.expiresAtMs());
         } else if (change instanceof Change.Redriven redriven) {
             out.number(REDRIVEN);
             ValueFormat.write(out, redriven.entry());
@@ -144,8 +158,18 @@ final class ChangeFormat {
             case ACTOR_LEFT -> new Change.ActorLeft();
             case BACKLOG_CREATED -> new Change.BacklogCreated(in.integer(), ValueFormat.definition(in));
             case BACKLOG_DELETED -> new Change.BacklogDeleted(in.integer());
-            case STORED -> new Change.Stored(ValueFormat.message(in), in.flag(), in.integer(), in.ids(), in.number());
-            case DISCARDED -> new Change.Discarded(ValueFormat.message(in), in.integer());
+            case STORED ->
+                new Change.Stored(
+                        ValueFormat.message(in),
+                        in.flag(),
+                        in.integer(),
+                        in.ids(),
+                        in.number(),
+                        ValueFormat.optionalDestination(in),
+                        in.number());
+            case DERIVED -> new Change.Derived(in.number(), in.number(), in.text(), in.optionalText());
+            case DISCARDED ->
+                new Change.Discarded(ValueFormat.message(in), in.integer(), ValueFormat.optionalDestination(in));
             case DISPATCHED -> new Change.Dispatched(ValueFormat.refs(in));
             case ATTEMPT_ENDED ->
                 new Change.AttemptEnded(ValueFormat.refs(in), ValueFormat.attempts(in), in.flag(), in.number());
@@ -156,24 +180,19 @@ final class ChangeFormat {
                         in.integer(),
                         ValueFormat.destination(in),
                         in.integer(),
-                        in.optionalText());
+                        in.optionalText(),
+                        in.number());
             case REDRIVEN -> new Change.Redriven(ValueFormat.refs(in), in.integer(), ValueFormat.destination(in));
             case ACKNOWLEDGED -> new Change.Acknowledged(ValueFormat.refs(in));
             case SWITCHED -> new Change.Switched(ValueFormat.destination(in), in.flag(), in.flag());
             case TOPIC_DELETED -> new Change.TopicDeleted(ValueFormat.destination(in));
             case REPLAYED -> new Change.Replayed(in.integer(), in.integer());
-            case COMMITTED -> new Change.Committed(in.number(), acknowledged(in));
+            case COMMITTED -> new Change.Committed(in.number(), ValueFormat.settlements(in));
+            case PREPARED ->
+                new Change.Prepared(in.number(), in.text(), in.optionalText(), ValueFormat.settlements(in));
             case ROLLED_BACK -> new Change.RolledBack(in.number());
             case HORIZON_MOVED -> new Change.HorizonMoved(in.integer(), in.number());
             default -> throw new IllegalArgumentException("record type " + code + " is unknown");
         };
-    }
-
-    private static List<EntryRefs> acknowledged(Source in) {
-        List<EntryRefs> refs = new ArrayList<>();
-        for (int left = in.count(); left > 0; left--) {
-            refs.add(ValueFormat.refs(in));
-        }
-        return refs;
     }
 }

@@ -1,5 +1,6 @@
 package io.waybill.store.format;
 
+import io.waybill.core.state.Branch;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Entry;
 import io.waybill.core.state.Ledger;
@@ -58,8 +59,7 @@ public final class CheckpointReader {
                 destinations.add(new Snapshot.DestinationImage(
                         ValueFormat.destination(in), in.flag(), in.flag(), in.number(), ledger(in)));
             case CheckpointWriter.PRODUCER -> producers.add(new Snapshot.ProducerImage(in.text(), in.numbers()));
-            case CheckpointWriter.STAGED ->
-                transaction(in.number()).add(new Snapshot.Staged(ValueFormat.messageId(in), entry(in, null), in.ids()));
+            case CheckpointWriter.TRANSACTION -> transactions.add(transaction(in));
             case CheckpointWriter.BROKER ->
                 state.restore(new Snapshot.Tables(
                         in.number(), in.text(), in.integer(), backlogs, destinations, producers, transactions));
@@ -68,21 +68,27 @@ public final class CheckpointReader {
         }
     }
 
-    private List<Snapshot.Staged> transaction(long id) {
-        if (transactions.isEmpty() || transactions.get(transactions.size() - 1).id() != id) {
-            transactions.add(new Snapshot.TransactionImage(id, new ArrayList<>()));
+    private static Snapshot.TransactionImage transaction(Source in) {
+        long id = in.number();
+        List<Snapshot.ProducerImage> ids = new ArrayList<>();
+        for (int left = in.count(); left > 0; left--) {
+            ids.add(new Snapshot.ProducerImage(in.text(), in.numbers()));
         }
-        return transactions.get(transactions.size() - 1).staged();
+        Branch branch = in.flag()
+                ? new Branch(id, in.text(), in.optionalText(), in.number(), ValueFormat.settlements(in))
+                : null;
+        return new Snapshot.TransactionImage(id, ids, branch);
     }
 
     private void readEntries(Source in) {
+        long transaction = in.number();
         int backlog = in.integer();
         long position = 0;
         Entry entry = null;
         while (in.hasMore()) {
             position += in.number();
             entry = entry(in, entry);
-            state.restore(backlog, position, entry);
+            state.restore(transaction, backlog, position, entry);
         }
     }
 
@@ -93,6 +99,7 @@ public final class CheckpointReader {
                 in.fixed(),
                 (base == null ? 0 : base.storedAtMs()) + in.signed(),
                 in.number(),
+                in.integer(),
                 in.integer(),
                 (int) in.signed(),
                 in.integer(),

@@ -1,5 +1,6 @@
 package io.waybill.store.format;
 
+import io.waybill.core.state.Branch;
 import io.waybill.core.state.Entry;
 import io.waybill.core.state.Ledger;
 import io.waybill.core.state.Snapshot;
@@ -15,7 +16,7 @@ public final class CheckpointWriter {
 
     static final int BACKLOG = 1;
     static final int PRODUCER = 2;
-    static final int STAGED = 3;
+    static final int TRANSACTION = 3;
     /** Ends the tables. */
     static final int BROKER = 4;
 
@@ -49,17 +50,11 @@ public final class CheckpointWriter {
             tables.backlogs().forEach(this::writeBacklog);
             tables.destinations().forEach(this::writeDestination);
             tables.producers().forEach(this::writeProducer);
-            for (Snapshot.TransactionImage transaction : tables.transactions()) {
-                for (Snapshot.Staged staged : transaction.staged()) {
-                    writeStaged(transaction.id(), staged);
-                    seen.accept(staged.entry());
-                }
-            }
+            tables.transactions().forEach(this::writeTransaction);
             writeBroker(tables);
-            for (int i = 0; i < tables.backlogs().size(); i++) {
-                int backlog = tables.backlogs().get(i).id();
-                snapshot.entries().get(i).forEach((at, entry) -> {
-                    writeEntry(backlog, at, entry);
+            for (Snapshot.Shelf shelf : snapshot.shelves()) {
+                shelf.entries().forEach((at, entry) -> {
+                    writeEntry(shelf, at, entry);
                     seen.accept(entry);
                 });
                 endEntries();
@@ -120,12 +115,23 @@ public final class CheckpointWriter {
         end(frame);
     }
 
-    private void writeStaged(long transaction, Snapshot.Staged staged) {
-        int frame = out.beginFrame(STAGED);
-        out.number(transaction);
-        ValueFormat.write(out, staged.id());
-        writeFields(staged.entry(), null);
-        out.ids(staged.backlogs());
+    private void writeTransaction(Snapshot.TransactionImage transaction) {
+        int frame = out.beginFrame(TRANSACTION);
+        out.number(transaction.id());
+        out.number(transaction.ids().size());
+        for (Snapshot.ProducerImage producer : transaction.ids()) {
+            out.text(producer.producer());
+            out.numbers(producer.runs());
+        }
+        Branch branch = transaction.branch();
+        out.flag(branch != null);
+        if (branch != null) {
+            out.text(branch.name());
+            out.text(branch.user());
+
+            out.number(branch.preparedAtMs());
+            ValueFormat.write(out, branch.settlements());
+        }
         end(frame);
     }
 
@@ -137,10 +143,11 @@ public final class CheckpointWriter {
         end(frame);
     }
 
-    private void writeEntry(int backlog, long entryPosition, Entry entry) {
+    private void writeEntry(Snapshot.Shelf shelf, long entryPosition, Entry entry) {
         if (entriesFrame < 0) {
             entriesFrame = out.beginFrame(ENTRIES);
-            out.number(backlog);
+            out.number(shelf.transaction());
+            out.number(shelf.backlog());
             previousPosition = 0;
             previous = null;
         }
@@ -167,7 +174,8 @@ public final class CheckpointWriter {
         out.signed(entry.storedAtMs() - (base == null ? 0 : base.storedAtMs()));
         out.number(entry.expiresAtMs());
         out.number(entry.size());
-        out.signed(entry.priority());
+        out.number(entry.priority());
+        out.signed(entry.correlationKey());
         out.number(entry.flags());
         ValueFormat.write(out, entry.attempts());
     }

@@ -8,6 +8,10 @@ import io.waybill.core.record.Attempts;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.EntryRefs;
 import io.waybill.core.record.Reason;
+import io.waybill.core.record.Settlement;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The values that records and checkpoints are made of. Each writer stands above its reader. */
 final class ValueFormat {
@@ -28,11 +32,7 @@ final class ValueFormat {
         out.text(message.group());
         out.signed(message.groupSequence());
         out.text(message.correlationId());
-        Destination replyTo = message.replyTo();
-        out.flag(replyTo != null);
-        if (replyTo != null) {
-            write(out, replyTo);
-        }
+        writeOptional(out, message.replyTo());
         out.text(message.type());
         out.text(message.userId());
         out.blob(message.properties());
@@ -54,7 +54,7 @@ final class ValueFormat {
                 in.optionalText(),
                 (int) in.signed(),
                 in.optionalText(),
-                in.flag() ? destination(in) : null,
+                optionalDestination(in),
                 in.optionalText(),
                 in.optionalText(),
                 in.blob(),
@@ -79,6 +79,33 @@ final class ValueFormat {
 
     static Destination destination(Source in) {
         return new Destination(in.oneOf(DESTINATION_KINDS, Destination.Kind::code), in.text());
+    }
+
+    static void writeOptional(Sink out, @Nullable Destination destination) {
+        out.flag(destination != null);
+        if (destination != null) {
+            write(out, destination);
+        }
+    }
+
+    static @Nullable Destination optionalDestination(Source in) {
+        return in.flag() ? destination(in) : null;
+    }
+
+    static void write(Sink out, List<Settlement> settlements) {
+        out.number(settlements.size());
+        for (Settlement settlement : settlements) {
+            write(out, settlement.reason());
+            write(out, settlement.entries());
+        }
+    }
+
+    static List<Settlement> settlements(Source in) {
+        List<Settlement> settlements = new ArrayList<>();
+        for (int left = in.count(); left > 0; left--) {
+            settlements.add(new Settlement(reason(in), refs(in)));
+        }
+        return settlements;
     }
 
     static void write(Sink out, BacklogDefinition definition) {

@@ -12,6 +12,7 @@ import io.waybill.core.record.Change;
 import io.waybill.core.record.EntryRefs;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
+import io.waybill.core.record.Settlement;
 import io.waybill.store.disk.DiskFile;
 import io.waybill.store.disk.LocalDisk;
 import java.io.IOException;
@@ -92,7 +93,10 @@ class RecordFormatTest {
                 new Change.Switched(Destination.topic("prices"), true, false),
                 new Change.TopicDeleted(Destination.topic("prices")),
                 new Change.Replayed(6, 7),
-                new Change.Committed(12, List.of(ONE, SEVERAL)),
+                new Change.Committed(
+                        12, List.of(new Settlement(Reason.ACKNOWLEDGED, ONE), new Settlement(Reason.DUE, SEVERAL))),
+                new Change.Prepared(12, "branch", "alice", List.of(new Settlement(Reason.ACKNOWLEDGED, ONE))),
+                new Change.Derived(9, 7, "scrub", "orders.xml"),
                 new Change.Committed(0, List.of()),
                 new Change.RolledBack(12),
                 new Change.HorizonMoved(2, 1L << 33));

@@ -7,6 +7,7 @@ import io.waybill.core.record.Change;
 import io.waybill.core.record.EntryRefs;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
+import io.waybill.core.record.Settlement;
 import io.waybill.trace.fact.Actor;
 import io.waybill.trace.fact.Fact;
 import io.waybill.trace.fact.Fact.Outcome;
@@ -89,8 +90,10 @@ final class Translator {
 
     private void translateOther(Stamp stamp, Change change) {
         if (change instanceof Change.Committed committed) {
-            Stamp acknowledged = new Stamp(stamp.sequence(), stamp.timeMs(), stamp.actor(), Reason.ACKNOWLEDGED);
-            committed.acknowledged().forEach(refs -> step(acknowledged, Kind.SETTLED, refs, Outcome.NONE));
+            for (Settlement settled : committed.settlements()) {
+                Stamp why = new Stamp(stamp.sequence(), stamp.timeMs(), stamp.actor(), settled.reason());
+                step(why, Kind.SETTLED, settled.entries(), Outcome.NONE);
+            }
             if (committed.transaction() != 0) {
                 facts.accept(new Fact.TransactionEnd(stamp, committed.transaction(), true));
             }

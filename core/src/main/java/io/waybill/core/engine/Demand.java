@@ -1,0 +1,20 @@
+package io.waybill.core.engine;
+
+import io.waybill.core.port.Selector;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Marks a subscription as another broker's.
+ *
+ * @param peerId names the account that it lends on
+ * @param brokerPath the brokers that the demand has come through
+ * @param consumerIds the consumers that it stands for
+ * @param filter what may go that way, beside the subscription's selector
+ */
+public record Demand(
+        String peerId,
+        String peerName,
+        List<String> brokerPath,
+        List<String> consumerIds,
+        @Nullable Selector filter) {}

@@ -1,0 +1,226 @@
+package io.waybill.core.state;
+
+import io.waybill.core.message.MessageId;
+import io.waybill.core.record.EntryRefs;
+import io.waybill.core.record.Reason;
+import io.waybill.core.record.Settlement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The transactions that have staged a message or are prepared. Their entries are in the slab, not on the heap. */
+public final class OpenTransactions {
+
+    /** What one transaction will place on one backlog. */
+    private static final class Part {
+        final Entries entries;
+        long nextPosition;
+
+        Part(Slab slab) {
+            entries = new Entries(slab);
+        }
+    }
+
+    private static final class Open {
+        final Map<Integer, Part> parts = new LinkedHashMap<>();
+        final SeenMessages ids = new SeenMessages();
+
+        @Nullable
+        Branch branch;
+    }
+
+    private final Slab slab;
+    private final Backlogs backlogs;
+    private final Map<Long, Open> byId = new LinkedHashMap<>();
+    private long diskBytes;
+
+    OpenTransactions(Slab slab, Backlogs backlogs) {
+        this.slab = slab;
+        this.backlogs = backlogs;
+    }
+
+    /** The size of the staged entries whose bodies are in the log. */
+    long diskBytes() {
+        return diskBytes;
+    }
+
+    public boolean hasStaged(long transaction, MessageId id) {
+        Open open = byId.get(transaction);
+        return open != null && open.ids.contains(id);
+    }
+
+    /** Oldest first. */
+    public List<Branch> prepared() {
+        return byId.values().stream()
+                .map(open -> open.branch)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    public @Nullable Branch branch(long transaction) {
+        Open open = byId.get(transaction);
+        return open == null ? null : open.branch;
+    }
+
+    /** The prepared transaction that is to settle that entry. It searches, so it is for operators' questions. */
+    public @Nullable Branch settling(int backlog, long position) {
+        for (Branch branch : prepared()) {
+            for (Settlement settlement : branch.settlements()) {
+                EntryRefs refs = settlement.entries();
+                if (refs.backlog() == backlog && Arrays.stream(refs.positions()).anyMatch(at -> at == position)) {
+                    return branch;
+                }
+            }
+        }
+        return null;
+    }
+
+    /** How many messages the transaction will place on each backlog. */
+    public Map<Backlog, Long> stagedBy(long transaction) {
+        Map<Backlog, Long> counts = new LinkedHashMap<>();
+        Open open = byId.get(transaction);
+        if (open != null) {
+            open.parts.forEach((id, part) -> {
+                Backlog backlog = backlogs.find(id);
+                if (backlog != null) {
+                    counts.put(backlog, part.nextPosition);
+                }
+            });
+        }
+        return counts;
+    }
+
+    /** The backlogs that a transaction will place this message on, each with that transaction. */
+    public Map<Backlog, Long> stagedFor(long message) {
+        Map<Backlog, Long> found = new LinkedHashMap<>();
+        byId.forEach((transaction, open) -> open.parts.forEach((id, part) -> {
+            Backlog backlog = backlogs.find(id);
+            if (backlog != null) {
+                part.entries.find(message, position -> found.put(backlog, transaction));
+            }
+        }));
+        return found;
+    }
+
+    void stage(long transaction, MessageId id, Entry entry, int[] toBacklogs) {
+        open(transaction).ids.add(id);
+        for (int backlog : toBacklogs) {
+            stage(transaction, backlog, entry);
+        }
+    }
+
+    void stage(long transaction, int backlog, Entry entry) {
+        Part part = open(transaction).parts.computeIfAbsent(backlog, unused -> new Part(slab));
+        part.entries.put(part.nextPosition++, entry);
+        diskBytes += entry.has(Entry.ON_DISK) ? entry.size() : 0;
+    }
+
+    void prepare(Branch branch) {
+        open(branch.transaction()).branch = branch;
+    }
+
+    void commit(long transaction, SeenMessages seen) {
+        Open open = byId.remove(transaction);
+        if (open == null) {
+            return;
+        }
+        seen.addAll(open.ids);
+        open.parts.forEach((id, part) -> {
+            // A subscription can end between a transaction's send and its commit.
+            Backlog backlog = backlogs.find(id);
+            part.entries.forEach(position -> {
+                Entry entry = take(part, position);
+                if (backlog != null) {
+                    backlog.add(entry);
+                }
+            });
+        });
+    }
+
+    void rollBack(long transaction) {
+        Open open = byId.remove(transaction);
+        if (open != null) {
+            open.parts.forEach((id, part) -> part.entries.forEach(at -> turnAway(id, part, at, Reason.ROLLED_BACK)));
+        }
+    }
+
+    /** Rolls back all that is not prepared, and takes from the rest what died with the last process. */
+    void restart() {
+        for (Map.Entry<Long, Open> each : List.copyOf(byId.entrySet())) {
+            Open open = each.getValue();
+            Branch branch = open.branch == null ? null : open.branch.with(durable(open.branch.settlements()));
+            if (branch == null) {
+                rollBack(each.getKey());
+                continue;
+            }
+            open.branch = branch;
+            open.parts.forEach((id, part) -> part.entries.forEach(position -> {
+                if (!part.entries.has(position, Entry.DURABLE)) {
+                    turnAway(id, part, position, Reason.LOST_ON_RESTART);
+                }
+            }));
+        }
+    }
+
+    private List<Settlement> durable(List<Settlement> settlements) {
+        List<Settlement> kept = new ArrayList<>();
+        for (Settlement settlement : settlements) {
+            EntryRefs refs = settlement.entries();
+            Entries entries = backlogs.get(refs.backlog()).entries();
+            int[] durable = IntStream.range(0, refs.count())
+                    .filter(i -> entries.has(refs.positions()[i], Entry.DURABLE))
+                    .toArray();
+            if (durable.length > 0) {
+                long[] positions = IntStream.of(durable)
+                        .mapToLong(i -> refs.positions()[i])
+                        .toArray();
+                long[] messages =
+                        IntStream.of(durable).mapToLong(i -> refs.messages()[i]).toArray();
+                kept.add(new Settlement(settlement.reason(), new EntryRefs(refs.backlog(), positions, messages)));
+            }
+        }
+        return kept;
+    }
+
+    private void turnAway(int backlogId, Part part, long position, Reason reason) {
+        take(part, position);
+        Backlog backlog = backlogs.find(backlogId);
+        if (backlog != null) {
+            backlog.ledger().countTurnedAway(reason);
+        }
+    }
+
+    private Entry take(Part part, long position) {
+        Entry entry = part.entries.get(position);
+        part.entries.remove(position);
+        diskBytes -= entry.has(Entry.ON_DISK) ? entry.size() : 0;
+        return entry;
+    }
+
+    List<Snapshot.TransactionImage> image() {
+        return byId.entrySet().stream()
+                .map(each -> new Snapshot.TransactionImage(
+                        each.getKey(), each.getValue().ids.image(), each.getValue().branch))
+                .toList();
+    }
+
+    void freeze(List<Snapshot.Shelf> into) {
+        byId.forEach((transaction, open) -> open.parts.forEach(
+                (backlog, part) -> into.add(new Snapshot.Shelf(transaction, backlog, part.entries.freeze()))));
+    }
+
+    void restore(Snapshot.TransactionImage image) {
+        Open open = open(image.id());
+        open.ids.restore(image.ids());
+        open.branch = image.branch();
+    }
+
+    private Open open(long transaction) {
+        return byId.computeIfAbsent(transaction, unused -> new Open());
+    }
+}
