@@ -65,13 +65,14 @@ public final class ConfigLoader {
         try {
             loader.merge(sources(files));
             if (loader.having(Verdict.REFUSED).findAny().isPresent()) {
-                return new ConfigReport(loader.findings, List.of(), Optional.empty(), Optional.empty());
+                return new ConfigReport(loader.findings, Optional.empty(), Optional.empty(), Optional.empty());
             }
-            List<String> warnings = loader.build().warnings();
+            Optional<BrokerConfig> config = Optional.of(loader.build());
             return new ConfigReport(
-                    loader.findings, warnings, Optional.empty(), Optional.of(YamlPrinter.print(loader.merged)));
+                    loader.findings, config, Optional.empty(), Optional.of(YamlPrinter.print(loader.merged)));
         } catch (ConfigException e) {
-            return new ConfigReport(loader.findings, List.of(), Optional.ofNullable(e.getMessage()), Optional.empty());
+            return new ConfigReport(
+                    loader.findings, Optional.empty(), Optional.ofNullable(e.getMessage()), Optional.empty());
         }
     }
 

@@ -2,6 +2,7 @@ package io.waybill.config.settings;
 
 import io.waybill.config.ConfigException;
 import io.waybill.core.message.Destination;
+import io.waybill.core.policy.DestinationPattern;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,6 +25,7 @@ public record Text(Place place, String setting, String value) {
             Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
     private static final int MAX_NUMBER = Integer.MAX_VALUE;
     private static final Pattern NOT_IN_ONE_NAME = Pattern.compile("[*>,]|://|^#");
+    private static final Pattern WILDCARD_INSIDE_A_PART = Pattern.compile("[^.][*>]|[*>][^.]");
     private static final Pattern SIZE = Pattern.compile("(\\d+)\\h*(?:([kmgt])(?:i?b)?|b)?");
     private static final String SIZE_UNITS = "kmgt";
 
@@ -75,6 +77,20 @@ public record Text(Place place, String setting, String value) {
             throw mustBe("the name of one " + scheme + ", without wildcards");
         }
         return new Destination(kind, name);
+    }
+
+    public DestinationPattern asPattern() throws ConfigException {
+        if (value.isEmpty() || value.contains("://")) {
+            throw mustBe("a name or pattern such as orders or orders.>");
+        }
+        if (WILDCARD_INSIDE_A_PART.matcher(asName()).find()) {
+            throw mustBe("a pattern whose wildcards stand alone between dots, such as orders.* or orders.>");
+        }
+        try {
+            return DestinationPattern.parse(value);
+        } catch (IllegalArgumentException e) {
+            throw mustBe("a pattern that has > only as its last part");
+        }
     }
 
     public boolean asBoolean() throws ConfigException {

@@ -8,8 +8,6 @@ import io.waybill.config.tree.Mapping;
 import io.waybill.core.policy.DestinationPattern;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** Reads the ways in which activemq.xml names queues and topics. */
 final class DestinationNames {
@@ -18,8 +16,6 @@ final class DestinationNames {
 
     /** @param kind queue or topic */
     record Target(String kind, Text name, DestinationPattern pattern) {}
-
-    private static final Pattern WILDCARD_INSIDE_A_PART = Pattern.compile("[^.][*>]|[*>][^.]");
 
     private DestinationNames() {}
 
@@ -57,12 +53,11 @@ final class DestinationNames {
         List<Target> targets = new ArrayList<>();
         for (Text name : names) {
             Text pattern = name.with(name.value().replaceFirst("^(queue|topic)://", ""));
-            Optional<String> fault = faultOf(pattern.value());
-            if (fault.isPresent()) {
-                entry.remark(name.place(), Verdict.UNSUPPORTED, "the pattern '" + pattern.value() + "'", fault.get());
-            } else {
-                String kind = name.value().startsWith("topic://") ? "topic" : "queue";
-                targets.add(new Target(kind, pattern, DestinationPattern.parse(pattern.value())));
+            try {
+                targets.add(new Target(
+                        name.value().startsWith("topic://") ? "topic" : "queue", pattern, pattern.asPattern()));
+            } catch (ConfigException e) {
+                entry.remark(name.place(), Verdict.UNSUPPORTED, "'" + pattern.value() + "'", e.reason());
             }
         }
         if (targets.isEmpty()) {
@@ -82,15 +77,5 @@ final class DestinationNames {
         Mapping entry = new Mapping(place);
         entry.put(target.kind(), target.name());
         return entry;
-    }
-
-    private static Optional<String> faultOf(String pattern) {
-        if (pattern.isEmpty() || pattern.contains("://")) {
-            return Optional.of("it is not the name of a queue or topic");
-        }
-        if (WILDCARD_INSIDE_A_PART.matcher(pattern).find()) {
-            return Optional.of("a wildcard counts only when it stands alone between dots, in ActiveMQ too");
-        }
-        return pattern.contains(">.") ? Optional.of("it has > before its last part") : Optional.empty();
     }
 }

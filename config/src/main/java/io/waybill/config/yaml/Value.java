@@ -16,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Pattern;
 
 /**
  * A node of the tree, read as the shape that its setting asks for.
@@ -24,8 +23,6 @@ import java.util.regex.Pattern;
  * @param setting what errors call it
  */
 record Value(String setting, Node node) {
-
-    private static final Pattern WILDCARD_INSIDE_A_PART = Pattern.compile("[^.][*>]|[*>][^.]");
 
     Place place() {
         return node.place();
@@ -105,17 +102,7 @@ record Value(String setting, Node node) {
     List<DestinationPattern> patterns() throws ConfigException {
         List<DestinationPattern> patterns = new ArrayList<>();
         for (Text name : names()) {
-            if (name.value().isEmpty() || name.value().contains("://")) {
-                throw name.mustBe("a name or pattern such as orders or orders.>");
-            }
-            if (WILDCARD_INSIDE_A_PART.matcher(name.asName()).find()) {
-                throw name.mustBe("a pattern whose wildcards stand alone between dots, such as orders.* or orders.>");
-            }
-            try {
-                patterns.add(DestinationPattern.parse(name.value()));
-            } catch (IllegalArgumentException e) {
-                throw name.mustBe("a pattern that has > only as its last part");
-            }
+            patterns.add(name.asPattern());
         }
         return patterns;
     }

@@ -24,7 +24,7 @@ import org.yaml.snakeyaml.resolver.Resolver;
 /** Writes a tree as waybill.yaml. */
 public final class YamlPrinter {
 
-    private static final int MAX_ONE_LINE_CHARS = 72;
+    private static final int MAX_ONE_LINE_CHARS = 100;
     private static final Pattern BARE_LITERAL = Pattern.compile("true|false|0|-?[1-9]\\d*(\\.\\d+)?");
     private static final Resolver RESOLVER = new Resolver();
 
@@ -37,25 +37,31 @@ public final class YamlPrinter {
         options.setIndentWithIndicator(true);
         options.setNonPrintableStyle(DumperOptions.NonPrintableStyle.ESCAPE);
         StringWriter text = new StringWriter();
-        new Yaml(options).serialize(toYaml(top, 0), text);
+        new Yaml(options).serialize(toYaml(top, 0, false), text);
         return text.toString();
     }
 
-    private static org.yaml.snakeyaml.nodes.Node toYaml(Node node, int depth) {
-        FlowStyle style = depth > 1 && width(node) <= MAX_ONE_LINE_CHARS ? FlowStyle.FLOW : FlowStyle.BLOCK;
+    private static org.yaml.snakeyaml.nodes.Node toYaml(Node node, int depth, boolean oneLine) {
+        FlowStyle style = oneLine ? FlowStyle.FLOW : FlowStyle.BLOCK;
         if (node instanceof Mapping mapping) {
             List<NodeTuple> pairs = new ArrayList<>();
-            mapping.values().forEach((key, value) -> pairs.add(new NodeTuple(scalar(key), toYaml(value, depth + 1))));
+            mapping.values()
+                    .forEach((key, value) -> pairs.add(
+                            new NodeTuple(scalar(key), toYaml(value, depth + 1, depth > 0 && fitsOneLine(value)))));
             return new MappingNode(Tag.MAP, pairs, style);
         }
         if (node instanceof Sequence list) {
+            // The entries of one list look alike.
+            boolean allFit = list.items().stream().allMatch(item -> width(item) <= MAX_ONE_LINE_CHARS);
             return new SequenceNode(
                     Tag.SEQ,
-                    list.items().stream().map(item -> toYaml(item, depth + 1)).toList(),
+                    list.items().stream()
+                            .map(item -> toYaml(item, depth + 1, allFit))
+                            .toList(),
                     style);
         }
         if (node instanceof Secret secret) {
-            return toYaml(secret.source(), depth);
+            return toYaml(secret.source(), depth, true);
         }
         return node instanceof Scalar scalar
                 ? scalar(scalar.portable())
@@ -66,6 +72,12 @@ public final class YamlPrinter {
     private static ScalarNode scalar(String value) {
         Tag tag = BARE_LITERAL.matcher(value).matches() ? RESOLVER.resolve(NodeId.scalar, value, true) : Tag.STR;
         return new ScalarNode(tag, value, null, null, ScalarStyle.PLAIN);
+    }
+
+    private static boolean fitsOneLine(Node value) {
+        boolean listsSections =
+                value instanceof Sequence list && list.items().stream().anyMatch(Mapping.class::isInstance);
+        return !listsSections && width(value) <= MAX_ONE_LINE_CHARS;
     }
 
     /** About how long it is on one line. */

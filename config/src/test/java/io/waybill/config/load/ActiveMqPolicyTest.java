@@ -121,9 +121,9 @@ class ActiveMqPolicyTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            queue='>.DLQ' memoryLimit='1mb'> | has > before its last part
+            queue='>.DLQ' memoryLimit='1mb'> | has > only as its last part
             memoryLimit='1mb'> | names no queue or topic
-            queue='a*' memoryLimit='1mb'> | stands alone between dots
+            queue='a*' memoryLimit='1mb'> | stand alone between dots
             queue='a'><deadLetterStrategy><bean class='my.Own'/></deadLetterStrategy> | my.Own
             topic='a'><subscriptionRecoveryPolicy><queryBased/></subscriptionRecoveryPolicy> | <queryBased>
             """)

@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import javax.security.auth.login.AppConfigurationEntry;
 
 /** The sample files beside this class, and what it takes for two configurations to be the same. */
 final class Samples {
@@ -33,6 +34,12 @@ final class Samples {
         return copy(folder, "depot.xml", "depot.properties");
     }
 
+    /** Between them they use every key. */
+    static List<Path> everything(Path folder) throws IOException {
+        copy(folder, "depot.properties", "login.config");
+        return List.of(copy(folder, "everything.yaml"), copy(folder, "alternatives.yaml"));
+    }
+
     static BrokerConfig load(Path... files) throws Exception {
         return ConfigLoader.load(List.of(files), Flags.NONE);
     }
@@ -45,7 +52,10 @@ final class Samples {
         assertThat(actual)
                 .usingRecursiveComparison()
                 .withEqualsForType(Path::equals, Path.class)
+                .withEqualsForType(
+                        (one, other) -> one.getOptions().equals(other.getOptions()), AppConfigurationEntry.class)
                 .ignoringFields("policies", "warnings")
+                .ignoringFieldsMatchingRegexes("security\\..*\\.configuration")
                 .isEqualTo(expected);
         assertThat(actual.policies().broker()).isEqualTo(expected.policies().broker());
         for (String name : NAMES) {

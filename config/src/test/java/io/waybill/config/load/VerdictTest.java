@@ -130,6 +130,14 @@ class VerdictTest {
     }
 
     @Test
+    void aMalformedAddressIsQuotedWithoutItsPasswords() throws Exception {
+        Path file = write(
+                "<broker><transportConnectors><transportConnector uri='ssl://u:hunter2@a:1?keyStorePassword=hunter2'/></transportConnectors></broker>");
+
+        assertThat(Samples.check(file).error().orElseThrow()).contains("a:1").doesNotContain("hunter2");
+    }
+
+    @Test
     void anEncryptedPropertyIsNeverTakenForItsValue() throws Exception {
         assertThatThrownBy(() -> Samples.load(write("""
                         <beans>

@@ -9,6 +9,8 @@ import io.waybill.config.load.ConfigReport;
 import io.waybill.config.settings.Finding;
 import io.waybill.config.settings.Verdict;
 import io.waybill.server.cli.text.Terminal;
+import io.waybill.server.tls.Tls;
+import io.waybill.server.tls.TlsListeners;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -47,6 +49,20 @@ final class ConfigCommand {
                 description = "The --data that serve will get.")
         private @Nullable Path data;
 
+        /** Keys that cannot be read are no error, since files are often checked on another machine than the broker's. */
+        static List<String> warnings(ConfigReport report) {
+            List<String> warnings = new ArrayList<>();
+            report.config().ifPresent(config -> {
+                warnings.addAll(config.warnings());
+                try {
+                    new TlsListeners(config, new Tls(config.tls()));
+                } catch (IOException e) {
+                    warnings.add("a broker would not start on this machine: " + e.getMessage());
+                }
+            });
+            return warnings;
+        }
+
         abstract void print(ConfigReport report, Terminal terminal) throws IOException;
 
         @Override
@@ -83,7 +99,7 @@ final class ConfigCommand {
                 lines.add(String.format(
                         columns, finding.place(), finding.verdict().label(), explanation(finding)));
             }
-            report.warnings().forEach(warning -> lines.add("warning: " + warning));
+            warnings(report).forEach(warning -> lines.add("warning: " + warning));
             if (report.error().isEmpty()) {
                 lines.add(summary(report));
             }
@@ -111,7 +127,7 @@ final class ConfigCommand {
         void print(ConfigReport report, Terminal terminal) throws IOException {
             report.having(Verdict.UNSUPPORTED, Verdict.REFUSED, Verdict.WARNING)
                     .forEach(finding -> terminal.note(finding.sentence()));
-            report.warnings().forEach(terminal::note);
+            warnings(report).forEach(terminal::note);
             if (report.yaml().isPresent()) {
                 terminal.body(report.yaml().get().getBytes(UTF_8), false);
             }

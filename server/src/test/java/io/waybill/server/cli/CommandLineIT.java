@@ -137,8 +137,49 @@ class CommandLineIT {
         Run run = waybill("serve --config activemq.xml --config extras.yaml");
 
         assertThat(run.awaitLine()).matches("Waybill ready on tcp://\\S+ http://\\S+");
-        assertThat(run.err()).contains("WARN", "activemq.xml:3: amqp:// is not supported");
+        assertThat(run.err()).contains("WARN", "activemq.xml:3: ", "does not serve amqp://");
         assertThat(folder.resolve("store")).isNotEmptyDirectory();
+    }
+
+    @Test
+    void anActiveMqFileIsCheckedAndConvertedAndItsYamlIsServedBesideTheOldStore() throws Exception {
+        Path journal = Files.createDirectories(folder.resolve("data/kahadb")).resolve("db-1.log");
+        Files.writeString(journal, "old");
+        Files.writeString(folder.resolve("activemq.xml"), """
+                <broker dataDirectory="${activemq.data}">
+                  <persistenceAdapter><kahaDB directory="${activemq.data}/kahadb"/></persistenceAdapter>
+                  <transportConnectors>
+                    <transportConnector uri="stomp://127.0.0.1:0"/>
+                    <transportConnector uri="mqtt://127.0.0.1:0"/>
+                  </transportConnectors>
+                </broker>
+                """);
+
+        Run check = waybill("config check activemq.xml");
+        Run convert = waybill("config convert activemq.xml");
+
+        assertThat(check.exitStatus()).isZero();
+        assertThat(check.out())
+                .containsPattern("activemq.xml:2 +warning .*waybill migrate")
+                .containsPattern("activemq.xml:4 +applied ")
+                .containsPattern("activemq.xml:5 +not supported ");
+        assertThat(convert.exitStatus()).isZero();
+        assertThat(convert.err()).contains("mqtt://");
+        Files.writeString(folder.resolve("waybill.yaml"), convert.out());
+        assertThat(waybill("serve --config waybill.yaml --http-port 0").awaitLine())
+                .matches("Waybill ready on stomp://\\S+ http://\\S+");
+        assertThat(journal).hasContent("old");
+    }
+
+    @Test
+    void aFileThatIsRefusedIsNotConverted() throws Exception {
+        Files.writeString(folder.resolve("activemq.xml"), "<broker><plugins><gate/></plugins></broker>");
+
+        Run run = waybill("config convert activemq.xml");
+
+        assertThat(run.exitStatus()).isEqualTo(2);
+        assertThat(run.out()).isEmpty();
+        assertThat(run.err()).contains("activemq.xml:1: <gate> is refused");
     }
 
     @ParameterizedTest

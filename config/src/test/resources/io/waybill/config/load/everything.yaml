@@ -1,0 +1,54 @@
+# With alternatives.yaml, every key that there is. SchemaTest fails if one is missing.
+name: depot
+data: store
+listeners: ["tcp://127.0.0.1:7001?maximumConnections=50", "stomp://127.0.0.1:7002"]
+http: 7003
+limits: {memory: 20mb, disk: 3gb}
+create: [orders, topic://prices]
+scheduler: false
+advisories: false
+time-stamping: {ttl-ceiling: 1d, default-ttl: 1h, future-only: true}
+trace: {enabled: true, max-age: 1d, max-size: 1gb, search: [orderId], log: events.jsonl}
+
+destinations:
+  - queue: orders.>
+    ordering: strict
+    rebalance: false
+    prioritized: true
+    retry: {attempts: 5, delay: 1s, multiplier: 1.5, max-delay: 5m, then: park}
+    dead-letter: {prefix: DLQ., suffix: .x, expired: false, non-persistent: true, expires-after: 7d}
+    ack-timeout: 5m
+    stall-after: 1m
+    delivery: at-least-once
+    remove-idle-after: 1h
+  - topic: prices.>
+    memory-limit: 1mb
+    disk-limit: 1gb
+    overflow: drop
+    pending-limit: 100
+    retain: {count: 10, age: 1h, bytes: 1mb, last: false}
+    dead-letter: {queue: unread, discard: false}
+
+virtual-topics:
+  - {topic: Events.>, prefix: Team.*., postfix: .in, selector-aware: true}
+composites:
+  - {queue: intake, forward-only: false, to: [orders, {queue: premium, selector: price > 100}]}
+  - {topic: news, to: [{topic: archive}]}
+
+security:
+  users:
+    - {name: ada, password: {env: PATH}, groups: [admins]}
+    - {name: bob, password: {property: java.vm.name}}
+    - {name: cleo, password: {file: depot.properties, key: site}}
+    - {name: dan, password-hash: "$pbkdf2-sha256$1$c2FsdA$AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"}
+  users-file: depot.properties
+  groups-file: depot.properties
+  anonymous: {name: guest, groups: guests}
+  rights:
+    - {queue: ">", read: admins, write: "admins, guests", admin: [admins]}
+    - {topic: prices.>, read: guests}
+    - {temporary: true, read: guests}
+  relay: admins
+  login-timeout: 10s
+
+tls: {certificate: broker.pem, key: broker.key, key-password: open, ca: ca.pem, crl: revoked.pem}
