@@ -111,6 +111,7 @@ public final class PolicyDraft {
                 pendingLimit,
                 DEFAULT.mediation(),
                 DEFAULT.forward(),
-                DEFAULT.home());
+                DEFAULT.home(),
+                DEFAULT.replayDelayMs());
     }
 }

@@ -36,6 +36,11 @@ final class Advisories {
         return !AdvisoryTopics.includes(destination) && !SystemQueues.includes(destination);
     }
 
+    /** Watchers also hear who wants the messages that are held for another broker. */
+    static boolean coversConsumersOf(Destination destination) {
+        return covers(destination) || SystemQueues.homeOf(destination) != null;
+    }
+
     Runnable watch(Consumer<Advisory> watcher) {
         present().forEach(watcher);
         watchers.add(watcher);
@@ -100,7 +105,7 @@ final class Advisories {
             client.producers.forEach(
                     (id, destination) -> present.add(new Advisory.ProducerAdded(client.info, id, destination)));
             for (Subscriber subscriber : client.subscribers()) {
-                if (covers(subscriber.subscription.destination())) {
+                if (coversConsumersOf(subscriber.subscription.destination())) {
                     present.add(new Advisory.ConsumerAdded(client.info, subscriber.subscription));
                 }
             }
@@ -119,7 +124,8 @@ final class Advisories {
     }
 
     private void publish(Advisory advisory, Destination topic, List<Dispatcher> audience) {
-        if (audience.isEmpty()) {
+        boolean ofConsumer = advisory instanceof Advisory.ConsumerAdded || advisory instanceof Advisory.ConsumerRemoved;
+        if (audience.isEmpty() || (ofConsumer && !covers(AdvisoryTopics.subject(advisory)))) {
             return;
         }
         byte[] properties = PropertyMap.encode(properties(advisory));

@@ -40,7 +40,12 @@ public final class Browser {
         this.link = link;
         this.steps = new Steps(client.engine.timers, this::step);
         for (Dispatcher queue : queues) {
-            cursors.add(new Cursor(queue.backlog, client.engine.bodies, queue.backlog.nextPosition(), steps::soon));
+            cursors.add(new Cursor(
+                    queue.backlog,
+                    queue::firstHereFrom,
+                    client.engine.bodies,
+                    queue.backlog.nextPosition(),
+                    steps::soon));
         }
     }
 

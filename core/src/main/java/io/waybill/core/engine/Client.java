@@ -3,6 +3,7 @@ package io.waybill.core.engine;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.port.Selector;
+import io.waybill.core.record.Arrival;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.Reason;
 import java.util.ArrayList;
@@ -75,6 +76,18 @@ public final class Client {
         submit(stamped(message), transaction, confirm, reply, Intake.Terms.USUAL);
     }
 
+    /**
+     * Takes in a message from another broker at once, or refuses and records nothing. Follow it with {@link #answer}.
+     *
+     * @return false if it is a duplicate
+     */
+    public boolean relay(Message message, Arrival arrival) throws Refusal {
+        requireOpen();
+        boolean isNew = engine.accounts.relay(this, Stamps.withSender(message, info), arrival);
+        countSend();
+        return isNew;
+    }
+
     public Porter porter() {
         return new Porter(this);
     }
@@ -100,7 +113,7 @@ public final class Client {
         countSend();
     }
 
-    void countSend() {
+    private void countSend() {
         sent++;
         if (engine.journal.isBehind() && !outranLog) {
             outranLog = true;
@@ -177,7 +190,7 @@ public final class Client {
         if (opened.byPattern() != null) {
             engine.wildcards.follow(subscriber, opened.byPattern());
         }
-        if (Advisories.covers(subscription.destination())) {
+        if (Advisories.coversConsumersOf(subscription.destination())) {
             engine.advisories.announce(new Advisory.ConsumerAdded(info, subscription));
         }
         return subscriber;

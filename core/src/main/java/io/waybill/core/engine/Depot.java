@@ -3,6 +3,7 @@ package io.waybill.core.engine;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
+import io.waybill.core.record.Arrival;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
@@ -23,13 +24,19 @@ final class Depot {
      * Who stores, and why.
      *
      * @param spills whether bodies go to disk even if memory has room
+     * @param arrival null unless the message comes from another broker
      */
     record Consignor(
             long actor,
             Reason reason,
             boolean spills,
-            @Nullable Lineage lineage) {
+            @Nullable Lineage lineage,
+            @Nullable Arrival arrival) {
         static final Consignor BROKER = new Consignor(LogRecord.BROKER, Reason.REQUESTED, false, null);
+
+        Consignor(long actor, Reason reason, boolean spills, @Nullable Lineage lineage) {
+            this(actor, reason, spills, lineage, null);
+        }
     }
 
     private final Engine engine;
@@ -103,8 +110,8 @@ final class Depot {
             noteLineage(by.actor(), new Lineage(0, "forward", path), 1);
         }
         long transaction = staging == null ? 0 : staging.claimId();
-        Change.Stored stored =
-                new Change.Stored(copy.message(), onDisk, size, backlogs, transaction, copy.sentTo(), copy.dueAtMs());
+        Change.Stored stored = new Change.Stored(
+                copy.message(), onDisk, size, backlogs, transaction, copy.sentTo(), copy.dueAtMs(), by.arrival());
         LogRecord record = journal.prepare(by.actor(), by.reason(), stored);
         boolean kept = (wantedSoon || !onDisk) && engine.bodies.keep(record, size, onDisk);
         journal.write(record);

@@ -12,6 +12,7 @@ import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,7 @@ final class Dispatcher implements Backlog.Observer {
     final @Nullable Selector filter;
 
     final Roster roster = new Roster();
+    final OpenLoans loans = new OpenLoans();
     final RetrySchedule retries;
     final GroupTable groups;
     final DispatchHorizon horizon;
@@ -201,6 +203,9 @@ final class Dispatcher implements Backlog.Observer {
                 && seat.subscriber.subscription.demand() == null) {
             pendingLimit = new PendingLimit(this);
         }
+        if (loans.countOn(seat.account()) > 0) {
+            groups.reconsiderLent();
+        }
         rebalance(true);
         wake();
     }
@@ -209,6 +214,9 @@ final class Dispatcher implements Backlog.Observer {
         seat.open = false;
         roster.remove(seat);
         groups.reconsider(seat);
+        if (loans.countOn(seat.account()) > 0) {
+            groups.reconsiderLent();
+        }
         wake();
     }
 
@@ -341,6 +349,27 @@ final class Dispatcher implements Backlog.Observer {
             messages[i] = deliveries.get(i).entry.message();
         }
         return new EntryRefs(backlog.id(), positions, messages);
+    }
+
+    EntryRefs refs(long[] positions) {
+        return new EntryRefs(
+                backlog.id(),
+                positions,
+                Arrays.stream(positions).map(entries::message).toArray());
+    }
+
+    /** The first entry at or after a position that has not arrived on another broker. */
+    long firstHereFrom(long position) {
+        long at = entries.firstFrom(position);
+        while (at != Entries.NONE && loans.isAway(at)) {
+            at = entries.firstFrom(at + 1);
+        }
+        return at;
+    }
+
+    /** How many messages operators see on it. */
+    long depthHere() {
+        return backlog.depth() - loans.awayCount();
     }
 
     EntryRefs ref(long position) {

@@ -9,6 +9,7 @@ import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.BrokerState;
+import java.util.Collection;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +50,7 @@ public final class Engine {
     final Services services;
     final Advisories advisories;
     final Branches branches;
+    final Accounts accounts;
     final @Nullable TimeStamping timeStamping;
     final IdleGroups.Total idleGroups = new IdleGroups.Total();
 
@@ -82,6 +84,7 @@ public final class Engine {
         this.services = new Services(this);
         this.advisories = new Advisories(this, settings);
         this.branches = new Branches(this);
+        this.accounts = new Accounts(this);
         this.exits = new Exits(this);
         this.subscriptions = new Subscriptions(this);
         this.clients = new Clients(this, settings.brokerName());
@@ -99,6 +102,7 @@ public final class Engine {
         engine.journal.write(LogRecord.BROKER, Reason.REQUESTED, new Change.BrokerStarted(engine.brokerId));
         engine.dispatchers.adoptRecovered();
         engine.branches.adoptRecovered();
+        engine.accounts.adoptRecovered();
         engine.histories.adoptRecovered();
         engine.catalog.adoptRecovered();
         engine.serve(SchedulerManagement.NAME, new SchedulerManagement(engine));
@@ -131,6 +135,20 @@ public final class Engine {
      */
     public Runnable watch(Consumer<Advisory> watcher) {
         return advisories.watch(watcher);
+    }
+
+    /** The loans to and from the broker that {@link Demand#peerId} names so. */
+    public Account account(String id) {
+        return accounts.of(id);
+    }
+
+    /** The accounts that have a loan or a receipt. */
+    public Collection<String> accounts() {
+        return accounts.inUse();
+    }
+
+    public void explainOutages(Outages outages) {
+        accounts.outages = outages;
     }
 
     /** An earlier client with the same connection id is disconnected. */

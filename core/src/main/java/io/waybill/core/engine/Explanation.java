@@ -14,6 +14,7 @@ import io.waybill.core.state.Entry;
 import io.waybill.core.status.Whereabouts;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -94,7 +95,8 @@ final class Explanation {
                             + Instant.ofEpochMilli(entry.expiresAtMs()) + ".");
         }
         if (entry.has(Entry.OUT)) {
-            return inFlight();
+            Loan loan = dispatcher.loans.at(position);
+            return loan == null ? inFlight() : lent(loan);
         }
         Delivery.DeadLetter dead = content.deadLetter();
         if (dead != null) {
@@ -119,6 +121,28 @@ final class Explanation {
             case OPERATOR -> "an operator said so";
             default -> "its consumer rejected it";
         };
+    }
+
+    private Whereabouts lent(Loan loan) {
+        String peer = "the broker " + loan.tie.peer();
+        if (loan.hasArrived()) {
+            return at(
+                    "gone",
+                    "forwarded",
+                    "Was forwarded from " + backlog.definition() + " to " + peer + ", which has stored it.");
+        }
+        return Objects.requireNonNullElseGet(
+                outage(loan.tie.account()),
+                () -> at(
+                        "in-flight",
+                        "held-by-consumer",
+                        "Is on its way from " + backlog.definition() + " to " + peer
+                                + ", and leaves once that has stored it."));
+    }
+
+    private @Nullable Whereabouts outage(@Nullable String account) {
+        String sentence = dispatcher.engine.accounts.outages.explain(backlog.definition(), account);
+        return sentence == null ? null : waiting("link-down", sentence);
     }
 
     private Whereabouts inFlight() {
@@ -189,11 +213,20 @@ final class Explanation {
     private Whereabouts waitingForConsumer(Group group) {
         Seat seat = group.owner;
         Subscriber owner = seat == null ? null : seat.subscriber;
+        Whereabouts outage = group.isNamed() && group.loans > 0
+                ? outage(group.lentTo)
+                : dispatcher.hasSubscribers() ? null : outage(null);
+        if (outage != null) {
+            return outage;
+        }
         if (dispatcher.groups.obstacle(group) == GroupTable.Obstacle.DRAINING) {
             Delivery earlier = seat == null ? null : seat.oldestOf(group);
             return behind(
                     earlier == null || earlier.id == null ? "an earlier message" : earlier.id.toString(),
-                    "which " + (owner == null ? "a prepared transaction" : name(owner))
+                    "which "
+                            + (group.loans > 0
+                                    ? "another broker"
+                                    : owner == null ? "a prepared transaction" : name(owner))
                             + " holds; it goes out once that is settled.");
         }
         if (!dispatcher.hasSubscribers() && SystemQueues.isMediationPoint(dispatcher.destination())) {
@@ -206,6 +239,13 @@ final class Explanation {
                                             + dispatcher.destination() + "."
                                     : " because its mediation " + mediation
                                             + " is not running, until that is started."));
+        }
+        String home = SystemQueues.homeOf(dispatcher.destination());
+        if (!dispatcher.hasSubscribers() && home != null) {
+            return waiting(
+                    "link-down",
+                    "Is held for " + content.destination() + " on its home broker " + home
+                            + ", to which no bridge leads, until one does.");
         }
         if (!dispatcher.hasSubscribers()) {
             return backlog.definition().name() != null

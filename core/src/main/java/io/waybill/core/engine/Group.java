@@ -20,6 +20,12 @@ final class Group {
 
     @Nullable
     Seat owner;
+    /** How many of those are lent, all on the account {@link #lentTo}. */
+    int loans;
+
+    @Nullable
+    String lentTo;
+
     /** It is to leave its owner, and sends nothing more until it can. */
     boolean draining;
 

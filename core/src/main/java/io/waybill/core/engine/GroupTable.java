@@ -8,6 +8,9 @@ import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.Ordering;
 import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -114,7 +117,14 @@ final class GroupTable {
     void reserve(long position) {
         Group group = of(position);
         group.unsettled++;
+        group.draining |= group.isNamed() && (strict || entries.has(position, Entry.CLOSES_GROUP));
         refresh(group);
+    }
+
+    /** An entry that is out becomes a loan. */
+    void lent(Group group, String account) {
+        group.loans++;
+        group.lentTo = account;
     }
 
     /** An entry leaves its backlog, from wherever it is. */
@@ -169,7 +179,37 @@ final class GroupTable {
         owner.idle.copy().forEach(this::refresh);
     }
 
+    /** A bridge has come, which may be the one that groups with loans are waiting for. */
+    void reconsiderLent() {
+        List<Group> lent = new ArrayList<>();
+        forEach(group -> {
+            if (group.loans > 0) {
+                lent.add(group);
+            }
+        });
+        lent.forEach(this::refresh);
+    }
+
+    /** A group may go on to the broker that has its earlier messages, also through a new link. */
+    private void findHeir(Group group) {
+        Seat owner = group.owner;
+        if (group.isNamed() && group.loans == group.unsettled && (owner == null || !owner.isOpen())) {
+            for (Seat heir : roster.all()) {
+                if (roster.isActive(heir) && Objects.equals(heir.account(), group.lentTo)) {
+                    group.owner = heir;
+                    heir.groupsOwned++;
+                    return;
+                }
+            }
+        }
+    }
+
     void refresh(Group group) {
+        if (group.loans > 0) {
+            findHeir(group);
+        } else if (group.owner == null && group.unsettled == 0) {
+            group.draining = false;
+        }
         Seat owner = group.owner;
         if (owner != null) {
             if (group.idle) {

@@ -2,6 +2,7 @@ package io.waybill.core.engine;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.record.BacklogDefinition;
+import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.Destinations;
 import io.waybill.core.state.Entries;
@@ -116,14 +117,14 @@ public final class Inspector {
     private BacklogStatus backlog(Backlog backlog) {
         BacklogDefinition definition = backlog.definition();
         Dispatcher dispatcher = engine.dispatchers.of(backlog);
-        long oldest = backlog.entries().firstFrom(0);
+        long oldest = dispatcher.firstHereFrom(0);
         return new BacklogStatus(
                 definition.destination(),
                 definition.clientId(),
                 definition.name(),
                 definition.selector(),
-                backlog.depth(),
-                dispatcher.unsettled(),
+                dispatcher.depthHere(),
+                dispatcher.unsettled() - dispatcher.loans.awayCount(),
                 dispatcher.roster.all().size(),
                 dispatcher.retries.backingOffCount(),
                 dispatcher.groups.readyCount(),
@@ -135,8 +136,8 @@ public final class Inspector {
                 dispatcher.isPaused(),
                 new LedgerStatus(
                         backlog.ledger().arrived(),
-                        backlog.depth(),
-                        backlog.ledger().lines()));
+                        dispatcher.depthHere(),
+                        backlog.ledger().linesWith(Reason.FORWARDED, dispatcher.loans.awayCount())));
     }
 
     private TopicStatus topic(Destination topic) {

@@ -56,12 +56,6 @@ final class Itinerary {
         return stops.values();
     }
 
-    /** To the topic and the queues that collect it, whatever else the configuration says. */
-    Collection<Stop> toItsTopicAndVirtualQueues() throws Refusal {
-        keep(List.of(message.destination()), engine.routes.of(message.destination()));
-        return stops.values();
-    }
-
     private void visit(Destination start, boolean needsRight) throws Refusal {
         if (visited.add(start)) {
             follow(engine.routes.of(start).path(), 0, needsRight);

@@ -67,11 +67,11 @@ final class Listings {
     void messages(Dispatcher queue, long fromPosition, int limit, Consumer<MessagePage> done) {
         Entries entries = queue.backlog.entries();
         List<Place> places = new ArrayList<>();
-        long at = entries.firstFrom(Math.max(0, fromPosition));
+        long at = queue.firstHereFrom(Math.max(0, fromPosition));
         for (long bytes = 0; at != NONE && places.size() < Math.min(limit, MAX_PAGE) && bytes < MAX_PAGE_BYTES; ) {
             places.add(new Place(queue, at));
             bytes += entries.get(at).size();
-            at = entries.firstFrom(at + 1);
+            at = queue.firstHereFrom(at + 1);
         }
         long next = at;
         explainAll(

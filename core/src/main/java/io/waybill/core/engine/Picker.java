@@ -41,10 +41,11 @@ final class Picker {
         return dispatcher.isPaused() || waitsForPredecessor();
     }
 
-    /** An exclusive subscriber starts only once what a closed one left in a transaction can no longer come back. */
+    /** An exclusive subscriber starts only once what a closed one left in a transaction or on another broker can no longer come back. */
     private boolean waitsForPredecessor() {
-        return roster.hasExclusive()
-                && dispatcher.unsettled()
+        Seat exclusive = roster.exclusive();
+        return exclusive != null
+                && dispatcher.unsettled() - dispatcher.loans.countOn(exclusive.account())
                         > roster.all().stream().mapToInt(seat -> seat.held).sum();
     }
 

@@ -28,9 +28,13 @@ final class Reservation {
     }
 
     void giveBack(long actor, Reason reason, Attempts attempts) {
+        recordReturn(actor, reason, attempts);
+        end();
+    }
+
+    void recordReturn(long actor, Reason reason, Attempts attempts) {
         dispatcher.engine.journal.write(
                 actor, reason, new Change.AttemptEnded(dispatcher.ref(position), attempts, false, 0));
-        end();
     }
 
     /** Its entry has left, or waits again. */

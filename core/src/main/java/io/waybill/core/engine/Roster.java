@@ -32,8 +32,9 @@ final class Roster {
                 .toList();
     }
 
-    boolean hasExclusive() {
-        return exclusive != null;
+    @Nullable
+    Seat exclusive() {
+        return exclusive;
     }
 
     void add(Seat seat) {

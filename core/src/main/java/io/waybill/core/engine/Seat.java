@@ -63,6 +63,13 @@ final class Seat {
         return open && subscriber.isOpen();
     }
 
+    /** Null unless it is another broker's. */
+    @Nullable
+    String account() {
+        Demand demand = subscriber.subscription.demand();
+        return demand == null ? null : demand.peerId();
+    }
+
     boolean isExclusive() {
         return subscriber.subscription.exclusive();
     }

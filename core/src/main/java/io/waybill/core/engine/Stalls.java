@@ -98,7 +98,7 @@ final class Stalls {
             Dispatcher dispatcher = engine.dispatchers.of(backlog);
             long oldest = backlog.depth() == 0 || dispatcher.isHistory() || dispatcher == engine.dispatchers.schedule()
                     ? Entries.NONE
-                    : backlog.entries().firstFrom(0);
+                    : dispatcher.firstHereFrom(0);
             // Dead letters are meant to lie there.
             if (oldest == Entries.NONE
                     || (backlog.entries().has(oldest, Entry.DEAD_LETTER) && !dispatcher.hasSubscribers())) {
@@ -129,7 +129,7 @@ final class Stalls {
                         backlog.destination(),
                         reason,
                         backlog + " is stalled (" + reason + ") with "
-                                + Words.count(dispatcher.backlog.depth(), "message") + ". Its oldest, "
+                                + Words.count(dispatcher.depthHere(), "message") + ". Its oldest, "
                                 + oldest.content().message().id() + ": "
                                 + oldest.whereabouts().explanation(),
                         watch.sinceMs);

@@ -13,6 +13,7 @@ import io.waybill.core.state.Entry;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,6 +130,24 @@ public final class Subscriber {
         settle(deliveries, null, Reason.FORWARDED);
     }
 
+    /**
+     * Lends messages of queues to the broker of its demand, which frees their credit. Follow it with {@link Client#answer}
+     * before they are sent. The loans outlive this subscriber, and are in the order of the deliveries.
+     */
+    public List<Loan> lend(List<Delivery> deliveries) {
+        Demand demand = Objects.requireNonNull(subscription.demand());
+        List<Delivery> valid = settleable(deliveries);
+        List<Loan> loans = new ArrayList<>(valid.size());
+        for (List<Delivery> run : Delivery.runs(valid, each -> each.dispatcher)) {
+            loans.addAll(engine.accounts.lend(run, demand, actor));
+            run.forEach(this::release);
+            activity.acknowledged += run.size();
+            activity.lastAckMs = engine.clock.wallMs();
+            client.dependOnLog();
+        }
+        return loans;
+    }
+
     private void settle(List<Delivery> deliveries, @Nullable Transaction transaction, Reason reason) {
         wake();
         for (List<Delivery> run : Delivery.runs(settleable(deliveries), each -> each.dispatcher)) {
@@ -237,7 +256,7 @@ public final class Subscriber {
                 seat.dispatcher.retire(Reason.UNSUBSCRIBED, actor);
             }
         }
-        if (Advisories.covers(subscription.destination())) {
+        if (Advisories.coversConsumersOf(subscription.destination())) {
             engine.advisories.announce(new Advisory.ConsumerRemoved(client.info, subscription));
         }
     }
@@ -336,7 +355,9 @@ public final class Subscriber {
         if (!client.outbox.hasWindow()) {
             return Obstacle.SOCKET_BEHIND;
         }
-        return isolation.admits(next, held.size()) ? Obstacle.NONE : Obstacle.ISOLATING;
+        return subscription.demand() != null || isolation.admits(next, held.size())
+                ? Obstacle.NONE
+                : Obstacle.ISOLATING;
     }
 
     boolean selects(Message message, int redeliveries) {

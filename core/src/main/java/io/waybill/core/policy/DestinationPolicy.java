@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param mediation names what sees each message before the consumers do
  * @param forward the destinations that its messages pass through, the last of which keeps them
  * @param home the broker that the queue lives on, or null for this one
+ * @param replayDelayMs how long a message from another broker waits without a consumer before it may go back, or {@link #UNLIMITED}
  */
 public record DestinationPolicy(
         DeadLetterPolicy deadLetters,
@@ -38,7 +39,8 @@ public record DestinationPolicy(
         long pendingLimit,
         @Nullable String mediation,
         List<Destination> forward,
-        @Nullable String home) {
+        @Nullable String home,
+        long replayDelayMs) {
 
     public static final long UNLIMITED = Long.MAX_VALUE;
 
@@ -93,7 +95,8 @@ public record DestinationPolicy(
                 UNLIMITED,
                 null,
                 List.of(),
-                null);
+                null,
+                0);
     }
 
     public Destination deadLetter() {

@@ -18,6 +18,10 @@ public record Attempts(int deliveries, int failures, int charged) {
         return new Attempts(next(deliveries), failures, charged);
     }
 
+    public Attempts deliveredAtLeast(int count) {
+        return new Attempts(Math.max(deliveries, Math.min(count, MAX_COUNT)), failures, charged);
+    }
+
     public Attempts suspected() {
         return new Attempts(deliveries, next(failures), charged);
     }

@@ -2,6 +2,7 @@ package io.waybill.core.record;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * out       Committed                        gone
  * either    Settled, BacklogDeleted          gone
  * either    DeadLettered, Redriven           waiting, at the end of another backlog
- * any       BrokerStarted                    gone unless it is durable; as it was if its transaction is
- *                                            prepared; else gone if it was staged, and waiting if not
+ * any       BrokerStarted                    gone unless it is durable; as it was if it is lent or its
+ *                                            transaction prepared; else gone if it was staged, and waiting if not
  * </pre>
  */
 public sealed interface Change {
@@ -45,6 +46,7 @@ public sealed interface Change {
      * @param transaction the sequence of the first record of the transaction that stages it, or 0
      * @param sentTo where its way began, if the message itself names a later stop
      * @param dueAtMs when a scheduled message is to be sent on, or 0
+     * @param arrival null unless it came from another broker
      */
     record Stored(
             Message message,
@@ -53,11 +55,17 @@ public sealed interface Change {
             int[] backlogs,
             long transaction,
             @Nullable Destination sentTo,
-            long dueAtMs)
+            long dueAtMs,
+            @Nullable Arrival arrival)
             implements Change {
 
         public Stored(Message message, boolean onDisk, int size, int[] backlogs, long transaction) {
-            this(message, onDisk, size, backlogs, transaction, null, 0);
+            this(message, onDisk, size, backlogs, transaction, null, 0, null);
+        }
+
+        /** What duplicate detection remembers of it. */
+        public @Nullable MessageId seenAs() {
+            return arrival == null ? message.id() : arrival.seenAs();
         }
     }
 
@@ -140,6 +148,19 @@ public sealed interface Change {
             implements Change {}
 
     record RolledBack(long transaction) implements Change {}
+
+    /** Entries that are out go to another broker. Each stays out, through restarts too, until it is settled or returned. */
+    record Lent(String account, String peer, EntryRefs entries) implements Change {
+        public static final int MAX_ENTRIES = 1024;
+
+        /** The number of a loan, from its record's sequence and its place in that record. */
+        public static long number(long sequence, int index) {
+            return sequence * MAX_ENTRIES + index;
+        }
+    }
+
+    /** The lender has no more use for these receipts, or takes their messages back. */
+    record ReceiptsEnded(String account, long[] numbers, List<Settlement> surrendered) implements Change {}
 
     /** Entries below this position may go out before their {@link Dispatched} record is on disk. */
     record HorizonMoved(int backlog, long position) implements Change {}

@@ -23,6 +23,8 @@ public final class Backlog {
     private final BacklogDefinition definition;
     private final Entries entries;
     private final Totals totals;
+    private final Ties loans;
+    private final Ties receipts;
     private final Ledger ledger = new Ledger();
     /** When each entry that failed may be tried again. */
     private final LongLongHashMap notBefore = new LongLongHashMap(0);
@@ -34,8 +36,10 @@ public final class Backlog {
     private long durableBytes;
     private long volatileBytes;
 
-    Backlog(int id, BacklogDefinition definition, Slab slab, Totals totals) {
+    Backlog(int id, BacklogDefinition definition, Slab slab, Totals totals, Ties loans, Ties receipts) {
         this.id = id;
+        this.loans = loans;
+        this.receipts = receipts;
         this.definition = definition;
         this.entries = new Entries(slab);
         this.totals = totals;
@@ -105,6 +109,8 @@ public final class Backlog {
         setNotBefore(position, 0);
         count(entry, -1);
         ledger.countDepartures(reason, deadLettered, 1);
+        loans.untie(id, position);
+        receipts.untie(id, position);
     }
 
     void markOut(long position) {
@@ -115,6 +121,7 @@ public final class Backlog {
     void endAttempt(long position, Attempts attempts, boolean stillOut, long notBeforeMs) {
         entries.setAttempts(position, attempts);
         entries.setFlag(position, Entry.OUT, stillOut);
+        loans.untie(id, position);
         setNotBefore(position, notBeforeMs);
     }
 
@@ -130,13 +137,13 @@ public final class Backlog {
         horizon = position;
     }
 
-    /** Drops what died with the last process, and marks whatever that process may have handed out. What a prepared transaction has reserved stays out. */
+    /** Drops what died with the last process, and marks whatever that process may have handed out. What a prepared transaction has reserved, or another broker has on loan, stays out. */
     void restart(LongPredicate reserved) {
         entries.forEach(position -> {
             if (!entries.has(position, Entry.DURABLE)) {
                 remove(position, Reason.LOST_ON_RESTART, false);
             } else if (entries.has(position, Entry.OUT)) {
-                if (!reserved.test(position)) {
+                if (!reserved.test(position) && loans.at(id, position) == null) {
                     entries.setFlag(position, Entry.OUT, false);
                     entries.setAttempts(position, entries.attempts(position).delivered());
                 }

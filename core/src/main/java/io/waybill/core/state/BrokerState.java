@@ -2,6 +2,8 @@ package io.waybill.core.state;
 
 import com.carrotsearch.hppc.LongHashSet;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.record.Arrival;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.EntryRefs;
 import io.waybill.core.record.LogRecord;
@@ -9,10 +11,12 @@ import io.waybill.core.record.Reason;
 import io.waybill.core.record.Settlement;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All hard state. It changes only in {@link #apply}, whether a record was just decided or is being replayed. */
@@ -23,7 +27,13 @@ public final class BrokerState {
     private final Backlogs backlogs = new Backlogs();
     private final Destinations destinations = new Destinations();
     private final SeenMessages seen = new SeenMessages();
+    private final Ties loans = new Ties();
+    private final Ties receipts = new Ties();
     private final OpenTransactions transactions;
+
+    /** The receipt for a message whose copies are being staged. They are committed in the same step, or never. */
+    private @Nullable Tie stagedReceipt;
+
     private long sequence;
     private String brokerId = "";
 
@@ -64,6 +74,14 @@ public final class BrokerState {
         return destinations;
     }
 
+    public Ties loans() {
+        return loans;
+    }
+
+    public Ties receipts() {
+        return receipts;
+    }
+
     public OpenTransactions transactions() {
         return transactions;
     }
@@ -94,6 +112,11 @@ public final class BrokerState {
             move(deadLettered.entry(), deadLettered.toBacklog(), record.reason(), deadLettered);
         } else if (change instanceof Change.Redriven redriven) {
             move(redriven.entry(), redriven.toBacklog(), record.reason(), null);
+        } else if (change instanceof Change.Lent lent) {
+            lend(lent);
+        } else if (change instanceof Change.ReceiptsEnded ended) {
+            Arrays.stream(ended.numbers()).forEach(number -> receipts.remove(ended.account(), number));
+            settle(ended.surrendered());
         } else if (change instanceof Change.Discarded discarded) {
             discard(discarded, record.reason());
         } else {
@@ -106,7 +129,7 @@ public final class BrokerState {
         if (change instanceof Change.HorizonMoved moved) {
             backlogs.get(moved.backlog()).moveHorizon(moved.position());
         } else if (change instanceof Change.BacklogCreated created) {
-            backlogs.add(new Backlog(created.backlog(), created.definition(), slab, totals));
+            backlogs.add(new Backlog(created.backlog(), created.definition(), slab, totals, loans, receipts));
             destinations.noteTopic(created.definition().destination());
         } else if (change instanceof Change.BacklogDeleted deleted) {
             delete(backlogs.get(deleted.backlog()), reason);
@@ -145,13 +168,56 @@ public final class BrokerState {
 
     private void store(Change.Stored stored, long timeMs) {
         Entry entry = Entry.of(sequence, timeMs, stored);
+        Tie receipt = receipt(stored, entry);
+        MessageId seenAs = stored.seenAs();
         if (stored.transaction() != 0) {
-            transactions.stage(stored.transaction(), stored.message().id(), entry, stored.backlogs());
+            transactions.stage(stored.transaction(), seenAs, entry, stored.backlogs());
+            stagedReceipt = receipt == null ? null : receipt.withoutEntry();
             return;
         }
-        seen.add(stored.message().id());
+        if (seenAs != null) {
+            seen.add(seenAs);
+        }
         for (int id : stored.backlogs()) {
             backlogs.get(id).add(entry);
+        }
+        if (receipt != null) {
+            receipts.add(receipt);
+        }
+    }
+
+    /** It has an entry only if the message simply lies on the queue or the remote point that it came for. */
+    private @Nullable Tie receipt(Change.Stored stored, Entry entry) {
+        Arrival arrival = stored.arrival();
+        if (arrival == null || arrival.account() == null) {
+            return null;
+        }
+        Backlog backlog = backlogs.get(stored.backlogs()[0]);
+        Tie tie = new Tie(
+                Tie.Kind.RECEIPT,
+                arrival.account(),
+                arrival.from(),
+                arrival.number(),
+                backlog.definition().destination(),
+                entry.groupKey(),
+                backlog.id(),
+                backlog.nextPosition());
+        return arrival.fansOut() || backlog.definition().destination().isTopic() ? tie.withoutEntry() : tie;
+    }
+
+    private void lend(Change.Lent lent) {
+        Backlog queue = backlogs.get(lent.entries().backlog());
+        long[] positions = lent.entries().positions();
+        for (int i = 0; i < positions.length; i++) {
+            loans.add(new Tie(
+                    Tie.Kind.LOAN,
+                    lent.account(),
+                    lent.peer(),
+                    Change.Lent.number(sequence, i),
+                    queue.definition().destination(),
+                    queue.entries().groupKey(positions[i]),
+                    queue.id(),
+                    positions[i]));
         }
     }
 
@@ -170,8 +236,16 @@ public final class BrokerState {
     }
 
     private void commit(Change.Committed committed) {
-        committed.settlements().forEach(settlement -> settle(settlement.entries(), settlement.reason()));
+        settle(committed.settlements());
         transactions.commit(committed.transaction(), seen);
+        if (stagedReceipt != null) {
+            receipts.add(stagedReceipt);
+            stagedReceipt = null;
+        }
+    }
+
+    private void settle(List<Settlement> settlements) {
+        settlements.forEach(settlement -> settle(settlement.entries(), settlement.reason()));
     }
 
     private void turnAway(int id, Reason reason) {
@@ -220,6 +294,7 @@ public final class BrokerState {
 
     private void restart(String id) {
         brokerId = id;
+        stagedReceipt = null;
         transactions.restart();
         Map<Integer, LongHashSet> reserved = new HashMap<>();
         for (Branch branch : transactions.prepared()) {
@@ -257,7 +332,8 @@ public final class BrokerState {
                         images,
                         destinations.image(),
                         seen.image(),
-                        transactions.image()),
+                        transactions.image(),
+                        Stream.concat(loans.all(), receipts.all()).toList()),
                 shelves);
     }
 
@@ -271,12 +347,13 @@ public final class BrokerState {
         brokerId = tables.brokerId();
         backlogs.reserveIdsUpTo(tables.lastBacklogId());
         for (Snapshot.BacklogImage image : tables.backlogs()) {
-            Backlog backlog = new Backlog(image.id(), image.definition(), slab, totals);
+            Backlog backlog = new Backlog(image.id(), image.definition(), slab, totals, loans, receipts);
             backlog.restore(image);
             backlogs.add(backlog);
         }
         tables.destinations().forEach(destinations::restore);
         seen.restore(tables.producers());
+        tables.ties().forEach(tie -> (tie.kind() == Tie.Kind.LOAN ? loans : receipts).add(tie));
         tables.transactions().forEach(transactions::restore);
     }
 

@@ -67,7 +67,9 @@ public record Entry(
                 Math.max(0, Math.min(message.priority(), TOP_PRIORITY)),
                 correlationId == null ? UNCORRELATED : correlationKey(correlationId),
                 flags,
-                Attempts.NONE);
+                stored.arrival() == null
+                        ? Attempts.NONE
+                        : Attempts.NONE.deliveredAtLeast(stored.arrival().deliveries()));
     }
 
     /** Messages with one correlation id share it, and few others do. Checkpoints hold it, so it is fixed. */

@@ -35,6 +35,13 @@ public final class Ledger {
         return lines;
     }
 
+    /** Its lines as if that many more had left for that reason. */
+    public List<Line> linesWith(Reason reason, long more) {
+        Ledger then = sumOf(List.of(this));
+        then.countDepartures(reason, false, more);
+        return then.lines();
+    }
+
     void add(long moreArrived, List<Line> moreLeft) {
         countArrivals(moreArrived);
         moreLeft.forEach(line -> countDepartures(line.reason(), line.deadLettered(), line.count()));

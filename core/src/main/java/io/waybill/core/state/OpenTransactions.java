@@ -107,8 +107,10 @@ public final class OpenTransactions {
         return found;
     }
 
-    void stage(long transaction, MessageId id, Entry entry, int[] toBacklogs) {
-        open(transaction).ids.add(id);
+    void stage(long transaction, @Nullable MessageId id, Entry entry, int[] toBacklogs) {
+        if (id != null) {
+            open(transaction).ids.add(id);
+        }
         for (int backlog : toBacklogs) {
             stage(transaction, backlog, entry);
         }

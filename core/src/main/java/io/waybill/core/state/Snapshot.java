@@ -19,7 +19,8 @@ public record Snapshot(Tables tables, List<Shelf> shelves) {
             List<BacklogImage> backlogs,
             List<DestinationImage> destinations,
             List<ProducerImage> producers,
-            List<TransactionImage> transactions) {}
+            List<TransactionImage> transactions,
+            List<Tie> ties) {}
 
     /** {@code delayed} holds the positions that wait for a retry, and {@code notBeforeMs} the time of each. */
     public record BacklogImage(

@@ -26,6 +26,8 @@ final class ChangeFormat {
     private static final int TOPIC_DELETED = 19;
     private static final int PREPARED = 20;
     private static final int DERIVED = 21;
+    private static final int LENT = 22;
+    private static final int RECEIPTS_ENDED = 23;
 
     private ChangeFormat() {}
 
@@ -45,6 +47,7 @@ final class ChangeFormat {
             out.number(stored.transaction());
             ValueFormat.writeOptional(out, stored.sentTo());
             out.number(stored.dueAtMs());
+            ValueFormat.write(out, stored.arrival());
         } else if (change instanceof Change.Derived derived) {
             out.number(DERIVED);
             out.number(derived.message());
@@ -104,6 +107,16 @@ final class ChangeFormat {
             ValueFormat.write(out, redriven.entry());
             out.number(redriven.toBacklog());
             ValueFormat.write(out, redriven.destination());
+        } else if (change instanceof Change.Lent lent) {
+            out.number(LENT);
+            out.text(lent.account());
+            out.text(lent.peer());
+            ValueFormat.write(out, lent.entries());
+        } else if (change instanceof Change.ReceiptsEnded ended) {
+            out.number(RECEIPTS_ENDED);
+            out.text(ended.account());
+            out.numbers(ended.numbers());
+            ValueFormat.write(out, ended.surrendered());
         } else if (change instanceof Change.Replayed replayed) {
             out.number(REPLAYED);
             out.number(replayed.history());
@@ -166,7 +179,8 @@ final class ChangeFormat {
                         in.ids(),
                         in.number(),
                         ValueFormat.optionalDestination(in),
-                        in.number());
+                        in.number(),
+                        ValueFormat.arrival(in));
             case DERIVED -> new Change.Derived(in.number(), in.number(), in.text(), in.optionalText());
             case DISCARDED ->
                 new Change.Discarded(ValueFormat.message(in), in.integer(), ValueFormat.optionalDestination(in));
@@ -186,6 +200,8 @@ final class ChangeFormat {
             case ACKNOWLEDGED -> new Change.Acknowledged(ValueFormat.refs(in));
             case SWITCHED -> new Change.Switched(ValueFormat.destination(in), in.flag(), in.flag());
             case TOPIC_DELETED -> new Change.TopicDeleted(ValueFormat.destination(in));
+            case LENT -> new Change.Lent(in.text(), in.text(), ValueFormat.refs(in));
+            case RECEIPTS_ENDED -> new Change.ReceiptsEnded(in.text(), in.numbers(), ValueFormat.settlements(in));
             case REPLAYED -> new Change.Replayed(in.integer(), in.integer());
             case COMMITTED -> new Change.Committed(in.number(), ValueFormat.settlements(in));
             case PREPARED ->

@@ -5,6 +5,7 @@ import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Entry;
 import io.waybill.core.state.Ledger;
 import io.waybill.core.state.Snapshot;
+import io.waybill.core.state.Tie;
 import io.waybill.store.disk.DiskFile;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -19,6 +20,7 @@ public final class CheckpointReader {
     private final List<Snapshot.DestinationImage> destinations = new ArrayList<>();
     private final List<Snapshot.ProducerImage> producers = new ArrayList<>();
     private final List<Snapshot.TransactionImage> transactions = new ArrayList<>();
+    private final List<Tie> ties = new ArrayList<>();
 
     private CheckpointReader(BrokerState state) {
         this.state = state;
@@ -62,7 +64,8 @@ public final class CheckpointReader {
             case CheckpointWriter.TRANSACTION -> transactions.add(transaction(in));
             case CheckpointWriter.BROKER ->
                 state.restore(new Snapshot.Tables(
-                        in.number(), in.text(), in.integer(), backlogs, destinations, producers, transactions));
+                        in.number(), in.text(), in.integer(), backlogs, destinations, producers, transactions, ties));
+            case CheckpointWriter.TIE -> ties.add(ValueFormat.tie(in));
             case CheckpointWriter.ENTRIES -> readEntries(in);
             default -> throw new IllegalArgumentException("part " + type + " is unknown");
         }

@@ -4,6 +4,7 @@ import io.waybill.core.state.Branch;
 import io.waybill.core.state.Entry;
 import io.waybill.core.state.Ledger;
 import io.waybill.core.state.Snapshot;
+import io.waybill.core.state.Tie;
 import io.waybill.store.disk.DiskFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,6 +26,7 @@ public final class CheckpointWriter {
     static final int MANIFEST = 6;
 
     static final int DESTINATION = 7;
+    static final int TIE = 8;
 
     /** A checkpoint is a new file and holds no bodies, so it needs no salt. */
     static final int SALT = 0;
@@ -51,6 +53,7 @@ public final class CheckpointWriter {
             tables.destinations().forEach(this::writeDestination);
             tables.producers().forEach(this::writeProducer);
             tables.transactions().forEach(this::writeTransaction);
+            tables.ties().forEach(this::writeTie);
             writeBroker(tables);
             for (Snapshot.Shelf shelf : snapshot.shelves()) {
                 shelf.entries().forEach((at, entry) -> {
@@ -132,6 +135,12 @@ public final class CheckpointWriter {
             out.number(branch.preparedAtMs());
             ValueFormat.write(out, branch.settlements());
         }
+        end(frame);
+    }
+
+    private void writeTie(Tie tie) {
+        int frame = out.beginFrame(TIE);
+        ValueFormat.write(out, tie);
         end(frame);
     }
 

@@ -4,11 +4,13 @@ import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
+import io.waybill.core.record.Arrival;
 import io.waybill.core.record.Attempts;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.EntryRefs;
 import io.waybill.core.record.Reason;
 import io.waybill.core.record.Settlement;
+import io.waybill.core.state.Tie;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -90,6 +92,56 @@ final class ValueFormat {
 
     static @Nullable Destination optionalDestination(Source in) {
         return in.flag() ? destination(in) : null;
+    }
+
+    static void write(Sink out, @Nullable Arrival arrival) {
+        out.flag(arrival != null);
+        if (arrival != null) {
+            out.text(arrival.from());
+            out.signed(arrival.deliveries());
+            out.flag(arrival.fansOut());
+            out.flag(arrival.seenAs() != null);
+            if (arrival.seenAs() != null) {
+                write(out, arrival.seenAs());
+            }
+            out.text(arrival.account());
+            out.number(arrival.number());
+        }
+    }
+
+    static @Nullable Arrival arrival(Source in) {
+        return in.flag()
+                ? new Arrival(
+                        in.text(),
+                        (int) in.signed(),
+                        in.flag(),
+                        in.flag() ? messageId(in) : null,
+                        in.optionalText(),
+                        in.number())
+                : null;
+    }
+
+    static void write(Sink out, Tie tie) {
+        out.number(tie.kind().code());
+        out.text(tie.account());
+        out.text(tie.peer());
+        out.number(tie.number());
+        write(out, tie.destination());
+        out.fixed(tie.groupKey());
+        out.number(tie.backlog());
+        out.number(tie.position());
+    }
+
+    static Tie tie(Source in) {
+        return new Tie(
+                in.oneOf(Tie.Kind.values(), Tie.Kind::code),
+                in.text(),
+                in.text(),
+                in.number(),
+                destination(in),
+                in.fixed(),
+                in.integer(),
+                in.number());
     }
 
     static void write(Sink out, List<Settlement> settlements) {

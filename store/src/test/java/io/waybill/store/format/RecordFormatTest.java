@@ -6,6 +6,7 @@ import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
+import io.waybill.core.record.Arrival;
 import io.waybill.core.record.Attempts;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Change;
@@ -81,6 +82,15 @@ class RecordFormatTest {
                 new Change.BacklogDeleted(Integer.MAX_VALUE),
                 new Change.Stored(FULL, true, FULL.size(), new int[] {300, 1}, 12),
                 new Change.Stored(BARE, false, 5000, new int[] {1}, 0),
+                new Change.Stored(
+                        FULL,
+                        true,
+                        9,
+                        new int[] {1},
+                        0,
+                        Destination.topic("first"),
+                        77,
+                        new Arrival("broker2", 3, true, FULL.id(), "ID:peer", 41)),
                 new Change.Discarded(FULL.withoutBody(), 4),
                 new Change.Dispatched(SEVERAL),
                 new Change.AttemptEnded(ONE, new Attempts(Attempts.MAX_COUNT, 2, 1), true, 0),
@@ -96,6 +106,8 @@ class RecordFormatTest {
                 new Change.Committed(
                         12, List.of(new Settlement(Reason.ACKNOWLEDGED, ONE), new Settlement(Reason.DUE, SEVERAL))),
                 new Change.Prepared(12, "branch", "alice", List.of(new Settlement(Reason.ACKNOWLEDGED, ONE))),
+                new Change.Lent("ID:peer", "broker2", SEVERAL),
+                new Change.ReceiptsEnded("ID:peer", new long[] {9, 3}, List.of(new Settlement(Reason.FORWARDED, ONE))),
                 new Change.Derived(9, 7, "scrub", "orders.xml"),
                 new Change.Committed(0, List.of()),
                 new Change.RolledBack(12),
