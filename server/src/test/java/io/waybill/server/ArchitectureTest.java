@@ -122,11 +122,14 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheDemoUsesActiveMqsClient() {
+    void theBrokerItselfDoesNotUseActiveMqsClient() {
         noClasses()
                 .that()
                 .resideOutsideOfPackages(
-                        "io.waybill.server.demo..", "io.waybill.selector..", "io.waybill.security.jaas..")
+                        "io.waybill.server.demo..",
+                        "io.waybill.server.migrate..",
+                        "io.waybill.selector..",
+                        "io.waybill.security.jaas..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.apache.activemq..", "jakarta.jms..")

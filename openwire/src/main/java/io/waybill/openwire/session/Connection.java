@@ -5,6 +5,7 @@ import io.waybill.core.engine.ClientInfo;
 import io.waybill.core.engine.ClientLink;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.Refusal;
+import io.waybill.core.port.Rights;
 import io.waybill.openwire.codec.Command;
 import io.waybill.openwire.codec.Command.ConnectionInfo;
 import io.waybill.openwire.codec.Command.ConsumerControl;
@@ -51,10 +52,11 @@ final class Connection {
         clientId = Objects.requireNonNullElse(info.clientId(), id);
         link = new Link(wire);
         Identity identity = wire.identity(info.userName());
-        client = engine.connect(
-                new ClientInfo(id, clientId, identity.user(), wire.remoteAddress(), identity.rights()), link);
+        boolean migrates = clientId.equals(Placement.MIGRATION);
+        Rights rights = migrates ? Placement.rightsOf(identity) : identity.rights();
+        client = engine.connect(new ClientInfo(id, clientId, identity.user(), wire.remoteAddress(), rights), link);
         transactions = new Transactions(client);
-        producers = new Producers(client, transactions, wire, replies);
+        producers = new Producers(client, transactions, wire, replies, migrates ? new Placement(client) : null);
         consumers = new Consumers(client, transactions, wire);
     }
 

@@ -15,6 +15,7 @@ import io.waybill.openwire.codec.Request;
 import io.waybill.openwire.transport.Wire;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A connection's sends. A message says all about itself, so only producers that have a window are remembered. */
 final class Producers {
@@ -28,9 +29,11 @@ final class Producers {
     private final Transactions transactions;
     private final Wire wire;
     private final Replies replies;
+    private final @Nullable Placement placement;
     private final Set<ProducerId> windowed = new HashSet<>();
 
-    Producers(Client client, Transactions transactions, Wire wire, Replies replies) {
+    Producers(Client client, Transactions transactions, Wire wire, Replies replies, @Nullable Placement placement) {
+        this.placement = placement;
         this.client = client;
         this.transactions = transactions;
         this.wire = wire;
@@ -66,7 +69,11 @@ final class Producers {
         }
         try {
             Transaction transaction = transactions.find(send.transaction());
-            client.send(send.message(), transaction, confirm, reply);
+            if (placement == null) {
+                client.send(send.message(), transaction, confirm, reply);
+            } else {
+                placement.send(send.message(), transaction, reply);
+            }
         } catch (Refusal refusal) {
             client.refuse(reply, refusal);
         }

@@ -1,6 +1,5 @@
 /**
- * What {@code waybill demo} plays: real ActiveMQ clients against a throw-away broker. The only package of the server
- * that uses ActiveMQ's client.
+ * What {@code waybill demo} plays: real ActiveMQ clients against a throw-away broker.
  *
  * <p>Internal: not part of the public API.
  */

@@ -50,10 +50,10 @@ abstract class ClientCommand implements Callable<Integer> {
     boolean json;
 
     @Mixin
-    private LoginOptions login = new LoginOptions();
+    LoginOptions login = new LoginOptions();
 
     @Mixin
-    private TlsFlags tls = new TlsFlags();
+    TlsFlags tls = new TlsFlags();
 
     /**
      * Returns the exit status.

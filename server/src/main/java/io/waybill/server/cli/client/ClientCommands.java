@@ -26,7 +26,8 @@ public final class ClientCommands {
             BulkCommand.Purge.class,
             BulkCommand.Move.class,
             BulkCommand.Redrive.class,
-            GroupCommand.class);
+            GroupCommand.class,
+            MigrateCommand.class);
 
     private ClientCommands() {}
 }

@@ -34,6 +34,8 @@ final class LoginOptions {
             description = {"Holds the password.", "Default: " + PASSWORD_VARIABLE + ", or a prompt."})
     private @Nullable Path passwordFile;
 
+    private @Nullable String password;
+
     /**
      * The Authorization header, or null if no user is named.
      *
@@ -41,8 +43,8 @@ final class LoginOptions {
      */
     @Nullable
     String authorization() throws IOException {
-        String name = user != null ? user : System.getenv(USER_VARIABLE);
-        if (name == null || name.isEmpty()) {
+        String name = name();
+        if (name == null) {
             if (passwordFile != null) {
                 throw new IOException("--password-file needs --user or " + USER_VARIABLE);
             }
@@ -51,10 +53,23 @@ final class LoginOptions {
         if (name.contains(":")) {
             throw new IOException("A user's name cannot hold a colon; the password goes in " + PASSWORD_VARIABLE);
         }
-        return "Basic " + Base64.getEncoder().encodeToString((name + ":" + password(name)).getBytes(UTF_8));
+        password = readPassword(name);
+        return "Basic " + Base64.getEncoder().encodeToString((name + ":" + password).getBytes(UTF_8));
     }
 
-    private String password(String name) throws IOException {
+    @Nullable
+    String name() {
+        String name = user != null ? user : System.getenv(USER_VARIABLE);
+        return name == null || name.isEmpty() ? null : name;
+    }
+
+    /** What {@link #authorization} read. */
+    @Nullable
+    String password() {
+        return password;
+    }
+
+    private String readPassword(String name) throws IOException {
         if (passwordFile != null) {
             try (InputStream in = Files.newInputStream(passwordFile)) {
                 return Passwords.read(in);

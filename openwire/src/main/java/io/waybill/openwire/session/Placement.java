@@ -1,0 +1,89 @@
+package io.waybill.openwire.session;
+
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Reply;
+import io.waybill.core.engine.Transaction;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.PropertyMap;
+import io.waybill.core.port.Rights;
+import io.waybill.core.record.BacklogDefinition;
+import io.waybill.security.Identity;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The broker's side of {@code waybill migrate}. Its messages were routed by the old broker, so each goes into one queue
+ * or one durable subscription and nowhere else. A message to {@link #ADDRESS} names that backlog in its properties, and
+ * holds for the sends that follow.
+ */
+public final class Placement {
+
+    /** The client id by which a connection says that it is a migration. */
+    public static final String MIGRATION = "waybill-migrate";
+
+    /** Nobody owns this temporary queue, so a broker that does not know it refuses rather than routes what follows. */
+    public static final Destination ADDRESS = new Destination(Destination.Kind.TEMPORARY_QUEUE, "waybill.placement");
+
+    public static final String DESTINATION = "destination";
+    public static final String CLIENT_ID = "clientId";
+    public static final String NAME = "name";
+    public static final String SELECTOR = "selector";
+    public static final String NO_LOCAL = "noLocal";
+
+    private final Client client;
+    private @Nullable BacklogDefinition backlog;
+
+    Placement(Client client) {
+        this.client = client;
+    }
+
+    /** Its messages keep their senders' user ids, which only a relay may have them do. */
+    static Rights rightsOf(Identity identity) throws Refusal {
+        return identity.relayRights()
+                .orElseThrow(() -> new Refusal(
+                        Refusal.Kind.DENIED,
+                        "User " + identity.user() + " is not authorized to relay messages, as a migration does"));
+    }
+
+    void send(Message message, @Nullable Transaction transaction, Reply reply) throws Refusal {
+        if (message.destination().equals(ADDRESS)) {
+            backlog = null;
+            BacklogDefinition named = definition(message.properties());
+            client.porter().provide(named);
+            backlog = named;
+            client.answer(reply);
+        } else if (backlog != null && transaction != null) {
+            client.porter().place(message, backlog, transaction, reply);
+        } else {
+            String why = "The client id " + MIGRATION + " is reserved for 'waybill migrate'";
+            if (transaction != null) {
+                transaction.doom(why);
+            }
+            throw new Refusal(Refusal.Kind.NOT_ALLOWED, why);
+        }
+    }
+
+    private static BacklogDefinition definition(byte[] properties) throws Refusal {
+        String destination = text(properties, DESTINATION);
+        String clientId = text(properties, CLIENT_ID);
+        String name = text(properties, NAME);
+        if (destination == null || destination.isBlank() || (clientId == null) != (name == null)) {
+            throw new Refusal(Refusal.Kind.INVALID_DESTINATION, "A placement names a queue or a durable subscription");
+        }
+        if (clientId == null) {
+            return BacklogDefinition.queue(Destination.queue(destination));
+        }
+        String selector = text(properties, SELECTOR);
+        return new BacklogDefinition(
+                Destination.topic(destination),
+                clientId,
+                name,
+                selector == null || selector.isBlank() ? null : selector,
+                Boolean.TRUE.equals(PropertyMap.get(properties, NO_LOCAL)));
+    }
+
+    private static @Nullable String text(byte[] properties, String name) {
+        return PropertyMap.get(properties, name) instanceof String text ? text : null;
+    }
+}

@@ -1,0 +1,35 @@
+package io.waybill.server.migrate;
+
+import java.util.List;
+import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.filter.DestinationFilter;
+
+/**
+ * What the user asked to have moved.
+ *
+ * @param queues names or patterns; empty for every queue
+ * @param subscriptions each as {@code clientId:name}
+ */
+public record Choice(List<String> queues, List<String> subscriptions, boolean allSubscriptions) {
+
+    boolean includes(Source source) {
+        if (!source.isQueue()) {
+            return allSubscriptions || subscriptions.contains(source.label());
+        }
+        return queues.isEmpty() || queues.stream().anyMatch(pattern -> matches(pattern, source));
+    }
+
+    static boolean matches(String pattern, Source queue) {
+        return DestinationFilter.parseFilter(new ActiveMQQueue(pattern)).matches(queue.address());
+    }
+
+    /** Whether the queues can be found with no list of them. */
+    boolean namesEachQueue() {
+        return !queues.isEmpty()
+                && queues.stream().map(ActiveMQQueue::new).noneMatch(name -> name.isPattern() || name.isComposite());
+    }
+
+    boolean wantsSubscriptions() {
+        return allSubscriptions || !subscriptions.isEmpty();
+    }
+}

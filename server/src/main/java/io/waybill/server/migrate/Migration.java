@@ -1,0 +1,252 @@
+package io.waybill.server.migrate;
+
+import io.waybill.openwire.session.Placement;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.apache.activemq.command.ActiveMQMessage;
+import org.apache.activemq.command.ActiveMQTempQueue;
+import org.apache.activemq.command.ConsumerInfo;
+import org.apache.activemq.filter.DestinationFilter;
+
+/** One run: finds what Classic has, and drains or counts each chosen source in turn. */
+public final class Migration {
+
+    static final String CLASSIC = "Classic";
+    /** The same on every run, as that on Waybill is, so that two runs cannot overlap. */
+    static final String CLIENT_ID = "waybill-migrate-from";
+    /** The second round finds what expired into a dead-letter queue during the first, and the third proves the end. */
+    private static final int MAX_ROUNDS = 3;
+
+    private static final String BRIDGE_SUBSCRIPTION = "NC-DS_";
+
+    private final Login from;
+    private final Choice choice;
+    private final Report report;
+
+    private boolean advised;
+    private List<Source> subscriptions = List.of();
+
+    /** The report grows as the work goes on, so it also says how far a failed run came. */
+    public Migration(Login from, Choice choice, Report report) {
+        this.from = from;
+        this.choice = choice;
+        this.report = report;
+    }
+
+    /** {@code progress} is given a source's row after each of its batches. */
+    public void moveTo(Login to, Consumer<Report.Row> progress) throws MigrationException, InterruptedException {
+        try (Wire classic = openClassic();
+                Wire waybill = openWaybill(to)) {
+            List<Source> active;
+            int round = 0;
+            do {
+                active = moveRound(classic, waybill, progress);
+            } while (!active.isEmpty() && ++round < MAX_ROUNDS);
+            active.forEach(source -> report.leave(source, "messages keep arriving; stop its producers"));
+            noteTheRest(classic);
+        }
+    }
+
+    /** Counts what {@link #moveTo} would move. */
+    public void count() throws MigrationException, InterruptedException {
+        try (Wire classic = openClassic()) {
+            for (Source source : sources(classic)) {
+                attempt(classic, source, wire -> {
+                    int count = Counts.of(wire, source);
+                    report.add(source, count, count >= Counts.EXACT_BELOW);
+                });
+            }
+            noteTheRest(classic);
+        }
+    }
+
+    /** Makes sure that the broker is Waybill and accepts the login. */
+    public static void check(Login to) throws MigrationException {
+        openWaybill(to).close();
+    }
+
+    private static Wire openWaybill(Login to) throws MigrationException {
+        Wire waybill = Wire.open("Waybill", to, Placement.MIGRATION, null);
+        if (!waybill.isWaybill()) {
+            waybill.close();
+            throw new MigrationException("the broker at " + to + " is not Waybill");
+        }
+        return waybill;
+    }
+
+    private Wire openClassic() throws MigrationException {
+        Wire classic = Wire.open(CLASSIC, from, CLIENT_ID, null);
+        try {
+            if (classic.isWaybill()) {
+                throw new MigrationException("the broker at " + from + " is Waybill, not ActiveMQ Classic");
+            }
+            advised = new Survey(classic).isAdvised();
+            if (!advised && !choice.namesEachQueue()) {
+                throw new MigrationException("Classic does not list its queues, because its advisories are off or this"
+                        + " user may not read them; name each queue with --queue");
+            }
+            findSubscriptions();
+            return classic;
+        } catch (MigrationException e) {
+            classic.close();
+            throw e;
+        }
+    }
+
+    private void findSubscriptions() throws MigrationException {
+        List<Source> listed = Survey.subscriptions(from);
+        if (listed == null) {
+            String unknown = "This Classic does not list its durable subscriptions, so none can be moved.";
+            if (choice.wantsSubscriptions()) {
+                throw new MigrationException(unknown);
+            }
+            report.notes().add(unknown);
+            return;
+        }
+        subscriptions = listed;
+        for (String name : choice.subscriptions()) {
+            if (listed.stream().noneMatch(source -> source.label().equals(name))) {
+                throw new MigrationException(
+                        "Classic has no durable subscription '" + name + "'; --dry-run lists them");
+            }
+        }
+    }
+
+    private boolean isChosen(Source subscription) {
+        return choice.includes(subscription) && !isOfBridge(subscription);
+    }
+
+    /** It holds messages for another broker, which only that bridge can deliver. */
+    private static boolean isOfBridge(Source subscription) {
+        return Objects.requireNonNullElse(subscription.name(), "").startsWith(BRIDGE_SUBSCRIPTION);
+    }
+
+    /** The chosen sources that can be moved now. The others get their reason in the report. */
+    private List<Source> sources(Wire classic) throws MigrationException {
+        Survey survey = new Survey(classic);
+        List<Source> queues = (advised ? survey.queues() : choice.queues())
+                .stream()
+                        .distinct()
+                        .sorted()
+                        .map(Source::queue)
+                        .filter(choice::includes)
+                        .toList();
+        for (String pattern : choice.queues()) {
+            if (queues.stream().noneMatch(queue -> Choice.matches(pattern, queue))) {
+                throw new MigrationException("Classic has no queue '" + pattern + "'; --dry-run lists them");
+            }
+        }
+        List<ConsumerInfo> consumers = advised ? survey.queueConsumers() : List.of();
+        List<Source> free = new ArrayList<>();
+        for (Source queue : queues) {
+            // A consumer holds messages that Classic would not hand out, and would take others out of their order.
+            report.leave(
+                    queue,
+                    consumers.stream()
+                            .filter(consumer -> DestinationFilter.parseFilter(consumer.getDestination())
+                                    .matches(queue.address()))
+                            .findFirst()
+                            .map(Migration::inTheWay)
+                            .orElse(null));
+            if (report.of(queue).left() == null) {
+                free.add(queue);
+            }
+        }
+        subscriptions.stream().filter(this::isChosen).forEach(free::add);
+        return free;
+    }
+
+    private static String inTheWay(ConsumerInfo consumer) {
+        return consumer.isNetworkSubscription()
+                ? "a network bridge consumes from it; stop the bridge"
+                : "it has the consumer " + consumer.getConsumerId() + "; stop its consumers";
+    }
+
+    /** Returns the sources that had messages. */
+    private List<Source> moveRound(Wire classic, Wire waybill, Consumer<Report.Row> progress)
+            throws MigrationException, InterruptedException {
+        List<Source> active = new ArrayList<>();
+        for (Source source : sources(classic)) {
+            long before = report.of(source).messages();
+            attempt(classic, source, wire -> {
+                waybill.ask(placement(waybill, source));
+                new Drain(wire, waybill, source, batch -> {
+                            report.add(source, batch, false);
+                            progress.accept(report.of(source));
+                        })
+                        .run();
+            });
+            if (report.of(source).messages() > before && report.of(source).left() == null) {
+                active.add(source);
+            }
+        }
+        return active;
+    }
+
+    private interface Work {
+        void on(Wire classic) throws MigrationException, InterruptedException;
+    }
+
+    /** A refusal leaves this source where it is, and the run goes on with the next. */
+    private void attempt(Wire classic, Source source, Work work) throws MigrationException, InterruptedException {
+        report.leave(source, null);
+        try {
+            String clientId = source.clientId();
+            if (clientId == null) {
+                work.on(classic);
+            } else {
+                try (Wire asOwner = Wire.open(CLASSIC, from, clientId, null)) {
+                    work.on(asOwner);
+                }
+            }
+        } catch (MigrationException.Refused e) {
+            report.leave(source, e.getMessage());
+        } catch (MigrationException e) {
+            report.leave(source, "the run was cut short here");
+            throw e;
+        }
+    }
+
+    private static ActiveMQMessage placement(Wire waybill, Source source) {
+        ActiveMQMessage request = new ActiveMQMessage();
+        waybill.address(request, new ActiveMQTempQueue(Placement.ADDRESS.name()));
+        try {
+            request.setProperty(Placement.DESTINATION, source.destination());
+            request.setProperty(Placement.CLIENT_ID, source.clientId());
+            request.setProperty(Placement.NAME, source.name());
+            request.setProperty(Placement.SELECTOR, source.selector());
+            request.setProperty(Placement.NO_LOCAL, source.noLocal());
+        } catch (IOException e) {
+            throw new IllegalStateException("a new message has no properties to decode", e);
+        }
+        return request;
+    }
+
+    private void noteTheRest(Wire classic) throws MigrationException {
+        for (Source subscription : subscriptions) {
+            if (!isChosen(subscription)) {
+                report.notes()
+                        .add("The durable " + subscription + " to " + subscription.destination() + " stays on Classic"
+                                + (isOfBridge(subscription)
+                                        ? ": it belongs to a network bridge."
+                                        : " unless --subscription names it."));
+            }
+        }
+        if (!advised) {
+            report.notes().add("Classic has no advisories, so other queues and consumers could not be looked for.");
+        }
+        try {
+            int jobs = new Survey(classic).scheduledJobs();
+            if (jobs > 0) {
+                report.notes()
+                        .add("Scheduled messages that stay on Classic: " + jobs
+                                + ". Run this again once they are due, or have them sent again to Waybill.");
+            }
+        } catch (MigrationException.Refused e) {
+            report.notes().add("Scheduled messages stay on Classic, and could not be counted: " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,121 @@
+package io.waybill.server.migrate;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.activemq.ScheduledMessage;
+import org.apache.activemq.advisory.AdvisorySupport;
+import org.apache.activemq.command.ActiveMQMessage;
+import org.apache.activemq.command.ActiveMQTempTopic;
+import org.apache.activemq.command.ActiveMQTopic;
+import org.apache.activemq.command.BrokerId;
+import org.apache.activemq.command.BrokerInfo;
+import org.apache.activemq.command.BrokerSubscriptionInfo;
+import org.apache.activemq.command.ConnectionInfo;
+import org.apache.activemq.command.ConsumerId;
+import org.apache.activemq.command.ConsumerInfo;
+import org.apache.activemq.command.DestinationInfo;
+import org.apache.activemq.command.ProducerInfo;
+import org.jspecify.annotations.Nullable;
+
+/** Asks Classic what it has, over OpenWire alone, so that neither JMX nor a plugin is needed. */
+final class Survey {
+
+    private static final int MAX_LISTED = 1_000_000;
+
+    private final Wire classic;
+
+    Survey(Wire classic) {
+        this.classic = classic;
+    }
+
+    /** Whether Classic has advisories and lets this user read them. Without them it lists no queue or consumer. */
+    boolean isAdvised() throws MigrationException {
+        try {
+            return !replay(AdvisorySupport.getConnectionAdvisoryTopic(), ConnectionInfo.class)
+                    .isEmpty();
+        } catch (MigrationException.Refused denied) {
+            return false;
+        }
+    }
+
+    List<String> queues() throws MigrationException {
+        return replay(AdvisorySupport.QUEUE_ADVISORY_TOPIC, DestinationInfo.class).stream()
+                .filter(DestinationInfo::isAddOperation)
+                .map(DestinationInfo::getDestination)
+                // A wildcard consumer leaves a queue behind that is named after its pattern.
+                .filter(queue -> !queue.isPattern() && !queue.isComposite())
+                .map(queue -> queue.getPhysicalName())
+                .toList();
+    }
+
+    List<ConsumerInfo> queueConsumers() throws MigrationException {
+        ActiveMQTopic all = new ActiveMQTopic(AdvisorySupport.QUEUE_CONSUMER_ADVISORY_TOPIC_PREFIX + ">");
+        return replay(all, ConsumerInfo.class).stream()
+                .filter(consumer -> !consumer.isBrowser())
+                .toList();
+    }
+
+    /** A new consumer of an advisory topic is first told of all that exists. */
+    private <T> List<T> replay(ActiveMQTopic topic, Class<T> type) throws MigrationException {
+        List<T> found = Collections.synchronizedList(new ArrayList<>());
+        classic.release(classic.subscribe(Wire.consumerOf(topic, MAX_LISTED), dispatch -> {
+            Object subject = dispatch.getMessage().getDataStructure();
+            if (type.isInstance(subject)) {
+                found.add(type.cast(subject));
+            }
+        }));
+        return List.copyOf(found);
+    }
+
+    /** A Classic without a scheduler takes the request for a message that nobody subscribes to, and has none. */
+    int scheduledJobs() throws MigrationException {
+        ActiveMQTempTopic answers = new ActiveMQTempTopic(classic.id(), 1);
+        classic.ask(new DestinationInfo(classic.id(), DestinationInfo.ADD_OPERATION_TYPE, answers));
+        AtomicInteger jobs = new AtomicInteger();
+        ConsumerId consumer = classic.subscribe(Wire.consumerOf(answers, MAX_LISTED), job -> jobs.incrementAndGet());
+
+        ActiveMQMessage request = new ActiveMQMessage();
+        classic.address(request, new ActiveMQTopic(ScheduledMessage.AMQ_SCHEDULER_MANAGEMENT_DESTINATION));
+        request.setReplyTo(answers);
+        try {
+            request.setProperty(ScheduledMessage.AMQ_SCHEDULER_ACTION, ScheduledMessage.AMQ_SCHEDULER_ACTION_BROWSE);
+        } catch (IOException e) {
+            throw new IllegalStateException("a new message has no properties to decode", e);
+        }
+        classic.ask(new ProducerInfo(classic.producer()));
+        classic.ask(request);
+        classic.release(consumer);
+        return jobs.get();
+    }
+
+    /**
+     * Every durable subscription with its selector, which Classic tells only to a bridge with {@code syncDurableSubs}.
+     * Null from a version before 5.14, which does not know the question.
+     */
+    static @Nullable List<Source> subscriptions(Login login) throws MigrationException {
+        BrokerInfo bridge = new BrokerInfo();
+        bridge.setBrokerId(new BrokerId(Migration.CLIENT_ID));
+        bridge.setBrokerName(Migration.CLIENT_ID);
+        bridge.setNetworkConnection(true);
+        bridge.setNetworkProperties(
+                "syncDurableSubs=true\nconsumerTTL=-1\ndynamicallyIncludedDestinations=[topic://>]\n");
+        try (Wire wire = Wire.open(Migration.CLASSIC, login, Migration.CLIENT_ID + "-survey", bridge)) {
+            BrokerSubscriptionInfo listed = wire.subscriptions();
+            if (listed == null) {
+                return null;
+            }
+            return listed.getSubscriptionInfos() == null
+                    ? List.of()
+                    : Arrays.stream(listed.getSubscriptionInfos())
+                            .filter(info -> info.isDurable() && info.getClientId() != null)
+                            .map(Source::subscription)
+                            .sorted(Comparator.comparing(Source::label))
+                            .toList();
+        }
+    }
+}

@@ -1,0 +1,290 @@
+package io.waybill.compatibility.migrate;
+
+import static io.waybill.compatibility.fixture.Messages.numbered;
+import static io.waybill.compatibility.fixture.Patience.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.compatibility.fixture.Certificates;
+import io.waybill.compatibility.fixture.Client;
+import io.waybill.compatibility.fixture.EndToEnd;
+import io.waybill.compatibility.fixture.InJvmClassic;
+import io.waybill.compatibility.fixture.Receiver;
+import io.waybill.compatibility.fixture.Sender;
+import io.waybill.compatibility.fixture.WaybillOnly;
+import jakarta.jms.BytesMessage;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSException;
+import jakarta.jms.MapMessage;
+import jakarta.jms.Message;
+import jakarta.jms.Topic;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.activemq.ScheduledMessage;
+import org.apache.activemq.broker.BrokerPlugin;
+import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.broker.region.policy.IndividualDeadLetterStrategy;
+import org.apache.activemq.broker.region.policy.PolicyEntry;
+import org.apache.activemq.broker.region.policy.PolicyMap;
+import org.apache.activemq.command.ActiveMQMessage;
+import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.security.SimpleAuthenticationPlugin;
+import org.apache.activemq.util.ByteSequence;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What {@code waybill migrate} brings over from a real Classic, and what it says of the rest. */
+@WaybillOnly("It moves messages into Waybill")
+class MigrateIT extends EndToEnd {
+
+    @TempDir
+    Path folder;
+
+    private InJvmClassic classic;
+
+    @Test
+    void queuesAndDeadLettersArriveAsTheyWereAndADryRunTakesNothing() throws Exception {
+        startClassic(MigrateIT::withDeadLetterQueueEach);
+        String deadLetters = "DLQ." + queue;
+        String copy = "Consumer.a.VirtualTopic." + queue;
+        String otherCopy = "Consumer.b.VirtualTopic." + queue;
+        poison(queue);
+        sendEveryKind(
+                classic.client().options("jms.useCompression=true").connect().sender(queue));
+        classic.client().consume(copy).disconnect();
+        classic.client().consume(otherCopy).disconnect();
+        classic.client().connect().sender("topic://VirtualTopic." + queue).send("one id on two queues");
+        await("the dead letter").until(() -> classic.depth(deadLetters) == 1);
+        List<String> queues = List.of(queue, deadLetters, copy, otherCopy);
+        List<List<List<Object>>> before = new ArrayList<>();
+        for (String each : queues) {
+            before.add(browse(classic.client().connect(), each));
+        }
+
+        assertThat(migrate("--dry-run").exitsWith(0).out())
+                .contains("queue://" + queue + " - 5 -", "queue://" + deadLetters + " - 1 -", "Would move 8 messages.");
+        assertThat(browse(classic.client().connect(), queue)).isEqualTo(before.get(0));
+
+        Run run = migrate().exitsWith(0);
+        assertThat(run.out()).contains("Moved 8 messages.");
+        assertThat(run.err()).startsWith("Moved 1 message, now from queue " + copy);
+        for (int i = 0; i < queues.size(); i++) {
+            assertThat(browse(client().connect(), queues.get(i))).isEqualTo(before.get(i));
+            assertThat(classic.depth(queues.get(i))).isZero();
+        }
+    }
+
+    @Test
+    void aNamedSubscriptionGetsItsOwnMessagesAloneAndWhatStaysIsSaid() throws Exception {
+        startClassic(service -> service.setSchedulerSupport(true));
+        String red = "colour = 'red'";
+        for (String name : List.of("red", "all", "unnamed")) {
+            subscribe(classic.client().clientId(queue).connect(), name, name.equals("red") ? red : null)
+                    .disconnect();
+        }
+        Sender publisher = classic.client().connect().sender(topic);
+        publisher.send(coloured(publisher, "red")).send(coloured(publisher, "blue"));
+        Sender sender = classic.client().connect().sender(queue);
+        Message later = sender.text("later");
+        later.setLongProperty(ScheduledMessage.AMQ_SCHEDULED_DELAY, 3_600_000);
+        sender.send(later).send("held");
+        classic.restart();
+        classic.client().consume(queue).awaitPrefetched(1);
+        Receiver bystander = consume(topic);
+
+        Run run = migrate("--subscription", queue + ":red", "--subscription", queue + ":all")
+                .exitsWith(1);
+
+        assertThat(run.out())
+                .contains("queue://" + queue + " - 0 it has the consumer ID:")
+                .contains(queue + ":red 1 -", queue + ":all 2 -")
+                .contains("subscription " + queue + ":unnamed to " + queue + " stays on Classic")
+                .contains("Scheduled messages that stay on Classic: 1.");
+        assertThat(classic.depth(queue)).isOne();
+        bystander.expectNothing();
+        Sender next = sender(topic);
+        next.send(coloured(next, "green")).send(coloured(next, "red"));
+        Client owner = client().clientId(queue).connect();
+        subscribe(owner, "red", red).expect("red", "red");
+        subscribe(owner, "all", null).expect("red", "blue", "green", "red");
+        Client oldOwner = classic.client().clientId(queue).connect();
+        subscribe(oldOwner, "all", null).expectNothing();
+        subscribe(oldOwner, "unnamed", null).expect("red", "blue");
+    }
+
+    @Test
+    void aSubscriptionThatWaybillHasWithAnotherSelectorIsLeftAloneOnBoth() throws Exception {
+        startClassic(service -> {});
+        subscribe(classic.client().clientId(queue).connect(), "s", null).disconnect();
+        classic.client().connect().sender(topic).send("old");
+        subscribe(client().clientId(queue).connect(), "s", "colour is null").disconnect();
+        sender(topic).send("new");
+
+        assertThat(migrate("--all-subscriptions", "--json").exitsWith(1).out())
+                .contains("\"subscription\":\"" + queue + ":s\",\"messages\":0", "\"left\":\"Waybill at ");
+
+        subscribe(classic.client().clientId(queue).connect(), "s", null).expect("old");
+        subscribe(client().clientId(queue).connect(), "s", "colour is null").expect("new");
+    }
+
+    @Test
+    void bothSidesTakeALoginAndAClassicWithoutAdvisoriesNeedsItsQueuesNamed() throws Exception {
+        Certificates ca = new Certificates(folder);
+        ownBroker().config(ca.issue("CN=broker").yaml() + """
+                listeners: ["tcp://127.0.0.1:0", "ssl://127.0.0.1:0"]
+                security:
+                  users: [{name: ops, password: pw, groups: [ops]}, {name: app, password: pw}]
+                  relay: [ops]
+                """).start();
+        startClassic(service -> {
+            service.setAdvisorySupport(false);
+            service.setPopulateJMSXUserID(true);
+            var users = new SimpleAuthenticationPlugin();
+            users.setUserPasswords(Map.of("mover", "s3cret"));
+            users.setUserGroups(Map.of("mover", Set.of()));
+            service.setPlugins(new BrokerPlugin[] {users});
+        });
+        classic.client()
+                .options("jms.userName=mover", "jms.password=s3cret")
+                .connect()
+                .sender(queue)
+                .send(numbered("m", 3));
+
+        assertThat(asMover("wr0ng", "ops").exitsWith(1).err())
+                .contains("Classic at tcp://127.0.0.1:", "refused", "mover")
+                .doesNotContain("wr0ng")
+                .hasLineCount(1);
+        assertThat(asMover("s3cret", "ops").exitsWith(1).err()).contains("name each queue with --queue");
+        assertThat(asMover("s3cret", "app", "--queue", queue).exitsWith(1).err())
+                .contains("app is not authorized to relay");
+        String overTls = "ssl://127.0.0.1:" + broker().port("ssl");
+        asMover(
+                        "s3cret",
+                        "ops",
+                        "--queue",
+                        queue,
+                        "--to",
+                        overTls,
+                        "--ca",
+                        ca.caPem().toString())
+                .exitsWith(0);
+        Message last = client().options("jms.userName=app", "jms.password=pw")
+                .consume(queue)
+                .expect(numbered("m", 3));
+        assertThat(last.getStringProperty("JMSXUserID")).isEqualTo("mover");
+    }
+
+    @Test
+    void aTargetThatIsNotWaybillIsRefused() throws Exception {
+        startClassic(service -> {});
+        classic.client().connect().sender(queue).send("stays");
+
+        assertThat(migrate("--to", "tcp://127.0.0.1:" + classic.port())
+                        .exitsWith(1)
+                        .err())
+                .contains("is not Waybill");
+        assertThat(classic.depth(queue)).isOne();
+    }
+
+    private void startClassic(Consumer<BrokerService> settings) throws Exception {
+        classic = closeAfterTest(new InJvmClassic(queue, folder, settings));
+    }
+
+    private static void withDeadLetterQueueEach(BrokerService service) {
+        IndividualDeadLetterStrategy strategy = new IndividualDeadLetterStrategy();
+        strategy.setQueuePrefix("DLQ.");
+        PolicyEntry entry = new PolicyEntry();
+        entry.setDeadLetterStrategy(strategy);
+        PolicyMap policies = new PolicyMap();
+        policies.setDefaultEntry(entry);
+        service.setDestinationPolicy(policies);
+    }
+
+    private Run migrate(String... words) throws Exception {
+        return closeAfterTest(new Run(classic.port(), broker(), folder, Map.of(), words));
+    }
+
+    private Run asMover(String password, String onWaybill, String... words) throws Exception {
+        List<String> all = new ArrayList<>(List.of("--from-user", "mover", "--user", onWaybill));
+        all.addAll(List.of(words));
+        return closeAfterTest(new Run(
+                classic.port(),
+                broker(),
+                folder,
+                Map.of("WAYBILL_FROM_PASSWORD", password, "WAYBILL_PASSWORD", "pw"),
+                all.toArray(String[]::new)));
+    }
+
+    private void poison(String name) throws JMSException {
+        classic.client().connect().sender(name).send("poison");
+        Receiver failing = classic.client().transacted().maximumRedeliveries(0).consume(name);
+        failing.next();
+        failing.rollback();
+        failing.disconnect();
+    }
+
+    private static void sendEveryKind(Sender sender) throws JMSException {
+        Message text = sender.grouped("Volvo", "V70 åäö");
+        text.setIntProperty("JMSXGroupSeq", 7);
+        text.setJMSCorrelationID("order-1");
+        text.setJMSType("car");
+        text.setJMSReplyTo(new ActiveMQQueue("replies"));
+        text.setDoubleProperty("price", 1.5);
+        sender.jms().send(text, DeliveryMode.PERSISTENT, 8, 3_600_000);
+        BytesMessage bytes = sender.client().session().createBytesMessage();
+        bytes.writeBytes(new byte[300_000]);
+        MapMessage map = sender.client().session().createMapMessage();
+        map.setLong("n", 42);
+        sender.send(bytes).send(map).send(sender.client().session().createObjectMessage(new ArrayList<>(List.of(1))));
+        sender.persistent(false).send("not persistent");
+        sender.client().roundTrip();
+    }
+
+    private static Message coloured(Sender sender, String colour) throws JMSException {
+        Message message = sender.text(colour);
+        message.setStringProperty("colour", colour);
+        return message;
+    }
+
+    private Receiver subscribe(Client owner, String name, String selector) throws JMSException {
+        Topic to = (Topic) owner.destination(topic);
+        return new Receiver(owner, owner.session().createDurableSubscriber(to, name, selector, false));
+    }
+
+    /** All that an application can see of each message. */
+    private static List<List<Object>> browse(Client client, String name) throws Exception {
+        List<List<Object>> seen = new ArrayList<>();
+        for (Object each : Collections.list((Enumeration<?>)
+                client.session().createBrowser(new ActiveMQQueue(name)).getEnumeration())) {
+            ActiveMQMessage message = (ActiveMQMessage) each;
+            ByteSequence body = message.getContent();
+            seen.add(Arrays.asList(
+                    message.getClass(),
+                    message.getJMSMessageID(),
+                    message.getJMSDestination(),
+                    message.getOriginalDestination(),
+                    message.getJMSTimestamp(),
+                    message.getJMSExpiration(),
+                    message.getJMSPriority(),
+                    message.getJMSDeliveryMode(),
+                    message.getJMSRedelivered(),
+                    message.getJMSCorrelationID(),
+                    message.getJMSReplyTo(),
+                    message.getJMSType(),
+                    message.getGroupID(),
+                    message.getGroupSequence(),
+                    message.getProperties().toString(),
+                    message.isCompressed(),
+                    ByteBuffer.wrap(body.data, body.offset, body.length)));
+        }
+        client.close();
+        return seen;
+    }
+}
