@@ -12,7 +12,7 @@ public record Failure(String className, String text) {
         }
     }
 
-    /** Every client makes a JMSSecurityException of it, and ActiveMQ's bridges look for this very class. */
+    /** Recent clients make a JMSSecurityException of it, and ActiveMQ's bridges look for this very class. */
     public static Failure denial(String text) {
         return new Failure("java.lang.SecurityException", text);
     }

@@ -86,7 +86,8 @@ public final class JaasDomain {
     public Optional<Account> lookUp(String user) {
         return modules.stream()
                 .flatMap(module -> UserFiles.lookUp(module, user).stream())
-                .findFirst();
+                .findFirst()
+                .map(subject -> accountOf(subject, user));
     }
 
     private Optional<Account> logIn(CallbackHandler credentials, @Nullable String claimed) {
@@ -102,7 +103,11 @@ public final class JaasDomain {
                     String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
             return Optional.empty();
         }
-        return Optional.of(new Account(nameOf(subject, claimed), namesOf(subject, groupClass)));
+        return Optional.of(accountOf(subject, claimed));
+    }
+
+    private Account accountOf(Subject subject, @Nullable String claimed) {
+        return new Account(nameOf(subject, claimed), namesOf(subject, groupClass));
     }
 
     /** A guest module lets in whoever claims any name, so the modules' word counts before the client's. */

@@ -1,6 +1,5 @@
 package io.waybill.security.jaas;
 
-import io.waybill.security.Account;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -8,11 +7,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import javax.security.auth.Subject;
 import javax.security.auth.login.AppConfigurationEntry;
 import javax.security.auth.login.AppConfigurationEntry.LoginModuleControlFlag;
+import org.apache.activemq.jaas.GroupPrincipal;
 import org.apache.activemq.jaas.PropertiesLoader;
 import org.apache.activemq.jaas.PropertiesLoginModule;
 import org.apache.activemq.jaas.TextFileCertificateLoginModule;
+import org.apache.activemq.jaas.UserPrincipal;
 
 /** The files of users and of groups behind two of ActiveMQ's login modules. */
 final class UserFiles {
@@ -69,7 +71,8 @@ final class UserFiles {
         }
     }
 
-    static Optional<Account> lookUp(AppConfigurationEntry module, String user) {
+    /** What the module would make of that user's login. */
+    static Optional<Subject> lookUp(AppConfigurationEntry module, String user) {
         String prefix = OPTIONS.get(module.getLoginModuleName());
         PropertiesLoader files = new PropertiesLoader();
         if (prefix == null
@@ -80,6 +83,10 @@ final class UserFiles {
         }
         Map<String, Set<String>> groups =
                 files.load(prefix + GROUPS, GROUPS, module.getOptions()).invertedPropertiesValuesMap();
-        return Optional.of(new Account(user, groups.getOrDefault(user, Set.of())));
+        Subject subject = new Subject();
+        subject.getPrincipals().add(new UserPrincipal(user));
+        groups.getOrDefault(user, Set.of())
+                .forEach(group -> subject.getPrincipals().add(new GroupPrincipal(group)));
+        return Optional.of(subject);
     }
 }

@@ -1,5 +1,6 @@
 package io.waybill.security.login;
 
+import io.waybill.core.engine.SystemQueues;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPattern;
 import io.waybill.core.port.Rights.Right;
@@ -16,6 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** What the grants add up to for one set of groups. The engine asks at every send, so answers are remembered. */
 final class GroupRights {
 
+    private static final String ANY_REST = ".>";
     private static final int MAX_REMEMBERED = 4096;
 
     /** Longer names are not worth their memory. */
@@ -27,15 +29,16 @@ final class GroupRights {
 
     private record Held(Scope scope, DestinationPattern pattern, Right right) {
 
-        /** Asked of a name that ends in {@code >}, a {@code *} must not pass for a match. */
+        /** A name may be a pattern itself, and then all that it matches must be covered. */
         boolean covers(Destination destination) {
-            return scope == Scope.of(destination)
-                    && pattern.matches(destination.name())
-                    && (!endsOpen(destination.name()) || endsOpen(pattern.toString()));
-        }
-
-        private static boolean endsOpen(String name) {
-            return name.equals(">") || name.endsWith(".>");
+            String name = destination.name();
+            if (scope != Scope.of(destination) || !pattern.matches(name)) {
+                return false;
+            }
+            boolean endsOpen = ("." + pattern).endsWith(ANY_REST);
+            return name.endsWith(ANY_REST)
+                    ? endsOpen && pattern.matches(name.substring(0, name.length() - ANY_REST.length()))
+                    : endsOpen || !name.equals(">");
         }
     }
 
@@ -59,12 +62,20 @@ final class GroupRights {
     }
 
     boolean allows(Right right, Destination destination) {
+        if (destination.isComposite()) {
+            List<Destination> parts = destination.parts();
+            return !parts.isEmpty() && parts.stream().allMatch(part -> allowsOne(right, part));
+        }
+        return allowsOne(right, destination);
+    }
+
+    private boolean allowsOne(Right right, Destination destination) {
         if (temporariesAreOpen && destination.isTemporary()) {
             return true;
         }
         Set<Right> rights = remembered.get(destination);
         if (rights == null) {
-            rights = addUp(destination);
+            rights = addUp(SystemQueues.governing(destination));
             remember(destination, rights);
         }
         return rights.contains(right);
