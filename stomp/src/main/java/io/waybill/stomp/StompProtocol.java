@@ -5,6 +5,7 @@ import io.netty.channel.ChannelInitializer;
 import io.waybill.core.engine.Engine;
 import io.waybill.security.Security;
 import io.waybill.socket.FrameLimit;
+import io.waybill.stomp.codec.AdvisoryBodies;
 import io.waybill.stomp.session.Conversation;
 import io.waybill.stomp.transport.Origins;
 import io.waybill.stomp.transport.SocketHandler;
@@ -28,7 +29,8 @@ public final class StompProtocol extends ChannelInitializer<Channel> {
      * @param maxBodyBytes a larger body closes its connection; a limit over 512 MB is taken as that
      * @param allowedOrigins the web pages that may open a WebSocket, besides those on the broker's own address
      */
-    public record Settings(boolean webSocket, int maxBodyBytes, List<String> allowedOrigins) {}
+    public record Settings(
+            boolean webSocket, int maxBodyBytes, List<String> allowedOrigins, AdvisoryBodies advisories) {}
 
     private final Engine engine;
     private final Executor engineThread;
@@ -47,7 +49,8 @@ public final class StompProtocol extends ChannelInitializer<Channel> {
         this.engine = engine;
         this.engineThread = engineThread;
         int maxBodyBytes = Math.min(LARGEST_MAX_BODY_BYTES, settings.maxBodyBytes());
-        options = new SocketHandler.Options(settings.webSocket(), maxBodyBytes, inflaters, security);
+        options = new SocketHandler.Options(
+                settings.webSocket(), maxBodyBytes, inflaters, security, settings.advisories());
         origins = new Origins(settings.allowedOrigins());
     }
 

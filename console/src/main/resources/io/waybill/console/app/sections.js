@@ -6,6 +6,7 @@ import { overviewPage } from '../pages/overview.js';
 import { queuesPage } from '../pages/queues.js';
 import { subscribersPage } from '../pages/subscribers.js';
 import { topicsPage } from '../pages/topics.js';
+import { transactionsPage } from '../pages/transactions.js';
 import { wherePage } from '../pages/where.js';
 import { icon } from '../parts/icon.js';
 import { badge, card, empty, pageHead } from '../parts/layout.js';
@@ -25,6 +26,7 @@ export const SECTIONS = [
   { path: 'consumers', title: 'Consumers', icon: 'consumer', letter: 'c', page: consumersPage },
   { path: 'connections', title: 'Connections', icon: 'connection', letter: 'n', page: connectionsPage },
   { path: 'subscribers', title: 'Subscribers', icon: 'subscriber', letter: 's', page: subscribersPage },
+  { path: 'transactions', title: 'Transactions', icon: 'clock', letter: 'x', page: transactionsPage },
 ];
 
 /** @type {Page} */

@@ -29,6 +29,8 @@
  *     joinedAt: string, lastAckAt?: string, oldestHeldSince?: string}} Consumer
  * @typedef {{id: string, clientId: string, address: string, user?: string, connectedAt: string, consumers: number,
  *     sent: number, blockedBy?: string, blockedSince?: string}} Connection
+ * @typedef {{xid: string, user?: string, preparedAt: string, sent: number, received: number,
+ *     destinations: string[]}} Transaction
  */
 /**
  * @typedef {Whereabouts & {name: string, waiting: number, inFlight: number, holder?: string, head: string,

@@ -17,6 +17,9 @@ import { toneOf } from './state.js';
 const LOOKS = {
   sent: ['sent', 'accent'],
   resent: ['sent', 'accent'],
+  scheduled: ['clock', 'accent'],
+  due: ['onward', 'accent'],
+  prepared: ['pause', 'accent'],
   committed: ['done', 'accent'],
   delivered: ['onward', 'accent'],
   'ack-staged': ['done', 'accent'],

@@ -118,6 +118,9 @@ final class Endpoints {
         add("POST", V1 + "/leases/{lease}/reject", "cause", Need.LOGIN, leases::reject);
         add("GET", V1 + "/consumers", "", Need.LOGIN, inspection::consumers);
         add("GET", V1 + "/connections", "", Need.LOGIN, inspection::connections);
+        add("GET", V1 + "/transactions", "", Need.OPERATOR, inspection::transactions);
+        add("POST", V1 + "/transactions/{xid}/commit", "", Need.OPERATOR, call -> operations.resolve(call, true));
+        add("POST", V1 + "/transactions/{xid}/rollback", "", Need.OPERATOR, call -> operations.resolve(call, false));
     }
 
     private void session(SessionCookie cookie) {

@@ -101,6 +101,10 @@ final class Inspection {
                 StatusViews::connection);
     }
 
+    Future<Void> transactions(Call call) {
+        return list(call, engine -> engine.inspector().branches(), each -> true, StatusViews::transaction);
+    }
+
     Future<Void> groups(Call call) {
         Destination queue = call.queue();
         int limit = call.limit();

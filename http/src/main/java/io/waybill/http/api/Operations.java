@@ -80,6 +80,11 @@ final class Operations {
         });
     }
 
+    Future<Void> resolve(Call call, boolean commit) {
+        String xid = call.path().required("xid");
+        return single(call, (operator, who, reply) -> operator.resolve(xid, commit, who, reply));
+    }
+
     Future<Void> purge(Call call) {
         Destination queue = call.queue();
         return bulk(call, "purged", (operator, selection, who, done) -> operator.purge(queue, selection, who, done));

@@ -1,9 +1,12 @@
 package io.waybill.http.api;
 
+import io.vertx.core.json.JsonArray;
+import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Ledger;
 import io.waybill.core.status.BacklogStatus;
+import io.waybill.core.status.BranchStatus;
 import io.waybill.core.status.ConnectionStatus;
 import io.waybill.core.status.ConsumerStatus;
 import io.waybill.core.status.DeadLetterCause;
@@ -114,6 +117,20 @@ final class StatusViews {
                 .put("sent", connection.sent())
                 .put("blockedBy", connection.blockedBy())
                 .time("blockedSince", connection.blockedSinceMs());
+    }
+
+    static Fields transaction(BranchStatus branch) {
+        return new Fields()
+                .put("xid", branch.name())
+                .put("user", branch.user())
+                .time("preparedAt", branch.preparedAtMs())
+                .put("sent", branch.sends())
+                .put("received", branch.acknowledgements())
+                .put(
+                        "destinations",
+                        new JsonArray(branch.destinations().stream()
+                                .map(Destination::toString)
+                                .toList()));
     }
 
     static Fields group(GroupStatus group) {

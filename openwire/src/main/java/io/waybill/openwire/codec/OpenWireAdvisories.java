@@ -1,13 +1,86 @@
 package io.waybill.openwire.codec;
 
+import io.waybill.core.engine.Advisory;
+import io.waybill.core.engine.AdvisoryFormat;
+import io.waybill.core.engine.ClientInfo;
+import io.waybill.core.engine.Demand;
+import io.waybill.core.engine.Subscription;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.openwire.codec.Command.RemoveInfo;
+import io.waybill.openwire.codec.Id.ConsumerId;
+import io.waybill.openwire.codec.Id.ProducerId;
 import java.util.List;
 
 /** Gives advisory messages the data structures that ActiveMQ's clients and bridges look for. */
-public final class OpenWireAdvisories {
-    private OpenWireAdvisories() {}
+public final class OpenWireAdvisories implements AdvisoryFormat {
+
+    @Override
+    public byte[] extras(Advisory advisory) {
+        return carrying(structure(advisory));
+    }
 
     /** The extras of a message that reports this command. */
     public static byte[] carrying(Command structure) {
         return new Extras(null, null, List.of(), null, Extras.Structure.of(structure)).encode();
+    }
+
+    private static Command structure(Advisory advisory) {
+        if (advisory instanceof Advisory.Connected connected) {
+            ClientInfo client = connected.client();
+            return new Command.ConnectionInfo(
+                    client.connectionId(), client.clientId(), client.user(), "", false, client.address());
+        } else if (advisory instanceof Advisory.Disconnected gone) {
+            return removal(new Id.ConnectionId(gone.client().connectionId()));
+        } else if (advisory instanceof Advisory.ProducerAdded added) {
+            return new Command.ProducerInfo(ProducerId.parse(added.producerId()), added.destination(), 0);
+        } else if (advisory instanceof Advisory.ProducerRemoved gone) {
+            return removal(ProducerId.parse(gone.producerId()));
+        } else if (advisory instanceof Advisory.ConsumerAdded added) {
+            return consumer(added.client(), added.subscription());
+        } else if (advisory instanceof Advisory.ConsumerRemoved gone) {
+            return removal(ConsumerId.parse(gone.subscription().consumerId()));
+        } else if (advisory instanceof Advisory.Unsubscribed gone) {
+            return new Command.RemoveSubscriptionInfo(gone.clientId(), gone.name());
+        } else if (advisory instanceof Advisory.DestinationAdded added) {
+            return destination(added.destination(), false);
+        } else if (advisory instanceof Advisory.DestinationRemoved gone) {
+            return destination(gone.destination(), true);
+        }
+        Message message = advisory instanceof Advisory.Expired expired
+                ? expired.message()
+                : ((Advisory.DeadLettered) advisory).message();
+        return new Command.Send(ProducerId.parse(message.id().producer()), null, message.withoutBody(), null);
+    }
+
+    private static Command consumer(ClientInfo client, Subscription subscription) {
+        Demand demand = subscription.demand();
+        return new Command.ConsumerInfo(
+                ConsumerId.parse(subscription.consumerId()),
+                subscription.destination(),
+                subscription.prefetch(),
+                subscription.selector(),
+                subscription.durableName(),
+                false,
+                subscription.noLocal(),
+                subscription.exclusive(),
+                subscription.retroactive(),
+                subscription.priority(),
+                client.clientId(),
+                demand == null ? List.of() : demand.brokerPath(),
+                demand == null
+                        ? List.of()
+                        : demand.consumerIds().stream().map(ConsumerId::parse).toList());
+    }
+
+    /** A temporary destination is named after its connection. */
+    private static Command destination(Destination destination, boolean removed) {
+        int number = destination.isTemporary() ? destination.name().lastIndexOf(':') : -1;
+        return new Command.DestinationInfo(
+                number < 0 ? null : destination.name().substring(0, number), destination, removed);
+    }
+
+    private static Command removal(Id id) {
+        return new RemoveInfo(id, RemoveInfo.UNKNOWN);
     }
 }

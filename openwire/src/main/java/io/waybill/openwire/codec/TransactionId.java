@@ -1,5 +1,7 @@
 package io.waybill.openwire.codec;
 
+import java.util.regex.Pattern;
+
 /** Names the transaction that a send or an acknowledgement belongs to. */
 public sealed interface TransactionId {
 
@@ -13,6 +15,12 @@ public sealed interface TransactionId {
 
     /** An X/Open branch. Both parts are in hexadecimal, so that equal ids are equal records. */
     record Xa(int format, String globalId, String branch) implements TransactionId {
+        private static final Pattern NAME = Pattern.compile("-?\\d{1,10}:[0-9a-f]*:[0-9a-f]*");
+
+        public static boolean isName(String text) {
+            return NAME.matcher(text).matches();
+        }
+
         /** The reverse of {@link #toString}. */
         public static Xa parse(String name) {
             String[] parts = name.split(":", -1);

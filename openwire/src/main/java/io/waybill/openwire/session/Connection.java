@@ -5,6 +5,7 @@ import io.waybill.core.engine.ClientInfo;
 import io.waybill.core.engine.ClientLink;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.Refusal;
+import io.waybill.core.message.Destination;
 import io.waybill.core.port.Rights;
 import io.waybill.openwire.codec.Command;
 import io.waybill.openwire.codec.Command.ConnectionInfo;
@@ -55,8 +56,9 @@ final class Connection {
         boolean migrates = clientId.equals(Placement.MIGRATION);
         Rights rights = migrates ? Placement.rightsOf(identity) : identity.rights();
         client = engine.connect(new ClientInfo(id, clientId, identity.user(), wire.remoteAddress(), rights), link);
-        transactions = new Transactions(client);
-        producers = new Producers(client, transactions, wire, replies, migrates ? new Placement(client) : null);
+        transactions = new Transactions(client, wire, replies);
+        producers = new Producers(
+                client, transactions, wire, replies, migrates ? new Placement(client) : null, info.mayReplay());
         consumers = new Consumers(client, transactions, wire);
     }
 
@@ -65,8 +67,8 @@ final class Connection {
         Command command = request.command();
         if (command instanceof Send send) {
             producers.send(request, send);
-        } else if (command instanceof TransactionInfo info && info.step() == TransactionInfo.Step.COMMIT_ONE_PHASE) {
-            transactions.commit(info.id(), replies.to(request));
+        } else if (command instanceof TransactionInfo info) {
+            transactions.step(request, info);
         } else {
             carryOut(command);
             succeed(request);
@@ -76,8 +78,7 @@ final class Connection {
     private void carryOut(Command command) throws Refusal {
         if (command instanceof MessageAck ack) {
             consumers.acknowledge(ack);
-        } else if (command instanceof TransactionInfo info) {
-            transactions.step(info);
+
         } else if (command instanceof MessagePull pull) {
             consumers.pull(pull);
         } else if (command instanceof ProducerInfo info) {
@@ -96,13 +97,15 @@ final class Connection {
     }
 
     private void createOrDelete(DestinationInfo info) throws Refusal {
-        if (!info.destination().isTemporary()) {
-            throw Replies.unsupported("Commands that add or remove a destination");
-        }
-        if (info.remove()) {
-            client.deleteTemporary(info.destination());
+        Destination destination = info.destination();
+        if (destination.isTemporary() && info.remove()) {
+            client.deleteTemporary(destination);
+        } else if (destination.isTemporary()) {
+            client.createTemporary(destination);
+        } else if (info.remove()) {
+            client.deleteDestination(destination);
         } else {
-            client.createTemporary(info.destination());
+            client.createDestination(destination);
         }
     }
 

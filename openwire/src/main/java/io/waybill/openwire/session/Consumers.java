@@ -49,11 +49,8 @@ final class Consumers {
 
     private Recipient open(ConsumerInfo info) throws Refusal {
         Destination destination = info.destination();
-        if (TemporaryAdvisories.isAdvisory(destination)) {
-            if (!TemporaryAdvisories.serves(destination)
-                    || byId.values().stream().anyMatch(TemporaryAdvisories.class::isInstance)) {
-                throw Replies.unsupported("Advisory topics");
-            }
+        if (TemporaryAdvisories.serves(info)
+                && byId.values().stream().noneMatch(TemporaryAdvisories.class::isInstance)) {
             return new TemporaryAdvisories(client, info.id(), wire);
         }
         var dispatches = new Dispatches(info.id(), destination, wire);

@@ -52,7 +52,7 @@ final class Dispatches implements SubscriberLink {
                 delivery.firstOfGroup(),
                 delivery.storedAtMs(),
                 System.currentTimeMillis(),
-                deadLetter == null ? null : deadLetter.origin()));
+                delivery.originalDestination()));
     }
 
     void sendEmpty() {

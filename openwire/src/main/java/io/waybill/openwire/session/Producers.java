@@ -5,6 +5,7 @@ import io.waybill.core.engine.Confirm;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Reply;
 import io.waybill.core.engine.Transaction;
+import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.openwire.codec.Command.ProducerInfo;
 import io.waybill.openwire.codec.Command.Send;
@@ -14,13 +15,17 @@ import io.waybill.openwire.codec.Outbound.ProducerAck;
 import io.waybill.openwire.codec.Request;
 import io.waybill.openwire.transport.Wire;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A connection's sends. A message says all about itself, so only producers that have a window are remembered. */
+/** A connection's sends. A message says all about itself, so producers are remembered only for windows and advisories. */
 final class Producers {
 
     private static final int MAX_WINDOWED_PRODUCERS = 50_000;
+
+    /** An application that never closes its producers goes on working beyond this, without advisories. */
+    private static final int MAX_ANNOUNCED_PRODUCERS = 50_000;
 
     /** What the client adds to a message's properties and body when it charges it to the window. */
     private static final int WINDOW_OVERHEAD_BYTES = 1024;
@@ -31,8 +36,17 @@ final class Producers {
     private final Replies replies;
     private final @Nullable Placement placement;
     private final Set<ProducerId> windowed = new HashSet<>();
+    private final Set<ProducerId> announced = new LinkedHashSet<>();
+    private final boolean mayReplay;
 
-    Producers(Client client, Transactions transactions, Wire wire, Replies replies, @Nullable Placement placement) {
+    Producers(
+            Client client,
+            Transactions transactions,
+            Wire wire,
+            Replies replies,
+            @Nullable Placement placement,
+            boolean mayReplay) {
+        this.mayReplay = mayReplay;
         this.placement = placement;
         this.client = client;
         this.transactions = transactions;
@@ -41,6 +55,11 @@ final class Producers {
     }
 
     void add(ProducerInfo info) throws Refusal {
+        Destination destination = info.destination();
+        if (destination != null && announced.size() < MAX_ANNOUNCED_PRODUCERS && !announced.contains(info.id())) {
+            client.addProducer(info.id().text(), destination);
+            announced.add(info.id());
+        }
         if (info.windowBytes() <= 0 || windowed.contains(info.id())) {
             return;
         }
@@ -54,10 +73,17 @@ final class Producers {
 
     void remove(ProducerId id) {
         windowed.remove(id);
+        if (announced.remove(id)) {
+            client.removeProducer(id.text());
+        }
     }
 
     void removeAll(SessionId session) {
         windowed.removeIf(producer -> producer.session() == session.value());
+        announced.stream()
+                .filter(producer -> producer.session() == session.value())
+                .toList()
+                .forEach(this::remove);
     }
 
     void send(Request request, Send send) {
@@ -69,7 +95,9 @@ final class Producers {
         }
         try {
             Transaction transaction = transactions.find(send.transaction());
-            if (placement == null) {
+            if (mayReplay && transaction != null && transaction.isPrepared()) {
+                client.answer(reply); // The branch has it from before the reconnect.
+            } else if (placement == null) {
                 client.send(send.message(), transaction, confirm, reply);
             } else {
                 placement.send(send.message(), transaction, reply);

@@ -6,6 +6,7 @@ import io.waybill.openwire.codec.Failure;
 import io.waybill.openwire.codec.Outbound;
 import io.waybill.openwire.codec.Request;
 import io.waybill.openwire.transport.Wire;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -14,6 +15,14 @@ import org.slf4j.LoggerFactory;
 final class Replies {
 
     private static final Logger LOG = LoggerFactory.getLogger(Replies.class);
+
+    private static final int XAER_NOTA = -4;
+    private static final int XAER_PROTO = -6;
+    private static final int XAER_RMFAIL = -7;
+    private static final int XA_RBROLLBACK = 100;
+
+    /** Short enough that a {@link Failure} does not cut off the code. */
+    private static final int MAX_XA_TEXT_CHARS = 2048;
 
     private final Wire wire;
     private final Reply whenNobodyWaits = this::reportIfRefused;
@@ -29,12 +38,23 @@ final class Replies {
     }
 
     Reply to(Request request) {
+        return to(request, Replies::failure);
+    }
+
+    /** A transaction manager decides what to do next by the error's code. */
+    Reply toXa(Request request) {
+        return to(request, Replies::xaFailure);
+    }
+
+    private Reply to(Request request, Function<Refusal, Failure> failures) {
         if (!request.responseRequired()) {
             return whenNobodyWaits;
         }
         int id = request.id(); // Not the request, which would keep a message's body on the heap until it is answered.
         return refusal -> wire.send(
-                refusal == null ? new Outbound.Response(id) : new Outbound.ExceptionResponse(id, failure(refusal)));
+                refusal == null
+                        ? new Outbound.Response(id)
+                        : new Outbound.ExceptionResponse(id, failures.apply(refusal)));
     }
 
     /** Only an application with an ExceptionListener hears of it, so the operator is told too, once. */
@@ -51,6 +71,21 @@ final class Replies {
                     wire.remoteAddress(),
                     failure.text().replaceAll("\\p{Cc}", "?"));
         }
+    }
+
+    /** An exception travels as a class name and a text, so the clients look for the code at the end of that. */
+    private static Failure xaFailure(Refusal refusal) {
+        int code = switch (refusal.kind()) {
+            case UNKNOWN_BRANCH -> XAER_NOTA;
+            case ROLLED_BACK -> XA_RBROLLBACK;
+            case NOT_ALLOWED -> XAER_PROTO;
+            // The one code after which a manager keeps its record of the branch, and tries again.
+            default -> XAER_RMFAIL;
+        };
+        String text = String.valueOf(refusal.getMessage());
+        return new Failure(
+                "javax.transaction.xa.XAException",
+                text.substring(0, Math.min(text.length(), MAX_XA_TEXT_CHARS)) + ". xaErrorCode:" + code);
     }
 
     /** Under {@code javax.jms} names: the 6.x clients translate those, while older ones know no others. */

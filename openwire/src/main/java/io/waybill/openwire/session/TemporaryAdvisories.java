@@ -7,13 +7,13 @@ import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
+import io.waybill.openwire.codec.Command.ConsumerInfo;
 import io.waybill.openwire.codec.Command.DestinationInfo;
 import io.waybill.openwire.codec.Command.MessageAck;
 import io.waybill.openwire.codec.Id.ConsumerId;
 import io.waybill.openwire.codec.OpenWireAdvisories;
 import io.waybill.openwire.codec.Outbound;
 import io.waybill.openwire.transport.Wire;
-import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -44,13 +44,10 @@ final class TemporaryAdvisories implements Recipient, TemporaryListener {
         client.watchTemporaries(this);
     }
 
-    static boolean isAdvisory(Destination destination) {
-        return destination.isTopic() && destination.name().startsWith(PREFIX);
-    }
-
-    /** Whether it is the pair of topics to which every connection subscribes by itself. */
-    static boolean serves(Destination destination) {
-        return Set.copyOf(List.of(destination.name().split(",", -1))).equals(Set.of(QUEUES.name(), TOPICS.name()));
+    /** Whether it is the consumer that every connection opens by itself, outside any session. */
+    static boolean serves(ConsumerInfo info) {
+        return info.id().session() == -1
+                && Set.copyOf(info.destination().parts()).equals(Set.of(QUEUES, TOPICS));
     }
 
     @Override

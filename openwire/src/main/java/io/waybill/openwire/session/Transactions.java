@@ -2,27 +2,34 @@ package io.waybill.openwire.session;
 
 import io.waybill.core.engine.Client;
 import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Reply;
 import io.waybill.core.engine.Transaction;
 import io.waybill.openwire.codec.Command.TransactionInfo;
+import io.waybill.openwire.codec.Request;
 import io.waybill.openwire.codec.TransactionId;
+import io.waybill.openwire.transport.Wire;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A connection's open transactions, by the client's names for them. The engine limits their number. */
+/** A connection's transactions, by the client's names for them. The engine limits their number. */
 final class Transactions {
-
     private final Client client;
+    private final Replies replies;
+    private final Branches branches;
     private final Map<TransactionId.Local, Transaction> open = new HashMap<>();
 
-    Transactions(Client client) {
+    Transactions(Client client, Wire wire, Replies replies) {
         this.client = client;
+        this.replies = replies;
+        branches = new Branches(client, wire, replies);
     }
 
-    /** Any step but a one-phase commit. Failover may repeat a begin or a rollback, which then changes nothing. */
-    void step(TransactionInfo info) throws Refusal {
-        TransactionId.Local id = local(info.id());
+    /** Answers the request, unless it throws. Failover may repeat a begin or a rollback, which then changes nothing. */
+    void step(Request request, TransactionInfo info) throws Refusal {
+        if (!(info.id() instanceof TransactionId.Local id)) {
+            branches.step(request, info.step(), (TransactionId.Xa) info.id());
+            return;
+        }
         switch (info.step()) {
             case BEGIN -> {
                 if (!open.containsKey(id)) {
@@ -35,16 +42,15 @@ final class Transactions {
                     transaction.rollBack();
                 }
             }
-            default -> throw xa();
+            case COMMIT_ONE_PHASE -> {
+                orNotOpen(open.remove(id), id).commit(replies.to(request));
+                return;
+            }
+            default -> throw new Refusal(Refusal.Kind.NOT_ALLOWED, "A local transaction has no step " + info.step());
         }
-    }
-
-    void commit(@Nullable TransactionId id, Reply reply) throws Refusal {
-        Transaction transaction = open.remove(local(id));
-        if (transaction == null) {
-            throw notOpen(id);
+        if (request.responseRequired()) {
+            client.answer(replies.to(request));
         }
-        transaction.commit(reply);
     }
 
     /** The transaction that a send or an acknowledgement names; null only if it names none. */
@@ -53,25 +59,15 @@ final class Transactions {
         if (id == null) {
             return null;
         }
-        Transaction transaction = open.get(local(id));
+        return id instanceof TransactionId.Local local
+                ? orNotOpen(open.get(local), local)
+                : client.branch(id.toString());
+    }
+
+    private static Transaction orNotOpen(@Nullable Transaction transaction, TransactionId id) throws Refusal {
         if (transaction == null) {
-            throw notOpen(id);
+            throw new Refusal(Refusal.Kind.ROLLED_BACK, "The transaction " + id + " is not open on this connection");
         }
         return transaction;
-    }
-
-    private static TransactionId.Local local(@Nullable TransactionId id) throws Refusal {
-        if (id instanceof TransactionId.Local local) {
-            return local;
-        }
-        throw xa();
-    }
-
-    private static Refusal xa() {
-        return Replies.unsupported("XA transactions");
-    }
-
-    private static Refusal notOpen(@Nullable TransactionId id) {
-        return new Refusal(Refusal.Kind.ROLLED_BACK, "The transaction " + id + " is not open on this connection");
     }
 }

@@ -22,6 +22,7 @@ import io.waybill.core.record.LogRecord;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Snapshot;
 import io.waybill.openwire.OpenWireProtocol;
+import io.waybill.openwire.codec.OpenWireAdvisories;
 import io.waybill.security.Security;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -34,6 +35,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -44,6 +46,7 @@ final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseabl
     private final EventLoop loop = group.next();
     private final Map<Long, LogRecord> records = new ConcurrentHashMap<>();
     private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
+    private final AtomicLong skippedMs = new AtomicLong();
     private final Engine engine;
     private final InetSocketAddress address;
 
@@ -58,7 +61,8 @@ final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseabl
                 policies,
                 new BrokerLimits(64 << 20, Long.MAX_VALUE),
                 warning -> {},
-                MemoryBroker::byType);
+                MemoryBroker::byType,
+                new OpenWireAdvisories());
         engine = Engine.start(settings, new BrokerState(ByteBuffer::allocate), this, this, this);
         var protocol = new OpenWireProtocol(
                 engine,
@@ -86,6 +90,12 @@ final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseabl
 
     InetSocketAddress address() {
         return address;
+    }
+
+    /** Sets the clock forward to the next time that is this many minutes past an hour. */
+    void skipToMinute(int minute) {
+        skippedMs.addAndGet(
+                Math.floorMod(TimeUnit.MINUTES.toMillis(minute) - wallMs(), TimeUnit.HOURS.toMillis(1)) + 1);
     }
 
     List<LogRecord> records() {
@@ -152,7 +162,7 @@ final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseabl
 
     @Override
     public long wallMs() {
-        return System.currentTimeMillis();
+        return System.currentTimeMillis() + skippedMs.get();
     }
 
     @Override

@@ -12,15 +12,12 @@ import jakarta.jms.Session;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import javax.transaction.xa.XAResource;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.ActiveMQSession;
-import org.apache.activemq.ActiveMQXAConnectionFactory;
 import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.activemq.command.ActiveMQTempQueue;
 import org.apache.activemq.command.ActiveMQTextMessage;
-import org.apache.activemq.command.ActiveMQTopic;
 import org.apache.activemq.command.DestinationInfo;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -206,15 +203,22 @@ class StockClientTest {
     }
 
     @Test
-    void whatIsNotOfferedIsRefusedByName() throws JMSException {
+    void aCronScheduleDeliversAtEachOfItsTimes() throws JMSException {
         Session session = session("");
-        assertThatThrownBy(() -> session.createConsumer(new ActiveMQTopic("ActiveMQ.Advisory.Connection")))
-                .hasMessageContaining("Advisory topics");
+        MessageConsumer consumer = session.createConsumer(QUEUE);
+        var hourly = session.createTextMessage("hourly");
+        hourly.setStringProperty("AMQ_SCHEDULED_CRON", "0 * * * *");
+        broker.skipToMinute(10);
+        session.createProducer(QUEUE).send(hourly);
 
-        var xa = new ActiveMQXAConnectionFactory(url("")).createXAConnection();
-        connections.add((ActiveMQConnection) xa);
-        XAResource resource = xa.createXASession().getXAResource();
-        assertThatThrownBy(() -> resource.recover(XAResource.TMSTARTRSCAN)).hasMessageContaining("XA transactions");
+        for (int hour = 0; hour < 2; hour++) {
+            broker.skipToMinute(50);
+            send(QUEUE, "before the hour");
+            receive(consumer, "before the hour");
+            broker.skipToMinute(0);
+            assertThat(receive(consumer, "hourly").propertyExists("AMQ_SCHEDULED_CRON"))
+                    .isFalse();
+        }
     }
 
     private String url(String options) {

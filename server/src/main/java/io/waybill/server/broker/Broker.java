@@ -9,6 +9,7 @@ import io.waybill.core.engine.EngineSettings;
 import io.waybill.http.HttpServer;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.openwire.OpenWireProtocol;
+import io.waybill.openwire.codec.OpenWireAdvisories;
 import io.waybill.security.Security;
 import io.waybill.security.login.Logins;
 import io.waybill.selector.JmsSelectors;
@@ -159,7 +160,8 @@ public final class Broker implements AutoCloseable {
                 config.policies(),
                 config.limits(),
                 LOG::warn,
-                new JmsSelectors());
+                new JmsSelectors(),
+                new OpenWireAdvisories());
         engineThread.readClock();
         Engine started = Engine.start(settings, opened.state, traced.log(), opened.store, engineThread);
         traced.engineStarted(started);
@@ -201,7 +203,8 @@ public final class Broker implements AutoCloseable {
         StompProtocol.Settings settings = new StompProtocol.Settings(
                 listener.protocol() == Protocol.STOMP_WEBSOCKET,
                 listener.maxFrameBytes().orElse(StompProtocol.DEFAULT_MAX_BODY_BYTES),
-                origins.isEmpty() ? List.of() : List.of(origins.split(" *, *", -1)));
+                origins.isEmpty() ? List.of() : List.of(origins.split(" *, *", -1)),
+                new AdvisoryJson());
         StompProtocol protocol =
                 new StompProtocol(started, engineThread, ForkJoinPool.commonPool(), security, settings);
         bind("STOMP", listener, protocol);

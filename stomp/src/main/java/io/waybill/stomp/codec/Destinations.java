@@ -2,6 +2,13 @@ package io.waybill.stomp.codec;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Destination.Kind;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,8 +32,51 @@ public final class Destinations {
         return destination.isTemporary() && destination.name().startsWith(ownPrefix);
     }
 
-    /** A name without a prefix is a queue's. */
+    /** What follows a question mark is no part of the name. In a list, each destination has its own prefix. */
     Destination parse(String text) {
+        String name = withoutOptions(text);
+        if (name.indexOf(',') < 0) {
+            return parseOne(name);
+        }
+        List<Destination> parts = Arrays.stream(name.split(",", -1))
+                .filter(part -> !part.isBlank())
+                .map(this::parseOne)
+                .toList();
+        Kind kind = parts.stream().allMatch(part -> part.kind() == Kind.TOPIC) ? Kind.TOPIC : Kind.QUEUE;
+        if (parts.size() == 1) {
+            return parts.get(0);
+        }
+        return new Destination(
+                kind,
+                parts.stream()
+                        .map(part -> part.kind() == kind ? part.name() : part.toString())
+                        .collect(Collectors.joining(",")));
+    }
+
+    /** The options after its question mark, which are encoded as in a URL. */
+    static Map<String, String> options(String text) {
+        Map<String, String> options = new LinkedHashMap<>();
+        for (String option : text.substring(withoutOptions(text).length()).split("[?&]", -1)) {
+            String[] pair = option.split("=", 2);
+            try {
+                if (pair.length == 2) {
+                    options.putIfAbsent(pair[0], URLDecoder.decode(pair[1], StandardCharsets.UTF_8));
+                }
+            } catch (IllegalArgumentException e) {
+                throw new BadFrameException(
+                        "The destination's option " + BadFrameException.brief(option) + " is not encoded as in a URL");
+            }
+        }
+        return options;
+    }
+
+    private static String withoutOptions(String text) {
+        int mark = text.indexOf('?');
+        return mark < 0 ? text : text.substring(0, mark);
+    }
+
+    /** A name without a prefix is a queue's. */
+    private Destination parseOne(String text) {
         Destination prefixed = parsePrefixed(text);
         if (prefixed != null) {
             return prefixed;

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Message;
 import io.waybill.stomp.codec.Outbound.BrowseEnd;
 import io.waybill.stomp.codec.Outbound.Connected;
 import io.waybill.stomp.codec.Outbound.Dispatch;
@@ -19,20 +21,26 @@ public final class FrameEncoder {
     private final Version version;
     private final Destinations destinations;
     private final int maxBodyBytes;
+    private final AdvisoryBodies advisories;
 
     /** {@code agreed} is null before CONNECT. */
-    public FrameEncoder(@Nullable Version agreed, String connectionId, int maxBodyBytes) {
+    public FrameEncoder(@Nullable Version agreed, String connectionId, int maxBodyBytes, AdvisoryBodies advisories) {
         this.agreed = agreed;
         this.version = agreed == null ? Version.V1_0 : agreed;
         this.destinations = new Destinations(connectionId);
         this.maxBodyBytes = maxBodyBytes;
+        this.advisories = advisories;
     }
 
     /** Appends one frame, or throws before writing anything if a message's body cannot be inflated. */
     public void encode(Outbound frame, ByteBuf out) throws IOException {
         if (frame instanceof Dispatch dispatch) {
-            ByteBuf body = Bodies.forStomp(dispatch.message().body(), maxBodyBytes);
-            MessageWriter.write(new FrameWriter(out, version, "MESSAGE"), dispatch, destinations, body);
+            Message message = dispatch.message();
+            byte[] advisory = message.body().kind() == Body.Kind.NONE ? advisories.json(message) : null;
+            ByteBuf body =
+                    advisory != null ? Unpooled.wrappedBuffer(advisory) : Bodies.forStomp(message.body(), maxBodyBytes);
+            MessageWriter.write(
+                    new FrameWriter(out, version, "MESSAGE"), dispatch, destinations, body, advisory != null);
         } else if (frame instanceof Receipt receipt) {
             new FrameWriter(out, version, "RECEIPT")
                     .header("receipt-id", receipt.id())

@@ -35,10 +35,10 @@ final class MessageWriter {
 
     private MessageWriter() {}
 
-    static void write(FrameWriter frame, Dispatch dispatch, Destinations destinations, ByteBuf body) {
+    static void write(FrameWriter frame, Dispatch dispatch, Destinations destinations, ByteBuf body, boolean advisory) {
         Message message = dispatch.message();
         DeadLetter dead = dispatch.deadLetter();
-        frame.header("destination", destinations.format(dead == null ? message.destination() : dead.queue()))
+        frame.header("destination", destinations.format(message.destination()))
                 .header("message-id", message.id().toString())
                 .header("subscription", dispatch.subscription())
                 .header("ack", dispatch.ack())
@@ -58,7 +58,7 @@ final class MessageWriter {
         if (message.body().kind() == Body.Kind.BYTES || body.bytesBefore((byte) 0) >= 0) {
             frame.header("content-length", body.readableBytes());
         }
-        properties(dispatch, destinations).forEach((name, value) -> {
+        properties(dispatch, destinations, advisory).forEach((name, value) -> {
             if (!name.isEmpty() && !SET_BY_THE_BROKER.contains(name)) {
                 frame.property(name, text(value));
             }
@@ -67,17 +67,20 @@ final class MessageWriter {
     }
 
     /** With the headers that a property may stand in for when the message lacks them. */
-    private static Map<String, @Nullable Object> properties(Dispatch dispatch, Destinations destinations) {
+    private static Map<String, @Nullable Object> properties(
+            Dispatch dispatch, Destinations destinations, boolean advisory) {
         Message message = dispatch.message();
         Map<String, @Nullable Object> properties = PropertyMap.decode(message.properties());
         Destination replyTo = message.replyTo();
         putIfPresent(properties, "reply-to", replyTo == null ? null : destinations.format(replyTo));
         putIfPresent(properties, "correlation-id", message.correlationId());
         putIfPresent(properties, "type", message.type());
+        Destination origin = dispatch.originalDestination();
+        putIfPresent(properties, "original-destination", origin == null ? null : destinations.format(origin));
+        putIfPresent(properties, "transformation", advisory ? "jms-advisory-json" : null);
         DeadLetter dead = dispatch.deadLetter();
         if (dead != null) {
-            properties.put("original-destination", destinations.format(dead.origin()));
-            properties.put("originalExpiration", message.expiresAtMs());
+            properties.put("originalExpiration", dead.originalExpirationMs());
             putIfPresent(properties, "dlqDeliveryFailureCause", dead.cause());
         }
         return properties;

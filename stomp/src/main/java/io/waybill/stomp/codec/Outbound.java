@@ -49,6 +49,7 @@ public sealed interface Outbound {
             @Nullable String subscription,
             @Nullable String ack,
             Message message,
+            @Nullable Destination originalDestination,
             int redeliveries,
             boolean firstOfGroup,
             @Nullable DeadLetter deadLetter,
@@ -65,9 +66,8 @@ public sealed interface Outbound {
         }
     }
 
-    /** Which dead-letter queue a message is on, where it came from, and why. */
-    record DeadLetter(
-            Destination queue, Destination origin, @Nullable String cause) {}
+    /** Why a message is on a dead-letter queue, and when it was first meant to expire. */
+    record DeadLetter(@Nullable String cause, long originalExpirationMs) {}
 
     /** The MESSAGE that ends a browse. */
     record BrowseEnd(@Nullable String subscription, Destination queue) implements Outbound {

@@ -22,6 +22,8 @@ public final class RequestDecoder {
 
     private static final Pattern HEART_BEAT = Pattern.compile(" *(\\d{1,9}) *, *(\\d{1,9}) *");
 
+    private static final String CONSUMER_OPTION = "consumer.";
+
     // ActiveMQ Classic's defaults.
     private static final int QUEUE_PREFETCH = 1000;
     private static final int TOPIC_PREFETCH = Short.MAX_VALUE;
@@ -163,8 +165,9 @@ public final class RequestDecoder {
 
     private Command subscribe(Frame frame, Version agreed) {
         String id = subscriptionId(frame, agreed);
-        Destination destination =
-                destinations.parse(frame.require("destination", "SUBSCRIBE needs a destination header"));
+        String name = frame.require("destination", "SUBSCRIBE needs a destination header");
+        Destination destination = destinations.parse(name);
+        Destinations.options(name).forEach((option, value) -> addAsHeader(frame, option, value));
         String durableName = durableName(frame);
         boolean browser = frame.takeFlag("browser");
         if (durableName != null && destination.kind() != Destination.Kind.TOPIC) {
@@ -188,6 +191,14 @@ public final class RequestDecoder {
                 frame.takeFlag("activemq.noLocal"),
                 frame.takeFlag("activemq.retroactive"),
                 browser);
+    }
+
+    /** An option such as {@code consumer.exclusive} stands for a header, which wins if both are there. */
+    private static void addAsHeader(Frame frame, String option, String value) {
+        if (option.startsWith(CONSUMER_OPTION)) {
+            String name = option.substring(CONSUMER_OPTION.length());
+            frame.headers().putIfAbsent(name.equals("selector") ? name : "activemq." + name, value);
+        }
     }
 
     /** To take a misspelt mode for {@code auto}, as ActiveMQ Classic does, would lose messages. */

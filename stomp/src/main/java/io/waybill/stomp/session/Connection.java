@@ -135,8 +135,13 @@ final class Connection {
     }
 
     private void createIfOwn(@Nullable Destination destination) throws Refusal {
-        if (destination != null && destinations.isOwn(destination)) {
-            client.createTemporary(destination);
+        if (destination == null) {
+            return;
+        }
+        for (Destination part : destination.parts()) {
+            if (destinations.isOwn(part)) {
+                client.createTemporary(part);
+            }
         }
     }
 

@@ -42,7 +42,8 @@ abstract sealed class Feed permits Consuming, Browsing {
         wire.send(new Outbound.Dispatch(
                 request.id(),
                 unsettled.add(this, presentation, message.id()),
-                message,
+                message.sentTo(presentation.destination()),
+                presentation.originalDestination(),
                 presentation.redeliveries(),
                 presentation.firstOfGroup(),
                 deadLetter(presentation, message),
@@ -63,6 +64,6 @@ abstract sealed class Feed permits Consuming, Browsing {
         String cause = dead.reason() == Reason.EXPIRED
                 ? "java.lang.Throwable: Message Expired. Expiration:" + message.expiresAtMs()
                 : dead.cause();
-        return new Outbound.DeadLetter(presentation.destination(), dead.origin(), cause);
+        return new Outbound.DeadLetter(cause, message.expiresAtMs());
     }
 }

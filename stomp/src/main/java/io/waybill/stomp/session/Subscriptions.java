@@ -5,7 +5,6 @@ import static io.waybill.stomp.codec.BadFrameException.brief;
 import io.waybill.core.engine.Client;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Subscription;
-import io.waybill.core.message.Destination;
 import io.waybill.socket.EngineEnd;
 import io.waybill.stomp.codec.Outbound;
 import io.waybill.stomp.codec.Request;
@@ -46,10 +45,7 @@ final class Subscriptions {
         if (all.size() >= MAX_SUBSCRIPTIONS) {
             throw Replies.refusal("A connection may have at most " + MAX_SUBSCRIPTIONS + " subscriptions");
         }
-        Destination destination = request.destination();
-        if (destination.isTopic() && destination.name().startsWith("ActiveMQ.Advisory.")) {
-            throw Replies.refusal("Advisory topics are not available in this version of Waybill");
-        }
+
         Feed feed = open(request);
         all.add(feed);
         if (id != null) {

@@ -17,6 +17,7 @@ import io.waybill.socket.EngineEnd;
 import io.waybill.socket.Inbox;
 import io.waybill.socket.LoginFrames;
 import io.waybill.socket.SocketEnd;
+import io.waybill.stomp.codec.AdvisoryBodies;
 import io.waybill.stomp.codec.FrameEncoder;
 import io.waybill.stomp.codec.Outbound;
 import io.waybill.stomp.codec.Request;
@@ -38,7 +39,8 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
      *
      * @param inflaters where compressed bodies are inflated
      */
-    public record Options(boolean webSocket, int maxBodyBytes, Executor inflaters, Security security) {}
+    public record Options(
+            boolean webSocket, int maxBodyBytes, Executor inflaters, Security security, AdvisoryBodies advisories) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(SocketHandler.class);
 
@@ -61,7 +63,7 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
         super("STOMP", options.webSocket() ? "ws" : "tcp", channel, engineThread);
         this.options = options;
         decoder = new RequestDecoder(connectionId, options.maxBodyBytes(), this::reportIgnored);
-        encoder = new FrameEncoder(null, connectionId, options.maxBodyBytes());
+        encoder = new FrameEncoder(null, connectionId, options.maxBodyBytes(), options.advisories());
         inbox = inboxes.apply(new EngineEnd<>(this), connectionId);
         requireLogin(options.security(), this);
     }
@@ -84,7 +86,7 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
     private void accept(Request request, int frameBytes) {
         if (request.command() instanceof Request.Connect connect) {
             setTimer(null);
-            encoder = new FrameEncoder(connect.version(), connectionId, options.maxBodyBytes());
+            encoder = new FrameEncoder(connect.version(), connectionId, options.maxBodyBytes(), options.advisories());
         }
         decoded(request, frameBytes);
     }

@@ -1,5 +1,6 @@
 package io.waybill.trace.fact;
 
+import io.waybill.core.record.Reason;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,13 @@ public sealed interface Fact {
      * @param transaction the sequence of the first message of the transaction that stages it, or 0
      */
     record Arrival(Stamp stamp, Headers headers, boolean placed, boolean durable, long transaction, List<Place> places)
-            implements Fact {}
+            implements Fact {
+
+        /** The scheduler has transactions of its own, which tell a reader nothing. */
+        public boolean isSendersTransaction() {
+            return transaction != 0 && stamp.reason() != Reason.DUE;
+        }
+    }
 
     /** The same thing happened to these messages in one place. */
     record Step(Stamp stamp, Kind kind, Place place, long[] messages, Outcome outcome) implements Fact {
@@ -32,7 +39,9 @@ public sealed interface Fact {
             /** The client keeps it, and tries again by itself. */
             RETRIED_BY_CLIENT(5),
             DEAD_LETTERED(6),
-            MOVED(7);
+            MOVED(7),
+            /** The transaction that acknowledged them was prepared. */
+            ACK_PREPARED(8);
 
             private final int code;
 
@@ -64,6 +73,9 @@ public sealed interface Fact {
 
         public static final Outcome NONE = new Outcome(0, 0, null, null);
     }
+
+    /** What the transaction has staged now waits for a decision, through restarts too. */
+    record Preparation(Stamp stamp, long transaction, String branch) implements Fact {}
 
     record TransactionEnd(Stamp stamp, long transaction, boolean committed) implements Fact {}
 

@@ -1,5 +1,6 @@
 package io.waybill.trace.fact;
 
+import io.waybill.core.engine.SystemQueues;
 import io.waybill.core.message.Destination;
 import io.waybill.core.record.BacklogDefinition;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +10,16 @@ public record Place(int id, BacklogDefinition definition) {
 
     public Destination destination() {
         return definition.destination();
+    }
+
+    public boolean isSchedule() {
+        return destination().equals(SystemQueues.SCHEDULE);
+    }
+
+    /** Where a message here counts as being. The schedule and a subscription by pattern hold those of many destinations. */
+    public Destination destinationOf(Headers message) {
+        Destination own = destination();
+        return isSchedule() || own.isComposite() || (own.isTopic() && own.hasWildcard()) ? message.destination() : own;
     }
 
     /** Null for a queue, and for what a topic retains. */

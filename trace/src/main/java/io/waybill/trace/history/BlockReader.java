@@ -48,6 +48,7 @@ final class BlockReader {
                 new Fact.Step(
                         stamp, in.oneOf(STEP_KINDS, Fact.Step.Kind::code), name(Place.class), in.numbers(), outcome());
             case BlockWriter.TRANSACTION_END -> new Fact.TransactionEnd(stamp, in.number(), in.flag());
+            case BlockWriter.PREPARATION -> new Fact.Preparation(stamp, in.number(), in.text());
             case BlockWriter.DELETION -> new Fact.Deletion(stamp, name(Place.class));
             case BlockWriter.REPLAY -> new Fact.Replay(stamp, name(Place.class), name(Place.class));
             case BlockWriter.GAP -> new Fact.Gap(stamp, in.number());

@@ -23,6 +23,7 @@ final class BlockWriter {
     static final int REPLAY = 5;
     static final int RESTART = 6;
     static final int GAP = 7;
+    static final int PREPARATION = 8;
 
     private final Sink out = new Sink();
     private final ToLongFunction<Object> nameOffsets;
@@ -49,6 +50,10 @@ final class BlockWriter {
             begin(TRANSACTION_END, fact.stamp());
             out.number(end.transaction());
             out.flag(end.committed());
+        } else if (fact instanceof Fact.Preparation prepared) {
+            begin(PREPARATION, fact.stamp());
+            out.number(prepared.transaction());
+            out.text(prepared.branch());
         } else if (fact instanceof Fact.Deletion deletion) {
             begin(DELETION, fact.stamp());
             name(deletion.place());

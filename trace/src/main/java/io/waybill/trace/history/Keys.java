@@ -86,6 +86,8 @@ public final class Keys {
             }
         } else if (fact instanceof Fact.TransactionEnd end) {
             keys.accept(message(end.transaction()));
+        } else if (fact instanceof Fact.Preparation prepared) {
+            keys.accept(message(prepared.transaction()));
         } else if (fact instanceof Fact.Deletion deletion) {
             keys.accept(place(deletion.place().id()));
         } else if (fact instanceof Fact.Replay replay) {

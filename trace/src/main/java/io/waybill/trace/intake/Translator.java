@@ -1,8 +1,10 @@
 package io.waybill.trace.intake;
 
+import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.message.PropertyMap;
+import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.EntryRefs;
 import io.waybill.core.record.LogRecord;
@@ -21,8 +23,6 @@ import java.util.function.Consumer;
 
 /** Turns the log's records, in order, into facts. */
 final class Translator {
-
-    private static final int[] NO_BACKLOGS = {};
 
     private final Directory directory;
     private final List<String> searchable;
@@ -46,8 +46,7 @@ final class Translator {
                     stamp, headers, true, durable, stored.transaction(), places(stored.backlogs(), headers)));
         } else if (change instanceof Change.Discarded discarded) {
             Headers headers = headers(discarded.message());
-            int[] meant = discarded.backlog() == 0 ? NO_BACKLOGS : new int[] {discarded.backlog()};
-            facts.accept(new Fact.Arrival(stamp, headers, false, false, 0, places(meant, headers)));
+            facts.accept(new Fact.Arrival(stamp, headers, false, false, 0, meant(discarded, headers)));
         } else if (change instanceof Change.ActorJoined joined) {
             newNames.accept(directory.join(record, joined));
         } else if (!translateStep(stamp, change)) {
@@ -97,6 +96,11 @@ final class Translator {
             if (committed.transaction() != 0) {
                 facts.accept(new Fact.TransactionEnd(stamp, committed.transaction(), true));
             }
+        } else if (change instanceof Change.Prepared prepared && stamp.reason() != Reason.FORWARDED) {
+            String branch = Headers.cut(prepared.name());
+            prepared.settlements()
+                    .forEach(held -> step(stamp, Kind.ACK_PREPARED, held.entries(), new Outcome(0, 0, null, branch)));
+            facts.accept(new Fact.Preparation(stamp, prepared.transaction(), branch));
         } else if (change instanceof Change.RolledBack rolledBack) {
             facts.accept(new Fact.TransactionEnd(stamp, rolledBack.transaction(), false));
         } else if (change instanceof Change.ActorLeft) {
@@ -118,6 +122,17 @@ final class Translator {
 
     private void step(Stamp stamp, Kind kind, EntryRefs refs, Outcome outcome) {
         facts.accept(new Fact.Step(stamp, kind, directory.place(refs.backlog(), null), refs.messages(), outcome));
+    }
+
+    /** A destination that turned a message away on its way need not have a backlog. */
+    private List<Place> meant(Change.Discarded discarded, Headers headers) {
+        if (discarded.backlog() != 0) {
+            return List.of(directory.place(discarded.backlog(), headers.destination()));
+        }
+        Destination at = discarded.refusedAt();
+        return at == null || at.equals(discarded.message().destination())
+                ? List.of()
+                : List.of(new Place(0, BacklogDefinition.queue(Directory.cut(at))));
     }
 
     private List<Place> places(int[] backlogs, Headers headers) {

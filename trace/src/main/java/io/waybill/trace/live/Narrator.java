@@ -50,7 +50,7 @@ final class Narrator {
         for (Fact fact : facts) {
             if (fact instanceof Fact.Arrival arrival && arrival.placed()) {
                 recent.put(arrival.stamp().sequence(), arrival);
-                if (arrival.transaction() != 0) {
+                if (arrival.isSendersTransaction()) {
                     staged.computeIfAbsent(arrival.transaction(), first -> new ArrayList<>())
                             .add(arrival.headers());
                 }
@@ -77,7 +77,9 @@ final class Narrator {
                 tell(
                         fact,
                         wording,
-                        step.place().destination(),
+                        headers == null
+                                ? step.place().destination()
+                                : step.place().destinationOf(headers),
                         headers,
                         step.outcome().deliveries());
             }
@@ -85,6 +87,9 @@ final class Narrator {
             for (Headers headers : Objects.requireNonNullElse(staged.remove(end.transaction()), List.<Headers>of())) {
                 tell(fact, wording, headers.destination(), headers, 0);
             }
+        } else if (fact instanceof Fact.Preparation prepared) {
+            staged.getOrDefault(prepared.transaction(), List.of())
+                    .forEach(headers -> tell(fact, wording, headers.destination(), headers, 0));
         } else if (fact instanceof Fact.Replay replay) {
             tell(fact, wording, replay.to().destination(), null, 0);
         } else if (fact instanceof Fact.Deletion deletion) {

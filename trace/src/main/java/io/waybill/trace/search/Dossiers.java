@@ -105,6 +105,7 @@ final class Dossiers {
                 }
             }
         } else if (fact instanceof Fact.Restart
+                || (fact instanceof Fact.Preparation prepared && transactions.contains(prepared.transaction()))
                 || (fact instanceof Fact.TransactionEnd end && transactions.contains(end.transaction()))) {
             share(fact);
         }

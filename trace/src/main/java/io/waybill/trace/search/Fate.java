@@ -31,7 +31,10 @@ record Fate(String state, String reason, String explanation) {
             case DROPPED_MEMORY ->
                 "and dropped under overflow: drop, because the memory-limit was reached; a higher limit, a faster consumer or overflow: block would have kept it";
             case REJECTED ->
-                "and refused, because the destination was not valid or no longer existed; its sender was given the error";
+                "and refused, because its destination or its schedule was not valid, or the destination no longer existed; its sender was given the error";
+            case DENIED ->
+                "and refused, because " + stamp.actor()
+                        + " may not write to it or create it; its sender was given the error";
             default -> "and not stored (" + stamp.reason() + ")";
         };
         return gone(Wording.goneReason(stamp.reason(), meant), "Was sent to " + to + at(stamp) + " " + why);
@@ -46,7 +49,15 @@ record Fate(String state, String reason, String explanation) {
                     "acknowledged",
                     "Was consumed from " + step.place() + by(stamp.actor()) + at(stamp) + tries + ".");
         }
+        if (stamp.reason() == Reason.DUE) {
+            return gone(
+                    Wording.goneReason(stamp.reason(), null),
+                    "Was due" + at(stamp)
+                            + " and was sent on; each delivery of a schedule that repeats has an id of its own, and the first one as its scheduledJobId");
+        }
         String why = switch (stamp.reason()) {
+            case DROPPED_SLOW_SUBSCRIBER ->
+                "because more than the pending-limit waited for that subscriber; a faster consumer, a higher limit or a durable subscription would have kept it";
             case EXPIRED ->
                 "because its time to live ran out; a longer one, or an earlier consumer, would have saved it";
             case PURGED, OPERATOR -> "because it was purged" + by(stamp.actor());

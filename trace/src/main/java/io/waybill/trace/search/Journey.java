@@ -16,6 +16,9 @@ final class Journey {
     private final List<Event> events = new ArrayList<>();
     private Place place;
     private boolean staged;
+    /** Its transaction, or the one that acknowledged it, outlives a restart. */
+    private boolean prepared;
+
     private boolean out;
     private int deliveries;
     private @Nullable Fate fate;
@@ -72,14 +75,15 @@ final class Journey {
     }
 
     void tell(Fact fact, Wording wording, int attempt) {
-        events.add(wording.event(fact, broker, place.destination(), id, attempt));
+        events.add(wording.event(fact, broker, place.destinationOf(arrival.headers()), id, attempt));
     }
 
     void follow(Fact.Step step) {
         Fact.Outcome outcome = step.outcome();
         int attempt = out || step.kind() == Fact.Step.Kind.DISPATCHED ? deliveries + 1 : 0;
+        prepared = step.kind() == Fact.Step.Kind.ACK_PREPARED;
         switch (step.kind()) {
-            case DISPATCHED, ACK_STAGED -> out = true;
+            case DISPATCHED, ACK_STAGED, ACK_PREPARED -> out = true;
             case SETTLED -> fate = Fate.settled(step, attempt);
             case TAKEN_BACK, RETRIED_BY_CLIENT -> {
                 attempt = attempt == 0 ? 0 : Math.max(1, Math.max(outcome.deliveries(), attempt - 1));
@@ -103,8 +107,16 @@ final class Journey {
         }
         if (fact instanceof Fact.TransactionEnd end && staged && end.transaction() == arrival.transaction()) {
             staged = false;
+            prepared = false;
             fate = end.committed() ? null : Fate.rolledBack(end.stamp(), place, false);
-            tell(end, 0);
+            if (arrival.isSendersTransaction()) {
+                tell(end, 0);
+            }
+        } else if (fact instanceof Fact.Preparation preparation
+                && staged
+                && preparation.transaction() == arrival.transaction()) {
+            prepared = true;
+            tell(preparation, 0);
         } else if (fact instanceof Fact.Deletion deletion && deletion.place().id() == place.id()) {
             fate = Fate.deleted(deletion);
             tell(deletion, 0);
@@ -114,14 +126,14 @@ final class Journey {
     }
 
     private void restart(Fact.Restart restart) {
-        if (staged) {
+        if (staged && !prepared) {
             fate = Fate.rolledBack(restart.stamp(), place, true);
         } else if (!arrival.durable() || !place.definition().isDurable()) {
             fate = Fate.lostOnRestart(restart.stamp(), place);
         }
         if (fate != null) {
             tell(restart, new Wording("broker-restarted", fate.reason(), null), 0);
-        } else if (out) {
+        } else if (out && !prepared) {
             out = false;
             tell(
                     restart,

@@ -73,7 +73,7 @@ public final class Search {
                     Instant.ofEpochMilli(history.latestMs()), Instant.ofEpochMilli(clock.getAsLong()), cause));
         }
         List<FoundMessage> found = new ArrayList<>();
-        stories.forEach(story -> found.addAll(story.tell(heldOf(story))));
+        Story.joined(stories).forEach(story -> found.addAll(story.tell(heldOf(story))));
         return new Findings(Instant.ofEpochMilli(history.sinceMs()), List.copyOf(gaps), matches.hasMore(), found);
     }
 

@@ -1,6 +1,7 @@
 package io.waybill.trace.search;
 
 import io.waybill.core.record.BacklogDefinition;
+import io.waybill.core.record.Reason;
 import io.waybill.core.status.Whereabouts;
 import io.waybill.trace.Event;
 import io.waybill.trace.FoundMessage;
@@ -8,7 +9,10 @@ import io.waybill.trace.fact.Fact;
 import io.waybill.trace.fact.Headers;
 import io.waybill.trace.fact.Place;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Plays the facts about one message through, which gives a {@link Journey} for each copy of it. */
@@ -20,6 +24,7 @@ final class Story {
     private final String broker;
     private final Fact.Arrival arrival;
     private final List<Journey> journeys = new ArrayList<>();
+    private List<Event> earlier = List.of();
 
     /** {@code shortened} says that the first of its steps are not among the facts. */
     Story(String broker, Fact.Arrival arrival, List<Fact> later, boolean shortened) {
@@ -36,6 +41,24 @@ final class Story {
 
     long message() {
         return arrival.stamp().sequence();
+    }
+
+    /** Leaves out each schedule that was delivered under its own id, whose events then open that delivery's story. */
+    static List<Story> joined(List<Story> oldestFirst) {
+        List<Story> joined = new ArrayList<>();
+        Map<String, Story> schedules = new HashMap<>();
+        for (Story story : oldestFirst) {
+            Story schedule = story.arrival.stamp().reason() == Reason.DUE ? schedules.get(story.id()) : null;
+            if (schedule != null) {
+                story.earlier = schedule.journeys.get(0).events();
+                joined.remove(schedule);
+            } else if (story.journeys.size() == 1
+                    && story.journeys.get(0).place().isSchedule()) {
+                schedules.put(story.id(), story);
+            }
+            joined.add(story);
+        }
+        return joined;
     }
 
     /** Whether the engine's answer accounts for every copy that it should still hold. */
@@ -141,7 +164,7 @@ final class Story {
         Headers headers = arrival.headers();
         return new FoundMessage(
                 id(),
-                (place == null ? headers.destination() : place.destination()).toString(),
+                (place == null ? headers.destination() : place.destinationOf(headers)).toString(),
                 place == null ? null : place.subscription(),
                 broker,
                 headers.correlationId(),
@@ -149,7 +172,13 @@ final class Story {
                 fate.state(),
                 fate.reason(),
                 fate.explanation(),
-                List.copyOf(events));
+                afterEarlier(events));
+    }
+
+    /** The earlier story's last event already says that it was sent on. */
+    private List<Event> afterEarlier(List<Event> events) {
+        return Stream.concat(earlier.stream(), events.stream().skip(earlier.isEmpty() || !arrival.placed() ? 0 : 1))
+                .toList();
     }
 
     private String id() {

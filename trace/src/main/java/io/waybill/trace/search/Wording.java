@@ -20,7 +20,12 @@ public record Wording(
             return of(step);
         }
         if (fact instanceof Fact.TransactionEnd end) {
-            return end.committed() ? plain("committed") : new Wording("rolled-back", "rolled-back", "by its producer");
+            return end.committed()
+                    ? plain("committed")
+                    : new Wording("rolled-back", "rolled-back", "with the transaction that sent it");
+        }
+        if (fact instanceof Fact.Preparation preparation) {
+            return prepared(preparation.branch());
         }
         if (fact instanceof Fact.Deletion deletion) {
             return new Wording(
@@ -57,6 +62,7 @@ public record Wording(
             case RETRIES_EXHAUSTED -> Reason.REJECTED.toString();
             case CLIENT_DUPLICATE -> Reason.DUPLICATE.toString();
             case OPERATOR -> Reason.PURGED.toString();
+            case DUE -> Reason.FORWARDED.toString();
             case RETENTION_ENDED -> Reason.NO_SUBSCRIBER.toString();
             case REQUESTED, CONSUMER_CLOSED, CONNECTION_LOST, BROKER_STOPPED -> "deleted";
             default -> reason.toString();
@@ -66,13 +72,19 @@ public record Wording(
     private static Wording of(Fact.Arrival arrival) {
         Reason reason = arrival.stamp().reason();
         if (arrival.placed()) {
-            return new Wording("sent", null, arrival.transaction() == 0 ? null : "in a transaction");
+            boolean scheduled = arrival.places().stream().anyMatch(Place::isSchedule);
+            String how = reason == Reason.DUE
+                    ? "by the scheduler"
+                    : reason == Reason.UNSCHEDULED
+                            ? "at once, because the scheduler is off"
+                            : arrival.transaction() == 0 ? null : "in a transaction";
+            return new Wording(scheduled ? "scheduled" : "sent", null, how);
         }
         if (reason == Reason.DUPLICATE) {
             return new Wording("resent", reason.toString(), "recognised, and not stored again");
         }
         Place meant = arrival.places().isEmpty() ? null : arrival.places().get(0);
-        boolean refused = reason == Reason.REJECTED || reason == Reason.SEND_PAUSED;
+        boolean refused = reason == Reason.REJECTED || reason == Reason.SEND_PAUSED || reason == Reason.DENIED;
         return new Wording(refused ? "refused" : "dropped", goneReason(reason, meant), "on arrival");
     }
 
@@ -82,6 +94,7 @@ public record Wording(
         return switch (step.kind()) {
             case DISPATCHED -> plain("delivered");
             case ACK_STAGED -> new Wording("ack-staged", null, "in a transaction");
+            case ACK_PREPARED -> prepared(outcome.cause());
             case SETTLED -> settled(reason);
             case TAKEN_BACK ->
                 takenBack(reason, outcome.notBeforeMs(), step.stamp().actor().consumer() != null);
@@ -99,6 +112,7 @@ public record Wording(
     private static Wording settled(Reason reason) {
         return switch (reason) {
             case ACKNOWLEDGED -> plain("acknowledged");
+            case DUE -> plain("due");
             case EXPIRED, PURGED -> new Wording(reason.toString(), reason.toString(), null);
             case RETENTION_ENDED -> new Wording("dropped", reason.toString(), "from the topic's history");
             default -> new Wording("dropped", goneReason(reason, null), null);
@@ -118,6 +132,10 @@ public record Wording(
         Reason shown = reason == Reason.RETRIES_EXHAUSTED ? Reason.REJECTED : reason;
         String next = notBeforeMs == 0 ? null : "next attempt at " + Instant.ofEpochMilli(notBeforeMs);
         return new Wording(failed ? "failed" : "returned", shown.toString(), next);
+    }
+
+    private static Wording prepared(@Nullable String branch) {
+        return new Wording("prepared", null, "in the XA transaction " + branch);
     }
 
     private static Wording plain(String event) {

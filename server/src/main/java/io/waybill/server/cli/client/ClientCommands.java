@@ -27,6 +27,7 @@ public final class ClientCommands {
             BulkCommand.Move.class,
             BulkCommand.Redrive.class,
             GroupCommand.class,
+            TransactionsCommand.class,
             MigrateCommand.class);
 
     private ClientCommands() {}

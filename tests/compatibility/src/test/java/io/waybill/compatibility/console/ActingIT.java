@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.compatibility.fixture.Receiver;
 import io.waybill.compatibility.fixture.WaybillOnly;
+import io.waybill.compatibility.fixture.XaClient;
 import jakarta.jms.Message;
+import java.util.HexFormat;
+import javax.transaction.xa.Xid;
 import org.junit.jupiter.api.Test;
 
 /** An operator's actions in the console, judged by what clients then receive. */
@@ -98,6 +101,21 @@ class ActingIT extends InBrowser {
         moved.expect("b");
         tab.awaitText(".ledger", "Held now 1", "Purged 1", "Forwarded 1");
         consume(queue).expect("c");
+    }
+
+    @Test
+    void aTransactionInDoubtIsCommitted() throws Exception {
+        XaClient xa = client().connectXa();
+        Xid xid = xa.prepared(() -> xa.client().sender(queue).send("a"));
+        open("transactions");
+        tab.awaitText("tbody", queue);
+
+        tab.click("main", "Commit: 86:" + HexFormat.of().formatHex(xid.getGlobalTransactionId()) + ":00ff");
+        tab.awaitText("dialog", "delivers 1 sent message");
+        tab.click("dialog", "Commit");
+
+        consume(queue).expect("a");
+        tab.awaitText("main", "Nothing is in doubt");
     }
 
     @Test

@@ -27,6 +27,7 @@ abstract class Inquiry extends EndToEnd {
               - {queue: fail.>, disk-limit: 10kb, overflow: fail}
               - {queue: drop.>, memory-limit: 10kb, overflow: drop}
               - {queue: stall.>, stall-after: 1s}
+              - {topic: limited.>, pending-limit: 1}
             """;
 
     /** One fits the limits above, and two do not. */

@@ -1,0 +1,54 @@
+package io.waybill.server.cli.client;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.waybill.server.cli.api.ApiFailure;
+import io.waybill.server.cli.api.BrokerApi;
+import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.text.Table;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** {@code waybill transactions}. */
+@Command(name = "transactions", description = "List the XA transactions that are in doubt, or decide one.")
+final class TransactionsCommand extends ClientCommand {
+    @Parameters(
+            arity = "0..2",
+            paramLabel = "[commit|rollback XID]",
+            hideParamSyntax = true,
+            converter = Words.Name.class,
+            description = "Decide in place of a transaction manager that will not return.")
+    private List<String> words = new ArrayList<>();
+
+    @Override
+    int run(BrokerApi api) throws ApiFailure, IOException {
+        if (!words.isEmpty()) {
+            return decide(api);
+        }
+        Table table = new Table()
+                .text("XID", "xid")
+                .age("AGE", "preparedAt")
+                .number("SENT", "sent")
+                .number("RECEIVED", "received")
+                .text("USER", "user")
+                .text(
+                        "DESTINATIONS",
+                        row -> row.path("destinations")
+                                .valueStream()
+                                .map(JsonNode::asText)
+                                .collect(Collectors.joining(" ")));
+        return list(api.get(Route.to("transactions")), table, "No transactions are in doubt.");
+    }
+
+    private int decide(BrokerApi api) throws ApiFailure, IOException {
+        String decision = words.get(0);
+        if (words.size() != 2 || !List.of("commit", "rollback").contains(decision)) {
+            throw badUsage("Only 'commit XID' or 'rollback XID' can follow 'transactions'");
+        }
+        api.post(Route.to("transactions", words.get(1), decision));
+        return done((decision.equals("commit") ? "Committed " : "Rolled back ") + words.get(1) + ".");
+    }
+}

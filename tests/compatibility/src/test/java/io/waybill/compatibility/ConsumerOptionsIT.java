@@ -1,0 +1,72 @@
+package io.waybill.compatibility;
+
+import static io.waybill.compatibility.fixture.Messages.numbered;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.compatibility.fixture.Client;
+import io.waybill.compatibility.fixture.EndToEnd;
+import io.waybill.compatibility.fixture.Receiver;
+import io.waybill.compatibility.fixture.Sender;
+import io.waybill.compatibility.fixture.WaybillOnly;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import org.junit.jupiter.api.Test;
+
+/** What a consumer can ask for in its destination's name, and replies picked by correlation id. */
+class ConsumerOptionsIT extends EndToEnd {
+
+    @Test
+    void aConsumerWithAHigherPriorityIsServedUntilItIsFull() throws Exception {
+        Receiver low = consume(queue + "?consumer.priority=1");
+        Receiver high = consume(queue + "?consumer.priority=5&consumer.prefetchSize=2");
+
+        sender(queue).send("a", "b", "c", "d");
+
+        low.expect("c", "d");
+        high.expect("a", "b");
+    }
+
+    @Test
+    void optionsAreNoPartOfTheName() throws Exception {
+        Receiver picky = consume(queue + "?consumer.selector=JMSXGroupID%3D'B'");
+
+        sender(queue + "?producer.windowSize=100000").sendInGroup("A", "a").sendInGroup("B", "b");
+
+        assertThat(picky.expect("b").getJMSDestination()).hasToString("queue://" + queue);
+        consume(queue).expect("a");
+    }
+
+    @Test
+    @WaybillOnly("200 messages that nobody takes hide a match from Classic")
+    void eachReplyIsFoundByItsCorrelationIdBehindABacklogOfUncollectedOnes() throws Exception {
+        Sender replies = client().transacted().connect().sender(queue);
+        for (String id : numbered("abandoned-", 10_000)) {
+            reply(replies, id);
+        }
+        replies.commit();
+        Client requester = client().connect();
+
+        for (String id : numbered("request-", 100)) {
+            boolean repliedFirst = id.hashCode() % 2 == 0;
+            if (repliedFirst) {
+                reply(replies, id).commit();
+            }
+            Receiver waiting = requester.consume(queue, "JMSCorrelationID = '" + id + "'");
+            if (!repliedFirst) {
+                reply(replies, id).commit();
+            }
+            waiting.expect(id);
+            waiting.jms().close();
+        }
+
+        requester.consume(queue, "JMSCorrelationID = 'abandoned-9999'").expect("abandoned-9999");
+        requester.consume(queue, "JMSCorrelationID = 'request-1'").expectNothing();
+        consume(queue).expect("abandoned-1");
+    }
+
+    private static Sender reply(Sender sender, String correlationId) throws JMSException {
+        Message reply = sender.text(correlationId);
+        reply.setJMSCorrelationID(correlationId);
+        return sender.send(reply);
+    }
+}

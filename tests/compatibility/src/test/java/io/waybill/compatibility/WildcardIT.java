@@ -1,0 +1,142 @@
+package io.waybill.compatibility;
+
+import static io.waybill.compatibility.fixture.Messages.numbered;
+import static io.waybill.compatibility.fixture.Messages.redelivered;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.compatibility.fixture.ClientVersion;
+import io.waybill.compatibility.fixture.EndToEnd;
+import io.waybill.compatibility.fixture.Messages;
+import io.waybill.compatibility.fixture.Receiver;
+import io.waybill.compatibility.fixture.Sender;
+import io.waybill.compatibility.fixture.WithEveryClient;
+import jakarta.jms.Message;
+import java.util.List;
+import org.apache.activemq.command.ActiveMQMessage;
+import org.junit.jupiter.api.Test;
+
+/** One name that stands for several destinations: wildcards, and lists with commas. */
+class WildcardIT extends EndToEnd {
+
+    @Test
+    void aStarIsOneWordAndAnArrowIsAnyNumberOfThem() throws Exception {
+        Receiver star = consume(topic + ".*.eur");
+        Receiver arrow = consume(topic + ".>");
+
+        for (String suffix : List.of("", ".a", ".a.eur", ".a.b.eur", ".b.eur")) {
+            sender(topic + suffix).send("to" + suffix);
+        }
+
+        assertThat(star.expect("to.a.eur", "to.b.eur").getJMSDestination()).hasToString(topic + ".b.eur");
+        arrow.expect("to", "to.a", "to.a.eur", "to.a.b.eur", "to.b.eur");
+    }
+
+    @WithEveryClient
+    void aQueueConsumerDrainsQueuesThatExistAndThoseThatComeLater(ClientVersion version) throws Exception {
+        sender(queue + ".old").send("a");
+        Receiver all = client().version(version).consume(queue + ".*");
+        all.expect("a");
+
+        sender(queue + ".new").send("b");
+
+        all.expect("b");
+        all.disconnect();
+        consume(queue + ".old," + queue + ".new").expectNothing();
+    }
+
+    @Test
+    void oneAcknowledgementCoversMessagesOfSeveralQueuesAndTheRestGoBackToTheirOwn() throws Exception {
+        Receiver all = client().clientAck().consume(queue + ".>");
+        Sender left = sender(queue + ".left");
+        Sender right = sender(queue + ".right");
+        left.send("a");
+        all.expect("a");
+        right.send("b");
+        Message second = all.expect("b");
+        assertThat(second.getJMSDestination()).hasToString("queue://" + queue + ".right");
+        second.acknowledge();
+        left.send("c");
+        all.expect("c");
+
+        all.disconnect();
+
+        assertThat(redelivered(consume(queue + ".left").expect("c"))).isTrue();
+        consume(queue + ".right").expectNothing();
+    }
+
+    @Test
+    void thePrefetchAndATransactionSpanAllQueuesOfAConsumer() throws Exception {
+        sender(queue + ".left").send(numbered("L", 5));
+        sender(queue + ".right").send(numbered("R", 5));
+        Receiver all = client().transacted().prefetch(2).consume(queue + ".*");
+        all.awaitPrefetched(2);
+
+        List<String> texts = all.next(10).stream().map(Messages::text).toList();
+        all.commit();
+        all.disconnect();
+
+        assertThat(texts).containsSubsequence(numbered("L", 5)).containsSubsequence(numbered("R", 5));
+        consume(queue + ".*").expectNothing();
+    }
+
+    @Test
+    void aConsumerWithoutPrefetchPullsFromWhicheverQueueHasAMessage() throws Exception {
+        sender(queue + ".left").send("a");
+        Receiver all = client().prefetch(0).consume(queue + ".*");
+        all.expect("a").acknowledge();
+        all.expectNothing();
+
+        sender(queue + ".right").send("b");
+
+        all.expect("b");
+    }
+
+    @Test
+    void aDurableSubscriptionCollectsFromEveryMatchingTopicWhileItIsAway() throws Exception {
+        client().clientId(queue).connect().subscribeDurably(topic + ".>", "s").disconnect();
+        sender(topic + ".a").send("a");
+        sender(topic + ".b").send("b");
+
+        Receiver back = client().clientId(queue).connect().subscribeDurably(topic + ".>", "s");
+
+        assertThat(back.next(2)).map(Messages::text).containsExactlyInAnyOrder("a", "b");
+    }
+
+    @Test
+    void aSendToAListReachesEachQueueAndTopicInIt() throws Exception {
+        Receiver subscriber = consume(topic);
+        Sender sender = sender(queue + ".a, " + queue + ".b," + topic);
+        Message sent = sender.text("x");
+
+        sender.send(sent);
+
+        Message first = consume(queue + ".a").expect("x");
+        assertThat(first.getJMSDestination()).hasToString("queue://" + queue + ".a");
+        assertThat(first.getJMSMessageID()).isEqualTo(sent.getJMSMessageID());
+        assertThat(((ActiveMQMessage) first).getOriginalDestination()).isEqualTo(sent.getJMSDestination());
+        consume(queue + ".b").expect("x");
+        assertThat(subscriber.expect("x").getJMSDestination()).hasToString(topic);
+    }
+
+    @Test
+    void aSendToAListFollowsItsTransaction() throws Exception {
+        Sender sender = client().transacted().connect().sender(queue + ".a," + queue + ".b");
+
+        sender.send("rolled back").rollback();
+        sender.send("committed").commit();
+
+        consume(queue + ".a").expect("committed");
+        consume(queue + ".b").expect("committed");
+    }
+
+    @Test
+    void aConsumerOfAListGetsTheMessagesOfEach() throws Exception {
+        Receiver queues = consume(queue + ".a," + queue + ".b");
+        Receiver topics = consume(topic + ".a," + queue + ".b");
+
+        for (String destination : List.of(queue + ".b", queue + ".a", topic + ".b", topic + ".a")) {
+            sender(destination).send(destination);
+            (destination.startsWith(topic) ? topics : queues).expect(destination);
+        }
+    }
+}
