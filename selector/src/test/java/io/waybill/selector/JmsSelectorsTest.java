@@ -176,6 +176,21 @@ class JmsSelectorsTest {
                 .withMessageContaining(cause);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            JMSCorrelationID = 'a'                              | a
+            'a' = JMSCorrelationID                              | a
+            size > 1 AND (JMSCorrelationID = 'a') AND b IS NULL | a
+            JMSCorrelationID = 'a' OR size > 1                  |
+            size > 1 OR JMSCorrelationID = 'a' AND size = 2     |
+            NOT JMSCorrelationID = 'a'                          |
+            JMSCorrelationID <> 'a'                             |
+            (JMSCorrelationID = 'a') = FALSE                    |
+            """)
+    void aCorrelationIdIsNamedOnlyIfEveryMatchHasIt(String selector, String id) {
+        assertThat(new JmsSelectors().compile(selector).correlationId()).isEqualTo(id);
+    }
+
     @Test
     void theLargestSelectorsThatAreAllowedWork() {
         String sum = "1+".repeat(Grammar.MAX_ARITHMETIC_OPERATORS) + "1 = 257";

@@ -2,12 +2,15 @@ package io.waybill.core.engine;
 
 import io.waybill.core.message.Destination;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Which names the engine can serve. */
 final class Addresses {
 
     static final int MAX_NAME_CHARS = 1024;
     static final int MAX_COMPOSITE_CHARS = 16_384;
+
+    private static final String NAME_RULE = "must have from 1 to " + MAX_NAME_CHARS + " characters, and no % after a ?";
 
     private Addresses() {}
 
@@ -19,14 +22,24 @@ final class Addresses {
         List<Destination> parts = destination.parts();
         for (Destination part : parts.isEmpty() ? List.of(Destination.queue("")) : parts) {
             if (!isValid(part)) {
-                throw invalid("A destination's name must have from 1 to " + MAX_NAME_CHARS + " characters");
+                throw invalid("A destination's name " + NAME_RULE);
             }
         }
         return parts;
     }
 
+    /** The stock client reads what follows a {@code ?} as a URL's query, and drops its connection if it cannot. */
     static boolean isValid(Destination part) {
-        return !part.name().isBlank() && part.name().length() <= MAX_NAME_CHARS;
+        String name = part.name();
+        int query = name.indexOf('?');
+        return !name.isBlank() && name.length() <= MAX_NAME_CHARS && (query < 0 || name.indexOf('%', query) < 0);
+    }
+
+    static void checkReplyTo(@Nullable Destination replyTo) throws Refusal {
+        if (replyTo != null
+                && (replyTo.parts().isEmpty() || !replyTo.parts().stream().allMatch(Addresses::isValid))) {
+            throw invalid("The name to reply to " + NAME_RULE);
+        }
     }
 
     /** For what can be created. */

@@ -91,6 +91,7 @@ final class Intake implements BlockedRequests.Attempt {
             if (terms.route() != null) {
                 return terms.route().copies();
             }
+            Addresses.checkReplyTo(message.replyTo());
             if (engine.services.take(message, client)) {
                 succeed(true);
                 return null;

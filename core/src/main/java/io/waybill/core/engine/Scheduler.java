@@ -65,7 +65,7 @@ final class Scheduler {
 
     long msUntilDue() {
         Dispatcher schedule = engine.dispatchers.schedule();
-        if (stopped || reading || schedule == null || schedule.backlog.depth() == 0) {
+        if (stopped || reading || schedule == null || schedule.backlog.depth() == 0 || schedule.isPaused()) {
             return Long.MAX_VALUE;
         }
         long nowMs = engine.clock.elapsedMs();

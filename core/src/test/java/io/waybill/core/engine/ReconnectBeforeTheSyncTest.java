@@ -8,16 +8,10 @@ import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.DestinationPolicy;
-import io.waybill.core.port.Clock;
-import io.waybill.core.port.SegmentStore;
-import io.waybill.core.record.LogRecord;
 import io.waybill.core.state.BrokerState;
-import io.waybill.core.state.Snapshot;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 /** A request that is repeated on a new connection changes nothing, and still must wait for what the first one wrote. */
@@ -98,49 +92,5 @@ class ReconnectBeforeTheSyncTest {
         unsynced.forEach(Runnable::run);
         engine.turn();
         assertThat(answers).singleElement().as("the refusal").isNull();
-    }
-
-    /** Surroundings in which no time passes, nothing is read and nobody listens. */
-    private static final class Silence implements SegmentStore, Clock, ClientLink, SubscriberLink {
-        @Override
-        public void read(long[] sequences, Consumer<Map<Long, LogRecord>> done) {}
-
-        @Override
-        public long roomBytes() {
-            return Long.MAX_VALUE;
-        }
-
-        @Override
-        public boolean wantsCheckpoint(long entries, long diskBytes) {
-            return false;
-        }
-
-        @Override
-        public void checkpoint(Snapshot snapshot, Runnable done) {}
-
-        @Override
-        public long wallMs() {
-            return 1;
-        }
-
-        @Override
-        public long elapsedMs() {
-            return 0;
-        }
-
-        @Override
-        public void flush(long messageBytes) {}
-
-        @Override
-        public void reading(boolean on) {}
-
-        @Override
-        public void disconnect(String reason) {}
-
-        @Override
-        public void deliver(Delivery delivery, Message message) {}
-
-        @Override
-        public void nothingPulled() {}
     }
 }

@@ -24,14 +24,14 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** The applications of one run. */
+/** Chooses the applications for a scenario. */
 final class Cast {
 
     private final Chance chance;
     private final World world;
     private final History history;
+    final Troupe troupe;
     private final List<Application> all = new ArrayList<>();
-    /** Those that stay away until the calm, so that old messages pile up among the dead ones. */
     private final List<Application> late = new ArrayList<>();
 
     Cast(Scenario scenario, Chance chance, World world, History history) {
@@ -57,22 +57,7 @@ final class Cast {
             all.add(consumer(new TemporarySource(), List.of()));
         }
         all.add(new OnCall(world, name("operator")));
-    }
-
-    Application anyone() {
-        return chance.pick(all);
-    }
-
-    void bringInLatecomers() {
-        all.addAll(late);
-    }
-
-    void loseConnections() {
-        all.forEach(Application::lostConnection);
-    }
-
-    List<String> waiting() {
-        return all.stream().filter(each -> !each.isDone()).map(String::valueOf).toList();
+        troupe = new Troupe(chance, all, late);
     }
 
     private void addSubscribers(Destination topic, List<Destination> onward) {

@@ -147,16 +147,31 @@ class PlantedBugTest {
         assertCaught(ABrowseShowsWhatWaits.class, selectsOnTheWrongValue());
     }
 
+    @Test
+    void aPrepareThatIsNotLoggedBreaksTheLine() {
+        Sabotage bug = logs(change -> change instanceof Change.Prepared prepared
+                        && prepared.settlements().isEmpty()
+                ? NOTHING
+                : change);
+        assertFails(
+                seed -> new Line(seed).run(bug),
+                failure -> String.valueOf(failure.getMessage()).contains("committed and never consumed"));
+    }
+
     private static void assertCaught(Class<? extends Observer> invariant, Sabotage bug) {
         assertFails(invariant::isInstance, bug, Violation.class::isInstance);
     }
 
-    /** A bug may show in other ways first, so it gets many seeds to show in this one. */
     private static void assertFails(Predicate<Observer> invariants, Sabotage bug, Predicate<Throwable> expected) {
+        assertFails(seed -> new Simulation(seed, bug).run(invariants), expected);
+    }
+
+    /** A bug may show in other ways first, so it gets many seeds to show in this one. */
+    private static void assertFails(Run<?> run, Predicate<Throwable> expected) {
         Throwable other = null;
         for (long seed = 1; seed <= MAX_RUNS; seed++) {
             try {
-                new Simulation(seed, bug).run(invariants);
+                run.from(seed);
             } catch (IOException | RuntimeException | AssertionError failure) {
                 if (expected.test(failure)) {
                     return;

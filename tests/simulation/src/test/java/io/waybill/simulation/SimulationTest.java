@@ -3,8 +3,11 @@ package io.waybill.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.simulation.chance.Tally;
+import io.waybill.simulation.client.Books;
 import io.waybill.simulation.process.Sabotage;
 import java.io.IOException;
+import java.util.EnumMap;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class SimulationTest {
@@ -14,6 +17,8 @@ class SimulationTest {
 
     private static final long FIRST_SEED = Long.getLong("seed", 1);
     private static final int RUNS = Integer.getInteger("runs", System.getProperty("seed") == null ? USUAL_RUNS : 1);
+
+    private static final int RUNS_PER_LINE_RUN = 4;
 
     @Test
     void everyInvariantHoldsWhateverFails() {
@@ -28,13 +33,31 @@ class SimulationTest {
     }
 
     @Test
+    void whatIsCommittedPassesTheWholeLineExactlyOnce() {
+        Map<Books.Reached, Long> reached = new EnumMap<>(Books.Reached.class);
+        int runs = Math.max(1, RUNS / RUNS_PER_LINE_RUN);
+        for (long seed = FIRST_SEED; seed < FIRST_SEED + runs; seed++) {
+            run(seed, each -> new Line(each).run(Sabotage.NONE))
+                    .forEach((what, count) -> reached.merge(what, count, Long::sum));
+        }
+        System.out.println(runs + " runs of the line from seed " + FIRST_SEED + ": " + reached);
+        if (RUNS >= USUAL_RUNS) {
+            assertThat(reached.keySet()).containsExactly(Books.Reached.values());
+        }
+    }
+
+    @Test
     void aSeedAlwaysGivesTheSameRun() {
         assertThat(run(FIRST_SEED)).hasToString(run(FIRST_SEED).toString());
     }
 
     private static Tally run(long seed) {
+        return run(seed, each -> new Simulation(each, Sabotage.NONE).run());
+    }
+
+    private static <T> T run(long seed, Run<T> run) {
         try {
-            return new Simulation(seed, Sabotage.NONE).run();
+            return run.from(seed);
         } catch (IOException | RuntimeException | AssertionError failure) {
             throw new AssertionError(
                     "Seed " + seed + " failed: " + failure

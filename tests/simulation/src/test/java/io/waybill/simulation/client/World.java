@@ -18,7 +18,10 @@ public final class World {
     final Tally tally;
     final Clock clock;
     final Sabotage sabotage;
+
+    /** Null in a run whose applications keep their own books. */
     final History history;
+
     final List<Destination> destinations;
     /** Oldest first, those that have gone included. */
     final List<Destination> temporaries = new ArrayList<>();

@@ -1,0 +1,78 @@
+package io.waybill.simulation.client;
+
+import io.waybill.core.engine.Confirm;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.message.PropertyMap;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Feeds the line, in XA branches. */
+public final class XaProducer extends XaApplication {
+
+    private static final int GROUPS = 5;
+    private static final int MAX_BODY_BYTES = 300;
+
+    private final List<Message> sent = new ArrayList<>();
+    private long number;
+
+    public XaProducer(World world, String name, Books books) {
+        super(world, name, books);
+    }
+
+    @Override
+    void work() throws Refusal {
+        if (branch != null && (world.calm || chance.oneIn(4))) {
+            finish();
+        } else if (!world.calm && chance.oneIn(3)) {
+            begin();
+            Message message = write();
+            sent.add(message);
+            books.sending(message);
+            socket.client.send(message, branch, Confirm.ONLY_IF_REFUSED, refusal -> {});
+        }
+    }
+
+    private Message write() {
+        number++;
+        boolean scheduled = chance.oneIn(4);
+        Map<String, Integer> properties = new LinkedHashMap<>();
+        if (scheduled) {
+            properties.put(Books.DELAY, chance.among(1, 300, 4000));
+            properties.put(Books.REPEAT, chance.among(0, 0, 2));
+            properties.put("AMQ_SCHEDULED_PERIOD", chance.among(0, 200));
+        }
+        String group = scheduled || chance.oneIn(4) ? null : "group" + chance.below(GROUPS);
+        Body body = new Body(Body.Kind.BYTES, false, new byte[chance.below(MAX_BODY_BYTES)]);
+        return new Message(
+                new MessageId(name, number),
+                scheduled ? Books.SCHEDULED : Books.ENTRANCE,
+                true,
+                chance.below(10),
+                0,
+                0,
+                group,
+                chance.oneIn(20) ? -1 : 0,
+                Long.toString(number),
+                null,
+                null,
+                null,
+                PropertyMap.encode(properties),
+                Message.NO_BYTES,
+                body);
+    }
+
+    @Override
+    void decided() {
+        sent.forEach(books::committed);
+    }
+
+    @Override
+    void clear() {
+        sent.clear();
+    }
+}
