@@ -54,7 +54,7 @@ record Cron(long minutes, long hours, long days, long months, long weekdays, boo
     private boolean names(LocalDate date) {
         boolean day = has(days, date.getDayOfMonth());
         boolean weekday = has(weekdays, date.getDayOfWeek().getValue() % 7);
-        return has(months, date.getMonthValue()) && (everyDay || everyWeekday ? day && weekday : day || weekday);
+        return has(months, date.getMonthValue()) && ((everyDay || everyWeekday) ? (day && weekday) : (day || weekday));
     }
 
     private static long field(String text, String name, int least, int most) {
