@@ -30,7 +30,18 @@ class HttpServerTest {
     private final AtomicBoolean ready = new AtomicBoolean();
     private final AtomicInteger engineCalls = new AtomicInteger();
     private final ServedBroker broker = new ServedBroker(
-            "a", "1", null, null, null, task -> engineCalls.incrementAndGet(), null, Security.NONE, null, null, null);
+            "a",
+            "1",
+            null,
+            null,
+            null,
+            task -> engineCalls.incrementAndGet(),
+            null,
+            Security.NONE,
+            null,
+            null,
+            null,
+            null);
     private HttpServer server;
 
     @BeforeEach

@@ -30,12 +30,22 @@ class ArchitectureTest {
             Map.entry("socket", List.of("security")),
             Map.entry("openwire", List.of("core", "security", "socket")),
             Map.entry("stomp", List.of("core", "security", "socket")),
-            Map.entry("http", List.of("core", "security", "trace")),
+            Map.entry("http", List.of("core", "security", "socket", "trace")),
             Map.entry("config", List.of("core", "security", "selector")),
             Map.entry("selector", List.of("core")),
             Map.entry(
                     "server",
-                    List.of("core", "security", "store", "trace", "openwire", "stomp", "http", "config", "selector")));
+                    List.of(
+                            "core",
+                            "security",
+                            "socket",
+                            "store",
+                            "trace",
+                            "openwire",
+                            "stomp",
+                            "http",
+                            "config",
+                            "selector")));
 
     private static final String CORE = "io.waybill.core..";
 

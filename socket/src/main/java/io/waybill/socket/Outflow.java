@@ -1,10 +1,10 @@
 package io.waybill.socket;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes a connection's frames in order, into as few buffers as it can, and flushes once for each batch. */
@@ -67,7 +67,7 @@ final class Outflow<O> {
                 && encodedBytes < MAX_ENCODED_BYTES
                 && socket.channel.isActive()) {
             Run<O> run = waiting.removeFirst();
-            Executor elsewhere = run.frames.size() == 1 ? socket.slowEncoder(run.frames.get(0)) : null;
+            Executor elsewhere = run.frames.size() == 1 ? slowEncoder(run) : null;
             if (elsewhere == null) {
                 write(run, encode(run, socket.channel.alloc().ioBuffer(run.estimatedBytes)));
             } else {
@@ -78,11 +78,16 @@ final class Outflow<O> {
         socket.channel.flush();
     }
 
-    /** The buffer is on the heap, so nothing leaks if the channel closes meanwhile. */
+    private @Nullable Executor slowEncoder(Run<O> run) {
+        Executor own = socket.slowEncoder(run.frames.get(0));
+        return own == null && run.estimatedBytes >= Pages.SLOW_BYTES ? ForkJoinPool.commonPool() : own;
+    }
+
+    /** The buffer is written even if the channel has closed meanwhile, which is what frees it. */
     private void encodeElsewhere(Run<O> run) {
         try {
-            ByteBuf out = encode(run, Unpooled.buffer(run.estimatedBytes));
-            socket.onEventLoop(() -> {
+            ByteBuf out = encode(run, socket.channel.alloc().ioBuffer(run.estimatedBytes));
+            socket.laterOnEventLoop(() -> {
                 encodingElsewhere = false;
                 write(run, out);
                 drain();

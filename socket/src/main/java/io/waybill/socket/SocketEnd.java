@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,7 +45,9 @@ public abstract class SocketEnd<I, O> extends ChannelInboundHandlerAdapter {
     private final String scheme;
     private final Executor engineThread;
     private final String remoteAddress;
+    private final Inflow inflow = new Inflow(this);
     private final Outflow<O> outflow = new Outflow<>(this);
+
     private List<I> requests = new ArrayList<>();
     private long requestBytes;
     private @Nullable Future<?> timer;
@@ -61,11 +65,13 @@ public abstract class SocketEnd<I, O> extends ChannelInboundHandlerAdapter {
         remoteAddress = url(scheme, channel.remoteAddress());
     }
 
-    /** Consumes all of the input, and passes each request in it to {@link #decoded}. */
+    /** Passes each request in the input to {@link #decoded}, and stops early only after {@link #decodeElsewhere}. */
     protected abstract void read(ByteBuf input);
 
-    /** Frees what has come of an unfinished frame, and returns how many bytes that was. */
-    protected abstract int discardPartialFrame();
+    /** How much has come of an unfinished frame. */
+    protected abstract int partialFrameBytes();
+
+    protected abstract void discardPartialFrame();
 
     protected abstract Inbox<I> inbox();
 
@@ -97,14 +103,29 @@ public abstract class SocketEnd<I, O> extends ChannelInboundHandlerAdapter {
 
     @Override
     public final void channelRead(ChannelHandlerContext context, Object message) {
-        ByteBuf input = (ByteBuf) message;
-        try {
-            if (!closing) {
-                read(input);
-            }
-        } finally {
-            input.release();
-        }
+        inflow.read((ByteBuf) message);
+    }
+
+    /** Call it when {@link #partialFrameBytes} changes other than in {@link #read}. */
+    protected final void measurePartialFrame() {
+        inflow.measure();
+    }
+
+    /**
+     * For a frame of {@link Pages#SLOW_BYTES} or more. Nothing of the protocol's that reads is called until {@code then}
+     * has run on the event loop, so {@code work} has the decoder to itself.
+     */
+    protected final <T> void decodeElsewhere(Supplier<T> work, Consumer<T> then) {
+        inflow.decodeElsewhere(work, then);
+    }
+
+    /** The work for {@link #decodeElsewhere} has thrown this. */
+    protected void undecodable(Throwable cause) {
+        fail(cause);
+    }
+
+    final boolean isClosing() {
+        return closing;
     }
 
     /** Call before anything is read. If the broker has users, a login then reaches the engine only once it is checked. */
@@ -155,7 +176,7 @@ public abstract class SocketEnd<I, O> extends ChannelInboundHandlerAdapter {
     }
 
     final void updateReading() {
-        boolean mayRead = traffic.mayRead() && (lobby == null || !lobby.isChecking());
+        boolean mayRead = inflow.mayRead(traffic.mayRead() && (lobby == null || !lobby.isChecking()));
         if (mayRead != channel.config().isAutoRead()) {
             channel.config().setAutoRead(mayRead);
         }
@@ -210,7 +231,14 @@ public abstract class SocketEnd<I, O> extends ChannelInboundHandlerAdapter {
 
     @Override
     public final void channelInactive(ChannelHandlerContext context) {
-        int partialBytes = discardPartialFrame();
+        inflow.whenDecoded(this::ended);
+        context.fireChannelInactive();
+    }
+
+    private void ended() {
+        int partialBytes = partialFrameBytes();
+        discardPartialFrame();
+        inflow.abandon();
         if (!closing && partialBytes > 0) {
             logClosing("it ended " + partialBytes + " bytes into a frame");
         }
@@ -221,7 +249,6 @@ public abstract class SocketEnd<I, O> extends ChannelInboundHandlerAdapter {
         } else {
             lobby.whenChecked(this::reportEnd);
         }
-        context.fireChannelInactive();
     }
 
     private void reportEnd() {
@@ -270,11 +297,15 @@ public abstract class SocketEnd<I, O> extends ChannelInboundHandlerAdapter {
     }
 
     final void laterOnEventLoop(Runnable task) {
-        channel.eventLoop().execute(() -> closeOnError(task));
+        try {
+            channel.eventLoop().execute(() -> closeOnError(task));
+        } catch (RejectedExecutionException stopped) {
+            log.debug("The broker stopped before it had finished with {}", remoteAddress);
+        }
     }
 
     /** A write that fails half way has dropped frames, and a client that is left connected would wait for them. */
-    private void closeOnError(Runnable task) {
+    final void closeOnError(Runnable task) {
         try {
             task.run();
         } catch (RuntimeException | OutOfMemoryError e) {

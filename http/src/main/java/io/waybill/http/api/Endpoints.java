@@ -35,7 +35,7 @@ final class Endpoints {
     private Endpoints(Threads threads, ServedBroker broker) {
         inspection = new Inspection(threads, broker);
         operations = new Operations(threads);
-        sends = new Sends(threads);
+        sends = new Sends(threads, broker.inbound());
         leases = new Leases(threads);
     }
 

@@ -3,6 +3,7 @@ package io.waybill.http.call;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.policy.Policies;
 import io.waybill.security.Security;
+import io.waybill.socket.InboundBudget;
 import io.waybill.trace.Finder;
 import java.net.URI;
 import java.nio.file.Path;
@@ -30,4 +31,5 @@ public record ServedBroker(
         Security security,
         Finder finder,
         Consumer<LongConsumer> onSync,
+        InboundBudget inbound,
         Supplier<List<URI>> addresses) {}

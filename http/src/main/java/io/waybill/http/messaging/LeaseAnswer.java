@@ -1,6 +1,9 @@
 package io.waybill.http.messaging;
 
+import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
@@ -14,13 +17,15 @@ final class LeaseAnswer {
     /** Closes the body, the message and the lease. Each is the last field of the next, so the content fits in here. */
     private static final String END = "}}}";
 
+    private static final int MAX_INFLATED_BYTES = 16 << 20;
+
     private final ShownBody body;
     private final Buffer start;
     private final String end;
 
     /** Make it on a worker. */
     LeaseAnswer(String lease, long expiresAtMs, MessageView message) {
-        body = ShownBody.of(message.message().body(), Uploads.MAX_BODY_BYTES);
+        body = ShownBody.of(message.message().body(), maxBodyBytes(message));
         String json = new Fields()
                 .put("lease", lease)
                 .time("expiresAt", expiresAtMs)
@@ -33,19 +38,31 @@ final class LeaseAnswer {
         end = field == null ? END : "\"" + END;
     }
 
-    Future<Void> writeTo(HttpServerResponse response) {
-        return write(response.putHeader(HttpHeaders.CONTENT_TYPE, Call.JSON), start);
+    /** Only inflating takes memory beyond the message's own. */
+    static int maxBodyBytes(MessageView message) {
+        return message.message().body().compressed() ? MAX_INFLATED_BYTES : Integer.MAX_VALUE;
     }
 
-    private Future<Void> write(HttpServerResponse response, Buffer out) {
+    Future<Void> writeTo(HttpServerResponse response) {
+        Promise<Void> written = Promise.promise();
+        write(response.putHeader(HttpHeaders.CONTENT_TYPE, Call.JSON), start, written);
+        return written.future();
+    }
+
+    private void write(HttpServerResponse response, Buffer out, Promise<Void> written) {
         String quoted = Json.encode(body.nextPiece());
         out.appendString(quoted.substring(1, quoted.length() - 1));
         if (!body.hasMore()) {
-            return response.end(out.appendString(end));
+            response.end(out.appendString(end)).onComplete(written);
+            return;
         }
         if (!response.headWritten()) {
             response.setChunked(true);
         }
-        return response.write(out).compose(written -> write(response, Buffer.buffer()));
+        // Each piece is a task of its own: a fast reader would otherwise hold the loop, and overflow its stack.
+        Context loop = Vertx.currentContext();
+        response.write(out)
+                .onSuccess(sent -> loop.runOnContext(next -> write(response, Buffer.buffer(), written)))
+                .onFailure(written::fail);
     }
 }

@@ -87,7 +87,7 @@ public final class Leases {
             return threads.onWorker(() -> new LeaseAnswer(id, System.currentTimeMillis() + leaseMs, message))
                     .compose(answer -> grant(call, id, receiver, answer, leaseMs));
         };
-        if (message.shownBytes(Uploads.MAX_BODY_BYTES) < LARGE_BYTES) {
+        if (message.shownBytes(LeaseAnswer.maxBodyBytes(message)) < LARGE_BYTES) {
             return answering.get();
         }
         lastLargeAnswer = lastLargeAnswer.transform(earlier -> answering.get());

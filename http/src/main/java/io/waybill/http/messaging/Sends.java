@@ -9,6 +9,7 @@ import io.waybill.http.call.Call;
 import io.waybill.http.call.Fields;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.Threads;
+import io.waybill.socket.InboundBudget;
 import java.util.UUID;
 
 /** Turns a request into a message, and answers once the engine has it safe. */
@@ -18,7 +19,7 @@ public final class Sends {
     private static final long MAX_BLOCKED_MS = 30_000;
 
     private final Threads threads;
-    private final Uploads uploads = new Uploads();
+    private final Uploads uploads;
 
     /**
      * One for all requests, because the engine remembers only so many producers in order to spot their resends. JMS
@@ -28,20 +29,22 @@ public final class Sends {
 
     private long sends;
 
-    public Sends(Threads threads) {
+    public Sends(Threads threads, InboundBudget budget) {
         this.threads = threads;
+        uploads = new Uploads(budget);
     }
 
     public Future<Void> send(Call call, Destination.Kind kind) {
         Destination destination = call.destination(kind);
         MessageReader reader = new MessageReader(call.request().headers());
 
-        return uploads.read(call.request(), content -> {
-                    long number = ++sends;
-                    Message message = reader.read(new MessageId(producer, number), destination, content);
-                    String name = "http-send:" + number;
-                    return store(call, new Visit(call.client(name, name)), message);
-                })
+        return uploads.read(
+                        call.request(),
+                        content -> reader.read(new MessageId(producer, ++sends), destination, content),
+                        message -> {
+                            String name = "http-send:" + sends;
+                            return store(call, new Visit(call.client(name, name)), message);
+                        })
                 .compose(id -> call.answer(
                         201,
                         Call.JSON,
@@ -53,8 +56,10 @@ public final class Sends {
             visit.await(outcome);
             visit.connect(engine).send(message, null, Confirm.WHEN_SAFE, Threads.replyTo(outcome));
         });
+        // Not the message, which the close handler would keep on the heap for as long as the connection is open.
+        Destination destination = message.destination();
         Runnable giveUp = () -> threads.tell(() -> visit.withdraw(new Problem(
-                503, message.destination() + " has no room for the message, so it was not stored. Try again later.")));
+                503, destination + " has no room for the message, so it was not stored. Try again later.")));
         long timer = threads.after(MAX_BLOCKED_MS, giveUp);
         call.request().response().closeHandler(closed -> giveUp.run());
         return stored.map(message.id()).andThen(result -> {

@@ -24,6 +24,10 @@ public sealed interface Command {
             Message message,
             @Nullable Command structure) implements Command {}
 
+    /** A send whose frame was over the limit, and of which only the start was read. */
+    record OversizedSend(ProducerId producer, @Nullable TransactionId transaction, int frameBytes, int limitBytes)
+            implements Command {}
+
     /**
      * Covers {@code first} to {@code last} in the order of dispatch.
      *

@@ -63,6 +63,14 @@ public final class CommandDecoder {
         return request;
     }
 
+    /** Decodes the first bytes of a frame that is over the limit. Null if it is not a message. */
+    public @Nullable Request decodeOversized(ByteBuf buffer, int start, int headLength, int length, int limit) {
+        in.open(buffer, start, headLength);
+        return Type.bodyKind(in.uint8()) == null
+                ? null
+                : new Request(in.int32(), in.flag(), messages.readOversized(length, limit));
+    }
+
     private Command command(int type) {
         Body.Kind kind = Type.bodyKind(type);
         if (kind != null) {

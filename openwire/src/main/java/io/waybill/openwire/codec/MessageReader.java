@@ -77,6 +77,12 @@ final class MessageReader {
         return new Send(producer, transaction, message, structure);
     }
 
+    Command.OversizedSend readOversized(int frameBytes, int limitBytes) {
+        ProducerId producer = required(structures.producerId(), "a message's producer id");
+        structures.destination();
+        return new Command.OversizedSend(producer, structures.transactionId(), frameBytes, limitBytes);
+    }
+
     /** A message that was received and is now sent on still carries these from its last delivery. */
     private void skipWhatABrokerSets() {
         in.skip(version >= 2 ? 2 : 1); // receivedByBridge, droppable

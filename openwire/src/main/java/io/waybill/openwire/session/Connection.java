@@ -67,6 +67,8 @@ final class Connection {
         Command command = request.command();
         if (command instanceof Send send) {
             producers.send(request, send);
+        } else if (command instanceof Command.OversizedSend oversized) {
+            producers.refuse(request, oversized);
         } else if (command instanceof TransactionInfo info) {
             transactions.step(request, info);
         } else {

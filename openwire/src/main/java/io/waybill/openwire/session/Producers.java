@@ -7,6 +7,7 @@ import io.waybill.core.engine.Reply;
 import io.waybill.core.engine.Transaction;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
+import io.waybill.openwire.codec.Command.OversizedSend;
 import io.waybill.openwire.codec.Command.ProducerInfo;
 import io.waybill.openwire.codec.Command.Send;
 import io.waybill.openwire.codec.Id.ProducerId;
@@ -105,6 +106,22 @@ final class Producers {
         } catch (Refusal refusal) {
             client.refuse(reply, refusal);
         }
+    }
+
+    void refuse(Request request, OversizedSend send) throws Refusal {
+        String reason =
+                "The message has " + send.frameBytes() + " bytes, and this broker takes at most " + send.limitBytes();
+        if (!request.responseRequired()) {
+            if (windowed.contains(send.producer())) {
+                // The frame is a little larger than what the client charged, and too much does the window no harm.
+                wire.send(new ProducerAck(send.producer(), WINDOW_OVERHEAD_BYTES + send.frameBytes()));
+            }
+            Transaction transaction = transactions.find(send.transaction());
+            if (transaction != null) {
+                transaction.doom(reason);
+            }
+        }
+        throw new Refusal(Refusal.Kind.NOT_ALLOWED, reason);
     }
 
     /** The window must get back exactly what the client charged, even for a refused message, or it closes for good. */

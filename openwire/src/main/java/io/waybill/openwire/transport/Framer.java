@@ -2,6 +2,7 @@ package io.waybill.openwire.transport;
 
 import io.netty.buffer.ByteBuf;
 import io.waybill.openwire.codec.MalformedFrameException;
+import io.waybill.socket.Pages;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,68 +13,109 @@ final class Framer {
 
     interface Sink {
 
-        /** Throws {@link MalformedFrameException} if a frame of this size is not acceptable now. */
-        void checkSize(int length);
+        /**
+         * Whether a frame of this size is to be read whole.
+         *
+         * @throws MalformedFrameException if it is not even to be passed over
+         */
+        boolean accepts(int length);
+
+        /** The start of a frame that was not accepted. The rest of it is passed over. */
+        void oversized(ByteBuf buffer, int start, int headLength, int length);
 
         void frame(ByteBuf buffer, int start, int length);
+
+        /** For a frame that is slow to decode. The sink now owns the buffer. */
+        void slowFrame(ByteBuf buffer, int start, int length);
     }
 
     private static final int PREFIX_BYTES = Integer.BYTES;
     private static final int FIRST_PARTIAL_BYTES = 4096;
 
+    /** Room for the ids and the destination with which a message starts. */
+    private static final int OVERSIZED_HEAD_BYTES = 64 << 10;
+
     private final Sink sink;
     private @Nullable ByteBuf partial;
+    private int bytesToSkip;
 
     Framer(Sink sink) {
         this.sink = sink;
     }
 
-    /** Consumes all of the input. The caller still owns it. */
+    /** Consumes the input, but stops after a slow frame. The caller still owns it. */
     void feed(ByteBuf input) {
+        if (bytesToSkip > 0) {
+            skip(input);
+        }
         while (input.isReadable()) {
             int start = input.readerIndex();
             if (partial == null && input.readableBytes() >= PREFIX_BYTES) {
-                int length = checkedLength(input, start);
-                if (length <= input.readableBytes() - PREFIX_BYTES) {
+                int length = input.getInt(start);
+                if (sink.accepts(length) && length <= input.readableBytes() - PREFIX_BYTES) {
                     input.skipBytes(PREFIX_BYTES + length);
                     sink.frame(input, start + PREFIX_BYTES, length);
                     continue;
                 }
             }
-            gather(input);
-        }
-    }
-
-    private void gather(ByteBuf input) {
-        if (partial == null) {
-            partial = input.alloc().buffer(FIRST_PARTIAL_BYTES);
-        }
-        ByteBuf frame = partial;
-        if (fill(frame, input, PREFIX_BYTES)) {
-            int length = checkedLength(frame, 0);
-            if (fill(frame, input, PREFIX_BYTES + length)) {
-                sink.frame(frame, PREFIX_BYTES, length);
-                discard();
+            if (gather(input)) {
+                return;
             }
         }
     }
 
-    /** Memory follows the bytes that have come, never the size that was claimed. */
-    private static boolean fill(ByteBuf frame, ByteBuf input, int wanted) {
-        int count = Math.min(wanted - frame.writerIndex(), input.readableBytes());
-        if (count > frame.writableBytes()) {
-            frame.capacity((int) Math.min(wanted, 2L * (frame.writerIndex() + count)));
+    /** Returns whether that completed a slow frame. */
+    private boolean gather(ByteBuf input) {
+        ByteBuf frame = fill(input, PREFIX_BYTES);
+        if (frame == null) {
+            return false;
         }
-        if (count > 0) {
-            frame.writeBytes(input, count);
+        int length = frame.getInt(0);
+        if (!sink.accepts(length)) {
+            gatherHead(input, length);
+            return false;
         }
-        return frame.writerIndex() >= wanted;
+        frame = fill(input, PREFIX_BYTES + length);
+        if (frame == null) {
+            return false;
+        }
+        if (length >= Pages.SLOW_BYTES) {
+            partial = null;
+            sink.slowFrame(frame, PREFIX_BYTES, length);
+            return true;
+        }
+        sink.frame(frame, PREFIX_BYTES, length);
+        discard();
+        return false;
     }
 
-    private int checkedLength(ByteBuf buffer, int at) {
-        int length = buffer.getInt(at);
-        sink.checkSize(length);
-        return length;
+    private void gatherHead(ByteBuf input, int length) {
+        int headLength = Math.min(length, OVERSIZED_HEAD_BYTES);
+        ByteBuf frame = fill(input, PREFIX_BYTES + headLength);
+        if (frame != null) {
+            sink.oversized(frame, PREFIX_BYTES, headLength, length);
+            discard();
+            bytesToSkip = length - headLength;
+            skip(input);
+        }
+    }
+
+    private void skip(ByteBuf input) {
+        int count = Math.min(bytesToSkip, input.readableBytes());
+        input.skipBytes(count);
+        bytesToSkip -= count;
+    }
+
+    /** The partial frame, if it now has that many bytes. */
+    private @Nullable ByteBuf fill(ByteBuf input, int wanted) {
+        if (partial == null) {
+            partial = input.alloc().buffer(FIRST_PARTIAL_BYTES);
+        }
+        int count = Math.min(wanted - partial.writerIndex(), input.readableBytes());
+        if (count > 0) {
+            partial = Pages.append(partial, input, count, wanted);
+        }
+        return partial.writerIndex() >= wanted ? partial : null;
     }
 
     /** How much of an unfinished frame has arrived. */

@@ -6,8 +6,11 @@ import io.waybill.openwire.codec.CommandDecoder;
 import io.waybill.openwire.codec.MalformedFrameException;
 import io.waybill.openwire.codec.Request;
 import io.waybill.openwire.codec.WireFormat;
+import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes a connection's frames, allowing each stage of the connection only what it needs. */
@@ -18,10 +21,14 @@ final class Inbound implements Framer.Sink {
     /** Room for a ConnectionInfo whose password is a long token. */
     private static final int MAX_ANONYMOUS_FRAME_BYTES = 128 << 10;
 
+    /** A claim this large is taken for garbage, and is not waited for. */
+    private static final int IMPOSSIBLE_FRAME_BYTES = 1 << 30;
+
     private final int maxFrameBytes;
     private final Consumer<WireFormat> onNegotiated;
     private final Runnable onKeepAliveRequest;
     private final ObjIntConsumer<Request> onRequest;
+    private final BiConsumer<Supplier<Request>, Consumer<Request>> elsewhere;
     private @Nullable CommandDecoder decoder;
     private boolean introduced;
 
@@ -29,7 +36,9 @@ final class Inbound implements Framer.Sink {
             int maxFrameBytes,
             Consumer<WireFormat> onNegotiated,
             Runnable onKeepAliveRequest,
-            ObjIntConsumer<Request> onRequest) {
+            ObjIntConsumer<Request> onRequest,
+            BiConsumer<Supplier<Request>, Consumer<Request>> elsewhere) {
+        this.elsewhere = elsewhere;
         this.maxFrameBytes = maxFrameBytes;
         this.onNegotiated = onNegotiated;
         this.onKeepAliveRequest = onKeepAliveRequest;
@@ -37,15 +46,34 @@ final class Inbound implements Framer.Sink {
     }
 
     @Override
-    public void checkSize(int length) {
+    public boolean accepts(int length) {
         if (decoder == null && (length <= 0 || length > MAX_HANDSHAKE_BYTES)) {
             throw new MalformedFrameException(ForeignProtocol.explain(length));
         }
         int limit = introduced ? maxFrameBytes : MAX_ANONYMOUS_FRAME_BYTES;
-        if (length <= 0 || length > limit) {
-            throw new MalformedFrameException("a frame claims " + Integer.toUnsignedString(length)
-                    + " bytes, and may have 1 to " + limit + (introduced ? "" : " before ConnectionInfo"));
+        if (length > 0 && length <= limit) {
+            return true;
         }
+        if (introduced && length > 0 && length < IMPOSSIBLE_FRAME_BYTES) {
+            return false;
+        }
+        throw wrongSize(length, limit);
+    }
+
+    /** A sender whose socket just closed would not know why, and with failover would send the message for ever. */
+    @Override
+    public void oversized(ByteBuf buffer, int start, int headLength, int length) {
+        Request request =
+                Objects.requireNonNull(decoder).decodeOversized(buffer, start, headLength, length, maxFrameBytes);
+        if (request == null) {
+            throw wrongSize(length, maxFrameBytes);
+        }
+        onRequest.accept(request, headLength);
+    }
+
+    private MalformedFrameException wrongSize(int length, int limit) {
+        return new MalformedFrameException("a frame claims " + Integer.toUnsignedString(length)
+                + " bytes, and may have 1 to " + limit + (introduced ? "" : " before ConnectionInfo"));
     }
 
     @Override
@@ -56,7 +84,23 @@ final class Inbound implements Framer.Sink {
             onNegotiated.accept(format);
             return;
         }
-        Request request = decoder.decode(buffer, start, length);
+        passOn(decoder.decode(buffer, start, length), length);
+    }
+
+    @Override
+    public void slowFrame(ByteBuf buffer, int start, int length) {
+        CommandDecoder negotiated = Objects.requireNonNull(decoder);
+        Supplier<Request> decoding = () -> {
+            try {
+                return negotiated.decode(buffer, start, length);
+            } finally {
+                buffer.release();
+            }
+        };
+        elsewhere.accept(decoding, request -> passOn(request, length));
+    }
+
+    private void passOn(Request request, int length) {
         if (request.command() instanceof Command.ConnectionInfo) {
             introduced = true;
         }

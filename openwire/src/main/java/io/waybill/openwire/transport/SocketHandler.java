@@ -48,7 +48,8 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
     public SocketHandler(Channel channel, Executor engineThread, Options options, Function<Wire, Receiver> receivers) {
         super("OpenWire", "tcp", channel, engineThread);
         this.options = options;
-        framer = new Framer(new Inbound(options.maxFrameBytes(), this::negotiated, this::sendKeepAlive, this::decoded));
+        framer = new Framer(new Inbound(
+                options.maxFrameBytes(), this::negotiated, this::sendKeepAlive, this::decoded, this::decodeElsewhere));
         receiver = receivers.apply(new Wire(this));
         requireLogin(options.security(), this);
     }
@@ -120,15 +121,27 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
         try {
             framer.feed(input);
         } catch (MalformedFrameException e) {
-            refuse(String.valueOf(e.getMessage()));
+            undecodable(e);
         }
     }
 
     @Override
-    protected int discardPartialFrame() {
-        int bytes = framer.partialBytes();
+    protected void undecodable(Throwable cause) {
+        if (cause instanceof MalformedFrameException) {
+            refuse(String.valueOf(cause.getMessage()));
+        } else {
+            super.undecodable(cause);
+        }
+    }
+
+    @Override
+    protected int partialFrameBytes() {
+        return framer.partialBytes();
+    }
+
+    @Override
+    protected void discardPartialFrame() {
         framer.discard();
-        return bytes;
     }
 
     @Override

@@ -230,10 +230,10 @@ class TransportTest {
     }
 
     @Test
-    void anOversizedFrameIsRefusedByItsPrefixAndWhatCameBeforeItStillCounts() throws Exception {
+    void anOversizedFrameThatIsNoMessageClosesTheSocketAndWhatCameBeforeItStillCounts() throws Exception {
         logIn();
         byte[] good = frame(new byte[] {1});
-        client.write(ByteBuffer.allocate(good.length + 4)
+        client.write(ByteBuffer.allocate(good.length + 4 + Math.min(MAX_FRAME_BYTES + 1, 64 << 10))
                 .put(good)
                 .putInt(MAX_FRAME_BYTES + 1)
                 .array());

@@ -50,7 +50,7 @@ public final class Broker implements AutoCloseable {
 
     private final BrokerConfig config;
     private final Security security;
-    private final Sockets sockets = new Sockets();
+    private final Sockets sockets = new Sockets(task -> this.engineThread.whenLogged(task));
     private final EngineThread engineThread = new EngineThread(sockets.engineLoop(), this::fail);
     private final List<URI> addresses = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Optional<String>> stopped = new CompletableFuture<>();
@@ -150,6 +150,7 @@ public final class Broker implements AutoCloseable {
                 security,
                 traced.finder(),
                 opened.store::onSync,
+                sockets.inbound,
                 this::addresses);
     }
 

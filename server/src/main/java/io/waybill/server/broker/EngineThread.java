@@ -63,6 +63,16 @@ final class EngineThread implements Executor, Clock {
         }
     }
 
+    /** Runs the task once all that this thread was given before it is on disk, and never if the engine stops first. */
+    void whenLogged(Runnable task) {
+        execute(() -> {
+            Engine running = engine;
+            if (running != null) {
+                running.inspector().whenLogged(task);
+            }
+        });
+    }
+
     @Override
     public long wallMs() {
         return wallMs;

@@ -15,12 +15,14 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.waybill.config.Listener;
+import io.waybill.socket.InboundBudget;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -34,12 +36,19 @@ final class Sockets {
     private static final int ACCEPT_BACKLOG = 4096;
     private static final long STOP_TIMEOUT_SECONDS = 5;
 
+    /** A frame can be on the heap three times before it is in the log. */
+    private static final int INBOUND_PART_OF_HEAP = 16;
+
     private final boolean epoll = Epoll.isAvailable();
     private final EventLoopGroup engineLoop = loops(1, "waybill-engine");
     private final EventLoopGroup socketLoops;
     private final List<Channel> listeners = new ArrayList<>();
+    final InboundBudget inbound;
 
-    Sockets() {
+    /** {@code whenLogged} is as {@link InboundBudget} wants it. */
+    Sockets(Executor whenLogged) {
+        inbound = new InboundBudget(
+                Runtime.getRuntime().maxMemory() / INBOUND_PART_OF_HEAP, whenLogged, this::afterBudgetPeriod);
         int cores = Runtime.getRuntime().availableProcessors();
         socketLoops = cores < CORES_FOR_SEPARATE_LOOPS
                 ? engineLoop
@@ -74,6 +83,7 @@ final class Sockets {
                 .option(ChannelOption.SO_BACKLOG, ACCEPT_BACKLOG)
                 .childOption(ChannelOption.TCP_NODELAY, true)
                 .childOption(ChannelOption.SO_KEEPALIVE, true)
+                .childAttr(InboundBudget.OF_CHANNEL, inbound)
                 .childHandler(handler)
                 .bind(address, port)
                 .awaitUninterruptibly();
@@ -97,6 +107,12 @@ final class Sockets {
         for (EventLoopGroup group : List.of(socketLoops, engineLoop)) {
             group.shutdownGracefully(0, STOP_TIMEOUT_SECONDS, TimeUnit.SECONDS)
                     .awaitUninterruptibly(2 * STOP_TIMEOUT_SECONDS, TimeUnit.SECONDS);
+        }
+    }
+
+    private void afterBudgetPeriod(Runnable task) {
+        if (!engineLoop.isShuttingDown()) {
+            var unused = engineLoop.schedule(task, InboundBudget.PERIOD_SECONDS, TimeUnit.SECONDS);
         }
     }
 

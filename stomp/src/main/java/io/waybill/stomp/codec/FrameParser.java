@@ -4,11 +4,14 @@ import static io.waybill.stomp.codec.BadFrameException.brief;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import io.waybill.core.message.Message;
+import io.waybill.socket.Pages;
 import io.waybill.stomp.codec.Frame.Verb;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,9 +45,13 @@ final class FrameParser {
     private int headBytes;
     private boolean inBody;
     private int contentLength;
-    private byte[] body = Message.NO_BYTES;
     private int bodyLength;
-    private int lastFrameBytes;
+
+    /** A body that came in one read. */
+    private byte[] wholeBody = Message.NO_BYTES;
+
+    /** One that did not. */
+    private @Nullable ByteBuf gathered;
 
     /** Applies from the next frame on. */
     void connected(Version negotiated, int newMaxBodyBytes) {
@@ -52,22 +59,20 @@ final class FrameParser {
         maxBodyBytes = newMaxBodyBytes;
     }
 
-    /** The next frame, or null once the input is used up. After an exception there is no telling where one starts. */
-    @Nullable
-    Frame next(ByteBuf in) {
+    /** Reads up to the end of a frame, and says whether it got there. After an exception it has lost its place. */
+    boolean complete(ByteBuf in) {
         while (!inBody && readLine(in)) {
             endLine();
         }
-        if (verb == null || !inBody || !readBody(in)) {
-            return null;
-        }
-        var frame = new Frame(verb, headers, bodyLength == body.length ? body : Arrays.copyOf(body, bodyLength));
-        lastFrameBytes = discard();
-        return frame;
+        return inBody && readBody(in);
     }
 
-    int lastFrameBytes() {
-        return lastFrameBytes;
+    /** The frame that is {@link #complete}. */
+    Frame take() {
+        byte[] bytes = gathered == null ? wholeBody : ByteBufUtil.getBytes(gathered);
+        var frame = new Frame(Objects.requireNonNull(verb), headers, bytes);
+        discard();
+        return frame;
     }
 
     /** The receipt that the unfinished frame asks for, if it has got that far. */
@@ -76,9 +81,12 @@ final class FrameParser {
         return headers.get("receipt");
     }
 
-    /** Forgets the unfinished frame, and returns how many bytes it had. */
-    int discard() {
-        int bytes = headBytes + lineLength + bodyLength;
+    int partialBytes() {
+        return headBytes + lineLength + bodyLength;
+    }
+
+    /** Forgets the unfinished frame. */
+    void discard() {
         if (line.length > USUAL_LINE_BYTES) {
             line = new byte[USUAL_LINE_BYTES];
         }
@@ -88,9 +96,12 @@ final class FrameParser {
         headerLines = 0;
         headBytes = 0;
         inBody = false;
-        body = Message.NO_BYTES;
+        wholeBody = Message.NO_BYTES;
         bodyLength = 0;
-        return bytes;
+        if (gathered != null) {
+            gathered.release();
+            gathered = null;
+        }
     }
 
     private boolean readLine(ByteBuf in) {
@@ -217,11 +228,13 @@ final class FrameParser {
         int count = last ? wanted : in.readableBytes();
         long needed = (long) bodyLength + count;
         checkBodySize(needed);
-        if (needed > body.length) {
-            long atMost = contentLength == UNTIL_NUL ? maxBodyBytes : contentLength;
-            body = Arrays.copyOf(body, (int) (last ? needed : Math.min(atMost, 2 * needed)));
+        if (gathered != null || !last) {
+            int atMost = contentLength == UNTIL_NUL ? maxBodyBytes : contentLength;
+            gathered = Pages.append(gathered == null ? in.alloc().buffer(0) : gathered, in, count, atMost);
+        } else if (count > 0) {
+            wholeBody = new byte[count];
+            in.readBytes(wholeBody);
         }
-        in.readBytes(body, bodyLength, count);
         bodyLength += count;
         if (last && in.readByte() != 0) {
             throw new BadFrameException("The body is longer than the content-length of " + contentLength

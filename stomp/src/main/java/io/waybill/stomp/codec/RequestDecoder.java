@@ -5,6 +5,7 @@ import static io.waybill.stomp.codec.BadFrameException.brief;
 import io.netty.buffer.ByteBuf;
 import io.waybill.core.message.Destination;
 import io.waybill.socket.LoginFrames.Login;
+import io.waybill.socket.Pages;
 import io.waybill.stomp.codec.Frame.Verb;
 import io.waybill.stomp.codec.Request.AckMode;
 import io.waybill.stomp.codec.Request.Command;
@@ -47,30 +48,40 @@ public final class RequestDecoder {
         messages = new MessageReader(connectionId, destinations);
     }
 
-    /** Passes on each request that the input completes, with the size of its frame. */
-    public void feed(ByteBuf input, ObjIntConsumer<Request> requests) {
+    /**
+     * Passes on each request that the input completes, with the size of its frame. It stops at a frame that is slow to
+     * decode, and says so; {@link #decodeComplete} must then come before the rest of the input.
+     */
+    public boolean feed(ByteBuf input, ObjIntConsumer<Request> requests) {
         while (!over) {
-            Frame frame;
             try {
-                frame = parser.next(input);
+                if (!parser.complete(input)) {
+                    return false;
+                }
             } catch (BadFrameException e) {
                 requests.accept(new Request(fatal(e), parser.receipt()), 0);
                 parser.discard();
-                return;
+                return false;
             }
-            if (frame == null) {
-                return;
+            int frameBytes = parser.partialBytes();
+            if (frameBytes >= Pages.SLOW_BYTES) {
+                return true;
             }
-            requests.accept(decode(frame), parser.lastFrameBytes());
+            requests.accept(decodeComplete(), frameBytes);
         }
+        return false;
     }
 
-    /** Frees what has come of an unfinished frame, and returns how many bytes that was. */
-    public int discardPartialFrame() {
-        return parser.discard();
+    public int partialFrameBytes() {
+        return parser.partialBytes();
     }
 
-    private Request decode(Frame frame) {
+    public void discardPartialFrame() {
+        parser.discard();
+    }
+
+    public Request decodeComplete() {
+        Frame frame = parser.take();
         String receipt = frame.take("receipt");
         String transaction = frame.take("transaction");
         try {

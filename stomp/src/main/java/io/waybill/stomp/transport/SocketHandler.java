@@ -53,6 +53,7 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
     private final RequestDecoder decoder;
     private final Inbox<Request> inbox;
     private FrameEncoder encoder;
+    private int webSocketBytes;
 
     /** The inbox is made here, from the other end and the connection's id, and then called only on the engine thread. */
     public SocketHandler(
@@ -80,7 +81,17 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
 
     @Override
     protected void read(ByteBuf input) {
-        decoder.feed(input, this::accept);
+        webSocketBytes = 0;
+        if (decoder.feed(input, this::accept)) {
+            int frameBytes = decoder.partialFrameBytes();
+            decodeElsewhere(decoder::decodeComplete, request -> accept(request, frameBytes));
+        }
+    }
+
+    /** This much of a WebSocket frame has come, and waits for the rest. */
+    void heldByWebSocket(int bytes) {
+        webSocketBytes = bytes;
+        measurePartialFrame();
     }
 
     private void accept(Request request, int frameBytes) {
@@ -167,8 +178,13 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
     }
 
     @Override
-    protected int discardPartialFrame() {
-        return decoder.discardPartialFrame();
+    protected int partialFrameBytes() {
+        return decoder.partialFrameBytes() + webSocketBytes;
+    }
+
+    @Override
+    protected void discardPartialFrame() {
+        decoder.discardPartialFrame();
     }
 
     @Override

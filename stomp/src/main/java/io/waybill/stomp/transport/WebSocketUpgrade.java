@@ -22,6 +22,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.websocketx.WebSocketDecoderConfig;
+import io.netty.handler.codec.http.websocketx.WebSocketFrameDecoder;
 import io.netty.handler.codec.http.websocketx.WebSocketHandshakeException;
 import io.netty.handler.codec.http.websocketx.WebSocketServerHandshaker13;
 import java.net.InetSocketAddress;
@@ -81,9 +82,14 @@ public final class WebSocketUpgrade extends SimpleChannelInboundHandler<FullHttp
                 .maxFramePayloadLength(maxMessageBytes)
                 .build();
         try {
-            new WebSocketServerHandshaker13(request.uri(), SUBPROTOCOLS, limits)
-                    .handshake(context.channel(), request)
-                    .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+            var handshaker = new WebSocketServerHandshaker13(request.uri(), SUBPROTOCOLS, limits) {
+                @Override
+                protected WebSocketFrameDecoder newWebsocketDecoder() {
+                    return new MeteredWebSocketDecoder(
+                            limits, context.pipeline().get(SocketHandler.class));
+                }
+            };
+            handshaker.handshake(context.channel(), request).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
             context.pipeline().replace(this, null, new WebSocketMessages());
         } catch (WebSocketHandshakeException e) {
             refuse(context, HttpResponseStatus.BAD_REQUEST, "The WebSocket handshake is wrong: " + e.getMessage());

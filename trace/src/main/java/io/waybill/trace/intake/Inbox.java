@@ -12,6 +12,9 @@ import java.util.List;
 public final class Inbox {
 
     private static final int SMALL_RECORD_BYTES = 128;
+    /** From this size on a batch waits without its bodies, or the trace would hold a large message past its time. */
+    private static final int LARGE_BATCH_BYTES = 2 << 20;
+
     /** Batches gather for this long, because waking the trace for each would cost more than recording it. */
     private static final long LINGER_MS = 25;
     /** Unless they reach this part of the limit. */
@@ -40,7 +43,29 @@ public final class Inbox {
         for (LogRecord record : batch) {
             batchBytes += bytesOf(record);
         }
-        add(batch, batchBytes);
+        if (batchBytes < LARGE_BATCH_BYTES) {
+            add(batch, batchBytes);
+        } else {
+            long bodyBytes = batch.stream()
+                    .mapToLong(record -> record.change() instanceof Change.Stored stored
+                            ? stored.size() - stored.message().withoutBody().size()
+                            : 0)
+                    .sum();
+            add(batch.stream().map(Inbox::withoutBody).toList(), batchBytes - bodyBytes);
+        }
+    }
+
+    private static LogRecord withoutBody(LogRecord record) {
+        if (!(record.change() instanceof Change.Stored stored)) {
+            return record;
+        }
+        Change lean = new Change.Stored(
+                stored.message().withoutBody(),
+                stored.onDisk(),
+                stored.size(),
+                stored.backlogs(),
+                stored.transaction());
+        return new LogRecord(record.sequence(), record.timeMs(), record.actor(), record.reason(), lean);
     }
 
     /** Roughly, on the heap or in the log. */

@@ -28,7 +28,7 @@ import picocli.CommandLine.Parameters;
 final class SendCommand extends ClientCommand {
 
     /** The API's limit. */
-    private static final int MAX_BODY_BYTES = 16 << 20;
+    private static final int MAX_BODY_BYTES = 100 << 20;
 
     private static final String IDEMPOTENCY_KEY = "Idempotency-Key";
 
