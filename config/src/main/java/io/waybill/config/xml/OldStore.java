@@ -24,7 +24,8 @@ final class OldStore {
     private OldStore() {}
 
     static void judge(Element broker) {
-        List<Element> stores = broker.children("persistenceAdapter").stream()
+        List<Element> stores = Stream.of("persistenceAdapter", "persistenceFactory")
+                .flatMap(name -> broker.children(name).stream())
                 .flatMap(wrapper -> wrapper.children().stream())
                 .filter(store -> KAHA_DB.contains(store.name()))
                 .toList();
@@ -41,7 +42,7 @@ final class OldStore {
             }
             noteData(store, broker);
         }
-        if (!broker.sets("persistenceAdapter")) {
+        if (!broker.sets("persistenceAdapter") && !broker.sets("persistenceFactory")) {
             noteData(broker, broker);
         }
     }

@@ -45,7 +45,10 @@ final class PlaceholderBean {
             Path file = placeholders.locate(placeholders.resolve(location));
             if (Files.notExists(file)) {
                 // Most files name a credentials.properties that they never use.
-                placeholders.missing(file);
+                if (!setting(bean, "ignoreResourceNotFound", "ignore-resource-not-found")
+                        .equals("true")) {
+                    placeholders.missing(file);
+                }
                 findings.add(new Finding(
                         location.place(),
                         Verdict.NOT_NEEDED,

@@ -33,7 +33,11 @@ final class Placeholders {
     private static final Pattern ENCRYPTED = Pattern.compile("ENC\\(.*\\)");
 
     /** @param source the keys by which waybill.yaml fetches the same value; none if the XML itself holds it */
-    private record Definition(String value, List<Map.Entry<String, String>> source) {
+    private record Definition(String value, List<Map.Entry<String, String>> source, boolean isDefault) {
+
+        Definition(String value, List<Map.Entry<String, String>> source) {
+            this(value, source, false);
+        }
 
         static Definition inline(String value) {
             return new Definition(value, List.of());
@@ -73,7 +77,7 @@ final class Placeholders {
         }
     }
 
-    /** A properties file that was named but is not there. */
+    /** A properties file that ActiveMQ would not start without, and that is not there. */
     void missing(Path file) {
         missingFiles.add(file);
     }
@@ -106,6 +110,11 @@ final class Placeholders {
         String value = expand(raw, used);
         List<Definition> outside =
                 used.stream().filter(each -> !each.source().isEmpty()).toList();
+        if (!missingFiles.isEmpty() && used.stream().anyMatch(Definition::isDefault)) {
+            throw raw.place()
+                    .error("its default must not stand in for a password that may be in the missing "
+                            + missingFiles.iterator().next() + "; restore that file, or stop naming it");
+        }
         if (outside.isEmpty()) {
             return new Scalar(raw.with(value));
         }
@@ -152,7 +161,7 @@ final class Placeholders {
                 .or(() -> Optional.ofNullable(fallbacks.get(name)))
                 .or(() -> Stream.of(nameAndDefault)
                         .skip(1)
-                        .map(Definition::inline)
+                        .map(value -> new Definition(value, List.of(), true))
                         .findFirst())
                 .orElseThrow(() -> raw.place().error("${" + name + "} has no value; " + advice(name)));
         if (ENCRYPTED.matcher(definition.value()).matches()) {

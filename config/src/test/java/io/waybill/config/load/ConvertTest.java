@@ -93,6 +93,16 @@ class ConvertTest {
     }
 
     @Test
+    void aDefaultDoesNotStandInForAPasswordWhoseFileIsMissing() throws Exception {
+        Path file = write("activemq.xml", withPassword("${admin.password:admin}"));
+        assertThatThrownBy(() -> Samples.load(file)).hasMessageContaining("may be in the missing");
+
+        write("credentials.properties", "");
+
+        assertThat(convertAndCompare(file)).contains("password: admin");
+    }
+
+    @Test
     void aPasswordOfSeveralPartsIsLeftForItsOwnerToSupply() throws Exception {
         write("credentials.properties", "in.file=hunter2\n");
 

@@ -154,6 +154,7 @@ class VerdictTest {
             strings = {
                 "",
                 "<persistenceAdapter><kahaDB/></persistenceAdapter>",
+                "<persistenceFactory><kahaDB/></persistenceFactory>",
                 "<persistenceAdapter><mKahaDB directory='${activemq.conf}/depot'/></persistenceAdapter>"
             })
     void aKahaDbStoreIsPointedOutOnceItHoldsData(String store) throws Exception {
