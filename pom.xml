@@ -29,6 +29,7 @@
     <module>http</module>
     <module>console</module>
     <module>config</module>
+    <module>network</module>
     <module>selector</module>
     <module>server</module>
     <module>embedded</module>
@@ -96,6 +97,11 @@
       <dependency>
         <groupId>io.waybill</groupId>
         <artifactId>waybill-security</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-network</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -31,6 +31,10 @@
     </dependency>
     <dependency>
       <groupId>io.waybill</groupId>
+      <artifactId>waybill-network</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.waybill</groupId>
       <artifactId>waybill-stomp</artifactId>
     </dependency>
     <dependency>

@@ -22,6 +22,7 @@ public record BrokerConfig(
         BrokerLimits limits,
         TracePolicy trace,
         SecuritySettings security,
+        List<NetworkConnector> network,
         List<String> warnings) {
 
     public BrokerConfig {

@@ -4,6 +4,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
 import io.waybill.core.engine.Engine;
 import io.waybill.openwire.session.Conversation;
+import io.waybill.openwire.transport.PeerSocket;
 import io.waybill.openwire.transport.SocketHandler;
 import io.waybill.security.Security;
 import io.waybill.socket.FrameLimit;
@@ -44,8 +45,10 @@ public final class OpenWireProtocol extends ChannelInitializer<Channel> {
      *
      * @param engineThread runs tasks in order on the engine's thread, never inside the caller, and follows them with an
      *     {@link Engine#turn}. That thread may be the channels' own event loop.
+     * @param bridges takes the connections that other brokers open
      */
-    public OpenWireProtocol(Engine engine, Executor engineThread, Security security, Settings settings) {
+    public OpenWireProtocol(
+            Engine engine, Executor engineThread, Security security, PeerSocket.Listener bridges, Settings settings) {
         this.engine = engine;
         this.engineThread = engineThread;
         options = new SocketHandler.Options(
@@ -54,7 +57,8 @@ public final class OpenWireProtocol extends ChannelInitializer<Channel> {
                 settings.promptAcks(),
                 settings.maxFrameBytes(),
                 HANDSHAKE_TIMEOUT_MS,
-                security);
+                security,
+                bridges);
     }
 
     @Override

@@ -32,6 +32,7 @@ class ArchitectureTest {
             Map.entry("stomp", List.of("core", "security", "socket")),
             Map.entry("http", List.of("core", "security", "socket", "trace")),
             Map.entry("config", List.of("core", "security", "selector")),
+            Map.entry("network", List.of("core", "security", "config", "socket", "openwire")),
             Map.entry("selector", List.of("core")),
             Map.entry(
                     "server",
@@ -45,6 +46,7 @@ class ArchitectureTest {
                             "stomp",
                             "http",
                             "config",
+                            "network",
                             "selector")));
 
     private static final String CORE = "io.waybill.core..";

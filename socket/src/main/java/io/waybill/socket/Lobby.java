@@ -107,10 +107,14 @@ final class Lobby<I> {
                 }));
     }
 
-    private void letIn(Identity who, Waiting<I> login) {
+    void liftLimits() {
         if (socket.channel.pipeline().context(limits) != null) {
             socket.channel.pipeline().remove(limits);
         }
+    }
+
+    private void letIn(Identity who, Waiting<I> login) {
+        liftLimits();
         // What came before this login must not be done under its name.
         socket.handOver();
         socket.onEngineThread(() -> identity = who);

@@ -135,6 +135,15 @@ public abstract class SocketEnd<I, O> extends ChannelInboundHandlerAdapter {
         }
     }
 
+    /** Leaves the channel to another handler. This one's inbox hears nothing more, not even of the end. */
+    protected final void makeWayFor(SocketEnd<?, ?> successor) {
+        setTimer(null);
+        if (lobby != null) {
+            lobby.liftLimits();
+        }
+        channel.pipeline().replace(this, null, successor);
+    }
+
     final Identity identity(@Nullable String claimedUser) {
         return lobby == null ? Identity.unchecked(claimedUser) : lobby.identity();
     }

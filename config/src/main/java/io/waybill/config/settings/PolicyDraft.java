@@ -27,6 +27,8 @@ public final class PolicyDraft {
     private @Nullable Retention retention;
     private boolean prioritized = DEFAULT.prioritized();
     private long removeIdleAfterMs = DEFAULT.removeIdleAfterMs();
+    private @Nullable String home;
+    private long replayDelayMs = DEFAULT.replayDelayMs();
     private long pendingLimit = DEFAULT.pendingLimit();
 
     /** Takes a function, since the queue may be named after the destination that the message came from. */
@@ -88,6 +90,14 @@ public final class PolicyDraft {
         this.pendingLimit = pendingLimit;
     }
 
+    public void home(String home) {
+        this.home = home;
+    }
+
+    public void replayDelayMs(long replayDelayMs) {
+        this.replayDelayMs = replayDelayMs;
+    }
+
     boolean isStrict() {
         return ordering == Ordering.STRICT;
     }
@@ -111,7 +121,7 @@ public final class PolicyDraft {
                 pendingLimit,
                 DEFAULT.mediation(),
                 DEFAULT.forward(),
-                DEFAULT.home(),
-                DEFAULT.replayDelayMs());
+                home,
+                replayDelayMs);
     }
 }

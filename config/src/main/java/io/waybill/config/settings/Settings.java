@@ -4,6 +4,7 @@ import io.waybill.config.BrokerConfig;
 import io.waybill.config.Flags;
 import io.waybill.config.HttpAddress;
 import io.waybill.config.Listener;
+import io.waybill.config.NetworkConnector;
 import io.waybill.config.Protocol;
 import io.waybill.config.TlsConfig;
 import io.waybill.core.policy.BrokerLimits;
@@ -38,6 +39,7 @@ public final class Settings {
     private long diskBytes = DestinationPolicy.UNLIMITED;
     private TracePolicy trace = TracePolicy.DEFAULT;
     private SecuritySettings security = SecuritySettings.NONE;
+    private List<NetworkConnector> network = List.of();
     private BrokerPolicy broker = BrokerPolicy.DEFAULT;
 
     public void name(String name) {
@@ -75,6 +77,10 @@ public final class Settings {
 
     public void security(SecuritySettings security) {
         this.security = security;
+    }
+
+    public void network(List<NetworkConnector> network) {
+        this.network = List.copyOf(network);
     }
 
     public TracePolicy trace() {
@@ -121,6 +127,7 @@ public final class Settings {
                 new BrokerLimits(memoryBytes, diskBytes),
                 trace,
                 security,
+                network,
                 warnings);
     }
 

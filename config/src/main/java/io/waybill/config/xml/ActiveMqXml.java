@@ -50,6 +50,7 @@ public final class ActiveMqXml {
         SslContext.translate(broker, yaml);
         OldStore.judge(broker);
         boolean failsWhenFull = SystemUsage.translate(broker, yaml);
+        NetworkConnectors.translate(broker, yaml);
         PolicyEntries.translate(broker, failsWhenFull, yaml);
         RedeliveryPlugin.translate(broker, yaml);
         SecurityPlugins.translate(broker, yaml);

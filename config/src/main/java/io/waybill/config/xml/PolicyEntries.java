@@ -66,13 +66,22 @@ final class PolicyEntries {
      */
     private static void stopInheritance(List<Entry> entries, boolean failsWhenFull) {
         Map<String, String> defaults = Map.of(
-                "memory-limit", "unlimited",
-                "overflow", failsWhenFull ? "fail" : "block",
-                "dead-letter", DestinationPolicy.DEFAULT.deadLetter().name(),
-                "retain", "none",
-                "pending-limit", "unlimited",
-                "prioritized", "false",
-                "remove-idle-after", "none");
+                "memory-limit",
+                "unlimited",
+                "overflow",
+                failsWhenFull ? "fail" : "block",
+                "dead-letter",
+                DestinationPolicy.DEFAULT.deadLetter().name(),
+                "retain",
+                "none",
+                "pending-limit",
+                "unlimited",
+                "prioritized",
+                "false",
+                "replay",
+                "false",
+                "remove-idle-after",
+                "none");
         Comparator<Entry> broadestFirst =
                 Comparator.comparing(entry -> entry.target().pattern(), DestinationPattern.BROADEST_FIRST);
         Map<String, Set<String>> setSoFar = new HashMap<>();

@@ -39,6 +39,9 @@ final class PolicyEntry {
         for (Element strategy : entry.inside("deadLetterStrategy")) {
             DeadLetterStrategy.translate(strategy, kind, keys);
         }
+        for (Element factory : entry.inside("networkBridgeFilterFactory")) {
+            NetworkConnectors.replay(factory, keys);
+        }
         if (kind.equals("topic")) {
             for (Element recovery : entry.inside("subscriptionRecoveryPolicy")) {
                 entry.recovery(recovery);

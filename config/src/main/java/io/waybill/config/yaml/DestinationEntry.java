@@ -33,6 +33,8 @@ final class DestinationEntry {
             "disk-limit",
             "overflow",
             "prioritized",
+            "home",
+            "replay",
             "pending-limit",
             "remove-idle-after");
 
@@ -52,6 +54,7 @@ final class DestinationEntry {
         reader.readOrder();
         reader.readFailures();
         reader.readHistory(kind);
+        reader.readNetwork(kind);
         return entry.readQueueOrTopic(Value::patterns).stream()
                 .map(pattern -> new DestinationRule(kind, pattern, reader.edits))
                 .toList();
@@ -96,6 +99,14 @@ final class DestinationEntry {
                     .error("retain is for topics; a queue keeps each message until it is consumed");
         }
         take("retain", RetainSection::read, (draft, retention) -> draft.retention(retention.orElse(null)));
+    }
+
+    private void readNetwork(Destination.Kind kind) throws ConfigException {
+        take("replay", NetworkSection::replayDelayMs, PolicyDraft::replayDelayMs);
+        if (take("home", value -> value.text().asName(), PolicyDraft::home).isPresent()
+                && kind != Destination.Kind.QUEUE) {
+            throw entry.placeOf("home").error("home is for queues; a topic's messages go to where its subscribers are");
+        }
     }
 
     /** Reads a key, and if it is present, notes the edit that applies it. */

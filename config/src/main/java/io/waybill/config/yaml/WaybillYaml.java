@@ -32,6 +32,7 @@ public final class WaybillYaml {
             "scheduler",
             "advisories",
             "time-stamping",
+            "network",
             "security",
             "trace");
     private static final List<String> LIMIT_KEYS = List.of("memory", "disk");
@@ -68,6 +69,7 @@ public final class WaybillYaml {
         }
         top.read("trace", value -> TraceSection.read(value, settings.trace())).ifPresent(settings::trace);
         top.read("security", value -> SecuritySection.read(value, settings)).ifPresent(settings::security);
+        top.read("network", NetworkSection::read).ifPresent(settings::network);
         settings.broker(BrokerSection.read(top));
         readDestinations(top, settings);
     }

@@ -143,7 +143,13 @@ public sealed interface Command {
     }
 
     /** Creates or removes a destination. Advisories carry the same structure back to clients. */
-    record DestinationInfo(@Nullable String connectionId, Destination destination, boolean remove) implements Command {}
+    record DestinationInfo(
+            @Nullable String connectionId, Destination destination, boolean remove, List<String> brokerPath)
+            implements Command {
+        public DestinationInfo(@Nullable String connectionId, Destination destination, boolean remove) {
+            this(connectionId, destination, remove, List.of());
+        }
+    }
 
     /**
      * Asks for one message on behalf of a consumer with no prefetch.

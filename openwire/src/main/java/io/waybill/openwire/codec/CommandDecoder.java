@@ -37,10 +37,10 @@ public final class CommandDecoder {
     private static final List<MessageAck.Kind> ACK_KINDS = List.of(MessageAck.Kind.values());
     private static final List<TransactionInfo.Step> TRANSACTION_STEPS = List.of(TransactionInfo.Step.values());
 
-    private final FrameReader in = new FrameReader();
+    final FrameReader in = new FrameReader();
+    final StructureReader structures;
+    final MessageReader messages;
     private final int version;
-    private final StructureReader structures;
-    private final MessageReader messages;
     private int depth;
 
     public CommandDecoder(int version) {
@@ -71,7 +71,7 @@ public final class CommandDecoder {
                 : new Request(in.int32(), in.flag(), messages.readOversized(length, limit));
     }
 
-    private Command command(int type) {
+    Command command(int type) {
         Body.Kind kind = Type.bodyKind(type);
         if (kind != null) {
             return messages.read(kind);
@@ -114,7 +114,8 @@ public final class CommandDecoder {
         return required(nestedCommand(), "a nested command");
     }
 
-    private @Nullable Command nestedCommand() {
+    @Nullable
+    Command nestedCommand() {
         int type = in.nestedType();
         if (type == Type.NULL) {
             return null;
@@ -246,8 +247,7 @@ public final class CommandDecoder {
         Destination destination = required(structures.destination(), "the destination to add or remove");
         boolean remove = in.flag();
         in.skip(Long.BYTES); // timeout
-        structures.brokerPath();
-        return new DestinationInfo(connectionId, destination, remove);
+        return new DestinationInfo(connectionId, destination, remove, structures.brokerPath());
     }
 
     private ConsumerControl consumerControl() {

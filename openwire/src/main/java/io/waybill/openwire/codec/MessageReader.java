@@ -20,6 +20,7 @@ final class MessageReader {
     private final StructureReader structures;
     private final int version;
     private final Supplier<@Nullable Command> nestedCommand;
+    private int lastRedeliveries;
 
     MessageReader(FrameReader in, StructureReader structures, int version, Supplier<@Nullable Command> nestedCommand) {
         this.in = in;
@@ -49,7 +50,7 @@ final class MessageReader {
         Command structure = nestedCommand.get();
         structures.consumerId(); // targetConsumerId
         boolean compressed = in.flag();
-        in.skip(Integer.BYTES); // redeliveryCounter
+        lastRedeliveries = Math.max(0, in.int32());
         List<String> brokerPath = structures.brokerPath();
         in.skip(Long.BYTES); // arrival
         String userId = in.string();
@@ -81,6 +82,11 @@ final class MessageReader {
         ProducerId producer = required(structures.producerId(), "a message's producer id");
         structures.destination();
         return new Command.OversizedSend(producer, structures.transactionId(), frameBytes, limitBytes);
+    }
+
+    /** Of the message that was read last. Only another broker's count is worth anything. */
+    int lastRedeliveries() {
+        return lastRedeliveries;
     }
 
     /** A message that was received and is now sent on still carries these from its last delivery. */

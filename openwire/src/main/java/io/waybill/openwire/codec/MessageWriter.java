@@ -45,15 +45,34 @@ final class MessageWriter {
 
     /** Appends it as a nested structure. */
     void write(ByteBuf out, MessageDispatch dispatch) {
+        fields(nestedHeader(out, type(dispatch.message())), dispatch);
+    }
+
+    int type(Message message) {
+        return Type.of(kind(message.body()));
+    }
+
+    /** Versions 1 and 2 have no blob messages, so their clients get the headers alone. */
+    private Body.Kind kind(Body body) {
+        return body.kind() == Body.Kind.BLOB && version < 3 ? Body.Kind.NONE : body.kind();
+    }
+
+    /** Appends all that follows the header of a message that is sent, and not dispatched. */
+    void fields(ByteBuf out, Message message, int redeliveries) {
+        fields(out, new MessageDispatch(NOBODY, message, 0, redeliveries, false, 0, 0, null));
+    }
+
+    void id(ByteBuf out, MessageId id) {
+        messageId(out, id, producer(id.producer()), 0);
+    }
+
+    private void fields(ByteBuf out, MessageDispatch dispatch) {
         Message message = dispatch.message();
         Body body = message.body();
         Extras extras = Extras.decode(message.extras());
         EncodedProducer producer = producer(message.id().producer());
         Destination movedFrom = dispatch.originalDestination();
-        // Versions 1 and 2 have no blob messages, so their clients get the headers alone.
-        Body.Kind kind = body.kind() == Body.Kind.BLOB && version < 3 ? Body.Kind.NONE : body.kind();
 
-        nestedHeader(out, Type.of(kind));
         out.writeBytes(extras.forwarder() == null ? producer.bytes : producer(extras.forwarder()).bytes);
         destination(out, message.destination());
         absent(out); // transactionId
@@ -76,7 +95,7 @@ final class MessageWriter {
         out.writeLong(0); // arrival
         string(out, message.userId());
         whatABrokerSets(out, dispatch);
-        if (kind == Body.Kind.BLOB) {
+        if (kind(body) == Body.Kind.BLOB) {
             Extras.Blob blob = Objects.requireNonNullElse(extras.blob(), Extras.Blob.NONE);
             string(out, blob.url());
             string(out, blob.mimeType());

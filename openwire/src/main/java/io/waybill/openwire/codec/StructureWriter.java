@@ -63,7 +63,7 @@ final class StructureWriter {
             connectionId(out, info.connectionId());
             destination(out, info.destination());
             out.writeBoolean(info.remove()).writeLong(0); // timeout
-            absent(out); // brokerPath
+            brokerPath(out, info.brokerPath());
         } else {
             throw new IllegalArgumentException("no encoding for " + command);
         }

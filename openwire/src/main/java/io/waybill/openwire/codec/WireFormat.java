@@ -28,21 +28,42 @@ public record WireFormat(int version, long inactivityMs, long initialDelayMs) {
     private static final String INACTIVITY = "MaxInactivityDuration";
     private static final String INITIAL_DELAY = "MaxInactivityDurationInitalDelay"; // Spelt so on the wire.
 
+    private static final String MAX_FRAME = "MaxFrameSize";
+    private static final String PROVIDER = "ProviderName";
+    private static final String WAYBILL = "Waybill";
+
+    /** What another broker says of itself beside its terms. */
+    public record Provider(boolean isWaybill, long maxFrameBytes) {
+        public static final Provider UNKNOWN = new Provider(false, Long.MAX_VALUE);
+    }
+
+    private record Offer(int version, Map<String, @Nullable Object> options) {}
+
+    /** The broker's terms with another limit on silence. */
+    public static WireFormat offering(long inactivityMs) {
+        return new WireFormat(NEWEST_VERSION, inactivityMs, Math.min(inactivityMs, OFFER.initialDelayMs));
+    }
+
     /** Appends the broker's WireFormatInfo, with its size prefix. */
     public static void writeOffer(ByteBuf out, int maxFrameBytes) {
+        OFFER.write(out, maxFrameBytes);
+    }
+
+    /** Appends these terms as a WireFormatInfo, with its size prefix. */
+    public void write(ByteBuf out, int maxFrameBytes) {
         Map<String, Object> options = new LinkedHashMap<>();
         options.put("TightEncodingEnabled", false);
         options.put("CacheEnabled", false);
         options.put("SizePrefixDisabled", false);
         options.put("StackTraceEnabled", false);
         options.put("TcpNoDelayEnabled", true);
-        options.put("MaxFrameSize", (long) maxFrameBytes);
-        options.put(INACTIVITY, OFFER.inactivityMs);
-        options.put(INITIAL_DELAY, OFFER.initialDelayMs);
-        options.put("ProviderName", "Waybill");
+        options.put(MAX_FRAME, (long) maxFrameBytes);
+        options.put(INACTIVITY, inactivityMs);
+        options.put(INITIAL_DELAY, initialDelayMs);
+        options.put(PROVIDER, WAYBILL);
 
         int sizeAt = out.writerIndex();
-        out.writeInt(0).writeByte(Type.WIRE_FORMAT_INFO).writeLong(MAGIC).writeInt(OFFER.version);
+        out.writeInt(0).writeByte(Type.WIRE_FORMAT_INFO).writeLong(MAGIC).writeInt(version);
         Fields.bytes(out, PropertyMap.encode(options));
         out.setInt(sizeAt, out.writerIndex() - sizeAt - Integer.BYTES);
     }
@@ -53,6 +74,28 @@ public record WireFormat(int version, long inactivityMs, long initialDelayMs) {
      * @throws MalformedFrameException if it is no WireFormatInfo, or names no version
      */
     public static WireFormat negotiate(ByteBuf buffer, int start, int length) {
+        return OFFER.agreeWith(buffer, start, length);
+    }
+
+    /** As {@link #negotiate}, when this side has offered these terms. */
+    public WireFormat agreeWith(ByteBuf buffer, int start, int length) {
+        Offer theirs = read(buffer, start, length);
+        return new WireFormat(
+                Math.min(theirs.version, version),
+                lower(theirs.options.get(INACTIVITY), inactivityMs),
+                lower(theirs.options.get(INITIAL_DELAY), initialDelayMs));
+    }
+
+    public static Provider provider(ByteBuf buffer, int start, int length) {
+        Map<String, @Nullable Object> options = read(buffer, start, length).options;
+        return new Provider(
+                WAYBILL.equals(options.get(PROVIDER)),
+                options.get(MAX_FRAME) instanceof Number bytes && bytes.longValue() > 0
+                        ? bytes.longValue()
+                        : Long.MAX_VALUE);
+    }
+
+    private static Offer read(ByteBuf buffer, int start, int length) {
         var in = new FrameReader();
         in.open(buffer, start, length);
         if (in.uint8() != Type.WIRE_FORMAT_INFO || in.int64() != MAGIC) {
@@ -65,10 +108,7 @@ public record WireFormat(int version, long inactivityMs, long initialDelayMs) {
         }
         Map<String, @Nullable Object> options = options(Objects.requireNonNullElse(in.bytes(), Message.NO_BYTES));
         in.expectEnd();
-        return new WireFormat(
-                Math.min(version, OFFER.version),
-                lower(options.get(INACTIVITY), OFFER.inactivityMs),
-                lower(options.get(INITIAL_DELAY), OFFER.initialDelayMs));
+        return new Offer(version, options);
     }
 
     private static Map<String, @Nullable Object> options(byte[] encoded) {

@@ -59,7 +59,9 @@ public final class Conversation implements Receiver {
             open(info);
             succeed(request);
         } else if (command instanceof BrokerInfo) {
-            turnAway(request, Replies.unsupported("Networks of brokers"));
+            turnAway(
+                    request,
+                    new Refusal(Refusal.Kind.NOT_ALLOWED, "A bridge must send BrokerInfo before ConnectionInfo"));
         } else if (connection != null && connection.isOpen()) {
             connection.handle(request);
         } else if (command instanceof Signal || command instanceof RemoveInfo) {

@@ -5,18 +5,12 @@ import io.waybill.core.engine.Presentation;
 import io.waybill.core.engine.SubscriberLink;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
-import io.waybill.core.message.PropertyMap;
-import io.waybill.core.record.Reason;
 import io.waybill.openwire.codec.Id.ConsumerId;
 import io.waybill.openwire.codec.Outbound;
 import io.waybill.openwire.transport.Wire;
 
-/** Sends a consumer or a browser its messages, with the fields and properties that ActiveMQ Classic would have added. */
+/** Sends a consumer or a browser its messages. */
 final class Dispatches implements SubscriberLink {
-
-    private static final String REDELIVERY_DELAY = "redeliveryDelay";
-    private static final String ORIGINAL_EXPIRATION = "originalExpiration";
-    private static final String FAILURE_CAUSE = "dlqDeliveryFailureCause";
 
     private final ConsumerId consumer;
     private final Destination destination;
@@ -39,14 +33,9 @@ final class Dispatches implements SubscriberLink {
     }
 
     void send(Presentation delivery, Message stored) {
-        Delivery.DeadLetter deadLetter = delivery.deadLetter();
-        Message message = deadLetter == null ? stored : asDeadLetter(stored, delivery.destination(), deadLetter);
-        if (delivery.redeliveries() > 0) {
-            message = safeFromPoisoningUnseen(message);
-        }
         wire.send(new Outbound.MessageDispatch(
                 consumer,
-                message,
+                Presentations.shown(delivery, stored),
                 delivery.sequence(),
                 delivery.redeliveries(),
                 delivery.firstOfGroup(),
@@ -57,28 +46,5 @@ final class Dispatches implements SubscriberLink {
 
     void sendEmpty() {
         wire.send(new Outbound.EmptyDispatch(consumer, destination));
-    }
-
-    private static Message asDeadLetter(Message message, Destination queue, Delivery.DeadLetter deadLetter) {
-        byte[] properties = PropertyMap.with(message.properties(), ORIGINAL_EXPIRATION, message.expiresAtMs());
-        String cause = deadLetter.reason() == Reason.EXPIRED
-                ? "java.lang.Throwable: Message Expired. Expiration:" + message.expiresAtMs()
-                : deadLetter.cause();
-        if (cause != null) {
-            properties = PropertyMap.with(properties, FAILURE_CAUSE, cause);
-        }
-        return message.amended(message.id(), queue, 0, properties);
-    }
-
-    /**
-     * A transacted client poisons a message whose count is over its limit without showing it to the application, unless
-     * it has this property. The count may be high only because the message was prefetched behind one that crashes.
-     */
-    private static Message safeFromPoisoningUnseen(Message message) {
-        if (PropertyMap.get(message.properties(), REDELIVERY_DELAY) != null) {
-            return message;
-        }
-        byte[] properties = PropertyMap.with(message.properties(), REDELIVERY_DELAY, 0L);
-        return message.amended(message.id(), message.destination(), message.expiresAtMs(), properties);
     }
 }

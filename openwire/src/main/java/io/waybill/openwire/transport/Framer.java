@@ -3,6 +3,7 @@ package io.waybill.openwire.transport;
 import io.netty.buffer.ByteBuf;
 import io.waybill.openwire.codec.MalformedFrameException;
 import io.waybill.socket.Pages;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,12 +36,27 @@ final class Framer {
     /** Room for the ids and the destination with which a message starts. */
     private static final int OVERSIZED_HEAD_BYTES = 64 << 10;
 
-    private final Sink sink;
+    private Sink sink;
     private @Nullable ByteBuf partial;
     private int bytesToSkip;
 
     Framer(Sink sink) {
         this.sink = sink;
+    }
+
+    /** Decodes a slow frame, and frees its buffer whatever comes of that. */
+    static <T> T releasing(ByteBuf buffer, Supplier<T> decoding) {
+        try {
+            return decoding.get();
+        } finally {
+            buffer.release();
+        }
+    }
+
+    /** Later frames go there, also those of the input that is being fed. */
+    Framer redirectedTo(Sink successor) {
+        sink = successor;
+        return this;
     }
 
     /** Consumes the input, but stops after a slow frame. The caller still owns it. */

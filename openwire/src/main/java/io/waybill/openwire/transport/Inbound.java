@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.waybill.openwire.codec.Command;
 import io.waybill.openwire.codec.CommandDecoder;
 import io.waybill.openwire.codec.MalformedFrameException;
+import io.waybill.openwire.codec.PeerDecoder;
 import io.waybill.openwire.codec.Request;
 import io.waybill.openwire.codec.WireFormat;
 import java.util.Objects;
@@ -16,10 +17,10 @@ import org.jspecify.annotations.Nullable;
 /** Decodes a connection's frames, allowing each stage of the connection only what it needs. */
 final class Inbound implements Framer.Sink {
 
-    private static final int MAX_HANDSHAKE_BYTES = 64 << 10;
+    static final int MAX_HANDSHAKE_BYTES = 64 << 10;
 
     /** Room for a ConnectionInfo whose password is a long token. */
-    private static final int MAX_ANONYMOUS_FRAME_BYTES = 128 << 10;
+    static final int MAX_ANONYMOUS_FRAME_BYTES = 128 << 10;
 
     /** A claim this large is taken for garbage, and is not waited for. */
     private static final int IMPOSSIBLE_FRAME_BYTES = 1 << 30;
@@ -29,6 +30,7 @@ final class Inbound implements Framer.Sink {
     private final Runnable onKeepAliveRequest;
     private final ObjIntConsumer<Request> onRequest;
     private final BiConsumer<Supplier<Request>, Consumer<Request>> elsewhere;
+    private final Supplier<Framer.Sink> asBridge;
     private @Nullable CommandDecoder decoder;
     private boolean introduced;
 
@@ -37,12 +39,14 @@ final class Inbound implements Framer.Sink {
             Consumer<WireFormat> onNegotiated,
             Runnable onKeepAliveRequest,
             ObjIntConsumer<Request> onRequest,
-            BiConsumer<Supplier<Request>, Consumer<Request>> elsewhere) {
+            BiConsumer<Supplier<Request>, Consumer<Request>> elsewhere,
+            Supplier<Framer.Sink> asBridge) {
         this.elsewhere = elsewhere;
         this.maxFrameBytes = maxFrameBytes;
         this.onNegotiated = onNegotiated;
         this.onKeepAliveRequest = onKeepAliveRequest;
         this.onRequest = onRequest;
+        this.asBridge = asBridge;
     }
 
     @Override
@@ -57,7 +61,7 @@ final class Inbound implements Framer.Sink {
         if (introduced && length > 0 && length < IMPOSSIBLE_FRAME_BYTES) {
             return false;
         }
-        throw wrongSize(length, limit);
+        throw wrongSize(length, limit, introduced);
     }
 
     /** A sender whose socket just closed would not know why, and with failover would send the message for ever. */
@@ -66,12 +70,12 @@ final class Inbound implements Framer.Sink {
         Request request =
                 Objects.requireNonNull(decoder).decodeOversized(buffer, start, headLength, length, maxFrameBytes);
         if (request == null) {
-            throw wrongSize(length, maxFrameBytes);
+            throw wrongSize(length, maxFrameBytes, introduced);
         }
         onRequest.accept(request, headLength);
     }
 
-    private MalformedFrameException wrongSize(int length, int limit) {
+    static MalformedFrameException wrongSize(int length, int limit, boolean introduced) {
         return new MalformedFrameException("a frame claims " + Integer.toUnsignedString(length)
                 + " bytes, and may have 1 to " + limit + (introduced ? "" : " before ConnectionInfo"));
     }
@@ -84,20 +88,19 @@ final class Inbound implements Framer.Sink {
             onNegotiated.accept(format);
             return;
         }
+        if (!introduced && PeerDecoder.isHello(buffer, start)) {
+            asBridge.get().frame(buffer, start, length);
+            return;
+        }
         passOn(decoder.decode(buffer, start, length), length);
     }
 
     @Override
     public void slowFrame(ByteBuf buffer, int start, int length) {
         CommandDecoder negotiated = Objects.requireNonNull(decoder);
-        Supplier<Request> decoding = () -> {
-            try {
-                return negotiated.decode(buffer, start, length);
-            } finally {
-                buffer.release();
-            }
-        };
-        elsewhere.accept(decoding, request -> passOn(request, length));
+        elsewhere.accept(
+                () -> Framer.releasing(buffer, () -> negotiated.decode(buffer, start, length)),
+                request -> passOn(request, length));
     }
 
     private void passOn(Request request, int length) {

@@ -17,6 +17,7 @@ import io.waybill.security.LoginFailure;
 import io.waybill.security.Security;
 import io.waybill.socket.LoginFrames;
 import io.waybill.socket.SocketEnd;
+import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -36,20 +37,29 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
             boolean promptAcks,
             int maxFrameBytes,
             long handshakeTimeoutMs,
-            Security security) {}
+            Security security,
+            PeerSocket.Listener bridges) {}
 
     private final Options options;
+    private final Executor engineThread;
     private final Framer framer;
     private final Receiver receiver;
     private CommandEncoder encoder = new CommandEncoder(WireFormat.NEWEST_VERSION);
+    private @Nullable WireFormat agreed;
     private @Nullable Liveness liveness;
 
     /** The receiver is made here, on the event loop, and from then on is called only on the engine thread. */
     public SocketHandler(Channel channel, Executor engineThread, Options options, Function<Wire, Receiver> receivers) {
         super("OpenWire", "tcp", channel, engineThread);
         this.options = options;
+        this.engineThread = engineThread;
         framer = new Framer(new Inbound(
-                options.maxFrameBytes(), this::negotiated, this::sendKeepAlive, this::decoded, this::decodeElsewhere));
+                options.maxFrameBytes(),
+                this::negotiated,
+                this::sendKeepAlive,
+                this::decoded,
+                this::decodeElsewhere,
+                this::becomeBridge));
         receiver = receivers.apply(new Wire(this));
         requireLogin(options.security(), this);
     }
@@ -66,6 +76,7 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
     }
 
     private void negotiated(WireFormat format) {
+        agreed = format;
         encoder = new CommandEncoder(format.version());
         sendNow(new Outbound.BrokerInfo(
                 options.brokerId(), options.brokerName(), localAddress(), options.promptAcks()));
@@ -76,6 +87,13 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
             setTimer(channel.eventLoop()
                     .scheduleWithFixedDelay(() -> tick(watch, format), watch.tickMs(), watch.tickMs(), MILLISECONDS));
         }
+    }
+
+    /** The client is another broker. Its connection gets a handler of its own, which is given the frame in hand. */
+    private Framer.Sink becomeBridge() {
+        var successor = PeerSocket.accepted(channel, engineThread, options, Objects.requireNonNull(agreed), framer);
+        makeWayFor(successor);
+        return successor;
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.waybill.openwire.session;
 
+import static org.junit.jupiter.api.Assertions.fail;
+
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
@@ -68,6 +70,7 @@ final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseabl
                 engine,
                 this::onEngineThread,
                 Security.NONE,
+                wire -> fail("no bridge is expected"),
                 new OpenWireProtocol.Settings("test", "test-id", OpenWireProtocol.DEFAULT_MAX_FRAME_BYTES, false));
         address = (InetSocketAddress) new ServerBootstrap()
                 .group(group)

@@ -3,6 +3,7 @@ package io.waybill.openwire.transport;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.fail;
 
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
@@ -131,8 +132,14 @@ class TransportTest {
     }
 
     private void connect() throws Exception {
-        var options =
-                new SocketHandler.Options("id", "east", false, MAX_FRAME_BYTES, handshakeTimeoutMs, Security.NONE);
+        var options = new SocketHandler.Options(
+                "id",
+                "east",
+                false,
+                MAX_FRAME_BYTES,
+                handshakeTimeoutMs,
+                Security.NONE,
+                wire -> fail("no bridge is expected"));
         Channel listener = new ServerBootstrap()
                 .group(loop)
                 .channel(NioServerSocketChannel.class)

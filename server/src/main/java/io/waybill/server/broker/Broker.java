@@ -8,6 +8,8 @@ import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.EngineSettings;
 import io.waybill.http.HttpServer;
 import io.waybill.http.call.ServedBroker;
+import io.waybill.network.Network;
+import io.waybill.network.link.Host;
 import io.waybill.openwire.OpenWireProtocol;
 import io.waybill.openwire.codec.OpenWireAdvisories;
 import io.waybill.security.Security;
@@ -58,6 +60,7 @@ public final class Broker implements AutoCloseable {
     private @Nullable Storage storage;
     private @Nullable Tracing tracing;
     private @Nullable Engine engine;
+    private @Nullable Network network;
     private @Nullable ServedBroker served;
     private @Nullable HttpServer http;
     private @Nullable Future<?> storeTicks;
@@ -130,11 +133,16 @@ public final class Broker implements AutoCloseable {
     private synchronized void open(Volume.Source volume) throws IOException {
         Tls tls = new Tls(config.tls());
         secured = new TlsListeners(config, tls);
+        Dials dials = Dials.forConnectors(config.network(), sockets, tls);
         Storage opened = Storage.open(config.dataDirectory(), volume, engineThread, this::fail);
         storage = opened;
         Tracing traced = new Tracing(config, opened, engineThread);
         tracing = traced;
         Engine started = startEngine(config, opened, traced);
+        Network bridges = new Network(new Host(
+                config.name(), started, config.policies(), new JmsSelectors(), engineThread, engineThread::after));
+        network = bridges;
+        bridges.start(config.network(), dials);
         for (Listener listener : config.listeners()) {
             listen(config, listener, started);
         }
@@ -188,6 +196,7 @@ public final class Broker implements AutoCloseable {
                         started,
                         engineThread,
                         security,
+                        Objects.requireNonNull(network).acceptor(),
                         new OpenWireProtocol.Settings(
                                 config.name(),
                                 started.brokerId(),
@@ -251,6 +260,9 @@ public final class Broker implements AutoCloseable {
 
     private void sayFarewell(Engine running) {
         CompletableFuture<Boolean> done = new CompletableFuture<>();
+        if (network != null) {
+            engineThread.execute(network::stop);
+        }
         engineThread.execute(() -> running.stop(() -> done.complete(true)));
         if (!done.completeOnTimeout(false, FAREWELL_SECONDS, TimeUnit.SECONDS).join()) {
             LOG.warn("Stopping before the log has caught up; what it lacks was never confirmed");

@@ -73,6 +73,15 @@ final class EngineThread implements Executor, Clock {
         });
     }
 
+    /** Any thread may call it. Once the loop has ended, the task is dropped. */
+    void after(long delayMs, Runnable task) {
+        try {
+            var unused = loop.schedule(() -> execute(task), delayMs, TimeUnit.MILLISECONDS);
+        } catch (RejectedExecutionException stopped) {
+            // Nothing more is run.
+        }
+    }
+
     @Override
     public long wallMs() {
         return wallMs;

@@ -1,5 +1,6 @@
 package io.waybill.server.broker;
 
+import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -11,8 +12,10 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.waybill.config.Listener;
 import io.waybill.socket.InboundBudget;
@@ -95,6 +98,16 @@ final class Sockets {
         listeners.add(bound.channel());
         return new InetSocketAddress(
                 address, ((InetSocketAddress) bound.channel().localAddress()).getPort());
+    }
+
+    /** For one connection that the broker opens itself. */
+    Bootstrap dialler() {
+        return new Bootstrap()
+                .group(socketLoops)
+                .attr(InboundBudget.OF_CHANNEL, inbound)
+                .channel(epoll ? EpollSocketChannel.class : NioSocketChannel.class)
+                .option(ChannelOption.TCP_NODELAY, true)
+                .option(ChannelOption.SO_KEEPALIVE, true);
     }
 
     void stopListening() {

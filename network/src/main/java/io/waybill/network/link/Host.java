@@ -1,0 +1,24 @@
+package io.waybill.network.link;
+
+import io.waybill.core.engine.Engine;
+import io.waybill.core.policy.Policies;
+import io.waybill.core.port.Selectors;
+import java.util.concurrent.Executor;
+
+/**
+ * The broker that the bridges belong to.
+ *
+ * @param thread runs tasks in order on the engine's thread, never inside the caller, and follows them with a turn
+ */
+public record Host(String name, Engine engine, Policies policies, Selectors selectors, Executor thread, Timer timer) {
+
+    /** Runs a task as {@link #thread} does, but later. */
+    @FunctionalInterface
+    public interface Timer {
+        void after(long delayMs, Runnable task);
+    }
+
+    public String id() {
+        return engine.brokerId();
+    }
+}

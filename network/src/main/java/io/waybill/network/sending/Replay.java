@@ -1,0 +1,28 @@
+package io.waybill.network.sending;
+
+/** Whether a route may take messages back to the Classic broker that they came from. */
+final class Replay {
+    private final long delayMs;
+    private long servedLocallyAtMs = System.currentTimeMillis();
+    private boolean on;
+
+    /** With an unlimited delay it never may. */
+    Replay(long delayMs) {
+        this.delayMs = delayMs;
+    }
+
+    boolean isOn() {
+        return on;
+    }
+
+    /** Returns whether {@link #isOn} has changed. */
+    boolean update(boolean servedLocally) {
+        long nowMs = System.currentTimeMillis();
+        if (servedLocally) {
+            servedLocallyAtMs = nowMs;
+        }
+        boolean before = on;
+        on = !servedLocally && nowMs - servedLocallyAtMs >= delayMs;
+        return on != before;
+    }
+}

@@ -1,0 +1,51 @@
+package io.waybill.openwire.codec;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The ids of the brokers that have forwarded a message, the first one first. */
+public final class BrokerPath {
+    private BrokerPath() {}
+
+    public static List<String> of(Message message) {
+        return Extras.decode(message.extras()).brokerPath();
+    }
+
+    /**
+     * The message as this broker passes it on.
+     *
+     * @param producer the bridge's own, for a receiver that looks it up
+     * @param movedFrom where it was first sent, if this broker has moved or copied it
+     */
+    public static Message through(
+            Message message, String brokerId, @Nullable String producer, @Nullable Destination movedFrom) {
+        Extras extras = Extras.decode(message.extras());
+        List<String> path = new ArrayList<>(extras.brokerPath());
+        path.add(brokerId);
+        return new Message(
+                message.id(),
+                message.destination(),
+                message.persistent(),
+                message.priority(),
+                message.timestampMs(),
+                message.expiresAtMs(),
+                message.group(),
+                message.groupSequence(),
+                message.correlationId(),
+                message.replyTo(),
+                message.type(),
+                message.userId(),
+                message.properties(),
+                new Extras(
+                                producer,
+                                movedFrom != null ? movedFrom : extras.originalDestination(),
+                                path,
+                                extras.blob(),
+                                null)
+                        .encode(),
+                message.body());
+    }
+}

@@ -1,0 +1,161 @@
+package io.waybill.openwire.codec;
+
+import static io.waybill.openwire.codec.FrameReader.required;
+
+import io.netty.buffer.ByteBuf;
+import io.waybill.core.message.Message;
+import io.waybill.openwire.codec.Command.ConsumerInfo;
+import io.waybill.openwire.codec.Command.Send;
+import io.waybill.openwire.codec.Id.ConsumerId;
+import io.waybill.openwire.codec.PeerFrame.Advice;
+import io.waybill.openwire.codec.PeerFrame.Forward;
+import io.waybill.openwire.codec.PeerFrame.Hello;
+import io.waybill.openwire.codec.PeerFrame.Response;
+import io.waybill.openwire.codec.PeerFrame.Terms;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what another broker sends over a bridge. Not for use by two threads. */
+public final class PeerDecoder {
+
+    private final int version;
+    private final CommandDecoder commands;
+    private final FrameReader in;
+    private final StructureReader structures;
+
+    public PeerDecoder(int version) {
+        this.version = version;
+        commands = new CommandDecoder(version);
+        in = commands.in;
+        structures = commands.structures;
+    }
+
+    /** Whether the frame that lies at {@code start} is the one with which a broker introduces itself. */
+    public static boolean isHello(ByteBuf buffer, int start) {
+        return buffer.getUnsignedByte(start) == Type.BROKER_INFO;
+    }
+
+    /**
+     * Decodes the frame that lies at {@code start}, after its size prefix. The result shares nothing with the buffer.
+     *
+     * @throws MalformedFrameException and nothing else, whatever the bytes are
+     */
+    public PeerFrame decode(ByteBuf buffer, int start, int length) {
+        in.open(buffer, start, length);
+        PeerFrame frame = frame(in.uint8(), in.int32(), in.flag());
+        in.expectEnd();
+        return frame;
+    }
+
+    private PeerFrame frame(int type, int id, boolean responseRequired) {
+        return switch (type) {
+            case Type.BROKER_INFO -> hello();
+            case Type.MESSAGE_DISPATCH -> dispatch();
+            case Type.RESPONSE -> new Response(in.int32(), null);
+            case Type.EXCEPTION_RESPONSE -> new Response(in.int32(), failure());
+            case Type.CONNECTION_ERROR -> {
+                var fatal = new PeerFrame.Fatal(failure());
+                structures.connectionId();
+                yield fatal;
+            }
+            case PeerType.BROKER_SUBSCRIPTION_INFO -> durables();
+            case PeerType.TRANSFER -> {
+                var terms = new Terms(in.int64(), in.flag());
+                yield forward(id, responseRequired, nestedMessage(), terms);
+            }
+            case PeerType.PROGRESS -> new PeerFrame.Progress(numbers(), numbers());
+            case PeerType.FORGET -> new PeerFrame.Forget(numbers());
+            case PeerType.INQUIRY -> new PeerFrame.Inquiry(in.flag(), numbers());
+            case PeerType.VERDICT -> verdict();
+            case PeerType.TROUBLE -> new PeerFrame.Trouble(in.string());
+            case PeerType.QUESTION -> new PeerFrame.Question(id, required(in.bytes(), "a question"));
+            case PeerType.ANSWER -> new PeerFrame.Answer(id, required(in.bytes(), "an answer"), in.string());
+            default -> ordinary(new Request(id, responseRequired, commands.command(type)));
+        };
+    }
+
+    private PeerFrame ordinary(Request request) {
+        if (!(request.command() instanceof Send send)) {
+            return new PeerFrame.Ordinary(request);
+        }
+        return send.structure() != null && !request.responseRequired()
+                ? advice(null, send)
+                : forward(request.id(), request.responseRequired(), send, null);
+    }
+
+    private Forward forward(int id, boolean responseRequired, Send send, @Nullable Terms terms) {
+        return new Forward(id, responseRequired, send.message(), commands.messages.lastRedeliveries(), terms);
+    }
+
+    private Advice dispatch() {
+        ConsumerId consumer = structures.consumerId();
+        structures.destination();
+        Send send = nestedMessage();
+        in.skip(Integer.BYTES); // redeliveryCounter
+        return advice(consumer, send);
+    }
+
+    private static Advice advice(@Nullable ConsumerId consumer, Send send) {
+        Message envelope = send.message();
+        return new Advice(
+                consumer, envelope.destination(), envelope.id(), required(send.structure(), "an advisory's structure"));
+    }
+
+    private Send nestedMessage() {
+        if (commands.nestedCommand() instanceof Send send) {
+            return send;
+        }
+        throw new MalformedFrameException("a frame that should carry a message has none");
+    }
+
+    private Hello hello() {
+        String id = required(structures.brokerId(), "a broker's id");
+        in.skipString(); // brokerURL
+        for (int left = in.arrayLength(); left > 0; left--) {
+            commands.nestedCommand(); // peerBrokerInfos
+        }
+        String name = required(in.string(), "a broker's name");
+        if (version < 3) {
+            throw new MalformedFrameException("a bridge needs OpenWire version 3 or later, and this is " + version);
+        }
+        in.skip(3); // slaveBroker, masterBroker, faultTolerantConfiguration
+        boolean duplex = in.flag();
+        in.skip(1 + Long.BYTES); // networkConnection, connectionId
+        in.skipString(); // brokerUploadUrl
+        return new Hello(id, name, duplex, in.string());
+    }
+
+    private PeerFrame.Durables durables() {
+        structures.brokerId();
+        String name = required(in.string(), "a broker's name");
+        List<ConsumerInfo> subscriptions = new ArrayList<>();
+        for (int left = in.arrayLength(); left > 0; left--) {
+            if (!(commands.nestedCommand() instanceof ConsumerInfo info)) {
+                throw new MalformedFrameException("a list of subscriptions holds something else");
+            }
+            subscriptions.add(info);
+        }
+        return new PeerFrame.Durables(name, subscriptions);
+    }
+
+    private PeerFrame.Verdict verdict() {
+        var verdict = new PeerFrame.Verdict(numbers(), numbers(), numbers());
+        if (verdict.returned().length != verdict.deliveries().length) {
+            throw new MalformedFrameException("a verdict does not count the deliveries of each loan that it returns");
+        }
+        return verdict;
+    }
+
+    private Failure failure() {
+        return required(structures.failure(), "an exception");
+    }
+
+    private long[] numbers() {
+        byte[] bytes = required(in.bytes(), "a list of numbers");
+        long[] numbers = new long[bytes.length / Long.BYTES];
+        ByteBuffer.wrap(bytes).asLongBuffer().get(numbers);
+        return numbers;
+    }
+}

@@ -1,0 +1,181 @@
+package io.waybill.openwire.codec;
+
+import static io.waybill.openwire.codec.Fields.absent;
+import static io.waybill.openwire.codec.Fields.bytes;
+import static io.waybill.openwire.codec.Fields.nested;
+import static io.waybill.openwire.codec.Fields.string;
+import static io.waybill.openwire.codec.StructureWriter.header;
+
+import io.netty.buffer.ByteBuf;
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Message;
+import io.waybill.openwire.codec.Id.ConsumerId;
+import io.waybill.openwire.codec.Outbound.MessageDispatch;
+import io.waybill.openwire.codec.PeerFrame.Advice;
+import io.waybill.openwire.codec.PeerFrame.AdviceAck;
+import io.waybill.openwire.codec.PeerFrame.Forward;
+import io.waybill.openwire.codec.PeerFrame.Hello;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Writes what a broker sends to another over a bridge. Not for use by two threads. */
+public final class PeerEncoder {
+
+    private static final int STANDARD_ACK = 2;
+
+    private final int version;
+    private final CommandEncoder asToAClient;
+    private final StructureWriter structures;
+    private final MessageWriter messages;
+
+    public PeerEncoder(int version) {
+        this.version = version;
+        asToAClient = new CommandEncoder(version);
+        structures = new StructureWriter(version);
+        messages = new MessageWriter(version);
+    }
+
+    /** Appends one frame, with its size prefix. */
+    public void encode(PeerFrame frame, ByteBuf out) {
+        Outbound usual = asOutbound(frame);
+        if (usual != null) {
+            asToAClient.encode(usual, out);
+            return;
+        }
+        int sizeAt = out.writerIndex();
+        out.writeInt(0);
+        if (frame instanceof Forward forward) {
+            forward(out, forward);
+        } else if (frame instanceof Hello hello) {
+            hello(header(out, Type.BROKER_INFO), hello);
+        } else if (frame instanceof PeerFrame.Ordinary ordinary) {
+            ordinary(out, ordinary.request().command());
+        } else if (frame instanceof AdviceAck ack) {
+            acknowledgement(header(out, Type.MESSAGE_ACK), ack);
+        } else if (frame instanceof PeerFrame.Durables durables) {
+            durables(header(out, PeerType.BROKER_SUBSCRIPTION_INFO), durables);
+        } else {
+            extension(out, frame);
+        }
+        out.setInt(sizeAt, out.writerIndex() - sizeAt - Integer.BYTES);
+    }
+
+    private static @Nullable Outbound asOutbound(PeerFrame frame) {
+        if (frame instanceof PeerFrame.Response response) {
+            return response.failure() == null
+                    ? new Outbound.Response(response.requestId())
+                    : new Outbound.ExceptionResponse(response.requestId(), response.failure());
+        } else if (frame instanceof PeerFrame.Fatal fatal) {
+            return new Outbound.ConnectionError(fatal.failure());
+        } else if (frame instanceof Advice advice) {
+            ConsumerId consumer = Objects.requireNonNull(advice.consumer());
+            return new MessageDispatch(consumer, envelope(advice), advice.id().sequence(), 0, false, 0, 0, null);
+        }
+        return null;
+    }
+
+    private static Message envelope(Advice advice) {
+        return new Message(
+                advice.id(),
+                advice.topic(),
+                false,
+                0,
+                0,
+                0,
+                null,
+                0,
+                null,
+                null,
+                "Advisory",
+                null,
+                Message.NO_BYTES,
+                OpenWireAdvisories.carrying(advice.news()),
+                Body.NONE);
+    }
+
+    private void forward(ByteBuf out, Forward forward) {
+        PeerFrame.Terms terms = forward.terms();
+        int type = messages.type(forward.message());
+        out.writeByte(terms == null ? type : PeerType.TRANSFER);
+        out.writeInt(forward.requestId()).writeBoolean(forward.responseRequired());
+        if (terms != null) {
+            StructureWriter.nestedHeader(out.writeLong(terms.loan()).writeBoolean(terms.unasked()), type);
+        }
+        messages.fields(out, forward.message(), forward.deliveries());
+    }
+
+    private static void hello(ByteBuf out, Hello hello) {
+        string(nested(out, Type.BROKER_ID), hello.brokerId());
+        string(out, ""); // brokerURL
+        absent(out); // peerBrokerInfos
+        string(out, hello.brokerName());
+        out.writeZero(3); // slaveBroker, masterBroker, faultTolerantConfiguration
+        out.writeBoolean(hello.duplex()).writeBoolean(true).writeLong(0); // networkConnection, connectionId
+        absent(out); // brokerUploadUrl
+        string(out, hello.properties());
+    }
+
+    private void ordinary(ByteBuf out, Command command) {
+        if (command == Command.Signal.KEEP_ALIVE) {
+            header(out, Type.KEEP_ALIVE_INFO);
+        } else if (command instanceof Command.SessionInfo session) {
+            string(
+                    nested(header(out, Type.SESSION_INFO), Type.SESSION_ID),
+                    session.id().connection());
+            out.writeLong(session.id().value());
+        } else {
+            structures.fields(header(out, StructureWriter.type(command)), command);
+        }
+    }
+
+    private void acknowledgement(ByteBuf out, AdviceAck ack) {
+        StructureWriter.destination(out, ack.topic());
+        absent(out); // transactionId
+        StructureWriter.consumerId(out, ack.consumer());
+        out.writeByte(STANDARD_ACK);
+        absent(out); // firstMessageId
+        messages.id(out, ack.last());
+        out.writeInt(ack.count());
+        if (version >= 7) {
+            absent(out); // poisonCause
+        }
+    }
+
+    private void durables(ByteBuf out, PeerFrame.Durables durables) {
+        absent(out); // brokerId
+        string(out, durables.brokerName());
+        out.writeBoolean(true).writeShort(durables.subscriptions().size());
+        durables.subscriptions().forEach(subscription -> messages.nest(out, subscription));
+    }
+
+    private static void extension(ByteBuf out, PeerFrame frame) {
+        if (frame instanceof PeerFrame.Progress progress) {
+            numbers(header(out, PeerType.PROGRESS), progress.stored(), progress.done());
+        } else if (frame instanceof PeerFrame.Forget forget) {
+            numbers(header(out, PeerType.FORGET), forget.loans());
+        } else if (frame instanceof PeerFrame.Inquiry inquiry) {
+            numbers(header(out, PeerType.INQUIRY).writeBoolean(inquiry.recall()), inquiry.loans());
+        } else if (frame instanceof PeerFrame.Verdict verdict) {
+            numbers(header(out, PeerType.VERDICT), verdict.done(), verdict.returned(), verdict.deliveries());
+        } else if (frame instanceof PeerFrame.Trouble trouble) {
+            string(header(out, PeerType.TROUBLE), trouble.reason());
+        } else if (frame instanceof PeerFrame.Question question) {
+            bytes(out.writeByte(PeerType.QUESTION).writeInt(question.id()).writeBoolean(true), question.body());
+        } else if (frame instanceof PeerFrame.Answer answer) {
+            bytes(out.writeByte(PeerType.ANSWER).writeInt(answer.id()).writeBoolean(false), answer.body());
+            string(out, answer.error());
+        } else {
+            throw new IllegalArgumentException("no encoding for " + frame);
+        }
+    }
+
+    /** Each list travels as an array of bytes. */
+    private static void numbers(ByteBuf out, long[]... lists) {
+        for (long[] list : lists) {
+            out.writeBoolean(true).writeInt(list.length * Long.BYTES);
+            for (long number : list) {
+                out.writeLong(number);
+            }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package io.waybill.openwire.codec;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.openwire.codec.Command.ConsumerInfo;
+import io.waybill.openwire.codec.Id.ConsumerId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What two brokers say to each other over a bridge, in either direction. */
+public sealed interface PeerFrame {
+
+    /** About how many bytes it takes on the wire, for sizing buffers. */
+    default int estimatedBytes() {
+        return 256;
+    }
+
+    /**
+     * BrokerInfo. The broker that was dialled speaks first.
+     *
+     * @param properties the dialling broker's connector, in the format of a properties file
+     */
+    record Hello(
+            String brokerId,
+            String brokerName,
+            boolean duplex,
+            @Nullable String properties) implements PeerFrame {}
+
+    /** What any client might say: a bridge opens a connection, a session, a producer and a consumer of advisories. */
+    record Ordinary(Request request) implements PeerFrame {
+        public Ordinary(Command command) {
+            this(new Request(0, false, command));
+        }
+    }
+
+    /**
+     * An advisory, which tells of a consumer or a temporary destination.
+     *
+     * @param consumer null if it came as a plain message, as from the far half of Classic's duplex bridge
+     */
+    record Advice(@Nullable ConsumerId consumer, Destination topic, MessageId id, Command news) implements PeerFrame {}
+
+    record AdviceAck(ConsumerId consumer, Destination topic, MessageId last, int count) implements PeerFrame {}
+
+    /** BrokerSubscriptionInfo: a broker's durable subscriptions, those that are offline included. */
+    record Durables(String brokerName, List<ConsumerInfo> subscriptions) implements PeerFrame {
+        /** The longest array on the wire. */
+        public static final int MAX_SUBSCRIPTIONS = Short.MAX_VALUE;
+    }
+
+    /**
+     * A message that crosses.
+     *
+     * @param terms null in Classic's protocol
+     */
+    record Forward(
+            int requestId,
+            boolean responseRequired,
+            Message message,
+            int deliveries,
+            @Nullable Terms terms) implements PeerFrame {
+
+        @Override
+        public int estimatedBytes() {
+            return 256 + message.size();
+        }
+    }
+
+    /**
+     * What a Waybill broker adds to a message for another.
+     *
+     * @param loan the number of the loan, or 0 if the message is confirmed by a {@link Response}
+     * @param unasked whether it is sent by configuration, and not for a consumer
+     */
+    record Terms(long loan, boolean unasked) {}
+
+    /** {@code failure} is null on success. */
+    record Response(int requestId, @Nullable Failure failure) implements PeerFrame {
+        @Override
+        public int estimatedBytes() {
+            return failure == null ? 16 : 64 + failure.text().length();
+        }
+    }
+
+    /** ConnectionError, which ends a bridge. */
+    record Fatal(Failure failure) implements PeerFrame {}
+
+    // The rest pass only between Waybill brokers.
+
+    /** From a borrower: the loans that it has stored, and those that it is done with. Both facts are on its disk. */
+    record Progress(long[] stored, long[] done) implements PeerFrame {}
+
+    /** From a lender: these loans are settled on its disk, so it will not ask about them again. */
+    record Forget(long[] loans) implements PeerFrame {}
+
+    /**
+     * From a lender that has nothing more on its way.
+     *
+     * @param recall whether it wants these loans back; if not, they are all that it has open
+     */
+    record Inquiry(boolean recall, long[] loans) implements PeerFrame {}
+
+    /**
+     * The answer to an inquiry. A loan that it does not list is still held.
+     *
+     * @param returned what never arrived or has now been given up, which may be more than was asked about
+     * @param deliveries how often each of those was delivered
+     */
+    record Verdict(long[] done, long[] returned, long[] deliveries) implements PeerFrame {}
+
+    /** Why the receiver is holding messages back; null once it no longer is. */
+    record Trouble(@Nullable String reason) implements PeerFrame {}
+
+    record Question(int id, byte[] body) implements PeerFrame {}
+
+    /** {@code body} is empty if there is an {@code error}. */
+    record Answer(int id, byte[] body, @Nullable String error) implements PeerFrame {}
+}

@@ -1,0 +1,47 @@
+package io.waybill.openwire.session;
+
+import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.Presentation;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.PropertyMap;
+import io.waybill.core.record.Reason;
+
+/** Gives a message that leaves the broker the properties that ActiveMQ Classic would have added. */
+public final class Presentations {
+
+    private static final String REDELIVERY_DELAY = "redeliveryDelay";
+    private static final String ORIGINAL_EXPIRATION = "originalExpiration";
+    private static final String FAILURE_CAUSE = "dlqDeliveryFailureCause";
+
+    private Presentations() {}
+
+    public static Message shown(Presentation delivery, Message stored) {
+        Delivery.DeadLetter deadLetter = delivery.deadLetter();
+        Message message = deadLetter == null ? stored : asDeadLetter(stored, delivery.destination(), deadLetter);
+        return delivery.redeliveries() > 0 ? safeFromPoisoningUnseen(message) : message;
+    }
+
+    private static Message asDeadLetter(Message message, Destination queue, Delivery.DeadLetter deadLetter) {
+        byte[] properties = PropertyMap.with(message.properties(), ORIGINAL_EXPIRATION, message.expiresAtMs());
+        String cause = deadLetter.reason() == Reason.EXPIRED
+                ? "java.lang.Throwable: Message Expired. Expiration:" + message.expiresAtMs()
+                : deadLetter.cause();
+        if (cause != null) {
+            properties = PropertyMap.with(properties, FAILURE_CAUSE, cause);
+        }
+        return message.amended(message.id(), queue, 0, properties);
+    }
+
+    /**
+     * A transacted client poisons a message whose count is over its limit without showing it to the application, unless
+     * it has this property. The count may be high only because the message was prefetched behind one that crashes.
+     */
+    private static Message safeFromPoisoningUnseen(Message message) {
+        if (PropertyMap.get(message.properties(), REDELIVERY_DELAY) != null) {
+            return message;
+        }
+        byte[] properties = PropertyMap.with(message.properties(), REDELIVERY_DELAY, 0L);
+        return message.amended(message.id(), message.destination(), message.expiresAtMs(), properties);
+    }
+}

@@ -1,0 +1,249 @@
+package io.waybill.compatibility.network;
+
+import static io.waybill.compatibility.fixture.Messages.numbered;
+import static io.waybill.compatibility.fixture.Patience.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.compatibility.fixture.Client;
+import io.waybill.compatibility.fixture.ClientBuilder;
+import io.waybill.compatibility.fixture.InJvmClassic;
+import io.waybill.compatibility.fixture.Link;
+import io.waybill.compatibility.fixture.Messages;
+import io.waybill.compatibility.fixture.Node;
+import io.waybill.compatibility.fixture.Receiver;
+import io.waybill.compatibility.fixture.WaybillOnly;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Supplier;
+import org.apache.activemq.broker.region.policy.PolicyEntry;
+import org.apache.activemq.broker.region.policy.PolicyMap;
+import org.apache.activemq.command.ActiveMQDestination;
+import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.command.ActiveMQTopic;
+import org.apache.activemq.network.ConditionalNetworkBridgeFilterFactory;
+import org.apache.activemq.network.DiscoveryNetworkConnector;
+import org.apache.activemq.network.NetworkConnector;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** One Waybill and one ActiveMQ Classic. Each test brings up one bridge between them. */
+@WaybillOnly("It has a Classic of its own")
+class MixedNetworkIT {
+
+    enum Layout {
+        WAYBILL_DIALS(true, false),
+        CLASSIC_DIALS(false, false),
+        WAYBILL_DIALS_DUPLEX(true, true),
+        CLASSIC_DIALS_DUPLEX(false, true);
+
+        final boolean waybillDials;
+        final boolean duplex;
+
+        Layout(boolean waybillDials, boolean duplex) {
+            this.waybillDials = waybillDials;
+            this.duplex = duplex;
+        }
+    }
+
+    /** Waits until a broker has that many consumers of a destination. */
+    private interface Demand {
+        void await(String destination, int consumers);
+    }
+
+    private record Side(Supplier<ClientBuilder> client, Demand demand) {}
+
+    @TempDir
+    static Path folder;
+
+    private static InJvmClassic classic;
+    private static Node waybill;
+    private static Link oneWay;
+    private static Link duplex;
+    private static Link toWaybill;
+    private static Side classicSide;
+    private static Side waybillSide;
+
+    @BeforeAll
+    static void start() throws Exception {
+        classic = new InJvmClassic("mixed-classic", folder, service -> service.setDestinationPolicy(replaying()));
+        oneWay = new Link(classic.port());
+        duplex = new Link(classic.port());
+        List.of(oneWay, duplex).forEach(Link::refuseReconnects);
+        waybill = new Node(
+                "mixed-waybill", """
+                destinations: [{queue: billing, home: mixed-classic}]
+                network:
+                  - {name: one-way, uri: 'masterslave:(tcp://127.0.0.1:%d,tcp://127.0.0.1:%1$d)?maxReconnectDelay=100'}
+                  - {name: both, uri: 'static:(tcp://127.0.0.1:%d)?maxReconnectDelay=100', duplex: true, exclude: private}
+                """.replace("%1$d", "" + oneWay.port()).formatted(oneWay.port(), duplex.port()));
+        toWaybill = new Link(waybill.port());
+        waybillSide = new Side(waybill::client, waybill::awaitConsumers);
+        classicSide = new Side(classic::client, MixedNetworkIT::awaitConsumersOnClassic);
+    }
+
+    private static PolicyMap replaying() {
+        var filter = new ConditionalNetworkBridgeFilterFactory();
+        filter.setReplayWhenNoConsumers(true);
+        var policy = new PolicyEntry();
+        policy.setNetworkBridgeFilterFactory(filter);
+        policy.setEnableAudit(false);
+        var policies = new PolicyMap();
+        policies.setDefaultEntry(policy);
+        return policies;
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        for (AutoCloseable part : new AutoCloseable[] {waybill, classic, oneWay, duplex, toWaybill}) {
+            if (part != null) {
+                part.close();
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void queuesTopicsAndDurableSubscriptionsAreServed(Layout layout) throws Exception {
+        Side dialler = layout.waybillDials ? waybillSide : classicSide;
+        Side dialled = layout.waybillDials ? classicSide : waybillSide;
+        String name = layout.name().toLowerCase(Locale.ROOT);
+        try (var unused = bridge(layout)) {
+            crosses(dialler, dialled, name);
+            if (layout.duplex) {
+                crosses(dialled, dialler, name + ".back");
+            }
+        }
+    }
+
+    private static void crosses(Side from, Side to, String name) throws Exception {
+        String topic = "topic://" + name;
+        try (Client producer = from.client.get().connect();
+                Client consumer = to.client.get().clientId(name).connect()) {
+            Receiver queue = consumer.consume(name);
+            producer.sender(name).sendInGroup("g", numbered("m", 30));
+            assertThat(Messages.group(queue.expect(numbered("m", 30)))).isEqualTo("g");
+
+            Receiver durable = consumer.subscribeDurably(topic, "s");
+            from.demand.await(topic, 1);
+            Receiver plain = consumer.consume(topic);
+            durable.jms().close();
+            queue.jms().close();
+            // Demand travels in order, so this says that the other changes have arrived too.
+            from.demand.await(name, 0);
+            producer.sender(topic).send(numbered("t", 10));
+            plain.expect(numbered("t", 10));
+            plain.expectNothing();
+            durable = consumer.subscribeDurably(topic, "s");
+            durable.expect(numbered("t", 10));
+
+            plain.jms().close();
+            durable.jms().close();
+            consumer.session().unsubscribe("s");
+            from.demand.await(topic, 0);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"WAYBILL_DIALS_DUPLEX", "CLASSIC_DIALS_DUPLEX"})
+    void aDuplexBridgeCarriesRepliesAndReplays(Layout layout) throws Exception {
+        try (var unused = bridge(layout)) {
+            Exchanges.requestAndReply(waybill.client(), classic.client(), "ask.classic." + layout);
+            Exchanges.requestAndReply(classic.client(), waybill.client(), "ask.waybill." + layout);
+
+            String queue = "replay." + layout;
+            waybill.sender(queue).send(numbered("m", 4));
+            int taken = 0;
+            for (Side side : List.of(classicSide, waybillSide, classicSide, waybillSide)) {
+                Receiver consumer = side.client.get().prefetch(0).consume(queue);
+                consumer.expect("m" + ++taken);
+                int left = 4 - taken;
+                await("the rest to follow")
+                        .until(() -> side == classicSide
+                                ? classic.depth(queue) == left
+                                : waybill.queue(queue).get("depth").asInt() == left);
+                consumer.disconnect();
+                (side == classicSide ? waybillSide : classicSide).demand.await(queue, 0);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"WAYBILL_DIALS", "WAYBILL_DIALS_DUPLEX"})
+    void classicGoesOnAdvisingPastItsPrefetch(Layout layout) throws Exception {
+        try (var unused = bridge(layout);
+                Client client =
+                        classic.client().options("jms.dispatchAsync=false").connect()) {
+            client.consume("first." + layout);
+            waybill.awaitConsumers("first." + layout, 1);
+            for (int i = 0; i < 550; i++) {
+                client.consume("private").jms().close();
+            }
+            client.consume("last." + layout);
+            waybill.awaitConsumers("last." + layout, 1);
+        }
+    }
+
+    @Test
+    void whatClassicSendsAgainAfterLostConfirmationsIsStoredOnce() throws Exception {
+        try (var unused = bridge(Layout.CLASSIC_DIALS)) {
+            Receiver consumer = waybill.client().consume("resent");
+            awaitConsumersOnClassic("resent", 1);
+            toWaybill.holdReplies();
+            var sender = classic.client().connect().sender("resent").send(numbered("m", 10));
+            consumer.expect(numbered("m", 10));
+            toWaybill.cut();
+
+            sender.send("next");
+            consumer.expect("next");
+        }
+    }
+
+    @Test
+    void aQueueMayHaveItsHomeOnClassic() throws Exception {
+        waybill.sender("billing").send(numbered("m", 10));
+        try (var unused = bridge(Layout.WAYBILL_DIALS)) {
+            await("the messages to arrive").until(() -> classic.depth("billing") == 10);
+        }
+        classic.client().consume("billing").expect(numbered("m", 10));
+    }
+
+    private static AutoCloseable bridge(Layout layout) throws Exception {
+        if (layout.waybillDials) {
+            Link link = layout.duplex ? duplex : oneWay;
+            link.restore();
+            return () -> {
+                link.refuseReconnects();
+                link.cut();
+            };
+        }
+        NetworkConnector connector = new DiscoveryNetworkConnector(
+                URI.create("static:(tcp://127.0.0.1:" + toWaybill.port() + ")?initialReconnectDelay=10"));
+        connector.setName(layout.name());
+        connector.setDuplex(layout.duplex);
+        connector.setBrokerName(classic.service().getBrokerName());
+        classic.service().addNetworkConnector(connector).start();
+        return () -> {
+            connector.stop();
+            classic.service().removeNetworkConnector(connector);
+        };
+    }
+
+    private static void awaitConsumersOnClassic(String destination, int count) {
+        ActiveMQDestination named = destination.startsWith("topic://")
+                ? new ActiveMQTopic(destination.substring("topic://".length()))
+                : new ActiveMQQueue(destination);
+        await(count + " consumers of " + destination + " on Classic")
+                .until(
+                        () -> classic.service()
+                                .getDestination(named)
+                                .getConsumers()
+                                .size(),
+                        found -> found == count);
+    }
+}
