@@ -33,7 +33,7 @@ final class Throttle {
 
     static final long PAUSE_AFTER_FAILURE_MS = 100;
 
-    /** Counted from its arrival, and longer than a hash takes, so that it does not show whether the user exists. */
+    /** Counted from its arrival, so that a check that takes less does not show whether the user exists. */
     static final long FIRST_REFUSAL_MS = 1000;
 
     static final long MAX_REFUSAL_MS = 4000;
@@ -49,7 +49,7 @@ final class Throttle {
     private static final int ALWAYS_LOGGED = 5;
 
     private static final int THEN_LOGGED_EVERY = 100;
-    private static final Logger LOG = LoggerFactory.getLogger(Throttle.class);
+    private static final Logger LOG = LoggerFactory.getLogger(Logins.class);
 
     private record Key(String host, String user) {}
 
@@ -60,6 +60,7 @@ final class Throttle {
         boolean moving;
         long failures;
         long lastFailureMs;
+        int lastWrongPasswordHash;
     }
 
     private final Timeline timeline;
@@ -141,7 +142,11 @@ final class Throttle {
         CompletableFuture<Account> outcome = attempt.outcome();
         timeline.after(
                 Math.max(0, attempt.arrivedMs() + refusalMs - nowMs), () -> outcome.completeExceptionally(failure));
-        timeline.after(PAUSE_AFTER_FAILURE_MS, () -> advance(key, line));
+        // Clients with an outdated password guess nothing, and must not hold up those that have the new one.
+        int passwordHash = Objects.hashCode(attempt.credentials().password());
+        boolean repeated = earlier > 0 && passwordHash == line.lastWrongPasswordHash;
+        line.lastWrongPasswordHash = passwordHash;
+        timeline.after(repeated ? 0 : PAUSE_AFTER_FAILURE_MS, () -> advance(key, line));
     }
 
     private void forgetOldestIdleLine() {

@@ -55,6 +55,16 @@ class ThrottleTest implements Throttle.Timeline {
     }
 
     @Test
+    void clientsThatRepeatAnOldPasswordDoNotHoldUpOneWithTheNew() {
+        List<CompletableFuture<Account>> outdated = IntStream.range(0, 100)
+                .mapToObj(i -> attempt("a", "sam", "old"))
+                .toList();
+
+        assertThat(waitFor(attempt("a", "sam", "right"))).isEqualTo(Throttle.PAUSE_AFTER_FAILURE_MS);
+        assertThat(outdated).noneMatch(CompletableFuture::isDone);
+    }
+
+    @Test
     void whatCannotBeCheckedSoonIsToldToTryAgain() {
         List<CompletableFuture<Account>> flood = IntStream.range(0, Throttle.MAX_WAITING_IN_LINE + 2)
                 .mapToObj(i -> attempt("a", "sam", "guess " + i))
