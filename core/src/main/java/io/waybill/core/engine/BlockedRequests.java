@@ -24,6 +24,10 @@ final class BlockedRequests {
         return lines.isEmpty();
     }
 
+    long bytes() {
+        return bytes;
+    }
+
     /** Carries out the request now if it can, and if no earlier one waits in its line. */
     void submit(Object line, Request request) {
         if ((!lines.isEmpty() && lines.containsKey(line)) || !request.attempt().run(false)) {

@@ -360,6 +360,10 @@ public final class Client {
         return blockage;
     }
 
+    long heldBackBytes() {
+        return blocked.bytes();
+    }
+
     List<Subscriber> subscribers() {
         return subscribers;
     }

@@ -16,13 +16,18 @@ import java.util.Set;
 /** The open connections, and those among them that are being held back. */
 final class Clients {
 
+    /** A send up to this size may always wait for room. */
+    private static final int SMALL_SEND_BYTES = 256 << 10;
+
     private final Engine engine;
+    private final long maxHeldBackBytes;
     private final String brokerName;
     private final Map<String, Client> byConnectionId = new LinkedHashMap<>();
     private final Map<String, Client> byClientId = new HashMap<>();
     private final Set<Client> throttled = new LinkedHashSet<>();
 
-    Clients(Engine engine, String brokerName) {
+    Clients(Engine engine, String brokerName, long maxHeldBackBytes) {
+        this.maxHeldBackBytes = maxHeldBackBytes;
         this.engine = engine;
         this.brokerName = brokerName;
     }
@@ -65,6 +70,15 @@ final class Clients {
 
     Collection<Client> throttled() {
         return throttled;
+    }
+
+    /** A send that waits for room waits on the heap, where many large ones would end the broker. */
+    boolean hasHeapToHoldBack(int size) {
+        if (size <= SMALL_SEND_BYTES) {
+            return true;
+        }
+        long held = throttled.stream().mapToLong(Client::heldBackBytes).sum();
+        return held < size || size <= maxHeldBackBytes - held;
     }
 
     void throttle(Client client) {

@@ -87,7 +87,8 @@ public final class Engine {
         this.accounts = new Accounts(this);
         this.exits = new Exits(this);
         this.subscriptions = new Subscriptions(this);
-        this.clients = new Clients(this, settings.brokerName());
+        this.clients =
+                new Clients(this, settings.brokerName(), settings.limits().memoryBytes());
         this.temporaries = new Temporaries(this);
         this.histories = new Histories(this);
         this.stalls = new Stalls(this);

@@ -34,6 +34,7 @@ final class Intake implements BlockedRequests.Attempt {
     private final Reply reply;
     private final Terms terms;
     private Reason reason = Reason.REQUESTED;
+    private boolean waiting;
 
     Intake(
             Client client,
@@ -123,8 +124,15 @@ final class Intake implements BlockedRequests.Attempt {
                 : Admission.of(engine, copies, size, staging, force, mayWait);
         Admission.Obstacle obstacle = admission.obstacle();
         if (obstacle != null && obstacle.target().policy.overflow() == Overflow.BLOCK) {
-            client.blockedAt(obstacle.target(), obstacle.limit());
-            return false;
+            waiting = waiting || engine.clients.hasHeapToHoldBack(size);
+            if (waiting) {
+                client.blockedAt(obstacle.target(), obstacle.limit());
+                return false;
+            }
+            // A sender that has moved on would not send it again.
+            if (confirm != Confirm.WHEN_SAFE) {
+                return admit(copies, true);
+            }
         }
         if (obstacle != null) {
             discard(Reason.OVER_LIMIT, obstacle.target().backlog.id(), null);

@@ -1,0 +1,85 @@
+package io.waybill.core.engine;
+
+import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.policy.BrokerLimits;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Overflow;
+import io.waybill.core.state.BrokerState;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** The queue has room for one message, and the heap for two more that wait. */
+class LargeBlockedSendsTest {
+
+    private static final int MB = 1 << 20;
+
+    private final Silence silence = new Silence();
+    private final DestinationPolicy small =
+            new DestinationPolicy(Destination.queue("dead"), UNLIMITED, 1, Overflow.BLOCK);
+    private final Engine engine = Engine.start(
+            new EngineSettings(
+                    "test",
+                    "id",
+                    destination -> small,
+                    new BrokerLimits(5 * MB / 2, UNLIMITED),
+                    warning -> {},
+                    text -> (message, redeliveries) -> true),
+            new BrokerState(ByteBuffer::allocate),
+            (batch, committed) -> committed.run(),
+            silence,
+            silence);
+    private final List<String> answers = new ArrayList<>();
+
+    @Test
+    void aSenderThatWaitsIsRefusedOnceTheHeapHoldsEnoughOthers() throws Refusal {
+        sendFromFourClients(Confirm.WHEN_SAFE);
+
+        assertThat(answers).containsExactly("1 accepted", "4 NO_ROOM");
+        assertThat(engine.inspector().queues().get(0).depth()).isOne();
+    }
+
+    @Test
+    void aSenderThatHasMovedOnIsLetInOverTheLimit() throws Refusal {
+        sendFromFourClients(Confirm.WHEN_ACCEPTED);
+
+        assertThat(answers).containsExactly("1 accepted", "4 accepted");
+        assertThat(engine.inspector().queues().get(0).depth()).isEqualTo(2);
+    }
+
+    private void sendFromFourClients(Confirm confirm) throws Refusal {
+        for (String name : List.of("1", "2", "3", "4")) {
+            Body body = new Body(Body.Kind.BYTES, false, new byte[MB]);
+            Message message = new Message(
+                    new MessageId(name, 1),
+                    Destination.queue("full"),
+                    true,
+                    4,
+                    0,
+                    0,
+                    null,
+                    0,
+                    null,
+                    null,
+                    null,
+                    null,
+                    Message.NO_BYTES,
+                    Message.NO_BYTES,
+                    body);
+            engine.connect(new ClientInfo(name, name, null, "tcp://client"), silence)
+                    .send(
+                            message,
+                            null,
+                            confirm,
+                            refusal -> answers.add(name + " " + (refusal == null ? "accepted" : refusal.kind())));
+            engine.turn();
+        }
+    }
+}
