@@ -4,6 +4,7 @@ package io.waybill.core.engine;
 final class Activity {
 
     final long joinedAtMs;
+    long dispatched;
     long acknowledged;
     long lastAckMs;
     long lastPullMs;

@@ -36,7 +36,11 @@ final class Capacity {
 
     /** Whether the disk itself is too full, which no overflow policy can help with. */
     boolean isDiskFullFor(long size) {
-        return store.roomBytes() - journal.uncommittedBytes() < size;
+        return diskRoomBytes() < size;
+    }
+
+    long diskRoomBytes() {
+        return store.roomBytes() - journal.uncommittedBytes();
     }
 
     void checkDiskHasRoomFor(int size) throws Refusal {

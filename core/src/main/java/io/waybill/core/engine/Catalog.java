@@ -110,6 +110,7 @@ final class Catalog {
         backlogsOf(destination).forEach(each -> engine.dispatchers.delete(each, actor, reason));
         if (destination.isTopic()) {
             engine.histories.forget(destination);
+            engine.gauges.forget(destination);
             engine.journal.write(actor, reason, new Change.TopicDeleted(destination));
         }
         removable.remove(destination);

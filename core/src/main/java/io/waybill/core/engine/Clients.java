@@ -26,6 +26,8 @@ final class Clients {
     private final Map<String, Client> byClientId = new HashMap<>();
     private final Set<Client> throttled = new LinkedHashSet<>();
 
+    long sinceStart;
+
     Clients(Engine engine, String brokerName, long maxHeldBackBytes) {
         this.maxHeldBackBytes = maxHeldBackBytes;
         this.engine = engine;
@@ -54,6 +56,7 @@ final class Clients {
         Client client = new Client(engine, info, link, actor);
         byConnectionId.put(info.connectionId(), client);
         byClientId.put(info.clientId(), client);
+        sinceStart++;
         engine.advisories.announce(new Advisory.Connected(info));
         return client;
     }

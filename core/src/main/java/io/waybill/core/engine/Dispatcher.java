@@ -26,6 +26,7 @@ final class Dispatcher implements Backlog.Observer {
 
     final Roster roster = new Roster();
     final OpenLoans loans = new OpenLoans();
+    final Meter meter = new Meter();
     final RetrySchedule retries;
     final GroupTable groups;
     final DispatchHorizon horizon;
@@ -109,6 +110,7 @@ final class Dispatcher implements Backlog.Observer {
 
     @Override
     public void added(long position, Entry entry) {
+        meter.sizes.add(entry.size());
         engine.bodies.retain(entry.message(), entry.has(Entry.ON_DISK));
         startWaiting(position, entry.groupKey());
         wake();
@@ -116,6 +118,7 @@ final class Dispatcher implements Backlog.Observer {
 
     @Override
     public void removing(long position, Entry entry) {
+        meter.staysMs.add(Math.max(0, engine.clock.wallMs() - entry.storedAtMs()));
         engine.bodies.release(entry.message(), entry.has(Entry.ON_DISK));
         if (entry.has(Entry.DURABLE) && policy.ordering() == Ordering.STRICT) {
             holdVolatileForLog();
@@ -296,6 +299,7 @@ final class Dispatcher implements Backlog.Observer {
         } else if (!engine.exits.dropIfSeenOnce(this, position, entry.attempts())) {
             boolean firstOfGroup = groups.take(group, position, entry, seat);
             out++;
+            meter.dispatched++;
             seat.subscriber.take(new Delivery(seat, position, entry, group, firstOfGroup, engine.clock.wallMs()));
         }
     }

@@ -97,6 +97,7 @@ final class Dispatchers {
     /** Nothing of it may be out. */
     void delete(Dispatcher dispatcher, long actor, Reason reason) {
         List.copyOf(dispatcher.roster.all()).forEach(seat -> seat.subscriber.leave(seat));
+        engine.gauges.deleted(dispatcher);
         engine.journal.write(actor, reason, new Change.BacklogDeleted(dispatcher.backlog.id()));
         byId.remove(dispatcher.backlog.id());
         engine.wildcards.removed(dispatcher);

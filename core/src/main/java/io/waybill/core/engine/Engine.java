@@ -41,6 +41,7 @@ public final class Engine {
     final Temporaries temporaries;
     final Histories histories;
     final Stalls stalls;
+    final Gauges gauges = new Gauges(this);
     final Routes routes;
     final Wildcards wildcards;
     final Catalog catalog;

@@ -77,6 +77,7 @@ final class Exits {
 
     /** Moves an entry to the dead-letter queue, whatever that queue's limits, or drops it if it is not worth keeping. */
     void deadLetter(Dispatcher from, long position, long actor, Reason reason, int deliveries, @Nullable String cause) {
+        from.meter.expired += reason == Reason.EXPIRED ? 1 : 0;
         boolean keeps = isWorthKeeping(from, position, reason);
         if (keeps || reason == Reason.EXPIRED) {
             advisories.leaving(from, position, reason == Reason.EXPIRED, keeps);

@@ -9,20 +9,24 @@ import io.waybill.core.state.Entries;
 import io.waybill.core.state.Ledger;
 import io.waybill.core.status.BacklogStatus;
 import io.waybill.core.status.BranchStatus;
+import io.waybill.core.status.BrokerFigures;
 import io.waybill.core.status.ConnectionStatus;
 import io.waybill.core.status.ConsumerStatus;
 import io.waybill.core.status.DeadLetterCause;
+import io.waybill.core.status.DestinationFigures;
 import io.waybill.core.status.GroupPage;
 import io.waybill.core.status.Holder;
 import io.waybill.core.status.LedgerStatus;
 import io.waybill.core.status.MessagePage;
 import io.waybill.core.status.Stall;
+import io.waybill.core.status.SubscriberFigures;
 import io.waybill.core.status.TopicStatus;
 import io.waybill.core.status.Whereabouts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** What an operator can see. It changes nothing. A callback runs on the engine's thread, at once or in a later turn. */
 public final class Inspector {
@@ -73,6 +77,30 @@ public final class Inspector {
     public Holder totals() {
         return new Holder(
                 "broker", engine.bodies.memoryBytes(), engine.state.totals().diskBytes());
+    }
+
+    /** The queues and topics of applications, for {@link #figures(Destination)}. */
+    public List<Destination> destinations() {
+        return engine.gauges.destinations();
+    }
+
+    /** Null if there is no such queue or topic. */
+    public @Nullable DestinationFigures figures(Destination destination) {
+        return engine.gauges.figures(destination);
+    }
+
+    public List<SubscriberFigures> subscribers(Destination destination) {
+        return engine.gauges.subscribers(destination);
+    }
+
+    public BrokerFigures figures() {
+        return new BrokerFigures(
+                engine.clients.all().size(),
+                engine.clients.sinceStart,
+                engine.bodies.memoryBytes(),
+                engine.state.totals().diskBytes(),
+                engine.capacity.diskRoomBytes(),
+                stalls().stream().map(Stall::kind).distinct().toList());
     }
 
     public List<Holder> biggestHolders() {

@@ -113,6 +113,7 @@ final class Intake implements BlockedRequests.Attempt {
     private boolean admit(List<Copy> copies, boolean force) throws Refusal {
         if (copies.isEmpty()) {
             discard(engine.router.whyUnwanted(message), 0, null);
+            engine.gauges.sent(message.destination(), size);
             succeed(false);
             return true;
         }
@@ -140,6 +141,7 @@ final class Intake implements BlockedRequests.Attempt {
         }
         Depot.Consignor by = new Depot.Consignor(client.actor, reason, force, terms.lineage());
         succeed(admission.store(engine.depot, copies, by, staging));
+        engine.gauges.sent(message.destination(), size);
         return true;
     }
 

@@ -388,6 +388,7 @@ public final class Subscriber {
     }
 
     void take(Delivery delivery) {
+        activity.dispatched++;
         held.add(delivery);
         delivery.seat.held++;
         delivery.seat.picks.add(delivery);

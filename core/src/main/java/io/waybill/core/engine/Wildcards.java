@@ -101,6 +101,11 @@ final class Wildcards {
                         .toList());
     }
 
+    /** The patterns and lists that are subscribed to. */
+    Stream<Destination> wideTopics() {
+        return wideSubscriptions.keySet().stream().map(Dispatcher::destination).distinct();
+    }
+
     Stream<Dispatcher> queues() {
         return engine.state.backlogs().all().stream()
                 .filter(backlog -> backlog.definition().destination().kind() == Destination.Kind.QUEUE)
