@@ -26,6 +26,7 @@
     <module>socket</module>
     <module>openwire</module>
     <module>stomp</module>
+    <module>monitoring</module>
     <module>http</module>
     <module>console</module>
     <module>config</module>
@@ -77,6 +78,11 @@
       <dependency>
         <groupId>io.waybill</groupId>
         <artifactId>waybill-stomp</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-monitoring</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

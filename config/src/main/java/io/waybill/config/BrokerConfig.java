@@ -18,6 +18,7 @@ public record BrokerConfig(
         List<Listener> listeners,
         HttpAddress http,
         TlsConfig tls,
+        MonitoringConfig monitoring,
         Policies policies,
         BrokerLimits limits,
         TracePolicy trace,

@@ -9,6 +9,7 @@ import io.waybill.http.api.Api;
 import io.waybill.http.call.Caller;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.ServedBroker;
+import io.waybill.http.classic.ClassicRoutes;
 import io.waybill.http.login.SessionCookie;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,8 @@ final class Routes {
 
     /** Made at first use, which keeps its classes and JSON's out of the broker's start. */
     private @Nullable Api api;
+
+    private @Nullable ClassicRoutes classic;
 
     private Routes(ServedBroker broker, BooleanSupplier ready, SessionCookie cookie) {
         this.cookie = cookie;
@@ -68,7 +71,13 @@ final class Routes {
 
     private void serve(RoutingContext request) {
         String path = request.request().path();
-        if (path.startsWith("/api/") || path.equals("/metrics")) {
+        if (ClassicRoutes.serves(path)) {
+            requireReady();
+            if (classic == null) {
+                classic = new ClassicRoutes(request.vertx().getOrCreateContext(), broker);
+            }
+            classic.handle(request.request(), Caller.of(request));
+        } else if (path.startsWith("/api/") || path.equals("/metrics")) {
             requireReady();
             if (api == null) {
                 api = new Api(request.vertx().getOrCreateContext(), broker, cookie);

@@ -41,6 +41,7 @@ class HttpServerTest {
             null,
             null,
             null,
+            null,
             null);
     private HttpServer server;
 

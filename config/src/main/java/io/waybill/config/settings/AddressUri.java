@@ -6,6 +6,7 @@ import io.waybill.config.Listener;
 import io.waybill.config.Protocol;
 import io.waybill.config.TlsOptions;
 import io.waybill.config.TlsOptions.ClientAuth;
+import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -118,6 +119,10 @@ public final class AddressUri {
                             : "an address with no options but " + String.join(", ", TLS_OPTIONS));
         }
         return new HttpAddress(host(), port(Settings.DEFAULT_HTTP.port()), tls);
+    }
+
+    public InetSocketAddress toSocketAddress(int defaultPort) throws ConfigException {
+        return InetSocketAddress.createUnresolved(host(), port(defaultPort));
     }
 
     private @Nullable TlsOptions tlsOptions() throws ConfigException {

@@ -4,6 +4,7 @@ import io.waybill.config.BrokerConfig;
 import io.waybill.config.Flags;
 import io.waybill.config.HttpAddress;
 import io.waybill.config.Listener;
+import io.waybill.config.MonitoringConfig;
 import io.waybill.config.NetworkConnector;
 import io.waybill.config.Protocol;
 import io.waybill.config.TlsConfig;
@@ -35,6 +36,7 @@ public final class Settings {
     private List<Listener> listeners = List.of(defaultListener(Protocol.OPENWIRE), defaultListener(Protocol.STOMP));
     private HttpAddress http = DEFAULT_HTTP;
     private TlsConfig tls = TlsConfig.NONE;
+    private MonitoringConfig monitoring = MonitoringConfig.DEFAULT;
     private long memoryBytes = defaultMemoryBytes();
     private long diskBytes = DestinationPolicy.UNLIMITED;
     private TracePolicy trace = TracePolicy.DEFAULT;
@@ -61,6 +63,10 @@ public final class Settings {
 
     public void tls(TlsConfig tls) {
         this.tls = tls;
+    }
+
+    public void monitoring(MonitoringConfig monitoring) {
+        this.monitoring = monitoring;
     }
 
     public void memoryBytes(long memoryBytes) {
@@ -123,6 +129,7 @@ public final class Settings {
                 listeners,
                 http,
                 tls,
+                monitoring,
                 new RulePolicies(rules, broker),
                 new BrokerLimits(memoryBytes, diskBytes),
                 trace,

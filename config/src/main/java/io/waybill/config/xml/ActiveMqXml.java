@@ -48,6 +48,7 @@ public final class ActiveMqXml {
         BrokerAttributes.translate(broker, flags, yaml);
         TransportConnectors.translate(broker, yaml);
         SslContext.translate(broker, yaml);
+        Management.translate(broker, yaml);
         OldStore.judge(broker);
         boolean failsWhenFull = SystemUsage.translate(broker, yaml);
         NetworkConnectors.translate(broker, yaml);

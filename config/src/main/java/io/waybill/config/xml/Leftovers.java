@@ -33,7 +33,6 @@ final class Leftovers {
 
     /** Any other plugin may be a guard, for all that can be known without running it. */
     private static final Map<String, String> HARMLESS = Map.of(
-            "statisticsBrokerPlugin", NO_EFFECT,
             "loggingBrokerPlugin", "'waybill trace' shows what happens to each message",
             "traceBrokerPathPlugin", "'waybill where' shows a message's path",
             "discardingDLQBrokerPlugin", "dead letters are kept; the key dead-letter can discard them",

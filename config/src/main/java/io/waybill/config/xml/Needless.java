@@ -58,8 +58,7 @@ final class Needless {
             individualDeadLetterStrategy@topicPrefix individualDeadLetterStrategy@topicSuffix
             # that is how Waybill works anyway
             broker@persistent=true broker@deleteAllMessagesOnStartup=false broker@enableStatistics=true
-            broker@keepDurableSubsActive=true broker@useMirroredQueues=false broker@useJmx=false
-            managementContext@createConnector=false
+            broker@keepDurableSubsActive=true broker@useMirroredQueues=false
             broker@allowTempAutoCreationOnSend=false broker@rejectDurableConsumers=false
             policyEntry@useConsumerPriority=true
             policyEntry@persistJMSRedelivered policyEntry@strictOrderDispatch=false

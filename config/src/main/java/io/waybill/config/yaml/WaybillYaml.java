@@ -33,6 +33,8 @@ public final class WaybillYaml {
             "advisories",
             "time-stamping",
             "network",
+            "statistics",
+            "jmx",
             "security",
             "trace");
     private static final List<String> LIMIT_KEYS = List.of("memory", "disk");
@@ -62,6 +64,7 @@ public final class WaybillYaml {
             readHttp(http.get(), settings);
         }
         settings.tls(TlsSection.read(top));
+        settings.monitoring(MonitoringSection.read(top));
         Optional<Section> limits = top.read("limits", value -> value.section(LIMIT_KEYS));
         if (limits.isPresent()) {
             limits.get().read("memory", WaybillYaml::memoryBytes).ifPresent(settings::memoryBytes);

@@ -165,7 +165,10 @@ class ActiveMqTranslationTest {
 
         Samples.assertSame(
                 config,
-                Samples.load(write("plain.yaml", "{name: depot, destinations: [{queue: orders, memory-limit: 1kb}]}")));
+                Samples.load(
+                        write(
+                                "plain.yaml",
+                                "{name: depot, statistics: false, jmx: {register: always}, destinations: [{queue: orders, memory-limit: 1kb}]}")));
         assertThat(config.warnings()).isEmpty();
     }
 

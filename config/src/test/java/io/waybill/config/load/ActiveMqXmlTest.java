@@ -118,7 +118,7 @@ class ActiveMqXmlTest {
             <transportConnectors><transportConnector name='a'/></transportConnectors> | has no uri
             <transportConnectors><transportConnector uri='tcp://a:1?trace=true'/></transportConnectors> | option trace
             <networkConnectors><networkConnector uri='static:(tcp://a:1)'/></networkConnectors> | <networkConnector>
-            <plugins><statisticsBrokerPlugin/></plugins> | <statisticsBrokerPlugin>
+            <plugins><loggingBrokerPlugin/></plugins> | <loggingBrokerPlugin>
             <systemUsage><systemUsage><storeUsage><storeUsage percentLimit='9'/></storeUsage></systemUsage></systemUsage> | percentLimit
             <neverHeardOf/> | <neverHeardOf>
             """)

@@ -52,3 +52,5 @@ security:
   login-timeout: 10s
 
 tls: {certificate: broker.pem, key: broker.key, key-password: open, ca: ca.pem, crl: revoked.pem}
+statistics: false
+jmx: {register: never, domain: depot, listen: "127.0.0.1:1099"}

@@ -1,21 +1,18 @@
 package io.waybill.http.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpServerRequest;
 import io.waybill.http.call.Call;
+import io.waybill.http.call.Form;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.http.call.Threads;
 import io.waybill.http.call.Values;
 import io.waybill.http.login.SessionCookie;
 import io.waybill.security.Identity;
-import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,7 +41,7 @@ public final class Api {
 
     private Future<Void> route(HttpServerRequest request, Identity caller) {
         List<String> parts = Arrays.stream(request.path().split("/", -1))
-                .map(part -> decode(part.replace("+", "%2B")))
+                .map(Form::decodePath)
                 .toList();
         List<String> allowed = new ArrayList<>();
         for (Endpoint endpoint : endpoints) {
@@ -68,14 +65,8 @@ public final class Api {
 
     /** Strict, because a purge whose filter is misspelt or empty must not take everything. */
     private static Values query(@Nullable String text, Endpoint endpoint) {
-        Map<String, String> values = new LinkedHashMap<>();
-        for (String pair : text == null ? new String[0] : text.split("&", -1)) {
-            if (pair.isEmpty()) {
-                continue;
-            }
-            String[] halves = pair.split("=", 2);
-            String name = decode(halves[0]);
-            String value = halves.length == 2 ? decode(halves[1]) : "";
+        Map<String, String> values = Form.parseQuery(text);
+        values.forEach((name, value) -> {
             if (!endpoint.takes(name)) {
                 String known = endpoint.parameters().isEmpty() ? "none" : String.join(", ", endpoint.parameters());
                 throw Problem.badRequest("There is no parameter '" + name + "'. This route takes " + known + ".");
@@ -83,18 +74,7 @@ public final class Api {
             if (value.isBlank()) {
                 throw Problem.badRequest(name + " has no value.");
             }
-            if (values.put(name, value) != null) {
-                throw Problem.badRequest(name + " is given more than once.");
-            }
-        }
+        });
         return new Values(values);
-    }
-
-    private static String decode(String text) {
-        try {
-            return URLDecoder.decode(Call.utf8(text), UTF_8);
-        } catch (IllegalArgumentException e) {
-            throw Problem.badRequest("A % in the URL is not followed by two hexadecimal digits.");
-        }
     }
 }

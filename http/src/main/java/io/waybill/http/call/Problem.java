@@ -4,6 +4,7 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.waybill.core.engine.Refusal;
+import io.waybill.monitoring.UnavailableException;
 import io.waybill.trace.TraceUnavailableException;
 import java.util.concurrent.CompletionException;
 import org.slf4j.Logger;
@@ -43,7 +44,7 @@ public final class Problem extends RuntimeException {
             problem.send(request);
         } else if (cause instanceof Refusal refusal) {
             new Problem(statusOf(refusal), String.valueOf(refusal.getMessage())).send(request);
-        } else if (cause instanceof TraceUnavailableException) {
+        } else if (cause instanceof TraceUnavailableException || cause instanceof UnavailableException) {
             new Problem(503, String.valueOf(cause.getMessage())).send(request);
         } else if (isAnswerable(request.response())) {
             LOG.error("Could not answer {} {}", request.method(), request.path(), cause);

@@ -2,6 +2,7 @@ package io.waybill.http.call;
 
 import io.waybill.core.engine.Engine;
 import io.waybill.core.policy.Policies;
+import io.waybill.monitoring.Monitor;
 import io.waybill.security.Security;
 import io.waybill.socket.InboundBudget;
 import io.waybill.trace.Finder;
@@ -30,6 +31,7 @@ public record ServedBroker(
         Policies policies,
         Security security,
         Finder finder,
+        Monitor monitor,
         Consumer<LongConsumer> onSync,
         InboundBudget inbound,
         Supplier<List<URI>> addresses) {}

@@ -38,7 +38,7 @@ final class MessageReader {
 
     private static final String PROPERTIES = "Waybill-Properties";
     private static final String IDEMPOTENCY_KEY = "Idempotency-Key";
-    private static final List<String> JMS_HEADERS = List.of(
+    static final List<String> JMS_HEADERS = List.of(
             "JMSXGroupID",
             "JMSXGroupSeq",
             "JMSCorrelationID",
@@ -84,14 +84,28 @@ final class MessageReader {
     /** {@code freshId} is used unless the request has an idempotency key. */
     Message read(MessageId freshId, Destination destination, byte[] content) {
         String key = headers.text(IDEMPOTENCY_KEY, MAX_KEY_CHARS);
+        MessageId id = key == null ? freshId : MessageId.forKey(destination, key);
+        Body body =
+                charset == null ? new Body(Body.Kind.BYTES, false, content) : Payload.textBody(utf8(content, charset));
+        return message(id, destination, headers, DEFAULT_PRIORITY, properties, body);
+    }
+
+    /** Of the headers it reads those in {@link #JMS_HEADERS}. */
+    static Message message(
+            MessageId id,
+            Destination destination,
+            Values headers,
+            int defaultPriority,
+            Map<String, Object> properties,
+            Body body) {
         long nowMs = System.currentTimeMillis();
         long timeToLiveMs = headers.number("JMSTimeToLive", 0, MAX_TIME_TO_LIVE_MS, 0);
         Destination replyTo = headers.destination("JMSReplyTo");
         return new Message(
-                key == null ? freshId : MessageId.forKey(destination, key),
+                id,
                 readableByJms(destination),
                 !headers.is("JMSDeliveryMode", "NON_PERSISTENT", "PERSISTENT"),
-                headers.smallNumber("JMSPriority", 0, MAX_PRIORITY, DEFAULT_PRIORITY),
+                headers.smallNumber("JMSPriority", 0, MAX_PRIORITY, defaultPriority),
                 nowMs,
                 timeToLiveMs == 0 ? 0 : nowMs + timeToLiveMs,
                 headers.text("JMSXGroupID"),
@@ -102,7 +116,7 @@ final class MessageReader {
                 null,
                 properties.isEmpty() ? Message.NO_BYTES : PropertyMap.encode(properties),
                 Message.NO_BYTES,
-                charset == null ? new Body(Body.Kind.BYTES, false, content) : Payload.textBody(utf8(content, charset)));
+                body);
     }
 
     /** The JMS client parses each name that a message carries, and drops its connection over one that it cannot. */
@@ -147,12 +161,17 @@ final class MessageReader {
         }
         if (JMS_HEADERS.contains(name)) {
             putOnce(name, value.toString(), texts);
-        } else if (name.isEmpty() || (name.startsWith("JMS") && !name.startsWith("JMS_"))) {
+        } else {
+            properties.put(propertyName(name), value);
+        }
+    }
+
+    static String propertyName(String name) {
+        if (name.isEmpty() || (name.startsWith("JMS") && !name.startsWith("JMS_"))) {
             throw Problem.badRequest("'" + name + "' cannot name a property. Of the names that start with JMS, "
                     + "a sender may set " + String.join(", ", JMS_HEADERS) + ".");
-        } else {
-            properties.put(name, value);
         }
+        return name;
     }
 
     private static @Nullable Charset charsetOf(@Nullable String contentType) {

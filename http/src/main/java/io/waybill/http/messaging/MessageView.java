@@ -2,6 +2,7 @@ package io.waybill.http.messaging;
 
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
+import io.waybill.core.engine.Delivery;
 import io.waybill.core.engine.Delivery.DeadLetter;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
@@ -24,6 +25,15 @@ public record MessageView(
         long storedAtMs,
         int deliveries,
         @Nullable DeadLetter deadLetter) {
+
+    static MessageView of(Delivery delivery, Message message) {
+        return new MessageView(
+                message,
+                delivery.destination(),
+                delivery.storedAtMs(),
+                delivery.redeliveries() + 1,
+                delivery.deadLetter());
+    }
 
     public Fields fields(int maxBodyBytes) {
         return fieldsWith(ShownBody.of(message.body(), maxBodyBytes).fields());

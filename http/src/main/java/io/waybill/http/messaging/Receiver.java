@@ -41,12 +41,7 @@ final class Receiver implements SubscriberLink {
 
     @Override
     public void deliver(Delivery delivery, Message message) {
-        pulled.complete(Optional.of(new MessageView(
-                message,
-                delivery.destination(),
-                delivery.storedAtMs(),
-                delivery.redeliveries() + 1,
-                delivery.deadLetter())));
+        pulled.complete(Optional.of(MessageView.of(delivery, message)));
     }
 
     @Override

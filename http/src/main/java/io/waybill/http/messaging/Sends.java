@@ -40,18 +40,22 @@ public final class Sends {
 
         return uploads.read(
                         call.request(),
-                        content -> reader.read(new MessageId(producer, ++sends), destination, content),
-                        message -> {
-                            String name = "http-send:" + sends;
-                            return store(call, new Visit(call.client(name, name)), message);
-                        })
+                        content -> reader.read(nextId(), destination, content),
+                        message -> store(call, message))
                 .compose(id -> call.answer(
                         201,
                         Call.JSON,
                         new Fields().put("id", id.toString()).json().toBuffer()));
     }
 
-    private Future<MessageId> store(Call call, Visit visit, Message message) {
+    MessageId nextId() {
+        return new MessageId(producer, ++sends);
+    }
+
+    /** For the message that was made with the last {@link #nextId}. It ends when the message is safe. */
+    Future<MessageId> store(Call call, Message message) {
+        String name = "http-send:" + sends;
+        Visit visit = new Visit(call.client(name, name));
         Future<Void> stored = threads.asClient((engine, outcome) -> {
             visit.await(outcome);
             visit.connect(engine).send(message, null, Confirm.WHEN_SAFE, Threads.replyTo(outcome));

@@ -45,6 +45,14 @@ final class ShownBody {
         }
     }
 
+    Payload payload() {
+        return payload;
+    }
+
+    boolean isText() {
+        return text;
+    }
+
     /** All but the content. */
     Fields description() {
         return new Fields().put("type", body.kind()).put("size", body.length()).put("truncated", !payload.whole());

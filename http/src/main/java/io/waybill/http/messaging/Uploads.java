@@ -7,7 +7,6 @@ import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
-import io.waybill.core.message.Message;
 import io.waybill.http.call.Problem;
 import io.waybill.socket.FrameLimit;
 import io.waybill.socket.InboundBudget;
@@ -17,7 +16,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads requests' bodies. Small ones share a fixed total, and large ones are paced by the broker's budget. */
-final class Uploads {
+public final class Uploads {
 
     private static final int MAX_BODY_BYTES = FrameLimit.fittedToHeap(100 << 20);
     private static final long MAX_SMALL_TOTAL_BYTES = 32 << 20;
@@ -32,7 +31,7 @@ final class Uploads {
     private long smallBytes;
     private long unansweredBytes;
 
-    Uploads(InboundBudget budget) {
+    public Uploads(InboundBudget budget) {
         this.budget = budget;
     }
 
@@ -41,12 +40,12 @@ final class Uploads {
      *
      * @param use hands the message to the engine's thread. It counts as in memory until the future from that ends.
      */
-    <T> Future<T> read(HttpServerRequest request, Function<byte[], Message> parse, Function<Message, Future<T>> use) {
+    public <P, T> Future<T> read(HttpServerRequest request, Function<byte[], P> parse, Function<P, Future<T>> use) {
         String announced = request.getHeader(HttpHeaders.CONTENT_LENGTH);
         if (announced != null && Long.parseLong(announced) > MAX_BODY_BYTES) {
             throw tooLarge();
         }
-        Upload<T> upload = new Upload<>(request, parse, use);
+        Upload<P, T> upload = new Upload<>(request, parse, use);
         request.handler(upload::add)
                 .endHandler(end -> upload.finish())
                 .exceptionHandler(e -> upload.fail(Problem.badRequest("The body ended early or is malformed.")));
@@ -64,14 +63,14 @@ final class Uploads {
         return new Problem(503, "Too many large messages are being sent at once. Try again later.");
     }
 
-    private final class Upload<T> implements InboundBudget.Reader {
+    private final class Upload<P, T> implements InboundBudget.Reader {
 
         final Promise<T> outcome = Promise.promise();
 
         private final Context loop = Vertx.currentContext();
         private final HttpServerRequest request;
-        private final Function<byte[], Message> parse;
-        private final Function<Message, Future<T>> use;
+        private final Function<byte[], P> parse;
+        private final Function<P, Future<T>> use;
         private final List<Buffer> pages = new ArrayList<>();
         private InboundBudget.@Nullable Claim claim;
         private int length;
@@ -82,7 +81,7 @@ final class Uploads {
         /** After a failure the rest is read and dropped, so that the sender gets its answer. */
         private boolean ended;
 
-        Upload(HttpServerRequest request, Function<byte[], Message> parse, Function<Message, Future<T>> use) {
+        Upload(HttpServerRequest request, Function<byte[], P> parse, Function<P, Future<T>> use) {
             this.parse = parse;
             this.request = request;
             this.use = use;

@@ -8,6 +8,7 @@ import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.EngineSettings;
 import io.waybill.http.HttpServer;
 import io.waybill.http.call.ServedBroker;
+import io.waybill.monitoring.MonitoredBroker;
 import io.waybill.network.Network;
 import io.waybill.network.link.Host;
 import io.waybill.openwire.OpenWireProtocol;
@@ -61,6 +62,7 @@ public final class Broker implements AutoCloseable {
     private @Nullable Tracing tracing;
     private @Nullable Engine engine;
     private @Nullable Network network;
+    private @Nullable Monitoring monitoring;
     private @Nullable ServedBroker served;
     private @Nullable HttpServer http;
     private @Nullable Future<?> storeTicks;
@@ -87,6 +89,7 @@ public final class Broker implements AutoCloseable {
                 broker.serveHttp();
             }
             broker.ready = true;
+            Objects.requireNonNull(broker.monitoring).registerMBeans();
             return broker;
         } catch (IOException e) {
             broker.close();
@@ -143,23 +146,44 @@ public final class Broker implements AutoCloseable {
                 config.name(), started, config.policies(), new JmsSelectors(), engineThread, engineThread::after));
         network = bridges;
         bridges.start(config.network(), dials);
+        MonitoredBroker described = describe(started);
+        Monitoring monitored = new Monitoring(config.monitoring(), described);
+        monitoring = monitored;
         for (Listener listener : config.listeners()) {
             listen(config, listener, started);
+        }
+        InetSocketAddress jmx = monitored.openJmxPort(security);
+        if (jmx != null) {
+            addresses.add(uri("jmx", jmx));
         }
         Exposure.warning(addresses, config.security()).ifPresent(LOG::warn);
         served = new ServedBroker(
                 config.name(),
-                Objects.requireNonNullElse(Broker.class.getPackage().getImplementationVersion(), "unknown"),
-                Instant.now(),
+                described.version(),
+                described.startedAt(),
                 config.dataDirectory(),
                 started,
                 engineThread,
                 config.policies(),
                 security,
                 traced.finder(),
+                monitored.monitor,
                 opened.store::onSync,
                 sockets.inbound,
                 this::addresses);
+    }
+
+    private MonitoredBroker describe(Engine started) {
+        return new MonitoredBroker(
+                config.name(),
+                Objects.requireNonNullElse(Broker.class.getPackage().getImplementationVersion(), "unknown"),
+                Instant.now(),
+                config.dataDirectory().toString(),
+                config.limits(),
+                config.monitoring().jmxDomain(),
+                this::addresses,
+                started,
+                engineThread);
     }
 
     private Engine startEngine(BrokerConfig config, Storage opened, Tracing traced) {
@@ -233,6 +257,9 @@ public final class Broker implements AutoCloseable {
         }
         ready = false;
         sockets.stopListening();
+        if (monitoring != null) {
+            monitoring.close();
+        }
         if (engine != null && failure == null) {
             sayFarewell(engine);
         }

@@ -1,0 +1,66 @@
+package io.waybill.config.yaml;
+
+import static io.waybill.config.MonitoringConfig.DEFAULT;
+
+import io.waybill.config.ConfigException;
+import io.waybill.config.MonitoringConfig;
+import io.waybill.config.MonitoringConfig.Registration;
+import io.waybill.config.settings.AddressUri;
+import io.waybill.config.settings.Text;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Optional;
+
+/** The values of {@code statistics} and {@code jmx}. */
+final class MonitoringSection {
+
+    static final List<String> JMX_KEYS = List.of("register", "domain", "listen");
+
+    private static final int DEFAULT_JMX_PORT = 1099;
+
+    private MonitoringSection() {}
+
+    static MonitoringConfig read(Section top) throws ConfigException {
+        boolean statistics = top.read("statistics", Value::isTrue).orElse(DEFAULT.statistics());
+        Optional<Section> jmx = top.read("jmx", value -> value.section(JMX_KEYS));
+        if (jmx.isEmpty()) {
+            return new MonitoringConfig(statistics, DEFAULT.registration(), DEFAULT.jmxDomain(), null);
+        }
+        return new MonitoringConfig(
+                statistics,
+                jmx.get().read("register", MonitoringSection::registration).orElse(DEFAULT.registration()),
+                jmx.get().read("domain", MonitoringSection::domain).orElse(DEFAULT.jmxDomain()),
+                jmx.get()
+                        .read("listen", MonitoringSection::address)
+                        .flatMap(given -> given)
+                        .orElse(null));
+    }
+
+    private static Registration registration(Value value) throws ConfigException {
+        return switch (value.oneOf(List.of("on-demand", "always", "never"))) {
+            case "always" -> Registration.ALWAYS;
+            case "never" -> Registration.NEVER;
+            default -> Registration.ON_DEMAND;
+        };
+    }
+
+    private static String domain(Value value) throws ConfigException {
+        Text domain = value.text();
+        if (!domain.value().matches("[\\w.-]+") || domain.value().equals("JMImplementation")) {
+            throw domain.mustBe("a name such as " + DEFAULT.jmxDomain());
+        }
+        return domain.value();
+    }
+
+    private static Optional<InetSocketAddress> address(Value value) throws ConfigException {
+        if (value.is("none")) {
+            return Optional.empty();
+        }
+        Text text = value.text();
+        Text address = text.value().matches("\\d+") ? text.with("127.0.0.1:" + text.value()) : text;
+        if (address.value().matches(".*[/?].*")) {
+            throw text.mustBe("HOST:PORT, or a port alone for loopback");
+        }
+        return Optional.of(AddressUri.parse(address).toSocketAddress(DEFAULT_JMX_PORT));
+    }
+}

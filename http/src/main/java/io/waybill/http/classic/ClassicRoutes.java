@@ -1,0 +1,165 @@
+package io.waybill.http.classic;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.json.DecodeException;
+import io.vertx.core.json.Json;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import io.waybill.http.call.Call;
+import io.waybill.http.call.Form;
+import io.waybill.http.call.Problem;
+import io.waybill.http.call.ServedBroker;
+import io.waybill.http.call.Threads;
+import io.waybill.http.call.Values;
+import io.waybill.http.messaging.ClassicMessages;
+import io.waybill.http.messaging.Uploads;
+import io.waybill.monitoring.Beans;
+import io.waybill.monitoring.Readings;
+import io.waybill.monitoring.XmlPages;
+import io.waybill.security.Identity;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Takes a request for one of ActiveMQ's paths to what answers it. Only the HTTP event loop may call it. */
+public final class ClassicRoutes {
+
+    private static final String PAGES = "/admin/xml/";
+    private static final String JOLOKIA = "/api/jolokia";
+    private static final String MESSAGE = "/api/message";
+    private static final int MAX_JOLOKIA_REQUEST_BYTES = 1 << 20;
+    private static final int MAX_JOLOKIA_ANSWER_BYTES = 32 << 20;
+    private static final int MAX_BULK_REQUESTS = 1000;
+
+    private final ServedBroker broker;
+    private final Threads threads;
+    private final ClassicMessages messages;
+    private final Uploads uploads;
+
+    public ClassicRoutes(Context loop, ServedBroker broker) {
+        this.broker = broker;
+        threads = new Threads(loop, broker);
+        messages = new ClassicMessages(threads, broker.inbound());
+        uploads = new Uploads(broker.inbound());
+    }
+
+    public static boolean serves(String path) {
+        return path.startsWith(PAGES) || isUnder(JOLOKIA, path) || isUnder(MESSAGE, path);
+    }
+
+    public void handle(HttpServerRequest request, Identity caller) {
+        try {
+            route(request, caller).onFailure(failure -> Problem.answer(request, failure));
+        } catch (RuntimeException failure) {
+            Problem.answer(request, failure);
+        }
+    }
+
+    private Future<Void> route(HttpServerRequest request, Identity caller) {
+        String path = Form.decodePath(request.path());
+        Map<String, String> query = Form.parseQuery(request.query());
+        Call call = new Call(request, caller, new Values(Map.of()), new Values(query));
+        if (isUnder(MESSAGE, path)) {
+            return messages.answer(call, below(MESSAGE, path), query);
+        }
+        return isUnder(JOLOKIA, path) ? jolokia(call, below(JOLOKIA, path), query) : page(call, path);
+    }
+
+    private Future<Void> page(Call call, String path) {
+        Function<Readings, String> page = switch (path.substring(PAGES.length())) {
+            case "queues.jsp" -> XmlPages::queues;
+            case "topics.jsp" -> XmlPages::topics;
+            case "subscribers.jsp" -> XmlPages::subscribers;
+            default -> throw Problem.noSuchPath();
+        };
+        if (!isRead(call.request().method())) {
+            throw Problem.wrongMethod(call.request(), "GET, HEAD");
+        }
+        return read(call, readings -> Buffer.buffer(page.apply(readings)))
+                .compose(xml -> call.answer(200, "text/xml; charset=utf-8", xml));
+    }
+
+    private Future<Void> jolokia(Call call, String path, Map<String, String> query) {
+        Future<Buffer> answer;
+        if (isRead(call.request().method())) {
+            JsonObject asked = JolokiaRequest.fromPath(query.getOrDefault("p", path));
+            answer = read(call, readings -> answer(readings, asked, query));
+        } else if (call.request().method().equals(HttpMethod.POST)) {
+            answer = uploads.read(
+                    call.request(),
+                    ClassicRoutes::textOf,
+                    posted -> read(call, readings -> answerPost(readings, posted, query)));
+        } else {
+            throw Problem.wrongMethod(call.request(), "GET, HEAD, POST");
+        }
+        return answer.compose(json -> call.answer(200, Call.JSON, json));
+    }
+
+    private Buffer answerPost(Readings readings, String posted, Map<String, String> query) {
+        Object json = parse(posted);
+        if (json instanceof JsonObject single) {
+            return answer(readings, single, query);
+        }
+        if (!(json instanceof JsonArray bulk) || !bulk.stream().allMatch(JsonObject.class::isInstance)) {
+            throw notJolokia();
+        }
+        if (bulk.size() > MAX_BULK_REQUESTS) {
+            throw new Problem(413, "One POST may hold at most " + MAX_BULK_REQUESTS + " requests.");
+        }
+        Buffer answers = Buffer.buffer("[");
+        for (int i = 0; i < bulk.size(); i++) {
+            if (answers.length() > MAX_JOLOKIA_ANSWER_BYTES) {
+                throw new Problem(
+                        413, "The answer would pass " + (MAX_JOLOKIA_ANSWER_BYTES >> 20) + " MiB. Ask for less.");
+            }
+            answers.appendString(i == 0 ? "" : ",").appendBuffer(answer(readings, bulk.getJsonObject(i), query));
+        }
+        return answers.appendString("]");
+    }
+
+    private Buffer answer(Readings readings, JsonObject asked, Map<String, String> query) {
+        return new Jolokia(new Beans(readings), broker.version(), new JolokiaRequest(asked, query))
+                .answer()
+                .toBuffer();
+    }
+
+    private Future<Buffer> read(Call call, Function<Readings, Buffer> reader) {
+        return threads.onLoop(broker.monitor().read(call.caller()::mayRead, reader));
+    }
+
+    private static String textOf(byte[] posted) {
+        if (posted.length > MAX_JOLOKIA_REQUEST_BYTES) {
+            throw new Problem(413, "A Jolokia request may have at most " + (MAX_JOLOKIA_REQUEST_BYTES >> 20) + " MiB.");
+        }
+        return new String(posted, UTF_8);
+    }
+
+    private static Object parse(String posted) {
+        try {
+            return Json.decodeValue(posted);
+        } catch (DecodeException e) {
+            throw notJolokia();
+        }
+    }
+
+    private static Problem notJolokia() {
+        return Problem.badRequest("The body must be a Jolokia request in JSON, or a list of them.");
+    }
+
+    private static boolean isRead(HttpMethod method) {
+        return method.equals(HttpMethod.GET) || method.equals(HttpMethod.HEAD);
+    }
+
+    private static boolean isUnder(String root, String path) {
+        return path.equals(root) || path.startsWith(root + "/");
+    }
+
+    private static String below(String root, String path) {
+        return path.substring(Math.min(path.length(), root.length() + 1));
+    }
+}

@@ -1,0 +1,144 @@
+package io.waybill.http.classic;
+
+import io.vertx.core.json.JsonObject;
+import io.waybill.monitoring.Bean;
+import io.waybill.monitoring.Beans;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import javax.management.AttributeNotFoundException;
+import javax.management.InstanceNotFoundException;
+import javax.management.JMException;
+import javax.management.MalformedObjectNameException;
+import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers one request in Jolokia's protocol, as far as it reads. Jolokia's own agent serves a whole MBean server, so it
+ * could show neither one broker of several nor only what a user may read.
+ */
+final class Jolokia {
+
+    private static final String PROTOCOL_VERSION = "7.2";
+
+    private final Beans beans;
+    private final String brokerVersion;
+    private final JolokiaRequest request;
+
+    Jolokia(Beans beans, String brokerVersion, JolokiaRequest request) {
+        this.beans = beans;
+        this.brokerVersion = brokerVersion;
+        this.request = request;
+    }
+
+    /** A failure is an answer too, with its own {@code status}. */
+    JsonObject answer() {
+        JsonObject answer = new JsonObject().put("request", request.json());
+        try {
+            return answer.put("value", value())
+                    .put("timestamp", Instant.now().getEpochSecond())
+                    .put("status", 200);
+        } catch (InstanceNotFoundException | AttributeNotFoundException e) {
+            return failure(answer, 404, e);
+        } catch (JMException | IllegalArgumentException e) {
+            return failure(answer, 400, e);
+        } catch (UnsupportedOperationException e) {
+            return failure(answer, 403, e);
+        }
+    }
+
+    private @Nullable Object value() throws JMException {
+        return switch (request.type()) {
+            case "read" -> follow(read(objectName()), request.path());
+            case "search" ->
+                beans.matching(objectName()).stream()
+                        .map(bean -> spell(bean.name()))
+                        .toList();
+            case "version" ->
+                Map.of(
+                        "agent", brokerVersion,
+                        "protocol", PROTOCOL_VERSION,
+                        "info", Map.of("product", "waybill", "version", brokerVersion));
+            case "write", "exec", "list", "notification" ->
+                throw new UnsupportedOperationException(
+                        "Waybill answers only read, search and version; its own API is under /api/v1");
+            default -> throw new IllegalArgumentException("No type with name '" + request.type() + "' exists");
+        };
+    }
+
+    private ObjectName objectName() throws MalformedObjectNameException {
+        return new ObjectName(request.mbean());
+    }
+
+    private @Nullable Object read(ObjectName name) throws JMException {
+        List<Bean<?>> found = beans.matching(name);
+        if (found.isEmpty()) {
+            throw new InstanceNotFoundException(request.mbean());
+        }
+        List<String> asked = request.attributes();
+        if (!name.isPattern()) {
+            Bean<?> bean = found.get(0);
+            return request.namesOneAttribute()
+                    ? json(bean.read(asked.get(0)))
+                    : values(bean, asked.isEmpty() ? List.copyOf(bean.attributes()) : asked);
+        }
+        Map<String, Object> byName = new LinkedHashMap<>();
+        for (Bean<?> bean : found) {
+            List<String> own = bean.attributes().stream()
+                    .filter(attribute -> asked.isEmpty() || asked.contains(attribute))
+                    .toList();
+            if (!own.isEmpty()) {
+                byName.put(spell(bean.name()), values(bean, own));
+            }
+        }
+        if (byName.isEmpty()) {
+            throw new AttributeNotFoundException("No MBean that matches " + request.mbean() + " has " + asked);
+        }
+        return byName;
+    }
+
+    private Map<String, @Nullable Object> values(Bean<?> bean, List<String> attributes) throws JMException {
+        Map<String, @Nullable Object> values = new LinkedHashMap<>();
+        for (String attribute : attributes) {
+            if (bean.attributes().contains(attribute) || !request.option("ignoreErrors", false)) {
+                values.put(attribute, json(bean.read(attribute)));
+            }
+        }
+        return values;
+    }
+
+    private @Nullable Object json(@Nullable Object value) {
+        return value instanceof ObjectName[] names
+                ? Arrays.stream(names)
+                        .map(name -> Map.of("objectName", spell(name)))
+                        .toList()
+                : value;
+    }
+
+    private String spell(ObjectName name) {
+        return request.option("canonicalNaming", true) ? name.getCanonicalName() : name.toString();
+    }
+
+    private static @Nullable Object follow(@Nullable Object value, List<String> path) throws JMException {
+        Object at = value;
+        for (String step : path) {
+            if (at instanceof Map<?, ?> map && map.containsKey(step)) {
+                at = map.get(step);
+            } else if (at instanceof List<?> list && step.matches("\\d{1,9}") && Integer.parseInt(step) < list.size()) {
+                at = list.get(Integer.parseInt(step));
+            } else {
+                throw new AttributeNotFoundException("The value has no part '" + step + "'");
+            }
+        }
+        return at;
+    }
+
+    private static JsonObject failure(JsonObject answer, int status, Exception cause) {
+        String type = cause.getClass().getName();
+        return answer.put("error_type", type)
+                .put("error", type + " : " + cause.getMessage())
+                .put("status", status);
+    }
+}

@@ -1,0 +1,101 @@
+package io.waybill.monitoring;
+
+import io.waybill.core.message.Destination;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import javax.management.MBeanServer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Does all monitoring work of one broker on one thread, so that however many tools ask, the engine has at most one
+ * short question from here before it.
+ */
+public final class Monitor implements AutoCloseable {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
+    private static final int MAX_WAITING = 256;
+    private static final long REGISTRATION_PERIOD_MS = 250;
+    private static final long STOP_SECONDS = 10;
+
+    private final MonitoredBroker broker;
+    private final Semaphore places = new Semaphore(MAX_WAITING);
+    private final List<Registrar> registrars = new ArrayList<>();
+    private final ScheduledExecutorService thread = new ScheduledThreadPoolExecutor(1, task -> {
+        Thread made = new Thread(task, "waybill-monitoring");
+        made.setDaemon(true);
+        return made;
+    });
+
+    public Monitor(MonitoredBroker broker) {
+        this.broker = broker;
+    }
+
+    /** Never blocks. It fails with {@link UnavailableException} if too many wait, or the broker is stopping. */
+    public <T> CompletableFuture<T> read(Predicate<Destination> mayRead, Function<Readings, T> reader) {
+        if (!places.tryAcquire()) {
+            return CompletableFuture.failedFuture(
+                    new UnavailableException(MAX_WAITING + " monitoring requests are already waiting."));
+        }
+        try {
+            return CompletableFuture.supplyAsync(() -> reader.apply(new Readings(broker, mayRead)), thread)
+                    .whenComplete((answer, failure) -> places.release());
+        } catch (RejectedExecutionException e) {
+            places.release();
+            return CompletableFuture.failedFuture(Readings.stopping());
+        }
+    }
+
+    /** From now on, messages to {@code ActiveMQ.Statistics.*} that have a reply-to are answered. */
+    public void answerStatistics() {
+        Statistics service = new Statistics(this);
+        broker.engineThread().execute(() -> broker.engine().serve(Statistics.PREFIX, service));
+    }
+
+    /**
+     * Keeps the broker's MBeans in a server until the monitor is closed.
+     *
+     * @param server is asked again and again until it gives one
+     */
+    public synchronized void publishTo(Supplier<@Nullable MBeanServer> server) {
+        Registrar registrar = new Registrar(broker, server);
+        registrars.add(registrar);
+        var unused = thread.scheduleWithFixedDelay(
+                () -> catchUp(registrar), 0, REGISTRATION_PERIOD_MS, TimeUnit.MILLISECONDS);
+    }
+
+    /** Returns once the MBeans are gone, so that another broker may take their names. */
+    @Override
+    public synchronized void close() {
+        thread.shutdownNow();
+        try {
+            if (!thread.awaitTermination(STOP_SECONDS, TimeUnit.SECONDS)) {
+                LOG.warn("Monitoring did not stop within {} s", STOP_SECONDS);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        registrars.forEach(Registrar::withdraw);
+    }
+
+    private static void catchUp(Registrar registrar) {
+        try {
+            registrar.catchUp();
+        } catch (UnavailableException e) {
+            LOG.debug("The MBeans are brought up to date later: {}", e.getMessage());
+        } catch (RuntimeException e) {
+            LOG.error("The list of MBeans is no longer kept up to date", e);
+            throw e;
+        }
+    }
+}
