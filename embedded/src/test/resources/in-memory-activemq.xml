@@ -1,5 +1,6 @@
 <beans xmlns="http://www.springframework.org/schema/beans">
-  <broker xmlns="http://activemq.apache.org/schema/core" brokerName="from-the-file" persistent="false" useJmx="false">
+  <broker xmlns="http://activemq.apache.org/schema/core" brokerName="from-the-file" persistent="false"
+          useJmx="false" deleteAllMessagesOnStartup="true">
     <transportConnectors>
       <transportConnector uri="vm://xml"/>
     </transportConnectors>

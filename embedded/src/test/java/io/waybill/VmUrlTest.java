@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import jakarta.jms.JMSException;
 import java.nio.file.Path;
 import java.util.concurrent.FutureTask;
@@ -12,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.slf4j.LoggerFactory;
 
 class VmUrlTest {
 
@@ -53,6 +57,26 @@ class VmUrlTest {
             assertThat(jms.isEmpty("left")).isTrue();
         }
         assertThat(data.resolve("kept/waybill")).isNotEmptyDirectory();
+    }
+
+    @Test
+    void onlyWhatReallyHasNoEffectDrawsAWarning() throws Exception {
+        ListAppender<ILoggingEvent> log = new ListAppender<>();
+        log.start();
+        Logger waybill = (Logger) LoggerFactory.getLogger("io.waybill");
+        waybill.addAppender(log);
+        try {
+            new Jms("vm://xml?brokerConfig=xbean:classpath:in-memory-activemq.xml").close();
+            new Jms("vm://url?broker.persistent=false&broker.useMirroredQueues=true").close();
+        } finally {
+            waybill.detachAppender(log);
+        }
+
+        assertThat(log.list)
+                .extracting(ILoggingEvent::getFormattedMessage)
+                .singleElement()
+                .asString()
+                .contains("useMirroredQueues");
     }
 
     @Test

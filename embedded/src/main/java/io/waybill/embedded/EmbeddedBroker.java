@@ -10,6 +10,7 @@ import io.waybill.trace.Finder;
 import io.waybill.trace.FoundMessage;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
@@ -34,12 +35,13 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     public static EmbeddedBroker start(Recipe recipe) throws ConfigException, StartException {
         BrokerConfig config = recipe.configure();
-        config.warnings().forEach(LOG::warn);
-        Volume.Source volume = recipe.folder() == null
-                ? () -> new MemoryVolume(config.dataDirectory())
-                : () -> new DataFolder(config.dataDirectory());
+        config.warnings().stream().filter(warning -> !recipe.refutes(warning)).forEach(LOG::warn);
+
         // Nobody can be looking for HTTP on a free port before asking which it is.
-        Broker broker = Broker.start(config, volume, config.http().port() != 0);
+        Broker broker = Broker.start(
+                config,
+                () -> volume(recipe, config.dataDirectory()),
+                config.http().port() != 0);
         EmbeddedBroker started = new EmbeddedBroker(Objects.requireNonNullElse(recipe.name(), config.name()), broker);
         Registry.add(started);
         broker.whenStopped(failure -> {
@@ -47,6 +49,16 @@ public final class EmbeddedBroker implements AutoCloseable {
             failure.ifPresent(cause -> LOG.error("The broker {} failed: {}", started.name, cause));
         });
         return started;
+    }
+
+    private static Volume volume(Recipe recipe, Path data) throws IOException {
+        if (recipe.folder() == null) {
+            return new MemoryVolume(data);
+        }
+        if (recipe.emptyFirst()) {
+            Folders.delete(data);
+        }
+        return new DataFolder(data);
     }
 
     String name() {

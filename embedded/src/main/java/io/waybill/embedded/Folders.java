@@ -8,12 +8,12 @@ import java.util.Comparator;
 import java.util.stream.Stream;
 
 /** Deletes data folders. */
-public final class Folders {
+final class Folders {
 
     private Folders() {}
 
     /** Does nothing if there is no such folder, and fails if a broker is using it. Links are not followed. */
-    public static void delete(Path folder) throws IOException {
+    static void delete(Path folder) throws IOException {
         if (!Files.isDirectory(folder)) {
             return;
         }

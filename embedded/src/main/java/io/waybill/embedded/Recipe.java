@@ -20,8 +20,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name what {@code vm://} finds it by; null for the configuration's name
  * @param folder null for memory
+ * @param emptyFirst whether what the folder holds is deleted before the start
  */
-public record Recipe(@Nullable String name, @Nullable Path folder, List<Source> sources) {
+public record Recipe(@Nullable String name, @Nullable Path folder, boolean emptyFirst, List<Source> sources) {
 
     private static final String LOOPBACK = "127.0.0.1";
 
@@ -39,6 +40,13 @@ public record Recipe(@Nullable String name, @Nullable Path folder, List<Source> 
         return config.listeners().stream().anyMatch(listener -> listener.protocol() == Protocol.OPENWIRE)
                 ? config
                 : ConfigLoader.load(defaults(), sources, new Flags(data, null, 0, null, null));
+    }
+
+    /** The configuration's reader speaks for {@code waybill serve}, which cannot do all that is done here. */
+    boolean refutes(String warning) {
+        return warning.contains("does not serve vm://")
+                || (folder == null && warning.contains("<broker persistent>"))
+                || ((folder == null || emptyFirst) && warning.contains("<broker deleteAllMessagesOnStartup>"));
     }
 
     private Settings defaults() {

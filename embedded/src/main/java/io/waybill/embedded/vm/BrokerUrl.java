@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.config.ConfigException;
 import io.waybill.config.load.ConfigLoader.Source;
-import io.waybill.embedded.Folders;
 import io.waybill.embedded.Recipe;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -40,16 +39,15 @@ final class BrokerUrl {
 
     private BrokerUrl() {}
 
-    /** Also empties the data folder, if that is asked for. */
-    static Recipe prepare(String name, URI url) throws ConfigException, IOException {
+    static Recipe recipe(String name, URI url) throws ConfigException, IOException {
         try {
             if ("broker".equals(url.getScheme())) {
                 CompositeData broker = URISupport.parseComposite(url);
-                return prepare(name, broker.getParameters(), new Source(Path.of("vm-url"), asXml(broker)));
+                return recipe(name, broker.getParameters(), new Source(Path.of("vm-url"), asXml(broker)));
             }
             if ("xbean".equals(url.getScheme())) {
                 Source file = read(url.getSchemeSpecificPart().replaceFirst("\\?.*", ""));
-                return prepare(name, brokerAttributes(file), file);
+                return recipe(name, brokerAttributes(file), file);
             }
         } catch (URISyntaxException | XMLStreamException e) {
             throw new ConfigException(url + ": " + e.getMessage());
@@ -58,9 +56,9 @@ final class BrokerUrl {
     }
 
     /** The folder is where ActiveMQ's would be, so that whatever cleans up after that still does. */
-    private static Recipe prepare(String name, Map<String, String> attributes, Source xml) throws IOException {
+    private static Recipe recipe(String name, Map<String, String> attributes, Source xml) throws IOException {
         if ("false".equalsIgnoreCase(attributes.get("persistent"))) {
-            return new Recipe(name, null, List.of(xml));
+            return new Recipe(name, null, false, List.of(xml));
         }
         String data =
                 attributes.getOrDefault("dataDirectory", attributes.getOrDefault("dataDirectoryFile", "activemq-data"));
@@ -68,10 +66,8 @@ final class BrokerUrl {
             throw new IOException("dataDirectory must be a plain path for vm://, and " + data + " is not");
         }
         Path folder = Path.of(data, name.replaceAll("[^\\w.-]|^\\.", "_"), "waybill");
-        if (Boolean.parseBoolean(attributes.get("deleteAllMessagesOnStartup"))) {
-            Folders.delete(folder);
-        }
-        return new Recipe(name, folder, List.of(xml));
+        return new Recipe(
+                name, folder, Boolean.parseBoolean(attributes.get("deleteAllMessagesOnStartup")), List.of(xml));
     }
 
     private static byte[] asXml(CompositeData broker) throws XMLStreamException {
