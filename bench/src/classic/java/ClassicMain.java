@@ -8,7 +8,8 @@ import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
 
 /**
  * Runs ActiveMQ Classic with its fastest settings that still sync before they confirm. Arguments: data folder,
- * OpenWire port and, if it is wanted, STOMP port.
+ * OpenWire port and, if it is wanted, STOMP port. The properties {@code site.name} and {@code site.bridge} put it in a
+ * network.
  *
  * <p>It stands outside the main sources because only {@code bench/run} downloads the broker it compiles against.
  */
@@ -31,8 +32,10 @@ public final class ClassicMain {
         // 2,600 messages without sending one, so the default page of 200 stalls the drain for 30 s at a time.
         PolicyEntry backlog = unboundedGroups("backlog");
         backlog.setMaxPageSize(3_000);
+        PolicyEntry bridged = unboundedGroups("bridge.>");
+        bridged.setMaxPageSize(3_000);
         PolicyMap policies = new PolicyMap();
-        policies.setPolicyEntries(List.of(allQueues, backlog));
+        policies.setPolicyEntries(List.of(allQueues, backlog, bridged));
 
         BrokerService broker = new BrokerService();
         broker.setDataDirectoryFile(data);
@@ -45,8 +48,22 @@ public final class ClassicMain {
         if (arguments.length > 2) {
             broker.addConnector("stomp://127.0.0.1:" + arguments[2]);
         }
+        joinNetwork(broker);
         broker.start();
         broker.waitUntilStopped();
+    }
+
+    /** A bridge learns of consumers from advisories. */
+    private static void joinNetwork(BrokerService broker) throws Exception {
+        String name = System.getProperty("site.name");
+        String bridge = System.getProperty("site.bridge");
+        if (name != null) {
+            broker.setBrokerName(name);
+            broker.setAdvisorySupport(true);
+        }
+        if (bridge != null) {
+            broker.addNetworkConnector(bridge);
+        }
     }
 
     /** The default map forgets all but 1,024 groups, and their order with them. */

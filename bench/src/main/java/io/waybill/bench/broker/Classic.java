@@ -13,7 +13,7 @@ public final class Classic implements Broker {
 
     @Override
     public Setup relevantPartOf(Setup setup) {
-        return new Setup(setup.heapMb(), false, setup.stomp(), Optional.empty());
+        return new Setup(setup.heapMb(), false, setup.stomp(), Optional.empty(), setup.site());
     }
 
     @Override
@@ -29,6 +29,10 @@ public final class Classic implements Broker {
         if (setup.stomp()) {
             command.command().add(Integer.toString(ports.stomp()));
         }
+        setup.site().ifPresent(site -> {
+            command.command().add(1, "-Dsite.name=" + site.name());
+            site.bridgeUri().ifPresent(uri -> command.command().add(1, "-Dsite.bridge=" + uri));
+        });
         return command;
     }
 
@@ -36,6 +40,7 @@ public final class Classic implements Broker {
     public String describe(Setup setup, Path folder, Path log) {
         return "Classic " + ActiveMQConnectionMetaData.PROVIDER_VERSION + ": `" + setup.heapOption()
                 + "`, KahaDB syncing always, journal preallocated with zeros, concurrent store and dispatch on"
-                + " queues, unbounded group map, pages of 3,000 for the backlog, no JMX or advisories";
+                + " queues, unbounded group map, pages of 3,000 for the backlog and the bridge, no JMX"
+                + (setup.site().isPresent() ? ", advisories for the bridge" : " or advisories");
     }
 }

@@ -10,13 +10,37 @@ import java.util.Optional;
  * @param stomp whether it must serve STOMP too
  * @param waybillConfig a file in the checkout for {@code --config}; without one it runs on its defaults
  */
-public record Setup(int heapMb, boolean favoursLatency, boolean stomp, Optional<Path> waybillConfig) {
+public record Setup(
+        int heapMb, boolean favoursLatency, boolean stomp, Optional<Path> waybillConfig, Optional<Site> site) {
+
+    /**
+     * A broker's place in a network.
+     *
+     * @param bridgeTo the OpenWire port of the broker that it forwards to
+     */
+    public record Site(String name, int bridgeTo) {
+
+        public static final int NO_BRIDGE = 0;
+
+        Optional<String> bridgeUri() {
+            return bridgeTo == NO_BRIDGE ? Optional.empty() : Optional.of("static:(tcp://127.0.0.1:" + bridgeTo + ")");
+        }
+    }
+
     public static final Setup STANDARD = new Setup(1_024, false, false, Optional.empty());
     public static final Setup LOW_LATENCY = new Setup(1_024, true, false, Optional.empty());
     public static final Setup STOMP = new Setup(1_024, false, true, Optional.empty());
     public static final Setup STRICT = new Setup(1_024, false, false, Optional.of(Path.of("bench/strict.yaml")));
     public static final Setup UNTRACED = new Setup(1_024, false, false, Optional.of(Path.of("bench/untraced.yaml")));
     public static final Setup SMALL_HEAP = new Setup(256, false, false, Optional.empty());
+
+    Setup(int heapMb, boolean favoursLatency, boolean stomp, Optional<Path> waybillConfig) {
+        this(heapMb, favoursLatency, stomp, waybillConfig, Optional.empty());
+    }
+
+    public Setup inNetwork(String name, int bridgeTo) {
+        return new Setup(heapMb, favoursLatency, stomp, waybillConfig, Optional.of(new Site(name, bridgeTo)));
+    }
 
     String heapOption() {
         return "-Xmx" + heapMb + "m";

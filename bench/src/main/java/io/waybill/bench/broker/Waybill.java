@@ -1,6 +1,7 @@
 package io.waybill.bench.broker;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +25,7 @@ public final class Waybill implements Broker {
 
     @Override
     public Setup relevantPartOf(Setup setup) {
-        return new Setup(setup.heapMb(), false, false, setup.waybillConfig());
+        return new Setup(setup.heapMb(), false, false, setup.waybillConfig(), setup.site());
     }
 
     @Override
@@ -36,6 +37,14 @@ public final class Waybill implements Broker {
         setup.waybillConfig()
                 .ifPresent(file -> words.addAll(
                         List.of("--config", launcher.resolveSibling(file).toString())));
+        if (setup.site().isPresent()) {
+            Setup.Site site = setup.site().get();
+            String network = site.bridgeUri()
+                    .map(uri -> "network: [{name: bench, uri: '" + uri + "'}]\n")
+                    .orElse("");
+            Path file = Files.writeString(folder.resolve("site.yaml"), "name: " + site.name() + "\n" + network);
+            words.addAll(List.of("--config", file.toString()));
+        }
         words.addAll(List.of("--data", folder.resolve("data").toString()));
         words.addAll(List.of("--openwire-port", Integer.toString(ports.openWire())));
         words.addAll(List.of("--stomp-port", Integer.toString(ports.stomp())));

@@ -39,6 +39,7 @@ public final class Catalog {
 
     private static final TraceCost TRACE_COST = new TraceCost(PIPELINED);
     private static final Strict STRICT = new Strict();
+    private static final Bridged BRIDGE = new Bridged(PIPELINED.shape());
 
     /** The workloads that run when none is named. */
     public static final List<Workload> USUAL = List.of(
@@ -74,6 +75,7 @@ public final class Catalog {
                     new NoTarget()),
             LATENCY,
             STOMP,
+            BRIDGE,
             STRICT,
             TRACE_COST,
             new Backlog(),
@@ -92,6 +94,6 @@ public final class Catalog {
         if (workload.equals(STRICT) || workload.equals(TRACE_COST) || GROWTH.contains(workload)) {
             return broker instanceof Waybill;
         }
-        return !(workload.equals(STOMP) && broker instanceof Artemis);
+        return !(broker instanceof Artemis && (workload.equals(STOMP) || workload.equals(BRIDGE)));
     }
 }
