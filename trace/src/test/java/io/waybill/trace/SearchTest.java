@@ -227,6 +227,41 @@ class SearchTest {
     }
 
     @Test
+    void aPreparedTransactionOutlivesARestartWithWhatItSentAndAcknowledged() throws IOException {
+        long received = rig.send(shop, 1);
+        rig.write(worker, Reason.REQUESTED, new Change.Dispatched(rig.entry(orders, received)));
+        long transaction = rig.store(shop, message(ORDERS, 2, true), rig.nextSequence(), orders);
+        List<Settlement> acknowledged = List.of(new Settlement(Reason.ACKNOWLEDGED, rig.entry(orders, received)));
+        rig.write(shop, Reason.REQUESTED, new Change.Prepared(transaction, "1:aa:bb", null, acknowledged));
+        rig.kill();
+
+        rig = new Rig(data);
+        rig.write(rig.connect("manager"), Reason.REQUESTED, new Change.Committed(transaction, acknowledged));
+
+        assertThat(only(1).events()).map(Event::event).containsExactly("sent", "delivered", "prepared", "acknowledged");
+        assertThat(only(2).events()).map(Event::event).containsExactly("sent", "prepared", "committed");
+        assertThat(only(2).events().get(1).detail()).contains("1:aa:bb");
+    }
+
+    @Test
+    void aDenialNamesTheDestinationOnTheWayThatTheSenderMayNotWriteTo() {
+        rig.write(shop, Reason.DENIED, new Change.Discarded(message(ORDERS, 1, true), 0, Destination.queue("audit")));
+
+        assertThat(only(1).reason()).isEqualTo("denied");
+        assertThat(only(1).explanation()).contains("queue://audit", "may not write");
+    }
+
+    @Test
+    void aDelayThatWasIgnoredIsExplained() {
+        rig.write(
+                shop,
+                Reason.UNSCHEDULED,
+                new Change.Stored(message(ORDERS, 1, true), true, 500, new int[] {orders}, 0));
+
+        assertThat(only(1).events().get(0).detail()).contains("the scheduler is off");
+    }
+
+    @Test
     void aMessageWithEndlessAttemptsKeepsItsNewestEventsAndSaysSo() {
         long message = rig.send(shop, 1);
         for (int attempt = 1; attempt <= 11_000; attempt++) {

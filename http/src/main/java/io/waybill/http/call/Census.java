@@ -1,6 +1,7 @@
 package io.waybill.http.call;
 
 import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.SystemQueues;
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Rights;
 import io.waybill.core.record.BacklogDefinition;
@@ -104,6 +105,6 @@ public record Census(
 
     /** Whether its name is reserved for the broker, so that lists leave it out unless they are asked. */
     public static boolean isSystem(Destination destination) {
-        return destination.name().startsWith("ActiveMQ.Advisory.");
+        return destination.name().startsWith("ActiveMQ.Advisory.") || SystemQueues.includes(destination);
     }
 }

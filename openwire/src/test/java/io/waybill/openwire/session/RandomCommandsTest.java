@@ -31,11 +31,15 @@ import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.command.MessageDispatch;
 import org.apache.activemq.command.MessageId;
 import org.apache.activemq.command.MessagePull;
+import org.apache.activemq.command.ProducerId;
+import org.apache.activemq.command.ProducerInfo;
 import org.apache.activemq.command.RemoveInfo;
 import org.apache.activemq.command.RemoveSubscriptionInfo;
 import org.apache.activemq.command.Response;
 import org.apache.activemq.command.SessionId;
+import org.apache.activemq.command.TransactionId;
 import org.apache.activemq.command.TransactionInfo;
+import org.apache.activemq.command.XATransactionId;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -53,6 +57,12 @@ class RandomCommandsTest {
             "queue://ActiveMQ.DLQ",
             "topic://plain",
             "topic://retry",
+            "queue://*",
+            "queue://plain,strict,topic://plain",
+            "topic://>",
+            "topic://VirtualTopic.a",
+            "queue://Consumer.x.VirtualTopic.a",
+            "topic://ActiveMQ.Advisory.>",
             "temp-queue://c:1",
             "temp-topic://c:2",
             "topic://ActiveMQ.Advisory.TempQueue,ActiveMQ.Advisory.TempTopic");
@@ -145,16 +155,16 @@ class RandomCommandsTest {
             assertThat(response.getCorrelationId()).isEqualTo(commands);
         }
 
-        private Command command() {
+        private Command command() throws IOException {
             return switch (random.nextInt(20)) {
                 case 0, 1 -> consumerInfo();
-                case 2 -> removeInfo();
+                case 2 -> random.nextInt(4) == 0 ? producerInfo() : removeInfo();
                 case 3 -> new DestinationInfo(new ConnectionId(name), (byte) random.nextInt(2), destination());
                 case 4, 5, 6 ->
                     new TransactionInfo(
                             new ConnectionId(name),
                             transaction(),
-                            oneOf(0, 0, 0, 1, 2, 2, 4).byteValue());
+                            oneOf(0, 0, 0, 0, 1, 1, 2, 2, 3, 4, 5, 6, 7).byteValue());
                 case 7 -> random.nextBoolean() ? pull() : random.nextBoolean() ? control() : unsubscribe();
                 case 8, 9, 10, 11, 12 -> message();
                 default -> dispatches.isEmpty() ? message() : ack();
@@ -164,6 +174,7 @@ class RandomCommandsTest {
         private ConnectionInfo connectionInfo() {
             var info = new ConnectionInfo(new ConnectionId(name));
             info.setClientId(name);
+            info.setFailoverReconnect(random.nextBoolean());
             return info;
         }
 
@@ -178,6 +189,13 @@ class RandomCommandsTest {
             info.setPriority(oneOf(0, 0, -128, 127).byteValue());
             info.setSelector(random.nextInt(3) == 0 ? oneOf("red", "blue", " ", "bad") : null);
             info.setSubscriptionName(random.nextInt(4) == 0 ? oneOf("s", "") : null);
+            return info;
+        }
+
+        private ProducerInfo producerInfo() {
+            var info = new ProducerInfo(
+                    new ProducerId(new SessionId(new ConnectionId(name), random.nextInt(2)), random.nextInt(3)));
+            info.setDestination(destination());
             return info;
         }
 
@@ -208,7 +226,7 @@ class RandomCommandsTest {
             return info;
         }
 
-        private ActiveMQMessage message() {
+        private ActiveMQMessage message() throws IOException {
             var message = new ActiveMQMessage();
             long sequence = random.nextInt(20) == 0 ? oneOf(Long.MIN_VALUE, -1L, 0L, Long.MAX_VALUE) : commands;
             message.setMessageId(new MessageId(name + ":1:" + (sequence == commands ? 1 : 2), sequence));
@@ -221,6 +239,10 @@ class RandomCommandsTest {
             message.setGroupID(random.nextBoolean() ? oneOf("A", "B", "") : null);
             message.setGroupSequence(oneOf(0, 0, 1, -1));
             message.setExpiration(oneOf(0L, 0L, 0L, 0L, -1L, Long.MAX_VALUE, System.currentTimeMillis() + 5));
+            if (random.nextInt(10) == 0) {
+                message.setProperty("AMQ_SCHEDULED_DELAY", oneOf(-1L, 0L, 1L, Long.MAX_VALUE));
+                message.setProperty("AMQ_SCHEDULED_REPEAT", random.nextInt(3));
+            }
             return message;
         }
 
@@ -250,11 +272,17 @@ class RandomCommandsTest {
             return oneOf(-1, 0, 1, 3, 10, Integer.MAX_VALUE);
         }
 
-        private LocalTransactionId transaction() {
+        /** Both peers use the same two XA branches. */
+        private TransactionId transaction() {
+            if (random.nextBoolean()) {
+                var xid = new XATransactionId();
+                xid.setGlobalTransactionId(new byte[random.nextInt(2)]);
+                return xid;
+            }
             return new LocalTransactionId(new ConnectionId(name), random.nextInt(2));
         }
 
-        private @Nullable LocalTransactionId sometimesATransaction() {
+        private @Nullable TransactionId sometimesATransaction() {
             return random.nextInt(3) == 0 ? transaction() : null;
         }
 

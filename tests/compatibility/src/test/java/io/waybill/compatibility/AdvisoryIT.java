@@ -43,9 +43,7 @@ class AdvisoryIT extends EndToEnd {
         Receiver advisories = consume(ADVISORY + "Connection");
         skipTo(advisories, ConnectionInfo.class, info -> (queue + ".early").equals(info.getClientId()));
 
-        Client late = client().clientId(queue + ".late")
-                .options("jms.userName=ann", "jms.password=secret")
-                .connect();
+        Client late = client().clientId(queue + ".late").user("ann", "secret").connect();
         ConnectionInfo added =
                 skipTo(advisories, ConnectionInfo.class, info -> (queue + ".late").equals(info.getClientId()));
         late.close();

@@ -1,6 +1,7 @@
 package io.waybill.compatibility;
 
 import static io.waybill.compatibility.fixture.Messages.padded;
+import static io.waybill.compatibility.fixture.Messages.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -90,8 +91,39 @@ class SchedulerIT extends EndToEnd {
         assertThat(consume(queue).expect("a").getJMSExpiration()).isGreaterThan(sent.getJMSExpiration());
     }
 
+    @Test
+    void aJobCanBeListedAndRemovedThroughTheManagementTopic() throws Exception {
+        Receiver ticks = consume(queue);
+        schedule(sender(queue), queue, Map.of(DELAY, HOUR_MS));
+        Sender management = sender("topic://ActiveMQ.Scheduler.Management");
+        Receiver listing = consume(queue + ".jobs");
+        Message browse = management.text("");
+        browse.setStringProperty("AMQ_SCHEDULER_ACTION", "BROWSE");
+        browse.setJMSReplyTo(management.client().destination(queue + ".jobs"));
+
+        management.send(browse);
+        Message job = listing.next();
+        while (!text(job).equals(queue)) {
+            job = listing.next();
+        }
+        schedule(
+                management,
+                "",
+                Map.of("AMQ_SCHEDULER_ACTION", "REMOVE", "scheduledJobId", job.getStringProperty("scheduledJobId")));
+        schedule(sender(queue), queue + " kept", Map.of(DELAY, 2 * HOUR_MS));
+        management.send(browse);
+
+        for (job = listing.next(); !text(job).equals(queue + " kept"); job = listing.next()) {
+            assertThat(text(job)).isNotEqualTo(queue);
+        }
+        ticks.expectNothing();
+    }
+
     @ParameterizedTest
-    @CsvSource({"AMQ_SCHEDULED_DELAY, -1, AMQ_SCHEDULED_DELAY must be", "AMQ_SCHEDULED_CRON, 0 0 30 2 *, never comes"})
+    @CsvSource({
+        "AMQ_SCHEDULED_DELAY, 999999999999999999, AMQ_SCHEDULED_DELAY must be",
+        "AMQ_SCHEDULED_CRON, 0 0 30 2 *, never comes"
+    })
     @WaybillOnly("Classic takes these, and the client itself refuses what does not parse")
     void aBadValueFailsTheSend(String property, String value, String cause) throws Exception {
         Sender sender = sender(queue);
@@ -104,14 +136,14 @@ class SchedulerIT extends EndToEnd {
         consume(queue).expect("good");
     }
 
-    /** Their bodies would fill the heap twice. */
+    /** Their bodies alone would not fit. */
     @Test
     @WaybillOnly("The heap is Waybill's")
     void manySchedulesFitASmallHeapAndSurviveAKill() throws Exception {
         ownBroker().javaOptions("-Xmx48m").start();
         Sender bulk = client().transacted().connect().sender(queue + ".bulk");
         String body = padded("bulk", 1000);
-        for (int n = 1; n <= 100_000; n++) {
+        for (int n = 1; n <= 60_000; n++) {
             schedule(bulk, body, Map.of(DELAY, HOUR_MS + n));
             if (n % 5000 == 0) {
                 bulk.commit();

@@ -2,6 +2,7 @@ package io.waybill.compatibility;
 
 import static io.waybill.compatibility.fixture.Messages.numbered;
 import static io.waybill.compatibility.fixture.Messages.redelivered;
+import static io.waybill.compatibility.fixture.Messages.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.compatibility.fixture.ClientVersion;
@@ -11,6 +12,9 @@ import io.waybill.compatibility.fixture.Receiver;
 import io.waybill.compatibility.fixture.Sender;
 import io.waybill.compatibility.fixture.WithEveryClient;
 import jakarta.jms.Message;
+import jakarta.jms.Session;
+import java.util.Collections;
+import java.util.Enumeration;
 import java.util.List;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.junit.jupiter.api.Test;
@@ -127,6 +131,28 @@ class WildcardIT extends EndToEnd {
 
         consume(queue + ".a").expect("committed");
         consume(queue + ".b").expect("committed");
+    }
+
+    @Test
+    void oneConsumerCanReadAQueueAndATopic() throws Exception {
+        Receiver both = consume(queue + "," + topic);
+
+        sender(queue).send("queued");
+        both.expect("queued");
+        sender(topic).send("published");
+        both.expect("published");
+    }
+
+    @Test
+    void aBrowserShowsEveryMatchingQueue() throws Exception {
+        sender(queue + ".a").send("a");
+        sender(queue + ".b").send("b");
+        Session session = client().connect().session();
+
+        Enumeration<?> shown =
+                session.createBrowser(session.createQueue(queue + ".*")).getEnumeration();
+
+        assertThat(Collections.list(shown)).map(each -> text((Message) each)).contains("a", "b");
     }
 
     @Test

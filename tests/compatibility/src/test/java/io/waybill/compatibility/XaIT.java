@@ -206,7 +206,7 @@ class XaIT extends EndToEnd {
         Xid xid = xa.branch(() -> {
             Sender sender = xa.client().sender(queue).send("good");
             Message bad = sender.text("bad");
-            bad.setStringProperty("AMQ_SCHEDULED_DELAY", "-1");
+            bad.setLongProperty("AMQ_SCHEDULED_DELAY", Long.MAX_VALUE);
             sender.send(bad);
         });
 
