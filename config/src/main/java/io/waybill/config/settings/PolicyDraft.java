@@ -90,7 +90,8 @@ public final class PolicyDraft {
         this.pendingLimit = pendingLimit;
     }
 
-    public void home(String home) {
+    /** Null keeps the queue on this broker. */
+    public void home(@Nullable String home) {
         this.home = home;
     }
 

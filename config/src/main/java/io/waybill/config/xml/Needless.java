@@ -64,6 +64,7 @@ final class Needless {
             policyEntry@persistJMSRedelivered policyEntry@strictOrderDispatch=false
             policyEntry@allConsumersExclusiveByDefault=false policyEntry@consumersBeforeDispatchStarts=0
             policyEntry@timeBeforeDispatchStarts=0 dispatchPolicy/roundRobinDispatchPolicy
+            dispatchPolicy/strictOrderDispatchPolicy
             messageEvictionStrategy/oldestMessageEvictionStrategy
             individualDeadLetterStrategy@useQueueForQueueMessages=true
             individualDeadLetterStrategy@useQueueForTopicMessages=true

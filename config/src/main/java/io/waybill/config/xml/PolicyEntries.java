@@ -65,23 +65,15 @@ final class PolicyEntries {
      * of every key that a broader one sets.
      */
     private static void stopInheritance(List<Entry> entries, boolean failsWhenFull) {
-        Map<String, String> defaults = Map.of(
-                "memory-limit",
-                "unlimited",
-                "overflow",
-                failsWhenFull ? "fail" : "block",
-                "dead-letter",
-                DestinationPolicy.DEFAULT.deadLetter().name(),
-                "retain",
-                "none",
-                "pending-limit",
-                "unlimited",
-                "prioritized",
-                "false",
-                "replay",
-                "false",
-                "remove-idle-after",
-                "none");
+        Map<String, String> defaults = Map.ofEntries(
+                Map.entry("memory-limit", "unlimited"),
+                Map.entry("overflow", failsWhenFull ? "fail" : "block"),
+                Map.entry("dead-letter", DestinationPolicy.DEFAULT.deadLetter().name()),
+                Map.entry("retain", "none"),
+                Map.entry("pending-limit", "unlimited"),
+                Map.entry("prioritized", "false"),
+                Map.entry("replay", "false"),
+                Map.entry("remove-idle-after", "none"));
         Comparator<Entry> broadestFirst =
                 Comparator.comparing(entry -> entry.target().pattern(), DestinationPattern.BROADEST_FIRST);
         Map<String, Set<String>> setSoFar = new HashMap<>();

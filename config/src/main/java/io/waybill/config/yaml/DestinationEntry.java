@@ -103,7 +103,8 @@ final class DestinationEntry {
 
     private void readNetwork(Destination.Kind kind) throws ConfigException {
         take("replay", NetworkSection::replayDelayMs, PolicyDraft::replayDelayMs);
-        if (take("home", value -> value.text().asName(), PolicyDraft::home).isPresent()
+        if (take("home", Value::nameOrNone, (draft, home) -> draft.home(home.orElse(null)))
+                        .isPresent()
                 && kind != Destination.Kind.QUEUE) {
             throw entry.placeOf("home").error("home is for queues; a topic's messages go to where its subscribers are");
         }

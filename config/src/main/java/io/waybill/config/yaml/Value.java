@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * A node of the tree, read as the shape that its setting asks for.
@@ -53,6 +54,11 @@ record Value(String setting, Node node) {
 
     long limitMs() throws ConfigException {
         return is("none") ? DestinationPolicy.UNLIMITED : text().asMillis();
+    }
+
+    /** Empty for {@code none}, which takes back what a broader entry names. */
+    Optional<String> nameOrNone() throws ConfigException {
+        return is("none") ? Optional.empty() : Optional.of(text().asName());
     }
 
     boolean isTrue() throws ConfigException {

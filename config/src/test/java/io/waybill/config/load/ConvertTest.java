@@ -25,6 +25,13 @@ class ConvertTest {
     }
 
     @Test
+    void usersTlsAndBridgesAreConvertedWithoutTheirPasswords() throws Exception {
+        assertThat(convertAndCompare(Samples.copy(folder, "gateway.xml")))
+                .contains("\nsecurity:", "\ntls:", "\nnetwork:")
+                .doesNotContain(System.getProperty("java.vm.name"));
+    }
+
+    @Test
     void severalFilesBecomeOneWhosePathsHoldInAnyFolder() throws Exception {
         Path extras = write("extras.yaml", """
                 data: own

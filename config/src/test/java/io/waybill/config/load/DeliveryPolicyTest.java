@@ -45,6 +45,14 @@ class DeliveryPolicyTest {
     }
 
     @Test
+    void noneKeepsAQueueAtHomeThatABroaderEntrySendsAway() throws Exception {
+        Policies policies = load("- {queue: '>', home: inland}\n- {queue: a, home: none}");
+
+        assertThat(policies.of(queue("b")).home()).isEqualTo("inland");
+        assertThat(policies.of(queue("a")).home()).isNull();
+    }
+
+    @Test
     void withoutAStrictEntryNothingIsStrict() throws Exception {
         assertThat(load("- {queue: a, ordering: sticky, retry: {}}").anyStrict())
                 .isFalse();

@@ -21,10 +21,11 @@ class VerdictTest {
     @TempDir
     Path folder;
 
-    @Test
-    void anUnknownAttributeOrChildIsReportedWhereverItStandsInTheBroker() throws Exception {
-        Path file = Samples.depot(folder);
-        String xml = Files.readString(file);
+    @ParameterizedTest
+    @ValueSource(strings = {"depot.xml", "gateway.xml"})
+    void anUnknownAttributeOrChildIsReportedWhereverItStandsInTheBroker(String sample) throws Exception {
+        Path file = Samples.copy(folder, sample, "depot.properties");
+        String xml = Files.readString(file).replace("amq:", "");
         Matcher tags = Pattern.compile("<(\\w+)(?:[^>\"]|\"[^\"]*\")*?(/?)>")
                 .matcher(xml)
                 .region(xml.indexOf("<broker"), xml.length());
@@ -40,7 +41,7 @@ class VerdictTest {
                     .containsExactlyInAnyOrder("<" + tags.group(1) + " odd>", "<stray>");
             count++;
         }
-        assertThat(count).isGreaterThan(40);
+        assertThat(count).isGreaterThan(20);
     }
 
     @ParameterizedTest

@@ -21,6 +21,8 @@ destinations:
     stall-after: 1m
     delivery: at-least-once
     remove-idle-after: 1h
+    home: inland
+    replay: 5s
   - topic: prices.>
     memory-limit: 1mb
     disk-limit: 1gb
@@ -34,6 +36,25 @@ virtual-topics:
 composites:
   - {queue: intake, forward-only: false, to: [orders, {queue: premium, selector: price > 100}]}
   - {topic: news, to: [{topic: archive}]}
+
+network:
+  - name: inland
+    uri: static:(tcp://127.0.0.1:7616)
+    user: bridge
+    password: open
+    duplex: true
+    network-ttl: 3
+    message-ttl: unlimited
+    consumer-ttl: 2
+    conduit-subscriptions: false
+    dynamic-only: true
+    decrease-network-consumer-priority: true
+    prefetch: 10
+    temporary-destinations: false
+    static-only: false
+    include: [orders.>]
+    include-statically: topic://prices
+    exclude: [orders.test]
 
 security:
   users:
