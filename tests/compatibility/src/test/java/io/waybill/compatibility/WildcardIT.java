@@ -10,6 +10,7 @@ import io.waybill.compatibility.fixture.EndToEnd;
 import io.waybill.compatibility.fixture.Messages;
 import io.waybill.compatibility.fixture.Receiver;
 import io.waybill.compatibility.fixture.Sender;
+import io.waybill.compatibility.fixture.WaybillOnly;
 import io.waybill.compatibility.fixture.WithEveryClient;
 import jakarta.jms.Message;
 import jakarta.jms.Session;
@@ -134,6 +135,7 @@ class WildcardIT extends EndToEnd {
     }
 
     @Test
+    @WaybillOnly("Classic delivers only the queue's messages")
     void oneConsumerCanReadAQueueAndATopic() throws Exception {
         Receiver both = consume(queue + "," + topic);
 
