@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One thing that happened to a message.
  *
- * @param event {@code sent}, {@code resent}, {@code refused}, {@code committed}, {@code rolled-back}, {@code
+ * @param event {@code sent}, {@code mediated}, {@code derived}, {@code resent}, {@code refused}, {@code committed}, {@code rolled-back}, {@code
  *     replayed}, {@code delivered}, {@code returned}, {@code failed}, {@code parked}, {@code rescheduled}, {@code
  *     ack-staged}, {@code acknowledged}, {@code dead-lettered}, {@code redriven}, {@code moved}, {@code expired},
  *     {@code purged}, {@code dropped}, {@code broker-restarted}, or {@code gap} where events are missing
@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param messageId null only in a feed: for what concerns many messages, or one that is older than the trace
  * @param attempt which delivery it belongs to, from 1; null if none, or if a feed does not know
  * @param detail a few plain words more
+ * @param relatedId the message that a flow made it from or, if the event is {@code derived}, made from it
  */
 public record Event(
         Instant time,
@@ -27,4 +28,24 @@ public record Event(
         @Nullable String messageId,
         @Nullable Integer attempt,
         @Nullable String reason,
-        @Nullable String detail) {}
+        @Nullable String detail,
+        @Nullable String relatedId) {
+
+    public Event(
+            Instant time,
+            String broker,
+            String event,
+            String by,
+            @Nullable String host,
+            @Nullable String destination,
+            @Nullable String messageId,
+            @Nullable Integer attempt,
+            @Nullable String reason,
+            @Nullable String detail) {
+        this(time, broker, event, by, host, destination, messageId, attempt, reason, detail, null);
+    }
+
+    public Event relatedTo(String id) {
+        return new Event(time, broker, event, by, host, destination, messageId, attempt, reason, detail, id);
+    }
+}

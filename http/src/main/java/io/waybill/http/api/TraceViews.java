@@ -29,7 +29,8 @@ final class TraceViews {
                 .put("messageId", event.messageId())
                 .put("attempt", event.attempt())
                 .put("reason", event.reason())
-                .put("detail", event.detail());
+                .put("detail", event.detail())
+                .put("relatedId", event.relatedId());
     }
 
     private static Fields message(FoundMessage message) {

@@ -16,8 +16,24 @@ public sealed interface Fact {
      * @param durable whether it outlives the broker's process, in a place that does
      * @param transaction the sequence of the first message of the transaction that stages it, or 0
      */
-    record Arrival(Stamp stamp, Headers headers, boolean placed, boolean durable, long transaction, List<Place> places)
+    record Arrival(
+            Stamp stamp,
+            Headers headers,
+            boolean placed,
+            boolean durable,
+            long transaction,
+            List<Place> places,
+            Lineage lineage)
             implements Fact {
+
+        public Arrival(
+                Stamp stamp, Headers headers, boolean placed, boolean durable, long transaction, List<Place> places) {
+            this(stamp, headers, placed, durable, transaction, places, Lineage.NONE);
+        }
+
+        public Arrival descended(Lineage from) {
+            return new Arrival(stamp, headers, placed, durable, transaction, places, from);
+        }
 
         /** The scheduler has transactions of its own, which tell a reader nothing. */
         public boolean isSendersTransaction() {

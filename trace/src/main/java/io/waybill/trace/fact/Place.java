@@ -16,10 +16,15 @@ public record Place(int id, BacklogDefinition definition) {
         return destination().equals(SystemQueues.SCHEDULE);
     }
 
-    /** Where a message here counts as being. The schedule and a subscription by pattern hold those of many destinations. */
+    /** Where a message here counts as being. The schedule, a mediation point and a subscription by pattern hold it for another. */
     public Destination destinationOf(Headers message) {
         Destination own = destination();
-        return isSchedule() || own.isComposite() || (own.isTopic() && own.hasWildcard()) ? message.destination() : own;
+        return isSchedule()
+                        || SystemQueues.isMediationPoint(own)
+                        || own.isComposite()
+                        || (own.isTopic() && own.hasWildcard())
+                ? message.destination()
+                : own;
     }
 
     /** Null for a queue, and for what a topic retains. */

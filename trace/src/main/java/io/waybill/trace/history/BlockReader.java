@@ -7,11 +7,13 @@ import io.waybill.store.format.Source;
 import io.waybill.trace.fact.Actor;
 import io.waybill.trace.fact.Fact;
 import io.waybill.trace.fact.Headers;
+import io.waybill.trace.fact.Lineage;
 import io.waybill.trace.fact.Place;
 import io.waybill.trace.fact.Stamp;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Decodes what {@link BlockWriter} wrote. */
 final class BlockReader {
@@ -43,7 +45,8 @@ final class BlockReader {
 
     private Fact fact(int type, Stamp stamp) throws IOException {
         return switch (type) {
-            case BlockWriter.ARRIVAL -> new Fact.Arrival(stamp, headers(), in.flag(), in.flag(), in.number(), places());
+            case BlockWriter.ARRIVAL -> arrival(stamp);
+            case BlockWriter.ARRIVAL_WITH_LINEAGE -> arrival(stamp).descended(lineage());
             case BlockWriter.STEP ->
                 new Fact.Step(
                         stamp, in.oneOf(STEP_KINDS, Fact.Step.Kind::code), name(Place.class), in.numbers(), outcome());
@@ -61,6 +64,19 @@ final class BlockReader {
         sequence += in.number();
         timeMs += in.signed();
         return new Stamp(sequence, timeMs, name(Actor.class), in.oneOf(REASONS, Reason::code));
+    }
+
+    private Fact.Arrival arrival(Stamp stamp) throws IOException {
+        return new Fact.Arrival(stamp, headers(), in.flag(), in.flag(), in.number(), places());
+    }
+
+    private Lineage lineage() throws IOException {
+        return new Lineage(in.number(), optionalName(), optionalName(), optionalName());
+    }
+
+    private @Nullable String optionalName() throws IOException {
+        String name = name(String.class);
+        return name.isEmpty() ? null : name;
     }
 
     private Headers headers() throws IOException {

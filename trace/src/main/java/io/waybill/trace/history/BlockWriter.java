@@ -4,9 +4,11 @@ import io.waybill.store.disk.DiskFile;
 import io.waybill.store.format.Sink;
 import io.waybill.trace.fact.Fact;
 import io.waybill.trace.fact.Headers;
+import io.waybill.trace.fact.Lineage;
 import io.waybill.trace.fact.Place;
 import io.waybill.trace.fact.Stamp;
 import java.io.IOException;
+import java.util.Objects;
 import java.util.function.ToLongFunction;
 
 /**
@@ -24,6 +26,7 @@ final class BlockWriter {
     static final int RESTART = 6;
     static final int GAP = 7;
     static final int PREPARATION = 8;
+    static final int ARRIVAL_WITH_LINEAGE = 9;
 
     private final Sink out = new Sink();
     private final ToLongFunction<Object> nameOffsets;
@@ -41,8 +44,12 @@ final class BlockWriter {
 
     void add(Fact fact) {
         if (fact instanceof Fact.Arrival arrival) {
-            begin(ARRIVAL, fact.stamp());
+            boolean plain = arrival.lineage().equals(Lineage.NONE);
+            begin(plain ? ARRIVAL : ARRIVAL_WITH_LINEAGE, fact.stamp());
             arrival(arrival);
+            if (!plain) {
+                lineage(arrival.lineage());
+            }
         } else if (fact instanceof Fact.Step step) {
             begin(STEP, fact.stamp());
             step(step);
@@ -102,6 +109,14 @@ final class BlockWriter {
         for (Place place : arrival.places()) {
             name(place);
         }
+    }
+
+    /** Its words are names, since all parts of a file share them. An empty one stands for none. */
+    private void lineage(Lineage lineage) {
+        out.number(lineage.parent());
+        name(Objects.toString(lineage.step(), ""));
+        name(Objects.toString(lineage.source(), ""));
+        name(Objects.toString(lineage.path(), ""));
     }
 
     private void headers(Headers headers) {

@@ -58,7 +58,7 @@ public final class Keys {
         return key(SENT_TO, hash(destination.name()) + destination.kind().code());
     }
 
-    /** A message's arrival and steps, and the end of the transaction that it is the first of. */
+    /** A message's arrival, steps and children, and the end of the transaction that it is the first of. */
     public static long message(long sequence) {
         return key(MESSAGE, sequence >> MESSAGES_PER_KEY_BITS);
     }
@@ -80,6 +80,9 @@ public final class Keys {
         if (fact instanceof Fact.Arrival arrival) {
             keys.accept(message(arrival.stamp().sequence()));
             of(arrival.headers(), keys);
+            if (arrival.lineage().parent() != 0) {
+                keys.accept(message(arrival.lineage().parent()));
+            }
         } else if (fact instanceof Fact.Step step) {
             for (long message : step.messages()) {
                 keys.accept(message(message));

@@ -15,6 +15,7 @@ import io.waybill.trace.fact.Fact;
 import io.waybill.trace.fact.Fact.Outcome;
 import io.waybill.trace.fact.Fact.Step.Kind;
 import io.waybill.trace.fact.Headers;
+import io.waybill.trace.fact.Lineage;
 import io.waybill.trace.fact.Place;
 import io.waybill.trace.fact.Stamp;
 import java.util.ArrayList;
@@ -24,10 +25,16 @@ import java.util.function.Consumer;
 /** Turns the log's records, in order, into facts. */
 final class Translator {
 
+    private static final String ROUTING_PATH_STEP = "forward";
+
     private final Directory directory;
     private final List<String> searchable;
     private final Consumer<Fact> facts;
     private final Consumer<Object> newNames;
+
+    // What the records just read have said of a message that is about to come.
+    private long heralded;
+    private Lineage lineage = Lineage.NONE;
 
     Translator(Directory directory, List<String> searchable, Consumer<Fact> facts, Consumer<Object> newNames) {
         this.directory = directory;
@@ -43,10 +50,23 @@ final class Translator {
             Headers headers = headers(stored.message());
             boolean durable = stored.onDisk() && stored.message().persistent();
             facts.accept(new Fact.Arrival(
-                    stamp, headers, true, durable, stored.transaction(), places(stored.backlogs(), headers)));
+                    stamp,
+                    headers,
+                    true,
+                    durable,
+                    stored.transaction(),
+                    places(stored.backlogs(), headers),
+                    lineageOf(record.sequence())));
         } else if (change instanceof Change.Discarded discarded) {
             Headers headers = headers(discarded.message());
-            facts.accept(new Fact.Arrival(stamp, headers, false, false, 0, meant(discarded, headers)));
+            facts.accept(new Fact.Arrival(
+                    stamp, headers, false, false, 0, meant(discarded, headers), lineageOf(record.sequence())));
+        } else if (change instanceof Change.Derived derived) {
+            lineage = derived.step().equals(ROUTING_PATH_STEP)
+                    ? lineageOf(derived.message()).through(Headers.cutIfAny(derived.source()))
+                    : new Lineage(
+                            derived.parent(), Headers.cut(derived.step()), Headers.cutIfAny(derived.source()), null);
+            heralded = derived.message();
         } else if (change instanceof Change.ActorJoined joined) {
             newNames.accept(directory.join(record, joined));
         } else if (!translateStep(stamp, change)) {
@@ -59,6 +79,10 @@ final class Translator {
         directory.forgetActors();
         facts.accept(
                 new Fact.Gap(new Stamp(record.sequence(), record.timeMs(), Actor.BROKER, Reason.REQUESTED), fromMs));
+    }
+
+    private Lineage lineageOf(long message) {
+        return message == heralded ? lineage : Lineage.NONE;
     }
 
     private boolean translateStep(Stamp stamp, Change change) {

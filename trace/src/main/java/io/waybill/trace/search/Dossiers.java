@@ -30,6 +30,7 @@ final class Dossiers {
     private final Set<Long> transactions = new HashSet<>();
     private final Set<Integer> places = new HashSet<>();
     private final List<Fact> shared = new ArrayList<>();
+    private final Kin kin;
     private final int maxStepsEach;
     private final long until;
 
@@ -37,6 +38,7 @@ final class Dossiers {
     Dossiers(List<Matches.Match> matches, Lookup lookup, long until) {
         this.maxStepsEach = MAX_STEPS / Math.max(1, matches.size());
         this.until = until;
+        this.kin = new Kin(matches);
         LongArrayList keys = new LongArrayList();
         for (Matches.Match match : matches) {
             Fact.Arrival arrival = match.arrival();
@@ -49,8 +51,10 @@ final class Dossiers {
                 keys.add(Keys.message(arrival.transaction()));
             }
         }
+        kin.wantedParents().forEach(parent -> keys.add(Keys.message(parent)));
         if (!keys.isEmpty()) {
-            long from = matches.get(0).arrival().stamp().sequence();
+            long from = kin.wantedParents().stream()
+                    .reduce(matches.get(0).arrival().stamp().sequence(), Math::min);
             keys.add(Keys.RESTARTS);
             lookup.facts(keys.toArray(), from, this::takeIfAboutMessages);
             gatherPlaces(lookup, from);
@@ -68,6 +72,10 @@ final class Dossiers {
         }
         facts.sort(Comparator.comparingLong(fact -> fact.stamp().sequence()));
         return facts;
+    }
+
+    Kin kin() {
+        return kin;
     }
 
     boolean isShortened(Matches.Match match) {
@@ -104,6 +112,8 @@ final class Dossiers {
                     take(dossier, step.about(new long[] {message}));
                 }
             }
+        } else if (fact instanceof Fact.Arrival arrival && arrival.stamp().sequence() < until) {
+            kin.consider(arrival);
         } else if (fact instanceof Fact.Restart
                 || (fact instanceof Fact.Preparation prepared && transactions.contains(prepared.transaction()))
                 || (fact instanceof Fact.TransactionEnd end && transactions.contains(end.transaction()))) {

@@ -1,5 +1,6 @@
 package io.waybill.trace.search;
 
+import io.waybill.core.engine.SystemQueues;
 import io.waybill.core.record.Reason;
 import io.waybill.core.status.Whereabouts;
 import io.waybill.trace.fact.Actor;
@@ -75,6 +76,13 @@ record Fate(String state, String reason, String explanation) {
         };
         return gone(
                 Wording.goneReason(stamp.reason(), null), "Was dropped from " + step.place() + at(stamp) + " " + why);
+    }
+
+    static Fate discarded(Fact.Step step, String mediation) {
+        return gone(
+                step.stamp().reason().toString(),
+                "Was discarded by " + mediation + at(step.stamp()) + ", before it reached the consumers of "
+                        + SystemQueues.governing(step.place().destination()));
     }
 
     static Fate deleted(Fact.Deletion deletion) {

@@ -1,10 +1,12 @@
 package io.waybill.trace.search;
 
+import io.waybill.core.record.Reason;
 import io.waybill.trace.Event;
 import io.waybill.trace.fact.Fact;
 import io.waybill.trace.fact.Place;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The way of one copy of a message, from the place that it was put in to wherever it went from there. */
@@ -21,6 +23,10 @@ final class Journey {
 
     private boolean out;
     private int deliveries;
+
+    /** A commit is recorded under its connection, so this is how a mediation that discards is known. */
+    private String lastConsumer = "its mediation";
+
     private @Nullable Fate fate;
 
     Journey(String broker, Fact.Arrival arrival, Place place) {
@@ -78,13 +84,21 @@ final class Journey {
         events.add(wording.event(fact, broker, place.destinationOf(arrival.headers()), id, attempt));
     }
 
+    void relateLastEventTo(String other) {
+        events.add(events.remove(events.size() - 1).relatedTo(other));
+    }
+
     void follow(Fact.Step step) {
         Fact.Outcome outcome = step.outcome();
         int attempt = out || step.kind() == Fact.Step.Kind.DISPATCHED ? deliveries + 1 : 0;
         prepared = step.kind() == Fact.Step.Kind.ACK_PREPARED;
+        lastConsumer = Objects.requireNonNullElse(step.stamp().actor().consumer(), lastConsumer);
         switch (step.kind()) {
             case DISPATCHED, ACK_STAGED, ACK_PREPARED -> out = true;
-            case SETTLED -> fate = Fate.settled(step, attempt);
+            case SETTLED ->
+                fate = step.stamp().reason() == Reason.MEDIATION_DISCARDED
+                        ? Fate.discarded(step, lastConsumer)
+                        : Fate.settled(step, attempt);
             case TAKEN_BACK, RETRIED_BY_CLIENT -> {
                 attempt = attempt == 0 ? 0 : Math.max(1, Math.max(outcome.deliveries(), attempt - 1));
                 deliveries = outcome.deliveries();

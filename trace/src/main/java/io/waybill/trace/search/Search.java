@@ -9,6 +9,7 @@ import io.waybill.trace.history.Lookup;
 import io.waybill.trace.intake.Progress;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -19,6 +20,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 
 /**
  * Answers one question, blocking its thread. The history says what happened, and the engine is asked only about
@@ -33,6 +35,11 @@ public final class Search {
     private static final int MAX_ROUNDS = 3;
     /** The engine reads a message to explain it, so it is asked about a few at a time. */
     private static final int EXPLAINED_AT_ONCE = 16;
+
+    /** How far a message is followed through mediations, and how many such parts of ways one answer may rest on. */
+    private static final int MAX_MEDIATIONS = 16;
+
+    private static final int MAX_PARTS = 5_000;
 
     private final String broker;
     private final Present present;
@@ -93,10 +100,24 @@ public final class Search {
         List<Matches.Match> ordered = matches.oldestFirst();
         Lookup lookup = new Lookup(history);
         Dossiers dossiers = new Dossiers(ordered, lookup, until);
+        for (int hop = 0;
+                hop < MAX_MEDIATIONS
+                        && ordered.size() < MAX_PARTS
+                        && !dossiers.kin().missingParts().isEmpty();
+                hop++) {
+            ordered = Stream.concat(ordered.stream(), dossiers.kin().missingParts().stream())
+                    .sorted(Comparator.comparingLong(
+                            match -> match.arrival().stamp().sequence()))
+                    .toList();
+            dossiers = new Dossiers(ordered, lookup, until);
+        }
         gaps.addAll(lookup.unreadable());
-        return ordered.stream()
-                .map(match -> new Story(broker, match.arrival(), dossiers.after(match), dossiers.isShortened(match)))
-                .toList();
+        List<Story> stories = new ArrayList<>();
+        for (Matches.Match match : ordered) {
+            stories.add(new Story(
+                    broker, match.arrival(), dossiers.after(match), dossiers.isShortened(match), dossiers.kin()));
+        }
+        return stories;
     }
 
     /** Asks the engine about the messages that need it, and returns whether there were any. */

@@ -9,6 +9,7 @@ import io.waybill.trace.fact.Fact;
 import io.waybill.trace.fact.Headers;
 import io.waybill.trace.fact.Place;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,30 +25,93 @@ final class Story {
     private final String broker;
     private final Fact.Arrival arrival;
     private final List<Journey> journeys = new ArrayList<>();
+    private final Fact.@Nullable Arrival parent;
     private List<Event> earlier = List.of();
 
+    /** A sequel that is older than this delivery was made by an attempt that failed. */
+    private long lastDelivered;
+
+    private boolean passedOn;
+
     /** {@code shortened} says that the first of its steps are not among the facts. */
-    Story(String broker, Fact.Arrival arrival, List<Fact> later, boolean shortened) {
+    Story(String broker, Fact.Arrival arrival, List<Fact> later, boolean shortened, Kin kin) {
         this.broker = broker;
         this.arrival = arrival;
+        this.parent = kin.parentOf(arrival);
         if (arrival.placed()) {
             arrival.places().forEach(place -> journeys.add(new Journey(broker, arrival, place)));
         }
         if (shortened) {
             journeys.forEach(journey -> journey.tell(arrival, SHORTENED, 0));
         }
-        later.forEach(this::play);
+        Kin.Family family = kin.familyOf(arrival);
+        Stream.concat(later.stream(), family.children.stream())
+                .sorted(Comparator.comparingLong(fact -> fact.stamp().sequence()))
+                .forEach(fact -> {
+                    if (fact instanceof Fact.Arrival child && child.lineage().parent() == message()) {
+                        tellOf(
+                                child,
+                                child.equals(family.children.get(family.children.size() - 1))
+                                        ? family.childrenLeftOut
+                                        : 0);
+                    } else {
+                        play(fact);
+                    }
+                });
+    }
+
+    private void tellOf(Fact.Arrival child, int leftOutBefore) {
+        Journey maker = journeys.stream()
+                .filter(journey -> journey.isOut() && journey.fate() == null)
+                .findFirst()
+                .orElse(null);
+        if (maker != null) {
+            String id = child.headers().id().toString();
+            String detail = id + " for " + child.headers().destination() + ", "
+                    + child.lineage().describe()
+                    + (leftOutBefore == 0 ? "" : ", after " + leftOutBefore + " more that are not shown");
+            maker.tell(child, new Wording("derived", null, detail), 0);
+            maker.relateLastEventTo(id);
+        }
+    }
+
+    private boolean isSequel() {
+        return parent != null && Kin.isSequel(arrival, parent);
+    }
+
+    /** Returns false if the mediation's attempt that made this one did not commit. */
+    private boolean continueFrom(Story mediated) {
+        if (!mediated.passedOn || message() < mediated.lastDelivered || mediated.journeys.isEmpty()) {
+            return false;
+        }
+        List<Event> before = mediated.afterEarlier(mediated.journeys.get(0).events());
+        earlier = new ArrayList<>(before.subList(0, before.size() - 1));
+        earlier.removeIf(event -> event.event().equals("ack-staged"));
+        earlier.add(new Wording("mediated", null, arrival.lineage().describe())
+                .event(arrival, broker, arrival.headers().destination(), id(), 0));
+        return true;
     }
 
     long message() {
         return arrival.stamp().sequence();
     }
 
-    /** Leaves out each schedule that was delivered under its own id, whose events then open that delivery's story. */
+    /** Leaves out each schedule that was delivered under its own id, and each stay at a mediation that ended with the message passed on. Their events then open the story of what followed. */
     static List<Story> joined(List<Story> oldestFirst) {
         List<Story> joined = new ArrayList<>();
         Map<String, Story> schedules = new HashMap<>();
+        Map<Long, Story> byMessage = new HashMap<>();
         for (Story story : oldestFirst) {
+            byMessage.put(story.message(), story);
+            Story mediated =
+                    story.isSequel() ? byMessage.get(story.arrival.lineage().parent()) : null;
+            if (mediated != null) {
+                if (story.continueFrom(mediated)) {
+                    joined.remove(mediated);
+                    joined.add(story);
+                }
+                continue;
+            }
             Story schedule = story.arrival.stamp().reason() == Reason.DUE ? schedules.get(story.id()) : null;
             if (schedule != null) {
                 story.earlier = schedule.journeys.get(0).events();
@@ -116,6 +180,9 @@ final class Story {
     private void play(Fact fact) {
         if (fact instanceof Fact.Step step) {
             journeyOf(step).follow(step);
+            lastDelivered =
+                    step.kind() == Fact.Step.Kind.DISPATCHED ? step.stamp().sequence() : lastDelivered;
+            passedOn = step.kind() == Fact.Step.Kind.SETTLED && step.stamp().reason() == Reason.FORWARDED;
         } else if (fact instanceof Fact.Arrival resend) {
             journeys.forEach(journey -> journey.tell(resend, 0));
         } else if (fact instanceof Fact.Replay replay) {
@@ -177,7 +244,11 @@ final class Story {
 
     /** The earlier story's last event already says that it was sent on. */
     private List<Event> afterEarlier(List<Event> events) {
-        return Stream.concat(earlier.stream(), events.stream().skip(earlier.isEmpty() || !arrival.placed() ? 0 : 1))
+        List<Event> all = new ArrayList<>(events);
+        if (parent != null && !isSequel()) {
+            all.set(0, all.get(0).relatedTo(parent.headers().id().toString()));
+        }
+        return Stream.concat(earlier.stream(), all.stream().skip(earlier.isEmpty() || !arrival.placed() ? 0 : 1))
                 .toList();
     }
 

@@ -78,14 +78,20 @@ public record Wording(
                     : reason == Reason.UNSCHEDULED
                             ? "at once, because the scheduler is off"
                             : arrival.transaction() == 0 ? null : "in a transaction";
-            return new Wording(scheduled ? "scheduled" : "sent", null, how);
+            return new Wording(scheduled ? "scheduled" : "sent", null, withLineage(how, arrival));
         }
         if (reason == Reason.DUPLICATE) {
             return new Wording("resent", reason.toString(), "recognised, and not stored again");
         }
         Place meant = arrival.places().isEmpty() ? null : arrival.places().get(0);
         boolean refused = reason == Reason.REJECTED || reason == Reason.SEND_PAUSED || reason == Reason.DENIED;
-        return new Wording(refused ? "refused" : "dropped", goneReason(reason, meant), "on arrival");
+        return new Wording(
+                refused ? "refused" : "dropped", goneReason(reason, meant), withLineage("on arrival", arrival));
+    }
+
+    private static @Nullable String withLineage(@Nullable String detail, Fact.Arrival arrival) {
+        String lineage = arrival.lineage().describe();
+        return lineage.isEmpty() ? detail : detail == null ? lineage : detail + ", " + lineage;
     }
 
     private static Wording of(Fact.Step step) {

@@ -100,7 +100,8 @@ public final class Timeline {
     private static String detail(JsonNode event) {
         String reason = event.path("reason").equals(event.path("event")) ? "" : labelled("", event, "reason");
         String detail = CLIENT_SETTINGS.matcher(labelled("", event, "detail")).replaceFirst("{...}");
-        return joined(", ", labelled("attempt ", event, "attempt"), reason, detail);
+        String parent = event.path("event").asText().equals("derived") ? "" : labelled("child of ", event, "relatedId");
+        return joined(", ", labelled("attempt ", event, "attempt"), reason, detail, parent);
     }
 
     private static String labelled(String label, JsonNode object, String field) {

@@ -1,0 +1,30 @@
+package io.waybill.trace.fact;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a message came about, where a flow, a mediation or a routing path had a hand in that.
+ *
+ * @param parent the message that it was made from, or that it was before a mediation passed it on; 0 for none
+ * @param step such as {@code made by flow orders}
+ * @param source such as {@code file orders.xml}
+ * @param path the destinations that it passed through
+ */
+public record Lineage(
+        long parent,
+        @Nullable String step,
+        @Nullable String source,
+        @Nullable String path) {
+    public static final Lineage NONE = new Lineage(0, null, null, null);
+
+    public Lineage through(@Nullable String destinations) {
+        return new Lineage(parent, step, source, destinations);
+    }
+
+    /** Empty for {@link #NONE}. */
+    public String describe() {
+        String made = Objects.toString(step, "") + (source == null ? "" : " from " + source);
+        return path == null ? made : made + (made.isEmpty() ? "" : ", ") + "by way of " + path;
+    }
+}
