@@ -32,6 +32,8 @@
     <module>config</module>
     <module>network</module>
     <module>selector</module>
+    <module>mediation</module>
+    <module>flows</module>
     <module>server</module>
     <module>embedded</module>
     <module>tests/simulation</module>
@@ -44,6 +46,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <activemq.version>6.3.3</activemq.version>
+    <camel.version>4.22.3</camel.version>
     <!-- Records carry message bytes as arrays on purpose; nothing compares them with equals. -->
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF</errorprone.flags>
   </properties>
@@ -88,6 +91,16 @@
       <dependency>
         <groupId>io.waybill</groupId>
         <artifactId>waybill-http</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-mediation</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-flows</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -59,6 +59,16 @@
       <artifactId>waybill-selector</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-mediation</artifactId>
+    </dependency>
+    <!-- It and Camel go to target/lib/flows, off the class path. FlowLoader loads them when they are needed. -->
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-flows</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
     </dependency>
@@ -146,6 +156,18 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              <overWriteSnapshots>true</overWriteSnapshots>
+            </configuration>
+          </execution>
+          <execution>
+            <id>flows</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>provided</includeScope>
+              <outputDirectory>${project.build.directory}/lib/flows</outputDirectory>
               <overWriteSnapshots>true</overWriteSnapshots>
             </configuration>
           </execution>

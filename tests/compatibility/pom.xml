@@ -149,6 +149,14 @@
                   <version>1.7.36</version>
                   <outputDirectory>${javax.clients}/common</outputDirectory>
                 </artifactItem>
+                <!-- A component that the distribution lacks, for a broker's lib folder. -->
+                <artifactItem>
+                  <groupId>org.apache.camel</groupId>
+                  <artifactId>camel-seda</artifactId>
+                  <version>${camel.version}</version>
+                  <outputDirectory>${project.build.directory}</outputDirectory>
+                  <destFileName>camel-seda.jar</destFileName>
+                </artifactItem>
               </artifactItems>
             </configuration>
           </execution>
@@ -163,6 +171,7 @@
             <compatibility.broker>${compatibility.broker}</compatibility.broker>
             <compatibility.launcher>${project.basedir}/../../waybill</compatibility.launcher>
             <compatibility.examples>${project.basedir}/../../examples</compatibility.examples>
+            <compatibility.camelComponent>${project.build.directory}/camel-seda.jar</compatibility.camelComponent>
             <compatibility.javaxClients>${javax.clients}</compatibility.javaxClients>
           </systemPropertyVariables>
         </configuration>
@@ -188,6 +197,11 @@
         <compatibility.broker>WAYBILL</compatibility.broker>
       </properties>
       <dependencies>
+        <dependency>
+          <groupId>io.waybill</groupId>
+          <artifactId>waybill-mediation</artifactId>
+          <scope>test</scope>
+        </dependency>
         <!-- Only so that the server is built first: the tests reach it through sockets. -->
         <dependency>
           <groupId>io.waybill</groupId>
@@ -261,6 +275,35 @@
           <scope>test</scope>
         </dependency>
       </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <testExcludes>
+                <testExclude>**/flows/**</testExclude>
+              </testExcludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- mvn verify -Pwaybill,large-files: LargeFileIT splits a 200 MB file. -->
+    <profile>
+      <id>large-files</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <compatibility.largeFiles>true</compatibility.largeFiles>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
 
     <!-- mvn verify -Pwaybill,large-migration: KilledMigrationIT moves 100,000 messages. -->

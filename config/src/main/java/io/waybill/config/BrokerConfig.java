@@ -24,6 +24,7 @@ public record BrokerConfig(
         TracePolicy trace,
         SecuritySettings security,
         List<NetworkConnector> network,
+        FlowSettings flows,
         List<String> warnings) {
 
     public BrokerConfig {

@@ -10,7 +10,9 @@ import io.waybill.http.call.Caller;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.http.classic.ClassicRoutes;
+import io.waybill.http.flow.FlowEndpoint;
 import io.waybill.http.login.SessionCookie;
+import io.waybill.http.messaging.FlowCalls;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,8 @@ final class Routes {
     private @Nullable Api api;
 
     private @Nullable ClassicRoutes classic;
+
+    private @Nullable FlowCalls flowCalls;
 
     private Routes(ServedBroker broker, BooleanSupplier ready, SessionCookie cookie) {
         this.cookie = cookie;
@@ -71,12 +75,19 @@ final class Routes {
 
     private void serve(RoutingContext request) {
         String path = request.request().path();
+        FlowEndpoint flow = broker.flows().endpointAt(path);
         if (ClassicRoutes.serves(path)) {
             requireReady();
             if (classic == null) {
                 classic = new ClassicRoutes(request.vertx().getOrCreateContext(), broker);
             }
             classic.handle(request.request(), Caller.of(request));
+        } else if (flow != null) {
+            requireReady();
+            if (flowCalls == null) {
+                flowCalls = new FlowCalls(broker.inbound());
+            }
+            flowCalls.serve(request, flow);
         } else if (path.startsWith("/api/") || path.equals("/metrics")) {
             requireReady();
             if (api == null) {

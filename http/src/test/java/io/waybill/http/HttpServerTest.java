@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.vertx.core.json.JsonObject;
 import io.waybill.http.call.ServedBroker;
+import io.waybill.http.flow.Flows;
 import io.waybill.security.Security;
 import java.io.IOException;
 import java.net.Socket;
@@ -40,6 +41,7 @@ class HttpServerTest {
             Security.NONE,
             null,
             null,
+            Flows.NONE,
             null,
             null,
             null);

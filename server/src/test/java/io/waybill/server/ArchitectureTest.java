@@ -35,6 +35,8 @@ class ArchitectureTest {
             Map.entry("config", List.of("core", "security", "selector")),
             Map.entry("network", List.of("core", "security", "config", "socket", "openwire")),
             Map.entry("selector", List.of("core")),
+            Map.entry("mediation", List.of()),
+            Map.entry("flows", List.of("core", "security", "store", "http", "config", "mediation")),
             Map.entry(
                     "server",
                     List.of(
@@ -81,7 +83,7 @@ class ArchitectureTest {
             List<String> allowed = MAY_USE.get(module);
             noClasses()
                     .that()
-                    .resideInAPackage("io.waybill." + module + "..")
+                    .resideInAPackage(module.equals("mediation") ? "io.waybill" : "io.waybill." + module + "..")
                     .should()
                     .dependOnClassesThat(DescribedPredicate.describe(
                             "are in a module other than " + allowed,
@@ -152,13 +154,19 @@ class ArchitectureTest {
 
     @Test
     void everyPackageIsCheckedForNulls() {
-        assertThat(PRODUCT.stream().map(JavaClass::getPackage).distinct())
+        assertThat(PRODUCT.stream()
+                        .filter(type -> !type.isAnnotatedWith(NullMarked.class))
+                        .map(JavaClass::getPackage)
+                        .distinct())
                 .filteredOn(each -> !each.isAnnotatedWith(NullMarked.class))
                 .isEmpty();
     }
 
     private static String moduleOf(JavaClass type) {
-        return type.getPackageName().replaceFirst("^io\\.waybill\\.(\\w+).*", "$1");
+        // Of the public package, the server sees only the interface of mediations.
+        return type.getPackageName().equals("io.waybill")
+                ? "mediation"
+                : type.getPackageName().replaceFirst("^io\\.waybill\\.(\\w+).*", "$1");
     }
 
     private static String targetOf(JavaAccess<?> access) {

@@ -8,6 +8,7 @@ import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.Ordering;
 import io.waybill.core.policy.Overflow;
 import io.waybill.core.policy.Retention;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,8 @@ public final class PolicyDraft {
     private long ackTimeoutMs = DEFAULT.ackTimeoutMs();
     private long stallAfterMs = DEFAULT.stallAfterMs();
     private boolean atMostOnce = DEFAULT.atMostOnce();
+    private @Nullable String mediation;
+    private List<Destination> forward = DEFAULT.forward();
     private @Nullable Retention retention;
     private boolean prioritized = DEFAULT.prioritized();
     private long removeIdleAfterMs = DEFAULT.removeIdleAfterMs();
@@ -78,6 +81,14 @@ public final class PolicyDraft {
         this.retention = retention;
     }
 
+    public void mediation(@Nullable String mediation) {
+        this.mediation = mediation;
+    }
+
+    public void forward(List<Destination> forward) {
+        this.forward = List.copyOf(forward);
+    }
+
     public void prioritized(boolean prioritized) {
         this.prioritized = prioritized;
     }
@@ -120,8 +131,8 @@ public final class PolicyDraft {
                 prioritized,
                 removeIdleAfterMs,
                 pendingLimit,
-                DEFAULT.mediation(),
-                DEFAULT.forward(),
+                mediation,
+                forward,
                 home,
                 replayDelayMs);
     }

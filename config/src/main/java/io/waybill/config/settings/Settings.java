@@ -2,6 +2,7 @@ package io.waybill.config.settings;
 
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.Flags;
+import io.waybill.config.FlowSettings;
 import io.waybill.config.HttpAddress;
 import io.waybill.config.Listener;
 import io.waybill.config.MonitoringConfig;
@@ -11,6 +12,7 @@ import io.waybill.config.TlsConfig;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.BrokerPolicy;
 import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Policies;
 import io.waybill.core.policy.TracePolicy;
 import io.waybill.security.settings.SecuritySettings;
 import java.nio.file.Path;
@@ -43,6 +45,7 @@ public final class Settings {
     private SecuritySettings security = SecuritySettings.NONE;
     private List<NetworkConnector> network = List.of();
     private BrokerPolicy broker = BrokerPolicy.DEFAULT;
+    private FlowSettings flows = FlowSettings.NONE;
 
     public void name(String name) {
         this.name = name;
@@ -97,6 +100,15 @@ public final class Settings {
         this.trace = trace;
     }
 
+    public void flows(FlowSettings flows) {
+        this.flows = flows;
+    }
+
+    /** As the rules so far have them. */
+    public Policies policies() {
+        return new RulePolicies(rules, broker);
+    }
+
     public void add(DestinationRule rule) {
         rules.add(rule);
     }
@@ -130,11 +142,12 @@ public final class Settings {
                 http,
                 tls,
                 monitoring,
-                new RulePolicies(rules, broker),
+                policies(),
                 new BrokerLimits(memoryBytes, diskBytes),
                 trace,
                 security,
                 network,
+                flows,
                 warnings);
     }
 

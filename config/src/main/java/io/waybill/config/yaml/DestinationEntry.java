@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 /** One entry under {@code destinations}. */
 final class DestinationEntry {
 
-    private static final List<String> KEYS = List.of(
+    static final List<String> KEYS = List.of(
             "queue",
             "topic",
             "ordering",
@@ -32,6 +32,8 @@ final class DestinationEntry {
             "memory-limit",
             "disk-limit",
             "overflow",
+            "mediation",
+            "forward",
             "prioritized",
             "home",
             "replay",
@@ -47,12 +49,13 @@ final class DestinationEntry {
 
     /** Gives one rule for each of the entry's comma-separated patterns. */
     static List<DestinationRule> read(Value value) throws ConfigException {
-        Section entry = value.section(KEYS, NotYetAvailable.DESTINATION_KEYS);
+        Section entry = value.section(KEYS);
         Destination.Kind kind = entry.kind();
         DestinationEntry reader = new DestinationEntry(entry);
         reader.readLimits();
         reader.readOrder();
         reader.readFailures();
+        reader.readPath();
         reader.readHistory(kind);
         reader.readNetwork(kind);
         return entry.readQueueOrTopic(Value::patterns).stream()
@@ -77,6 +80,11 @@ final class DestinationEntry {
         take("ordering", DestinationEntry::ordering, PolicyDraft::ordering);
         take("rebalance", Value::isTrue, PolicyDraft::rebalance);
         take("prioritized", Value::isTrue, PolicyDraft::prioritized);
+    }
+
+    private void readPath() throws ConfigException {
+        take("mediation", FlowsSection::mediation, (draft, name) -> draft.mediation(name.orElse(null)));
+        take("forward", FlowsSection::forward, PolicyDraft::forward);
     }
 
     private void readFailures() throws ConfigException {

@@ -7,8 +7,7 @@ import java.util.List;
 /** Names that are reserved for features this version lacks. A file that asks for one is refused, not half obeyed. */
 final class NotYetAvailable {
 
-    static final List<String> TOP_KEYS = List.of("flows", "cluster");
-    static final List<String> DESTINATION_KEYS = List.of("mediation", "forward");
+    static final List<String> TOP_KEYS = List.of("cluster");
 
     private NotYetAvailable() {}
 

@@ -36,6 +36,7 @@ public final class WaybillYaml {
             "statistics",
             "jmx",
             "security",
+            "flows",
             "trace");
     private static final List<String> LIMIT_KEYS = List.of("memory", "disk");
 
@@ -75,6 +76,8 @@ public final class WaybillYaml {
         top.read("network", NetworkSection::read).ifPresent(settings::network);
         settings.broker(BrokerSection.read(top));
         readDestinations(top, settings);
+        settings.flows(FlowsSection.read(top));
+        FlowsSection.checkForLoops(top, settings.policies());
     }
 
     private static void readDestinations(Section top, Settings settings) throws ConfigException {

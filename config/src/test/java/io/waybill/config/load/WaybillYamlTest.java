@@ -172,7 +172,7 @@ class WaybillYamlTest {
         return Stream.of(
                 arguments("name: a\nlistners: []", 2, "unknown key 'listners'; did you mean 'listeners'?"),
                 arguments(entry + "memoryLimit: 1mb", 3, "did you mean 'memory-limit'?"),
-                arguments(entry + "hoem: b", 3, "did you mean 'home'? It is not available"),
+                arguments("clustre: {}", 1, "did you mean 'cluster'? It is not available"),
                 arguments("limits: {ram: 1mb}", 1, "the keys here are memory, disk"),
                 arguments("name: a\n\nname: b", 3, "duplicate key 'name'; it is already set on line 1"),
                 arguments("name: [a]", 1, "name must be a single value, not a list"),
@@ -200,7 +200,6 @@ class WaybillYamlTest {
                 arguments("tls: {certificate: a, key-store: b}", 1, "either certificate or key-store"),
                 arguments("tls: {key: a}", 1, "key needs the key certificate"),
                 arguments("cluster: {node: a}", 1, "'cluster' is not available in this version"),
-                arguments(entry + "mediation: scrub", 3, "'mediation' is not available in this version"),
                 arguments(entry + "rebalance: maybe", 3, "rebalance must be true or false"),
                 arguments(entry + "retry: {}\n    delivery: at-most-once", 3, "cannot be combined with at-most-once"),
                 arguments(entry + "retry:", 3, "write {} for the defaults"),

@@ -44,11 +44,17 @@
  */
 /**
  * @typedef {{time: string, broker: string, event: string, by: string, host?: string, destination?: string,
- *     attempt?: number, reason?: string, detail?: string}} TraceEvent
+ *     attempt?: number, reason?: string, detail?: string, relatedId?: string}} TraceEvent
  * @typedef {Whereabouts & {id: string, destination: string, subscription?: string, broker: string,
  *     correlationId?: string, group?: string, events: TraceEvent[]}} FoundMessage
  * @typedef {{searchedSince: string, gaps: {from: string, to: string, cause: string}[], more: boolean,
  *     messages: FoundMessage[]}} Findings
+ */
+
+/**
+ * @typedef {{id: string, kind: 'flow' | 'mediation', state: 'running' | 'stopped' | 'failed', from?: string,
+ *     file?: string, completed: number, failed: number, inFlight: number, lastError?: string,
+ *     lastErrorAt?: string}} Flow
  */
 
 /** @typedef {{overview: Overview, queues: Queue[], topics: Topic[]}} Broker what every refresh reads */

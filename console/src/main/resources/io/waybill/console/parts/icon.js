@@ -14,6 +14,7 @@ const OUTLINES = {
   consumer: 'M12 3v11m-4-4 4 4 4-4M4 15v5h16v-5',
   connection: 'M9 3v5m6-5v5M6 8h12v4a6 6 0 0 1-12 0zm6 10v3',
   subscriber: 'M6 3h12v18l-6-4-6 4z',
+  flow: 'M3 9h5v6H3zm13-6h5v6h-5zm0 12h5v6h-5zM8 12h4m4-6h-4v12h4',
   search: 'M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14zm5 12 5 5',
   warning: 'M12 3 2 20h20zm0 7v4m0 3v.1',
   sent: 'M12 19V5m-6 6 6-6 6 6',

@@ -4,7 +4,7 @@ import { age, clock, day, duration, moment, phrase } from '../app/format.js';
 import { cause } from './cause.js';
 import { icon } from './icon.js';
 import { badge, muted } from './layout.js';
-import { destinationLink } from './links.js';
+import { destinationLink, whereLink } from './links.js';
 import { toneOf } from './state.js';
 
 /** @import { Content } from '../app/dom.js' */
@@ -21,6 +21,8 @@ const LOOKS = {
   due: ['onward', 'accent'],
   prepared: ['pause', 'accent'],
   committed: ['done', 'accent'],
+  mediated: ['flow', 'accent'],
+  derived: ['flow', 'accent'],
   delivered: ['onward', 'accent'],
   'ack-staged': ['done', 'accent'],
   acknowledged: ['done', 'good'],
@@ -65,7 +67,7 @@ export function timeline(message) {
 
 /** @param {TraceEvent} current @param {TraceEvent | undefined} previous */
 function stop(current, previous) {
-  const { time, event, destination, attempt, reason, detail } = current;
+  const { time, event, destination, attempt, reason, detail, relatedId } = current;
   const sameDay = previous && day(previous.time) === day(time);
   const when = [
     h('time', { datetime: time, title: moment(time) }, clock(time)),
@@ -83,6 +85,8 @@ function stop(current, previous) {
     reason && reason !== event && badge(reason, look[1]),
     ' ',
     detail && cause(detail),
+    ' ',
+    relatedId && whereLink(relatedId, 'id', event === 'derived' ? 'Follow this child' : 'Go to its parent'),
     ' ',
     actor(current, previous),
   ]);

@@ -45,6 +45,7 @@ final class Endpoints {
         endpoints.queues();
         endpoints.topics();
         endpoints.clients();
+        endpoints.flows(new FlowOperations(threads, broker.flows()));
         endpoints.session(cookie);
         return List.copyOf(endpoints.table);
     }
@@ -111,6 +112,13 @@ final class Endpoints {
         add("POST", path + "/messages", "", Need.LOGIN, call -> sends.send(call, kind));
         add("POST", path + "/pause", "side", admin, call -> operations.pause(call, kind, true));
         add("POST", path + "/resume", "side", admin, call -> operations.pause(call, kind, false));
+    }
+
+    private void flows(FlowOperations flows) {
+        add("GET", V1 + "/flows", "", Need.LOGIN, flows::list);
+        add("GET", V1 + "/flows/{id}", "", Need.OPERATOR, flows::one);
+        add("POST", V1 + "/flows/{id}/stop", "", Need.OPERATOR, call -> flows.switchTo(call, false));
+        add("POST", V1 + "/flows/{id}/start", "", Need.OPERATOR, call -> flows.switchTo(call, true));
     }
 
     private void clients() {

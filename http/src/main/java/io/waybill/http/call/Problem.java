@@ -27,6 +27,10 @@ public final class Problem extends RuntimeException {
         return new Problem(400, detail);
     }
 
+    public static Problem of(Refusal refusal) {
+        return new Problem(statusOf(refusal), String.valueOf(refusal.getMessage()));
+    }
+
     public static Problem noSuchPath() {
         return new Problem(404, "Nothing is served at this path. /api/v1/openapi.json lists the routes.");
     }
@@ -43,7 +47,7 @@ public final class Problem extends RuntimeException {
         if (cause instanceof Problem problem) {
             problem.send(request);
         } else if (cause instanceof Refusal refusal) {
-            new Problem(statusOf(refusal), String.valueOf(refusal.getMessage())).send(request);
+            of(refusal).send(request);
         } else if (cause instanceof TraceUnavailableException || cause instanceof UnavailableException) {
             new Problem(503, String.valueOf(cause.getMessage())).send(request);
         } else if (isAnswerable(request.response())) {

@@ -2,6 +2,7 @@ package io.waybill.http.call;
 
 import io.waybill.core.engine.Engine;
 import io.waybill.core.policy.Policies;
+import io.waybill.http.flow.Flows;
 import io.waybill.monitoring.Monitor;
 import io.waybill.security.Security;
 import io.waybill.socket.InboundBudget;
@@ -32,6 +33,7 @@ public record ServedBroker(
         Security security,
         Finder finder,
         Monitor monitor,
+        Flows flows,
         Consumer<LongConsumer> onSync,
         InboundBudget inbound,
         Supplier<List<URI>> addresses) {}

@@ -8,6 +8,7 @@ import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.EngineSettings;
 import io.waybill.http.HttpServer;
 import io.waybill.http.call.ServedBroker;
+import io.waybill.http.flow.Flows;
 import io.waybill.monitoring.MonitoredBroker;
 import io.waybill.network.Network;
 import io.waybill.network.link.Host;
@@ -66,6 +67,7 @@ public final class Broker implements AutoCloseable {
     private @Nullable ServedBroker served;
     private @Nullable HttpServer http;
     private @Nullable Future<?> storeTicks;
+    private Flows flows = Flows.NONE;
     private volatile boolean ready;
     private volatile @Nullable String failure;
 
@@ -157,6 +159,7 @@ public final class Broker implements AutoCloseable {
             addresses.add(uri("jmx", jmx));
         }
         Exposure.warning(addresses, config.security()).ifPresent(LOG::warn);
+        flows = FlowLoader.start(config.flows(), started, engineThread, security, opened.volume);
         served = new ServedBroker(
                 config.name(),
                 described.version(),
@@ -168,6 +171,7 @@ public final class Broker implements AutoCloseable {
                 security,
                 traced.finder(),
                 monitored.monitor,
+                flows,
                 opened.store::onSync,
                 sockets.inbound,
                 this::addresses);
@@ -260,6 +264,7 @@ public final class Broker implements AutoCloseable {
         if (monitoring != null) {
             monitoring.close();
         }
+        flows.close();
         if (engine != null && failure == null) {
             sayFarewell(engine);
         }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -91,7 +92,11 @@ public final class Main implements Callable<Integer> {
     private static int failed(Exception e, CommandLine command, ParseResult parsed) {
         if (e instanceof ConfigException || e instanceof StartException) {
             printError(String.valueOf(e.getMessage()));
-            return e instanceof ConfigException ? ExitCode.USAGE : ExitCode.SOFTWARE;
+            // Route files are read only once the broker is starting.
+            return Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
+                            .anyMatch(ConfigException.class::isInstance)
+                    ? ExitCode.USAGE
+                    : ExitCode.SOFTWARE;
         }
         LoggerFactory.getLogger(Main.class).error("'{}' failed unexpectedly", command.getCommandName(), e);
         return ExitCode.SOFTWARE;

@@ -17,6 +17,7 @@ public final class ClientCommands {
             ClientListings.Consumers.class,
             ClientListings.Connections.class,
             GroupsCommand.class,
+            FlowCommands.Listing.class,
             BrowseCommand.class,
             DeadLettersCommand.class,
             DestinationActions.Create.class,
@@ -27,6 +28,7 @@ public final class ClientCommands {
             BulkCommand.Move.class,
             BulkCommand.Redrive.class,
             GroupCommand.class,
+            FlowCommands.Switch.class,
             TransactionsCommand.class,
             MigrateCommand.class);
 

@@ -1,0 +1,211 @@
+package io.waybill.flows;
+
+import io.waybill.config.ConfigException;
+import io.waybill.config.FlowSettings;
+import io.waybill.core.engine.Engine;
+import io.waybill.flows.mediation.Handlers;
+import io.waybill.flows.work.Causes;
+import io.waybill.flows.work.Host;
+import io.waybill.flows.work.Role;
+import io.waybill.http.call.Problem;
+import io.waybill.http.flow.FlowEndpoint;
+import io.waybill.http.flow.FlowStatus;
+import io.waybill.http.flow.Flows;
+import io.waybill.security.Identity;
+import io.waybill.security.Security;
+import io.waybill.store.disk.Disk;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The module's one entrance, which the server finds by name. One control thread starts, stops and reloads. */
+public final class FlowRuntime implements Flows {
+    private static final Logger LOG = LoggerFactory.getLogger(FlowRuntime.class);
+
+    private static final String LIBRARY_FOLDER = "lib";
+    private static final long LOOK_EVERY_MS = 500;
+    private static final long CLOSE_TIMEOUT_SECONDS = 30;
+
+    private final URLClassLoader library;
+    private final Switchboard board;
+    private final ScheduledExecutorService control;
+    private volatile @Nullable RouteKeeper keeper;
+
+    /**
+     * Returns once every flow that can run does.
+     *
+     * @param stateFolder where stops are remembered
+     * @throws ConfigException if a route file or a jar in lib cannot be loaded
+     */
+    public static Flows start(
+            FlowSettings settings, Engine engine, Executor engineThread, Security security, Disk stateFolder)
+            throws ConfigException, IOException {
+        FlowRuntime runtime = new FlowRuntime(settings, new Host(engine, engineThread), stateFolder);
+        try {
+            CompletableFuture.runAsync(() -> runtime.open(settings, security), runtime.control)
+                    .join();
+            return runtime;
+        } catch (CompletionException e) {
+            runtime.close();
+            if (e.getCause() instanceof ConfigException cause) {
+                throw cause;
+            } else if (e.getCause() instanceof NoClassDefFoundError missing) {
+                throw new ConfigException(
+                        "route files need Apache Camel on the class path, which lacks " + missing.getMessage());
+            }
+            throw e;
+        }
+    }
+
+    private FlowRuntime(FlowSettings settings, Host host, Disk stateFolder) throws ConfigException, IOException {
+        URLClassLoader loader =
+                new URLClassLoader("waybill-lib", jarsIn(settings.folder().resolve(LIBRARY_FOLDER)), parentLoader());
+        this.library = loader;
+        this.board = new Switchboard(host, settings.mediations(), new StopMarks(stateFolder));
+        this.control = Executors.newSingleThreadScheduledExecutor(task -> {
+            Thread thread = Host.threadsNamed("flows").newThread(task);
+            // Every thread of a flow descends from this one, and components look for their classes here.
+            thread.setContextClassLoader(loader);
+            return thread;
+        });
+    }
+
+    /** An application that embeds the broker may keep its mediations in a loader below this module's. */
+    private static ClassLoader parentLoader() {
+        ClassLoader own = FlowRuntime.class.getClassLoader();
+        ClassLoader callers = Thread.currentThread().getContextClassLoader();
+        return Stream.iterate(callers, Objects::nonNull, ClassLoader::getParent).anyMatch(own::equals) ? callers : own;
+    }
+
+    private static URL[] jarsIn(Path folder) throws ConfigException {
+        List<URL> jars = new ArrayList<>();
+        if (Files.isDirectory(folder)) {
+            try (Stream<Path> entries = Files.list(folder)) {
+                for (Path jar : entries.filter(path -> path.toString().endsWith(".jar"))
+                        .sorted()
+                        .toList()) {
+                    jars.add(jar.toUri().toURL());
+                }
+            } catch (IOException e) {
+                throw new ConfigException("cannot read " + folder + ": " + Causes.describe(e));
+            }
+        }
+        return jars.toArray(URL[]::new);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Closing the executor ends the looks.
+    private void open(FlowSettings settings, Security security) {
+        try {
+            Handlers.find(library).forEach((name, handler) -> {
+                Switch attached = board.find(name);
+                if (attached != null) {
+                    attached.use(Handlers.verdictOf(handler));
+                    // Code in the broker's own process could take any right anyway.
+                    attached.flow.actAs(Role.of(Identity.unchecked(null)));
+                }
+            });
+            if (!settings.sources().isEmpty()) {
+                RouteKeeper opened = new RouteKeeper(settings, library, security, board);
+                keeper = opened;
+                opened.loadAll();
+                control.scheduleWithFixedDelay(() -> look(opened), LOOK_EVERY_MS, LOOK_EVERY_MS, TimeUnit.MILLISECONDS);
+            }
+            board.startUnlessStopped(board.all());
+        } catch (ConfigException e) {
+            throw new CompletionException(e);
+        }
+    }
+
+    private static void look(RouteKeeper keeper) {
+        try {
+            keeper.look();
+        } catch (RuntimeException e) {
+            LOG.error("Could not reload the flows", e);
+        }
+    }
+
+    @Override
+    public List<FlowStatus> list() {
+        RouteKeeper routes = keeper;
+        return Stream.concat(
+                        board.all().stream().map(Switch::status),
+                        routes == null ? Stream.empty() : routes.strays().stream())
+                .sorted(Comparator.comparing(FlowStatus::id))
+                .toList();
+    }
+
+    @Override
+    public CompletableFuture<Void> switchTo(String id, boolean running, String operator) {
+        return CompletableFuture.runAsync(
+                () -> {
+                    Switch found = board.find(id);
+                    if (found == null) {
+                        throw Flows.noSuchFlow(id);
+                    }
+                    try {
+                        board.remember(id, running);
+                    } catch (IOException e) {
+                        throw new Problem(
+                                503, "The change cannot be recorded, so it was not made: " + Causes.describe(e));
+                    }
+                    if (running) {
+                        found.start().ifPresent(cause -> {
+                            throw new Problem(409, id + " cannot start: " + cause);
+                        });
+                    } else {
+                        found.stop();
+                    }
+                    LOG.info("{} was {} by {}", id, running ? "started" : "stopped", operator);
+                },
+                control);
+    }
+
+    @Override
+    public @Nullable FlowEndpoint endpointAt(String path) {
+        RouteKeeper routes = keeper;
+        return routes == null ? null : routes.endpointAt(path);
+    }
+
+    @Override
+    public void close() {
+        control.execute(this::stopAll);
+        control.shutdown();
+        try {
+            if (!control.awaitTermination(CLOSE_TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
+                LOG.warn("Some flows did not stop in time; what they were doing is rolled back");
+                control.shutdownNow();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void stopAll() {
+        Switchboard.stop(board.all());
+        RouteKeeper routes = keeper;
+        if (routes != null) {
+            routes.close();
+        }
+        try {
+            library.close();
+        } catch (IOException e) {
+            LOG.warn("The jars in lib were not closed: {}", e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,280 @@
+package io.waybill.flows;
+
+import io.waybill.config.ConfigException;
+import io.waybill.config.FlowSettings;
+import io.waybill.flows.route.LoadedRoute;
+import io.waybill.flows.route.RouteFile;
+import io.waybill.flows.route.Routes;
+import io.waybill.flows.web.Door;
+import io.waybill.flows.web.Doors;
+import io.waybill.flows.work.Causes;
+import io.waybill.flows.work.Role;
+import io.waybill.http.flow.FlowEndpoint;
+import io.waybill.http.flow.FlowStatus;
+import io.waybill.security.Identity;
+import io.waybill.security.Security;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps the running routes in step with their files. A changed file is first loaded into a Camel context of its own, so
+ * a broken one never disturbs what runs. Only the control thread calls it, except where a method says so.
+ */
+final class RouteKeeper implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(RouteKeeper.class);
+
+    private record Installed(RouteFile file, List<Switch> switches) {}
+
+    private record Broken(RouteFile file, String error, Instant at) {}
+
+    private final FlowSettings settings;
+    private final ClassLoader library;
+    private final Security security;
+    private final Switchboard board;
+    private final Routes routes;
+    private final Doors doors = new Doors();
+    private final Map<Path, Installed> installed = new ConcurrentHashMap<>();
+    private final Map<Path, Broken> broken = new ConcurrentSkipListMap<>();
+    private Map<Path, RouteFile> lastSeen = Map.of();
+    private @Nullable String unreadable;
+
+    RouteKeeper(FlowSettings settings, ClassLoader library, Security security, Switchboard board) {
+        this.settings = settings;
+        this.library = library;
+        this.security = security;
+        this.board = board;
+        this.routes = new Routes(settings.folder(), library, board::flow);
+    }
+
+    /** Starts none of them. */
+    void loadAll() throws ConfigException {
+        for (FlowSettings.Source source : settings.sources()) {
+            if (source.user() != null && security.actAs(source.user()).isEmpty()) {
+                throw new ConfigException("the flows in " + source.path() + " are to act as '" + source.user()
+                        + "', and there is no such user");
+            }
+        }
+        lastSeen = RouteSources.read(settings.sources());
+        for (RouteFile file : lastSeen.values()) {
+            install(file, List.of());
+        }
+    }
+
+    /** Acts on what has been the same for two looks, which passes over a file that is being saved. */
+    void look() {
+        Map<Path, RouteFile> before = lastSeen;
+        try {
+            lastSeen = RouteSources.read(settings.sources());
+            unreadable = null;
+        } catch (ConfigException e) {
+            if (!Objects.equals(e.getMessage(), unreadable)) {
+                unreadable = e.getMessage();
+                LOG.warn("The flows stay as they are: {}", unreadable);
+            }
+            return;
+        }
+        broken.keySet().retainAll(lastSeen.keySet());
+        boolean changed = false;
+        for (Path gone : List.copyOf(installed.keySet())) {
+            if (!lastSeen.containsKey(gone) && !before.containsKey(gone)) {
+                remove(gone);
+                changed = true;
+            }
+        }
+        for (RouteFile file : lastSeen.values()) {
+            Broken known = broken.get(file.path());
+            if (file.isSameAs(before.get(file.path())) && (known == null || !file.isSameAs(known.file()))) {
+                changed |= refresh(file);
+            }
+        }
+        // A file may have been refused for an id or a path that is free now.
+        if (changed) {
+            List.copyOf(broken.values()).forEach(each -> refresh(each.file()));
+        }
+    }
+
+    /** Any thread may call. */
+    @Nullable
+    FlowEndpoint endpointAt(String path) {
+        return doors.at(path);
+    }
+
+    /** The broken files that have no flow to show their error. Any thread may call. */
+    List<FlowStatus> strays() {
+        return broken.values().stream()
+                .filter(each -> !installed.containsKey(each.file().path()))
+                .map(each -> new FlowStatus(
+                        each.file().path().getFileName().toString(),
+                        FlowStatus.Kind.FLOW,
+                        FlowStatus.State.FAILED,
+                        null,
+                        each.file().path().toString(),
+                        0,
+                        0,
+                        0,
+                        each.error(),
+                        each.at()))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        doors.close();
+        routes.close();
+    }
+
+    /** Returns whether it replaced anything. */
+    private boolean refresh(RouteFile file) {
+        Installed old = installed.get(file.path());
+        List<Switch> running = old == null ? List.of() : old.switches();
+        Broken known = broken.remove(file.path());
+        if (known != null) {
+            running.forEach(each -> each.flow.forget(known.error()));
+        }
+        if (old != null && file.isSameAs(old.file())) {
+            return false;
+        }
+        try (Routes trial = new Routes(settings.folder(), library, board::flow)) {
+            check(trial.load(file, id -> ownerOf(id, running)), running);
+        } catch (ConfigException e) {
+            reportBroken(file, e, running);
+            return false;
+        }
+        Switch.holdingRequests(running, () -> replace(old, file));
+        return !broken.containsKey(file.path());
+    }
+
+    /** What the trial cannot see, such as a subscription that is refused, brings the old routes back. */
+    private void replace(@Nullable Installed old, RouteFile file) {
+        List<Switch> before = old == null ? List.of() : old.switches();
+        boolean worked = old != null && before.stream().noneMatch(each -> each.state() == FlowStatus.State.FAILED);
+        Set<Switch> touched = new LinkedHashSet<>(before);
+        try {
+            unload(file.path());
+            List<Switch> after = install(file, before);
+            touched.addAll(after);
+            for (Map.Entry<Switch, String> failure :
+                    board.startUnlessStopped(after).entrySet()) {
+                if (worked) {
+                    throw Objects.requireNonNull(failure.getKey().route()).error(failure.getValue());
+                }
+            }
+            LOG.info("Loaded {}", file.path());
+        } catch (ConfigException e) {
+            unload(file.path());
+            restore(old, List.copyOf(touched));
+            reportBroken(file, e, before);
+        }
+        Installed now = installed.get(file.path());
+        touched.stream()
+                .filter(each -> now == null || !now.switches().contains(each))
+                .forEach(this::retire);
+    }
+
+    private void restore(@Nullable Installed old, List<Switch> replaced) {
+        try {
+            if (old != null) {
+                board.startUnlessStopped(install(old.file(), replaced));
+            }
+        } catch (ConfigException e) {
+            LOG.warn("The earlier routes cannot be loaded again: {}", e.getMessage());
+        }
+    }
+
+    private List<Switch> install(RouteFile file, List<Switch> replaced) throws ConfigException {
+        List<LoadedRoute> loaded = routes.load(file, id -> ownerOf(id, replaced));
+        try {
+            check(loaded, replaced);
+        } catch (ConfigException e) {
+            routes.unload(loaded.stream().map(LoadedRoute::id).toList());
+            throw e;
+        }
+        List<Switch> switches = new ArrayList<>();
+        for (LoadedRoute route : loaded) {
+            Switch each = board.provide(route.id());
+            each.use(route);
+            each.flow.actAs(roleOf(file));
+            if (route.door() != null) {
+                doors.put(route.door());
+            } else {
+                doors.remove(route.id());
+            }
+            switches.add(each);
+        }
+        installed.put(file.path(), new Installed(file, switches));
+        return switches;
+    }
+
+    private void check(List<LoadedRoute> loaded, List<Switch> replaced) throws ConfigException {
+        List<Door> neighbours = new ArrayList<>();
+        for (LoadedRoute route : loaded) {
+            if (settings.mediations().containsKey(route.id()) && !route.isCalled()) {
+                throw route.error(route.id() + " is a mediation, so it must begin with direct:" + route.id());
+            }
+            Door door = route.door();
+            try {
+                if (door != null) {
+                    doors.checkFree(
+                            door, replaced.stream().map(each -> each.flow.id()).toList(), neighbours);
+                    neighbours.add(door);
+                }
+            } catch (IllegalArgumentException clash) {
+                throw route.error(Causes.describe(clash));
+            }
+        }
+    }
+
+    private Optional<String> ownerOf(String id, List<Switch> replaced) {
+        Switch other = board.find(id);
+        if (other == null || replaced.contains(other)) {
+            return Optional.empty();
+        }
+        return other.isJava()
+                ? Optional.of("a Java mediation")
+                : Optional.ofNullable(other.route()).map(route -> "a route in " + route.file());
+    }
+
+    private @Nullable Role roleOf(RouteFile file) {
+        if (file.user() != null) {
+            return security.actAs(file.user()).map(Role::of).orElse(null);
+        }
+        return security.isOn() ? null : Role.of(Identity.unchecked(null));
+    }
+
+    private List<Switch> unload(Path file) {
+        Installed old = installed.remove(file);
+        List<Switch> switches = old == null ? List.of() : old.switches();
+        Switchboard.stop(switches);
+        routes.unload(switches.stream().map(each -> each.flow.id()).toList());
+        return switches;
+    }
+
+    private void remove(Path file) {
+        unload(file).forEach(this::retire);
+        LOG.info("Removed the flows of {}, which is gone", file);
+    }
+
+    private void retire(Switch unused) {
+        doors.remove(unused.flow.id());
+        board.retire(unused);
+    }
+
+    private void reportBroken(RouteFile file, ConfigException cause, List<Switch> running) {
+        String error = "Not loaded: " + cause.getMessage();
+        broken.put(file.path(), new Broken(file, error, Instant.now()));
+        running.forEach(each -> each.flow.note(error));
+        LOG.warn("{}{}", error, running.isEmpty() ? "" : "; its earlier routes keep running");
+    }
+}

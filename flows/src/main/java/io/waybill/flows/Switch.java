@@ -1,0 +1,150 @@
+package io.waybill.flows;
+
+import io.waybill.flows.mediation.Mediator;
+import io.waybill.flows.mediation.Verdict;
+import io.waybill.flows.route.LoadedRoute;
+import io.waybill.flows.work.Causes;
+import io.waybill.flows.work.Feeder;
+import io.waybill.flows.work.Flow;
+import io.waybill.flows.work.Host;
+import io.waybill.http.flow.FlowStatus;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What runs under one id, and whether it does. Only the control thread changes it. */
+final class Switch {
+    private static final Logger LOG = LoggerFactory.getLogger(Switch.class);
+
+    final Flow flow;
+
+    /** Null for a flow that is no mediation. */
+    private final @Nullable List<String> attachedTo;
+
+    private volatile @Nullable LoadedRoute route;
+    private volatile FlowStatus.State state = FlowStatus.State.STOPPED;
+    private @Nullable Verdict handler;
+    private @Nullable Feeder mediator;
+
+    Switch(Flow flow, @Nullable List<String> attachedTo) {
+        this.flow = flow;
+        this.attachedTo = attachedTo;
+    }
+
+    void use(@Nullable LoadedRoute loaded) {
+        route = loaded;
+    }
+
+    void use(Verdict java) {
+        handler = java;
+    }
+
+    boolean isMediation() {
+        return attachedTo != null;
+    }
+
+    boolean isJava() {
+        return handler != null;
+    }
+
+    @Nullable
+    LoadedRoute route() {
+        return route;
+    }
+
+    FlowStatus.State state() {
+        return state;
+    }
+
+    /** Such a flow starts before those that call it, and stops after them. */
+    boolean isCalled() {
+        LoadedRoute loaded = route;
+        return loaded != null && loaded.isCalled() && !isMediation();
+    }
+
+    /** Returns why it could not start, if it could not. */
+    Optional<String> start() {
+        if (state == FlowStatus.State.RUNNING) {
+            return Optional.empty();
+        }
+        try {
+            LoadedRoute loaded = route;
+            if (loaded != null) {
+                loaded.start();
+            }
+            if (isMediation()) {
+                mediator =
+                        Feeder.start(flow, new Mediator(flow, loaded != null ? loaded.asVerdict() : requireHandler()));
+            }
+            state = FlowStatus.State.RUNNING;
+            return Optional.empty();
+        } catch (Exception | LinkageError failure) {
+            stop();
+            state = FlowStatus.State.FAILED;
+            String cause = Causes.describe(failure);
+            flow.note("Cannot start: " + cause);
+            LOG.warn("{} cannot start: {}", flow.id(), cause);
+            return Optional.of(cause);
+        }
+    }
+
+    private Verdict requireHandler() {
+        if (handler == null) {
+            throw new IllegalStateException("No flow has the id " + flow.id()
+                    + ", and no Java mediation in lib has that name, so messages wait for it");
+        }
+        return handler;
+    }
+
+    /** Lets what is under way finish first, within the grace. */
+    void stop() {
+        holdingRequests(List.of(this), () -> {
+            if (mediator != null) {
+                Feeder.stop(List.of(mediator));
+                mediator = null;
+            }
+            LoadedRoute loaded = route;
+            try {
+                if (loaded != null) {
+                    loaded.stop();
+                }
+            } catch (Exception failure) {
+                flow.report("Did not stop cleanly: " + Causes.describe(failure));
+            }
+            state = FlowStatus.State.STOPPED;
+        });
+    }
+
+    /** Runs the action while new HTTP requests for these flows wait. One that outlasts the grace is not waited for. */
+    static void holdingRequests(List<Switch> switches, Runnable action) {
+        List<Lock> held = new ArrayList<>();
+        try {
+            for (Switch each : switches) {
+                Lock gate = each.flow.gate().writeLock();
+                if (gate.tryLock(Host.STOP_GRACE_MS, TimeUnit.MILLISECONDS)) {
+                    held.add(gate);
+                }
+            }
+            action.run();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            held.forEach(Lock::unlock);
+        }
+    }
+
+    FlowStatus status() {
+        LoadedRoute loaded = route;
+        String from = attachedTo != null ? String.join(", ", attachedTo) : loaded == null ? null : loaded.from();
+        return flow.status(
+                isMediation() ? FlowStatus.Kind.MEDIATION : FlowStatus.Kind.FLOW,
+                state,
+                from,
+                loaded == null ? null : loaded.file().toString());
+    }
+}

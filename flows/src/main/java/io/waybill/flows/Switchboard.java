@@ -1,0 +1,79 @@
+package io.waybill.flows;
+
+import io.waybill.flows.route.LoadedRoute;
+import io.waybill.flows.work.Flow;
+import io.waybill.flows.work.Host;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
+
+/** Every flow and mediation, by id. Any thread may look, and only the control thread changes it. */
+final class Switchboard {
+    private final Host host;
+    private final Map<String, List<String>> mediations;
+    private final StopMarks stopped;
+    private final Map<String, Flow> flows = new ConcurrentHashMap<>();
+    private final Map<String, Switch> switches = new ConcurrentSkipListMap<>();
+
+    Switchboard(Host host, Map<String, List<String>> mediations, StopMarks stopped) {
+        this.host = host;
+        this.mediations = mediations;
+        this.stopped = stopped;
+        mediations.keySet().forEach(this::provide);
+    }
+
+    Flow flow(String id) {
+        return flows.computeIfAbsent(id, unknown -> new Flow(id, host));
+    }
+
+    Switch provide(String id) {
+        return switches.computeIfAbsent(id, unknown -> new Switch(flow(id), mediations.get(id)));
+    }
+
+    @Nullable
+    Switch find(String id) {
+        return switches.get(id);
+    }
+
+    List<Switch> all() {
+        return List.copyOf(switches.values());
+    }
+
+    /** A mediation stays, since messages still wait for it. */
+    void retire(Switch unused) {
+        unused.use((LoadedRoute) null);
+        if (unused.isMediation()) {
+            startUnlessStopped(List.of(unused));
+        } else {
+            switches.remove(unused.flow.id());
+            flows.remove(unused.flow.id());
+        }
+    }
+
+    /** Returns why each that failed did. */
+    Map<Switch, String> startUnlessStopped(List<Switch> some) {
+        Map<Switch, String> failures = new LinkedHashMap<>();
+        for (Switch each : some.stream()
+                .sorted(Comparator.comparing(Switch::isCalled).reversed())
+                .toList()) {
+            LoadedRoute route = each.route();
+            if (!stopped.has(each.flow.id()) && (route == null || route.startsByItself())) {
+                each.start().ifPresent(cause -> failures.put(each, cause));
+            }
+        }
+        return failures;
+    }
+
+    static void stop(List<Switch> some) {
+        some.stream().sorted(Comparator.comparing(Switch::isCalled)).forEach(Switch::stop);
+    }
+
+    void remember(String id, boolean running) throws IOException {
+        stopped.set(id, !running);
+    }
+}

@@ -1,0 +1,100 @@
+package io.waybill.flows.component;
+
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Subscriber;
+import io.waybill.core.engine.SubscriberLink;
+import io.waybill.core.engine.Subscription;
+import io.waybill.core.message.Destination;
+import io.waybill.flows.work.Feeder;
+import io.waybill.flows.work.Flow;
+import io.waybill.flows.work.Letter;
+import io.waybill.flows.work.Session;
+import io.waybill.flows.work.Taken;
+import io.waybill.flows.work.Work;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.camel.Endpoint;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+import org.apache.camel.support.DefaultConsumer;
+
+/** Runs a route for each message of a destination, and commits the route's sends with the message's ack. */
+final class WaybillConsumer extends DefaultConsumer implements Feeder.Job {
+    private final WaybillComponent component;
+    private final Destination destination;
+    private final WaybillEndpoint.Consuming options;
+    private final List<Feeder> feeders = new ArrayList<>();
+
+    WaybillConsumer(
+            Endpoint endpoint,
+            Processor route,
+            WaybillComponent component,
+            Destination destination,
+            WaybillEndpoint.Consuming options) {
+        super(endpoint, route);
+        this.component = component;
+        this.destination = destination;
+        this.options = options;
+    }
+
+    @Override
+    protected void doStart() throws Exception {
+        super.doStart();
+        try {
+            while (feeders.size() < options.consumers()) {
+                feeders.add(Feeder.start(flow(), this));
+            }
+        } catch (Refusal refusal) {
+            doStop();
+            throw refusal;
+        }
+    }
+
+    @Override
+    protected void doStop() throws Exception {
+        Feeder.stop(feeders);
+        feeders.clear();
+        super.doStop();
+    }
+
+    @Override
+    public Session connect() throws Refusal {
+        Flow flow = flow();
+        return options.consumers() == 1 ? flow.connectAsOwner(flow.role()) : flow.connect(flow.role());
+    }
+
+    @Override
+    public Subscriber subscribe(Client client, SubscriberLink link) throws Refusal {
+        return client.subscribe(
+                new Subscription(
+                        "flow:" + getRouteId(),
+                        destination,
+                        options.subscription(),
+                        options.selector(),
+                        Feeder.PREFETCH,
+                        0,
+                        options.exclusive(),
+                        false,
+                        false),
+                link);
+    }
+
+    @Override
+    public String maker() {
+        return "flow " + getRouteId();
+    }
+
+    @Override
+    public void handle(Taken taken, Work work) throws Exception {
+        Exchange exchange = getEndpoint().createExchange();
+        exchange.getExchangeExtension().setFromRouteId(getRouteId());
+        Exchanges.fill(exchange, Letter.of(taken, taken.destination()));
+        Exchanges.run(getProcessor(), exchange, flow(), work);
+        work.commitAcknowledging(taken);
+    }
+
+    private Flow flow() {
+        return component.flow(getRouteId());
+    }
+}

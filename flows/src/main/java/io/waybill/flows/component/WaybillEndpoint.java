@@ -1,0 +1,95 @@
+package io.waybill.flows.component;
+
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.message.Destination;
+import io.waybill.flows.work.Flow;
+import io.waybill.flows.work.Letter;
+import io.waybill.flows.work.Session;
+import io.waybill.flows.work.Work;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Objects;
+import org.apache.camel.Consumer;
+import org.apache.camel.Exchange;
+import org.apache.camel.MultipleConsumersSupport;
+import org.apache.camel.Processor;
+import org.apache.camel.Producer;
+import org.apache.camel.support.DefaultEndpoint;
+import org.apache.camel.support.DefaultProducer;
+import org.apache.camel.support.ExchangeHelper;
+import org.jspecify.annotations.Nullable;
+
+/** One destination, and sending to it. */
+final class WaybillEndpoint extends DefaultEndpoint implements MultipleConsumersSupport {
+
+    /** {@code subscription} names a durable subscription. */
+    record Consuming(@Nullable String selector, @Nullable String subscription, int consumers, boolean exclusive) {}
+
+    /** What is null is left to the message's headers. */
+    record Sending(@Nullable Boolean persistent, @Nullable Duration timeToLive) {}
+
+    private final WaybillComponent component;
+    private final Destination destination;
+    private final Consuming consuming;
+    private final Sending sending;
+
+    WaybillEndpoint(
+            String uri, WaybillComponent component, Destination destination, Consuming consuming, Sending sending) {
+        super(uri, component);
+        this.component = component;
+        this.destination = destination;
+        this.consuming = consuming;
+        this.sending = sending;
+    }
+
+    @Override
+    public boolean isMultipleConsumersSupported() {
+        return true;
+    }
+
+    @Override
+    public Consumer createConsumer(Processor processor) {
+        return new WaybillConsumer(this, processor, component, destination, consuming);
+    }
+
+    @Override
+    public Producer createProducer() {
+        return new DefaultProducer(this) {
+            @Override
+            public void process(Exchange exchange) throws IOException, Refusal {
+                send(exchange);
+            }
+        };
+    }
+
+    private void send(Exchange exchange) throws IOException, Refusal {
+        Letter letter = Exchanges.letterOf(exchange);
+        if (sending.persistent() != null) {
+            letter.headers()
+                    .put(Letter.DELIVERY_MODE, sending.persistent() ? Letter.PERSISTENT : Letter.NON_PERSISTENT);
+        }
+        if (sending.timeToLive() != null && !sending.timeToLive().isZero()) {
+            letter.headers()
+                    .put(
+                            Letter.EXPIRATION,
+                            System.currentTimeMillis() + sending.timeToLive().toMillis());
+        }
+        Work work = Exchanges.workOf(exchange);
+        if (work == null || !work.offer(letter, destination)) {
+            sendAlone(
+                    letter,
+                    component.flow(Objects.requireNonNullElseGet(
+                            exchange.getFromRouteId(), () -> ExchangeHelper.getRouteId(exchange))));
+        }
+        Exchanges.noteSent(exchange);
+    }
+
+    /** For a timer or another component, which has nothing to commit with. It is stored before the route goes on. */
+    private void sendAlone(Letter letter, Flow flow) throws Refusal {
+        try (Session session = flow.connect(flow.role())) {
+            Work work = Work.on(session, "flow " + flow.id(), null, null);
+            work.send(letter, destination);
+            work.commit();
+        }
+    }
+}

@@ -1,0 +1,291 @@
+package io.waybill.flows.folder;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Transaction;
+import io.waybill.flows.component.Exchanges;
+import io.waybill.flows.work.BadInput;
+import io.waybill.flows.work.Causes;
+import io.waybill.flows.work.Flow;
+import io.waybill.flows.work.Session;
+import io.waybill.flows.work.Work;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.apache.camel.Exchange;
+import org.apache.camel.ExchangePropertyKey;
+import org.apache.camel.Expression;
+import org.apache.camel.Processor;
+import org.apache.camel.ShutdownRunningTask;
+import org.apache.camel.component.file.FileConsumer;
+import org.apache.camel.component.file.GenericFile;
+import org.apache.camel.component.file.GenericFileOperations;
+import org.apache.camel.component.file.GenericFileProcessStrategy;
+import org.apache.camel.model.RouteDefinition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a folder's files one at a time, through the steps that {@link Claim} lists. A bad file goes to the error
+ * folder. One that meets trouble that is not its own, such as a full disk, keeps its turn and is tried again.
+ */
+final class FolderConsumer extends FileConsumer {
+    private static final long DEFAULT_QUIET_MS = 2_000;
+    private static final long RETRY_NS = TimeUnit.SECONDS.toNanos(2);
+    private static final String REASON_SUFFIX = ".reason";
+
+    /** What browsers and file-transfer tools call a file until they have all of it. */
+    private static final Pattern UNFINISHED = Pattern.compile("(?is).*\\.(tmp|part|filepart|crdownload)");
+
+    private final FolderComponent.Folder folder;
+    private final Function<String, Flow> flows;
+    private final Arrivals arrivals;
+    private final Path root;
+
+    private volatile @Nullable Session working;
+    private volatile boolean holding;
+    private volatile long retryAtNs;
+
+    FolderConsumer(
+            FolderComponent.Folder folder,
+            Processor route,
+            GenericFileOperations<File> operations,
+            GenericFileProcessStrategy<File> unused,
+            Function<String, Flow> flows) {
+        super(folder, route, operations, unused);
+        this.folder = folder;
+        this.flows = flows;
+        this.arrivals = new Arrivals(folder.getReadLockMinAge() > 0 ? folder.getReadLockMinAge() : DEFAULT_QUIET_MS);
+        this.root = folder.getFile().toPath();
+    }
+
+    @Override
+    protected void doStart() throws Exception {
+        flow().role();
+        super.doStart();
+    }
+
+    /** A large file is not waited for. It is rolled back, and begun again at the next start. */
+    @Override
+    public boolean deferShutdown(ShutdownRunningTask task) {
+        boolean deferred = super.deferShutdown(task);
+        Session session = working;
+        if (session != null) {
+            session.close();
+        }
+        return deferred;
+    }
+
+    @Override
+    protected int poll(Exchange dynamic) throws Exception {
+        Lock lock = flow().folderLock();
+        if ((holding && System.nanoTime() - retryAtNs < 0) || !lock.tryLock()) {
+            return 0;
+        }
+        try {
+            holding = false;
+            arrivals.beginRound();
+            Claim.left(claims()).ifPresent(this::settle);
+            return holding ? 0 : super.poll(dynamic);
+        } catch (IOException | UncheckedIOException e) {
+            hold("Cannot read " + root + ": " + Causes.describe(e));
+            return 0;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    protected boolean isMatchedHiddenFile(Supplier<GenericFile<File>> file, String name, boolean isDirectory) {
+        boolean leftAlone = isDirectory
+                ? name.startsWith(Claim.FOLDER_PREFIX) || folder.isOutlet(name)
+                : !folder.choosesFiles() && UNFINISHED.matcher(name).matches();
+        return !leftAlone && super.isMatchedHiddenFile(file, name, isDirectory);
+    }
+
+    /** Returning false leaves the file for a later poll. */
+    @Override
+    protected boolean processExchange(Exchange found) {
+        String path = Objects.requireNonNull(
+                        found.getProperty(ExchangePropertyKey.FILE_EXCHANGE_FILE, GenericFile.class))
+                .getAbsoluteFilePath();
+        Path file = Path.of(path);
+        try {
+            if (holding || !Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS) || !arrivals.isWhole(file)) {
+                return false;
+            }
+            settle(Claim.take(claims(), root.relativize(file)));
+        } catch (NoSuchFileException takenAway) {
+            return false;
+        } catch (IOException e) {
+            flow().report("Cannot take " + file + ": " + Causes.describe(e));
+            return false;
+        }
+        folder.getInProgressRepository().remove(path);
+        return true;
+    }
+
+    private void settle(Claim claim) {
+        Flow flow = flow();
+        String error = null;
+        flow.began();
+        try (Session session = flow.connect(flow.role())) {
+            working = session;
+            error = claim.isStored() ? null : store(claim, session).orElse(null);
+            if (error == null) {
+                claim.syncDecision();
+                session.run(client -> endBranch(client, claim, true));
+                finish(claim, folder.getMove());
+            } else {
+                reject(claim, error);
+                error = "Moved " + root.relativize(claim.origin()) + " to the error folder: " + error;
+            }
+        } catch (IOException | Refusal | RuntimeException trouble) {
+            error = root.relativize(claim.origin()) + " will be tried again: " + Causes.describe(trouble);
+            hold(null);
+        } finally {
+            working = null;
+            flow.ended(error);
+        }
+    }
+
+    /** Returns what is wrong with the file, or nothing once it counts as stored. */
+    private Optional<String> store(Claim claim, Session session) throws IOException, Refusal {
+        session.run(client -> endBranch(client, claim, false));
+        Arrivals.Mark before = Arrivals.Mark.of(claim.file());
+        Work work = Work.inBranch(
+                session, "flow " + getRouteId(), "file " + root.relativize(claim.origin()), claim.branch());
+        Optional<String> fault = runRoute(claim, work, session);
+        if (!Arrivals.Mark.of(claim.file()).equals(before)) {
+            work.rollBack();
+            throw new IOException("it was written to while it was being read");
+        } else if (fault.isPresent()) {
+            work.rollBack();
+        } else {
+            work.prepare();
+            claim.markStored();
+        }
+        return fault;
+    }
+
+    private Optional<String> runRoute(Claim claim, Work work, Session session) throws IOException, Refusal {
+        Exchange exchange = exchangeFor(claim);
+        try {
+            exchange.getIn()
+                    .setBody(new FileBodies(
+                                    (RouteDefinition)
+                                            Objects.requireNonNull(getRoute().getRoute()),
+                                    folder.getCharset())
+                            .prepare(claim)
+                            .toFile());
+        } catch (BadInput bad) {
+            return Optional.of(Causes.describe(bad));
+        }
+        try {
+            Exchanges.run(getProcessor(), exchange, flow(), work);
+            work.awaitSends();
+            return Optional.empty();
+        } catch (Exception | LinkageError | StackOverflowError failure) {
+            Refusal refusal = Causes.find(failure, Refusal.class).orElse(null);
+            if (refusal != null
+                    && (refusal.kind() == Refusal.Kind.NO_ROOM || refusal.kind() == Refusal.Kind.NOT_ALLOWED)) {
+                throw refusal;
+            } else if (session.hasEnded()
+                    || !isRunAllowed()
+                    || Causes.find(failure, RejectedExecutionException.class).isPresent()) {
+                throw new IOException("the flow was stopped");
+            }
+            return Optional.of(Causes.describe(failure));
+        }
+    }
+
+    /** A branch that is not there has been ended already, or was never prepared. */
+    private static void endBranch(Client client, Claim claim, boolean commit) throws Refusal {
+        if (client.preparedBranches().contains(claim.branch())) {
+            Transaction branch = client.branch(claim.branch());
+            if (commit) {
+                branch.commit(client, refusal -> {});
+            } else {
+                branch.rollBack(client);
+            }
+        }
+    }
+
+    private void reject(Claim claim, String why) throws IOException {
+        Path target = targetOf(claim, folder.getMoveFailed());
+        Path reason = target.resolveSibling(target.getFileName() + REASON_SUFFIX);
+        Files.createDirectories(Objects.requireNonNull(target.getParent()));
+        try {
+            claim.setAside(reason);
+            Files.writeString(reason, why + "\n");
+        } catch (IOException e) {
+            // A name that is too long for the suffix must not hold up the folder. The log has the reason too.
+            flow().report("Cannot write " + reason + ": " + Causes.describe(e));
+        }
+        finish(claim, folder.getMoveFailed());
+    }
+
+    /** Null deletes it. */
+    private void finish(Claim claim, @Nullable Expression move) throws IOException {
+        Path done = folder.doneFileOf(claim.origin());
+        // The marker of a newer file of the same name stays.
+        if (done != null && !Files.exists(claim.origin())) {
+            Files.deleteIfExists(done);
+        }
+        if (move == null) {
+            claim.delete();
+        } else {
+            claim.moveTo(targetOf(claim, move));
+        }
+    }
+
+    /** It is worked out from the file alone, so that it is the same after a restart. */
+    private Path targetOf(Claim claim, Expression move) throws IOException {
+        Path target =
+                root.resolve(move.evaluate(exchangeFor(claim), String.class)).normalize();
+        if (target.equals(claim.origin())) {
+            throw new IOException("the folder's move option puts the file back where it was found");
+        }
+        return target;
+    }
+
+    /** Its headers describe the file as it was found. */
+    private Exchange exchangeFor(Claim claim) throws IOException {
+        GenericFile<File> file = asGenericFile(root.toString(), claim.origin().toFile(), null, false);
+        file.setFileLength(Files.size(claim.file()));
+        file.setLastModified(Files.getLastModifiedTime(claim.file()).toMillis());
+        Exchange exchange = createExchange(file);
+        folder.configureMessage(file, exchange.getIn());
+        exchange.setProperty(ExchangePropertyKey.CHARSET_NAME, UTF_8.name());
+        return exchange;
+    }
+
+    private void hold(@Nullable String error) {
+        if (error != null) {
+            flow().report(error);
+        }
+        holding = true;
+        retryAtNs = System.nanoTime() + RETRY_NS;
+    }
+
+    private Path claims() {
+        return Claim.folderOf(root, getRouteId());
+    }
+
+    private Flow flow() {
+        return flows.apply(getRouteId());
+    }
+}

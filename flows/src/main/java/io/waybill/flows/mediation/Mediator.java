@@ -1,0 +1,67 @@
+package io.waybill.flows.mediation;
+
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Subscriber;
+import io.waybill.core.engine.SubscriberLink;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.flows.work.Feeder;
+import io.waybill.flows.work.Flow;
+import io.waybill.flows.work.Letter;
+import io.waybill.flows.work.Role;
+import io.waybill.flows.work.Session;
+import io.waybill.flows.work.Taken;
+import io.waybill.flows.work.Work;
+import java.util.LinkedHashMap;
+import java.util.Optional;
+
+/** Takes the messages that wait for one mediation, and carries out its verdict on each in one transaction. */
+public final class Mediator implements Feeder.Job {
+    private final Flow flow;
+    private final Verdict verdict;
+
+    public Mediator(Flow flow, Verdict verdict) {
+        this.flow = flow;
+        this.verdict = verdict;
+    }
+
+    @Override
+    public Session connect() {
+        return flow.connect(flow.roleOr(Role.NOBODY));
+    }
+
+    @Override
+    public Subscriber subscribe(Client client, SubscriberLink link) throws Refusal {
+        return client.porter().mediate(flow.id(), maker(), link);
+    }
+
+    @Override
+    public String maker() {
+        return "mediation " + flow.id();
+    }
+
+    @Override
+    public void handle(Taken taken, Work work) throws Exception {
+        Message original = taken.message();
+        Destination here = original.destination();
+        Letter before = Letter.of(taken, here);
+        Object body = before.body() instanceof byte[] bytes ? bytes.clone() : before.body();
+        Optional<Letter> outcome = verdict.on(new Letter(new LinkedHashMap<>(before.headers()), body), work);
+        if (outcome.isEmpty()) {
+            work.commitDiscarding(taken);
+            return;
+        }
+        Letter after = outcome.get();
+        Destination to = after.destination(here);
+        boolean rerouted = !to.equals(here);
+        boolean changed = !after.isSameAs(before);
+
+        Message onward = changed
+                ? after.asChanged(original, before, to)
+                : original.amended(original.id(), to, original.expiresAtMs(), original.properties());
+        String done = rerouted ? (changed ? "changed and rerouted" : "rerouted") : (changed ? "changed" : "passed on");
+        work.pass(taken, onward, done + " by " + maker());
+        work.commitAcknowledging(taken);
+    }
+}

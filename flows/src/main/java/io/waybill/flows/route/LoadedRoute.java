@@ -1,0 +1,100 @@
+package io.waybill.flows.route;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.waybill.config.ConfigException;
+import io.waybill.flows.component.Exchanges;
+import io.waybill.flows.mediation.Verdict;
+import io.waybill.flows.web.Door;
+import io.waybill.flows.work.Flow;
+import io.waybill.flows.work.Host;
+import java.net.URLDecoder;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.apache.camel.Exchange;
+import org.apache.camel.Route;
+import org.apache.camel.component.direct.DirectEndpoint;
+import org.apache.camel.component.platform.http.PlatformHttpEndpoint;
+import org.apache.camel.util.URISupport;
+import org.jspecify.annotations.Nullable;
+
+/** One route in the Camel context, running or not. */
+public final class LoadedRoute {
+    private final Route route;
+    private final Flow flow;
+    private final RouteFile file;
+    private final int line;
+    private final boolean startsByItself;
+    private final @Nullable Door door;
+
+    LoadedRoute(Route route, Flow flow, RouteFile file, int line, boolean startsByItself) {
+        this.route = route;
+        this.flow = flow;
+        this.file = file;
+        this.line = line;
+        this.startsByItself = startsByItself;
+        this.door = route.getEndpoint() instanceof PlatformHttpEndpoint endpoint ? new Door(flow, endpoint) : null;
+    }
+
+    public String id() {
+        return flow.id();
+    }
+
+    public Path file() {
+        return file.path();
+    }
+
+    /** Its endpoint, without the options, which may hold secrets. */
+    public String from() {
+        return URLDecoder.decode(
+                        URISupport.sanitizeUri(route.getEndpoint().getEndpointBaseUri())
+                                .replace("+", "%2B"),
+                        UTF_8)
+                .replaceFirst("://", ":");
+    }
+
+    public boolean startsByItself() {
+        return startsByItself;
+    }
+
+    /** Whether it only runs when another route or a mediation calls it. */
+    public boolean isCalled() {
+        return route.getEndpoint() instanceof DirectEndpoint;
+    }
+
+    public @Nullable Door door() {
+        return door;
+    }
+
+    public ConfigException error(String cause) {
+        return file.error(line, cause);
+    }
+
+    public void start() throws Exception {
+        route.getCamelContext().getRouteController().startRoute(id());
+        if (door != null) {
+            door.leadTo(route.getConsumer().getProcessor());
+        }
+    }
+
+    public void stop() throws Exception {
+        if (door != null) {
+            door.leadTo(null);
+        }
+        route.getCamelContext().getRouteController().stopRoute(id(), Host.STOP_GRACE_MS, TimeUnit.MILLISECONDS);
+    }
+
+    /** A route that ends early, at a {@code stop} or in an error handler, discards the message. */
+    public Verdict asVerdict() {
+        return (letter, work) -> {
+            Exchange exchange = route.getEndpoint().createExchange();
+            exchange.getExchangeExtension().setFromRouteId(id());
+            Exchanges.fill(exchange, letter);
+            Exchanges.run(route.getConsumer().getProcessor(), exchange, flow, work);
+            boolean handled =
+                    Boolean.TRUE.equals(exchange.getExchangeExtension().getErrorHandlerHandled());
+            return exchange.isRouteStop() || handled ? Optional.empty() : Optional.of(Exchanges.letterOf(exchange));
+        };
+    }
+}

@@ -1,0 +1,92 @@
+package io.waybill.flows.route;
+
+import io.waybill.config.ConfigException;
+import io.waybill.flows.work.Causes;
+import java.nio.charset.CharacterCodingException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.camel.ExpressionIllegalSyntaxException;
+import org.apache.camel.FailedToCreateRouteException;
+import org.apache.camel.FailedToStartRouteException;
+import org.apache.camel.NoSuchEndpointException;
+import org.apache.camel.NoSuchLanguageException;
+import org.apache.camel.ResolveEndpointFailedException;
+import org.apache.camel.model.ProcessorDefinition;
+import org.apache.camel.model.ProcessorDefinitionHelper;
+import org.apache.camel.model.RouteDefinition;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+
+/** Finds the line and the cause in what Camel throws over a route file. */
+final class RouteErrors {
+    private static final Pattern AT_STEP = Pattern.compile("(?s) at: >>> (.*?) <<< ");
+
+    private RouteErrors() {}
+
+    static ConfigException of(RouteFile file, List<RouteDefinition> routes, Throwable failure) {
+        int line = 0;
+        String cause = Causes.describe(failure);
+        for (Throwable each : Causes.of(failure)) {
+            if (each instanceof MarkedYamlEngineException yaml) {
+                line = yaml.getProblemMark().map(mark -> mark.getLine() + 1).orElse(line);
+                cause = each.getCause() == null ? yaml.getProblem() : cause;
+            } else if (each instanceof FailedToCreateRouteException creation) {
+                line = lineOf(creation.getRouteId(), creation, routes);
+            } else if (each instanceof FailedToStartRouteException start) {
+                line = lineOf(start.getRouteId(), start, routes);
+            } else if (each instanceof NoSuchEndpointException missing) {
+                cause = "there is no component '" + missing.getUri().replaceFirst("(?s):.*", "")
+                        + "'; put its jars in the lib folder";
+            } else if (each instanceof NoSuchLanguageException missing) {
+                cause = "there is no language '" + missing.getLanguage() + "'; put its jars in the lib folder";
+            } else if (each instanceof CharacterCodingException) {
+                cause = "the file is not valid UTF-8; save it as that";
+            }
+        }
+        return file.error(line, cause.replaceAll("\\s+", " "));
+    }
+
+    private static int lineOf(@Nullable String routeId, Throwable failure, List<RouteDefinition> routes) {
+        RouteDefinition route = routes.stream()
+                .filter(each -> each.getRouteId().equals(routeId))
+                .findFirst()
+                .orElse(null);
+        if (route == null) {
+            return 0;
+        }
+        Matcher named = AT_STEP.matcher(String.valueOf(failure.getMessage()));
+        String outermost = named.find() ? named.group(1) : "";
+        return steps(route)
+                .filter(step -> step.toString().equals(outermost))
+                .findFirst()
+                .map(step -> innermost(step, clueIn(failure)).getLineNumber())
+                .orElse(route.getInput().getLineNumber());
+    }
+
+    /** Camel names only the outermost step that it could not make. The fault is in the smallest that has the clue. */
+    private static ProcessorDefinition<?> innermost(ProcessorDefinition<?> outer, @Nullable String clue) {
+        return steps(outer)
+                .filter(step ->
+                        clue != null && step.toString().replace("://", ":").contains(clue.replace("://", ":")))
+                .min(Comparator.comparingInt(step -> step.toString().length()))
+                .orElse(outer);
+    }
+
+    private static @Nullable String clueIn(Throwable failure) {
+        return Causes.find(failure, ResolveEndpointFailedException.class)
+                .map(ResolveEndpointFailedException::getUri)
+                .or(() -> Causes.find(failure, NoSuchEndpointException.class).map(NoSuchEndpointException::getUri))
+                .map(uri -> uri.replaceFirst("(?s)\\?.*", ""))
+                .or(() -> Causes.find(failure, ExpressionIllegalSyntaxException.class)
+                        .map(ExpressionIllegalSyntaxException::getExpression))
+                .orElse(null);
+    }
+
+    private static Stream<ProcessorDefinition<?>> steps(ProcessorDefinition<?> parent) {
+        return ProcessorDefinitionHelper.filterTypeInOutputs(parent.getOutputs(), ProcessorDefinition.class).stream()
+                .<ProcessorDefinition<?>>map(step -> step);
+    }
+}

@@ -1,0 +1,126 @@
+package io.waybill.flows.web;
+
+import io.waybill.flows.work.Flow;
+import io.waybill.flows.work.Host;
+import io.waybill.flows.work.Letter;
+import io.waybill.http.call.Problem;
+import io.waybill.http.flow.FlowEndpoint;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.stream.Stream;
+import org.apache.camel.Processor;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the flow for a request, and runs it on a thread that may wait for the disk. */
+public final class Doors implements AutoCloseable {
+    private static final int THREADS = 16;
+    private static final int MAX_WAITING = 256;
+    private static final long IDLE_SECONDS = 30;
+
+    private static final int MAX_BODY_BYTES = Math.min(Letter.MAX_BODY_BYTES, Host.MAX_PARSED_BYTES);
+
+    private final Semaphore parsedBytes = new Semaphore(Host.MAX_PARSED_BYTES, true);
+    private final Map<String, Door> byFlow = new ConcurrentSkipListMap<>();
+    private final ThreadPoolExecutor threads = new ThreadPoolExecutor(
+            THREADS,
+            THREADS,
+            IDLE_SECONDS,
+            TimeUnit.SECONDS,
+            new ArrayBlockingQueue<>(MAX_WAITING),
+            Host.threadsNamed("flow-http"));
+
+    public Doors() {
+        threads.allowCoreThreadTimeOut(true);
+    }
+
+    /** It takes the place of its flow's earlier door. */
+    public void put(Door door) {
+        byFlow.put(door.flow.id(), door);
+    }
+
+    public void remove(String flow) {
+        byFlow.remove(flow);
+    }
+
+    /** Throws if a flow that is not being replaced has the same path and method. */
+    public void checkFree(Door door, Collection<String> replaced, List<Door> neighbours) {
+        Stream.concat(
+                        byFlow.values().stream().filter(other -> !replaced.contains(other.flow.id())),
+                        neighbours.stream())
+                .filter(door::clashesWith)
+                .findFirst()
+                .ifPresent(other -> {
+                    throw new IllegalArgumentException("flow " + other.flow.id() + " already serves " + door.path());
+                });
+    }
+
+    public @Nullable FlowEndpoint at(String path) {
+        List<String> asked = Door.segmentsOf(path);
+        List<Door> doors = byFlow.values().stream()
+                .filter(door -> door.match(asked).isPresent())
+                .sorted(Comparator.comparingLong(Door::exactness).reversed())
+                .toList();
+        return doors.isEmpty()
+                ? null
+                : new FlowEndpoint() {
+                    @Override
+                    public Set<String> methods() {
+                        Set<String> all = new TreeSet<>();
+                        doors.forEach(door -> all.addAll(door.methods));
+                        return doors.stream().anyMatch(door -> door.methods.isEmpty()) ? Set.of() : all;
+                    }
+
+                    @Override
+                    public CompletableFuture<Response> call(Request request) {
+                        Flow flow = doors.stream()
+                                .filter(door -> door.takes(request.method()))
+                                .findFirst()
+                                .orElseThrow()
+                                .flow;
+                        try {
+                            return CompletableFuture.supplyAsync(() -> enter(flow, asked, request), threads);
+                        } catch (RejectedExecutionException full) {
+                            throw new Problem(503, "Too many requests are waiting for flows. Try again later.");
+                        }
+                    }
+                };
+    }
+
+    /** A reload may have replaced the door by the time that the gate lets the request in. */
+    private FlowEndpoint.Response enter(Flow flow, List<String> asked, FlowEndpoint.Request request) {
+        if (request.body().length > MAX_BODY_BYTES) {
+            throw new Problem(413, "A body for a flow may have at most " + MAX_BODY_BYTES + " bytes.");
+        }
+        Lock gate = flow.gate().readLock();
+        parsedBytes.acquireUninterruptibly(request.body().length);
+        gate.lock();
+        try {
+            Door door = byFlow.get(flow.id());
+            Processor route = door == null ? null : door.route();
+            if (door == null || route == null) {
+                throw new Problem(503, "Flow " + flow.id() + " is stopped.");
+            }
+            return new Visit(door, door.match(asked).orElseThrow(Problem::noSuchPath), request).answer(route);
+        } finally {
+            gate.unlock();
+            parsedBytes.release(request.body().length);
+        }
+    }
+
+    @Override
+    public void close() {
+        threads.shutdownNow();
+    }
+}

@@ -1,0 +1,172 @@
+package io.waybill.flows.work;
+
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Subscriber;
+import io.waybill.core.engine.SubscriberLink;
+import io.waybill.core.message.Message;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One consumer, with a thread that gives a flow its messages. It holds one message of a backlog at a time, so a failure
+ * can never let a later message of the same group get ahead.
+ */
+public final class Feeder {
+    public static final int PREFETCH = 1;
+
+    private static final long POLL_MS = 200;
+    private static final long RECONNECT_MS = 1_000;
+
+    /** What differs between a flow's consumer and a mediation. */
+    public interface Job {
+        Session connect() throws Refusal;
+
+        /** Called on the engine's thread. */
+        Subscriber subscribe(Client client, SubscriberLink link) throws Refusal;
+
+        /** How the trace names it. */
+        String maker();
+
+        /** Ends by committing the work. */
+        void handle(Taken taken, Work work) throws Exception;
+    }
+
+    private final Flow flow;
+    private final Job job;
+    private final Thread thread;
+    private final CountDownLatch stopping = new CountDownLatch(1);
+    private volatile Line line;
+
+    /** Returns once it is subscribed. */
+    public static Feeder start(Flow flow, Job job) throws Refusal {
+        Feeder feeder = new Feeder(flow, job, Line.open(job));
+        feeder.thread.start();
+        return feeder;
+    }
+
+    /** Lets each finish its message, for as long as the grace lasts. After that the message goes back. */
+    public static void stop(List<Feeder> feeders) {
+        feeders.forEach(Feeder::beginStop);
+        long deadlineNs = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(Host.STOP_GRACE_MS);
+        for (Feeder feeder : feeders) {
+            try {
+                TimeUnit.NANOSECONDS.timedJoin(feeder.thread, deadlineNs - System.nanoTime());
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+            feeder.line.close();
+            feeder.thread.interrupt();
+        }
+    }
+
+    private Feeder(Flow flow, Job job, Line line) {
+        this.flow = flow;
+        this.job = job;
+        this.line = line;
+        this.thread = Host.threadsNamed("flow-" + flow.id()).newThread(this::run);
+    }
+
+    private void beginStop() {
+        stopping.countDown();
+        line.arrivals.add(Optional.empty());
+    }
+
+    private void run() {
+        try {
+            while (stopping.getCount() > 0) {
+                if (line.session.hasEnded()) {
+                    reconnect();
+                    continue;
+                }
+                Optional<Taken> next = line.arrivals.poll(POLL_MS, TimeUnit.MILLISECONDS);
+                if (next != null && next.isPresent() && stopping.getCount() > 0) {
+                    handle(next.get());
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            line.close();
+        }
+    }
+
+    private void handle(Taken taken) {
+        Work work = Work.on(line.session, job.maker(), taken);
+        flow.began();
+        try {
+            job.handle(taken, work);
+            flow.ended(null);
+        } catch (Exception | LinkageError | AssertionError | StackOverflowError failure) {
+            String cause = Causes.describe(failure);
+            work.reject(taken, cause);
+            flow.ended("Failed on " + taken.message().id() + ": " + cause);
+        }
+    }
+
+    /** The engine ends a connection that misses the ack-timeout, or whose group an operator releases. */
+    private void reconnect() throws InterruptedException {
+        if (!stopping.await(RECONNECT_MS, TimeUnit.MILLISECONDS)) {
+            try {
+                line = Line.open(job);
+            } catch (Refusal refusal) {
+                flow.report("Cannot subscribe again: " + refusal.getMessage());
+            }
+        }
+    }
+
+    /** One subscription. The engine's prefetch bounds its arrivals, and an empty one only wakes the thread. */
+    private static final class Line implements SubscriberLink {
+        final Session session;
+        final BlockingQueue<Optional<Taken>> arrivals = new LinkedBlockingQueue<>();
+        private @Nullable Subscriber subscriber;
+
+        private Line(Session session) {
+            this.session = session;
+        }
+
+        static Line open(Job job) throws Refusal {
+            Line line = new Line(job.connect());
+            try {
+                line.session.run(client -> line.subscriber = job.subscribe(client, line));
+            } catch (Refusal refusal) {
+                line.close();
+                throw refusal;
+            }
+            return line;
+        }
+
+        @Override
+        public void deliver(Delivery delivery, Message message) {
+            arrivals.add(Optional.of(new Taken(
+                    Objects.requireNonNull(subscriber),
+                    delivery,
+                    message,
+                    delivery.destination(),
+                    delivery.redeliveries() + 1)));
+        }
+
+        @Override
+        public void nothingPulled() {
+            // It never pulls.
+        }
+
+        /** A stop is no fault of a message, so what it still holds does not count as delivered. */
+        void close() {
+            session.end(
+                    client -> {
+                        if (subscriber != null) {
+                            subscriber.close(null);
+                        }
+                    },
+                    "The flow was stopped");
+        }
+    }
+}

@@ -1,0 +1,28 @@
+package io.waybill.flows.work;
+
+import io.waybill.core.message.Destination;
+
+/** Destinations as flows write them. */
+public final class Names {
+    private Names() {}
+
+    /** Takes {@code orders}, {@code queue://orders}, {@code topic://prices} and the temporary kinds. */
+    public static Destination parse(String text) {
+        for (Destination.Kind kind : Destination.Kind.values()) {
+            String prefix = new Destination(kind, "").toString();
+            if (text.startsWith(prefix)) {
+                return checked(new Destination(kind, text.substring(prefix.length())));
+            }
+        }
+        return checked(Destination.queue(text));
+    }
+
+    /** The JMS client parses each name that a message carries, and drops its connection over one that it cannot. */
+    public static Destination checked(Destination destination) {
+        String name = destination.name();
+        if (name.trim().isEmpty() || name.contains("?") || name.contains(",") || name.contains("://")) {
+            throw new BadInput("'" + name + "' cannot name a destination: it is blank, or has a ?, a comma or ://");
+        }
+        return destination;
+    }
+}

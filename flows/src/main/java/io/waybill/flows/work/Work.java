@@ -1,0 +1,240 @@
+package io.waybill.flows.work;
+
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.Confirm;
+import io.waybill.core.engine.Provenance;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Transaction;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.record.Reason;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a flow sends because of one message, request or file, as one transaction. Sends do not wait for their
+ * answers, so a refusal shows at a later send or at the commit. Any thread may send.
+ */
+public final class Work {
+    private static final int MAX_UNANSWERED_SENDS = 512;
+    private static final long MAX_UNANSWERED_BYTES = 4 << 20;
+
+    /** JMS clients expect a connection's id, a session's number and a producer's. */
+    private static final String PRODUCER = MessageId.MINTED_PREFIX + UUID.randomUUID() + ":1:1";
+
+    private static final AtomicLong SENDS = new AtomicLong();
+
+    private record Unanswered(CompletableFuture<Void> answer, int bytes) {}
+
+    private final Session session;
+    private final Provenance provenance;
+    private final Deque<Unanswered> unanswered = new ArrayDeque<>();
+
+    private @Nullable String branch;
+    private @Nullable String idempotencyKey;
+    private @Nullable MessageId firstSent;
+    private @Nullable Exception failure;
+    private long unansweredBytes;
+    private int sent;
+    private boolean over;
+
+    /** Only the engine's thread touches it. */
+    private @Nullable Transaction transaction;
+
+    private Work(Session session, Provenance provenance) {
+        this.session = session;
+        this.provenance = provenance;
+    }
+
+    /** {@code maker} is how the trace names the flow. */
+    public static Work on(Session session, String maker, Taken taken) {
+        return new Work(session, new Provenance(madeBy(maker), taken.delivery(), null));
+    }
+
+    /** With an idempotency key, a repeat of the same work sends nothing new. */
+    public static Work on(Session session, String maker, @Nullable String source, @Nullable String idempotencyKey) {
+        Work work = new Work(session, new Provenance(madeBy(maker), null, source));
+        work.idempotencyKey = idempotencyKey;
+        return work;
+    }
+
+    /** Work that is prepared, and then committed through its branch. It may be as large as a file. */
+    public static Work inBranch(Session session, String maker, String source, String branch) {
+        Work work = on(session, maker, source, null);
+        work.branch = branch;
+        return work;
+    }
+
+    private static String madeBy(String maker) {
+        return "made by " + maker;
+    }
+
+    public synchronized void send(Letter letter, Destination to) throws Refusal {
+        if (sent == Transaction.MAX_LARGE_SENDS) {
+            BadInput tooMany = new BadInput(
+                    "It makes more than " + sent + " messages, which is the most that can be stored as one");
+            failure = tooMany;
+            throw tooMany;
+        }
+        MessageId id = nextId(to);
+        Message message = letter.asNew(id, to);
+        stage(
+                message.size(),
+                (client, reply) ->
+                        client.porter().send(message, transaction(client), Confirm.WHEN_SAFE, reply, provenance));
+        firstSent = sent++ == 0 ? id : firstSent;
+    }
+
+    /** Sends it unless the commit has begun, which a branch of a route on another thread can find. */
+    public synchronized boolean offer(Letter letter, Destination to) throws Refusal {
+        check();
+        if (!over) {
+            send(letter, to);
+        }
+        return !over;
+    }
+
+    private MessageId nextId(Destination to) {
+        if (idempotencyKey == null) {
+            return new MessageId(PRODUCER, SENDS.incrementAndGet());
+        }
+        return new MessageId(MessageId.forKey(to, idempotencyKey).producer(), sent + 1L);
+    }
+
+    /** Lets a mediated message go on, to the destination that {@code changed} names. */
+    public synchronized void pass(Taken taken, Message changed, String step) throws Refusal {
+        stage(changed.size(), (client, reply) -> {
+            // Passing acknowledges it, and the next of its group must not come until this one can no longer be refused.
+            taken.subscriber().setPrefetch(0);
+            client.porter().pass(taken.delivery(), changed, transaction(client), step, reply);
+        });
+    }
+
+    /** Throws if this can no longer be committed, so that a long route need not run to its end. */
+    public synchronized void check() throws Refusal {
+        if (failure instanceof Refusal refusal) {
+            throw refusal;
+        } else if (failure instanceof BadInput bad) {
+            throw bad;
+        }
+    }
+
+    /** Returns once every send so far has been accepted. */
+    public synchronized void awaitSends() throws Refusal {
+        awaitAnswers(0, 0);
+    }
+
+    public synchronized @Nullable MessageId firstSent() {
+        return firstSent;
+    }
+
+    /** Returns once all of it is safe, or refuses if a full destination holds it up for this long. */
+    public void commit(long maxWaitMs) throws Refusal {
+        CompletableFuture<Void> committed =
+                finish((client, reply) -> transaction(client).commit(reply));
+        Session.await(
+                committed.copy().orTimeout(maxWaitMs, TimeUnit.MILLISECONDS).exceptionallyCompose(late -> {
+                    session.end(client -> {}, "A destination has no room, so nothing was stored. Try again later");
+                    return committed;
+                }));
+    }
+
+    /** Returns once all of it is safe, however long a full destination holds it up. */
+    public void commit() throws Refusal {
+        Session.await(finish((client, reply) -> transaction(client).commit(reply)));
+    }
+
+    public void commitAcknowledging(Taken taken) throws Refusal {
+        Session.await(finish((client, reply) -> {
+            taken.subscriber().acknowledge(List.of(taken.delivery()), transaction(client));
+            taken.subscriber().setPrefetch(Feeder.PREFETCH);
+            transaction(client).commit(reply);
+        }));
+    }
+
+    public void commitDiscarding(Taken taken) throws Refusal {
+        Session.await(finish((client, reply) -> {
+            transaction(client).discard(taken.delivery());
+            transaction(client).commit(reply);
+        }));
+    }
+
+    /** From when this returns, the branch outlives a kill until it is committed or rolled back. */
+    public void prepare() throws Refusal {
+        Session.await(finish((client, reply) -> transaction(client).prepare(client, reply)));
+    }
+
+    /** Takes back what was sent. */
+    public void rollBack() {
+        rollBack(client -> {});
+    }
+
+    /** Takes back what was sent, and leaves the message to its queue's retry policy. */
+    void reject(Taken taken, String cause) {
+        rollBack(client -> {
+            taken.subscriber().reject(List.of(taken.delivery()), Reason.REJECTED, cause);
+            taken.subscriber().setPrefetch(Feeder.PREFETCH);
+        });
+    }
+
+    private synchronized void rollBack(Session.Step then) {
+        over = true;
+        if (failure == null) {
+            failure = new Refusal(Refusal.Kind.ROLLED_BACK, "The flow has failed, and what it sent was rolled back");
+        }
+        // A session that has ended has rolled back already.
+        session.request((client, reply) -> {
+                    if (transaction != null) {
+                        transaction.rollBack(client);
+                    }
+                    then.run(client);
+                    client.answer(reply);
+                })
+                .exceptionally(ended -> null);
+    }
+
+    private void stage(int bytes, Session.Request request) throws Refusal {
+        awaitAnswers(MAX_UNANSWERED_SENDS, MAX_UNANSWERED_BYTES);
+        session.awaitWelcome();
+        unanswered.addLast(new Unanswered(session.request(request), bytes));
+        unansweredBytes += bytes;
+    }
+
+    private synchronized CompletableFuture<Void> finish(Session.Request request) throws Refusal {
+        awaitAnswers(0, 0);
+        over = true;
+        return session.request(request);
+    }
+
+    private void awaitAnswers(int maxSends, long maxBytes) throws Refusal {
+        check();
+        while (unanswered.size() > maxSends || unansweredBytes > maxBytes) {
+            Unanswered oldest = unanswered.removeFirst();
+            unansweredBytes -= oldest.bytes();
+            try {
+                Session.await(oldest.answer());
+            } catch (Refusal refusal) {
+                failure = refusal;
+                throw refusal;
+            }
+        }
+    }
+
+    private Transaction transaction(Client client) throws Refusal {
+        if (transaction == null && branch == null) {
+            transaction = client.begin();
+        } else if (transaction == null && branch != null) {
+            transaction = client.begin(branch);
+            transaction.allowLarge();
+        }
+        return Objects.requireNonNull(transaction);
+    }
+}

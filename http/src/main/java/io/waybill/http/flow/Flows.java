@@ -1,0 +1,48 @@
+package io.waybill.http.flow;
+
+import io.waybill.http.call.Problem;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The broker's flows and mediations, as HTTP sees them. Any thread may call, and only {@link #close} blocks. */
+public interface Flows extends AutoCloseable {
+
+    /** For a broker that has none, and so loads none of their code. */
+    Flows NONE = new Flows() {
+        @Override
+        public List<FlowStatus> list() {
+            return List.of();
+        }
+
+        @Override
+        public CompletableFuture<Void> switchTo(String id, boolean running, String operator) {
+            return CompletableFuture.failedFuture(noSuchFlow(id));
+        }
+
+        @Override
+        public @Nullable FlowEndpoint endpointAt(String path) {
+            return null;
+        }
+
+        @Override
+        public void close() {}
+    };
+
+    /** In order of id. */
+    List<FlowStatus> list();
+
+    /** Completes once it has started or stopped, or fails with a {@link Problem}. */
+    CompletableFuture<Void> switchTo(String id, boolean running, String operator);
+
+    /** What answers requests for this path, as it was sent, if any flow does. */
+    @Nullable
+    FlowEndpoint endpointAt(String path);
+
+    @Override
+    void close();
+
+    static Problem noSuchFlow(String id) {
+        return new Problem(404, "There is no flow or mediation '" + id + "'.");
+    }
+}

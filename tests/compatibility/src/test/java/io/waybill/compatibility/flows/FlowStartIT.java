@@ -1,0 +1,38 @@
+package io.waybill.compatibility.flows;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.compatibility.fixture.Broker;
+import io.waybill.compatibility.fixture.EndToEnd;
+import io.waybill.compatibility.fixture.WaybillOnly;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+@WaybillOnly("Classic has no flows")
+class FlowStartIT extends EndToEnd {
+
+    @Test
+    void aBrokerWithoutFlowsLoadsNoneOfTheirCode(@TempDir Path folder) throws Exception {
+        Path loaded = folder.resolve("classes");
+        Site site = new Site(ownBroker()
+                .javaOptions("-XX:TieredStopAtLevel=1 -Xlog:class+load:file=" + loaded)
+                .start());
+
+        assertThat(site.get("flows")).isEmpty();
+        assertThat(Files.readString(loaded))
+                .contains("io.waybill.core")
+                .doesNotContain("io.waybill.flows", "org.apache.camel");
+    }
+
+    @Test
+    void aBrokenRouteFileIsBadConfiguration() throws Exception {
+        Broker broker = ownBroker().javaOptions("-XX:TieredStopAtLevel=1").config("flows: [routes.yaml]");
+        new Site(broker)
+                .write("routes.yaml", "- route:\n    from:\n      uri: file:in?noop=true\n      steps: [log: a]\n");
+
+        assertThat(broker.startExpectingRefusal()).isEqualTo(2);
+        assertThat(broker.log()).contains("routes.yaml:", "cannot have noop");
+    }
+}
