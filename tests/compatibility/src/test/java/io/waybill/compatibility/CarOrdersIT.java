@@ -12,6 +12,7 @@ import io.waybill.compatibility.fixture.Sender;
 import io.waybill.compatibility.fixture.WaybillOnly;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -33,7 +34,7 @@ class CarOrdersIT extends EndToEnd {
     @ValueSource(booleans = {true, false})
     @WaybillOnly("Classic needs a second consumer")
     void oneConsumerIsEnoughWhenTheBrokerRetries(boolean persistent) throws Exception {
-        ownBroker().config(Files.readString(EXAMPLE.resolve("waybill.yaml"))).start();
+        ownBroker().config(destinationsOfTheExample()).start();
         sendOrders(sender("orders.car").persistent(persistent));
         Receiver consumer = client().transacted().maximumRedeliveries(0).consume("orders.car");
 
@@ -80,5 +81,10 @@ class CarOrdersIT extends EndToEnd {
     private static void sendOrders(Sender sender) throws JMSException {
         sender.sendInGroup("Volvo", 1, V70).sendInGroup("Volvo", 2, C30).sendInGroup("Saab", 1, SAAB);
         sender.client().roundTrip();
+    }
+
+    /** The examples' own test covers the flow that reads the orders from a file. */
+    private static String destinationsOfTheExample() throws IOException {
+        return Files.readString(EXAMPLE.resolve("waybill.yaml")).replace("flows: [flows/]", "");
     }
 }

@@ -1,13 +1,14 @@
 package io.waybill.compatibility.examples;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /** Runs an example as its README says to, with its own script and files. */
 public final class Example {
@@ -18,16 +19,22 @@ public final class Example {
 
     /** Returns what it printed, once it has ended well. */
     public static String run(String name) throws Exception {
-        assumeTrue(System.getenv("CI") != null || (isInstalled("bash") && isInstalled("curl")), "The examples need bash and curl");
+        assumeTrue(
+                System.getenv("CI") != null || (isInstalled("bash") && isInstalled("curl")),
+                "The examples need bash and curl");
         Path output = Files.createTempFile("waybill-example", ".txt");
-        ProcessBuilder command = new ProcessBuilder(file(name, "run").toString()).redirectErrorStream(true).redirectOutput(output.toFile());
+        ProcessBuilder command = new ProcessBuilder(file(name, "run").toString())
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile());
         // A story is over before the optimising compiler could repay its cost.
         command.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1");
         Process process = command.start();
         try {
             boolean ended = process.waitFor(LIMIT_SECONDS, TimeUnit.SECONDS);
             String printed = Files.readString(output);
-            assertThat(ended && process.exitValue() == 0).as("%s ended well:%n%s", name, printed).isTrue();
+            assertThat(ended && process.exitValue() == 0)
+                    .as("%s ended well:%n%s", name, printed)
+                    .isTrue();
             return printed;
         } finally {
             process.descendants().forEach(ProcessHandle::destroyForcibly);
@@ -43,11 +50,16 @@ public final class Example {
     /** The lines that were printed under the heading that starts with these words. */
     public static List<String> under(String heading, String printed) {
         assertThat(printed).contains("== " + heading);
-        return printed.lines().dropWhile(line -> !line.startsWith("== " + heading)).skip(1)
-                .takeWhile(line -> !line.startsWith("== ")).filter(line -> !line.isBlank()).toList();
+        return printed.lines()
+                .dropWhile(line -> !line.startsWith("== " + heading))
+                .skip(1)
+                .takeWhile(line -> !line.startsWith("== "))
+                .filter(line -> !line.isBlank())
+                .toList();
     }
 
     private static boolean isInstalled(String program) {
-        return Arrays.stream(System.getenv("PATH").split(File.pathSeparator, -1)).anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
+        return Arrays.stream(System.getenv("PATH").split(File.pathSeparator, -1))
+                .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
     }
 }

@@ -1,0 +1,59 @@
+package io.waybill.compatibility.flows;
+
+import static io.waybill.compatibility.fixture.Patience.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.compatibility.examples.Example;
+import io.waybill.compatibility.fixture.Broker;
+import io.waybill.compatibility.fixture.EndToEnd;
+import io.waybill.compatibility.fixture.WaybillOnly;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+
+@WaybillOnly("Classic has no flows")
+@EnabledIfSystemProperty(
+        named = "compatibility.largeFiles",
+        matches = "true",
+        disabledReason = "It runs with -Pwaybill,large-files")
+class LargeFileIT extends EndToEnd {
+    private static final long FILE_BYTES = 200L << 20;
+
+    @Test
+    @Timeout(value = 30, unit = TimeUnit.MINUTES)
+    void aFileLargerThanTheHeapIsSplitWholeAndInOrder() throws Exception {
+        Broker broker = ownBroker().javaOptions("-Xmx128m").config("flows: [orders.yaml]");
+        String route = Files.readString(Example.file("car-orders", "flows/orders.yaml"));
+        Site site = new Site(broker)
+                .write(
+                        "orders.yaml",
+                        route.replace("xpath: /orders/order", "xtokenize: /orders/order\n            streaming: true"));
+        broker.start();
+        int orders = 0;
+        try (Writer file = Files.newBufferedWriter(site.path("inbox/orders.xml"))) {
+            file.write("<orders>\n");
+            for (long bytes = 0; bytes < FILE_BYTES; orders++) {
+                String order =
+                        "  <order>\n    <type>make %d</type>\n    <description>Car number %d</description>\n  </order>\n"
+                                .formatted(orders % 1000, orders);
+                file.write(order);
+                bytes += order.length();
+            }
+            file.write("</orders>\n");
+        }
+
+        await("the file")
+                .atMost(Duration.ofMinutes(25))
+                .pollInterval(Duration.ofSeconds(1))
+                .until(() -> site.get("flows/orders").path("completed").asInt() == 1
+                        || site.get("flows/orders").has("lastError"));
+
+        assertThat(site.path("processed/orders.xml")).exists();
+        assertThat(site.depth("orders.car")).isEqualTo(orders);
+        consume("orders.car").expect("Car number 0", "Car number 1", "Car number 2");
+    }
+}
