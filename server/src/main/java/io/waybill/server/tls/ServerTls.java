@@ -65,7 +65,10 @@ public final class ServerTls {
 
     public Https https() {
         return new Https(
-                keys, clients, parameters, failure -> HandshakeGate.logRefusal("a connection to " + address, failure));
+                keys,
+                clients,
+                parameters,
+                failure -> HandshakeGate.logRefusal("a connection to the HTTPS port", failure));
     }
 
     /** Old files still list TLSv1 beside TLSv1.2, so a name that the JVM has retired is left out rather than fatal. */

@@ -50,7 +50,8 @@ public final class TlsFailures {
         if (message.matches("(?i).*(empty|null) (client )?cert.*")) {
             return "it showed no certificate, and one is needed";
         }
-        if (message.matches(".*alert: (bad_certificate|certificate_\\w+|unknown_ca).*")) {
+        // OpenSSL sends that alert unencrypted, and the JDK then reports two bytes that it cannot decrypt.
+        if (message.matches(".*(alert: (bad_certificate|certificate_\\w+|unknown_ca)|cipher fragment \\(2\\)).*")) {
             return "it does not accept this end's certificate, or the lack of one";
         }
         return "the TLS handshake failed: " + message.substring(0, Math.min(message.length(), MAX_QUOTED_CHARS));

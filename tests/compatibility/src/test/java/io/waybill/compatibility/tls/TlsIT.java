@@ -115,7 +115,7 @@ class TlsIT extends EndToEnd {
         try (Socket plain = new Socket(getLoopbackAddress(), secured.port("https"))) {
             plain.getOutputStream().write("GET /hunter2 HTTP/1.1\r\n\r\n".getBytes(UTF_8));
             await("the line in the log")
-                    .until(secured::log, log -> log.contains("to https://127.0.0.1:0: it does not speak TLS"));
+                    .until(secured::log, log -> log.contains("to the HTTPS port: it does not speak TLS"));
         }
         var jms = new ActiveMQConnectionFactory("tcp://127.0.0.1:" + secured.port("ssl"));
         assertThatThrownBy(() -> {
