@@ -74,7 +74,7 @@ final class Acceptor implements Inbox<PeerFrame> {
             turnAway("The bridge's properties cannot be read: " + e.getMessage());
             return;
         }
-        var peer = new Peer(from.brokerId(), from.brokerName(), announced.byWaybill(), Long.MAX_VALUE);
+        Peer peer = announced.peer();
         AccountId account = bridges.accountFor(false, announced.connector(), peer);
         Bridge bridge = bridges.inbound(account, wire.remoteAddress(), announced.rules());
         var terms = new Link.Terms(announced.connector(), peer, announced.rules(), account.text(), user, rights);

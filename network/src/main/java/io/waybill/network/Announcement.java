@@ -2,6 +2,8 @@ package io.waybill.network;
 
 import io.waybill.config.BridgeRules;
 import io.waybill.core.message.Destination;
+import io.waybill.network.link.Peer;
+import io.waybill.openwire.OpenWireProtocol;
 import io.waybill.openwire.codec.PeerFrame.Hello;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -19,16 +21,18 @@ import java.util.Properties;
  * @param wantsDurables whether it is to be told of offline durable subscribers
  * @param login with which the way back of a duplex bridge logs in, where Classic is at either end
  */
-record Announcement(String connector, BridgeRules rules, boolean byWaybill, boolean wantsDurables, Login login) {
+record Announcement(String connector, BridgeRules rules, Peer peer, boolean wantsDurables, Login login) {
 
     /** Its value is the newest version of Waybill's extensions that the broker speaks. Classic ignores it. */
     private static final String EXTENSIONS = "waybillExtensions";
 
+    private static final String MAX_FRAME = "waybillMaxFrameBytes";
     private static final int MAX_NAME_CHARS = 255;
 
     static String write(String connector, String brokerName, BridgeRules rules, Login login) {
         var properties = new Properties();
         properties.setProperty(EXTENSIONS, "1");
+        properties.setProperty(MAX_FRAME, String.valueOf(OpenWireProtocol.DEFAULT_MAX_FRAME_BYTES));
         properties.setProperty("name", connector);
         properties.setProperty("brokerName", brokerName);
         properties.setProperty("duplex", String.valueOf(rules.duplex()));
@@ -95,7 +99,11 @@ record Announcement(String connector, BridgeRules rules, boolean byWaybill, bool
         return new Announcement(
                 connector,
                 rules,
-                byWaybill,
+                new Peer(
+                        hello.brokerId(),
+                        hello.brokerName(),
+                        byWaybill,
+                        number(properties, MAX_FRAME, Integer.MAX_VALUE)),
                 byWaybill || flag(properties, "syncDurableSubs", false),
                 new Login(properties.getProperty("userName"), properties.getProperty("password")));
     }

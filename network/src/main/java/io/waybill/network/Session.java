@@ -103,7 +103,7 @@ final class Session implements Inbox<PeerFrame> {
                 link.send(new PeerFrame.Response(ordinary.request().id(), null));
             }
             if (ordinary.request().command() == Command.Signal.SHUTDOWN) {
-                end("it closed the bridge");
+                end("it has stopped, or closed the bridge");
             }
         } else if (frame instanceof PeerFrame.Forward) {
             end("it sent a message over a bridge that is not duplex");
@@ -124,6 +124,9 @@ final class Session implements Inbox<PeerFrame> {
         ended = true;
         bridge.lastServed = served().isEmpty() ? bridge.lastServed : served();
         bridge.session = null;
+        if (bridges.isStopping()) {
+            link.send(new Ordinary(Command.Signal.SHUTDOWN));
+        }
         link.close();
         if (receiver != null) {
             receiver.close();

@@ -161,18 +161,38 @@ final class Shipping {
         return new Forward(
                 requestId,
                 loan == 0,
-                BrokerPath.through(
-                        message, link.host.id(), producer, parcel.delivery().originalDestination()),
+                BrokerPath.with(
+                        message, pathAfter(parcel), producer, parcel.delivery().originalDestination()),
                 parcel.delivery().redeliveries(),
                 link.peer.isWaybill()
                         ? new PeerFrame.Terms(loan, parcel.route().want.unasked())
                         : null);
     }
 
+    /**
+     * A message starts afresh at its home, so that any consumer in the network can have it. So does one that is replayed
+     * to a Waybill broker: it goes as a loan, which cannot circle.
+     */
+    private List<String> pathAfter(Parcel parcel) {
+        if (isGoingHome(parcel)) {
+            return List.of();
+        }
+        List<String> path = new ArrayList<>(BrokerPath.of(parcel.message()));
+        if (link.peer.isWaybill() && path.contains(link.peer.id())) {
+            path.clear();
+        }
+        path.add(link.host.id());
+        return path;
+    }
+
+    private boolean isGoingHome(Parcel parcel) {
+        return link.peer.name().equals(SystemQueues.homeOf(parcel.delivery().consumedFrom()));
+    }
+
     /** A remote queue point's messages go to the same point on each broker on the way, and to the queue at the end. */
     private Destination queueOnPeer(Parcel parcel) {
         Destination queue = parcel.delivery().consumedFrom();
-        return link.peer.name().equals(SystemQueues.homeOf(queue)) ? SystemQueues.governing(queue) : queue;
+        return isGoingHome(parcel) ? SystemQueues.governing(queue) : queue;
     }
 
     void answered(PeerFrame.Response response) {

@@ -2,7 +2,6 @@ package io.waybill.openwire.codec;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,11 +19,10 @@ public final class BrokerPath {
      * @param producer the bridge's own, for a receiver that looks it up
      * @param movedFrom where it was first sent, if this broker has moved or copied it
      */
-    public static Message through(
-            Message message, String brokerId, @Nullable String producer, @Nullable Destination movedFrom) {
+    public static Message with(
+            Message message, List<String> path, @Nullable String producer, @Nullable Destination movedFrom) {
         Extras extras = Extras.decode(message.extras());
-        List<String> path = new ArrayList<>(extras.brokerPath());
-        path.add(brokerId);
+
         return new Message(
                 message.id(),
                 message.destination(),

@@ -118,6 +118,8 @@ public final class PeerEncoder {
     private void ordinary(ByteBuf out, Command command) {
         if (command == Command.Signal.KEEP_ALIVE) {
             header(out, Type.KEEP_ALIVE_INFO);
+        } else if (command == Command.Signal.SHUTDOWN) {
+            header(out, Type.SHUTDOWN_INFO);
         } else if (command instanceof Command.SessionInfo session) {
             string(
                     nested(header(out, Type.SESSION_INFO), Type.SESSION_ID),

@@ -1,5 +1,6 @@
 package io.waybill.compatibility.network;
 
+import static io.waybill.compatibility.fixture.Messages.padded;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.compatibility.fixture.Certificates;
@@ -14,11 +15,11 @@ import org.junit.jupiter.api.io.TempDir;
 class GuardedBridgeIT {
 
     @Test
-    void aBridgeLogsInOverTlsAndOneThatMayNotIsToldWhy(@TempDir Path folder) throws Exception {
+    void aBridgeLogsInOverTlsAndKeepsToThePeersRightsAndLimits(@TempDir Path folder) throws Exception {
         var authority = new Certificates(folder);
         try (Node vault = new Node("vault", authority.issue("CN=vault").yaml() + """
 
-                listeners: ['tcp://127.0.0.1:0', 'ssl://127.0.0.1:0?needClientAuth=true']
+                listeners: ['tcp://127.0.0.1:0', 'ssl://127.0.0.1:0?needClientAuth=true&wireFormat.maxFrameSize=100000']
                 security:
                   users:
                     - {name: courier, password: right-secret, groups: [bridges]}
@@ -45,11 +46,16 @@ class GuardedBridgeIT {
             Receiver closedOnBranch = branch.client().consume("closed.out");
             branch.sender("closed.in").send("kept out");
             vault.sender("closed.out").send("kept in");
-            branch.sender("open.in").send("in");
+            branch.sender("open.in").send(padded("too large", 200_000), "in");
             vault.sender("open.out").send("out");
 
             vault.client().consume("open.in").expect("in");
             branch.client().consume("open.out").expect("out");
+            assertThat(branch.client()
+                            .consume("ActiveMQ.DLQ")
+                            .expect("too large")
+                            .getStringProperty("dlqDeliveryFailureCause"))
+                    .contains("vault takes no frame of more than 100000 bytes");
             closedOnVault.expectNothing();
             closedOnBranch.expectNothing();
             branch.awaitLog("it refused the bridge: User name [courier] or password is invalid.");

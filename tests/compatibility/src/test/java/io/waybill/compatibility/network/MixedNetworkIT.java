@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
+import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.region.policy.PolicyEntry;
 import org.apache.activemq.broker.region.policy.PolicyMap;
 import org.apache.activemq.command.ActiveMQDestination;
@@ -25,6 +26,8 @@ import org.apache.activemq.command.ActiveMQTopic;
 import org.apache.activemq.network.ConditionalNetworkBridgeFilterFactory;
 import org.apache.activemq.network.DiscoveryNetworkConnector;
 import org.apache.activemq.network.NetworkConnector;
+import org.apache.activemq.security.AuthenticationUser;
+import org.apache.activemq.security.SimpleAuthenticationPlugin;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -71,20 +74,28 @@ class MixedNetworkIT {
 
     @BeforeAll
     static void start() throws Exception {
-        classic = new InJvmClassic("mixed-classic", folder, service -> service.setDestinationPolicy(replaying()));
+        classic = new InJvmClassic("mixed-classic", folder, service -> {
+            service.setDestinationPolicy(replaying());
+            service.setPlugins(
+                    new BrokerPlugin[] {new SimpleAuthenticationPlugin(List.of(new AuthenticationUser("u", "p", "all")))
+                    });
+        });
         oneWay = new Link(classic.port());
         duplex = new Link(classic.port());
         List.of(oneWay, duplex).forEach(Link::refuseReconnects);
-        waybill = new Node(
-                "mixed-waybill", """
+        waybill = new Node("mixed-waybill", """
                 destinations: [{queue: billing, home: mixed-classic}]
                 network:
-                  - {name: one-way, uri: 'masterslave:(tcp://127.0.0.1:%d,tcp://127.0.0.1:%1$d)?maxReconnectDelay=100'}
-                  - {name: both, uri: 'static:(tcp://127.0.0.1:%d)?maxReconnectDelay=100', duplex: true, exclude: private}
-                """.replace("%1$d", "" + oneWay.port()).formatted(oneWay.port(), duplex.port()));
+                  - {name: one-way, uri: 'masterslave:(tcp://127.0.0.1:%d,tcp://127.0.0.1:%1$d)?maxReconnectDelay=100', user: u, password: p}
+                  - {name: both, uri: 'static:(tcp://127.0.0.1:%d)?maxReconnectDelay=100', user: u, password: p, duplex: true, exclude: private}
+                """.formatted(oneWay.port(), duplex.port()));
         toWaybill = new Link(waybill.port());
         waybillSide = new Side(waybill::client, waybill::awaitConsumers);
-        classicSide = new Side(classic::client, MixedNetworkIT::awaitConsumersOnClassic);
+        classicSide = new Side(MixedNetworkIT::classicClient, MixedNetworkIT::awaitConsumersOnClassic);
+    }
+
+    private static ClientBuilder classicClient() {
+        return classic.client().user("u", "p");
     }
 
     private static PolicyMap replaying() {
@@ -153,8 +164,8 @@ class MixedNetworkIT {
     @EnumSource(names = {"WAYBILL_DIALS_DUPLEX", "CLASSIC_DIALS_DUPLEX"})
     void aDuplexBridgeCarriesRepliesAndReplays(Layout layout) throws Exception {
         try (var unused = bridge(layout)) {
-            Exchanges.requestAndReply(waybill.client(), classic.client(), "ask.classic." + layout);
-            Exchanges.requestAndReply(classic.client(), waybill.client(), "ask.waybill." + layout);
+            Exchanges.requestAndReply(waybill.client(), classicClient(), "ask.classic." + layout);
+            Exchanges.requestAndReply(classicClient(), waybill.client(), "ask.waybill." + layout);
 
             String queue = "replay." + layout;
             waybill.sender(queue).send(numbered("m", 4));
@@ -164,11 +175,11 @@ class MixedNetworkIT {
                 consumer.expect("m" + ++taken);
                 int left = 4 - taken;
                 await("the rest to follow")
-                        .until(() -> side == classicSide
+                        .until(() -> side.equals(classicSide)
                                 ? classic.depth(queue) == left
                                 : waybill.queue(queue).get("depth").asInt() == left);
                 consumer.disconnect();
-                (side == classicSide ? waybillSide : classicSide).demand.await(queue, 0);
+                (side.equals(classicSide) ? waybillSide : classicSide).demand.await(queue, 0);
             }
         }
     }
@@ -178,7 +189,7 @@ class MixedNetworkIT {
     void classicGoesOnAdvisingPastItsPrefetch(Layout layout) throws Exception {
         try (var unused = bridge(layout);
                 Client client =
-                        classic.client().options("jms.dispatchAsync=false").connect()) {
+                        classicClient().options("jms.dispatchAsync=false").connect()) {
             client.consume("first." + layout);
             waybill.awaitConsumers("first." + layout, 1);
             for (int i = 0; i < 550; i++) {
@@ -195,7 +206,7 @@ class MixedNetworkIT {
             Receiver consumer = waybill.client().consume("resent");
             awaitConsumersOnClassic("resent", 1);
             toWaybill.holdReplies();
-            var sender = classic.client().connect().sender("resent").send(numbered("m", 10));
+            var sender = classicClient().connect().sender("resent").send(numbered("m", 10));
             consumer.expect(numbered("m", 10));
             toWaybill.cut();
 
@@ -210,7 +221,7 @@ class MixedNetworkIT {
         try (var unused = bridge(Layout.WAYBILL_DIALS)) {
             await("the messages to arrive").until(() -> classic.depth("billing") == 10);
         }
-        classic.client().consume("billing").expect(numbered("m", 10));
+        classicClient().consume("billing").expect(numbered("m", 10));
     }
 
     private static AutoCloseable bridge(Layout layout) throws Exception {
@@ -222,8 +233,14 @@ class MixedNetworkIT {
                 link.cut();
             };
         }
-        NetworkConnector connector = new DiscoveryNetworkConnector(
-                URI.create("static:(tcp://127.0.0.1:" + toWaybill.port() + ")?initialReconnectDelay=10"));
+        String address = "tcp://127.0.0.1:" + toWaybill.port();
+        String uri = layout.duplex
+                ? "masterslave:(" + address + "," + address + ")"
+                : "static:(" + address + ")?initialReconnectDelay=10";
+        NetworkConnector connector = new DiscoveryNetworkConnector(URI.create(uri));
+        connector.setUserName("u");
+        connector.setPassword("p");
+        connector.setSyncDurableSubs(true);
         connector.setName(layout.name());
         connector.setDuplex(layout.duplex);
         connector.setBrokerName(classic.service().getBrokerName());

@@ -45,6 +45,7 @@ class NetworkIT {
               - {queue: pair.small, disk-limit: 10kb, overflow: fail}
               - {queue: home.b.>, home: b}
               - {queue: home.c.>, home: c}
+              - {queue: chain.homely, home: b}
               - {queue: home.nowhere, home: nowhere}
             """;
     private static final String DUPLEX = "duplex: true, network-ttl: 2";
@@ -377,6 +378,14 @@ class NetworkIT {
         Receiver consumer = b.client().consume("home.b.billing");
         assertThat(consumer.expect("m0").getJMSMessageID()).isEqualTo(first.getJMSMessageID());
         consumer.expect(numbered("m", 20));
+    }
+
+    @Test
+    void aQueueWithAHomeCanBeConsumedFromWhereItsMessagesWereSent() throws Exception {
+        a.sender("chain.homely").send("m");
+        b.awaitDepth("chain.homely", 1);
+
+        a.client().consume("chain.homely").expect("m");
     }
 
     @Test
