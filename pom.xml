@@ -31,6 +31,7 @@
     <module>console</module>
     <module>config</module>
     <module>network</module>
+    <module>inquiry</module>
     <module>selector</module>
     <module>mediation</module>
     <module>flows</module>
@@ -116,6 +117,11 @@
       <dependency>
         <groupId>io.waybill</groupId>
         <artifactId>waybill-security</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-inquiry</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

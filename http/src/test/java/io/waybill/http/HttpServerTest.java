@@ -41,6 +41,7 @@ class HttpServerTest {
             Security.NONE,
             null,
             null,
+            null,
             Flows.NONE,
             null,
             null,

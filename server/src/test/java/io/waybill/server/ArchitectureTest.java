@@ -31,9 +31,10 @@ class ArchitectureTest {
             Map.entry("openwire", List.of("core", "security", "socket")),
             Map.entry("stomp", List.of("core", "security", "socket")),
             Map.entry("monitoring", List.of("core")),
-            Map.entry("http", List.of("core", "security", "socket", "monitoring", "trace")),
+            Map.entry("http", List.of("core", "security", "socket", "monitoring", "trace", "network", "inquiry")),
             Map.entry("config", List.of("core", "security", "selector")),
             Map.entry("network", List.of("core", "security", "config", "socket", "openwire")),
+            Map.entry("inquiry", List.of("core", "security", "trace", "network")),
             Map.entry("selector", List.of("core")),
             Map.entry("mediation", List.of()),
             Map.entry("flows", List.of("core", "security", "store", "http", "config", "mediation")),
@@ -51,6 +52,7 @@ class ArchitectureTest {
                             "http",
                             "config",
                             "network",
+                            "inquiry",
                             "selector")));
 
     private static final String CORE = "io.waybill.core..";

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param attempt which delivery it belongs to, from 1; null if none, or if a feed does not know
  * @param detail a few plain words more
  * @param relatedId the message that a flow made it from or, if the event is {@code derived}, made from it
+ * @param peer the broker that it was {@code forwarded} to or {@code received} from
  */
 public record Event(
         Instant time,
@@ -29,7 +30,10 @@ public record Event(
         @Nullable Integer attempt,
         @Nullable String reason,
         @Nullable String detail,
-        @Nullable String relatedId) {
+        @Nullable String relatedId,
+        @Nullable String peer) {
+
+    public static final String FORWARDED = "forwarded";
 
     public Event(
             Instant time,
@@ -42,10 +46,15 @@ public record Event(
             @Nullable Integer attempt,
             @Nullable String reason,
             @Nullable String detail) {
-        this(time, broker, event, by, host, destination, messageId, attempt, reason, detail, null);
+        this(time, broker, event, by, host, destination, messageId, attempt, reason, detail, null, null);
     }
 
     public Event relatedTo(String id) {
-        return new Event(time, broker, event, by, host, destination, messageId, attempt, reason, detail, id);
+        return new Event(time, broker, event, by, host, destination, messageId, attempt, reason, detail, id, peer);
+    }
+
+    public Event withPeer(@Nullable String other) {
+        return new Event(
+                time, broker, event, by, host, destination, messageId, attempt, reason, detail, relatedId, other);
     }
 }

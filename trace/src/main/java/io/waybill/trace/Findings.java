@@ -9,7 +9,15 @@ import java.util.List;
  * @param searchedSince how far back it looked: a message that is not listed was not seen since then, outside the gaps
  * @param more whether there are, or may be, older matches than those listed
  */
-public record Findings(Instant searchedSince, List<Gap> gaps, boolean more, List<FoundMessage> messages) {
+public record Findings(
+        Instant searchedSince, List<Gap> gaps, boolean more, List<FoundMessage> messages, List<Unasked> unasked) {
+
+    public Findings(Instant searchedSince, List<Gap> gaps, boolean more, List<FoundMessage> messages) {
+        this(searchedSince, gaps, more, messages, List.of());
+    }
+
+    /** Another broker of the network that was not searched, and why not. */
+    public record Unasked(String broker, String why) {}
 
     /** A time for which the trace lacks events, and why. */
     public record Gap(Instant from, Instant to, String cause) {}

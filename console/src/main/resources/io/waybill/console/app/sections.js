@@ -3,6 +3,7 @@ import { connectionsPage } from '../pages/connections.js';
 import { consumersPage } from '../pages/consumers.js';
 import { deadLetterQueues, deadLettersPage } from '../pages/dead-letters.js';
 import { flowsPage } from '../pages/flows.js';
+import { networkPage } from '../pages/network.js';
 import { overviewPage } from '../pages/overview.js';
 import { queuesPage } from '../pages/queues.js';
 import { subscribersPage } from '../pages/subscribers.js';
@@ -29,6 +30,7 @@ export const SECTIONS = [
   { path: 'subscribers', title: 'Subscribers', icon: 'subscriber', letter: 's', page: subscribersPage },
   { path: 'transactions', title: 'Transactions', icon: 'clock', letter: 'x', page: transactionsPage },
   { path: 'flows', title: 'Flows', icon: 'flow', letter: 'l', page: flowsPage },
+  { path: 'network', title: 'Network', icon: 'network', letter: 'b', page: networkPage },
 ];
 
 /** @type {Page} */

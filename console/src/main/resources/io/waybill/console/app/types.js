@@ -44,11 +44,18 @@
  */
 /**
  * @typedef {{time: string, broker: string, event: string, by: string, host?: string, destination?: string,
- *     attempt?: number, reason?: string, detail?: string, relatedId?: string}} TraceEvent
+ *     attempt?: number, reason?: string, detail?: string, relatedId?: string, peer?: string}} TraceEvent
  * @typedef {Whereabouts & {id: string, destination: string, subscription?: string, broker: string,
  *     correlationId?: string, group?: string, events: TraceEvent[]}} FoundMessage
  * @typedef {{searchedSince: string, gaps: {from: string, to: string, cause: string}[], more: boolean,
- *     messages: FoundMessage[]}} Findings
+ *     messages: FoundMessage[], unasked: {broker: string, why: string}[]}} Findings
+ */
+/**
+ * @typedef {{name: string, address: string, peer?: string, direction: string, state: string, since?: string,
+ *     sent: number, received: number, backlog: number, lastError?: string, lastErrorAt?: string}} Bridge
+ * @typedef {{name: string, state: string, trouble?: string, bridges: Bridge[], queueCount: number,
+ *     queues: {name: string, depth: number, inFlight: number, consumers: number}[]}} Site
+ * @typedef {{time: string, brokers: Site[]}} Network
  */
 
 /**

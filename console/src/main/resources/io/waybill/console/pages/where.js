@@ -30,7 +30,7 @@ const REMEDIES = {
   'receive-paused': ['', 'Go to the queue to resume it'],
 };
 
-/** @typedef {{id: string, subscription?: string}} Choice */
+/** @typedef {{id: string, subscription?: string, broker?: string}} Choice */
 
 /**
  * What each refresh of the last search goes on showing, so that new matches do not take it from under the reader.
@@ -39,7 +39,7 @@ const REMEDIES = {
 let pinned = { search: '' };
 
 /** @param {Choice} message */
-const matchKey = ({ id, subscription }) => (subscription ? `${id} ${subscription}` : id);
+const matchKey = ({ id, subscription, broker }) => JSON.stringify([id, subscription, subscription && broker]);
 
 /**
  * Ids from one producer differ only at their end.
@@ -48,7 +48,7 @@ const matchKey = ({ id, subscription }) => (subscription ? `${id} ${subscription
 const tail = (id) => (id.length > ID_TAIL_LENGTH ? `…${id.slice(-ID_TAIL_LENGTH)}` : id);
 
 /** @type {Page} */
-export async function wherePage({ key, by, destination, show, subscription }) {
+export async function wherePage({ key, by, destination, show, subscription, broker }, { overview }) {
   if (!key && !destination) {
     return [
       pageHead('Find a message'),
@@ -68,14 +68,15 @@ export async function wherePage({ key, by, destination, show, subscription }) {
   const findings = await read(['messages'], { ...(key ? { key, by } : { destination }), limit: MAX_MATCHES });
   const { messages } = findings;
   const search = JSON.stringify([key, by, destination]);
-  const wanted = show ? { id: show, subscription } : pinned.search === search ? pinned.choice : undefined;
+  const wanted = show ? { id: show, subscription, broker } : pinned.search === search ? pinned.choice : undefined;
   const chosen = (wanted && (await recover(wanted, messages))) ?? mostMissed(messages);
   pinned = { search, choice: chosen };
   return [
     pageHead(key ? ['Where is “', key, '”?'] : ['Recent messages on ', destination], reach(findings)),
     gaps(findings),
+    unasked(findings),
     chosen
-      ? h('div.findings', null, messages.length > 1 && matches(messages, chosen), answer(chosen))
+      ? h('div.findings', null, messages.length > 1 && matches(messages, chosen), answer(chosen, overview.name))
       : card(
           null,
           empty('search', 'No such message has been seen', [
@@ -136,6 +137,18 @@ function gaps({ gaps: all }) {
   );
 }
 
+/** @param {Findings} findings */
+function unasked({ unasked: brokers }) {
+  return (
+    brokers.length > 0 &&
+    h(
+      'ul.muted',
+      null,
+      brokers.map(({ broker, why }) => h('li', null, badge('not searched', 'warn'), ` ${broker}: ${why}`)),
+    )
+  );
+}
+
 /** @param {FoundMessage[]} messages @param {FoundMessage} chosen */
 function matches(messages, chosen) {
   return h(
@@ -151,7 +164,7 @@ function matches(messages, chosen) {
           h(
             'a',
             {
-              href: hrefWith({ show: message.id, subscription: message.subscription }),
+              href: hrefWith({ show: message.id, subscription: message.subscription, broker: message.broker }),
               'aria-current': message === chosen && 'true',
             },
             h(
@@ -175,12 +188,12 @@ function matches(messages, chosen) {
   );
 }
 
-/** @param {FoundMessage} message */
-function answer(message) {
+/** @param {FoundMessage} message @param {string} here this broker, whose pages alone can be linked to */
+function answer(message, here) {
   const { id, destination, subscription, group, correlationId, broker } = message;
   const particulars = [
     ['Message id', whereLink(id, 'id')],
-    ['Destination', destinationLink(destination)],
+    ['Destination', broker === here ? destinationLink(destination) : destination],
     ['Subscription', subscription],
     ['Group', group && whereLink(group, 'group')],
     ['Correlation id', correlationId && whereLink(correlationId, 'correlation-id')],
@@ -189,13 +202,13 @@ function answer(message) {
   return h(
     'article.card.answer',
     { key: matchKey(message) },
-    verdict(message, remedy(message)),
+    verdict(message, broker === here && remedy(message)),
     h(
       'dl.particulars',
       null,
       particulars.map(([name, value]) => value && h('div', null, h('dt', null, name), h('dd', null, value))),
     ),
-    timeline(message),
+    timeline(message, here),
   );
 }
 

@@ -15,6 +15,8 @@ const OUTLINES = {
   connection: 'M9 3v5m6-5v5M6 8h12v4a6 6 0 0 1-12 0zm6 10v3',
   subscriber: 'M6 3h12v18l-6-4-6 4z',
   flow: 'M3 9h5v6H3zm13-6h5v6h-5zm0 12h5v6h-5zM8 12h4m4-6h-4v12h4',
+  network:
+    'M12 3a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5zM5 16a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5zm14 0a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5zM10.8 8 6.2 16m7-8 4.6 8M7.5 18.5h9',
   search: 'M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14zm5 12 5 5',
   warning: 'M12 3 2 20h20zm0 7v4m0 3v.1',
   sent: 'M12 19V5m-6 6 6-6 6 6',

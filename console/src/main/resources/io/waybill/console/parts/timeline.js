@@ -20,6 +20,8 @@ const LOOKS = {
   scheduled: ['clock', 'accent'],
   due: ['onward', 'accent'],
   prepared: ['pause', 'accent'],
+  received: ['consumer', 'accent'],
+  forwarded: ['network', 'accent'],
   committed: ['done', 'accent'],
   mediated: ['flow', 'accent'],
   derived: ['flow', 'accent'],
@@ -41,10 +43,11 @@ const LOOKS = {
   dropped: ['cross', 'other'],
 };
 
-/** @param {FoundMessage} message */
-export function timeline(message) {
+/** @param {FoundMessage} message @param {string} here this broker */
+export function timeline(message, here) {
   const { events, state } = message;
-  const stops = events.map((event, index) => stop(event, events[index - 1]));
+  const hops = events.some(({ peer }) => peer);
+  const stops = events.map((event, index) => stop(event, events[index - 1], hops, here));
   const last = events.at(-1);
   if (state === 'waiting' || state === 'in-flight' || state === 'dead-lettered') {
     stops.push(
@@ -55,7 +58,7 @@ export function timeline(message) {
         [
           h('strong', null, phrase(state)),
           ' on ',
-          destinationLink(message.destination),
+          place(message.destination, message.broker === here),
           ' ',
           last && muted([age(last.time), ' since the last event']),
         ],
@@ -65,9 +68,14 @@ export function timeline(message) {
   return h('ol.timeline', { 'aria-label': 'Timeline' }, stops);
 }
 
-/** @param {TraceEvent} current @param {TraceEvent | undefined} previous */
-function stop(current, previous) {
-  const { time, event, destination, attempt, reason, detail, relatedId } = current;
+/**
+ * @param {TraceEvent} current
+ * @param {TraceEvent | undefined} previous
+ * @param {boolean} hops whether the message crossed a bridge, so that each broker is named
+ * @param {string} here
+ */
+function stop(current, previous, hops, here) {
+  const { time, broker, event, destination, attempt, reason, detail, relatedId } = current;
   const sameDay = previous && day(previous.time) === day(time);
   const when = [
     h('time', { datetime: time, title: moment(time) }, clock(time)),
@@ -78,7 +86,9 @@ function stop(current, previous) {
   return row('li.stop', when, look, [
     h('strong', null, phrase(event)),
     ' ',
-    destination && destination !== previous?.destination && destinationLink(destination),
+    destination && destination !== previous?.destination && place(destination, broker === here),
+    ' ',
+    hops && broker !== previous?.broker && badge(`on ${broker}`, 'other'),
     ' ',
     attempt && attempt !== previous?.attempt && badge(`attempt ${attempt}`),
     ' ',
@@ -92,6 +102,9 @@ function stop(current, previous) {
   ]);
 }
 
+/** Another broker's destination has no page here. @param {string} destination @param {boolean} own */
+const place = (destination, own) => (own ? destinationLink(destination) : destination.replace('queue://', ''));
+
 /**
  * Who did it, and where. Left out while one actor carries on with one attempt.
  * @param {TraceEvent} current
@@ -104,7 +117,6 @@ function actor({ event, by, host, broker }, previous) {
     delivered ? 'to ' : 'by ',
     by === 'broker' ? 'the broker' : by,
     host && ` at ${host}`,
-    previous && broker !== previous.broker && ` on ${broker}`,
   ]);
 }
 

@@ -41,11 +41,13 @@ final class Endpoints {
 
     static List<Endpoint> of(Threads threads, ServedBroker broker, SessionCookie cookie) {
         Endpoints endpoints = new Endpoints(threads, broker);
-        endpoints.broker(threads, new Search(threads, broker.finder()), new Scrapes(threads, broker));
+        endpoints.broker(
+                threads, new Search(threads, broker.finder(), broker.inquiries()), new Scrapes(threads, broker));
         endpoints.queues();
         endpoints.topics();
         endpoints.clients();
         endpoints.flows(new FlowOperations(threads, broker.flows()));
+        endpoints.network(new Bridges(threads, broker.inquiries()));
         endpoints.session(cookie);
         return List.copyOf(endpoints.table);
     }
@@ -61,6 +63,12 @@ final class Endpoints {
                 "",
                 Need.LOGIN,
                 call -> threads.onWorker(Endpoints::document).compose(json -> call.answer(200, Call.JSON, json)));
+    }
+
+    private void network(Bridges bridges) {
+        add("GET", V1 + "/bridges", "", Need.OPERATOR, bridges::list);
+        add("POST", V1 + "/bridges/{peer}/reclaim", "", Need.OPERATOR, bridges::reclaim);
+        add("GET", V1 + "/network", "", Need.OPERATOR, bridges::network);
     }
 
     private void queues() {

@@ -7,6 +7,9 @@ import io.waybill.http.call.Call;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.Threads;
 import io.waybill.http.call.Values;
+import io.waybill.inquiry.Inquiries;
+import io.waybill.inquiry.ReadableTrace;
+import io.waybill.security.Identity;
 import io.waybill.trace.DestinationFilter;
 import io.waybill.trace.Finder;
 import io.waybill.trace.Findings;
@@ -24,14 +27,16 @@ final class Search {
 
     private final Threads threads;
     private final Finder finder;
+    private final Inquiries inquiries;
 
-    Search(Threads threads, Finder finder) {
+    Search(Threads threads, Finder finder, Inquiries inquiries) {
+        this.inquiries = inquiries;
         this.threads = threads;
         this.finder = finder;
     }
 
     Future<Void> find(Call call) {
-        return threads.onLoop(new ReadableTrace(call.caller()).find(limit -> start(call.query(), limit), call.limit()))
+        return threads.onLoop(start(call.caller(), call.query(), call.limit()))
                 .compose(findings -> threads.encode(() -> TraceViews.findings(findings)))
                 .compose(json -> call.answer(200, Call.JSON, json));
     }
@@ -49,7 +54,7 @@ final class Search {
                 .start();
     }
 
-    private CompletableFuture<Findings> start(Values query, int limit) {
+    private CompletableFuture<Findings> start(Identity caller, Values query, int limit) {
         List<String> subjects = query.names().stream()
                 .filter(name -> !REFINEMENTS.contains(name))
                 .toList();
@@ -64,19 +69,27 @@ final class Search {
         String value = query.required(subject);
         return switch (subject) {
             case "destination" ->
-                finder.list(filter(value), query.timeMs("since", 0), query.timeMs("until", Long.MAX_VALUE), limit);
-            case "key" -> byKey(query.text("by"), value, limit);
-            case "correlationId" -> byKey(Finder.BY_CORRELATION_ID, value, limit);
-            default -> byKey(subject, value, limit);
+                new ReadableTrace(caller)
+                        .find(
+                                most -> finder.list(
+                                        filter(value),
+                                        query.timeMs("since", 0),
+                                        query.timeMs("until", Long.MAX_VALUE),
+                                        most),
+                                limit);
+            case "key" -> byKey(caller, query.text("by"), value, limit);
+            case "correlationId" -> byKey(caller, Finder.BY_CORRELATION_ID, value, limit);
+            default -> byKey(caller, subject, value, limit);
         };
     }
 
-    private CompletableFuture<Findings> byKey(@Nullable String kind, String key, int limit) {
-        try {
-            return finder.find(kind, key, limit);
-        } catch (IllegalArgumentException unknownKind) {
-            throw Problem.badRequest(String.valueOf(unknownKind.getMessage()));
-        }
+    private CompletableFuture<Findings> byKey(Identity caller, @Nullable String kind, String key, int limit) {
+        return inquiries
+                .find(caller, kind, key, limit)
+                .exceptionallyCompose(failure -> CompletableFuture.failedFuture(
+                        failure.getCause() instanceof IllegalArgumentException unknownKind
+                                ? Problem.badRequest(String.valueOf(unknownKind.getMessage()))
+                                : failure));
     }
 
     private static void onlyWith(String needed, String subject, Values query, String refinement) {

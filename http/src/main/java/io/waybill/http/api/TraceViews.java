@@ -15,7 +15,11 @@ final class TraceViews {
                 .put("searchedSince", findings.searchedSince())
                 .list("gaps", findings.gaps(), TraceViews::gap)
                 .put("more", findings.more())
-                .list("messages", findings.messages(), TraceViews::message);
+                .list("messages", findings.messages(), TraceViews::message)
+                .list(
+                        "unasked",
+                        findings.unasked(),
+                        each -> new Fields().put("broker", each.broker()).put("why", each.why()));
     }
 
     static Fields event(Event event) {
@@ -25,6 +29,7 @@ final class TraceViews {
                 .put("event", event.event())
                 .put("by", event.by())
                 .put("host", event.host())
+                .put("peer", event.peer())
                 .put("destination", event.destination())
                 .put("messageId", event.messageId())
                 .put("attempt", event.attempt())

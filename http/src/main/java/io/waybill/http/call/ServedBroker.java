@@ -3,6 +3,7 @@ package io.waybill.http.call;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.policy.Policies;
 import io.waybill.http.flow.Flows;
+import io.waybill.inquiry.Inquiries;
 import io.waybill.monitoring.Monitor;
 import io.waybill.security.Security;
 import io.waybill.socket.InboundBudget;
@@ -32,6 +33,7 @@ public record ServedBroker(
         Policies policies,
         Security security,
         Finder finder,
+        Inquiries inquiries,
         Monitor monitor,
         Flows flows,
         Consumer<LongConsumer> onSync,

@@ -13,6 +13,7 @@ import io.waybill.core.status.Stall;
 import io.waybill.core.status.TopicStatus;
 import io.waybill.http.call.Census;
 import io.waybill.http.call.Fields;
+import io.waybill.network.BridgeStatus;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -39,10 +40,11 @@ final class CensusMeters {
                 .collect(Collectors.toSet());
     }
 
-    static String text(Census census) {
+    static String text(Census census, List<BridgeStatus> bridges) {
         CensusMeters meters = new CensusMeters(census);
         meters.destinations();
         meters.broker();
+        meters.bridges(bridges);
         return meters.registry.scrape();
     }
 
@@ -71,6 +73,24 @@ final class CensusMeters {
                     .filter(stall -> stall.kind() == kind)
                     .count();
             gauge("stalls", "Stalls that last now", Tags.of("kind", Fields.word(kind)), count);
+        }
+    }
+
+    /** Until a bridge has been up, its address stands for its peer. */
+    private void bridges(List<BridgeStatus> bridges) {
+        for (BridgeStatus bridge : bridges) {
+            Tags tags = Tags.of("bridge", bridge.name())
+                    .and("peer", Objects.requireNonNullElse(bridge.peerName(), bridge.address()))
+                    .and("direction", Fields.word(bridge.direction()));
+            gauge("bridge.up", "1 while its link is up", tags, bridge.up() ? 1 : 0);
+            gauge("bridge.backlog", "Messages in the queues and subscriptions that it serves", tags, bridge.backlog());
+            counter("bridge.sent", "Messages that the peer has confirmed", tags, bridge.sent());
+            counter("bridge.received", "Messages from the peer", tags, bridge.received());
+            counter(
+                    "bridge.duplicates",
+                    "Messages from the peer that were recognised and left out",
+                    tags,
+                    bridge.duplicates());
         }
     }
 

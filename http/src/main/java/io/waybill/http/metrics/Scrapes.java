@@ -6,12 +6,17 @@ import io.waybill.http.call.Call;
 import io.waybill.http.call.Census;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.http.call.Threads;
+import io.waybill.network.BridgeStatus;
+import io.waybill.security.Identity;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Answers {@code /metrics}. A broker that is never scraped never loads Micrometer. */
 public final class Scrapes {
 
     private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
+
+    private record Reading(Census census, List<BridgeStatus> bridges) {}
 
     private final Threads threads;
     private final ServedBroker broker;
@@ -23,9 +28,12 @@ public final class Scrapes {
     }
 
     public Future<Void> scrape(Call call) {
-        return threads.ask(Census::take)
-                .compose(census -> threads.onWorker(
-                        () -> Buffer.buffer(CensusMeters.text(census.visibleTo(call.caller())) + processText())))
+        Identity caller = call.caller();
+        return threads.ask(engine -> new Reading(
+                        Census.take(engine),
+                        caller.isOperator() ? broker.inquiries().network().bridges() : List.of()))
+                .compose(read -> threads.onWorker(() ->
+                        Buffer.buffer(CensusMeters.text(read.census.visibleTo(caller), read.bridges) + processText())))
                 .compose(text -> call.answer(200, PROMETHEUS_TEXT, text));
     }
 

@@ -36,7 +36,8 @@ class EndpointsTest {
         List<String> served = new ArrayList<>(List.of("GET /healthz []", "GET /readyz []"));
         for (Endpoint each : Endpoints.of(
                 null,
-                new ServedBroker("a", "1", null, null, null, null, null, null, null, null, null, null, null, null),
+                new ServedBroker(
+                        "a", "1", null, null, null, null, null, null, null, null, null, null, null, null, null),
                 new SessionCookie(false))) {
             served.add(each.method() + " " + String.join("/", each.path()) + " " + new TreeSet<>(each.parameters()));
         }

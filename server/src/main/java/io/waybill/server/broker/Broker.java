@@ -9,6 +9,7 @@ import io.waybill.core.engine.EngineSettings;
 import io.waybill.http.HttpServer;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.http.flow.Flows;
+import io.waybill.inquiry.Inquiries;
 import io.waybill.monitoring.MonitoredBroker;
 import io.waybill.network.Network;
 import io.waybill.network.link.Host;
@@ -147,6 +148,8 @@ public final class Broker implements AutoCloseable {
         Network bridges = new Network(new Host(
                 config.name(), started, config.policies(), new JmsSelectors(), engineThread, engineThread::after));
         network = bridges;
+        Inquiries inquiries = new Inquiries(config.name(), started, engineThread, bridges, traced.finder(), security);
+        bridges.answerWith(inquiries::answerPeer);
         bridges.start(config.network(), dials);
         MonitoredBroker described = describe(started);
         Monitoring monitored = new Monitoring(config.monitoring(), described);
@@ -170,6 +173,7 @@ public final class Broker implements AutoCloseable {
                 config.policies(),
                 security,
                 traced.finder(),
+                inquiries,
                 monitored.monitor,
                 flows,
                 opened.store::onSync,

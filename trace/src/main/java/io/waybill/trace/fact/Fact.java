@@ -57,7 +57,11 @@ public sealed interface Fact {
             DEAD_LETTERED(6),
             MOVED(7),
             /** The transaction that acknowledged them was prepared. */
-            ACK_PREPARED(8);
+            ACK_PREPARED(8),
+            /** They were handed to the broker that the outcome's cause names, and are kept here until it is done. */
+            LENT(9),
+            /** The broker that had lent them took them back. */
+            RECALLED(10);
 
             private final int code;
 

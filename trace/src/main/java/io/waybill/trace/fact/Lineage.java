@@ -10,16 +10,27 @@ import org.jspecify.annotations.Nullable;
  * @param step such as {@code made by flow orders}
  * @param source such as {@code file orders.xml}
  * @param path the destinations that it passed through
+ * @param peer the broker that it came from
  */
 public record Lineage(
         long parent,
         @Nullable String step,
         @Nullable String source,
-        @Nullable String path) {
+        @Nullable String path,
+        @Nullable String peer) {
+
+    public Lineage(long parent, @Nullable String step, @Nullable String source, @Nullable String path) {
+        this(parent, step, source, path, null);
+    }
+
+    public Lineage from(String broker) {
+        return new Lineage(parent, step, source, path, broker);
+    }
+
     public static final Lineage NONE = new Lineage(0, null, null, null);
 
     public Lineage through(@Nullable String destinations) {
-        return new Lineage(parent, step, source, destinations);
+        return new Lineage(parent, step, source, destinations, peer);
     }
 
     /** Empty for {@link #NONE}. */

@@ -47,6 +47,8 @@ final class BlockReader {
         return switch (type) {
             case BlockWriter.ARRIVAL -> arrival(stamp);
             case BlockWriter.ARRIVAL_WITH_LINEAGE -> arrival(stamp).descended(lineage());
+            case BlockWriter.ARRIVAL_FROM_PEER ->
+                arrival(stamp).descended(lineage().from(name(String.class)));
             case BlockWriter.STEP ->
                 new Fact.Step(
                         stamp, in.oneOf(STEP_KINDS, Fact.Step.Kind::code), name(Place.class), in.numbers(), outcome());

@@ -27,6 +27,7 @@ final class BlockWriter {
     static final int GAP = 7;
     static final int PREPARATION = 8;
     static final int ARRIVAL_WITH_LINEAGE = 9;
+    static final int ARRIVAL_FROM_PEER = 10;
 
     private final Sink out = new Sink();
     private final ToLongFunction<Object> nameOffsets;
@@ -43,7 +44,12 @@ final class BlockWriter {
     }
 
     void add(Fact fact) {
-        if (fact instanceof Fact.Arrival arrival) {
+        if (fact instanceof Fact.Arrival arrival && arrival.lineage().peer() != null) {
+            begin(ARRIVAL_FROM_PEER, fact.stamp());
+            arrival(arrival);
+            lineage(arrival.lineage());
+            name(arrival.lineage().peer());
+        } else if (fact instanceof Fact.Arrival arrival) {
             boolean plain = arrival.lineage().equals(Lineage.NONE);
             begin(plain ? ARRIVAL : ARRIVAL_WITH_LINEAGE, fact.stamp());
             arrival(arrival);

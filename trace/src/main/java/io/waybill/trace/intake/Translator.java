@@ -48,6 +48,7 @@ final class Translator {
         Stamp stamp = new Stamp(record.sequence(), record.timeMs(), directory.actor(record.actor()), record.reason());
         if (change instanceof Change.Stored stored) {
             Headers headers = headers(stored.message());
+            Lineage own = lineageOf(record.sequence());
             boolean durable = stored.onDisk() && stored.message().persistent();
             facts.accept(new Fact.Arrival(
                     stamp,
@@ -56,7 +57,9 @@ final class Translator {
                     durable,
                     stored.transaction(),
                     places(stored.backlogs(), headers),
-                    lineageOf(record.sequence())));
+                    stored.arrival() == null
+                            ? own
+                            : own.from(Headers.cut(stored.arrival().from()))));
         } else if (change instanceof Change.Discarded discarded) {
             Headers headers = headers(discarded.message());
             facts.accept(new Fact.Arrival(
@@ -90,6 +93,10 @@ final class Translator {
             step(stamp, Kind.DISPATCHED, dispatched.entries(), Outcome.NONE);
         } else if (change instanceof Change.Settled settled) {
             step(stamp, Kind.SETTLED, settled.entries(), Outcome.NONE);
+        } else if (change instanceof Change.Lent lent) {
+            step(stamp, Kind.LENT, lent.entries(), new Outcome(0, 0, null, Headers.cut(lent.peer())));
+        } else if (change instanceof Change.ReceiptsEnded ended) {
+            ended.surrendered().forEach(recalled -> step(stamp, Kind.RECALLED, recalled.entries(), Outcome.NONE));
         } else if (change instanceof Change.Acknowledged staged) {
             step(stamp, Kind.ACK_STAGED, staged.entries(), Outcome.NONE);
         } else if (change instanceof Change.AttemptEnded ended) {
@@ -120,7 +127,7 @@ final class Translator {
             if (committed.transaction() != 0) {
                 facts.accept(new Fact.TransactionEnd(stamp, committed.transaction(), true));
             }
-        } else if (change instanceof Change.Prepared prepared && stamp.reason() != Reason.FORWARDED) {
+        } else if (change instanceof Change.Prepared prepared) {
             String branch = Headers.cut(prepared.name());
             prepared.settlements()
                     .forEach(held -> step(stamp, Kind.ACK_PREPARED, held.entries(), new Outcome(0, 0, null, branch)));

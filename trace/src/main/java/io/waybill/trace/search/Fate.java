@@ -85,6 +85,10 @@ record Fate(String state, String reason, String explanation) {
                         + SystemQueues.governing(step.place().destination()));
     }
 
+    static Fate forwarded(Fact.Step step, String whither) {
+        return gone(Reason.FORWARDED.toString(), "Was forwarded from " + step.place() + whither + at(step.stamp()));
+    }
+
     static Fate deleted(Fact.Deletion deletion) {
         Stamp stamp = deletion.stamp();
         Place place = deletion.place();

@@ -24,6 +24,9 @@ final class Journey {
     private boolean out;
     private int deliveries;
 
+    /** The step that lent it to another broker, for as long as that lasts. A loan outlives a restart. */
+    private Fact.@Nullable Step loan;
+
     /** A commit is recorded under its connection, so this is how a mediation that discards is known. */
     private String lastConsumer = "its mediation";
 
@@ -89,12 +92,17 @@ final class Journey {
     }
 
     void follow(Fact.Step step) {
+        if (crossesBridge(step)) {
+            return;
+        }
+        loan = null;
         Fact.Outcome outcome = step.outcome();
         int attempt = out || step.kind() == Fact.Step.Kind.DISPATCHED ? deliveries + 1 : 0;
         prepared = step.kind() == Fact.Step.Kind.ACK_PREPARED;
         lastConsumer = Objects.requireNonNullElse(step.stamp().actor().consumer(), lastConsumer);
         switch (step.kind()) {
             case DISPATCHED, ACK_STAGED, ACK_PREPARED -> out = true;
+            case LENT, RECALLED -> throw new IllegalStateException("a hop is told above");
             case SETTLED ->
                 fate = step.stamp().reason() == Reason.MEDIATION_DISCARDED
                         ? Fate.discarded(step, lastConsumer)
@@ -112,6 +120,34 @@ final class Journey {
         }
         tell(step, attempt);
         place = outcome.to() != null ? outcome.to() : place;
+    }
+
+    /** Tells a hop as the one event that it is to a reader, and returns whether the step was part of one. */
+    private boolean crossesBridge(Fact.Step step) {
+        if (loan != null
+                && step.kind() == Fact.Step.Kind.SETTLED
+                && step.stamp().reason() == Reason.FORWARDED) {
+            fate = Fate.forwarded(loan, " to " + loan.outcome().cause());
+        } else if (step.kind() == Fact.Step.Kind.RECALLED) {
+            String lender = arrival.lineage().peer();
+            fate = Fate.forwarded(step, " back to " + lender);
+            tell(step, 0);
+            events.add(events.remove(events.size() - 1).withPeer(lender));
+        } else if (step.kind() == Fact.Step.Kind.LENT || Wording.isBridgesAck(step)) {
+            loan = step.kind() == Fact.Step.Kind.LENT ? step : null;
+            fate = loan != null
+                    ? null
+                    : Fate.forwarded(
+                            step, " by the bridge " + step.stamp().actor().name());
+            if (events.get(events.size() - 1).event().equals("delivered")) {
+                events.remove(events.size() - 1);
+            }
+            out = false;
+            tell(step, 0);
+        } else {
+            return false;
+        }
+        return true;
     }
 
     /** Follows what happened to a whole transaction, place or broker, if that concerns it. */

@@ -42,16 +42,27 @@ public record Wording(
     public Event event(
             Fact fact, String broker, @Nullable Object destination, @Nullable String messageId, int attempt) {
         return new Event(
-                Instant.ofEpochMilli(fact.stamp().timeMs()),
-                broker,
-                event,
-                fact.stamp().actor().toString(),
-                fact.stamp().actor().host(),
-                destination == null ? null : destination.toString(),
-                messageId,
-                attempt == 0 ? null : attempt,
-                reason,
-                detail);
+                        Instant.ofEpochMilli(fact.stamp().timeMs()),
+                        broker,
+                        event,
+                        // Which of its consumers a bridge used tells a reader nothing.
+                        event.equals(Event.FORWARDED)
+                                ? fact.stamp().actor().name()
+                                : fact.stamp().actor().toString(),
+                        fact.stamp().actor().host(),
+                        destination == null ? null : destination.toString(),
+                        messageId,
+                        attempt == 0 ? null : attempt,
+                        reason,
+                        detail)
+                .withPeer(peerOf(fact));
+    }
+
+    private static @Nullable String peerOf(Fact fact) {
+        if (fact instanceof Fact.Step step && step.kind() == Fact.Step.Kind.LENT) {
+            return step.outcome().cause();
+        }
+        return fact instanceof Fact.Arrival arrival ? arrival.lineage().peer() : null;
     }
 
     /** The published word for a reason to be gone. {@code meant} is the place that turned it away, if one did. */
@@ -71,6 +82,10 @@ public record Wording(
 
     private static Wording of(Fact.Arrival arrival) {
         Reason reason = arrival.stamp().reason();
+        if (arrival.lineage().peer() != null) {
+            return new Wording(
+                    "received", null, withLineage("from " + arrival.lineage().peer(), arrival));
+        }
         if (arrival.placed()) {
             boolean scheduled = arrival.places().stream().anyMatch(Place::isSchedule);
             String how = reason == Reason.DUE
@@ -101,7 +116,9 @@ public record Wording(
             case DISPATCHED -> plain("delivered");
             case ACK_STAGED -> new Wording("ack-staged", null, "in a transaction");
             case ACK_PREPARED -> prepared(outcome.cause());
-            case SETTLED -> settled(reason);
+            case SETTLED -> isBridgesAck(step) ? plain(Event.FORWARDED) : settled(reason);
+            case LENT -> new Wording(Event.FORWARDED, null, "to " + outcome.cause());
+            case RECALLED -> new Wording(Event.FORWARDED, null, "back to the broker that it came from");
             case TAKEN_BACK ->
                 takenBack(reason, outcome.notBeforeMs(), step.stamp().actor().consumer() != null);
             case RETRIED_BY_CLIENT -> new Wording("rolled-back", reason.toString(), "its consumer still holds it");
@@ -115,10 +132,18 @@ public record Wording(
         };
     }
 
+    /** A mediation passes a message on in its connection's commit, and the broker itself settles a loan. */
+    static boolean isBridgesAck(Fact.Step step) {
+        return step.kind() == Fact.Step.Kind.SETTLED
+                && step.stamp().reason() == Reason.FORWARDED
+                && step.stamp().actor().consumer() != null;
+    }
+
     private static Wording settled(Reason reason) {
         return switch (reason) {
             case ACKNOWLEDGED -> plain("acknowledged");
             case DUE -> plain("due");
+            case FORWARDED -> new Wording("released", null, "now that it has been passed on");
             case EXPIRED, PURGED -> new Wording(reason.toString(), reason.toString(), null);
             case RETENTION_ENDED -> new Wording("dropped", reason.toString(), "from the topic's history");
             default -> new Wording("dropped", goneReason(reason, null), null);
@@ -128,6 +153,9 @@ public record Wording(
     private static Wording takenBack(Reason reason, long notBeforeMs, boolean fromConsumer) {
         if (notBeforeMs == Change.AttemptEnded.PARKED) {
             return new Wording("parked", reason.toString(), "with its group, until an operator acts");
+        }
+        if (reason == Reason.FORWARDED) {
+            return new Wording("returned", null, "from the broker that it was forwarded to");
         }
         if (!fromConsumer && reason == Reason.OPERATOR) {
             return new Wording("rescheduled", reason.toString(), "to be tried again at once");

@@ -17,6 +17,7 @@ public final class ClientCommands {
             ClientListings.Consumers.class,
             ClientListings.Connections.class,
             GroupsCommand.class,
+            BridgesCommand.class,
             FlowCommands.Listing.class,
             BrowseCommand.class,
             DeadLettersCommand.class,

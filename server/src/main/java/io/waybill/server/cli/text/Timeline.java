@@ -42,6 +42,10 @@ public final class Timeline {
             lines.add("Events from " + Amounts.time(gap.path("from")) + " to " + Amounts.time(gap.path("to"))
                     + " are missing: " + gap.path("cause").asText());
         }
+        for (JsonNode broker : findings.path("unasked")) {
+            lines.add("Not searched: " + broker.path("broker").asText() + ": "
+                    + broker.path("why").asText() + ".");
+        }
         if (findings.path("more").asBoolean()) {
             lines.add("Older messages may match too; raise --max to see them.");
         }
@@ -63,8 +67,13 @@ public final class Timeline {
     private static List<String> underTheirActors(JsonNode events) {
         List<String> lines = new ArrayList<>();
         String lastHeading = "";
+        boolean hops = events.findValue("peer") != null;
         for (JsonNode event : events) {
-            String heading = joined(" ", labelled("on ", event, "destination"), actor(event));
+            String heading = joined(
+                    " ",
+                    hops ? event.path("broker").asText() + ":" : "",
+                    labelled("on ", event, "destination"),
+                    actor(event));
             if (!heading.equals(lastHeading)) {
                 lines.add(INDENT + heading);
                 lastHeading = heading;

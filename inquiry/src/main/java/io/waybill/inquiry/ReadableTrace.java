@@ -1,4 +1,4 @@
-package io.waybill.http.api;
+package io.waybill.inquiry;
 
 import io.waybill.core.message.Destination;
 import io.waybill.security.Identity;
@@ -12,10 +12,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 
 /** The part of the trace that one caller may see: the messages that are, or last were, where it may read. */
-record ReadableTrace(Identity caller) {
+public record ReadableTrace(Identity caller) {
 
     /** {@code search} takes a limit. It is run again if hidden messages may have crowded out the caller's own. */
-    CompletableFuture<Findings> find(IntFunction<CompletableFuture<Findings>> search, int limit) {
+    public CompletableFuture<Findings> find(IntFunction<CompletableFuture<Findings>> search, int limit) {
         return search.apply(limit).thenCompose(found -> {
             if (found.messages().stream().allMatch(this::shows)) {
                 return CompletableFuture.completedFuture(found);
@@ -28,11 +28,11 @@ record ReadableTrace(Identity caller) {
     }
 
     /** A gap or a restart has no destination, and concerns everybody. */
-    boolean shows(Event event) {
+    public boolean shows(Event event) {
         return event.destination() == null || mayRead(event.destination());
     }
 
-    private boolean shows(FoundMessage message) {
+    boolean shows(FoundMessage message) {
         return mayRead(message.destination());
     }
 
