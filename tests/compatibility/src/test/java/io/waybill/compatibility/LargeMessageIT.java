@@ -96,15 +96,16 @@ class LargeMessageIT extends EndToEnd {
 
     @Test
     void manySendersAtOnceDoNotExhaustTheHeap() throws Exception {
-        List<String> labels = numbered("m", 50);
+        List<String> labels = new ArrayList<>();
         List<Background> sending = new ArrayList<>();
-        for (int i = 0; i < labels.size(); i++) {
-            String label = labels.get(i);
-            if (i % 5 == 4) {
-                Sender sender = sender(queue);
-                sending.add(Background.run(() -> sender.send(padded(label, 5 * MB))));
-            } else {
-                Way way = Way.values()[i % 5];
+        for (String label : numbered("jms", 10)) {
+            Sender sender = sender(queue);
+            labels.add(label);
+            sending.add(Background.run(() -> sender.send(padded(label, 5 * MB))));
+        }
+        for (Way way : Way.values()) {
+            for (String label : numbered(way.name(), 8)) {
+                labels.add(label);
                 sending.add(Background.run(
                         () -> assertThat(send(way, label, 5 * MB)).matches(STORED)));
             }
@@ -125,7 +126,7 @@ class LargeMessageIT extends EndToEnd {
     @EnumSource
     void aSenderThatStopsHalfWayHoldsUpNobodyAndOneThatLeavesIsForgotten(Way way) throws Exception {
         try (LargeSend leaving = new LargeSend(way, broker(), queue, "never", OVER_THE_BUDGET)) {
-            leaving.writeBody(OVER_THE_BUDGET - MB);
+            leaving.writeBody(OVER_THE_BUDGET - MB).giveUp();
         }
         try (LargeSend slow = new LargeSend(way, broker(), queue, "slow", OVER_THE_BUDGET)) {
             slow.writeBody(OVER_THE_BUDGET - MB);

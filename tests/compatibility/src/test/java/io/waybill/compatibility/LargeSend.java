@@ -76,6 +76,12 @@ final class LargeSend implements AutoCloseable {
         return readUntil("(RECEIPT|ERROR)\n.*\0$|HTTP/1.1 [245].*}$");
     }
 
+    /** Ends the stream in the middle of the message, and waits until the broker has noticed. */
+    void giveUp() throws IOException {
+        socket.shutdownOutput();
+        socket.getInputStream().readAllBytes();
+    }
+
     private void openWebSocketFrame(long bytes) throws IOException {
         write("""
                 GET / HTTP/1.1\r
