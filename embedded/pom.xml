@@ -13,7 +13,7 @@
   <description>A broker inside your JVM: the public Java API, a JUnit extension and the vm:// transport</description>
 
   <dependencies>
-    <!-- The host application chooses its own logging, JMS client and Camel. -->
+    <!-- The host application chooses its own logging and JMS client. -->
     <dependency>
       <groupId>io.waybill</groupId>
       <artifactId>waybill-server</artifactId>
@@ -29,10 +29,6 @@
         <exclusion>
           <groupId>org.apache.activemq</groupId>
           <artifactId>activemq-client</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.apache.camel</groupId>
-          <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
     </dependency>

@@ -33,6 +33,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-flows</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.activemq.tooling</groupId>
       <artifactId>activemq-joram-jms-tests</artifactId>
       <version>6.2.8</version>

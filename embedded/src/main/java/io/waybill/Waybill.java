@@ -142,6 +142,10 @@ public final class Waybill implements AutoCloseable {
             } catch (ConfigException e) {
                 throw new IllegalArgumentException(e.getMessage(), e);
             } catch (StartException e) {
+                // Flows are read only as the broker starts.
+                if (e.getCause() != null && e.getCause().getCause() instanceof ConfigException mistake) {
+                    throw new IllegalArgumentException(mistake.getMessage(), e);
+                }
                 throw new IllegalStateException("Waybill did not start: " + e.getMessage(), e);
             }
         }

@@ -97,6 +97,10 @@ public final class Broker implements AutoCloseable {
         } catch (IOException e) {
             broker.close();
             throw new StartException(String.valueOf(e.getMessage()), e);
+        } catch (RuntimeException | LinkageError e) {
+            // An application that embeds the broker lives on, and must not be left with its threads and its lock.
+            broker.close();
+            throw e;
         }
     }
 
