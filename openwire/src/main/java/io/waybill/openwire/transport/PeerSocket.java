@@ -1,7 +1,5 @@
 package io.waybill.openwire.transport;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
@@ -16,14 +14,14 @@ import io.waybill.openwire.codec.WireFormat;
 import io.waybill.security.LoginFailure;
 import io.waybill.socket.Inbox;
 import io.waybill.socket.LoginFrames;
-import io.waybill.socket.SocketEnd;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The event loop's end of a connection to another broker, whichever of the two dialled. */
-public final class PeerSocket extends SocketEnd<PeerFrame, PeerFrame> implements Framer.Sink, LoginFrames<PeerFrame> {
+public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
+        implements Framer.Sink, LoginFrames<PeerFrame> {
 
     /** Makes what takes a broker's frames. It is called on the event loop, and its result on the engine thread. */
     public interface Listener extends Function<PeerWire, Inbox<PeerFrame>> {}
@@ -42,7 +40,6 @@ public final class PeerSocket extends SocketEnd<PeerFrame, PeerFrame> implements
     private final Inbox<PeerFrame> inbox;
     private PeerEncoder encoder = new PeerEncoder(WireFormat.NEWEST_VERSION);
     private @Nullable PeerDecoder decoder;
-    private @Nullable Liveness liveness;
     private boolean introduced;
 
     private PeerSocket(
@@ -52,7 +49,7 @@ public final class PeerSocket extends SocketEnd<PeerFrame, PeerFrame> implements
             WireFormat offer,
             @Nullable Framer inUse,
             Listener listener) {
-        super("bridge", "tcp", channel, engineThread);
+        super("bridge", channel, engineThread, KEEP_ALIVE);
         this.maxFrameBytes = maxFrameBytes;
         this.offer = offer;
         framer = inUse == null ? new Framer(this) : inUse.redirectedTo(this);
@@ -110,47 +107,14 @@ public final class PeerSocket extends SocketEnd<PeerFrame, PeerFrame> implements
     private void agreeOn(WireFormat format) {
         encoder = new PeerEncoder(format.version());
         decoder = new PeerDecoder(format.version());
-        if (format.inactivityMs() > 0) {
-            var watch = new Liveness(format);
-            liveness = watch;
-            setTimer(channel.eventLoop()
-                    .scheduleWithFixedDelay(() -> tick(watch, format), watch.tickMs(), watch.tickMs(), MILLISECONDS));
-        }
-    }
-
-    private void tick(Liveness watch, WireFormat format) {
-        if (watch.peerIsGone(channel.config().isAutoRead())) {
-            giveUp("nothing was heard from it for " + format.inactivityMs() + " ms");
-        } else if (watch.keepAliveIsDue() && channel.isWritable()) {
-            sendNow(KEEP_ALIVE);
-        }
+        watchLiveness(format);
     }
 
     /** The bridge logs the reason, once, however often it tries again. */
-    private void giveUp(String reason) {
+    @Override
+    void giveUp(String reason) {
         fault = reason;
         closeNow();
-    }
-
-    @Override
-    protected void read(ByteBuf input) {
-        if (liveness != null) {
-            liveness.heard();
-        }
-        try {
-            framer.feed(input);
-        } catch (MalformedFrameException e) {
-            undecodable(e);
-        }
-    }
-
-    @Override
-    protected void undecodable(Throwable cause) {
-        if (cause instanceof MalformedFrameException) {
-            giveUp(String.valueOf(cause.getMessage()));
-        } else {
-            super.undecodable(cause);
-        }
     }
 
     @Override
@@ -193,8 +157,8 @@ public final class PeerSocket extends SocketEnd<PeerFrame, PeerFrame> implements
         if (frame instanceof PeerFrame.Ordinary ordinary) {
             introduced |= ordinary.request().command() instanceof Command.ConnectionInfo;
             if (ordinary.request().command() == Command.Signal.KEEP_ALIVE) {
-                if (ordinary.request().responseRequired() && channel.isWritable()) {
-                    sendNow(KEEP_ALIVE);
+                if (ordinary.request().responseRequired()) {
+                    sendKeepAlive();
                 }
                 return;
             }
@@ -203,13 +167,8 @@ public final class PeerSocket extends SocketEnd<PeerFrame, PeerFrame> implements
     }
 
     @Override
-    protected int partialFrameBytes() {
-        return framer.partialBytes();
-    }
-
-    @Override
-    protected void discardPartialFrame() {
-        framer.discard();
+    Framer framer() {
+        return framer;
     }
 
     @Override
@@ -231,12 +190,5 @@ public final class PeerSocket extends SocketEnd<PeerFrame, PeerFrame> implements
     @Override
     protected void encode(PeerFrame frame, ByteBuf out) {
         encoder.encode(frame, out);
-    }
-
-    @Override
-    protected void wrote() {
-        if (liveness != null) {
-            liveness.spoke();
-        }
     }
 }

@@ -9,21 +9,19 @@ import io.netty.channel.ChannelHandlerContext;
 import io.waybill.openwire.codec.Command;
 import io.waybill.openwire.codec.CommandEncoder;
 import io.waybill.openwire.codec.Failure;
-import io.waybill.openwire.codec.MalformedFrameException;
 import io.waybill.openwire.codec.Outbound;
 import io.waybill.openwire.codec.Request;
 import io.waybill.openwire.codec.WireFormat;
 import io.waybill.security.LoginFailure;
 import io.waybill.security.Security;
 import io.waybill.socket.LoginFrames;
-import io.waybill.socket.SocketEnd;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The event loop's end of an OpenWire connection. */
-public final class SocketHandler extends SocketEnd<Request, Outbound> implements LoginFrames<Request> {
+public final class SocketHandler extends FramedSocket<Request, Outbound> implements LoginFrames<Request> {
 
     /**
      * What all connections of a listener have in common.
@@ -46,11 +44,10 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
     private final Receiver receiver;
     private CommandEncoder encoder = new CommandEncoder(WireFormat.NEWEST_VERSION);
     private @Nullable WireFormat agreed;
-    private @Nullable Liveness liveness;
 
     /** The receiver is made here, on the event loop, and from then on is called only on the engine thread. */
     public SocketHandler(Channel channel, Executor engineThread, Options options, Function<Wire, Receiver> receivers) {
-        super("OpenWire", "tcp", channel, engineThread);
+        super("OpenWire", channel, engineThread, Outbound.Signal.KEEP_ALIVE);
         this.options = options;
         this.engineThread = engineThread;
         framer = new Framer(new Inbound(
@@ -80,13 +77,7 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
         encoder = new CommandEncoder(format.version());
         sendNow(new Outbound.BrokerInfo(
                 options.brokerId(), options.brokerName(), localAddress(), options.promptAcks()));
-        setTimer(null);
-        if (format.inactivityMs() > 0) {
-            var watch = new Liveness(format);
-            liveness = watch;
-            setTimer(channel.eventLoop()
-                    .scheduleWithFixedDelay(() -> tick(watch, format), watch.tickMs(), watch.tickMs(), MILLISECONDS));
-        }
+        watchLiveness(format);
     }
 
     /** The client is another broker. Its connection gets a handler of its own, which is given the frame in hand. */
@@ -116,50 +107,14 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
         closeAfterPause();
     }
 
-    private void tick(Liveness watch, WireFormat format) {
-        if (watch.peerIsGone(channel.config().isAutoRead())) {
-            refuse("nothing was heard from it for " + format.inactivityMs() + " ms");
-        } else if (watch.keepAliveIsDue()) {
-            sendKeepAlive();
-        }
-    }
-
-    /** Behind a backlog it would tell the client nothing, and would only add to the backlog. */
-    private void sendKeepAlive() {
-        if (channel.isWritable()) {
-            sendNow(Outbound.Signal.KEEP_ALIVE);
-        }
+    @Override
+    Framer framer() {
+        return framer;
     }
 
     @Override
-    protected void read(ByteBuf input) {
-        if (liveness != null) {
-            liveness.heard();
-        }
-        try {
-            framer.feed(input);
-        } catch (MalformedFrameException e) {
-            undecodable(e);
-        }
-    }
-
-    @Override
-    protected void undecodable(Throwable cause) {
-        if (cause instanceof MalformedFrameException) {
-            refuse(String.valueOf(cause.getMessage()));
-        } else {
-            super.undecodable(cause);
-        }
-    }
-
-    @Override
-    protected int partialFrameBytes() {
-        return framer.partialBytes();
-    }
-
-    @Override
-    protected void discardPartialFrame() {
-        framer.discard();
+    void giveUp(String reason) {
+        refuse(reason);
     }
 
     @Override
@@ -180,12 +135,5 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
     @Override
     protected void encode(Outbound command, ByteBuf out) {
         encoder.encode(command, out);
-    }
-
-    @Override
-    protected void wrote() {
-        if (liveness != null) {
-            liveness.spoke();
-        }
     }
 }

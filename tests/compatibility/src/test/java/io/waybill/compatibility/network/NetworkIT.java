@@ -66,9 +66,7 @@ class NetworkIT {
         bc = new Link(c.port());
         b = new Node(
                 "b",
-                DESTINATIONS
-                        + "network:\n"
-                        + connector("chain", DUPLEX, uri(bc))
+                DESTINATIONS + "advisories: false\nnetwork:\n" + connector("chain", DUPLEX, uri(bc))
                         + connector("triangle", DUPLEX + ", " + NO_TEMPORARIES, uri(bc)));
         ab = new Link(b.port());
         String pair = NO_TEMPORARIES + ", exclude: pair.private, include-statically: pair.static";
