@@ -4,6 +4,7 @@ import static io.waybill.compatibility.fixture.Messages.numbered;
 import static io.waybill.compatibility.fixture.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.waybill.compatibility.fixture.Certificates;
 import io.waybill.compatibility.fixture.Client;
 import io.waybill.compatibility.fixture.EndToEnd;
@@ -17,6 +18,10 @@ import jakarta.jms.JMSException;
 import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
 import jakarta.jms.Topic;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -79,6 +84,15 @@ class MigrateIT extends EndToEnd {
             assertThat(browse(client().connect(), queues.get(i))).isEqualTo(before.get(i));
             assertThat(classic.depth(queues.get(i))).isZero();
         }
+        URI byOldId = URI.create("http://127.0.0.1:" + broker().httpPort() + "/api/v1/messages?id="
+                + before.get(2).get(0).get(1));
+        assertThat(new ObjectMapper()
+                        .readTree(HttpClient.newHttpClient()
+                                .send(HttpRequest.newBuilder(byOldId).build(), BodyHandlers.ofString())
+                                .body())
+                        .path("messages")
+                        .findValuesAsText("destination"))
+                .containsOnly("queue://" + copy, "queue://" + otherCopy);
     }
 
     @Test
@@ -151,11 +165,7 @@ class MigrateIT extends EndToEnd {
             users.setUserGroups(Map.of("mover", Set.of()));
             service.setPlugins(new BrokerPlugin[] {users});
         });
-        classic.client()
-                .options("jms.userName=mover", "jms.password=s3cret")
-                .connect()
-                .sender(queue)
-                .send(numbered("m", 3));
+        classic.client().user("mover", "s3cret").connect().sender(queue).send(numbered("m", 3));
 
         assertThat(asMover("wr0ng", "ops").exitsWith(1).err())
                 .contains("Classic at tcp://127.0.0.1:", "refused", "mover")
@@ -175,9 +185,7 @@ class MigrateIT extends EndToEnd {
                         "--ca",
                         ca.caPem().toString())
                 .exitsWith(0);
-        Message last = client().options("jms.userName=app", "jms.password=pw")
-                .consume(queue)
-                .expect(numbered("m", 3));
+        Message last = client().user("app", "pw").consume(queue).expect(numbered("m", 3));
         assertThat(last.getStringProperty("JMSXUserID")).isEqualTo("mover");
     }
 
