@@ -83,7 +83,7 @@ final class DestinationEntry {
     }
 
     private void readPath() throws ConfigException {
-        take("mediation", FlowsSection::mediation, (draft, name) -> draft.mediation(name.orElse(null)));
+        take("mediation", Value::nameOrNone, (draft, name) -> draft.mediation(name.orElse(null)));
         take("forward", FlowsSection::forward, PolicyDraft::forward);
     }
 

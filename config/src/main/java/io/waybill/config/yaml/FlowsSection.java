@@ -32,8 +32,7 @@ final class FlowsSection {
         Map<String, List<String>> mediations = new HashMap<>();
         for (Value item : top.read("destinations", Value::items).orElse(List.of())) {
             Section entry = item.section(DestinationEntry.KEYS);
-            Optional<String> name =
-                    entry.read("mediation", FlowsSection::mediation).flatMap(named -> named);
+            Optional<String> name = entry.read("mediation", Value::nameOrNone).flatMap(named -> named);
             if (name.isPresent()) {
                 mentions.add(item.place());
                 for (DestinationPattern pattern : entry.readQueueOrTopic(Value::patterns)) {
@@ -46,11 +45,6 @@ final class FlowsSection {
         return mentions.isEmpty()
                 ? FlowSettings.NONE
                 : new FlowSettings(sources, mediations, mentions.get(0).folder());
-    }
-
-    /** Empty for {@code none}, which takes a broader rule's mediation away. */
-    static Optional<String> mediation(Value value) throws ConfigException {
-        return value.is("none") ? Optional.empty() : Optional.of(value.text().asName());
     }
 
     static List<Destination> forward(Value value) throws ConfigException {

@@ -57,7 +57,7 @@ class ActiveMqPolicyTest {
                 """).policies();
 
         assertThat(policies.of(topic("any")).memoryLimitBytes()).isEqualTo(2 << 20);
-        assertThat(policies.of(queue("plain"))).isEqualTo(DestinationPolicy.DEFAULT);
+        assertThat(policies.of(queue("plain"))).isEqualTo(withoutAnEntry());
     }
 
     @Test
@@ -131,7 +131,7 @@ class ActiveMqPolicyTest {
         BrokerConfig config = load(entries("\n<policyEntry " + entry + "</policyEntry>"));
 
         assertThat(config.warnings()).anySatisfy(line -> assertThat(line).contains("activemq.xml:2: ", warning));
-        assertThat(config.policies().of(queue("a"))).isEqualTo(DestinationPolicy.DEFAULT);
+        assertThat(config.policies().of(queue("a"))).isEqualTo(withoutAnEntry());
     }
 
     @Test
@@ -156,6 +156,10 @@ class ActiveMqPolicyTest {
         assertThatThrownBy(
                         () -> load(entries(recovery("a", "\n<timedSubscriptionRecoveryPolicy recoverDuration='1m'/>"))))
                 .hasMessageContaining("activemq.xml:2: recoverDuration must be a whole number");
+    }
+
+    private DestinationPolicy withoutAnEntry() throws Exception {
+        return load("").policies().of(queue("a"));
     }
 
     private static String recovery(String topic, String policy) {

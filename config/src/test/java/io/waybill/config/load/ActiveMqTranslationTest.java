@@ -163,12 +163,11 @@ class ActiveMqTranslationTest {
                 </beans>
                 """));
 
-        Samples.assertSame(
-                config,
-                Samples.load(
-                        write(
-                                "plain.yaml",
-                                "{name: depot, statistics: false, jmx: {register: always}, destinations: [{queue: orders, memory-limit: 1kb}]}")));
+        Samples.assertSame(config, Samples.load(write("plain.xml", """
+                <broker brokerName="depot" schedulerSupport="true"><destinationPolicy><policyMap>
+                  <policyEntry queue="orders" memoryLimit="1kb"/>
+                </policyMap></destinationPolicy></broker>
+                """)));
         assertThat(config.warnings()).isEmpty();
     }
 

@@ -117,7 +117,7 @@ class ActiveMqXmlTest {
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             <transportConnectors><transportConnector name='a'/></transportConnectors> | has no uri
             <transportConnectors><transportConnector uri='tcp://a:1?trace=true'/></transportConnectors> | option trace
-            <networkConnectors><networkConnector uri='static:(tcp://a:1)'/></networkConnectors> | <networkConnector>
+            <networkConnectors><networkConnector uri='multicast://default'/></networkConnectors> | <networkConnector>
             <plugins><loggingBrokerPlugin/></plugins> | <loggingBrokerPlugin>
             <systemUsage><systemUsage><storeUsage><storeUsage percentLimit='9'/></storeUsage></systemUsage></systemUsage> | percentLimit
             <neverHeardOf/> | <neverHeardOf>

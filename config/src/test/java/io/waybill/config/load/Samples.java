@@ -54,7 +54,8 @@ final class Samples {
                 .withEqualsForType(Path::equals, Path.class)
                 .withEqualsForType(
                         (one, other) -> one.getOptions().equals(other.getOptions()), AppConfigurationEntry.class)
-                .ignoringFields("policies", "warnings")
+                // Routes find their files beside whichever YAML file names them.
+                .ignoringFields("policies", "warnings", "flows.folder")
                 .ignoringFieldsMatchingRegexes("security\\..*\\.configuration")
                 .isEqualTo(expected);
         assertThat(actual.policies().broker()).isEqualTo(expected.policies().broker());

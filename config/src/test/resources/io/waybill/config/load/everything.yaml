@@ -30,7 +30,9 @@ destinations:
     pending-limit: 100
     retain: {count: 10, age: 1h, bytes: 1mb, last: false}
     dead-letter: {queue: unread, discard: false}
+  - {queue: inbox, mediation: scrub, forward: [audit, archive]}
 
+flows: [., {path: ., user: ada}]
 virtual-topics:
   - {topic: Events.>, prefix: Team.*., postfix: .in, selector-aware: true}
 composites:

@@ -2,6 +2,7 @@ package io.waybill.server.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.waybill.config.BrokerConfig;
 import io.waybill.config.ConfigSchema;
 import io.waybill.config.Flags;
 import io.waybill.config.load.ConfigLoader;
@@ -128,6 +129,11 @@ final class ConfigCommand {
             report.having(Verdict.UNSUPPORTED, Verdict.REFUSED, Verdict.WARNING)
                     .forEach(finding -> terminal.note(finding.sentence()));
             warnings(report).forEach(terminal::note);
+            report.config()
+                    .map(BrokerConfig::flows)
+                    .filter(flows -> !flows.isEmpty())
+                    .ifPresent(flows -> terminal.note(
+                            "keep the YAML in " + flows.folder() + ", where the flows' lib and relative paths start"));
             if (report.yaml().isPresent()) {
                 terminal.body(report.yaml().get().getBytes(UTF_8), false);
             }
