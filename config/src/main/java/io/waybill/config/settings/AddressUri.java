@@ -72,8 +72,7 @@ public final class AddressUri {
     public static AddressUri parse(Text text) throws ConfigException {
         Matcher parts = FORM.matcher(text.value());
         if (!parts.matches()) {
-            throw withoutSecrets(text)
-                    .mustBe("an address such as " + schemeOf(text).orElse("tcp") + "://HOST:PORT");
+            throw text.mustBe("an address such as " + schemeOf(text).orElse("tcp") + "://HOST:PORT");
         }
         return new AddressUri(text, parts);
     }
@@ -170,11 +169,6 @@ public final class AddressUri {
                 .reduce((earlier, later) -> later);
     }
 
-    /** For errors. A login or an option may hold a password. */
-    private static Text withoutSecrets(Text uri) {
-        return uri.with(uri.value().replaceFirst("//[^?]*@", "//...@").replaceAll("(?i)(password=)[^&]*", "$1..."));
-    }
-
     private String host() {
         return parts.group("ipv6") != null ? parts.group("ipv6") : parts.group("host");
     }
@@ -182,7 +176,7 @@ public final class AddressUri {
     private int port(int whenAbsent) throws ConfigException {
         int port = parts.group("port") == null ? whenAbsent : Integer.parseInt(parts.group("port"));
         if (port > MAX_PORT) {
-            throw withoutSecrets(text).mustBe("an address with a port from 0 to " + MAX_PORT);
+            throw text.mustBe("an address with a port from 0 to " + MAX_PORT);
         }
         return port;
     }

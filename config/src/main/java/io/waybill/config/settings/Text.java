@@ -34,7 +34,15 @@ public record Text(Place place, String setting, String value) {
             Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Pi}\\p{Pf}\\u00a0&&[^\\u200c\\u200d]]");
 
     public ConfigException mustBe(String expected) {
-        return place.error(setting + " must be " + expected + ", not '" + value + "'");
+        return place.error(setting + " must be " + expected + ", not " + quoted());
+    }
+
+    /** For an error. Any setting may be given a URI, whose login or options may hold a password. */
+    public String quoted() {
+        String shown = value.replaceAll("(?i)((?:password|passcode|secret|token)=)[^&]*", "$1...")
+                .replaceFirst("(?s)//.*@", "//...@")
+                .replaceFirst("(?s)^[^/]*:(?!//).*@", "...@");
+        return "'" + shown + "'";
     }
 
     /** Another spelling of the same setting. */

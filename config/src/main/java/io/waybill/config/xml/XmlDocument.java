@@ -55,12 +55,20 @@ final class XmlDocument extends DefaultHandler {
             closedParser().parse(new ByteArrayInputStream(content), document);
             return document.roots.get(0);
         } catch (SAXParseException e) {
-            throw new Place(file, Math.max(1, e.getLineNumber())).error("not valid XML: " + e.getMessage());
+            throw new Place(file, Math.max(1, e.getLineNumber())).error("not valid XML: " + faultOf(e));
         } catch (UnsupportedEncodingException e) {
             throw new Place(file, 1).error("unknown encoding '" + e.getMessage() + "'");
         } catch (SAXException | IOException e) {
             throw document.here().error("not valid XML: " + e.getMessage());
         }
+    }
+
+    /** What follows a bare ampersand may be the rest of a password, which the parser would quote. */
+    private static String faultOf(SAXParseException e) {
+        String fault = String.valueOf(e.getMessage());
+        return fault.matches("(?s)The (reference to entity|entity \".*\" was referenced).*")
+                ? "an & starts no known entity; write it as &amp;"
+                : fault;
     }
 
     private static SAXParser closedParser() {

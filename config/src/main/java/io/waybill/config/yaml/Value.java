@@ -160,7 +160,7 @@ record Value(String setting, Node node) {
 
     private ConfigException wrongShape(String expected) {
         String found = node instanceof Scalar scalar
-                ? "'" + scalar.text().value() + "'"
+                ? scalar.text().quoted()
                 : node instanceof Sequence ? "a list" : "'key: value' pairs";
         return place().error(setting + " must be " + expected + ", not " + found);
     }
