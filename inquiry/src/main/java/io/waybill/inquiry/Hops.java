@@ -156,10 +156,10 @@ final class Hops {
             return null;
         }
         return entry.events().stream()
-                .filter(event -> event.broker().equals(entry.broker()))
-                .map(Event::peer)
-                .filter(Objects::nonNull)
+                .filter(event -> event.broker().equals(entry.broker()) && event.peer() != null)
                 .reduce((earlier, later) -> later)
+                .filter(hop -> hop.event().equals(Event.FORWARDED))
+                .map(Event::peer)
                 .orElse(null);
     }
 
