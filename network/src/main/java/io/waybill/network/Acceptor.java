@@ -13,9 +13,13 @@ import io.waybill.security.Identity;
 import io.waybill.socket.Inbox;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Admits a broker that has dialled in, if its user may relay. Nothing that it sends has any effect before that. */
 final class Acceptor implements Inbox<PeerFrame> {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Acceptor.class);
 
     private final Host host;
     private final Bridges bridges;
@@ -56,7 +60,8 @@ final class Acceptor implements Inbox<PeerFrame> {
     private void check(Hello from, Identity identity) {
         Rights rights = identity.relayRights().orElse(null);
         if (rights == null) {
-            turnAway("User " + identity.user() + " is not authorized to open a network bridge");
+            turnAway("User " + identity.user()
+                    + " is not authorized to open a network bridge: it is in no group of security.relay");
         } else if (from.brokerId().equals(host.id())) {
             turnAway("The bridge comes from a broker with this broker's own id");
         } else if (bridges.isStopping()) {
@@ -73,6 +78,12 @@ final class Acceptor implements Inbox<PeerFrame> {
         } catch (IllegalArgumentException e) {
             turnAway("The bridge's properties cannot be read: " + e.getMessage());
             return;
+        }
+        if (!rights.vouchesForSenders()) {
+            LOG.warn(
+                    "Messages from the broker {} get its bridge's user, {}, as their JMSXUserID. To keep their own, name one of that user's groups in security.relay",
+                    from.brokerName(),
+                    user);
         }
         Peer peer = announced.peer();
         AccountId account = bridges.accountFor(false, announced.connector(), peer);

@@ -29,16 +29,24 @@ final class Dialler {
     private final Host host;
     private final Bridges bridges;
     private final NetworkConnector connector;
+    private final Rights rights;
     private final NetworkConnector.Peer peer;
     private final Outlet outlet;
     private final Bridge bridge;
     private int next;
     private long delayMs;
 
-    Dialler(Host host, Bridges bridges, NetworkConnector connector, NetworkConnector.Peer peer, Outlet outlet) {
+    Dialler(
+            Host host,
+            Bridges bridges,
+            NetworkConnector connector,
+            Rights rights,
+            NetworkConnector.Peer peer,
+            Outlet outlet) {
         this.host = host;
         this.bridges = bridges;
         this.connector = connector;
+        this.rights = rights;
         this.peer = peer;
         this.outlet = outlet;
         delayMs = peer.firstDelayMs();
@@ -145,7 +153,8 @@ final class Dialler {
             String properties = Announcement.write(
                     connector.name(), host.name(), connector.rules(), classicLogsInAgain ? login : Login.NONE);
             wire.send(new Hello(host.id(), host.name(), connector.rules().duplex(), properties));
-            var terms = new Link.Terms(connector.name(), other, connector.rules(), account.text(), null, Rights.ALL);
+            String user = rights == Rights.ALL ? null : connector.user();
+            var terms = new Link.Terms(connector.name(), other, connector.rules(), account.text(), user, rights);
 
             startedAtMs = System.currentTimeMillis();
             session = new Session(host, bridges, bridge, terms, wire);

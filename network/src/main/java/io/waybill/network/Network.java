@@ -5,6 +5,7 @@ import io.waybill.core.engine.Refusal;
 import io.waybill.core.port.Rights;
 import io.waybill.network.link.Host;
 import io.waybill.openwire.transport.PeerSocket;
+import io.waybill.security.Security;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -31,15 +32,15 @@ public final class Network {
     }
 
     /** Starts to dial, and goes on for as long as the engine's thread runs. Any thread may call it, once. */
-    public void start(List<NetworkConnector> connectors, Outlet outlet) {
-        host.thread().execute(() -> {
-            host.engine().explainOutages(overview);
-            for (NetworkConnector connector : connectors) {
-                for (NetworkConnector.Peer peer : connector.peers()) {
-                    new Dialler(host, bridges, connector, peer, outlet).dial();
-                }
+    public void start(List<NetworkConnector> connectors, Security security, Outlet outlet) {
+        host.thread().execute(() -> host.engine().explainOutages(overview));
+        for (NetworkConnector connector : connectors) {
+            // Looking a user up may read files, which the engine's thread must not wait for.
+            Rights rights = security.ofOwnBridge(connector.user());
+            for (NetworkConnector.Peer peer : connector.peers()) {
+                host.thread().execute(() -> new Dialler(host, bridges, connector, rights, peer, outlet).dial());
             }
-        });
+        }
     }
 
     /** For an OpenWire listener, to take the connections that turn out to be bridges. Any thread may call it. */

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Somebody who has logged in.
  *
- * @param relayRights for a connection that has said it is a bridge, if this user may be one. Only these let a message
+ * @param relayRights for a connection that has said it is a bridge, if this user may be one. Only these can let a message
  *     keep another's user id, so not even an operator's application can forge one.
  * @param isOperator whether it is admin of every queue, and so may see what belongs to no destination
  */

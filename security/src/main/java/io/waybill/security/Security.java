@@ -1,7 +1,9 @@
 package io.waybill.security;
 
+import io.waybill.core.port.Rights;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** The broker's users. Any thread may call it, and no call blocks. */
 public interface Security extends AutoCloseable {
@@ -42,6 +44,14 @@ public interface Security extends AutoCloseable {
 
     /** Without a password, for what the configuration itself runs under a user's name. Empty if there is no such user. */
     Optional<Identity> actAs(String user);
+
+    /**
+     * For a bridge that this broker dials, whose peer the configuration vouches for by naming it. As in ActiveMQ, it has
+     * the rights that its connector's user has here. If there is no such user, nothing limits it.
+     */
+    default Rights ofOwnBridge(@Nullable String user) {
+        return Rights.ALL;
+    }
 
     @Override
     void close();

@@ -31,6 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** From the files to who may log in and what they may do. */
 class SecurityTest {
@@ -110,7 +111,40 @@ class SecurityTest {
         assertThat(sam.isOperator()).isTrue();
         assertThat(sam.rights().mayRelay()).isFalse();
         assertThat(sam.relayRights().orElseThrow().mayRelay()).isTrue();
+        assertThat(sam.relayRights().orElseThrow().vouchesForSenders()).isFalse();
         assertThatThrownBy(logIn(null, null)::join).hasMessageEndingWith("User name [null] or password is invalid.");
+    }
+
+    @Test
+    void theScheduleShowsOnlyToReadersOfEverythingAndToThoseWhoAreNamed() throws Exception {
+        yaml("""
+                {users: [{name: all, password: p, groups: [queues, topics]}, {name: queues, password: p, groups: queues},
+                         {name: named, password: p, groups: named}],
+                 rights: [{queue: ">", read: queues}, {topic: ">", read: topics}, {queue: Waybill.Scheduled, read: named}]}""");
+
+        assertThat(List.of("all", "queues", "named"))
+                .filteredOn(user -> security.actAs(user).orElseThrow().mayRead(SystemQueues.SCHEDULE))
+                .containsExactly("all", "named");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "http: 'https://127.0.0.1:0?keyStorePassword=s3cret'",
+                "listeners: ['amqp://sam:s3cret@127.0.0.1']",
+                "listeners: ['sam:s3cret@127.0.0.1']",
+                "jmx: {listen: 'sam:s3cret@127.0.0.1'}",
+                "network: 'static:(tcp://127.0.0.1?jms.password=s3cret)'",
+                "network: [{uri: 'static:(tcp://sam:s3cret@127.0.0.1)'}]",
+                "<broker><plugins password='a&s3cret'/></broker>",
+                "<broker><plugins password='a&s3cret;'/></broker>"
+            })
+    void anErrorQuotesNoPasswordFromAUriOrAnAttribute(String mistake, @TempDir Path own) throws Exception {
+        Path file = Files.writeString(own.resolve("broker.conf"), mistake);
+
+        assertThatThrownBy(() -> ConfigLoader.load(List.of(file), Flags.onFreePorts(own)))
+                .hasMessageContaining("broker.conf:1: ")
+                .hasMessageNotContaining("s3cret");
     }
 
     @Test
@@ -118,7 +152,9 @@ class SecurityTest {
         yaml("{users: [{name: a, password: p}, {name: b, password: p, groups: peers}], relay: peers}");
 
         assertThat(security.actAs("a").orElseThrow().relayRights()).isEmpty();
-        assertThat(security.actAs("b").orElseThrow().relayRights()).isPresent();
+        Identity peer = security.actAs("b").orElseThrow();
+        assertThat(peer.relayRights().orElseThrow().vouchesForSenders()).isTrue();
+        assertThat(peer.rights().vouchesForSenders()).isFalse();
         assertThat(security.actAs("c")).isEmpty();
     }
 

@@ -1,23 +1,34 @@
 package io.waybill.core.engine;
 
 import io.waybill.core.message.Message;
+import io.waybill.core.message.PropertyMap;
 import io.waybill.core.policy.TimeStamping;
 import io.waybill.core.port.Rights;
+import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What the broker writes into a message as it comes in. */
-final class Stamps {
+public final class Stamps {
+
+    private static final String USER_ID = "JMSXUserID";
+    private static final byte[] USER_ID_BYTES = USER_ID.getBytes(StandardCharsets.US_ASCII);
 
     private Stamps() {}
 
-    /** With users, a message names its true sender. Only a relay may name another. */
-    static Message withSender(Message message, ClientInfo sender) {
+    /** With users, a message names its true sender, unless the sender may vouch for another. */
+    public static Message withSender(Message message, ClientInfo sender) {
         Rights rights = sender.rights();
-        boolean keeps = rights == Rights.ALL
-                || (rights.mayRelay() && message.userId() != null)
+        if (rights == Rights.ALL) {
+            return message;
+        }
+        // Some readers look for the id among the properties, where a client can put one too.
+        Message plain = PropertyMap.hasNameStartingWith(message.properties(), USER_ID_BYTES)
+                ? message.withProperties(PropertyMap.without(message.properties(), USER_ID))
+                : message;
+        boolean keeps = (rights.vouchesForSenders() && message.userId() != null)
                 || Objects.equals(message.userId(), sender.user());
-        return keeps ? message : message.stamped(message.timestampMs(), message.expiresAtMs(), sender.user());
+        return keeps ? plain : plain.stamped(message.timestampMs(), message.expiresAtMs(), sender.user());
     }
 
     static Message withTime(Message message, @Nullable TimeStamping policy, long nowMs) {

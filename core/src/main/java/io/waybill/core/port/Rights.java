@@ -16,6 +16,11 @@ public interface Rights {
         public boolean mayRelay() {
             return true;
         }
+
+        @Override
+        public boolean vouchesForSenders() {
+            return true;
+        }
     };
 
     /** {@code ADMIN} creates and deletes a destination. */
@@ -27,6 +32,11 @@ public interface Rights {
 
     boolean allows(Right right, Destination destination);
 
-    /** Whether it may pass on what others sent, as a bridge does, with their user id. */
+    /** Whether it may pass on what others sent, as a bridge or a migration does. */
     boolean mayRelay();
+
+    /** Whether its messages keep the user id that they come with. Otherwise they get its own. */
+    default boolean vouchesForSenders() {
+        return false;
+    }
 }

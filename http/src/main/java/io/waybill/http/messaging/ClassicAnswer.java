@@ -28,7 +28,7 @@ final class ClassicAnswer {
             (accept|access-control|alt|cache|clear-site|content|cross-origin|keep|permissions|proxy|referrer|report
                 |reporting|retry|sec|set|strict|transfer|www|x-accel|x-content|x-frame|x-xss)-.*
             | age|allow|connection|date|etag|expires|link|location|nel|pragma|refresh|server|te|trailer|upgrade|vary|via
-            | x-sendfile | id | destination
+            | x-sendfile | id | destination | jmsxuserid
             """, Pattern.COMMENTS | Pattern.CASE_INSENSITIVE);
 
     private final Map<String, String> headers = new LinkedHashMap<>();
@@ -51,6 +51,9 @@ final class ClassicAnswer {
         contentType = contentType(form, body.isText(), message.body().kind());
         add("destination", view.destination());
         add("id", message.id());
+        if (message.userId() != null) {
+            add("JMSXUserID", message.userId());
+        }
         PropertyMap.decode(message.properties()).forEach((name, value) -> {
             if (value != null
                     && HEADER_NAME.matcher(name).matches()

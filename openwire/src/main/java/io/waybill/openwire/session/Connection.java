@@ -55,10 +55,11 @@ final class Connection {
         Identity identity = wire.identity(info.userName());
         boolean migrates = clientId.equals(Placement.MIGRATION);
         Rights rights = migrates ? Placement.rightsOf(identity) : identity.rights();
-        client = engine.connect(new ClientInfo(id, clientId, identity.user(), wire.remoteAddress(), rights), link);
+        ClientInfo who = new ClientInfo(id, clientId, identity.user(), wire.remoteAddress(), rights);
+        client = engine.connect(who, link);
         transactions = new Transactions(client, wire, replies);
         producers = new Producers(
-                client, transactions, wire, replies, migrates ? new Placement(client) : null, info.mayReplay());
+                client, transactions, wire, replies, migrates ? new Placement(client, who) : null, info.mayReplay());
         consumers = new Consumers(client, transactions, wire);
     }
 

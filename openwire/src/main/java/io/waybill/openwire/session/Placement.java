@@ -1,8 +1,10 @@
 package io.waybill.openwire.session;
 
 import io.waybill.core.engine.Client;
+import io.waybill.core.engine.ClientInfo;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Reply;
+import io.waybill.core.engine.Stamps;
 import io.waybill.core.engine.Transaction;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -31,30 +33,43 @@ public final class Placement {
     public static final String SELECTOR = "selector";
     public static final String NO_LOCAL = "noLocal";
 
+    /** With this property, a message to {@link #ADDRESS} only asks, and is refused if user ids would be replaced. */
+    public static final String KEEPS_USER_IDS = "keepsUserIds";
+
     private final Client client;
+    private final ClientInfo mover;
     private @Nullable BacklogDefinition backlog;
 
-    Placement(Client client) {
+    Placement(Client client, ClientInfo mover) {
         this.client = client;
+        this.mover = mover;
     }
 
-    /** Its messages keep their senders' user ids, which only a relay may have them do. */
+    /** Its messages pass over routing and limits, which only a relay's may. */
     static Rights rightsOf(Identity identity) throws Refusal {
         return identity.relayRights()
-                .orElseThrow(() -> new Refusal(
-                        Refusal.Kind.DENIED,
-                        "User " + identity.user() + " is not authorized to relay messages, as a migration does"));
+                .orElseThrow(
+                        () -> new Refusal(
+                                Refusal.Kind.DENIED,
+                                "User " + identity.user()
+                                        + " is not authorized to relay messages, as a migration does: it is in no group of security.relay"));
     }
 
     void send(Message message, @Nullable Transaction transaction, Reply reply) throws Refusal {
-        if (message.destination().equals(ADDRESS)) {
+        if (message.destination().equals(ADDRESS) && PropertyMap.get(message.properties(), KEEPS_USER_IDS) != null) {
+            if (!mover.rights().vouchesForSenders()) {
+                throw new Refusal(Refusal.Kind.DENIED, "This user is in no group of security.relay");
+            }
+            client.answer(reply);
+        } else if (message.destination().equals(ADDRESS)) {
             backlog = null;
             BacklogDefinition named = definition(message.properties());
             client.porter().provide(named);
             backlog = named;
             client.answer(reply);
         } else if (backlog != null && transaction != null) {
-            client.porter().place(message, backlog, transaction, reply);
+            Message placed = mover.rights().vouchesForSenders() ? message : Stamps.withSender(message, mover);
+            client.porter().place(placed, backlog, transaction, reply);
         } else {
             String why = "The client id " + MIGRATION + " is reserved for 'waybill migrate'";
             if (transaction != null) {

@@ -82,12 +82,27 @@ final class GroupRights {
     }
 
     private Set<Right> addUp(Destination destination) {
+        if (destination.equals(SystemQueues.SCHEDULE)) {
+            return onSchedule();
+        }
         Set<Right> rights = EnumSet.noneOf(Right.class);
         if (READ_BY_EVERY_CLIENT.contains(destination)) {
             rights.add(Right.READ);
         }
         for (Held each : held) {
             if (!rights.contains(each.right()) && each.covers(destination)) {
+                rights.add(each.right());
+            }
+        }
+        return rights;
+    }
+
+    /** It holds messages for every destination, so a pattern that happens to match its name is not enough. */
+    private Set<Right> onSchedule() {
+        Set<Right> rights = addUp(Destination.queue(">"));
+        rights.retainAll(addUp(Destination.topic(">")));
+        for (Held each : held) {
+            if (each.scope() == Scope.QUEUE && each.pattern().toString().equals(SystemQueues.SCHEDULE.name())) {
                 rights.add(each.right());
             }
         }

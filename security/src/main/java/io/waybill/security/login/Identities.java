@@ -18,7 +18,8 @@ final class Identities {
     private static final Destination EVERY_QUEUE = Destination.queue(">");
 
     /** Never {@link Rights#ALL}, even where nothing is limited: that would leave messages without their user's name. */
-    private record UserRights(@Nullable GroupRights limits, boolean mayRelay) implements Rights {
+    private record UserRights(@Nullable GroupRights limits, boolean mayRelay, boolean vouchesForSenders)
+            implements Rights {
 
         @Override
         public boolean allows(Right right, Destination destination) {
@@ -35,15 +36,21 @@ final class Identities {
 
     Identity of(Account account) {
         GroupRights limits = limitsOf(account.groups());
-        Rights rights = new UserRights(limits, false);
+        Rights rights = new UserRights(limits, false, false);
         boolean operator = rights.allows(Rights.Right.ADMIN, EVERY_QUEUE);
         Set<String> relayGroups = settings.relayGroups();
-        boolean relays = relayGroups == null ? operator : GroupRights.overlap(relayGroups, account.groups());
+        // Being an operator is not trust enough: without rights, and in many files with them, every user is one.
+        boolean named = relayGroups != null && GroupRights.overlap(relayGroups, account.groups());
+        boolean relays = relayGroups == null ? operator : named;
         return new Identity(
                 account.name(),
                 rights,
-                relays ? Optional.of(new UserRights(limits, true)) : Optional.empty(),
+                relays ? Optional.of(new UserRights(limits, true, named)) : Optional.empty(),
                 operator);
+    }
+
+    Rights ofOwnBridge(Account account) {
+        return new UserRights(limitsOf(account.groups()), true, true);
     }
 
     private @Nullable GroupRights limitsOf(Set<String> groups) {

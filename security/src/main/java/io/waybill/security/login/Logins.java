@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.CompletableFuture.supplyAsync;
 
+import io.waybill.core.port.Rights;
 import io.waybill.security.Account;
 import io.waybill.security.Credentials;
 import io.waybill.security.Identity;
@@ -17,6 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The security of a broker that has users: it finds who checks a login, and gives the account its rights. */
 public final class Logins implements Security {
@@ -89,6 +91,18 @@ public final class Logins implements Security {
 
     @Override
     public Optional<Identity> actAs(String user) {
+        return lookUp(user).map(identities::of);
+    }
+
+    @Override
+    public Rights ofOwnBridge(@Nullable String user) {
+        return Optional.ofNullable(user)
+                .flatMap(this::lookUp)
+                .map(identities::ofOwnBridge)
+                .orElse(Rights.ALL);
+    }
+
+    private Optional<Account> lookUp(String user) {
         return Optional.ofNullable(listed.get(user))
                 .map(ListedUser::account)
                 .or(() -> Optional.ofNullable(settings.anonymous())
@@ -96,8 +110,7 @@ public final class Logins implements Security {
                 .or(() -> Stream.of(settings.passwordDomain(), settings.certificateDomain())
                         .filter(Objects::nonNull)
                         .flatMap(domain -> domain.lookUp(user).stream())
-                        .findFirst())
-                .map(identities::of);
+                        .findFirst());
     }
 
     @Override

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param anonymous who a client is that shows no credentials; null if it is refused
  * @param passwordDomain checks the passwords of users that are not listed
  * @param grants null if every user may do everything
- * @param relayGroups who may open a bridge; null for the operators
+ * @param relayGroups who may be a bridge or a migration, and keep its messages' user ids; if null, the operators may
+ *     be one, and nobody keeps them
  * @param loginTimeoutMs how long a connection may stay without a login
  */
 public record SecuritySettings(

@@ -154,7 +154,7 @@ public final class Broker implements AutoCloseable {
         network = bridges;
         Inquiries inquiries = new Inquiries(config.name(), started, engineThread, bridges, traced.finder(), security);
         bridges.answerWith(inquiries::answerPeer);
-        bridges.start(config.network(), dials);
+        bridges.start(config.network(), security, dials);
         MonitoredBroker described = describe(started);
         Monitoring monitored = new Monitoring(config.monitoring(), described);
         monitoring = monitored;

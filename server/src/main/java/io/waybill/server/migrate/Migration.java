@@ -3,13 +3,16 @@ package io.waybill.server.migrate;
 import io.waybill.openwire.session.Placement;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.ActiveMQTempQueue;
 import org.apache.activemq.command.ConsumerInfo;
 import org.apache.activemq.filter.DestinationFilter;
+import org.jspecify.annotations.Nullable;
 
 /** One run: finds what Classic has, and drains or counts each chosen source in turn. */
 public final class Migration {
@@ -64,15 +67,26 @@ public final class Migration {
     }
 
     /** Makes sure that the broker is Waybill and accepts the login. */
-    public static void check(Login to) throws MigrationException {
+    public void check(Login to) throws MigrationException {
         openWaybill(to).close();
     }
 
-    private static Wire openWaybill(Login to) throws MigrationException {
+    private Wire openWaybill(Login to) throws MigrationException {
         Wire waybill = Wire.open("Waybill", to, Placement.MIGRATION, null);
         if (!waybill.isWaybill()) {
             waybill.close();
             throw new MigrationException("the broker at " + to + " is not Waybill");
+        }
+        try {
+            waybill.ask(toPlacement(waybill, Map.of(Placement.KEEPS_USER_IDS, true)));
+        } catch (MigrationException.Refused e) {
+            report.notes()
+                    .add(
+                            "Moved messages get " + Objects.requireNonNullElse(to.user(), "this command's user")
+                                    + " as their JMSXUserID. To keep their own, name one of that user's groups in Waybill's security.relay.");
+        } catch (MigrationException e) {
+            waybill.close();
+            throw e;
         }
         return waybill;
     }
@@ -211,14 +225,22 @@ public final class Migration {
     }
 
     private static ActiveMQMessage placement(Wire waybill, Source source) {
+        Map<String, @Nullable Object> backlog = new HashMap<>();
+        backlog.put(Placement.DESTINATION, source.destination());
+        backlog.put(Placement.CLIENT_ID, source.clientId());
+        backlog.put(Placement.NAME, source.name());
+        backlog.put(Placement.SELECTOR, source.selector());
+        backlog.put(Placement.NO_LOCAL, source.noLocal());
+        return toPlacement(waybill, backlog);
+    }
+
+    private static ActiveMQMessage toPlacement(Wire waybill, Map<String, ? extends @Nullable Object> properties) {
         ActiveMQMessage request = new ActiveMQMessage();
         waybill.address(request, new ActiveMQTempQueue(Placement.ADDRESS.name()));
         try {
-            request.setProperty(Placement.DESTINATION, source.destination());
-            request.setProperty(Placement.CLIENT_ID, source.clientId());
-            request.setProperty(Placement.NAME, source.name());
-            request.setProperty(Placement.SELECTOR, source.selector());
-            request.setProperty(Placement.NO_LOCAL, source.noLocal());
+            for (var property : properties.entrySet()) {
+                request.setProperty(property.getKey(), property.getValue());
+            }
         } catch (IOException e) {
             throw new IllegalStateException("a new message has no properties to decode", e);
         }

@@ -29,7 +29,7 @@ public final class Report {
         return rows.values();
     }
 
-    /** What else stays behind, each as a sentence. */
+    /** What else stays behind or changes, each as a sentence. */
     public List<String> notes() {
         return notes;
     }

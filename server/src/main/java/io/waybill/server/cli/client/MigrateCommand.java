@@ -93,7 +93,7 @@ final class MigrateCommand extends ClientCommand {
         try {
             if (dryRun) {
                 migration.count();
-                Migration.check(waybill(api));
+                migration.check(waybill(api));
             } else {
                 migration.moveTo(waybill(api), this::showProgress);
             }

@@ -190,6 +190,18 @@ class MigrateIT extends EndToEnd {
     }
 
     @Test
+    void anOperatorWhoIsInNoRelayGroupMigratesUnderItsOwnNameAndIsTold() throws Exception {
+        ownBroker().config("security: {users: [{name: ops, password: pw}]}").start();
+        startClassic(service -> service.setPopulateJMSXUserID(true));
+        classic.client().user("ceo", "any").connect().sender(queue).send("order");
+
+        assertThat(asMover("any", "ops", "--queue", queue).exitsWith(0).out())
+                .contains("Moved messages get ops as their JMSXUserID");
+        Message moved = client().user("ops", "pw").consume(queue).expect("order");
+        assertThat(moved.getStringProperty("JMSXUserID")).isEqualTo("ops");
+    }
+
+    @Test
     void aTargetThatIsNotWaybillIsRefused() throws Exception {
         startClassic(service -> {});
         classic.client().connect().sender(queue).send("stays");

@@ -6,12 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.waybill.compatibility.fixture.Client;
 import io.waybill.compatibility.fixture.Patience;
 import jakarta.jms.Connection;
+import jakarta.jms.Session;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.SocketException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQConnectionFactory;
+import org.apache.activemq.transport.DefaultTransportListener;
 import org.junit.jupiter.api.Test;
 
 class BeforeLoginIT extends WithUsers {
@@ -34,6 +37,16 @@ class BeforeLoginIT extends WithUsers {
         Client loggedIn = client().user("sam", "sam-secret").connect();
         Connection unused = closeAfterTest(
                 new ActiveMQConnectionFactory("tcp://127.0.0.1:" + broker().openWirePort()).createConnection());
+        ActiveMQConnection recovering = closeAfterTest((ActiveMQConnection)
+                new ActiveMQConnectionFactory("failover:tcp://127.0.0.1:" + broker().openWirePort())
+                        .createConnection("sam", "sam-secret"));
+        AtomicBoolean interrupted = new AtomicBoolean();
+        recovering.addTransportListener(new DefaultTransportListener() {
+            @Override
+            public void transportInterupted() {
+                interrupted.set(true);
+            }
+        });
         Socket stomp = socket(broker().stompPort(), "CONNECT\n");
         Socket http = socket(broker().httpPort(), "GET /metrics HTTP/1.1\r\n");
 
@@ -42,6 +55,10 @@ class BeforeLoginIT extends WithUsers {
         Patience.await("the JMS client to be dropped").until(((ActiveMQConnection) unused)::isTransportFailed);
         assertThat(broker().log()).containsPattern("OpenWire .* did not log in within 10000 ms");
         loggedIn.sender("sales.patient").send("still here");
+        Patience.await("the failover client to be dropped").untilTrue(interrupted);
+        Session session = recovering.createSession();
+        session.createProducer(session.createQueue("sales.patient")).send(session.createTextMessage("back"));
+        loggedIn.consume("sales.patient").expect("still here", "back");
     }
 
     @Test

@@ -94,6 +94,65 @@ class HttpRightsIT extends WithUsers {
     }
 
     @Test
+    void whereFollowsAMessageOnlyUntilItLeavesWhatTheCallerMayRead() throws Exception {
+        String dead = sam.send("sales.dying", "order");
+        String lease = sam.expect(200, "POST", "queues/sales.dying/receive")
+                .get("lease")
+                .asText();
+        sam.expect(204, "POST", "leases/" + lease + "/reject");
+        String reason = root.get("messages?id=" + dead).at("/messages/0/reason").asText();
+        root.expect(200, "POST", "queues/ActiveMQ.DLQ/move?to=vault.morgue&id=" + dead);
+        String moved = sam.send("sales.leaving", "order");
+        root.expect(200, "POST", "queues/sales.leaving/move?to=vault.arrived");
+        root.expect(200, "POST", "queues/vault.arrived/purge");
+
+        JsonNode letter = sam.get("messages?id=" + dead).at("/messages/0");
+        assertThat(letter.get("state").asText()).isEqualTo("dead-lettered");
+        assertThat(letter.get("reason").asText()).isEqualTo(reason);
+        assertThat(letter.findValuesAsText("event")).endsWith("dead-lettered");
+        assertThat(letter.findValuesAsText("destination")).containsOnly("queue://sales.dying");
+        assertThat(letter.toString()).doesNotContain("vault");
+        JsonNode gone = sam.get("messages?destination=sales.leaving").at("/messages/0");
+        assertThat(gone.get("id").asText()).isEqualTo(moved);
+        assertThat(gone.get("reason").asText()).isEqualTo("forwarded");
+        assertThat(gone.findValuesAsText("event")).containsExactly("sent", "moved");
+    }
+
+    @Test
+    void theBrokersOwnQueuesAndTransactionsAreClosedToAnOrdinaryUser() throws Exception {
+        for (String path : List.of(
+                "transactions",
+                "queues/Waybill.Scheduled/messages",
+                "queues/Waybill.Mediation.Queue.vault.a/messages",
+                "queues/Waybill.Mediation.Topic.vault.a/messages",
+                "queues/Waybill.Remote.hub.vault.a/messages")) {
+            sam.isDenied("GET", path);
+        }
+        sam.isDenied("POST", "transactions/1:aa:bb/commit");
+        sam.isDenied("POST", "transactions/1:aa:bb/rollback");
+        sam.expect(404, "GET", "queues/Waybill.Remote.hub.sales.a/messages");
+    }
+
+    @Test
+    void aSendersOwnUserIdReachesNoReaderAsAProperty() throws Exception {
+        Sender sender = client().user("sam", "sam-secret").connect().sender("sales.signed");
+        Message message = sender.text("signed");
+        message.setStringProperty("JMSXUserID", "root");
+        message.setStringProperty("jmsxuserid", "root");
+        sender.send(message);
+
+        assertThat(ada.get("queues/sales.signed/messages")
+                        .at("/messages/0/properties")
+                        .fieldNames())
+                .toIterable()
+                .containsExactly("jmsxuserid");
+        assertThat(ada.call("GET", "/api/message/sales.signed?type=queue")
+                        .headers()
+                        .allValues("JMSXUserID"))
+                .containsExactly("sam");
+    }
+
+    @Test
     void aScheduledMessageShowsToTheReadersOfItsDestination() throws Exception {
         Sender sender = client().user("sam", "sam-secret").connect().sender("sales.later");
         Message message = sender.text("later");
