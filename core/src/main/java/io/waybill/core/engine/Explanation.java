@@ -260,7 +260,8 @@ final class Explanation {
         List<Subscriber> willing = dispatcher.roster.all().stream()
                 .filter(dispatcher.roster::isActive)
                 .map(each -> each.subscriber)
-                .filter(each -> each.selects(message(), entry.attempts().deliveries()))
+                .filter(each -> each.selects(
+                        dispatcher, position, message(), entry.attempts().deliveries()))
                 .toList();
         if (willing.isEmpty()) {
             return waiting(

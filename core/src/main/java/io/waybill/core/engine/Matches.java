@@ -173,7 +173,11 @@ final class Matches {
         judged++;
         long position = item.position();
         Group group = dispatcher.groups.chainOf(position);
-        if (subscriber.selects(item.content().message(), item.entry().attempts().deliveries())) {
+        if (subscriber.selects(
+                dispatcher,
+                position,
+                item.content().message(),
+                item.entry().attempts().deliveries())) {
             matched.addTo(position / Long.SIZE, bit(position));
             if (group != null) {
                 linked(group, position);

@@ -364,6 +364,16 @@ public final class Subscriber {
         return (selector == null || selector.matches(message, redeliveries)) && mayHave(message, redeliveries);
     }
 
+    /** For a message that a backlog holds. */
+    boolean selects(Dispatcher holder, long position, Message message, int redeliveries) {
+        Demand demand = subscription.demand();
+        Selector ifBorrowed = demand == null ? null : demand.borrowedFilter();
+        return selects(message, redeliveries)
+                && (ifBorrowed == null
+                        || engine.state.receipts().at(holder.backlog.id(), position) == null
+                        || ifBorrowed.matches(message, redeliveries));
+    }
+
     /** What its demand and its rights say. A pattern's rights to queues are settled when it is seated. */
     boolean mayHave(Message message, int redeliveries) {
         return (demanded == null || demanded.matches(message, redeliveries))

@@ -1,6 +1,6 @@
 package io.waybill.network.sending;
 
-/** Whether a route may take messages back to the Classic broker that they came from. */
+/** Whether a route may take messages back to a broker that they have been through. */
 final class Replay {
     private final long delayMs;
     private long servedLocallyAtMs = System.currentTimeMillis();

@@ -28,7 +28,7 @@ final class Route {
     /** A durable subscription from an earlier link, which may serve subscribers that this one has not heard of. */
     boolean inherited;
 
-    /** Null unless it leads to a Classic broker's queue. A Waybill broker recalls its messages instead. */
+    /** Null unless it stands for consumers of a queue. */
     @Nullable
     Replay replay;
 

@@ -75,9 +75,10 @@ final class Routes {
         boolean topic = want.destination().isTopic();
         int prefetch = link.rules.prefetch();
         var route = new Route(key, want, topic ? Math.min(prefetch, MAX_TOPIC_WINDOW) : prefetch);
-        if (!topic && !want.unasked() && !link.peer.isWaybill()) {
+        if (want.destination().kind() == Destination.Kind.QUEUE && !want.unasked()) {
             route.replay =
                     new Replay(link.host.policies().of(want.destination()).replayDelayMs());
+            route.replay.update(localConsumers.hasApplication(want.destination()));
         }
         route.pause(lendingPaused && lends(route));
         byKey.put(key, route);
@@ -94,7 +95,13 @@ final class Routes {
             return;
         }
         Want want = route.want;
-        var demand = new Demand(link.account(), link.peer.name(), want.path(), want.consumerIds(), filter(route));
+        var demand = new Demand(
+                link.account(),
+                link.peer.name(),
+                want.path(),
+                want.consumerIds(),
+                filter(route),
+                borrowedFilter(route));
         var subscription = new Subscription(
                 connectionId + ":1:" + ++opened,
                 want.destination(),
@@ -195,7 +202,12 @@ final class Routes {
                 mayCross(route, message) && !(wildcard && isExcluded(route, message.destination()));
     }
 
-    /** A copy may still bear the name that it was sent to, which says nothing of its queue. */
+    /** What is on loan is not replayed to a Waybill broker, which has the original and recalls it. */
+    private @Nullable Selector borrowedFilter(Route route) {
+        return lends(route) ? (message, redeliveries) -> !BrokerPath.of(message).contains(link.peer.id()) : null;
+    }
+
+    /** A dead letter still bears the name that it was sent to, which says nothing of its queue. */
     private boolean isExcluded(Route route, Destination sentTo) {
         return Names.covers(route.destination(), sentTo) && !Reach.carries(link.rules, sentTo);
     }

@@ -387,6 +387,17 @@ class NetworkIT {
     }
 
     @Test
+    void aMessageThatIsNoLongerOnLoanIsReplayedAllTheSame() throws Exception {
+        Receiver far = c.client().prefetch(0).consume("chain.moved.from");
+        a.sender("chain.moved.from").send("m");
+        c.awaitDepth("chain.moved.from", 1);
+        far.disconnect();
+        c.call("POST", "/queues/chain.moved.from/move?to=chain.moved.to");
+
+        a.client().consume("chain.moved.to").expect("m");
+    }
+
+    @Test
     void aHomeIsReachedThroughTheBrokersOnTheWayOrNamedAsMissing() throws Exception {
         takeDown(ac);
         a.sender("home.c.billing").send(numbered("m", 20));

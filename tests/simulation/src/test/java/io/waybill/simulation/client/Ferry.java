@@ -74,7 +74,7 @@ public final class Ferry extends Application {
         lender().giveBack(astray, loan -> 0);
         inflow = new Inflow(socket);
         Demand demand = new Demand(
-                LENDER, "far", List.of(), List.of(), chance.oneIn(2) ? null : (message, redeliveries) -> true);
+                LENDER, "far", List.of(), List.of(), chance.oneIn(2) ? null : (message, redeliveries) -> true, null);
         subscriber = socket.client.subscribe(
                 new Subscription(name, Books.TO_LEND, null, null, chance.among(1, 20), 0, false, false, false, demand),
                 inflow);
