@@ -27,6 +27,7 @@
       steps:
         - toD: waybill:queue:${header.queue}.before
         - to: PARTNER/fixed
+        - convertBodyTo: {type: String}
         - toD: waybill:queue:${header.queue}
 - route:
     id: switched

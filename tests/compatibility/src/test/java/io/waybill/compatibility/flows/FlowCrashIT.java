@@ -21,7 +21,7 @@ class FlowCrashIT extends EndToEnd {
             - route:
                 id: NAME
                 from:
-                  uri: file:NAME?readLockMinAge=50&delay=50&initialDelay=0
+                  uri: file:NAME?includeExt=txt&readLockMinAge=50&delay=50&initialDelay=0
                   steps:
                     - split:
                         tokenize: ","

@@ -3,7 +3,6 @@ package io.waybill.compatibility.flows;
 import static io.waybill.compatibility.fixture.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.compatibility.examples.Example;
 import io.waybill.compatibility.fixture.Broker;
 import io.waybill.compatibility.fixture.EndToEnd;
 import io.waybill.compatibility.fixture.WaybillOnly;
@@ -22,16 +21,24 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
         disabledReason = "It runs with -Pwaybill,large-files")
 class LargeFileIT extends EndToEnd {
     private static final long FILE_BYTES = 200L << 20;
+    private static final String ROUTE = """
+            - route:
+                id: orders
+                from:
+                  uri: file:inbox?move=../processed
+                  steps:
+                    - split:
+                        xtokenize: {expression: /orders/order/description, mode: t}
+                        streaming: true
+                        steps:
+                          - to: waybill:queue:orders.car
+            """;
 
     @Test
     @Timeout(value = 30, unit = TimeUnit.MINUTES)
     void aFileLargerThanTheHeapIsSplitWholeAndInOrder() throws Exception {
         Broker broker = ownBroker().javaOptions("-Xmx128m").config("flows: [orders.yaml]");
-        String route = Files.readString(Example.file("car-orders", "flows/orders.yaml"));
-        Site site = new Site(broker)
-                .write(
-                        "orders.yaml",
-                        route.replace("xpath: /orders/order", "xtokenize: /orders/order\n            streaming: true"));
+        Site site = new Site(broker).write("orders.yaml", ROUTE);
         broker.start();
         int orders = 0;
         try (Writer file = Files.newBufferedWriter(site.path("inbox/orders.xml"))) {
