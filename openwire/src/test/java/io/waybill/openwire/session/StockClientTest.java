@@ -196,7 +196,8 @@ class StockClientTest {
             }
         });
 
-        connect("jms.watchTopicAdvisories=false").syncSendPacket(info);
+        assertThatThrownBy(() -> connect("jms.watchTopicAdvisories=false").syncSendPacket(info))
+                .hasMessageContaining("no % after a ?");
 
         send(QUEUE, "a");
         receive(bystander.createConsumer(QUEUE), "a");
