@@ -167,6 +167,9 @@
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <excludes>
+            <exclude>**/LargeFileIT.java</exclude>
+          </excludes>
           <systemPropertyVariables>
             <compatibility.broker>${compatibility.broker}</compatibility.broker>
             <compatibility.launcher>${project.basedir}/../../waybill</compatibility.launcher>
@@ -297,9 +300,9 @@
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
             <configuration>
-              <systemPropertyVariables>
-                <compatibility.largeFiles>true</compatibility.largeFiles>
-              </systemPropertyVariables>
+              <excludes combine.self="override">
+                <exclude>none</exclude>
+              </excludes>
             </configuration>
           </plugin>
         </plugins>

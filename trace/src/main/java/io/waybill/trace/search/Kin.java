@@ -11,8 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The parents and children of some messages. A child with its parent's id is the same message, as a mediation passed it
- * on, and is called its sequel.
+ * The parents and children of some messages. A child with its parent's id is the same message, as a mediation or the scheduler passed it on, and is called its sequel.
  */
 final class Kin {
     /** For each message, of children and of sequels alike. The newest are kept. */

@@ -80,11 +80,18 @@ final class Story {
     }
 
     /** Returns false if the mediation's attempt that made this one did not commit. */
-    private boolean continueFrom(Story mediated) {
-        if (!mediated.passedOn || message() < mediated.lastDelivered || mediated.journeys.isEmpty()) {
+    private boolean continueFrom(Story previous) {
+        if (previous.journeys.isEmpty()) {
             return false;
         }
-        List<Event> before = mediated.afterEarlier(mediated.journeys.get(0).events());
+        List<Event> before = previous.afterEarlier(previous.journeys.get(0).events());
+        if (previous.journeys.get(0).place().isSchedule()) {
+            earlier = before;
+            return true;
+        }
+        if (!previous.passedOn || message() < previous.lastDelivered) {
+            return false;
+        }
         earlier = new ArrayList<>(before.subList(0, before.size() - 1));
         earlier.removeIf(event -> event.event().equals("ack-staged"));
         earlier.add(new Wording("mediated", null, arrival.lineage().describe())
@@ -99,28 +106,16 @@ final class Story {
     /** Leaves out each schedule that was delivered under its own id, and each stay at a mediation that ended with the message passed on. Their events then open the story of what followed. */
     static List<Story> joined(List<Story> oldestFirst) {
         List<Story> joined = new ArrayList<>();
-        Map<String, Story> schedules = new HashMap<>();
+
         Map<Long, Story> byMessage = new HashMap<>();
         for (Story story : oldestFirst) {
             byMessage.put(story.message(), story);
-            Story mediated =
+            Story before =
                     story.isSequel() ? byMessage.get(story.arrival.lineage().parent()) : null;
-            if (mediated != null) {
-                if (story.continueFrom(mediated)) {
-                    joined.remove(mediated);
-                    joined.add(story);
-                }
-                continue;
+            if (before == null || story.continueFrom(before)) {
+                joined.remove(before);
+                joined.add(story);
             }
-            Story schedule = story.arrival.stamp().reason() == Reason.DUE ? schedules.get(story.id()) : null;
-            if (schedule != null) {
-                story.earlier = schedule.journeys.get(0).events();
-                joined.remove(schedule);
-            } else if (story.journeys.size() == 1
-                    && story.journeys.get(0).place().isSchedule()) {
-                schedules.put(story.id(), story);
-            }
-            joined.add(story);
         }
         return joined;
     }

@@ -12,13 +12,8 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 @WaybillOnly("Classic has no flows")
-@EnabledIfSystemProperty(
-        named = "compatibility.largeFiles",
-        matches = "true",
-        disabledReason = "It runs with -Pwaybill,large-files")
 class LargeFileIT extends EndToEnd {
     private static final long FILE_BYTES = 200L << 20;
     private static final String ROUTE = """
