@@ -94,11 +94,11 @@ final class Dispatcher implements Backlog.Observer {
                 && (filter == null || filter.matches(message, 0))
                 && (definition.isDurable()
                         || !hasSubscribers()
-                        || roster.all().get(0).subscriber.mayHave(message, 0));
+                        || roster.all().get(0).subscriber.sieve.mayHave(message, 0));
     }
 
     boolean anySelects(Message message) {
-        return roster.all().stream().anyMatch(seat -> seat.subscriber.selects(message, 0));
+        return roster.all().stream().anyMatch(seat -> seat.subscriber.sieve.selects(message, 0));
     }
 
     CorrelationIndex correlations() {

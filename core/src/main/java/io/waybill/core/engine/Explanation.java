@@ -260,8 +260,7 @@ final class Explanation {
         List<Subscriber> willing = dispatcher.roster.all().stream()
                 .filter(dispatcher.roster::isActive)
                 .map(each -> each.subscriber)
-                .filter(each -> each.selects(
-                        dispatcher, position, message(), entry.attempts().deliveries()))
+                .filter(each -> each.sieve.selects(backlog, position, message()))
                 .toList();
         if (willing.isEmpty()) {
             return waiting(

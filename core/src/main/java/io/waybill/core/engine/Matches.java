@@ -62,7 +62,7 @@ final class Matches {
         this.engine = dispatcher.engine;
         this.entries = dispatcher.backlog.entries();
         // A subscription has to see what it does not want, in order to drop it.
-        String correlationId = dispatcher.destination().isTopic() ? null : subscriber.correlationId();
+        String correlationId = dispatcher.destination().isTopic() ? null : subscriber.sieve.correlationId();
         this.correlationKey = correlationId == null ? Entry.UNCORRELATED : Entry.correlationKey(correlationId);
         LongUnaryOperator candidates = correlationId == null
                 ? entries::firstFrom
@@ -173,11 +173,8 @@ final class Matches {
         judged++;
         long position = item.position();
         Group group = dispatcher.groups.chainOf(position);
-        if (subscriber.selects(
-                dispatcher,
-                position,
-                item.content().message(),
-                item.entry().attempts().deliveries())) {
+        if (subscriber.sieve.selects(
+                dispatcher.backlog, position, item.content().message())) {
             matched.addTo(position / Long.SIZE, bit(position));
             if (group != null) {
                 linked(group, position);

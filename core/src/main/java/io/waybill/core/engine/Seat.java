@@ -40,7 +40,7 @@ final class Seat {
     }
 
     void judgeAfresh() {
-        matches = subscriber.choosesAt(dispatcher) ? new Matches(this) : null;
+        matches = subscriber.sieve.choosesAt(dispatcher) ? new Matches(this) : null;
     }
 
     /** Whether it can take an entry with this history now. If it cannot, it is woken when that may have changed. */

@@ -1,9 +1,7 @@
 package io.waybill.core.engine;
 
-import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.policy.DestinationPolicy;
-import io.waybill.core.port.Rights;
 import io.waybill.core.port.Selector;
 import io.waybill.core.record.Attempts;
 import io.waybill.core.record.Change;
@@ -40,14 +38,12 @@ public final class Subscriber {
     final Client client;
     final Subscription subscription;
     final Activity activity;
+    final Sieve sieve;
     final SubscriberLink link;
     final long actor;
     private final List<Seat> seats = new ArrayList<>(1);
     private final List<Seat> waitingForRoom = new ArrayList<>(1);
     private final Engine engine;
-    private final @Nullable Selector selector;
-    private final @Nullable Selector demanded;
-    private final boolean readsByPattern;
     private final HeldDeliveries held = new HeldDeliveries();
     private final Isolation isolation;
     private final Pull pull;
@@ -62,17 +58,13 @@ public final class Subscriber {
         this.client = client;
 
         this.subscription = subscription;
-        this.selector = selector;
+        this.sieve = new Sieve(client, subscription, selector);
         this.activity = new Activity(engine.clock.wallMs());
         this.link = link;
         this.actor = actor;
         this.prefetch = subscription.prefetch();
         this.isolation = new Isolation(engine.timers, this::wake);
         this.pull = new Pull(engine.timers, this::lookEverywhere);
-        Demand demand = subscription.demand();
-        this.demanded = demand == null ? null : demand.filter();
-        this.readsByPattern = subscription.destination().hasWildcard()
-                || subscription.destination().isComposite();
     }
 
     /** The delivery of that message, if it was sent and is still held. Searches that go in order cost O(1). */
@@ -358,43 +350,6 @@ public final class Subscriber {
         return subscription.demand() != null || isolation.admits(next, held.size())
                 ? Obstacle.NONE
                 : Obstacle.ISOLATING;
-    }
-
-    boolean selects(Message message, int redeliveries) {
-        return (selector == null || selector.matches(message, redeliveries)) && mayHave(message, redeliveries);
-    }
-
-    /** For a message that a backlog holds. */
-    boolean selects(Dispatcher holder, long position, Message message, int redeliveries) {
-        Demand demand = subscription.demand();
-        Selector ifBorrowed = demand == null ? null : demand.borrowedFilter();
-        return selects(message, redeliveries)
-                && (ifBorrowed == null
-                        || engine.state.receipts().at(holder.backlog.id(), position) == null
-                        || ifBorrowed.matches(message, redeliveries));
-    }
-
-    /** What its demand and its rights say. A pattern's rights to queues are settled when it is seated. */
-    boolean mayHave(Message message, int redeliveries) {
-        return (demanded == null || demanded.matches(message, redeliveries))
-                && (!readsByPattern
-                        || !message.destination().isTopic()
-                        || Access.mayRead(client, message.destination()));
-    }
-
-    /** A topic's messages are filtered as they are published, but not its history, nor while the subscriber is away. */
-    boolean choosesAt(Dispatcher dispatcher) {
-        if (!dispatcher.destination().isTopic()) {
-            return selector != null || demanded != null;
-        }
-        boolean screened = demanded != null || (readsByPattern && client.info.rights() != Rights.ALL);
-        boolean replayed = subscription.retroactive() || dispatcher.policy.retention() != null;
-        return (replayed && (selector != null || screened)) || (screened && subscription.durableName() != null);
-    }
-
-    @Nullable
-    String correlationId() {
-        return selector == null ? null : selector.correlationId();
     }
 
     void take(Delivery delivery) {

@@ -63,6 +63,10 @@ public sealed interface Change {
             this(message, onDisk, size, backlogs, transaction, null, 0, null);
         }
 
+        public Stored withoutBody() {
+            return new Stored(message.withoutBody(), onDisk, size, backlogs, transaction, sentTo, dueAtMs, arrival);
+        }
+
         /** What duplicate detection remembers of it. */
         public @Nullable MessageId seenAs() {
             return arrival == null ? message.id() : arrival.seenAs();

@@ -7,6 +7,7 @@ import io.waybill.store.format.Sink;
 import io.waybill.trace.fact.Fact;
 import java.io.Closeable;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** The history file that is being written. After a failure it must be closed, and is then as a crash would leave it. */
 final class OpenFile implements Closeable {
@@ -14,11 +15,19 @@ final class OpenFile implements Closeable {
     /** A search decodes whole blocks, so they are small. */
     private static final int BLOCK_BYTES = 4 << 10;
 
+    private static final int RECENT_NAMES = 8;
+
     private final DiskFile file;
     private final int salt;
     private final Outline outline;
     private final Sink newNames = new Sink();
     private final ObjectLongHashMap<Object> nameOffsets = new ObjectLongHashMap<>();
+
+    /** Facts come in runs that share their very objects, and hashing a name costs more than comparing a few. */
+    private final @Nullable Object[] recentNames = new Object[RECENT_NAMES];
+
+    private final long[] recentOffsets = new long[RECENT_NAMES];
+    private int oldestRecent;
     private final BlockWriter block = new BlockWriter(this::offsetOf);
     private HistoryFile written;
     private long until;
@@ -52,6 +61,11 @@ final class OpenFile implements Closeable {
 
     /** Writes the name if the file does not have it yet. */
     long offsetOf(Object name) {
+        for (int i = 0; i < RECENT_NAMES; i++) {
+            if (recentNames[i] == name) {
+                return recentOffsets[i];
+            }
+        }
         long offset = nameOffsets.get(name);
         if (offset == 0) {
             offset = written.bytes() + newNames.size();
@@ -59,6 +73,9 @@ final class OpenFile implements Closeable {
             nameOffsets.put(name, offset);
             outline.addName(name, offset);
         }
+        recentNames[oldestRecent] = name;
+        recentOffsets[oldestRecent] = offset;
+        oldestRecent = (oldestRecent + 1) % RECENT_NAMES;
         return offset;
     }
 

@@ -12,8 +12,8 @@ import java.util.List;
 public final class Inbox {
 
     private static final int SMALL_RECORD_BYTES = 128;
-    /** From this size on a batch waits without its bodies, or the trace would hold a large message past its time. */
-    private static final int LARGE_BATCH_BYTES = 2 << 20;
+    /** From this size on a message waits without its body, or the trace would hold it past its time. */
+    private static final int LARGE_MESSAGE_BYTES = 64 << 10;
 
     /** Batches gather for this long, because waking the trace for each would cost more than recording it. */
     private static final long LINGER_MS = 25;
@@ -39,33 +39,20 @@ public final class Inbox {
         if (batch.isEmpty()) {
             return;
         }
+        List<LogRecord> kept = batch;
         long batchBytes = 0;
-        for (LogRecord record : batch) {
-            batchBytes += bytesOf(record);
+        for (int i = 0; i < batch.size(); i++) {
+            LogRecord record = batch.get(i);
+            if (record.change() instanceof Change.Stored stored && stored.size() >= LARGE_MESSAGE_BYTES) {
+                Change.Stored lean = stored.withoutBody();
+                kept = kept == batch ? new ArrayList<>(batch) : kept;
+                kept.set(i, new LogRecord(record.sequence(), record.timeMs(), record.actor(), record.reason(), lean));
+                batchBytes += lean.message().size();
+            } else {
+                batchBytes += bytesOf(record);
+            }
         }
-        if (batchBytes < LARGE_BATCH_BYTES) {
-            add(batch, batchBytes);
-        } else {
-            long bodyBytes = batch.stream()
-                    .mapToLong(record -> record.change() instanceof Change.Stored stored
-                            ? stored.size() - stored.message().withoutBody().size()
-                            : 0)
-                    .sum();
-            add(batch.stream().map(Inbox::withoutBody).toList(), batchBytes - bodyBytes);
-        }
-    }
-
-    private static LogRecord withoutBody(LogRecord record) {
-        if (!(record.change() instanceof Change.Stored stored)) {
-            return record;
-        }
-        Change lean = new Change.Stored(
-                stored.message().withoutBody(),
-                stored.onDisk(),
-                stored.size(),
-                stored.backlogs(),
-                stored.transaction());
-        return new LogRecord(record.sequence(), record.timeMs(), record.actor(), record.reason(), lean);
+        add(kept, batchBytes);
     }
 
     /** Roughly, on the heap or in the log. */

@@ -26,7 +26,7 @@ final class Recorder implements Closeable {
     /** The store keeps its segments until the history is synced, so syncs are as rare as keeping them allows. */
     private static final long SYNC_AFTER_MS = 5_000;
 
-    private static final long SYNC_AFTER_BYTES = 16 << 20;
+    private static final long SYNC_AFTER_BYTES = 48 << 20;
     private static final long TRIM_AFTER_MS = 100;
     private static final int MAX_STORE_READS_PER_ROUND = 128;
 
