@@ -32,11 +32,6 @@ final class Replies {
         this.wire = wire;
     }
 
-    /** {@code feature} is a plural, such as "XA transactions". */
-    static Refusal unsupported(String feature) {
-        return new Refusal(Refusal.Kind.UNSUPPORTED, feature + " are not available in this version of Waybill");
-    }
-
     Reply to(Request request) {
         return to(request, Replies::failure);
     }
