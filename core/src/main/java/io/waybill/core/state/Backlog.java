@@ -142,11 +142,12 @@ public final class Backlog {
         entries.forEach(position -> {
             if (!entries.has(position, Entry.DURABLE)) {
                 remove(position, Reason.LOST_ON_RESTART, false);
+            } else if (reserved.test(position) || loans.at(id, position) != null) {
+                // A checkpoint may have seen it come back, by a record that the crash took.
+                entries.setFlag(position, Entry.OUT, true);
             } else if (entries.has(position, Entry.OUT)) {
-                if (!reserved.test(position) && loans.at(id, position) == null) {
-                    entries.setFlag(position, Entry.OUT, false);
-                    entries.setAttempts(position, entries.attempts(position).delivered());
-                }
+                entries.setFlag(position, Entry.OUT, false);
+                entries.setAttempts(position, entries.attempts(position).delivered());
             } else if (position < horizon) {
                 Attempts attempts = entries.attempts(position);
                 entries.setAttempts(position, attempts.deliveries() == 0 ? attempts.delivered() : attempts);

@@ -48,8 +48,8 @@ public record Snapshot(Tables tables, List<Shelf> shelves) {
 
     /**
      * Gives entries in order, on any thread. An entry's attempts and its {@link Entry#OUT} flag can be newer than the
-     * snapshot. Records set both outright, so the state is exact once the log is replayed to where it was when the
-     * reading ended.
+     * snapshot. Records set both outright, so a replay of the log makes them exact. If a crash took those records,
+     * the restart sets the flag from what is prepared and lent.
      */
     @FunctionalInterface
     public interface EntrySource {

@@ -97,7 +97,7 @@ final class Simulation {
                 new RetriesKeepToTheirPolicy(history),
                 new AtMostOnceNeverRepeats(),
                 new NoTimeoutIsEarly(),
-                new ARedriveKeepsTheFirstOrder(),
+                new ARedriveKeepsTheFirstOrder(history),
                 new ABrowseShowsWhatWaits(history),
                 new TemporariesEndWithTheirOwner(history),
                 new OnlyRetainedMessagesAreReplayed(history),

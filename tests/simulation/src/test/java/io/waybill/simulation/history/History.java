@@ -32,6 +32,7 @@ public final class History {
     private final Map<String, Letter> byId = new HashMap<>();
     private final List<Observer> observers = new ArrayList<>();
     private final BitSet redrives = new BitSet();
+    private final Map<Long, Long> redriveActors = new HashMap<>();
     private long now;
     private long startedAt;
 
@@ -68,6 +69,14 @@ public final class History {
     /** The one look at the log: nothing on the wire tells a redriven message from one that was taken back by force. */
     public void logged(LogRecord record) {
         redrives.set(Math.toIntExact(record.sequence()), record.change() instanceof Change.Redriven);
+        if (record.change() instanceof Change.Redriven) {
+            redriveActors.put(record.sequence(), record.actor());
+        }
+    }
+
+    /** Each request of an operator is an actor of its own. */
+    public boolean isOneRedrive(Copy one, Copy other) {
+        return redriveActors.get(one.sequence).equals(redriveActors.get(other.sequence));
     }
 
     public void finished(BrokerState state) {

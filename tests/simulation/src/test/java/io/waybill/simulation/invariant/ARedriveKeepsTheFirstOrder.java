@@ -3,11 +3,12 @@ package io.waybill.simulation.invariant;
 import io.waybill.core.engine.Delivery;
 import io.waybill.core.message.Message;
 import io.waybill.simulation.history.Copy;
+import io.waybill.simulation.history.History;
 import io.waybill.simulation.history.Observer;
 import io.waybill.simulation.history.Seat;
 
 /** Dead letters go back in the order in which they were sent, as new and without their expiry. */
-public record ARedriveKeepsTheFirstOrder() implements Observer {
+public record ARedriveKeepsTheFirstOrder(History history) implements Observer {
 
     @Override
     public void delivering(Seat seat, Copy copy, Delivery delivery, Message message) {
@@ -18,8 +19,11 @@ public record ARedriveKeepsTheFirstOrder() implements Observer {
             throw new Violation(this, copy + " still expires");
         }
         for (Copy other : copy.inbox.copiesOf(copy.group())) {
-            // Records that follow each other are from one redrive.
-            if (other.redriven && other.sequence + 1 == copy.sequence && copy.letter.precedes(other.letter)) {
+
+            if (other.redriven
+                    && other.sequence + 1 == copy.sequence
+                    && history.isOneRedrive(copy, other)
+                    && copy.letter.precedes(other.letter)) {
                 throw new Violation(this, copy + " went back after " + other);
             }
         }
