@@ -11,7 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** A frame from the broker. Its headers are as they were on the wire, escapes included. */
-record Frame(String command, Map<String, String> headers, byte[] body) {
+public record Frame(String command, Map<String, String> headers, byte[] body) {
 
     /** Passes over heart-beats, and fails if a header is repeated or is no header at all. */
     static Frame read(InputStream in) throws IOException {
@@ -46,11 +46,11 @@ record Frame(String command, Map<String, String> headers, byte[] body) {
         return bytes.toByteArray();
     }
 
-    String header(String name) {
+    public String header(String name) {
         return headers.get(name);
     }
 
-    String text() {
+    public String text() {
         return new String(body, UTF_8);
     }
 

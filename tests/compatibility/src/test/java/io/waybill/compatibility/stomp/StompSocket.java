@@ -12,10 +12,11 @@ import java.net.Socket;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A socket that speaks STOMP one frame at a time. Headers are given as they go on the wire: {@code "name:value"}. */
-final class StompSocket implements AutoCloseable {
+public final class StompSocket implements AutoCloseable {
 
     private final Socket socket;
     private final InputStream in;
@@ -23,7 +24,7 @@ final class StompSocket implements AutoCloseable {
     private String version = "1.0";
     private int receipts;
 
-    StompSocket(int port) throws IOException {
+    public StompSocket(int port) throws IOException {
         socket = new Socket(InetAddress.getLoopbackAddress(), port);
         socket.setSoTimeout((int) Patience.LIMIT.toMillis());
         socket.setTcpNoDelay(true);
@@ -43,7 +44,7 @@ final class StompSocket implements AutoCloseable {
     }
 
     /** Returns the CONNECTED. */
-    Frame connect(String versions, String... headers) throws IOException {
+    public Frame connect(String versions, String... headers) throws IOException {
         write(frame("CONNECT", "", join(headers, "accept-version:" + versions)));
         Frame connected = next("CONNECTED");
         version = connected.header("version");
@@ -59,7 +60,7 @@ final class StompSocket implements AutoCloseable {
     }
 
     /** Sends a frame and waits for its receipt. */
-    StompSocket request(String command, String... headers) throws IOException {
+    public StompSocket request(String command, String... headers) throws IOException {
         return confirmed(answerTo(command, "", headers));
     }
 
@@ -70,7 +71,7 @@ final class StompSocket implements AutoCloseable {
         return answer;
     }
 
-    StompSocket send(String destination, String body, String... headers) throws IOException {
+    public StompSocket send(String destination, String body, String... headers) throws IOException {
         return confirmed(answerTo("SEND", body, join(headers, "destination:" + destination)));
     }
 
@@ -82,15 +83,15 @@ final class StompSocket implements AutoCloseable {
     }
 
     /** The subscription's id is {@code s}. */
-    StompSocket subscribe(String destination, String... headers) throws IOException {
+    public StompSocket subscribe(String destination, String... headers) throws IOException {
         return request("SUBSCRIBE", join(headers, "id:s", "destination:" + destination));
     }
 
-    StompSocket ack(Frame message, String... headers) throws IOException {
+    public StompSocket ack(Frame message, String... headers) throws IOException {
         return request("ACK", join(headers, naming(message)));
     }
 
-    StompSocket nack(Frame message, String... headers) throws IOException {
+    public StompSocket nack(Frame message, String... headers) throws IOException {
         return request("NACK", join(headers, naming(message)));
     }
 
@@ -104,7 +105,7 @@ final class StompSocket implements AutoCloseable {
         };
     }
 
-    void disconnect() throws IOException {
+    public void disconnect() throws IOException {
         request("DISCONNECT");
         close();
     }
@@ -115,8 +116,18 @@ final class StompSocket implements AutoCloseable {
         return frame;
     }
 
+    /** The next MESSAGE, if one has begun to arrive. */
+    public Optional<Frame> poll() throws IOException {
+        in.mark(1);
+        while (early.isEmpty() && in.available() > 0 && in.read() == '\n') {
+            in.mark(1);
+        }
+        in.reset();
+        return early.isEmpty() && in.available() == 0 ? Optional.empty() : Optional.of(next("MESSAGE"));
+    }
+
     /** Receives exactly these texts next, in this order, and returns the last message. */
-    Frame expect(String... texts) throws IOException {
+    public Frame expect(String... texts) throws IOException {
         Frame last = null;
         for (String text : texts) {
             last = next("MESSAGE");
