@@ -5,9 +5,13 @@ import static io.waybill.core.policy.DestinationPolicy.DEFAULT;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DeadLetterPolicy;
 import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.DispatchPolicy;
+import io.waybill.core.policy.FailurePolicy;
+import io.waybill.core.policy.LimitPolicy;
 import io.waybill.core.policy.Ordering;
 import io.waybill.core.policy.Overflow;
 import io.waybill.core.policy.Retention;
+import io.waybill.core.policy.RoutePolicy;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -15,24 +19,25 @@ import org.jspecify.annotations.Nullable;
 /** One destination's policy in the making. It starts as the defaults, and each matching rule writes over it. */
 public final class PolicyDraft {
 
-    private Function<Destination, DeadLetterPolicy> deadLetters = source -> DEFAULT.deadLetters();
-    private long memoryLimitBytes = DEFAULT.memoryLimitBytes();
-    private long diskLimitBytes = DEFAULT.diskLimitBytes();
-    private Overflow overflow = DEFAULT.overflow();
-    private Ordering ordering = DEFAULT.ordering();
-    private boolean rebalance = DEFAULT.rebalance();
+    private Function<Destination, DeadLetterPolicy> deadLetters =
+            source -> DEFAULT.failures().deadLetters();
+    private long memoryLimitBytes = DEFAULT.limits().memoryBytes();
+    private long diskLimitBytes = DEFAULT.limits().diskBytes();
+    private Overflow overflow = DEFAULT.limits().overflow();
+    private Ordering ordering = DEFAULT.dispatch().ordering();
+    private boolean rebalance = DEFAULT.dispatch().rebalance();
     private @Nullable RetryKeys retry;
-    private long ackTimeoutMs = DEFAULT.ackTimeoutMs();
+    private long ackTimeoutMs = DEFAULT.failures().ackTimeoutMs();
     private long stallAfterMs = DEFAULT.stallAfterMs();
-    private boolean atMostOnce = DEFAULT.atMostOnce();
+    private boolean atMostOnce = DEFAULT.failures().atMostOnce();
     private @Nullable String mediation;
-    private List<Destination> forward = DEFAULT.forward();
+    private List<Destination> forward = DEFAULT.route().forward();
     private @Nullable Retention retention;
-    private boolean prioritized = DEFAULT.prioritized();
+    private boolean prioritized = DEFAULT.dispatch().prioritized();
     private long removeIdleAfterMs = DEFAULT.removeIdleAfterMs();
     private @Nullable String home;
-    private long replayDelayMs = DEFAULT.replayDelayMs();
-    private long pendingLimit = DEFAULT.pendingLimit();
+    private long replayDelayMs = DEFAULT.route().replayDelayMs();
+    private long pendingLimit = DEFAULT.limits().pendingMessages();
 
     /** Takes a function, since the queue may be named after the destination that the message came from. */
     public void deadLetters(Function<Destination, DeadLetterPolicy> deadLetters) {
@@ -117,23 +122,16 @@ public final class PolicyDraft {
     /** Where rules contradict each other the promise wins: strict order over rebalancing, at-most-once over retry. */
     DestinationPolicy finish(Destination destination) {
         return new DestinationPolicy(
-                deadLetters.apply(destination),
-                memoryLimitBytes,
-                diskLimitBytes,
-                overflow,
-                ordering,
-                rebalance && !isStrict(),
-                retry == null || atMostOnce ? null : retry.finish(ordering),
-                ackTimeoutMs,
-                atMostOnce,
+                new LimitPolicy(memoryLimitBytes, diskLimitBytes, overflow, pendingLimit),
+                new DispatchPolicy(ordering, rebalance && !isStrict(), prioritized),
+                new FailurePolicy(
+                        retry == null || atMostOnce ? null : retry.finish(ordering),
+                        ackTimeoutMs,
+                        atMostOnce,
+                        deadLetters.apply(destination)),
+                new RoutePolicy(mediation, forward, home, replayDelayMs),
                 destination.isTopic() ? retention : null,
                 stallAfterMs,
-                prioritized,
-                removeIdleAfterMs,
-                pendingLimit,
-                mediation,
-                forward,
-                home,
-                replayDelayMs);
+                removeIdleAfterMs);
     }
 }

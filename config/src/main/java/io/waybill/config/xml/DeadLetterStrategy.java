@@ -3,7 +3,7 @@ package io.waybill.config.xml;
 import io.waybill.config.ConfigException;
 import io.waybill.config.tree.Mapping;
 import io.waybill.config.tree.Node;
-import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.DeadLetterPolicy;
 
 /** Turns a dead-letter strategy into the key {@code dead-letter}. */
 final class DeadLetterStrategy {
@@ -36,7 +36,7 @@ final class DeadLetterStrategy {
     }
 
     private static void shared(Element strategy, Mapping keys) throws ConfigException {
-        keys.put("queue", DestinationPolicy.DEFAULT.deadLetter().name());
+        keys.put("queue", DeadLetterPolicy.DEFAULT.queue().name());
         keys.put("queue", strategy.take("deadLetterQueue"));
         for (Element queue : strategy.at("deadLetterQueue/queue")) {
             keys.put("queue", queue.require("physicalName"));

@@ -3,8 +3,8 @@ package io.waybill.config.xml;
 import io.waybill.config.ConfigException;
 import io.waybill.config.tree.Mapping;
 import io.waybill.config.xml.DestinationNames.Target;
+import io.waybill.core.policy.DeadLetterPolicy;
 import io.waybill.core.policy.DestinationPattern;
-import io.waybill.core.policy.DestinationPolicy;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -68,7 +68,7 @@ final class PolicyEntries {
         Map<String, String> defaults = Map.ofEntries(
                 Map.entry("memory-limit", "unlimited"),
                 Map.entry("overflow", failsWhenFull ? "fail" : "block"),
-                Map.entry("dead-letter", DestinationPolicy.DEFAULT.deadLetter().name()),
+                Map.entry("dead-letter", DeadLetterPolicy.DEFAULT.queue().name()),
                 Map.entry("retain", "none"),
                 Map.entry("pending-limit", "unlimited"),
                 Map.entry("prioritized", "false"),

@@ -5,7 +5,6 @@ import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
 import io.waybill.config.ConfigException;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DeadLetterPolicy;
-import io.waybill.core.policy.DestinationPolicy;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -40,7 +39,7 @@ final class DeadLetterSection {
         Optional<String> prefix = section.read("prefix", DeadLetterSection::affix);
         Optional<String> suffix = section.read("suffix", DeadLetterSection::affix);
         if (prefix.isEmpty() && suffix.isEmpty()) {
-            return source -> shared.orElse(DestinationPolicy.DEFAULT.deadLetter());
+            return source -> shared.orElse(DeadLetterPolicy.DEFAULT.queue());
         }
         if (shared.isPresent()) {
             throw section.placeOf("queue").error("queue names one queue for all, so it excludes prefix and suffix");

@@ -73,7 +73,7 @@ final class FlowsSection {
         List<Destination> passed = new ArrayList<>();
         for (List<Destination> leg = first;
                 !leg.isEmpty();
-                leg = policies.of(passed.get(passed.size() - 1)).forward()) {
+                leg = policies.of(passed.get(passed.size() - 1)).route().forward()) {
             for (Destination hop : leg) {
                 int before = passed.indexOf(hop);
                 passed.add(hop);

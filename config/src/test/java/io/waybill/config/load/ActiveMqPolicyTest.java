@@ -41,9 +41,16 @@ class ActiveMqPolicyTest {
                 </sharedDeadLetterStrategy></deadLetterStrategy></policyEntry>
                 """));
 
-        assertThat(config.policies().of(queue("orders")).deadLetter()).isEqualTo(queue("DLQ.orders"));
-        assertThat(config.policies().of(topic("news")).deadLetter()).isEqualTo(queue("ActiveMQ.DLQ.Topic.news.failed"));
-        assertThat(config.policies().of(queue("fines")).deadLetter()).isEqualTo(queue("unpaid"));
+        assertThat(config.policies()
+                        .of(queue("orders"))
+                        .failures()
+                        .deadLetters()
+                        .queue())
+                .isEqualTo(queue("DLQ.orders"));
+        assertThat(config.policies().of(topic("news")).failures().deadLetters().queue())
+                .isEqualTo(queue("ActiveMQ.DLQ.Topic.news.failed"));
+        assertThat(config.policies().of(queue("fines")).failures().deadLetters().queue())
+                .isEqualTo(queue("unpaid"));
         assertThat(config.warnings()).isEmpty();
     }
 
@@ -56,7 +63,7 @@ class ActiveMqPolicyTest {
                 </policyMap></destinationPolicy>
                 """).policies();
 
-        assertThat(policies.of(topic("any")).memoryLimitBytes()).isEqualTo(2 << 20);
+        assertThat(policies.of(topic("any")).limits().memoryBytes()).isEqualTo(2 << 20);
         assertThat(policies.of(queue("plain"))).isEqualTo(withoutAnEntry());
     }
 
@@ -69,8 +76,8 @@ class ActiveMqPolicyTest {
         DestinationPolicy policy =
                 ConfigLoader.load(List.of(xml, yaml), Flags.NONE).policies().of(queue("orders"));
 
-        assertThat(policy.memoryLimitBytes()).isEqualTo(1024);
-        assertThat(policy.deadLetter()).isEqualTo(queue("failed"));
+        assertThat(policy.limits().memoryBytes()).isEqualTo(1024);
+        assertThat(policy.failures().deadLetters().queue()).isEqualTo(queue("failed"));
     }
 
     @Test
@@ -108,12 +115,12 @@ class ActiveMqPolicyTest {
                 </redeliveryPolicyMap></redeliveryPolicyMap></redeliveryPlugin></plugins>
                 """.formatted(attributes));
 
-        RetryPolicy retry =
-                Objects.requireNonNull(config.policies().of(queue("orders")).retry());
+        RetryPolicy retry = Objects.requireNonNull(
+                config.policies().of(queue("orders")).failures().retry());
         assertThat(retry.attempts()).isEqualTo(attempts);
         assertThat(retry.then()).isEqualTo(RetryPolicy.Exhausted.DEAD_LETTER);
         assertThat(IntStream.of(1, 2, 3).mapToObj(retry::delayAfterMs).toList()).hasToString(waitsMs);
-        assertThat(config.policies().of(queue("other")).retry())
+        assertThat(config.policies().of(queue("other")).failures().retry())
                 .extracting("attempts")
                 .isEqualTo(1);
         assertThat(config.warnings()).isEmpty();
@@ -146,6 +153,7 @@ class ActiveMqPolicyTest {
         RetryPolicy retry = ConfigLoader.load(List.of(xml, yaml), Flags.NONE)
                 .policies()
                 .of(queue("a"))
+                .failures()
                 .retry();
 
         assertThat(Objects.requireNonNull(retry).delayAfterMs(2)).isEqualTo(60_000);

@@ -61,18 +61,19 @@ class ActiveMqTranslationTest {
         Policies policies = Samples.load(Samples.depot(folder)).policies();
 
         DestinationPolicy orders = policies.of(queue("orders.car"));
-        assertThat(orders.deadLetters())
+        assertThat(orders.failures().deadLetters())
                 .isEqualTo(new DeadLetterPolicy(queue("orders.car.dead"), false, false, true, 604_800_000));
-        assertThat(orders.prioritized()).isTrue();
-        assertThat(orders.memoryLimitBytes()).isEqualTo(UNLIMITED);
-        assertThat(orders.overflow()).isEqualTo(Overflow.FAIL);
-        assertThat(policies.of(queue("orders.test")).deadLetters().discardsAll())
+        assertThat(orders.dispatch().prioritized()).isTrue();
+        assertThat(orders.limits().memoryBytes()).isEqualTo(UNLIMITED);
+        assertThat(orders.limits().overflow()).isEqualTo(Overflow.FAIL);
+        assertThat(policies.of(queue("orders.test")).failures().deadLetters().discardsAll())
                 .isTrue();
-        assertThat(policies.of(queue("orders.test")).prioritized()).isFalse();
+        assertThat(policies.of(queue("orders.test")).dispatch().prioritized()).isFalse();
         assertThat(policies.of(queue("a.reply.1")).removeIdleAfterMs()).isEqualTo(90_000);
-        assertThat(policies.of(topic("prices.oil")).pendingLimit()).isEqualTo(250);
-        assertThat(policies.of(topic("prices.closing")).pendingLimit()).isEqualTo(UNLIMITED);
-        assertThat(policies.of(topic("other")).memoryLimitBytes()).isEqualTo(16 << 20);
+        assertThat(policies.of(topic("prices.oil")).limits().pendingMessages()).isEqualTo(250);
+        assertThat(policies.of(topic("prices.closing")).limits().pendingMessages())
+                .isEqualTo(UNLIMITED);
+        assertThat(policies.of(topic("other")).limits().memoryBytes()).isEqualTo(16 << 20);
     }
 
     @Test

@@ -37,10 +37,11 @@ class DeliveryPolicyTest {
                 - {queue: alerts, delivery: at-most-once, rebalance: true}
                 """);
 
-        assertThat(policies.of(queue("orders")).ordering()).isEqualTo(Ordering.STRICT);
-        assertThat(policies.of(queue("orders")).retry()).isEqualTo(new RetryPolicy(5, 2000, 1.5, 300_000, DEAD_LETTER));
-        assertThat(policies.of(queue("alerts")).atMostOnce()).isTrue();
-        assertThat(policies.of(queue("alerts")).rebalance()).isTrue();
+        assertThat(policies.of(queue("orders")).dispatch().ordering()).isEqualTo(Ordering.STRICT);
+        assertThat(policies.of(queue("orders")).failures().retry())
+                .isEqualTo(new RetryPolicy(5, 2000, 1.5, 300_000, DEAD_LETTER));
+        assertThat(policies.of(queue("alerts")).failures().atMostOnce()).isTrue();
+        assertThat(policies.of(queue("alerts")).dispatch().rebalance()).isTrue();
         assertThat(policies.anyStrict()).isTrue();
     }
 
@@ -48,8 +49,8 @@ class DeliveryPolicyTest {
     void noneKeepsAQueueAtHomeThatABroaderEntrySendsAway() throws Exception {
         Policies policies = load("- {queue: '>', home: inland}\n- {queue: a, home: none}");
 
-        assertThat(policies.of(queue("b")).home()).isEqualTo("inland");
-        assertThat(policies.of(queue("a")).home()).isNull();
+        assertThat(policies.of(queue("b")).route().home()).isEqualTo("inland");
+        assertThat(policies.of(queue("a")).route().home()).isNull();
     }
 
     @Test
@@ -68,13 +69,15 @@ class DeliveryPolicyTest {
                 - {queue: orders.bike, retry: none}
                 """);
 
-        assertThat(policies.of(queue("bills")).retry()).isEqualTo(new RetryPolicy(3, 1000, 1, DAY_MS, DEAD_LETTER));
-        assertThat(policies.of(queue("orders")).retry()).isEqualTo(new RetryPolicy(3, 1000, 1, DAY_MS, PARK));
-        assertThat(policies.of(queue("orders.car")).retry())
+        assertThat(policies.of(queue("bills")).failures().retry())
+                .isEqualTo(new RetryPolicy(3, 1000, 1, DAY_MS, DEAD_LETTER));
+        assertThat(policies.of(queue("orders")).failures().retry())
+                .isEqualTo(new RetryPolicy(3, 1000, 1, DAY_MS, PARK));
+        assertThat(policies.of(queue("orders.car")).failures().retry())
                 .isEqualTo(new RetryPolicy(Integer.MAX_VALUE, 1000, 1, DAY_MS, PARK));
-        assertThat(policies.of(queue("orders.car.used")).retry())
+        assertThat(policies.of(queue("orders.car.used")).failures().retry())
                 .isEqualTo(new RetryPolicy(3, 2 * DAY_MS, 1, 2 * DAY_MS, PARK));
-        assertThat(policies.of(queue("orders.bike")).retry()).isNull();
+        assertThat(policies.of(queue("orders.bike")).failures().retry()).isNull();
     }
 
     @Test
@@ -84,10 +87,10 @@ class DeliveryPolicyTest {
                 - {queue: a, rebalance: true, retry: {attempts: 9}}
                 """).of(queue("a"));
 
-        assertThat(merged.ordering()).isEqualTo(Ordering.STRICT);
-        assertThat(merged.rebalance()).isFalse();
-        assertThat(merged.atMostOnce()).isTrue();
-        assertThat(merged.retry()).isNull();
+        assertThat(merged.dispatch().ordering()).isEqualTo(Ordering.STRICT);
+        assertThat(merged.dispatch().rebalance()).isFalse();
+        assertThat(merged.failures().atMostOnce()).isTrue();
+        assertThat(merged.failures().retry()).isNull();
     }
 
     @Test
@@ -112,6 +115,7 @@ class DeliveryPolicyTest {
     void aDurationTakesItsUnit(String duration, long millis) throws Exception {
         assertThat(load("- {queue: a, ack-timeout: " + duration + "}")
                         .of(queue("a"))
+                        .failures()
                         .ackTimeoutMs())
                 .isEqualTo(millis);
     }

@@ -47,8 +47,8 @@ class FlowsConfigTest {
                 """);
 
         DestinationPolicy mail = config.policies().of(Destination.queue("in.mail"));
-        assertThat(mail.mediation()).isEqualTo("scrub");
-        assertThat(mail.forward()).containsExactly(Destination.queue("in.audit"), Destination.topic("seen"));
+        assertThat(mail.route().mediation()).isEqualTo("scrub");
+        assertThat(mail.route().forward()).containsExactly(Destination.queue("in.audit"), Destination.topic("seen"));
         assertThat(config.policies().of(Destination.queue("in.audit"))).isEqualTo(DestinationPolicy.DEFAULT);
         assertThat(config.flows().mediations()).isEqualTo(Map.of("scrub", List.of("queue://in.>")));
     }

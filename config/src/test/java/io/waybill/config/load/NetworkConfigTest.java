@@ -111,7 +111,8 @@ class NetworkConfigTest {
 
     @Test
     void replayIsOnInYamlAndInXmlOnlyWhereItIsAskedFor() throws Exception {
-        assertThat(yaml("name: a").policies().of(queue("q")).replayDelayMs()).isZero();
+        assertThat(yaml("name: a").policies().of(queue("q")).route().replayDelayMs())
+                .isZero();
 
         BrokerConfig config = xml("""
                 <destinationPolicy><policyMap><policyEntries>
@@ -122,7 +123,7 @@ class NetworkConfigTest {
                 </policyEntries></policyMap></destinationPolicy>
                 """);
         assertThat(List.of("back.q", "back.not", "other"))
-                .map(name -> config.policies().of(queue(name)).replayDelayMs())
+                .map(name -> config.policies().of(queue(name)).route().replayDelayMs())
                 .containsExactly(2000L, DestinationPolicy.UNLIMITED, DestinationPolicy.UNLIMITED);
     }
 

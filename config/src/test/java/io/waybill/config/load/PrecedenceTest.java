@@ -51,8 +51,8 @@ class PrecedenceTest {
         assertThat(config.name()).isEqualTo("new");
         assertThat(config.listeners()).containsExactly(new Listener(OPENWIRE, "a", 1));
         assertThat(config.limits()).isEqualTo(new BrokerLimits(2048, 1024));
-        assertThat(config.policies().of(queue("q")).overflow()).isEqualTo(Overflow.DROP);
-        assertThat(config.policies().of(queue("q")).diskLimitBytes()).isEqualTo(1);
+        assertThat(config.policies().of(queue("q")).limits().overflow()).isEqualTo(Overflow.DROP);
+        assertThat(config.policies().of(queue("q")).limits().diskBytes()).isEqualTo(1);
     }
 
     @Test

@@ -15,9 +15,14 @@ import io.waybill.config.HttpAddress;
 import io.waybill.config.Listener;
 import io.waybill.config.Protocol;
 import io.waybill.core.policy.BrokerLimits;
+import io.waybill.core.policy.DeadLetterPolicy;
 import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.DispatchPolicy;
+import io.waybill.core.policy.FailurePolicy;
+import io.waybill.core.policy.LimitPolicy;
 import io.waybill.core.policy.Overflow;
 import io.waybill.core.policy.Policies;
+import io.waybill.core.policy.RoutePolicy;
 import io.waybill.core.policy.TracePolicy;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -84,12 +89,23 @@ class WaybillYamlTest {
                 """).policies();
 
         assertThat(policies.of(queue("orders.car")))
-                .isEqualTo(new DestinationPolicy(queue("failed"), 2048, UNLIMITED, Overflow.DROP));
+                .isEqualTo(deadLetteringToFailed(new LimitPolicy(2048, UNLIMITED, Overflow.DROP, UNLIMITED)));
         assertThat(policies.of(queue("bills")))
-                .isEqualTo(new DestinationPolicy(queue("failed"), 2048, 1024, Overflow.FAIL));
-        assertThat(policies.of(queue("other")).deadLetter()).isEqualTo(queue("ActiveMQ.DLQ"));
-        assertThat(policies.of(topic("orders.car")).memoryLimitBytes()).isEqualTo(3072);
+                .isEqualTo(deadLetteringToFailed(new LimitPolicy(2048, 1024, Overflow.FAIL, UNLIMITED)));
+        assertThat(policies.of(queue("other")).failures().deadLetters().queue()).isEqualTo(queue("ActiveMQ.DLQ"));
+        assertThat(policies.of(topic("orders.car")).limits().memoryBytes()).isEqualTo(3072);
         assertThat(policies.of(topic("other"))).isEqualTo(DestinationPolicy.DEFAULT);
+    }
+
+    private static DestinationPolicy deadLetteringToFailed(LimitPolicy limits) {
+        return new DestinationPolicy(
+                limits,
+                DispatchPolicy.DEFAULT,
+                new FailurePolicy(null, UNLIMITED, false, new DeadLetterPolicy(queue("failed"))),
+                RoutePolicy.DEFAULT,
+                null,
+                DestinationPolicy.DEFAULT.stallAfterMs(),
+                UNLIMITED);
     }
 
     @Test
@@ -100,7 +116,7 @@ class WaybillYamlTest {
                   - {<<: *small, queue: b}
                 """).policies();
 
-        assertThat(policies.of(queue("b")).diskLimitBytes()).isEqualTo(1024);
+        assertThat(policies.of(queue("b")).limits().diskBytes()).isEqualTo(1024);
     }
 
     @ParameterizedTest

@@ -33,7 +33,7 @@ record Admission(@Nullable Obstacle obstacle, List<Obstacle> dropping) {
                 boolean durable = copy.isDurableAt(target);
                 long staged = staging == null ? 0 : staging.bytes(target, durable);
                 Capacity.Limit limit = engine.capacity.reached(target, durable, onDisk, staged, size);
-                Overflow overflow = target.policy.overflow();
+                Overflow overflow = target.policy.limits().overflow();
                 if (limit != null && overflow == Overflow.DROP) {
                     dropping = dropping == null ? new ArrayList<>() : dropping;
                     dropping.add(new Obstacle(target, limit));

@@ -66,7 +66,7 @@ final class Capacity {
     /** The limit at which a commit that adds this much must wait. */
     @Nullable
     Limit blocking(Dispatcher target, long durableBytes, long volatileBytes, boolean heedBrokerLimit) {
-        if (target.policy.overflow() != Overflow.BLOCK) {
+        if (target.policy.limits().overflow() != Overflow.BLOCK) {
             return null;
         }
         Limit limit = durableBytes > 0 ? reached(target, true, heedBrokerLimit, 0, durableBytes) : null;
@@ -80,7 +80,7 @@ final class Capacity {
     }
 
     private static long limitBytes(DestinationPolicy policy, boolean durable) {
-        return durable ? policy.diskLimitBytes() : policy.memoryLimitBytes();
+        return durable ? policy.limits().diskBytes() : policy.limits().memoryBytes();
     }
 
     private static boolean exceeds(long held, long more, long limit) {

@@ -120,7 +120,7 @@ final class Dispatcher implements Backlog.Observer {
     public void removing(long position, Entry entry) {
         meter.staysMs.add(Math.max(0, engine.clock.wallMs() - entry.storedAtMs()));
         engine.bodies.release(entry.message(), entry.has(Entry.ON_DISK));
-        if (entry.has(Entry.DURABLE) && policy.ordering() == Ordering.STRICT) {
+        if (entry.has(Entry.DURABLE) && policy.dispatch().ordering() == Ordering.STRICT) {
             holdVolatileForLog();
         }
         if (correlations != null) {
@@ -200,7 +200,7 @@ final class Dispatcher implements Backlog.Observer {
         if (wasAlone || seat.isExclusive()) {
             roster.all().forEach(groups::reconsider);
         }
-        if (policy.pendingLimit() != DestinationPolicy.UNLIMITED
+        if (policy.limits().pendingMessages() != DestinationPolicy.UNLIMITED
                 && destination().isTopic()
                 && !backlog.definition().isDurable()
                 && seat.subscriber.subscription.demand() == null) {
@@ -257,7 +257,7 @@ final class Dispatcher implements Backlog.Observer {
     void endPeriod(List<Subscriber> overdue) {
         horizon.endPeriod();
         rebalance(false);
-        if (policy.ackTimeoutMs() != DestinationPolicy.UNLIMITED) {
+        if (policy.failures().ackTimeoutMs() != DestinationPolicy.UNLIMITED) {
             roster.all().stream()
                     .map(seat -> seat.subscriber)
                     .filter(Subscriber::missedAckDeadline)
@@ -266,7 +266,7 @@ final class Dispatcher implements Backlog.Observer {
     }
 
     private void rebalance(boolean idleToo) {
-        if (policy.rebalance() && policy.ordering() == Ordering.STICKY) {
+        if (policy.dispatch().rebalance() && policy.dispatch().ordering() == Ordering.STICKY) {
             Rebalancing.shed(roster.peers(), groups, idleToo);
             wake();
         }
@@ -307,7 +307,8 @@ final class Dispatcher implements Backlog.Observer {
     /** Writes one record for each subscriber's picks, and puts them at the gate. */
     private void recordPicks() {
         // Strict order needs the last ack on disk first, and at-most-once the dispatch itself.
-        boolean mayRunAhead = policy.ordering() == Ordering.STICKY && !policy.atMostOnce();
+        boolean mayRunAhead = policy.dispatch().ordering() == Ordering.STICKY
+                && !policy.failures().atMostOnce();
         int fromDisk = 0;
         long highest = 0;
         for (Seat seat : roster.all()) {

@@ -2,7 +2,6 @@ package io.waybill.core.engine;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DeadLetterPolicy;
-import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.RetryPolicy;
 import io.waybill.core.port.Clock;
 import io.waybill.core.record.Attempts;
@@ -64,7 +63,7 @@ final class Exits {
 
     /** Drops a waiting entry that must not be delivered a second time, and returns whether it was one. */
     boolean dropIfSeenOnce(Dispatcher from, long position, Attempts attempts) {
-        boolean spent = from.policy.atMostOnce() && attempts.deliveries() > 0;
+        boolean spent = from.policy.failures().atMostOnce() && attempts.deliveries() > 0;
         if (spent) {
             drop(from, position, LogRecord.BROKER, Reason.NOT_REDELIVERED);
         }
@@ -87,9 +86,9 @@ final class Exits {
             return;
         }
         Destination origin = from.backlog.definition().destination();
-        DeadLetterPolicy policy = from.policy.deadLetters();
+        DeadLetterPolicy policy = from.policy.failures().deadLetters();
         // A queue that is named after a subscription by pattern could never be addressed.
-        Destination queue = Reach.isWide(policy.queue()) ? DestinationPolicy.DEFAULT.deadLetter() : policy.queue();
+        Destination queue = Reach.isWide(policy.queue()) ? DeadLetterPolicy.DEFAULT.queue() : policy.queue();
         int to = dispatchers.queue(queue, actor).backlog.id();
         long expiresAtMs = policy.expiresAfterMs() > MAX_DELAY_MS ? 0 : clock.wallMs() + policy.expiresAfterMs();
         int maxChars = capacity.isDiskFullFor(1) ? MAX_CAUSE_CHARS_ON_FULL_DISK : MAX_CAUSE_CHARS;
@@ -103,7 +102,7 @@ final class Exits {
      * that fails on the dead-letter queue itself goes to its end, unless the consumer says that it has had it already.
      */
     private static boolean isWorthKeeping(Dispatcher from, long position, Reason reason) {
-        DeadLetterPolicy policy = from.policy.deadLetters();
+        DeadLetterPolicy policy = from.policy.failures().deadLetters();
         Entries entries = from.backlog.entries();
         if (reason == Reason.OPERATOR) {
             return true;
@@ -117,7 +116,7 @@ final class Exits {
         }
         return entries.has(position, Entry.DURABLE)
                 || policy.keepsNonPersistent()
-                || (reason == Reason.RETRIES_EXHAUSTED && from.policy.retry() != null);
+                || (reason == Reason.RETRIES_EXHAUSTED && from.policy.failures().retry() != null);
     }
 
     /** Takes back a delivery that its subscriber did not settle, through no fault of the message. */
@@ -129,7 +128,7 @@ final class Exits {
     /** Takes back a delivery that failed. It is charged with an attempt only if it failed alone. */
     void fail(Delivery delivery, Attempts before, Failure failure) {
         Dispatcher from = delivery.dispatcher;
-        RetryPolicy retry = from.policy.retry();
+        RetryPolicy retry = from.policy.failures().retry();
         Attempts attempts = failure.alone() ? before.chargedOnce() : before;
         if (!(failure.alone() && failure.reported())) {
             attempts = attempts.suspected();
@@ -147,7 +146,7 @@ final class Exits {
 
     private void giveUp(Delivery delivery, Attempts attempts, Failure failure) {
         Dispatcher from = delivery.dispatcher;
-        RetryPolicy retry = from.policy.retry();
+        RetryPolicy retry = from.policy.failures().retry();
         String cause = "Gave up after " + attempts.charged() + (attempts.charged() == 1 ? " attempt: " : " attempts: ")
                 + describe(failure);
         // Only what an operator can name, which is a group on a queue, may wait for one.

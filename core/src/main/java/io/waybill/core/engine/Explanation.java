@@ -230,7 +230,7 @@ final class Explanation {
                             + " holds; it goes out once that is settled.");
         }
         if (!dispatcher.hasSubscribers() && SystemQueues.isMediationPoint(dispatcher.destination())) {
-            String mediation = dispatcher.policy.mediation();
+            String mediation = dispatcher.policy.route().mediation();
             return waiting(
                     "mediation-stopped",
                     "Waits at the mediation point of " + content.destination()

@@ -99,7 +99,8 @@ final class Gauges {
                 engine.catalog.producersOf(destination),
                 memoryBytes,
                 (backlogs.isEmpty() ? engine.routes.of(destination).policy() : backlogs.get(0).policy)
-                        .memoryLimitBytes(),
+                        .limits()
+                        .memoryBytes(),
                 diskBytes,
                 oldestMs == Long.MAX_VALUE ? 0 : oldestMs,
                 engine.state.destinations().isReceivePaused(destination),

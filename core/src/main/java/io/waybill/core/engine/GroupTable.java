@@ -57,8 +57,8 @@ final class GroupTable {
         this.chains = new Chains(entries);
         this.roster = roster;
         this.retries = retries;
-        this.strict = policy.ordering() == Ordering.STRICT;
-        this.prioritized = policy.prioritized();
+        this.strict = policy.dispatch().ordering() == Ordering.STRICT;
+        this.prioritized = policy.dispatch().prioritized();
     }
 
     @Nullable

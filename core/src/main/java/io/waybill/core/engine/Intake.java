@@ -124,7 +124,7 @@ final class Intake implements BlockedRequests.Attempt {
                 ? Admission.UNHINDERED
                 : Admission.of(engine, copies, size, staging, force, mayWait);
         Admission.Obstacle obstacle = admission.obstacle();
-        if (obstacle != null && obstacle.target().policy.overflow() == Overflow.BLOCK) {
+        if (obstacle != null && obstacle.target().policy.limits().overflow() == Overflow.BLOCK) {
             waiting = waiting || engine.clients.hasHeapToHoldBack(size);
             if (waiting) {
                 client.blockedAt(obstacle.target(), obstacle.limit());

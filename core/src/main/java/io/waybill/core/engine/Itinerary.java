@@ -74,7 +74,7 @@ final class Itinerary {
             }
             if (!hop.isTemporary()
                     && !AdvisoryTopics.includes(hop)
-                    && engine.routes.of(hop).policy().mediation() != null) {
+                    && engine.routes.of(hop).policy().route().mediation() != null) {
                 checkTheRest(path, i + 1, needsRight);
                 stopAt(SystemQueues.mediationPoint(hop), path.subList(0, i + 1));
                 return;

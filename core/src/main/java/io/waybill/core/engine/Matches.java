@@ -78,7 +78,7 @@ final class Matches {
     /** The lane with the oldest match that the subscriber may take now. If more may turn up, it wakes the dispatcher. */
     @Nullable
     Lane next() {
-        if (dispatcher.policy.prioritized() && !judgeAhead()) {
+        if (dispatcher.policy.dispatch().prioritized() && !judgeAhead()) {
             return null;
         }
         do {
@@ -108,7 +108,7 @@ final class Matches {
 
     boolean isSearching() {
         return dispatcher.roster.isActive(seat)
-                && (promising.isEmpty() || dispatcher.policy.prioritized())
+                && (promising.isEmpty() || dispatcher.policy.dispatch().prioritized())
                 && !cursor.isAtEnd();
     }
 

@@ -21,7 +21,7 @@ final class PendingLimit {
     /** Prefetch that only a slow socket keeps unused counts as room, as it does in ActiveMQ Classic. */
     int enforce(Subscriber subscriber, int budget) {
         Backlog backlog = dispatcher.backlog;
-        long allowed = dispatcher.policy.pendingLimit() + subscriber.unusedPrefetch();
+        long allowed = dispatcher.policy.limits().pendingMessages() + subscriber.unusedPrefetch();
         int dropped = 0;
         for (long at = backlog.entries().firstFrom(from);
                 at != Entries.NONE && dropped < budget;

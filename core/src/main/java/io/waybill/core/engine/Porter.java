@@ -27,8 +27,8 @@ public final class Porter {
     public Subscriber mediate(String mediation, String consumerId, SubscriberLink link) throws Refusal {
         Destination points = SystemQueues.mediationPoint(Destination.queue(">"));
         Subscription subscription = new Subscription(consumerId, points, null, null, 1, 0, false, false, false);
-        Predicate<Dispatcher> wanted = queue ->
-                SystemQueues.isMediationPoint(queue.destination()) && mediation.equals(queue.policy.mediation());
+        Predicate<Dispatcher> wanted = queue -> SystemQueues.isMediationPoint(queue.destination())
+                && mediation.equals(queue.policy.route().mediation());
         client.requireOpen();
         return client.seat(subscription, null, new Subscriptions.Opened(List.of(), wanted, null), link);
     }

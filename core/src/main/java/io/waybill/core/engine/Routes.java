@@ -50,7 +50,11 @@ final class Routes {
 
         /** Whether the configuration sends its messages anywhere else. */
         boolean diverts() {
-            return path.size() > 1 || !forwards.isEmpty() || !keeps || home != null || policy.mediation() != null;
+            return path.size() > 1
+                    || !forwards.isEmpty()
+                    || !keeps
+                    || home != null
+                    || policy.route().mediation() != null;
         }
     }
 
@@ -101,17 +105,19 @@ final class Routes {
         List<Forward> forwards =
                 copying.stream().flatMap(each -> each.to().stream()).toList();
         boolean keeps = copying.isEmpty() || copying.stream().anyMatch(each -> !each.forwardOnly());
-        String home =
-                destination.kind() != Destination.Kind.QUEUE || brokerName.equals(policy.home()) ? null : policy.home();
+        String home = destination.kind() != Destination.Kind.QUEUE
+                        || brokerName.equals(policy.route().home())
+                ? null
+                : policy.route().home();
         return new Rules(policy, path(destination, policy), forwards, keeps, virtualQueues(destination), home);
     }
 
     /** The stop that ends a path may start another; the paths of the stops before it do not count. */
     private List<Destination> path(Destination start, DestinationPolicy policy) {
         List<Destination> path = new ArrayList<>(List.of(start));
-        for (List<Destination> more = policy.forward();
+        for (List<Destination> more = policy.route().forward();
                 !more.isEmpty() && path.size() <= MAX_PATH;
-                more = policies.of(path.get(path.size() - 1)).forward()) {
+                more = policies.of(path.get(path.size() - 1)).route().forward()) {
             path.addAll(more);
         }
         return List.copyOf(path);

@@ -179,7 +179,7 @@ public final class Subscriber {
         boolean failed = reason == Reason.REJECTED || reason == Reason.RETRIES_EXHAUSTED;
         for (Delivery delivery : valid) {
             Attempts attempts = failed && !delivery.counted ? attempts(delivery).delivered() : attempts(delivery);
-            if (failed && delivery.dispatcher.policy.retry() != null) {
+            if (failed && delivery.dispatcher.policy.failures().retry() != null) {
                 engine.exits.fail(delivery, attempts, new Exits.Failure(reason, valid.size() == 1, true, cause));
                 release(delivery);
                 delivery.dispatcher.deleteIfDone(actor);
@@ -426,7 +426,9 @@ public final class Subscriber {
 
     long ackTimeoutMs() {
         Delivery oldest = held.oldest();
-        return oldest == null ? DestinationPolicy.UNLIMITED : oldest.dispatcher.policy.ackTimeoutMs();
+        return oldest == null
+                ? DestinationPolicy.UNLIMITED
+                : oldest.dispatcher.policy.failures().ackTimeoutMs();
     }
 
     /** The stock client pauses a whole consumer while it waits to retry a message. */

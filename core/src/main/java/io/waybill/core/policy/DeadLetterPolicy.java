@@ -13,8 +13,10 @@ import io.waybill.core.message.Destination;
 public record DeadLetterPolicy(
         Destination queue, boolean discardsAll, boolean keepsExpired, boolean keepsNonPersistent, long expiresAfterMs) {
 
+    public static final DeadLetterPolicy DEFAULT = new DeadLetterPolicy(Destination.queue("ActiveMQ.DLQ"));
+
     /** With ActiveMQ Classic's defaults. */
     public DeadLetterPolicy(Destination queue) {
-        this(queue, false, true, false, Long.MAX_VALUE);
+        this(queue, false, true, false, DestinationPolicy.UNLIMITED);
     }
 }

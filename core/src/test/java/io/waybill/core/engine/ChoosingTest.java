@@ -9,8 +9,11 @@ import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.DispatchPolicy;
+import io.waybill.core.policy.FailurePolicy;
+import io.waybill.core.policy.LimitPolicy;
 import io.waybill.core.policy.Ordering;
-import io.waybill.core.policy.Overflow;
+import io.waybill.core.policy.RoutePolicy;
 import io.waybill.core.port.Selector;
 import io.waybill.core.state.BrokerState;
 import java.nio.ByteBuffer;
@@ -173,24 +176,13 @@ class ChoosingTest {
 
     private static DestinationPolicy policy(Destination destination) {
         return new DestinationPolicy(
-                DestinationPolicy.DEFAULT.deadLetters(),
-                UNLIMITED,
-                UNLIMITED,
-                Overflow.BLOCK,
-                Ordering.STICKY,
-                false,
+                LimitPolicy.DEFAULT,
+                new DispatchPolicy(Ordering.STICKY, false, destination.equals(PRIORITIZED)),
+                FailurePolicy.DEFAULT,
+                RoutePolicy.DEFAULT,
                 null,
                 UNLIMITED,
-                false,
-                null,
-                UNLIMITED,
-                destination.equals(PRIORITIZED),
-                UNLIMITED,
-                UNLIMITED,
-                null,
-                List.of(),
-                null,
-                0);
+                UNLIMITED);
     }
 
     private final class ById implements Selector {

@@ -9,7 +9,11 @@ import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.DispatchPolicy;
+import io.waybill.core.policy.FailurePolicy;
+import io.waybill.core.policy.LimitPolicy;
 import io.waybill.core.policy.Overflow;
+import io.waybill.core.policy.RoutePolicy;
 import io.waybill.core.state.BrokerState;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -22,8 +26,14 @@ class LargeBlockedSendsTest {
     private static final int MB = 1 << 20;
 
     private final Silence silence = new Silence();
-    private final DestinationPolicy small =
-            new DestinationPolicy(Destination.queue("dead"), UNLIMITED, 1, Overflow.BLOCK);
+    private final DestinationPolicy small = new DestinationPolicy(
+            new LimitPolicy(UNLIMITED, 1, Overflow.BLOCK, UNLIMITED),
+            DispatchPolicy.DEFAULT,
+            FailurePolicy.DEFAULT,
+            RoutePolicy.DEFAULT,
+            null,
+            UNLIMITED,
+            UNLIMITED);
     private final Engine engine = Engine.start(
             new EngineSettings(
                     "test",

@@ -60,8 +60,8 @@ final class StatusViews {
         Fields fields = new Fields()
                 .put("name", queue.destination().name())
                 .put("system", Census.isSystem(queue.destination()))
-                .put("ordering", policy.ordering())
-                .put("deadLetterQueue", policy.deadLetter().name());
+                .put("ordering", policy.dispatch().ordering())
+                .put("deadLetterQueue", policy.failures().deadLetters().queue().name());
         return withBacklog(fields, queue);
     }
 

@@ -89,7 +89,7 @@ final class Arrivals {
             withoutReplay.clear();
         }
         return withoutReplay.computeIfAbsent(
-                queue, unused -> link.host.policies().of(queue).replayDelayMs() == DestinationPolicy.UNLIMITED);
+                queue, unused -> link.host.policies().of(queue).route().replayDelayMs() == DestinationPolicy.UNLIMITED);
     }
 
     private Arrival arrival(Forward forward, long loan) {

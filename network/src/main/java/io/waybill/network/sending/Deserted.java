@@ -37,7 +37,7 @@ final class Deserted {
 
     /** Whether there is replay at all is the borrower's decision, which it has made by holding the loan. */
     void add(Destination queue) {
-        long delayMs = policies.of(queue).replayDelayMs();
+        long delayMs = policies.of(queue).route().replayDelayMs();
         Wait wait = waits.computeIfAbsent(queue, unused -> new Wait());
         wait.dueAtMs = System.currentTimeMillis() + (delayMs == DestinationPolicy.UNLIMITED ? 0 : delayMs);
         wait.pauseMs = FIRST_PAUSE_MS;

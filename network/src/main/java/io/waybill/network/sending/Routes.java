@@ -76,8 +76,8 @@ final class Routes {
         int prefetch = link.rules.prefetch();
         var route = new Route(key, want, topic ? Math.min(prefetch, MAX_TOPIC_WINDOW) : prefetch);
         if (want.destination().kind() == Destination.Kind.QUEUE && !want.unasked()) {
-            route.replay =
-                    new Replay(link.host.policies().of(want.destination()).replayDelayMs());
+            route.replay = new Replay(
+                    link.host.policies().of(want.destination()).route().replayDelayMs());
             route.replay.update(localConsumers.hasApplication(want.destination()));
         }
         route.pause(lendingPaused && lends(route));

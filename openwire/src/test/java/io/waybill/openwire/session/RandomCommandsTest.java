@@ -4,11 +4,16 @@ import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.core.message.Destination;
+import io.waybill.core.policy.DeadLetterPolicy;
 import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.DispatchPolicy;
+import io.waybill.core.policy.FailurePolicy;
+import io.waybill.core.policy.LimitPolicy;
 import io.waybill.core.policy.Ordering;
 import io.waybill.core.policy.Overflow;
 import io.waybill.core.policy.Retention;
 import io.waybill.core.policy.RetryPolicy;
+import io.waybill.core.policy.RoutePolicy;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
 import io.waybill.openwire.transport.RawClient;
@@ -91,17 +96,17 @@ class RandomCommandsTest {
         boolean strict = name.equals("strict");
         boolean retries = strict || name.equals("retry");
         return new DestinationPolicy(
-                DestinationPolicy.DEFAULT.deadLetter(),
-                UNLIMITED,
-                UNLIMITED,
-                Overflow.FAIL,
-                strict ? Ordering.STRICT : Ordering.STICKY,
-                name.equals("retry"),
-                retries ? new RetryPolicy(2, 1, 1, 1, RetryPolicy.Exhausted.DEAD_LETTER) : null,
-                UNLIMITED,
-                name.equals("once"),
+                new LimitPolicy(UNLIMITED, UNLIMITED, Overflow.FAIL, UNLIMITED),
+                new DispatchPolicy(strict ? Ordering.STRICT : Ordering.STICKY, name.equals("retry"), false),
+                new FailurePolicy(
+                        retries ? new RetryPolicy(2, 1, 1, 1, RetryPolicy.Exhausted.DEAD_LETTER) : null,
+                        UNLIMITED,
+                        name.equals("once"),
+                        DeadLetterPolicy.DEFAULT),
+                RoutePolicy.DEFAULT,
                 retries && destination.isTopic() ? new Retention(3, UNLIMITED, UNLIMITED) : null,
-                DestinationPolicy.DEFAULT.stallAfterMs());
+                DestinationPolicy.DEFAULT.stallAfterMs(),
+                UNLIMITED);
     }
 
     private static final class Peer implements AutoCloseable {

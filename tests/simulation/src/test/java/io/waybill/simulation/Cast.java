@@ -51,7 +51,7 @@ final class Cast {
             } else {
                 addWorkers(destination, onward);
             }
-            addUndertaker(scenario.of(destination).deadLetter());
+            addUndertaker(scenario.of(destination).failures().deadLetters().queue());
         }
         if (chance.oneIn(5)) {
             all.add(consumer(new TemporarySource(), List.of()));
@@ -81,7 +81,7 @@ final class Cast {
             boolean exclusive = selector == null && chance.oneIn(oddsOfExclusive);
             workers.add(consumer(new QueueSource(inbox, selector, chance.among(0, 0, 0, 1), exclusive), onward));
         }
-        if (inbox.policy.ackTimeoutMs() != DestinationPolicy.UNLIMITED) {
+        if (inbox.policy.failures().ackTimeoutMs() != DestinationPolicy.UNLIMITED) {
             all.add(new HungConsumer(world, name("hung"), new QueueSource(inbox, null, 0, false)));
         }
         if (chance.oneIn(5)) {

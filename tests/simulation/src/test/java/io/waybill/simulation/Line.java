@@ -7,11 +7,15 @@ import io.waybill.core.engine.EngineSettings;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.BrokerPolicy;
+import io.waybill.core.policy.DeadLetterPolicy;
 import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.DispatchPolicy;
+import io.waybill.core.policy.FailurePolicy;
+import io.waybill.core.policy.LimitPolicy;
 import io.waybill.core.policy.Ordering;
-import io.waybill.core.policy.Overflow;
 import io.waybill.core.policy.Policies;
 import io.waybill.core.policy.RetryPolicy;
+import io.waybill.core.policy.RoutePolicy;
 import io.waybill.core.policy.Routing;
 import io.waybill.core.record.Attempts;
 import io.waybill.core.state.BrokerState;
@@ -96,24 +100,13 @@ final class Line implements Policies {
     public DestinationPolicy of(Destination destination) {
         boolean mediated = destination.equals(Books.TO_MEDIATE);
         return new DestinationPolicy(
-                DestinationPolicy.DEFAULT.deadLetters(),
-                UNLIMITED,
-                UNLIMITED,
-                Overflow.BLOCK,
-                ordering,
-                false,
-                PATIENT,
-                UNLIMITED,
-                false,
+                LimitPolicy.DEFAULT,
+                new DispatchPolicy(ordering, false, prioritized),
+                new FailurePolicy(PATIENT, UNLIMITED, false, DeadLetterPolicy.DEFAULT),
+                mediated ? new RoutePolicy(Mediator.NAME, List.of(Books.MEDIATED), null, 0) : RoutePolicy.DEFAULT,
                 null,
                 UNLIMITED,
-                prioritized,
-                UNLIMITED,
-                UNLIMITED,
-                mediated ? Mediator.NAME : null,
-                mediated ? List.of(Books.MEDIATED) : List.of(),
-                null,
-                0);
+                UNLIMITED);
     }
 
     @Override

@@ -3,6 +3,8 @@ package io.waybill.simulation;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.DispatchPolicy;
+import io.waybill.core.policy.FailurePolicy;
 import io.waybill.core.policy.Ordering;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.port.SegmentStore;
@@ -144,18 +146,22 @@ final class PlantedBugs {
         return new Sabotage() {
             @Override
             public DestinationPolicy policy(DestinationPolicy configured) {
+                FailurePolicy failures = configured.failures();
                 return new DestinationPolicy(
-                        configured.deadLetter(),
-                        configured.memoryLimitBytes(),
-                        configured.diskLimitBytes(),
-                        configured.overflow(),
-                        Ordering.STICKY,
-                        configured.rebalance(),
-                        configured.retry(),
-                        configured.ackTimeoutMs() == DestinationPolicy.UNLIMITED ? DestinationPolicy.UNLIMITED : 1,
-                        false,
+                        configured.limits(),
+                        new DispatchPolicy(
+                                Ordering.STICKY, configured.dispatch().rebalance(), false),
+                        new FailurePolicy(
+                                failures.retry(),
+                                failures.ackTimeoutMs() == DestinationPolicy.UNLIMITED
+                                        ? DestinationPolicy.UNLIMITED
+                                        : 1,
+                                false,
+                                failures.deadLetters()),
+                        configured.route(),
                         null,
-                        configured.stallAfterMs());
+                        configured.stallAfterMs(),
+                        configured.removeIdleAfterMs());
             }
         };
     }

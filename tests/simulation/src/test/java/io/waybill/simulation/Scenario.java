@@ -4,12 +4,17 @@ import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.BrokerLimits;
+import io.waybill.core.policy.DeadLetterPolicy;
 import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.DispatchPolicy;
+import io.waybill.core.policy.FailurePolicy;
+import io.waybill.core.policy.LimitPolicy;
 import io.waybill.core.policy.Ordering;
 import io.waybill.core.policy.Overflow;
 import io.waybill.core.policy.Policies;
 import io.waybill.core.policy.Retention;
 import io.waybill.core.policy.RetryPolicy;
+import io.waybill.core.policy.RoutePolicy;
 import io.waybill.simulation.chance.Chance;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -72,18 +77,27 @@ final class Scenario implements Policies {
         policies.put(
                 destination,
                 new DestinationPolicy(
-                        dead,
-                        limit(3),
-                        limit(3),
-                        overflow,
-                        chance.oneIn(3) ? Ordering.STRICT : Ordering.STICKY,
-                        chance.oneIn(3),
-                        chance.oneIn(2) ? retry() : null,
-                        chance.oneIn(4) ? chance.among(300, 1500) : UNLIMITED,
-                        chance.oneIn(8),
+                        new LimitPolicy(limit(3), limit(3), overflow, UNLIMITED),
+                        new DispatchPolicy(chance.oneIn(3) ? Ordering.STRICT : Ordering.STICKY, chance.oneIn(3), false),
+                        new FailurePolicy(
+                                chance.oneIn(2) ? retry() : null,
+                                chance.oneIn(4) ? chance.among(300, 1500) : UNLIMITED,
+                                chance.oneIn(8),
+                                new DeadLetterPolicy(dead)),
+                        RoutePolicy.DEFAULT,
                         destination.isTopic() && chance.oneIn(2) ? retention() : null,
-                        chance.among(500, 60_000)));
-        policies.put(dead, new DestinationPolicy(dead, UNLIMITED, UNLIMITED, Overflow.BLOCK));
+                        chance.among(500, 60_000),
+                        UNLIMITED));
+        policies.put(
+                dead,
+                new DestinationPolicy(
+                        LimitPolicy.DEFAULT,
+                        DispatchPolicy.DEFAULT,
+                        new FailurePolicy(null, UNLIMITED, false, new DeadLetterPolicy(dead)),
+                        RoutePolicy.DEFAULT,
+                        null,
+                        DestinationPolicy.DEFAULT.stallAfterMs(),
+                        UNLIMITED));
     }
 
     private RetryPolicy retry() {

@@ -104,7 +104,7 @@ public class Consumer extends Application {
 
     private void reject(List<Item> items) {
         Runnable confirmed =
-                feed.seat.inbox.policy.retry() == null ? reportSettling(items, false) : reportFailing(items);
+                feed.seat.inbox.policy.failures().retry() == null ? reportSettling(items, false) : reportFailing(items);
         feed.subscriber.reject(Feed.deliveries(items), Reason.REJECTED, "it cannot be handled");
         sometimesAsk(confirmed);
     }

@@ -69,7 +69,14 @@ public final class OnCall extends Application {
         try {
             if (destination.isTopic() || !chance.oneIn(10)) {
                 operator()
-                        .redrive(history.policyOf(destination).deadLetter(), selection, name, moved -> answered.run());
+                        .redrive(
+                                history.policyOf(destination)
+                                        .failures()
+                                        .deadLetters()
+                                        .queue(),
+                                selection,
+                                name,
+                                moved -> answered.run());
             } else {
                 history.queue(destination).operatorRemoved = true;
                 operator().purge(destination, selection, name, purged -> answered.run());

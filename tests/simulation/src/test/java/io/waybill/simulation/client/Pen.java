@@ -86,7 +86,7 @@ final class Pen {
 
     /** A sender is not told of a drop. Only the ledger shows it. */
     private long dropped(Destination destination) {
-        if (world.history.policyOf(destination).overflow() != Overflow.DROP) {
+        if (world.history.policyOf(destination).limits().overflow() != Overflow.DROP) {
             return 0;
         }
         return world.broker.state().backlogs().of(destination).stream()

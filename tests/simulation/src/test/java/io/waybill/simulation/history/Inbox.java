@@ -75,7 +75,7 @@ public final class Inbox {
 
     /** Whether a message that does not expire can rightly leave it without a delivery. */
     public boolean mayLoseUnseen() {
-        return operatorRemoved || policy.atMostOnce();
+        return operatorRemoved || policy.failures().atMostOnce();
     }
 
     /** What has been delivered of a group, or with null of no group. */

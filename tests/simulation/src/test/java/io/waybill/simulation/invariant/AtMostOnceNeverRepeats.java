@@ -11,7 +11,7 @@ public record AtMostOnceNeverRepeats() implements Observer {
 
     @Override
     public void delivering(Seat seat, Copy copy, Delivery delivery, Message message) {
-        if (copy.inbox.policy.atMostOnce() && copy.timesSeen > 0) {
+        if (copy.inbox.policy.failures().atMostOnce() && copy.timesSeen > 0) {
             throw new Violation(this, copy + " came twice");
         }
     }

@@ -18,7 +18,8 @@ public record EachGroupIsInOrder(History history) implements Observer {
     @Override
     public void delivering(Seat seat, Copy copy, Delivery delivery, Message message) {
         Inbox inbox = copy.inbox;
-        boolean ordered = copy.group() != null || (inbox.destination.isTopic() && inbox.policy.retry() == null);
+        boolean ordered = copy.group() != null
+                || (inbox.destination.isTopic() && inbox.policy.failures().retry() == null);
         if (!ordered || inbox.kind == Inbox.Kind.DEAD_LETTERS) {
             return;
         }

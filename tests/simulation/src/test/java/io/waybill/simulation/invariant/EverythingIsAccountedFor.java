@@ -33,7 +33,10 @@ public record EverythingIsAccountedFor(History history) implements Observer {
             if (inbox.kind == Inbox.Kind.QUEUE
                     && inbox.destination.equals(backlog.definition().destination())) {
                 checkAgainstClients(backlog, inbox);
-                checkDeadLetters(backlog, state.backlogs().of(inbox.policy.deadLetter()));
+                checkDeadLetters(
+                        backlog,
+                        state.backlogs()
+                                .of(inbox.policy.failures().deadLetters().queue()));
             }
         }
     }

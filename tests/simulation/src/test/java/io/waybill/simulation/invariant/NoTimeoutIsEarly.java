@@ -8,7 +8,7 @@ public record NoTimeoutIsEarly() implements Observer {
 
     @Override
     public void timedOut(Seat seat) {
-        if (seat.longestHoldMs < seat.inbox.policy.ackTimeoutMs()) {
+        if (seat.longestHoldMs < seat.inbox.policy.failures().ackTimeoutMs()) {
             throw new Violation(this, seat + " was dropped after " + seat.longestHoldMs + " ms");
         }
     }

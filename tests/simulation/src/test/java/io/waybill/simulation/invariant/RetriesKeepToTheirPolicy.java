@@ -18,7 +18,7 @@ public record RetriesKeepToTheirPolicy(History history) implements Observer {
         if (last == null || !counts(last, copy)) {
             return;
         }
-        RetryPolicy retry = copy.inbox.policy.retry();
+        RetryPolicy retry = copy.inbox.policy.failures().retry();
         int attempts = (int) copy.failures.stream()
                 .filter(failure -> failure.alone && counts(failure, copy))
                 .count();

@@ -12,7 +12,7 @@ public record StrictGroupsGoOneByOne() implements Observer {
 
     @Override
     public void delivering(Seat seat, Copy copy, Delivery delivery, Message message) {
-        if (copy.inbox.policy.ordering() != Ordering.STRICT || copy.group() == null) {
+        if (copy.inbox.policy.dispatch().ordering() != Ordering.STRICT || copy.group() == null) {
             return;
         }
         for (Copy other : copy.inbox.copiesOf(copy.group())) {

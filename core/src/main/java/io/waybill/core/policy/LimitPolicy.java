@@ -1,0 +1,16 @@
+package io.waybill.core.policy;
+
+import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
+
+/**
+ * How much a destination may hold. {@link DestinationPolicy#UNLIMITED} leaves a limit out.
+ *
+ * @param memoryBytes of non-persistent messages
+ * @param diskBytes of persistent messages
+ * @param overflow what happens to a send at either of those
+ * @param pendingMessages how many may wait for a subscriber that is not durable before the oldest is dropped
+ */
+public record LimitPolicy(long memoryBytes, long diskBytes, Overflow overflow, long pendingMessages) {
+
+    public static final LimitPolicy DEFAULT = new LimitPolicy(UNLIMITED, UNLIMITED, Overflow.BLOCK, UNLIMITED);
+}
