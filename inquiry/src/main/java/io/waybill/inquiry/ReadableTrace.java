@@ -56,12 +56,6 @@ public record ReadableTrace(Identity caller) {
     }
 
     private boolean mayRead(String destination) {
-        for (Destination.Kind kind : Destination.Kind.values()) {
-            String scheme = new Destination(kind, "").toString();
-            if (destination.startsWith(scheme)) {
-                return caller.mayRead(new Destination(kind, destination.substring(scheme.length())));
-            }
-        }
-        return caller.isOperator();
+        return Destination.parse(destination).map(caller::mayRead).orElseGet(caller::isOperator);
     }
 }

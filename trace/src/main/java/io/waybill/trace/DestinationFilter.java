@@ -2,6 +2,7 @@ package io.waybill.trace;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPattern;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Which destinations a listing or a follower wants. A null {@code kind} stands for every kind. */
@@ -15,13 +16,10 @@ public record DestinationFilter(Destination.@Nullable Kind kind, DestinationPatt
      * @throws IllegalArgumentException if the pattern is malformed
      */
     public static DestinationFilter parse(String text) {
-        for (Destination.Kind kind : Destination.Kind.values()) {
-            String scheme = new Destination(kind, "").toString();
-            if (text.startsWith(scheme)) {
-                return new DestinationFilter(kind, DestinationPattern.parse(text.substring(scheme.length())));
-            }
-        }
-        return new DestinationFilter(null, DestinationPattern.parse(text));
+        Optional<Destination> named = Destination.parse(text);
+        return new DestinationFilter(
+                named.map(Destination::kind).orElse(null),
+                DestinationPattern.parse(named.map(Destination::name).orElse(text)));
     }
 
     public boolean matches(Destination destination) {

@@ -2,6 +2,7 @@ package io.waybill.core.message;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Where a message is sent. The name is kept as the client wrote it, wildcards and commas included. */
@@ -37,6 +38,22 @@ public record Destination(Kind kind, String name) {
         return new Destination(Kind.TOPIC, name);
     }
 
+    /** Reads what {@link #toString} writes. Empty if the text starts with no scheme. */
+    public static Optional<Destination> parse(String text) {
+        for (Kind kind : Kind.values()) {
+            String prefix = kind.scheme + "://";
+            if (text.startsWith(prefix)) {
+                return Optional.of(new Destination(kind, text.substring(prefix.length())));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** A bare name is of the given kind. */
+    public static Destination parse(String text, Kind ifBare) {
+        return parse(text).orElseGet(() -> new Destination(ifBare, text));
+    }
+
     public boolean isTopic() {
         return kind == Kind.TOPIC || kind == Kind.TEMPORARY_TOPIC;
     }
@@ -63,18 +80,9 @@ public record Destination(Kind kind, String name) {
         return Arrays.stream(name.split(","))
                 .map(String::strip)
                 .filter(part -> !part.isEmpty())
-                .map(this::part)
+                .map(part -> parse(part, kind))
                 .distinct()
                 .toList();
-    }
-
-    private Destination part(String text) {
-        for (Kind other : Kind.values()) {
-            if (text.startsWith(other.scheme + "://")) {
-                return new Destination(other, text.substring(other.scheme.length() + "://".length()));
-            }
-        }
-        return new Destination(kind, text);
     }
 
     @Override

@@ -8,13 +8,7 @@ public final class Names {
 
     /** Takes {@code orders}, {@code queue://orders}, {@code topic://prices} and the temporary kinds. */
     public static Destination parse(String text) {
-        for (Destination.Kind kind : Destination.Kind.values()) {
-            String prefix = new Destination(kind, "").toString();
-            if (text.startsWith(prefix)) {
-                return checked(new Destination(kind, text.substring(prefix.length())));
-            }
-        }
-        return checked(Destination.queue(text));
+        return checked(Destination.parse(text, Destination.Kind.QUEUE));
     }
 
     /** The JMS client parses each name that a message carries, and drops its connection over one that it cannot. */

@@ -1,5 +1,5 @@
 /**
- * The table of the API's routes, and those that inspect, operate and search. May use the rest of http, core and trace.
+ * The table of the API's routes, and those that inspect, operate and search. Start at {@link io.waybill.http.api.Endpoints}.
  *
  * <p>Internal: not part of the public API.
  */

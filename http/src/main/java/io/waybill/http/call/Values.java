@@ -101,14 +101,7 @@ public final class Values {
 
     /** A name without a scheme is a queue's. */
     public Destination requiredDestination(String name) {
-        String text = required(name);
-        for (Destination.Kind kind : Destination.Kind.values()) {
-            String scheme = new Destination(kind, "").toString();
-            if (text.startsWith(scheme)) {
-                return new Destination(kind, text.substring(scheme.length()));
-            }
-        }
-        return Destination.queue(text);
+        return Destination.parse(required(name), Destination.Kind.QUEUE);
     }
 
     private Problem mustBe(String name, String expected) {

@@ -1,6 +1,5 @@
 /**
  * What every route needs: a request's parameters, the way to the engine's thread and back, and the forms of an answer.
- * May use core and trace.
  *
  * <p>Internal: not part of the public API.
  */

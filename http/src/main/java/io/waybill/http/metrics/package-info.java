@@ -1,5 +1,5 @@
 /**
- * The broker's numbers as Prometheus text, on Micrometer, which the first scrape loads. May use http.call and core.
+ * The broker's numbers as Prometheus text, on Micrometer, which the first scrape loads.
  *
  * <p>Internal: not part of the public API.
  */
