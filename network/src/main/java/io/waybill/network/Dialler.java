@@ -54,10 +54,6 @@ final class Dialler {
         bridges.add(bridge);
     }
 
-    static String whyClosed(PeerWire wire) {
-        return Objects.requireNonNullElse(wire.fault(), "the connection was closed");
-    }
-
     void dial() {
         if (bridges.isStopping()) {
             return;
@@ -156,7 +152,7 @@ final class Dialler {
             String user = rights == Rights.ALL ? null : connector.user();
             var terms = new Link.Terms(connector.name(), other, connector.rules(), account.text(), user, rights);
 
-            startedAtMs = System.currentTimeMillis();
+            startedAtMs = Host.elapsedMs();
             session = new Session(host, bridges, bridge, terms, wire);
             session.start(login, other.isWaybill());
         }
@@ -178,7 +174,7 @@ final class Dialler {
                 again(false);
             } else {
                 session.disconnected();
-                again(bridge.sinceMs - startedAtMs >= STEADY_MS);
+                again(session.wasUp() && Host.elapsedMs() - startedAtMs >= STEADY_MS);
             }
         }
     }

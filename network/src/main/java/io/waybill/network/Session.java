@@ -15,6 +15,7 @@ import io.waybill.openwire.codec.PeerFrame.Ordinary;
 import io.waybill.openwire.transport.PeerWire;
 import io.waybill.socket.Inbox;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A bridge while one link lasts: its sending half, its receiving half, or with duplex both. */
@@ -29,6 +30,7 @@ final class Session implements Inbox<PeerFrame> {
     private @Nullable Sender sender;
     private @Nullable Receiver receiver;
     private boolean ended;
+    private boolean wasUp;
 
     Session(Host host, Bridges bridges, Bridge bridge, Link.Terms terms, PeerWire wire) {
         this.bridges = bridges;
@@ -114,7 +116,7 @@ final class Session implements Inbox<PeerFrame> {
 
     @Override
     public void disconnected() {
-        end(Dialler.whyClosed(wire));
+        end(Objects.requireNonNullElse(wire.fault(), "the connection was closed"));
     }
 
     void end(String reason) {
@@ -122,6 +124,7 @@ final class Session implements Inbox<PeerFrame> {
             return;
         }
         ended = true;
+        wasUp = bridge.isUp();
         bridge.lastServed = served().isEmpty() ? bridge.lastServed : served();
         bridge.session = null;
         if (bridges.isStopping()) {
@@ -138,6 +141,11 @@ final class Session implements Inbox<PeerFrame> {
         if (!bridges.isStopping()) {
             bridge.wentDown(reason);
         }
+    }
+
+    /** Once it has ended, whether the bridge had come up over it. */
+    boolean wasUp() {
+        return wasUp;
     }
 
     Peer peer() {

@@ -4,6 +4,7 @@ import io.waybill.core.engine.Engine;
 import io.waybill.core.policy.Policies;
 import io.waybill.core.port.Selectors;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 
 /**
  * The broker that the bridges belong to.
@@ -16,6 +17,11 @@ public record Host(String name, Engine engine, Policies policies, Selectors sele
     @FunctionalInterface
     public interface Timer {
         void after(long delayMs, Runnable task);
+    }
+
+    /** For measuring delays, which must not change when somebody sets the clock. */
+    public static long elapsedMs() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 
     public String id() {

@@ -5,7 +5,7 @@ import io.waybill.core.policy.DestinationPattern;
 
 /** Compares destinations whose names may have wildcards. */
 public final class Names {
-    private static final String ADVISORIES = "ActiveMQ.Advisory.";
+    public static final String ADVISORIES = "ActiveMQ.Advisory.";
 
     private Names() {}
 

@@ -24,7 +24,6 @@ import java.util.List;
  * names a temporary destination is never overtaken by a request that names it too.
  */
 final class Advertiser {
-    private static final String PREFIX = "ActiveMQ.Advisory.";
 
     private final Link link;
     private final ConsumerId watcher;
@@ -152,7 +151,7 @@ final class Advertiser {
 
     /** Returns whether the peer watches that topic. */
     private boolean tell(String name, Command news) {
-        Destination topic = Destination.topic(PREFIX + name);
+        Destination topic = Destination.topic(Names.ADVISORIES + name);
         boolean watches = watched.stream().anyMatch(each -> Names.overlap(each, topic));
         if (watches) {
             link.send(new PeerFrame.Advice(watcher, topic, new MessageId(link.connectionId + ":0:0", ++sent), news));

@@ -37,6 +37,9 @@ final class Borrower {
     private final Surroundings surroundings;
     private final List<Long> unreported = new ArrayList<>();
 
+    /** Loans that were reported as done while their messages are still here. The lender may have no copy any more. */
+    private final Set<Long> kept = new HashSet<>();
+
     Borrower(Link link, Client client, Arrivals arrivals, Surroundings surroundings) {
         this.link = link;
         this.client = client;
@@ -50,6 +53,7 @@ final class Borrower {
     }
 
     void forget(long[] loans) {
+        Arrays.stream(loans).forEach(kept::remove);
         List<Receipt> known = receipts(loans);
         if (!known.isEmpty()) {
             account.forget(known);
@@ -75,10 +79,10 @@ final class Borrower {
             Receipt receipt = account.receipt(loan);
             if (receipt == null) {
                 absent.add(loan);
-            } else if (!receipt.isHeld() || arrivals.keepsForGood(receipt.destination())) {
-                done.add(loan);
-            } else {
+            } else if (isOnLoan(receipt)) {
                 held.add(receipt);
+            } else {
+                done.add(loan);
             }
         }
         List<Receipt> returned = inquiry.recall() ? returnable(held) : List.of();
@@ -94,12 +98,17 @@ final class Borrower {
         client.answerWhenLogged(safe -> link.send(verdict));
     }
 
+    /** Only such a message may be given back. */
+    private boolean isOnLoan(Receipt receipt) {
+        return receipt.isHeld() && !kept.contains(receipt.number()) && !arrivals.keepsForGood(receipt.destination());
+    }
+
     /** The lender has no other loans than these, and may use the other numbers again. */
     private void begin(long[] open) {
-        Set<Long> kept = Arrays.stream(open).boxed().collect(Collectors.toSet());
+        Set<Long> named = Arrays.stream(open).boxed().collect(Collectors.toSet());
         forget(account.receipts().stream()
                 .mapToLong(Receipt::number)
-                .filter(number -> !kept.contains(number))
+                .filter(number -> !named.contains(number))
                 .toArray());
         account.onDone(receipt -> report(receipt.number()));
         link.every(DEADLOCK_CHECK_MS, this::breakDeadlocks);
@@ -134,10 +143,10 @@ final class Borrower {
         return returnable;
     }
 
-    /** All that is held of those groups of which nothing is out. */
+    /** All that is on loan of those groups of which nothing is out. */
     private List<Receipt> idleAmong(Set<Group> groups) {
         List<Receipt> members = account.receipts().stream()
-                .filter(receipt -> receipt.isHeld() && groups.contains(Group.of(receipt)))
+                .filter(receipt -> groups.contains(Group.of(receipt)) && isOnLoan(receipt))
                 .toList();
         Set<Group> busy = members.stream().filter(Receipt::isOut).map(Group::of).collect(Collectors.toSet());
         return members.stream()
@@ -160,7 +169,10 @@ final class Borrower {
                 .map(loan -> new Group(loan.destination(), loan.groupKey()))
                 .collect(Collectors.toSet());
         if (!lent.isEmpty()) {
-            idleAmong(lent).forEach(receipt -> report(receipt.number()));
+            for (Receipt receipt : idleAmong(lent)) {
+                kept.add(receipt.number());
+                report(receipt.number());
+            }
         }
     }
 }

@@ -3,6 +3,7 @@ package io.waybill.network.sending;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.Policies;
+import io.waybill.network.link.Host;
 import io.waybill.network.link.Names;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -39,7 +40,7 @@ final class Deserted {
     void add(Destination queue) {
         long delayMs = policies.of(queue).route().replayDelayMs();
         Wait wait = waits.computeIfAbsent(queue, unused -> new Wait());
-        wait.dueAtMs = System.currentTimeMillis() + (delayMs == DestinationPolicy.UNLIMITED ? 0 : delayMs);
+        wait.dueAtMs = Host.elapsedMs() + (delayMs == DestinationPolicy.UNLIMITED ? 0 : delayMs);
         wait.pauseMs = FIRST_PAUSE_MS;
     }
 
@@ -61,7 +62,7 @@ final class Deserted {
     /** Those that somebody else would take, and that no remaining consumer on the peer is sure to. */
     Set<Destination> due() {
         Set<Destination> due = new HashSet<>();
-        long nowMs = System.currentTimeMillis();
+        long nowMs = Host.elapsedMs();
         waits.forEach((queue, wait) -> {
             if (wait.dueAtMs <= nowMs && (wait.wantedBack || localConsumers.hasOther(queue))) {
                 if (!isServed(queue)) {

@@ -45,6 +45,10 @@ final class Lender {
     private final Map<Long, Route> lentFor = new HashMap<>();
 
     private final Set<Route> changed = new HashSet<>();
+
+    /** Arrived for good. They stay open during an inquiry, whose verdict may return them with the rest of their group. */
+    private final List<Loan> handedOver = new ArrayList<>();
+
     private List<Loan> toForget = new ArrayList<>();
     private boolean reconciled;
     private boolean inquiring;
@@ -97,10 +101,8 @@ final class Lender {
     }
 
     void progressed(PeerFrame.Progress progress) {
-        List<Loan> handedOver = new ArrayList<>();
-        for (long number : progress.stored()) {
-            Loan loan = account.loan(number);
-            if (loan != null && !loan.hasArrived()) {
+        for (Loan loan : open(progress.stored())) {
+            if (!loan.hasArrived()) {
                 link.tally.sent++;
                 arrived(loan);
                 if (isForGood(loan)) {
@@ -108,7 +110,7 @@ final class Lender {
                 }
             }
         }
-        settle(handedOver);
+        settleHandedOver();
         settle(open(progress.done()));
         regulate();
     }
@@ -130,6 +132,13 @@ final class Lender {
         }
         return SystemQueues.homeOf(loan.destination()) != null
                 || link.rules.staticallyIncluded().stream().anyMatch(each -> Names.covers(each, loan.destination()));
+    }
+
+    private void settleHandedOver() {
+        if (!inquiring) {
+            settle(handedOver.stream().filter(Loan::isOpen).distinct().toList());
+            handedOver.clear();
+        }
     }
 
     private void settle(List<Loan> loans) {
@@ -237,7 +246,6 @@ final class Lender {
         }
         settle(open(verdict.done()));
         giveBack(verdict);
-        List<Loan> handedOver = new ArrayList<>();
         for (Loan loan : subjects) {
             if (loan.isOpen()) {
                 arrived(loan);
@@ -248,10 +256,10 @@ final class Lender {
                 }
             }
         }
-        settle(handedOver);
         asked = null;
         inquiring = false;
         reconciled = true;
+        settleHandedOver();
         regulate();
     }
 

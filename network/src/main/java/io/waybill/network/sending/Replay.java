@@ -1,9 +1,11 @@
 package io.waybill.network.sending;
 
+import io.waybill.network.link.Host;
+
 /** Whether a route may take messages back to a broker that they have been through. */
 final class Replay {
     private final long delayMs;
-    private long servedLocallyAtMs = System.currentTimeMillis();
+    private long servedLocallyAtMs = Host.elapsedMs();
     private boolean on;
 
     /** With an unlimited delay it never may. */
@@ -17,7 +19,7 @@ final class Replay {
 
     /** Returns whether {@link #isOn} has changed. */
     boolean update(boolean servedLocally) {
-        long nowMs = System.currentTimeMillis();
+        long nowMs = Host.elapsedMs();
         if (servedLocally) {
             servedLocallyAtMs = nowMs;
         }

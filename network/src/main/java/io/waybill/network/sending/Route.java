@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** One consumer on this broker that stands for one or more on the peer. */
 final class Route {
     /** With this many lent and not yet consumed over there, the rest of the backlog waits here. */
-    static final int MAX_OPEN_LOANS = 25_000;
+    private static final int MAX_OPEN_LOANS = 25_000;
 
     static final Selector EVERYTHING = (message, redeliveries) -> true;
 
@@ -53,6 +53,11 @@ final class Route {
 
     Destination destination() {
         return want.destination();
+    }
+
+    /** A temporary queue does not count, since nothing of it outlives a link. */
+    boolean isForAQueue() {
+        return want.destination().kind() == Destination.Kind.QUEUE;
     }
 
     boolean isForRemotePoints() {
@@ -118,7 +123,7 @@ final class Route {
 
     /** Gives the subscriber the room that is left. Call it after a run of changes. */
     void grant() {
-        int room = paused || openLoans >= MAX_OPEN_LOANS || !hasDemand() ? 0 : Math.max(0, window - underway);
+        int room = paused || !hasDemand() ? 0 : Math.max(0, Math.min(window - underway, MAX_OPEN_LOANS - openLoans));
         if (subscriber != null && room != credit) {
             credit = room;
             subscriber.setPrefetch(room);

@@ -130,8 +130,8 @@ final class Routes {
     }
 
     /** Whether its messages go as loans. */
-    boolean lends(Route route) {
-        return link.peer.isWaybill() && route.destination().kind() == Destination.Kind.QUEUE;
+    private boolean lends(Route route) {
+        return link.peer.isWaybill() && route.isForAQueue();
     }
 
     void pauseLending(boolean pause) {
@@ -149,7 +149,7 @@ final class Routes {
         if (route.hasDemand()) {
             return;
         }
-        if (route.unanswered > 0 && route.destination().kind() == Destination.Kind.QUEUE) {
+        if (route.unanswered > 0 && route.isForAQueue()) {
             route.grant();
         } else {
             remove(route);

@@ -84,7 +84,7 @@ final class Shipping {
         List<Parcel> toLend = new ArrayList<>();
         for (Parcel parcel : batch) {
             if (parcel.route().isActive() && fits(parcel)) {
-                if (lender != null && parcel.route().destination().kind() == Destination.Kind.QUEUE) {
+                if (lender != null && parcel.route().isForAQueue()) {
                     toLend.add(parcel);
                 } else {
                     sendUnlessNeedless(parcel);

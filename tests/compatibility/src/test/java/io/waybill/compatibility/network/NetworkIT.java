@@ -42,6 +42,8 @@ class NetworkIT {
     private static final String DESTINATIONS = """
             destinations:
               - {queue: pair.kept, replay: false}
+              - {queue: pair.patient, replay: 1h}
+              - {queue: pair.brief, replay: 500ms}
               - {queue: pair.small, disk-limit: 10kb, overflow: fail}
               - {queue: home.b.>, home: b}
               - {queue: home.c.>, home: c}
@@ -51,6 +53,7 @@ class NetworkIT {
     private static final String DUPLEX = "duplex: true, network-ttl: 2";
     private static final String NO_TEMPORARIES = "temporary-destinations: false";
     private static final int GROUPS = 7;
+    private static final int MAX_LOANS_FOR_A_CONSUMER = 25_000;
 
     private static Node a;
     private static Node b;
@@ -275,6 +278,92 @@ class NetworkIT {
     }
 
     @Test
+    void messagesWaitOutTheReplayDelayForTheirConsumerToReturn() throws Exception {
+        Receiver leaver = b.client().prefetch(0).consume("pair.patient");
+        a.sender("pair.patient").send("m");
+        b.awaitDepth("pair.patient", 1);
+        leaver.disconnect();
+        a.awaitConsumers("pair.patient", 0);
+
+        a.client().consume("pair.patient").expectNothing();
+
+        b.client().consume("pair.patient").expect("m");
+        assertThat(b.queue("pair.patient").at("/ledger/arrived").asInt()).isEqualTo(1);
+    }
+
+    @Test
+    void messagesComeBackOnceTheReplayDelayIsOver() throws Exception {
+        Receiver leaver = b.client().prefetch(0).consume("pair.brief");
+        a.sender("pair.brief").sendInGroup("g", numbered("m", 3));
+        b.awaitDepth("pair.brief", 3);
+        leaver.disconnect();
+
+        a.client().consume("pair.brief").expect(numbered("m", 3));
+
+        awaitLedgersAddUp("pair.brief", 3);
+    }
+
+    @Test
+    void aGroupThatIsLentBothWaysIsDeliveredOnBothBrokers() throws Exception {
+        Receiver onA = consumeOnRequest(a, "chain.both", "a");
+        Receiver onB = consumeOnRequest(b, "chain.both", "b");
+        a.awaitConsumers("chain.both", 2);
+        b.awaitConsumers("chain.both", 2);
+
+        sendFor("b", a, "chain.both");
+        b.awaitDepth("chain.both", 1);
+        sendFor("a", b, "chain.both");
+        a.awaitDepth("chain.both", 1);
+
+        onA.expect("for a");
+        onB.expect("for b");
+        awaitLedgersAddUp("chain.both", 2);
+    }
+
+    @Test
+    void aRecallThatCrossesTheBorrowersDecisionToKeepAMessageLosesNothing() throws Exception {
+        Receiver leaver = consumeOnRequest(b, "chain.keep", "b");
+        sendFor("b", c, "chain.keep");
+        b.awaitDepth("chain.keep", 1);
+        Receiver onA = consumeOnRequest(a, "chain.keep", "a");
+        c.awaitConsumers("chain.keep", 2);
+        leaver.disconnect();
+        c.awaitConsumers("chain.keep", 1);
+
+        // A consumer on c makes it recall the message, which b does not hear yet.
+        bc.holdReplies();
+        consumeOnRequest(c, "chain.keep", "c").expectNothing();
+        // Once b has lent the same group to a, it keeps the message, and c lets go of its own copy.
+        sendFor("a", b, "chain.keep");
+        await("c to settle its loan")
+                .until(() -> c.queue("chain.keep").path("diskBytes").asLong() == 0);
+        bc.releaseReplies();
+        // News of that consumer came before the recall, and this one comes after it.
+        consumeOnRequest(c, "chain.keep", "nobody");
+        b.awaitConsumers("chain.keep", 3);
+
+        onA.expect("for a");
+        consumeOnRequest(b, "chain.keep", "b").expect("for b");
+        awaitLedgersAddUp("chain.keep", 2);
+    }
+
+    @Test
+    void noMoreThanTheLimitIsLentForOneConsumerAndTheRestFollowsAsItIsConsumed() throws Exception {
+        Sender sender = a.client().transacted().connect().sender("pair.deep");
+        sendInGroups(sender, 0, 500).commit();
+        Receiver slow = b.client().prefetch(0).consume("pair.deep");
+        b.awaitDepth("pair.deep", 500);
+
+        sendInGroups(sender, 500, MAX_LOANS_FOR_A_CONSUMER - 490).commit();
+        b.awaitDepth("pair.deep", MAX_LOANS_FOR_A_CONSUMER);
+        a.awaitDepth("pair.deep", 10);
+
+        slow.next(10);
+        a.awaitDepth("pair.deep", 0);
+        b.call("POST", "/queues/pair.deep/purge");
+    }
+
+    @Test
     void aRemoteSelectorTakesOnlyWhatItMatches() throws Exception {
         Receiver queue = b.client().connect().consume("pair.colours", "colour = 'red'");
         Receiver topic = b.client().connect().consume("topic://pair.colours", "colour = 'red'");
@@ -442,6 +531,19 @@ class NetworkIT {
 
         consumer.expect("before", "after");
         awaitLedgersAddUp("watchful.stall", 2);
+    }
+
+    /** It is given nothing until it asks, and then only what {@link #sendFor} addressed to that reader. */
+    private static Receiver consumeOnRequest(Node node, String queue, String reader) throws JMSException {
+        return node.client().prefetch(0).connect().consume(queue, "reader = '" + reader + "'");
+    }
+
+    /** All are of one group. */
+    private static void sendFor(String reader, Node entry, String queue) throws JMSException {
+        Sender sender = entry.sender(queue);
+        Message message = sender.grouped("g", "for " + reader);
+        message.setStringProperty("reader", reader);
+        sender.send(message);
     }
 
     private static void takeDown(Link link) {
