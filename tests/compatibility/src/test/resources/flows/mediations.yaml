@@ -34,3 +34,15 @@
       uri: direct:gate2
       steps:
         - log: {message: passing, loggingLevel: DEBUG}
+- route:
+    id: ping
+    from:
+      uri: direct:ping
+      steps:
+        - setHeader: {name: JMSDestination, constant: queue://ponged}
+- route:
+    id: pong
+    from:
+      uri: direct:pong
+      steps:
+        - setHeader: {name: JMSDestination, constant: queue://pinged}

@@ -10,3 +10,5 @@ destinations:
   - {queue: routed, forward: [scrubbed.audit, routed.archive]}
   - {queue: blocked.in, mediation: gate2, forward: [blocked.out], retry: {attempts: 1000, delay: 20ms}}
   - {queue: blocked.out, disk-limit: 1kb, overflow: fail}
+  - {queue: pinged, mediation: ping, retry: {attempts: 2, delay: 20ms}, dead-letter: circled}
+  - {queue: ponged, mediation: pong}

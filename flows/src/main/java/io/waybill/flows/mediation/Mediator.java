@@ -20,6 +20,7 @@ import java.util.Optional;
 public final class Mediator implements Feeder.Job {
     private final Flow flow;
     private final Verdict verdict;
+    private final Reroutes reroutes = new Reroutes();
 
     public Mediator(Flow flow, Verdict verdict) {
         this.flow = flow;
@@ -55,6 +56,9 @@ public final class Mediator implements Feeder.Job {
         Letter after = outcome.get();
         Destination to = after.destination(here);
         boolean rerouted = !to.equals(here);
+        if (rerouted) {
+            reroutes.count(taken, to);
+        }
         boolean changed = !after.isSameAs(before);
 
         Message onward = changed

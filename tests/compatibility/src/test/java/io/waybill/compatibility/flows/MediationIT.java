@@ -3,6 +3,7 @@ package io.waybill.compatibility.flows;
 import static io.waybill.compatibility.fixture.Messages.group;
 import static io.waybill.compatibility.fixture.Messages.numbered;
 import static io.waybill.compatibility.fixture.Messages.padded;
+import static io.waybill.compatibility.fixture.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -108,6 +109,19 @@ class MediationIT extends WithFlows {
         site.awaitError("gate2", "blocked.out");
 
         consume("blocked.out").expect("first", "second", "small");
+    }
+
+    @Test
+    void aMessageThatTwoMediationsRerouteToEachOtherIsDeadLetteredAndARedriveStartsAfresh() throws Exception {
+        sender("pinged").send("ball");
+        await("the loop to end").until(() -> site.depth("circled") == 1);
+        assertThat(site.get("flows/ping").path("completed").asInt()).isEqualTo(100);
+
+        site.post("/api/v1/queues/circled/redrive", "");
+
+        assertThat(consume("circled").expect("ball").getStringProperty("dlqDeliveryFailureCause"))
+                .contains("loop", "queue://pinged", "queue://ponged");
+        assertThat(site.get("flows/ping").path("completed").asInt()).isEqualTo(200);
     }
 
     @Test
