@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -50,13 +51,19 @@ public final class FlowRuntime implements Flows {
     /**
      * Returns once every flow that can run does.
      *
+     * @param halted completes when the engine's thread runs nothing more
      * @param stateFolder where stops are remembered
      * @throws ConfigException if a route file or a jar in lib cannot be loaded
      */
     public static Flows start(
-            FlowSettings settings, Engine engine, Executor engineThread, Security security, Disk stateFolder)
+            FlowSettings settings,
+            Engine engine,
+            Executor engineThread,
+            CompletionStage<Void> halted,
+            Security security,
+            Disk stateFolder)
             throws ConfigException, IOException {
-        FlowRuntime runtime = new FlowRuntime(settings, new Host(engine, engineThread), stateFolder);
+        FlowRuntime runtime = new FlowRuntime(settings, new Host(engine, engineThread, halted), stateFolder);
         try {
             CompletableFuture.runAsync(() -> runtime.open(settings, security), runtime.control)
                     .join();

@@ -6,7 +6,6 @@ import io.waybill.flows.route.LoadedRoute;
 import io.waybill.flows.work.Causes;
 import io.waybill.flows.work.Feeder;
 import io.waybill.flows.work.Flow;
-import io.waybill.flows.work.Host;
 import io.waybill.http.flow.FlowStatus;
 import java.util.ArrayList;
 import java.util.List;
@@ -126,7 +125,7 @@ final class Switch {
         try {
             for (Switch each : switches) {
                 Lock gate = each.flow.gate().writeLock();
-                if (gate.tryLock(Host.STOP_GRACE_MS, TimeUnit.MILLISECONDS)) {
+                if (gate.tryLock(each.flow.stopGraceMs(), TimeUnit.MILLISECONDS)) {
                     held.add(gate);
                 }
             }

@@ -14,8 +14,11 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -29,14 +32,15 @@ class HttpServerTest {
 
     private final HttpClient client = HttpClient.newHttpClient();
     private final AtomicBoolean ready = new AtomicBoolean();
-    private final AtomicInteger engineCalls = new AtomicInteger();
+    private final Semaphore engineCalls = new Semaphore(0);
+    private final CompletableFuture<Void> halted = new CompletableFuture<>();
     private final ServedBroker broker = new ServedBroker(
             "a",
             "1",
             null,
             null,
             null,
-            task -> engineCalls.incrementAndGet(),
+            task -> engineCalls.release(),
             null,
             Security.NONE,
             null,
@@ -45,7 +49,8 @@ class HttpServerTest {
             Flows.NONE,
             null,
             null,
-            null);
+            null,
+            halted);
     private HttpServer server;
 
     @BeforeEach
@@ -104,7 +109,7 @@ class HttpServerTest {
         assertThat(new JsonObject(response.body()).getMap())
                 .containsEntry("status", status)
                 .containsEntry("title", title);
-        assertThat(engineCalls).hasValue(0);
+        assertThat(engineCalls.availablePermits()).isZero();
     }
 
     @ParameterizedTest
@@ -131,7 +136,23 @@ class HttpServerTest {
         assertThat(raw("POST /api/v1/queues/a/redrive HTTP/1.1\r\n" + headers))
                 .contains(" 403 Forbidden", "problem+json");
         assertThat(raw("GET /readyz HTTP/1.1\r\n" + headers)).contains(" 200 OK");
-        assertThat(engineCalls).hasValue(0);
+        assertThat(engineCalls.availablePermits()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"GET, /api/v1/queues", "POST, /api/v1/queues/a/receive", "GET, /api/message/a?type=queue"})
+    void requestsAreAnsweredWhenTheEngineHaltsUnderThemOrBeforeThem(String method, String path) throws Exception {
+        ready.set(true);
+        var waiting = new FutureTask<>(() -> request(method, path));
+        new Thread(waiting).start();
+        engineCalls.acquire();
+
+        halted.complete(null);
+
+        for (HttpResponse<String> response : List.of(waiting.get(), request(method, path))) {
+            assertThat(response.statusCode()).isEqualTo(503);
+            assertThat(response.body()).contains("stopped before it could answer");
+        }
     }
 
     @Test

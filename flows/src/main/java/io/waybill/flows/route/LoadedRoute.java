@@ -7,7 +7,6 @@ import io.waybill.flows.component.Exchanges;
 import io.waybill.flows.mediation.Verdict;
 import io.waybill.flows.web.Door;
 import io.waybill.flows.work.Flow;
-import io.waybill.flows.work.Host;
 import java.net.URLDecoder;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -82,7 +81,7 @@ public final class LoadedRoute {
         if (door != null) {
             door.leadTo(null);
         }
-        route.getCamelContext().getRouteController().stopRoute(id(), Host.STOP_GRACE_MS, TimeUnit.MILLISECONDS);
+        route.getCamelContext().getRouteController().stopRoute(id(), flow.stopGraceMs(), TimeUnit.MILLISECONDS);
     }
 
     /** A route that ends early, at a {@code stop} or in an error handler, discards the message. */

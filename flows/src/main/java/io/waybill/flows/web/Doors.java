@@ -41,6 +41,8 @@ public final class Doors implements AutoCloseable {
             new ArrayBlockingQueue<>(MAX_WAITING),
             Host.threadsNamed("flow-http"));
 
+    private volatile boolean closed;
+
     public Doors() {
         threads.allowCoreThreadTimeOut(true);
     }
@@ -100,6 +102,9 @@ public final class Doors implements AutoCloseable {
 
     /** A reload may have replaced the door by the time that the gate lets the request in. */
     private FlowEndpoint.Response enter(Flow flow, List<String> asked, FlowEndpoint.Request request) {
+        if (closed) {
+            throw stopped(flow);
+        }
         if (request.body().length > MAX_BODY_BYTES) {
             throw new Problem(413, "A body for a flow may have at most " + MAX_BODY_BYTES + " bytes.");
         }
@@ -110,7 +115,7 @@ public final class Doors implements AutoCloseable {
             Door door = byFlow.get(flow.id());
             Processor route = door == null ? null : door.route();
             if (door == null || route == null) {
-                throw new Problem(503, "Flow " + flow.id() + " is stopped.");
+                throw stopped(flow);
             }
             return new Visit(door, door.match(asked).orElseThrow(Problem::noSuchPath), request).answer(route);
         } finally {
@@ -119,8 +124,14 @@ public final class Doors implements AutoCloseable {
         }
     }
 
+    private static Problem stopped(Flow flow) {
+        return new Problem(503, "Flow " + flow.id() + " is stopped.");
+    }
+
+    /** Requests that still wait for a thread are turned away, rather than left without an answer. */
     @Override
     public void close() {
-        threads.shutdownNow();
+        closed = true;
+        threads.shutdownNow().forEach(Runnable::run);
     }
 }

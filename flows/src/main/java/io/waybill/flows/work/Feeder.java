@@ -55,8 +55,9 @@ public final class Feeder {
     /** Lets each finish its message, for as long as the grace lasts. After that the message goes back. */
     public static void stop(List<Feeder> feeders) {
         feeders.forEach(Feeder::beginStop);
-        long deadlineNs = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(Host.STOP_GRACE_MS);
+        long beganNs = System.nanoTime();
         for (Feeder feeder : feeders) {
+            long deadlineNs = beganNs + TimeUnit.MILLISECONDS.toNanos(feeder.flow.stopGraceMs());
             try {
                 TimeUnit.NANOSECONDS.timedJoin(feeder.thread, deadlineNs - System.nanoTime());
             } catch (InterruptedException e) {

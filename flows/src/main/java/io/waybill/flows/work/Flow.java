@@ -98,6 +98,11 @@ public final class Flow {
         return folderLock;
     }
 
+    /** How long a stop waits for what it is doing. */
+    public long stopGraceMs() {
+        return host.stopGraceMs();
+    }
+
     public void began() {
         inFlight.incrementAndGet();
     }

@@ -41,6 +41,7 @@ public final class Session implements AutoCloseable {
 
     static Session open(Host host, ClientInfo info) {
         Session session = new Session(host);
+        host.opened(session);
         host.engineThread().execute(() -> session.connect(info));
         return session;
     }
@@ -49,7 +50,7 @@ public final class Session implements AutoCloseable {
         try {
             client = host.engine().connect(info, new Link());
         } catch (Refusal refusal) {
-            end(String.valueOf(refusal.getMessage()));
+            ended(String.valueOf(refusal.getMessage()));
         }
     }
 
@@ -91,7 +92,7 @@ public final class Session implements AutoCloseable {
                     farewell.run(connected);
                     connected.close();
                     connected.answer(refusal -> {
-                        end(why);
+                        ended(why);
                         host.engineThread().execute(connected::disconnected);
                     });
                 })
@@ -120,7 +121,7 @@ public final class Session implements AutoCloseable {
         unanswered.add(outcome);
         String why = endedBecause;
         if (why != null) {
-            settle(outcome, ended(why));
+            settle(outcome, refusal(why));
         }
         return outcome;
     }
@@ -135,12 +136,14 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    private void end(String why) {
+    /** Fails all that waits for an answer, now or later. Any thread may call it. */
+    void ended(String why) {
         endedBecause = why;
-        unanswered.forEach(outcome -> settle(outcome, ended(why)));
+        host.ended(this);
+        unanswered.forEach(outcome -> settle(outcome, refusal(why)));
     }
 
-    private static Refusal ended(String why) {
+    private static Refusal refusal(String why) {
         return new Refusal(Refusal.Kind.NO_ROOM, why);
     }
 
@@ -163,7 +166,7 @@ public final class Session implements AutoCloseable {
 
         @Override
         public void disconnect(String reason) {
-            end("The flow was disconnected because " + reason);
+            ended("The flow was disconnected because " + reason);
             Client connected = client;
             if (connected != null) {
                 host.engineThread().execute(connected::disconnected);

@@ -32,9 +32,9 @@ final class EventStream {
         this.response = response;
     }
 
-    /** It goes on until the reader leaves. */
+    /** It goes on until the reader leaves or the broker stops. */
     Future<Void> start() {
-        long timer = threads.every(POLL_MS, this::poll);
+        long timer = threads.every(POLL_MS, this::poll, response::reset);
         response.closeHandler(closed -> {
             threads.cancel(timer);
             feed.close();

@@ -12,6 +12,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -22,6 +23,7 @@ import java.util.function.Supplier;
  *
  * @param engineThread the only thread that may touch the engine and the policies
  * @param onSync takes the listener that is told how many nanoseconds each sync of the log took
+ * @param halted completes when the engine's thread runs nothing more
  */
 public record ServedBroker(
         String name,
@@ -38,4 +40,5 @@ public record ServedBroker(
         Flows flows,
         Consumer<LongConsumer> onSync,
         InboundBudget inbound,
-        Supplier<List<URI>> addresses) {}
+        Supplier<List<URI>> addresses,
+        CompletionStage<Void> halted) {}

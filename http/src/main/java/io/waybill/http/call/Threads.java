@@ -7,6 +7,12 @@ import io.vertx.core.buffer.Buffer;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Reply;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -36,12 +42,19 @@ public final class Threads {
     private final Context loop;
     private final Engine engine;
     private final Executor engineThread;
+
+    /** Each with what to do in its place if the engine halts first. */
+    private final Map<Long, Runnable> timers = new HashMap<>();
+
+    private final Set<CompletableFuture<?>> awaited = Collections.newSetFromMap(new IdentityHashMap<>());
     private int waiting;
+    private boolean halted;
 
     public Threads(Context loop, ServedBroker broker) {
         this.loop = loop;
         this.engine = broker.engine();
         this.engineThread = broker.engineThread();
+        broker.halted().thenRun(() -> loop.runOnContext(unused -> halt()));
     }
 
     /** For an operator's request. It cannot be called back, so only so many may wait, and only for so long. */
@@ -90,8 +103,13 @@ public final class Threads {
         engineThread.execute(task);
     }
 
+    @SuppressWarnings("CollectionUndefinedEquality") // The set goes by identity.
     public <T> Future<T> onLoop(CompletableFuture<T> elsewhere) {
-        return Future.fromCompletionStage(elsewhere, loop);
+        awaited.add(elsewhere);
+        if (halted) {
+            giveUp(elsewhere);
+        }
+        return Future.fromCompletionStage(elsewhere, loop).andThen(result -> awaited.remove(elsewhere));
     }
 
     /** For work that reads files, or grows with the size of messages. */
@@ -106,15 +124,45 @@ public final class Threads {
 
     /** Returns what {@link #cancel} takes. */
     public long after(long delayMs, Runnable action) {
-        return loop.owner().setTimer(delayMs, timer -> action.run());
+        return keep(
+                loop.owner().setTimer(delayMs, timer -> {
+                    timers.remove(timer);
+                    action.run();
+                }),
+                () -> {});
     }
 
-    public long every(long periodMs, Runnable action) {
-        return loop.owner().setPeriodic(periodMs, timer -> action.run());
+    /** Until it is cancelled, or the engine halts and {@code atTheEnd} runs. */
+    public long every(long periodMs, Runnable action, Runnable atTheEnd) {
+        return keep(loop.owner().setPeriodic(periodMs, timer -> action.run()), atTheEnd);
     }
 
     public void cancel(long timer) {
+        timers.remove(timer);
         loop.owner().cancelTimer(timer);
+    }
+
+    private long keep(long timer, Runnable atTheEnd) {
+        timers.put(timer, atTheEnd);
+        if (halted) {
+            loop.runOnContext(unused -> halt());
+        }
+        return timer;
+    }
+
+    /** The listener may outlive the engine. Nothing must then wait for it, or keep it on the heap for a lease's sake. */
+    private void halt() {
+        halted = true;
+        List.copyOf(awaited).forEach(Threads::giveUp);
+        Map.copyOf(timers).forEach((timer, atTheEnd) -> {
+            cancel(timer);
+            atTheEnd.run();
+        });
+    }
+
+    private static void giveUp(CompletableFuture<?> outcome) {
+        outcome.completeExceptionally(
+                new Problem(503, "The broker stopped before it could answer. An action may have taken effect."));
     }
 
     public static Reply replyTo(CompletableFuture<Void> outcome) {

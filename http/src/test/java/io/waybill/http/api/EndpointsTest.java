@@ -37,7 +37,7 @@ class EndpointsTest {
         for (Endpoint each : Endpoints.of(
                 null,
                 new ServedBroker(
-                        "a", "1", null, null, null, null, null, null, null, null, null, null, null, null, null),
+                        "a", "1", null, null, null, null, null, null, null, null, null, null, null, null, null, null),
                 new SessionCookie(false))) {
             served.add(each.method() + " " + String.join("/", each.path()) + " " + new TreeSet<>(each.parameters()));
         }

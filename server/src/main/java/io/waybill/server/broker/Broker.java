@@ -182,7 +182,8 @@ public final class Broker implements AutoCloseable {
                 flows,
                 opened.store::onSync,
                 sockets.inbound,
-                this::addresses);
+                this::addresses,
+                engineThread.halted());
     }
 
     private MonitoredBroker describe(Engine started) {

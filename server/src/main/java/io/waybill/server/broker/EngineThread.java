@@ -5,6 +5,8 @@ import io.waybill.core.engine.Engine;
 import io.waybill.core.port.Clock;
 import java.time.ZoneId;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
@@ -27,6 +29,7 @@ final class EngineThread implements Executor, Clock {
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean runQueued = new AtomicBoolean();
     private final Runnable run = this::run;
+    private final CompletableFuture<Void> halted = new CompletableFuture<>();
     private volatile @Nullable Engine engine;
     private @Nullable Future<?> alarm;
     private long alarmMs;
@@ -49,6 +52,12 @@ final class EngineThread implements Executor, Clock {
     /** Nothing more is run, so nothing more is confirmed. */
     void halt() {
         engine = null;
+        halted.complete(null);
+    }
+
+    /** Tells those who wait for the engine that no answer will come. */
+    CompletionStage<Void> halted() {
+        return halted;
     }
 
     @Override
