@@ -37,6 +37,7 @@
     <module>flows</module>
     <module>server</module>
     <module>embedded</module>
+    <module>distribution</module>
     <module>tests/simulation</module>
     <module>tests/compatibility</module>
     <module>tests/ecosystem</module>

@@ -2,7 +2,12 @@
 set -euo pipefail
 
 example=$(cd "$(dirname "$0")" && pwd)
-checkout=$(cd "$example/../.." && pwd)
+root=$(cd "$example/../.." && pwd)
+if [ -f "$root/waybill.jar" ]; then
+    launcher=$root/bin/waybill lib=$root/lib
+else
+    launcher=$root/waybill lib=$root/server/target/lib
+fi
 scratch=$(mktemp -d)
 cp -R "$example/." "$scratch"
 cd "$scratch"
@@ -18,7 +23,7 @@ clean_up() {
 trap clean_up EXIT
 trap 'exit 1' HUP INT TERM
 
-waybill() { "$checkout/waybill" "$@"; }
+waybill() { "$launcher" "$@"; }
 
 say() { printf '\n== %s\n' "$*"; }
 
@@ -46,7 +51,7 @@ serve() {
         [[ " $* " == *" $flag "* ]] || set -- "$@" "$flag" 0
     done
     : >"$name.out"
-    "$checkout/waybill" serve --data "$name.data" "$@" >"$name.out" 2>>"$name.log" &
+    "$launcher" serve --data "$name.data" "$@" >"$name.out" 2>>"$name.log" &
     pid=$!
     until ready=$(grep 'Waybill ready' "$name.out"); do
         kill -0 "$pid" 2>/dev/null || fail "broker $name did not start"

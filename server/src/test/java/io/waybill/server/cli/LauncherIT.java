@@ -1,6 +1,7 @@
 package io.waybill.server.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,6 +26,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The real ./waybill in a small checkout, whose "Maven" counts its runs and packages {@link Probe}. */
 class LauncherIT {
@@ -66,6 +70,9 @@ class LauncherIT {
     void layOutACheckout() throws IOException {
         checkout = Files.createDirectory(folder.resolve("my checkout"));
         launcher = Files.copy(Run.LAUNCHER, checkout.resolve("waybill"), StandardCopyOption.COPY_ATTRIBUTES);
+        Files.copy(
+                Run.LAUNCHER.resolveSibling("distribution/checkout.sh"),
+                Files.createDirectory(checkout.resolve("distribution")).resolve("checkout.sh"));
         source = Files.createFile(
                 Files.createDirectories(checkout.resolve("core/src/main")).resolve("Source.java"));
         Files.createFile(checkout.resolve("pom.xml"));
@@ -164,10 +171,23 @@ class LauncherIT {
 
     @Test
     void javaOptsMayChooseTheCollectorAndAnUnusableClassArchiveGoesUnmentioned() throws Exception {
-        assertThat(jarOf(finish()).resolveSibling("classes.jsa")).isNotEmptyFile();
+        assertThat(jarOf(finish()).resolveSibling("cache"))
+                .isDirectoryContaining(archive -> archive.toFile().length() > 0);
         environment.put("JAVA_OPTS", "-XX:+UseSerialGC -XX:ObjectAlignmentInBytes=16");
 
         assertThat(finish()).hasLineCount(1).contains("UseSerialGC").doesNotContain("UseParallelGC");
+    }
+
+    @Test
+    void aBrokerDoesNotWaitForAClassArchiveButTheNextStartHasIt() throws Exception {
+        Path cache = jarOf(finish()).resolveSibling("cache");
+        Files.move(cache, folder.resolve("removed"));
+
+        assertThat(launch("serve").awaitLine()).doesNotContain("SharedArchiveFile");
+
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() -> assertThat(cache).isDirectoryContaining("glob:**.jsa"));
+        assertThat(launch("serve").awaitLine()).contains("SharedArchiveFile");
     }
 
     @Test
@@ -178,6 +198,22 @@ class LauncherIT {
 
         assertThat(run.exitStatus()).isEqualTo(1);
         assertThat(run.err()).hasLineCount(1).contains(folder + "/bin/java", "JAVA_HOME");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1.8.0_452-b09", "11.0.27+6", "16+36"})
+    void aJavaThatIsTooOldIsNamedBeforeAnyBuild(String version) throws Exception {
+        Files.setPosixFilePermissions(
+                Files.writeString(
+                        folder.resolve("bin/java"), "#!/bin/sh\necho 'openjdk full version \"" + version + "\"' >&2"),
+                PosixFilePermissions.fromString("rwx------"));
+        environment.put("JAVA_HOME", folder.toString());
+
+        Run run = launch();
+
+        assertThat(run.exitStatus()).isEqualTo(1);
+        assertThat(run.err()).hasLineCount(1).contains("is Java " + version, "17 or later");
+        assertThat(checkout.resolve("builds")).doesNotExist();
     }
 
     private Run launch(String... words) throws IOException {

@@ -1,0 +1,184 @@
+package io.waybill.distribution;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** waybill-VERSION.tar.gz, unpacked outside the checkout and used from a shell. */
+class ArchiveIT {
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final String VERSION = System.getProperty("waybill.version");
+
+    @TempDir
+    static Path elsewhere;
+
+    private static Path home;
+
+    private final Map<String, String> environment = new HashMap<>();
+    private final List<Process> started = new ArrayList<>();
+
+    @TempDir
+    Path folder;
+
+    @BeforeAll
+    static void install() throws Exception {
+        Path parent = Files.createDirectory(elsewhere.resolve("my programs"));
+        Process tar = new ProcessBuilder("tar", "xzf", System.getProperty("waybill.archive"))
+                .directory(parent.toFile())
+                .start();
+        assertThat(tar.waitFor()).isZero();
+        home = parent.resolve("waybill-" + VERSION);
+        Files.createSymbolicLink(elsewhere.resolve("waybill"), elsewhere.relativize(home.resolve("bin/waybill")));
+        // To the launcher this is a read-only installation, even when the tests run as root.
+        Files.createFile(home.resolve("cache"));
+    }
+
+    @AfterEach
+    void endProcesses() {
+        started.forEach(process -> process.destroyForcibly().onExit().join());
+    }
+
+    static Stream<String> javaHomes() {
+        return Stream.of(System.getProperty("java.home"), System.getProperty("archive.otherJava", ""))
+                .filter(javaHome -> !javaHome.isEmpty());
+    }
+
+    @ParameterizedTest
+    @MethodSource("javaHomes")
+    void aBrokerWithAFlowServesTheCommandsFromSharedClassesAndWithoutAWarning(String javaHome) throws Exception {
+        environment.put("JAVA_HOME", javaHome);
+        Files.writeString(folder.resolve("extras.yaml"), "flows: [intake.yaml]");
+        Files.writeString(folder.resolve("intake.yaml"), """
+                - from:
+                    uri: platform-http:/intake
+                    steps:
+                      - to: waybill:queue:orders
+                """);
+
+        assertThat(succeed("waybill --version")).isEqualTo("Waybill " + VERSION + "\n");
+        Process broker = start("broker", """
+                JAVA_OPTS='-XX:TieredStopAtLevel=1 -Xlog:class+load:file=loaded' exec waybill serve \
+                --config "$INSTALLED/conf/waybill.yaml" --config extras.yaml \
+                --openwire-port 0 --stomp-port 0 --http-port 0""");
+        await().atMost(PATIENCE).until(() -> read("broker.out").endsWith("\n") || !broker.isAlive());
+        assertThat(read("broker.out")).as(read("broker.err")).startsWith("Waybill ready");
+        String url = read("broker.out").strip().replaceFirst(".* ", "");
+        environment.put("WAYBILL_URL", url);
+
+        assertThat(succeed("waybill send orders 'Volvo V70' --group Volvo")).startsWith("ID:");
+        assertThat(post(url + "/intake", "Saab 9-5")).isEqualTo(202);
+        assertThat(succeed("waybill where Volvo")).contains("waiting (no-consumer)");
+        assertThat(succeed("waybill receive orders --max 2")).isEqualTo("Volvo V70\nSaab 9-5\n");
+
+        broker.destroy();
+        assertThat(exitStatus(broker)).isZero();
+        assertThat(read("broker.out")).hasLineCount(1);
+        assertThat(read("broker.err").lines()).isNotEmpty().allMatch(line -> line.matches("\\S+Z INFO .*"));
+        // The JDK's own archive lacks this class. Under a path with a space, Java 17 shares none of Waybill's.
+        assertThat(read("loaded").lines().filter(line -> line.contains(" sun.nio.ch.ServerSocketChannelImpl ")))
+                .singleElement()
+                .asString()
+                .endsWith("shared objects file");
+        assertThat(folder.resolve("cache/waybill")).isDirectoryContaining("glob:**.jsa");
+    }
+
+    @Test
+    void itRunsWithNowhereToKeepSharedClasses() throws Exception {
+        assertThat(succeed("unset HOME XDG_CACHE_HOME; waybill --version")).isEqualTo("Waybill " + VERSION + "\n");
+    }
+
+    @Test
+    void theJarRunsWithoutTheLauncher() throws Exception {
+        environment.put("JAVA", System.getProperty("java.home") + "/bin/java");
+
+        assertThat(succeed("\"$JAVA\" -jar \"$INSTALLED/waybill.jar\" --version"))
+                .isEqualTo("Waybill " + VERSION + "\n");
+    }
+
+    @Test
+    void aLauncherThatWasCopiedOutSaysWhatItMisses() throws Exception {
+        Process copy = start("copy", "cp \"$INSTALLED/bin/waybill\" . && ./waybill --version");
+
+        assertThat(exitStatus(copy)).isEqualTo(1);
+        assertThat(read("copy.err")).hasLineCount(1).contains("waybill.jar", "link to bin/waybill");
+    }
+
+    @Test
+    void everyLibraryHasItsLicenceStated() throws IOException {
+        List<String> prefixes = Pattern.compile("`([\\w.-]+)\\*`")
+                .matcher(Files.readString(home.resolve("licenses/README.md")))
+                .results()
+                .map(match -> match.group(1))
+                .toList();
+
+        try (Stream<Path> files = Files.walk(home.resolve("lib"))) {
+            assertThat(files.map(file -> file.getFileName().toString())
+                            .filter(name -> name.endsWith(".jar") && !name.startsWith("waybill-")))
+                    .as("jars that have a row in licenses/README.md")
+                    .isNotEmpty()
+                    .allMatch(name -> prefixes.stream().anyMatch(name::startsWith));
+        }
+    }
+
+    private Process start(String name, String script) throws IOException {
+        ProcessBuilder shell = new ProcessBuilder("sh", "-c", script)
+                .directory(folder.toFile())
+                .redirectOutput(folder.resolve(name + ".out").toFile())
+                .redirectError(folder.resolve(name + ".err").toFile());
+        shell.environment().clear();
+        shell.environment().put("PATH", elsewhere + ":" + System.getenv("PATH"));
+        shell.environment().put("INSTALLED", home.toString());
+        shell.environment().put("XDG_CACHE_HOME", folder.resolve("cache").toString());
+        shell.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        shell.environment().putAll(environment);
+        Process process = shell.start();
+        started.add(process);
+        return process;
+    }
+
+    private String succeed(String script) throws IOException {
+        assertThat(exitStatus(start("command", script))).as(read("command.err")).isZero();
+        assertThat(read("command.err")).isEmpty();
+        return read("command.out");
+    }
+
+    private String read(String file) throws IOException {
+        return Files.readString(folder.resolve(file));
+    }
+
+    private static int exitStatus(Process process) {
+        await().atMost(PATIENCE).until(() -> !process.isAlive());
+        return process.exitValue();
+    }
+
+    private static int post(String url, String body) throws Exception {
+        HttpRequest request = HttpRequest.newBuilder(URI.create(url))
+                .header("Content-Type", "text/plain")
+                .POST(BodyPublishers.ofString(body))
+                .build();
+        return HttpClient.newHttpClient()
+                .send(request, BodyHandlers.discarding())
+                .statusCode();
+    }
+}
