@@ -3,6 +3,7 @@ package io.waybill.flows;
 import io.waybill.config.ConfigException;
 import io.waybill.config.FlowSettings;
 import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.Refusal;
 import io.waybill.flows.mediation.Handlers;
 import io.waybill.flows.work.Causes;
 import io.waybill.flows.work.Host;
@@ -52,7 +53,7 @@ public final class FlowRuntime implements Flows {
      * Returns once every flow that can run does.
      *
      * @param halted completes when the engine's thread runs nothing more
-     * @param stateFolder where stops are remembered
+     * @param stateFolder where earlier releases remembered stops
      * @throws ConfigException if a route file or a jar in lib cannot be loaded
      */
     public static Flows start(
@@ -81,10 +82,16 @@ public final class FlowRuntime implements Flows {
     }
 
     private FlowRuntime(FlowSettings settings, Host host, Disk stateFolder) throws ConfigException, IOException {
+        StopMarks stopped = new StopMarks(host);
+        try {
+            stopped.takeOver(stateFolder);
+        } catch (Refusal halted) {
+            throw new IOException(halted.getMessage(), halted);
+        }
         URLClassLoader loader =
                 new URLClassLoader("waybill-lib", jarsIn(settings.folder().resolve(LIBRARY_FOLDER)), parentLoader());
         this.library = loader;
-        this.board = new Switchboard(host, settings.mediations(), new StopMarks(stateFolder));
+        this.board = new Switchboard(host, settings.mediations(), stopped);
         this.control = Executors.newSingleThreadScheduledExecutor(task -> {
             Thread thread = Host.threadsNamed("flows").newThread(task);
             // Every thread of a flow descends from this one, and components look for their classes here.
@@ -166,10 +173,9 @@ public final class FlowRuntime implements Flows {
                         throw Flows.noSuchFlow(id);
                     }
                     try {
-                        board.remember(id, running);
-                    } catch (IOException e) {
-                        throw new Problem(
-                                503, "The change cannot be recorded, so it was not made: " + Causes.describe(e));
+                        board.remember(id, running, operator);
+                    } catch (Refusal refusal) {
+                        throw Problem.of(refusal);
                     }
                     if (running) {
                         found.start().ifPresent(cause -> {

@@ -2,38 +2,46 @@ package io.waybill.flows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.waybill.core.engine.Refusal;
+import io.waybill.flows.work.Host;
 import io.waybill.store.disk.Disk;
 import java.io.IOException;
-import java.net.URLEncoder;
-import java.util.HashSet;
-import java.util.Set;
+import java.net.URLDecoder;
 
-/** Keeps an operator's stops through a restart, as one empty file for each flow. */
+/** An operator's stops. They are in the log, so they hold through a restart and on a cluster's next leader. */
 final class StopMarks {
-    private final Disk folder;
-    private final Set<String> marks;
 
-    StopMarks(Disk folder) throws IOException {
-        this.folder = folder;
-        this.marks = new HashSet<>(folder.list());
+    private static final String FILE_SUFFIX = ".stopped";
+
+    private final Host host;
+
+    StopMarks(Host host) {
+        this.host = host;
     }
 
-    boolean has(String id) {
-        return marks.contains(markOf(id));
-    }
-
-    void set(String id, boolean stopped) throws IOException {
-        if (stopped) {
-            folder.create(markOf(id)).close();
-            marks.add(markOf(id));
-        } else {
-            folder.delete(markOf(id));
-            marks.remove(markOf(id));
+    /** Earlier releases kept each as an empty file. It is deleted once the log has it. */
+    void takeOver(Disk folder) throws IOException, Refusal {
+        for (String file : folder.list()) {
+            if (file.endsWith(FILE_SUFFIX)) {
+                set(URLDecoder.decode(file.substring(0, file.length() - FILE_SUFFIX.length()), UTF_8), true, file);
+                folder.delete(file);
+                folder.syncFolder();
+            }
         }
-        folder.syncFolder();
     }
 
-    private static String markOf(String id) {
-        return URLEncoder.encode(id, UTF_8) + ".stopped";
+    /** With the engine halted every flow counts as stopped, since none could run. */
+    boolean has(String id) {
+        try {
+            return host.<Boolean>ask(
+                    (engine, answer) -> answer.complete(engine.operator().isFlowStopped(id)));
+        } catch (Refusal halted) {
+            return true;
+        }
+    }
+
+    /** Returns once it is durable. */
+    void set(String id, boolean stopped, String who) throws Refusal {
+        host.<Boolean>ask((engine, done) -> engine.operator().markFlow(id, stopped, who, never -> done.complete(true)));
     }
 }

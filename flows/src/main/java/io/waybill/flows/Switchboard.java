@@ -1,9 +1,9 @@
 package io.waybill.flows;
 
+import io.waybill.core.engine.Refusal;
 import io.waybill.flows.route.LoadedRoute;
 import io.waybill.flows.work.Flow;
 import io.waybill.flows.work.Host;
-import java.io.IOException;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -73,7 +73,7 @@ final class Switchboard {
         some.stream().sorted(Comparator.comparing(Switch::isCalled)).forEach(Switch::stop);
     }
 
-    void remember(String id, boolean running) throws IOException {
-        stopped.set(id, !running);
+    void remember(String id, boolean running, String operator) throws Refusal {
+        stopped.set(id, !running, operator);
     }
 }

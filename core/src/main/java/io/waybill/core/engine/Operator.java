@@ -32,6 +32,12 @@ public final class Operator {
         void run(long actor) throws Refusal;
     }
 
+    /**
+     * A flow's stop is stored as the pause of a queue whose name starts so. With its comma it can never be made, so it
+     * is in no list.
+     */
+    private static final String FLOW_MARK = "Waybill.Flow,";
+
     private final Engine engine;
 
     Operator(Engine engine) {
@@ -72,6 +78,22 @@ public final class Operator {
             engine.journal.write(actor, Reason.OPERATOR, new Change.Switched(destination, send, receive));
             engine.catalog.backlogsOf(destination).forEach(Dispatcher::wake);
         });
+    }
+
+    /** The engine only remembers this, so that it holds wherever the log is taken up. */
+    public void markFlow(String id, boolean stopped, String who, Reply reply) {
+        perform(
+                who,
+                reply,
+                actor -> engine.journal.write(actor, Reason.OPERATOR, new Change.Switched(markOf(id), false, stopped)));
+    }
+
+    public boolean isFlowStopped(String id) {
+        return engine.state.destinations().isReceivePaused(markOf(id));
+    }
+
+    private static Destination markOf(String flow) {
+        return Destination.queue(FLOW_MARK + flow);
     }
 
     /** Refused while its subscriber is connected. */
@@ -156,7 +178,8 @@ public final class Operator {
     }
 
     private void requireExisting(Destination destination) throws Refusal {
-        if (destination.isTemporary() || !engine.catalog.exists(destination)) {
+        boolean isMark = !destination.isTopic() && destination.name().startsWith(FLOW_MARK);
+        if (isMark || destination.isTemporary() || !engine.catalog.exists(destination)) {
             throw new Refusal(Refusal.Kind.NOT_FOUND, destination + " does not exist");
         }
     }

@@ -1,11 +1,14 @@
 package io.waybill.flows.work;
 
 import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.Refusal;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.BiConsumer;
 
 /** The broker that flows run in, and their connections to it. */
 public final class Host {
@@ -25,7 +28,7 @@ public final class Host {
     private final Engine engine;
     private final Executor engineThread;
     private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
-    private volatile boolean halted;
+    private final CompletableFuture<Void> halted = new CompletableFuture<>();
 
     /**
      * @param engineThread the only thread that may touch the engine
@@ -37,6 +40,17 @@ public final class Host {
         halt.thenRun(this::halt);
     }
 
+    /** Runs the question on the engine's thread, and waits until it has given its answer or the engine halts. */
+    public <T> T ask(BiConsumer<Engine, CompletableFuture<T>> question) throws Refusal {
+        CompletableFuture<T> answer = new CompletableFuture<>();
+        engineThread.execute(() -> question.accept(engine, answer));
+        CompletableFuture.anyOf(answer, halted).join();
+        if (!answer.isDone()) {
+            throw new Refusal(Refusal.Kind.NO_ROOM, HALTED);
+        }
+        return answer.join();
+    }
+
     Engine engine() {
         return engine;
     }
@@ -46,12 +60,12 @@ public final class Host {
     }
 
     long stopGraceMs() {
-        return halted ? HALTED_GRACE_MS : STOP_GRACE_MS;
+        return halted.isDone() ? HALTED_GRACE_MS : STOP_GRACE_MS;
     }
 
     void opened(Session session) {
         sessions.add(session);
-        if (halted) {
+        if (halted.isDone()) {
             session.ended(HALTED);
         }
     }
@@ -62,7 +76,7 @@ public final class Host {
 
     /** No answer will come, and a thread that waits for one cannot be interrupted. */
     private void halt() {
-        halted = true;
+        halted.complete(null);
         sessions.forEach(session -> session.ended(HALTED));
     }
 
