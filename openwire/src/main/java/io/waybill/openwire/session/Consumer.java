@@ -9,12 +9,17 @@ import io.waybill.openwire.codec.Command.RemoveInfo;
 import io.waybill.openwire.codec.Failure;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Works out which deliveries a consumer means when it acknowledges, and which it had seen when it closes. */
 final class Consumer implements Recipient {
 
+    private static final Logger LOG = LoggerFactory.getLogger(Consumer.class);
+
     private final Subscriber subscriber;
     private boolean settlesOutOfOrder;
+    private boolean warnedOfMismatch;
 
     Consumer(Subscriber subscriber) {
         this.subscriber = subscriber;
@@ -35,6 +40,9 @@ final class Consumer implements Recipient {
                 && (range.size() <= Math.max(1, ack.count()) || (transaction != null && first != null));
         if (!matches) {
             range = first == null ? List.of(last) : List.of(first, last);
+            if (transaction == null && ack.count() > range.size()) {
+                warnOfMismatch(ack);
+            }
         }
         switch (ack.kind()) {
             case DELIVERED -> {
@@ -57,6 +65,20 @@ final class Consumer implements Recipient {
             }
         }
         return matches;
+    }
+
+    /** The client has forgotten the rest, and which they are can only be guessed, so this may stall the consumer. */
+    private void warnOfMismatch(MessageAck ack) {
+        if (!warnedOfMismatch) {
+            warnedOfMismatch = true;
+            LOG.warn(
+                    "Consumer {} acknowledged {} messages in another order than they were sent to it. Those that it"
+                            + " did not name may stay held, and use its prefetch, until it closes. The stock client"
+                            + " reorders with alwaysSessionAsync=false, messagePrioritySupported or"
+                            + " nonBlockingRedelivery; with those, acknowledge each message by itself",
+                    ack.consumer(),
+                    ack.count());
+        }
     }
 
     /**

@@ -10,6 +10,7 @@ import io.waybill.compatibility.fixture.ClientVersion;
 import io.waybill.compatibility.fixture.EndToEnd;
 import io.waybill.compatibility.fixture.Messages;
 import io.waybill.compatibility.fixture.Receiver;
+import io.waybill.compatibility.fixture.WaybillOnly;
 import io.waybill.compatibility.fixture.WithEveryClient;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -115,6 +116,32 @@ class AcknowledgementIT extends EndToEnd {
         receiver.expect("c").acknowledge();
         receiver.disconnect();
         expectLeftOnQueue();
+    }
+
+    @Test
+    @WaybillOnly("Classic settles none of them, and tells the connection's exception listener")
+    void aRangeFromAClientThatReorderedItsBufferSettlesOnlyItsEndsAndIsLogged() throws Exception {
+        Receiver first = client().prefetch(10)
+                .options(
+                        "jms.alwaysSessionAsync=false",
+                        "jms.optimizeAcknowledge=true",
+                        "jms.optimizeAcknowledgeTimeOut=0")
+                .consume(queue);
+        first.client().connection().stop();
+        List<String> seen = new CopyOnWriteArrayList<>();
+        // What is buffered when the listener is set goes to the session's queue, which is served last.
+        sender(queue).send("a", "b", "c");
+        first.awaitPrefetched(3);
+        first.jms().setMessageListener(message -> seen.add(text(message)));
+        sender(queue).send("d", "e", "f", "g");
+        first.awaitPrefetched(4);
+
+        first.client().connection().start();
+
+        assertThat(seen).containsExactly("d", "e", "f", "g", "a", "b", "c");
+        first.disconnect();
+        expectLeftOnQueue("a", "b", "e", "f", "g");
+        assertThat(broker().log()).contains("acknowledged 7 messages in another order than they were sent to it");
     }
 
     private void expectLeftOnQueue(String... texts) throws JMSException {
