@@ -1,5 +1,6 @@
 package io.waybill.core.state;
 
+import com.carrotsearch.hppc.LongObjectHashMap;
 import io.waybill.core.record.Attempts;
 import java.util.Comparator;
 import java.util.Map;
@@ -22,6 +23,9 @@ public final class Entries {
 
     private final Slab slab;
     private final TreeMap<Long, Page> pages = new TreeMap<>();
+    /** The same pages. A group's chain jumps between them, which in a deep backlog would cost a search each time. */
+    private final LongObjectHashMap<Page> byFirstPosition = new LongObjectHashMap<>(0);
+
     private @Nullable Page lastUsed;
     private long earliestExpiryMs = Long.MAX_VALUE;
 
@@ -184,6 +188,7 @@ public final class Entries {
         if (page == null) {
             page = new Page(Page.firstPositionOf(position), slab.take());
             pages.put(page.firstPosition, page);
+            byFirstPosition.put(page.firstPosition, page);
             lastUsed = page;
         }
         page.write(position, entry);
@@ -195,6 +200,7 @@ public final class Entries {
         page.live &= ~Page.bit(position);
         if (page.live == 0) {
             pages.remove(page.firstPosition);
+            byFirstPosition.remove(page.firstPosition);
             slab.giveBack(page.bytes);
             lastUsed = null;
         }
@@ -244,7 +250,7 @@ public final class Entries {
         long first = Page.firstPositionOf(position);
         Page page = lastUsed;
         if (page == null || page.firstPosition != first) {
-            page = pages.get(first);
+            page = byFirstPosition.get(first);
             lastUsed = page;
         }
         return page;
