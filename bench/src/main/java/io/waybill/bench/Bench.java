@@ -6,7 +6,9 @@ import io.waybill.bench.broker.Classic;
 import io.waybill.bench.broker.Waybill;
 import io.waybill.bench.load.Client;
 import io.waybill.bench.load.Producers;
+import io.waybill.bench.report.Chart;
 import io.waybill.bench.report.Machine;
+import io.waybill.bench.report.Page;
 import io.waybill.bench.report.Report;
 import io.waybill.bench.report.Results;
 import io.waybill.bench.workload.Catalog;
@@ -24,10 +26,12 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.activemq.ActiveMQConnectionMetaData;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -57,8 +61,9 @@ public final class Bench implements Callable<Integer> {
             split = ",",
             paramLabel = "NAME",
             description = {
-                "Default: pipelined, tx100, fanout, sync16, sync1, latency, stomp, strict, backlog, startup.",
-                "Only when named, on Waybill alone: deep-backlog, crowded, stragglers."
+                "Default: pipelined, tx100, fanout, sync16, sync1, latency, stomp, bridge, cluster, strict,"
+                        + " trace-cost, backlog, failover, startup.",
+                "Only when named, on Waybill alone: deep-backlog, crowded, stragglers, trace-search."
             })
     List<String> workloadNames = new ArrayList<>();
 
@@ -93,6 +98,15 @@ public final class Bench implements Callable<Integer> {
     Path dataFolder = checkout.resolve("bench/target/data");
 
     @Option(
+            names = "--publish",
+            arity = "0..*",
+            paramLabel = "REPORT",
+            description = "Measures nothing. Copies the rows of these reports into docs/performance.md, and draws its"
+                    + " chart again.")
+    @Nullable
+    List<Path> reportsToPublish;
+
+    @Option(
             names = {"-h", "--help"},
             usageHelp = true,
             description = "Shows this help.")
@@ -108,6 +122,10 @@ public final class Bench implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        if (reportsToPublish != null) {
+            publish(reportsToPublish);
+            return 0;
+        }
         List<Workload> workloads = chosenWorkloads();
         List<Broker> brokers = chosenBrokers(workloads);
         Method method = chosenMethod();
@@ -126,13 +144,35 @@ public final class Bench implements Callable<Integer> {
         settings.addAll(describe(method));
         settings.addAll(workspace.brokerSettings());
         workloads.forEach(workload -> settings.add(workload.name() + ": " + workload.description()));
-        byte[] report = new Report(results, brokers.stream().map(Broker::name).toList(), Waybill.NAME)
-                .markdown(settings)
-                .getBytes(StandardCharsets.UTF_8);
-        Files.write(resultsFolder.resolve("report.md"), report);
-        System.out.writeBytes(report);
+        String report =
+                new Report(results, brokers.stream().map(Broker::name).toList(), Waybill.NAME).markdown(settings);
+        write(report.lines().toList(), resultsFolder, "report");
+        System.out.writeBytes(report.getBytes(StandardCharsets.UTF_8));
         System.err.println((sound ? "" : "FAILED: Waybill had a fault. ") + "Report and logs are in " + resultsFolder);
         return sound ? 0 : 1;
+    }
+
+    private void publish(List<Path> reportFiles) throws IOException {
+        List<List<String>> reports = new ArrayList<>();
+        for (Path file : reportFiles) {
+            if (!Files.isRegularFile(file)) {
+                throw badUsage("There is no report " + file);
+            }
+            reports.add(Files.readAllLines(file));
+        }
+        Page page = new Page(Files.readAllLines(checkout.resolve("docs/performance.md")));
+        Page updated = page.updatedFrom(reports);
+        write(updated.lines(), checkout.resolve("docs"), "performance");
+        updated.rowsUnchangedFrom(page).forEach(row -> System.err.println("Unchanged: " + row));
+    }
+
+    /** Writes the text and, if it compares brokers, its chart beside it. */
+    private static void write(List<String> markdown, Path folder, String name) throws IOException {
+        Files.write(folder.resolve(name + ".md"), markdown);
+        Optional<String> chart = Chart.of(markdown, Waybill.NAME);
+        if (chart.isPresent()) {
+            Files.writeString(folder.resolve(name + ".svg"), chart.get());
+        }
     }
 
     private List<Workload> chosenWorkloads() {

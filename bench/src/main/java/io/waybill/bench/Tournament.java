@@ -118,7 +118,7 @@ final class Tournament implements AutoCloseable {
             method.start(instance);
             warmUp(seat, instance);
         }
-        instance.resume();
+        method.resume(instance);
         Outcome outcome = workload.run(instance, method, Method.RAMP, method.measured());
         instance.pause();
         return outcome;

@@ -24,7 +24,7 @@ final class Workspace {
     Instance install(Broker broker, Setup setup) throws IOException, InterruptedException {
         String name = broker.name().toLowerCase(Locale.ROOT) + "-" + (installed.size() + 1);
         Path folder = Files.createTempDirectory(dataFolder, name + "-");
-        Instance instance = new Instance(broker, setup, folder, resultsFolder.resolve(name + ".log"));
+        Instance instance = new Instance(broker, setup, folder, resultsFolder.resolve(name));
         installed.add(instance);
         return instance;
     }

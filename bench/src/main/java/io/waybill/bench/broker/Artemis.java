@@ -36,7 +36,8 @@ public final class Artemis implements Broker {
     }
 
     @Override
-    public ProcessBuilder install(Setup setup, Path folder, Ports ports) throws IOException, InterruptedException {
+    public ProcessBuilder install(Setup setup, Path folder, Ports ports, List<Ports> members)
+            throws IOException, InterruptedException {
         List<String> create =
                 new ArrayList<>(List.of(home.resolve("bin/artemis").toString(), "create"));
         create.addAll(List.of(CREATE_OPTIONS.split(" ", -1)));

@@ -2,6 +2,7 @@ package io.waybill.bench.broker;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 
 /** A broker product: how to configure it and start it. */
 public interface Broker {
@@ -13,8 +14,11 @@ public interface Broker {
     /**
      * Prepares an empty folder, and returns the command that serves at {@code ports} with its data in
      * {@code folder/data}. The command's own process must be the JVM.
+     *
+     * @param members the ports of each of the setup's nodes, this one among them
      */
-    ProcessBuilder install(Setup setup, Path folder, Ports ports) throws IOException, InterruptedException;
+    ProcessBuilder install(Setup setup, Path folder, Ports ports, List<Ports> members)
+            throws IOException, InterruptedException;
 
     /** The settings of a process that has started, for the report. */
     String describe(Setup setup, Path folder, Path log) throws IOException;

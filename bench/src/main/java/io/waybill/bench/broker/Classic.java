@@ -1,6 +1,7 @@
 package io.waybill.bench.broker;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.apache.activemq.ActiveMQConnectionMetaData;
 
@@ -13,11 +14,11 @@ public final class Classic implements Broker {
 
     @Override
     public Setup relevantPartOf(Setup setup) {
-        return new Setup(setup.heapMb(), false, setup.stomp(), Optional.empty(), setup.site());
+        return new Setup(setup.heapMb(), false, setup.stomp(), Optional.empty(), setup.site(), 1);
     }
 
     @Override
-    public ProcessBuilder install(Setup setup, Path folder, Ports ports) {
+    public ProcessBuilder install(Setup setup, Path folder, Ports ports, List<Ports> members) {
         ProcessBuilder command = new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 setup.heapOption(),

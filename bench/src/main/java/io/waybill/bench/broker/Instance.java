@@ -1,52 +1,56 @@
 package io.waybill.bench.broker;
 
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One installation of a broker, with a fresh folder and free ports, and the process that serves it. */
+/** One installation of a broker, with a fresh folder and free ports, and the processes that serve it. */
 public final class Instance implements AutoCloseable {
-    /** Long enough for a clean stop that writes a flight recording. */
-    private static final long STOP_LIMIT_SECONDS = 20;
-
     private final Broker broker;
     private final Setup setup;
     private final Path folder;
-    private final Path log;
-    private final Ports ports;
-    private final ProcessBuilder command;
-    private @Nullable Process process;
+    private final List<Node> nodes = new ArrayList<>();
     private @Nullable String settings;
 
-    /** Installs the broker in {@code folder}, which {@link #close} deletes. It does not start it. */
-    public Instance(Broker broker, Setup setup, Path folder, Path log) throws IOException, InterruptedException {
+    /**
+     * Installs the broker in {@code folder}, which {@link #close} deletes. It does not start it.
+     *
+     * @param logs where the output goes, less the ending of the file's name
+     */
+    public Instance(Broker broker, Setup setup, Path folder, Path logs) throws IOException, InterruptedException {
         this.broker = broker;
         this.setup = broker.relevantPartOf(setup);
-        this.folder = Files.createDirectories(folder);
-        this.log = log;
-        this.ports = Ports.free();
-        this.command = broker.install(this.setup, folder, ports)
-                .redirectErrorStream(true)
-                .redirectOutput(Redirect.appendTo(log.toFile()));
+        this.folder = folder;
+        List<Ports> members = Ports.free(this.setup.nodes());
+        for (Ports ports : members) {
+            String name = members.size() == 1 ? "" : Ports.nodeName(nodes.size());
+            Path own = Files.createDirectories(folder.resolve(name));
+            Path log = Path.of(logs + name + ".log");
+            nodes.add(new Node(ports, own, log, broker.install(this.setup, own, ports, members)));
+        }
     }
 
-    /** Launches the process, on whatever data an earlier one left, and does not wait for it to listen. */
+    /** Launches the processes, on whatever data earlier ones left, and does not wait for them to listen. */
     public void launch() throws IOException {
-        process = command.start();
+        for (Node node : nodes) {
+            node.launch();
+        }
     }
 
-    public void kill() throws InterruptedException {
-        process().destroyForcibly().waitFor();
+    /** Sends SIGKILL to the process that has this OpenWire port. */
+    public void kill(int openWirePort) throws InterruptedException {
+        nodes.get(openWirePorts().indexOf(openWirePort)).kill();
     }
 
-    /** Freezes the process, so that its checkpoints and collections happen in its own turn and not in another's. */
+    /** Freezes the broker, so that its checkpoints and collections happen in its own turn and not in another's. */
     public void pause() throws IOException, InterruptedException {
         signal("STOP");
     }
@@ -55,49 +59,57 @@ public final class Instance implements AutoCloseable {
         signal("CONT");
     }
 
+    /** Whether enough processes are left to serve. */
     public boolean isAlive() {
-        return process != null && process.isAlive();
+        return 2 * living().size() > nodes.size();
     }
 
+    public boolean isCluster() {
+        return nodes.size() > 1;
+    }
+
+    /** Those of its first node. */
     public Ports ports() {
-        return ports;
+        return nodes.get(0).ports;
     }
 
+    public List<Integer> openWirePorts() {
+        return nodes.stream().map(node -> node.ports.openWire()).toList();
+    }
+
+    /** That of its first node. */
     public Path dataFolder() {
-        return folder.resolve("data");
+        return nodes.get(0).folder.resolve("data");
     }
 
     /** Notes the settings in force. Call it once the broker is up, since some are read from its log. */
     public void recordSettings() throws IOException {
-        settings = broker.describe(setup, folder, log);
+        settings = broker.describe(setup, nodes.get(0).folder, nodes.get(0).log);
     }
 
     public Optional<String> settings() {
         return Optional.ofNullable(settings);
     }
 
-    /** User and system time of all the process's threads. */
+    /** User and system time of all threads of all its processes. */
     public Duration cpuTime() {
-        return process().info().totalCpuDuration().orElseThrow(() -> new IllegalStateException("the broker exited"));
+        return nodes.stream().map(Node::cpuTime).reduce(Duration.ZERO, Duration::plus);
     }
 
     public long threadCount() throws IOException {
-        return status("Threads:");
+        return total("Threads:");
     }
 
     /** Resident memory that no file backs: heap, direct buffers, stacks and the JVM's own. */
     public long anonymousMemoryKb() throws IOException {
-        return status("RssAnon:");
+        return total("RssAnon:");
     }
 
     @Override
     public void close() throws IOException, InterruptedException {
-        if (isAlive()) {
-            resume();
-            process().destroy();
-            if (!process().waitFor(STOP_LIMIT_SECONDS, TimeUnit.SECONDS)) {
-                kill();
-            }
+        resume();
+        for (Node node : nodes) {
+            node.stop();
         }
         try (Stream<Path> paths = Files.walk(folder)) {
             for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
@@ -106,26 +118,22 @@ public final class Instance implements AutoCloseable {
         }
     }
 
+    private List<Node> living() {
+        return nodes.stream().filter(Node::isAlive).toList();
+    }
+
     private void signal(String name) throws IOException, InterruptedException {
-        if (isAlive()) {
-            Command.run("sh", "-c", "kill -" + name + " " + process().pid());
+        String pids = living().stream().map(node -> " " + node.pid()).collect(Collectors.joining());
+        if (!pids.isEmpty()) {
+            Command.run("sh", "-c", "kill -" + name + pids);
         }
     }
 
-    private long status(String field) throws IOException {
-        Path status = Path.of("/proc", Long.toString(process().pid()), "status");
-        for (String line : Files.readAllLines(status)) {
-            if (line.startsWith(field)) {
-                return Long.parseLong(line.replaceAll("\\D", ""));
-            }
+    private long total(String statusField) throws IOException {
+        long total = 0;
+        for (Node node : nodes) {
+            total += node.status(statusField);
         }
-        throw new IOException(status + " has no " + field);
-    }
-
-    private Process process() {
-        if (process == null) {
-            throw new IllegalStateException(broker.name() + " has not been launched");
-        }
-        return process;
+        return total;
     }
 }

@@ -9,9 +9,15 @@ import java.util.Optional;
  * @param favoursLatency whether one sync's delay matters more than the rate of many
  * @param stomp whether it must serve STOMP too
  * @param waybillConfig a file in the checkout for {@code --config}; without one it runs on its defaults
+ * @param nodes how many processes replicate it; a peer always has one
  */
 public record Setup(
-        int heapMb, boolean favoursLatency, boolean stomp, Optional<Path> waybillConfig, Optional<Site> site) {
+        int heapMb,
+        boolean favoursLatency,
+        boolean stomp,
+        Optional<Path> waybillConfig,
+        Optional<Site> site,
+        int nodes) {
 
     /**
      * A broker's place in a network.
@@ -33,13 +39,14 @@ public record Setup(
     public static final Setup STRICT = new Setup(1_024, false, false, Optional.of(Path.of("bench/strict.yaml")));
     public static final Setup UNTRACED = new Setup(1_024, false, false, Optional.of(Path.of("bench/untraced.yaml")));
     public static final Setup SMALL_HEAP = new Setup(256, false, false, Optional.empty());
+    public static final Setup CLUSTER = new Setup(1_024, false, false, Optional.empty(), Optional.empty(), 3);
 
     Setup(int heapMb, boolean favoursLatency, boolean stomp, Optional<Path> waybillConfig) {
-        this(heapMb, favoursLatency, stomp, waybillConfig, Optional.empty());
+        this(heapMb, favoursLatency, stomp, waybillConfig, Optional.empty(), 1);
     }
 
     public Setup inNetwork(String name, int bridgeTo) {
-        return new Setup(heapMb, favoursLatency, stomp, waybillConfig, Optional.of(new Site(name, bridgeTo)));
+        return new Setup(heapMb, favoursLatency, stomp, waybillConfig, Optional.of(new Site(name, bridgeTo)), nodes);
     }
 
     String heapOption() {

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
 
 /** Waybill from this checkout, started as a user would start it. */
 public final class Waybill implements Broker {
@@ -25,11 +26,12 @@ public final class Waybill implements Broker {
 
     @Override
     public Setup relevantPartOf(Setup setup) {
-        return new Setup(setup.heapMb(), false, false, setup.waybillConfig(), setup.site());
+        return new Setup(setup.heapMb(), false, false, setup.waybillConfig(), setup.site(), setup.nodes());
     }
 
     @Override
-    public ProcessBuilder install(Setup setup, Path folder, Ports ports) throws IOException, InterruptedException {
+    public ProcessBuilder install(Setup setup, Path folder, Ports ports, List<Ports> members)
+            throws IOException, InterruptedException {
         // The launcher builds a stale checkout, which must not count as start-up time.
         Command.run(launcher.toString(), "--version");
 
@@ -45,6 +47,10 @@ public final class Waybill implements Broker {
             Path file = Files.writeString(folder.resolve("site.yaml"), "name: " + site.name() + "\n" + network);
             words.addAll(List.of("--config", file.toString()));
         }
+        if (members.size() > 1) {
+            Path file = Files.writeString(folder.resolve("node.yaml"), membership(ports, members));
+            words.addAll(List.of("--config", file.toString()));
+        }
         words.addAll(List.of("--data", folder.resolve("data").toString()));
         words.addAll(List.of("--openwire-port", Integer.toString(ports.openWire())));
         words.addAll(List.of("--stomp-port", Integer.toString(ports.stomp())));
@@ -56,10 +62,21 @@ public final class Waybill implements Broker {
 
     @Override
     public String describe(Setup setup, Path folder, Path log) {
-        return "Waybill: `" + javaOptions(setup) + "`, "
+        return (setup.nodes() == 1 ? "Waybill: `" : "Waybill on " + setup.nodes() + " nodes, each: `")
+                + javaOptions(setup) + "`, "
                 + setup.waybillConfig()
                         .map(file -> "with " + file.getFileName())
                         .orElse("default settings");
+    }
+
+    private static String membership(Ports own, List<Ports> members) {
+        StringJoiner addresses = new StringJoiner(", ", "{", "}");
+        for (int index = 0; index < members.size(); index++) {
+            addresses.add(
+                    Ports.nodeName(index) + ": '127.0.0.1:" + members.get(index).cluster() + "'");
+        }
+        return "name: bench\ncluster: {node: " + Ports.nodeName(members.indexOf(own)) + ", members: " + addresses
+                + "}\n";
     }
 
     private String javaOptions(Setup setup) {

@@ -13,6 +13,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.transport.tcp.TcpTransport;
@@ -36,7 +38,7 @@ public final class Client implements AutoCloseable {
         void run() throws JMSException, InterruptedException;
     }
 
-    private final String address;
+    private final List<Integer> openWirePorts;
     private final int stompPort;
     private final String options;
     private final List<Socket> sockets = new ArrayList<>();
@@ -44,19 +46,25 @@ public final class Client implements AutoCloseable {
     private final List<Thread> threads = new ArrayList<>();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
-    public Client(int openWirePort, int stompPort, String options) {
-        this.address = "tcp://127.0.0.1:" + openWirePort;
+    /** With several OpenWire ports, it connects as to a cluster. */
+    public Client(List<Integer> openWirePorts, int stompPort, String options) {
+        this.openWirePorts = openWirePorts;
         this.stompPort = stompPort;
         this.options = options;
     }
 
-    /** Returns once a starting broker accepts a client: the same test for every broker, whatever it logs. */
-    public void awaitBroker(BooleanSupplier brokerIsAlive) {
+    /**
+     * Returns once a starting broker accepts a client: the same test for every broker, whatever it logs.
+     *
+     * @return the port that did, which in a cluster is the leader's
+     */
+    public int awaitBroker(BooleanSupplier brokerIsAlive) {
         long startNs = System.nanoTime();
-        while (true) {
-            try (var probe = new ActiveMQConnectionFactory(address + "?" + options).createConnection()) {
+        for (int attempt = 0; ; attempt++) {
+            int port = openWirePorts.get(attempt % openWirePorts.size());
+            try (var probe = new ActiveMQConnectionFactory(address(port) + "?" + options).createConnection()) {
                 probe.start();
-                return;
+                return port;
             } catch (JMSException refused) {
                 if (!brokerIsAlive.getAsBoolean()) {
                     throw new IllegalStateException("the broker exited while starting", refused);
@@ -71,11 +79,27 @@ public final class Client implements AutoCloseable {
 
     /** Opens a connection that only sends keep-alives. Its buffers are the small defaults, so thousands fit. */
     public void connectIdle() throws JMSException {
-        connect(address + "?jms.watchTopicAdvisories=false").start();
+        connect(url("jms.watchTopicAdvisories=false")).start();
     }
 
     ActiveMQConnection connect() throws JMSException {
-        return connect(address + "?" + options);
+        return connect(url(options));
+    }
+
+    /** In a failover URL the connection's options stand outside, and those for a socket are marked as nested. */
+    private String url(String query) {
+        if (openWirePorts.size() == 1) {
+            return address(openWirePorts.get(0)) + "?" + query;
+        }
+        return openWirePorts.stream().map(Client::address).collect(Collectors.joining(",", "failover:(", ")?"))
+                + Stream.of(query.split("&", -1))
+                        .map(option -> option.startsWith("jms.") ? option : "nested." + option)
+                        .collect(Collectors.joining("&"))
+                + "&timeout=" + STALL_LIMIT.toMillis();
+    }
+
+    private static String address(int port) {
+        return "tcp://127.0.0.1:" + port;
     }
 
     private ActiveMQConnection connect(String url) throws JMSException {
@@ -156,7 +180,10 @@ public final class Client implements AutoCloseable {
                 connection.close();
             } else {
                 // A polite close would wait for a broker that may have stopped reading.
-                ServiceSupport.dispose(connection.getTransport().narrow(TcpTransport.class));
+                TcpTransport socket = connection.getTransport().narrow(TcpTransport.class);
+                if (socket != null) {
+                    ServiceSupport.dispose(socket);
+                }
                 ServiceSupport.dispose(connection.getTransport());
             }
         }

@@ -30,6 +30,7 @@ public final class Consumers {
     private final Client client;
     private final Shape shape;
     private final Failures failures;
+    private final boolean ofBacklog;
     private final List<DeliveryCheck> checks = new ArrayList<>();
     private final List<Consumer> consumers = new ArrayList<>();
     private final Recorder latenciesNs = new Recorder(3);
@@ -40,11 +41,23 @@ public final class Consumers {
         this(client, shape, destinationName, new Failures(0));
     }
 
-    /** Subscribes all consumers, then starts them. Only those that are not transacted can fail. */
+    /** Subscribes all consumers to an empty destination, then starts them. Transacted ones cannot fail. */
     public Consumers(Client client, Shape shape, String destinationName, Failures failures) throws JMSException {
-        this.failures = failures;
+        this(client, shape, destinationName, failures, false);
+        start();
+    }
+
+    /** Consumers for a queue that already has messages. The broker sends ahead, but they wait for {@link #start}. */
+    public static Consumers ofBacklog(Client client, Shape shape, String destinationName) throws JMSException {
+        return new Consumers(client, shape, destinationName, new Failures(0), true);
+    }
+
+    private Consumers(Client client, Shape shape, String destinationName, Failures failures, boolean ofBacklog)
+            throws JMSException {
         this.client = client;
         this.shape = shape;
+        this.failures = failures;
+        this.ofBacklog = ofBacklog;
         for (int number = 0; number < shape.consumers(); number++) {
             // A queue's consumers share one stream of messages; each subscriber has its own.
             if (checks.isEmpty() || shape.isTopic()) {
@@ -52,6 +65,9 @@ public final class Consumers {
             }
             consumers.add(new Consumer(number, destinationName, checks.get(checks.size() - 1)));
         }
+    }
+
+    public void start() throws JMSException {
         for (Consumer consumer : consumers) {
             consumer.start();
         }
@@ -113,6 +129,10 @@ public final class Consumers {
             connection.setClientID(destinationName + "-" + number);
             connection.getRedeliveryPolicy().setMaximumRedeliveries(0);
             connection.setOptimizeAcknowledge(shape.receiving() == Receiving.OPTIMIZED_ACK || shape.isTopic());
+            if (ofBacklog) {
+                // Without the session's thread, the client lets new messages overtake those it buffered before start.
+                connection.setAlwaysSessionAsync(true);
+            }
             session = connection.createSession(
                     transacted, transacted ? Session.SESSION_TRANSACTED : Session.AUTO_ACKNOWLEDGE);
             subscription = shape.isTopic()

@@ -16,6 +16,10 @@ public record Shape(
         int bodyBytes,
         int ratePerSecond) {
     public static final int UNPACED = 0;
+    /** One blocking producer and one consumer. */
+    public static final Shape ONE_BY_ONE =
+            of(1, Sending.BLOCKING, Receiving.AUTO_ACK).withConsumers(1);
+
     static final int TRANSACTION_SIZE = 100;
 
     /** How a producer learns that its messages are stored. */

@@ -45,7 +45,7 @@ public record Report(Results results, List<String> brokers, String subject) {
         }
         return "# Benchmark results\n\nEach cell has the median, then each round's figure. The ratio says how many"
                 + " times better " + subject + " is than the best peer in that row.\n\n"
-                + table(headlines, List.of("Ratio", "Target", "Met"))
+                + table(headlines, List.of(Row.RATIO, Row.TARGET, Row.MET))
                 + (details.isEmpty() ? "" : "\n## Details\n\n" + table(details, List.of()))
                 + "\n## Machine and settings\n\n"
                 + settings.stream().map(line -> "- " + line + "\n").collect(Collectors.joining());
@@ -108,7 +108,7 @@ public record Report(Results results, List<String> brokers, String subject) {
     }
 
     private String table(List<List<String>> rows, List<String> lastColumns) {
-        List<String> header = new ArrayList<>(List.of("Workload", "Figure"));
+        List<String> header = new ArrayList<>(List.of(Row.WORKLOAD, Row.FIGURE));
         header.addAll(brokers);
         header.addAll(lastColumns);
         return line(header)
@@ -117,6 +117,6 @@ public record Report(Results results, List<String> brokers, String subject) {
     }
 
     private static String line(List<String> cells) {
-        return "| " + String.join(" | ", cells) + " |\n";
+        return Row.markdown(cells) + "\n";
     }
 }

@@ -41,11 +41,12 @@ record BacklogCycle(Lap fill, double restartSeconds, Lap drain, long peakAnonymo
                 sentByProducer = producers.sentByProducer();
             }
 
-            broker.kill();
+            broker.kill(broker.ports().openWire());
             long launchNs = System.nanoTime();
             method.start(broker);
             try (Client client = method.clientOf(broker)) {
-                Consumers consumers = new Consumers(client, shape, QUEUE);
+                Consumers consumers = Consumers.ofBacklog(client, shape, QUEUE);
+                consumers.start();
                 consumers.awaitConsumed(1);
                 double restartSeconds = Stopwatch.secondsSince(launchNs);
 

@@ -2,6 +2,7 @@ package io.waybill.bench.workload;
 
 import io.waybill.bench.broker.Artemis;
 import io.waybill.bench.broker.Broker;
+import io.waybill.bench.broker.Classic;
 import io.waybill.bench.broker.Setup;
 import io.waybill.bench.broker.Waybill;
 import io.waybill.bench.load.Shape;
@@ -18,7 +19,7 @@ public final class Catalog {
             "4 producers, async sends with callbacks, each with a window of 1,000; optimizeAcknowledge",
             Setup.STANDARD,
             Shape.of(4, Sending.PIPELINED, Receiving.OPTIMIZED_ACK),
-            new TimesPeer(4),
+            new TimesPeer(5),
             new TimesPeer(6));
 
     private static final Steady STOMP = new Steady(
@@ -37,6 +38,16 @@ public final class Catalog {
             new TimesPeer(1),
             new NoTarget());
 
+    private static final Steady CLUSTER = new Steady(
+            "cluster",
+            "`pipelined` on three Waybill nodes through a failover URL, against one Artemis that replicates nothing;"
+                    + " the CPU is that of all three",
+            Setup.CLUSTER,
+            PIPELINED.shape(),
+            new TimesPeer(1),
+            new NoTarget());
+
+    private static final Failover FAILOVER = new Failover();
     private static final TraceCost TRACE_COST = new TraceCost(PIPELINED);
     private static final Strict STRICT = new Strict();
     private static final Bridged BRIDGE = new Bridged(PIPELINED.shape());
@@ -49,7 +60,7 @@ public final class Catalog {
                     "4 producers and 4 consumers, transactions of 100",
                     Setup.STANDARD,
                     Shape.of(4, Sending.TRANSACTED, Receiving.TRANSACTED),
-                    new TimesPeer(2.5),
+                    new TimesPeer(3),
                     new NoTarget()),
             new Steady(
                     "fanout",
@@ -64,21 +75,23 @@ public final class Catalog {
                     "16 producers, blocking sends",
                     Setup.STANDARD,
                     Shape.of(16, Sending.BLOCKING, Receiving.AUTO_ACK),
-                    new TimesPeer(1.5),
+                    new TimesPeer(1.7),
                     new NoTarget()),
             new Steady(
                     "sync1",
                     "1 producer, blocking sends",
                     Setup.LOW_LATENCY,
                     Shape.of(1, Sending.BLOCKING, Receiving.AUTO_ACK),
-                    new TimesPeer(1),
+                    new TimesPeer(1.1),
                     new NoTarget()),
             LATENCY,
             STOMP,
             BRIDGE,
+            CLUSTER,
             STRICT,
             TRACE_COST,
             new Backlog(),
+            FAILOVER,
             new Startup());
 
     /** The loads that run on Waybill alone, and only when named. */
@@ -91,9 +104,12 @@ public final class Catalog {
     private Catalog() {}
 
     public static boolean runsOn(Workload workload, Broker broker) {
-        if (workload.equals(STRICT) || workload.equals(TRACE_COST) || GROWTH.contains(workload)) {
+        if (List.of(STRICT, TRACE_COST, FAILOVER).contains(workload) || GROWTH.contains(workload)) {
             return broker instanceof Waybill;
         }
-        return !(broker instanceof Artemis && (workload.equals(STOMP) || workload.equals(BRIDGE)));
+        if (List.of(STOMP, BRIDGE).contains(workload)) {
+            return !(broker instanceof Artemis);
+        }
+        return !(workload.equals(CLUSTER) && broker instanceof Classic);
     }
 }

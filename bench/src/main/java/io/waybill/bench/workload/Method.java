@@ -4,6 +4,7 @@ import io.waybill.bench.broker.Instance;
 import io.waybill.bench.load.Client;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 
 /**
  * The sizes and client settings that every broker is measured with.
@@ -14,6 +15,8 @@ public record Method(int rounds, Duration warmUp, Duration measured, long backlo
     /** Lets new connections and a resumed process settle before the clock starts. */
     public static final Duration RAMP = Duration.ofSeconds(1);
 
+    private static final long ELECTION_MS = 3_000;
+
     /** Launches the broker and returns once it accepts clients. */
     public void start(Instance broker) throws IOException {
         broker.launch();
@@ -21,7 +24,16 @@ public record Method(int rounds, Duration warmUp, Duration measured, long backlo
         broker.recordSettings();
     }
 
+    /** Thaws the broker. A cluster finds that it has not heard from its leader for long, and may elect another. */
+    public void resume(Instance broker) throws IOException, InterruptedException {
+        broker.resume();
+        if (broker.isCluster()) {
+            TimeUnit.MILLISECONDS.sleep(ELECTION_MS);
+            clientOf(broker).awaitBroker(broker::isAlive);
+        }
+    }
+
     Client clientOf(Instance broker) {
-        return new Client(broker.ports().openWire(), broker.ports().stomp(), clientOptions);
+        return new Client(broker.openWirePorts(), broker.ports().stomp(), clientOptions);
     }
 }

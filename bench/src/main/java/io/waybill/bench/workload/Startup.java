@@ -6,8 +6,6 @@ import io.waybill.bench.load.Client;
 import io.waybill.bench.load.Consumers;
 import io.waybill.bench.load.Producers;
 import io.waybill.bench.load.Shape;
-import io.waybill.bench.load.Shape.Receiving;
-import io.waybill.bench.load.Shape.Sending;
 import io.waybill.bench.report.Figure;
 import io.waybill.bench.report.Figure.TimesPeer;
 import io.waybill.bench.report.Figure.Unit;
@@ -20,8 +18,6 @@ import java.util.List;
 final class Startup implements Workload.Fresh {
     private static final Figure FIRST_SEND =
             new Figure("start to first confirmed send", Unit.SECONDS, new TimesPeer(1.4));
-    private static final Shape SHAPE =
-            Shape.of(1, Sending.BLOCKING, Receiving.AUTO_ACK).withConsumers(1);
 
     @Override
     public String name() {
@@ -39,11 +35,12 @@ final class Startup implements Workload.Fresh {
                 Client client = method.clientOf(broker)) {
             long launchNs = System.nanoTime();
             method.start(broker);
-            Producers producer = new Producers(client, SHAPE, name());
+            Producers producer = new Producers(client, Shape.ONE_BY_ONE, name());
             producer.send(1);
             Reading reading = new Reading(FIRST_SEND, Stopwatch.secondsSince(launchNs));
 
-            Consumers consumer = new Consumers(client, SHAPE, name());
+            Consumers consumer = Consumers.ofBacklog(client, Shape.ONE_BY_ONE, name());
+            consumer.start();
             consumer.awaitConsumed(1);
             return new Outcome(List.of(reading), consumer.finish(producer.sentByProducer()));
         }

@@ -7,8 +7,6 @@ import io.waybill.bench.load.Client;
 import io.waybill.bench.load.Consumers;
 import io.waybill.bench.load.Producers;
 import io.waybill.bench.load.Shape;
-import io.waybill.bench.load.Shape.Receiving;
-import io.waybill.bench.load.Shape.Sending;
 import io.waybill.bench.report.Figure;
 import io.waybill.bench.report.Figure.Bound;
 import io.waybill.bench.report.Figure.Detail;
@@ -28,8 +26,7 @@ record Stragglers(Shape passing) implements Workload.Fresh {
     private static final int TARGET_MB = 200;
     private static final int SHRINK_LIMIT_SECONDS = 120;
     private static final double BYTES_PER_MB = 1_024 * 1_024;
-    private static final Shape STAYING =
-            Shape.of(1, Sending.BLOCKING, Receiving.AUTO_ACK).withConsumers(1);
+
     private static final Figure STORE = new Figure("store size", Unit.MEGABYTES, new Bound(TARGET_MB));
     private static final Figure WAIT = new Figure("wait for the store to shrink", Unit.SECONDS, new Detail());
 
@@ -49,7 +46,7 @@ record Stragglers(Shape passing) implements Workload.Fresh {
         try (Instance broker = installer.install(Setup.STANDARD);
                 Client client = method.clientOf(broker)) {
             method.start(broker);
-            Producers stragglers = new Producers(client, STAYING, "staying");
+            Producers stragglers = new Producers(client, Shape.ONE_BY_ONE, "staying");
             Consumers consumers = new Consumers(client, passing, "passing");
             Producers producers = new Producers(client, passing, "passing");
             producers.keepPaceWith(consumers::consumed);
@@ -62,7 +59,8 @@ record Stragglers(Shape passing) implements Workload.Fresh {
 
             List<Reading> readings = awaitShrinking(broker.dataFolder().toFile());
 
-            Consumers latecomer = new Consumers(client, STAYING, "staying");
+            Consumers latecomer = Consumers.ofBacklog(client, Shape.ONE_BY_ONE, "staying");
+            latecomer.start();
             latecomer.awaitConsumed(stragglers.sent());
             return new Outcome(readings, passed.plus(latecomer.finish(stragglers.sentByProducer())));
         }

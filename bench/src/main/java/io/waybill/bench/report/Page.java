@@ -1,0 +1,36 @@
+package io.waybill.bench.report;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A page of the manual whose tables hold chosen rows of reports, so that no figure is copied by hand. */
+public record Page(List<String> lines) {
+    /** The same page with each row that these reports have measured replaced. A later report wins. */
+    public Page updatedFrom(List<List<String>> reports) {
+        Map<String, Row> measured = new HashMap<>();
+        reports.forEach(report -> Row.allIn(report).forEach(row -> measured.put(row.title(), row)));
+        List<String> updated = new ArrayList<>(lines);
+        for (Row old : Row.allIn(lines)) {
+            Row row = measured.get(old.title());
+            // A run without peers says nothing about a row that compares with them.
+            if (row != null
+                    && (old.cell(Row.RATIO).isEmpty() || !row.cell(Row.RATIO).isEmpty())) {
+                updated.set(
+                        old.line(),
+                        Row.markdown(
+                                old.cells().keySet().stream().map(row::cell).toList()));
+            }
+        }
+        return new Page(updated);
+    }
+
+    /** The titles of the rows that are the same on both pages. */
+    public List<String> rowsUnchangedFrom(Page earlier) {
+        return Row.allIn(lines).stream()
+                .filter(row -> lines.get(row.line()).equals(earlier.lines.get(row.line())))
+                .map(Row::title)
+                .toList();
+    }
+}
