@@ -22,6 +22,7 @@
     <module>core</module>
     <module>security</module>
     <module>store</module>
+    <module>cluster</module>
     <module>trace</module>
     <module>socket</module>
     <module>openwire</module>
@@ -35,6 +36,7 @@
     <module>selector</module>
     <module>mediation</module>
     <module>flows</module>
+    <module>raft</module>
     <module>server</module>
     <module>embedded</module>
     <module>distribution</module>
@@ -49,6 +51,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <activemq.version>6.3.3</activemq.version>
     <camel.version>4.22.3</camel.version>
+    <ratis.version>3.3.0</ratis.version>
     <!-- Records carry message bytes as arrays on purpose; nothing compares them with equals. -->
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF</errorprone.flags>
   </properties>
@@ -103,6 +106,16 @@
       <dependency>
         <groupId>io.waybill</groupId>
         <artifactId>waybill-flows</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-cluster</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-raft</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

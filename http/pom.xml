@@ -31,6 +31,10 @@
     </dependency>
     <dependency>
       <groupId>io.waybill</groupId>
+      <artifactId>waybill-cluster</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.waybill</groupId>
       <artifactId>waybill-socket</artifactId>
     </dependency>
     <dependency>

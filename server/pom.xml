@@ -31,6 +31,10 @@
     </dependency>
     <dependency>
       <groupId>io.waybill</groupId>
+      <artifactId>waybill-cluster</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.waybill</groupId>
       <artifactId>waybill-monitoring</artifactId>
     </dependency>
     <dependency>
@@ -70,6 +74,12 @@
     <dependency>
       <groupId>io.waybill</groupId>
       <artifactId>waybill-flows</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <!-- Likewise it and Ratis go to target/lib/raft. -->
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-raft</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -171,7 +181,23 @@
             </goals>
             <configuration>
               <includeScope>provided</includeScope>
+              <excludeGroupIds>org.apache.ratis</excludeGroupIds>
+              <excludeArtifactIds>waybill-raft</excludeArtifactIds>
               <outputDirectory>${project.build.directory}/lib/flows</outputDirectory>
+              <overWriteSnapshots>true</overWriteSnapshots>
+            </configuration>
+          </execution>
+          <execution>
+            <id>raft</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>provided</includeScope>
+              <includeGroupIds>org.apache.ratis,io.waybill</includeGroupIds>
+              <excludeArtifactIds>waybill-flows</excludeArtifactIds>
+              <outputDirectory>${project.build.directory}/lib/raft</outputDirectory>
               <overWriteSnapshots>true</overWriteSnapshots>
             </configuration>
           </execution>

@@ -6,10 +6,12 @@ import io.waybill.core.policy.TracePolicy;
 import io.waybill.security.settings.SecuritySettings;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything a broker needs in order to start, with defaults, files and flags already merged.
  *
+ * @param cluster null for a single broker
  * @param warnings one line for each setting that was read but has no effect; whoever loaded the files logs them
  */
 public record BrokerConfig(
@@ -25,6 +27,7 @@ public record BrokerConfig(
         SecuritySettings security,
         List<NetworkConnector> network,
         FlowSettings flows,
+        @Nullable ClusterConfig cluster,
         List<String> warnings) {
 
     public BrokerConfig {

@@ -37,6 +37,10 @@ public final class EmbeddedBroker implements AutoCloseable {
         BrokerConfig config = recipe.configure();
         config.warnings().stream().filter(warning -> !recipe.refutes(warning)).forEach(LOG::warn);
 
+        if (config.cluster() != null) {
+            throw new StartException("an embedded broker cannot be a node of a cluster; use waybill serve");
+        }
+
         // Nobody can be looking for HTTP on a free port before asking which it is.
         Broker broker = Broker.start(
                 config,

@@ -6,7 +6,7 @@ import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.SocketAddress;
-import io.waybill.http.call.ServedBroker;
+import io.waybill.http.call.ServedNode;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -14,7 +14,6 @@ import java.net.UnknownHostException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,12 +41,9 @@ public final class HttpServer implements AutoCloseable {
      * Returns once the socket is bound.
      *
      * @param https null for plain HTTP
-     * @param ready whether the broker accepts clients; asked on the event loop, so it must not block
      * @throws IOException with a one-line message that names the address and the cause
      */
-    public static HttpServer start(
-            String host, int port, @Nullable Https https, ServedBroker broker, BooleanSupplier ready)
-            throws IOException {
+    public static HttpServer start(String host, int port, @Nullable Https https, ServedNode node) throws IOException {
         String failure = "cannot listen for HTTP on " + host + ":" + port + ": ";
         InetAddress local;
         try {
@@ -55,14 +51,14 @@ public final class HttpServer implements AutoCloseable {
         } catch (UnknownHostException e) {
             throw new IOException(failure + "unknown host", e);
         }
-        if (!local.isLoopbackAddress() && !broker.security().isOn()) {
+        if (!local.isLoopbackAddress() && !node.security().isOn()) {
             LOG.info("HTTP on {} answers other machines only at /healthz and /readyz", host);
         }
         Vertx vertx = Vertx.vertx(oneLoopWithoutFiles());
-        Entrance entrance = new Entrance(vertx, host, broker.security());
+        Entrance entrance = new Entrance(vertx, host, node.security());
         try {
             var server = await(vertx.createHttpServer(serverOptions(https))
-                    .requestHandler(Routes.of(vertx, broker, ready, entrance))
+                    .requestHandler(Routes.of(vertx, node, entrance))
                     .connectionHandler(new ConnectionLimit(entrance))
                     .exceptionHandler(e -> connectionFailed(https, e))
                     .listen(SocketAddress.inetSocketAddress(new InetSocketAddress(local, port))));

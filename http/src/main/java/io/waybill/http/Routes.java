@@ -9,11 +9,8 @@ import io.waybill.http.api.Api;
 import io.waybill.http.call.Caller;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.ServedBroker;
-import io.waybill.http.classic.ClassicRoutes;
-import io.waybill.http.flow.FlowEndpoint;
+import io.waybill.http.call.ServedNode;
 import io.waybill.http.login.SessionCookie;
-import io.waybill.http.messaging.FlowCalls;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Who may ask for what: anyone for the probes, and for all else whoever the entrance lets in. */
@@ -23,25 +20,20 @@ final class Routes {
     private static final String CONTENT_POLICY =
             "default-src 'self'; base-uri 'none'; object-src 'none'; form-action 'self'; frame-ancestors 'none'";
 
-    private final ServedBroker broker;
-    private final BooleanSupplier ready;
+    private final ServedNode node;
     private final SessionCookie cookie;
 
-    /** Made at first use, which keeps its classes and JSON's out of the broker's start. */
-    private @Nullable Api api;
+    // Made at first use, which keeps their classes and JSON's out of the broker's start.
+    private @Nullable Api nodeApi;
+    private @Nullable BrokerRoutes brokerRoutes;
 
-    private @Nullable ClassicRoutes classic;
-
-    private @Nullable FlowCalls flowCalls;
-
-    private Routes(ServedBroker broker, BooleanSupplier ready, SessionCookie cookie) {
+    private Routes(ServedNode node, SessionCookie cookie) {
+        this.node = node;
         this.cookie = cookie;
-        this.broker = broker;
-        this.ready = ready;
     }
 
-    static Router of(Vertx vertx, ServedBroker broker, BooleanSupplier ready, Entrance guard) {
-        Routes routes = new Routes(broker, ready, guard.cookie);
+    static Router of(Vertx vertx, ServedNode node, Entrance guard) {
+        Routes routes = new Routes(node, guard.cookie);
         Router router = Router.router(vertx);
         router.route().handler(Routes::secure);
         router.route("/healthz").handler(Routes::onlyReads).handler(request -> text(request, "ok"));
@@ -69,42 +61,36 @@ final class Routes {
     }
 
     private void readiness(RoutingContext request) {
-        requireReady();
+        if (node.broker().get() == null) {
+            throw node.notServing(request.request());
+        }
         text(request, "ready");
     }
 
     private void serve(RoutingContext request) {
         String path = request.request().path();
-        FlowEndpoint flow = broker.flows().endpointAt(path);
-        if (ClassicRoutes.serves(path)) {
-            requireReady();
-            if (classic == null) {
-                classic = new ClassicRoutes(request.vertx().getOrCreateContext(), broker);
+        ServedBroker broker = node.broker().get();
+        if (Api.isOfNode(path) || (broker == null && node.cluster() != null && path.equals("/metrics"))) {
+            if (nodeApi == null) {
+                nodeApi = Api.ofNode(request.vertx().getOrCreateContext(), node, cookie);
             }
-            classic.handle(request.request(), Caller.of(request));
-        } else if (flow != null) {
-            requireReady();
-            if (flowCalls == null) {
-                flowCalls = new FlowCalls(broker.inbound());
-            }
-            flowCalls.serve(request, flow);
-        } else if (path.startsWith("/api/") || path.equals("/metrics")) {
-            requireReady();
-            if (api == null) {
-                api = new Api(request.vertx().getOrCreateContext(), broker, cookie);
-            }
-            api.handle(request.request(), Caller.of(request));
-        } else {
+            nodeApi.handle(request.request(), Caller.of(request));
+        } else if (broker == null && !ConsoleFile.existsAt(path)) {
+            brokerRoutes = null;
+            node.sendToLeader(request.request());
+        } else if (broker == null || !routesOf(broker).serve(request)) {
             ConsoleFile file = ConsoleFile.at(path);
             requireRead(request);
             file.send(request);
         }
     }
 
-    private void requireReady() {
-        if (!ready.getAsBoolean()) {
-            throw new Problem(503, "The broker is starting or stopping.");
+    /** A node has a new engine each time that it leads. */
+    private BrokerRoutes routesOf(ServedBroker broker) {
+        if (brokerRoutes == null || !brokerRoutes.areOf(broker)) {
+            brokerRoutes = new BrokerRoutes(broker, node.cluster());
         }
+        return brokerRoutes;
     }
 
     private static void onlyReads(RoutingContext request) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.vertx.core.json.JsonObject;
 import io.waybill.http.call.ServedBroker;
+import io.waybill.http.call.ServedNode;
 import io.waybill.http.flow.Flows;
 import io.waybill.security.Security;
 import java.io.IOException;
@@ -51,11 +52,12 @@ class HttpServerTest {
             null,
             null,
             halted);
+    private final ServedNode node = new ServedNode(Security.NONE, null, () -> ready.get() ? broker : null);
     private HttpServer server;
 
     @BeforeEach
     void start() throws IOException {
-        server = HttpServer.start("127.0.0.1", 0, null, broker, ready::get);
+        server = HttpServer.start("127.0.0.1", 0, null, node);
     }
 
     @AfterEach
@@ -160,7 +162,7 @@ class HttpServerTest {
         int port = server.address().getPort();
 
         assertThatIOException()
-                .isThrownBy(() -> HttpServer.start("127.0.0.1", port, null, broker, ready::get))
+                .isThrownBy(() -> HttpServer.start("127.0.0.1", port, null, node))
                 .withMessageContainingAll("127.0.0.1:" + port, "in use");
     }
 

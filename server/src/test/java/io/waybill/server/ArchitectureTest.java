@@ -31,7 +31,11 @@ class ArchitectureTest {
             Map.entry("openwire", List.of("core", "security", "socket")),
             Map.entry("stomp", List.of("core", "security", "socket")),
             Map.entry("monitoring", List.of("core")),
-            Map.entry("http", List.of("core", "security", "socket", "monitoring", "trace", "network", "inquiry")),
+            Map.entry(
+                    "http",
+                    List.of("core", "security", "socket", "monitoring", "trace", "network", "inquiry", "cluster")),
+            Map.entry("cluster", List.of("core", "store")),
+            Map.entry("raft", List.of("core", "store", "config", "cluster")),
             Map.entry("config", List.of("core", "security", "selector")),
             Map.entry("network", List.of("core", "security", "config", "socket", "openwire")),
             Map.entry("inquiry", List.of("core", "security", "trace", "network")),
@@ -53,6 +57,7 @@ class ArchitectureTest {
                             "config",
                             "network",
                             "inquiry",
+                            "cluster",
                             "selector")));
 
     private static final String CORE = "io.waybill.core..";

@@ -3,7 +3,7 @@ package io.waybill.store;
 import java.util.regex.Pattern;
 
 /** What the store calls its files. */
-final class FileNames {
+public final class FileNames {
 
     static final String CHECKPOINT = "checkpoint";
 
@@ -16,6 +16,11 @@ final class FileNames {
     private static final Pattern UNFINISHED = Pattern.compile("(checkpoint|compaction|spare-\\d+)\\.tmp");
 
     private FileNames() {}
+
+    /** Whether it is one of the files that make up a store. */
+    public static boolean isOfStore(String name) {
+        return name.equals(CHECKPOINT) || isSegment(name);
+    }
 
     /** A segment is named after the first sequence that it can hold. */
     static String segment(long first) {

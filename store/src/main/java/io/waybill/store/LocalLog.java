@@ -1,7 +1,6 @@
 package io.waybill.store;
 
 import io.waybill.core.port.CommitLog;
-import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import java.io.IOException;
 import java.io.SyncFailedException;
@@ -166,7 +165,7 @@ final class LocalLog implements CommitLog {
         }
         long bytes = 0;
         for (LogRecord record : batch) {
-            bytes += record.change() instanceof Change.Stored stored ? stored.size() : 0;
+            bytes += record.roughBytes();
         }
         return bytes <= MAX_INLINE_BYTES;
     }

@@ -12,6 +12,9 @@ import java.io.IOException;
 import java.io.SyncFailedException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.slf4j.Logger;
@@ -47,6 +50,7 @@ public final class LocalStore implements SegmentStore, FollowedLog, Closeable {
     private final CheckpointSchedule schedule;
     private final LogWriter writer;
     private final LocalLog log;
+    private final Set<Export> exports = ConcurrentHashMap.newKeySet();
 
     /** What {@link LogWriter#writtenBytes} will be when the disk has nothing left. */
     private volatile long fullAtWrittenBytes;
@@ -131,7 +135,10 @@ public final class LocalStore implements SegmentStore, FollowedLog, Closeable {
     @Override
     public boolean wantsCheckpoint(long heldEntries, long diskBytes) {
         entries = heldEntries;
-        return schedule.claim(heldEntries, diskBytes, writer.writtenBytes(), isNearlyFull());
+        if (!exports.isEmpty() && isNearlyFull()) {
+            exports.forEach(Export::close);
+        }
+        return exports.isEmpty() && schedule.claim(heldEntries, diskBytes, writer.writtenBytes(), isNearlyFull());
     }
 
     @Override
@@ -143,19 +150,38 @@ public final class LocalStore implements SegmentStore, FollowedLog, Closeable {
                 List.of(),
                 () -> around.upkeep().execute(() -> {
                     boolean[] moreToFree = {true};
-                    boolean succeeded = attempt("write a checkpoint", () -> {
-                        makeRoom(needed);
-                        Checkpoints.Written written =
-                                Checkpoints.write(disk, segments, snapshot, urgent ? Long.MAX_VALUE : keptFrom());
-                        moreToFree[0] =
-                                compactor.compact(written.absorbed(), written.live(), urgent) || written.keptSome();
-                        measureSpace();
-                    });
+                    boolean succeeded = exports.isEmpty()
+                            && attempt("write a checkpoint", () -> {
+                                makeRoom(needed);
+                                Checkpoints.Written written = Checkpoints.write(
+                                        disk, segments, snapshot, urgent ? Long.MAX_VALUE : keptFrom());
+                                moreToFree[0] = compactor.compact(written.absorbed(), written.live(), urgent)
+                                        || written.keptSome();
+                                measureSpace();
+                            });
                     around.engine().execute(() -> {
                         schedule.ended(succeeded, moreToFree[0]);
                         done.run();
                     });
                 }));
+    }
+
+    /** Holds the files still, so that all that is durable by now can be copied. Any thread may ask. */
+    public CompletableFuture<Export> export() {
+        CompletableFuture<Export> result = new CompletableFuture<>();
+        // On this thread no checkpoint or compaction is half done.
+        around.upkeep().execute(() -> {
+            try {
+                Export export = new Export(disk, segments, writer.syncedEnd(), exports::remove);
+                exports.add(export);
+                if (!result.complete(export)) {
+                    export.close();
+                }
+            } catch (IOException e) {
+                result.completeExceptionally(e);
+            }
+        });
+        return result;
     }
 
     /** The store's sense of time. */
@@ -178,6 +204,7 @@ public final class LocalStore implements SegmentStore, FollowedLog, Closeable {
     /** Writes what is still queued. Call once the threads of its surroundings have ended. */
     @Override
     public void close() throws IOException {
+        exports.forEach(Export::close);
         try {
             log.close();
             makeRoom(Long.MAX_VALUE);

@@ -16,6 +16,9 @@ final class LogWriter {
 
     private static final int MAX_WRITE_BYTES = 4 << 20;
 
+    /** A place in a segment up to which the log is synced. */
+    record End(Segment segment, long offset) {}
+
     private final Disk disk;
     private final Segments segments;
     private final Spares spares;
@@ -29,6 +32,7 @@ final class LogWriter {
     private boolean tailVouchedFor;
     private final AtomicLong writtenBytes;
     private volatile long preparedBytesLeft;
+    private volatile End syncedEnd;
 
     LogWriter(Disk disk, Segments segments, Spares spares, long segmentBytes, Recovery.Tail tail) throws IOException {
         this.disk = disk;
@@ -39,6 +43,7 @@ final class LogWriter {
         this.file = disk.open(segment.name());
         this.position = tail.offset();
         this.nextSequence = tail.nextSequence();
+        this.syncedEnd = new End(segment, position);
         this.writtenBytes = new AtomicLong(tail.replayedBytes());
     }
 
@@ -54,6 +59,10 @@ final class LogWriter {
     /** Counts from the checkpoint that the broker started from. */
     long writtenBytes() {
         return writtenBytes.get();
+    }
+
+    End syncedEnd() {
+        return syncedEnd;
     }
 
     long preparedBytesLeft() {
@@ -120,6 +129,7 @@ final class LogWriter {
             index.add(nextSequence++, position + recordStarts.get(i), end - recordStarts.get(i));
         }
         position += out.size();
+        syncedEnd = new End(segment, position);
         segment.fileBytes = Math.max(segment.fileBytes, position);
         preparedBytesLeft = segment.fileBytes - position;
         writtenBytes.addAndGet(out.size());
@@ -149,6 +159,7 @@ final class LogWriter {
         file = next;
         position = FileHeader.BYTES;
         segments.put(segment);
+        syncedEnd = new End(segment, position);
         try (previousFile) {
             if (previous.first < nextSequence) {
                 out.cutTo(0);

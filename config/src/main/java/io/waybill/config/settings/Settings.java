@@ -1,6 +1,7 @@
 package io.waybill.config.settings;
 
 import io.waybill.config.BrokerConfig;
+import io.waybill.config.ClusterConfig;
 import io.waybill.config.Flags;
 import io.waybill.config.FlowSettings;
 import io.waybill.config.HttpAddress;
@@ -46,6 +47,7 @@ public final class Settings {
     private List<NetworkConnector> network = List.of();
     private BrokerPolicy broker = BrokerPolicy.DEFAULT;
     private FlowSettings flows = FlowSettings.NONE;
+    private @Nullable ClusterConfig cluster;
 
     public void name(String name) {
         this.name = name;
@@ -104,6 +106,10 @@ public final class Settings {
         this.flows = flows;
     }
 
+    public void cluster(ClusterConfig cluster) {
+        this.cluster = cluster;
+    }
+
     /** As the rules so far have them. */
     public Policies policies() {
         return new RulePolicies(rules, broker);
@@ -148,6 +154,7 @@ public final class Settings {
                 security,
                 network,
                 flows,
+                cluster,
                 warnings);
     }
 

@@ -3,7 +3,6 @@ package io.waybill.config.yaml;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 
 /** Finds the key that someone most likely meant. */
 final class Spelling {
@@ -12,17 +11,15 @@ final class Spelling {
 
     private Spelling() {}
 
-    static String advice(String typed, List<String> keys, List<String> reservedKeys) {
+    static String advice(String typed, List<String> keys) {
         String word = typed.toLowerCase(Locale.ROOT);
-        Comparator<String> nearestFirst = Comparator.comparingInt(key -> editDistance(word, key));
-        String nearest = Stream.concat(keys.stream(), reservedKeys.stream())
-                .min(nearestFirst)
+        String nearest = keys.stream()
+                .min(Comparator.comparingInt(key -> editDistance(word, key)))
                 .orElseThrow();
         if (editDistance(word, nearest) > MAX_TYPOS) {
-            return "the nearest is '" + keys.stream().min(nearestFirst).orElseThrow() + "', and the keys here are "
-                    + String.join(", ", keys);
+            return "the nearest is '" + nearest + "', and the keys here are " + String.join(", ", keys);
         }
-        return "did you mean '" + nearest + (keys.contains(nearest) ? "'?" : "'? It is not available in this version");
+        return "did you mean '" + nearest + "'?";
     }
 
     /** Levenshtein's distance, keeping one row of the table. */

@@ -26,13 +26,17 @@ final class TlsSection {
     private TlsSection() {}
 
     static TlsConfig read(Section top) throws ConfigException {
-        Optional<Section> section = top.read("tls", value -> value.section(KEYS));
-        TlsConfig.Keys keys = section.isPresent() ? keys(section.get()) : null;
-        TlsConfig.Trust trust = section.isPresent() ? trust(section.get()) : null;
+        TlsConfig own = top.read("tls", TlsSection::readAlone).orElse(TlsConfig.NONE);
         return new TlsConfig(
-                keys != null ? keys : keysOfTheJvm(),
-                trust != null ? trust : trustOfTheJvm(),
-                section.isPresent() ? section.get().read("crl", Value::path).orElse(null) : null);
+                own.keys() != null ? own.keys() : keysOfTheJvm(),
+                own.trust() != null ? own.trust() : trustOfTheJvm(),
+                own.revocations());
+    }
+
+    /** Without the JVM's properties. */
+    static TlsConfig readAlone(Value value) throws ConfigException {
+        Section tls = value.section(KEYS);
+        return new TlsConfig(keys(tls), trust(tls), tls.read("crl", Value::path).orElse(null));
     }
 
     private static TlsConfig.@Nullable Keys keys(Section tls) throws ConfigException {

@@ -138,18 +138,12 @@ record Value(String setting, Node node) {
     }
 
     Section section(List<String> keys) throws ConfigException {
-        return section(keys, List.of());
-    }
 
-    Section section(List<String> keys, List<String> reservedKeys) throws ConfigException {
         if (node instanceof Mapping mapping) {
             for (String name : mapping.values().keySet()) {
-                if (reservedKeys.contains(name)) {
-                    throw NotYetAvailable.error(mapping.placeOfKey(name), name);
-                }
+
                 if (!keys.contains(name)) {
-                    throw mapping.placeOfKey(name)
-                            .error("unknown key '" + name + "'; " + Spelling.advice(name, keys, reservedKeys));
+                    throw mapping.placeOfKey(name).error("unknown key '" + name + "'; " + Spelling.advice(name, keys));
                 }
             }
         } else if (!isNull()) {

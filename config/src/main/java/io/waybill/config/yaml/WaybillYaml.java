@@ -37,7 +37,8 @@ public final class WaybillYaml {
             "jmx",
             "security",
             "flows",
-            "trace");
+            "trace",
+            "cluster");
     private static final List<String> LIMIT_KEYS = List.of("memory", "disk");
 
     private WaybillYaml() {}
@@ -50,13 +51,13 @@ public final class WaybillYaml {
             settings.warn(start, "the file holds no settings");
             return new Mapping(start);
         }
-        document.get().section(KEYS, NotYetAvailable.TOP_KEYS);
+        document.get().section(KEYS);
         return (Mapping) document.get().node();
     }
 
     /** Reads the merged files. */
     public static void read(Mapping merged, Settings settings) throws ConfigException {
-        Section top = new Value("the file", merged).section(KEYS, NotYetAvailable.TOP_KEYS);
+        Section top = new Value("the file", merged).section(KEYS);
         top.read("name", value -> value.text().asName()).ifPresent(settings::name);
         top.read("data", Value::path).ifPresent(settings::dataDirectory);
         top.read("listeners", WaybillYaml::listeners).ifPresent(settings::listeners);
@@ -74,6 +75,7 @@ public final class WaybillYaml {
         top.read("trace", value -> TraceSection.read(value, settings.trace())).ifPresent(settings::trace);
         top.read("security", value -> SecuritySection.read(value, settings)).ifPresent(settings::security);
         top.read("network", NetworkSection::read).ifPresent(settings::network);
+        top.read("cluster", value -> ClusterSection.read(value, settings)).ifPresent(settings::cluster);
         settings.broker(BrokerSection.read(top));
         readDestinations(top, settings);
         settings.flows(FlowsSection.read(top));

@@ -77,3 +77,11 @@ security:
 tls: {certificate: broker.pem, key: broker.key, key-password: open, ca: ca.pem, crl: revoked.pem}
 statistics: false
 jmx: {register: never, domain: depot, listen: "127.0.0.1:1099"}
+cluster:
+  node: a
+  members: {a: "a.example:7001", b: "b.example:7001", c: "[::1]:7001"}
+  listen: 0.0.0.0:7001
+  url: https://a.example:8161
+  tls: {certificate: a.pem, key: a.key, ca: nodes.pem}
+  election-timeout: 1s
+  keep-log: 1gb

@@ -19,8 +19,6 @@ final class Journal {
     /** Past this much that is not yet durable, senders are no longer read. */
     private static final long MAX_UNCOMMITTED_BYTES = 16 << 20;
 
-    private static final int SMALL_RECORD_BYTES = 64;
-
     private final BrokerState state;
     private final CommitLog log;
     private final Clock clock;
@@ -57,7 +55,7 @@ final class Journal {
             batchDueMs = clock.elapsedMs() + LINGER_MS;
         }
         batch.add(record);
-        int bytes = record.change() instanceof Change.Stored stored ? stored.size() : SMALL_RECORD_BYTES;
+        int bytes = record.roughBytes();
         batchBytes += bytes;
         uncommittedBytes += bytes;
     }

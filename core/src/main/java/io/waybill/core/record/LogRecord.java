@@ -9,4 +9,16 @@ package io.waybill.core.record;
 public record LogRecord(long sequence, long timeMs, long actor, Reason reason, Change change) {
 
     public static final long BROKER = 0;
+
+    private static final int SMALL_RECORD_BYTES = 64;
+
+    /** About what it takes, on the heap or in the log. */
+    public int roughBytes() {
+        if (change instanceof Change.Stored stored) {
+            return stored.size();
+        }
+        return change instanceof Change.Discarded discarded
+                ? discarded.message().size()
+                : SMALL_RECORD_BYTES;
+    }
 }

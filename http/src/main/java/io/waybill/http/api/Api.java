@@ -3,10 +3,12 @@ package io.waybill.http.api;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpServerRequest;
+import io.waybill.cluster.ClusterNode;
 import io.waybill.http.call.Call;
 import io.waybill.http.call.Form;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.ServedBroker;
+import io.waybill.http.call.ServedNode;
 import io.waybill.http.call.Threads;
 import io.waybill.http.call.Values;
 import io.waybill.http.login.SessionCookie;
@@ -26,9 +28,22 @@ public final class Api {
 
     private final List<Endpoint> endpoints;
 
-    /** Only that event loop may call it. */
-    public Api(Context loop, ServedBroker broker, SessionCookie cookie) {
-        endpoints = Endpoints.of(new Threads(loop, broker), broker, cookie);
+    private Api(List<Endpoint> endpoints) {
+        this.endpoints = endpoints;
+    }
+
+    /** The routes that need the engine. Only that event loop may call it. */
+    public static Api ofBroker(Context loop, ServedBroker broker, @Nullable ClusterNode cluster) {
+        return new Api(Endpoints.ofBroker(new Threads(loop, broker), broker, cluster));
+    }
+
+    /** The routes that a follower answers too. */
+    public static Api ofNode(Context loop, ServedNode node, SessionCookie cookie) {
+        return new Api(Endpoints.ofNode(new ClusterOperations(loop, node), cookie));
+    }
+
+    public static boolean isOfNode(String path) {
+        return path.equals("/api/v1/session") || path.equals("/api/v1/cluster") || path.startsWith("/api/v1/cluster/");
     }
 
     public void handle(HttpServerRequest request, Identity caller) {

@@ -1,6 +1,7 @@
 package io.waybill.http.api;
 
 import io.vertx.core.buffer.Buffer;
+import io.waybill.cluster.ClusterNode;
 import io.waybill.core.engine.GroupAction;
 import io.waybill.core.message.Destination.Kind;
 import io.waybill.core.port.Rights.Right;
@@ -17,6 +18,7 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The API's routes, with the parameters of each and what it needs. A test holds this table and openapi.json to each other. */
 final class Endpoints {
@@ -39,16 +41,31 @@ final class Endpoints {
         leases = new Leases(threads);
     }
 
-    static List<Endpoint> of(Threads threads, ServedBroker broker, SessionCookie cookie) {
+    static List<Endpoint> ofNode(ClusterOperations cluster, SessionCookie cookie) {
+        String member = V1 + "/cluster/members/{node}";
+        return List.of(
+                endpoint("GET", "/metrics", "", Need.LOGIN, cluster::scrape),
+                endpoint("GET", V1 + "/cluster", "", Need.LOGIN, cluster::status),
+                endpoint("POST", member, "address", Need.OPERATOR, cluster::add),
+                endpoint("DELETE", member, "", Need.OPERATOR, cluster::remove),
+                endpoint("POST", V1 + "/cluster/leader", "node", Need.OPERATOR, cluster::handOver),
+                endpoint("GET", V1 + "/session", "", Need.LOGIN, cookie::show),
+                endpoint("POST", V1 + "/session", "", Need.LOGIN, cookie::begin),
+                endpoint("DELETE", V1 + "/session", "", Need.LOGIN, cookie::end));
+    }
+
+    static List<Endpoint> ofBroker(Threads threads, ServedBroker broker, @Nullable ClusterNode cluster) {
         Endpoints endpoints = new Endpoints(threads, broker);
         endpoints.broker(
-                threads, new Search(threads, broker.finder(), broker.inquiries()), new Scrapes(threads, broker));
+                threads,
+                new Search(threads, broker.finder(), broker.inquiries()),
+                new Scrapes(threads, broker, cluster));
         endpoints.queues();
         endpoints.topics();
         endpoints.clients();
         endpoints.flows(new FlowOperations(threads, broker.flows()));
         endpoints.network(new Bridges(threads, broker.inquiries()));
-        endpoints.session(cookie);
+
         return List.copyOf(endpoints.table);
     }
 
@@ -139,15 +156,13 @@ final class Endpoints {
         add("POST", V1 + "/transactions/{xid}/rollback", "", Need.OPERATOR, call -> operations.resolve(call, false));
     }
 
-    private void session(SessionCookie cookie) {
-        add("GET", V1 + "/session", "", Need.LOGIN, cookie::show);
-        add("POST", V1 + "/session", "", Need.LOGIN, cookie::begin);
-        add("DELETE", V1 + "/session", "", Need.LOGIN, cookie::end);
+    private void add(String method, String path, String parameters, Need need, Endpoint.Action action) {
+        table.add(endpoint(method, path, parameters, need, action));
     }
 
-    private void add(String method, String path, String parameters, Need need, Endpoint.Action action) {
+    private static Endpoint endpoint(String method, String path, String parameters, Need need, Endpoint.Action action) {
         List<String> names = parameters.isEmpty() ? List.of() : List.of(parameters.split(" ", -1));
-        table.add(new Endpoint(method, List.of(path.split("/", -1)), names, need, action));
+        return new Endpoint(method, List.of(path.split("/", -1)), names, need, action);
     }
 
     private static Buffer document() throws IOException {

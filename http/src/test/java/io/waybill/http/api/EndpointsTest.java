@@ -33,12 +33,15 @@ class EndpointsTest {
 
     @Test
     void theDocumentHasExactlyTheRoutesAndParametersThatAreServed() {
-        List<String> served = new ArrayList<>(List.of("GET /healthz []", "GET /readyz []"));
-        for (Endpoint each : Endpoints.of(
+        Set<String> served = new TreeSet<>(List.of("GET /healthz []", "GET /readyz []"));
+        List<Endpoint> all =
+                new ArrayList<>(Endpoints.ofNode(new ClusterOperations(null, null), new SessionCookie(false)));
+        all.addAll(Endpoints.ofBroker(
                 null,
                 new ServedBroker(
                         "a", "1", null, null, null, null, null, null, null, null, null, null, null, null, null, null),
-                new SessionCookie(false))) {
+                null));
+        for (Endpoint each : all) {
             served.add(each.method() + " " + String.join("/", each.path()) + " " + new TreeSet<>(each.parameters()));
         }
 

@@ -4,6 +4,7 @@ import io.netty.channel.EventLoop;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.port.Clock;
 import java.time.ZoneId;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -14,6 +15,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +33,7 @@ final class EngineThread implements Executor, Clock {
     private final Runnable run = this::run;
     private final CompletableFuture<Void> halted = new CompletableFuture<>();
     private volatile @Nullable Engine engine;
+    private volatile @Nullable LongSupplier turn;
     private @Nullable Future<?> alarm;
     private long alarmMs;
     private long wallMs;
@@ -45,14 +48,24 @@ final class EngineThread implements Executor, Clock {
     /** From now on only the loop touches the engine. */
     void start(Engine started) {
         engine = started;
+        startWithoutEngine(started::turn);
+    }
+
+    /** For a follower. Like the engine's, its turn says how many milliseconds may pass before the next. */
+    void startWithoutEngine(LongSupplier eachTurn) {
+        turn = eachTurn;
         runQueued.set(false);
         execute(() -> {});
     }
 
     /** Nothing more is run, so nothing more is confirmed. */
     void halt() {
-        engine = null;
         halted.complete(null);
+        tasks.clear();
+    }
+
+    boolean isHalted() {
+        return halted.isDone();
     }
 
     /** Tells those who wait for the engine that no answer will come. */
@@ -62,6 +75,9 @@ final class EngineThread implements Executor, Clock {
 
     @Override
     public void execute(Runnable task) {
+        if (isHalted()) {
+            return;
+        }
         tasks.add(task);
         if (!runQueued.getAndSet(true)) {
             try {
@@ -112,8 +128,7 @@ final class EngineThread implements Executor, Clock {
     }
 
     private void run() {
-        Engine running = engine;
-        if (running == null) {
+        if (turn == null || isHalted()) {
             return;
         }
         runQueued.set(false);
@@ -123,8 +138,11 @@ final class EngineThread implements Executor, Clock {
             for (Runnable task = tasks.poll(); task != null; task = ++done < MAX_TASKS_PER_TURN ? tasks.poll() : null) {
                 task.run();
             }
-            long idleMs = running.turn();
-            wakeIn(done == MAX_TASKS_PER_TURN ? 0 : idleMs);
+            // A task may have started the engine, or halted it.
+            if (!isHalted()) {
+                long idleMs = Objects.requireNonNull(turn).getAsLong();
+                wakeIn(done == MAX_TASKS_PER_TURN ? 0 : idleMs);
+            }
         } catch (Throwable failure) {
             halt();
             failed.accept(failure);

@@ -22,6 +22,7 @@ import io.waybill.socket.InboundBudget;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.List;
@@ -98,6 +99,11 @@ final class Sockets {
         listeners.add(bound.channel());
         return new InetSocketAddress(
                 address, ((InetSocketAddress) bound.channel().localAddress()).getPort());
+    }
+
+    static URI uri(String scheme, InetSocketAddress address) {
+        String host = address.getAddress().getHostAddress();
+        return URI.create(scheme + "://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort());
     }
 
     /** For one connection that the broker opens itself. */

@@ -56,7 +56,15 @@ final class Storage implements Closeable {
         try {
             return new Storage(volume.open(), engineThread, failed);
         } catch (FileSystemException e) {
-            throw new IOException("cannot use the data folder " + folder + ": " + e.getFile() + ": " + cause(e), e);
+            throw unusable(folder, e);
+        }
+    }
+
+    static Volume openVolume(Path folder, Volume.Source volume) throws IOException {
+        try {
+            return volume.open();
+        } catch (FileSystemException e) {
+            throw unusable(folder, e);
         }
     }
 
@@ -93,6 +101,10 @@ final class Storage implements Closeable {
                 new ThreadPoolExecutor.DiscardPolicy());
         threads.add(thread);
         return thread;
+    }
+
+    private static IOException unusable(Path folder, FileSystemException e) {
+        return new IOException("cannot use the data folder " + folder + ": " + e.getFile() + ": " + cause(e), e);
     }
 
     private static String cause(FileSystemException e) {

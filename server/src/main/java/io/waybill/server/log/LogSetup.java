@@ -44,6 +44,8 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
         root.addAppender(standardError);
         root.setLevel(level.isGreaterOrEqual(Level.WARN) ? level : Level.WARN);
         context.getLogger("io.waybill").setLevel(level);
+        // It warns several times a second while a node is away. The node itself says so once.
+        context.getLogger("org.apache.ratis").setLevel(level.isGreaterOrEqual(Level.INFO) ? Level.ERROR : Level.INFO);
         // It logs each malformed document as an error, with a stack. The flow that was given one reports it.
         context.getLogger("org.apache.camel.converter.jaxp.XmlConverter").setLevel(Level.OFF);
         return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;

@@ -1,11 +1,13 @@
 package io.waybill.server.tls;
 
+import io.waybill.cluster.NodeSurroundings.Credentials;
 import io.waybill.config.TlsConfig;
 import io.waybill.config.TlsOptions;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
+import java.util.Objects;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
@@ -52,6 +54,16 @@ public final class Tls {
     public ClientTls client() throws IOException {
         try {
             return new ClientTls(context(keys(), trust()));
+        } catch (GeneralSecurityException e) {
+            throw unusable(e);
+        }
+    }
+
+    /** For the nodes of a cluster, whose configuration has both keys and trust. */
+    public Credentials credentials() throws IOException {
+        try {
+            return new Credentials(
+                    Objects.requireNonNull(keys()).managers().getKeyManagers()[0], trust().getTrustManagers()[0]);
         } catch (GeneralSecurityException e) {
             throw unusable(e);
         }

@@ -32,6 +32,15 @@ public final class Sink {
         file.write(position, bytes, 0, size);
     }
 
+    /** A copy of what it holds. */
+    public byte[] toBytes() {
+        return toBytes(0, size);
+    }
+
+    public byte[] toBytes(int from, int until) {
+        return Arrays.copyOfRange(bytes, from, until);
+    }
+
     /** Starts a frame, and returns what {@link #endFrame} needs. */
     public int beginFrame(int type) {
         int start = size;

@@ -19,6 +19,11 @@ public final class Source {
         this.at = start;
     }
 
+    /** For bytes that a {@link Sink} wrote outside any frame. */
+    public static Source of(byte[] bytes) {
+        return new Source(bytes, 0, bytes.length);
+    }
+
     /** What kind of frame it is. */
     public int type() {
         at = start;

@@ -15,7 +15,7 @@ import java.util.zip.CRC32C;
  * A history file: a header, then frames as in the store's files. Names and blocks of facts come first, each name before
  * its first use. Sealing appends the pages of the index, a summary, and a trailer that points at the summary.
  */
-final class Layout {
+public final class Layout {
 
     static final int BLOCK = 1;
     static final int TEXT = 2;
@@ -43,7 +43,7 @@ final class Layout {
         return "0".repeat(DIGITS - digits.length()) + digits + SUFFIX;
     }
 
-    static boolean isHistory(String name) {
+    public static boolean isHistory(String name) {
         return FILE_NAME.matcher(name).matches();
     }
 

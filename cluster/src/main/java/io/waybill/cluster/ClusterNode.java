@@ -1,0 +1,30 @@
+package io.waybill.cluster;
+
+import java.net.URI;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** This process's place in a cluster. Any thread may call. A request fails with a {@link ClusterRefusal}. */
+public interface ClusterNode extends AutoCloseable {
+    /** Another node that leads. {@code url} is null if it has no HTTP address that others can reach. */
+    record Leader(String node, @Nullable URI url) {}
+
+    /** Null if this node leads, or knows of no leader. */
+    @Nullable
+    Leader leaderElsewhere();
+
+    /** Asks every member. */
+    CompletableFuture<ClusterStatus> status();
+
+    /** Lets a running node in. It is done once that has begun, since the node must copy the store first. */
+    CompletableFuture<Void> add(String node, String address);
+
+    CompletableFuture<Void> remove(String node);
+
+    /** Without a name, it picks the follower that lags least. It is done once the new leader serves. */
+    CompletableFuture<Void> handOver(@Nullable String node);
+
+    /** A leader hands over first. */
+    @Override
+    void close();
+}

@@ -1,0 +1,32 @@
+package io.waybill.cluster;
+
+import java.net.URI;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The cluster as one node sees it. {@code leader} is null while no node that it reaches serves clients. */
+public record ClusterStatus(
+        String name, String node, @Nullable String leader, long term, List<Member> members) {
+
+    public enum Role {
+        LEADER,
+        FOLLOWER,
+        /** It asks for votes, or has won and is taking office. */
+        CANDIDATE,
+        /** It has no vote yet. */
+        JOINING,
+        UNREACHABLE
+    }
+
+    /**
+     * @param lag how many entries of the leader's log it has yet to store, if that is known
+     * @param trouble why it takes no part, if that is known
+     */
+    public record Member(
+            String node,
+            String address,
+            @Nullable URI url,
+            Role role,
+            @Nullable Long lag,
+            @Nullable String trouble) {}
+}

@@ -1,0 +1,108 @@
+package io.waybill.config.yaml;
+
+import io.waybill.config.ClusterConfig;
+import io.waybill.config.ConfigException;
+import io.waybill.config.NodeAddress;
+import io.waybill.config.TlsConfig;
+import io.waybill.config.settings.Settings;
+import io.waybill.config.settings.Text;
+import java.net.URI;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The value of {@code cluster}. */
+final class ClusterSection {
+    private static final List<String> KEYS =
+            List.of("node", "members", "listen", "url", "tls", "election-timeout", "keep-log");
+    private static final long DEFAULT_ELECTION_TIMEOUT_MS = 500;
+    private static final long MIN_ELECTION_TIMEOUT_MS = 100;
+    private static final long MAX_ELECTION_TIMEOUT_MS = 60_000;
+    private static final long DEFAULT_KEEP_LOG_BYTES = 256 << 20;
+
+    private ClusterSection() {}
+
+    static ClusterConfig read(Value value, Settings settings) throws ConfigException {
+        Section section = value.section(KEYS);
+        Text node = section.require("node", Value::text);
+        Map<String, NodeAddress> members = section.require("members", ClusterSection::members);
+        NodeAddress own = members.get(node.value());
+        if (own == null) {
+            throw node.mustBe("one of the members (" + String.join(", ", members.keySet()) + ")");
+        }
+        if (members.size() == 2) {
+            settings.warn(section.placeOf("members"), "a cluster of two stops when either node does; use three");
+        }
+        return new ClusterConfig(
+                node.value(),
+                members,
+                section.read("listen", ClusterSection::address).orElse(own),
+                section.read("url", ClusterSection::url).orElse(null),
+                section.read("tls", ClusterSection::tls).orElse(null),
+                section.read("election-timeout", ClusterSection::electionTimeoutMs)
+                        .orElse(DEFAULT_ELECTION_TIMEOUT_MS),
+                section.read("keep-log", size -> size.text().asBytes()).orElse(DEFAULT_KEEP_LOG_BYTES));
+    }
+
+    private static Map<String, NodeAddress> members(Value mapping) throws ConfigException {
+        Map<String, NodeAddress> members = new LinkedHashMap<>();
+        for (Value member : mapping.entries().values()) {
+            if (!ClusterConfig.isNodeName(member.setting())) {
+                throw new Text(member.place(), "a node's name", member.setting()).mustBe(ClusterConfig.NODE_NAME_RULE);
+            }
+            NodeAddress address = address(member);
+            if (address.isWildcard()) {
+                throw member.text().mustBe("an address that the other nodes can dial (listen sets where it binds)");
+            }
+            if (members.containsValue(address)) {
+                throw member.place().error("two members have the address " + address);
+            }
+            members.put(member.setting(), address);
+        }
+        if (members.isEmpty() || members.size() > ClusterConfig.MAX_MEMBERS) {
+            throw mapping.place().error("members must name from 1 to " + ClusterConfig.MAX_MEMBERS + " nodes");
+        }
+        return members;
+    }
+
+    private static NodeAddress address(Value value) throws ConfigException {
+        Text text = value.text();
+        return NodeAddress.parse(text.value()).orElseThrow(() -> text.mustBe("HOST:PORT, such as 127.0.0.1:7001"));
+    }
+
+    private static URI url(Value value) throws ConfigException {
+        Text text = value.text();
+        String url = text.value().replaceFirst("/$", "");
+        String server = url.replaceFirst("^https?://", "");
+        if (server.equals(url)
+                || NodeAddress.parse(server)
+                        .or(() -> NodeAddress.parse(server + ":1"))
+                        .isEmpty()) {
+            throw text.mustBe("http://HOST:PORT or https://HOST:PORT");
+        }
+        try {
+            return URI.create(url);
+        } catch (IllegalArgumentException e) {
+            throw text.mustBe("http://HOST:PORT or https://HOST:PORT");
+        }
+    }
+
+    /** It has no fallback, since whoever its authority vouches for can read and change all that the cluster holds. */
+    private static TlsConfig tls(Value value) throws ConfigException {
+        TlsConfig tls = TlsSection.readAlone(value);
+        if (tls.keys() == null || tls.trust() == null) {
+            throw value.place().error("the cluster's tls needs certificate or key-store, and ca or trust-store");
+        }
+        return tls;
+    }
+
+    private static long electionTimeoutMs(Value value) throws ConfigException {
+        long timeoutMs = value.text().asMillis();
+        if (timeoutMs < MIN_ELECTION_TIMEOUT_MS || timeoutMs > MAX_ELECTION_TIMEOUT_MS) {
+            throw value.text()
+                    .mustBe("from " + Text.duration(MIN_ELECTION_TIMEOUT_MS) + " to "
+                            + Text.duration(MAX_ELECTION_TIMEOUT_MS));
+        }
+        return timeoutMs;
+    }
+}

@@ -1,0 +1,56 @@
+package io.waybill.http;
+
+import io.vertx.core.Context;
+import io.vertx.ext.web.RoutingContext;
+import io.waybill.cluster.ClusterNode;
+import io.waybill.http.api.Api;
+import io.waybill.http.call.Caller;
+import io.waybill.http.call.ServedBroker;
+import io.waybill.http.classic.ClassicRoutes;
+import io.waybill.http.flow.FlowEndpoint;
+import io.waybill.http.messaging.FlowCalls;
+import org.jspecify.annotations.Nullable;
+
+/** The routes that need the engine. Each kind is made at its first use. */
+final class BrokerRoutes {
+    private final ServedBroker broker;
+    private final @Nullable ClusterNode cluster;
+    private @Nullable Api api;
+    private @Nullable ClassicRoutes classic;
+    private @Nullable FlowCalls flowCalls;
+
+    BrokerRoutes(ServedBroker broker, @Nullable ClusterNode cluster) {
+        this.broker = broker;
+        this.cluster = cluster;
+    }
+
+    boolean areOf(ServedBroker other) {
+        return broker.equals(other);
+    }
+
+    /** Returns false if the path is none of theirs. */
+    boolean serve(RoutingContext request) {
+        String path = request.request().path();
+        Context loop = request.vertx().getOrCreateContext();
+        FlowEndpoint flow = broker.flows().endpointAt(path);
+        if (ClassicRoutes.serves(path)) {
+            if (classic == null) {
+                classic = new ClassicRoutes(loop, broker);
+            }
+            classic.handle(request.request(), Caller.of(request));
+        } else if (flow != null) {
+            if (flowCalls == null) {
+                flowCalls = new FlowCalls(broker.inbound());
+            }
+            flowCalls.serve(request, flow);
+        } else if (path.startsWith("/api/") || path.equals("/metrics")) {
+            if (api == null) {
+                api = Api.ofBroker(loop, broker, cluster);
+            }
+            api.handle(request.request(), Caller.of(request));
+        } else {
+            return false;
+        }
+        return true;
+    }
+}

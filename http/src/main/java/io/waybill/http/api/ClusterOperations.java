@@ -1,0 +1,111 @@
+package io.waybill.http.api;
+
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.waybill.cluster.ClusterNode;
+import io.waybill.cluster.ClusterRefusal;
+import io.waybill.cluster.ClusterStatus;
+import io.waybill.http.call.Call;
+import io.waybill.http.call.Fields;
+import io.waybill.http.call.Problem;
+import io.waybill.http.call.ServedNode;
+import io.waybill.http.metrics.ClusterMeters;
+import io.waybill.http.metrics.Scrapes;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The routes about the cluster. A change is answered with the cluster as it then is. */
+record ClusterOperations(Context loop, ServedNode node) {
+    private static final Logger LOG = LoggerFactory.getLogger(ClusterOperations.class);
+
+    Future<Void> status(Call call) {
+        return survey().compose(status -> call.answer(view(status)));
+    }
+
+    /** For a node that does not lead. It must not pass on the leader's figures, or they would be counted twice. */
+    Future<Void> scrape(Call call) {
+        return survey().compose(
+                        status -> call.answer(200, Scrapes.PROMETHEUS_TEXT, Buffer.buffer(ClusterMeters.text(status))));
+    }
+
+    Future<Void> add(Call call) {
+        return change(
+                call, cluster().add(call.path().required("node"), call.query().required("address")));
+    }
+
+    Future<Void> remove(Call call) {
+        return change(call, cluster().remove(call.path().required("node")));
+    }
+
+    Future<Void> handOver(Call call) {
+        return change(call, cluster().handOver(call.query().text("node")));
+    }
+
+    private Future<Void> change(Call call, CompletableFuture<Void> changed) {
+        return Future.fromCompletionStage(changed, loop)
+                .compose(
+                        done -> {
+                            LOG.info(
+                                    "{} changed the cluster: {} {}",
+                                    call.who(),
+                                    call.request().method(),
+                                    call.request().uri());
+                            return status(call);
+                        },
+                        failure -> refuse(
+                                call,
+                                failure instanceof CompletionException
+                                        ? Objects.requireNonNull(failure.getCause())
+                                        : failure));
+    }
+
+    private Future<Void> refuse(Call call, Throwable cause) {
+        if (!(cause instanceof ClusterRefusal refusal)) {
+            return Future.failedFuture(cause);
+        }
+        String why = String.valueOf(refusal.getMessage());
+        return switch (refusal.kind()) {
+            case INVALID -> Future.failedFuture(Problem.badRequest(why));
+            case NO_SUCH_NODE -> Future.failedFuture(new Problem(404, why));
+            case NOT_NOW -> Future.failedFuture(new Problem(409, why));
+            case NOT_LEADER -> {
+                node.sendToLeader(call.request());
+                yield Future.succeededFuture();
+            }
+        };
+    }
+
+    private Future<ClusterStatus> survey() {
+        return Future.fromCompletionStage(cluster().status(), loop);
+    }
+
+    private ClusterNode cluster() {
+        if (node.cluster() == null) {
+            throw new Problem(404, "This is a single broker, and no node of a cluster");
+        }
+        return node.cluster();
+    }
+
+    private static Fields view(ClusterStatus status) {
+        return new Fields()
+                .put("name", status.name())
+                .put("node", status.node())
+                .put("leader", status.leader())
+                .put("term", status.term())
+                .list("members", status.members(), ClusterOperations::view);
+    }
+
+    private static Fields view(ClusterStatus.Member member) {
+        return new Fields()
+                .put("node", member.node())
+                .put("address", member.address())
+                .put("url", member.url() == null ? null : member.url().toString())
+                .put("role", Fields.word(member.role()))
+                .put("lag", member.lag())
+                .put("trouble", member.trouble());
+    }
+}

@@ -1,0 +1,49 @@
+package io.waybill.http.call;
+
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.waybill.cluster.ClusterNode;
+import io.waybill.security.Security;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the HTTP listener serves for as long as it is open.
+ *
+ * @param cluster null for a single broker
+ * @param broker null while clients are not accepted; asked on the event loop, so it must not block
+ */
+public record ServedNode(Security security, @Nullable ClusterNode cluster, Supplier<@Nullable ServedBroker> broker) {
+
+    /** Answers a request of which nothing has been done. */
+    public void sendToLeader(HttpServerRequest request) {
+        ClusterNode.Leader leader = cluster == null ? null : cluster.leaderElsewhere();
+        if (leader == null) {
+            notServing(request).send(request);
+        } else if (leader.url() == null) {
+            new Problem(
+                            503,
+                            "Node " + leader.node()
+                                    + " leads, and serves HTTP only on its own machine. Ask there, or set cluster.url")
+                    .send(request);
+        } else {
+            String query = request.query() == null ? "" : "?" + request.query();
+            request.response().putHeader(HttpHeaders.LOCATION, leader.url() + request.path() + query);
+            new Problem(307, "Node " + leader.node() + " leads").send(request);
+        }
+    }
+
+    /** Its Retry-After says that nothing was done, which another 503 leaves open. */
+    public Problem notServing(HttpServerRequest request) {
+        request.response().putHeader(HttpHeaders.RETRY_AFTER, "1");
+        if (cluster == null) {
+            return new Problem(503, "The broker is starting or stopping.");
+        }
+        ClusterNode.Leader leader = cluster.leaderElsewhere();
+        return new Problem(
+                503,
+                leader == null
+                        ? "This node knows of no leader that serves. 'waybill cluster' shows which nodes are up"
+                        : "Node " + leader.node() + " leads");
+    }
+}

@@ -1,0 +1,70 @@
+package io.waybill.raft;
+
+import java.util.ArrayDeque;
+import java.util.concurrent.TimeUnit;
+
+/** How far the store has come, and how much of the Raft log may therefore go. Any thread may call. */
+final class Marks {
+    /** The log is purged a file at a time, so marks that lie closer are of no use. */
+    private static final long STEP_BYTES = RatisSettings.LOG_FILE_BYTES / 4;
+
+    /** A node that has copied the store gets this long to come for the log that follows it. */
+    private static final long HOLD_NS = TimeUnit.SECONDS.toNanos(60);
+
+    private record Step(Mark mark, long atBytes) {}
+
+    private final ArrayDeque<Step> steps = new ArrayDeque<>();
+    private Mark stored;
+    private Mark released;
+    private long bytes;
+    private long bytesAtLastStep;
+    private long heldUntilNs = System.nanoTime();
+
+    Marks(Mark saved) {
+        stored = saved;
+        released = saved;
+    }
+
+    /** The store has synced all up to this mark, which lies that many bytes of log after the one before. */
+    synchronized void note(Mark mark, long logBytes) {
+        bytes += logBytes;
+        // News of one sync can overtake that of the one before.
+        if (mark.index() > stored.index()) {
+            stored = mark;
+            if (bytes - bytesAtLastStep >= STEP_BYTES) {
+                steps.addLast(new Step(mark, bytes));
+                bytesAtLastStep = bytes;
+            }
+        }
+    }
+
+    synchronized Mark stored() {
+        return stored;
+    }
+
+    /** The log is not needed up to here. */
+    synchronized Mark released() {
+        return released;
+    }
+
+    /** The mark for a copy of the store that is made from now on. A whole log is better: it names every member. */
+    synchronized Mark holdForCopy() {
+        heldUntilNs = System.nanoTime() + HOLD_NS;
+        return released.isStart() ? released : stored;
+    }
+
+    /** Gives up what the slowest member has, and what lies more than {@code keepBytes} back.  */
+    synchronized void release(long slowestIndex, long keepBytes, long keepBytesForCopy) {
+        long keep = System.nanoTime() - heldUntilNs < 0 ? keepBytesForCopy : keepBytes;
+
+        while (!steps.isEmpty()
+                && (steps.getFirst().mark.index() <= slowestIndex || bytes - steps.getFirst().atBytes > keep)) {
+            released = steps.removeFirst().mark;
+        }
+    }
+
+    synchronized void releaseAll() {
+        steps.clear();
+        released = stored;
+    }
+}

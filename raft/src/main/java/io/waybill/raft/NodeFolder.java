@@ -1,0 +1,90 @@
+package io.waybill.raft;
+
+import io.waybill.cluster.NodeSurroundings;
+import io.waybill.store.disk.Disk;
+import io.waybill.store.disk.LocalDisk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a node keeps beside the store: its card, its mark, and Ratis's log. */
+final class NodeFolder {
+    static final String START_AFRESH =
+            "If the other nodes are well, empty this data folder, and the node copies all from them";
+
+    private static final String CARD = NodeSurroundings.CARD;
+    private static final String MARK = "mark";
+
+    final Path data;
+    final Path path;
+    private final Disk disk;
+    private volatile Card card;
+    private volatile @Nullable Mark mark;
+
+    NodeFolder(Path data, String name, String node) throws IOException {
+        this.data = data;
+        this.path = data.resolve(NodeSurroundings.FOLDER);
+        this.disk = LocalDisk.at(path);
+        Card found = SmallFile.read(disk, CARD, Card::read);
+        mark = SmallFile.read(disk, MARK, Mark::read);
+        if (found == null || found.cluster() == null) {
+            if (Files.isDirectory(log()) && LocalDisk.at(log()).list().size() > 0) {
+                throw new IOException(disk.describe(CARD) + " is missing. " + START_AFRESH);
+            }
+            // Nobody relies on the id of a node until it has chosen a cluster.
+            card = new Card(name, NodeId.fresh(node), null, List.of(), false);
+            mark = null;
+        } else if (found.name().equals(name) && found.id().node().equals(node)) {
+            card = found;
+        } else {
+            throw new IOException(
+                    "the data folder " + data + " belongs to node " + found.id().node() + " of the broker "
+                            + found.name() + ", and this is node " + node + " of " + name);
+        }
+    }
+
+    Path log() {
+        return path.resolve("log");
+    }
+
+    Card card() {
+        return card;
+    }
+
+    /** Null until the store is the cluster's. */
+    @Nullable
+    Mark mark() {
+        return mark;
+    }
+
+    boolean hasStore() {
+        return mark != null && card.cluster() != null;
+    }
+
+    synchronized void save(Card changed) throws IOException {
+        SmallFile.write(disk, CARD, changed::write);
+        card = changed;
+    }
+
+    synchronized void save(Mark moved) throws IOException {
+        SmallFile.write(disk, MARK, moved::write);
+        mark = moved;
+    }
+
+    /** The mark of a founding that a crash cut short must not pass for that of a copy. */
+    synchronized void forgetMark() throws IOException {
+        disk.delete(MARK);
+        disk.syncFolder();
+        mark = null;
+    }
+
+    long usableBytes() throws IOException {
+        return disk.usableBytes();
+    }
+
+    long totalBytes() throws IOException {
+        return disk.totalBytes();
+    }
+}

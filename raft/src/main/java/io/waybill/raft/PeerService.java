@@ -1,0 +1,125 @@
+package io.waybill.raft;
+
+import io.waybill.store.Export;
+import io.waybill.store.FolderImage;
+import io.waybill.store.format.Source;
+import java.io.IOException;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.ratis.thirdparty.io.grpc.ServerCallHandler;
+import org.apache.ratis.thirdparty.io.grpc.ServerServiceDefinition;
+import org.apache.ratis.thirdparty.io.grpc.Status;
+import org.apache.ratis.thirdparty.io.grpc.stub.ServerCalls;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers the {@link PeerCalls}, on gRPC's threads. */
+final class PeerService {
+    private static final Logger LOG = LoggerFactory.getLogger(PeerService.class);
+    private static final int CHUNK_BYTES = 1 << 20;
+
+    /** An open copy keeps the store from compacting. */
+    private static final long MAX_IDLE_NS = TimeUnit.SECONDS.toNanos(20);
+
+    private record Copy(String node, FolderImage image, List<Export.File> files, AtomicLong usedAtNs) {}
+
+    private interface Answering {
+        byte[] to(Source request) throws IOException;
+    }
+
+    private final Supplier<Presence> own;
+    private final Replication replication;
+    private final Map<Long, Copy> copies = new ConcurrentHashMap<>();
+
+    PeerService(Supplier<Presence> own, Replication replication) {
+        this.own = own;
+        this.replication = replication;
+    }
+
+    ServerServiceDefinition definition() {
+        return ServerServiceDefinition.builder(PeerCalls.SERVICE)
+                .addMethod(PeerCalls.PRESENCE, handler(request -> PeerCalls.encode(own.get()::write)))
+                .addMethod(PeerCalls.OPEN_COPY, handler(this::open))
+                .addMethod(PeerCalls.READ_COPY, handler(this::read))
+                .addMethod(PeerCalls.CLOSE_COPY, handler(request -> {
+                    Copy done = copies.get(request.fixed());
+                    closeCopies(copy -> copy.equals(done));
+                    return new byte[0];
+                }))
+                .build();
+    }
+
+    void closeIdleCopies() {
+        closeCopies(copy -> System.nanoTime() - copy.usedAtNs.get() > MAX_IDLE_NS);
+    }
+
+    private byte[] open(Source request) throws IOException {
+        Presence caller = Presence.read(request);
+        Presence self = own.get();
+        if (!self.hasStore()
+                || !Objects.equals(self.card().cluster(), caller.card().cluster())
+                || !self.expects(caller.seat())) {
+            throw new IOException("node " + self.node() + " does not know it as a member");
+        }
+        closeCopies(copy -> copy.node.equals(caller.node()));
+        // The mark comes first, so that the files have at least what it says.
+        Mark mark = replication.marks().holdForCopy();
+        FolderImage image = replication.image();
+        Copy copy = new Copy(caller.node(), image, image.files(), new AtomicLong(System.nanoTime()));
+        long number = new SecureRandom().nextLong();
+        copies.put(number, copy);
+        LOG.info("Node {} is copying this node's store", caller.node());
+        return PeerCalls.encode(out -> {
+            out.fixed(number);
+            mark.write(out);
+            out.number(copy.files.size());
+            for (Export.File file : copy.files) {
+                out.text(file.name());
+                out.number(file.bytes());
+            }
+        });
+    }
+
+    private byte[] read(Source request) throws IOException {
+        Copy copy = copies.get(request.fixed());
+        if (copy == null) {
+            throw new IOException("the copy is no longer open");
+        }
+        copy.usedAtNs.set(System.nanoTime());
+        replication.marks().holdForCopy();
+        Export.File file = copy.files.get(request.integer());
+        long offset = request.number();
+        byte[] chunk = new byte[(int) Math.min(CHUNK_BYTES, file.bytes() - offset)];
+        int count = copy.image.read(file.name(), offset, chunk, chunk.length);
+        return count == chunk.length ? chunk : Arrays.copyOf(chunk, count);
+    }
+
+    private void closeCopies(Predicate<Copy> which) {
+        copies.forEach((number, copy) -> {
+            if (which.test(copy) && copies.remove(number, copy)) {
+                copy.image.close();
+            }
+        });
+    }
+
+    private static ServerCallHandler<byte[], byte[]> handler(Answering answering) {
+        return ServerCalls.asyncUnaryCall((request, answers) -> {
+            try {
+                answers.onNext(answering.to(Source.of(request)));
+                answers.onCompleted();
+            } catch (IOException | RuntimeException e) {
+                answers.onError(Status.FAILED_PRECONDITION
+                        .withDescription(Causes.words(e))
+                        .asException());
+            }
+        });
+    }
+}

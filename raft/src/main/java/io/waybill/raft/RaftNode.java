@@ -1,0 +1,237 @@
+package io.waybill.raft;
+
+import io.waybill.cluster.ClusterNode;
+import io.waybill.cluster.ClusterRefusal;
+import io.waybill.cluster.ClusterStatus;
+import io.waybill.cluster.NodeSurroundings;
+import io.waybill.config.ClusterConfig;
+import io.waybill.config.NodeAddress;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A node of a cluster, as the broker and its operator see it. {@link NodeLoop} does the work, and a second thread keeps
+ * an eye on the other members.
+ */
+public final class RaftNode implements ClusterNode {
+    private static final Logger LOG = LoggerFactory.getLogger(RaftNode.class);
+    private static final long SURVEY_EVERY_MS = 400;
+    private static final long HEIR_CHECK_EVERY_MS = 50;
+    private static final int MAX_HEIR_CHECKS = 400;
+    private static final long MAX_CHANGE_SECONDS = 30;
+
+    private final NodeLoop loop;
+    private final CountDownLatch stopping = new CountDownLatch(1);
+    private final Thread worker;
+    private volatile Survey latest;
+
+    private RaftNode(NodeLoop loop, Consumer<Throwable> failed) {
+        this.loop = loop;
+        latest = new Survey(loop.presence(), Map.of());
+        worker = NodeThread.start("waybill-node", this::work, failed);
+        NodeThread.start("waybill-members", this::watch, failed);
+    }
+
+    /** The server finds this by its name. It returns once the node's port is open. */
+    public static ClusterNode start(ClusterConfig config, NodeSurroundings around) throws IOException {
+        NodeLoop loop = new NodeLoop(config, around);
+        try {
+            loop.open();
+        } catch (IOException | RuntimeException e) {
+            loop.peers.close();
+            loop.close();
+            throw e;
+        }
+        return new RaftNode(loop, around.failed());
+    }
+
+    @Override
+    public @Nullable Leader leaderElsewhere() {
+        Survey survey = latest;
+        Consensus consensus = loop.consensus();
+        // Ratis knows of a change sooner, and the survey knows who is up and at which URL.
+        Presence surveyed = survey.leader();
+        NodeId id = consensus != null && survey.own.card().admitted()
+                ? consensus.leader()
+                : surveyed == null ? null : surveyed.card().id();
+        return survey.kin().stream()
+                .filter(each -> each.card().id().equals(id) && !each.equals(survey.own))
+                .map(each -> new Leader(each.node(), each.url()))
+                .findFirst()
+                .orElse(null);
+    }
+
+    @Override
+    public CompletableFuture<ClusterStatus> status() {
+        return loop.survey().thenApply(Survey::status);
+    }
+
+    @Override
+    public CompletableFuture<Void> add(String node, String address) {
+        if (!ClusterConfig.isNodeName(node)) {
+            return invalid("A node's name has " + ClusterConfig.NODE_NAME_RULE);
+        }
+        Optional<NodeAddress> parsed = NodeAddress.parse(address);
+        if (parsed.isEmpty()) {
+            return invalid("The address must be HOST:PORT, such as 127.0.0.1:7004");
+        }
+        Seat seat = new Seat(NodeId.vacant(node), parsed.get().toString());
+        return surveyAsLeader()
+                .thenCompose(survey -> survey.extend(Set.of(seat.address()), loop::presence, loop.peers))
+                .thenAccept(survey -> loop.membership.invite(seat, survey));
+    }
+
+    @Override
+    public CompletableFuture<Void> remove(String node) {
+        return surveyAsLeader().thenCompose(survey -> {
+            List<Seat> left = loop.membership.checkRemoval(node, survey);
+            if (node.equals(survey.own.node())) {
+                return handOver(null).thenRun(() -> {
+                    throw notLeader();
+                });
+            }
+            loop.membership.uninvite(seat -> seat.node().equals(node));
+            if (left.size() == survey.own.seats().size()) {
+                return CompletableFuture.completedFuture(null);
+            }
+            return leading()
+                    .changeSeats(left)
+                    .orTimeout(MAX_CHANGE_SECONDS, TimeUnit.SECONDS)
+                    .handle((done, failure) -> {
+                        if (failure != null) {
+                            LOG.warn("Removing node {} failed: {}", node, Causes.words(failure));
+                            throw Membership.notNow(
+                                    "The removal was not confirmed, as another change or an election came between. Look, and try again");
+                        }
+                        LOG.info("Node {} is removed", node);
+                        return null;
+                    });
+        });
+    }
+
+    @Override
+    public CompletableFuture<Void> handOver(@Nullable String node) {
+        return surveyAsLeader().thenCompose(survey -> {
+            if (survey.own.node().equals(node)) {
+                return CompletableFuture.completedFuture(null);
+            }
+            Seat heir = Membership.heir(node, survey);
+            CompletableFuture<Boolean> transferred = new CompletableFuture<>();
+            loop.send(() -> {
+                boolean led = loop.replication.isServing();
+                transferred.complete(led && transferTo(heir));
+                if (led) {
+                    loop.replication.stepDown();
+                }
+            });
+            return transferred.thenCompose(done -> awaitService(heir, done ? MAX_HEIR_CHECKS : 1));
+        });
+    }
+
+    @Override
+    public void close() {
+        stopping.countDown();
+        loop.stop();
+        try {
+            worker.join();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        loop.peers.close();
+    }
+
+    private void work() throws IOException, InterruptedException {
+        try {
+            loop.run();
+            if (loop.replication.isServing()) {
+                leave();
+            }
+        } finally {
+            loop.close();
+        }
+    }
+
+    /** Spares the clients an election's wait. */
+    private void leave() {
+        try {
+            transferTo(Membership.heir(null, loop.survey().join()));
+        } catch (ClusterRefusal noHeir) {
+            loop.replication.retire();
+        }
+    }
+
+    private void watch() throws IOException, InterruptedException {
+        do {
+            latest = loop.survey().join();
+            Consensus consensus = loop.consensus();
+            if (consensus != null && stopping.getCount() > 0) {
+                loop.membership.review(latest, consensus);
+            }
+        } while (!stopping.await(SURVEY_EVERY_MS, TimeUnit.MILLISECONDS));
+    }
+
+    /** On the node's thread. */
+    private boolean transferTo(Seat heir) {
+        LOG.info("Handing over to node {}", heir.node());
+        loop.replication.retire();
+        try {
+            Objects.requireNonNull(loop.consensus()).transferTo(heir.id()).join();
+            return true;
+        } catch (CompletionException e) {
+            LOG.warn("Node {} did not take over: {}", heir.node(), Causes.words(e));
+            return false;
+        }
+    }
+
+    private CompletableFuture<Void> awaitService(Seat heir, int checks) {
+        return loop.peers.presenceAt(heir.address()).thenCompose(answer -> {
+            Presence there = answer.presence();
+            if (there != null && there.stage() == Presence.Stage.SERVING) {
+                return CompletableFuture.completedFuture(null);
+            }
+            if (there == null || checks == 1) {
+                throw Membership.notNow("Node " + heir.node() + " did not take over; this node's log says why");
+            }
+            Executor later = CompletableFuture.delayedExecutor(HEIR_CHECK_EVERY_MS, TimeUnit.MILLISECONDS);
+            return CompletableFuture.runAsync(() -> {}, later).thenCompose(unused -> awaitService(heir, checks - 1));
+        });
+    }
+
+    private CompletableFuture<Survey> surveyAsLeader() {
+        return loop.survey().thenApply(survey -> {
+            if (survey.own.stage() != Presence.Stage.SERVING) {
+                throw notLeader();
+            }
+            return survey;
+        });
+    }
+
+    private Consensus leading() {
+        Consensus consensus = loop.consensus();
+        if (consensus == null) {
+            throw notLeader();
+        }
+        return consensus;
+    }
+
+    private static ClusterRefusal notLeader() {
+        return new ClusterRefusal(ClusterRefusal.Kind.NOT_LEADER, "This node does not lead");
+    }
+
+    private static CompletableFuture<Void> invalid(String why) {
+        return CompletableFuture.failedFuture(new ClusterRefusal(ClusterRefusal.Kind.INVALID, why));
+    }
+}

@@ -1,0 +1,164 @@
+package io.waybill.raft;
+
+import io.waybill.cluster.ClusterStatus;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What this node and the others said of themselves at one moment, and what follows from it. */
+final class Survey {
+    /** One of the two is null. */
+    record Answer(@Nullable Presence presence, @Nullable String failure) {}
+
+    private static final Answer NOT_ASKED = new Answer(null, "it has not been asked yet");
+
+    final Presence own;
+    private final Map<String, Answer> byAddress;
+
+    Survey(Presence own, Map<String, Answer> others) {
+        this.own = own;
+        this.byAddress = new HashMap<>(others);
+        byAddress.put(own.address(), new Answer(own, null));
+    }
+
+    /** Asks the members that this node knows of, and then those that only they know of. */
+    static CompletableFuture<Survey> take(Supplier<Presence> own, Collection<String> configured, Peers peers) {
+        Presence self = own.get();
+        Set<String> addresses = addressesKnownTo(self);
+        if (!self.card().admitted()) {
+            addresses.addAll(configured);
+        }
+        return new Survey(self, Map.of()).extend(addresses, own, peers).thenCompose(first -> {
+            Presence leader = first.leader();
+            return first.extend(leader == null ? Set.of() : addressesKnownTo(leader), own, peers);
+        });
+    }
+
+    /** Why whatever answered at that seat's address is of no use for it, or null if it is. */
+    @Nullable
+    String troubleAt(Seat seat) {
+        Answer answer = byAddress.getOrDefault(seat.address(), NOT_ASKED);
+        Presence there = answer.presence;
+        if (there == null) {
+            return answer.failure;
+        }
+        if (isForeign(there)) {
+            return there.card().name().equals(own.card().name())
+                    ? "it belongs to another cluster of the same name, so it is refused"
+                    : "it belongs to another cluster, " + there.card().name() + ", so it is refused";
+        }
+        if (!there.seat().isFor(seat)) {
+            return "node " + there.node() + " at " + there.address() + " answers there";
+        }
+        return there.single() && own.card().cluster() != null
+                ? "it holds the data of a single broker, so it is refused"
+                : null;
+    }
+
+    /** Null if there is {@link #troubleAt} it. */
+    @Nullable
+    Presence at(Seat seat) {
+        return troubleAt(seat) == null ? byAddress.getOrDefault(seat.address(), NOT_ASKED).presence : null;
+    }
+
+    /** Whether the seat's own holder answered, and so could vote. */
+    boolean isTaken(Seat seat) {
+        Presence there = at(seat);
+        return there != null && there.hasStore() && there.card().id().equals(seat.id());
+    }
+
+    /** Those that answered and may be of this cluster, this node too. */
+    List<Presence> kin() {
+        return byAddress.values().stream()
+                .flatMap(answer -> Stream.ofNullable(answer.presence))
+                .filter(each -> !isForeign(each))
+                .toList();
+    }
+
+    /** The node that serves clients. One that has not yet noticed that it was deposed does not count. */
+    @Nullable
+    Presence leader() {
+        return kin().stream()
+                .filter(each -> each.stage() == Presence.Stage.SERVING && each.term() >= own.term())
+                .max(Comparator.comparingLong(Presence::term))
+                .orElse(null);
+    }
+
+    /** The members and the invited, by name, as the leader has them if there is one. */
+    List<Seat> members() {
+        Presence best = Objects.requireNonNullElse(leader(), own);
+        Map<String, Seat> byNode = new TreeMap<>();
+        Stream.concat(best.invited().stream(), best.seats().stream()).forEach(seat -> byNode.put(seat.node(), seat));
+        return List.copyOf(byNode.values());
+    }
+
+    ClusterStatus status() {
+        Presence leader = leader();
+        return new ClusterStatus(
+                own.card().name(),
+                own.node(),
+                leader == null ? null : leader.node(),
+                leader == null ? own.term() : leader.term(),
+                members().stream().map(seat -> member(seat, leader)).toList());
+    }
+
+    private ClusterStatus.Member member(Seat seat, @Nullable Presence leader) {
+        Presence there = at(seat);
+        if (there == null) {
+            return new ClusterStatus.Member(
+                    seat.node(), seat.address(), null, ClusterStatus.Role.UNREACHABLE, null, troubleAt(seat));
+        }
+        ClusterStatus.Role role;
+        if (there.equals(leader)) {
+            role = ClusterStatus.Role.LEADER;
+        } else if (!isTaken(seat) || !there.card().admitted()) {
+            role = ClusterStatus.Role.JOINING;
+        } else {
+            role = there.stage() == Presence.Stage.FOLLOWING
+                    ? ClusterStatus.Role.FOLLOWER
+                    : ClusterStatus.Role.CANDIDATE;
+        }
+        Long lag = leader == null || !there.hasStore() ? null : Math.max(0, leader.storedIndex() - there.storedIndex());
+        return new ClusterStatus.Member(seat.node(), seat.address(), there.url(), role, lag, null);
+    }
+
+    private boolean isForeign(Presence other) {
+        UUID ours = own.card().cluster();
+        UUID theirs = other.card().cluster();
+        return !other.card().name().equals(own.card().name())
+                || (ours != null && theirs != null && !ours.equals(theirs));
+    }
+
+    CompletableFuture<Survey> extend(Set<String> addresses, Supplier<Presence> self, Peers peers) {
+        Map<String, CompletableFuture<Answer>> asked = new HashMap<>();
+        for (String address : addresses) {
+            if (!byAddress.containsKey(address)) {
+                asked.put(address, peers.presenceAt(address));
+            }
+        }
+        return CompletableFuture.allOf(asked.values().toArray(CompletableFuture<?>[]::new))
+                .thenApply(unused -> {
+                    Map<String, Answer> all = new HashMap<>(byAddress);
+                    asked.forEach((address, answer) -> all.put(address, answer.join()));
+                    return new Survey(self.get(), all);
+                });
+    }
+
+    private static Set<String> addressesKnownTo(Presence node) {
+        return Stream.concat(node.seats().stream(), node.invited().stream())
+                .map(Seat::address)
+                .collect(Collectors.toCollection(HashSet::new));
+    }
+}

@@ -1,0 +1,147 @@
+package io.waybill.server.broker;
+
+import io.waybill.cluster.Replica;
+import io.waybill.core.engine.Engine;
+import io.waybill.core.port.CommitLog;
+import io.waybill.core.port.SegmentStore;
+import io.waybill.core.record.LogRecord;
+import io.waybill.core.state.BrokerState;
+import io.waybill.core.state.Snapshot;
+import io.waybill.http.call.ServedBroker;
+import io.waybill.store.FolderImage;
+import io.waybill.store.LocalStore;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The broker's holdings on a node of a cluster, kept up to date by the leader's records or by its own engine. */
+final class NodeReplica implements Replica {
+    /** Kept free of messages for the Raft log, which acknowledgements need too. */
+    private static final long LOG_RESERVE_BYTES = 64 << 20;
+
+    private final Holdings holdings;
+    private final Serving serving;
+    private final ReservedPorts ports;
+    private final BrokerState state;
+    private final LocalStore store;
+    private final CommitLog storeLog;
+    private final long recoveredSequence;
+    private boolean checkpointing;
+    private boolean led;
+
+    NodeReplica(Premises premises, Volume.Source volume, ReservedPorts ports) throws IOException {
+        this.ports = ports;
+        holdings = new Holdings(premises.config(), volume, premises.failed());
+        serving = new Serving(premises, holdings);
+        state = holdings.storage.state;
+        store = holdings.storage.store;
+        storeLog = holdings.log();
+        recoveredSequence = state.sequence();
+        holdings.engineThread.startWithoutEngine(this::followersTurn);
+    }
+
+    @Nullable
+    ServedBroker served() {
+        return serving.served();
+    }
+
+    @Override
+    public long recoveredSequence() {
+        return recoveredSequence;
+    }
+
+    @Override
+    public void follow(List<LogRecord> records, Runnable stored) {
+        holdings.engineThread.execute(() -> {
+            records.forEach(state::apply);
+            storeLog.append(records, stored);
+        });
+    }
+
+    @Override
+    public void lead(CommitLog log) throws IOException {
+        CompletableFuture<Optional<Engine>> started = new CompletableFuture<>();
+        var unused = holdings.engineThread.halted().thenRun(() -> started.complete(Optional.empty()));
+        // An engine takes all that its state has for readable from the store.
+        store(List.of(), () -> started.complete(Optional.of(serving.startEngine(log, new LeadersStore(log)))));
+        Engine engine = started.join().orElseThrow(() -> new IOException("the engine was halted as it started"));
+        led = true;
+        serving.open(engine, ports.release());
+        serving.registerMBeans();
+    }
+
+    @Override
+    public void store(List<LogRecord> records, Runnable stored) {
+        holdings.engineThread.execute(() -> storeLog.append(records, stored));
+    }
+
+    @Override
+    public void retire() {
+        serving.stop();
+    }
+
+    @Override
+    public void halt() {
+        holdings.engineThread.halt();
+    }
+
+    @Override
+    public FolderImage image() throws IOException {
+        return new FolderCopy(holdings.storage.volume, store);
+    }
+
+    @Override
+    public void close() throws IOException {
+        halt();
+        serving.stop();
+        holdings.close();
+        if (led) {
+            ports.takeBack();
+        }
+    }
+
+    private long followersTurn() {
+        if (!checkpointing && store.wantsCheckpoint(state.totals().entries(), state.keptBytes())) {
+            checkpointing = true;
+            store.checkpoint(state.snapshot(), () -> {
+                state.releaseSnapshot();
+                checkpointing = false;
+            });
+        }
+        return LocalStore.TICK_MS;
+    }
+
+    /** The store as the engine sees it, which is ahead of it by what is not yet committed. */
+    private final class LeadersStore implements SegmentStore {
+        private final CommitLog log;
+
+        LeadersStore(CommitLog log) {
+            this.log = log;
+        }
+
+        @Override
+        public void read(long[] sequences, Consumer<Map<Long, LogRecord>> done) {
+            store.read(sequences, done);
+        }
+
+        @Override
+        public long roomBytes() {
+            return Math.max(0, store.roomBytes() - LOG_RESERVE_BYTES);
+        }
+
+        /** One that it began as a follower may still be under way. */
+        @Override
+        public boolean wantsCheckpoint(long entries, long diskBytes) {
+            return !checkpointing && store.wantsCheckpoint(entries, diskBytes);
+        }
+
+        @Override
+        public void checkpoint(Snapshot snapshot, Runnable done) {
+            log.append(List.of(), () -> store.checkpoint(snapshot, done));
+        }
+    }
+}

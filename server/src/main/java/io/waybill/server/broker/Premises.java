@@ -1,0 +1,24 @@
+package io.waybill.server.broker;
+
+import io.waybill.config.BrokerConfig;
+import io.waybill.security.Security;
+import io.waybill.server.tls.Tls;
+import io.waybill.server.tls.TlsListeners;
+import java.net.URI;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * What lasts as long as the broker does, while on a node of a cluster engines come and go.
+ *
+ * @param addresses all that it listens on
+ * @param failed stops the broker
+ */
+record Premises(
+        BrokerConfig config,
+        Security security,
+        Tls tls,
+        TlsListeners secured,
+        Supplier<List<URI>> addresses,
+        Consumer<Throwable> failed) {}

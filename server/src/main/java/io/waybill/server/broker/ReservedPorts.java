@@ -1,0 +1,61 @@
+package io.waybill.server.broker;
+
+import io.waybill.config.Listener;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The client ports of a node while it does not lead: bound, but not listening. A client must be refused outright. One
+ * that is accepted and then dropped takes the node for found, and can go to and fro between two followers for ever.
+ */
+final class ReservedPorts {
+    private final List<Listener> listeners = new ArrayList<>();
+    private final List<URI> addresses = new ArrayList<>();
+    private final List<Socket> held = new ArrayList<>();
+
+    /** Gives port 0 its number, for the life of the node. */
+    synchronized void reserve(List<Listener> configured) throws IOException {
+        for (Listener listener : configured) {
+            InetSocketAddress bound = hold(listener);
+            listeners.add(listener.at(listener.host(), bound.getPort()));
+            addresses.add(Sockets.uri(listener.scheme(), bound));
+        }
+    }
+
+    synchronized List<URI> addresses() {
+        return List.copyOf(addresses);
+    }
+
+    /** Frees the ports, and says who is to listen on them. */
+    synchronized List<Listener> release() throws IOException {
+        for (Socket socket : held) {
+            socket.close();
+        }
+        held.clear();
+        return List.copyOf(listeners);
+    }
+
+    synchronized void takeBack() throws IOException {
+        for (Listener listener : release()) {
+            hold(listener);
+        }
+    }
+
+    private InetSocketAddress hold(Listener listener) throws IOException {
+        Socket socket = new Socket();
+        held.add(socket);
+        try {
+            InetAddress host = InetAddress.getByName(listener.host());
+            socket.setReuseAddress(true);
+            socket.bind(new InetSocketAddress(host, listener.port()));
+            return new InetSocketAddress(host, socket.getLocalPort());
+        } catch (IOException e) {
+            throw new IOException("cannot listen on " + listener.address() + ": " + e.getMessage(), e);
+        }
+    }
+}
