@@ -75,6 +75,27 @@ public final class DestinationPattern {
         }
     }
 
+    /** Whether it matches every name that the other does. */
+    public boolean covers(DestinationPattern other) {
+        for (int i = 0; ; i++) {
+            Breadth own = breadthAt(i);
+            Breadth theirs = other.breadthAt(i);
+            if (own == Breadth.ANY_PARTS) {
+                return true;
+            }
+            if (theirs == Breadth.ANY_PARTS) {
+                // Every name has a first part, so only there does "*.>" match as much as ">".
+                return i == 0 && own == Breadth.ANY_PART && breadthAt(1) == Breadth.ANY_PARTS;
+            }
+            if (own == Breadth.END || theirs == Breadth.END) {
+                return own == theirs;
+            }
+            if (own == Breadth.WORD && !parts.get(i).equals(other.parts.get(i))) {
+                return false;
+            }
+        }
+    }
+
     public boolean matches(String name) {
         List<String> words = split(name);
         for (int i = 0; i < parts.size(); i++) {

@@ -2,7 +2,7 @@ package io.waybill.core.port;
 
 import io.waybill.core.message.Destination;
 
-/** What one user may do. The engine asks at every send, and only of names without wildcards or commas. */
+/** What one user may do. The engine asks at every send. */
 public interface Rights {
 
     /** For a broker without users, and for the broker itself. */
@@ -30,6 +30,7 @@ public interface Rights {
         ADMIN
     }
 
+    /** Of a name with wildcards or commas, whether it does for all that the name stands for. */
     boolean allows(Right right, Destination destination);
 
     /** Whether it may pass on what others sent, as a bridge or a migration does. */

@@ -17,7 +17,6 @@ import java.util.concurrent.ConcurrentHashMap;
 /** What the grants add up to for one set of groups. The engine asks at every send, so answers are remembered. */
 final class GroupRights {
 
-    private static final String ANY_REST = ".>";
     private static final int MAX_REMEMBERED = 4096;
 
     /** Longer names are not worth their memory. */
@@ -29,16 +28,9 @@ final class GroupRights {
 
     private record Held(Scope scope, DestinationPattern pattern, Right right) {
 
-        /** A name may be a pattern itself, and then all that it matches must be covered. */
+        /** A name may be a pattern itself, read as the engine reads it. */
         boolean covers(Destination destination) {
-            String name = destination.name();
-            if (scope != Scope.of(destination) || !pattern.matches(name)) {
-                return false;
-            }
-            boolean endsOpen = ("." + pattern).endsWith(ANY_REST);
-            return name.endsWith(ANY_REST)
-                    ? endsOpen && pattern.matches(name.substring(0, name.length() - ANY_REST.length()))
-                    : endsOpen || !name.equals(">");
+            return scope == Scope.of(destination) && pattern.covers(DestinationPattern.lenient(destination.name()));
         }
     }
 
