@@ -28,7 +28,10 @@ record Content(
         Message message = stored.message();
         if (note != null && note.change() instanceof Change.DeadLettered dead) {
             Destination origin = dead.origin().isTopic() ? message.destination() : dead.origin();
-            var deadLetter = new Delivery.DeadLetter(origin, note.reason(), dead.cause(), dead.attempts());
+            var deadLetter = new Delivery.DeadLetter(
+                    origin, note.reason(), dead.cause(), dead.attempts(), message.expiresAtMs());
+            MessageId id = entry.has(Entry.SEIZED) ? freshId(message, entry, brokerId) : message.id();
+            message = message.amended(id, message.destination(), entry.expiresAtMs(), message.properties());
             return new Content(message, holder, origin, deadLetter, dead.entry().backlog());
         }
         Destination original = stored.sentTo();
@@ -37,13 +40,18 @@ record Content(
             message = message.sentTo(holder);
         }
         if (note != null || entry.has(Entry.SEIZED)) {
-            // A client's duplicate filter may still know the old id, and would turn the message away unseen.
-            // Applications go on seeing that id, as the text of a fresh one.
-            String producer = brokerId + ":0:" + entry.attempts().deliveries();
-            MessageId fresh =
-                    new MessageId(producer, entry.lastRecord(), message.id().toString());
-            message = message.amended(fresh, message.destination(), entry.expiresAtMs(), message.properties());
+            MessageId id = freshId(message, entry, brokerId);
+            message = message.amended(id, message.destination(), entry.expiresAtMs(), message.properties());
         }
         return new Content(message, message.destination(), original, null, 0);
+    }
+
+    /**
+     * A client's duplicate filter may still know the old id, and would turn the message away unseen. Applications go on
+     * seeing that id, as the text of this one.
+     */
+    private static MessageId freshId(Message message, Entry entry, String brokerId) {
+        String producer = brokerId + ":0:" + entry.attempts().deliveries();
+        return new MessageId(producer, entry.lastRecord(), message.id().toString());
     }
 }

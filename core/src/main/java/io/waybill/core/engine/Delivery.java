@@ -14,12 +14,21 @@ import org.jspecify.annotations.Nullable;
 public final class Delivery implements Presentation {
 
     /**
-     * Why a message is on a dead-letter queue. It no longer expires, whatever its own header says.
+     * Why a message is on a dead-letter queue.
      *
      * @param attempts how often it was delivered before
+     * @param originalExpiresAtMs as its sender set it; the message itself now says how long its dead-letter queue keeps it
      */
     public record DeadLetter(
-            Destination origin, Reason reason, @Nullable String cause, int attempts) {}
+            Destination origin, Reason reason, @Nullable String cause, int attempts, long originalExpiresAtMs) {
+
+        /** ActiveMQ Classic's {@code dlqDeliveryFailureCause}. */
+        public @Nullable String failureCause() {
+            return reason == Reason.EXPIRED
+                    ? "java.lang.Throwable: Message Expired. Expiration:" + originalExpiresAtMs
+                    : cause;
+        }
+    }
 
     final Seat seat;
     final Subscriber subscriber;

@@ -48,7 +48,7 @@ public record MessageView(
                 .put("priority", message.priority())
                 .time("timestamp", message.timestampMs())
                 .time("storedAt", storedAtMs)
-                .time("expiresAt", deadLetter == null ? message.expiresAtMs() : 0)
+                .time("expiresAt", message.expiresAtMs())
                 .put("deliveries", deliveries)
                 .put("group", message.group())
                 .put("groupSequence", message.groupSequence() == 0 ? null : message.groupSequence())

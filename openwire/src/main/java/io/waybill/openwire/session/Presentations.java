@@ -5,7 +5,6 @@ import io.waybill.core.engine.Presentation;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.PropertyMap;
-import io.waybill.core.record.Reason;
 
 /** Gives a message that leaves the broker the properties that ActiveMQ Classic would have added. */
 public final class Presentations {
@@ -23,14 +22,13 @@ public final class Presentations {
     }
 
     private static Message asDeadLetter(Message message, Destination queue, Delivery.DeadLetter deadLetter) {
-        byte[] properties = PropertyMap.with(message.properties(), ORIGINAL_EXPIRATION, message.expiresAtMs());
-        String cause = deadLetter.reason() == Reason.EXPIRED
-                ? "java.lang.Throwable: Message Expired. Expiration:" + message.expiresAtMs()
-                : deadLetter.cause();
+        byte[] properties =
+                PropertyMap.with(message.properties(), ORIGINAL_EXPIRATION, deadLetter.originalExpiresAtMs());
+        String cause = deadLetter.failureCause();
         if (cause != null) {
             properties = PropertyMap.with(properties, FAILURE_CAUSE, cause);
         }
-        return message.amended(message.id(), queue, 0, properties);
+        return message.amended(message.id(), queue, message.expiresAtMs(), properties);
     }
 
     /**
@@ -41,7 +39,6 @@ public final class Presentations {
         if (PropertyMap.get(message.properties(), REDELIVERY_DELAY) != null) {
             return message;
         }
-        byte[] properties = PropertyMap.with(message.properties(), REDELIVERY_DELAY, 0L);
-        return message.amended(message.id(), message.destination(), message.expiresAtMs(), properties);
+        return message.withProperties(PropertyMap.with(message.properties(), REDELIVERY_DELAY, 0L));
     }
 }

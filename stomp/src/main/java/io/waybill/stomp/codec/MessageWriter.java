@@ -37,12 +37,11 @@ final class MessageWriter {
 
     static void write(FrameWriter frame, Dispatch dispatch, Destinations destinations, ByteBuf body, boolean advisory) {
         Message message = dispatch.message();
-        DeadLetter dead = dispatch.deadLetter();
         frame.header("destination", destinations.format(message.destination()))
                 .header("message-id", message.id().toString())
                 .header("subscription", dispatch.subscription())
                 .header("ack", dispatch.ack())
-                .header("expires", dead == null ? message.expiresAtMs() : 0)
+                .header("expires", message.expiresAtMs())
                 .header("priority", message.priority())
                 .header("timestamp", message.timestampMs())
                 .flag("persistent", message.persistent())

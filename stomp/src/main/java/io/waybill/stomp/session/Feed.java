@@ -4,7 +4,6 @@ import io.waybill.core.engine.Delivery;
 import io.waybill.core.engine.Presentation;
 import io.waybill.core.engine.Transaction;
 import io.waybill.core.message.Message;
-import io.waybill.core.record.Reason;
 import io.waybill.socket.EngineEnd;
 import io.waybill.stomp.codec.Outbound;
 import io.waybill.stomp.codec.Request;
@@ -46,7 +45,7 @@ abstract sealed class Feed permits Consuming, Browsing {
                 presentation.originalDestination(),
                 presentation.redeliveries(),
                 presentation.firstOfGroup(),
-                deadLetter(presentation, message),
+                deadLetter(presentation),
                 whenUnreadable));
     }
 
@@ -55,15 +54,8 @@ abstract sealed class Feed permits Consuming, Browsing {
         reject(List.of(presentation), reason);
     }
 
-    /** The cause of an expiry is worded as JMS clients get it. */
-    private static Outbound.@Nullable DeadLetter deadLetter(Presentation presentation, Message message) {
+    private static Outbound.@Nullable DeadLetter deadLetter(Presentation presentation) {
         Delivery.DeadLetter dead = presentation.deadLetter();
-        if (dead == null) {
-            return null;
-        }
-        String cause = dead.reason() == Reason.EXPIRED
-                ? "java.lang.Throwable: Message Expired. Expiration:" + message.expiresAtMs()
-                : dead.cause();
-        return new Outbound.DeadLetter(cause, message.expiresAtMs());
+        return dead == null ? null : new Outbound.DeadLetter(dead.failureCause(), dead.originalExpiresAtMs());
     }
 }

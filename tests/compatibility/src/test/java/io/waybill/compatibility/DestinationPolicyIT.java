@@ -13,6 +13,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.advisory.DestinationSource;
 import org.apache.activemq.command.ActiveMQMessage;
@@ -33,6 +34,7 @@ class DestinationPolicyIT extends EndToEnd {
             destinations:
               - {queue: prioritized.>, prioritized: true}
               - {queue: idle.>, remove-idle-after: 300ms}
+              - {queue: kept.>, dead-letter: {suffix: .dead, expires-after: 1h}}
               - {topic: limited.>, pending-limit: 5}
             """;
 
@@ -101,6 +103,21 @@ class DestinationPolicyIT extends EndToEnd {
         sendWithPriorities("prioritized." + queue, "B", "5b");
 
         consume("prioritized." + queue).expect("5b", "1a", "9a", "2a");
+    }
+
+    @Test
+    @WaybillOnly("ClassicMain has no such policy")
+    void aDeadLetterExpiresWhenItsPolicySaysAndRemembersWhenItFirstDid() throws Exception {
+        Sender sender = sender("kept." + queue).timeToLive(Duration.ofMillis(1));
+        Message sent = sender.text("a");
+        sender.send(sent);
+
+        Message dead = consume("kept." + queue + ".dead").expect("a");
+
+        long hourMs = Duration.ofHours(1).toMillis();
+        assertThat(dead.getJMSExpiration())
+                .isBetween(sent.getJMSExpiration() + hourMs, System.currentTimeMillis() + hourMs);
+        assertThat(dead.getLongProperty("originalExpiration")).isEqualTo(sent.getJMSExpiration());
     }
 
     @Test

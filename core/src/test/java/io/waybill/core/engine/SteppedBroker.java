@@ -1,0 +1,136 @@
+package io.waybill.core.engine;
+
+import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
+
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.message.PropertyMap;
+import io.waybill.core.policy.BrokerLimits;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.port.Rights;
+import io.waybill.core.record.LogRecord;
+import io.waybill.core.state.BrokerState;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** An engine with its log in memory. A step takes a millisecond, and a read is answered in the next. */
+final class SteppedBroker extends Silence {
+
+    final Map<Long, LogRecord> log = new LinkedHashMap<>();
+    final Engine engine;
+    long nowMs = 1_000_000;
+    long roomBytes = Long.MAX_VALUE;
+    long recordsRead;
+
+    private final List<Runnable> reads = new ArrayList<>();
+    private long connections;
+    private long messages;
+
+    SteppedBroker(DestinationPolicy policy) {
+        engine = Engine.start(
+                new EngineSettings(
+                        "test",
+                        "id",
+                        destination -> policy,
+                        new BrokerLimits(1 << 28, UNLIMITED),
+                        warning -> {},
+                        text -> (message, redeliveries) -> true,
+                        AdvisoryFormat.NONE),
+                new BrokerState(ByteBuffer::allocate),
+                (batch, committed) -> {
+                    batch.forEach(record -> log.put(record.sequence(), record));
+                    committed.run();
+                },
+                this,
+                this);
+    }
+
+    void step(int steps) {
+        for (int i = 0; i < steps; i++) {
+            nowMs++;
+            List<Runnable> answered = List.copyOf(reads);
+            reads.clear();
+            answered.forEach(Runnable::run);
+            engine.turn();
+        }
+    }
+
+    Client connect() throws Refusal {
+        String id = "client-" + ++connections;
+        return engine.connect(new ClientInfo(id, id, null, "tcp://client", Rights.ALL), this);
+    }
+
+    Message message(Destination to, Map<String, Object> properties) {
+        return message(to, null, properties);
+    }
+
+    Message message(Destination to, Destination replyTo, Map<String, Object> properties) {
+        return new Message(
+                new MessageId("producer", ++messages),
+                to,
+                true,
+                4,
+                nowMs,
+                0,
+                null,
+                0,
+                null,
+                replyTo,
+                null,
+                null,
+                PropertyMap.encode(properties),
+                Message.NO_BYTES,
+                Body.NONE);
+    }
+
+    /** Subscribes on a connection of its own, and acknowledges nothing. */
+    Taker consume(Destination destination) throws Refusal {
+        Taker taker = new Taker();
+        taker.subscriber = connect()
+                .subscribe(
+                        new Subscription("consumer", destination, null, null, 10_000, 0, false, false, false), taker);
+        return taker;
+    }
+
+    static final class Taker extends Silence {
+        final List<Message> got = new ArrayList<>();
+        Subscriber subscriber;
+
+        @Override
+        public void deliver(Delivery delivery, Message message) {
+            got.add(message);
+        }
+    }
+
+    @Override
+    public void read(long[] sequences, Consumer<Map<Long, LogRecord>> done) {
+        Map<Long, LogRecord> found = new HashMap<>();
+        for (long sequence : sequences) {
+            found.put(sequence, log.get(sequence));
+        }
+        recordsRead += sequences.length;
+        reads.add(() -> done.accept(found));
+    }
+
+    @Override
+    public long roomBytes() {
+        return roomBytes;
+    }
+
+    @Override
+    public long wallMs() {
+        return nowMs;
+    }
+
+    @Override
+    public long elapsedMs() {
+        return nowMs;
+    }
+}
