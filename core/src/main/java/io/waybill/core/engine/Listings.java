@@ -141,7 +141,7 @@ final class Listings {
                 head.whereabouts());
     }
 
-    void deadLetters(Dispatcher queue, Consumer<List<DeadLetterCause>> done) throws Refusal {
+    void deadLetters(Dispatcher queue, Consumer<List<DeadLetterCause>> done) {
         Map<Cause, DeadLetterCause> causes = new LinkedHashMap<>();
         int[] seen = {0};
         Sweep.Visitor visitor = (position, entry, content) -> {
@@ -155,8 +155,7 @@ final class Listings {
             }
             return ++seen[0] < MAX_DEAD_LETTERS_GROUPED;
         };
-        Sweep.start(
-                engine, queue.backlog, Selection.ALL, true, visitor, () -> done.accept(List.copyOf(causes.values())));
+        Sweep.readAll(engine, queue.backlog, visitor, () -> done.accept(List.copyOf(causes.values())));
     }
 
     /** In the order given, without those that leave meanwhile. */

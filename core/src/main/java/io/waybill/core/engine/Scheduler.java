@@ -26,9 +26,16 @@ final class Scheduler {
     private static final long FULL_DISK_PAUSE_MS = 1000;
     private static final String STEP = "scheduler";
 
+    /** Has the last word on each job that is due. It removes those that it does not let through. */
+    @FunctionalInterface
+    interface Screen {
+        boolean letsThrough(Dispatcher schedule, long position, Message job);
+    }
+
     private final Engine engine;
     private final boolean on;
     private long nextRoundElapsedMs = Long.MIN_VALUE;
+    private Screen screen = (schedule, position, job) -> true;
     private boolean reading;
     private boolean stopped;
 
@@ -40,6 +47,10 @@ final class Scheduler {
     /** Jobs from a time when it was on are sent all the same. */
     boolean isOn() {
         return on;
+    }
+
+    void screenWith(Screen newScreen) {
+        screen = newScreen;
     }
 
     Copy accept(Message message, Client sender) throws Refusal {
@@ -108,7 +119,9 @@ final class Scheduler {
                     reading = false;
                     for (int next = 0; next < positions.length; next++) {
                         Content job = jobs[next];
-                        if (job != null && entries.contains(positions[next])) {
+                        if (job != null
+                                && entries.contains(positions[next])
+                                && screen.letsThrough(schedule, positions[next], job.message())) {
                             send(schedule, positions[next], Job.of(job.message()));
                         }
                     }

@@ -3,79 +3,125 @@ package io.waybill.core.engine;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.PropertyMap;
-import io.waybill.core.port.Rights;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
+import io.waybill.core.state.Entries;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** ActiveMQ Classic's requests to list and remove scheduled jobs. Users reach only the jobs of their own destinations. */
+/**
+ * ActiveMQ Classic's requests to list and remove scheduled jobs. Finding a job means reading the whole schedule, so the
+ * requests that come during one sweep share the next.
+ */
 final class SchedulerManagement implements Service {
 
     static final String NAME = "ActiveMQ.Scheduler.Management";
 
-    private static final String ACTION = "AMQ_SCHEDULER_ACTION";
-    private static final String FROM = "ACTION_START_TIME";
-    private static final String UNTIL = "ACTION_END_TIME";
+    // For the requests that wait for the next sweep. Past either limit a request is refused.
+    private static final long MAX_WAITING_BYTES = 16 << 20;
+    private static final int MAX_WAITING_WITHOUT_ID = 64;
+
+    /** The requests that share one sweep. */
+    private static final class Round {
+        final Map<Object, List<JobRequest>> removalsById = new HashMap<>();
+        final List<JobRequest> removalsOfAll = new ArrayList<>();
+        final List<JobRequest> listings = new ArrayList<>();
+        long bytes;
+
+        /** The last position that its sweep has visited. */
+        long passed = Entries.NONE;
+    }
 
     private final Engine engine;
+    private Round waiting = new Round();
+    private @Nullable Round sweeping;
 
     SchedulerManagement(Engine engine) {
         this.engine = engine;
+        engine.scheduler.screenWith(this::letsThrough);
     }
 
     @Override
     public boolean takes(Message message) {
-        return PropertyMap.get(message.properties(), ACTION) != null;
+        return PropertyMap.get(message.properties(), JobRequest.ACTION) != null;
     }
 
     @Override
-    public void answer(Message request, ClientInfo asker, Consumer<List<Message>> replies) {
+    public void answer(Message request, ClientInfo asker, Consumer<List<Message>> replies) throws Refusal {
         Dispatcher schedule = engine.dispatchers.schedule();
         if (schedule == null) {
             return;
         }
         try {
-            Sweep.Visitor action = action(request, schedule, asker, replies);
-            boolean ranged = PropertyMap.get(request.properties(), FROM) != null
-                    && PropertyMap.get(request.properties(), UNTIL) != null;
-            long fromMs = ranged ? Job.number(request, FROM, 0) : 0;
-            long untilMs = ranged ? Job.number(request, UNTIL, 0) : Long.MAX_VALUE;
-            Sweep.Visitor inRange = (position, entry, content) -> entry.expiresAtMs() < fromMs
-                    || entry.expiresAtMs() > untilMs
-                    || action.visit(position, entry, content);
-            Sweep.start(engine, schedule.backlog, Selection.ALL, true, inRange, () -> {});
-        } catch (Refusal | IllegalArgumentException e) {
+            add(JobRequest.of(request, asker.rights(), schedule.backlog, replies), request.size());
+        } catch (IllegalArgumentException e) {
             engine.notices.warn("Ignoring a request of " + asker.clientId() + " to " + NAME + ": " + e.getMessage());
+        }
+        sweepIfIdle();
+    }
+
+    private void add(JobRequest request, int bytes) throws Refusal {
+        Object jobId = request.jobId();
+        if (waiting.bytes >= MAX_WAITING_BYTES
+                || (jobId == null
+                        && waiting.removalsOfAll.size() + waiting.listings.size() >= MAX_WAITING_WITHOUT_ID)) {
+            throw new Refusal(Refusal.Kind.NO_ROOM, "Too many requests to " + NAME + " are waiting. Try again shortly");
+        }
+        waiting.bytes += bytes;
+        if (jobId != null) {
+            waiting.removalsById
+                    .computeIfAbsent(jobId, unused -> new ArrayList<>(1))
+                    .add(request);
+        } else {
+            (request.listTo() == null ? waiting.removalsOfAll : waiting.listings).add(request);
         }
     }
 
-    private Sweep.Visitor action(
-            Message request, Dispatcher schedule, ClientInfo asker, Consumer<List<Message>> replies) {
-        String action = String.valueOf(PropertyMap.get(request.properties(), ACTION));
-        Object jobId = PropertyMap.get(request.properties(), Job.ID);
-        Destination replyTo = request.replyTo();
-        boolean browses = action.equals("BROWSE") && replyTo != null;
-        boolean removesOne = action.equals("REMOVE") && jobId != null;
-        if (!browses && !removesOne && !action.equals("REMOVEALL")) {
-            throw new IllegalArgumentException(
-                    ACTION + " must be BROWSE with a reply-to, REMOVE with a " + Job.ID + ", or REMOVEALL");
+    private void sweepIfIdle() {
+        Dispatcher schedule = engine.dispatchers.schedule();
+        if (sweeping != null || waiting.bytes == 0 || schedule == null) {
+            return;
         }
-        Rights.Right needed = browses ? Rights.Right.READ : Rights.Right.WRITE;
-        return (position, entry, content) -> {
-            Message job = Objects.requireNonNull(content).message();
-            if (!job.destination().parts().stream()
-                    .allMatch(part -> asker.rights().allows(needed, part))) {
-                return true;
-            }
-            if (browses && replyTo != null) {
-                replies.accept(List.of(listed(job, replyTo)));
-            } else if (!removesOne || Objects.equals(jobId, PropertyMap.get(job.properties(), Job.ID))) {
-                engine.exits.drop(schedule, position, LogRecord.BROKER, Reason.PURGED);
-            }
+        Round round = waiting;
+        sweeping = round;
+        waiting = new Round();
+        Sweep.Visitor visitor = (position, entry, content) -> {
+            round.passed = position;
+            carryOut(round, schedule, position, Objects.requireNonNull(content).message());
             return true;
         };
+        Sweep.readAll(engine, schedule.backlog, visitor, () -> {
+            sweeping = null;
+            sweepIfIdle();
+        });
+    }
+
+    /** A job that is sent comes back behind every sweep's end, so the open requests have to see it first. */
+    private boolean letsThrough(Dispatcher schedule, long position, Message job) {
+        return (sweeping == null || position <= sweeping.passed || carryOut(sweeping, schedule, position, job))
+                && (waiting.bytes == 0 || carryOut(waiting, schedule, position, job));
+    }
+
+    /** Returns whether the job stays. */
+    private boolean carryOut(Round round, Dispatcher schedule, long position, Message job) {
+        List<JobRequest> named = round.removalsById.getOrDefault(PropertyMap.get(job.properties(), Job.ID), List.of());
+        if (Stream.concat(named.stream(), round.removalsOfAll.stream())
+                .anyMatch(removal -> removal.reaches(schedule.backlog, position, job))) {
+            engine.exits.drop(schedule, position, LogRecord.BROKER, Reason.PURGED);
+            return false;
+        }
+        for (JobRequest listing : round.listings) {
+            if (listing.reaches(schedule.backlog, position, job)) {
+                listing.replies().accept(List.of(listed(job, Objects.requireNonNull(listing.listTo()))));
+            }
+        }
+        return true;
     }
 
     private Message listed(Message job, Destination replyTo) {

@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 public interface Service {
 
     /** {@code replies} may be used any number of times, at once or later. The broker sends each in the asker's name. */
-    void answer(Message request, ClientInfo asker, Consumer<List<Message>> replies);
+    void answer(Message request, ClientInfo asker, Consumer<List<Message>> replies) throws Refusal;
 
     /** Whether this is a request. Any other message is stored as usual. */
     default boolean takes(Message message) {

@@ -30,12 +30,18 @@ final class Sweep {
     private long nextPosition;
     private boolean finished;
 
-    private Sweep(Engine engine, Backlog backlog, Selection selection, boolean read, Visitor visitor, Runnable done)
-            throws Refusal {
+    private Sweep(
+            Engine engine,
+            Backlog backlog,
+            Selection selection,
+            @Nullable Selector selector,
+            boolean read,
+            Visitor visitor,
+            Runnable done) {
         this.entries = backlog.entries();
         this.untilPosition = backlog.nextPosition();
         this.selection = selection;
-        this.selector = engine.dispatchers.compile(selection.selector());
+        this.selector = selector;
         this.visitor = visitor;
         this.done = done;
         this.steps = new Steps(engine.timers, this::step);
@@ -46,7 +52,12 @@ final class Sweep {
 
     static void start(Engine engine, Backlog backlog, Selection selection, boolean read, Visitor visitor, Runnable done)
             throws Refusal {
-        new Sweep(engine, backlog, selection, read, visitor, done).steps.soon();
+        Selector selector = engine.dispatchers.compile(selection.selector());
+        new Sweep(engine, backlog, selection, selector, read, visitor, done).steps.soon();
+    }
+
+    static void readAll(Engine engine, Backlog backlog, Visitor visitor, Runnable done) {
+        new Sweep(engine, backlog, Selection.ALL, null, true, visitor, done).steps.soon();
     }
 
     private boolean step() {
