@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.waybill.core.engine.SystemQueues;
 import io.waybill.core.message.Destination;
 import io.waybill.core.record.Attempts;
 import io.waybill.core.record.BacklogDefinition;
@@ -249,6 +250,30 @@ class SearchTest {
 
         assertThat(only(1).reason()).isEqualTo("denied");
         assertThat(only(1).explanation()).contains("queue://audit", "may not write");
+    }
+
+    @Test
+    void aScheduledMessageOutlivesARestartEvenIfItIsNotPersistent() throws IOException {
+        int[] schedule = {rig.queue(SystemQueues.SCHEDULE)};
+        rig.write(
+                shop,
+                Reason.REQUESTED,
+                new Change.Stored(message(ORDERS, 1, false), true, 500, schedule, 0, null, START_MS + 60_000, null));
+        rig.kill();
+
+        rig = new Rig(data);
+
+        assertThat(only(1).state()).isEqualTo("waiting");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, true, discards them", "false, true, was not persistent", "true, false, is not durable"})
+    void aRejectedMessageThatIsDroppedSaysWhyItIsNoDeadLetter(boolean persistent, boolean durable, String why) {
+        int backlog = rig.create(new BacklogDefinition(PRICES, "screen", durable ? "all" : null, null, false));
+        long message = rig.store(shop, message(PRICES, 1, persistent), 0, backlog);
+        rig.write(worker, Reason.REJECTED, new Change.Settled(rig.entry(backlog, message)));
+
+        assertThat(only(1).explanation()).contains(why);
     }
 
     @Test

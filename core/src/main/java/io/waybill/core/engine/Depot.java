@@ -80,13 +80,21 @@ final class Depot {
 
     /** {@code staging} is null outside a transaction. */
     void store(List<Copy> copies, Consignor by, @Nullable Staging staging) {
-        Staging together = staging == null && copies.size() > 1 ? new Staging(engine) : staging;
+        if (staging == null && copies.size() > 1) {
+            storeTogether(copies, by);
+            return;
+        }
         for (Copy copy : copies) {
-            store(copy, by, together);
+            store(copy, by, staging);
         }
-        if (staging == null && together != null) {
-            together.commit(by.actor(), List.of());
-        }
+    }
+
+    /** In a transaction of the broker's own, whose reason tells the trace that the sender had none. */
+    private void storeTogether(List<Copy> copies, Consignor by) {
+        Reason reason = by.reason() == Reason.REQUESTED ? Reason.FORWARDED : by.reason();
+        Staging together = new Staging(engine);
+        store(copies, new Consignor(by.actor(), reason, by.spills(), by.lineage(), by.arrival()), together);
+        together.commit(by.actor(), List.of());
     }
 
     void discard(Message message, Consignor by, Reason reason, int backlog, @Nullable Destination refusedAt) {

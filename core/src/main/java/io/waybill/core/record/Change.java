@@ -67,6 +67,11 @@ public sealed interface Change {
             return new Stored(message.withoutBody(), onDisk, size, backlogs, transaction, sentTo, dueAtMs, arrival);
         }
 
+        /** Whether it outlives the process, in a backlog that does. A schedule does, whatever its message. */
+        public boolean isDurable() {
+            return onDisk && (message.persistent() || dueAtMs != 0);
+        }
+
         /** What duplicate detection remembers of it. */
         public @Nullable MessageId seenAs() {
             return arrival == null ? message.id() : arrival.seenAs();

@@ -34,7 +34,7 @@ public enum Reason {
     PURGED(21),
     REDRIVEN(22),
     SEND_PAUSED(23),
-    /** It was passed on to another queue or broker. */
+    /** It was passed on to another queue or broker, or is one of several copies that the broker stores together. */
     FORWARDED(24),
     /** The sender may not write to a destination on its way. */
     DENIED(25),

@@ -50,7 +50,7 @@ public record Entry(
     static Entry of(long sequence, long timeMs, Change.Stored stored) {
         Message message = stored.message();
         boolean scheduled = stored.dueAtMs() != 0;
-        int flags = stored.onDisk() ? ON_DISK | (message.persistent() || scheduled ? DURABLE : 0) : 0;
+        int flags = (stored.onDisk() ? ON_DISK : 0) | (stored.isDurable() ? DURABLE : 0);
         String group = message.group();
         if (group != null) {
             flags |= (message.groupSequence() < 0 ? CLOSES_GROUP : 0)

@@ -35,9 +35,9 @@ public sealed interface Fact {
             return new Arrival(stamp, headers, placed, durable, transaction, places, from);
         }
 
-        /** The scheduler has transactions of its own, which tell a reader nothing. */
+        /** The scheduler has transactions of its own, and so have the copies of one send. Those tell a reader nothing. */
         public boolean isSendersTransaction() {
-            return transaction != 0 && stamp.reason() != Reason.DUE;
+            return transaction != 0 && stamp.reason() != Reason.DUE && stamp.reason() != Reason.FORWARDED;
         }
     }
 

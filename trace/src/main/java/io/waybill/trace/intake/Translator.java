@@ -49,12 +49,12 @@ final class Translator {
         if (change instanceof Change.Stored stored) {
             Headers headers = headers(stored.message());
             Lineage own = lineageOf(record.sequence());
-            boolean durable = stored.onDisk() && stored.message().persistent();
+
             facts.accept(new Fact.Arrival(
                     stamp,
                     headers,
                     true,
-                    durable,
+                    stored.isDurable(),
                     stored.transaction(),
                     places(stored.backlogs(), headers),
                     stored.arrival() == null

@@ -41,7 +41,7 @@ record Fate(String state, String reason, String explanation) {
         return gone(Wording.goneReason(stamp.reason(), meant), "Was sent to " + to + at(stamp) + " " + why);
     }
 
-    static Fate settled(Fact.Step step, int attempt) {
+    static Fate settled(Fact.Step step, int attempt, boolean durable) {
         Stamp stamp = step.stamp();
         if (stamp.reason() == Reason.ACKNOWLEDGED) {
             String tries = attempt > 1 ? ", on attempt " + attempt : "";
@@ -63,8 +63,7 @@ record Fate(String state, String reason, String explanation) {
                 "because its time to live ran out; a longer one, or an earlier consumer, would have saved it";
             case PURGED, OPERATOR -> "because it was purged" + by(stamp.actor());
             case REJECTED, RETRIES_EXHAUSTED ->
-                "because it was rejected" + by(stamp.actor())
-                        + " and was not persistent; a retry policy would have brought it back, and a persistent message is dead-lettered";
+                "because it was rejected" + by(stamp.actor()) + " and " + whyNoDeadLetter(step.place(), durable);
             case CLIENT_DUPLICATE ->
                 "because it was turned away" + by(stamp.actor()) + " as one that it had already had";
             case NOT_REDELIVERED ->
@@ -76,6 +75,15 @@ record Fate(String state, String reason, String explanation) {
         };
         return gone(
                 Wording.goneReason(stamp.reason(), null), "Was dropped from " + step.place() + at(stamp) + " " + why);
+    }
+
+    private static String whyNoDeadLetter(Place place, boolean durable) {
+        if (!place.definition().isDurable()) {
+            return "that is not durable; a retry policy would have brought it back, and from a queue or a durable subscription a persistent message is dead-lettered";
+        }
+        return durable
+                ? "its destination keeps no dead letters but discards them"
+                : "was not persistent; a retry policy would have brought it back, and a persistent message is dead-lettered";
     }
 
     static Fate discarded(Fact.Step step, String mediation) {

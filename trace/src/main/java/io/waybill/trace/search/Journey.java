@@ -106,7 +106,7 @@ final class Journey {
             case SETTLED ->
                 fate = step.stamp().reason() == Reason.MEDIATION_DISCARDED
                         ? Fate.discarded(step, lastConsumer)
-                        : Fate.settled(step, attempt);
+                        : Fate.settled(step, attempt, arrival.durable());
             case TAKEN_BACK, RETRIED_BY_CLIENT -> {
                 attempt = attempt == 0 ? 0 : Math.max(1, Math.max(outcome.deliveries(), attempt - 1));
                 deliveries = outcome.deliveries();

@@ -92,7 +92,7 @@ public record Wording(
                     ? "by the scheduler"
                     : reason == Reason.UNSCHEDULED
                             ? "at once, because the scheduler is off"
-                            : arrival.transaction() == 0 ? null : "in a transaction";
+                            : arrival.isSendersTransaction() ? "in a transaction" : null;
             return new Wording(scheduled ? "scheduled" : "sent", null, withLineage(how, arrival));
         }
         if (reason == Reason.DUPLICATE) {

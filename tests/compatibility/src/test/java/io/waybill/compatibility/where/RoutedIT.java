@@ -53,6 +53,26 @@ class RoutedIT extends Inquiry {
     }
 
     @Test
+    void theCopiesOfOneSendAreInATransactionOnlyIfItsSenderWas() throws Exception {
+        consume(topic);
+        String both = queue + "," + topic;
+        Sender transacted = client().transacted().connect().sender(both);
+
+        String plain = send(sender(both), "plain");
+        String committed = send(transacted, "committed");
+        transacted.commit();
+
+        assertThat(api().find("id", plain)).hasSize(2).allSatisfy(copy -> {
+            assertThat(copy.timeline()).doesNotContain("committed");
+            assertThat(copy.events("sent").toString()).doesNotContain("transaction");
+        });
+        assertThat(api().find("id", committed)).hasSize(2).allSatisfy(copy -> {
+            assertThat(copy.timeline()).startsWith("sent", "committed");
+            assertThat(copy.events("sent").toString()).contains("in a transaction");
+        });
+    }
+
+    @Test
     void aSlowSubscriberLostItsOldestWaitingMessage() throws Exception {
         String limited = "topic://limited." + queue;
         Receiver slow = client().prefetch(1).consume(limited);
