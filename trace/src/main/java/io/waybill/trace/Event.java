@@ -6,10 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One thing that happened to a message.
  *
- * @param event {@code sent}, {@code mediated}, {@code derived}, {@code resent}, {@code refused}, {@code committed}, {@code rolled-back}, {@code
- *     replayed}, {@code delivered}, {@code returned}, {@code failed}, {@code parked}, {@code rescheduled}, {@code
- *     ack-staged}, {@code acknowledged}, {@code dead-lettered}, {@code redriven}, {@code moved}, {@code expired},
- *     {@code purged}, {@code dropped}, {@code broker-restarted}, or {@code gap} where events are missing
+ * @param event a fixed word that scripts rely on, such as {@code delivered}; docs/trace.md lists them all
  * @param by a client, a consumer, an operator, or {@code broker}
  * @param host the address that {@code by} connected from
  * @param destination where it happened; null only in a feed, for a gap or a restart

@@ -23,6 +23,7 @@ final class Access {
         require(client, Rights.Right.WRITE, "write to", destination);
     }
 
+    /** Refuses at a pause, and without the right to write if it {@code needsRight}. */
     static void checkMaySend(Client client, Destination destination, boolean needsRight) throws Refusal {
         if (needsRight) {
             checkMayWrite(client, destination);

@@ -96,7 +96,7 @@ public final class Browser {
 
     private void show(Entry entry, Content content) {
         int redeliveries = entry.attempts().deliveries();
-        boolean expired = entry.expiresAtMs() != 0 && entry.expiresAtMs() <= client.engine.clock.wallMs();
+        boolean expired = entry.isExpiredAt(client.engine.clock.wallMs());
         if (expired || (selector != null && !selector.matches(content.message(), redeliveries))) {
             return;
         }

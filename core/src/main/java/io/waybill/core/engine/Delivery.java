@@ -130,7 +130,7 @@ public final class Delivery implements Presentation {
     }
 
     public boolean isExpiredAt(long wallMs) {
-        return entry.expiresAtMs() != 0 && entry.expiresAtMs() <= wallMs;
+        return entry.isExpiredAt(wallMs);
     }
 
     boolean wasSent() {

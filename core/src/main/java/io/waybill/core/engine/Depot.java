@@ -115,7 +115,7 @@ final class Depot {
         noteLineage(by.actor(), by.lineage(), copy.passed().isEmpty() ? 1 : 2);
         if (!copy.passed().isEmpty()) {
             String path = copy.passed().stream().map(Destination::toString).collect(Collectors.joining(", "));
-            noteLineage(by.actor(), new Lineage(0, "forward", path), 1);
+            noteLineage(by.actor(), new Lineage(0, Change.Derived.ROUTING_PATH, path), 1);
         }
         long transaction = staging == null ? 0 : staging.claimId();
         Change.Stored stored = new Change.Stored(

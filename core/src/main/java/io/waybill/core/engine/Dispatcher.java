@@ -294,7 +294,7 @@ final class Dispatcher implements Backlog.Observer {
     /** Gives a waiting entry to a subscriber, unless it turns out that nobody may have it any more. */
     void give(Seat seat, Group group, long position) {
         Entry entry = entries.get(position);
-        if (entry.expiresAtMs() != 0 && entry.expiresAtMs() <= engine.clock.wallMs()) {
+        if (entry.isExpiredAt(engine.clock.wallMs())) {
             engine.exits.expire(this, position);
         } else if (!engine.exits.dropIfSeenOnce(this, position, entry.attempts())) {
             boolean firstOfGroup = groups.take(group, position, entry, seat);

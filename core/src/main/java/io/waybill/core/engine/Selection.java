@@ -19,10 +19,6 @@ public record Selection(
 
     public static final Selection ALL = new Selection(null, null, null, null, null, Long.MAX_VALUE);
 
-    public static Selection ofGroup(@Nullable String group) {
-        return new Selection(group, null, null, null, null, Long.MAX_VALUE);
-    }
-
     boolean hasConditions() {
         return group != null || selector != null || messageId != null || deadLetterReason != null || origin != null;
     }

@@ -50,6 +50,7 @@ final class Sweep {
                 : null;
     }
 
+    /** Messages are read if the selection needs that, or if {@code read} says that the visitor does. */
     static void start(Engine engine, Backlog backlog, Selection selection, boolean read, Visitor visitor, Runnable done)
             throws Refusal {
         Selector selector = engine.dispatchers.compile(selection.selector());

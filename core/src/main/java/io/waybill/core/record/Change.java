@@ -88,7 +88,11 @@ public sealed interface Change {
             long message,
             long parent,
             String step,
-            @Nullable String source) implements Change {}
+            @Nullable String source) implements Change {
+
+        /** The step of one that only names, as its source, the routing path that the message came through. It is stored. */
+        public static final String ROUTING_PATH = "forward";
+    }
 
     /**
      * A message came in and was not placed. The log keeps no body.

@@ -95,6 +95,10 @@ public record Entry(
         return note != 0 ? note : message;
     }
 
+    public boolean isExpiredAt(long wallMs) {
+        return expiresAtMs != 0 && expiresAtMs <= wallMs;
+    }
+
     public boolean has(int flag) {
         return (flags & flag) != 0;
     }

@@ -5,8 +5,10 @@ import io.waybill.core.engine.AdvisoryFormat;
 import io.waybill.core.engine.ClientInfo;
 import io.waybill.core.engine.Demand;
 import io.waybill.core.engine.Subscription;
+import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
 import io.waybill.openwire.codec.Command.RemoveInfo;
 import io.waybill.openwire.codec.Id.ConsumerId;
 import io.waybill.openwire.codec.Id.ProducerId;
@@ -18,6 +20,26 @@ public final class OpenWireAdvisories implements AdvisoryFormat {
     @Override
     public byte[] extras(Advisory advisory) {
         return carrying(structure(advisory));
+    }
+
+    /** An advisory that reports this command, and has nothing else. */
+    public static Message reporting(MessageId id, Destination topic, Command structure) {
+        return new Message(
+                id,
+                topic,
+                false,
+                0,
+                0,
+                0,
+                null,
+                0,
+                null,
+                null,
+                "Advisory",
+                null,
+                Message.NO_BYTES,
+                carrying(structure),
+                Body.NONE);
     }
 
     /** The extras of a message that reports this command. */

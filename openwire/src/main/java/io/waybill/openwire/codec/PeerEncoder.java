@@ -7,7 +7,6 @@ import static io.waybill.openwire.codec.Fields.string;
 import static io.waybill.openwire.codec.StructureWriter.header;
 
 import io.netty.buffer.ByteBuf;
-import io.waybill.core.message.Body;
 import io.waybill.core.message.Message;
 import io.waybill.openwire.codec.Id.ConsumerId;
 import io.waybill.openwire.codec.Outbound.MessageDispatch;
@@ -69,28 +68,10 @@ public final class PeerEncoder {
             return new Outbound.ConnectionError(fatal.failure());
         } else if (frame instanceof Advice advice) {
             ConsumerId consumer = Objects.requireNonNull(advice.consumer());
-            return new MessageDispatch(consumer, envelope(advice), advice.id().sequence(), 0, false, 0, 0, null);
+            Message envelope = OpenWireAdvisories.reporting(advice.id(), advice.topic(), advice.news());
+            return new MessageDispatch(consumer, envelope, advice.id().sequence(), 0, false, 0, 0, null);
         }
         return null;
-    }
-
-    private static Message envelope(Advice advice) {
-        return new Message(
-                advice.id(),
-                advice.topic(),
-                false,
-                0,
-                0,
-                0,
-                null,
-                0,
-                null,
-                null,
-                "Advisory",
-                null,
-                Message.NO_BYTES,
-                OpenWireAdvisories.carrying(advice.news()),
-                Body.NONE);
     }
 
     private void forward(ByteBuf out, Forward forward) {

@@ -3,7 +3,6 @@ package io.waybill.openwire.session;
 import io.waybill.core.engine.Client;
 import io.waybill.core.engine.TemporaryListener;
 import io.waybill.core.engine.Transaction;
-import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
@@ -61,27 +60,9 @@ final class TemporaryAdvisories implements Recipient, TemporaryListener {
         }
         long nowMs = System.currentTimeMillis();
         var change = new DestinationInfo(ownerConnectionId, destination, !exists);
-        Message message = advisory(destination.isTopic() ? TOPICS : QUEUES, ++sent, change);
+        var id = new MessageId(consumer.toString(), ++sent);
+        Message message = OpenWireAdvisories.reporting(id, destination.isTopic() ? TOPICS : QUEUES, change);
         wire.send(new Outbound.MessageDispatch(consumer, message, sent, 0, false, nowMs, nowMs, null));
-    }
-
-    private Message advisory(Destination topic, long sequence, DestinationInfo change) {
-        return new Message(
-                new MessageId(consumer.toString(), sequence),
-                topic,
-                false,
-                0,
-                0,
-                0,
-                null,
-                0,
-                null,
-                null,
-                "Advisory",
-                null,
-                Message.NO_BYTES,
-                OpenWireAdvisories.carrying(change),
-                Body.NONE);
     }
 
     @Override

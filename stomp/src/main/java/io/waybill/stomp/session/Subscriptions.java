@@ -5,6 +5,7 @@ import static io.waybill.stomp.codec.BadFrameException.brief;
 import io.waybill.core.engine.Client;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Subscription;
+import io.waybill.core.port.Selectors;
 import io.waybill.socket.EngineEnd;
 import io.waybill.stomp.codec.Outbound;
 import io.waybill.stomp.codec.Request;
@@ -18,9 +19,6 @@ import org.jspecify.annotations.Nullable;
 final class Subscriptions {
 
     private static final int MAX_SUBSCRIPTIONS = 50_000;
-
-    /** Every header is a string, so a selector has to compare strings with numbers. */
-    private static final String CONVERT_STRINGS = "convert_string_expressions:";
 
     private final String connectionId;
     private final Client client;
@@ -55,7 +53,7 @@ final class Subscriptions {
 
     private Feed open(Request.Subscribe request) throws Refusal {
         String text = request.selector();
-        String selector = text == null || text.isBlank() ? null : CONVERT_STRINGS + text;
+        String selector = text == null || text.isBlank() ? null : Selectors.CONVERT_STRINGS + text;
         if (request.browser()) {
             return new Browsing(request, wire, unsettled, client, selector);
         }

@@ -25,8 +25,6 @@ import java.util.function.Consumer;
 /** Turns the log's records, in order, into facts. */
 final class Translator {
 
-    private static final String ROUTING_PATH_STEP = "forward";
-
     private final Directory directory;
     private final List<String> searchable;
     private final Consumer<Fact> facts;
@@ -65,7 +63,7 @@ final class Translator {
             facts.accept(new Fact.Arrival(
                     stamp, headers, false, false, 0, meant(discarded, headers), lineageOf(record.sequence())));
         } else if (change instanceof Change.Derived derived) {
-            lineage = derived.step().equals(ROUTING_PATH_STEP)
+            lineage = derived.step().equals(Change.Derived.ROUTING_PATH)
                     ? lineageOf(derived.message()).through(Headers.cutIfAny(derived.source()))
                     : new Lineage(
                             derived.parent(), Headers.cut(derived.step()), Headers.cutIfAny(derived.source()), null);

@@ -64,7 +64,8 @@ public final class OnCall extends Application {
     }
 
     private void redriveOrPurge(Destination destination) {
-        Selection selection = Selection.ofGroup(chance.oneIn(3) ? Pen.group(0) : null);
+        Selection selection =
+                new Selection(chance.oneIn(3) ? Pen.group(0) : null, null, null, null, null, Long.MAX_VALUE);
         Runnable answered = awaitAnswer();
         try {
             if (destination.isTopic() || !chance.oneIn(10)) {
