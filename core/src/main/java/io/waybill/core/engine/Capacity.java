@@ -1,9 +1,12 @@
 package io.waybill.core.engine;
 
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.Overflow;
 import io.waybill.core.port.SegmentStore;
 import io.waybill.core.state.Totals;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Says whether there is room for more. Something larger than a limit is let in when nothing else is held. */
@@ -22,10 +25,14 @@ final class Capacity {
         }
     }
 
+    /** What the records of refused sends may take from the store's reserve, which is for draining. */
+    private static final long MAX_REFUSAL_BYTES = 128 << 10;
+
     private final Totals totals;
     private final long brokerDiskBytes;
     private final SegmentStore store;
     private final Journal journal;
+    private long refusalBytes;
 
     Capacity(Totals totals, long brokerDiskBytes, SegmentStore store, Journal journal) {
         this.totals = totals;
@@ -49,6 +56,20 @@ final class Capacity {
                     Refusal.Kind.NO_ROOM,
                     "The broker's disk is full. Sends are refused until messages are consumed or space is freed");
         }
+        refusalBytes = 0;
+    }
+
+    /** Whether the log may say that the full disk turned this away. The allowance is renewed once a send fits again. */
+    boolean mayRecordRefusalOf(Message message) {
+        MessageId id = message.id();
+        long bytes = (long) message.withoutBody().size()
+                + id.producer().length()
+                + Objects.toString(id.text(), "").length()
+                + message.destination().name().length()
+                + Objects.toString(message.replyTo(), "").length();
+        boolean fits = bytes <= MAX_REFUSAL_BYTES - refusalBytes;
+        refusalBytes += fits ? bytes : 0;
+        return fits;
     }
 
     /** The limit that this many more bytes would pass, on top of what the sender's transaction has staged. */

@@ -64,8 +64,7 @@ final class Intake implements BlockedRequests.Attempt {
                 succeed(message.persistent() || Job.isAskedFor(message));
                 return true;
             }
-            // This refusal alone is not recorded: the room that is left is for draining.
-            engine.capacity.checkDiskHasRoomFor(size);
+            checkDiskHasRoom();
             List<Copy> copies = route();
             return copies == null || admit(copies, force);
         } catch (Refusal refusal) {
@@ -81,6 +80,17 @@ final class Intake implements BlockedRequests.Attempt {
         return !terms.isNew()
                 && (engine.state.seen().contains(message.id())
                         || (transaction != null && transaction.hasStaged(message.id())));
+    }
+
+    private void checkDiskHasRoom() throws Refusal {
+        try {
+            engine.capacity.checkDiskHasRoomFor(size);
+        } catch (Refusal full) {
+            if (engine.capacity.mayRecordRefusalOf(message)) {
+                discard(Reason.OVER_LIMIT, 0, null);
+            }
+            throw full;
+        }
     }
 
     /** Null if a service has taken it. */

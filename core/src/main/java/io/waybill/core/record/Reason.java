@@ -14,6 +14,7 @@ public enum Reason {
     /** The consumer's own duplicate filter turned the message away. */
     CLIENT_DUPLICATE(5),
     NO_SUBSCRIBER(6),
+    /** A backlog was full or, if the record names none, the disk. */
     OVER_LIMIT(7),
     DROPPED_MEMORY(8),
     /** The producer sent it before. */

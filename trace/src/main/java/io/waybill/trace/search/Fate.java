@@ -28,7 +28,9 @@ record Fate(String state, String reason, String explanation) {
             case DUPLICATE -> "as a repeat of a message that the broker already had, so it was not stored again";
             case SEND_PAUSED -> "and refused, because an operator had paused sending; resume sending and send it again";
             case OVER_LIMIT ->
-                "when that was at its limit, so it was not stored; a higher limit, faster consumers or overflow: block would have kept it";
+                meant == null
+                        ? "and refused, because the broker's disk was full; send it again once there is room"
+                        : "when that was at its limit, so it was not stored; a higher limit, faster consumers or overflow: block would have kept it";
             case DROPPED_MEMORY ->
                 "and dropped under overflow: drop, because the memory-limit was reached; a higher limit, a faster consumer or overflow: block would have kept it";
             case REJECTED ->

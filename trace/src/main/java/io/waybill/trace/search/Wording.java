@@ -99,7 +99,10 @@ public record Wording(
             return new Wording("resent", reason.toString(), "recognised, and not stored again");
         }
         Place meant = arrival.places().isEmpty() ? null : arrival.places().get(0);
-        boolean refused = reason == Reason.REJECTED || reason == Reason.SEND_PAUSED || reason == Reason.DENIED;
+        boolean refused = reason == Reason.REJECTED
+                || reason == Reason.SEND_PAUSED
+                || reason == Reason.DENIED
+                || (reason == Reason.OVER_LIMIT && meant == null);
         return new Wording(
                 refused ? "refused" : "dropped", goneReason(reason, meant), withLineage("on arrival", arrival));
     }
