@@ -5,7 +5,7 @@ import java.util.regex.Pattern;
 /** What the store calls its files. */
 public final class FileNames {
 
-    static final String CHECKPOINT = "checkpoint";
+    public static final String CHECKPOINT = "checkpoint";
 
     private static final String SEGMENT_SUFFIX = ".log";
     private static final String UNFINISHED_SUFFIX = ".tmp";
@@ -23,21 +23,21 @@ public final class FileNames {
     }
 
     /** A segment is named after the first sequence that it can hold. */
-    static String segment(long first) {
+    public static String segment(long first) {
         String digits = Long.toString(first);
         return "0".repeat(DIGITS - digits.length()) + digits + SEGMENT_SUFFIX;
     }
 
-    static boolean isSegment(String name) {
+    public static boolean isSegment(String name) {
         return SEGMENT.matcher(name).matches();
     }
 
-    static long firstSequence(String segment) {
+    public static long firstSequence(String segment) {
         return Long.parseLong(segment.substring(0, DIGITS));
     }
 
     /** A file gets its real name only once it is whole and synced. Others are deleted at the start. */
-    static String unfinished(String purpose) {
+    public static String unfinished(String purpose) {
         return purpose + UNFINISHED_SUFFIX;
     }
 

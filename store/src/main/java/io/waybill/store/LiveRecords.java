@@ -1,6 +1,5 @@
 package io.waybill.store;
 
-import com.carrotsearch.hppc.LongLongHashMap;
 import io.waybill.core.state.Entry;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,7 +15,7 @@ final class LiveRecords {
     }
 
     private final Segments segments;
-    private final LongLongHashMap words = new LongLongHashMap();
+    private final SequenceBits sequences = new SequenceBits();
     private final Map<Segment, Usage> usage = new HashMap<>();
     private @Nullable Segment recent;
     private Usage recentUsage = new Usage();
@@ -35,7 +34,7 @@ final class LiveRecords {
     }
 
     boolean contains(long sequence) {
-        return (words.get(sequence / Long.SIZE) & bit(sequence)) != 0;
+        return sequences.contains(sequence);
     }
 
     long bytesIn(Segment segment) {
@@ -47,7 +46,7 @@ final class LiveRecords {
         if (contains(sequence)) {
             return;
         }
-        words.addTo(sequence / Long.SIZE, bit(sequence));
+        sequences.add(sequence);
         if (recent == null || sequence < recent.first || sequence >= recent.until) {
             recent = segments.holding(sequence);
             if (recent == null) {
@@ -56,9 +55,5 @@ final class LiveRecords {
             recentUsage = usage.computeIfAbsent(recent, unused -> new Usage());
         }
         recentUsage.bytes += size;
-    }
-
-    private static long bit(long sequence) {
-        return 1L << (sequence % Long.SIZE);
     }
 }

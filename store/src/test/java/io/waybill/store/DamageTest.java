@@ -151,7 +151,7 @@ class DamageTest {
 
             assertThatThrownBy(store::labels)
                     .isInstanceOf(StoreFailure.class)
-                    .hasMessageContaining(segment + " at offset ");
+                    .hasMessageContainingAll(segment + " at offset ", "waybill store verify", "waybill store salvage");
         }
     }
 

@@ -95,6 +95,10 @@ final class OneQueueStore implements Closeable {
         store.log().append(List.of(record), () -> {});
     }
 
+    BrokerState state() {
+        return state;
+    }
+
     void checkpoint() {
         store.checkpoint(state.snapshot(), state::releaseSnapshot);
     }

@@ -67,6 +67,7 @@ public final class Main implements Callable<Integer> {
         }
         List<Class<?>> all = new ArrayList<>(List.of(ServeCommand.class, ConfigCommand.class, DemoCommand.class));
         all.addAll(ClientCommands.ALL);
+        all.add(StoreCommand.class);
         all.add(PasswordCommand.class);
         all.add(CompletionCommand.class);
         List<Class<?>> named = all.stream()

@@ -9,6 +9,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,6 +20,7 @@ public final class FolderLock implements Closeable {
     /** Closing any handle on a file drops the process's lock on it, so a second broker here must not even open it. */
     private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
 
+    private static final String FILE = "waybill.lock";
     private static final int MAX_PID_DIGITS = 20;
 
     private final Path folder;
@@ -30,6 +32,15 @@ public final class FolderLock implements Closeable {
     }
 
     public static FolderLock take(Path existingFolder) throws IOException {
+        return lock(existingFolder, false);
+    }
+
+    /** Keeps brokers out while the folder is read, and writes nothing. One that no broker has used has no lock. */
+    public static Closeable share(Path existingFolder) throws IOException {
+        return Files.exists(existingFolder.resolve(FILE)) ? lock(existingFolder, true) : () -> {};
+    }
+
+    private static FolderLock lock(Path existingFolder, boolean shared) throws IOException {
         Path folder = existingFolder.toRealPath();
         String self = Long.toString(ProcessHandle.current().pid());
         if (!HELD_HERE.add(folder)) {
@@ -37,12 +48,14 @@ public final class FolderLock implements Closeable {
         }
         FileChannel channel = null;
         try {
-            channel = FileChannel.open(folder.resolve("waybill.lock"), CREATE, READ, WRITE);
-            if (channel.tryLock() == null) {
+            channel = FileChannel.open(folder.resolve(FILE), shared ? Set.of(READ) : Set.of(CREATE, READ, WRITE));
+            if (channel.tryLock(0, Long.MAX_VALUE, shared) == null) {
                 throw inUse(folder, holder(channel));
             }
-            channel.write(ByteBuffer.wrap((self + "\n").getBytes(US_ASCII)), 0);
-            channel.truncate(self.length() + 1L);
+            if (!shared) {
+                channel.write(ByteBuffer.wrap((self + "\n").getBytes(US_ASCII)), 0);
+                channel.truncate(self.length() + 1L);
+            }
             return new FolderLock(folder, channel);
         } catch (IOException e) {
             HELD_HERE.remove(folder);

@@ -12,7 +12,9 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A folder of the machine's file system. */
@@ -25,9 +27,16 @@ public final class LocalDisk implements Disk {
             !System.getProperty("os.name", "").startsWith("Windows");
 
     private final Path folder;
+    private final Set<StandardOpenOption> access;
 
-    private LocalDisk(Path folder) {
+    private LocalDisk(Path folder, Set<StandardOpenOption> access) {
         this.folder = folder;
+        this.access = access;
+    }
+
+    /** It opens files without the right to write them, so it works on a read-only mount. The folder is not made. */
+    public static LocalDisk forReading(Path folder) {
+        return new LocalDisk(folder.toAbsolutePath().normalize(), Set.of(READ));
     }
 
     /** Makes the folder and its parents if need be, durably. */
@@ -39,7 +48,7 @@ public final class LocalDisk implements Disk {
             Files.createDirectories(absolute);
             above.syncFolder();
         }
-        return new LocalDisk(absolute);
+        return new LocalDisk(absolute, Set.of(READ, WRITE));
     }
 
     @Override
@@ -56,7 +65,7 @@ public final class LocalDisk implements Disk {
 
     @Override
     public DiskFile open(String name) throws IOException {
-        return new LocalFile(FileChannel.open(folder.resolve(name), READ, WRITE), name);
+        return new LocalFile(FileChannel.open(folder.resolve(name), access), name);
     }
 
     @Override

@@ -10,27 +10,36 @@ import io.waybill.store.disk.DiskFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link CheckpointWriter} wrote into a new state. */
 public final class CheckpointReader {
 
-    private final BrokerState state;
+    @FunctionalInterface
+    public interface EntryVisitor {
+        /** {@code transaction} is 0 unless the entry is staged. */
+        void visit(long transaction, int backlog, long position, Entry entry);
+    }
+
+    private final Consumer<Snapshot.Tables> onTables;
+    private final EntryVisitor onEntry;
     private final List<Snapshot.BacklogImage> backlogs = new ArrayList<>();
     private final List<Snapshot.DestinationImage> destinations = new ArrayList<>();
     private final List<Snapshot.ProducerImage> producers = new ArrayList<>();
     private final List<Snapshot.TransactionImage> transactions = new ArrayList<>();
     private final List<Tie> ties = new ArrayList<>();
 
-    private CheckpointReader(BrokerState state) {
-        this.state = state;
+    CheckpointReader(Consumer<Snapshot.Tables> onTables, EntryVisitor onEntry) {
+        this.onTables = onTables;
+        this.onEntry = onEntry;
     }
 
     /** Returns the manifest. */
     public static long[] read(DiskFile file, String fileName, BrokerState into) throws IOException {
         FileHeader header = FileHeader.read(file, FileHeader.Kind.CHECKPOINT, fileName);
         FrameScanner frames = new FrameScanner(file, header.salt());
-        CheckpointReader reader = new CheckpointReader(into);
+        CheckpointReader reader = new CheckpointReader(into::restore, into::restore);
         try {
             for (Source frame = frames.next(); frame != null; frame = frames.next()) {
                 int type = frame.type();
@@ -45,7 +54,11 @@ public final class CheckpointReader {
         throw new DamagedStoreException(fileName, frames.offset(), "a part is missing or fails its checksum");
     }
 
-    private void read(int type, Source in) {
+    List<Snapshot.BacklogImage> backlogs() {
+        return backlogs;
+    }
+
+    void read(int type, Source in) {
         switch (type) {
             case CheckpointWriter.BACKLOG ->
                 backlogs.add(new Snapshot.BacklogImage(
@@ -63,7 +76,7 @@ public final class CheckpointReader {
             case CheckpointWriter.PRODUCER -> producers.add(new Snapshot.ProducerImage(in.text(), in.numbers()));
             case CheckpointWriter.TRANSACTION -> transactions.add(transaction(in));
             case CheckpointWriter.BROKER ->
-                state.restore(new Snapshot.Tables(
+                onTables.accept(new Snapshot.Tables(
                         in.number(), in.text(), in.integer(), backlogs, destinations, producers, transactions, ties));
             case CheckpointWriter.TIE -> ties.add(ValueFormat.tie(in));
             case CheckpointWriter.ENTRIES -> readEntries(in);
@@ -91,7 +104,7 @@ public final class CheckpointReader {
         while (in.hasMore()) {
             position += in.number();
             entry = entry(in, entry);
-            state.restore(transaction, backlog, position, entry);
+            onEntry.visit(transaction, backlog, position, entry);
         }
     }
 

@@ -7,11 +7,23 @@ public final class DamagedStoreException extends IOException {
 
     private static final long serialVersionUID = 1L;
 
+    private static final String WAY_OUT =
+            "; 'waybill store verify' lists all damage, and 'waybill store salvage' saves the rest";
+
+    private final String what;
+
     public DamagedStoreException(String file, long offset, String what) {
-        super("the store is damaged: " + file + " at offset " + offset + ": " + what);
+        super("the store is damaged: " + file + " at offset " + offset + ": " + what + WAY_OUT);
+        this.what = what;
     }
 
     public DamagedStoreException(String file, String what) {
-        super("the store is damaged: " + file + " " + what);
+        super("the store is damaged: " + file + " " + what + WAY_OUT);
+        this.what = what;
+    }
+
+    /** What is wrong, without where. */
+    public String what() {
+        return what;
     }
 }

@@ -17,18 +17,26 @@ public record FileHeader(Kind kind, int salt, long coversUntil) {
     public static final int BYTES = 28;
 
     static final int VERSION = 1;
+    static final int SALT_OFFSET = 12;
 
     private static final int MAGIC_BYTES = 8;
     private static final int CHECKED_BYTES = BYTES - Integer.BYTES;
 
     public enum Kind {
         SEGMENT("WAYBLSEG"),
-        CHECKPOINT("WAYBLCKP");
+        CHECKPOINT("WAYBLCKP"),
+        /** Holds the checkpoint's place in a backup or a salvaged store until all else is there. */
+        UNFINISHED("WAYBLUNF");
 
         private final String magic;
 
         Kind(String magic) {
             this.magic = magic;
+        }
+
+        private boolean starts(byte[] bytes) {
+            return bytes.length >= BYTES
+                    && Arrays.equals(bytes, 0, MAGIC_BYTES, magic.getBytes(US_ASCII), 0, MAGIC_BYTES);
         }
     }
 
@@ -45,8 +53,15 @@ public record FileHeader(Kind kind, int salt, long coversUntil) {
 
     public static FileHeader read(DiskFile file, Kind kind, String fileName) throws IOException {
         byte[] bytes = new byte[BYTES];
-        if (file.read(0, bytes, 0, BYTES) < BYTES
-                || !Arrays.equals(bytes, 0, MAGIC_BYTES, kind.magic.getBytes(US_ASCII), 0, MAGIC_BYTES)) {
+        return read(Arrays.copyOf(bytes, file.read(0, bytes, 0, BYTES)), kind, fileName);
+    }
+
+    static FileHeader read(byte[] bytes, Kind kind, String fileName) throws IOException {
+        if (Kind.UNFINISHED.starts(bytes)) {
+            throw new IOException(fileName
+                    + " belongs to a backup or a salvage that did not finish; delete the folder and make it again");
+        }
+        if (!kind.starts(bytes)) {
             throw new DamagedStoreException(fileName, 0, "it does not start as this kind of file does");
         }
         if (Frames.getInt(bytes, CHECKED_BYTES) != Frames.checksum(bytes, 0, CHECKED_BYTES, 0)) {

@@ -52,6 +52,11 @@ public final class SegmentFormat {
         return frame.type() == RECORD;
     }
 
+    public static boolean isMark(Source frame) {
+        int type = frame.bytes[frame.start];
+        return Frames.size(frame) == MARK_FRAME_BYTES && (type == BATCH_MARK || type == END_MARK);
+    }
+
     public static boolean isEndMark(Source frame) {
         return frame.type() == END_MARK;
     }
@@ -59,6 +64,19 @@ public final class SegmentFormat {
     /** A record's sequence, without reading the rest; 0 for a mark. */
     public static long sequence(Source frame) {
         return isRecord(frame) ? frame.number() : 0;
+    }
+
+    /** The sequence of a record, or the one that follows a mark; 0 if the frame has the shape of neither. */
+    public static long place(Source frame) {
+        if (isRecord(frame)) {
+            return frame.number();
+        }
+        if (!isMark(frame)) {
+            return 0;
+        }
+        frame.type();
+        frame.fixed();
+        return frame.fixed();
     }
 
     public static LogRecord read(Source frame) {

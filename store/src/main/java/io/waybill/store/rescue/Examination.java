@@ -1,0 +1,187 @@
+package io.waybill.store.rescue;
+
+import io.waybill.core.record.BacklogDefinition;
+import io.waybill.core.state.Branch;
+import io.waybill.core.state.Snapshot;
+import io.waybill.store.FileNames;
+import io.waybill.store.disk.Disk;
+import io.waybill.store.format.CheckpointRemains;
+import io.waybill.store.format.DamagedStoreException;
+import io.waybill.store.format.FileHeader;
+import io.waybill.store.format.FileImage;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads every frame that a store needs, replays it as a start would, and checks that every message it holds can be read.
+ * It goes on past damage, so that it can also save the rest.
+ */
+public final class Examination {
+
+    /**
+     * Where the end of the log is lost, the sequences go on this far beyond it. Loans and the ids of redelivered
+     * messages are made from sequences, so none may be used twice.
+     */
+    private static final long SKIPPED_SEQUENCES = 1L << 32;
+
+    private final Disk disk;
+    private final IntFunction<ByteBuffer> memory;
+    private final Report report = new Report();
+    private final LogRemains log;
+    private final Map<Integer, BacklogDefinition> definitions = new HashMap<>();
+    private final Replay replay;
+    private final Reckoning reckoning;
+    private final long logUntil;
+
+    /** Whether the files say which records the store had dropped on purpose. */
+    private boolean hasBase;
+
+    /** Throws only if it cannot tell: a file cannot be opened, or is of a later format. */
+    public Examination(Disk disk, Witness witness, IntFunction<ByteBuffer> memory) throws IOException {
+        this.disk = disk;
+        this.memory = memory;
+        this.log = new LogRemains(disk, report);
+        CheckpointRemains checkpoint = readCheckpoint();
+        Snapshot.Tables tables = checkpoint == null ? null : checkpoint.tables();
+        survey(checkpoint);
+        logUntil = findEnd(tables == null ? 0 : tables.sequence(), witness);
+        if (report.damage.count() > 0) {
+            log.consult(witness);
+        }
+        definitions.putAll(witness.backlogs());
+        definitions.putAll(log.createdBacklogs);
+        if (checkpoint != null) {
+            checkpoint.backlogs().forEach(image -> definitions.put(image.id(), image.definition()));
+        }
+        replay = checkpoint == null || tables == null ? newReplay(report) : restore(checkpoint, tables);
+        long from = replay.draft.state.sequence() + 1;
+        replay.run(log.until());
+        noteGaps();
+        reckoning = new Reckoning(replay, log, definitions, report);
+        reckoning.run(witness, sequence -> hasBase ? sequence >= from : log.glimpsedSends.containsKey(sequence));
+    }
+
+    /** Whether the folder has any of a store's files. */
+    public static boolean isStore(Disk disk) throws IOException {
+        return disk.list().stream().anyMatch(name -> name.equals(FileNames.CHECKPOINT) || FileNames.isSegment(name));
+    }
+
+    public Report report() {
+        return report;
+    }
+
+    /** Writes what is left as a new store, all but {@link NewStore#finish}. */
+    public void saveTo(NewStore target) throws IOException {
+        new StoreWriter(replay, log, reckoning.lostIds, definitions.keySet()).write(target);
+    }
+
+    private @Nullable CheckpointRemains readCheckpoint() throws IOException {
+        if (!disk.list().contains(FileNames.CHECKPOINT)) {
+            return null;
+        }
+        FileImage image = FileImage.read(disk, FileNames.CHECKPOINT);
+        try {
+            image.header(FileHeader.Kind.CHECKPOINT, disk.describe(FileNames.CHECKPOINT));
+        } catch (DamagedStoreException e) {
+            report.damage.add(Damage.at(FileNames.CHECKPOINT, 0, e.what()));
+        }
+        CheckpointRemains checkpoint = new CheckpointRemains(image);
+        for (int offset : checkpoint.brokenAt()) {
+            report.damage.add(Damage.at(FileNames.CHECKPOINT, offset, Damage.BROKEN_FRAME));
+        }
+        return checkpoint;
+    }
+
+    private void survey(@Nullable CheckpointRemains checkpoint) throws IOException {
+        NavigableSet<Long> files = new TreeSet<>();
+        disk.list().stream().filter(FileNames::isSegment).forEach(name -> files.add(FileNames.firstSequence(name)));
+        Snapshot.Tables tables = checkpoint == null ? null : checkpoint.tables();
+        long[] manifest = checkpoint == null ? null : checkpoint.manifest();
+        hasBase = tables != null;
+        if (tables != null && manifest != null && manifest.length >= 2) {
+            log.survey(files, manifest);
+            if (log.isCompactedFrom(manifest[manifest.length - 2])) {
+                report.damage.add(new Damage(FileNames.CHECKPOINT, null, "is older than the log"));
+            }
+        } else if (checkpoint != null) {
+            log.survey(files, tables == null ? Long.MAX_VALUE : tables.sequence());
+        } else {
+            // A young store has no checkpoint yet, and all of its log.
+            log.survey(files, files.contains(1L) ? 1 : Long.MAX_VALUE);
+            hasBase = files.contains(1L) && !log.isCompactedFrom(1);
+            if (!hasBase) {
+                report.damage.add(Damage.missing(FileNames.CHECKPOINT));
+            } else if (report.damage.listed().stream().anyMatch(each -> each.offset() == null)) {
+                report.notes.add("There is no checkpoint. If there was one, then that is what is missing, and the"
+                        + " missing segments may have held nothing that was still needed.");
+            }
+        }
+    }
+
+    /** Returns the sequence after the last record that is known to have existed. */
+    private long findEnd(long checkpointed, Witness witness) {
+        long until = Math.max(log.until(), Math.max(checkpointed + 1, witness.until()));
+        boolean cutShort = until > log.until() && !log.isEndLost();
+        if (cutShort) {
+            String proof = until == checkpointed + 1 ? "the checkpoint" : "the trace";
+            report.damage.add(new Damage(
+                    log.fileOf(until),
+                    null,
+                    "ends before record " + log.until() + ", but " + proof + " has seen record " + (until - 1)));
+        }
+        log.reach(cutShort || log.isEndLost() ? until + SKIPPED_SEQUENCES : until);
+        return until;
+    }
+
+    private Replay restore(CheckpointRemains checkpoint, Snapshot.Tables tables) throws IOException {
+        Replay restored = newReplay(report);
+        try {
+            if (checkpoint.brokenAt().length > 0) {
+                new CheckpointRepair(checkpoint, tables, log, newReplay(new Report()), report).restore(restored);
+            } else {
+                restored.draft.state.restore(tables);
+                checkpoint.forEachEntry(restored.draft.state::restore);
+            }
+            return restored;
+        } catch (IllegalArgumentException | IllegalStateException | IndexOutOfBoundsException e) {
+            report.damage.add(new Damage(FileNames.CHECKPOINT, null, "makes no sense: " + e.getMessage()));
+            hasBase = false;
+            return newReplay(report);
+        }
+    }
+
+    private Replay newReplay(Report into) {
+        return new Replay(new Draft(memory, definitions), log, into);
+    }
+
+    private void noteGaps() {
+        if (replay.gaps.isEmpty()) {
+            return;
+        }
+        if (hasBase) {
+            replay.gaps.forEach((first, until) ->
+                    report.lostRecords.add(new Report.Records(first, until > logUntil ? null : until - 1)));
+        } else {
+            report.notes.add("Without a checkpoint, every message in the log counts as waiting unless the log still has"
+                    + " its end. Empty queues and durable subscriptions, pauses, prepared transactions and loans may be"
+                    + " lost, and a missing segment cannot be told from one that was no longer needed.");
+        }
+        if (report.damage.count() == 0) {
+            long first = replay.gaps.firstKey();
+            report.damage.add(new Damage(log.fileOf(first), null, "lacks record " + first));
+        }
+        for (Branch branch : replay.hasLostOnlySends()
+                ? List.<Branch>of()
+                : replay.draft.state.transactions().prepared()) {
+            report.notes.add(
+                    "The transaction " + branch.name() + " is in doubt, but a lost record may have decided it.");
+        }
+    }
+}

@@ -1,0 +1,184 @@
+package io.waybill.store.rescue;
+
+import com.carrotsearch.hppc.LongArrayList;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.state.Backlog;
+import io.waybill.core.state.BrokerState;
+import io.waybill.core.state.Entry;
+import io.waybill.core.state.Snapshot;
+import io.waybill.core.state.Tie;
+import io.waybill.core.state.Ties;
+import io.waybill.store.FileNames;
+import io.waybill.store.SequenceBits;
+import io.waybill.store.disk.DiskFile;
+import io.waybill.store.format.CheckpointWriter;
+import io.waybill.store.format.FileHeader;
+import io.waybill.store.format.Sink;
+import java.io.IOException;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** Writes a draft as a store that has just been compacted: its live records, a checkpoint, and an empty last segment. */
+final class StoreWriter {
+
+    private static final int SEGMENT_BYTES = 4 << 20;
+
+    private final Replay replay;
+    private final BrokerState state;
+    private final LogRemains log;
+    private final List<MessageId> lostIds;
+    private final Set<Integer> usedBacklogIds;
+    private final SecureRandom salts = new SecureRandom();
+    private final LongArrayList manifest = new LongArrayList();
+    private final Sink out = new Sink();
+    private long first;
+    private int salt = salts.nextInt();
+
+    StoreWriter(Replay replay, LogRemains log, List<MessageId> lostIds, Set<Integer> usedBacklogIds) {
+        this.replay = replay;
+        this.state = replay.draft.state;
+        this.log = log;
+        this.lostIds = lostIds;
+        this.usedBacklogIds = usedBacklogIds;
+    }
+
+    void write(NewStore target) throws IOException {
+        Snapshot snapshot = state.snapshot();
+        try (DiskFile file = target.create(FileNames.CHECKPOINT)) {
+            SequenceBits live = new SequenceBits();
+            CheckpointWriter checkpoint = new CheckpointWriter(file);
+            checkpoint.write(
+                    new Snapshot(
+                            tables(snapshot.tables()),
+                            snapshot.shelves().stream().map(this::shelf).toList()),
+                    entry -> {
+                        live.add(entry.message());
+                        live.add(entry.note());
+                    });
+            copy(live, target);
+            checkpoint.finish(manifest.toArray());
+            file.sync();
+        } finally {
+            state.releaseSnapshot();
+        }
+    }
+
+    private void copy(SequenceBits live, NewStore target) throws IOException {
+        long until = state.sequence() + 1;
+        log.forEach(1, until, record -> {
+            if (live.contains(record.sequence())) {
+                if (out.size() >= SEGMENT_BYTES) {
+                    endSegment(target, record.sequence(), record.sequence());
+                }
+                first = out.size() == 0 ? record.sequence() : first;
+                out.frame(log.frame(record.sequence()), salt);
+            }
+        });
+        if (out.size() > 0) {
+            endSegment(target, until, until);
+        }
+        first = until;
+        endSegment(target, Long.MAX_VALUE, 0);
+    }
+
+    private void endSegment(NewStore target, long until, long coversUntil) throws IOException {
+        try (DiskFile file = target.create(FileNames.segment(first))) {
+            new FileHeader(FileHeader.Kind.SEGMENT, salt, coversUntil).writeTo(file);
+            out.writeTo(file, FileHeader.BYTES);
+            file.sync();
+        }
+        manifest.add(first, until);
+        out.cutTo(0);
+        salt = salts.nextInt();
+    }
+
+    private Snapshot.Tables tables(Snapshot.Tables tables) {
+        Map<String, List<MessageId>> lost = lostIds.stream().collect(Collectors.groupingBy(MessageId::producer));
+        return new Snapshot.Tables(
+                tables.sequence(),
+                tables.brokerId(),
+                usedBacklogIds.stream().reduce(tables.lastBacklogId(), Math::max),
+                tables.backlogs().stream().map(this::named).toList(),
+                tables.destinations(),
+                tables.producers().stream()
+                        .map(producer -> without(producer, lost.getOrDefault(producer.producer(), List.of())))
+                        .filter(producer -> producer.runs().length > 0)
+                        .toList(),
+                tables.transactions(),
+                tables.ties().stream().filter(this::holds).toList());
+    }
+
+    private Snapshot.BacklogImage named(Snapshot.BacklogImage it) {
+        return new Snapshot.BacklogImage(
+                it.id(),
+                replay.draft.definition(it.id()),
+                it.nextPosition(),
+                it.horizon(),
+                it.arrived(),
+                it.left(),
+                it.delayed(),
+                it.notBeforeMs());
+    }
+
+    private static Snapshot.ProducerImage without(Snapshot.ProducerImage producer, List<MessageId> ids) {
+        NavigableSet<Long> gone = ids.stream().map(MessageId::sequence).collect(Collectors.toCollection(TreeSet::new));
+        LongArrayList runs = new LongArrayList();
+        for (int i = 0; i < producer.runs().length; i += 2) {
+            long from = producer.runs()[i];
+            long to = producer.runs()[i + 1];
+            for (long hole : gone.subSet(from, true, to, true)) {
+                if (hole > from) {
+                    runs.add(from, hole - 1);
+                }
+                from = hole + 1;
+            }
+            if (!gone.contains(to)) {
+                runs.add(from, to);
+            }
+        }
+        return new Snapshot.ProducerImage(producer.producer(), runs.toArray());
+    }
+
+    /** A tie whose end is lost can be left over, for an entry that has another by now or is gone. */
+    private boolean holds(Tie tie) {
+        Backlog backlog = state.backlogs().find(tie.backlog());
+        Ties ties = tie.kind() == Tie.Kind.LOAN ? state.loans() : state.receipts();
+        return !tie.hasEntry()
+                || (backlog != null
+                        && backlog.entries().contains(tie.position())
+                        && tie.equals(ties.at(tie.backlog(), tie.position())));
+    }
+
+    private Snapshot.Shelf shelf(Snapshot.Shelf shelf) {
+        return new Snapshot.Shelf(
+                shelf.transaction(),
+                shelf.backlog(),
+                visitor -> shelf.entries().forEach((position, entry) -> {
+                    if (log.hasMessage(entry.message())) {
+                        visitor.visit(position, entry(shelf, entry));
+                    }
+                }));
+    }
+
+    /** One that may repeat is marked as redelivered. One whose note is lost becomes a plain message. */
+    private Entry entry(Snapshot.Shelf shelf, Entry it) {
+        boolean noteLost = it.note() != 0 && !log.has(it.note());
+        boolean mayRepeat = shelf.transaction() == 0 && replay.suspects.includes(shelf.backlog(), it);
+        return new Entry(
+                it.message(),
+                noteLost ? 0 : it.note(),
+                it.groupKey(),
+                it.storedAtMs(),
+                it.expiresAtMs(),
+                it.size(),
+                it.priority(),
+                it.correlationKey(),
+                noteLost ? it.flags() & ~Entry.DEAD_LETTER : it.flags(),
+                mayRepeat ? it.attempts().deliveredAtLeast(1) : it.attempts());
+    }
+}

@@ -1,0 +1,203 @@
+package io.waybill.trace.history;
+
+import io.waybill.core.message.MessageId;
+import io.waybill.core.record.BacklogDefinition;
+import io.waybill.store.disk.Disk;
+import io.waybill.store.disk.DiskFile;
+import io.waybill.store.format.Frames;
+import io.waybill.store.format.Source;
+import io.waybill.store.rescue.Damage;
+import io.waybill.store.rescue.Witness;
+import io.waybill.trace.fact.Fact;
+import io.waybill.trace.fact.Place;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Checks every frame of a trace's folder, and changes nothing. What it can read bears witness for a damaged store. */
+public final class HistoryCheck implements Witness {
+
+    private static final Set<Fact.Step.Kind> LEAVING =
+            Set.of(Fact.Step.Kind.SETTLED, Fact.Step.Kind.DEAD_LETTERED, Fact.Step.Kind.MOVED, Fact.Step.Kind.RECALLED);
+
+    private final @Nullable Disk disk;
+    private final List<Damage> damage = new ArrayList<>();
+    private final Map<String, Long> soundBytes = new TreeMap<>();
+    private final Map<Integer, BacklogDefinition> backlogs = new HashMap<>();
+    private long until;
+
+    /** {@code disk} is null if there is no such folder. */
+    public HistoryCheck(@Nullable Disk disk) throws IOException {
+        this.disk = disk;
+        if (disk != null) {
+            List<String> names = disk.list().stream().filter(Layout::isHistory).toList();
+            for (int i = 0; i < names.size(); i++) {
+                check(disk, names.get(i), i == names.size() - 1);
+            }
+        }
+    }
+
+    /** At most one for each file, whose rest is not read. */
+    public List<Damage> damage() {
+        return damage;
+    }
+
+    /** For each file, how much of it is sound. A start seals a file that is cut to that. */
+    public Map<String, Long> soundBytes() {
+        return soundBytes;
+    }
+
+    @Override
+    public Map<Integer, BacklogDefinition> backlogs() {
+        return backlogs;
+    }
+
+    @Override
+    public long until() {
+        return until;
+    }
+
+    @Override
+    public void sends(LongPredicate sequences, Consumer<Send> visitor) throws IOException {
+        Map<Long, MessageId> ids = new TreeMap<>();
+        Map<Long, List<Integer>> places = new HashMap<>();
+        forEachFact(fact -> {
+            if (fact instanceof Fact.Arrival it
+                    && it.durable()
+                    && sequences.test(it.stamp().sequence())) {
+                ids.put(it.stamp().sequence(), it.headers().id());
+                places.put(
+                        it.stamp().sequence(),
+                        it.places().stream()
+                                .filter(place -> place.definition().isDurable())
+                                .map(Place::id)
+                                .collect(Collectors.toCollection(ArrayList::new)));
+            } else if (fact instanceof Fact.Step step && LEAVING.contains(step.kind())) {
+                LongStream.of(step.messages())
+                        .mapToObj(places::get)
+                        .filter(Objects::nonNull)
+                        .forEach(its -> follow(step, its));
+            } else if (fact instanceof Fact.Replay replay) {
+                places.values().stream()
+                        .filter(its -> its.contains(replay.from().id()))
+                        .forEach(its -> its.add(replay.to().id()));
+            }
+        });
+        ids.forEach((sequence, id) -> visitor.accept(new Send(sequence, id, places.get(sequence))));
+    }
+
+    @Override
+    public Map<Long, Deed> deeds(LongPredicate sequences) throws IOException {
+        Map<Long, Deed> deeds = new HashMap<>();
+        forEachFact(fact -> {
+            long sequence = fact.stamp().sequence();
+            if (!sequences.test(sequence)) {
+                return;
+            }
+            // A commit has further facts, for what it acknowledged.
+            if (fact instanceof Fact.Preparation || (fact instanceof Fact.TransactionEnd end && end.committed())) {
+                deeds.put(sequence, Deed.COMMIT);
+            } else {
+                deeds.putIfAbsent(sequence, fact instanceof Fact.Arrival ? Deed.SEND : Deed.OTHER);
+            }
+        });
+        return deeds;
+    }
+
+    private void forEachFact(Consumer<Fact> visitor) throws IOException {
+        for (Map.Entry<String, Long> sound : soundBytes.entrySet()) {
+            try (DiskFile file = Objects.requireNonNull(disk).open(sound.getKey())) {
+                new Walk(file, sound.getKey(), sound.getValue()).run(visitor);
+            }
+        }
+    }
+
+    private static void follow(Fact.Step step, List<Integer> places) {
+        places.remove(Integer.valueOf(step.place().id()));
+        Place to = step.outcome().to();
+        if (to != null) {
+            places.add(to.id());
+        }
+    }
+
+    private void check(Disk from, String name, boolean newest) throws IOException {
+        try (DiskFile file = from.open(name)) {
+            if (file.size() < Layout.HEADER_BYTES && newest) {
+                // A crash came as it was being made.
+                return;
+            }
+            Walk walk = new Walk(file, name, file.size());
+            try {
+                walk.run(fact -> {});
+            } catch (IllegalArgumentException | IOException e) {
+                // Only the newest file can have been left open by a crash, and so be torn.
+                if (!newest || walk.offset == 0 || walk.isSealed() || e instanceof IOException) {
+                    boolean ofFrame = walk.offset > 0 && e instanceof IllegalArgumentException;
+                    damage.add(Damage.at(
+                            name, walk.offset, ofFrame ? Damage.BROKEN_FRAME : String.valueOf(e.getMessage())));
+                }
+            }
+            if (walk.offset > 0) {
+                soundBytes.put(name, walk.offset);
+            }
+        }
+    }
+
+    /** One pass over one file. */
+    private final class Walk {
+        private final DiskFile file;
+        private final long first;
+        private final long bytes;
+        private final FrameReader frames;
+        private boolean pastSummary;
+
+        /** Where the frames that it has read end. */
+        long offset;
+
+        Walk(DiskFile file, String name, long bytes) {
+            this.file = file;
+            this.first = Layout.first(name);
+            this.bytes = bytes;
+            this.frames = new FrameReader(file, first, bytes);
+        }
+
+        void run(Consumer<Fact> visitor) throws IOException {
+            Layout.readHeader(file, first);
+            for (offset = Layout.HEADER_BYTES; offset < bytes; ) {
+                Source frame = frames.frameAt(offset);
+                if (NameFormat.read(frame) instanceof Place place) {
+                    backlogs.put(place.id(), place.definition());
+                } else if (frame.type() == Layout.BLOCK) {
+                    BlockReader.Block block = BlockReader.read(frame, frames);
+                    block.facts().forEach(visitor);
+                    until = Math.max(until, block.untilSequence());
+                }
+                pastSummary = frame.type() == Layout.SUMMARY;
+                offset += Frames.size(frame);
+            }
+        }
+
+        /** Whether the file ends in a trailer, be that intact or the frame where the walk stopped. */
+        boolean isSealed() throws IOException {
+            if (pastSummary && bytes - offset == Layout.TRAILER_BYTES) {
+                return true;
+            }
+            try {
+                frames.frameAt(bytes - Layout.TRAILER_BYTES, Layout.TRAILER);
+                return true;
+            } catch (IllegalArgumentException unsealed) {
+                return false;
+            }
+        }
+    }
+}
