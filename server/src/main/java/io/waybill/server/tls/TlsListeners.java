@@ -4,6 +4,7 @@ import io.netty.channel.ChannelHandler;
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.HttpAddress;
 import io.waybill.config.Listener;
+import io.waybill.config.TlsOptions;
 import io.waybill.http.Https;
 import java.io.IOException;
 import java.util.HashMap;
@@ -14,13 +15,15 @@ import org.jspecify.annotations.Nullable;
 /** The TLS of each of a broker's listeners, set up before any is opened, so that a wrong key stops the start at once. */
 public final class TlsListeners {
 
-    private final Map<Listener, ServerTls> secured = new HashMap<>();
+    /** Not by listener, since a cluster's node gives port 0 its number before it listens. */
+    private final Map<TlsOptions, ServerTls> secured = new HashMap<>();
+
     private final @Nullable ServerTls https;
 
     public TlsListeners(BrokerConfig config, Tls tls) throws IOException {
         for (Listener listener : config.listeners()) {
             if (listener.tls() != null) {
-                secured.put(listener, tls.server(listener.address(), listener.tls()));
+                secured.put(listener.tls(), tls.server(listener.address(), listener.tls()));
             }
         }
         HttpAddress http = config.http();
@@ -31,7 +34,7 @@ public final class TlsListeners {
     public ChannelHandler handlerFor(Listener listener, ChannelHandler protocol) {
         return listener.tls() == null
                 ? protocol
-                : Objects.requireNonNull(secured.get(listener)).before(protocol);
+                : Objects.requireNonNull(secured.get(listener.tls())).before(protocol);
     }
 
     /** Null for plain HTTP. */

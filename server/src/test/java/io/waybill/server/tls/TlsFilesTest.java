@@ -3,6 +3,9 @@ package io.waybill.server.tls;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.X509Bundle;
 import io.waybill.config.BrokerConfig;
@@ -191,6 +194,19 @@ class TlsFilesTest {
         assertThat(load("waybill.yaml", yaml, new Flags(null, null, 7, 8, null)).listeners())
                 .map(Listener::address)
                 .containsExactly("ssl://a:7", "stomp+ssl://a:2", "stomp://a:8");
+    }
+
+    @Test
+    void aListenerOnAFreePortKeepsItsTlsOnceThatPortIsKnown() throws Exception {
+        BrokerConfig config = load("free.yaml", LISTENER + "tls: {certificate: both.pem, ca: ca.pem}", Flags.NONE);
+        var secured = new TlsListeners(config, new Tls(config.tls()));
+
+        var channel = new EmbeddedChannel(secured.handlerFor(
+                config.listeners().get(0).at("127.0.0.1", 61617), new ChannelInboundHandlerAdapter()));
+
+        assertThat(channel.pipeline().get(SslHandler.class).engine().getNeedClientAuth())
+                .isTrue();
+        channel.finishAndReleaseAll();
     }
 
     private static String brokerNameAt(Broker broker, X509Bundle client) throws Exception {
