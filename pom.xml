@@ -49,6 +49,8 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <!-- For the JVMs of tests, which end before the optimising compiler would repay its work. -->
+    <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
     <activemq.version>6.3.3</activemq.version>
     <camel.version>4.22.3</camel.version>
     <ratis.version>3.3.0</ratis.version>

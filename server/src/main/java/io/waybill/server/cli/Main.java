@@ -41,7 +41,16 @@ public final class Main implements Callable<Integer> {
         // Hosts are resolved by the JDK, so Vert.x need not load a DNS client of its own at start-up.
         System.getProperties().putIfAbsent("vertx.disableDnsResolver", "true");
         System.setProperty(LogSetup.OWN_PROCESS_PROPERTY, "true");
-        System.exit(commandLine(args.length == 0 ? "" : args[0]).execute(args));
+        int status = commandLine(args.length == 0 ? "" : args[0]).execute(args);
+        endHttpClients();
+        System.exit(status);
+    }
+
+    /** The JVM waits 300 ms at its exit for their selectors, and Java 17 has no other way to close one. */
+    private static void endHttpClients() {
+        Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().startsWith("HttpClient-"))
+                .forEach(Thread::interrupt);
     }
 
     @Override

@@ -49,7 +49,10 @@ class KillUnderLoadIT extends EndToEnd {
     @ParameterizedTest(name = "on {0} cores")
     @ValueSource(ints = {2, 8})
     void nothingConfirmedIsLostGroupsStayInOrderAndRepeatsAreMarked(int cores) throws Exception {
-        ownBroker().javaOptions("-XX:ActiveProcessorCount=" + cores).start();
+        // With the optimising compiler, which may reorder what the threads do not guard.
+        ownBroker()
+                .javaOptions("-XX:TieredStopAtLevel=4 -XX:ActiveProcessorCount=" + cores)
+                .start();
         List<Background> consumers = List.of(
                 startConsumer(Session.CLIENT_ACKNOWLEDGE),
                 startConsumer(Session.CLIENT_ACKNOWLEDGE),

@@ -19,9 +19,7 @@ class FlowsPageIT extends InBrowser {
 
     @Test
     void aMediationShowsItsLastErrorAndIsStoppedAndStarted() throws Exception {
-        Broker broker = ownBroker()
-                .javaOptions("-XX:TieredStopAtLevel=1")
-                .config("flows: [gate.yaml]\ndestinations: [{queue: gated, mediation: gate}]");
+        Broker broker = ownBroker().config("flows: [gate.yaml]\ndestinations: [{queue: gated, mediation: gate}]");
         Files.writeString(broker.data().resolveSibling("gate.yaml"), ROUTE);
         broker.start();
         Receiver receiver = consume("gated");

@@ -51,9 +51,7 @@ class FlowCrashIT extends EndToEnd {
     @Test
     void nothingIsLostOrRepeated() throws Exception {
         partner = closeAfterTest(new Partner());
-        Broker broker = ownBroker()
-                .javaOptions("-XX:TieredStopAtLevel=1")
-                .config("flows: [routes.yaml]\ndestinations: [{queue: gated, mediation: gate}]");
+        Broker broker = ownBroker().config("flows: [routes.yaml]\ndestinations: [{queue: gated, mediation: gate}]");
         String routes =
                 FOLDERS.stream().map(name -> FOLDER_ROUTE.replace("NAME", name)).collect(Collectors.joining())
                         + OTHER_ROUTES;

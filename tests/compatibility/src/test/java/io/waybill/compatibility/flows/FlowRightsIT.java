@@ -40,7 +40,7 @@ class FlowRightsIT extends EndToEnd {
 
     @Test
     void aFlowHasTheRightsOfItsUserOrElseOfItsCaller() throws Exception {
-        Site site = new Site(ownBroker().javaOptions("-XX:TieredStopAtLevel=1").config(CONFIG))
+        Site site = new Site(ownBroker().config(CONFIG))
                 .write("gateway.yaml", ENDPOINT.replace("NAME", "gateway"))
                 .write("open.yaml", ENDPOINT.replace("NAME", "open") + CONSUMER);
         site.broker().start();

@@ -16,9 +16,8 @@ class FlowStartIT extends EndToEnd {
     @Test
     void aBrokerWithoutFlowsLoadsNoneOfTheirCode(@TempDir Path folder) throws Exception {
         Path loaded = folder.resolve("classes");
-        Site site = new Site(ownBroker()
-                .javaOptions("-XX:TieredStopAtLevel=1 -Xlog:class+load:file=" + loaded)
-                .start());
+        Site site = new Site(
+                ownBroker().javaOptions("-Xlog:class+load:file=" + loaded).start());
 
         assertThat(site.get("flows")).isEmpty();
         assertThat(Files.readString(loaded))
@@ -28,7 +27,7 @@ class FlowStartIT extends EndToEnd {
 
     @Test
     void aBrokenRouteFileIsBadConfiguration() throws Exception {
-        Broker broker = ownBroker().javaOptions("-XX:TieredStopAtLevel=1").config("flows: [routes.yaml]");
+        Broker broker = ownBroker().config("flows: [routes.yaml]");
         new Site(broker)
                 .write("routes.yaml", "- route:\n    from:\n      uri: file:in?noop=true\n      steps: [log: a]\n");
 

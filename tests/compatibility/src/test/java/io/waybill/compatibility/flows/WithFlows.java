@@ -58,9 +58,7 @@ abstract class WithFlows extends EndToEnd {
             jar.putNextEntry(new JarEntry("META-INF/services/io.waybill.Mediation"));
             jar.write(Shouting.class.getName().getBytes(UTF_8));
         }
-        broker.config(resource("waybill.yaml"))
-                .javaOptions("-Xmx128m -XX:TieredStopAtLevel=1")
-                .start();
+        broker.config(resource("waybill.yaml")).javaOptions("-Xmx128m").start();
     }
 
     private static String resource(String name) throws IOException {
