@@ -26,8 +26,8 @@ public record NodeSurroundings(
     /** What a node adds to its data folder. */
     public static final String FOLDER = "cluster";
 
-    /** The file in there that exists once the node belongs to a cluster. */
-    public static final String CARD = "node";
+    /** The file in there that exists once the store is a cluster's. */
+public static final String MARK = "mark";
 
     public record Credentials(KeyManager keys, TrustManager trust) {}
 }

@@ -140,7 +140,9 @@ final class Consensus {
 
     /** gRPC waits up to two minutes before it dials a node again that it could not reach. */
     void redial(NodeId peer) {
-        server.getServerRpc().handleException(peer.toRatis(), new IOException("the node was away"), true);
+        if (division.getRaftConf().getPeer(peer.toRatis()) != null) {
+server.getServerRpc().handleException(peer.toRatis(), new IOException("the node was away"), true);
+}
     }
 
     private interface Call {

@@ -1,4 +1,6 @@
 package io.waybill.raft;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
 
 import io.waybill.store.Export;
 import io.waybill.store.FileNames;
@@ -97,9 +99,9 @@ final class Download implements AutoCloseable {
         while (!stopping.getAsBoolean()) {
             try {
                 return answer.get(STOP_CHECK_MS, TimeUnit.MILLISECONDS);
-            } catch (java.util.concurrent.TimeoutException stillWaiting) {
+            } catch (TimeoutException stillWaiting) {
                 continue;
-            } catch (java.util.concurrent.ExecutionException e) {
+            } catch (ExecutionException e) {
                 throw new IOException(Peers.words(e));
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();

@@ -19,6 +19,7 @@ final class Marks {
     private long bytes;
     private long bytesAtLastStep;
     private long heldUntilNs = System.nanoTime();
+private long heldIndex;
 
     Marks(Mark saved) {
         stored = saved;
@@ -48,22 +49,32 @@ final class Marks {
     }
 
     /** The mark for a copy of the store that is made from now on. A whole log is better: it names every member. */
-    synchronized Mark holdForCopy() {
-        heldUntilNs = System.nanoTime() + HOLD_NS;
-        return released.isStart() ? released : stored;
-    }
+synchronized Mark holdForCopy() {
+Mark mark = released.isStart() ? released : stored;
+heldIndex = isHeld() ? Math.min(heldIndex, mark.index()) : mark.index();
+keepHolding();
+return mark;
+}
 
-    /** Gives up what the slowest member has, and what lies more than {@code keepBytes} back.  */
-    synchronized void release(long slowestIndex, long keepBytes, long keepBytesForCopy) {
-        long keep = System.nanoTime() - heldUntilNs < 0 ? keepBytesForCopy : keepBytes;
+synchronized void keepHolding() {
+heldUntilNs = System.nanoTime() + HOLD_NS;
+}
 
-        while (!steps.isEmpty()
-                && (steps.getFirst().mark.index() <= slowestIndex || bytes - steps.getFirst().atBytes > keep)) {
-            released = steps.removeFirst().mark;
-        }
-    }
+/** Gives up what the slowest member has and no copy needs, and whatever lies further back than may be kept. */
+synchronized void release(long slowestIndex, long keepBytes, long keepBytesForCopy) {
+long needless = isHeld() ? Math.min(slowestIndex, heldIndex) : slowestIndex;
+long keep = isHeld() ? keepBytesForCopy : keepBytes;
+while (!steps.isEmpty() && (steps.getFirst().mark.index() <= needless || bytes - steps.getFirst().atBytes > keep)) {
+released = steps.removeFirst().mark;
+}
+}
 
-    synchronized void releaseAll() {
+
+private boolean isHeld() {
+return System.nanoTime() - heldUntilNs < 0;
+}
+
+synchronized void releaseAll() {
         steps.clear();
         released = stored;
     }

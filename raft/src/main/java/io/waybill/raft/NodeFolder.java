@@ -14,8 +14,8 @@ final class NodeFolder {
     static final String START_AFRESH =
             "If the other nodes are well, empty this data folder, and the node copies all from them";
 
-    private static final String CARD = NodeSurroundings.CARD;
-    private static final String MARK = "mark";
+    private static final String CARD = "node";
+    private static final String MARK = NodeSurroundings.MARK;
 
     final Path data;
     final Path path;
@@ -29,16 +29,16 @@ final class NodeFolder {
         this.disk = LocalDisk.at(path);
         Card found = SmallFile.read(disk, CARD, Card::read);
         mark = SmallFile.read(disk, MARK, Mark::read);
-        if (found == null || found.cluster() == null) {
-            if (Files.isDirectory(log()) && LocalDisk.at(log()).list().size() > 0) {
-                throw new IOException(disk.describe(CARD) + " is missing. " + START_AFRESH);
-            }
-            // Nobody relies on the id of a node until it has chosen a cluster.
-            card = new Card(name, NodeId.fresh(node), null, List.of(), false);
-            mark = null;
-        } else if (found.name().equals(name) && found.id().node().equals(node)) {
-            card = found;
-        } else {
+        if (found != null && found.name().equals(name) && found.id().node().equals(node)) {
+card = found;
+} else if (found == null || found.cluster() == null) {
+if (Files.isDirectory(log()) && !LocalDisk.at(log()).list().isEmpty()) {
+throw new IOException(disk.describe(CARD) + " is missing. " + START_AFRESH);
+}
+// Saved at once, because a founder may give this id a seat before this node hears of it.
+card = new Card(name, NodeId.fresh(node), null, List.of(), false);
+SmallFile.write(disk, CARD, card::write);
+} else {
             throw new IOException(
                     "the data folder " + data + " belongs to node " + found.id().node() + " of the broker "
                             + found.name() + ", and this is node " + node + " of " + name);

@@ -114,12 +114,18 @@ final class NodeLoop {
         if (singleSequence > 0 && folder.card().cluster() != null) {
             throw new IOException("the folder " + folder.path + " lacks a file. " + NodeFolder.START_AFRESH);
         }
-        machine = saved == null ? null : new LogMachine(folder, replication.marks(), this::wake, around.failed());
-        port = new NodePort(config, folder, tls, service, machine);
-        consensus = port.consensus();
-    }
+        if (port == null) {
+port = new NodePort(config, folder, tls, service);
+}
+if (saved == null) {
+port.open();
+} else {
+machine = new LogMachine(folder, replication.marks(), this::wake, around.failed());
+consensus = port.join(machine);
+}
+}
 
-    void close() throws IOException {
+void close() throws IOException {
         consensus = null;
         try {
             replication.close();
@@ -172,10 +178,17 @@ final class NodeLoop {
         }
     }
 
-    private void restart() throws IOException {
-        close();
-        open();
-    }
+    /** The port stays open, unless the node has taken a new id. */
+private void restart() throws IOException {
+if (port != null && port.id.equals(folder.card().id())) {
+consensus = null;
+replication.close();
+port.leave();
+} else {
+close();
+}
+open();
+}
 
     private void purgeIfDue(Consensus running) throws IOException {
         if (!purge.isDone() || System.nanoTime() - purgedAtNs < PURGE_EVERY_NS) {

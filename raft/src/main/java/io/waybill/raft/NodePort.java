@@ -1,4 +1,8 @@
 package io.waybill.raft;
+import java.net.ServerSocket;
+import java.util.Objects;
+import org.apache.ratis.protocol.ClientId;
+import org.apache.ratis.protocol.GroupManagementRequest;
 
 import io.waybill.config.ClusterConfig;
 import io.waybill.config.NodeAddress;
@@ -29,73 +33,91 @@ final class NodePort implements Closeable {
     private static final java.util.logging.Logger GRPC_LOG =
             java.util.logging.Logger.getLogger("org.apache.ratis.thirdparty");
 
-    private final RaftServer server;
-    private @Nullable Consensus consensus;
+final NodeId id;
+private final ClusterConfig config;
+private final NodeFolder folder;
+private final Parameters parameters = new Parameters();
+private final ClientId client = ClientId.randomId();
+private @Nullable RaftServer server;
+private @Nullable RaftGroupId joined;
+private volatile @Nullable LogMachine machine;
 
-    static {
-        GRPC_LOG.setLevel(java.util.logging.Level.SEVERE);
-        ExitUtils.disableSystemExit();
-    }
+static {
+GRPC_LOG.setLevel(java.util.logging.Level.SEVERE);
+ExitUtils.disableSystemExit();
+}
 
-    /** {@code machine} is null for a node without a store. */
-    NodePort(
-            ClusterConfig config,
-            NodeFolder folder,
-            @Nullable GrpcTlsConfig tls,
-            PeerService peers,
-            @Nullable LogMachine machine)
-            throws IOException {
-        Card card = folder.card();
-        checkAddress(config.listen());
-        LocalDisk.at(folder.log());
-        Parameters parameters = new Parameters();
-        if (tls != null) {
-            GrpcConfigKeys.TLS.setConf(parameters, tls);
-        }
-        GrpcConfigKeys.Server.setServicesCustomizer(
-                parameters, (grpc, types) -> grpc.addService(peers.definition()).intercept(new Doorman(card.id())));
-        RaftGroup group = machine == null
-                ? null
-                : RaftGroup.valueOf(
-                        RaftGroupId.valueOf(card.cluster()),
-                        card.founders().stream().map(Seat::toRatis).toList());
-        server = RaftServer.newBuilder()
-                .setServerId(card.id().toRatis())
-                .setProperties(RatisSettings.properties(config, folder.log()))
-                .setParameters(parameters)
-                .setStateMachineRegistry(unused -> machine)
-                .setGroup(group)
-                .setOption(RaftStorage.StartupOption.RECOVER)
-                .build();
-        try {
-            server.start();
-            consensus = group == null ? null : new Consensus(server, group.getGroupId());
-        } catch (IOException | RuntimeException e) {
-            close();
-            throw new IOException(
-                    "cannot open the cluster's log in " + folder.log() + ": " + Causes.words(e) + ". "
-                            + NodeFolder.START_AFRESH,
-                    e);
-        }
-    }
+NodePort(ClusterConfig config, NodeFolder folder, @Nullable GrpcTlsConfig tls, PeerService peers) throws IOException {
+this.config = config;
+this.folder = folder;
+this.id = folder.card().id();
+checkAddress(config.listen());
+LocalDisk.at(folder.log());
+if (tls != null) {
+GrpcConfigKeys.TLS.setConf(parameters, tls);
+}
+GrpcConfigKeys.Server.setServicesCustomizer(parameters, (grpc, types) -> grpc.addService(peers.definition()).intercept(new Doorman(id)));
+}
 
-    @Nullable
-    Consensus consensus() {
-        return consensus;
-    }
+/** Opens the port, in no group. */
+void open() throws IOException {
+if (server == null) {
+start(null);
+}
+}
 
-    @Override
-    public void close() {
-        try {
-            server.close();
-        } catch (IOException | RuntimeException e) {
-            LOG.warn("Ratis did not stop cleanly: {}", Causes.words(e));
-        }
-    }
+/** Opens the port unless it is open, and takes up the node's part in its cluster from the log on disk. */
+Consensus join(LogMachine with) throws IOException {
+Card card = folder.card();
+RaftGroup group = RaftGroup.valueOf(RaftGroupId.valueOf(card.cluster()), card.founders().stream().map(Seat::toRatis).toList());
+machine = with;
+try {
+if (server == null) {
+start(group);
+} else {
+server.groupManagement(GroupManagementRequest.newAdd(client, id.toRatis(), 0, group, false));
+}
+joined = group.getGroupId();
+return new Consensus(Objects.requireNonNull(server), joined);
+} catch (IOException | RuntimeException e) {
+throw new IOException("cannot open the cluster's log in " + folder.log() + ": " + Causes.words(e) + ". " + NodeFolder.START_AFRESH, e);
+}
+}
+
+/** Closes the log, and leaves its files and the port as they are. */
+void leave() throws IOException {
+if (server != null && joined != null) {
+server.groupManagement(GroupManagementRequest.newRemove(client, id.toRatis(), 0, joined, false, false));
+joined = null;
+}
+}
+
+@Override
+public void close() {
+try {
+if (server != null) {
+server.close();
+}
+} catch (IOException | RuntimeException e) {
+LOG.warn("Ratis did not stop cleanly: {}", Causes.words(e));
+}
+}
+
+private void start(@Nullable RaftGroup group) throws IOException {
+server = RaftServer.newBuilder()
+.setServerId(id.toRatis())
+.setProperties(RatisSettings.properties(config, folder.log()))
+.setParameters(parameters)
+.setStateMachineRegistry(unused -> machine)
+.setGroup(group)
+.setOption(RaftStorage.StartupOption.RECOVER)
+.build();
+server.start();
+}
 
     /** Ratis reports a taken port with a stack, and only after it has opened its log. */
     private static void checkAddress(NodeAddress address) throws IOException {
-        try (java.net.ServerSocket probe = new java.net.ServerSocket()) {
+        try (ServerSocket probe = new ServerSocket()) {
             probe.setReuseAddress(true);
             probe.bind(new InetSocketAddress(address.host(), address.port()));
         } catch (IOException e) {

@@ -94,8 +94,8 @@ final class PeerService {
             throw new IOException("the copy is no longer open");
         }
         copy.usedAtNs.set(System.nanoTime());
-        replication.marks().holdForCopy();
-        Export.File file = copy.files.get(request.integer());
+        replication.marks().keepHolding();
+Export.File file = copy.files.get(request.integer());
         long offset = request.number();
         byte[] chunk = new byte[(int) Math.min(CHUNK_BYTES, file.bytes() - offset)];
         int count = copy.image.read(file.name(), offset, chunk, chunk.length);

@@ -31,7 +31,11 @@ final class Tenure implements CommitLog {
 
     /** {@code index} completes once the entry is committed. Without records it only keeps callbacks in order. */
     private record Flight(
-            CompletableFuture<Long> index, long logBytes, List<LogRecord> records, List<Runnable> callbacks) {}
+            CompletableFuture<Long> index, long logBytes, List<LogRecord> records, List<Runnable> callbacks) {
+boolean isCommitted() {
+return index.isDone() && !index.isCompletedExceptionally();
+}
+}
 
     private final Consensus consensus;
     private final Replica replica;
@@ -73,15 +77,17 @@ final class Tenure implements CommitLog {
         return over;
     }
 
-    synchronized void end() {
-        over = true;
-        waiting.clear();
-        flights.clear();
-        notifyAll();
-        replica.halt();
-    }
+    void end() {
+synchronized (this) {
+over = true;
+waiting.clear();
+flights.clear();
+notifyAll();
+}
+replica.halt();
+}
 
-    /** Encodes and submits until the tenure is over. */
+/** Encodes and submits until the tenure is over. */
     void run() throws InterruptedException {
         while (awaitRoom(FLIGHTS_TO_BEGIN, true)) {
             for (Batch batch : takeWaiting()) {
@@ -137,22 +143,25 @@ final class Tenure implements CommitLog {
             }
             flights.addLast(flight);
         }
-        var unused = flight.index.whenComplete((index, refusal) -> land());
-    }
+        var unused = flight.index.whenComplete((index, refusal) -> {
+if (refusal == null) {
+land();
+} else {
+end();
+}
+});
+}
 
-    private synchronized void land() {
-        while (!flights.isEmpty() && flights.getFirst().index.isDone()) {
-            Flight flight = flights.removeFirst();
-            if (flight.index.isCompletedExceptionally()) {
-                end();
-            } else {
-                replica.store(flight.records, () -> stored(flight));
-            }
-        }
-        notifyAll();
-    }
+/** Hands over what is committed, in order. */
+private synchronized void land() {
+while (!flights.isEmpty() && flights.getFirst().isCommitted()) {
+Flight flight = flights.removeFirst();
+replica.store(flight.records, () -> stored(flight));
+}
+notifyAll();
+}
 
-    private void stored(Flight flight) {
+private void stored(Flight flight) {
         if (!flight.records.isEmpty()) {
             long sequence = flight.records.get(flight.records.size() - 1).sequence();
             marks.note(new Mark(term, flight.index.join(), sequence), flight.logBytes);

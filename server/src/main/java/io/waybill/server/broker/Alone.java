@@ -62,7 +62,7 @@ final class Alone implements Role {
     /** Its store would part from the others' for good, and a slip in the configuration must not do that. */
     private static Volume refuseNode(Volume volume, BrokerConfig config) throws IOException {
         Path folder = config.dataDirectory().resolve(NodeSurroundings.FOLDER);
-        if (!(volume instanceof DataFolder) || !Files.exists(folder.resolve(NodeSurroundings.CARD))) {
+        if (!(volume instanceof DataFolder) || !Files.exists(folder.resolve(NodeSurroundings.MARK))) {
             return volume;
         }
         volume.close();
