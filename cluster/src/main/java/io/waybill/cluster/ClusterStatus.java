@@ -19,6 +19,8 @@ public record ClusterStatus(
     }
 
     /**
+     * One node.
+     *
      * @param lag how many entries of the leader's log it has yet to store, if that is known
      * @param trouble why it takes no part, if that is known
      */

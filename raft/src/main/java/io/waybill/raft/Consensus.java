@@ -141,8 +141,8 @@ final class Consensus {
     /** gRPC waits up to two minutes before it dials a node again that it could not reach. */
     void redial(NodeId peer) {
         if (division.getRaftConf().getPeer(peer.toRatis()) != null) {
-server.getServerRpc().handleException(peer.toRatis(), new IOException("the node was away"), true);
-}
+            server.getServerRpc().handleException(peer.toRatis(), new IOException("the node was away"), true);
+        }
     }
 
     private interface Call {

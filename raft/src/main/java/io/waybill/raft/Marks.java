@@ -1,6 +1,8 @@
 package io.waybill.raft;
 
 import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** How far the store has come, and how much of the Raft log may therefore go. Any thread may call. */
@@ -13,13 +15,15 @@ final class Marks {
 
     private record Step(Mark mark, long atBytes) {}
 
+    /** A node that copies the store needs the log after {@code index}, at least until it has reached {@code goal}. */
+    private record Hold(long index, long goal, long untilNs) {}
+
     private final ArrayDeque<Step> steps = new ArrayDeque<>();
+    private final Map<String, Hold> holds = new HashMap<>();
     private Mark stored;
     private Mark released;
     private long bytes;
     private long bytesAtLastStep;
-    private long heldUntilNs = System.nanoTime();
-private long heldIndex;
 
     Marks(Mark saved) {
         stored = saved;
@@ -49,32 +53,35 @@ private long heldIndex;
     }
 
     /** The mark for a copy of the store that is made from now on. A whole log is better: it names every member. */
-synchronized Mark holdForCopy() {
-Mark mark = released.isStart() ? released : stored;
-heldIndex = isHeld() ? Math.min(heldIndex, mark.index()) : mark.index();
-keepHolding();
-return mark;
-}
+    synchronized Mark holdFor(String node) {
+        Mark mark = released.isStart() ? released : stored;
+        holds.put(node, new Hold(mark.index(), stored.index(), System.nanoTime() + HOLD_NS));
+        return mark;
+    }
 
-synchronized void keepHolding() {
-heldUntilNs = System.nanoTime() + HOLD_NS;
-}
+    /** The node is still copying. */
+    synchronized void renewHold(String node) {
+        holds.computeIfPresent(
+                node, (unused, hold) -> new Hold(hold.index, stored.index(), System.nanoTime() + HOLD_NS));
+    }
 
-/** Gives up what the slowest member has and no copy needs, and whatever lies further back than may be kept. */
-synchronized void release(long slowestIndex, long keepBytes, long keepBytesForCopy) {
-long needless = isHeld() ? Math.min(slowestIndex, heldIndex) : slowestIndex;
-long keep = isHeld() ? keepBytesForCopy : keepBytes;
-while (!steps.isEmpty() && (steps.getFirst().mark.index() <= needless || bytes - steps.getFirst().atBytes > keep)) {
-released = steps.removeFirst().mark;
-}
-}
+    /** A member has stored this much. */
+    synchronized void endHoldIfMet(String node, long storedIndex) {
+        holds.computeIfPresent(node, (unused, hold) -> storedIndex >= hold.goal ? null : hold);
+    }
 
+    /** Gives up what the slowest member has and no copy needs, and whatever lies further back than may be kept. */
+    synchronized void release(long slowestIndex, long keepBytes, long keepBytesForCopy) {
+        holds.values().removeIf(hold -> System.nanoTime() - hold.untilNs > 0);
+        long needless = holds.values().stream().mapToLong(Hold::index).reduce(slowestIndex, Math::min);
+        long keep = holds.isEmpty() ? keepBytes : keepBytesForCopy;
+        while (!steps.isEmpty()
+                && (steps.getFirst().mark.index() <= needless || bytes - steps.getFirst().atBytes > keep)) {
+            released = steps.removeFirst().mark;
+        }
+    }
 
-private boolean isHeld() {
-return System.nanoTime() - heldUntilNs < 0;
-}
-
-synchronized void releaseAll() {
+    synchronized void releaseAll() {
         steps.clear();
         released = stored;
     }

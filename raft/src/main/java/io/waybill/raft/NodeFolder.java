@@ -30,15 +30,15 @@ final class NodeFolder {
         Card found = SmallFile.read(disk, CARD, Card::read);
         mark = SmallFile.read(disk, MARK, Mark::read);
         if (found != null && found.name().equals(name) && found.id().node().equals(node)) {
-card = found;
-} else if (found == null || found.cluster() == null) {
-if (Files.isDirectory(log()) && !LocalDisk.at(log()).list().isEmpty()) {
-throw new IOException(disk.describe(CARD) + " is missing. " + START_AFRESH);
-}
-// Saved at once, because a founder may give this id a seat before this node hears of it.
-card = new Card(name, NodeId.fresh(node), null, List.of(), false);
-SmallFile.write(disk, CARD, card::write);
-} else {
+            card = found;
+        } else if (found == null || found.cluster() == null) {
+            if (Files.isDirectory(log()) && !LocalDisk.at(log()).list().isEmpty()) {
+                throw new IOException(disk.describe(CARD) + " is missing. " + START_AFRESH);
+            }
+            // Saved at once, because a founder may give this id a seat before this node hears of it.
+            card = new Card(name, NodeId.fresh(node), null, List.of(), false);
+            SmallFile.write(disk, CARD, card::write);
+        } else {
             throw new IOException(
                     "the data folder " + data + " belongs to node " + found.id().node() + " of the broker "
                             + found.name() + ", and this is node " + node + " of " + name);

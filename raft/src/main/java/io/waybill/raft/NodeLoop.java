@@ -26,7 +26,7 @@ final class NodeLoop {
     private static final long RETRY_MS = 200;
     private static final long PURGE_EVERY_NS = TimeUnit.MILLISECONDS.toNanos(250);
 
-    /** The log that is kept for others takes at most this part of the disk, and half of what is free for a copy. */
+    /** The log that is kept for others takes at most this part of the disk. For a copy it may take as much as is left free. */
     private static final int KEPT_PART_OF_DISK = 8;
 
     private static final long MIN_FREE_BYTES = 128 << 20;
@@ -115,17 +115,17 @@ final class NodeLoop {
             throw new IOException("the folder " + folder.path + " lacks a file. " + NodeFolder.START_AFRESH);
         }
         if (port == null) {
-port = new NodePort(config, folder, tls, service);
-}
-if (saved == null) {
-port.open();
-} else {
-machine = new LogMachine(folder, replication.marks(), this::wake, around.failed());
-consensus = port.join(machine);
-}
-}
+            port = new NodePort(config, folder, tls, service);
+        }
+        if (saved == null) {
+            port.open();
+        } else {
+            machine = new LogMachine(folder, replication.marks(), this::wake, around.failed());
+            consensus = port.join(machine);
+        }
+    }
 
-void close() throws IOException {
+    void close() throws IOException {
         consensus = null;
         try {
             replication.close();
@@ -179,16 +179,16 @@ void close() throws IOException {
     }
 
     /** The port stays open, unless the node has taken a new id. */
-private void restart() throws IOException {
-if (port != null && port.id.equals(folder.card().id())) {
-consensus = null;
-replication.close();
-port.leave();
-} else {
-close();
-}
-open();
-}
+    private void restart() throws IOException {
+        if (port != null && port.id.equals(folder.card().id())) {
+            consensus = null;
+            replication.close();
+            port.leave();
+        } else {
+            close();
+        }
+        open();
+    }
 
     private void purgeIfDue(Consensus running) throws IOException {
         if (!purge.isDone() || System.nanoTime() - purgedAtNs < PURGE_EVERY_NS) {

@@ -1,8 +1,4 @@
 package io.waybill.raft;
-import java.net.ServerSocket;
-import java.util.Objects;
-import org.apache.ratis.protocol.ClientId;
-import org.apache.ratis.protocol.GroupManagementRequest;
 
 import io.waybill.config.ClusterConfig;
 import io.waybill.config.NodeAddress;
@@ -10,9 +6,13 @@ import io.waybill.store.disk.LocalDisk;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.util.Objects;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.grpc.GrpcConfigKeys;
 import org.apache.ratis.grpc.GrpcTlsConfig;
+import org.apache.ratis.protocol.ClientId;
+import org.apache.ratis.protocol.GroupManagementRequest;
 import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.server.RaftServer;
@@ -33,87 +33,94 @@ final class NodePort implements Closeable {
     private static final java.util.logging.Logger GRPC_LOG =
             java.util.logging.Logger.getLogger("org.apache.ratis.thirdparty");
 
-final NodeId id;
-private final ClusterConfig config;
-private final NodeFolder folder;
-private final Parameters parameters = new Parameters();
-private final ClientId client = ClientId.randomId();
-private @Nullable RaftServer server;
-private @Nullable RaftGroupId joined;
-private volatile @Nullable LogMachine machine;
+    final NodeId id;
+    private final ClusterConfig config;
+    private final NodeFolder folder;
+    private final Parameters parameters = new Parameters();
+    private final ClientId client = ClientId.randomId();
+    private @Nullable RaftServer server;
+    private @Nullable RaftGroupId joined;
+    private volatile @Nullable LogMachine machine;
 
-static {
-GRPC_LOG.setLevel(java.util.logging.Level.SEVERE);
-ExitUtils.disableSystemExit();
-}
+    static {
+        GRPC_LOG.setLevel(java.util.logging.Level.SEVERE);
+        ExitUtils.disableSystemExit();
+    }
 
-NodePort(ClusterConfig config, NodeFolder folder, @Nullable GrpcTlsConfig tls, PeerService peers) throws IOException {
-this.config = config;
-this.folder = folder;
-this.id = folder.card().id();
-checkAddress(config.listen());
-LocalDisk.at(folder.log());
-if (tls != null) {
-GrpcConfigKeys.TLS.setConf(parameters, tls);
-}
-GrpcConfigKeys.Server.setServicesCustomizer(parameters, (grpc, types) -> grpc.addService(peers.definition()).intercept(new Doorman(id)));
-}
+    NodePort(ClusterConfig config, NodeFolder folder, @Nullable GrpcTlsConfig tls, PeerService peers)
+            throws IOException {
+        this.config = config;
+        this.folder = folder;
+        this.id = folder.card().id();
+        checkAddress(config.listen());
+        LocalDisk.at(folder.log());
+        if (tls != null) {
+            GrpcConfigKeys.TLS.setConf(parameters, tls);
+        }
+        GrpcConfigKeys.Server.setServicesCustomizer(
+                parameters, (grpc, types) -> grpc.addService(peers.definition()).intercept(new Doorman(id)));
+    }
 
-/** Opens the port, in no group. */
-void open() throws IOException {
-if (server == null) {
-start(null);
-}
-}
+    /** Opens the port, in no group. */
+    void open() throws IOException {
+        if (server == null) {
+            start(null);
+        }
+    }
 
-/** Opens the port unless it is open, and takes up the node's part in its cluster from the log on disk. */
-Consensus join(LogMachine with) throws IOException {
-Card card = folder.card();
-RaftGroup group = RaftGroup.valueOf(RaftGroupId.valueOf(card.cluster()), card.founders().stream().map(Seat::toRatis).toList());
-machine = with;
-try {
-if (server == null) {
-start(group);
-} else {
-server.groupManagement(GroupManagementRequest.newAdd(client, id.toRatis(), 0, group, false));
-}
-joined = group.getGroupId();
-return new Consensus(Objects.requireNonNull(server), joined);
-} catch (IOException | RuntimeException e) {
-throw new IOException("cannot open the cluster's log in " + folder.log() + ": " + Causes.words(e) + ". " + NodeFolder.START_AFRESH, e);
-}
-}
+    /** Opens the port unless it is open, and takes up the node's part in its cluster from the log on disk. */
+    Consensus join(LogMachine with) throws IOException {
+        Card card = folder.card();
+        RaftGroup group = RaftGroup.valueOf(
+                RaftGroupId.valueOf(card.cluster()),
+                card.founders().stream().map(Seat::toRatis).toList());
+        machine = with;
+        try {
+            if (server == null) {
+                start(group);
+            } else {
+                server.groupManagement(GroupManagementRequest.newAdd(client, id.toRatis(), 0, group, false));
+            }
+            joined = group.getGroupId();
+            return new Consensus(Objects.requireNonNull(server), joined);
+        } catch (IOException | RuntimeException e) {
+            throw new IOException(
+                    "cannot open the cluster's log in " + folder.log() + ": " + Causes.words(e) + ". "
+                            + NodeFolder.START_AFRESH,
+                    e);
+        }
+    }
 
-/** Closes the log, and leaves its files and the port as they are. */
-void leave() throws IOException {
-if (server != null && joined != null) {
-server.groupManagement(GroupManagementRequest.newRemove(client, id.toRatis(), 0, joined, false, false));
-joined = null;
-}
-}
+    /** Closes the log, and leaves its files and the port as they are. */
+    void leave() throws IOException {
+        if (server != null && joined != null) {
+            server.groupManagement(GroupManagementRequest.newRemove(client, id.toRatis(), 0, joined, false, false));
+            joined = null;
+        }
+    }
 
-@Override
-public void close() {
-try {
-if (server != null) {
-server.close();
-}
-} catch (IOException | RuntimeException e) {
-LOG.warn("Ratis did not stop cleanly: {}", Causes.words(e));
-}
-}
+    @Override
+    public void close() {
+        try {
+            if (server != null) {
+                server.close();
+            }
+        } catch (IOException | RuntimeException e) {
+            LOG.warn("Ratis did not stop cleanly: {}", Causes.words(e));
+        }
+    }
 
-private void start(@Nullable RaftGroup group) throws IOException {
-server = RaftServer.newBuilder()
-.setServerId(id.toRatis())
-.setProperties(RatisSettings.properties(config, folder.log()))
-.setParameters(parameters)
-.setStateMachineRegistry(unused -> machine)
-.setGroup(group)
-.setOption(RaftStorage.StartupOption.RECOVER)
-.build();
-server.start();
-}
+    private void start(@Nullable RaftGroup group) throws IOException {
+        server = RaftServer.newBuilder()
+                .setServerId(id.toRatis())
+                .setProperties(RatisSettings.properties(config, folder.log()))
+                .setParameters(parameters)
+                .setStateMachineRegistry(unused -> machine)
+                .setGroup(group)
+                .setOption(RaftStorage.StartupOption.RECOVER)
+                .build();
+        server.start();
+    }
 
     /** Ratis reports a taken port with a stack, and only after it has opened its log. */
     private static void checkAddress(NodeAddress address) throws IOException {

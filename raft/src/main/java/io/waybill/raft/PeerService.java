@@ -71,7 +71,7 @@ final class PeerService {
         }
         closeCopies(copy -> copy.node.equals(caller.node()));
         // The mark comes first, so that the files have at least what it says.
-        Mark mark = replication.marks().holdForCopy();
+        Mark mark = replication.marks().holdFor(caller.node());
         FolderImage image = replication.image();
         Copy copy = new Copy(caller.node(), image, image.files(), new AtomicLong(System.nanoTime()));
         long number = new SecureRandom().nextLong();
@@ -94,8 +94,8 @@ final class PeerService {
             throw new IOException("the copy is no longer open");
         }
         copy.usedAtNs.set(System.nanoTime());
-        replication.marks().keepHolding();
-Export.File file = copy.files.get(request.integer());
+        replication.marks().renewHold(copy.node);
+        Export.File file = copy.files.get(request.integer());
         long offset = request.number();
         byte[] chunk = new byte[(int) Math.min(CHUNK_BYTES, file.bytes() - offset)];
         int count = copy.image.read(file.name(), offset, chunk, chunk.length);

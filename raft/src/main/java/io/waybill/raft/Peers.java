@@ -75,13 +75,15 @@ final class Peers implements Closeable {
 
     static String words(Throwable failure) {
         if (Status.fromThrowable(failure).getCode() == Status.Code.DEADLINE_EXCEEDED) {
-return "it does not answer in time";
-}
-String words = Causes.words(failure).replaceFirst(": [^ ]*/[^ ]*$", "");
-return words.contains("HTTP/2") || words.contains("Network closed") ? "it closed the connection; if that goes on, compare the nodes' cluster.tls" : words;
-}
+            return "it does not answer in time";
+        }
+        String words = Causes.words(failure).replaceFirst(": [^ ]*/[^ ]*$", "");
+        return words.contains("HTTP/2") || words.contains("Network closed")
+                ? "it closed the connection; if that goes on, compare the nodes' cluster.tls"
+                : words;
+    }
 
-/** A new channel dials at once, where a failed one would wait ever longer. */
+    /** A new channel dials at once, where a failed one would wait ever longer. */
     private synchronized void drop(String address, ManagedChannel failed) {
         channels.remove(address, failed);
         failed.shutdown();

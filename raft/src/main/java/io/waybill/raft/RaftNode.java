@@ -179,8 +179,21 @@ public final class RaftNode implements ClusterNode {
             Consensus consensus = loop.consensus();
             if (consensus != null && stopping.getCount() > 0) {
                 loop.membership.review(latest, consensus);
+                endHolds(latest);
             }
         } while (!stopping.await(SURVEY_EVERY_MS, TimeUnit.MILLISECONDS));
+    }
+
+    private void endHolds(Survey survey) {
+        for (Seat seat : survey.own.seats()) {
+            if (survey.isTaken(seat)) {
+                loop.replication
+                        .marks()
+                        .endHoldIfMet(
+                                seat.node(),
+                                Objects.requireNonNull(survey.at(seat)).storedIndex());
+            }
+        }
     }
 
     /** On the node's thread. */

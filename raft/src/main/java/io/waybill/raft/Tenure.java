@@ -32,10 +32,10 @@ final class Tenure implements CommitLog {
     /** {@code index} completes once the entry is committed. Without records it only keeps callbacks in order. */
     private record Flight(
             CompletableFuture<Long> index, long logBytes, List<LogRecord> records, List<Runnable> callbacks) {
-boolean isCommitted() {
-return index.isDone() && !index.isCompletedExceptionally();
-}
-}
+        boolean isCommitted() {
+            return index.isDone() && !index.isCompletedExceptionally();
+        }
+    }
 
     private final Consensus consensus;
     private final Replica replica;
@@ -78,16 +78,16 @@ return index.isDone() && !index.isCompletedExceptionally();
     }
 
     void end() {
-synchronized (this) {
-over = true;
-waiting.clear();
-flights.clear();
-notifyAll();
-}
-replica.halt();
-}
+        synchronized (this) {
+            over = true;
+            waiting.clear();
+            flights.clear();
+            notifyAll();
+        }
+        replica.halt();
+    }
 
-/** Encodes and submits until the tenure is over. */
+    /** Encodes and submits until the tenure is over. */
     void run() throws InterruptedException {
         while (awaitRoom(FLIGHTS_TO_BEGIN, true)) {
             for (Batch batch : takeWaiting()) {
@@ -144,24 +144,24 @@ replica.halt();
             flights.addLast(flight);
         }
         var unused = flight.index.whenComplete((index, refusal) -> {
-if (refusal == null) {
-land();
-} else {
-end();
-}
-});
-}
+            if (refusal == null) {
+                land();
+            } else {
+                end();
+            }
+        });
+    }
 
-/** Hands over what is committed, in order. */
-private synchronized void land() {
-while (!flights.isEmpty() && flights.getFirst().isCommitted()) {
-Flight flight = flights.removeFirst();
-replica.store(flight.records, () -> stored(flight));
-}
-notifyAll();
-}
+    /** Hands over what is committed, in order. */
+    private synchronized void land() {
+        while (!flights.isEmpty() && flights.getFirst().isCommitted()) {
+            Flight flight = flights.removeFirst();
+            replica.store(flight.records, () -> stored(flight));
+        }
+        notifyAll();
+    }
 
-private void stored(Flight flight) {
+    private void stored(Flight flight) {
         if (!flight.records.isEmpty()) {
             long sequence = flight.records.get(flight.records.size() - 1).sequence();
             marks.note(new Mark(term, flight.index.join(), sequence), flight.logBytes);

@@ -1,30 +1,32 @@
 package io.waybill.raft;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import io.waybill.cluster.NodeFailure;
-import io.waybill.core.engine.Seat;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
-import java.util.UUID;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import io.waybill.cluster.NodeFailure;
 import io.waybill.raft.Presence.Stage;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class FormationTest {
     private static final long LATER_NS = TimeUnit.SECONDS.toNanos(11);
     private static final UUID CLUSTER = new UUID(1, 1);
-    private static final List<Seat> CONFIGURED = Stream.of("a", "b", "c").map(node -> new Seat(NodeId.vacant(node), node + ":1")).toList();
+    private static final List<Seat> CONFIGURED = Stream.of("a", "b", "c")
+            .map(node -> new Seat(NodeId.vacant(node), node + ":1"))
+            .toList();
 
     private final Formation formation = new Formation();
 
     @Test
     void theFirstByNameFoundsOnceAllAreThere() {
         assertThat(decide(0, empty("a"), empty("b"), empty("c")))
-                .isEqualTo(new Formation.Found(List.of(empty("a").seat(), empty("b").seat(), empty("c").seat())));
+                .isEqualTo(new Formation.Found(
+                        List.of(empty("a").seat(), empty("b").seat(), empty("c").seat())));
         assertThat(waitOf(decide(0, empty("b"), empty("a"), empty("c")))).contains("node a is to found");
     }
 
@@ -32,7 +34,8 @@ class FormationTest {
     void aMajorityFoundsOnlyAfterWaitingForTheRestAndKeepsTheirSeats() {
         assertThat(waitOf(decide(0, empty("a"), empty("b")))).contains("waits for node c");
         assertThat(decide(LATER_NS, empty("a"), empty("b")))
-                .isEqualTo(new Formation.Found(List.of(empty("a").seat(), empty("b").seat(), CONFIGURED.get(2))));
+                .isEqualTo(new Formation.Found(
+                        List.of(empty("a").seat(), empty("b").seat(), CONFIGURED.get(2))));
     }
 
     @Test

@@ -1,13 +1,13 @@
 package io.waybill.raft;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import io.waybill.store.disk.LocalDisk;
-import java.nio.file.Path;
-import java.util.UUID;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.store.disk.LocalDisk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,7 +33,13 @@ class IncomingTest {
         folder.save(OLD);
         raft = Files.createDirectories(folder.log().resolve(CLUSTER + "/current"));
         Files.createDirectories(data.resolve("trace"));
-        for (Path file : List.of(data.resolve(OLD_SEGMENT), data.resolve("checkpoint"), data.resolve("trace/old"), data.resolve("notes.txt"), raft.resolve("log_0-9"), raft.resolve("raft-meta"))) {
+        for (Path file : List.of(
+                data.resolve(OLD_SEGMENT),
+                data.resolve("checkpoint"),
+                data.resolve("trace/old"),
+                data.resolve("notes.txt"),
+                raft.resolve("log_0-9"),
+                raft.resolve("raft-meta"))) {
             Files.writeString(file, "old");
         }
         incoming = new Incoming(folder);

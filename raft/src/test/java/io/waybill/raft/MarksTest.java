@@ -32,13 +32,17 @@ class MarksTest {
     @Test
     void whatFollowsACopyIsKeptEvenIfEveryMemberHasIt() {
         marks.release(3, 100 * MB, 100 * MB);
-        Mark copied = marks.holdForCopy();
+        Mark copied = marks.holdFor("b");
         marks.note(new Mark(1, 10, 10), MB);
         marks.note(new Mark(1, 11, 11), MB);
 
         marks.release(11, 0, 100 * MB);
 
-        assertThat(marks.released().index()).isLessThanOrEqualTo(copied.index());
+        assertThat(marks.released().index()).isEqualTo(copied.index());
+
+        marks.endHoldIfMet("b", copied.index());
+        marks.release(11, 0, 100 * MB);
+        assertThat(marks.released().index()).isEqualTo(11);
     }
 
     @Test

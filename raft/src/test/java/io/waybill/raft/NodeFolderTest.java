@@ -1,17 +1,15 @@
 package io.waybill.raft;
-import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
-import io.waybill.core.state.Entry;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import io.waybill.core.engine.Seat;
-import java.util.UUID;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.UUID;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -20,8 +18,9 @@ class NodeFolderTest {
     private static final Card CARD = new Card("broker", ID, new UUID(1, 2), List.of(new Seat(ID, "h:1")), true);
 
     // As the first release wrote them. Every later one must read them.
-    private static final String RELEASED_CARD = "574159424c4e4f440000003d2d5fa6ee010762726f6b657205615f78312530303030303030302d30"
-+ "3030302d303030312d303030302d3030303030303030303030320105615f783104683a3101";
+    private static final String RELEASED_CARD =
+            "574159424c4e4f440000003d2d5fa6ee010762726f6b657205615f78312530303030303030302d30"
+                    + "3030302d303030312d303030302d3030303030303030303030320105615f783104683a3101";
     private static final String RELEASED_MARK = "574159424c4e4f4400000007dd107fc701039003f0a204";
     private static final String RELEASED_ENTRY = "0103000000000000000700000000000000092a";
 
@@ -35,7 +34,8 @@ class NodeFolderTest {
 
         assertThat(folder.card()).isEqualTo(CARD);
         assertThat(folder.mark()).isEqualTo(new Mark(3, 200, 70_000));
-        assertThat(Entry.parse(ByteString.fromHex(RELEASED_ENTRY))).isEqualTo(new Entry(Entry.Kind.RECORDS, 7, 9, ByteString.fromHex("2a")));
+        assertThat(Entry.parse(ByteString.fromHex(RELEASED_ENTRY)))
+                .isEqualTo(new Entry(Entry.Kind.RECORDS, 7, 9, ByteString.fromHex("2a")));
     }
 
     @Test
@@ -50,8 +50,12 @@ class NodeFolderTest {
     void theFolderOfAnotherNodeOrBrokerIsRefused() throws IOException {
         writeReleased();
 
-        assertThatIOException().isThrownBy(() -> new NodeFolder(data, "broker", "b")).withMessageContaining("belongs to node a of the broker broker");
-        assertThatIOException().isThrownBy(() -> new NodeFolder(data, "other", "a")).withMessageContaining("this is node a of other");
+        assertThatIOException()
+                .isThrownBy(() -> new NodeFolder(data, "broker", "b"))
+                .withMessageContaining("belongs to node a of the broker broker");
+        assertThatIOException()
+                .isThrownBy(() -> new NodeFolder(data, "other", "a"))
+                .withMessageContaining("this is node a of other");
     }
 
     @Test
@@ -64,7 +68,9 @@ class NodeFolderTest {
                 byte[] damaged = bytes.clone();
                 damaged[at] ^= (byte) (1 << (at % Byte.SIZE));
                 Files.write(file, damaged);
-                assertThatIOException().isThrownBy(() -> new NodeFolder(data, "broker", "a")).withMessageStartingWith(file + " is damaged");
+                assertThatIOException()
+                        .isThrownBy(() -> new NodeFolder(data, "broker", "a"))
+                        .withMessageStartingWith(file + " is damaged");
             }
             Files.write(file, bytes);
         }
