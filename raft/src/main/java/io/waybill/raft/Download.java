@@ -100,7 +100,7 @@ final class Download implements AutoCloseable {
             try {
                 return answer.get(STOP_CHECK_MS, TimeUnit.MILLISECONDS);
             } catch (TimeoutException stillWaiting) {
-                continue;
+                // Only to look whether the node is stopping.
             } catch (ExecutionException e) {
                 throw new IOException(Peers.words(e));
             } catch (InterruptedException e) {
