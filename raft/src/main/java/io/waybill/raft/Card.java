@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Who a node is.
  *
  * @param cluster drawn by the node that founded it, and null until this node has chosen one
- * @param founders the first members, if this node starts from the log's first entry as one of them
+ * @param founders the cluster's first members
  * @param admitted whether it has ever had a vote
  */
 record Card(String name, NodeId id, @Nullable UUID cluster, List<Seat> founders, boolean admitted) {
@@ -30,12 +30,16 @@ record Card(String name, NodeId id, @Nullable UUID cluster, List<Seat> founders,
         out.flag(admitted);
     }
 
-    Card asFounder(UUID founded, List<Seat> seats) {
-        return new Card(name, id, founded, seats, true);
+    Card in(UUID chosen, List<Seat> itsFounders) {
+        return new Card(name, id, chosen, itsFounders, false);
     }
 
-    Card asNewcomer(UUID joined, NodeId newId) {
-        return new Card(name, newId, joined, List.of(), false);
+    Card withFreshId() {
+        return new Card(name, NodeId.fresh(id.node()), cluster, founders, false);
+    }
+
+    boolean isFounder() {
+        return founders.stream().anyMatch(seat -> seat.id().equals(id));
     }
 
     Card withVote() {

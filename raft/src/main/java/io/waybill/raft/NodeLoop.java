@@ -249,7 +249,7 @@ final class NodeLoop {
         stageWithoutStore = Presence.Stage.FOUNDING;
         if (formation.decide(survey().join(), System.nanoTime()) instanceof Formation.Found found) {
             folder.save(Mark.start(singleSequence));
-            folder.save(folder.card().asFounder(UUID.randomUUID(), found.seats()));
+            folder.save(folder.card().in(UUID.randomUUID(), found.seats()).withVote());
             LOG.info("This node founds the cluster{}", singleSequence > 0 ? ", with the data that it holds" : "");
             restart();
         } else {
@@ -258,20 +258,16 @@ final class NodeLoop {
     }
 
     private void join(Presence source) throws IOException {
-        NodeId id = folder.card().id();
-        UUID cluster = Objects.requireNonNull(source.card().cluster());
+        Card card = folder.card()
+                .in(
+                        Objects.requireNonNull(source.card().cluster()),
+                        source.card().founders());
         folder.forgetMark();
-        folder.save(folder.card().asNewcomer(cluster, id));
+        folder.save(card);
         boolean copied = copy(source, mark -> {
-            if (source.seats(id)) {
-                // A seat is held from the log's first entry on, or it is taken anew.
-                List<Seat> founders = source.card().founders();
-                boolean fromStart =
-                        mark.isStart() && founders.contains(presence().seat());
-                folder.save(
-                        fromStart
-                                ? folder.card().asFounder(cluster, founders)
-                                : folder.card().asNewcomer(cluster, NodeId.fresh(id.node())));
+            if (card.isFounder()) {
+                // A founder's seat is held from the log's first entry on, or it is taken anew.
+                folder.save(mark.isStart() ? card.withVote() : card.withFreshId());
             }
             incoming.accept(mark, false);
         });

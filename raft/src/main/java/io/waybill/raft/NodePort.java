@@ -7,6 +7,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.util.List;
 import java.util.Objects;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.grpc.GrpcConfigKeys;
@@ -71,9 +72,11 @@ final class NodePort implements Closeable {
     /** Opens the port unless it is open, and takes up the node's part in its cluster from the log on disk. */
     Consensus join(LogMachine with) throws IOException {
         Card card = folder.card();
+        // Any other node learns the members from the leader, and until then has no vote.
+        List<Seat> seats = card.isFounder() ? card.founders() : List.of();
         RaftGroup group = RaftGroup.valueOf(
                 RaftGroupId.valueOf(card.cluster()),
-                card.founders().stream().map(Seat::toRatis).toList());
+                seats.stream().map(Seat::toRatis).toList());
         machine = with;
         try {
             if (server == null) {

@@ -29,7 +29,7 @@ class IncomingTest {
     @BeforeEach
     void downloadOverAnOldStore() throws IOException {
         NodeFolder folder = new NodeFolder(data, "broker", "a");
-        folder.save(folder.card().asNewcomer(CLUSTER, folder.card().id()));
+        folder.save(folder.card().in(CLUSTER, List.of()));
         folder.save(OLD);
         raft = Files.createDirectories(folder.log().resolve(CLUSTER + "/current"));
         Files.createDirectories(data.resolve("trace"));
