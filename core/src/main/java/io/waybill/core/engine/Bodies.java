@@ -144,7 +144,8 @@ final class Bodies {
         } else if (read.mayBeGone()) {
             read.then().accept(null);
         } else {
-            throw new IllegalStateException("the store no longer has message " + entry.message());
+            throw new IllegalStateException("the store no longer has message " + entry.message()
+                    + "; see 'waybill store verify' and 'waybill store salvage'");
         }
     }
 }

@@ -65,6 +65,7 @@ final class Endpoints {
         endpoints.clients();
         endpoints.flows(new FlowOperations(threads, broker.flows()));
         endpoints.network(new Bridges(threads, broker.inquiries()));
+        endpoints.add("POST", V1 + "/backup", "", Backups.NEED, new Backups(threads, broker.backups())::stream);
 
         return List.copyOf(endpoints.table);
     }

@@ -38,6 +38,7 @@ public record ServedBroker(
         Inquiries inquiries,
         Monitor monitor,
         Flows flows,
+        Backup.Source backups,
         Consumer<LongConsumer> onSync,
         InboundBudget inbound,
         Supplier<List<URI>> addresses,

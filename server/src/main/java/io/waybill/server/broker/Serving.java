@@ -133,6 +133,7 @@ final class Serving {
                 inquiries,
                 monitored.monitor,
                 flows,
+                () -> new BackupZip(config.name(), holdings),
                 holdings.storage.store::onSync,
                 holdings.sockets.inbound,
                 premises.addresses(),

@@ -1,5 +1,6 @@
 package io.waybill.server.cli;
 
+import io.waybill.server.cli.client.BackupCommand;
 import io.waybill.server.cli.text.Amounts;
 import io.waybill.server.cli.text.Terminal;
 import io.waybill.server.store.FileFailures;
@@ -23,7 +24,7 @@ import picocli.CommandLine.Parameters;
         name = "store",
         description = "Verify or salvage a data folder, or back up a running broker.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {StoreCommand.Verify.class, StoreCommand.Salvage.class})
+        subcommands = {StoreCommand.Verify.class, StoreCommand.Salvage.class, BackupCommand.class})
 final class StoreCommand {
 
     private StoreCommand() {}

@@ -1,5 +1,6 @@
 package io.waybill.server.store;
 
+import static io.waybill.store.FolderImage.TRACE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.store.disk.Disk;
@@ -25,8 +26,6 @@ public final class StoreFolder implements Closeable {
 
     /** The file in a salvaged folder that holds the whole report. */
     public static final String REPORT_FILE = "salvage-report.json";
-
-    static final String TRACE = "trace";
 
     private static final String FLOWS = "flows";
 

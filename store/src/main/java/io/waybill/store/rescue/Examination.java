@@ -70,7 +70,7 @@ public final class Examination {
 
     /** Whether the folder has any of a store's files. */
     public static boolean isStore(Disk disk) throws IOException {
-        return disk.list().stream().anyMatch(name -> name.equals(FileNames.CHECKPOINT) || FileNames.isSegment(name));
+        return disk.list().stream().anyMatch(FileNames::isOfStore);
     }
 
     public Report report() {

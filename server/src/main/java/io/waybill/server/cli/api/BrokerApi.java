@@ -88,6 +88,15 @@ public final class BrokerApi {
         return read(open(untimed(route).POST(BodyPublishers.noBody())));
     }
 
+    /** A zip, as it arrives. Reading it throws if the answer is cut short. */
+    public InputStream download(Route route) throws ApiFailure {
+        HttpResponse<InputStream> response = open(untimed(route).POST(BodyPublishers.noBody()));
+        if (!response.headers().firstValue("Content-Type").orElse("").equals("application/zip")) {
+            throw notWaybill(response);
+        }
+        return response.body();
+    }
+
     /** Returns once the broker has accepted the request, so that nothing after that is missed. */
     public Events follow(Route route) throws ApiFailure {
         return new Events(open(untimed(route)).body());

@@ -1,0 +1,97 @@
+package io.waybill.http.api;
+
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerResponse;
+import io.waybill.core.message.Destination;
+import io.waybill.core.port.Rights.Right;
+import io.waybill.http.call.Backup;
+import io.waybill.http.call.Call;
+import io.waybill.http.call.Caller;
+import io.waybill.http.call.Problem;
+import io.waybill.http.call.Threads;
+import java.io.IOException;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Streams a backup to its caller, no faster than that reads. The broker writes no file for it. */
+final class Backups {
+
+    /** A backup shows every message, which being an operator alone does not allow. */
+    static final Need NEED = call -> {
+        Caller.requireOperator(call.caller());
+        Caller.require(call.caller(), Right.READ, Destination.queue(">"));
+        Caller.require(call.caller(), Right.READ, Destination.topic(">"));
+    };
+
+    private static final Logger LOG = LoggerFactory.getLogger(Backups.class);
+
+    private final Threads threads;
+    private final Backup.Source source;
+    private boolean running;
+
+    Backups(Threads threads, Backup.Source source) {
+        this.threads = threads;
+        this.source = source;
+    }
+
+    Future<Void> stream(Call call) {
+        // Backups that overlapped could keep the store from freeing space for ever.
+        if (running) {
+            throw new Problem(409, "Another backup is running.");
+        }
+        running = true;
+        return threads.onWorker(source::begin)
+                .recover(failure -> Future.failedFuture(
+                        failure instanceof IOException
+                                ? new Problem(503, "No backup can be made now: " + failure.getMessage())
+                                : failure))
+                .compose(backup -> send(backup, call))
+                .andThen(result -> running = false);
+    }
+
+    private Future<Void> send(Backup backup, Call call) {
+        HttpServerResponse response = call.request().response();
+        String who = call.who();
+        Promise<Void> sent = Promise.promise();
+        pump(backup, response, sent);
+        return sent.future()
+                .andThen(result -> {
+                    backup.close();
+                    if (result.succeeded()) {
+                        LOG.info("Sent a backup to {}", who);
+                    } else {
+                        LOG.warn(
+                                "A backup for {} broke off: {}",
+                                who,
+                                result.cause().getMessage());
+                        // Without its last chunk, no HTTP client takes the answer for whole.
+                        call.request().connection().close();
+                    }
+                })
+                .otherwiseEmpty();
+    }
+
+    private void pump(Backup backup, HttpServerResponse response, Promise<Void> sent) {
+        threads.onWorker(() -> Optional.ofNullable(backup.next()))
+                .compose(piece -> write(piece, response).map(piece.isPresent()))
+                .onFailure(sent::fail)
+                .onSuccess(more -> {
+                    if (more) {
+                        pump(backup, response, sent);
+                    } else {
+                        sent.complete();
+                    }
+                });
+    }
+
+    private static Future<Void> write(Optional<byte[]> piece, HttpServerResponse response) {
+        if (!response.headWritten()) {
+            response.setChunked(true).putHeader(HttpHeaders.CONTENT_TYPE, "application/zip");
+        }
+        return piece.isPresent() ? response.write(Buffer.buffer(piece.get())) : response.end();
+    }
+}

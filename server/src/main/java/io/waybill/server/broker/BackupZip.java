@@ -1,0 +1,92 @@
+package io.waybill.server.broker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.waybill.http.call.Backup;
+import io.waybill.server.store.BackupFolder;
+import io.waybill.store.Export;
+import io.waybill.store.FolderImage;
+import io.waybill.store.LocalStore;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.zip.Deflater;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** A running broker's folder as a zip, whose last entry says that it is whole. One thread uses it at a time. */
+final class BackupZip implements Backup {
+
+    private static final int PIECE_BYTES = 256 << 10;
+    private static final long MAX_WAIT_SECONDS = 30;
+
+    private final FolderImage image;
+    private final Queue<Export.File> files;
+    private final byte[] lastWords;
+    private final byte[] buffer = new byte[PIECE_BYTES];
+    private final ByteArrayOutputStream piece = new ByteArrayOutputStream();
+    private final ZipOutputStream zip = new ZipOutputStream(piece);
+    private long position;
+    private boolean ended;
+
+    BackupZip(String brokerName, Holdings holdings) throws IOException {
+        lastWords = ("A backup of the broker " + brokerName + ", begun at " + Instant.now() + ".\n").getBytes(UTF_8);
+        // A cluster confirms from its own log, and the store may be a moment behind that.
+        CompletableFuture<Boolean> stored = new CompletableFuture<>();
+        LocalStore store = holdings.storage.store;
+        holdings.engineThread.execute(() -> store.log().append(List.of(), () -> stored.complete(true)));
+        if (!stored.completeOnTimeout(false, MAX_WAIT_SECONDS, TimeUnit.SECONDS).join()) {
+            throw new IOException("the store has written nothing for " + MAX_WAIT_SECONDS + " s");
+        }
+        image = new FolderCopy(holdings.storage.volume, store);
+        files = new ArrayDeque<>(image.files());
+        // Compressing would take a core from the engine.
+        zip.setLevel(Deflater.NO_COMPRESSION);
+    }
+
+    @Override
+    public byte @Nullable [] next() throws IOException {
+        while (piece.size() == 0 && !ended) {
+            Export.File file = files.peek();
+            if (file != null) {
+                copySome(file);
+            } else {
+                zip.putNextEntry(new ZipEntry(BackupFolder.LAST_ENTRY));
+                zip.write(lastWords);
+                zip.close();
+                ended = true;
+            }
+        }
+        byte[] bytes = piece.toByteArray();
+        piece.reset();
+        return bytes.length == 0 ? null : bytes;
+    }
+
+    @Override
+    public void close() {
+        image.close();
+    }
+
+    private void copySome(Export.File file) throws IOException {
+        if (position == 0) {
+            zip.putNextEntry(new ZipEntry(file.name()));
+        }
+        int wanted = (int) Math.min(buffer.length, file.bytes() - position);
+        int count = image.read(file.name(), position, buffer, wanted);
+        if (count < wanted && !FolderImage.isOfTrace(file.name())) {
+            throw new IOException(file.name() + " has become shorter");
+        }
+        zip.write(buffer, 0, count);
+        position += count;
+        if (count < wanted || position == file.bytes()) {
+            files.remove();
+            position = 0;
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package io.waybill.server.cli;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.waybill.server.cli.api.BrokerApi;
+import io.waybill.server.cli.api.Route;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** An operator's way from a backup and from a damaged folder to a running broker, through ./waybill. */
+class StoreCommandIT {
+
+    private static final String SERVE = "serve --openwire-port 0 --stomp-port 0 --http-port 0 --data ";
+
+    private final List<Run> runs = new ArrayList<>();
+
+    @TempDir
+    Path folder;
+
+    @AfterEach
+    void endProcesses() {
+        runs.forEach(Run::close);
+    }
+
+    @Test
+    void aBackupIsVerifiedDamagedSalvagedAndServed() throws Exception {
+        Run broker = waybill(SERVE + "data");
+        BrokerApi api = new BrokerApi(broker.address("http"));
+        List<String> ids = new ArrayList<>();
+        for (String car : List.of("Volvo", "Saab", "Audi")) {
+            ids.add(api.post(Route.to("queues", "cars", "messages"), Map.of(), car.getBytes(UTF_8))
+                    .path("id")
+                    .asText());
+        }
+        assertThat(end("store verify data", 2).err()).contains("is locked");
+        assertThat(end("store backup copy --url " + api.url(), 0).out()).startsWith("Copied 3 messages");
+        broker.close();
+        assertThat(end("store verify copy", 0).out()).isEqualTo("copy is sound. It holds 3 messages.\n");
+
+        Path segment = segmentWith("Saab");
+        Files.writeString(segment, Files.readString(segment, ISO_8859_1).replace("Saab", "Saac"), ISO_8859_1);
+
+        JsonNode report =
+                new ObjectMapper().readTree(end("store verify copy --json", 1).out());
+        assertThat(report.at("/damage/0/file").asText())
+                .isEqualTo(segment.getFileName().toString());
+        assertThat(report.at("/lost/0/id").asText()).isEqualTo(ids.get(1));
+        assertThat(end("store salvage copy copy/saved", 2).err()).contains("must not change");
+        assertThat(end("store salvage copy saved", 0).out())
+                .contains(ids.get(1) + ", on queue://cars", "Saved 2 messages");
+        assertThat(new ObjectMapper()
+                        .readTree(folder.resolve("saved/salvage-report.json").toFile()))
+                .isEqualTo(report);
+        BrokerApi saved = new BrokerApi(waybill(SERVE + "saved").address("http"));
+        assertThat(saved.get(Route.to("queues", "cars", "messages")).findValuesAsText("id"))
+                .containsExactly(ids.get(0), ids.get(2));
+    }
+
+    private Path segmentWith(String body) throws IOException {
+        try (DirectoryStream<Path> segments = Files.newDirectoryStream(folder.resolve("copy"), "*.log")) {
+            for (Path segment : segments) {
+                if (Files.readString(segment, ISO_8859_1).contains(body)) {
+                    return segment;
+                }
+            }
+        }
+        throw new AssertionError("no segment has " + body);
+    }
+
+    private Run end(String words, int status) throws Exception {
+        Run run = waybill(words);
+        assertThat(run.exitStatus())
+                .as("%s, which said: %s%s", words, run.out(), run.err())
+                .isEqualTo(status);
+        return run;
+    }
+
+    private Run waybill(String words) throws IOException {
+        Run run = new Run(Run.LAUNCHER, folder, Map.of(), List.of(words.split(" ", -1)));
+        runs.add(run);
+        return run;
+    }
+}
