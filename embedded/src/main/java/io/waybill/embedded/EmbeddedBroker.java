@@ -48,7 +48,7 @@ public final class EmbeddedBroker implements AutoCloseable {
                 config.http().port() != 0);
         EmbeddedBroker started = new EmbeddedBroker(Objects.requireNonNullElse(recipe.name(), config.name()), broker);
         Registry.add(started);
-        broker.whenStopped(failure -> {
+        var unused = broker.stopped().thenAccept(failure -> {
             Registry.remove(started);
             failure.ifPresent(cause -> LOG.error("The broker {} failed: {}", started.name, cause));
         });

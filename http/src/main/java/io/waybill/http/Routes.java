@@ -1,5 +1,6 @@
 package io.waybill.http;
 
+import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
@@ -76,21 +77,28 @@ final class Routes {
             }
             nodeApi.handle(request.request(), Caller.of(request));
         } else if (broker == null && !ConsoleFile.existsAt(path)) {
-            brokerRoutes = null;
             node.sendToLeader(request.request());
-        } else if (broker == null || !routesOf(broker).serve(request)) {
+        } else if (broker == null || !routesOf(broker, request).serve(request)) {
             ConsoleFile file = ConsoleFile.at(path);
             requireRead(request);
             file.send(request);
         }
     }
 
-    /** A node has a new engine each time that it leads. */
-    private BrokerRoutes routesOf(ServedBroker broker) {
+    /** A node has a new engine each time that it leads, and must not keep the last one on the heap. */
+    private BrokerRoutes routesOf(ServedBroker broker, RoutingContext request) {
         if (brokerRoutes == null || !brokerRoutes.areOf(broker)) {
             brokerRoutes = new BrokerRoutes(broker, node.cluster());
+            Context loop = request.vertx().getOrCreateContext();
+            var unused = broker.halted().thenRun(() -> loop.runOnContext(halted -> forget(broker)));
         }
         return brokerRoutes;
+    }
+
+    private void forget(ServedBroker broker) {
+        if (brokerRoutes != null && brokerRoutes.areOf(broker)) {
+            brokerRoutes = null;
+        }
     }
 
     private static void onlyReads(RoutingContext request) {

@@ -67,6 +67,8 @@ final class RatisSettings {
     private static void setLog(RaftProperties properties) {
         Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(LOG_FILE_BYTES));
         Log.setSegmentCacheNumMax(properties, 3);
+        // Ratis fills this much ahead with zeros. Whatever the same sync does not overwrite is written twice.
+        Log.setPreallocatedSize(properties, SizeInBytes.valueOf("256KB"));
         Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(APPEND_BYTES));
         Log.setWriteBufferSize(properties, SizeInBytes.valueOf(APPEND_BYTES + Long.BYTES));
         // It would double the entries, only to let a restarted node apply a little sooner.

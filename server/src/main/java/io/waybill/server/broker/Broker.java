@@ -19,7 +19,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -71,14 +70,9 @@ public final class Broker implements AutoCloseable {
         return List.copyOf(addresses);
     }
 
-    /** Returns when the broker has stopped, with the failure that stopped it, if one did. */
-    public Optional<String> awaitStop() {
-        return stopped.join();
-    }
-
-    /** Tells the listener when the broker has stopped, with the failure that stopped it, if one did. */
-    public void whenStopped(Consumer<Optional<String>> listener) {
-        var unused = stopped.thenAccept(listener);
+    /** Completes when the broker has stopped, with the failure that stopped it, if one did. */
+    public CompletableFuture<Optional<String>> stopped() {
+        return stopped.copy();
     }
 
     /** Of a single broker. */
@@ -113,7 +107,7 @@ public final class Broker implements AutoCloseable {
         ServedBroker served = opened.served();
         finder = served == null ? null : served.finder();
         addresses.addAll(opened.addresses());
-        Exposure.warning(addresses, config.security()).ifPresent(LOG::warn);
+
         return opened;
     }
 

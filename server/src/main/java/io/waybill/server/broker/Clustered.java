@@ -36,6 +36,8 @@ final class Clustered implements Role {
         volume = new ReusedVolume(Storage.openVolume(config.dataDirectory(), source));
         try {
             ports.reserve(config.listeners());
+            // A mistake in a bridge's certificates is to show now, and not when this node is needed.
+            Dials.tlsFor(config.network(), premises.tls());
             TlsConfig tls = cluster.tls();
             node = startNode(new NodeSurroundings(
                     config.name(),

@@ -35,11 +35,16 @@ final class Dials implements Outlet {
 
     /** Reads the certificates now if any address needs them, so that a mistake in them stops the start. */
     static Dials forConnectors(List<NetworkConnector> connectors, Sockets sockets, Tls tls) throws IOException {
+        return new Dials(sockets, tlsFor(connectors, tls));
+    }
+
+    /** Null if no address needs it. */
+    static @Nullable ClientTls tlsFor(List<NetworkConnector> connectors, Tls tls) throws IOException {
         boolean needsTls = connectors.stream()
                 .flatMap(connector -> connector.peers().stream())
                 .flatMap(peer -> peer.addresses().stream())
                 .anyMatch(Address::tls);
-        return new Dials(sockets, needsTls ? tls.client() : null);
+        return needsTls ? tls.client() : null;
     }
 
     /** Looking a name up may block, which an event loop must not. It is looked up anew for each attempt. */

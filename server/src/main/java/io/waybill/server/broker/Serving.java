@@ -119,7 +119,8 @@ final class Serving {
         if (jmx != null) {
             addresses.add(Sockets.uri("jmx", jmx));
         }
-        flows = FlowLoader.start(config.flows(), started, engineThread, security, holdings.storage.volume);
+        Exposure.warning(addresses, config.security()).ifPresent(LOG::warn);
+        flows = startFlows(started);
         served = new ServedBroker(
                 config.name(),
                 described.version(),
@@ -157,6 +158,20 @@ final class Serving {
         if (engine != null) {
             sayFarewell(engine);
             engine = null;
+        }
+    }
+
+    /** A mistake in a route file that every node has must not stop one new leader after another. */
+    private Flows startFlows(Engine started) throws IOException {
+        try {
+            return FlowLoader.start(
+                    config.flows(), started, engineThread, premises.security(), holdings.storage.volume);
+        } catch (IOException e) {
+            if (config.cluster() == null || engineThread.isHalted()) {
+                throw e;
+            }
+            LOG.error("This node leads without flows and mediations, until it hands over: {}", e.getMessage());
+            return Flows.NONE;
         }
     }
 

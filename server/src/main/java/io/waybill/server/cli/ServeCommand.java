@@ -70,8 +70,7 @@ final class ServeCommand implements Callable<Integer> {
         config.warnings().forEach(log::warn);
 
         Broker broker = Broker.start(config);
-        CompletableFuture<Optional<String>> stopped =
-                CompletableFuture.supplyAsync(broker::awaitStop, task -> new Thread(task, "waybill-watch").start());
+        CompletableFuture<Optional<String>> stopped = broker.stopped();
         System.out.println(readyLine(broker.addresses()));
 
         CompletableFuture.anyOf(signal, stopped).join();

@@ -70,7 +70,7 @@ class HaltedEngineTest {
                 syncsFail.set(true);
                 assertThat(publish(broker).statusCode()).isEqualTo(503);
 
-                assertThat(broker.awaitStop()).isPresent();
+                assertThat(broker.stopped().join()).isPresent();
             }
             assertThat(mbeans()).isEmpty();
             await().atMost(LIMIT)

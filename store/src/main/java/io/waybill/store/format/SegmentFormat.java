@@ -18,8 +18,8 @@ public final class SegmentFormat {
     static final int MARK_BYTES = 1 + 2 * Long.BYTES;
     public static final int MARK_FRAME_BYTES = Frames.HEADER_BYTES + MARK_BYTES;
 
-    /** A replicated log numbers its leaders; a local one has only ever one. */
-    private static final long LOCAL_EPOCH = 0;
+    /** A field of each mark that nothing reads. */
+    private static final long RESERVED = 0;
 
     private SegmentFormat() {}
 
@@ -33,7 +33,7 @@ public final class SegmentFormat {
 
     private static void writeMark(Sink out, int type, long nextSequence, int salt) {
         int frame = out.beginFrame(type);
-        out.fixed(LOCAL_EPOCH);
+        out.fixed(RESERVED);
         out.fixed(nextSequence);
         out.endFrame(frame, salt);
     }
