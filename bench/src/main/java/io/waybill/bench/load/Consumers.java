@@ -132,6 +132,7 @@ public final class Consumers {
             if (ofBacklog) {
                 // Without the session's thread, the client lets new messages overtake those it buffered before start.
                 connection.setAlwaysSessionAsync(true);
+                connection.setWarnAboutUnstartedConnectionTimeout(-1);
             }
             session = connection.createSession(
                     transacted, transacted ? Session.SESSION_TRANSACTED : Session.AUTO_ACKNOWLEDGE);
