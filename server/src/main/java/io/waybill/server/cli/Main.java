@@ -34,14 +34,24 @@ public final class Main implements Callable<Integer> {
 
     private Main() {}
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws InterruptedException {
         // Spares picocli loading converters for types that no option has.
         System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
         System.setProperty("picocli.disable.closures", "true");
         // Hosts are resolved by the JDK, so Vert.x need not load a DNS client of its own at start-up.
         System.getProperties().putIfAbsent("vertx.disableDnsResolver", "true");
         System.setProperty(LogSetup.OWN_PROCESS_PROPERTY, "true");
-        int status = commandLine(args.length == 0 ? "" : args[0]).execute(args);
+        // Netty would load the flight recorder to register its allocator's events.
+        System.getProperties().putIfAbsent("io.netty.jfr.enabled", "false");
+        String firstWord = args.length == 0 ? "" : args[0];
+        Preload preload = new Preload();
+        if (firstWord.equals("serve")) {
+            preload.start();
+        }
+        CommandLine waybill = commandLine(firstWord);
+        // Logging must not be used while another thread sets it up.
+        preload.join();
+        int status = waybill.execute(args);
         endHttpClients();
         System.exit(status);
     }
