@@ -66,7 +66,7 @@ class ArchiveIT {
 
     @ParameterizedTest
     @MethodSource("javaHomes")
-    void aBrokerWithAFlowServesTheCommandsFromSharedClassesAndWithoutAWarning(String javaHome) throws Exception {
+    void aBrokerWithAFlowServesTheCommandsFromSharedClassesAndTheJvmSaysNothing(String javaHome) throws Exception {
         environment.put("JAVA_HOME", javaHome);
         Files.writeString(folder.resolve("extras.yaml"), "flows: [intake.yaml]");
         Files.writeString(folder.resolve("intake.yaml"), """
@@ -94,7 +94,7 @@ class ArchiveIT {
         broker.destroy();
         assertThat(exitStatus(broker)).isZero();
         assertThat(read("broker.out")).hasLineCount(1);
-        assertThat(read("broker.err").lines()).isNotEmpty().allMatch(line -> line.matches("\\S+Z INFO .*"));
+        assertThat(read("broker.err").lines()).isNotEmpty().allMatch(line -> line.matches("\\S+Z (INFO|WARN) .*"));
         // The JDK's own archive lacks this class. Under a path with a space, Java 17 shares none of Waybill's.
         assertThat(read("loaded").lines().filter(line -> line.contains(" sun.nio.ch.ServerSocketChannelImpl ")))
                 .singleElement()

@@ -40,6 +40,8 @@ public final class Main implements Callable<Integer> {
         System.setProperty("picocli.disable.closures", "true");
         // Hosts are resolved by the JDK, so Vert.x need not load a DNS client of its own at start-up.
         System.getProperties().putIfAbsent("vertx.disableDnsResolver", "true");
+        // Channel ids never leave the process, so Netty need not look for a network card, and warn if there is none.
+        System.getProperties().putIfAbsent("io.netty.machineId", "02:00:00:00:00:01");
         System.setProperty(LogSetup.OWN_PROCESS_PROPERTY, "true");
         // Netty would load the flight recorder to register its allocator's events.
         System.getProperties().putIfAbsent("io.netty.jfr.enabled", "false");
