@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
@@ -24,14 +23,8 @@ final class NodeLoop {
     private static final long STEP_MS = 20;
 
     private static final long RETRY_MS = 200;
-    private static final long PURGE_EVERY_NS = TimeUnit.MILLISECONDS.toNanos(250);
 
-    /** The log that is kept for others takes at most this part of the disk. For a copy it may take as much as is left free. */
-    private static final int KEPT_PART_OF_DISK = 8;
-
-    private static final long MIN_FREE_BYTES = 128 << 20;
-
-    final NodeFolder folder;
+    private final NodeFolder folder;
     final Replication replication;
     final Membership membership;
     final Peers peers;
@@ -39,11 +32,10 @@ final class NodeLoop {
     private final ClusterConfig config;
     private final NodeSurroundings around;
     private final @Nullable GrpcTlsConfig tls;
-    private final Incoming incoming;
+    private final Seeding seeding;
     private final PeerService service;
     private final Queue<NodeThread.Work> errands = new ConcurrentLinkedQueue<>();
     private final Semaphore wakeUps = new Semaphore(0);
-    private volatile Presence.Stage stageWithoutStore = Presence.Stage.UNFORMED;
 
     /** The last record of the store, if it is still a single broker's. */
     private volatile long singleSequence;
@@ -52,20 +44,19 @@ final class NodeLoop {
     private volatile boolean stopping;
     private @Nullable NodePort port;
     private @Nullable LogMachine machine;
-    private CompletableFuture<?> purge = CompletableFuture.completedFuture(null);
-    private long purgedAtNs;
-    private String lastWait = "";
+    private @Nullable Purging purging;
 
     NodeLoop(ClusterConfig config, NodeSurroundings around) throws IOException {
         this.config = config;
         this.around = around;
         folder = new NodeFolder(around.dataFolder(), around.name(), config.node());
         tls = RatisSettings.tls(around.tls());
-        incoming = new Incoming(folder);
+
         replication = new Replication(around, this::wake);
         membership = new Membership(folder);
         peers = new Peers(tls, Math.max(1_000, 2 * config.electionTimeoutMs()));
         service = new PeerService(this::presence, replication);
+        seeding = new Seeding(folder, peers, () -> survey().join(), this::presence, () -> stopping);
     }
 
     @Nullable
@@ -107,7 +98,7 @@ final class NodeLoop {
 
     /** Opens the store and the port, after finishing any replacement of the store that was under way. */
     void open() throws IOException {
-        incoming.install();
+        new Incoming(folder).install();
         Mark saved = folder.hasStore() ? folder.mark() : null;
         long sequence = replication.open(saved == null ? Mark.start(0) : saved);
         singleSequence = saved == null ? sequence : 0;
@@ -121,6 +112,7 @@ final class NodeLoop {
             port.open();
         } else {
             machine = new LogMachine(folder, replication.marks(), this::wake, around.failed());
+            purging = new Purging(folder, config.keepLogBytes());
             consensus = port.join(machine);
         }
     }
@@ -138,13 +130,13 @@ final class NodeLoop {
     }
 
     void run() throws IOException, InterruptedException {
-        Formation formation = new Formation();
+
         while (!stopping) {
             Consensus running = consensus;
-            if (running == null) {
-                form(formation);
-            } else {
+            if (running != null) {
                 step(running);
+            } else if (seeding.form(singleSequence)) {
+                restart();
             }
             wakeUps.tryAcquire(running == null ? RETRY_MS : STEP_MS, TimeUnit.MILLISECONDS);
             wakeUps.drainPermits();
@@ -167,7 +159,7 @@ final class NodeLoop {
             errand.run();
         }
         service.closeIdleCopies();
-        purgeIfDue(running);
+        Objects.requireNonNull(purging).tend(running, replication.marks());
         LogMachine.Shortfall shortfall = Objects.requireNonNull(machine).takeShortfall();
         if (shortfall != null) {
             catchUp(shortfall, running);
@@ -190,23 +182,6 @@ final class NodeLoop {
         open();
     }
 
-    private void purgeIfDue(Consensus running) throws IOException {
-        if (!purge.isDone() || System.nanoTime() - purgedAtNs < PURGE_EVERY_NS) {
-            return;
-        }
-        purgedAtNs = System.nanoTime();
-        long freeBytes = folder.usableBytes();
-        long keep = freeBytes < MIN_FREE_BYTES
-                ? 0
-                : Math.min(config.keepLogBytes(), folder.totalBytes() / KEPT_PART_OF_DISK);
-        replication
-                .marks()
-                .release(running.slowestIndex(), keep, freeBytes < MIN_FREE_BYTES ? 0 : Math.max(keep, freeBytes));
-        if (!replication.marks().released().equals(folder.mark())) {
-            purge = running.purge();
-        }
-    }
-
     /** Ratis takes no entries until the shortfall is answered, so the log stands still meanwhile. */
     private void catchUp(LogMachine.Shortfall shortfall, Consensus running) throws IOException, InterruptedException {
         if (replication.marks().stored().index() + 1 >= shortfall.firstIndex()) {
@@ -217,15 +192,7 @@ final class NodeLoop {
             shortfall.answer().complete(null);
             return;
         }
-        Presence source = survey().join().leader();
-        boolean copied = source != null
-                && copy(source, mark -> {
-                    // A new leader may have all that this node lacks, and then the log here must stay.
-                    if (mark.index() > replication.marks().stored().index()) {
-                        incoming.accept(mark, running.has(mark));
-                    }
-                });
-        if (copied) {
+        if (seeding.catchUp(running, replication.marks().stored())) {
             restart();
         } else {
             TimeUnit.MILLISECONDS.sleep(RETRY_MS);
@@ -233,78 +200,12 @@ final class NodeLoop {
         }
     }
 
-    private void form(Formation formation) throws IOException {
-        Formation.Step step = formation.decide(survey().join(), System.nanoTime());
-        if (step instanceof Formation.Join join) {
-            join(join.source());
-        } else if (step instanceof Formation.Found) {
-            found(formation);
-        } else if (step instanceof Formation.Wait wait) {
-            explain("This node is not in a cluster yet: " + wait.why());
-        }
-    }
-
-    /** It says so first and then looks again, so that two nodes cannot both go ahead unseen by each other. */
-    private void found(Formation formation) throws IOException {
-        stageWithoutStore = Presence.Stage.FOUNDING;
-        if (formation.decide(survey().join(), System.nanoTime()) instanceof Formation.Found found) {
-            folder.save(Mark.start(singleSequence));
-            folder.save(folder.card().in(UUID.randomUUID(), found.seats()).withVote());
-            LOG.info("This node founds the cluster{}", singleSequence > 0 ? ", with the data that it holds" : "");
-            restart();
-        } else {
-            stageWithoutStore = Presence.Stage.UNFORMED;
-        }
-    }
-
-    private void join(Presence source) throws IOException {
-        Card card = folder.card()
-                .in(
-                        Objects.requireNonNull(source.card().cluster()),
-                        source.card().founders());
-        folder.forgetMark();
-        folder.save(card);
-        boolean copied = copy(source, mark -> {
-            if (card.isFounder()) {
-                // A founder's seat is held from the log's first entry on, or it is taken anew.
-                folder.save(mark.isStart() ? card.withVote() : card.withFreshId());
-            }
-            incoming.accept(mark, false);
-        });
-        if (copied) {
-            restart();
-        }
-    }
-
-    private interface Acceptance {
-        void of(Mark mark) throws IOException;
-    }
-
-    private boolean copy(Presence source, Acceptance acceptance) throws IOException {
-        Mark mark;
-        try (Download download = new Download(peers, presence(), source, () -> stopping)) {
-            download.saveTo(incoming);
-            mark = download.mark;
-        } catch (IOException e) {
-            explain("Cannot copy the store of node " + source.node() + ": " + e.getMessage());
-            incoming.discard();
-            return false;
-        }
-        acceptance.of(mark);
-        lastWait = "";
-        return true;
-    }
-
-    private void explain(String wait) {
-        if (!wait.equals(lastWait)) {
-            lastWait = wait;
-            LOG.info("{}", wait);
-        }
-    }
-
     private Presence.Stage stage(@Nullable Consensus running) {
+        if (!folder.hasStore()) {
+            return seeding.isFounding() ? Presence.Stage.FOUNDING : Presence.Stage.UNFORMED;
+        }
         if (running == null) {
-            return folder.hasStore() ? Presence.Stage.FOLLOWING : stageWithoutStore;
+            return Presence.Stage.FOLLOWING;
         }
         if (running.leads() && replication.isServing()) {
             return Presence.Stage.SERVING;
