@@ -4,8 +4,12 @@ import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
-/** One client's sends and commits that wait for room, in a line for each destination or transaction. */
+/**
+ * One client's sends and commits that wait for room, in a line for each destination or transaction. A commit can stand
+ * in several lines, and is tried only when it is first in all of them.
+ */
 final class BlockedRequests {
 
     @FunctionalInterface
@@ -17,7 +21,17 @@ final class BlockedRequests {
     /** {@code takenAsSent} says that the sender has moved on, and will not send it again if the connection ends. */
     record Request(int bytes, boolean takenAsSent, Attempt attempt) {}
 
-    private final Map<Object, ArrayDeque<Request>> lines = new LinkedHashMap<>();
+    private static final class Waiting {
+        final Request request;
+        final List<?> lines;
+
+        Waiting(Request request, List<?> lines) {
+            this.request = request;
+            this.lines = lines;
+        }
+    }
+
+    private final Map<Object, ArrayDeque<Waiting>> lines = new LinkedHashMap<>();
     private long bytes;
 
     boolean isEmpty() {
@@ -28,10 +42,13 @@ final class BlockedRequests {
         return bytes;
     }
 
-    /** Carries out the request now if it can, and if no earlier one waits in its line. */
-    void submit(Object line, Request request) {
-        if ((!lines.isEmpty() && lines.containsKey(line)) || !request.attempt().run(false)) {
-            lines.computeIfAbsent(line, unused -> new ArrayDeque<>()).addLast(request);
+    /** Carries out the request now if it can, and if no earlier one waits in any of its lines. */
+    void submit(List<?> itsLines, Request request) {
+        if ((!lines.isEmpty() && itsLines.stream().anyMatch(lines::containsKey))
+                || !request.attempt().run(false)) {
+            Waiting waiting = new Waiting(request, itsLines);
+            itsLines.forEach(line ->
+                    lines.computeIfAbsent(line, unused -> new ArrayDeque<>()).addLast(waiting));
             bytes += request.bytes();
         }
     }
@@ -39,28 +56,52 @@ final class BlockedRequests {
     /** What has piled up behind the first of each line. A sender that waits for its answer never adds to this. */
     long piledUpBytes() {
         long first = 0;
-        for (ArrayDeque<Request> line : lines.values()) {
-            first += line.getFirst().bytes();
+        for (ArrayDeque<Waiting> line : lines.values()) {
+            first += line.getFirst().request.bytes();
         }
         return bytes - first;
     }
 
     /** Tries each line again, and lets requests past their limit until no more than {@code keepBytes} is piled up. */
     void retry(long keepBytes) {
-        for (ArrayDeque<Request> line : List.copyOf(lines.values())) {
-            while (!line.isEmpty() && line.getFirst().attempt().run(line.size() > 1 && piledUpBytes() > keepBytes)) {
-                bytes -= line.removeFirst().bytes();
+        ArrayDeque<Object> toTry = new ArrayDeque<>(lines.keySet());
+        while (!toTry.isEmpty()) {
+            ArrayDeque<Waiting> line = lines.get(toTry.removeFirst());
+            if (line == null) {
+                continue;
             }
-            if (line.isEmpty()) {
-                lines.values().remove(line);
+            Waiting first = line.getFirst();
+            if (isFirstInAll(first) && first.request.attempt().run(line.size() > 1 && piledUpBytes() > keepBytes)) {
+                remove(first);
+                first.lines.forEach(toTry::addFirst);
             }
         }
     }
 
+    private boolean isFirstInAll(Waiting waiting) {
+        return waiting.lines.stream().allMatch(line -> lineOf(line).getFirst() == waiting);
+    }
+
+    private void remove(Waiting first) {
+        bytes -= first.request.bytes();
+        for (Object key : first.lines) {
+            ArrayDeque<Waiting> line = lineOf(key);
+            line.removeFirst();
+            if (line.isEmpty()) {
+                lines.remove(key);
+            }
+        }
+    }
+
+    private ArrayDeque<Waiting> lineOf(Object key) {
+        return Objects.requireNonNull(lines.get(key));
+    }
+
     /** The connection ends. What its sender takes as sent goes in over the limit rather than be lost. */
     void end() {
-        for (ArrayDeque<Request> line : lines.values()) {
+        for (ArrayDeque<Waiting> line : lines.values()) {
             line.stream()
+                    .map(waiting -> waiting.request)
                     .filter(Request::takenAsSent)
                     .forEachOrdered(request -> request.attempt().run(true));
         }

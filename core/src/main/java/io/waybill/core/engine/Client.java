@@ -104,7 +104,7 @@ public final class Client {
         Intake intake = new Intake(this, message, transaction, confirm, reply, terms);
         if (transaction == null) {
             admit(
-                    message.destination(),
+                    List.of(message.destination()),
                     new BlockedRequests.Request(message.size(), confirm != Confirm.WHEN_SAFE, intake));
         } else {
             transaction.use();
@@ -320,8 +320,8 @@ public final class Client {
         engine.clients.remove(this);
     }
 
-    void admit(Object line, BlockedRequests.Request request) {
-        blocked.submit(line, request);
+    void admit(List<?> lines, BlockedRequests.Request request) {
+        blocked.submit(lines, request);
         if (!blocked.isEmpty()) {
             engine.clients.throttle(this);
         }

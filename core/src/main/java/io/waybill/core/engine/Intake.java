@@ -151,6 +151,9 @@ final class Intake implements BlockedRequests.Attempt {
         }
         Depot.Consignor by = new Depot.Consignor(client.actor, reason, force, terms.lineage());
         succeed(admission.store(engine.depot, copies, by, staging));
+        if (transaction != null) {
+            transaction.sent(message.destination());
+        }
         engine.gauges.sent(message.destination(), size);
         return true;
     }

@@ -1,5 +1,6 @@
 package io.waybill.core.engine;
 
+import io.waybill.core.message.Destination;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.Reason;
@@ -26,6 +27,12 @@ public final class Transaction {
     /** For {@link #allowLarge}. */
     public static final int MAX_LARGE_SENDS = 5_000_000;
 
+    /**
+     * Where commits that acknowledge wait. One stands only behind those that acknowledge from the same backlogs, since any
+     * other request might be waiting for the very room that it frees.
+     */
+    private record DrainingLine(Destination destination, Set<Dispatcher> drained) {}
+
     final Staging staging;
 
     /** Null for a local transaction. */
@@ -41,6 +48,9 @@ public final class Transaction {
 
     /** The connection that it ends with. A prepared branch has none. */
     private @Nullable Client owner;
+
+    /** Where it has sent to; null unless it is to {@link #keepItsPlace}. */
+    private @Nullable Set<Destination> sentTo;
 
     private @Nullable String doom;
     private int maxSends = MAX_SENDS;
@@ -93,6 +103,14 @@ public final class Transaction {
     /** For a sender that accepts that its commit holds up the broker for a second or so for each million sends. */
     public void allowLarge() {
         maxSends = MAX_LARGE_SENDS;
+    }
+
+    /**
+     * For a sender that may go on before a commit is answered. The commit then keeps its place among its client's sends and
+     * commits to the same destinations, also while they wait for room. Call it before the first send.
+     */
+    public void keepItsPlace() {
+        sentTo = new LinkedHashSet<>();
     }
 
     /** Acknowledges a message that a mediation wants to go no further. */
@@ -167,7 +185,7 @@ public final class Transaction {
     }
 
     private void conclude(Client asker, Reply reply, Runnable step) {
-        asker.admit(this, new BlockedRequests.Request(0, false, force -> {
+        asker.admit(lines(), new BlockedRequests.Request(0, false, force -> {
             if (doom != null || !open) {
                 rollBack(asker);
                 String reason = doom != null ? doom : "it had already ended";
@@ -185,6 +203,18 @@ public final class Transaction {
             asker.answer(reply);
             return true;
         }));
+    }
+
+    private List<?> lines() {
+        if (sentTo == null || sentTo.isEmpty() || doom != null) {
+            return List.of(this);
+        }
+        Set<Dispatcher> drained = Set.copyOf(acknowledged.keySet());
+        return drained.isEmpty()
+                ? List.copyOf(sentTo)
+                : sentTo.stream()
+                        .map(destination -> new DrainingLine(destination, drained))
+                        .toList();
     }
 
     private List<Settlement> settlements() {
@@ -225,6 +255,13 @@ public final class Transaction {
     /** A send names it, whatever becomes of that. */
     void use() {
         used = true;
+    }
+
+    /** A send to that destination is now part of it. */
+    void sent(Destination destination) {
+        if (sentTo != null) {
+            sentTo.add(destination);
+        }
     }
 
     boolean hasStaged(MessageId message) {

@@ -28,7 +28,9 @@ final class Transactions {
         if (byName.containsKey(name)) {
             throw Replies.refusal("The transaction was already started: " + brief(name));
         }
-        byName.put(name, new Open(client.begin()));
+        Transaction transaction = client.begin();
+        transaction.keepItsPlace();
+        byName.put(name, new Open(transaction));
     }
 
     Open find(String name) throws Refusal {

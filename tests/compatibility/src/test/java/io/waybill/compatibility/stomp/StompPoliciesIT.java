@@ -13,6 +13,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @WaybillOnly("It needs a waybill.yaml")
@@ -40,7 +41,7 @@ class StompPoliciesIT extends OverStomp {
                     dead-letter: doubling.failed
                   - queue: hung
                     ack-timeout: 300ms
-                  - queue: small
+                  - queue: small, small.>
                     memory-limit: 10kb
                   - topic: prices
                     retain: {count: 2}
@@ -145,6 +146,31 @@ class StompPoliciesIT extends OverStomp {
         assertThat(hung.next("ERROR").text()).startsWith("The broker ends this connection");
         hung.expectClosed();
         stomp().subscribe("/queue/hung").expect("a");
+    }
+
+    /** The second message does not fit, while the third would. The client waits for no receipt in between. */
+    @ParameterizedTest
+    @CsvSource({"true, true", "true, false", "false, true"})
+    void commitsAndSendsThatWaitForRoomKeepTheirOrder(boolean secondCommits, boolean thirdCommits) throws Exception {
+        String small = "/queue/small." + queue;
+        String large = "x".repeat(6000);
+        StompSocket sender = stomp().send(small, "1" + large);
+        sendUnconfirmed(sender, small, "2" + large, secondCommits);
+        sendUnconfirmed(sender, small, "3", thirdCommits);
+        sender.send(stompQueue, "another destination is not held up");
+
+        stomp().subscribe(small).expect("1" + large, "2" + large, "3");
+    }
+
+    private static void sendUnconfirmed(StompSocket sender, String to, String body, boolean commits)
+            throws IOException {
+        if (commits) {
+            sender.write(StompSocket.frame("BEGIN", "", "transaction:t"));
+            sender.write(StompSocket.frame("SEND", body, "destination:" + to, "transaction:t"));
+            sender.write(StompSocket.frame("COMMIT", "", "transaction:t"));
+        } else {
+            sender.write(StompSocket.frame("SEND", body, "destination:" + to));
+        }
     }
 
     @Test
