@@ -326,5 +326,31 @@
         </plugins>
       </build>
     </profile>
+
+    <!-- mvn verify -Pwaybill,kill-rounds: 200 rounds of KillRoundsIT, and no other test of this module. -->
+    <profile>
+      <id>kill-rounds</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <test>KillRoundsIT</test>
+              <systemPropertyVariables>
+                <faults.rounds>200</faults.rounds>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- mvn verify -Pwaybill,soak: half an hour of Soak, and no other test of this module. -->
+    <profile>
+      <id>soak</id>
+      <properties>
+        <it.test>Soak</it.test>
+      </properties>
+    </profile>
   </profiles>
 </project>

@@ -39,7 +39,7 @@ public final class StompSocket implements AutoCloseable {
         return text.append('\n').append(body).append('\0').toString();
     }
 
-    static String[] join(String[] rest, String... first) {
+    public static String[] join(String[] rest, String... first) {
         return Stream.concat(Arrays.stream(first), Arrays.stream(rest)).toArray(String[]::new);
     }
 
@@ -118,12 +118,17 @@ public final class StompSocket implements AutoCloseable {
 
     /** The next MESSAGE, if one has begun to arrive. */
     public Optional<Frame> poll() throws IOException {
-        in.mark(1);
-        while (early.isEmpty() && in.available() > 0 && in.read() == '\n') {
+        while (early.isEmpty()) {
+            if (in.available() == 0) {
+                return Optional.empty();
+            }
             in.mark(1);
+            if (in.read() != '\n') {
+                in.reset();
+                break;
+            }
         }
-        in.reset();
-        return early.isEmpty() && in.available() == 0 ? Optional.empty() : Optional.of(next("MESSAGE"));
+        return Optional.of(next("MESSAGE"));
     }
 
     /** Receives exactly these texts next, in this order, and returns the last message. */
@@ -136,7 +141,7 @@ public final class StompSocket implements AutoCloseable {
         return last;
     }
 
-    void expectNothing() throws Exception {
+    public void expectNothing() throws Exception {
         Thread.sleep(Patience.QUIET.toMillis());
         request("BEGIN", "transaction:probe").request("ABORT", "transaction:probe");
         assertThat(early).isEmpty();
@@ -151,7 +156,7 @@ public final class StompSocket implements AutoCloseable {
         assertThat(readToEnd()).isBlank();
     }
 
-    String readToEnd() throws IOException {
+    public String readToEnd() throws IOException {
         return new String(in.readAllBytes(), UTF_8);
     }
 

@@ -19,7 +19,7 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.util.List;
 
 /** A broker's HTTP API, as a test asks it. Any answer but success fails the test. */
-record Api(Broker broker) {
+public record Api(Broker broker) {
 
     static final ObjectMapper JSON = new ObjectMapper();
 
@@ -30,7 +30,7 @@ record Api(Broker broker) {
         return "http://127.0.0.1:" + broker.httpPort();
     }
 
-    JsonNode get(String route) throws Exception {
+    public JsonNode get(String route) throws Exception {
         return JSON.readTree(call("GET", "/api/v1/" + route));
     }
 
@@ -40,6 +40,16 @@ record Api(Broker broker) {
 
     String metrics() throws Exception {
         return call("GET", "/metrics");
+    }
+
+    /** The value of one series, named with its labels if it has any. */
+    public double metric(String series) throws Exception {
+        return metrics()
+                .lines()
+                .filter(line -> line.startsWith(series + " "))
+                .mapToDouble(line -> Double.parseDouble(line.substring(series.length())))
+                .findFirst()
+                .orElseThrow(() -> new AssertionError("No series " + series));
     }
 
     List<Found> find(String parameter, String key) throws Exception {
