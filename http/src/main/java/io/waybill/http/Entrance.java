@@ -41,12 +41,7 @@ final class Entrance implements Handler<RoutingContext> {
     void opened(HttpConnection connection) {
         if (deadlines != null) {
             deadlines.start(connection);
-        }
-    }
-
-    void closed(HttpConnection connection) {
-        if (deadlines != null) {
-            deadlines.cancel(connection);
+            connection.closeHandler(closed -> deadlines.cancel(connection));
         }
     }
 }

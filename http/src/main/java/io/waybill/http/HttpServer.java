@@ -54,12 +54,15 @@ public final class HttpServer implements AutoCloseable {
         if (!local.isLoopbackAddress() && !node.security().isOn()) {
             LOG.info("HTTP on {} answers other machines only at /healthz and /readyz", host);
         }
-        Vertx vertx = Vertx.vertx(oneLoopWithoutFiles());
+        Vertx vertx = Vertx.builder()
+                .with(oneLoopWithoutFiles())
+                .withTransport(new LimitedTransport())
+                .build();
         Entrance entrance = new Entrance(vertx, host, node.security());
         try {
             var server = await(vertx.createHttpServer(serverOptions(https))
                     .requestHandler(Routes.of(vertx, node, entrance))
-                    .connectionHandler(new ConnectionLimit(entrance))
+                    .connectionHandler(entrance::opened)
                     .exceptionHandler(e -> connectionFailed(https, e))
                     .listen(SocketAddress.inetSocketAddress(new InetSocketAddress(local, port))));
             return new HttpServer(vertx, new InetSocketAddress(local, server.actualPort()));

@@ -39,7 +39,6 @@ import org.slf4j.LoggerFactory;
 final class JmxPort implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(JmxPort.class);
-    private static final int ACCEPT_BACKLOG = 50;
 
     private static final Set<String> CHANGES =
             Set.of("createMBean", "registerMBean", "unregisterMBean", "instantiate", "deserialize");
@@ -73,7 +72,7 @@ final class JmxPort implements AutoCloseable {
         String failure = "cannot listen for JMX on " + wanted.getHostString() + ":" + wanted.getPort() + ": ";
         ServerSocket socket;
         try {
-            socket = new ServerSocket(wanted.getPort(), ACCEPT_BACKLOG, InetAddress.getByName(wanted.getHostString()));
+            socket = new JmxSocket(InetAddress.getByName(wanted.getHostString()), wanted.getPort());
         } catch (IOException e) {
             throw new IOException(failure + (e instanceof UnknownHostException ? "unknown host" : e.getMessage()), e);
         }

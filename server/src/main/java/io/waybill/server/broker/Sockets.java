@@ -5,6 +5,7 @@ import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
@@ -18,6 +19,8 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.waybill.config.Listener;
+import io.waybill.socket.ConnectionLimit;
+import io.waybill.socket.ConnectionRoom;
 import io.waybill.socket.InboundBudget;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -47,6 +50,7 @@ final class Sockets {
     private final EventLoopGroup engineLoop = loops(1, "waybill-engine");
     private final EventLoopGroup socketLoops;
     private final List<Channel> listeners = new ArrayList<>();
+    private final ConnectionLimit room = ConnectionLimit.of(ConnectionRoom.forMessaging());
     final InboundBudget inbound;
 
     /** {@code whenLogged} is as {@link InboundBudget} wants it. */
@@ -78,9 +82,8 @@ final class Sockets {
         } catch (UnknownHostException e) {
             throw new IOException(failure + "unknown host", e);
         }
-        ServerBootstrap bootstrap = new ServerBootstrap();
-        listener.maxConnections().ifPresent(most -> bootstrap.handler(new ConnectionLimit(most)));
-        ChannelFuture bound = bootstrap
+        ChannelFuture bound = new ServerBootstrap()
+                .handler(limitsOf(listener))
                 .group(socketLoops)
                 .channel(epoll ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
                 .option(ChannelOption.SO_REUSEADDR, true)
@@ -127,6 +130,17 @@ final class Sockets {
             group.shutdownGracefully(0, STOP_TIMEOUT_SECONDS, TimeUnit.SECONDS)
                     .awaitUninterruptibly(2 * STOP_TIMEOUT_SECONDS, TimeUnit.SECONDS);
         }
+    }
+
+    private ChannelHandler limitsOf(Listener listener) {
+        return new ChannelInitializer<>() {
+            @Override
+            protected void initChannel(Channel listening) {
+                listener.maxConnections()
+                        .ifPresent(most -> listening.pipeline().addLast(ConnectionLimit.configured(most)));
+                listening.pipeline().addLast(room);
+            }
+        };
     }
 
     private void afterBudgetPeriod(Runnable task) {
