@@ -34,6 +34,9 @@ public final class LocalStore implements SegmentStore, FollowedLog, Closeable {
     /** Kept free of messages: one each for the records of draining, for a rewrite, and for being wrong. */
     private static final int RESERVED_SEGMENTS = 3;
 
+    /** Kept free for each entry, since any may be dead-lettered, which frees nothing and adds a note with a short cause. */
+    private static final int NOTE_BYTES = 192;
+
     /** What a follower must leave free beyond the reserve, so that it has time to give way before a send is refused. */
     private static final int HEADROOM_SEGMENTS = 6;
 
@@ -214,7 +217,7 @@ public final class LocalStore implements SegmentStore, FollowedLog, Closeable {
     }
 
     private long reserveBytes() {
-        return RESERVED_SEGMENTS * segmentBytes + 2 * entries * CheckpointSchedule.ENTRY_BYTES;
+        return RESERVED_SEGMENTS * segmentBytes + entries * (2 * CheckpointSchedule.ENTRY_BYTES + NOTE_BYTES);
     }
 
     private long keptFrom() {

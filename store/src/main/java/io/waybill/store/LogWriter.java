@@ -157,6 +157,7 @@ final class LogWriter {
         }
         DiskFile previousFile = file;
         file = next;
+        file.renamedTo(segment.name());
         position = FileHeader.BYTES;
         segments.put(segment);
         syncedEnd = new End(segment, position);

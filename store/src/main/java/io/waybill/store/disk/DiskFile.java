@@ -7,6 +7,9 @@ import java.io.SyncFailedException;
 /** An open file. Until {@link #sync}, a crash may lose any part of what was written, in any order. */
 public interface DiskFile extends Closeable {
 
+    /** Tells it the name by which its failures should call it from now on. */
+    default void renamedTo(String newName) {}
+
     long size() throws IOException;
 
     /** Returns how many bytes it read, which is less than {@code length} only at the end of the file. */

@@ -113,11 +113,16 @@ public final class LocalDisk implements Disk {
     private final class LocalFile implements DiskFile {
 
         private final FileChannel channel;
-        private final String name;
+        private String name;
 
         LocalFile(FileChannel channel, String name) {
             this.channel = channel;
             this.name = name;
+        }
+
+        @Override
+        public void renamedTo(String newName) {
+            name = newName;
         }
 
         @Override
@@ -129,7 +134,7 @@ public final class LocalDisk implements Disk {
         public int read(long position, byte[] into, int offset, int length) throws IOException {
             int done = 0;
             while (done < length) {
-                int count = channel.read(slice(into, offset + done, length - done), position + done);
+                int count = readSome(slice(into, offset + done, length - done), position + done);
                 if (count < 0) {
                     break;
                 }
@@ -162,6 +167,14 @@ public final class LocalDisk implements Disk {
         @Override
         public void close() throws IOException {
             channel.close();
+        }
+
+        private int readSome(ByteBuffer into, long position) throws IOException {
+            try {
+                return channel.read(into, position);
+            } catch (IOException e) {
+                throw new IOException("cannot read " + describe(name) + ": " + e.getMessage(), e);
+            }
         }
 
         private static ByteBuffer slice(byte[] bytes, int offset, int length) {
