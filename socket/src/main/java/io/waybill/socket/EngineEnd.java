@@ -54,6 +54,11 @@ public class EngineEnd<O> {
         }
     }
 
+    /** Closes it unless the client keeps taking what was flushed. */
+    public void hurry() {
+        socket.onEventLoop(socket::hurry);
+    }
+
     /** Closes once what is queued has left, or after a short wait. */
     public void close() {
         flush(null);

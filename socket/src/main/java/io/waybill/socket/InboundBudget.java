@@ -22,7 +22,7 @@ public final class InboundBudget {
     public static final AttributeKey<InboundBudget> OF_CHANNEL = AttributeKey.valueOf(InboundBudget.class, "budget");
 
     /** While others wait for it, the finisher must get this far in each period. */
-    private static final int MIN_PROGRESS_BYTES = 1 << 20;
+    static final int MIN_PROGRESS_BYTES = 1 << 20;
 
     public static final long PERIOD_SECONDS = 10;
 

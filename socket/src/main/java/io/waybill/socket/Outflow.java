@@ -1,10 +1,12 @@
 package io.waybill.socket;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelOutboundBuffer;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes a connection's frames in order, into as few buffers as it can, and flushes once for each batch. */
@@ -26,7 +28,9 @@ final class Outflow<O> {
     private final SocketEnd<?, O> socket;
     private final ArrayDeque<Run<O>> waiting = new ArrayDeque<>(2);
     private long encodedBytes;
+    private long encodedEver;
     private boolean encodingElsewhere;
+    private boolean hurried;
 
     Outflow(SocketEnd<?, O> socket) {
         this.socket = socket;
@@ -54,6 +58,34 @@ final class Outflow<O> {
         }
         enqueue(new Run<>(batch.subList(start, batch.size()), bytes, replyBytes, whenWritten));
         drain();
+    }
+
+    /** Others wait for the memory, so the client must keep the pace that the {@link InboundBudget} asks of a sender. */
+    void hurry() {
+        long unsent = unsentBytes();
+        if (hurried || unsent == 0) {
+            return;
+        }
+        hurried = true;
+
+        long goal = encodedEver - unsent + Math.min(unsent, InboundBudget.MIN_PROGRESS_BYTES);
+        var unused = socket.channel
+                .eventLoop()
+                .schedule(() -> checkProgress(goal), InboundBudget.PERIOD_SECONDS, TimeUnit.SECONDS);
+    }
+
+    private void checkProgress(long goal) {
+        hurried = false;
+        if (socket.channel.isActive() && encodedEver - unsentBytes() < goal) {
+            socket.refuse("it read less than " + (InboundBudget.MIN_PROGRESS_BYTES >> 20) + " MB of its messages in "
+                    + InboundBudget.PERIOD_SECONDS + " s, while others waited for the memory");
+        }
+    }
+
+    /** Only the channel knows how far the socket has got within a buffer. */
+    private long unsentBytes() {
+        ChannelOutboundBuffer pending = socket.channel.unsafe().outboundBuffer();
+        return pending == null ? 0 : pending.totalPendingWriteBytes() - pending.currentProgress();
     }
 
     private void enqueue(Run<O> run) {
@@ -113,6 +145,7 @@ final class Outflow<O> {
         long replyBytes = run.replyBytes;
         Runnable whenWritten = run.whenWritten;
         encodedBytes += bytes;
+        encodedEver += bytes;
         socket.channel.write(out).addListener(result -> {
             if (!result.isSuccess()) {
                 socket.closeNow();

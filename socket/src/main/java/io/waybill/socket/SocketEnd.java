@@ -199,6 +199,10 @@ public abstract class SocketEnd<I, O> extends ChannelInboundHandlerAdapter {
         }
     }
 
+    final void hurry() {
+        outflow.hurry();
+    }
+
     /** For what the transport says by itself. It may overtake what the engine thread has sent. */
     protected final void sendNow(O frame) {
         ByteBuf out = channel.alloc().ioBuffer(estimatedBytes(frame));

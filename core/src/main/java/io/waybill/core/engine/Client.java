@@ -25,7 +25,7 @@ public final class Client {
     static final int MAX_OPEN_TRANSACTIONS = 10_000;
 
     /** Why its sends wait, and since when. */
-    record Blockage(Destination destination, String why, long sinceMs) {}
+    record Blockage(Destination destination, String why, long sinceMs, long sinceElapsedMs) {}
 
     final Engine engine;
     final ClientInfo info;
@@ -351,7 +351,11 @@ public final class Client {
     void blockedAt(Dispatcher target, Capacity.Limit limit) {
         if (blockage == null) {
             Destination destination = target.backlog.definition().destination();
-            blockage = new Blockage(destination, engine.capacity.explain(target, limit), engine.clock.wallMs());
+            blockage = new Blockage(
+                    destination,
+                    engine.capacity.explain(target, limit),
+                    engine.clock.wallMs(),
+                    engine.clock.elapsedMs());
         }
     }
 

@@ -12,6 +12,9 @@ public interface ClientLink {
     /** Stops or resumes reading from the socket. Requests that were already read are still welcome. */
     void reading(boolean on);
 
+    /** Others wait for the memory of what was flushed. A link whose far end has stopped reading should break. */
+    default void hurry() {}
+
     /** The engine has ended this client. Write what was flushed, then close the socket. */
     void disconnect(String reason);
 }

@@ -4,6 +4,7 @@ import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.Ordering;
+import io.waybill.core.policy.RetryPolicy;
 import io.waybill.core.port.Selector;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Change;
@@ -133,10 +134,18 @@ final class Dispatcher implements Backlog.Observer {
 
     /** An entry in its back-off holds up its group, but one without a group steps aside. */
     private void startWaiting(long position, long groupKey) {
-        boolean heldBack = retries.holdUntil(position, backlog.notBeforeMs(position));
+        long notBeforeMs = backlog.notBeforeMs(position);
+        boolean heldBack = notBeforeMs != 0 && retries.holdUntil(position, notBeforeMs, backOffMs(position));
         if (dispatches && !(heldBack && groupKey == Entry.UNGROUPED)) {
             groups.add(position);
         }
+    }
+
+    private long backOffMs(long position) {
+        RetryPolicy retry = policy.failures().retry();
+        return retry == null
+                ? Long.MAX_VALUE
+                : retry.delayAfterMs(entries.attempts(position).charged());
     }
 
     private void retryIsDue(long position) {
@@ -291,9 +300,16 @@ final class Dispatcher implements Backlog.Observer {
         return picker.isHalted();
     }
 
-    /** Gives a waiting entry to a subscriber, unless it turns out that nobody may have it any more. */
-    void give(Seat seat, Group group, long position) {
+    /**
+     * Gives a waiting entry to a subscriber, unless it turns out that nobody may have it any more.
+     *
+     * @return false if it has to wait for the {@link OutboundBudget}
+     */
+    boolean give(Seat seat, Group group, long position) {
         Entry entry = entries.get(position);
+        if (!engine.gate.outbound.admits(entry.size(), this)) {
+            return false;
+        }
         if (entry.isExpiredAt(engine.clock.wallMs())) {
             engine.exits.expire(this, position);
         } else if (!engine.exits.dropIfSeenOnce(this, position, entry.attempts())) {
@@ -302,6 +318,7 @@ final class Dispatcher implements Backlog.Observer {
             meter.dispatched++;
             seat.subscriber.take(new Delivery(seat, position, entry, group, firstOfGroup, engine.clock.wallMs()));
         }
+        return true;
     }
 
     /** Writes one record for each subscriber's picks, and puts them at the gate. */

@@ -59,6 +59,7 @@ public final class Engine {
     private final Operator operator;
     private final Inspector inspector;
     private final SegmentStore store;
+    private final ClockWatch clockWatch;
     private boolean checkpointing;
     private boolean stopping;
 
@@ -69,10 +70,11 @@ public final class Engine {
         this.clock = clock;
         this.journal = new Journal(state, log, clock);
         this.timers = new Timers(clock);
-        this.gate = new Gate(journal);
+        this.gate = new Gate(journal, settings.limits().memoryBytes());
         this.bodies = new Bodies(journal, store, settings.limits().memoryBytes(), brokerId);
         this.capacity = new Capacity(state.totals(), settings.limits().diskBytes(), store, journal);
         this.notices = new Notices(settings.warnings(), clock);
+        this.clockWatch = new ClockWatch(clock, notices);
         this.dispatchers = new Dispatchers(this, state.backlogs(), settings.policies(), settings.selectors());
         BrokerPolicy policy = settings.policies().broker();
         this.timeStamping = policy.timeStamping();
@@ -209,6 +211,8 @@ public final class Engine {
     }
 
     private void endPeriod() {
+        clockWatch.endPeriod();
+        gate.outbound.endPeriod(clients.all());
         dispatchers.endPeriod();
         histories.endPeriod();
         catalog.removeIdle();

@@ -294,7 +294,10 @@ final class Explanation {
                                 + lastAck(activity);
                     case SOCKET_BEHIND -> "is not reading its connection fast enough";
                     case ISOLATING -> "gets messages that were in hand at repeated failures one at a time";
-                    case NONE -> "is being given older messages first";
+                    case NONE ->
+                        dispatcher.engine.gate.outbound.isSpentFor(entry.size())
+                                ? "has to wait for the memory that other consumers' messages take on their way out"
+                                : "is being given older messages first";
                 };
     }
 

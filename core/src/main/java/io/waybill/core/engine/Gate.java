@@ -20,25 +20,22 @@ final class Gate {
     private static final long MAX_UNRELEASED_BYTES = 16 << 20;
 
     final Journal journal;
+    final OutboundBudget outbound;
     private final ArrayDeque<Outbox> waiting = new ArrayDeque<>();
     /** For those who are not clients, whose answers each find their own way out. */
     private final ArrayDeque<Effect.Tell> unattached = new ArrayDeque<>();
 
     private final Set<Outbox> crowdedOut = new LinkedHashSet<>();
-    private long outboundBytes;
     private long unreleasedBytes;
 
-    Gate(Journal journal) {
+    Gate(Journal journal, long memoryBytes) {
         this.journal = journal;
+        this.outbound = new OutboundBudget(memoryBytes);
     }
 
     /** How many bytes of messages one connection may have between dispatch and its socket. */
     long windowBytes() {
-        return outboundBytes > CROWDED_BYTES ? CROWDED_WINDOW_BYTES : WINDOW_BYTES;
-    }
-
-    void countOutbound(long bytes) {
-        outboundBytes += bytes;
+        return outbound.bytes() > CROWDED_BYTES ? CROWDED_WINDOW_BYTES : WINDOW_BYTES;
     }
 
     void countUnreleased(long bytes) {

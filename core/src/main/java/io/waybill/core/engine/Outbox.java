@@ -56,7 +56,7 @@ final class Outbox {
 
     private void countOutbound(long bytes) {
         outboundBytes += bytes;
-        gate.countOutbound(bytes);
+        gate.outbound.count(bytes);
     }
 
     void freeWindow(long bytes) {
@@ -67,6 +67,13 @@ final class Outbox {
         if (windowWanted) {
             windowWanted = false;
             windowOpened.run();
+        }
+    }
+
+    /** Others wait for the {@link OutboundBudget}. */
+    void hurry() {
+        if (outboundBytes > unreleasedBytes) {
+            link.hurry();
         }
     }
 

@@ -14,6 +14,7 @@ final class Picker {
     private final Roster roster;
     private final GroupTable groups;
     private int budget;
+    private boolean waitsForMemory;
 
     Picker(Dispatcher dispatcher) {
         this.dispatcher = dispatcher;
@@ -28,6 +29,7 @@ final class Picker {
             return 0;
         }
         budget = limit;
+        waitsForMemory = false;
         roster.selective().forEach(Matches::startTurn);
         pickUnowned();
         for (Seat seat : roster.all()) {
@@ -50,7 +52,7 @@ final class Picker {
     }
 
     private void pickUnowned() {
-        while (budget > 0) {
+        while (mayGoOn()) {
             // Judging a message can change what is ready, so selectors have their look first.
             roster.selective().forEach(this::nextMatch);
             Group group = groups.unowned.first();
@@ -76,7 +78,7 @@ final class Picker {
     }
 
     private void pickOwned(Seat seat) {
-        while (budget > 0) {
+        while (mayGoOn()) {
             Group own = olderOwnGroup(seat);
             if (own == null || !seat.accepts(entries.attempts(own.head))) {
                 return;
@@ -93,7 +95,7 @@ final class Picker {
     }
 
     private void pickMatches() {
-        while (budget > 0) {
+        while (mayGoOn()) {
             Matches.Lane oldest = null;
             for (Matches matches : roster.selective()) {
                 Matches.Lane lane = nextMatch(matches);
@@ -124,7 +126,11 @@ final class Picker {
     }
 
     private void give(Seat seat, Group group, long position) {
-        budget--;
-        dispatcher.give(seat, group, position);
+        waitsForMemory = !dispatcher.give(seat, group, position);
+        budget -= waitsForMemory ? 0 : 1;
+    }
+
+    private boolean mayGoOn() {
+        return budget > 0 && !waitsForMemory;
     }
 }

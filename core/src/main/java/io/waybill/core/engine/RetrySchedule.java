@@ -21,12 +21,16 @@ final class RetrySchedule {
         this.due = due;
     }
 
-    /** Holds the entry back if that time is still to come, and returns whether it is. */
-    boolean holdUntil(long position, long notBeforeMs) {
+    /**
+     * Holds the entry back if that time is still to come, and returns whether it is. It waits no longer than its whole
+     * back-off, since the time may come from before a restart, and from a clock that has been set back since.
+     */
+    boolean holdUntil(long position, long notBeforeMs, long backOffMs) {
         if (notBeforeMs == Change.AttemptEnded.PARKED) {
             parked.add(position);
         } else if (notBeforeMs > clock.wallMs()) {
-            backingOff.put(position, timers.after(notBeforeMs - clock.wallMs(), () -> endNow(position)));
+            long waitMs = Math.min(backOffMs, notBeforeMs - clock.wallMs());
+            backingOff.put(position, timers.after(waitMs, () -> endNow(position)));
         } else {
             return false;
         }

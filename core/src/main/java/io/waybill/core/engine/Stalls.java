@@ -142,7 +142,7 @@ final class Stalls {
         Map<Client, Stall> current = new LinkedHashMap<>();
         for (Client client : engine.clients.throttled()) {
             Client.Blockage blockage = client.blockage();
-            if (blockage != null && engine.clock.wallMs() - blockage.sinceMs() >= BLOCKED_AFTER_MS) {
+            if (blockage != null && engine.clock.elapsedMs() - blockage.sinceElapsedMs() >= BLOCKED_AFTER_MS) {
                 Stall known = blocked.get(client);
                 current.put(
                         client,

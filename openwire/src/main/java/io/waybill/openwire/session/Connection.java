@@ -187,6 +187,11 @@ final class Connection {
         }
 
         @Override
+        public void hurry() {
+            wire.hurry();
+        }
+
+        @Override
         public void disconnect(String reason) {
             evicted = true;
             LOG.info("Closed the OpenWire connection from {}: {}", wire.remoteAddress(), reason);

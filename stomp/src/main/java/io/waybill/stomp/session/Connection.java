@@ -230,6 +230,11 @@ final class Connection {
         }
 
         @Override
+        public void hurry() {
+            wire.hurry();
+        }
+
+        @Override
         public void disconnect(String reason) {
             open = false;
             replies.lastWords("The broker ends this connection: " + reason, null);
