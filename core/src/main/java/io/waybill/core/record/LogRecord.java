@@ -17,6 +17,9 @@ public record LogRecord(long sequence, long timeMs, long actor, Reason reason, C
         if (change instanceof Change.Stored stored) {
             return stored.size();
         }
+        if (change instanceof Change.DeadLettered note && note.cause() != null) {
+            return SMALL_RECORD_BYTES + note.cause().length();
+        }
         return change instanceof Change.Discarded discarded
                 ? discarded.message().size()
                 : SMALL_RECORD_BYTES;
