@@ -84,6 +84,7 @@ class ConnectionFloodIT extends EndToEnd {
     }
 
     @Test
+    @SuppressWarnings("BanJNDI") // The registry is that of the test's own broker.
     void silentConnectionsOnEveryPortKeepNoClientOutAndNoFileFromTheStore() throws Exception {
         Sender established = sender(queue).send("before");
 

@@ -29,7 +29,7 @@ final class FailingCalls implements AutoCloseable {
         if (count(" attached") == 0) {
             String refusal = Files.readString(output);
             close();
-            Programs.missing("the right to trace a process: " + refusal);
+            throw Programs.missing("the right to trace a process: " + refusal);
         }
     }
 

@@ -1,12 +1,11 @@
 package io.waybill.compatibility.faults;
 
-import static org.junit.jupiter.api.Assumptions.abort;
-
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.stream.Stream;
+import org.opentest4j.TestAbortedException;
 
 /** Finds what causes the faults. Without it a test is skipped, except in CI, where that would hide a gap. */
 final class Programs {
@@ -27,11 +26,11 @@ final class Programs {
         first("Linux", Stream.of("/proc"), "self/limits");
     }
 
-    static <T> T missing(String need) {
-        if (Boolean.parseBoolean(System.getenv("CI"))) {
-            throw new AssertionError("This test needs " + need);
-        }
-        return abort("This test needs " + need);
+    static RuntimeException missing(String need) {
+        String message = "This test needs " + need;
+        return Boolean.parseBoolean(System.getenv("CI"))
+                ? new IllegalStateException(message)
+                : new TestAbortedException(message);
     }
 
     private static String first(String need, Stream<String> folders, String file) {
@@ -39,6 +38,6 @@ final class Programs {
                 .filter(Files::exists)
                 .map(Path::toString)
                 .findFirst()
-                .orElseGet(() -> missing(need));
+                .orElseThrow(() -> missing(need));
     }
 }

@@ -30,6 +30,8 @@ public final class Office implements AutoCloseable {
             """;
 
     /**
+     * How hard the clerks work.
+     *
      * @param pauseMs a clerk's mean rest after a unit of work
      * @param maxLargeChars of the one letter in ten that is large
      */
