@@ -126,7 +126,7 @@ final class Recovery {
             try {
                 state.apply(SegmentFormat.read(frame));
             } catch (IllegalArgumentException | IllegalStateException e) {
-                throw new DamagedStoreException(disk.describe(segment.name()), offset, String.valueOf(e.getMessage()));
+                throw segment.senseless(disk, offset, e);
             }
             replayedBytes += Frames.size(frame);
         }
@@ -135,27 +135,37 @@ final class Recovery {
     private Tail replayLast(Segment segment, Segment.RecordVisitor apply) throws IOException {
         try (DiskFile file = disk.open(segment.name())) {
             FrameScanner frames = new FrameScanner(file, segment.salt);
-            long lastMark = FileHeader.BYTES;
-            long next = segment.first;
-            for (Source frame = frames.next(); frame != null; frame = frames.next()) {
-                long sequence = SegmentFormat.sequence(frame);
-                if (sequence != 0) {
-                    apply.visit(sequence, frame, frames.offset());
-                    next = sequence + 1;
-                } else if (SegmentFormat.isEndMark(frame)) {
-                    throw Segment.missing(disk, next);
-                } else {
-                    lastMark = frames.offset();
-                }
+            try {
+                return replayLast(segment, file, frames, apply);
+            } catch (IllegalArgumentException e) {
+                throw segment.senseless(disk, frames.offset(), e);
             }
-            long end = frames.offset();
-            if (next != state.sequence() + 1 || frames.findsMarkBeyond()) {
-                throw segment.damaged(disk, end);
-            }
-            secure(file, lastMark, end);
-            segment.fileBytes = end;
-            return new Tail(segment, end, next, replayedBytes);
         }
+    }
+
+    private Tail replayLast(Segment segment, DiskFile file, FrameScanner frames, Segment.RecordVisitor apply)
+            throws IOException {
+        long lastMark = FileHeader.BYTES;
+        long next = segment.first;
+        for (Source frame = frames.next(); frame != null; frame = frames.next()) {
+            long sequence = SegmentFormat.sequence(frame);
+            if (sequence != 0) {
+                segment.requireInTurn(sequence, next);
+                apply.visit(sequence, frame, frames.offset());
+                next = sequence + 1;
+            } else if (SegmentFormat.isEndMark(frame)) {
+                throw Segment.missing(disk, next);
+            } else {
+                lastMark = frames.offset();
+            }
+        }
+        long end = frames.offset();
+        if (next != state.sequence() + 1 || frames.findsMarkBeyond()) {
+            throw segment.damaged(disk, end);
+        }
+        secure(file, lastMark, end);
+        segment.fileBytes = end;
+        return new Tail(segment, end, next, replayedBytes);
     }
 
     /**

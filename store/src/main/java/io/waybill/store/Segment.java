@@ -49,23 +49,39 @@ final class Segment {
     void scan(Disk disk, RecordVisitor visitor) throws IOException {
         try (DiskFile file = disk.open(name())) {
             FrameScanner frames = new FrameScanner(file, salt);
-            for (long next = first; next < until || compacted; ) {
-                Source frame = frames.next();
-                if (frame == null && compacted && frames.isAtEndOfFile()) {
-                    return;
-                }
-                if (frame == null) {
-                    throw damaged(disk, frames.offset());
-                }
-                if (SegmentFormat.isEndMark(frame)) {
-                    throw missing(disk, next);
-                }
-                long sequence = SegmentFormat.sequence(frame);
-                if (sequence != 0) {
-                    visitor.visit(sequence, frame, frames.offset());
-                    next = sequence + 1;
-                }
+            try {
+                scan(disk, frames, visitor);
+            } catch (IllegalArgumentException e) {
+                throw senseless(disk, frames.offset(), e);
             }
+        }
+    }
+
+    private void scan(Disk disk, FrameScanner frames, RecordVisitor visitor) throws IOException {
+        for (long next = first; next < until || compacted; ) {
+            Source frame = frames.next();
+            if (frame == null && compacted && frames.isAtEndOfFile()) {
+                return;
+            }
+            if (frame == null) {
+                throw damaged(disk, frames.offset());
+            }
+            if (SegmentFormat.isEndMark(frame)) {
+                throw missing(disk, next);
+            }
+            long sequence = SegmentFormat.sequence(frame);
+            if (sequence != 0) {
+                requireInTurn(sequence, next);
+                visitor.visit(sequence, frame, frames.offset());
+                next = sequence + 1;
+            }
+        }
+    }
+
+    /** Reading by sequence relies on their order. */
+    void requireInTurn(long sequence, long next) {
+        if (compacted ? sequence < next || sequence >= until : sequence != next) {
+            throw new IllegalArgumentException("record " + sequence + " stands where record " + next + " belongs");
         }
     }
 
@@ -82,6 +98,11 @@ final class Segment {
 
     DamagedStoreException damaged(Disk disk, long offset) {
         return new DamagedStoreException(disk.describe(name()), offset, "a record is cut or fails its checksum");
+    }
+
+    /** For a frame that passes its checksum, and still cannot be what the store wrote. */
+    DamagedStoreException senseless(Disk disk, long offset, RuntimeException why) {
+        return new DamagedStoreException(disk.describe(name()), offset, String.valueOf(why.getMessage()));
     }
 
     static DamagedStoreException missing(Disk disk, long first) {

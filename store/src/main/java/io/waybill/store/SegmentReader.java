@@ -94,9 +94,13 @@ final class SegmentReader {
             if (frame == null || !Frames.isIntact(frame, segment.salt)) {
                 throw segment.damaged(disk, block.offset() + at);
             }
-            sequence = SegmentFormat.sequence(frame);
-            if (Arrays.binarySearch(wanted, sequence) >= 0) {
-                found.put(sequence, SegmentFormat.read(frame));
+            try {
+                sequence = SegmentFormat.sequence(frame);
+                if (Arrays.binarySearch(wanted, sequence) >= 0) {
+                    found.put(sequence, SegmentFormat.read(frame));
+                }
+            } catch (IllegalArgumentException e) {
+                throw segment.senseless(disk, block.offset() + at, e);
             }
             at += Frames.size(frame);
         }

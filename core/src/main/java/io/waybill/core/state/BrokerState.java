@@ -134,7 +134,7 @@ public final class BrokerState {
         } else if (change instanceof Change.BacklogDeleted deleted) {
             delete(backlogs.get(deleted.backlog()), reason);
         } else if (change instanceof Change.Replayed replayed) {
-            replay(backlogs.get(replayed.history()).entries(), backlogs.get(replayed.toBacklog()));
+            replay(backlogs.get(replayed.history()), backlogs.get(replayed.toBacklog()));
         } else if (change instanceof Change.Switched switched) {
             destinations.setSwitches(switched.destination(), switched.sendPaused(), switched.receivePaused());
         } else if (change instanceof Change.TopicDeleted deleted) {
@@ -276,8 +276,12 @@ public final class BrokerState {
         from.remove(position, reason, dead != null);
     }
 
-    private static void replay(Entries history, Backlog to) {
-        history.forEach(position -> to.add(history.get(position)));
+    private static void replay(Backlog history, Backlog to) {
+        if (!history.definition().isHistory() || to.definition().isHistory()) {
+            throw new IllegalStateException(history.definition() + " cannot be replayed to " + to.definition());
+        }
+        Entries entries = history.entries();
+        entries.forEach(position -> to.add(entries.get(position)));
     }
 
     private void delete(Backlog backlog, Reason reason) {

@@ -1,5 +1,6 @@
 package io.waybill.store.format;
 
+import io.waybill.core.record.Arrival;
 import io.waybill.core.record.Change;
 
 /** Each kind of change: its stored code, then its fields in the order of their declaration. */
@@ -171,32 +172,23 @@ final class ChangeFormat {
             case ACTOR_LEFT -> new Change.ActorLeft();
             case BACKLOG_CREATED -> new Change.BacklogCreated(in.integer(), ValueFormat.definition(in));
             case BACKLOG_DELETED -> new Change.BacklogDeleted(in.integer());
-            case STORED ->
-                new Change.Stored(
-                        ValueFormat.message(in),
-                        in.flag(),
-                        in.integer(),
-                        in.ids(),
-                        in.number(),
-                        ValueFormat.optionalDestination(in),
-                        in.number(),
-                        ValueFormat.arrival(in));
+            case STORED -> stored(in);
             case DERIVED -> new Change.Derived(in.number(), in.number(), in.text(), in.optionalText());
             case DISCARDED ->
                 new Change.Discarded(ValueFormat.message(in), in.integer(), ValueFormat.optionalDestination(in));
             case DISPATCHED -> new Change.Dispatched(ValueFormat.refs(in));
             case ATTEMPT_ENDED ->
-                new Change.AttemptEnded(ValueFormat.refs(in), ValueFormat.attempts(in), in.flag(), in.number());
+                new Change.AttemptEnded(ValueFormat.oneRef(in), ValueFormat.attempts(in), in.flag(), in.number());
             case SETTLED -> new Change.Settled(ValueFormat.refs(in));
             case DEAD_LETTERED ->
                 new Change.DeadLettered(
-                        ValueFormat.refs(in),
+                        ValueFormat.oneRef(in),
                         in.integer(),
                         ValueFormat.destination(in),
                         in.integer(),
                         in.optionalText(),
                         in.number());
-            case REDRIVEN -> new Change.Redriven(ValueFormat.refs(in), in.integer(), ValueFormat.destination(in));
+            case REDRIVEN -> new Change.Redriven(ValueFormat.oneRef(in), in.integer(), ValueFormat.destination(in));
             case ACKNOWLEDGED -> new Change.Acknowledged(ValueFormat.refs(in));
             case SWITCHED -> new Change.Switched(ValueFormat.destination(in), in.flag(), in.flag());
             case TOPIC_DELETED -> new Change.TopicDeleted(ValueFormat.destination(in));
@@ -210,5 +202,22 @@ final class ChangeFormat {
             case HORIZON_MOVED -> new Change.HorizonMoved(in.integer(), in.number());
             default -> throw new IllegalArgumentException("record type " + code + " is unknown");
         };
+    }
+
+    private static Change.Stored stored(Source in) {
+        Change.Stored stored = new Change.Stored(
+                ValueFormat.message(in),
+                in.flag(),
+                in.integer(),
+                in.ids(),
+                in.number(),
+                ValueFormat.optionalDestination(in),
+                in.number(),
+                ValueFormat.arrival(in));
+        Arrival arrival = stored.arrival();
+        Source.require(
+                arrival == null || arrival.account() == null || stored.backlogs().length > 0,
+                "a receipt has no backlog");
+        return stored;
     }
 }

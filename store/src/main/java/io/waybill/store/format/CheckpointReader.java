@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link CheckpointWriter} wrote into a new state. */
@@ -44,7 +45,7 @@ public final class CheckpointReader {
             for (Source frame = frames.next(); frame != null; frame = frames.next()) {
                 int type = frame.type();
                 if (type == CheckpointWriter.MANIFEST) {
-                    return frame.numbers();
+                    return manifest(frame);
                 }
                 reader.read(type, frame);
             }
@@ -60,35 +61,92 @@ public final class CheckpointReader {
 
     void read(int type, Source in) {
         switch (type) {
-            case CheckpointWriter.BACKLOG ->
-                backlogs.add(new Snapshot.BacklogImage(
-                        in.integer(),
-                        ValueFormat.definition(in),
-                        in.number(),
-                        in.number(),
-                        in.number(),
-                        ledger(in),
-                        in.numbers(),
-                        in.numbers()));
+            case CheckpointWriter.BACKLOG -> backlogs.add(backlog(in));
             case CheckpointWriter.DESTINATION ->
                 destinations.add(new Snapshot.DestinationImage(
                         ValueFormat.destination(in), in.flag(), in.flag(), in.number(), ledger(in)));
-            case CheckpointWriter.PRODUCER -> producers.add(new Snapshot.ProducerImage(in.text(), in.numbers()));
+            case CheckpointWriter.PRODUCER -> producers.add(producer(in));
             case CheckpointWriter.TRANSACTION -> transactions.add(transaction(in));
             case CheckpointWriter.BROKER ->
                 onTables.accept(new Snapshot.Tables(
-                        in.number(), in.text(), in.integer(), backlogs, destinations, producers, transactions, ties));
+                        lastSequence(in),
+                        in.text(),
+                        in.integer(),
+                        backlogs,
+                        destinations,
+                        producers,
+                        transactions,
+                        ties));
             case CheckpointWriter.TIE -> ties.add(ValueFormat.tie(in));
             case CheckpointWriter.ENTRIES -> readEntries(in);
             default -> throw new IllegalArgumentException("part " + type + " is unknown");
         }
     }
 
+    /** Each segment's first sequence and the one after its last. The last segment has no end. */
+    private static long[] manifest(Source in) {
+        long[] manifest = in.numbers();
+        Source.require(
+                manifest.length > 0
+                        && manifest[0] > 0
+                        && isRisingPairs(manifest)
+                        && manifest[manifest.length - 1] == Long.MAX_VALUE,
+                "the list of segments makes no sense");
+        return manifest;
+    }
+
+    /** A commit walks through its transaction's ids, of which there cannot be more than records. */
+    private long lastSequence(Source in) {
+        long sequence = counter(in.number());
+        transactions.stream()
+                .flatMap(open -> open.ids().stream())
+                .map(Snapshot.ProducerImage::runs)
+                .forEach(runs -> {
+                    for (int i = 0; i < runs.length; i += 2) {
+                        Source.require(
+                                Long.compareUnsigned(runs[i + 1] - runs[i], sequence) < 0,
+                                "a transaction has more messages than the log");
+                    }
+                });
+        return sequence;
+    }
+
+    private static Snapshot.BacklogImage backlog(Source in) {
+        var backlog = new Snapshot.BacklogImage(
+                in.integer(),
+                ValueFormat.definition(in),
+                counter(in.number()),
+                in.number(),
+                in.number(),
+                ledger(in),
+                in.numbers(),
+                in.numbers());
+        Source.require(
+                backlog.delayed().length == backlog.notBeforeMs().length, "retries and their times differ in number");
+        return backlog;
+    }
+
+    private static Snapshot.ProducerImage producer(Source in) {
+        var producer = new Snapshot.ProducerImage(in.text(), in.numbers());
+        Source.require(isRisingPairs(producer.runs()), "a producer's runs make no sense");
+        return producer;
+    }
+
+    private static boolean isRisingPairs(long[] bounds) {
+        return bounds.length % 2 == 0 && IntStream.range(1, bounds.length).allMatch(i -> bounds[i - 1] <= bounds[i]);
+    }
+
+    /** A sequence or a position, which must not wrap round as it is counted on. */
+    private static long counter(long value) {
+        Source.require(value >= 0 && value <= Long.MAX_VALUE / 2, "a sequence or a position is out of range");
+        return value;
+    }
+
     private static Snapshot.TransactionImage transaction(Source in) {
         long id = in.number();
         List<Snapshot.ProducerImage> ids = new ArrayList<>();
         for (int left = in.count(); left > 0; left--) {
-            ids.add(new Snapshot.ProducerImage(in.text(), in.numbers()));
+            ids.add(producer(in));
         }
         Branch branch = in.flag()
                 ? new Branch(id, in.text(), in.optionalText(), in.number(), ValueFormat.settlements(in))
@@ -102,7 +160,7 @@ public final class CheckpointReader {
         long position = 0;
         Entry entry = null;
         while (in.hasMore()) {
-            position += in.number();
+            position = counter(position + in.number());
             entry = entry(in, entry);
             onEntry.visit(transaction, backlog, position, entry);
         }

@@ -138,6 +138,13 @@ public final class Source {
         return (int) length;
     }
 
+    /** For what only the reader of a field can judge. */
+    public static void require(boolean sensible, String otherwise) {
+        if (!sensible) {
+            throw new IllegalArgumentException(otherwise);
+        }
+    }
+
     private static <T> T required(@Nullable T value) {
         if (value == null) {
             throw new IllegalArgumentException("a field is missing");

@@ -180,7 +180,16 @@ final class ValueFormat {
     }
 
     static EntryRefs refs(Source in) {
-        return new EntryRefs(in.integer(), in.numbers(), in.numbers());
+        EntryRefs refs = new EntryRefs(in.integer(), in.numbers(), in.numbers());
+        Source.require(
+                refs.positions().length == refs.messages().length, "entries and their messages differ in number");
+        return refs;
+    }
+
+    static EntryRefs oneRef(Source in) {
+        EntryRefs refs = refs(in);
+        Source.require(refs.count() == 1, "a record about one entry names another number of them");
+        return refs;
     }
 
     static void write(Sink out, Attempts attempts) {

@@ -3,6 +3,7 @@ package io.waybill.trace.history;
 import io.waybill.core.policy.TracePolicy;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
+import io.waybill.store.format.Source;
 import io.waybill.trace.fact.Fact;
 import java.io.Closeable;
 import java.io.IOException;
@@ -138,6 +139,7 @@ public final class Archive implements Closeable {
                 throw new IllegalArgumentException(
                         "it is ahead of the store, which must have been replaced or restored");
             }
+            Source.require(found.until() >= found.first(), "it ends before it starts");
             sealed.add(found);
         } catch (IllegalArgumentException e) {
             LOG.warn(

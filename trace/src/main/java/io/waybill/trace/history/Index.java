@@ -36,6 +36,8 @@ sealed interface Index {
             Source summary = file.frameAt(summaryOffset, Layout.SUMMARY);
             long[] firstEntries = summary.numbers();
             long[] pageOffsets = summary.numbers();
+            Source.require(
+                    firstEntries.length == pageOffsets.length, "its summary does not place each page of its index");
             int key = 0;
             for (int page = 0; page < firstEntries.length; page++) {
                 while (key < keys.length && (keys[key] | Keys.OFFSET_MASK) < firstEntries[page]) {
