@@ -56,7 +56,7 @@ final class Imports {
     /** What a file that stays unread defines cannot be missed: a broker that refers to it is refused. */
     private void follow(Tag tag) throws ConfigException {
         String resource = tag.attribute("resource");
-        if (WEB_CONSOLES.contains(resource.replaceFirst(".*[/:]", ""))) {
+        if (WEB_CONSOLES.contains(fileNameOf(resource))) {
             judgeWebConsole(tag, resource);
             return;
         }
@@ -85,7 +85,7 @@ final class Imports {
 
     /** The console is built in. But whoever moved ActiveMQ's must learn that this one stays where it is. */
     private void judgeWebConsole(Tag tag, String resource) {
-        if (isMoved(tag.place().file().resolveSibling(resource.replaceFirst(".*[/:]", "")))) {
+        if (isMoved(tag.place().file().resolveSibling(fileNameOf(resource)))) {
             note(
                     tag,
                     Verdict.UNSUPPORTED,
@@ -113,7 +113,7 @@ final class Imports {
         if (!name.contains("*")) {
             return Files.notExists(named) ? List.of() : List.of(named);
         }
-        Pattern pattern = Pattern.compile(Pattern.quote(name).replace("*", "\\E.*\\Q"));
+        Pattern pattern = patternOf(name);
         try (Stream<Path> siblings = Files.list(named.resolveSibling(""))) {
             return siblings.filter(file ->
                             pattern.matcher(String.valueOf(file.getFileName())).matches())
@@ -124,6 +124,20 @@ final class Imports {
         } catch (IOException e) {
             throw place.error(named + " cannot be listed: " + e);
         }
+    }
+
+    /** Each part between stars takes the first place that fits and keeps it, so that many stars cannot backtrack. */
+    private static Pattern patternOf(String name) {
+        String[] parts = name.split("\\*", -1);
+        StringBuilder pattern = new StringBuilder(Pattern.quote(parts[0]));
+        for (int i = 1; i < parts.length - 1; i++) {
+            pattern.append("(?>.*?").append(Pattern.quote(parts[i])).append(")");
+        }
+        return Pattern.compile(pattern + ".*" + Pattern.quote(parts[parts.length - 1]));
+    }
+
+    private static String fileNameOf(String resource) {
+        return resource.substring(Math.max(resource.lastIndexOf('/'), resource.lastIndexOf(':')) + 1);
     }
 
     private void note(Tag tag, Verdict verdict, String note) {

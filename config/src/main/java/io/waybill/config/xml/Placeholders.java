@@ -30,6 +30,8 @@ final class Placeholders {
     /** Ends definitions that refer to each other. */
     private static final int MAX_SUBSTITUTIONS = 64;
 
+    private static final int MAX_EXPANDED_CHARS = 128 << 10;
+
     private static final Pattern ENCRYPTED = Pattern.compile("ENC\\(.*\\)");
 
     /** @param source the keys by which waybill.yaml fetches the same value; none if the XML itself holds it */
@@ -147,6 +149,11 @@ final class Placeholders {
             Definition definition = definitionOf(raw, text.substring(start + 2, end));
             used.add(definition);
             text = text.substring(0, start) + definition.value() + text.substring(end + 1);
+            if (text.length() > MAX_EXPANDED_CHARS) {
+                throw raw.place()
+                        .error("the placeholders in " + raw.setting() + " come to more than " + MAX_EXPANDED_CHARS
+                                + " characters");
+            }
         }
         throw raw.place().error("the placeholders in " + raw.setting() + " refer to each other without end");
     }

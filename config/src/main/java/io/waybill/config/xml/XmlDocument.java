@@ -33,6 +33,8 @@ import org.xml.sax.helpers.LocatorImpl;
 final class XmlDocument extends DefaultHandler {
 
     private static final int MAX_DEPTH = 64;
+    private static final int MAX_ATTRIBUTES = 256;
+    private static final int MAX_ENTITY_CHARS = 2 << 20;
 
     private record Open(Place place, Map<String, Text> attributes, List<Tag> children, StringBuilder text) {}
 
@@ -79,7 +81,10 @@ final class XmlDocument extends DefaultHandler {
             factory.setFeature("http://xml.org/sax/features/external-general-entities", false);
             factory.setFeature("http://xml.org/sax/features/external-parameter-entities", false);
             factory.setFeature("http://apache.org/xml/features/nonvalidating/load-external-dtd", false);
-            return factory.newSAXParser();
+            SAXParser parser = factory.newSAXParser();
+            parser.setProperty("jdk.xml.elementAttributeLimit", MAX_ATTRIBUTES);
+            parser.setProperty("jdk.xml.totalEntitySizeLimit", MAX_ENTITY_CHARS);
+            return parser;
         } catch (ParserConfigurationException | SAXException e) {
             throw new IllegalStateException("The JDK's XML parser lacks a standard feature", e);
         }

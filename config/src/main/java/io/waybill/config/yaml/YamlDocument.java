@@ -29,7 +29,7 @@ final class YamlDocument {
     /** Empty for a file that holds only comments. */
     static Optional<Value> parse(Path file, byte[] content) throws ConfigException {
         LoaderOptions options = new LoaderOptions();
-        options.setMergeOnCompose(true);
+
         String source = decode(file, content);
         StreamReader text = new StreamReader(source);
         try {
@@ -49,6 +49,9 @@ final class YamlDocument {
             return found;
         } catch (MarkedYAMLException e) {
             throw syntaxError(file, source, e);
+        } catch (NumberFormatException e) {
+            // The parser lets this through for an eight-digit escape that does not fit an int.
+            throw new Place(file, text.getLine() + 1).error("not valid YAML: an escape names no character");
         } catch (YAMLException e) {
             throw new Place(file, text.getLine() + 1).error("not valid YAML: " + e.getMessage());
         }

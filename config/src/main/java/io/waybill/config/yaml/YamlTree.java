@@ -9,6 +9,8 @@ import io.waybill.config.tree.Nothing;
 import io.waybill.config.tree.Scalar;
 import io.waybill.config.tree.Sequence;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.yaml.snakeyaml.DumperOptions.ScalarStyle;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.NodeTuple;
@@ -64,7 +66,13 @@ final class YamlTree {
 
     private Mapping mapping(MappingNode pairs, Place place, int depth) throws ConfigException {
         Mapping mapping = new Mapping(place);
+        List<Node> merged = new ArrayList<>();
         for (NodeTuple pair : pairs.getValue()) {
+            if (pair.getKeyNode().getTag().equals(Tag.MERGE)) {
+                Node value = copy(pair.getValueNode(), "<<", depth + 1);
+                merged.addAll(value instanceof Sequence several ? several.items() : List.of(value));
+                continue;
+            }
             Text key = new Value("a key", copy(pair.getKeyNode(), "a key", depth + 1)).text();
             String name = key.value();
             if (mapping.has(name)) {
@@ -74,6 +82,21 @@ final class YamlTree {
             }
             mapping.put(name, key.place(), copy(pair.getValueNode(), name, depth + 1));
         }
+        for (Node defaults : merged) {
+            fillIn(mapping, defaults);
+        }
         return mapping;
+    }
+
+    /** The merge key. The parser's own merging never ends on a mapping that is merged into itself. */
+    private static void fillIn(Mapping mapping, Node defaults) throws ConfigException {
+        if (!(defaults instanceof Mapping pairs)) {
+            throw defaults.place().error("<< must be 'key: value' pairs, an alias of some, or a list of those");
+        }
+        pairs.values().forEach((name, value) -> {
+            if (!mapping.has(name)) {
+                mapping.put(name, pairs.placeOfKey(name), value);
+            }
+        });
     }
 }
