@@ -30,6 +30,9 @@ public final class Settings {
     private static final String LOOPBACK = "127.0.0.1";
     static final HttpAddress DEFAULT_HTTP = new HttpAddress(LOOPBACK, 8161);
 
+    /** Well above what an idle queue takes, so that most of the heap is left for messages. */
+    private static final long HEAP_BYTES_PER_BACKLOG = 8 << 10;
+
     private final long maxHeapBytes = Runtime.getRuntime().maxMemory();
     private final List<DestinationRule> rules = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
@@ -149,7 +152,7 @@ public final class Settings {
                 tls,
                 monitoring,
                 policies(),
-                new BrokerLimits(memoryBytes, diskBytes),
+                new BrokerLimits(memoryBytes, diskBytes, Math.toIntExact(maxHeapBytes / HEAP_BYTES_PER_BACKLOG)),
                 trace,
                 security,
                 network,

@@ -51,7 +51,10 @@ class ActiveMqTranslationTest {
                         false,
                         List.of(queue("orders"), queue("007"), topic("prices")),
                         new TimeStamping(86_400_000, 1500, true)));
-        assertThat(config.limits()).isEqualTo(new BrokerLimits(20 << 20, 3L << 30));
+        assertThat(config.limits())
+                .usingRecursiveComparison()
+                .ignoringFields("backlogs")
+                .isEqualTo(new BrokerLimits(20 << 20, 3L << 30));
         assertThat(config.listeners().get(0).maxConnections()).hasValue(50);
         assertThat(config.warnings()).isEmpty();
     }

@@ -36,6 +36,8 @@ class PrecedenceTest {
                 .containsExactly(new Listener(OPENWIRE, "127.0.0.1", 61616), new Listener(STOMP, "127.0.0.1", 61613));
         assertThat(config.http()).isEqualTo(new HttpAddress("127.0.0.1", 8161));
         assertThat(config.limits())
+                .usingRecursiveComparison()
+                .ignoringFields("backlogs")
                 .isEqualTo(new BrokerLimits(Runtime.getRuntime().maxMemory() / 4, DestinationPolicy.UNLIMITED));
     }
 
@@ -50,7 +52,10 @@ class PrecedenceTest {
 
         assertThat(config.name()).isEqualTo("new");
         assertThat(config.listeners()).containsExactly(new Listener(OPENWIRE, "a", 1));
-        assertThat(config.limits()).isEqualTo(new BrokerLimits(2048, 1024));
+        assertThat(config.limits())
+                .usingRecursiveComparison()
+                .ignoringFields("backlogs")
+                .isEqualTo(new BrokerLimits(2048, 1024));
         assertThat(config.policies().of(queue("q")).limits().overflow()).isEqualTo(Overflow.DROP);
         assertThat(config.policies().of(queue("q")).limits().diskBytes()).isEqualTo(1);
     }

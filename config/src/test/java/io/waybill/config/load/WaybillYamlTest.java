@@ -74,7 +74,10 @@ class WaybillYamlTest {
                         new Listener(Protocol.STOMP, "::1", 61613),
                         new Listener(Protocol.STOMP_WEBSOCKET, "localhost", 61614));
         assertThat(config.http()).isEqualTo(new HttpAddress("0.0.0.0", 2));
-        assertThat(config.limits()).isEqualTo(new BrokerLimits(8L << 20, 10L << 30));
+        assertThat(config.limits())
+                .usingRecursiveComparison()
+                .ignoringFields("backlogs")
+                .isEqualTo(new BrokerLimits(8L << 20, 10L << 30));
         assertThat(config.warnings()).isEmpty();
     }
 

@@ -30,12 +30,14 @@ final class Catalog {
 
     private final Engine engine;
     private final List<Destination> configured;
+    private final int maxBacklogs;
     private final Map<Destination, Integer> producers = new HashMap<>();
     private final Map<Destination, Idleness> removable = new LinkedHashMap<>();
 
-    Catalog(Engine engine, List<Destination> configured) {
+    Catalog(Engine engine, List<Destination> configured, int maxBacklogs) {
         this.engine = engine;
         this.configured = configured;
+        this.maxBacklogs = maxBacklogs;
     }
 
     void adoptRecovered() {
@@ -67,6 +69,31 @@ final class Catalog {
                 && !exists(destination)
                 && Advisories.covers(destination)
                 && !engine.routes.of(destination).diverts();
+    }
+
+    /** Queues and durable subscriptions outlive a restart, so a heap that they had filled would stay full. */
+    boolean hasRoom() {
+        return engine.state.backlogs().all().size() < maxBacklogs;
+    }
+
+    void checkRoomFor(Object wanted) throws Refusal {
+        if (!hasRoom()) {
+            throw new Refusal(
+                    Refusal.Kind.NO_ROOM,
+                    "There is no room for " + wanted + ": the broker's heap is good for " + maxBacklogs
+                            + " queues and subscriptions. Delete some, or raise -Xmx");
+        }
+    }
+
+    /** Refuses a queue, or a topic that retains messages, if it would be one too many. */
+    void checkRoomToUse(Destination destination) throws Refusal {
+        if (!hasRoom()
+                && !destination.isTemporary()
+                && (destination.isTopic()
+                        ? engine.histories.lacks(destination)
+                        : engine.dispatchers.existingQueue(destination) == null)) {
+            checkRoomFor(destination);
+        }
     }
 
     /** Does nothing if it exists. */

@@ -213,6 +213,7 @@ public final class Client {
         requireOpen();
         Addresses.checkPermanent(destination);
         Access.checkMayUse(this, destination);
+        engine.catalog.checkRoomToUse(destination);
         engine.catalog.create(destination, actor);
         dependOnLog();
     }

@@ -80,7 +80,8 @@ public final class Engine {
         this.timeStamping = policy.timeStamping();
         this.routes = new Routes(settings);
         this.wildcards = new Wildcards(this);
-        this.catalog = new Catalog(this, policy.destinations());
+        this.catalog =
+                new Catalog(this, policy.destinations(), settings.limits().backlogs());
         this.router = new Router(this);
         this.depot = new Depot(this);
         this.scheduler = new Scheduler(this, policy.schedules());

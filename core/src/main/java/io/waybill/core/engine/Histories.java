@@ -51,6 +51,11 @@ final class Histories {
         }
     }
 
+    /** Whether a message for that topic would make it a history. */
+    boolean lacks(Destination topic) {
+        return !byTopic.containsKey(topic) && engine.routes.of(topic).policy().retention() != null;
+    }
+
     /** A message is about to be published, so the topic needs its history if it is to have one. */
     void expect(Destination topic, long actor) {
         if (!byTopic.containsKey(topic)) {

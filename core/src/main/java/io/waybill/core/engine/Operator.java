@@ -174,6 +174,7 @@ public final class Operator {
         if (destination.isTopic() && !engine.state.destinations().hasRoom() && !engine.catalog.exists(destination)) {
             throw new Refusal(Refusal.Kind.NO_ROOM, "The broker keeps no record of any more topics");
         }
+        engine.catalog.checkRoomToUse(destination);
         engine.catalog.create(destination, actor);
     }
 

@@ -37,6 +37,7 @@ final class Producers {
             Access.checkMayWrite(client, part);
             if (engine.services.at(part) == null && !part.hasWildcard() && engine.catalog.isNew(part)) {
                 Access.checkMayCreate(client, part);
+                engine.catalog.checkRoomToUse(part);
                 created.add(part);
             }
         }

@@ -48,7 +48,13 @@ final class Router {
 
     /** Queues share one record, since an entry's queue says where it is. A subscription by pattern cannot say that. */
     List<Copy> copies(
-            Message message, @Nullable Destination sentTo, Collection<Itinerary.Stop> stops, @Nullable Client sender) {
+            Message message, @Nullable Destination sentTo, Collection<Itinerary.Stop> stops, @Nullable Client sender)
+            throws Refusal {
+        if (sender != null && !engine.catalog.hasRoom()) {
+            for (Itinerary.Stop stop : stops) {
+                engine.catalog.checkRoomToUse(stop.holder());
+            }
+        }
         long actor = sender == null ? LogRecord.BROKER : sender.actor;
         List<Copy> copies = new ArrayList<>();
         List<Dispatcher> sharing = new ArrayList<>();

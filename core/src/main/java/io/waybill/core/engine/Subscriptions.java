@@ -50,6 +50,9 @@ final class Subscriptions {
                     request.durableName(),
                     selective ? request.selector() : null,
                     request.noLocal());
+            if (wanted.name() != null && find(wanted) == null) {
+                engine.catalog.checkRoomFor(wanted);
+            }
             Dispatcher existing = resume(wanted, client);
             created = existing == null ? create(wanted, client.actor) : null;
             named.add(Objects.requireNonNullElse(existing, created));
@@ -94,6 +97,9 @@ final class Subscriptions {
         }
         if (!part.hasWildcard() || engine.routes.collectsVirtualTopics(part)) {
             Access.checkMayUse(client, part);
+            if (!part.isTopic()) {
+                engine.catalog.checkRoomToUse(part);
+            }
         }
     }
 
@@ -159,6 +165,7 @@ final class Subscriptions {
             if (destination.kind() != Destination.Kind.QUEUE || destination.isComposite()) {
                 throw new Refusal(Refusal.Kind.INVALID_DESTINATION, destination + " is not a queue");
             }
+            engine.catalog.checkRoomToUse(destination);
             return engine.dispatchers.queue(destination, actor);
         }
         Backlog existing = find(wanted);
@@ -175,6 +182,7 @@ final class Subscriptions {
             throw new Refusal(Refusal.Kind.INVALID_DESTINATION, "A durable subscription needs a client id and a topic");
         }
         engine.dispatchers.compile(wanted.selector());
+        engine.catalog.checkRoomFor(wanted);
         return create(wanted, actor);
     }
 

@@ -6,5 +6,12 @@ package io.waybill.core.policy;
  * @param memoryBytes heap for non-persistent messages; past it their bodies wait on disk instead
  * @param diskBytes how much of messages on disk all destinations together may hold; past it each one's
  *     {@link Overflow} applies
+ * @param backlogs how many queues, subscriptions and topics' histories there may be before clients can make no more of
+ *     those that outlive their connection
  */
-public record BrokerLimits(long memoryBytes, long diskBytes) {}
+public record BrokerLimits(long memoryBytes, long diskBytes, int backlogs) {
+
+    public BrokerLimits(long memoryBytes, long diskBytes) {
+        this(memoryBytes, diskBytes, Integer.MAX_VALUE);
+    }
+}
