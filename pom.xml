@@ -41,6 +41,7 @@
     <module>embedded</module>
     <module>distribution</module>
     <module>tests/simulation</module>
+    <module>tests/fuzz</module>
     <module>tests/compatibility</module>
     <module>tests/ecosystem</module>
     <module>bench</module>

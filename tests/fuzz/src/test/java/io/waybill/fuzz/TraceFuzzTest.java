@@ -1,0 +1,163 @@
+package io.waybill.fuzz;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.code_intelligence.jazzer.junit.FuzzTest;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.policy.TracePolicy;
+import io.waybill.core.record.BacklogDefinition;
+import io.waybill.core.record.Reason;
+import io.waybill.core.status.Whereabouts;
+import io.waybill.trace.DestinationFilter;
+import io.waybill.trace.Finder;
+import io.waybill.trace.Findings;
+import io.waybill.trace.fact.Actor;
+import io.waybill.trace.fact.Fact;
+import io.waybill.trace.fact.Headers;
+import io.waybill.trace.fact.Lineage;
+import io.waybill.trace.fact.Place;
+import io.waybill.trace.fact.Stamp;
+import io.waybill.trace.history.Archive;
+import io.waybill.trace.history.History;
+import io.waybill.trace.intake.FixedProgress;
+import io.waybill.trace.search.Present;
+import io.waybill.trace.search.Query;
+import io.waybill.trace.search.Search;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The input is a history file, sealed or not. The trace may never refuse to open: what it cannot read is a gap. */
+class TraceFuzzTest {
+    private static final String FILE = "0000000000000000001.history";
+    private static final int HEADER_BYTES = 32;
+    private static final int SALT = 1;
+    private static final long LOG_UNTIL = 1000;
+
+    private static final Place QUEUE = new Place(1, BacklogDefinition.queue(Samples.ORDERS));
+    private static final Place HISTORY = new Place(2, BacklogDefinition.history(Samples.PRICES));
+    private static final Place SUBSCRIPTION =
+            new Place(3, new BacklogDefinition(Samples.PRICES, "client", "name", "a = 1", false));
+
+    /** An engine that holds nothing, and has decided nothing that the history lacks. */
+    private record Drained(History history) implements Present {
+        @Override
+        public CompletableFuture<Long> lastSequence() {
+            return CompletableFuture.completedFuture(history.until() - 1);
+        }
+
+        @Override
+        public CompletableFuture<List<Whereabouts>> explain(long message) {
+            return CompletableFuture.completedFuture(List.of());
+        }
+    }
+
+    private static byte[] header;
+
+    @BeforeAll
+    static void takeARealHeader() throws IOException {
+        header = Arrays.copyOf(written(false), HEADER_BYTES);
+    }
+
+    static List<byte[]> seeds() throws IOException {
+        return List.of(Checksums.strip(written(false), HEADER_BYTES), Checksums.strip(written(true), HEADER_BYTES));
+    }
+
+    @Test
+    void theSeedsGetPastTheChecksums() throws Exception {
+        for (byte[] seed : seeds()) {
+            assertThat(search(seed).messages()).hasSizeGreaterThan(2);
+        }
+    }
+
+    @Test
+    void aFileThatEndsBeforeItStartsIsSetAside() throws IOException {
+        ArrayDisk disk = new ArrayDisk();
+
+        // A block with no facts, which says that the next record is number 0.
+        disk.create(FILE).bytes = Checksums.add(header, Pieces.join(List.of(new byte[] {1, 0, 0}, new byte[0])), SALT);
+
+        open(disk).close();
+
+        assertThat(disk.list()).containsExactly(FILE, FILE + ".set-aside");
+    }
+
+    @MethodSource("seeds")
+    @FuzzTest
+    void anyFileOpensAndCanBeSearched(byte[] input) throws Exception {
+        Allocation.staysInProportion(input, TraceFuzzTest::search);
+    }
+
+    private static Findings search(byte[] input) throws IOException, InterruptedException {
+        ArrayDisk disk = new ArrayDisk();
+        disk.create(FILE).bytes = Checksums.add(header, input, SALT);
+        try (Archive archive = open(disk)) {
+            answer(archive.history(), new Query.ByKey(List.of(Finder.BY_ID, Finder.BY_GROUP, "make"), "g"));
+            return answer(archive.history(), new Query.SentTo(DestinationFilter.ALL, Long.MIN_VALUE, Long.MAX_VALUE));
+        }
+    }
+
+    private static Findings answer(History history, Query query) throws InterruptedException {
+        return new Search("broker", new Drained(history), FixedProgress.at(history), () -> 0).answer(query, 100);
+    }
+
+    private static Archive open(ArrayDisk disk) throws IOException {
+        return new Archive(disk, TracePolicy.DEFAULT, () -> 0, LOG_UNTIL, 0);
+    }
+
+    private static byte[] written(boolean sealed) throws IOException {
+        ArrayDisk disk = new ArrayDisk();
+        try (Archive archive = open(disk)) {
+            for (Fact fact : facts()) {
+                archive.add(fact);
+                archive.endRecord(fact.stamp().sequence());
+            }
+            archive.flush();
+            if (sealed) {
+                archive.seal();
+            }
+        }
+        return disk.open(FILE).bytes;
+    }
+
+    private static List<Fact> facts() {
+        List<Fact> facts = new ArrayList<>(List.of(
+                arrival(1, 0, QUEUE),
+                arrival(2, 2, HISTORY).descended(new Lineage(1, "made by flow f", "file a.xml", "queue://b")),
+                arrival(3, 0, QUEUE).descended(Lineage.NONE.from("peer")),
+                new Fact.Preparation(stamp(4), 2, "branch"),
+                new Fact.TransactionEnd(stamp(5), 2, true),
+                new Fact.Replay(stamp(6), HISTORY, SUBSCRIPTION),
+                new Fact.Restart(stamp(7)),
+                new Fact.Gap(stamp(8), 7),
+                new Fact.Deletion(stamp(9), SUBSCRIPTION)));
+        for (Fact.Step.Kind kind : Fact.Step.Kind.values()) {
+            facts.add(new Fact.Step(
+                    stamp(facts.size() + 1),
+                    kind,
+                    QUEUE,
+                    new long[] {1 + 2 * (kind.code() % 2L)},
+                    new Fact.Outcome(1, 99, QUEUE, "cause")));
+        }
+        return facts;
+    }
+
+    private static Fact.Arrival arrival(long sequence, long transaction, Place place) {
+        Headers headers = new Headers(
+                new MessageId("ID:p", sequence),
+                place.destination(),
+                "c",
+                "g",
+                List.of(new Headers.Property("make", "g")));
+        return new Fact.Arrival(stamp(sequence), headers, true, true, transaction, List.of(place));
+    }
+
+    private static Stamp stamp(long sequence) {
+        return new Stamp(sequence, sequence, new Actor(1, "client", "consumer", "host", "user"), Reason.REQUESTED);
+    }
+}
