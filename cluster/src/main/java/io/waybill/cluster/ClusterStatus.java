@@ -21,7 +21,7 @@ public record ClusterStatus(
     /**
      * One node.
      *
-     * @param lag how many entries of the leader's log it has yet to store, if that is known
+     * @param lag how many entries it has stored fewer than the leader, or without one than the furthest node
      * @param trouble why it takes no part, if that is known
      */
     public record Member(

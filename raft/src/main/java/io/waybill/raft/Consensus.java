@@ -3,13 +3,16 @@ package io.waybill.raft;
 import io.waybill.cluster.NodeFailure;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.ratis.proto.RaftProtos.CommitInfoProto;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.ServerRpcProto;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftClientReply;
@@ -57,6 +60,22 @@ final class Consensus {
 
     boolean leadsIn(long term) {
         return leads() && term() == term;
+    }
+
+    /** Of a leader: whether a majority has answered it within that time. */
+    boolean hearsMajority(long withinMs) {
+        Set<NodeId> heard = new HashSet<>(Set.of(NodeId.of(server.getId())));
+        for (ServerRpcProto follower : info.getRoleInfoProto().getLeaderInfo().getFollowerInfoList()) {
+            if (follower.getLastRpcElapsedTimeMs() <= withinMs) {
+                heard.add(NodeId.of(RaftPeerId.valueOf(follower.getId().getId())));
+            }
+        }
+        List<Seat> seats = seats();
+        return 2 * seats.stream().filter(seat -> heard.contains(seat.id())).count() > seats.size();
+    }
+
+    long syncedIndex() {
+        return division.getRaftLog().getFlushIndex();
     }
 
     boolean follows() {

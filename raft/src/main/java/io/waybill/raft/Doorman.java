@@ -1,9 +1,14 @@
 package io.waybill.raft;
 
+import java.io.IOException;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
 import org.apache.ratis.proto.RaftProtos;
 import org.apache.ratis.proto.grpc.RaftServerProtocolServiceGrpc;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
 import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import org.apache.ratis.thirdparty.io.grpc.Metadata;
 import org.apache.ratis.thirdparty.io.grpc.ServerCall;
@@ -13,15 +18,23 @@ import org.apache.ratis.thirdparty.io.grpc.Status;
 
 /**
  * Stands before the node's port. It shuts out Ratis's services for clients and administrators, and whatever is meant
- * for an earlier life of this node, which Ratis would answer as if it were that one.
+ * for an earlier life of this node, which Ratis would answer as if it were that one. And it lets no promise out
+ * before that is on disk.
  */
 final class Doorman implements ServerInterceptor {
     private static final Set<String> OPEN = Set.of(RaftServerProtocolServiceGrpc.SERVICE_NAME, PeerCalls.SERVICE);
 
-    private final ByteString ownId;
+    private static final long MAX_SYNC_WAIT_NS = TimeUnit.SECONDS.toNanos(3);
+    private static final long SYNC_CHECK_NS = 200_000;
 
-    Doorman(NodeId own) {
-        ownId = own.toRatis().toByteString();
+    private final NodeFolder folder;
+    private final ByteString ownId;
+    private final LongSupplier syncedIndex;
+
+    Doorman(NodeFolder folder, LongSupplier syncedIndex) {
+        this.folder = folder;
+        this.ownId = folder.card().id().toRatis().toByteString();
+        this.syncedIndex = syncedIndex;
     }
 
     @Override
@@ -32,7 +45,14 @@ final class Doorman implements ServerInterceptor {
                     Status.PERMISSION_DENIED.withDescription("this port is for the cluster's nodes"), new Metadata());
             return new ServerCall.Listener<>() {};
         }
-        return new SimpleForwardingServerCallListener<>(next.startCall(call, headers)) {
+        ServerCall<Q, R> answered = new SimpleForwardingServerCall<>(call) {
+            @Override
+            public void sendMessage(R answer) {
+                makeTrue(answer);
+                super.sendMessage(answer);
+            }
+        };
+        return new SimpleForwardingServerCallListener<>(next.startCall(answered, headers)) {
             private boolean refused;
 
             @Override
@@ -55,6 +75,28 @@ final class Doorman implements ServerInterceptor {
                 }
             }
         };
+    }
+
+    /** Ratis acknowledges a resent entry at once, even while its first copy is still on the way to the disk. */
+    private void makeTrue(Object answer) {
+        if (answer instanceof RaftProtos.AppendEntriesReplyProto appended
+                && appended.getResult() == RaftProtos.AppendEntriesReplyProto.AppendResult.SUCCESS) {
+            for (long startNs = System.nanoTime(); syncedIndex.getAsLong() < appended.getMatchIndex(); ) {
+                if (System.nanoTime() - startNs > MAX_SYNC_WAIT_NS) {
+                    throw Status.UNAVAILABLE
+                            .withDescription("the log is not synced")
+                            .asRuntimeException();
+                }
+                LockSupport.parkNanos(SYNC_CHECK_NS);
+            }
+        } else if (answer instanceof RaftProtos.RequestVoteReplyProto vote
+                && vote.getServerReply().getSuccess()) {
+            try {
+                new RatisFiles(folder).syncVote();
+            } catch (IOException e) {
+                throw Status.UNAVAILABLE.withCause(e).asRuntimeException();
+            }
+        }
     }
 
     private ByteString addresseeOf(Object message) {

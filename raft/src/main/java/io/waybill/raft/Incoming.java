@@ -21,9 +21,6 @@ final class Incoming {
     private static final String WHOLE = "whole";
     private static final String CLEARED = "cleared";
 
-    /** Ratis's other files hold its term, its vote and the members, which must stay. */
-    private static final String LOG_FILE_PREFIX = "log_";
-
     private record Plan(Mark mark, boolean keepsLog) {
         static Plan read(Source in) {
             return new Plan(Mark.read(in), in.flag());
@@ -74,10 +71,7 @@ final class Incoming {
             deleteAll(folder.data, FileNames::isOfStore);
             deleteAll(folder.data.resolve(FolderImage.TRACE), name -> true);
             if (!plan.keepsLog) {
-                Path log = folder.log()
-                        .resolve(String.valueOf(folder.card().cluster()))
-                        .resolve("current");
-                deleteAll(log, name -> name.startsWith(LOG_FILE_PREFIX));
+                new RatisFiles(folder).deleteEntries();
             }
             copy.rename(WHOLE, CLEARED);
             copy.syncFolder();

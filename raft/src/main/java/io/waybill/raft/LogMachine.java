@@ -10,6 +10,8 @@ import java.util.function.Consumer;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RoleInfoProto;
 import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftGroupMemberId;
+import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.protocol.exceptions.StateMachineException;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.storage.FileInfo;
@@ -113,6 +115,16 @@ final class LogMachine extends BaseStateMachine {
         shortfall = reported;
         changed.run();
         return reported.answer;
+    }
+
+    /** It comes before this node writes or acknowledges anything under that leader. */
+    @Override
+    public void notifyLeaderChanged(RaftGroupMemberId member, RaftPeerId leader) {
+        try {
+            new RatisFiles(folder).syncVote();
+        } catch (IOException e) {
+            notifyLogFailed(e, null);
+        }
     }
 
     @Override

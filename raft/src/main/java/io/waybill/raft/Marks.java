@@ -76,7 +76,7 @@ final class Marks {
         long needless = holds.values().stream().mapToLong(Hold::index).reduce(slowestIndex, Math::min);
         long keep = holds.isEmpty() ? keepBytes : keepBytesForCopy;
         while (!steps.isEmpty()
-                && (steps.getFirst().mark.index() <= needless || bytes - steps.getFirst().atBytes > keep)) {
+                && (steps.getFirst().mark.index() < needless || bytes - steps.getFirst().atBytes > keep)) {
             released = steps.removeFirst().mark;
         }
     }

@@ -24,10 +24,10 @@ final class Membership {
 
     private final NodeFolder folder;
     private volatile List<Seat> invited = List.of();
+    private volatile CompletableFuture<?> seating = CompletableFuture.completedFuture(null);
 
     // Only for the thread that calls review.
     private final Map<String, String> troubles = new HashMap<>();
-    private CompletableFuture<?> seating = CompletableFuture.completedFuture(null);
 
     Membership(NodeFolder folder) {
         this.folder = folder;
@@ -85,6 +85,9 @@ final class Membership {
     List<Seat> checkRemoval(String node, Survey survey) {
         if (survey.members().stream().noneMatch(seat -> seat.node().equals(node))) {
             throw noSuchNode(node, survey);
+        }
+        if (!seating.isDone()) {
+            throw notNow("A node is joining. Wait until it has, or stop it and wait a minute");
         }
         List<Seat> left = survey.own.seats().stream()
                 .filter(seat -> !seat.node().equals(node))

@@ -20,7 +20,7 @@ final class NodeLoop {
     private static final Logger LOG = LoggerFactory.getLogger(NodeLoop.class);
 
     /** A follower stores what has been committed this often, with one sync. Nothing waits for that. */
-    private static final long STEP_MS = 20;
+    static final long STEP_MS = 20;
 
     private static final long RETRY_MS = 200;
 
@@ -52,7 +52,7 @@ final class NodeLoop {
         folder = new NodeFolder(around.dataFolder(), around.name(), config.node());
         tls = RatisSettings.tls(around.tls());
 
-        replication = new Replication(around, this::wake);
+        replication = new Replication(around, config.electionTimeoutMs(), this::wake);
         membership = new Membership(folder);
         peers = new Peers(tls, Math.max(1_000, 2 * config.electionTimeoutMs()));
         service = new PeerService(this::presence, replication);
@@ -111,6 +111,7 @@ final class NodeLoop {
         if (saved == null) {
             port.open();
         } else {
+            new RatisFiles(folder).cutTornTail(saved);
             machine = new LogMachine(folder, replication.marks(), this::wake, around.failed());
             purging = new Purging(folder, config.keepLogBytes());
             consensus = port.join(machine);
@@ -184,7 +185,8 @@ final class NodeLoop {
 
     /** Ratis takes no entries until the shortfall is answered, so the log stands still meanwhile. */
     private void catchUp(LogMachine.Shortfall shortfall, Consensus running) throws IOException, InterruptedException {
-        if (replication.marks().stored().index() + 1 >= shortfall.firstIndex()) {
+        // The leader needs to have the entry before the first that it sends.
+        if (shortfall.firstIndex() == 0 || replication.marks().stored().index() >= shortfall.firstIndex()) {
             // The leader only thinks so, and learns better from this node's snapshot.
             if (shortfall.firstIndex() > 0) {
                 replication.marks().releaseAll();

@@ -42,6 +42,7 @@ final class NodePort implements Closeable {
     private @Nullable RaftServer server;
     private @Nullable RaftGroupId joined;
     private volatile @Nullable LogMachine machine;
+    private volatile @Nullable Consensus consensus;
 
     static {
         GRPC_LOG.setLevel(java.util.logging.Level.SEVERE);
@@ -59,7 +60,8 @@ final class NodePort implements Closeable {
             GrpcConfigKeys.TLS.setConf(parameters, tls);
         }
         GrpcConfigKeys.Server.setServicesCustomizer(
-                parameters, (grpc, types) -> grpc.addService(peers.definition()).intercept(new Doorman(id)));
+                parameters,
+                (grpc, types) -> grpc.addService(peers.definition()).intercept(new Doorman(folder, this::syncedIndex)));
     }
 
     /** Opens the port, in no group. */
@@ -85,7 +87,9 @@ final class NodePort implements Closeable {
                 server.groupManagement(GroupManagementRequest.newAdd(client, id.toRatis(), 0, group, false));
             }
             joined = group.getGroupId();
-            return new Consensus(Objects.requireNonNull(server), joined);
+            Consensus running = new Consensus(Objects.requireNonNull(server), joined);
+            consensus = running;
+            return running;
         } catch (IOException | RuntimeException e) {
             throw new IOException(
                     "cannot open the cluster's log in " + folder.log() + ": " + Causes.words(e) + ". "
@@ -99,6 +103,7 @@ final class NodePort implements Closeable {
         if (server != null && joined != null) {
             server.groupManagement(GroupManagementRequest.newRemove(client, id.toRatis(), 0, joined, false, false));
             joined = null;
+            consensus = null;
         }
     }
 
@@ -111,6 +116,11 @@ final class NodePort implements Closeable {
         } catch (IOException | RuntimeException e) {
             LOG.warn("Ratis did not stop cleanly: {}", Causes.words(e));
         }
+    }
+
+    private long syncedIndex() {
+        Consensus running = consensus;
+        return running == null ? -1 : running.syncedIndex();
     }
 
     private void start(@Nullable RaftGroup group) throws IOException {

@@ -71,6 +71,8 @@ final class RatisSettings {
         Log.setPreallocatedSize(properties, SizeInBytes.valueOf("256KB"));
         Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(APPEND_BYTES));
         Log.setWriteBufferSize(properties, SizeInBytes.valueOf(APPEND_BYTES + Long.BYTES));
+        // With it, a follower takes a longer batch for one that it is still writing, and acknowledges it whole.
+        Log.setAppendEntriesComposeEnabled(properties, false);
         // It would double the entries, only to let a restarted node apply a little sooner.
         Log.setLogMetadataEnabled(properties, false);
         // Marks decides what is kept, and Download fetches a snapshot.

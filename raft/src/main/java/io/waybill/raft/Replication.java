@@ -19,15 +19,18 @@ final class Replication {
     private record Bid(long tenure, long term, CompletableFuture<Long> index) {}
 
     private final NodeSurroundings around;
+    private final long electionTimeoutMs;
     private final Runnable changed;
     private volatile Marks marks = new Marks(Mark.start(0));
     private volatile @Nullable Replica replica;
     private volatile boolean serving;
     private @Nullable Follower follower;
     private @Nullable Bid bid;
+    private int stepsUnheard;
     private volatile @Nullable Tenure tenure;
 
-    Replication(NodeSurroundings around, Runnable changed) {
+    Replication(NodeSurroundings around, long electionTimeoutMs, Runnable changed) {
+        this.electionTimeoutMs = electionTimeoutMs;
         this.around = around;
         this.changed = changed;
     }
@@ -57,7 +60,7 @@ final class Replication {
 
     void step(Consensus consensus) throws IOException {
         if (tenure != null) {
-            if (tenure.isOver() || !consensus.leadsIn(Objects.requireNonNull(bid).term)) {
+            if (tenure.isOver() || !consensus.leadsIn(Objects.requireNonNull(bid).term) || isCutOff(consensus)) {
                 stepDown();
             }
             return;
@@ -106,6 +109,15 @@ final class Replication {
         }
     }
 
+    /**
+     * Ratis looks late, and not at all while a node joins. Steps are counted rather than time, so that a leader that was
+     * itself paused gives the others a chance to answer.
+     */
+    private boolean isCutOff(Consensus consensus) {
+        stepsUnheard = consensus.hearsMajority(electionTimeoutMs) ? 0 : stepsUnheard + 1;
+        return stepsUnheard * NodeLoop.STEP_MS > electionTimeoutMs;
+    }
+
     private long reopen() throws IOException {
         Replica opened = around.replicas().open();
         replica = opened;
@@ -121,6 +133,7 @@ final class Replication {
     private void lead(Consensus consensus, Bid won) throws IOException {
         Tenure begun = new Tenure(consensus, Objects.requireNonNull(replica), marks, won.tenure, won.term);
         tenure = begun;
+        stepsUnheard = 0;
         follower = null;
         NodeThread.start("waybill-replicate", begun::run, around.failed());
         try {

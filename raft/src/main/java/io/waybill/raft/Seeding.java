@@ -60,10 +60,12 @@ final class Seeding {
 
     /** For a member that lacks entries which the leader no longer has. Says whether there is a new store to open. */
     boolean catchUp(Consensus consensus, Mark stored) throws IOException {
-        Presence source = surveys.get().leader();
+        // Not the one that serves: a new leader may need this node before it can.
+        Presence source = surveys.get().furthest();
         return source != null
+                && source.storedIndex() > stored.index()
                 && copy(source, mark -> {
-                    // A new leader may have all that this node lacks, and then the log here must stay.
+                    // A source that has all of the log offers its start, and then the log here must stay.
                     boolean isAhead = mark.index() > stored.index();
                     if (isAhead) {
                         incoming.accept(mark, consensus.has(mark));

@@ -96,6 +96,18 @@ final class Survey {
                 .orElse(null);
     }
 
+    /** The leader, or else the node whose store has come furthest. */
+    @Nullable
+    Presence furthest() {
+        Presence leader = leader();
+        return leader != null
+                ? leader
+                : kin().stream()
+                        .filter(Presence::hasStore)
+                        .max(Comparator.comparingLong(Presence::storedIndex))
+                        .orElse(null);
+    }
+
     /** The members and the invited, by name, as the leader has them if there is one. */
     List<Seat> members() {
         Presence best = Objects.requireNonNullElse(leader(), own);
@@ -130,7 +142,8 @@ final class Survey {
                     ? ClusterStatus.Role.FOLLOWER
                     : ClusterStatus.Role.CANDIDATE;
         }
-        Long lag = leader == null || !there.hasStore() ? null : Math.max(0, leader.storedIndex() - there.storedIndex());
+        Presence ahead = furthest();
+        Long lag = ahead == null || !there.hasStore() ? null : Math.max(0, ahead.storedIndex() - there.storedIndex());
         return new ClusterStatus.Member(seat.node(), seat.address(), there.url(), role, lag, null);
     }
 

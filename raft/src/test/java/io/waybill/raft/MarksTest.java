@@ -20,7 +20,7 @@ class MarksTest {
     @Test
     void theLogIsKeptForTheSlowestMember() {
         marks.release(3, 100 * MB, 100 * MB);
-        assertThat(marks.released().index()).isEqualTo(3);
+        assertThat(marks.released().index()).isEqualTo(2);
     }
 
     @Test
@@ -38,11 +38,11 @@ class MarksTest {
 
         marks.release(11, 0, 100 * MB);
 
-        assertThat(marks.released().index()).isEqualTo(copied.index());
+        assertThat(marks.released().index()).isEqualTo(copied.index() - 1);
 
         marks.endHoldIfMet("b", copied.index());
         marks.release(11, 0, 100 * MB);
-        assertThat(marks.released().index()).isEqualTo(11);
+        assertThat(marks.released().index()).isEqualTo(10);
     }
 
     @Test

@@ -136,6 +136,10 @@ final class EngineThread implements Executor, Clock {
             readClock();
             int done = 0;
             for (Runnable task = tasks.poll(); task != null; task = ++done < MAX_TASKS_PER_TURN ? tasks.poll() : null) {
+                // A halt empties the queue, so this task may have lost the one before it.
+                if (isHalted()) {
+                    return;
+                }
                 task.run();
             }
             // A task may have started the engine, or halted it.

@@ -46,6 +46,12 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
         context.getLogger("io.waybill").setLevel(level);
         // It warns several times a second while a node is away. The node itself says so once.
         context.getLogger("org.apache.ratis").setLevel(level.isGreaterOrEqual(Level.INFO) ? Level.ERROR : Level.INFO);
+        if (level.isGreaterOrEqual(Level.INFO)) {
+            // These log each request that meets a node as it starts or stops.
+            context.getLogger("org.apache.ratis.server.RaftServer$Division").setLevel(Level.OFF);
+            context.getLogger("org.apache.ratis.server.impl.SnapshotInstallationHandler")
+                    .setLevel(Level.OFF);
+        }
         // It logs each malformed document as an error, with a stack. The flow that was given one reports it.
         context.getLogger("org.apache.camel.converter.jaxp.XmlConverter").setLevel(Level.OFF);
         return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
