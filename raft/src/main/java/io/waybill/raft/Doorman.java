@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.apache.ratis.proto.RaftProtos;
 import org.apache.ratis.proto.grpc.RaftServerProtocolServiceGrpc;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
@@ -15,6 +15,7 @@ import org.apache.ratis.thirdparty.io.grpc.ServerCall;
 import org.apache.ratis.thirdparty.io.grpc.ServerCallHandler;
 import org.apache.ratis.thirdparty.io.grpc.ServerInterceptor;
 import org.apache.ratis.thirdparty.io.grpc.Status;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stands before the node's port. It shuts out Ratis's services for clients and administrators, and whatever is meant
@@ -24,17 +25,19 @@ import org.apache.ratis.thirdparty.io.grpc.Status;
 final class Doorman implements ServerInterceptor {
     private static final Set<String> OPEN = Set.of(RaftServerProtocolServiceGrpc.SERVICE_NAME, PeerCalls.SERVICE);
 
+    private static final Status LOG_CLOSED = Status.UNAVAILABLE.withDescription("the log is not open");
     private static final long MAX_SYNC_WAIT_NS = TimeUnit.SECONDS.toNanos(3);
     private static final long SYNC_CHECK_NS = 200_000;
 
     private final NodeFolder folder;
     private final ByteString ownId;
-    private final LongSupplier syncedIndex;
+    private final Supplier<@Nullable Consensus> consensus;
 
-    Doorman(NodeFolder folder, LongSupplier syncedIndex) {
+    /** {@code consensus} is null while the log is being opened or closed. */
+    Doorman(NodeFolder folder, Supplier<@Nullable Consensus> consensus) {
         this.folder = folder;
         this.ownId = folder.card().id().toRatis().toByteString();
-        this.syncedIndex = syncedIndex;
+        this.consensus = consensus;
     }
 
     @Override
@@ -60,9 +63,10 @@ final class Doorman implements ServerInterceptor {
                 if (refused) {
                     return;
                 }
-                refused = !addresseeOf(message).equals(ownId);
-                if (refused) {
-                    call.close(Status.NOT_FOUND.withDescription("another node is at this address"), new Metadata());
+                Status refusal = refusalOf(message);
+                refused = refusal != null;
+                if (refusal != null) {
+                    call.close(refusal, new Metadata());
                 } else {
                     super.onMessage(message);
                 }
@@ -81,7 +85,7 @@ final class Doorman implements ServerInterceptor {
     private void makeTrue(Object answer) {
         if (answer instanceof RaftProtos.AppendEntriesReplyProto appended
                 && appended.getResult() == RaftProtos.AppendEntriesReplyProto.AppendResult.SUCCESS) {
-            for (long startNs = System.nanoTime(); syncedIndex.getAsLong() < appended.getMatchIndex(); ) {
+            for (long startNs = System.nanoTime(); running().syncedIndex() < appended.getMatchIndex(); ) {
                 if (System.nanoTime() - startNs > MAX_SYNC_WAIT_NS) {
                     throw Status.UNAVAILABLE
                             .withDescription("the log is not synced")
@@ -99,7 +103,28 @@ final class Doorman implements ServerInterceptor {
         }
     }
 
-    private ByteString addresseeOf(Object message) {
+    private Consensus running() {
+        Consensus running = consensus.get();
+        if (running == null) {
+            throw LOG_CLOSED.asRuntimeException();
+        }
+        return running;
+    }
+
+    private @Nullable Status refusalOf(Object message) {
+        ByteString addressee = addresseeOf(message);
+        if (addressee == null) {
+            return null;
+        }
+        if (!addressee.equals(ownId)) {
+            return Status.NOT_FOUND.withDescription("another node is at this address");
+        }
+        // Ratis would take entries while it is still opening its log, and then fail to start.
+        return consensus.get() == null ? LOG_CLOSED : null;
+    }
+
+    /** Null for what is not Raft's. */
+    private static @Nullable ByteString addresseeOf(Object message) {
         if (message instanceof RaftProtos.AppendEntriesRequestProto append) {
             return append.getServerRequest().getReplyId();
         }
@@ -112,6 +137,6 @@ final class Doorman implements ServerInterceptor {
         if (message instanceof RaftProtos.StartLeaderElectionRequestProto election) {
             return election.getServerRequest().getReplyId();
         }
-        return ownId;
+        return null;
     }
 }

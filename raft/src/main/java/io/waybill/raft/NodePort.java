@@ -61,7 +61,7 @@ final class NodePort implements Closeable {
         }
         GrpcConfigKeys.Server.setServicesCustomizer(
                 parameters,
-                (grpc, types) -> grpc.addService(peers.definition()).intercept(new Doorman(folder, this::syncedIndex)));
+                (grpc, types) -> grpc.addService(peers.definition()).intercept(new Doorman(folder, () -> consensus)));
     }
 
     /** Opens the port, in no group. */
@@ -100,10 +100,10 @@ final class NodePort implements Closeable {
 
     /** Closes the log, and leaves its files and the port as they are. */
     void leave() throws IOException {
+        consensus = null;
         if (server != null && joined != null) {
             server.groupManagement(GroupManagementRequest.newRemove(client, id.toRatis(), 0, joined, false, false));
             joined = null;
-            consensus = null;
         }
     }
 
@@ -116,11 +116,6 @@ final class NodePort implements Closeable {
         } catch (IOException | RuntimeException e) {
             LOG.warn("Ratis did not stop cleanly: {}", Causes.words(e));
         }
-    }
-
-    private long syncedIndex() {
-        Consensus running = consensus;
-        return running == null ? -1 : running.syncedIndex();
     }
 
     private void start(@Nullable RaftGroup group) throws IOException {
