@@ -8,6 +8,7 @@ import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.message.PropertyMap;
 import io.waybill.core.port.Rights;
+import io.waybill.core.text.OneLine;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -45,7 +46,10 @@ final class Statistics implements Service {
                 destination -> rights.allows(Rights.Right.READ, destination),
                 readings -> reply(request, readings, replies));
         answered.exceptionally(failure -> {
-            LOG.warn("Left a statistics request from {} unanswered: {}", asker.address(), failure.getMessage());
+            LOG.warn(
+                    "Left a statistics request from {} unanswered: {}",
+                    asker.address(),
+                    OneLine.of(String.valueOf(failure.getMessage())));
             return 0;
         });
     }

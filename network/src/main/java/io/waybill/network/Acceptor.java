@@ -1,6 +1,7 @@
 package io.waybill.network;
 
 import io.waybill.core.port.Rights;
+import io.waybill.core.text.OneLine;
 import io.waybill.network.link.Host;
 import io.waybill.network.link.Link;
 import io.waybill.network.link.Peer;
@@ -82,7 +83,7 @@ final class Acceptor implements Inbox<PeerFrame> {
         if (!rights.vouchesForSenders()) {
             LOG.warn(
                     "Messages from the broker {} get its bridge's user, {}, as their JMSXUserID. To keep their own, name one of that user's groups in security.relay",
-                    from.brokerName(),
+                    OneLine.of(from.brokerName()),
                     user);
         }
         Peer peer = announced.peer();

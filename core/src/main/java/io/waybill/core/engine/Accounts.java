@@ -56,10 +56,10 @@ final class Accounts {
         for (int from = 0; from < deliveries.size(); from += Change.Lent.MAX_ENTRIES) {
             List<Delivery> some = deliveries.subList(from, Math.min(deliveries.size(), from + Change.Lent.MAX_ENTRIES));
             engine.journal.write(
-                    actor, Reason.FORWARDED, new Change.Lent(demand.peerId(), demand.peerName(), queue.refs(some)));
+                    actor, Reason.FORWARDED, new Change.Lent(demand.account(), demand.peerName(), queue.refs(some)));
             for (Delivery delivery : some) {
                 Tie tie = Objects.requireNonNull(engine.state.loans().at(queue.backlog.id(), delivery.position));
-                loans.add(of(demand.peerId()).open(tie, new Reservation(queue, delivery.position, delivery.group)));
+                loans.add(of(demand.account()).open(tie, new Reservation(queue, delivery.position, delivery.group)));
             }
         }
         return loans;

@@ -142,7 +142,7 @@ public final class Engine {
         return advisories.watch(watcher);
     }
 
-    /** The loans to and from the broker that {@link Demand#peerId} names so. */
+    /** The loans to and from the broker that {@link Demand#account} names so. */
     public Account account(String id) {
         return accounts.of(id);
     }

@@ -67,7 +67,7 @@ final class Seat {
     @Nullable
     String account() {
         Demand demand = subscriber.subscription.demand();
-        return demand == null ? null : demand.peerId();
+        return demand == null ? null : demand.account();
     }
 
     boolean isExclusive() {

@@ -2,6 +2,7 @@ package io.waybill.flows.work;
 
 import io.waybill.core.engine.ClientInfo;
 import io.waybill.core.engine.Refusal;
+import io.waybill.core.text.OneLine;
 import io.waybill.http.flow.FlowStatus;
 import java.time.Instant;
 import java.util.Objects;
@@ -121,7 +122,7 @@ public final class Flow {
         lastError = new LastError(error, now);
         if (Math.abs(now.toEpochMilli() - warnedAtMs) >= MIN_MS_BETWEEN_WARNINGS) {
             warnedAtMs = now.toEpochMilli();
-            LOG.warn("{}: {}", id, error);
+            LOG.warn("{}: {}", id, OneLine.of(error));
         }
     }
 

@@ -63,7 +63,7 @@ final class LocalConsumers {
 
     private void count(Subscription subscription, int change) {
         Demand demand = subscription.demand();
-        if (demand != null && demand.peerId().equals(account)) {
+        if (demand != null && demand.account().equals(account)) {
             return;
         }
         for (Destination part : subscription.destination().parts()) {

@@ -7,6 +7,7 @@ import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Rights;
+import io.waybill.core.text.OneLine;
 import io.waybill.openwire.codec.Command;
 import io.waybill.openwire.codec.Command.ConnectionInfo;
 import io.waybill.openwire.codec.Command.ConsumerControl;
@@ -194,7 +195,7 @@ final class Connection {
         @Override
         public void disconnect(String reason) {
             evicted = true;
-            LOG.info("Closed the OpenWire connection from {}: {}", wire.remoteAddress(), reason);
+            LOG.info("Closed the OpenWire connection from {}: {}", wire.remoteAddress(), OneLine.of(reason));
             wire.close();
         }
     }

@@ -4,6 +4,7 @@ import io.waybill.core.engine.Delivery;
 import io.waybill.core.engine.Subscriber;
 import io.waybill.core.engine.Transaction;
 import io.waybill.core.record.Reason;
+import io.waybill.core.text.OneLine;
 import io.waybill.openwire.codec.Command.MessageAck;
 import io.waybill.openwire.codec.Command.RemoveInfo;
 import io.waybill.openwire.codec.Failure;
@@ -76,7 +77,7 @@ final class Consumer implements Recipient {
                             + " did not name may stay held, and use its prefetch, until it closes. The stock client"
                             + " reorders with alwaysSessionAsync=false, messagePrioritySupported or"
                             + " nonBlockingRedelivery; with those, acknowledge each message by itself",
-                    ack.consumer(),
+                    OneLine.of(ack.consumer().toString()),
                     ack.count());
         }
     }

@@ -1,5 +1,6 @@
 package io.waybill.security.login;
 
+import io.waybill.core.text.OneLine;
 import io.waybill.security.Account;
 import io.waybill.security.Credentials;
 import io.waybill.security.LoginFailure;
@@ -104,7 +105,11 @@ final class Throttle {
             var unused = check.apply(attempt.credentials())
                     .whenComplete((account, fault) -> timeline.after(0, () -> {
                         if (fault != null) {
-                            LOG.error("Could not check the login of {} from {}", key.user(), key.host(), fault);
+                            LOG.error(
+                                    "Could not check the login of {} from {}",
+                                    OneLine.of(key.user()),
+                                    key.host(),
+                                    fault);
                         }
                         checked(key, line, attempt, fault == null ? account : Optional.empty());
                     }));
@@ -135,7 +140,7 @@ final class Throttle {
         line.failures = earlier + 1;
         line.lastFailureMs = nowMs;
         if (line.failures <= ALWAYS_LOGGED || line.failures % THEN_LOGGED_EVERY == 0) {
-            LOG.warn("Failed login from {} as '{}' (failure {})", key.host(), key.user(), line.failures);
+            LOG.warn("Failed login from {} as '{}' (failure {})", key.host(), OneLine.of(key.user()), line.failures);
         }
         long refusalMs = Math.min(MAX_REFUSAL_MS, FIRST_REFUSAL_MS + earlier * REFUSAL_STEP_MS);
         LoginFailure failure = LoginFailure.invalid(attempt.credentials());

@@ -8,6 +8,7 @@ import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.EngineSettings;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.port.SegmentStore;
+import io.waybill.core.text.OneLine;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.http.flow.Flows;
 import io.waybill.inquiry.Inquiries;
@@ -80,7 +81,7 @@ final class Serving {
                 "ID:" + UUID.randomUUID(),
                 config.policies(),
                 config.limits(),
-                LOG::warn,
+                warning -> LOG.warn(OneLine.of(warning)),
                 new JmsSelectors(),
                 new OpenWireAdvisories());
         Storage storage = holdings.storage;

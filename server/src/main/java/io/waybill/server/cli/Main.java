@@ -1,10 +1,10 @@
 package io.waybill.server.cli;
 
 import io.waybill.config.ConfigException;
+import io.waybill.core.text.OneLine;
 import io.waybill.server.broker.StartException;
 import io.waybill.server.cli.client.ClientCommands;
 import io.waybill.server.log.LogSetup;
-import io.waybill.server.log.OneLine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

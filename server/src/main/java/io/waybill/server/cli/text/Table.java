@@ -1,7 +1,7 @@
 package io.waybill.server.cli.text;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.server.log.OneLine;
+import io.waybill.core.text.OneLine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;

@@ -3,7 +3,7 @@ package io.waybill.server.cli.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.server.log.OneLine;
+import io.waybill.core.text.OneLine;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;

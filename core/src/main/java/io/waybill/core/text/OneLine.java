@@ -1,4 +1,4 @@
-package io.waybill.server.log;
+package io.waybill.core.text;
 
 import java.util.HexFormat;
 
@@ -6,7 +6,7 @@ import java.util.HexFormat;
 public final class OneLine {
 
     /** Longer text is cut, so that a client cannot fill the log with one huge name. */
-    static final int MAX_CHARS = 8_000;
+    public static final int MAX_CHARS = 8_000;
 
     private OneLine() {}
 

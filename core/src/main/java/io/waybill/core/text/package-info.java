@@ -1,0 +1,9 @@
+/**
+ * Makes text from outside safe for a log or a terminal.
+ *
+ * <p>Internal: not part of the public API.
+ */
+@NullMarked
+package io.waybill.core.text;
+
+import org.jspecify.annotations.NullMarked;
