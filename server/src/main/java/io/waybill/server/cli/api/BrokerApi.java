@@ -25,7 +25,7 @@ import java.util.Objects;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
-/** One broker's HTTP API. An answer without a body is a missing node. */
+/** One broker's HTTP API, which in a cluster is the leader's. An answer without a body is a missing node. */
 public final class BrokerApi {
 
     /** Longer than the broker lets a receive wait. */
@@ -33,10 +33,15 @@ public final class BrokerApi {
 
     private static final Duration CONNECT_LIMIT = Duration.ofSeconds(5);
     private static final String EVENT_DATA = "data:";
+    private static final int TEMPORARY_REDIRECT = 307;
 
     private final ObjectMapper json = new ObjectMapper();
     private final HttpClient http;
-    private final String url;
+    private final String namedUrl;
+
+    /** Where requests go: the address that the user named, or the leader that it led to. */
+    private String url;
+
     private @Nullable String authorization;
 
     public BrokerApi(URI url) {
@@ -48,7 +53,8 @@ public final class BrokerApi {
         HttpClient.Builder client =
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_LIMIT);
         http = (tls == null ? client : client.sslContext(tls)).build();
-        this.url = url.toString().replaceFirst("/+$", "");
+        namedUrl = url.toString().replaceFirst("/+$", "");
+        this.url = namedUrl;
     }
 
     public URI url() {
@@ -62,15 +68,15 @@ public final class BrokerApi {
     }
 
     public JsonNode get(Route route) throws ApiFailure {
-        return read(open(request(route)));
+        return read(open(route, timed()));
     }
 
     public JsonNode put(Route route) throws ApiFailure {
-        return read(open(request(route).PUT(BodyPublishers.noBody())));
+        return read(open(route, timed().PUT(BodyPublishers.noBody())));
     }
 
     public JsonNode delete(Route route) throws ApiFailure {
-        return read(open(request(route).DELETE()));
+        return read(open(route, timed().DELETE()));
     }
 
     public JsonNode post(Route route) throws ApiFailure {
@@ -78,19 +84,20 @@ public final class BrokerApi {
     }
 
     public JsonNode post(Route route, Map<String, String> headers, byte[] body) throws ApiFailure {
-        HttpRequest.Builder request = request(route).POST(BodyPublishers.ofByteArray(body));
+        HttpRequest.Builder request = timed().POST(BodyPublishers.ofByteArray(body));
         headers.forEach(request::header);
-        return read(open(request));
+        return read(open(route, request));
     }
 
     /** With no time limit, for work that takes as long as a queue is deep. */
     public JsonNode postLongWork(Route route) throws ApiFailure {
-        return read(open(untimed(route).POST(BodyPublishers.noBody())));
+        return read(open(route, HttpRequest.newBuilder().POST(BodyPublishers.noBody())));
     }
 
     /** A zip, as it arrives. Reading it throws if the answer is cut short. */
     public InputStream download(Route route) throws ApiFailure {
-        HttpResponse<InputStream> response = open(untimed(route).POST(BodyPublishers.noBody()));
+        HttpResponse<InputStream> response =
+                open(route, HttpRequest.newBuilder().POST(BodyPublishers.noBody()));
         if (!response.headers().firstValue("Content-Type").orElse("").equals("application/zip")) {
             throw notWaybill(response);
         }
@@ -99,7 +106,7 @@ public final class BrokerApi {
 
     /** Returns once the broker has accepted the request, so that nothing after that is missed. */
     public Events follow(Route route) throws ApiFailure {
-        return new Events(open(untimed(route)).body());
+        return new Events(open(route, HttpRequest.newBuilder()).body());
     }
 
     /** Server-sent events, each of which is one line of JSON. */
@@ -126,23 +133,67 @@ public final class BrokerApi {
         }
     }
 
-    private HttpRequest.Builder request(Route route) {
-        return untimed(route).timeout(ANSWER_LIMIT);
+    private static HttpRequest.Builder timed() {
+        return HttpRequest.newBuilder().timeout(ANSWER_LIMIT);
     }
 
-    private HttpRequest.Builder untimed(Route route) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + route));
-        return authorization == null ? request : request.header("Authorization", authorization);
+    /** A request is repeated only where it is certain that nothing was done. */
+    private HttpResponse<InputStream> open(Route route, HttpRequest.Builder request) throws ApiFailure {
+        LeaderSearch search = new LeaderSearch();
+        while (true) {
+            HttpResponse<InputStream> response = send(route, request);
+            boolean atNamedNode = url.equals(namedUrl);
+            ApiFailure reason;
+            if (response == null) {
+                if (atNamedNode) {
+                    throw nobodyAnswers();
+                }
+                reason = new ApiFailure(namedUrl + " takes " + url + " for the leader, but nobody answers there");
+            } else if (response.statusCode() == TEMPORARY_REDIRECT) {
+                String leader = leaderNamedIn(response);
+                if (atNamedNode && !leader.equals(url)) {
+                    url = leader;
+                    continue;
+                }
+                reason = new ApiFailure("the nodes of the cluster do not agree on a leader; see 'waybill cluster'");
+            } else if (response.statusCode() == HttpURLConnection.HTTP_UNAVAILABLE
+                    && response.headers().firstValue("Retry-After").isPresent()) {
+                reason = refusal(response);
+            } else {
+                return successful(response);
+            }
+            search.pauseOrThrow(reason);
+            url = namedUrl;
+        }
     }
 
-    private HttpResponse<InputStream> open(HttpRequest.Builder builder) throws ApiFailure {
-        HttpRequest request = builder.build();
-        HttpResponse<InputStream> response;
+    private String leaderNamedIn(HttpResponse<InputStream> redirect) throws ApiFailure {
         try {
-            response = http.send(request, BodyHandlers.ofInputStream());
+            redirect.body().close();
+        } catch (IOException e) {
+            throw unanswered(redirect.request(), causeOf(e));
+        }
+        HttpResponse<InputStream> cluster = send(Route.to("cluster"), timed());
+        if (cluster == null) {
+            throw nobodyAnswers();
+        }
+        if (cluster.statusCode() == HttpURLConnection.HTTP_NOT_FOUND) {
+            throw notWaybill(redirect);
+        }
+        String location = redirect.headers().firstValue("Location").orElseThrow(() -> notWaybill(redirect));
+        return LeaderSearch.memberAt(location, read(successful(cluster)), url);
+    }
+
+    /** Null if no connection could be made. */
+    private @Nullable HttpResponse<InputStream> send(Route route, HttpRequest.Builder builder) throws ApiFailure {
+        if (authorization != null) {
+            builder.setHeader("Authorization", authorization);
+        }
+        HttpRequest request = builder.uri(URI.create(url + route)).build();
+        try {
+            return http.send(request, BodyHandlers.ofInputStream());
         } catch (ConnectException | HttpConnectTimeoutException e) {
-            throw new ApiFailure(
-                    "no broker answers at " + url + "; start one with 'waybill serve', or set --url or WAYBILL_URL");
+            return null;
         } catch (HttpTimeoutException e) {
             throw unanswered(request, "it took more than " + ANSWER_LIMIT.toSeconds() + " s");
         } catch (IOException e) {
@@ -158,15 +209,22 @@ public final class BrokerApi {
             Thread.currentThread().interrupt();
             throw unanswered(request, "interrupted");
         }
+    }
+
+    private HttpResponse<InputStream> successful(HttpResponse<InputStream> response) throws ApiFailure {
         if (response.statusCode() == HttpURLConnection.HTTP_UNAUTHORIZED && authorization == null) {
             throw new ApiFailure(
                     "the broker at " + url + " needs a login; set --user or WAYBILL_USER", response.statusCode());
         }
         if (response.statusCode() >= HttpURLConnection.HTTP_MULT_CHOICE) {
-            JsonNode detail = read(response).path("detail");
-            throw detail.isTextual() ? new ApiFailure(detail.asText(), response.statusCode()) : notWaybill(response);
+            throw refusal(response);
         }
         return response;
+    }
+
+    private ApiFailure refusal(HttpResponse<InputStream> response) throws ApiFailure {
+        JsonNode detail = read(response).path("detail");
+        return detail.isTextual() ? new ApiFailure(detail.asText(), response.statusCode()) : notWaybill(response);
     }
 
     private JsonNode read(HttpResponse<InputStream> response) throws ApiFailure {
@@ -179,6 +237,11 @@ public final class BrokerApi {
         } catch (IOException e) {
             throw unanswered(response.request(), causeOf(e));
         }
+    }
+
+    private ApiFailure nobodyAnswers() {
+        return new ApiFailure(
+                "no broker answers at " + url + "; start one with 'waybill serve', or set --url or WAYBILL_URL");
     }
 
     private ApiFailure unanswered(HttpRequest request, String cause) {

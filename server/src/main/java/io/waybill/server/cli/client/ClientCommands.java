@@ -19,6 +19,7 @@ public final class ClientCommands {
             GroupsCommand.class,
             BridgesCommand.class,
             FlowCommands.Listing.class,
+            ClusterCommand.class,
             BrowseCommand.class,
             DeadLettersCommand.class,
             DestinationActions.Create.class,
