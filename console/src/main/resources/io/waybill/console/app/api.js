@@ -12,6 +12,12 @@ export class Refused extends Error {}
 /** The broker has users, and takes this browser for none of them. */
 export class LoginNeeded extends Refused {}
 
+/** There is nothing at that address. */
+export class NotFound extends Refused {}
+
+/** This is a node of a cluster, and another one leads it, or none. It has done nothing. */
+export class NotLeading extends Refused {}
+
 /** The broker gave no answer. */
 export class Unreachable extends Error {}
 
@@ -47,15 +53,19 @@ async function request(path, query, init) {
   prepared.headers.set('X-Requested-With', 'console');
   let response, text;
   try {
-    response = await fetch(prepared, { cache: 'no-store' });
+    // A follower redirects to the leader, which is another origin.
+    response = await fetch(prepared, { cache: 'no-store', redirect: 'manual' });
     text = await response.text();
   } catch {
     throw new Unreachable(`${location.host} ${init.signal?.aborted ? 'did not answer in time' : 'does not answer'}.`);
   }
   if (response.ok) return text ? JSON.parse(text) : undefined;
+  if (response.type === 'opaqueredirect') throw new NotLeading(`${location.host} sends this request elsewhere.`);
   const explained = response.headers.get('Content-Type')?.startsWith('application/problem+json');
   const reason = explained ? JSON.parse(text).detail : `${location.host} answered with status ${response.status}.`;
-  throw response.status === 401 ? new LoginNeeded(reason) : new Refused(reason);
+  if (response.status === 401) throw new LoginNeeded(reason);
+  if (response.status === 404) throw new NotFound(reason);
+  throw response.status === 503 && response.headers.has('Retry-After') ? new NotLeading(reason) : new Refused(reason);
 }
 
 /**

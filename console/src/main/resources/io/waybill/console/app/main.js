@@ -1,7 +1,8 @@
 // Starts the console, and draws the page that the address names at every refresh.
-import { outageBanner, stallBanner } from '../parts/banners.js';
+import { clusterView } from '../pages/cluster.js';
+import { followerBanner, outageBanner, stallBanner } from '../parts/banners.js';
 import { card, empty, pageHead } from '../parts/layout.js';
-import { LoginNeeded, read, Refused, Unreachable } from './api.js';
+import { LoginNeeded, NotLeading, read, Refused, Unreachable } from './api.js';
 import { render, shell } from './dom.js';
 import { adoptClock } from './format.js';
 import { startKeyboard } from './keyboard.js';
@@ -14,7 +15,7 @@ import { startThemeSwitch } from './theme.js';
 
 /** @import { Content } from './dom.js' */
 /** @import { Route } from './route.js' */
-/** @import { Broker } from './types.js' */
+/** @import { Broker, Cluster } from './types.js' */
 
 const page = shell('page');
 const searchKey = /** @type {HTMLInputElement} */ (shell('search-key'));
@@ -41,22 +42,48 @@ async function draw(isCurrent) {
   if (isAskingForLogin()) return;
   const route = currentRoute();
   try {
-    const broker = await readBroker();
-    if (!isCurrent()) return;
-    adoptClock(broker.overview.time);
-    sample(broker);
-    lastRead = broker;
-    const content = await contentOf(route, broker);
-    if (!isCurrent()) return;
-    showOutage(undefined);
-    render(shell('stalls'), stallBanner(broker.overview.stalls));
-    show(route, content);
+    await drawBroker(route, isCurrent).catch((failure) => {
+      if (!(failure instanceof NotLeading)) throw failure;
+      return drawFollower(failure, isCurrent);
+    });
   } catch (failure) {
     if (!isCurrent()) return;
     if (failure instanceof LoginNeeded) return askForLogin();
     showOutage(/** @type {Error} */ (failure));
     if (subjectOf(route) !== shownSubject) show(route, pageHead(sectionAt(route.section).title));
   }
+}
+
+/** @param {Route} route @param {() => boolean} isCurrent */
+async function drawBroker(route, isCurrent) {
+  const broker = await readBroker();
+  if (!isCurrent()) return;
+  adoptClock(broker.overview.time);
+  sample(broker);
+  lastRead = broker;
+  const content = await contentOf(route, broker);
+  if (!isCurrent()) return;
+  showOutage(undefined);
+  render(shell('stalls'), stallBanner(broker.overview.stalls));
+  show(route, content);
+}
+
+/**
+ * A node that does not lead knows only the cluster. The address stays, to be opened on the leader, or here once this
+ * node leads.
+ * @param {NotLeading} refusal
+ * @param {() => boolean} isCurrent
+ */
+async function drawFollower(refusal, isCurrent) {
+  /** @type {Cluster} */
+  const cluster = await read(['cluster']).catch((failure) => {
+    throw failure instanceof LoginNeeded ? failure : refusal;
+  });
+  if (!isCurrent()) return;
+  lastRead = undefined;
+  showOutage(undefined);
+  render(shell('stalls'), followerBanner(cluster));
+  show({ section: 'cluster', params: {} }, clusterView(cluster));
 }
 
 /**
@@ -69,7 +96,7 @@ async function contentOf({ section, params }, broker) {
   try {
     return await describe(params, broker);
   } catch (failure) {
-    if (failure instanceof Unreachable || failure instanceof LoginNeeded) throw failure;
+    if ([Unreachable, LoginNeeded, NotLeading].some((kind) => failure instanceof kind)) throw failure;
     if (!(failure instanceof Refused)) reportError(failure);
     return [
       pageHead(title),

@@ -1,4 +1,5 @@
 // The console's pages, and the menu that leads to them.
+import { clusterPage } from '../pages/cluster.js';
 import { connectionsPage } from '../pages/connections.js';
 import { consumersPage } from '../pages/consumers.js';
 import { deadLetterQueues, deadLettersPage } from '../pages/dead-letters.js';
@@ -31,6 +32,7 @@ export const SECTIONS = [
   { path: 'transactions', title: 'Transactions', icon: 'clock', letter: 'x', page: transactionsPage },
   { path: 'flows', title: 'Flows', icon: 'flow', letter: 'l', page: flowsPage },
   { path: 'network', title: 'Network', icon: 'network', letter: 'b', page: networkPage },
+  { path: 'cluster', title: 'Cluster', icon: 'cluster', letter: 'r', page: clusterPage },
 ];
 
 /** @type {Page} */

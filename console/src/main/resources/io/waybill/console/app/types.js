@@ -64,6 +64,11 @@
  *     lastErrorAt?: string}} Flow
  */
 
+/**
+ * @typedef {{node: string, address: string, url?: string, role: string, lag?: number, trouble?: string}} Member
+ * @typedef {{name: string, node: string, leader?: string, term: number, members: Member[]}} Cluster
+ */
+
 /** @typedef {{overview: Overview, queues: Queue[], topics: Topic[]}} Broker what every refresh reads */
 /**
  * A page reads what it needs beyond the broker's summary, and describes itself. It is called at every refresh.

@@ -2,9 +2,9 @@
 import { h } from '../app/dom.js';
 import { age, moment, phrase } from '../app/format.js';
 import { icon } from './icon.js';
-import { destinationLink } from './links.js';
+import { destinationLink, nodeLink } from './links.js';
 
-/** @import { Stall } from '../app/types.js' */
+/** @import { Cluster, Stall } from '../app/types.js' */
 
 const STALLS_UNFOLDED = 3;
 const MAX_STALLS = 100;
@@ -45,6 +45,25 @@ function line({ kind, destination, explanation, since }) {
     { key: `${kind} ${destination}` },
     h('strong', null, phrase(kind), destination && [' on ', destinationLink(destination)], ' for ', age(since), '. '),
     explanation,
+  );
+}
+
+/** @param {Cluster} cluster as a node sees it that does not serve */
+export function followerBanner({ node, leader, members }) {
+  const leading = members.find((member) => member.node === leader);
+  const [headline, advice] = !leading
+    ? ['The cluster has no leader. ', 'Clients wait until a majority of its nodes can reach each other and elect one.']
+    : leader === node
+      ? [`Node ${node} is taking office. `, 'The console carries on once it serves.']
+      : [
+          `This is node ${node}, and ${leader} leads. `,
+          ['Queues and messages are on ', nodeLink(leading, "the leader's console", location.hash), '.'],
+        ];
+  return h(
+    'section.banner',
+    { 'data-tone': leading ? 'warn' : 'bad', 'aria-label': 'Not the leader' },
+    icon(leading ? 'onward' : 'warning'),
+    h('p', null, h('strong', null, headline), advice),
   );
 }
 

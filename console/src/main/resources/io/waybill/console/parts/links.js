@@ -18,3 +18,13 @@ export function destinationLink(address) {
 export function whereLink(key, by, label = key) {
   return h('a', { href: href('where', { key, by }) }, label);
 }
+
+/**
+ * Leads to the console of a cluster's node, if its address is known.
+ * @param {import('../app/types.js').Member} member
+ * @param {string} text
+ * @param {string} hash the page to open there
+ */
+export function nodeLink({ url }, text, hash) {
+  return url && /^https?:\/\//.test(url) ? h('a', { href: `${url.replace(/\/+$/, '')}/${hash}` }, text) : text;
+}

@@ -1,0 +1,54 @@
+// Changing who belongs to a cluster, and who leads it.
+import { change } from '../app/api.js';
+import { h } from '../app/dom.js';
+import { counted } from '../app/format.js';
+import { ask, field } from '../parts/dialog.js';
+
+export function askToAdd() {
+  ask({
+    title: 'Add a node',
+    content: [
+      h('p', null, 'Start it first, with an empty data folder. It gets a copy of the data while clients carry on, and then it votes.'),
+      field('Node', { name: 'node', required: true }, 'As cluster.node names it in its waybill.yaml'),
+      field('Address', { name: 'address', required: true, placeholder: 'host:port' }, 'Where the other nodes reach it'),
+    ],
+    verb: 'Add',
+    run: async ({ node, address }) => {
+      await change('POST', ['cluster', 'members', node.trim()], { address: address.trim() });
+      return `${node} is joining.`;
+    },
+  });
+}
+
+/** @param {string} node @param {number} remaining how many nodes that leaves */
+export function askToRemove(node, remaining) {
+  const majority = Math.floor(remaining / 2) + 1;
+  ask({
+    title: `Remove ${node}?`,
+    content: h('p', null, `That leaves ${counted(remaining, 'node')}, of which ${majority} must run to serve clients.`),
+    verb: 'Remove',
+    destructive: true,
+    run: async () => {
+      await change('DELETE', ['cluster', 'members', node]);
+      return `Removed ${node}.`;
+    },
+  });
+}
+
+/** @param {string} node */
+export function askToHandOver(node) {
+  ask({
+    title: `Make ${node} the leader?`,
+    content: h(
+      'p',
+      null,
+      'Every client is disconnected, and those on failover: find the new leader. Non-persistent messages are lost, as in a restart.',
+    ),
+    verb: 'Hand over',
+    destructive: true,
+    run: async () => {
+      await change('POST', ['cluster', 'leader'], { node });
+      return `${node} leads now.`;
+    },
+  });
+}
