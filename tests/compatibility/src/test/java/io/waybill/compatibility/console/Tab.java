@@ -91,7 +91,9 @@ record Tab(WebDriver driver) {
         List<String> urls = new ArrayList<>();
         for (JsonNode entry : log("performance")) {
             JsonNode event = WebDriver.JSON.readTree(entry.get("message").asText());
-            if (event.at("/message/method").asText().equals("Network.requestWillBeSent")) {
+            // A redirect is listed even if it is not followed. To follow one elsewhere would breach the policy.
+            if (event.at("/message/method").asText().equals("Network.requestWillBeSent")
+                    && !event.at("/message/params").has("redirectResponse")) {
                 urls.add(event.at("/message/params/request/url").asText());
             }
         }

@@ -10,6 +10,8 @@ import java.util.TreeMap;
 
 /** What the clients did and saw, in order. A client writes here before it sends or acknowledges. */
 public final class History {
+    private static final int LATEST_SHOWN = 3;
+
     private record Group(String inbox, String name) {}
 
     private final Map<String, List<String>> inboxes = new LinkedHashMap<>();
@@ -51,6 +53,15 @@ public final class History {
                 .mapToInt(inbox -> letter.number() - highestTaken.getOrDefault(new Group(inbox, letter.group()), 0))
                 .max()
                 .orElseThrow();
+    }
+
+    /** The last few deliveries of the letter's group, which show where it stands still. */
+    synchronized List<Delivery> latestOfGroup(Letter letter) {
+        List<Delivery> all = deliveries.stream()
+                .filter(each -> each.letter().destination().equals(letter.destination())
+                        && each.letter().group().equals(letter.group()))
+                .toList();
+        return all.subList(Math.max(0, all.size() - LATEST_SHOWN), all.size());
     }
 
     synchronized List<String> inboxesOf(Letter letter) {

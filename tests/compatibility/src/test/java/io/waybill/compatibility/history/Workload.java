@@ -43,11 +43,12 @@ public final class Workload implements AutoCloseable {
             "?wireFormat.maxInactivityDuration=1500&wireFormat.maxInactivityDurationInitalDelay=1000";
 
     /**
-     * A session's own thread could pass on a message of the broken connection after the client has dropped those before
+     * The client's duplicate filter is off, so that the history has all that the broker sent. A session's own thread could pass on a message of the broken connection after the client has dropped those before
      * it, so the sessions have none.
      */
     private static final String OPTIONS = "?initialReconnectDelay=50&maxReconnectDelay=200"
-            + "&jms.alwaysSessionAsync=false&jms.watchTopicAdvisories=false&jms.prefetchPolicy.all=50"
+            + "&jms.checkForDuplicates=false&jms.alwaysSessionAsync=false"
+            + "&jms.watchTopicAdvisories=false&jms.prefetchPolicy.all=50"
             + "&jms.redeliveryPolicy.maximumRedeliveries=-1"
             + "&jms.redeliveryPolicy.initialRedeliveryDelay=0&jms.redeliveryPolicy.redeliveryDelay=0";
 
@@ -110,17 +111,12 @@ public final class Workload implements AutoCloseable {
     /** Stops the producers, lets the consumers take all that is left, and checks the history. The broker must be up. */
     public History finishAndCheck() {
         stop(producers);
-        try {
-            awaitNone(
-                    "have not been consumed",
-                    () -> producers.stream()
-                            .flatMap(each -> each.lastLetters().stream())
-                            .filter(last -> history.distanceTo(last) > 0)
-                            .toList());
-        } catch (AssertionError stuck) {
-            Checker.check(history);
-            throw stuck;
-        }
+        awaitNone(
+                "have not been consumed",
+                () -> producers.stream()
+                        .flatMap(each -> each.lastLetters().stream())
+                        .filter(last -> history.distanceTo(last) > 0)
+                        .toList());
         stop(consumers);
         Checker.check(history);
         return history;
@@ -142,19 +138,18 @@ public final class Workload implements AutoCloseable {
 
     private void open(String destination, int ackMode, Duration pause) throws JMSException {
         String prefix = destination.replace(Application.TOPIC, "");
-        // Outside a transaction the client's duplicate filter would hide repeats. Inside one, it is what replays them.
         List<Consumer> pair = List.of(
-                new Consumer(prefix + "-acks", history, connect("&jms.checkForDuplicates=false"), ackMode, destination),
-                new Consumer(prefix + "-commits", history, connect(""), SESSION_TRANSACTED, destination));
+                new Consumer(prefix + "-acks", history, connect(), ackMode, destination),
+                new Consumer(prefix + "-commits", history, connect(), SESSION_TRANSACTED, destination));
         consumers.addAll(pair);
         pair.stream().map(each -> each.inbox).distinct().forEach(inbox -> history.owe(destination, inbox));
         for (Producer.Style style : Producer.Style.values()) {
-            producers.add(new Producer(prefix + "-" + style, history, connect(""), style, destination, pause));
+            producers.add(new Producer(prefix + "-" + style, history, connect(), style, destination, pause));
         }
     }
 
-    private Connection connect(String moreOptions) throws JMSException {
-        Connection connection = new ActiveMQConnectionFactory(url + moreOptions).createConnection();
+    private Connection connect() throws JMSException {
+        Connection connection = new ActiveMQConnectionFactory(url).createConnection();
         connections.add(connection);
         return connection;
     }
@@ -185,7 +180,13 @@ public final class Workload implements AutoCloseable {
                 return laggards.get().isEmpty();
             });
         } catch (ConditionTimeoutException e) {
-            throw new AssertionError("These " + complaint + ": " + laggards.get() + ", after " + history.summary(), e);
+            String behind = producers.stream()
+                    .flatMap(each -> each.lastLetters().stream())
+                    .filter(last -> history.distanceTo(last) > 0)
+                    .map(last -> "\n  " + last + " was sent; the last to come were " + history.latestOfGroup(last))
+                    .collect(joining());
+            throw new AssertionError(
+                    "These " + complaint + ": " + laggards.get() + ", after " + history.summary() + behind, e);
         }
     }
 

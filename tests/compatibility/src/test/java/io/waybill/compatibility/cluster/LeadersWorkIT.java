@@ -1,0 +1,134 @@
+package io.waybill.compatibility.cluster;
+
+import static io.waybill.compatibility.fixture.Messages.numbered;
+import static io.waybill.compatibility.fixture.Messages.text;
+import static io.waybill.compatibility.fixture.Patience.await;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.compatibility.fixture.Background;
+import io.waybill.compatibility.fixture.Cluster;
+import io.waybill.compatibility.fixture.Member;
+import io.waybill.compatibility.fixture.Node;
+import io.waybill.compatibility.fixture.Receiver;
+import io.waybill.compatibility.fixture.Sender;
+import io.waybill.compatibility.fixture.WaybillOnly;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What a broker does of its own accord, a cluster does on its leader alone. */
+@WaybillOnly("Classic has no replicated store")
+class LeadersWorkIT {
+    private static final String CONFIG = """
+            flows: [flows.yaml]
+            network:
+              - {name: to-depot, uri: "static:(tcp://127.0.0.1:%d)", include: [outbound]}
+            """;
+
+    /** A timer needs no client and no message, so it would betray a flow that runs on a follower. */
+    private static final String FLOWS = """
+            - route:
+                id: pulse
+                from:
+                  uri: timer:pulse?period=50&delay=0
+                  steps:
+                    - setBody: {constant: "NODE"}
+                    - to: file:pulses?fileName=pulse&fileExist=Append
+                    - to: waybill:queue:pulses
+            """;
+
+    private static final String DEPOT_CONFIG = """
+            name: depot
+            network:
+              - {name: to-site, uri: "masterslave:(%s)?maxReconnectDelay=200", include: [inbound]}
+            """;
+
+    private static final List<String> TEXTS = numbered("m", 300);
+
+    @RegisterExtension
+    final OwnCluster own = new OwnCluster();
+
+    @AutoClose
+    private Node depot;
+
+    @Test
+    void flowsAndBridgesMoveWithTheLeaderAndEachMessageCrossesOnce() throws Exception {
+        depot = new Node("depot", "");
+        Cluster cluster = own.of("site", CONFIG.formatted(depot.port()));
+        for (Member node : List.of(cluster.declare("a"), cluster.declare("b"), cluster.declare("c"))) {
+            cluster.configure(node);
+            node.broker().file("flows.yaml", FLOWS.replace("NODE", node.name()));
+        }
+        String addresses = cluster.openWirePorts().stream()
+                .map(port -> "tcp://127.0.0.1:" + port)
+                .collect(joining(","));
+        depot.broker().config(DEPOT_CONFIG.formatted(addresses)).killAndRestart();
+        cluster.mend();
+
+        Member first = cluster.leader();
+        assertOnlyTheLeaderWorks(cluster);
+        cluster.handOverTo(cluster.follower());
+        assertOnlyTheLeaderWorks(cluster);
+        assertThat(cluster.leader()).isNotSameAs(first);
+
+        Sender outbound = cluster.client().connect().sender("outbound");
+        Sender inbound = depot.sender("inbound");
+        Receiver atDepot = depot.client().consume("outbound");
+        // It acknowledges nothing, so what it held comes again from the start.
+        Receiver beforeTheKill = cluster.clientOf(cluster.leader()).clientAck().consume("inbound");
+        Background sendingOut =
+                Background.run(() -> outbound.sendInGroup("A", TEXTS).send("end"));
+        Background sendingIn =
+                Background.run(() -> inbound.sendInGroup("A", TEXTS).send("end"));
+        atDepot.expect(TEXTS.subList(0, 20));
+        beforeTheKill.expect(TEXTS.subList(0, 20));
+
+        // A successor that cannot start its flows must serve all the same.
+        for (Member follower : cluster.allBut(cluster.leader())) {
+            follower.broker().file("flows.yaml", "- route: {id: pulse, from: nowhere}");
+        }
+        cluster.leader().kill();
+
+        sendingOut.join();
+        sendingIn.join();
+        atDepot.expect(TEXTS.subList(20, TEXTS.size()));
+        atDepot.expect("end");
+        Receiver atSite = cluster.client().consume("inbound");
+        atSite.expect(TEXTS);
+        atSite.expect("end");
+        assertThat(cluster.leader().get("/flows").findValuesAsText("state")).doesNotContain("running");
+    }
+
+    private void assertOnlyTheLeaderWorks(Cluster cluster) throws Exception {
+        Member leader = cluster.leader();
+        try (var client = cluster.client().connect()) {
+            Receiver pulses = client.consume("pulses");
+            await("a pulse of " + leader).until(() -> text(pulses.next()).equals(leader.name()));
+        }
+        List<Member> followers = cluster.allBut(leader);
+        long before = pulsesOf(followers);
+        long ofLeader = pulsesOf(List.of(leader));
+        await("the leader's flow to go on").until(() -> pulsesOf(List.of(leader)) > ofLeader + 10);
+        assertThat(pulsesOf(followers)).isEqualTo(before);
+
+        await("one bridge each way")
+                .untilAsserted(() -> assertThat(depot.get("/bridges").valueStream())
+                        .map(bridge -> bridge.path("direction").asText() + " "
+                                + bridge.path("state").asText())
+                        .containsExactlyInAnyOrder("out up", "in up"));
+    }
+
+    private static long pulsesOf(List<Member> nodes) throws IOException {
+        long pulses = 0;
+        for (Member node : nodes) {
+            Path file = node.broker().data().resolveSibling("pulses").resolve("pulse");
+            pulses += Files.exists(file) ? Files.size(file) : 0;
+        }
+        return pulses;
+    }
+}
