@@ -174,6 +174,28 @@ class SalvageTest {
     }
 
     @Test
+    void aNewestSegmentThatIsAllZerosIsNotTakenForAnEmptyOne() throws IOException {
+        Path segment = segmentWith(label(MESSAGES - 1));
+        Files.write(segment, new byte[(int) Files.size(segment)]);
+
+        assertThat(salvage()).doesNotContain(label(MESSAGES - 1));
+        assertThat(report.lostRecords.listed())
+                .containsExactly(new Report.Records(
+                        FileNames.firstSequence(segment.getFileName().toString()), null));
+    }
+
+    @Test
+    void aMessageIsListedThoughBothItsEntryAndItsBodyAreDamaged() throws IOException {
+        flipAt(label(3));
+        byte[] checkpoint = Files.readAllBytes(folder.resolve("checkpoint"));
+        checkpoint[checkpoint.length / 2] ^= 1;
+        Files.write(folder.resolve("checkpoint"), checkpoint);
+
+        assertThat(salvage()).isEqualTo(labels(number -> number != 3));
+        assertThat(report.lost.listed()).containsExactly(new Report.Copy(6, "producer:5", "queue://orders"));
+    }
+
+    @Test
     void framesInsideADamagedBodyAreNotTakenForRecords() throws IOException {
         Sink forged = new Sink();
         for (long sequence = 44; sequence < 50; sequence++) {

@@ -66,6 +66,7 @@ final class CheckpointRepair implements LogRemains.Visitor {
                 nextPositions.put(backlog, position + 1);
             }
         });
+        older.suspects.takeEveryGapAsWide();
         log.forEach(1, tables.sequence() + 1, this);
         into.mendFromTheStart();
         List<Snapshot.BacklogImage> backlogs = backlogs();
@@ -83,11 +84,16 @@ final class CheckpointRepair implements LogRemains.Visitor {
         restoreTransactions(into);
         if (!rebuilt.isEmpty()) {
             into.takenAsCommitted.addAll(older.takenAsCommitted);
+            into.settledUnseen.addAll(older.settledUnseen);
         }
         if (checkpoint.mayLackTables()) {
             report.notes.add("A part of the checkpoint's tables is lost. It may have held an empty queue or durable"
                     + " subscription, a pause, a producer's seen ids, a prepared transaction or a loan.");
         }
+    }
+
+    boolean hasRebuiltAny() {
+        return !rebuilt.isEmpty();
     }
 
     @Override

@@ -43,6 +43,8 @@ public final class Examination {
     /** Whether the files say which records the store had dropped on purpose. */
     private boolean hasBase;
 
+    private boolean rebuiltAny;
+
     /** Throws only if it cannot tell: a file cannot be opened, or is of a later format. */
     public Examination(Disk disk, Witness witness, IntFunction<ByteBuffer> memory) throws IOException {
         this.disk = disk;
@@ -62,10 +64,20 @@ public final class Examination {
         }
         replay = checkpoint == null || tables == null ? newReplay(report) : restore(checkpoint, tables);
         long from = replay.draft.state.sequence() + 1;
+        if (!hasBase) {
+            replay.suspects.takeEveryGapAsWide();
+        }
         replay.run(log.until());
         noteGaps();
         reckoning = new Reckoning(replay, log, definitions, report);
-        reckoning.run(witness, sequence -> hasBase ? sequence >= from : log.glimpsedSends.containsKey(sequence));
+        boolean liveUnknown = rebuiltAny || !hasBase;
+        reckoning.run(
+                witness,
+                sequence -> (hasBase && sequence >= from) || (liveUnknown && log.glimpsedSends.containsKey(sequence)));
+        if (liveUnknown && report.damage.listed().stream().anyMatch(each -> FileNames.isSegment(each.file()))) {
+            report.notes.add(
+                    "Both the checkpoint and a segment are damaged, so more messages may be lost than are listed.");
+        }
     }
 
     /** Whether the folder has any of a store's files. */
@@ -144,7 +156,10 @@ public final class Examination {
         Replay restored = newReplay(report);
         try {
             if (checkpoint.brokenAt().length > 0) {
-                new CheckpointRepair(checkpoint, tables, log, newReplay(new Report()), report).restore(restored);
+                CheckpointRepair repair =
+                        new CheckpointRepair(checkpoint, tables, log, newReplay(new Report()), report);
+                repair.restore(restored);
+                rebuiltAny = repair.hasRebuiltAny();
             } else {
                 restored.draft.state.restore(tables);
                 checkpoint.forEachEntry(restored.draft.state::restore);

@@ -89,8 +89,9 @@ final class LogRemains implements SegmentSurvey.Listener {
             }
             Long next = files.higher(first);
             SegmentSurvey segment = survey(first, next == null ? Long.MAX_VALUE : next);
-            endLost = segment.ended || segment.compacted;
-            if (endLost && !files.contains(segment.until) && (next == null || segment.until > wholeFrom)) {
+            boolean goesOn = segment.ended || segment.compacted;
+            endLost = goesOn || segment.illegible;
+            if (goesOn && !files.contains(segment.until) && (next == null || segment.until > wholeFrom)) {
                 report.damage.add(Damage.missing(FileNames.segment(segment.until)));
             }
         }

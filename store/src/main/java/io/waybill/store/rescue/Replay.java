@@ -198,6 +198,7 @@ final class Replay implements LogRemains.Visitor {
             draft.amend(Reason.REQUESTED, new Change.Committed(transaction, settlements));
             return;
         }
+        suspects.suspectForGood(message);
         LogRecord record = log.record(message);
         Change.Stored it = (Change.Stored) record.change();
         Change here = new Change.Stored(

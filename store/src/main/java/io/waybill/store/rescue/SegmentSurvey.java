@@ -42,6 +42,9 @@ final class SegmentSurvey {
     /** Whether it says that another segment follows. */
     boolean ended;
 
+    /** Whether it is the newest, and so damaged that nothing says how far it went. */
+    boolean illegible;
+
     /** The frames that count. */
     final List<FileImage.Run> runs = new ArrayList<>();
 
@@ -77,6 +80,7 @@ final class SegmentSurvey {
         }
         boolean newest = until == Long.MAX_VALUE && !compacted;
         int end = walk(image, newest ? all.subList(0, marked) : all);
+        illegible = newest && header == null && marked == 0 && image.size() != FileHeader.BYTES;
         if (newest && !ended) {
             noteTear(image, end);
         } else if (compacted ? end < image.size() : !ended && next < until) {

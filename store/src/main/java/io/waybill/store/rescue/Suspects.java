@@ -1,5 +1,6 @@
 package io.waybill.store.rescue;
 
+import com.carrotsearch.hppc.LongHashSet;
 import com.carrotsearch.hppc.LongLongHashMap;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.EntryRefs;
@@ -22,6 +23,7 @@ final class Suspects {
     }
 
     private final Map<Integer, InBacklog> backlogs = new HashMap<>();
+    private final LongHashSet doubled = new LongHashSet();
     private long allSuspectedAt;
     private int narrowGaps;
 
@@ -49,8 +51,18 @@ final class Suspects {
         }
     }
 
+    /** For a log that the store has tidied, where a single missing record is as likely a purge as an ack. */
+    void takeEveryGapAsWide() {
+        narrowGaps = MAX_NARROW_GAPS;
+    }
+
     void suspect(int backlog, long message, long sequence) {
         in(backlog).suspectedAt.put(message, sequence);
+    }
+
+    /** The draft may hold this message once too often, and a mention does not say which entry is meant. */
+    void suspectForGood(long message) {
+        doubled.add(message);
     }
 
     void mention(EntryRefs refs, long sequence) {
@@ -64,8 +76,9 @@ final class Suspects {
 
     boolean includes(int backlog, Entry entry) {
         InBacklog in = in(backlog);
-        return Math.max(entry.lastRecord(), in.mentionedAt.get(entry.message()))
-                < Math.max(allSuspectedAt, in.suspectedAt.get(entry.message()));
+        return doubled.contains(entry.message())
+                || Math.max(entry.lastRecord(), in.mentionedAt.get(entry.message()))
+                        < Math.max(allSuspectedAt, in.suspectedAt.get(entry.message()));
     }
 
     private InBacklog in(int backlog) {
