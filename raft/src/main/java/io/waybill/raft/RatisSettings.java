@@ -29,6 +29,7 @@ final class RatisSettings {
         RaftServerConfigKeys.setStorageDir(properties, List.of(logFolder.toFile()));
         GrpcConfigKeys.Server.setHost(properties, config.listen().host());
         GrpcConfigKeys.Server.setPort(properties, config.listen().port());
+        GrpcConfigKeys.setFlowControlWindow(properties, SizeInBytes.valueOf(2 * APPEND_BYTES));
         setTimes(properties, config.electionTimeoutMs());
         setLog(properties);
         // One thread, so that entries reach the log in the order in which they were submitted.
@@ -66,7 +67,7 @@ final class RatisSettings {
 
     private static void setLog(RaftProperties properties) {
         Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(LOG_FILE_BYTES));
-        Log.setSegmentCacheNumMax(properties, 3);
+
         // Ratis fills this much ahead with zeros. Whatever the same sync does not overwrite is written twice.
         Log.setPreallocatedSize(properties, SizeInBytes.valueOf("256KB"));
         Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(APPEND_BYTES));
