@@ -22,7 +22,6 @@ import org.yaml.snakeyaml.resolver.Resolver;
 final class YamlDocument {
 
     private static final int UNDECODABLE = 0xFFFD;
-    private static final int NO_BREAK_SPACE = 0xA0;
 
     private YamlDocument() {}
 
@@ -83,11 +82,6 @@ final class YamlDocument {
             // The alias's name is left out, since it may be the rest of a password.
             cause = cause.replaceFirst("(undefined alias).*", "$1") + "; a value that starts with * needs quotes";
         }
-        int noBreakSpace = source.indexOf(NO_BREAK_SPACE);
-        if (noBreakSpace >= 0) {
-            long line = source.substring(0, noBreakSpace + 1).lines().count();
-            cause += "; line " + line + " holds a no-break space (U+00A0), which YAML does not take for a space";
-        }
-        return new Place(file, mark.getLine() + 1).error("not valid YAML: " + cause);
+        return new Place(file, mark.getLine() + 1).error("not valid YAML: " + cause + NoBreakSpace.hintFor(source));
     }
 }

@@ -1,6 +1,9 @@
 package io.waybill.flows.route;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.waybill.config.ConfigException;
+import io.waybill.config.yaml.NoBreakSpace;
 import io.waybill.flows.work.Causes;
 import java.nio.charset.CharacterCodingException;
 import java.util.Comparator;
@@ -32,7 +35,9 @@ final class RouteErrors {
         for (Throwable each : Causes.of(failure)) {
             if (each instanceof MarkedYamlEngineException yaml) {
                 line = yaml.getProblemMark().map(mark -> mark.getLine() + 1).orElse(line);
-                cause = each.getCause() == null ? yaml.getProblem() : cause;
+                cause = each.getCause() == null
+                        ? yaml.getProblem() + NoBreakSpace.hintFor(new String(file.content(), UTF_8))
+                        : cause;
             } else if (each instanceof FailedToCreateRouteException creation) {
                 line = lineOf(creation.getRouteId(), creation, routes);
             } else if (each instanceof FailedToStartRouteException start) {

@@ -42,6 +42,7 @@ class ReloadIT extends WithFlows {
         Map<String, String> faults = Map.of(
                 "        - to: [\n", ":7: ",
                 "        - sendTo: x\n", ":6: ",
+                "        - to:\u00a0a: b: c\n", "line 6 holds a no-break space",
                 "        - to: pigeon:loft\n", ":6: there is no component 'pigeon'",
                 "        - filter:\n            simple: 'true'\n            steps:\n              - to: waybill:queue:a?colour=red\n",
                         ":9: ",
