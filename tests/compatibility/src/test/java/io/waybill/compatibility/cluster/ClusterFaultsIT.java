@@ -45,7 +45,7 @@ class ClusterFaultsIT {
     private static final Duration PRODUCERS_PAUSE = Duration.ofMillis(Long.getLong("cluster.pauseMs", 20));
 
     /** Spans an election, so that some faults end before it, some during it and some after it. */
-    private static final int MAX_BRIEF_FAULT_MS = 2500;
+    private static final int MAX_FAULT_MS = 2500;
 
     @RegisterExtension
     final SharedCluster shared = new SharedCluster();
@@ -81,21 +81,21 @@ class ClusterFaultsIT {
         Member leader = cluster.leader();
         List<Member> followers = cluster.allBut(leader);
         int victim = random.nextInt(2);
-        boolean brief = fault.service == Fault.Service.MAY_STOP || (count != null && random.nextInt(3) == 0);
-        int briefMs = random.nextInt(MAX_BRIEF_FAULT_MS);
+        boolean untilServed = fault.service == Fault.Service.GOES_ON && (count == null || random.nextInt(3) > 0);
+        int lastsMs = count == null ? 0 : random.nextInt(MAX_FAULT_MS);
         boolean deliverLate = random.nextBoolean();
-        say("%d. %s (leader %s, follower %s) %s"
+        say("%d. %s (leader %s, follower %s) for %d ms%s"
                 .formatted(
                         number,
                         fault,
                         leader,
                         followers.get(victim),
-                        brief ? "for " + briefMs + " ms" : "until served"));
+                        lastsMs,
+                        untilServed ? ", and until served" : ""));
 
         fault.blow.strike(cluster, leader, followers.get(victim), followers.get(1 - victim));
-        if (brief) {
-            Thread.sleep(briefMs);
-        } else {
+        Thread.sleep(lastsMs);
+        if (untilServed) {
             workload.awaitProgress();
         }
 
