@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** This node's running part in the Raft group, in the node's own terms. Any thread may call. */
 final class Consensus {
-    private static final long TRANSFER_TIMEOUT_MS = 5_000;
+    static final long TRANSFER_TIMEOUT_MS = 5_000;
     private static final long PURGE_TIMEOUT_MS = 30_000;
 
     private final RaftServer server;

@@ -31,6 +31,7 @@ public final class RaftNode implements ClusterNode {
     private static final long SURVEY_EVERY_MS = 400;
     private static final long HEIR_CHECK_EVERY_MS = 50;
     private static final int MAX_HEIR_CHECKS = 400;
+    private static final int MAX_TRANSFER_TRIES = 10;
     private static final long MAX_CHANGE_SECONDS = 30;
 
     private final NodeLoop loop;
@@ -200,13 +201,23 @@ public final class RaftNode implements ClusterNode {
     private boolean transferTo(Seat heir) {
         LOG.info("Handing over to node {}", heir.node());
         loop.replication.retire();
-        try {
-            Objects.requireNonNull(loop.consensus()).transferTo(heir.id()).join();
-            return true;
-        } catch (CompletionException e) {
-            LOG.warn("Node {} did not take over: {}", heir.node(), Causes.words(e));
-            return false;
+        Consensus consensus = Objects.requireNonNull(loop.consensus());
+        long startNs = System.nanoTime();
+        // Ratis lets the timeout of an earlier transfer end this one, so a failure says little before its own is due.
+        for (int tries = 1; consensus.leads(); tries++) {
+            try {
+                consensus.transferTo(heir.id()).join();
+                break;
+            } catch (CompletionException e) {
+                boolean timeIsUp =
+                        System.nanoTime() - startNs >= TimeUnit.MILLISECONDS.toNanos(Consensus.TRANSFER_TIMEOUT_MS);
+                if (consensus.leads() && (timeIsUp || tries == MAX_TRANSFER_TRIES)) {
+                    LOG.warn("Node {} did not take over: {}", heir.node(), Causes.words(e));
+                    return false;
+                }
+            }
         }
+        return true;
     }
 
     private CompletableFuture<Void> awaitService(Seat heir, int checks) {
