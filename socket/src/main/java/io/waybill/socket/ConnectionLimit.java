@@ -91,7 +91,7 @@ public final class ConnectionLimit extends ChannelInboundHandlerAdapter {
     }
 
     private synchronized void startSilence(Channel client) {
-        if (client.isOpen() && client.pipeline().get(FirstBytes.class) != null) {
+        if (silentMakeWay && client.isOpen() && client.pipeline().get(FirstBytes.class) != null) {
             silent.add(client);
         }
     }
