@@ -9,16 +9,10 @@ final class CheckpointSchedule {
     static final int ENTRY_BYTES = 32;
 
     private static final int SEGMENTS_BETWEEN = 3;
-
-    /** A backlog is copied on the engine's thread, which costs far more than its few bytes. */
-    private static final int BACKLOGS_FOR_ONE_MORE_SEGMENT = 750;
-
-    private static final int MAX_SEGMENTS_BETWEEN = 16;
     private static final int TICKS_BETWEEN = 8;
     private static final int TICKS_BETWEEN_WHEN_FULL = 2;
 
     private final long segmentBytes;
-    private int segmentsBetween = SEGMENTS_BETWEEN;
     private long writtenAtLast;
     private long heldAtLast = -1;
     private long mostHeld;
@@ -43,7 +37,7 @@ final class CheckpointSchedule {
     boolean claim(long entries, long heldBytes, long writtenBytes, boolean diskFull) {
         mayHold(heldBytes);
         long cost = entries * ENTRY_BYTES;
-        boolean longReplay = writtenBytes - writtenAtLast >= Math.max(segmentsBetween * segmentBytes, cost);
+        boolean longReplay = writtenBytes - writtenAtLast >= Math.max(SEGMENTS_BETWEEN * segmentBytes, cost);
         boolean muchToFree = moreToFree || mostHeld - heldBytes >= Math.max(segmentBytes, cost);
         boolean anyToFree = moreToFree || heldBytes != heldAtLast || writtenBytes - writtenAtLast >= segmentBytes / 2;
         boolean due = (longReplay && !failed)
@@ -55,10 +49,6 @@ final class CheckpointSchedule {
             mostHeld = heldBytes;
         }
         return due;
-    }
-
-    void began(int backlogs) {
-        segmentsBetween = Math.min(MAX_SEGMENTS_BETWEEN, SEGMENTS_BETWEEN + backlogs / BACKLOGS_FOR_ONE_MORE_SEGMENT);
     }
 
     void ended(boolean succeeded, boolean couldFreeMore) {

@@ -148,7 +148,6 @@ public final class LocalStore implements SegmentStore, FollowedLog, Closeable {
     public void checkpoint(Snapshot snapshot, Runnable done) {
         long needed = entries * CheckpointSchedule.ENTRY_BYTES + segmentBytes;
         boolean urgent = isNearlyFull();
-        schedule.began(snapshot.tables().backlogs().size());
 
         log.append(
                 List.of(),
