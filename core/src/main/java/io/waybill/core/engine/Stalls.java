@@ -23,6 +23,11 @@ final class Stalls {
     private static final long BLOCKED_AFTER_MS = 1000;
     private static final long EXPLAIN_AGAIN_MS = 5000;
     private static final int EXPLAINED_PER_PERIOD = 64;
+
+    /** Each look visits every backlog, so looks are one more period apart for each so many. */
+    private static final int BACKLOGS_PER_PERIOD = 500;
+
+    private static final int MAX_PERIODS_BETWEEN_LOOKS = 20;
     private static final int BIGGEST_HOLDERS = 5;
     private static final int FULL_DISK_ROOM_BYTES = 64 << 10;
 
@@ -46,6 +51,7 @@ final class Stalls {
     private Map<Dispatcher, Watch> watches = Map.of();
     private Map<Client, Stall> blocked = Map.of();
     private @Nullable Stall diskFull;
+    private int periodsSinceLook;
 
     Stalls(Engine engine) {
         this.engine = engine;
@@ -76,7 +82,12 @@ final class Stalls {
     }
 
     void endPeriod() {
-        watchBacklogs();
+        int periodsBetween = Math.min(
+                MAX_PERIODS_BETWEEN_LOOKS, engine.state.backlogs().all().size() / BACKLOGS_PER_PERIOD);
+        if (++periodsSinceLook >= periodsBetween) {
+            watchBacklogs(periodsSinceLook * EXPLAINED_PER_PERIOD);
+            periodsSinceLook = 0;
+        }
         watchProducers();
         if (!engine.capacity.isDiskFullFor(FULL_DISK_ROOM_BYTES)) {
             diskFull = null;
@@ -90,7 +101,7 @@ final class Stalls {
         }
     }
 
-    private void watchBacklogs() {
+    private void watchBacklogs(int maxExplained) {
         long nowMs = engine.clock.elapsedMs();
         int explained = 0;
         Map<Dispatcher, Watch> current = new LinkedHashMap<>();
@@ -111,7 +122,7 @@ final class Stalls {
             current.put(dispatcher, watch);
             if (nowMs - watch.sinceElapsedMs >= dispatcher.policy.stallAfterMs()
                     && nowMs >= watch.explainedElapsedMs + EXPLAIN_AGAIN_MS
-                    && explained++ < EXPLAINED_PER_PERIOD) {
+                    && explained++ < maxExplained) {
                 watch.explainedElapsedMs = nowMs;
                 explain(dispatcher, watch);
             }
