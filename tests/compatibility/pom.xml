@@ -327,6 +327,24 @@
       </build>
     </profile>
 
+    <!-- mvn verify -Pwaybill,from-release -Drelease.launcher=PATH: SecretIT upgrades a cluster of that release. -->
+    <profile>
+      <id>from-release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <test>SecretIT</test>
+              <systemPropertyVariables>
+                <compatibility.release>${release.launcher}</compatibility.release>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- mvn verify -Pwaybill,kill-rounds: 200 rounds of KillRoundsIT, and no other test of this module. -->
     <profile>
       <id>kill-rounds</id>

@@ -4,9 +4,14 @@ import java.net.URI;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The cluster as one node sees it. {@code leader} is null while no node that it reaches serves clients. */
+/**
+ * The cluster as one node sees it.
+ *
+ * @param leader null while no node that it reaches serves clients
+ * @param awaitsSecret whether it has a secret, and still takes calls without one for the sake of other members
+ */
 public record ClusterStatus(
-        String name, String node, @Nullable String leader, long term, List<Member> members) {
+        String name, String node, @Nullable String leader, long term, boolean awaitsSecret, List<Member> members) {
 
     public enum Role {
         LEADER,
@@ -22,7 +27,7 @@ public record ClusterStatus(
      * One node.
      *
      * @param lag how many entries it has stored fewer than the leader, or without one than the furthest node
-     * @param trouble why it takes no part, if that is known
+     * @param trouble why it takes no part, or what else the operator must mend
      */
     public record Member(
             String node,

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param listen where this node binds
  * @param url this node's HTTP address as others should use it, if not the one that it binds
  * @param tls null if the nodes talk in the clear
+ * @param secret null if they prove none
  * @param keepLogBytes the most log to keep for a node that is behind
  */
 public record ClusterConfig(
@@ -23,6 +24,7 @@ public record ClusterConfig(
         NodeAddress listen,
         @Nullable URI url,
         @Nullable TlsConfig tls,
+        @Nullable ClusterSecret secret,
         long electionTimeoutMs,
         long keepLogBytes) {
 

@@ -25,6 +25,11 @@ public record NodeAddress(String host, int port) {
         return host.matches("0\\.0\\.0\\.0|[0:]{2,}");
     }
 
+    /** No name is looked up, so that a file gets the same verdict on every machine. */
+    public boolean isLoopback() {
+        return host.matches("(?i)localhost|127(\\.\\d{1,3}){3}|[0:]*:0*1");
+    }
+
     @Override
     public String toString() {
         return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;

@@ -15,6 +15,7 @@ final class NodeFolder {
             "If the other nodes are well, empty this data folder, and the node copies all from them";
 
     private static final String CARD = "node";
+    private static final String SECRET_REQUIRED = "secret-required";
     private static final String MARK = NodeSurroundings.MARK;
 
     final Path data;
@@ -78,6 +79,22 @@ final class NodeFolder {
         disk.delete(MARK);
         disk.syncFolder();
         mark = null;
+    }
+
+    boolean requiresSecret() throws IOException {
+        return disk.list().contains(SECRET_REQUIRED);
+    }
+
+    /** The file is empty: it only has to be there. */
+    synchronized void requireSecret(boolean required) throws IOException {
+        if (required == requiresSecret()) {
+            return;
+        } else if (required) {
+            disk.create(SECRET_REQUIRED).close();
+        } else {
+            disk.delete(SECRET_REQUIRED);
+        }
+        disk.syncFolder();
     }
 
     long usableBytes() throws IOException {

@@ -28,6 +28,7 @@ final class NodeLoop {
     final Replication replication;
     final Membership membership;
     final Peers peers;
+    final PortGuard guard;
 
     private final ClusterConfig config;
     private final NodeSurroundings around;
@@ -51,10 +52,10 @@ final class NodeLoop {
         this.around = around;
         folder = new NodeFolder(around.dataFolder(), around.name(), config.node());
         tls = RatisSettings.tls(around.tls());
-
+        guard = new PortGuard(config, folder, System.nanoTime());
         replication = new Replication(around, config.electionTimeoutMs(), this::wake);
         membership = new Membership(folder);
-        peers = new Peers(tls, Math.max(1_000, 2 * config.electionTimeoutMs()));
+        peers = new Peers(tls, guard, Math.max(1_000, 2 * config.electionTimeoutMs()));
         service = new PeerService(this::presence, replication);
         seeding = new Seeding(folder, peers, () -> survey().join(), this::presence, () -> stopping);
     }
@@ -106,7 +107,7 @@ final class NodeLoop {
             throw new IOException("the folder " + folder.path + " lacks a file. " + NodeFolder.START_AFRESH);
         }
         if (port == null) {
-            port = new NodePort(config, folder, tls, service);
+            port = new NodePort(config, folder, tls, guard, service);
         }
         if (saved == null) {
             port.open();

@@ -49,7 +49,7 @@ final class NodePort implements Closeable {
         ExitUtils.disableSystemExit();
     }
 
-    NodePort(ClusterConfig config, NodeFolder folder, @Nullable GrpcTlsConfig tls, PeerService peers)
+    NodePort(ClusterConfig config, NodeFolder folder, @Nullable GrpcTlsConfig tls, PortGuard guard, PeerService peers)
             throws IOException {
         this.config = config;
         this.folder = folder;
@@ -59,9 +59,11 @@ final class NodePort implements Closeable {
         if (tls != null) {
             GrpcConfigKeys.TLS.setConf(parameters, tls);
         }
-        GrpcConfigKeys.Server.setServicesCustomizer(
-                parameters,
-                (grpc, types) -> grpc.addService(peers.definition()).intercept(new Doorman(folder, () -> consensus)));
+        GrpcConfigKeys.Server.setServicesCustomizer(parameters, (grpc, types) -> {
+            grpc.addService(peers.definition()).intercept(new Doorman(folder, () -> consensus));
+            guard.checkCallers(grpc);
+            return grpc;
+        });
     }
 
     /** Opens the port, in no group. */

@@ -28,10 +28,12 @@ final class Peers implements Closeable {
     private static final int MAX_CHANNELS = 4 * ClusterConfig.MAX_MEMBERS;
 
     private final @Nullable SslContext tls;
+    private final PortGuard guard;
     private final long presenceTimeoutMs;
     private final Map<String, ManagedChannel> channels = new LinkedHashMap<>(MAX_CHANNELS, 0.75f, true);
 
-    Peers(@Nullable GrpcTlsConfig tls, long presenceTimeoutMs) {
+    Peers(@Nullable GrpcTlsConfig tls, PortGuard guard, long presenceTimeoutMs) {
+        this.guard = guard;
         this.tls = GrpcUtil.buildSslContextForClient(tls);
         this.presenceTimeoutMs = presenceTimeoutMs;
     }
@@ -39,11 +41,21 @@ final class Peers implements Closeable {
     /** It never fails: the answer says what went wrong. */
     CompletableFuture<Survey.Answer> presenceAt(String address) {
         return call(address, PeerCalls.PRESENCE, new byte[0], presenceTimeoutMs)
-                .thenApply(bytes -> new Survey.Answer(Presence.read(Source.of(bytes)), null))
+                .thenApply(
+                        bytes -> new Survey.Answer(Presence.read(Source.of(bytes)), null, guard.lacksSecret(address)))
                 .exceptionally(failure -> new Survey.Answer(null, words(failure)));
     }
 
+    /** The first call to a node that has just started only fetches its challenge. */
     CompletableFuture<byte[]> call(
+            String address, MethodDescriptor<byte[], byte[]> method, byte[] request, long timeoutMs) {
+        return callOnce(address, method, request, timeoutMs)
+                .exceptionallyCompose(failure -> Status.fromThrowable(failure).getCode() == Status.Code.UNAUTHENTICATED
+                        ? callOnce(address, method, request, timeoutMs)
+                        : CompletableFuture.failedFuture(failure));
+    }
+
+    private CompletableFuture<byte[]> callOnce(
             String address, MethodDescriptor<byte[], byte[]> method, byte[] request, long timeoutMs) {
         ManagedChannel channel = channelTo(address);
         CompletableFuture<byte[]> result = new CompletableFuture<>();

@@ -50,6 +50,7 @@ public final class RaftNode implements ClusterNode {
     public static ClusterNode start(ClusterConfig config, NodeSurroundings around) throws IOException {
         NodeLoop loop = new NodeLoop(config, around);
         try {
+            GuardedChannels.checkWith(loop.guard);
             loop.open();
         } catch (IOException | RuntimeException e) {
             loop.peers.close();
@@ -77,7 +78,11 @@ public final class RaftNode implements ClusterNode {
 
     @Override
     public CompletableFuture<ClusterStatus> status() {
-        return loop.survey().thenApply(Survey::status);
+        return loop.survey().thenApply(survey -> {
+            // A node that has just named the leader must also redirect to it.
+            latest = survey;
+            return survey.status(loop.guard.isOpen());
+        });
     }
 
     @Override
@@ -176,11 +181,13 @@ public final class RaftNode implements ClusterNode {
 
     private void watch() throws IOException, InterruptedException {
         do {
-            latest = loop.survey().join();
+            Survey survey = loop.survey().join();
+            latest = survey;
             Consensus consensus = loop.consensus();
             if (consensus != null && stopping.getCount() > 0) {
-                loop.membership.review(latest, consensus);
-                endHolds(latest);
+                loop.guard.review(survey, System.nanoTime());
+                loop.membership.review(survey, consensus);
+                endHolds(survey);
             }
         } while (!stopping.await(SURVEY_EVERY_MS, TimeUnit.MILLISECONDS));
     }

@@ -19,8 +19,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What this node and the others said of themselves at one moment, and what follows from it. */
 final class Survey {
-    /** One of the two is null. */
-    record Answer(@Nullable Presence presence, @Nullable String failure) {}
+    /** One of the first two is null. {@code lacksSecret} says that it was believed without a proof. */
+    record Answer(@Nullable Presence presence, @Nullable String failure, boolean lacksSecret) {
+        Answer(@Nullable Presence presence, @Nullable String failure) {
+            this(presence, failure, false);
+        }
+    }
 
     private static final Answer NOT_ASKED = new Answer(null, "it has not been asked yet");
 
@@ -73,6 +77,10 @@ final class Survey {
         return troubleAt(seat) == null ? byAddress.getOrDefault(seat.address(), NOT_ASKED).presence : null;
     }
 
+    boolean lacksSecret(Seat seat) {
+        return byAddress.getOrDefault(seat.address(), NOT_ASKED).lacksSecret;
+    }
+
     /** Whether the seat's own holder answered, and so could vote. */
     boolean isTaken(Seat seat) {
         Presence there = at(seat);
@@ -116,13 +124,14 @@ final class Survey {
         return List.copyOf(byNode.values());
     }
 
-    ClusterStatus status() {
+    ClusterStatus status(boolean portOpen) {
         Presence leader = leader();
         return new ClusterStatus(
                 own.card().name(),
                 own.node(),
                 leader == null ? null : leader.node(),
                 leader == null ? own.term() : leader.term(),
+                portOpen,
                 members().stream().map(seat -> member(seat, leader)).toList());
     }
 
@@ -144,7 +153,8 @@ final class Survey {
         }
         Presence ahead = furthest();
         Long lag = ahead == null || !there.hasStore() ? null : Math.max(0, ahead.storedIndex() - there.storedIndex());
-        return new ClusterStatus.Member(seat.node(), seat.address(), there.url(), role, lag, null);
+        String trouble = lacksSecret(seat) ? "it has no cluster.secret yet, which keeps every node's port open" : null;
+        return new ClusterStatus.Member(seat.node(), seat.address(), there.url(), role, lag, trouble);
     }
 
     private boolean isForeign(Presence other) {

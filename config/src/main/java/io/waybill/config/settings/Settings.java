@@ -89,6 +89,10 @@ public final class Settings {
         this.broker = broker;
     }
 
+    public SecuritySettings security() {
+        return security;
+    }
+
     public void security(SecuritySettings security) {
         this.security = security;
     }

@@ -1,6 +1,7 @@
 package io.waybill.config.yaml;
 
 import io.waybill.config.ClusterConfig;
+import io.waybill.config.ClusterSecret;
 import io.waybill.config.ConfigException;
 import io.waybill.config.NodeAddress;
 import io.waybill.config.TlsConfig;
@@ -10,15 +11,17 @@ import java.net.URI;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The value of {@code cluster}. */
 final class ClusterSection {
-    private static final List<String> KEYS =
-            List.of("node", "members", "listen", "url", "tls", "election-timeout", "keep-log");
+    private static final List<String> KEYS = List.of(
+            "node", "members", "listen", "url", "tls", "secret", "previous-secret", "election-timeout", "keep-log");
     private static final long DEFAULT_ELECTION_TIMEOUT_MS = 500;
     private static final long MIN_ELECTION_TIMEOUT_MS = 100;
     private static final long MAX_ELECTION_TIMEOUT_MS = 60_000;
     private static final long DEFAULT_KEEP_LOG_BYTES = 256 << 20;
+    private static final int ADVISED_SECRET_CHARS = 16;
 
     private ClusterSection() {}
 
@@ -33,15 +36,61 @@ final class ClusterSection {
         if (members.size() == 2) {
             settings.warn(section.placeOf("members"), "a cluster of two stops when either node does; use three");
         }
-        return new ClusterConfig(
+        ClusterConfig cluster = new ClusterConfig(
                 node.value(),
                 members,
                 section.read("listen", ClusterSection::address).orElse(own),
                 section.read("url", ClusterSection::url).orElse(null),
                 section.read("tls", ClusterSection::tls).orElse(null),
+                secret(section, settings),
                 section.read("election-timeout", ClusterSection::electionTimeoutMs)
                         .orElse(DEFAULT_ELECTION_TIMEOUT_MS),
                 section.read("keep-log", size -> size.text().asBytes()).orElse(DEFAULT_KEEP_LOG_BYTES));
+        if (cluster.secret() == null && cluster.tls() == null) {
+            checkNeedsNoProof(cluster, value, settings);
+        }
+        return cluster;
+    }
+
+    /** Whoever can call the cluster's port can read and change everything, without a login. */
+    private static void checkNeedsNoProof(ClusterConfig cluster, Value value, Settings settings)
+            throws ConfigException {
+        String advice = ". Give every node the same cluster.secret, such as {env: CLUSTER_SECRET}, or cluster.tls";
+        if (!cluster.listen().isLoopback()
+                || !cluster.members().values().stream().allMatch(NodeAddress::isLoopback)) {
+            throw value.place().error("the cluster is not on loopback, so other machines could use its port" + advice);
+        } else if (settings.security().isOn()) {
+            throw value.place()
+                    .error("any program on this machine could use the cluster's port without a login" + advice);
+        }
+    }
+
+    private static @Nullable ClusterSecret secret(Section section, Settings settings) throws ConfigException {
+        String previous =
+                section.read("previous-secret", ClusterSection::secretText).orElse(null);
+        if (previous == null && !section.values().containsKey("secret")) {
+            return null;
+        }
+        String current = section.require("secret", ClusterSection::secretText);
+        if (current.length() < ADVISED_SECRET_CHARS) {
+            settings.warn(
+                    section.placeOf("secret"),
+                    "a secret this short can be guessed; 'openssl rand -hex 32' makes a good one");
+        }
+        if (previous != null) {
+            settings.warn(
+                    section.placeOf("previous-secret"),
+                    "previous-secret still opens the cluster's port; remove it once every node has the new secret");
+        }
+        return new ClusterSecret(current, previous);
+    }
+
+    private static String secretText(Value value) throws ConfigException {
+        String secret = value.secret();
+        if (secret.isBlank()) {
+            throw value.place().error(value.setting() + " is empty");
+        }
+        return secret;
     }
 
     private static Map<String, NodeAddress> members(Value mapping) throws ConfigException {

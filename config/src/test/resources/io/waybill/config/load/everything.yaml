@@ -83,5 +83,7 @@ cluster:
   listen: 0.0.0.0:7001
   url: https://a.example:8161
   tls: {certificate: a.pem, key: a.key, ca: nodes.pem}
+  secret: the secret of these nodes
+  previous-secret: their secret before that
   election-timeout: 1s
   keep-log: 1gb

@@ -96,6 +96,7 @@ record ClusterOperations(Context loop, ServedNode node) {
                 .put("node", status.node())
                 .put("leader", status.leader())
                 .put("term", status.term())
+                .put("awaitsSecret", status.awaitsSecret())
                 .list("members", status.members(), ClusterOperations::view);
     }
 

@@ -18,6 +18,9 @@ public final class ClusterMeters {
         Gauge.builder("waybill.cluster.term", status::term)
                 .description("It rises with each election")
                 .register(registry);
+        Gauge.builder("waybill.cluster.awaits.secret", () -> status.awaitsSecret() ? 1 : 0)
+                .description("1 while the cluster's port takes calls without the secret, since a member lacks it")
+                .register(registry);
         for (ClusterStatus.Member member : status.members()) {
             boolean votes = member.role() != Role.JOINING && member.role() != Role.UNREACHABLE;
             Gauge.builder("waybill.cluster.member.up", () -> votes ? 1 : 0)

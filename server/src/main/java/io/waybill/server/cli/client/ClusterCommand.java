@@ -112,6 +112,9 @@ final class ClusterCommand extends ClientCommand {
         lines.add(cluster.path("name").asText() + " in term "
                 + cluster.path("term").asLong() + ", as node "
                 + cluster.path("node").asText() + " sees it.");
+        if (cluster.path("awaitsSecret").asBoolean()) {
+            lines.add("Its cluster port still takes calls without the secret, until every node has cluster.secret.");
+        }
         return lines;
     }
 }
