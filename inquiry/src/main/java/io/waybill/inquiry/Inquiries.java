@@ -53,7 +53,7 @@ public final class Inquiries {
             if (own.peers().isEmpty()) {
                 return CompletableFuture.completedFuture(Objects.requireNonNull(own.findings()));
             }
-            Trail trail = new Trail(name, limit, new ReadableTrace(asker)::shows);
+            Trail trail = new Trail(name, limit, new ReadableTrace(asker));
             return walk(own, search, asker).thenCompose(visits -> {
                 List<String> ids = trail.add(visits).looseEnds();
                 if (ids.isEmpty() || Finder.BY_ID.equals(by)) {

@@ -13,14 +13,13 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /** What the brokers of a network have found for one search, put together as if one broker had found it. */
 final class Trail {
 
     private final String asked;
     private final int limit;
-    private final Predicate<FoundMessage> readable;
+    private final ReadableTrace readable;
 
     private final Map<String, List<FoundMessage>> entriesById = new LinkedHashMap<>();
     private final Set<String> reached = new HashSet<>();
@@ -31,7 +30,7 @@ final class Trail {
     private boolean more;
 
     /** @param readable what the asker's rights on this broker allow, which holds for the other brokers' entries too */
-    Trail(String asked, int limit, Predicate<FoundMessage> readable) {
+    Trail(String asked, int limit, ReadableTrace readable) {
         this.asked = asked;
         this.limit = limit;
         this.readable = readable;
@@ -62,7 +61,9 @@ final class Trail {
         String where = broker.equals(asked) ? "" : "on " + broker + ", ";
         found.gaps().forEach(gap -> gaps.add(new Findings.Gap(gap.from(), gap.to(), where + gap.cause())));
         Set<String> replaced = new HashSet<>();
-        for (FoundMessage entry : found.messages().stream().filter(readable).toList()) {
+        for (FoundMessage entry : found.messages().stream()
+                .flatMap(message -> readable.readablePart(message).stream())
+                .toList()) {
             List<FoundMessage> entries = entriesById.computeIfAbsent(entry.id(), id -> new ArrayList<>());
             if (replaced.add(entry.id())) {
                 entries.removeIf(earlier -> earlier.broker().equals(broker));

@@ -3,6 +3,7 @@ package io.waybill.inquiry;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Rights;
+import io.waybill.core.port.Rights.Right;
 import io.waybill.core.status.BacklogStatus;
 import io.waybill.inquiry.Answer.Peer;
 import io.waybill.network.BridgeStatus;
@@ -36,6 +37,10 @@ record Witness(Engine engine, Executor engineThread, Network network, Finder fin
                                         ? "it answers only those who have logged in"
                                         : "it has no user " + question.user();
                                 return CompletableFuture.completedFuture(Answer.declined(peers, why));
+                            }
+                            if (question.search() == null && !speaksForOperators(link)) {
+                                return CompletableFuture.completedFuture(Answer.declined(
+                                        peers, "the bridge's user is neither an operator there nor in a relay group"));
                             }
                             return answer(peers, question.search(), asker.get())
                                     .exceptionally(failure -> Answer.declined(peers, Inquiries.clause(failure)));
@@ -76,8 +81,18 @@ record Witness(Engine engine, Executor engineThread, Network network, Finder fin
             public boolean mayRelay() {
                 return false;
             }
+
+            @Override
+            public boolean isOperator() {
+                return asker.isOperator() && speaksForOperators(link);
+            }
         };
-        return new Identity(asker.user(), both, Optional.empty(), asker.isOperator());
+        return new Identity(asker.user(), both, Optional.empty());
+    }
+
+    /** On a broker without rights any user may open a bridge, and could claim to ask for an operator. */
+    private static boolean speaksForOperators(Rights link) {
+        return link.isOperator() || link.vouchesForSenders();
     }
 
     /** One key after the other, since the trace lets only a few searches wait. */

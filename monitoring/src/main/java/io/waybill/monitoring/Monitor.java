@@ -1,6 +1,6 @@
 package io.waybill.monitoring;
 
-import io.waybill.core.message.Destination;
+import io.waybill.core.port.Rights;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -10,7 +10,6 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import javax.management.MBeanServer;
 import org.jspecify.annotations.Nullable;
@@ -42,13 +41,13 @@ public final class Monitor implements AutoCloseable {
     }
 
     /** Never blocks. It fails with {@link UnavailableException} if too many wait, or the broker is stopping. */
-    public <T> CompletableFuture<T> read(Predicate<Destination> mayRead, Function<Readings, T> reader) {
+    public <T> CompletableFuture<T> read(@Nullable String user, Rights rights, Function<Readings, T> reader) {
         if (!places.tryAcquire()) {
             return CompletableFuture.failedFuture(
                     new UnavailableException(MAX_WAITING + " monitoring requests are already waiting."));
         }
         try {
-            return CompletableFuture.supplyAsync(() -> reader.apply(new Readings(broker, mayRead)), thread)
+            return CompletableFuture.supplyAsync(() -> reader.apply(new Readings(broker, user, rights)), thread)
                     .whenComplete((answer, failure) -> places.release());
         } catch (RejectedExecutionException e) {
             places.release();

@@ -2,6 +2,7 @@ package io.waybill.monitoring;
 
 import io.waybill.core.engine.Inspector;
 import io.waybill.core.message.Destination;
+import io.waybill.core.port.Rights;
 import io.waybill.core.status.BrokerFigures;
 import io.waybill.core.status.DestinationFigures;
 import io.waybill.core.status.SubscriberFigures;
@@ -15,6 +16,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The figures that one asker may see. Each call waits for the engine, so never make one on an event loop. Destinations
@@ -26,11 +28,13 @@ public final class Readings {
     private static final long MAX_WAIT_SECONDS = 30;
 
     final MonitoredBroker broker;
-    private final Predicate<Destination> mayRead;
+    private final @Nullable String user;
+    private final Rights rights;
 
-    Readings(MonitoredBroker broker, Predicate<Destination> mayRead) {
+    Readings(MonitoredBroker broker, @Nullable String user, Rights rights) {
         this.broker = broker;
-        this.mayRead = mayRead;
+        this.user = user;
+        this.rights = rights;
     }
 
     /** Those that the asker may not read too: the calls that take this list leave them out. */
@@ -52,7 +56,7 @@ public final class Readings {
     }
 
     Usage usage() {
-        BrokerFigures figures = ask(Inspector::figures);
+        BrokerFigures figures = ask(inspector -> inspector.figures(user, rights));
         return new Usage(figures, broker.limits());
     }
 
@@ -74,7 +78,7 @@ public final class Readings {
             List<Destination> step =
                     destinations.subList(from, Math.min(from + DESTINATIONS_PER_STEP, destinations.size()));
             all.addAll(ask(inspector -> step.stream()
-                    .filter(each -> each.parts().stream().allMatch(mayRead))
+                    .filter(each -> rights.allows(Rights.Right.READ, each))
                     .flatMap(each -> read.apply(inspector, each))
                     .toList()));
         }

@@ -2,6 +2,7 @@ package io.waybill.monitoring;
 
 import io.waybill.core.engine.Advisory;
 import io.waybill.core.message.Destination;
+import io.waybill.core.port.Rights;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -52,7 +53,7 @@ final class Registrar {
         if (server == null || (changed.isEmpty() && !allChanged.get())) {
             return;
         }
-        Readings readings = new Readings(broker, any -> true);
+        Readings readings = new Readings(broker, null, Rights.ALL);
         Beans beans = new Beans(readings);
         if (ofTheBroker.isEmpty() && !claimName(beans)) {
             return;

@@ -7,7 +7,6 @@ import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.message.PropertyMap;
-import io.waybill.core.port.Rights;
 import io.waybill.core.text.OneLine;
 import java.util.List;
 import java.util.Map;
@@ -41,10 +40,9 @@ final class Statistics implements Service {
 
     @Override
     public void answer(Message request, ClientInfo asker, Consumer<List<Message>> replies) {
-        Rights rights = asker.rights();
-        CompletableFuture<Integer> answered = monitor.read(
-                destination -> rights.allows(Rights.Right.READ, destination),
-                readings -> reply(request, readings, replies));
+
+        CompletableFuture<Integer> answered =
+                monitor.read(asker.user(), asker.rights(), readings -> reply(request, readings, replies));
         answered.exceptionally(failure -> {
             LOG.warn(
                     "Left a statistics request from {} unanswered: {}",

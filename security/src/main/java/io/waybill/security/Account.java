@@ -1,9 +1,19 @@
 package io.waybill.security;
 
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** A user's name, and the groups that rights are granted to. */
-public record Account(String name, Set<String> groups) {
+/**
+ * A user's name, and the groups that rights are granted to.
+ *
+ * @param entry null unless the user has logged in and stands in a file, which can change while the broker runs
+ */
+public record Account(
+        String name, Set<String> groups, @Nullable UserEntry entry) {
+
+    public Account(String name, Set<String> groups) {
+        this(name, groups, null);
+    }
 
     public Account {
         groups = Set.copyOf(groups);

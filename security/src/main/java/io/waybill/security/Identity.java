@@ -10,17 +10,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param relayRights for a connection that has said it is a bridge, if this user may be one. Only these can let a message
  *     keep another's user id, so not even an operator's application can forge one.
- * @param isOperator whether it is admin of every queue, and so may see what belongs to no destination
  */
-public record Identity(@Nullable String user, Rights rights, Optional<Rights> relayRights, boolean isOperator) {
+public record Identity(@Nullable String user, Rights rights, Optional<Rights> relayRights) {
 
     /** On a broker without users, where a name is only what the client says. */
     public static Identity unchecked(@Nullable String user) {
-        return new Identity(user, Rights.ALL, Optional.of(Rights.ALL), true);
+        return new Identity(user, Rights.ALL, Optional.of(Rights.ALL));
+    }
+
+    public boolean isOperator() {
+        return rights.isOperator();
     }
 
     /** For what is shown. A temporary destination is one connection's own, whatever the rights say of all of them. */
     public boolean mayRead(Destination destination) {
-        return destination.isTemporary() ? isOperator : rights.allows(Rights.Right.READ, destination);
+        return destination.isTemporary() ? isOperator() : rights.allows(Rights.Right.READ, destination);
     }
 }

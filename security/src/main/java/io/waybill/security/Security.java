@@ -42,6 +42,11 @@ public interface Security extends AutoCloseable {
     /** Completes at once or on any thread. A wrong login fails with a {@link LoginFailure}, after a delay. */
     CompletableFuture<Identity> logIn(Credentials credentials);
 
+    /** Whether a user who logged in earlier still has the same password and groups. It completes at once or on any thread. */
+    default CompletableFuture<Boolean> isCurrent(Identity earlier) {
+        return CompletableFuture.completedFuture(true);
+    }
+
     /** Without a password, for what the configuration itself runs under a user's name. Empty if there is no such user. */
     Optional<Identity> actAs(String user);
 

@@ -54,4 +54,9 @@ public record Event(
         return new Event(
                 time, broker, event, by, host, destination, messageId, attempt, reason, detail, relatedId, other);
     }
+
+    public Event withDetail(String words) {
+        return new Event(
+                time, broker, event, by, host, destination, messageId, attempt, reason, words, relatedId, peer);
+    }
 }

@@ -104,11 +104,11 @@ class SecurityTest {
     }
 
     @Test
-    void withoutRightsAUserMayDoAllButRelaysOnlyAsABridge() throws Exception {
+    void withoutRightsAUserIsNoOperatorAndRelaysOnlyAsABridge() throws Exception {
         xml(SAM);
         Identity sam = logIn("sam", "s3cret").join();
 
-        assertThat(sam.isOperator()).isTrue();
+        assertThat(sam.isOperator()).isFalse();
         assertThat(sam.rights().mayRelay()).isFalse();
         assertThat(sam.relayRights().orElseThrow().mayRelay()).isTrue();
         assertThat(sam.relayRights().orElseThrow().vouchesForSenders()).isFalse();

@@ -10,7 +10,7 @@ import { button } from '../parts/layout.js';
 export function groupButtons(queue, { name, head, holder, parked, nextAttemptAt, state }) {
   /** @param {string} action @param {string} done */
   const acting = (action, done) => async () => {
-    await change('POST', ['queues', queue, 'groups', name, action]);
+    await change('POST', ['queues', queue, 'groups', name, action], action === 'release' ? {} : { id: head });
     return done;
   };
   /**
@@ -30,13 +30,13 @@ export function groupButtons(queue, { name, head, holder, parked, nextAttemptAt,
       confirmed(
         'Dead-letter',
         `Dead-letter the head of ${name}?`,
-        `The group's oldest message, now ${head}, goes to the dead-letter queue, and the group moves on.`,
+        `The group's oldest message, ${head}, goes to the dead-letter queue, and the group moves on.`,
         acting('dead-letter', `Dead-lettered the head of ${name}.`),
       ),
       confirmed(
         'Skip',
         `Skip the head of ${name}?`,
-        `The group's oldest message, now ${head}, is deleted for good, and the group moves on.`,
+        `The group's oldest message, ${head}, is deleted for good, and the group moves on.`,
         acting('skip', `Skipped the head of ${name}.`),
       ),
     ],

@@ -81,7 +81,7 @@ final class Accounts {
         List<Copy> copies = fansOut ? engine.router.route(message, bridge) : exactly(bridge, message);
         Admission admission = Admission.of(engine, copies, size, null, false, true);
         if (admission.obstacle() != null) {
-            throw admission.obstacle().refusal(engine.capacity);
+            throw admission.obstacle().refusal(bridge, message.destination());
         }
         if (copies.isEmpty()) {
             engine.depot.discard(message, by, engine.router.whyUnwanted(message), 0, null);
@@ -110,7 +110,7 @@ final class Accounts {
         Addresses.parts(destination);
         Addresses.checkNotReserved(destination);
         engine.temporaries.checkExists(destination);
-        Access.checkMaySend(bridge, destination, true);
+        Access.checkMaySend(bridge, destination, destination, true);
         Itinerary.Stop stop = new Itinerary.Stop(destination, holder, List.of(destination));
         return engine.router.copies(message.sentTo(destination), null, List.of(stop), bridge);
     }

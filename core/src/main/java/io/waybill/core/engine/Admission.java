@@ -1,5 +1,6 @@
 package io.waybill.core.engine;
 
+import io.waybill.core.message.Destination;
 import io.waybill.core.policy.Overflow;
 import io.waybill.core.record.Reason;
 import java.util.ArrayList;
@@ -18,8 +19,15 @@ record Admission(@Nullable Obstacle obstacle, List<Obstacle> dropping) {
 
     record Obstacle(Dispatcher target, Capacity.Limit limit) {
 
-        Refusal refusal(Capacity capacity) {
-            return new Refusal(Refusal.Kind.NO_ROOM, capacity.explain(target, limit));
+        Refusal refusal(Client sender, Destination sentTo) {
+            Destination full = target.destination();
+            boolean known = Access.mayRead(sender, full)
+                    || (!full.isTopic() && sentTo.parts().contains(full));
+            return new Refusal(
+                    Refusal.Kind.NO_ROOM,
+                    known
+                            ? sender.engine.capacity.explain(target, limit)
+                            : "A queue or subscription that takes the messages of " + sentTo + " is full");
         }
     }
 

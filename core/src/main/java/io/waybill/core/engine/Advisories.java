@@ -50,7 +50,10 @@ final class Advisories {
     void announce(Advisory advisory) {
         List.copyOf(watchers).forEach(watcher -> watcher.accept(advisory));
         Destination topic = AdvisoryTopics.of(advisory);
-        publish(advisory, topic, audience(topic));
+        publish(
+                advisory,
+                topic,
+                audience(topic).stream().filter(each -> mayHear(each, advisory)).toList());
     }
 
     /** A new subscription to advisory topics starts with what is there already. */
@@ -60,7 +63,9 @@ final class Advisories {
             Reach reach = new Reach(topics);
             for (Advisory advisory : present()) {
                 Destination topic = AdvisoryTopics.of(advisory);
-                if (reach.overlaps(new Reach(List.of(topic))) && Access.mayRead(client, topic)) {
+                if (reach.overlaps(new Reach(List.of(topic)))
+                        && Access.mayRead(client, topic)
+                        && Access.mayHear(client, advisory)) {
                     publish(advisory, topic, List.of(subscription));
                 }
             }
@@ -121,6 +126,12 @@ final class Advisories {
         return topic.hasWildcard()
                 ? engine.wildcards.subscriptionsOverlapping(topic)
                 : engine.wildcards.subscriptionsOf(topic);
+    }
+
+    /** A durable subscriber that is away gets none, since nobody can say what its next user may read. */
+    private static boolean mayHear(Dispatcher subscription, Advisory advisory) {
+        return subscription.hasSubscribers()
+                && Access.mayHear(subscription.roster.all().get(0).subscriber.client, advisory);
     }
 
     private void publish(Advisory advisory, Destination topic, List<Dispatcher> audience) {

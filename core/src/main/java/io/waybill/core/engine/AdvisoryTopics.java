@@ -42,7 +42,7 @@ final class AdvisoryTopics {
         return about("Expired", destination);
     }
 
-    /** The destination that an advisory of a consumer, a producer or a destination is about. */
+    /** The destination that it is about, unless it is about a connection. */
     static Destination subject(Advisory advisory) {
         if (advisory instanceof Advisory.ConsumerAdded it) {
             return it.subscription().destination();
@@ -55,6 +55,10 @@ final class AdvisoryTopics {
         } else if (advisory instanceof Advisory.ProducerRemoved it) {
             return it.destination();
         } else if (advisory instanceof Advisory.DestinationAdded it) {
+            return it.destination();
+        } else if (advisory instanceof Advisory.DeadLettered it) {
+            return it.destination();
+        } else if (advisory instanceof Advisory.Expired it) {
             return it.destination();
         }
         return ((Advisory.DestinationRemoved) advisory).destination();

@@ -87,12 +87,17 @@ final class Catalog {
 
     /** Refuses a queue, or a topic that retains messages, if it would be one too many. */
     void checkRoomToUse(Destination destination) throws Refusal {
+        checkRoomToUse(destination, destination);
+    }
+
+    /** The refusal calls it {@code named}. */
+    void checkRoomToUse(Destination destination, Object named) throws Refusal {
         if (!hasRoom()
                 && !destination.isTemporary()
                 && (destination.isTopic()
                         ? engine.histories.lacks(destination)
                         : engine.dispatchers.existingQueue(destination) == null)) {
-            checkRoomFor(destination);
+            checkRoomFor(named);
         }
     }
 

@@ -176,6 +176,13 @@ public final class Client {
         return seat(subscription, selector, opened, subscriberLink);
     }
 
+    /** As {@link #subscribe}, but a durable subscription that exists with other terms is refused, and not replaced. */
+    public Subscriber subscribeWithoutReplacing(Subscription subscription, SubscriberLink subscriberLink)
+            throws Refusal {
+        engine.subscriptions.checkReplacesNothing(this, subscription);
+        return subscribe(subscription, subscriberLink);
+    }
+
     Subscriber seat(
             Subscription subscription,
             @Nullable Selector selector,

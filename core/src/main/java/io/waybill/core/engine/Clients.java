@@ -38,10 +38,11 @@ final class Clients {
         Client earlier = byConnectionId.get(info.connectionId());
         Client holder = byClientId.get(info.clientId());
         if (holder != null && holder != earlier) {
+            boolean mayKnow = info.rights().isOperator() || Objects.equals(holder.info.user(), info.user());
             throw new Refusal(
                     Refusal.Kind.CLIENT_ID_IN_USE,
                     "Broker: " + brokerName + " - Client: " + info.clientId() + " already connected from "
-                            + holder.info.address());
+                            + (mayKnow ? holder.info.address() : "another user's connection"));
         }
         if (earlier != null && !Objects.equals(earlier.info.user(), info.user()) && info.rights() != Rights.ALL) {
             throw new Refusal(
@@ -103,6 +104,14 @@ final class Clients {
         if (engine.journal.lastSequence() != before && throttled.remove(clients.get(0))) {
             throttled.add(clients.get(0));
         }
+    }
+
+    void evictRevoked() {
+        byConnectionId.values().stream()
+                .filter(client -> client.info.rights().isRevoked())
+                .toList()
+                .forEach(client ->
+                        client.evict(Reason.OPERATOR, "the login of " + client.info.user() + " is no longer valid"));
     }
 
     void evictAll(Reason reason, String explanation) {

@@ -213,6 +213,7 @@ public final class Engine {
 
     private void endPeriod() {
         clockWatch.endPeriod();
+        clients.evictRevoked();
         gate.outbound.endPeriod(clients.all());
         dispatchers.endPeriod();
         histories.endPeriod();

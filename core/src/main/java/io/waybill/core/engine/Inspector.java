@@ -1,6 +1,7 @@
 package io.waybill.core.engine;
 
 import io.waybill.core.message.Destination;
+import io.waybill.core.port.Rights;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
@@ -24,6 +25,7 @@ import io.waybill.core.status.TopicStatus;
 import io.waybill.core.status.Whereabouts;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -60,8 +62,12 @@ public final class Inspector {
                 .toList();
     }
 
-    public List<ConnectionStatus> connections() {
-        return engine.clients.all().stream().map(Inspector::connection).toList();
+    /** An operator sees all, and anybody else their own. */
+    public List<ConnectionStatus> connections(@Nullable String user, Rights rights) {
+        return engine.clients.all().stream()
+                .filter(client -> rights.isOperator() || Objects.equals(user, client.info.user()))
+                .map(client -> connection(client, rights))
+                .toList();
     }
 
     /** The XA branches that are in doubt, oldest first. */
@@ -69,14 +75,24 @@ public final class Inspector {
         return engine.branches.inDoubt();
     }
 
-    public List<Stall> stalls() {
-        return engine.stalls.all();
+    public List<Stall> stalls(Rights rights) {
+        return engine.stalls.shownTo(rights);
     }
 
-    /** What counts against the broker's own memory and disk limits. */
-    public Holder totals() {
+    /** What counts against the broker's own memory and disk limits, or the share of the readable destinations. */
+    public Holder totals(Rights rights) {
+        if (rights.seesTotals()) {
+            return new Holder(
+                    "broker", engine.bodies.memoryBytes(), engine.state.totals().diskBytes());
+        }
+        List<Backlog> readable = engine.state.backlogs().all().stream()
+                .filter(backlog -> backlog.depth() > 0
+                        && Stalls.mayRead(rights, backlog.definition().destination()))
+                .toList();
         return new Holder(
-                "broker", engine.bodies.memoryBytes(), engine.state.totals().diskBytes());
+                "broker",
+                readable.stream().mapToLong(backlog -> backlog.bytes(false)).sum(),
+                readable.stream().mapToLong(backlog -> backlog.bytes(true)).sum());
     }
 
     /** The queues and topics of applications, for {@link #figures(Destination)}. */
@@ -93,18 +109,28 @@ public final class Inspector {
         return engine.gauges.subscribers(destination);
     }
 
-    public BrokerFigures figures() {
+    public BrokerFigures figures(@Nullable String user, Rights rights) {
+        boolean whole = rights.seesTotals();
+        Holder used = totals(rights);
+        int connections =
+                whole ? engine.clients.all().size() : connections(user, rights).size();
         return new BrokerFigures(
-                engine.clients.all().size(),
-                engine.clients.sinceStart,
-                engine.bodies.memoryBytes(),
-                engine.state.totals().diskBytes(),
-                engine.capacity.diskRoomBytes(),
-                stalls().stream().map(Stall::kind).distinct().toList());
+                connections,
+                whole ? engine.clients.sinceStart : connections,
+                used.memoryBytes(),
+                used.diskBytes(),
+                whole ? engine.capacity.diskRoomBytes() : Long.MAX_VALUE,
+                // A full disk refuses everybody's sends, so it is no secret.
+                engine.stalls.all().stream()
+                        .filter(stall ->
+                                whole || stall.destination() == null || Stalls.mayRead(rights, stall.destination()))
+                        .map(Stall::kind)
+                        .distinct()
+                        .toList());
     }
 
-    public List<Holder> biggestHolders() {
-        return engine.stalls.biggestHolders();
+    public List<Holder> biggestHolders(Rights rights) {
+        return engine.stalls.biggestHolders(rights);
     }
 
     /** At most 1,000, and fewer if their oldest messages are large. */
@@ -224,8 +250,13 @@ public final class Inspector {
                 oldest == null ? 0 : oldest.dispatchedAtMs);
     }
 
-    private static ConnectionStatus connection(Client client) {
+    private static ConnectionStatus connection(Client client, Rights asker) {
         Client.Blockage blockage = client.blockage();
+        String blockedBy = blockage == null
+                ? null
+                : Stalls.mayRead(asker, blockage.destination())
+                        ? blockage.why()
+                        : "a queue or subscription that takes its messages is full";
         return new ConnectionStatus(
                 client.info.connectionId(),
                 client.info.clientId(),
@@ -234,7 +265,7 @@ public final class Inspector {
                 client.connectedAtMs,
                 client.subscribers().size(),
                 client.sent(),
-                blockage == null ? null : blockage.why(),
+                blockedBy,
                 blockage == null ? 0 : blockage.sinceMs());
     }
 }

@@ -147,7 +147,7 @@ final class Intake implements BlockedRequests.Attempt {
         }
         if (obstacle != null) {
             discard(Reason.OVER_LIMIT, obstacle.target().backlog.id(), null);
-            throw obstacle.refusal(engine.capacity);
+            throw obstacle.refusal(client, message.destination());
         }
         Depot.Consignor by = new Depot.Consignor(client.actor, reason, force, terms.lineage());
         succeed(admission.store(engine.depot, copies, by, staging));

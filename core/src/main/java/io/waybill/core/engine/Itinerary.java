@@ -64,13 +64,14 @@ final class Itinerary {
 
     private void follow(List<Destination> path, int from, boolean needsRight) throws Refusal {
         if (path.size() > Routes.MAX_PATH) {
-            throw new Refusal(Refusal.Kind.INVALID_DESTINATION, "The routing path of " + path.get(0) + " has a loop");
+            Object start = sender == null ? path.get(0) : Access.nameFor(sender, message.destination(), path.get(0));
+            throw new Refusal(Refusal.Kind.INVALID_DESTINATION, "The routing path of " + start + " has a loop");
         }
         for (int i = from; i < path.size(); i++) {
             Destination hop = path.get(i);
             engine.temporaries.checkExists(hop);
             if (sender != null) {
-                Access.checkMaySend(sender, hop, needsRight);
+                Access.checkMaySend(sender, message.destination(), hop, needsRight);
             }
             if (!hop.isTemporary()
                     && !AdvisoryTopics.includes(hop)

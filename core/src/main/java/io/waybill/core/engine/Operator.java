@@ -10,6 +10,7 @@ import io.waybill.core.state.Entry;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** What an operator can do. The log names {@code who} as the actor, and answers come once the change is durable. */
 public final class Operator {
@@ -44,11 +45,20 @@ public final class Operator {
         this.engine = engine;
     }
 
-    public void act(Destination queue, String group, GroupAction action, String who, Reply reply) {
-        perform(
-                who,
-                reply,
-                actor -> GroupActions.carryOut(engine, engine.dispatchers.requireQueue(queue), group, action, actor));
+    /** With a {@code headId}, it acts only if that message is the group's oldest. */
+    public void act(
+            Destination queue, String group, GroupAction action, @Nullable String headId, String who, Reply reply) {
+        GroupActions.checkHead(
+                engine,
+                queue,
+                group,
+                headId,
+                refusal -> perform(who, reply, actor -> {
+                    if (refusal != null) {
+                        throw refusal;
+                    }
+                    GroupActions.carryOut(engine, engine.dispatchers.requireQueue(queue), group, action, actor);
+                }));
     }
 
     /** Does nothing if it exists. */
@@ -116,7 +126,7 @@ public final class Operator {
     }
 
     /** To the end of another queue, in their order and whatever its limits. They keep their JMSMessageID. */
-    public void move(Destination queue, Destination to, Selection selection, String who, Consumer<Outcome> done)
+    public void move(Destination queue, Destination to, Selection selection, Requester by, Consumer<Outcome> done)
             throws Refusal {
         Dispatcher from = engine.dispatchers.requireQueue(queue);
         if (to.kind() != Destination.Kind.QUEUE || to.equals(queue)) {
@@ -125,23 +135,37 @@ public final class Operator {
         if (queue.equals(SystemQueues.SCHEDULE)) {
             throw new Refusal(Refusal.Kind.NOT_ALLOWED, "Scheduled messages can be purged, but not moved");
         }
-        long actor = actor(who);
+        Refusal objection = by.objectionTo(engine, to, to);
+        if (objection != null) {
+            throw objection;
+        }
+        long actor = actor(by.who());
         create(to, actor);
         int target = engine.dispatchers.requireQueue(to).backlog.id();
         sweep(from, selection, done, position -> {
-            boolean exists = engine.state.backlogs().find(target) != null;
-            if (exists) {
+            // The target may be deleted or paused while a long move runs.
+            boolean takes = engine.state.backlogs().find(target) != null && by.objectionTo(engine, to, to) == null;
+            if (takes) {
                 engine.journal.write(actor, Reason.FORWARDED, new Change.Redriven(from.ref(position), target, to));
             }
-            return exists;
+            return takes;
         });
     }
 
-    /** Sends dead letters to the end of the queue or subscription that they came from, in their first order. */
-    public void redrive(Destination deadLetterQueue, Selection selection, String who, Consumer<Outcome> done)
+    /**
+     * Sends dead letters to the end of the queue or subscription that they came from, in their first order.
+     *
+     * @param refused is told in place of {@code done}, with nothing moved, if one of them may not go back
+     */
+    public void redrive(
+            Destination deadLetterQueue,
+            Selection selection,
+            Requester by,
+            Consumer<Outcome> done,
+            Consumer<Refusal> refused)
             throws Refusal {
         Dispatcher from = engine.dispatchers.requireQueue(deadLetterQueue);
-        new Redrive(engine, from, selection, actor(who), reporting(from.backlog, done)).start();
+        new Redrive(engine, from, selection, by, actor(by.who()), reporting(from.backlog, done), refused).start();
     }
 
     private void sweep(Dispatcher from, Selection selection, Consumer<Outcome> done, LongPredicate action)

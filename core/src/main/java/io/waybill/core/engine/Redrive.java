@@ -1,13 +1,18 @@
 package io.waybill.core.engine;
 
-import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.LongArrayList;
 import com.carrotsearch.hppc.sorting.IndirectSort;
 import io.waybill.core.message.Destination;
+import io.waybill.core.port.Rights;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.Entry;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,27 +21,47 @@ final class Redrive {
 
     static final int MAX_MESSAGES = 1_000_000;
 
+    /** {@code backlog} is that of a subscription or a temporary queue, and 0 for a queue, which is found by its name. */
+    private record Origin(Destination destination, int backlog) {}
+
     private final Engine engine;
     private final Dispatcher from;
     private final Selection selection;
+    private final Requester by;
     private final long actor;
     private final LongConsumer done;
+    private final Consumer<Refusal> refused;
     private final LongArrayList positions = new LongArrayList();
     private final LongArrayList messages = new LongArrayList();
-    private final IntArrayList origins = new IntArrayList();
+    private final List<Origin> origins = new ArrayList<>();
+    private final Map<Origin, Origin> distinctOrigins = new HashMap<>();
+    private @Nullable Refusal objection;
     private int next;
     private long moved;
 
-    Redrive(Engine engine, Dispatcher from, Selection selection, long actor, LongConsumer done) {
+    Redrive(
+            Engine engine,
+            Dispatcher from,
+            Selection selection,
+            Requester by,
+            long actor,
+            LongConsumer done,
+            Consumer<Refusal> refused) {
         this.engine = engine;
         this.from = from;
         this.selection = selection;
+        this.by = by;
         this.actor = actor;
         this.done = done;
+        this.refused = refused;
     }
 
     void start() throws Refusal {
         Sweep.start(engine, from.backlog, selection, true, this::collect, () -> {
+            if (objection != null) {
+                refused.accept(objection);
+                return;
+            }
             int[] order = IndirectSort.mergesort(
                     0, messages.size(), (a, b) -> Long.compare(messages.get(a), messages.get(b)));
             new Steps(engine.timers, () -> move(order)).soon();
@@ -46,13 +71,30 @@ final class Redrive {
     private boolean collect(long position, Entry entry, @Nullable Content content) {
         if (content != null && content.deadLetter() != null) {
             Destination origin = content.deadLetter().origin();
-            // A queue that has been deleted since, perhaps for being idle, comes back.
-            boolean queue = origin.kind() == Destination.Kind.QUEUE;
+            objection = objectionTo(origin);
+            int backlog = origin.kind() == Destination.Kind.QUEUE ? 0 : content.originBacklog();
             positions.add(position);
             messages.add(entry.message());
-            origins.add(queue ? engine.dispatchers.queue(origin, actor).backlog.id() : content.originBacklog());
+            origins.add(distinctOrigins.computeIfAbsent(new Origin(origin, backlog), first -> first));
         }
-        return positions.size() < MAX_MESSAGES;
+        return objection == null && positions.size() < MAX_MESSAGES;
+    }
+
+    /** A dead letter's origin is part of it, and so is told only to those who may read it. */
+    private @Nullable Refusal objectionTo(Destination origin) {
+        boolean known = origin.equals(selection.origin()) || by.rights().allows(Rights.Right.READ, from.destination());
+        return by.objectionTo(engine, origin, known ? origin : "the origin of a dead letter");
+    }
+
+    /** Null if it is gone, or has been paused or deleted since it was checked. */
+    private @Nullable Backlog backlogOf(Origin origin) {
+        if (objectionTo(origin.destination()) != null) {
+            return null;
+        }
+        // A queue that has been deleted, perhaps for being idle, comes back.
+        return origin.backlog() == 0
+                ? engine.dispatchers.queue(origin.destination(), actor).backlog
+                : engine.state.backlogs().find(origin.backlog());
     }
 
     private boolean move(int[] order) {
@@ -61,10 +103,11 @@ final class Redrive {
                 next < end && moved < selection.max();
                 next++) {
             long position = positions.get(order[next]);
-            Backlog origin = engine.state.backlogs().find(origins.get(order[next]));
+
             boolean waiting =
                     backlog.entries().contains(position) && !backlog.entries().has(position, Entry.OUT);
-            if (waiting && origin != null && origin != backlog) {
+            Backlog origin = waiting ? backlogOf(origins.get(order[next])) : null;
+            if (origin != null && origin != backlog) {
                 Change back = new Change.Redriven(
                         from.ref(position), origin.id(), origin.definition().destination());
                 engine.journal.write(actor, Reason.REDRIVEN, back);

@@ -26,7 +26,7 @@ final class Router {
             return copies(message, null, new Itinerary(engine, message, sender).fromItsDestination(), sender);
         }
         if (sender != null) {
-            Access.checkMaySend(sender, message.destination(), true);
+            Access.checkMaySend(sender, message.destination(), message.destination(), true);
         }
         return List.of(new Copy(message, List.of(queue)));
     }
@@ -52,7 +52,8 @@ final class Router {
             throws Refusal {
         if (sender != null && !engine.catalog.hasRoom()) {
             for (Itinerary.Stop stop : stops) {
-                engine.catalog.checkRoomToUse(stop.holder());
+                engine.catalog.checkRoomToUse(
+                        stop.holder(), Access.nameFor(sender, message.destination(), stop.destination()));
             }
         }
         long actor = sender == null ? LogRecord.BROKER : sender.actor;

@@ -1,5 +1,7 @@
 package io.waybill.core.engine;
 
+import io.waybill.core.message.Destination;
+import io.waybill.core.port.Rights;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.Entries;
@@ -57,6 +59,27 @@ final class Stalls {
         this.engine = engine;
     }
 
+    /** Those of readable destinations, each naming only readable holders. */
+    List<Stall> shownTo(Rights rights) {
+        List<Stall> shown = all().stream()
+                .filter(stall ->
+                        stall.destination() == null ? rights.seesTotals() : mayRead(rights, stall.destination()))
+                .toList();
+        String holders = shown.stream().anyMatch(Stalls::isForLackOfRoom) ? holders(rights) : "";
+        return shown.stream()
+                .map(stall -> isForLackOfRoom(stall) ? stall.explainedAs(stall.explanation() + holders) : stall)
+                .toList();
+    }
+
+    private static boolean isForLackOfRoom(Stall stall) {
+        return stall.kind() != Stall.Kind.NO_PROGRESS;
+    }
+
+    /** A temporary destination is one connection's own, whatever the rights say of all of them. */
+    static boolean mayRead(Rights rights, Destination destination) {
+        return destination.isTemporary() ? rights.isOperator() : rights.allows(Rights.Right.READ, destination);
+    }
+
     List<Stall> all() {
         List<Stall> stalls = new ArrayList<>();
         if (diskFull != null) {
@@ -71,11 +94,12 @@ final class Stalls {
         return stalls;
     }
 
-    List<Holder> biggestHolders() {
+    List<Holder> biggestHolders(Rights rights) {
         return engine.state.backlogs().all().stream()
                 .filter(backlog -> backlog.depth() > 0)
                 .sorted(Comparator.comparingLong((Backlog backlog) -> backlog.bytes(true) + backlog.bytes(false))
                         .reversed())
+                .filter(backlog -> mayRead(rights, backlog.definition().destination()))
                 .limit(BIGGEST_HOLDERS)
                 .map(backlog -> new Holder(backlog.definition().toString(), backlog.bytes(false), backlog.bytes(true)))
                 .toList();
@@ -96,7 +120,7 @@ final class Stalls {
                     Stall.Kind.DISK_FULL,
                     null,
                     "over-limit",
-                    "The disk is full, so sends are refused." + holders(),
+                    "The disk is full, so sends are refused.",
                     engine.clock.wallMs()));
         }
     }
@@ -164,15 +188,15 @@ final class Stalls {
                                         blockage.destination(),
                                         "over-limit",
                                         "Producer " + client.info.clientId() + " at " + client.info.address()
-                                                + " is blocked because " + blockage.why() + "." + holders(),
+                                                + " is blocked because " + blockage.why() + ".",
                                         blockage.sinceMs())));
             }
         }
         blocked = current;
     }
 
-    private String holders() {
-        List<Holder> holders = biggestHolders();
+    private String holders(Rights rights) {
+        List<Holder> holders = biggestHolders(rights);
         return holders.isEmpty()
                 ? ""
                 : holders.stream()
@@ -182,7 +206,7 @@ final class Stalls {
     }
 
     private Stall logged(Stall stall) {
-        engine.notices.warn(stall.explanation());
+        engine.notices.warn(stall.explanation() + (isForLackOfRoom(stall) ? holders(Rights.ALL) : ""));
         return stall;
     }
 }

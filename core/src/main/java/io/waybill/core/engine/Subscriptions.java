@@ -62,6 +62,28 @@ final class Subscriptions {
         return new Opened(namedQueues(client, queues, named), byPattern(client, queues, named), created);
     }
 
+    /** Refuses a request that {@link #open} would answer by deleting a durable subscription and its messages. */
+    void checkReplacesNothing(Client client, Subscription request) throws Refusal {
+        var wanted = new BacklogDefinition(
+                request.destination(),
+                client.info.clientId(),
+                request.durableName(),
+                request.selector(),
+                request.noLocal());
+        Backlog existing = find(wanted);
+        if (existing == null || isSame(existing.definition(), wanted)) {
+            return;
+        }
+        Access.checkMayRead(client, request.destination());
+        Access.checkMayEnd(client, existing.definition());
+        String selector = expression(existing.definition().selector());
+        throw new Refusal(
+                Refusal.Kind.NOT_ALLOWED,
+                "The " + existing.definition() + " exists with "
+                        + (selector.isEmpty() ? "no selector" : "the selector " + selector)
+                        + ". Ask for it as it is, use another name, or delete it first");
+    }
+
     /** The queues that a browser is to read. */
     List<Dispatcher> browsed(Client client, Destination destination) throws Refusal {
         List<Destination> queues = Addresses.parts(destination);
@@ -172,7 +194,8 @@ final class Subscriptions {
         if (existing != null && !isSame(existing.definition(), wanted)) {
             throw new Refusal(
                     Refusal.Kind.NOT_ALLOWED,
-                    existing.definition() + " exists already, with another topic, selector or noLocal");
+                    "The subscription " + wanted.clientId() + ":" + wanted.name()
+                            + " exists already, with another topic, selector or noLocal");
         }
         if (existing != null) {
             return engine.dispatchers.of(existing);
@@ -213,9 +236,7 @@ final class Subscriptions {
         }
         Dispatcher dispatcher = engine.dispatchers.of(existing);
         if (asker != null) {
-            for (Destination topic : dispatcher.destination().parts()) {
-                Access.checkMayRead(asker, topic);
-            }
+            Access.checkMayEnd(asker, existing.definition());
         }
         if (dispatcher.hasSubscribers() || dispatcher.hasUnsettled()) {
             throw new Refusal(

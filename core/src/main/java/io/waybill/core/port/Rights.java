@@ -40,4 +40,23 @@ public interface Rights {
     default boolean vouchesForSenders() {
         return false;
     }
+
+    /** Whether it may see and change what belongs to no destination, or to another user. */
+    default boolean isOperator() {
+        return allows(Right.ADMIN, Destination.queue(">"));
+    }
+
+    default boolean readsEverything() {
+        return allows(Right.READ, Destination.queue(">")) && allows(Right.READ, Destination.topic(">"));
+    }
+
+    /** Whether it may know the broker's own totals, which tell of every destination. */
+    default boolean seesTotals() {
+        return isOperator() || readsEverything();
+    }
+
+    /** Whether the login that gave these rights has since been taken away. It never becomes false again. */
+    default boolean isRevoked() {
+        return false;
+    }
 }

@@ -13,4 +13,8 @@ public record Stall(Kind kind, @Nullable Destination destination, String reason,
         BLOCKED_PRODUCERS,
         DISK_FULL
     }
+
+    public Stall explainedAs(String sentence) {
+        return new Stall(kind, destination, reason, sentence, sinceMs);
+    }
 }

@@ -54,10 +54,9 @@ final class Backups {
     }
 
     private Future<Void> send(Backup backup, Call call) {
-        HttpServerResponse response = call.request().response();
         String who = call.who();
         Promise<Void> sent = Promise.promise();
-        pump(backup, response, sent);
+        pump(backup, call, sent);
         return sent.future()
                 .andThen(result -> {
                     backup.close();
@@ -75,13 +74,18 @@ final class Backups {
                 .otherwiseEmpty();
     }
 
-    private void pump(Backup backup, HttpServerResponse response, Promise<Void> sent) {
+    private void pump(Backup backup, Call call, Promise<Void> sent) {
+        if (call.caller().rights().isRevoked()) {
+            sent.fail("the login is no longer valid");
+            return;
+        }
+        HttpServerResponse response = call.request().response();
         threads.onWorker(() -> Optional.ofNullable(backup.next()))
                 .compose(piece -> write(piece, response).map(piece.isPresent()))
                 .onFailure(sent::fail)
                 .onSuccess(more -> {
                     if (more) {
-                        pump(backup, response, sent);
+                        pump(backup, call, sent);
                     } else {
                         sent.complete();
                     }

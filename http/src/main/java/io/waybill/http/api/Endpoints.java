@@ -111,7 +111,7 @@ final class Endpoints {
             add(
                     "POST",
                     QUEUE + "/groups/{group}/" + Fields.word(action),
-                    "",
+                    "id",
                     admin,
                     call -> operations.act(call, action));
         }
@@ -124,7 +124,7 @@ final class Endpoints {
         add(
                 "POST",
                 TOPIC + "/receive",
-                "waitMs leaseMs selector subscription",
+                "waitMs leaseMs selector subscription consumer",
                 Need.LOGIN,
                 call -> leases.receive(call, Kind.TOPIC));
         add("GET", V1 + "/subscriptions", "", Need.LOGIN, inspection::subscriptions);

@@ -5,9 +5,10 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.waybill.http.call.Threads;
+import io.waybill.inquiry.ReadableTrace;
+import io.waybill.security.Identity;
 import io.waybill.trace.Event;
 import io.waybill.trace.Feed;
-import java.util.function.Predicate;
 
 /** A feed as server-sent events. While the reader is behind the feed is left alone, and turns its overflow into a gap. */
 final class EventStream {
@@ -21,18 +22,18 @@ final class EventStream {
 
     private final Threads threads;
     private final Feed feed;
-    private final Predicate<Event> shown;
+    private final Identity reader;
     private final HttpServerResponse response;
     private long quietMs;
 
-    EventStream(Threads threads, Feed feed, Predicate<Event> shown, HttpServerResponse response) {
+    EventStream(Threads threads, Feed feed, Identity reader, HttpServerResponse response) {
         this.threads = threads;
         this.feed = feed;
-        this.shown = shown;
+        this.reader = reader;
         this.response = response;
     }
 
-    /** It goes on until the reader leaves or the broker stops. */
+    /** It goes on until the reader leaves, its login is revoked or the broker stops. */
     Future<Void> start() {
         long timer = threads.every(POLL_MS, this::poll, response::reset);
         response.closeHandler(closed -> {
@@ -45,11 +46,18 @@ final class EventStream {
     }
 
     private void poll() {
+        if (reader.rights().isRevoked()) {
+            response.reset();
+            return;
+        }
         if (response.writeQueueFull()) {
             return;
         }
         Buffer out = Buffer.buffer();
-        for (Event event : feed.poll().stream().filter(shown).toList()) {
+        ReadableTrace trace = new ReadableTrace(reader);
+        for (Event event : feed.poll().stream()
+                .flatMap(each -> trace.readablePart(each).stream())
+                .toList()) {
             out.appendString("data: ")
                     .appendBuffer(TraceViews.event(event).json().toBuffer())
                     .appendString("\n\n");

@@ -17,6 +17,7 @@ import io.waybill.http.call.Problem;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.http.call.Threads;
 import io.waybill.http.messaging.MessageView;
+import io.waybill.security.Identity;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -43,8 +44,8 @@ final class Inspection {
     }
 
     Future<Void> overview(Call call) {
-        return threads.ask(Census::take)
-                .compose(census -> call.answer(StatusViews.overview(broker, census.visibleTo(call.caller()))));
+        return threads.ask(engine -> Census.take(engine, call.caller()))
+                .compose(census -> call.answer(StatusViews.overview(broker, census, call.caller())));
     }
 
     Future<Void> queues(Call call) {
@@ -53,13 +54,13 @@ final class Inspection {
                 call,
                 engine -> queuesWhere(engine, listed),
                 each -> call.caller().mayRead(each.status().destination()),
-                Inspection::view);
+                each -> view(each, call));
     }
 
     Future<Void> queue(Call call) {
         Destination wanted = call.queue();
         return threads.ask(engine -> queuesWhere(engine, wanted::equals))
-                .compose(found -> call.answer(view(only(found, wanted))));
+                .compose(found -> call.answer(view(only(found, wanted), call)));
     }
 
     Future<Void> topics(Call call) {
@@ -96,21 +97,27 @@ final class Inspection {
     Future<Void> connections(Call call) {
         return list(
                 call,
-                engine -> engine.inspector().connections(),
-                each -> Census.shows(call.caller(), each),
+                engine -> engine.inspector()
+                        .connections(call.caller().user(), call.caller().rights()),
+                each -> true,
                 StatusViews::connection);
     }
 
     Future<Void> transactions(Call call) {
-        return list(call, engine -> engine.inspector().branches(), each -> true, StatusViews::transaction);
+        return list(
+                call,
+                engine -> engine.inspector().branches(),
+                each -> true,
+                each -> StatusViews.transaction(each, call.caller()));
     }
 
     Future<Void> groups(Call call) {
         Destination queue = call.queue();
         int limit = call.limit();
         return threads.<GroupPage>onEngine((engine, page) -> engine.inspector().groups(queue, limit, page::complete))
-                .compose(page -> call.answer(
-                        new Fields().put("total", page.total()).list("groups", page.groups(), StatusViews::group)));
+                .compose(page -> call.answer(new Fields()
+                        .put("total", page.total())
+                        .list("groups", page.groups(), each -> StatusViews.group(each, call.caller()))));
     }
 
     Future<Void> deadLetters(Call call) {
@@ -127,11 +134,11 @@ final class Inspection {
         int previewBytes = call.query().smallNumber("previewBytes", 0, MAX_PREVIEW_BYTES, DEFAULT_PREVIEW_BYTES);
         return threads.<MessagePage>onEngine(
                         (engine, page) -> engine.inspector().messages(queue, from, limit, page::complete))
-                .compose(page -> threads.encode(() -> page(queue, page, previewBytes)))
+                .compose(page -> threads.encode(() -> page(queue, page, previewBytes, call.caller())))
                 .compose(json -> call.answer(200, Call.JSON, json));
     }
 
-    private static Fields page(Destination queue, MessagePage page, int previewBytes) {
+    private static Fields page(Destination queue, MessagePage page, int previewBytes, Identity caller) {
         List<Fields> shown = new ArrayList<>();
         long next = page.next();
         long bytes = 0;
@@ -143,7 +150,7 @@ final class Inspection {
             MessageView view = new MessageView(
                     listed.message(), queue, listed.storedAtMs(), listed.deliveries(), listed.deadLetter());
             Fields fields = view.fields(previewBytes).put("position", listed.position());
-            shown.add(StatusViews.withWhereabouts(fields, listed.whereabouts()));
+            shown.add(StatusViews.withWhereabouts(fields, listed.whereabouts(), caller));
             bytes += view.shownBytes(previewBytes);
         }
         return new Fields().list("messages", shown, Function.identity()).put("next", next < 0 ? null : next);
@@ -178,8 +185,8 @@ final class Inspection {
         return destination -> withSystem || !Census.isSystem(destination);
     }
 
-    private static Fields view(Queue queue) {
-        return StatusViews.queue(queue.status(), queue.policy());
+    private static Fields view(Queue queue, Call call) {
+        return StatusViews.queue(queue.status(), queue.policy(), call.caller());
     }
 
     private static <T> T only(List<T> found, Destination wanted) {

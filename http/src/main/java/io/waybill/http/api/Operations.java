@@ -6,21 +6,19 @@ import io.waybill.core.engine.Operator;
 import io.waybill.core.engine.Operator.Outcome;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Reply;
+import io.waybill.core.engine.Requester;
 import io.waybill.core.engine.Selection;
 import io.waybill.core.message.Destination;
-import io.waybill.core.port.Rights;
 import io.waybill.core.port.Rights.Right;
 import io.waybill.core.record.Reason;
 import io.waybill.core.status.BacklogStatus;
-import io.waybill.core.status.DeadLetterCause;
 import io.waybill.http.call.Call;
 import io.waybill.http.call.Caller;
 import io.waybill.http.call.Fields;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.Threads;
 import io.waybill.http.call.Values;
-import java.util.List;
-import java.util.function.Consumer;
+import java.util.concurrent.CompletableFuture;
 
 /** The routes by which an operator changes something. Each answers once the change is durable. */
 final class Operations {
@@ -32,7 +30,7 @@ final class Operations {
 
     @FunctionalInterface
     private interface Bulk {
-        void run(Operator operator, Selection selection, String who, Consumer<Outcome> done) throws Refusal;
+        void run(Operator operator, Selection selection, Requester by, CompletableFuture<Outcome> done) throws Refusal;
     }
 
     private final Threads threads;
@@ -60,7 +58,8 @@ final class Operations {
     Future<Void> act(Call call, GroupAction action) {
         Destination queue = call.queue();
         String group = call.path().required("group");
-        return single(call, (operator, who, reply) -> operator.act(queue, group, action, who, reply));
+        String headId = call.query().text("id");
+        return single(call, (operator, who, reply) -> operator.act(queue, group, action, headId, who, reply));
     }
 
     Future<Void> deleteSubscription(Call call) {
@@ -87,7 +86,10 @@ final class Operations {
 
     Future<Void> purge(Call call) {
         Destination queue = call.queue();
-        return bulk(call, "purged", (operator, selection, who, done) -> operator.purge(queue, selection, who, done));
+        return bulk(
+                call,
+                "purged",
+                (operator, selection, by, done) -> operator.purge(queue, selection, by.who(), done::complete));
     }
 
     Future<Void> move(Call call) {
@@ -95,49 +97,19 @@ final class Operations {
         Destination to = call.query().requiredDestination("to");
         Caller.require(call.caller(), Right.READ, from);
         Caller.require(call.caller(), Right.WRITE, to);
-        return mayUseOrCreate(call, to)
-                .compose(allowed -> bulk(
-                        call,
-                        "moved",
-                        (operator, selection, who, done) -> operator.move(from, to, selection, who, done)));
+        return bulk(
+                call,
+                "moved",
+                (operator, selection, by, done) -> operator.move(from, to, selection, by, done::complete));
     }
 
     Future<Void> redrive(Call call) {
         Destination queue = call.queue();
-        return mayWriteToOrigins(call, queue)
-                .compose(allowed -> bulk(
-                        call,
-                        "moved",
-                        (operator, selection, who, done) -> operator.redrive(queue, selection, who, done)));
-    }
-
-    private Future<Void> mayUseOrCreate(Call call, Destination queue) {
-        if (call.caller().rights().allows(Right.ADMIN, queue)) {
-            return Future.succeededFuture();
-        }
-        return threads.ask(engine -> engine.inspector().queues())
-                .compose(all -> all.stream().anyMatch(each -> each.destination().equals(queue))
-                        ? Future.succeededFuture()
-                        : Future.failedFuture(Caller.denial(call.caller(), Right.ADMIN, queue)));
-    }
-
-    private Future<Void> mayWriteToOrigins(Call call, Destination deadLetterQueue) {
-        Rights rights = call.caller().rights();
-        Destination chosen = call.query().destination("origin");
-        if (rights.allows(Right.WRITE, Destination.queue(">")) && rights.allows(Right.WRITE, Destination.topic(">"))) {
-            return Future.succeededFuture();
-        }
-        if (chosen != null) {
-            Caller.require(call.caller(), Right.WRITE, chosen);
-            return Future.succeededFuture();
-        }
-        Caller.require(call.caller(), Right.READ, deadLetterQueue);
-        return threads.<List<DeadLetterCause>>onEngine(
-                        (engine, causes) -> engine.inspector().deadLetters(deadLetterQueue, causes::complete))
-                .compose(causes -> {
-                    causes.forEach(cause -> Caller.require(call.caller(), Right.WRITE, cause.origin()));
-                    return Future.succeededFuture();
-                });
+        return bulk(
+                call,
+                "moved",
+                (operator, selection, by, done) ->
+                        operator.redrive(queue, selection, by, done::complete, done::completeExceptionally));
     }
 
     private Future<Void> single(Call call, Single action) {
@@ -147,10 +119,10 @@ final class Operations {
     }
 
     private Future<Void> bulk(Call call, String countName, Bulk action) {
-        String who = call.who();
+        Requester by =
+                new Requester(call.who(), call.caller().user(), call.caller().rights());
         Selection selection = selection(call.query());
-        return threads.<Outcome>onEngine(
-                        (engine, done) -> action.run(engine.operator(), selection, who, done::complete))
+        return threads.<Outcome>onEngine((engine, done) -> action.run(engine.operator(), selection, by, done))
                 .compose(outcome ->
                         call.answer(new Fields().put(countName, outcome.done()).put("left", outcome.left())));
     }

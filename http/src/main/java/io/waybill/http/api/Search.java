@@ -49,7 +49,7 @@ final class Search {
         return new EventStream(
                         threads,
                         finder.follow(destinations),
-                        new ReadableTrace(call.caller())::shows,
+                        call.caller(),
                         call.request().response())
                 .start();
     }

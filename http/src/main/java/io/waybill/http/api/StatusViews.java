@@ -19,14 +19,18 @@ import io.waybill.core.status.Whereabouts;
 import io.waybill.http.call.Census;
 import io.waybill.http.call.Fields;
 import io.waybill.http.call.ServedBroker;
+import io.waybill.security.Identity;
+import io.waybill.security.ReadableText;
 import java.net.URI;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The engine's status as JSON. Each name is spelt out here, so that renaming one in the engine cannot change the API. */
 final class StatusViews {
 
     private StatusViews() {}
 
-    static Fields overview(ServedBroker broker, Census census) {
+    static Fields overview(ServedBroker broker, Census census, Identity caller) {
         return new Fields()
                 .put("name", broker.name())
                 .put("version", broker.version())
@@ -52,16 +56,17 @@ final class StatusViews {
                 .put("inFlight", census.inFlight())
                 .put("memoryBytes", census.totals().memoryBytes())
                 .put("diskBytes", census.totals().diskBytes())
-                .list("stalls", census.stalls(), StatusViews::stall)
+                .list("stalls", census.stalls(), each -> stall(each, caller))
                 .list("biggestHolders", census.biggestHolders(), StatusViews::holder);
     }
 
-    static Fields queue(BacklogStatus queue, DestinationPolicy policy) {
+    static Fields queue(BacklogStatus queue, DestinationPolicy policy, Identity caller) {
+        Destination deadLetters = policy.failures().deadLetters().queue();
         Fields fields = new Fields()
                 .put("name", queue.destination().name())
                 .put("system", Census.isSystem(queue.destination()))
                 .put("ordering", policy.dispatch().ordering())
-                .put("deadLetterQueue", policy.failures().deadLetters().queue().name());
+                .put("deadLetterQueue", caller.mayRead(deadLetters) ? deadLetters.name() : null);
         return withBacklog(fields, queue);
     }
 
@@ -119,7 +124,7 @@ final class StatusViews {
                 .time("blockedSince", connection.blockedSinceMs());
     }
 
-    static Fields transaction(BranchStatus branch) {
+    static Fields transaction(BranchStatus branch, Identity caller) {
         return new Fields()
                 .put("xid", branch.name())
                 .put("user", branch.user())
@@ -129,11 +134,12 @@ final class StatusViews {
                 .put(
                         "destinations",
                         new JsonArray(branch.destinations().stream()
+                                .filter(caller::mayRead)
                                 .map(Destination::toString)
                                 .toList()));
     }
 
-    static Fields group(GroupStatus group) {
+    static Fields group(GroupStatus group, Identity caller) {
         Fields fields = new Fields()
                 .put("name", group.name())
                 .put("waiting", group.waiting())
@@ -143,7 +149,7 @@ final class StatusViews {
                 .put("attempts", group.attempts())
                 .time("nextAttemptAt", group.nextAttemptMs())
                 .put("parked", group.parked());
-        return withWhereabouts(fields, group.whereabouts());
+        return withWhereabouts(fields, group.whereabouts(), caller);
     }
 
     static Fields deadLetterCause(DeadLetterCause cause) {
@@ -154,10 +160,10 @@ final class StatusViews {
                 .put("exampleCause", cause.exampleCause());
     }
 
-    static Fields withWhereabouts(Fields fields, Whereabouts whereabouts) {
+    static Fields withWhereabouts(Fields fields, Whereabouts whereabouts, Identity caller) {
         return fields.put("state", whereabouts.state())
                 .put("reason", whereabouts.reason())
-                .put("explanation", whereabouts.explanation());
+                .put("explanation", readable(whereabouts.explanation(), whereabouts.destination(), caller));
     }
 
     private static Fields withBacklog(Fields fields, BacklogStatus backlog) {
@@ -196,13 +202,22 @@ final class StatusViews {
                 .put("gone", gone);
     }
 
-    private static Fields stall(Stall stall) {
+    private static Fields stall(Stall stall, Identity caller) {
         return new Fields()
                 .put("kind", stall.kind())
                 .put("destination", stall.destination())
                 .put("reason", stall.reason())
-                .put("explanation", stall.explanation())
+                .put(
+                        "explanation",
+                        stall.kind() == Stall.Kind.NO_PROGRESS
+                                ? readable(stall.explanation(), stall.destination(), caller)
+                                : stall.explanation())
                 .time("since", stall.sinceMs());
+    }
+
+    /** A sentence about one destination may name another, such as a dead letter's origin or one in a bridge's error. */
+    private static String readable(String sentence, @Nullable Destination subject, Identity caller) {
+        return new ReadableText(caller).sentence(sentence, subject == null ? List.of() : List.of(subject.toString()));
     }
 
     private static Fields holder(Holder holder) {

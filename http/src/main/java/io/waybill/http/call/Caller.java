@@ -40,7 +40,10 @@ public final class Caller {
 
     public static void requireOperator(Identity caller) {
         if (!caller.isOperator()) {
-            throw new Problem(403, "User " + caller.user() + " is not authorized: this needs admin on every queue.");
+            throw new Problem(
+                    403,
+                    "User " + caller.user()
+                            + " is not authorized: this is for operators, who have admin on every queue or, on a broker without rights, are in the group admins.");
         }
     }
 }

@@ -129,7 +129,8 @@ public final class ClassicRoutes {
     }
 
     private Future<Buffer> read(Call call, Function<Readings, Buffer> reader) {
-        return threads.onLoop(broker.monitor().read(call.caller()::mayRead, reader));
+        return threads.onLoop(
+                broker.monitor().read(call.caller().user(), call.caller().rights(), reader));
     }
 
     private static String textOf(byte[] posted) {

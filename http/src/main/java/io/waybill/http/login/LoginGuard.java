@@ -48,10 +48,35 @@ public final class LoginGuard implements Handler<RoutingContext> {
         Origins.requireOwn(request);
         String authorization = request.getHeader(HttpHeaders.AUTHORIZATION);
         Identity known = authorization == null ? cookie.identityOf(request) : null;
-        if (known != null) {
-            admit(context, known);
-            return;
+        if (known == null) {
+            logIn(context, authorization);
+        } else {
+            resume(context, known);
         }
+    }
+
+    /** A session ends with any change to its user. */
+    private void resume(RoutingContext context, Identity known) {
+        HttpServerRequest request = context.request();
+        request.pause();
+        Future.fromCompletionStage(security.isCurrent(known), context.vertx().getOrCreateContext())
+                .onComplete(current -> {
+                    if (request.response().closed()) {
+                        return;
+                    }
+                    request.resume();
+                    if (current.succeeded() && current.result()) {
+                        admit(context, known);
+                    } else {
+                        cookie.forget(request);
+                        unauthorized(request, "The session has ended, because its user has been changed or deleted.")
+                                .send(request);
+                    }
+                });
+    }
+
+    private void logIn(RoutingContext context, @Nullable String authorization) {
+        HttpServerRequest request = context.request();
         Credentials credentials = credentials(request, authorization);
         if (credentials.isEmpty() && !isLocal.test(request)) {
             throw unauthorized(request, NEEDS_LOGIN);

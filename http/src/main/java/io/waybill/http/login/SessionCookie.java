@@ -49,7 +49,7 @@ public final class SessionCookie {
         return cookie == null ? null : sessions().find(cookie.getValue());
     }
 
-    private void forget(HttpServerRequest request) {
+    void forget(HttpServerRequest request) {
         Cookie cookie = request.getCookie(name(request));
         if (cookie != null) {
             sessions().end(cookie.getValue());

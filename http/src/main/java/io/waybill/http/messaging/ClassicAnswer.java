@@ -10,7 +10,6 @@ import io.vertx.core.http.HttpServerResponse;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.PropertyMap;
-import io.waybill.http.call.Problem;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -39,13 +38,7 @@ final class ClassicAnswer {
     /** Make it on a worker. */
     ClassicAnswer(MessageView view, ClassicForm form) {
         Message message = view.message();
-        ShownBody body = ShownBody.of(message.body(), LeaseAnswer.maxBodyBytes(view));
-        if (!body.payload().whole()) {
-            throw new Problem(
-                    409,
-                    "The next message, " + message.id() + ", inflates to more than " + LeaseAnswer.maxBodyBytes(view)
-                            + " bytes, so it stays where it is. Receive it over JMS or STOMP.");
-        }
+        ShownBody body = LeaseAnswer.wholeBody(view);
         ByteBuffer bytes = body.payload().bytes();
         content = Buffer.buffer(bytes.remaining()).setBytes(0, bytes);
         contentType = contentType(form, body.isText(), message.body().kind());

@@ -14,6 +14,7 @@ import io.waybill.http.call.Call;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.Threads;
 import io.waybill.socket.InboundBudget;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -26,12 +27,13 @@ import org.jspecify.annotations.Nullable;
 public final class ClassicMessages {
 
     private static final long MAX_WAIT_MS = 20_000;
+    private static final Duration MAX_IDLE = Duration.ofMinutes(30);
     private static final int MAX_CLIENT_ID_CHARS = 1024;
     private static final String COOKIE = "JSESSIONID";
 
     private final Threads threads;
     private final Sends sends;
-    private final Polls polls;
+    private final Polls<Poller> polls;
     private final Uploads uploads;
     private long consumers;
 
@@ -39,7 +41,7 @@ public final class ClassicMessages {
         this.threads = threads;
         sends = new Sends(threads, budget);
         uploads = new Uploads(budget);
-        polls = new Polls(threads);
+        polls = new Polls<>(threads, MAX_IDLE, Poller::leave);
     }
 
     /** The name is what follows {@code /api/message/}. */
@@ -83,7 +85,8 @@ public final class ClassicMessages {
         }
         Polls.Key key = new Polls.Key(
                 call.caller().user(), session == null ? startSession(call) : session, destination, selector);
-        Poller poller = polls.take(key, session != null, () -> poller(call, destination, selector));
+        Poller poller =
+                polls.take(key, call.caller().rights(), session != null, () -> poller(call, destination, selector));
         return deliver(call, form, poller, waitMs).andThen(outcome -> {
             if (oneShot || outcome.failed()) {
                 polls.drop(key, poller);
@@ -104,8 +107,23 @@ public final class ClassicMessages {
                     return pulled.isEmpty()
                             ? call.answerNoContent()
                             : threads.onWorker(() -> new ClassicAnswer(pulled.get(), form))
-                                    .compose(answer -> write(answer, response, poller));
+                                    .compose(
+                                            answer -> write(answer, response, poller),
+                                            failure -> passOver(call, form, poller, failure));
                 });
+    }
+
+    /** Nobody else can take a message from a topic's subscription, where it would hold up all that follows it. */
+    private Future<Void> passOver(Call call, ClassicForm form, Poller poller, Throwable failure) {
+        if (!(failure instanceof Problem) || !form.destination().isTopic()) {
+            return Future.failedFuture(failure);
+        }
+        threads.tell(poller::reject);
+        new Problem(
+                        409,
+                        "The next message inflates too far to be received over HTTP, and is passed over. Subscribe over JMS or STOMP to get such messages.")
+                .send(call.request());
+        return Future.succeededFuture();
     }
 
     private Future<Void> write(ClassicAnswer answer, HttpServerResponse response, Poller poller) {

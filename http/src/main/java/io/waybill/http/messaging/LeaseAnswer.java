@@ -10,6 +10,7 @@ import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.json.Json;
 import io.waybill.http.call.Call;
 import io.waybill.http.call.Fields;
+import io.waybill.http.call.Problem;
 
 /** A lease as JSON, written as the socket takes it. Made whole, it would take many times the message's own size. */
 final class LeaseAnswer {
@@ -25,7 +26,7 @@ final class LeaseAnswer {
 
     /** Make it on a worker. */
     LeaseAnswer(String lease, long expiresAtMs, MessageView message) {
-        body = ShownBody.of(message.message().body(), maxBodyBytes(message));
+        body = wholeBody(message);
         String json = new Fields()
                 .put("lease", lease)
                 .time("expiresAt", expiresAtMs)
@@ -36,6 +37,18 @@ final class LeaseAnswer {
         start = Buffer.buffer(json.substring(0, json.length() - END.length()))
                 .appendString(field == null ? "" : ",\"" + field + "\":\"");
         end = field == null ? END : "\"" + END;
+    }
+
+    /** Throws a {@link Problem} rather than give a part, whose receiver could acknowledge what it has not seen. */
+    static ShownBody wholeBody(MessageView view) {
+        ShownBody body = ShownBody.of(view.message().body(), maxBodyBytes(view));
+        if (!body.payload().whole()) {
+            throw new Problem(
+                    409,
+                    "The next message, " + view.message().id() + ", inflates to more than " + maxBodyBytes(view)
+                            + " bytes, so it stays where it is. Receive it over JMS or STOMP.");
+        }
+        return body;
     }
 
     /** Only inflating takes memory beyond the message's own. */

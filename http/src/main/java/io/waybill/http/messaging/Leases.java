@@ -9,6 +9,7 @@ import io.waybill.core.record.Reason;
 import io.waybill.http.call.Call;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.Threads;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,15 +36,23 @@ public final class Leases {
     /** A larger body, or one that could inflate to that, may need a copy. Such answers are written one at a time. */
     private static final int LARGE_BYTES = 256 << 10;
 
-    private record Lease(@Nullable String user, Receiver receiver, long timer) {}
+    /** Short, because a subscription that nobody reads any more fills up, and can then block publishers. */
+    private static final Duration MAX_CONSUMER_IDLE = Duration.ofSeconds(10);
+
+    /** {@code key} is null unless the receiver is kept for its caller's next request. */
+    private record Taken(Receiver receiver, Polls.@Nullable Key key) {}
+
+    private record Lease(@Nullable String user, Taken taken, long timer) {}
 
     private final Threads threads;
+    private final Polls<Receiver> kept;
     private final Map<String, Lease> leases = new HashMap<>();
     private Future<Void> lastLargeAnswer = Future.succeededFuture();
     private long receives;
 
     public Leases(Threads threads) {
         this.threads = threads;
+        this.kept = new Polls<>(threads, MAX_CONSUMER_IDLE, Receiver::leave);
     }
 
     public Future<Void> receive(Call call, Destination.Kind kind) {
@@ -58,18 +67,48 @@ public final class Leases {
         String clientId = durableName == null ? name : "http:" + destination.name() + ":" + durableName;
         Subscription wanted = new Subscription(
                 name, destination, durableName, call.query().text("selector"), 0, 0, false, false, false);
-        Receiver receiver = new Receiver(new Visit(call.client(name, clientId)));
-        call.request().response().closeHandler(closed -> threads.tell(receiver::leave));
+        Taken taken = take(call, wanted, new Visit(call.client(name, clientId)));
+        call.request().response().closeHandler(closed -> drop(taken));
         return threads.<Optional<MessageView>>asClient(
-                        (engine, outcome) -> receiver.pull(engine, wanted, waitMs, outcome))
+                        (engine, outcome) -> taken.receiver().pull(engine, wanted, waitMs, outcome))
                 .compose(pulled -> {
                     if (pulled.isPresent()) {
-                        return offer(call, receiver, pulled.get(), leaseMs);
+                        return offer(call, taken, pulled.get(), leaseMs);
                     }
-                    threads.tell(receiver::leave);
+                    call.request().response().closeHandler(null);
+                    release(taken);
                     return call.answerNoContent();
                 })
-                .onFailure(failure -> threads.tell(receiver::leave));
+                .onFailure(failure -> drop(taken));
+    }
+
+    private Taken take(Call call, Subscription wanted, Visit visit) {
+        String consumer = call.query().text("consumer", MAX_TEXT_CHARS);
+        if (consumer == null) {
+            return new Taken(new Receiver(visit, false), null);
+        }
+        if (wanted.durableName() != null) {
+            throw Problem.badRequest("Give subscription or consumer, and not both.");
+        }
+        Polls.Key key = new Polls.Key(call.caller().user(), consumer, wanted.destination(), wanted.selector());
+        return new Taken(kept.take(key, call.caller().rights(), true, () -> new Receiver(visit, true)), key);
+    }
+
+    /** It holds no message any more. */
+    private void release(Taken taken) {
+        if (taken.key() == null) {
+            drop(taken);
+        } else {
+            kept.release(taken.key(), taken.receiver());
+        }
+    }
+
+    private void drop(Taken taken) {
+        if (taken.key() == null) {
+            threads.tell(taken.receiver()::leave);
+        } else {
+            kept.drop(taken.key(), taken.receiver());
+        }
     }
 
     public Future<Void> acknowledge(Call call) {
@@ -81,11 +120,11 @@ public final class Leases {
         return settle(call, (subscriber, held) -> subscriber.reject(held, Reason.REJECTED, cause));
     }
 
-    private Future<Void> offer(Call call, Receiver receiver, MessageView message, long leaseMs) {
+    private Future<Void> offer(Call call, Taken taken, MessageView message, long leaseMs) {
         Supplier<Future<Void>> answering = () -> {
             String id = UUID.randomUUID().toString();
             return threads.onWorker(() -> new LeaseAnswer(id, System.currentTimeMillis() + leaseMs, message))
-                    .compose(answer -> grant(call, id, receiver, answer, leaseMs));
+                    .compose(answer -> grant(call, id, taken, answer, leaseMs));
         };
         if (message.shownBytes(LeaseAnswer.maxBodyBytes(message)) < LARGE_BYTES) {
             return answering.get();
@@ -95,15 +134,15 @@ public final class Leases {
     }
 
     /** From here on the message may have been seen, so only the lease's end gives it back. */
-    private Future<Void> grant(Call call, String id, Receiver receiver, LeaseAnswer answer, long leaseMs) {
+    private Future<Void> grant(Call call, String id, Taken taken, LeaseAnswer answer, long leaseMs) {
         if (call.request().response().closed()) {
             return Future.succeededFuture();
         }
         call.request().response().closeHandler(null);
-        leases.put(id, new Lease(call.caller().user(), receiver, threads.after(leaseMs, () -> expire(id))));
+        leases.put(id, new Lease(call.caller().user(), taken, threads.after(leaseMs, () -> expire(id))));
         return answer.writeTo(call.request().response()).transform(sent -> {
             if (sent.succeeded()) {
-                threads.tell(receiver::written);
+                threads.tell(taken.receiver()::written);
             } else {
                 expire(id);
             }
@@ -119,8 +158,15 @@ public final class Leases {
         }
         leases.remove(id);
         threads.cancel(lease.timer());
-        return threads.<Void>asClient((engine, outcome) -> lease.receiver().settle(how, outcome))
-                .andThen(result -> threads.tell(lease.receiver()::leave))
+        return threads.<Void>asClient(
+                        (engine, outcome) -> lease.taken().receiver().settle(how, outcome))
+                .andThen(result -> {
+                    if (result.succeeded()) {
+                        release(lease.taken());
+                    } else {
+                        drop(lease.taken());
+                    }
+                })
                 .compose(settled -> call.answerNoContent());
     }
 
@@ -128,7 +174,8 @@ public final class Leases {
         Lease lease = leases.remove(id);
         if (lease != null) {
             threads.cancel(lease.timer());
-            threads.tell(lease.receiver()::expire);
+            threads.tell(lease.taken().receiver()::expire);
+            drop(lease.taken());
         }
     }
 }

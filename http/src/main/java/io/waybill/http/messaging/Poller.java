@@ -7,6 +7,7 @@ import io.waybill.core.engine.Subscriber;
 import io.waybill.core.engine.SubscriberLink;
 import io.waybill.core.engine.Subscription;
 import io.waybill.core.message.Message;
+import io.waybill.core.record.Reason;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +66,15 @@ final class Poller implements SubscriberLink {
         inHand = Optional.empty();
         if (subscriber != null) {
             subscriber.acknowledge(subscriber.held(), null);
+        }
+    }
+
+    /** Its message cannot be given to anybody over HTTP. */
+    void reject() {
+        visit.written();
+        inHand = Optional.empty();
+        if (subscriber != null) {
+            subscriber.reject(subscriber.held(), Reason.REJECTED, "It inflates too far to be received over HTTP");
         }
     }
 

@@ -1,20 +1,25 @@
 package io.waybill.http.messaging;
 
 import io.waybill.core.message.Destination;
+import io.waybill.core.port.Rights;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.Threads;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The topic subscriptions that {@code /api/message} keeps between requests. Only the HTTP event loop may call it. */
-final class Polls {
+/**
+ * Topic subscriptions that are kept between requests. Only the HTTP event loop may call it.
+ *
+ * @param <C> the consumer that holds one
+ */
+final class Polls<C> {
 
     private static final int MAX_KEPT = 1000;
-    private static final long IDLE_MS = Duration.ofMinutes(30).toMillis();
 
     /** A script that drops its cookies leaves a subscription behind at every request, which would fill for long. */
     private static final long IDLE_UNTIL_COOKIE_RETURNS_MS =
@@ -27,23 +32,30 @@ final class Polls {
             Destination topic,
             @Nullable String selector) {}
 
-    private static final class Kept {
-        final Poller poller;
+    private final class Kept {
+        final C poller;
+        final Rights rights;
         boolean known;
         boolean inUse = true;
         long timer;
 
-        Kept(Poller poller, boolean known) {
+        Kept(C poller, Rights rights, boolean known) {
+            this.rights = rights;
             this.poller = poller;
             this.known = known;
         }
     }
 
     private final Threads threads;
+    private final long idleMs;
+    private final Consumer<C> leave;
     private final Map<Key, Kept> kept = new LinkedHashMap<>();
 
-    Polls(Threads threads) {
+    /** {@code leave} runs on the engine's thread. */
+    Polls(Threads threads, Duration idle, Consumer<C> leave) {
         this.threads = threads;
+        this.idleMs = idle.toMillis();
+        this.leave = leave;
     }
 
     /**
@@ -51,12 +63,16 @@ final class Polls {
      *
      * @param known whether the caller named the session, and so can do it again
      */
-    Poller take(Key key, boolean known, Supplier<Poller> fresh) {
+    C take(Key key, Rights rights, boolean known, Supplier<C> fresh) {
         Kept existing = kept.get(key);
+        if (existing != null && existing.rights.isRevoked()) {
+            drop(key, existing.poller);
+            existing = null;
+        }
         if (existing == null) {
             makeRoom();
-            Poller poller = fresh.get();
-            kept.put(key, new Kept(poller, known));
+            C poller = fresh.get();
+            kept.put(key, new Kept(poller, rights, known));
             return poller;
         }
         if (existing.inUse) {
@@ -68,23 +84,23 @@ final class Polls {
         return existing.poller;
     }
 
-    void release(Key key, Poller poller) {
+    void release(Key key, C poller) {
         Kept used = kept.get(key);
-        if (used != null && used.poller == poller) {
+        if (used != null && used.poller.equals(poller)) {
             used.inUse = false;
-            used.timer = threads.after(used.known ? IDLE_MS : IDLE_UNTIL_COOKIE_RETURNS_MS, () -> drop(key, poller));
+            used.timer = threads.after(used.known ? idleMs : IDLE_UNTIL_COOKIE_RETURNS_MS, () -> drop(key, poller));
         }
     }
 
-    void drop(Key key, Poller poller) {
+    void drop(Key key, C poller) {
         Kept used = kept.get(key);
-        if (used != null && used.poller == poller) {
+        if (used != null && used.poller.equals(poller)) {
             kept.remove(key);
             if (!used.inUse) {
                 threads.cancel(used.timer);
             }
         }
-        threads.tell(poller::leave);
+        threads.tell(() -> leave.accept(poller));
     }
 
     void unsubscribe(@Nullable String user, String session) {
@@ -102,7 +118,7 @@ final class Polls {
                     .filter(each -> !each.getValue().known && !each.getValue().inUse)
                     .findFirst()
                     .orElseThrow(() -> new Problem(
-                            503, MAX_KEPT + " subscriptions are open on /api/message. Unsubscribe some first."));
+                            503, MAX_KEPT + " subscriptions are being kept between requests. End some first."));
             drop(forgotten.getKey(), forgotten.getValue().poller);
         }
     }

@@ -22,20 +22,25 @@ import org.jspecify.annotations.Nullable;
 final class Receiver implements SubscriberLink {
 
     private final Visit visit;
+    private final boolean takesMore;
     private @Nullable Client client;
     private @Nullable Subscriber subscriber;
     private CompletableFuture<Optional<MessageView>> pulled = new CompletableFuture<>();
 
-    Receiver(Visit visit) {
+    /** One that {@code takesMore} stays subscribed until it leaves, and may pull again. */
+    Receiver(Visit visit, boolean takesMore) {
         this.visit = visit;
+        this.takesMore = takesMore;
     }
 
     void pull(Engine engine, Subscription wanted, long waitMs, CompletableFuture<Optional<MessageView>> outcome)
             throws Refusal {
         pulled = outcome;
         visit.await(outcome);
-        client = visit.connect(engine);
-        subscriber = client.subscribe(wanted, this);
+        if (subscriber == null) {
+            client = visit.connect(engine);
+            subscriber = client.subscribeWithoutReplacing(wanted, this);
+        }
         subscriber.pull(waitMs);
     }
 
@@ -62,7 +67,9 @@ final class Receiver implements SubscriberLink {
             throw new Refusal(Refusal.Kind.NOT_FOUND, "The broker has ended this lease and taken its message back.");
         }
         how.accept(subscriber, subscriber.held());
-        subscriber.close(null);
+        if (!takesMore) {
+            subscriber.close(null);
+        }
         visit.await(outcome);
         client.answer(Threads.replyTo(outcome));
     }

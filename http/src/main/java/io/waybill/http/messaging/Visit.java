@@ -16,6 +16,7 @@ final class Visit implements ClientLink {
     private @Nullable Client client;
     private @Nullable CompletableFuture<?> awaited;
     private long unwrittenBytes;
+    private @Nullable Problem ended;
 
     Visit(ClientInfo info) {
         this.info = info;
@@ -30,6 +31,9 @@ final class Visit implements ClientLink {
     /** Fails this outcome if the engine ends the client first, since no answer comes after that. */
     void await(CompletableFuture<?> outcome) {
         awaited = outcome;
+        if (ended != null) {
+            fail(ended);
+        }
     }
 
     /** The response has left, so what it carried no longer counts against the broker's outbound memory. */
@@ -74,7 +78,8 @@ final class Visit implements ClientLink {
 
     @Override
     public void disconnect(String reason) {
-        fail(new Problem(503, "The request was ended because " + reason + "."));
+        ended = new Problem(503, "The request was ended because " + reason + ".");
+        fail(ended);
     }
 
     private void fail(Problem why) {

@@ -33,10 +33,10 @@ public final class Scrapes {
     public Future<Void> scrape(Call call) {
         Identity caller = call.caller();
         return threads.ask(engine -> new Reading(
-                        Census.take(engine),
+                        Census.take(engine, caller),
                         caller.isOperator() ? broker.inquiries().network().bridges() : List.of()))
-                .compose(read -> threads.onWorker(() ->
-                        Buffer.buffer(CensusMeters.text(read.census.visibleTo(caller), read.bridges) + processText())))
+                .compose(read -> threads.onWorker(() -> Buffer.buffer(CensusMeters.text(read.census, read.bridges)
+                        + (caller.rights().seesTotals() ? processText() : ""))))
                 .compose(this::withCluster)
                 .compose(text -> call.answer(200, PROMETHEUS_TEXT, text));
     }

@@ -45,9 +45,10 @@ public final class Placement {
         this.mover = mover;
     }
 
-    /** Its messages pass over routing and limits, which only a relay's may. */
+    /** Its messages pass over routing and limits, which only an operator's or a named relay's may. */
     static Rights rightsOf(Identity identity) throws Refusal {
         return identity.relayRights()
+                .filter(rights -> rights.isOperator() || rights.vouchesForSenders())
                 .orElseThrow(
                         () -> new Refusal(
                                 Refusal.Kind.DENIED,

@@ -11,6 +11,7 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.EngineSettings;
 import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Requester;
 import io.waybill.core.engine.Selection;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.BrokerLimits;
@@ -111,7 +112,12 @@ final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseabl
         onEngineThread(() -> {
             try {
                 engine.operator()
-                        .redrive(deadLetterQueue, Selection.ALL, "test", result -> moved.complete(result.done()));
+                        .redrive(
+                                deadLetterQueue,
+                                Selection.ALL,
+                                new Requester("test"),
+                                result -> moved.complete(result.done()),
+                                moved::completeExceptionally);
             } catch (Refusal refusal) {
                 moved.completeExceptionally(refusal);
             }

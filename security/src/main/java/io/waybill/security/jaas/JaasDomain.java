@@ -37,6 +37,7 @@ public final class JaasDomain {
     private final String name;
     private final List<AppConfigurationEntry> modules;
     private final String groupClass;
+    private final UserDirectory directory;
     private final Configuration configuration = new Configuration() {
         @Override
         public AppConfigurationEntry[] getAppConfigurationEntry(String unused) {
@@ -48,6 +49,7 @@ public final class JaasDomain {
         this.name = name;
         this.modules = modules;
         this.groupClass = groupClass;
+        this.directory = new UserDirectory(modules);
         for (AppConfigurationEntry module : modules) {
             UserFiles.check(module);
         }
@@ -65,7 +67,7 @@ public final class JaasDomain {
         return new JaasDomain(name, LoginConfig.modulesOf(loginConfig, name), groupClass);
     }
 
-    /** What ActiveMQ's stock login.config makes of these two files. Changes to them hold from the next login. */
+    /** What ActiveMQ's stock login.config makes of these two files.  */
     public static JaasDomain ofProperties(Path users, Path groups) throws IOException {
         return new JaasDomain("properties", List.of(UserFiles.moduleFor(users, groups)), DEFAULT_GROUP_CLASS);
     }
@@ -84,6 +86,7 @@ public final class JaasDomain {
 
     /** JAAS has no way to ask without credentials, so this finds only users that stand in files. */
     public Optional<Account> lookUp(String user) {
+        var unused = directory.current();
         return modules.stream()
                 .flatMap(module -> UserFiles.lookUp(module, user).stream())
                 .findFirst()
@@ -91,6 +94,8 @@ public final class JaasDomain {
     }
 
     private Optional<Account> logIn(CallbackHandler credentials, @Nullable String claimed) {
+        // Taken first, so that a change during the login counts as one after it.
+        UserDirectory.Version files = directory.current();
         Subject subject = new Subject();
         try {
             new LoginContext(name, subject, credentials, configuration).login();
@@ -103,7 +108,8 @@ public final class JaasDomain {
                     String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
             return Optional.empty();
         }
-        return Optional.of(accountOf(subject, claimed));
+        Account account = accountOf(subject, claimed);
+        return Optional.of(new Account(account.name(), account.groups(), files.entryOf(account.name())));
     }
 
     private Account accountOf(Subject subject, @Nullable String claimed) {

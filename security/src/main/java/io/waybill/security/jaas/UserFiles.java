@@ -1,12 +1,16 @@
 package io.waybill.security.jaas;
 
+import io.waybill.security.Secret;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.security.auth.Subject;
 import javax.security.auth.login.AppConfigurationEntry;
 import javax.security.auth.login.AppConfigurationEntry.LoginModuleControlFlag;
@@ -32,7 +36,46 @@ final class UserFiles {
             TextFileCertificateLoginModule.class.getName(),
             "org.apache.activemq.jaas.textfiledn.");
 
+    /** What a module's two files say of one user. The secret is a password, or a certificate's subject. */
+    record Line(Secret secret, Set<String> groups) {
+
+        /** Whether it gives at least as much, for the same secret. */
+        boolean keeps(Line earlier) {
+            return secret.equals(earlier.secret) && groups.containsAll(earlier.groups);
+        }
+    }
+
     private UserFiles() {}
+
+    /** None for a module of another kind. */
+    static List<Path> of(AppConfigurationEntry module) {
+        String prefix = OPTIONS.get(module.getLoginModuleName());
+        return prefix == null
+                ? List.of()
+                : Stream.of(USERS, GROUPS)
+                        .map(kind -> new PropertiesLoader().new FileNameKey(prefix + kind, kind, module.getOptions())
+                                .file()
+                                .toPath())
+                        .toList();
+    }
+
+    /** By user. */
+    static Map<String, Line> lines(AppConfigurationEntry module) {
+        String prefix = OPTIONS.get(module.getLoginModuleName());
+        if (prefix == null) {
+            return Map.of();
+        }
+        PropertiesLoader files = new PropertiesLoader();
+        Properties users =
+                files.load(prefix + USERS, USERS, module.getOptions()).getProps();
+        Map<String, Set<String>> groups =
+                files.load(prefix + GROUPS, GROUPS, module.getOptions()).invertedPropertiesValuesMap();
+        return users.stringPropertyNames().stream()
+                .collect(Collectors.toMap(
+                        user -> user,
+                        user -> new Line(
+                                Secret.of(users.getProperty(user)), Set.copyOf(groups.getOrDefault(user, Set.of())))));
+    }
 
     static AppConfigurationEntry moduleFor(Path users, Path groups) {
         return new AppConfigurationEntry(

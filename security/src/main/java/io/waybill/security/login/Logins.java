@@ -10,6 +10,7 @@ import io.waybill.security.Credentials;
 import io.waybill.security.Identity;
 import io.waybill.security.LoginFailure;
 import io.waybill.security.Security;
+import io.waybill.security.UserEntry;
 import io.waybill.security.jaas.JaasDomain;
 import io.waybill.security.settings.SecuritySettings;
 import java.util.HashMap;
@@ -31,7 +32,7 @@ public final class Logins implements Security {
 
     private Logins(SecuritySettings settings) {
         this.settings = settings;
-        identities = new Identities(settings);
+        identities = new Identities(settings, new Revocations(threads));
         settings.users().forEach(user -> listed.put(user.account().name(), new ListedUser(user)));
     }
 
@@ -62,6 +63,14 @@ public final class Logins implements Security {
                 .thenCompose(account -> account.map(identities::of)
                         .map(CompletableFuture::completedFuture)
                         .orElseGet(() -> failedFuture(LoginFailure.invalid(credentials))));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> isCurrent(Identity earlier) {
+        UserEntry entry = Identities.entryOf(earlier);
+        return entry == null
+                ? completedFuture(true)
+                : supplyAsync(() -> !earlier.rights().isRevoked() && entry.isUnchanged(), threads.modules());
     }
 
     private boolean takesOnlyCertificates() {

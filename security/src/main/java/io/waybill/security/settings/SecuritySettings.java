@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param anonymous who a client is that shows no credentials; null if it is refused
  * @param passwordDomain checks the passwords of users that are not listed
- * @param grants null if every user may do everything
+ * @param grants null if every user may use every destination
  * @param relayGroups who may be a bridge or a migration, and keep its messages' user ids; if null, the operators may
- *     be one, and nobody keeps them
+ *     be one, without grants anybody may be a bridge, and nobody keeps them
  * @param loginTimeoutMs how long a connection may stay without a login
  */
 public record SecuritySettings(

@@ -1,5 +1,6 @@
 package io.waybill.server.broker;
 
+import io.waybill.core.port.Rights;
 import io.waybill.security.Credentials;
 import io.waybill.security.Identity;
 import io.waybill.security.Security;
@@ -25,6 +26,7 @@ import javax.management.MBeanServer;
 import javax.management.remote.JMXAuthenticator;
 import javax.management.remote.JMXConnectorServer;
 import javax.management.remote.JMXServiceURL;
+import javax.management.remote.rmi.RMIConnection;
 import javax.management.remote.rmi.RMIConnectorServer;
 import javax.management.remote.rmi.RMIJRMPServerImpl;
 import javax.security.auth.Subject;
@@ -111,9 +113,21 @@ final class JmxPort implements AutoCloseable {
                 JMXConnectorServer.AUTHENTICATOR, login,
                 RMIConnectorServer.CREDENTIALS_FILTER_PATTERN, "maxarray=2;java.lang.String;!*",
                 RMIConnectorServer.SERIAL_FILTER_PATTERN, ACCEPTED_CLASSES);
-        RMIJRMPServerImpl server = new RMIJRMPServerImpl(port, null, sockets, environment);
+        RMIJRMPServerImpl server = new RMIJRMPServerImpl(port, null, sockets, environment) {
+            /** A connection keeps the MBean server that is set when it is made, so each gets one that knows its login. */
+            @Override
+            protected synchronized RMIConnection makeClient(String connectionId, Subject subject) throws IOException {
+                setMBeanServer(readOnly(
+                        beans,
+                        subject.getPrivateCredentials(Rights.class).iterator().next()));
+                return super.makeClient(connectionId, subject);
+            }
+        };
         JMXConnectorServer connector = new RMIConnectorServer(
-                new JMXServiceURL("rmi", host.getHostAddress(), port), environment, server, readOnly(beans));
+                new JMXServiceURL("rmi", host.getHostAddress(), port),
+                environment,
+                server,
+                readOnly(beans, Rights.ALL));
         connector.start();
         Registry registry = LocateRegistry.createRegistry(port, null, sockets);
         registry.rebind("jmxrmi", server.toStub());
@@ -132,10 +146,11 @@ final class JmxPort implements AutoCloseable {
             throw new SecurityException(
                     e.getCause() == null ? "The login failed" : e.getCause().getMessage());
         }
-        if (!identity.isOperator()) {
-            throw new SecurityException("Remote JMX needs admin on every queue; Jolokia shows a user what it may read");
+        if (!identity.isOperator() || !identity.rights().readsEverything()) {
+            throw new SecurityException(
+                    "Remote JMX is for operators who may read every queue and topic; Jolokia shows a user what it may read");
         }
-        return new Subject();
+        return new Subject(true, Set.of(), Set.of(), Set.of(identity.rights()));
     }
 
     private static String clientHost() {
@@ -146,8 +161,11 @@ final class JmxPort implements AutoCloseable {
         }
     }
 
-    private static MBeanServer readOnly(MBeanServer beans) {
+    private static MBeanServer readOnly(MBeanServer beans, Rights login) {
         InvocationHandler guard = (proxy, method, arguments) -> {
+            if (login.isRevoked()) {
+                throw new SecurityException("The login is no longer valid");
+            }
             if (CHANGES.contains(method.getName())) {
                 throw new SecurityException("Waybill's MBeans are read-only");
             }

@@ -157,7 +157,7 @@ class ToolsWithUsersTest {
             assertThatThrownBy(() -> server.createMBean("javax.management.timer.Timer", new ObjectName("a:b=c")))
                     .isInstanceOf(SecurityException.class);
         }
-        assertThatThrownBy(() -> jmx("clerk", "clerk")).hasMessageContaining("needs admin on every queue");
+        assertThatThrownBy(() -> jmx("clerk", "clerk")).hasMessageContaining("is for operators");
         assertThatThrownBy(() -> jmx("boss", "guessed")).isInstanceOf(SecurityException.class);
     }
 

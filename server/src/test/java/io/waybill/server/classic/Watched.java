@@ -24,13 +24,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.command.ActiveMQDestination;
 
 /** A broker in this JVM, with a JMS client to make traffic and an HTTP client to look at it. */
-final class Watched implements AutoCloseable {
+public final class Watched implements AutoCloseable {
 
-    static final Duration PATIENCE = Duration.ofSeconds(30);
+    public static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -39,17 +40,17 @@ final class Watched implements AutoCloseable {
     private final List<Connection> connections = new ArrayList<>();
 
     /** The configuration is YAML or XML. */
-    Watched(Path folder, String configuration) throws Exception {
+    public Watched(Path folder, String configuration) throws Exception {
         Path file = Files.writeString(Files.createTempFile(folder, "broker", ".conf"), configuration);
         broker = Broker.start(
                 ConfigLoader.load(List.of(file), Flags.onFreePorts(Files.createTempDirectory(folder, "data"))));
     }
 
-    static ActiveMQDestination destination(String name) {
+    public static ActiveMQDestination destination(String name) {
         return ActiveMQDestination.createDestination(name, ActiveMQDestination.QUEUE_TYPE);
     }
 
-    static void send(Session session, String destination, String... texts) throws JMSException {
+    public static void send(Session session, String destination, String... texts) throws JMSException {
         try (MessageProducer producer = session.createProducer(destination(destination))) {
             for (String text : texts) {
                 producer.send(session.createTextMessage(text));
@@ -58,20 +59,20 @@ final class Watched implements AutoCloseable {
     }
 
     /** For a user whose password is its name. */
-    static String[] as(String user) {
+    public static String[] as(String user) {
         return new String[] {
             "Authorization", "Basic " + Base64.getEncoder().encodeToString((user + ":" + user).getBytes(UTF_8))
         };
     }
 
-    URI address(String scheme) {
+    public URI address(String scheme) {
         return broker.addresses().stream()
                 .filter(each -> each.getScheme().equals(scheme))
                 .findFirst()
                 .orElseThrow();
     }
 
-    Connection connect(String user, String clientId) throws JMSException {
+    public Connection connect(String user, String clientId) throws JMSException {
         Connection connection = new ActiveMQConnectionFactory(address("tcp")).createConnection(user, user);
         connections.add(connection);
         if (clientId != null) {
@@ -81,30 +82,30 @@ final class Watched implements AutoCloseable {
         return connection;
     }
 
-    Session session() throws JMSException {
+    public Session session() throws JMSException {
         return connect(null, null).createSession();
     }
 
-    HttpResponse<String> get(String path, String... headers) throws Exception {
+    public HttpResponse<String> get(String path, String... headers) throws Exception {
         return call("GET", path, null, headers);
     }
 
-    HttpResponse<String> call(String method, String path, String body, String... headers) throws Exception {
+    public HttpResponse<String> call(String method, String path, String body, String... headers) throws Exception {
         return HTTP.send(request(method, path, body, headers), BodyHandlers.ofString());
     }
 
-    HttpRequest request(String method, String path, String body, String... headers) {
+    public HttpRequest request(String method, String path, String body, String... headers) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(address("http") + path))
                 .timeout(PATIENCE)
                 .method(method, body == null ? BodyPublishers.noBody() : BodyPublishers.ofString(body));
         return (headers.length == 0 ? request : request.headers(headers)).build();
     }
 
-    JsonNode read(String path, String... headers) throws Exception {
+    public JsonNode read(String path, String... headers) throws Exception {
         return json(get("/api/jolokia/read/" + path, headers));
     }
 
-    static JsonNode json(HttpResponse<String> response) throws Exception {
+    public static JsonNode json(HttpResponse<String> response) throws Exception {
         assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
         return new ObjectMapper().readTree(response.body());
     }
@@ -112,8 +113,22 @@ final class Watched implements AutoCloseable {
     @Override
     public void close() throws JMSException {
         for (Connection connection : connections) {
-            connection.close();
+            try {
+                connection.close();
+            } catch (JMSException droppedByTheBroker) {
+                // It cannot say goodbye.
+            }
         }
         broker.close();
+    }
+
+    /** A request to the API, as a user whose password is its name. */
+    public JsonNode expect(int status, String user, String method, String path, String... headers) throws Exception {
+        String[] all = Stream.concat(Stream.of(as(user)), Stream.of(headers)).toArray(String[]::new);
+        HttpResponse<String> response = call(method, "/api/v1/" + path, null, all);
+        assertThat(response.statusCode())
+                .as("%s %s: %s", method, path, response.body())
+                .isEqualTo(status);
+        return new ObjectMapper().readTree(response.body());
     }
 }

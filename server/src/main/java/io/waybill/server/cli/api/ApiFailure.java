@@ -27,4 +27,8 @@ public final class ApiFailure extends Exception {
     public boolean isNotFound() {
         return status == HttpURLConnection.HTTP_NOT_FOUND;
     }
+
+    public boolean isDenied() {
+        return status == HttpURLConnection.HTTP_FORBIDDEN;
+    }
 }

@@ -1,5 +1,6 @@
 package io.waybill.server.cli.client;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.core.message.Destination;
 import io.waybill.server.cli.api.ApiFailure;
 import io.waybill.server.cli.api.BrokerApi;
@@ -7,8 +8,10 @@ import io.waybill.server.cli.api.Route;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code waybill group}. */
@@ -63,9 +66,34 @@ final class GroupCommand extends ClientCommand {
     @Parameters(index = "2", paramLabel = "GROUP", converter = Words.Name.class, description = "Its JMSXGroupID.")
     private String group;
 
+    @Option(
+            names = "--id",
+            paramLabel = "ID",
+            converter = Words.Name.class,
+            description = "Act only if this message is the group's oldest, so that the command is safe to repeat.")
+    private @Nullable String id;
+
     @Override
     int run(BrokerApi api) throws ApiFailure, IOException {
-        api.post(Route.to(queue).then("groups", group, action.toString()));
-        return done(action.outcome + " group " + group + " on " + queue + ".");
+        String head = id != null || action == Action.RELEASE ? id : listedHead(api);
+        api.post(Route.to(queue).then("groups", group, action.toString()).with("id", head));
+        return done(action.outcome + " group " + group + " on " + queue + (head == null ? "" : ": " + head) + ".");
+    }
+
+    /** Null if the listing does not reach the group, or this user may act on the queue but not read it. */
+    private @Nullable String listedHead(BrokerApi api) throws ApiFailure {
+        try {
+            for (JsonNode each : api.get(Route.to(queue).then("groups").with("limit", MAX_LISTED))
+                    .path("groups")) {
+                if (each.path("name").asText().equals(group)) {
+                    return each.path("head").asText();
+                }
+            }
+        } catch (ApiFailure failure) {
+            if (!failure.isDenied()) {
+                throw failure;
+            }
+        }
+        return null;
     }
 }

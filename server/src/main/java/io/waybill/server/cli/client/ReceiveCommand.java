@@ -10,6 +10,7 @@ import io.waybill.server.cli.api.Route;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -59,16 +60,23 @@ final class ReceiveCommand extends ClientCommand {
         if (subscription != null && !destination.isTopic()) {
             throw badUsage("--subscription needs a topic, such as topic://" + destination.name());
         }
+        // Without a name of its own, each request would be a new subscription, and miss what came between two.
+        String consumer = destination.isTopic() && subscription == null && (max > 1 || timeout.toMillis() > MAX_WAIT_MS)
+                ? UUID.randomUUID().toString()
+                : null;
+        Route receive = Route.to(destination)
+                .then("receive")
+                .with("selector", selector)
+                .with("subscription", subscription)
+                .with("consumer", consumer);
         for (long received = 0; received < max; received++) {
-            JsonNode lease = nextLease(api);
+            JsonNode lease = nextLease(api, receive);
             if (lease.isMissingNode()) {
                 return received > 0 ? ExitCode.OK : fail("no message came from " + destination, ExitCode.SOFTWARE);
             }
             JsonNode message = lease.path("message");
             String id = message.path("id").asText();
-            if (message.path("body").path("truncated").asBoolean()) {
-                return fail(id + " is too large to receive over HTTP, and stays where it is", ExitCode.SOFTWARE);
-            }
+
             print(message);
             try {
                 api.post(Route.to("leases", lease.path("lease").asText(), "ack"));
@@ -79,9 +87,7 @@ final class ReceiveCommand extends ClientCommand {
         return ExitCode.OK;
     }
 
-    private JsonNode nextLease(BrokerApi api) throws ApiFailure {
-        Route receive =
-                Route.to(destination).then("receive").with("selector", selector).with("subscription", subscription);
+    private JsonNode nextLease(BrokerApi api, Route receive) throws ApiFailure {
         for (long leftMs = timeout.toMillis(); ; leftMs -= MAX_WAIT_MS) {
             JsonNode lease = api.post(receive.with("waitMs", Math.min(leftMs, MAX_WAIT_MS)));
             if (!lease.isMissingNode() || leftMs <= MAX_WAIT_MS) {

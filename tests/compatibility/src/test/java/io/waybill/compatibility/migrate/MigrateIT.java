@@ -191,7 +191,9 @@ class MigrateIT extends EndToEnd {
 
     @Test
     void anOperatorWhoIsInNoRelayGroupMigratesUnderItsOwnNameAndIsTold() throws Exception {
-        ownBroker().config("security: {users: [{name: ops, password: pw}]}").start();
+        ownBroker()
+                .config("security: {users: [{name: ops, password: pw, groups: admins}]}")
+                .start();
         startClassic(service -> service.setPopulateJMSXUserID(true));
         classic.client().user("ceo", "any").connect().sender(queue).send("order");
 

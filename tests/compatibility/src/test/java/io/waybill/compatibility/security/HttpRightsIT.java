@@ -196,7 +196,7 @@ class HttpRightsIT extends WithUsers {
 
         assertThatThrownBy(() -> producer.send(client.destination("sales.copied"), message))
                 .isInstanceOf(JMSSecurityException.class)
-                .hasMessage("User sam is not authorized to write to: queue://vault.copies");
+                .hasMessage("User sam is not authorized to write to: a destination that queue://sales.copied leads to");
         assertDenied(root.get("messages?correlationId=" + queue), "sam", "queue://vault.copies");
         assertThat(root.get("queues/sales.kept").get("depth").asInt()).isOne();
     }

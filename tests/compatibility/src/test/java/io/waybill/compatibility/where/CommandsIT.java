@@ -163,6 +163,30 @@ class CommandsIT extends Inquiry {
         consume(queue).expect("A1");
     }
 
+    @Test
+    void aSkipThatNamesItsMessageIsSafeToRepeat() throws Exception {
+        sender(queue).sendInGroup("A", "A1", "A2");
+        String head =
+                api().get("queues/" + queue + "/groups").at("/groups/0/head").asText();
+
+        assertThat(run("group", "skip", queue, "A")).contains(head);
+        start("group", "skip", queue, "A", "--id", head).exitsWith(1);
+
+        consume(queue).expect("A2");
+    }
+
+    @Test
+    void receivingSeveralFromATopicMissesNoneBetweenThem() throws Exception {
+        Waybill receiving = start("receive", topic, "--max", "3", "--timeout", "20s");
+        await("its subscription")
+                .until(() ->
+                        api().get("consumers").findValuesAsText("destination").contains(topic));
+
+        sender(topic).send("one", "two", "three");
+
+        assertThat(receiving.exitsWith(0).out()).isEqualTo("one\ntwo\nthree\n");
+    }
+
     private String run(String... words) throws IOException {
         return start(words).exitsWith(0).out();
     }

@@ -3,6 +3,7 @@ package io.waybill.simulation.client;
 import io.waybill.core.engine.GroupAction;
 import io.waybill.core.engine.Operator;
 import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Requester;
 import io.waybill.core.engine.Selection;
 import io.waybill.core.message.Destination;
 import io.waybill.core.status.BacklogStatus;
@@ -55,7 +56,7 @@ public final class OnCall extends Application {
         }
         inbox.operatorRemoved |= action == GroupAction.SKIP || action == GroupAction.DEAD_LETTER;
         Runnable answered = awaitAnswer();
-        operator().act(queue, group, action, name, refusal -> {
+        operator().act(queue, group, action, null, name, refusal -> {
             if (refusal == null) {
                 world.tally.count(Event.valueOf("OPERATOR_" + action.name()));
             }
@@ -76,8 +77,11 @@ public final class OnCall extends Application {
                                         .deadLetters()
                                         .queue(),
                                 selection,
-                                name,
-                                moved -> answered.run());
+                                new Requester(name),
+                                moved -> answered.run(),
+                                refusal -> {
+                                    throw new AssertionError(refusal);
+                                });
             } else {
                 history.queue(destination).operatorRemoved = true;
                 operator().purge(destination, selection, name, purged -> answered.run());
