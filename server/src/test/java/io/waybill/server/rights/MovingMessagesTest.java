@@ -40,6 +40,7 @@ class MovingMessagesTest {
       - {queue: '>', dead-letter: {prefix: shop.dead.}}
       - {queue: shop.forwarded, forward: [vault.next]}
       - {queue: shop.away, home: elsewhere}
+      - {queue: shop.mediated, mediation: scrub}
       - {queue: '*.many', dead-letter: {queue: shop.dead.many, non-persistent: true}}
     """);
     }
@@ -50,7 +51,7 @@ class MovingMessagesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"shop.paused, 409", "shop.copied, 403", "shop.forwarded, 403", "shop.away, 403"})
+    @CsvSource({"shop.paused, 409", "shop.copied, 403", "shop.forwarded, 403", "shop.away, 403", "shop.mediated, 403"})
     void onlyAnOperatorMovesMessagesPastWhatASendWouldMeet(String target, int status) throws Exception {
         String source = "queues/" + target + ".source";
         broker.expect(204, "boss", "PUT", "queues/shop.paused");
