@@ -67,7 +67,8 @@ final class Session implements Inbox<PeerFrame> {
     private void introduce(Login login) {
         String id = link.connectionId;
         String clientId = Link.receiverClientId(link.connector(), link.host.name());
-        link.send(new Ordinary(new Command.ConnectionInfo(id, clientId, login.user(), login.password(), false, null)));
+        link.send(new Ordinary(
+                new Command.ConnectionInfo(id, clientId, login.user(), login.password(), false, false, null)));
         link.send(new Ordinary(new Command.SessionInfo(new Id.SessionId(id, 1))));
         link.send(new Ordinary(new Command.ProducerInfo(Id.ProducerId.of(id, 1, 1), null, 0)));
     }

@@ -111,7 +111,7 @@ class SalvageTest {
                 .containsExactly(new Report.Copy(damaged + 3, "producer:" + (damaged + 2), "queue://orders"));
         assertThat(report.mayRepeat.listed()).isEmpty();
         assertThat(LongStream.of(1, 2, 3)
-                        .mapToObj(next -> state.seen().contains(new MessageId("producer", damaged + next))))
+                        .mapToObj(next -> state.seen().contains(new MessageId("producer", damaged + next), null)))
                 .as("only the lost message can be sent again")
                 .containsExactly(true, false, true);
     }

@@ -16,6 +16,11 @@ final class Access {
         return client.info.rights().allows(Rights.Right.READ, SystemQueues.governing(destination));
     }
 
+    static boolean mayWriteToAll(Client client, Destination destination) {
+        return destination.parts().stream()
+                .allMatch(part -> client.info.rights().allows(Rights.Right.WRITE, part));
+    }
+
     static void checkMayRead(Client client, Destination destination) throws Refusal {
         require(client, Rights.Right.READ, "read from", SystemQueues.governing(destination));
     }

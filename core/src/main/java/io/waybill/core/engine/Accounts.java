@@ -73,7 +73,7 @@ final class Accounts {
         boolean fansOut = destination.isTopic() ? arrival.fansOut() : isDivertedHere(destination);
         Depot.Consignor by =
                 new Depot.Consignor(bridge.actor, Reason.REQUESTED, false, null, arrival.fanningOut(fansOut));
-        if (arrival.seenAs() != null && engine.state.seen().contains(arrival.seenAs())) {
+        if (arrival.seenAs() != null && engine.state.seen().contains(arrival.seenAs(), null)) {
             engine.depot.discard(message, by, Reason.DUPLICATE, 0, null);
             bridge.dependOnLog();
             return false;

@@ -2,12 +2,15 @@ package io.waybill.core.engine;
 
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
 
 /**
- * One client's sends and commits that wait for room, in a line for each destination or transaction. A commit can stand
+ * One client's sends and commits that wait for room, in a line for each destination or transaction. A request can stand
  * in several lines, and is tried only when it is first in all of them.
  */
 final class BlockedRequests {
@@ -32,6 +35,7 @@ final class BlockedRequests {
     }
 
     private final Map<Object, ArrayDeque<Waiting>> lines = new LinkedHashMap<>();
+    private final Set<Waiting> oldestFirst = new LinkedHashSet<>();
     private long bytes;
 
     boolean isEmpty() {
@@ -43,21 +47,30 @@ final class BlockedRequests {
     }
 
     /** Carries out the request now if it can, and if no earlier one waits in any of its lines. */
-    void submit(List<?> itsLines, Request request) {
-        if ((!lines.isEmpty() && itsLines.stream().anyMatch(lines::containsKey))
+    void submit(Supplier<List<?>> linesOfRequest, Request request) {
+        boolean tried = lines.isEmpty();
+        if (tried && request.attempt().run(false)) {
+            return;
+        }
+        List<?> itsLines = linesOfRequest.get();
+        if (tried
+                || itsLines.stream().anyMatch(lines::containsKey)
                 || !request.attempt().run(false)) {
             Waiting waiting = new Waiting(request, itsLines);
             itsLines.forEach(line ->
                     lines.computeIfAbsent(line, unused -> new ArrayDeque<>()).addLast(waiting));
+            oldestFirst.add(waiting);
             bytes += request.bytes();
         }
     }
 
-    /** What has piled up behind the first of each line. A sender that waits for its answer never adds to this. */
+    /** What has piled up behind others. A sender that waits for its answer never adds to this. */
     long piledUpBytes() {
         long first = 0;
-        for (ArrayDeque<Waiting> line : lines.values()) {
-            first += line.getFirst().request.bytes();
+        for (Map.Entry<Object, ArrayDeque<Waiting>> line : lines.entrySet()) {
+            Waiting head = line.getValue().getFirst();
+            boolean countsHere = head.lines.get(0).equals(line.getKey());
+            first += countsHere && (head.lines.size() == 1 || isFirstInAll(head)) ? head.request.bytes() : 0;
         }
         return bytes - first;
     }
@@ -71,11 +84,16 @@ final class BlockedRequests {
                 continue;
             }
             Waiting first = line.getFirst();
-            if (isFirstInAll(first) && first.request.attempt().run(line.size() > 1 && piledUpBytes() > keepBytes)) {
+            if (isFirstInAll(first)
+                    && first.request.attempt().run(holdsUpOthers(first) && piledUpBytes() > keepBytes)) {
                 remove(first);
                 first.lines.forEach(toTry::addFirst);
             }
         }
+    }
+
+    private boolean holdsUpOthers(Waiting waiting) {
+        return waiting.lines.stream().anyMatch(line -> lineOf(line).size() > 1);
     }
 
     private boolean isFirstInAll(Waiting waiting) {
@@ -84,6 +102,7 @@ final class BlockedRequests {
 
     private void remove(Waiting first) {
         bytes -= first.request.bytes();
+        oldestFirst.remove(first);
         for (Object key : first.lines) {
             ArrayDeque<Waiting> line = lineOf(key);
             line.removeFirst();
@@ -99,12 +118,11 @@ final class BlockedRequests {
 
     /** The connection ends. What its sender takes as sent goes in over the limit rather than be lost. */
     void end() {
-        for (ArrayDeque<Waiting> line : lines.values()) {
-            line.stream()
-                    .map(waiting -> waiting.request)
-                    .filter(Request::takenAsSent)
-                    .forEachOrdered(request -> request.attempt().run(true));
-        }
+        oldestFirst.stream()
+                .map(waiting -> waiting.request)
+                .filter(Request::takenAsSent)
+                .forEachOrdered(request -> request.attempt().run(true));
+        oldestFirst.clear();
         lines.clear();
         bytes = 0;
     }

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,7 @@ public final class Client {
     private long sent;
     private long lastHardRecord;
     private boolean open = true;
+    private boolean mayReconnect;
     private boolean outranLog;
     private boolean reading = true;
 
@@ -53,6 +55,24 @@ public final class Client {
         this.actor = actor;
         this.connectedAtMs = engine.clock.wallMs();
         this.outbox = new Outbox(engine.gate, link, this::wakeSubscribers);
+    }
+
+    /** It comes back under its connection id if its link breaks, which will show that it has not crashed. */
+    public void expectReconnects() {
+        mayReconnect = true;
+    }
+
+    boolean mayReconnect() {
+        return mayReconnect;
+    }
+
+    /** Runs the action on the engine's thread after that long, unless the connection has ended. */
+    public void after(long delayMs, Runnable action) {
+        engine.timers.after(delayMs, () -> {
+            if (open) {
+                action.run();
+            }
+        });
     }
 
     /** Answers with success once everything that this client has changed so far is safe. */
@@ -104,7 +124,7 @@ public final class Client {
         Intake intake = new Intake(this, message, transaction, confirm, reply, terms);
         if (transaction == null) {
             admit(
-                    List.of(message.destination()),
+                    () -> engine.router.destinationsOf(message),
                     new BlockedRequests.Request(message.size(), confirm != Confirm.WHEN_SAFE, intake));
         } else {
             transaction.use();
@@ -289,6 +309,11 @@ public final class Client {
         outbox.discard();
     }
 
+    /** Ends it as if its link had broken, which is the only way to make a client forget what it has prefetched. */
+    public void drop(String explanation) {
+        evict(Reason.CONNECTION_LOST, explanation);
+    }
+
     /** The engine ends it. Answers that are already decided still go out; later requests get none. */
     void evict(Reason reason, String explanation) {
         end(reason);
@@ -328,7 +353,7 @@ public final class Client {
         engine.clients.remove(this);
     }
 
-    void admit(List<?> lines, BlockedRequests.Request request) {
+    void admit(Supplier<List<?>> lines, BlockedRequests.Request request) {
         blocked.submit(lines, request);
         if (!blocked.isEmpty()) {
             engine.clients.throttle(this);

@@ -51,6 +51,7 @@ final class Clients {
         if (earlier != null) {
             earlier.evict(Reason.CONNECTION_LOST, "the same client connected again from " + info.address());
         }
+        engine.lostConnections.reconnected(info);
         Change joined = new Change.ActorJoined(info.clientId(), info.address(), info.user());
         long actor =
                 engine.journal.write(LogRecord.BROKER, Reason.REQUESTED, joined).sequence();

@@ -30,7 +30,7 @@ record Content(
             Destination origin = dead.origin().isTopic() ? message.destination() : dead.origin();
             var deadLetter = new Delivery.DeadLetter(
                     origin, note.reason(), dead.cause(), dead.attempts(), message.expiresAtMs());
-            MessageId id = entry.has(Entry.SEIZED) ? freshId(message, entry, brokerId) : message.id();
+            MessageId id = freshId(message, entry, brokerId);
             message = message.amended(id, message.destination(), entry.expiresAtMs(), message.properties());
             return new Content(message, holder, origin, deadLetter, dead.entry().backlog());
         }
@@ -39,7 +39,7 @@ record Content(
             original = original == null && note == null ? message.destination() : original;
             message = message.sentTo(holder);
         }
-        if (note != null || entry.has(Entry.SEIZED)) {
+        if (note != null) {
             MessageId id = freshId(message, entry, brokerId);
             message = message.amended(id, message.destination(), entry.expiresAtMs(), message.properties());
         }
@@ -47,11 +47,10 @@ record Content(
     }
 
     /**
-     * A client's duplicate filter may still know the old id, and would turn the message away unseen. Applications go on
-     * seeing that id, as the text of this one.
+     * A duplicate filter in a client or in another broker may know the old id, from this message's last queue or from
+     * another copy of it. Applications go on seeing that id, as the text of this one.
      */
     private static MessageId freshId(Message message, Entry entry, String brokerId) {
-        String producer = brokerId + ":0:" + entry.attempts().deliveries();
-        return new MessageId(producer, entry.lastRecord(), message.id().toString());
+        return new MessageId(brokerId + ":0:0", entry.lastRecord(), message.id().toString());
     }
 }

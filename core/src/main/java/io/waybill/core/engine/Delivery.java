@@ -133,6 +133,20 @@ public final class Delivery implements Presentation {
         return entry.isExpiredAt(wallMs);
     }
 
+    /** For {@link SubscriberLink#deliver}, if the client gets it under another id than the message's own. */
+    public void sentAs(MessageId wireId) {
+        id = wireId;
+    }
+
+    public boolean wasSentAs(MessageId wireId) {
+        return id != null && id.sameMessage(wireId);
+    }
+
+    /** Whether its subscriber has yet to settle it or give it back. */
+    public boolean isHeld() {
+        return held;
+    }
+
     boolean wasSent() {
         return id != null;
     }

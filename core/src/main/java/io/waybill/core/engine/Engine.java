@@ -38,6 +38,7 @@ public final class Engine {
     final Exits exits;
     final Subscriptions subscriptions;
     final Clients clients;
+    final LostConnections lostConnections;
     final Temporaries temporaries;
     final Histories histories;
     final Stalls stalls;
@@ -93,6 +94,7 @@ public final class Engine {
         this.subscriptions = new Subscriptions(this);
         this.clients =
                 new Clients(this, settings.brokerName(), settings.limits().memoryBytes());
+        this.lostConnections = new LostConnections(journal, state.loans(), clock);
         this.temporaries = new Temporaries(this);
         this.histories = new Histories(this);
         this.stalls = new Stalls(this);
@@ -214,6 +216,7 @@ public final class Engine {
     private void endPeriod() {
         clockWatch.endPeriod();
         clients.evictRevoked();
+        lostConnections.endPeriod();
         gate.outbound.endPeriod(clients.all());
         dispatchers.endPeriod();
         histories.endPeriod();

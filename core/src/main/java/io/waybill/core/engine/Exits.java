@@ -28,11 +28,13 @@ final class Exits {
      *
      * @param alone whether no other message can have been the cause
      * @param reported whether the client said so, rather than crashed or hung
+     * @param provisional whether it is taken back if the client reconnects
      */
     record Failure(
             Reason reason,
             boolean alone,
             boolean reported,
+            boolean provisional,
             @Nullable String cause) {}
 
     private final Journal journal;
@@ -99,7 +101,7 @@ final class Exits {
 
     /**
      * As in ActiveMQ Classic, a non-persistent message is dropped, unless a policy or an operator sends it. One
-     * that fails on the dead-letter queue itself goes to its end, unless the consumer says that it has had it already.
+     * that fails on the dead-letter queue itself goes to its end.
      */
     private static boolean isWorthKeeping(Dispatcher from, long position, Reason reason) {
         DeadLetterPolicy policy = from.policy.failures().deadLetters();
@@ -110,8 +112,7 @@ final class Exits {
         if (policy.discardsAll()
                 || from.isHistory()
                 || AdvisoryTopics.includes(from.destination())
-                || (reason == Reason.EXPIRED && (!policy.keepsExpired() || entries.has(position, Entry.DEAD_LETTER)))
-                || (reason == Reason.CLIENT_DUPLICATE && policy.queue().equals(from.destination()))) {
+                || (reason == Reason.EXPIRED && (!policy.keepsExpired() || entries.has(position, Entry.DEAD_LETTER)))) {
             return false;
         }
         return entries.has(position, Entry.DURABLE)
@@ -134,7 +135,8 @@ final class Exits {
             attempts = attempts.suspected();
         }
         int allowed = retry == null ? MAX_LONE_CRASHES : Math.min(retry.attempts(), Attempts.MAX_COUNT);
-        if (failure.alone() && attempts.charged() >= allowed) {
+        // A dead letter cannot be taken back, so it must not rest on a failure that may yet be.
+        if (failure.alone() && (failure.provisional() ? before : attempts).charged() >= allowed) {
             giveUp(delivery, attempts, failure);
         } else if (retry != null && (failure.alone() || failure.reported())) {
             long delayMs = Math.min(retry.delayAfterMs(attempts.charged()), MAX_DELAY_MS);

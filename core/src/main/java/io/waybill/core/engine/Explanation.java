@@ -268,6 +268,12 @@ final class Explanation {
                     "Waits on " + backlog.definition()
                             + " because no consumer's selector matches it, until a consumer connects whose selector does.");
         }
+        if (dispatcher.isHalted()) {
+            return waiting(
+                    "consumers-full",
+                    "Waits on " + backlog.definition() + " because its exclusive consumer " + name(willing.get(0))
+                            + " starts only once what the consumer before it holds is settled.");
+        }
         if (group.isNamed() && group.head != position) {
             return behind(headId, "which waits too" + (owner == null ? "." : ": " + busy(owner) + "."));
         }

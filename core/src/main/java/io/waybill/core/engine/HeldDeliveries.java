@@ -99,6 +99,15 @@ final class HeldDeliveries {
         return List.of();
     }
 
+    /** At most {@code count} that were sent, beginning with {@code first}. */
+    List<Delivery> from(Delivery first, int count) {
+        List<Delivery> range = new ArrayList<>();
+        for (Delivery at = first; at != null && at.wasSent() && range.size() < count; at = at.next) {
+            range.add(at);
+        }
+        return range;
+    }
+
     List<Delivery> all() {
         return newest == null ? List.of() : between(oldest, newest);
     }
@@ -113,6 +122,6 @@ final class HeldDeliveries {
     }
 
     private static boolean matches(@Nullable Delivery delivery, MessageId id) {
-        return delivery != null && delivery.id != null && delivery.id.sameMessage(id);
+        return delivery != null && delivery.wasSentAs(id);
     }
 }

@@ -77,9 +77,14 @@ final class Intake implements BlockedRequests.Attempt {
     }
 
     private boolean isResend() {
-        return !terms.isNew()
-                && (engine.state.seen().contains(message.id())
-                        || (transaction != null && transaction.hasStaged(message.id())));
+        if (terms.isNew()) {
+            return false;
+        }
+        boolean seen = transaction != null
+                ? transaction.isResend(message)
+                : engine.state.seen().contains(message.id(), message.userId());
+        // A sender that has no right to send is told so, whatever its id.
+        return seen && (terms.route() != null || Access.mayWriteToAll(client, message.destination()));
     }
 
     private void checkDiskHasRoom() throws Refusal {
@@ -152,7 +157,7 @@ final class Intake implements BlockedRequests.Attempt {
         Depot.Consignor by = new Depot.Consignor(client.actor, reason, force, terms.lineage());
         succeed(admission.store(engine.depot, copies, by, staging));
         if (transaction != null) {
-            transaction.sent(message.destination());
+            transaction.sent(message);
         }
         engine.gauges.sent(message.destination(), size);
         return true;

@@ -43,12 +43,18 @@ final class Picker {
         return dispatcher.isPaused() || waitsForPredecessor();
     }
 
-    /** An exclusive subscriber starts only once what a closed one left in a transaction or on another broker can no longer come back. */
+    /**
+     * An exclusive subscriber starts only once nothing can come back from an exclusive one that it has displaced, or
+     * from what a closed one left in a transaction or on another broker.
+     */
     private boolean waitsForPredecessor() {
         Seat exclusive = roster.exclusive();
         return exclusive != null
                 && dispatcher.unsettled() - dispatcher.loans.countOn(exclusive.account())
-                        > roster.all().stream().mapToInt(seat -> seat.held).sum();
+                        > roster.all().stream()
+                                .filter(seat -> seat == exclusive || !seat.isExclusive())
+                                .mapToInt(seat -> seat.held)
+                                .sum();
     }
 
     private void pickUnowned() {

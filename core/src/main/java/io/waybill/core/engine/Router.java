@@ -6,8 +6,10 @@ import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the backlogs for a message, making those that do not exist yet. A null sender is the broker itself. */
@@ -29,6 +31,22 @@ final class Router {
             Access.checkMaySend(sender, message.destination(), message.destination(), true);
         }
         return List.of(new Copy(message, List.of(queue)));
+    }
+
+    /** Where it is sent, and wherever that leads. Two sends that share one of these must not overtake each other. */
+    List<Destination> destinationsOf(Message message) {
+        Set<Destination> destinations = new LinkedHashSet<>(List.of(message.destination()));
+        Dispatcher queue = engine.dispatchers.existingQueue(message.destination());
+        if (queue == null || !queue.takesSendsDirectly()) {
+            try {
+                new Itinerary(engine, message, null)
+                        .fromItsDestination()
+                        .forEach(stop -> destinations.add(stop.destination()));
+            } catch (Refusal refusedInItsTurn) {
+                return List.of(message.destination());
+            }
+        }
+        return List.copyOf(destinations);
     }
 
     /** {@code start} is where the routing path began that led it to its destination's mediation. */

@@ -52,6 +52,7 @@ public final class Subscriber {
     private boolean open = true;
     private long lastSettledSequence;
     private int retriedHeld;
+    private boolean rollbackExcused;
 
     Subscriber(Client client, Subscription subscription, @Nullable Selector selector, SubscriberLink link, long actor) {
         this.engine = client.engine;
@@ -77,6 +78,11 @@ public final class Subscriber {
      */
     public List<Delivery> between(@Nullable Delivery first, Delivery last) {
         return held.between(first, last);
+    }
+
+    /** At most {@code count} from {@code first} on, as dispatched. */
+    public List<Delivery> from(Delivery first, int count) {
+        return held.from(first, count);
     }
 
     /** All that was sent to it and is unsettled, as dispatched. */
@@ -170,17 +176,21 @@ public final class Subscriber {
      * The client gives up on them. That is a failed attempt if the queue has a retry policy. Otherwise, or if trying
      * again cannot help, they are dead-lettered, or dropped if they are not persistent.
      *
-     * @param reason {@code REJECTED}, {@code RETRIES_EXHAUSTED}, {@code CLIENT_DUPLICATE}, or {@code EXPIRED} by the
-     *     client's clock
+     * @param reason {@code REJECTED}, {@code RETRIES_EXHAUSTED}, or {@code EXPIRED} by the client's clock
      */
     public void reject(List<Delivery> deliveries, Reason reason, @Nullable String cause) {
         List<Delivery> valid = settleable(deliveries);
         activity.lastAckMs = engine.clock.wallMs();
         boolean failed = reason == Reason.REJECTED || reason == Reason.RETRIES_EXHAUSTED;
+        if (failed && rollbackExcused) {
+            rollbackExcused = false;
+            valid.forEach(delivery -> giveBack(delivery, attempts(delivery).marked(), Reason.CONNECTION_LOST));
+            return;
+        }
         for (Delivery delivery : valid) {
             Attempts attempts = failed && !delivery.counted ? attempts(delivery).delivered() : attempts(delivery);
             if (failed && delivery.dispatcher.policy.failures().retry() != null) {
-                engine.exits.fail(delivery, attempts, new Exits.Failure(reason, valid.size() == 1, true, cause));
+                engine.exits.fail(delivery, attempts, new Exits.Failure(reason, valid.size() == 1, true, false, cause));
                 release(delivery);
                 delivery.dispatcher.deleteIfDone(actor);
             } else {
@@ -191,6 +201,34 @@ public final class Subscriber {
         }
     }
 
+    /**
+     * The client's duplicate filter turned it away. That says nothing of whether it was processed, so it comes again,
+     * unless it is of the history that a retroactive subscriber gets anew with each reconnect.
+     *
+     * @return whether it comes again
+     */
+    public boolean rejectedAsDuplicate(Delivery duplicate) {
+        boolean isReplayed =
+                subscription.retroactive() && duplicate.consumedFrom().isTopic() && subscription.durableName() == null;
+        for (Delivery delivery : settleable(List.of(duplicate))) {
+            if (isReplayed) {
+                engine.exits.drop(delivery.dispatcher, delivery.position, actor, Reason.CLIENT_DUPLICATE);
+                settled(delivery);
+            } else {
+                giveBack(delivery, attempts(delivery).marked(), Reason.CLIENT_DUPLICATE);
+            }
+        }
+        return !isReplayed;
+    }
+
+    /**
+     * Its client has reconnected, and may have to roll back for that alone. So unless it settles something first, its
+     * next rollback uses no attempt, even if the client gives up on the messages for it.
+     */
+    public void excuseNextRollback() {
+        rollbackExcused = lastSettledSequence == 0;
+    }
+
     /** The client keeps them and shows them to its application again. Retries after a rollback are not counted twice. */
     public void retriedLocally(List<Delivery> deliveries) {
         for (Delivery delivery : settleable(deliveries)) {
@@ -198,6 +236,7 @@ public final class Subscriber {
                 countRetry(delivery);
             }
         }
+        rollbackExcused = false;
     }
 
     /**
@@ -212,30 +251,11 @@ public final class Subscriber {
         }
     }
 
-    /** Ends it with the first {@code seen} of its deliveries counted as delivered. */
+    /** Ends it. At a clean close, the first {@code seen} of its deliveries count as delivered. */
     void end(Reason reason, int seen) {
         open = false;
         pull.stop();
-        List<Delivery> deliveries = held.all();
-        // A bridge that loses its link says nothing about the messages that it held.
-        boolean crashed =
-                subscription.demand() == null && (reason == Reason.CONNECTION_LOST || ackDeadline.wasMissed());
-        boolean alone = deliveries.stream().filter(Delivery::wasSent).count() == 1;
-        for (int i = 0; i < deliveries.size(); i++) {
-            Delivery delivery = deliveries.get(i);
-            if (delivery.acknowledgedIn != null) {
-                continue;
-            }
-            Attempts attempts = attempts(delivery);
-            if (crashed && delivery.wasSent()) {
-                engine.exits.fail(delivery, attempts.delivered(), new Exits.Failure(reason, alone, false, null));
-            } else {
-                boolean counts = delivery.wasSent() && (i < seen || delivery.received) && !delivery.counted;
-                engine.exits.giveBack(delivery, counts ? attempts.delivered() : attempts, reason);
-            }
-            release(delivery);
-            delivery.dispatcher.deleteIfDone(actor);
-        }
+        giveAllBack(reason, seen);
         List<Seat> left = List.copyOf(seats);
         seats.clear();
         left.forEach(seat -> seat.dispatcher.leave(seat));
@@ -251,6 +271,47 @@ public final class Subscriber {
         if (Advisories.coversConsumersOf(subscription.destination())) {
             engine.advisories.announce(new Advisory.ConsumerRemoved(client.info, subscription));
         }
+    }
+
+    private void giveAllBack(Reason reason, int seen) {
+        List<Delivery> deliveries = held.all();
+        // How a bridge ends says nothing about the messages that it held.
+        boolean isBridge = subscription.demand() != null;
+        boolean crashed = !isBridge && (reason == Reason.CONNECTION_LOST || ackDeadline.wasMissed());
+        boolean closed = !isBridge && reason == Reason.CONSUMER_CLOSED;
+        boolean alone = deliveries.stream().filter(Delivery::wasSent).count() == 1;
+        for (int i = 0; i < deliveries.size(); i++) {
+            Delivery delivery = deliveries.get(i);
+            if (delivery.acknowledgedIn != null) {
+                continue;
+            }
+            Attempts attempts = attempts(delivery);
+            if (!delivery.wasSent()) {
+                giveBack(delivery, attempts, reason);
+            } else if (crashed) {
+                failInCrash(delivery, reason, alone, i == 0 || delivery.received || delivery.transacted);
+            } else if (closed) {
+                boolean counts = (i < seen || delivery.received) && !delivery.counted;
+                giveBack(delivery, counts ? attempts.delivered() : attempts, reason);
+            } else {
+                giveBack(delivery, attempts.marked(), reason);
+            }
+        }
+    }
+
+    /** What the application was not known to have, and so may have lain unread in its buffer, is only marked. */
+    private void failInCrash(Delivery delivery, Reason reason, boolean alone, boolean applicationHadIt) {
+        Attempts before = attempts(delivery);
+        boolean provisional = reason == Reason.CONNECTION_LOST && client.mayReconnect();
+        engine.exits.fail(
+                delivery,
+                applicationHadIt ? before.delivered() : before.marked(),
+                new Exits.Failure(reason, alone, false, provisional, null));
+        if (provisional) {
+            engine.lostConnections.blamed(client.info, delivery.dispatcher, delivery.position, before.marked());
+        }
+        release(delivery);
+        delivery.dispatcher.deleteIfDone(actor);
     }
 
     void sitAt(Dispatcher dispatcher) {
@@ -270,9 +331,7 @@ public final class Subscriber {
         if (open) {
             countRetry(delivery);
         } else {
-            engine.exits.giveBack(delivery, attempts(delivery).delivered(), Reason.ROLLED_BACK);
-            release(delivery);
-            delivery.dispatcher.deleteIfDone(actor);
+            giveBack(delivery, afterRollback(delivery), Reason.ROLLED_BACK);
         }
     }
 
@@ -281,11 +340,24 @@ public final class Subscriber {
         release(delivery);
         delivery.dispatcher.released(delivery.position, delivery.group);
         lastSettledSequence = delivery.sequence();
+        rollbackExcused = false;
         delivery.dispatcher.deleteIfDone(actor);
     }
 
+    private void giveBack(Delivery delivery, Attempts attempts, Reason reason) {
+        engine.exits.giveBack(delivery, attempts, reason);
+        release(delivery);
+        delivery.dispatcher.deleteIfDone(actor);
+    }
+
+    private Attempts afterRollback(Delivery delivery) {
+        return rollbackExcused
+                ? attempts(delivery).marked()
+                : attempts(delivery).delivered();
+    }
+
     private void countRetry(Delivery delivery) {
-        Attempts attempts = attempts(delivery).delivered();
+        Attempts attempts = afterRollback(delivery);
         engine.journal.write(
                 actor,
                 Reason.ROLLED_BACK,

@@ -1,7 +1,7 @@
 package io.waybill.core.engine;
 
 import io.waybill.core.message.Destination;
-import io.waybill.core.message.MessageId;
+import io.waybill.core.message.Message;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.Reason;
 import io.waybill.core.record.Settlement;
@@ -55,6 +55,7 @@ public final class Transaction {
     private @Nullable String doom;
     private int maxSends = MAX_SENDS;
     private boolean used;
+    private boolean repeatsCommittedSends;
     private boolean open = true;
 
     Transaction(Client owner, @Nullable String branch) {
@@ -98,6 +99,11 @@ public final class Transaction {
     /** Whether nothing was sent or acknowledged in it, or tried to be. */
     public boolean isEmpty() {
         return !used && doom == null;
+    }
+
+    /** Whether one of its sends was recognised as a resend of one that has already taken effect. */
+    public boolean repeatsCommittedSends() {
+        return repeatsCommittedSends;
     }
 
     /** For a sender that accepts that its commit holds up the broker for a second or so for each million sends. */
@@ -185,7 +191,7 @@ public final class Transaction {
     }
 
     private void conclude(Client asker, Reply reply, Runnable step) {
-        asker.admit(lines(), new BlockedRequests.Request(0, false, force -> {
+        asker.admit(this::lines, new BlockedRequests.Request(0, false, force -> {
             if (doom != null || !open) {
                 rollBack(asker);
                 String reason = doom != null ? doom : "it had already ended";
@@ -257,15 +263,18 @@ public final class Transaction {
         used = true;
     }
 
-    /** A send to that destination is now part of it. */
-    void sent(Destination destination) {
+    /** That send is now part of it. */
+    void sent(Message message) {
         if (sentTo != null) {
-            sentTo.add(destination);
+            sentTo.addAll(engine.router.destinationsOf(message));
         }
     }
 
-    boolean hasStaged(MessageId message) {
-        return engine.state.transactions().hasStaged(staging.id(), message);
+    /** Whether this transaction, or anything that has taken effect, has sent the message before. */
+    boolean isResend(Message message) {
+        boolean committed = engine.state.seen().contains(message.id(), message.userId());
+        repeatsCommittedSends |= committed;
+        return committed || engine.state.transactions().hasStaged(staging.id(), message.id(), message.userId());
     }
 
     void settle(Delivery delivery, Reason reason) {

@@ -109,6 +109,10 @@ public record Message(
         return other.equals(destination) ? this : amended(id, other, expiresAtMs, properties);
     }
 
+    public Message withId(MessageId other) {
+        return other.equals(id) ? this : amended(other, destination, expiresAtMs, properties);
+    }
+
     public Message withProperties(byte[] others) {
         return amended(id, destination, expiresAtMs, others);
     }

@@ -29,10 +29,11 @@ public record MessageId(
         this(producer, sequence, null);
     }
 
-    /** The same id for the same key and destination, so that the broker takes a second send for a resend. */
-    public static MessageId forKey(Destination destination, String idempotencyKey) {
+    /** The same id for the same user, key and destination, so that the broker takes a second send for a resend. */
+    public static MessageId forKey(@Nullable String user, Destination destination, String idempotencyKey) {
         try {
-            String text = idempotencyKey.length() + ":" + idempotencyKey + destination;
+            String owner = user == null ? "" : user.length() + "@" + user;
+            String text = owner + idempotencyKey.length() + ":" + idempotencyKey + destination;
             byte[] digest = MessageDigest.getInstance("SHA-256").digest(text.getBytes(StandardCharsets.UTF_8));
             return new MessageId(KEY_PREFIX + HexFormat.of().formatHex(digest, 0, KEY_DIGEST_BYTES) + ":0:0", 1);
         } catch (NoSuchAlgorithmException e) {
@@ -42,6 +43,19 @@ public record MessageId(
 
     public static boolean isKey(String producer) {
         return producer.startsWith(KEY_PREFIX);
+    }
+
+    /** The id without a text that is spelt as this one, or this one if there is none. */
+    public MessageId parsedFromText() {
+        String spelt = toString();
+        int colon = spelt.lastIndexOf(':');
+        try {
+            MessageId parsed = new MessageId(
+                    spelt.substring(0, Math.max(0, colon)), Long.parseLong(spelt, colon + 1, spelt.length(), 10));
+            return parsed.toString().equals(spelt) ? parsed : this;
+        } catch (NumberFormatException e) {
+            return this;
+        }
     }
 
     /** Whether both name the same message. The text takes no part, as in the clients. */

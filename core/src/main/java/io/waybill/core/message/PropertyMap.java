@@ -43,13 +43,21 @@ public final class PropertyMap {
 
     private static final int MAX_NAME_BYTES = 0xFFFF;
 
+    /** The properties may well be sound, but are too large or nest too deeply. */
+    public static final class OverLimitException extends IllegalArgumentException {
+        private static final long serialVersionUID = 1;
+
+        OverLimitException(String message) {
+            super(message);
+        }
+    }
+
     private PropertyMap() {}
 
     /** Checks bytes that come from outside, without allocating. What passes can be decoded and edited. */
     public static void validate(byte[] map) {
         if (map.length > MAX_BYTES) {
-            throw new IllegalArgumentException(
-                    "the properties take " + map.length + " bytes, and the limit is " + MAX_BYTES);
+            throw new OverLimitException("the properties take " + map.length + " bytes, and the limit is " + MAX_BYTES);
         }
         checkStructure(map);
     }
@@ -204,7 +212,7 @@ public final class PropertyMap {
 
     private static void checkDepth(int depth) {
         if (depth > MAX_DEPTH) {
-            throw new IllegalArgumentException("the properties nest more than " + MAX_DEPTH + " deep");
+            throw new OverLimitException("the properties nest more than " + MAX_DEPTH + " deep");
         }
     }
 

@@ -76,6 +76,11 @@ public sealed interface Change {
         public @Nullable MessageId seenAs() {
             return arrival == null ? message.id() : arrival.seenAs();
         }
+
+        /** Whose id that is. What a bridge makes of an id already names the user. */
+        public @Nullable String seenFrom() {
+            return arrival == null ? message.userId() : null;
+        }
     }
 
     /**
@@ -110,7 +115,8 @@ public sealed interface Change {
     record Dispatched(EntryRefs entries) implements Change {}
 
     /**
-     * A delivery ended without settling, or an operator changed what follows from that.
+     * A delivery ended without settling, or an operator changed what follows from that. With the reason
+     * {@code REQUESTED} it only corrects the counts, and is no step in the message's history.
      *
      * @param stillOut whether the client keeps it and retries by itself
      * @param notBeforeMs UTC time of the next attempt; 0 for at once, or {@link #PARKED}

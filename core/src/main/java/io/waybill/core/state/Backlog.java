@@ -145,12 +145,9 @@ public final class Backlog {
             } else if (reserved.test(position) || loans.at(id, position) != null) {
                 // A checkpoint may have seen it come back, by a record that the crash took.
                 entries.setFlag(position, Entry.OUT, true);
-            } else if (entries.has(position, Entry.OUT)) {
+            } else if (entries.has(position, Entry.OUT) || position < horizon) {
                 entries.setFlag(position, Entry.OUT, false);
-                entries.setAttempts(position, entries.attempts(position).delivered());
-            } else if (position < horizon) {
-                Attempts attempts = entries.attempts(position);
-                entries.setAttempts(position, attempts.deliveries() == 0 ? attempts.delivered() : attempts);
+                entries.setAttempts(position, entries.attempts(position).marked());
             }
         });
         horizon = 0;

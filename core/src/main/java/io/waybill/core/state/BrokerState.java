@@ -107,7 +107,7 @@ public final class BrokerState {
             transactions.prepare(new Branch(
                     prepared.transaction(), prepared.name(), prepared.user(), record.timeMs(), prepared.settlements()));
         } else if (change instanceof Change.AttemptEnded ended) {
-            endAttempt(ended, record.reason());
+            endAttempt(ended);
         } else if (change instanceof Change.DeadLettered deadLettered) {
             move(deadLettered.entry(), deadLettered.toBacklog(), record.reason(), deadLettered);
         } else if (change instanceof Change.Redriven redriven) {
@@ -169,14 +169,14 @@ public final class BrokerState {
     private void store(Change.Stored stored, long timeMs) {
         Entry entry = Entry.of(sequence, timeMs, stored);
         Tie receipt = receipt(stored, entry);
-        MessageId seenAs = stored.seenAs();
         if (stored.transaction() != 0) {
-            transactions.stage(stored.transaction(), seenAs, entry, stored.backlogs());
+            transactions.stage(stored, entry);
             stagedReceipt = receipt == null ? null : receipt.withoutEntry();
             return;
         }
+        MessageId seenAs = stored.seenAs();
         if (seenAs != null) {
-            seen.add(seenAs);
+            seen.add(seenAs, stored.seenFrom());
         }
         for (int id : stored.backlogs()) {
             backlogs.get(id).add(entry);
@@ -255,12 +255,9 @@ public final class BrokerState {
         }
     }
 
-    private void endAttempt(Change.AttemptEnded ended, Reason reason) {
+    private void endAttempt(Change.AttemptEnded ended) {
         Backlog backlog = backlogs.get(ended.entry().backlog());
         long position = ended.entry().positions()[0];
-        if (reason == Reason.ACK_TIMEOUT || reason == Reason.OPERATOR) {
-            backlog.entries().setFlag(position, Entry.SEIZED, true);
-        }
         backlog.endAttempt(position, ended.attempts(), ended.stillOut(), ended.notBeforeMs());
     }
 
@@ -316,6 +313,11 @@ public final class BrokerState {
                 delete(backlog, Reason.LOST_ON_RESTART);
             }
         }
+    }
+
+    /** Whether a snapshot would be whole. A follower can be in the middle of one of its leader's steps. */
+    public boolean isBetweenSteps() {
+        return stagedReceipt == null;
     }
 
     /** The state as of now. It reads entries in place, so call {@link #releaseSnapshot} before taking another. */

@@ -43,9 +43,8 @@ public record Entry(
     /** A consumer holds it. */
     public static final int OUT = 1 << 4;
 
+    /** The next bit is not free: it can be set in checkpoints of format 1, and means nothing. */
     public static final int DEAD_LETTER = 1 << 5;
-    /** The broker has taken it from a consumer that did not give it up. */
-    public static final int SEIZED = 1 << 6;
 
     static Entry of(long sequence, long timeMs, Change.Stored stored) {
         Message message = stored.message();
@@ -119,7 +118,7 @@ public record Entry(
 
     /** The same message on another backlog, where its counts start again. */
     Entry moved(long noteSequence, boolean deadLettered, long newExpiresAtMs) {
-        int newFlags = (flags & ~(OUT | DEAD_LETTER | SEIZED)) | (deadLettered ? DEAD_LETTER : 0);
+        int newFlags = (flags & ~(OUT | DEAD_LETTER)) | (deadLettered ? DEAD_LETTER : 0);
         return new Entry(
                 message,
                 noteSequence,

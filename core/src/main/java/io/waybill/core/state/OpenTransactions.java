@@ -1,6 +1,7 @@
 package io.waybill.core.state;
 
 import io.waybill.core.message.MessageId;
+import io.waybill.core.record.Change;
 import io.waybill.core.record.EntryRefs;
 import io.waybill.core.record.Reason;
 import io.waybill.core.record.Settlement;
@@ -49,9 +50,9 @@ public final class OpenTransactions {
         return diskBytes;
     }
 
-    public boolean hasStaged(long transaction, MessageId id) {
+    public boolean hasStaged(long transaction, MessageId id, @Nullable String user) {
         Open open = byId.get(transaction);
-        return open != null && open.ids.contains(id);
+        return open != null && open.ids.contains(id, user);
     }
 
     /** Oldest first. */
@@ -107,12 +108,13 @@ public final class OpenTransactions {
         return found;
     }
 
-    void stage(long transaction, @Nullable MessageId id, Entry entry, int[] toBacklogs) {
+    void stage(Change.Stored stored, Entry entry) {
+        MessageId id = stored.seenAs();
         if (id != null) {
-            open(transaction).ids.add(id);
+            open(stored.transaction()).ids.add(id, stored.seenFrom());
         }
-        for (int backlog : toBacklogs) {
-            stage(transaction, backlog, entry);
+        for (int backlog : stored.backlogs()) {
+            stage(stored.transaction(), backlog, entry);
         }
     }
 

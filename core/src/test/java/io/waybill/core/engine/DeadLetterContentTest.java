@@ -20,7 +20,6 @@ import org.junit.jupiter.api.Test;
 class DeadLetterContentTest {
 
     private static final Destination DEAD = Destination.queue("dead");
-    private static final long ACK_TIMEOUT_MS = 1000;
 
     private SteppedBroker broker;
     private Message sent;
@@ -43,23 +42,20 @@ class DeadLetterContentTest {
         assertThat(take().got).extracting(Message::expiresAtMs).containsExactly(note.timeMs() + 60_000);
     }
 
-    /** A client that reconnects would call the old id a duplicate, and a duplicate on this queue is dropped. */
+    /** Another queue may put its copy of the same message here, and a duplicate filter would let only one through. */
     @Test
-    void aDeadLetterTakenFromAHungConsumerGetsPastItsDuplicateFilter() throws Refusal {
+    void aDeadLetterHasAnIdOfItsOwnThatReadsAsItsMessages() throws Refusal {
         expireOneMessage(UNLIMITED);
-        Message first = take().got.get(0);
 
-        broker.step((int) (2 * ACK_TIMEOUT_MS));
-        Message second = take().got.get(0);
+        Message dead = take().got.get(0);
 
-        assertThat(first.id()).isEqualTo(sent.id());
-        assertThat(second.id().sameMessage(sent.id())).isFalse();
-        assertThat(second.id()).hasToString(sent.id().toString());
+        assertThat(dead.id().sameMessage(sent.id())).isFalse();
+        assertThat(dead.id()).hasToString(sent.id().toString());
     }
 
     private void expireOneMessage(long keptMs) throws Refusal {
         var failures =
-                new FailurePolicy(null, ACK_TIMEOUT_MS, false, new DeadLetterPolicy(DEAD, false, true, false, keptMs));
+                new FailurePolicy(null, UNLIMITED, false, new DeadLetterPolicy(DEAD, false, true, false, keptMs));
         broker = new SteppedBroker(new DestinationPolicy(
                 LimitPolicy.DEFAULT,
                 DispatchPolicy.DEFAULT,

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** Commits that are to keep their place. A queue has room for one large message and a few small ones, and FULL has its large one. */
+/** Sends and commits that are to keep their place. A queue has room for one large message and a few small ones, and FULL has its large one. */
 class WaitingCommitsTest {
 
     private static final Destination FULL = Destination.queue("full");
@@ -54,6 +54,36 @@ class WaitingCommitsTest {
 
         assertThat(drain(FULL)).containsExactly("first", "both");
         assertThat(drain(FREE)).containsExactly("both", "plain", "last");
+    }
+
+    @Test
+    void aSendWaitsBehindAnEarlierOneToAListThatHasItsDestination() throws Refusal {
+        send(Destination.queue("free,full"), "both", LARGE, null);
+        send(FREE, "plain", 0, null);
+
+        assertThat(drain(FULL)).containsExactly("first", "both");
+        assertThat(drain(FREE)).containsExactly("both", "plain");
+    }
+
+    @Test
+    void aSendToAListWaitsBehindAnEarlierOneToAPartOfIt() throws Refusal {
+        send(FULL, "large", LARGE, null);
+        send(Destination.queue("free,full"), "both", 0, null);
+
+        assertThat(drain(FULL)).containsExactly("first", "large", "both");
+    }
+
+    @Test
+    void sendsThatWaitInSeveralLinesAreStoredOnceAndInOrderWhenTheirConnectionEnds() throws Refusal {
+        send(FULL, "large", LARGE, null);
+        send(Destination.queue("source,free"), "elsewhere", 0, null);
+        send(Destination.queue("free,full"), "both", 0, null);
+        send(FREE, "plain", 0, null);
+
+        client.disconnected();
+
+        assertThat(drain(FREE)).containsExactly("elsewhere", "both", "plain");
+        assertThat(drain(FULL)).containsExactly("first", "large", "both");
     }
 
     @Test

@@ -87,7 +87,7 @@ final class WaybillEndpoint extends DefaultEndpoint implements MultipleConsumers
     /** For a timer or another component, which has nothing to commit with. It is stored before the route goes on. */
     private void sendAlone(Letter letter, Flow flow) throws Refusal {
         try (Session session = flow.connect(flow.role())) {
-            Work work = Work.on(session, "flow " + flow.id(), null, null);
+            Work work = Work.on(session, "flow " + flow.id(), null);
             work.send(letter, destination);
             work.commit();
         }

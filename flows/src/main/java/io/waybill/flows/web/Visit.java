@@ -81,11 +81,10 @@ final class Visit {
         flow.began();
         try (Session session = flow.connect(flow.roleOr(Role.of(request.caller())), request.address())) {
             String key = RequestHeaders.header(request, RequestHeaders.IDEMPOTENCY_KEY);
-            Work work = Work.on(
-                    session,
-                    "flow " + flow.id(),
-                    request.method() + " " + door.path(),
-                    key == null || key.isBlank() ? null : key);
+            Work work = Work.on(session, "flow " + flow.id(), request.method() + " " + door.path());
+            if (key != null && !key.isBlank()) {
+                work.identifyBy(request.caller().user(), key);
+            }
             Exchange exchange = exchange();
             Exchanges.run(route, exchange, flow, work);
             FlowEndpoint.Response response = response(exchange, work.firstSent());

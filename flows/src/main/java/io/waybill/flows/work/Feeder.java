@@ -100,7 +100,7 @@ public final class Feeder {
     }
 
     private void handle(Taken taken) {
-        Work work = Work.on(line.session, job.maker(), taken);
+        Work work = Work.forMessage(line.session, job.maker(), taken);
         flow.began();
         try {
             job.handle(taken, work);

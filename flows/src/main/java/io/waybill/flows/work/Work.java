@@ -39,6 +39,7 @@ public final class Work {
     private final Deque<Unanswered> unanswered = new ArrayDeque<>();
 
     private @Nullable String branch;
+    private @Nullable String caller;
     private @Nullable String idempotencyKey;
     private @Nullable MessageId firstSent;
     private @Nullable Exception failure;
@@ -55,20 +56,23 @@ public final class Work {
     }
 
     /** {@code maker} is how the trace names the flow. */
-    public static Work on(Session session, String maker, Taken taken) {
+    public static Work forMessage(Session session, String maker, Taken taken) {
         return new Work(session, new Provenance(madeBy(maker), taken.delivery(), null));
     }
 
-    /** With an idempotency key, a repeat of the same work sends nothing new. */
-    public static Work on(Session session, String maker, @Nullable String source, @Nullable String idempotencyKey) {
-        Work work = new Work(session, new Provenance(madeBy(maker), null, source));
-        work.idempotencyKey = idempotencyKey;
-        return work;
+    public static Work on(Session session, String maker, @Nullable String source) {
+        return new Work(session, new Provenance(madeBy(maker), null, source));
+    }
+
+    /** A repeat of the same work under this key sends nothing new. A key is its caller's, whoever the flow sends as. */
+    public synchronized void identifyBy(@Nullable String user, String key) {
+        caller = user;
+        idempotencyKey = key;
     }
 
     /** Work that is prepared, and then committed through its branch. It may be as large as a file. */
     public static Work inBranch(Session session, String maker, String source, String branch) {
-        Work work = on(session, maker, source, null);
+        Work work = on(session, maker, source);
         work.branch = branch;
         return work;
     }
@@ -106,7 +110,7 @@ public final class Work {
         if (idempotencyKey == null) {
             return new MessageId(PRODUCER, SENDS.incrementAndGet());
         }
-        return new MessageId(MessageId.forKey(to, idempotencyKey).producer(), sent + 1L);
+        return new MessageId(MessageId.forKey(caller, to, idempotencyKey).producer(), sent + 1L);
     }
 
     /** Lets a mediated message go on, to the destination that {@code changed} names. */

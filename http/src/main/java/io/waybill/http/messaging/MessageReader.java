@@ -82,9 +82,9 @@ final class MessageReader {
     }
 
     /** {@code freshId} is used unless the request has an idempotency key. */
-    Message read(MessageId freshId, Destination destination, byte[] content) {
+    Message read(MessageId freshId, @Nullable String user, Destination destination, byte[] content) {
         String key = headers.text(IDEMPOTENCY_KEY, MAX_KEY_CHARS);
-        MessageId id = key == null ? freshId : MessageId.forKey(destination, key);
+        MessageId id = key == null ? freshId : MessageId.forKey(user, destination, key);
         Body body =
                 charset == null ? new Body(Body.Kind.BYTES, false, content) : Payload.textBody(utf8(content, charset));
         return message(id, destination, headers, DEFAULT_PRIORITY, properties, body);

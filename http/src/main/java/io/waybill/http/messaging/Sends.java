@@ -37,10 +37,10 @@ public final class Sends {
     public Future<Void> send(Call call, Destination.Kind kind) {
         Destination destination = call.destination(kind);
         MessageReader reader = new MessageReader(call.request().headers());
-
+        String user = call.caller().user();
         return uploads.read(
                         call.request(),
-                        content -> reader.read(nextId(), destination, content),
+                        content -> reader.read(nextId(), user, destination, content),
                         message -> store(call, message))
                 .compose(id -> call.answer(
                         201,

@@ -104,13 +104,15 @@ final class Arrivals {
 
     /**
      * What makes a message a duplicate. One id may rightly come for several destinations, and a queue's message may
-     * rightly come again after a replay, which has made its path longer.
+     * rightly come again after a replay, which has made its path longer. Each user of the other broker has its own ids.
      */
     private static MessageId seenAs(Message message) {
         Destination destination = message.destination();
         int hops = destination.isTopic() ? 0 : BrokerPath.of(message).size();
+        String user = message.userId();
+        String sender = user == null ? "" : user.length() + ":" + user + " ";
         return new MessageId(
-                hops + " " + destination + " " + message.id().producer(),
+                sender + hops + " " + destination + " " + message.id().producer(),
                 message.id().sequence());
     }
 

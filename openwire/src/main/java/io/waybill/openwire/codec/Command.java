@@ -24,8 +24,11 @@ public sealed interface Command {
             Message message,
             @Nullable Command structure) implements Command {}
 
-    /** A send whose frame was over the limit, and of which only the start was read. */
-    record OversizedSend(ProducerId producer, @Nullable TransactionId transaction, int frameBytes, int limitBytes)
+    /**
+     * A send that is over a limit, and was not read to its end. It is refused, since a client with failover would answer
+     * a closed connection by sending it again for ever.
+     */
+    record OversizedSend(ProducerId producer, @Nullable TransactionId transaction, int frameBytes, String reason)
             implements Command {}
 
     /**
@@ -59,6 +62,7 @@ public sealed interface Command {
     /**
      * Opens a connection.
      *
+     * @param faultTolerant whether the client has failover, and so reconnects by itself and filters duplicates
      * @param mayReplay whether failover may go on to repeat what it sent on an earlier socket
      * @param address where it connects from, which only a broker's advisory can be trusted to say
      */
@@ -67,6 +71,7 @@ public sealed interface Command {
             @Nullable String clientId,
             @Nullable String userName,
             @Nullable String password,
+            boolean faultTolerant,
             boolean mayReplay,
             @Nullable String address)
             implements Command {

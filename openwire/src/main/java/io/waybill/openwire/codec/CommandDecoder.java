@@ -58,17 +58,27 @@ public final class CommandDecoder {
         in.open(buffer, start, length);
         depth = 0;
         int type = in.uint8();
-        var request = new Request(in.int32(), in.flag(), command(type));
-        in.expectEnd();
-        return request;
+        try {
+            var request = new Request(in.int32(), in.flag(), command(type));
+            in.expectEnd();
+            return request;
+        } catch (MalformedFrameException e) {
+            Request refused = e.isOverLimit()
+                    ? decodeOversized(buffer, start, length, length, String.valueOf(e.getMessage()))
+                    : null;
+            if (refused == null) {
+                throw e;
+            }
+            return refused;
+        }
     }
 
-    /** Decodes the first bytes of a frame that is over the limit. Null if it is not a message. */
-    public @Nullable Request decodeOversized(ByteBuf buffer, int start, int headLength, int length, int limit) {
+    /** Decodes the first bytes of a frame that is over a limit. Null if it is not a message. */
+    public @Nullable Request decodeOversized(ByteBuf buffer, int start, int headLength, int length, String reason) {
         in.open(buffer, start, headLength);
         return Type.bodyKind(in.uint8()) == null
                 ? null
-                : new Request(in.int32(), in.flag(), messages.readOversized(length, limit));
+                : new Request(in.int32(), in.flag(), messages.readOversized(length, reason));
     }
 
     Command command(int type) {
@@ -166,11 +176,11 @@ public final class CommandDecoder {
         String password = in.string();
         String userName = in.string();
         structures.brokerPath();
-        // brokerMasterConnector, manageable; clientMaster; faultTolerant
-        in.skip(version >= 6 ? 4 : version >= 2 ? 3 : 2);
+        in.skip(version >= 2 ? 3 : 2); // brokerMasterConnector, manageable; clientMaster
+        boolean faultTolerant = version >= 6 && in.flag();
         boolean mayReplay = version < 6 || in.flag();
         String address = version >= 8 ? in.string() : null;
-        return new ConnectionInfo(connectionId, clientId, userName, password, mayReplay, address);
+        return new ConnectionInfo(connectionId, clientId, userName, password, faultTolerant, mayReplay, address);
     }
 
     private SessionInfo sessionInfo() {

@@ -78,10 +78,10 @@ final class MessageReader {
         return new Send(producer, transaction, message, structure);
     }
 
-    Command.OversizedSend readOversized(int frameBytes, int limitBytes) {
+    Command.OversizedSend readOversized(int frameBytes, String reason) {
         ProducerId producer = required(structures.producerId(), "a message's producer id");
         structures.destination();
-        return new Command.OversizedSend(producer, structures.transactionId(), frameBytes, limitBytes);
+        return new Command.OversizedSend(producer, structures.transactionId(), frameBytes, reason);
     }
 
     /** Of the message that was read last. Only another broker's count is worth anything. */
@@ -108,6 +108,8 @@ final class MessageReader {
         }
         try {
             PropertyMap.validate(properties);
+        } catch (PropertyMap.OverLimitException e) {
+            throw MalformedFrameException.overLimit("The message is refused: " + e.getMessage());
         } catch (IllegalArgumentException e) {
             throw new MalformedFrameException("a message's properties are refused: " + e.getMessage());
         }

@@ -51,7 +51,7 @@ public final class OpenWireAdvisories implements AdvisoryFormat {
         if (advisory instanceof Advisory.Connected connected) {
             ClientInfo client = connected.client();
             return new Command.ConnectionInfo(
-                    client.connectionId(), client.clientId(), client.user(), "", false, client.address());
+                    client.connectionId(), client.clientId(), client.user(), "", false, false, client.address());
         } else if (advisory instanceof Advisory.Disconnected gone) {
             return removal(new Id.ConnectionId(gone.client().connectionId()));
         } else if (advisory instanceof Advisory.ProducerAdded added) {

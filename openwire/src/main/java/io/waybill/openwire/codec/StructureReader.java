@@ -163,7 +163,7 @@ final class StructureReader {
             return List.of();
         }
         if (length > MAX_BROKER_PATH) {
-            throw new MalformedFrameException("a broker path is longer than " + MAX_BROKER_PATH + " brokers");
+            throw MalformedFrameException.overLimit("a broker path is longer than " + MAX_BROKER_PATH + " brokers");
         }
         List<String> path = new ArrayList<>(length);
         for (int i = 0; i < length; i++) {

@@ -14,13 +14,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param inactivityMs how long a side may be silent before the other gives up on it; 0 for ever
  * @param initialDelayMs how long after the handshake the sides start to send keep-alives
+ * @param showsIdText whether the other side shows applications the text of a message id in place of its numbers, which
+ *     only the Java client does
  */
-public record WireFormat(int version, long inactivityMs, long initialDelayMs) {
+public record WireFormat(int version, long inactivityMs, long initialDelayMs, boolean showsIdText) {
 
     public static final int OLDEST_VERSION = 1;
     public static final int NEWEST_VERSION = 12;
 
-    private static final WireFormat OFFER = new WireFormat(NEWEST_VERSION, 30_000, 10_000);
+    private static final WireFormat OFFER = new WireFormat(NEWEST_VERSION, 30_000, 10_000, true);
 
     /** "ActiveMQ" in ASCII. */
     private static final long MAGIC = 0x4163746976654D51L;
@@ -41,7 +43,7 @@ public record WireFormat(int version, long inactivityMs, long initialDelayMs) {
 
     /** The broker's terms with another limit on silence. */
     public static WireFormat offering(long inactivityMs) {
-        return new WireFormat(NEWEST_VERSION, inactivityMs, Math.min(inactivityMs, OFFER.initialDelayMs));
+        return new WireFormat(NEWEST_VERSION, inactivityMs, Math.min(inactivityMs, OFFER.initialDelayMs), true);
     }
 
     /** Appends the broker's WireFormatInfo, with its size prefix. */
@@ -80,10 +82,13 @@ public record WireFormat(int version, long inactivityMs, long initialDelayMs) {
     /** As {@link #negotiate}, when this side has offered these terms. */
     public WireFormat agreeWith(ByteBuf buffer, int start, int length) {
         Offer theirs = read(buffer, start, length);
+        // The .NET and C++ clients stop at versions 10 and 11, and name no limit on frames.
+        boolean isJava = theirs.version >= 12 || theirs.options.containsKey(MAX_FRAME);
         return new WireFormat(
                 Math.min(theirs.version, version),
                 lower(theirs.options.get(INACTIVITY), inactivityMs),
-                lower(theirs.options.get(INITIAL_DELAY), initialDelayMs));
+                lower(theirs.options.get(INITIAL_DELAY), initialDelayMs),
+                isJava && theirs.version >= 10);
     }
 
     public static Provider provider(ByteBuf buffer, int start, int length) {

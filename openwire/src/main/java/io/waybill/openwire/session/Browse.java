@@ -33,7 +33,7 @@ final class Browse implements Recipient, BrowserLink {
     public void show(Presentation presentation, Message message) {
         credit--;
         unacknowledged++;
-        dispatches.send(presentation, message);
+        dispatches.show(presentation, message);
     }
 
     @Override
@@ -43,10 +43,10 @@ final class Browse implements Recipient, BrowserLink {
 
     /** A transacted session reports a message twice, so a count can be more than is out. */
     @Override
-    public boolean acknowledge(MessageAck ack, @Nullable Transaction transaction) {
+    public Match acknowledge(MessageAck ack, @Nullable Transaction transaction) {
         unacknowledged = Math.max(0, unacknowledged - Math.max(1, ack.count()));
         fillPrefetch();
-        return true;
+        return Match.EXACT;
     }
 
     /** It never times out: the client would take the empty dispatch for the end of the queue. */

@@ -5,6 +5,7 @@ import io.waybill.core.engine.ClientInfo;
 import io.waybill.core.engine.ClientLink;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Transaction;
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Rights;
 import io.waybill.core.text.OneLine;
@@ -22,6 +23,7 @@ import io.waybill.openwire.codec.Command.Send;
 import io.waybill.openwire.codec.Command.TransactionInfo;
 import io.waybill.openwire.codec.Id;
 import io.waybill.openwire.codec.Request;
+import io.waybill.openwire.codec.TransactionId;
 import io.waybill.openwire.transport.Wire;
 import io.waybill.security.Identity;
 import java.util.Objects;
@@ -46,6 +48,8 @@ final class Connection {
     private final Transactions transactions;
     private final Producers producers;
     private final Consumers consumers;
+    private final Replay replay;
+    private final boolean keepsCopiesThroughReconnects;
     private boolean open = true;
 
     Connection(Engine engine, ConnectionInfo info, Wire wire, Replies replies) throws Refusal {
@@ -58,31 +62,67 @@ final class Connection {
         Rights rights = migrates ? Placement.rightsOf(identity) : identity.rights();
         ClientInfo who = new ClientInfo(id, clientId, identity.user(), wire.remoteAddress(), rights);
         client = engine.connect(who, link);
+        if (info.faultTolerant()) {
+            client.expectReconnects();
+        }
+        replay = new Replay(info);
+        keepsCopiesThroughReconnects = info.faultTolerant() && wire.format().showsIdText();
         transactions = new Transactions(client, wire, replies);
         producers = new Producers(
                 client, transactions, wire, replies, migrates ? new Placement(client, who) : null, info.mayReplay());
-        consumers = new Consumers(client, transactions, wire);
+        consumers = new Consumers(client, transactions, wire, replay, info.faultTolerant());
     }
 
     /** Sees to it that the request is answered, unless it throws. */
     void handle(Request request) throws Refusal {
         Command command = request.command();
+        replay.next(command);
         if (command instanceof Send send) {
             producers.send(request, send);
         } else if (command instanceof Command.OversizedSend oversized) {
             producers.refuse(request, oversized);
         } else if (command instanceof TransactionInfo info) {
-            transactions.step(request, info);
+            step(request, info);
         } else {
             carryOut(command);
             succeed(request);
         }
     }
 
+    private void step(Request request, TransactionInfo info) throws Refusal {
+        TransactionId transaction = info.id();
+        boolean begins = info.step() == TransactionInfo.Step.BEGIN;
+        if (transaction != null && !begins) {
+            transactions.replayed.ended(transaction, consumers.restored());
+        }
+        transactions.step(request, info);
+        if (transaction != null && begins) {
+            consumers.excuseFirstRollbacks();
+            Transaction begun = replay.isUnderWay() ? transactions.unprepared(transaction) : null;
+            if (begun != null) {
+                transactions.replayed.begun(transaction, begun);
+            }
+        } else if (consumers.isOutOfStep()) {
+            startAfresh();
+        }
+    }
+
+    private void acknowledge(MessageAck ack) throws Refusal {
+        consumers.acknowledge(ack);
+        // A transaction's client is first told that its commit has failed. Not so the Java client, which would then set
+        // its messages aside for a retry, where no reconnect clears them.
+        if (consumers.isOutOfStep() && (ack.transaction() == null || keepsCopiesThroughReconnects)) {
+            startAfresh();
+        }
+    }
+
+    private void startAfresh() {
+        client.drop("it acknowledged other messages than it holds, and gets them again in order when it reconnects");
+    }
+
     private void carryOut(Command command) throws Refusal {
         if (command instanceof MessageAck ack) {
-            consumers.acknowledge(ack);
-
+            acknowledge(ack);
         } else if (command instanceof MessagePull pull) {
             consumers.pull(pull);
         } else if (command instanceof ProducerInfo info) {

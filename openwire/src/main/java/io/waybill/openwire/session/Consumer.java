@@ -4,55 +4,58 @@ import io.waybill.core.engine.Delivery;
 import io.waybill.core.engine.Subscriber;
 import io.waybill.core.engine.Transaction;
 import io.waybill.core.record.Reason;
-import io.waybill.core.text.OneLine;
 import io.waybill.openwire.codec.Command.MessageAck;
 import io.waybill.openwire.codec.Command.RemoveInfo;
 import io.waybill.openwire.codec.Failure;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Works out which deliveries a consumer means when it acknowledges, and which it had seen when it closes. */
+/** Carries out what a consumer's acknowledgements mean, and works out which deliveries it had seen when it closes. */
 final class Consumer implements Recipient {
 
-    private static final Logger LOG = LoggerFactory.getLogger(Consumer.class);
-
     private final Subscriber subscriber;
+    private final AckRanges ranges;
+    private final WireIds ids;
+    private final boolean reconnected;
     private boolean settlesOutOfOrder;
-    private boolean warnedOfMismatch;
 
-    Consumer(Subscriber subscriber) {
+    Consumer(Subscriber subscriber, WireIds ids, boolean reconnected) {
         this.subscriber = subscriber;
+        this.ranges = new AckRanges(subscriber);
+        this.ids = ids;
+        this.reconnected = reconnected;
     }
 
     @Override
-    public boolean acknowledge(MessageAck ack, @Nullable Transaction transaction) {
+    public Match acknowledge(MessageAck ack, @Nullable Transaction transaction) {
         // The first is looked up first, because the search goes on from where it last ended.
         Delivery first = ack.first() == null ? null : subscriber.find(ack.first());
         Delivery last = subscriber.find(ack.last());
         if (last == null) {
-            return false;
+            return first == null || namesOnlyItsLast(ack) ? Match.STALE : Match.OUT_OF_STEP;
         }
-        List<Delivery> range = namesOnlyItsLast(ack) ? List.of(last) : subscriber.between(first, last);
-        // A range that holds more than the client counted takes in messages that it has not seen: it was made before a
-        // failover, or the client reordered them. In a transaction the 5.8 client leaves expired messages uncounted.
-        boolean matches = !range.isEmpty()
-                && (range.size() <= Math.max(1, ack.count()) || (transaction != null && first != null));
-        if (!matches) {
-            range = first == null ? List.of(last) : List.of(first, last);
-            if (transaction == null && ack.count() > range.size()) {
-                warnOfMismatch(ack);
-            }
+        if (namesOnlyItsLast(ack)) {
+            carryOut(ack, List.of(last), transaction);
+            return Match.EXACT;
         }
+        if (transaction != null && reconnected && ack.first() != null && first == null) {
+            // The transaction has worked on an old copy, and that message may be another consumer's by now.
+            return Match.STALE;
+        }
+        List<Delivery> range = ranges.of(ack, first, last);
+        if (!range.isEmpty()) {
+            carryOut(ack, range, transaction);
+            return Match.EXACT;
+        }
+        if (transaction == null && ack.kind() != MessageAck.Kind.POISON) {
+            carryOut(ack, first == null || first == last ? List.of(last) : List.of(first, last), null);
+        }
+        return Match.OUT_OF_STEP;
+    }
+
+    private void carryOut(MessageAck ack, List<Delivery> range, @Nullable Transaction transaction) {
         switch (ack.kind()) {
-            case DELIVERED -> {
-                if (isAnOldClientsExpiry(ack, last)) {
-                    subscriber.reject(range, Reason.EXPIRED, null);
-                } else {
-                    subscriber.received(last);
-                }
-            }
+            case DELIVERED -> delivered(ack, range.get(0));
             case REDELIVERED -> subscriber.retriedLocally(range);
             case STANDARD, UNMATCHED -> subscriber.acknowledge(range, transaction);
             case INDIVIDUAL -> {
@@ -60,26 +63,36 @@ final class Consumer implements Recipient {
                 subscriber.acknowledge(range, transaction);
             }
             case EXPIRED -> subscriber.reject(range, Reason.EXPIRED, null);
-            case POISON -> {
-                Failure cause = ack.poisonCause();
-                subscriber.reject(range, poisonReason(cause), cause == null ? null : cause.toString());
-            }
+            case POISON -> poisoned(ack, range);
         }
-        return matches;
     }
 
-    /** The client has forgotten the rest, and which they are can only be guessed, so this may stall the consumer. */
-    private void warnOfMismatch(MessageAck ack) {
-        if (!warnedOfMismatch) {
-            warnedOfMismatch = true;
-            LOG.warn(
-                    "Consumer {} acknowledged {} messages in another order than they were sent to it. Those that it"
-                            + " did not name may stay held, and use its prefetch, until it closes. The stock client"
-                            + " reorders with alwaysSessionAsync=false, messagePrioritySupported or"
-                            + " nonBlockingRedelivery; with those, acknowledge each message by itself",
-                    OneLine.of(ack.consumer().toString()),
-                    ack.count());
+    private void delivered(MessageAck ack, Delivery last) {
+        if (isAnOldClientsExpiry(ack, last)) {
+            subscriber.reject(List.of(last), Reason.EXPIRED, null);
+            return;
         }
+        if (reconnected && ack.first() == null) {
+            // A report of what the application has taken always names its first.
+            ranges.swallowed(last);
+        }
+        subscriber.received(last);
+    }
+
+    private void poisoned(MessageAck ack, List<Delivery> range) {
+        Failure cause = ack.poisonCause();
+        Reason reason = poisonReason(cause);
+        if (reason != Reason.CLIENT_DUPLICATE || range.size() > 1 || ids.isFresh(ack.last())) {
+            Reason failure = reason == Reason.CLIENT_DUPLICATE ? Reason.REJECTED : reason;
+            subscriber.reject(range, failure, cause == null ? null : cause.toString());
+        } else if (subscriber.rejectedAsDuplicate(range.get(0))) {
+            ids.rejectedAsDuplicate(ack.last());
+        }
+    }
+
+    /** See {@link Subscriber#excuseNextRollback}. */
+    void excuseNextRollback() {
+        subscriber.excuseNextRollback();
     }
 
     /**
@@ -101,16 +114,20 @@ final class Consumer implements Recipient {
         };
     }
 
-    /** The client's own verdicts are plain Throwables, and only their text tells them apart. */
+    /** A client's own verdicts have one class, which differs between Java and the others, and only their text tells them apart. */
     private static Reason poisonReason(@Nullable Failure cause) {
-        if (cause == null || !cause.className().equals("java.lang.Throwable")) {
+        if (cause == null
+                || !(cause.className().equals("java.lang.Throwable")
+                        || cause.className().equals("javax.jms.JMSException"))) {
             return Reason.REJECTED;
         }
         String text = cause.text();
         if (text.startsWith("Suppressing duplicate delivery") || text.startsWith("Duplicate ")) {
             return Reason.CLIENT_DUPLICATE;
         }
-        return text.contains("redelivery policy limit") || text.contains("RedeliveryPolicy limit")
+        return text.contains("redelivery policy limit")
+                        || text.contains("Exceeded RedeliveryPolicy")
+                        || text.contains("RedeliveryPolicy limit")
                 ? Reason.RETRIES_EXHAUSTED
                 : Reason.REJECTED;
     }

@@ -5,12 +5,15 @@ import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Subscription;
 import io.waybill.core.engine.Transaction;
 import io.waybill.core.message.Destination;
+import io.waybill.core.text.OneLine;
 import io.waybill.openwire.codec.Command.ConsumerControl;
 import io.waybill.openwire.codec.Command.ConsumerInfo;
 import io.waybill.openwire.codec.Command.MessageAck;
 import io.waybill.openwire.codec.Command.MessagePull;
 import io.waybill.openwire.codec.Id.ConsumerId;
+import io.waybill.openwire.session.Recipient.Match;
 import io.waybill.openwire.transport.Wire;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,9 +31,24 @@ final class Consumers {
     private final Client client;
     private final Transactions transactions;
     private final Wire wire;
+    private final WireIds ids;
+    private final Replay replay;
+    private final LostPrefetch lostPrefetch;
     private final Map<ConsumerId, Recipient> byId = new LinkedHashMap<>();
 
-    Consumers(Client client, Transactions transactions, Wire wire) {
+    /** Those that failover may have brought back from an earlier socket. */
+    private final Map<ConsumerId, Consumer> restored = new LinkedHashMap<>();
+
+    private final boolean faultTolerant;
+    private boolean rollbacksExcused;
+    private boolean outOfStep;
+    private boolean warnedOfMismatch;
+
+    Consumers(Client client, Transactions transactions, Wire wire, Replay replay, boolean faultTolerant) {
+        this.replay = replay;
+        this.faultTolerant = faultTolerant;
+        this.ids = new WireIds(wire.format(), faultTolerant, replay.isReconnect());
+        this.lostPrefetch = new LostPrefetch(client, wire);
         this.client = client;
         this.transactions = transactions;
         this.wire = wire;
@@ -53,7 +71,7 @@ final class Consumers {
                 && byId.values().stream().noneMatch(TemporaryAdvisories.class::isInstance)) {
             return new TemporaryAdvisories(client, info.id(), wire);
         }
-        var dispatches = new Dispatches(info.id(), destination, wire);
+        var dispatches = new Dispatches(info.id(), destination, wire, ids);
         if (info.browser()) {
             return new Browse(client, info, dispatches);
         }
@@ -67,7 +85,34 @@ final class Consumers {
                 info.exclusive(),
                 info.noLocal(),
                 info.retroactive());
-        return new Consumer(client.subscribe(subscription, dispatches));
+        var consumer = new Consumer(client.subscribe(subscription, dispatches), ids, replay.isReconnect());
+        if (replay.isUnderWay()) {
+            restored.put(info.id(), consumer);
+            if (info.prefetch() == 0 && wire.format().showsIdText()) {
+                lostPrefetch.restoredWithoutPrefetch(info.id(), consumer, destination);
+            }
+        }
+        return consumer;
+    }
+
+    Collection<ConsumerId> restored() {
+        return restored.keySet();
+    }
+
+    /** The client uses transactions, and those of its consumers that it has restored must roll the first one back. */
+    void excuseFirstRollbacks() {
+        if (!rollbacksExcused) {
+            rollbacksExcused = true;
+            restored.values().forEach(Consumer::excuseNextRollback);
+        }
+    }
+
+    /**
+     * Whether the client holds messages that it cannot acknowledge. It would retry them until it gave up on them, or has
+     * forgotten some that are held for it, so it has to start afresh on a new socket.
+     */
+    boolean isOutOfStep() {
+        return outOfStep;
     }
 
     void acknowledge(MessageAck ack) throws Refusal {
@@ -75,21 +120,38 @@ final class Consumers {
         boolean settles = ack.kind() == MessageAck.Kind.STANDARD || ack.kind() == MessageAck.Kind.INDIVIDUAL;
         Transaction transaction = settles ? transactions.find(ack.transaction()) : null;
         Recipient consumer = byId.get(ack.consumer());
-        if (consumer != null && consumer.acknowledge(ack, transaction)) {
-            return;
+        Match match = consumer == null ? Match.STALE : consumer.acknowledge(ack, transaction);
+        if (match == Match.EXACT) {
+            transactions.replayed.acknowledged(settles ? ack.transaction() : null, ack.consumer());
+        } else if (transaction != null) {
+            transaction.doom("it acknowledges " + ack.count() + " messages up to " + ack.last()
+                    + ", which are not those that its consumer holds");
+            outOfStep |= match == Match.OUT_OF_STEP || (consumer != null && replay.isReconnect());
+        } else if (match == Match.OUT_OF_STEP && ack.kind() != MessageAck.Kind.REDELIVERED) {
+            outOfStep |= faultTolerant;
+            warnOfMismatch(ack);
         }
-        if (transaction != null) {
-            transaction.doom("it acknowledges messages up to " + ack.last() + " that its consumer does not hold");
+    }
+
+    private void warnOfMismatch(MessageAck ack) {
+        if (!warnedOfMismatch && !faultTolerant) {
+            warnedOfMismatch = true;
+            LOG.warn(
+                    "Consumer {} acknowledged {} messages in another order than they were sent to it. Those that it"
+                            + " did not name may stay held, and use its prefetch, until it closes. The stock client"
+                            + " reorders with alwaysSessionAsync=false, messagePrioritySupported or"
+                            + " nonBlockingRedelivery; with those, acknowledge each message by itself",
+                    OneLine.of(ack.consumer().toString()),
+                    ack.count());
         }
-        LOG.debug(
-                "A {} acknowledgement from {} does not match what its consumer holds",
-                ack.kind(),
-                wire.remoteAddress());
     }
 
     void pull(MessagePull pull) {
         Recipient consumer = byId.get(pull.consumer());
         if (consumer != null) {
+            if (lostPrefetch.forget(pull.consumer())) {
+                consumer.setPrefetch(0);
+            }
             consumer.pull(pull.timeoutMs());
         }
     }
@@ -98,15 +160,22 @@ final class Consumers {
     void setPrefetch(ConsumerControl control) {
         Recipient consumer = byId.get(control.consumer());
         if (consumer != null) {
+            lostPrefetch.forget(control.consumer());
             consumer.setPrefetch(Math.max(0, control.prefetch()));
         }
     }
 
     void close(ConsumerId id, long lastDelivered) {
+        forget(id);
         Recipient consumer = byId.remove(id);
         if (consumer != null) {
             consumer.close(lastDelivered, false);
         }
+    }
+
+    private void forget(ConsumerId id) {
+        restored.remove(id);
+        lostPrefetch.forget(id);
     }
 
     /** For a session or a connection, which reports only the largest {@code lastDelivered} among its consumers. */
@@ -114,6 +183,7 @@ final class Consumers {
         List<Recipient> closing =
                 byId.keySet().stream().filter(which).map(byId::get).toList();
         byId.keySet().removeIf(which);
+        restored.keySet().stream().filter(which).toList().forEach(this::forget);
         // A browser's position counts in that value, but the connection's own advisory consumer has none.
         boolean shared = closing.stream()
                         .filter(each -> !(each instanceof TemporaryAdvisories))

@@ -5,6 +5,7 @@ import io.waybill.core.engine.Presentation;
 import io.waybill.core.engine.SubscriberLink;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
 import io.waybill.openwire.codec.Id.ConsumerId;
 import io.waybill.openwire.codec.Outbound;
 import io.waybill.openwire.transport.Wire;
@@ -15,8 +16,12 @@ final class Dispatches implements SubscriberLink {
     private final ConsumerId consumer;
     private final Destination destination;
     private final Wire wire;
+    private final WireIds ids;
+    private final boolean spansTopics;
 
-    Dispatches(ConsumerId consumer, Destination destination, Wire wire) {
+    Dispatches(ConsumerId consumer, Destination destination, Wire wire, WireIds ids) {
+        this.ids = ids;
+        this.spansTopics = destination.isComposite() || (destination.isTopic() && destination.hasWildcard());
         this.consumer = consumer;
         this.destination = destination;
         this.wire = wire;
@@ -24,7 +29,11 @@ final class Dispatches implements SubscriberLink {
 
     @Override
     public void deliver(Delivery delivery, Message stored) {
-        send(delivery, stored);
+        // The copies of one send share an id, and the client has one filter for all the topics of a consumer.
+        boolean isCopy = spansTopics && delivery.originalDestination() != null;
+        MessageId id = ids.choose(stored.id(), delivery.redeliveries() > 0, isCopy);
+        delivery.sentAs(id);
+        send(delivery, stored.withId(id));
     }
 
     @Override
@@ -32,7 +41,12 @@ final class Dispatches implements SubscriberLink {
         sendEmpty();
     }
 
-    void send(Presentation delivery, Message stored) {
+    /** A browser filters no duplicates. */
+    void show(Presentation browsed, Message stored) {
+        send(browsed, stored.withId(ids.forShowing(stored.id())));
+    }
+
+    private void send(Presentation delivery, Message stored) {
         wire.send(new Outbound.MessageDispatch(
                 consumer,
                 Presentations.shown(delivery, stored),

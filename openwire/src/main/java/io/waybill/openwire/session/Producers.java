@@ -96,6 +96,7 @@ final class Producers {
         }
         try {
             Transaction transaction = transactions.find(send.transaction());
+            transactions.replayed.sent(send.transaction(), send.producer().session());
             if (mayReplay && transaction != null && transaction.isPrepared()) {
                 client.answer(reply); // The branch has it from before the reconnect.
             } else if (placement == null) {
@@ -109,8 +110,7 @@ final class Producers {
     }
 
     void refuse(Request request, OversizedSend send) throws Refusal {
-        String reason =
-                "The message has " + send.frameBytes() + " bytes, and this broker takes at most " + send.limitBytes();
+        String reason = send.reason();
         if (!request.responseRequired()) {
             if (windowed.contains(send.producer())) {
                 // The frame is a little larger than what the client charged, and too much does the window no harm.

@@ -7,8 +7,16 @@ import org.jspecify.annotations.Nullable;
 /** What a ConsumerInfo opens. The same four commands mean something different to each kind. */
 sealed interface Recipient permits Consumer, Browse, TemporaryAdvisories {
 
-    /** Returns whether the acknowledgement matched what is held. If not, it did no more than it certainly meant. */
-    boolean acknowledge(MessageAck ack, @Nullable Transaction transaction);
+    /** How an acknowledgement compares with what is held. If it does not match, it does no more than it certainly meant. */
+    enum Match {
+        EXACT,
+        /** It names a message that is not held, as one that was sent on an earlier socket. */
+        STALE,
+        /** The client has other messages than the broker takes it to have, or has them in another order. */
+        OUT_OF_STEP
+    }
+
+    Match acknowledge(MessageAck ack, @Nullable Transaction transaction);
 
     /** Asks for one message. A timeout of 0 waits for ever, and one below 0 not at all. */
     void pull(long timeoutMs);

@@ -66,9 +66,9 @@ final class TemporaryAdvisories implements Recipient, TemporaryListener {
     }
 
     @Override
-    public boolean acknowledge(MessageAck ack, @Nullable Transaction transaction) {
+    public Match acknowledge(MessageAck ack, @Nullable Transaction transaction) {
         unacknowledged = Math.max(0, unacknowledged - Math.max(1, ack.count()));
-        return true;
+        return Match.EXACT;
     }
 
     @Override

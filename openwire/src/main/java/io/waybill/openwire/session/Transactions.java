@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection's transactions, by the client's names for them. The engine limits their number. */
 final class Transactions {
+    final ReplayedTransactions replayed = new ReplayedTransactions();
+
     private final Client client;
     private final Replies replies;
     private final Branches branches;
@@ -50,6 +52,17 @@ final class Transactions {
         }
         if (request.responseRequired()) {
             client.answer(replies.to(request));
+        }
+    }
+
+    /** The transaction of that name, unless its begin was refused or it is prepared. */
+    @Nullable
+    Transaction unprepared(TransactionId id) {
+        try {
+            Transaction transaction = find(id);
+            return transaction == null || transaction.isPrepared() ? null : transaction;
+        } catch (Refusal notOpen) {
+            return null;
         }
     }
 

@@ -67,8 +67,8 @@ final class Inbound implements Framer.Sink {
     /** A sender whose socket just closed would not know why, and with failover would send the message for ever. */
     @Override
     public void oversized(ByteBuf buffer, int start, int headLength, int length) {
-        Request request =
-                Objects.requireNonNull(decoder).decodeOversized(buffer, start, headLength, length, maxFrameBytes);
+        String reason = "The message has " + length + " bytes, and this broker takes at most " + maxFrameBytes;
+        Request request = Objects.requireNonNull(decoder).decodeOversized(buffer, start, headLength, length, reason);
         if (request == null) {
             throw wrongSize(length, maxFrameBytes, introduced);
         }

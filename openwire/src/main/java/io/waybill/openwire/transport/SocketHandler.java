@@ -43,7 +43,7 @@ public final class SocketHandler extends FramedSocket<Request, Outbound> impleme
     private final Framer framer;
     private final Receiver receiver;
     private CommandEncoder encoder = new CommandEncoder(WireFormat.NEWEST_VERSION);
-    private @Nullable WireFormat agreed;
+    private volatile @Nullable WireFormat agreed;
 
     /** The receiver is made here, on the event loop, and from then on is called only on the engine thread. */
     public SocketHandler(Channel channel, Executor engineThread, Options options, Function<Wire, Receiver> receivers) {
@@ -80,9 +80,13 @@ public final class SocketHandler extends FramedSocket<Request, Outbound> impleme
         watchLiveness(format);
     }
 
+    WireFormat agreed() {
+        return Objects.requireNonNull(agreed);
+    }
+
     /** The client is another broker. Its connection gets a handler of its own, which is given the frame in hand. */
     private Framer.Sink becomeBridge() {
-        var successor = PeerSocket.accepted(channel, engineThread, options, Objects.requireNonNull(agreed), framer);
+        var successor = PeerSocket.accepted(channel, engineThread, options, agreed(), framer);
         makeWayFor(successor);
         return successor;
     }

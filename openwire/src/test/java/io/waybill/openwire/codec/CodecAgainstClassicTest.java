@@ -194,7 +194,7 @@ class CodecAgainstClassicTest {
         for (Command sent : List.of(
                 new Command.DestinationInfo(NAME, temporary, true),
                 new Command.ConnectionInfo(
-                        NAME, "client", "user", "", version < 6, version >= 8 ? "tcp://127.0.0.1:1" : null),
+                        NAME, "client", "user", "", false, version < 6, version >= 8 ? "tcp://127.0.0.1:1" : null),
                 new Command.ProducerInfo(Samples.OUR_PRODUCER, OUR_QUEUE, 0),
                 Samples.consumer(version).expected(),
                 new Command.RemoveInfo(OUR_CONSUMER, Command.RemoveInfo.UNKNOWN),

@@ -119,13 +119,20 @@ final class Samples {
         info.setClientId("client");
         info.setUserName("user");
         info.setPassword("secret");
+        info.setFaultTolerant(true);
         info.setFailoverReconnect(true);
         info.setClientIp("tcp://127.0.0.1:1");
         info.setBrokerPath(PATH);
         return new Sample(
                 info,
                 new Command.ConnectionInfo(
-                        NAME, "client", "user", "secret", true, version >= 8 ? "tcp://127.0.0.1:1" : null));
+                        NAME,
+                        "client",
+                        "user",
+                        "secret",
+                        version >= 6,
+                        true,
+                        version >= 8 ? "tcp://127.0.0.1:1" : null));
     }
 
     private static Sample producer(int version) {

@@ -17,7 +17,9 @@ import io.waybill.core.policy.RoutePolicy;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
 import io.waybill.openwire.transport.RawClient;
+import java.io.EOFException;
 import java.io.IOException;
+import java.net.SocketException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -117,6 +119,7 @@ class RandomCommandsTest {
         private final List<MessageDispatch> dispatches = new ArrayList<>();
         private RawClient socket;
         private int commands;
+        private boolean mayBeOutOfStep;
 
         Peer(MemoryBroker broker, String name, Random random) throws IOException {
             this.broker = broker;
@@ -127,11 +130,27 @@ class RandomCommandsTest {
         }
 
         void step() throws IOException {
+            try {
+                randomStep();
+            } catch (EOFException | SocketException closed) {
+                assertThat(mayBeOutOfStep)
+                        .as("only a wrong acknowledgement closes a connection")
+                        .isTrue();
+                reconnect();
+            }
+        }
+
+        private void reconnect() throws IOException {
+            socket.close();
+            socket = new RawClient(broker.address());
+            mayBeOutOfStep = false;
+            logIn();
+        }
+
+        private void randomStep() throws IOException {
             int draw = random.nextInt(200);
             if (draw == 0) {
-                socket.close();
-                socket = new RawClient(broker.address());
-                logIn();
+                reconnect();
             } else if (draw == 1) {
                 ask(new RemoveInfo(new ConnectionId(name)));
                 ask(command());
@@ -149,6 +168,7 @@ class RandomCommandsTest {
         private void ask(Command command) throws IOException {
             command.setCommandId(++commands);
             command.setResponseRequired(true);
+            mayBeOutOfStep |= command instanceof MessageAck;
             socket.send(command);
             Command next = socket.read(Command.class);
             while (!(next instanceof Response response)) {
@@ -179,6 +199,7 @@ class RandomCommandsTest {
         private ConnectionInfo connectionInfo() {
             var info = new ConnectionInfo(new ConnectionId(name));
             info.setClientId(name);
+            info.setFaultTolerant(random.nextInt(4) == 0);
             info.setFailoverReconnect(random.nextBoolean());
             return info;
         }

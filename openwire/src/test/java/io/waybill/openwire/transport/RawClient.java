@@ -17,11 +17,19 @@ public final class RawClient implements AutoCloseable {
 
     private static final int PATIENCE_MS = 60_000;
 
-    private final Classic codec = new Classic(12);
+    private final int version;
+    private final Classic codec;
     private final Socket socket = new Socket();
     private final DataInputStream in;
 
     public RawClient(InetSocketAddress broker) throws IOException {
+        this(broker, 12);
+    }
+
+    /** Below version 12 its handshake is that of the .NET and C++ clients, which name no limit on frames. */
+    public RawClient(InetSocketAddress broker, int version) throws IOException {
+        this.version = version;
+        codec = new Classic(version);
         socket.setReceiveBufferSize(64 << 10);
         socket.setTcpNoDelay(true);
         socket.setSoTimeout(PATIENCE_MS);
@@ -32,7 +40,7 @@ public final class RawClient implements AutoCloseable {
     /** Returns the broker's offer. An inactivity period of 0 switches keep-alives off. */
     public WireFormatInfo handshake(long inactivityMs) throws IOException {
         var ours = new WireFormatInfo();
-        ours.setVersion(12);
+        ours.setVersion(version);
         ours.setMaxInactivityDuration(inactivityMs);
         send(ours);
         WireFormatInfo theirs = read(WireFormatInfo.class);

@@ -105,7 +105,9 @@ final class NodeReplica implements Replica {
     }
 
     private long followersTurn() {
-        if (!checkpointing && store.wantsCheckpoint(state.totals().entries(), state.keptBytes())) {
+        if (!checkpointing
+                && state.isBetweenSteps()
+                && store.wantsCheckpoint(state.totals().entries(), state.keptBytes())) {
             checkpointing = true;
             store.checkpoint(state.snapshot(), () -> {
                 state.releaseSnapshot();

@@ -40,7 +40,7 @@ final class WireIds {
                 ? Destination.queue(source.destination())
                 : Destination.topic(message.getDestination().getPhysicalName());
         String producer =
-                io.waybill.core.message.MessageId.forKey(destination, key).producer();
+                io.waybill.core.message.MessageId.forKey(null, destination, key).producer();
 
         ProducerId unnumbered = new ProducerId();
         unnumbered.setConnectionId(producer.substring(0, producer.length() - ":0:0".length()));

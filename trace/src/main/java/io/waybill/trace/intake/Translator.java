@@ -99,7 +99,9 @@ final class Translator {
             step(stamp, Kind.ACK_STAGED, staged.entries(), Outcome.NONE);
         } else if (change instanceof Change.AttemptEnded ended) {
             Outcome outcome = new Outcome(ended.attempts().deliveries(), ended.notBeforeMs(), null, null);
-            step(stamp, ended.stillOut() ? Kind.RETRIED_BY_CLIENT : Kind.TAKEN_BACK, ended.entry(), outcome);
+            if (stamp.reason() != Reason.REQUESTED) {
+                step(stamp, ended.stillOut() ? Kind.RETRIED_BY_CLIENT : Kind.TAKEN_BACK, ended.entry(), outcome);
+            }
         } else if (change instanceof Change.DeadLettered dead) {
             Place to = directory.place(dead.toBacklog(), null);
             step(

@@ -2,7 +2,6 @@ package io.waybill.compatibility.where;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.compatibility.fixture.Link;
 import io.waybill.compatibility.fixture.Receiver;
 import io.waybill.compatibility.fixture.WaybillOnly;
 import java.time.Duration;
@@ -66,17 +65,6 @@ class DeadLetteredIT extends Inquiry {
         String id = send(sender(queue).timeToLive(Duration.ofMillis(1)), "a");
 
         api().expect(id, "dead-lettered", "expired").says("ActiveMQ.DLQ", "time to live");
-    }
-
-    @Test
-    void aFailoverClientTookItForADuplicate() throws Exception {
-        String id = send(sender(queue), "a");
-        Link link = link();
-        client().via(link).failover().individualAck().consume(queue).expect("a");
-
-        link.cut();
-
-        api().expect(id, "dead-lettered", "client-duplicate").says("ActiveMQ.DLQ", "already had it");
     }
 
     @Test

@@ -1,0 +1,78 @@
+package io.waybill.openwire.session;
+
+import io.waybill.core.engine.Client;
+import io.waybill.core.message.Destination;
+import io.waybill.openwire.codec.Id.ConsumerId;
+import io.waybill.openwire.codec.Outbound;
+import io.waybill.openwire.transport.Wire;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gives a prefetch back to consumers whose client has forgotten to ask for it.
+ *
+ * <p>While one of its listeners is busy, the Java client restores its consumers with a prefetch of 0, and asks for the
+ * real one later. If its link breaks again before that, it never asks, and they would get nothing more. A consumer whose
+ * prefetch really is 0 is told apart by its pull, which failover repeats.
+ */
+final class LostPrefetch {
+
+    private static final Logger LOG = LoggerFactory.getLogger(LostPrefetch.class);
+
+    private static final long REMIND_AFTER_MS = 1000;
+    private static final long ASSUME_AFTER_MS = 3000;
+
+    /** The client's default for queues. What it had set cannot be known. */
+    private static final int ASSUMED_PREFETCH = 1000;
+
+    private static final ConsumerId NOBODY = new ConsumerId("", 0, 0);
+
+    private final Client client;
+    private final Wire wire;
+    private final Map<ConsumerId, Recipient> waiting = new LinkedHashMap<>();
+    private final Set<ConsumerId> assumed = new HashSet<>();
+
+    LostPrefetch(Client client, Wire wire) {
+        this.client = client;
+        this.wire = wire;
+    }
+
+    void restoredWithoutPrefetch(ConsumerId id, Recipient consumer, Destination destination) {
+        if (waiting.isEmpty()) {
+            client.after(REMIND_AFTER_MS, () -> remind(destination));
+        }
+        waiting.put(id, consumer);
+    }
+
+    /** It has asked for a prefetch, pulled or closed. Returns whether it had been given one unasked. */
+    boolean forget(ConsumerId id) {
+        waiting.remove(id);
+        return assumed.remove(id);
+    }
+
+    /** Any dispatch makes a client ask that is still waiting for its listener, even one for a consumer that it lacks. */
+    private void remind(Destination destination) {
+        if (!waiting.isEmpty()) {
+            wire.send(new Outbound.EmptyDispatch(NOBODY, destination));
+            wire.flush(null);
+            client.after(ASSUME_AFTER_MS, this::assume);
+        }
+    }
+
+    private void assume() {
+        if (!waiting.isEmpty()) {
+            LOG.warn(
+                    "The client at {} has reconnected and not asked for messages, so {} of its consumers get a prefetch of {}",
+                    wire.remoteAddress(),
+                    waiting.size(),
+                    ASSUMED_PREFETCH);
+            waiting.values().forEach(consumer -> consumer.setPrefetch(ASSUMED_PREFETCH));
+            assumed.addAll(waiting.keySet());
+            waiting.clear();
+        }
+    }
+}
