@@ -25,6 +25,7 @@
     <module>cluster</module>
     <module>trace</module>
     <module>socket</module>
+    <module>body</module>
     <module>openwire</module>
     <module>stomp</module>
     <module>monitoring</module>
@@ -144,6 +145,11 @@
       <dependency>
         <groupId>io.waybill</groupId>
         <artifactId>waybill-network</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-body</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

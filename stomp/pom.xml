@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>io.waybill</groupId>
+      <artifactId>waybill-body</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.waybill</groupId>
       <artifactId>waybill-socket</artifactId>
     </dependency>
     <dependency>

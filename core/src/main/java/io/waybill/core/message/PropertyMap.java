@@ -68,6 +68,16 @@ public final class PropertyMap {
         return map.length == 0 ? new LinkedHashMap<>() : readMap(ByteBuffer.wrap(map));
     }
 
+    /** Typed values with neither names nor a count, which is how a stream message keeps its body. */
+    public static List<@Nullable Object> decodeValues(byte[] stream) {
+        List<@Nullable Object> values = new ArrayList<>();
+        for (ByteBuffer in = ByteBuffer.wrap(stream); in.hasRemaining(); ) {
+            endOfValue(stream, in.position(), 1);
+            values.add(readValue(in));
+        }
+        return values;
+    }
+
     public static byte[] encode(Map<String, ? extends @Nullable Object> entries) {
         if (entries.isEmpty()) {
             return Message.NO_BYTES;

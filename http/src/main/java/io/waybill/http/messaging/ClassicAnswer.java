@@ -68,7 +68,7 @@ final class ClassicAnswer {
         if (!text) {
             return "application/octet-stream";
         }
-        if (form.isTrue("json") || kind == Body.Kind.MAP) {
+        if (form.isTrue("json") || kind == Body.Kind.MAP || kind == Body.Kind.STREAM) {
             return "application/json";
         }
         boolean xml = form.isTrue("xml") || (content.length() > 0 && content.getByte(0) == '<');

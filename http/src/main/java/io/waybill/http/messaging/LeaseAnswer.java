@@ -1,5 +1,6 @@
 package io.waybill.http.messaging;
 
+import io.waybill.core.message.Body;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -41,6 +42,12 @@ final class LeaseAnswer {
 
     /** Throws a {@link Problem} rather than give a part, whose receiver could acknowledge what it has not seen. */
     static ShownBody wholeBody(MessageView view) {
+        if (view.message().body().kind() == Body.Kind.BLOB) {
+            throw new Problem(
+                    409,
+                    "The next message, " + view.message().id()
+                            + ", is a blob message, so it stays where it is. Receive it over JMS.");
+        }
         ShownBody body = ShownBody.of(view.message().body(), maxBodyBytes(view));
         if (!body.payload().whole()) {
             throw new Problem(

@@ -3,10 +3,9 @@ package io.waybill.http.messaging;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.vertx.core.json.Json;
+import io.waybill.body.Structures;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Payload;
-import io.waybill.core.message.PropertyMap;
 import io.waybill.http.call.Fields;
 import java.nio.ByteBuffer;
 import java.util.Base64;
@@ -16,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** As much of a body as is to be shown, as text or base64. It is taken piece by piece, so no large string is needed. */
 final class ShownBody {
 
-    /** A map cannot be read in part, and a larger one takes too much memory once it is decoded. */
-    private static final int MAX_DECODED_MAP_BYTES = 1 << 20;
+    /** A map or a stream cannot be read in part, and a larger one takes too much memory once it is decoded. */
+    private static final int MAX_DECODED_BYTES = 1 << 20;
 
     /** A multiple of three, so that base64 pads only the last piece. */
     private static final int PIECE_BYTES = 48 << 10;
@@ -37,7 +36,7 @@ final class ShownBody {
     /** It may inflate up to {@code maxBytes}, so call it on a worker. */
     static ShownBody of(Body body, int maxBytes) {
         try {
-            Payload text = body.kind() == Body.Kind.TEXT ? Payload.of(body, maxBytes) : mapAsJson(body, maxBytes);
+            Payload text = body.kind() == Body.Kind.TEXT ? Payload.of(body, maxBytes) : asJson(body, maxBytes);
             return new ShownBody(body, text != null ? text : Payload.of(body, maxBytes), text != null);
         } catch (DataFormatException | IllegalArgumentException malformed) {
             // The broker stores bodies unread, so one may not be what it says. It is then shown as it was sent.
@@ -102,15 +101,15 @@ final class ShownBody {
         return (utf8 & 0xC0) == 0x80;
     }
 
-    /** Null unless it is a map that can be decoded. */
-    private static @Nullable Payload mapAsJson(Body body, int maxBytes) throws DataFormatException {
-        Payload stored = body.kind() == Body.Kind.MAP ? Payload.of(body, MAX_DECODED_MAP_BYTES) : null;
-        if (stored == null || !stored.whole()) {
+    /** Null unless it is a map or a stream that can be decoded. */
+    private static @Nullable Payload asJson(Body body, int maxBytes) {
+        try {
+            return Structures.includes(body)
+                    ? start(Structures.json(Structures.read(body, MAX_DECODED_BYTES)), maxBytes)
+                    : null;
+        } catch (DataFormatException tooLargeOrMalformed) {
             return null;
         }
-        byte[] map = new byte[stored.bytes().remaining()];
-        stored.bytes().get(map);
-        return start(Json.encode(MessageView.json(PropertyMap.decode(map))).getBytes(UTF_8), maxBytes);
     }
 
     private static Payload start(byte[] bytes, int maxBytes) {

@@ -32,15 +32,15 @@ public final class FrameEncoder {
         this.advisories = advisories;
     }
 
-    /** Appends one frame, or throws before writing anything if a message's body cannot be inflated. */
+    /** Appends one frame, or throws before writing anything if a message's body cannot be shown. */
     public void encode(Outbound frame, ByteBuf out) throws IOException {
         if (frame instanceof Dispatch dispatch) {
             Message message = dispatch.message();
             byte[] advisory = message.body().kind() == Body.Kind.NONE ? advisories.json(message) : null;
-            ByteBuf body =
-                    advisory != null ? Unpooled.wrappedBuffer(advisory) : Bodies.forStomp(message.body(), maxBodyBytes);
-            MessageWriter.write(
-                    new FrameWriter(out, version, "MESSAGE"), dispatch, destinations, body, advisory != null);
+            Bodies.Shown body = advisory != null
+                    ? new Bodies.Shown(Unpooled.wrappedBuffer(advisory), null, "jms-advisory-json")
+                    : Bodies.forStomp(message.body(), dispatch.transformation(), maxBodyBytes);
+            MessageWriter.write(new FrameWriter(out, version, "MESSAGE"), dispatch, destinations, body);
         } else if (frame instanceof Receipt receipt) {
             new FrameWriter(out, version, "RECEIPT")
                     .header("receipt-id", receipt.id())

@@ -75,6 +75,10 @@ final class MessageReader {
     /** What is not UTF-8 would not survive as text, so it is bytes even without a content-length. */
     private static Body body(Frame frame) {
         boolean sized = frame.take("content-length") != null;
+        Body map = sized ? null : transformed(frame);
+        if (map != null) {
+            return map;
+        }
         String asked = frame.headers().get("amq-msg-type");
         if (asked == null) {
             return sized || !Bodies.isUtf8(frame.body()) ? Bodies.bytes(frame.body()) : Bodies.text(frame.body());
@@ -89,5 +93,22 @@ final class MessageReader {
             throw new BadFrameException("The amq-msg-type header says text, and the body is not UTF-8");
         }
         return Bodies.text(frame.body());
+    }
+
+    /** As in ActiveMQ Classic, a body that cannot be transformed stays as it is, and a property says why. */
+    private static @Nullable Body transformed(Frame frame) {
+        String header = frame.headers().get(Transformation.HEADER);
+        Transformation transformation = Transformation.ofSend(header);
+        try {
+            if (transformation != null) {
+                return transformation.read(frame.body());
+            }
+            if (header != null && header.startsWith("jms-object-")) {
+                frame.headers().put(Transformation.ERROR_HEADER, "Waybill makes no Java objects");
+            }
+        } catch (IllegalArgumentException e) {
+            frame.headers().put(Transformation.ERROR_HEADER, brief(String.valueOf(e.getMessage())));
+        }
+        return null;
     }
 }

@@ -35,7 +35,8 @@ final class MessageWriter {
 
     private MessageWriter() {}
 
-    static void write(FrameWriter frame, Dispatch dispatch, Destinations destinations, ByteBuf body, boolean advisory) {
+    static void write(FrameWriter frame, Dispatch dispatch, Destinations destinations, Bodies.Shown shown) {
+        ByteBuf body = shown.bytes();
         Message message = dispatch.message();
         frame.header("destination", destinations.format(message.destination()))
                 .header("message-id", message.id().toString())
@@ -53,11 +54,12 @@ final class MessageWriter {
         if (message.groupSequence() != 0) {
             frame.header("JMSXGroupSeq", message.groupSequence());
         }
+        Body.Kind kind = message.body().kind();
         // Clients take a content-length to mean bytes, so text has one only where a NUL would end it early.
-        if (message.body().kind() == Body.Kind.BYTES || body.bytesBefore((byte) 0) >= 0) {
+        if (kind == Body.Kind.BYTES || kind == Body.Kind.OBJECT || body.bytesBefore((byte) 0) >= 0) {
             frame.header("content-length", body.readableBytes());
         }
-        properties(dispatch, destinations, advisory).forEach((name, value) -> {
+        properties(dispatch, destinations, shown).forEach((name, value) -> {
             if (!name.isEmpty() && !SET_BY_THE_BROKER.contains(name)) {
                 frame.property(name, text(value));
             }
@@ -67,7 +69,7 @@ final class MessageWriter {
 
     /** With the headers that a property may stand in for when the message lacks them. */
     private static Map<String, @Nullable Object> properties(
-            Dispatch dispatch, Destinations destinations, boolean advisory) {
+            Dispatch dispatch, Destinations destinations, Bodies.Shown shown) {
         Message message = dispatch.message();
         Map<String, @Nullable Object> properties = PropertyMap.decode(message.properties());
         Destination replyTo = message.replyTo();
@@ -76,7 +78,12 @@ final class MessageWriter {
         putIfPresent(properties, "type", message.type());
         Destination origin = dispatch.originalDestination();
         putIfPresent(properties, "original-destination", origin == null ? null : destinations.format(origin));
-        putIfPresent(properties, "transformation", advisory ? "jms-advisory-json" : null);
+        if (shown.contentType() != null) {
+            // A map that was sent with a transformation is not in that form here.
+            properties.remove(Transformation.HEADER);
+            properties.put("content-type", shown.contentType());
+        }
+        putIfPresent(properties, Transformation.HEADER, shown.transformation());
         DeadLetter dead = dispatch.deadLetter();
         if (dead != null) {
             properties.put("originalExpiration", dead.originalExpirationMs());

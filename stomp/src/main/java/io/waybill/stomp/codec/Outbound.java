@@ -43,7 +43,7 @@ public sealed interface Outbound {
      * A MESSAGE frame.
      *
      * @param ack what a 1.2 client must quote to acknowledge it
-     * @param whenUnreadable is told why, on the engine thread, if a compressed body cannot be inflated
+     * @param whenUnreadable is told why, on the engine thread, if its body cannot be shown
      */
     record Dispatch(
             @Nullable String subscription,
@@ -53,6 +53,7 @@ public sealed interface Outbound {
             int redeliveries,
             boolean firstOfGroup,
             @Nullable DeadLetter deadLetter,
+            @Nullable Transformation transformation,
             @Nullable Consumer<String> whenUnreadable)
             implements Outbound {
 
@@ -61,8 +62,12 @@ public sealed interface Outbound {
             return 128 + message.size() + (subscription == null ? 0 : subscription.length());
         }
 
-        public boolean needsInflating() {
-            return Bodies.needsInflating(message.body());
+        public static boolean mayBeUnreadable(Message message) {
+            return Bodies.mayBeUnreadable(message.body());
+        }
+
+        public boolean isSlowToEncode() {
+            return Bodies.isSlow(message.body());
         }
     }
 

@@ -36,7 +36,8 @@ public record Request(Command command, @Nullable String receipt) {
             boolean exclusive,
             boolean noLocal,
             boolean retroactive,
-            boolean browser)
+            boolean browser,
+            @Nullable Transformation transformation)
             implements Command {}
 
     /** By id, or in 1.0 by destination. */

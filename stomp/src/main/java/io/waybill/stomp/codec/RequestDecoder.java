@@ -201,7 +201,8 @@ public final class RequestDecoder {
                 frame.takeFlag("activemq.exclusive"),
                 frame.takeFlag("activemq.noLocal"),
                 frame.takeFlag("activemq.retroactive"),
-                browser);
+                browser,
+                Transformation.ofSubscription(frame.take(Transformation.HEADER)));
     }
 
     /** An option such as {@code consumer.exclusive} stands for a header, which wins if both are there. */
@@ -253,7 +254,7 @@ public final class RequestDecoder {
 
     private void reportIgnoredHeader(Frame frame) {
         for (String header : frame.headers().keySet()) {
-            if (!reportedIgnoredHeader && (header.startsWith("activemq.") || header.equals("transformation"))) {
+            if (!reportedIgnoredHeader && header.startsWith("activemq.")) {
                 reportedIgnoredHeader = true;
                 onIgnoredHeader.accept(brief(header) + " of a " + frame.verb());
             }

@@ -37,7 +37,7 @@ abstract sealed class Feed permits Consuming, Browsing {
 
     final void send(Presentation presentation, Message message) {
         Consumer<String> whenUnreadable =
-                message.body().compressed() ? reason -> unreadable(presentation, reason) : null;
+                Outbound.Dispatch.mayBeUnreadable(message) ? reason -> unreadable(presentation, reason) : null;
         wire.send(new Outbound.Dispatch(
                 request.id(),
                 unsettled.add(this, presentation, message.id()),
@@ -46,6 +46,7 @@ abstract sealed class Feed permits Consuming, Browsing {
                 presentation.redeliveries(),
                 presentation.firstOfGroup(),
                 deadLetter(presentation),
+                request.transformation(),
                 whenUnreadable));
     }
 

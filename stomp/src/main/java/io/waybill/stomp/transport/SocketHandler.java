@@ -37,7 +37,7 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
     /**
      * What all connections of a listener have in common.
      *
-     * @param inflaters where compressed bodies are inflated
+     * @param inflaters where compressed bodies are inflated, and large maps converted
      */
     public record Options(
             boolean webSocket, int maxBodyBytes, Executor inflaters, Security security, AdvisoryBodies advisories) {}
@@ -134,8 +134,7 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
 
     /** The client gets an ERROR in its place, because an empty body would pass for the message. */
     private void unreadable(Outbound.Dispatch dispatch, IOException cause, ByteBuf out) {
-        String reason = "The compressed body of " + dispatch.message().id() + " cannot be sent over STOMP: "
-                + cause.getMessage();
+        String reason = "The body of " + dispatch.message().id() + " cannot be sent over STOMP: " + cause.getMessage();
         encoder.error(new Outbound.Failure(reason, null), out);
         Consumer<String> whenUnreadable = dispatch.whenUnreadable();
         if (whenUnreadable != null) {
@@ -152,7 +151,7 @@ public final class SocketHandler extends SocketEnd<Request, Outbound> implements
 
     @Override
     protected @Nullable Executor slowEncoder(Outbound frame) {
-        return frame instanceof Outbound.Dispatch dispatch && dispatch.needsInflating() ? options.inflaters() : null;
+        return frame instanceof Outbound.Dispatch dispatch && dispatch.isSlowToEncode() ? options.inflaters() : null;
     }
 
     /** Many browser clients expect one frame in each WebSocket message. */

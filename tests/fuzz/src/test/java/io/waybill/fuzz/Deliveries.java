@@ -46,9 +46,9 @@ final class Deliveries {
     private static void overStomp(Message message) {
         try {
             new FrameEncoder(Version.V1_2, "c", MAX_INFLATED_BYTES, advisory -> null)
-                    .encode(new Dispatch("s", "a", message, null, 0, false, null, null), Unpooled.buffer());
-        } catch (IOException cannotBeInflated) {
-            assertThat(message.body().compressed()).isTrue();
+                    .encode(new Dispatch("s", "a", message, null, 0, false, null, null, null), Unpooled.buffer());
+        } catch (IOException cannotBeShown) {
+            assertThat(Dispatch.mayBeUnreadable(message)).isTrue();
         }
     }
 }

@@ -8,7 +8,6 @@ import io.waybill.compatibility.fixture.Sender;
 import io.waybill.compatibility.fixture.WaybillOnly;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.DeliveryMode;
-import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
 import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TextMessage;
@@ -72,7 +71,7 @@ class StompAndJmsIT extends OverStomp {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void textAndBytesFromJmsArrivePlainAndInOrderAndAMapArrivesEmpty(boolean compressed) throws Exception {
+    void textAndBytesFromJmsArrivePlainAndInOrder(boolean compressed) throws Exception {
         Sender sender =
                 client().options("jms.useCompression=" + compressed).connect().sender(queue);
         TextMessage text = sender.text(TEXT);
@@ -80,9 +79,7 @@ class StompAndJmsIT extends OverStomp {
         text.setJMSCorrelationID("c");
         BytesMessage bytes = sender.client().session().createBytesMessage();
         bytes.writeBytes(new byte[] {-1, 0, 1});
-        MapMessage map = sender.client().session().createMapMessage();
-        map.setInt("a", 1);
-        sender.send(text).send(bytes).send(map).send("last");
+        sender.send(text).send(bytes).send("last");
 
         StompSocket client = stomp().subscribe(stompQueue);
 
@@ -90,7 +87,7 @@ class StompAndJmsIT extends OverStomp {
                 .containsAllEntriesOf(Map.of("amount", "12", "correlation-id", "c", "persistent", "true"))
                 .doesNotContainKey("content-length");
         assertThat(client.next("MESSAGE").body()).containsExactly(-1, 0, 1);
-        client.expect("", "last");
+        client.expect("last");
     }
 
     @Test
