@@ -43,7 +43,8 @@ record Content(
             MessageId id = freshId(message, entry, brokerId);
             message = message.amended(id, message.destination(), entry.expiresAtMs(), message.properties());
         }
-        return new Content(message, message.destination(), original, null, 0);
+        return new Content(
+                message, message.destination(), original, note == null ? MovedDeadLetter.of(stored) : null, 0);
     }
 
     /**

@@ -74,9 +74,37 @@ public final class Porter {
         client.dependOnLog();
     }
 
-    /** Into that backlog alone, as it is and whatever the limits. Only a refusal is answered, and dooms the transaction. */
-    public void place(Message message, BacklogDefinition backlog, Transaction transaction, Reply reply) {
-        Intake.Route route = () -> List.of(new Copy(message, List.of(target(backlog))));
+    /**
+     * Into that backlog alone, as it is and whatever the limits. Only a refusal is answered, and dooms the transaction.
+     *
+     * @param deadLetterOf where a redrive is to send it, or null if it is no dead letter
+     */
+    public void place(
+            Message message,
+            BacklogDefinition backlog,
+            @Nullable Destination deadLetterOf,
+            Transaction transaction,
+            Reply reply) {
+        submit(
+                message,
+                () -> List.of(new Copy(message, deadLetterOf, 0, List.of(), List.of(target(backlog)))),
+                transaction,
+                reply);
+    }
+
+    /** As {@link #place}, but onto the schedule, and first due at that time whatever its properties say. */
+    public void schedule(Message message, long dueAtMs, Transaction transaction, Reply reply) {
+        Intake.Route route = () -> {
+            for (Destination part : message.destination().parts()) {
+                Access.checkMayRelay(client, part);
+            }
+            Copy job = engine.scheduler.accept(message, client);
+            return List.of(new Copy(job.message(), null, dueAtMs, List.of(), job.targets()));
+        };
+        submit(message, route, transaction, reply);
+    }
+
+    private void submit(Message message, Intake.Route route, Transaction transaction, Reply reply) {
         client.submit(message, transaction, Confirm.ONLY_IF_REFUSED, reply, new Intake.Terms(route, false, true, null));
     }
 

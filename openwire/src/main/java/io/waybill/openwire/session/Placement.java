@@ -5,6 +5,7 @@ import io.waybill.core.engine.ClientInfo;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Reply;
 import io.waybill.core.engine.Stamps;
+import io.waybill.core.engine.SystemQueues;
 import io.waybill.core.engine.Transaction;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -36,9 +37,16 @@ public final class Placement {
     /** With this property, a message to {@link #ADDRESS} only asks, and is refused if user ids would be replaced. */
     public static final String KEEPS_USER_IDS = "keepsUserIds";
 
+    /** With this property, the sends that follow are scheduled for that UTC time, each for its own destination. */
+    public static final String DUE_AT = "dueAtMs";
+
+    /** A dead letter travels with this property, which names where it came from and is not stored. */
+    public static final String DEAD_LETTER_OF = "waybill.deadLetterOf";
+
     private final Client client;
     private final ClientInfo mover;
     private @Nullable BacklogDefinition backlog;
+    private long dueAtMs;
 
     Placement(Client client, ClientInfo mover) {
         this.client = client;
@@ -64,13 +72,21 @@ public final class Placement {
             client.answer(reply);
         } else if (message.destination().equals(ADDRESS)) {
             backlog = null;
-            BacklogDefinition named = definition(message.properties());
-            client.porter().provide(named);
-            backlog = named;
+            dueAtMs = PropertyMap.get(message.properties(), DUE_AT) instanceof Long time ? time : 0;
+            if (dueAtMs <= 0) {
+                BacklogDefinition named = definition(message.properties());
+                client.porter().provide(named);
+                backlog = named;
+            }
             client.answer(reply);
+        } else if (dueAtMs > 0 && transaction != null) {
+            client.porter().schedule(withSender(message), dueAtMs, transaction, reply);
         } else if (backlog != null && transaction != null) {
-            Message placed = mover.rights().vouchesForSenders() ? message : Stamps.withSender(message, mover);
-            client.porter().place(placed, backlog, transaction, reply);
+            String origin = text(message.properties(), DEAD_LETTER_OF);
+            Message placed = origin == null
+                    ? message
+                    : message.withProperties(PropertyMap.without(message.properties(), DEAD_LETTER_OF));
+            client.porter().place(withSender(placed), backlog, origin(origin), transaction, reply);
         } else {
             String why = "The client id " + MIGRATION + " is reserved for 'waybill migrate'";
             if (transaction != null) {
@@ -78,6 +94,19 @@ public final class Placement {
             }
             throw new Refusal(Refusal.Kind.NOT_ALLOWED, why);
         }
+    }
+
+    private Message withSender(Message message) {
+        return mover.rights().vouchesForSenders() ? message : Stamps.withSender(message, mover);
+    }
+
+    /** A redrive makes the queue that it is given, so that must be one that a client could send to. */
+    private static @Nullable Destination origin(@Nullable String name) {
+        return name == null
+                ? null
+                : Destination.parse(name)
+                        .filter(it -> !it.isComposite() && !it.hasWildcard() && !SystemQueues.includes(it))
+                        .orElse(null);
     }
 
     private static BacklogDefinition definition(byte[] properties) throws Refusal {

@@ -9,8 +9,9 @@ import org.apache.activemq.filter.DestinationFilter;
  *
  * @param queues names or patterns; empty for every queue
  * @param subscriptions each as {@code clientId:name}
+ * @param scheduled whether scheduled messages move, which costs them what Classic does not tell of them
  */
-public record Choice(List<String> queues, List<String> subscriptions, boolean allSubscriptions) {
+public record Choice(List<String> queues, List<String> subscriptions, boolean allSubscriptions, boolean scheduled) {
 
     boolean includes(Source source) {
         if (!source.isQueue()) {

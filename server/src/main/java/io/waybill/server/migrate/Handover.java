@@ -1,7 +1,9 @@
 package io.waybill.server.migrate;
 
+import io.waybill.openwire.session.Placement;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
+import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageDispatch;
 import org.apache.activemq.command.MessageId;
@@ -56,6 +58,11 @@ final class Handover {
             filling = batch;
             message.setMessageId(ids.of(message));
             message.setTransactionId(batch.transaction);
+            if (source.isQueue() && WireIds.isDeadLetter(message) && !wasSentBack(message)) {
+                message.setProperty(
+                        Placement.DEAD_LETTER_OF,
+                        message.getOriginalDestination().getQualifiedName());
+            }
             if (source.isQueue()) {
                 // Older versions leave a virtual topic's name on its queues' copies.
                 message.setDestination(source.address());
@@ -71,6 +78,12 @@ final class Handover {
         if (failure != null || (filling != null && filling.messages == BATCH_MESSAGES)) {
             notifyAll();
         }
+    }
+
+    /** Classic leaves a dead letter's properties on it when an operator retries or moves it. */
+    private boolean wasSentBack(Message message) {
+        ActiveMQDestination origin = message.getOriginalDestination();
+        return origin.equals(source.address()) || origin.getPhysicalName().contains("DLQ");
     }
 
     private boolean isLate(Message message) {

@@ -1,15 +1,13 @@
 package io.waybill.server.migrate;
 
+import io.waybill.core.engine.SystemQueues;
 import io.waybill.openwire.session.Placement;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import org.apache.activemq.command.ActiveMQMessage;
-import org.apache.activemq.command.ActiveMQTempQueue;
 import org.apache.activemq.command.ConsumerInfo;
 import org.apache.activemq.filter.DestinationFilter;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +22,8 @@ public final class Migration {
     private static final int MAX_ROUNDS = 3;
 
     private static final String BRIDGE_SUBSCRIPTION = "NC-DS_";
+
+    private static final Source SCHEDULE = Source.queue(SystemQueues.SCHEDULE.name());
 
     private final Login from;
     private final Choice choice;
@@ -43,26 +43,30 @@ public final class Migration {
     public void moveTo(Login to, Consumer<Report.Row> progress) throws MigrationException, InterruptedException {
         try (Wire classic = openClassic();
                 Wire waybill = openWaybill(to)) {
+            notePrepared(classic);
+            seeToSchedule(classic, waybill, progress);
             List<Source> active;
             int round = 0;
             do {
                 active = moveRound(classic, waybill, progress);
             } while (!active.isEmpty() && ++round < MAX_ROUNDS);
             active.forEach(source -> report.leave(source, "messages keep arriving; stop its producers"));
-            noteTheRest(classic);
+            noteUnchosen(classic);
         }
     }
 
     /** Counts what {@link #moveTo} would move. */
     public void count() throws MigrationException, InterruptedException {
         try (Wire classic = openClassic()) {
+            notePrepared(classic);
+            seeToSchedule(classic, null, row -> {});
             for (Source source : sources(classic)) {
                 attempt(classic, source, wire -> {
                     int count = Counts.of(wire, source);
                     report.add(source, count, count >= Counts.EXACT_BELOW);
                 });
             }
-            noteTheRest(classic);
+            noteUnchosen(classic);
         }
     }
 
@@ -78,7 +82,7 @@ public final class Migration {
             throw new MigrationException("the broker at " + to + " is not Waybill");
         }
         try {
-            waybill.ask(toPlacement(waybill, Map.of(Placement.KEEPS_USER_IDS, true)));
+            waybill.announce(Map.of(Placement.KEEPS_USER_IDS, true));
         } catch (MigrationException.Refused e) {
             report.notes()
                     .add(
@@ -117,7 +121,7 @@ public final class Migration {
             if (choice.wantsSubscriptions()) {
                 throw new MigrationException(unknown);
             }
-            report.notes().add(unknown);
+            report.remains().add(unknown);
             return;
         }
         subscriptions = listed;
@@ -186,7 +190,7 @@ public final class Migration {
         for (Source source : sources(classic)) {
             long before = report.of(source).messages();
             attempt(classic, source, wire -> {
-                waybill.ask(placement(waybill, source));
+                waybill.announce(placement(source));
                 new Drain(wire, waybill, source, batch -> {
                             report.add(source, batch, false);
                             progress.accept(report.of(source));
@@ -224,51 +228,99 @@ public final class Migration {
         }
     }
 
-    private static ActiveMQMessage placement(Wire waybill, Source source) {
+    private static Map<String, @Nullable Object> placement(Source source) {
         Map<String, @Nullable Object> backlog = new HashMap<>();
         backlog.put(Placement.DESTINATION, source.destination());
         backlog.put(Placement.CLIENT_ID, source.clientId());
         backlog.put(Placement.NAME, source.name());
         backlog.put(Placement.SELECTOR, source.selector());
         backlog.put(Placement.NO_LOCAL, source.noLocal());
-        return toPlacement(waybill, backlog);
+        return backlog;
     }
 
-    private static ActiveMQMessage toPlacement(Wire waybill, Map<String, ? extends @Nullable Object> properties) {
-        ActiveMQMessage request = new ActiveMQMessage();
-        waybill.address(request, new ActiveMQTempQueue(Placement.ADDRESS.name()));
+    /**
+     * Moves scheduled messages if they are chosen, and notes those that stay. With no {@code waybill} it only counts.
+     * It comes before the queues, so that a job that goes off meanwhile is found in one place or the other.
+     */
+    private void seeToSchedule(Wire classic, @Nullable Wire waybill, Consumer<Report.Row> progress)
+            throws MigrationException {
         try {
-            for (var property : properties.entrySet()) {
-                request.setProperty(property.getKey(), property.getValue());
+            ClassicSchedule schedule = new ClassicSchedule(classic);
+            int staying = schedule.count();
+            boolean wouldMove = staying > 0 && choice.scheduled() && waybill == null;
+            if (wouldMove) {
+                int movable = new JobMove(schedule).count();
+                report.add(SCHEDULE, movable, false);
+                staying -= movable;
+            } else if (staying > 0 && choice.scheduled() && waybill != null) {
+                new JobMove(schedule).run(waybill, moved -> {
+                    report.add(SCHEDULE, moved, false);
+                    progress.accept(report.of(SCHEDULE));
+                });
+                staying = schedule.count();
             }
-        } catch (IOException e) {
-            throw new IllegalStateException("a new message has no properties to decode", e);
+            if (advised && staying == 0 && !wouldMove && schedule.hasAny()) {
+                report.remains()
+                        .add("Scheduled messages stay on Classic that it does not show, because their time to live has"
+                                + " passed since they were sent. Run this again once they are due.");
+            }
+            if (staying > 0) {
+                report.remains()
+                        .add("Scheduled messages that stay on Classic: " + staying
+                                + ". Run this again once they are due, or "
+                                + (choice.scheduled()
+                                        ? "remove them there and send them again to Waybill."
+                                        : "with --scheduled."));
+            }
+        } catch (MigrationException.Refused e) {
+            report.remains().add("Scheduled messages may stay on Classic: " + e.getMessage());
         }
-        return request;
     }
 
-    private void noteTheRest(Wire classic) throws MigrationException {
+    /** It too comes before the queues, into which a commit would put its messages. */
+    private void notePrepared(Wire classic) throws MigrationException {
+        try {
+            int prepared = classic.preparedTransactions();
+            if (prepared > 0) {
+                report.remains()
+                        .add("Prepared XA transactions that stay on Classic: " + prepared
+                                + ". Let their transaction manager decide them, and run this again.");
+            }
+        } catch (MigrationException.Refused e) {
+            report.remains().add("Prepared XA transactions may stay on Classic: " + e.getMessage());
+        }
+    }
+
+    private void noteUnchosen(Wire classic) throws MigrationException, InterruptedException {
         for (Source subscription : subscriptions) {
-            if (!isChosen(subscription)) {
-                report.notes()
-                        .add("The durable " + subscription + " to " + subscription.destination() + " stays on Classic"
-                                + (isOfBridge(subscription)
-                                        ? ": it belongs to a network bridge."
-                                        : " unless --subscription names it."));
+            if (isOfBridge(subscription)) {
+                leaveUnlessEmpty(classic, subscription, "it belongs to a network bridge; let the bridge deliver it");
+            } else if (!isChosen(subscription)) {
+                // Even an empty one would miss what is published on Waybill before its subscriber returns.
+                report.leave(subscription, "it was not named; use --subscription or --all-subscriptions");
             }
         }
         if (!advised) {
             report.notes().add("Classic has no advisories, so other queues and consumers could not be looked for.");
+            return;
         }
-        try {
-            int jobs = new Survey(classic).scheduledJobs();
-            if (jobs > 0) {
-                report.notes()
-                        .add("Scheduled messages that stay on Classic: " + jobs
-                                + ". Run this again once they are due, or have them sent again to Waybill.");
+        for (String name :
+                new Survey(classic).queues().stream().distinct().sorted().toList()) {
+            if (!choice.includes(Source.queue(name))) {
+                leaveUnlessEmpty(classic, Source.queue(name), "no --queue names it");
             }
-        } catch (MigrationException.Refused e) {
-            report.notes().add("Scheduled messages stay on Classic, and could not be counted: " + e.getMessage());
+        }
+    }
+
+    private void leaveUnlessEmpty(Wire classic, Source source, String why)
+            throws MigrationException, InterruptedException {
+        attempt(classic, source, wire -> {
+            if (source.isQueue() ? !Counts.isEmpty(wire, source) : Counts.of(wire, source) > 0) {
+                report.leave(source, why);
+            }
+        });
+        if (report.of(source).left() == null) {
+            report.omit(source);
         }
     }
 }

@@ -23,13 +23,19 @@ public final class Report {
             @Nullable String left) {}
 
     private final Map<Source, Row> rows = new LinkedHashMap<>();
+    private final List<String> remains = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
 
     public Collection<Row> rows() {
         return rows.values();
     }
 
-    /** What else stays behind or changes, each as a sentence. */
+    /** What stays on Classic beside the rows, or may, each as a sentence. */
+    public List<String> remains() {
+        return remains;
+    }
+
+    /** What else a user should know, each as a sentence. */
     public List<String> notes() {
         return notes;
     }
@@ -45,6 +51,10 @@ public final class Report {
     void add(Source source, long messages, boolean atLeast) {
         Row row = of(source);
         rows.put(source, new Row(source, row.messages + messages, atLeast, row.left));
+    }
+
+    void omit(Source source) {
+        rows.remove(source);
     }
 
     void leave(Source source, @Nullable String why) {

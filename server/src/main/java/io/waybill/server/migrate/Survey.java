@@ -1,25 +1,18 @@
 package io.waybill.server.migrate;
 
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.activemq.ScheduledMessage;
 import org.apache.activemq.advisory.AdvisorySupport;
-import org.apache.activemq.command.ActiveMQMessage;
-import org.apache.activemq.command.ActiveMQTempTopic;
 import org.apache.activemq.command.ActiveMQTopic;
 import org.apache.activemq.command.BrokerId;
 import org.apache.activemq.command.BrokerInfo;
 import org.apache.activemq.command.BrokerSubscriptionInfo;
 import org.apache.activemq.command.ConnectionInfo;
-import org.apache.activemq.command.ConsumerId;
 import org.apache.activemq.command.ConsumerInfo;
 import org.apache.activemq.command.DestinationInfo;
-import org.apache.activemq.command.ProducerInfo;
 import org.jspecify.annotations.Nullable;
 
 /** Asks Classic what it has, over OpenWire alone, so that neither JMX nor a plugin is needed. */
@@ -53,6 +46,11 @@ final class Survey {
                 .toList();
     }
 
+    boolean hasTopic(ActiveMQTopic topic) throws MigrationException {
+        return replay(AdvisorySupport.TOPIC_ADVISORY_TOPIC, DestinationInfo.class).stream()
+                .anyMatch(info -> info.isAddOperation() && topic.equals(info.getDestination()));
+    }
+
     List<ConsumerInfo> queueConsumers() throws MigrationException {
         ActiveMQTopic all = new ActiveMQTopic(AdvisorySupport.QUEUE_CONSUMER_ADVISORY_TOPIC_PREFIX + ">");
         return replay(all, ConsumerInfo.class).stream()
@@ -70,27 +68,6 @@ final class Survey {
             }
         }));
         return List.copyOf(found);
-    }
-
-    /** A Classic without a scheduler takes the request for a message that nobody subscribes to, and has none. */
-    int scheduledJobs() throws MigrationException {
-        ActiveMQTempTopic answers = new ActiveMQTempTopic(classic.id(), 1);
-        classic.ask(new DestinationInfo(classic.id(), DestinationInfo.ADD_OPERATION_TYPE, answers));
-        AtomicInteger jobs = new AtomicInteger();
-        ConsumerId consumer = classic.subscribe(Wire.consumerOf(answers, MAX_LISTED), job -> jobs.incrementAndGet());
-
-        ActiveMQMessage request = new ActiveMQMessage();
-        classic.address(request, new ActiveMQTopic(ScheduledMessage.AMQ_SCHEDULER_MANAGEMENT_DESTINATION));
-        request.setReplyTo(answers);
-        try {
-            request.setProperty(ScheduledMessage.AMQ_SCHEDULER_ACTION, ScheduledMessage.AMQ_SCHEDULER_ACTION_BROWSE);
-        } catch (IOException e) {
-            throw new IllegalStateException("a new message has no properties to decode", e);
-        }
-        classic.ask(new ProducerInfo(classic.producer()));
-        classic.ask(request);
-        classic.release(consumer);
-        return jobs.get();
     }
 
     /**

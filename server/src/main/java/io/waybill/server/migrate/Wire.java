@@ -1,5 +1,6 @@
 package io.waybill.server.migrate;
 
+import io.waybill.openwire.session.Placement;
 import jakarta.jms.InvalidClientIDException;
 import java.io.IOException;
 import java.time.Duration;
@@ -12,6 +13,9 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.apache.activemq.broker.SslContext;
 import org.apache.activemq.command.ActiveMQDestination;
+import org.apache.activemq.command.ActiveMQMessage;
+import org.apache.activemq.command.ActiveMQTempQueue;
+import org.apache.activemq.command.ActiveMQTempTopic;
 import org.apache.activemq.command.BrokerInfo;
 import org.apache.activemq.command.BrokerSubscriptionInfo;
 import org.apache.activemq.command.Command;
@@ -19,9 +23,10 @@ import org.apache.activemq.command.ConnectionId;
 import org.apache.activemq.command.ConnectionInfo;
 import org.apache.activemq.command.ConsumerId;
 import org.apache.activemq.command.ConsumerInfo;
+import org.apache.activemq.command.DataArrayResponse;
+import org.apache.activemq.command.DestinationInfo;
 import org.apache.activemq.command.ExceptionResponse;
 import org.apache.activemq.command.LocalTransactionId;
-import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageDispatch;
 import org.apache.activemq.command.MessageId;
 import org.apache.activemq.command.ProducerId;
@@ -139,19 +144,8 @@ final class Wire implements AutoCloseable {
         return subscriptions;
     }
 
-    ConnectionId id() {
-        return connection;
-    }
-
     ProducerId producer() {
         return new ProducerId(session, 1);
-    }
-
-    /** Makes it a message of this connection's own. */
-    void address(Message message, ActiveMQDestination destination) {
-        message.setProducerId(producer());
-        message.setMessageId(new MessageId(producer(), numbers.incrementAndGet()));
-        message.setDestination(destination);
     }
 
     /** The listener runs on the socket's thread, so it must not ask anything of this connection. */
@@ -190,6 +184,52 @@ final class Wire implements AutoCloseable {
         ask(new TransactionInfo(connection, id, TransactionInfo.ROLLBACK));
     }
 
+    /** How many XA transactions are prepared and not yet decided. */
+    int preparedTransactions() throws MigrationException {
+        Object answer = answerTo(new TransactionInfo(connection, null, TransactionInfo.RECOVER));
+        if (answer instanceof ExceptionResponse refusal) {
+            throw refused(refusal.getException());
+        }
+        return answer instanceof DataArrayResponse listed && listed.getData() != null ? listed.getData().length : 0;
+    }
+
+    /** Sends a message that is nothing but these properties, and waits for the answer. */
+    void request(
+            ActiveMQDestination to,
+            @Nullable ActiveMQDestination replyTo,
+            Map<String, ? extends @Nullable Object> properties)
+            throws MigrationException {
+        ActiveMQMessage request = new ActiveMQMessage();
+        request.setProducerId(producer());
+        request.setMessageId(new MessageId(producer(), numbers.incrementAndGet()));
+        request.setDestination(to);
+        request.setReplyTo(replyTo);
+        try {
+            for (var property : properties.entrySet()) {
+                request.setProperty(property.getKey(), property.getValue());
+            }
+        } catch (IOException e) {
+            throw new IllegalStateException("a new message has no properties to decode", e);
+        }
+        ask(request);
+    }
+
+    /** Tells Waybill's {@link Placement} what the sends that follow are. */
+    void announce(Map<String, ? extends @Nullable Object> properties) throws MigrationException {
+        request(new ActiveMQTempQueue(Placement.ADDRESS.name()), null, properties);
+    }
+
+    ActiveMQTempTopic newTemporaryTopic() throws MigrationException {
+        ActiveMQTempTopic topic = new ActiveMQTempTopic(connection, numbers.incrementAndGet());
+        change(DestinationInfo.ADD_OPERATION_TYPE, topic);
+        return topic;
+    }
+
+    /** Adds or removes a destination. */
+    void change(byte operation, ActiveMQDestination destination) throws MigrationException {
+        ask(new DestinationInfo(connection, operation, destination));
+    }
+
     void tell(Command command) throws MigrationException {
         try {
             transport.oneway(command);
@@ -206,13 +246,16 @@ final class Wire implements AutoCloseable {
     }
 
     private @Nullable Throwable refusalOf(Command command) throws MigrationException {
+        return answerTo(command) instanceof ExceptionResponse refused ? refused.getException() : null;
+    }
+
+    private Object answerTo(Command command) throws MigrationException {
         try {
             Object answer = transport.request(command, ANSWER_LIMIT_MS);
-            Throwable refusal = answer instanceof ExceptionResponse refused ? refused.getException() : null;
-            if (refusal instanceof IOException broken) {
+            if (answer instanceof ExceptionResponse refused && refused.getException() instanceof IOException broken) {
                 throw broken;
             }
-            return refusal;
+            return answer;
         } catch (IOException e) {
             throw lost(e);
         }

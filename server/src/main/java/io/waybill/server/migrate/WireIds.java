@@ -1,5 +1,6 @@
 package io.waybill.server.migrate;
 
+import io.waybill.core.engine.SystemQueues;
 import io.waybill.core.message.Destination;
 import java.io.IOException;
 import org.apache.activemq.command.ActiveMQMessage;
@@ -39,17 +40,30 @@ final class WireIds {
         Destination destination = source.isQueue()
                 ? Destination.queue(source.destination())
                 : Destination.topic(message.getDestination().getPhysicalName());
+        return keyed(
+                destination,
+                key,
+                old.getProducerSequenceId(),
+                old.getTextView() != null ? old.getTextView() : old.toString());
+    }
+
+    /** Classic does not tell a scheduled message's own id, so it gets that of its job. */
+    static MessageId ofJob(String jobId) {
+        return keyed(SystemQueues.SCHEDULE, jobId, 1, jobId);
+    }
+
+    private static MessageId keyed(Destination destination, String key, long sequence, String text) {
         String producer =
                 io.waybill.core.message.MessageId.forKey(null, destination, key).producer();
 
         ProducerId unnumbered = new ProducerId();
         unnumbered.setConnectionId(producer.substring(0, producer.length() - ":0:0".length()));
-        MessageId id = new MessageId(unnumbered, old.getProducerSequenceId());
-        id.setTextView(old.getTextView() != null ? old.getTextView() : old.toString());
+        MessageId id = new MessageId(unnumbered, sequence);
+        id.setTextView(text);
         return id;
     }
 
-    private static boolean isDeadLetter(Message message) throws IOException {
+    static boolean isDeadLetter(Message message) throws IOException {
         return message.getOriginalDestination() != null
                 && (message.getProperty(ActiveMQMessage.DLQ_DELIVERY_FAILURE_CAUSE_PROPERTY) != null
                         || message.getProperty("originalExpiration") != null);

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -77,6 +78,11 @@ final class MigrateCommand extends ClientCommand {
     @Option(names = "--all-subscriptions", description = "Also move every durable subscription.")
     private boolean allSubscriptions;
 
+    @Option(
+            names = "--scheduled",
+            description = "Also move scheduled messages and waiting retries. They get a new id and lose their JMSType.")
+    private boolean scheduled;
+
     @Option(names = "--dry-run", description = "Show what would be moved, and move nothing.")
     private boolean dryRun;
 
@@ -88,7 +94,8 @@ final class MigrateCommand extends ClientCommand {
         // The stock transport would log the failures that this command puts in words.
         System.getProperties().putIfAbsent(LogSetup.LEVEL_PROPERTY, "ERROR");
         Login classic = login(Objects.requireNonNull(from), fromUser, System.getenv(PASSWORD_VARIABLE));
-        Migration migration = new Migration(classic, new Choice(queues, subscriptions, allSubscriptions), report);
+        Migration migration =
+                new Migration(classic, new Choice(queues, subscriptions, allSubscriptions, scheduled), report);
         String failure = null;
         try {
             if (dryRun) {
@@ -109,6 +116,9 @@ final class MigrateCommand extends ClientCommand {
         long left = report.rows().stream().filter(row -> row.left() != null).count();
         if (failure == null && left > 0) {
             failure = left + " of them " + (dryRun ? "would not be" : "could not be") + " emptied";
+        }
+        if (failure == null && !report.remains().isEmpty()) {
+            failure = "not everything " + (dryRun ? "would leave" : "has left") + " Classic";
         }
         if (failure == null) {
             return ExitCode.OK;
@@ -172,7 +182,7 @@ final class MigrateCommand extends ClientCommand {
                     .put("left", row.left());
             each.properties().removeIf(field -> field.getValue().isNull());
         }
-        report.notes().forEach(all.putArray("notes")::add);
+        sentences().forEach(all.putArray("notes")::add);
         return all;
     }
 
@@ -187,10 +197,14 @@ final class MigrateCommand extends ClientCommand {
                     .lines(all.path("sources")));
             lines.add("");
         }
-        lines.addAll(report.notes());
+        lines.addAll(sentences());
         String atLeast = report.rows().stream().anyMatch(Report.Row::atLeast) ? "at least " : "";
         lines.add((dryRun ? "Would move " : "Moved ") + atLeast + Amounts.messages(report.messages()) + ".");
         return lines;
+    }
+
+    private List<String> sentences() {
+        return Stream.concat(report.remains().stream(), report.notes().stream()).toList();
     }
 
     private static String count(JsonNode row) {

@@ -12,6 +12,8 @@ import io.waybill.compatibility.fixture.InJvmClassic;
 import io.waybill.compatibility.fixture.Receiver;
 import io.waybill.compatibility.fixture.Sender;
 import io.waybill.compatibility.fixture.WaybillOnly;
+import io.waybill.compatibility.fixture.XaClient;
+import io.waybill.compatibility.where.Api;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
@@ -24,6 +26,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -32,18 +35,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.activemq.RedeliveryPolicy;
 import org.apache.activemq.ScheduledMessage;
 import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.broker.region.policy.IndividualDeadLetterStrategy;
 import org.apache.activemq.broker.region.policy.PolicyEntry;
 import org.apache.activemq.broker.region.policy.PolicyMap;
+import org.apache.activemq.broker.scheduler.Job;
+import org.apache.activemq.broker.scheduler.JobScheduler;
+import org.apache.activemq.broker.util.RedeliveryPlugin;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.activemq.security.SimpleAuthenticationPlugin;
 import org.apache.activemq.util.ByteSequence;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What {@code waybill migrate} brings over from a real Classic, and what it says of the rest. */
 @WaybillOnly("It moves messages into Waybill")
@@ -119,7 +128,7 @@ class MigrateIT extends EndToEnd {
         assertThat(run.out())
                 .contains("queue://" + queue + " - 0 it has the consumer ID:")
                 .contains(queue + ":red 1 -", queue + ":all 2 -")
-                .contains("subscription " + queue + ":unnamed to " + queue + " stays on Classic")
+                .contains(queue + ":unnamed 0 it was not named")
                 .contains("Scheduled messages that stay on Classic: 1.");
         assertThat(classic.depth(queue)).isOne();
         bystander.expectNothing();
@@ -131,6 +140,81 @@ class MigrateIT extends EndToEnd {
         Client oldOwner = classic.client().clientId(queue).connect();
         subscribe(oldOwner, "all", null).expectNothing();
         subscribe(oldOwner, "unnamed", null).expect("red", "blue");
+    }
+
+    @Test
+    void aMovedDeadLetterCanBeRedriven() throws Exception {
+        startClassic(MigrateIT::withDeadLetterQueueEach);
+        poison(queue);
+        await("the dead letter").until(() -> classic.depth("DLQ." + queue) == 1);
+        migrate().exitsWith(0);
+
+        URI redrive =
+                URI.create("http://127.0.0.1:" + broker().httpPort() + "/api/v1/queues/DLQ." + queue + "/redrive");
+        String answer = HttpClient.newHttpClient()
+                .send(
+                        HttpRequest.newBuilder(redrive)
+                                .POST(HttpRequest.BodyPublishers.noBody())
+                                .build(),
+                        BodyHandlers.ofString())
+                .body();
+
+        assertThat(answer).contains(":1");
+        consume(queue).expect("poison");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"subscription", "queue", "prepared", "retry", "short-lived job"})
+    void whateverStaysOnClassicMakesTheStatusOne(String what) throws Exception {
+        startClassic(MigrateIT::withRetriesInAnHour);
+        Sender sender = classic.client().connect().sender(queue);
+        switch (what) {
+            case "subscription" ->
+                subscribe(classic.client().clientId(queue).connect(), "s", null).disconnect();
+            case "queue" -> classic.client().connect().sender(queue + ".other").send("m");
+            case "prepared" -> {
+                XaClient xa = classic.client().connectXa();
+                xa.prepared(() -> xa.client().sender(queue).send("in doubt"));
+            }
+            case "retry" -> poison(queue);
+            default -> {
+                // Classic starts its time to live anew when it is due, but leaves it out of a listing.
+                Message job = scheduled(sender, "m", 3_600_000);
+                sender.jms().send(job, DeliveryMode.PERSISTENT, 4, 1);
+            }
+        }
+
+        migrate("--queue", queue).exitsWith(1);
+    }
+
+    @Test
+    void scheduledMessagesAndRetriesMoveWithTheirDueTimes() throws Exception {
+        startClassic(MigrateIT::withRetriesInAnHour);
+        Sender sender = classic.client().connect().sender(queue);
+        sender.send(scheduled(sender, "tomorrow", 86_400_000));
+        Message endless = scheduled(sender, "every night", 7_200_000);
+        endless.setStringProperty(ScheduledMessage.AMQ_SCHEDULED_CRON, "0 3 * * *");
+        sender.send(endless);
+        poison(queue);
+        JobScheduler scheduler = classic.service().getJobSchedulerStore().getJobScheduler("JMS");
+        await("the retry").until(() -> scheduler.getAllJobs().size() == 3);
+        List<Job> jobs = scheduler.getAllJobs();
+        long firstDueMs = scheduler.getNextScheduleTime();
+
+        assertThat(migrate("--scheduled", "--dry-run").exitsWith(0).out()).contains("Would move 3 messages.");
+        assertThat(migrate("--scheduled").exitsWith(0).out()).contains("Moved 3 messages.");
+
+        assertThat(scheduler.getAllJobs()).isEmpty();
+        assertThat(where(jobs.get(0).getJobId()))
+                .contains("goes to queue://" + queue, "at " + Instant.ofEpochMilli(firstDueMs));
+        assertThat(where(jobs.get(1).getJobId())).contains("Is scheduled");
+        assertThat(where(jobs.get(2).getJobId())).contains("Is scheduled");
+
+        Message counted = scheduled(sender, "three times", 7_200_000);
+        counted.setLongProperty(ScheduledMessage.AMQ_SCHEDULED_PERIOD, 86_400_000);
+        counted.setIntProperty(ScheduledMessage.AMQ_SCHEDULED_REPEAT, 2);
+        sender.send(counted).send(scheduled(sender, "about to be due", 55_000));
+        assertThat(migrate("--scheduled").exitsWith(1).out()).contains("Scheduled messages that stay on Classic: 2.");
     }
 
     @Test
@@ -227,6 +311,26 @@ class MigrateIT extends EndToEnd {
         PolicyMap policies = new PolicyMap();
         policies.setDefaultEntry(entry);
         service.setDestinationPolicy(policies);
+    }
+
+    private static void withRetriesInAnHour(BrokerService service) {
+        RedeliveryPolicy hourly = new RedeliveryPolicy();
+        hourly.setInitialRedeliveryDelay(3_600_000);
+        hourly.setRedeliveryDelay(3_600_000);
+        RedeliveryPlugin plugin = new RedeliveryPlugin();
+        plugin.getRedeliveryPolicyMap().setDefaultEntry(hourly);
+        service.setSchedulerSupport(true);
+        service.setPlugins(new BrokerPlugin[] {plugin});
+    }
+
+    private static Message scheduled(Sender sender, String text, long delayMs) throws JMSException {
+        Message message = sender.text(text);
+        message.setLongProperty(ScheduledMessage.AMQ_SCHEDULED_DELAY, delayMs);
+        return message;
+    }
+
+    private String where(String id) throws Exception {
+        return new Api(broker()).get("messages?id=" + id).toString();
     }
 
     private Run migrate(String... words) throws Exception {
