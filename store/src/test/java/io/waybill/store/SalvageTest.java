@@ -65,6 +65,11 @@ class SalvageTest {
         }
 
         @Override
+        public LongPredicate committed() {
+            return transaction -> false;
+        }
+
+        @Override
         public long until() {
             return 0;
         }
@@ -147,7 +152,7 @@ class SalvageTest {
     }
 
     @Test
-    void aDamagedCommitCountsAsOneInItsPlace() throws IOException {
+    void aTransactionWhoseCommitIsDamagedIsSetAside() throws IOException {
         try (OneQueueStore store = new OneQueueStore(folder)) {
             store.write(new Change.Committed(store.stage(2), List.of()));
             store.send(1);
@@ -155,8 +160,43 @@ class SalvageTest {
         }
         spoil(Change.Committed.class::isInstance);
 
-        assertThat(salvage()).hasSize(MESSAGES + 3).endsWith(label(0), label(1), label(MESSAGES + 2));
+        assertThat(salvage()).hasSize(MESSAGES + 1).endsWith(label(MESSAGES - 1), label(MESSAGES + 2));
         assertThat(report.mayBeUncommitted.count()).isEqualTo(2);
+        assertThat(state.transactions().prepared())
+                .singleElement()
+                .satisfies(branch -> assertThat(state.transactions()
+                                .stagedBy(branch.transaction())
+                                .values())
+                        .containsExactly(2L));
+    }
+
+    @Test
+    void aLaterRecordCanProveThatADamagedCommitTookEffect() throws IOException {
+        try (OneQueueStore store = new OneQueueStore(folder)) {
+            long transaction = store.stage(2);
+            store.write(new Change.Committed(transaction, List.of()));
+            store.send(1);
+            store.write(new Change.Settled(EntryRefs.of(QUEUE, MESSAGES, transaction)));
+        }
+        spoil(Change.Committed.class::isInstance);
+
+        assertThat(salvage()).hasSize(MESSAGES + 2).endsWith(label(1), label(MESSAGES + 2));
+        assertThat(state.transactions().prepared()).isEmpty();
+    }
+
+    @Test
+    void aPreparedTransactionThatOnlyTheLostCheckpointKnewIsSetAside() throws IOException {
+        try (OneQueueStore store = new OneQueueStore(folder)) {
+            store.write(new Change.Prepared(store.stage(1), "86:01:02", null, List.of()));
+            store.acknowledge(number -> true);
+            store.send(10);
+            store.acknowledge(number -> true);
+            store.idle();
+        }
+        Files.delete(folder.resolve("checkpoint"));
+
+        assertThat(salvage()).doesNotContain(label(0));
+        assertThat(state.transactions().prepared()).hasSize(1);
     }
 
     @Test
@@ -171,6 +211,10 @@ class SalvageTest {
         assertThat(report.lost.listed())
                 .map(Report.Copy::id, Report.Copy::where)
                 .containsExactly(tuple(null, "queue://orders"));
+        assertThat(LongStream.range(2, MESSAGES + 2)
+                        .filter(id -> !state.seen().contains(new MessageId("producer", id))))
+                .as("the lost message can be sent again, although its id is unknown")
+                .containsExactly(report.lost.listed().get(0).sequence() - 1);
     }
 
     @Test

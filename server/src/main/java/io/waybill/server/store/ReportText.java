@@ -21,7 +21,11 @@ public final class ReportText {
         add(lines, "Lost records, whose effect is undone", report.lostRecords, ReportText::records);
         add(lines, "Lost messages", report.lost, ReportText::copy);
         add(lines, "Messages that may be delivered again", report.mayRepeat, ReportText::copy);
-        add(lines, "Messages whose transaction may not have committed", report.mayBeUncommitted, ReportText::copy);
+        add(
+                lines,
+                "Messages set aside, because their transaction may not have committed",
+                report.mayBeUncommitted,
+                ReportText::copy);
         add(lines, "Notes", report.notes, note -> note);
         return lines;
     }

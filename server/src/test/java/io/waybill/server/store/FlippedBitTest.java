@@ -107,10 +107,12 @@ class FlippedBitTest {
                         .isTrue();
                 assertThat(extra).as(which).isEmpty();
             } else {
-                // It may lie where it was before a lost move.
-                assertThat(outcome.held())
+                // It may lie where it was before a lost move, or be set aside after a lost commit.
+                assertThat(Stream.concat(
+                                outcome.held().stream().map(Held::sequence),
+                                outcome.report().mayBeUncommitted.listed().stream()
+                                        .map(Report.Copy::sequence)))
                         .as(which)
-                        .map(Held::sequence)
                         .containsAll(gone.stream().map(Held::sequence).toList());
                 List<Long> listed = Stream.of(outcome.report().mayRepeat, outcome.report().mayBeUncommitted)
                         .flatMap(listing -> listing.listed().stream())

@@ -13,6 +13,7 @@ import io.waybill.core.state.Ledger;
 import io.waybill.core.state.OpenTransactions;
 import io.waybill.core.state.Snapshot;
 import io.waybill.core.state.Tie;
+import io.waybill.store.SequenceBits;
 import io.waybill.store.format.CheckpointRemains;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 
 /**
@@ -56,17 +58,19 @@ final class CheckpointRepair implements LogRemains.Visitor {
     }
 
     /** Fills the replay's draft, which must be new. */
-    void restore(Replay into) throws IOException {
+    void restore(Replay into, LongPredicate committed) throws IOException {
+        SequenceBits placed = new SequenceBits();
         tables.transactions().forEach(transaction -> openTransactions.add(transaction.id()));
         checkpoint.forEachEntry((transaction, backlog, position, entry) -> {
             if (transaction != 0) {
                 openTransactions.add(transaction);
             } else {
                 intactEntries.addTo(backlog, 1);
+                placed.add(entry.message());
                 nextPositions.put(backlog, position + 1);
             }
         });
-        older.suspects.takeEveryGapAsWide();
+        older.expectCompaction(committed, placed::contains);
         log.forEach(1, tables.sequence() + 1, this);
         into.mendFromTheStart();
         List<Snapshot.BacklogImage> backlogs = backlogs();
@@ -83,7 +87,7 @@ final class CheckpointRepair implements LogRemains.Visitor {
         restoreEntries(into);
         restoreTransactions(into);
         if (!rebuilt.isEmpty()) {
-            into.takenAsCommitted.addAll(older.takenAsCommitted);
+            restoreSetAside(into);
             into.settledUnseen.addAll(older.settledUnseen);
         }
         if (checkpoint.mayLackTables()) {
@@ -184,6 +188,21 @@ final class CheckpointRepair implements LogRemains.Visitor {
         }
     }
 
+    /** The checkpoint is exact for the other backlogs, so only the rebuilt ones are in doubt. */
+    private void restoreSetAside(Replay into) {
+        Set<Long> restored = new LinkedHashSet<>();
+        for (Snapshot.Shelf shelf : older.draft.state.snapshot().shelves()) {
+            if (older.setAside.contains(shelf.transaction()) && rebuilt.contains(shelf.backlog())) {
+                restored.add(shelf.transaction());
+                shelf.entries()
+                        .forEach((position, entry) ->
+                                into.draft.state.restore(shelf.transaction(), shelf.backlog(), position, entry));
+            }
+        }
+        older.draft.state.releaseSnapshot();
+        restored.forEach(into::setAside);
+    }
+
     /** Whatever an open transaction has staged is still in the log. */
     private void restoreTransactions(Replay into) throws IOException {
         OpenTransactions open = into.draft.state.transactions();
@@ -201,7 +220,7 @@ final class CheckpointRepair implements LogRemains.Visitor {
         for (long transaction : openTransactions) {
             // Its own frame is lost, and may have said that it was prepared.
             if (open.branch(transaction) == null) {
-                into.takeAsCommitted(transaction);
+                into.setAside(transaction);
             }
         }
     }

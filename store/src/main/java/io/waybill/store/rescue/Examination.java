@@ -62,14 +62,14 @@ public final class Examination {
         if (checkpoint != null) {
             checkpoint.backlogs().forEach(image -> definitions.put(image.id(), image.definition()));
         }
-        replay = checkpoint == null || tables == null ? newReplay(report) : restore(checkpoint, tables);
+        replay = checkpoint == null || tables == null ? newReplay(report) : restore(checkpoint, tables, witness);
         long from = replay.draft.state.sequence() + 1;
         if (!hasBase) {
-            replay.suspects.takeEveryGapAsWide();
+            replay.expectCompaction(witness.committed(), message -> false);
         }
         replay.run(log.until());
         noteGaps();
-        reckoning = new Reckoning(replay, log, definitions, report);
+        reckoning = new Reckoning(replay, log, definitions, report, from);
         boolean liveUnknown = rebuiltAny || !hasBase;
         reckoning.run(
                 witness,
@@ -77,6 +77,11 @@ public final class Examination {
         if (liveUnknown && report.damage.listed().stream().anyMatch(each -> FileNames.isSegment(each.file()))) {
             report.notes.add(
                     "Both the checkpoint and a segment are damaged, so more messages may be lost than are listed.");
+            reckoning.lostIds.noteUnknown();
+        }
+        if (reckoning.lostIds.areSomeUnknown()) {
+            report.notes.add("Not every lost message's id is certain. So that each can be sent again, the broker"
+                    + " recognises a resend only of a message that is still in the log.");
         }
     }
 
@@ -152,13 +157,13 @@ public final class Examination {
         return until;
     }
 
-    private Replay restore(CheckpointRemains checkpoint, Snapshot.Tables tables) throws IOException {
+    private Replay restore(CheckpointRemains checkpoint, Snapshot.Tables tables, Witness witness) throws IOException {
         Replay restored = newReplay(report);
         try {
             if (checkpoint.brokenAt().length > 0) {
                 CheckpointRepair repair =
                         new CheckpointRepair(checkpoint, tables, log, newReplay(new Report()), report);
-                repair.restore(restored);
+                repair.restore(restored, witness.committed());
                 rebuiltAny = repair.hasRebuiltAny();
             } else {
                 restored.draft.state.restore(tables);
@@ -195,8 +200,10 @@ public final class Examination {
         for (Branch branch : replay.hasLostOnlySends()
                 ? List.<Branch>of()
                 : replay.draft.state.transactions().prepared()) {
-            report.notes.add(
-                    "The transaction " + branch.name() + " is in doubt, but a lost record may have decided it.");
+            if (!replay.setAside.contains(branch.transaction())) {
+                report.notes.add(
+                        "The transaction " + branch.name() + " is in doubt, but a lost record may have decided it.");
+            }
         }
     }
 }

@@ -15,7 +15,6 @@ import io.waybill.core.state.Entry;
 import io.waybill.core.state.Snapshot;
 import io.waybill.core.state.Tie;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -26,7 +25,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongPredicate;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a replayed draft into a state that a broker can start from, and says in the report what that has cost. */
@@ -35,8 +33,7 @@ final class Reckoning {
     /** How many of its messages must agree on the name of a backlog whose own is lost. */
     private static final int MESSAGES_ASKED_FOR_A_NAME = 100;
 
-    /** Sent again, these must not be taken for duplicates. */
-    final List<MessageId> lostIds = new ArrayList<>();
+    final LostIds lostIds;
 
     private final Replay replay;
     private final Draft draft;
@@ -46,7 +43,20 @@ final class Reckoning {
     private final Report report;
     private final Set<Replay.Held> lost = new LinkedHashSet<>();
 
-    Reckoning(Replay replay, LogRemains log, Map<Integer, BacklogDefinition> definitions, Report report) {
+    /** Of the transactions that are set aside. */
+    private final LongHashSet withMessages = new LongHashSet();
+
+    private final long replayedFrom;
+
+    /** {@code replayedFrom} is the first record that no checkpoint stands in for. */
+    Reckoning(
+            Replay replay,
+            LogRemains log,
+            Map<Integer, BacklogDefinition> definitions,
+            Report report,
+            long replayedFrom) {
+        this.lostIds = new LostIds(log);
+        this.replayedFrom = replayedFrom;
         this.replay = replay;
         this.draft = replay.draft;
         this.state = draft.state;
@@ -72,6 +82,7 @@ final class Reckoning {
         Snapshot snapshot = state.snapshot();
         snapshot.shelves().forEach(shelf -> shelf.entries().forEach((position, entry) -> inspect(shelf, entry)));
         state.releaseSnapshot();
+        tidySetAside();
         report.messages = state.totals().entries();
         if (!lost.isEmpty() && report.damage.count() == 0) {
             long first = lost.iterator().next().message();
@@ -79,8 +90,8 @@ final class Reckoning {
         }
         if (report.damage.count() > 0) {
             listLost(witness, undone);
-            nameRepeats();
-            listUncommitted();
+            addIds(report.mayRepeat);
+            addIds(report.mayBeUncommitted);
         }
     }
 
@@ -170,6 +181,10 @@ final class Reckoning {
             report.notes.add("The message of record " + entry.message() + " on " + where(shelf.backlog())
                     + " has lost the note that says where it came from and why.");
         }
+        if (replay.setAside.contains(shelf.transaction())) {
+            withMessages.add(shelf.transaction());
+            report.mayBeUncommitted.add(new Report.Copy(entry.message(), null, where(shelf.backlog())));
+        }
         if (shelf.transaction() == 0 && replay.suspects.includes(shelf.backlog(), entry)) {
             report.mayRepeat.add(new Report.Copy(entry.message(), null, where(shelf.backlog())));
         }
@@ -181,7 +196,9 @@ final class Reckoning {
         LongPredicate wanted = sequence -> held.contains(sequence) || (undone.test(sequence) && !log.has(sequence));
         Map<Long, Witness.Send> sends = new TreeMap<>(log.glimpsedSends);
         sends.keySet().removeIf(sequence -> !wanted.test(sequence));
-        witness.sends(wanted, send -> sends.put(send.sequence(), send));
+        Map<Long, Witness.Send> witnessed = new HashMap<>();
+        witness.sends(wanted, send -> witnessed.put(send.sequence(), send));
+        sends.putAll(witnessed);
         LongHashSet settled = new LongHashSet();
         replay.settledUnseen.forEach(each -> settled.add(each.message()));
         for (Witness.Send send : sends.values()) {
@@ -201,9 +218,7 @@ final class Reckoning {
                 .sorted(Comparator.comparingLong(Replay.Held::message))
                 .toList()) {
             Witness.Send send = sends.get(each.message());
-            if (send != null) {
-                lostIds.add(send.id());
-            }
+            forgetId(each.message(), witnessed.get(each.message()));
             report.lost.add(new Report.Copy(
                     each.message(),
                     send == null ? null : send.id().toString(),
@@ -211,29 +226,38 @@ final class Reckoning {
         }
     }
 
-    private void nameRepeats() throws IOException {
-        // In the order of the log, so that each segment is read once.
-        report.mayRepeat.sort(Comparator.comparingLong(Report.Copy::sequence));
-        Map<Long, String> ids = new HashMap<>();
-        for (Report.Copy copy : report.mayRepeat.listed()) {
-            ids.put(copy.sequence(), log.message(copy.sequence()).message().id().toString());
-        }
-        report.mayRepeat.replaceAll(copy -> new Report.Copy(copy.sequence(), ids.get(copy.sequence()), copy.where()));
-    }
-
-    /** Lists the messages that are held only because their transactions count as committed. */
-    private void listUncommitted() throws IOException {
-        if (replay.takenAsCommitted.isEmpty()) {
+    /** Only a checkpoint can have the id of a lost record. One from a broken frame may itself be damaged. */
+    private void forgetId(long sequence, Witness.@Nullable Send witnessed) {
+        if (sequence >= replayedFrom) {
             return;
         }
-        log.forEach(1, log.until(), record -> {
-            if (record.change() instanceof Change.Stored it && replay.takenAsCommitted.contains(it.transaction())) {
-                IntStream.of(it.backlogs())
-                        .filter(backlog -> draft.holds(backlog, record.sequence()))
-                        .forEach(backlog -> report.mayBeUncommitted.add(new Report.Copy(
-                                record.sequence(), it.message().id().toString(), where(backlog))));
-            }
-        });
+        if (witnessed != null && state.seen().contains(witnessed.id())) {
+            lostIds.add(witnessed.id());
+        } else if (witnessed == null || !witnessed.id().producer().startsWith(MessageId.MINTED_PREFIX)) {
+            lostIds.noteUnknown();
+        }
+    }
+
+    private void addIds(Report.Listing<Report.Copy> copies) throws IOException {
+        // In the order of the log, so that each segment is read once.
+        copies.sort(Comparator.comparingLong(Report.Copy::sequence));
+        Map<Long, String> ids = new HashMap<>();
+        for (Report.Copy copy : copies.listed()) {
+            ids.put(copy.sequence(), log.message(copy.sequence()).message().id().toString());
+        }
+        copies.replaceAll(copy -> new Report.Copy(copy.sequence(), ids.get(copy.sequence()), copy.where()));
+    }
+
+    /** A transaction of which no message is left needs no decision. */
+    private void tidySetAside() {
+        replay.setAside.stream()
+                .filter(transaction -> !withMessages.contains(transaction))
+                .forEach(transaction -> draft.amend(Reason.ROLLED_BACK, new Change.RolledBack(transaction)));
+        if (!withMessages.isEmpty()) {
+            report.notes.add("Transactions that are set aside because their end is lost: " + withMessages.size()
+                    + ". Their messages are not delivered. 'waybill transactions' lists them as "
+                    + Replay.SET_ASIDE_PREFIX + "N, and commits or rolls back each.");
+        }
     }
 
     private String where(int backlog) {

@@ -11,12 +11,14 @@ import io.waybill.core.state.Branch;
 import io.waybill.core.state.BrokerState;
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,8 @@ final class Replay implements LogRemains.Visitor {
     /** A message in a backlog. */
     record Held(int backlog, long message) {}
 
+    static final String SET_ASIDE_PREFIX = "salvaged-";
+
     final Draft draft;
     final Suspects suspects = new Suspects();
 
@@ -39,12 +43,16 @@ final class Replay implements LogRemains.Visitor {
     /** Lost messages that were settled anyway. */
     final Set<Held> settledUnseen = new HashSet<>();
 
-    final LongHashSet takenAsCommitted = new LongHashSet();
+    /** The transactions that it has left for an operator to decide. */
+    final Set<Long> setAside = new LinkedHashSet<>();
 
     private final LogRemains log;
     private final Report report;
     private final BrokerState state;
     private @Nullable Map<Long, List<Long>> unended;
+    private LongHashSet proven = new LongHashSet();
+    private CommitProofs.Evidence evidence = CommitProofs.Evidence.NONE;
+    private long lastTimeMs;
     private boolean mending;
     private boolean lostOnlySends = true;
 
@@ -58,6 +66,12 @@ final class Replay implements LogRemains.Visitor {
     /** For a draft that is not exactly the state that the log goes on from. */
     void mendFromTheStart() {
         mending = true;
+    }
+
+    /** For a log that the store has tidied, in which most gaps are no damage. */
+    void expectCompaction(LongPredicate committed, LongPredicate placed) {
+        suspects.takeEveryGapAsWide();
+        evidence = new CommitProofs.Evidence(committed, placed, true);
     }
 
     boolean hasLostOnlySends() {
@@ -76,6 +90,7 @@ final class Replay implements LogRemains.Visitor {
 
     @Override
     public void visit(LogRecord record) throws IOException {
+        lastTimeMs = record.timeMs();
         try {
             Change change = mending ? mend(record) : record.change();
             if (change != null) {
@@ -98,16 +113,25 @@ final class Replay implements LogRemains.Visitor {
         lostOnlySends &= gap.deed() == Witness.Deed.SEND;
         if (unended == null) {
             unended = UnendedTransactions.find(log, gap.first(), log.until(), draft.unprepared());
+            LongHashSet all = new LongHashSet();
+            unended.values().forEach(some -> some.forEach(all::add));
+            proven = CommitProofs.among(all, log, evidence);
         }
         for (long transaction : unended.getOrDefault(gap.first(), List.of())) {
-            takeAsCommitted(transaction);
+            if (proven.contains(transaction)) {
+                draft.amend(Reason.REQUESTED, new Change.Committed(transaction, List.of()));
+            } else {
+                setAside(transaction);
+            }
         }
         suspects.meet(gap, state);
     }
 
-    void takeAsCommitted(long transaction) {
-        takenAsCommitted.add(transaction);
-        draft.amend(Reason.REQUESTED, new Change.Committed(transaction, List.of()));
+    /** It becomes a prepared transaction. Its name is no XA id, so no transaction manager is told of it. */
+    void setAside(long transaction) {
+        setAside.add(transaction);
+        Change prepared = new Change.Prepared(transaction, SET_ASIDE_PREFIX + transaction, null, List.of());
+        draft.applyAside(new LogRecord(state.sequence(), lastTimeMs, LogRecord.BROKER, Reason.REQUESTED, prepared));
     }
 
     /** The change as it applies to the draft, or null if nothing of it does. */
@@ -119,7 +143,6 @@ final class Replay implements LogRemains.Visitor {
             EntryRefs refs = settling(settled.entries());
             return refs.count() == 0 ? null : new Change.Settled(refs);
         } else if (change instanceof Change.Committed committed) {
-            takenAsCommitted.remove(committed.transaction());
             return new Change.Committed(committed.transaction(), settling(committed.settlements()));
         } else if (change instanceof Change.ReceiptsEnded ended) {
             return new Change.ReceiptsEnded(ended.account(), ended.numbers(), settling(ended.surrendered()));

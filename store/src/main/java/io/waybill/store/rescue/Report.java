@@ -61,7 +61,7 @@ public final class Report {
     /** Saved, although a lost record may have acknowledged or moved them. */
     public final Listing<Copy> mayRepeat = new Listing<>();
 
-    /** Saved, although the record that committed them or rolled them back is lost. */
+    /** Set aside for an operator, because the record that committed them or rolled them back is lost. */
     public final Listing<Copy> mayBeUncommitted = new Listing<>();
 
     /** Whole sentences about all else that an operator should know. */

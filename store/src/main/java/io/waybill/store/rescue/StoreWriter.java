@@ -1,7 +1,6 @@
 package io.waybill.store.rescue;
 
 import com.carrotsearch.hppc.LongArrayList;
-import io.waybill.core.message.MessageId;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Entry;
@@ -16,12 +15,9 @@ import io.waybill.store.format.FileHeader;
 import io.waybill.store.format.Sink;
 import java.io.IOException;
 import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
 
 /** Writes a draft as a store that has just been compacted: its live records, a checkpoint, and an empty last segment. */
 final class StoreWriter {
@@ -31,7 +27,7 @@ final class StoreWriter {
     private final Replay replay;
     private final BrokerState state;
     private final LogRemains log;
-    private final List<MessageId> lostIds;
+    private final LostIds lostIds;
     private final Set<Integer> usedBacklogIds;
     private final SecureRandom salts = new SecureRandom();
     private final LongArrayList manifest = new LongArrayList();
@@ -39,7 +35,7 @@ final class StoreWriter {
     private long first;
     private int salt = salts.nextInt();
 
-    StoreWriter(Replay replay, LogRemains log, List<MessageId> lostIds, Set<Integer> usedBacklogIds) {
+    StoreWriter(Replay replay, LogRemains log, LostIds lostIds, Set<Integer> usedBacklogIds) {
         this.replay = replay;
         this.state = replay.draft.state;
         this.log = log;
@@ -97,19 +93,19 @@ final class StoreWriter {
         salt = salts.nextInt();
     }
 
-    private Snapshot.Tables tables(Snapshot.Tables tables) {
-        Map<String, List<MessageId>> lost = lostIds.stream().collect(Collectors.groupingBy(MessageId::producer));
+    private Snapshot.Tables tables(Snapshot.Tables tables) throws IOException {
+        List<Snapshot.TransactionImage> transactions = new ArrayList<>();
+        for (Snapshot.TransactionImage it : tables.transactions()) {
+            transactions.add(new Snapshot.TransactionImage(it.id(), lostIds.removeFrom(it.ids()), it.branch()));
+        }
         return new Snapshot.Tables(
                 tables.sequence(),
                 tables.brokerId(),
                 usedBacklogIds.stream().reduce(tables.lastBacklogId(), Math::max),
                 tables.backlogs().stream().map(this::named).toList(),
                 tables.destinations(),
-                tables.producers().stream()
-                        .map(producer -> without(producer, lost.getOrDefault(producer.producer(), List.of())))
-                        .filter(producer -> producer.runs().length > 0)
-                        .toList(),
-                tables.transactions(),
+                lostIds.removeFrom(tables.producers()),
+                transactions,
                 tables.ties().stream().filter(this::holds).toList());
     }
 
@@ -123,25 +119,6 @@ final class StoreWriter {
                 it.left(),
                 it.delayed(),
                 it.notBeforeMs());
-    }
-
-    private static Snapshot.ProducerImage without(Snapshot.ProducerImage producer, List<MessageId> ids) {
-        NavigableSet<Long> gone = ids.stream().map(MessageId::sequence).collect(Collectors.toCollection(TreeSet::new));
-        LongArrayList runs = new LongArrayList();
-        for (int i = 0; i < producer.runs().length; i += 2) {
-            long from = producer.runs()[i];
-            long to = producer.runs()[i + 1];
-            for (long hole : gone.subSet(from, true, to, true)) {
-                if (hole > from) {
-                    runs.add(from, hole - 1);
-                }
-                from = hole + 1;
-            }
-            if (!gone.contains(to)) {
-                runs.add(from, to);
-            }
-        }
-        return new Snapshot.ProducerImage(producer.producer(), runs.toArray());
     }
 
     /** A tie whose end is lost can be left over, for an entry that has another by now or is gone. */

@@ -14,7 +14,7 @@ import java.util.Set;
 
 /**
  * Looks ahead for the transactions whose end may lie in a gap. A restart would roll them back, and so lose what may have
- * been confirmed. They count as committed at the first gap after their last send, which keeps groups in order.
+ * been confirmed. Each is dealt with at the first gap after its last send, where its commit would have been.
  */
 final class UnendedTransactions implements LogRemains.Visitor {
 
@@ -46,8 +46,7 @@ final class UnendedTransactions implements LogRemains.Visitor {
             beforeAGap.remove(stored.transaction());
             beforeAnyGap.add(stored.transaction());
         } else if (change instanceof Change.Committed committed) {
-            // After a restart this follows a lost Prepared record. The transaction is then gone unless it commits
-            // early.
+            // After a restart this follows a lost Prepared record. The transaction must then last until here.
             end(committed.transaction());
         } else if (change instanceof Change.Prepared prepared) {
             end(prepared.transaction());

@@ -26,6 +26,9 @@ public interface Witness {
     /** What these records did, where it knows. */
     Map<Long, Deed> deeds(LongPredicate sequences) throws IOException;
 
+    /** Holds for the transactions that it has seen commit. */
+    LongPredicate committed() throws IOException;
+
     /** What the backlogs that it has heard of were, by id. */
     Map<Integer, BacklogDefinition> backlogs();
 

@@ -2,6 +2,7 @@ package io.waybill.trace.history;
 
 import io.waybill.core.message.MessageId;
 import io.waybill.core.record.BacklogDefinition;
+import io.waybill.store.SequenceBits;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
 import io.waybill.store.format.Frames;
@@ -112,6 +113,17 @@ public final class HistoryCheck implements Witness {
             }
         });
         return deeds;
+    }
+
+    @Override
+    public LongPredicate committed() throws IOException {
+        SequenceBits committed = new SequenceBits();
+        forEachFact(fact -> {
+            if (fact instanceof Fact.TransactionEnd end && end.committed()) {
+                committed.add(end.transaction());
+            }
+        });
+        return committed::contains;
     }
 
     private void forEachFact(Consumer<Fact> visitor) throws IOException {
