@@ -20,5 +20,9 @@ public record Findings(
     public record Unasked(String broker, String why) {}
 
     /** A time for which the trace lacks events, and why. */
-    public record Gap(Instant from, Instant to, String cause) {}
+    public record Gap(Instant from, Instant to, String cause) {
+
+        /** How the cause ends if the same search, made again, will have got further. */
+        public static final String ASK_AGAIN = "are still being searched, so ask again";
+    }
 }

@@ -6,19 +6,21 @@ import io.waybill.core.state.BrokerState;
 import io.waybill.store.FollowedLog;
 import io.waybill.trace.fact.Headers;
 import io.waybill.trace.fact.Place;
+import io.waybill.trace.history.Clocks;
 import io.waybill.trace.intake.Inbox;
 import io.waybill.trace.intake.Progress;
 import io.waybill.trace.intake.Recording;
 import io.waybill.trace.live.Broadcast;
+import io.waybill.trace.search.HeldScans;
 import io.waybill.trace.search.Present;
 import io.waybill.trace.search.Query;
 import io.waybill.trace.search.Search;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +30,6 @@ public final class Trace implements Finder {
     /**
      * What the trace is given. Each executor runs one task at a time.
      *
-     * @param clock UTC milliseconds
      * @param inboxBytes how much heap the records that wait for the trace may hold
      * @param recorder runs one task, which lasts until {@link #stop}
      * @param searcher rejects a task when too many wait
@@ -37,7 +38,7 @@ public final class Trace implements Finder {
             Recording.Folder folder,
             FollowedLog log,
             Present present,
-            LongSupplier clock,
+            Clocks clocks,
             long inboxBytes,
             Executor recorder,
             Executor searcher,
@@ -50,10 +51,12 @@ public final class Trace implements Finder {
     private final Progress progress;
     private final Broadcast broadcast;
     private final Recording recording;
+    private final HeldScans scans;
 
     private Trace(String broker, TracePolicy policy, BrokerState recovered, Surroundings around) {
         this.broker = broker;
         this.around = around;
+        this.scans = new HeldScans(around.present());
         this.keyKinds = Stream.concat(Stream.of(BY_ID, BY_CORRELATION_ID, BY_GROUP), policy.search().stream())
                 .toList();
         this.inbox = new Inbox(around.inboxBytes(), recovered.sequence() + 1);
@@ -64,7 +67,7 @@ public final class Trace implements Finder {
                 .map(backlog -> new Place(backlog.id(), backlog.definition()))
                 .toList();
         this.recording = new Recording(
-                around.folder(), policy, around.log(), around.clock(), places, inbox, progress, broadcast);
+                around.folder(), policy, around.log(), around.clocks(), places, inbox, progress, broadcast);
     }
 
     /** Call before the engine takes over the state. It returns at once, and opens its files on its own thread. */
@@ -113,23 +116,27 @@ public final class Trace implements Finder {
     }
 
     private CompletableFuture<Findings> search(Query query, int limit) {
+        Search search = new Search(
+                broker, around.present(), scans, progress, around.clocks().wallMs());
+        int most = Math.max(1, Math.min(limit, MAX_MESSAGES));
         CompletableFuture<Findings> answer = new CompletableFuture<>();
-        try {
-            around.searcher().execute(() -> answer(query, Math.max(1, Math.min(limit, MAX_MESSAGES)), answer));
-        } catch (RejectedExecutionException e) {
-            answer.completeExceptionally(new TraceUnavailableException("Too many searches are waiting; try again"));
-        }
+        var unused = CompletableFuture.completedFuture(query)
+                .thenComposeAsync(asked -> search.answer(asked, most, this::onSearcher), this::onSearcher)
+                .whenComplete((findings, failure) -> {
+                    if (failure == null) {
+                        answer.complete(findings);
+                    } else {
+                        answer.completeExceptionally(Objects.requireNonNullElse(failure.getCause(), failure));
+                    }
+                });
         return answer;
     }
 
-    private void answer(Query query, int limit, CompletableFuture<Findings> answer) {
+    private void onSearcher(Runnable work) {
         try {
-            answer.complete(new Search(broker, around.present(), progress, around.clock()).answer(query, limit));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            answer.completeExceptionally(new TraceUnavailableException("The broker is stopping"));
-        } catch (RuntimeException e) {
-            answer.completeExceptionally(e);
+            around.searcher().execute(work);
+        } catch (RejectedExecutionException e) {
+            throw new TraceUnavailableException("Too many searches are waiting; try again");
         }
     }
 }

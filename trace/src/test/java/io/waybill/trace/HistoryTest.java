@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.Test;
@@ -108,6 +109,52 @@ class HistoryTest {
     }
 
     @Test
+    void historyAgesThroughRestartsAndAlsoIfAWrongClockStampedIt() throws IOException {
+        try (Rig rig = new Rig(data)) {
+            rig.clockError.set(100 * POLICY.maxAgeMs());
+            rig.pass(rig.connect("shop"), rig.consumer("worker"), 1, 10);
+            assertWhole(rig, 1);
+            rig.clock.addAndGet(POLICY.maxAgeMs() * 3 / 4);
+        }
+        try (Rig rig = new Rig(data)) {
+            assertWhole(rig, 1);
+
+            rig.clock.addAndGet(POLICY.maxAgeMs() / 2);
+
+            SOON.until(() -> rig.find(1).messages().isEmpty());
+            assertThat(rig.find(1).searchedSince()).isBefore(Instant.ofEpochMilli(START_MS + POLICY.maxAgeMs()));
+        }
+    }
+
+    @Test
+    void theEngineSearchesOnlyWhatTheHistoryLacksAndALongSearchIsTakenUpAgain() throws IOException {
+        fill(5_000);
+        try (Rig rig = new Rig(data, SMALL, MB)) {
+            rig.find(1);
+            rig.heldSearches.clear();
+            rig.find(null, "7", 10);
+            assertThat(rig.heldSearches).isEmpty();
+        }
+        long first = Long.parseLong(files().get(1).getFileName().toString().replace(".history", ""));
+        long next = Long.parseLong(files().get(2).getFileName().toString().replace(".history", ""));
+        Files.delete(files().get(1));
+
+        try (Rig rig = new Rig(data, SMALL, MB)) {
+            SOON.until(() -> rig.find(1).gaps().size() == 1);
+            rig.heldSearches.clear();
+            rig.heldSearch = new CompletableFuture<>();
+            assertThat(rig.find(1).gaps()).anyMatch(gap -> gap.cause().endsWith(Findings.Gap.ASK_AGAIN));
+            rig.heldSearch.complete(null);
+            assertThat(rig.find(1).gaps()).hasSize(1);
+
+            assertThat(rig.heldSearches).hasSize(1);
+            assertThat(Stream.of(first - 1, first, next - 1, next)
+                            .map(record -> rig.heldSearches.get(0).mayWant(record, record)))
+                    .containsExactly(false, true, true, false);
+        }
+    }
+
+    @Test
     void theHistoryGivesWayWhenTheDiskFillsButStillTakesTheNewest() throws IOException {
         try (Rig rig = new Rig(data)) {
             long shop = rig.connect("shop");
@@ -168,6 +215,10 @@ class HistoryTest {
             assertThat(again.find(1).gaps())
                     .extracting(gap -> Duration.between(gap.from(), gap.to()).toMillis())
                     .containsExactly(1000L);
+            assertThat(again.heldSearches.get(0).mayWant(vanished, vanished)).isFalse();
+            assertThat(again.heldSearches.get(0).mayWant(vanished + 9, vanished + 9))
+                    .as("a record in the gap")
+                    .isTrue();
             assertThat(again.find(0).messages())
                     .extracting(FoundMessage::reason)
                     .containsExactly("not-traced");
@@ -259,7 +310,9 @@ class HistoryTest {
 
     private List<Path> files() throws IOException {
         try (Stream<Path> files = Files.list(data.resolve("trace"))) {
-            return files.sorted().toList();
+            return files.filter(file -> file.toString().contains(".history"))
+                    .sorted()
+                    .toList();
         }
     }
 

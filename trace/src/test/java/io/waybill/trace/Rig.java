@@ -1,5 +1,6 @@
 package io.waybill.trace;
 
+import io.waybill.core.engine.HeldFilter;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -18,6 +19,7 @@ import io.waybill.core.status.Whereabouts;
 import io.waybill.store.LocalStore;
 import io.waybill.store.StoreSurroundings;
 import io.waybill.store.disk.LocalDisk;
+import io.waybill.trace.history.Clocks;
 import io.waybill.trace.search.Present;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -45,6 +47,13 @@ final class Rig implements Present, AutoCloseable {
     private static final long SEGMENT_BYTES = 256 << 10;
 
     final AtomicLong clock = new AtomicLong(START_MS);
+    /** How far the time of day is ahead of {@link #clock}, which is the time that really passes. */
+    final AtomicLong clockError = new AtomicLong();
+
+    /** The engine's search among what it holds, which finds nothing here, ends when this does. */
+    CompletableFuture<Void> heldSearch = CompletableFuture.completedFuture(null);
+
+    final List<HeldFilter> heldSearches = new ArrayList<>();
     final FailingDisk disk;
     final Trace trace;
 
@@ -68,7 +77,14 @@ final class Rig implements Present, AutoCloseable {
                 policy,
                 state,
                 new Trace.Surroundings(
-                        () -> disk, store, this, clock::get, inboxBytes, recorder, Runnable::run, Runnable::run));
+                        () -> disk,
+                        store,
+                        this,
+                        new Clocks(this::wallMs, clock::get),
+                        inboxBytes,
+                        recorder,
+                        Runnable::run,
+                        Runnable::run));
         log = trace.watch(store.log());
         write(LogRecord.BROKER, Reason.REQUESTED, new Change.BrokerStarted("id"));
     }
@@ -96,10 +112,14 @@ final class Rig implements Present, AutoCloseable {
     }
 
     long write(long actor, Reason reason, Change change) {
-        LogRecord record = new LogRecord(state.sequence() + 1, clock.get(), actor, reason, change);
+        LogRecord record = new LogRecord(state.sequence() + 1, wallMs(), actor, reason, change);
         state.apply(record);
         batch.add(record);
         return record.sequence();
+    }
+
+    private long wallMs() {
+        return clock.get() + clockError.get();
     }
 
     void commit() {
@@ -202,6 +222,12 @@ final class Rig implements Present, AutoCloseable {
             backlog.entries().find(message, position -> held.add(there));
         }
         return CompletableFuture.completedFuture(held);
+    }
+
+    @Override
+    public CompletableFuture<Void> search(HeldFilter filter) {
+        heldSearches.add(filter);
+        return heldSearch;
     }
 
     /** Ends it as kill -9 would: what the trace has not written by now, it never writes. */

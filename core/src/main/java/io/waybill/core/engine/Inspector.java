@@ -35,10 +35,12 @@ public final class Inspector {
 
     private final Engine engine;
     private final Listings listings;
+    private final HeldSearches searches;
 
     Inspector(Engine engine) {
         this.engine = engine;
         this.listings = new Listings(engine);
+        this.searches = new HeldSearches(engine);
     }
 
     /** Those that are not temporary, oldest first. */
@@ -154,6 +156,11 @@ public final class Inspector {
      */
     public void explain(long messageSequence, Consumer<List<Whereabouts>> done) {
         listings.explain(messageSequence, done);
+    }
+
+    /** Shows the filter what it wants of all backlogs and open transactions, in bounded steps. */
+    public void search(HeldFilter filter, Runnable done) {
+        searches.start(filter, done);
     }
 
     /** Runs once all that is decided so far is committed. */

@@ -1,6 +1,7 @@
 package io.waybill.core.state;
 
 import com.carrotsearch.hppc.LongObjectHashMap;
+import com.carrotsearch.hppc.predicates.LongLongPredicate;
 import io.waybill.core.record.Attempts;
 import java.util.Comparator;
 import java.util.Map;
@@ -71,6 +72,25 @@ public final class Entries {
                 }
             }
         }
+    }
+
+    /**
+     * Visits the entries of the last page that starts below a position, newest first, unless {@code mayHold} turns down
+     * the lowest and highest message that the page can have.
+     *
+     * @return the page's first position, or {@link #NONE} if there is no such page
+     */
+    public long visitPageBelow(long position, LongLongPredicate mayHold, LongConsumer visitor) {
+        Map.Entry<Long, Page> below = pages.lowerEntry(position);
+        if (below == null) {
+            return NONE;
+        }
+        Page page = below.getValue();
+        long rest = mayHold.apply(page.lowestMessage, page.highestMessage) ? page.live : 0;
+        for (; rest != 0; rest &= ~Long.highestOneBit(rest)) {
+            visitor.accept(page.firstPosition + Long.SIZE - 1 - Long.numberOfLeadingZeros(rest));
+        }
+        return page.firstPosition;
     }
 
     public long message(long position) {

@@ -96,6 +96,14 @@ public final class OpenTransactions {
         return counts;
     }
 
+    /** What all of them have staged. */
+    public List<Entries> staged() {
+        return byId.values().stream()
+                .flatMap(open -> open.parts.values().stream())
+                .map(part -> part.entries)
+                .toList();
+    }
+
     /** The backlogs that a transaction will place this message on, each with that transaction. */
     public Map<Backlog, Long> stagedFor(long message) {
         Map<Backlog, Long> found = new LinkedHashMap<>();

@@ -1,6 +1,5 @@
 package io.waybill.http.messaging;
 
-import io.waybill.core.message.Body;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -9,6 +8,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.json.Json;
+import io.waybill.core.message.Body;
 import io.waybill.http.call.Call;
 import io.waybill.http.call.Fields;
 import io.waybill.http.call.Problem;

@@ -2,11 +2,13 @@ package io.waybill.server.broker;
 
 import io.waybill.config.BrokerConfig;
 import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.HeldFilter;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.status.Whereabouts;
 import io.waybill.trace.Finder;
 import io.waybill.trace.SwitchedOff;
 import io.waybill.trace.Trace;
+import io.waybill.trace.history.Clocks;
 import io.waybill.trace.search.Present;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -47,7 +49,7 @@ final class Tracing implements Present, AutoCloseable {
                 () -> storage.volume.folder("trace"),
                 storage.store,
                 this,
-                System::currentTimeMillis,
+                new Clocks(System::currentTimeMillis, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime())),
                 Math.min(MAX_INBOX_BYTES, Runtime.getRuntime().maxMemory() / INBOX_PART_OF_HEAP),
                 recorder,
                 searcher,
@@ -84,6 +86,13 @@ final class Tracing implements Present, AutoCloseable {
         CompletableFuture<List<Whereabouts>> answer = new CompletableFuture<>();
         engineThread.execute(() -> engine.join().inspector().explain(message, answer::complete));
         return answer;
+    }
+
+    @Override
+    public CompletableFuture<Void> search(HeldFilter filter) {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        engineThread.execute(() -> engine.join().inspector().search(filter, () -> done.complete(null)));
+        return done;
     }
 
     /** Call once the engine has stopped, and before the store closes. */

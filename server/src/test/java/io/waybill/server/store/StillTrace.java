@@ -2,6 +2,7 @@ package io.waybill.server.store;
 
 import static org.awaitility.Awaitility.await;
 
+import io.waybill.core.engine.HeldFilter;
 import io.waybill.core.policy.TracePolicy;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.status.Whereabouts;
@@ -9,6 +10,7 @@ import io.waybill.store.LocalStore;
 import io.waybill.store.disk.LocalDisk;
 import io.waybill.trace.Findings;
 import io.waybill.trace.Trace;
+import io.waybill.trace.history.Clocks;
 import io.waybill.trace.search.Present;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -38,7 +40,7 @@ final class StillTrace implements Present, AutoCloseable {
                         () -> LocalDisk.at(folder.resolve("trace")),
                         store,
                         this,
-                        () -> FirstReleaseWriter.WRITTEN_AT_MS,
+                        new Clocks(() -> FirstReleaseWriter.WRITTEN_AT_MS, () -> 0),
                         1 << 20,
                         recorder,
                         Runnable::run,
@@ -71,6 +73,11 @@ final class StillTrace implements Present, AutoCloseable {
     @Override
     public CompletableFuture<List<Whereabouts>> explain(long message) {
         return CompletableFuture.completedFuture(List.of());
+    }
+
+    @Override
+    public CompletableFuture<Void> search(HeldFilter filter) {
+        return CompletableFuture.completedFuture(null);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.waybill.fuzz;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
+import io.waybill.core.engine.HeldFilter;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.policy.TracePolicy;
 import io.waybill.core.record.BacklogDefinition;
@@ -18,8 +19,10 @@ import io.waybill.trace.fact.Lineage;
 import io.waybill.trace.fact.Place;
 import io.waybill.trace.fact.Stamp;
 import io.waybill.trace.history.Archive;
+import io.waybill.trace.history.Clocks;
 import io.waybill.trace.history.History;
 import io.waybill.trace.intake.FixedProgress;
+import io.waybill.trace.search.HeldScans;
 import io.waybill.trace.search.Present;
 import io.waybill.trace.search.Query;
 import io.waybill.trace.search.Search;
@@ -46,6 +49,11 @@ class TraceFuzzTest {
 
     /** An engine that holds nothing, and has decided nothing that the history lacks. */
     private record Drained(History history) implements Present {
+        @Override
+        public CompletableFuture<Void> search(HeldFilter filter) {
+            return CompletableFuture.completedFuture(null);
+        }
+
         @Override
         public CompletableFuture<Long> lastSequence() {
             return CompletableFuture.completedFuture(history.until() - 1);
@@ -102,12 +110,15 @@ class TraceFuzzTest {
         }
     }
 
-    private static Findings answer(History history, Query query) throws InterruptedException {
-        return new Search("broker", new Drained(history), FixedProgress.at(history), () -> 0).answer(query, 100);
+    private static Findings answer(History history, Query query) {
+        Present present = new Drained(history);
+        return new Search("broker", present, new HeldScans(present), FixedProgress.at(history), () -> 0)
+                .answer(query, 100, Runnable::run)
+                .join();
     }
 
     private static Archive open(ArrayDisk disk) throws IOException {
-        return new Archive(disk, TracePolicy.DEFAULT, () -> 0, LOG_UNTIL, 0);
+        return new Archive(disk, TracePolicy.DEFAULT, () -> 0, LOG_UNTIL, new Clocks(() -> 0, () -> 0));
     }
 
     private static byte[] written(boolean sealed) throws IOException {

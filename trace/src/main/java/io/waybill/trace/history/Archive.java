@@ -8,14 +8,20 @@ import io.waybill.trace.fact.Fact;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * The trace's folder: sealed files, and one that is written. One thread uses it. After a failure it must be closed, and
  * opening it again repairs it, as after a crash.
+ *
+ * <p>History ages only by the time that a running broker has measured. A wrong time of day cannot be told from a long
+ * stop, and must not delete it.
  */
 public final class Archive implements Closeable {
 
@@ -28,19 +34,32 @@ public final class Archive implements Closeable {
     private static final int FLOOR_PART_OF_DISK = 128;
 
     private static final long MAX_FLOOR_BYTES = 4 << 20;
+    /** A crash forgets at most this part of {@code max-age} of how far the files have aged. */
+    private static final int SAVES_PER_MAX_AGE = 1024;
+
+    private static final long MIN_SAVE_PERIOD_MS = 1000;
+
     private static final String SET_ASIDE = ".set-aside";
 
     private final Disk disk;
     private final TracePolicy policy;
     private final LongSupplier wantedFreeBytes;
     private final List<HistoryFile> sealed = new ArrayList<>();
+    private final Clocks clocks;
+    /** By each file's first record, the elapsed time at its last fact. That can lie before this process began. */
+    private final Map<Long, Long> lastFactAtMs = new HashMap<>();
+
+    private final Map<String, Long> searchableFrom;
+    private long firstFactAtMs;
+    private long savedAtMs;
     private OpenFile open;
     private long allowedBytes;
 
     /** {@code logUntil} is the sequence after the last record that the log has committed. */
-    public Archive(Disk disk, TracePolicy policy, LongSupplier wantedFreeBytes, long logUntil, long nowMs)
+    public Archive(Disk disk, TracePolicy policy, LongSupplier wantedFreeBytes, long logUntil, Clocks clocks)
             throws IOException {
         this.disk = disk;
+        this.clocks = clocks;
         this.policy = policy;
         this.wantedFreeBytes = wantedFreeBytes;
         List<String> names = new ArrayList<>(disk.list());
@@ -56,9 +75,22 @@ public final class Archive implements Closeable {
         if (last != null && last.until() == last.first()) {
             sealed.remove(sealed.size() - 1);
         }
-        this.open =
-                last == null ? OpenFile.create(disk, 1, nowMs) : OpenFile.create(disk, last.until(), last.latestMs());
+        this.open = last == null ? OpenFile.create(disk, 1, clocks.wallMs().getAsLong()) : following(last);
         measure(open.written().bytes());
+
+        Bookkeeping known = Bookkeeping.read(disk);
+        this.savedAtMs = elapsedMs();
+        sealed.forEach(file ->
+                lastFactAtMs.put(file.first(), savedAtMs - known.agesMs().getOrDefault(Bookkeeping.nameOf(file), 0L)));
+        long next = writtenUntil();
+        this.searchableFrom = policy.search().stream()
+                .distinct()
+                .collect(Collectors.toUnmodifiableMap(
+                        name -> name,
+                        name -> Math.min(next, known.searchableFrom().getOrDefault(name, next))));
+        if (!searchableFrom.equals(known.searchableFrom())) {
+            save();
+        }
     }
 
     /** The first record that it has not written. */
@@ -75,7 +107,7 @@ public final class Archive implements Closeable {
     public History history() {
         List<HistoryFile> files = new ArrayList<>(sealed);
         files.add(open.written());
-        return new History(disk, files);
+        return new History(disk, files, searchableFrom);
     }
 
     /** Keeps an actor or a place that no fact has mentioned yet, so that it can be looked up after a crash. */
@@ -95,10 +127,10 @@ public final class Archive implements Closeable {
     }
 
     public void flush() throws IOException {
-        open.flush();
+        flushOpenFile();
         if (open.isFull(Math.min(MAX_FILE_BYTES, allowedBytes / MIN_FILES))) {
             roll();
-            shed(Long.MIN_VALUE);
+            shed();
         }
     }
 
@@ -108,18 +140,24 @@ public final class Archive implements Closeable {
     }
 
     /** Drops what is too old, and what the size limit or the disk has no room for. */
-    public void trim(long nowMs) throws IOException {
+    public void trim() throws IOException {
+        long nowMs = elapsedMs();
         measure(open.written().bytes());
         if (open.written().bytes() > allowedBytes / 2
-                || nowMs - policy.maxAgeMs() / MIN_FILES > open.written().earliestMs()) {
+                || (hasFacts() && nowMs - firstFactAtMs > policy.maxAgeMs() / MIN_FILES)) {
             roll();
         }
-        shed(nowMs - policy.maxAgeMs());
+        shed();
+        if (nowMs - savedAtMs >= Math.max(MIN_SAVE_PERIOD_MS, policy.maxAgeMs() / SAVES_PER_MAX_AGE)) {
+            save();
+        }
     }
 
     /** Spares the next start a repair. Nothing can be added after it. */
     public void seal() throws IOException {
+        flushOpenFile();
         open.seal();
+        save();
     }
 
     @Override
@@ -161,19 +199,58 @@ public final class Archive implements Closeable {
     }
 
     private void roll() throws IOException {
+        flushOpenFile();
         HistoryFile finished = open.seal();
         open.close();
-        open = OpenFile.create(disk, finished.until(), finished.latestMs());
+        open = following(finished);
         sealed.add(finished);
     }
 
-    private void shed(long olderThanMs) throws IOException {
+    /** A time from a clock that was ahead is not handed on. */
+    private OpenFile following(HistoryFile last) throws IOException {
+        return OpenFile.create(
+                disk, last.until(), Math.min(last.latestMs(), clocks.wallMs().getAsLong()));
+    }
+
+    private void flushOpenFile() throws IOException {
+        long until = writtenUntil();
+        boolean hadFacts = hasFacts();
+        open.flush();
+        if (writtenUntil() > until) {
+            long nowMs = elapsedMs();
+            lastFactAtMs.put(open.written().first(), nowMs);
+            firstFactAtMs = hadFacts ? firstFactAtMs : nowMs;
+        }
+    }
+
+    private boolean hasFacts() {
+        return open.written().earliestMs() != Long.MAX_VALUE;
+    }
+
+    private long elapsedMs() {
+        return clocks.elapsedMs().getAsLong();
+    }
+
+    private long ageMs(HistoryFile file) {
+        long nowMs = elapsedMs();
+        return nowMs - lastFactAtMs.getOrDefault(file.first(), nowMs);
+    }
+
+    private void save() {
+        Map<String, Long> agesMs = new HashMap<>();
+        history().files.forEach(file -> agesMs.put(Bookkeeping.nameOf(file), ageMs(file)));
+        new Bookkeeping(agesMs, searchableFrom).writeIfPossible(disk);
+        savedAtMs = elapsedMs();
+    }
+
+    private void shed() throws IOException {
         // The open file and its seal get their room beforehand, so that the limit holds at all times.
         long roomForSealed =
                 allowedBytes - Math.max(open.written().bytes(), 2 * Math.min(MAX_FILE_BYTES, allowedBytes / MIN_FILES));
         long bytes = sealedBytes();
-        while (!sealed.isEmpty() && (bytes > roomForSealed || sealed.get(0).latestMs() < olderThanMs)) {
+        while (!sealed.isEmpty() && (bytes > roomForSealed || ageMs(sealed.get(0)) > policy.maxAgeMs())) {
             disk.delete(sealed.get(0).name());
+            lastFactAtMs.remove(sealed.get(0).first());
             bytes -= sealed.remove(0).bytes();
         }
     }

@@ -5,6 +5,7 @@ import io.waybill.trace.Findings;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** The history as it stood at one moment. It does not change, so threads share it freely. */
 public final class History {
@@ -13,7 +14,11 @@ public final class History {
     /** Oldest first, and never empty. */
     final List<HistoryFile> files;
 
-    History(Disk disk, List<HistoryFile> files) {
+    /** By property, the first record from which the history has it. */
+    final Map<String, Long> searchableFrom;
+
+    History(Disk disk, List<HistoryFile> files, Map<String, Long> searchableFrom) {
+        this.searchableFrom = searchableFrom;
         this.disk = disk;
         this.files = files;
     }

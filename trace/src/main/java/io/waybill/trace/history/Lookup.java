@@ -3,6 +3,7 @@ package io.waybill.trace.history;
 import com.carrotsearch.hppc.LongArrayList;
 import io.waybill.core.message.Destination;
 import io.waybill.store.disk.DiskFile;
+import io.waybill.store.format.Frames;
 import io.waybill.store.format.Source;
 import io.waybill.trace.Findings;
 import io.waybill.trace.fact.Fact;
@@ -72,6 +73,42 @@ public final class Lookup {
 
     public List<Findings.Gap> unreadable() {
         return List.copyOf(unreadable.values());
+    }
+
+    /**
+     * The records before {@code until} whose messages a search by these kinds of key can have missed. Ask after that
+     * search, so that what it could not read counts too.
+     */
+    public RecordRanges uncovered(List<String> kinds, long until) {
+        RecordRanges ranges = new RecordRanges();
+        // A new history is named after record 1, wherever the log let it begin.
+        each(file -> file.first() == 1 || !file.gaps().isEmpty(), (file, frames) -> {
+            Fact first = firstFact(file, frames);
+            boolean laterGaps = file.gaps().size() > (first instanceof Fact.Gap ? 1 : 0);
+            ranges.add(
+                    file.first(),
+                    first == null || laterGaps ? file.until() : first.stamp().sequence());
+            return true;
+        });
+        long next = 1;
+        for (HistoryFile file : history.files) {
+            ranges.add(next, unreadable.containsKey(file.first()) ? file.until() : file.first());
+            next = file.until();
+        }
+        ranges.add(next, until);
+        kinds.forEach(kind -> ranges.add(1, history.searchableFrom.getOrDefault(kind, 1L)));
+        return ranges;
+    }
+
+    private @Nullable Fact firstFact(HistoryFile file, FrameReader frames) throws IOException {
+        for (long offset = Layout.HEADER_BYTES; offset < file.bytes(); ) {
+            List<Fact> facts = factsAt(file, frames, offset);
+            if (!facts.isEmpty()) {
+                return facts.get(0);
+            }
+            offset += Frames.size(frames.frameAt(offset));
+        }
+        return null;
     }
 
     private void each(Predicate<HistoryFile> worthReading, Reading reading) {

@@ -60,7 +60,7 @@ final class Directory {
         Place place = new Place(
                 id,
                 new BacklogDefinition(
-                        cut(definition.destination()),
+                        Headers.cut(definition.destination()),
                         Headers.cutIfAny(definition.clientId()),
                         Headers.cutIfAny(definition.name()),
                         Headers.cutIfAny(definition.selector()),
@@ -108,11 +108,5 @@ final class Directory {
     /** After a restart none is left, and after a gap some may have left unseen. */
     void forgetActors() {
         actors.clear();
-    }
-
-    static Destination cut(Destination destination) {
-        return destination.name().length() <= Headers.MAX_CHARS
-                ? destination
-                : new Destination(destination.kind(), Headers.cut(destination.name()));
     }
 }

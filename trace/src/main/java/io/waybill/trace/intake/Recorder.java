@@ -7,11 +7,11 @@ import io.waybill.store.disk.Disk;
 import io.waybill.trace.fact.Fact;
 import io.waybill.trace.fact.Place;
 import io.waybill.trace.history.Archive;
+import io.waybill.trace.history.Clocks;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,9 +30,8 @@ final class Recorder implements Closeable {
     private static final long TRIM_AFTER_MS = 100;
     private static final int MAX_STORE_READS_PER_ROUND = 128;
 
-    /** {@code clock} gives UTC milliseconds. */
     record Surroundings(
-            Disk disk, TracePolicy policy, FollowedLog log, LongSupplier clock, Progress progress, Audience audience) {}
+            Disk disk, TracePolicy policy, FollowedLog log, Clocks clocks, Progress progress, Audience audience) {}
 
     private final Surroundings around;
     private final Archive archive;
@@ -47,9 +46,10 @@ final class Recorder implements Closeable {
 
     Recorder(Surroundings around, List<Place> existing, long committedUntil) throws IOException {
         this.around = around;
-        this.syncedAtMs = around.clock().getAsLong();
-        this.archive =
-                new Archive(around.disk(), around.policy(), around.log()::wantedFreeBytes, committedUntil, syncedAtMs);
+        this.syncedAtMs = around.clocks().elapsedMs().getAsLong();
+        this.trimmedAtMs = syncedAtMs - TRIM_AFTER_MS;
+        this.archive = new Archive(
+                around.disk(), around.policy(), around.log()::wantedFreeBytes, committedUntil, around.clocks());
         this.translator = new Translator(
                 new Directory(existing, archive::history), around.policy().search(), this::add, archive::addName);
         this.next = archive.writtenUntil();
@@ -133,10 +133,10 @@ final class Recorder implements Closeable {
     }
 
     private void tend(boolean hurried) throws IOException {
-        long nowMs = around.clock().getAsLong();
-        boolean syncs = unsyncedLogBytes >= SYNC_AFTER_BYTES
-                || (next > syncedUntil && Math.abs(nowMs - syncedAtMs) >= SYNC_AFTER_MS);
-        boolean trims = Math.abs(nowMs - trimmedAtMs) >= TRIM_AFTER_MS;
+        long nowMs = around.clocks().elapsedMs().getAsLong();
+        boolean syncs =
+                unsyncedLogBytes >= SYNC_AFTER_BYTES || (next > syncedUntil && nowMs - syncedAtMs >= SYNC_AFTER_MS);
+        boolean trims = nowMs - trimmedAtMs >= TRIM_AFTER_MS;
         if (syncs) {
             archive.sync();
             syncedUntil = next;
@@ -147,7 +147,7 @@ final class Recorder implements Closeable {
             archive.flush();
         }
         if (trims) {
-            archive.trim(nowMs);
+            archive.trim();
             trimmedAtMs = nowMs;
         }
         around.progress().publish(archive.history());

@@ -4,11 +4,11 @@ import io.waybill.core.policy.TracePolicy;
 import io.waybill.store.FollowedLog;
 import io.waybill.store.disk.Disk;
 import io.waybill.trace.fact.Place;
+import io.waybill.trace.history.Clocks;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,7 +28,7 @@ public final class Recording implements Runnable {
     private final Folder folder;
     private final TracePolicy policy;
     private final FollowedLog log;
-    private final LongSupplier clock;
+    private final Clocks clocks;
     private final List<Place> placesAtStart;
     private final Inbox inbox;
     private final Progress progress;
@@ -39,7 +39,7 @@ public final class Recording implements Runnable {
             Folder folder,
             TracePolicy policy,
             FollowedLog log,
-            LongSupplier clock,
+            Clocks clocks,
             List<Place> placesAtStart,
             Inbox inbox,
             Progress progress,
@@ -47,7 +47,7 @@ public final class Recording implements Runnable {
         this.folder = folder;
         this.policy = policy;
         this.log = log;
-        this.clock = clock;
+        this.clocks = clocks;
         this.placesAtStart = placesAtStart;
         this.inbox = inbox;
         this.progress = progress;
@@ -75,7 +75,7 @@ public final class Recording implements Runnable {
     /** Returns false after a failure. */
     private boolean recordUntilStopped() throws InterruptedException {
         try (Recorder recorder = new Recorder(
-                new Recorder.Surroundings(folder.open(), policy, log, clock, progress, audience),
+                new Recorder.Surroundings(folder.open(), policy, log, clocks, progress, audience),
                 placesAtStart,
                 inbox.committedUntil())) {
             for (boolean behind = true; stopping.getCount() > 0; ) {

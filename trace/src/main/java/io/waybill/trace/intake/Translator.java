@@ -1,9 +1,6 @@
 package io.waybill.trace.intake;
 
 import io.waybill.core.message.Destination;
-import io.waybill.core.message.Message;
-import io.waybill.core.message.MessageId;
-import io.waybill.core.message.PropertyMap;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.EntryRefs;
@@ -18,7 +15,6 @@ import io.waybill.trace.fact.Headers;
 import io.waybill.trace.fact.Lineage;
 import io.waybill.trace.fact.Place;
 import io.waybill.trace.fact.Stamp;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -45,7 +41,7 @@ final class Translator {
         Change change = record.change();
         Stamp stamp = new Stamp(record.sequence(), record.timeMs(), directory.actor(record.actor()), record.reason());
         if (change instanceof Change.Stored stored) {
-            Headers headers = headers(stored.message());
+            Headers headers = Headers.of(stored.message(), searchable);
             Lineage own = lineageOf(record.sequence());
 
             facts.accept(new Fact.Arrival(
@@ -59,7 +55,7 @@ final class Translator {
                             ? own
                             : own.from(Headers.cut(stored.arrival().from()))));
         } else if (change instanceof Change.Discarded discarded) {
-            Headers headers = headers(discarded.message());
+            Headers headers = Headers.of(discarded.message(), searchable);
             facts.accept(new Fact.Arrival(
                     stamp, headers, false, false, 0, meant(discarded, headers), lineageOf(record.sequence())));
         } else if (change instanceof Change.Derived derived) {
@@ -163,7 +159,7 @@ final class Translator {
         Destination at = discarded.refusedAt();
         return at == null || at.equals(discarded.message().destination())
                 ? List.of()
-                : List.of(new Place(0, BacklogDefinition.queue(Directory.cut(at))));
+                : List.of(new Place(0, BacklogDefinition.queue(Headers.cut(at))));
     }
 
     private List<Place> places(int[] backlogs, Headers headers) {
@@ -172,29 +168,5 @@ final class Translator {
             places[i] = directory.place(backlogs[i], headers.destination());
         }
         return List.of(places);
-    }
-
-    private Headers headers(Message message) {
-        MessageId id = message.id();
-        return new Headers(
-                new MessageId(Headers.cut(id.producer()), id.sequence(), Headers.cutIfAny(id.text())),
-                Directory.cut(message.destination()),
-                Headers.cutIfAny(message.correlationId()),
-                Headers.cutIfAny(message.group()),
-                searchable.isEmpty() ? List.of() : properties(message.properties()));
-    }
-
-    private List<Headers.Property> properties(byte[] map) {
-        List<Headers.Property> found = new ArrayList<>(searchable.size());
-        for (String name : searchable) {
-            Object value = PropertyMap.get(map, name);
-            if (value instanceof String
-                    || value instanceof Number
-                    || value instanceof Boolean
-                    || value instanceof Character) {
-                found.add(new Headers.Property(name, Headers.cut(value.toString())));
-            }
-        }
-        return found;
     }
 }

@@ -21,6 +21,7 @@ final class Journey {
     /** Its transaction, or the one that acknowledged it, outlives a restart. */
     private boolean prepared;
 
+    private boolean rolledBackByRestart;
     private boolean out;
     private int deliveries;
 
@@ -67,6 +68,17 @@ final class Journey {
 
     boolean isOut() {
         return out;
+    }
+
+    boolean isRolledBackByRestart() {
+        return rolledBackByRestart;
+    }
+
+    /** A salvage had set its transaction aside, of which the log has no record. */
+    void undoRollback() {
+        rolledBackByRestart = false;
+        fate = null;
+        events.removeIf(event -> event.event().equals("broker-restarted"));
     }
 
     boolean isPlacedIn(Place other) {
@@ -152,6 +164,11 @@ final class Journey {
 
     /** Follows what happened to a whole transaction, place or broker, if that concerns it. */
     void undergo(Fact fact) {
+        if (rolledBackByRestart
+                && fact instanceof Fact.TransactionEnd end
+                && end.transaction() == arrival.transaction()) {
+            undoRollback();
+        }
         if (fate != null) {
             return;
         }
@@ -178,6 +195,7 @@ final class Journey {
     private void restart(Fact.Restart restart) {
         if (staged && !prepared) {
             fate = Fate.rolledBack(restart.stamp(), place, true);
+            rolledBackByRestart = true;
         } else if (!arrival.durable() || !place.definition().isDurable()) {
             fate = Fate.lostOnRestart(restart.stamp(), place);
         }

@@ -4,13 +4,17 @@ import io.waybill.core.record.Reason;
 import io.waybill.trace.fact.Fact;
 import io.waybill.trace.history.Lookup;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The newest messages that a query asks for, each with the resends that the broker recognised as its duplicates. */
 final class Matches {
 
     /** A topic message is one answer for each subscription, so fewer of those may fit than were asked for. */
-    private static final int MAX_PLACES = 5_000;
+    static final int MAX_PLACES = 5_000;
 
     private static final int MAX_RESENDS = 2_000;
 
@@ -20,6 +24,7 @@ final class Matches {
     private final Query query;
     private final int limit;
     private final List<Match> newestFirst = new ArrayList<>();
+    private final Set<Long> untraced = new HashSet<>();
     private final List<Fact.Arrival> unclaimedResends = new ArrayList<>();
     private int resends;
     private int places;
@@ -33,6 +38,36 @@ final class Matches {
         for (int i = 0; i < unclaimedResends.size() && !more; i++) {
             take(unclaimedResends.get(i), List.of());
         }
+    }
+
+    /** Adds messages that the engine has found, and keeps the newest of all. */
+    void addHeld(List<Fact.Arrival> held) {
+        Set<Long> known = newestFirst.stream().map(Matches::sequence).collect(Collectors.toSet());
+        for (Fact.Arrival arrival : held) {
+            if (!known.contains(arrival.stamp().sequence())) {
+                untraced.add(arrival.stamp().sequence());
+                newestFirst.add(new Match(arrival, List.of()));
+            }
+        }
+        newestFirst.sort(Comparator.comparingLong(Matches::sequence).reversed());
+        if (newestFirst.size() > limit) {
+            newestFirst.subList(limit, newestFirst.size()).clear();
+            more = true;
+        }
+    }
+
+    /** Whether only the engine knows of its arrival. */
+    boolean isUntraced(Match match) {
+        return untraced.contains(sequence(match));
+    }
+
+    /** The oldest record whose message could still get into the answer. */
+    long oldestUseful() {
+        return more ? newestFirst.stream().mapToLong(Matches::sequence).min().orElse(1) : 1;
+    }
+
+    static long sequence(Match match) {
+        return match.arrival().stamp().sequence();
     }
 
     List<Match> oldestFirst() {

@@ -1,5 +1,6 @@
 package io.waybill.trace.search;
 
+import io.waybill.core.engine.HeldFilter;
 import io.waybill.core.status.Whereabouts;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -12,4 +13,7 @@ public interface Present {
 
     /** One for each backlog that holds the message of that record. */
     CompletableFuture<List<Whereabouts>> explain(long message);
+
+    /** Shows the filter what it wants of all that the broker holds. */
+    CompletableFuture<Void> search(HeldFilter filter);
 }

@@ -29,7 +29,10 @@ public sealed interface Query {
 
         @Override
         public boolean matches(Fact.Arrival arrival) {
-            Headers headers = arrival.headers();
+            return matches(arrival.headers());
+        }
+
+        boolean matches(Headers headers) {
             for (String kind : kinds) {
                 boolean matches = switch (kind) {
                     case Finder.BY_ID -> isId(headers.id());

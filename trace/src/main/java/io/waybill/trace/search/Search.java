@@ -6,6 +6,7 @@ import io.waybill.trace.FoundMessage;
 import io.waybill.trace.TraceUnavailableException;
 import io.waybill.trace.history.History;
 import io.waybill.trace.history.Lookup;
+import io.waybill.trace.history.RecordRanges;
 import io.waybill.trace.intake.Progress;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -14,18 +15,21 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /**
- * Answers one question, blocking its thread. The history says what happened, and the engine is asked only about
+ * Answers one question, on a thread that it blocks. The history says what happened, and the engine is asked only about
  * messages that the history has not seen leave. Then the history is read again up to the engine's answer, so that both
- * speak of the same moment.
+ * speak of the same moment. For the records that the history lacks, the engine searches what it holds.
  */
 public final class Search {
 
@@ -41,28 +45,58 @@ public final class Search {
 
     private static final int MAX_PARTS = 5_000;
 
+    /** An answer waits no longer than this for the engine's search, since other brokers wait only 4 s for an answer. */
+    private static final long HELD_WAIT_MS = 2_500;
+
     private final String broker;
     private final Present present;
     private final Progress progress;
+    private final HeldScans scans;
     private final LongSupplier clock;
     private final Set<Findings.Gap> gaps = new LinkedHashSet<>();
     private final Map<Long, List<Whereabouts>> held = new HashMap<>();
     private long until;
     private boolean behind;
 
-    public Search(String broker, Present present, Progress progress, LongSupplier clock) {
+    public Search(String broker, Present present, HeldScans scans, Progress progress, LongSupplier clock) {
+        this.scans = scans;
         this.broker = broker;
         this.present = present;
         this.progress = progress;
         this.clock = clock;
     }
 
-    public Findings answer(Query query, int limit) throws InterruptedException {
+    /** The thread is free for other searches while the engine looks. {@code thread} then takes this one up again. */
+    public CompletableFuture<Findings> answer(Query query, int limit, Executor thread) {
         History history = historyOfNow();
         Lookup lookup = new Lookup(history);
         Matches matches = new Matches(query, limit, lookup);
+        RecordRanges uncovered = query instanceof Query.ByKey byKey ? lookup.uncovered(byKey.kinds(), until) : null;
         gaps.addAll(history.gaps());
         gaps.addAll(lookup.unreadable());
+        if (uncovered == null || !uncovered.touches(matches.oldestUseful(), until)) {
+            return CompletableFuture.completedFuture(findings(matches, history));
+        }
+        HeldScans.Scan scan = scans.startOrJoin((Query.ByKey) query, uncovered);
+        return scan.done()
+                .thenApply(done -> true)
+                .completeOnTimeout(false, HELD_WAIT_MS, TimeUnit.MILLISECONDS)
+                .thenApplyAsync(
+                        whole -> {
+                            scans.used(scan, whole);
+                            matches.addHeld(scan.matches().arrivals());
+                            if (!whole) {
+                                Instant since = Instant.ofEpochMilli(history.sinceMs());
+                                String cause = "the messages that the broker holds and the trace lacks ";
+                                gaps.add(new Findings.Gap(since, since, cause + Findings.Gap.ASK_AGAIN));
+                            }
+                            return findings(matches, history);
+                        },
+                        thread);
+    }
+
+    private Findings findings(Matches matches, History first) {
+        History history = first;
         List<Story> stories = stories(matches, history);
         for (int round = 0; round < MAX_ROUNDS && explain(stories); round++) {
             long before = until;
@@ -79,14 +113,36 @@ public final class Search {
             gaps.add(new Findings.Gap(
                     Instant.ofEpochMilli(history.latestMs()), Instant.ofEpochMilli(clock.getAsLong()), cause));
         }
-        List<FoundMessage> found = new ArrayList<>();
-        Story.joined(stories).forEach(story -> found.addAll(story.tell(heldOf(story))));
+        NavigableMap<Long, List<FoundMessage>> told = tellUntraced(matches, history);
+        Story.joined(stories).forEach(story -> told.put(story.message(), story.tell(heldOf(story))));
+        List<FoundMessage> found = told.values().stream().flatMap(List::stream).toList();
         return new Findings(Instant.ofEpochMilli(history.sinceMs()), List.copyOf(gaps), matches.hasMore(), found);
     }
 
-    private History historyOfNow() throws InterruptedException {
+    private NavigableMap<Long, List<FoundMessage>> tellUntraced(Matches matches, History history) {
+        List<Matches.Match> untraced =
+                matches.oldestFirst().stream().filter(matches::isUntraced).toList();
+        ask(untraced.stream().map(Matches::sequence).toList());
+        Dossiers dossiers = new Dossiers(untraced, new Lookup(history), until);
+        NavigableMap<Long, List<FoundMessage>> told = new TreeMap<>();
+        int places = 0;
+        for (int i = untraced.size() - 1; i >= 0 && places < Matches.MAX_PLACES; i--) {
+            Matches.Match match = untraced.get(i);
+            List<Whereabouts> copies = held.getOrDefault(Matches.sequence(match), List.of());
+            told.put(Matches.sequence(match), HeldStory.tell(broker, match.arrival(), dossiers.after(match), copies));
+            places += copies.size();
+        }
+        return told;
+    }
+
+    private History historyOfNow() {
         until = await(present.lastSequence()) + 1;
-        History history = progress.await(until, behind ? 0 : CATCH_UP_MS);
+        History history;
+        try {
+            history = progress.await(until, behind ? 0 : CATCH_UP_MS);
+        } catch (InterruptedException e) {
+            throw stopping();
+        }
         if (history == null) {
             String trouble = progress.trouble();
             throw new TraceUnavailableException(
@@ -97,7 +153,9 @@ public final class Search {
     }
 
     private List<Story> stories(Matches matches, History history) {
-        List<Matches.Match> ordered = matches.oldestFirst();
+        List<Matches.Match> ordered = matches.oldestFirst().stream()
+                .filter(match -> !matches.isUntraced(match))
+                .toList();
         Lookup lookup = new Lookup(history);
         Dossiers dossiers = new Dossiers(ordered, lookup, until);
         for (int hop = 0;
@@ -121,31 +179,44 @@ public final class Search {
     }
 
     /** Asks the engine about the messages that need it, and returns whether there were any. */
-    private boolean explain(List<Story> stories) throws InterruptedException {
-        List<Story> open = stories.stream()
-                .filter(story -> !story.agreesWith(heldOf(story)))
+    private boolean explain(List<Story> stories) {
+        List<Long> open = stories.stream()
+                .filter(story -> !story.agreesWith(heldOf(story))
+                        || (story.mayBeSetAside() && !held.containsKey(story.message())))
+                .map(Story::message)
                 .toList();
-        for (int from = 0; from < open.size(); from += EXPLAINED_AT_ONCE) {
-            List<Story> some = open.subList(from, Math.min(open.size(), from + EXPLAINED_AT_ONCE));
+        ask(open);
+        return !open.isEmpty();
+    }
+
+    private void ask(List<Long> messages) {
+        for (int from = 0; from < messages.size(); from += EXPLAINED_AT_ONCE) {
+            List<Long> some = messages.subList(from, Math.min(messages.size(), from + EXPLAINED_AT_ONCE));
             List<CompletableFuture<List<Whereabouts>>> answers =
-                    some.stream().map(story -> present.explain(story.message())).toList();
+                    some.stream().map(present::explain).toList();
             for (int i = 0; i < some.size(); i++) {
-                held.put(some.get(i).message(), await(answers.get(i)));
+                held.put(some.get(i), await(answers.get(i)));
             }
         }
-        return !open.isEmpty();
     }
 
     private List<Whereabouts> heldOf(Story story) {
         return held.getOrDefault(story.message(), List.of());
     }
 
-    private static <T> T await(CompletableFuture<T> answer) throws InterruptedException {
+    private static <T> T await(CompletableFuture<T> answer) {
         try {
             return answer.get(ENGINE_TIMEOUT_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            throw stopping();
         } catch (ExecutionException | TimeoutException e) {
             throw new TraceUnavailableException(
                     "The broker did not answer within " + ENGINE_TIMEOUT_SECONDS + " seconds");
         }
+    }
+
+    private static TraceUnavailableException stopping() {
+        Thread.currentThread().interrupt();
+        return new TraceUnavailableException("The broker is stopping");
     }
 }

@@ -129,6 +129,11 @@ final class Story {
                                         each.backlog() == journey.place().id()));
     }
 
+    /** Whether a restart seems to have rolled it back. After a salvage the engine can have it all the same. */
+    boolean mayBeSetAside() {
+        return journeys.stream().anyMatch(Journey::isRolledBackByRestart);
+    }
+
     List<FoundMessage> tell(List<Whereabouts> held) {
         if (!arrival.placed()) {
             Event event =
@@ -144,6 +149,11 @@ final class Story {
                 .anyMatch(journey -> !journey.place().definition().isHistory());
         List<FoundMessage> found = new ArrayList<>();
         for (Journey journey : journeys) {
+            if (journey.isRolledBackByRestart()
+                    && held.stream()
+                            .anyMatch(each -> each.backlog() == journey.place().id())) {
+                journey.undoRollback();
+            }
             Fate fate = journey.fate() != null ? journey.fate() : claim(journey, unclaimed);
             if (!subscribed || !journey.place().definition().isHistory()) {
                 found.add(found(journey.place(), fate, journey.events()));

@@ -5,6 +5,7 @@ import io.waybill.server.cli.api.ApiFailure;
 import io.waybill.server.cli.api.BrokerApi;
 import io.waybill.server.cli.api.Route;
 import io.waybill.server.cli.text.Timeline;
+import io.waybill.trace.Findings;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -38,13 +39,25 @@ final class WhereCommand extends ClientCommand {
 
     @Override
     int run(BrokerApi api) throws ApiFailure, IOException {
-        JsonNode findings =
-                api.get(Route.to("messages").with("key", key).with("by", by).with("limit", max));
+        Route search = Route.to("messages").with("key", key).with("by", by).with("limit", max);
+        JsonNode findings = api.get(search);
+        if (isUnfinished(findings)) {
+            terminal.note("Reading the messages that the broker holds from before its trace. This can take a while.");
+        }
+        // Each answer waits a moment for the broker's search, so this does not spin.
+        while (isUnfinished(findings)) {
+            findings = api.get(search);
+        }
         boolean found = !findings.path("messages").isEmpty();
         if (!found && !json) {
             terminal.line("The broker has seen no message with the " + (by == null ? "key" : by) + " '" + key + "'.");
         }
         show(findings, Timeline::of);
         return found ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+
+    private static boolean isUnfinished(JsonNode findings) {
+        return findings.path("gaps").findValuesAsText("cause").stream()
+                .anyMatch(cause -> cause.endsWith(Findings.Gap.ASK_AGAIN));
     }
 }

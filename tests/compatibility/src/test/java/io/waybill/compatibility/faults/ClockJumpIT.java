@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.waybill.compatibility.fixture.Background;
 import io.waybill.compatibility.fixture.Broker;
 import io.waybill.compatibility.fixture.EndToEnd;
+import io.waybill.compatibility.fixture.Patience;
 import io.waybill.compatibility.fixture.RawConnection;
 import io.waybill.compatibility.fixture.Sender;
 import io.waybill.compatibility.fixture.WaybillOnly;
@@ -158,19 +159,22 @@ class ClockJumpIT extends EndToEnd {
     }
 
     @Test
-    void theTraceAgesByTheClockAndFindsWhatCameOnEitherSideOfAJumpBack() throws Exception {
+    void theTraceOutlivesAJumpForwardAndARestartUnderTheWrongClock() throws Exception {
         // Beyond any time that another test has left in the trace.
         jump(MONTH.multipliedBy(6));
-        StompSocket client = stomp().send(queue, "m", "correlation-id:old");
-        await("the old message").until(() -> found("old") == 1);
+        stomp().send("/topic/" + queue, "nobody gets this", "correlation-id:kept");
+        await("the old message").until(() -> found("kept") == 1);
 
         jump(MONTH);
-        await("the old history to go").until(() -> found("old") == 0);
+        stomp().send(queue, "m", "correlation-id:kept", "persistent:true");
+        await("both messages").during(Patience.QUIET).until(() -> found("kept") == 2);
+        broker().stop();
+        broker().start();
+        await("both messages").during(Patience.QUIET).until(() -> found("kept") == 2);
 
-        client.send(queue, "m", "correlation-id:new");
         jump(MONTH.negated());
-        client.send(queue, "m", "correlation-id:new");
-        await("both new messages").until(() -> found("new") == 2);
+        stomp().send(queue, "m", "correlation-id:kept");
+        await("all three messages").until(() -> found("kept") == 3);
     }
 
     private int found(String correlationId) throws Exception {

@@ -1,0 +1,83 @@
+package io.waybill.trace.search;
+
+import io.waybill.core.engine.HeldFilter;
+import io.waybill.core.message.Message;
+import io.waybill.core.record.Reason;
+import io.waybill.core.state.Entry;
+import io.waybill.trace.Finder;
+import io.waybill.trace.fact.Actor;
+import io.waybill.trace.fact.Fact;
+import io.waybill.trace.fact.Headers;
+import io.waybill.trace.fact.Stamp;
+import io.waybill.trace.history.RecordRanges;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** The newest messages with a key among those that the broker holds and the history lacks. The engine fills it. */
+final class HeldMatches implements HeldFilter {
+
+    /** Who sent a message is known only to the history. */
+    private static final Actor SENDER = new Actor(0, "(unknown)", null, null, null);
+
+    /** An entry has a hash of these, so that only the likely messages need to be read. */
+    private static final Set<String> HASHED = Set.of(Finder.BY_CORRELATION_ID, Finder.BY_GROUP);
+
+    final RecordRanges uncovered;
+
+    private final Query.ByKey query;
+    private final List<String> properties;
+    private final boolean readsAll;
+    private final long groupKey;
+    private final int correlationKey;
+    private final NavigableMap<Long, Fact.Arrival> found = new TreeMap<>();
+
+    /** Once there are more matches than any answer shows, older records are of no use. */
+    private long oldestUseful;
+
+    HeldMatches(Query.ByKey query, RecordRanges uncovered) {
+        this.query = query;
+        this.uncovered = uncovered;
+        this.properties = query.kinds().stream()
+                .filter(kind -> !HASHED.contains(kind) && !kind.equals(Finder.BY_ID))
+                .toList();
+        // A key that was cut has another hash than the whole.
+        this.readsAll = !HASHED.containsAll(query.kinds()) || query.key().length() == Headers.MAX_CHARS;
+        this.groupKey = Entry.groupKey(query.key());
+        this.correlationKey = Entry.correlationKey(query.key());
+    }
+
+    @Override
+    public boolean mayWant(long firstRecord, long lastRecord) {
+        return uncovered.touches(Math.max(firstRecord, oldestUseful), lastRecord);
+    }
+
+    @Override
+    public boolean mayWant(Entry entry) {
+        return (readsAll || entry.groupKey() == groupKey || entry.correlationKey() == correlationKey)
+                && mayWant(entry.message(), entry.message());
+    }
+
+    @Override
+    public void consider(Entry entry, Message message) {
+        Headers headers = Headers.of(message, properties);
+        if (query.matches(headers)) {
+            Stamp stamp = new Stamp(entry.message(), entry.storedAtMs(), SENDER, Reason.REQUESTED);
+            keep(new Fact.Arrival(stamp, headers, true, entry.has(Entry.DURABLE), 0, List.of()));
+        }
+    }
+
+    private synchronized void keep(Fact.Arrival arrival) {
+        found.put(arrival.stamp().sequence(), arrival);
+        if (found.size() > Finder.MAX_MESSAGES + 1) {
+            found.pollFirstEntry();
+            oldestUseful = found.firstKey();
+        }
+    }
+
+    /** What it has found so far, without places. Any thread may call. */
+    synchronized List<Fact.Arrival> arrivals() {
+        return List.copyOf(found.values());
+    }
+}
