@@ -212,7 +212,7 @@ class SalvageTest {
                 .map(Report.Copy::id, Report.Copy::where)
                 .containsExactly(tuple(null, "queue://orders"));
         assertThat(LongStream.range(2, MESSAGES + 2)
-                        .filter(id -> !state.seen().contains(new MessageId("producer", id))))
+                        .filter(id -> !state.seen().contains(new MessageId("producer", id), null)))
                 .as("the lost message can be sent again, although its id is unknown")
                 .containsExactly(report.lost.listed().get(0).sequence() - 1);
     }

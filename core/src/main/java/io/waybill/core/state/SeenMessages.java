@@ -51,6 +51,16 @@ public final class SeenMessages {
 
     private @Nullable SequenceSet newest;
 
+    /** What a checkpoint calls this user's producer. */
+    public static String nameOf(String producer, @Nullable String user) {
+        return new Sender(producer, user).text();
+    }
+
+    /** The reverse of {@link #nameOf}, without the user. */
+    public static String producerIn(String name) {
+        return Sender.parse(name).producer;
+    }
+
     public boolean contains(MessageId id, @Nullable String user) {
         SequenceSet seen = tableOf(id.producer()).get(new Sender(id.producer(), user));
         return seen != null && seen.contains(id.sequence());

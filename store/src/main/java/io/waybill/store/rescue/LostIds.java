@@ -3,6 +3,7 @@ package io.waybill.store.rescue;
 import com.carrotsearch.hppc.LongArrayList;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.record.Change;
+import io.waybill.core.state.SeenMessages;
 import io.waybill.core.state.Snapshot.ProducerImage;
 import java.io.IOException;
 import java.util.Arrays;
@@ -30,6 +31,7 @@ final class LostIds {
         this.log = log;
     }
 
+    /** The trace does not say whose id it was, so it is forgotten for every user. */
     void add(MessageId id) {
         known.computeIfAbsent(id.producer(), producer -> new TreeSet<>()).add(id.sequence());
     }
@@ -55,9 +57,10 @@ final class LostIds {
         if (readable == null) {
             Map<String, LongArrayList> numbers = new HashMap<>();
             log.forEach(1, log.until(), record -> {
-                MessageId id = record.change() instanceof Change.Stored stored ? stored.seenAs() : null;
-                if (id != null) {
-                    numbers.computeIfAbsent(id.producer(), producer -> new LongArrayList(1))
+                if (record.change() instanceof Change.Stored stored && stored.seenAs() != null) {
+                    MessageId id = stored.seenAs();
+                    numbers.computeIfAbsent(
+                                    SeenMessages.nameOf(id.producer(), stored.seenFrom()), name -> new LongArrayList(1))
                             .add(id.sequence());
                 }
             });
@@ -89,7 +92,7 @@ final class LostIds {
     }
 
     private ProducerImage withoutKnown(ProducerImage producer) {
-        NavigableSet<Long> gone = known.getOrDefault(producer.producer(), new TreeSet<>());
+        NavigableSet<Long> gone = known.getOrDefault(SeenMessages.producerIn(producer.producer()), new TreeSet<>());
         LongArrayList runs = new LongArrayList();
         for (int i = 0; i < producer.runs().length; i += 2) {
             long from = producer.runs()[i];

@@ -12,6 +12,7 @@ import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
+import io.waybill.core.state.SeenMessages;
 import io.waybill.core.state.Snapshot;
 import io.waybill.core.state.Tie;
 import java.io.IOException;
@@ -45,6 +46,9 @@ final class Reckoning {
 
     /** Of the transactions that are set aside. */
     private final LongHashSet withMessages = new LongHashSet();
+
+    /** A message that came over a bridge was seen under another name than its id's. */
+    private final Set<String> seenProducers = new HashSet<>();
 
     private final long replayedFrom;
 
@@ -81,6 +85,7 @@ final class Reckoning {
         draft.tidyBranches();
         Snapshot snapshot = state.snapshot();
         snapshot.shelves().forEach(shelf -> shelf.entries().forEach((position, entry) -> inspect(shelf, entry)));
+        snapshot.tables().producers().forEach(it -> seenProducers.add(SeenMessages.producerIn(it.producer())));
         state.releaseSnapshot();
         tidySetAside();
         report.messages = state.totals().entries();
@@ -231,7 +236,7 @@ final class Reckoning {
         if (sequence >= replayedFrom) {
             return;
         }
-        if (witnessed != null && state.seen().contains(witnessed.id())) {
+        if (witnessed != null && seenProducers.contains(witnessed.id().producer())) {
             lostIds.add(witnessed.id());
         } else if (witnessed == null || !witnessed.id().producer().startsWith(MessageId.MINTED_PREFIX)) {
             lostIds.noteUnknown();
