@@ -5,6 +5,14 @@
       steps:
         - to: waybill:queue:copy.out
 - route:
+    id: unpack
+    from:
+      uri: waybill:queue:unpack.in
+      steps:
+        - to: file:unpacked?fileName=map.json
+        - setBody: {simple: "got ${body}"}
+        - to: waybill:queue:unpack.out
+- route:
     id: fragile
     from:
       uri: waybill:queue:fragile.in

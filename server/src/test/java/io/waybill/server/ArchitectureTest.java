@@ -51,7 +51,7 @@ class ArchitectureTest {
             Map.entry("inquiry", List.of("core", "security", "trace", "network")),
             Map.entry("selector", List.of("core")),
             Map.entry("mediation", List.of()),
-            Map.entry("flows", List.of("core", "security", "store", "http", "config", "mediation")),
+            Map.entry("flows", List.of("core", "security", "store", "http", "config", "mediation", "body")),
             Map.entry(
                     "server",
                     List.of(

@@ -2,6 +2,7 @@ package io.waybill.flows.route;
 
 import io.waybill.config.ConfigException;
 import io.waybill.flows.component.Exchanges;
+import io.waybill.flows.component.UnreadBodies;
 import io.waybill.flows.component.WaybillComponent;
 import io.waybill.flows.component.XmlTokenLanguage;
 import io.waybill.flows.folder.FolderComponent;
@@ -59,6 +60,7 @@ public final class Routes implements AutoCloseable {
         camel.build();
         camel.getShutdownStrategy().setTimeout(TimeUnit.MILLISECONDS.toSeconds(Host.STOP_GRACE_MS));
         camel.getRegistry().bind("xtokenize-language", new XmlTokenLanguage());
+        UnreadBodies.addTo(camel.getTypeConverterRegistry());
         addComponents(base);
         camel.start();
     }

@@ -19,6 +19,17 @@ import org.junit.jupiter.api.Test;
 class ConsumerFlowIT extends WithFlows {
 
     @Test
+    void aStepThatReadsAMapGetsItsJson() throws Exception {
+        Client client = client().connect();
+        MapMessage map = client.session().createMapMessage();
+        map.setLong("amount", 42);
+        client.sender("unpack.in").send(map);
+
+        consume("unpack.out").expect("got {\"amount\":42}");
+        assertThat(site.path("unpacked/map.json")).hasContent("{\"amount\":42}");
+    }
+
+    @Test
     void aMessageKeepsItsHeadersAndIsLinkedToItsChild() throws Exception {
         Client client = client().connect();
         MapMessage parent = client.session().createMapMessage();
