@@ -41,7 +41,7 @@ public final class FileNames {
         return purpose + UNFINISHED_SUFFIX;
     }
 
-    static boolean isUnfinished(String name) {
+    public static boolean isUnfinished(String name) {
         return UNFINISHED.matcher(name).matches();
     }
 }

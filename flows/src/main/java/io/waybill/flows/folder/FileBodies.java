@@ -1,14 +1,21 @@
 package io.waybill.flows.folder;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import io.waybill.flows.text.Encodings;
 import io.waybill.flows.text.Xml;
 import io.waybill.flows.work.BadInput;
 import io.waybill.flows.work.Host;
+import io.waybill.store.disk.OwnerOnly;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.io.Writer;
+import java.nio.channels.Channels;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.file.AccessDeniedException;
@@ -81,7 +88,7 @@ final class FileBodies {
 
     private static Path rewrite(Path file, Charset charset, Path scratch) throws IOException {
         try (InputStream bytes = Files.newInputStream(file);
-                Writer utf8 = Files.newBufferedWriter(scratch)) {
+                Writer utf8 = Channels.newWriter(OwnerOnly.open(scratch, CREATE, TRUNCATE_EXISTING, WRITE), UTF_8)) {
             Encodings.open(bytes, charset).transferTo(utf8);
         }
         return scratch;

@@ -1,15 +1,32 @@
 package io.waybill.server.broker;
 
+import io.waybill.cluster.NodeSurroundings;
+import io.waybill.server.store.BackupFolder;
+import io.waybill.server.store.StoreFolder;
+import io.waybill.store.FileNames;
+import io.waybill.store.FolderImage;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.FolderLock;
 import io.waybill.store.disk.LocalDisk;
+import io.waybill.store.disk.OwnerOnly;
 import io.waybill.store.disk.ScratchMemory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.Set;
 
 /** A folder of the machine's file system, locked against other brokers until it is closed. */
 public final class DataFolder implements Volume {
+
+    private static final Set<String> OWN = Set.of(
+            FolderImage.TRACE,
+            NodeSurroundings.FOLDER,
+            FolderLock.FILE,
+            BackupFolder.LAST_ENTRY,
+            StoreFolder.REPORT_FILE);
+
+    /** They hold no messages, and need not be the broker's. */
+    private static final Set<String> NEUTRAL = Set.of("flows", "lost+found");
 
     private final Path path;
     private final Disk store;
@@ -20,7 +37,28 @@ public final class DataFolder implements Volume {
         this.path = path;
         store = LocalDisk.at(path);
         lock = FolderLock.take(path);
+        try {
+            keepOthersOut();
+        } catch (IOException e) {
+            lock.close();
+            throw e;
+        }
         scratch = new ScratchMemory(path.resolve("entries.scratch"));
+    }
+
+    /** The folder itself stays as it is if it holds other things too, which other users may need. */
+    private void keepOthersOut() throws IOException {
+        boolean onlyOwn = true;
+        for (String name : store.list()) {
+            if (FileNames.isOfStore(name) || FileNames.isUnfinished(name) || OWN.contains(name)) {
+                OwnerOnly.restrictAll(path.resolve(name));
+            } else if (!NEUTRAL.contains(name)) {
+                onlyOwn = false;
+            }
+        }
+        if (onlyOwn) {
+            OwnerOnly.restrict(path);
+        }
     }
 
     @Override

@@ -20,7 +20,7 @@ public final class FolderLock implements Closeable {
     /** Closing any handle on a file drops the process's lock on it, so a second broker here must not even open it. */
     private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
 
-    private static final String FILE = "waybill.lock";
+    public static final String FILE = "waybill.lock";
     private static final int MAX_PID_DIGITS = 20;
 
     private final Path folder;
@@ -48,7 +48,9 @@ public final class FolderLock implements Closeable {
         }
         FileChannel channel = null;
         try {
-            channel = FileChannel.open(folder.resolve(FILE), shared ? Set.of(READ) : Set.of(CREATE, READ, WRITE));
+            channel = shared
+                    ? FileChannel.open(folder.resolve(FILE), READ)
+                    : OwnerOnly.open(folder.resolve(FILE), CREATE, READ, WRITE);
             if (channel.tryLock(0, Long.MAX_VALUE, shared) == null) {
                 throw inUse(folder, holder(channel));
             }

@@ -39,13 +39,13 @@ public final class LocalDisk implements Disk {
         return new LocalDisk(folder.toAbsolutePath().normalize(), Set.of(READ));
     }
 
-    /** Makes the folder and its parents if need be, durably. */
+    /** Makes the folder and its parents if need be, durably, and for the owner alone. */
     public static LocalDisk at(Path folder) throws IOException {
         Path absolute = folder.toAbsolutePath().normalize();
         Path parent = absolute.getParent();
         if (parent != null && !Files.isDirectory(absolute)) {
             LocalDisk above = at(parent);
-            Files.createDirectories(absolute);
+            OwnerOnly.createFolders(absolute);
             above.syncFolder();
         }
         return new LocalDisk(absolute, Set.of(READ, WRITE));
@@ -60,7 +60,7 @@ public final class LocalDisk implements Disk {
 
     @Override
     public DiskFile create(String name) throws IOException {
-        return new LocalFile(FileChannel.open(folder.resolve(name), CREATE, TRUNCATE_EXISTING, READ, WRITE), name);
+        return new LocalFile(OwnerOnly.open(folder.resolve(name), CREATE, TRUNCATE_EXISTING, READ, WRITE), name);
     }
 
     @Override

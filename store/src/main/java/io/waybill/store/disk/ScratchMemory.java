@@ -48,7 +48,7 @@ public final class ScratchMemory implements IntFunction<ByteBuffer>, Closeable {
 
     private ByteBuffer map(int bytes) throws IOException {
         if (channel == null) {
-            channel = FileChannel.open(file, CREATE, TRUNCATE_EXISTING, READ, WRITE, DELETE_ON_CLOSE);
+            channel = OwnerOnly.open(file, CREATE, TRUNCATE_EXISTING, READ, WRITE, DELETE_ON_CLOSE);
         }
         // Touching a mapped hole on a full disk would kill the process, so the space is claimed first.
         ByteBuffer zeros = ByteBuffer.allocate(bytes);

@@ -4,6 +4,7 @@ import io.waybill.store.FileNames;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
 import io.waybill.store.disk.LocalDisk;
+import io.waybill.store.disk.OwnerOnly;
 import io.waybill.store.format.FileHeader;
 import java.io.Closeable;
 import java.io.IOException;
@@ -34,6 +35,7 @@ public final class NewStore implements Closeable {
         requireVacant(folder);
         this.folder = folder;
         this.disk = LocalDisk.at(folder);
+        OwnerOnly.restrict(folder);
         try (DiskFile file = disk.create(FileNames.CHECKPOINT)) {
             new FileHeader(FileHeader.Kind.UNFINISHED, 0, 0).writeTo(file);
             file.sync();

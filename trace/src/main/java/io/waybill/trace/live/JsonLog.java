@@ -2,8 +2,11 @@ package io.waybill.trace.live;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.waybill.store.disk.OwnerOnly;
 import io.waybill.trace.Event;
 import java.io.IOException;
+import java.io.Writer;
+import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -24,11 +27,15 @@ final class JsonLog {
     private static final int WRITE_CHARS = 64 << 10;
 
     private final Path file;
+    private final Path rotated;
     private final StringBuilder lines = new StringBuilder();
     private boolean failing;
 
     JsonLog(Path file) {
         this.file = file;
+        this.rotated = Path.of(file + ".1");
+        OwnerOnly.restrict(file);
+        OwnerOnly.restrict(rotated);
     }
 
     void add(Event event) {
@@ -53,9 +60,12 @@ final class JsonLog {
     void flush() {
         try {
             if (Files.isRegularFile(file) && Files.size(file) >= MAX_FILE_BYTES) {
-                Files.move(file, Path.of(file + ".1"), StandardCopyOption.REPLACE_EXISTING);
+                Files.move(file, rotated, StandardCopyOption.REPLACE_EXISTING);
             }
-            Files.writeString(file, lines, US_ASCII, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+            try (Writer out = Channels.newWriter(
+                    OwnerOnly.open(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND), US_ASCII)) {
+                out.append(lines);
+            }
             failing = false;
         } catch (IOException e) {
             if (!failing) {

@@ -12,6 +12,7 @@ import io.waybill.compatibility.fixture.WaybillOnly;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -57,6 +58,9 @@ class SecretIT {
             assertThat(node.get("/cluster").path("awaitsSecret").asBoolean(true))
                     .isFalse();
         }
+
+        assertThat(Files.getPosixFilePermissions(last.broker().data().resolve("cluster/log")))
+                .isEqualTo(PosixFilePermissions.fromString("rwx------"));
 
         Member stranger = cluster.follower();
         stranger.stop();
