@@ -19,4 +19,5 @@ ENV JAVA_OPTS=-XX:MaxRAMPercentage=40
 EXPOSE 61616 61613 8161
 
 ENTRYPOINT ["waybill"]
-CMD ["serve", "--host", "0.0.0.0"]
+# It listens on every address, so it needs a login: WAYBILL_USER and WAYBILL_PASSWORD.
+CMD ["serve", "--host", "0.0.0.0", "--user-from-env"]

@@ -104,6 +104,43 @@ class ArchiveIT {
     }
 
     @Test
+    void theDockerfilesCommandDoesNotStartWithoutALogin() throws Exception {
+        Process refused = start("broker", commandOfTheDockerfile());
+
+        await().atMost(PATIENCE).until(() -> read("broker.out").endsWith("\n") || !refused.isAlive());
+        assertThat(read("broker.out")).isEmpty();
+        assertThat(exitStatus(refused)).isEqualTo(2);
+        assertThat(read("broker.err")).hasLineCount(1).contains("WAYBILL_USER", "WAYBILL_PASSWORD", "serve --host");
+    }
+
+    @Test
+    void theDockerfilesCommandLetsInOnlyTheUserOfItsEnvironment() throws Exception {
+        environment.put("WAYBILL_USER", "o'hara");
+        environment.put("WAYBILL_PASSWORD", "{a: b}, #c");
+        Process broker = start("broker", commandOfTheDockerfile());
+        await().atMost(PATIENCE).until(() -> read("broker.out").endsWith("\n") || !broker.isAlive());
+        assertThat(read("broker.out")).as(read("broker.err")).startsWith("Waybill ready");
+        String url = read("broker.out").strip().replaceFirst(".* ", "");
+        environment.put("WAYBILL_URL", url);
+
+        assertThat(post(url + "/api/v1/queues/orders/messages", "Saab 9-5")).isEqualTo(401);
+        assertThat(succeed("waybill send orders 'Volvo V70'")).startsWith("ID:");
+        assertThat(succeed("waybill store backup copy")).startsWith("Copied 1 message");
+    }
+
+    @Test
+    void theServiceListensOnLoopbackAndKeepsItsFolderToItself() throws IOException {
+        assertThat(Files.readAllLines(home.resolve("conf/waybill.yaml")))
+                .filteredOn(line -> line.matches("(listeners|http):.*"))
+                .hasSize(2)
+                .allMatch(line -> !line.replaceAll("127\\.0\\.0\\.1:\\d+", "").matches(".*\\d.*"));
+        assertThat(home.resolve("systemd/waybill.service"))
+                .content()
+                .contains("StateDirectoryMode=0700")
+                .doesNotContain("--host");
+    }
+
+    @Test
     void itRunsWithNowhereToKeepSharedClasses() throws Exception {
         assertThat(succeed("unset HOME XDG_CACHE_HOME; waybill --version")).isEqualTo("Waybill " + VERSION + "\n");
     }
@@ -139,6 +176,13 @@ class ArchiveIT {
                     .isNotEmpty()
                     .allMatch(name -> prefixes.stream().anyMatch(name::startsWith));
         }
+    }
+
+    /** On loopback and free ports, as every test is. */
+    private static String commandOfTheDockerfile() throws IOException {
+        String words = Files.readString(home.resolve("Dockerfile")).replaceFirst("(?s).*\nCMD \\[(.*?)].*", "$1");
+        return "exec waybill " + words.replace(",", "").replace("0.0.0.0", "127.0.0.1")
+                + " --openwire-port 0 --stomp-port 0 --http-port 0";
     }
 
     private Process start(String name, String script) throws IOException {

@@ -76,7 +76,7 @@ public final class ConfigLoader {
         }
     }
 
-    private static List<Source> sources(List<Path> files) throws ConfigException {
+    public static List<Source> sources(List<Path> files) throws ConfigException {
         List<Source> sources = new ArrayList<>();
         for (Path file : files) {
             sources.add(Source.of(file));

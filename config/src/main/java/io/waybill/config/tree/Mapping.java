@@ -85,7 +85,10 @@ public final class Mapping implements Node {
     public void merge(Mapping later) {
         later.values.forEach((key, value) -> {
             Node earlier = values.get(key);
-            if (earlier instanceof Mapping into && value instanceof Mapping from && !key.endsWith("password")) {
+            if (earlier instanceof Mapping into
+                    && value instanceof Mapping from
+                    && !key.endsWith("password")
+                    && !key.endsWith("secret")) {
                 into.merge(from);
             } else if (earlier instanceof Sequence into
                     && value instanceof Sequence from

@@ -55,6 +55,16 @@ class ClusterSecretTest {
         assertThat(config.warnings()).singleElement().asString().contains("previous-secret");
     }
 
+    @Test
+    void aLaterFileReplacesWhereTheSecretComesFrom() throws Exception {
+        Files.writeString(folder.resolve("secret"), "what only the nodes know");
+        Path first = Files.writeString(
+                folder.resolve("a.yaml"), "cluster: {node: a, members: {a: 'h:1'}, secret: {env: UNSET}}");
+        Path second = Files.writeString(folder.resolve("b.yaml"), "cluster: {secret: {file: secret}}");
+
+        assertThat(Samples.load(first, second).cluster().secret().current()).isEqualTo("what only the nodes know");
+    }
+
     private ConfigReport check(String yaml) throws IOException {
         return Samples.check(Files.writeString(folder.resolve("waybill.yaml"), yaml));
     }

@@ -4,6 +4,7 @@ import io.waybill.config.BrokerConfig;
 import io.waybill.config.ConfigException;
 import io.waybill.config.Flags;
 import io.waybill.config.load.ConfigLoader;
+import io.waybill.config.settings.Settings;
 import io.waybill.server.broker.Broker;
 import io.waybill.server.broker.StartException;
 import java.net.URI;
@@ -61,11 +62,21 @@ final class ServeCommand implements Callable<Integer> {
     @Option(names = "--http-port", paramLabel = "N", converter = Port.class, description = "Default: 8161.")
     private @Nullable Integer httpPort;
 
+    @Option(
+            names = EnvironmentUser.FLAG,
+            description = "Require a login, and add the operator that WAYBILL_USER and WAYBILL_PASSWORD name.")
+    private boolean userFromEnvironment;
+
     @Override
     public Integer call() throws ConfigException, StartException {
         // Listening first, so that a signal during start-up also ends in a clean stop.
         CompletableFuture<String> signal = StopSignals.listen();
-        BrokerConfig config = ConfigLoader.load(files, new Flags(data, host, openwirePort, stompPort, httpPort));
+        List<ConfigLoader.Source> sources = new ArrayList<>(ConfigLoader.sources(files));
+        if (userFromEnvironment) {
+            sources.add(EnvironmentUser.configuration());
+        }
+        BrokerConfig config =
+                ConfigLoader.load(new Settings(), sources, new Flags(data, host, openwirePort, stompPort, httpPort));
         Logger log = LoggerFactory.getLogger(ServeCommand.class);
         config.warnings().forEach(log::warn);
 
