@@ -138,7 +138,7 @@ public final class Waybill implements AutoCloseable {
                 for (Text text : configuration) {
                     sources.add(text.read());
                 }
-                return new Waybill(EmbeddedBroker.start(new Recipe(name, folder, false, sources)));
+                return new Waybill(EmbeddedBroker.start(new Recipe(name, folder, false, false, sources)));
             } catch (ConfigException e) {
                 throw new IllegalArgumentException(e.getMessage(), e);
             } catch (StartException e) {

@@ -7,7 +7,11 @@ import static org.awaitility.Awaitility.await;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
+import io.waybill.embedded.EmbeddedBroker;
+import io.waybill.embedded.Registry;
 import jakarta.jms.JMSException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.concurrent.FutureTask;
 import org.apache.activemq.ActiveMQConnection;
@@ -41,6 +45,26 @@ class VmUrlTest {
             assertThat(later.isEmpty("left")).isTrue();
         }
         assertThat(Path.of("activemq-data")).doesNotExist();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ' ', textBlock = """
+            vm://closed?broker.persistent=false closed false
+            vm:(broker:(tcp://127.0.0.1:0)?persistent=false&brokerName=open) open true
+            """)
+    void onlyThisJvmReachesABrokerThatListsNoConnector(String url, String name, boolean reachable) throws Exception {
+        try (Jms jms = new Jms(url)) {
+            jms.send("orders", "V70");
+            EmbeddedBroker broker = Registry.find(name).orElseThrow();
+
+            try (Socket other = new Socket(
+                    InetAddress.getLoopbackAddress(), broker.url("tcp").getPort())) {
+                assertThat(other.getInputStream().read() >= 0)
+                        .as("whether it is greeted")
+                        .isEqualTo(reachable);
+            }
+            assertThatThrownBy(() -> broker.url("stomp")).hasMessageContaining("has no stomp:// listener");
+        }
     }
 
     @Test

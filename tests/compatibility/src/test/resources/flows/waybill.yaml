@@ -1,6 +1,8 @@
 flows: [flows/]
 destinations:
   - {queue: "retried, fragile.in", retry: {attempts: 3, delay: 20ms, then: dead-letter}, dead-letter: failed}
+  - {queue: awaited.*, dead-letter: awaited-failed}
+  - {queue: unhandled, dead-letter: unhandled.failed}
   - {queue: full, disk-limit: 1kb, overflow: fail}
   - {queue: scrubbed.>, mediation: scrub}
   - {topic: scrubbed.>, mediation: scrub}

@@ -34,7 +34,8 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
 
     public static EmbeddedBroker start(Recipe recipe) throws ConfigException, StartException {
-        BrokerConfig config = recipe.configure();
+        Recipe.Configured configured = recipe.configure();
+        BrokerConfig config = configured.config();
         config.warnings().stream().filter(warning -> !recipe.refutes(warning)).forEach(LOG::warn);
 
         if (config.cluster() != null) {
@@ -45,7 +46,8 @@ public final class EmbeddedBroker implements AutoCloseable {
         Broker broker = Broker.start(
                 config,
                 () -> volume(recipe, config.dataDirectory()),
-                config.http().port() != 0);
+                config.http().port() != 0,
+                peer -> configured.shared() || OwnSockets.has(peer));
         EmbeddedBroker started = new EmbeddedBroker(Objects.requireNonNullElse(recipe.name(), config.name()), broker);
         Registry.add(started);
         var unused = broker.stopped().thenAccept(failure -> {

@@ -21,8 +21,10 @@ import org.jspecify.annotations.Nullable;
  * @param name what {@code vm://} finds it by; null for the configuration's name
  * @param folder null for memory
  * @param emptyFirst whether what the folder holds is deleted before the start
+ * @param forVm whether a {@code vm://} connection starts it, so that nobody has asked for a port
  */
-public record Recipe(@Nullable String name, @Nullable Path folder, boolean emptyFirst, List<Source> sources) {
+public record Recipe(
+        @Nullable String name, @Nullable Path folder, boolean emptyFirst, boolean forVm, List<Source> sources) {
 
     private static final String LOOPBACK = "127.0.0.1";
 
@@ -31,15 +33,19 @@ public record Recipe(@Nullable String name, @Nullable Path folder, boolean empty
 
     private static final int TRACE_PART_OF_HEAP = 32;
 
-    BrokerConfig configure() throws ConfigException {
+    /** @param shared whether other programs may connect */
+    record Configured(BrokerConfig config, boolean shared) {}
+
+    Configured configure() throws ConfigException {
         // Only a feature that insists on a file ever makes this folder.
         Path data =
                 folder != null ? folder : Path.of(System.getProperty("java.io.tmpdir"), "waybill-" + UUID.randomUUID());
         BrokerConfig config = ConfigLoader.load(defaults(), sources, new Flags(data, null, null, null, null));
         // In ActiveMQ, vm:// needs no connector, so a file written for it may list none that JMS clients can use.
-        return config.listeners().stream().anyMatch(listener -> listener.protocol() == Protocol.OPENWIRE)
-                ? config
-                : ConfigLoader.load(defaults(), sources, new Flags(data, null, 0, null, null));
+        boolean hasJms = config.listeners().stream().anyMatch(listener -> listener.protocol() == Protocol.OPENWIRE);
+        return new Configured(
+                hasJms ? config : ConfigLoader.load(defaults(), sources, new Flags(data, null, 0, null, null)),
+                !forVm || !config.listeners().isEmpty());
     }
 
     /** The configuration's reader speaks for {@code waybill serve}, which cannot do all that is done here. */
@@ -52,7 +58,11 @@ public record Recipe(@Nullable String name, @Nullable Path folder, boolean empty
     private Settings defaults() {
         Settings settings = new Settings();
         settings.listeners(
-                List.of(new Listener(Protocol.OPENWIRE, LOOPBACK, 0), new Listener(Protocol.STOMP, LOOPBACK, 0)));
+                forVm
+                        ? List.of()
+                        : List.of(
+                                new Listener(Protocol.OPENWIRE, LOOPBACK, 0),
+                                new Listener(Protocol.STOMP, LOOPBACK, 0)));
         settings.http(new HttpAddress(LOOPBACK, 0));
         if (name != null) {
             settings.name(name);

@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -54,6 +55,8 @@ public final class FlowRuntime implements Flows {
      *
      * @param halted completes when the engine's thread runs nothing more
      * @param stateFolder where earlier releases remembered stops
+     * @param lastLoaded each route file as it last loaded in this process, which this keeps up to date
+     * @param checked whether {@link #check} has passed, after which a broken route file is only reported
      * @throws ConfigException if a route file or a jar in lib cannot be loaded
      */
     public static Flows start(
@@ -62,11 +65,31 @@ public final class FlowRuntime implements Flows {
             Executor engineThread,
             CompletionStage<Void> halted,
             Security security,
-            Disk stateFolder)
+            Disk stateFolder,
+            Map<Path, byte[]> lastLoaded,
+            boolean checked)
             throws ConfigException, IOException {
-        FlowRuntime runtime = new FlowRuntime(settings, new Host(engine, engineThread, halted), stateFolder);
+        Host host = new Host(engine, engineThread, halted);
         try {
-            CompletableFuture.runAsync(() -> runtime.open(settings, security), runtime.control)
+            new StopMarks(host).takeOver(stateFolder);
+        } catch (Refusal stopped) {
+            throw new IOException(stopped.getMessage(), stopped);
+        }
+        return open(settings, host, security, lastLoaded, checked);
+    }
+
+    /** Fails as {@link #start} would, and starts nothing. It fills {@code lastLoaded}. */
+    public static void check(FlowSettings settings, Security security, Map<Path, byte[]> lastLoaded)
+            throws ConfigException {
+        open(settings, Host.withoutEngine(), security, lastLoaded, false).close();
+    }
+
+    private static FlowRuntime open(
+            FlowSettings settings, Host host, Security security, Map<Path, byte[]> lastLoaded, boolean checked)
+            throws ConfigException {
+        FlowRuntime runtime = new FlowRuntime(settings, host);
+        try {
+            CompletableFuture.runAsync(() -> runtime.load(settings, security, lastLoaded, checked), runtime.control)
                     .join();
             return runtime;
         } catch (CompletionException e) {
@@ -81,17 +104,11 @@ public final class FlowRuntime implements Flows {
         }
     }
 
-    private FlowRuntime(FlowSettings settings, Host host, Disk stateFolder) throws ConfigException, IOException {
-        StopMarks stopped = new StopMarks(host);
-        try {
-            stopped.takeOver(stateFolder);
-        } catch (Refusal halted) {
-            throw new IOException(halted.getMessage(), halted);
-        }
+    private FlowRuntime(FlowSettings settings, Host host) throws ConfigException {
         URLClassLoader loader =
                 new URLClassLoader("waybill-lib", jarsIn(settings.folder().resolve(LIBRARY_FOLDER)), parentLoader());
         this.library = loader;
-        this.board = new Switchboard(host, settings.mediations(), stopped);
+        this.board = new Switchboard(host, settings.mediations(), new StopMarks(host));
         this.control = Executors.newSingleThreadScheduledExecutor(task -> {
             Thread thread = Host.threadsNamed("flows").newThread(task);
             // Every thread of a flow descends from this one, and components look for their classes here.
@@ -124,7 +141,7 @@ public final class FlowRuntime implements Flows {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Closing the executor ends the looks.
-    private void open(FlowSettings settings, Security security) {
+    private void load(FlowSettings settings, Security security, Map<Path, byte[]> lastLoaded, boolean checked) {
         try {
             Handlers.find(library).forEach((name, handler) -> {
                 Switch attached = board.find(name);
@@ -135,9 +152,13 @@ public final class FlowRuntime implements Flows {
                 }
             });
             if (!settings.sources().isEmpty()) {
-                RouteKeeper opened = new RouteKeeper(settings, library, security, board);
+                RouteKeeper opened = new RouteKeeper(settings, library, security, board, lastLoaded);
                 keeper = opened;
-                opened.loadAll();
+                if (checked) {
+                    opened.loadAgain();
+                } else {
+                    opened.loadAll();
+                }
                 control.scheduleWithFixedDelay(() -> look(opened), LOOK_EVERY_MS, LOOK_EVERY_MS, TimeUnit.MILLISECONDS);
             }
             board.startUnlessStopped(board.all());

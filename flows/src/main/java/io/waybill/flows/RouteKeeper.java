@@ -16,6 +16,7 @@ import io.waybill.security.Security;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -47,10 +48,17 @@ final class RouteKeeper implements AutoCloseable {
     private final Doors doors = new Doors();
     private final Map<Path, Installed> installed = new ConcurrentHashMap<>();
     private final Map<Path, Broken> broken = new ConcurrentSkipListMap<>();
+    private final Map<Path, byte[]> lastLoaded;
     private Map<Path, RouteFile> lastSeen = Map.of();
     private @Nullable String unreadable;
 
-    RouteKeeper(FlowSettings settings, ClassLoader library, Security security, Switchboard board) {
+    RouteKeeper(
+            FlowSettings settings,
+            ClassLoader library,
+            Security security,
+            Switchboard board,
+            Map<Path, byte[]> lastLoaded) {
+        this.lastLoaded = lastLoaded;
         this.settings = settings;
         this.library = library;
         this.security = security;
@@ -69,6 +77,29 @@ final class RouteKeeper implements AutoCloseable {
         lastSeen = RouteSources.read(settings.sources());
         for (RouteFile file : lastSeen.values()) {
             install(file, List.of());
+        }
+    }
+
+    /** On a node that takes office, a file that has broken since it last loaded is treated as in a reload. */
+    void loadAgain() {
+        Map<Path, RouteFile> earlier = RouteSources.remembered(settings.sources(), lastLoaded);
+        try {
+            lastSeen = RouteSources.read(settings.sources());
+        } catch (ConfigException reportedAtTheNextLook) {
+            lastSeen = earlier;
+        }
+        lastLoaded.keySet().retainAll(lastSeen.keySet());
+        // Unchanged files first, so that a changed one cannot take their ids or paths.
+        lastSeen.values().stream()
+                .sorted(Comparator.comparing(file -> !file.isSameAs(earlier.get(file.path()))))
+                .forEach(file -> installOr(earlier.get(file.path()), file));
+    }
+
+    private void installOr(@Nullable RouteFile earlier, RouteFile file) {
+        try {
+            install(file, List.of());
+        } catch (ConfigException e) {
+            reportBroken(file, e, earlier == null ? List.of() : reinstall(earlier, List.of()));
         }
     }
 
@@ -152,7 +183,12 @@ final class RouteKeeper implements AutoCloseable {
             reportBroken(file, e, running);
             return false;
         }
-        Switch.holdingRequests(running, () -> replace(old, file));
+        running.forEach(each -> each.flow.keptSubscription().beginReload());
+        try {
+            Switch.holdingRequests(running, () -> replace(old, file));
+        } finally {
+            running.forEach(each -> each.flow.keptSubscription().endReload());
+        }
         return !broken.containsKey(file.path());
     }
 
@@ -184,12 +220,17 @@ final class RouteKeeper implements AutoCloseable {
     }
 
     private void restore(@Nullable Installed old, List<Switch> replaced) {
+        if (old != null) {
+            board.startUnlessStopped(reinstall(old.file(), replaced));
+        }
+    }
+
+    private List<Switch> reinstall(RouteFile earlier, List<Switch> replaced) {
         try {
-            if (old != null) {
-                board.startUnlessStopped(install(old.file(), replaced));
-            }
+            return install(earlier, replaced);
         } catch (ConfigException e) {
             LOG.warn("The earlier routes cannot be loaded again: {}", e.getMessage());
+            return List.of();
         }
     }
 
@@ -214,6 +255,7 @@ final class RouteKeeper implements AutoCloseable {
             switches.add(each);
         }
         installed.put(file.path(), new Installed(file, switches));
+        lastLoaded.put(file.path(), file.content());
         return switches;
     }
 
@@ -262,6 +304,7 @@ final class RouteKeeper implements AutoCloseable {
     }
 
     private void remove(Path file) {
+        lastLoaded.remove(file);
         unload(file).forEach(this::retire);
         LOG.info("Removed the flows of {}, which is gone", file);
     }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -37,6 +38,19 @@ final class RouteSources {
             } catch (IOException | UncheckedIOException e) {
                 throw new ConfigException("cannot read the flows in " + source.path() + ": " + Causes.describe(e));
             }
+        }
+        return files;
+    }
+
+    /** The same, from contents that were read earlier. */
+    static Map<Path, RouteFile> remembered(List<FlowSettings.Source> sources, Map<Path, byte[]> contents) {
+        Map<Path, RouteFile> files = new TreeMap<>();
+        for (FlowSettings.Source source : sources) {
+            contents.forEach((path, content) -> {
+                if (source.path().equals(path) || source.path().equals(path.getParent())) {
+                    files.put(path, new RouteFile(path, content, source.user()));
+                }
+            });
         }
         return files;
     }

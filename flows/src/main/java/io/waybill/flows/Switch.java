@@ -66,6 +66,12 @@ final class Switch {
         return loaded != null && loaded.isCalled() && !isMediation();
     }
 
+    /** Such a flow starts before those that may publish to it. */
+    boolean isFromTopic() {
+        LoadedRoute loaded = route;
+        return loaded != null && loaded.isFromTopic();
+    }
+
     /** Returns why it could not start, if it could not. */
     Optional<String> start() {
         if (state == FlowStatus.State.RUNNING) {

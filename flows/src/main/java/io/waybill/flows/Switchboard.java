@@ -59,7 +59,9 @@ final class Switchboard {
     Map<Switch, String> startUnlessStopped(List<Switch> some) {
         Map<Switch, String> failures = new LinkedHashMap<>();
         for (Switch each : some.stream()
-                .sorted(Comparator.comparing(Switch::isCalled).reversed())
+                .sorted(Comparator.comparing(Switch::isCalled)
+                        .thenComparing(Switch::isFromTopic)
+                        .reversed())
                 .toList()) {
             LoadedRoute route = each.route();
             if (!stopped.has(each.flow.id()) && (route == null || route.startsByItself())) {

@@ -58,7 +58,7 @@ final class BrokerUrl {
     /** The folder is where ActiveMQ's would be, so that whatever cleans up after that still does. */
     private static Recipe recipe(String name, Map<String, String> attributes, Source xml) throws IOException {
         if ("false".equalsIgnoreCase(attributes.get("persistent"))) {
-            return new Recipe(name, null, false, List.of(xml));
+            return new Recipe(name, null, false, true, List.of(xml));
         }
         String data =
                 attributes.getOrDefault("dataDirectory", attributes.getOrDefault("dataDirectoryFile", "activemq-data"));
@@ -67,7 +67,7 @@ final class BrokerUrl {
         }
         Path folder = Path.of(data, name.replaceAll("[^\\w.-]|^\\.", "_"), "waybill");
         return new Recipe(
-                name, folder, Boolean.parseBoolean(attributes.get("deleteAllMessagesOnStartup")), List.of(xml));
+                name, folder, Boolean.parseBoolean(attributes.get("deleteAllMessagesOnStartup")), true, List.of(xml));
     }
 
     private static byte[] asXml(CompositeData broker) throws XMLStreamException {

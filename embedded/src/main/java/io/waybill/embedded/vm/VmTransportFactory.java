@@ -1,19 +1,29 @@
 package io.waybill.embedded.vm;
 
+import io.waybill.embedded.OwnSockets;
 import java.io.IOException;
 import java.net.URI;
+import javax.net.SocketFactory;
 import org.apache.activemq.transport.MutexTransport;
 import org.apache.activemq.transport.ResponseCorrelator;
 import org.apache.activemq.transport.Transport;
 import org.apache.activemq.transport.TransportFactory;
 import org.apache.activemq.transport.TransportFilter;
 import org.apache.activemq.transport.TransportServer;
+import org.apache.activemq.transport.tcp.TcpTransportFactory;
 
 /** Connects {@code vm://name} to an embedded Waybill through its loopback port, so that tests use the real protocol. */
 public final class VmTransportFactory extends TransportFactory {
 
     /** Both ends stand still together at a breakpoint, and neither must then take the other for dead. */
     private static final String TCP_OPTIONS = "?wireFormat.maxInactivityDuration=0";
+
+    private static final TransportFactory TCP = new TcpTransportFactory() {
+        @Override
+        protected SocketFactory createSocketFactory() {
+            return new OwnSockets();
+        }
+    };
 
     @Override
     public Transport doConnect(URI location) throws Exception {
@@ -24,7 +34,7 @@ public final class VmTransportFactory extends TransportFactory {
     public Transport doCompositeConnect(URI location) throws Exception {
         Tenancy tenancy = Tenancy.take(VmUrl.parse(location));
         try {
-            return new TransportFilter(compositeConnect(URI.create(tenancy.address() + TCP_OPTIONS))) {
+            return new TransportFilter(TCP.doCompositeConnect(URI.create(tenancy.address() + TCP_OPTIONS))) {
                 @Override
                 public void stop() throws Exception {
                     try (tenancy) {

@@ -18,6 +18,7 @@ import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.support.DefaultConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a route for each message of a destination, and commits the route's sends with the message's ack. */
 final class WaybillConsumer extends DefaultConsumer implements Feeder.Job {
@@ -66,18 +67,12 @@ final class WaybillConsumer extends DefaultConsumer implements Feeder.Job {
 
     @Override
     public Subscriber subscribe(Client client, SubscriberLink link) throws Refusal {
-        return client.subscribe(
-                new Subscription(
-                        "flow:" + getRouteId(),
-                        destination,
-                        options.subscription(),
-                        options.selector(),
-                        Feeder.PREFETCH,
-                        0,
-                        options.exclusive(),
-                        false,
-                        false),
-                link);
+        return client.subscribe(subscription(), link);
+    }
+
+    @Override
+    public @Nullable Subscription nonDurable() {
+        return destination.isTopic() && options.subscription() == null ? subscription() : null;
     }
 
     @Override
@@ -92,6 +87,19 @@ final class WaybillConsumer extends DefaultConsumer implements Feeder.Job {
         Exchanges.fill(exchange, Letter.of(taken, taken.destination()));
         Exchanges.run(getProcessor(), exchange, flow(), work);
         work.commitAcknowledging(taken);
+    }
+
+    private Subscription subscription() {
+        return new Subscription(
+                "flow:" + getRouteId(),
+                destination,
+                options.subscription(),
+                options.selector(),
+                Feeder.PREFETCH,
+                0,
+                options.exclusive(),
+                false,
+                false);
     }
 
     private Flow flow() {

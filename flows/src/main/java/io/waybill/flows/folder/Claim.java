@@ -2,21 +2,27 @@ package io.waybill.flows.folder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.waybill.http.flow.Flows;
 import java.io.File;
 import java.io.IOException;
+import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.channels.FileChannel;
 import java.nio.file.AtomicMoveNotSupportedException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -37,6 +43,7 @@ final class Claim {
 
     private static final String STORED = ".stored";
     private static final String SCRATCH = "scratch";
+    private static final Pattern ENCODED = Pattern.compile("(?:[^%]|%\\p{XDigit}{2})++");
     private static final int MAX_KEPT_NAME_CHARS = 60;
 
     private final Path claims;
@@ -91,9 +98,25 @@ final class Claim {
         }
     }
 
+    /** The flows that have claims on this folder. */
+    static List<String> flowsIn(Path watched) throws IOException {
+        List<String> flows = new ArrayList<>();
+        if (Files.isDirectory(watched)) {
+            try (DirectoryStream<Path> found = Files.newDirectoryStream(watched, FOLDER_PREFIX + "*")) {
+                for (Path claims : found) {
+                    String name = claims.getFileName().toString().substring(FOLDER_PREFIX.length());
+                    if (ENCODED.matcher(name).matches()) {
+                        flows.add(URLDecoder.decode(name, UTF_8));
+                    }
+                }
+            }
+        }
+        return flows;
+    }
+
     /** The name of the transaction branch that holds its messages. */
     String branch() {
-        return "waybill-file:" + token;
+        return Flows.FILE_BRANCH_PREFIX + token;
     }
 
     Path file() {
@@ -123,6 +146,13 @@ final class Claim {
     /** A rename that is only in the page cache must not be acted on. */
     void syncDecision() throws IOException {
         sync(claims);
+    }
+
+    /** Makes it a new file again, unless a newer one has its name for now. Its branch must have been rolled back. */
+    void putBack() throws IOException {
+        if (!Files.exists(origin(), LinkOption.NOFOLLOW_LINKS)) {
+            moveTo(origin());
+        }
     }
 
     /** A file that is already there is kept, with its time added to its name. */

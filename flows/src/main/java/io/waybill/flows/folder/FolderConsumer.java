@@ -9,8 +9,10 @@ import io.waybill.flows.component.Exchanges;
 import io.waybill.flows.work.BadInput;
 import io.waybill.flows.work.Causes;
 import io.waybill.flows.work.Flow;
+import io.waybill.flows.work.Role;
 import io.waybill.flows.work.Session;
 import io.waybill.flows.work.Work;
+import io.waybill.security.Identity;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -30,8 +32,10 @@ import org.apache.camel.Exchange;
 import org.apache.camel.ExchangePropertyKey;
 import org.apache.camel.Expression;
 import org.apache.camel.Processor;
+import org.apache.camel.Route;
 import org.apache.camel.ShutdownRunningTask;
 import org.apache.camel.component.file.FileConsumer;
+import org.apache.camel.component.file.FileEndpoint;
 import org.apache.camel.component.file.GenericFile;
 import org.apache.camel.component.file.GenericFileOperations;
 import org.apache.camel.component.file.GenericFileProcessStrategy;
@@ -98,9 +102,13 @@ final class FolderConsumer extends FileConsumer {
         try {
             holding = false;
             arrivals.beginRound();
-            Claim.left(claims()).ifPresent(this::settle);
+            for (String owner : Claim.flowsIn(root)) {
+                if (owner.equals(getRouteId()) || !watchesThisFolder(owner)) {
+                    resume(owner);
+                }
+            }
             return holding ? 0 : super.poll(dynamic);
-        } catch (IOException | UncheckedIOException e) {
+        } catch (IOException | UncheckedIOException | Refusal e) {
             hold("Cannot read " + root + ": " + Causes.describe(e));
             return 0;
         } finally {
@@ -138,6 +146,40 @@ final class FolderConsumer extends FileConsumer {
         return true;
     }
 
+    private boolean watchesThisFolder(String flow) {
+        Route other = folder.getCamelContext().getRoute(flow);
+        return other != null
+                && other.getEndpoint() instanceof FileEndpoint watched
+                && watched.getFile().equals(folder.getFile());
+    }
+
+    /** Finishes the file that this flow left, or one that has been renamed or removed since. */
+    private void resume(String owner) throws IOException, Refusal {
+        Lock lock = flows.apply(owner).folderLock();
+        if (!lock.tryLock()) {
+            return;
+        }
+        try {
+            Claim claim = Claim.left(Claim.folderOf(root, owner)).orElse(null);
+            if (claim == null) {
+                return;
+            }
+            // The branch belongs to the user that the flow had then.
+            try (Session session = flow().connect(Role.of(Identity.unchecked(null)))) {
+                claim.syncDecision();
+                session.run(client -> endBranch(client, claim, claim.isStored()));
+            }
+            if (claim.isStored() || owner.equals(getRouteId())) {
+                settle(claim);
+            } else {
+                // Another flow of this folder may be the one for it.
+                claim.putBack();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
     private void settle(Claim claim) {
         Flow flow = flow();
         String error = null;
@@ -164,7 +206,6 @@ final class FolderConsumer extends FileConsumer {
 
     /** Returns what is wrong with the file, or nothing once it counts as stored. */
     private Optional<String> store(Claim claim, Session session) throws IOException, Refusal {
-        session.run(client -> endBranch(client, claim, false));
         Arrivals.Mark before = Arrivals.Mark.of(claim.file());
         Work work = Work.inBranch(
                 session, "flow " + getRouteId(), "file " + root.relativize(claim.origin()), claim.branch());

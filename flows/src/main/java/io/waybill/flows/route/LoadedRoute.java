@@ -62,6 +62,10 @@ public final class LoadedRoute {
         return route.getEndpoint() instanceof DirectEndpoint;
     }
 
+    public boolean isFromTopic() {
+        return from().startsWith("waybill:topic:");
+    }
+
     public @Nullable Door door() {
         return door;
     }

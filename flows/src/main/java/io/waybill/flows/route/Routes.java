@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.camel.Endpoint;
+import org.apache.camel.ErrorHandlerFactory;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.Route;
@@ -44,6 +45,10 @@ public final class Routes implements AutoCloseable {
     private static final long CALL_TIMEOUT_MS = 30_000;
 
     private final DefaultCamelContext camel = new DefaultCamelContext(false);
+
+    /** Each flow reports its own failures, in one line and without the message's body. */
+    private final ErrorHandlerFactory quiet = new DefaultErrorHandlerBuilder().logExhausted(false);
+
     private final Function<String, Flow> flows;
 
     /** Relative folders are under {@code base}, and {@code flows} gives the flow that has a route's id. */
@@ -54,8 +59,7 @@ public final class Routes implements AutoCloseable {
         camel.setSourceLocationEnabled(true);
         camel.getGlobalOptions().put(Exchange.LOG_EIP_NAME, LOGGERS + "${routeId}");
         camel.getPropertiesComponent().addInitialProperty("camel.main.yamlDslCompactNotationWarn", "false");
-        // Each flow reports its own failures, in one line and without the message's body.
-        camel.getCamelContextExtension().setErrorHandlerFactory(new DefaultErrorHandlerBuilder().logExhausted(false));
+        camel.getCamelContextExtension().setErrorHandlerFactory(quiet);
         camel.addRoutePolicyFactory((context, id, definition) -> new Counting(flows.apply(id)));
         camel.build();
         camel.getShutdownStrategy().setTimeout(TimeUnit.MILLISECONDS.toSeconds(Host.STOP_GRACE_MS));
@@ -96,6 +100,7 @@ public final class Routes implements AutoCloseable {
             RouteConfigurationBuilder builder = parse(file);
             definitions.addAll(builder.getRouteCollection().getRoutes());
             name(definitions, file, taken);
+            applyErrorHandler(definitions);
             List<Boolean> startsByItself = definitions.stream()
                     .map(route -> !"false".equals(route.getAutoStartup()))
                     .toList();
@@ -103,12 +108,15 @@ public final class Routes implements AutoCloseable {
             builder.addRoutesToCamelContext(camel);
             List<LoadedRoute> loaded = new ArrayList<>();
             for (RouteDefinition definition : definitions) {
+                new LossySteps(camel).refuseIn(definition, file);
                 loaded.add(adopt(definition, file, startsByItself.get(loaded.size())));
             }
             return loaded;
         } catch (Exception | LinkageError failure) {
             unload(added);
             throw failure instanceof ConfigException located ? located : RouteErrors.of(file, definitions, failure);
+        } finally {
+            camel.getCamelContextExtension().setErrorHandlerFactory(quiet);
         }
     }
 
@@ -151,6 +159,15 @@ public final class Routes implements AutoCloseable {
             throw file.error(0, "the file holds no routes; it must be a list, with '- route:' before each");
         }
         return builder;
+    }
+
+    /** Camel gives a file's errorHandler to the whole context, where it would reach only the files that load later. */
+    private void applyErrorHandler(List<RouteDefinition> routes) {
+        for (RouteDefinition route : routes) {
+            if (!route.isErrorHandlerFactorySet() || quiet.equals(route.getErrorHandlerFactory())) {
+                route.setErrorHandlerFactory(camel.getCamelContextExtension().getErrorHandlerFactory());
+            }
+        }
     }
 
     /** A route without an id is named after its file, so that it is the same flow after a reload. */

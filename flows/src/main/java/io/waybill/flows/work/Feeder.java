@@ -5,13 +5,14 @@ import io.waybill.core.engine.Delivery;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Subscriber;
 import io.waybill.core.engine.SubscriberLink;
+import io.waybill.core.engine.Subscription;
 import io.waybill.core.message.Message;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.BlockingDeque;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.LinkedBlockingDeque;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,11 @@ public final class Feeder {
         /** Called on the engine's thread. */
         Subscriber subscribe(Client client, SubscriberLink link) throws Refusal;
 
+        /** Its subscription, if the messages of that end with its connection. */
+        default @Nullable Subscription nonDurable() {
+            return null;
+        }
+
         /** How the trace names it. */
         String maker();
 
@@ -44,10 +50,12 @@ public final class Feeder {
     private final Thread thread;
     private final CountDownLatch stopping = new CountDownLatch(1);
     private volatile Line line;
+    private volatile @Nullable Subscription toKeep;
 
     /** Returns once it is subscribed. */
     public static Feeder start(Flow flow, Job job) throws Refusal {
-        Feeder feeder = new Feeder(flow, job, Line.open(job));
+        Line kept = flow.keptSubscription().take(job.nonDurable());
+        Feeder feeder = new Feeder(flow, job, kept != null ? kept : Line.open(job));
         feeder.thread.start();
         return feeder;
     }
@@ -63,8 +71,13 @@ public final class Feeder {
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             }
-            feeder.line.close();
-            feeder.thread.interrupt();
+            Subscription kept = feeder.toKeep;
+            if (kept != null && !feeder.thread.isAlive()) {
+                feeder.flow.keptSubscription().keep(kept, feeder.line);
+            } else {
+                feeder.line.close();
+                feeder.thread.interrupt();
+            }
         }
     }
 
@@ -76,6 +89,7 @@ public final class Feeder {
     }
 
     private void beginStop() {
+        toKeep = flow.keptSubscription().isReloading() ? job.nonDurable() : null;
         stopping.countDown();
         line.arrivals.add(Optional.empty());
     }
@@ -90,12 +104,16 @@ public final class Feeder {
                 Optional<Taken> next = line.arrivals.poll(POLL_MS, TimeUnit.MILLISECONDS);
                 if (next != null && next.isPresent() && stopping.getCount() > 0) {
                     handle(next.get());
+                } else if (next != null && next.isPresent()) {
+                    line.arrivals.addFirst(next);
                 }
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
-            line.close();
+            if (toKeep == null) {
+                line.close();
+            }
         }
     }
 
@@ -124,9 +142,9 @@ public final class Feeder {
     }
 
     /** One subscription. The engine's prefetch bounds its arrivals, and an empty one only wakes the thread. */
-    private static final class Line implements SubscriberLink {
+    static final class Line implements SubscriberLink {
         final Session session;
-        final BlockingQueue<Optional<Taken>> arrivals = new LinkedBlockingQueue<>();
+        final BlockingDeque<Optional<Taken>> arrivals = new LinkedBlockingDeque<>();
         private @Nullable Subscriber subscriber;
 
         private Line(Session session) {

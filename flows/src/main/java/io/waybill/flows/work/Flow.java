@@ -33,6 +33,7 @@ public final class Flow {
     private final AtomicInteger inFlight = new AtomicInteger();
     private final ReadWriteLock gate = new ReentrantReadWriteLock();
     private final Lock folderLock = new ReentrantLock();
+    private final KeptSubscription keptSubscription = new KeptSubscription();
 
     private volatile @Nullable Role role;
     private volatile @Nullable LastError lastError;
@@ -97,6 +98,10 @@ public final class Flow {
     /** Held while a file is worked on, which can outlast the consumer that began it. */
     public Lock folderLock() {
         return folderLock;
+    }
+
+    public KeptSubscription keptSubscription() {
+        return keptSubscription;
     }
 
     /** How long a stop waits for what it is doing. */

@@ -2,6 +2,7 @@ package io.waybill.flows.work;
 
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.Refusal;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -9,6 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The broker that flows run in, and their connections to it. */
 public final class Host {
@@ -25,7 +27,7 @@ public final class Host {
 
     private static final String HALTED = "The broker stopped before it could say whether this was stored";
 
-    private final Engine engine;
+    private final @Nullable Engine engine;
     private final Executor engineThread;
     private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
     private final CompletableFuture<Void> halted = new CompletableFuture<>();
@@ -34,16 +36,21 @@ public final class Host {
      * @param engineThread the only thread that may touch the engine
      * @param halt completes when that thread runs nothing more
      */
-    public Host(Engine engine, Executor engineThread, CompletionStage<Void> halt) {
+    public Host(@Nullable Engine engine, Executor engineThread, CompletionStage<Void> halt) {
         this.engine = engine;
         this.engineThread = engineThread;
         halt.thenRun(this::halt);
     }
 
+    /** For routes that are only loaded. It is like a broker that has halted, so none of them starts. */
+    public static Host withoutEngine() {
+        return new Host(null, never -> {}, CompletableFuture.completedFuture(null));
+    }
+
     /** Runs the question on the engine's thread, and waits until it has given its answer or the engine halts. */
     public <T> T ask(BiConsumer<Engine, CompletableFuture<T>> question) throws Refusal {
         CompletableFuture<T> answer = new CompletableFuture<>();
-        engineThread.execute(() -> question.accept(engine, answer));
+        engineThread.execute(() -> question.accept(engine(), answer));
         CompletableFuture.anyOf(answer, halted).join();
         if (!answer.isDone()) {
             throw new Refusal(Refusal.Kind.NO_ROOM, HALTED);
@@ -52,7 +59,7 @@ public final class Host {
     }
 
     Engine engine() {
-        return engine;
+        return Objects.requireNonNull(engine);
     }
 
     Executor engineThread() {

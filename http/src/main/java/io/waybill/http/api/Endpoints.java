@@ -153,8 +153,13 @@ final class Endpoints {
         add("GET", V1 + "/consumers", "", Need.LOGIN, inspection::consumers);
         add("GET", V1 + "/connections", "", Need.LOGIN, inspection::connections);
         add("GET", V1 + "/transactions", "", Need.OPERATOR, inspection::transactions);
-        add("POST", V1 + "/transactions/{xid}/commit", "", Need.OPERATOR, call -> operations.resolve(call, true));
-        add("POST", V1 + "/transactions/{xid}/rollback", "", Need.OPERATOR, call -> operations.resolve(call, false));
+        add("POST", V1 + "/transactions/{xid}/commit", "force", Need.OPERATOR, call -> operations.resolve(call, true));
+        add(
+                "POST",
+                V1 + "/transactions/{xid}/rollback",
+                "force",
+                Need.OPERATOR,
+                call -> operations.resolve(call, false));
     }
 
     private void add(String method, String path, String parameters, Need need, Endpoint.Action action) {

@@ -18,6 +18,7 @@ import io.waybill.http.call.Fields;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.Threads;
 import io.waybill.http.call.Values;
+import io.waybill.http.flow.Flows;
 import java.util.concurrent.CompletableFuture;
 
 /** The routes by which an operator changes something. Each answers once the change is durable. */
@@ -81,6 +82,12 @@ final class Operations {
 
     Future<Void> resolve(Call call, boolean commit) {
         String xid = call.path().required("xid");
+        if (!call.query().is("force", "true", "false") && xid.startsWith(Flows.FILE_BRANCH_PREFIX)) {
+            throw new Problem(
+                    409,
+                    "A flow decides this transaction when it next watches its file's folder, and deciding it"
+                            + " here could lose or repeat the file. Use force only if that folder is gone for good.");
+        }
         return single(call, (operator, who, reply) -> operator.resolve(xid, commit, who, reply));
     }
 

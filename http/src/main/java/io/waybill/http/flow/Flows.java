@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The broker's flows and mediations, as HTTP sees them. Any thread may call, and only {@link #close} blocks. */
 public interface Flows extends AutoCloseable {
+    /** Starts the name of each transaction that holds the messages of a watched file. */
+    String FILE_BRANCH_PREFIX = "waybill-file:";
 
     /** For a broker that has none, and so loads none of their code. */
     Flows NONE = new Flows() {

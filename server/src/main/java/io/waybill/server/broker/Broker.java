@@ -13,12 +13,14 @@ import io.waybill.server.tls.TlsListeners;
 import io.waybill.store.StoreFailure;
 import io.waybill.trace.Finder;
 import java.io.IOException;
+import java.net.SocketAddress;
 import java.net.URI;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,9 +51,16 @@ public final class Broker implements AutoCloseable {
 
     /** Without {@code withHttp}, the HTTP stack is not loaded until {@link #serveHttp} is called. */
     public static Broker start(BrokerConfig config, Volume.Source volume, boolean withHttp) throws StartException {
+        return start(config, volume, withHttp, anyone -> true);
+    }
+
+    /** A messaging client's connection is closed at once unless {@code admits} takes its address. */
+    public static Broker start(
+            BrokerConfig config, Volume.Source volume, boolean withHttp, Predicate<SocketAddress> admits)
+            throws StartException {
         Broker broker = new Broker(config);
         try {
-            Role role = broker.open(volume);
+            Role role = broker.open(volume, admits);
             // Clients are already being served while the HTTP stack loads.
             role.started(withHttp ? broker.serveHttp() : null);
             return broker;
@@ -97,10 +106,18 @@ public final class Broker implements AutoCloseable {
         return addresses.get(addresses.size() - 1);
     }
 
-    private synchronized Role open(Volume.Source volume) throws IOException {
+    private synchronized Role open(Volume.Source volume, Predicate<SocketAddress> admits) throws IOException {
         Tls tls = new Tls(config.tls());
         secured = new TlsListeners(config, tls);
-        Premises premises = new Premises(config, security, tls, secured, this::addresses, this::fail);
+        Premises premises = new Premises(
+                config,
+                security,
+                tls,
+                secured,
+                new FlowLoader(config.flows(), security),
+                admits,
+                this::addresses,
+                this::fail);
         ClusterConfig cluster = config.cluster();
         Role opened = cluster == null ? new Alone(premises, volume) : new Clustered(premises, cluster, volume);
         role = opened;

@@ -36,8 +36,9 @@ final class Clustered implements Role {
         volume = new ReusedVolume(Storage.openVolume(config.dataDirectory(), source));
         try {
             ports.reserve(config.listeners());
-            // A mistake in a bridge's certificates is to show now, and not when this node is needed.
+            // A mistake in a bridge's certificates or in a route is to show now, and not when this node is needed.
             Dials.tlsFor(config.network(), premises.tls());
+            premises.flows().check();
             TlsConfig tls = cluster.tls();
             node = startNode(new NodeSurroundings(
                     config.name(),

@@ -1,49 +1,94 @@
 package io.waybill.server.broker;
 
+import io.waybill.config.BrokerConfig;
 import io.waybill.config.ConfigException;
 import io.waybill.config.FlowSettings;
 import io.waybill.core.engine.Engine;
 import io.waybill.http.flow.Flows;
 import io.waybill.security.Security;
+import io.waybill.security.login.Logins;
 import io.waybill.store.disk.Disk;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 
-/** Starts the flows module, which with Camel is a {@link Library}, for a broker that has flows or mediations. */
-final class FlowLoader {
+/**
+ * Starts the flows module, which with Camel is a {@link Library}, for a broker that has flows or mediations. A fault of
+ * the configuration is the cause of any exception.
+ */
+public final class FlowLoader {
     private static final String RUNTIME = "io.waybill.flows.FlowRuntime";
     private static final String STATE_FOLDER = "flows";
 
-    private FlowLoader() {}
+    private final FlowSettings settings;
+    private final Security security;
 
-    /** A fault of the configuration is the cause of the exception. */
-    static Flows start(
-            FlowSettings settings, Engine engine, EngineThread engineThread, Security security, Volume volume)
-            throws IOException {
+    /** Each route file as it last loaded. A node falls back on it if the file breaks before the node leads. */
+    private final Map<Path, byte[]> lastLoaded = new ConcurrentHashMap<>();
+
+    private volatile boolean checked;
+
+    FlowLoader(FlowSettings settings, Security security) {
+        this.settings = settings;
+        this.security = security;
+    }
+
+    /** Fails as a start with this configuration would over its flows. */
+    public static void check(BrokerConfig config) throws IOException {
+        if (!config.flows().isEmpty()) {
+            Security logins = Logins.of(config.security());
+            try {
+                new FlowLoader(config.flows(), logins).check();
+            } finally {
+                logins.close();
+            }
+        }
+    }
+
+    /** Loads them all, and starts none. */
+    void check() throws IOException {
+        if (!settings.isEmpty()) {
+            call("check", List.of(FlowSettings.class, Security.class, Map.class), settings, security, lastLoaded);
+            checked = true;
+        }
+    }
+
+    Flows start(Engine engine, EngineThread engineThread, Volume volume) throws IOException {
         if (settings.isEmpty()) {
             return Flows.NONE;
         }
+        return (Flows) call(
+                "start",
+                List.of(
+                        FlowSettings.class,
+                        Engine.class,
+                        Executor.class,
+                        CompletionStage.class,
+                        Security.class,
+                        Disk.class,
+                        Map.class,
+                        boolean.class),
+                settings,
+                engine,
+                engineThread,
+                engineThread.halted(),
+                security,
+                volume.folder(STATE_FOLDER),
+                lastLoaded,
+                checked);
+    }
+
+    private static Object call(String method, List<Class<?>> types, Object... arguments) throws IOException {
         try {
-            return (Flows) Library.load("flows", RUNTIME)
-                    .getMethod(
-                            "start",
-                            FlowSettings.class,
-                            Engine.class,
-                            Executor.class,
-                            CompletionStage.class,
-                            Security.class,
-                            Disk.class)
-                    .invoke(
-                            null,
-                            settings,
-                            engine,
-                            engineThread,
-                            engineThread.halted(),
-                            security,
-                            volume.folder(STATE_FOLDER));
+            return Library.load("flows", RUNTIME)
+                    .getMethod(method, types.toArray(Class<?>[]::new))
+                    .invoke(null, arguments);
         } catch (InvocationTargetException e) {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
             throw new IOException(

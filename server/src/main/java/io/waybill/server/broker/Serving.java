@@ -101,6 +101,8 @@ final class Serving {
     /** Returns once clients are accepted. */
     void open(Engine started, List<Listener> listeners) throws IOException {
         engine = started;
+        // First, so that a flow from a topic misses nothing that a client or a bridge sends.
+        flows = premises.flows().start(started, engineThread, holdings.storage.volume);
         Security security = premises.security();
         Finder finder = holdings.tracing.finder();
         Network bridges = new Network(new Host(
@@ -121,7 +123,6 @@ final class Serving {
             addresses.add(Sockets.uri("jmx", jmx));
         }
         Exposure.warning(addresses, config.security()).ifPresent(LOG::warn);
-        flows = startFlows(started);
         served = new ServedBroker(
                 config.name(),
                 described.version(),
@@ -159,20 +160,6 @@ final class Serving {
         if (engine != null) {
             sayFarewell(engine);
             engine = null;
-        }
-    }
-
-    /** A mistake in a route file that every node has must not stop one new leader after another. */
-    private Flows startFlows(Engine started) throws IOException {
-        try {
-            return FlowLoader.start(
-                    config.flows(), started, engineThread, premises.security(), holdings.storage.volume);
-        } catch (IOException e) {
-            if (config.cluster() == null || engineThread.isHalted()) {
-                throw e;
-            }
-            LOG.error("This node leads without flows and mediations, until it hands over: {}", e.getMessage());
-            return Flows.NONE;
         }
     }
 
@@ -235,6 +222,7 @@ final class Serving {
 
     private void bind(String protocolName, Listener listener, ChannelHandler protocol) throws IOException {
         ChannelHandler handler = premises.secured().handlerFor(listener, protocol);
-        addresses.add(Sockets.uri(listener.scheme(), holdings.sockets.listen(protocolName, listener, handler)));
+        addresses.add(Sockets.uri(
+                listener.scheme(), holdings.sockets.listen(protocolName, listener, premises.admits(), handler)));
     }
 }

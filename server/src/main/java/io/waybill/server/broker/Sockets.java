@@ -5,6 +5,8 @@ import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
@@ -25,12 +27,14 @@ import io.waybill.socket.InboundBudget;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 
 /**
  * The event loops and listening sockets. With few cores the engine's loop serves the sockets too, since handing work
@@ -72,7 +76,9 @@ final class Sockets {
     }
 
     /** Returns the bound address, or fails with one line that names the cause. */
-    InetSocketAddress listen(String protocol, Listener listener, ChannelHandler handler) throws IOException {
+    InetSocketAddress listen(
+            String protocol, Listener listener, Predicate<SocketAddress> admits, ChannelHandler handler)
+            throws IOException {
         String host = listener.host();
         int port = listener.port();
         String failure = "cannot listen for " + protocol + " on " + host + ":" + port + ": ";
@@ -83,7 +89,7 @@ final class Sockets {
             throw new IOException(failure + "unknown host", e);
         }
         ChannelFuture bound = new ServerBootstrap()
-                .handler(limitsOf(listener))
+                .handler(limitsOf(listener, admits))
                 .group(socketLoops)
                 .channel(epoll ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
                 .option(ChannelOption.SO_REUSEADDR, true)
@@ -132,10 +138,21 @@ final class Sockets {
         }
     }
 
-    private ChannelHandler limitsOf(Listener listener) {
+    private ChannelHandler limitsOf(Listener listener, Predicate<SocketAddress> admits) {
         return new ChannelInitializer<>() {
             @Override
             protected void initChannel(Channel listening) {
+                listening.pipeline().addLast(new ChannelInboundHandlerAdapter() {
+                    @Override
+                    public void channelRead(ChannelHandlerContext context, Object accepted) {
+                        Channel connection = (Channel) accepted;
+                        if (admits.test(connection.remoteAddress())) {
+                            context.fireChannelRead(connection);
+                        } else {
+                            connection.unsafe().closeForcibly();
+                        }
+                    }
+                });
                 listener.maxConnections()
                         .ifPresent(most -> listening.pipeline().addLast(ConnectionLimit.configured(most)));
                 listening.pipeline().addLast(room);

@@ -9,6 +9,7 @@ import io.waybill.config.load.ConfigLoader;
 import io.waybill.config.load.ConfigReport;
 import io.waybill.config.settings.Finding;
 import io.waybill.config.settings.Verdict;
+import io.waybill.server.broker.FlowLoader;
 import io.waybill.server.cli.text.Terminal;
 import io.waybill.server.tls.Tls;
 import io.waybill.server.tls.TlsListeners;
@@ -16,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -64,11 +66,16 @@ final class ConfigCommand {
             return warnings;
         }
 
+        ConfigReport checkFurther(ConfigReport report) {
+            return report;
+        }
+
         abstract void print(ConfigReport report, Terminal terminal) throws IOException;
 
         @Override
         public Integer call() {
             ConfigReport report = ConfigLoader.check(files, new Flags(data, null, null, null, null));
+            report = checkFurther(report);
             Terminal terminal = Terminal.ofThisProcess();
             try {
                 print(report, terminal);
@@ -86,6 +93,23 @@ final class ConfigCommand {
 
     @Command(name = "check", description = "Give each setting its verdict, with file and line.")
     static final class Check extends OnFiles {
+
+        /** Route files are configuration too, and a broken one stops a start. */
+        @Override
+        ConfigReport checkFurther(ConfigReport report) {
+            try {
+                if (report.config().isPresent()) {
+                    FlowLoader.check(report.config().get());
+                }
+                return report;
+            } catch (IOException e) {
+                return new ConfigReport(
+                        report.findings(),
+                        Optional.empty(),
+                        Optional.of(String.valueOf(e.getMessage())),
+                        Optional.empty());
+            }
+        }
 
         @Override
         void print(ConfigReport report, Terminal terminal) throws IOException {

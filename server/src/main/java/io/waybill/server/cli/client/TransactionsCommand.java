@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code waybill transactions}. */
@@ -22,6 +23,11 @@ final class TransactionsCommand extends ClientCommand {
             converter = Words.Name.class,
             description = "Decide in place of a transaction manager that will not return.")
     private List<String> words = new ArrayList<>();
+
+    @Option(
+            names = "--force",
+            description = "Decide even a flow's transaction for a file, whose folder is gone for good.")
+    private boolean force;
 
     @Override
     int run(BrokerApi api) throws ApiFailure, IOException {
@@ -48,7 +54,7 @@ final class TransactionsCommand extends ClientCommand {
         if (words.size() != 2 || !List.of("commit", "rollback").contains(decision)) {
             throw badUsage("Only 'commit XID' or 'rollback XID' can follow 'transactions'");
         }
-        api.post(Route.to("transactions", words.get(1), decision));
+        api.post(Route.to("transactions", words.get(1), decision).with("force", force ? true : null));
         return done((decision.equals("commit") ? "Committed " : "Rolled back ") + words.get(1) + ".");
     }
 }

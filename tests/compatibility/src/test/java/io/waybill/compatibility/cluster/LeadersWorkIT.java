@@ -6,6 +6,7 @@ import static io.waybill.compatibility.fixture.Patience.await;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.compatibility.fixture.Background;
 import io.waybill.compatibility.fixture.Cluster;
 import io.waybill.compatibility.fixture.Member;
@@ -88,7 +89,7 @@ class LeadersWorkIT {
         atDepot.expect(TEXTS.subList(0, 20));
         beforeTheKill.expect(TEXTS.subList(0, 20));
 
-        // A successor that cannot start its flows must serve all the same.
+        // A successor whose route file has broken runs them as they were at its start.
         for (Member follower : cluster.allBut(cluster.leader())) {
             follower.broker().file("flows.yaml", "- route: {id: pulse, from: nowhere}");
         }
@@ -101,7 +102,9 @@ class LeadersWorkIT {
         Receiver atSite = cluster.client().consume("inbound");
         atSite.expect(TEXTS);
         atSite.expect("end");
-        assertThat(cluster.leader().get("/flows").findValuesAsText("state")).doesNotContain("running");
+        JsonNode pulse = cluster.leader().get("/flows/pulse");
+        assertThat(pulse.path("state").asText()).isEqualTo("running");
+        assertThat(pulse.path("lastError").asText()).contains("flows.yaml:1: ");
     }
 
     private void assertOnlyTheLeaderWorks(Cluster cluster) throws Exception {

@@ -101,6 +101,36 @@ class FlowCrashIT extends EndToEnd {
         consume("gated").expect("passed one");
     }
 
+    @Test
+    void neitherAnOperatorNorARenamedFlowLosesOrRepeatsAFileThatIsUnderWay() throws Exception {
+        partner = closeAfterTest(new Partner());
+        List<String> folders = List.of("prepared", "decided");
+        String routes = folders.stream()
+                .map(name -> FOLDER_ROUTE.replace("NAME", name).replace("PARTNER", partner.url()))
+                .collect(Collectors.joining());
+        site = new Site(ownBroker().config("flows: [routes.yaml]")).write("routes.yaml", routes);
+        site.broker().start();
+        stopAfterPreparing("prepared");
+        Path decided = stopAfterPreparing("decided");
+        Files.move(decided, decided.resolveSibling(decided.getFileName() + ".stored"));
+        String branch = "/api/v1/transactions/waybill-file:" + decided.getFileName();
+
+        assertThat(site.post(branch + "/rollback", "").statusCode()).isEqualTo(409);
+        assertThat(site.post(branch + "/commit", "").statusCode()).isEqualTo(409);
+        assertThat(site.post(branch + "-gone/commit?force=true", "").statusCode())
+                .isEqualTo(404);
+
+        partner.releases.release(100);
+        site.write("routes.yaml", routes.replace(" id: ", " id: renamed-"));
+
+        for (String folder : folders) {
+            await(folder + " to be done")
+                    .until(() -> Arrays.equals(site.path(folder).toFile().list(), new String[] {"processed"}));
+            assertThat(site.depth(folder)).isEqualTo(3);
+        }
+        assertThat(site.get("transactions")).isEmpty();
+    }
+
     /** A folder where the claim is to be renamed to keeps it from its decision. Returns the claim. */
     private Path stopAfterPreparing(String folder) throws Exception {
         site.write(folder + "/a.txt", "one,hold,two");

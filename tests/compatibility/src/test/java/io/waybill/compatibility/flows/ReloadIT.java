@@ -3,8 +3,13 @@ package io.waybill.compatibility.flows;
 import static io.waybill.compatibility.fixture.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.compatibility.fixture.Messages;
+import io.waybill.compatibility.fixture.Receiver;
+import io.waybill.compatibility.fixture.Sender;
 import io.waybill.compatibility.fixture.WaybillOnly;
 import java.nio.file.Files;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -35,6 +40,37 @@ class ReloadIT extends WithFlows {
         await("the removal")
                 .until(() -> site.get("flows/greeting").path("status").asInt() == 404);
         assertThat(site.post("/greeting", "").statusCode()).isEqualTo(404);
+    }
+
+    @Test
+    void aFlowFromATopicMissesNothingWhileItsFileIsChanged() throws Exception {
+        String route = """
+                - from:
+                    uri: waybill:topic:edited
+                    steps:
+                      - delay: {constant: 2}
+                      - setHeader: {name: edition, constant: "%s"}
+                      - to: waybill:queue:edited.out
+                """;
+        site.write("flows/edited.yaml", route.formatted("first"));
+        await("the new flow").until(() -> site.state("edited").equals("running"));
+        Sender sender = sender("topic://edited");
+        Receiver copies = consume("edited.out");
+
+        site.write("flows/edited.yaml", route.formatted("second"));
+
+        // The flow is always some messages behind.
+        int ahead = 20;
+        sender.send(Messages.numbered("early", ahead));
+        Deque<String> expected = new ArrayDeque<>(Messages.numbered("early", ahead));
+        for (int sent = 0, afterwards = 0; afterwards <= ahead; sent++) {
+            assertThat(sent).as("the messages until the change").isLessThan(20_000);
+            sender.send("m" + sent);
+            expected.add("m" + sent);
+            if (copies.expect(expected.remove()).getStringProperty("edition").equals("second")) {
+                afterwards++;
+            }
+        }
     }
 
     @Test
