@@ -67,7 +67,7 @@ class OpenWireFuzzTest {
             ByteBuf frame = Unpooled.wrappedBuffer(piece);
             unlessRefused(() -> WireFormat.negotiate(frame, 0, piece.length))
                     .ifPresent(agreed -> assertThat(agreed.version()).isBetween(1, WireFormat.NEWEST_VERSION));
-            unlessRefused(() -> client.decodeOversized(frame, 0, piece.length, 2 << 20, 1 << 20));
+            unlessRefused(() -> client.decodeOversized(frame, 0, piece.length, 2 << 20, "too large"));
             if (unlessRefused(() -> client.decode(frame, 0, piece.length).command())
                             .orElse(null)
                     instanceof Command.Send send) {

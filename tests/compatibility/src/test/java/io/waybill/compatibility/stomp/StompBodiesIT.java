@@ -81,7 +81,7 @@ class StompBodiesIT extends OverStomp {
                 " Åsa /\n",
                 "empty",
                 "",
-                "12",
+                "flag",
                 "true",
                 "long",
                 1234567890123456789L,
@@ -99,7 +99,7 @@ class StompBodiesIT extends OverStomp {
                 'x'));
         map.putAll(Map.of(
                 "bytes", new byte[] {1, -1}, "list", List.of(1, 2), "map", Map.of("k", "v"), "fraction", "1.50"));
-        map.put("null", null);
+        map.put("none", null);
         sendMap(sender(queue), map);
         StompSocket client = stomp().subscribe(stompQueue, "transformation:" + transformation);
 
