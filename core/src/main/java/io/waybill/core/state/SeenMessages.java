@@ -61,7 +61,12 @@ public final class SeenMessages {
         return Sender.parse(name).producer;
     }
 
+    /** An id without a user counts for all. The first release's checkpoints have only such, and no user can add one. */
     public boolean contains(MessageId id, @Nullable String user) {
+        return wasSentBy(user, id) || (user != null && wasSentBy(null, id));
+    }
+
+    private boolean wasSentBy(@Nullable String user, MessageId id) {
         SequenceSet seen = tableOf(id.producer()).get(new Sender(id.producer(), user));
         return seen != null && seen.contains(id.sequence());
     }

@@ -10,6 +10,7 @@ import io.vertx.core.http.HttpServerResponse;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.PropertyMap;
+import io.waybill.http.call.Problem;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -78,9 +79,13 @@ final class ClassicAnswer {
     private void add(String name, Object value) {
         String line = value.toString().replaceAll("\\p{Cntrl}", " ").strip();
         String octets = new String(line.getBytes(UTF_8), ISO_8859_1);
-        if (headerChars + name.length() + octets.length() <= MAX_HEADER_CHARS) {
-            headerChars += name.length() + octets.length();
-            headers.put(name, octets);
+        headerChars += name.length() + octets.length();
+        if (headerChars > MAX_HEADER_CHARS) {
+            throw new Problem(
+                    409,
+                    "The next message has more than " + (MAX_HEADER_CHARS >> 10)
+                            + " KB of properties, which do not fit in HTTP headers. Receive it through /api/v1, JMS or STOMP.");
         }
+        headers.put(name, octets);
     }
 }

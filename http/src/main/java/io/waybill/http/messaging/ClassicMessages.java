@@ -121,7 +121,7 @@ public final class ClassicMessages {
         threads.tell(poller::reject);
         new Problem(
                         409,
-                        "The next message inflates too far to be received over HTTP, and is passed over. Subscribe over JMS or STOMP to get such messages.")
+                        "The next message has a body that inflates too far, or too many properties, to be received here, and is passed over. Subscribe over JMS or STOMP to get such messages.")
                 .send(call.request());
         return Future.succeededFuture();
     }

@@ -86,6 +86,19 @@ class HttpReceivingTest {
         assertThat(broker.get(receive + 5000).body()).isEqualTo("small");
     }
 
+    @Test
+    void propertiesThatDoNotFitInHeadersAreNotLeftOut() throws Exception {
+        Session session = broker.session();
+        Message message = session.createTextMessage("body");
+        message.setStringProperty("large", "x".repeat(40_000));
+        session.createProducer(destination("wordy")).send(message);
+
+        assertThat(broker.get("/api/message/wordy?type=queue").statusCode()).isEqualTo(409);
+
+        Message whole = session.createConsumer(destination("wordy")).receive(PATIENCE.toMillis());
+        assertThat(whole.getStringProperty("large")).hasSize(40_000);
+    }
+
     private static Session compressing() throws JMSException {
         ActiveMQConnection connection = (ActiveMQConnection) broker.connect(null, null);
         connection.setUseCompression(true);

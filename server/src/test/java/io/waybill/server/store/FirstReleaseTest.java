@@ -175,7 +175,7 @@ class FirstReleaseTest {
                         .definition()
                         .selector())
                 .isEqualTo("orderId > 0");
-        assertThat(state.seen().contains(new MessageId("ID:" + life + "-1:1:1:1", 1), null))
+        assertThat(state.seen().contains(new MessageId("ID:" + life + "-1:1:1:1", 1), "ann"))
                 .isTrue();
         assertThat(state.loans().of(life + "-account")).map(Tie::peer).containsExactly("second");
         assertThat(state.receipts().of(life + "-account")).map(Tie::number).containsExactly(41L);

@@ -8,7 +8,9 @@ import io.waybill.compatibility.fixture.EndToEnd;
 import io.waybill.compatibility.fixture.Link;
 import io.waybill.compatibility.fixture.Receiver;
 import io.waybill.compatibility.fixture.Sender;
+import io.waybill.compatibility.fixture.WaybillOnly;
 import io.waybill.compatibility.fixture.WithEveryClient;
+import jakarta.jms.Message;
 import org.junit.jupiter.api.Test;
 
 /** One consumer at a time has the whole queue. */
@@ -43,6 +45,21 @@ class ExclusiveConsumerIT extends EndToEnd {
 
         assertThat(redelivered(second.expect("b"))).isTrue();
         second.expect("c", "d");
+    }
+
+    @Test
+    @WaybillOnly("Classic serves the newcomer at once")
+    void oneOfHigherPriorityWaitsUntilTheOneBeforeItHasSettledWhatItHolds() throws Exception {
+        Receiver first = client().clientAck().consume(exclusively);
+        Sender sender = sender(queue).send("m0");
+        Message held = first.expect("m0");
+        Receiver newcomer = consume(exclusively + "&consumer.priority=5");
+
+        sender.send("m1");
+
+        newcomer.expectNothing();
+        held.acknowledge();
+        newcomer.expect("m1");
     }
 
     @Test

@@ -16,6 +16,7 @@ import io.waybill.compatibility.fixture.Patience;
 import io.waybill.compatibility.fixture.Receiver;
 import io.waybill.compatibility.fixture.Sender;
 import io.waybill.compatibility.fixture.WithEveryClient;
+import jakarta.jms.Message;
 import jakarta.jms.Session;
 import jakarta.jms.TransactionRolledBackException;
 import java.io.IOException;
@@ -95,6 +96,51 @@ class FailoverIT extends EndToEnd {
 
         sender.send("end").commit();
         consume(queue).expect("applied", "end");
+    }
+
+    @Test
+    void anAcknowledgementWhileTheLinkIsDownIsDroppedButReportedAsDone() throws Exception {
+        sender(queue).send("a");
+        Message message = failoverClient().clientAck().consume(queue).expect("a");
+        link.refuseReconnects();
+        link.cut();
+        Receiver other = consume(queue);
+
+        message.acknowledge();
+
+        assertThat(redelivered(other.expect("a"))).isTrue();
+    }
+
+    @Test
+    void whatWaitsInTheClientForARetryIsShownAlthoughAnotherConsumerHasTakenItOver() throws Exception {
+        sender(queue).send("a");
+        Receiver receiver = failoverClient()
+                .options("jms.redeliveryPolicy.initialRedeliveryDelay=1000")
+                .clientAck()
+                .consume(queue);
+        receiver.expect("a");
+        receiver.client().session().recover();
+
+        link.refuseReconnects();
+        link.cut();
+
+        consume(queue).expect("a");
+        receiver.expect("a");
+    }
+
+    @Test
+    void theFirstCommitAfterAReconnectFailsIfMessagesWerePrefetched() throws Exception {
+        sender(queue).send("a", "b");
+        Receiver receiver = failoverClient().transacted().consume(queue);
+        receiver.awaitPrefetched(2);
+
+        link.refuseReconnects();
+        link.cut();
+        receiver.awaitPrefetched(0);
+        link.restore();
+        receiver.expect("a");
+
+        assertThatThrownBy(receiver::commit).isInstanceOf(TransactionRolledBackException.class);
     }
 
     @WithEveryClient
