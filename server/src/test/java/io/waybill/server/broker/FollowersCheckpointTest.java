@@ -34,7 +34,7 @@ class FollowersCheckpointTest {
     private static final long LOAN = 7;
 
     /** Enough log for a checkpoint to be due. */
-    private static final int COPIES_OF_A_MEGABYTE = 50;
+    private static final int BODY_BYTES = 50 << 20;
 
     @TempDir
     Path data;
@@ -45,7 +45,6 @@ class FollowersCheckpointTest {
     void aTransfersReceiptSurvivesACheckpointThatFallsDueBeforeItsCommit() throws Exception {
         BrokerConfig config = ConfigLoader.load(List.of(), Flags.onFreePorts(data));
         Premises premises = new Premises(config, Security.NONE, null, null, List::of, failure -> {});
-        long transaction;
         try (NodeReplica follower = new NodeReplica(premises, () -> new DataFolder(data), new ReservedPorts())) {
             follow(
                     follower,
@@ -53,10 +52,10 @@ class FollowersCheckpointTest {
                             new Change.BrokerStarted("id"),
                             new Change.BacklogCreated(1, BacklogDefinition.queue(QUEUE))));
             long emptyBytes = checkpointBytes();
-            transaction = sequence + 1;
-            for (int copy = 0; copy < COPIES_OF_A_MEGABYTE; copy++) {
-                follow(follower, List.of(copyOfATransfer(transaction)));
-            }
+            long transaction = sequence + 1;
+            follow(follower, List.of(copyOfATransfer(transaction)));
+            // A turn with no record in it is the follower's chance to begin a checkpoint.
+            follow(follower, List.of());
             follow(follower, List.of(new Change.Committed(transaction, List.of())));
             await().atMost(Duration.ofSeconds(30)).until(() -> checkpointBytes() > emptyBytes);
         }
@@ -84,7 +83,7 @@ class FollowersCheckpointTest {
     }
 
     private static Change copyOfATransfer(long transaction) {
-        var body = new Body(Body.Kind.BYTES, false, new byte[1 << 20]);
+        var body = new Body(Body.Kind.BYTES, false, new byte[BODY_BYTES]);
         var message = new Message(
                 new MessageId("producer", 1),
                 QUEUE,

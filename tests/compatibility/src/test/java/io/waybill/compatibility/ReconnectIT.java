@@ -90,7 +90,7 @@ class ReconnectIT extends EndToEnd {
         link.cut();
         awaitConsumersGone(queue, 3);
         link.restore();
-        first.client().roundTrip();
+        letRedeliveriesArrive(first);
 
         assertThat(commitInBatches(first, List.of("1", "3"), 2, 3)).containsExactlyInAnyOrder("1", "2", "3");
         assertNothingLeft(first, queue);
@@ -101,7 +101,8 @@ class ReconnectIT extends EndToEnd {
         Sender sender = sender(strict).sendInGroup("a", "a1", "a2");
         Receiver receiver = holdingBeforeA2(version, sender, "b", "c", "d");
 
-        reconnect(receiver);
+        link.cut();
+        letRedeliveriesArrive(receiver);
 
         List<String> committed = commitInBatches(receiver, List.of("b1", "c1", "d1", "a2"), 4, 8);
         assertThat(committed).containsExactlyInAnyOrder("a2", "a3", "b1", "b2", "c1", "c2", "d1", "d2");
@@ -118,7 +119,8 @@ class ReconnectIT extends EndToEnd {
         sender.sendInGroup("c", "c1");
         receiver.expect("c1");
 
-        reconnect(receiver);
+        link.cut();
+        letRedeliveriesArrive(receiver);
 
         assertThat(commitInBatches(receiver, List.of("b1", "a2", "c1"), 3, 5))
                 .containsExactlyInAnyOrder("a2", "a3", "b1", "b2", "c1");
@@ -354,6 +356,12 @@ class ReconnectIT extends EndToEnd {
     private void reconnect(Receiver receiver) throws JMSException {
         link.cut();
         receiver.client().newSession(Session.AUTO_ACKNOWLEDGE).roundTrip();
+    }
+
+    /** A client that swallows them gives no sign of it. If it has not yet, the test is only easier to pass. */
+    private static void letRedeliveriesArrive(Receiver receiver) throws JMSException {
+        receiver.client().roundTrip();
+        await("redeliveries").pollDelay(Patience.QUIET).until(() -> true);
     }
 
     /** A transaction that holds the head of each of these groups, and then a2, although a2 was sent before them. */
