@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Client implements AutoCloseable {
     /** The cheapest settings for the client that leave the wire format and prefetch at their defaults. */
     public static final String DEFAULT_OPTIONS = "jms.copyMessageOnSend=false&jms.alwaysSessionAsync=false"
-            + "&jms.watchTopicAdvisories=false&jms.checkForDuplicates=false"
+            + "&jms.watchTopicAdvisories=false"
             + "&ioBufferSize=65536&socketBufferSize=1048576";
 
     static final Duration STALL_LIMIT = Duration.ofSeconds(30);
