@@ -56,6 +56,8 @@ final class Line implements Policies {
     private static final RetryPolicy PATIENT =
             new RetryPolicy(Attempts.MAX_COUNT, 0, 1, 0, RetryPolicy.Exhausted.DEAD_LETTER);
 
+    final Tally tally = new Tally();
+
     private final Chance chance;
     private final Ordering ordering;
     private final boolean prioritized;
@@ -67,7 +69,6 @@ final class Line implements Policies {
     }
 
     Map<Books.Reached, Long> run(Sabotage sabotage) throws IOException {
-        Tally tally = new Tally();
         SimulatedClock clock = new SimulatedClock();
         int segmentBytes = chance.among(4 << 10, 32 << 10);
         SimulatedDisk disk = new SimulatedDisk(chance, tally, (long) segmentBytes * SEGMENTS_ON_DISK, 512);

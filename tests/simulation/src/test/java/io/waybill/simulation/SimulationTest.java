@@ -24,7 +24,9 @@ class SimulationTest {
     void everyInvariantHoldsWhateverFails() {
         Tally all = new Tally();
         for (long seed = FIRST_SEED; seed < FIRST_SEED + RUNS; seed++) {
-            all.add(run(seed));
+            Tally tally = run(seed);
+            printChecksum("seed " + seed, tally);
+            all.add(tally);
         }
         System.out.println(RUNS + " runs from seed " + FIRST_SEED + ": " + all);
         if (RUNS >= USUAL_RUNS) {
@@ -37,8 +39,9 @@ class SimulationTest {
         Map<Books.Reached, Long> reached = new EnumMap<>(Books.Reached.class);
         int runs = Math.max(1, RUNS / RUNS_PER_LINE_RUN);
         for (long seed = FIRST_SEED; seed < FIRST_SEED + runs; seed++) {
-            run(seed, each -> new Line(each).run(Sabotage.NONE))
-                    .forEach((what, count) -> reached.merge(what, count, Long::sum));
+            Line line = new Line(seed);
+            run(seed, each -> line.run(Sabotage.NONE)).forEach((what, count) -> reached.merge(what, count, Long::sum));
+            printChecksum("line " + seed, line.tally);
         }
         System.out.println(runs + " runs of the line from seed " + FIRST_SEED + ": " + reached);
         if (RUNS >= USUAL_RUNS) {
@@ -48,7 +51,17 @@ class SimulationTest {
 
     @Test
     void aSeedAlwaysGivesTheSameRun() {
-        assertThat(run(FIRST_SEED)).hasToString(run(FIRST_SEED).toString());
+        Tally first = run(FIRST_SEED);
+        Tally second = run(FIRST_SEED);
+
+        assertThat(second).hasToString(first.toString());
+        assertThat(second.recordsChecksum()).isEqualTo(first.recordsChecksum());
+    }
+
+    private static void printChecksum(String run, Tally tally) {
+        if (Boolean.getBoolean("checksums")) {
+            System.out.printf("checksum of %s: %08x%n", run, tally.recordsChecksum());
+        }
     }
 
     private static Tally run(long seed) {

@@ -72,6 +72,7 @@ public final class BrokerProcess implements Interference {
         follower = chance.oneIn(2) ? new Follower(store, 1 + chance.below((int) state.sequence() + 1)) : null;
         CommitLog log = (batch, committed) -> {
             batch.forEach(machine.logged());
+            batch.forEach(machine.tally()::logged);
             store.log().append(batch, committed);
         };
         engine = Engine.start(machine.settings(), state, sabotage.log(log), sabotage.store(store), machine.clock());
