@@ -19,28 +19,28 @@
   </licenses>
 
   <modules>
-    <module>core</module>
-    <module>security</module>
-    <module>store</module>
-    <module>cluster</module>
-    <module>trace</module>
-    <module>socket</module>
-    <module>body</module>
-    <module>openwire</module>
-    <module>stomp</module>
-    <module>monitoring</module>
-    <module>http</module>
-    <module>console</module>
-    <module>config</module>
-    <module>network</module>
-    <module>inquiry</module>
-    <module>selector</module>
-    <module>mediation</module>
-    <module>flows</module>
-    <module>raft</module>
-    <module>server</module>
-    <module>embedded</module>
-    <module>distribution</module>
+    <module>broker/core</module>
+    <module>broker/store</module>
+    <module>broker/selector</module>
+    <module>broker/security</module>
+    <module>broker/config</module>
+    <module>protocols/transport</module>
+    <module>protocols/body</module>
+    <module>protocols/openwire</module>
+    <module>protocols/stomp</module>
+    <module>clustering/api</module>
+    <module>clustering/raft</module>
+    <module>federation/bridge</module>
+    <module>federation/search</module>
+    <module>integration/mediation-api</module>
+    <module>integration/flows</module>
+    <module>management/trace</module>
+    <module>management/http</module>
+    <module>management/console</module>
+    <module>management/activemq-monitoring</module>
+    <module>apps/server</module>
+    <module>apps/embedded</module>
+    <module>apps/distribution</module>
     <module>tests/simulation</module>
     <module>tests/fuzz</module>
     <module>tests/compatibility</module>
@@ -79,7 +79,7 @@
       </dependency>
       <dependency>
         <groupId>io.waybill</groupId>
-        <artifactId>waybill-socket</artifactId>
+        <artifactId>waybill-transport</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -139,12 +139,12 @@
       </dependency>
       <dependency>
         <groupId>io.waybill</groupId>
-        <artifactId>waybill-inquiry</artifactId>
+        <artifactId>waybill-search</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>io.waybill</groupId>
-        <artifactId>waybill-network</artifactId>
+        <artifactId>waybill-bridge</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -278,6 +278,9 @@
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <skipTests>${skipTests}</skipTests>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>

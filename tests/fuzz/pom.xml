@@ -70,7 +70,7 @@
       </testResource>
       <!-- These samples use every key, and a test in that module keeps it so. -->
       <testResource>
-        <directory>../../config/src/test/resources/io/waybill/config/load</directory>
+        <directory>../../broker/config/src/test/resources/io/waybill/config/load</directory>
         <targetPath>samples</targetPath>
       </testResource>
     </testResources>

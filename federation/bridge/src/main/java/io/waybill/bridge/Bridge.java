@@ -1,0 +1,89 @@
+package io.waybill.bridge;
+
+import io.waybill.bridge.link.Peer;
+import io.waybill.bridge.link.Tally;
+import io.waybill.config.BridgeRules;
+import io.waybill.core.message.Destination;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One connector's bridge between this broker and one other, through all its links and the times between them. */
+final class Bridge {
+    private static final Logger LOG = LoggerFactory.getLogger(Bridge.class);
+
+    final String name;
+    final boolean dialled;
+    final Tally tally = new Tally();
+
+    String address;
+    BridgeRules rules;
+    long sinceMs = System.currentTimeMillis();
+
+    /** As last known. */
+    @Nullable
+    Peer peer;
+
+    @Nullable
+    AccountId account;
+
+    /** Null while there is no link. */
+    @Nullable
+    Session session;
+
+    /** What its last link consumed from. */
+    List<Destination> lastServed = List.of();
+
+    private boolean up;
+
+    Bridge(String name, boolean dialled, String address, BridgeRules rules) {
+        this.name = name;
+        this.dialled = dialled;
+        this.address = address;
+        this.rules = rules;
+    }
+
+    boolean sends() {
+        return dialled || rules.duplex();
+    }
+
+    boolean receives() {
+        return !dialled || rules.duplex();
+    }
+
+    boolean isUp() {
+        return up;
+    }
+
+    void cameUp() {
+        if (!up) {
+            up = true;
+            sinceMs = System.currentTimeMillis();
+            LOG.info("The {} is up", this);
+        }
+    }
+
+    /** A failure that only repeats the one before is not logged. */
+    void wentDown(String reason) {
+        if (tally.failed(reason) || up) {
+            LOG.warn("The {} is down: {}", this, tally.lastError());
+        }
+        if (up) {
+            up = false;
+            sinceMs = System.currentTimeMillis();
+        }
+    }
+
+    /** One sentence on why nothing crosses. */
+    String outage() {
+        String error = tally.lastError();
+        return "The " + this + (error == null ? " has not connected yet." : " is down: " + error + ".");
+    }
+
+    @Override
+    public String toString() {
+        String other = peer == null ? address : peer.name() + " at " + address;
+        return ("bridge " + name + (dialled ? " to " : " from ") + other).replaceAll("\\p{Cc}", "?");
+    }
+}

@@ -1,0 +1,75 @@
+package io.waybill.bridge.sending;
+
+import io.waybill.bridge.link.Link;
+import io.waybill.bridge.link.Names;
+import io.waybill.core.engine.Advisory;
+import io.waybill.core.engine.Demand;
+import io.waybill.core.engine.Subscription;
+import io.waybill.core.message.Destination;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Who else consumes from this broker's queues. */
+final class LocalConsumers {
+
+    /** How many consumers each name or pattern has. */
+    private static final class Census {
+        private final Map<Destination, Integer> named = new HashMap<>();
+        private final Map<Destination, Integer> patterns = new HashMap<>();
+
+        void count(Destination destination, int change) {
+            (destination.hasWildcard() ? patterns : named)
+                    .merge(destination, change, (before, more) -> before + more == 0 ? null : before + more);
+        }
+
+        boolean reaches(Destination queue) {
+            if (named.containsKey(queue) || patterns.keySet().stream().anyMatch(each -> Names.overlap(each, queue))) {
+                return true;
+            }
+            return queue.hasWildcard() && named.keySet().stream().anyMatch(each -> Names.covers(queue, each));
+        }
+    }
+
+    private final String account;
+    private final Census applications = new Census();
+    private final Census otherBridges = new Census();
+    private final Runnable stopWatching;
+
+    LocalConsumers(Link link) {
+        account = link.account();
+        stopWatching = link.host.engine().watch(this::note);
+    }
+
+    boolean hasApplication(Destination queue) {
+        return applications.reaches(queue);
+    }
+
+    /** Whether anybody but this bridge would take its messages. */
+    boolean hasOther(Destination queue) {
+        return applications.reaches(queue) || otherBridges.reaches(queue);
+    }
+
+    void close() {
+        stopWatching.run();
+    }
+
+    private void note(Advisory advisory) {
+        if (advisory instanceof Advisory.ConsumerAdded added) {
+            count(added.subscription(), 1);
+        } else if (advisory instanceof Advisory.ConsumerRemoved removed) {
+            count(removed.subscription(), -1);
+        }
+    }
+
+    private void count(Subscription subscription, int change) {
+        Demand demand = subscription.demand();
+        if (demand != null && demand.account().equals(account)) {
+            return;
+        }
+        for (Destination part : subscription.destination().parts()) {
+            if (!part.isTopic()) {
+                (demand == null ? applications : otherBridges).count(part, change);
+            }
+        }
+    }
+}

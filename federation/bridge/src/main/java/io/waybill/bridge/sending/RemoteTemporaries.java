@@ -1,0 +1,81 @@
+package io.waybill.bridge.sending;
+
+import io.waybill.bridge.link.Link;
+import io.waybill.bridge.link.Reach;
+import io.waybill.bridge.link.Surroundings;
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.message.Destination;
+import io.waybill.openwire.codec.Command.DestinationInfo;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Keeps a stand-in here for each of the peer's temporary destinations, so that a reply can be sent to it. */
+final class RemoteTemporaries {
+    private final Link link;
+    private final Client client;
+    private final Routes routes;
+    private final Surroundings surroundings;
+
+    /** The engine limits how many a client may own. */
+    private final Set<Destination> owned = new HashSet<>();
+
+    RemoteTemporaries(Link link, Client client, Routes routes, Surroundings surroundings) {
+        this.link = link;
+        this.client = client;
+        this.routes = routes;
+        this.surroundings = surroundings;
+    }
+
+    void changed(DestinationInfo info) {
+        Destination temporary = info.destination();
+        List<String> path = info.brokerPath();
+        if (!temporary.isTemporary() || !link.rules.temporaries() || path.contains(link.host.id())) {
+            return;
+        }
+        try {
+            if (info.remove()) {
+                remove(temporary);
+            } else if (Reach.allowsAnother(link.rules.consumerTtl(), path.size())) {
+                create(temporary, path);
+            }
+        } catch (Refusal refusal) {
+            routes.complain("cannot mirror " + temporary + ": " + refusal.getMessage());
+        }
+    }
+
+    private void create(Destination temporary, List<String> path) throws Refusal {
+        if (!surroundings.adopt(
+                temporary,
+                Stream.concat(path.stream(), Stream.of(link.peer.id())).toList())) {
+            return;
+        }
+        try {
+            client.createTemporary(temporary);
+            owned.add(temporary);
+        } catch (Refusal refusal) {
+            surroundings.release(temporary);
+            throw refusal;
+        }
+    }
+
+    private void remove(Destination temporary) throws Refusal {
+        if (!owned.contains(temporary)) {
+            return;
+        }
+        routes.all().stream()
+                .filter(route -> route.destination().equals(temporary))
+                .toList()
+                .forEach(routes::remove);
+        client.deleteTemporary(temporary);
+        owned.remove(temporary);
+        surroundings.release(temporary);
+    }
+
+    /** The client has ended, and its temporary destinations with it. */
+    void close() {
+        owned.forEach(surroundings::release);
+    }
+}

@@ -1,0 +1,38 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.waybill</groupId>
+    <artifactId>waybill-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>waybill-search</artifactId>
+  <description>Asks every broker of a network where a message is, and what it holds</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-security</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-trace</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-bridge</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,59 @@
+package io.waybill.search;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.search.Answer.Peer;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.Test;
+
+/** Networks that would take too long to build from real brokers. */
+class WalkTest {
+
+    private final List<List<String>> asked = new CopyOnWriteArrayList<>();
+
+    @Test
+    void aBrokerBehindAStalledLinkIsAskedByAnotherWay() {
+        Walk walk = new Walk(route -> {
+            asked.add(route);
+            return route.equals(List.of("c"))
+                    ? CompletableFuture.failedFuture(new TimeoutException())
+                    : CompletableFuture.completedFuture(linkedTo("a", "b", "c"));
+        });
+
+        assertThat(walk.from("a", linkedTo("b", "c")).join())
+                .extracting(Walk.Visit::state)
+                .containsExactly(Site.State.ANSWERED, Site.State.ANSWERED, Site.State.ANSWERED);
+        assertThat(asked).containsExactlyInAnyOrder(List.of("b"), List.of("c"), List.of("b", "c"));
+    }
+
+    @Test
+    void aBrokerThatNoWayReachesIsNamedWithTheCause() {
+        Walk walk = new Walk(route -> CompletableFuture.failedFuture(new IOException("its link broke")));
+
+        assertThat(walk.from("a", linkedTo("b")).join().get(1))
+                .isEqualTo(new Walk.Visit("b", Site.State.UNREACHABLE, "its link broke", null));
+    }
+
+    @Test
+    void anEndlessChainIsCutAndTheCutIsNamed() {
+        Walk walk = new Walk(route -> CompletableFuture.completedFuture(linkedTo("n" + (route.size() + 1))));
+
+        assertThat(walk.from("n0", linkedTo("n1")).join())
+                .hasSize(Walk.MAX_BROKERS + 1)
+                .last()
+                .extracting(Walk.Visit::trouble)
+                .isEqualTo("at most 100 brokers are asked");
+    }
+
+    private static Answer linkedTo(String... names) {
+        List<Peer> peers = Arrays.stream(names)
+                .map(name -> new Peer("to-" + name, name, true, true))
+                .toList();
+        return new Answer(peers, null, null, List.of(), List.of(), 0);
+    }
+}

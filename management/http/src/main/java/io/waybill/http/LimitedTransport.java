@@ -1,0 +1,45 @@
+package io.waybill.http;
+
+import io.netty.channel.ChannelFactory;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.vertx.core.impl.transports.NioTransport;
+import io.vertx.core.transport.Transport;
+import io.waybill.transport.ConnectionLimit;
+import io.waybill.transport.ConnectionRoom;
+import org.jspecify.annotations.Nullable;
+
+/** Counts connections from their accept. Vert.x itself tells of one only after its TLS handshake, which a flood omits. */
+final class LimitedTransport extends NioTransport implements Transport {
+
+    private final ConnectionLimit limit = ConnectionLimit.of(ConnectionRoom.forHttp());
+
+    @Override
+    public ChannelFactory<? extends ServerChannel> serverChannelFactory(boolean domainSocket) {
+        return () -> {
+            ServerChannel listener = new NioServerSocketChannel();
+            listener.pipeline().addLast(limit);
+            return listener;
+        };
+    }
+
+    @Override
+    public String name() {
+        return "nio";
+    }
+
+    @Override
+    public boolean available() {
+        return true;
+    }
+
+    @Override
+    public @Nullable Throwable unavailabilityCause() {
+        return null;
+    }
+
+    @Override
+    public NioTransport implementation() {
+        return this;
+    }
+}

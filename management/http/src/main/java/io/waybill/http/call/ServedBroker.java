@@ -1,0 +1,45 @@
+package io.waybill.http.call;
+
+import io.waybill.core.engine.Engine;
+import io.waybill.core.policy.Policies;
+import io.waybill.http.flow.Flows;
+import io.waybill.monitoring.Monitor;
+import io.waybill.search.Inquiries;
+import io.waybill.security.Security;
+import io.waybill.trace.Finder;
+import io.waybill.transport.InboundBudget;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+
+/**
+ * What the API serves.
+ *
+ * @param engineThread the only thread that may touch the engine and the policies
+ * @param onSync takes the listener that is told how many nanoseconds each sync of the log took
+ * @param halted completes when the engine's thread runs nothing more
+ */
+public record ServedBroker(
+        String name,
+        String version,
+        Instant startedAt,
+        Path dataDirectory,
+        Engine engine,
+        Executor engineThread,
+        Policies policies,
+        Security security,
+        Finder finder,
+        Inquiries inquiries,
+        Monitor monitor,
+        Flows flows,
+        Backup.Source backups,
+        Consumer<LongConsumer> onSync,
+        InboundBudget inbound,
+        Supplier<List<URI>> addresses,
+        CompletionStage<Void> halted) {}

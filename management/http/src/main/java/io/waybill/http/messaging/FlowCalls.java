@@ -1,0 +1,52 @@
+package io.waybill.http.messaging;
+
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.RoutingContext;
+import io.waybill.http.call.Call;
+import io.waybill.http.call.Caller;
+import io.waybill.http.call.Problem;
+import io.waybill.http.call.Values;
+import io.waybill.http.flow.FlowEndpoint;
+import io.waybill.transport.InboundBudget;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Reads a request for a flow, and writes the flow's answer. Only the event loop may call it. */
+public final class FlowCalls {
+    private final Uploads uploads;
+
+    public FlowCalls(InboundBudget budget) {
+        uploads = new Uploads(budget);
+    }
+
+    public void serve(RoutingContext context, FlowEndpoint endpoint) {
+        HttpServerRequest request = context.request();
+        Set<String> methods = endpoint.methods();
+        if (!methods.isEmpty() && !methods.contains(request.method().name())) {
+            throw Problem.wrongMethod(request, String.join(", ", methods));
+        }
+        uploads.read(
+                        request,
+                        body -> read(context, body),
+                        whole -> Future.fromCompletionStage(
+                                endpoint.call(whole), context.vertx().getOrCreateContext()))
+                .compose(answer -> {
+                    answer.headers().forEach(request.response()::putHeader);
+                    return request.response().setStatusCode(answer.status()).end(Buffer.buffer(answer.body()));
+                })
+                .onFailure(failure -> Problem.answer(request, failure));
+    }
+
+    private static FlowEndpoint.Request read(RoutingContext context, byte[] body) {
+        HttpServerRequest request = context.request();
+        List<Map.Entry<String, String>> headers = request.headers().entries().stream()
+                .map(header -> Map.entry(header.getKey(), Call.utf8(header.getValue())))
+                .toList();
+        String query = request.query() == null ? null : Call.utf8(request.query());
+        Call call = new Call(request, Caller.of(context), new Values(Map.of()), new Values(Map.of()));
+        return new FlowEndpoint.Request(request.method().name(), query, headers, body, call.caller(), call.address());
+    }
+}

@@ -1,0 +1,69 @@
+package io.waybill.openwire;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelInitializer;
+import io.waybill.core.engine.Engine;
+import io.waybill.openwire.session.Conversation;
+import io.waybill.openwire.transport.PeerSocket;
+import io.waybill.openwire.transport.SocketHandler;
+import io.waybill.security.Security;
+import io.waybill.transport.FrameLimit;
+import java.util.concurrent.Executor;
+
+/** Makes each accepted channel an OpenWire connection to the engine. */
+public final class OpenWireProtocol extends ChannelInitializer<Channel> {
+
+    /** A body of 100 MB, and room for its headers. */
+    public static final int DEFAULT_MAX_FRAME_BYTES = FrameLimit.fittedToHeap(101 << 20);
+
+    private static final int LARGEST_MAX_FRAME_BYTES = 1 << 30;
+    private static final long HANDSHAKE_TIMEOUT_MS = 30_000;
+
+    /**
+     * What the broker tells its clients about itself.
+     *
+     * @param brokerId the same after a restart, because XA tells resource managers apart by it
+     * @param maxFrameBytes a larger frame closes its connection; recent clients refuse to send one
+     * @param promptAcks whether clients are told not to save up acknowledgements, which a strict queue waits for
+     */
+    public record Settings(String brokerName, String brokerId, int maxFrameBytes, boolean promptAcks) {
+
+        public Settings {
+            if (maxFrameBytes <= 0 || maxFrameBytes > LARGEST_MAX_FRAME_BYTES) {
+                throw new IllegalArgumentException("The frame size limit must be from 1 to " + LARGEST_MAX_FRAME_BYTES
+                        + " bytes: " + maxFrameBytes);
+            }
+        }
+    }
+
+    private final Engine engine;
+    private final Executor engineThread;
+    private final SocketHandler.Options options;
+
+    /**
+     * Serves clients from this engine.
+     *
+     * @param engineThread runs tasks in order on the engine's thread, never inside the caller, and follows them with an
+     *     {@link Engine#turn}. That thread may be the channels' own event loop.
+     * @param bridges takes the connections that other brokers open
+     */
+    public OpenWireProtocol(
+            Engine engine, Executor engineThread, Security security, PeerSocket.Listener bridges, Settings settings) {
+        this.engine = engine;
+        this.engineThread = engineThread;
+        options = new SocketHandler.Options(
+                settings.brokerId(),
+                settings.brokerName(),
+                settings.promptAcks(),
+                settings.maxFrameBytes(),
+                HANDSHAKE_TIMEOUT_MS,
+                security,
+                bridges);
+    }
+
+    @Override
+    protected void initChannel(Channel channel) {
+        channel.pipeline()
+                .addLast(new SocketHandler(channel, engineThread, options, wire -> new Conversation(engine, wire)));
+    }
+}

@@ -1,0 +1,263 @@
+package io.waybill.stomp.codec;
+
+import static io.waybill.stomp.codec.BadFrameException.brief;
+
+import io.netty.buffer.ByteBuf;
+import io.waybill.core.message.Destination;
+import io.waybill.stomp.codec.Frame.Verb;
+import io.waybill.stomp.codec.Request.AckMode;
+import io.waybill.stomp.codec.Request.Command;
+import io.waybill.transport.LoginFrames.Login;
+import io.waybill.transport.Pages;
+import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one connection's bytes into requests. It never throws: a bad frame becomes a request for an ERROR. */
+public final class RequestDecoder {
+
+    /** However short an interval a client asks for, it costs no more than this. */
+    private static final int MIN_BEAT_MS = 50;
+
+    private static final Pattern HEART_BEAT = Pattern.compile(" *(\\d{1,9}) *, *(\\d{1,9}) *");
+
+    private static final String CONSUMER_OPTION = "consumer.";
+
+    // ActiveMQ Classic's defaults.
+    private static final int QUEUE_PREFETCH = 1000;
+    private static final int TOPIC_PREFETCH = Short.MAX_VALUE;
+    private static final int DURABLE_PREFETCH = 100;
+    private static final int BROWSER_PREFETCH = 500;
+
+    private final FrameParser parser = new FrameParser();
+    private final Destinations destinations;
+    private final MessageReader messages;
+    private final int maxBodyBytes;
+    private final Consumer<String> onIgnoredHeader;
+    private @Nullable Version version;
+    private boolean reportedIgnoredHeader;
+    private boolean over;
+
+    /** {@code onIgnoredHeader} hears of the first header that asks for a feature of ActiveMQ's that is not here. */
+    public RequestDecoder(String connectionId, int maxBodyBytes, Consumer<String> onIgnoredHeader) {
+        this.maxBodyBytes = maxBodyBytes;
+        this.onIgnoredHeader = onIgnoredHeader;
+        destinations = new Destinations(connectionId);
+        messages = new MessageReader(connectionId, destinations);
+    }
+
+    /**
+     * Passes on each request that the input completes, with the size of its frame. It stops at a frame that is slow to
+     * decode, and says so; {@link #decodeComplete} must then come before the rest of the input.
+     */
+    public boolean feed(ByteBuf input, ObjIntConsumer<Request> requests) {
+        while (!over) {
+            try {
+                if (!parser.complete(input)) {
+                    return false;
+                }
+            } catch (BadFrameException e) {
+                requests.accept(new Request(fatal(e), parser.receipt()), 0);
+                parser.discard();
+                return false;
+            }
+            int frameBytes = parser.partialBytes();
+            if (frameBytes >= Pages.SLOW_BYTES) {
+                return true;
+            }
+            requests.accept(decodeComplete(), frameBytes);
+        }
+        return false;
+    }
+
+    public int partialFrameBytes() {
+        return parser.partialBytes();
+    }
+
+    public void discardPartialFrame() {
+        parser.discard();
+    }
+
+    public Request decodeComplete() {
+        Frame frame = parser.take();
+        String receipt = frame.take("receipt");
+        String transaction = frame.take("transaction");
+        try {
+            Command command = version == null ? connect(frame) : command(frame, version, transaction);
+            reportIgnoredHeader(frame);
+            return new Request(command, receipt);
+        } catch (BadFrameException e) {
+            String reason = String.valueOf(e.getMessage());
+            return new Request(version == null ? fatal(e) : new Request.Invalid(reason, transaction), receipt);
+        }
+    }
+
+    private Command fatal(BadFrameException cause) {
+        over = true;
+        return new Request.Fatal(String.valueOf(cause.getMessage()));
+    }
+
+    private Command connect(Frame frame) {
+        if (frame.verb() != Verb.CONNECT && frame.verb() != Verb.STOMP) {
+            throw new BadFrameException("Not connected: CONNECT must come before " + frame.verb());
+        }
+        String accepted = frame.take("accept-version");
+        Version agreed = Version.negotiate(accepted);
+        if (agreed == null) {
+            throw new BadFrameException("The broker speaks STOMP " + Version.ALL + ", and the client accepts only "
+                    + brief(String.valueOf(accepted)));
+        }
+        String heartBeat = frame.headers().getOrDefault("heart-beat", "0,0");
+        Matcher intervals = HEART_BEAT.matcher(heartBeat);
+        if (!intervals.matches()) {
+            throw new BadFrameException(
+                    "The heart-beat header must be two numbers of milliseconds, as in 10000,10000, and is '"
+                            + brief(heartBeat) + "'");
+        }
+        version = agreed;
+        parser.connected(agreed, maxBodyBytes);
+        String clientId = frame.take("client-id");
+        return new Request.Connect(
+                agreed,
+                clientId == null || clientId.isEmpty() ? null : clientId,
+                new Login(frame.take("login"), frame.take("passcode")),
+                beatMs(intervals.group(2)),
+                beatMs(intervals.group(1)));
+    }
+
+    private static int beatMs(String asked) {
+        int ms = Integer.parseInt(asked);
+        return ms == 0 ? 0 : Math.max(MIN_BEAT_MS, ms);
+    }
+
+    private Command command(Frame frame, Version agreed, @Nullable String transaction) {
+        return switch (frame.verb()) {
+            case SEND -> new Request.Send(messages.read(frame), transaction);
+            case ACK, NACK -> acknowledge(frame, agreed, transaction);
+            case SUBSCRIBE -> subscribe(frame, agreed);
+            case UNSUBSCRIBE -> unsubscribe(frame, agreed);
+            case BEGIN -> new Request.Begin(named(transaction, frame));
+            case COMMIT -> new Request.Commit(named(transaction, frame));
+            case ABORT -> new Request.Abort(named(transaction, frame));
+            case CONNECT, STOMP -> throw new BadFrameException("Already connected.");
+            case DISCONNECT -> {
+                over = true;
+                yield new Request.Disconnect();
+            }
+        };
+    }
+
+    private static String named(@Nullable String transaction, Frame frame) {
+        if (transaction == null) {
+            throw new BadFrameException(frame.verb() + " needs a transaction header");
+        }
+        return transaction;
+    }
+
+    private static Command acknowledge(Frame frame, Version agreed, @Nullable String transaction) {
+        boolean negative = frame.verb() == Verb.NACK;
+        if (negative && agreed == Version.V1_0) {
+            throw new BadFrameException("STOMP 1.0 has no NACK. Connect with accept-version 1.1 or 1.2");
+        }
+        String message = frame.take(agreed == Version.V1_2 ? "id" : "message-id");
+        String subscription = agreed == Version.V1_2 ? null : frame.take("subscription");
+        if (message == null || (subscription == null && agreed == Version.V1_1)) {
+            String needs = switch (agreed) {
+                case V1_0 -> "a message-id header";
+                case V1_1 -> "a message-id and a subscription header";
+                case V1_2 -> "an id header, with the value of the MESSAGE's ack header";
+            };
+            throw new BadFrameException("In STOMP " + agreed + ", " + frame.verb() + " needs " + needs);
+        }
+        return new Request.Acknowledge(negative, message, subscription, transaction);
+    }
+
+    private Command subscribe(Frame frame, Version agreed) {
+        String id = subscriptionId(frame, agreed);
+        String name = frame.require("destination", "SUBSCRIBE needs a destination header");
+        Destination destination = destinations.parse(name);
+        Destinations.options(name).forEach((option, value) -> addAsHeader(frame, option, value));
+        String durableName = durableName(frame);
+        boolean browser = frame.takeFlag("browser");
+        if (durableName != null && destination.kind() != Destination.Kind.TOPIC) {
+            throw new BadFrameException(
+                    "Only a topic can have a durable subscription, and this is " + brief(destination.toString()));
+        }
+        int usualPrefetch = browser
+                ? BROWSER_PREFETCH
+                : durableName != null ? DURABLE_PREFETCH : destination.isTopic() ? TOPIC_PREFETCH : QUEUE_PREFETCH;
+        frame.take("activemq.dispatchAsync"); // Dispatch never waits for a socket, so there is nothing to choose.
+        return new Request.Subscribe(
+                id,
+                destination,
+                ackMode(frame.headers().getOrDefault("ack", "auto").trim()),
+                frame.take("selector"),
+                durableName,
+                // With 0 a consumer has to pull, which STOMP has no frame for.
+                (int) frame.takeNumber("activemq.prefetchSize", usualPrefetch, 1, Integer.MAX_VALUE),
+                frame.takeInt("activemq.priority", 0),
+                frame.takeFlag("activemq.exclusive"),
+                frame.takeFlag("activemq.noLocal"),
+                frame.takeFlag("activemq.retroactive"),
+                browser,
+                Transformation.ofSubscription(frame.take(Transformation.HEADER)));
+    }
+
+    /** An option such as {@code consumer.exclusive} stands for a header, which wins if both are there. */
+    private static void addAsHeader(Frame frame, String option, String value) {
+        if (option.startsWith(CONSUMER_OPTION)) {
+            String name = option.substring(CONSUMER_OPTION.length());
+            frame.headers().putIfAbsent(name.equals("selector") ? name : "activemq." + name, value);
+        }
+    }
+
+    /** To take a misspelt mode for {@code auto}, as ActiveMQ Classic does, would lose messages. */
+    private static AckMode ackMode(String mode) {
+        return switch (mode) {
+            case "auto" -> AckMode.AUTO;
+            case "client" -> AckMode.CLIENT;
+            case "client-individual" -> AckMode.CLIENT_INDIVIDUAL;
+            default ->
+                throw new BadFrameException(
+                        "The ack header must be auto, client or client-individual, and is '" + brief(mode) + "'");
+        };
+    }
+
+    private Command unsubscribe(Frame frame, Version agreed) {
+        String id = subscriptionId(frame, agreed);
+        String durableName = durableName(frame);
+        if (durableName != null) {
+            return new Request.RemoveDurable(durableName);
+        }
+        if (id != null) {
+            return new Request.Unsubscribe(id, null);
+        }
+        return new Request.Unsubscribe(
+                null,
+                destinations.parse(frame.require("destination", "UNSUBSCRIBE needs an id or a destination header")));
+    }
+
+    private static @Nullable String subscriptionId(Frame frame, Version agreed) {
+        return agreed == Version.V1_0
+                ? frame.take("id")
+                : frame.require("id", frame.verb() + " received without a subscription id!");
+    }
+
+    /** ActiveMQ's first spelling lacked a letter, and old clients still send it. */
+    private static @Nullable String durableName(Frame frame) {
+        String name = frame.take("activemq.subscriptionName");
+        String misspelt = frame.take("activemq.subcriptionName");
+        return name != null ? name : misspelt;
+    }
+
+    private void reportIgnoredHeader(Frame frame) {
+        for (String header : frame.headers().keySet()) {
+            if (!reportedIgnoredHeader && header.startsWith("activemq.")) {
+                reportedIgnoredHeader = true;
+                onIgnoredHeader.accept(brief(header) + " of a " + frame.verb());
+            }
+        }
+    }
+}
