@@ -1,19 +1,19 @@
 package io.waybill.bench;
 
-import io.waybill.bench.broker.Artemis;
-import io.waybill.bench.broker.Broker;
-import io.waybill.bench.broker.Classic;
-import io.waybill.bench.broker.Waybill;
-import io.waybill.bench.load.Client;
-import io.waybill.bench.load.Producers;
+import io.waybill.bench.broker.ArtemisProduct;
+import io.waybill.bench.broker.BrokerProduct;
+import io.waybill.bench.broker.ClassicProduct;
+import io.waybill.bench.broker.WaybillProduct;
+import io.waybill.bench.load.LoadClient;
+import io.waybill.bench.load.LoadProducers;
 import io.waybill.bench.report.Chart;
-import io.waybill.bench.report.Machine;
-import io.waybill.bench.report.Page;
-import io.waybill.bench.report.Report;
+import io.waybill.bench.report.MachineDescription;
+import io.waybill.bench.report.ManualPage;
+import io.waybill.bench.report.MarkdownReport;
 import io.waybill.bench.report.Results;
-import io.waybill.bench.workload.Catalog;
-import io.waybill.bench.workload.Method;
-import io.waybill.bench.workload.Workload;
+import io.waybill.bench.workload.BenchWorkload;
+import io.waybill.bench.workload.BenchWorkloads;
+import io.waybill.bench.workload.RunParameters;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileStore;
@@ -126,10 +126,10 @@ public final class Bench implements Callable<Integer> {
             publish(reportsToPublish);
             return 0;
         }
-        List<Workload> workloads = chosenWorkloads();
-        List<Broker> brokers = chosenBrokers(workloads);
-        Method method = chosenMethod();
-        List<String> settings = new ArrayList<>(List.of(Machine.describe(realDisk())));
+        List<BenchWorkload> workloads = chosenWorkloads();
+        List<BrokerProduct> brokers = chosenBrokers(workloads);
+        RunParameters method = chosenMethod();
+        List<String> settings = new ArrayList<>(List.of(MachineDescription.describe(realDisk())));
 
         String now = LocalDateTime.now(ZoneOffset.UTC).format(DateTimeFormatter.ofPattern("yyyy-MM-dd-HHmmss"));
         Path resultsFolder =
@@ -137,15 +137,16 @@ public final class Bench implements Callable<Integer> {
         Workspace workspace = new Workspace(resultsFolder, dataFolder.toAbsolutePath());
         Results results = new Results();
         boolean sound;
-        try (Tournament tournament = new Tournament(brokers, workloads, method, workspace, results)) {
+        try (BenchmarkRunner tournament = new BenchmarkRunner(brokers, workloads, method, workspace, results)) {
             sound = tournament.play();
         }
 
         settings.addAll(describe(method));
         settings.addAll(workspace.brokerSettings());
         workloads.forEach(workload -> settings.add(workload.name() + ": " + workload.description()));
-        String report =
-                new Report(results, brokers.stream().map(Broker::name).toList(), Waybill.NAME).markdown(settings);
+        String report = new MarkdownReport(
+                        results, brokers.stream().map(BrokerProduct::name).toList(), WaybillProduct.NAME)
+                .markdown(settings);
         write(report.lines().toList(), resultsFolder, "report");
         System.out.writeBytes(report.getBytes(StandardCharsets.UTF_8));
         System.err.println((sound ? "" : "FAILED: Waybill had a fault. ") + "Report and logs are in " + resultsFolder);
@@ -160,8 +161,8 @@ public final class Bench implements Callable<Integer> {
             }
             reports.add(Files.readAllLines(file));
         }
-        Page page = new Page(Files.readAllLines(checkout.resolve("docs/performance.md")));
-        Page updated = page.updatedFrom(reports);
+        ManualPage page = new ManualPage(Files.readAllLines(checkout.resolve("docs/performance.md")));
+        ManualPage updated = page.updatedFrom(reports);
         write(updated.lines(), checkout.resolve("docs"), "performance");
         updated.rowsUnchangedFrom(page).forEach(row -> System.err.println("Unchanged: " + row));
     }
@@ -169,42 +170,47 @@ public final class Bench implements Callable<Integer> {
     /** Writes the text and, if it compares brokers, its chart beside it. */
     private static void write(List<String> markdown, Path folder, String name) throws IOException {
         Files.write(folder.resolve(name + ".md"), markdown);
-        Optional<String> chart = Chart.of(markdown, Waybill.NAME);
+        Optional<String> chart = Chart.of(markdown, WaybillProduct.NAME);
         if (chart.isPresent()) {
             Files.writeString(folder.resolve(name + ".svg"), chart.get());
         }
     }
 
-    private List<Workload> chosenWorkloads() {
-        List<Workload> all =
-                Stream.concat(Catalog.USUAL.stream(), Catalog.GROWTH.stream()).toList();
-        return workloadNames.isEmpty() ? Catalog.USUAL : pick("workload", workloadNames, all, Workload::name);
+    private List<BenchWorkload> chosenWorkloads() {
+        List<BenchWorkload> all = Stream.concat(BenchWorkloads.USUAL.stream(), BenchWorkloads.GROWTH.stream())
+                .toList();
+        return workloadNames.isEmpty()
+                ? BenchWorkloads.USUAL
+                : pick("workload", workloadNames, all, BenchWorkload::name);
     }
 
-    private List<Broker> chosenBrokers(List<Workload> workloads) {
-        Broker waybill = new Waybill(checkout, waybillJavaOptions);
-        List<Broker> all = List.of(waybill, new Classic(), new Artemis(checkout.resolve("bench/target/run/artemis")));
-        List<Broker> chosen = brokerNames.isEmpty() ? all : pick("broker", brokerNames, all, Broker::name);
-        for (Workload workload : workloads) {
-            if (!workloadNames.isEmpty() && chosen.stream().noneMatch(broker -> Catalog.runsOn(workload, broker))) {
+    private List<BrokerProduct> chosenBrokers(List<BenchWorkload> workloads) {
+        BrokerProduct waybill = new WaybillProduct(checkout, waybillJavaOptions);
+        List<BrokerProduct> all = List.of(
+                waybill, new ClassicProduct(), new ArtemisProduct(checkout.resolve("bench/target/run/artemis")));
+        List<BrokerProduct> chosen =
+                brokerNames.isEmpty() ? all : pick("broker", brokerNames, all, BrokerProduct::name);
+        for (BenchWorkload workload : workloads) {
+            if (!workloadNames.isEmpty()
+                    && chosen.stream().noneMatch(broker -> BenchWorkloads.runsOn(workload, broker))) {
                 throw badUsage("The workload " + workload.name() + " runs on none of the brokers in --brokers");
             }
         }
         return chosen.stream()
-                .filter(broker -> workloads.stream().anyMatch(workload -> Catalog.runsOn(workload, broker)))
+                .filter(broker -> workloads.stream().anyMatch(workload -> BenchWorkloads.runsOn(workload, broker)))
                 .toList();
     }
 
-    private Method chosenMethod() {
+    private RunParameters chosenMethod() {
         if (rounds < 1 || measuredSeconds < 1 || warmUpSeconds < 0 || backlogMessages < MIN_BACKLOG) {
             throw badUsage("The least values are --rounds 1, --seconds 1, --warmup 0 and --backlog " + MIN_BACKLOG);
         }
-        return new Method(
+        return new RunParameters(
                 rounds,
                 Duration.ofSeconds(warmUpSeconds),
                 Duration.ofSeconds(measuredSeconds),
                 backlogMessages,
-                Client.DEFAULT_OPTIONS + (extraClientOptions.isEmpty() ? "" : "&" + extraClientOptions));
+                LoadClient.DEFAULT_OPTIONS + (extraClientOptions.isEmpty() ? "" : "&" + extraClientOptions));
     }
 
     private FileStore realDisk() throws IOException {
@@ -215,7 +221,7 @@ public final class Bench implements Callable<Integer> {
         return disk;
     }
 
-    private static List<String> describe(Method method) {
+    private static List<String> describe(RunParameters method) {
         return List.of(
                 String.format(
                         Locale.ROOT,
@@ -225,8 +231,8 @@ public final class Bench implements Callable<Integer> {
                         method.warmUp().toSeconds(),
                         method.rounds(),
                         method.measured().toSeconds(),
-                        Method.RAMP.toSeconds(),
-                        Producers.MAX_LEAD,
+                        RunParameters.RAMP.toSeconds(),
+                        LoadProducers.MAX_LEAD,
                         method.backlogMessages()),
                 "Unless stated below: persistent messages of 1 KiB in 1,000 groups, one queue, 4 auto-ack consumers",
                 "Client: activemq-client " + ActiveMQConnectionMetaData.PROVIDER_VERSION

@@ -1,8 +1,8 @@
 package io.waybill.bench;
 
-import io.waybill.bench.broker.Broker;
-import io.waybill.bench.broker.Instance;
-import io.waybill.bench.broker.Setup;
+import io.waybill.bench.broker.BrokerInstallation;
+import io.waybill.bench.broker.BrokerProduct;
+import io.waybill.bench.broker.BrokerSetup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,17 +14,17 @@ import java.util.Locale;
 final class Workspace {
     private final Path resultsFolder;
     private final Path dataFolder;
-    private final List<Instance> installed = new ArrayList<>();
+    private final List<BrokerInstallation> installed = new ArrayList<>();
 
     Workspace(Path resultsFolder, Path dataFolder) {
         this.resultsFolder = resultsFolder;
         this.dataFolder = dataFolder;
     }
 
-    Instance install(Broker broker, Setup setup) throws IOException, InterruptedException {
+    BrokerInstallation install(BrokerProduct broker, BrokerSetup setup) throws IOException, InterruptedException {
         String name = broker.name().toLowerCase(Locale.ROOT) + "-" + (installed.size() + 1);
         Path folder = Files.createTempDirectory(dataFolder, name + "-");
-        Instance instance = new Instance(broker, setup, folder, resultsFolder.resolve(name));
+        BrokerInstallation instance = new BrokerInstallation(broker, setup, folder, resultsFolder.resolve(name));
         installed.add(instance);
         return instance;
     }

@@ -63,7 +63,7 @@ public final class DeliveryCheck {
     }
 
     /** Compares what arrived with what was sent. Call it once deliveries have ended. */
-    public synchronized Verdict verdict(long[] sentByProducer) {
+    public synchronized DeliveryFaults verdict(long[] sentByProducer) {
         BitSet none = new BitSet();
         long lost = 0;
         long neverSent = foreign;
@@ -75,6 +75,6 @@ public final class DeliveryCheck {
             lost += missingAmongSent + Math.max(0, sent - reached);
             neverSent += Math.max(0, reached - sent) - (missing.cardinality() - missingAmongSent);
         }
-        return new Verdict(lost, duplicated, reordered, neverSent);
+        return new DeliveryFaults(lost, duplicated, reordered, neverSent);
     }
 }

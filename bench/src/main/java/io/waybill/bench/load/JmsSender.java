@@ -1,6 +1,6 @@
 package io.waybill.bench.load;
 
-import io.waybill.bench.load.Shape.Sending;
+import io.waybill.bench.load.TrafficShape.Sending;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
@@ -16,7 +16,7 @@ import org.apache.activemq.util.ByteSequence;
 final class JmsSender {
     private JmsSender() {}
 
-    static Sender open(Client client, Sending sending, Destination destination) throws JMSException {
+    static LoadSender open(LoadClient client, Sending sending, Destination destination) throws JMSException {
         int mode = sending == Sending.TRANSACTED ? Session.SESSION_TRANSACTED : Session.AUTO_ACKNOWLEDGE;
         Session session = client.connect().createSession(sending == Sending.TRANSACTED, mode);
         var producer = (ActiveMQMessageProducer) session.createProducer(destination);
@@ -36,7 +36,7 @@ final class JmsSender {
         return message;
     }
 
-    private record Blocking(ActiveMQMessageProducer producer) implements Sender {
+    private record Blocking(ActiveMQMessageProducer producer) implements LoadSender {
         @Override
         public void send(String group, byte[] body) throws JMSException {
             producer.send(message(group, body));
@@ -48,18 +48,18 @@ final class JmsSender {
         }
     }
 
-    private static final class Pipelined implements Sender, AsyncCallback {
+    private static final class Pipelined implements LoadSender, AsyncCallback {
         private static final int WINDOW = 1_000;
         /** The window opens in steps, or a full one would wake its producer for every single confirmation. */
         private static final int STEP = 50;
 
         private final ActiveMQMessageProducer producer;
-        private final Client client;
+        private final LoadClient client;
         private final Semaphore freeSteps = new Semaphore(WINDOW / STEP);
         private final AtomicLong confirmed = new AtomicLong();
         private long sent;
 
-        Pipelined(ActiveMQMessageProducer producer, Client client) {
+        Pipelined(ActiveMQMessageProducer producer, LoadClient client) {
             this.producer = producer;
             this.client = client;
         }
@@ -92,7 +92,7 @@ final class JmsSender {
         }
     }
 
-    private static final class Transacted implements Sender {
+    private static final class Transacted implements LoadSender {
         private final ActiveMQMessageProducer producer;
         private final Session session;
         private int uncommitted;
@@ -105,7 +105,7 @@ final class JmsSender {
         @Override
         public void send(String group, byte[] body) throws JMSException {
             producer.send(message(group, body));
-            if (++uncommitted == Shape.TRANSACTION_SIZE) {
+            if (++uncommitted == TrafficShape.TRANSACTION_SIZE) {
                 flush();
             }
         }

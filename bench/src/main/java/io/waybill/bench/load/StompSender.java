@@ -11,7 +11,7 @@ import java.net.Socket;
 import java.util.Arrays;
 
 /** A STOMP 1.2 producer on a bare socket and one thread. It asks a receipt for each message and keeps a window full. */
-final class StompSender implements Sender {
+final class StompSender implements LoadSender {
     private static final int WINDOW = 100;
     private static final int BUFFER_BYTES = 64 * 1_024;
     /** Enough of a frame to tell what it is, and to quote an ERROR. */
@@ -37,7 +37,7 @@ final class StompSender implements Sender {
         awaitFrames(CONNECTED);
     }
 
-    static Sender open(Client client, String queue) {
+    static LoadSender open(LoadClient client, String queue) {
         try {
             return new StompSender(client.connectToStomp(), queue);
         } catch (IOException e) {

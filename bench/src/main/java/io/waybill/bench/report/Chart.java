@@ -46,14 +46,14 @@ public final class Chart {
 
     /** Empty if no row of the Markdown has a ratio to a peer and a target for it. */
     public static Optional<String> of(List<String> markdown, String subject) {
-        List<Row> rows = Row.allIn(markdown).stream()
-                .filter(row ->
-                        !row.cell(Row.RATIO).isEmpty() && row.cell(Row.TARGET).endsWith("x"))
+        List<ReportRow> rows = ReportRow.allIn(markdown).stream()
+                .filter(row -> !row.cell(ReportRow.RATIO).isEmpty()
+                        && row.cell(ReportRow.TARGET).endsWith("x"))
                 .toList();
         return rows.isEmpty() ? Optional.empty() : Optional.of(new Chart(subject).draw(rows));
     }
 
-    private String draw(List<Row> rows) {
+    private String draw(List<ReportRow> rows) {
         int width = 2 * MARGIN + COLUMNS * (PANEL_WIDTH + GUTTER) - GUTTER;
         int height = MARGIN + (rows.size() + COLUMNS - 1) / COLUMNS * PANEL_HEIGHT;
         svg.format("<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\"", width, height);
@@ -70,22 +70,23 @@ public final class Chart {
         return svg.format("</svg>\n").toString();
     }
 
-    private void drawPanel(Row row) {
-        List<Row.Median> medians = row.brokers().stream()
+    private void drawPanel(ReportRow row) {
+        List<ReportRow.Median> medians = row.brokers().stream()
                 .flatMap(each -> row.median(each).stream())
                 .toList();
-        double longest = medians.stream().mapToDouble(Row.Median::value).max().orElse(0);
+        double longest =
+                medians.stream().mapToDouble(ReportRow.Median::value).max().orElse(0);
         boolean isRate = medians.stream().anyMatch(median -> median.text().endsWith("/s"));
         svg.format("<text class=\"title\" y=\"12\">%s</text>\n", escape(row.title()));
         svg.format(
                 "<text class=\"note\" y=\"29\">%s is better. Ratio to the best peer %s, target %s%s</text>\n",
                 isRate ? "Longer" : "Shorter",
-                escape(row.cell(Row.RATIO)),
-                escape(row.cell(Row.TARGET)),
-                row.cell(Row.MET).equals("yes") ? "" : ": not met");
+                escape(row.cell(ReportRow.RATIO)),
+                escape(row.cell(ReportRow.TARGET)),
+                row.cell(ReportRow.MET).equals("yes") ? "" : ": not met");
         int top = FIRST_BAR_TOP;
         for (String broker : row.brokers()) {
-            Optional<Row.Median> median = row.median(broker);
+            Optional<ReportRow.Median> median = row.median(broker);
             if (median.isPresent()) {
                 drawBar(broker, median.get(), longest, top);
                 top += BAR_PITCH;
@@ -93,7 +94,7 @@ public final class Chart {
         }
     }
 
-    private void drawBar(String broker, Row.Median median, double longest, int top) {
+    private void drawBar(String broker, ReportRow.Median median, double longest, int top) {
         long length = Math.max(1, Math.round((PANEL_WIDTH - NAME_WIDTH - VALUE_WIDTH) * median.value() / longest));
         int baseline = top + BAR_HEIGHT - 3;
         svg.format("<text y=\"%d\">%s</text>", baseline, escape(broker));

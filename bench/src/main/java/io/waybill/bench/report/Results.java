@@ -13,13 +13,13 @@ import java.util.Set;
 public final class Results {
     private record Cell(String workload, String broker) {}
 
-    private record Series(Cell cell, Figure figure) {}
+    private record Series(Cell cell, Metric figure) {}
 
-    private final Map<String, Set<Figure>> figuresByWorkload = new LinkedHashMap<>();
+    private final Map<String, Set<Metric>> figuresByWorkload = new LinkedHashMap<>();
     private final Map<Series, List<Double>> values = new HashMap<>();
     private final Map<Cell, List<String>> faults = new HashMap<>();
 
-    public void add(String workload, String broker, Figure figure, double value) {
+    public void add(String workload, String broker, Metric figure, double value) {
         figuresOf(workload).add(figure);
         values.computeIfAbsent(new Series(new Cell(workload, broker), figure), unused -> new ArrayList<>())
                 .add(value);
@@ -35,11 +35,11 @@ public final class Results {
         return figuresByWorkload.keySet();
     }
 
-    Set<Figure> figuresOf(String workload) {
+    Set<Metric> figuresOf(String workload) {
         return figuresByWorkload.computeIfAbsent(workload, unused -> new LinkedHashSet<>());
     }
 
-    List<Double> rounds(String workload, String broker, Figure figure) {
+    List<Double> rounds(String workload, String broker, Metric figure) {
         return values.getOrDefault(new Series(new Cell(workload, broker), figure), List.of());
     }
 
@@ -47,7 +47,7 @@ public final class Results {
         return faults.getOrDefault(new Cell(workload, broker), List.of());
     }
 
-    OptionalDouble median(String workload, String broker, Figure figure) {
+    OptionalDouble median(String workload, String broker, Metric figure) {
         List<Double> sorted = rounds(workload, broker, figure).stream().sorted().toList();
         if (sorted.isEmpty()) {
             return OptionalDouble.empty();

@@ -1,37 +1,37 @@
 package io.waybill.bench.workload;
 
-import io.waybill.bench.broker.Instance;
-import io.waybill.bench.broker.Setup;
-import io.waybill.bench.check.Verdict;
-import io.waybill.bench.load.Client;
-import io.waybill.bench.load.Consumers;
-import io.waybill.bench.load.Producers;
-import io.waybill.bench.load.Shape;
-import io.waybill.bench.load.Shape.Receiving;
-import io.waybill.bench.load.Shape.Sending;
+import io.waybill.bench.broker.BrokerInstallation;
+import io.waybill.bench.broker.BrokerSetup;
+import io.waybill.bench.check.DeliveryFaults;
+import io.waybill.bench.load.LoadClient;
+import io.waybill.bench.load.LoadConsumers;
+import io.waybill.bench.load.LoadProducers;
+import io.waybill.bench.load.TrafficShape;
+import io.waybill.bench.load.TrafficShape.Receiving;
+import io.waybill.bench.load.TrafficShape.Sending;
+import io.waybill.bench.workload.BenchWorkload.Installer;
 import io.waybill.bench.workload.Stopwatch.Lap;
-import io.waybill.bench.workload.Workload.Installer;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 
 /** What it took to fill a queue on a small heap, to come back from kill -9 with it, and to drain it. */
-record BacklogCycle(Lap fill, double restartSeconds, Lap drain, long peakAnonymousKb, Verdict verdict) {
-    static final Shape SHAPE =
-            Shape.of(4, Sending.TRANSACTED, Receiving.OPTIMIZED_ACK).withBodyBytes(200);
+record BacklogCycle(Lap fill, double restartSeconds, Lap drain, long peakAnonymousKb, DeliveryFaults verdict) {
+    static final TrafficShape SHAPE =
+            TrafficShape.of(4, Sending.TRANSACTED, Receiving.OPTIMIZED_ACK).withBodyBytes(200);
 
     private static final String QUEUE = "backlog";
     /** Memory is read this often, in messages. */
     private static final long SAMPLE_INTERVAL = 250_000;
 
-    static BacklogCycle measure(Installer installer, Method method, Shape shape, long messages)
+    static BacklogCycle measure(Installer installer, RunParameters method, TrafficShape shape, long messages)
             throws IOException, JMSException, InterruptedException {
-        try (Instance broker = installer.install(Setup.SMALL_HEAP)) {
+        try (BrokerInstallation broker = installer.install(BrokerSetup.SMALL_HEAP)) {
             method.start(broker);
             long peakKb = 0;
             Lap fill;
             long[] sentByProducer;
-            try (Client client = method.clientOf(broker)) {
-                Producers producers = new Producers(client, shape, QUEUE);
+            try (LoadClient client = method.clientOf(broker)) {
+                LoadProducers producers = new LoadProducers(client, shape, QUEUE);
                 Stopwatch stopwatch = new Stopwatch(broker);
                 while (producers.sent() < messages) {
                     producers.send(Math.min(SAMPLE_INTERVAL, messages - producers.sent()));
@@ -44,8 +44,8 @@ record BacklogCycle(Lap fill, double restartSeconds, Lap drain, long peakAnonymo
             broker.kill(broker.ports().openWire());
             long launchNs = System.nanoTime();
             method.start(broker);
-            try (Client client = method.clientOf(broker)) {
-                Consumers consumers = Consumers.ofBacklog(client, shape, QUEUE);
+            try (LoadClient client = method.clientOf(broker)) {
+                LoadConsumers consumers = LoadConsumers.ofBacklog(client, shape, QUEUE);
                 consumers.start();
                 consumers.awaitConsumed(1);
                 double restartSeconds = Stopwatch.secondsSince(launchNs);

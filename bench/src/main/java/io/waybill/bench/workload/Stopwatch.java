@@ -1,6 +1,6 @@
 package io.waybill.bench.workload;
 
-import io.waybill.bench.broker.Instance;
+import io.waybill.bench.broker.BrokerInstallation;
 import java.time.Duration;
 
 /** Times a stretch of work by the clock, by the broker's CPU and by the client's. */
@@ -11,12 +11,12 @@ final class Stopwatch {
     /** What a stretch of work achieved and what it cost. */
     record Lap(double messagesPerSecond, double brokerCpuUsPerMessage, double clientCpuUsPerMessage) {}
 
-    private final Instance broker;
+    private final BrokerInstallation broker;
     private final Duration brokerCpuAtStart;
     private final Duration clientCpuAtStart = clientCpuTime();
     private final long startNs;
 
-    Stopwatch(Instance broker) {
+    Stopwatch(BrokerInstallation broker) {
         this.broker = broker;
         this.brokerCpuAtStart = broker.cpuTime();
         this.startNs = System.nanoTime();

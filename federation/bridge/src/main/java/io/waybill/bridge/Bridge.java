@@ -1,7 +1,7 @@
 package io.waybill.bridge;
 
-import io.waybill.bridge.link.Peer;
-import io.waybill.bridge.link.Tally;
+import io.waybill.bridge.link.BridgeCounters;
+import io.waybill.bridge.link.RemoteBroker;
 import io.waybill.config.BridgeRules;
 import io.waybill.core.message.Destination;
 import java.util.List;
@@ -15,7 +15,7 @@ final class Bridge {
 
     final String name;
     final boolean dialled;
-    final Tally tally = new Tally();
+    final BridgeCounters tally = new BridgeCounters();
 
     String address;
     BridgeRules rules;
@@ -23,14 +23,14 @@ final class Bridge {
 
     /** As last known. */
     @Nullable
-    Peer peer;
+    RemoteBroker peer;
 
     @Nullable
-    AccountId account;
+    PeerTransfersId account;
 
     /** Null while there is no link. */
     @Nullable
-    Session session;
+    BridgeSession session;
 
     /** What its last link consumed from. */
     List<Destination> lastServed = List.of();

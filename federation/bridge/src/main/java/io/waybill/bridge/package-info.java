@@ -1,6 +1,6 @@
 /**
  * Bridges to other brokers: dialling, accepting, and what operators are told. Start at {@link
- * io.waybill.bridge.Network}. It may use the core, security, the configuration's model, OpenWire and Netty.
+ * io.waybill.bridge.BrokerNetwork}. It may use the core, security, the configuration's model, OpenWire and Netty.
  *
  * <p>Internal: not part of the public API.
  */

@@ -46,7 +46,7 @@ public record ReadableTrace(Identity caller) {
                 .filter(Objects::nonNull)
                 .collect(Collectors.toSet());
         return (shows(message) ? Optional.of(message) : Departure.of(message, this::mayRead))
-                .map(part -> Hops.with(
+                .map(part -> TimelineMerger.with(
                         part,
                         new ReadableText(caller).sentence(part.explanation(), names),
                         readableEvents(part, names)));

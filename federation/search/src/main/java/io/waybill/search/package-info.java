@@ -1,6 +1,6 @@
 /**
  * Asks every broker of a network the same question over the bridges' own connections, and puts the answers together.
- * Start at {@link io.waybill.search.Inquiries}. It touches the engine only on the engine's thread, and blocks none.
+ * Start at {@link io.waybill.search.NetworkSearch}. It touches the engine only on the engine's thread, and blocks none.
  *
  * <p>Internal: not part of the public API.
  */

@@ -67,7 +67,7 @@ class ActiveMqValuesFuzzTest extends ConfigTarget {
                     .replace("<", "&lt;")
                     .replace("\"", "&quot;");
             byte[] xml = (chosen.before() + value + chosen.after()).getBytes(UTF_8);
-            Allocation.staysInProportion(xml, content -> folder.loadOrRefuse("activemq.xml", content));
+            AllocationLimit.staysInProportion(xml, content -> folder.loadOrRefuse("activemq.xml", content));
         }
     }
 }

@@ -55,6 +55,6 @@ class ActiveMqXmlFuzzTest extends ConfigTarget {
     })
     @FuzzTest
     void aFileIsRefusedWithItsNameOrLoads(byte[] input) throws Exception {
-        Allocation.staysInProportion(input, content -> folder.loadOrRefuse("activemq.xml", content));
+        AllocationLimit.staysInProportion(input, content -> folder.loadOrRefuse("activemq.xml", content));
     }
 }

@@ -25,6 +25,6 @@ class CheckpointFuzzTest {
     @MethodSource("seeds")
     @FuzzTest
     void aCheckpointIsCalledDamagedOrIsRestored(byte[] input) throws Exception {
-        Allocation.staysInProportion(input, checkpoint -> STORE.refusalWith(SampleStore.CHECKPOINT, checkpoint));
+        AllocationLimit.staysInProportion(input, checkpoint -> STORE.refusalWith(SampleStore.CHECKPOINT, checkpoint));
     }
 }

@@ -90,7 +90,7 @@ final class ConfigFolder implements AutoCloseable {
                 // The rules for destinations are combined only when one is asked about.
                 ConfigLoader.load(new Settings(), sources, Flags.onFreePorts(root.resolve("data")))
                         .policies()
-                        .of(Samples.ORDERS);
+                        .of(SampleMessages.ORDERS);
                 return Optional.empty();
             } catch (ConfigException refused) {
                 return Optional.of(refused.getMessage());

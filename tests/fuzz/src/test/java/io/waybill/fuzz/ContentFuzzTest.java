@@ -45,7 +45,7 @@ class ContentFuzzTest {
                 .putInt(text.length)
                 .put(deflated)
                 .array();
-        return Stream.of(map, Samples.message(1).properties(), text, deflate(map), deflated, bytes);
+        return Stream.of(map, SampleMessages.message(1).properties(), text, deflate(map), deflated, bytes);
     }
 
     private static byte[] deflate(byte[] content) throws IOException {
@@ -59,8 +59,8 @@ class ContentFuzzTest {
     @MethodSource("seeds")
     @FuzzTest
     void contentIsRefusedOrCanBeReadAndEdited(byte[] input) throws Exception {
-        Allocation.staysInProportion(input, ContentFuzzTest::asProperties);
-        Allocation.staysInProportion(input, ContentFuzzTest::asBodies);
+        AllocationLimit.staysInProportion(input, ContentFuzzTest::asProperties);
+        AllocationLimit.staysInProportion(input, ContentFuzzTest::asBodies);
     }
 
     private static void asProperties(byte[] input) {

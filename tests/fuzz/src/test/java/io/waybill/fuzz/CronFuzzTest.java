@@ -22,7 +22,7 @@ class CronFuzzTest {
     @MethodSource("seeds")
     @FuzzTest
     void anExpressionIsRefusedOrNamesALaterMinute(byte[] input) throws Exception {
-        Allocation.staysInProportion(input, CronFuzzTest::read);
+        AllocationLimit.staysInProportion(input, CronFuzzTest::read);
     }
 
     private static void read(byte[] input) {

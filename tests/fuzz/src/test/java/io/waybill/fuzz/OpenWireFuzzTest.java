@@ -34,7 +34,7 @@ class OpenWireFuzzTest {
         }
         long[] loans = {1, 2};
         for (PeerFrame frame : List.of(
-                new PeerFrame.Forward(1, true, Samples.message(1), 2, new PeerFrame.Terms(9, true)),
+                new PeerFrame.Forward(1, true, SampleMessages.message(1), 2, new PeerFrame.Terms(9, true)),
                 new PeerFrame.Progress(loans, loans),
                 new PeerFrame.Verdict(loans, loans, loans),
                 new PeerFrame.Answer(1, new byte[] {1}, "busy"))) {
@@ -49,21 +49,21 @@ class OpenWireFuzzTest {
     }
 
     private static byte[] seed(int version, ByteBuf frame) {
-        return Pieces.join(
+        return InputSplitter.join(
                 List.of(new byte[] {(byte) (version - 1)}, ByteBufUtil.getBytes(frame.skipBytes(Integer.BYTES))));
     }
 
     @MethodSource("seeds")
     @FuzzTest
     void aFrameIsRefusedOrItsMessageCanBeDelivered(byte[] input) throws Exception {
-        Allocation.staysInProportion(input, OpenWireFuzzTest::read);
+        AllocationLimit.staysInProportion(input, OpenWireFuzzTest::read);
     }
 
     private static void read(byte[] input) throws IOException {
         int version = 1 + (input.length == 0 ? 0 : Math.floorMod(input[0], WireFormat.NEWEST_VERSION));
         CommandDecoder client = new CommandDecoder(version);
         PeerDecoder peer = new PeerDecoder(version);
-        for (byte[] piece : Pieces.split(input)) {
+        for (byte[] piece : InputSplitter.split(input)) {
             ByteBuf frame = Unpooled.wrappedBuffer(piece);
             unlessRefused(() -> WireFormat.negotiate(frame, 0, piece.length))
                     .ifPresent(agreed -> assertThat(agreed.version()).isBetween(1, WireFormat.NEWEST_VERSION));
@@ -71,11 +71,11 @@ class OpenWireFuzzTest {
             if (unlessRefused(() -> client.decode(frame, 0, piece.length).command())
                             .orElse(null)
                     instanceof Command.Send send) {
-                Deliveries.reachEveryKindOfConsumer(send.message());
+                DeliverabilityCheck.reachEveryKindOfConsumer(send.message());
             }
             if (unlessRefused(() -> peer.decode(frame, 0, piece.length)).orElse(null)
                     instanceof PeerFrame.Forward forward) {
-                Deliveries.reachEveryKindOfConsumer(forward.message());
+                DeliverabilityCheck.reachEveryKindOfConsumer(forward.message());
             }
         }
     }

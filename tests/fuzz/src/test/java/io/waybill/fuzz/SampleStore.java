@@ -45,10 +45,10 @@ final class SampleStore {
     /** These leave something of every kind for a checkpoint. */
     private static final List<Change> OPENING = List.of(
             new Change.BrokerStarted("id"),
-            new Change.BacklogCreated(QUEUE, BacklogDefinition.queue(Samples.ORDERS)),
-            new Change.BacklogCreated(HISTORY, BacklogDefinition.history(Samples.PRICES)),
+            new Change.BacklogCreated(QUEUE, BacklogDefinition.queue(SampleMessages.ORDERS)),
+            new Change.BacklogCreated(HISTORY, BacklogDefinition.history(SampleMessages.PRICES)),
             new Change.BacklogCreated(
-                    SUBSCRIPTION, new BacklogDefinition(Samples.PRICES, "client", "name", "a = 1", true)),
+                    SUBSCRIPTION, new BacklogDefinition(SampleMessages.PRICES, "client", "name", "a = 1", true)),
             stored(5, 0, null, QUEUE, HISTORY),
             stored(6, 0, new Arrival("peer", 1, false, new MessageId("p", 1), "account", 9), QUEUE),
             stored(7, 0, null, QUEUE),
@@ -57,7 +57,7 @@ final class SampleStore {
             new Change.AttemptEnded(entry(0), new Attempts(1, 1, 1), false, 99),
             new Change.Lent("account", "peer", entry(1)),
             new Change.Prepared(8, "branch", "user", settling(2)),
-            new Change.Switched(Samples.PRICES, true, false));
+            new Change.Switched(SampleMessages.PRICES, true, false));
 
     private static final List<Change> CLOSING = List.of(
             new Change.ActorJoined("client", "address", "user"),
@@ -65,15 +65,15 @@ final class SampleStore {
             new Change.Acknowledged(entry(2)),
             new Change.Committed(8, settling(2)),
             new Change.ReceiptsEnded("account", new long[] {9}, settling(1)),
-            new Change.DeadLettered(entry(0), SUBSCRIPTION, Samples.ORDERS, 1, "cause"),
-            new Change.Redriven(EntryRefs.of(SUBSCRIPTION, 1, 5), QUEUE, Samples.ORDERS),
+            new Change.DeadLettered(entry(0), SUBSCRIPTION, SampleMessages.ORDERS, 1, "cause"),
+            new Change.Redriven(EntryRefs.of(SUBSCRIPTION, 1, 5), QUEUE, SampleMessages.ORDERS),
             new Change.Settled(entry(3)),
             new Change.Derived(23, 5, "step", "source"),
-            new Change.Discarded(Samples.message(9), QUEUE),
+            new Change.Discarded(SampleMessages.message(9), QUEUE),
             new Change.RolledBack(1),
             new Change.HorizonMoved(QUEUE, 9),
             new Change.BacklogDeleted(HISTORY),
-            new Change.TopicDeleted(Samples.PRICES),
+            new Change.TopicDeleted(SampleMessages.PRICES),
             new Change.ActorLeft());
 
     private final ArrayDisk written = new ArrayDisk();
@@ -99,7 +99,7 @@ final class SampleStore {
 
     /** That file as an input. */
     byte[] seed(String name) throws IOException {
-        return Checksums.strip(written.open(name).bytes, FileHeader.BYTES);
+        return ChecksummedFrames.strip(written.open(name).bytes, FileHeader.BYTES);
     }
 
     /** Starts on the store with the input in place of that file. Returns why that was refused, or null. */
@@ -107,8 +107,9 @@ final class SampleStore {
         ArrayDisk disk = new ArrayDisk();
         for (String each : written.list()) {
             byte[] bytes = written.open(each).bytes;
-            disk.create(each).bytes =
-                    each.equals(name) ? Checksums.add(Arrays.copyOf(bytes, FileHeader.BYTES), input, SALT) : bytes;
+            disk.create(each).bytes = each.equals(name)
+                    ? ChecksummedFrames.add(Arrays.copyOf(bytes, FileHeader.BYTES), input, SALT)
+                    : bytes;
         }
         BrokerState state = new BrokerState(reusedMemory());
         try (LocalStore store = LocalStore.open(disk, INLINE, SEGMENT_BYTES, state)) {
@@ -155,7 +156,7 @@ final class SampleStore {
     }
 
     private static Change stored(long sequence, long transaction, Arrival arrival, int... backlogs) {
-        return new Change.Stored(Samples.message(sequence), true, 1, backlogs, transaction, null, 0, arrival);
+        return new Change.Stored(SampleMessages.message(sequence), true, 1, backlogs, transaction, null, 0, arrival);
     }
 
     private static EntryRefs entry(long position) {

@@ -24,13 +24,13 @@ class SegmentFuzzTest {
                 .containsAll(List.of(Change.class.getPermittedSubclasses()));
         byte[] seed = STORE.seed(SampleStore.SEGMENT);
         assertThat(STORE.refusalWith(SampleStore.SEGMENT, seed)).isNull();
-        assertThat(STORE.refusalWith(SampleStore.SEGMENT, Pieces.join(List.of(seed, seed))))
+        assertThat(STORE.refusalWith(SampleStore.SEGMENT, InputSplitter.join(List.of(seed, seed))))
                 .isNotNull();
     }
 
     @MethodSource("seeds")
     @FuzzTest
     void aLogIsCalledDamagedOrIsRecovered(byte[] input) throws Exception {
-        Allocation.staysInProportion(input, segment -> STORE.refusalWith(SampleStore.SEGMENT, segment));
+        AllocationLimit.staysInProportion(input, segment -> STORE.refusalWith(SampleStore.SEGMENT, segment));
     }
 }

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class SelectorFuzzTest {
-    private static final Message MESSAGE = Samples.message(1);
+    private static final Message MESSAGE = SampleMessages.message(1);
 
     static Stream<byte[]> seeds() {
         return Stream.of(
@@ -28,7 +28,7 @@ class SelectorFuzzTest {
     @DictionaryEntries({" XPATH ", " NULL ", " FALSE ", "9223372036854775808", "--", "JMSPriority"})
     @FuzzTest
     void aSelectorIsRefusedWithItsPlaceOrCanJudgeAMessage(byte[] input) throws Exception {
-        Allocation.staysInProportion(input, SelectorFuzzTest::read);
+        AllocationLimit.staysInProportion(input, SelectorFuzzTest::read);
     }
 
     private static void read(byte[] input) {

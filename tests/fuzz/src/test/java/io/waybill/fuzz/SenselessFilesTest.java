@@ -46,7 +46,7 @@ class SenselessFilesTest {
                 arguments(NEXT, new Change.Settled(new EntryRefs(1, new long[] {1}, NONE)), "differ in number"),
                 arguments(
                         NEXT,
-                        new Change.Stored(Samples.message(1), true, 1, new int[0], 0, null, 0, lent),
+                        new Change.Stored(SampleMessages.message(1), true, 1, new int[0], 0, null, 0, lent),
                         "a receipt has no backlog"),
                 arguments(NEXT, new Change.Replayed(3, 3), "cannot be replayed"),
                 arguments(1, new Change.ActorLeft(), "record 1 stands where record " + NEXT + " belongs"));
@@ -60,14 +60,14 @@ class SenselessFilesTest {
         ArrayDisk.File frame = new ArrayDisk.File();
         record.writeTo(frame, 0);
 
-        assertThat(refusalOfLogEndingIn(Checksums.strip(frame.bytes, 0)))
+        assertThat(refusalOfLogEndingIn(ChecksummedFrames.strip(frame.bytes, 0)))
                 .startsWith("the store is damaged: " + SampleStore.SEGMENT + " at offset ")
                 .contains(cause);
     }
 
     @Test
     void aRecordThatEndsBeforeItsSequence() throws IOException {
-        assertThat(refusalOfLogEndingIn(Pieces.join(List.of(new byte[] {1}, new byte[0]))))
+        assertThat(refusalOfLogEndingIn(InputSplitter.join(List.of(new byte[] {1}, new byte[0]))))
                 .contains(" at offset ", "a number does not end");
     }
 
@@ -100,16 +100,17 @@ class SenselessFilesTest {
         writer.write(new Snapshot(tables, List.of()), entry -> {});
         writer.finish(manifest);
 
-        assertThat(CHECKPOINTED.refusalWith(SampleStore.CHECKPOINT, Checksums.strip(file.bytes, FileHeader.BYTES)))
+        assertThat(CHECKPOINTED.refusalWith(
+                        SampleStore.CHECKPOINT, ChecksummedFrames.strip(file.bytes, FileHeader.BYTES)))
                 .startsWith("the store is damaged: checkpoint at offset ")
                 .contains(cause);
     }
 
     private static String refusalOfLogEndingIn(byte[] frames) throws IOException {
-        List<byte[]> sound = Pieces.split(LOG.seed(SampleStore.SEGMENT));
+        List<byte[]> sound = InputSplitter.split(LOG.seed(SampleStore.SEGMENT));
         List<byte[]> pieces = Stream.concat(sound.stream().limit(sound.size() - 1L), Stream.of(frames))
                 .toList();
-        return LOG.refusalWith(SampleStore.SEGMENT, Pieces.join(pieces));
+        return LOG.refusalWith(SampleStore.SEGMENT, InputSplitter.join(pieces));
     }
 
     private static Snapshot.Tables tables(
@@ -119,6 +120,6 @@ class SenselessFilesTest {
 
     private static BacklogImage queue(long nextPosition, long[] delayed) {
         return new BacklogImage(
-                1, BacklogDefinition.queue(Samples.ORDERS), nextPosition, 0, 0, List.of(), delayed, NONE);
+                1, BacklogDefinition.queue(SampleMessages.ORDERS), nextPosition, 0, 0, List.of(), delayed, NONE);
     }
 }

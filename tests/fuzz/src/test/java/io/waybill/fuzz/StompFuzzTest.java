@@ -38,7 +38,7 @@ class StompFuzzTest {
     @DictionaryEntries({"/remote-temp-topic/", "temp-queue://", "activemq.prefetchSize:", "browser:true", "timestamp:"})
     @FuzzTest
     void aStreamMeansTheSameHoweverItIsCut(byte[] input) throws Exception {
-        Allocation.staysInProportion(input, StompFuzzTest::read);
+        AllocationLimit.staysInProportion(input, StompFuzzTest::read);
     }
 
     private static void read(byte[] input) throws IOException {
@@ -47,7 +47,7 @@ class StompFuzzTest {
         for (Request request : whole) {
             if (request.command() instanceof Request.Send send) {
                 PropertyMap.validate(send.message().properties());
-                Deliveries.reachEveryKindOfConsumer(send.message());
+                DeliverabilityCheck.reachEveryKindOfConsumer(send.message());
             }
         }
     }

@@ -42,10 +42,10 @@ class TraceFuzzTest {
     private static final int SALT = 1;
     private static final long LOG_UNTIL = 1000;
 
-    private static final Place QUEUE = new Place(1, BacklogDefinition.queue(Samples.ORDERS));
-    private static final Place HISTORY = new Place(2, BacklogDefinition.history(Samples.PRICES));
+    private static final Place QUEUE = new Place(1, BacklogDefinition.queue(SampleMessages.ORDERS));
+    private static final Place HISTORY = new Place(2, BacklogDefinition.history(SampleMessages.PRICES));
     private static final Place SUBSCRIPTION =
-            new Place(3, new BacklogDefinition(Samples.PRICES, "client", "name", "a = 1", false));
+            new Place(3, new BacklogDefinition(SampleMessages.PRICES, "client", "name", "a = 1", false));
 
     /** An engine that holds nothing, and has decided nothing that the history lacks. */
     private record Drained(History history) implements Present {
@@ -73,7 +73,9 @@ class TraceFuzzTest {
     }
 
     static List<byte[]> seeds() throws IOException {
-        return List.of(Checksums.strip(written(false), HEADER_BYTES), Checksums.strip(written(true), HEADER_BYTES));
+        return List.of(
+                ChecksummedFrames.strip(written(false), HEADER_BYTES),
+                ChecksummedFrames.strip(written(true), HEADER_BYTES));
     }
 
     @Test
@@ -88,7 +90,8 @@ class TraceFuzzTest {
         ArrayDisk disk = new ArrayDisk();
 
         // A block with no facts, which says that the next record is number 0.
-        disk.create(FILE).bytes = Checksums.add(header, Pieces.join(List.of(new byte[] {1, 0, 0}, new byte[0])), SALT);
+        disk.create(FILE).bytes =
+                ChecksummedFrames.add(header, InputSplitter.join(List.of(new byte[] {1, 0, 0}, new byte[0])), SALT);
 
         open(disk).close();
 
@@ -98,12 +101,12 @@ class TraceFuzzTest {
     @MethodSource("seeds")
     @FuzzTest
     void anyFileOpensAndCanBeSearched(byte[] input) throws Exception {
-        Allocation.staysInProportion(input, TraceFuzzTest::search);
+        AllocationLimit.staysInProportion(input, TraceFuzzTest::search);
     }
 
     private static Findings search(byte[] input) throws IOException, InterruptedException {
         ArrayDisk disk = new ArrayDisk();
-        disk.create(FILE).bytes = Checksums.add(header, input, SALT);
+        disk.create(FILE).bytes = ChecksummedFrames.add(header, input, SALT);
         try (Archive archive = open(disk)) {
             answer(archive.history(), new Query.ByKey(List.of(Finder.BY_ID, Finder.BY_GROUP, "make"), "g"));
             return answer(archive.history(), new Query.SentTo(DestinationFilter.ALL, Long.MIN_VALUE, Long.MAX_VALUE));

@@ -47,7 +47,7 @@ class WaybillYamlFuzzTest extends ConfigTarget {
     })
     @FuzzTest
     void aFileIsRefusedWithItsNameOrLoads(byte[] input) throws Exception {
-        Allocation.staysInProportion(input, content -> folder.loadOrRefuse("waybill.yaml", content));
+        AllocationLimit.staysInProportion(input, content -> folder.loadOrRefuse("waybill.yaml", content));
     }
 
     @Test

@@ -12,7 +12,7 @@ import static io.waybill.simulation.PlantedBugs.selectsOnTheWrongValue;
 import static org.assertj.core.api.Assertions.fail;
 
 import io.waybill.core.record.Change;
-import io.waybill.simulation.history.Observer;
+import io.waybill.simulation.history.HistoryObserver;
 import io.waybill.simulation.invariant.ABrowseShowsWhatWaits;
 import io.waybill.simulation.invariant.ARepeatIsMarked;
 import io.waybill.simulation.invariant.AResendIsStoredOnce;
@@ -21,6 +21,7 @@ import io.waybill.simulation.invariant.EachGroupHasOneHolder;
 import io.waybill.simulation.invariant.EachGroupIsInOrder;
 import io.waybill.simulation.invariant.EverythingDrains;
 import io.waybill.simulation.invariant.EverythingIsAccountedFor;
+import io.waybill.simulation.invariant.InvariantViolation;
 import io.waybill.simulation.invariant.NoTimeoutIsEarly;
 import io.waybill.simulation.invariant.NothingConfirmedIsLost;
 import io.waybill.simulation.invariant.NothingSettledReturns;
@@ -30,8 +31,7 @@ import io.waybill.simulation.invariant.RetriesKeepToTheirPolicy;
 import io.waybill.simulation.invariant.StrictGroupsGoOneByOne;
 import io.waybill.simulation.invariant.TheStoreShrinks;
 import io.waybill.simulation.invariant.TransactionsAreAtomic;
-import io.waybill.simulation.invariant.Violation;
-import io.waybill.simulation.process.Sabotage;
+import io.waybill.simulation.process.PlantedBug;
 import io.waybill.store.format.DamagedStoreException;
 import java.io.IOException;
 import java.util.List;
@@ -138,7 +138,7 @@ class PlantedBugTest {
                 NoTimeoutIsEarly.class,
                 OnlyRetainedMessagesAreReplayed.class
             })
-    void aPolicyThatIsMisreadIsNoticed(Class<? extends Observer> invariant) {
+    void aPolicyThatIsMisreadIsNoticed(Class<? extends HistoryObserver> invariant) {
         assertCaught(invariant, misreadsPolicies());
     }
 
@@ -149,25 +149,26 @@ class PlantedBugTest {
 
     @Test
     void aPrepareThatIsNotLoggedBreaksTheLine() {
-        Sabotage bug = logs(change -> change instanceof Change.Prepared prepared
+        PlantedBug bug = logs(change -> change instanceof Change.Prepared prepared
                         && prepared.settlements().isEmpty()
                 ? NOTHING
                 : change);
         assertFails(
-                seed -> new Line(seed).run(bug),
+                seed -> new PipelineSimulation(seed).run(bug),
                 failure -> String.valueOf(failure.getMessage()).contains("committed and never consumed"));
     }
 
-    private static void assertCaught(Class<? extends Observer> invariant, Sabotage bug) {
-        assertFails(invariant::isInstance, bug, Violation.class::isInstance);
+    private static void assertCaught(Class<? extends HistoryObserver> invariant, PlantedBug bug) {
+        assertFails(invariant::isInstance, bug, InvariantViolation.class::isInstance);
     }
 
-    private static void assertFails(Predicate<Observer> invariants, Sabotage bug, Predicate<Throwable> expected) {
+    private static void assertFails(
+            Predicate<HistoryObserver> invariants, PlantedBug bug, Predicate<Throwable> expected) {
         assertFails(seed -> new Simulation(seed, bug).run(invariants), expected);
     }
 
     /** A bug may show in other ways first, so it gets many seeds to show in this one. */
-    private static void assertFails(Run<?> run, Predicate<Throwable> expected) {
+    private static void assertFails(SeededRun<?> run, Predicate<Throwable> expected) {
         Throwable other = null;
         for (long seed = 1; seed <= MAX_RUNS; seed++) {
             try {

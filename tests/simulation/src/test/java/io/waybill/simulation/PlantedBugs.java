@@ -11,8 +11,8 @@ import io.waybill.core.port.SegmentStore;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.state.Snapshot;
-import io.waybill.simulation.client.Colours;
-import io.waybill.simulation.process.Sabotage;
+import io.waybill.simulation.client.ColourSelectors;
+import io.waybill.simulation.process.PlantedBug;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
 import java.lang.reflect.InvocationTargetException;
@@ -27,8 +27,8 @@ final class PlantedBugs {
 
     private PlantedBugs() {}
 
-    static Sabotage confirmsBeforeTheSync() {
-        return new Sabotage() {
+    static PlantedBug confirmsBeforeTheSync() {
+        return new PlantedBug() {
             private CommitLog log;
 
             @Override
@@ -55,8 +55,8 @@ final class PlantedBugs {
     }
 
     /** Calls of this method on the disk or on its files do nothing. */
-    static Sabotage diskIgnores(String method) {
-        return new Sabotage() {
+    static PlantedBug diskIgnores(String method) {
+        return new PlantedBug() {
             @Override
             public Disk disk(Disk real) {
                 return ignoring(Disk.class, real, method);
@@ -65,8 +65,8 @@ final class PlantedBugs {
     }
 
     /** The engine decides rightly, and the log keeps something else. */
-    static Sabotage logs(UnaryOperator<Change> instead) {
-        return new Sabotage() {
+    static PlantedBug logs(UnaryOperator<Change> instead) {
+        return new PlantedBug() {
             @Override
             public CommitLog log(CommitLog real) {
                 return (batch, committed) -> real.append(
@@ -83,8 +83,8 @@ final class PlantedBugs {
         };
     }
 
-    static Sabotage neverCheckpoints() {
-        return new Sabotage() {
+    static PlantedBug neverCheckpoints() {
+        return new PlantedBug() {
             @Override
             public SegmentStore store(SegmentStore real) {
                 return new ForwardingStore(real) {
@@ -97,8 +97,8 @@ final class PlantedBugs {
         };
     }
 
-    static Sabotage forgetsARead() {
-        return new Sabotage() {
+    static PlantedBug forgetsARead() {
+        return new PlantedBug() {
             @Override
             public SegmentStore store(SegmentStore real) {
                 return new ForwardingStore(real) {
@@ -111,8 +111,8 @@ final class PlantedBugs {
         };
     }
 
-    static Sabotage ignoresGroups() {
-        return new Sabotage() {
+    static PlantedBug ignoresGroups() {
+        return new PlantedBug() {
             @Override
             public Message message(Message sent) {
                 return with(sent, sent.id(), null, sent.type());
@@ -120,18 +120,18 @@ final class PlantedBugs {
         };
     }
 
-    static Sabotage selectsOnTheWrongValue() {
-        return new Sabotage() {
+    static PlantedBug selectsOnTheWrongValue() {
+        return new PlantedBug() {
             @Override
             public Message message(Message sent) {
-                return with(sent, sent.id(), sent.group(), Colours.ALL.get(0));
+                return with(sent, sent.id(), sent.group(), ColourSelectors.ALL.get(0));
             }
         };
     }
 
     /** Every send looks new to the engine, and the same as before to applications. */
-    static Sabotage missesResends() {
-        return new Sabotage() {
+    static PlantedBug missesResends() {
+        return new PlantedBug() {
             private long sends;
 
             @Override
@@ -142,8 +142,8 @@ final class PlantedBugs {
     }
 
     /** The engine goes by the defaults for order, at-most-once and retention, and by a short ack-timeout. */
-    static Sabotage misreadsPolicies() {
-        return new Sabotage() {
+    static PlantedBug misreadsPolicies() {
+        return new PlantedBug() {
             @Override
             public DestinationPolicy policy(DestinationPolicy configured) {
                 FailurePolicy failures = configured.failures();

@@ -15,7 +15,7 @@ import io.waybill.core.policy.Policies;
 import io.waybill.core.policy.Retention;
 import io.waybill.core.policy.RetryPolicy;
 import io.waybill.core.policy.RoutePolicy;
-import io.waybill.simulation.chance.Chance;
+import io.waybill.simulation.seed.SeededRandom;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -41,10 +41,10 @@ final class Scenario implements Policies {
     /** How long the storm lasts. */
     final int moves;
 
-    private final Chance chance;
+    private final SeededRandom chance;
     private final Map<Destination, DestinationPolicy> policies = new HashMap<>();
 
-    Scenario(Chance chance) {
+    Scenario(SeededRandom chance) {
         this.chance = chance;
         // Only large messages fill a socket's window or outrun the log.
         boolean bulky = chance.oneIn(40);

@@ -1,14 +1,11 @@
 package io.waybill.simulation;
 
 import io.waybill.core.engine.EngineSettings;
-import io.waybill.simulation.chance.Chance;
-import io.waybill.simulation.chance.Event;
-import io.waybill.simulation.chance.Tally;
-import io.waybill.simulation.client.Colours;
-import io.waybill.simulation.client.World;
+import io.waybill.simulation.client.ClientContext;
+import io.waybill.simulation.client.ColourSelectors;
 import io.waybill.simulation.disk.SimulatedDisk;
-import io.waybill.simulation.history.History;
-import io.waybill.simulation.history.Observer;
+import io.waybill.simulation.history.HistoryObserver;
+import io.waybill.simulation.history.SimulationHistory;
 import io.waybill.simulation.invariant.ABrowseShowsWhatWaits;
 import io.waybill.simulation.invariant.ARedriveKeepsTheFirstOrder;
 import io.waybill.simulation.invariant.ARepeatIsMarked;
@@ -19,6 +16,7 @@ import io.waybill.simulation.invariant.EachGroupHasOneHolder;
 import io.waybill.simulation.invariant.EachGroupIsInOrder;
 import io.waybill.simulation.invariant.EverythingDrains;
 import io.waybill.simulation.invariant.EverythingIsAccountedFor;
+import io.waybill.simulation.invariant.InvariantViolation;
 import io.waybill.simulation.invariant.NoTimeoutIsEarly;
 import io.waybill.simulation.invariant.NothingConfirmedIsLost;
 import io.waybill.simulation.invariant.NothingSettledReturns;
@@ -29,10 +27,12 @@ import io.waybill.simulation.invariant.StrictGroupsGoOneByOne;
 import io.waybill.simulation.invariant.TemporariesEndWithTheirOwner;
 import io.waybill.simulation.invariant.TheStoreShrinks;
 import io.waybill.simulation.invariant.TransactionsAreAtomic;
-import io.waybill.simulation.invariant.Violation;
-import io.waybill.simulation.process.Machine;
-import io.waybill.simulation.process.Sabotage;
+import io.waybill.simulation.process.PlantedBug;
 import io.waybill.simulation.process.SimulatedClock;
+import io.waybill.simulation.process.SimulatedMachine;
+import io.waybill.simulation.seed.Coverage;
+import io.waybill.simulation.seed.CoverageEvent;
+import io.waybill.simulation.seed.SeededRandom;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Predicate;
@@ -40,18 +40,18 @@ import java.util.function.Predicate;
 /** One run of queues and topics with all their policies, and the verdict on it. */
 final class Simulation {
 
-    private final Tally tally = new Tally();
+    private final Coverage tally = new Coverage();
 
     private final Scenario scenario;
     private final SimulatedDisk disk;
 
-    private final History history;
-    private final World world;
-    private final Troupe cast;
-    private final Weather weather;
+    private final SimulationHistory history;
+    private final ClientContext world;
+    private final ClientSet cast;
+    private final PhaseRunner weather;
 
-    Simulation(long seed, Sabotage sabotage) {
-        Chance chance = new Chance(seed);
+    Simulation(long seed, PlantedBug sabotage) {
+        SeededRandom chance = new SeededRandom(seed);
         SimulatedClock clock = new SimulatedClock();
         scenario = new Scenario(chance);
         disk = new SimulatedDisk(chance, tally, scenario.diskBytes, chance.among(64, 512));
@@ -61,28 +61,28 @@ final class Simulation {
                 destination -> sabotage.policy(scenario.of(destination)),
                 scenario.limits,
                 this::warned,
-                new Colours());
-        history = new History(clock, scenario);
-        Machine machine =
-                new Machine(chance, tally, clock, disk, scenario.segmentBytes, settings, sabotage, history::logged);
-        world = new World(machine, history, scenario.destinations, scenario.maxBodyBytes);
-        cast = new Cast(scenario, chance, world, history).troupe;
-        weather = new Weather(machine, world, cast, scenario.moves, history::started);
+                new ColourSelectors());
+        history = new SimulationHistory(clock, scenario);
+        SimulatedMachine machine = new SimulatedMachine(
+                chance, tally, clock, disk, scenario.segmentBytes, settings, sabotage, history::logged);
+        world = new ClientContext(machine, history, scenario.destinations, scenario.maxBodyBytes);
+        cast = new ClientMix(scenario, chance, world, history).troupe;
+        weather = new PhaseRunner(machine, world, cast, scenario.moves, history::started);
     }
 
-    Tally run() throws IOException {
+    Coverage run() throws IOException {
         return run(invariant -> true);
     }
 
-    /** Throws the first {@link Violation} of the chosen invariants, or whatever the broker should not have thrown. */
-    Tally run(Predicate<Observer> chosen) throws IOException {
+    /** Throws the first {@link InvariantViolation} of the chosen invariants, or whatever the broker should not have thrown. */
+    Coverage run(Predicate<HistoryObserver> chosen) throws IOException {
         invariants().stream().filter(chosen).forEach(history::observe);
         weather.run();
         history.finished(world.broker.state());
         return tally;
     }
 
-    private List<Observer> invariants() {
+    private List<HistoryObserver> invariants() {
         return List.of(
                 new EverythingDrains(cast::waiting),
                 new NothingConfirmedIsLost(history),
@@ -108,7 +108,7 @@ final class Simulation {
 
     private void warned(String warning) {
         if (warning.contains("is blocked because")) {
-            tally.count(Event.SEND_BLOCKED);
+            tally.count(CoverageEvent.SEND_BLOCKED);
         }
     }
 }

@@ -2,9 +2,9 @@ package io.waybill.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.simulation.chance.Tally;
-import io.waybill.simulation.client.Books;
-import io.waybill.simulation.process.Sabotage;
+import io.waybill.simulation.client.PipelineOracle;
+import io.waybill.simulation.process.PlantedBug;
+import io.waybill.simulation.seed.Coverage;
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.Map;
@@ -22,9 +22,9 @@ class SimulationTest {
 
     @Test
     void everyInvariantHoldsWhateverFails() {
-        Tally all = new Tally();
+        Coverage all = new Coverage();
         for (long seed = FIRST_SEED; seed < FIRST_SEED + RUNS; seed++) {
-            Tally tally = run(seed);
+            Coverage tally = run(seed);
             printChecksum("seed " + seed, tally);
             all.add(tally);
         }
@@ -36,39 +36,40 @@ class SimulationTest {
 
     @Test
     void whatIsCommittedPassesTheWholeLineExactlyOnce() {
-        Map<Books.Reached, Long> reached = new EnumMap<>(Books.Reached.class);
+        Map<PipelineOracle.Reached, Long> reached = new EnumMap<>(PipelineOracle.Reached.class);
         int runs = Math.max(1, RUNS / RUNS_PER_LINE_RUN);
         for (long seed = FIRST_SEED; seed < FIRST_SEED + runs; seed++) {
-            Line line = new Line(seed);
-            run(seed, each -> line.run(Sabotage.NONE)).forEach((what, count) -> reached.merge(what, count, Long::sum));
+            PipelineSimulation line = new PipelineSimulation(seed);
+            run(seed, each -> line.run(PlantedBug.NONE))
+                    .forEach((what, count) -> reached.merge(what, count, Long::sum));
             printChecksum("line " + seed, line.tally);
         }
         System.out.println(runs + " runs of the line from seed " + FIRST_SEED + ": " + reached);
         if (RUNS >= USUAL_RUNS) {
-            assertThat(reached.keySet()).containsExactly(Books.Reached.values());
+            assertThat(reached.keySet()).containsExactly(PipelineOracle.Reached.values());
         }
     }
 
     @Test
     void aSeedAlwaysGivesTheSameRun() {
-        Tally first = run(FIRST_SEED);
-        Tally second = run(FIRST_SEED);
+        Coverage first = run(FIRST_SEED);
+        Coverage second = run(FIRST_SEED);
 
         assertThat(second).hasToString(first.toString());
         assertThat(second.recordsChecksum()).isEqualTo(first.recordsChecksum());
     }
 
-    private static void printChecksum(String run, Tally tally) {
+    private static void printChecksum(String run, Coverage tally) {
         if (Boolean.getBoolean("checksums")) {
             System.out.printf("checksum of %s: %08x%n", run, tally.recordsChecksum());
         }
     }
 
-    private static Tally run(long seed) {
-        return run(seed, each -> new Simulation(each, Sabotage.NONE).run());
+    private static Coverage run(long seed) {
+        return run(seed, each -> new Simulation(each, PlantedBug.NONE).run());
     }
 
-    private static <T> T run(long seed, Run<T> run) {
+    private static <T> T run(long seed, SeededRun<T> run) {
         try {
             return run.from(seed);
         } catch (IOException | RuntimeException | AssertionError failure) {

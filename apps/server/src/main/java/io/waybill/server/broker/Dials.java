@@ -6,7 +6,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
-import io.waybill.bridge.Outlet;
+import io.waybill.bridge.PeerSockets;
 import io.waybill.config.NetworkConnector;
 import io.waybill.config.NetworkConnector.Address;
 import io.waybill.openwire.transport.PeerSocket;
@@ -22,7 +22,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the connections of this broker's bridges. */
-final class Dials implements Outlet {
+final class Dials implements PeerSockets {
     private static final int CONNECT_TIMEOUT_MS = 10_000;
 
     private final Sockets sockets;

@@ -1,8 +1,8 @@
 package io.waybill.server.broker;
 
 import io.netty.channel.ChannelHandler;
-import io.waybill.bridge.Network;
-import io.waybill.bridge.link.Host;
+import io.waybill.bridge.BrokerNetwork;
+import io.waybill.bridge.link.LocalBroker;
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.Listener;
 import io.waybill.config.Protocol;
@@ -16,7 +16,7 @@ import io.waybill.http.flow.Flows;
 import io.waybill.monitoring.MonitoredBroker;
 import io.waybill.openwire.OpenWireProtocol;
 import io.waybill.openwire.codec.OpenWireAdvisories;
-import io.waybill.search.Inquiries;
+import io.waybill.search.NetworkSearch;
 import io.waybill.security.Security;
 import io.waybill.selector.JmsSelectors;
 import io.waybill.stomp.StompProtocol;
@@ -52,7 +52,7 @@ final class Serving {
     private final EngineThread engineThread;
     private final List<URI> addresses = new ArrayList<>();
     private @Nullable Engine engine;
-    private @Nullable Network network;
+    private @Nullable BrokerNetwork network;
     private @Nullable Monitoring monitoring;
     private Flows flows = Flows.NONE;
     private volatile @Nullable ServedBroker served;
@@ -105,10 +105,10 @@ final class Serving {
         flows = premises.flows().start(started, engineThread, holdings.storage.volume);
         Security security = premises.security();
         Finder finder = holdings.tracing.finder();
-        Network bridges = new Network(new Host(
+        BrokerNetwork bridges = new BrokerNetwork(new LocalBroker(
                 config.name(), started, config.policies(), new JmsSelectors(), engineThread, engineThread::after));
         network = bridges;
-        Inquiries inquiries = new Inquiries(config.name(), started, engineThread, bridges, finder, security);
+        NetworkSearch inquiries = new NetworkSearch(config.name(), started, engineThread, bridges, finder, security);
         bridges.answerWith(inquiries::answerPeer);
         bridges.start(
                 config.network(), security, Dials.forConnectors(config.network(), holdings.sockets, premises.tls()));

@@ -1,6 +1,6 @@
 /**
  * The half of a bridge that tells a peer of this broker's consumers and takes its messages. Start at {@link
- * io.waybill.bridge.receiving.Receiver}. All of it runs on the engine's thread.
+ * io.waybill.bridge.receiving.InboundBridge}. All of it runs on the engine's thread.
  *
  * <p>Internal: not part of the public API.
  */

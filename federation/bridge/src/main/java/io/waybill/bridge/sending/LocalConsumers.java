@@ -1,7 +1,7 @@
 package io.waybill.bridge.sending;
 
-import io.waybill.bridge.link.Link;
-import io.waybill.bridge.link.Names;
+import io.waybill.bridge.link.DestinationPatterns;
+import io.waybill.bridge.link.PeerLink;
 import io.waybill.core.engine.Advisory;
 import io.waybill.core.engine.Demand;
 import io.waybill.core.engine.Subscription;
@@ -23,10 +23,12 @@ final class LocalConsumers {
         }
 
         boolean reaches(Destination queue) {
-            if (named.containsKey(queue) || patterns.keySet().stream().anyMatch(each -> Names.overlap(each, queue))) {
+            if (named.containsKey(queue)
+                    || patterns.keySet().stream().anyMatch(each -> DestinationPatterns.overlap(each, queue))) {
                 return true;
             }
-            return queue.hasWildcard() && named.keySet().stream().anyMatch(each -> Names.covers(queue, each));
+            return queue.hasWildcard()
+                    && named.keySet().stream().anyMatch(each -> DestinationPatterns.covers(queue, each));
         }
     }
 
@@ -35,7 +37,7 @@ final class LocalConsumers {
     private final Census otherBridges = new Census();
     private final Runnable stopWatching;
 
-    LocalConsumers(Link link) {
+    LocalConsumers(PeerLink link) {
         account = link.account();
         stopWatching = link.host.engine().watch(this::note);
     }

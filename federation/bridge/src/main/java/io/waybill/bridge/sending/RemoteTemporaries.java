@@ -1,8 +1,8 @@
 package io.waybill.bridge.sending;
 
-import io.waybill.bridge.link.Link;
-import io.waybill.bridge.link.Reach;
-import io.waybill.bridge.link.Surroundings;
+import io.waybill.bridge.link.BridgeFilter;
+import io.waybill.bridge.link.NetworkTopology;
+import io.waybill.bridge.link.PeerLink;
 import io.waybill.core.engine.Client;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.message.Destination;
@@ -14,15 +14,15 @@ import java.util.stream.Stream;
 
 /** Keeps a stand-in here for each of the peer's temporary destinations, so that a reply can be sent to it. */
 final class RemoteTemporaries {
-    private final Link link;
+    private final PeerLink link;
     private final Client client;
-    private final Routes routes;
-    private final Surroundings surroundings;
+    private final BridgeRoutes routes;
+    private final NetworkTopology surroundings;
 
     /** The engine limits how many a client may own. */
     private final Set<Destination> owned = new HashSet<>();
 
-    RemoteTemporaries(Link link, Client client, Routes routes, Surroundings surroundings) {
+    RemoteTemporaries(PeerLink link, Client client, BridgeRoutes routes, NetworkTopology surroundings) {
         this.link = link;
         this.client = client;
         this.routes = routes;
@@ -38,7 +38,7 @@ final class RemoteTemporaries {
         try {
             if (info.remove()) {
                 remove(temporary);
-            } else if (Reach.allowsAnother(link.rules.consumerTtl(), path.size())) {
+            } else if (BridgeFilter.allowsAnother(link.rules.consumerTtl(), path.size())) {
                 create(temporary, path);
             }
         } catch (Refusal refusal) {

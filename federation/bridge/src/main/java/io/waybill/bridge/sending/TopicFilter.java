@@ -1,9 +1,9 @@
 package io.waybill.bridge.sending;
 
-import io.waybill.bridge.link.Link;
-import io.waybill.bridge.link.Names;
-import io.waybill.bridge.link.Reach;
-import io.waybill.bridge.link.Surroundings;
+import io.waybill.bridge.link.BridgeFilter;
+import io.waybill.bridge.link.DestinationPatterns;
+import io.waybill.bridge.link.NetworkTopology;
+import io.waybill.bridge.link.PeerLink;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.openwire.codec.BrokerPath;
@@ -11,23 +11,23 @@ import java.util.List;
 
 /** Decides which of the topic messages that routes are given should cross. */
 final class TopicFilter {
-    private final Link link;
-    private final Routes routes;
-    private final Surroundings surroundings;
+    private final PeerLink link;
+    private final BridgeRoutes routes;
+    private final NetworkTopology surroundings;
 
-    TopicFilter(Link link, Routes routes, Surroundings surroundings) {
+    TopicFilter(PeerLink link, BridgeRoutes routes, NetworkTopology surroundings) {
         this.link = link;
         this.routes = routes;
         this.surroundings = surroundings;
     }
 
-    boolean passes(Route route, Message message) {
+    boolean passes(BridgeRoute route, Message message) {
         Destination topic = message.destination();
         List<String> visited = BrokerPath.of(message);
-        if (visited.contains(link.peer.id()) || !Reach.allowsAnother(link.rules.messageTtl(), visited.size())) {
+        if (visited.contains(link.peer.id()) || !BridgeFilter.allowsAnother(link.rules.messageTtl(), visited.size())) {
             return false;
         }
-        if (route.destination().hasWildcard() && !Reach.carries(link.rules, topic)) {
+        if (route.destination().hasWildcard() && !BridgeFilter.carries(link.rules, topic)) {
             return false;
         }
         List<String> path = route.want.path();
@@ -37,8 +37,8 @@ final class TopicFilter {
         // All of a conduit's routes pass the same messages, or one route's could overtake another's.
         return route.isWantedByAMember(message)
                 || routes.forTopics().stream()
-                        .anyMatch(
-                                other -> Names.covers(other.destination(), topic) && other.isWantedByAMember(message));
+                        .anyMatch(other -> DestinationPatterns.covers(other.destination(), topic)
+                                && other.isWantedByAMember(message));
     }
 
     /** Whether another route may be given the same message, although it is to cross only once. */

@@ -5,11 +5,11 @@ import io.waybill.bridge.BridgeStatus;
 import io.waybill.http.call.Call;
 import io.waybill.http.call.Fields;
 import io.waybill.http.call.Threads;
-import io.waybill.search.Inquiries;
-import io.waybill.search.Site;
+import io.waybill.search.BrokerSummary;
+import io.waybill.search.NetworkSearch;
 
 /** The routes about this broker's bridges, and the network that they lead to. */
-record Bridges(Threads threads, Inquiries inquiries) {
+record Bridges(Threads threads, NetworkSearch inquiries) {
 
     Future<Void> list(Call call) {
         return threads.ask(engine -> inquiries.network().bridges())
@@ -30,7 +30,7 @@ record Bridges(Threads threads, Inquiries inquiries) {
                 .compose(count -> call.answer(new Fields().put("count", count)));
     }
 
-    private static Fields site(Site site) {
+    private static Fields site(BrokerSummary site) {
         return new Fields()
                 .put("name", site.name())
                 .put("state", site.state())
@@ -40,7 +40,7 @@ record Bridges(Threads threads, Inquiries inquiries) {
                 .put("queueCount", site.queueCount());
     }
 
-    private static Fields queue(Site.Queue queue) {
+    private static Fields queue(BrokerSummary.Queue queue) {
         return new Fields()
                 .put("name", queue.name())
                 .put("depth", queue.depth())

@@ -7,7 +7,7 @@ import io.waybill.http.call.Call;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.Threads;
 import io.waybill.http.call.Values;
-import io.waybill.search.Inquiries;
+import io.waybill.search.NetworkSearch;
 import io.waybill.search.ReadableTrace;
 import io.waybill.security.Identity;
 import io.waybill.trace.DestinationFilter;
@@ -27,9 +27,9 @@ final class Search {
 
     private final Threads threads;
     private final Finder finder;
-    private final Inquiries inquiries;
+    private final NetworkSearch inquiries;
 
-    Search(Threads threads, Finder finder, Inquiries inquiries) {
+    Search(Threads threads, Finder finder, NetworkSearch inquiries) {
         this.inquiries = inquiries;
         this.threads = threads;
         this.finder = finder;

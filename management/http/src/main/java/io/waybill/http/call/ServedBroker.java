@@ -4,7 +4,7 @@ import io.waybill.core.engine.Engine;
 import io.waybill.core.policy.Policies;
 import io.waybill.http.flow.Flows;
 import io.waybill.monitoring.Monitor;
-import io.waybill.search.Inquiries;
+import io.waybill.search.NetworkSearch;
 import io.waybill.security.Security;
 import io.waybill.trace.Finder;
 import io.waybill.transport.InboundBudget;
@@ -35,7 +35,7 @@ public record ServedBroker(
         Policies policies,
         Security security,
         Finder finder,
-        Inquiries inquiries,
+        NetworkSearch inquiries,
         Monitor monitor,
         Flows flows,
         Backup.Source backups,

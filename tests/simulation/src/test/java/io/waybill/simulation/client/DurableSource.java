@@ -3,21 +3,21 @@ package io.waybill.simulation.client;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Subscription;
 import io.waybill.core.message.Destination;
-import io.waybill.simulation.chance.Event;
-import io.waybill.simulation.history.Inbox;
+import io.waybill.simulation.history.ObservedBacklog;
+import io.waybill.simulation.seed.CoverageEvent;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A durable subscription, which now and then is given up for one with a new name. */
-public final class DurableSource implements Source {
+public final class DurableSource implements ConsumerSource {
 
     private final Destination topic;
     private final String selector;
     private final boolean retroactive;
     /** Given up, and perhaps still there. */
-    private final List<Inbox> toRemove = new ArrayList<>();
+    private final List<ObservedBacklog> toRemove = new ArrayList<>();
 
-    private Inbox inbox;
+    private ObservedBacklog inbox;
     private int names;
 
     public DurableSource(Destination topic, String selector, boolean retroactive) {
@@ -27,27 +27,27 @@ public final class DurableSource implements Source {
     }
 
     @Override
-    public Inbox choose(Application owner) throws Refusal {
+    public ObservedBacklog choose(SimulatedClient owner) throws Refusal {
         if (inbox != null && owner.world.mishap(15)) {
             inbox.abandoned = true;
             toRemove.add(inbox);
             inbox = null;
         }
-        for (Inbox old : toRemove) {
+        for (ObservedBacklog old : toRemove) {
             remove(owner, old);
         }
         if (inbox == null) {
-            inbox = owner.history.inbox(Inbox.Kind.DURABLE_SUBSCRIPTION, owner + "-" + ++names, topic);
+            inbox = owner.history.inbox(ObservedBacklog.Kind.DURABLE_SUBSCRIPTION, owner + "-" + ++names, topic);
             inbox.selector = selector;
             inbox.retroactive = retroactive;
         }
         return inbox;
     }
 
-    private void remove(Application owner, Inbox old) throws Refusal {
+    private void remove(SimulatedClient owner, ObservedBacklog old) throws Refusal {
         try {
             owner.socket.client.unsubscribe(old.name);
-            owner.world.tally.count(Event.UNSUBSCRIBE);
+            owner.world.tally.count(CoverageEvent.UNSUBSCRIBE);
             owner.socket.client.answer(safe -> toRemove.remove(old));
         } catch (Refusal refusal) {
             if (refusal.kind() != Refusal.Kind.INVALID_DESTINATION) {
@@ -62,8 +62,8 @@ public final class DurableSource implements Source {
     }
 
     @Override
-    public void subscribed(Application owner) {
-        Inbox made = inbox;
+    public void subscribed(SimulatedClient owner) {
+        ObservedBacklog made = inbox;
         owner.socket.client.answer(safe -> made.existsSince = Math.min(made.existsSince, owner.history.now()));
     }
 }

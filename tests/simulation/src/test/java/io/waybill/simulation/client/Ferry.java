@@ -14,20 +14,20 @@ import java.util.List;
 import java.util.Objects;
 
 /** Both ends of a bridge, between two queues of one broker. What is on the wire is lost with its connection. */
-public final class Ferry extends Application {
+public final class Ferry extends SimulatedClient {
 
     private static final String LENDER = "to-the-far-side";
     private static final String BORROWER = "from-the-near-side";
 
     private record Offer(Loan loan, Message message) {}
 
-    private final Books books;
+    private final PipelineOracle books;
     private final ArrayDeque<Offer> wire = new ArrayDeque<>();
     private Subscriber subscriber;
-    private Inflow inflow;
+    private PendingDeliveries inflow;
     private boolean waiting;
 
-    public Ferry(World world, String name, Books books) {
+    public Ferry(ClientContext world, String name, PipelineOracle books) {
         super(world, name);
         this.books = books;
     }
@@ -43,7 +43,7 @@ public final class Ferry extends Application {
             } else if (!wire.isEmpty()) {
                 Offer offer = wire.removeFirst();
                 socket.client.relay(
-                        offer.message().sentTo(Books.FERRIED),
+                        offer.message().sentTo(PipelineOracle.FERRIED),
                         new Arrival(
                                 "near", 0, false, null, BORROWER, offer.loan().number()));
                 offer.loan().arrived();
@@ -62,7 +62,7 @@ public final class Ferry extends Application {
         List<Receipt> held =
                 borrower().receipts().stream().filter(Receipt::isHeld).toList();
         if (world.mishap(3) && !held.isEmpty() && held.stream().noneMatch(Receipt::isOut)) {
-            books.count(Books.Reached.LOAN_RECALLED);
+            books.count(PipelineOracle.Reached.LOAN_RECALLED);
             borrower().surrender(held);
             whenSafe(() -> {});
             return;
@@ -70,21 +70,22 @@ public final class Ferry extends Application {
         List<Loan> astray = lender().loans().stream()
                 .filter(loan -> borrower().receipt(loan.number()) == null)
                 .toList();
-        astray.forEach(loan -> books.count(Books.Reached.LOAN_NEVER_ARRIVED));
+        astray.forEach(loan -> books.count(PipelineOracle.Reached.LOAN_NEVER_ARRIVED));
         lender().giveBack(astray, loan -> 0);
-        inflow = new Inflow(socket);
+        inflow = new PendingDeliveries(socket);
         Demand demand = new Demand(
                 LENDER, "far", List.of(), List.of(), chance.oneIn(2) ? null : (message, redeliveries) -> true, null);
         subscriber = socket.client.subscribe(
-                new Subscription(name, Books.TO_LEND, null, null, chance.among(1, 20), 0, false, false, false, demand),
+                new Subscription(
+                        name, PipelineOracle.TO_LEND, null, null, chance.among(1, 20), 0, false, false, false, demand),
                 inflow);
     }
 
     private void lend() {
-        List<Inflow.Item> items = List.copyOf(inflow.items);
+        List<PendingDeliveries.Item> items = List.copyOf(inflow.items);
         inflow.items.clear();
-        List<Loan> loans =
-                subscriber.lend(items.stream().map(Inflow.Item::delivery).toList());
+        List<Loan> loans = subscriber.lend(
+                items.stream().map(PendingDeliveries.Item::delivery).toList());
         whenSafe(() -> {
             for (int i = 0; i < loans.size(); i++) {
                 wire.addLast(new Offer(loans.get(i), items.get(i).message()));
@@ -106,7 +107,7 @@ public final class Ferry extends Application {
     }
 
     private void whenSafe(Runnable next) {
-        Socket askedOn = socket;
+        SimulatedConnection askedOn = socket;
         waiting = true;
         askedOn.client.answerWhenLogged(refusal -> askedOn.write(() -> {
             waiting = false;

@@ -1,9 +1,9 @@
 package io.waybill.simulation.client;
 
 /** Subscribes and then never acknowledges, not even in the calm. Only an ack-timeout gets its messages back. */
-public final class HungConsumer extends Consumer {
+public final class HungConsumer extends SimulatedConsumer {
 
-    public HungConsumer(World world, String name, Source source) {
+    public HungConsumer(ClientContext world, String name, ConsumerSource source) {
         super(world, name, source);
     }
 

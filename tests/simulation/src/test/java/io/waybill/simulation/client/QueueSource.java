@@ -1,13 +1,14 @@
 package io.waybill.simulation.client;
 
 import io.waybill.core.engine.Subscription;
-import io.waybill.simulation.history.Inbox;
+import io.waybill.simulation.history.ObservedBacklog;
 
 /** A queue, which other consumers share. */
-public record QueueSource(Inbox inbox, String selector, int priority, boolean exclusive) implements Source {
+public record QueueSource(ObservedBacklog inbox, String selector, int priority, boolean exclusive)
+        implements ConsumerSource {
 
     @Override
-    public Inbox choose(Application owner) {
+    public ObservedBacklog choose(SimulatedClient owner) {
         return inbox;
     }
 

@@ -3,17 +3,17 @@ package io.waybill.simulation.client;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Subscription;
 import io.waybill.core.message.Destination;
-import io.waybill.simulation.history.Inbox;
+import io.waybill.simulation.history.ObservedBacklog;
 
 /** A new temporary queue for each subscribe. Producers hear of it, and go on sending to it after it has gone. */
-public final class TemporarySource implements Source {
+public final class TemporarySource implements ConsumerSource {
 
-    private Inbox inbox;
-    private Socket madeOn;
+    private ObservedBacklog inbox;
+    private SimulatedConnection madeOn;
     private int names;
 
     @Override
-    public Inbox choose(Application owner) throws Refusal {
+    public ObservedBacklog choose(SimulatedClient owner) throws Refusal {
         if (inbox != null) {
             if (madeOn == owner.socket) {
                 madeOn.client.deleteTemporary(inbox.destination);
@@ -23,7 +23,7 @@ public final class TemporarySource implements Source {
         Destination queue = new Destination(Destination.Kind.TEMPORARY_QUEUE, owner + "-" + ++names);
         owner.socket.client.createTemporary(queue);
         madeOn = owner.socket;
-        inbox = owner.history.inbox(Inbox.Kind.TEMPORARY_QUEUE, queue.name(), queue);
+        inbox = owner.history.inbox(ObservedBacklog.Kind.TEMPORARY_QUEUE, queue.name(), queue);
         owner.world.temporaries.add(queue);
         return inbox;
     }

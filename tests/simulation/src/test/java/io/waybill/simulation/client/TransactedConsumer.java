@@ -4,29 +4,29 @@ import io.waybill.core.engine.Confirm;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Transaction;
 import io.waybill.core.message.Destination;
-import io.waybill.simulation.chance.Event;
-import io.waybill.simulation.client.Feed.Item;
-import io.waybill.simulation.history.Commit;
-import io.waybill.simulation.history.Copy;
-import io.waybill.simulation.history.Letter;
+import io.waybill.simulation.client.PrefetchBuffer.Item;
+import io.waybill.simulation.history.MessageCopy;
+import io.waybill.simulation.history.ObservedCommit;
+import io.waybill.simulation.history.SentMessage;
+import io.waybill.simulation.seed.CoverageEvent;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Acknowledges in transactions that also send messages on. A transaction can outlive the subscriber that fed it. */
-public final class TransactedConsumer extends Consumer {
+public final class TransactedConsumer extends SimulatedConsumer {
 
-    private final Pen pen;
+    private final MessageGenerator pen;
     private final List<Destination> onward;
     private final List<Item> acknowledged = new ArrayList<>();
-    private final List<Letter> sent = new ArrayList<>();
+    private final List<SentMessage> sent = new ArrayList<>();
     private Transaction transaction;
-    private Feed fedBy;
+    private PrefetchBuffer fedBy;
     private boolean committing;
 
     /** {@code onward} must not lead back to the source, or full queues could wait for each other. */
-    public TransactedConsumer(World world, String name, Source source, List<Destination> onward) {
+    public TransactedConsumer(ClientContext world, String name, ConsumerSource source, List<Destination> onward) {
         super(world, name, source);
-        this.pen = new Pen(world, name);
+        this.pen = new MessageGenerator(world, name);
         this.onward = onward;
     }
 
@@ -54,9 +54,9 @@ public final class TransactedConsumer extends Consumer {
             return;
         }
         acknowledged.addAll(items);
-        feed.subscriber.acknowledge(Feed.deliveries(items), transaction);
+        feed.subscriber.acknowledge(PrefetchBuffer.deliveries(items), transaction);
         if (!onward.isEmpty() && world.mishap(2)) {
-            Letter letter = pen.write(chance.pick(onward));
+            SentMessage letter = pen.write(chance.pick(onward));
             sent.add(letter);
             pen.send(socket.client, letter, transaction, Confirm.WHEN_ACCEPTED, refusal -> {});
         }
@@ -76,8 +76,8 @@ public final class TransactedConsumer extends Consumer {
     }
 
     private void commit() {
-        Socket sentOn = socket;
-        Commit commit = history.committing(sent, inTransaction());
+        SimulatedConnection sentOn = socket;
+        ObservedCommit commit = history.committing(sent, inTransaction());
         committing = true;
         transaction.commit(refusal -> {
             history.answered(commit, refusal == null);
@@ -86,7 +86,7 @@ public final class TransactedConsumer extends Consumer {
     }
 
     private void rolledBack() {
-        world.tally.count(Event.ROLLBACK);
+        world.tally.count(CoverageEvent.ROLLBACK);
         fedBy.inHand.addAll(0, acknowledged);
         forget();
     }
@@ -100,8 +100,8 @@ public final class TransactedConsumer extends Consumer {
     }
 
     @Override
-    List<Copy> inTransaction() {
-        return Feed.copies(acknowledged);
+    List<MessageCopy> inTransaction() {
+        return PrefetchBuffer.copies(acknowledged);
     }
 
     @Override

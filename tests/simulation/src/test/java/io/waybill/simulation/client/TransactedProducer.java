@@ -3,25 +3,25 @@ package io.waybill.simulation.client;
 import io.waybill.core.engine.Confirm;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Transaction;
-import io.waybill.simulation.chance.Event;
-import io.waybill.simulation.history.Commit;
-import io.waybill.simulation.history.Letter;
+import io.waybill.simulation.history.ObservedCommit;
+import io.waybill.simulation.history.SentMessage;
+import io.waybill.simulation.seed.CoverageEvent;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Sends in transactions. One that a break leaves open or in doubt is mostly replayed, as a failover client does. */
-public final class TransactedProducer extends Application {
+public final class TransactedProducer extends SimulatedClient {
 
-    private final Pen pen;
+    private final MessageGenerator pen;
     private final int usualSize;
-    private final List<Letter> letters = new ArrayList<>();
+    private final List<SentMessage> letters = new ArrayList<>();
     private Transaction transaction;
     private boolean committing;
     private boolean replayingCommit;
 
-    public TransactedProducer(World world, String name) {
+    public TransactedProducer(ClientContext world, String name) {
         super(world, name);
-        this.pen = new Pen(world, name);
+        this.pen = new MessageGenerator(world, name);
         this.usualSize = chance.among(2, 5, 60);
     }
 
@@ -33,12 +33,12 @@ public final class TransactedProducer extends Application {
         if (transaction == null) {
             begin();
         } else if (!replayingCommit && !world.calm && !chance.oneIn(usualSize)) {
-            Letter letter = pen.write(world.anyDestination());
+            SentMessage letter = pen.write(world.anyDestination());
             letters.add(letter);
             send(letter);
         } else if (chance.oneIn(6)) {
             transaction.rollBack();
-            world.tally.count(Event.ROLLBACK);
+            world.tally.count(CoverageEvent.ROLLBACK);
             forget();
         } else {
             commit();
@@ -54,17 +54,17 @@ public final class TransactedProducer extends Application {
         }
     }
 
-    private void send(Letter letter) {
+    private void send(SentMessage letter) {
         pen.send(socket.client, letter, transaction, Confirm.ONLY_IF_REFUSED, refusal -> {});
     }
 
     private void commit() {
-        Socket sentOn = socket;
-        Commit commit = history.committing(letters, List.of());
+        SimulatedConnection sentOn = socket;
+        ObservedCommit commit = history.committing(letters, List.of());
         committing = true;
         transaction.commit(refusal -> {
             history.answered(commit, refusal == null);
-            world.tally.count(refusal == null ? Event.COMMIT_CONFIRMED : Event.ROLLBACK);
+            world.tally.count(refusal == null ? CoverageEvent.COMMIT_CONFIRMED : CoverageEvent.ROLLBACK);
             sentOn.write(this::forget);
         });
     }
@@ -79,7 +79,7 @@ public final class TransactedProducer extends Application {
     @Override
     void disconnected() {
         if (committing) {
-            world.tally.count(Event.COMMIT_IN_DOUBT);
+            world.tally.count(CoverageEvent.COMMIT_IN_DOUBT);
         }
         replayingCommit |= committing;
         committing = false;

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Feeds the line, in XA branches. */
-public final class XaProducer extends XaApplication {
+public final class XaProducer extends SimulatedXaClient {
 
     private static final int GROUPS = 5;
     private static final int MAX_BODY_BYTES = 300;
@@ -20,7 +20,7 @@ public final class XaProducer extends XaApplication {
     private final List<Message> sent = new ArrayList<>();
     private long number;
 
-    public XaProducer(World world, String name, Books books) {
+    public XaProducer(ClientContext world, String name, PipelineOracle books) {
         super(world, name, books);
     }
 
@@ -42,15 +42,15 @@ public final class XaProducer extends XaApplication {
         boolean scheduled = chance.oneIn(4);
         Map<String, Integer> properties = new LinkedHashMap<>();
         if (scheduled) {
-            properties.put(Books.DELAY, chance.among(1, 300, 4000));
-            properties.put(Books.REPEAT, chance.among(0, 0, 2));
+            properties.put(PipelineOracle.DELAY, chance.among(1, 300, 4000));
+            properties.put(PipelineOracle.REPEAT, chance.among(0, 0, 2));
             properties.put("AMQ_SCHEDULED_PERIOD", chance.among(0, 200));
         }
         String group = scheduled || chance.oneIn(4) ? null : "group" + chance.below(GROUPS);
         Body body = new Body(Body.Kind.BYTES, false, new byte[chance.below(MAX_BODY_BYTES)]);
         return new Message(
                 new MessageId(name, number),
-                scheduled ? Books.SCHEDULED : Books.ENTRANCE,
+                scheduled ? PipelineOracle.SCHEDULED : PipelineOracle.ENTRANCE,
                 true,
                 chance.below(10),
                 0,

@@ -1,6 +1,6 @@
 package io.waybill.simulation.disk;
 
-import io.waybill.simulation.chance.Chance;
+import io.waybill.simulation.seed.SeededRandom;
 import java.util.Arrays;
 import java.util.BitSet;
 
@@ -63,13 +63,13 @@ final class Inode {
     }
 
     /** As on Linux: what was not written stays readable and counts as clean, so no later sync writes it. */
-    void failSync(Chance chance) {
+    void failSync(SeededRandom chance) {
         writeBackSome(chance);
         dirty.clear();
     }
 
     /** Returns whether the file is left with a part of what was not synced. */
-    boolean cutPower(Chance chance) {
+    boolean cutPower(SeededRandom chance) {
         boolean torn = writeBackSome(chance);
         int between = chance.between(Math.min(size, durableSize), Math.max(size, durableSize));
         size = chance.among(size, size, durableSize, between);
@@ -80,8 +80,8 @@ final class Inode {
         return torn;
     }
 
-    private boolean writeBackSome(Chance chance) {
-        int oddsOfLoss = chance.among(Chance.NEVER, 1, 2, 2, 8);
+    private boolean writeBackSome(SeededRandom chance) {
+        int oddsOfLoss = chance.among(SeededRandom.NEVER, 1, 2, 2, 8);
         int written = 0;
         for (int sector = dirty.nextSetBit(0); sector >= 0; sector = dirty.nextSetBit(sector + 1)) {
             if (!chance.oneIn(oddsOfLoss)) {

@@ -1,7 +1,7 @@
 package io.waybill.simulation.disk;
 
-import io.waybill.simulation.chance.Event;
-import io.waybill.simulation.disk.Interference.Operation;
+import io.waybill.simulation.disk.DiskInterceptor.Operation;
+import io.waybill.simulation.seed.CoverageEvent;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
 import java.io.IOException;
@@ -14,10 +14,10 @@ import java.util.List;
 final class Mount implements Disk {
 
     private final SimulatedDisk disk;
-    private final Folder folder;
-    private final Interference interference;
+    private final SimulatedDirectory folder;
+    private final DiskInterceptor interference;
 
-    Mount(SimulatedDisk disk, Interference interference) {
+    Mount(SimulatedDisk disk, DiskInterceptor interference) {
         this.disk = disk;
         this.folder = disk.folder;
         this.interference = interference;
@@ -97,7 +97,7 @@ final class Mount implements Disk {
     }
 
     private IOException noSpace() {
-        disk.tally.count(Event.WRITE_ON_FULL_DISK);
+        disk.tally.count(CoverageEvent.WRITE_ON_FULL_DISK);
         return new DiskFullException();
     }
 

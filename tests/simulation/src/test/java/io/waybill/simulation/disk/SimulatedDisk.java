@@ -1,24 +1,24 @@
 package io.waybill.simulation.disk;
 
-import io.waybill.simulation.chance.Chance;
-import io.waybill.simulation.chance.Event;
-import io.waybill.simulation.chance.Tally;
+import io.waybill.simulation.seed.Coverage;
+import io.waybill.simulation.seed.CoverageEvent;
+import io.waybill.simulation.seed.SeededRandom;
 import io.waybill.store.disk.Disk;
 import java.util.Set;
 
 /** The machine's disk and page cache, which outlive a process. */
 public final class SimulatedDisk {
 
-    final Folder folder = new Folder();
-    final Chance chance;
-    final Tally tally;
+    final SimulatedDirectory folder = new SimulatedDirectory();
+    final SeededRandom chance;
+    final Coverage tally;
     final long capacityBytes;
     final int sectorBytes;
 
     /** What other programs have taken. */
     private long foreignBytes;
 
-    public SimulatedDisk(Chance chance, Tally tally, long capacityBytes, int sectorBytes) {
+    public SimulatedDisk(SeededRandom chance, Coverage tally, long capacityBytes, int sectorBytes) {
         this.chance = chance;
         this.tally = tally;
         this.capacityBytes = capacityBytes;
@@ -26,17 +26,17 @@ public final class SimulatedDisk {
     }
 
     /** The disk as one process sees it. */
-    public Disk mount(Interference interference) {
+    public Disk mount(DiskInterceptor interference) {
         return new Mount(this, interference);
     }
 
     public void cutPower() {
         if (folder.cutPower(chance)) {
-            tally.count(Event.FOLDER_CHANGE_UNDONE);
+            tally.count(CoverageEvent.FOLDER_CHANGE_UNDONE);
         }
         for (Inode file : folder.files.values()) {
             if (file.cutPower(chance) && file.name.endsWith(".log")) {
-                tally.count(Event.TORN_TAIL);
+                tally.count(CoverageEvent.TORN_TAIL);
             }
         }
     }

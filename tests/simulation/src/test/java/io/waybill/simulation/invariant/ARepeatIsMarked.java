@@ -2,17 +2,17 @@ package io.waybill.simulation.invariant;
 
 import io.waybill.core.engine.Delivery;
 import io.waybill.core.message.Message;
-import io.waybill.simulation.history.Copy;
-import io.waybill.simulation.history.Observer;
-import io.waybill.simulation.history.Seat;
+import io.waybill.simulation.history.HistoryObserver;
+import io.waybill.simulation.history.MessageCopy;
+import io.waybill.simulation.history.ObservedConsumer;
 
 /** What an application may have seen is marked as redelivered, whatever crashed in between. */
-public record ARepeatIsMarked() implements Observer {
+public record ARepeatIsMarked() implements HistoryObserver {
 
     @Override
-    public void delivering(Seat seat, Copy copy, Delivery delivery, Message message) {
+    public void delivering(ObservedConsumer seat, MessageCopy copy, Delivery delivery, Message message) {
         if (copy.timesSeen > 0 && delivery.redeliveries() == 0) {
-            throw new Violation(this, copy + " came again as new");
+            throw new InvariantViolation(this, copy + " came again as new");
         }
     }
 }

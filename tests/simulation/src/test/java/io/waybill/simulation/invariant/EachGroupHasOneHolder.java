@@ -2,24 +2,25 @@ package io.waybill.simulation.invariant;
 
 import io.waybill.core.engine.Delivery;
 import io.waybill.core.message.Message;
-import io.waybill.simulation.history.Copy;
-import io.waybill.simulation.history.Observer;
-import io.waybill.simulation.history.Seat;
+import io.waybill.simulation.history.HistoryObserver;
+import io.waybill.simulation.history.MessageCopy;
+import io.waybill.simulation.history.ObservedConsumer;
 
 /** No message is with two consumers at once, and neither are two messages of a group. */
-public record EachGroupHasOneHolder() implements Observer {
+public record EachGroupHasOneHolder() implements HistoryObserver {
 
     @Override
-    public void delivering(Seat seat, Copy copy, Delivery delivery, Message message) {
+    public void delivering(ObservedConsumer seat, MessageCopy copy, Delivery delivery, Message message) {
         if (copy.isSurelyHeld()) {
-            throw new Violation(this, copy + " went to " + seat + " while " + copy.holder + " held it");
+            throw new InvariantViolation(this, copy + " went to " + seat + " while " + copy.holder + " held it");
         }
         if (copy.group() == null) {
             return;
         }
-        for (Copy other : copy.inbox.copiesOf(copy.group())) {
+        for (MessageCopy other : copy.inbox.copiesOf(copy.group())) {
             if (other.isSurelyHeld() && other.holder != seat) {
-                throw new Violation(this, copy + " went to " + seat + " while " + other.holder + " held " + other);
+                throw new InvariantViolation(
+                        this, copy + " went to " + seat + " while " + other.holder + " held " + other);
             }
         }
     }

@@ -2,43 +2,43 @@ package io.waybill.simulation.invariant;
 
 import io.waybill.core.engine.Delivery;
 import io.waybill.core.message.Message;
-import io.waybill.simulation.history.Copy;
-import io.waybill.simulation.history.Failure;
-import io.waybill.simulation.history.History;
-import io.waybill.simulation.history.Inbox;
-import io.waybill.simulation.history.Observer;
-import io.waybill.simulation.history.Seat;
+import io.waybill.simulation.history.HistoryObserver;
+import io.waybill.simulation.history.MessageCopy;
+import io.waybill.simulation.history.ObservedBacklog;
+import io.waybill.simulation.history.ObservedConsumer;
+import io.waybill.simulation.history.ObservedRejection;
+import io.waybill.simulation.history.SimulationHistory;
 
 /**
  * No message goes out while an earlier one from the same producer, which its consumer could have had, waits in its
  * group. A subscription has one consumer, so without retries its messages that have no group are in order too.
  */
-public record EachGroupIsInOrder(History history) implements Observer {
+public record EachGroupIsInOrder(SimulationHistory history) implements HistoryObserver {
 
     @Override
-    public void delivering(Seat seat, Copy copy, Delivery delivery, Message message) {
-        Inbox inbox = copy.inbox;
+    public void delivering(ObservedConsumer seat, MessageCopy copy, Delivery delivery, Message message) {
+        ObservedBacklog inbox = copy.inbox;
         boolean ordered = copy.group() != null
                 || (inbox.destination.isTopic() && inbox.policy.failures().retry() == null);
-        if (!ordered || inbox.kind == Inbox.Kind.DEAD_LETTERS) {
+        if (!ordered || inbox.kind == ObservedBacklog.Kind.DEAD_LETTERS) {
             return;
         }
         long waitingSince = waitingSince(copy);
-        for (Copy other : inbox.copiesOf(copy.group())) {
+        for (MessageCopy other : inbox.copiesOf(copy.group())) {
             if (other.lastDeliveredAt > waitingSince
                     && copy.precedes(other)
                     && copy.letter.matches(other.lastSelector)) {
-                throw new Violation(this, other + " overtook " + copy);
+                throw new InvariantViolation(this, other + " overtook " + copy);
             }
         }
     }
 
-    private long waitingSince(Copy copy) {
+    private long waitingSince(MessageCopy copy) {
         if (copy.lastDeliveredAt == 0 && !copy.inbox.operatorRemoved) {
             return 0;
         }
         // What was already on its way to the consumer that rejected it has left by the time of the answer.
-        Failure failure = copy.lastFailure();
+        ObservedRejection failure = copy.lastFailure();
         long back = failure == null ? copy.releasedAt : failure.confirmedAt == 0 ? Long.MAX_VALUE : failure.confirmedAt;
         // A restart can bring back what was settled.
         return Math.max(back, history.startedAt());

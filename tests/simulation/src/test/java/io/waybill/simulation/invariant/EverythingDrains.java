@@ -1,12 +1,12 @@
 package io.waybill.simulation.invariant;
 
 import io.waybill.core.state.BrokerState;
-import io.waybill.simulation.history.Observer;
+import io.waybill.simulation.history.HistoryObserver;
 import java.util.List;
 import java.util.function.Supplier;
 
 /** Once the faults end, every request is answered and consumers that behave get every message. */
-public record EverythingDrains(Supplier<List<String>> waitingClients) implements Observer {
+public record EverythingDrains(Supplier<List<String>> waitingClients) implements HistoryObserver {
 
     @Override
     public void finished(BrokerState state) {
@@ -15,7 +15,7 @@ public record EverythingDrains(Supplier<List<String>> waitingClients) implements
                 .map(backlog -> backlog.definition() + " holds " + backlog.depth())
                 .toList();
         if (!stuck.isEmpty() || !waitingClients.get().isEmpty()) {
-            throw new Violation(this, "backlogs " + stuck + ", waiting clients " + waitingClients.get());
+            throw new InvariantViolation(this, "backlogs " + stuck + ", waiting clients " + waitingClients.get());
         }
     }
 }

@@ -4,16 +4,16 @@ import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Ledger;
-import io.waybill.simulation.history.Copy;
-import io.waybill.simulation.history.History;
-import io.waybill.simulation.history.Inbox;
-import io.waybill.simulation.history.Letter;
-import io.waybill.simulation.history.Observer;
+import io.waybill.simulation.history.HistoryObserver;
+import io.waybill.simulation.history.MessageCopy;
+import io.waybill.simulation.history.ObservedBacklog;
+import io.waybill.simulation.history.SentMessage;
+import io.waybill.simulation.history.SimulationHistory;
 import java.util.List;
 import java.util.function.Predicate;
 
 /** After every restart and at the end, each ledger adds up and agrees with what the clients did and were told. */
-public record EverythingIsAccountedFor(History history) implements Observer {
+public record EverythingIsAccountedFor(SimulationHistory history) implements HistoryObserver {
 
     @Override
     public void started(BrokerState state) {
@@ -29,8 +29,8 @@ public record EverythingIsAccountedFor(History history) implements Observer {
         long arrived = backlog.ledger().arrived();
         long left = left(backlog, line -> true);
         expect(backlog, "arrivals", arrived, backlog.depth() + left, backlog.depth() + left);
-        for (Inbox inbox : history.inboxes) {
-            if (inbox.kind == Inbox.Kind.QUEUE
+        for (ObservedBacklog inbox : history.inboxes) {
+            if (inbox.kind == ObservedBacklog.Kind.QUEUE
                     && inbox.destination.equals(backlog.definition().destination())) {
                 checkAgainstClients(backlog, inbox);
                 checkDeadLetters(
@@ -41,14 +41,14 @@ public record EverythingIsAccountedFor(History history) implements Observer {
         }
     }
 
-    private void checkAgainstClients(Backlog backlog, Inbox inbox) {
+    private void checkAgainstClients(Backlog backlog, ObservedBacklog inbox) {
         long confirmed = 0;
         long surelyConsumed = 0;
         long perhapsConsumed = 0;
-        for (Letter letter : history.letters) {
+        for (SentMessage letter : history.letters) {
             if (inbox.isMeantFor(letter)) {
                 confirmed += inbox.keeps(letter) && letter.confirmedAt != 0 && !letter.dropped ? 1 : 0;
-                for (Copy copy : letter.copies) {
+                for (MessageCopy copy : letter.copies) {
                     if (copy.inbox == inbox && copy.consumed) {
                         perhapsConsumed++;
                         surelyConsumed += copy.isDurable() && copy.confirmedAt != 0 ? 1 : 0;
@@ -71,7 +71,7 @@ public record EverythingIsAccountedFor(History history) implements Observer {
 
     private void expect(Backlog backlog, String what, long counted, long atLeast, long atMost) {
         if (counted < atLeast || counted > atMost) {
-            throw new Violation(
+            throw new InvariantViolation(
                     this,
                     backlog.definition() + " counts " + counted + " " + what + ", not "
                             + (counted < atLeast ? "at least " + atLeast : "at most " + atMost));

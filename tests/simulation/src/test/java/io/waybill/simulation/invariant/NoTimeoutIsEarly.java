@@ -1,15 +1,15 @@
 package io.waybill.simulation.invariant;
 
-import io.waybill.simulation.history.Observer;
-import io.waybill.simulation.history.Seat;
+import io.waybill.simulation.history.HistoryObserver;
+import io.waybill.simulation.history.ObservedConsumer;
 
 /** A consumer is dropped as hung only if it has held a message for the whole ack-timeout. */
-public record NoTimeoutIsEarly() implements Observer {
+public record NoTimeoutIsEarly() implements HistoryObserver {
 
     @Override
-    public void timedOut(Seat seat) {
+    public void timedOut(ObservedConsumer seat) {
         if (seat.longestHoldMs < seat.inbox.policy.failures().ackTimeoutMs()) {
-            throw new Violation(this, seat + " was dropped after " + seat.longestHoldMs + " ms");
+            throw new InvariantViolation(this, seat + " was dropped after " + seat.longestHoldMs + " ms");
         }
     }
 }

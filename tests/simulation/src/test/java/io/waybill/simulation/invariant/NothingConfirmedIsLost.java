@@ -5,11 +5,11 @@ import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Ledger;
-import io.waybill.simulation.history.Copy;
-import io.waybill.simulation.history.History;
-import io.waybill.simulation.history.Inbox;
-import io.waybill.simulation.history.Letter;
-import io.waybill.simulation.history.Observer;
+import io.waybill.simulation.history.HistoryObserver;
+import io.waybill.simulation.history.MessageCopy;
+import io.waybill.simulation.history.ObservedBacklog;
+import io.waybill.simulation.history.SentMessage;
+import io.waybill.simulation.history.SimulationHistory;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -19,12 +19,12 @@ import java.util.function.Predicate;
  * at least delivered, unless it expires or the broker restarts. Only as many may be missing as the ledger says were skipped by an
  * operator or dropped under at-most-once.
  */
-public record NothingConfirmedIsLost(History history) implements Observer {
+public record NothingConfirmedIsLost(SimulationHistory history) implements HistoryObserver {
 
     @Override
     public void finished(BrokerState state) {
         Map<Destination, Long> excuses = excuses(state);
-        for (Letter letter : history.letters) {
+        for (SentMessage letter : history.letters) {
             if (letter.confirmedAt != 0 && !letter.dropped) {
                 check(letter, excuses);
             }
@@ -43,17 +43,17 @@ public record NothingConfirmedIsLost(History history) implements Observer {
         return excuses;
     }
 
-    private void check(Letter letter, Map<Destination, Long> excuses) {
-        long deadLetters = count(letter, copy -> copy.inbox.kind == Inbox.Kind.DEAD_LETTERS && copy.consumed);
-        for (Inbox inbox : history.inboxes) {
+    private void check(SentMessage letter, Map<Destination, Long> excuses) {
+        long deadLetters = count(letter, copy -> copy.inbox.kind == ObservedBacklog.Kind.DEAD_LETTERS && copy.consumed);
+        for (ObservedBacklog inbox : history.inboxes) {
             boolean lost = inbox.isMeantFor(letter) && isMissing(letter, inbox) && --deadLetters < 0;
             if (lost && (!inbox.mayLoseUnseen() || excuses.merge(inbox.destination, -1L, Long::sum) < 0)) {
-                throw new Violation(this, letter + " was confirmed and is missing from " + inbox);
+                throw new InvariantViolation(this, letter + " was confirmed and is missing from " + inbox);
             }
         }
     }
 
-    private boolean isMissing(Letter letter, Inbox inbox) {
+    private boolean isMissing(SentMessage letter, ObservedBacklog inbox) {
         if (inbox.keeps(letter)) {
             return count(letter, copy -> copy.inbox == inbox && copy.consumed) == 0;
         }
@@ -62,7 +62,7 @@ public record NothingConfirmedIsLost(History history) implements Observer {
                 && count(letter, copy -> copy.inbox == inbox) == 0;
     }
 
-    private static long count(Letter letter, Predicate<Copy> which) {
+    private static long count(SentMessage letter, Predicate<MessageCopy> which) {
         return letter.copies.stream().filter(which).count();
     }
 }

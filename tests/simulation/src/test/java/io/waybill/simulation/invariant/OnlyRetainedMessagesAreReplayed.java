@@ -2,26 +2,26 @@ package io.waybill.simulation.invariant;
 
 import io.waybill.core.policy.Retention;
 import io.waybill.core.state.BrokerState;
-import io.waybill.simulation.history.History;
-import io.waybill.simulation.history.Inbox;
-import io.waybill.simulation.history.Letter;
-import io.waybill.simulation.history.Observer;
+import io.waybill.simulation.history.HistoryObserver;
+import io.waybill.simulation.history.ObservedBacklog;
+import io.waybill.simulation.history.SentMessage;
+import io.waybill.simulation.history.SimulationHistory;
 import java.util.List;
 
 /** A new retroactive subscription gets what its topic must have retained and no more, and any other gets nothing old. */
-public record OnlyRetainedMessagesAreReplayed(History history) implements Observer {
+public record OnlyRetainedMessagesAreReplayed(SimulationHistory history) implements HistoryObserver {
 
     @Override
     public void finished(BrokerState state) {
-        for (Inbox inbox : history.inboxes) {
+        for (ObservedBacklog inbox : history.inboxes) {
             if (inbox.destination.isTopic()) {
                 check(inbox, inbox.retroactive ? inbox.policy.retention() : null);
             }
         }
     }
 
-    private void check(Inbox inbox, Retention retention) {
-        List<Letter> earlier = history.letters.stream()
+    private void check(ObservedBacklog inbox, Retention retention) {
+        List<SentMessage> earlier = history.letters.stream()
                 .filter(letter -> letter.message.destination().equals(inbox.destination))
                 .filter(letter -> letter.firstSentAt < inbox.askedForAt && letter.chances > 0)
                 .toList();
@@ -30,27 +30,29 @@ public record OnlyRetainedMessagesAreReplayed(History history) implements Observ
                 .filter(letter -> letter.wasConfirmedBefore(inbox.askedForAt) && reached(letter, inbox))
                 .count();
         if (replayed > (retention == null ? 0 : retention.count())) {
-            throw new Violation(this, inbox + " got " + replayed + " old messages under " + retention);
+            throw new InvariantViolation(this, inbox + " got " + replayed + " old messages under " + retention);
         }
         // A restart can undo a durable subscription, which is then made again at a moment that the client cannot know.
-        if (retention != null && inbox.kind == Inbox.Kind.PLAIN_SUBSCRIPTION && inbox.isThere()) {
-            for (Letter letter : earlier) {
+        if (retention != null && inbox.kind == ObservedBacklog.Kind.PLAIN_SUBSCRIPTION && inbox.isThere()) {
+            for (SentMessage letter : earlier) {
                 if (!reached(letter, inbox) && isOwed(letter, inbox) && isRetained(letter, earlier, inbox, retention)) {
-                    throw new Violation(this, letter + " was not replayed to " + inbox + " under " + retention);
+                    throw new InvariantViolation(
+                            this, letter + " was not replayed to " + inbox + " under " + retention);
                 }
             }
         }
     }
 
-    private static boolean isOwed(Letter letter, Inbox inbox) {
+    private static boolean isOwed(SentMessage letter, ObservedBacklog inbox) {
         return letter.message.persistent()
                 && letter.wasConfirmedBefore(inbox.askedForAt)
                 && !letter.expires()
                 && letter.matches(inbox.selector);
     }
 
-    private static boolean isRetained(Letter letter, List<Letter> earlier, Inbox inbox, Retention retention) {
-        List<Letter> itAndPerhapsNewer = earlier.stream()
+    private static boolean isRetained(
+            SentMessage letter, List<SentMessage> earlier, ObservedBacklog inbox, Retention retention) {
+        List<SentMessage> itAndPerhapsNewer = earlier.stream()
                 .filter(other -> !other.wasConfirmedBefore(letter.firstSentAt))
                 .toList();
         long bytes = itAndPerhapsNewer.stream()
@@ -61,7 +63,7 @@ public record OnlyRetainedMessagesAreReplayed(History history) implements Observ
                 && inbox.askedForAtMs - letter.message.timestampMs() <= retention.ageMs();
     }
 
-    private static boolean reached(Letter letter, Inbox inbox) {
+    private static boolean reached(SentMessage letter, ObservedBacklog inbox) {
         return letter.copies.stream().anyMatch(copy -> copy.inbox == inbox);
     }
 }

@@ -2,33 +2,33 @@ package io.waybill.simulation.invariant;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.state.BrokerState;
-import io.waybill.simulation.history.Commit;
-import io.waybill.simulation.history.Copy;
-import io.waybill.simulation.history.History;
-import io.waybill.simulation.history.Letter;
-import io.waybill.simulation.history.Observer;
+import io.waybill.simulation.history.HistoryObserver;
+import io.waybill.simulation.history.MessageCopy;
+import io.waybill.simulation.history.ObservedCommit;
+import io.waybill.simulation.history.SentMessage;
+import io.waybill.simulation.history.SimulationHistory;
 
 /** Of a commit, even one that got no answer, no part shows unless all its durable parts take effect. */
-public record TransactionsAreAtomic(History history) implements Observer {
+public record TransactionsAreAtomic(SimulationHistory history) implements HistoryObserver {
 
     @Override
     public void finished(BrokerState state) {
-        for (Commit commit : history.commits) {
+        for (ObservedCommit commit : history.commits) {
             Object done = firstDone(commit);
             Object undone = firstUndone(commit);
             if (done != null && undone != null) {
-                throw new Violation(this, "a commit took effect for " + done + " and not for " + undone);
+                throw new InvariantViolation(this, "a commit took effect for " + done + " and not for " + undone);
             }
         }
     }
 
-    private Object firstDone(Commit commit) {
-        for (Letter letter : commit.sent) {
+    private Object firstDone(ObservedCommit commit) {
+        for (SentMessage letter : commit.sent) {
             if (!letter.copies.isEmpty()) {
                 return letter;
             }
         }
-        for (Copy copy : commit.acknowledged) {
+        for (MessageCopy copy : commit.acknowledged) {
             if (copy.commit == commit && mustShow(copy.letter) && isLastOfItsLetter(copy)) {
                 return copy;
             }
@@ -36,8 +36,8 @@ public record TransactionsAreAtomic(History history) implements Observer {
         return null;
     }
 
-    private Object firstUndone(Commit commit) {
-        for (Letter letter : commit.sent) {
+    private Object firstUndone(ObservedCommit commit) {
+        for (SentMessage letter : commit.sent) {
             if (letter.copies.isEmpty() && mustShow(letter)) {
                 return letter;
             }
@@ -46,14 +46,14 @@ public record TransactionsAreAtomic(History history) implements Observer {
     }
 
     /** Whether it would be delivered somewhere in the end, if it were on its queue. */
-    private boolean mustShow(Letter letter) {
+    private boolean mustShow(SentMessage letter) {
         return letter.message.persistent()
                 && !letter.dropped
                 && letter.message.destination().kind() == Destination.Kind.QUEUE
                 && !history.queue(letter.message.destination()).mayLoseUnseen();
     }
 
-    private static boolean isLastOfItsLetter(Copy copy) {
+    private static boolean isLastOfItsLetter(MessageCopy copy) {
         return copy.letter.copies.stream().allMatch(other -> other.sequence <= copy.sequence);
     }
 }

@@ -3,11 +3,11 @@ package io.waybill.simulation.process;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.state.BrokerState;
-import io.waybill.simulation.chance.Chance;
-import io.waybill.simulation.chance.Event;
 import io.waybill.simulation.disk.DiskFullException;
-import io.waybill.simulation.disk.Interference;
-import io.waybill.simulation.process.Threads.Worker;
+import io.waybill.simulation.disk.DiskInterceptor;
+import io.waybill.simulation.process.SimulatedThreads.Worker;
+import io.waybill.simulation.seed.CoverageEvent;
+import io.waybill.simulation.seed.SeededRandom;
 import io.waybill.store.LocalStore;
 import io.waybill.store.StoreFailure;
 import io.waybill.store.StoreSurroundings;
@@ -18,18 +18,18 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** The real engine and store, wired as the server wires them. Any method that runs them may throw {@link Crash}. */
-public final class BrokerProcess implements Interference {
+public final class BrokerProcess implements DiskInterceptor {
 
     private static final long SLOW_SYNC_NS = 5_000_000;
     private static final int MAX_STEPS_WHILE_PREEMPTED = 12;
     private static final int ODDS_OF_FOLLOWING = 4;
 
-    private final Machine machine;
-    private final Chance chance;
-    private final Supplier<Hazards> hazards;
+    private final SimulatedMachine machine;
+    private final SeededRandom chance;
+    private final Supplier<FaultRates> hazards;
     private final Runnable othersStep;
-    private final Threads threads = new Threads();
-    private final StoreWatch watch;
+    private final SimulatedThreads threads = new SimulatedThreads();
+    private final StoreActivity watch;
     private final BrokerState state = new BrokerState(ByteBuffer::allocate);
     /** A long recovery would otherwise never get through. */
     private final boolean recoversSafely;
@@ -37,7 +37,7 @@ public final class BrokerProcess implements Interference {
     private LocalStore store;
     private Engine engine;
     /** Null in half of the processes. */
-    private Follower follower;
+    private LaggingLogReader follower;
 
     private long nanos;
     private long turnDueMs;
@@ -49,18 +49,18 @@ public final class BrokerProcess implements Interference {
     private boolean dead;
 
     /** {@code othersStep} lets the rest of the world move while a thread of this process is at the disk. */
-    public BrokerProcess(Machine machine, Supplier<Hazards> hazards, Runnable othersStep) {
+    public BrokerProcess(SimulatedMachine machine, Supplier<FaultRates> hazards, Runnable othersStep) {
         this.machine = machine;
         this.chance = machine.chance();
         this.hazards = hazards;
         this.othersStep = othersStep;
         this.recoversSafely = chance.oneIn(2);
-        this.watch = new StoreWatch(threads, machine.tally());
+        this.watch = new StoreActivity(threads, machine.tally());
     }
 
     /** Throws what no fault of the disk can excuse. */
     public void start() throws IOException {
-        Sabotage sabotage = machine.sabotage();
+        PlantedBug sabotage = machine.sabotage();
         machine.clock().newOrigin();
         StoreSurroundings around = new StoreSurroundings(
                 threads.engine, threads.writer, threads.reader, threads.upkeep, this::nanoTime, chance::anyInt);
@@ -69,7 +69,7 @@ public final class BrokerProcess implements Interference {
         } catch (SyncFailedException | DiskFullException e) {
             throw die();
         }
-        follower = chance.oneIn(2) ? new Follower(store, 1 + chance.below((int) state.sequence() + 1)) : null;
+        follower = chance.oneIn(2) ? new LaggingLogReader(store, 1 + chance.below((int) state.sequence() + 1)) : null;
         CommitLog log = (batch, committed) -> {
             batch.forEach(machine.logged());
             batch.forEach(machine.tally()::logged);
@@ -162,7 +162,7 @@ public final class BrokerProcess implements Interference {
     public void before(Operation operation, String file) {
         if (dead || chance.oneIn(oddsOfCrash())) {
             if (engine == null && !dead) {
-                machine.tally().count(Event.CRASH_IN_RECOVERY);
+                machine.tally().count(CoverageEvent.CRASH_IN_RECOVERY);
             }
             throw die();
         }
@@ -181,7 +181,7 @@ public final class BrokerProcess implements Interference {
         boolean fails = chance.oneIn(hazards.get().failedSync());
         if (fails) {
             syncFailed = true;
-            machine.tally().count(Event.FAILED_SYNC);
+            machine.tally().count(CoverageEvent.FAILED_SYNC);
         }
         return fails;
     }
@@ -195,7 +195,7 @@ public final class BrokerProcess implements Interference {
         }
         try {
             store.close();
-            machine.tally().count(Event.CLEAN_STOP);
+            machine.tally().count(CoverageEvent.CLEAN_STOP);
         } catch (SyncFailedException | DiskFullException e) {
             throw die();
         }
@@ -222,9 +222,9 @@ public final class BrokerProcess implements Interference {
     }
 
     private int oddsOfCrash() {
-        Hazards now = hazards.get();
+        FaultRates now = hazards.get();
         if (engine == null) {
-            return recoversSafely ? Chance.NEVER : now.crashInRecovery();
+            return recoversSafely ? SeededRandom.NEVER : now.crashInRecovery();
         }
         return threads.current == threads.upkeep ? now.crashInUpkeep() : now.crash();
     }

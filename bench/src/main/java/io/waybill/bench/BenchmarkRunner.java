@@ -1,0 +1,191 @@
+package io.waybill.bench;
+
+import io.waybill.bench.broker.BrokerInstallation;
+import io.waybill.bench.broker.BrokerProduct;
+import io.waybill.bench.broker.BrokerSetup;
+import io.waybill.bench.broker.WaybillProduct;
+import io.waybill.bench.report.Results;
+import io.waybill.bench.workload.BenchWorkload;
+import io.waybill.bench.workload.BenchWorkloads;
+import io.waybill.bench.workload.Measurement;
+import io.waybill.bench.workload.Measurement.Reading;
+import io.waybill.bench.workload.RunParameters;
+import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Lets the brokers take turns at each workload, round after round, with one of them running at a time.
+ *
+ * <p>A peer's fault goes into its cell and the rest goes on. Waybill's first fault ends the tournament.
+ */
+final class BenchmarkRunner implements AutoCloseable {
+    /** Code compiled for one workload is thrown out by the next, so the warm-up visits each of them twice. */
+    private static final int WARM_UP_PASSES = 2;
+
+    private record Turn(BrokerProduct broker, BenchWorkload workload) {}
+
+    /** Identifies a warmed process. */
+    private record Seat(BrokerProduct broker, BrokerSetup setup) {
+        static Seat of(BrokerProduct broker, BenchWorkload.Warm workload) {
+            return new Seat(broker, broker.relevantPartOf(workload.setup()));
+        }
+    }
+
+    private final List<BrokerProduct> brokers;
+    private final List<BenchWorkload> workloads;
+    private final RunParameters method;
+    private final Workspace workspace;
+    private final Results results;
+    private final Map<Seat, BrokerInstallation> warmed = new LinkedHashMap<>();
+    /** Turns that broke off once, and are not given the time to do it again. */
+    private final Set<Turn> abandoned = new HashSet<>();
+
+    private boolean waybillFailed;
+
+    BenchmarkRunner(
+            List<BrokerProduct> brokers,
+            List<BenchWorkload> workloads,
+            RunParameters method,
+            Workspace workspace,
+            Results results) {
+        this.brokers = brokers;
+        this.workloads = workloads;
+        this.method = method;
+        this.workspace = workspace;
+        this.results = results;
+    }
+
+    /** Returns whether Waybill came through without a fault. */
+    boolean play() throws IOException, InterruptedException {
+        for (int round = 1; round <= method.rounds(); round++) {
+            for (BenchWorkload workload : workloads) {
+                for (BrokerProduct broker : brokers) {
+                    Turn turn = new Turn(broker, workload);
+                    if (!abandoned.contains(turn) && BenchWorkloads.runsOn(workload, broker)) {
+                        take(turn, "round " + round);
+                    }
+                    if (waybillFailed) {
+                        return false;
+                    }
+                }
+            }
+        }
+        return true;
+    }
+
+    private void take(Turn turn, String round) throws IOException, InterruptedException {
+        Measurement outcome;
+        try {
+            outcome = turn.workload() instanceof BenchWorkload.Warm warm
+                    ? runWarm(turn.broker(), warm)
+                    : runFresh(turn.broker(), (BenchWorkload.Fresh) turn.workload());
+        } catch (IOException | JMSException | IllegalStateException e) {
+            abandoned.add(turn);
+            fault(turn, round + " broke off: " + e.getMessage());
+            if (turn.workload() instanceof BenchWorkload.Warm warm) {
+                discard(Seat.of(turn.broker(), warm));
+            }
+            return;
+        }
+        for (Reading reading : outcome.readings()) {
+            results.add(turn.workload().name(), turn.broker().name(), reading.figure(), reading.value());
+        }
+        String figures = outcome.readings().stream()
+                .map(reading ->
+                        reading.figure().name() + " " + reading.figure().unit().format(reading.value()))
+                .collect(Collectors.joining(", "));
+        announce(turn.broker(), turn.workload().name() + ", " + round + ": " + figures);
+        judge(turn, round, outcome);
+    }
+
+    private Measurement runFresh(BrokerProduct broker, BenchWorkload.Fresh workload)
+            throws IOException, JMSException, InterruptedException {
+        return workload.run(setup -> workspace.install(broker, setup), method);
+    }
+
+    private Measurement runWarm(BrokerProduct broker, BenchWorkload.Warm workload)
+            throws IOException, JMSException, InterruptedException {
+        Seat seat = Seat.of(broker, workload);
+        BrokerInstallation instance = warmed.get(seat);
+        if (instance == null) {
+            instance = workspace.install(broker, seat.setup());
+            warmed.put(seat, instance);
+            method.start(instance);
+            warmUp(seat, instance);
+        }
+        method.resume(instance);
+        Measurement outcome = workload.run(instance, method, RunParameters.RAMP, method.measured());
+        instance.pause();
+        return outcome;
+    }
+
+    private void warmUp(Seat seat, BrokerInstallation instance) throws IOException, InterruptedException {
+        if (method.warmUp().isZero()) {
+            return;
+        }
+        List<BenchWorkload.Warm> sharing = workloads.stream()
+                .filter(workload -> !abandoned.contains(new Turn(seat.broker(), workload)))
+                .filter(workload -> BenchWorkloads.runsOn(workload, seat.broker()))
+                .filter(BenchWorkload.Warm.class::isInstance)
+                .map(BenchWorkload.Warm.class::cast)
+                .filter(workload -> Seat.of(seat.broker(), workload).equals(seat))
+                .toList();
+        announce(seat.broker(), "warming up for " + method.warmUp().toSeconds() + " s");
+        Duration slice = method.warmUp().dividedBy((long) WARM_UP_PASSES * sharing.size());
+        for (int pass = 0; pass < WARM_UP_PASSES; pass++) {
+            for (BenchWorkload.Warm workload : sharing) {
+                try {
+                    Measurement outcome = workload.run(instance, method, Duration.ZERO, slice);
+                    judge(new Turn(seat.broker(), workload), "warm-up", outcome);
+                } catch (JMSException | IllegalStateException e) {
+                    throw new IllegalStateException("warming up with " + workload.name() + ": " + e.getMessage(), e);
+                }
+            }
+        }
+    }
+
+    private void judge(Turn turn, String when, Measurement outcome) {
+        if (!outcome.verdict().isClean()) {
+            fault(turn, when + ": " + outcome.verdict().describe());
+        }
+    }
+
+    private void fault(Turn turn, String description) {
+        results.addFault(turn.workload().name(), turn.broker().name(), description);
+        announce(turn.broker(), "FAULT in " + turn.workload().name() + ", " + description);
+        waybillFailed |= isWaybill(turn.broker());
+    }
+
+    private void discard(Seat seat) throws IOException, InterruptedException {
+        BrokerInstallation instance = warmed.remove(seat);
+        if (instance != null) {
+            instance.close();
+        }
+    }
+
+    @Override
+    public void close() throws IOException, InterruptedException {
+        for (Seat seat : List.copyOf(warmed.keySet())) {
+            discard(seat);
+        }
+    }
+
+    private static boolean isWaybill(BrokerProduct broker) {
+        return broker instanceof WaybillProduct;
+    }
+
+    private static void announce(BrokerProduct broker, String news) {
+        LocalTime now = LocalTime.now(ZoneId.systemDefault()).truncatedTo(ChronoUnit.SECONDS);
+        System.err.printf("%tT %-8s %s%n", now, broker.name(), news);
+    }
+}

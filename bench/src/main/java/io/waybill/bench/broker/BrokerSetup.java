@@ -1,0 +1,59 @@
+package io.waybill.bench.broker;
+
+import java.nio.file.Path;
+import java.util.Optional;
+
+/**
+ * What a workload asks of a broker process. Workloads whose setups come to the same share one warmed process.
+ *
+ * @param favoursLatency whether one sync's delay matters more than the rate of many
+ * @param stomp whether it must serve STOMP too
+ * @param waybillConfig a file in the checkout for {@code --config}; without one it runs on its defaults
+ * @param nodes how many processes replicate it; a peer always has one
+ */
+public record BrokerSetup(
+        int heapMb,
+        boolean favoursLatency,
+        boolean stomp,
+        Optional<Path> waybillConfig,
+        Optional<Site> site,
+        int nodes) {
+
+    /**
+     * A broker's place in a network.
+     *
+     * @param bridgeTo the OpenWire port of the broker that it forwards to
+     */
+    public record Site(String name, int bridgeTo) {
+
+        public static final int NO_BRIDGE = 0;
+
+        Optional<String> bridgeUri() {
+            return bridgeTo == NO_BRIDGE ? Optional.empty() : Optional.of("static:(tcp://127.0.0.1:" + bridgeTo + ")");
+        }
+    }
+
+    public static final BrokerSetup STANDARD = new BrokerSetup(1_024, false, false, Optional.empty());
+    public static final BrokerSetup LOW_LATENCY = new BrokerSetup(1_024, true, false, Optional.empty());
+    public static final BrokerSetup STOMP = new BrokerSetup(1_024, false, true, Optional.empty());
+    public static final BrokerSetup STRICT =
+            new BrokerSetup(1_024, false, false, Optional.of(Path.of("bench/strict.yaml")));
+    public static final BrokerSetup UNTRACED =
+            new BrokerSetup(1_024, false, false, Optional.of(Path.of("bench/untraced.yaml")));
+    public static final BrokerSetup SMALL_HEAP = new BrokerSetup(256, false, false, Optional.empty());
+    public static final BrokerSetup CLUSTER =
+            new BrokerSetup(1_024, false, false, Optional.empty(), Optional.empty(), 3);
+
+    BrokerSetup(int heapMb, boolean favoursLatency, boolean stomp, Optional<Path> waybillConfig) {
+        this(heapMb, favoursLatency, stomp, waybillConfig, Optional.empty(), 1);
+    }
+
+    public BrokerSetup inNetwork(String name, int bridgeTo) {
+        return new BrokerSetup(
+                heapMb, favoursLatency, stomp, waybillConfig, Optional.of(new Site(name, bridgeTo)), nodes);
+    }
+
+    String heapOption() {
+        return "-Xmx" + heapMb + "m";
+    }
+}

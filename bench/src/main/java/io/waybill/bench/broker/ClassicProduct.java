@@ -1,0 +1,47 @@
+package io.waybill.bench.broker;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.apache.activemq.ActiveMQConnectionMetaData;
+
+/** ActiveMQ Classic, of the same version as the client. Its settings are in {@code TunedClassicMain}. */
+public final class ClassicProduct implements BrokerProduct {
+    @Override
+    public String name() {
+        return "Classic";
+    }
+
+    @Override
+    public BrokerSetup relevantPartOf(BrokerSetup setup) {
+        return new BrokerSetup(setup.heapMb(), false, setup.stomp(), Optional.empty(), setup.site(), 1);
+    }
+
+    @Override
+    public ProcessBuilder install(BrokerSetup setup, Path folder, NodePorts ports, List<NodePorts> members) {
+        ProcessBuilder command = new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                setup.heapOption(),
+                "-cp",
+                System.getProperty("java.class.path"),
+                "TunedClassicMain",
+                folder.resolve("data").toString(),
+                Integer.toString(ports.openWire()));
+        if (setup.stomp()) {
+            command.command().add(Integer.toString(ports.stomp()));
+        }
+        setup.site().ifPresent(site -> {
+            command.command().add(1, "-Dsite.name=" + site.name());
+            site.bridgeUri().ifPresent(uri -> command.command().add(1, "-Dsite.bridge=" + uri));
+        });
+        return command;
+    }
+
+    @Override
+    public String describe(BrokerSetup setup, Path folder, Path log) {
+        return "Classic " + ActiveMQConnectionMetaData.PROVIDER_VERSION + ": `" + setup.heapOption()
+                + "`, KahaDB syncing always, journal preallocated with zeros, concurrent store and dispatch on"
+                + " queues, unbounded group map, pages of 3,000 for the backlog and the bridge, no JMX"
+                + (setup.site().isPresent() ? ", advisories for the bridge" : " or advisories");
+    }
+}

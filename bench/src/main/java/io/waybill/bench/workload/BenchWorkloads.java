@@ -1,0 +1,115 @@
+package io.waybill.bench.workload;
+
+import io.waybill.bench.broker.ArtemisProduct;
+import io.waybill.bench.broker.BrokerProduct;
+import io.waybill.bench.broker.BrokerSetup;
+import io.waybill.bench.broker.ClassicProduct;
+import io.waybill.bench.broker.WaybillProduct;
+import io.waybill.bench.load.TrafficShape;
+import io.waybill.bench.load.TrafficShape.Receiving;
+import io.waybill.bench.load.TrafficShape.Sending;
+import io.waybill.bench.report.Metric.NoTarget;
+import io.waybill.bench.report.Metric.TimesPeer;
+import java.util.List;
+
+/** Every workload, with Waybill's target for it. */
+public final class BenchWorkloads {
+    private static final SteadyWorkload PIPELINED = new SteadyWorkload(
+            "pipelined",
+            "4 producers, async sends with callbacks, each with a window of 1,000; optimizeAcknowledge",
+            BrokerSetup.STANDARD,
+            TrafficShape.of(4, Sending.PIPELINED, Receiving.OPTIMIZED_ACK),
+            new TimesPeer(5),
+            new TimesPeer(6));
+
+    private static final SteadyWorkload STOMP = new SteadyWorkload(
+            "stomp",
+            "16 STOMP producers with 100 receipts outstanding each; JMS consumers with optimizeAcknowledge",
+            BrokerSetup.STOMP,
+            TrafficShape.of(16, Sending.STOMP_RECEIPTS, Receiving.OPTIMIZED_ACK),
+            new TimesPeer(3),
+            new NoTarget());
+
+    private static final SteadyWorkload LATENCY = new SteadyWorkload(
+            "latency",
+            "4 producers, blocking sends, 2,000/s in all; from when a send was due until its delivery",
+            BrokerSetup.LOW_LATENCY,
+            TrafficShape.of(4, Sending.BLOCKING, Receiving.AUTO_ACK).withRatePerSecond(2_000),
+            new TimesPeer(1),
+            new NoTarget());
+
+    private static final SteadyWorkload CLUSTER = new SteadyWorkload(
+            "cluster",
+            "`pipelined` on three Waybill nodes through a failover URL, against one Artemis that replicates nothing;"
+                    + " the CPU is that of all three",
+            BrokerSetup.CLUSTER,
+            PIPELINED.shape(),
+            new TimesPeer(1),
+            new NoTarget());
+
+    private static final FailoverWorkload FAILOVER = new FailoverWorkload();
+    private static final TraceCostWorkload TRACE_COST = new TraceCostWorkload(PIPELINED);
+    private static final StrictGroupsWorkload STRICT = new StrictGroupsWorkload();
+    private static final BridgeWorkload BRIDGE = new BridgeWorkload(PIPELINED.shape());
+
+    /** The workloads that run when none is named. */
+    public static final List<BenchWorkload> USUAL = List.of(
+            PIPELINED,
+            new SteadyWorkload(
+                    "tx100",
+                    "4 producers and 4 consumers, transactions of 100",
+                    BrokerSetup.STANDARD,
+                    TrafficShape.of(4, Sending.TRANSACTED, Receiving.TRANSACTED),
+                    new TimesPeer(3),
+                    new NoTarget()),
+            new SteadyWorkload(
+                    "fanout",
+                    "1 pipelined producer, 10 durable subscribers with optimizeAcknowledge; a message counts once",
+                    BrokerSetup.STANDARD,
+                    TrafficShape.of(1, Sending.PIPELINED, Receiving.DURABLE_SUBSCRIPTIONS)
+                            .withConsumers(10),
+                    new TimesPeer(2.5),
+                    new NoTarget()),
+            new SteadyWorkload(
+                    "sync16",
+                    "16 producers, blocking sends",
+                    BrokerSetup.STANDARD,
+                    TrafficShape.of(16, Sending.BLOCKING, Receiving.AUTO_ACK),
+                    new TimesPeer(1.7),
+                    new NoTarget()),
+            new SteadyWorkload(
+                    "sync1",
+                    "1 producer, blocking sends",
+                    BrokerSetup.LOW_LATENCY,
+                    TrafficShape.of(1, Sending.BLOCKING, Receiving.AUTO_ACK),
+                    new TimesPeer(1.1),
+                    new NoTarget()),
+            LATENCY,
+            STOMP,
+            BRIDGE,
+            CLUSTER,
+            STRICT,
+            TRACE_COST,
+            new BacklogWorkload(),
+            FAILOVER,
+            new StartupWorkload());
+
+    /** The loads that run on Waybill alone, and only when named. */
+    public static final List<BenchWorkload> GROWTH = List.of(
+            new DeepBacklogWorkload(),
+            new IdleClientsWorkload(PIPELINED),
+            new CompactionWorkload(PIPELINED.shape()),
+            new TraceSearchWorkload(PIPELINED.shape(), LATENCY));
+
+    private BenchWorkloads() {}
+
+    public static boolean runsOn(BenchWorkload workload, BrokerProduct broker) {
+        if (List.of(STRICT, TRACE_COST, FAILOVER).contains(workload) || GROWTH.contains(workload)) {
+            return broker instanceof WaybillProduct;
+        }
+        if (List.of(STOMP, BRIDGE).contains(workload)) {
+            return !(broker instanceof ArtemisProduct);
+        }
+        return !(workload.equals(CLUSTER) && broker instanceof ClassicProduct);
+    }
+}

@@ -1,0 +1,40 @@
+package io.waybill.bench.workload;
+
+import io.waybill.bench.broker.BrokerInstallation;
+import io.waybill.bench.load.LoadClient;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The sizes and client settings that every broker is measured with.
+ *
+ * @param backlogMessages the size of the backlog, from which the growth loads take theirs too
+ */
+public record RunParameters(
+        int rounds, Duration warmUp, Duration measured, long backlogMessages, String clientOptions) {
+    /** Lets new connections and a resumed process settle before the clock starts. */
+    public static final Duration RAMP = Duration.ofSeconds(1);
+
+    private static final long ELECTION_MS = 3_000;
+
+    /** Launches the broker and returns once it accepts clients. */
+    public void start(BrokerInstallation broker) throws IOException {
+        broker.launch();
+        clientOf(broker).awaitBroker(broker::isAlive);
+        broker.recordSettings();
+    }
+
+    /** Thaws the broker. A cluster finds that it has not heard from its leader for long, and may elect another. */
+    public void resume(BrokerInstallation broker) throws IOException, InterruptedException {
+        broker.resume();
+        if (broker.isCluster()) {
+            TimeUnit.MILLISECONDS.sleep(ELECTION_MS);
+            clientOf(broker).awaitBroker(broker::isAlive);
+        }
+    }
+
+    LoadClient clientOf(BrokerInstallation broker) {
+        return new LoadClient(broker.openWirePorts(), broker.ports().stomp(), clientOptions);
+    }
+}

@@ -1,0 +1,102 @@
+package io.waybill.bench.workload;
+
+import io.waybill.bench.broker.BrokerInstallation;
+import io.waybill.bench.broker.BrokerSetup;
+import io.waybill.bench.check.DeliveryFaults;
+import io.waybill.bench.load.LoadClient;
+import io.waybill.bench.load.LoadConsumers;
+import io.waybill.bench.load.LoadProducers;
+import io.waybill.bench.load.TraceSearchClient;
+import io.waybill.bench.report.Metric;
+import io.waybill.bench.report.Metric.Bound;
+import io.waybill.bench.report.Metric.Detail;
+import io.waybill.bench.report.Metric.Unit;
+import io.waybill.bench.workload.Measurement.Reading;
+import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What the trace takes from a busy queue's rate, and from the disk. */
+record TraceCostWorkload(SteadyWorkload load) implements BenchWorkload.Fresh {
+    private static final String WEIGHED = "weighed";
+    private static final Metric RATE_KEPT = new Metric("rate kept", Unit.PERCENT, new Bound(90));
+    private static final Metric BYTES = new Metric("disk a message", Unit.BYTES, new Bound(150));
+    private static final Metric RATE_ON = new Metric("rate with the trace", Unit.PER_SECOND, new Detail());
+    private static final Metric RATE_OFF = new Metric("rate without it", Unit.PER_SECOND, new Detail());
+
+    @Override
+    public String name() {
+        return "trace-cost";
+    }
+
+    @Override
+    public String description() {
+        return load.name() + " with the trace off, on, on and off; then a backlog's worth more, to weigh the trace";
+    }
+
+    @Override
+    public Measurement run(Installer installer, RunParameters method)
+            throws IOException, JMSException, InterruptedException {
+        try (BrokerInstallation off = installer.install(BrokerSetup.UNTRACED);
+                BrokerInstallation on = installer.install(BrokerSetup.STANDARD)) {
+            DeliveryFaults verdict = DeliveryFaults.CLEAN;
+            for (BrokerInstallation broker : List.of(on, off)) {
+                method.start(broker);
+                verdict = verdict.plus(
+                        leg(broker, method, method.warmUp().dividedBy(2)).verdict());
+            }
+            double rateOn = 0;
+            double rateOff = 0;
+            for (boolean traced : List.of(false, true, true, false)) {
+                Measurement leg = leg(traced ? on : off, method, method.measured());
+                rateOn += traced ? leg.headline() / 2 : 0;
+                rateOff += traced ? 0 : leg.headline() / 2;
+                verdict = verdict.plus(leg.verdict());
+            }
+            on.resume();
+            Measurement weight = weigh(on, method);
+            return new Measurement(
+                    List.of(
+                            new Reading(RATE_KEPT, 100 * rateOn / rateOff),
+                            new Reading(BYTES, weight.headline()),
+                            new Reading(RATE_ON, rateOn),
+                            new Reading(RATE_OFF, rateOff)),
+                    verdict.plus(weight.verdict()));
+        }
+    }
+
+    private Measurement leg(BrokerInstallation broker, RunParameters method, Duration measured)
+            throws IOException, JMSException, InterruptedException {
+        broker.resume();
+        Measurement outcome = load.run(broker, method, RunParameters.RAMP, measured);
+        broker.pause();
+        return outcome;
+    }
+
+    private Measurement weigh(BrokerInstallation broker, RunParameters method)
+            throws IOException, JMSException, InterruptedException {
+        try (LoadClient client = method.clientOf(broker)) {
+            LoadConsumers consumers = new LoadConsumers(client, load.shape(), WEIGHED);
+            LoadProducers producers = new LoadProducers(client, load.shape(), WEIGHED);
+            producers.keepPaceWith(consumers::consumed);
+            long before = traceBytes(broker);
+            producers.send(method.backlogMessages());
+            consumers.awaitConsumed(producers.sent());
+            DeliveryFaults verdict = consumers.finish(producers.sentByProducer());
+            double bytesEach = (double) (traceBytes(broker) - before) / producers.sent();
+            return new Measurement(List.of(new Reading(BYTES, bytesEach)), verdict);
+        }
+    }
+
+    private static long traceBytes(BrokerInstallation broker) throws IOException {
+        // A search waits until the trace has written everything, and shows that it kept up without a gap.
+        new TraceSearchClient(broker.ports().http()).find("g0", true);
+        try (Stream<Path> files = Files.list(broker.dataFolder().resolve("trace"))) {
+            return files.mapToLong(file -> file.toFile().length()).sum();
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package io.waybill.bridge;
+
+import io.waybill.bridge.link.LocalBroker;
+import io.waybill.bridge.link.PeerLink;
+import io.waybill.bridge.link.RemoteBroker;
+import io.waybill.core.port.Rights;
+import io.waybill.core.text.OneLine;
+import io.waybill.openwire.codec.Command.ConnectionInfo;
+import io.waybill.openwire.codec.Failure;
+import io.waybill.openwire.codec.PeerFrame;
+import io.waybill.openwire.codec.PeerFrame.Hello;
+import io.waybill.openwire.transport.PeerWire;
+import io.waybill.security.Identity;
+import io.waybill.transport.Inbox;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Admits a broker that has dialled in, if its user may relay. Nothing that it sends has any effect before that. */
+final class BridgeAcceptor implements Inbox<PeerFrame> {
+
+    private static final Logger LOG = LoggerFactory.getLogger(BridgeAcceptor.class);
+
+    private final LocalBroker host;
+    private final BridgeRegistry bridges;
+    private final PeerWire wire;
+    private @Nullable Hello hello;
+    private @Nullable BridgeSession session;
+    private boolean turnedAway;
+
+    BridgeAcceptor(LocalBroker host, BridgeRegistry bridges, PeerWire wire) {
+        this.host = host;
+        this.bridges = bridges;
+        this.wire = wire;
+    }
+
+    @Override
+    public void received(List<PeerFrame> frames) {
+        int next = 0;
+        while (session == null && !turnedAway && next < frames.size()) {
+            introduce(frames.get(next++));
+        }
+        if (session != null) {
+            session.received(frames.subList(next, frames.size()));
+        }
+    }
+
+    private void introduce(PeerFrame frame) {
+        if (hello == null && frame instanceof Hello first) {
+            hello = first;
+        } else if (hello != null
+                && frame instanceof PeerFrame.Ordinary ordinary
+                && ordinary.request().command() instanceof ConnectionInfo info) {
+            check(hello, wire.identity(info.userName()));
+        } else {
+            turnAway("A bridge must send ConnectionInfo after BrokerInfo");
+        }
+    }
+
+    private void check(Hello from, Identity identity) {
+        Rights rights = identity.relayRights().orElse(null);
+        if (rights == null) {
+            turnAway("User " + identity.user()
+                    + " is not authorized to open a network bridge: it is in no group of security.relay");
+        } else if (from.brokerId().equals(host.id())) {
+            turnAway("The bridge comes from a broker with this broker's own id");
+        } else if (bridges.isStopping()) {
+            turnAway("The broker is stopping");
+        } else {
+            admit(from, identity.user(), rights);
+        }
+    }
+
+    private void admit(Hello from, @Nullable String user, Rights rights) {
+        ConnectorProperties announced;
+        try {
+            announced = ConnectorProperties.read(from);
+        } catch (IllegalArgumentException e) {
+            turnAway("The bridge's properties cannot be read: " + e.getMessage());
+            return;
+        }
+        if (!rights.vouchesForSenders()) {
+            LOG.warn(
+                    "Messages from the broker {} get its bridge's user, {}, as their JMSXUserID. To keep their own, name one of that user's groups in security.relay",
+                    OneLine.of(from.brokerName()),
+                    user);
+        }
+        RemoteBroker peer = announced.peer();
+        PeerTransfersId account = bridges.accountFor(false, announced.connector(), peer);
+        Bridge bridge = bridges.inbound(account, wire.remoteAddress(), announced.rules());
+        var terms = new PeerLink.Terms(announced.connector(), peer, announced.rules(), account.text(), user, rights);
+        session = new BridgeSession(host, bridges, bridge, terms, wire);
+        session.start(announced.login(), announced.wantsDurables());
+    }
+
+    private void turnAway(String reason) {
+        turnedAway = true;
+        wire.send(new PeerFrame.Fatal(Failure.denial(reason)));
+        wire.turnAway(reason);
+    }
+
+    @Override
+    public void disconnected() {
+        if (session != null) {
+            session.disconnected();
+        }
+    }
+}

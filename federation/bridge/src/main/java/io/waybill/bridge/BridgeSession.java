@@ -1,0 +1,174 @@
+package io.waybill.bridge;
+
+import io.waybill.bridge.link.LocalBroker;
+import io.waybill.bridge.link.PeerLink;
+import io.waybill.bridge.link.RemoteBroker;
+import io.waybill.bridge.receiving.InboundBridge;
+import io.waybill.bridge.sending.OutboundBridge;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.message.Destination;
+import io.waybill.openwire.codec.Command;
+import io.waybill.openwire.codec.Failure;
+import io.waybill.openwire.codec.Id;
+import io.waybill.openwire.codec.PeerFrame;
+import io.waybill.openwire.codec.PeerFrame.Ordinary;
+import io.waybill.openwire.transport.PeerWire;
+import io.waybill.transport.Inbox;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A bridge while one link lasts: its sending half, its receiving half, or with duplex both. */
+final class BridgeSession implements Inbox<PeerFrame> {
+    private static final long CLASSIC_VERDICT_MS = 250;
+
+    private final BridgeRegistry bridges;
+    private final Bridge bridge;
+    private final PeerWire wire;
+    private final PeerLink link;
+    private final QueryChannel questions;
+    private @Nullable OutboundBridge sender;
+    private @Nullable InboundBridge receiver;
+    private boolean ended;
+    private boolean wasUp;
+
+    BridgeSession(LocalBroker host, BridgeRegistry bridges, Bridge bridge, PeerLink.Terms terms, PeerWire wire) {
+        this.bridges = bridges;
+        this.bridge = bridge;
+        this.wire = wire;
+        link = new PeerLink(host, terms, wire, bridge.tally, this::end);
+        questions = new QueryChannel(link, bridges);
+        bridge.peer = terms.peer();
+        bridge.session = this;
+    }
+
+    void start(BridgeCredentials login, boolean listsDurables) {
+        try {
+            receiver = bridge.receives() ? new InboundBridge(link, bridges, listsDurables) : null;
+            sender = bridge.sends() ? new OutboundBridge(link, bridges) : null;
+        } catch (Refusal refusal) {
+            String reason = String.valueOf(refusal.getMessage());
+            link.send(new PeerFrame.Fatal(new Failure("javax.jms.JMSException", reason)));
+            end(reason);
+            return;
+        }
+        if (sender != null) {
+            introduce(login);
+            sender.start();
+        }
+        if (!bridge.dialled) {
+            bridge.cameUp();
+        } else if (!link.peer.isWaybill()) {
+            // Classic says nothing when it accepts a bridge, and soon says so when it does not.
+            link.after(CLASSIC_VERDICT_MS, bridge::cameUp);
+        }
+    }
+
+    private void introduce(BridgeCredentials login) {
+        String id = link.connectionId;
+        String clientId = PeerLink.receiverClientId(link.connector(), link.host.name());
+        link.send(new Ordinary(
+                new Command.ConnectionInfo(id, clientId, login.user(), login.password(), false, false, null)));
+        link.send(new Ordinary(new Command.SessionInfo(new Id.SessionId(id, 1))));
+        link.send(new Ordinary(new Command.ProducerInfo(Id.ProducerId.of(id, 1, 1), null, 0)));
+    }
+
+    @Override
+    public void received(List<PeerFrame> frames) {
+        for (PeerFrame frame : frames) {
+            if (!ended) {
+                handle(frame);
+            }
+        }
+        if (ended) {
+            return;
+        }
+        if (receiver != null) {
+            receiver.endOfFrames();
+        }
+        if (sender != null) {
+            sender.endOfFrames();
+            if (link.peer.isWaybill() && sender.isReady()) {
+                bridge.cameUp();
+            }
+        }
+    }
+
+    private void handle(PeerFrame frame) {
+        if ((receiver != null && receiver.handle(frame)) || (sender != null && sender.handle(frame))) {
+            return;
+        }
+        if (frame instanceof PeerFrame.Fatal fatal) {
+            end("it refused the bridge: " + fatal.failure().text());
+        } else if (frame instanceof Ordinary ordinary) {
+            // The rest is what Classic's bridge says as any client would, and asks nothing of this one.
+            if (ordinary.request().responseRequired()) {
+                link.send(new PeerFrame.Response(ordinary.request().id(), null));
+            }
+            if (ordinary.request().command() == Command.Signal.SHUTDOWN) {
+                end("it has stopped, or closed the bridge");
+            }
+        } else if (frame instanceof PeerFrame.Forward) {
+            end("it sent a message over a bridge that is not duplex");
+        } else if (link.peer.isWaybill()) {
+            questions.handle(frame);
+        }
+    }
+
+    @Override
+    public void disconnected() {
+        end(Objects.requireNonNullElse(wire.fault(), "the connection was closed"));
+    }
+
+    void end(String reason) {
+        if (ended) {
+            return;
+        }
+        ended = true;
+        wasUp = bridge.isUp();
+        bridge.lastServed = served().isEmpty() ? bridge.lastServed : served();
+        bridge.session = null;
+        if (bridges.isStopping()) {
+            link.send(new Ordinary(Command.Signal.SHUTDOWN));
+        }
+        link.close();
+        if (receiver != null) {
+            receiver.close();
+        }
+        if (sender != null) {
+            sender.close();
+        }
+        questions.close(reason);
+        if (!bridges.isStopping()) {
+            bridge.wentDown(reason);
+        }
+    }
+
+    /** Once it has ended, whether the bridge had come up over it. */
+    boolean wasUp() {
+        return wasUp;
+    }
+
+    RemoteBroker peer() {
+        return link.peer;
+    }
+
+    QueryChannel questions() {
+        return questions;
+    }
+
+    List<Destination> served() {
+        return sender == null ? List.of() : sender.served();
+    }
+
+    @Nullable
+    String trouble() {
+        return sender == null ? null : sender.trouble();
+    }
+
+    void wantedBack(Destination queue) {
+        if (sender != null) {
+            sender.wantedBack(queue);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+package io.waybill.bridge;
+
+import io.waybill.bridge.link.LocalBroker;
+import io.waybill.config.NetworkConnector;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.port.Rights;
+import io.waybill.openwire.transport.PeerSocket;
+import io.waybill.security.Security;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+
+/**
+ * A broker's bridges to others. It dials those that its connectors name, and accepts those that dial in.
+ *
+ * <p>A {@link Bridge} lasts as long as the broker, and has a {@link BridgeSession} while its link is up. Everything runs on
+ * the engine's thread, except where a method says otherwise.
+ */
+public final class BrokerNetwork {
+
+    private final LocalBroker host;
+
+    private final BridgeRegistry bridges;
+    private final NetworkReport overview;
+
+    public BrokerNetwork(LocalBroker host) {
+        this.host = host;
+
+        bridges = new BridgeRegistry(host);
+        overview = new NetworkReport(host, bridges);
+    }
+
+    /** Starts to dial, and goes on for as long as the engine's thread runs. Any thread may call it, once. */
+    public void start(List<NetworkConnector> connectors, Security security, PeerSockets outlet) {
+        host.thread().execute(() -> host.engine().explainOutages(overview));
+        for (NetworkConnector connector : connectors) {
+            // Looking a user up may read files, which the engine's thread must not wait for.
+            Rights rights = security.ofOwnBridge(connector.user());
+            for (NetworkConnector.Peer peer : connector.peers()) {
+                host.thread().execute(() -> new BridgeConnector(host, bridges, connector, rights, peer, outlet).dial());
+            }
+        }
+    }
+
+    /** For an OpenWire listener, to take the connections that turn out to be bridges. Any thread may call it. */
+    public PeerSocket.Listener acceptor() {
+        return wire -> new BridgeAcceptor(host, bridges, wire);
+    }
+
+    /** The broker is stopping. Links that break from now on are neither reported nor dialled again. */
+    public void stop() {
+        bridges.stop();
+    }
+
+    public List<BridgeStatus> bridges() {
+        return overview.statuses();
+    }
+
+    /**
+     * Puts a question to a neighbouring Waybill broker, whichever of the two dialled. Any thread may call it. The
+     * result fails with an {@link IOException} if there is no link or it breaks. The caller sets the time limit.
+     */
+    public CompletableFuture<byte[]> ask(String peerName, byte[] question) {
+        var answer = new CompletableFuture<byte[]>();
+        host.thread().execute(() -> {
+            QueryChannel questions = bridges.questionsFor(peerName);
+            if (questions == null) {
+                answer.completeExceptionally(new IOException("no link to a Waybill broker of that name is up"));
+            } else {
+                questions.ask(question, answer);
+            }
+        });
+        return answer;
+    }
+
+    /**
+     * Any thread may call it. The function gets the rights of the link that a question came over. It is called on the
+     * engine's thread and must not block.
+     */
+    public void answerWith(BiFunction<Rights, byte[], CompletableFuture<byte[]>> answers) {
+        bridges.answers = answers;
+    }
+
+    /**
+     * Takes back all that is lent to a broker that will not return, and says how many messages that was. Whatever that
+     * broker has delivered or still holds can then be delivered twice.
+     */
+    public int reclaim(String peerName) throws Refusal {
+        return overview.reclaim(peerName);
+    }
+}

@@ -1,0 +1,167 @@
+package io.waybill.bridge;
+
+import io.waybill.bridge.BridgeStatus.Direction;
+import io.waybill.bridge.link.BridgeFilter;
+import io.waybill.bridge.link.DestinationPatterns;
+import io.waybill.bridge.link.LocalBroker;
+import io.waybill.bridge.link.PeerLink;
+import io.waybill.bridge.link.RemoteBroker;
+import io.waybill.core.engine.Account;
+import io.waybill.core.engine.Loan;
+import io.waybill.core.engine.Outages;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.SystemQueues;
+import io.waybill.core.message.Destination;
+import io.waybill.core.record.BacklogDefinition;
+import io.waybill.core.status.BacklogStatus;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What an operator is told of the bridges, and of the messages that wait for one. */
+final class NetworkReport implements Outages {
+    private static final int MAX_OUTAGES_NAMED = 3;
+
+    private final LocalBroker host;
+    private final BridgeRegistry bridges;
+
+    NetworkReport(LocalBroker host, BridgeRegistry bridges) {
+        this.host = host;
+        this.bridges = bridges;
+    }
+
+    List<BridgeStatus> statuses() {
+        if (bridges.all().isEmpty()) {
+            return List.of();
+        }
+        List<BacklogStatus> backlogs = new ArrayList<>(host.engine().inspector().queues());
+        backlogs.addAll(host.engine().inspector().subscriptions());
+        return bridges.all().stream().map(bridge -> status(bridge, backlogs)).toList();
+    }
+
+    private BridgeStatus status(Bridge bridge, List<BacklogStatus> backlogs) {
+        RemoteBroker peer = bridge.peer;
+        List<Destination> served = bridge.session == null ? bridge.lastServed : bridge.session.served();
+        return new BridgeStatus(
+                bridge.name,
+                bridge.address,
+                peer == null ? null : peer.name(),
+                peer != null && peer.isWaybill(),
+                bridge.rules.duplex() ? Direction.BOTH : bridge.dialled ? Direction.OUT : Direction.IN,
+                bridge.isUp(),
+                bridge.sinceMs,
+                bridge.tally.sent,
+                bridge.tally.received,
+                backlogs.stream()
+                        .filter(backlog -> bridge.sends() && waitsFor(bridge, served, backlog))
+                        .mapToLong(BacklogStatus::depth)
+                        .sum(),
+                bridge.tally.lastError(),
+                bridge.tally.lastErrorAtMs(),
+                bridge.tally.duplicates,
+                bridge.session == null ? 0 : served.size());
+    }
+
+    private boolean waitsFor(Bridge bridge, List<Destination> served, BacklogStatus backlog) {
+        Destination destination = backlog.destination();
+        if (destination.isTopic()) {
+            return owns(bridge, backlog.clientId());
+        }
+        String home = SystemQueues.homeOf(destination);
+        if (home != null) {
+            return mayLeadTo(home).test(bridge);
+        }
+        return served.stream().anyMatch(each -> DestinationPatterns.covers(each, destination))
+                || bridge.rules.staticallyIncluded().stream()
+                        .anyMatch(each -> DestinationPatterns.covers(each, destination));
+    }
+
+    /** Whether the subscriptions of that client id are this bridge's, as far as is known. */
+    private boolean owns(Bridge bridge, @Nullable String clientId) {
+        if (clientId == null) {
+            return false;
+        }
+        return bridge.peer != null
+                ? clientId.equals(PeerLink.senderClientId(bridge.name, bridge.peer.name(), host.name()))
+                : clientId.startsWith(bridge.name + "_") && clientId.endsWith("_inbound_" + host.name());
+    }
+
+    /** The bridges to that broker or, if none is known, those that have never said who they lead to. */
+    private Predicate<Bridge> mayLeadTo(String peerName) {
+        Predicate<Bridge> known = bridge ->
+                bridge.sends() && bridge.peer != null && bridge.peer.name().equals(peerName);
+        return bridges.all().stream().anyMatch(known) ? known : bridge -> bridge.peer == null;
+    }
+
+    @Override
+    public @Nullable String explain(BacklogDefinition backlog, @Nullable String account) {
+        Destination destination = backlog.destination();
+        if (account != null) {
+            return explainLoan(PeerTransfersId.parse(account));
+        }
+        if (destination.isTopic()) {
+            return outages(bridge -> owns(bridge, backlog.clientId()));
+        }
+        String home = SystemQueues.homeOf(destination);
+        if (home != null) {
+            String direct = outages(mayLeadTo(home));
+            String any = direct != null ? direct : outages(bridge -> true);
+            return "Waits for the queue's home, " + home + ". "
+                    + (any != null ? any : "No bridge leads to a broker of that name.");
+        }
+        String outages =
+                outages(bridge -> !destination.isTemporary() && BridgeFilter.carries(bridge.rules, destination));
+        return outages == null ? null : "The queue has no consumer here. " + outages;
+    }
+
+    private @Nullable String explainLoan(PeerTransfersId account) {
+        Bridge bridge = bridges.with(account);
+        if (bridge != null && bridge.session != null && bridge.isUp()) {
+            String trouble = bridge.session.trouble();
+            return trouble == null ? null : trouble + ".";
+        }
+        String outages = bridge != null
+                ? bridge.outage()
+                : outages(each -> each.dialled && account.dialled() && each.name.equals(account.connector()));
+        return "Waits to hear from " + account.peerName() + " of what was lent to it. "
+                + (outages != null ? outages : "Its bridge " + account.connector() + " has not connected.");
+    }
+
+    private @Nullable String outages(Predicate<Bridge> concerned) {
+        String outages = bridges.all().stream()
+                .filter(bridge -> bridge.sends() && !bridge.isUp() && concerned.test(bridge))
+                .limit(MAX_OUTAGES_NAMED)
+                .map(Bridge::outage)
+                .collect(Collectors.joining(" "));
+        return outages.isEmpty() ? null : outages;
+    }
+
+    int reclaim(String peerName) throws Refusal {
+        int reclaimed = 0;
+        boolean linked = false;
+        for (String text : List.copyOf(host.engine().accounts())) {
+            PeerTransfersId id = PeerTransfersId.parse(text);
+            Bridge bridge = bridges.with(id);
+            Account account = host.engine().account(text);
+            List<Loan> loans = List.copyOf(account.loans());
+            if (!id.peerName().equals(peerName) || loans.isEmpty()) {
+                continue;
+            }
+            if (bridge != null && bridge.session != null) {
+                linked = true;
+            } else {
+                // The peer may have delivered any of them.
+                account.giveBack(loans, loan -> 1);
+                reclaimed += loans.size();
+            }
+        }
+        if (reclaimed == 0) {
+            throw linked
+                    ? new Refusal(Refusal.Kind.NOT_ALLOWED, "The link to " + peerName + " is up")
+                    : new Refusal(Refusal.Kind.NOT_FOUND, "Nothing is lent to a broker named " + peerName);
+        }
+        return reclaimed;
+    }
+}

@@ -1,0 +1,17 @@
+package io.waybill.bridge;
+
+import io.netty.channel.Channel;
+import io.waybill.config.NetworkConnector.Address;
+import java.util.function.Consumer;
+
+/** Opens connections to other brokers. */
+public interface PeerSockets {
+
+    /**
+     * Does not block, and calls exactly one of the two.
+     *
+     * @param connected called on the channel's event loop before anything is read, and after any TLS handshake
+     * @param failed called on any thread, with a clause for an operator
+     */
+    void connect(Address address, Consumer<Channel> connected, Consumer<String> failed);
+}

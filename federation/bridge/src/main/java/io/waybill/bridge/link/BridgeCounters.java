@@ -1,0 +1,33 @@
+package io.waybill.bridge.link;
+
+import org.jspecify.annotations.Nullable;
+
+/** A bridge's counters and last error. They outlive its links. */
+public final class BridgeCounters {
+    private static final int MAX_ERROR_CHARS = 500;
+
+    public long sent;
+    public long received;
+    public long duplicates;
+
+    private @Nullable String lastError;
+    private long lastErrorAtMs;
+
+    /** Returns whether it differs from the one before. The text may be a peer's, so it is made fit for a log. */
+    public boolean failed(String error) {
+        String line =
+                error.substring(0, Math.min(error.length(), MAX_ERROR_CHARS)).replaceAll("\\p{Cc}", "?");
+        boolean news = !line.equals(lastError);
+        lastError = line;
+        lastErrorAtMs = System.currentTimeMillis();
+        return news;
+    }
+
+    public @Nullable String lastError() {
+        return lastError;
+    }
+
+    public long lastErrorAtMs() {
+        return lastErrorAtMs;
+    }
+}

@@ -1,0 +1,142 @@
+package io.waybill.bridge.link;
+
+import io.waybill.config.BridgeRules;
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.ClientInfo;
+import io.waybill.core.engine.ClientLink;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.port.Rights;
+import io.waybill.openwire.codec.PeerFrame;
+import io.waybill.openwire.transport.PeerWire;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One connection to a peer, from the handshake until it breaks. Nothing that was scheduled through it runs after. */
+public final class PeerLink {
+
+    /**
+     * What the handshake has settled.
+     *
+     * @param account names this bridge's loans and receipts, and is the same for each of its links
+     * @param user who the peer acts as on this broker
+     */
+    public record Terms(
+            String connector,
+            RemoteBroker peer,
+            BridgeRules rules,
+            String account,
+            @Nullable String user,
+            Rights rights) {}
+
+    public final LocalBroker host;
+    public final RemoteBroker peer;
+    public final BridgeRules rules;
+    public final BridgeCounters tally;
+
+    /** This broker's connection on the peer, in OpenWire's terms. */
+    public final String connectionId = newConnectionId();
+
+    private final Terms terms;
+    private final PeerWire wire;
+    private final Consumer<String> onFailure;
+    private boolean open = true;
+    private boolean flushDue;
+
+    public PeerLink(LocalBroker host, Terms terms, PeerWire wire, BridgeCounters tally, Consumer<String> onFailure) {
+        this.host = host;
+        this.terms = terms;
+        this.wire = wire;
+        this.tally = tally;
+        this.onFailure = onFailure;
+        peer = terms.peer;
+        rules = terms.rules;
+    }
+
+    public static String newConnectionId() {
+        return "ID:bridge-" + UUID.randomUUID();
+    }
+
+    /** Classic's name for the client that takes messages for a peer. Durable subscriptions are kept under it. */
+    public static String senderClientId(String connector, String peerName, String hostName) {
+        return connector + "_" + peerName + "_inbound_" + hostName;
+    }
+
+    /** Classic's name for the client through which a broker's messages come in. */
+    public static String receiverClientId(String connector, String senderName) {
+        return connector + "_" + senderName + "_outbound";
+    }
+
+    public String connector() {
+        return terms.connector;
+    }
+
+    public String account() {
+        return terms.account;
+    }
+
+    public Rights rights() {
+        return terms.rights;
+    }
+
+    /** Each half of the bridge is a client of this broker. */
+    public Client connect(String id, String clientId, ClientLink half) throws Refusal {
+        return host.engine()
+                .connect(new ClientInfo(id, clientId, terms.user, wire.remoteAddress(), terms.rights), half);
+    }
+
+    /** All that is sent before the engine's next turn leaves in one write. */
+    public void send(PeerFrame frame) {
+        wire.send(frame);
+        if (!flushDue) {
+            flushDue = true;
+            soon(() -> {
+                flushDue = false;
+                wire.flush(null);
+            });
+        }
+    }
+
+    /** Writes now, and runs the task once the socket has taken it all. */
+    public void flush(@Nullable Runnable whenWritten) {
+        wire.flush(whenWritten == null ? null : whileOpen(whenWritten));
+    }
+
+    public void pauseReading(boolean paused) {
+        wire.pauseReading(paused);
+    }
+
+    /** The engine must not be called from inside its own callbacks, so they leave their work to this. */
+    public void soon(Runnable task) {
+        host.thread().execute(whileOpen(task));
+    }
+
+    public void after(long delayMs, Runnable task) {
+        host.timer().after(delayMs, whileOpen(task));
+    }
+
+    public void every(long periodMs, Runnable task) {
+        after(periodMs, () -> {
+            task.run();
+            every(periodMs, task);
+        });
+    }
+
+    /** Ends the link, shortly. */
+    public void fail(String reason) {
+        soon(() -> onFailure.accept(reason));
+    }
+
+    public void close() {
+        open = false;
+        wire.close();
+    }
+
+    private Runnable whileOpen(Runnable task) {
+        return () -> {
+            if (open) {
+                task.run();
+            }
+        };
+    }
+}

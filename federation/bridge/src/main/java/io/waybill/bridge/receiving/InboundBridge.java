@@ -1,0 +1,87 @@
+package io.waybill.bridge.receiving;
+
+import io.waybill.bridge.link.NetworkTopology;
+import io.waybill.bridge.link.PeerLink;
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.ClientLink;
+import io.waybill.core.engine.Refusal;
+import io.waybill.openwire.codec.Command;
+import io.waybill.openwire.codec.PeerFrame;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The half of a bridge that receives. It is a client of this broker, which only sends.
+ *
+ * <p>{@link DemandAdvertiser} tells the peer of this broker's consumers, {@link InboundMessages} stores what comes, and for a
+ * Waybill broker {@link TransferReceiver} answers for its loans.
+ */
+public final class InboundBridge implements ClientLink {
+
+    private final PeerLink link;
+    private final NetworkTopology surroundings;
+    private final boolean listsDurables;
+    private final Client client;
+    private final InboundMessages arrivals;
+    private final @Nullable TransferReceiver borrower;
+    private @Nullable DemandAdvertiser advertiser;
+
+    /** With {@code listsDurables}, the peer is told of offline subscribers too. */
+    public InboundBridge(PeerLink link, NetworkTopology surroundings, boolean listsDurables) throws Refusal {
+        this.link = link;
+        this.surroundings = surroundings;
+        this.listsDurables = listsDurables;
+        client = link.connect(
+                PeerLink.newConnectionId(), PeerLink.receiverClientId(link.connector(), link.peer.name()), this);
+        arrivals = new InboundMessages(link, client);
+        borrower = link.peer.isWaybill() ? new TransferReceiver(link, client, arrivals, surroundings) : null;
+    }
+
+    /** Returns false for a frame that is not meant for this half. */
+    public boolean handle(PeerFrame frame) {
+        if (frame instanceof PeerFrame.Forward forward) {
+            arrivals.take(forward);
+        } else if (frame instanceof PeerFrame.Forget forget && borrower != null) {
+            borrower.forget(forget.loans());
+        } else if (frame instanceof PeerFrame.Inquiry inquiry && borrower != null) {
+            borrower.answer(inquiry);
+        } else if (frame instanceof PeerFrame.Ordinary ordinary
+                && ordinary.request().command() instanceof Command.ConsumerInfo watcher
+                && advertiser == null) {
+            advertiser = new DemandAdvertiser(link, watcher, surroundings, listsDurables);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    /** A run of frames has been handled. */
+    public void endOfFrames() {
+        arrivals.confirm();
+    }
+
+    public void close() {
+        if (advertiser != null) {
+            advertiser.close();
+        }
+        if (borrower != null) {
+            borrower.close();
+        }
+        client.close();
+        client.disconnected();
+    }
+
+    @Override
+    public void flush(long messageBytes) {
+        link.flush(null);
+    }
+
+    @Override
+    public void reading(boolean on) {
+        arrivals.logKeepsUp(on);
+    }
+
+    @Override
+    public void disconnect(String reason) {
+        link.fail(reason);
+    }
+}

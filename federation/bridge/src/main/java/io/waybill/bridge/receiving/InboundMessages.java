@@ -1,0 +1,210 @@
+package io.waybill.bridge.receiving;
+
+import io.waybill.bridge.link.PeerLink;
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.Receipt;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.record.Arrival;
+import io.waybill.openwire.codec.BrokerPath;
+import io.waybill.openwire.codec.Failure;
+import io.waybill.openwire.codec.PeerFrame;
+import io.waybill.openwire.codec.PeerFrame.Forward;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stores the peer's messages, and confirms them a batch at a time. A refusal would end Classic's bridge and break a
+ * group's order, so a message that the broker cannot take yet waits in a line with those behind it, and holds up only
+ * its own destination.
+ */
+final class InboundMessages {
+    /** With this much waiting in lines, the link is no longer read. */
+    private static final long MAX_WAITING_BYTES = 32 << 20;
+
+    private static final long RETRY_MS = 100;
+    private static final int MAX_REMEMBERED_QUEUES = 10_000;
+
+    private final PeerLink link;
+    private final Client client;
+    private final Map<Destination, ArrayDeque<Forward>> lines = new LinkedHashMap<>();
+    private final Map<Destination, Boolean> withoutReplay = new HashMap<>();
+    private List<PeerFrame> responses = new ArrayList<>();
+    private final List<Long> stored = new ArrayList<>();
+    private final List<Long> done = new ArrayList<>();
+    private long waitingBytes;
+    private boolean logKeepsUp = true;
+    private boolean retryDue;
+    private @Nullable String trouble;
+
+    InboundMessages(PeerLink link, Client client) {
+        this.link = link;
+        this.client = client;
+    }
+
+    void take(Forward forward) {
+        Destination destination = forward.message().destination();
+        if ((lines.isEmpty() || !lines.containsKey(destination)) && store(forward)) {
+            return;
+        }
+        lines.computeIfAbsent(destination, unused -> new ArrayDeque<>()).addLast(forward);
+        waitingBytes += forward.message().size();
+        regulate();
+    }
+
+    /** Returns false if it has to wait. */
+    private boolean store(Forward forward) {
+        Message message = forward.message();
+        long loan = loan(forward);
+        try {
+            link.tally.duplicates += client.relay(message, arrival(forward, loan)) ? 0 : 1;
+        } catch (Refusal refusal) {
+            return refuse(forward, refusal);
+        }
+        link.tally.received++;
+        if (loan != 0) {
+            stored.add(loan);
+            Receipt receipt = link.host.engine().account(link.account()).receipt(loan);
+            if (receipt == null || !receipt.isHeld() || keepsForGood(message.destination())) {
+                done.add(loan);
+            }
+        } else if (forward.responseRequired()) {
+            responses.add(new PeerFrame.Response(forward.requestId(), null));
+        }
+        return true;
+    }
+
+    /** Whether replay is off for the queue. */
+    boolean keepsForGood(Destination queue) {
+        if (withoutReplay.size() > MAX_REMEMBERED_QUEUES) {
+            withoutReplay.clear();
+        }
+        return withoutReplay.computeIfAbsent(
+                queue, unused -> link.host.policies().of(queue).route().replayDelayMs() == DestinationPolicy.UNLIMITED);
+    }
+
+    private Arrival arrival(Forward forward, long loan) {
+        Message message = forward.message();
+        PeerFrame.Terms terms = forward.terms();
+        // What Waybill sends for a subscriber has fed the virtual topic's queues over there, which are bridged too.
+        boolean fansOut = message.destination().isTopic() && (terms == null || terms.unasked());
+        return loan != 0
+                ? new Arrival(link.peer.name(), forward.deliveries(), false, null, link.account(), loan)
+                : new Arrival(link.peer.name(), forward.deliveries(), fansOut, seenAs(message), null, 0);
+    }
+
+    /**
+     * What makes a message a duplicate. One id may rightly come for several destinations, and a queue's message may
+     * rightly come again after a replay, which has made its path longer. Each user of the other broker has its own ids.
+     */
+    private static MessageId seenAs(Message message) {
+        Destination destination = message.destination();
+        int hops = destination.isTopic() ? 0 : BrokerPath.of(message).size();
+        String user = message.userId();
+        String sender = user == null ? "" : user.length() + ":" + user + " ";
+        return new MessageId(
+                sender + hops + " " + destination + " " + message.id().producer(),
+                message.id().sequence());
+    }
+
+    /** Returns whether that is the end of the message. */
+    private boolean refuse(Forward forward, Refusal refusal) {
+        boolean nowhereToGo = forward.message().destination().isTemporary()
+                && refusal.kind() == Refusal.Kind.INVALID_DESTINATION
+                && loan(forward) == 0;
+        boolean denied = !link.peer.isWaybill() && refusal.kind() == Refusal.Kind.DENIED;
+        String reason = String.valueOf(refusal.getMessage());
+        if (!nowhereToGo) {
+            report(reason);
+        }
+        if ((nowhereToGo || denied) && forward.responseRequired()) {
+            Failure failure = denied ? Failure.denial(reason) : null;
+            responses.add(new PeerFrame.Response(forward.requestId(), failure));
+        }
+        return nowhereToGo || denied;
+    }
+
+    private void report(@Nullable String reason) {
+        if (reason != null) {
+            link.tally.failed("is not taking messages from " + link.peer.name() + ": " + reason);
+        }
+        if (link.peer.isWaybill() && !Objects.equals(reason, trouble)) {
+            link.send(new PeerFrame.Trouble(reason));
+        }
+        trouble = reason;
+    }
+
+    /** Tells the peer of all that has been stored since the last call, once it is on disk. */
+    void confirm() {
+        if (!stored.isEmpty()) {
+            responses.add(new PeerFrame.Progress(drain(stored), drain(done)));
+        }
+        if (!responses.isEmpty()) {
+            List<PeerFrame> batch = responses;
+            responses = new ArrayList<>();
+            client.answer(safe -> batch.forEach(link::send));
+        }
+    }
+
+    private void retry() {
+        retryDue = false;
+        for (ArrayDeque<Forward> line : lines.values()) {
+            while (!line.isEmpty() && store(line.getFirst())) {
+                waitingBytes -= line.removeFirst().message().size();
+            }
+        }
+        lines.values().removeIf(ArrayDeque::isEmpty);
+        confirm();
+        regulate();
+    }
+
+    /** Drops every loan that is waiting, and returns their numbers. Each is behind all that was stored of its queue. */
+    List<Long> abandonLoans() {
+        List<Long> abandoned = new ArrayList<>();
+        for (ArrayDeque<Forward> line : lines.values()) {
+            while (!line.isEmpty() && loan(line.getFirst()) != 0) {
+                Forward forward = line.removeFirst();
+                waitingBytes -= forward.message().size();
+                abandoned.add(loan(forward));
+            }
+        }
+        lines.values().removeIf(ArrayDeque::isEmpty);
+        regulate();
+        return abandoned;
+    }
+
+    void logKeepsUp(boolean keepsUp) {
+        logKeepsUp = keepsUp;
+        regulate();
+    }
+
+    private void regulate() {
+        link.pauseReading(!logKeepsUp || waitingBytes > MAX_WAITING_BYTES);
+        if (lines.isEmpty()) {
+            report(null);
+        } else if (!retryDue) {
+            retryDue = true;
+            link.after(RETRY_MS, this::retry);
+        }
+    }
+
+    private long loan(Forward forward) {
+        PeerFrame.Terms terms = forward.terms();
+        return terms == null || !link.peer.isWaybill() ? 0 : terms.loan();
+    }
+
+    static long[] drain(List<Long> numbers) {
+        long[] array = numbers.stream().mapToLong(Long::longValue).toArray();
+        numbers.clear();
+        return array;
+    }
+}

@@ -1,0 +1,132 @@
+package io.waybill.bridge.sending;
+
+import io.waybill.core.engine.Subscriber;
+import io.waybill.core.engine.SystemQueues;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.port.Selector;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One consumer on this broker that stands for one or more on the peer. */
+final class BridgeRoute {
+    /** With this many lent and not yet consumed over there, the rest of the backlog waits here. */
+    private static final int MAX_OPEN_LOANS = 25_000;
+
+    static final Selector EVERYTHING = (message, redeliveries) -> true;
+
+    /** Routes with equal keys are one. */
+    final Object key;
+
+    final RemoteDemand want;
+
+    /** The remote consumers, each with the messages that it wants of a topic. */
+    final Map<Object, Selector> members = new HashMap<>();
+
+    /** A durable subscription from an earlier link, which may serve subscribers that this one has not heard of. */
+    boolean inherited;
+
+    /** Null unless it stands for consumers of a queue. */
+    @Nullable
+    ReplayFilter replay;
+
+    /** Sent, and still held by the subscriber until the peer answers. */
+    int unanswered;
+
+    private final int window;
+    private @Nullable Subscriber subscriber;
+
+    /** No longer held by the subscriber, but not yet safe either. */
+    private int underway;
+
+    private int openLoans;
+    private boolean paused;
+    private int credit;
+
+    BridgeRoute(Object key, RemoteDemand want, int window) {
+        this.key = key;
+        this.want = want;
+        this.window = window;
+    }
+
+    Destination destination() {
+        return want.destination();
+    }
+
+    /** A temporary queue does not count, since nothing of it outlives a link. */
+    boolean isForAQueue() {
+        return want.destination().kind() == Destination.Kind.QUEUE;
+    }
+
+    boolean isForRemotePoints() {
+        return SystemQueues.homeOf(want.destination()) != null;
+    }
+
+    /** A durable route is not while it waits for its remote subscriber to come online. No route is once closed. */
+    boolean isActive() {
+        return subscriber != null;
+    }
+
+    Subscriber subscriber() {
+        return Objects.requireNonNull(subscriber);
+    }
+
+    /** The subscriber starts without credit. */
+    void activate(Subscriber opened) {
+        subscriber = opened;
+        credit = 0;
+        grant();
+    }
+
+    /** What the subscriber holds goes back, as unseen. */
+    void close() {
+        if (subscriber != null) {
+            subscriber.close(null);
+            subscriber = null;
+        }
+    }
+
+    boolean hasDemand() {
+        return want.unasked() || inherited || !members.isEmpty();
+    }
+
+    boolean isWantedByAMember(Message message) {
+        if (want.unasked() || inherited) {
+            return true;
+        }
+        for (Selector selector : members.values()) {
+            if (selector.matches(message, 0)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void pause(boolean pause) {
+        paused = pause;
+        grant();
+    }
+
+    void countUnderway(int change) {
+        underway += change;
+    }
+
+    void countLoans(int change) {
+        openLoans += change;
+    }
+
+    boolean hasLoans() {
+        return openLoans > 0;
+    }
+
+    /** Gives the subscriber the room that is left. Call it after a run of changes. */
+    void grant() {
+        int room = paused || !hasDemand() ? 0 : Math.max(0, Math.min(window - underway, MAX_OPEN_LOANS - openLoans));
+        if (subscriber != null && room != credit) {
+            credit = room;
+            subscriber.setPrefetch(room);
+        }
+    }
+}

@@ -1,0 +1,249 @@
+package io.waybill.bridge.sending;
+
+import io.waybill.bridge.link.BridgeFilter;
+import io.waybill.bridge.link.DestinationPatterns;
+import io.waybill.bridge.link.PeerLink;
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.Demand;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.SubscriberLink;
+import io.waybill.core.engine.Subscription;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.port.Selector;
+import io.waybill.openwire.codec.BrokerPath;
+import io.waybill.openwire.session.Presentations;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A link's routes, and their subscriptions on this broker. */
+final class BridgeRoutes {
+    private static final Logger LOG = LoggerFactory.getLogger(BridgeRoutes.class);
+
+    static final int MAX_ROUTES = 50_000;
+
+    /** A receiver remembers 1,024 runs of a producer's sequence numbers, and must recognise all that is sent again. */
+    private static final int MAX_TOPIC_WINDOW = 1000;
+
+    private final PeerLink link;
+    private final Client client;
+    private final String connectionId;
+    private final LocalConsumers localConsumers;
+    private final Consumer<RoutedMessage> delivered;
+    private final Map<Object, BridgeRoute> byKey = new LinkedHashMap<>();
+    private final List<BridgeRoute> forTopics = new ArrayList<>();
+    private Consumer<BridgeRoute> onClose = route -> {};
+    private boolean lendingPaused;
+    private long opened;
+
+    BridgeRoutes(
+            PeerLink link,
+            Client client,
+            String connectionId,
+            LocalConsumers localConsumers,
+            Consumer<RoutedMessage> delivered) {
+        this.link = link;
+        this.client = client;
+        this.connectionId = connectionId;
+        this.localConsumers = localConsumers;
+        this.delivered = delivered;
+    }
+
+    Collection<BridgeRoute> all() {
+        return byKey.values();
+    }
+
+    List<BridgeRoute> forTopics() {
+        return forTopics;
+    }
+
+    @Nullable
+    BridgeRoute find(Object key) {
+        return byKey.get(key);
+    }
+
+    void onClose(Consumer<BridgeRoute> listener) {
+        onClose = listener;
+    }
+
+    /** It subscribes only once it is activated. */
+    BridgeRoute add(Object key, RemoteDemand want) {
+        boolean topic = want.destination().isTopic();
+        int prefetch = link.rules.prefetch();
+        var route = new BridgeRoute(key, want, topic ? Math.min(prefetch, MAX_TOPIC_WINDOW) : prefetch);
+        if (want.destination().kind() == Destination.Kind.QUEUE && !want.unasked()) {
+            route.replay = new ReplayFilter(
+                    link.host.policies().of(want.destination()).route().replayDelayMs());
+            route.replay.update(localConsumers.hasApplication(want.destination()));
+        }
+        route.pause(lendingPaused && lends(route));
+        byKey.put(key, route);
+        if (topic) {
+            forTopics.add(route);
+        }
+        return route;
+    }
+
+    /** A refusal costs only this route. It is the bridge's last error. */
+    void activate(BridgeRoute route) {
+        if (route.isActive()) {
+            route.grant();
+            return;
+        }
+        RemoteDemand want = route.want;
+        var demand = new Demand(
+                link.account(),
+                link.peer.name(),
+                want.path(),
+                want.consumerIds(),
+                filter(route),
+                borrowedFilter(route));
+        var subscription = new Subscription(
+                connectionId + ":1:" + ++opened,
+                want.destination(),
+                want.durableName(),
+                want.selector(),
+                0,
+                want.priority(),
+                want.exclusive(),
+                false,
+                false,
+                demand);
+        try {
+            route.activate(client.subscribe(subscription, new Deliveries(route)));
+        } catch (Refusal refusal) {
+            // A temporary destination may be gone by now, or be served by another bridge.
+            if (!want.destination().isTemporary()) {
+                complain("cannot forward " + want.destination() + ": " + refusal.getMessage());
+            }
+        }
+    }
+
+    void complain(String problem) {
+        if (link.tally.failed(problem)) {
+            LOG.warn("Bridge {} {}", link.connector().replaceAll("\\p{Cc}", "?"), link.tally.lastError());
+        }
+    }
+
+    /** Whether its messages go as loans. */
+    private boolean lends(BridgeRoute route) {
+        return link.peer.isWaybill() && route.isForAQueue();
+    }
+
+    void pauseLending(boolean pause) {
+        if (pause != lendingPaused) {
+            lendingPaused = pause;
+            byKey.values().stream().filter(this::lends).forEach(route -> route.pause(pause));
+        }
+    }
+
+    /**
+     * Ends a route that nobody wants any more. If the peer has still to answer for a queue's messages it waits, since
+     * they would otherwise go to another consumer as well.
+     */
+    void retireIfUnwanted(BridgeRoute route) {
+        if (route.hasDemand()) {
+            return;
+        }
+        if (route.unanswered > 0 && route.isForAQueue()) {
+            route.grant();
+        } else {
+            remove(route);
+        }
+    }
+
+    void remove(BridgeRoute route) {
+        if (!byKey.remove(route.key, route)) {
+            return;
+        }
+        forTopics.remove(route);
+        route.close();
+        onClose.accept(route);
+        String durableName = route.want.durableName();
+        if (durableName != null) {
+            try {
+                client.unsubscribe(durableName);
+            } catch (Refusal alreadyGone) {
+                LOG.debug("The subscription {} was not removed", durableName, alreadyGone);
+            }
+        }
+    }
+
+    /** Durable subscriptions stay, and go on collecting. */
+    void closeAll() {
+        byKey.values().forEach(BridgeRoute::close);
+        byKey.clear();
+        forTopics.clear();
+    }
+
+    void tick() {
+        for (BridgeRoute route : List.copyOf(byKey.values())) {
+            retireIfUnwanted(route);
+            ReplayFilter replay = route.replay;
+            if (replay != null
+                    && route.isActive()
+                    && replay.update(localConsumers.hasApplication(route.destination()))) {
+                route.subscriber().reconsider();
+            }
+        }
+    }
+
+    /** A queue's message that may not cross must stay for others. A topic's is sorted out by {@link TopicFilter}. */
+    private @Nullable Selector filter(BridgeRoute route) {
+        if (route.destination().isTopic()) {
+            return null;
+        }
+        boolean wildcard = route.destination().hasWildcard() && !route.isForRemotePoints();
+        return (message, redeliveries) ->
+                mayCross(route, message) && !(wildcard && isExcluded(route, message.destination()));
+    }
+
+    /** What is on loan is not replayed to a Waybill broker, which has the original and recalls it. */
+    private @Nullable Selector borrowedFilter(BridgeRoute route) {
+        return lends(route) ? (message, redeliveries) -> !BrokerPath.of(message).contains(link.peer.id()) : null;
+    }
+
+    /** A dead letter still bears the name that it was sent to, which says nothing of its queue. */
+    private boolean isExcluded(BridgeRoute route, Destination sentTo) {
+        return DestinationPatterns.covers(route.destination(), sentTo) && !BridgeFilter.carries(link.rules, sentTo);
+    }
+
+    private boolean mayCross(BridgeRoute route, Message message) {
+        List<String> visited = BrokerPath.of(message);
+        if (route.replay != null && route.replay.isOn() && visited.contains(link.peer.id())) {
+            return visited.size() < BridgeFilter.MAX_HOPS;
+        }
+        // A detour that it could not finish would strand it on the way.
+        int hops = visited.isEmpty() ? 0 : visited.size() + route.want.path().size() - 1;
+        return Collections.disjoint(visited, route.want.path())
+                && BridgeFilter.allowsAnother(
+                        route.isForRemotePoints() ? BridgeFilter.MAX_HOPS : link.rules.messageTtl(), hops);
+    }
+
+    private final class Deliveries implements SubscriberLink {
+        private final BridgeRoute route;
+
+        Deliveries(BridgeRoute route) {
+            this.route = route;
+        }
+
+        @Override
+        public void deliver(Delivery delivery, Message message) {
+            delivered.accept(new RoutedMessage(route, delivery, Presentations.shown(delivery, message)));
+        }
+
+        @Override
+        public void nothingPulled() {
+            // A route never pulls.
+        }
+    }
+}

@@ -1,0 +1,274 @@
+package io.waybill.bridge.sending;
+
+import io.waybill.bridge.link.BridgeFilter;
+import io.waybill.bridge.link.DestinationPatterns;
+import io.waybill.bridge.link.NetworkTopology;
+import io.waybill.bridge.link.PeerLink;
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.SystemQueues;
+import io.waybill.core.message.Destination;
+import io.waybill.core.port.Selector;
+import io.waybill.core.status.BacklogStatus;
+import io.waybill.openwire.codec.Command;
+import io.waybill.openwire.codec.Command.ConsumerInfo;
+import io.waybill.openwire.codec.Id.ConsumerId;
+import io.waybill.openwire.codec.PeerFrame;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Hears which consumers the peer has, and keeps a route for each that the rules allow. */
+final class DemandTracker {
+    /** Starts the name of a durable subscription that a bridge has made, as in Classic. */
+    private static final String DURABLE_PREFIX = "NC-DS_";
+
+    private static final String ADVISORY_TOPICS = "ActiveMQ.Advisory.Consumer.>";
+    private static final String TEMPORARY_TOPICS = ",ActiveMQ.Advisory.TempQueue,ActiveMQ.Advisory.TempTopic";
+    private static final int ADVISORY_PREFETCH = 1000;
+    private static final int ADVISORIES_PER_ACK = 750;
+    private static final int MAX_REMOTE_CONSUMERS = 250_000;
+
+    /** Classic's priority for a consumer that is one bridge away. */
+    private static final int REMOTE_PRIORITY = -5;
+
+    private record DurableKey(@Nullable String clientId, String name) {}
+
+    private record ConduitKey(
+            Destination destination, @Nullable String selector, boolean exclusive, List<String> path) {}
+
+    private record OwnKey(Object member, Destination destination) {}
+
+    private final PeerLink link;
+    private final String clientId;
+    private final BridgeRoutes routes;
+    private final RemoteTemporaries temporaries;
+    private final ConsumerId advisoryConsumer;
+
+    /** A remote consumer has several routes if its destination is composite. */
+    private final Map<Object, List<BridgeRoute>> byMember = new HashMap<>();
+
+    private int unacknowledged;
+
+    DemandTracker(PeerLink link, Client client, String clientId, BridgeRoutes routes, NetworkTopology surroundings) {
+        this.link = link;
+        this.clientId = clientId;
+        this.routes = routes;
+        temporaries = new RemoteTemporaries(link, client, routes, surroundings);
+        advisoryConsumer = new ConsumerId(link.connectionId, 1, 1);
+    }
+
+    void start() {
+        for (Destination destination : link.rules.staticallyIncluded()) {
+            if (BridgeFilter.carries(link.rules, destination)) {
+                openUnasked(destination, false);
+            }
+        }
+        openUnasked(SystemQueues.remotePointsFor(link.peer.name()), true);
+        if (link.rules.staticOnly()) {
+            return;
+        }
+        inheritDurables();
+        String topics = ADVISORY_TOPICS + (link.rules.temporaries() ? TEMPORARY_TOPICS : "");
+        link.send(new PeerFrame.Ordinary(new ConsumerInfo(
+                advisoryConsumer,
+                Destination.topic(topics),
+                ADVISORY_PREFETCH,
+                null,
+                null,
+                false,
+                false,
+                false,
+                false,
+                0,
+                null,
+                List.of(),
+                List.of())));
+    }
+
+    void close() {
+        temporaries.close();
+    }
+
+    private void openUnasked(Destination destination, boolean exclusive) {
+        List<String> path = List.of(link.peer.id());
+        int priority = exclusive ? 0 : priority(0, path);
+        if (routes.find(destination) == null) {
+            routes.activate(routes.add(
+                    destination,
+                    new RemoteDemand(destination, null, null, exclusive, priority, path, List.of(), true)));
+        }
+    }
+
+    /** Takes up the subscriptions of earlier links. A Waybill broker goes on to say which of them are still wanted. */
+    private void inheritDurables() {
+        for (BacklogStatus kept : link.host.engine().inspector().subscriptions()) {
+            String name = kept.subscription();
+            if (name == null || !clientId.equals(kept.clientId())) {
+                continue;
+            }
+            List<String> path = List.of(link.peer.id());
+            BridgeRoute route = routes.add(
+                    name,
+                    new RemoteDemand(kept.destination(), name, kept.selector(), false, 0, path, List.of(), false));
+            route.inherited = true;
+            if (!BridgeFilter.carries(link.rules, kept.destination())) {
+                routes.remove(route);
+            } else if (!link.rules.dynamicOnly() && !link.peer.isWaybill()) {
+                routes.activate(route);
+            }
+        }
+    }
+
+    void advised(PeerFrame.Advice advice) {
+        Command news = advice.news();
+        if (news instanceof ConsumerInfo info) {
+            add(info, true);
+        } else if (news instanceof Command.RemoveInfo removed) {
+            leave(removed.id(), List.of());
+        } else if (news instanceof Command.RemoveSubscriptionInfo removed) {
+            leave(new DurableKey(removed.clientId(), removed.subscriptionName()), List.of());
+        } else if (news instanceof Command.DestinationInfo info) {
+            temporaries.changed(info);
+        }
+        if (++unacknowledged == ADVISORIES_PER_ACK) {
+            link.send(new PeerFrame.AdviceAck(advisoryConsumer, advice.topic(), advice.id(), unacknowledged));
+            unacknowledged = 0;
+        }
+    }
+
+    /** Only a Waybill broker's list is known to be whole, so only that can end a subscription. */
+    void listed(List<ConsumerInfo> durables) {
+        durables.forEach(info -> add(info, false));
+        boolean whole = link.peer.isWaybill() && durables.size() < PeerFrame.Durables.MAX_SUBSCRIPTIONS;
+        for (BridgeRoute route : List.copyOf(routes.forTopics())) {
+            if (route.inherited && whole) {
+                route.inherited = false;
+                routes.retireIfUnwanted(route);
+            }
+        }
+    }
+
+    private void add(ConsumerInfo info, boolean online) {
+        String durableName = info.subscriptionName();
+        boolean offlineBridge = !online && durableName != null && durableName.startsWith(DURABLE_PREFIX);
+        int hops = Math.max(info.brokerPath().size(), offlineBridge ? 1 : 0);
+        if (info.browser()
+                || info.brokerPath().contains(link.host.id())
+                || !BridgeFilter.allowsAnother(link.rules.consumerTtl(), hops)) {
+            return;
+        }
+        if (byMember.size() >= MAX_REMOTE_CONSUMERS || routes.all().size() >= BridgeRoutes.MAX_ROUTES) {
+            routes.complain("ignores further consumers on " + link.peer.name() + ", which has too many");
+            return;
+        }
+        Object member = durableName == null ? info.id() : new DurableKey(info.clientId(), durableName);
+        // Where an offline bridge's demand came from is not known, so it may only keep a route, or it could circle.
+        boolean mayCreate = online || (!link.rules.dynamicOnly() && !offlineBridge);
+        List<BridgeRoute> joined = new ArrayList<>();
+        for (Destination destination : info.destination().parts()) {
+            BridgeRoute route = isHeard(destination) ? routeFor(info, member, destination, mayCreate) : null;
+            if (route != null) {
+                route.members.put(member, wantedBy(info, destination));
+                // Without conduit a subscription has one subscriber, and this is it.
+                route.inherited &= link.rules.conduit();
+                joined.add(route);
+                if (online || !link.rules.dynamicOnly()) {
+                    routes.activate(route);
+                }
+            }
+        }
+        leave(member, joined);
+    }
+
+    private boolean isHeard(Destination destination) {
+        String home = SystemQueues.homeOf(destination);
+        if (home != null) {
+            return link.peer.isWaybill() && !home.equals(link.host.name()) && !home.equals(link.peer.name());
+        }
+        boolean sentAnyway = !destination.isTopic()
+                && link.rules.staticallyIncluded().stream()
+                        .anyMatch(each -> DestinationPatterns.covers(each, destination));
+        return !sentAnyway && BridgeFilter.carries(link.rules, destination);
+    }
+
+    /** The member now has only these routes. */
+    private void leave(Object member, List<BridgeRoute> kept) {
+        List<BridgeRoute> before = kept.isEmpty() ? byMember.remove(member) : byMember.put(member, kept);
+        for (BridgeRoute route : Objects.requireNonNullElse(before, List.<BridgeRoute>of())) {
+            if (!kept.contains(route)) {
+                route.members.remove(member);
+                routes.retireIfUnwanted(route);
+            }
+        }
+    }
+
+    private @Nullable BridgeRoute routeFor(
+            ConsumerInfo info, Object member, Destination destination, boolean mayCreate) {
+        RemoteDemand want = want(info, destination);
+        Object key = want.durableName();
+        if (key == null) {
+            // As in Classic, what the peer asks on behalf of further brokers keeps its own share of a queue.
+            boolean merged = link.rules.conduit()
+                    && (destination.isTopic() || want.path().size() == 1);
+            key = merged
+                    ? new ConduitKey(destination, want.selector(), want.exclusive(), want.path())
+                    : new OwnKey(member, destination);
+        }
+        BridgeRoute route = routes.find(key);
+        if (route != null && !Objects.equals(route.want.selector(), want.selector())) {
+            // The durable subscriber has changed its selector, which starts its subscription afresh.
+            routes.remove(route);
+            route = null;
+        }
+        return route == null && mayCreate ? routes.add(key, want) : route;
+    }
+
+    private RemoteDemand want(ConsumerInfo info, Destination destination) {
+        List<String> path = Stream.concat(info.brokerPath().stream(), Stream.of(link.peer.id()))
+                .toList();
+        List<String> consumerIds = Stream.concat(info.networkConsumerPath().stream(), Stream.of(info.id()))
+                .map(ConsumerId::toString)
+                .toList();
+        boolean conduit = link.rules.conduit();
+        String durableName = info.subscriptionName() == null || destination.kind() != Destination.Kind.TOPIC
+                ? null
+                : DURABLE_PREFIX + link.host.name() + "_" + destination.name()
+                        + (conduit ? "" : "_" + info.clientId() + "_" + info.subscriptionName());
+        String selector = info.selector();
+        boolean unselective = selector == null || selector.isBlank() || (conduit && destination.isTopic());
+        return new RemoteDemand(
+                destination,
+                durableName,
+                unselective ? null : selector,
+                info.exclusive() && !destination.isTopic(),
+                SystemQueues.homeOf(destination) != null ? -path.size() : priority(info.priority(), path),
+                path,
+                consumerIds,
+                false);
+    }
+
+    private int priority(int asked, List<String> path) {
+        if (!link.rules.decreasePriority()) {
+            return asked;
+        }
+        return Math.max(Byte.MIN_VALUE, REMOTE_PRIORITY - (path.size() > 1 ? path.size() + 1 : 0));
+    }
+
+    /** A conduit to a topic has no selector of its own. Classic's consumers are not all known, so it gets everything. */
+    private Selector wantedBy(ConsumerInfo info, Destination destination) {
+        String selector = info.selector();
+        boolean applies = link.peer.isWaybill() && link.rules.conduit() && destination.isTopic();
+        if (!applies || selector == null || selector.isBlank()) {
+            return BridgeRoute.EVERYTHING;
+        }
+        try {
+            return link.host.selectors().compile(selector);
+        } catch (IllegalArgumentException leftToThePeer) {
+            return BridgeRoute.EVERYTHING;
+        }
+    }
+}

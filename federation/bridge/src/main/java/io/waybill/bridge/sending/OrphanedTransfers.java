@@ -1,0 +1,87 @@
+package io.waybill.bridge.sending;
+
+import io.waybill.bridge.link.DestinationPatterns;
+import io.waybill.bridge.link.LocalBroker;
+import io.waybill.core.message.Destination;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Policies;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** The queues that may have loans whose remote consumer has gone, and when to ask for those back. */
+final class OrphanedTransfers {
+    /** A recall pauses the link's lending, so one that brings back only part is repeated less and less often. */
+    private static final long FIRST_PAUSE_MS = 100;
+
+    private static final long MAX_PAUSE_MS = 3200;
+
+    private static final class Wait {
+        long dueAtMs;
+        long pauseMs = FIRST_PAUSE_MS;
+        boolean wantedBack;
+    }
+
+    private final Policies policies;
+    private final LocalConsumers localConsumers;
+    private final BridgeRoutes routes;
+
+    /** At most one for each of the broker's queues. */
+    private final Map<Destination, Wait> waits = new HashMap<>();
+
+    OrphanedTransfers(Policies policies, LocalConsumers localConsumers, BridgeRoutes routes) {
+        this.policies = policies;
+        this.localConsumers = localConsumers;
+        this.routes = routes;
+    }
+
+    /** Whether there is replay at all is the borrower's decision, which it has made by holding the loan. */
+    void add(Destination queue) {
+        long delayMs = policies.of(queue).route().replayDelayMs();
+        Wait wait = waits.computeIfAbsent(queue, unused -> new Wait());
+        wait.dueAtMs = LocalBroker.elapsedMs() + (delayMs == DestinationPolicy.UNLIMITED ? 0 : delayMs);
+        wait.pauseMs = FIRST_PAUSE_MS;
+    }
+
+    void remove(Destination queue) {
+        waits.remove(queue);
+    }
+
+    void clear() {
+        waits.clear();
+    }
+
+    void wantedBack(Destination queue) {
+        Wait wait = waits.get(queue);
+        if (wait != null) {
+            wait.wantedBack = true;
+        }
+    }
+
+    /** Those that somebody else would take, and that no remaining consumer on the peer is sure to. */
+    Set<Destination> due() {
+        Set<Destination> due = new HashSet<>();
+        long nowMs = LocalBroker.elapsedMs();
+        waits.forEach((queue, wait) -> {
+            if (wait.dueAtMs <= nowMs && (wait.wantedBack || localConsumers.hasOther(queue))) {
+                if (!isServed(queue)) {
+                    due.add(queue);
+                }
+                wait.wantedBack = false;
+                wait.dueAtMs = nowMs + wait.pauseMs;
+                wait.pauseMs = Math.min(MAX_PAUSE_MS, 2 * wait.pauseMs);
+            }
+        });
+        return due;
+    }
+
+    /** A consumer beyond the peer does not count, since what has come this far may not be allowed to go to it. */
+    private boolean isServed(Destination queue) {
+        return routes.all().stream()
+                .anyMatch(route -> route.isActive()
+                        && route.want.path().size() == 1
+                        && route.want.selector() == null
+                        && DestinationPatterns.covers(route.destination(), queue));
+    }
+}

@@ -1,0 +1,144 @@
+package io.waybill.bridge.sending;
+
+import io.waybill.bridge.link.NetworkTopology;
+import io.waybill.bridge.link.PeerLink;
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.ClientLink;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.message.Destination;
+import io.waybill.openwire.codec.PeerFrame;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The half of a bridge that sends. It is a client of this broker, with a consumer for each {@link BridgeRoute}.
+ *
+ * <p>{@link DemandTracker} turns the peer's advisories into routes, {@link Forwarder} sends what the engine delivers to them,
+ * and towards a Waybill broker {@link TransferSender} sees each queue message to its end.
+ */
+public final class OutboundBridge implements ClientLink {
+
+    private static final long TICK_MS = 100;
+
+    private final PeerLink link;
+    private final Client client;
+    private final LocalConsumers localConsumers;
+    private final BridgeRoutes routes;
+    private final Forwarder shipping;
+    private final DemandTracker demands;
+    private final @Nullable TransferSender lender;
+    private @Nullable String trouble;
+
+    public OutboundBridge(PeerLink link, NetworkTopology surroundings) throws Refusal {
+        this.link = link;
+        String connectionId = PeerLink.newConnectionId();
+        String clientId = PeerLink.senderClientId(link.connector(), link.peer.name(), link.host.name());
+        client = link.connect(connectionId, clientId, this);
+        localConsumers = new LocalConsumers(link);
+        routes = new BridgeRoutes(link, client, connectionId, localConsumers, this::delivered);
+        lender = link.peer.isWaybill() ? new TransferSender(link, client, routes, localConsumers, this::ship) : null;
+        shipping = new Forwarder(link, client, new TopicFilter(link, routes, surroundings), lender);
+        demands = new DemandTracker(link, client, clientId, routes, surroundings);
+    }
+
+    public void start() {
+        demands.start();
+        if (lender != null) {
+            lender.start();
+        }
+        link.every(TICK_MS, () -> {
+            routes.tick();
+            if (lender != null) {
+                lender.tick();
+            }
+        });
+    }
+
+    /** Returns false for a frame that is not meant for this half. */
+    public boolean handle(PeerFrame frame) {
+        if (frame instanceof PeerFrame.Response response) {
+            shipping.answered(response);
+        } else if (frame instanceof PeerFrame.Advice advice) {
+            demands.advised(advice);
+        } else if (frame instanceof PeerFrame.Durables durables) {
+            demands.listed(durables.subscriptions());
+        } else if (frame instanceof PeerFrame.Progress progress && lender != null) {
+            lender.progressed(progress);
+        } else if (frame instanceof PeerFrame.Verdict verdict && lender != null) {
+            lender.decided(verdict);
+        } else if (frame instanceof PeerFrame.Trouble told) {
+            troubled(told.reason());
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    /** A run of frames has been handled. */
+    public void endOfFrames() {
+        shipping.settleConfirmed();
+    }
+
+    private void troubled(@Nullable String reason) {
+        if (reason != null) {
+            link.tally.failed(link.peer.name() + " is not taking messages: " + reason);
+        }
+        trouble = reason == null ? null : link.tally.lastError();
+    }
+
+    /** Why the peer is holding messages back, if it is. */
+    public @Nullable String trouble() {
+        return trouble;
+    }
+
+    /** Whether messages can flow: with a Waybill broker, only once the last link's loans are cleared up. */
+    public boolean isReady() {
+        return lender == null || lender.isReconciled();
+    }
+
+    /** What it consumes from, once for each of its subscriptions. */
+    public List<Destination> served() {
+        return routes.all().stream()
+                .filter(route -> route.isActive() && !route.isForRemotePoints())
+                .map(BridgeRoute::destination)
+                .toList();
+    }
+
+    public void wantedBack(Destination queue) {
+        if (lender != null) {
+            lender.wantedBack(queue);
+        }
+    }
+
+    public void close() {
+        shipping.settleConfirmed();
+        localConsumers.close();
+        routes.closeAll();
+        client.close();
+        client.disconnected();
+        demands.close();
+    }
+
+    private void delivered(RoutedMessage parcel) {
+        shipping.add(parcel);
+    }
+
+    private void ship() {
+        shipping.ship();
+    }
+
+    @Override
+    public void flush(long messageBytes) {
+        shipping.shipSoon(messageBytes);
+    }
+
+    @Override
+    public void reading(boolean on) {
+        // This client sends the engine no messages, so it is never held back.
+    }
+
+    @Override
+    public void disconnect(String reason) {
+        link.fail(reason);
+    }
+}

@@ -1,7 +1,0 @@
-package io.waybill.bridge.sending;
-
-import io.waybill.core.engine.Delivery;
-import io.waybill.core.message.Message;
-
-/** A message that the engine has delivered to a route. */
-record Parcel(Route route, Delivery delivery, Message message) {}

@@ -1,0 +1,23 @@
+package io.waybill.bridge.sending;
+
+import io.waybill.core.message.Destination;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a route subscribes to.
+ *
+ * @param durableName the subscription's name on this broker
+ * @param path the brokers between the consumer and here: the consumer's own first, the peer last
+ * @param consumerIds the consumers that it stands for on those brokers
+ * @param unasked whether the configuration wants it, and no consumer
+ */
+record RemoteDemand(
+        Destination destination,
+        @Nullable String durableName,
+        @Nullable String selector,
+        boolean exclusive,
+        int priority,
+        List<String> path,
+        List<String> consumerIds,
+        boolean unasked) {}

@@ -1,0 +1,143 @@
+package io.waybill.search;
+
+import io.waybill.bridge.BrokerNetwork;
+import io.waybill.core.engine.Engine;
+import io.waybill.core.port.Rights;
+import io.waybill.search.NetworkTraversal.Visit;
+import io.waybill.security.Identity;
+import io.waybill.security.Security;
+import io.waybill.trace.Finder;
+import io.waybill.trace.Findings;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** One broker's part in inquiries: it asks the network for its own users, and answers and passes on its peers'. */
+public final class NetworkSearch {
+
+    /** Answers arrive on the engine's thread or the trace's, and neither should spend its time on them. */
+    static final Executor ELSEWHERE = ForkJoinPool.commonPool();
+
+    static final String TOO_SLOW = "it did not answer in time";
+
+    private static final long ANSWER_LIMIT_MS = 4_000;
+    private static final int MAX_ANSWER_BYTES = 7 << 20;
+    private static final int MAX_OPEN_QUESTIONS = 256;
+
+    private final String name;
+    private final LocalResponder witness;
+    private final Semaphore openQuestions = new Semaphore(MAX_OPEN_QUESTIONS);
+
+    public NetworkSearch(
+            String name,
+            Engine engine,
+            Executor engineThread,
+            BrokerNetwork network,
+            Finder finder,
+            Security security) {
+        this.name = name;
+        this.witness = new LocalResponder(engine, engineThread, network, finder, security);
+    }
+
+    /** For the engine's thread only. */
+    public BrokerNetwork network() {
+        return witness.network();
+    }
+
+    /** As {@link Finder#find}, but of every broker, and with only what the asker may read both here and there. */
+    public CompletableFuture<Findings> find(Identity asker, @Nullable String by, String key, int limit) {
+        BrokerQuery.Search search = new BrokerQuery.Search(by, List.of(key), limit);
+        return own(search, asker).thenCompose(own -> {
+            if (own.peers().isEmpty()) {
+                return CompletableFuture.completedFuture(Objects.requireNonNull(own.findings()));
+            }
+            MergedResults trail = new MergedResults(name, limit, new ReadableTrace(asker));
+            return walk(own, search, asker).thenCompose(visits -> {
+                List<String> ids = trail.add(visits).looseEnds();
+                if (ids.isEmpty() || Finder.BY_ID.equals(by)) {
+                    return CompletableFuture.completedFuture(trail.findings());
+                }
+                // Another broker may not index the property that was searched for, but each indexes ids.
+                BrokerQuery.Search byId = new BrokerQuery.Search(Finder.BY_ID, ids, limit);
+                return own(byId, asker)
+                        .thenCompose(again -> walk(again, byId, asker))
+                        .thenApply(more -> trail.add(more).findings());
+            });
+        });
+    }
+
+    /** Every broker that the bridges lead to, this one first. */
+    public CompletableFuture<List<BrokerSummary>> sites(Identity asker) {
+        return own(null, asker)
+                .thenCompose(own -> walk(own, null, asker))
+                .thenApply(visits -> visits.stream().map(NetworkSearch::site).toList());
+    }
+
+    private static BrokerSummary site(Visit visit) {
+        BrokerAnswer answer = Objects.requireNonNullElseGet(visit.answer(), () -> BrokerAnswer.declined(List.of(), ""));
+        return new BrokerSummary(
+                visit.broker(), visit.state(), visit.trouble(), answer.bridges(), answer.queues(), answer.queueCount());
+    }
+
+    private CompletableFuture<BrokerAnswer> own(BrokerQuery.@Nullable Search search, Identity asker) {
+        return witness.peers().thenComposeAsync(peers -> witness.answer(peers, search, asker), ELSEWHERE);
+    }
+
+    private CompletableFuture<List<Visit>> walk(BrokerAnswer own, BrokerQuery.@Nullable Search search, Identity asker) {
+        // Without users, a name is only what the caller said.
+        BrokerQuery question = new BrokerQuery(List.of(), witness.security().isOn() ? asker.user() : null, search);
+        return new NetworkTraversal(
+                        route -> passOn(question.via(route)).thenApplyAsync(NetworkSearch::answerIn, ELSEWHERE))
+                .from(name, own);
+    }
+
+    /** What {@link BrokerNetwork#answerWith} takes. */
+    public CompletableFuture<byte[]> answerPeer(Rights link, byte[] bytes) {
+        if (!openQuestions.tryAcquire()) {
+            return CompletableFuture.failedFuture(new IllegalStateException(name + " has too many questions open"));
+        }
+        return CompletableFuture.supplyAsync(() -> QueryCodec.read(bytes, BrokerQuery.class), ELSEWHERE)
+                .thenCompose(question -> question.route().isEmpty()
+                        ? witness.answer(question, link).thenApplyAsync(NetworkSearch::bytesOf, ELSEWHERE)
+                        : passOn(question))
+                .whenComplete((answer, failure) -> openQuestions.release());
+    }
+
+    private CompletableFuture<byte[]> passOn(BrokerQuery question) {
+        List<String> route = question.route();
+        if (route.size() > NetworkTraversal.MAX_BROKERS) {
+            return CompletableFuture.failedFuture(new IllegalArgumentException("the way to it is too long"));
+        }
+        return witness.network()
+                .ask(route.get(0), QueryCodec.write(question.via(route.subList(1, route.size()))))
+                .orTimeout(ANSWER_LIMIT_MS, TimeUnit.MILLISECONDS);
+    }
+
+    private static byte[] bytesOf(BrokerAnswer answer) {
+        byte[] bytes = QueryCodec.write(answer);
+        return bytes.length <= MAX_ANSWER_BYTES
+                ? bytes
+                : QueryCodec.write(
+                        BrokerAnswer.declined(answer.peers(), "its answer is too large; ask for fewer messages"));
+    }
+
+    private static BrokerAnswer answerIn(byte[] bytes) {
+        return QueryCodec.read(bytes, BrokerAnswer.class);
+    }
+
+    /** Why a broker gave no answer, to follow its name and a colon. */
+    static String clause(Throwable failure) {
+        Throwable cause =
+                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+        return cause instanceof TimeoutException
+                ? TOO_SLOW
+                : Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+    }
+}

@@ -1,0 +1,54 @@
+package io.waybill.fuzz;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufInputStream;
+import io.netty.buffer.Unpooled;
+import io.waybill.core.engine.EngineRules;
+import io.waybill.core.message.Message;
+import io.waybill.openwire.codec.CommandEncoder;
+import io.waybill.openwire.codec.Id.ConsumerId;
+import io.waybill.openwire.codec.Outbound.MessageDispatch;
+import io.waybill.stomp.codec.FrameEncoder;
+import io.waybill.stomp.codec.Outbound.Dispatch;
+import io.waybill.stomp.codec.Version;
+import java.io.IOException;
+import java.util.Map;
+import org.apache.activemq.openwire.OpenWireFormat;
+
+/** A message that the broker accepts but cannot hand over would break every consumer that it is offered to. */
+final class DeliverabilityCheck {
+    private static final int MAX_INFLATED_BYTES = 64 << 10;
+    private static final Map<Integer, OpenWireFormat> STOCK_CODECS =
+            Map.of(1, new OpenWireFormat(1), 12, new OpenWireFormat(12));
+
+    private DeliverabilityCheck() {}
+
+    static void reachEveryKindOfConsumer(Message message) throws IOException {
+        if (EngineRules.acceptsTheAddressesOf(message)) {
+            overOpenWire(message, 1);
+            overOpenWire(message, 12);
+            overStomp(message);
+        }
+    }
+
+    private static void overOpenWire(Message message, int version) throws IOException {
+        ByteBuf frame = Unpooled.buffer();
+        new CommandEncoder(version)
+                .encode(new MessageDispatch(new ConsumerId("c", 1, 1), message, 1, 0, true, 0, 0, null), frame);
+        STOCK_CODECS.get(version).unmarshal(new ByteBufInputStream(frame));
+        assertThat(frame.readableBytes())
+                .as("bytes that the stock client left unread")
+                .isZero();
+    }
+
+    private static void overStomp(Message message) {
+        try {
+            new FrameEncoder(Version.V1_2, "c", MAX_INFLATED_BYTES, advisory -> null)
+                    .encode(new Dispatch("s", "a", message, null, 0, false, null, null, null), Unpooled.buffer());
+        } catch (IOException cannotBeShown) {
+            assertThat(Dispatch.mayBeUnreadable(message)).isTrue();
+        }
+    }
+}

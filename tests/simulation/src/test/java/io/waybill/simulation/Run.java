@@ -1,9 +1,0 @@
-package io.waybill.simulation;
-
-import java.io.IOException;
-
-/** Something that a seed decides from end to end. */
-@FunctionalInterface
-interface Run<T> {
-    T from(long seed) throws IOException;
-}

@@ -1,0 +1,69 @@
+package io.waybill.simulation.client;
+
+import io.waybill.core.engine.Browser;
+import io.waybill.core.engine.BrowserLink;
+import io.waybill.core.engine.Presentation;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.message.Message;
+import io.waybill.simulation.history.ObservedBacklog;
+import io.waybill.simulation.history.ObservedBrowse;
+import io.waybill.simulation.seed.CoverageEvent;
+import java.util.ArrayList;
+
+/** Browses a queue again and again, and sometimes gives up halfway. */
+public final class BrowsingClient extends SimulatedClient {
+
+    private final ObservedBacklog queue;
+    private Browser browser;
+
+    public BrowsingClient(ClientContext world, String name, ObservedBacklog queue) {
+        super(world, name);
+        this.queue = queue;
+    }
+
+    @Override
+    void act() {
+        if (browser == null) {
+            if (world.mishap(10)) {
+                browse();
+            }
+        } else if (world.mishap(50)) {
+            browser.close();
+            browser = null;
+        } else {
+            browser.grant(chance.among(0, 3, 100));
+        }
+    }
+
+    private void browse() {
+        ObservedBrowse browse =
+                new ObservedBrowse(queue, ColourSelectors.orNone(chance), history.now(), new ArrayList<>());
+        try {
+            browser = socket.client.browse(queue.destination, browse.selector(), chance.among(0, 5), new BrowserLink() {
+                @Override
+                public void show(Presentation presentation, Message message) {
+                    browse.shown().add(history.letter(message.id()));
+                    world.tally.count(CoverageEvent.BROWSED);
+                }
+
+                @Override
+                public void end() {
+                    history.browsed(browse);
+                    browser = null;
+                }
+            });
+        } catch (Refusal refusal) {
+            expectEviction(refusal);
+        }
+    }
+
+    @Override
+    void disconnected() {
+        browser = null;
+    }
+
+    @Override
+    public boolean isDone() {
+        return browser == null;
+    }
+}

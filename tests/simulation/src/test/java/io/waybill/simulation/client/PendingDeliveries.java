@@ -1,0 +1,34 @@
+package io.waybill.simulation.client;
+
+import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.SubscriberLink;
+import io.waybill.core.message.Message;
+import java.util.ArrayDeque;
+
+/** What a subscriber of the line has been sent and has not yet dealt with. */
+final class PendingDeliveries implements SubscriberLink {
+
+    record Item(Delivery delivery, Message message) {}
+
+    final ArrayDeque<Item> items = new ArrayDeque<>();
+    boolean pulling;
+
+    private final SimulatedConnection socket;
+
+    PendingDeliveries(SimulatedConnection socket) {
+        this.socket = socket;
+    }
+
+    @Override
+    public void deliver(Delivery delivery, Message message) {
+        socket.write(() -> {
+            pulling = false;
+            items.addLast(new Item(delivery, message));
+        });
+    }
+
+    @Override
+    public void nothingPulled() {
+        socket.write(() -> pulling = false);
+    }
+}

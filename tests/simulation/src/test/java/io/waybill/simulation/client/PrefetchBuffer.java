@@ -1,0 +1,102 @@
+package io.waybill.simulation.client;
+
+import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Subscriber;
+import io.waybill.core.engine.SubscriberLink;
+import io.waybill.core.engine.Subscription;
+import io.waybill.core.message.Message;
+import io.waybill.core.record.Reason;
+import io.waybill.simulation.history.MessageCopy;
+import io.waybill.simulation.history.ObservedBacklog;
+import io.waybill.simulation.history.ObservedConsumer;
+import io.waybill.simulation.seed.CoverageEvent;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The client library's side of one subscriber: what it has prefetched, and what its application has in hand. */
+final class PrefetchBuffer implements SubscriberLink {
+
+    record Item(MessageCopy copy, Delivery delivery) {}
+
+    final Subscriber subscriber;
+    final ObservedConsumer seat;
+    final ArrayDeque<Item> prefetched = new ArrayDeque<>();
+    /** Seen by the application and not settled, in the order of delivery. */
+    final List<Item> inHand = new ArrayList<>();
+
+    boolean pulling;
+
+    private final ClientContext world;
+    private final SimulatedConnection socket;
+
+    PrefetchBuffer(ClientContext world, SimulatedConnection socket, ObservedBacklog inbox, Subscription subscription)
+            throws Refusal {
+        this.world = world;
+        this.socket = socket;
+        this.subscriber = socket.client.subscribe(subscription, this);
+        this.seat = world.history.subscribed(inbox, subscription, this::noticeEviction);
+        socket.onAckTimeout = () -> {
+            world.tally.count(CoverageEvent.ACK_TIMEOUT);
+            world.history.timedOut(seat);
+        };
+    }
+
+    static List<MessageCopy> copies(List<Item> items) {
+        return items.stream().map(Item::copy).toList();
+    }
+
+    static List<Delivery> deliveries(List<Item> items) {
+        return items.stream().map(Item::delivery).toList();
+    }
+
+    /** Returns whether the broker has taken everything back, so that whatever the application does now is too late. */
+    boolean noticeEviction() {
+        boolean evicted = socket.isEvicted();
+        if (evicted) {
+            world.history.disconnected(seat);
+        }
+        return evicted;
+    }
+
+    @Override
+    public void deliver(Delivery delivery, Message message) {
+        Item item = new Item(world.history.delivered(seat, delivery, message), delivery);
+        count(item.copy(), delivery);
+        socket.write(() -> {
+            prefetched.addLast(item);
+            pulling = false;
+        });
+    }
+
+    @Override
+    public void nothingPulled() {
+        world.tally.count(CoverageEvent.EMPTY_PULL);
+        socket.write(() -> pulling = false);
+    }
+
+    private void count(MessageCopy copy, Delivery delivery) {
+        world.tally.count(delivery.redeliveries() > 0 ? CoverageEvent.REDELIVERY : CoverageEvent.DELIVERY);
+        Reason death =
+                delivery.deadLetter() == null ? null : delivery.deadLetter().reason();
+        countIf(death == Reason.EXPIRED, CoverageEvent.EXPIRED);
+        countIf(death == Reason.REJECTED, CoverageEvent.REJECTED);
+        countIf(death == Reason.RETRIES_EXHAUSTED, CoverageEvent.RETRIES_EXHAUSTED);
+        countIf(copy.redriven, CoverageEvent.REDRIVEN);
+        countIf(
+                !copy.failures.isEmpty() && copy.failures.get(0).at < world.history.startedAt(),
+                CoverageEvent.RETRY_AFTER_RESTART);
+        countIf(copy.lastSelector != null, CoverageEvent.SELECTED);
+        countIf(
+                copy.inbox.retroactive && copy.letter.wasConfirmedBefore(copy.inbox.askedForAt),
+                CoverageEvent.REPLAYED);
+        countIf(copy.inbox.kind == ObservedBacklog.Kind.TEMPORARY_QUEUE, CoverageEvent.TEMPORARY_DELIVERY);
+    }
+
+    private void countIf(boolean happened, CoverageEvent event) {
+        if (happened) {
+            world.tally.count(event);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package io.waybill.simulation.client;
+
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.ClientInfo;
+import io.waybill.core.engine.ClientLink;
+import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.Refusal;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One connection. What the engine flushes waits in it, as things for the application to do, until that reads. */
+final class SimulatedConnection implements ClientLink {
+
+    final Client client;
+
+    Runnable onAckTimeout = () -> {};
+
+    private final List<Runnable> unflushed = new ArrayList<>();
+    private final ArrayDeque<Runnable> readable = new ArrayDeque<>();
+    private boolean heard = true;
+    private boolean hungUp;
+
+    SimulatedConnection(Engine engine, ClientInfo info) throws Refusal {
+        this.client = engine.connect(info, this);
+    }
+
+    void write(Runnable frame) {
+        unflushed.add(frame);
+    }
+
+    /** Returns whether there was anything to read. */
+    boolean read() {
+        Runnable frame = readable.pollFirst();
+        if (frame != null) {
+            frame.run();
+        }
+        return frame != null;
+    }
+
+    boolean isHeard() {
+        return heard;
+    }
+
+    boolean isAtEnd() {
+        return hungUp && readable.isEmpty();
+    }
+
+    /** Whether the engine has ended this client. The news of that waits its turn, so this asks by trying a request. */
+    boolean isEvicted() {
+        try {
+            client.begin().rollBack();
+            return false;
+        } catch (Refusal closed) {
+            return true;
+        }
+    }
+
+    @Override
+    public void flush(long messageBytes) {
+        readable.addAll(unflushed);
+        unflushed.clear();
+        if (messageBytes > 0) {
+            readable.addLast(() -> client.flushed(messageBytes));
+        }
+    }
+
+    @Override
+    public void reading(boolean on) {
+        heard = on;
+    }
+
+    @Override
+    public void disconnect(String reason) {
+        hungUp = true;
+        if (reason.contains("ack-timeout")) {
+            onAckTimeout.run();
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package io.waybill.simulation.client;
+
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Transaction;
+import io.waybill.core.message.Message;
+
+/** A mediation that discards some messages and passes the rest. */
+public final class SimulatedMediation extends SimulatedClient {
+
+    public static final String NAME = "sieve";
+
+    private PendingDeliveries inflow;
+    private boolean committing;
+
+    public SimulatedMediation(ClientContext world, String name) {
+        super(world, name);
+    }
+
+    static boolean discards(Message message) {
+        return PipelineOracle.number(message) % 7 == 0;
+    }
+
+    @Override
+    void act() {
+        try {
+            if (inflow == null) {
+                inflow = new PendingDeliveries(socket);
+                socket.client.porter().mediate(NAME, name, inflow);
+            } else if (!committing && !inflow.items.isEmpty()) {
+                mediate(inflow.items.removeFirst());
+            }
+        } catch (Refusal refusal) {
+            expectEviction(refusal);
+        }
+    }
+
+    private void mediate(PendingDeliveries.Item item) throws Refusal {
+        SimulatedConnection sentOn = socket;
+        Transaction transaction = sentOn.client.begin();
+        if (discards(item.message())) {
+            transaction.discard(item.delivery());
+        } else {
+            sentOn.client.porter().pass(item.delivery(), item.message(), transaction, NAME, refusal -> {});
+        }
+        committing = true;
+        transaction.commit(refusal -> sentOn.write(() -> {
+            committing = false;
+            if (refusal != null) {
+                breakConnection();
+            }
+        }));
+    }
+
+    @Override
+    void disconnected() {
+        inflow = null;
+        committing = false;
+    }
+
+    @Override
+    public boolean isDone() {
+        return !committing;
+    }
+}

@@ -1,0 +1,43 @@
+package io.waybill.simulation.client;
+
+import io.waybill.core.engine.Subscription;
+import io.waybill.core.message.Destination;
+import io.waybill.simulation.history.ObservedBacklog;
+
+/** A subscription to a topic that ends with its consumer. */
+public final class TopicSource implements ConsumerSource {
+
+    private final Destination topic;
+    private final String selector;
+    private final boolean retroactive;
+    private ObservedBacklog inbox;
+
+    public TopicSource(Destination topic, String selector, boolean retroactive) {
+        this.topic = topic;
+        this.selector = selector;
+        this.retroactive = retroactive;
+    }
+
+    @Override
+    public ObservedBacklog choose(SimulatedClient owner) {
+        inbox = owner.history.inbox(ObservedBacklog.Kind.PLAIN_SUBSCRIPTION, "subscription of " + owner, topic);
+        inbox.selector = selector;
+        inbox.retroactive = retroactive;
+        return inbox;
+    }
+
+    @Override
+    public Subscription subscription(String consumerId, int prefetch) {
+        return new Subscription(consumerId, topic, null, selector, prefetch, 0, false, false, retroactive);
+    }
+
+    @Override
+    public void subscribed(SimulatedClient owner) {
+        inbox.existsSince = owner.history.now();
+    }
+
+    @Override
+    public void left() {
+        inbox.abandoned = true;
+    }
+}

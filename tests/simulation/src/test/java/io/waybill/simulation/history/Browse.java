@@ -1,6 +1,0 @@
-package io.waybill.simulation.history;
-
-import java.util.List;
-
-/** One look through a queue. {@code selector} may be null. */
-public record Browse(Inbox inbox, String selector, long startedAt, List<Letter> shown) {}

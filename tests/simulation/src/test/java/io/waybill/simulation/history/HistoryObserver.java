@@ -1,0 +1,24 @@
+package io.waybill.simulation.history;
+
+import io.waybill.core.engine.Delivery;
+import io.waybill.core.message.Message;
+import io.waybill.core.state.BrokerState;
+
+/** Looks on as the history grows. */
+public interface HistoryObserver {
+
+    /** A message leaves the broker. The copy is still as it was before. */
+    default void delivering(ObservedConsumer seat, MessageCopy copy, Delivery delivery, Message message) {}
+
+    /** The broker has dropped a consumer as hung. */
+    default void timedOut(ObservedConsumer seat) {}
+
+    /** A browse has come to its end. */
+    default void browsed(ObservedBrowse browse) {}
+
+    /** A process has recovered this state. */
+    default void started(BrokerState state) {}
+
+    /** The faults are over, and the clients have had all the time that they could need. */
+    default void finished(BrokerState state) {}
+}

@@ -1,0 +1,74 @@
+package io.waybill.simulation.history;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** One letter in one inbox, from its first delivery on. */
+public final class MessageCopy {
+
+    public final SentMessage letter;
+    public final ObservedBacklog inbox;
+    /** The broker's number for it, which a second copy of the same letter would not share. */
+    public final long sequence;
+
+    /** It came back from a dead-letter queue. */
+    public final boolean redriven;
+
+    public final List<ObservedRejection> failures = new ArrayList<>();
+
+    /** Null while nobody holds it. */
+    public ObservedConsumer holder;
+    /** The commit that was asked to settle it since its last delivery, unless that was refused. */
+    public ObservedCommit commit;
+
+    public long lastDeliveredAt;
+    public long lastDeliveredAtMs;
+    /** The selector of the consumer that it last went to, or null. */
+    public String lastSelector;
+
+    public long releasedAt;
+    /** The deliveries that an application may have seen. */
+    public int timesSeen;
+    /** When the broker was asked to settle it since its last delivery, or 0. */
+    public long settledAt;
+    /** It was acknowledged rather than rejected. */
+    public boolean consumed;
+    /** When the broker said that its settling is safe, or 0. */
+    public long confirmedAt;
+
+    MessageCopy(SentMessage letter, ObservedBacklog inbox, long sequence, boolean redriven) {
+        this.redriven = redriven;
+        this.letter = letter;
+        this.inbox = inbox;
+        this.sequence = sequence;
+    }
+
+    public String group() {
+        return letter.message.group();
+    }
+
+    /** A commit frees it before its answer comes. */
+    public boolean isSurelyHeld() {
+        return holder != null && commit == null;
+    }
+
+    /** Whether it is known to stand before the other in their inbox. */
+    public boolean precedes(MessageCopy other) {
+        return redriven == other.redriven && (redriven ? sequence < other.sequence : letter.precedes(other.letter));
+    }
+
+    /** The failure that ended its last delivery, or null. */
+    public ObservedRejection lastFailure() {
+        ObservedRejection last = failures.isEmpty() ? null : failures.get(failures.size() - 1);
+        return last != null && last.at > lastDeliveredAt ? last : null;
+    }
+
+    public boolean isDurable() {
+        return inbox.keeps(letter);
+    }
+
+    @Override
+    public String toString() {
+        return letter + " (record " + sequence + " in " + inbox + ")";
+    }
+}

@@ -1,0 +1,52 @@
+package io.waybill.simulation.history;
+
+import io.waybill.core.message.Message;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A message that an application made, and what its sender knows of it. Moments are {@link SimulationHistory#now} values. */
+public final class SentMessage {
+
+    public final Message message;
+    /** Whatever was delivered of it, anywhere. */
+    public final List<MessageCopy> copies = new ArrayList<>();
+
+    public long firstSentAt;
+    public long lastSentAt;
+    /** Its sends, or the commits of them, that were not refused. */
+    public int chances;
+    /** 0 until it is confirmed. */
+    public long confirmedAt;
+    /** The ledger counted it as dropped at a limit. */
+    public boolean dropped;
+
+    SentMessage(Message message) {
+        this.message = message;
+    }
+
+    /** Whether its sender may count on it being stored before the other. A resend may have been its first arrival. */
+    public boolean precedes(SentMessage other) {
+        return lastSentAt < other.firstSentAt
+                && message.id().producer().equals(other.message.id().producer());
+    }
+
+    public boolean wasConfirmedBefore(long moment) {
+        return confirmedAt != 0 && confirmedAt < moment;
+    }
+
+    /** A selector is a type that messages can have, or null for any. */
+    public boolean matches(String selector) {
+        return selector == null || selector.equals(message.type());
+    }
+
+    public boolean expires() {
+        return message.expiresAtMs() != 0;
+    }
+
+    @Override
+    public String toString() {
+        return (message.persistent() ? "persistent " : "non-persistent ")
+                + message
+                + (message.group() == null ? "" : " in group " + message.group());
+    }
+}

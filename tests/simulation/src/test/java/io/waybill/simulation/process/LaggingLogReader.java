@@ -1,0 +1,36 @@
+package io.waybill.simulation.process;
+
+import io.waybill.core.record.LogRecord;
+import io.waybill.store.FollowedLog;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+
+/** Reads the log as the trace does, which keeps segments from compaction for as long as it lags. */
+final class LaggingLogReader {
+
+    private final FollowedLog log;
+    private long next;
+
+    LaggingLogReader(FollowedLog log, long from) {
+        this.log = log;
+        this.next = from;
+        log.keepFrom(from);
+    }
+
+    void readOn() {
+        try {
+            List<LogRecord> records = log.readOn(next);
+            for (int i = 0; i < records.size(); i++) {
+                long sequence = records.get(i).sequence();
+                if (i == 0 ? sequence < next : sequence != next) {
+                    throw new AssertionError("the follower wanted record " + next + " and got " + sequence);
+                }
+                next = sequence + 1;
+            }
+            log.keepFrom(next);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package io.waybill.simulation.process;
+
+import io.waybill.core.engine.EngineSettings;
+import io.waybill.core.record.LogRecord;
+import io.waybill.simulation.disk.SimulatedDisk;
+import io.waybill.simulation.seed.Coverage;
+import io.waybill.simulation.seed.SeededRandom;
+import java.util.function.Consumer;
+
+/** What stays the same from one process to the next. */
+public record SimulatedMachine(
+        SeededRandom chance,
+        Coverage tally,
+        SimulatedClock clock,
+        SimulatedDisk disk,
+        long segmentBytes,
+        EngineSettings settings,
+        PlantedBug sabotage,
+        Consumer<LogRecord> logged) {}
