@@ -15,6 +15,7 @@
 
   <properties>
     <javax.clients>${project.build.directory}/javax-clients</javax.clients>
+    <compatibility.launcher>${project.basedir}/../../waybill</compatibility.launcher>
   </properties>
 
   <dependencies>
@@ -172,7 +173,7 @@
           </excludes>
           <systemPropertyVariables>
             <compatibility.broker>${compatibility.broker}</compatibility.broker>
-            <compatibility.launcher>${project.basedir}/../../waybill</compatibility.launcher>
+            <compatibility.launcher>${compatibility.launcher}</compatibility.launcher>
             <compatibility.examples>${project.basedir}/../../examples</compatibility.examples>
             <compatibility.camelComponent>${project.build.directory}/camel-seda.jar</compatibility.camelComponent>
             <compatibility.javaxClients>${javax.clients}</compatibility.javaxClients>
@@ -356,6 +357,27 @@
               <test>KillRoundsIT</test>
               <systemPropertyVariables>
                 <faults.rounds>200</faults.rounds>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- mvn verify -Pwaybill,mixed-faults: 170 faults on each of three topologies, and no other IT of this module. -->
+    <profile>
+      <id>mixed-faults</id>
+      <properties>
+        <faults.count>170</faults.count>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <test>SingleBrokerFaultsIT,BridgeFaultsIT,ClusterFaultsIT</test>
+              <systemPropertyVariables>
+                <faults.count>${faults.count}</faults.count>
               </systemPropertyVariables>
             </configuration>
           </plugin>

@@ -10,6 +10,7 @@ enum Fault {
             Service.GOES_ON,
             (cluster, leader, follower, other) -> leader.call("POST", "/api/v1/cluster/leader?node=" + follower)),
     KILL_LEADER(Service.GOES_ON, (cluster, leader, follower, other) -> leader.kill()),
+    STOP_LEADER(Service.GOES_ON, (cluster, leader, follower, other) -> leader.stop()),
     KILL_FOLLOWER(Service.GOES_ON, (cluster, leader, follower, other) -> follower.kill()),
     KILL_ALL(
             Service.MAY_STOP,

@@ -18,10 +18,11 @@ import io.waybill.compatibility.fixture.Receiver;
 import io.waybill.compatibility.fixture.Sender;
 import io.waybill.compatibility.fixture.WaybillOnly;
 import io.waybill.compatibility.fixture.XaClient;
-import io.waybill.compatibility.history.Workload;
+import io.waybill.compatibility.load.Pace;
+import io.waybill.compatibility.load.Target;
+import io.waybill.compatibility.load.Workload;
 import jakarta.jms.Message;
 import java.net.URLEncoder;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -58,11 +59,13 @@ class SurvivalIT extends OnCluster {
         int logged = absent.broker().log().length();
         List<DynamicTest> checks = makeEveryKindOfState();
 
-        try (Workload traffic = Workload.start(cluster.openWirePorts(), "snapshot", Duration.ofMillis(20))) {
+        Target target = Target.of(cluster);
+        try (Workload traffic = Workload.start("snapshot", List.of(target), Pace.STEADY, 1)) {
             cluster.outrunTheLog();
             cluster.mend();
             assertThat(absent.broker().log().substring(logged)).contains("Copying the store");
             traffic.awaitProgress();
+            traffic.expectFault("HAND_OVER", target);
             cluster.handOverTo(absent);
             traffic.finishAndCheck();
         }

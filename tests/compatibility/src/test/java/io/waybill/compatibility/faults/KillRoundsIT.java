@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.waybill.compatibility.fixture.EndToEnd;
 import io.waybill.compatibility.fixture.SmallDisk;
 import io.waybill.compatibility.fixture.WaybillOnly;
-import io.waybill.compatibility.load.Office;
+import io.waybill.compatibility.load.Pace;
+import io.waybill.compatibility.load.Target;
+import io.waybill.compatibility.load.Workload;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
@@ -29,7 +32,7 @@ class KillRoundsIT extends EndToEnd {
     private static final int DISK_MEGABYTES = 64;
     private static final int MAX_SENDS_BEFORE_A_KILL = 600;
     private static final int MAX_SENDS_BEFORE_UPKEEP = 50_000;
-    private static final Office.Pace PACE = new Office.Pace(5, 200_000, 100);
+    private static final Pace PACE = new Pace(60, 2, 200_000, 100, true);
     private static final String CHECKPOINT = "checkpoint.tmp";
     private static final String COMPACTION = "compaction.tmp";
 
@@ -43,7 +46,8 @@ class KillRoundsIT extends EndToEnd {
 
     private final SplittableRandom random = new SplittableRandom(SEED);
     private final Map<String, Integer> kills = new TreeMap<>();
-    private Office office;
+    private Target target;
+    private Workload workload;
     private FolderWatch folder;
 
     @Test
@@ -52,36 +56,36 @@ class KillRoundsIT extends EndToEnd {
         Path data = closeAfterTest(SmallDisk.mount(DISK_MEGABYTES)).resolve("data");
         folder = closeAfterTest(new FolderWatch(Files.createDirectory(data)));
         ownBroker()
+                .reservePort()
                 .data(data)
                 .javaOptions("-XX:TieredStopAtLevel=1")
-                .config(Office.DESTINATIONS + "trace: {max-size: 4mb}\n");
-        office = closeAfterTest(new Office(broker(), random.split(), PACE));
+                .config(Workload.DESTINATIONS + "trace: {max-size: 4mb}\n")
+                .start();
+        target = Target.of("broker", broker());
+        workload = closeAfterTest(Workload.start("rounds", List.of(target), PACE, SEED));
 
         for (int round = 1; round <= ROUNDS; round++) {
             round(Moment.values()[(round - 1) % Moment.values().length]);
             report("Round " + round);
         }
-        broker().start();
-        office.drain();
+        workload.finishAndCheck();
 
         report("Drained");
         assertThat(folder.timesCreated(COMPACTION)).isPositive();
-        assertThat(office.history.counts())
+        assertThat(workload.history.counts())
                 .extractingByKeys("confirmed acknowledgements", "sends rolled back", "redeliveries")
                 .allMatch(count -> count != null && count > 0);
         assertThat(broker().log()).doesNotContain("ERROR");
     }
 
     private void round(Moment moment) throws Exception {
-        broker().start();
-        office.open();
-        office.workFor(1 + random.nextInt(MAX_SENDS_BEFORE_A_KILL), () -> false);
-        office.through(
-                switch (moment) {
-                    case IN_A_COMPACTION -> () -> killAt(COMPACTION);
-                    case IN_A_CHECKPOINT -> () -> killAt(CHECKPOINT);
-                    case ANY, ANY_AND_AGAIN_IN_THE_RECOVERY -> broker()::kill;
-                });
+        workload.workFor(1 + random.nextInt(MAX_SENDS_BEFORE_A_KILL), () -> false);
+        workload.expectFault("KILL " + moment, target);
+        switch (moment) {
+            case IN_A_COMPACTION -> killAt(COMPACTION);
+            case IN_A_CHECKPOINT -> killAt(CHECKPOINT);
+            case ANY, ANY_AND_AGAIN_IN_THE_RECOVERY -> broker().kill();
+        }
         kills.merge("under load", 1, Integer::sum);
         for (String unfinished : new String[] {CHECKPOINT, COMPACTION}) {
             kills.merge(
@@ -90,11 +94,13 @@ class KillRoundsIT extends EndToEnd {
         if (moment == Moment.ANY_AND_AGAIN_IN_THE_RECOVERY) {
             killInTheRecovery();
         }
+        broker().start();
+        workload.awaitProgress();
     }
 
     private void killAt(String file) throws Exception {
         Future<?> killed = folder.at(file::equals, broker()::kill);
-        office.workFor(MAX_SENDS_BEFORE_UPKEEP, killed::isDone);
+        workload.workFor(MAX_SENDS_BEFORE_UPKEEP, killed::isDone);
         assertThat(killed).as("the kill at " + file).isDone();
     }
 
@@ -116,6 +122,6 @@ class KillRoundsIT extends EndToEnd {
                 kills,
                 folder.timesCreated(CHECKPOINT),
                 folder.timesCreated(COMPACTION),
-                office.history.counts());
+                workload.history.counts());
     }
 }

@@ -6,7 +6,9 @@ import io.waybill.compatibility.fixture.Background;
 import io.waybill.compatibility.fixture.EndToEnd;
 import io.waybill.compatibility.fixture.Patience;
 import io.waybill.compatibility.fixture.WaybillOnly;
-import io.waybill.compatibility.load.Office;
+import io.waybill.compatibility.load.Pace;
+import io.waybill.compatibility.load.Target;
+import io.waybill.compatibility.load.Workload;
 import io.waybill.compatibility.where.Api;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
@@ -20,7 +22,6 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
 import org.apache.activemq.ActiveMQConnectionFactory;
@@ -37,7 +38,7 @@ class Soak extends EndToEnd {
 
     private static final Duration LENGTH = Duration.ofMinutes(Integer.getInteger("faults.minutes", 30));
     private static final int SAMPLES = 60;
-    private static final Office.Pace PACE = new Office.Pace(100, 60_000, 40);
+    private static final Pace PACE = new Pace(250, 15, 60_000, 40, true);
     private static final long VISIT_PAUSE_MS = 400;
 
     /** Enough to fill the table of 32,768 remembered producers within the first third. */
@@ -46,7 +47,7 @@ class Soak extends EndToEnd {
     /** The heap is resident from the start, so that growth of the resident size is growth outside it. */
     private static final String JAVA_OPTIONS = "-Xms256m -Xmx256m -XX:+AlwaysPreTouch -XX:TieredStopAtLevel=4";
 
-    private static final String CONFIG = Office.DESTINATIONS + """
+    private static final String CONFIG = Workload.DESTINATIONS + """
               - queue: soak.expiring
                 dead-letter: {expired: false}
             trace: {max-size: 4mb}
@@ -60,26 +61,24 @@ class Soak extends EndToEnd {
     @Timeout(value = 1, unit = TimeUnit.DAYS)
     void memoryFileHandlesThreadsAndDiskStayFlat() throws Exception {
         ownBroker().javaOptions(JAVA_OPTIONS).config(CONFIG).start();
-        Office office = closeAfterTest(new Office(broker(), new SplittableRandom(1), PACE));
-        office.open();
+        Workload workload = closeAfterTest(Workload.start("load", List.of(Target.of("broker", broker())), PACE, 1));
         Background visitors = Background.run(this::visitAgainAndAgain);
 
         long startNs = System.nanoTime();
         while (samples.size() < SAMPLES && !visitors.isDone()) {
-
             TimeUnit.NANOSECONDS.sleep(startNs + LENGTH.toNanos() / SAMPLES * (samples.size() + 1) - System.nanoTime());
-            office.workFor(1, () -> false);
+            workload.awaitProgress();
             samples.add(Footprint.of(broker()));
             System.out.println(samples.size() + " of " + SAMPLES + ": " + samples.get(samples.size() - 1));
         }
         visiting = false;
         visitors.join();
-        office.drain();
+        workload.finishAndCheck();
 
         Duration processor = ProcessHandle.of(broker().pid())
                 .flatMap(process -> process.info().totalCpuDuration())
                 .orElseThrow();
-        System.out.println(visits + " visits, " + office.history.counts() + ", the broker's CPU time " + processor);
+        System.out.println(visits + " visits, " + workload.history.counts() + ", the broker's CPU time " + processor);
         SoftAssertions.assertSoftly(softly -> {
             expectFlat(softly, "live heap, KB", Footprint::liveHeapKb, 2 << 10);
             expectFlat(softly, "resident size, KB", Footprint::residentKb, 16 << 10);
@@ -117,7 +116,7 @@ class Soak extends EndToEnd {
         }
     }
 
-    /** What the clerks do not: all that is temporary, not persistent, scheduled or expires. Returns a message's id. */
+    /** What the load does not: all that is temporary, not persistent, scheduled or expires. Returns a message's id. */
     private String visitOverJms() throws JMSException {
         String url = "tcp://127.0.0.1:" + broker().openWirePort();
         try (Connection connection = new ActiveMQConnectionFactory(url).createConnection()) {

@@ -1,186 +1,429 @@
 package io.waybill.compatibility.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.waybill.compatibility.history.Source.Policy;
 import io.waybill.compatibility.history.Violation.Kind;
-import org.junit.jupiter.api.BeforeEach;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
+/** Each kind of violation is planted, beside the most similar history that breaks no promise. */
 class CheckerTest {
-    private static final String QUEUE = "orders";
-    private static final String TOPIC = "topic://prices";
+    private static final Source STICKY = new Source("sticky", "sticky", Policy.STICKY);
+    private static final Source STRICT = new Source("strict", "strict", Policy.STRICT);
+    private static final Source UNGROUPED = new Source("ungrouped", "ungrouped", Policy.UNGROUPED);
+    private static final Source FAILING = new Source("failing", "failing", Policy.ALWAYS_FAILS);
+    private static final Source RESULTS = new Source("results", "results", Policy.UNGROUPED);
+    private static final Source LEFT = new Source("left", "topic://prices", Policy.STICKY);
+    private static final Source RIGHT = new Source("right", "topic://prices", Policy.STICKY);
     private static final boolean MARKED = true;
     private static final boolean NEW = false;
 
     private final History history = new History();
+    private Source source = STICKY;
+    private int units;
 
-    @BeforeEach
-    void declareInboxes() {
-        history.owe(QUEUE, QUEUE);
-        history.owe(TOPIC, "left");
-        history.owe(TOPIC, "right");
+    CheckerTest() {
+        Set.of(STICKY, STRICT, UNGROUPED, FAILING, RESULTS, LEFT, RIGHT).forEach(history::declare);
     }
 
     @Test
-    void markedRepeatsAndAbsentSendsInDoubtBreakNoPromise() {
-        send(new Attempt().confirmed(), 1, 2);
-        send(new Attempt(), 3, 4);
-        send(new Attempt().abandoned(), 5);
-        send(new Attempt(), 6);
-        receive("a", NEW, new Attempt(), 1, 2);
-        receive("b", MARKED, new Attempt().abandoned(), 1, 2);
-        receive("b", MARKED, new Attempt().confirmed(), 1, 2, 6);
-
+    void rollbacksMarkedRepeatsAfterACutAndAbsentSendsInDoubtBreakNoPromise() {
+        commit(send(tx("p"), 1, 2));
+        leaveInDoubt(send(tx("p"), 3, 4));
+        rollBack(send(tx("p"), 5));
+        leaveInDoubt(send(tx("p"), 6));
+        acknowledge("a", NEW, 1, 2);
+        cut("a");
+        rollBack(receive(tx("b"), MARKED, 1, 2));
+        commit(receive(tx("b"), MARKED, 1, 2, 6));
         expect();
     }
 
     @Test
     void aConfirmedMessageThatNeverComesIsLost() {
-        send(new Attempt().confirmed(), 1, 2, 3);
-        receive("a", NEW, new Attempt(), 1, 3);
-
+        confirm(1, 2, 3);
+        acknowledge("a", NEW, 1, 3);
         expect(Kind.LOST);
-        assertThatThrownBy(() -> Checker.check(history)).hasMessageContainingAll("1 LOST", "orders/g#2 was CONFIRMED");
     }
 
     @Test
     void aMessageThatDoesNotReturnAfterARollbackIsLost() {
-        send(new Attempt().confirmed(), 1);
-        receive("a", NEW, new Attempt().abandoned(), 1);
-
+        confirm(1);
+        rollBack(receive(tx("a"), NEW, 1));
         expect(Kind.LOST);
+    }
+
+    @Test
+    void theEvidenceNamesTheClientsTheDeliveriesAndTheFaultsNearThem() {
+        confirm(1);
+        UnitOfWork work = receive(tx("a"), NEW, 1);
+        cut("a");
+        cut("bystander");
+        rollBack(work);
+        assertThat(Checker.describe(Checker.violations(history), 1))
+                .contains("1 LOST", "sticky/g#1 was sent in p/1 (CONFIRMED", "unmarked to a/2 (ROLLED_BACK", "CUT of a")
+                .doesNotContain("bystander");
     }
 
     @Test
     void aTopicsMessageIsOwedToEverySubscription() {
-        Letter letter = new Letter(TOPIC, "g", 1);
-        history.sending(letter, new Attempt().confirmed());
-        history.received("left", "left", letter, NEW, true, new Attempt());
+        source = LEFT;
+        confirm(1);
+        acknowledge("a", NEW, 1);
         expect(Kind.LOST);
 
-        history.received("right", "right", letter, NEW, true, new Attempt());
+        source = RIGHT;
+        acknowledge("b", NEW, 1);
         expect();
     }
 
     @Test
-    void aMessageThatNobodySentIsUnsent() {
-        receive("a", NEW, new Attempt(), 1);
+    void aDeadLetterThatTheApplicationFailedOnlyOnceOrProcessedIsWrong() {
+        confirm(1, 2);
+        acknowledge("a", NEW, 1);
+        rollBack(receive(tx("a"), NEW, 2));
+        history.deadLettered(message(1), "client-duplicate");
+        history.deadLettered(message(2), "rejected");
+        expect(Kind.WRONG_DEAD_LETTER, Kind.WRONG_DEAD_LETTER);
+    }
 
+    @Test
+    void aMessageThatAlwaysFailsMustBeSeenAndThenBeADeadLetter() {
+        source = FAILING;
+        confirm(1, 2);
+        rollBack(receive(tx("a"), NEW, 1));
+        history.deadLettered(message(2), "client-duplicate");
+        expect(Kind.LOST, Kind.WRONG_DEAD_LETTER);
+
+        history.deadLettered(message(1), "rejected");
+        rollBack(receive(tx("a"), NEW, 2));
+        expect();
+    }
+
+    @Test
+    void aGroupThatStoodStillIsAStallEvenIfALaterFaultFreedIt() {
+        confirm(1, 2);
+        history.stalled(History.nowUs(), any -> true);
+        assertThat(history.unprocessed(History.nowUs(), any -> true)).isZero();
+        cut("a");
+        acknowledge("a", MARKED, 1, 2);
+        expect(Kind.STALL);
+    }
+
+    @Test
+    void aMessageThatNeverLeavesTheBrokerIsAStallAndNotLost() {
+        confirm(1);
+        history.leftOnBroker(source, message(1), "A consumer holds it.");
+        expect(Kind.STALL);
+    }
+
+    @Test
+    void aMessageThatNobodySentOrCommittedIsUnsent() {
+        rollBack(send(tx("p"), 2));
+        send(tx("p"), 3);
+        acknowledge("a", NEW, 1, 2, 3);
+        expect(Kind.UNSENT, Kind.UNSENT, Kind.UNSENT);
+    }
+
+    @Test
+    void aMessageThatComesBeforeItsCommitIsUnsent() {
+        UnitOfWork sender = send(tx("p"), 1);
+        acknowledge("a", NEW, 1);
+        commit(sender);
         expect(Kind.UNSENT);
     }
 
     @Test
-    void aMessageThatItsProducerRolledBackIsUnsent() {
-        send(new Attempt().abandoned(), 1);
-        receive("a", NEW, new Attempt(), 1);
-
-        expect(Kind.UNSENT);
-    }
-
-    @Test
-    void aMessageInAnotherInboxIsUnsent() {
-        send(new Attempt(), 1);
-        history.received("left", "left", letter(1), NEW, true, new Attempt());
-
+    void aMessageFromAnotherSourceIsUnsent() {
+        leaveInDoubt(send(tx("p"), 1));
+        history.received(tx("a"), LEFT, message(1).body(), NEW);
         expect(Kind.UNSENT);
     }
 
     @Test
     void aDamagedBodyIsUnsent() {
-        send(new Attempt().confirmed(), 1);
-        history.received(QUEUE, "a", letter(1), NEW, false, new Attempt());
-
+        confirm(1);
+        UnitOfWork work = tx("a");
+        history.received(work, source, message(1).body() + "x", NEW);
+        commit(work);
         expect(Kind.UNSENT);
     }
 
     @Test
-    void aMessageThatOvertakesAnotherOfItsGroupIsOutOfOrderEvenIfMarked() {
-        send(new Attempt().confirmed(), 1, 2);
-        receive("a", MARKED, new Attempt(), 2);
-        receive("b", MARKED, new Attempt(), 1);
-
+    void aMessageThatOvertakesAnotherOfItsGroupIsOutOfOrderEvenAfterACut() {
+        confirm(1, 2);
+        cut("a");
+        acknowledge("a", MARKED, 2, 1);
         expect(Kind.OUT_OF_ORDER);
     }
 
     @Test
-    void repeatsThatAreCommittedInAnotherOrderAreOutOfOrder() {
-        send(new Attempt().confirmed(), 1, 2);
-        receive("a", NEW, new Attempt().abandoned(), 1, 2);
-        receive("a", MARKED, new Attempt().confirmed(), 2, 1);
-
-        expect(Kind.OUT_OF_ORDER);
-    }
-
-    @Test
-    void groupsHaveNoOrderAmongThemselves() {
-        Letter other = new Letter(QUEUE, "other", 1);
-        history.sending(other, new Attempt().confirmed());
-        send(new Attempt().confirmed(), 2);
-        receive("a", NEW, new Attempt(), 2);
-        history.received(QUEUE, "a", other, NEW, true, new Attempt());
-
+    void ungroupedMessagesHaveNoOrder() {
+        source = UNGROUPED;
+        confirm(1, 2);
+        acknowledge("a", NEW, 2, 1);
         expect();
     }
 
     @Test
-    void aMessageThatComesAsNewToTwoConsumersIsAnUnmarkedRepeat() {
-        send(new Attempt().confirmed(), 1);
-        receive("a", NEW, new Attempt(), 1);
-        receive("b", NEW, new Attempt(), 1);
+    void groupsHaveNoOrderAmongThemselves() {
+        SentMessage other = new SentMessage("sticky", "other", 1, 0);
+        UnitOfWork sender = send(tx("p"), 2);
+        history.sending(sender, other);
+        commit(sender);
+        acknowledge("a", NEW, 2);
+        UnitOfWork work = tx("a");
+        history.received(work, source, other.body(), NEW);
+        commit(work);
+        expect();
+    }
 
+    @Test
+    void repeatsThatAreCommittedInAnotherOrderAreOutOfOrder() {
+        confirm(1, 2);
+        leaveInDoubt(receive(plain("a"), NEW, 1, 2));
+        cut("a");
+        commit(receive(tx("a"), MARKED, 2, 1));
+        expect(Kind.OUT_OF_ORDER);
+    }
+
+    @Test
+    void aGroupAtTwoConsumersIsOutOfOrder() {
+        confirm(1, 2);
+        UnitOfWork first = receive(tx("a"), NEW, 1);
+        UnitOfWork second = receive(tx("b"), NEW, 2);
+        commit(first);
+        commit(second);
+        expect(Kind.OUT_OF_ORDER);
+    }
+
+    @Test
+    void twoMessagesOfAStrictGroupInOneTransactionAreOutOfOrder() {
+        source = STRICT;
+        confirm(1, 2);
+        commit(receive(tx("a"), NEW, 1, 2));
+        expect(Kind.OUT_OF_ORDER);
+    }
+
+    @Test
+    void aStrictGroupThatGoesBackIsOutOfOrder() {
+        source = STRICT;
+        confirm(1, 2);
+        acknowledge("a", NEW, 1, 2);
+        cut("a");
+        acknowledge("b", MARKED, 1);
+        expect(Kind.OUT_OF_ORDER);
+    }
+
+    @Test
+    void anAutomaticAckMayLetTheNextMessageBeNotedFirst() {
+        source = STRICT;
+        confirm(1, 2);
+        UnitOfWork slow = plain("a");
+        history.asking(slow);
+        acknowledge("b", NEW, 2);
+        leaveInDoubt(receive(slow, NEW, 1));
+        expect();
+    }
+
+    @Test
+    void aMessageThatComesAsNewTwiceIsAnUnmarkedRepeat() {
+        confirm(1);
+        acknowledge("a", NEW, 1);
+        cut("a");
+        acknowledge("b", NEW, 1);
         expect(Kind.UNMARKED_REPEAT);
     }
 
     @Test
     void aConsumerNeverGetsAsNewWhatItHasHad() {
-        send(new Attempt().confirmed(), 1);
-        receive("a", MARKED, new Attempt(), 1);
-        receive("a", NEW, new Attempt(), 1);
-
+        confirm(1);
+        cut("a");
+        acknowledge("a", MARKED, 1);
+        acknowledge("a", NEW, 1);
         expect(Kind.UNMARKED_REPEAT);
     }
 
     @Test
-    void theFirstDeliveryMayBeSeenLateByAnotherConsumer() {
-        send(new Attempt().confirmed(), 1);
-        receive("a", MARKED, new Attempt(), 1);
-        receive("b", NEW, new Attempt(), 1);
+    void aCutConsumerMayStillSeeWhatAnotherHasCommittedButCannotCommitIt() {
+        confirm(1);
+        cut("a");
+        commit(receive(tx("b"), MARKED, 1));
+        UnitOfWork stale = receive(tx("a"), NEW, 1);
+        rollBack(stale);
+        expect();
 
+        commit(stale);
+        expect(Kind.COMMITTED_TWICE);
+    }
+
+    @Test
+    void aRepeatThatNoFaultOfItsClientsExplainsIsNeedless() {
+        cut("a");
+        confirm(1);
+        acknowledge("a", NEW, 1);
+        cut("bystander");
+        acknowledge("b", MARKED, 1);
+        expect(Kind.NEEDLESS_REPEAT);
+    }
+
+    @Test
+    void aFaultLastsWhileItsClientHoldsAMessageOfTheOldSocket() {
+        source = UNGROUPED;
+        confirm(1);
+        cut("a");
+        commit(receive(tx("b"), MARKED, 1));
+        confirm(2);
+        leaveInDoubt(receive(tx("a"), NEW, 1, 2));
+        commit(receive(tx("b"), MARKED, 2));
         expect();
     }
 
     @Test
-    void twoConfirmedCommitsOfOneMessageConsumeItTwice() {
-        send(new Attempt().confirmed(), 1);
-        receive("a", NEW, new Attempt().confirmed(), 1);
-        receive("a", MARKED, new Attempt().confirmed(), 1);
-
-        expect(Kind.CONSUMED_TWICE);
+    void noLaterFaultExcusesARepeatAfterAConfirmedCommit() {
+        confirm(1);
+        commit(receive(tx("a"), NEW, 1));
+        cut("a");
+        acknowledge("a", MARKED, 1);
+        expect(Kind.NEEDLESS_REPEAT);
     }
 
     @Test
-    void aTransactionInDoubtOfWhichAPartComesIsTorn() {
-        send(new Attempt(), 1, 2);
-        receive("a", NEW, new Attempt(), 1);
-
-        expect(Kind.TORN_TRANSACTION);
+    void aResultThatTwoSuccessfulCommitsSentIsCommittedTwice() {
+        confirm(1);
+        UnitOfWork first = sendResult(receive(tx("a"), NEW, 1), 1);
+        cut("a");
+        commit(first);
+        commit(sendResult(receive(tx("a"), MARKED, 1), 2));
+        consumeResults(1, 2);
+        expect(Kind.COMMITTED_TWICE);
     }
 
-    private void send(Attempt attempt, int... numbers) {
+    @Test
+    void aCommitInDoubtMayBeRepeatedOnlyIfItsResultNeverComes() {
+        confirm(1);
+        UnitOfWork first = sendResult(receive(tx("a"), NEW, 1), 1);
+        cut("a");
+        leaveInDoubt(first);
+        commit(sendResult(receive(tx("a"), MARKED, 1), 2));
+        consumeResults(2);
+        expect();
+
+        consumeResults(1);
+        expect(Kind.COMMITTED_TWICE);
+    }
+
+    @Test
+    void aCommitInDoubtOfWhichOnlySomeSendsComeIsPartial() {
+        leaveInDoubt(send(tx("p"), 1, 2));
+        acknowledge("a", NEW, 1);
+        expect(Kind.PARTIAL_TRANSACTION);
+    }
+
+    @Test
+    void aCommitInDoubtThatConsumedButDidNotSendIsPartial() {
+        confirm(1);
+        leaveInDoubt(sendResult(receive(tx("a"), NEW, 1), 1));
+        expect(Kind.LOST, Kind.PARTIAL_TRANSACTION);
+
+        consumeResults(1);
+        expect();
+    }
+
+    @Test
+    void aCommitInDoubtOfWhichOnlySomeMessagesComeBackIsPartial() {
+        source = UNGROUPED;
+        confirm(1, 2);
+        leaveInDoubt(receive(tx("a"), NEW, 1, 2));
+        cut("a");
+        expect();
+
+        commit(receive(tx("b"), MARKED, 2));
+        expect(Kind.LOST, Kind.PARTIAL_TRANSACTION);
+    }
+
+    @Test
+    void aSuccessfulCommitThatLeavesAMessageOnTheBrokerIsPartial() {
+        confirm(1, 2);
+        commit(receive(tx("a"), NEW, 1, 2));
+        history.leftOnBroker(source, message(2), "A consumer holds it.");
+        expect(Kind.STALL, Kind.PARTIAL_TRANSACTION);
+    }
+
+    @Test
+    void aCallMayFailOnlyBecauseOfAFault() {
+        UnitOfWork work = tx("a");
+        cut("a");
+        history.failed(work, new Exception("in doubt"));
+        expect();
+
+        history.failed(tx("a"), new Exception("refused"));
+        expect(Kind.FAILED_CALL);
+    }
+
+    private UnitOfWork tx(String client) {
+        return new UnitOfWork(client, client, ++units, true);
+    }
+
+    private UnitOfWork plain(String client) {
+        return new UnitOfWork(client, client, ++units, false);
+    }
+
+    private SentMessage message(int number) {
+        return new SentMessage(source.destination(), "g", number, 2);
+    }
+
+    private UnitOfWork send(UnitOfWork work, int... numbers) {
         for (int number : numbers) {
-            history.sending(letter(number), attempt);
+            history.sending(work, message(number));
+        }
+        return work;
+    }
+
+    private void confirm(int... numbers) {
+        commit(send(tx("p"), numbers));
+    }
+
+    private UnitOfWork receive(UnitOfWork work, boolean redelivered, int... numbers) {
+        for (int number : numbers) {
+            history.received(work, source, message(number).body(), redelivered);
+        }
+        return work;
+    }
+
+    private void acknowledge(String client, boolean redelivered, int... numbers) {
+        for (int number : numbers) {
+            leaveInDoubt(receive(plain(client), redelivered, number));
         }
     }
 
-    private void receive(String consumer, boolean redelivered, Attempt settlement, int... numbers) {
-        for (int number : numbers) {
-            history.received(QUEUE, consumer, letter(number), redelivered, true, settlement);
-        }
+    private UnitOfWork sendResult(UnitOfWork work, int number) {
+        history.sending(work, new SentMessage(RESULTS.destination(), "g", number, 2));
+        return work;
     }
 
-    private static Letter letter(int number) {
-        return new Letter(QUEUE, "g", number);
+    private void consumeResults(int... numbers) {
+        source = RESULTS;
+        acknowledge("reader", NEW, numbers);
+    }
+
+    private void commit(UnitOfWork work) {
+        history.asking(work);
+        history.confirmed(work);
+    }
+
+    private void leaveInDoubt(UnitOfWork work) {
+        history.asking(work);
+        history.unanswered(work, "");
+    }
+
+    private void rollBack(UnitOfWork work) {
+        history.rolledBack(work, "on purpose");
+    }
+
+    private void cut(String client) {
+        history.disrupting("CUT of " + client, Set.of(client)).end();
     }
 
     private void expect(Kind... kinds) {

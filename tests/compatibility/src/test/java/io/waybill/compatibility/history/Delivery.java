@@ -1,27 +1,20 @@
 package io.waybill.compatibility.history;
 
-import java.time.Instant;
-
 /**
  * A message in an application's hands.
  *
- * @param inbox the queue or durable subscription that it came from
  * @param intact whether its body was the one sent
- * @param settlement the transaction or acknowledgement that was to consume it
+ * @param work the transaction or acknowledgement that was to consume it
  */
-record Delivery(
-        String inbox,
-        String consumer,
-        Letter letter,
-        boolean redelivered,
-        boolean intact,
-        Attempt settlement,
-        long atMs) {
+record Delivery(Copy copy, boolean redelivered, boolean intact, UnitOfWork work, long atUs) {
+
+    /** An automatic acknowledgement leaves inside {@code receive()}, before the application can note the message. */
+    long earliestUs() {
+        return Math.min(atUs, work.askedUs);
+    }
 
     @Override
     public String toString() {
-        return "%s to %s at %s (%s, settlement %s)"
-                .formatted(
-                        letter, consumer, Instant.ofEpochMilli(atMs), redelivered ? "marked" : "unmarked", settlement);
+        return "%s %s to %s".formatted(Clock.show(atUs), redelivered ? "marked" : "unmarked", work);
     }
 }

@@ -1,93 +1,205 @@
 package io.waybill.compatibility.history;
 
-import io.waybill.compatibility.history.Attempt.Outcome;
+import io.waybill.compatibility.history.UnitOfWork.Outcome;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
-/** What the clients did and saw, in order. A client writes here before it sends or acknowledges. */
+/** What the clients did and saw. A client writes here what it asks for before it asks, and the answer afterwards. */
 public final class History {
-    private static final int LATEST_SHOWN = 3;
+    record FailedCall(UnitOfWork work, String exception, long atUs) {}
 
-    private record Group(String inbox, String name) {}
+    final Map<SentMessage, UnitOfWork> sends = new LinkedHashMap<>();
+    final List<Delivery> deliveries = new ArrayList<>();
+    final List<Disruption> disruptions = new ArrayList<>();
+    final List<FailedCall> failedCalls = new ArrayList<>();
 
-    private final Map<String, List<String>> inboxes = new LinkedHashMap<>();
-    private final Map<Letter, Attempt> sends = new LinkedHashMap<>();
-    private final List<Delivery> deliveries = new ArrayList<>();
-    private final Map<Group, Integer> highestTaken = new HashMap<>();
-    private final Map<String, Integer> errors = new TreeMap<>();
+    /** Each with the broker's own words on it. */
+    final Map<SentMessage, String> deadLetters = new LinkedHashMap<>();
 
-    /** All that is sent to the destination is owed to this queue or durable subscription. */
-    public synchronized void owe(String destination, String inbox) {
-        inboxes.computeIfAbsent(destination, any -> new ArrayList<>()).add(inbox);
+    final Map<Copy, String> leftOnBroker = new LinkedHashMap<>();
+
+    /** The subscriptions that still held messages at the end. */
+    final Set<Source> notEmptied = new HashSet<>();
+
+    /** The oldest message of each group that stood still, and when the run gave up on it. */
+    final Map<Copy, Long> stalls = new LinkedHashMap<>();
+
+    /** Violations that need no more of the history than one client has. */
+    final List<Violation> reported = new ArrayList<>();
+
+    private final Map<String, List<Source>> sources = new HashMap<>();
+    private final Backlog backlog = new Backlog();
+    private final Map<String, Long> counts = new TreeMap<>();
+
+    public static long nowUs() {
+        return Clock.nowUs();
     }
 
-    public synchronized void sending(Letter letter, Attempt attempt) {
-        if (sends.putIfAbsent(letter, attempt) != null) {
-            throw new IllegalArgumentException(letter + " was sent before");
+    public synchronized void declare(Source source) {
+        List<Source> all = sources.computeIfAbsent(source.destination(), any -> new ArrayList<>());
+        if (!all.contains(source)) {
+            all.add(source);
         }
     }
 
-    public synchronized void received(
-            String inbox, String consumer, Letter letter, boolean redelivered, boolean intact, Attempt settlement) {
-        deliveries.add(
-                new Delivery(inbox, consumer, letter, redelivered, intact, settlement, System.currentTimeMillis()));
+    public synchronized void sending(UnitOfWork work, SentMessage message) {
+        if (sends.putIfAbsent(message, work) != null) {
+            throw new IllegalArgumentException(message + " was sent before");
+        }
+        work.sent.add(message);
     }
 
-    /** The consumer has asked the broker to settle it, whatever came of that. */
-    synchronized void taken(String inbox, Letter letter) {
-        highestTaken.merge(new Group(inbox, letter.group()), letter.number(), Math::max);
+    public void received(UnitOfWork work, Source source, String body, boolean redelivered) {
+        SentMessage message = SentMessage.namedIn(body);
+        boolean intact = message.body().equals(body);
+        synchronized (this) {
+            Delivery delivery = new Delivery(new Copy(source, message), redelivered, intact, work, Clock.nowUs());
+            deliveries.add(delivery);
+            work.received.add(delivery);
+            count("deliveries", 1);
+            count("redeliveries", redelivered ? 1 : 0);
+        }
     }
 
-    /** An exception that an application had to handle. It breaks no promise, but the summary counts it. */
-    synchronized void failed(String call, Exception cause) {
-        errors.merge(call + ": " + cause.getClass().getSimpleName(), 1, Integer::sum);
+    /** From now on it may take effect. */
+    public synchronized void asking(UnitOfWork work) {
+        work.outcome = Outcome.IN_DOUBT;
+        work.askedUs = Math.min(work.askedUs, Clock.nowUs());
     }
 
-    /** How many numbers the slowest inbox of the letter's group has yet to take to reach it. */
-    synchronized int distanceTo(Letter letter) {
-        return inboxesOf(letter).stream()
-                .mapToInt(inbox -> letter.number() - highestTaken.getOrDefault(new Group(inbox, letter.group()), 0))
-                .max()
-                .orElseThrow();
+    /** No answer will come. */
+    public synchronized void unanswered(UnitOfWork work, String remark) {
+        end(work, Outcome.IN_DOUBT, remark);
+        count("commits in doubt", work.transacted ? 1 : 0);
     }
 
-    /** The last few deliveries of the letter's group, which show where it stands still. */
-    synchronized List<Delivery> latestOfGroup(Letter letter) {
-        List<Delivery> all = deliveries.stream()
-                .filter(each -> each.letter().destination().equals(letter.destination())
-                        && each.letter().group().equals(letter.group()))
+    public synchronized void confirmed(UnitOfWork work) {
+        end(work, Outcome.CONFIRMED, "");
+        work.sent.forEach(message -> copiesOf(message).forEach(backlog::add));
+        count("confirmed sends", work.sent.size());
+        count("confirmed acknowledgements", work.received.size());
+    }
+
+    public synchronized void rolledBack(UnitOfWork work, String why) {
+        end(work, Outcome.ROLLED_BACK, why);
+        count("sends rolled back", work.sent.size());
+    }
+
+    /** Ends the work, unless it has ended: in doubt if it was asked for, and else as rolled back. */
+    public synchronized void failed(UnitOfWork work, Exception exception) {
+        if (work.is(Outcome.OPEN)) {
+            rolledBack(work, exception.toString());
+        } else if (work.endedUs == Clock.NEVER) {
+            unanswered(work, exception.toString());
+        }
+        noteFailedCall(work, exception);
+    }
+
+    public synchronized void noteFailedCall(UnitOfWork work, Exception exception) {
+        failedCalls.add(new FailedCall(work, exception.toString(), Clock.nowUs()));
+        count("failed calls", 1);
+    }
+
+    /** Call it before the fault strikes. */
+    public synchronized Disruption disrupting(String description, Set<String> connections) {
+        Disruption disruption = new Disruption(description, connections);
+        disruptions.add(disruption);
+        return disruption;
+    }
+
+    public synchronized void deadLettered(SentMessage message, String cause) {
+        deadLetters.put(message, cause);
+        // A dead letter does not say which subscription it left.
+        if (copiesOf(message).size() == 1) {
+            backlog.remove(copiesOf(message).get(0));
+        }
+    }
+
+    public synchronized void leftOnBroker(Source source, SentMessage message, String explanation) {
+        leftOnBroker.put(new Copy(source, message), explanation);
+    }
+
+    public synchronized void notEmptied(Source subscription, String state) {
+        notEmptied.add(subscription);
+        report(Violation.Kind.STALL, subscription + " was never emptied: " + state);
+    }
+
+    public synchronized void report(Violation.Kind kind, String evidence) {
+        reported.add(new Violation(kind, Clock.show(Clock.nowUs()) + " " + evidence));
+    }
+
+    /** How many messages of these sources were confirmed before that time, and are still not processed. */
+    public synchronized int unprocessed(long beforeUs, Predicate<Source> which) {
+        return overdue(beforeUs, which).size();
+    }
+
+    /** Records the groups of those messages as standing still. */
+    public synchronized void stalled(long beforeUs, Predicate<Source> which) {
+        for (Copy copy : overdue(beforeUs, which)) {
+            if (!backlog.isStalled(copy.group())) {
+                stalls.put(copy, Clock.nowUs());
+                backlog.giveUp(copy.group());
+            }
+        }
+    }
+
+    public synchronized boolean isStalled(String destination, String group) {
+        return sourcesOf(destination).stream().anyMatch(source -> backlog.isStalled(new Copy.Group(source, group)));
+    }
+
+    /** Of the destination's slowest source. */
+    public synchronized int backlog(String destination) {
+        return sourcesOf(destination).stream().mapToInt(backlog::size).max().orElse(0);
+    }
+
+    public synchronized void count(String what, int more) {
+        counts.merge(what, (long) more, Long::sum);
+    }
+
+    /** How often each thing has happened. */
+    public synchronized Map<String, Long> counts() {
+        Map<String, Long> all = new TreeMap<>(counts);
+        all.put("dead letters", (long) deadLetters.size());
+        return all;
+    }
+
+    public synchronized List<String> faults() {
+        return disruptions.stream().map(Disruption::toString).toList();
+    }
+
+    public synchronized long confirmedSends() {
+        return counts.getOrDefault("confirmed sends", 0L);
+    }
+
+    List<Copy> copiesOf(SentMessage message) {
+        return sourcesOf(message.destination()).stream()
+                .map(source -> new Copy(source, message))
                 .toList();
-        return all.subList(Math.max(0, all.size() - LATEST_SHOWN), all.size());
     }
 
-    synchronized List<String> inboxesOf(Letter letter) {
-        return List.copyOf(inboxes.getOrDefault(letter.destination(), List.of()));
+    private List<Source> sourcesOf(String destination) {
+        return sources.getOrDefault(destination, List.of());
     }
 
-    synchronized Map<Letter, Attempt> sends() {
-        return new LinkedHashMap<>(sends);
+    private List<Copy> overdue(long beforeUs, Predicate<Source> which) {
+        return backlog.confirmedBefore(beforeUs).stream()
+                .filter(copy -> which.test(copy.source()))
+                .toList();
     }
 
-    synchronized List<Delivery> deliveries() {
-        return List.copyOf(deliveries);
-    }
-
-    public synchronized String summary() {
-        return "%d sends confirmed, %d in doubt, %d rolled back; %d deliveries, %d marked as redelivered; exceptions: %s"
-                .formatted(
-                        count(Outcome.CONFIRMED),
-                        count(Outcome.IN_DOUBT),
-                        count(Outcome.ABANDONED),
-                        deliveries.size(),
-                        deliveries.stream().filter(Delivery::redelivered).count(),
-                        errors);
-    }
-
-    private long count(Outcome outcome) {
-        return sends.values().stream().filter(attempt -> attempt.is(outcome)).count();
+    private void end(UnitOfWork work, Outcome outcome, String remark) {
+        work.outcome = outcome;
+        work.remark = remark;
+        work.endedUs = Clock.nowUs();
+        if (work.mayHaveTakenEffect()) {
+            work.received.forEach(delivery -> backlog.remove(delivery.copy()));
+        }
     }
 }

@@ -1,5 +1,2 @@
-/**
- * Stock clients that keep working through faults and write down all that they see, and the checker of what they wrote.
- * Nothing here asks the broker for its own account.
- */
+/** What the clients of a fault run did and saw, and the checker of that. Nothing here opens a socket. */
 package io.waybill.compatibility.history;

@@ -89,9 +89,9 @@ class KilledMigrationIT extends EndToEnd {
         classic.client().clientId(queue).connect().subscribeDurably(topic, "s").expectNothing();
     }
 
-    /** The client's own duplicate filter must not hide one. */
+    /** The stock client filters duplicates only under {@code failover:}, so this one hides none. */
     private ClientBuilder reader() {
-        return client().options("jms.checkForDuplicates=false");
+        return client();
     }
 
     private Run start() throws Exception {

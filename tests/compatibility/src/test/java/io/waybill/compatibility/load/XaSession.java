@@ -2,26 +2,30 @@ package io.waybill.compatibility.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.waybill.compatibility.history.Source;
+import io.waybill.compatibility.history.UnitOfWork;
 import jakarta.jms.JMSException;
-import jakarta.jms.Session;
 import jakarta.jms.XASession;
 import java.util.Arrays;
 import java.util.List;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
-import javax.transaction.xa.Xid;
-import org.apache.activemq.ActiveMQXAConnectionFactory;
 import org.apache.activemq.command.XATransactionId;
 
-/** Each unit of work is an XA branch of the same name. */
-final class XaDesk extends JmsDesk {
-
-    private final XAResource resource = ((XASession) session).getXAResource();
-    private Xid branch;
+/** Each unit of work is an XA branch of the same name. It remembers its branch across connections. */
+final class XaSession extends JmsSession {
+    private XAResource resource;
+    private XATransactionId branch;
     private boolean ended;
 
-    XaDesk(int port, Lane lane) throws JMSException {
-        super(new ActiveMQXAConnectionFactory(url(port, -1)), lane, Session.SESSION_TRANSACTED);
+    XaSession(ClientConnection connection, Source source) {
+        super(connection, Mode.XA, source);
+    }
+
+    @Override
+    public void open() throws JMSException {
+        super.open();
+        resource = ((XASession) session).getXAResource();
     }
 
     /** The names of the broker's prepared branches. */
@@ -31,30 +35,29 @@ final class XaDesk extends JmsDesk {
                 .toList();
     }
 
-    /** Takes up a prepared branch of an earlier connection, to decide it. */
-    void resume(Work work) {
-        branch = xid(work);
-        ended = true;
-    }
-
     @Override
-    public void begin(Work work) throws XAException {
-        branch = xid(work);
+    public void begin(UnitOfWork work) throws XAException {
+        branch = new XATransactionId();
+        branch.setFormatId(1);
+        branch.setGlobalTransactionId(work.name().getBytes(UTF_8));
+        branch.setBranchQualifier(new byte[] {1});
         ended = false;
         resource.start(branch, XAResource.TMNOFLAGS);
     }
 
-    void prepare() throws XAException {
+    /** Returns whether the branch now waits for a decision. */
+    boolean prepare() throws XAException {
         end();
-        resource.prepare(branch);
+        return resource.prepare(branch) == XAResource.XA_OK;
     }
 
     /** In one phase, unless it is prepared. */
     @Override
-    public void commit() throws XAException {
+    public boolean commit() throws XAException {
         boolean onePhase = !ended;
         end();
         resource.commit(branch, onePhase);
+        return true;
     }
 
     @Override
@@ -68,13 +71,5 @@ final class XaDesk extends JmsDesk {
             ended = true;
             resource.end(branch, XAResource.TMSUCCESS);
         }
-    }
-
-    private static Xid xid(Work work) {
-        XATransactionId xid = new XATransactionId();
-        xid.setFormatId(1);
-        xid.setGlobalTransactionId(work.name.getBytes(UTF_8));
-        xid.setBranchQualifier(new byte[] {1});
-        return xid;
     }
 }
