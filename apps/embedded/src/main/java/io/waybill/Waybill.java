@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.waybill.config.ConfigException;
 import io.waybill.config.load.ConfigLoader.Source;
 import io.waybill.embedded.EmbeddedBroker;
-import io.waybill.embedded.Recipe;
+import io.waybill.embedded.EmbeddedOptions;
 import io.waybill.server.broker.StartException;
 import io.waybill.trace.FoundMessage;
 import java.nio.file.Path;
@@ -138,7 +138,7 @@ public final class Waybill implements AutoCloseable {
                 for (Text text : configuration) {
                     sources.add(text.read());
                 }
-                return new Waybill(EmbeddedBroker.start(new Recipe(name, folder, false, false, sources)));
+                return new Waybill(EmbeddedBroker.start(new EmbeddedOptions(name, folder, false, false, sources)));
             } catch (ConfigException e) {
                 throw new IllegalArgumentException(e.getMessage(), e);
             } catch (StartException e) {

@@ -14,15 +14,15 @@ class ConnectionLimitTest {
         try (Waybill broker = Waybill.builder()
                         .yaml("listeners: ['tcp://127.0.0.1:0?maximumConnections=2']")
                         .start();
-                Jms stays = new Jms(broker.jmsUrl())) {
-            try (Jms leaves = new Jms(broker.jmsUrl())) {
-                assertThatThrownBy(() -> new Jms(broker.jmsUrl())).isInstanceOf(JMSException.class);
+                JmsFixture stays = new JmsFixture(broker.jmsUrl())) {
+            try (JmsFixture leaves = new JmsFixture(broker.jmsUrl())) {
+                assertThatThrownBy(() -> new JmsFixture(broker.jmsUrl())).isInstanceOf(JMSException.class);
                 assertThat(leaves.isEmpty("orders")).isTrue();
             }
             stays.send("orders", "Volvo");
 
             await().ignoreExceptionsInstanceOf(JMSException.class).untilAsserted(() -> {
-                try (Jms next = new Jms(broker.jmsUrl())) {
+                try (JmsFixture next = new JmsFixture(broker.jmsUrl())) {
                     assertThat(next.receive("orders")).isEqualTo("Volvo");
                 }
             });

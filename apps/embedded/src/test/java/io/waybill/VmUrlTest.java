@@ -7,8 +7,8 @@ import static org.awaitility.Awaitility.await;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
+import io.waybill.embedded.BrokerRegistry;
 import io.waybill.embedded.EmbeddedBroker;
-import io.waybill.embedded.Registry;
 import jakarta.jms.JMSException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -33,15 +33,15 @@ class VmUrlTest {
             failover:(vm://again?broker.persistent=false) again
             """)
     void theFirstConnectionStartsTheBrokerAndTheLastStopsIt(String url, String name) throws Exception {
-        try (Jms first = new Jms(url)) {
-            try (Jms second = new Jms(url)) {
+        try (JmsFixture first = new JmsFixture(url)) {
+            try (JmsFixture second = new JmsFixture(url)) {
                 second.send("orders", "V70");
                 second.send("left", "C30");
             }
             assertThat(first.receive("orders")).isEqualTo("V70");
             assertThat(((ActiveMQConnection) first.connection).getBrokerName()).isEqualTo(name);
         }
-        try (Jms later = new Jms(url)) {
+        try (JmsFixture later = new JmsFixture(url)) {
             assertThat(later.isEmpty("left")).isTrue();
         }
         assertThat(Path.of("activemq-data")).doesNotExist();
@@ -53,9 +53,9 @@ class VmUrlTest {
             vm:(broker:(tcp://127.0.0.1:0)?persistent=false&brokerName=open) open true
             """)
     void onlyThisJvmReachesABrokerThatListsNoConnector(String url, String name, boolean reachable) throws Exception {
-        try (Jms jms = new Jms(url)) {
+        try (JmsFixture jms = new JmsFixture(url)) {
             jms.send("orders", "V70");
-            EmbeddedBroker broker = Registry.find(name).orElseThrow();
+            EmbeddedBroker broker = BrokerRegistry.find(name).orElseThrow();
 
             try (Socket other = new Socket(
                     InetAddress.getLoopbackAddress(), broker.url("tcp").getPort())) {
@@ -70,14 +70,14 @@ class VmUrlTest {
     @Test
     void aBrokerIsPersistentUnlessToldOtherwise(@TempDir Path data) throws Exception {
         String url = "vm://kept?broker.dataDirectory=" + data;
-        try (Jms jms = new Jms(url)) {
+        try (JmsFixture jms = new JmsFixture(url)) {
             jms.send("orders", "V70");
             jms.send("left", "C30");
         }
-        try (Jms jms = new Jms(url)) {
+        try (JmsFixture jms = new JmsFixture(url)) {
             assertThat(jms.receive("orders")).isEqualTo("V70");
         }
-        try (Jms jms = new Jms(url + "&broker.deleteAllMessagesOnStartup=true")) {
+        try (JmsFixture jms = new JmsFixture(url + "&broker.deleteAllMessagesOnStartup=true")) {
             assertThat(jms.isEmpty("left")).isTrue();
         }
         assertThat(data.resolve("kept/waybill")).isNotEmptyDirectory();
@@ -90,8 +90,8 @@ class VmUrlTest {
         Logger waybill = (Logger) LoggerFactory.getLogger("io.waybill");
         waybill.addAppender(log);
         try {
-            new Jms("vm://xml?brokerConfig=xbean:classpath:in-memory-activemq.xml").close();
-            new Jms("vm://url?broker.persistent=false&broker.useMirroredQueues=true").close();
+            new JmsFixture("vm://xml?brokerConfig=xbean:classpath:in-memory-activemq.xml").close();
+            new JmsFixture("vm://url?broker.persistent=false&broker.useMirroredQueues=true").close();
         } finally {
             waybill.detachAppender(log);
         }
@@ -108,7 +108,7 @@ class VmUrlTest {
         try (Waybill broker = Waybill.builder().name("mine").start()) {
             for (String url : new String[] {"vm://mine?create=false&jms.useAsyncSend=false", "vm://localhost"}) {
                 String id;
-                try (Jms jms = new Jms(url)) {
+                try (JmsFixture jms = new JmsFixture(url)) {
                     id = jms.send("orders", "V70");
                 }
                 assertThat(broker.where(id)).hasSize(1);
@@ -118,13 +118,14 @@ class VmUrlTest {
 
     @Test
     void aConnectionCanWaitForItsBroker() throws Exception {
-        FutureTask<Jms> connecting = new FutureTask<>(() -> new Jms("vm://late?create=false&waitForStart=60000"));
+        FutureTask<JmsFixture> connecting =
+                new FutureTask<>(() -> new JmsFixture("vm://late?create=false&waitForStart=60000"));
         Thread thread = new Thread(connecting);
         thread.start();
         await().until(() -> thread.getState() == Thread.State.TIMED_WAITING);
 
         try (Waybill broker = Waybill.builder().name("late").start();
-                Jms jms = connecting.get()) {
+                JmsFixture jms = connecting.get()) {
             assertThat(broker.where(jms.send("orders", "V70"))).hasSize(1);
         }
     }
@@ -138,6 +139,8 @@ class VmUrlTest {
             vm://a?brokerConfig=properties:a.properties | must start with xbean: or broker:
             """)
     void aUrlThatCannotWorkSaysWhy(String url, String cause) {
-        assertThatThrownBy(() -> new Jms(url)).isInstanceOf(JMSException.class).hasMessageContaining(cause);
+        assertThatThrownBy(() -> new JmsFixture(url))
+                .isInstanceOf(JMSException.class)
+                .hasMessageContaining(cause);
     }
 }

@@ -40,7 +40,7 @@ class WaybillExtensionTest {
             OWN.add(broker);
 
             assertThat(waybill.broker()).isSameAs(broker);
-            try (Jms jms = new Jms("vm://own?create=false")) {
+            try (JmsFixture jms = new JmsFixture("vm://own?create=false")) {
                 assertThat(jms.isEmpty("orders")).isTrue();
                 jms.send("orders", "left behind");
             }

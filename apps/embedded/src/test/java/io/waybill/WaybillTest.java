@@ -29,8 +29,8 @@ class WaybillTest {
     void brokersInOneJvmKeepTheirMessagesApart() throws Exception {
         try (Waybill first = Waybill.inMemory();
                 Waybill second = Waybill.inMemory();
-                Jms toFirst = new Jms(first.jmsUrl());
-                Jms toSecond = new Jms(second.jmsUrl())) {
+                JmsFixture toFirst = new JmsFixture(first.jmsUrl());
+                JmsFixture toSecond = new JmsFixture(second.jmsUrl())) {
             String id = toFirst.send("orders", "V70");
 
             assertThat(second.where(id)).isEmpty();
@@ -42,7 +42,7 @@ class WaybillTest {
     @Test
     void whereFollowsAMessage() throws Exception {
         try (Waybill broker = Waybill.inMemory();
-                Jms jms = new Jms(broker.jmsUrl())) {
+                JmsFixture jms = new JmsFixture(broker.jmsUrl())) {
             String id = jms.send("orders", "V70");
             Whereabouts waiting = broker.where(id).get(0);
             jms.receive("orders");
@@ -59,14 +59,14 @@ class WaybillTest {
     @Test
     void aFolderKeepsMessagesForTheNextBrokerAndKeepsASecondOneOut(@TempDir Path folder) throws Exception {
         try (Waybill broker = Waybill.onFolder(folder);
-                Jms jms = new Jms(broker.jmsUrl())) {
+                JmsFixture jms = new JmsFixture(broker.jmsUrl())) {
             jms.send("orders", "V70");
             assertThatIllegalStateException()
                     .isThrownBy(() -> Waybill.onFolder(folder))
                     .withMessageContaining("in use by another broker");
         }
         try (Waybill broker = Waybill.onFolder(folder);
-                Jms jms = new Jms(broker.jmsUrl())) {
+                JmsFixture jms = new JmsFixture(broker.jmsUrl())) {
             assertThat(jms.receive("orders")).isEqualTo("V70");
         }
     }
@@ -78,7 +78,7 @@ class WaybillTest {
                         .config(file)
                         .yaml("trace: {enabled: false}")
                         .start();
-                Jms jms = new Jms(broker.jmsUrl())) {
+                JmsFixture jms = new JmsFixture(broker.jmsUrl())) {
             String id = jms.send("orders", "V70");
 
             assertThatIllegalStateException().isThrownBy(() -> broker.where(id)).withMessageContaining("trace");
@@ -100,7 +100,7 @@ class WaybillTest {
     void fullMemoryRefusesSendsUntilItIsDrained() throws Exception {
         String megabyte = "x".repeat(1 << 20);
         try (Waybill broker = Waybill.inMemory();
-                Jms jms = new Jms(broker.jmsUrl() + "?jms.prefetchPolicy.all=0")) {
+                JmsFixture jms = new JmsFixture(broker.jmsUrl() + "?jms.prefetchPolicy.all=0")) {
             int[] sent = {0};
             assertThatThrownBy(() -> {
                         while (sent[0] < Runtime.getRuntime().maxMemory() >> 20) {

@@ -18,7 +18,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A broker in its host's JVM, listed in the {@link Registry} while it runs. */
+/** A broker in its host's JVM, listed in the {@link BrokerRegistry} while it runs. */
 public final class EmbeddedBroker implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedBroker.class);
@@ -33,8 +33,8 @@ public final class EmbeddedBroker implements AutoCloseable {
         this.broker = broker;
     }
 
-    public static EmbeddedBroker start(Recipe recipe) throws ConfigException, StartException {
-        Recipe.Configured configured = recipe.configure();
+    public static EmbeddedBroker start(EmbeddedOptions recipe) throws ConfigException, StartException {
+        EmbeddedOptions.Configured configured = recipe.configure();
         BrokerConfig config = configured.config();
         config.warnings().stream().filter(warning -> !recipe.refutes(warning)).forEach(LOG::warn);
 
@@ -47,22 +47,22 @@ public final class EmbeddedBroker implements AutoCloseable {
                 config,
                 () -> volume(recipe, config.dataDirectory()),
                 config.http().port() != 0,
-                peer -> configured.shared() || OwnSockets.has(peer));
+                peer -> configured.shared() || LocalSockets.has(peer));
         EmbeddedBroker started = new EmbeddedBroker(Objects.requireNonNullElse(recipe.name(), config.name()), broker);
-        Registry.add(started);
+        BrokerRegistry.add(started);
         var unused = broker.stopped().thenAccept(failure -> {
-            Registry.remove(started);
+            BrokerRegistry.remove(started);
             failure.ifPresent(cause -> LOG.error("The broker {} failed: {}", started.name, cause));
         });
         return started;
     }
 
-    private static Volume volume(Recipe recipe, Path data) throws IOException {
+    private static Volume volume(EmbeddedOptions recipe, Path data) throws IOException {
         if (recipe.folder() == null) {
             return new MemoryVolume(data);
         }
         if (recipe.emptyFirst()) {
-            Folders.delete(data);
+            FolderDeletion.delete(data);
         }
         return new DataFolder(data);
     }
@@ -93,7 +93,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
 
     public List<FoundMessage> where(String key) {
-        if (!Registry.contains(this)) {
+        if (!BrokerRegistry.contains(this)) {
             throw new IllegalStateException("The broker " + name + " has stopped");
         }
         try {
@@ -112,7 +112,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     /** An interrupt would close the store's files under it, so one that is pending waits until the end. */
     @Override
     public void close() {
-        Registry.remove(this);
+        BrokerRegistry.remove(this);
         boolean interrupted = Thread.interrupted();
         broker.close();
         if (interrupted) {

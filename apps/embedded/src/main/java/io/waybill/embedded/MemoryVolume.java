@@ -45,6 +45,6 @@ final class MemoryVolume implements Volume {
     @Override
     public void close() throws IOException {
         folders.values().forEach(MemoryDisk::erase);
-        Folders.delete(temporaryFolder);
+        FolderDeletion.delete(temporaryFolder);
     }
 }

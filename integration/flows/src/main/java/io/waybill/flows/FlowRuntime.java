@@ -4,10 +4,10 @@ import io.waybill.config.ConfigException;
 import io.waybill.config.FlowSettings;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.Refusal;
-import io.waybill.flows.mediation.Handlers;
-import io.waybill.flows.work.Causes;
-import io.waybill.flows.work.Host;
-import io.waybill.flows.work.Role;
+import io.waybill.flows.mediation.JavaMediations;
+import io.waybill.flows.work.ExceptionChain;
+import io.waybill.flows.work.FlowHost;
+import io.waybill.flows.work.FlowIdentity;
 import io.waybill.http.call.Problem;
 import io.waybill.http.flow.FlowEndpoint;
 import io.waybill.http.flow.FlowStatus;
@@ -46,9 +46,9 @@ public final class FlowRuntime implements Flows {
     private static final long CLOSE_TIMEOUT_SECONDS = 30;
 
     private final URLClassLoader library;
-    private final Switchboard board;
+    private final FlowRegistry board;
     private final ScheduledExecutorService control;
-    private volatile @Nullable RouteKeeper keeper;
+    private volatile @Nullable RouteReloader keeper;
 
     /**
      * Returns once every flow that can run does.
@@ -69,9 +69,9 @@ public final class FlowRuntime implements Flows {
             Map<Path, byte[]> lastLoaded,
             boolean checked)
             throws ConfigException, IOException {
-        Host host = new Host(engine, engineThread, halted);
+        FlowHost host = new FlowHost(engine, engineThread, halted);
         try {
-            new StopMarks(host).takeOver(stateFolder);
+            new StoppedFlows(host).takeOver(stateFolder);
         } catch (Refusal stopped) {
             throw new IOException(stopped.getMessage(), stopped);
         }
@@ -81,11 +81,11 @@ public final class FlowRuntime implements Flows {
     /** Fails as {@link #start} would, and starts nothing. It fills {@code lastLoaded}. */
     public static void check(FlowSettings settings, Security security, Map<Path, byte[]> lastLoaded)
             throws ConfigException {
-        open(settings, Host.withoutEngine(), security, lastLoaded, false).close();
+        open(settings, FlowHost.withoutEngine(), security, lastLoaded, false).close();
     }
 
     private static FlowRuntime open(
-            FlowSettings settings, Host host, Security security, Map<Path, byte[]> lastLoaded, boolean checked)
+            FlowSettings settings, FlowHost host, Security security, Map<Path, byte[]> lastLoaded, boolean checked)
             throws ConfigException {
         FlowRuntime runtime = new FlowRuntime(settings, host);
         try {
@@ -104,13 +104,13 @@ public final class FlowRuntime implements Flows {
         }
     }
 
-    private FlowRuntime(FlowSettings settings, Host host) throws ConfigException {
+    private FlowRuntime(FlowSettings settings, FlowHost host) throws ConfigException {
         URLClassLoader loader =
                 new URLClassLoader("waybill-lib", jarsIn(settings.folder().resolve(LIBRARY_FOLDER)), parentLoader());
         this.library = loader;
-        this.board = new Switchboard(host, settings.mediations(), new StopMarks(host));
+        this.board = new FlowRegistry(host, settings.mediations(), new StoppedFlows(host));
         this.control = Executors.newSingleThreadScheduledExecutor(task -> {
-            Thread thread = Host.threadsNamed("flows").newThread(task);
+            Thread thread = FlowHost.threadsNamed("flows").newThread(task);
             // Every thread of a flow descends from this one, and components look for their classes here.
             thread.setContextClassLoader(loader);
             return thread;
@@ -134,7 +134,7 @@ public final class FlowRuntime implements Flows {
                     jars.add(jar.toUri().toURL());
                 }
             } catch (IOException e) {
-                throw new ConfigException("cannot read " + folder + ": " + Causes.describe(e));
+                throw new ConfigException("cannot read " + folder + ": " + ExceptionChain.describe(e));
             }
         }
         return jars.toArray(URL[]::new);
@@ -143,16 +143,16 @@ public final class FlowRuntime implements Flows {
     @SuppressWarnings("FutureReturnValueIgnored") // Closing the executor ends the looks.
     private void load(FlowSettings settings, Security security, Map<Path, byte[]> lastLoaded, boolean checked) {
         try {
-            Handlers.find(library).forEach((name, handler) -> {
-                Switch attached = board.find(name);
+            JavaMediations.find(library).forEach((name, handler) -> {
+                FlowController attached = board.find(name);
                 if (attached != null) {
-                    attached.use(Handlers.verdictOf(handler));
+                    attached.use(JavaMediations.verdictOf(handler));
                     // Code in the broker's own process could take any right anyway.
-                    attached.flow.actAs(Role.of(Identity.unchecked(null)));
+                    attached.flow.actAs(FlowIdentity.of(Identity.unchecked(null)));
                 }
             });
             if (!settings.sources().isEmpty()) {
-                RouteKeeper opened = new RouteKeeper(settings, library, security, board, lastLoaded);
+                RouteReloader opened = new RouteReloader(settings, library, security, board, lastLoaded);
                 keeper = opened;
                 if (checked) {
                     opened.loadAgain();
@@ -167,7 +167,7 @@ public final class FlowRuntime implements Flows {
         }
     }
 
-    private static void look(RouteKeeper keeper) {
+    private static void look(RouteReloader keeper) {
         try {
             keeper.look();
         } catch (RuntimeException e) {
@@ -177,9 +177,9 @@ public final class FlowRuntime implements Flows {
 
     @Override
     public List<FlowStatus> list() {
-        RouteKeeper routes = keeper;
+        RouteReloader routes = keeper;
         return Stream.concat(
-                        board.all().stream().map(Switch::status),
+                        board.all().stream().map(FlowController::status),
                         routes == null ? Stream.empty() : routes.strays().stream())
                 .sorted(Comparator.comparing(FlowStatus::id))
                 .toList();
@@ -189,7 +189,7 @@ public final class FlowRuntime implements Flows {
     public CompletableFuture<Void> switchTo(String id, boolean running, String operator) {
         return CompletableFuture.runAsync(
                 () -> {
-                    Switch found = board.find(id);
+                    FlowController found = board.find(id);
                     if (found == null) {
                         throw Flows.noSuchFlow(id);
                     }
@@ -212,7 +212,7 @@ public final class FlowRuntime implements Flows {
 
     @Override
     public @Nullable FlowEndpoint endpointAt(String path) {
-        RouteKeeper routes = keeper;
+        RouteReloader routes = keeper;
         return routes == null ? null : routes.endpointAt(path);
     }
 
@@ -231,8 +231,8 @@ public final class FlowRuntime implements Flows {
     }
 
     private void stopAll() {
-        Switchboard.stop(board.all());
-        RouteKeeper routes = keeper;
+        FlowRegistry.stop(board.all());
+        RouteReloader routes = keeper;
         if (routes != null) {
             routes.close();
         }

@@ -3,7 +3,7 @@ package io.waybill.flows;
 import io.waybill.config.ConfigException;
 import io.waybill.config.FlowSettings;
 import io.waybill.flows.route.RouteFile;
-import io.waybill.flows.work.Causes;
+import io.waybill.flows.work.ExceptionChain;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -36,7 +36,8 @@ final class RouteSources {
                     files.put(path, new RouteFile(path, Files.readAllBytes(path), source.user()));
                 }
             } catch (IOException | UncheckedIOException e) {
-                throw new ConfigException("cannot read the flows in " + source.path() + ": " + Causes.describe(e));
+                throw new ConfigException(
+                        "cannot read the flows in " + source.path() + ": " + ExceptionChain.describe(e));
             }
         }
         return files;

@@ -54,18 +54,18 @@ final class BrokerView {
 
     private static final Set<String> NOT_FOR_MESSAGING = Set.of("http", "https", "jmx");
 
-    private final Readings readings;
+    private final StatusReader readings;
     private final MonitoredBroker broker;
-    private @Nullable Usage usage;
+    private @Nullable UsageFigures usage;
     private @Nullable List<DestinationFigures> destinations;
     private @Nullable List<SubscriberFigures> subscribers;
 
-    BrokerView(Readings readings) {
+    BrokerView(StatusReader readings) {
         this.readings = readings;
         this.broker = readings.broker;
     }
 
-    Usage usage() {
+    UsageFigures usage() {
         if (usage == null) {
             usage = readings.usage();
         }
@@ -83,7 +83,7 @@ final class BrokerView {
         return destinations().stream()
                 .map(DestinationFigures::destination)
                 .filter(each -> each.kind() == kind)
-                .map(new Names(broker)::of)
+                .map(new BeanNames(broker)::of)
                 .toArray(ObjectName[]::new);
     }
 
@@ -107,7 +107,7 @@ final class BrokerView {
         }
         return subscribers.stream()
                 .filter(each -> each.destination().isTopic() == ofTopics && wanted.test(each))
-                .map(new Names(broker)::of)
+                .map(new BeanNames(broker)::of)
                 .toArray(ObjectName[]::new);
     }
 

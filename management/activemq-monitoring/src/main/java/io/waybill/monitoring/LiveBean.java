@@ -16,7 +16,7 @@ final class LiveBean<T> implements DynamicMBean {
     private final BeanType<T> type;
     private final Supplier<Optional<T>> current;
 
-    LiveBean(Bean<T> bean) {
+    LiveBean(BeanSnapshot<T> bean) {
         type = bean.type;
         current = bean.current;
     }

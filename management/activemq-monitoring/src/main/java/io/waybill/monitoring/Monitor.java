@@ -29,7 +29,7 @@ public final class Monitor implements AutoCloseable {
 
     private final MonitoredBroker broker;
     private final Semaphore places = new Semaphore(MAX_WAITING);
-    private final List<Registrar> registrars = new ArrayList<>();
+    private final List<BeanRegistrar> registrars = new ArrayList<>();
     private final ScheduledExecutorService thread = new ScheduledThreadPoolExecutor(1, task -> {
         Thread made = new Thread(task, "waybill-monitoring");
         made.setDaemon(true);
@@ -41,24 +41,24 @@ public final class Monitor implements AutoCloseable {
     }
 
     /** Never blocks. It fails with {@link UnavailableException} if too many wait, or the broker is stopping. */
-    public <T> CompletableFuture<T> read(@Nullable String user, Rights rights, Function<Readings, T> reader) {
+    public <T> CompletableFuture<T> read(@Nullable String user, Rights rights, Function<StatusReader, T> reader) {
         if (!places.tryAcquire()) {
             return CompletableFuture.failedFuture(
                     new UnavailableException(MAX_WAITING + " monitoring requests are already waiting."));
         }
         try {
-            return CompletableFuture.supplyAsync(() -> reader.apply(new Readings(broker, user, rights)), thread)
+            return CompletableFuture.supplyAsync(() -> reader.apply(new StatusReader(broker, user, rights)), thread)
                     .whenComplete((answer, failure) -> places.release());
         } catch (RejectedExecutionException e) {
             places.release();
-            return CompletableFuture.failedFuture(Readings.stopping());
+            return CompletableFuture.failedFuture(StatusReader.stopping());
         }
     }
 
     /** From now on, messages to {@code ActiveMQ.Statistics.*} that have a reply-to are answered. */
     public void answerStatistics() {
-        Statistics service = new Statistics(this);
-        broker.engineThread().execute(() -> broker.engine().serve(Statistics.PREFIX, service));
+        StatisticsResponder service = new StatisticsResponder(this);
+        broker.engineThread().execute(() -> broker.engine().serve(StatisticsResponder.PREFIX, service));
     }
 
     /**
@@ -67,7 +67,7 @@ public final class Monitor implements AutoCloseable {
      * @param server is asked again and again until it gives one
      */
     public synchronized void publishTo(Supplier<@Nullable MBeanServer> server) {
-        Registrar registrar = new Registrar(broker, server);
+        BeanRegistrar registrar = new BeanRegistrar(broker, server);
         registrars.add(registrar);
         var unused = thread.scheduleWithFixedDelay(
                 () -> catchUp(registrar), 0, REGISTRATION_PERIOD_MS, TimeUnit.MILLISECONDS);
@@ -84,10 +84,10 @@ public final class Monitor implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        registrars.forEach(Registrar::withdraw);
+        registrars.forEach(BeanRegistrar::withdraw);
     }
 
-    private static void catchUp(Registrar registrar) {
+    private static void catchUp(BeanRegistrar registrar) {
         try {
             registrar.catchUp();
         } catch (UnavailableException e) {

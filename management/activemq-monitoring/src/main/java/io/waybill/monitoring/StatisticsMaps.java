@@ -17,19 +17,19 @@ import org.jspecify.annotations.Nullable;
 /** What the replies to one statistics request hold. Clients cast, so each value has the type that ActiveMQ gives it. */
 final class StatisticsMaps {
 
-    private static final String BROKER = Statistics.PREFIX + "Broker";
-    private static final String SUBSCRIPTION = Statistics.PREFIX + "Subscription";
-    private static final String DESTINATION = Statistics.PREFIX + "Destination";
+    private static final String BROKER = StatisticsResponder.PREFIX + "Broker";
+    private static final String SUBSCRIPTION = StatisticsResponder.PREFIX + "Subscription";
+    private static final String DESTINATION = StatisticsResponder.PREFIX + "Destination";
 
     /** As a property, or at the end of the name, it asks for an empty reply after the last. */
     private static final String END_OF_LIST = DESTINATION + ".List.End.With.Null";
 
     private static final String FIRST_TIMESTAMP = DESTINATION + ".Include.First.Message.Timestamp";
 
-    private final Readings readings;
+    private final StatusReader readings;
     private final MonitoredBroker broker;
 
-    StatisticsMaps(Readings readings) {
+    StatisticsMaps(StatusReader readings) {
         this.readings = readings;
         this.broker = readings.broker;
     }
@@ -57,7 +57,7 @@ final class StatisticsMaps {
                 readings.figures(named(query, request.destination().kind()))) {
             Map<String, @Nullable Object> map = traffic(List.of(each));
             map.put("destinationName", each.destination().toString());
-            memory(map, each.memoryBytes(), Usage.memoryLimit(each.memoryLimitBytes(), broker.limits()));
+            memory(map, each.memoryBytes(), UsageFigures.memoryLimit(each.memoryLimitBytes(), broker.limits()));
             if (properties.containsKey(FIRST_TIMESTAMP) && each.oldestStoredAtMs() != 0) {
                 map.put("firstMessageTimestamp", each.oldestStoredAtMs());
             }
@@ -86,13 +86,13 @@ final class StatisticsMaps {
 
     private Map<String, @Nullable Object> broker() {
         BrokerView view = new BrokerView(readings);
-        Usage usage = view.usage();
+        UsageFigures usage = view.usage();
         Map<String, @Nullable Object> map = traffic(view.destinations());
         memory(map, usage.figures().memoryBytes(), broker.limits().memoryBytes());
         map.put("storeUsage", usage.figures().diskBytes());
         map.put("storeLimit", usage.storeLimitBytes());
         map.put("storePercentUsage", usage.storePercent());
-        map.put("tempUsage", Usage.TEMPORARY_BYTES);
+        map.put("tempUsage", UsageFigures.TEMPORARY_BYTES);
         map.put("tempLimit", usage.storeLimitBytes());
         map.put("tempPercentUsage", usage.temporaryPercent());
         Map<String, String> connectors = view.connectors();
@@ -143,7 +143,7 @@ final class StatisticsMaps {
     private static void memory(Map<String, @Nullable Object> map, long usedBytes, long limitBytes) {
         map.put("memoryUsage", usedBytes);
         map.put("memoryLimit", limitBytes);
-        map.put("memoryPercentUsage", Usage.percent(usedBytes, limitBytes));
+        map.put("memoryPercentUsage", UsageFigures.percent(usedBytes, limitBytes));
     }
 
     private Map<String, @Nullable Object> fromThisBroker() {

@@ -16,23 +16,23 @@ public final class XmlPages {
 
     private XmlPages() {}
 
-    public static String queues(Readings readings) {
+    public static String queues(StatusReader readings) {
         return destinations(readings, Destination.Kind.QUEUE, "queue");
     }
 
-    public static String topics(Readings readings) {
+    public static String topics(StatusReader readings) {
         return destinations(readings, Destination.Kind.TOPIC, "topic");
     }
 
     /** The durable ones. */
-    public static String subscribers(Readings readings) {
+    public static String subscribers(StatusReader readings) {
         XmlPages page = new XmlPages().add("<subscribers>\n");
         for (SubscriberFigures each : readings.subscribers(byName(readings, Destination.Kind.TOPIC))) {
             if (each.durableName() != null) {
                 page.add("<subscriber")
                         .attribute("clientId", each.clientId())
                         .attribute("subscriptionName", each.durableName())
-                        .attribute("connectionId", Beans.connectionOf(each))
+                        .attribute("connectionId", BeanFinder.connectionOf(each))
                         .attribute("destinationName", each.destination().name())
                         .attribute("selector", Objects.requireNonNullElse(each.selector(), ""))
                         .attribute("active", each.isActive() ? "yes" : "no")
@@ -48,7 +48,7 @@ public final class XmlPages {
         return page.add("</subscribers>\n").xml.toString();
     }
 
-    private static String destinations(Readings readings, Destination.Kind kind, String element) {
+    private static String destinations(StatusReader readings, Destination.Kind kind, String element) {
         XmlPages page = new XmlPages().add("<" + element + "s>\n");
         for (DestinationFigures each : readings.figures(byName(readings, kind))) {
             page.add("<" + element)
@@ -63,7 +63,7 @@ public final class XmlPages {
         return page.add("</" + element + "s>\n").xml.toString();
     }
 
-    private static List<Destination> byName(Readings readings, Destination.Kind kind) {
+    private static List<Destination> byName(StatusReader readings, Destination.Kind kind) {
         return readings.destinations(each -> each.kind() == kind).stream()
                 .sorted(Comparator.comparing(Destination::name))
                 .toList();

@@ -3,8 +3,8 @@ package io.waybill.http;
 import io.vertx.core.Context;
 import io.vertx.ext.web.RoutingContext;
 import io.waybill.cluster.ClusterNode;
-import io.waybill.http.api.Api;
-import io.waybill.http.call.Caller;
+import io.waybill.http.api.ApiRouter;
+import io.waybill.http.call.HttpCaller;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.http.classic.ClassicRoutes;
 import io.waybill.http.flow.FlowEndpoint;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class BrokerRoutes {
     private final ServedBroker broker;
     private final @Nullable ClusterNode cluster;
-    private @Nullable Api api;
+    private @Nullable ApiRouter api;
     private @Nullable ClassicRoutes classic;
     private @Nullable FlowCalls flowCalls;
 
@@ -37,7 +37,7 @@ final class BrokerRoutes {
             if (classic == null) {
                 classic = new ClassicRoutes(loop, broker);
             }
-            classic.handle(request.request(), Caller.of(request));
+            classic.handle(request.request(), HttpCaller.of(request));
         } else if (flow != null) {
             if (flowCalls == null) {
                 flowCalls = new FlowCalls(broker.inbound());
@@ -45,9 +45,9 @@ final class BrokerRoutes {
             flowCalls.serve(request, flow);
         } else if (path.startsWith("/api/") || path.equals("/metrics")) {
             if (api == null) {
-                api = Api.ofBroker(loop, broker, cluster);
+                api = ApiRouter.ofBroker(loop, broker, cluster);
             }
-            api.handle(request.request(), Caller.of(request));
+            api.handle(request.request(), HttpCaller.of(request));
         } else {
             return false;
         }

@@ -43,7 +43,8 @@ public final class HttpServer implements AutoCloseable {
      * @param https null for plain HTTP
      * @throws IOException with a one-line message that names the address and the cause
      */
-    public static HttpServer start(String host, int port, @Nullable Https https, ServedNode node) throws IOException {
+    public static HttpServer start(String host, int port, @Nullable HttpsOptions https, ServedNode node)
+            throws IOException {
         String failure = "cannot listen for HTTP on " + host + ":" + port + ": ";
         InetAddress local;
         try {
@@ -58,10 +59,10 @@ public final class HttpServer implements AutoCloseable {
                 .with(oneLoopWithoutFiles())
                 .withTransport(new LimitedTransport())
                 .build();
-        Entrance entrance = new Entrance(vertx, host, node.security());
+        AccessGuard entrance = new AccessGuard(vertx, host, node.security());
         try {
             var server = await(vertx.createHttpServer(serverOptions(https))
-                    .requestHandler(Routes.of(vertx, node, entrance))
+                    .requestHandler(RootRouter.of(vertx, node, entrance))
                     .connectionHandler(entrance::opened)
                     .exceptionHandler(e -> connectionFailed(https, e))
                     .listen(SocketAddress.inetSocketAddress(new InetSocketAddress(local, port))));
@@ -100,14 +101,14 @@ public final class HttpServer implements AutoCloseable {
                         new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false));
     }
 
-    private static void connectionFailed(@Nullable Https https, Throwable cause) {
+    private static void connectionFailed(@Nullable HttpsOptions https, Throwable cause) {
         LOG.debug("An HTTP connection failed: {}", cause.getClass().getName());
         if (https != null) {
             https.onFailure().accept(cause);
         }
     }
 
-    private static HttpServerOptions serverOptions(@Nullable Https https) {
+    private static HttpServerOptions serverOptions(@Nullable HttpsOptions https) {
         HttpServerOptions options = new HttpServerOptions()
                 .setHttp2ClearTextEnabled(false)
                 .setMaxInitialLineLength(MAX_REQUEST_LINE_BYTES)

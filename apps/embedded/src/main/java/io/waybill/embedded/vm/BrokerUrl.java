@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.config.ConfigException;
 import io.waybill.config.load.ConfigLoader.Source;
-import io.waybill.embedded.Recipe;
+import io.waybill.embedded.EmbeddedOptions;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -39,7 +39,7 @@ final class BrokerUrl {
 
     private BrokerUrl() {}
 
-    static Recipe recipe(String name, URI url) throws ConfigException, IOException {
+    static EmbeddedOptions recipe(String name, URI url) throws ConfigException, IOException {
         try {
             if ("broker".equals(url.getScheme())) {
                 CompositeData broker = URISupport.parseComposite(url);
@@ -56,9 +56,9 @@ final class BrokerUrl {
     }
 
     /** The folder is where ActiveMQ's would be, so that whatever cleans up after that still does. */
-    private static Recipe recipe(String name, Map<String, String> attributes, Source xml) throws IOException {
+    private static EmbeddedOptions recipe(String name, Map<String, String> attributes, Source xml) throws IOException {
         if ("false".equalsIgnoreCase(attributes.get("persistent"))) {
-            return new Recipe(name, null, false, true, List.of(xml));
+            return new EmbeddedOptions(name, null, false, true, List.of(xml));
         }
         String data =
                 attributes.getOrDefault("dataDirectory", attributes.getOrDefault("dataDirectoryFile", "activemq-data"));
@@ -66,7 +66,7 @@ final class BrokerUrl {
             throw new IOException("dataDirectory must be a plain path for vm://, and " + data + " is not");
         }
         Path folder = Path.of(data, name.replaceAll("[^\\w.-]|^\\.", "_"), "waybill");
-        return new Recipe(
+        return new EmbeddedOptions(
                 name, folder, Boolean.parseBoolean(attributes.get("deleteAllMessagesOnStartup")), true, List.of(xml));
     }
 

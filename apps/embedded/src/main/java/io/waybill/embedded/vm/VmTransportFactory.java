@@ -1,6 +1,6 @@
 package io.waybill.embedded.vm;
 
-import io.waybill.embedded.OwnSockets;
+import io.waybill.embedded.LocalSockets;
 import java.io.IOException;
 import java.net.URI;
 import javax.net.SocketFactory;
@@ -21,7 +21,7 @@ public final class VmTransportFactory extends TransportFactory {
     private static final TransportFactory TCP = new TcpTransportFactory() {
         @Override
         protected SocketFactory createSocketFactory() {
-            return new OwnSockets();
+            return new LocalSockets();
         }
     };
 
@@ -32,7 +32,7 @@ public final class VmTransportFactory extends TransportFactory {
 
     @Override
     public Transport doCompositeConnect(URI location) throws Exception {
-        Tenancy tenancy = Tenancy.take(VmUrl.parse(location));
+        BrokerReference tenancy = BrokerReference.take(VmUrl.parse(location));
         try {
             return new TransportFilter(TCP.doCompositeConnect(URI.create(tenancy.address() + TCP_OPTIONS))) {
                 @Override

@@ -1,6 +1,6 @@
 package io.waybill.embedded.vm;
 
-import io.waybill.embedded.Registry;
+import io.waybill.embedded.BrokerRegistry;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Map;
@@ -48,7 +48,7 @@ record VmUrl(String name, URI broker, boolean create, long waitForStartMs) {
         if (!options.isEmpty()) {
             throw new IllegalArgumentException("Invalid connect parameters: " + options);
         }
-        return new VmUrl(Objects.requireNonNullElse(name, Registry.DEFAULT_NAME), broker, create, waitForStartMs);
+        return new VmUrl(Objects.requireNonNullElse(name, BrokerRegistry.DEFAULT_NAME), broker, create, waitForStartMs);
     }
 
     private static long milliseconds(String waitForStart) {

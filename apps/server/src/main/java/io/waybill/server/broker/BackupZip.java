@@ -2,7 +2,7 @@ package io.waybill.server.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.waybill.http.call.Backup;
+import io.waybill.http.call.BackupStream;
 import io.waybill.server.store.BackupFolder;
 import io.waybill.store.Export;
 import io.waybill.store.FolderImage;
@@ -21,7 +21,7 @@ import java.util.zip.ZipOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A running broker's folder as a zip, whose last entry says that it is whole. One thread uses it at a time. */
-final class BackupZip implements Backup {
+final class BackupZip implements BackupStream {
 
     private static final int PIECE_BYTES = 256 << 10;
     private static final long MAX_WAIT_SECONDS = 30;
@@ -35,7 +35,7 @@ final class BackupZip implements Backup {
     private long position;
     private boolean ended;
 
-    BackupZip(String brokerName, Holdings holdings) throws IOException {
+    BackupZip(String brokerName, StorageRuntime holdings) throws IOException {
         lastWords = ("A backup of the broker " + brokerName + ", begun at " + Instant.now() + ".\n").getBytes(UTF_8);
         // A cluster confirms from its own log, and the store may be a moment behind that.
         CompletableFuture<Boolean> stored = new CompletableFuture<>();
@@ -44,7 +44,7 @@ final class BackupZip implements Backup {
         if (!stored.completeOnTimeout(false, MAX_WAIT_SECONDS, TimeUnit.SECONDS).join()) {
             throw new IOException("the store has written nothing for " + MAX_WAIT_SECONDS + " s");
         }
-        image = new FolderCopy(holdings.storage.volume, store);
+        image = new FolderSnapshot(holdings.storage.volume, store);
         files = new ArrayDeque<>(image.files());
         // Compressing would take a core from the engine.
         zip.setLevel(Deflater.NO_COMPRESSION);

@@ -8,7 +8,7 @@ import io.waybill.http.call.ServedBroker;
 import io.waybill.http.call.ServedNode;
 import io.waybill.security.Security;
 import io.waybill.security.login.Logins;
-import io.waybill.server.tls.Tls;
+import io.waybill.server.tls.TlsContexts;
 import io.waybill.server.tls.TlsListeners;
 import io.waybill.store.StoreFailure;
 import io.waybill.trace.Finder;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A running broker: its {@link Role} and its HTTP listener, started and stopped in the right order. */
+/** A running broker: its {@link BrokerMode} and its HTTP listener, started and stopped in the right order. */
 public final class Broker implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
 
@@ -34,7 +34,7 @@ public final class Broker implements AutoCloseable {
     private final List<URI> addresses = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Optional<String>> stopped = new CompletableFuture<>();
     private @Nullable TlsListeners secured;
-    private volatile @Nullable Role role;
+    private volatile @Nullable BrokerMode role;
     private @Nullable HttpServer http;
     private volatile @Nullable Finder finder;
     private volatile @Nullable String failure;
@@ -60,7 +60,7 @@ public final class Broker implements AutoCloseable {
             throws StartException {
         Broker broker = new Broker(config);
         try {
-            Role role = broker.open(volume, admits);
+            BrokerMode role = broker.open(volume, admits);
             // Clients are already being served while the HTTP stack loads.
             role.started(withHttp ? broker.serveHttp() : null);
             return broker;
@@ -95,21 +95,21 @@ public final class Broker implements AutoCloseable {
             throw new IOException("the broker has stopped");
         }
         if (http == null) {
-            Role running = Objects.requireNonNull(role);
+            BrokerMode running = Objects.requireNonNull(role);
             http = HttpServer.start(
                     config.http().host(),
                     config.http().port(),
                     Objects.requireNonNull(secured).https(),
                     new ServedNode(security, running.node(), running::served));
-            addresses.add(Sockets.uri(config.http().scheme(), http.address()));
+            addresses.add(SocketRuntime.uri(config.http().scheme(), http.address()));
         }
         return addresses.get(addresses.size() - 1);
     }
 
-    private synchronized Role open(Volume.Source volume, Predicate<SocketAddress> admits) throws IOException {
-        Tls tls = new Tls(config.tls());
+    private synchronized BrokerMode open(Volume.Source volume, Predicate<SocketAddress> admits) throws IOException {
+        TlsContexts tls = new TlsContexts(config.tls());
         secured = new TlsListeners(config, tls);
-        Premises premises = new Premises(
+        BrokerContext premises = new BrokerContext(
                 config,
                 security,
                 tls,
@@ -119,7 +119,8 @@ public final class Broker implements AutoCloseable {
                 this::addresses,
                 this::fail);
         ClusterConfig cluster = config.cluster();
-        Role opened = cluster == null ? new Alone(premises, volume) : new Clustered(premises, cluster, volume);
+        BrokerMode opened =
+                cluster == null ? new StandaloneMode(premises, volume) : new ClusterMode(premises, cluster, volume);
         role = opened;
         ServedBroker served = opened.served();
         finder = served == null ? null : served.finder();
@@ -150,7 +151,7 @@ public final class Broker implements AutoCloseable {
 
     /** A broken invariant or a failed sync. Stopping is safe, because a restart recovers from what is on disk. */
     private void fail(Throwable cause) {
-        Role running = role;
+        BrokerMode running = role;
         if (running != null) {
             running.halt();
         }

@@ -19,7 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 
 /**
- * Starts the flows module, which with Camel is a {@link Library}, for a broker that has flows or mediations. A fault of
+ * Starts the flows module, which with Camel is a {@link OptionalModule}, for a broker that has flows or mediations. A fault of
  * the configuration is the cause of any exception.
  */
 public final class FlowLoader {
@@ -86,7 +86,7 @@ public final class FlowLoader {
 
     private static Object call(String method, List<Class<?>> types, Object... arguments) throws IOException {
         try {
-            return Library.load("flows", RUNTIME)
+            return OptionalModule.load("flows", RUNTIME)
                     .getMethod(method, types.toArray(Class<?>[]::new))
                     .invoke(null, arguments);
         } catch (InvocationTargetException e) {

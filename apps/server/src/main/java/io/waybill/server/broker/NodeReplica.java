@@ -23,8 +23,8 @@ final class NodeReplica implements Replica {
     /** Kept free of messages for the Raft log, which acknowledgements need too. */
     private static final long LOG_RESERVE_BYTES = 64 << 20;
 
-    private final Holdings holdings;
-    private final Serving serving;
+    private final StorageRuntime holdings;
+    private final EngineRuntime serving;
     private final ReservedPorts ports;
     private final BrokerState state;
     private final LocalStore store;
@@ -33,10 +33,10 @@ final class NodeReplica implements Replica {
     private boolean checkpointing;
     private boolean led;
 
-    NodeReplica(Premises premises, Volume.Source volume, ReservedPorts ports) throws IOException {
+    NodeReplica(BrokerContext premises, Volume.Source volume, ReservedPorts ports) throws IOException {
         this.ports = ports;
-        holdings = new Holdings(premises.config(), volume, premises.failed());
-        serving = new Serving(premises, holdings);
+        holdings = new StorageRuntime(premises.config(), volume, premises.failed());
+        serving = new EngineRuntime(premises, holdings);
         state = holdings.storage.state;
         store = holdings.storage.store;
         storeLog = holdings.log();
@@ -91,7 +91,7 @@ final class NodeReplica implements Replica {
 
     @Override
     public FolderImage image() throws IOException {
-        return new FolderCopy(holdings.storage.volume, store);
+        return new FolderSnapshot(holdings.storage.volume, store);
     }
 
     @Override

@@ -23,7 +23,7 @@ final class ReservedPorts {
         for (Listener listener : configured) {
             InetSocketAddress bound = hold(listener);
             listeners.add(listener.at(listener.host(), bound.getPort()));
-            addresses.add(Sockets.uri(listener.scheme(), bound));
+            addresses.add(SocketRuntime.uri(listener.scheme(), bound));
         }
     }
 

@@ -11,7 +11,7 @@ import io.waybill.config.settings.Finding;
 import io.waybill.config.settings.Verdict;
 import io.waybill.server.broker.FlowLoader;
 import io.waybill.server.cli.text.Terminal;
-import io.waybill.server.tls.Tls;
+import io.waybill.server.tls.TlsContexts;
 import io.waybill.server.tls.TlsListeners;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -58,7 +58,7 @@ final class ConfigCommand {
             report.config().ifPresent(config -> {
                 warnings.addAll(config.warnings());
                 try {
-                    new TlsListeners(config, new Tls(config.tls()));
+                    new TlsListeners(config, new TlsContexts(config.tls()));
                 } catch (IOException e) {
                     warnings.add("a broker would not start on this machine: " + e.getMessage());
                 }

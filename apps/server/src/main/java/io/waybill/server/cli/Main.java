@@ -46,7 +46,7 @@ public final class Main implements Callable<Integer> {
         // Netty would load the flight recorder to register its allocator's events.
         System.getProperties().putIfAbsent("io.netty.jfr.enabled", "false");
         String firstWord = args.length == 0 ? "" : args[0];
-        Preload preload = new Preload();
+        LibraryPreloader preload = new LibraryPreloader();
         if (firstWord.equals("serve")) {
             preload.start();
         }

@@ -1,9 +1,9 @@
 package io.waybill.server.demo;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Timeline;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
@@ -37,15 +37,15 @@ final class CarOrders {
 
     private final Transcript transcript;
     private final URI openWire;
-    private final BrokerApi api;
+    private final ApiClient api;
 
     CarOrders(Transcript transcript, URI openWire, URI http) {
         this.transcript = transcript;
         this.openWire = openWire;
-        this.api = new BrokerApi(http);
+        this.api = new ApiClient(http);
     }
 
-    void play() throws JMSException, WrongDelivery, ApiFailure {
+    void play() throws JMSException, WrongDeliveryException, ApiException {
         transcript.scene("CAR ORDERS: a strict queue allows three attempts a second apart, and has one consumer");
         try (Connection shop = connect("shop");
                 Connection dealer = connect(CONSUMER)) {
@@ -90,26 +90,28 @@ final class CarOrders {
     }
 
     private void expect(Session session, MessageConsumer consumer, String lesson, String... labels)
-            throws JMSException, WrongDelivery {
-        List<Delivery> received = new ArrayList<>();
+            throws JMSException, WrongDeliveryException {
+        List<ReceivedMessage> received = new ArrayList<>();
         while (received.size() < labels.length && consumer.receive(PATIENCE_MS) instanceof TextMessage order) {
             if (order.getText().equals(FAILING)) {
                 session.rollback();
-                received.add(new Delivery(CONSUMER, FAILED));
+                received.add(new ReceivedMessage(CONSUMER, FAILED));
             } else {
                 session.commit();
-                received.add(new Delivery(CONSUMER, order.getText()));
+                received.add(new ReceivedMessage(CONSUMER, order.getText()));
             }
         }
         transcript.check(
                 received,
-                Stream.of(labels).map(label -> new Delivery(CONSUMER, label)).toList(),
+                Stream.of(labels)
+                        .map(label -> new ReceivedMessage(CONSUMER, label))
+                        .toList(),
                 lesson);
     }
 
-    private void where(String id, String reason, String lesson) throws ApiFailure, WrongDelivery {
+    private void where(String id, String reason, String lesson) throws ApiException, WrongDeliveryException {
         transcript.step("waybill where " + id);
-        JsonNode findings = api.get(Route.to("messages").with("key", id));
+        JsonNode findings = api.get(ApiPath.to("messages").with("key", id));
         transcript.checkAnswer(
                 Timeline.of(findings),
                 findings.at("/messages/0/reason").asText().equals(reason),

@@ -24,26 +24,27 @@ final class Transcript {
     }
 
     /** Order counts within each consumer, not between them. */
-    void check(List<Delivery> received, List<Delivery> expected, String lesson) throws WrongDelivery {
+    void check(List<ReceivedMessage> received, List<ReceivedMessage> expected, String lesson)
+            throws WrongDeliveryException {
         print(received);
         if (!byConsumer(received).equals(byConsumer(expected))) {
             out.println("    WRONG. It should have been:");
             print(expected);
-            throw new WrongDelivery(lesson);
+            throw new WrongDeliveryException(lesson);
         }
         out.println("    ok: " + lesson);
     }
 
     /** Prints what the broker said about a message. */
-    void checkAnswer(List<String> lines, boolean right, String lesson) throws WrongDelivery {
+    void checkAnswer(List<String> lines, boolean right, String lesson) throws WrongDeliveryException {
         lines.forEach(line -> out.println(("    " + line).stripTrailing()));
         if (!right) {
-            throw new WrongDelivery(lesson);
+            throw new WrongDeliveryException(lesson);
         }
         out.println("    ok: " + lesson);
     }
 
-    private void print(List<Delivery> deliveries) {
+    private void print(List<ReceivedMessage> deliveries) {
         if (deliveries.isEmpty()) {
             out.println("    nothing was received");
         }
@@ -51,9 +52,9 @@ final class Transcript {
                 .forEach((consumer, labels) -> out.println("    " + consumer + " <- " + String.join(", ", labels)));
     }
 
-    private static Map<String, List<String>> byConsumer(List<Delivery> deliveries) {
+    private static Map<String, List<String>> byConsumer(List<ReceivedMessage> deliveries) {
         Map<String, List<String>> labels = new TreeMap<>();
-        for (Delivery delivery : deliveries) {
+        for (ReceivedMessage delivery : deliveries) {
             labels.computeIfAbsent(delivery.consumer(), consumer -> new ArrayList<>())
                     .add(delivery.label());
         }

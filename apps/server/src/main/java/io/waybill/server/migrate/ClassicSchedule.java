@@ -23,10 +23,10 @@ final class ClassicSchedule {
     private static final ActiveMQTopic MANAGEMENT =
             new ActiveMQTopic(ScheduledMessage.AMQ_SCHEDULER_MANAGEMENT_DESTINATION);
 
-    private final Wire classic;
+    private final MigrationConnection classic;
     private final ActiveMQTempTopic answers;
 
-    ClassicSchedule(Wire classic) throws MigrationException {
+    ClassicSchedule(MigrationConnection classic) throws MigrationException {
         this.classic = classic;
         this.answers = classic.newTemporaryTopic();
         classic.ask(new ProducerInfo(classic.producer()));
@@ -52,7 +52,7 @@ final class ClassicSchedule {
                 MANAGEMENT,
                 probe,
                 Map.of(ScheduledMessage.AMQ_SCHEDULER_ACTION, ScheduledMessage.AMQ_SCHEDULER_ACTION_BROWSE));
-        boolean made = new Survey(classic).hasTopic(probe);
+        boolean made = new SourceDiscovery(classic).hasTopic(probe);
         if (made) {
             classic.change(DestinationInfo.REMOVE_OPERATION_TYPE, probe);
         }
@@ -61,8 +61,8 @@ final class ClassicSchedule {
 
     /** Shows the jobs that are next due in this time, both ends included. The listener runs on the socket's thread. */
     void browse(long fromMs, long toMs, Consumer<Message> listener) throws MigrationException {
-        ConsumerId consumer =
-                classic.subscribe(Wire.consumerOf(answers, MAX_LISTED), job -> listener.accept(job.getMessage()));
+        ConsumerId consumer = classic.subscribe(
+                MigrationConnection.consumerOf(answers, MAX_LISTED), job -> listener.accept(job.getMessage()));
         classic.request(
                 MANAGEMENT,
                 answers,

@@ -23,29 +23,30 @@ public final class Migration {
 
     private static final String BRIDGE_SUBSCRIPTION = "NC-DS_";
 
-    private static final Source SCHEDULE = Source.queue(SystemQueues.SCHEDULE.name());
+    private static final MigrationSource SCHEDULE = MigrationSource.queue(SystemQueues.SCHEDULE.name());
 
-    private final Login from;
-    private final Choice choice;
-    private final Report report;
+    private final BrokerLogin from;
+    private final MigrationScope choice;
+    private final MigrationReport report;
 
     private boolean advised;
-    private List<Source> subscriptions = List.of();
+    private List<MigrationSource> subscriptions = List.of();
 
     /** The report grows as the work goes on, so it also says how far a failed run came. */
-    public Migration(Login from, Choice choice, Report report) {
+    public Migration(BrokerLogin from, MigrationScope choice, MigrationReport report) {
         this.from = from;
         this.choice = choice;
         this.report = report;
     }
 
     /** {@code progress} is given a source's row after each of its batches. */
-    public void moveTo(Login to, Consumer<Report.Row> progress) throws MigrationException, InterruptedException {
-        try (Wire classic = openClassic();
-                Wire waybill = openWaybill(to)) {
+    public void moveTo(BrokerLogin to, Consumer<MigrationReport.Row> progress)
+            throws MigrationException, InterruptedException {
+        try (MigrationConnection classic = openClassic();
+                MigrationConnection waybill = openWaybill(to)) {
             notePrepared(classic);
             seeToSchedule(classic, waybill, progress);
-            List<Source> active;
+            List<MigrationSource> active;
             int round = 0;
             do {
                 active = moveRound(classic, waybill, progress);
@@ -57,13 +58,13 @@ public final class Migration {
 
     /** Counts what {@link #moveTo} would move. */
     public void count() throws MigrationException, InterruptedException {
-        try (Wire classic = openClassic()) {
+        try (MigrationConnection classic = openClassic()) {
             notePrepared(classic);
             seeToSchedule(classic, null, row -> {});
-            for (Source source : sources(classic)) {
+            for (MigrationSource source : sources(classic)) {
                 attempt(classic, source, wire -> {
-                    int count = Counts.of(wire, source);
-                    report.add(source, count, count >= Counts.EXACT_BELOW);
+                    int count = MessageCounter.of(wire, source);
+                    report.add(source, count, count >= MessageCounter.EXACT_BELOW);
                 });
             }
             noteUnchosen(classic);
@@ -71,12 +72,12 @@ public final class Migration {
     }
 
     /** Makes sure that the broker is Waybill and accepts the login. */
-    public void check(Login to) throws MigrationException {
+    public void check(BrokerLogin to) throws MigrationException {
         openWaybill(to).close();
     }
 
-    private Wire openWaybill(Login to) throws MigrationException {
-        Wire waybill = Wire.open("Waybill", to, Placement.MIGRATION, null);
+    private MigrationConnection openWaybill(BrokerLogin to) throws MigrationException {
+        MigrationConnection waybill = MigrationConnection.open("Waybill", to, Placement.MIGRATION, null);
         if (!waybill.isWaybill()) {
             waybill.close();
             throw new MigrationException("the broker at " + to + " is not Waybill");
@@ -95,13 +96,13 @@ public final class Migration {
         return waybill;
     }
 
-    private Wire openClassic() throws MigrationException {
-        Wire classic = Wire.open(CLASSIC, from, CLIENT_ID, null);
+    private MigrationConnection openClassic() throws MigrationException {
+        MigrationConnection classic = MigrationConnection.open(CLASSIC, from, CLIENT_ID, null);
         try {
             if (classic.isWaybill()) {
                 throw new MigrationException("the broker at " + from + " is Waybill, not ActiveMQ Classic");
             }
-            advised = new Survey(classic).isAdvised();
+            advised = new SourceDiscovery(classic).isAdvised();
             if (!advised && !choice.namesEachQueue()) {
                 throw new MigrationException("Classic does not list its queues, because its advisories are off or this"
                         + " user may not read them; name each queue with --queue");
@@ -115,7 +116,7 @@ public final class Migration {
     }
 
     private void findSubscriptions() throws MigrationException {
-        List<Source> listed = Survey.subscriptions(from);
+        List<MigrationSource> listed = SourceDiscovery.subscriptions(from);
         if (listed == null) {
             String unknown = "This Classic does not list its durable subscriptions, so none can be moved.";
             if (choice.wantsSubscriptions()) {
@@ -133,33 +134,33 @@ public final class Migration {
         }
     }
 
-    private boolean isChosen(Source subscription) {
+    private boolean isChosen(MigrationSource subscription) {
         return choice.includes(subscription) && !isOfBridge(subscription);
     }
 
     /** It holds messages for another broker, which only that bridge can deliver. */
-    private static boolean isOfBridge(Source subscription) {
+    private static boolean isOfBridge(MigrationSource subscription) {
         return Objects.requireNonNullElse(subscription.name(), "").startsWith(BRIDGE_SUBSCRIPTION);
     }
 
     /** The chosen sources that can be moved now. The others get their reason in the report. */
-    private List<Source> sources(Wire classic) throws MigrationException {
-        Survey survey = new Survey(classic);
-        List<Source> queues = (advised ? survey.queues() : choice.queues())
+    private List<MigrationSource> sources(MigrationConnection classic) throws MigrationException {
+        SourceDiscovery survey = new SourceDiscovery(classic);
+        List<MigrationSource> queues = (advised ? survey.queues() : choice.queues())
                 .stream()
                         .distinct()
                         .sorted()
-                        .map(Source::queue)
+                        .map(MigrationSource::queue)
                         .filter(choice::includes)
                         .toList();
         for (String pattern : choice.queues()) {
-            if (queues.stream().noneMatch(queue -> Choice.matches(pattern, queue))) {
+            if (queues.stream().noneMatch(queue -> MigrationScope.matches(pattern, queue))) {
                 throw new MigrationException("Classic has no queue '" + pattern + "'; --dry-run lists them");
             }
         }
         List<ConsumerInfo> consumers = advised ? survey.queueConsumers() : List.of();
-        List<Source> free = new ArrayList<>();
-        for (Source queue : queues) {
+        List<MigrationSource> free = new ArrayList<>();
+        for (MigrationSource queue : queues) {
             // A consumer holds messages that Classic would not hand out, and would take others out of their order.
             report.leave(
                     queue,
@@ -184,14 +185,15 @@ public final class Migration {
     }
 
     /** Returns the sources that had messages. */
-    private List<Source> moveRound(Wire classic, Wire waybill, Consumer<Report.Row> progress)
+    private List<MigrationSource> moveRound(
+            MigrationConnection classic, MigrationConnection waybill, Consumer<MigrationReport.Row> progress)
             throws MigrationException, InterruptedException {
-        List<Source> active = new ArrayList<>();
-        for (Source source : sources(classic)) {
+        List<MigrationSource> active = new ArrayList<>();
+        for (MigrationSource source : sources(classic)) {
             long before = report.of(source).messages();
             attempt(classic, source, wire -> {
                 waybill.announce(placement(source));
-                new Drain(wire, waybill, source, batch -> {
+                new SourceDrainer(wire, waybill, source, batch -> {
                             report.add(source, batch, false);
                             progress.accept(report.of(source));
                         })
@@ -205,18 +207,19 @@ public final class Migration {
     }
 
     private interface Work {
-        void on(Wire classic) throws MigrationException, InterruptedException;
+        void on(MigrationConnection classic) throws MigrationException, InterruptedException;
     }
 
     /** A refusal leaves this source where it is, and the run goes on with the next. */
-    private void attempt(Wire classic, Source source, Work work) throws MigrationException, InterruptedException {
+    private void attempt(MigrationConnection classic, MigrationSource source, Work work)
+            throws MigrationException, InterruptedException {
         report.leave(source, null);
         try {
             String clientId = source.clientId();
             if (clientId == null) {
                 work.on(classic);
             } else {
-                try (Wire asOwner = Wire.open(CLASSIC, from, clientId, null)) {
+                try (MigrationConnection asOwner = MigrationConnection.open(CLASSIC, from, clientId, null)) {
                     work.on(asOwner);
                 }
             }
@@ -228,7 +231,7 @@ public final class Migration {
         }
     }
 
-    private static Map<String, @Nullable Object> placement(Source source) {
+    private static Map<String, @Nullable Object> placement(MigrationSource source) {
         Map<String, @Nullable Object> backlog = new HashMap<>();
         backlog.put(Placement.DESTINATION, source.destination());
         backlog.put(Placement.CLIENT_ID, source.clientId());
@@ -242,18 +245,19 @@ public final class Migration {
      * Moves scheduled messages if they are chosen, and notes those that stay. With no {@code waybill} it only counts.
      * It comes before the queues, so that a job that goes off meanwhile is found in one place or the other.
      */
-    private void seeToSchedule(Wire classic, @Nullable Wire waybill, Consumer<Report.Row> progress)
+    private void seeToSchedule(
+            MigrationConnection classic, @Nullable MigrationConnection waybill, Consumer<MigrationReport.Row> progress)
             throws MigrationException {
         try {
             ClassicSchedule schedule = new ClassicSchedule(classic);
             int staying = schedule.count();
             boolean wouldMove = staying > 0 && choice.scheduled() && waybill == null;
             if (wouldMove) {
-                int movable = new JobMove(schedule).count();
+                int movable = new ScheduledJobMover(schedule).count();
                 report.add(SCHEDULE, movable, false);
                 staying -= movable;
             } else if (staying > 0 && choice.scheduled() && waybill != null) {
-                new JobMove(schedule).run(waybill, moved -> {
+                new ScheduledJobMover(schedule).run(waybill, moved -> {
                     report.add(SCHEDULE, moved, false);
                     progress.accept(report.of(SCHEDULE));
                 });
@@ -278,7 +282,7 @@ public final class Migration {
     }
 
     /** It too comes before the queues, into which a commit would put its messages. */
-    private void notePrepared(Wire classic) throws MigrationException {
+    private void notePrepared(MigrationConnection classic) throws MigrationException {
         try {
             int prepared = classic.preparedTransactions();
             if (prepared > 0) {
@@ -291,8 +295,8 @@ public final class Migration {
         }
     }
 
-    private void noteUnchosen(Wire classic) throws MigrationException, InterruptedException {
-        for (Source subscription : subscriptions) {
+    private void noteUnchosen(MigrationConnection classic) throws MigrationException, InterruptedException {
+        for (MigrationSource subscription : subscriptions) {
             if (isOfBridge(subscription)) {
                 leaveUnlessEmpty(classic, subscription, "it belongs to a network bridge; let the bridge deliver it");
             } else if (!isChosen(subscription)) {
@@ -304,18 +308,18 @@ public final class Migration {
             report.notes().add("Classic has no advisories, so other queues and consumers could not be looked for.");
             return;
         }
-        for (String name :
-                new Survey(classic).queues().stream().distinct().sorted().toList()) {
-            if (!choice.includes(Source.queue(name))) {
-                leaveUnlessEmpty(classic, Source.queue(name), "no --queue names it");
+        for (String name : new SourceDiscovery(classic)
+                .queues().stream().distinct().sorted().toList()) {
+            if (!choice.includes(MigrationSource.queue(name))) {
+                leaveUnlessEmpty(classic, MigrationSource.queue(name), "no --queue names it");
             }
         }
     }
 
-    private void leaveUnlessEmpty(Wire classic, Source source, String why)
+    private void leaveUnlessEmpty(MigrationConnection classic, MigrationSource source, String why)
             throws MigrationException, InterruptedException {
         attempt(classic, source, wire -> {
-            if (source.isQueue() ? !Counts.isEmpty(wire, source) : Counts.of(wire, source) > 0) {
+            if (source.isQueue() ? !MessageCounter.isEmpty(wire, source) : MessageCounter.of(wire, source) > 0) {
                 report.leave(source, why);
             }
         });

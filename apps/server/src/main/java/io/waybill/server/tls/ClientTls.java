@@ -17,6 +17,6 @@ public record ClientTls(SSLContext context) {
             parameters.setEndpointIdentificationAlgorithm("HTTPS");
             engine.setSSLParameters(parameters);
         }
-        return Handshakes.handlerFor(engine);
+        return HandshakeExecutor.handlerFor(engine);
     }
 }

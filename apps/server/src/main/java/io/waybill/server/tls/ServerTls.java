@@ -4,7 +4,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelInitializer;
 import io.waybill.config.TlsOptions;
-import io.waybill.http.Https;
+import io.waybill.http.HttpsOptions;
 import java.io.IOException;
 import java.util.List;
 import javax.net.ssl.KeyManagerFactory;
@@ -58,17 +58,18 @@ public final class ServerTls {
                 SSLEngine engine = context.createSSLEngine();
                 engine.setUseClientMode(false);
                 engine.setSSLParameters(parameters);
-                channel.pipeline().addLast(Handshakes.handlerFor(engine), new HandshakeGate(channel, protocol));
+                channel.pipeline()
+                        .addLast(HandshakeExecutor.handlerFor(engine), new HandshakeHandler(channel, protocol));
             }
         };
     }
 
-    public Https https() {
-        return new Https(
+    public HttpsOptions https() {
+        return new HttpsOptions(
                 keys,
                 clients,
                 parameters,
-                failure -> HandshakeGate.logRefusal("a connection to the HTTPS port", failure));
+                failure -> HandshakeHandler.logRefusal("a connection to the HTTPS port", failure));
     }
 
     /** Old files still list TLSv1 beside TLSv1.2, so a name that the JVM has retired is left out rather than fatal. */

@@ -5,7 +5,7 @@ import io.waybill.config.BrokerConfig;
 import io.waybill.config.HttpAddress;
 import io.waybill.config.Listener;
 import io.waybill.config.TlsOptions;
-import io.waybill.http.Https;
+import io.waybill.http.HttpsOptions;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,7 +20,7 @@ public final class TlsListeners {
 
     private final @Nullable ServerTls https;
 
-    public TlsListeners(BrokerConfig config, Tls tls) throws IOException {
+    public TlsListeners(BrokerConfig config, TlsContexts tls) throws IOException {
         for (Listener listener : config.listeners()) {
             if (listener.tls() != null) {
                 secured.put(listener.tls(), tls.server(listener.address(), listener.tls()));
@@ -38,7 +38,7 @@ public final class TlsListeners {
     }
 
     /** Null for plain HTTP. */
-    public @Nullable Https https() {
+    public @Nullable HttpsOptions https() {
         return https == null ? null : https.https();
     }
 }

@@ -44,8 +44,8 @@ class FollowersCheckpointTest {
     @Test
     void aTransfersReceiptSurvivesACheckpointThatFallsDueBeforeItsCommit() throws Exception {
         BrokerConfig config = ConfigLoader.load(List.of(), Flags.onFreePorts(data));
-        Premises premises =
-                new Premises(config, Security.NONE, null, null, null, address -> true, List::of, failure -> {});
+        BrokerContext premises =
+                new BrokerContext(config, Security.NONE, null, null, null, address -> true, List::of, failure -> {});
         try (NodeReplica follower = new NodeReplica(premises, () -> new DataFolder(data), new ReservedPorts())) {
             follow(
                     follower,
@@ -61,7 +61,7 @@ class FollowersCheckpointTest {
             await().atMost(Duration.ofSeconds(30)).until(() -> checkpointBytes() > emptyBytes);
         }
 
-        Holdings recovered = new Holdings(config, () -> new DataFolder(data), failure -> {});
+        StorageRuntime recovered = new StorageRuntime(config, () -> new DataFolder(data), failure -> {});
         try {
             assertThat(recovered.storage.state.receipts().find(ACCOUNT, LOAN)).isNotNull();
         } finally {

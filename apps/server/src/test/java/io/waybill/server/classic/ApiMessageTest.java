@@ -1,8 +1,8 @@
 package io.waybill.server.classic;
 
-import static io.waybill.server.classic.Watched.PATIENCE;
-import static io.waybill.server.classic.Watched.destination;
-import static io.waybill.server.classic.Watched.send;
+import static io.waybill.server.classic.MonitoredFixture.PATIENCE;
+import static io.waybill.server.classic.MonitoredFixture.destination;
+import static io.waybill.server.classic.MonitoredFixture.send;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -26,12 +26,12 @@ class ApiMessageTest {
 
     private static final String[] FORM = {"Content-Type", "application/x-www-form-urlencoded"};
 
-    private static Watched broker;
+    private static MonitoredFixture broker;
     private static Session session;
 
     @BeforeAll
     static void start(@TempDir Path folder) throws Exception {
-        broker = new Watched(folder, "name: scripts");
+        broker = new MonitoredFixture(folder, "name: scripts");
         session = broker.session();
     }
 

@@ -1,9 +1,9 @@
 package io.waybill.server.classic;
 
-import static io.waybill.server.classic.Watched.PATIENCE;
-import static io.waybill.server.classic.Watched.as;
-import static io.waybill.server.classic.Watched.destination;
-import static io.waybill.server.classic.Watched.send;
+import static io.waybill.server.classic.MonitoredFixture.PATIENCE;
+import static io.waybill.server.classic.MonitoredFixture.as;
+import static io.waybill.server.classic.MonitoredFixture.destination;
+import static io.waybill.server.classic.MonitoredFixture.send;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import jakarta.jms.JMSException;
@@ -26,8 +26,9 @@ class BridgeRightsTest {
     @CsvSource({"'', courier", "'  relay: bridges', boss"})
     void aBridgeHasItsUsersRightsAndKeepsUserIdsOnlyIfItIsNamed(String relay, String seen, @TempDir Path folder)
             throws Exception {
-        try (Watched hub = new Watched(folder, "name: hub\n" + USERS + relay);
-                Watched branch = new Watched(folder, "name: branch\n" + USERS + """
+        try (MonitoredFixture hub = new MonitoredFixture(folder, "name: hub\n" + USERS + relay);
+                MonitoredFixture branch =
+                        new MonitoredFixture(folder, "name: branch\n" + USERS + """
                           rights:
                             - {queue: '>', read: admins, write: admins, admin: admins}
                             - {queue: open.>, read: bridges, write: bridges, admin: bridges}
@@ -56,8 +57,8 @@ class BridgeRightsTest {
                 .getStringProperty("JMSXUserID");
     }
 
-    private static int arrivals(Watched broker, String queue) throws Exception {
-        return Watched.json(broker.get("/api/v1/queues/" + queue, as("boss")))
+    private static int arrivals(MonitoredFixture broker, String queue) throws Exception {
+        return MonitoredFixture.json(broker.get("/api/v1/queues/" + queue, as("boss")))
                 .required("ledger")
                 .required("arrived")
                 .intValue();

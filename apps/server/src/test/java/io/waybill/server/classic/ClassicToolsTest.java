@@ -1,9 +1,9 @@
 package io.waybill.server.classic;
 
-import static io.waybill.server.classic.Watched.PATIENCE;
-import static io.waybill.server.classic.Watched.destination;
-import static io.waybill.server.classic.Watched.json;
-import static io.waybill.server.classic.Watched.send;
+import static io.waybill.server.classic.MonitoredFixture.PATIENCE;
+import static io.waybill.server.classic.MonitoredFixture.destination;
+import static io.waybill.server.classic.MonitoredFixture.json;
+import static io.waybill.server.classic.MonitoredFixture.send;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -60,13 +60,13 @@ class ClassicToolsTest {
     @TempDir
     static Path folder;
 
-    private static Watched broker;
+    private static MonitoredFixture broker;
     private static Session session;
 
     /** Of six orders one expires, two are consumed and one is in flight. Two durables each have three prices. */
     @BeforeAll
     static void makeTraffic() throws Exception {
-        broker = new Watched(folder, "name: depot\nlimits: {disk: 100mb}");
+        broker = new MonitoredFixture(folder, "name: depot\nlimits: {disk: 100mb}");
         session = broker.session();
         var producer = session.createProducer(destination("orders"));
         producer.setTimeToLive(1);
@@ -274,7 +274,7 @@ class ClassicToolsTest {
         MBeanServer server = ManagementFactory.getPlatformMBeanServer();
         await().atMost(PATIENCE).until(() -> server.isRegistered(new ObjectName(ORDERS)));
 
-        try (Watched twin = new Watched(folder, "name: depot\ncreate: [orders]")) {
+        try (MonitoredFixture twin = new MonitoredFixture(folder, "name: depot\ncreate: [orders]")) {
             assertThat(twin.read(ORDERS + "/QueueSize").get("value").toString()).isEqualTo("0");
         }
 

@@ -1,8 +1,8 @@
 package io.waybill.server.classic;
 
-import static io.waybill.server.classic.Watched.PATIENCE;
-import static io.waybill.server.classic.Watched.destination;
-import static io.waybill.server.classic.Watched.send;
+import static io.waybill.server.classic.MonitoredFixture.PATIENCE;
+import static io.waybill.server.classic.MonitoredFixture.destination;
+import static io.waybill.server.classic.MonitoredFixture.send;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -22,11 +22,11 @@ class HttpReceivingTest {
 
     private static final String TOO_LARGE = "x".repeat(17 << 20);
 
-    private static Watched broker;
+    private static MonitoredFixture broker;
 
     @BeforeAll
     static void start(@TempDir Path folder) throws Exception {
-        broker = new Watched(folder, "name: receiving");
+        broker = new MonitoredFixture(folder, "name: receiving");
     }
 
     @AfterAll

@@ -1,9 +1,9 @@
 package io.waybill.server.classic;
 
-import static io.waybill.server.classic.Watched.PATIENCE;
-import static io.waybill.server.classic.Watched.as;
-import static io.waybill.server.classic.Watched.destination;
-import static io.waybill.server.classic.Watched.send;
+import static io.waybill.server.classic.MonitoredFixture.PATIENCE;
+import static io.waybill.server.classic.MonitoredFixture.as;
+import static io.waybill.server.classic.MonitoredFixture.destination;
+import static io.waybill.server.classic.MonitoredFixture.send;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -34,11 +34,11 @@ class ToolsWithUsersTest {
     private static final String BROKER = "bank:type=Broker,brokerName=guarded";
     private static final String QUEUE = BROKER + ",destinationType=Queue,destinationName=";
 
-    private static Watched broker;
+    private static MonitoredFixture broker;
 
     @BeforeAll
     static void start(@TempDir Path folder) throws Exception {
-        broker = new Watched(folder, """
+        broker = new MonitoredFixture(folder, """
                 <broker brokerName="guarded">
                   <managementContext>
                     <managementContext createConnector="true" connectorHost="127.0.0.1" connectorPort="0" jmxDomainName="bank"/>
@@ -102,7 +102,7 @@ class ToolsWithUsersTest {
                 .isEqualTo(404);
         String request =
                 "{\"type\": \"read\", \"mbean\": \"%s\", \"attribute\": \"TotalMessageCount\"}".formatted(BROKER);
-        assertThat(Watched.json(broker.call("POST", "/api/jolokia", request, as("clerk")))
+        assertThat(MonitoredFixture.json(broker.call("POST", "/api/jolokia", request, as("clerk")))
                         .get("value")
                         .intValue())
                 .isOne();

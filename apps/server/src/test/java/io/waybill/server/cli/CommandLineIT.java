@@ -28,19 +28,19 @@ class CommandLineIT {
 
     private static final String SERVE = "serve --openwire-port 0 --stomp-port 0 --http-port 0";
 
-    private final List<Run> runs = new ArrayList<>();
+    private final List<LauncherProcess> runs = new ArrayList<>();
 
     @TempDir
     Path folder;
 
     @AfterEach
     void endProcesses() {
-        runs.forEach(Run::close);
+        runs.forEach(LauncherProcess::close);
     }
 
     @Test
     void versionPrintsTheProjectsVersion() throws Exception {
-        Run run = waybill("--version");
+        LauncherProcess run = waybill("--version");
 
         assertThat(run.exitStatus()).isZero();
         assertThat(run.out()).isEqualTo("Waybill " + System.getProperty("waybill.version") + "\n");
@@ -50,7 +50,7 @@ class CommandLineIT {
     @ParameterizedTest
     @CsvSource({"--help, demo", "serve --help, --openwire-port", "purge --help, --selector"})
     void helpListsWhatCanFollow(String words, String listed) throws Exception {
-        Run run = waybill(words);
+        LauncherProcess run = waybill(words);
 
         assertThat(run.exitStatus()).isZero();
         assertThat(run.out()).startsWith("Usage: waybill").contains(listed);
@@ -82,7 +82,7 @@ class CommandLineIT {
 
     @Test
     void serveAnnouncesItsAddressesAnswersProbesAndStopsCleanlyOnSigterm() throws Exception {
-        Run run = waybill(SERVE);
+        LauncherProcess run = waybill(SERVE);
 
         assertThat(run.awaitLine()).startsWith("Waybill ready").contains("tcp://127.0.0.1:");
         assertThat(status(run.address("http").resolve("/healthz"))).isEqualTo(200);
@@ -118,7 +118,7 @@ class CommandLineIT {
 
     @Test
     void theCompletionScriptKnowsCommandsAndTheirFlags() throws Exception {
-        Run run = waybill("completion");
+        LauncherProcess run = waybill("completion");
 
         assertThat(run.exitStatus()).isZero();
         assertThat(run.out()).contains("complete -F", "redrive", "--follow", "dead-letter");
@@ -134,7 +134,7 @@ class CommandLineIT {
                 """);
         Files.writeString(folder.resolve("extras.yaml"), "http: 127.0.0.1:0");
 
-        Run run = waybill("serve --config activemq.xml --config extras.yaml");
+        LauncherProcess run = waybill("serve --config activemq.xml --config extras.yaml");
 
         assertThat(run.awaitLine()).matches("Waybill ready on tcp://\\S+ http://\\S+");
         assertThat(run.err()).contains("WARN", "activemq.xml:3: ", "does not serve amqp://");
@@ -155,8 +155,8 @@ class CommandLineIT {
                 </broker>
                 """);
 
-        Run check = waybill("config check activemq.xml");
-        Run convert = waybill("config convert activemq.xml");
+        LauncherProcess check = waybill("config check activemq.xml");
+        LauncherProcess convert = waybill("config convert activemq.xml");
 
         assertThat(check.exitStatus()).isZero();
         assertThat(check.out())
@@ -175,7 +175,7 @@ class CommandLineIT {
     void aFileThatIsRefusedIsNotConverted() throws Exception {
         Files.writeString(folder.resolve("activemq.xml"), "<broker><plugins><gate/></plugins></broker>");
 
-        Run run = waybill("config convert activemq.xml");
+        LauncherProcess run = waybill("config convert activemq.xml");
 
         assertThat(run.exitStatus()).isEqualTo(2);
         assertThat(run.out()).isEmpty();
@@ -186,7 +186,7 @@ class CommandLineIT {
     @ValueSource(strings = {"--openwire-port", "--http-port"})
     void aTakenPortIsOneLineAndStatusOne(String flag) throws Exception {
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            Run run = waybill(SERVE.replace(flag + " 0", flag + " " + taken.getLocalPort()));
+            LauncherProcess run = waybill(SERVE.replace(flag + " 0", flag + " " + taken.getLocalPort()));
 
             assertFails(run, 1, "127.0.0.1:" + taken.getLocalPort());
         }
@@ -211,7 +211,7 @@ class CommandLineIT {
     void theDemoPlaysToItsEndAndLeavesNothingBehind() throws Exception {
         Path temporary = Files.createDirectory(folder.resolve("tmp"));
 
-        Run run = waybill("demo", Map.of("JAVA_OPTS", "-Djava.io.tmpdir=tmp"));
+        LauncherProcess run = waybill("demo", Map.of("JAVA_OPTS", "-Djava.io.tmpdir=tmp"));
 
         assertThat(run.exitStatus()).as(run.out() + run.err()).isZero();
         assertThat(run.out()).contains("<- #1 group1, #3 group1", "EXCLUSIVE", "RESTART", "Every message arrived");
@@ -221,7 +221,7 @@ class CommandLineIT {
     }
 
     /** Log lines, which start with the time, may come first; the verdict is the one other line. */
-    private static void assertFails(Run run, int status, String cause) throws Exception {
+    private static void assertFails(LauncherProcess run, int status, String cause) throws Exception {
         assertThat(run.exitStatus()).as(run.err()).isEqualTo(status);
         assertThat(run.out()).isEmpty();
         assertThat(run.err().lines().filter(line -> !line.matches("\\d\\S+Z (INFO|WARN) .*")))
@@ -238,12 +238,13 @@ class CommandLineIT {
                 .statusCode();
     }
 
-    private Run waybill(String words) throws IOException {
+    private LauncherProcess waybill(String words) throws IOException {
         return waybill(words, Map.of());
     }
 
-    private Run waybill(String words, Map<String, String> environment) throws IOException {
-        Run run = new Run(Run.LAUNCHER, folder, environment, List.of(words.split(" ", -1)));
+    private LauncherProcess waybill(String words, Map<String, String> environment) throws IOException {
+        LauncherProcess run =
+                new LauncherProcess(LauncherProcess.LAUNCHER, folder, environment, List.of(words.split(" ", -1)));
         runs.add(run);
         return run;
     }

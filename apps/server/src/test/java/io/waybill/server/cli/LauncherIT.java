@@ -42,7 +42,7 @@ class LauncherIT {
             touch apps/server/target/packaged.classpath
             """;
 
-    private final List<Run> runs = new ArrayList<>();
+    private final List<LauncherProcess> runs = new ArrayList<>();
     private final Map<String, String> environment = new HashMap<>();
 
     @TempDir
@@ -69,9 +69,10 @@ class LauncherIT {
     @BeforeEach
     void layOutACheckout() throws IOException {
         checkout = Files.createDirectory(folder.resolve("my checkout"));
-        launcher = Files.copy(Run.LAUNCHER, checkout.resolve("waybill"), StandardCopyOption.COPY_ATTRIBUTES);
+        launcher =
+                Files.copy(LauncherProcess.LAUNCHER, checkout.resolve("waybill"), StandardCopyOption.COPY_ATTRIBUTES);
         Files.copy(
-                Run.LAUNCHER.resolveSibling("apps/distribution/checkout.sh"),
+                LauncherProcess.LAUNCHER.resolveSibling("apps/distribution/checkout.sh"),
                 Files.createDirectories(checkout.resolve("apps/distribution")).resolve("checkout.sh"));
         source = Files.createFile(Files.createDirectories(checkout.resolve("broker/core/src/main"))
                 .resolve("Source.java"));
@@ -88,7 +89,7 @@ class LauncherIT {
 
     @AfterEach
     void endProcesses() {
-        runs.forEach(Run::close);
+        runs.forEach(LauncherProcess::close);
     }
 
     @Test
@@ -96,7 +97,7 @@ class LauncherIT {
         Files.createSymbolicLink(folder.resolve("link"), Path.of("my checkout/waybill"));
         launcher = Files.createSymbolicLink(folder.resolve("bin/waybill"), Path.of("../link"));
 
-        for (Run run : List.of(launch("a b", "*"), launch("a b", "*"))) {
+        for (LauncherProcess run : List.of(launch("a b", "*"), launch("a b", "*"))) {
             assertThat(run.exitStatus()).isZero();
             assertThat(run.out()).hasLineCount(1).startsWith("[a b, *] ").contains("UseParallelGC");
             assertThat(run.err()).isEmpty();
@@ -151,7 +152,7 @@ class LauncherIT {
     void aFailedBuildShowsItsOutputAndIsTriedAgainNextTime() throws Exception {
         Path broken = Files.createFile(checkout.resolve("broken"));
 
-        Run failed = launch();
+        LauncherProcess failed = launch();
 
         assertThat(failed.exitStatus()).isEqualTo(1);
         assertThat(failed.err()).contains("cannot find symbol", "waybill: the build failed");
@@ -194,7 +195,7 @@ class LauncherIT {
     void aWrongJavaHomeIsNamed() throws Exception {
         environment.put("JAVA_HOME", folder.toString());
 
-        Run run = launch();
+        LauncherProcess run = launch();
 
         assertThat(run.exitStatus()).isEqualTo(1);
         assertThat(run.err()).hasLineCount(1).contains(folder + "/bin/java", "JAVA_HOME");
@@ -209,21 +210,21 @@ class LauncherIT {
                 PosixFilePermissions.fromString("rwx------"));
         environment.put("JAVA_HOME", folder.toString());
 
-        Run run = launch();
+        LauncherProcess run = launch();
 
         assertThat(run.exitStatus()).isEqualTo(1);
         assertThat(run.err()).hasLineCount(1).contains("is Java " + version, "17 or later");
         assertThat(checkout.resolve("builds")).doesNotExist();
     }
 
-    private Run launch(String... words) throws IOException {
-        Run run = new Run(launcher, folder, environment, List.of(words));
+    private LauncherProcess launch(String... words) throws IOException {
+        LauncherProcess run = new LauncherProcess(launcher, folder, environment, List.of(words));
         runs.add(run);
         return run;
     }
 
     private String finish() throws Exception {
-        Run run = launch();
+        LauncherProcess run = launch();
         assertThat(run.exitStatus()).as(run.err()).isZero();
         assertThat(run.err()).isEmpty();
         return run.out().strip();

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiPath;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -24,23 +24,23 @@ class StoreCommandIT {
 
     private static final String SERVE = "serve --openwire-port 0 --stomp-port 0 --http-port 0 --data ";
 
-    private final List<Run> runs = new ArrayList<>();
+    private final List<LauncherProcess> runs = new ArrayList<>();
 
     @TempDir
     Path folder;
 
     @AfterEach
     void endProcesses() {
-        runs.forEach(Run::close);
+        runs.forEach(LauncherProcess::close);
     }
 
     @Test
     void aBackupIsVerifiedDamagedSalvagedAndServed() throws Exception {
-        Run broker = waybill(SERVE + "data");
-        BrokerApi api = new BrokerApi(broker.address("http"));
+        LauncherProcess broker = waybill(SERVE + "data");
+        ApiClient api = new ApiClient(broker.address("http"));
         List<String> ids = new ArrayList<>();
         for (String car : List.of("Volvo", "Saab", "Audi")) {
-            ids.add(api.post(Route.to("queues", "cars", "messages"), Map.of(), car.getBytes(UTF_8))
+            ids.add(api.post(ApiPath.to("queues", "cars", "messages"), Map.of(), car.getBytes(UTF_8))
                     .path("id")
                     .asText());
         }
@@ -63,8 +63,8 @@ class StoreCommandIT {
         assertThat(new ObjectMapper()
                         .readTree(folder.resolve("saved/salvage-report.json").toFile()))
                 .isEqualTo(report);
-        BrokerApi saved = new BrokerApi(waybill(SERVE + "saved").address("http"));
-        assertThat(saved.get(Route.to("queues", "cars", "messages")).findValuesAsText("id"))
+        ApiClient saved = new ApiClient(waybill(SERVE + "saved").address("http"));
+        assertThat(saved.get(ApiPath.to("queues", "cars", "messages")).findValuesAsText("id"))
                 .containsExactly(ids.get(0), ids.get(2));
     }
 
@@ -79,16 +79,17 @@ class StoreCommandIT {
         throw new AssertionError("no segment has " + body);
     }
 
-    private Run end(String words, int status) throws Exception {
-        Run run = waybill(words);
+    private LauncherProcess end(String words, int status) throws Exception {
+        LauncherProcess run = waybill(words);
         assertThat(run.exitStatus())
                 .as("%s, which said: %s%s", words, run.out(), run.err())
                 .isEqualTo(status);
         return run;
     }
 
-    private Run waybill(String words) throws IOException {
-        Run run = new Run(Run.LAUNCHER, folder, Map.of(), List.of(words.split(" ", -1)));
+    private LauncherProcess waybill(String words) throws IOException {
+        LauncherProcess run =
+                new LauncherProcess(LauncherProcess.LAUNCHER, folder, Map.of(), List.of(words.split(" ", -1)));
         runs.add(run);
         return run;
     }

@@ -1,10 +1,10 @@
 package io.waybill.server.rights;
 
-import static io.waybill.server.classic.Watched.destination;
+import static io.waybill.server.classic.MonitoredFixture.destination;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.waybill.server.classic.Watched;
+import io.waybill.server.classic.MonitoredFixture;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import java.net.http.HttpResponse;
@@ -23,14 +23,14 @@ import org.junit.jupiter.api.io.TempDir;
 /** Senders choose their ids and keys, so one user's must never make another's message a duplicate. */
 class DuplicatesOfEachUserTest {
 
-    private static Watched broker;
+    private static MonitoredFixture broker;
 
     @BeforeAll
     static void start(@TempDir Path folder) throws Exception {
         Files.writeString(
                 folder.resolve("routes.yaml"),
                 "- route: {id: gateway, from: {uri: 'platform-http:/orders', steps: [{to: 'waybill:queue:shop.flow'}]}}");
-        broker = new Watched(folder, """
+        broker = new MonitoredFixture(folder, """
                 flows: [{path: routes.yaml, user: boss}]
                 security:
                   users:
@@ -64,7 +64,7 @@ class DuplicatesOfEachUserTest {
     @Test
     void soAreTwoCallersOfAFlowThatSendsAsOneUser() throws Exception {
         for (String user : List.of("ada", "sam", "ada")) {
-            String[] login = Watched.as(user);
+            String[] login = MonitoredFixture.as(user);
             HttpResponse<String> answer =
                     broker.call("POST", "/orders", "a car", login[0], login[1], "Idempotency-Key", "1001");
             assertThat(answer.statusCode()).as(answer.body()).isEqualTo(202);

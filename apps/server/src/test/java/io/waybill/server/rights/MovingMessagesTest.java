@@ -1,11 +1,11 @@
 package io.waybill.server.rights;
 
-import static io.waybill.server.classic.Watched.PATIENCE;
-import static io.waybill.server.classic.Watched.destination;
+import static io.waybill.server.classic.MonitoredFixture.PATIENCE;
+import static io.waybill.server.classic.MonitoredFixture.destination;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.waybill.server.classic.Watched;
+import io.waybill.server.classic.MonitoredFixture;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
@@ -22,11 +22,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Moves, redrives and group actions, by a clerk who administers the shop's queues and is no operator. */
 class MovingMessagesTest {
 
-    private static Watched broker;
+    private static MonitoredFixture broker;
 
     @BeforeAll
     static void start(@TempDir Path folder) throws Exception {
-        broker = new Watched(folder, """
+        broker = new MonitoredFixture(folder, """
     security:
       users:
         - {name: boss, password: boss, groups: admins}

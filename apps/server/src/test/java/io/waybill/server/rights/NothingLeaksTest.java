@@ -1,15 +1,15 @@
 package io.waybill.server.rights;
 
-import static io.waybill.server.classic.Watched.PATIENCE;
-import static io.waybill.server.classic.Watched.as;
-import static io.waybill.server.classic.Watched.destination;
-import static io.waybill.server.classic.Watched.send;
+import static io.waybill.server.classic.MonitoredFixture.PATIENCE;
+import static io.waybill.server.classic.MonitoredFixture.as;
+import static io.waybill.server.classic.MonitoredFixture.destination;
+import static io.waybill.server.classic.MonitoredFixture.send;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.server.classic.Watched;
+import io.waybill.server.classic.MonitoredFixture;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -72,14 +72,14 @@ class NothingLeaksTest {
       - {queue: vault.entry, forward: [shop.routed]}
     """;
 
-    private static Watched broker;
+    private static MonitoredFixture broker;
     private static String followed;
     private static final List<String> IDS = new ArrayList<>();
     private static final ExecutorService BLOCKED = Executors.newCachedThreadPool();
 
     @BeforeAll
     static void start(@TempDir Path folder) throws Exception {
-        broker = new Watched(folder, CONFIGURATION);
+        broker = new MonitoredFixture(folder, CONFIGURATION);
         Session keeper = broker.connect("boss", "vault-keeper").createSession();
         keeper.createConsumer(destination("vault.watched"));
         keeper.createProducer(destination("vault.written"));

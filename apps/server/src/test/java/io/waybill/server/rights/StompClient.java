@@ -1,10 +1,10 @@
 package io.waybill.server.rights;
 
-import static io.waybill.server.classic.Watched.PATIENCE;
+import static io.waybill.server.classic.MonitoredFixture.PATIENCE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.server.classic.Watched;
+import io.waybill.server.classic.MonitoredFixture;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -14,7 +14,7 @@ final class StompClient implements AutoCloseable {
 
     private final Socket socket;
 
-    StompClient(Watched broker, String user, String clientId) throws IOException {
+    StompClient(MonitoredFixture broker, String user, String clientId) throws IOException {
         socket = new Socket(
                 InetAddress.getLoopbackAddress(), broker.address("stomp").getPort());
         socket.setSoTimeout((int) PATIENCE.toMillis());

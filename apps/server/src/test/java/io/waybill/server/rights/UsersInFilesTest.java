@@ -1,14 +1,14 @@
 package io.waybill.server.rights;
 
-import static io.waybill.server.classic.Watched.PATIENCE;
-import static io.waybill.server.classic.Watched.as;
-import static io.waybill.server.classic.Watched.destination;
-import static io.waybill.server.classic.Watched.send;
+import static io.waybill.server.classic.MonitoredFixture.PATIENCE;
+import static io.waybill.server.classic.MonitoredFixture.as;
+import static io.waybill.server.classic.MonitoredFixture.destination;
+import static io.waybill.server.classic.MonitoredFixture.send;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.waybill.server.classic.Watched;
+import io.waybill.server.classic.MonitoredFixture;
 import jakarta.jms.Session;
 import java.io.IOException;
 import java.net.http.HttpClient;
@@ -41,13 +41,13 @@ class UsersInFilesTest {
     @TempDir
     Path folder;
 
-    private Watched broker;
+    private MonitoredFixture broker;
 
     @BeforeEach
     void start() throws Exception {
         Files.writeString(folder.resolve("users.properties"), USERS);
         Files.writeString(folder.resolve("groups.properties"), GROUPS);
-        broker = new Watched(folder, """
+        broker = new MonitoredFixture(folder, """
     listeners: ['tcp://127.0.0.1:0', 'stomp://127.0.0.1:0']
     jmx: {listen: '127.0.0.1:0'}
     security: {users-file: users.properties, groups-file: groups.properties}
@@ -140,7 +140,7 @@ class UsersInFilesTest {
 
     @Test
     void anOrdinaryUsersBridgeForwardsWithoutAnOperatorsViewUntilThatUserIsDeleted() throws Exception {
-        try (Watched branch = new Watched(folder, """
+        try (MonitoredFixture branch = new MonitoredFixture(folder, """
      name: branch
      security: {users: [{name: boss, password: boss, groups: admins}]}
      network: [{uri: 'static:(%s)', user: clerk, password: clerk}]

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiPath;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageProducer;
@@ -36,7 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class BackupTest {
 
-    private static final Route BACKUP = Route.to("backup");
+    private static final ApiPath BACKUP = ApiPath.to("backup");
     private static final int LARGE_BYTES = 1 << 20;
 
     /** Enough for a checkpoint, which is due after three segments. */
@@ -51,8 +51,8 @@ class BackupTest {
         Path copy = scratch.resolve("copy");
         AtomicInteger confirmed = new AtomicInteger();
         int before;
-        try (Served broker = new Served(data, "name: a")) {
-            BrokerApi api = broker.api();
+        try (FolderBroker broker = new FolderBroker(data, "name: a")) {
+            ApiClient api = broker.api();
             AtomicBoolean stop = new AtomicBoolean();
             Session session = broker.session();
             CompletableFuture<Void> load = CompletableFuture.runAsync(() -> {
@@ -63,34 +63,34 @@ class BackupTest {
             });
             Session bulk = broker.session();
             IntStream.range(0, LARGE_MESSAGES).forEach(i -> send(bulk, "large", String.valueOf(i), LARGE_BYTES));
-            await().atMost(Served.PATIENCE)
+            await().atMost(FolderBroker.PATIENCE)
                     .until(() -> Files.exists(data.resolve("checkpoint")) && confirmed.get() > 0);
 
             before = confirmed.get();
             // Nothing is read yet, and the sockets hold far less than the backup.
             try (InputStream backup = api.download(BACKUP)) {
                 assertThatThrownBy(() -> api.download(BACKUP)).hasMessage("Another backup is running.");
-                api.postLongWork(Route.to("queues", "large", "purge"));
+                api.postLongWork(ApiPath.to("queues", "large", "purge"));
                 IntStream.range(0, LARGE_MESSAGES).forEach(i -> send(bulk, "later", "", LARGE_BYTES));
-                api.postLongWork(Route.to("queues", "later", "purge"));
+                api.postLongWork(ApiPath.to("queues", "later", "purge"));
                 BackupFolder.unpack(backup, copy);
             }
             stop.set(true);
             load.join();
 
             // A caller that leaves must not keep the store from shrinking, nor the next caller out.
-            await().atMost(Served.PATIENCE)
+            await().atMost(FolderBroker.PATIENCE)
                     .ignoreExceptions()
                     .untilAsserted(() -> api.download(BACKUP).close());
-            await().atMost(Served.PATIENCE).until(() -> segments(data) <= 3);
-            await().atMost(Served.PATIENCE)
+            await().atMost(FolderBroker.PATIENCE).until(() -> segments(data) <= 3);
+            await().atMost(FolderBroker.PATIENCE)
                     .ignoreExceptions()
                     .untilAsserted(() -> api.download(BACKUP).close());
         }
 
-        assertThat(Folders.verify(copy).damage.listed()).isEmpty();
+        assertThat(TestFolders.verify(copy).damage.listed()).isEmpty();
         BackupFolder.seal(copy);
-        try (Served restored = new Served(copy, "name: a")) {
+        try (FolderBroker restored = new FolderBroker(copy, "name: a")) {
             List<String> kept = restored.drain("kept");
             assertThat(kept).hasSizeGreaterThanOrEqualTo(before).isEqualTo(numbers(kept.size()));
             assertThat(restored.drain("large")).isEqualTo(numbers(LARGE_MESSAGES));
@@ -100,7 +100,8 @@ class BackupTest {
     @Test
     void onlyAnOperatorWhoMayReadEverythingGetsOneAndNoPartOfItPassesForTheWhole() throws Exception {
         byte[] zip;
-        try (Served broker = new Served(Folders.copy(Folders.FIRST_RELEASE, scratch.resolve("data")), """
+        try (FolderBroker broker =
+                new FolderBroker(TestFolders.copy(TestFolders.FIRST_RELEASE, scratch.resolve("data")), """
                 security:
                   users:
                     - {name: root, password: root, groups: [admins, readers]}
@@ -137,12 +138,12 @@ class BackupTest {
 
         BackupFolder.unpack(new ByteArrayInputStream(zip), copy);
         BackupFolder.seal(copy);
-        Folders.Frame last = Folders.frames(copy).stream()
+        TestFolders.Frame last = TestFolders.frames(copy).stream()
                 .filter(frame -> frame.record() != null)
                 .reduce((a, b) -> b)
                 .orElseThrow();
-        Folders.flip(copy.resolve(last.file()), last.offset() + last.size() - 1, 0);
-        assertThat(Folders.verify(copy).damage.listed())
+        TestFolders.flip(copy.resolve(last.file()), last.offset() + last.size() - 1, 0);
+        assertThat(TestFolders.verify(copy).damage.listed())
                 .as("damage to the last write")
                 .hasSize(1);
     }
@@ -158,10 +159,10 @@ class BackupTest {
         assertThatThrownBy(() ->
                         BackupFolder.unpack(new ByteArrayInputStream(bytes.toByteArray()), scratch.resolve("copy")))
                 .hasMessageContaining("belongs in no data folder");
-        assertThat(Folders.contents(scratch)).isEmpty();
+        assertThat(TestFolders.contents(scratch)).isEmpty();
     }
 
-    private static BrokerApi as(String user, Served broker) {
+    private static ApiClient as(String user, FolderBroker broker) {
         return broker.api()
                 .authorizedBy("Basic " + Base64.getEncoder().encodeToString((user + ":" + user).getBytes(UTF_8)));
     }

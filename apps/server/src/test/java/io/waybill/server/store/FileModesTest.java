@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiPath;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.http.HttpClient;
@@ -34,9 +34,9 @@ class FileModesTest {
     void onlyTheOwnerCanReadADataFolderItsTraceLogABackupAndASalvage() throws Exception {
         Path backup = Files.createDirectory(folder.resolve("backup"));
         shareAll(backup);
-        try (Served broker = new Served(folder.resolve("data"), CONFIG)) {
-            broker.api().post(Route.to("queues", "cars", "messages"), Map.of(), "Volvo".getBytes(UTF_8));
-            await().atMost(Served.PATIENCE).until(() -> Files.exists(folder.resolve("events.json")));
+        try (FolderBroker broker = new FolderBroker(folder.resolve("data"), CONFIG)) {
+            broker.api().post(ApiPath.to("queues", "cars", "messages"), Map.of(), "Volvo".getBytes(UTF_8));
+            await().atMost(FolderBroker.PATIENCE).until(() -> Files.exists(folder.resolve("events.json")));
             HttpRequest request = HttpRequest.newBuilder(broker.address("http").resolve("/api/v1/backup"))
                     .POST(BodyPublishers.noBody())
                     .build();
@@ -63,7 +63,7 @@ class FileModesTest {
         Files.writeString(folder.resolve("events.json.1"), "");
         shareAll(folder);
 
-        new Served(data, CONFIG).close();
+        new FolderBroker(data, CONFIG).close();
 
         for (String made : List.of("data", "events.json", "events.json.1")) {
             assertThat(sharedIn(folder.resolve(made))).isEmpty();
@@ -76,15 +76,15 @@ class FileModesTest {
         Path inbox = Files.createDirectory(data.resolve("inbox"));
         shareAll(data);
 
-        new Served(data, "{}").close();
+        new FolderBroker(data, "{}").close();
 
         assertThat(sharedIn(data)).containsExactlyInAnyOrder(data, inbox);
     }
 
     private Path usedFolder() throws Exception {
         Path data = folder.resolve("data");
-        try (Served broker = new Served(data, "{}")) {
-            broker.api().post(Route.to("queues", "cars", "messages"), Map.of(), "Volvo".getBytes(UTF_8));
+        try (FolderBroker broker = new FolderBroker(data, "{}")) {
+            broker.api().post(ApiPath.to("queues", "cars", "messages"), Map.of(), "Volvo".getBytes(UTF_8));
         }
         return data;
     }

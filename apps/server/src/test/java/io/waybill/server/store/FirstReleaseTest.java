@@ -12,8 +12,8 @@ import io.waybill.core.state.Branch;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Ledger;
 import io.waybill.core.state.Tie;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.store.format.CheckpointWriter;
 import io.waybill.store.format.FileHeader;
 import io.waybill.trace.Event;
@@ -46,10 +46,10 @@ class FirstReleaseTest {
 
     @Test
     void theFolderHasEveryKindOfRecordAndOfCheckpointFrame() throws Exception {
-        List<Folders.Frame> frames = Folders.frames(Folders.FIRST_RELEASE);
+        List<TestFolders.Frame> frames = TestFolders.frames(TestFolders.FIRST_RELEASE);
         Set<String> kinds = new HashSet<>(NEWER);
         frames.stream()
-                .map(Folders.Frame::record)
+                .map(TestFolders.Frame::record)
                 .filter(Objects::nonNull)
                 .forEach(record -> kinds.add(record.change().getClass().getSimpleName()));
         List<String> wanted = new ArrayList<>();
@@ -73,13 +73,14 @@ class FirstReleaseTest {
         assertThat(frames)
                 .as("a compacted segment, which starts without a mark")
                 .anyMatch(frame -> frame.offset() == FileHeader.BYTES && frame.record() != null);
-        assertThat(Folders.verify(Folders.FIRST_RELEASE).damage.listed()).isEmpty();
+        assertThat(TestFolders.verify(TestFolders.FIRST_RELEASE).damage.listed())
+                .isEmpty();
     }
 
     @Test
     void theStoreHoldsWhatWasWritten() throws IOException {
         BrokerState state = new BrokerState(ByteBuffer::allocate);
-        List<Folders.Held> held = Folders.start(Folders.copy(Folders.FIRST_RELEASE, folder), state);
+        List<TestFolders.Held> held = TestFolders.start(TestFolders.copy(TestFolders.FIRST_RELEASE, folder), state);
 
         List<String> expected = new ArrayList<>(List.of("queue://old.filler: survivor"));
         for (String life : LIVES) {
@@ -106,9 +107,9 @@ class FirstReleaseTest {
 
     @Test
     void theTraceTellsWhatHappened() throws IOException {
-        Folders.copy(Folders.FIRST_RELEASE, folder);
+        TestFolders.copy(TestFolders.FIRST_RELEASE, folder);
         for (String life : LIVES) {
-            Findings found = StillTrace.find(folder, life + "-1");
+            Findings found = FrozenTrace.find(folder, life + "-1");
 
             assertThat(found.gaps()).isEmpty();
             assertThat(found.messages().get(0).id()).isEqualTo("ID:" + life + "-1:1:1:1:1");
@@ -120,22 +121,22 @@ class FirstReleaseTest {
 
     @Test
     void aBrokerServesIt() throws Exception {
-        Path data = Folders.copy(Folders.FIRST_RELEASE, folder.resolve("data"));
-        try (Served broker = new Served(data, "name: first")) {
-            BrokerApi api = broker.api();
+        Path data = TestFolders.copy(TestFolders.FIRST_RELEASE, folder.resolve("data"));
+        try (FolderBroker broker = new FolderBroker(data, "name: first")) {
+            ApiClient api = broker.api();
             for (String life : LIVES) {
-                assertThat(api.get(Route.to("queues", life + ".failed", "messages"))
+                assertThat(api.get(ApiPath.to("queues", life + ".failed", "messages"))
                                 .toString())
                         .contains("no such car", "queue://" + life + ".work");
 
-                api.post(Route.to("transactions", FirstReleaseWriter.branch(life), "commit"));
+                api.post(ApiPath.to("transactions", FirstReleaseWriter.branch(life), "commit"));
 
                 assertThat(broker.drain(life + ".books")).containsExactly("committed", "prepared");
                 assertThat(broker.drain(life + ".work")).containsExactly("redriven");
             }
             jakarta.jms.Message first = broker.session()
                     .createConsumer(broker.session().createQueue("old.orders"))
-                    .receive(Served.PATIENCE.toMillis());
+                    .receive(FolderBroker.PATIENCE.toMillis());
             assertThat(Arrays.asList(
                             first.getJMSMessageID(),
                             first.getJMSCorrelationID(),

@@ -49,7 +49,7 @@ final class FirstReleaseWriter implements AutoCloseable {
     private final BrokerState state = new BrokerState(ByteBuffer::allocate);
 
     private final LocalStore store;
-    private final StillTrace trace;
+    private final FrozenTrace trace;
     private final CommitLog log;
 
     /** Starts every name that this life of the broker makes up. */
@@ -60,8 +60,8 @@ final class FirstReleaseWriter implements AutoCloseable {
 
     private FirstReleaseWriter(Path folder, String life) throws IOException {
         this.life = life;
-        store = Folders.open(folder, SEGMENT_BYTES, state);
-        trace = new StillTrace(folder, store, state);
+        store = TestFolders.open(folder, SEGMENT_BYTES, state);
+        trace = new FrozenTrace(folder, store, state);
         log = trace.trace.watch(store.log());
         write(Reason.REQUESTED, new Change.BrokerStarted("ID:first-release"));
     }

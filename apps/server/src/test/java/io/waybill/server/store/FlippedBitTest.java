@@ -17,8 +17,8 @@ import io.waybill.core.record.Reason;
 import io.waybill.core.state.Branch;
 import io.waybill.core.state.BrokerState;
 import io.waybill.selector.JmsSelectors;
-import io.waybill.server.store.Folders.Frame;
-import io.waybill.server.store.Folders.Held;
+import io.waybill.server.store.TestFolders.Frame;
+import io.waybill.server.store.TestFolders.Held;
 import io.waybill.store.LocalStore;
 import io.waybill.store.format.FileHeader;
 import io.waybill.store.rescue.Damage;
@@ -60,18 +60,18 @@ class FlippedBitTest {
 
     @BeforeAll
     static void readOriginal(@TempDir Path folder) throws Exception {
-        original = Folders.start(Folders.copy(Folders.FIRST_RELEASE, folder));
+        original = TestFolders.start(TestFolders.copy(TestFolders.FIRST_RELEASE, folder));
         config = ConfigLoader.load(List.of(), Flags.onFreePorts(folder));
     }
 
     @BeforeEach
     void copyFolder() throws IOException {
-        data = Folders.copy(Folders.FIRST_RELEASE, scratch.resolve("data"));
+        data = TestFolders.copy(TestFolders.FIRST_RELEASE, scratch.resolve("data"));
     }
 
     @Test
     void inAHeaderItStopsTheStartAndSalvageLosesNothing() throws IOException {
-        for (String file : Folders.contents(data).keySet()) {
+        for (String file : TestFolders.contents(data).keySet()) {
             for (int at : file.startsWith("trace/")
                     ? List.<Integer>of()
                     : List.of(SALT_OFFSET, random.nextInt(FileHeader.BYTES))) {
@@ -87,7 +87,7 @@ class FlippedBitTest {
 
     @Test
     void inARecordItStopsTheStartAndSalvageListsEveryDifference() throws IOException {
-        for (Frame frame : Folders.frames(data)) {
+        for (Frame frame : TestFolders.frames(data)) {
             LogRecord record = frame.record();
             if (record == null || (isOld(record) && !isNeeded(record) && random.nextInt(ONE_IN) > 0)) {
                 continue;
@@ -130,7 +130,7 @@ class FlippedBitTest {
 
     @Test
     void inABatchMarkItStopsTheStartAndSalvageLosesNothing() throws IOException {
-        List<Frame> frames = Folders.frames(data);
+        List<Frame> frames = TestFolders.frames(data);
         for (int i = 0; i + 1 < frames.size(); i++) {
             Frame frame = frames.get(i);
             boolean startsABatch = frame.file().endsWith(".log")
@@ -145,24 +145,24 @@ class FlippedBitTest {
 
     @Test
     void inTheMarkThatClosesASegmentItIsHarmless() throws IOException {
-        for (String file : Folders.contents(data).keySet()) {
-            List<Frame> own = Folders.frames(data).stream()
+        for (String file : TestFolders.contents(data).keySet()) {
+            List<Frame> own = TestFolders.frames(data).stream()
                     .filter(frame -> frame.file().equals(file))
                     .toList();
             Frame last = own.get(own.size() - 1);
             if (file.endsWith(".log") && last.record() == null) {
-                Folders.flip(data.resolve(file), last.offset() + last.size() - 1, 0);
+                TestFolders.flip(data.resolve(file), last.offset() + last.size() - 1, 0);
             }
         }
 
-        assertThat(Folders.verify(data).damage.listed()).isEmpty();
-        assertThat(Folders.start(data)).isEqualTo(original);
+        assertThat(TestFolders.verify(data).damage.listed()).isEmpty();
+        assertThat(TestFolders.start(data)).isEqualTo(original);
     }
 
     @Test
     void inTheCheckpointItStopsTheStartAndSalvageKeepsEveryMessage() throws IOException {
         Set<Integer> types = new HashSet<>();
-        for (Frame frame : Folders.frames(data)) {
+        for (Frame frame : TestFolders.frames(data)) {
             if (frame.file().equals("checkpoint") && (types.add(frame.payload().type()) || random.nextInt(3) == 0)) {
                 Outcome outcome = flip(frame);
 
@@ -178,34 +178,34 @@ class FlippedBitTest {
 
     @Test
     void inTheTraceVerifyNamesItAndABrokerServesAllTheSame() throws Exception {
-        List<Frame> frames = Folders.frames(data).stream()
+        List<Frame> frames = TestFolders.frames(data).stream()
                 .filter(frame -> frame.file().startsWith("trace/"))
                 .toList();
         assertThat(frames).map(frame -> frame.payload().type()).contains(1, 2, 3, 4, 5, 6, 7, 8);
         for (Frame frame : frames) {
             int at = frame.offset() + random.nextInt(frame.size());
-            Folders.flip(data.resolve(frame.file()), at, 0);
+            TestFolders.flip(data.resolve(frame.file()), at, 0);
             try (StoreFolder examined = new StoreFolder(data)) {
                 assertThat(examined.isStoreDamaged()).isFalse();
                 assertThat(examined.report().damage.listed())
                         .containsExactly(Damage.at(frame.file(), frame.offset(), Damage.BROKEN_FRAME));
             }
-            Folders.flip(data.resolve(frame.file()), at, 0);
+            TestFolders.flip(data.resolve(frame.file()), at, 0);
         }
         Frame block = frames.stream()
                 .filter(frame -> frame.payload().type() == 1)
                 .findFirst()
                 .orElseThrow();
-        Folders.flip(data.resolve(block.file()), block.offset() + block.size() / 2, 0);
+        TestFolders.flip(data.resolve(block.file()), block.offset() + block.size() / 2, 0);
         String newest = frames.get(frames.size() - 1).file();
-        Folders.flip(data.resolve(newest), 0, 0);
+        TestFolders.flip(data.resolve(newest), 0, 0);
 
-        assertThat(Folders.salvage(data, scratch.resolve("saved")).damage.listed())
+        assertThat(TestFolders.salvage(data, scratch.resolve("saved")).damage.listed())
                 .map(Damage::file, Damage::offset)
                 .containsExactly(tuple(block.file(), (long) block.offset()), tuple(newest, 0L));
-        assertThat(Folders.verify(scratch.resolve("saved")).damage.listed()).isEmpty();
-        assertThat(StillTrace.find(data, "old-1").gaps()).isNotEmpty();
-        try (Served broker = new Served(data, "name: first")) {
+        assertThat(TestFolders.verify(scratch.resolve("saved")).damage.listed()).isEmpty();
+        assertThat(FrozenTrace.find(data, "old-1").gaps()).isNotEmpty();
+        try (FolderBroker broker = new FolderBroker(data, "name: first")) {
             assertThat(broker.drain("old.work")).containsExactly("redriven");
         }
         assertThat(data.resolve(newest + ".set-aside")).exists();
@@ -213,7 +213,7 @@ class FlippedBitTest {
 
     @Test
     void anyOneFileMayBeMissingAndEveryMessageIsSavedOrListed() throws IOException {
-        for (Map.Entry<String, String> file : Folders.contents(data).entrySet()) {
+        for (Map.Entry<String, String> file : TestFolders.contents(data).entrySet()) {
             if (file.getKey().startsWith("trace/")) {
                 continue;
             }
@@ -258,10 +258,10 @@ class FlippedBitTest {
     /** Checks what holds for all damage to the store, and mends the file again. */
     private Outcome flip(String file, int frameOffset, int at) throws IOException {
         int bit = random.nextInt(Byte.SIZE);
-        Folders.flip(data.resolve(file), at, bit);
-        Map<String, String> before = Folders.contents(data);
+        TestFolders.flip(data.resolve(file), at, bit);
+        Map<String, String> before = TestFolders.contents(data);
 
-        assertThatThrownBy(() -> Folders.start(data))
+        assertThatThrownBy(() -> TestFolders.start(data))
                 .hasMessageContainingAll(
                         file + " at offset " + frameOffset + ":", "waybill store verify", "waybill store salvage");
         Outcome outcome = salvage();
@@ -269,16 +269,16 @@ class FlippedBitTest {
         assertThat(outcome.report().damage.listed())
                 .map(Damage::file, Damage::offset)
                 .containsExactly(tuple(file, (long) frameOffset));
-        assertThat(Folders.contents(data)).isEqualTo(before);
-        Folders.flip(data.resolve(file), at, bit);
+        assertThat(TestFolders.contents(data)).isEqualTo(before);
+        TestFolders.flip(data.resolve(file), at, bit);
         return outcome;
     }
 
     private Outcome salvage() throws IOException {
         Path saved = scratch.resolve("saved-" + ++salvages);
-        Report report = Folders.salvage(data, saved);
-        assertThat(Folders.verify(saved).damage.listed()).isEmpty();
-        List<Held> held = Folders.start(saved);
+        Report report = TestFolders.salvage(data, saved);
+        assertThat(TestFolders.verify(saved).damage.listed()).isEmpty();
+        List<Held> held = TestFolders.start(saved);
         assertThat(held).hasSize((int) report.messages());
         runEngineOn(saved);
         return new Outcome(report, held);
@@ -287,7 +287,7 @@ class FlippedBitTest {
     /** The engine checks loans and prepared transactions as it takes them over, and again as it commits. */
     private static void runEngineOn(Path folder) throws IOException {
         BrokerState state = new BrokerState(ByteBuffer::allocate);
-        try (LocalStore store = Folders.open(folder, 1 << 20, state)) {
+        try (LocalStore store = TestFolders.open(folder, 1 << 20, state)) {
             Clock clock = new Clock() {
                 @Override
                 public long wallMs() {

@@ -199,7 +199,7 @@ class TlsFilesTest {
     @Test
     void aListenerOnAFreePortKeepsItsTlsOnceThatPortIsKnown() throws Exception {
         BrokerConfig config = load("free.yaml", LISTENER + "tls: {certificate: both.pem, ca: ca.pem}", Flags.NONE);
-        var secured = new TlsListeners(config, new Tls(config.tls()));
+        var secured = new TlsListeners(config, new TlsContexts(config.tls()));
 
         var channel = new EmbeddedChannel(secured.handlerFor(
                 config.listeners().get(0).at("127.0.0.1", 61617), new ChannelInboundHandlerAdapter()));

@@ -2,7 +2,7 @@ package io.waybill.flows.component;
 
 import io.waybill.core.message.Destination;
 import io.waybill.flows.work.Flow;
-import io.waybill.flows.work.Names;
+import io.waybill.flows.work.FlowDestinations;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Function;
@@ -31,8 +31,8 @@ public final class WaybillComponent extends DefaultComponent {
                     "Write waybill:queue:NAME or waybill:topic:NAME, not waybill:" + remaining);
         }
         boolean topic = address.group(1).equals("topic");
-        Destination destination =
-                Names.checked(topic ? Destination.topic(address.group(2)) : Destination.queue(address.group(2)));
+        Destination destination = FlowDestinations.checked(
+                topic ? Destination.topic(address.group(2)) : Destination.queue(address.group(2)));
         var consuming = new WaybillEndpoint.Consuming(
                 getAndRemoveParameter(parameters, "selector", String.class),
                 getAndRemoveParameter(parameters, "subscription", String.class),

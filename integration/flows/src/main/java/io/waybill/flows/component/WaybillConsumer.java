@@ -6,12 +6,12 @@ import io.waybill.core.engine.Subscriber;
 import io.waybill.core.engine.SubscriberLink;
 import io.waybill.core.engine.Subscription;
 import io.waybill.core.message.Destination;
-import io.waybill.flows.work.Feeder;
 import io.waybill.flows.work.Flow;
-import io.waybill.flows.work.Letter;
-import io.waybill.flows.work.Session;
-import io.waybill.flows.work.Taken;
-import io.waybill.flows.work.Work;
+import io.waybill.flows.work.FlowConsumer;
+import io.waybill.flows.work.FlowDelivery;
+import io.waybill.flows.work.FlowMessage;
+import io.waybill.flows.work.FlowSession;
+import io.waybill.flows.work.FlowTransaction;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.camel.Endpoint;
@@ -21,11 +21,11 @@ import org.apache.camel.support.DefaultConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a route for each message of a destination, and commits the route's sends with the message's ack. */
-final class WaybillConsumer extends DefaultConsumer implements Feeder.Job {
+final class WaybillConsumer extends DefaultConsumer implements FlowConsumer.Job {
     private final WaybillComponent component;
     private final Destination destination;
     private final WaybillEndpoint.Consuming options;
-    private final List<Feeder> feeders = new ArrayList<>();
+    private final List<FlowConsumer> feeders = new ArrayList<>();
 
     WaybillConsumer(
             Endpoint endpoint,
@@ -44,7 +44,7 @@ final class WaybillConsumer extends DefaultConsumer implements Feeder.Job {
         super.doStart();
         try {
             while (feeders.size() < options.consumers()) {
-                feeders.add(Feeder.start(flow(), this));
+                feeders.add(FlowConsumer.start(flow(), this));
             }
         } catch (Refusal refusal) {
             doStop();
@@ -54,13 +54,13 @@ final class WaybillConsumer extends DefaultConsumer implements Feeder.Job {
 
     @Override
     protected void doStop() throws Exception {
-        Feeder.stop(feeders);
+        FlowConsumer.stop(feeders);
         feeders.clear();
         super.doStop();
     }
 
     @Override
-    public Session connect() throws Refusal {
+    public FlowSession connect() throws Refusal {
         Flow flow = flow();
         return options.consumers() == 1 ? flow.connectAsOwner(flow.role()) : flow.connect(flow.role());
     }
@@ -81,11 +81,11 @@ final class WaybillConsumer extends DefaultConsumer implements Feeder.Job {
     }
 
     @Override
-    public void handle(Taken taken, Work work) throws Exception {
+    public void handle(FlowDelivery taken, FlowTransaction work) throws Exception {
         Exchange exchange = getEndpoint().createExchange();
         exchange.getExchangeExtension().setFromRouteId(getRouteId());
-        Exchanges.fill(exchange, Letter.of(taken, taken.destination()));
-        Exchanges.run(getProcessor(), exchange, flow(), work);
+        ExchangeMapper.fill(exchange, FlowMessage.of(taken, taken.destination()));
+        ExchangeMapper.run(getProcessor(), exchange, flow(), work);
         work.commitAcknowledging(taken);
     }
 
@@ -95,7 +95,7 @@ final class WaybillConsumer extends DefaultConsumer implements Feeder.Job {
                 destination,
                 options.subscription(),
                 options.selector(),
-                Feeder.PREFETCH,
+                FlowConsumer.PREFETCH,
                 0,
                 options.exclusive(),
                 false,

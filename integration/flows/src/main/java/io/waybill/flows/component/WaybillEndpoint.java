@@ -3,9 +3,9 @@ package io.waybill.flows.component;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.message.Destination;
 import io.waybill.flows.work.Flow;
-import io.waybill.flows.work.Letter;
-import io.waybill.flows.work.Session;
-import io.waybill.flows.work.Work;
+import io.waybill.flows.work.FlowMessage;
+import io.waybill.flows.work.FlowSession;
+import io.waybill.flows.work.FlowTransaction;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
@@ -63,31 +63,33 @@ final class WaybillEndpoint extends DefaultEndpoint implements MultipleConsumers
     }
 
     private void send(Exchange exchange) throws IOException, Refusal {
-        Letter letter = Exchanges.letterOf(exchange);
+        FlowMessage letter = ExchangeMapper.letterOf(exchange);
         if (sending.persistent() != null) {
             letter.headers()
-                    .put(Letter.DELIVERY_MODE, sending.persistent() ? Letter.PERSISTENT : Letter.NON_PERSISTENT);
+                    .put(
+                            FlowMessage.DELIVERY_MODE,
+                            sending.persistent() ? FlowMessage.PERSISTENT : FlowMessage.NON_PERSISTENT);
         }
         if (sending.timeToLive() != null && !sending.timeToLive().isZero()) {
             letter.headers()
                     .put(
-                            Letter.EXPIRATION,
+                            FlowMessage.EXPIRATION,
                             System.currentTimeMillis() + sending.timeToLive().toMillis());
         }
-        Work work = Exchanges.workOf(exchange);
+        FlowTransaction work = ExchangeMapper.workOf(exchange);
         if (work == null || !work.offer(letter, destination)) {
             sendAlone(
                     letter,
                     component.flow(Objects.requireNonNullElseGet(
                             exchange.getFromRouteId(), () -> ExchangeHelper.getRouteId(exchange))));
         }
-        Exchanges.noteSent(exchange);
+        ExchangeMapper.noteSent(exchange);
     }
 
     /** For a timer or another component, which has nothing to commit with. It is stored before the route goes on. */
-    private void sendAlone(Letter letter, Flow flow) throws Refusal {
-        try (Session session = flow.connect(flow.role())) {
-            Work work = Work.on(session, "flow " + flow.id(), null);
+    private void sendAlone(FlowMessage letter, Flow flow) throws Refusal {
+        try (FlowSession session = flow.connect(flow.role())) {
+            FlowTransaction work = FlowTransaction.on(session, "flow " + flow.id(), null);
             work.send(letter, destination);
             work.commit();
         }

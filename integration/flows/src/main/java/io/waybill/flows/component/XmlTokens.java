@@ -2,8 +2,8 @@ package io.waybill.flows.component;
 
 import io.waybill.core.engine.Refusal;
 import io.waybill.flows.text.Xml;
-import io.waybill.flows.work.Letter;
-import io.waybill.flows.work.Work;
+import io.waybill.flows.work.FlowMessage;
+import io.waybill.flows.work.FlowTransaction;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Reader;
@@ -25,7 +25,7 @@ final class XmlTokens implements Iterator<String>, Closeable {
     private final XMLStreamReader xml;
     private final ElementPath path;
     private final boolean onlyText;
-    private final @Nullable Work work;
+    private final @Nullable FlowTransaction work;
 
     // For each element that is open.
     private final List<QName> names = new ArrayList<>();
@@ -33,7 +33,7 @@ final class XmlTokens implements Iterator<String>, Closeable {
 
     private @Nullable String ahead;
 
-    XmlTokens(Reader text, ElementPath path, boolean onlyText, @Nullable Work work) {
+    XmlTokens(Reader text, ElementPath path, boolean onlyText, @Nullable FlowTransaction work) {
         this.text = text;
         this.xml = Xml.open(text);
         this.path = path;
@@ -104,8 +104,8 @@ final class XmlTokens implements Iterator<String>, Closeable {
                     out.append(onlyText ? xml.getText() : escaped(xml.getText()));
                 default -> {}
             }
-            if (out.length() > Letter.MAX_BODY_BYTES) {
-                throw Letter.tooLarge();
+            if (out.length() > FlowMessage.MAX_BODY_BYTES) {
+                throw FlowMessage.tooLarge();
             }
         }
         return out.toString();

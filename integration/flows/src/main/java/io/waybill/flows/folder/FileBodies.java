@@ -5,10 +5,10 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.waybill.flows.text.BadInputException;
 import io.waybill.flows.text.Encodings;
 import io.waybill.flows.text.Xml;
-import io.waybill.flows.work.BadInput;
-import io.waybill.flows.work.Host;
+import io.waybill.flows.work.FlowHost;
 import io.waybill.store.disk.OwnerOnly;
 import java.io.IOException;
 import java.io.InputStream;
@@ -49,14 +49,14 @@ final class FileBodies {
     }
 
     /** The claimed file itself, or a copy of it in UTF-8. */
-    Path prepare(Claim claim) throws IOException {
+    Path prepare(ClaimedFile claim) throws IOException {
         Path file = claim.file();
         checkSize(Files.size(file));
         byte[] head;
         try (InputStream in = Files.newInputStream(file)) {
             head = in.readNBytes(Encodings.HEAD_BYTES);
         } catch (AccessDeniedException e) {
-            throw new BadInput("The broker's user may not read the file");
+            throw new BadInputException("The broker's user may not read the file");
         }
         Charset charset = Encodings.of(head, statedCharset);
         boolean xml = file.toString().toLowerCase(Locale.ROOT).endsWith(".xml")
@@ -69,8 +69,9 @@ final class FileBodies {
             return text;
         } catch (CharacterCodingException e) {
             if (xml || splits || statedCharset != null) {
-                throw new BadInput("The file is not valid " + charset + ". Save it as UTF-8, or name its encoding in "
-                        + (xml ? "its XML declaration" : "the folder's charset option"));
+                throw new BadInputException(
+                        "The file is not valid " + charset + ". Save it as UTF-8, or name its encoding in "
+                                + (xml ? "its XML declaration" : "the folder's charset option"));
             }
             return file;
         }
@@ -79,10 +80,10 @@ final class FileBodies {
     private void checkSize(long bytes) {
 
         if (bytes == 0) {
-            throw new BadInput("The file is empty");
-        } else if (bytes > Host.MAX_PARSED_BYTES && !streams) {
-            throw new BadInput("The file has " + bytes + " bytes, and this heap can read at most "
-                    + Host.MAX_PARSED_BYTES + " at once. Split it with xtokenize or tokenize, and streaming: true");
+            throw new BadInputException("The file is empty");
+        } else if (bytes > FlowHost.MAX_PARSED_BYTES && !streams) {
+            throw new BadInputException("The file has " + bytes + " bytes, and this heap can read at most "
+                    + FlowHost.MAX_PARSED_BYTES + " at once. Split it with xtokenize or tokenize, and streaming: true");
         }
     }
 

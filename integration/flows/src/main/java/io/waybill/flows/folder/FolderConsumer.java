@@ -5,13 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.waybill.core.engine.Client;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Transaction;
-import io.waybill.flows.component.Exchanges;
-import io.waybill.flows.work.BadInput;
-import io.waybill.flows.work.Causes;
+import io.waybill.flows.component.ExchangeMapper;
+import io.waybill.flows.text.BadInputException;
+import io.waybill.flows.work.ExceptionChain;
 import io.waybill.flows.work.Flow;
-import io.waybill.flows.work.Role;
-import io.waybill.flows.work.Session;
-import io.waybill.flows.work.Work;
+import io.waybill.flows.work.FlowIdentity;
+import io.waybill.flows.work.FlowSession;
+import io.waybill.flows.work.FlowTransaction;
 import io.waybill.security.Identity;
 import java.io.File;
 import java.io.IOException;
@@ -43,7 +43,7 @@ import org.apache.camel.model.RouteDefinition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a folder's files one at a time, through the steps that {@link Claim} lists. A bad file goes to the error
+ * Takes a folder's files one at a time, through the steps that {@link ClaimedFile} lists. A bad file goes to the error
  * folder. One that meets trouble that is not its own, such as a full disk, keeps its turn and is tried again.
  */
 final class FolderConsumer extends FileConsumer {
@@ -56,10 +56,10 @@ final class FolderConsumer extends FileConsumer {
 
     private final FolderComponent.Folder folder;
     private final Function<String, Flow> flows;
-    private final Arrivals arrivals;
+    private final CompleteFileDetector arrivals;
     private final Path root;
 
-    private volatile @Nullable Session working;
+    private volatile @Nullable FlowSession working;
     private volatile boolean holding;
     private volatile long retryAtNs;
 
@@ -72,7 +72,8 @@ final class FolderConsumer extends FileConsumer {
         super(folder, route, operations, unused);
         this.folder = folder;
         this.flows = flows;
-        this.arrivals = new Arrivals(folder.getReadLockMinAge() > 0 ? folder.getReadLockMinAge() : DEFAULT_QUIET_MS);
+        this.arrivals = new CompleteFileDetector(
+                folder.getReadLockMinAge() > 0 ? folder.getReadLockMinAge() : DEFAULT_QUIET_MS);
         this.root = folder.getFile().toPath();
     }
 
@@ -86,7 +87,7 @@ final class FolderConsumer extends FileConsumer {
     @Override
     public boolean deferShutdown(ShutdownRunningTask task) {
         boolean deferred = super.deferShutdown(task);
-        Session session = working;
+        FlowSession session = working;
         if (session != null) {
             session.close();
         }
@@ -102,14 +103,14 @@ final class FolderConsumer extends FileConsumer {
         try {
             holding = false;
             arrivals.beginRound();
-            for (String owner : Claim.flowsIn(root)) {
+            for (String owner : ClaimedFile.flowsIn(root)) {
                 if (owner.equals(getRouteId()) || !watchesThisFolder(owner)) {
                     resume(owner);
                 }
             }
             return holding ? 0 : super.poll(dynamic);
         } catch (IOException | UncheckedIOException | Refusal e) {
-            hold("Cannot read " + root + ": " + Causes.describe(e));
+            hold("Cannot read " + root + ": " + ExceptionChain.describe(e));
             return 0;
         } finally {
             lock.unlock();
@@ -119,7 +120,7 @@ final class FolderConsumer extends FileConsumer {
     @Override
     protected boolean isMatchedHiddenFile(Supplier<GenericFile<File>> file, String name, boolean isDirectory) {
         boolean leftAlone = isDirectory
-                ? name.startsWith(Claim.FOLDER_PREFIX) || folder.isOutlet(name)
+                ? name.startsWith(ClaimedFile.FOLDER_PREFIX) || folder.isOutlet(name)
                 : !folder.choosesFiles() && UNFINISHED.matcher(name).matches();
         return !leftAlone && super.isMatchedHiddenFile(file, name, isDirectory);
     }
@@ -135,11 +136,11 @@ final class FolderConsumer extends FileConsumer {
             if (holding || !Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS) || !arrivals.isWhole(file)) {
                 return false;
             }
-            settle(Claim.take(claims(), root.relativize(file)));
+            settle(ClaimedFile.take(claims(), root.relativize(file)));
         } catch (NoSuchFileException takenAway) {
             return false;
         } catch (IOException e) {
-            flow().report("Cannot take " + file + ": " + Causes.describe(e));
+            flow().report("Cannot take " + file + ": " + ExceptionChain.describe(e));
             return false;
         }
         folder.getInProgressRepository().remove(path);
@@ -160,12 +161,13 @@ final class FolderConsumer extends FileConsumer {
             return;
         }
         try {
-            Claim claim = Claim.left(Claim.folderOf(root, owner)).orElse(null);
+            ClaimedFile claim =
+                    ClaimedFile.left(ClaimedFile.folderOf(root, owner)).orElse(null);
             if (claim == null) {
                 return;
             }
             // The branch belongs to the user that the flow had then.
-            try (Session session = flow().connect(Role.of(Identity.unchecked(null)))) {
+            try (FlowSession session = flow().connect(FlowIdentity.of(Identity.unchecked(null)))) {
                 claim.syncDecision();
                 session.run(client -> endBranch(client, claim, claim.isStored()));
             }
@@ -180,11 +182,11 @@ final class FolderConsumer extends FileConsumer {
         }
     }
 
-    private void settle(Claim claim) {
+    private void settle(ClaimedFile claim) {
         Flow flow = flow();
         String error = null;
         flow.began();
-        try (Session session = flow.connect(flow.role())) {
+        try (FlowSession session = flow.connect(flow.role())) {
             working = session;
             error = claim.isStored() ? null : store(claim, session).orElse(null);
             if (error == null) {
@@ -196,7 +198,7 @@ final class FolderConsumer extends FileConsumer {
                 error = "Moved " + root.relativize(claim.origin()) + " to the error folder: " + error;
             }
         } catch (IOException | Refusal | RuntimeException trouble) {
-            error = root.relativize(claim.origin()) + " will be tried again: " + Causes.describe(trouble);
+            error = root.relativize(claim.origin()) + " will be tried again: " + ExceptionChain.describe(trouble);
             hold(null);
         } finally {
             working = null;
@@ -205,12 +207,12 @@ final class FolderConsumer extends FileConsumer {
     }
 
     /** Returns what is wrong with the file, or nothing once it counts as stored. */
-    private Optional<String> store(Claim claim, Session session) throws IOException, Refusal {
-        Arrivals.Mark before = Arrivals.Mark.of(claim.file());
-        Work work = Work.inBranch(
+    private Optional<String> store(ClaimedFile claim, FlowSession session) throws IOException, Refusal {
+        CompleteFileDetector.Mark before = CompleteFileDetector.Mark.of(claim.file());
+        FlowTransaction work = FlowTransaction.inBranch(
                 session, "flow " + getRouteId(), "file " + root.relativize(claim.origin()), claim.branch());
         Optional<String> fault = runRoute(claim, work, session);
-        if (!Arrivals.Mark.of(claim.file()).equals(before)) {
+        if (!CompleteFileDetector.Mark.of(claim.file()).equals(before)) {
             work.rollBack();
             throw new IOException("it was written to while it was being read");
         } else if (fault.isPresent()) {
@@ -222,7 +224,8 @@ final class FolderConsumer extends FileConsumer {
         return fault;
     }
 
-    private Optional<String> runRoute(Claim claim, Work work, Session session) throws IOException, Refusal {
+    private Optional<String> runRoute(ClaimedFile claim, FlowTransaction work, FlowSession session)
+            throws IOException, Refusal {
         Exchange exchange = exchangeFor(claim);
         try {
             exchange.getIn()
@@ -232,29 +235,30 @@ final class FolderConsumer extends FileConsumer {
                                     folder.getCharset())
                             .prepare(claim)
                             .toFile());
-        } catch (BadInput bad) {
-            return Optional.of(Causes.describe(bad));
+        } catch (BadInputException bad) {
+            return Optional.of(ExceptionChain.describe(bad));
         }
         try {
-            Exchanges.run(getProcessor(), exchange, flow(), work);
+            ExchangeMapper.run(getProcessor(), exchange, flow(), work);
             work.awaitSends();
             return Optional.empty();
         } catch (Exception | LinkageError | StackOverflowError failure) {
-            Refusal refusal = Causes.find(failure, Refusal.class).orElse(null);
+            Refusal refusal = ExceptionChain.find(failure, Refusal.class).orElse(null);
             if (refusal != null
                     && (refusal.kind() == Refusal.Kind.NO_ROOM || refusal.kind() == Refusal.Kind.NOT_ALLOWED)) {
                 throw refusal;
             } else if (session.hasEnded()
                     || !isRunAllowed()
-                    || Causes.find(failure, RejectedExecutionException.class).isPresent()) {
+                    || ExceptionChain.find(failure, RejectedExecutionException.class)
+                            .isPresent()) {
                 throw new IOException("the flow was stopped");
             }
-            return Optional.of(Causes.describe(failure));
+            return Optional.of(ExceptionChain.describe(failure));
         }
     }
 
     /** A branch that is not there has been ended already, or was never prepared. */
-    private static void endBranch(Client client, Claim claim, boolean commit) throws Refusal {
+    private static void endBranch(Client client, ClaimedFile claim, boolean commit) throws Refusal {
         if (client.preparedBranches().contains(claim.branch())) {
             Transaction branch = client.branch(claim.branch());
             if (commit) {
@@ -265,7 +269,7 @@ final class FolderConsumer extends FileConsumer {
         }
     }
 
-    private void reject(Claim claim, String why) throws IOException {
+    private void reject(ClaimedFile claim, String why) throws IOException {
         Path target = targetOf(claim, folder.getMoveFailed());
         Path reason = target.resolveSibling(target.getFileName() + REASON_SUFFIX);
         Files.createDirectories(Objects.requireNonNull(target.getParent()));
@@ -274,13 +278,13 @@ final class FolderConsumer extends FileConsumer {
             Files.writeString(reason, why + "\n");
         } catch (IOException e) {
             // A name that is too long for the suffix must not hold up the folder. The log has the reason too.
-            flow().report("Cannot write " + reason + ": " + Causes.describe(e));
+            flow().report("Cannot write " + reason + ": " + ExceptionChain.describe(e));
         }
         finish(claim, folder.getMoveFailed());
     }
 
     /** Null deletes it. */
-    private void finish(Claim claim, @Nullable Expression move) throws IOException {
+    private void finish(ClaimedFile claim, @Nullable Expression move) throws IOException {
         Path done = folder.doneFileOf(claim.origin());
         // The marker of a newer file of the same name stays.
         if (done != null && !Files.exists(claim.origin())) {
@@ -294,7 +298,7 @@ final class FolderConsumer extends FileConsumer {
     }
 
     /** It is worked out from the file alone, so that it is the same after a restart. */
-    private Path targetOf(Claim claim, Expression move) throws IOException {
+    private Path targetOf(ClaimedFile claim, Expression move) throws IOException {
         Path target =
                 root.resolve(move.evaluate(exchangeFor(claim), String.class)).normalize();
         if (target.equals(claim.origin())) {
@@ -304,7 +308,7 @@ final class FolderConsumer extends FileConsumer {
     }
 
     /** Its headers describe the file as it was found. */
-    private Exchange exchangeFor(Claim claim) throws IOException {
+    private Exchange exchangeFor(ClaimedFile claim) throws IOException {
         GenericFile<File> file = asGenericFile(root.toString(), claim.origin().toFile(), null, false);
         file.setFileLength(Files.size(claim.file()));
         file.setLastModified(Files.getLastModifiedTime(claim.file()).toMillis());
@@ -323,7 +327,7 @@ final class FolderConsumer extends FileConsumer {
     }
 
     private Path claims() {
-        return Claim.folderOf(root, getRouteId());
+        return ClaimedFile.folderOf(root, getRouteId());
     }
 
     private Flow flow() {

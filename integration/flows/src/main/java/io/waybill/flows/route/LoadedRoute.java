@@ -3,9 +3,9 @@ package io.waybill.flows.route;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.config.ConfigException;
-import io.waybill.flows.component.Exchanges;
-import io.waybill.flows.mediation.Verdict;
-import io.waybill.flows.web.Door;
+import io.waybill.flows.component.ExchangeMapper;
+import io.waybill.flows.mediation.MediationResult;
+import io.waybill.flows.web.HttpFlowEndpoint;
 import io.waybill.flows.work.Flow;
 import java.net.URLDecoder;
 import java.nio.file.Path;
@@ -25,7 +25,7 @@ public final class LoadedRoute {
     private final RouteFile file;
     private final int line;
     private final boolean startsByItself;
-    private final @Nullable Door door;
+    private final @Nullable HttpFlowEndpoint door;
 
     LoadedRoute(Route route, Flow flow, RouteFile file, int line, boolean startsByItself) {
         this.route = route;
@@ -33,7 +33,9 @@ public final class LoadedRoute {
         this.file = file;
         this.line = line;
         this.startsByItself = startsByItself;
-        this.door = route.getEndpoint() instanceof PlatformHttpEndpoint endpoint ? new Door(flow, endpoint) : null;
+        this.door = route.getEndpoint() instanceof PlatformHttpEndpoint endpoint
+                ? new HttpFlowEndpoint(flow, endpoint)
+                : null;
     }
 
     public String id() {
@@ -66,7 +68,7 @@ public final class LoadedRoute {
         return from().startsWith("waybill:topic:");
     }
 
-    public @Nullable Door door() {
+    public @Nullable HttpFlowEndpoint door() {
         return door;
     }
 
@@ -89,15 +91,17 @@ public final class LoadedRoute {
     }
 
     /** A route that ends early, at a {@code stop} or in an error handler, discards the message. */
-    public Verdict asVerdict() {
+    public MediationResult asVerdict() {
         return (letter, work) -> {
             Exchange exchange = route.getEndpoint().createExchange();
             exchange.getExchangeExtension().setFromRouteId(id());
-            Exchanges.fill(exchange, letter);
-            Exchanges.run(route.getConsumer().getProcessor(), exchange, flow, work);
+            ExchangeMapper.fill(exchange, letter);
+            ExchangeMapper.run(route.getConsumer().getProcessor(), exchange, flow, work);
             boolean handled =
                     Boolean.TRUE.equals(exchange.getExchangeExtension().getErrorHandlerHandled());
-            return exchange.isRouteStop() || handled ? Optional.empty() : Optional.of(Exchanges.letterOf(exchange));
+            return exchange.isRouteStop() || handled
+                    ? Optional.empty()
+                    : Optional.of(ExchangeMapper.letterOf(exchange));
         };
     }
 }

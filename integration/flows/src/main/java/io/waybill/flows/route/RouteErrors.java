@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.config.ConfigException;
 import io.waybill.config.yaml.NoBreakSpace;
-import io.waybill.flows.work.Causes;
+import io.waybill.flows.work.ExceptionChain;
 import java.nio.charset.CharacterCodingException;
 import java.util.Comparator;
 import java.util.List;
@@ -31,8 +31,8 @@ final class RouteErrors {
 
     static ConfigException of(RouteFile file, List<RouteDefinition> routes, Throwable failure) {
         int line = 0;
-        String cause = Causes.describe(failure);
-        for (Throwable each : Causes.of(failure)) {
+        String cause = ExceptionChain.describe(failure);
+        for (Throwable each : ExceptionChain.of(failure)) {
             if (each instanceof MarkedYamlEngineException yaml) {
                 line = yaml.getProblemMark().map(mark -> mark.getLine() + 1).orElse(line);
                 cause = each.getCause() == null
@@ -81,11 +81,12 @@ final class RouteErrors {
     }
 
     private static @Nullable String clueIn(Throwable failure) {
-        return Causes.find(failure, ResolveEndpointFailedException.class)
+        return ExceptionChain.find(failure, ResolveEndpointFailedException.class)
                 .map(ResolveEndpointFailedException::getUri)
-                .or(() -> Causes.find(failure, NoSuchEndpointException.class).map(NoSuchEndpointException::getUri))
+                .or(() -> ExceptionChain.find(failure, NoSuchEndpointException.class)
+                        .map(NoSuchEndpointException::getUri))
                 .map(uri -> uri.replaceFirst("(?s)\\?.*", ""))
-                .or(() -> Causes.find(failure, ExpressionIllegalSyntaxException.class)
+                .or(() -> ExceptionChain.find(failure, ExpressionIllegalSyntaxException.class)
                         .map(ExpressionIllegalSyntaxException::getExpression))
                 .orElse(null);
     }

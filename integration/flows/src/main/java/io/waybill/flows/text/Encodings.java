@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.waybill.flows.work.BadInput;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -55,7 +54,7 @@ public final class Encodings {
         try {
             return Charset.forName(name);
         } catch (IllegalArgumentException e) {
-            throw new BadInput("The encoding '" + name + "' is not known");
+            throw new BadInputException("The encoding '" + name + "' is not known");
         }
     }
 

@@ -1,6 +1,5 @@
 package io.waybill.flows.text;
 
-import io.waybill.flows.work.BadInput;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
@@ -36,7 +35,7 @@ public final class Xml {
         try {
             int event = xml.next();
             if (event == XMLStreamConstants.DTD) {
-                throw new BadInput(NO_DOCTYPE);
+                throw new BadInputException(NO_DOCTYPE);
             }
             return event;
         } catch (XMLStreamException e) {
@@ -63,7 +62,7 @@ public final class Xml {
             return new UncheckedIOException(unreadable);
         }
         String why = String.valueOf(e.getMessage()).replaceFirst("(?s)^ParseError at .*?Message: ", "");
-        return new BadInput(
+        return new BadInputException(
                 e.getLocation() == null
                         ? "The XML is not well-formed: " + why
                         : malformed(

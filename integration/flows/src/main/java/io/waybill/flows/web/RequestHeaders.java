@@ -2,8 +2,8 @@ package io.waybill.flows.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.waybill.flows.work.BadInput;
-import io.waybill.flows.work.Letter;
+import io.waybill.flows.text.BadInputException;
+import io.waybill.flows.work.FlowMessage;
 import io.waybill.http.flow.FlowEndpoint;
 import java.net.URLDecoder;
 import java.util.List;
@@ -30,7 +30,7 @@ final class RequestHeaders {
     private static final Pattern STEERING = Pattern.compile("(?i)JMS.*|_?AMQ_.*|Waybill.*|.*\\..*");
 
     private static final List<String> CALLERS_TO_SET =
-            List.of(Letter.GROUP, Letter.GROUP_SEQUENCE, Letter.CORRELATION_ID, Letter.TYPE);
+            List.of(FlowMessage.GROUP, FlowMessage.GROUP_SEQUENCE, FlowMessage.CORRELATION_ID, FlowMessage.TYPE);
 
     private RequestHeaders() {}
 
@@ -70,7 +70,7 @@ final class RequestHeaders {
         if (standard != null) {
             headers.put(standard, value);
         } else if (name.matches("[^\\s\\p{Cntrl}]+")
-                && !Letter.steersCamel(name)
+                && !FlowMessage.steersCamel(name)
                 && !CREDENTIALS.matcher(name).matches()
                 && !STEERING.matcher(name).matches()) {
             headers.merge(name, value, (earlier, later) -> earlier + ", " + later);
@@ -81,7 +81,7 @@ final class RequestHeaders {
         try {
             return URLDecoder.decode(text, UTF_8);
         } catch (IllegalArgumentException e) {
-            throw new BadInput("A % in the URL is not followed by two hexadecimal digits");
+            throw new BadInputException("A % in the URL is not followed by two hexadecimal digits");
         }
     }
 }

@@ -26,20 +26,20 @@ public final class Flow {
     private record LastError(String text, Instant at) {}
 
     private final String id;
-    private final Host host;
+    private final FlowHost host;
     private final AtomicLong connections = new AtomicLong();
     private final AtomicLong completed = new AtomicLong();
     private final AtomicLong failed = new AtomicLong();
     private final AtomicInteger inFlight = new AtomicInteger();
     private final ReadWriteLock gate = new ReentrantReadWriteLock();
     private final Lock folderLock = new ReentrantLock();
-    private final KeptSubscription keptSubscription = new KeptSubscription();
+    private final SubscriptionKeeper keptSubscription = new SubscriptionKeeper();
 
-    private volatile @Nullable Role role;
+    private volatile @Nullable FlowIdentity role;
     private volatile @Nullable LastError lastError;
     private long warnedAtMs;
 
-    public Flow(String id, Host host) {
+    public Flow(String id, FlowHost host) {
         this.id = id;
         this.host = host;
     }
@@ -49,16 +49,16 @@ public final class Flow {
     }
 
     /** Null where security is on and the configuration names no user. */
-    public void actAs(@Nullable Role newRole) {
+    public void actAs(@Nullable FlowIdentity newRole) {
         role = newRole;
     }
 
-    public Role roleOr(Role fallback) {
+    public FlowIdentity roleOr(FlowIdentity fallback) {
         return Objects.requireNonNullElse(role, fallback);
     }
 
-    public Role role() throws Refusal {
-        Role known = role;
+    public FlowIdentity role() throws Refusal {
+        FlowIdentity known = role;
         if (known == null) {
             throw new Refusal(
                     Refusal.Kind.DENIED,
@@ -69,21 +69,21 @@ public final class Flow {
     }
 
     /** A connection that may exist beside others of this flow. */
-    public Session connect(Role as, String address) {
+    public FlowSession connect(FlowIdentity as, String address) {
         return connect(as, address, clientId() + "#" + connections.incrementAndGet());
     }
 
-    public Session connect(Role as) {
-        return connect(as, Session.IN_PROCESS);
+    public FlowSession connect(FlowIdentity as) {
+        return connect(as, FlowSession.IN_PROCESS);
     }
 
     /** The one connection that owns this flow's durable subscription. */
-    public Session connectAsOwner(Role as) {
-        return connect(as, Session.IN_PROCESS, clientId());
+    public FlowSession connectAsOwner(FlowIdentity as) {
+        return connect(as, FlowSession.IN_PROCESS, clientId());
     }
 
-    private Session connect(Role as, String address, String name) {
-        return Session.open(host, new ClientInfo(name, name, as.user(), address, as.rights()));
+    private FlowSession connect(FlowIdentity as, String address, String name) {
+        return FlowSession.open(host, new ClientInfo(name, name, as.user(), address, as.rights()));
     }
 
     private String clientId() {
@@ -100,7 +100,7 @@ public final class Flow {
         return folderLock;
     }
 
-    public KeptSubscription keptSubscription() {
+    public SubscriptionKeeper keptSubscription() {
         return keptSubscription;
     }
 

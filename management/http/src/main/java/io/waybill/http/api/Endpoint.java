@@ -1,7 +1,7 @@
 package io.waybill.http.api;
 
 import io.vertx.core.Future;
-import io.waybill.http.call.Call;
+import io.waybill.http.call.ApiCall;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +13,7 @@ import java.util.Optional;
  * @param path with a name in braces for each variable part, as OpenAPI writes it
  * @param parameters the names that its query may have
  */
-record Endpoint(String method, List<String> path, List<String> parameters, Need need, Action action) {
+record Endpoint(String method, List<String> path, List<String> parameters, RequiredRight need, Action action) {
 
     /** Among the parameters, it stands for any other name. */
     static final String ANY_PROPERTY = "property";
@@ -21,7 +21,7 @@ record Endpoint(String method, List<String> path, List<String> parameters, Need 
     @FunctionalInterface
     interface Action {
         /** Fails or throws with what {@link io.waybill.http.call.Problem#answer} takes. */
-        Future<Void> answer(Call call);
+        Future<Void> answer(ApiCall call);
     }
 
     /** The variable parts, if these parts of a request's path fit. */

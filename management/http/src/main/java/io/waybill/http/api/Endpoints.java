@@ -5,14 +5,14 @@ import io.waybill.cluster.ClusterNode;
 import io.waybill.core.engine.GroupAction;
 import io.waybill.core.message.Destination.Kind;
 import io.waybill.core.port.Rights.Right;
-import io.waybill.http.call.Call;
-import io.waybill.http.call.Fields;
+import io.waybill.http.call.ApiCall;
+import io.waybill.http.call.HttpThreads;
+import io.waybill.http.call.JsonFields;
 import io.waybill.http.call.ServedBroker;
-import io.waybill.http.call.Threads;
 import io.waybill.http.login.SessionCookie;
-import io.waybill.http.messaging.Leases;
-import io.waybill.http.messaging.Sends;
-import io.waybill.http.metrics.Scrapes;
+import io.waybill.http.messaging.LeaseRoutes;
+import io.waybill.http.messaging.SendRoutes;
+import io.waybill.http.metrics.MetricsRoute;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -29,77 +29,83 @@ final class Endpoints {
     private static final String SELECTION = "group selector id reason origin max";
 
     private final List<Endpoint> table = new ArrayList<>();
-    private final Inspection inspection;
-    private final Operations operations;
-    private final Sends sends;
-    private final Leases leases;
+    private final StatusRoutes inspection;
+    private final OperatorRoutes operations;
+    private final SendRoutes sends;
+    private final LeaseRoutes leases;
 
-    private Endpoints(Threads threads, ServedBroker broker) {
-        inspection = new Inspection(threads, broker);
-        operations = new Operations(threads);
-        sends = new Sends(threads, broker.inbound());
-        leases = new Leases(threads);
+    private Endpoints(HttpThreads threads, ServedBroker broker) {
+        inspection = new StatusRoutes(threads, broker);
+        operations = new OperatorRoutes(threads);
+        sends = new SendRoutes(threads, broker.inbound());
+        leases = new LeaseRoutes(threads);
     }
 
-    static List<Endpoint> ofNode(ClusterOperations cluster, SessionCookie cookie) {
+    static List<Endpoint> ofNode(ClusterRoutes cluster, SessionCookie cookie) {
         String member = V1 + "/cluster/members/{node}";
         return List.of(
-                endpoint("GET", "/metrics", "", Need.LOGIN, cluster::scrape),
-                endpoint("GET", V1 + "/cluster", "", Need.LOGIN, cluster::status),
-                endpoint("POST", member, "address", Need.OPERATOR, cluster::add),
-                endpoint("DELETE", member, "", Need.OPERATOR, cluster::remove),
-                endpoint("POST", V1 + "/cluster/leader", "node", Need.OPERATOR, cluster::handOver),
-                endpoint("GET", V1 + "/session", "", Need.LOGIN, cookie::show),
-                endpoint("POST", V1 + "/session", "", Need.LOGIN, cookie::begin),
-                endpoint("DELETE", V1 + "/session", "", Need.LOGIN, cookie::end));
+                endpoint("GET", "/metrics", "", RequiredRight.LOGIN, cluster::scrape),
+                endpoint("GET", V1 + "/cluster", "", RequiredRight.LOGIN, cluster::status),
+                endpoint("POST", member, "address", RequiredRight.OPERATOR, cluster::add),
+                endpoint("DELETE", member, "", RequiredRight.OPERATOR, cluster::remove),
+                endpoint("POST", V1 + "/cluster/leader", "node", RequiredRight.OPERATOR, cluster::handOver),
+                endpoint("GET", V1 + "/session", "", RequiredRight.LOGIN, cookie::show),
+                endpoint("POST", V1 + "/session", "", RequiredRight.LOGIN, cookie::begin),
+                endpoint("DELETE", V1 + "/session", "", RequiredRight.LOGIN, cookie::end));
     }
 
-    static List<Endpoint> ofBroker(Threads threads, ServedBroker broker, @Nullable ClusterNode cluster) {
+    static List<Endpoint> ofBroker(HttpThreads threads, ServedBroker broker, @Nullable ClusterNode cluster) {
         Endpoints endpoints = new Endpoints(threads, broker);
         endpoints.broker(
                 threads,
-                new Search(threads, broker.finder(), broker.inquiries()),
-                new Scrapes(threads, broker, cluster));
+                new TraceRoutes(threads, broker.finder(), broker.inquiries()),
+                new MetricsRoute(threads, broker, cluster));
         endpoints.queues();
         endpoints.topics();
         endpoints.clients();
-        endpoints.flows(new FlowOperations(threads, broker.flows()));
-        endpoints.network(new Bridges(threads, broker.inquiries()));
-        endpoints.add("POST", V1 + "/backup", "", Backups.NEED, new Backups(threads, broker.backups())::stream);
+        endpoints.flows(new FlowRoutes(threads, broker.flows()));
+        endpoints.network(new BridgeRoutes(threads, broker.inquiries()));
+        endpoints.add(
+                "POST", V1 + "/backup", "", BackupRoutes.NEED, new BackupRoutes(threads, broker.backups())::stream);
 
         return List.copyOf(endpoints.table);
     }
 
-    private void broker(Threads threads, Search search, Scrapes scrapes) {
-        add("GET", "/metrics", "", Need.LOGIN, scrapes::scrape);
-        add("GET", V1 + "/overview", "", Need.LOGIN, inspection::overview);
-        add("GET", V1 + "/messages", Search.PARAMETERS + " " + Endpoint.ANY_PROPERTY, Need.LOGIN, search::find);
-        add("GET", V1 + "/events", "destination", Need.LOGIN, search::follow);
+    private void broker(HttpThreads threads, TraceRoutes search, MetricsRoute scrapes) {
+        add("GET", "/metrics", "", RequiredRight.LOGIN, scrapes::scrape);
+        add("GET", V1 + "/overview", "", RequiredRight.LOGIN, inspection::overview);
+        add(
+                "GET",
+                V1 + "/messages",
+                TraceRoutes.PARAMETERS + " " + Endpoint.ANY_PROPERTY,
+                RequiredRight.LOGIN,
+                search::find);
+        add("GET", V1 + "/events", "destination", RequiredRight.LOGIN, search::follow);
         add(
                 "GET",
                 V1 + "/openapi.json",
                 "",
-                Need.LOGIN,
-                call -> threads.onWorker(Endpoints::document).compose(json -> call.answer(200, Call.JSON, json)));
+                RequiredRight.LOGIN,
+                call -> threads.onWorker(Endpoints::document).compose(json -> call.answer(200, ApiCall.JSON, json)));
     }
 
-    private void network(Bridges bridges) {
-        add("GET", V1 + "/bridges", "", Need.OPERATOR, bridges::list);
-        add("POST", V1 + "/bridges/{peer}/reclaim", "", Need.OPERATOR, bridges::reclaim);
-        add("GET", V1 + "/network", "", Need.OPERATOR, bridges::network);
+    private void network(BridgeRoutes bridges) {
+        add("GET", V1 + "/bridges", "", RequiredRight.OPERATOR, bridges::list);
+        add("POST", V1 + "/bridges/{peer}/reclaim", "", RequiredRight.OPERATOR, bridges::reclaim);
+        add("GET", V1 + "/network", "", RequiredRight.OPERATOR, bridges::network);
     }
 
     private void queues() {
-        Need read = Need.right(Right.READ, Kind.QUEUE);
-        Need admin = Need.right(Right.ADMIN, Kind.QUEUE);
-        add("GET", V1 + "/queues", "system", Need.LOGIN, inspection::queues);
+        RequiredRight read = RequiredRight.right(Right.READ, Kind.QUEUE);
+        RequiredRight admin = RequiredRight.right(Right.ADMIN, Kind.QUEUE);
+        add("GET", V1 + "/queues", "system", RequiredRight.LOGIN, inspection::queues);
         add("GET", QUEUE, "", read, inspection::queue);
         destination(QUEUE, Kind.QUEUE);
         add(
                 "POST",
                 QUEUE + "/receive",
                 "waitMs leaseMs selector",
-                Need.LOGIN,
+                RequiredRight.LOGIN,
                 call -> leases.receive(call, Kind.QUEUE));
         add("GET", QUEUE + "/messages", "from limit previewBytes", read, inspection::browse);
         add("GET", QUEUE + "/dead-letters", "", read, inspection::deadLetters);
@@ -110,7 +116,7 @@ final class Endpoints {
         for (GroupAction action : GroupAction.values()) {
             add(
                     "POST",
-                    QUEUE + "/groups/{group}/" + Fields.word(action),
+                    QUEUE + "/groups/{group}/" + JsonFields.word(action),
                     "id",
                     admin,
                     call -> operations.act(call, action));
@@ -118,55 +124,61 @@ final class Endpoints {
     }
 
     private void topics() {
-        add("GET", V1 + "/topics", "system", Need.LOGIN, inspection::topics);
-        add("GET", TOPIC, "", Need.right(Right.READ, Kind.TOPIC), inspection::topic);
+        add("GET", V1 + "/topics", "system", RequiredRight.LOGIN, inspection::topics);
+        add("GET", TOPIC, "", RequiredRight.right(Right.READ, Kind.TOPIC), inspection::topic);
         destination(TOPIC, Kind.TOPIC);
         add(
                 "POST",
                 TOPIC + "/receive",
                 "waitMs leaseMs selector subscription consumer",
-                Need.LOGIN,
+                RequiredRight.LOGIN,
                 call -> leases.receive(call, Kind.TOPIC));
-        add("GET", V1 + "/subscriptions", "", Need.LOGIN, inspection::subscriptions);
-        add("DELETE", V1 + "/subscriptions/{clientId}/{name}", "", Need.LOGIN, operations::deleteSubscription);
+        add("GET", V1 + "/subscriptions", "", RequiredRight.LOGIN, inspection::subscriptions);
+        add("DELETE", V1 + "/subscriptions/{clientId}/{name}", "", RequiredRight.LOGIN, operations::deleteSubscription);
     }
 
     private void destination(String path, Kind kind) {
-        Need admin = Need.right(Right.ADMIN, kind);
+        RequiredRight admin = RequiredRight.right(Right.ADMIN, kind);
         add("PUT", path, "", admin, call -> operations.create(call, kind));
         add("DELETE", path, "", admin, call -> operations.delete(call, kind));
-        add("POST", path + "/messages", "", Need.LOGIN, call -> sends.send(call, kind));
+        add("POST", path + "/messages", "", RequiredRight.LOGIN, call -> sends.send(call, kind));
         add("POST", path + "/pause", "side", admin, call -> operations.pause(call, kind, true));
         add("POST", path + "/resume", "side", admin, call -> operations.pause(call, kind, false));
     }
 
-    private void flows(FlowOperations flows) {
-        add("GET", V1 + "/flows", "", Need.LOGIN, flows::list);
-        add("GET", V1 + "/flows/{id}", "", Need.OPERATOR, flows::one);
-        add("POST", V1 + "/flows/{id}/stop", "", Need.OPERATOR, call -> flows.switchTo(call, false));
-        add("POST", V1 + "/flows/{id}/start", "", Need.OPERATOR, call -> flows.switchTo(call, true));
+    private void flows(FlowRoutes flows) {
+        add("GET", V1 + "/flows", "", RequiredRight.LOGIN, flows::list);
+        add("GET", V1 + "/flows/{id}", "", RequiredRight.OPERATOR, flows::one);
+        add("POST", V1 + "/flows/{id}/stop", "", RequiredRight.OPERATOR, call -> flows.switchTo(call, false));
+        add("POST", V1 + "/flows/{id}/start", "", RequiredRight.OPERATOR, call -> flows.switchTo(call, true));
     }
 
     private void clients() {
-        add("POST", V1 + "/leases/{lease}/ack", "", Need.LOGIN, leases::acknowledge);
-        add("POST", V1 + "/leases/{lease}/reject", "cause", Need.LOGIN, leases::reject);
-        add("GET", V1 + "/consumers", "", Need.LOGIN, inspection::consumers);
-        add("GET", V1 + "/connections", "", Need.LOGIN, inspection::connections);
-        add("GET", V1 + "/transactions", "", Need.OPERATOR, inspection::transactions);
-        add("POST", V1 + "/transactions/{xid}/commit", "force", Need.OPERATOR, call -> operations.resolve(call, true));
+        add("POST", V1 + "/leases/{lease}/ack", "", RequiredRight.LOGIN, leases::acknowledge);
+        add("POST", V1 + "/leases/{lease}/reject", "cause", RequiredRight.LOGIN, leases::reject);
+        add("GET", V1 + "/consumers", "", RequiredRight.LOGIN, inspection::consumers);
+        add("GET", V1 + "/connections", "", RequiredRight.LOGIN, inspection::connections);
+        add("GET", V1 + "/transactions", "", RequiredRight.OPERATOR, inspection::transactions);
+        add(
+                "POST",
+                V1 + "/transactions/{xid}/commit",
+                "force",
+                RequiredRight.OPERATOR,
+                call -> operations.resolve(call, true));
         add(
                 "POST",
                 V1 + "/transactions/{xid}/rollback",
                 "force",
-                Need.OPERATOR,
+                RequiredRight.OPERATOR,
                 call -> operations.resolve(call, false));
     }
 
-    private void add(String method, String path, String parameters, Need need, Endpoint.Action action) {
+    private void add(String method, String path, String parameters, RequiredRight need, Endpoint.Action action) {
         table.add(endpoint(method, path, parameters, need, action));
     }
 
-    private static Endpoint endpoint(String method, String path, String parameters, Need need, Endpoint.Action action) {
+    private static Endpoint endpoint(
+            String method, String path, String parameters, RequiredRight need, Endpoint.Action action) {
         List<String> names = parameters.isEmpty() ? List.of() : List.of(parameters.split(" ", -1));
         return new Endpoint(method, List.of(path.split("/", -1)), names, need, action);
     }

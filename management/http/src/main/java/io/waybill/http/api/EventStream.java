@@ -4,7 +4,7 @@ import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
-import io.waybill.http.call.Threads;
+import io.waybill.http.call.HttpThreads;
 import io.waybill.search.ReadableTrace;
 import io.waybill.security.Identity;
 import io.waybill.trace.Event;
@@ -20,13 +20,13 @@ final class EventStream {
     /** A comment this often keeps a quiet stream from being closed as idle. */
     private static final long KEEP_ALIVE_MS = 15_000;
 
-    private final Threads threads;
+    private final HttpThreads threads;
     private final Feed feed;
     private final Identity reader;
     private final HttpServerResponse response;
     private long quietMs;
 
-    EventStream(Threads threads, Feed feed, Identity reader, HttpServerResponse response) {
+    EventStream(HttpThreads threads, Feed feed, Identity reader, HttpServerResponse response) {
         this.threads = threads;
         this.feed = feed;
         this.reader = reader;

@@ -16,8 +16,8 @@ import io.waybill.core.status.LedgerStatus;
 import io.waybill.core.status.Stall;
 import io.waybill.core.status.TopicStatus;
 import io.waybill.core.status.Whereabouts;
-import io.waybill.http.call.Census;
-import io.waybill.http.call.Fields;
+import io.waybill.http.call.BrokerSnapshot;
+import io.waybill.http.call.JsonFields;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.security.Identity;
 import io.waybill.security.ReadableText;
@@ -30,8 +30,8 @@ final class StatusViews {
 
     private StatusViews() {}
 
-    static Fields overview(ServedBroker broker, Census census, Identity caller) {
-        return new Fields()
+    static JsonFields overview(ServedBroker broker, BrokerSnapshot census, Identity caller) {
+        return new JsonFields()
                 .put("name", broker.name())
                 .put("version", broker.version())
                 .put(
@@ -42,12 +42,12 @@ final class StatusViews {
                 .put(
                         "queues",
                         census.queues().stream()
-                                .filter(queue -> !Census.isSystem(queue.destination()))
+                                .filter(queue -> !BrokerSnapshot.isSystem(queue.destination()))
                                 .count())
                 .put(
                         "topics",
                         census.topics().stream()
-                                .filter(topic -> !Census.isSystem(topic.destination()))
+                                .filter(topic -> !BrokerSnapshot.isSystem(topic.destination()))
                                 .count())
                 .put("subscriptions", census.subscriptions().size())
                 .put("connections", census.connections().size())
@@ -60,18 +60,18 @@ final class StatusViews {
                 .list("biggestHolders", census.biggestHolders(), StatusViews::holder);
     }
 
-    static Fields queue(BacklogStatus queue, DestinationPolicy policy, Identity caller) {
+    static JsonFields queue(BacklogStatus queue, DestinationPolicy policy, Identity caller) {
         Destination deadLetters = policy.failures().deadLetters().queue();
-        Fields fields = new Fields()
+        JsonFields fields = new JsonFields()
                 .put("name", queue.destination().name())
-                .put("system", Census.isSystem(queue.destination()))
+                .put("system", BrokerSnapshot.isSystem(queue.destination()))
                 .put("ordering", policy.dispatch().ordering())
                 .put("deadLetterQueue", caller.mayRead(deadLetters) ? deadLetters.name() : null);
         return withBacklog(fields, queue);
     }
 
-    static Fields subscription(BacklogStatus subscription) {
-        Fields fields = new Fields()
+    static JsonFields subscription(BacklogStatus subscription) {
+        JsonFields fields = new JsonFields()
                 .put("destination", subscription.destination())
                 .put("clientId", subscription.clientId())
                 .put("name", subscription.subscription())
@@ -79,10 +79,10 @@ final class StatusViews {
         return withBacklog(fields, subscription);
     }
 
-    static Fields topic(TopicStatus topic) {
-        return new Fields()
+    static JsonFields topic(TopicStatus topic) {
+        return new JsonFields()
                 .put("name", topic.destination().name())
-                .put("system", Census.isSystem(topic.destination()))
+                .put("system", BrokerSnapshot.isSystem(topic.destination()))
                 .put("subscriptions", topic.subscriptions())
                 .put("consumers", topic.consumers())
                 .put("retained", topic.retained())
@@ -91,8 +91,8 @@ final class StatusViews {
                 .put("ledger", ledger(topic.ledger()));
     }
 
-    static Fields consumer(ConsumerStatus consumer) {
-        return new Fields()
+    static JsonFields consumer(ConsumerStatus consumer) {
+        return new JsonFields()
                 .put("id", consumer.id())
                 .put("destination", consumer.destination())
                 .put("subscription", consumer.subscription())
@@ -111,8 +111,8 @@ final class StatusViews {
                 .time("oldestHeldSince", consumer.oldestHeldSinceMs());
     }
 
-    static Fields connection(ConnectionStatus connection) {
-        return new Fields()
+    static JsonFields connection(ConnectionStatus connection) {
+        return new JsonFields()
                 .put("id", connection.id())
                 .put("clientId", connection.clientId())
                 .put("address", connection.address())
@@ -124,8 +124,8 @@ final class StatusViews {
                 .time("blockedSince", connection.blockedSinceMs());
     }
 
-    static Fields transaction(BranchStatus branch, Identity caller) {
-        return new Fields()
+    static JsonFields transaction(BranchStatus branch, Identity caller) {
+        return new JsonFields()
                 .put("xid", branch.name())
                 .put("user", branch.user())
                 .time("preparedAt", branch.preparedAtMs())
@@ -139,8 +139,8 @@ final class StatusViews {
                                 .toList()));
     }
 
-    static Fields group(GroupStatus group, Identity caller) {
-        Fields fields = new Fields()
+    static JsonFields group(GroupStatus group, Identity caller) {
+        JsonFields fields = new JsonFields()
                 .put("name", group.name())
                 .put("waiting", group.waiting())
                 .put("inFlight", group.inFlight())
@@ -152,21 +152,21 @@ final class StatusViews {
         return withWhereabouts(fields, group.whereabouts(), caller);
     }
 
-    static Fields deadLetterCause(DeadLetterCause cause) {
-        return new Fields()
+    static JsonFields deadLetterCause(DeadLetterCause cause) {
+        return new JsonFields()
                 .put("origin", cause.origin())
                 .put("reason", cause.reason())
                 .put("count", cause.count())
                 .put("exampleCause", cause.exampleCause());
     }
 
-    static Fields withWhereabouts(Fields fields, Whereabouts whereabouts, Identity caller) {
+    static JsonFields withWhereabouts(JsonFields fields, Whereabouts whereabouts, Identity caller) {
         return fields.put("state", whereabouts.state())
                 .put("reason", whereabouts.reason())
                 .put("explanation", readable(whereabouts.explanation(), whereabouts.destination(), caller));
     }
 
-    private static Fields withBacklog(Fields fields, BacklogStatus backlog) {
+    private static JsonFields withBacklog(JsonFields fields, BacklogStatus backlog) {
         return fields.put("depth", backlog.depth())
                 .put("inFlight", backlog.inFlight())
                 .put("consumers", backlog.consumers())
@@ -181,10 +181,10 @@ final class StatusViews {
                 .put("ledger", ledger(backlog.ledger()));
     }
 
-    private static Fields ledger(LedgerStatus ledger) {
+    private static JsonFields ledger(LedgerStatus ledger) {
         long consumed = 0;
-        Fields deadLettered = new Fields();
-        Fields gone = new Fields();
+        JsonFields deadLettered = new JsonFields();
+        JsonFields gone = new JsonFields();
         for (Ledger.Line line : ledger.left()) {
             if (line.deadLettered()) {
                 deadLettered.put(line.reason().toString(), line.count());
@@ -194,7 +194,7 @@ final class StatusViews {
                 gone.put(line.reason().toString(), line.count());
             }
         }
-        return new Fields()
+        return new JsonFields()
                 .put("arrived", ledger.arrived())
                 .put("held", ledger.held())
                 .put("consumed", consumed)
@@ -202,8 +202,8 @@ final class StatusViews {
                 .put("gone", gone);
     }
 
-    private static Fields stall(Stall stall, Identity caller) {
-        return new Fields()
+    private static JsonFields stall(Stall stall, Identity caller) {
+        return new JsonFields()
                 .put("kind", stall.kind())
                 .put("destination", stall.destination())
                 .put("reason", stall.reason())
@@ -220,8 +220,8 @@ final class StatusViews {
         return new ReadableText(caller).sentence(sentence, subject == null ? List.of() : List.of(subject.toString()));
     }
 
-    private static Fields holder(Holder holder) {
-        return new Fields()
+    private static JsonFields holder(Holder holder) {
+        return new JsonFields()
                 .put("name", holder.name())
                 .put("memoryBytes", holder.memoryBytes())
                 .put("diskBytes", holder.diskBytes());

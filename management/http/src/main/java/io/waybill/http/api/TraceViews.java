@@ -1,6 +1,6 @@
 package io.waybill.http.api;
 
-import io.waybill.http.call.Fields;
+import io.waybill.http.call.JsonFields;
 import io.waybill.trace.Event;
 import io.waybill.trace.Findings;
 import io.waybill.trace.FoundMessage;
@@ -10,8 +10,8 @@ final class TraceViews {
 
     private TraceViews() {}
 
-    static Fields findings(Findings findings) {
-        return new Fields()
+    static JsonFields findings(Findings findings) {
+        return new JsonFields()
                 .put("searchedSince", findings.searchedSince())
                 .list("gaps", findings.gaps(), TraceViews::gap)
                 .put("more", findings.more())
@@ -19,11 +19,11 @@ final class TraceViews {
                 .list(
                         "unasked",
                         findings.unasked(),
-                        each -> new Fields().put("broker", each.broker()).put("why", each.why()));
+                        each -> new JsonFields().put("broker", each.broker()).put("why", each.why()));
     }
 
-    static Fields event(Event event) {
-        return new Fields()
+    static JsonFields event(Event event) {
+        return new JsonFields()
                 .put("time", event.time())
                 .put("broker", event.broker())
                 .put("event", event.event())
@@ -38,8 +38,8 @@ final class TraceViews {
                 .put("relatedId", event.relatedId());
     }
 
-    private static Fields message(FoundMessage message) {
-        return new Fields()
+    private static JsonFields message(FoundMessage message) {
+        return new JsonFields()
                 .put("id", message.id())
                 .put("destination", message.destination())
                 .put("subscription", message.subscription())
@@ -52,7 +52,7 @@ final class TraceViews {
                 .list("events", message.events(), TraceViews::event);
     }
 
-    private static Fields gap(Findings.Gap gap) {
-        return new Fields().put("from", gap.from()).put("to", gap.to()).put("cause", gap.cause());
+    private static JsonFields gap(Findings.Gap gap) {
+        return new JsonFields().put("from", gap.from()).put("to", gap.to()).put("cause", gap.cause());
     }
 }

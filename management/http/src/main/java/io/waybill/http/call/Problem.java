@@ -60,7 +60,7 @@ public final class Problem extends RuntimeException {
         HttpServerResponse response = request.response();
         if (isAnswerable(response)) {
             response.setStatusCode(status).putHeader(HttpHeaders.CONTENT_TYPE, "application/problem+json");
-            response.end(new Fields()
+            response.end(new JsonFields()
                     .put("title", response.getStatusMessage())
                     .put("status", status)
                     .put("detail", getMessage())

@@ -38,7 +38,7 @@ public record ServedBroker(
         NetworkSearch inquiries,
         Monitor monitor,
         Flows flows,
-        Backup.Source backups,
+        BackupStream.Source backups,
         Consumer<LongConsumer> onSync,
         InboundBudget inbound,
         Supplier<List<URI>> addresses,

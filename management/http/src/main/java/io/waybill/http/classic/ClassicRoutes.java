@@ -11,16 +11,16 @@ import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
-import io.waybill.http.call.Call;
-import io.waybill.http.call.Form;
+import io.waybill.http.call.ApiCall;
+import io.waybill.http.call.HttpThreads;
 import io.waybill.http.call.Problem;
+import io.waybill.http.call.RequestParameters;
 import io.waybill.http.call.ServedBroker;
-import io.waybill.http.call.Threads;
-import io.waybill.http.call.Values;
+import io.waybill.http.call.UrlEncoding;
 import io.waybill.http.messaging.ClassicMessages;
-import io.waybill.http.messaging.Uploads;
-import io.waybill.monitoring.Beans;
-import io.waybill.monitoring.Readings;
+import io.waybill.http.messaging.RequestBodies;
+import io.waybill.monitoring.BeanFinder;
+import io.waybill.monitoring.StatusReader;
 import io.waybill.monitoring.XmlPages;
 import io.waybill.security.Identity;
 import java.util.Map;
@@ -37,15 +37,15 @@ public final class ClassicRoutes {
     private static final int MAX_BULK_REQUESTS = 1000;
 
     private final ServedBroker broker;
-    private final Threads threads;
+    private final HttpThreads threads;
     private final ClassicMessages messages;
-    private final Uploads uploads;
+    private final RequestBodies uploads;
 
     public ClassicRoutes(Context loop, ServedBroker broker) {
         this.broker = broker;
-        threads = new Threads(loop, broker);
+        threads = new HttpThreads(loop, broker);
         messages = new ClassicMessages(threads, broker.inbound());
-        uploads = new Uploads(broker.inbound());
+        uploads = new RequestBodies(broker.inbound());
     }
 
     public static boolean serves(String path) {
@@ -61,17 +61,17 @@ public final class ClassicRoutes {
     }
 
     private Future<Void> route(HttpServerRequest request, Identity caller) {
-        String path = Form.decodePath(request.path());
-        Map<String, String> query = Form.parseQuery(request.query());
-        Call call = new Call(request, caller, new Values(Map.of()), new Values(query));
+        String path = UrlEncoding.decodePath(request.path());
+        Map<String, String> query = UrlEncoding.parseQuery(request.query());
+        ApiCall call = new ApiCall(request, caller, new RequestParameters(Map.of()), new RequestParameters(query));
         if (isUnder(MESSAGE, path)) {
             return messages.answer(call, below(MESSAGE, path), query);
         }
         return isUnder(JOLOKIA, path) ? jolokia(call, below(JOLOKIA, path), query) : page(call, path);
     }
 
-    private Future<Void> page(Call call, String path) {
-        Function<Readings, String> page = switch (path.substring(PAGES.length())) {
+    private Future<Void> page(ApiCall call, String path) {
+        Function<StatusReader, String> page = switch (path.substring(PAGES.length())) {
             case "queues.jsp" -> XmlPages::queues;
             case "topics.jsp" -> XmlPages::topics;
             case "subscribers.jsp" -> XmlPages::subscribers;
@@ -84,7 +84,7 @@ public final class ClassicRoutes {
                 .compose(xml -> call.answer(200, "text/xml; charset=utf-8", xml));
     }
 
-    private Future<Void> jolokia(Call call, String path, Map<String, String> query) {
+    private Future<Void> jolokia(ApiCall call, String path, Map<String, String> query) {
         Future<Buffer> answer;
         if (isRead(call.request().method())) {
             JsonObject asked = JolokiaRequest.fromPath(query.getOrDefault("p", path));
@@ -97,10 +97,10 @@ public final class ClassicRoutes {
         } else {
             throw Problem.wrongMethod(call.request(), "GET, HEAD, POST");
         }
-        return answer.compose(json -> call.answer(200, Call.JSON, json));
+        return answer.compose(json -> call.answer(200, ApiCall.JSON, json));
     }
 
-    private Buffer answerPost(Readings readings, String posted, Map<String, String> query) {
+    private Buffer answerPost(StatusReader readings, String posted, Map<String, String> query) {
         Object json = parse(posted);
         if (json instanceof JsonObject single) {
             return answer(readings, single, query);
@@ -122,13 +122,13 @@ public final class ClassicRoutes {
         return answers.appendString("]");
     }
 
-    private Buffer answer(Readings readings, JsonObject asked, Map<String, String> query) {
-        return new Jolokia(new Beans(readings), broker.version(), new JolokiaRequest(asked, query))
+    private Buffer answer(StatusReader readings, JsonObject asked, Map<String, String> query) {
+        return new Jolokia(new BeanFinder(readings), broker.version(), new JolokiaRequest(asked, query))
                 .answer()
                 .toBuffer();
     }
 
-    private Future<Buffer> read(Call call, Function<Readings, Buffer> reader) {
+    private Future<Buffer> read(ApiCall call, Function<StatusReader, Buffer> reader) {
         return threads.onLoop(
                 broker.monitor().read(call.caller().user(), call.caller().rights(), reader));
     }

@@ -1,8 +1,8 @@
 package io.waybill.http.classic;
 
 import io.vertx.core.json.JsonObject;
-import io.waybill.monitoring.Bean;
-import io.waybill.monitoring.Beans;
+import io.waybill.monitoring.BeanFinder;
+import io.waybill.monitoring.BeanSnapshot;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -23,11 +23,11 @@ final class Jolokia {
 
     private static final String PROTOCOL_VERSION = "7.2";
 
-    private final Beans beans;
+    private final BeanFinder beans;
     private final String brokerVersion;
     private final JolokiaRequest request;
 
-    Jolokia(Beans beans, String brokerVersion, JolokiaRequest request) {
+    Jolokia(BeanFinder beans, String brokerVersion, JolokiaRequest request) {
         this.beans = beans;
         this.brokerVersion = brokerVersion;
         this.request = request;
@@ -73,19 +73,19 @@ final class Jolokia {
     }
 
     private @Nullable Object read(ObjectName name) throws JMException {
-        List<Bean<?>> found = beans.matching(name);
+        List<BeanSnapshot<?>> found = beans.matching(name);
         if (found.isEmpty()) {
             throw new InstanceNotFoundException(request.mbean());
         }
         List<String> asked = request.attributes();
         if (!name.isPattern()) {
-            Bean<?> bean = found.get(0);
+            BeanSnapshot<?> bean = found.get(0);
             return request.namesOneAttribute()
                     ? json(bean.read(asked.get(0)))
                     : values(bean, asked.isEmpty() ? List.copyOf(bean.attributes()) : asked);
         }
         Map<String, Object> byName = new LinkedHashMap<>();
-        for (Bean<?> bean : found) {
+        for (BeanSnapshot<?> bean : found) {
             List<String> own = bean.attributes().stream()
                     .filter(attribute -> asked.isEmpty() || asked.contains(attribute))
                     .toList();
@@ -99,7 +99,7 @@ final class Jolokia {
         return byName;
     }
 
-    private Map<String, @Nullable Object> values(Bean<?> bean, List<String> attributes) throws JMException {
+    private Map<String, @Nullable Object> values(BeanSnapshot<?> bean, List<String> attributes) throws JMException {
         Map<String, @Nullable Object> values = new LinkedHashMap<>();
         for (String attribute : attributes) {
             if (bean.attributes().contains(attribute) || !request.option("ignoreErrors", false)) {

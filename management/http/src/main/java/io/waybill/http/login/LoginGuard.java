@@ -7,9 +7,9 @@ import io.vertx.core.Handler;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
-import io.waybill.http.call.Call;
-import io.waybill.http.call.Caller;
-import io.waybill.http.call.Origins;
+import io.waybill.http.call.ApiCall;
+import io.waybill.http.call.CrossSiteCheck;
+import io.waybill.http.call.HttpCaller;
 import io.waybill.http.call.Problem;
 import io.waybill.security.Credentials;
 import io.waybill.security.Identity;
@@ -45,7 +45,7 @@ public final class LoginGuard implements Handler<RoutingContext> {
     @Override
     public void handle(RoutingContext context) {
         HttpServerRequest request = context.request();
-        Origins.requireOwn(request);
+        CrossSiteCheck.requireOwn(request);
         String authorization = request.getHeader(HttpHeaders.AUTHORIZATION);
         Identity known = authorization == null ? cookie.identityOf(request) : null;
         if (known == null) {
@@ -100,7 +100,7 @@ public final class LoginGuard implements Handler<RoutingContext> {
 
     private void admit(RoutingContext context, Identity caller) {
         deadlines.cancel(context.request().connection());
-        Caller.admit(context, caller);
+        HttpCaller.admit(context, caller);
     }
 
     private static Credentials credentials(HttpServerRequest request, @Nullable String authorization) {
@@ -123,7 +123,7 @@ public final class LoginGuard implements Handler<RoutingContext> {
         } catch (IllegalArgumentException e) {
             throw challenging(request, malformed);
         }
-        String[] pair = Call.utf8(new String(bytes, ISO_8859_1)).split(":", 2);
+        String[] pair = ApiCall.utf8(new String(bytes, ISO_8859_1)).split(":", 2);
         if (pair.length != 2) {
             throw challenging(request, malformed);
         }

@@ -4,8 +4,8 @@ import io.vertx.core.Future;
 import io.vertx.core.http.Cookie;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
-import io.waybill.http.call.Call;
-import io.waybill.http.call.Fields;
+import io.waybill.http.call.ApiCall;
+import io.waybill.http.call.JsonFields;
 import io.waybill.http.call.Problem;
 import io.waybill.security.Identity;
 import org.jspecify.annotations.Nullable;
@@ -14,18 +14,18 @@ import org.jspecify.annotations.Nullable;
 public final class SessionCookie {
 
     private final boolean required;
-    private @Nullable Sessions sessions;
+    private @Nullable ConsoleSessions sessions;
 
     /** {@code required} says whether the broker has users. */
     public SessionCookie(boolean required) {
         this.required = required;
     }
 
-    public Future<Void> show(Call call) {
+    public Future<Void> show(ApiCall call) {
         return call.answer(view(call.caller(), identityOf(call.request()) != null));
     }
 
-    public Future<Void> begin(Call call) {
+    public Future<Void> begin(ApiCall call) {
         HttpServerRequest request = call.request();
         // A session must not be able to prolong itself.
         if (!required || !request.headers().contains(HttpHeaders.AUTHORIZATION)) {
@@ -37,7 +37,7 @@ public final class SessionCookie {
         return call.answer(view(call.caller(), true));
     }
 
-    public Future<Void> end(Call call) {
+    public Future<Void> end(ApiCall call) {
         forget(call.request());
         set(call.request(), "", "; Max-Age=0");
         return call.answerNoContent();
@@ -56,15 +56,15 @@ public final class SessionCookie {
         }
     }
 
-    private Sessions sessions() {
+    private ConsoleSessions sessions() {
         if (sessions == null) {
-            sessions = new Sessions(System::nanoTime);
+            sessions = new ConsoleSessions(System::nanoTime);
         }
         return sessions;
     }
 
-    private Fields view(Identity caller, boolean inSession) {
-        return new Fields()
+    private JsonFields view(Identity caller, boolean inSession) {
+        return new JsonFields()
                 .put("secured", required)
                 .put("user", caller.user())
                 .put("operator", caller.isOperator())

@@ -10,10 +10,10 @@ import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.message.Payload;
-import io.waybill.http.call.Call;
-import io.waybill.http.call.Form;
+import io.waybill.http.call.ApiCall;
 import io.waybill.http.call.Problem;
-import io.waybill.http.call.Values;
+import io.waybill.http.call.RequestParameters;
+import io.waybill.http.call.UrlEncoding;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -32,7 +32,7 @@ final class ClassicForm {
     /** curl calls whatever it posts a form. Without one of these fields, it is taken for the body itself. */
     private static final Pattern REAL_FORM = Pattern.compile("(?:^|&)(?:body=|action=unsubscribe)");
 
-    final Values values;
+    final RequestParameters values;
     private final Map<String, String> fields;
     private final String pathName;
     private final byte[] content;
@@ -49,10 +49,10 @@ final class ClassicForm {
         if (contentType != null && contentType.toLowerCase(Locale.ROOT).contains("x-www-form-urlencoded")) {
             String text = new String(content, ISO_8859_1);
             if (REAL_FORM.matcher(text).find()) {
-                Form.parse(Call.utf8(text)).forEach(fields::putIfAbsent);
+                UrlEncoding.parse(ApiCall.utf8(text)).forEach(fields::putIfAbsent);
             }
         }
-        values = new Values(fields);
+        values = new RequestParameters(fields);
     }
 
     boolean isTrue(String name) {
@@ -78,11 +78,11 @@ final class ClassicForm {
     Message message(MessageId id) {
         Map<String, Object> properties = new LinkedHashMap<>();
         fields.forEach((name, value) -> {
-            if (!NOT_PROPERTIES.contains(name) && !MessageReader.JMS_HEADERS.contains(name)) {
-                properties.put(MessageReader.propertyName(name), value);
+            if (!NOT_PROPERTIES.contains(name) && !HttpMessageReader.JMS_HEADERS.contains(name)) {
+                properties.put(HttpMessageReader.propertyName(name), value);
             }
         });
-        return MessageReader.message(id, destination(), values, DEFAULT_PRIORITY, properties, body());
+        return HttpMessageReader.message(id, destination(), values, DEFAULT_PRIORITY, properties, body());
     }
 
     /** Text, as in ActiveMQ. But what is not UTF-8 is kept as bytes, rather than spoilt. */

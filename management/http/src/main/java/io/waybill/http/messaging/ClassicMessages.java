@@ -10,9 +10,9 @@ import io.vertx.core.http.HttpServerResponse;
 import io.waybill.core.engine.Subscription;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
-import io.waybill.http.call.Call;
+import io.waybill.http.call.ApiCall;
+import io.waybill.http.call.HttpThreads;
 import io.waybill.http.call.Problem;
-import io.waybill.http.call.Threads;
 import io.waybill.transport.InboundBudget;
 import java.time.Duration;
 import java.util.Map;
@@ -31,21 +31,21 @@ public final class ClassicMessages {
     private static final int MAX_CLIENT_ID_CHARS = 1024;
     private static final String COOKIE = "JSESSIONID";
 
-    private final Threads threads;
-    private final Sends sends;
-    private final Polls<Poller> polls;
-    private final Uploads uploads;
+    private final HttpThreads threads;
+    private final SendRoutes sends;
+    private final PollingSubscriptions<PollingConsumer> polls;
+    private final RequestBodies uploads;
     private long consumers;
 
-    public ClassicMessages(Threads threads, InboundBudget budget) {
+    public ClassicMessages(HttpThreads threads, InboundBudget budget) {
         this.threads = threads;
-        sends = new Sends(threads, budget);
-        uploads = new Uploads(budget);
-        polls = new Polls<>(threads, MAX_IDLE, Poller::leave);
+        sends = new SendRoutes(threads, budget);
+        uploads = new RequestBodies(budget);
+        polls = new PollingSubscriptions<>(threads, MAX_IDLE, PollingConsumer::leave);
     }
 
     /** The name is what follows {@code /api/message/}. */
-    public Future<Void> answer(Call call, String name, Map<String, String> query) {
+    public Future<Void> answer(ApiCall call, String name, Map<String, String> query) {
         HttpServerRequest request = call.request();
         String contentType = request.getHeader(HttpHeaders.CONTENT_TYPE);
         return switch (request.method().name()) {
@@ -59,7 +59,7 @@ public final class ClassicMessages {
         };
     }
 
-    private Future<Void> post(Call call, ClassicForm form) {
+    private Future<Void> post(ApiCall call, ClassicForm form) {
         String session = sessionOf(call, form);
         if (session != null && "unsubscribe".equals(form.values.text("action"))) {
             polls.unsubscribe(call.caller().user(), session);
@@ -71,21 +71,21 @@ public final class ClassicMessages {
         });
     }
 
-    private Future<Void> receive(Call call, ClassicForm form) {
+    private Future<Void> receive(ApiCall call, ClassicForm form) {
         Destination destination = form.destination();
         long askedMs = form.values.number("readTimeout", Long.MIN_VALUE, Long.MAX_VALUE, MAX_WAIT_MS);
         long waitMs = askedMs < 0 ? MAX_WAIT_MS : Math.min(askedMs, MAX_WAIT_MS);
         String header = call.request().getHeader("selector");
-        String selector = header == null ? null : Call.utf8(header);
+        String selector = header == null ? null : ApiCall.utf8(header);
         String session = sessionOf(call, form);
         boolean oneShot = form.isTrue("oneShot");
         if (!destination.isTopic() || (oneShot && session == null)) {
-            Poller poller = poller(call, destination, selector);
+            PollingConsumer poller = poller(call, destination, selector);
             return deliver(call, form, poller, waitMs).andThen(outcome -> threads.tell(poller::leave));
         }
-        Polls.Key key = new Polls.Key(
+        PollingSubscriptions.Key key = new PollingSubscriptions.Key(
                 call.caller().user(), session == null ? startSession(call) : session, destination, selector);
-        Poller poller =
+        PollingConsumer poller =
                 polls.take(key, call.caller().rights(), session != null, () -> poller(call, destination, selector));
         return deliver(call, form, poller, waitMs).andThen(outcome -> {
             if (oneShot || outcome.failed()) {
@@ -96,7 +96,7 @@ public final class ClassicMessages {
         });
     }
 
-    private Future<Void> deliver(Call call, ClassicForm form, Poller poller, long waitMs) {
+    private Future<Void> deliver(ApiCall call, ClassicForm form, PollingConsumer poller, long waitMs) {
         HttpServerResponse response = call.request().response();
         response.closeHandler(closed -> threads.tell(poller::abandon));
         return threads.<Optional<MessageView>>asClient((engine, outcome) -> poller.pull(engine, waitMs, outcome))
@@ -106,7 +106,7 @@ public final class ClassicMessages {
                     }
                     return pulled.isEmpty()
                             ? call.answerNoContent()
-                            : threads.onWorker(() -> new ClassicAnswer(pulled.get(), form))
+                            : threads.onWorker(() -> new ClassicResponse(pulled.get(), form))
                                     .compose(
                                             answer -> write(answer, response, poller),
                                             failure -> passOver(call, form, poller, failure));
@@ -114,7 +114,7 @@ public final class ClassicMessages {
     }
 
     /** Nobody else can take a message from a topic's subscription, where it would hold up all that follows it. */
-    private Future<Void> passOver(Call call, ClassicForm form, Poller poller, Throwable failure) {
+    private Future<Void> passOver(ApiCall call, ClassicForm form, PollingConsumer poller, Throwable failure) {
         if (!(failure instanceof Problem) || !form.destination().isTopic()) {
             return Future.failedFuture(failure);
         }
@@ -126,7 +126,7 @@ public final class ClassicMessages {
         return Future.succeededFuture();
     }
 
-    private Future<Void> write(ClassicAnswer answer, HttpServerResponse response, Poller poller) {
+    private Future<Void> write(ClassicResponse answer, HttpServerResponse response, PollingConsumer poller) {
         if (response.closed()) {
             return Future.succeededFuture();
         }
@@ -134,14 +134,14 @@ public final class ClassicMessages {
                 .andThen(written -> threads.tell(written.succeeded() ? poller::acknowledge : poller::vanish));
     }
 
-    private Poller poller(Call call, Destination destination, @Nullable String selector) {
+    private PollingConsumer poller(ApiCall call, Destination destination, @Nullable String selector) {
         String name = "http-message:" + ++consumers;
-        return new Poller(
-                new Visit(call.client(name, name)),
+        return new PollingConsumer(
+                new HttpSession(call.client(name, name)),
                 new Subscription(name, destination, null, selector, 0, 0, false, false, false));
     }
 
-    private static @Nullable String sessionOf(Call call, ClassicForm form) {
+    private static @Nullable String sessionOf(ApiCall call, ClassicForm form) {
         String clientId = form.values.text("clientId", MAX_CLIENT_ID_CHARS);
         if (clientId != null) {
             return "client " + clientId;
@@ -150,7 +150,7 @@ public final class ClassicMessages {
         return cookie == null || cookie.getValue().length() > MAX_CLIENT_ID_CHARS ? null : cookie.getValue();
     }
 
-    private static String startSession(Call call) {
+    private static String startSession(ApiCall call) {
         String session = UUID.randomUUID().toString();
         call.request()
                 .response()

@@ -4,10 +4,10 @@ import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
-import io.waybill.http.call.Call;
-import io.waybill.http.call.Caller;
+import io.waybill.http.call.ApiCall;
+import io.waybill.http.call.HttpCaller;
 import io.waybill.http.call.Problem;
-import io.waybill.http.call.Values;
+import io.waybill.http.call.RequestParameters;
 import io.waybill.http.flow.FlowEndpoint;
 import io.waybill.transport.InboundBudget;
 import java.util.List;
@@ -16,10 +16,10 @@ import java.util.Set;
 
 /** Reads a request for a flow, and writes the flow's answer. Only the event loop may call it. */
 public final class FlowCalls {
-    private final Uploads uploads;
+    private final RequestBodies uploads;
 
     public FlowCalls(InboundBudget budget) {
-        uploads = new Uploads(budget);
+        uploads = new RequestBodies(budget);
     }
 
     public void serve(RoutingContext context, FlowEndpoint endpoint) {
@@ -43,10 +43,11 @@ public final class FlowCalls {
     private static FlowEndpoint.Request read(RoutingContext context, byte[] body) {
         HttpServerRequest request = context.request();
         List<Map.Entry<String, String>> headers = request.headers().entries().stream()
-                .map(header -> Map.entry(header.getKey(), Call.utf8(header.getValue())))
+                .map(header -> Map.entry(header.getKey(), ApiCall.utf8(header.getValue())))
                 .toList();
-        String query = request.query() == null ? null : Call.utf8(request.query());
-        Call call = new Call(request, Caller.of(context), new Values(Map.of()), new Values(Map.of()));
+        String query = request.query() == null ? null : ApiCall.utf8(request.query());
+        ApiCall call = new ApiCall(
+                request, HttpCaller.of(context), new RequestParameters(Map.of()), new RequestParameters(Map.of()));
         return new FlowEndpoint.Request(request.method().name(), query, headers, body, call.caller(), call.address());
     }
 }

@@ -8,7 +8,7 @@ import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.PropertyMap;
-import io.waybill.http.call.Fields;
+import io.waybill.http.call.JsonFields;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -35,13 +35,13 @@ public record MessageView(
                 delivery.deadLetter());
     }
 
-    public Fields fields(int maxBodyBytes) {
-        return fieldsWith(ShownBody.of(message.body(), maxBodyBytes).fields());
+    public JsonFields fields(int maxBodyBytes) {
+        return fieldsWith(BodyPreview.of(message.body(), maxBodyBytes).fields());
     }
 
     /** The body is the last field. */
-    Fields fieldsWith(Fields body) {
-        return new Fields()
+    JsonFields fieldsWith(JsonFields body) {
+        return new JsonFields()
                 .put("id", message.id().toString())
                 .put("destination", destination)
                 .put("persistent", message.persistent())
@@ -68,8 +68,8 @@ public record MessageView(
         return message.size() - body.length() + content;
     }
 
-    private static Fields fields(DeadLetter deadLetter) {
-        return new Fields()
+    private static JsonFields fields(DeadLetter deadLetter) {
+        return new JsonFields()
                 .put("origin", deadLetter.origin())
                 .put("reason", deadLetter.reason())
                 .put("cause", deadLetter.cause())

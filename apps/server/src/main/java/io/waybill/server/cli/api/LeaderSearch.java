@@ -15,21 +15,21 @@ final class LeaderSearch {
      * The address of the member that a redirect leads to. The request carries a password, so it goes nowhere else, and
      * never from HTTPS to plain text.
      */
-    static String memberAt(String location, JsonNode cluster, String from) throws ApiFailure {
+    static String memberAt(String location, JsonNode cluster, String from) throws ApiException {
         for (JsonNode member : cluster.path("members")) {
             String url = member.path("url").asText("").replaceFirst("/+$", "");
             if (url.matches("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?") && location.startsWith(url + "/")) {
                 if (from.startsWith("https:") && !url.startsWith("https:")) {
-                    throw new ApiFailure("the leader is at " + url + ", which has no TLS; to go there, set --url");
+                    throw new ApiException("the leader is at " + url + ", which has no TLS; to go there, set --url");
                 }
                 return url;
             }
         }
-        throw new ApiFailure(from + " redirects to " + location + ", which is not a node of its cluster");
+        throw new ApiException(from + " redirects to " + location + ", which is not a node of its cluster");
     }
 
     /** Rests before the next try, or throws the reason for it once the time is up. */
-    void pauseOrThrow(ApiFailure reason) throws ApiFailure {
+    void pauseOrThrow(ApiException reason) throws ApiException {
         if (System.nanoTime() - startedAtNs > LIMIT.toNanos()) {
             throw reason;
         }

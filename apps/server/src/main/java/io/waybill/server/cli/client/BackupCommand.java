@@ -1,8 +1,8 @@
 package io.waybill.server.cli.client;
 
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Amounts;
 import io.waybill.server.store.BackupFolder;
 import io.waybill.server.store.FileFailures;
@@ -29,12 +29,12 @@ public final class BackupCommand extends ClientCommand {
 
     @Parameters(
             paramLabel = "NEW-DIR",
-            converter = Words.Name.class,
+            converter = Arguments.Name.class,
             description = "A folder that is empty or does not exist.")
     private String target = "";
 
     @Override
-    int run(BrokerApi api) throws ApiFailure, IOException {
+    int run(ApiClient api) throws ApiException, IOException {
         Path folder = Path.of(target);
         try {
             NewStore.requireVacant(folder);
@@ -43,7 +43,7 @@ public final class BackupCommand extends ClientCommand {
         }
         long bytes;
         Report report;
-        try (InputStream backup = api.download(Route.to("backup"))) {
+        try (InputStream backup = api.download(ApiPath.to("backup"))) {
             bytes = BackupFolder.unpack(backup, folder);
             try (StoreFolder examined = new StoreFolder(folder)) {
                 report = examined.report();

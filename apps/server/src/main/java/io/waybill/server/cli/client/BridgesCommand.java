@@ -1,9 +1,9 @@
 package io.waybill.server.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Amounts;
 import io.waybill.server.cli.text.Table;
 import java.io.IOException;
@@ -31,20 +31,20 @@ final class BridgesCommand extends ClientCommand {
             index = "1",
             arity = "0..1",
             paramLabel = "PEER",
-            converter = Words.Name.class,
+            converter = Arguments.Name.class,
             description = "The other broker's name.")
     private @Nullable String peer;
 
     @Override
-    int run(BrokerApi api) throws ApiFailure, IOException {
+    int run(ApiClient api) throws ApiException, IOException {
         if (action == null) {
-            return list(api.get(Route.to("bridges")), table(), "No bridges.");
+            return list(api.get(ApiPath.to("bridges")), table(), "No bridges.");
         }
         if (!action.equals(RECLAIM) || peer == null) {
             throw badUsage("Give no words, or 'reclaim PEER'");
         }
         return show(
-                api.post(Route.to("bridges").then(peer, RECLAIM)),
+                api.post(ApiPath.to("bridges").then(peer, RECLAIM)),
                 answer -> List.of(
                         "Took back " + Amounts.messages(answer.path("count").asLong()) + " from " + peer + "."));
     }

@@ -2,9 +2,9 @@ package io.waybill.server.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.core.message.Destination;
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Amounts;
 import io.waybill.server.cli.text.Table;
 import java.io.IOException;
@@ -23,20 +23,21 @@ final class BrowseCommand extends ClientCommand {
     /** The API's limit. */
     private static final int JSON_PREVIEW_BYTES = 1 << 20;
 
-    @Parameters(paramLabel = "QUEUE", converter = Words.Queue.class, description = "The queue.")
+    @Parameters(paramLabel = "QUEUE", converter = Arguments.Queue.class, description = "The queue.")
     private Destination queue;
 
     @Option(
             names = "--max",
             paramLabel = "N",
-            converter = Words.Count.class,
+            converter = Arguments.Count.class,
             description = "At most this many (default: 100).")
     private long max = 100;
 
     @Override
-    int run(BrokerApi api) throws ApiFailure, IOException {
-        Route messages =
-                Route.to(queue).then("messages").with("previewBytes", json ? JSON_PREVIEW_BYTES : TABLE_PREVIEW_BYTES);
+    int run(ApiClient api) throws ApiException, IOException {
+        ApiPath messages = ApiPath.to(queue)
+                .then("messages")
+                .with("previewBytes", json ? JSON_PREVIEW_BYTES : TABLE_PREVIEW_BYTES);
         Table table = new Table()
                 .text("ID", "id")
                 .age("AGE", "storedAt")

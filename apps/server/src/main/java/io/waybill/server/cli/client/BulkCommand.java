@@ -2,9 +2,9 @@ package io.waybill.server.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.core.message.Destination;
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Amounts;
 import java.io.IOException;
 import java.util.List;
@@ -22,44 +22,44 @@ abstract class BulkCommand extends ClientCommand {
 
     private static final long PROGRESS_PERIOD_MS = 500;
 
-    @Option(names = "--id", paramLabel = "ID", converter = Words.Name.class, description = "Only this message.")
+    @Option(names = "--id", paramLabel = "ID", converter = Arguments.Name.class, description = "Only this message.")
     private @Nullable String id;
 
-    @Option(names = "--group", paramLabel = "G", converter = Words.Name.class, description = "Only this group.")
+    @Option(names = "--group", paramLabel = "G", converter = Arguments.Name.class, description = "Only this group.")
     private @Nullable String group;
 
     @Option(
             names = "--selector",
             paramLabel = "SQL",
-            converter = Words.Name.class,
+            converter = Arguments.Name.class,
             description = "Only what matches this JMS selector.")
     private @Nullable String selector;
 
     @Option(
             names = "--origin",
             paramLabel = "DEST",
-            converter = Words.Dest.class,
+            converter = Arguments.Dest.class,
             description = "Only dead letters from there.")
     private @Nullable Destination origin;
 
     @Option(
             names = "--reason",
             paramLabel = "REASON",
-            converter = Words.Name.class,
+            converter = Arguments.Name.class,
             description = "Only dead letters with this reason, such as expired.")
     private @Nullable String reason;
 
     @Option(
             names = "--max",
             paramLabel = "N",
-            converter = Words.Count.class,
+            converter = Arguments.Count.class,
             description = "Only the oldest this many.")
     private @Nullable Long max;
 
     /** Runs the route on the selected messages, and reports {@code outcome} of the answer and what is left. */
-    final int work(BrokerApi api, Destination queue, Route route, Function<JsonNode, String> outcome)
-            throws ApiFailure, IOException {
-        Route selected = route.with("id", id)
+    final int work(ApiClient api, Destination queue, ApiPath route, Function<JsonNode, String> outcome)
+            throws ApiException, IOException {
+        ApiPath selected = route.with("id", id)
                 .with("group", group)
                 .with("selector", selector)
                 .with("origin", origin)
@@ -83,14 +83,14 @@ abstract class BulkCommand extends ClientCommand {
                         + Amounts.messages(answer.path("left").asLong()) + "."));
     }
 
-    private void showDepth(BrokerApi api, Destination queue) {
+    private void showDepth(ApiClient api, Destination queue) {
         try {
             while (true) {
                 Thread.sleep(PROGRESS_PERIOD_MS);
-                long depth = api.get(Route.to(queue)).path("depth").asLong();
+                long depth = api.get(ApiPath.to(queue)).path("depth").asLong();
                 terminal.progress("Working: " + queue + " still holds " + Amounts.messages(depth));
             }
-        } catch (InterruptedException | ApiFailure over) {
+        } catch (InterruptedException | ApiException over) {
             // The work's own request says how it ended.
         }
     }
@@ -98,12 +98,12 @@ abstract class BulkCommand extends ClientCommand {
     @Command(name = "purge", description = "Delete a queue's messages, except those in flight.")
     static final class Purge extends BulkCommand {
 
-        @Parameters(paramLabel = "QUEUE", converter = Words.Queue.class, description = "The queue.")
+        @Parameters(paramLabel = "QUEUE", converter = Arguments.Queue.class, description = "The queue.")
         private Destination queue;
 
         @Override
-        int run(BrokerApi api) throws ApiFailure, IOException {
-            Route purge = Route.to(queue).then("purge");
+        int run(ApiClient api) throws ApiException, IOException {
+            ApiPath purge = ApiPath.to(queue).then("purge");
             return work(
                     api,
                     queue,
@@ -118,20 +118,20 @@ abstract class BulkCommand extends ClientCommand {
         @Parameters(
                 index = "0",
                 paramLabel = "FROM",
-                converter = Words.Queue.class,
+                converter = Arguments.Queue.class,
                 description = "The queue they leave.")
         private Destination from;
 
         @Parameters(
                 index = "1",
                 paramLabel = "TO",
-                converter = Words.Queue.class,
+                converter = Arguments.Queue.class,
                 description = "The queue that gets them.")
         private Destination to;
 
         @Override
-        int run(BrokerApi api) throws ApiFailure, IOException {
-            Route move = Route.to(from).then("move").with("to", to.name());
+        int run(ApiClient api) throws ApiException, IOException {
+            ApiPath move = ApiPath.to(from).then("move").with("to", to.name());
             return work(api, from, move, answer -> "Moved " + moved(answer) + " to " + to);
         }
     }
@@ -142,13 +142,13 @@ abstract class BulkCommand extends ClientCommand {
         @Parameters(
                 arity = "0..1",
                 paramLabel = "QUEUE",
-                converter = Words.Queue.class,
+                converter = Arguments.Queue.class,
                 description = "The dead-letter queue (default: " + DeadLettersCommand.DEFAULT_QUEUE + ").")
         private Destination queue = Destination.queue(DeadLettersCommand.DEFAULT_QUEUE);
 
         @Override
-        int run(BrokerApi api) throws ApiFailure, IOException {
-            return work(api, queue, Route.to(queue).then("redrive"), answer -> "Sent " + moved(answer) + " back");
+        int run(ApiClient api) throws ApiException, IOException {
+            return work(api, queue, ApiPath.to(queue).then("redrive"), answer -> "Sent " + moved(answer) + " back");
         }
     }
 

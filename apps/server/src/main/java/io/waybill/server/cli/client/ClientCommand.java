@@ -2,8 +2,8 @@ package io.waybill.server.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
 import io.waybill.server.cli.text.Table;
 import io.waybill.server.cli.text.Terminal;
 import java.io.IOException;
@@ -53,21 +53,21 @@ abstract class ClientCommand implements Callable<Integer> {
     LoginOptions login = new LoginOptions();
 
     @Mixin
-    TlsFlags tls = new TlsFlags();
+    TlsClientOptions tls = new TlsClientOptions();
 
     /**
      * Returns the exit status.
      *
      * @throws IOException if the output cannot be written
      */
-    abstract int run(BrokerApi api) throws ApiFailure, IOException;
+    abstract int run(ApiClient api) throws ApiException, IOException;
 
     @Override
     public final Integer call() {
         refuseUndecodableWords();
         try {
             return run(connect().authorizedBy(authorization()));
-        } catch (ApiFailure e) {
+        } catch (ApiException e) {
             return fail(String.valueOf(e.getMessage()), e.isBadInput() ? ExitCode.USAGE : ExitCode.SOFTWARE);
         } catch (IOException e) {
             return fail("cannot write the output: " + e.getMessage(), ExitCode.SOFTWARE);
@@ -110,10 +110,10 @@ abstract class ClientCommand implements Callable<Integer> {
         }
     }
 
-    private BrokerApi connect() {
+    private ApiClient connect() {
         URI address = brokerUrl();
         try {
-            return new BrokerApi(
+            return new ApiClient(
                     address, address.getScheme().equals("https") ? tls.context().orElse(null) : null);
         } catch (IOException e) {
             throw badUsage(String.valueOf(e.getMessage()));
@@ -123,7 +123,7 @@ abstract class ClientCommand implements Callable<Integer> {
     private URI brokerUrl() {
         String text = url != null ? url : Objects.requireNonNullElse(System.getenv(URL_VARIABLE), DEFAULT_URL);
         try {
-            return new Words.BrokerUrl().convert(text);
+            return new Arguments.BrokerUrl().convert(text);
         } catch (TypeConversionException e) {
             throw badUsage((url != null ? "--url" : URL_VARIABLE) + ": " + e.getMessage());
         }

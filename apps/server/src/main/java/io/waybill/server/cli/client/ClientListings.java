@@ -1,8 +1,8 @@
 package io.waybill.server.cli.client;
 
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Table;
 import java.io.IOException;
 import picocli.CommandLine.Command;
@@ -16,7 +16,7 @@ final class ClientListings {
     static final class Consumers extends ClientCommand {
 
         @Override
-        int run(BrokerApi api) throws ApiFailure, IOException {
+        int run(ApiClient api) throws ApiException, IOException {
             Table table = new Table()
                     .text("DESTINATION", "destination")
                     .text("CONSUMER", "id")
@@ -28,7 +28,7 @@ final class ClientListings {
                     .number("ACKED", "acknowledged")
                     .age("LAST-ACK", "lastAckAt")
                     .text("SELECTOR", "selector");
-            return list(api.get(Route.to("consumers")), table, "No consumers.");
+            return list(api.get(ApiPath.to("consumers")), table, "No consumers.");
         }
     }
 
@@ -36,7 +36,7 @@ final class ClientListings {
     static final class Connections extends ClientCommand {
 
         @Override
-        int run(BrokerApi api) throws ApiFailure, IOException {
+        int run(ApiClient api) throws ApiException, IOException {
             Table table = new Table()
                     .text("CLIENT-ID", "clientId")
                     .text("HOST", "address")
@@ -46,7 +46,7 @@ final class ClientListings {
                     .number("SENT", "sent")
                     .age("BLOCKED-FOR", "blockedSince")
                     .text("BLOCKED-BY", "blockedBy");
-            return list(api.get(Route.to("connections")), table, "No connections.");
+            return list(api.get(ApiPath.to("connections")), table, "No connections.");
         }
     }
 }

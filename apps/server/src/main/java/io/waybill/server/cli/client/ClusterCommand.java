@@ -2,9 +2,9 @@ package io.waybill.server.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Table;
 import java.io.IOException;
 import java.time.Duration;
@@ -26,7 +26,7 @@ import picocli.CommandLine.Parameters;
             "hand-over [NODE]    Make NODE the leader, or else the follower that lags least."
         })
 final class ClusterCommand extends ClientCommand {
-    private static final Route CLUSTER = Route.to("cluster");
+    private static final ApiPath CLUSTER = ApiPath.to("cluster");
     private static final Duration POLL_PERIOD = Duration.ofMillis(250);
     private static final Duration SILENCE_LIMIT = Duration.ofSeconds(30);
 
@@ -34,12 +34,12 @@ final class ClusterCommand extends ClientCommand {
             arity = "0..3",
             paramLabel = "[add|remove|hand-over ...]",
             hideParamSyntax = true,
-            converter = Words.Name.class,
+            converter = Arguments.Name.class,
             description = "See below.")
     private List<String> words = new ArrayList<>();
 
     @Override
-    int run(BrokerApi api) throws ApiFailure, IOException {
+    int run(ApiClient api) throws ApiException, IOException {
         if (words.isEmpty()) {
             return list(api.get(CLUSTER));
         }
@@ -66,7 +66,7 @@ final class ClusterCommand extends ClientCommand {
     }
 
     /** The leader only invites it. Copying a store takes as long as it takes, so only silence ends the wait. */
-    private int add(BrokerApi api, String node, String address) throws ApiFailure, IOException {
+    private int add(ApiClient api, String node, String address) throws ApiException, IOException {
         JsonNode cluster = api.post(CLUSTER.then("members", node).with("address", address));
         long heardAtNs = System.nanoTime();
         while (true) {
@@ -94,7 +94,7 @@ final class ClusterCommand extends ClientCommand {
                 .orElse(MissingNode.getInstance());
     }
 
-    private int handOver(BrokerApi api, @Nullable String node) throws ApiFailure, IOException {
+    private int handOver(ApiClient api, @Nullable String node) throws ApiException, IOException {
         JsonNode cluster = api.post(CLUSTER.then("leader").with("node", node));
         return show(cluster, answer -> List.of(answer.path("leader").asText() + " leads now."));
     }

@@ -3,9 +3,9 @@ package io.waybill.server.cli.client;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.waybill.core.message.Destination;
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Table;
 import java.io.IOException;
 import picocli.CommandLine.Command;
@@ -20,12 +20,12 @@ final class DeadLettersCommand extends ClientCommand {
     @Parameters(
             arity = "0..1",
             paramLabel = "QUEUE",
-            converter = Words.Queue.class,
+            converter = Arguments.Queue.class,
             description = "Default: " + DEFAULT_QUEUE + ".")
     private Destination queue = Destination.queue(DEFAULT_QUEUE);
 
     @Override
-    int run(BrokerApi api) throws ApiFailure, IOException {
+    int run(ApiClient api) throws ApiException, IOException {
         Table table = new Table()
                 .text("ORIGIN", "origin")
                 .text("REASON", "reason")
@@ -34,10 +34,10 @@ final class DeadLettersCommand extends ClientCommand {
         return list(causes(api), table, "No dead letters on " + queue + ".");
     }
 
-    private JsonNode causes(BrokerApi api) throws ApiFailure {
+    private JsonNode causes(ApiClient api) throws ApiException {
         try {
-            return api.get(Route.to(queue).then("dead-letters"));
-        } catch (ApiFailure e) {
+            return api.get(ApiPath.to(queue).then("dead-letters"));
+        } catch (ApiException e) {
             // The default queue only appears with its first dead letter.
             if (e.isNotFound() && queue.name().equals(DEFAULT_QUEUE)) {
                 return JsonNodeFactory.instance.arrayNode();

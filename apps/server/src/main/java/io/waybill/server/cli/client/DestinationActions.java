@@ -1,9 +1,9 @@
 package io.waybill.server.cli.client;
 
 import io.waybill.core.message.Destination;
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -15,15 +15,15 @@ import picocli.CommandLine.Parameters;
 /** What can be done to a queue or a topic as a whole. */
 abstract class DestinationActions extends ClientCommand {
 
-    @Parameters(paramLabel = "DEST", converter = Words.Dest.class, description = Words.DEST)
+    @Parameters(paramLabel = "DEST", converter = Arguments.Dest.class, description = Arguments.DEST)
     Destination destination;
 
     @Command(name = "create", description = "Create a queue or a topic, unless it exists.")
     static final class Create extends DestinationActions {
 
         @Override
-        int run(BrokerApi api) throws ApiFailure, IOException {
-            api.put(Route.to(destination));
+        int run(ApiClient api) throws ApiException, IOException {
+            api.put(ApiPath.to(destination));
             return done(destination + " exists.");
         }
     }
@@ -32,8 +32,8 @@ abstract class DestinationActions extends ClientCommand {
     static final class Delete extends DestinationActions {
 
         @Override
-        int run(BrokerApi api) throws ApiFailure, IOException {
-            api.delete(Route.to(destination));
+        int run(ApiClient api) throws ApiException, IOException {
+            api.delete(ApiPath.to(destination));
             return done("Deleted " + destination + ".");
         }
     }
@@ -58,7 +58,7 @@ abstract class DestinationActions extends ClientCommand {
 
         @Override
         public Side convert(String text) {
-            return Words.oneOf(List.of(Side.values()), text);
+            return Arguments.oneOf(List.of(Side.values()), text);
         }
     }
 
@@ -71,8 +71,8 @@ abstract class DestinationActions extends ClientCommand {
                 description = "receive (the default) or send.")
         private Side side = Side.RECEIVE;
 
-        final int turn(BrokerApi api, String verb, String position) throws ApiFailure, IOException {
-            api.post(Route.to(destination).then(verb).with("side", side));
+        final int turn(ApiClient api, String verb, String position) throws ApiException, IOException {
+            api.post(ApiPath.to(destination).then(verb).with("side", side));
             return done(side.subject + destination + " is " + position + ".");
         }
     }
@@ -81,7 +81,7 @@ abstract class DestinationActions extends ClientCommand {
     static final class Pause extends Switch {
 
         @Override
-        int run(BrokerApi api) throws ApiFailure, IOException {
+        int run(ApiClient api) throws ApiException, IOException {
             return turn(api, "pause", "paused");
         }
     }
@@ -90,7 +90,7 @@ abstract class DestinationActions extends ClientCommand {
     static final class Resume extends Switch {
 
         @Override
-        int run(BrokerApi api) throws ApiFailure, IOException {
+        int run(ApiClient api) throws ApiException, IOException {
             return turn(api, "resume", "on");
         }
     }

@@ -2,9 +2,9 @@ package io.waybill.server.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.core.message.Destination;
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Table;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -22,12 +22,12 @@ abstract class DestinationListings extends ClientCommand {
     @Option(names = "--system", description = "Include the broker's own destinations.")
     private boolean system;
 
-    final int showOneOrAll(BrokerApi api, @Nullable Destination only, String kinds, Table table)
-            throws ApiFailure, IOException {
+    final int showOneOrAll(ApiClient api, @Nullable Destination only, String kinds, Table table)
+            throws ApiException, IOException {
         if (only == null) {
-            return list(api.get(Route.to(kinds).with("system", system)), table, "No " + kinds + ".");
+            return list(api.get(ApiPath.to(kinds).with("system", system)), table, "No " + kinds + ".");
         }
-        return show(api.get(Route.to(only)), destination -> {
+        return show(api.get(ApiPath.to(only)), destination -> {
             List<String> lines = new ArrayList<>(table.lines(List.of(destination)));
             lines.add("");
             lines.addAll(ledger(destination.path("ledger")));
@@ -63,11 +63,15 @@ abstract class DestinationListings extends ClientCommand {
     @Command(name = "queues", description = "List the queues, or show one with its ledger.")
     static final class Queues extends DestinationListings {
 
-        @Parameters(arity = "0..1", paramLabel = "QUEUE", converter = Words.Queue.class, description = "Only this one.")
+        @Parameters(
+                arity = "0..1",
+                paramLabel = "QUEUE",
+                converter = Arguments.Queue.class,
+                description = "Only this one.")
         private @Nullable Destination queue;
 
         @Override
-        int run(BrokerApi api) throws ApiFailure, IOException {
+        int run(ApiClient api) throws ApiException, IOException {
             Table table = new Table()
                     .text("QUEUE", "name")
                     .number("DEPTH", "depth")
@@ -86,11 +90,15 @@ abstract class DestinationListings extends ClientCommand {
     @Command(name = "topics", description = "List the topics, or show one with its ledger.")
     static final class Topics extends DestinationListings {
 
-        @Parameters(arity = "0..1", paramLabel = "TOPIC", converter = Words.Topic.class, description = "Only this one.")
+        @Parameters(
+                arity = "0..1",
+                paramLabel = "TOPIC",
+                converter = Arguments.Topic.class,
+                description = "Only this one.")
         private @Nullable Destination topic;
 
         @Override
-        int run(BrokerApi api) throws ApiFailure, IOException {
+        int run(ApiClient api) throws ApiException, IOException {
             Table table = new Table()
                     .text("TOPIC", "name")
                     .number("SUBSCRIPTIONS", "subscriptions")

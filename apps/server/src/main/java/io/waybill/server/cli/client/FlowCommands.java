@@ -1,8 +1,8 @@
 package io.waybill.server.cli.client;
 
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Table;
 import java.io.IOException;
 import java.util.List;
@@ -18,7 +18,7 @@ final class FlowCommands {
     @Command(name = "flows", description = "List the flows and mediations, with their counts and last errors.")
     static final class Listing extends ClientCommand {
         @Override
-        int run(BrokerApi api) throws ApiFailure, IOException {
+        int run(ApiClient api) throws ApiException, IOException {
             Table table = new Table()
                     .text("ID", "id")
                     .text("KIND", "kind")
@@ -29,7 +29,7 @@ final class FlowCommands {
                     .number("IN-FLIGHT", "inFlight")
                     .age("ERROR-AGE", "lastErrorAt")
                     .text("LAST-ERROR", "lastError");
-            return list(api.get(Route.to("flows")), table, "No flows or mediations.");
+            return list(api.get(ApiPath.to("flows")), table, "No flows or mediations.");
         }
     }
 
@@ -51,7 +51,7 @@ final class FlowCommands {
         static final class ActionWord implements ITypeConverter<Action> {
             @Override
             public Action convert(String text) {
-                return Words.oneOf(List.of(Action.values()), text);
+                return Arguments.oneOf(List.of(Action.values()), text);
             }
         }
 
@@ -65,13 +65,13 @@ final class FlowCommands {
         @Parameters(
                 index = "1",
                 paramLabel = "ID",
-                converter = Words.Name.class,
+                converter = Arguments.Name.class,
                 description = "As 'waybill flows' lists it.")
         private String id;
 
         @Override
-        int run(BrokerApi api) throws ApiFailure, IOException {
-            api.post(Route.to("flows", id, action.toString()));
+        int run(ApiClient api) throws ApiException, IOException {
+            api.post(ApiPath.to("flows", id, action.toString()));
             return done((action == Action.STOP ? "Stopped " : "Started ") + id + ".");
         }
     }

@@ -2,9 +2,9 @@ package io.waybill.server.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.core.message.Destination;
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -49,7 +49,7 @@ final class GroupCommand extends ClientCommand {
 
         @Override
         public Action convert(String text) {
-            return Words.oneOf(List.of(Action.values()), text);
+            return Arguments.oneOf(List.of(Action.values()), text);
         }
     }
 
@@ -60,36 +60,36 @@ final class GroupCommand extends ClientCommand {
             description = "One of ${COMPLETION-CANDIDATES}.")
     private Action action;
 
-    @Parameters(index = "1", paramLabel = "QUEUE", converter = Words.Queue.class, description = "The queue.")
+    @Parameters(index = "1", paramLabel = "QUEUE", converter = Arguments.Queue.class, description = "The queue.")
     private Destination queue;
 
-    @Parameters(index = "2", paramLabel = "GROUP", converter = Words.Name.class, description = "Its JMSXGroupID.")
+    @Parameters(index = "2", paramLabel = "GROUP", converter = Arguments.Name.class, description = "Its JMSXGroupID.")
     private String group;
 
     @Option(
             names = "--id",
             paramLabel = "ID",
-            converter = Words.Name.class,
+            converter = Arguments.Name.class,
             description = "Act only if this message is the group's oldest, so that the command is safe to repeat.")
     private @Nullable String id;
 
     @Override
-    int run(BrokerApi api) throws ApiFailure, IOException {
+    int run(ApiClient api) throws ApiException, IOException {
         String head = id != null || action == Action.RELEASE ? id : listedHead(api);
-        api.post(Route.to(queue).then("groups", group, action.toString()).with("id", head));
+        api.post(ApiPath.to(queue).then("groups", group, action.toString()).with("id", head));
         return done(action.outcome + " group " + group + " on " + queue + (head == null ? "" : ": " + head) + ".");
     }
 
     /** Null if the listing does not reach the group, or this user may act on the queue but not read it. */
-    private @Nullable String listedHead(BrokerApi api) throws ApiFailure {
+    private @Nullable String listedHead(ApiClient api) throws ApiException {
         try {
-            for (JsonNode each : api.get(Route.to(queue).then("groups").with("limit", MAX_LISTED))
+            for (JsonNode each : api.get(ApiPath.to(queue).then("groups").with("limit", MAX_LISTED))
                     .path("groups")) {
                 if (each.path("name").asText().equals(group)) {
                     return each.path("head").asText();
                 }
             }
-        } catch (ApiFailure failure) {
+        } catch (ApiException failure) {
             if (!failure.isDenied()) {
                 throw failure;
             }

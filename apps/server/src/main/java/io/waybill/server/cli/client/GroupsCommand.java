@@ -2,9 +2,9 @@ package io.waybill.server.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.core.message.Destination;
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Amounts;
 import io.waybill.server.cli.text.Table;
 import java.io.IOException;
@@ -19,19 +19,19 @@ import picocli.CommandLine.Parameters;
 @Command(name = "groups", description = "List a queue's groups and who holds them, those in trouble first.")
 final class GroupsCommand extends ClientCommand {
 
-    @Parameters(paramLabel = "QUEUE", converter = Words.Queue.class, description = "The queue.")
+    @Parameters(paramLabel = "QUEUE", converter = Arguments.Queue.class, description = "The queue.")
     private Destination queue;
 
     @Option(
             names = "--max",
             paramLabel = "N",
-            converter = Words.Limit.class,
+            converter = Arguments.Limit.class,
             description = "At most this many (default: 100).")
     private @Nullable Long max;
 
     @Override
-    int run(BrokerApi api) throws ApiFailure, IOException {
-        return show(api.get(Route.to(queue).then("groups").with("limit", max)), this::words);
+    int run(ApiClient api) throws ApiException, IOException {
+        return show(api.get(ApiPath.to(queue).then("groups").with("limit", max)), this::words);
     }
 
     private List<String> words(JsonNode page) {

@@ -4,18 +4,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Amounts;
 import io.waybill.server.cli.text.Table;
 import io.waybill.server.log.LogSetup;
-import io.waybill.server.migrate.Choice;
-import io.waybill.server.migrate.Login;
+import io.waybill.server.migrate.BrokerLogin;
 import io.waybill.server.migrate.Migration;
 import io.waybill.server.migrate.MigrationException;
-import io.waybill.server.migrate.Report;
-import io.waybill.server.migrate.Source;
+import io.waybill.server.migrate.MigrationReport;
+import io.waybill.server.migrate.MigrationScope;
+import io.waybill.server.migrate.MigrationSource;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -64,14 +64,14 @@ final class MigrateCommand extends ClientCommand {
     @Option(
             names = "--queue",
             paramLabel = "PATTERN",
-            converter = Words.Name.class,
+            converter = Arguments.Name.class,
             description = "Move only these queues (default: all). Repeatable.")
     private List<String> queues = new ArrayList<>();
 
     @Option(
             names = "--subscription",
             paramLabel = "CLIENT:NAME",
-            converter = Words.Name.class,
+            converter = Arguments.Name.class,
             description = "Also move this durable subscription. Repeatable.")
     private List<String> subscriptions = new ArrayList<>();
 
@@ -86,16 +86,16 @@ final class MigrateCommand extends ClientCommand {
     @Option(names = "--dry-run", description = "Show what would be moved, and move nothing.")
     private boolean dryRun;
 
-    private final Report report = new Report();
+    private final MigrationReport report = new MigrationReport();
     private long nextLineAtNs = System.nanoTime();
 
     @Override
-    int run(BrokerApi api) throws IOException {
+    int run(ApiClient api) throws IOException {
         // The stock transport would log the failures that this command puts in words.
         System.getProperties().putIfAbsent(LogSetup.LEVEL_PROPERTY, "ERROR");
-        Login classic = login(Objects.requireNonNull(from), fromUser, System.getenv(PASSWORD_VARIABLE));
+        BrokerLogin classic = login(Objects.requireNonNull(from), fromUser, System.getenv(PASSWORD_VARIABLE));
         Migration migration =
-                new Migration(classic, new Choice(queues, subscriptions, allSubscriptions, scheduled), report);
+                new Migration(classic, new MigrationScope(queues, subscriptions, allSubscriptions, scheduled), report);
         String failure = null;
         try {
             if (dryRun) {
@@ -104,7 +104,7 @@ final class MigrateCommand extends ClientCommand {
             } else {
                 migration.moveTo(waybill(api), this::showProgress);
             }
-        } catch (MigrationException | ApiFailure e) {
+        } catch (MigrationException | ApiException e) {
             failure = String.valueOf(e.getMessage());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -127,13 +127,13 @@ final class MigrateCommand extends ClientCommand {
         return fail(failure + (begun ? "; nothing is lost, and it is safe to run this again" : ""), ExitCode.SOFTWARE);
     }
 
-    private Login waybill(BrokerApi api) throws ApiFailure {
+    private BrokerLogin waybill(ApiClient api) throws ApiException {
         return login(to != null ? to : listenerOf(api), login.name(), login.password());
     }
 
-    private Login login(URI address, @Nullable String user, @Nullable String password) {
+    private BrokerLogin login(URI address, @Nullable String user, @Nullable String password) {
         try {
-            return new Login(
+            return new BrokerLogin(
                     address,
                     user,
                     password,
@@ -144,8 +144,8 @@ final class MigrateCommand extends ClientCommand {
     }
 
     /** A listener may be bound to every interface, so the host is the one on which HTTP answered. */
-    private URI listenerOf(BrokerApi api) throws ApiFailure {
-        JsonNode listeners = api.get(Route.to("overview")).path("listeners");
+    private URI listenerOf(ApiClient api) throws ApiException {
+        JsonNode listeners = api.get(ApiPath.to("overview")).path("listeners");
         for (String scheme : api.url().getScheme().equals("https") ? List.of("ssl", "tcp") : List.of("tcp", "ssl")) {
             for (JsonNode listener : listeners) {
                 URI bound = URI.create(listener.asText());
@@ -157,7 +157,7 @@ final class MigrateCommand extends ClientCommand {
         throw badUsage("The broker names no OpenWire listener; give one with --to");
     }
 
-    private void showProgress(Report.Row row) {
+    private void showProgress(MigrationReport.Row row) {
         String line = "Moved " + Amounts.messages(report.messages()) + ", now from " + row.source();
         if (terminal.showsProgress()) {
             terminal.progress(line);
@@ -171,8 +171,8 @@ final class MigrateCommand extends ClientCommand {
         ObjectNode all =
                 JsonNodeFactory.instance.objectNode().put("dryRun", dryRun).put("messages", report.messages());
         ArrayNode rows = all.putArray("sources");
-        for (Report.Row row : report.rows()) {
-            Source source = row.source();
+        for (MigrationReport.Row row : report.rows()) {
+            MigrationSource source = row.source();
             ObjectNode each = rows.addObject()
                     .put("destination", (source.isQueue() ? "queue://" : "topic://") + source.destination())
                     .put("subscription", source.isQueue() ? null : source.label())
@@ -198,7 +198,7 @@ final class MigrateCommand extends ClientCommand {
             lines.add("");
         }
         lines.addAll(sentences());
-        String atLeast = report.rows().stream().anyMatch(Report.Row::atLeast) ? "at least " : "";
+        String atLeast = report.rows().stream().anyMatch(MigrationReport.Row::atLeast) ? "at least " : "";
         lines.add((dryRun ? "Would move " : "Moved ") + atLeast + Amounts.messages(report.messages()) + ".");
         return lines;
     }

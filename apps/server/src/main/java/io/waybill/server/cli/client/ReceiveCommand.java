@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.core.message.Destination;
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Base64;
@@ -24,39 +24,39 @@ final class ReceiveCommand extends ClientCommand {
     /** The API's limit for one request. */
     private static final long MAX_WAIT_MS = 50_000;
 
-    @Parameters(paramLabel = "DEST", converter = Words.Dest.class, description = Words.DEST)
+    @Parameters(paramLabel = "DEST", converter = Arguments.Dest.class, description = Arguments.DEST)
     private Destination destination;
 
     @Option(
             names = "--max",
             paramLabel = "N",
-            converter = Words.Count.class,
+            converter = Arguments.Count.class,
             description = "Stop after this many (default: 1). Above 1, a newline follows each body.")
     private long max = 1;
 
     @Option(
             names = "--timeout",
             paramLabel = "5s",
-            converter = Words.Span.class,
+            converter = Arguments.Span.class,
             description = "Stop when no message has come for this long (default: 5s).")
     private Duration timeout = Duration.ofSeconds(5);
 
     @Option(
             names = "--selector",
             paramLabel = "SQL",
-            converter = Words.Name.class,
+            converter = Arguments.Name.class,
             description = "Only what matches this JMS selector.")
     private @Nullable String selector;
 
     @Option(
             names = "--subscription",
             paramLabel = "NAME",
-            converter = Words.Name.class,
+            converter = Arguments.Name.class,
             description = "For a topic: receive through this durable subscription, created if need be.")
     private @Nullable String subscription;
 
     @Override
-    int run(BrokerApi api) throws ApiFailure, IOException {
+    int run(ApiClient api) throws ApiException, IOException {
         if (subscription != null && !destination.isTopic()) {
             throw badUsage("--subscription needs a topic, such as topic://" + destination.name());
         }
@@ -64,7 +64,7 @@ final class ReceiveCommand extends ClientCommand {
         String consumer = destination.isTopic() && subscription == null && (max > 1 || timeout.toMillis() > MAX_WAIT_MS)
                 ? UUID.randomUUID().toString()
                 : null;
-        Route receive = Route.to(destination)
+        ApiPath receive = ApiPath.to(destination)
                 .then("receive")
                 .with("selector", selector)
                 .with("subscription", subscription)
@@ -79,15 +79,15 @@ final class ReceiveCommand extends ClientCommand {
 
             print(message);
             try {
-                api.post(Route.to("leases", lease.path("lease").asText(), "ack"));
-            } catch (ApiFailure e) {
+                api.post(ApiPath.to("leases", lease.path("lease").asText(), "ack"));
+            } catch (ApiException e) {
                 return fail(id + " was printed, but may be delivered again: " + e.getMessage(), ExitCode.SOFTWARE);
             }
         }
         return ExitCode.OK;
     }
 
-    private JsonNode nextLease(BrokerApi api, Route receive) throws ApiFailure {
+    private JsonNode nextLease(ApiClient api, ApiPath receive) throws ApiException {
         for (long leftMs = timeout.toMillis(); ; leftMs -= MAX_WAIT_MS) {
             JsonNode lease = api.post(receive.with("waitMs", Math.min(leftMs, MAX_WAIT_MS)));
             if (!lease.isMissingNode() || leftMs <= MAX_WAIT_MS) {

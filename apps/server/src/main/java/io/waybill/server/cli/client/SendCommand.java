@@ -6,9 +6,9 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.waybill.core.message.Destination;
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Amounts;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -32,7 +32,7 @@ final class SendCommand extends ClientCommand {
 
     private static final String IDEMPOTENCY_KEY = "Idempotency-Key";
 
-    @Parameters(index = "0", paramLabel = "DEST", converter = Words.Dest.class, description = Words.DEST)
+    @Parameters(index = "0", paramLabel = "DEST", converter = Arguments.Dest.class, description = Arguments.DEST)
     private Destination destination;
 
     @Parameters(
@@ -42,7 +42,7 @@ final class SendCommand extends ClientCommand {
             description = "The text, @FILE, or - for standard input (the default).")
     private String source = "-";
 
-    @Option(names = "--group", paramLabel = "G", converter = Words.Name.class, description = "Its message group.")
+    @Option(names = "--group", paramLabel = "G", converter = Arguments.Name.class, description = "Its message group.")
     private @Nullable String group;
 
     @Option(
@@ -52,9 +52,9 @@ final class SendCommand extends ClientCommand {
     private Map<String, String> headers = new LinkedHashMap<>();
 
     @Override
-    int run(BrokerApi api) throws ApiFailure, IOException {
+    int run(ApiClient api) throws ApiException, IOException {
         byte[] body = body();
-        JsonNode sent = api.post(Route.to(destination).then("messages"), requestHeaders(body), body);
+        JsonNode sent = api.post(ApiPath.to(destination).then("messages"), requestHeaders(body), body);
         return show(sent, answer -> List.of(answer.path("id").asText()));
     }
 

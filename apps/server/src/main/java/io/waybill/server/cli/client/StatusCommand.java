@@ -1,9 +1,9 @@
 package io.waybill.server.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Table;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -15,8 +15,8 @@ import picocli.CommandLine.Command;
 final class StatusCommand extends ClientCommand {
 
     @Override
-    int run(BrokerApi api) throws ApiFailure, IOException {
-        return show(api.get(Route.to("overview")), StatusCommand::words);
+    int run(ApiClient api) throws ApiException, IOException {
+        return show(api.get(ApiPath.to("overview")), StatusCommand::words);
     }
 
     private static List<String> words(JsonNode broker) {

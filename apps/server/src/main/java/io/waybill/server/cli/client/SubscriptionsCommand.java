@@ -1,8 +1,8 @@
 package io.waybill.server.cli.client;
 
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Table;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -18,12 +18,12 @@ final class SubscriptionsCommand extends ClientCommand {
             arity = "0..3",
             paramLabel = "[delete CLIENT-ID NAME]",
             hideParamSyntax = true,
-            converter = Words.Name.class,
+            converter = Arguments.Name.class,
             description = "Delete this inactive durable subscription with its messages.")
     private List<String> words = new ArrayList<>();
 
     @Override
-    int run(BrokerApi api) throws ApiFailure, IOException {
+    int run(ApiClient api) throws ApiException, IOException {
         if (!words.isEmpty()) {
             return delete(api);
         }
@@ -37,14 +37,14 @@ final class SubscriptionsCommand extends ClientCommand {
                 .age("OLDEST", "oldestStoredAt")
                 .size("DISK", "diskBytes")
                 .text("SELECTOR", "selector");
-        return list(api.get(Route.to("subscriptions")), table, "No durable subscriptions.");
+        return list(api.get(ApiPath.to("subscriptions")), table, "No durable subscriptions.");
     }
 
-    private int delete(BrokerApi api) throws ApiFailure, IOException {
+    private int delete(ApiClient api) throws ApiException, IOException {
         if (words.size() != 3 || !words.get(0).equals("delete")) {
             throw badUsage("Only 'delete CLIENT-ID NAME' can follow 'subscriptions'");
         }
-        api.delete(Route.to("subscriptions", words.get(1), words.get(2)));
+        api.delete(ApiPath.to("subscriptions", words.get(1), words.get(2)));
         return done("Deleted the subscription " + words.get(2) + " of " + words.get(1) + ".");
     }
 }

@@ -1,9 +1,9 @@
 package io.waybill.server.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Timeline;
 import java.io.IOException;
 import java.time.Instant;
@@ -27,33 +27,33 @@ final class TraceCommand extends ClientCommand {
     @Option(
             names = "--destination",
             paramLabel = "PATTERN",
-            converter = Words.Name.class,
+            converter = Arguments.Name.class,
             description = "Such as orders, 'orders.>' or 'topic://prices.*' (default: all).")
     private @Nullable String destination;
 
     @Option(
             names = "--since",
             paramLabel = "TIME",
-            converter = Words.Time.class,
+            converter = Arguments.Time.class,
             description = "An age such as 15m, or a time such as 2026-03-01T09:00Z.")
     private @Nullable Instant since;
 
-    @Option(names = "--until", paramLabel = "TIME", converter = Words.Time.class, description = "Default: now.")
+    @Option(names = "--until", paramLabel = "TIME", converter = Arguments.Time.class, description = "Default: now.")
     private @Nullable Instant until;
 
     @Option(
             names = "--max",
             paramLabel = "N",
-            converter = Words.Limit.class,
+            converter = Arguments.Limit.class,
             description = "The newest this many messages (default: 100).")
     private @Nullable Long max;
 
     @Override
-    int run(BrokerApi api) throws ApiFailure, IOException {
+    int run(ApiClient api) throws ApiException, IOException {
         if (follow) {
             return follow(api);
         }
-        JsonNode findings = api.get(Route.to("messages")
+        JsonNode findings = api.get(ApiPath.to("messages")
                 .with("destination", Objects.requireNonNullElse(destination, ">"))
                 .with("since", since)
                 .with("until", until)
@@ -61,11 +61,11 @@ final class TraceCommand extends ClientCommand {
         return show(findings, TraceCommand::inOrderOfTime);
     }
 
-    private int follow(BrokerApi api) throws ApiFailure, IOException {
+    private int follow(ApiClient api) throws ApiException, IOException {
         if (since != null || until != null || max != null) {
             throw badUsage("--follow starts now and does not end, so it takes no --since, --until or --max");
         }
-        BrokerApi.Events events = api.follow(Route.to("events").with("destination", destination));
+        ApiClient.Events events = api.follow(ApiPath.to("events").with("destination", destination));
         terminal.note("Following " + Objects.requireNonNullElse(destination, "every destination") + " until Ctrl-C.");
         while (true) {
             show(events.next(), event -> List.of(Timeline.line(event)));

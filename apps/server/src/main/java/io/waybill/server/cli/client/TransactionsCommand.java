@@ -1,9 +1,9 @@
 package io.waybill.server.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Table;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ final class TransactionsCommand extends ClientCommand {
             arity = "0..2",
             paramLabel = "[commit|rollback XID]",
             hideParamSyntax = true,
-            converter = Words.Name.class,
+            converter = Arguments.Name.class,
             description = "Decide in place of a transaction manager that will not return.")
     private List<String> words = new ArrayList<>();
 
@@ -30,7 +30,7 @@ final class TransactionsCommand extends ClientCommand {
     private boolean force;
 
     @Override
-    int run(BrokerApi api) throws ApiFailure, IOException {
+    int run(ApiClient api) throws ApiException, IOException {
         if (!words.isEmpty()) {
             return decide(api);
         }
@@ -46,15 +46,15 @@ final class TransactionsCommand extends ClientCommand {
                                 .valueStream()
                                 .map(JsonNode::asText)
                                 .collect(Collectors.joining(" ")));
-        return list(api.get(Route.to("transactions")), table, "No transactions are in doubt.");
+        return list(api.get(ApiPath.to("transactions")), table, "No transactions are in doubt.");
     }
 
-    private int decide(BrokerApi api) throws ApiFailure, IOException {
+    private int decide(ApiClient api) throws ApiException, IOException {
         String decision = words.get(0);
         if (words.size() != 2 || !List.of("commit", "rollback").contains(decision)) {
             throw badUsage("Only 'commit XID' or 'rollback XID' can follow 'transactions'");
         }
-        api.post(Route.to("transactions", words.get(1), decision).with("force", force ? true : null));
+        api.post(ApiPath.to("transactions", words.get(1), decision).with("force", force ? true : null));
         return done((decision.equals("commit") ? "Committed " : "Rolled back ") + words.get(1) + ".");
     }
 }

@@ -1,9 +1,9 @@
 package io.waybill.server.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.server.cli.api.ApiFailure;
-import io.waybill.server.cli.api.BrokerApi;
-import io.waybill.server.cli.api.Route;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Timeline;
 import io.waybill.trace.Findings;
 import java.io.IOException;
@@ -19,27 +19,27 @@ final class WhereCommand extends ClientCommand {
 
     @Parameters(
             paramLabel = "KEY",
-            converter = Words.Name.class,
+            converter = Arguments.Name.class,
             description = "A message id, a correlation id, a group, or the value of a property in trace.search.")
     private String key;
 
     @Option(
             names = "--by",
             paramLabel = "KIND",
-            converter = Words.Name.class,
+            converter = Arguments.Name.class,
             description = "id, correlation-id, group, or a property's name (default: all of them).")
     private @Nullable String by;
 
     @Option(
             names = "--max",
             paramLabel = "N",
-            converter = Words.Limit.class,
+            converter = Arguments.Limit.class,
             description = "The newest this many messages (default: 100).")
     private @Nullable Long max;
 
     @Override
-    int run(BrokerApi api) throws ApiFailure, IOException {
-        Route search = Route.to("messages").with("key", key).with("by", by).with("limit", max);
+    int run(ApiClient api) throws ApiException, IOException {
+        ApiPath search = ApiPath.to("messages").with("key", key).with("by", by).with("limit", max);
         JsonNode findings = api.get(search);
         if (isUnfinished(findings)) {
             terminal.note("Reading the messages that the broker holds from before its trace. This can take a while.");

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 
 /** The nodes here answer from a script, so that they can say what no healthy cluster would. */
 class LeaderSearchTest {
-    private static final Route SEND = Route.to("queues", "orders", "messages");
+    private static final ApiPath SEND = ApiPath.to("queues", "orders", "messages");
 
     private record Answer(int status, Map<String, String> headers, String json) {}
 
@@ -35,7 +35,7 @@ class LeaderSearchTest {
     @AutoClose
     private final ScriptedNode other = new ScriptedNode();
 
-    private final BrokerApi api = new BrokerApi(URI.create(named.url)).authorizedBy("Basic secret");
+    private final ApiClient api = new ApiClient(URI.create(named.url)).authorizedBy("Basic secret");
 
     LeaderSearchTest() throws IOException {}
 
@@ -90,7 +90,7 @@ class LeaderSearchTest {
         assertThat(named.requests).hasSize(1);
     }
 
-    private JsonNode send() throws ApiFailure {
+    private JsonNode send() throws ApiException {
         return api.post(SEND, Map.of(), "car".getBytes(UTF_8));
     }
 

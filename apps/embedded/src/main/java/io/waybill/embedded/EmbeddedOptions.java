@@ -1,0 +1,78 @@
+package io.waybill.embedded;
+
+import io.waybill.config.BrokerConfig;
+import io.waybill.config.ConfigException;
+import io.waybill.config.Flags;
+import io.waybill.config.HttpAddress;
+import io.waybill.config.Listener;
+import io.waybill.config.Protocol;
+import io.waybill.config.load.ConfigLoader;
+import io.waybill.config.load.ConfigLoader.Source;
+import io.waybill.config.settings.Settings;
+import io.waybill.core.policy.TracePolicy;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an embedded broker is to be.
+ *
+ * @param name what {@code vm://} finds it by; null for the configuration's name
+ * @param folder null for memory
+ * @param emptyFirst whether what the folder holds is deleted before the start
+ * @param forVm whether a {@code vm://} connection starts it, so that nobody has asked for a port
+ */
+public record EmbeddedOptions(
+        @Nullable String name, @Nullable Path folder, boolean emptyFirst, boolean forVm, List<Source> sources) {
+
+    private static final String LOOPBACK = "127.0.0.1";
+
+    /** History in memory takes its room from the host, and a test has no use for days of it. */
+    private static final long MAX_TRACE_BYTES_IN_MEMORY = 32 << 20;
+
+    private static final int TRACE_PART_OF_HEAP = 32;
+
+    /** @param shared whether other programs may connect */
+    record Configured(BrokerConfig config, boolean shared) {}
+
+    Configured configure() throws ConfigException {
+        // Only a feature that insists on a file ever makes this folder.
+        Path data =
+                folder != null ? folder : Path.of(System.getProperty("java.io.tmpdir"), "waybill-" + UUID.randomUUID());
+        BrokerConfig config = ConfigLoader.load(defaults(), sources, new Flags(data, null, null, null, null));
+        // In ActiveMQ, vm:// needs no connector, so a file written for it may list none that JMS clients can use.
+        boolean hasJms = config.listeners().stream().anyMatch(listener -> listener.protocol() == Protocol.OPENWIRE);
+        return new Configured(
+                hasJms ? config : ConfigLoader.load(defaults(), sources, new Flags(data, null, 0, null, null)),
+                !forVm || !config.listeners().isEmpty());
+    }
+
+    /** The configuration's reader speaks for {@code waybill serve}, which cannot do all that is done here. */
+    boolean refutes(String warning) {
+        return warning.contains("does not serve vm://")
+                || (folder == null && warning.contains("<broker persistent>"))
+                || ((folder == null || emptyFirst) && warning.contains("<broker deleteAllMessagesOnStartup>"));
+    }
+
+    private Settings defaults() {
+        Settings settings = new Settings();
+        settings.listeners(
+                forVm
+                        ? List.of()
+                        : List.of(
+                                new Listener(Protocol.OPENWIRE, LOOPBACK, 0),
+                                new Listener(Protocol.STOMP, LOOPBACK, 0)));
+        settings.http(new HttpAddress(LOOPBACK, 0));
+        if (name != null) {
+            settings.name(name);
+        }
+        if (folder == null) {
+            TracePolicy usual = settings.trace();
+            long maxBytes =
+                    Math.min(MAX_TRACE_BYTES_IN_MEMORY, Runtime.getRuntime().maxMemory() / TRACE_PART_OF_HEAP);
+            settings.trace(new TracePolicy(true, usual.maxAgeMs(), maxBytes, usual.search(), usual.log()));
+        }
+        return settings;
+    }
+}

@@ -1,0 +1,133 @@
+package io.waybill.server.broker;
+
+import io.waybill.cluster.ClusterNode;
+import io.waybill.cluster.NodeSurroundings;
+import io.waybill.cluster.Replica;
+import io.waybill.config.BrokerConfig;
+import io.waybill.config.ClusterConfig;
+import io.waybill.config.NodeAddress;
+import io.waybill.config.TlsConfig;
+import io.waybill.http.call.ServedBroker;
+import io.waybill.server.tls.TlsContexts;
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A node of a cluster. The raft module, which with Ratis is a {@link OptionalModule}, says when it is to serve. */
+final class ClusterMode implements BrokerMode {
+    private static final String RUNTIME = "io.waybill.raft.RaftNode";
+
+    private final BrokerContext premises;
+    private final ClusterConfig cluster;
+    private final ReusedVolume volume;
+    private final ReservedPorts ports = new ReservedPorts();
+    private @Nullable ClusterNode node;
+    private volatile @Nullable NodeReplica replica;
+    private volatile @Nullable URI url;
+
+    ClusterMode(BrokerContext premises, ClusterConfig cluster, Volume.Source source) throws IOException {
+        this.premises = premises;
+        this.cluster = cluster;
+        BrokerConfig config = premises.config();
+        volume = new ReusedVolume(StoreRuntime.openVolume(config.dataDirectory(), source));
+        try {
+            ports.reserve(config.listeners());
+            // A mistake in a bridge's certificates or in a route is to show now, and not when this node is needed.
+            BridgeConnector.tlsFor(config.network(), premises.tls());
+            premises.flows().check();
+            TlsConfig tls = cluster.tls();
+            node = startNode(new NodeSurroundings(
+                    config.name(),
+                    config.dataDirectory(),
+                    this::openReplica,
+                    tls == null ? null : new TlsContexts(tls).credentials(),
+                    () -> url,
+                    premises.failed()));
+        } catch (IOException | RuntimeException | LinkageError e) {
+            close();
+            throw e;
+        }
+    }
+
+    @Override
+    public List<URI> addresses() {
+        return ports.addresses();
+    }
+
+    @Override
+    public @Nullable ServedBroker served() {
+        NodeReplica current = replica;
+        return current == null ? null : current.served();
+    }
+
+    @Override
+    public @Nullable ClusterNode node() {
+        return node;
+    }
+
+    @Override
+    public void started(@Nullable URI http) {
+        url = cluster.url() != null || http == null ? cluster.url() : reachable(http);
+    }
+
+    @Override
+    public void halt() {
+        NodeReplica current = replica;
+        if (current != null) {
+            current.halt();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (node != null) {
+            node.close();
+        }
+        ports.release();
+        volume.closeForGood();
+    }
+
+    private Replica openReplica() throws IOException {
+        NodeReplica opened = new NodeReplica(premises, () -> volume, ports);
+        replica = opened;
+        return opened;
+    }
+
+    /** Null if only this machine can use it, while the other nodes are elsewhere. */
+    private @Nullable URI reachable(URI http) {
+        InetAddress bound = new InetSocketAddress(http.getHost(), 0).getAddress();
+        InetAddress forNodes = new InetSocketAddress(cluster.listen().host(), 0).getAddress();
+        if (bound.isLoopbackAddress() && forNodes != null && !forNodes.isLoopbackAddress()) {
+            return null;
+        }
+        String host = bound.isAnyLocalAddress()
+                ? cluster.address().host()
+                : premises.config().http().host();
+        return URI.create(http.getScheme() + "://" + new NodeAddress(host, http.getPort()));
+    }
+
+    private ClusterNode startNode(NodeSurroundings around) throws IOException {
+        Thread caller = Thread.currentThread();
+        ClassLoader before = caller.getContextClassLoader();
+        try {
+            Class<?> runtime = OptionalModule.load("raft", RUNTIME);
+            // Ratis finds its parts through this loader, which the node's threads inherit.
+            caller.setContextClassLoader(runtime.getClassLoader());
+            return (ClusterNode) runtime.getMethod("start", ClusterConfig.class, NodeSurroundings.class)
+                    .invoke(null, cluster, around);
+        } catch (InvocationTargetException e) {
+            if (e.getCause() instanceof IOException failure) {
+                throw failure;
+            }
+            throw new IllegalStateException("the node cannot start", e.getCause());
+        } catch (ReflectiveOperationException e) {
+            throw new IOException("a cluster needs waybill-raft, on the class path or in lib/raft", e);
+        } finally {
+            caller.setContextClassLoader(before);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package io.waybill.server.broker;
+
+import io.waybill.store.Export;
+import io.waybill.store.FolderImage;
+import io.waybill.store.LocalStore;
+import io.waybill.store.disk.Disk;
+import io.waybill.store.disk.DiskFile;
+import io.waybill.trace.history.Layout;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+
+/** A running broker's store and trace, held still for copying. */
+final class FolderSnapshot implements FolderImage {
+    private static final long MAX_WAIT_SECONDS = 60;
+
+    private final Disk trace;
+    private final Export store;
+    private final List<Export.File> files = new ArrayList<>();
+
+    /** It waits for a checkpoint in progress. */
+    FolderSnapshot(Volume volume, LocalStore from) throws IOException {
+        // The trace is measured first, since a trace that is ahead of its store is set aside.
+        trace = volume.folder(TRACE);
+        for (String name : trace.list()) {
+            if (Layout.isHistory(name)) {
+                try (DiskFile file = trace.open(name)) {
+                    files.add(new Export.File(TRACE + "/" + name, file.size()));
+                } catch (NoSuchFileException shed) {
+                    // It has just passed the trace's age or size.
+                }
+            }
+        }
+        try {
+            store = from.export().orTimeout(MAX_WAIT_SECONDS, TimeUnit.SECONDS).join();
+        } catch (CompletionException e) {
+            throw new IOException("the store cannot be copied now: " + e.getCause(), e);
+        }
+        files.addAll(0, store.files());
+    }
+
+    @Override
+    public List<Export.File> files() {
+        return List.copyOf(files);
+    }
+
+    @Override
+    public int read(String name, long position, byte[] into, int length) throws IOException {
+        if (!FolderImage.isOfTrace(name)) {
+            return store.read(name, position, into, length);
+        }
+        try (DiskFile file = trace.open(name.substring(TRACE.length() + 1))) {
+            return file.read(position, into, 0, length);
+        } catch (NoSuchFileException shed) {
+            return 0;
+        }
+    }
+
+    @Override
+    public void close() {
+        store.close();
+    }
+}

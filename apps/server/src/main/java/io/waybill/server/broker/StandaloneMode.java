@@ -1,0 +1,72 @@
+package io.waybill.server.broker;
+
+import io.waybill.cluster.ClusterNode;
+import io.waybill.cluster.NodeSurroundings;
+import io.waybill.config.BrokerConfig;
+import io.waybill.http.call.ServedBroker;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A single broker, whose log is its store. */
+final class StandaloneMode implements BrokerMode {
+    private final StorageRuntime holdings;
+    private final EngineRuntime serving;
+
+    StandaloneMode(BrokerContext premises, Volume.Source volume) throws IOException {
+        BrokerConfig config = premises.config();
+        holdings = new StorageRuntime(config, () -> refuseNode(volume.open(), config), premises.failed());
+        serving = new EngineRuntime(premises, holdings);
+        try {
+            serving.open(serving.startEngine(holdings.log(), holdings.storage.store), config.listeners());
+        } catch (IOException | RuntimeException | LinkageError e) {
+            close();
+            throw e;
+        }
+    }
+
+    @Override
+    public List<URI> addresses() {
+        return serving.addresses();
+    }
+
+    @Override
+    public @Nullable ServedBroker served() {
+        return serving.served();
+    }
+
+    @Override
+    public @Nullable ClusterNode node() {
+        return null;
+    }
+
+    @Override
+    public void started(@Nullable URI http) {
+        serving.registerMBeans();
+    }
+
+    @Override
+    public void halt() {
+        holdings.engineThread.halt();
+    }
+
+    @Override
+    public void close() throws IOException {
+        serving.stop();
+        holdings.close();
+    }
+
+    /** Its store would part from the others' for good, and a slip in the configuration must not do that. */
+    private static Volume refuseNode(Volume volume, BrokerConfig config) throws IOException {
+        Path folder = config.dataDirectory().resolve(NodeSurroundings.FOLDER);
+        if (!(volume instanceof DataFolder) || !Files.exists(folder.resolve(NodeSurroundings.MARK))) {
+            return volume;
+        }
+        volume.close();
+        throw new IOException("the data folder belongs to a node of a cluster, and no cluster is configured."
+                + " To leave the cluster for good and run alone on this data, delete " + folder);
+    }
+}

@@ -1,0 +1,125 @@
+package io.waybill.server.broker;
+
+import io.waybill.config.BrokerConfig;
+import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.HeldFilter;
+import io.waybill.core.port.CommitLog;
+import io.waybill.core.status.Whereabouts;
+import io.waybill.trace.Finder;
+import io.waybill.trace.SwitchedOff;
+import io.waybill.trace.Trace;
+import io.waybill.trace.history.Clocks;
+import io.waybill.trace.search.Present;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The trace with its threads, and its way to the engine. Unlike the store's threads, these cannot stop the broker. */
+final class TraceRuntime implements Present, AutoCloseable {
+
+    private static final Logger LOG = LoggerFactory.getLogger(TraceRuntime.class);
+
+    private static final int MAX_WAITING_SEARCHES = 64;
+    private static final long MAX_INBOX_BYTES = 16 << 20;
+    private static final int INBOX_PART_OF_HEAP = 32;
+    private static final long STOP_TIMEOUT_SECONDS = 5;
+
+    private final StoreRuntime storage;
+    private final Executor engineThread;
+    private final CompletableFuture<Engine> engine = new CompletableFuture<>();
+    private final ExecutorService recorder = thread("waybill-trace", 1);
+    private final ExecutorService searcher = thread("waybill-search", MAX_WAITING_SEARCHES);
+    /** The trace bounds what it gives this one. */
+    private final ExecutorService narrator = thread("waybill-events", Integer.MAX_VALUE);
+
+    private final @Nullable Trace trace;
+
+    /** Call before the engine starts. */
+    TraceRuntime(BrokerConfig config, StoreRuntime storage, Executor engineThread) {
+        this.storage = storage;
+        this.engineThread = engineThread;
+        Trace.Surroundings around = new Trace.Surroundings(
+                () -> storage.volume.folder("trace"),
+                storage.store,
+                this,
+                new Clocks(System::currentTimeMillis, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime())),
+                Math.min(MAX_INBOX_BYTES, Runtime.getRuntime().maxMemory() / INBOX_PART_OF_HEAP),
+                recorder,
+                searcher,
+                narrator);
+        this.trace =
+                config.trace().enabled() ? Trace.start(config.name(), config.trace(), storage.state, around) : null;
+    }
+
+    /** The log for the engine to write to. */
+    CommitLog log() {
+        return trace == null ? storage.store.log() : trace.watch(storage.store.log());
+    }
+
+    void engineStarted(Engine started) {
+        engine.complete(started);
+    }
+
+    Finder finder() {
+        return trace == null ? new SwitchedOff() : trace;
+    }
+
+    @Override
+    public CompletableFuture<Long> lastSequence() {
+        return engine.thenApplyAsync(
+                started -> {
+                    started.inspector().whenLogged(() -> {});
+                    return storage.state.sequence();
+                },
+                engineThread);
+    }
+
+    @Override
+    public CompletableFuture<List<Whereabouts>> explain(long message) {
+        CompletableFuture<List<Whereabouts>> answer = new CompletableFuture<>();
+        engineThread.execute(() -> engine.join().inspector().explain(message, answer::complete));
+        return answer;
+    }
+
+    @Override
+    public CompletableFuture<Void> search(HeldFilter filter) {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        engineThread.execute(() -> engine.join().inspector().search(filter, () -> done.complete(null)));
+        return done;
+    }
+
+    /** Call once the engine has stopped, and before the store closes. */
+    @Override
+    public void close() {
+        if (trace != null) {
+            trace.stop();
+        }
+        searcher.shutdownNow();
+        for (ExecutorService thread : List.of(recorder, narrator)) {
+            thread.shutdown();
+            try {
+                if (!thread.awaitTermination(STOP_TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
+                    LOG.warn("Stopping without waiting for the trace, which catches up at the next start");
+                }
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private static ExecutorService thread(String name, int maxWaiting) {
+        return new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(maxWaiting), work -> {
+            Thread made = new Thread(work, name);
+            made.setDaemon(true);
+            made.setUncaughtExceptionHandler((unused, failure) -> LOG.error("Internal error in the trace", failure));
+            return made;
+        });
+    }
+}

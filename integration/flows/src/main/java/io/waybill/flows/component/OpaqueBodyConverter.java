@@ -1,0 +1,70 @@
+package io.waybill.flows.component;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.waybill.body.Structures;
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Payload;
+import io.waybill.flows.text.BadInputException;
+import io.waybill.flows.work.FlowMessage;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.zip.DataFormatException;
+import org.apache.camel.spi.TypeConverterRegistry;
+import org.apache.camel.support.SimpleTypeConverter;
+
+/** What a step gets when it does read a body that is otherwise passed on unread: JSON, or an object's serialized bytes. */
+public final class OpaqueBodyConverter {
+
+    /** A map or a stream takes many times its size once it is decoded. */
+    private static final int MAX_CONVERTED_BYTES = 4 << 20;
+
+    private OpaqueBodyConverter() {}
+
+    public static void addTo(TypeConverterRegistry converters) {
+        add(converters, byte[].class, OpaqueBodyConverter::bytes);
+        add(converters, InputStream.class, body -> new ByteArrayInputStream(bytes(body)));
+        add(converters, String.class, OpaqueBodyConverter::text);
+    }
+
+    private static <T> void add(TypeConverterRegistry converters, Class<T> type, Function<Body, T> conversion) {
+        converters.addTypeConverter(
+                type,
+                Body.class,
+                new SimpleTypeConverter(false, (to, exchange, body) -> conversion.apply((Body) body)));
+    }
+
+    private static String text(Body body) {
+        if (!Structures.includes(body)) {
+            throw unreadable(body, "it is not text");
+        }
+        return new String(bytes(body), UTF_8);
+    }
+
+    private static byte[] bytes(Body body) {
+        if (body.kind() == Body.Kind.BLOB) {
+            throw unreadable(body, "only a JMS client can fetch it");
+        }
+        try {
+            if (Structures.includes(body)) {
+                return Structures.json(Structures.read(body, MAX_CONVERTED_BYTES));
+            }
+            Payload payload = Payload.of(body, FlowMessage.MAX_BODY_BYTES);
+            if (!payload.whole()) {
+                throw FlowMessage.tooLarge();
+            }
+            byte[] bytes = new byte[payload.bytes().remaining()];
+            payload.bytes().get(bytes);
+            return bytes;
+        } catch (DataFormatException e) {
+            throw unreadable(body, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static BadInputException unreadable(Body body, String why) {
+        return new BadInputException("A step cannot read the body of this "
+                + body.kind().name().toLowerCase(Locale.ROOT) + " message: " + why);
+    }
+}

@@ -1,0 +1,116 @@
+package io.waybill.flows.mediation;
+
+import io.waybill.MediatedMessage;
+import io.waybill.Mediation;
+import io.waybill.config.ConfigException;
+import io.waybill.core.engine.Refusal;
+import io.waybill.flows.work.ExceptionChain;
+import io.waybill.flows.work.FlowDestinations;
+import io.waybill.flows.work.FlowMessage;
+import io.waybill.flows.work.FlowTransaction;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Mediations that are written in Java. */
+public final class JavaMediations {
+    private JavaMediations() {}
+
+    /** Those that this loader offers as a service, by name. */
+    public static Map<String, Mediation> find(ClassLoader loader) throws ConfigException {
+        Map<String, Mediation> found = new TreeMap<>();
+        try {
+            for (Mediation handler : ServiceLoader.load(Mediation.class, loader)) {
+                Mediation other = found.put(handler.name(), handler);
+                if (other != null) {
+                    throw new ConfigException("two mediations are called " + handler.name() + ": "
+                            + other.getClass().getName() + " and "
+                            + handler.getClass().getName());
+                }
+            }
+        } catch (ServiceConfigurationError | LinkageError | RuntimeException e) {
+            throw new ConfigException("a mediation in lib cannot be loaded: " + e.getMessage()
+                    + (e.getCause() == null ? "" : ": " + ExceptionChain.describe(e)));
+        }
+        return found;
+    }
+
+    public static MediationResult verdictOf(Mediation handler) {
+        return (letter, work) -> {
+            InHand message = new InHand(letter, work);
+            handler.mediate(message);
+            return message.discarded ? Optional.empty() : Optional.of(message.letter());
+        };
+    }
+
+    private static final class InHand implements MediatedMessage {
+        private final Map<String, Object> headers = new LinkedHashMap<>();
+        private final FlowTransaction work;
+        private @Nullable Object body;
+        private boolean discarded;
+
+        InHand(FlowMessage letter, FlowTransaction work) {
+            this.work = work;
+            this.body = letter.body();
+            letter.headers().forEach((name, value) -> {
+                if (value != null) {
+                    headers.put(name, value);
+                }
+            });
+        }
+
+        FlowMessage letter() {
+            return new FlowMessage(new LinkedHashMap<>(headers), body);
+        }
+
+        @Override
+        public @Nullable String text() {
+            return body instanceof String text ? text : null;
+        }
+
+        @Override
+        public byte @Nullable [] bytes() {
+            return body instanceof byte[] bytes ? bytes.clone() : null;
+        }
+
+        @Override
+        public void setText(String text) {
+            body = Objects.requireNonNull(text);
+        }
+
+        @Override
+        public void setBytes(byte[] bytes) {
+            body = bytes.clone();
+        }
+
+        @Override
+        public Map<String, Object> headers() {
+            return headers;
+        }
+
+        @Override
+        public void sendCopy(String destination) {
+            try {
+                work.send(letter(), FlowDestinations.parse(destination));
+            } catch (Refusal refusal) {
+                throw new IllegalStateException(refusal.getMessage(), refusal);
+            }
+        }
+
+        @Override
+        public void reroute(String destination) {
+            headers.put(
+                    FlowMessage.DESTINATION, FlowDestinations.parse(destination).toString());
+        }
+
+        @Override
+        public void discard() {
+            discarded = true;
+        }
+    }
+}

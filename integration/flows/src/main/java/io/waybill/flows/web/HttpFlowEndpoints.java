@@ -1,0 +1,137 @@
+package io.waybill.flows.web;
+
+import io.waybill.flows.work.Flow;
+import io.waybill.flows.work.FlowHost;
+import io.waybill.flows.work.FlowMessage;
+import io.waybill.http.call.Problem;
+import io.waybill.http.flow.FlowEndpoint;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.stream.Stream;
+import org.apache.camel.Processor;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the flow for a request, and runs it on a thread that may wait for the disk. */
+public final class HttpFlowEndpoints implements AutoCloseable {
+    private static final int THREADS = 16;
+    private static final int MAX_WAITING = 256;
+    private static final long IDLE_SECONDS = 30;
+
+    private static final int MAX_BODY_BYTES = Math.min(FlowMessage.MAX_BODY_BYTES, FlowHost.MAX_PARSED_BYTES);
+
+    private final Semaphore parsedBytes = new Semaphore(FlowHost.MAX_PARSED_BYTES, true);
+    private final Map<String, HttpFlowEndpoint> byFlow = new ConcurrentSkipListMap<>();
+    private final ThreadPoolExecutor threads = new ThreadPoolExecutor(
+            THREADS,
+            THREADS,
+            IDLE_SECONDS,
+            TimeUnit.SECONDS,
+            new ArrayBlockingQueue<>(MAX_WAITING),
+            FlowHost.threadsNamed("flow-http"));
+
+    private volatile boolean closed;
+
+    public HttpFlowEndpoints() {
+        threads.allowCoreThreadTimeOut(true);
+    }
+
+    /** It takes the place of its flow's earlier door. */
+    public void put(HttpFlowEndpoint door) {
+        byFlow.put(door.flow.id(), door);
+    }
+
+    public void remove(String flow) {
+        byFlow.remove(flow);
+    }
+
+    /** Throws if a flow that is not being replaced has the same path and method. */
+    public void checkFree(HttpFlowEndpoint door, Collection<String> replaced, List<HttpFlowEndpoint> neighbours) {
+        Stream.concat(
+                        byFlow.values().stream().filter(other -> !replaced.contains(other.flow.id())),
+                        neighbours.stream())
+                .filter(door::clashesWith)
+                .findFirst()
+                .ifPresent(other -> {
+                    throw new IllegalArgumentException("flow " + other.flow.id() + " already serves " + door.path());
+                });
+    }
+
+    public @Nullable FlowEndpoint at(String path) {
+        List<String> asked = HttpFlowEndpoint.segmentsOf(path);
+        List<HttpFlowEndpoint> doors = byFlow.values().stream()
+                .filter(door -> door.match(asked).isPresent())
+                .sorted(Comparator.comparingLong(HttpFlowEndpoint::exactness).reversed())
+                .toList();
+        return doors.isEmpty()
+                ? null
+                : new FlowEndpoint() {
+                    @Override
+                    public Set<String> methods() {
+                        Set<String> all = new TreeSet<>();
+                        doors.forEach(door -> all.addAll(door.methods));
+                        return doors.stream().anyMatch(door -> door.methods.isEmpty()) ? Set.of() : all;
+                    }
+
+                    @Override
+                    public CompletableFuture<Response> call(Request request) {
+                        Flow flow = doors.stream()
+                                .filter(door -> door.takes(request.method()))
+                                .findFirst()
+                                .orElseThrow()
+                                .flow;
+                        try {
+                            return CompletableFuture.supplyAsync(() -> enter(flow, asked, request), threads);
+                        } catch (RejectedExecutionException full) {
+                            throw new Problem(503, "Too many requests are waiting for flows. Try again later.");
+                        }
+                    }
+                };
+    }
+
+    /** A reload may have replaced the door by the time that the gate lets the request in. */
+    private FlowEndpoint.Response enter(Flow flow, List<String> asked, FlowEndpoint.Request request) {
+        if (closed) {
+            throw stopped(flow);
+        }
+        if (request.body().length > MAX_BODY_BYTES) {
+            throw new Problem(413, "A body for a flow may have at most " + MAX_BODY_BYTES + " bytes.");
+        }
+        Lock gate = flow.gate().readLock();
+        parsedBytes.acquireUninterruptibly(request.body().length);
+        gate.lock();
+        try {
+            HttpFlowEndpoint door = byFlow.get(flow.id());
+            Processor route = door == null ? null : door.route();
+            if (door == null || route == null) {
+                throw stopped(flow);
+            }
+            return new HttpFlowRequest(door, door.match(asked).orElseThrow(Problem::noSuchPath), request).answer(route);
+        } finally {
+            gate.unlock();
+            parsedBytes.release(request.body().length);
+        }
+    }
+
+    private static Problem stopped(Flow flow) {
+        return new Problem(503, "Flow " + flow.id() + " is stopped.");
+    }
+
+    /** Requests that still wait for a thread are turned away, rather than left without an answer. */
+    @Override
+    public void close() {
+        closed = true;
+        threads.shutdownNow().forEach(Runnable::run);
+    }
+}

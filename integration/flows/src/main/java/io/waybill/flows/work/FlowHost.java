@@ -1,0 +1,97 @@
+package io.waybill.flows.work;
+
+import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.Refusal;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The broker that flows run in, and their connections to it. */
+public final class FlowHost {
+
+    /** How long a stop waits for what a flow is doing before it rolls that back. */
+    public static final long STOP_GRACE_MS = 10_000;
+
+    /** Once the engine has halted, nothing that a flow finishes can be stored. */
+    private static final long HALTED_GRACE_MS = 1_000;
+
+    /** A parsed document takes many times the size of its text, and running out of heap would stop the whole broker. */
+    public static final int MAX_PARSED_BYTES =
+            (int) Math.min(Integer.MAX_VALUE, Runtime.getRuntime().maxMemory() / 40);
+
+    private static final String HALTED = "The broker stopped before it could say whether this was stored";
+
+    private final @Nullable Engine engine;
+    private final Executor engineThread;
+    private final Set<FlowSession> sessions = ConcurrentHashMap.newKeySet();
+    private final CompletableFuture<Void> halted = new CompletableFuture<>();
+
+    /**
+     * @param engineThread the only thread that may touch the engine
+     * @param halt completes when that thread runs nothing more
+     */
+    public FlowHost(@Nullable Engine engine, Executor engineThread, CompletionStage<Void> halt) {
+        this.engine = engine;
+        this.engineThread = engineThread;
+        halt.thenRun(this::halt);
+    }
+
+    /** For routes that are only loaded. It is like a broker that has halted, so none of them starts. */
+    public static FlowHost withoutEngine() {
+        return new FlowHost(null, never -> {}, CompletableFuture.completedFuture(null));
+    }
+
+    /** Runs the question on the engine's thread, and waits until it has given its answer or the engine halts. */
+    public <T> T ask(BiConsumer<Engine, CompletableFuture<T>> question) throws Refusal {
+        CompletableFuture<T> answer = new CompletableFuture<>();
+        engineThread.execute(() -> question.accept(engine(), answer));
+        CompletableFuture.anyOf(answer, halted).join();
+        if (!answer.isDone()) {
+            throw new Refusal(Refusal.Kind.NO_ROOM, HALTED);
+        }
+        return answer.join();
+    }
+
+    Engine engine() {
+        return Objects.requireNonNull(engine);
+    }
+
+    Executor engineThread() {
+        return engineThread;
+    }
+
+    long stopGraceMs() {
+        return halted.isDone() ? HALTED_GRACE_MS : STOP_GRACE_MS;
+    }
+
+    void opened(FlowSession session) {
+        sessions.add(session);
+        if (halted.isDone()) {
+            session.ended(HALTED);
+        }
+    }
+
+    void ended(FlowSession session) {
+        sessions.remove(session);
+    }
+
+    /** No answer will come, and a thread that waits for one cannot be interrupted. */
+    private void halt() {
+        halted.complete(null);
+        sessions.forEach(session -> session.ended(HALTED));
+    }
+
+    public static ThreadFactory threadsNamed(String name) {
+        return task -> {
+            Thread thread = new Thread(task, "waybill-" + name);
+            thread.setDaemon(true);
+            return thread;
+        };
+    }
+}

@@ -1,0 +1,244 @@
+package io.waybill.flows.work;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.message.Payload;
+import io.waybill.core.message.PropertyMap;
+import io.waybill.flows.text.BadInputException;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.zip.DataFormatException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message as a flow sees it: a body, and one map for its headers and properties.
+ *
+ * @param body a string, bytes, null for none, or a {@link Body} for the kinds that are passed on unread
+ */
+public record FlowMessage(
+        Map<String, @Nullable Object> headers, @Nullable Object body) {
+    public static final String DESTINATION = "JMSDestination";
+    public static final String GROUP = "JMSXGroupID";
+    public static final String GROUP_SEQUENCE = "JMSXGroupSeq";
+    public static final String CORRELATION_ID = "JMSCorrelationID";
+    public static final String TYPE = "JMSType";
+    public static final String DELIVERY_MODE = "JMSDeliveryMode";
+    public static final String EXPIRATION = "JMSExpiration";
+    public static final String NON_PERSISTENT = "NON_PERSISTENT";
+    public static final String PERSISTENT = "PERSISTENT";
+    public static final int MAX_BODY_BYTES = 32 << 20;
+
+    private static final String REPLY_TO = "JMSReplyTo";
+    private static final String PRIORITY = "JMSPriority";
+    private static final int DEFAULT_PRIORITY = 4;
+    private static final int MAX_PRIORITY = 9;
+    private static final int MAX_HEADER_CHARS = 8192;
+
+    /** These steer Camel, so no sender may set them and no message carries them on. */
+    private static final Pattern CAMELS_OWN = Pattern.compile("(?is)(camel|org\\.apache\\.camel).*");
+
+    /** A message that has waited for its time must not make its children wait again. */
+    private static final Pattern SCHEDULE = Pattern.compile("AMQ_SCHEDULED_\\w+|scheduledJobId");
+
+    private static final Pattern STANDARD =
+            Pattern.compile("(?i)JMS(MessageID|Destination|Timestamp|Redelivered|CorrelationID|Type|ReplyTo"
+                    + "|Priority|DeliveryMode|Expiration|XGroupID|XGroupSeq|XUserID|XDeliveryCount)");
+
+    /** {@code destination} is what the flow is told that it was sent to. */
+    public static FlowMessage of(FlowDelivery taken, Destination destination) {
+        Message message = taken.message();
+        Map<String, @Nullable Object> headers = new LinkedHashMap<>(PropertyMap.decode(message.properties()));
+        headers.keySet().removeIf(FlowMessage::isHidden);
+        Map<String, @Nullable Object> standard = new LinkedHashMap<>();
+        standard.put("JMSMessageID", message.id().toString());
+        standard.put(DESTINATION, destination.toString());
+        standard.put("JMSTimestamp", message.timestampMs());
+        standard.put("JMSXDeliveryCount", taken.deliveryCount());
+        standard.put("JMSRedelivered", taken.deliveryCount() > 1);
+        standard.put("JMSXUserID", message.userId());
+        standard.put(DELIVERY_MODE, message.persistent() ? PERSISTENT : NON_PERSISTENT);
+        standard.put(PRIORITY, message.priority());
+        standard.put(EXPIRATION, message.expiresAtMs());
+        standard.put(GROUP, message.group() == null || message.group().isBlank() ? null : message.group());
+        standard.put(GROUP_SEQUENCE, message.groupSequence() == 0 ? null : message.groupSequence());
+        standard.put(CORRELATION_ID, message.correlationId());
+        standard.put(TYPE, message.type());
+        standard.put(
+                REPLY_TO, message.replyTo() == null ? null : message.replyTo().toString());
+        standard.values().removeIf(Objects::isNull);
+        headers.putAll(standard);
+        return new FlowMessage(headers, read(message.body()));
+    }
+
+    public static boolean steersCamel(String name) {
+        return CAMELS_OWN.matcher(name).matches();
+    }
+
+    private static boolean isHidden(String name) {
+        return steersCamel(name) || SCHEDULE.matcher(name).matches();
+    }
+
+    private static @Nullable Object read(Body body) {
+        if (body.kind() == Body.Kind.NONE) {
+            return null;
+        }
+        if (body.kind() != Body.Kind.TEXT && body.kind() != Body.Kind.BYTES) {
+            return body;
+        }
+        try {
+            Payload payload = Payload.of(body, MAX_BODY_BYTES);
+            if (!payload.whole()) {
+                throw tooLarge();
+            }
+            byte[] bytes = new byte[payload.bytes().remaining()];
+            payload.bytes().get(bytes);
+            return body.kind() == Body.Kind.TEXT ? new String(bytes, UTF_8) : bytes;
+        } catch (DataFormatException e) {
+            throw new BadInputException("The body is marked as compressed, but " + e.getMessage());
+        }
+    }
+
+    public static BadInputException tooLarge() {
+        return new BadInputException(
+                "A message in a flow may have a body of at most " + (MAX_BODY_BYTES >> 20) + " MiB");
+    }
+
+    /** Where its {@code JMSDestination} says that it goes. */
+    public Destination destination(Destination fallback) {
+        String named = text(DESTINATION);
+        return named == null || named.equals(fallback.toString()) ? fallback : FlowDestinations.parse(named);
+    }
+
+    Message asNew(MessageId id, Destination to) {
+        return message(id, to, System.currentTimeMillis(), null, properties(), Message.NO_BYTES, write(body));
+    }
+
+    /** The message that {@code before} was made of, with only what has changed since, for {@code to}. */
+    public Message asChanged(Message original, FlowMessage before, Destination to) {
+        Map<String, @Nullable Object> properties = PropertyMap.decode(original.properties());
+        properties.keySet().removeIf(name -> !isHidden(name));
+        properties.putAll(properties());
+        Body content = Objects.deepEquals(body, before.body) ? original.body() : write(body);
+        return message(
+                original.id(), to, original.timestampMs(), original.userId(), properties, original.extras(), content);
+    }
+
+    /** Whether it has the same content, wherever it is going. */
+    public boolean isSameAs(FlowMessage before) {
+        return Objects.deepEquals(body, before.body)
+                && Stream.concat(headers.keySet().stream(), before.headers.keySet().stream())
+                        .filter(name -> !name.equals(DESTINATION) && !steersCamel(name))
+                        .allMatch(name -> Objects.deepEquals(headers.get(name), before.headers.get(name)));
+    }
+
+    private Message message(
+            MessageId id,
+            Destination to,
+            long timestampMs,
+            @Nullable String user,
+            Map<String, @Nullable Object> properties,
+            byte[] extras,
+            Body content) {
+        String replyTo = text(REPLY_TO);
+        return new Message(
+                id,
+                to,
+                isPersistent(),
+                (int) number(PRIORITY, 0, MAX_PRIORITY, DEFAULT_PRIORITY),
+                timestampMs,
+                number(EXPIRATION, 0, Long.MAX_VALUE, 0),
+                group(),
+                (int) number(GROUP_SEQUENCE, Integer.MIN_VALUE, Integer.MAX_VALUE, 0),
+                text(CORRELATION_ID),
+                replyTo == null ? null : FlowDestinations.parse(replyTo),
+                text(TYPE),
+                user,
+                encode(properties),
+                extras,
+                content);
+    }
+
+    private Map<String, @Nullable Object> properties() {
+        Map<String, @Nullable Object> properties = new LinkedHashMap<>();
+        headers.forEach((name, value) -> {
+            if (!steersCamel(name) && !STANDARD.matcher(name).matches()) {
+                properties.put(name, value);
+            }
+        });
+        return properties;
+    }
+
+    private static byte[] encode(Map<String, @Nullable Object> properties) {
+        try {
+            return PropertyMap.encode(properties);
+        } catch (IllegalArgumentException e) {
+            throw new BadInputException("A header cannot be stored as a property: " + e.getMessage());
+        }
+    }
+
+    private static Body write(@Nullable Object content) {
+        if (content == null) {
+            return Body.NONE;
+        }
+        Body body = content instanceof Body unread
+                ? unread
+                : content instanceof byte[] bytes
+                        ? new Body(Body.Kind.BYTES, false, bytes.clone())
+                        : Payload.textBody(content.toString().getBytes(UTF_8));
+        if (body.length() > MAX_BODY_BYTES) {
+            throw tooLarge();
+        }
+        return body;
+    }
+
+    /** A route that sets the group means its messages to be ordered, so one that it finds none for is an error. */
+    private @Nullable String group() {
+        String group = text(GROUP);
+        if (headers.containsKey(GROUP) && (group == null || group.isBlank())) {
+            throw new BadInputException(
+                    "The message has no group: the flow sets " + GROUP + ", and found no value for it");
+        }
+        return group;
+    }
+
+    private boolean isPersistent() {
+        String mode = Objects.requireNonNullElse(text(DELIVERY_MODE), PERSISTENT);
+        return switch (mode.toUpperCase(Locale.ROOT)) {
+            case PERSISTENT, "2" -> true;
+            case NON_PERSISTENT, "1" -> false;
+            default ->
+                throw new BadInputException(
+                        DELIVERY_MODE + " must be " + PERSISTENT + " or " + NON_PERSISTENT + ", not '" + mode + "'");
+        };
+    }
+
+    private long number(String name, long least, long most, long fallback) {
+        String text = text(name);
+        try {
+            long number = text == null ? fallback : Long.parseLong(text.strip());
+            if (number >= least && number <= most) {
+                return number;
+            }
+        } catch (NumberFormatException e) {
+            throw new BadInputException(name + " must be a whole number, not '" + text + "'");
+        }
+        throw new BadInputException(name + " must be from " + least + " to " + most + ", not " + text);
+    }
+
+    private @Nullable String text(String name) {
+        Object value = headers.get(name);
+        String text = value == null ? "" : value.toString();
+        if (text.length() > MAX_HEADER_CHARS) {
+            throw new BadInputException(name + " may have at most " + MAX_HEADER_CHARS + " characters");
+        }
+        return text.isEmpty() ? null : text;
+    }
+}

@@ -1,0 +1,50 @@
+package io.waybill.monitoring;
+
+import io.waybill.core.message.Destination;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import javax.management.AttributeNotFoundException;
+import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
+
+/** An MBean as it was when it was looked up. */
+public final class BeanSnapshot<T> {
+
+    final BeanType<T> type;
+
+    /** Null for those of the whole broker. */
+    final @Nullable Destination destination;
+
+    /** Reads the subject again; empty once it is gone. */
+    final Supplier<Optional<T>> current;
+
+    private final ObjectName name;
+    private final T subject;
+
+    BeanSnapshot(
+            ObjectName name,
+            BeanType<T> type,
+            @Nullable Destination destination,
+            T subject,
+            Supplier<Optional<T>> current) {
+        this.name = name;
+        this.type = type;
+        this.destination = destination;
+        this.subject = subject;
+        this.current = current;
+    }
+
+    public ObjectName name() {
+        return name;
+    }
+
+    public Set<String> attributes() {
+        return type.attributes();
+    }
+
+    /** Text, a number, a boolean, a map of texts or an array of names. It may wait for the engine. */
+    public @Nullable Object read(String attribute) throws AttributeNotFoundException {
+        return type.read(subject, attribute);
+    }
+}

@@ -1,0 +1,69 @@
+package io.waybill.http.api;
+
+import io.vertx.core.Future;
+import io.waybill.bridge.BridgeStatus;
+import io.waybill.http.call.ApiCall;
+import io.waybill.http.call.HttpThreads;
+import io.waybill.http.call.JsonFields;
+import io.waybill.search.BrokerSummary;
+import io.waybill.search.NetworkSearch;
+
+/** The routes about this broker's bridges, and the network that they lead to. */
+record BridgeRoutes(HttpThreads threads, NetworkSearch inquiries) {
+
+    Future<Void> list(ApiCall call) {
+        return threads.ask(engine -> inquiries.network().bridges())
+                .compose(bridges -> call.answer(JsonFields.array(bridges, BridgeRoutes::bridge)));
+    }
+
+    Future<Void> network(ApiCall call) {
+        return threads.onLoop(inquiries.sites(call.caller()))
+                .compose(sites -> threads.encode(() -> new JsonFields()
+                        .time("time", System.currentTimeMillis())
+                        .list("brokers", sites, BridgeRoutes::site)))
+                .compose(json -> call.answer(200, ApiCall.JSON, json));
+    }
+
+    Future<Void> reclaim(ApiCall call) {
+        String peer = call.path().required("peer");
+        return threads.<Integer>onEngine((engine, outcome) ->
+                        outcome.complete(inquiries.network().reclaim(peer)))
+                .compose(count -> call.answer(new JsonFields().put("count", count)));
+    }
+
+    private static JsonFields site(BrokerSummary site) {
+        return new JsonFields()
+                .put("name", site.name())
+                .put("state", site.state())
+                .put("trouble", site.trouble())
+                .list("bridges", site.bridges(), BridgeRoutes::bridge)
+                .list("queues", site.queues(), BridgeRoutes::queue)
+                .put("queueCount", site.queueCount());
+    }
+
+    private static JsonFields queue(BrokerSummary.Queue queue) {
+        return new JsonFields()
+                .put("name", queue.name())
+                .put("depth", queue.depth())
+                .put("inFlight", queue.inFlight())
+                .put("consumers", queue.consumers());
+    }
+
+    private static JsonFields bridge(BridgeStatus bridge) {
+        return new JsonFields()
+                .put("name", bridge.name())
+                .put("address", bridge.address())
+                .put("peer", bridge.peerName())
+                .put("peerIsWaybill", bridge.peerName() == null ? null : bridge.peerIsWaybill())
+                .put("direction", bridge.direction())
+                .put("state", bridge.up() ? "up" : "down")
+                .time("since", bridge.sinceMs())
+                .put("sent", bridge.sent())
+                .put("received", bridge.received())
+                .put("duplicates", bridge.duplicates())
+                .put("backlog", bridge.backlog())
+                .put("subscriptions", bridge.subscriptions())
+                .put("lastError", bridge.lastError())
+                .time("lastErrorAt", bridge.lastErrorAtMs());
+    }
+}

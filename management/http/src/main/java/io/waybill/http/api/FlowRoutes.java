@@ -1,0 +1,52 @@
+package io.waybill.http.api;
+
+import io.vertx.core.Future;
+import io.waybill.http.call.ApiCall;
+import io.waybill.http.call.HttpThreads;
+import io.waybill.http.call.JsonFields;
+import io.waybill.http.flow.FlowStatus;
+import io.waybill.http.flow.Flows;
+import java.util.List;
+
+/** Lists, stops and starts flows and mediations. */
+final class FlowRoutes {
+    private final HttpThreads threads;
+    private final Flows flows;
+
+    FlowRoutes(HttpThreads threads, Flows flows) {
+        this.threads = threads;
+        this.flows = flows;
+    }
+
+    /** An error may quote any message, so a caller who is no operator is shown no flows. */
+    Future<Void> list(ApiCall call) {
+        return call.answer(JsonFields.array(call.caller().isOperator() ? flows.list() : List.of(), FlowRoutes::view));
+    }
+
+    Future<Void> one(ApiCall call) {
+        String id = call.path().required("id");
+        return call.answer(view(flows.list().stream()
+                .filter(flow -> flow.id().equals(id))
+                .findFirst()
+                .orElseThrow(() -> Flows.noSuchFlow(id))));
+    }
+
+    Future<Void> switchTo(ApiCall call, boolean running) {
+        return threads.onLoop(flows.switchTo(call.path().required("id"), running, call.who()))
+                .compose(done -> call.answerNoContent());
+    }
+
+    private static JsonFields view(FlowStatus flow) {
+        return new JsonFields()
+                .put("id", flow.id())
+                .put("kind", flow.kind())
+                .put("state", flow.state())
+                .put("from", flow.from())
+                .put("file", flow.file())
+                .put("completed", flow.completed())
+                .put("failed", flow.failed())
+                .put("inFlight", flow.inFlight())
+                .put("lastError", flow.lastError())
+                .put("lastErrorAt", flow.lastErrorAt());
+    }
+}

@@ -1,0 +1,146 @@
+package io.waybill.http.api;
+
+import io.vertx.core.Future;
+import io.waybill.core.engine.GroupAction;
+import io.waybill.core.engine.Operator;
+import io.waybill.core.engine.Operator.Outcome;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Reply;
+import io.waybill.core.engine.Requester;
+import io.waybill.core.engine.Selection;
+import io.waybill.core.message.Destination;
+import io.waybill.core.port.Rights.Right;
+import io.waybill.core.record.Reason;
+import io.waybill.core.status.BacklogStatus;
+import io.waybill.http.call.ApiCall;
+import io.waybill.http.call.HttpCaller;
+import io.waybill.http.call.HttpThreads;
+import io.waybill.http.call.JsonFields;
+import io.waybill.http.call.Problem;
+import io.waybill.http.call.RequestParameters;
+import io.waybill.http.flow.Flows;
+import java.util.concurrent.CompletableFuture;
+
+/** The routes by which an operator changes something. Each answers once the change is durable. */
+final class OperatorRoutes {
+
+    @FunctionalInterface
+    private interface Single {
+        void run(Operator operator, String who, Reply reply) throws Refusal;
+    }
+
+    @FunctionalInterface
+    private interface Bulk {
+        void run(Operator operator, Selection selection, Requester by, CompletableFuture<Outcome> done) throws Refusal;
+    }
+
+    private final HttpThreads threads;
+
+    OperatorRoutes(HttpThreads threads) {
+        this.threads = threads;
+    }
+
+    Future<Void> create(ApiCall call, Destination.Kind kind) {
+        Destination destination = call.destination(kind);
+        return single(call, (operator, who, reply) -> operator.create(destination, who, reply));
+    }
+
+    Future<Void> delete(ApiCall call, Destination.Kind kind) {
+        Destination destination = call.destination(kind);
+        return single(call, (operator, who, reply) -> operator.delete(destination, who, reply));
+    }
+
+    Future<Void> pause(ApiCall call, Destination.Kind kind, boolean paused) {
+        Destination destination = call.destination(kind);
+        Operator.Side side = call.query().is("side", "send", "receive") ? Operator.Side.SEND : Operator.Side.RECEIVE;
+        return single(call, (operator, who, reply) -> operator.pause(destination, side, paused, who, reply));
+    }
+
+    Future<Void> act(ApiCall call, GroupAction action) {
+        Destination queue = call.queue();
+        String group = call.path().required("group");
+        String headId = call.query().text("id");
+        return single(call, (operator, who, reply) -> operator.act(queue, group, action, headId, who, reply));
+    }
+
+    Future<Void> deleteSubscription(ApiCall call) {
+        String clientId = call.path().required("clientId");
+        String name = call.path().required("name");
+        return threads.ask(engine -> engine.inspector().subscriptions()).compose(all -> {
+            // Whoever may not see a subscription is told what it would be told if there were none.
+            Destination topic = all.stream()
+                    .filter(each -> clientId.equals(each.clientId()) && name.equals(each.subscription()))
+                    .map(BacklogStatus::destination)
+                    .filter(found -> call.caller().mayRead(found)
+                            || call.caller().rights().allows(Right.ADMIN, found))
+                    .findFirst()
+                    .orElseThrow(() -> new Problem(404, "Client " + clientId + " has no subscription " + name));
+            HttpCaller.require(call.caller(), Right.ADMIN, topic);
+            return single(call, (operator, who, reply) -> operator.deleteSubscription(clientId, name, who, reply));
+        });
+    }
+
+    Future<Void> resolve(ApiCall call, boolean commit) {
+        String xid = call.path().required("xid");
+        if (!call.query().is("force", "true", "false") && xid.startsWith(Flows.FILE_BRANCH_PREFIX)) {
+            throw new Problem(
+                    409,
+                    "A flow decides this transaction when it next watches its file's folder, and deciding it"
+                            + " here could lose or repeat the file. Use force only if that folder is gone for good.");
+        }
+        return single(call, (operator, who, reply) -> operator.resolve(xid, commit, who, reply));
+    }
+
+    Future<Void> purge(ApiCall call) {
+        Destination queue = call.queue();
+        return bulk(
+                call,
+                "purged",
+                (operator, selection, by, done) -> operator.purge(queue, selection, by.who(), done::complete));
+    }
+
+    Future<Void> move(ApiCall call) {
+        Destination from = call.queue();
+        Destination to = call.query().requiredDestination("to");
+        HttpCaller.require(call.caller(), Right.READ, from);
+        HttpCaller.require(call.caller(), Right.WRITE, to);
+        return bulk(
+                call,
+                "moved",
+                (operator, selection, by, done) -> operator.move(from, to, selection, by, done::complete));
+    }
+
+    Future<Void> redrive(ApiCall call) {
+        Destination queue = call.queue();
+        return bulk(
+                call,
+                "moved",
+                (operator, selection, by, done) ->
+                        operator.redrive(queue, selection, by, done::complete, done::completeExceptionally));
+    }
+
+    private Future<Void> single(ApiCall call, Single action) {
+        String who = call.who();
+        return threads.<Void>onEngine((engine, done) -> action.run(engine.operator(), who, HttpThreads.replyTo(done)))
+                .compose(done -> call.answerNoContent());
+    }
+
+    private Future<Void> bulk(ApiCall call, String countName, Bulk action) {
+        Requester by =
+                new Requester(call.who(), call.caller().user(), call.caller().rights());
+        Selection selection = selection(call.query());
+        return threads.<Outcome>onEngine((engine, done) -> action.run(engine.operator(), selection, by, done))
+                .compose(outcome -> call.answer(
+                        new JsonFields().put(countName, outcome.done()).put("left", outcome.left())));
+    }
+
+    private static Selection selection(RequestParameters query) {
+        return new Selection(
+                query.text("group"),
+                query.text("selector"),
+                query.text("id"),
+                query.word("reason", Reason.values()),
+                query.destination("origin"),
+                query.number("max", 1, Long.MAX_VALUE, Long.MAX_VALUE));
+    }
+}

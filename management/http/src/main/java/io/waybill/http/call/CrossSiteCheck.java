@@ -1,0 +1,36 @@
+package io.waybill.http.call;
+
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+
+/** Tells the requests that another site's page has made a browser send, with whatever login the browser holds. */
+public final class CrossSiteCheck {
+
+    private static final String JOLOKIA = "/api/jolokia";
+
+    private CrossSiteCheck() {}
+
+    /** Throws the {@link Problem} for such a request. */
+    public static void requireOwn(HttpServerRequest request) {
+        if (!isOwn(request) || isEmbeddedElsewhere(request)) {
+            throw new Problem(403, "Requests from web pages of another origin are refused.");
+        }
+    }
+
+    private static boolean isOwn(HttpServerRequest request) {
+        String origin = request.getHeader(HttpHeaders.ORIGIN);
+        String host = request.getHeader(HttpHeaders.HOST);
+        // A proxy may have ended the TLS. Jolokia only reads, and its clients have to make up an origin.
+        return origin == null
+                || origin.equalsIgnoreCase("https://" + host)
+                || (!request.isSSL() && origin.equalsIgnoreCase("http://" + host))
+                || (request.path() + "/").startsWith(JOLOKIA + "/");
+    }
+
+    /** An image or a link brings no Origin, yet a GET of ActiveMQ's /api/message takes a message. */
+    private static boolean isEmbeddedElsewhere(HttpServerRequest request) {
+        String site = request.getHeader("Sec-Fetch-Site");
+        return ("cross-site".equals(site) || "same-site".equals(site))
+                && (request.path() + "/").startsWith("/api/message/");
+    }
+}

@@ -1,0 +1,177 @@
+package io.waybill.http.call;
+
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.buffer.Buffer;
+import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Reply;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * The ways off the HTTP event loop and back. Whatever follows one of these futures runs on the loop again, so neither
+ * the cost nor the failure of an answer falls on the engine.
+ *
+ * <p>An exception on the engine's thread stops the broker. Read a request's parameters before going there.
+ */
+public final class HttpThreads {
+
+    /** Runs on the engine's thread, and completes the outcome then or in a later turn. */
+    @FunctionalInterface
+    public interface Step<T> {
+        void run(Engine engine, CompletableFuture<T> outcome) throws Refusal;
+    }
+
+    private static final int MAX_WAITING = 256;
+
+    /** Below the connection's idle timeout, so that the caller hears why. */
+    private static final int MAX_WAIT_SECONDS = 50;
+
+    private final Context loop;
+    private final Engine engine;
+    private final Executor engineThread;
+
+    /** Each with what to do in its place if the engine halts first. */
+    private final Map<Long, Runnable> timers = new HashMap<>();
+
+    private final Set<CompletableFuture<?>> awaited = Collections.newSetFromMap(new IdentityHashMap<>());
+    private int waiting;
+    private boolean halted;
+
+    public HttpThreads(Context loop, ServedBroker broker) {
+        this.loop = loop;
+        this.engine = broker.engine();
+        this.engineThread = broker.engineThread();
+        broker.halted().thenRun(() -> loop.runOnContext(unused -> halt()));
+    }
+
+    /** For an operator's request. It cannot be called back, so only so many may wait, and only for so long. */
+    public <T> Future<T> onEngine(Step<T> step) {
+        if (waiting == MAX_WAITING) {
+            throw new Problem(503, MAX_WAITING + " requests are already waiting for the broker.");
+        }
+        waiting++;
+        Promise<T> answer = Promise.promise();
+        long timer = after(
+                TimeUnit.SECONDS.toMillis(MAX_WAIT_SECONDS),
+                () -> answer.tryFail(new Problem(
+                        503, "No answer came within " + MAX_WAIT_SECONDS + " s. An action may still take effect.")));
+        asClient(step).onComplete(result -> {
+            waiting--;
+            cancel(timer);
+            if (result.succeeded()) {
+                answer.tryComplete(result.result());
+            } else {
+                answer.tryFail(result.cause());
+            }
+        });
+        return answer.future();
+    }
+
+    /** For a send, a receive or an acknowledgement, which has limits of its own. A refusal fails the future. */
+    public <T> Future<T> asClient(Step<T> step) {
+        CompletableFuture<T> outcome = new CompletableFuture<>();
+        Future<T> result = onLoop(outcome);
+        engineThread.execute(() -> {
+            try {
+                step.run(engine, outcome);
+            } catch (Refusal refusal) {
+                outcome.completeExceptionally(refusal);
+            }
+        });
+        return result;
+    }
+
+    public <T> Future<T> ask(Function<Engine, T> question) {
+        return onEngine((running, outcome) -> outcome.complete(question.apply(running)));
+    }
+
+    /** Runs it on the engine's thread, after all that was sent there before. */
+    public void tell(Runnable task) {
+        engineThread.execute(task);
+    }
+
+    @SuppressWarnings("CollectionUndefinedEquality") // The set goes by identity.
+    public <T> Future<T> onLoop(CompletableFuture<T> elsewhere) {
+        awaited.add(elsewhere);
+        if (halted) {
+            giveUp(elsewhere);
+        }
+        return Future.fromCompletionStage(elsewhere, loop).andThen(result -> awaited.remove(elsewhere));
+    }
+
+    /** For work that reads files, or grows with the size of messages. */
+    public <T> Future<T> onWorker(Callable<T> work) {
+        return loop.executeBlocking(work, false);
+    }
+
+    /** Makes a large answer on a worker. */
+    public Future<Buffer> encode(Supplier<JsonFields> answer) {
+        return onWorker(() -> answer.get().json().toBuffer());
+    }
+
+    /** Returns what {@link #cancel} takes. */
+    public long after(long delayMs, Runnable action) {
+        return keep(
+                loop.owner().setTimer(delayMs, timer -> {
+                    timers.remove(timer);
+                    action.run();
+                }),
+                () -> {});
+    }
+
+    /** Until it is cancelled, or the engine halts and {@code atTheEnd} runs. */
+    public long every(long periodMs, Runnable action, Runnable atTheEnd) {
+        return keep(loop.owner().setPeriodic(periodMs, timer -> action.run()), atTheEnd);
+    }
+
+    public void cancel(long timer) {
+        timers.remove(timer);
+        loop.owner().cancelTimer(timer);
+    }
+
+    private long keep(long timer, Runnable atTheEnd) {
+        timers.put(timer, atTheEnd);
+        if (halted) {
+            loop.runOnContext(unused -> halt());
+        }
+        return timer;
+    }
+
+    /** The listener may outlive the engine. Nothing must then wait for it, or keep it on the heap for a lease's sake. */
+    private void halt() {
+        halted = true;
+        List.copyOf(awaited).forEach(HttpThreads::giveUp);
+        Map.copyOf(timers).forEach((timer, atTheEnd) -> {
+            cancel(timer);
+            atTheEnd.run();
+        });
+    }
+
+    private static void giveUp(CompletableFuture<?> outcome) {
+        outcome.completeExceptionally(
+                new Problem(503, "The broker stopped before it could answer. An action may have taken effect."));
+    }
+
+    public static Reply replyTo(CompletableFuture<Void> outcome) {
+        return refusal -> {
+            if (refusal == null) {
+                outcome.complete(null);
+            } else {
+                outcome.completeExceptionally(refusal);
+            }
+        };
+    }
+}

@@ -1,0 +1,203 @@
+package io.waybill.http.messaging;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.vertx.core.MultiMap;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.json.DecodeException;
+import io.vertx.core.json.Json;
+import io.vertx.core.json.JsonObject;
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.message.Payload;
+import io.waybill.core.message.PropertyMap;
+import io.waybill.http.call.ApiCall;
+import io.waybill.http.call.Problem;
+import io.waybill.http.call.RequestParameters;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a message of a request. Only the headers that are named here reach it, so credentials and what proxies add never
+ * do. Properties come as JSON in one header, because HTTP keeps neither the case of a name nor the type of a value.
+ */
+final class HttpMessageReader {
+
+    private static final String PROPERTIES = "Waybill-Properties";
+    private static final String IDEMPOTENCY_KEY = "Idempotency-Key";
+    static final List<String> JMS_HEADERS = List.of(
+            "JMSXGroupID",
+            "JMSXGroupSeq",
+            "JMSCorrelationID",
+            "JMSType",
+            "JMSReplyTo",
+            "JMSPriority",
+            "JMSDeliveryMode",
+            "JMSTimeToLive");
+
+    private static final int DEFAULT_PRIORITY = 4;
+    private static final int MAX_PRIORITY = 9;
+    private static final int MAX_KEY_CHARS = 256;
+    private static final long MAX_TIME_TO_LIVE_MS = Duration.ofDays(100 * 365).toMillis();
+
+    private static final Pattern TEXT_TYPE = Pattern.compile(
+            "(text/[^;]+|[^;]+[/+](json|xml)|application/x-www-form-urlencoded)\\s*(;.*)?", Pattern.CASE_INSENSITIVE);
+    private static final Pattern CHARSET = Pattern.compile(";\\s*charset=\"?([^\";\\s]+)", Pattern.CASE_INSENSITIVE);
+
+    private final RequestParameters headers;
+    private final Map<String, Object> properties = new LinkedHashMap<>();
+
+    /** Null for bytes. */
+    private final @Nullable Charset charset;
+
+    HttpMessageReader(MultiMap request) {
+        if (request.contains(HttpHeaders.CONTENT_ENCODING)) {
+            throw new Problem(415, "Content-Encoding is not supported. Send the body as it is to be stored.");
+        }
+        Map<String, String> texts = new HashMap<>();
+        for (String name : JMS_HEADERS) {
+            copy(request, name, texts);
+        }
+        copy(request, IDEMPOTENCY_KEY, texts);
+        copy(request, PROPERTIES, texts);
+        String json = texts.get(PROPERTIES);
+        if (json != null) {
+            parse(json).forEach(entry -> addProperty(entry.getKey(), entry.getValue(), texts));
+        }
+        headers = new RequestParameters(texts);
+        charset = charsetOf(request.get(HttpHeaders.CONTENT_TYPE));
+    }
+
+    /** {@code freshId} is used unless the request has an idempotency key. */
+    Message read(MessageId freshId, @Nullable String user, Destination destination, byte[] content) {
+        String key = headers.text(IDEMPOTENCY_KEY, MAX_KEY_CHARS);
+        MessageId id = key == null ? freshId : MessageId.forKey(user, destination, key);
+        Body body =
+                charset == null ? new Body(Body.Kind.BYTES, false, content) : Payload.textBody(utf8(content, charset));
+        return message(id, destination, headers, DEFAULT_PRIORITY, properties, body);
+    }
+
+    /** Of the headers it reads those in {@link #JMS_HEADERS}. */
+    static Message message(
+            MessageId id,
+            Destination destination,
+            RequestParameters headers,
+            int defaultPriority,
+            Map<String, Object> properties,
+            Body body) {
+        long nowMs = System.currentTimeMillis();
+        long timeToLiveMs = headers.number("JMSTimeToLive", 0, MAX_TIME_TO_LIVE_MS, 0);
+        Destination replyTo = headers.destination("JMSReplyTo");
+        return new Message(
+                id,
+                readableByJms(destination),
+                !headers.is("JMSDeliveryMode", "NON_PERSISTENT", "PERSISTENT"),
+                headers.smallNumber("JMSPriority", 0, MAX_PRIORITY, defaultPriority),
+                nowMs,
+                timeToLiveMs == 0 ? 0 : nowMs + timeToLiveMs,
+                headers.text("JMSXGroupID"),
+                headers.smallNumber("JMSXGroupSeq", -1, Integer.MAX_VALUE, 0),
+                headers.text("JMSCorrelationID"),
+                replyTo == null ? null : readableByJms(replyTo),
+                headers.text("JMSType"),
+                null,
+                properties.isEmpty() ? Message.NO_BYTES : PropertyMap.encode(properties),
+                Message.NO_BYTES,
+                body);
+    }
+
+    /** The JMS client parses each name that a message carries, and drops its connection over one that it cannot. */
+    private static Destination readableByJms(Destination destination) {
+        String name = destination.name();
+        if (name.trim().isEmpty() || name.contains("?") || name.contains(",")) {
+            throw Problem.badRequest("'" + name + "' cannot name a destination: it is blank, or has a ? or a comma.");
+        }
+        return destination;
+    }
+
+    private static void copy(MultiMap request, String name, Map<String, String> texts) {
+        for (String value : request.getAll(name)) {
+            if (!value.isEmpty()) {
+                putOnce(name, ApiCall.utf8(value), texts);
+            }
+        }
+    }
+
+    private static void putOnce(String name, String value, Map<String, String> texts) {
+        if (texts.put(name, value) != null) {
+            throw Problem.badRequest(name + " is given more than once.");
+        }
+    }
+
+    private static JsonObject parse(String json) {
+        String expected = PROPERTIES + " must be a JSON object, such as {\"orderId\": \"42\"}.";
+        try {
+            if (Json.decodeValue(json) instanceof JsonObject object) {
+                return object;
+            }
+        } catch (DecodeException e) {
+            throw Problem.badRequest(expected);
+        }
+        throw Problem.badRequest(expected);
+    }
+
+    private void addProperty(String name, @Nullable Object value, Map<String, String> texts) {
+        boolean number = value instanceof Integer || value instanceof Long || value instanceof Double;
+        if (value == null || !(number || value instanceof String || value instanceof Boolean)) {
+            throw Problem.badRequest("The property '" + name + "' must be a string, a 64-bit number or a boolean.");
+        }
+        if (JMS_HEADERS.contains(name)) {
+            putOnce(name, value.toString(), texts);
+        } else {
+            properties.put(propertyName(name), value);
+        }
+    }
+
+    static String propertyName(String name) {
+        if (name.isEmpty() || (name.startsWith("JMS") && !name.startsWith("JMS_"))) {
+            throw Problem.badRequest("'" + name + "' cannot name a property. Of the names that start with JMS, "
+                    + "a sender may set " + String.join(", ", JMS_HEADERS) + ".");
+        }
+        return name;
+    }
+
+    private static @Nullable Charset charsetOf(@Nullable String contentType) {
+        if (contentType == null || !TEXT_TYPE.matcher(contentType).matches()) {
+            return null;
+        }
+        Matcher named = CHARSET.matcher(contentType);
+        try {
+            return named.find() ? Charset.forName(named.group(1)) : UTF_8;
+        } catch (IllegalArgumentException e) {
+            throw new Problem(415, "The charset '" + named.group(1) + "' is not known.");
+        }
+    }
+
+    private static byte[] utf8(byte[] content, Charset charset) {
+        if (charset.equals(UTF_8) && ByteBufUtil.isText(Unpooled.wrappedBuffer(content), UTF_8)) {
+            return content;
+        }
+        try {
+            return charset.newDecoder()
+                    .decode(ByteBuffer.wrap(content))
+                    .toString()
+                    .getBytes(UTF_8);
+        } catch (CharacterCodingException e) {
+            throw Problem.badRequest("The Content-Type says text, and the body is not valid " + charset
+                    + ". Send bytes as application/octet-stream.");
+        }
+    }
+}

@@ -1,0 +1,182 @@
+package io.waybill.http.messaging;
+
+import io.vertx.core.Future;
+import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.Subscriber;
+import io.waybill.core.engine.Subscription;
+import io.waybill.core.message.Destination;
+import io.waybill.core.record.Reason;
+import io.waybill.http.call.ApiCall;
+import io.waybill.http.call.HttpThreads;
+import io.waybill.http.call.Problem;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Receiving: a request takes one message on a lease, and a later request, or the clock, ends the lease. */
+public final class LeaseRoutes {
+
+    private static final int MAX_LEASES = 10_000;
+
+    /** Less than the idle timeout, which would cut a longer wait short. */
+    private static final long MAX_WAIT_MS = 50_000;
+
+    private static final long MIN_LEASE_MS = 100;
+    private static final long DEFAULT_LEASE_MS = 30_000;
+    private static final long MAX_LEASE_MS = 3_600_000;
+    private static final int MAX_TEXT_CHARS = 1024;
+
+    /** A larger body, or one that could inflate to that, may need a copy. Such answers are written one at a time. */
+    private static final int LARGE_BYTES = 256 << 10;
+
+    /** Short, because a subscription that nobody reads any more fills up, and can then block publishers. */
+    private static final Duration MAX_CONSUMER_IDLE = Duration.ofSeconds(10);
+
+    /** {@code key} is null unless the receiver is kept for its caller's next request. */
+    private record Taken(LeaseConsumer receiver, PollingSubscriptions.@Nullable Key key) {}
+
+    private record Lease(@Nullable String user, Taken taken, long timer) {}
+
+    private final HttpThreads threads;
+    private final PollingSubscriptions<LeaseConsumer> kept;
+    private final Map<String, Lease> leases = new HashMap<>();
+    private Future<Void> lastLargeAnswer = Future.succeededFuture();
+    private long receives;
+
+    public LeaseRoutes(HttpThreads threads) {
+        this.threads = threads;
+        this.kept = new PollingSubscriptions<>(threads, MAX_CONSUMER_IDLE, LeaseConsumer::leave);
+    }
+
+    public Future<Void> receive(ApiCall call, Destination.Kind kind) {
+        Destination destination = call.destination(kind);
+        long waitMs = call.query().number("waitMs", 0, MAX_WAIT_MS, 0);
+        long leaseMs = call.query().number("leaseMs", MIN_LEASE_MS, MAX_LEASE_MS, DEFAULT_LEASE_MS);
+        String durableName = call.query().text("subscription", MAX_TEXT_CHARS);
+        if (leases.size() >= MAX_LEASES) {
+            throw new Problem(503, MAX_LEASES + " leases are open. Acknowledge or reject some first.");
+        }
+        String name = "http-receive:" + ++receives;
+        String clientId = durableName == null ? name : "http:" + destination.name() + ":" + durableName;
+        Subscription wanted = new Subscription(
+                name, destination, durableName, call.query().text("selector"), 0, 0, false, false, false);
+        Taken taken = take(call, wanted, new HttpSession(call.client(name, clientId)));
+        call.request().response().closeHandler(closed -> drop(taken));
+        return threads.<Optional<MessageView>>asClient(
+                        (engine, outcome) -> taken.receiver().pull(engine, wanted, waitMs, outcome))
+                .compose(pulled -> {
+                    if (pulled.isPresent()) {
+                        return offer(call, taken, pulled.get(), leaseMs);
+                    }
+                    call.request().response().closeHandler(null);
+                    release(taken);
+                    return call.answerNoContent();
+                })
+                .onFailure(failure -> drop(taken));
+    }
+
+    private Taken take(ApiCall call, Subscription wanted, HttpSession visit) {
+        String consumer = call.query().text("consumer", MAX_TEXT_CHARS);
+        if (consumer == null) {
+            return new Taken(new LeaseConsumer(visit, false), null);
+        }
+        if (wanted.durableName() != null) {
+            throw Problem.badRequest("Give subscription or consumer, and not both.");
+        }
+        PollingSubscriptions.Key key =
+                new PollingSubscriptions.Key(call.caller().user(), consumer, wanted.destination(), wanted.selector());
+        return new Taken(kept.take(key, call.caller().rights(), true, () -> new LeaseConsumer(visit, true)), key);
+    }
+
+    /** It holds no message any more. */
+    private void release(Taken taken) {
+        if (taken.key() == null) {
+            drop(taken);
+        } else {
+            kept.release(taken.key(), taken.receiver());
+        }
+    }
+
+    private void drop(Taken taken) {
+        if (taken.key() == null) {
+            threads.tell(taken.receiver()::leave);
+        } else {
+            kept.drop(taken.key(), taken.receiver());
+        }
+    }
+
+    public Future<Void> acknowledge(ApiCall call) {
+        return settle(call, (subscriber, held) -> subscriber.acknowledge(held, null));
+    }
+
+    public Future<Void> reject(ApiCall call) {
+        String cause = call.query().text("cause", MAX_TEXT_CHARS);
+        return settle(call, (subscriber, held) -> subscriber.reject(held, Reason.REJECTED, cause));
+    }
+
+    private Future<Void> offer(ApiCall call, Taken taken, MessageView message, long leaseMs) {
+        Supplier<Future<Void>> answering = () -> {
+            String id = UUID.randomUUID().toString();
+            return threads.onWorker(() -> new LeaseResponse(id, System.currentTimeMillis() + leaseMs, message))
+                    .compose(answer -> grant(call, id, taken, answer, leaseMs));
+        };
+        if (message.shownBytes(LeaseResponse.maxBodyBytes(message)) < LARGE_BYTES) {
+            return answering.get();
+        }
+        lastLargeAnswer = lastLargeAnswer.transform(earlier -> answering.get());
+        return lastLargeAnswer;
+    }
+
+    /** From here on the message may have been seen, so only the lease's end gives it back. */
+    private Future<Void> grant(ApiCall call, String id, Taken taken, LeaseResponse answer, long leaseMs) {
+        if (call.request().response().closed()) {
+            return Future.succeededFuture();
+        }
+        call.request().response().closeHandler(null);
+        leases.put(id, new Lease(call.caller().user(), taken, threads.after(leaseMs, () -> expire(id))));
+        return answer.writeTo(call.request().response()).transform(sent -> {
+            if (sent.succeeded()) {
+                threads.tell(taken.receiver()::written);
+            } else {
+                expire(id);
+            }
+            return Future.succeededFuture();
+        });
+    }
+
+    private Future<Void> settle(ApiCall call, BiConsumer<Subscriber, List<Delivery>> how) {
+        String id = call.path().required("lease");
+        Lease lease = leases.get(id);
+        if (lease == null || !Objects.equals(lease.user(), call.caller().user())) {
+            throw new Problem(404, "There is no such lease. It was settled, or it ran out and its message went back.");
+        }
+        leases.remove(id);
+        threads.cancel(lease.timer());
+        return threads.<Void>asClient(
+                        (engine, outcome) -> lease.taken().receiver().settle(how, outcome))
+                .andThen(result -> {
+                    if (result.succeeded()) {
+                        release(lease.taken());
+                    } else {
+                        drop(lease.taken());
+                    }
+                })
+                .compose(settled -> call.answerNoContent());
+    }
+
+    private void expire(String id) {
+        Lease lease = leases.remove(id);
+        if (lease != null) {
+            threads.cancel(lease.timer());
+            threads.tell(lease.taken().receiver()::expire);
+            drop(lease.taken());
+        }
+    }
+}

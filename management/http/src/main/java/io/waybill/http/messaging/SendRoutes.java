@@ -1,0 +1,74 @@
+package io.waybill.http.messaging;
+
+import io.vertx.core.Future;
+import io.waybill.core.engine.Confirm;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.http.call.ApiCall;
+import io.waybill.http.call.HttpThreads;
+import io.waybill.http.call.JsonFields;
+import io.waybill.http.call.Problem;
+import io.waybill.transport.InboundBudget;
+import java.util.UUID;
+
+/** Turns a request into a message, and answers once the engine has it safe. */
+public final class SendRoutes {
+
+    /** How long flow control may hold a send back. It is less than the idle timeout, so the sender hears why. */
+    private static final long MAX_BLOCKED_MS = 30_000;
+
+    private final HttpThreads threads;
+    private final RequestBodies uploads;
+
+    /**
+     * One for all requests, because the engine remembers only so many producers in order to spot their resends. JMS
+     * clients expect a connection's id, a session's number and a producer's.
+     */
+    private final String producer = "ID:http-" + UUID.randomUUID() + ":1:1";
+
+    private long sends;
+
+    public SendRoutes(HttpThreads threads, InboundBudget budget) {
+        this.threads = threads;
+        uploads = new RequestBodies(budget);
+    }
+
+    public Future<Void> send(ApiCall call, Destination.Kind kind) {
+        Destination destination = call.destination(kind);
+        HttpMessageReader reader = new HttpMessageReader(call.request().headers());
+        String user = call.caller().user();
+        return uploads.read(
+                        call.request(),
+                        content -> reader.read(nextId(), user, destination, content),
+                        message -> store(call, message))
+                .compose(id -> call.answer(
+                        201,
+                        ApiCall.JSON,
+                        new JsonFields().put("id", id.toString()).json().toBuffer()));
+    }
+
+    MessageId nextId() {
+        return new MessageId(producer, ++sends);
+    }
+
+    /** For the message that was made with the last {@link #nextId}. It ends when the message is safe. */
+    Future<MessageId> store(ApiCall call, Message message) {
+        String name = "http-send:" + sends;
+        HttpSession visit = new HttpSession(call.client(name, name));
+        Future<Void> stored = threads.asClient((engine, outcome) -> {
+            visit.await(outcome);
+            visit.connect(engine).send(message, null, Confirm.WHEN_SAFE, HttpThreads.replyTo(outcome));
+        });
+        // Not the message, which the close handler would keep on the heap for as long as the connection is open.
+        Destination destination = message.destination();
+        Runnable giveUp = () -> threads.tell(() -> visit.withdraw(new Problem(
+                503, destination + " has no room for the message, so it was not stored. Try again later.")));
+        long timer = threads.after(MAX_BLOCKED_MS, giveUp);
+        call.request().response().closeHandler(closed -> giveUp.run());
+        return stored.map(message.id()).andThen(result -> {
+            threads.cancel(timer);
+            threads.tell(visit::leave);
+        });
+    }
+}

@@ -1,0 +1,169 @@
+package io.waybill.http.metrics;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.waybill.bridge.BridgeStatus;
+import io.waybill.core.message.Destination;
+import io.waybill.core.state.Ledger;
+import io.waybill.core.status.BacklogStatus;
+import io.waybill.core.status.LedgerStatus;
+import io.waybill.core.status.Stall;
+import io.waybill.core.status.TopicStatus;
+import io.waybill.http.call.BrokerSnapshot;
+import io.waybill.http.call.JsonFields;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+
+/** One census as meters. They last for one scrape, so a destination's series end when it does. */
+final class BrokerMeters {
+
+    /** So many queues, topics and durable subscriptions each get series of their own: those that hold the most. */
+    private static final int MAX_OF_A_KIND = 500;
+
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final BrokerSnapshot census;
+    private final Set<Destination> stalled;
+    private long omitted;
+
+    private BrokerMeters(BrokerSnapshot census) {
+        this.census = census;
+        this.stalled = census.stalls().stream()
+                .map(Stall::destination)
+                .filter(Objects::nonNull)
+                .collect(Collectors.toSet());
+    }
+
+    static String text(BrokerSnapshot census, List<BridgeStatus> bridges) {
+        BrokerMeters meters = new BrokerMeters(census);
+        meters.destinations();
+        meters.broker();
+        meters.bridges(bridges);
+        return meters.registry.scrape();
+    }
+
+    private void broker() {
+        Tags none = Tags.empty();
+        long blocked = census.connections().stream()
+                .filter(connection -> connection.blockedBy() != null)
+                .count();
+        gauge("connections", "Open connections", none, census.connections().size());
+        gauge("consumers", "Consumers of all destinations", none, census.consumers());
+        gauge("depth", "Messages in all queues and subscriptions", none, census.depth());
+        gauge(
+                "memory.bytes",
+                "What counts against limits.memory",
+                none,
+                census.totals().memoryBytes());
+        gauge(
+                "disk.bytes",
+                "What counts against limits.disk",
+                none,
+                census.totals().diskBytes());
+        gauge("blocked.producers", "Connections whose sends wait for room", none, blocked);
+        gauge("omitted.destinations", "Destinations and subscriptions without series of their own", none, omitted);
+        for (Stall.Kind kind : Stall.Kind.values()) {
+            long count = census.stalls().stream()
+                    .filter(stall -> stall.kind() == kind)
+                    .count();
+            gauge("stalls", "Stalls that last now", Tags.of("kind", JsonFields.word(kind)), count);
+        }
+    }
+
+    /** Until a bridge has been up, its address stands for its peer. */
+    private void bridges(List<BridgeStatus> bridges) {
+        for (BridgeStatus bridge : bridges) {
+            Tags tags = Tags.of("bridge", bridge.name())
+                    .and("peer", Objects.requireNonNullElse(bridge.peerName(), bridge.address()))
+                    .and("direction", JsonFields.word(bridge.direction()));
+            gauge("bridge.up", "1 while its link is up", tags, bridge.up() ? 1 : 0);
+            gauge("bridge.backlog", "Messages in the queues and subscriptions that it serves", tags, bridge.backlog());
+            counter("bridge.sent", "Messages that the peer has confirmed", tags, bridge.sent());
+            counter("bridge.received", "Messages from the peer", tags, bridge.received());
+            counter(
+                    "bridge.duplicates",
+                    "Messages from the peer that were recognised and left out",
+                    tags,
+                    bridge.duplicates());
+        }
+    }
+
+    private void destinations() {
+        for (BacklogStatus queue : fullest(census.queues(), BacklogStatus::depth)) {
+            Tags tags = Tags.of("queue", queue.destination().name());
+            backlog("queue", tags, queue);
+            switches("queue", tags, queue.destination(), queue.sendPaused(), queue.receivePaused());
+        }
+        for (BacklogStatus subscription : fullest(census.subscriptions(), BacklogStatus::depth)) {
+            Tags tags = Tags.of("topic", subscription.destination().name())
+                    .and("client_id", String.valueOf(subscription.clientId()))
+                    .and("subscription", String.valueOf(subscription.subscription()));
+            backlog("subscription", tags, subscription);
+        }
+        for (TopicStatus topic : fullest(census.topics(), each -> each.ledger().held())) {
+            Tags tags = Tags.of("topic", topic.destination().name());
+            gauge("topic.consumers", "Consumers", tags, topic.consumers());
+            switches("topic", tags, topic.destination(), topic.sendPaused(), topic.receivePaused());
+            ledger("topic", tags, topic.ledger());
+        }
+    }
+
+    private void backlog(String kind, Tags tags, BacklogStatus backlog) {
+        long oldestMs = backlog.oldestStoredAtMs();
+        double ageSeconds = oldestMs == 0 ? 0 : Math.max(0, census.timeMs() - oldestMs) / 1000.0;
+        gauge(kind + ".depth", "Messages held, those in flight included", tags, backlog.depth());
+        gauge(kind + ".in.flight", "Messages that consumers hold", tags, backlog.inFlight());
+        gauge(kind + ".retrying", "Messages that wait for their next attempt", tags, backlog.retrying());
+        gauge(kind + ".oldest.age.seconds", "Age of the oldest message", tags, ageSeconds);
+        gauge(kind + ".ready.groups", "Groups with a message that could go out", tags, backlog.readyGroups());
+        gauge(kind + ".parked.groups", "Groups that wait for an operator", tags, backlog.parkedGroups());
+        gauge(kind + ".consumers", "Consumers", tags, backlog.consumers());
+        gauge(kind + ".memory.bytes", "Size of its messages in memory", tags, backlog.memoryBytes());
+        gauge(kind + ".disk.bytes", "Size of its messages on disk", tags, backlog.diskBytes());
+        ledger(kind, tags, backlog.ledger());
+    }
+
+    private void switches(String kind, Tags tags, Destination destination, boolean sendPaused, boolean receivePaused) {
+        gauge(kind + ".stalled", "1 while it has a stall", tags, stalled.contains(destination) ? 1 : 0);
+        gauge(kind + ".paused", "1 while that side is paused", tags.and("side", "send"), sendPaused ? 1 : 0);
+        gauge(kind + ".paused", "1 while that side is paused", tags.and("side", "receive"), receivePaused ? 1 : 0);
+    }
+
+    private void ledger(String kind, Tags tags, LedgerStatus ledger) {
+        counter(kind + ".arrived", "Messages that came in", tags, ledger.arrived());
+        for (Ledger.Line line : ledger.left()) {
+            Tags why = tags.and("reason", line.reason().toString())
+                    .and("dead_lettered", String.valueOf(line.deadLettered()));
+            counter(kind + ".left", "Messages that left, by reason", why, line.count());
+        }
+    }
+
+    private <T> List<T> fullest(List<T> all, ToLongFunction<T> held) {
+        List<T> sorted =
+                all.stream().sorted(Comparator.comparingLong(held).reversed()).toList();
+        int kept = Math.min(MAX_OF_A_KIND, sorted.size());
+        omitted += sorted.size() - kept;
+        return sorted.subList(0, kept);
+    }
+
+    private void gauge(String name, String help, Tags tags, Number value) {
+        Gauge.builder("waybill." + name, () -> value)
+                .description(help)
+                .tags(tags)
+                .register(registry);
+    }
+
+    private void counter(String name, String help, Tags tags, long count) {
+        Counter.builder("waybill." + name)
+                .description(help)
+                .tags(tags)
+                .register(registry)
+                .increment((double) count);
+    }
+}

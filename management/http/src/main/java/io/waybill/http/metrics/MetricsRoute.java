@@ -1,0 +1,56 @@
+package io.waybill.http.metrics;
+
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.waybill.bridge.BridgeStatus;
+import io.waybill.cluster.ClusterNode;
+import io.waybill.http.call.ApiCall;
+import io.waybill.http.call.BrokerSnapshot;
+import io.waybill.http.call.HttpThreads;
+import io.waybill.http.call.ServedBroker;
+import io.waybill.security.Identity;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Answers {@code /metrics}. A broker that is never scraped never loads Micrometer. */
+public final class MetricsRoute {
+
+    public static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
+
+    private record Reading(BrokerSnapshot census, List<BridgeStatus> bridges) {}
+
+    private final HttpThreads threads;
+    private final ServedBroker broker;
+    private final @Nullable ClusterNode cluster;
+    private @Nullable ProcessMeters process;
+
+    public MetricsRoute(HttpThreads threads, ServedBroker broker, @Nullable ClusterNode cluster) {
+        this.cluster = cluster;
+        this.threads = threads;
+        this.broker = broker;
+    }
+
+    public Future<Void> scrape(ApiCall call) {
+        Identity caller = call.caller();
+        return threads.ask(engine -> new Reading(
+                        BrokerSnapshot.take(engine, caller),
+                        caller.isOperator() ? broker.inquiries().network().bridges() : List.of()))
+                .compose(read -> threads.onWorker(() -> Buffer.buffer(BrokerMeters.text(read.census, read.bridges)
+                        + (caller.rights().seesTotals() ? processText() : ""))))
+                .compose(this::withCluster)
+                .compose(text -> call.answer(200, PROMETHEUS_TEXT, text));
+    }
+
+    private Future<Buffer> withCluster(Buffer text) {
+        return cluster == null
+                ? Future.succeededFuture(text)
+                : threads.onLoop(cluster.status()).map(status -> text.appendString(ClusterMeters.text(status)));
+    }
+
+    private synchronized String processText() {
+        if (process == null) {
+            process = new ProcessMeters(broker);
+        }
+        return process.text();
+    }
+}
