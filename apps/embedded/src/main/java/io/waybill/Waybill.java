@@ -7,7 +7,7 @@ import io.waybill.config.load.ConfigLoader.Source;
 import io.waybill.embedded.EmbeddedBroker;
 import io.waybill.embedded.EmbeddedOptions;
 import io.waybill.server.broker.StartException;
-import io.waybill.trace.FoundMessage;
+import io.waybill.trace.api.FoundMessage;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

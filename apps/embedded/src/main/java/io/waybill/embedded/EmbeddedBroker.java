@@ -6,8 +6,8 @@ import io.waybill.server.broker.Broker;
 import io.waybill.server.broker.DataFolder;
 import io.waybill.server.broker.StartException;
 import io.waybill.server.broker.Volume;
-import io.waybill.trace.Finder;
-import io.waybill.trace.FoundMessage;
+import io.waybill.trace.api.FoundMessage;
+import io.waybill.trace.api.MessageFinder;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -98,7 +98,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         }
         try {
             return broker.finder()
-                    .find(null, key, Finder.MAX_MESSAGES)
+                    .find(null, key, MessageFinder.MAX_MESSAGES)
                     .orTimeout(SEARCH_TIMEOUT_SECONDS, TimeUnit.SECONDS)
                     .join()
                     .messages();

@@ -4,11 +4,11 @@ import io.waybill.config.BrokerConfig;
 import io.waybill.config.ConfigException;
 import io.waybill.config.Flags;
 import io.waybill.config.HttpAddress;
-import io.waybill.config.Listener;
+import io.waybill.config.ListenerConfig;
 import io.waybill.config.Protocol;
 import io.waybill.config.load.ConfigLoader;
 import io.waybill.config.load.ConfigLoader.Source;
-import io.waybill.config.settings.Settings;
+import io.waybill.config.settings.ConfigBuilder;
 import io.waybill.core.policy.TracePolicy;
 import java.nio.file.Path;
 import java.util.List;
@@ -55,14 +55,14 @@ public record EmbeddedOptions(
                 || ((folder == null || emptyFirst) && warning.contains("<broker deleteAllMessagesOnStartup>"));
     }
 
-    private Settings defaults() {
-        Settings settings = new Settings();
+    private ConfigBuilder defaults() {
+        ConfigBuilder settings = new ConfigBuilder();
         settings.listeners(
                 forVm
                         ? List.of()
                         : List.of(
-                                new Listener(Protocol.OPENWIRE, LOOPBACK, 0),
-                                new Listener(Protocol.STOMP, LOOPBACK, 0)));
+                                new ListenerConfig(Protocol.OPENWIRE, LOOPBACK, 0),
+                                new ListenerConfig(Protocol.STOMP, LOOPBACK, 0)));
         settings.http(new HttpAddress(LOOPBACK, 0));
         if (name != null) {
             settings.name(name);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record BrokerConfig(
         String name,
         Path dataDirectory,
-        List<Listener> listeners,
+        List<ListenerConfig> listeners,
         HttpAddress http,
         TlsConfig tls,
         MonitoringConfig monitoring,

@@ -17,7 +17,7 @@ record CompiledSelector(
             ComparisonExpression.CONVERT_STRING_EXPRESSIONS.set(true);
         }
         try {
-            Grammar grammar = new Grammar(new Tokens(source), convertsStrings);
+            SelectorGrammar grammar = new SelectorGrammar(new SelectorLexer(source), convertsStrings);
             BooleanExpression condition = grammar.selector();
             return new CompiledSelector(condition, grammar.correlationId(condition));
         } finally {

@@ -193,10 +193,13 @@ class JmsSelectorsTest {
 
     @Test
     void theLargestSelectorsThatAreAllowedWork() {
-        String sum = "1+".repeat(Grammar.MAX_ARITHMETIC_OPERATORS) + "1 = 257";
+        String sum = "1+".repeat(SelectorGrammar.MAX_ARITHMETIC_OPERATORS) + "1 = 257";
 
         assertThat(matches(
-                        "(used AND ".repeat(Grammar.MAX_NESTING) + sum + ")".repeat(Grammar.MAX_NESTING), PROPERTIES))
+                        "(used AND ".repeat(SelectorGrammar.MAX_NESTING)
+                                + sum
+                                + ")".repeat(SelectorGrammar.MAX_NESTING),
+                        PROPERTIES))
                 .isTrue();
         assertThat(matches("doors = 5 OR ".repeat(5000) + "used", PROPERTIES)).isTrue();
     }

@@ -2,8 +2,8 @@ package io.waybill.store;
 
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
+import io.waybill.store.format.BinaryWriter;
 import io.waybill.store.format.FileHeader;
-import io.waybill.store.format.Sink;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -22,13 +22,13 @@ final class Compactor {
 
     private final Disk disk;
     private final Segments segments;
-    private final Spares spares;
+    private final SpareSegments spares;
     private final SegmentReader reader;
     private final long segmentBytes;
     /** A segment that was sparse only once is usually being drained, and will be dead before a rewrite pays. */
     private Set<Segment> sparseLastTime = Set.of();
 
-    Compactor(Disk disk, Segments segments, Spares spares, SegmentReader reader, long segmentBytes) {
+    Compactor(Disk disk, Segments segments, SpareSegments spares, SegmentReader reader, long segmentBytes) {
         this.disk = disk;
         this.segments = segments;
         this.spares = spares;
@@ -124,7 +124,7 @@ final class Compactor {
     }
 
     private void copyLive(List<Segment> run, LiveRecords live, DiskFile file, int salt) throws IOException {
-        Sink out = new Sink();
+        BinaryWriter out = new BinaryWriter();
         for (Segment segment : run) {
             segment.scan(disk, (sequence, frame, offset) -> {
                 if (live.contains(sequence)) {

@@ -12,7 +12,7 @@ public interface FolderImage extends AutoCloseable {
         return name.startsWith(TRACE + "/");
     }
 
-    List<Export.File> files();
+    List<StoreExport.File> files();
 
     /** Returns how many bytes there were. A file of the trace ends early if it has been shed meanwhile. */
     int read(String name, long position, byte[] into, int length) throws IOException;

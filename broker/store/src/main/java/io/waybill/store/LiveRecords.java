@@ -15,7 +15,7 @@ final class LiveRecords {
     }
 
     private final Segments segments;
-    private final SequenceBits sequences = new SequenceBits();
+    private final SequenceBitmap sequences = new SequenceBitmap();
     private final Map<Segment, Usage> usage = new HashMap<>();
     private @Nullable Segment recent;
     private Usage recentUsage = new Usage();

@@ -23,7 +23,7 @@ final class LocalLog implements CommitLog {
     private static final long MAX_INLINE_SYNC_NS = 2_000_000;
 
     private final LogWriter writer;
-    private final StoreSurroundings around;
+    private final StoreEnvironment around;
 
     // Guarded by this. Whoever sets `writing` owns the writer until it clears it.
     private List<LogRecord> records = new ArrayList<>();
@@ -34,7 +34,7 @@ final class LocalLog implements CommitLog {
     private volatile long lastSyncNs;
     private volatile LongConsumer syncListener = nanos -> {};
 
-    LocalLog(LogWriter writer, StoreSurroundings around) {
+    LocalLog(LogWriter writer, StoreEnvironment around) {
         this.writer = writer;
         this.around = around;
     }

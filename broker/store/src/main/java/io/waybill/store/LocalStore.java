@@ -21,7 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Both storage ports on one set of files, so that a body is written once. Call it on the engine's thread. */
-public final class LocalStore implements SegmentStore, FollowedLog, Closeable {
+public final class LocalStore implements SegmentStore, TailableLog, Closeable {
 
     /** How often {@link #tick} is meant to be called. */
     public static final long TICK_MS = 250;
@@ -44,16 +44,16 @@ public final class LocalStore implements SegmentStore, FollowedLog, Closeable {
     private static final int QUIET_TICKS_BEFORE_TRIMMING = 20;
 
     private final Disk disk;
-    private final StoreSurroundings around;
+    private final StoreEnvironment around;
     private final long segmentBytes;
     private final Segments segments = new Segments();
-    private final Spares spares;
+    private final SpareSegments spares;
     private final SegmentReader reader;
     private final Compactor compactor;
     private final CheckpointSchedule schedule;
     private final LogWriter writer;
     private final LocalLog log;
-    private final Set<Export> exports = ConcurrentHashMap.newKeySet();
+    private final Set<StoreExport> exports = ConcurrentHashMap.newKeySet();
 
     /** What {@link LogWriter#writtenBytes} will be when the disk has nothing left. */
     private volatile long fullAtWrittenBytes;
@@ -65,11 +65,11 @@ public final class LocalStore implements SegmentStore, FollowedLog, Closeable {
     private int quietTicks;
     private boolean reportedFull;
 
-    private LocalStore(Disk disk, StoreSurroundings around, long segmentBytes, BrokerState state) throws IOException {
+    private LocalStore(Disk disk, StoreEnvironment around, long segmentBytes, BrokerState state) throws IOException {
         this.disk = disk;
         this.around = around;
         this.segmentBytes = segmentBytes;
-        this.spares = new Spares(disk, segmentBytes, around.salts());
+        this.spares = new SpareSegments(disk, segmentBytes, around.salts());
         this.reader = new SegmentReader(disk, segments);
         this.compactor = new Compactor(disk, segments, spares, reader, segmentBytes);
         this.schedule = new CheckpointSchedule(segmentBytes);
@@ -84,7 +84,7 @@ public final class LocalStore implements SegmentStore, FollowedLog, Closeable {
     }
 
     /** Opens or makes a store, and recovers it into a new state. */
-    public static LocalStore open(Disk disk, StoreSurroundings around, long segmentBytes, BrokerState into)
+    public static LocalStore open(Disk disk, StoreEnvironment around, long segmentBytes, BrokerState into)
             throws IOException {
         return new LocalStore(disk, around, segmentBytes, into);
     }
@@ -139,7 +139,7 @@ public final class LocalStore implements SegmentStore, FollowedLog, Closeable {
     public boolean wantsCheckpoint(long heldEntries, long diskBytes) {
         entries = heldEntries;
         if (!exports.isEmpty() && isNearlyFull()) {
-            exports.forEach(Export::close);
+            exports.forEach(StoreExport::close);
         }
         return exports.isEmpty() && schedule.claim(heldEntries, diskBytes, writer.writtenBytes(), isNearlyFull());
     }
@@ -170,12 +170,12 @@ public final class LocalStore implements SegmentStore, FollowedLog, Closeable {
     }
 
     /** Holds the files still, so that all that is durable by now can be copied. Any thread may ask. */
-    public CompletableFuture<Export> export() {
-        CompletableFuture<Export> result = new CompletableFuture<>();
+    public CompletableFuture<StoreExport> export() {
+        CompletableFuture<StoreExport> result = new CompletableFuture<>();
         // On this thread no checkpoint or compaction is half done.
         around.upkeep().execute(() -> {
             try {
-                Export export = new Export(disk, segments, writer.syncedEnd(), exports::remove);
+                StoreExport export = new StoreExport(disk, segments, writer.syncedEnd(), exports::remove);
                 exports.add(export);
                 if (!result.complete(export)) {
                     export.close();
@@ -207,7 +207,7 @@ public final class LocalStore implements SegmentStore, FollowedLog, Closeable {
     /** Writes what is still queued. Call once the threads of its surroundings have ended. */
     @Override
     public void close() throws IOException {
-        exports.forEach(Export::close);
+        exports.forEach(StoreExport::close);
         try {
             log.close();
             makeRoom(Long.MAX_VALUE);

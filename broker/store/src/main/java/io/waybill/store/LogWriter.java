@@ -4,9 +4,9 @@ import com.carrotsearch.hppc.IntArrayList;
 import io.waybill.core.record.LogRecord;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
+import io.waybill.store.format.BinaryWriter;
 import io.waybill.store.format.FileHeader;
 import io.waybill.store.format.SegmentFormat;
-import io.waybill.store.format.Sink;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -21,9 +21,9 @@ final class LogWriter {
 
     private final Disk disk;
     private final Segments segments;
-    private final Spares spares;
+    private final SpareSegments spares;
     private final long segmentBytes;
-    private final Sink out = new Sink();
+    private final BinaryWriter out = new BinaryWriter();
     private final IntArrayList recordStarts = new IntArrayList();
     private Segment segment;
     private DiskFile file;
@@ -34,7 +34,8 @@ final class LogWriter {
     private volatile long preparedBytesLeft;
     private volatile End syncedEnd;
 
-    LogWriter(Disk disk, Segments segments, Spares spares, long segmentBytes, Recovery.Tail tail) throws IOException {
+    LogWriter(Disk disk, Segments segments, SpareSegments spares, long segmentBytes, Recovery.Tail tail)
+            throws IOException {
         this.disk = disk;
         this.segments = segments;
         this.spares = spares;
@@ -48,7 +49,7 @@ final class LogWriter {
     }
 
     /** Makes a spare the segment that starts at this sequence. */
-    static Segment begin(Disk disk, Spares.Spare spare, long first) throws IOException {
+    static Segment begin(Disk disk, SpareSegments.Spare spare, long first) throws IOException {
         Segment segment = new Segment(first, Segment.OPEN, spare.header(), spare.bytes());
         segment.index = new SegmentIndex();
         disk.rename(spare.name(), segment.name());
@@ -146,7 +147,7 @@ final class LogWriter {
     private void roll() throws IOException {
         Segment previous = segment;
         long previousEnd = position;
-        Spares.Spare spare = spares.take();
+        SpareSegments.Spare spare = spares.take();
         // Opened first: once the file has its name, nothing may keep the log from going on in it.
         DiskFile next = disk.open(spare.name());
         try {

@@ -3,13 +3,13 @@ package io.waybill.store;
 import io.waybill.core.state.BrokerState;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
+import io.waybill.store.format.BinaryReader;
 import io.waybill.store.format.CheckpointReader;
 import io.waybill.store.format.DamagedStoreException;
 import io.waybill.store.format.FileHeader;
 import io.waybill.store.format.FrameScanner;
 import io.waybill.store.format.Frames;
 import io.waybill.store.format.SegmentFormat;
-import io.waybill.store.format.Source;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +37,7 @@ final class Recovery {
         this.segments = segments;
     }
 
-    Tail run(Spares spares) throws IOException {
+    Tail run(SpareSegments spares) throws IOException {
         // What a killed process renamed may not be durable yet, and from here on it is relied upon.
         disk.syncFolder();
         List<String> names = disk.list();
@@ -121,7 +121,7 @@ final class Recovery {
         }
     }
 
-    private void apply(Segment segment, long sequence, Source frame, long offset) throws IOException {
+    private void apply(Segment segment, long sequence, BinaryReader frame, long offset) throws IOException {
         if (sequence > state.sequence()) {
             try {
                 state.apply(SegmentFormat.read(frame));
@@ -147,7 +147,7 @@ final class Recovery {
             throws IOException {
         long lastMark = FileHeader.BYTES;
         long next = segment.first;
-        for (Source frame = frames.next(); frame != null; frame = frames.next()) {
+        for (BinaryReader frame = frames.next(); frame != null; frame = frames.next()) {
             long sequence = SegmentFormat.sequence(frame);
             if (sequence != 0) {
                 segment.requireInTurn(sequence, next);

@@ -2,12 +2,12 @@ package io.waybill.store;
 
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
+import io.waybill.store.format.BinaryReader;
 import io.waybill.store.format.DamagedStoreException;
 import io.waybill.store.format.FileHeader;
 import io.waybill.store.format.FrameScanner;
 import io.waybill.store.format.Frames;
 import io.waybill.store.format.SegmentFormat;
-import io.waybill.store.format.Source;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,7 @@ final class Segment {
 
     @FunctionalInterface
     interface RecordVisitor {
-        void visit(long sequence, Source frame, long offset) throws IOException;
+        void visit(long sequence, BinaryReader frame, long offset) throws IOException;
     }
 
     final long first;
@@ -59,7 +59,7 @@ final class Segment {
 
     private void scan(Disk disk, FrameScanner frames, RecordVisitor visitor) throws IOException {
         for (long next = first; next < until || compacted; ) {
-            Source frame = frames.next();
+            BinaryReader frame = frames.next();
             if (frame == null && compacted && frames.isAtEndOfFile()) {
                 return;
             }

@@ -3,9 +3,9 @@ package io.waybill.store;
 import io.waybill.core.record.LogRecord;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
+import io.waybill.store.format.BinaryReader;
 import io.waybill.store.format.Frames;
 import io.waybill.store.format.SegmentFormat;
-import io.waybill.store.format.Source;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -90,7 +90,7 @@ final class SegmentReader {
         int end = file(segment).read(block.offset(), bytes, 0, block.length());
         long sequence = 0;
         for (int at = 0; at < block.length() && sequence < wanted[wanted.length - 1]; ) {
-            Source frame = Frames.at(bytes, at, end);
+            BinaryReader frame = Frames.at(bytes, at, end);
             if (frame == null || !Frames.isIntact(frame, segment.salt)) {
                 throw segment.damaged(disk, block.offset() + at);
             }

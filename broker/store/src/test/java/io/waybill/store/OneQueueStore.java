@@ -43,7 +43,7 @@ final class OneQueueStore implements Closeable {
     }
 
     OneQueueStore(Disk disk) throws IOException {
-        StoreSurroundings around = new StoreSurroundings(
+        StoreEnvironment around = new StoreEnvironment(
                 Runnable::run, Runnable::run, Runnable::run, Runnable::run, () -> 0, new SplittableRandom(1)::nextInt);
         store = LocalStore.open(disk, around, SEGMENT_BYTES, state);
         write(new Change.BrokerStarted("broker"));

@@ -17,16 +17,16 @@ import io.waybill.core.state.BrokerState;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
 import io.waybill.store.disk.LocalDisk;
+import io.waybill.store.format.BinaryReader;
+import io.waybill.store.format.BinaryWriter;
 import io.waybill.store.format.FileHeader;
 import io.waybill.store.format.Frames;
 import io.waybill.store.format.SegmentFormat;
-import io.waybill.store.format.Sink;
-import io.waybill.store.format.Source;
 import io.waybill.store.rescue.Damage;
-import io.waybill.store.rescue.Examination;
+import io.waybill.store.rescue.DamageReport;
+import io.waybill.store.rescue.LogEvidence;
 import io.waybill.store.rescue.NewStore;
-import io.waybill.store.rescue.Report;
-import io.waybill.store.rescue.Witness;
+import io.waybill.store.rescue.StoreVerifier;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
@@ -53,7 +53,7 @@ class SalvageTest {
     private static final int MESSAGES = 40;
     private static final int QUEUE = 1;
 
-    private static final Witness NOBODY = new Witness() {
+    private static final LogEvidence NOBODY = new LogEvidence() {
         @Override
         public Map<Integer, BacklogDefinition> backlogs() {
             return Map.of();
@@ -84,7 +84,7 @@ class SalvageTest {
     @TempDir
     Path saved;
 
-    private Report report;
+    private DamageReport report;
     private BrokerState state;
 
     @BeforeEach
@@ -113,7 +113,7 @@ class SalvageTest {
 
         assertThat(salvage()).isEqualTo(labels(number -> number != damaged && (number < 24 || number % 2 == 1)));
         assertThat(report.lost.listed())
-                .containsExactly(new Report.Copy(damaged + 3, "producer:" + (damaged + 2), "queue://orders"));
+                .containsExactly(new DamageReport.Copy(damaged + 3, "producer:" + (damaged + 2), "queue://orders"));
         assertThat(report.mayRepeat.listed()).isEmpty();
         assertThat(LongStream.of(1, 2, 3)
                         .mapToObj(next -> state.seen().contains(new MessageId("producer", damaged + next), null)))
@@ -144,7 +144,7 @@ class SalvageTest {
                 change instanceof Change.Settled settled && settled.entries().positions()[0] == 0);
 
         assertThat(salvage()).isEqualTo(labels(number -> number != 1));
-        assertThat(report.mayRepeat.listed()).containsExactly(new Report.Copy(3, "producer:2", "queue://orders"));
+        assertThat(report.mayRepeat.listed()).containsExactly(new DamageReport.Copy(3, "producer:2", "queue://orders"));
         assertThat(state.backlogs().get(QUEUE).entries().attempts(0).deliveries())
                 .isPositive();
         assertThat(state.backlogs().get(QUEUE).entries().attempts(2).deliveries())
@@ -209,7 +209,7 @@ class SalvageTest {
 
         assertThat(salvage()).hasSize(MESSAGES - 1).doesNotContain(before.get(0));
         assertThat(report.lost.listed())
-                .map(Report.Copy::id, Report.Copy::where)
+                .map(DamageReport.Copy::id, DamageReport.Copy::where)
                 .containsExactly(tuple(null, "queue://orders"));
         assertThat(LongStream.range(2, MESSAGES + 2)
                         .filter(id -> !state.seen().contains(new MessageId("producer", id), null)))
@@ -224,7 +224,7 @@ class SalvageTest {
 
         assertThat(salvage()).doesNotContain(label(MESSAGES - 1));
         assertThat(report.lostRecords.listed())
-                .containsExactly(new Report.Records(
+                .containsExactly(new DamageReport.Records(
                         FileNames.firstSequence(segment.getFileName().toString()), null));
     }
 
@@ -236,12 +236,12 @@ class SalvageTest {
         Files.write(folder.resolve("checkpoint"), checkpoint);
 
         assertThat(salvage()).isEqualTo(labels(number -> number != 3));
-        assertThat(report.lost.listed()).containsExactly(new Report.Copy(6, "producer:5", "queue://orders"));
+        assertThat(report.lost.listed()).containsExactly(new DamageReport.Copy(6, "producer:5", "queue://orders"));
     }
 
     @Test
     void framesInsideADamagedBodyAreNotTakenForRecords() throws IOException {
-        Sink forged = new Sink();
+        BinaryWriter forged = new BinaryWriter();
         for (long sequence = 44; sequence < 50; sequence++) {
             SegmentFormat.write(
                     forged, new LogRecord(sequence, 0, 0, Reason.PURGED, new Change.BacklogDeleted(QUEUE)), 7);
@@ -269,7 +269,8 @@ class SalvageTest {
         } else {
             long first = FileNames.firstSequence(segment.getFileName().toString());
             assertThat(report.lostRecords.listed())
-                    .containsExactly(new Report.Records(first, inIt == MESSAGES - 1 ? null : first + gone.size() - 1));
+                    .containsExactly(
+                            new DamageReport.Records(first, inIt == MESSAGES - 1 ? null : first + gone.size() - 1));
             assertThat(report.mayRepeat.count()).isEqualTo(first - 3);
             assertThat(state.sequence()).as("no sequence is used twice").isGreaterThan(MESSAGES + 2);
         }
@@ -303,7 +304,7 @@ class SalvageTest {
         assertThat(report.damage.listed())
                 .map(Damage::file)
                 .containsExactly(segment.getFileName().toString());
-        assertThat(report.lost.listed()).map(Report.Copy::sequence).containsExactly(5L);
+        assertThat(report.lost.listed()).map(DamageReport.Copy::sequence).containsExactly(5L);
     }
 
     @Test
@@ -356,7 +357,7 @@ class SalvageTest {
     }
 
     private List<String> salvage(Disk disk) throws IOException {
-        Examination examination = examine(disk);
+        StoreVerifier examination = examine(disk);
         report = examination.report();
         try (NewStore target = new NewStore(saved)) {
             examination.saveTo(target);
@@ -370,8 +371,8 @@ class SalvageTest {
         }
     }
 
-    private static Examination examine(Disk disk) throws IOException {
-        return new Examination(disk, NOBODY, ByteBuffer::allocate);
+    private static StoreVerifier examine(Disk disk) throws IOException {
+        return new StoreVerifier(disk, NOBODY, ByteBuffer::allocate);
     }
 
     private static List<String> labels(IntPredicate numbers) {
@@ -407,7 +408,7 @@ class SalvageTest {
         for (Path segment : segments(folder)) {
             byte[] bytes = Files.readAllBytes(segment);
             int at = FileHeader.BYTES;
-            for (Source frame; (frame = Frames.at(bytes, at, bytes.length)) != null; at += Frames.size(frame)) {
+            for (BinaryReader frame; (frame = Frames.at(bytes, at, bytes.length)) != null; at += Frames.size(frame)) {
                 if (SegmentFormat.isRecord(frame)
                         && wanted.test(SegmentFormat.read(frame).change())) {
                     bytes[at + Frames.HEADER_BYTES] ^= 4;

@@ -12,7 +12,7 @@ final class Challenges {
 
     private record Challenge(String text, Set<String> nonces) {
         static Challenge fresh() {
-            return new Challenge(Proofs.random(), new HashSet<>());
+            return new Challenge(HmacProofs.random(), new HashSet<>());
         }
     }
 

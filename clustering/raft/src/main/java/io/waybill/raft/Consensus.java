@@ -70,7 +70,7 @@ final class Consensus {
                 heard.add(NodeId.of(RaftPeerId.valueOf(follower.getId().getId())));
             }
         }
-        List<Seat> seats = seats();
+        List<ClusterMember> seats = seats();
         return 2 * seats.stream().filter(seat -> heard.contains(seat.id())).count() > seats.size();
     }
 
@@ -112,13 +112,15 @@ final class Consensus {
         return entry;
     }
 
-    boolean has(Mark mark) {
+    boolean has(AppliedPosition mark) {
         return division.getRaftLog().contains(mark.toRatis());
     }
 
     /** The members, and during a change those that they will be. */
-    List<Seat> seats() {
-        return division.getRaftConf().getCurrentPeers().stream().map(Seat::of).toList();
+    List<ClusterMember> seats() {
+        return division.getRaftConf().getCurrentPeers().stream()
+                .map(ClusterMember::of)
+                .toList();
     }
 
     /** Whether the members from before a change still have a say. */
@@ -127,7 +129,7 @@ final class Consensus {
     }
 
     /** Gives the entry's index once a majority has synced it. */
-    CompletableFuture<Long> submit(Entry entry) {
+    CompletableFuture<Long> submit(RaftEntry entry) {
         RaftClientRequest request = RaftClientRequest.newBuilder()
                 .setClientId(client)
                 .setServerId(server.getId())
@@ -140,8 +142,8 @@ final class Consensus {
     }
 
     /** A new member first catches up without a vote. */
-    CompletableFuture<?> changeSeats(List<Seat> seats) {
-        List<RaftPeer> peers = seats.stream().map(Seat::toRatis).toList();
+    CompletableFuture<?> changeSeats(List<ClusterMember> seats) {
+        List<RaftPeer> peers = seats.stream().map(ClusterMember::toRatis).toList();
         return ask(() -> server.setConfigurationAsync(
                 new SetConfigurationRequest(client, server.getId(), group, calls.incrementAndGet(), peers)));
     }
@@ -151,7 +153,7 @@ final class Consensus {
                 client, server.getId(), group, calls.incrementAndGet(), heir.toRatis(), TRANSFER_TIMEOUT_MS)));
     }
 
-    /** Has Ratis take {@link Marks#released} for a snapshot, and delete the log before it. */
+    /** Has Ratis take {@link AppliedIndex#released} for a snapshot, and delete the log before it. */
     CompletableFuture<?> purge() {
         return ask(() -> server.snapshotManagementAsync(SnapshotManagementRequest.newCreate(
                 client, server.getId(), group, calls.incrementAndGet(), PURGE_TIMEOUT_MS, 1)));

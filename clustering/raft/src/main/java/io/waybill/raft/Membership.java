@@ -23,7 +23,7 @@ final class Membership {
     private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
 
     private final NodeFolder folder;
-    private volatile List<Seat> invited = List.of();
+    private volatile List<ClusterMember> invited = List.of();
     private volatile CompletableFuture<?> seating = CompletableFuture.completedFuture(null);
 
     // Only for the thread that calls review.
@@ -33,14 +33,14 @@ final class Membership {
         this.folder = folder;
     }
 
-    List<Seat> invited() {
+    List<ClusterMember> invited() {
         return invited;
     }
 
     /** Acts on what the members have just said. */
-    void review(Survey survey, Consensus consensus) throws IOException {
+    void review(ClusterView survey, Consensus consensus) throws IOException {
         survey.members().forEach(seat -> noteTrouble(seat, survey.troubleAt(seat), consensus));
-        Presence leader = survey.leader();
+        NodeStatus leader = survey.leader();
         if (leader == null) {
             return;
         }
@@ -56,8 +56,8 @@ final class Membership {
     }
 
     /** The survey has asked at the seat's address too. */
-    synchronized void invite(Seat seat, Survey survey) {
-        for (Seat member : survey.members()) {
+    synchronized void invite(ClusterMember seat, ClusterView survey) {
+        for (ClusterMember member : survey.members()) {
             if (member.isFor(seat)) {
                 return;
             }
@@ -69,7 +69,7 @@ final class Membership {
         if (survey.members().size() >= ClusterConfig.MAX_MEMBERS) {
             throw notNow("A cluster has at most " + ClusterConfig.MAX_MEMBERS + " nodes");
         }
-        Presence there = survey.at(seat);
+        NodeStatus there = survey.at(seat);
         if (there == null) {
             throw notNow("Node " + seat.node() + " must be running at " + seat.address()
                     + ", with an empty data folder: " + survey.troubleAt(seat));
@@ -82,14 +82,14 @@ final class Membership {
     }
 
     /** Returns the seats that are left. */
-    List<Seat> checkRemoval(String node, Survey survey) {
+    List<ClusterMember> checkRemoval(String node, ClusterView survey) {
         if (survey.members().stream().noneMatch(seat -> seat.node().equals(node))) {
             throw noSuchNode(node, survey);
         }
         if (!seating.isDone()) {
             throw notNow("A node is joining. Wait until it has, or stop it and wait a minute");
         }
-        List<Seat> left = survey.own.seats().stream()
+        List<ClusterMember> left = survey.own.seats().stream()
                 .filter(seat -> !seat.node().equals(node))
                 .toList();
         if (2 * left.stream().filter(survey::isTaken).count() <= left.size()) {
@@ -98,12 +98,12 @@ final class Membership {
         return left;
     }
 
-    synchronized void uninvite(Predicate<Seat> which) {
+    synchronized void uninvite(Predicate<ClusterMember> which) {
         invited = invited.stream().filter(which.negate()).toList();
     }
 
     /** The follower of that name, or else the one that lags least. */
-    static Seat heir(@Nullable String node, Survey survey) {
+    static ClusterMember heir(@Nullable String node, ClusterView survey) {
         if (node != null
                 && survey.members().stream().noneMatch(seat -> seat.node().equals(node))) {
             throw noSuchNode(node, survey);
@@ -122,13 +122,13 @@ final class Membership {
         return new ClusterRefusal(ClusterRefusal.Kind.NOT_NOW, why);
     }
 
-    private static ClusterRefusal noSuchNode(String node, Survey survey) {
-        String known = survey.members().stream().map(Seat::node).collect(Collectors.joining(", "));
+    private static ClusterRefusal noSuchNode(String node, ClusterView survey) {
+        String known = survey.members().stream().map(ClusterMember::node).collect(Collectors.joining(", "));
         return new ClusterRefusal(
                 ClusterRefusal.Kind.NO_SUCH_NODE, "There is no node " + node + ". The nodes are " + known);
     }
 
-    private void noteTrouble(Seat seat, @Nullable String trouble, Consensus consensus) {
+    private void noteTrouble(ClusterMember seat, @Nullable String trouble, Consensus consensus) {
         String before = trouble == null ? troubles.remove(seat.node()) : troubles.put(seat.node(), trouble);
         if (trouble != null && !trouble.equals(before)) {
             LOG.warn("Node {} at {} takes no part: {}", seat.node(), seat.address(), trouble);
@@ -140,8 +140,8 @@ final class Membership {
         }
     }
 
-    private void noteOwnSeat(Presence leader) throws IOException {
-        Card card = folder.card();
+    private void noteOwnSeat(NodeStatus leader) throws IOException {
+        NodeIdentity card = folder.card();
         if (leader.seats(card.id()) && !card.admitted()) {
             folder.save(card.withVote());
             LOG.info("This node has caught up, and has a vote");
@@ -152,26 +152,26 @@ final class Membership {
     }
 
     /** One at a time. The seat changes hands only once the newcomer has the whole log. */
-    private void seatNewcomer(Survey survey, Consensus consensus) {
-        Presence own = survey.own;
+    private void seatNewcomer(ClusterView survey, Consensus consensus) {
+        NodeStatus own = survey.own;
         uninvite(seat -> own.seats().stream().anyMatch(seat::isFor));
         if (!seating.isDone() || own.changing()) {
             return;
         }
-        for (Seat seat : survey.members()) {
-            Presence there = survey.at(seat);
+        for (ClusterMember seat : survey.members()) {
+            NodeStatus there = survey.at(seat);
             if (there != null
                     && there.hasStore()
                     && !there.card().admitted()
                     && !own.seats(there.card().id())) {
-                List<Seat> seats = new ArrayList<>(own.seats());
+                List<ClusterMember> seats = new ArrayList<>(own.seats());
                 seats.removeIf(seat::isFor);
                 seats.add(there.seat());
                 seating = consensus.changeSeats(seats).whenComplete((done, failure) -> {
                     if (failure == null) {
                         LOG.info("Node {} has joined", seat.node());
                     } else {
-                        LOG.warn("Node {} could not join yet: {}", seat.node(), Causes.words(failure));
+                        LOG.warn("Node {} could not join yet: {}", seat.node(), RatisErrors.words(failure));
                     }
                 });
                 return;

@@ -1,6 +1,6 @@
 package io.waybill.raft;
 
-import io.waybill.cluster.NodeSurroundings;
+import io.waybill.cluster.NodeEnvironment;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.LocalDisk;
 import java.io.IOException;
@@ -16,20 +16,20 @@ final class NodeFolder {
 
     private static final String CARD = "node";
     private static final String SECRET_REQUIRED = "secret-required";
-    private static final String MARK = NodeSurroundings.MARK;
+    private static final String MARK = NodeEnvironment.MARK;
 
     final Path data;
     final Path path;
     private final Disk disk;
-    private volatile Card card;
-    private volatile @Nullable Mark mark;
+    private volatile NodeIdentity card;
+    private volatile @Nullable AppliedPosition mark;
 
     NodeFolder(Path data, String name, String node) throws IOException {
         this.data = data;
-        this.path = data.resolve(NodeSurroundings.FOLDER);
+        this.path = data.resolve(NodeEnvironment.FOLDER);
         this.disk = LocalDisk.at(path);
-        Card found = SmallFile.read(disk, CARD, Card::read);
-        mark = SmallFile.read(disk, MARK, Mark::read);
+        NodeIdentity found = ValueFile.read(disk, CARD, NodeIdentity::read);
+        mark = ValueFile.read(disk, MARK, AppliedPosition::read);
         if (found != null && found.name().equals(name) && found.id().node().equals(node)) {
             card = found;
         } else if (found == null || found.cluster() == null) {
@@ -37,8 +37,8 @@ final class NodeFolder {
                 throw new IOException(disk.describe(CARD) + " is missing. " + START_AFRESH);
             }
             // Saved at once, because a founder may give this id a seat before this node hears of it.
-            card = new Card(name, NodeId.fresh(node), null, List.of(), false);
-            SmallFile.write(disk, CARD, card::write);
+            card = new NodeIdentity(name, NodeId.fresh(node), null, List.of(), false);
+            ValueFile.write(disk, CARD, card::write);
         } else {
             throw new IOException(
                     "the data folder " + data + " belongs to node " + found.id().node() + " of the broker "
@@ -50,13 +50,13 @@ final class NodeFolder {
         return path.resolve("log");
     }
 
-    Card card() {
+    NodeIdentity card() {
         return card;
     }
 
     /** Null until the store is the cluster's. */
     @Nullable
-    Mark mark() {
+    AppliedPosition mark() {
         return mark;
     }
 
@@ -64,13 +64,13 @@ final class NodeFolder {
         return mark != null && card.cluster() != null;
     }
 
-    synchronized void save(Card changed) throws IOException {
-        SmallFile.write(disk, CARD, changed::write);
+    synchronized void save(NodeIdentity changed) throws IOException {
+        ValueFile.write(disk, CARD, changed::write);
         card = changed;
     }
 
-    synchronized void save(Mark moved) throws IOException {
-        SmallFile.write(disk, MARK, moved::write);
+    synchronized void save(AppliedPosition moved) throws IOException {
+        ValueFile.write(disk, MARK, moved::write);
         mark = moved;
     }
 

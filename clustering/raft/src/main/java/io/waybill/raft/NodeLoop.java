@@ -1,6 +1,6 @@
 package io.waybill.raft;
 
-import io.waybill.cluster.NodeSurroundings;
+import io.waybill.cluster.NodeEnvironment;
 import io.waybill.config.ClusterConfig;
 import java.io.IOException;
 import java.util.List;
@@ -27,13 +27,13 @@ final class NodeLoop {
     private final NodeFolder folder;
     final Replication replication;
     final Membership membership;
-    final Peers peers;
-    final PortGuard guard;
+    final PeerClient peers;
+    final PeerAuthentication guard;
 
     private final ClusterConfig config;
-    private final NodeSurroundings around;
+    private final NodeEnvironment around;
     private final @Nullable GrpcTlsConfig tls;
-    private final Seeding seeding;
+    private final ClusterBootstrap seeding;
     private final PeerService service;
     private final Queue<NodeThread.Work> errands = new ConcurrentLinkedQueue<>();
     private final Semaphore wakeUps = new Semaphore(0);
@@ -44,20 +44,20 @@ final class NodeLoop {
     private volatile @Nullable Consensus consensus;
     private volatile boolean stopping;
     private @Nullable NodePort port;
-    private @Nullable LogMachine machine;
-    private @Nullable Purging purging;
+    private @Nullable RatisStateMachine machine;
+    private @Nullable LogPurger purging;
 
-    NodeLoop(ClusterConfig config, NodeSurroundings around) throws IOException {
+    NodeLoop(ClusterConfig config, NodeEnvironment around) throws IOException {
         this.config = config;
         this.around = around;
         folder = new NodeFolder(around.dataFolder(), around.name(), config.node());
         tls = RatisSettings.tls(around.tls());
-        guard = new PortGuard(config, folder, System.nanoTime());
+        guard = new PeerAuthentication(config, folder, System.nanoTime());
         replication = new Replication(around, config.electionTimeoutMs(), this::wake);
         membership = new Membership(folder);
-        peers = new Peers(tls, guard, Math.max(1_000, 2 * config.electionTimeoutMs()));
+        peers = new PeerClient(tls, guard, Math.max(1_000, 2 * config.electionTimeoutMs()));
         service = new PeerService(this::presence, replication);
-        seeding = new Seeding(folder, peers, () -> survey().join(), this::presence, () -> stopping);
+        seeding = new ClusterBootstrap(folder, peers, () -> survey().join(), this::presence, () -> stopping);
     }
 
     @Nullable
@@ -65,10 +65,10 @@ final class NodeLoop {
         return consensus;
     }
 
-    Presence presence() {
+    NodeStatus presence() {
         Consensus running = consensus;
-        List<Seat> seats = running == null ? List.of() : running.seats();
-        return new Presence(
+        List<ClusterMember> seats = running == null ? List.of() : running.seats();
+        return new NodeStatus(
                 folder.card(),
                 config.address().toString(),
                 around.url().get(),
@@ -81,9 +81,11 @@ final class NodeLoop {
                 running != null && running.isChanging());
     }
 
-    CompletableFuture<Survey> survey() {
-        return Survey.take(
-                this::presence, configuredSeats().stream().map(Seat::address).toList(), peers);
+    CompletableFuture<ClusterView> survey() {
+        return ClusterView.take(
+                this::presence,
+                configuredSeats().stream().map(ClusterMember::address).toList(),
+                peers);
     }
 
     /** Has the node's thread do it. */
@@ -99,9 +101,9 @@ final class NodeLoop {
 
     /** Opens the store and the port, after finishing any replacement of the store that was under way. */
     void open() throws IOException {
-        new Incoming(folder).install();
-        Mark saved = folder.hasStore() ? folder.mark() : null;
-        long sequence = replication.open(saved == null ? Mark.start(0) : saved);
+        new SnapshotInstaller(folder).install();
+        AppliedPosition saved = folder.hasStore() ? folder.mark() : null;
+        long sequence = replication.open(saved == null ? AppliedPosition.start(0) : saved);
         singleSequence = saved == null ? sequence : 0;
         if (singleSequence > 0 && folder.card().cluster() != null) {
             throw new IOException("the folder " + folder.path + " lacks a file. " + NodeFolder.START_AFRESH);
@@ -113,8 +115,8 @@ final class NodeLoop {
             port.open();
         } else {
             new RatisFiles(folder).cutTornTail(saved);
-            machine = new LogMachine(folder, replication.marks(), this::wake, around.failed());
-            purging = new Purging(folder, config.keepLogBytes());
+            machine = new RatisStateMachine(folder, replication.marks(), this::wake, around.failed());
+            purging = new LogPurger(folder, config.keepLogBytes());
             consensus = port.join(machine);
         }
     }
@@ -162,7 +164,7 @@ final class NodeLoop {
         }
         service.closeIdleCopies();
         Objects.requireNonNull(purging).tend(running, replication.marks());
-        LogMachine.Shortfall shortfall = Objects.requireNonNull(machine).takeShortfall();
+        RatisStateMachine.Shortfall shortfall = Objects.requireNonNull(machine).takeShortfall();
         if (shortfall != null) {
             catchUp(shortfall, running);
         } else if (!running.isAlive()) {
@@ -185,7 +187,8 @@ final class NodeLoop {
     }
 
     /** Ratis takes no entries until the shortfall is answered, so the log stands still meanwhile. */
-    private void catchUp(LogMachine.Shortfall shortfall, Consensus running) throws IOException, InterruptedException {
+    private void catchUp(RatisStateMachine.Shortfall shortfall, Consensus running)
+            throws IOException, InterruptedException {
         // The leader needs to have the entry before the first that it sends.
         if (shortfall.firstIndex() == 0 || replication.marks().stored().index() >= shortfall.firstIndex()) {
             // The leader only thinks so, and learns better from this node's snapshot.
@@ -203,22 +206,22 @@ final class NodeLoop {
         }
     }
 
-    private Presence.Stage stage(@Nullable Consensus running) {
+    private NodeStatus.Stage stage(@Nullable Consensus running) {
         if (!folder.hasStore()) {
-            return seeding.isFounding() ? Presence.Stage.FOUNDING : Presence.Stage.UNFORMED;
+            return seeding.isFounding() ? NodeStatus.Stage.FOUNDING : NodeStatus.Stage.UNFORMED;
         }
         if (running == null) {
-            return Presence.Stage.FOLLOWING;
+            return NodeStatus.Stage.FOLLOWING;
         }
         if (running.leads() && replication.isServing()) {
-            return Presence.Stage.SERVING;
+            return NodeStatus.Stage.SERVING;
         }
-        return running.follows() ? Presence.Stage.FOLLOWING : Presence.Stage.CAMPAIGNING;
+        return running.follows() ? NodeStatus.Stage.FOLLOWING : NodeStatus.Stage.CAMPAIGNING;
     }
 
-    private List<Seat> configuredSeats() {
+    private List<ClusterMember> configuredSeats() {
         return config.members().entrySet().stream()
-                .map(member -> new Seat(
+                .map(member -> new ClusterMember(
                         NodeId.vacant(member.getKey()), member.getValue().toString()))
                 .toList();
     }

@@ -41,7 +41,7 @@ final class NodePort implements Closeable {
     private final ClientId client = ClientId.randomId();
     private @Nullable RaftServer server;
     private @Nullable RaftGroupId joined;
-    private volatile @Nullable LogMachine machine;
+    private volatile @Nullable RatisStateMachine machine;
     private volatile @Nullable Consensus consensus;
 
     static {
@@ -49,7 +49,12 @@ final class NodePort implements Closeable {
         ExitUtils.disableSystemExit();
     }
 
-    NodePort(ClusterConfig config, NodeFolder folder, @Nullable GrpcTlsConfig tls, PortGuard guard, PeerService peers)
+    NodePort(
+            ClusterConfig config,
+            NodeFolder folder,
+            @Nullable GrpcTlsConfig tls,
+            PeerAuthentication guard,
+            PeerService peers)
             throws IOException {
         this.config = config;
         this.folder = folder;
@@ -60,7 +65,7 @@ final class NodePort implements Closeable {
             GrpcConfigKeys.TLS.setConf(parameters, tls);
         }
         GrpcConfigKeys.Server.setServicesCustomizer(parameters, (grpc, types) -> {
-            grpc.addService(peers.definition()).intercept(new Doorman(folder, () -> consensus));
+            grpc.addService(peers.definition()).intercept(new RaftRpcInterceptor(folder, () -> consensus));
             guard.checkCallers(grpc);
             return grpc;
         });
@@ -74,13 +79,13 @@ final class NodePort implements Closeable {
     }
 
     /** Opens the port unless it is open, and takes up the node's part in its cluster from the log on disk. */
-    Consensus join(LogMachine with) throws IOException {
-        Card card = folder.card();
+    Consensus join(RatisStateMachine with) throws IOException {
+        NodeIdentity card = folder.card();
         // Any other node learns the members from the leader, and until then has no vote.
-        List<Seat> seats = card.isFounder() ? card.founders() : List.of();
+        List<ClusterMember> seats = card.isFounder() ? card.founders() : List.of();
         RaftGroup group = RaftGroup.valueOf(
                 RaftGroupId.valueOf(card.cluster()),
-                seats.stream().map(Seat::toRatis).toList());
+                seats.stream().map(ClusterMember::toRatis).toList());
         machine = with;
         try {
             if (server == null) {
@@ -94,7 +99,7 @@ final class NodePort implements Closeable {
             return running;
         } catch (IOException | RuntimeException e) {
             throw new IOException(
-                    "cannot open the cluster's log in " + folder.log() + ": " + Causes.words(e) + ". "
+                    "cannot open the cluster's log in " + folder.log() + ": " + RatisErrors.words(e) + ". "
                             + NodeFolder.START_AFRESH,
                     e);
         }
@@ -116,7 +121,7 @@ final class NodePort implements Closeable {
                 server.close();
             }
         } catch (IOException | RuntimeException e) {
-            LOG.warn("Ratis did not stop cleanly: {}", Causes.words(e));
+            LOG.warn("Ratis did not stop cleanly: {}", RatisErrors.words(e));
         }
     }
 

@@ -1,8 +1,8 @@
 package io.waybill.raft;
 
-import io.waybill.store.Export;
 import io.waybill.store.FolderImage;
-import io.waybill.store.format.Source;
+import io.waybill.store.StoreExport;
+import io.waybill.store.format.BinaryReader;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.Arrays;
@@ -21,7 +21,7 @@ import org.apache.ratis.thirdparty.io.grpc.stub.ServerCalls;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Answers the {@link PeerCalls}, on gRPC's threads. */
+/** Answers the {@link PeerRpc}, on gRPC's threads. */
 final class PeerService {
     private static final Logger LOG = LoggerFactory.getLogger(PeerService.class);
     private static final int CHUNK_BYTES = 1 << 20;
@@ -29,27 +29,27 @@ final class PeerService {
     /** An open copy keeps the store from compacting. */
     private static final long MAX_IDLE_NS = TimeUnit.SECONDS.toNanos(20);
 
-    private record Copy(String node, FolderImage image, List<Export.File> files, AtomicLong usedAtNs) {}
+    private record Copy(String node, FolderImage image, List<StoreExport.File> files, AtomicLong usedAtNs) {}
 
     private interface Answering {
-        byte[] to(Source request) throws IOException;
+        byte[] to(BinaryReader request) throws IOException;
     }
 
-    private final Supplier<Presence> own;
+    private final Supplier<NodeStatus> own;
     private final Replication replication;
     private final Map<Long, Copy> copies = new ConcurrentHashMap<>();
 
-    PeerService(Supplier<Presence> own, Replication replication) {
+    PeerService(Supplier<NodeStatus> own, Replication replication) {
         this.own = own;
         this.replication = replication;
     }
 
     ServerServiceDefinition definition() {
-        return ServerServiceDefinition.builder(PeerCalls.SERVICE)
-                .addMethod(PeerCalls.PRESENCE, handler(request -> PeerCalls.encode(own.get()::write)))
-                .addMethod(PeerCalls.OPEN_COPY, handler(this::open))
-                .addMethod(PeerCalls.READ_COPY, handler(this::read))
-                .addMethod(PeerCalls.CLOSE_COPY, handler(request -> {
+        return ServerServiceDefinition.builder(PeerRpc.SERVICE)
+                .addMethod(PeerRpc.PRESENCE, handler(request -> PeerRpc.encode(own.get()::write)))
+                .addMethod(PeerRpc.OPEN_COPY, handler(this::open))
+                .addMethod(PeerRpc.READ_COPY, handler(this::read))
+                .addMethod(PeerRpc.CLOSE_COPY, handler(request -> {
                     Copy done = copies.get(request.fixed());
                     closeCopies(copy -> copy.equals(done));
                     return new byte[0];
@@ -61,9 +61,9 @@ final class PeerService {
         closeCopies(copy -> System.nanoTime() - copy.usedAtNs.get() > MAX_IDLE_NS);
     }
 
-    private byte[] open(Source request) throws IOException {
-        Presence caller = Presence.read(request);
-        Presence self = own.get();
+    private byte[] open(BinaryReader request) throws IOException {
+        NodeStatus caller = NodeStatus.read(request);
+        NodeStatus self = own.get();
         if (!self.hasStore()
                 || !Objects.equals(self.card().cluster(), caller.card().cluster())
                 || !self.expects(caller.seat())) {
@@ -71,31 +71,31 @@ final class PeerService {
         }
         closeCopies(copy -> copy.node.equals(caller.node()));
         // The mark comes first, so that the files have at least what it says.
-        Mark mark = replication.marks().holdFor(caller.node());
+        AppliedPosition mark = replication.marks().holdFor(caller.node());
         FolderImage image = replication.image();
         Copy copy = new Copy(caller.node(), image, image.files(), new AtomicLong(System.nanoTime()));
         long number = new SecureRandom().nextLong();
         copies.put(number, copy);
         LOG.info("Node {} is copying this node's store", caller.node());
-        return PeerCalls.encode(out -> {
+        return PeerRpc.encode(out -> {
             out.fixed(number);
             mark.write(out);
             out.number(copy.files.size());
-            for (Export.File file : copy.files) {
+            for (StoreExport.File file : copy.files) {
                 out.text(file.name());
                 out.number(file.bytes());
             }
         });
     }
 
-    private byte[] read(Source request) throws IOException {
+    private byte[] read(BinaryReader request) throws IOException {
         Copy copy = copies.get(request.fixed());
         if (copy == null) {
             throw new IOException("the copy is no longer open");
         }
         copy.usedAtNs.set(System.nanoTime());
         replication.marks().renewHold(copy.node);
-        Export.File file = copy.files.get(request.integer());
+        StoreExport.File file = copy.files.get(request.integer());
         long offset = request.number();
         byte[] chunk = new byte[(int) Math.min(CHUNK_BYTES, file.bytes() - offset)];
         int count = copy.image.read(file.name(), offset, chunk, chunk.length);
@@ -113,11 +113,11 @@ final class PeerService {
     private static ServerCallHandler<byte[], byte[]> handler(Answering answering) {
         return ServerCalls.asyncUnaryCall((request, answers) -> {
             try {
-                answers.onNext(answering.to(Source.of(request)));
+                answers.onNext(answering.to(BinaryReader.of(request)));
                 answers.onCompleted();
             } catch (IOException | RuntimeException e) {
                 answers.onError(Status.FAILED_PRECONDITION
-                        .withDescription(Causes.words(e))
+                        .withDescription(RatisErrors.words(e))
                         .asException());
             }
         });

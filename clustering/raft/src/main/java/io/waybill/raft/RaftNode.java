@@ -3,7 +3,7 @@ package io.waybill.raft;
 import io.waybill.cluster.ClusterNode;
 import io.waybill.cluster.ClusterRefusal;
 import io.waybill.cluster.ClusterStatus;
-import io.waybill.cluster.NodeSurroundings;
+import io.waybill.cluster.NodeEnvironment;
 import io.waybill.config.ClusterConfig;
 import io.waybill.config.NodeAddress;
 import java.io.IOException;
@@ -37,20 +37,20 @@ public final class RaftNode implements ClusterNode {
     private final NodeLoop loop;
     private final CountDownLatch stopping = new CountDownLatch(1);
     private final Thread worker;
-    private volatile Survey latest;
+    private volatile ClusterView latest;
 
     private RaftNode(NodeLoop loop, Consumer<Throwable> failed) {
         this.loop = loop;
-        latest = new Survey(loop.presence(), Map.of());
+        latest = new ClusterView(loop.presence(), Map.of());
         worker = NodeThread.start("waybill-node", this::work, failed);
         NodeThread.start("waybill-members", this::watch, failed);
     }
 
     /** The server finds this by its name. It returns once the node's port is open. */
-    public static ClusterNode start(ClusterConfig config, NodeSurroundings around) throws IOException {
+    public static ClusterNode start(ClusterConfig config, NodeEnvironment around) throws IOException {
         NodeLoop loop = new NodeLoop(config, around);
         try {
-            GuardedChannels.checkWith(loop.guard);
+            AuthenticatedChannels.checkWith(loop.guard);
             loop.open();
         } catch (IOException | RuntimeException e) {
             loop.peers.close();
@@ -62,10 +62,10 @@ public final class RaftNode implements ClusterNode {
 
     @Override
     public @Nullable Leader leaderElsewhere() {
-        Survey survey = latest;
+        ClusterView survey = latest;
         Consensus consensus = loop.consensus();
         // Ratis knows of a change sooner, and the survey knows who is up and at which URL.
-        Presence surveyed = survey.leader();
+        NodeStatus surveyed = survey.leader();
         NodeId id = consensus != null && survey.own.card().admitted()
                 ? consensus.leader()
                 : surveyed == null ? null : surveyed.card().id();
@@ -94,7 +94,7 @@ public final class RaftNode implements ClusterNode {
         if (parsed.isEmpty()) {
             return invalid("The address must be HOST:PORT, such as 127.0.0.1:7004");
         }
-        Seat seat = new Seat(NodeId.vacant(node), parsed.get().toString());
+        ClusterMember seat = new ClusterMember(NodeId.vacant(node), parsed.get().toString());
         return surveyAsLeader()
                 .thenCompose(survey -> survey.extend(Set.of(seat.address()), loop::presence, loop.peers))
                 .thenAccept(survey -> loop.membership.invite(seat, survey));
@@ -103,7 +103,7 @@ public final class RaftNode implements ClusterNode {
     @Override
     public CompletableFuture<Void> remove(String node) {
         return surveyAsLeader().thenCompose(survey -> {
-            List<Seat> left = loop.membership.checkRemoval(node, survey);
+            List<ClusterMember> left = loop.membership.checkRemoval(node, survey);
             if (node.equals(survey.own.node())) {
                 return handOver(null).thenRun(() -> {
                     throw notLeader();
@@ -118,7 +118,7 @@ public final class RaftNode implements ClusterNode {
                     .orTimeout(MAX_CHANGE_SECONDS, TimeUnit.SECONDS)
                     .handle((done, failure) -> {
                         if (failure != null) {
-                            LOG.warn("Removing node {} failed: {}", node, Causes.words(failure));
+                            LOG.warn("Removing node {} failed: {}", node, RatisErrors.words(failure));
                             throw Membership.notNow(
                                     "The removal was not confirmed, as another change or an election came between. Look, and try again");
                         }
@@ -134,7 +134,7 @@ public final class RaftNode implements ClusterNode {
             if (survey.own.node().equals(node)) {
                 return CompletableFuture.completedFuture(null);
             }
-            Seat heir = Membership.heir(node, survey);
+            ClusterMember heir = Membership.heir(node, survey);
             CompletableFuture<Boolean> transferred = new CompletableFuture<>();
             loop.send(() -> {
                 boolean led = loop.replication.isServing();
@@ -181,7 +181,7 @@ public final class RaftNode implements ClusterNode {
 
     private void watch() throws IOException, InterruptedException {
         do {
-            Survey survey = loop.survey().join();
+            ClusterView survey = loop.survey().join();
             latest = survey;
             Consensus consensus = loop.consensus();
             if (consensus != null && stopping.getCount() > 0) {
@@ -192,8 +192,8 @@ public final class RaftNode implements ClusterNode {
         } while (!stopping.await(SURVEY_EVERY_MS, TimeUnit.MILLISECONDS));
     }
 
-    private void endHolds(Survey survey) {
-        for (Seat seat : survey.own.seats()) {
+    private void endHolds(ClusterView survey) {
+        for (ClusterMember seat : survey.own.seats()) {
             if (survey.isTaken(seat)) {
                 loop.replication
                         .marks()
@@ -205,7 +205,7 @@ public final class RaftNode implements ClusterNode {
     }
 
     /** On the node's thread. */
-    private boolean transferTo(Seat heir) {
+    private boolean transferTo(ClusterMember heir) {
         LOG.info("Handing over to node {}", heir.node());
         loop.replication.retire();
         Consensus consensus = Objects.requireNonNull(loop.consensus());
@@ -219,7 +219,7 @@ public final class RaftNode implements ClusterNode {
                 boolean timeIsUp =
                         System.nanoTime() - startNs >= TimeUnit.MILLISECONDS.toNanos(Consensus.TRANSFER_TIMEOUT_MS);
                 if (consensus.leads() && (timeIsUp || tries == MAX_TRANSFER_TRIES)) {
-                    LOG.warn("Node {} did not take over: {}", heir.node(), Causes.words(e));
+                    LOG.warn("Node {} did not take over: {}", heir.node(), RatisErrors.words(e));
                     return false;
                 }
             }
@@ -227,10 +227,10 @@ public final class RaftNode implements ClusterNode {
         return true;
     }
 
-    private CompletableFuture<Void> awaitService(Seat heir, int checks) {
+    private CompletableFuture<Void> awaitService(ClusterMember heir, int checks) {
         return loop.peers.presenceAt(heir.address()).thenCompose(answer -> {
-            Presence there = answer.presence();
-            if (there != null && there.stage() == Presence.Stage.SERVING) {
+            NodeStatus there = answer.presence();
+            if (there != null && there.stage() == NodeStatus.Stage.SERVING) {
                 return CompletableFuture.completedFuture(null);
             }
             if (there == null || checks == 1) {
@@ -241,9 +241,9 @@ public final class RaftNode implements ClusterNode {
         });
     }
 
-    private CompletableFuture<Survey> surveyAsLeader() {
+    private CompletableFuture<ClusterView> surveyAsLeader() {
         return loop.survey().thenApply(survey -> {
-            if (survey.own.stage() != Presence.Stage.SERVING) {
+            if (survey.own.stage() != NodeStatus.Stage.SERVING) {
                 throw notLeader();
             }
             return survey;

@@ -47,7 +47,7 @@ final class RatisFiles {
      * checksum instead. It also takes what it finds for synced. An entry that the store has was not torn, and is left
      * for Ratis to refuse.
      */
-    void cutTornTail(Mark stored) throws IOException {
+    void cutTornTail(AppliedPosition stored) throws IOException {
         for (String name : namesFrom(OPEN_PREFIX)) {
             try (DiskFile file = LocalDisk.at(path).open(name)) {
                 byte[] bytes = new byte[Math.toIntExact(file.size())];

@@ -1,6 +1,6 @@
 package io.waybill.raft;
 
-import io.waybill.cluster.NodeSurroundings;
+import io.waybill.cluster.NodeEnvironment;
 import io.waybill.config.ClusterConfig;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class RatisSettings {
     static final long LOG_FILE_BYTES = 4 << 20;
 
-    private static final long APPEND_BYTES = 2L * Entry.MAX_PAYLOAD_BYTES;
+    private static final long APPEND_BYTES = 2L * RaftEntry.MAX_PAYLOAD_BYTES;
 
     private RatisSettings() {}
 
@@ -40,7 +40,7 @@ final class RatisSettings {
         return properties;
     }
 
-    static @Nullable GrpcTlsConfig tls(NodeSurroundings.@Nullable Credentials credentials) {
+    static @Nullable GrpcTlsConfig tls(NodeEnvironment.@Nullable Credentials credentials) {
         return credentials == null
                 ? null
                 : GrpcTlsConfig.newBuilder()

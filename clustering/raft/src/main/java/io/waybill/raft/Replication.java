@@ -1,6 +1,6 @@
 package io.waybill.raft;
 
-import io.waybill.cluster.NodeSurroundings;
+import io.waybill.cluster.NodeEnvironment;
 import io.waybill.cluster.Replica;
 import io.waybill.store.FolderImage;
 import java.io.IOException;
@@ -18,29 +18,29 @@ final class Replication {
     /** A claim to office. Once {@code index} is committed, so is all that earlier leaders will ever have written. */
     private record Bid(long tenure, long term, CompletableFuture<Long> index) {}
 
-    private final NodeSurroundings around;
+    private final NodeEnvironment around;
     private final long electionTimeoutMs;
     private final Runnable changed;
-    private volatile Marks marks = new Marks(Mark.start(0));
+    private volatile AppliedIndex marks = new AppliedIndex(AppliedPosition.start(0));
     private volatile @Nullable Replica replica;
     private volatile boolean serving;
-    private @Nullable Follower follower;
+    private @Nullable LogFollower follower;
     private @Nullable Bid bid;
     private int stepsUnheard;
-    private volatile @Nullable Tenure tenure;
+    private volatile @Nullable LeaderLog tenure;
 
-    Replication(NodeSurroundings around, long electionTimeoutMs, Runnable changed) {
+    Replication(NodeEnvironment around, long electionTimeoutMs, Runnable changed) {
         this.electionTimeoutMs = electionTimeoutMs;
         this.around = around;
         this.changed = changed;
     }
 
-    Marks marks() {
+    AppliedIndex marks() {
         return marks;
     }
 
     boolean isServing() {
-        Tenure current = tenure;
+        LeaderLog current = tenure;
         return serving && current != null && !current.isOver();
     }
 
@@ -53,8 +53,8 @@ final class Replication {
     }
 
     /** Opens the store, which has at least what the mark says, and returns its last record. */
-    long open(Mark saved) throws IOException {
-        marks = new Marks(saved);
+    long open(AppliedPosition saved) throws IOException {
+        marks = new AppliedIndex(saved);
         return reopen();
     }
 
@@ -70,7 +70,7 @@ final class Replication {
             bid = null;
         } else if (bid == null && consensus.leads()) {
             long id = ThreadLocalRandom.current().nextLong();
-            bid = new Bid(id, consensus.term(), consensus.submit(Entry.begin(id)));
+            bid = new Bid(id, consensus.term(), consensus.submit(RaftEntry.begin(id)));
             var unused = bid.index.thenRun(changed);
         }
         Objects.requireNonNull(follower).follow(consensus);
@@ -126,12 +126,12 @@ final class Replication {
                     "the store in " + around.dataFolder() + " ends at record " + opened.recoveredSequence()
                             + ", and once had " + marks.stored().sequence() + ". " + NodeFolder.START_AFRESH);
         }
-        follower = new Follower(opened, marks);
+        follower = new LogFollower(opened, marks);
         return opened.recoveredSequence();
     }
 
     private void lead(Consensus consensus, Bid won) throws IOException {
-        Tenure begun = new Tenure(consensus, Objects.requireNonNull(replica), marks, won.tenure, won.term);
+        LeaderLog begun = new LeaderLog(consensus, Objects.requireNonNull(replica), marks, won.tenure, won.term);
         tenure = begun;
         stepsUnheard = 0;
         follower = null;

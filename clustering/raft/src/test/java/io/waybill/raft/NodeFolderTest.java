@@ -15,7 +15,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 class NodeFolderTest {
     private static final NodeId ID = new NodeId("a", "x1");
-    private static final Card CARD = new Card("broker", ID, new UUID(1, 2), List.of(new Seat(ID, "h:1")), true);
+    private static final NodeIdentity CARD =
+            new NodeIdentity("broker", ID, new UUID(1, 2), List.of(new ClusterMember(ID, "h:1")), true);
 
     // As the first release wrote them. Every later one must read them.
     private static final String RELEASED_CARD =
@@ -33,9 +34,9 @@ class NodeFolderTest {
         NodeFolder folder = new NodeFolder(data, "broker", "a");
 
         assertThat(folder.card()).isEqualTo(CARD);
-        assertThat(folder.mark()).isEqualTo(new Mark(3, 200, 70_000));
-        assertThat(Entry.parse(ByteString.fromHex(RELEASED_ENTRY)))
-                .isEqualTo(new Entry(Entry.Kind.RECORDS, 7, 9, ByteString.fromHex("2a")));
+        assertThat(folder.mark()).isEqualTo(new AppliedPosition(3, 200, 70_000));
+        assertThat(RaftEntry.parse(ByteString.fromHex(RELEASED_ENTRY)))
+                .isEqualTo(new RaftEntry(RaftEntry.Kind.RECORDS, 7, 9, ByteString.fromHex("2a")));
     }
 
     @Test

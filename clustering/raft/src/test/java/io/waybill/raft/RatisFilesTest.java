@@ -59,7 +59,7 @@ class RatisFilesTest {
 
     @Test
     void aWholeLogIsLeftAsItIs() throws IOException {
-        files.cutTornTail(Mark.start(0));
+        files.cutTornTail(AppliedPosition.start(0));
 
         assertThat(log).hasSize(8 * ENTRY_BYTES);
         assertThat(readByRatis()).containsExactly(5L, 6L, 7L);
@@ -70,7 +70,7 @@ class RatisFilesTest {
         loseASectorOfEntrySix();
         assertThatIOException().isThrownBy(this::readByRatis);
 
-        files.cutTornTail(new Mark(1, 5, 0));
+        files.cutTornTail(new AppliedPosition(1, 5, 0));
 
         assertThat(readByRatis()).containsExactly(5L);
     }
@@ -79,7 +79,7 @@ class RatisFilesTest {
     void anEntryThatTheStoreHasWasNotTornAndStaysAnError() throws IOException {
         loseASectorOfEntrySix();
 
-        files.cutTornTail(new Mark(1, 6, 0));
+        files.cutTornTail(new AppliedPosition(1, 6, 0));
 
         assertThatIOException().isThrownBy(this::readByRatis);
     }

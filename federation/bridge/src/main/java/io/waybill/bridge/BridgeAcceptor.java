@@ -6,30 +6,30 @@ import io.waybill.bridge.link.RemoteBroker;
 import io.waybill.core.port.Rights;
 import io.waybill.core.text.OneLine;
 import io.waybill.openwire.codec.Command.ConnectionInfo;
-import io.waybill.openwire.codec.Failure;
 import io.waybill.openwire.codec.PeerFrame;
 import io.waybill.openwire.codec.PeerFrame.Hello;
-import io.waybill.openwire.transport.PeerWire;
+import io.waybill.openwire.codec.RemoteError;
+import io.waybill.openwire.transport.PeerTransport;
 import io.waybill.security.Identity;
-import io.waybill.transport.Inbox;
+import io.waybill.transport.SocketListener;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Admits a broker that has dialled in, if its user may relay. Nothing that it sends has any effect before that. */
-final class BridgeAcceptor implements Inbox<PeerFrame> {
+final class BridgeAcceptor implements SocketListener<PeerFrame> {
 
     private static final Logger LOG = LoggerFactory.getLogger(BridgeAcceptor.class);
 
     private final LocalBroker host;
     private final BridgeRegistry bridges;
-    private final PeerWire wire;
+    private final PeerTransport wire;
     private @Nullable Hello hello;
     private @Nullable BridgeSession session;
     private boolean turnedAway;
 
-    BridgeAcceptor(LocalBroker host, BridgeRegistry bridges, PeerWire wire) {
+    BridgeAcceptor(LocalBroker host, BridgeRegistry bridges, PeerTransport wire) {
         this.host = host;
         this.bridges = bridges;
         this.wire = wire;
@@ -96,7 +96,7 @@ final class BridgeAcceptor implements Inbox<PeerFrame> {
 
     private void turnAway(String reason) {
         turnedAway = true;
-        wire.send(new PeerFrame.Fatal(Failure.denial(reason)));
+        wire.send(new PeerFrame.Fatal(RemoteError.denial(reason)));
         wire.turnAway(reason);
     }
 

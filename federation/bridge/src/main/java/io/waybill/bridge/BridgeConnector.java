@@ -12,9 +12,9 @@ import io.waybill.openwire.codec.PeerFrame;
 import io.waybill.openwire.codec.PeerFrame.Hello;
 import io.waybill.openwire.codec.WireFormat;
 import io.waybill.openwire.transport.PeerSocket;
-import io.waybill.openwire.transport.PeerWire;
+import io.waybill.openwire.transport.PeerTransport;
 import io.waybill.security.Secret;
-import io.waybill.transport.Inbox;
+import io.waybill.transport.SocketListener;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -99,13 +99,13 @@ final class BridgeConnector {
     }
 
     /** One socket: it waits for the peer to introduce itself, and then belongs to a session. */
-    private final class Attempt implements Inbox<PeerFrame> {
-        private final PeerWire wire;
+    private final class Attempt implements SocketListener<PeerFrame> {
+        private final PeerTransport wire;
         private @Nullable BridgeSession session;
         private long startedAtMs;
         private boolean over;
 
-        Attempt(PeerWire wire) {
+        Attempt(PeerTransport wire) {
             this.wire = wire;
         }
 

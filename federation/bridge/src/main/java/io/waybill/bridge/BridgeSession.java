@@ -8,23 +8,23 @@ import io.waybill.bridge.sending.OutboundBridge;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.message.Destination;
 import io.waybill.openwire.codec.Command;
-import io.waybill.openwire.codec.Failure;
 import io.waybill.openwire.codec.Id;
 import io.waybill.openwire.codec.PeerFrame;
 import io.waybill.openwire.codec.PeerFrame.Ordinary;
-import io.waybill.openwire.transport.PeerWire;
-import io.waybill.transport.Inbox;
+import io.waybill.openwire.codec.RemoteError;
+import io.waybill.openwire.transport.PeerTransport;
+import io.waybill.transport.SocketListener;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A bridge while one link lasts: its sending half, its receiving half, or with duplex both. */
-final class BridgeSession implements Inbox<PeerFrame> {
+final class BridgeSession implements SocketListener<PeerFrame> {
     private static final long CLASSIC_VERDICT_MS = 250;
 
     private final BridgeRegistry bridges;
     private final Bridge bridge;
-    private final PeerWire wire;
+    private final PeerTransport wire;
     private final PeerLink link;
     private final QueryChannel questions;
     private @Nullable OutboundBridge sender;
@@ -32,7 +32,7 @@ final class BridgeSession implements Inbox<PeerFrame> {
     private boolean ended;
     private boolean wasUp;
 
-    BridgeSession(LocalBroker host, BridgeRegistry bridges, Bridge bridge, PeerLink.Terms terms, PeerWire wire) {
+    BridgeSession(LocalBroker host, BridgeRegistry bridges, Bridge bridge, PeerLink.Terms terms, PeerTransport wire) {
         this.bridges = bridges;
         this.bridge = bridge;
         this.wire = wire;
@@ -48,7 +48,7 @@ final class BridgeSession implements Inbox<PeerFrame> {
             sender = bridge.sends() ? new OutboundBridge(link, bridges) : null;
         } catch (Refusal refusal) {
             String reason = String.valueOf(refusal.getMessage());
-            link.send(new PeerFrame.Fatal(new Failure("javax.jms.JMSException", reason)));
+            link.send(new PeerFrame.Fatal(new RemoteError("javax.jms.JMSException", reason)));
             end(reason);
             return;
         }

@@ -1,8 +1,8 @@
 package io.waybill.search;
 
 import io.waybill.bridge.link.PeerLink;
-import io.waybill.trace.Event;
-import io.waybill.trace.FoundMessage;
+import io.waybill.trace.api.FoundMessage;
+import io.waybill.trace.api.TraceEvent;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -57,10 +57,10 @@ record BridgeClientIds(List<String> brokers) {
 
     /** Some hops are recorded only under the bridge's client id, which holds the other broker's name. */
     private FoundMessage withPeers(FoundMessage entry) {
-        List<Event> events = new ArrayList<>(entry.events());
+        List<TraceEvent> events = new ArrayList<>(entry.events());
         for (int i = 0; i < events.size(); i++) {
-            Event event = events.get(i);
-            boolean forwarded = event.event().equals(Event.FORWARDED);
+            TraceEvent event = events.get(i);
+            boolean forwarded = event.event().equals(TraceEvent.FORWARDED);
             if (event.peer() == null && (forwarded || i == 0)) {
                 events.set(
                         i,

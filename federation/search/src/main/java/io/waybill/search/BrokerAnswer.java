@@ -1,7 +1,7 @@
 package io.waybill.search;
 
 import io.waybill.bridge.BridgeStatus;
-import io.waybill.trace.Findings;
+import io.waybill.trace.api.SearchResult;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 record BrokerAnswer(
         List<Peer> peers,
         @Nullable String trouble,
-        @Nullable Findings findings,
+        @Nullable SearchResult findings,
         List<BridgeStatus> bridges,
         List<BrokerSummary.Queue> queues,
         int queueCount) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 record BrokerQuery(
         List<String> route, @Nullable String user, @Nullable Search search) {
 
-    /** As {@link io.waybill.trace.Finder#find} takes them, for each key in turn. */
+    /** As {@link io.waybill.trace.api.MessageFinder#find} takes them, for each key in turn. */
     record Search(@Nullable String by, List<String> keys, int limit) {}
 
     BrokerQuery via(List<String> brokers) {

@@ -10,8 +10,8 @@ import io.waybill.core.status.BacklogStatus;
 import io.waybill.search.BrokerAnswer.Peer;
 import io.waybill.security.Identity;
 import io.waybill.security.Security;
-import io.waybill.trace.Finder;
-import io.waybill.trace.Findings;
+import io.waybill.trace.api.MessageFinder;
+import io.waybill.trace.api.SearchResult;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -22,7 +22,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Answers a question for this broker alone. */
-record LocalResponder(Engine engine, Executor engineThread, BrokerNetwork network, Finder finder, Security security) {
+record LocalResponder(
+        Engine engine, Executor engineThread, BrokerNetwork network, MessageFinder finder, Security security) {
 
     static final int MAX_KEYS = 50;
     private static final int MAX_QUEUES = 500;
@@ -98,9 +99,9 @@ record LocalResponder(Engine engine, Executor engineThread, BrokerNetwork networ
     }
 
     /** One key after the other, since the trace lets only a few searches wait. */
-    private CompletableFuture<Findings> find(BrokerQuery.Search search, Identity asker) {
+    private CompletableFuture<SearchResult> find(BrokerQuery.Search search, Identity asker) {
         ReadableTrace readable = new ReadableTrace(asker);
-        CompletableFuture<@Nullable Findings> all = CompletableFuture.completedFuture(null);
+        CompletableFuture<@Nullable SearchResult> all = CompletableFuture.completedFuture(null);
         for (String key : search.keys().stream().limit(MAX_KEYS).toList()) {
             all = all.thenCompose(earlier -> readable.find(
                             limit -> finder.find(search.by(), key, limit), search.limit())
@@ -109,8 +110,8 @@ record LocalResponder(Engine engine, Executor engineThread, BrokerNetwork networ
         return all.thenApply(Objects::requireNonNull);
     }
 
-    private static Findings together(Findings earlier, Findings later) {
-        return new Findings(
+    private static SearchResult together(SearchResult earlier, SearchResult later) {
+        return new SearchResult(
                 later.searchedSince(),
                 later.gaps(),
                 earlier.more() || later.more(),

@@ -1,8 +1,8 @@
 package io.waybill.search;
 
 import io.waybill.search.NetworkTraversal.Visit;
-import io.waybill.trace.Findings;
-import io.waybill.trace.FoundMessage;
+import io.waybill.trace.api.FoundMessage;
+import io.waybill.trace.api.SearchResult;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -25,7 +25,7 @@ final class MergedResults {
     private final Set<String> reached = new HashSet<>();
     private final Set<String> answered = new HashSet<>();
     private final Map<String, String> troubles = new LinkedHashMap<>();
-    private final Set<Findings.Gap> gaps = new LinkedHashSet<>();
+    private final Set<SearchResult.Gap> gaps = new LinkedHashSet<>();
     private Instant searchedSince = Instant.EPOCH;
     private boolean more;
 
@@ -41,7 +41,7 @@ final class MergedResults {
             if (visit.answer() != null) {
                 reached.add(visit.broker());
             }
-            Findings found = visit.answer() == null ? null : visit.answer().findings();
+            SearchResult found = visit.answer() == null ? null : visit.answer().findings();
             if (found != null) {
                 add(visit.broker(), found);
             } else if (!answered.contains(visit.broker())) {
@@ -52,14 +52,14 @@ final class MergedResults {
     }
 
     /** A broker's later answer about an id replaces its earlier one. */
-    private void add(String broker, Findings found) {
+    private void add(String broker, SearchResult found) {
         answered.add(broker);
 
         more |= found.more();
         // A message that is not listed was seen by none of them since the latest of these.
         searchedSince = found.searchedSince().isAfter(searchedSince) ? found.searchedSince() : searchedSince;
         String where = broker.equals(asked) ? "" : "on " + broker + ", ";
-        found.gaps().forEach(gap -> gaps.add(new Findings.Gap(gap.from(), gap.to(), where + gap.cause())));
+        found.gaps().forEach(gap -> gaps.add(new SearchResult.Gap(gap.from(), gap.to(), where + gap.cause())));
         Set<String> replaced = new HashSet<>();
         for (FoundMessage entry : found.messages().stream()
                 .flatMap(message -> readable.readablePart(message).stream())
@@ -81,14 +81,14 @@ final class MergedResults {
                 .toList();
     }
 
-    Findings findings() {
-        return new Findings(
+    SearchResult findings() {
+        return new SearchResult(
                 searchedSince,
                 List.copyOf(gaps),
                 more || entriesById.size() > limit,
                 newest().stream().flatMap(id -> hops(id).joined().stream()).toList(),
                 troubles.entrySet().stream()
-                        .map(each -> new Findings.Unasked(each.getKey(), each.getValue()))
+                        .map(each -> new SearchResult.Unasked(each.getKey(), each.getValue()))
                         .toList());
     }
 

@@ -6,8 +6,8 @@ import io.waybill.core.port.Rights;
 import io.waybill.search.NetworkTraversal.Visit;
 import io.waybill.security.Identity;
 import io.waybill.security.Security;
-import io.waybill.trace.Finder;
-import io.waybill.trace.Findings;
+import io.waybill.trace.api.MessageFinder;
+import io.waybill.trace.api.SearchResult;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -40,7 +40,7 @@ public final class NetworkSearch {
             Engine engine,
             Executor engineThread,
             BrokerNetwork network,
-            Finder finder,
+            MessageFinder finder,
             Security security) {
         this.name = name;
         this.witness = new LocalResponder(engine, engineThread, network, finder, security);
@@ -51,8 +51,8 @@ public final class NetworkSearch {
         return witness.network();
     }
 
-    /** As {@link Finder#find}, but of every broker, and with only what the asker may read both here and there. */
-    public CompletableFuture<Findings> find(Identity asker, @Nullable String by, String key, int limit) {
+    /** As {@link MessageFinder#find}, but of every broker, and with only what the asker may read both here and there. */
+    public CompletableFuture<SearchResult> find(Identity asker, @Nullable String by, String key, int limit) {
         BrokerQuery.Search search = new BrokerQuery.Search(by, List.of(key), limit);
         return own(search, asker).thenCompose(own -> {
             if (own.peers().isEmpty()) {
@@ -61,11 +61,11 @@ public final class NetworkSearch {
             MergedResults trail = new MergedResults(name, limit, new ReadableTrace(asker));
             return walk(own, search, asker).thenCompose(visits -> {
                 List<String> ids = trail.add(visits).looseEnds();
-                if (ids.isEmpty() || Finder.BY_ID.equals(by)) {
+                if (ids.isEmpty() || MessageFinder.BY_ID.equals(by)) {
                     return CompletableFuture.completedFuture(trail.findings());
                 }
                 // Another broker may not index the property that was searched for, but each indexes ids.
-                BrokerQuery.Search byId = new BrokerQuery.Search(Finder.BY_ID, ids, limit);
+                BrokerQuery.Search byId = new BrokerQuery.Search(MessageFinder.BY_ID, ids, limit);
                 return own(byId, asker)
                         .thenCompose(again -> walk(again, byId, asker))
                         .thenApply(more -> trail.add(more).findings());

@@ -1,12 +1,12 @@
 package io.waybill.search;
 
+import io.waybill.security.DestinationRedactor;
 import io.waybill.security.Identity;
-import io.waybill.security.ReadableText;
-import io.waybill.trace.Departure;
-import io.waybill.trace.Event;
-import io.waybill.trace.Finder;
-import io.waybill.trace.Findings;
-import io.waybill.trace.FoundMessage;
+import io.waybill.trace.api.FoundMessage;
+import io.waybill.trace.api.MessageFinder;
+import io.waybill.trace.api.SearchResult;
+import io.waybill.trace.api.TimelineRedactor;
+import io.waybill.trace.api.TraceEvent;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -22,46 +22,46 @@ import java.util.stream.Stream;
 public record ReadableTrace(Identity caller) {
 
     /** {@code search} takes a limit. It is run again if hidden messages may have crowded out the caller's own. */
-    public CompletableFuture<Findings> find(IntFunction<CompletableFuture<Findings>> search, int limit) {
+    public CompletableFuture<SearchResult> find(IntFunction<CompletableFuture<SearchResult>> search, int limit) {
         return search.apply(limit).thenCompose(found -> {
             if (found.messages().stream().allMatch(this::shows)) {
                 return CompletableFuture.completedFuture(newestShown(found, Integer.MAX_VALUE));
             }
-            return (found.more() && limit < Finder.MAX_MESSAGES
-                            ? search.apply(Finder.MAX_MESSAGES)
+            return (found.more() && limit < MessageFinder.MAX_MESSAGES
+                            ? search.apply(MessageFinder.MAX_MESSAGES)
                             : CompletableFuture.completedFuture(found))
                     .thenApply(all -> newestShown(all, limit));
         });
     }
 
     /** For a feed. A gap or a restart has no destination, and concerns everybody. */
-    public Optional<Event> readablePart(Event event) {
+    public Optional<TraceEvent> readablePart(TraceEvent event) {
         return shows(event) ? Optional.of(withReadableDetail(event, List.of())) : Optional.empty();
     }
 
     Optional<FoundMessage> readablePart(FoundMessage message) {
         Set<String> names = Stream.concat(
                         Stream.of(message.destination()),
-                        message.events().stream().map(Event::destination))
+                        message.events().stream().map(TraceEvent::destination))
                 .filter(Objects::nonNull)
                 .collect(Collectors.toSet());
-        return (shows(message) ? Optional.of(message) : Departure.of(message, this::mayRead))
+        return (shows(message) ? Optional.of(message) : TimelineRedactor.of(message, this::mayRead))
                 .map(part -> TimelineMerger.with(
                         part,
-                        new ReadableText(caller).sentence(part.explanation(), names),
+                        new DestinationRedactor(caller).sentence(part.explanation(), names),
                         readableEvents(part, names)));
     }
 
     /** One gap stands for each run of events elsewhere. */
-    private List<Event> readableEvents(FoundMessage message, Set<String> names) {
-        List<Event> shown = new ArrayList<>();
+    private List<TraceEvent> readableEvents(FoundMessage message, Set<String> names) {
+        List<TraceEvent> shown = new ArrayList<>();
         boolean inGap = false;
-        for (Event event : message.events()) {
+        for (TraceEvent event : message.events()) {
             boolean readable = shows(event);
             if (readable) {
                 shown.add(withReadableDetail(event, names));
             } else if (!inGap) {
-                shown.add(new Event(
+                shown.add(new TraceEvent(
                         event.time(),
                         event.broker(),
                         "gap",
@@ -78,13 +78,13 @@ public record ReadableTrace(Identity caller) {
         return shown;
     }
 
-    private Event withReadableDetail(Event event, Collection<String> names) {
+    private TraceEvent withReadableDetail(TraceEvent event, Collection<String> names) {
         return event.detail() == null
                 ? event
-                : event.withDetail(new ReadableText(caller).detail(event.detail(), names));
+                : event.withDetail(new DestinationRedactor(caller).detail(event.detail(), names));
     }
 
-    private boolean shows(Event event) {
+    private boolean shows(TraceEvent event) {
         return event.destination() == null || mayRead(event.destination());
     }
 
@@ -92,13 +92,13 @@ public record ReadableTrace(Identity caller) {
         return mayRead(message.destination());
     }
 
-    private Findings newestShown(Findings found, int limit) {
+    private SearchResult newestShown(SearchResult found, int limit) {
         List<FoundMessage> shown = found.messages().stream()
                 .flatMap(message -> readablePart(message).stream())
                 .toList();
         List<String> ids = shown.stream().map(FoundMessage::id).distinct().toList();
         Set<String> newest = Set.copyOf(ids.subList(Math.max(0, ids.size() - limit), ids.size()));
-        return new Findings(
+        return new SearchResult(
                 found.searchedSince(),
                 found.gaps(),
                 found.more() || ids.size() > limit,
@@ -106,6 +106,6 @@ public record ReadableTrace(Identity caller) {
     }
 
     private boolean mayRead(String destination) {
-        return new ReadableText(caller).mayRead(destination);
+        return new DestinationRedactor(caller).mayRead(destination);
     }
 }

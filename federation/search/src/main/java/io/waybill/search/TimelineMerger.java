@@ -1,7 +1,7 @@
 package io.waybill.search;
 
-import io.waybill.trace.Event;
-import io.waybill.trace.FoundMessage;
+import io.waybill.trace.api.FoundMessage;
+import io.waybill.trace.api.TraceEvent;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -59,13 +59,13 @@ final class TimelineMerger {
 
     /** Each copy that this entry became, with the events from this entry on. */
     private List<FoundMessage> follow(FoundMessage entry) {
-        List<Event> events = new ArrayList<>();
-        List<Event> own = entry.events();
+        List<TraceEvent> events = new ArrayList<>();
+        List<TraceEvent> own = entry.events();
         for (int i = 0; i < own.size(); i++) {
-            Event event = own.get(i);
+            TraceEvent event = own.get(i);
             events.add(event);
             String peer = event.peer();
-            if (peer == null || !event.event().equals(Event.FORWARDED)) {
+            if (peer == null || !event.event().equals(TraceEvent.FORWARDED)) {
                 continue;
             }
             if (own.stream().skip(i + 1L).allMatch(later -> later.peer() == null) && isLast(entry, i)) {
@@ -87,7 +87,7 @@ final class TimelineMerger {
     }
 
     private static boolean isLast(FoundMessage entry, int event) {
-        return event == entry.events().size() - 1 || entry.reason().equals(Event.FORWARDED);
+        return event == entry.events().size() - 1 || entry.reason().equals(TraceEvent.FORWARDED);
     }
 
     /** Takes the entries of the earliest fitting arrival. A topic message's arrival has one for each subscription. */
@@ -111,8 +111,8 @@ final class TimelineMerger {
 
     private boolean leadsTo(FoundMessage sender, FoundMessage next) {
         return sender.events().stream()
-                .filter(event -> event.event().equals(Event.FORWARDED))
-                .map(Event::peer)
+                .filter(event -> event.event().equals(TraceEvent.FORWARDED))
+                .map(TraceEvent::peer)
                 .anyMatch(peer -> peer != null && continues(sender, peer, next));
     }
 
@@ -144,33 +144,33 @@ final class TimelineMerger {
     private static @Nullable String cameFrom(FoundMessage entry) {
         return entry.events().stream()
                 .limit(1)
-                .filter(event -> !event.event().equals(Event.FORWARDED))
-                .map(Event::peer)
+                .filter(event -> !event.event().equals(TraceEvent.FORWARDED))
+                .map(TraceEvent::peer)
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElse(null);
     }
 
     private static @Nullable String wentTo(FoundMessage entry) {
-        if (!entry.reason().equals(Event.FORWARDED)) {
+        if (!entry.reason().equals(TraceEvent.FORWARDED)) {
             return null;
         }
         return entry.events().stream()
                 .filter(event -> event.broker().equals(entry.broker()) && event.peer() != null)
                 .reduce((earlier, later) -> later)
-                .filter(hop -> hop.event().equals(Event.FORWARDED))
-                .map(Event::peer)
+                .filter(hop -> hop.event().equals(TraceEvent.FORWARDED))
+                .map(TraceEvent::peer)
                 .orElse(null);
     }
 
-    private static FoundMessage after(List<Event> earlier, FoundMessage copy) {
+    private static FoundMessage after(List<TraceEvent> earlier, FoundMessage copy) {
         return with(
                 copy,
                 copy.explanation(),
                 Stream.concat(earlier.stream(), copy.events().stream()).toList());
     }
 
-    static FoundMessage with(FoundMessage copy, String explanation, List<Event> events) {
+    static FoundMessage with(FoundMessage copy, String explanation, List<TraceEvent> events) {
         return new FoundMessage(
                 copy.id(),
                 copy.destination(),

@@ -5,14 +5,14 @@ import io.netty.channel.ServerChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.vertx.core.impl.transports.NioTransport;
 import io.vertx.core.transport.Transport;
+import io.waybill.transport.ConnectionCapacity;
 import io.waybill.transport.ConnectionLimit;
-import io.waybill.transport.ConnectionRoom;
 import org.jspecify.annotations.Nullable;
 
 /** Counts connections from their accept. Vert.x itself tells of one only after its TLS handshake, which a flood omits. */
 final class LimitedTransport extends NioTransport implements Transport {
 
-    private final ConnectionLimit limit = ConnectionLimit.of(ConnectionRoom.forHttp());
+    private final ConnectionLimit limit = ConnectionLimit.of(ConnectionCapacity.forHttp());
 
     @Override
     public ChannelFactory<? extends ServerChannel> serverChannelFactory(boolean domainSocket) {

@@ -3,18 +3,23 @@ package io.waybill.trace;
 import io.waybill.core.policy.TracePolicy;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.state.BrokerState;
-import io.waybill.store.FollowedLog;
-import io.waybill.trace.fact.Headers;
-import io.waybill.trace.fact.Place;
+import io.waybill.store.TailableLog;
+import io.waybill.trace.api.DestinationFilter;
+import io.waybill.trace.api.EventFeed;
+import io.waybill.trace.api.MessageFinder;
+import io.waybill.trace.api.SearchResult;
+import io.waybill.trace.api.TraceUnavailableException;
+import io.waybill.trace.fact.BacklogRef;
+import io.waybill.trace.fact.TracedHeaders;
 import io.waybill.trace.history.Clocks;
-import io.waybill.trace.intake.Inbox;
-import io.waybill.trace.intake.Progress;
-import io.waybill.trace.intake.Recording;
-import io.waybill.trace.live.Broadcast;
+import io.waybill.trace.live.EventPublisher;
+import io.waybill.trace.recording.BatchQueue;
+import io.waybill.trace.recording.RecorderLoop;
+import io.waybill.trace.recording.RecordingProgress;
+import io.waybill.trace.search.EngineView;
 import io.waybill.trace.search.HeldScans;
-import io.waybill.trace.search.Present;
-import io.waybill.trace.search.Query;
-import io.waybill.trace.search.Search;
+import io.waybill.trace.search.SearchQuery;
+import io.waybill.trace.search.TraceSearch;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -25,7 +30,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The trace of one broker. It follows the committed log on its own threads, and the broker never waits for it. */
-public final class Trace implements Finder {
+public final class Trace implements MessageFinder {
 
     /**
      * What the trace is given. Each executor runs one task at a time.
@@ -35,9 +40,9 @@ public final class Trace implements Finder {
      * @param searcher rejects a task when too many wait
      */
     public record Surroundings(
-            Recording.Folder folder,
-            FollowedLog log,
-            Present present,
+            RecorderLoop.Folder folder,
+            TailableLog log,
+            EngineView present,
             Clocks clocks,
             long inboxBytes,
             Executor recorder,
@@ -47,10 +52,10 @@ public final class Trace implements Finder {
     private final String broker;
     private final Surroundings around;
     private final List<String> keyKinds;
-    private final Inbox inbox;
-    private final Progress progress;
-    private final Broadcast broadcast;
-    private final Recording recording;
+    private final BatchQueue inbox;
+    private final RecordingProgress progress;
+    private final EventPublisher broadcast;
+    private final RecorderLoop recording;
     private final HeldScans scans;
 
     private Trace(String broker, TracePolicy policy, BrokerState recovered, Surroundings around) {
@@ -59,14 +64,14 @@ public final class Trace implements Finder {
         this.scans = new HeldScans(around.present());
         this.keyKinds = Stream.concat(Stream.of(BY_ID, BY_CORRELATION_ID, BY_GROUP), policy.search().stream())
                 .toList();
-        this.inbox = new Inbox(around.inboxBytes(), recovered.sequence() + 1);
-        this.progress = new Progress(inbox);
-        this.broadcast =
-                new Broadcast(broker, progress, policy.log() == null ? null : Path.of(policy.log()), around.narrator());
-        List<Place> places = recovered.backlogs().all().stream()
-                .map(backlog -> new Place(backlog.id(), backlog.definition()))
+        this.inbox = new BatchQueue(around.inboxBytes(), recovered.sequence() + 1);
+        this.progress = new RecordingProgress(inbox);
+        this.broadcast = new EventPublisher(
+                broker, progress, policy.log() == null ? null : Path.of(policy.log()), around.narrator());
+        List<BacklogRef> places = recovered.backlogs().all().stream()
+                .map(backlog -> new BacklogRef(backlog.id(), backlog.definition()))
                 .toList();
-        this.recording = new Recording(
+        this.recording = new RecorderLoop(
                 around.folder(), policy, around.log(), around.clocks(), places, inbox, progress, broadcast);
     }
 
@@ -97,29 +102,29 @@ public final class Trace implements Finder {
     }
 
     @Override
-    public CompletableFuture<Findings> find(@Nullable String by, String key, int limit) {
+    public CompletableFuture<SearchResult> find(@Nullable String by, String key, int limit) {
         if (by != null && !keyKinds.contains(by)) {
             throw new IllegalArgumentException("Cannot search by '" + by + "', only by " + String.join(", ", keyKinds)
                     + ". A property becomes searchable when trace.search names it");
         }
-        return search(new Query.ByKey(by == null ? keyKinds : List.of(by), Headers.cut(key)), limit);
+        return search(new SearchQuery.ByKey(by == null ? keyKinds : List.of(by), TracedHeaders.cut(key)), limit);
     }
 
     @Override
-    public CompletableFuture<Findings> list(DestinationFilter destinations, long fromMs, long toMs, int limit) {
-        return search(new Query.SentTo(destinations, fromMs, toMs), limit);
+    public CompletableFuture<SearchResult> list(DestinationFilter destinations, long fromMs, long toMs, int limit) {
+        return search(new SearchQuery.SentTo(destinations, fromMs, toMs), limit);
     }
 
     @Override
-    public Feed follow(DestinationFilter destinations) {
+    public EventFeed follow(DestinationFilter destinations) {
         return broadcast.follow(destinations);
     }
 
-    private CompletableFuture<Findings> search(Query query, int limit) {
-        Search search = new Search(
+    private CompletableFuture<SearchResult> search(SearchQuery query, int limit) {
+        TraceSearch search = new TraceSearch(
                 broker, around.present(), scans, progress, around.clocks().wallMs());
         int most = Math.max(1, Math.min(limit, MAX_MESSAGES));
-        CompletableFuture<Findings> answer = new CompletableFuture<>();
+        CompletableFuture<SearchResult> answer = new CompletableFuture<>();
         var unused = CompletableFuture.completedFuture(query)
                 .thenComposeAsync(asked -> search.answer(asked, most, this::onSearcher), this::onSearcher)
                 .whenComplete((findings, failure) -> {

@@ -1,13 +1,16 @@
 package io.waybill.trace;
 
-import static io.waybill.trace.Rig.ORDERS;
-import static io.waybill.trace.Rig.POLICY;
+import static io.waybill.trace.TraceFixture.ORDERS;
+import static io.waybill.trace.TraceFixture.POLICY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.TracePolicy;
+import io.waybill.trace.api.DestinationFilter;
+import io.waybill.trace.api.EventFeed;
+import io.waybill.trace.api.TraceEvent;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,38 +27,38 @@ class FollowTest {
 
     @Test
     void aFollowerGetsItsDestinationsEventsWithTheIdsOfEarlierMessages() throws IOException {
-        try (Rig rig = new Rig(data)) {
+        try (TraceFixture rig = new TraceFixture(data)) {
             long shop = rig.connect("shop");
             long earlier = rig.send(shop, 1);
             rig.find(1);
-            Feed feed = rig.trace.follow(DestinationFilter.parse("orders"));
+            EventFeed feed = rig.trace.follow(DestinationFilter.parse("orders"));
             Destination other = Destination.queue("other");
-            rig.store(shop, Rig.message(other, 2, true), 0, rig.queue(other));
+            rig.store(shop, TraceFixture.message(other, 2, true), 0, rig.queue(other));
             rig.consume(rig.consumer("worker"), rig.queue(ORDERS), earlier);
             rig.commit();
 
-            List<Event> events = new ArrayList<>();
+            List<TraceEvent> events = new ArrayList<>();
             await().atMost(Duration.ofMinutes(1)).until(() -> events.addAll(feed.poll()) && events.size() >= 2);
 
             assertThat(events)
-                    .extracting(Event::event, Event::messageId)
+                    .extracting(TraceEvent::event, TraceEvent::messageId)
                     .containsExactly(tuple("delivered", "ID:p:1"), tuple("acknowledged", "ID:p:1"));
         }
     }
 
     @Test
     void aFollowerThatDoesNotReadIsToldHowManyEventsItMissed() throws IOException {
-        Feed feed;
-        try (Rig rig = new Rig(data)) {
+        EventFeed feed;
+        try (TraceFixture rig = new TraceFixture(data)) {
             rig.find(0);
             feed = rig.trace.follow(DestinationFilter.ALL);
             rig.pass(rig.connect("shop"), rig.consumer("worker"), 0, 2_000);
             rig.find(0);
         }
 
-        List<Event> events = feed.poll();
+        List<TraceEvent> events = feed.poll();
 
-        Event last = events.get(events.size() - 1);
+        TraceEvent last = events.get(events.size() - 1);
         assertThat(last.event()).isEqualTo("gap");
         assertThat(last.detail()).startsWith((6_000 - (events.size() - 1)) + " events");
     }
@@ -64,7 +67,7 @@ class FollowTest {
     void theLogHasOneLineOfJsonForEachEventWhateverTextClientsChoose() throws IOException {
         Path log = data.resolve("events.jsonl");
         TracePolicy logged = new TracePolicy(true, POLICY.maxAgeMs(), POLICY.maxBytes(), List.of(), log.toString());
-        try (Rig rig = new Rig(data, logged, 1 << 20)) {
+        try (TraceFixture rig = new TraceFixture(data, logged, 1 << 20)) {
             rig.send(rig.connect("\"é\n\\"), 1);
             rig.find(1);
         }

@@ -1,9 +1,9 @@
 package io.waybill.trace;
 
 import static io.waybill.core.record.LogRecord.BROKER;
-import static io.waybill.trace.Rig.ORDERS;
-import static io.waybill.trace.Rig.START_MS;
-import static io.waybill.trace.Rig.message;
+import static io.waybill.trace.TraceFixture.ORDERS;
+import static io.waybill.trace.TraceFixture.START_MS;
+import static io.waybill.trace.TraceFixture.message;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -15,6 +15,10 @@ import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.Reason;
 import io.waybill.core.record.Settlement;
+import io.waybill.trace.api.DestinationFilter;
+import io.waybill.trace.api.FoundMessage;
+import io.waybill.trace.api.SearchResult;
+import io.waybill.trace.api.TraceEvent;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -34,14 +38,14 @@ class SearchTest {
     @TempDir
     Path data;
 
-    private Rig rig;
+    private TraceFixture rig;
     private long shop;
     private long worker;
     private int orders;
 
     @BeforeEach
     void start() throws IOException {
-        rig = new Rig(data);
+        rig = new TraceFixture(data);
         shop = rig.connect("shop");
         worker = rig.consumer("worker");
         orders = rig.queue(ORDERS);
@@ -57,7 +61,7 @@ class SearchTest {
     void aConsumedMessageIsFoundByEachKindOfKey(String by, String key) {
         rig.pass(shop, worker, 1, 300);
 
-        Findings findings = rig.find(by, key, 10);
+        SearchResult findings = rig.find(by, key, 10);
 
         assertThat(findings.searchedSince()).isEqualTo(Instant.ofEpochMilli(START_MS));
         assertThat(findings.gaps()).isEmpty();
@@ -65,7 +69,7 @@ class SearchTest {
                 .extracting(FoundMessage::id, FoundMessage::state)
                 .containsExactly(tuple("ID:p:77", "consumed"));
         assertThat(findings.messages().get(0).events())
-                .extracting(Event::event, Event::by, Event::host, Event::attempt)
+                .extracting(TraceEvent::event, TraceEvent::by, TraceEvent::host, TraceEvent::attempt)
                 .containsExactly(
                         tuple("sent", "shop", "shop.example:5", null),
                         tuple("delivered", "worker (consumer k1)", "worker.example:5", 1),
@@ -76,7 +80,7 @@ class SearchTest {
     void aGroupGivesItsNewestMessagesOldestFirstAndSaysThatThereAreMore() {
         rig.pass(shop, worker, 1, 1000);
 
-        Findings findings = rig.find("group", "g-3", 3);
+        SearchResult findings = rig.find("group", "g-3", 3);
 
         assertThat(findings.messages())
                 .extracting(FoundMessage::id)
@@ -99,7 +103,7 @@ class SearchTest {
         }
         rig.find(6);
 
-        Findings findings = rig.trace
+        SearchResult findings = rig.trace
                 .list(DestinationFilter.parse("queue://orders.>"), START_MS + 2, START_MS + 5, 10)
                 .join();
 
@@ -133,7 +137,7 @@ class SearchTest {
                 .extracting(FoundMessage::destination, FoundMessage::explanation)
                 .containsExactly("queue://orders", "Waits.");
         assertThat(found.events())
-                .extracting(Event::event, Event::destination, Event::attempt, Event::host)
+                .extracting(TraceEvent::event, TraceEvent::destination, TraceEvent::attempt, TraceEvent::host)
                 .containsExactly(
                         tuple("sent", "queue://orders", null, "shop.example:5"),
                         tuple("delivered", "queue://orders", 1, "worker.example:5"),
@@ -179,7 +183,7 @@ class SearchTest {
                 new Change.Committed(0, List.of(new Settlement(Reason.ACKNOWLEDGED, rig.entry(orders, kept)))));
 
         assertThat(only(1).events())
-                .extracting(Event::event)
+                .extracting(TraceEvent::event)
                 .containsExactly("sent", "committed", "delivered", "ack-staged", "acknowledged");
         assertThat(only(3).reason()).isEqualTo("rolled-back");
     }
@@ -191,7 +195,7 @@ class SearchTest {
         rig.write(shop, Reason.DUPLICATE, new Change.Discarded(message(ORDERS, 1, true), 0));
 
         assertThat(rig.find("id", "ID:p:1", 1).messages().get(0).events())
-                .extracting(Event::event)
+                .extracting(TraceEvent::event)
                 .containsExactly("sent", "resent", "resent");
     }
 
@@ -219,7 +223,7 @@ class SearchTest {
         rig.write(worker, Reason.REQUESTED, new Change.Dispatched(rig.entry(orders, out)));
         rig.kill();
 
-        rig = new Rig(data);
+        rig = new TraceFixture(data);
         rig.consume(rig.consumer("next"), orders, out);
 
         assertThat(only(1).reason()).isEqualTo("lost-on-restart");
@@ -236,11 +240,13 @@ class SearchTest {
         rig.write(shop, Reason.REQUESTED, new Change.Prepared(transaction, "1:aa:bb", null, acknowledged));
         rig.kill();
 
-        rig = new Rig(data);
+        rig = new TraceFixture(data);
         rig.write(rig.connect("manager"), Reason.REQUESTED, new Change.Committed(transaction, acknowledged));
 
-        assertThat(only(1).events()).map(Event::event).containsExactly("sent", "delivered", "prepared", "acknowledged");
-        assertThat(only(2).events()).map(Event::event).containsExactly("sent", "prepared", "committed");
+        assertThat(only(1).events())
+                .map(TraceEvent::event)
+                .containsExactly("sent", "delivered", "prepared", "acknowledged");
+        assertThat(only(2).events()).map(TraceEvent::event).containsExactly("sent", "prepared", "committed");
         assertThat(only(2).events().get(1).detail()).contains("1:aa:bb");
     }
 
@@ -261,7 +267,7 @@ class SearchTest {
                 new Change.Stored(message(ORDERS, 1, false), true, 500, schedule, 0, null, START_MS + 60_000, null));
         rig.kill();
 
-        rig = new Rig(data);
+        rig = new TraceFixture(data);
 
         assertThat(only(1).state()).isEqualTo("waiting");
     }
@@ -303,7 +309,7 @@ class SearchTest {
         assertThat(found.explanation()).contains("attempt 11001");
         assertThat(found.events())
                 .hasSizeLessThan(21_000)
-                .extracting(Event::event)
+                .extracting(TraceEvent::event)
                 .startsWith("sent", "gap");
     }
 

@@ -3,9 +3,9 @@ package io.waybill.openwire;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
 import io.waybill.core.engine.Engine;
-import io.waybill.openwire.session.Conversation;
+import io.waybill.openwire.session.OpenWireRequestHandler;
+import io.waybill.openwire.transport.OpenWireSocketHandler;
 import io.waybill.openwire.transport.PeerSocket;
-import io.waybill.openwire.transport.SocketHandler;
 import io.waybill.security.Security;
 import io.waybill.transport.FrameLimit;
 import java.util.concurrent.Executor;
@@ -38,7 +38,7 @@ public final class OpenWireProtocol extends ChannelInitializer<Channel> {
 
     private final Engine engine;
     private final Executor engineThread;
-    private final SocketHandler.Options options;
+    private final OpenWireSocketHandler.Options options;
 
     /**
      * Serves clients from this engine.
@@ -51,7 +51,7 @@ public final class OpenWireProtocol extends ChannelInitializer<Channel> {
             Engine engine, Executor engineThread, Security security, PeerSocket.Listener bridges, Settings settings) {
         this.engine = engine;
         this.engineThread = engineThread;
-        options = new SocketHandler.Options(
+        options = new OpenWireSocketHandler.Options(
                 settings.brokerId(),
                 settings.brokerName(),
                 settings.promptAcks(),
@@ -64,6 +64,7 @@ public final class OpenWireProtocol extends ChannelInitializer<Channel> {
     @Override
     protected void initChannel(Channel channel) {
         channel.pipeline()
-                .addLast(new SocketHandler(channel, engineThread, options, wire -> new Conversation(engine, wire)));
+                .addLast(new OpenWireSocketHandler(
+                        channel, engineThread, options, wire -> new OpenWireRequestHandler(engine, wire)));
     }
 }

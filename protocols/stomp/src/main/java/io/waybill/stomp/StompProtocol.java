@@ -5,9 +5,9 @@ import io.netty.channel.ChannelInitializer;
 import io.waybill.core.engine.Engine;
 import io.waybill.security.Security;
 import io.waybill.stomp.codec.AdvisoryBodies;
-import io.waybill.stomp.session.Conversation;
-import io.waybill.stomp.transport.Origins;
-import io.waybill.stomp.transport.SocketHandler;
+import io.waybill.stomp.session.StompRequestHandler;
+import io.waybill.stomp.transport.StompSocketHandler;
+import io.waybill.stomp.transport.WebSocketOrigins;
 import io.waybill.stomp.transport.WebSocketUpgrade;
 import io.waybill.transport.FrameLimit;
 import java.util.List;
@@ -34,8 +34,8 @@ public final class StompProtocol extends ChannelInitializer<Channel> {
 
     private final Engine engine;
     private final Executor engineThread;
-    private final SocketHandler.Options options;
-    private final Origins origins;
+    private final StompSocketHandler.Options options;
+    private final WebSocketOrigins origins;
 
     /**
      * Serves clients from this engine.
@@ -49,9 +49,9 @@ public final class StompProtocol extends ChannelInitializer<Channel> {
         this.engine = engine;
         this.engineThread = engineThread;
         int maxBodyBytes = Math.min(LARGEST_MAX_BODY_BYTES, settings.maxBodyBytes());
-        options = new SocketHandler.Options(
+        options = new StompSocketHandler.Options(
                 settings.webSocket(), maxBodyBytes, inflaters, security, settings.advisories());
-        origins = new Origins(settings.allowedOrigins());
+        origins = new WebSocketOrigins(settings.allowedOrigins());
     }
 
     @Override
@@ -60,7 +60,7 @@ public final class StompProtocol extends ChannelInitializer<Channel> {
             WebSocketUpgrade.addTo(channel.pipeline(), origins, options.maxBodyBytes() + WEBSOCKET_MARGIN_BYTES);
         }
         channel.pipeline()
-                .addLast(new SocketHandler(
-                        channel, engineThread, options, (wire, id) -> new Conversation(engine, wire, id)));
+                .addLast(new StompSocketHandler(
+                        channel, engineThread, options, (wire, id) -> new StompRequestHandler(engine, wire, id)));
     }
 }

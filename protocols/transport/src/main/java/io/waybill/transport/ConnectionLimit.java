@@ -48,7 +48,7 @@ public final class ConnectionLimit extends ChannelInboundHandlerAdapter {
     }
 
     /** Here a new connection takes the place of one that has sent nothing, so that those cannot lock clients out. */
-    public static ConnectionLimit of(ConnectionRoom room) {
+    public static ConnectionLimit of(ConnectionCapacity room) {
         return new ConnectionLimit(room.connections(), room.toString(), true);
     }
 

@@ -18,7 +18,7 @@ public final class InboundBudget {
     /** A frame is large once this much of it has come. Smaller ones never meet the budget. */
     public static final int LARGE_BYTES = 256 << 10;
 
-    /** Where a {@link SocketEnd} finds it. A channel without one has no budget. */
+    /** Where a {@link SocketEndpoint} finds it. A channel without one has no budget. */
     public static final AttributeKey<InboundBudget> OF_CHANNEL = AttributeKey.valueOf(InboundBudget.class, "budget");
 
     /** While others wait for it, the finisher must get this far in each period. */

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.waybill.config.ConfigException;
 import io.waybill.config.Flags;
 import io.waybill.config.load.ConfigLoader;
-import io.waybill.config.settings.Settings;
+import io.waybill.config.settings.ConfigBuilder;
 import java.io.FilePermission;
 import java.io.IOException;
 import java.io.InputStream;
@@ -88,7 +88,7 @@ final class ConfigFolder implements AutoCloseable {
         PrivilegedAction<Optional<String>> load = () -> {
             try {
                 // The rules for destinations are combined only when one is asked about.
-                ConfigLoader.load(new Settings(), sources, Flags.onFreePorts(root.resolve("data")))
+                ConfigLoader.load(new ConfigBuilder(), sources, Flags.onFreePorts(root.resolve("data")))
                         .policies()
                         .of(SampleMessages.ORDERS);
                 return Optional.empty();

@@ -9,10 +9,10 @@ import io.waybill.core.engine.EngineRules;
 import io.waybill.core.message.Message;
 import io.waybill.openwire.codec.CommandEncoder;
 import io.waybill.openwire.codec.Id.ConsumerId;
-import io.waybill.openwire.codec.Outbound.MessageDispatch;
+import io.waybill.openwire.codec.OutboundCommand.MessageDispatch;
 import io.waybill.stomp.codec.FrameEncoder;
-import io.waybill.stomp.codec.Outbound.Dispatch;
-import io.waybill.stomp.codec.Version;
+import io.waybill.stomp.codec.OutboundFrame.Dispatch;
+import io.waybill.stomp.codec.StompVersion;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.activemq.openwire.OpenWireFormat;
@@ -45,7 +45,7 @@ final class DeliverabilityCheck {
 
     private static void overStomp(Message message) {
         try {
-            new FrameEncoder(Version.V1_2, "c", MAX_INFLATED_BYTES, advisory -> null)
+            new FrameEncoder(StompVersion.V1_2, "c", MAX_INFLATED_BYTES, advisory -> null)
                     .encode(new Dispatch("s", "a", message, null, 0, false, null, null, null), Unpooled.buffer());
         } catch (IOException cannotBeShown) {
             assertThat(Dispatch.mayBeUnreadable(message)).isTrue();

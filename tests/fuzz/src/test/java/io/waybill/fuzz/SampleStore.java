@@ -13,8 +13,8 @@ import io.waybill.core.record.Reason;
 import io.waybill.core.record.Settlement;
 import io.waybill.core.state.BrokerState;
 import io.waybill.store.LocalStore;
+import io.waybill.store.StoreEnvironment;
 import io.waybill.store.StoreFailure;
-import io.waybill.store.StoreSurroundings;
 import io.waybill.store.format.DamagedStoreException;
 import io.waybill.store.format.FileHeader;
 import java.io.IOException;
@@ -35,8 +35,8 @@ final class SampleStore {
     private static final int SALT = 0;
     private static final long SEGMENT_BYTES = 4096;
     private static final int MAX_RECORDS_READ = 64;
-    private static final StoreSurroundings INLINE =
-            new StoreSurroundings(Runnable::run, Runnable::run, Runnable::run, Runnable::run, () -> 0, () -> SALT);
+    private static final StoreEnvironment INLINE =
+            new StoreEnvironment(Runnable::run, Runnable::run, Runnable::run, Runnable::run, () -> 0, () -> SALT);
 
     private static final int QUEUE = 1;
     private static final int HISTORY = 2;

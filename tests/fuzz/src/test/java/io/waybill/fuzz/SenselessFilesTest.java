@@ -14,10 +14,10 @@ import io.waybill.core.state.Snapshot;
 import io.waybill.core.state.Snapshot.BacklogImage;
 import io.waybill.core.state.Snapshot.ProducerImage;
 import io.waybill.core.state.Snapshot.TransactionImage;
+import io.waybill.store.format.BinaryWriter;
 import io.waybill.store.format.CheckpointWriter;
 import io.waybill.store.format.FileHeader;
 import io.waybill.store.format.SegmentFormat;
-import io.waybill.store.format.Sink;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -55,7 +55,7 @@ class SenselessFilesTest {
     @ParameterizedTest
     @MethodSource("records")
     void aRecordThatCouldNotHaveBeenDecided(long sequence, Change change, String cause) throws IOException {
-        Sink record = new Sink();
+        BinaryWriter record = new BinaryWriter();
         SegmentFormat.write(record, new LogRecord(sequence, 1, 0, Reason.REQUESTED, change), 0);
         ArrayDisk.File frame = new ArrayDisk.File();
         record.writeTo(frame, 0);

@@ -8,8 +8,8 @@ import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.waybill.core.message.PropertyMap;
-import io.waybill.stomp.codec.Request;
 import io.waybill.stomp.codec.RequestDecoder;
+import io.waybill.stomp.codec.StompRequest;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,19 +42,19 @@ class StompFuzzTest {
     }
 
     private static void read(byte[] input) throws IOException {
-        List<Request> whole = decode(input, input.length);
+        List<StompRequest> whole = decode(input, input.length);
         assertThat(meaningOf(decode(input, 1 + input.length % 7))).isEqualTo(meaningOf(whole));
-        for (Request request : whole) {
-            if (request.command() instanceof Request.Send send) {
+        for (StompRequest request : whole) {
+            if (request.command() instanceof StompRequest.Send send) {
                 PropertyMap.validate(send.message().properties());
                 DeliverabilityCheck.reachEveryKindOfConsumer(send.message());
             }
         }
     }
 
-    private static List<Request> decode(byte[] input, int bytesAtOnce) {
+    private static List<StompRequest> decode(byte[] input, int bytesAtOnce) {
         RequestDecoder decoder = new RequestDecoder("ID:c", MAX_BODY_BYTES, ignoredHeader -> {});
-        List<Request> requests = new ArrayList<>();
+        List<StompRequest> requests = new ArrayList<>();
         for (ByteBuf rest = Unpooled.wrappedBuffer(input); rest.isReadable(); ) {
             decoder.feed(
                     rest.readSlice(Math.min(bytesAtOnce, rest.readableBytes())),
@@ -65,9 +65,9 @@ class StompFuzzTest {
     }
 
     /** A message prints only its id and destination. */
-    private static List<String> meaningOf(List<Request> requests) {
+    private static List<String> meaningOf(List<StompRequest> requests) {
         return requests.stream()
-                .map(request -> request.command() instanceof Request.Send send
+                .map(request -> request.command() instanceof StompRequest.Send send
                         ? request
                                 + Arrays.toString(send.message().properties())
                                 + Arrays.toString(send.message().body().bytes())

@@ -9,23 +9,23 @@ import io.waybill.core.policy.TracePolicy;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Reason;
 import io.waybill.core.status.Whereabouts;
-import io.waybill.trace.DestinationFilter;
-import io.waybill.trace.Finder;
-import io.waybill.trace.Findings;
+import io.waybill.trace.api.DestinationFilter;
+import io.waybill.trace.api.MessageFinder;
+import io.waybill.trace.api.SearchResult;
 import io.waybill.trace.fact.Actor;
+import io.waybill.trace.fact.BacklogRef;
 import io.waybill.trace.fact.Fact;
-import io.waybill.trace.fact.Headers;
 import io.waybill.trace.fact.Lineage;
-import io.waybill.trace.fact.Place;
-import io.waybill.trace.fact.Stamp;
-import io.waybill.trace.history.Archive;
+import io.waybill.trace.fact.RecordStamp;
+import io.waybill.trace.fact.TracedHeaders;
 import io.waybill.trace.history.Clocks;
-import io.waybill.trace.history.History;
-import io.waybill.trace.intake.FixedProgress;
+import io.waybill.trace.history.HistorySnapshot;
+import io.waybill.trace.history.HistoryStore;
+import io.waybill.trace.recording.FixedProgress;
+import io.waybill.trace.search.EngineView;
 import io.waybill.trace.search.HeldScans;
-import io.waybill.trace.search.Present;
-import io.waybill.trace.search.Query;
-import io.waybill.trace.search.Search;
+import io.waybill.trace.search.SearchQuery;
+import io.waybill.trace.search.TraceSearch;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,13 +42,13 @@ class TraceFuzzTest {
     private static final int SALT = 1;
     private static final long LOG_UNTIL = 1000;
 
-    private static final Place QUEUE = new Place(1, BacklogDefinition.queue(SampleMessages.ORDERS));
-    private static final Place HISTORY = new Place(2, BacklogDefinition.history(SampleMessages.PRICES));
-    private static final Place SUBSCRIPTION =
-            new Place(3, new BacklogDefinition(SampleMessages.PRICES, "client", "name", "a = 1", false));
+    private static final BacklogRef QUEUE = new BacklogRef(1, BacklogDefinition.queue(SampleMessages.ORDERS));
+    private static final BacklogRef HISTORY = new BacklogRef(2, BacklogDefinition.history(SampleMessages.PRICES));
+    private static final BacklogRef SUBSCRIPTION =
+            new BacklogRef(3, new BacklogDefinition(SampleMessages.PRICES, "client", "name", "a = 1", false));
 
     /** An engine that holds nothing, and has decided nothing that the history lacks. */
-    private record Drained(History history) implements Present {
+    private record Drained(HistorySnapshot history) implements EngineView {
         @Override
         public CompletableFuture<Void> search(HeldFilter filter) {
             return CompletableFuture.completedFuture(null);
@@ -104,29 +104,32 @@ class TraceFuzzTest {
         AllocationLimit.staysInProportion(input, TraceFuzzTest::search);
     }
 
-    private static Findings search(byte[] input) throws IOException, InterruptedException {
+    private static SearchResult search(byte[] input) throws IOException, InterruptedException {
         ArrayDisk disk = new ArrayDisk();
         disk.create(FILE).bytes = ChecksummedFrames.add(header, input, SALT);
-        try (Archive archive = open(disk)) {
-            answer(archive.history(), new Query.ByKey(List.of(Finder.BY_ID, Finder.BY_GROUP, "make"), "g"));
-            return answer(archive.history(), new Query.SentTo(DestinationFilter.ALL, Long.MIN_VALUE, Long.MAX_VALUE));
+        try (HistoryStore archive = open(disk)) {
+            answer(
+                    archive.history(),
+                    new SearchQuery.ByKey(List.of(MessageFinder.BY_ID, MessageFinder.BY_GROUP, "make"), "g"));
+            return answer(
+                    archive.history(), new SearchQuery.SentTo(DestinationFilter.ALL, Long.MIN_VALUE, Long.MAX_VALUE));
         }
     }
 
-    private static Findings answer(History history, Query query) {
-        Present present = new Drained(history);
-        return new Search("broker", present, new HeldScans(present), FixedProgress.at(history), () -> 0)
+    private static SearchResult answer(HistorySnapshot history, SearchQuery query) {
+        EngineView present = new Drained(history);
+        return new TraceSearch("broker", present, new HeldScans(present), FixedProgress.at(history), () -> 0)
                 .answer(query, 100, Runnable::run)
                 .join();
     }
 
-    private static Archive open(ArrayDisk disk) throws IOException {
-        return new Archive(disk, TracePolicy.DEFAULT, () -> 0, LOG_UNTIL, new Clocks(() -> 0, () -> 0));
+    private static HistoryStore open(ArrayDisk disk) throws IOException {
+        return new HistoryStore(disk, TracePolicy.DEFAULT, () -> 0, LOG_UNTIL, new Clocks(() -> 0, () -> 0));
     }
 
     private static byte[] written(boolean sealed) throws IOException {
         ArrayDisk disk = new ArrayDisk();
-        try (Archive archive = open(disk)) {
+        try (HistoryStore archive = open(disk)) {
             for (Fact fact : facts()) {
                 archive.add(fact);
                 archive.endRecord(fact.stamp().sequence());
@@ -161,17 +164,18 @@ class TraceFuzzTest {
         return facts;
     }
 
-    private static Fact.Arrival arrival(long sequence, long transaction, Place place) {
-        Headers headers = new Headers(
+    private static Fact.Arrival arrival(long sequence, long transaction, BacklogRef place) {
+        TracedHeaders headers = new TracedHeaders(
                 new MessageId("ID:p", sequence),
                 place.destination(),
                 "c",
                 "g",
-                List.of(new Headers.Property("make", "g")));
+                List.of(new TracedHeaders.Property("make", "g")));
         return new Fact.Arrival(stamp(sequence), headers, true, true, transaction, List.of(place));
     }
 
-    private static Stamp stamp(long sequence) {
-        return new Stamp(sequence, sequence, new Actor(1, "client", "consumer", "host", "user"), Reason.REQUESTED);
+    private static RecordStamp stamp(long sequence) {
+        return new RecordStamp(
+                sequence, sequence, new Actor(1, "client", "consumer", "host", "user"), Reason.REQUESTED);
     }
 }

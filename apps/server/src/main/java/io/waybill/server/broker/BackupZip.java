@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.http.call.BackupStream;
 import io.waybill.server.store.BackupFolder;
-import io.waybill.store.Export;
 import io.waybill.store.FolderImage;
 import io.waybill.store.LocalStore;
+import io.waybill.store.StoreExport;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Instant;
@@ -27,7 +27,7 @@ final class BackupZip implements BackupStream {
     private static final long MAX_WAIT_SECONDS = 30;
 
     private final FolderImage image;
-    private final Queue<Export.File> files;
+    private final Queue<StoreExport.File> files;
     private final byte[] lastWords;
     private final byte[] buffer = new byte[PIECE_BYTES];
     private final ByteArrayOutputStream piece = new ByteArrayOutputStream();
@@ -53,7 +53,7 @@ final class BackupZip implements BackupStream {
     @Override
     public byte @Nullable [] next() throws IOException {
         while (piece.size() == 0 && !ended) {
-            Export.File file = files.peek();
+            StoreExport.File file = files.peek();
             if (file != null) {
                 copySome(file);
             } else {
@@ -73,7 +73,7 @@ final class BackupZip implements BackupStream {
         image.close();
     }
 
-    private void copySome(Export.File file) throws IOException {
+    private void copySome(StoreExport.File file) throws IOException {
         if (position == 0) {
             zip.putNextEntry(new ZipEntry(file.name()));
         }

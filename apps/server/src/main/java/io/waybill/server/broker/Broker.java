@@ -7,11 +7,11 @@ import io.waybill.http.HttpServer;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.http.call.ServedNode;
 import io.waybill.security.Security;
-import io.waybill.security.login.Logins;
+import io.waybill.security.login.LoginService;
 import io.waybill.server.tls.TlsContexts;
 import io.waybill.server.tls.TlsListeners;
 import io.waybill.store.StoreFailure;
-import io.waybill.trace.Finder;
+import io.waybill.trace.api.MessageFinder;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.URI;
@@ -36,12 +36,12 @@ public final class Broker implements AutoCloseable {
     private @Nullable TlsListeners secured;
     private volatile @Nullable BrokerMode role;
     private @Nullable HttpServer http;
-    private volatile @Nullable Finder finder;
+    private volatile @Nullable MessageFinder finder;
     private volatile @Nullable String failure;
 
     private Broker(BrokerConfig config) {
         this.config = config;
-        security = Logins.of(config.security());
+        security = LoginService.of(config.security());
     }
 
     /** Starts on the configured data folder, and returns once clients are accepted. */
@@ -85,7 +85,7 @@ public final class Broker implements AutoCloseable {
     }
 
     /** Of a single broker. */
-    public Finder finder() {
+    public MessageFinder finder() {
         return Objects.requireNonNull(finder);
     }
 

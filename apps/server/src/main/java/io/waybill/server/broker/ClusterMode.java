@@ -1,7 +1,7 @@
 package io.waybill.server.broker;
 
 import io.waybill.cluster.ClusterNode;
-import io.waybill.cluster.NodeSurroundings;
+import io.waybill.cluster.NodeEnvironment;
 import io.waybill.cluster.Replica;
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.ClusterConfig;
@@ -40,7 +40,7 @@ final class ClusterMode implements BrokerMode {
             BridgeConnector.tlsFor(config.network(), premises.tls());
             premises.flows().check();
             TlsConfig tls = cluster.tls();
-            node = startNode(new NodeSurroundings(
+            node = startNode(new NodeEnvironment(
                     config.name(),
                     config.dataDirectory(),
                     this::openReplica,
@@ -110,14 +110,14 @@ final class ClusterMode implements BrokerMode {
         return URI.create(http.getScheme() + "://" + new NodeAddress(host, http.getPort()));
     }
 
-    private ClusterNode startNode(NodeSurroundings around) throws IOException {
+    private ClusterNode startNode(NodeEnvironment around) throws IOException {
         Thread caller = Thread.currentThread();
         ClassLoader before = caller.getContextClassLoader();
         try {
             Class<?> runtime = OptionalModule.load("raft", RUNTIME);
             // Ratis finds its parts through this loader, which the node's threads inherit.
             caller.setContextClassLoader(runtime.getClassLoader());
-            return (ClusterNode) runtime.getMethod("start", ClusterConfig.class, NodeSurroundings.class)
+            return (ClusterNode) runtime.getMethod("start", ClusterConfig.class, NodeEnvironment.class)
                     .invoke(null, cluster, around);
         } catch (InvocationTargetException e) {
             if (e.getCause() instanceof IOException failure) {

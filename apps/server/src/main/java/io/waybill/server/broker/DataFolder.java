@@ -1,6 +1,6 @@
 package io.waybill.server.broker;
 
-import io.waybill.cluster.NodeSurroundings;
+import io.waybill.cluster.NodeEnvironment;
 import io.waybill.server.store.BackupFolder;
 import io.waybill.server.store.StoreFolder;
 import io.waybill.store.FileNames;
@@ -20,7 +20,7 @@ public final class DataFolder implements Volume {
 
     private static final Set<String> OWN = Set.of(
             FolderImage.TRACE,
-            NodeSurroundings.FOLDER,
+            NodeEnvironment.FOLDER,
             FolderLock.FILE,
             BackupFolder.LAST_ENTRY,
             StoreFolder.REPORT_FILE);

@@ -4,7 +4,7 @@ import io.netty.channel.ChannelHandler;
 import io.waybill.bridge.BrokerNetwork;
 import io.waybill.bridge.link.LocalBroker;
 import io.waybill.config.BrokerConfig;
-import io.waybill.config.Listener;
+import io.waybill.config.ListenerConfig;
 import io.waybill.config.Protocol;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.EngineSettings;
@@ -20,7 +20,7 @@ import io.waybill.search.NetworkSearch;
 import io.waybill.security.Security;
 import io.waybill.selector.JmsSelectors;
 import io.waybill.stomp.StompProtocol;
-import io.waybill.trace.Finder;
+import io.waybill.trace.api.MessageFinder;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -99,12 +99,12 @@ final class EngineRuntime {
     }
 
     /** Returns once clients are accepted. */
-    void open(Engine started, List<Listener> listeners) throws IOException {
+    void open(Engine started, List<ListenerConfig> listeners) throws IOException {
         engine = started;
         // First, so that a flow from a topic misses nothing that a client or a bridge sends.
         flows = premises.flows().start(started, engineThread, holdings.storage.volume);
         Security security = premises.security();
-        Finder finder = holdings.tracing.finder();
+        MessageFinder finder = holdings.tracing.finder();
         BrokerNetwork bridges = new BrokerNetwork(new LocalBroker(
                 config.name(), started, config.policies(), new JmsSelectors(), engineThread, engineThread::after));
         network = bridges;
@@ -117,7 +117,7 @@ final class EngineRuntime {
         MonitoredBroker described = describe(started);
         MonitoringRuntime monitored = new MonitoringRuntime(config.monitoring(), described);
         monitoring = monitored;
-        for (Listener listener : listeners) {
+        for (ListenerConfig listener : listeners) {
             listen(listener, started);
         }
         InetSocketAddress jmx = monitored.openJmxPort(security);
@@ -190,7 +190,7 @@ final class EngineRuntime {
                 engineThread);
     }
 
-    private void listen(Listener listener, Engine started) throws IOException {
+    private void listen(ListenerConfig listener, Engine started) throws IOException {
         switch (listener.protocol()) {
             case OPENWIRE -> {
                 int maxFrameBytes = listener.maxFrameBytes().orElse(OpenWireProtocol.DEFAULT_MAX_FRAME_BYTES);
@@ -210,7 +210,7 @@ final class EngineRuntime {
         }
     }
 
-    private void listenForStomp(Listener listener, Engine started) throws IOException {
+    private void listenForStomp(ListenerConfig listener, Engine started) throws IOException {
         String origins = System.getProperty(WEBSOCKET_ORIGINS, "").strip();
         StompProtocol.Settings settings = new StompProtocol.Settings(
                 listener.protocol() == Protocol.STOMP_WEBSOCKET,
@@ -222,7 +222,7 @@ final class EngineRuntime {
         bind("STOMP", listener, protocol);
     }
 
-    private void bind(String protocolName, Listener listener, ChannelHandler protocol) throws IOException {
+    private void bind(String protocolName, ListenerConfig listener, ChannelHandler protocol) throws IOException {
         ChannelHandler handler = premises.secured().handlerFor(listener, protocol);
         addresses.add(SocketRuntime.uri(
                 listener.scheme(), holdings.sockets.listen(protocolName, listener, premises.admits(), handler)));

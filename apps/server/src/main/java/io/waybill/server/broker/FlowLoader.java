@@ -6,7 +6,7 @@ import io.waybill.config.FlowSettings;
 import io.waybill.core.engine.Engine;
 import io.waybill.http.flow.Flows;
 import io.waybill.security.Security;
-import io.waybill.security.login.Logins;
+import io.waybill.security.login.LoginService;
 import io.waybill.store.disk.Disk;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
@@ -42,7 +42,7 @@ public final class FlowLoader {
     /** Fails as a start with this configuration would over its flows. */
     public static void check(BrokerConfig config) throws IOException {
         if (!config.flows().isEmpty()) {
-            Security logins = Logins.of(config.security());
+            Security logins = LoginService.of(config.security());
             try {
                 new FlowLoader(config.flows(), logins).check();
             } finally {

@@ -1,11 +1,11 @@
 package io.waybill.server.broker;
 
-import io.waybill.store.Export;
 import io.waybill.store.FolderImage;
 import io.waybill.store.LocalStore;
+import io.waybill.store.StoreExport;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
-import io.waybill.trace.history.Layout;
+import io.waybill.trace.history.HistoryFormat;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
@@ -18,17 +18,17 @@ final class FolderSnapshot implements FolderImage {
     private static final long MAX_WAIT_SECONDS = 60;
 
     private final Disk trace;
-    private final Export store;
-    private final List<Export.File> files = new ArrayList<>();
+    private final StoreExport store;
+    private final List<StoreExport.File> files = new ArrayList<>();
 
     /** It waits for a checkpoint in progress. */
     FolderSnapshot(Volume volume, LocalStore from) throws IOException {
         // The trace is measured first, since a trace that is ahead of its store is set aside.
         trace = volume.folder(TRACE);
         for (String name : trace.list()) {
-            if (Layout.isHistory(name)) {
+            if (HistoryFormat.isHistory(name)) {
                 try (DiskFile file = trace.open(name)) {
-                    files.add(new Export.File(TRACE + "/" + name, file.size()));
+                    files.add(new StoreExport.File(TRACE + "/" + name, file.size()));
                 } catch (NoSuchFileException shed) {
                     // It has just passed the trace's age or size.
                 }
@@ -43,7 +43,7 @@ final class FolderSnapshot implements FolderImage {
     }
 
     @Override
-    public List<Export.File> files() {
+    public List<StoreExport.File> files() {
         return List.copyOf(files);
     }
 

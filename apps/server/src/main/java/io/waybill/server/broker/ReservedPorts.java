@@ -1,6 +1,6 @@
 package io.waybill.server.broker;
 
-import io.waybill.config.Listener;
+import io.waybill.config.ListenerConfig;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -14,13 +14,13 @@ import java.util.List;
  * that is accepted and then dropped takes the node for found, and can go to and fro between two followers for ever.
  */
 final class ReservedPorts {
-    private final List<Listener> listeners = new ArrayList<>();
+    private final List<ListenerConfig> listeners = new ArrayList<>();
     private final List<URI> addresses = new ArrayList<>();
     private final List<Socket> held = new ArrayList<>();
 
     /** Gives port 0 its number, for the life of the node. */
-    synchronized void reserve(List<Listener> configured) throws IOException {
-        for (Listener listener : configured) {
+    synchronized void reserve(List<ListenerConfig> configured) throws IOException {
+        for (ListenerConfig listener : configured) {
             InetSocketAddress bound = hold(listener);
             listeners.add(listener.at(listener.host(), bound.getPort()));
             addresses.add(SocketRuntime.uri(listener.scheme(), bound));
@@ -32,7 +32,7 @@ final class ReservedPorts {
     }
 
     /** Frees the ports, and says who is to listen on them. */
-    synchronized List<Listener> release() throws IOException {
+    synchronized List<ListenerConfig> release() throws IOException {
         for (Socket socket : held) {
             socket.close();
         }
@@ -41,12 +41,12 @@ final class ReservedPorts {
     }
 
     synchronized void takeBack() throws IOException {
-        for (Listener listener : release()) {
+        for (ListenerConfig listener : release()) {
             hold(listener);
         }
     }
 
-    private InetSocketAddress hold(Listener listener) throws IOException {
+    private InetSocketAddress hold(ListenerConfig listener) throws IOException {
         Socket socket = new Socket();
         held.add(socket);
         try {

@@ -20,9 +20,9 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
-import io.waybill.config.Listener;
+import io.waybill.config.ListenerConfig;
+import io.waybill.transport.ConnectionCapacity;
 import io.waybill.transport.ConnectionLimit;
-import io.waybill.transport.ConnectionRoom;
 import io.waybill.transport.InboundBudget;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -54,7 +54,7 @@ final class SocketRuntime {
     private final EventLoopGroup engineLoop = loops(1, "waybill-engine");
     private final EventLoopGroup socketLoops;
     private final List<Channel> listeners = new ArrayList<>();
-    private final ConnectionLimit room = ConnectionLimit.of(ConnectionRoom.forMessaging());
+    private final ConnectionLimit room = ConnectionLimit.of(ConnectionCapacity.forMessaging());
     final InboundBudget inbound;
 
     /** {@code whenLogged} is as {@link InboundBudget} wants it. */
@@ -77,7 +77,7 @@ final class SocketRuntime {
 
     /** Returns the bound address, or fails with one line that names the cause. */
     InetSocketAddress listen(
-            String protocol, Listener listener, Predicate<SocketAddress> admits, ChannelHandler handler)
+            String protocol, ListenerConfig listener, Predicate<SocketAddress> admits, ChannelHandler handler)
             throws IOException {
         String host = listener.host();
         int port = listener.port();
@@ -138,7 +138,7 @@ final class SocketRuntime {
         }
     }
 
-    private ChannelHandler limitsOf(Listener listener, Predicate<SocketAddress> admits) {
+    private ChannelHandler limitsOf(ListenerConfig listener, Predicate<SocketAddress> admits) {
         return new ChannelInitializer<>() {
             @Override
             protected void initChannel(Channel listening) {

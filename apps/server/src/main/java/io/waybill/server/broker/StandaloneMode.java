@@ -1,7 +1,7 @@
 package io.waybill.server.broker;
 
 import io.waybill.cluster.ClusterNode;
-import io.waybill.cluster.NodeSurroundings;
+import io.waybill.cluster.NodeEnvironment;
 import io.waybill.config.BrokerConfig;
 import io.waybill.http.call.ServedBroker;
 import java.io.IOException;
@@ -61,8 +61,8 @@ final class StandaloneMode implements BrokerMode {
 
     /** Its store would part from the others' for good, and a slip in the configuration must not do that. */
     private static Volume refuseNode(Volume volume, BrokerConfig config) throws IOException {
-        Path folder = config.dataDirectory().resolve(NodeSurroundings.FOLDER);
-        if (!(volume instanceof DataFolder) || !Files.exists(folder.resolve(NodeSurroundings.MARK))) {
+        Path folder = config.dataDirectory().resolve(NodeEnvironment.FOLDER);
+        if (!(volume instanceof DataFolder) || !Files.exists(folder.resolve(NodeEnvironment.MARK))) {
             return volume;
         }
         volume.close();

@@ -2,7 +2,7 @@ package io.waybill.server.broker;
 
 import io.waybill.core.state.BrokerState;
 import io.waybill.store.LocalStore;
-import io.waybill.store.StoreSurroundings;
+import io.waybill.store.StoreEnvironment;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -35,7 +35,7 @@ final class StoreRuntime implements Closeable {
         this.failed = failed;
         this.volume = volume;
         this.state = new BrokerState(volume::scratch);
-        StoreSurroundings around = new StoreSurroundings(
+        StoreEnvironment around = new StoreEnvironment(
                 engineThread,
                 thread("waybill-log"),
                 thread("waybill-reader"),

@@ -5,11 +5,11 @@ import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.HeldFilter;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.status.Whereabouts;
-import io.waybill.trace.Finder;
-import io.waybill.trace.SwitchedOff;
+import io.waybill.trace.DisabledTrace;
 import io.waybill.trace.Trace;
+import io.waybill.trace.api.MessageFinder;
 import io.waybill.trace.history.Clocks;
-import io.waybill.trace.search.Present;
+import io.waybill.trace.search.EngineView;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -22,7 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The trace with its threads, and its way to the engine. Unlike the store's threads, these cannot stop the broker. */
-final class TraceRuntime implements Present, AutoCloseable {
+final class TraceRuntime implements EngineView, AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(TraceRuntime.class);
 
@@ -67,8 +67,8 @@ final class TraceRuntime implements Present, AutoCloseable {
         engine.complete(started);
     }
 
-    Finder finder() {
-        return trace == null ? new SwitchedOff() : trace;
+    MessageFinder finder() {
+        return trace == null ? new DisabledTrace() : trace;
     }
 
     @Override

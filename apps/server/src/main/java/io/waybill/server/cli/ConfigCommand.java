@@ -8,7 +8,7 @@ import io.waybill.config.Flags;
 import io.waybill.config.load.ConfigLoader;
 import io.waybill.config.load.ConfigReport;
 import io.waybill.config.settings.Finding;
-import io.waybill.config.settings.Verdict;
+import io.waybill.config.settings.SettingVerdict;
 import io.waybill.server.broker.FlowLoader;
 import io.waybill.server.cli.text.Terminal;
 import io.waybill.server.tls.TlsContexts;
@@ -117,8 +117,8 @@ final class ConfigCommand {
                     .mapToInt(finding -> finding.place().toString().length())
                     .max()
                     .orElse(1);
-            String columns =
-                    "%-" + placeChars + "s  %-" + Verdict.UNSUPPORTED.label().length() + "s  %s";
+            String columns = "%-" + placeChars + "s  %-"
+                    + SettingVerdict.UNSUPPORTED.label().length() + "s  %s";
             List<String> lines = new ArrayList<>();
             for (Finding finding : report.findings()) {
                 lines.add(String.format(
@@ -132,12 +132,16 @@ final class ConfigCommand {
         }
 
         private static String explanation(Finding finding) {
-            String joint = finding.verdict() == Verdict.APPLIED ? " -> " : ": ";
+            String joint = finding.verdict() == SettingVerdict.APPLIED ? " -> " : ": ";
             return finding.subject() + (finding.note().isEmpty() ? "" : joint + finding.note());
         }
 
         private static String summary(ConfigReport report) {
-            String counts = Stream.of(Verdict.APPLIED, Verdict.NOT_NEEDED, Verdict.UNSUPPORTED, Verdict.REFUSED)
+            String counts = Stream.of(
+                            SettingVerdict.APPLIED,
+                            SettingVerdict.NOT_NEEDED,
+                            SettingVerdict.UNSUPPORTED,
+                            SettingVerdict.REFUSED)
                     .map(verdict -> report.having(verdict).size() + " " + verdict.label())
                     .collect(Collectors.joining(", ", "", "."));
             String outcome = report.starts() ? "The configuration is valid." : "";
@@ -150,7 +154,7 @@ final class ConfigCommand {
 
         @Override
         void print(ConfigReport report, Terminal terminal) throws IOException {
-            report.having(Verdict.UNSUPPORTED, Verdict.REFUSED, Verdict.WARNING)
+            report.having(SettingVerdict.UNSUPPORTED, SettingVerdict.REFUSED, SettingVerdict.WARNING)
                     .forEach(finding -> terminal.note(finding.sentence()));
             warnings(report).forEach(terminal::note);
             report.config()

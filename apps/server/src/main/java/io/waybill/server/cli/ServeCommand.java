@@ -4,7 +4,7 @@ import io.waybill.config.BrokerConfig;
 import io.waybill.config.ConfigException;
 import io.waybill.config.Flags;
 import io.waybill.config.load.ConfigLoader;
-import io.waybill.config.settings.Settings;
+import io.waybill.config.settings.ConfigBuilder;
 import io.waybill.server.broker.Broker;
 import io.waybill.server.broker.StartException;
 import java.net.URI;
@@ -75,8 +75,8 @@ final class ServeCommand implements Callable<Integer> {
         if (userFromEnvironment) {
             sources.add(EnvironmentUser.configuration());
         }
-        BrokerConfig config =
-                ConfigLoader.load(new Settings(), sources, new Flags(data, host, openwirePort, stompPort, httpPort));
+        BrokerConfig config = ConfigLoader.load(
+                new ConfigBuilder(), sources, new Flags(data, host, openwirePort, stompPort, httpPort));
         Logger log = LoggerFactory.getLogger(ServeCommand.class);
         config.warnings().forEach(log::warn);
 

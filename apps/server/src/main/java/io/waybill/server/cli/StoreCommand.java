@@ -7,8 +7,8 @@ import io.waybill.server.store.FileFailures;
 import io.waybill.server.store.ReportJson;
 import io.waybill.server.store.ReportText;
 import io.waybill.server.store.StoreFolder;
+import io.waybill.store.rescue.DamageReport;
 import io.waybill.store.rescue.NewStore;
-import io.waybill.store.rescue.Report;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,7 +62,7 @@ final class StoreCommand {
             }
         }
 
-        final void print(Report report, String conclusion) throws IOException {
+        final void print(DamageReport report, String conclusion) throws IOException {
             if (json) {
                 terminal.json(ReportJson.of(report));
             } else {
@@ -79,7 +79,7 @@ final class StoreCommand {
     static final class Verify extends OnFolder {
         @Override
         int run(StoreFolder examined) throws IOException {
-            Report report = examined.report();
+            DamageReport report = examined.report();
             String messages = Amounts.messages(report.messages());
             if (report.damage.count() == 0) {
                 print(report, folder + " is sound. It holds " + messages + ".");

@@ -1,6 +1,6 @@
 package io.waybill.server.migrate;
 
-import io.waybill.openwire.session.Placement;
+import io.waybill.openwire.session.MigrationImport;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import org.apache.activemq.command.ActiveMQDestination;
@@ -60,7 +60,7 @@ final class BatchForwarder {
             message.setTransactionId(batch.transaction);
             if (source.isQueue() && MigrationIds.isDeadLetter(message) && !wasSentBack(message)) {
                 message.setProperty(
-                        Placement.DEAD_LETTER_OF,
+                        MigrationImport.DEAD_LETTER_OF,
                         message.getOriginalDestination().getQualifiedName());
             }
             if (source.isQueue()) {

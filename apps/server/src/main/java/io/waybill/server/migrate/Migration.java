@@ -1,7 +1,7 @@
 package io.waybill.server.migrate;
 
 import io.waybill.core.engine.SystemQueues;
-import io.waybill.openwire.session.Placement;
+import io.waybill.openwire.session.MigrationImport;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -77,13 +77,13 @@ public final class Migration {
     }
 
     private MigrationConnection openWaybill(BrokerLogin to) throws MigrationException {
-        MigrationConnection waybill = MigrationConnection.open("Waybill", to, Placement.MIGRATION, null);
+        MigrationConnection waybill = MigrationConnection.open("Waybill", to, MigrationImport.MIGRATION, null);
         if (!waybill.isWaybill()) {
             waybill.close();
             throw new MigrationException("the broker at " + to + " is not Waybill");
         }
         try {
-            waybill.announce(Map.of(Placement.KEEPS_USER_IDS, true));
+            waybill.announce(Map.of(MigrationImport.KEEPS_USER_IDS, true));
         } catch (MigrationException.Refused e) {
             report.notes()
                     .add(
@@ -233,11 +233,11 @@ public final class Migration {
 
     private static Map<String, @Nullable Object> placement(MigrationSource source) {
         Map<String, @Nullable Object> backlog = new HashMap<>();
-        backlog.put(Placement.DESTINATION, source.destination());
-        backlog.put(Placement.CLIENT_ID, source.clientId());
-        backlog.put(Placement.NAME, source.name());
-        backlog.put(Placement.SELECTOR, source.selector());
-        backlog.put(Placement.NO_LOCAL, source.noLocal());
+        backlog.put(MigrationImport.DESTINATION, source.destination());
+        backlog.put(MigrationImport.CLIENT_ID, source.clientId());
+        backlog.put(MigrationImport.NAME, source.name());
+        backlog.put(MigrationImport.SELECTOR, source.selector());
+        backlog.put(MigrationImport.NO_LOCAL, source.noLocal());
         return backlog;
     }
 

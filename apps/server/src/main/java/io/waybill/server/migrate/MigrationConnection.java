@@ -1,6 +1,6 @@
 package io.waybill.server.migrate;
 
-import io.waybill.openwire.session.Placement;
+import io.waybill.openwire.session.MigrationImport;
 import jakarta.jms.InvalidClientIDException;
 import java.io.IOException;
 import java.time.Duration;
@@ -214,9 +214,9 @@ final class MigrationConnection implements AutoCloseable {
         ask(request);
     }
 
-    /** Tells Waybill's {@link Placement} what the sends that follow are. */
+    /** Tells Waybill's {@link MigrationImport} what the sends that follow are. */
     void announce(Map<String, ? extends @Nullable Object> properties) throws MigrationException {
-        request(new ActiveMQTempQueue(Placement.ADDRESS.name()), null, properties);
+        request(new ActiveMQTempQueue(MigrationImport.ADDRESS.name()), null, properties);
     }
 
     ActiveMQTempTopic newTemporaryTopic() throws MigrationException {

@@ -1,6 +1,6 @@
 package io.waybill.server.migrate;
 
-import io.waybill.openwire.session.Placement;
+import io.waybill.openwire.session.MigrationImport;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
@@ -77,7 +77,7 @@ final class ScheduledJobMover {
     }
 
     private int moveDueAt(long dueAtMs, MigrationConnection waybill) throws MigrationException {
-        waybill.announce(Map.of(Placement.DUE_AT, dueAtMs));
+        waybill.announce(Map.of(MigrationImport.DUE_AT, dueAtMs));
         TransactionId transaction = waybill.begin();
         Queue<String> passed = new ConcurrentLinkedQueue<>();
         schedule.browse(dueAtMs, dueAtMs, job -> {

@@ -4,7 +4,7 @@ import io.waybill.core.state.BrokerState;
 import io.waybill.store.FileNames;
 import io.waybill.store.FolderImage;
 import io.waybill.store.LocalStore;
-import io.waybill.store.StoreSurroundings;
+import io.waybill.store.StoreEnvironment;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
 import io.waybill.store.disk.LocalDisk;
@@ -12,7 +12,7 @@ import io.waybill.store.disk.ScratchMemory;
 import io.waybill.store.rescue.Damage;
 import io.waybill.store.rescue.NewStore;
 import io.waybill.trace.history.HistoryCheck;
-import io.waybill.trace.history.Layout;
+import io.waybill.trace.history.HistoryFormat;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -50,7 +50,7 @@ public final class BackupFolder {
     /** Closes the log as a clean stop does, so that later damage to its last write is not taken for a tear. */
     public static void seal(Path folder) throws IOException {
         Disk disk = LocalDisk.at(folder);
-        StoreSurroundings inline = new StoreSurroundings(
+        StoreEnvironment inline = new StoreEnvironment(
                 Runnable::run,
                 Runnable::run,
                 Runnable::run,
@@ -71,7 +71,7 @@ public final class BackupFolder {
         }
         String name = entry.getName();
         boolean ofTrace =
-                FolderImage.isOfTrace(name) && Layout.isHistory(name.substring(FolderImage.TRACE.length() + 1));
+                FolderImage.isOfTrace(name) && HistoryFormat.isHistory(name.substring(FolderImage.TRACE.length() + 1));
         if (!ofTrace && !FileNames.isOfStore(name) && !name.equals(LAST_ENTRY)) {
             throw new IOException("it has a file that belongs in no data folder: " + name);
         }

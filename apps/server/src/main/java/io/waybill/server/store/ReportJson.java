@@ -3,7 +3,7 @@ package io.waybill.server.store;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.waybill.store.rescue.Report;
+import io.waybill.store.rescue.DamageReport;
 import java.util.function.BiConsumer;
 
 /** A report for scripts. The names are public, as docs/rescue.md lists them. */
@@ -11,7 +11,7 @@ public final class ReportJson {
 
     private ReportJson() {}
 
-    public static ObjectNode of(Report report) {
+    public static ObjectNode of(DamageReport report) {
         ObjectNode json = JsonNodeFactory.instance
                 .objectNode()
                 .put("sound", report.damage.count() == 0)
@@ -36,13 +36,13 @@ public final class ReportJson {
     }
 
     private static <T> void put(
-            ObjectNode json, String name, Report.Listing<T> listing, BiConsumer<ObjectNode, T> fields) {
+            ObjectNode json, String name, DamageReport.Listing<T> listing, BiConsumer<ObjectNode, T> fields) {
         json.put(name + "Count", listing.count());
         ArrayNode rows = json.putArray(name);
         listing.listed().forEach(item -> fields.accept(rows.addObject(), item));
     }
 
-    private static void copy(ObjectNode row, Report.Copy copy) {
+    private static void copy(ObjectNode row, DamageReport.Copy copy) {
         row.put("sequence", copy.sequence()).put("id", copy.id()).put("where", copy.where());
     }
 }

@@ -1,7 +1,7 @@
 package io.waybill.server.store;
 
 import io.waybill.store.rescue.Damage;
-import io.waybill.store.rescue.Report;
+import io.waybill.store.rescue.DamageReport;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -15,7 +15,7 @@ public final class ReportText {
     private ReportText() {}
 
     /** Nothing for a sound store without notes. */
-    public static List<String> of(Report report) {
+    public static List<String> of(DamageReport report) {
         List<String> lines = new ArrayList<>();
         add(lines, "Damage", report.damage, Damage::toString);
         add(lines, "Lost records, whose effect is undone", report.lostRecords, ReportText::records);
@@ -31,7 +31,7 @@ public final class ReportText {
     }
 
     private static <T> void add(
-            List<String> lines, String title, Report.Listing<T> listing, Function<T, String> words) {
+            List<String> lines, String title, DamageReport.Listing<T> listing, Function<T, String> words) {
         if (listing.count() > 0) {
             lines.add(title + " (" + listing.count() + "):");
             listing.listed().stream().limit(MAX_LINES_OF_A_LIST).forEach(item -> lines.add("  " + words.apply(item)));
@@ -41,12 +41,12 @@ public final class ReportText {
         }
     }
 
-    private static String records(Report.Records records) {
+    private static String records(DamageReport.Records records) {
         Long last = records.last();
         return records.first() + (last == null ? " and all after it" : last == records.first() ? "" : " to " + last);
     }
 
-    private static String copy(Report.Copy copy) {
+    private static String copy(DamageReport.Copy copy) {
         return "record " + copy.sequence() + ", " + Objects.requireNonNullElse(copy.id(), "id unknown") + ", on "
                 + Objects.requireNonNullElse(copy.where(), "an unknown destination");
     }

@@ -8,9 +8,9 @@ import io.waybill.store.disk.FolderLock;
 import io.waybill.store.disk.LocalDisk;
 import io.waybill.store.disk.ScratchMemory;
 import io.waybill.store.rescue.Damage;
-import io.waybill.store.rescue.Examination;
+import io.waybill.store.rescue.DamageReport;
 import io.waybill.store.rescue.NewStore;
-import io.waybill.store.rescue.Report;
+import io.waybill.store.rescue.StoreVerifier;
 import io.waybill.trace.history.HistoryCheck;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
@@ -33,20 +33,20 @@ public final class StoreFolder implements Closeable {
     private final Closeable lock;
     private final ScratchMemory scratch = temporaryMemory();
     private final HistoryCheck history;
-    private final Examination examination;
+    private final StoreVerifier examination;
     private final boolean storeDamaged;
 
     /** Throws if it cannot be examined: it is in use, holds no store, cannot be read or is of a later format. */
     public StoreFolder(Path path) throws IOException {
         this.path = path;
         Disk disk = LocalDisk.forReading(path);
-        if (!Files.isDirectory(path) || !Examination.isStore(disk)) {
+        if (!Files.isDirectory(path) || !StoreVerifier.isStore(disk)) {
             throw new IOException(path + " is not a data folder: it has no checkpoint and no segment");
         }
         lock = FolderLock.share(path);
         try {
             history = checkHistory(path);
-            examination = new Examination(disk, history, scratch);
+            examination = new StoreVerifier(disk, history, scratch);
         } catch (IOException | RuntimeException e) {
             close();
             throw e;
@@ -57,7 +57,7 @@ public final class StoreFolder implements Closeable {
         }
     }
 
-    public Report report() {
+    public DamageReport report() {
         return examination.report();
     }
 

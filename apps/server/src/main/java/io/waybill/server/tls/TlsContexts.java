@@ -1,6 +1,6 @@
 package io.waybill.server.tls;
 
-import io.waybill.cluster.NodeSurroundings.Credentials;
+import io.waybill.cluster.NodeEnvironment.Credentials;
 import io.waybill.config.TlsConfig;
 import io.waybill.config.TlsOptions;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package io.waybill.server.tls;
 import io.netty.channel.ChannelHandler;
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.HttpAddress;
-import io.waybill.config.Listener;
+import io.waybill.config.ListenerConfig;
 import io.waybill.config.TlsOptions;
 import io.waybill.http.HttpsOptions;
 import java.io.IOException;
@@ -21,7 +21,7 @@ public final class TlsListeners {
     private final @Nullable ServerTls https;
 
     public TlsListeners(BrokerConfig config, TlsContexts tls) throws IOException {
-        for (Listener listener : config.listeners()) {
+        for (ListenerConfig listener : config.listeners()) {
             if (listener.tls() != null) {
                 secured.put(listener.tls(), tls.server(listener.address(), listener.tls()));
             }
@@ -31,7 +31,7 @@ public final class TlsListeners {
     }
 
     /** The protocol's handler, behind a handshake if that listener has TLS. */
-    public ChannelHandler handlerFor(Listener listener, ChannelHandler protocol) {
+    public ChannelHandler handlerFor(ListenerConfig listener, ChannelHandler protocol) {
         return listener.tls() == null
                 ? protocol
                 : Objects.requireNonNull(secured.get(listener.tls())).before(protocol);

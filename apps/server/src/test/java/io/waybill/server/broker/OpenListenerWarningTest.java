@@ -2,7 +2,7 @@ package io.waybill.server.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.security.Account;
+import io.waybill.security.UserAccount;
 import io.waybill.security.settings.Grant;
 import io.waybill.security.settings.SecuritySettings;
 import java.net.URI;
@@ -30,6 +30,6 @@ class OpenListenerWarningTest {
     }
 
     private static SecuritySettings anonymousWith(List<Grant> grants) {
-        return new SecuritySettings(List.of(), new Account("guest", Set.of()), null, null, grants, null, 1);
+        return new SecuritySettings(List.of(), new UserAccount("guest", Set.of()), null, null, grants, null, 1);
     }
 }

@@ -16,8 +16,8 @@ import io.waybill.server.cli.api.ApiClient;
 import io.waybill.server.cli.api.ApiPath;
 import io.waybill.store.format.CheckpointWriter;
 import io.waybill.store.format.FileHeader;
-import io.waybill.trace.Event;
-import io.waybill.trace.Findings;
+import io.waybill.trace.api.SearchResult;
+import io.waybill.trace.api.TraceEvent;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -109,12 +109,12 @@ class FirstReleaseTest {
     void theTraceTellsWhatHappened() throws IOException {
         TestFolders.copy(TestFolders.FIRST_RELEASE, folder);
         for (String life : LIVES) {
-            Findings found = FrozenTrace.find(folder, life + "-1");
+            SearchResult found = FrozenTrace.find(folder, life + "-1");
 
             assertThat(found.gaps()).isEmpty();
             assertThat(found.messages().get(0).id()).isEqualTo("ID:" + life + "-1:1:1:1:1");
             assertThat(found.messages().get(0).events())
-                    .map(Event::event)
+                    .map(TraceEvent::event)
                     .startsWith("sent", "delivered", "acknowledged");
         }
     }

@@ -22,7 +22,7 @@ import io.waybill.server.store.TestFolders.Held;
 import io.waybill.store.LocalStore;
 import io.waybill.store.format.FileHeader;
 import io.waybill.store.rescue.Damage;
-import io.waybill.store.rescue.Report;
+import io.waybill.store.rescue.DamageReport;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -111,12 +111,12 @@ class FlippedBitTest {
                 assertThat(Stream.concat(
                                 outcome.held().stream().map(Held::sequence),
                                 outcome.report().mayBeUncommitted.listed().stream()
-                                        .map(Report.Copy::sequence)))
+                                        .map(DamageReport.Copy::sequence)))
                         .as(which)
                         .containsAll(gone.stream().map(Held::sequence).toList());
                 List<Long> listed = Stream.of(outcome.report().mayRepeat, outcome.report().mayBeUncommitted)
                         .flatMap(listing -> listing.listed().stream())
-                        .map(Report.Copy::sequence)
+                        .map(DamageReport.Copy::sequence)
                         .toList();
                 if (record.change() instanceof Change.Settled) {
                     assertThat(extra).as(which).map(Held::sequence).isSubsetOf(listed);
@@ -245,9 +245,11 @@ class FlippedBitTest {
                 || original.stream().anyMatch(held -> held.sequence() == record.sequence());
     }
 
-    private record Outcome(Report report, List<Held> held) {
+    private record Outcome(DamageReport report, List<Held> held) {
         List<Long> lost() {
-            return report.lost.listed().stream().map(Report.Copy::sequence).toList();
+            return report.lost.listed().stream()
+                    .map(DamageReport.Copy::sequence)
+                    .toList();
         }
     }
 
@@ -276,7 +278,7 @@ class FlippedBitTest {
 
     private Outcome salvage() throws IOException {
         Path saved = scratch.resolve("saved-" + ++salvages);
-        Report report = TestFolders.salvage(data, saved);
+        DamageReport report = TestFolders.salvage(data, saved);
         assertThat(TestFolders.verify(saved).damage.listed()).isEmpty();
         List<Held> held = TestFolders.start(saved);
         assertThat(held).hasSize((int) report.messages());

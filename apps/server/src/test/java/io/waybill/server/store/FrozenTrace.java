@@ -8,10 +8,10 @@ import io.waybill.core.state.BrokerState;
 import io.waybill.core.status.Whereabouts;
 import io.waybill.store.LocalStore;
 import io.waybill.store.disk.LocalDisk;
-import io.waybill.trace.Findings;
 import io.waybill.trace.Trace;
+import io.waybill.trace.api.SearchResult;
 import io.waybill.trace.history.Clocks;
-import io.waybill.trace.search.Present;
+import io.waybill.trace.search.EngineView;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -22,7 +22,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 
 /** A trace whose clock stands at the day when the first release's folder was written, so that none of it ages out. */
-final class FrozenTrace implements Present, AutoCloseable {
+final class FrozenTrace implements EngineView, AutoCloseable {
 
     final Trace trace;
 
@@ -47,7 +47,7 @@ final class FrozenTrace implements Present, AutoCloseable {
                         Runnable::run));
     }
 
-    static Findings find(Path folder, String key) throws IOException {
+    static SearchResult find(Path folder, String key) throws IOException {
         BrokerState state = new BrokerState(ByteBuffer::allocate);
         try (LocalStore store = TestFolders.open(folder, 1 << 20, state);
                 FrozenTrace trace = new FrozenTrace(folder, store, state)) {
@@ -56,7 +56,7 @@ final class FrozenTrace implements Present, AutoCloseable {
     }
 
     /** Waits until the trace has caught up. */
-    Findings find(String key) {
+    SearchResult find(String key) {
         return await().atMost(FolderBroker.PATIENCE)
                 .pollInSameThread()
                 .until(

@@ -12,13 +12,13 @@ import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Entry;
 import io.waybill.store.LocalStore;
-import io.waybill.store.StoreSurroundings;
+import io.waybill.store.StoreEnvironment;
 import io.waybill.store.disk.LocalDisk;
+import io.waybill.store.format.BinaryReader;
 import io.waybill.store.format.FileHeader;
 import io.waybill.store.format.Frames;
 import io.waybill.store.format.SegmentFormat;
-import io.waybill.store.format.Source;
-import io.waybill.store.rescue.Report;
+import io.waybill.store.rescue.DamageReport;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -39,7 +39,7 @@ final class TestFolders {
     private static final int TRACE_HEADER_BYTES = 32;
 
     /** A frame in a file, whose name is relative to the data folder. */
-    record Frame(String file, int offset, Source payload) {
+    record Frame(String file, int offset, BinaryReader payload) {
         int size() {
             return Frames.size(payload);
         }
@@ -57,7 +57,7 @@ final class TestFolders {
 
     /** With all its work done on the caller's thread. */
     static LocalStore open(Path folder, int segmentBytes, BrokerState into) throws IOException {
-        StoreSurroundings inline = new StoreSurroundings(
+        StoreEnvironment inline = new StoreEnvironment(
                 Runnable::run, Runnable::run, Runnable::run, Runnable::run, () -> 0, new SecureRandom()::nextInt);
         return LocalStore.open(LocalDisk.at(folder), inline, segmentBytes, into);
     }
@@ -115,7 +115,7 @@ final class TestFolders {
         contents(folder).forEach((name, text) -> {
             byte[] bytes = text.getBytes(ISO_8859_1);
             int at = name.startsWith("trace/") ? TRACE_HEADER_BYTES : FileHeader.BYTES;
-            for (Source frame; (frame = Frames.at(bytes, at, bytes.length)) != null; at += Frames.size(frame)) {
+            for (BinaryReader frame; (frame = Frames.at(bytes, at, bytes.length)) != null; at += Frames.size(frame)) {
                 frames.add(new Frame(name, at, frame));
             }
         });
@@ -128,13 +128,13 @@ final class TestFolders {
         Files.write(file, bytes);
     }
 
-    static Report verify(Path folder) throws IOException {
+    static DamageReport verify(Path folder) throws IOException {
         try (StoreFolder examined = new StoreFolder(folder)) {
             return examined.report();
         }
     }
 
-    static Report salvage(Path folder, Path to) throws IOException {
+    static DamageReport salvage(Path folder, Path to) throws IOException {
         try (StoreFolder examined = new StoreFolder(folder)) {
             examined.salvageTo(to);
             return examined.report();

@@ -10,7 +10,7 @@ import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.X509Bundle;
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.Flags;
-import io.waybill.config.Listener;
+import io.waybill.config.ListenerConfig;
 import io.waybill.config.load.ConfigLoader;
 import io.waybill.server.broker.Broker;
 import io.waybill.server.broker.DataFolder;
@@ -192,7 +192,7 @@ class TlsFilesTest {
         String yaml = "listeners: ['ssl://a:1', 'stomp+ssl://a:2', 'stomp://a:3']";
 
         assertThat(load("waybill.yaml", yaml, new Flags(null, null, 7, 8, null)).listeners())
-                .map(Listener::address)
+                .map(ListenerConfig::address)
                 .containsExactly("ssl://a:7", "stomp+ssl://a:2", "stomp://a:8");
     }
 

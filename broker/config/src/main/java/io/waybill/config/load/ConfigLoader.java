@@ -3,11 +3,11 @@ package io.waybill.config.load;
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.ConfigException;
 import io.waybill.config.Flags;
+import io.waybill.config.settings.ConfigBuilder;
+import io.waybill.config.settings.ConfigFiles;
 import io.waybill.config.settings.Finding;
-import io.waybill.config.settings.Place;
-import io.waybill.config.settings.Settings;
-import io.waybill.config.settings.SmallFile;
-import io.waybill.config.settings.Verdict;
+import io.waybill.config.settings.SettingVerdict;
+import io.waybill.config.settings.SourceLine;
 import io.waybill.config.tree.Mapping;
 import io.waybill.config.xml.ActiveMqXml;
 import io.waybill.config.yaml.WaybillYaml;
@@ -25,35 +25,35 @@ public final class ConfigLoader {
     public record Source(Path file, byte[] content) {
 
         public static Source of(Path file) throws ConfigException {
-            return new Source(file, SmallFile.read(file));
+            return new Source(file, ConfigFiles.read(file));
         }
     }
 
     private final Flags flags;
-    private final Settings settings;
+    private final ConfigBuilder settings;
     private final List<Finding> findings = new ArrayList<>();
-    private final Mapping merged = new Mapping(new Place(Path.of(""), 1));
+    private final Mapping merged = new Mapping(new SourceLine(Path.of(""), 1));
 
-    private ConfigLoader(Settings settings, Flags flags) {
+    private ConfigLoader(ConfigBuilder settings, Flags flags) {
         this.settings = settings;
         this.flags = flags;
     }
 
     public static BrokerConfig load(List<Path> files, Flags flags) throws ConfigException {
-        return load(new Settings(), sources(files), flags);
+        return load(new ConfigBuilder(), sources(files), flags);
     }
 
     /** Writes the sources over these settings, which stand in for the defaults. */
-    public static BrokerConfig load(Settings settings, List<Source> sources, Flags flags) throws ConfigException {
+    public static BrokerConfig load(ConfigBuilder settings, List<Source> sources, Flags flags) throws ConfigException {
         ConfigLoader loader = new ConfigLoader(settings, flags);
         loader.merge(sources);
-        List<Finding> refusals = loader.having(Verdict.REFUSED).toList();
+        List<Finding> refusals = loader.having(SettingVerdict.REFUSED).toList();
         if (!refusals.isEmpty()) {
             String more =
                     refusals.size() == 1 ? "" : " ('waybill config check' lists all " + refusals.size() + " refusals)";
             throw new ConfigException(refusals.get(0).sentence() + more);
         }
-        loader.having(Verdict.UNSUPPORTED, Verdict.WARNING)
+        loader.having(SettingVerdict.UNSUPPORTED, SettingVerdict.WARNING)
                 .map(Finding::sentence)
                 .forEach(loader.settings::warn);
         return loader.build();
@@ -61,10 +61,10 @@ public final class ConfigLoader {
 
     /** Reads the files as {@link #load} does, and tells all that it found. */
     public static ConfigReport check(List<Path> files, Flags flags) {
-        ConfigLoader loader = new ConfigLoader(new Settings(), flags);
+        ConfigLoader loader = new ConfigLoader(new ConfigBuilder(), flags);
         try {
             loader.merge(sources(files));
-            if (loader.having(Verdict.REFUSED).findAny().isPresent()) {
+            if (loader.having(SettingVerdict.REFUSED).findAny().isPresent()) {
                 return new ConfigReport(loader.findings, Optional.empty(), Optional.empty(), Optional.empty());
             }
             Optional<BrokerConfig> config = Optional.of(loader.build());
@@ -103,7 +103,7 @@ public final class ConfigLoader {
         return settings.finish(flags);
     }
 
-    private Stream<Finding> having(Verdict... verdicts) {
+    private Stream<Finding> having(SettingVerdict... verdicts) {
         return findings.stream().filter(finding -> finding.is(verdicts));
     }
 

@@ -2,7 +2,7 @@ package io.waybill.config.load;
 
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.settings.Finding;
-import io.waybill.config.settings.Verdict;
+import io.waybill.config.settings.SettingVerdict;
 import java.util.List;
 import java.util.Optional;
 
@@ -17,7 +17,7 @@ import java.util.Optional;
 public record ConfigReport(
         List<Finding> findings, Optional<BrokerConfig> config, Optional<String> error, Optional<String> yaml) {
 
-    public List<Finding> having(Verdict... verdicts) {
+    public List<Finding> having(SettingVerdict... verdicts) {
         return findings.stream().filter(finding -> finding.is(verdicts)).toList();
     }
 

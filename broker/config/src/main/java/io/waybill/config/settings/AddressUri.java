@@ -2,7 +2,7 @@ package io.waybill.config.settings;
 
 import io.waybill.config.ConfigException;
 import io.waybill.config.HttpAddress;
-import io.waybill.config.Listener;
+import io.waybill.config.ListenerConfig;
 import io.waybill.config.Protocol;
 import io.waybill.config.TlsOptions;
 import io.waybill.config.TlsOptions.ClientAuth;
@@ -61,15 +61,15 @@ public final class AddressUri {
     private static final Pattern FORM = Pattern.compile("(?:[A-Za-z0-9+]+://)?"
             + "(?:\\[(?<ipv6>[\\w:.%]+)]|(?<host>[\\w.-]+))(?::(?<port>\\d{1,9}))?/?(?:\\?(?<options>\\S*))?");
 
-    private final Text text;
+    private final SettingText text;
     private final Matcher parts;
 
-    private AddressUri(Text text, Matcher parts) {
+    private AddressUri(SettingText text, Matcher parts) {
         this.text = text;
         this.parts = parts;
     }
 
-    public static AddressUri parse(Text text) throws ConfigException {
+    public static AddressUri parse(SettingText text) throws ConfigException {
         Matcher parts = FORM.matcher(text.value());
         if (!parts.matches()) {
             throw text.mustBe("an address such as " + schemeOf(text).orElse("tcp") + "://HOST:PORT");
@@ -77,7 +77,7 @@ public final class AddressUri {
         return new AddressUri(text, parts);
     }
 
-    public static Optional<String> schemeOf(Text uri) {
+    public static Optional<String> schemeOf(SettingText uri) {
         Matcher scheme = SCHEME.matcher(uri.value());
         return scheme.lookingAt() ? Optional.of(scheme.group(1).toLowerCase(Locale.ROOT)) : Optional.empty();
     }
@@ -91,10 +91,10 @@ public final class AddressUri {
         return TLS_SCHEMES.containsKey(scheme) || scheme.equals("https");
     }
 
-    public Listener toListener(Protocol protocol) throws ConfigException {
-        Optional<Text> frame = option(MAX_FRAME);
-        Optional<Text> connections = option(MAX_CONNECTIONS);
-        return new Listener(
+    public ListenerConfig toListener(Protocol protocol) throws ConfigException {
+        Optional<SettingText> frame = option(MAX_FRAME);
+        Optional<SettingText> connections = option(MAX_CONNECTIONS);
+        return new ListenerConfig(
                 protocol,
                 host(),
                 port(protocol.defaultPort()),
@@ -117,7 +117,7 @@ public final class AddressUri {
                             ? "an address without options"
                             : "an address with no options but " + String.join(", ", TLS_OPTIONS));
         }
-        return new HttpAddress(host(), port(Settings.DEFAULT_HTTP.port()), tls);
+        return new HttpAddress(host(), port(ConfigBuilder.DEFAULT_HTTP.port()), tls);
     }
 
     public InetSocketAddress toSocketAddress(int defaultPort) throws ConfigException {
@@ -139,13 +139,13 @@ public final class AddressUri {
     }
 
     private boolean isTrue(String name) throws ConfigException {
-        Optional<Text> value = option(name);
+        Optional<SettingText> value = option(name);
         return value.isPresent() && value.get().asBoolean();
     }
 
     /** An empty list is refused, since it would mean the opposite of what it says: all that the JVM allows. */
     private List<String> names(String name) throws ConfigException {
-        Optional<Text> value = option(name);
+        Optional<SettingText> value = option(name);
         if (value.isPresent() && !value.get().value().matches("[\\w.]+(,[\\w.]+)*+,?")) {
             throw value.get().mustBe("names with commas between them");
         }
@@ -153,7 +153,7 @@ public final class AddressUri {
     }
 
     /** Which of {@link #OPTIONS} this is. As in ActiveMQ, most may also be written after {@code transport.}. */
-    public static Optional<String> knownName(Text option) {
+    public static Optional<String> knownName(SettingText option) {
         return OPTIONS.stream()
                 .filter(known -> withoutTransport(known).equalsIgnoreCase(withoutTransport(option.setting())))
                 .findFirst();
@@ -163,7 +163,7 @@ public final class AddressUri {
         return option.replaceFirst("^transport\\.", "");
     }
 
-    private Optional<Text> option(String name) {
+    private Optional<SettingText> option(String name) {
         return options().stream()
                 .filter(option -> knownName(option).equals(Optional.of(name)))
                 .reduce((earlier, later) -> later);
@@ -181,13 +181,13 @@ public final class AddressUri {
         return port;
     }
 
-    public List<Text> options() {
-        List<Text> options = new ArrayList<>();
+    public List<SettingText> options() {
+        List<SettingText> options = new ArrayList<>();
         String query = parts.group("options");
         for (String option : (query == null ? "" : query).split("&", -1)) {
             String[] pair = option.split("=", 2);
             if (!option.isEmpty()) {
-                options.add(new Text(text.place(), pair[0], pair.length == 2 ? pair[1] : ""));
+                options.add(new SettingText(text.place(), pair[0], pair.length == 2 ? pair[1] : ""));
             }
         }
         return options;

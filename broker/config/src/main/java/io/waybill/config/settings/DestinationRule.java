@@ -10,7 +10,7 @@ import java.util.function.Consumer;
  *
  * @param edits one for each key that the entry sets; the other keys are left to broader rules
  */
-public record DestinationRule(Destination.Kind kind, DestinationPattern pattern, List<Consumer<PolicyDraft>> edits) {
+public record DestinationRule(Destination.Kind kind, DestinationPattern pattern, List<Consumer<PolicyBuilder>> edits) {
 
     public DestinationRule {
         edits = List.copyOf(edits);
@@ -20,12 +20,12 @@ public record DestinationRule(Destination.Kind kind, DestinationPattern pattern,
         return destination.kind() == kind && pattern.matches(destination.name());
     }
 
-    void refine(PolicyDraft draft) {
+    void refine(PolicyBuilder draft) {
         edits.forEach(edit -> edit.accept(draft));
     }
 
     boolean asksForStrictOrder() {
-        PolicyDraft alone = new PolicyDraft();
+        PolicyBuilder alone = new PolicyBuilder();
         refine(alone);
         return alone.isStrict();
     }

@@ -40,16 +40,16 @@ public final class NetworkUri {
     private static final Pattern ADDRESS =
             Pattern.compile("(?:\\[([\\w:.%]+)]|([\\w.-]+))(?::(\\d{1,5}))?/?(?:\\?([^()]*))?");
 
-    private final Text text;
+    private final SettingText text;
     private final List<Peer> peers = new ArrayList<>();
     private final List<String> unknownOptions = new ArrayList<>();
     private final List<String> unknownSchemes = new ArrayList<>();
 
-    private NetworkUri(Text text) {
+    private NetworkUri(SettingText text) {
         this.text = text;
     }
 
-    public static NetworkUri parse(Text text) throws ConfigException {
+    public static NetworkUri parse(SettingText text) throws ConfigException {
         var uri = new NetworkUri(text);
         uri.peers.addAll(uri.peers(text.value().replaceAll("\\s", ""), Map.of(), 0));
         return uri;
@@ -69,7 +69,7 @@ public final class NetworkUri {
         return unknownOptions;
     }
 
-    public Text withoutUnknownOptions() {
+    public SettingText withoutUnknownOptions() {
         String uri = text.value().replaceAll("\\s", "");
         for (String option : unknownOptions) {
             uri = uri.replaceAll("(?<=[?&])" + Pattern.quote(option) + "(=[^&,()]*)?(&|(?=[,)]|$))", "");
@@ -77,7 +77,7 @@ public final class NetworkUri {
         return text.with(uri.replaceAll("[?&]+(?=[,)]|$)", ""));
     }
 
-    private List<Peer> peers(String uri, Map<String, Text> inherited, int depth) throws ConfigException {
+    private List<Peer> peers(String uri, Map<String, SettingText> inherited, int depth) throws ConfigException {
         Matcher parts = SCHEME.matcher(uri);
         if (!parts.matches() || depth > MAX_NESTING) {
             throw malformed();
@@ -92,7 +92,7 @@ public final class NetworkUri {
         }
         Matcher bracketed = BRACKETED.matcher(parts.group(2));
         boolean inBrackets = bracketed.matches();
-        Map<String, Text> options =
+        Map<String, SettingText> options =
                 inBrackets && bracketed.group(2) != null ? options(bracketed.group(2), inherited) : inherited;
         List<Peer> listed = new ArrayList<>();
         for (String item : items(inBrackets ? bracketed.group(1) : parts.group(2))) {
@@ -124,7 +124,7 @@ public final class NetworkUri {
         return items;
     }
 
-    private Peer single(String rest, boolean tls, Map<String, Text> inherited) throws ConfigException {
+    private Peer single(String rest, boolean tls, Map<String, SettingText> inherited) throws ConfigException {
         Matcher parts = ADDRESS.matcher(rest);
         if (!parts.matches()) {
             throw malformed();
@@ -133,8 +133,8 @@ public final class NetworkUri {
         if (port == 0 || port > AddressUri.MAX_PORT) {
             throw text.place().error(text.setting() + " has the port " + port + "; it must be from 1 to 65535");
         }
-        Map<String, Text> options = parts.group(4) == null ? inherited : options(parts.group(4), inherited);
-        Text verify = options.getOrDefault(SOCKET_VERIFY, options.getOrDefault(VERIFY, text.with("true")));
+        Map<String, SettingText> options = parts.group(4) == null ? inherited : options(parts.group(4), inherited);
+        SettingText verify = options.getOrDefault(SOCKET_VERIFY, options.getOrDefault(VERIFY, text.with("true")));
         var address = new Address(
                 parts.group(1) != null ? parts.group(1) : parts.group(2),
                 port,
@@ -146,19 +146,20 @@ public final class NetworkUri {
         return new Peer(List.of(address), Math.min(firstDelayMs, maxDelayMs), maxDelayMs);
     }
 
-    private static int number(Map<String, Text> options, String name, int least, int otherwise) throws ConfigException {
-        Text value = options.get(name);
+    private static int number(Map<String, SettingText> options, String name, int least, int otherwise)
+            throws ConfigException {
+        SettingText value = options.get(name);
         return value == null ? otherwise : value.asNumberFrom(least);
     }
 
     /** A list's options hold for all that is in it. */
-    private Map<String, Text> options(String query, Map<String, Text> inherited) {
-        Map<String, Text> options = new HashMap<>(inherited);
+    private Map<String, SettingText> options(String query, Map<String, SettingText> inherited) {
+        Map<String, SettingText> options = new HashMap<>(inherited);
         for (String option : query.split("&", -1)) {
             String[] pair = option.split("=", 2);
             String name = pair[0].replaceFirst("^(nested|discovered)\\.", "");
             if (OPTIONS.contains(name)) {
-                options.put(name, new Text(text.place(), name, pair.length == 2 ? pair[1] : ""));
+                options.put(name, new SettingText(text.place(), name, pair.length == 2 ? pair[1] : ""));
             } else if (!option.isEmpty() && !unknownOptions.contains(pair[0])) {
                 unknownOptions.add(pair[0]);
             }

@@ -25,7 +25,7 @@ final class RulePolicies implements Policies {
 
     @Override
     public DestinationPolicy of(Destination destination) {
-        PolicyDraft draft = new PolicyDraft();
+        PolicyBuilder draft = new PolicyBuilder();
         for (DestinationRule rule : broadestFirst) {
             if (rule.matches(destination)) {
                 rule.refine(draft);

@@ -1,7 +1,7 @@
 package io.waybill.config.tree;
 
-import io.waybill.config.settings.Place;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.SettingText;
+import io.waybill.config.settings.SourceLine;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -10,25 +10,25 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Keys with their values, in the order in which they were first set. */
-public final class Mapping implements Node {
+public final class Mapping implements ConfigNode {
 
     /** Lists that a later file replaces. To all others it adds. */
     private static final Set<String> REPLACED_LISTS = Set.of("listeners", "search");
 
-    private final Place place;
-    private final Map<String, Node> values = new LinkedHashMap<>();
-    private final Map<String, Place> keyPlaces = new HashMap<>();
+    private final SourceLine place;
+    private final Map<String, ConfigNode> values = new LinkedHashMap<>();
+    private final Map<String, SourceLine> keyPlaces = new HashMap<>();
 
-    public Mapping(Place place) {
+    public Mapping(SourceLine place) {
         this.place = place;
     }
 
     @Override
-    public Place place() {
+    public SourceLine place() {
         return place;
     }
 
-    public Map<String, Node> values() {
+    public Map<String, ConfigNode> values() {
         return Collections.unmodifiableMap(values);
     }
 
@@ -36,33 +36,33 @@ public final class Mapping implements Node {
         return values.containsKey(key);
     }
 
-    public Place placeOfKey(String key) {
+    public SourceLine placeOfKey(String key) {
         return keyPlaces.getOrDefault(key, place);
     }
 
-    public void put(String key, Place keyPlace, Node value) {
+    public void put(String key, SourceLine keyPlace, ConfigNode value) {
         values.put(key, value);
         keyPlaces.put(key, keyPlace);
     }
 
-    public void put(String key, Node value) {
+    public void put(String key, ConfigNode value) {
         put(key, value.place(), value);
     }
 
-    public void put(String key, Text value) {
+    public void put(String key, SettingText value) {
         put(key, new Scalar(value));
     }
 
-    public void put(String key, Optional<Text> value) {
+    public void put(String key, Optional<SettingText> value) {
         value.ifPresent(present -> put(key, present));
     }
 
     public void put(String key, String value) {
-        put(key, new Text(place, key, value));
+        put(key, new SettingText(place, key, value));
     }
 
     /** The mapping under a key, made if there is none yet. */
-    public Mapping mapping(String key, Place at) {
+    public Mapping mapping(String key, SourceLine at) {
         if (values.get(key) instanceof Mapping present) {
             return present;
         }
@@ -84,7 +84,7 @@ public final class Mapping implements Node {
     /** Lets a later file's settings win, key by key. */
     public void merge(Mapping later) {
         later.values.forEach((key, value) -> {
-            Node earlier = values.get(key);
+            ConfigNode earlier = values.get(key);
             if (earlier instanceof Mapping into
                     && value instanceof Mapping from
                     && !key.endsWith("password")
@@ -94,7 +94,7 @@ public final class Mapping implements Node {
                     && value instanceof Sequence from
                     && !REPLACED_LISTS.contains(key)) {
                 from.items().forEach(into::add);
-            } else if (!(value instanceof Nothing && (earlier instanceof Mapping || earlier instanceof Sequence))) {
+            } else if (!(value instanceof EmptyNode && (earlier instanceof Mapping || earlier instanceof Sequence))) {
                 put(key, later.placeOfKey(key), value);
             }
         });

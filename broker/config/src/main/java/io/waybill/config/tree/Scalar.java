@@ -1,26 +1,26 @@
 package io.waybill.config.tree;
 
-import io.waybill.config.settings.Place;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.SettingText;
+import io.waybill.config.settings.SourceLine;
 import java.nio.file.Path;
 
 /** A single value, under the name that its own file has for it. */
-public final class Scalar implements Node {
+public final class Scalar implements ConfigNode {
 
-    private final Text text;
+    private final SettingText text;
     private String portable;
 
-    public Scalar(Text text) {
+    public Scalar(SettingText text) {
         this.text = text;
         this.portable = text.value();
     }
 
-    public Text text() {
+    public SettingText text() {
         return text;
     }
 
     @Override
-    public Place place() {
+    public SourceLine place() {
         return text.place();
     }
 

@@ -3,7 +3,7 @@ package io.waybill.config.xml;
 import io.waybill.config.ConfigException;
 import io.waybill.config.Flags;
 import io.waybill.config.settings.Finding;
-import io.waybill.config.settings.Place;
+import io.waybill.config.settings.SourceLine;
 import io.waybill.config.tree.Mapping;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ public final class ActiveMqXml {
             Element broker = forms.fold(theBroker(root, topLevel));
             Mapping yaml = translate(broker, flags);
 
-            Leftovers leftovers = new Leftovers(found);
+            UnusedSettings leftovers = new UnusedSettings(found);
             leftovers.judgeBroker(broker);
             for (Tag other : topLevel) {
                 if (!other.name().equals("broker") && !PlaceholderBean.is(other) && !forms.isReferenced(other)) {
@@ -48,8 +48,8 @@ public final class ActiveMqXml {
         BrokerAttributes.translate(broker, flags, yaml);
         TransportConnectors.translate(broker, yaml);
         SslContext.translate(broker, yaml);
-        Management.translate(broker, yaml);
-        OldStore.judge(broker);
+        ManagementContext.translate(broker, yaml);
+        ClassicStore.judge(broker);
         boolean failsWhenFull = SystemUsage.translate(broker, yaml);
         NetworkConnectors.translate(broker, yaml);
         PolicyEntries.translate(broker, failsWhenFull, yaml);
@@ -76,8 +76,8 @@ public final class ActiveMqXml {
     private static Comparator<Finding> inOrderOf(Path file) {
         return Comparator.comparing(
                 Finding::place,
-                Comparator.comparing((Place place) -> !place.file().equals(file))
-                        .thenComparing(Place::file)
-                        .thenComparingInt(Place::line));
+                Comparator.comparing((SourceLine place) -> !place.file().equals(file))
+                        .thenComparing(SourceLine::file)
+                        .thenComparingInt(SourceLine::line));
     }
 }

@@ -1,7 +1,7 @@
 package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.SettingText;
 import io.waybill.config.tree.Mapping;
 import io.waybill.config.tree.Sequence;
 import io.waybill.security.jaas.JaasDomain;
@@ -43,7 +43,7 @@ final class AuthorizationPlugin {
 
     /** Only a login module can make principals of another class. */
     private static String groupClass(Element map, Mapping security) {
-        String named = map.take("groupClass").map(Text::value).orElse(JaasDomain.DEFAULT_GROUP_CLASS);
+        String named = map.take("groupClass").map(SettingText::value).orElse(JaasDomain.DEFAULT_GROUP_CLASS);
         if (!named.equals(JaasDomain.DEFAULT_GROUP_CLASS)) {
             if (security.has("jaas")) {
                 security.mapping("jaas", map.place()).put("group-class", named);

@@ -2,7 +2,7 @@ package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
 import io.waybill.config.Flags;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.SettingText;
 import io.waybill.config.tree.Mapping;
 import io.waybill.core.message.Destination;
 import java.util.List;
@@ -21,9 +21,9 @@ final class BrokerAttributes {
                 broker.notNeeded(attribute, "--data names the folder");
                 continue;
             }
-            Optional<Text> data = broker.take(attribute);
+            Optional<SettingText> data = broker.take(attribute);
             if (data.isPresent()) {
-                yaml.put("data", data.get().with(OldStore.folder(data.get()).toString()));
+                yaml.put("data", data.get().with(ClassicStore.folder(data.get()).toString()));
                 broker.applied(attribute, "data");
             }
         }
@@ -50,7 +50,7 @@ final class BrokerAttributes {
     }
 
     private static void create(Element destination, Mapping yaml) throws ConfigException {
-        for (Text name : DestinationNames.of(destination)) {
+        for (SettingText name : DestinationNames.of(destination)) {
             if (Destination.queue(name.value().replaceFirst("^\\w+://", "")).hasWildcard()) {
                 destination.unsupported("physicalName", "a pattern cannot be created");
             } else {

@@ -1,8 +1,8 @@
 package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
+import io.waybill.config.tree.ConfigNode;
 import io.waybill.config.tree.Mapping;
-import io.waybill.config.tree.Node;
 import io.waybill.core.policy.DeadLetterPolicy;
 
 /** Turns a dead-letter strategy into the key {@code dead-letter}. */
@@ -31,7 +31,7 @@ final class DeadLetterStrategy {
             keys.put("non-persistent", "true");
         }
         keys.put("expires-after", strategy.millis("expiration"));
-        Node onlyTheName = keys.values().size() == 1 ? keys.values().get("queue") : null;
+        ConfigNode onlyTheName = keys.values().size() == 1 ? keys.values().get("queue") : null;
         entry.put(KEY, onlyTheName != null ? onlyTheName : keys);
     }
 

@@ -1,9 +1,9 @@
 package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Place;
-import io.waybill.config.settings.Text;
-import io.waybill.config.settings.Verdict;
+import io.waybill.config.settings.SettingText;
+import io.waybill.config.settings.SettingVerdict;
+import io.waybill.config.settings.SourceLine;
 import io.waybill.config.tree.Mapping;
 import io.waybill.core.policy.DestinationPattern;
 import java.util.ArrayList;
@@ -15,16 +15,16 @@ final class DestinationNames {
     static final List<String> KINDS = List.of("queue", "topic");
 
     /** @param kind queue or topic */
-    record Target(String kind, Text name, DestinationPattern pattern) {}
+    record Target(String kind, SettingText name, DestinationPattern pattern) {}
 
     private DestinationNames() {}
 
     /** What a {@code <queue>} or a {@code <topic>} names, as waybill.yaml spells it. Nothing for another element. */
-    static List<Text> of(Element destination) throws ConfigException {
+    static List<SettingText> of(Element destination) throws ConfigException {
         if (!KINDS.contains(destination.name())) {
             return List.of();
         }
-        Text names = destination.require(
+        SettingText names = destination.require(
                 destination.sets("name") && !destination.sets("physicalName") ? "name" : "physicalName");
         if (names.value().contains("?")) {
             destination.unsupported("physicalName", "the options after ? are left out");
@@ -38,7 +38,7 @@ final class DestinationNames {
 
     /** What an entry of one of ActiveMQ's destination maps is for. If that is nothing, the entry has its verdict. */
     static List<Target> targetsOf(Element entry) throws ConfigException {
-        List<Text> names = new ArrayList<>();
+        List<SettingText> names = new ArrayList<>();
         for (String kind : KINDS) {
             entry.take(kind).stream()
                     .flatMap(list -> list.split().stream())
@@ -51,13 +51,13 @@ final class DestinationNames {
             }
         }
         List<Target> targets = new ArrayList<>();
-        for (Text name : names) {
-            Text pattern = name.with(name.value().replaceFirst("^(queue|topic)://", ""));
+        for (SettingText name : names) {
+            SettingText pattern = name.with(name.value().replaceFirst("^(queue|topic)://", ""));
             try {
                 targets.add(new Target(
                         name.value().startsWith("topic://") ? "topic" : "queue", pattern, pattern.asPattern()));
             } catch (ConfigException e) {
-                entry.remark(name.place(), Verdict.UNSUPPORTED, "'" + pattern.value() + "'", e.reason());
+                entry.remark(name.place(), SettingVerdict.UNSUPPORTED, "'" + pattern.value() + "'", e.reason());
             }
         }
         if (targets.isEmpty()) {
@@ -69,11 +69,11 @@ final class DestinationNames {
     /** What a map's {@code <defaultEntry>} is for. */
     static List<Target> all(Element entry) {
         return KINDS.stream()
-                .map(kind -> new Target(kind, new Text(entry.place(), kind, ">"), DestinationPattern.parse(">")))
+                .map(kind -> new Target(kind, new SettingText(entry.place(), kind, ">"), DestinationPattern.parse(">")))
                 .toList();
     }
 
-    static Mapping entryFor(Target target, Place place) {
+    static Mapping entryFor(Target target, SourceLine place) {
         Mapping entry = new Mapping(place);
         entry.put(target.kind(), target.name());
         return entry;

@@ -2,10 +2,10 @@ package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
 import io.waybill.config.settings.Finding;
-import io.waybill.config.settings.Place;
-import io.waybill.config.settings.Text;
-import io.waybill.config.settings.Verdict;
-import io.waybill.config.tree.Node;
+import io.waybill.config.settings.SettingText;
+import io.waybill.config.settings.SettingVerdict;
+import io.waybill.config.settings.SourceLine;
+import io.waybill.config.tree.ConfigNode;
 import io.waybill.config.tree.Scalar;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An element of activemq.xml, and the verdicts on it so far. Taking an attribute's value counts as applying it, so no
- * list of supported settings can fall out of step with the code: {@link Leftovers} judges whatever nobody took.
+ * list of supported settings can fall out of step with the code: {@link UnusedSettings} judges whatever nobody took.
  */
 final class Element {
 
-    private final Place place;
+    private final SourceLine place;
     private final String name;
-    private final Map<String, Text> attributes;
+    private final Map<String, SettingText> attributes;
     private final List<Element> children;
     private final String text;
     private final Placeholders placeholders;
@@ -34,7 +34,7 @@ final class Element {
     private @Nullable Finding verdict;
     private boolean expected;
 
-    Element(Tag tag, Map<String, Text> attributes, List<Element> children, Placeholders placeholders) {
+    Element(Tag tag, Map<String, SettingText> attributes, List<Element> children, Placeholders placeholders) {
         this.place = tag.place();
         this.name = tag.name();
         this.text = tag.text();
@@ -43,7 +43,7 @@ final class Element {
         this.placeholders = placeholders;
     }
 
-    Place place() {
+    SourceLine place() {
         return place;
     }
 
@@ -61,7 +61,7 @@ final class Element {
 
     /** As it is written, and empty if it is absent. */
     String attribute(String attribute) {
-        Text raw = attributes.get(attribute);
+        SettingText raw = attributes.get(attribute);
         return raw == null ? "" : raw.value().strip();
     }
 
@@ -100,16 +100,16 @@ final class Element {
     }
 
     /** An attribute with its placeholders resolved, without a verdict. */
-    Optional<Text> peek(String attribute) throws ConfigException {
-        Text raw = attributes.get(attribute);
+    Optional<SettingText> peek(String attribute) throws ConfigException {
+        SettingText raw = attributes.get(attribute);
         return raw == null ? Optional.empty() : Optional.of(placeholders.resolve(raw));
     }
 
     /** A placeholder without a value refuses the attribute and gives nothing, so that a check can name them all. */
-    Optional<Text> take(String attribute) {
+    Optional<SettingText> take(String attribute) {
         try {
-            Optional<Text> value = peek(attribute);
-            judge(attribute, Verdict.APPLIED, "");
+            Optional<SettingText> value = peek(attribute);
+            judge(attribute, SettingVerdict.APPLIED, "");
             return value;
         } catch (ConfigException unresolved) {
             refused(attribute, unresolved.reason());
@@ -117,8 +117,8 @@ final class Element {
         }
     }
 
-    Text require(String attribute) throws ConfigException {
-        Text raw = attributes.get(attribute);
+    SettingText require(String attribute) throws ConfigException {
+        SettingText raw = attributes.get(attribute);
         if (raw == null) {
             throw place.error(this + " needs the attribute " + attribute);
         }
@@ -126,7 +126,7 @@ final class Element {
     }
 
     boolean isTrue(String attribute, boolean whenAbsent) throws ConfigException {
-        Optional<Text> value = take(attribute);
+        Optional<SettingText> value = take(attribute);
         if (value.isEmpty()) {
             return whenAbsent;
         }
@@ -137,35 +137,35 @@ final class Element {
     }
 
     int number(String attribute, int least, int whenAbsent) throws ConfigException {
-        Optional<Text> value = take(attribute);
+        Optional<SettingText> value = take(attribute);
         return value.isPresent() ? value.get().asNumberFrom(least) : whenAbsent;
     }
 
     /** Milliseconds as a duration with its unit. Empty also for 0 or less, which is ActiveMQ's "never". */
-    Optional<Text> millis(String attribute) throws ConfigException {
-        Optional<Text> value = take(attribute);
+    Optional<SettingText> millis(String attribute) throws ConfigException {
+        Optional<SettingText> value = take(attribute);
         if (value.isEmpty() || value.get().value().matches("0+|-\\d+")) {
             return Optional.empty();
         }
         if (!value.get().value().matches("\\d+")) {
             throw value.get().mustBe("a whole number of milliseconds");
         }
-        long millis = (long) Math.min(Double.parseDouble(value.get().value()), (double) Text.MAX_DURATION_MS);
-        return Optional.of(value.get().with(Text.duration(millis)));
+        long millis = (long) Math.min(Double.parseDouble(value.get().value()), (double) SettingText.MAX_DURATION_MS);
+        return Optional.of(value.get().with(SettingText.duration(millis)));
     }
 
     /** A size. Empty also for 0 or less, which is ActiveMQ's "no limit". */
-    Optional<Text> size(String attribute) throws ConfigException {
-        Optional<Text> value = take(attribute);
+    Optional<SettingText> size(String attribute) throws ConfigException {
+        Optional<SettingText> value = take(attribute);
         if (value.isEmpty() || value.get().value().matches("(0+|-\\d+)\\h*[a-zA-Z]*")) {
             return Optional.empty();
         }
-        return Optional.of(value.get().with(Text.size(value.get().asBytes())));
+        return Optional.of(value.get().with(SettingText.size(value.get().asBytes())));
     }
 
     /** The absolute path that a Spring resource names. */
-    Optional<Text> file(String attribute) throws ConfigException {
-        Optional<Text> location = take(attribute);
+    Optional<SettingText> file(String attribute) throws ConfigException {
+        Optional<SettingText> location = take(attribute);
         return location.isEmpty()
                 ? location
                 : Optional.of(
@@ -173,14 +173,14 @@ final class Element {
     }
 
     /** For the tree, which then never prints what the file itself did not spell out. */
-    Optional<Node> secret(String attribute) {
-        Text raw = attributes.get(attribute);
+    Optional<ConfigNode> secret(String attribute) {
+        SettingText raw = attributes.get(attribute);
         if (raw == null) {
             return Optional.empty();
         }
         try {
-            Node secret = placeholders.secret(raw);
-            judge(attribute, Verdict.APPLIED, "");
+            ConfigNode secret = placeholders.secret(raw);
+            judge(attribute, SettingVerdict.APPLIED, "");
             return Optional.of(secret);
         } catch (ConfigException unresolved) {
             refused(attribute, unresolved.reason());
@@ -190,50 +190,50 @@ final class Element {
 
     /** Names the key of waybill.yaml that it became. Its attributes and children still need verdicts of their own. */
     void applied(String key) {
-        judge(Verdict.APPLIED, key);
+        judge(SettingVerdict.APPLIED, key);
     }
 
     /** This and the next two cover the element with all below it. */
     void notNeeded(String why) {
-        judge(Verdict.NOT_NEEDED, why);
+        judge(SettingVerdict.NOT_NEEDED, why);
     }
 
     void unsupported(String why) {
-        judge(Verdict.UNSUPPORTED, why);
+        judge(SettingVerdict.UNSUPPORTED, why);
     }
 
     void refused(String why) {
-        judge(Verdict.REFUSED, why);
+        judge(SettingVerdict.REFUSED, why);
     }
 
     /** This and the next three do nothing if the attribute is absent. */
     void applied(String attribute, String key) {
-        judge(attribute, Verdict.APPLIED, key);
+        judge(attribute, SettingVerdict.APPLIED, key);
     }
 
     void notNeeded(String attribute, String why) {
-        judge(attribute, Verdict.NOT_NEEDED, why);
+        judge(attribute, SettingVerdict.NOT_NEEDED, why);
     }
 
     void unsupported(String attribute, String why) {
-        judge(attribute, Verdict.UNSUPPORTED, why);
+        judge(attribute, SettingVerdict.UNSUPPORTED, why);
     }
 
     void refused(String attribute, String why) {
-        judge(attribute, Verdict.REFUSED, why);
+        judge(attribute, SettingVerdict.REFUSED, why);
     }
 
     /** A finding on a part of it that is neither attribute nor child, such as an option in a URI. */
-    void remark(Place at, Verdict judged, String subject, String note) {
+    void remark(SourceLine at, SettingVerdict judged, String subject, String note) {
         remarks.add(new Finding(at, judged, subject, note));
     }
 
-    void judge(Verdict judged, String note) {
+    void judge(SettingVerdict judged, String note) {
         verdict = stricter(verdict, new Finding(place, judged, toString(), note));
     }
 
-    void judge(String attribute, Verdict judged, String note) {
-        Text raw = attributes.get(attribute);
+    void judge(String attribute, SettingVerdict judged, String note) {
+        SettingText raw = attributes.get(attribute);
         if (raw != null) {
             Finding finding = new Finding(raw.place(), judged, "<" + name + " " + attribute + ">", note);
             attributeVerdicts.put(attribute, stricter(attributeVerdicts.get(attribute), finding));

@@ -1,11 +1,11 @@
 package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
+import io.waybill.config.settings.ConfigFiles;
 import io.waybill.config.settings.Finding;
-import io.waybill.config.settings.Place;
-import io.waybill.config.settings.SmallFile;
-import io.waybill.config.settings.Text;
-import io.waybill.config.settings.Verdict;
+import io.waybill.config.settings.SettingText;
+import io.waybill.config.settings.SettingVerdict;
+import io.waybill.config.settings.SourceLine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -60,25 +60,25 @@ final class Imports {
             judgeWebConsole(tag, resource);
             return;
         }
-        Text location = placeholders.resolve(new Text(tag.place(), "resource", resource));
+        SettingText location = placeholders.resolve(new SettingText(tag.place(), "resource", resource));
         if (Placeholders.isRemote(location)) {
-            note(tag, Verdict.UNSUPPORTED, "only local files are read");
+            note(tag, SettingVerdict.UNSUPPORTED, "only local files are read");
             return;
         }
         boolean bare = !location.value().matches("(file|classpath\\*?):.*");
         Path named = bare ? tag.place().file().resolveSibling(location.asPath()) : placeholders.locate(location);
         List<Path> files = matching(named, tag.place());
         if (files.isEmpty()) {
-            note(tag, Verdict.UNSUPPORTED, "there is no such file, so it is left out");
+            note(tag, SettingVerdict.UNSUPPORTED, "there is no such file, so it is left out");
             return;
         }
-        note(tag, Verdict.APPLIED, "");
+        note(tag, SettingVerdict.APPLIED, "");
         for (Path file : files) {
             if (seen.size() == MAX_FILES) {
                 throw tag.place().error("more than " + MAX_FILES + " files are imported");
             }
             if (seen.add(file.toAbsolutePath().normalize())) {
-                add(XmlDocument.parse(file, SmallFile.read(file, tag.place())));
+                add(XmlDocument.parse(file, ConfigFiles.read(file, tag.place())));
             }
         }
     }
@@ -88,16 +88,16 @@ final class Imports {
         if (isMoved(tag.place().file().resolveSibling(fileNameOf(resource)))) {
             note(
                     tag,
-                    Verdict.UNSUPPORTED,
+                    SettingVerdict.UNSUPPORTED,
                     "the host and port that it gives the console are not used; set the key http");
         } else {
-            note(tag, Verdict.NOT_NEEDED, "the console is built in; the key http sets its address");
+            note(tag, SettingVerdict.NOT_NEEDED, "the console is built in; the key http sets its address");
         }
     }
 
     private static boolean isMoved(Path jetty) {
         try {
-            return XmlDocument.parse(jetty, SmallFile.read(jetty))
+            return XmlDocument.parse(jetty, ConfigFiles.read(jetty))
                     .tree()
                     .filter(bean -> bean.attribute("class").endsWith("WebConsolePort"))
                     .flatMap(bean -> bean.children().stream())
@@ -108,7 +108,7 @@ final class Imports {
     }
 
     /** The file's name may hold a {@code *}. */
-    private static List<Path> matching(Path named, Place place) throws ConfigException {
+    private static List<Path> matching(Path named, SourceLine place) throws ConfigException {
         String name = String.valueOf(named.getFileName());
         if (!name.contains("*")) {
             return Files.notExists(named) ? List.of() : List.of(named);
@@ -140,7 +140,7 @@ final class Imports {
         return resource.substring(Math.max(resource.lastIndexOf('/'), resource.lastIndexOf(':')) + 1);
     }
 
-    private void note(Tag tag, Verdict verdict, String note) {
+    private void note(Tag tag, SettingVerdict verdict, String note) {
         String resource = tag.attribute("resource").replaceFirst("//[^/]*@", "//");
         findings.add(new Finding(tag.place(), verdict, "<import> of " + resource, note));
     }

@@ -2,8 +2,8 @@ package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
 import io.waybill.config.settings.NetworkUri;
-import io.waybill.config.settings.Text;
-import io.waybill.config.settings.Verdict;
+import io.waybill.config.settings.SettingText;
+import io.waybill.config.settings.SettingVerdict;
 import io.waybill.config.tree.Mapping;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +49,7 @@ final class NetworkConnectors {
         everyQueue.put("queue", ">");
         everyQueue.put("replay", "false");
         for (Element connector : broker.at("networkConnectors/networkConnector")) {
-            Optional<Text> uri = uri(connector);
+            Optional<SettingText> uri = uri(connector);
             if (uri.isPresent()) {
                 Mapping entry = yaml.list("network").addMapping(connector.place());
                 entry.put("name", connector.take("name"));
@@ -61,8 +61,9 @@ final class NetworkConnectors {
         }
     }
 
-    private static Optional<Text> uri(Element connector) throws ConfigException {
-        Optional<Text> text = connector.take("uri").filter(uri -> !uri.value().isBlank());
+    private static Optional<SettingText> uri(Element connector) throws ConfigException {
+        Optional<SettingText> text =
+                connector.take("uri").filter(uri -> !uri.value().isBlank());
         if (text.isEmpty()) {
             connector.unsupported("it has no uri, so no bridge is made");
             return text;
@@ -77,9 +78,9 @@ final class NetworkConnectors {
             boolean needless = option.matches("useExponentialBackOff|maxReconnectAttempts|randomize|keepAlive");
             connector.remark(
                     text.get().place(),
-                    needless ? Verdict.NOT_NEEDED : Verdict.UNSUPPORTED,
+                    needless ? SettingVerdict.NOT_NEEDED : SettingVerdict.UNSUPPORTED,
                     "the option " + option,
-                    needless ? "a bridge always reconnects, trying its addresses in order" : Leftovers.NO_EFFECT);
+                    needless ? "a bridge always reconnects, trying its addresses in order" : UnusedSettings.NO_EFFECT);
         }
         return Optional.of(uri.withoutUnknownOptions());
     }
@@ -125,9 +126,9 @@ final class NetworkConnectors {
     /** For a policy entry's {@code <networkBridgeFilterFactory>}. */
     static void replay(Element factory, Mapping keys) throws ConfigException {
         if (factory.name().equals("conditionalNetworkBridgeFilterFactory")) {
-            Optional<Text> delay = factory.millis("replayDelay");
+            Optional<SettingText> delay = factory.millis("replayDelay");
             boolean replays = factory.isTrue("replayWhenNoConsumers", false);
-            keys.put("replay", replays ? delay.map(Text::value).orElse("true") : "false");
+            keys.put("replay", replays ? delay.map(SettingText::value).orElse("true") : "false");
             factory.applied("replay");
         }
     }

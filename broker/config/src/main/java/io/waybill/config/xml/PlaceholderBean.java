@@ -1,10 +1,10 @@
 package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
+import io.waybill.config.settings.ConfigFiles;
 import io.waybill.config.settings.Finding;
-import io.waybill.config.settings.SmallFile;
-import io.waybill.config.settings.Text;
-import io.waybill.config.settings.Verdict;
+import io.waybill.config.settings.SettingText;
+import io.waybill.config.settings.SettingVerdict;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
@@ -31,17 +31,20 @@ final class PlaceholderBean {
         if (prefersTheProcess(bean)) {
             placeholders.preferTheProcess();
         }
-        findings.add(new Finding(bean.place(), Verdict.APPLIED, "the placeholder bean", ""));
+        findings.add(new Finding(bean.place(), SettingVerdict.APPLIED, "the placeholder bean", ""));
         for (Tag property : bean.children()) {
             String name = property.attribute("name");
             if (name.equals("properties") && property.attribute("ref").isEmpty()) {
                 placeholders.define(inlineProperties(property), null);
             } else if (name.equals("properties") || OWN_SYNTAX.contains(name)) {
                 findings.add(new Finding(
-                        property.place(), Verdict.REFUSED, "<property> " + name, "placeholders would be misread"));
+                        property.place(),
+                        SettingVerdict.REFUSED,
+                        "<property> " + name,
+                        "placeholders would be misread"));
             }
         }
-        for (Text location : locations(bean)) {
+        for (SettingText location : locations(bean)) {
             Path file = placeholders.locate(placeholders.resolve(location));
             if (Files.notExists(file)) {
                 // Most files name a credentials.properties that they never use.
@@ -51,12 +54,12 @@ final class PlaceholderBean {
                 }
                 findings.add(new Finding(
                         location.place(),
-                        Verdict.NOT_NEEDED,
+                        SettingVerdict.NOT_NEEDED,
                         location.value(),
                         "missing, which matters only if a placeholder has no value"));
             } else {
-                placeholders.define(SmallFile.properties(file, location.place()), file);
-                findings.add(new Finding(location.place(), Verdict.APPLIED, location.value(), ""));
+                placeholders.define(ConfigFiles.properties(file, location.place()), file);
+                findings.add(new Finding(location.place(), SettingVerdict.APPLIED, location.value(), ""));
             }
         }
     }
@@ -72,23 +75,26 @@ final class PlaceholderBean {
     }
 
     private static String setting(Tag bean, String property, String attribute) {
-        return values(bean, property::equals).map(Text::value).findFirst().orElse(bean.attribute(attribute));
+        return values(bean, property::equals)
+                .map(SettingText::value)
+                .findFirst()
+                .orElse(bean.attribute(attribute));
     }
 
-    private static List<Text> locations(Tag bean) {
-        Stream<Text> asAttribute = Stream.ofNullable(bean.attributes().get("location"));
+    private static List<SettingText> locations(Tag bean) {
+        Stream<SettingText> asAttribute = Stream.ofNullable(bean.attributes().get("location"));
         return Stream.concat(asAttribute, values(bean, name -> name.startsWith("location")))
                 .flatMap(list -> list.split().stream())
                 .filter(location -> !location.value().isEmpty())
                 .toList();
     }
 
-    private static Stream<Text> values(Tag bean, Predicate<String> propertyName) {
+    private static Stream<SettingText> values(Tag bean, Predicate<String> propertyName) {
         return bean.children().stream()
                 .filter(property -> propertyName.test(property.attribute("name")))
                 .flatMap(property -> property.tree()
-                        .map(tag ->
-                                new Text(tag.place(), property.attribute("name"), tag.attribute("value") + tag.text())))
+                        .map(tag -> new SettingText(
+                                tag.place(), property.attribute("name"), tag.attribute("value") + tag.text())))
                 .filter(value -> !value.value().isEmpty());
     }
 

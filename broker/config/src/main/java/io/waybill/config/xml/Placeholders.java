@@ -1,12 +1,12 @@
 package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Settings;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.ConfigBuilder;
+import io.waybill.config.settings.SettingText;
+import io.waybill.config.tree.ConfigNode;
 import io.waybill.config.tree.Mapping;
-import io.waybill.config.tree.Node;
 import io.waybill.config.tree.Scalar;
-import io.waybill.config.tree.Secret;
+import io.waybill.config.tree.SecretReference;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -63,7 +63,7 @@ final class Placeholders {
                 Definition.inline(confFolder.resolve("..").normalize().toString());
         fallbacks.put("activemq.home", installation);
         fallbacks.put("activemq.base", installation);
-        fallbacks.put("activemq.data", Definition.inline(Settings.DEFAULT_DATA.toString()));
+        fallbacks.put("activemq.data", Definition.inline(ConfigBuilder.DEFAULT_DATA.toString()));
     }
 
     /** The file is null for properties that stand in the XML. */
@@ -89,12 +89,12 @@ final class Placeholders {
         processFirst = true;
     }
 
-    static boolean isRemote(Text location) {
+    static boolean isRemote(SettingText location) {
         return location.value().matches("(?!file:|classpath)[A-Za-z]{2,}:.*");
     }
 
     /** ActiveMQ has its conf folder on the class path, so {@code classpath:} and bare names are looked up there. */
-    Path locate(Text location) throws ConfigException {
+    Path locate(SettingText location) throws ConfigException {
         if (isRemote(location)) {
             throw location.place().error(location.setting() + " must be a local file; nothing is fetched");
         }
@@ -103,11 +103,11 @@ final class Placeholders {
         return (location.value().startsWith("file:") ? path.toAbsolutePath() : confFolder.resolve(path)).normalize();
     }
 
-    Text resolve(Text raw) throws ConfigException {
+    SettingText resolve(SettingText raw) throws ConfigException {
         return raw.with(expand(raw, new ArrayList<>()).strip());
     }
 
-    Node secret(Text raw) throws ConfigException {
+    ConfigNode secret(SettingText raw) throws ConfigException {
         List<Definition> used = new ArrayList<>();
         String value = expand(raw, used);
         List<Definition> outside =
@@ -128,10 +128,10 @@ final class Placeholders {
             // It is put together from parts, which waybill.yaml cannot do, so its owner must supply it whole.
             source.put("env", "WAYBILL_SECRET_OF_LINE_" + raw.place().line());
         }
-        return new Secret(value, source);
+        return new SecretReference(value, source);
     }
 
-    private String expand(Text raw, List<Definition> used) throws ConfigException {
+    private String expand(SettingText raw, List<Definition> used) throws ConfigException {
         String text = raw.value();
         for (int i = 0; i < MAX_SUBSTITUTIONS; i++) {
             if (text.contains("#{")) {
@@ -158,7 +158,7 @@ final class Placeholders {
         throw raw.place().error("the placeholders in " + raw.setting() + " refer to each other without end");
     }
 
-    private Definition definitionOf(Text raw, String placeholder) throws ConfigException {
+    private Definition definitionOf(SettingText raw, String placeholder) throws ConfigException {
         String[] nameAndDefault = placeholder.split(":", 2);
         String name = nameAndDefault[0];
         Definition definition = Optional.ofNullable(fixed.get(name))

@@ -1,7 +1,7 @@
 package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.SettingText;
 import io.waybill.config.tree.Mapping;
 import java.util.List;
 import java.util.Optional;
@@ -83,13 +83,13 @@ final class PolicyEntry {
             }
             return;
         }
-        keys.put("remove-idle-after", Text.duration(IDLE_MS));
+        keys.put("remove-idle-after", SettingText.duration(IDLE_MS));
         policy.applied("gcInactiveDestinations", "remove-idle-after");
         for (String attribute : IDLE_TIMEOUTS) {
             if (policy.sets(attribute)) {
                 keys.put(
                         "remove-idle-after",
-                        policy.millis(attribute).map(Text::value).orElse("1ms"));
+                        policy.millis(attribute).map(SettingText::value).orElse("1ms"));
                 policy.applied(attribute, "remove-idle-after");
             }
         }
@@ -102,12 +102,12 @@ final class PolicyEntry {
             case "fixedCountSubscriptionRecoveryPolicy" ->
                 retain(recovery, "count", Integer.toString(recovery.number("maximumSize", 1, RECOVERED_COUNT)));
             case "timedSubscriptionRecoveryPolicy" ->
-                retain(recovery, "age", Text.duration(recovery.number("recoverDuration", 1, RECOVERED_MS)));
+                retain(recovery, "age", SettingText.duration(recovery.number("recoverDuration", 1, RECOVERED_MS)));
             case "fixedSizedSubscriptionRecoveryPolicy" ->
                 retain(
                         recovery,
                         "bytes",
-                        recovery.size("maximumSize").map(Text::value).orElse(RECOVERED_SIZE));
+                        recovery.size("maximumSize").map(SettingText::value).orElse(RECOVERED_SIZE));
             default -> recovery.unsupported("the topic keeps no history");
         }
         recovery.applied("retain");
@@ -123,7 +123,7 @@ final class PolicyEntry {
             limit = strategy.number("limit", Integer.MIN_VALUE, -1);
             strategy.applied("pending-limit");
         } else if (strategy.name().equals("prefetchRatePendingMessageLimitStrategy")) {
-            Optional<Text> multiplier = strategy.take("multiplier");
+            Optional<SettingText> multiplier = strategy.take("multiplier");
             if (multiplier.isPresent() && !multiplier.get().value().matches("\\d{0,9}\\.?\\d{1,9}")) {
                 throw multiplier.get().mustBe("a number such as 2 or 0.5");
             }

@@ -1,8 +1,8 @@
 package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Text;
-import io.waybill.config.settings.Verdict;
+import io.waybill.config.settings.SettingText;
+import io.waybill.config.settings.SettingVerdict;
 import io.waybill.config.tree.Mapping;
 import io.waybill.config.xml.DestinationNames.Target;
 import java.math.BigDecimal;
@@ -50,7 +50,7 @@ final class RedeliveryPlugin {
         long firstMs = Math.max(1, policy.number("initialRedeliveryDelay", 0, DELAY_MS));
         long laterMs = Math.max(1, policy.number("redeliveryDelay", 0, DELAY_MS));
         double multiplier = multiplier(policy);
-        long maxMs = Text.MAX_DURATION_MS;
+        long maxMs = SettingText.MAX_DURATION_MS;
         if (multiplier > 1) {
             int statedMs = policy.number("maximumRedeliveryDelay", NO_LIMIT, NO_LIMIT);
             maxMs = statedMs == NO_LIMIT ? maxMs : Math.max(statedMs, Math.max(firstMs, laterMs));
@@ -61,16 +61,16 @@ final class RedeliveryPlugin {
         } else if (laterMs < firstMs && (endless || redeliveries > 1)) {
             policy.remark(
                     policy.place(),
-                    Verdict.UNSUPPORTED,
+                    SettingVerdict.UNSUPPORTED,
                     "a redeliveryDelay below initialRedeliveryDelay",
-                    "a wait never shrinks, so each is " + Text.duration(firstMs));
+                    "a wait never shrinks, so each is " + SettingText.duration(firstMs));
         }
         retry.put("attempts", endless ? "unlimited" : Integer.toString(redeliveries + 1));
-        retry.put("delay", Text.duration(firstMs));
+        retry.put("delay", SettingText.duration(firstMs));
         retry.put(
                 "multiplier",
                 BigDecimal.valueOf(multiplier).stripTrailingZeros().toPlainString());
-        retry.put("max-delay", Text.duration(maxMs));
+        retry.put("max-delay", SettingText.duration(maxMs));
     }
 
     private static double multiplier(Element policy) throws ConfigException {
@@ -80,7 +80,7 @@ final class RedeliveryPlugin {
             }
             return 1;
         }
-        Optional<Text> stated = policy.take("backOffMultiplier");
+        Optional<SettingText> stated = policy.take("backOffMultiplier");
         return stated.isPresent() ? stated.get().asFactor() : MULTIPLIER;
     }
 }

@@ -1,9 +1,9 @@
 package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.SettingText;
+import io.waybill.config.tree.ConfigNode;
 import io.waybill.config.tree.Mapping;
-import io.waybill.config.tree.Node;
 import io.waybill.config.tree.Sequence;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,7 +55,7 @@ final class SecurityPlugins {
     private static void listUsers(Element plugin, Mapping security) throws ConfigException {
         plugin.applied("security.users");
         for (Element user : plugin.at("users/authenticationUser")) {
-            Optional<Node> password = user.secret("password");
+            Optional<ConfigNode> password = user.secret("password");
             if (password.isEmpty()) {
                 user.notNeeded("a user without a password cannot log in, in ActiveMQ either");
                 continue;
@@ -83,7 +83,7 @@ final class SecurityPlugins {
         Path loginConfig = named == null
                 ? folder.resolve("login.config")
                 : Path.of(named.replaceFirst("^=?(file:)?", "")).toAbsolutePath();
-        String domain = plugin.take("configuration").map(Text::value).orElse("activemq-domain");
+        String domain = plugin.take("configuration").map(SettingText::value).orElse("activemq-domain");
         if (named == null
                 && plugin.name().equals(BY_PASSWORD)
                 && domain.equals(STOCK_DOMAIN)
@@ -101,12 +101,12 @@ final class SecurityPlugins {
         if (plugin.name().equals(DUAL)) {
             jaas.put(
                     "certificate-domain",
-                    plugin.take("sslConfiguration").map(Text::value).orElse("activemq-ssl-domain"));
+                    plugin.take("sslConfiguration").map(SettingText::value).orElse("activemq-ssl-domain"));
         }
     }
 
     /** ActiveMQ passes over an empty name between commas. */
-    static void putGroups(Mapping into, String key, Optional<Text> names) {
+    static void putGroups(Mapping into, String key, Optional<SettingText> names) {
         names.ifPresent(list -> {
             Sequence groups = into.list(key);
             list.split().stream().filter(name -> !name.value().isEmpty()).forEach(groups::add);

@@ -1,8 +1,8 @@
 package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Place;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.SettingText;
+import io.waybill.config.settings.SourceLine;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -64,9 +64,9 @@ final class SpringForms {
         if (tag.name().equals("bean")) {
             return asWritten(tag, placeholders);
         }
-        Map<String, Text> attributes = new LinkedHashMap<>();
+        Map<String, SettingText> attributes = new LinkedHashMap<>();
         List<Tag> children = new ArrayList<>();
-        for (Text attribute : tag.attributes().values()) {
+        for (SettingText attribute : tag.attributes().values()) {
             Optional<Tag> target = attribute.value().startsWith("#")
                     ? resolve(attribute.value().substring(1))
                     : Optional.empty();
@@ -79,7 +79,7 @@ final class SpringForms {
         for (Tag written : tag.children()) {
             Tag child = written.name().equals("property") ? fromProperty(written) : written;
             if (isValue(child) && !attributes.containsKey(child.name())) {
-                attributes.put(child.name(), new Text(child.place(), child.name(), child.text()));
+                attributes.put(child.name(), new SettingText(child.place(), child.name(), child.text()));
             } else {
                 children.addAll(contents(child));
             }
@@ -93,12 +93,12 @@ final class SpringForms {
 
     private Tag fromProperty(Tag property) {
         String name = property.attribute("name");
-        Place place = property.place();
+        SourceLine place = property.place();
         if (name.isEmpty()) {
             return property;
         }
         if (!property.attribute("ref").isEmpty()) {
-            Map<String, Text> target = Map.of("bean", new Text(place, "bean", property.attribute("ref")));
+            Map<String, SettingText> target = Map.of("bean", new SettingText(place, "bean", property.attribute("ref")));
             return new Tag(place, name, Map.of(), List.of(new Tag(place, "ref", target, List.of(), "")), "");
         }
         List<Tag> inside = property.children();

@@ -1,7 +1,7 @@
 package io.waybill.config.xml;
 
-import io.waybill.config.settings.Place;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.SettingText;
+import io.waybill.config.settings.SourceLine;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -11,11 +11,11 @@ import java.util.stream.Stream;
  *
  * @param attributes in the file's order, with placeholders unresolved
  */
-record Tag(Place place, String name, Map<String, Text> attributes, List<Tag> children, String text) {
+record Tag(SourceLine place, String name, Map<String, SettingText> attributes, List<Tag> children, String text) {
 
     /** Empty if the attribute is absent. */
     String attribute(String attribute) {
-        Text value = attributes.get(attribute);
+        SettingText value = attributes.get(attribute);
         return value == null ? "" : value.value().strip();
     }
 

@@ -2,8 +2,8 @@ package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
 import io.waybill.config.settings.AddressUri;
-import io.waybill.config.settings.Text;
-import io.waybill.config.settings.Verdict;
+import io.waybill.config.settings.SettingText;
+import io.waybill.config.settings.SettingVerdict;
 import io.waybill.config.tree.Mapping;
 import java.util.Optional;
 import java.util.StringJoiner;
@@ -23,7 +23,7 @@ final class TransportConnectors {
                 // A file whose connectors all stay closed must not get the default ones.
                 yaml.put("listeners", "none");
             }
-            Optional<Text> uri = connector.take("uri");
+            Optional<SettingText> uri = connector.take("uri");
             if (uri.isPresent()) {
                 listener(connector, uri.get())
                         .ifPresent(listener -> yaml.list("listeners").add(listener));
@@ -31,7 +31,7 @@ final class TransportConnectors {
         }
     }
 
-    private static Optional<Text> listener(Element connector, Text written) throws ConfigException {
+    private static Optional<SettingText> listener(Element connector, SettingText written) throws ConfigException {
         String named =
                 AddressUri.schemeOf(written).orElseThrow(() -> written.mustBe("an address such as tcp://HOST:PORT"));
         String scheme = named.equals("auto") ? "tcp" : named.replaceFirst("^auto\\+", "");
@@ -46,35 +46,36 @@ final class TransportConnectors {
         // A long uri is often wrapped, which XML turns into spaces.
         String unwrapped = scheme + written.value().substring(named.length()).replaceAll("\\s*([?&,])\\s*", "$1");
         StringJoiner options = new StringJoiner("&", "?", "").setEmptyValue("");
-        for (Text option : AddressUri.parse(written.with(unwrapped)).options()) {
+        for (SettingText option : AddressUri.parse(written.with(unwrapped)).options()) {
             String subject = "the option " + option.setting();
             Optional<String> known = AddressUri.knownName(option);
             if (known.filter(AddressUri.TLS_OPTIONS::contains).isPresent() && !AddressUri.hasTls(scheme)) {
-                connector.remark(option.place(), Verdict.UNSUPPORTED, subject, "it has no effect without TLS");
+                connector.remark(option.place(), SettingVerdict.UNSUPPORTED, subject, "it has no effect without TLS");
             } else if (AddressUri.withoutTransport(option.setting()).equals("verifyHostName")) {
                 judgeHostNameCheck(connector, option, subject);
             } else if (known.isPresent()) {
                 options.add(known.get() + "=" + option.value());
-                connector.remark(option.place(), Verdict.APPLIED, subject, "");
+                connector.remark(option.place(), SettingVerdict.APPLIED, subject, "");
             } else {
                 Optional<String> why =
-                        Needless.reason("uri", AddressUri.withoutTransport(option.setting()), option.value());
+                        IgnorableSettings.reason("uri", AddressUri.withoutTransport(option.setting()), option.value());
                 connector.remark(
                         option.place(),
-                        why.isPresent() ? Verdict.NOT_NEEDED : Verdict.UNSUPPORTED,
+                        why.isPresent() ? SettingVerdict.NOT_NEEDED : SettingVerdict.UNSUPPORTED,
                         subject,
-                        why.orElse(Leftovers.NO_EFFECT));
+                        why.orElse(UnusedSettings.NO_EFFECT));
             }
         }
         return Optional.of(written.with(unwrapped.replaceFirst("\\?.*", "") + options));
     }
 
     /** On a connector it makes ActiveMQ match each client's certificate with the host that it comes from. */
-    private static void judgeHostNameCheck(Element connector, Text option, String subject) throws ConfigException {
+    private static void judgeHostNameCheck(Element connector, SettingText option, String subject)
+            throws ConfigException {
         if (option.asBoolean()) {
-            connector.remark(option.place(), Verdict.REFUSED, subject, Leftovers.GUARDS_ACCESS);
+            connector.remark(option.place(), SettingVerdict.REFUSED, subject, UnusedSettings.GUARDS_ACCESS);
         } else {
-            connector.remark(option.place(), Verdict.NOT_NEEDED, subject, "clients' host names are not checked");
+            connector.remark(option.place(), SettingVerdict.NOT_NEEDED, subject, "clients' host names are not checked");
         }
     }
 }

@@ -1,7 +1,7 @@
 package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.SettingText;
 import io.waybill.config.tree.Mapping;
 import io.waybill.config.tree.Sequence;
 import java.util.List;
@@ -63,14 +63,14 @@ final class VirtualDestinations {
                 } else if (DestinationNames.KINDS.contains(target.name())) {
                     DestinationNames.of(target).forEach(to::add);
                 } else {
-                    target.refused(Leftovers.HOLDS_MESSAGES);
+                    target.refused(UnusedSettings.HOLDS_MESSAGES);
                 }
             }
         }
     }
 
     private static void filtered(Element filter, Sequence to) throws ConfigException {
-        Text selector = filter.require("selector");
+        SettingText selector = filter.require("selector");
         List<DestinationNames.Target> targets = DestinationNames.targetsOf(filter);
         if (targets.isEmpty()) {
             filter.refused("it names no queue or topic, so what it selects would be lost");

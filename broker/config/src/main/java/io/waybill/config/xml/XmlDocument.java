@@ -1,8 +1,8 @@
 package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Place;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.SettingText;
+import io.waybill.config.settings.SourceLine;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UnsupportedEncodingException;
@@ -36,7 +36,8 @@ final class XmlDocument extends DefaultHandler {
     private static final int MAX_ATTRIBUTES = 256;
     private static final int MAX_ENTITY_CHARS = 2 << 20;
 
-    private record Open(Place place, Map<String, Text> attributes, List<Tag> children, StringBuilder text) {}
+    private record Open(
+            SourceLine place, Map<String, SettingText> attributes, List<Tag> children, StringBuilder text) {}
 
     private final Path file;
     private final byte[] content;
@@ -57,9 +58,9 @@ final class XmlDocument extends DefaultHandler {
             closedParser().parse(new ByteArrayInputStream(content), document);
             return document.roots.get(0);
         } catch (SAXParseException e) {
-            throw new Place(file, Math.max(1, e.getLineNumber())).error("not valid XML: " + faultOf(e));
+            throw new SourceLine(file, Math.max(1, e.getLineNumber())).error("not valid XML: " + faultOf(e));
         } catch (UnsupportedEncodingException e) {
-            throw new Place(file, 1).error("unknown encoding '" + e.getMessage() + "'");
+            throw new SourceLine(file, 1).error("unknown encoding '" + e.getMessage() + "'");
         } catch (SAXException | IOException e) {
             throw document.here().error("not valid XML: " + e.getMessage());
         }
@@ -102,15 +103,15 @@ final class XmlDocument extends DefaultHandler {
             throw new SAXParseException("elements are nested more than " + MAX_DEPTH + " deep", locator);
         }
         String tag = startTag();
-        Map<String, Text> values = new LinkedHashMap<>();
+        Map<String, SettingText> values = new LinkedHashMap<>();
         for (int i = 0; i < attributes.getLength(); i++) {
             if (!attributes.getURI(i).equals(XMLConstants.W3C_XML_SCHEMA_INSTANCE_NS_URI)) {
                 Matcher written = Pattern.compile("\\s" + Pattern.quote(attributes.getQName(i)) + "(?=\\s*=)")
                         .matcher(tag);
-                Place place = written.find() ? placeOf(tag.substring(written.end())) : here();
+                SourceLine place = written.find() ? placeOf(tag.substring(written.end())) : here();
                 values.put(
                         attributes.getLocalName(i),
-                        new Text(place, attributes.getLocalName(i), attributes.getValue(i)));
+                        new SettingText(place, attributes.getLocalName(i), attributes.getValue(i)));
             }
         }
         open.push(new Open(placeOf(tag), values, new ArrayList<>(), new StringBuilder()));
@@ -159,13 +160,13 @@ final class XmlDocument extends DefaultHandler {
     }
 
     /** Where the given rest of the current start tag begins. */
-    private Place placeOf(String rest) {
-        return new Place(
+    private SourceLine placeOf(String rest) {
+        return new SourceLine(
                 file,
                 here().line() - (int) rest.chars().filter(each -> each == '\n').count());
     }
 
-    private Place here() {
-        return new Place(file, Math.max(1, locator.getLineNumber()));
+    private SourceLine here() {
+        return new SourceLine(file, Math.max(1, locator.getLineNumber()));
     }
 }

@@ -1,7 +1,7 @@
 package io.waybill.config.yaml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.SettingText;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.BrokerPolicy;
 import io.waybill.core.policy.TimeStamping;
@@ -18,20 +18,20 @@ final class BrokerSection {
 
     static BrokerPolicy read(Section top) throws ConfigException {
         List<Destination> created = new ArrayList<>();
-        for (Text name : top.read("create", Value::names).orElse(List.of())) {
+        for (SettingText name : top.read("create", SettingValue::names).orElse(List.of())) {
             created.add(name.asDestination());
         }
         return new BrokerPolicy(
                 RoutingSection.read(top),
-                top.read("scheduler", Value::isTrue).orElse(BrokerPolicy.DEFAULT.schedules()),
-                top.read("advisories", Value::isTrue).orElse(BrokerPolicy.DEFAULT.advises()),
+                top.read("scheduler", SettingValue::isTrue).orElse(BrokerPolicy.DEFAULT.schedules()),
+                top.read("advisories", SettingValue::isTrue).orElse(BrokerPolicy.DEFAULT.advises()),
                 created.stream().distinct().toList(),
                 top.read("time-stamping", BrokerSection::timeStamping)
                         .flatMap(stamping -> stamping)
                         .orElse(null));
     }
 
-    private static Optional<TimeStamping> timeStamping(Value value) throws ConfigException {
+    private static Optional<TimeStamping> timeStamping(SettingValue value) throws ConfigException {
         if (value.isNull()) {
             throw value.place().error("time-stamping has no value; write {} for the defaults, or none");
         }
@@ -42,10 +42,10 @@ final class BrokerSection {
         return Optional.of(new TimeStamping(
                 section.read("ttl-ceiling", BrokerSection::ttlMs).orElse(0L),
                 section.read("default-ttl", BrokerSection::ttlMs).orElse(0L),
-                section.read("future-only", Value::isTrue).orElse(false)));
+                section.read("future-only", SettingValue::isTrue).orElse(false)));
     }
 
-    private static long ttlMs(Value value) throws ConfigException {
+    private static long ttlMs(SettingValue value) throws ConfigException {
         return value.is("none") ? 0 : value.text().asMillis();
     }
 }

@@ -5,8 +5,8 @@ import io.waybill.config.ClusterSecret;
 import io.waybill.config.ConfigException;
 import io.waybill.config.NodeAddress;
 import io.waybill.config.TlsConfig;
-import io.waybill.config.settings.Settings;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.ConfigBuilder;
+import io.waybill.config.settings.SettingText;
 import java.net.URI;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,9 +25,9 @@ final class ClusterSection {
 
     private ClusterSection() {}
 
-    static ClusterConfig read(Value value, Settings settings) throws ConfigException {
+    static ClusterConfig read(SettingValue value, ConfigBuilder settings) throws ConfigException {
         Section section = value.section(KEYS);
-        Text node = section.require("node", Value::text);
+        SettingText node = section.require("node", SettingValue::text);
         Map<String, NodeAddress> members = section.require("members", ClusterSection::members);
         NodeAddress own = members.get(node.value());
         if (own == null) {
@@ -53,7 +53,7 @@ final class ClusterSection {
     }
 
     /** Whoever can call the cluster's port can read and change everything, without a login. */
-    private static void checkNeedsNoProof(ClusterConfig cluster, Value value, Settings settings)
+    private static void checkNeedsNoProof(ClusterConfig cluster, SettingValue value, ConfigBuilder settings)
             throws ConfigException {
         String advice = ". Give every node the same cluster.secret, such as {env: CLUSTER_SECRET}, or cluster.tls";
         if (!cluster.listen().isLoopback()
@@ -65,7 +65,7 @@ final class ClusterSection {
         }
     }
 
-    private static @Nullable ClusterSecret secret(Section section, Settings settings) throws ConfigException {
+    private static @Nullable ClusterSecret secret(Section section, ConfigBuilder settings) throws ConfigException {
         String previous =
                 section.read("previous-secret", ClusterSection::secretText).orElse(null);
         if (previous == null && !section.values().containsKey("secret")) {
@@ -85,7 +85,7 @@ final class ClusterSection {
         return new ClusterSecret(current, previous);
     }
 
-    private static String secretText(Value value) throws ConfigException {
+    private static String secretText(SettingValue value) throws ConfigException {
         String secret = value.secret();
         if (secret.isBlank()) {
             throw value.place().error(value.setting() + " is empty");
@@ -93,11 +93,12 @@ final class ClusterSection {
         return secret;
     }
 
-    private static Map<String, NodeAddress> members(Value mapping) throws ConfigException {
+    private static Map<String, NodeAddress> members(SettingValue mapping) throws ConfigException {
         Map<String, NodeAddress> members = new LinkedHashMap<>();
-        for (Value member : mapping.entries().values()) {
+        for (SettingValue member : mapping.entries().values()) {
             if (!ClusterConfig.isNodeName(member.setting())) {
-                throw new Text(member.place(), "a node's name", member.setting()).mustBe(ClusterConfig.NODE_NAME_RULE);
+                throw new SettingText(member.place(), "a node's name", member.setting())
+                        .mustBe(ClusterConfig.NODE_NAME_RULE);
             }
             NodeAddress address = address(member);
             if (address.isWildcard()) {
@@ -114,13 +115,13 @@ final class ClusterSection {
         return members;
     }
 
-    private static NodeAddress address(Value value) throws ConfigException {
-        Text text = value.text();
+    private static NodeAddress address(SettingValue value) throws ConfigException {
+        SettingText text = value.text();
         return NodeAddress.parse(text.value()).orElseThrow(() -> text.mustBe("HOST:PORT, such as 127.0.0.1:7001"));
     }
 
-    private static URI url(Value value) throws ConfigException {
-        Text text = value.text();
+    private static URI url(SettingValue value) throws ConfigException {
+        SettingText text = value.text();
         String url = text.value().replaceFirst("/$", "");
         String server = url.replaceFirst("^https?://", "");
         if (server.equals(url)
@@ -137,7 +138,7 @@ final class ClusterSection {
     }
 
     /** It has no fallback, since whoever its authority vouches for can read and change all that the cluster holds. */
-    private static TlsConfig tls(Value value) throws ConfigException {
+    private static TlsConfig tls(SettingValue value) throws ConfigException {
         TlsConfig tls = TlsSection.readAlone(value);
         if (tls.keys() == null || tls.trust() == null) {
             throw value.place().error("the cluster's tls needs certificate or key-store, and ca or trust-store");
@@ -145,12 +146,12 @@ final class ClusterSection {
         return tls;
     }
 
-    private static long electionTimeoutMs(Value value) throws ConfigException {
+    private static long electionTimeoutMs(SettingValue value) throws ConfigException {
         long timeoutMs = value.text().asMillis();
         if (timeoutMs < MIN_ELECTION_TIMEOUT_MS || timeoutMs > MAX_ELECTION_TIMEOUT_MS) {
             throw value.text()
-                    .mustBe("from " + Text.duration(MIN_ELECTION_TIMEOUT_MS) + " to "
-                            + Text.duration(MAX_ELECTION_TIMEOUT_MS));
+                    .mustBe("from " + SettingText.duration(MIN_ELECTION_TIMEOUT_MS) + " to "
+                            + SettingText.duration(MAX_ELECTION_TIMEOUT_MS));
         }
         return timeoutMs;
     }

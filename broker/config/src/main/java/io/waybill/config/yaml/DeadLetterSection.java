@@ -19,17 +19,20 @@ final class DeadLetterSection {
     private DeadLetterSection() {}
 
     /** Gives a function, since the queue may be named after the destination that the message came from. */
-    static Function<Destination, DeadLetterPolicy> read(Value value, Destination.Kind kind) throws ConfigException {
+    static Function<Destination, DeadLetterPolicy> read(SettingValue value, Destination.Kind kind)
+            throws ConfigException {
         if (!value.isSection()) {
             DeadLetterPolicy policy = new DeadLetterPolicy(value.text().asQueue());
             return source -> policy;
         }
         Section section = value.section(KEYS);
         UnaryOperator<Destination> naming = naming(section, kind);
-        boolean discard = section.read("discard", Value::isTrue).orElse(false);
-        boolean expired = section.read("expired", Value::isTrue).orElse(true);
-        boolean nonPersistent = section.read("non-persistent", Value::isTrue).orElse(false);
-        long expiresAfterMs = section.read("expires-after", Value::limitMs).orElse(UNLIMITED);
+        boolean discard = section.read("discard", SettingValue::isTrue).orElse(false);
+        boolean expired = section.read("expired", SettingValue::isTrue).orElse(true);
+        boolean nonPersistent =
+                section.read("non-persistent", SettingValue::isTrue).orElse(false);
+        long expiresAfterMs =
+                section.read("expires-after", SettingValue::limitMs).orElse(UNLIMITED);
         return source -> new DeadLetterPolicy(naming.apply(source), discard, expired, nonPersistent, expiresAfterMs);
     }
 
@@ -52,7 +55,7 @@ final class DeadLetterSection {
         return source -> Destination.queue(prefix.orElse("") + source.name() + suffix.orElse(""));
     }
 
-    private static String affix(Value value) throws ConfigException {
+    private static String affix(SettingValue value) throws ConfigException {
         return value.text().value().isEmpty() ? "" : value.text().asQueue().name();
     }
 }

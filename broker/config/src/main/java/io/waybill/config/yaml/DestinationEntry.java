@@ -2,7 +2,7 @@ package io.waybill.config.yaml;
 
 import io.waybill.config.ConfigException;
 import io.waybill.config.settings.DestinationRule;
-import io.waybill.config.settings.PolicyDraft;
+import io.waybill.config.settings.PolicyBuilder;
 import io.waybill.config.settings.RetryKeys;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPolicy;
@@ -41,14 +41,14 @@ final class DestinationEntry {
             "remove-idle-after");
 
     private final Section entry;
-    private final List<Consumer<PolicyDraft>> edits = new ArrayList<>();
+    private final List<Consumer<PolicyBuilder>> edits = new ArrayList<>();
 
     private DestinationEntry(Section entry) {
         this.entry = entry;
     }
 
     /** Gives one rule for each of the entry's comma-separated patterns. */
-    static List<DestinationRule> read(Value value) throws ConfigException {
+    static List<DestinationRule> read(SettingValue value) throws ConfigException {
         Section entry = value.section(KEYS);
         Destination.Kind kind = entry.kind();
         DestinationEntry reader = new DestinationEntry(entry);
@@ -58,17 +58,17 @@ final class DestinationEntry {
         reader.readPath();
         reader.readHistory(kind);
         reader.readNetwork(kind);
-        return entry.readQueueOrTopic(Value::patterns).stream()
+        return entry.readQueueOrTopic(SettingValue::patterns).stream()
                 .map(pattern -> new DestinationRule(kind, pattern, reader.edits))
                 .toList();
     }
 
     private void readLimits() throws ConfigException {
-        take("memory-limit", Value::limitBytes, PolicyDraft::memoryLimitBytes);
-        take("disk-limit", Value::limitBytes, PolicyDraft::diskLimitBytes);
-        take("overflow", DestinationEntry::overflow, PolicyDraft::overflow);
-        take("remove-idle-after", Value::limitMs, PolicyDraft::removeIdleAfterMs);
-        if (take("pending-limit", DestinationEntry::pendingLimit, PolicyDraft::pendingLimit)
+        take("memory-limit", SettingValue::limitBytes, PolicyBuilder::memoryLimitBytes);
+        take("disk-limit", SettingValue::limitBytes, PolicyBuilder::diskLimitBytes);
+        take("overflow", DestinationEntry::overflow, PolicyBuilder::overflow);
+        take("remove-idle-after", SettingValue::limitMs, PolicyBuilder::removeIdleAfterMs);
+        if (take("pending-limit", DestinationEntry::pendingLimit, PolicyBuilder::pendingLimit)
                         .isPresent()
                 && entry.kind() == Destination.Kind.QUEUE) {
             throw entry.placeOf("pending-limit")
@@ -77,21 +77,21 @@ final class DestinationEntry {
     }
 
     private void readOrder() throws ConfigException {
-        take("ordering", DestinationEntry::ordering, PolicyDraft::ordering);
-        take("rebalance", Value::isTrue, PolicyDraft::rebalance);
-        take("prioritized", Value::isTrue, PolicyDraft::prioritized);
+        take("ordering", DestinationEntry::ordering, PolicyBuilder::ordering);
+        take("rebalance", SettingValue::isTrue, PolicyBuilder::rebalance);
+        take("prioritized", SettingValue::isTrue, PolicyBuilder::prioritized);
     }
 
     private void readPath() throws ConfigException {
-        take("mediation", Value::nameOrNone, (draft, name) -> draft.mediation(name.orElse(null)));
-        take("forward", FlowsSection::forward, PolicyDraft::forward);
+        take("mediation", SettingValue::nameOrNone, (draft, name) -> draft.mediation(name.orElse(null)));
+        take("forward", FlowsSection::forward, PolicyBuilder::forward);
     }
 
     private void readFailures() throws ConfigException {
-        take("dead-letter", value -> DeadLetterSection.read(value, entry.kind()), PolicyDraft::deadLetters);
-        take("ack-timeout", Value::limitMs, PolicyDraft::ackTimeoutMs);
-        take("stall-after", Value::limitMs, PolicyDraft::stallAfterMs);
-        boolean atMostOnce = take("delivery", DestinationEntry::isAtMostOnce, PolicyDraft::atMostOnce)
+        take("dead-letter", value -> DeadLetterSection.read(value, entry.kind()), PolicyBuilder::deadLetters);
+        take("ack-timeout", SettingValue::limitMs, PolicyBuilder::ackTimeoutMs);
+        take("stall-after", SettingValue::limitMs, PolicyBuilder::stallAfterMs);
+        boolean atMostOnce = take("delivery", DestinationEntry::isAtMostOnce, PolicyBuilder::atMostOnce)
                 .orElse(false);
         Optional<Optional<RetryKeys>> retry =
                 take("retry", RetrySection::read, (draft, keys) -> draft.retry(keys.orElse(null)));
@@ -110,8 +110,8 @@ final class DestinationEntry {
     }
 
     private void readNetwork(Destination.Kind kind) throws ConfigException {
-        take("replay", NetworkSection::replayDelayMs, PolicyDraft::replayDelayMs);
-        if (take("home", Value::nameOrNone, (draft, home) -> draft.home(home.orElse(null)))
+        take("replay", NetworkSection::replayDelayMs, PolicyBuilder::replayDelayMs);
+        if (take("home", SettingValue::nameOrNone, (draft, home) -> draft.home(home.orElse(null)))
                         .isPresent()
                 && kind != Destination.Kind.QUEUE) {
             throw entry.placeOf("home").error("home is for queues; a topic's messages go to where its subscribers are");
@@ -119,28 +119,28 @@ final class DestinationEntry {
     }
 
     /** Reads a key, and if it is present, notes the edit that applies it. */
-    private <T> Optional<T> take(String key, Section.Reading<T> reading, BiConsumer<PolicyDraft, T> apply)
+    private <T> Optional<T> take(String key, Section.Reading<T> reading, BiConsumer<PolicyBuilder, T> apply)
             throws ConfigException {
         Optional<T> value = entry.read(key, reading);
         value.ifPresent(present -> edits.add(draft -> apply.accept(draft, present)));
         return value;
     }
 
-    private static Ordering ordering(Value value) throws ConfigException {
+    private static Ordering ordering(SettingValue value) throws ConfigException {
         return Ordering.valueOf(value.oneOf(List.of("sticky", "strict")).toUpperCase(Locale.ROOT));
     }
 
-    private static boolean isAtMostOnce(Value value) throws ConfigException {
+    private static boolean isAtMostOnce(SettingValue value) throws ConfigException {
         return value.oneOf(List.of("at-least-once", "at-most-once")).equals("at-most-once");
     }
 
-    private static long pendingLimit(Value value) throws ConfigException {
+    private static long pendingLimit(SettingValue value) throws ConfigException {
         return value.is("unlimited")
                 ? DestinationPolicy.UNLIMITED
                 : value.text().asNumberFrom(1);
     }
 
-    private static Overflow overflow(Value value) throws ConfigException {
+    private static Overflow overflow(SettingValue value) throws ConfigException {
         return Overflow.valueOf(value.oneOf(List.of("block", "fail", "drop")).toUpperCase(Locale.ROOT));
     }
 }

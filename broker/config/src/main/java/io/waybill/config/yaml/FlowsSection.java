@@ -2,8 +2,8 @@ package io.waybill.config.yaml;
 
 import io.waybill.config.ConfigException;
 import io.waybill.config.FlowSettings;
-import io.waybill.config.settings.Place;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.SettingText;
+import io.waybill.config.settings.SourceLine;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPattern;
 import io.waybill.core.policy.Policies;
@@ -23,19 +23,20 @@ final class FlowsSection {
     private FlowsSection() {}
 
     static FlowSettings read(Section top) throws ConfigException {
-        List<Place> mentions = new ArrayList<>();
+        List<SourceLine> mentions = new ArrayList<>();
         List<FlowSettings.Source> sources = new ArrayList<>();
-        for (Value item : top.read("flows", Value::items).orElse(List.of())) {
+        for (SettingValue item : top.read("flows", SettingValue::items).orElse(List.of())) {
             sources.add(source(item));
             mentions.add(item.place());
         }
         Map<String, List<String>> mediations = new HashMap<>();
-        for (Value item : top.read("destinations", Value::items).orElse(List.of())) {
+        for (SettingValue item : top.read("destinations", SettingValue::items).orElse(List.of())) {
             Section entry = item.section(DestinationEntry.KEYS);
-            Optional<String> name = entry.read("mediation", Value::nameOrNone).flatMap(named -> named);
+            Optional<String> name =
+                    entry.read("mediation", SettingValue::nameOrNone).flatMap(named -> named);
             if (name.isPresent()) {
                 mentions.add(item.place());
-                for (DestinationPattern pattern : entry.readQueueOrTopic(Value::patterns)) {
+                for (DestinationPattern pattern : entry.readQueueOrTopic(SettingValue::patterns)) {
                     mediations
                             .computeIfAbsent(name.get(), first -> new ArrayList<>())
                             .add(new Destination(entry.kind(), pattern.toString()).toString());
@@ -47,9 +48,9 @@ final class FlowsSection {
                 : new FlowSettings(sources, mediations, mentions.get(0).folder());
     }
 
-    static List<Destination> forward(Value value) throws ConfigException {
+    static List<Destination> forward(SettingValue value) throws ConfigException {
         List<Destination> path = new ArrayList<>();
-        for (Text hop : value.is("none") ? List.<Text>of() : value.names()) {
+        for (SettingText hop : value.is("none") ? List.<SettingText>of() : value.names()) {
             path.add(hop.asDestination());
         }
         return path;
@@ -57,7 +58,7 @@ final class FlowsSection {
 
     /** A loop has to pass through a destination that some path names, so it is enough to follow those. */
     static void checkForLoops(Section top, Policies policies) throws ConfigException {
-        for (Value item : top.read("destinations", Value::items).orElse(List.of())) {
+        for (SettingValue item : top.read("destinations", SettingValue::items).orElse(List.of())) {
             Section entry = item.section(DestinationEntry.KEYS);
             List<Destination> path =
                     entry.read("forward", FlowsSection::forward).orElse(List.of());
@@ -88,7 +89,7 @@ final class FlowsSection {
         }
     }
 
-    private static FlowSettings.Source source(Value item) throws ConfigException {
+    private static FlowSettings.Source source(SettingValue item) throws ConfigException {
         if (!item.isSection()) {
             return new FlowSettings.Source(existing(item), null);
         }
@@ -98,7 +99,7 @@ final class FlowsSection {
                 source.read("user", value -> value.text().asName()).orElse(null));
     }
 
-    private static Path existing(Value value) throws ConfigException {
+    private static Path existing(SettingValue value) throws ConfigException {
         Path path = value.path().normalize();
         if (!Files.exists(path)) {
             throw value.place().error("flows names " + path + ", and there is no such file or folder");

@@ -6,7 +6,7 @@ import io.waybill.config.ConfigException;
 import io.waybill.config.MonitoringConfig;
 import io.waybill.config.MonitoringConfig.Registration;
 import io.waybill.config.settings.AddressUri;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.SettingText;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +21,7 @@ final class MonitoringSection {
     private MonitoringSection() {}
 
     static MonitoringConfig read(Section top) throws ConfigException {
-        boolean statistics = top.read("statistics", Value::isTrue).orElse(DEFAULT.statistics());
+        boolean statistics = top.read("statistics", SettingValue::isTrue).orElse(DEFAULT.statistics());
         Optional<Section> jmx = top.read("jmx", value -> value.section(JMX_KEYS));
         if (jmx.isEmpty()) {
             return new MonitoringConfig(statistics, DEFAULT.registration(), DEFAULT.jmxDomain(), null);
@@ -36,7 +36,7 @@ final class MonitoringSection {
                         .orElse(null));
     }
 
-    private static Registration registration(Value value) throws ConfigException {
+    private static Registration registration(SettingValue value) throws ConfigException {
         return switch (value.oneOf(List.of("on-demand", "always", "never"))) {
             case "always" -> Registration.ALWAYS;
             case "never" -> Registration.NEVER;
@@ -44,20 +44,20 @@ final class MonitoringSection {
         };
     }
 
-    private static String domain(Value value) throws ConfigException {
-        Text domain = value.text();
+    private static String domain(SettingValue value) throws ConfigException {
+        SettingText domain = value.text();
         if (!domain.value().matches("[\\w.-]+") || domain.value().equals("JMImplementation")) {
             throw domain.mustBe("a name such as " + DEFAULT.jmxDomain());
         }
         return domain.value();
     }
 
-    private static Optional<InetSocketAddress> address(Value value) throws ConfigException {
+    private static Optional<InetSocketAddress> address(SettingValue value) throws ConfigException {
         if (value.is("none")) {
             return Optional.empty();
         }
-        Text text = value.text();
-        Text address = text.value().matches("\\d+") ? text.with("127.0.0.1:" + text.value()) : text;
+        SettingText text = value.text();
+        SettingText address = text.value().matches("\\d+") ? text.with("127.0.0.1:" + text.value()) : text;
         if (address.value().matches(".*[/?].*")) {
             throw text.mustBe("HOST:PORT, or a port alone for loopback");
         }

@@ -4,7 +4,7 @@ import io.waybill.config.BridgeRules;
 import io.waybill.config.ConfigException;
 import io.waybill.config.NetworkConnector;
 import io.waybill.config.settings.NetworkUri;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.SettingText;
 import io.waybill.config.tree.Scalar;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPattern;
@@ -40,9 +40,9 @@ final class NetworkSection {
 
     private NetworkSection() {}
 
-    static List<NetworkConnector> read(Value list) throws ConfigException {
+    static List<NetworkConnector> read(SettingValue list) throws ConfigException {
         List<NetworkConnector> connectors = new ArrayList<>();
-        for (Value item : list.items()) {
+        for (SettingValue item : list.items()) {
             NetworkConnector connector = connector(item.section(KEYS));
             if (connectors.stream().anyMatch(earlier -> collide(earlier, connector))) {
                 throw item.place()
@@ -66,18 +66,18 @@ final class NetworkSection {
                 entry.read("name", NetworkSection::name).orElse(DEFAULT_NAME),
                 entry.require("uri", NetworkSection::peers),
                 entry.read("user", value -> value.text().asName()).orElse(null),
-                entry.read("password", Value::secret).map(Secret::of).orElse(null),
+                entry.read("password", SettingValue::secret).map(Secret::of).orElse(null),
                 rules(entry));
     }
 
-    private static String name(Value value) throws ConfigException {
+    private static String name(SettingValue value) throws ConfigException {
         if (value.text().asName().length() > MAX_NAME_CHARS) {
             throw value.place().error("name is longer than " + MAX_NAME_CHARS + " characters");
         }
         return value.text().value();
     }
 
-    private static List<NetworkConnector.Peer> peers(Value value) throws ConfigException {
+    private static List<NetworkConnector.Peer> peers(SettingValue value) throws ConfigException {
         NetworkUri uri = NetworkUri.parse(value.text());
         if (!uri.unknownSchemes().isEmpty()) {
             throw value.place()
@@ -97,34 +97,35 @@ final class NetworkSection {
         BridgeRules usual = BridgeRules.DEFAULT;
         int ttl = entry.read("network-ttl", NetworkSection::ttl).orElse(usual.messageTtl());
         return new BridgeRules(
-                entry.read("duplex", Value::isTrue).orElse(usual.duplex()),
+                entry.read("duplex", SettingValue::isTrue).orElse(usual.duplex()),
                 entry.read("message-ttl", NetworkSection::ttl).orElse(ttl),
                 entry.read("consumer-ttl", NetworkSection::ttl).orElse(ttl),
-                entry.read("conduit-subscriptions", Value::isTrue).orElse(usual.conduit()),
-                entry.read("dynamic-only", Value::isTrue).orElse(usual.dynamicOnly()),
-                entry.read("decrease-network-consumer-priority", Value::isTrue).orElse(usual.decreasePriority()),
+                entry.read("conduit-subscriptions", SettingValue::isTrue).orElse(usual.conduit()),
+                entry.read("dynamic-only", SettingValue::isTrue).orElse(usual.dynamicOnly()),
+                entry.read("decrease-network-consumer-priority", SettingValue::isTrue)
+                        .orElse(usual.decreasePriority()),
                 entry.read("prefetch", value -> value.text().asNumberFrom(1)).orElse(usual.prefetch()),
-                entry.read("temporary-destinations", Value::isTrue).orElse(usual.temporaries()),
-                entry.read("static-only", Value::isTrue).orElse(usual.staticOnly()),
+                entry.read("temporary-destinations", SettingValue::isTrue).orElse(usual.temporaries()),
+                entry.read("static-only", SettingValue::isTrue).orElse(usual.staticOnly()),
                 entry.read("include", NetworkSection::destinations).orElse(List.of()),
                 entry.read("include-statically", NetworkSection::destinations).orElse(List.of()),
                 entry.read("exclude", NetworkSection::destinations).orElse(List.of()));
     }
 
-    private static int ttl(Value value) throws ConfigException {
+    private static int ttl(SettingValue value) throws ConfigException {
         return value.is("unlimited") || value.is("-1")
                 ? BridgeRules.ANY_DISTANCE
                 : value.text().asNumberFrom(0);
     }
 
     /** Patterns of queues, or of topics if they start with {@code topic://}. */
-    private static List<Destination> destinations(Value list) throws ConfigException {
+    private static List<Destination> destinations(SettingValue list) throws ConfigException {
         List<Destination> destinations = new ArrayList<>();
-        for (Text name : list.names()) {
+        for (SettingText name : list.names()) {
             Destination.Kind kind =
                     name.value().startsWith("topic://") ? Destination.Kind.TOPIC : Destination.Kind.QUEUE;
-            Text bare = name.with(name.value().replaceFirst("^(queue|topic)://", ""));
-            for (DestinationPattern pattern : new Value(list.setting(), new Scalar(bare)).patterns()) {
+            SettingText bare = name.with(name.value().replaceFirst("^(queue|topic)://", ""));
+            for (DestinationPattern pattern : new SettingValue(list.setting(), new Scalar(bare)).patterns()) {
                 destinations.add(new Destination(kind, pattern.toString()));
             }
         }
@@ -132,8 +133,8 @@ final class NetworkSection {
     }
 
     /** True, false, or how long to wait first. */
-    static long replayDelayMs(Value value) throws ConfigException {
-        Text text = value.text();
+    static long replayDelayMs(SettingValue value) throws ConfigException {
+        SettingText text = value.text();
         if (!text.value().isEmpty() && Character.isDigit(text.value().charAt(0))) {
             return text.asMillis();
         }

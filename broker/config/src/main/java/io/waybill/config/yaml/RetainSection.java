@@ -15,7 +15,7 @@ final class RetainSection {
     private RetainSection() {}
 
     /** Empty for {@code none}. */
-    static Optional<Retention> read(Value value) throws ConfigException {
+    static Optional<Retention> read(SettingValue value) throws ConfigException {
         if (value.is("none")) {
             return Optional.empty();
         }
@@ -24,7 +24,7 @@ final class RetainSection {
         }
         Section section = value.section(KEYS);
         Optional<Long> count = section.read("count", each -> (long) each.text().asNumberFrom(1));
-        if (section.read("last", Value::isTrue).orElse(false)) {
+        if (section.read("last", SettingValue::isTrue).orElse(false)) {
             if (count.isPresent()) {
                 throw section.placeOf("last").error("last means a count of 1, so it cannot be combined with count");
             }

@@ -14,7 +14,7 @@ final class RetrySection {
     private RetrySection() {}
 
     /** Empty for {@code none}. */
-    static Optional<RetryKeys> read(Value value) throws ConfigException {
+    static Optional<RetryKeys> read(SettingValue value) throws ConfigException {
         if (value.isNull()) {
             throw value.place().error("retry has no value; write {} for the defaults, or none");
         }
@@ -34,13 +34,13 @@ final class RetrySection {
         return Optional.of(keys);
     }
 
-    private static int attempts(Value value) throws ConfigException {
+    private static int attempts(SettingValue value) throws ConfigException {
         return value.is("unlimited")
                 ? RetryKeys.UNLIMITED_ATTEMPTS
                 : value.text().asNumberFrom(1);
     }
 
-    private static Exhausted then(Value value) throws ConfigException {
+    private static Exhausted then(SettingValue value) throws ConfigException {
         return value.oneOf(List.of("park", "dead-letter")).equals("park") ? Exhausted.PARK : Exhausted.DEAD_LETTER;
     }
 }

@@ -1,7 +1,7 @@
 package io.waybill.config.yaml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.SettingText;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.Composite;
 import io.waybill.core.policy.DestinationPattern;
@@ -22,7 +22,7 @@ final class RoutingSection {
 
     static Routing read(Section top) throws ConfigException {
         List<Composite> composites = new ArrayList<>();
-        for (Value entry : top.read("composites", Value::items).orElse(List.of())) {
+        for (SettingValue entry : top.read("composites", SettingValue::items).orElse(List.of())) {
             composites.addAll(composites(entry.section(COMPOSITE_KEYS)));
         }
         return new Routing(
@@ -30,17 +30,18 @@ final class RoutingSection {
                 composites);
     }
 
-    private static List<VirtualTopic> virtualTopics(Value list) throws ConfigException {
+    private static List<VirtualTopic> virtualTopics(SettingValue list) throws ConfigException {
         if (list.isNull()) {
             return Routing.DEFAULT.virtualTopics();
         }
         List<VirtualTopic> topics = new ArrayList<>();
-        for (Value item : list.is("none") ? List.<Value>of() : list.items()) {
+        for (SettingValue item : list.is("none") ? List.<SettingValue>of() : list.items()) {
             Section entry = item.section(VIRTUAL_TOPIC_KEYS);
             String prefix = entry.read("prefix", RoutingSection::affix).orElse(VirtualTopic.DEFAULT.prefix());
             String postfix = entry.read("postfix", RoutingSection::affix).orElse("");
-            boolean selectorAware = entry.read("selector-aware", Value::isTrue).orElse(false);
-            for (DestinationPattern pattern : entry.require("topic", Value::patterns)) {
+            boolean selectorAware =
+                    entry.read("selector-aware", SettingValue::isTrue).orElse(false);
+            for (DestinationPattern pattern : entry.require("topic", SettingValue::patterns)) {
                 topics.add(new VirtualTopic(pattern, prefix, postfix, selectorAware));
             }
         }
@@ -48,8 +49,8 @@ final class RoutingSection {
         return topics.stream().distinct().toList();
     }
 
-    private static String affix(Value value) throws ConfigException {
-        Text text = value.text();
+    private static String affix(SettingValue value) throws ConfigException {
+        SettingText text = value.text();
         if (!text.value().isEmpty() && text.asName().matches(".*([>,]|://).*")) {
             throw text.mustBe("a part of a queue's name, with no wildcard but *");
         }
@@ -58,30 +59,30 @@ final class RoutingSection {
 
     private static List<Composite> composites(Section entry) throws ConfigException {
         List<Composite.Target> targets = new ArrayList<>();
-        for (Value target : entry.require("to", Value::items)) {
+        for (SettingValue target : entry.require("to", SettingValue::items)) {
             targets.add(target(target));
         }
         if (targets.isEmpty()) {
             throw entry.placeOf("to").error("to is empty; list where the messages go");
         }
-        boolean forwardOnly = entry.read("forward-only", Value::isTrue).orElse(true);
+        boolean forwardOnly = entry.read("forward-only", SettingValue::isTrue).orElse(true);
         Destination.Kind kind = entry.kind();
-        return entry.readQueueOrTopic(Value::patterns).stream()
+        return entry.readQueueOrTopic(SettingValue::patterns).stream()
                 .map(pattern -> new Composite(new Destination(kind, pattern.toString()), targets, forwardOnly))
                 .toList();
     }
 
-    private static Composite.Target target(Value value) throws ConfigException {
+    private static Composite.Target target(SettingValue value) throws ConfigException {
         if (!value.isSection()) {
             return new Composite.Target(value.text().asDestination(), null);
         }
         Section target = value.section(TARGET_KEYS);
         return new Composite.Target(
-                target.readQueueOrTopic(Value::text).asDestination(target.kind()),
+                target.readQueueOrTopic(SettingValue::text).asDestination(target.kind()),
                 target.read("selector", RoutingSection::selector).orElse(null));
     }
 
-    private static String selector(Value value) throws ConfigException {
+    private static String selector(SettingValue value) throws ConfigException {
         String selector = value.text().value();
         try {
             new JmsSelectors().compile(selector);

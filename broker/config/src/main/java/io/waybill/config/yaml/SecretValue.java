@@ -3,10 +3,10 @@ package io.waybill.config.yaml;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.SmallFile;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.ConfigFiles;
+import io.waybill.config.settings.SettingText;
 import io.waybill.config.tree.Scalar;
-import io.waybill.config.tree.Secret;
+import io.waybill.config.tree.SecretReference;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -20,8 +20,8 @@ final class SecretValue {
 
     private SecretValue() {}
 
-    static String read(Value value) throws ConfigException {
-        if (value.node() instanceof Secret secret) {
+    static String read(SettingValue value) throws ConfigException {
+        if (value.node() instanceof SecretReference secret) {
             return secret.value();
         }
         if (value.node() instanceof Scalar scalar) {
@@ -40,26 +40,26 @@ final class SecretValue {
             return fromFile(value, source);
         }
         boolean inEnvironment = keys.contains("env");
-        String name =
-                source.require(inEnvironment ? "env" : "property", Value::text).asName();
+        String name = source.require(inEnvironment ? "env" : "property", SettingValue::text)
+                .asName();
         return inEnvironment
                 ? found(value, System.getenv(name), "the environment variable " + name)
                 : found(value, System.getProperty(name), "the system property " + name);
     }
 
-    private static String fromFile(Value value, Section source) throws ConfigException {
-        Path file = source.require("file", Value::path);
-        Optional<Text> key = source.read("key", Value::text);
+    private static String fromFile(SettingValue value, Section source) throws ConfigException {
+        Path file = source.require("file", SettingValue::path);
+        Optional<SettingText> key = source.read("key", SettingValue::text);
         if (key.isPresent()) {
             String name = key.get().asName();
-            String secret = SmallFile.properties(file, value.place()).getProperty(name, "");
+            String secret = ConfigFiles.properties(file, value.place()).getProperty(name, "");
             return found(value, secret.strip(), "the key " + name + " in " + file);
         }
-        String content = new String(SmallFile.read(file, value.place()), UTF_8);
+        String content = new String(ConfigFiles.read(file, value.place()), UTF_8);
         return found(value, content.replaceAll("^\\uFEFF|[\r\n]+\\z", ""), "the file " + file);
     }
 
-    private static String found(Value value, @Nullable String secret, String source) throws ConfigException {
+    private static String found(SettingValue value, @Nullable String secret, String source) throws ConfigException {
         if (secret == null || secret.isEmpty()) {
             throw value.place().error(value.setting() + " comes from " + source + ", which is missing or empty");
         }

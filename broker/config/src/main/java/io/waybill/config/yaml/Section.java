@@ -1,28 +1,28 @@
 package io.waybill.config.yaml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Place;
+import io.waybill.config.settings.SourceLine;
 import io.waybill.core.message.Destination;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
 /** A mapping whose keys have been checked. */
-record Section(Value whole, Map<String, Value> values) {
+record Section(SettingValue whole, Map<String, SettingValue> values) {
 
     @FunctionalInterface
     interface Reading<T> {
-        T of(Value value) throws ConfigException;
+        T of(SettingValue value) throws ConfigException;
     }
 
     /** Of a key that is present. */
-    Place placeOf(String key) {
+    SourceLine placeOf(String key) {
         return Objects.requireNonNull(values.get(key)).place();
     }
 
     /** Empty if the key is absent. */
     <T> Optional<T> read(String key, Reading<T> reading) throws ConfigException {
-        Value value = values.get(key);
+        SettingValue value = values.get(key);
         return value == null ? Optional.empty() : Optional.of(reading.of(value));
     }
 

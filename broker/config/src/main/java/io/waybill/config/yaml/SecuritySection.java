@@ -1,13 +1,13 @@
 package io.waybill.config.yaml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Settings;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.ConfigBuilder;
+import io.waybill.config.settings.SettingText;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPattern;
 import io.waybill.core.port.Rights.Right;
-import io.waybill.security.Account;
 import io.waybill.security.Secret;
+import io.waybill.security.UserAccount;
 import io.waybill.security.jaas.JaasDomain;
 import io.waybill.security.settings.Grant;
 import io.waybill.security.settings.Password;
@@ -41,7 +41,7 @@ final class SecuritySection {
 
     private SecuritySection() {}
 
-    static SecuritySettings read(Value value, Settings settings) throws ConfigException {
+    static SecuritySettings read(SettingValue value, ConfigBuilder settings) throws ConfigException {
         Section security = value.section(KEYS);
         Optional<Section> jaas = security.read("jaas", SecuritySection::jaas);
         SecuritySettings read = new SecuritySettings(
@@ -59,11 +59,11 @@ final class SecuritySection {
         return read;
     }
 
-    private static List<User> users(Value list, Settings settings) throws ConfigException {
+    private static List<User> users(SettingValue list, ConfigBuilder settings) throws ConfigException {
         Map<String, User> users = new LinkedHashMap<>();
-        for (Value item : list.items()) {
+        for (SettingValue item : list.items()) {
             Section user = userSection(item);
-            Account account = new Account(
+            UserAccount account = new UserAccount(
                     user.require("name", name -> name.text().asName()),
                     user.read("groups", SecuritySection::groups).orElse(Set.of()));
             if (users.put(account.name(), new User(account, password(user))) != null) {
@@ -74,7 +74,7 @@ final class SecuritySection {
     }
 
     /** The usual errors quote what they found, which here may be a password, or what follows a comma in one. */
-    private static Section userSection(Value item) throws ConfigException {
+    private static Section userSection(SettingValue item) throws ConfigException {
         if (!item.isSection() || !USER_KEYS.containsAll(item.entries().keySet())) {
             throw item.place()
                     .error("a user takes only the keys " + String.join(", ", USER_KEYS)
@@ -87,10 +87,10 @@ final class SecuritySection {
         if (user.values().containsKey("password") == user.values().containsKey("password-hash")) {
             throw user.whole().place().error("a user needs exactly one of the keys password and password-hash");
         }
-        Optional<String> plain = user.read("password", Value::secret);
+        Optional<String> plain = user.read("password", SettingValue::secret);
         if (plain.isEmpty()) {
             try {
-                return PasswordHash.parse(user.require("password-hash", Value::secret));
+                return PasswordHash.parse(user.require("password-hash", SettingValue::secret));
             } catch (IllegalArgumentException e) {
                 throw user.placeOf("password-hash").error("password-hash must be what 'waybill password' prints");
             }
@@ -102,17 +102,17 @@ final class SecuritySection {
     }
 
     /** Only a section lets strangers in, so that no {@code anonymous: false} or empty key can. */
-    private static Account anonymous(Value value) throws ConfigException {
+    private static UserAccount anonymous(SettingValue value) throws ConfigException {
         if (value.isNull()) {
             throw value.place().error("anonymous has no value; write {} to let clients in without a login");
         }
         Section anonymous = value.section(ANONYMOUS_KEYS);
-        return new Account(
+        return new UserAccount(
                 anonymous.read("name", name -> name.text().asName()).orElse(ANONYMOUS),
                 anonymous.read("groups", SecuritySection::groups).orElse(Set.of(ANONYMOUS)));
     }
 
-    private static Section jaas(Value value) throws ConfigException {
+    private static Section jaas(SettingValue value) throws ConfigException {
         Section jaas = value.section(JAAS_KEYS);
         if (!jaas.values().containsKey("domain") && !jaas.values().containsKey("certificate-domain")) {
             throw value.place().error("jaas needs the key domain, certificate-domain or both");
@@ -126,8 +126,8 @@ final class SecuritySection {
         if (!security.values().containsKey("users-file") && !security.values().containsKey("groups-file")) {
             return named;
         }
-        Path users = security.require("users-file", Value::path);
-        Path groups = security.require("groups-file", Value::path);
+        Path users = security.require("users-file", SettingValue::path);
+        Path groups = security.require("groups-file", SettingValue::path);
         if (named != null) {
             throw security.placeOf("users-file").error("users-file and jaas.domain both check passwords; keep one");
         }
@@ -139,13 +139,13 @@ final class SecuritySection {
     }
 
     private static @Nullable JaasDomain domain(Section jaas, String key) throws ConfigException {
-        Optional<Text> name = jaas.read(key, Value::text);
+        Optional<SettingText> name = jaas.read(key, SettingValue::text);
         if (name.isEmpty()) {
             return null;
         }
         try {
             return JaasDomain.read(
-                    jaas.require("config", Value::path),
+                    jaas.require("config", SettingValue::path),
                     name.get().asName(),
                     jaas.read("group-class", type -> type.text().asName()).orElse(JaasDomain.DEFAULT_GROUP_CLASS));
         } catch (IOException e) {
@@ -153,23 +153,23 @@ final class SecuritySection {
         }
     }
 
-    private static List<Grant> grants(Value list) throws ConfigException {
+    private static List<Grant> grants(SettingValue list) throws ConfigException {
         List<Grant> grants = new ArrayList<>();
-        for (Value item : list.items()) {
+        for (SettingValue item : list.items()) {
             Section entry = item.section(RIGHT_KEYS);
             Map<Right, Set<String>> groups = new EnumMap<>(Right.class);
             for (Right right : Right.values()) {
                 entry.read(right.name().toLowerCase(Locale.ROOT), SecuritySection::groups)
                         .ifPresent(granted -> groups.put(right, granted));
             }
-            if (entry.read("temporary", Value::isTrue).orElse(false)) {
+            if (entry.read("temporary", SettingValue::isTrue).orElse(false)) {
                 if (entry.values().containsKey("queue") || entry.values().containsKey("topic")) {
                     throw item.place().error("an entry for temporary destinations can name no queue or topic");
                 }
                 grants.add(new Grant(Grant.Scope.TEMPORARY, DestinationPattern.parse(">"), groups));
             } else {
                 Grant.Scope scope = entry.kind() == Destination.Kind.QUEUE ? Grant.Scope.QUEUE : Grant.Scope.TOPIC;
-                for (DestinationPattern pattern : entry.readQueueOrTopic(Value::patterns)) {
+                for (DestinationPattern pattern : entry.readQueueOrTopic(SettingValue::patterns)) {
                     grants.add(new Grant(scope, pattern, groups));
                 }
             }
@@ -177,9 +177,9 @@ final class SecuritySection {
         return grants;
     }
 
-    private static Set<String> groups(Value value) throws ConfigException {
+    private static Set<String> groups(SettingValue value) throws ConfigException {
         Set<String> groups = new HashSet<>();
-        for (Text name : value.names()) {
+        for (SettingText name : value.names()) {
             groups.add(name.asName());
         }
         return groups;

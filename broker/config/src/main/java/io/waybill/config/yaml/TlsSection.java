@@ -34,20 +34,21 @@ final class TlsSection {
     }
 
     /** Without the JVM's properties. */
-    static TlsConfig readAlone(Value value) throws ConfigException {
+    static TlsConfig readAlone(SettingValue value) throws ConfigException {
         Section tls = value.section(KEYS);
-        return new TlsConfig(keys(tls), trust(tls), tls.read("crl", Value::path).orElse(null));
+        return new TlsConfig(
+                keys(tls), trust(tls), tls.read("crl", SettingValue::path).orElse(null));
     }
 
     private static TlsConfig.@Nullable Keys keys(Section tls) throws ConfigException {
         if (chosen(tls, "certificate", "key-store")) {
-            Path certificate = tls.require("certificate", Value::path);
+            Path certificate = tls.require("certificate", SettingValue::path);
             return new TlsConfig.PemKeys(
-                    certificate, tls.read("key", Value::path).orElse(certificate), secret(tls, "key-password"));
+                    certificate, tls.read("key", SettingValue::path).orElse(certificate), secret(tls, "key-password"));
         }
         if (tls.values().containsKey("key-store")) {
             return new TlsConfig.KeyStoreFile(
-                    tls.require("key-store", Value::path),
+                    tls.require("key-store", SettingValue::path),
                     secret(tls, "key-store-password"),
                     secret(tls, "key-password"));
         }
@@ -59,9 +60,9 @@ final class TlsSection {
 
     private static TlsConfig.@Nullable Trust trust(Section tls) throws ConfigException {
         if (chosen(tls, "ca", "trust-store")) {
-            return new TlsConfig.PemTrust(tls.require("ca", Value::path));
+            return new TlsConfig.PemTrust(tls.require("ca", SettingValue::path));
         }
-        Optional<Path> store = tls.read("trust-store", Value::path);
+        Optional<Path> store = tls.read("trust-store", SettingValue::path);
         return store.isEmpty() ? null : new TlsConfig.TrustStoreFile(store.get(), secret(tls, "trust-store-password"));
     }
 
@@ -78,7 +79,7 @@ final class TlsSection {
     }
 
     private static @Nullable Secret secret(Section tls, String key) throws ConfigException {
-        return tls.read(key, Value::secret).map(Secret::of).orElse(null);
+        return tls.read(key, SettingValue::secret).map(Secret::of).orElse(null);
     }
 
     private static TlsConfig.@Nullable Keys keysOfTheJvm() {

@@ -1,7 +1,7 @@
 package io.waybill.config.yaml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.SettingText;
 import io.waybill.core.policy.TracePolicy;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,17 +16,17 @@ final class TraceSection {
 
     private TraceSection() {}
 
-    static TracePolicy read(Value value, TracePolicy defaults) throws ConfigException {
+    static TracePolicy read(SettingValue value, TracePolicy defaults) throws ConfigException {
         Section section = value.section(KEYS);
         return new TracePolicy(
-                section.read("enabled", Value::isTrue).orElse(defaults.enabled()),
+                section.read("enabled", SettingValue::isTrue).orElse(defaults.enabled()),
                 section.read("max-age", age -> age.text().asMillis()).orElse(defaults.maxAgeMs()),
                 section.read("max-size", TraceSection::size).orElse(defaults.maxBytes()),
                 section.read("search", TraceSection::properties).orElse(defaults.search()),
                 section.read("log", log -> log.path().toString()).orElse(defaults.log()));
     }
 
-    private static long size(Value value) throws ConfigException {
+    private static long size(SettingValue value) throws ConfigException {
         long bytes = value.text().asBytes();
         if (bytes < MIN_BYTES) {
             throw value.text().mustBe("at least 1mb");
@@ -34,10 +34,10 @@ final class TraceSection {
         return bytes;
     }
 
-    private static List<String> properties(Value list) throws ConfigException {
+    private static List<String> properties(SettingValue list) throws ConfigException {
         List<String> names = new ArrayList<>();
-        for (Value item : list.items()) {
-            Text name = item.text();
+        for (SettingValue item : list.items()) {
+            SettingText name = item.text();
             if (ALWAYS_SEARCHABLE.contains(name.asName())) {
                 throw item.place().error("'" + name.value() + "' is always searchable; list only message properties");
             }

@@ -1,13 +1,13 @@
 package io.waybill.config.yaml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.Listener;
+import io.waybill.config.ListenerConfig;
 import io.waybill.config.Protocol;
 import io.waybill.config.settings.AddressUri;
+import io.waybill.config.settings.ConfigBuilder;
 import io.waybill.config.settings.DestinationRule;
-import io.waybill.config.settings.Place;
-import io.waybill.config.settings.Settings;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.SettingText;
+import io.waybill.config.settings.SourceLine;
 import io.waybill.config.tree.Mapping;
 import java.nio.file.Path;
 import java.text.Normalizer;
@@ -44,10 +44,10 @@ public final class WaybillYaml {
     private WaybillYaml() {}
 
     /** Checks no more than the syntax and the top-level keys, since a later file may complete this one. */
-    public static Mapping parse(Path file, byte[] content, Settings settings) throws ConfigException {
-        Optional<Value> document = YamlDocument.parse(file, content);
+    public static Mapping parse(Path file, byte[] content, ConfigBuilder settings) throws ConfigException {
+        Optional<SettingValue> document = YamlDocument.parse(file, content);
         if (document.isEmpty()) {
-            Place start = new Place(file, 1);
+            SourceLine start = new SourceLine(file, 1);
             settings.warn(start, "the file holds no settings");
             return new Mapping(start);
         }
@@ -56,12 +56,12 @@ public final class WaybillYaml {
     }
 
     /** Reads the merged files. */
-    public static void read(Mapping merged, Settings settings) throws ConfigException {
-        Section top = new Value("the file", merged).section(KEYS);
+    public static void read(Mapping merged, ConfigBuilder settings) throws ConfigException {
+        Section top = new SettingValue("the file", merged).section(KEYS);
         top.read("name", value -> value.text().asName()).ifPresent(settings::name);
-        top.read("data", Value::path).ifPresent(settings::dataDirectory);
+        top.read("data", SettingValue::path).ifPresent(settings::dataDirectory);
         top.read("listeners", WaybillYaml::listeners).ifPresent(settings::listeners);
-        Optional<Text> http = top.read("http", Value::text);
+        Optional<SettingText> http = top.read("http", SettingValue::text);
         if (http.isPresent()) {
             readHttp(http.get(), settings);
         }
@@ -70,7 +70,7 @@ public final class WaybillYaml {
         Optional<Section> limits = top.read("limits", value -> value.section(LIMIT_KEYS));
         if (limits.isPresent()) {
             limits.get().read("memory", WaybillYaml::memoryBytes).ifPresent(settings::memoryBytes);
-            limits.get().read("disk", Value::limitBytes).ifPresent(settings::diskBytes);
+            limits.get().read("disk", SettingValue::limitBytes).ifPresent(settings::diskBytes);
         }
         top.read("trace", value -> TraceSection.read(value, settings.trace())).ifPresent(settings::trace);
         top.read("security", value -> SecuritySection.read(value, settings)).ifPresent(settings::security);
@@ -82,8 +82,8 @@ public final class WaybillYaml {
         FlowsSection.checkForLoops(top, settings.policies());
     }
 
-    private static void readDestinations(Section top, Settings settings) throws ConfigException {
-        for (Value entry : top.read("destinations", Value::items).orElse(List.of())) {
+    private static void readDestinations(Section top, ConfigBuilder settings) throws ConfigException {
+        for (SettingValue entry : top.read("destinations", SettingValue::items).orElse(List.of())) {
             for (DestinationRule rule : DestinationEntry.read(entry)) {
                 if (!Normalizer.isNormalized(rule.pattern().toString(), Normalizer.Form.NFC)) {
                     settings.warn(
@@ -96,8 +96,8 @@ public final class WaybillYaml {
         }
     }
 
-    private static long memoryBytes(Value value) throws ConfigException {
-        Text size = value.text();
+    private static long memoryBytes(SettingValue value) throws ConfigException {
+        SettingText size = value.text();
         if (!size.value().endsWith("%")) {
             return size.asBytes();
         }
@@ -109,13 +109,13 @@ public final class WaybillYaml {
                 * Integer.parseInt(size.value().replaceAll("\\D", ""));
     }
 
-    private static List<Listener> listeners(Value list) throws ConfigException {
+    private static List<ListenerConfig> listeners(SettingValue list) throws ConfigException {
         if (list.is("none")) {
             return List.of();
         }
-        List<Listener> listeners = new ArrayList<>();
-        for (Value item : list.items()) {
-            Listener listener = listener(item.text());
+        List<ListenerConfig> listeners = new ArrayList<>();
+        for (SettingValue item : list.items()) {
+            ListenerConfig listener = listener(item.text());
             if (listener.port() != 0 && listeners.stream().anyMatch(earlier -> sameSocket(earlier, listener))) {
                 throw item.place().error("two listeners use " + listener.host() + ":" + listener.port());
             }
@@ -127,18 +127,18 @@ public final class WaybillYaml {
         return listeners;
     }
 
-    private static boolean sameSocket(Listener one, Listener other) {
+    private static boolean sameSocket(ListenerConfig one, ListenerConfig other) {
         return one.port() == other.port() && one.host().equals(other.host());
     }
 
-    private static Listener listener(Text text) throws ConfigException {
+    private static ListenerConfig listener(SettingText text) throws ConfigException {
         String scheme = AddressUri.schemeOf(text).orElse("");
         Protocol protocol = AddressUri.protocolOf(scheme)
                 .orElseThrow(
                         () -> text.mustBe(
                                 "tcp://HOST:PORT, stomp://HOST:PORT or ws://HOST:PORT, or with TLS ssl://, stomp+ssl:// or wss://"));
         AddressUri uri = AddressUri.parse(text);
-        for (Text option : uri.options()) {
+        for (SettingText option : uri.options()) {
             if (AddressUri.knownName(option).isEmpty()) {
                 throw text.place()
                         .error("unknown listener option '" + option.setting() + "'; the options are "
@@ -148,7 +148,7 @@ public final class WaybillYaml {
         return uri.toListener(protocol);
     }
 
-    private static void readHttp(Text text, Settings settings) throws ConfigException {
+    private static void readHttp(SettingText text, ConfigBuilder settings) throws ConfigException {
         String scheme = AddressUri.schemeOf(text).orElse("http");
         if (!scheme.equals("http") && !scheme.equals("https")) {
             throw text.mustBe("http://HOST:PORT or https://HOST:PORT");
@@ -156,7 +156,7 @@ public final class WaybillYaml {
         // A lone number is a port, though it would also parse as a host.
         String address = text.value().matches("-?\\d+") ? "127.0.0.1:" + text.value() : text.value();
         String uri = address.contains("://") ? address : "http://" + address;
-        settings.http(
-                AddressUri.parse(new Text(text.place(), text.setting(), uri)).toHttpAddress());
+        settings.http(AddressUri.parse(new SettingText(text.place(), text.setting(), uri))
+                .toHttpAddress());
     }
 }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Place;
+import io.waybill.config.settings.SourceLine;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -26,20 +26,20 @@ final class YamlDocument {
     private YamlDocument() {}
 
     /** Empty for a file that holds only comments. */
-    static Optional<Value> parse(Path file, byte[] content) throws ConfigException {
+    static Optional<SettingValue> parse(Path file, byte[] content) throws ConfigException {
         LoaderOptions options = new LoaderOptions();
 
         String source = decode(file, content);
         StreamReader text = new StreamReader(source);
         try {
             Composer documents = new Composer(new ParserImpl(text, options), new Resolver(), options);
-            Optional<Value> found = Optional.empty();
+            Optional<SettingValue> found = Optional.empty();
             while (documents.checkNode()) {
                 Node node = documents.getNode();
                 if (node.getTag().equals(Tag.NULL)) {
                     continue;
                 }
-                Value document = new Value("the file", new YamlTree(file).copy(node, "the file", 0));
+                SettingValue document = new SettingValue("the file", new YamlTree(file).copy(node, "the file", 0));
                 if (found.isPresent()) {
                     throw document.place().error("a second YAML document starts here; give it a file of its own");
                 }
@@ -50,9 +50,9 @@ final class YamlDocument {
             throw syntaxError(file, source, e);
         } catch (NumberFormatException e) {
             // The parser lets this through for an eight-digit escape that does not fit an int.
-            throw new Place(file, text.getLine() + 1).error("not valid YAML: an escape names no character");
+            throw new SourceLine(file, text.getLine() + 1).error("not valid YAML: an escape names no character");
         } catch (YAMLException e) {
-            throw new Place(file, text.getLine() + 1).error("not valid YAML: " + e.getMessage());
+            throw new SourceLine(file, text.getLine() + 1).error("not valid YAML: " + e.getMessage());
         }
     }
 
@@ -62,10 +62,11 @@ final class YamlDocument {
         int line = 1;
         for (int character : text.codePoints().toArray()) {
             if (character == UNDECODABLE || character == 0) {
-                throw new Place(file, line).error("this is not UTF-8 text; save the file as UTF-8");
+                throw new SourceLine(file, line).error("this is not UTF-8 text; save the file as UTF-8");
             }
             if (!StreamReader.isPrintable(character)) {
-                throw new Place(file, line).error(String.format("YAML does not allow the character U+%04X", character));
+                throw new SourceLine(file, line)
+                        .error(String.format("YAML does not allow the character U+%04X", character));
             }
             line += character == '\n' ? 1 : 0;
         }
@@ -82,6 +83,7 @@ final class YamlDocument {
             // The alias's name is left out, since it may be the rest of a password.
             cause = cause.replaceFirst("(undefined alias).*", "$1") + "; a value that starts with * needs quotes";
         }
-        return new Place(file, mark.getLine() + 1).error("not valid YAML: " + cause + NoBreakSpace.hintFor(source));
+        return new SourceLine(file, mark.getLine() + 1)
+                .error("not valid YAML: " + cause + NoBreakSpace.hintFor(source));
     }
 }

@@ -1,9 +1,9 @@
 package io.waybill.config.yaml;
 
+import io.waybill.config.tree.ConfigNode;
 import io.waybill.config.tree.Mapping;
-import io.waybill.config.tree.Node;
 import io.waybill.config.tree.Scalar;
-import io.waybill.config.tree.Secret;
+import io.waybill.config.tree.SecretReference;
 import io.waybill.config.tree.Sequence;
 import java.io.StringWriter;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ public final class YamlPrinter {
         return text.toString();
     }
 
-    private static org.yaml.snakeyaml.nodes.Node toYaml(Node node, int depth, boolean oneLine) {
+    private static org.yaml.snakeyaml.nodes.Node toYaml(ConfigNode node, int depth, boolean oneLine) {
         FlowStyle style = oneLine ? FlowStyle.FLOW : FlowStyle.BLOCK;
         if (node instanceof Mapping mapping) {
             List<NodeTuple> pairs = new ArrayList<>();
@@ -60,7 +60,7 @@ public final class YamlPrinter {
                             .toList(),
                     style);
         }
-        if (node instanceof Secret secret) {
+        if (node instanceof SecretReference secret) {
             return toYaml(secret.source(), depth, true);
         }
         return node instanceof Scalar scalar
@@ -74,14 +74,14 @@ public final class YamlPrinter {
         return new ScalarNode(tag, value, null, null, ScalarStyle.PLAIN);
     }
 
-    private static boolean fitsOneLine(Node value) {
+    private static boolean fitsOneLine(ConfigNode value) {
         boolean listsSections =
                 value instanceof Sequence list && list.items().stream().anyMatch(Mapping.class::isInstance);
         return !listsSections && width(value) <= MAX_ONE_LINE_CHARS;
     }
 
     /** About how long it is on one line. */
-    private static int width(Node node) {
+    private static int width(ConfigNode node) {
         if (node instanceof Mapping mapping) {
             return mapping.values().entrySet().stream()
                     .mapToInt(pair -> pair.getKey().length() + width(pair.getValue()) + ": , ".length())
@@ -92,7 +92,7 @@ public final class YamlPrinter {
                     .mapToInt(item -> width(item) + ", ".length())
                     .sum();
         }
-        if (node instanceof Secret secret) {
+        if (node instanceof SecretReference secret) {
             return width(secret.source());
         }
         return node instanceof Scalar scalar ? scalar.portable().length() : 0;

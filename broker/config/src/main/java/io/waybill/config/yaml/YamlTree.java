@@ -1,11 +1,11 @@
 package io.waybill.config.yaml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.Place;
-import io.waybill.config.settings.Text;
+import io.waybill.config.settings.SettingText;
+import io.waybill.config.settings.SourceLine;
+import io.waybill.config.tree.ConfigNode;
+import io.waybill.config.tree.EmptyNode;
 import io.waybill.config.tree.Mapping;
-import io.waybill.config.tree.Node;
-import io.waybill.config.tree.Nothing;
 import io.waybill.config.tree.Scalar;
 import io.waybill.config.tree.Sequence;
 import java.nio.file.Path;
@@ -33,8 +33,8 @@ final class YamlTree {
         this.file = file;
     }
 
-    Node copy(org.yaml.snakeyaml.nodes.Node node, String setting, int depth) throws ConfigException {
-        Place place = new Place(file, node.getStartMark().getLine() + 1);
+    ConfigNode copy(org.yaml.snakeyaml.nodes.Node node, String setting, int depth) throws ConfigException {
+        SourceLine place = new SourceLine(file, node.getStartMark().getLine() + 1);
         if (depth > MAX_DEPTH || ++nodes > MAX_NODES) {
             throw place.error("the settings nest more than " + MAX_DEPTH + " deep, or are more than " + MAX_NODES
                     + "; look for an alias inside its own anchor");
@@ -60,20 +60,20 @@ final class YamlTree {
             throw place.error(setting + " has no value; YAML needs quotes around a lone \">\"");
         }
         return scalar.getTag().equals(Tag.NULL)
-                ? new Nothing(place)
-                : new Scalar(new Text(place, setting, scalar.getValue()));
+                ? new EmptyNode(place)
+                : new Scalar(new SettingText(place, setting, scalar.getValue()));
     }
 
-    private Mapping mapping(MappingNode pairs, Place place, int depth) throws ConfigException {
+    private Mapping mapping(MappingNode pairs, SourceLine place, int depth) throws ConfigException {
         Mapping mapping = new Mapping(place);
-        List<Node> merged = new ArrayList<>();
+        List<ConfigNode> merged = new ArrayList<>();
         for (NodeTuple pair : pairs.getValue()) {
             if (pair.getKeyNode().getTag().equals(Tag.MERGE)) {
-                Node value = copy(pair.getValueNode(), "<<", depth + 1);
+                ConfigNode value = copy(pair.getValueNode(), "<<", depth + 1);
                 merged.addAll(value instanceof Sequence several ? several.items() : List.of(value));
                 continue;
             }
-            Text key = new Value("a key", copy(pair.getKeyNode(), "a key", depth + 1)).text();
+            SettingText key = new SettingValue("a key", copy(pair.getKeyNode(), "a key", depth + 1)).text();
             String name = key.value();
             if (mapping.has(name)) {
                 throw key.place()
@@ -82,14 +82,14 @@ final class YamlTree {
             }
             mapping.put(name, key.place(), copy(pair.getValueNode(), name, depth + 1));
         }
-        for (Node defaults : merged) {
+        for (ConfigNode defaults : merged) {
             fillIn(mapping, defaults);
         }
         return mapping;
     }
 
     /** The merge key. The parser's own merging never ends on a mapping that is merged into itself. */
-    private static void fillIn(Mapping mapping, Node defaults) throws ConfigException {
+    private static void fillIn(Mapping mapping, ConfigNode defaults) throws ConfigException {
         if (!(defaults instanceof Mapping pairs)) {
             throw defaults.place().error("<< must be 'key: value' pairs, an alias of some, or a list of those");
         }

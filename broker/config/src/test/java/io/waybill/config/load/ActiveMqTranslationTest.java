@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.waybill.config.BrokerConfig;
-import io.waybill.config.settings.Verdict;
+import io.waybill.config.settings.SettingVerdict;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.BrokerPolicy;
 import io.waybill.core.policy.Composite;
@@ -35,7 +35,7 @@ class ActiveMqTranslationTest {
 
     @Test
     void routingAndTheBrokersSwitchesReachTheEngine() throws Exception {
-        BrokerConfig config = Samples.load(Samples.depot(folder));
+        BrokerConfig config = SampleFiles.load(SampleFiles.depot(folder));
 
         Composite intake = new Composite(
                 queue("intake"),
@@ -61,7 +61,7 @@ class ActiveMqTranslationTest {
 
     @Test
     void eachPolicyEntryCountsWhole() throws Exception {
-        Policies policies = Samples.load(Samples.depot(folder)).policies();
+        Policies policies = SampleFiles.load(SampleFiles.depot(folder)).policies();
 
         DestinationPolicy orders = policies.of(queue("orders.car"));
         assertThat(orders.failures().deadLetters())
@@ -83,9 +83,10 @@ class ActiveMqTranslationTest {
     void theSchedulerIsOnUnlessAnActiveMqFileLeavesItOff() throws Exception {
         Path xml = write("activemq.xml", "<broker/>");
 
-        assertThat(Samples.load(write("a.yaml", "name: a")).policies().broker()).isEqualTo(BrokerPolicy.DEFAULT);
-        assertThat(Samples.load(xml).policies().broker().schedules()).isFalse();
-        assertThat(Samples.load(xml, write("b.yaml", "scheduler: true"))
+        assertThat(SampleFiles.load(write("a.yaml", "name: a")).policies().broker())
+                .isEqualTo(BrokerPolicy.DEFAULT);
+        assertThat(SampleFiles.load(xml).policies().broker().schedules()).isFalse();
+        assertThat(SampleFiles.load(xml, write("b.yaml", "scheduler: true"))
                         .policies()
                         .broker())
                 .isEqualTo(BrokerPolicy.DEFAULT);
@@ -100,7 +101,7 @@ class ActiveMqTranslationTest {
                 "virtual-topics: []"
             })
     void theDefaultVirtualTopicCanBeSwitchedOff(String content) throws Exception {
-        assertThat(Samples.load(write("config", content))
+        assertThat(SampleFiles.load(write("config", content))
                         .policies()
                         .broker()
                         .routing()
@@ -116,9 +117,9 @@ class ActiveMqTranslationTest {
                 </policyMap></destinationPolicy></broker>
                 """);
 
-        assertThat(Samples.load(file).policies().of(queue("a")).removeIdleAfterMs())
+        assertThat(SampleFiles.load(file).policies().of(queue("a")).removeIdleAfterMs())
                 .isEqualTo(UNLIMITED);
-        assertThat(Samples.check(file).having(Verdict.NOT_NEEDED))
+        assertThat(SampleFiles.check(file).having(SettingVerdict.NOT_NEEDED))
                 .hasSize(2)
                 .allSatisfy(finding -> assertThat(finding.note()).contains("schedulePeriodForDestinationPurge"));
     }
@@ -139,7 +140,7 @@ class ActiveMqTranslationTest {
                 "<broker><systemUsage><systemUsage><storeUsage><storeUsage limit='" + size
                         + "'/></storeUsage></systemUsage></systemUsage></broker>");
 
-        assertThat(Samples.load(file).limits().diskBytes()).isEqualTo(bytes);
+        assertThat(SampleFiles.load(file).limits().diskBytes()).isEqualTo(bytes);
     }
 
     @Test
@@ -157,7 +158,7 @@ class ActiveMqTranslationTest {
                   </policyEntry>
                 </beans>
                 """);
-        BrokerConfig config = Samples.load(write("activemq.xml", """
+        BrokerConfig config = SampleFiles.load(write("activemq.xml", """
                 <beans>
                   <import resource="parts/*.xml"/>
                   <broker destinationPolicy="#policies">
@@ -167,7 +168,7 @@ class ActiveMqTranslationTest {
                 </beans>
                 """));
 
-        Samples.assertSame(config, Samples.load(write("plain.xml", """
+        SampleFiles.assertSame(config, SampleFiles.load(write("plain.xml", """
                 <broker brokerName="depot" schedulerSupport="true"><destinationPolicy><policyMap>
                   <policyEntry queue="orders" memoryLimit="1kb"/>
                 </policyMap></destinationPolicy></broker>
@@ -179,22 +180,22 @@ class ActiveMqTranslationTest {
     void theBrokerMayStandInAnImportWhoseMistakesNameThatFile() throws Exception {
         write("broker.xml", "<beans>\n<broker advisorySupport='maybe'/></beans>");
 
-        assertThatThrownBy(() -> Samples.load(
+        assertThatThrownBy(() -> SampleFiles.load(
                         write("activemq.xml", "<beans><import resource='file:${activemq.conf}/broker.xml'/></beans>")))
                 .hasMessage(folder.resolve("broker.xml") + ":2: advisorySupport must be true or false, not 'maybe'");
     }
 
     @Test
     void referencesThatFormACircleEndInAnError() {
-        assertThatThrownBy(() ->
-                        Samples.load(write("activemq.xml", "<beans><a id='a' next='#a'/><broker first='#a'/></beans>")))
+        assertThatThrownBy(() -> SampleFiles.load(
+                        write("activemq.xml", "<beans><a id='a' next='#a'/><broker first='#a'/></beans>")))
                 .hasMessageContaining("form a circle");
     }
 
     @ParameterizedTest
     @CsvSource({"x.PropertyPlaceholderConfigurer, false", "x.PropertySourcesPlaceholderConfigurer, true"})
     void onlyTheNewerConfigurerPutsTheEnvironmentFirst(String configurer, boolean environmentWins) throws Exception {
-        BrokerConfig config = Samples.load(write("activemq.xml", """
+        BrokerConfig config = SampleFiles.load(write("activemq.xml", """
                 <beans>
                   <bean class="%s"><property name="properties"><value>path=own</value></property></bean>
                   <broker brokerName="${path}"/>

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.ConfigException;
 import io.waybill.config.Flags;
-import io.waybill.config.Listener;
+import io.waybill.config.ListenerConfig;
 import io.waybill.config.Protocol;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -53,8 +53,8 @@ class ActiveMqXmlTest {
         assertThat(config.dataDirectory()).isEqualTo(folder.resolve("store"));
         assertThat(config.listeners())
                 .containsExactly(
-                        new Listener(Protocol.OPENWIRE, "0.0.0.0", 1, OptionalInt.of(2048), OptionalInt.of(1000)),
-                        new Listener(Protocol.STOMP, "localhost", 2));
+                        new ListenerConfig(Protocol.OPENWIRE, "0.0.0.0", 1, OptionalInt.of(2048), OptionalInt.of(1000)),
+                        new ListenerConfig(Protocol.STOMP, "localhost", 2));
         assertThat(config.warnings()).isEmpty();
     }
 

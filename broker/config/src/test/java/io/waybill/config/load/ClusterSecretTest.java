@@ -62,10 +62,10 @@ class ClusterSecretTest {
                 folder.resolve("a.yaml"), "cluster: {node: a, members: {a: 'h:1'}, secret: {env: UNSET}}");
         Path second = Files.writeString(folder.resolve("b.yaml"), "cluster: {secret: {file: secret}}");
 
-        assertThat(Samples.load(first, second).cluster().secret().current()).isEqualTo("what only the nodes know");
+        assertThat(SampleFiles.load(first, second).cluster().secret().current()).isEqualTo("what only the nodes know");
     }
 
     private ConfigReport check(String yaml) throws IOException {
-        return Samples.check(Files.writeString(folder.resolve("waybill.yaml"), yaml));
+        return SampleFiles.check(Files.writeString(folder.resolve("waybill.yaml"), yaml));
     }
 }

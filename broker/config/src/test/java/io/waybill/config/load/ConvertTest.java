@@ -20,13 +20,13 @@ class ConvertTest {
 
     @Test
     void anXmlFileAndItsYamlLoadToTheSameModel() throws Exception {
-        assertThat(convertAndCompare(Samples.depot(folder)))
+        assertThat(convertAndCompare(SampleFiles.depot(folder)))
                 .contains("name: depot-north\n", "disk: 3gb\n", "expires-after: 7d");
     }
 
     @Test
     void usersTlsAndBridgesAreConvertedWithoutTheirPasswords() throws Exception {
-        assertThat(convertAndCompare(Samples.copy(folder, "gateway.xml")))
+        assertThat(convertAndCompare(SampleFiles.copy(folder, "gateway.xml")))
                 .contains("\nsecurity:", "\ntls:", "\nnetwork:")
                 .doesNotContain(System.getProperty("java.vm.name"));
     }
@@ -43,12 +43,12 @@ class ConvertTest {
                   - {<<: *strict, queue: inbox}
                 """);
 
-        assertThat(convertAndCompare(Samples.depot(folder), extras)).contains("data: " + folder.resolve("own"));
+        assertThat(convertAndCompare(SampleFiles.depot(folder), extras)).contains("data: " + folder.resolve("own"));
     }
 
     @Test
     void everyKeyOfYamlSurvives() throws Exception {
-        for (Path file : Samples.everything(folder)) {
+        for (Path file : SampleFiles.everything(folder)) {
             convertAndCompare(file);
         }
     }
@@ -102,7 +102,7 @@ class ConvertTest {
     @Test
     void aDefaultDoesNotStandInForAPasswordWhoseFileIsMissing() throws Exception {
         Path file = write("activemq.xml", withPassword("${admin.password:admin}"));
-        assertThatThrownBy(() -> Samples.load(file)).hasMessageContaining("may be in the missing");
+        assertThatThrownBy(() -> SampleFiles.load(file)).hasMessageContaining("may be in the missing");
 
         write("credentials.properties", "");
 
@@ -113,12 +113,12 @@ class ConvertTest {
     void aPasswordOfSeveralPartsIsLeftForItsOwnerToSupply() throws Exception {
         write("credentials.properties", "in.file=hunter2\n");
 
-        String yaml = Samples.check(write("a.xml", withPassword("${in.file}-x")))
+        String yaml = SampleFiles.check(write("a.xml", withPassword("${in.file}-x")))
                 .yaml()
                 .orElseThrow();
 
         assertThat(yaml).doesNotContain("hunter2");
-        assertThatThrownBy(() -> Samples.load(write("b.yaml", yaml)))
+        assertThatThrownBy(() -> SampleFiles.load(write("b.yaml", yaml)))
                 .hasMessageContaining("the environment variable WAYBILL_SECRET_OF_LINE_4, which is missing");
     }
 
@@ -127,20 +127,20 @@ class ConvertTest {
     void aPasswordThatYamlMisreadsIsNotRepeatedInTheError(String password) throws Exception {
         Path file = write("waybill.yaml", "security:\n  users:\n    - name: a\n      password: " + password);
 
-        assertThat(Samples.check(file).error().orElseThrow())
+        assertThat(SampleFiles.check(file).error().orElseThrow())
                 .contains(":4: ", "quotes")
                 .doesNotContain("hunter2");
     }
 
     /** The YAML is loaded from another folder, and must convert to itself. */
     private String convertAndCompare(Path... files) throws Exception {
-        ConfigReport report = Samples.check(files);
+        ConfigReport report = SampleFiles.check(files);
         assertThat(report.error()).isEmpty();
         String yaml = report.yaml().orElseThrow();
         Path converted = Files.writeString(elsewhere.resolve("waybill.yaml"), yaml);
 
-        Samples.assertSame(Samples.load(converted), Samples.load(files));
-        assertThat(Samples.check(converted).yaml()).hasValue(yaml);
+        SampleFiles.assertSame(SampleFiles.load(converted), SampleFiles.load(files));
+        assertThat(SampleFiles.check(converted).yaml()).hasValue(yaml);
         assertThat(Schema.violations(Schema.parse(yaml))).isEmpty();
         return yaml;
     }

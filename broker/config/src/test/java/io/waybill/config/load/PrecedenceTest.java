@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.Flags;
 import io.waybill.config.HttpAddress;
-import io.waybill.config.Listener;
+import io.waybill.config.ListenerConfig;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.Overflow;
@@ -33,7 +33,9 @@ class PrecedenceTest {
         assertThat(config.name()).isEqualTo("localhost");
         assertThat(config.dataDirectory()).isEqualTo(Path.of("data").toAbsolutePath());
         assertThat(config.listeners())
-                .containsExactly(new Listener(OPENWIRE, "127.0.0.1", 61616), new Listener(STOMP, "127.0.0.1", 61613));
+                .containsExactly(
+                        new ListenerConfig(OPENWIRE, "127.0.0.1", 61616),
+                        new ListenerConfig(STOMP, "127.0.0.1", 61613));
         assertThat(config.http()).isEqualTo(new HttpAddress("127.0.0.1", 8161));
         assertThat(config.limits())
                 .usingRecursiveComparison()
@@ -51,7 +53,7 @@ class PrecedenceTest {
                 "{limits: {memory: 2kb}, destinations: [{queue: q, overflow: drop}]}");
 
         assertThat(config.name()).isEqualTo("new");
-        assertThat(config.listeners()).containsExactly(new Listener(OPENWIRE, "a", 1));
+        assertThat(config.listeners()).containsExactly(new ListenerConfig(OPENWIRE, "a", 1));
         assertThat(config.limits())
                 .usingRecursiveComparison()
                 .ignoringFields("backlogs")
@@ -64,7 +66,7 @@ class PrecedenceTest {
     void aLaterListOfListenersReplacesTheEarlierOne() throws Exception {
         assertThat(load(Flags.NONE, "listeners: ['tcp://a:1']", "listeners: ['stomp://b:2']")
                         .listeners())
-                .containsExactly(new Listener(STOMP, "b", 2));
+                .containsExactly(new ListenerConfig(STOMP, "b", 2));
     }
 
     @Test
@@ -75,8 +77,8 @@ class PrecedenceTest {
 
         assertThat(config.listeners())
                 .containsExactly(
-                        new Listener(OPENWIRE, "a", 7, OptionalInt.of(99), OptionalInt.empty()),
-                        new Listener(STOMP, "c", 3));
+                        new ListenerConfig(OPENWIRE, "a", 7, OptionalInt.of(99), OptionalInt.empty()),
+                        new ListenerConfig(STOMP, "c", 3));
         assertThat(config.warnings()).singleElement().asString().contains("tcp://b:2 is not opened");
     }
 
@@ -84,7 +86,7 @@ class PrecedenceTest {
     void aPortFlagForAProtocolThatTheFileLacksOpensItOnLoopback() throws Exception {
         assertThat(load(new Flags(null, null, null, 7, null), "listeners: ['tcp://0.0.0.0:1']")
                         .listeners())
-                .containsExactly(new Listener(OPENWIRE, "0.0.0.0", 1), new Listener(STOMP, "127.0.0.1", 7));
+                .containsExactly(new ListenerConfig(OPENWIRE, "0.0.0.0", 1), new ListenerConfig(STOMP, "127.0.0.1", 7));
     }
 
     @Test
@@ -93,7 +95,7 @@ class PrecedenceTest {
                 new Flags(folder, "[::1]", null, null, 9),
                 "{data: elsewhere, http: 'web:2', listeners: ['tcp://a:1', 'tcp://b:1']}");
 
-        assertThat(config.listeners()).containsExactly(new Listener(OPENWIRE, "::1", 1));
+        assertThat(config.listeners()).containsExactly(new ListenerConfig(OPENWIRE, "::1", 1));
         assertThat(config.http()).isEqualTo(new HttpAddress("web", 9));
         assertThat(config.dataDirectory()).isEqualTo(folder);
     }

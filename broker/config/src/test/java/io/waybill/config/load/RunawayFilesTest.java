@@ -85,7 +85,7 @@ class RunawayFilesTest {
     }
 
     private BrokerConfig load(String content) throws Exception {
-        return Samples.load(Files.writeString(folder.resolve("config"), content));
+        return SampleFiles.load(Files.writeString(folder.resolve("config"), content));
     }
 
     private void assertRefused(String content, String cause) {

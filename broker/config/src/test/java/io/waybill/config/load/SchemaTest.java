@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.waybill.config.ConfigException;
 import io.waybill.config.Flags;
 import io.waybill.config.load.ConfigLoader.Source;
-import io.waybill.config.settings.Settings;
+import io.waybill.config.settings.ConfigBuilder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ class SchemaTest {
 
     @BeforeEach
     void readTheSamples() throws Exception {
-        for (Path file : Samples.everything(folder)) {
+        for (Path file : SampleFiles.everything(folder)) {
             JsonNode sample = Schema.parse(Files.readString(file));
             samples.add(sample);
             sites.add(new Site(sample, "", (ObjectNode) sample, Schema.ROOT));
@@ -124,7 +124,7 @@ class SchemaTest {
     private Optional<String> readerError(JsonNode sample) {
         try {
             ConfigLoader.load(
-                    new Settings(),
+                    new ConfigBuilder(),
                     List.of(new Source(
                             folder.resolve("changed.yaml"), sample.toString().getBytes(UTF_8))),
                     Flags.NONE);

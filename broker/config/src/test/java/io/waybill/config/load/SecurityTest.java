@@ -16,7 +16,7 @@ import io.waybill.core.message.Destination;
 import io.waybill.security.Credentials;
 import io.waybill.security.Identity;
 import io.waybill.security.Security;
-import io.waybill.security.login.Logins;
+import io.waybill.security.login.LoginService;
 import io.waybill.security.settings.PasswordHash;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -296,7 +296,7 @@ class SecurityTest {
 
     private BrokerConfig load(Path file) throws ConfigException {
         BrokerConfig config = ConfigLoader.load(List.of(file), new Flags(null, null, null, null, null));
-        security = Logins.of(config.security());
+        security = LoginService.of(config.security());
         return config;
     }
 

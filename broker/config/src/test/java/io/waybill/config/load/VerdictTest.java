@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.waybill.config.settings.Finding;
-import io.waybill.config.settings.Verdict;
+import io.waybill.config.settings.SettingVerdict;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ class VerdictTest {
     @ParameterizedTest
     @ValueSource(strings = {"depot.xml", "gateway.xml"})
     void anUnknownAttributeOrChildIsReportedWhereverItStandsInTheBroker(String sample) throws Exception {
-        Path file = Samples.copy(folder, sample, "depot.properties");
+        Path file = SampleFiles.copy(folder, sample, "depot.properties");
         String xml = Files.readString(file).replace("amq:", "");
         Matcher tags = Pattern.compile("<(\\w+)(?:[^>\"]|\"[^\"]*\")*?(/?)>")
                 .matcher(xml)
@@ -35,7 +35,7 @@ class VerdictTest {
             Files.writeString(
                     file, xml.substring(0, tags.start(2)) + " odd='1'><stray/>" + end + xml.substring(tags.end()));
 
-            assertThat(Samples.check(file).having(Verdict.UNSUPPORTED, Verdict.REFUSED))
+            assertThat(SampleFiles.check(file).having(SettingVerdict.UNSUPPORTED, SettingVerdict.REFUSED))
                     .as(tags.group())
                     .extracting(Finding::subject)
                     .containsExactlyInAnyOrder("<" + tags.group(1) + " odd>", "<stray>");
@@ -59,7 +59,7 @@ class VerdictTest {
                 .replace("\n", lineEnd.replace("CR", "\r").replace("LF", "\n"));
         Path file = Files.writeString(folder.resolve("activemq.xml"), xml, Charset.forName(encoding));
 
-        assertThat(Samples.check(file).findings())
+        assertThat(SampleFiles.check(file).findings())
                 .map(finding -> finding.place().line() + " " + finding.verdict().label() + " " + finding.subject())
                 .containsExactly(
                         "3 applied <broker brokerName>",
@@ -77,13 +77,13 @@ class VerdictTest {
                 </broker>
                 """);
 
-        ConfigReport report = Samples.check(file);
+        ConfigReport report = SampleFiles.check(file);
 
-        assertThat(report.having(Verdict.REFUSED))
+        assertThat(report.having(SettingVerdict.REFUSED))
                 .map(finding -> finding.place().line())
                 .containsExactly(1, 2, 3);
         assertThat(report.yaml()).isEmpty();
-        assertThatThrownBy(() -> Samples.load(file)).hasMessageContaining("lists all 3 refusals");
+        assertThatThrownBy(() -> SampleFiles.load(file)).hasMessageContaining("lists all 3 refusals");
     }
 
     @ParameterizedTest
@@ -103,13 +103,14 @@ class VerdictTest {
             <destinations><queue physicalName='a.*'/></destinations> | UNSUPPORTED
             <destinations/><destinations><queue physicalName='a'/></destinations> | WARNING
             """)
-    void whatIsNotAppliedIsRefusedOnlyIfItGuardsOrHoldsMessages(String setting, Verdict verdict) throws Exception {
-        ConfigReport report = Samples.check(write("<broker>" + setting + "</broker>"));
+    void whatIsNotAppliedIsRefusedOnlyIfItGuardsOrHoldsMessages(String setting, SettingVerdict verdict)
+            throws Exception {
+        ConfigReport report = SampleFiles.check(write("<broker>" + setting + "</broker>"));
 
-        assertThat(report.having(Verdict.UNSUPPORTED, Verdict.REFUSED, Verdict.WARNING))
+        assertThat(report.having(SettingVerdict.UNSUPPORTED, SettingVerdict.REFUSED, SettingVerdict.WARNING))
                 .extracting(Finding::verdict)
                 .containsExactly(verdict);
-        assertThat(report.starts()).isEqualTo(verdict != Verdict.REFUSED);
+        assertThat(report.starts()).isEqualTo(verdict != SettingVerdict.REFUSED);
     }
 
     @ParameterizedTest
@@ -123,7 +124,7 @@ class VerdictTest {
                 folder.resolve("jetty.xml"),
                 "<beans><bean class='x.WebConsolePort'><property name='port' value='9161'/></bean></beans>");
 
-        assertThat(Samples.load(write("<beans><broker/><import resource='" + resource + "'/></beans>"))
+        assertThat(SampleFiles.load(write("<beans><broker/><import resource='" + resource + "'/></beans>"))
                         .warnings())
                 .singleElement()
                 .asString()
@@ -135,12 +136,14 @@ class VerdictTest {
         Path file = write(
                 "<broker><transportConnectors><transportConnector uri='ssl://u:hunter2@a:1?keyStorePassword=hunter2'/></transportConnectors></broker>");
 
-        assertThat(Samples.check(file).error().orElseThrow()).contains("a:1").doesNotContain("hunter2");
+        assertThat(SampleFiles.check(file).error().orElseThrow())
+                .contains("a:1")
+                .doesNotContain("hunter2");
     }
 
     @Test
     void anEncryptedPropertyIsNeverTakenForItsValue() throws Exception {
-        assertThatThrownBy(() -> Samples.load(write("""
+        assertThatThrownBy(() -> SampleFiles.load(write("""
                         <beans>
                           <bean class="x.EncryptablePropertyPlaceholderConfigurer">
                             <property name="properties"><value>name=ENC(c2VjcmV0)</value></property>
@@ -161,11 +164,11 @@ class VerdictTest {
     void aKahaDbStoreIsPointedOutOnceItHoldsData(String store) throws Exception {
         Path kahaDb = Files.createDirectories(folder.resolve("depot/KahaDB"));
         Path file = write("<broker brokerName='depot' dataDirectory='${activemq.conf}'>" + store + "</broker>");
-        assertThat(Samples.load(file).warnings()).isEmpty();
+        assertThat(SampleFiles.load(file).warnings()).isEmpty();
 
         Files.createFile(kahaDb.resolve("db-7.log"));
 
-        assertThat(Samples.load(file).warnings())
+        assertThat(SampleFiles.load(file).warnings())
                 .singleElement()
                 .asString()
                 .contains("left as it is", "waybill migrate --from");

@@ -12,7 +12,7 @@ import io.waybill.config.BrokerConfig;
 import io.waybill.config.ConfigException;
 import io.waybill.config.Flags;
 import io.waybill.config.HttpAddress;
-import io.waybill.config.Listener;
+import io.waybill.config.ListenerConfig;
 import io.waybill.config.Protocol;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.DeadLetterPolicy;
@@ -70,9 +70,10 @@ class WaybillYamlTest {
         assertThat(config.dataDirectory()).isEqualTo(folder.resolve("store"));
         assertThat(config.listeners())
                 .containsExactly(
-                        new Listener(Protocol.OPENWIRE, "my_host", 1, OptionalInt.of(1 << 20), OptionalInt.empty()),
-                        new Listener(Protocol.STOMP, "::1", 61613),
-                        new Listener(Protocol.STOMP_WEBSOCKET, "localhost", 61614));
+                        new ListenerConfig(
+                                Protocol.OPENWIRE, "my_host", 1, OptionalInt.of(1 << 20), OptionalInt.empty()),
+                        new ListenerConfig(Protocol.STOMP, "::1", 61613),
+                        new ListenerConfig(Protocol.STOMP_WEBSOCKET, "localhost", 61614));
         assertThat(config.http()).isEqualTo(new HttpAddress("0.0.0.0", 2));
         assertThat(config.limits())
                 .usingRecursiveComparison()

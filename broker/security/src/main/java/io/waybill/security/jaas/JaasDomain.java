@@ -1,6 +1,6 @@
 package io.waybill.security.jaas;
 
-import io.waybill.security.Account;
+import io.waybill.security.UserAccount;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.Principal;
@@ -73,19 +73,19 @@ public final class JaasDomain {
     }
 
     /** It may block. */
-    public Optional<Account> logIn(@Nullable String user, @Nullable String password) {
+    public Optional<UserAccount> logIn(@Nullable String user, @Nullable String password) {
         return logIn(new JassCredentialCallbackHandler(user, password), user);
     }
 
     /** It may block. */
-    public Optional<Account> logIn(List<X509Certificate> chain) {
+    public Optional<UserAccount> logIn(List<X509Certificate> chain) {
         return logIn(
                 new JaasCertificateCallbackHandler(chain.toArray(X509Certificate[]::new)),
                 chain.get(0).getSubjectX500Principal().getName());
     }
 
     /** JAAS has no way to ask without credentials, so this finds only users that stand in files. */
-    public Optional<Account> lookUp(String user) {
+    public Optional<UserAccount> lookUp(String user) {
         var unused = directory.current();
         return modules.stream()
                 .flatMap(module -> UserFiles.lookUp(module, user).stream())
@@ -93,7 +93,7 @@ public final class JaasDomain {
                 .map(subject -> accountOf(subject, user));
     }
 
-    private Optional<Account> logIn(CallbackHandler credentials, @Nullable String claimed) {
+    private Optional<UserAccount> logIn(CallbackHandler credentials, @Nullable String claimed) {
         // Taken first, so that a change during the login counts as one after it.
         UserDirectory.Version files = directory.current();
         Subject subject = new Subject();
@@ -108,12 +108,12 @@ public final class JaasDomain {
                     String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
             return Optional.empty();
         }
-        Account account = accountOf(subject, claimed);
-        return Optional.of(new Account(account.name(), account.groups(), files.entryOf(account.name())));
+        UserAccount account = accountOf(subject, claimed);
+        return Optional.of(new UserAccount(account.name(), account.groups(), files.entryOf(account.name())));
     }
 
-    private Account accountOf(Subject subject, @Nullable String claimed) {
-        return new Account(nameOf(subject, claimed), namesOf(subject, groupClass));
+    private UserAccount accountOf(Subject subject, @Nullable String claimed) {
+        return new UserAccount(nameOf(subject, claimed), namesOf(subject, groupClass));
     }
 
     /** A guest module lets in whoever claims any name, so the modules' word counts before the client's. */

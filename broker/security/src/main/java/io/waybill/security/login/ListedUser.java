@@ -3,7 +3,7 @@ package io.waybill.security.login;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.waybill.security.Account;
+import io.waybill.security.UserAccount;
 import io.waybill.security.settings.Password;
 import io.waybill.security.settings.PasswordHash;
 import io.waybill.security.settings.User;
@@ -31,7 +31,7 @@ final class ListedUser {
         }
     }
 
-    Account account() {
+    UserAccount account() {
         return user.account();
     }
 

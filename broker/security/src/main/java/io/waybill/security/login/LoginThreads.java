@@ -13,7 +13,7 @@ import java.util.concurrent.ThreadPoolExecutor;
  * Where logins are checked. Each thread starts when it is first needed. The queues hold no more than one task for each
  * connection that is logging in, and what comes after {@link #close} is dropped.
  */
-final class LoginThreads implements Throttle.Timeline, AutoCloseable {
+final class LoginThreads implements LoginThrottle.Timeline, AutoCloseable {
 
     /** A flood of guesses can take this many cores from messaging. */
     private static final int HASHERS = 1;

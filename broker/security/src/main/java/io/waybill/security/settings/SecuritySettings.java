@@ -1,6 +1,6 @@
 package io.waybill.security.settings;
 
-import io.waybill.security.Account;
+import io.waybill.security.UserAccount;
 import io.waybill.security.jaas.JaasDomain;
 import java.util.List;
 import java.util.Set;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SecuritySettings(
         List<User> users,
-        @Nullable Account anonymous,
+        @Nullable UserAccount anonymous,
         @Nullable JaasDomain passwordDomain,
         @Nullable JaasDomain certificateDomain,
         @Nullable List<Grant> grants,

@@ -1,6 +1,6 @@
 package io.waybill.security.settings;
 
-import io.waybill.security.Account;
+import io.waybill.security.UserAccount;
 
 /** A user that the configuration lists. */
-public record User(Account account, Password password) {}
+public record User(UserAccount account, Password password) {}

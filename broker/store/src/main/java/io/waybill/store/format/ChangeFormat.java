@@ -32,13 +32,13 @@ final class ChangeFormat {
 
     private ChangeFormat() {}
 
-    static void write(Sink out, Change change) {
+    static void write(BinaryWriter out, Change change) {
         if (!writeMessageChange(out, change) && !writeEntryChange(out, change) && !writeBrokerChange(out, change)) {
             throw new IllegalStateException("no format for " + change.getClass().getSimpleName());
         }
     }
 
-    private static boolean writeMessageChange(Sink out, Change change) {
+    private static boolean writeMessageChange(BinaryWriter out, Change change) {
         if (change instanceof Change.Stored stored) {
             out.number(STORED);
             ValueFormat.write(out, stored.message(), stored.onDisk());
@@ -82,7 +82,7 @@ final class ChangeFormat {
         return true;
     }
 
-    private static boolean writeEntryChange(Sink out, Change change) {
+    private static boolean writeEntryChange(BinaryWriter out, Change change) {
         if (change instanceof Change.Dispatched dispatched) {
             out.number(DISPATCHED);
             ValueFormat.write(out, dispatched.entries());
@@ -132,7 +132,7 @@ final class ChangeFormat {
         return true;
     }
 
-    private static boolean writeBrokerChange(Sink out, Change change) {
+    private static boolean writeBrokerChange(BinaryWriter out, Change change) {
         if (change instanceof Change.BrokerStarted started) {
             out.number(BROKER_STARTED);
             out.text(started.brokerId());
@@ -164,7 +164,7 @@ final class ChangeFormat {
         return true;
     }
 
-    static Change read(Source in) {
+    static Change read(BinaryReader in) {
         int code = in.integer();
         return switch (code) {
             case BROKER_STARTED -> new Change.BrokerStarted(in.text());
@@ -204,7 +204,7 @@ final class ChangeFormat {
         };
     }
 
-    private static Change.Stored stored(Source in) {
+    private static Change.Stored stored(BinaryReader in) {
         Change.Stored stored = new Change.Stored(
                 ValueFormat.message(in),
                 in.flag(),
@@ -215,7 +215,7 @@ final class ChangeFormat {
                 in.number(),
                 ValueFormat.arrival(in));
         Arrival arrival = stored.arrival();
-        Source.require(
+        BinaryReader.require(
                 arrival == null || arrival.account() == null || stored.backlogs().length > 0,
                 "a receipt has no backlog");
         return stored;

@@ -42,7 +42,7 @@ public final class CheckpointReader {
         FrameScanner frames = new FrameScanner(file, header.salt());
         CheckpointReader reader = new CheckpointReader(into::restore, into::restore);
         try {
-            for (Source frame = frames.next(); frame != null; frame = frames.next()) {
+            for (BinaryReader frame = frames.next(); frame != null; frame = frames.next()) {
                 int type = frame.type();
                 if (type == CheckpointWriter.MANIFEST) {
                     return manifest(frame);
@@ -59,7 +59,7 @@ public final class CheckpointReader {
         return backlogs;
     }
 
-    void read(int type, Source in) {
+    void read(int type, BinaryReader in) {
         switch (type) {
             case CheckpointWriter.BACKLOG -> backlogs.add(backlog(in));
             case CheckpointWriter.DESTINATION ->
@@ -84,9 +84,9 @@ public final class CheckpointReader {
     }
 
     /** Each segment's first sequence and the one after its last. The last segment has no end. */
-    private static long[] manifest(Source in) {
+    private static long[] manifest(BinaryReader in) {
         long[] manifest = in.numbers();
-        Source.require(
+        BinaryReader.require(
                 manifest.length > 0
                         && manifest[0] > 0
                         && isRisingPairs(manifest)
@@ -96,14 +96,14 @@ public final class CheckpointReader {
     }
 
     /** A commit walks through its transaction's ids, of which there cannot be more than records. */
-    private long lastSequence(Source in) {
+    private long lastSequence(BinaryReader in) {
         long sequence = counter(in.number());
         transactions.stream()
                 .flatMap(open -> open.ids().stream())
                 .map(Snapshot.ProducerImage::runs)
                 .forEach(runs -> {
                     for (int i = 0; i < runs.length; i += 2) {
-                        Source.require(
+                        BinaryReader.require(
                                 Long.compareUnsigned(runs[i + 1] - runs[i], sequence) < 0,
                                 "a transaction has more messages than the log");
                     }
@@ -111,7 +111,7 @@ public final class CheckpointReader {
         return sequence;
     }
 
-    private static Snapshot.BacklogImage backlog(Source in) {
+    private static Snapshot.BacklogImage backlog(BinaryReader in) {
         var backlog = new Snapshot.BacklogImage(
                 in.integer(),
                 ValueFormat.definition(in),
@@ -121,14 +121,14 @@ public final class CheckpointReader {
                 ledger(in),
                 in.numbers(),
                 in.numbers());
-        Source.require(
+        BinaryReader.require(
                 backlog.delayed().length == backlog.notBeforeMs().length, "retries and their times differ in number");
         return backlog;
     }
 
-    private static Snapshot.ProducerImage producer(Source in) {
+    private static Snapshot.ProducerImage producer(BinaryReader in) {
         var producer = new Snapshot.ProducerImage(in.text(), in.numbers());
-        Source.require(isRisingPairs(producer.runs()), "a producer's runs make no sense");
+        BinaryReader.require(isRisingPairs(producer.runs()), "a producer's runs make no sense");
         return producer;
     }
 
@@ -138,11 +138,11 @@ public final class CheckpointReader {
 
     /** A sequence or a position, which must not wrap round as it is counted on. */
     private static long counter(long value) {
-        Source.require(value >= 0 && value <= Long.MAX_VALUE / 2, "a sequence or a position is out of range");
+        BinaryReader.require(value >= 0 && value <= Long.MAX_VALUE / 2, "a sequence or a position is out of range");
         return value;
     }
 
-    private static Snapshot.TransactionImage transaction(Source in) {
+    private static Snapshot.TransactionImage transaction(BinaryReader in) {
         long id = in.number();
         List<Snapshot.ProducerImage> ids = new ArrayList<>();
         for (int left = in.count(); left > 0; left--) {
@@ -154,7 +154,7 @@ public final class CheckpointReader {
         return new Snapshot.TransactionImage(id, ids, branch);
     }
 
-    private void readEntries(Source in) {
+    private void readEntries(BinaryReader in) {
         long transaction = in.number();
         int backlog = in.integer();
         long position = 0;
@@ -166,7 +166,7 @@ public final class CheckpointReader {
         }
     }
 
-    private static Entry entry(Source in, @Nullable Entry base) {
+    private static Entry entry(BinaryReader in, @Nullable Entry base) {
         return new Entry(
                 (base == null ? 0 : base.message()) + in.signed(),
                 in.number(),
@@ -180,7 +180,7 @@ public final class CheckpointReader {
                 ValueFormat.attempts(in));
     }
 
-    private static List<Ledger.Line> ledger(Source in) {
+    private static List<Ledger.Line> ledger(BinaryReader in) {
         List<Ledger.Line> lines = new ArrayList<>();
         for (int left = in.count(); left > 0; left--) {
             lines.add(new Ledger.Line(ValueFormat.reason(in), in.flag(), in.number()));

@@ -34,7 +34,7 @@ public final class CheckpointWriter {
     private static final int WRITE_BYTES = 256 << 10;
 
     private final DiskFile file;
-    private final Sink out = new Sink();
+    private final BinaryWriter out = new BinaryWriter();
     private long position = FileHeader.BYTES;
     private int entriesFrame = -1;
     private long previousPosition;

@@ -56,13 +56,13 @@ public final class FileImage {
         return FileHeader.read(bytes, kind, fileName);
     }
 
-    public @Nullable Source intactAt(int offset, int salt) {
-        Source frame = Frames.at(bytes, offset, bytes.length);
+    public @Nullable BinaryReader intactAt(int offset, int salt) {
+        BinaryReader frame = Frames.at(bytes, offset, bytes.length);
         return frame != null && Frames.isIntact(frame, salt) ? frame : null;
     }
 
     /** Every intact frame. After damage each byte is tried, and {@code plausible} spares most of them a checksum. */
-    public List<Run> runs(int salt, Predicate<Source> plausible) {
+    public List<Run> runs(int salt, Predicate<BinaryReader> plausible) {
         List<Run> runs = new ArrayList<>();
         for (int at = FileHeader.BYTES; at < bytes.length; at++) {
             if (at == FileHeader.BYTES || plausibleAt(at, plausible) != null) {
@@ -80,10 +80,10 @@ public final class FileImage {
      * The salt of a file whose header is damaged. Any two neighbouring frames give it away. The last pair counts,
      * because an earlier one may be part of the body of a message whose own frame is broken.
      */
-    public int guessSalt(Predicate<Source> plausible) {
+    public int guessSalt(Predicate<BinaryReader> plausible) {
         int salt = bytes.length < FileHeader.BYTES ? 0 : numbers.getInt(FileHeader.SALT_OFFSET);
         for (int at = FileHeader.BYTES; at < bytes.length; at++) {
-            Source frame = plausibleAt(at, plausible);
+            BinaryReader frame = plausibleAt(at, plausible);
             if (frame == null) {
                 continue;
             }
@@ -100,11 +100,11 @@ public final class FileImage {
     }
 
     /** The payloads that the frames between these offsets seem to have, each running on to the end. Unchecked. */
-    public List<Source> remains(int start, int end) {
-        List<Source> payloads = new ArrayList<>();
+    public List<BinaryReader> remains(int start, int end) {
+        List<BinaryReader> payloads = new ArrayList<>();
         for (int at = start; end - at > Frames.HEADER_BYTES; ) {
-            payloads.add(new Source(bytes, at + Frames.HEADER_BYTES, end - at - Frames.HEADER_BYTES));
-            Source frame = Frames.at(bytes, at, end);
+            payloads.add(new BinaryReader(bytes, at + Frames.HEADER_BYTES, end - at - Frames.HEADER_BYTES));
+            BinaryReader frame = Frames.at(bytes, at, end);
             at = frame == null ? end : frame.end;
         }
         return payloads;
@@ -112,22 +112,22 @@ public final class FileImage {
 
     private int endOfRun(int start, int salt) {
         int end = start;
-        for (Source frame = intactAt(end, salt); frame != null; frame = intactAt(end, salt)) {
+        for (BinaryReader frame = intactAt(end, salt); frame != null; frame = intactAt(end, salt)) {
             end = frame.end;
         }
         return end;
     }
 
-    private int saltOf(Source frame) {
+    private int saltOf(BinaryReader frame) {
         return Frames.checksum(
                 bytes, frame.start, frame.end - frame.start, numbers.getInt(frame.start - Integer.BYTES));
     }
 
-    private @Nullable Source plausibleAt(int offset, Predicate<Source> plausible) {
+    private @Nullable BinaryReader plausibleAt(int offset, Predicate<BinaryReader> plausible) {
         // Most of what is searched is the zeros of a segment's unused end.
         boolean mayStart = bytes.length - offset > Frames.HEADER_BYTES
                 && (bytes[offset] | bytes[offset + 1] | bytes[offset + 2] | bytes[offset + 3]) != 0;
-        Source frame = mayStart ? Frames.at(bytes, offset, bytes.length) : null;
+        BinaryReader frame = mayStart ? Frames.at(bytes, offset, bytes.length) : null;
         try {
             return frame != null && plausible.test(frame) ? frame : null;
         } catch (IllegalArgumentException nonsense) {

@@ -25,9 +25,9 @@ public final class FrameScanner {
     }
 
     /** The next payload, good until the next call; null where the intact frames end. */
-    public @Nullable Source next() throws IOException {
+    public @Nullable BinaryReader next() throws IOException {
         offset = nextOffset;
-        Source payload = intactAt(offset, Integer.MAX_VALUE - READ_BYTES);
+        BinaryReader payload = intactAt(offset, Integer.MAX_VALUE - READ_BYTES);
         if (payload != null) {
             nextOffset += Frames.size(payload);
         }
@@ -48,7 +48,7 @@ public final class FrameScanner {
         for (long at = offset + 1; load(at, Frames.HEADER_BYTES + SegmentFormat.MARK_BYTES); at++) {
             // The last byte of a mark's length rules out nearly every place cheaply.
             if (buffer[(int) (at - bufferOffset) + Integer.BYTES - 1] == SegmentFormat.MARK_BYTES) {
-                Source payload = intactAt(at, SegmentFormat.MARK_BYTES);
+                BinaryReader payload = intactAt(at, SegmentFormat.MARK_BYTES);
                 if (payload != null && !SegmentFormat.isRecord(payload)) {
                     return true;
                 }
@@ -57,7 +57,7 @@ public final class FrameScanner {
         return false;
     }
 
-    private @Nullable Source intactAt(long at, int maxLength) throws IOException {
+    private @Nullable BinaryReader intactAt(long at, int maxLength) throws IOException {
         if (!load(at, Frames.HEADER_BYTES)) {
             return null;
         }
@@ -65,7 +65,7 @@ public final class FrameScanner {
         if (length <= 0 || length > maxLength || !load(at, Frames.HEADER_BYTES + length)) {
             return null;
         }
-        Source payload = Frames.at(buffer, (int) (at - bufferOffset), filled);
+        BinaryReader payload = Frames.at(buffer, (int) (at - bufferOffset), filled);
         return payload != null && Frames.isIntact(payload, salt) ? payload : null;
     }
 

@@ -15,20 +15,20 @@ public final class Frames {
     private Frames() {}
 
     /** The payload of the frame at this index, or null if no frame fits between there and {@code end}. Unchecked. */
-    public static @Nullable Source at(byte[] bytes, int index, int end) {
+    public static @Nullable BinaryReader at(byte[] bytes, int index, int end) {
         int length = end - index > HEADER_BYTES ? getInt(bytes, index) : 0;
         return length > 0 && length <= end - index - HEADER_BYTES
-                ? new Source(bytes, index + HEADER_BYTES, length)
+                ? new BinaryReader(bytes, index + HEADER_BYTES, length)
                 : null;
     }
 
-    public static boolean isIntact(Source payload, int salt) {
+    public static boolean isIntact(BinaryReader payload, int salt) {
         return getInt(payload.bytes, payload.start - Integer.BYTES)
                 == checksum(payload.bytes, payload.start, payload.end - payload.start, salt);
     }
 
     /** With its header. */
-    public static int size(Source payload) {
+    public static int size(BinaryReader payload) {
         return HEADER_BYTES + payload.end - payload.start;
     }
 

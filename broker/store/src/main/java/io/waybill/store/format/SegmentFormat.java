@@ -23,22 +23,22 @@ public final class SegmentFormat {
 
     private SegmentFormat() {}
 
-    public static void writeBatchMark(Sink out, long nextSequence, int salt) {
+    public static void writeBatchMark(BinaryWriter out, long nextSequence, int salt) {
         writeMark(out, BATCH_MARK, nextSequence, salt);
     }
 
-    public static void writeEndMark(Sink out, long nextSequence, int salt) {
+    public static void writeEndMark(BinaryWriter out, long nextSequence, int salt) {
         writeMark(out, END_MARK, nextSequence, salt);
     }
 
-    private static void writeMark(Sink out, int type, long nextSequence, int salt) {
+    private static void writeMark(BinaryWriter out, int type, long nextSequence, int salt) {
         int frame = out.beginFrame(type);
         out.fixed(RESERVED);
         out.fixed(nextSequence);
         out.endFrame(frame, salt);
     }
 
-    public static void write(Sink out, LogRecord record, int salt) {
+    public static void write(BinaryWriter out, LogRecord record, int salt) {
         int frame = out.beginFrame(RECORD);
         out.number(record.sequence());
         out.number(record.timeMs());
@@ -48,26 +48,26 @@ public final class SegmentFormat {
         out.endFrame(frame, salt);
     }
 
-    public static boolean isRecord(Source frame) {
+    public static boolean isRecord(BinaryReader frame) {
         return frame.type() == RECORD;
     }
 
-    public static boolean isMark(Source frame) {
+    public static boolean isMark(BinaryReader frame) {
         int type = frame.bytes[frame.start];
         return Frames.size(frame) == MARK_FRAME_BYTES && (type == BATCH_MARK || type == END_MARK);
     }
 
-    public static boolean isEndMark(Source frame) {
+    public static boolean isEndMark(BinaryReader frame) {
         return frame.type() == END_MARK;
     }
 
     /** A record's sequence, without reading the rest; 0 for a mark. */
-    public static long sequence(Source frame) {
+    public static long sequence(BinaryReader frame) {
         return isRecord(frame) ? frame.number() : 0;
     }
 
     /** The sequence of a record, or the one that follows a mark; 0 if the frame has the shape of neither. */
-    public static long place(Source frame) {
+    public static long place(BinaryReader frame) {
         if (isRecord(frame)) {
             return frame.number();
         }
@@ -79,7 +79,7 @@ public final class SegmentFormat {
         return frame.fixed();
     }
 
-    public static LogRecord read(Source frame) {
+    public static LogRecord read(BinaryReader frame) {
         return new LogRecord(
                 sequence(frame), frame.number(), frame.number(), ValueFormat.reason(frame), ChangeFormat.read(frame));
     }

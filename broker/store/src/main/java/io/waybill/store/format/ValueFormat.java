@@ -24,7 +24,7 @@ final class ValueFormat {
 
     private ValueFormat() {}
 
-    static void write(Sink out, Message message, boolean withBody) {
+    static void write(BinaryWriter out, Message message, boolean withBody) {
         write(out, message.id());
         write(out, message.destination());
         out.flag(message.persistent());
@@ -45,7 +45,7 @@ final class ValueFormat {
         out.blob(body.bytes());
     }
 
-    static Message message(Source in) {
+    static Message message(BinaryReader in) {
         return new Message(
                 messageId(in),
                 destination(in),
@@ -64,37 +64,37 @@ final class ValueFormat {
                 new Body(in.oneOf(BODY_KINDS, Body.Kind::code), in.flag(), in.optionalBlob()));
     }
 
-    static void write(Sink out, MessageId id) {
+    static void write(BinaryWriter out, MessageId id) {
         out.text(id.producer());
         out.number(id.sequence());
         out.text(id.text());
     }
 
-    static MessageId messageId(Source in) {
+    static MessageId messageId(BinaryReader in) {
         return new MessageId(in.text(), in.number(), in.optionalText());
     }
 
-    static void write(Sink out, Destination destination) {
+    static void write(BinaryWriter out, Destination destination) {
         out.number(destination.kind().code());
         out.text(destination.name());
     }
 
-    static Destination destination(Source in) {
+    static Destination destination(BinaryReader in) {
         return new Destination(in.oneOf(DESTINATION_KINDS, Destination.Kind::code), in.text());
     }
 
-    static void writeOptional(Sink out, @Nullable Destination destination) {
+    static void writeOptional(BinaryWriter out, @Nullable Destination destination) {
         out.flag(destination != null);
         if (destination != null) {
             write(out, destination);
         }
     }
 
-    static @Nullable Destination optionalDestination(Source in) {
+    static @Nullable Destination optionalDestination(BinaryReader in) {
         return in.flag() ? destination(in) : null;
     }
 
-    static void write(Sink out, @Nullable Arrival arrival) {
+    static void write(BinaryWriter out, @Nullable Arrival arrival) {
         out.flag(arrival != null);
         if (arrival != null) {
             out.text(arrival.from());
@@ -109,7 +109,7 @@ final class ValueFormat {
         }
     }
 
-    static @Nullable Arrival arrival(Source in) {
+    static @Nullable Arrival arrival(BinaryReader in) {
         return in.flag()
                 ? new Arrival(
                         in.text(),
@@ -121,7 +121,7 @@ final class ValueFormat {
                 : null;
     }
 
-    static void write(Sink out, Tie tie) {
+    static void write(BinaryWriter out, Tie tie) {
         out.number(tie.kind().code());
         out.text(tie.account());
         out.text(tie.peer());
@@ -132,7 +132,7 @@ final class ValueFormat {
         out.number(tie.position());
     }
 
-    static Tie tie(Source in) {
+    static Tie tie(BinaryReader in) {
         return new Tie(
                 in.oneOf(Tie.Kind.values(), Tie.Kind::code),
                 in.text(),
@@ -144,7 +144,7 @@ final class ValueFormat {
                 in.number());
     }
 
-    static void write(Sink out, List<Settlement> settlements) {
+    static void write(BinaryWriter out, List<Settlement> settlements) {
         out.number(settlements.size());
         for (Settlement settlement : settlements) {
             write(out, settlement.reason());
@@ -152,7 +152,7 @@ final class ValueFormat {
         }
     }
 
-    static List<Settlement> settlements(Source in) {
+    static List<Settlement> settlements(BinaryReader in) {
         List<Settlement> settlements = new ArrayList<>();
         for (int left = in.count(); left > 0; left--) {
             settlements.add(new Settlement(reason(in), refs(in)));
@@ -160,7 +160,7 @@ final class ValueFormat {
         return settlements;
     }
 
-    static void write(Sink out, BacklogDefinition definition) {
+    static void write(BinaryWriter out, BacklogDefinition definition) {
         write(out, definition.destination());
         out.text(definition.clientId());
         out.text(definition.name());
@@ -168,45 +168,45 @@ final class ValueFormat {
         out.flag(definition.noLocal());
     }
 
-    static BacklogDefinition definition(Source in) {
+    static BacklogDefinition definition(BinaryReader in) {
         return new BacklogDefinition(
                 destination(in), in.optionalText(), in.optionalText(), in.optionalText(), in.flag());
     }
 
-    static void write(Sink out, EntryRefs refs) {
+    static void write(BinaryWriter out, EntryRefs refs) {
         out.number(refs.backlog());
         out.numbers(refs.positions());
         out.numbers(refs.messages());
     }
 
-    static EntryRefs refs(Source in) {
+    static EntryRefs refs(BinaryReader in) {
         EntryRefs refs = new EntryRefs(in.integer(), in.numbers(), in.numbers());
-        Source.require(
+        BinaryReader.require(
                 refs.positions().length == refs.messages().length, "entries and their messages differ in number");
         return refs;
     }
 
-    static EntryRefs oneRef(Source in) {
+    static EntryRefs oneRef(BinaryReader in) {
         EntryRefs refs = refs(in);
-        Source.require(refs.count() == 1, "a record about one entry names another number of them");
+        BinaryReader.require(refs.count() == 1, "a record about one entry names another number of them");
         return refs;
     }
 
-    static void write(Sink out, Attempts attempts) {
+    static void write(BinaryWriter out, Attempts attempts) {
         out.number(attempts.deliveries());
         out.number(attempts.failures());
         out.number(attempts.charged());
     }
 
-    static Attempts attempts(Source in) {
+    static Attempts attempts(BinaryReader in) {
         return new Attempts(in.integer(), in.integer(), in.integer());
     }
 
-    static void write(Sink out, Reason reason) {
+    static void write(BinaryWriter out, Reason reason) {
         out.number(reason.code());
     }
 
-    static Reason reason(Source in) {
+    static Reason reason(BinaryReader in) {
         return in.oneOf(REASONS, Reason::code);
     }
 }

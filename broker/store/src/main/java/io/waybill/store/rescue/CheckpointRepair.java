@@ -13,8 +13,8 @@ import io.waybill.core.state.Ledger;
 import io.waybill.core.state.OpenTransactions;
 import io.waybill.core.state.Snapshot;
 import io.waybill.core.state.Tie;
-import io.waybill.store.SequenceBits;
-import io.waybill.store.format.CheckpointRemains;
+import io.waybill.store.SequenceBitmap;
+import io.waybill.store.format.ReadableCheckpoint;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -29,15 +29,15 @@ import java.util.stream.IntStream;
  * Restores a checkpoint that lacks some frames. Its intact frames are exact, and a backlog's ledger says whether all of
  * its entries are among them. Only a backlog that is short is rebuilt from the older log, which may overstate it.
  */
-final class CheckpointRepair implements LogRemains.Visitor {
+final class CheckpointRepair implements ReadableLog.Visitor {
 
-    private final CheckpointRemains checkpoint;
+    private final ReadableCheckpoint checkpoint;
     private final Snapshot.Tables tables;
-    private final LogRemains log;
-    private final Report report;
+    private final ReadableLog log;
+    private final DamageReport report;
 
     /** Gives what the log alone makes of the time up to the checkpoint. */
-    private final Replay older;
+    private final SalvageReplay older;
 
     private final IntLongHashMap intactEntries = new IntLongHashMap();
     private final IntLongHashMap nextPositions = new IntLongHashMap();
@@ -49,7 +49,11 @@ final class CheckpointRepair implements LogRemains.Visitor {
     private final IntHashSet rebuilt = new IntHashSet();
 
     CheckpointRepair(
-            CheckpointRemains checkpoint, Snapshot.Tables tables, LogRemains log, Replay older, Report report) {
+            ReadableCheckpoint checkpoint,
+            Snapshot.Tables tables,
+            ReadableLog log,
+            SalvageReplay older,
+            DamageReport report) {
         this.checkpoint = checkpoint;
         this.tables = tables;
         this.log = log;
@@ -58,8 +62,8 @@ final class CheckpointRepair implements LogRemains.Visitor {
     }
 
     /** Fills the replay's draft, which must be new. */
-    void restore(Replay into, LongPredicate committed) throws IOException {
-        SequenceBits placed = new SequenceBits();
+    void restore(SalvageReplay into, LongPredicate committed) throws IOException {
+        SequenceBitmap placed = new SequenceBitmap();
         tables.transactions().forEach(transaction -> openTransactions.add(transaction.id()));
         checkpoint.forEachEntry((transaction, backlog, position, entry) -> {
             if (transaction != 0) {
@@ -113,7 +117,7 @@ final class CheckpointRepair implements LogRemains.Visitor {
     }
 
     @Override
-    public void meet(LogRemains.Gap gap) throws IOException {
+    public void meet(ReadableLog.Gap gap) throws IOException {
         older.meet(gap);
     }
 
@@ -169,7 +173,7 @@ final class CheckpointRepair implements LogRemains.Visitor {
                 .toList();
     }
 
-    private void restoreEntries(Replay into) {
+    private void restoreEntries(SalvageReplay into) {
         BrokerState state = into.draft.state;
         checkpoint.forEachEntry((transaction, backlog, position, entry) -> {
             if (transaction != 0 || !rebuilt.contains(backlog)) {
@@ -189,7 +193,7 @@ final class CheckpointRepair implements LogRemains.Visitor {
     }
 
     /** The checkpoint is exact for the other backlogs, so only the rebuilt ones are in doubt. */
-    private void restoreSetAside(Replay into) {
+    private void restoreSetAside(SalvageReplay into) {
         Set<Long> restored = new LinkedHashSet<>();
         for (Snapshot.Shelf shelf : older.draft.state.snapshot().shelves()) {
             if (older.setAside.contains(shelf.transaction()) && rebuilt.contains(shelf.backlog())) {
@@ -204,7 +208,7 @@ final class CheckpointRepair implements LogRemains.Visitor {
     }
 
     /** Whatever an open transaction has staged is still in the log. */
-    private void restoreTransactions(Replay into) throws IOException {
+    private void restoreTransactions(SalvageReplay into) throws IOException {
         OpenTransactions open = into.draft.state.transactions();
         for (long sequence : undecided.toArray()) {
             LogRecord record = log.record(sequence);

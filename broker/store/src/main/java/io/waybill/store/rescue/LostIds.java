@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class LostIds {
 
-    private final LogRemains log;
+    private final ReadableLog log;
     private final Map<String, NavigableSet<Long>> known = new HashMap<>();
     private boolean someUnknown;
 
     /** By producer and in order, the numbers that readable records have. */
     private @Nullable Map<String, long[]> readable;
 
-    LostIds(LogRemains log) {
+    LostIds(ReadableLog log) {
         this.log = log;
     }
 

@@ -8,11 +8,11 @@ import io.waybill.core.state.Snapshot;
 import io.waybill.core.state.Tie;
 import io.waybill.core.state.Ties;
 import io.waybill.store.FileNames;
-import io.waybill.store.SequenceBits;
+import io.waybill.store.SequenceBitmap;
 import io.waybill.store.disk.DiskFile;
+import io.waybill.store.format.BinaryWriter;
 import io.waybill.store.format.CheckpointWriter;
 import io.waybill.store.format.FileHeader;
-import io.waybill.store.format.Sink;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -24,18 +24,18 @@ final class StoreWriter {
 
     private static final int SEGMENT_BYTES = 4 << 20;
 
-    private final Replay replay;
+    private final SalvageReplay replay;
     private final BrokerState state;
-    private final LogRemains log;
+    private final ReadableLog log;
     private final LostIds lostIds;
     private final Set<Integer> usedBacklogIds;
     private final SecureRandom salts = new SecureRandom();
     private final LongArrayList manifest = new LongArrayList();
-    private final Sink out = new Sink();
+    private final BinaryWriter out = new BinaryWriter();
     private long first;
     private int salt = salts.nextInt();
 
-    StoreWriter(Replay replay, LogRemains log, LostIds lostIds, Set<Integer> usedBacklogIds) {
+    StoreWriter(SalvageReplay replay, ReadableLog log, LostIds lostIds, Set<Integer> usedBacklogIds) {
         this.replay = replay;
         this.state = replay.draft.state;
         this.log = log;
@@ -46,7 +46,7 @@ final class StoreWriter {
     void write(NewStore target) throws IOException {
         Snapshot snapshot = state.snapshot();
         try (DiskFile file = target.create(FileNames.CHECKPOINT)) {
-            SequenceBits live = new SequenceBits();
+            SequenceBitmap live = new SequenceBitmap();
             CheckpointWriter checkpoint = new CheckpointWriter(file);
             checkpoint.write(
                     new Snapshot(
@@ -64,7 +64,7 @@ final class StoreWriter {
         }
     }
 
-    private void copy(SequenceBits live, NewStore target) throws IOException {
+    private void copy(SequenceBitmap live, NewStore target) throws IOException {
         long until = state.sequence() + 1;
         log.forEach(1, until, record -> {
             if (live.contains(record.sequence())) {

@@ -151,13 +151,13 @@ class RecordFormatTest {
 
     private LogRecord writtenAndRead(LogRecord record) throws IOException {
         try (DiskFile file = LocalDisk.at(folder).create("segment")) {
-            Sink out = new Sink();
+            BinaryWriter out = new BinaryWriter();
             SegmentFormat.write(out, record, SALT);
             out.writeTo(file, FileHeader.BYTES);
             assertThat(new FrameScanner(file, SALT + 1).next())
                     .as("under another salt")
                     .isNull();
-            Source frame = new FrameScanner(file, SALT).next();
+            BinaryReader frame = new FrameScanner(file, SALT).next();
             LogRecord read = SegmentFormat.read(frame);
             assertThat(frame.hasMore()).as("bytes left unread").isFalse();
             return read;

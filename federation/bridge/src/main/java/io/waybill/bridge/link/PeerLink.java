@@ -7,7 +7,7 @@ import io.waybill.core.engine.ClientLink;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.port.Rights;
 import io.waybill.openwire.codec.PeerFrame;
-import io.waybill.openwire.transport.PeerWire;
+import io.waybill.openwire.transport.PeerTransport;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -38,12 +38,13 @@ public final class PeerLink {
     public final String connectionId = newConnectionId();
 
     private final Terms terms;
-    private final PeerWire wire;
+    private final PeerTransport wire;
     private final Consumer<String> onFailure;
     private boolean open = true;
     private boolean flushDue;
 
-    public PeerLink(LocalBroker host, Terms terms, PeerWire wire, BridgeCounters tally, Consumer<String> onFailure) {
+    public PeerLink(
+            LocalBroker host, Terms terms, PeerTransport wire, BridgeCounters tally, Consumer<String> onFailure) {
         this.host = host;
         this.terms = terms;
         this.wire = wire;

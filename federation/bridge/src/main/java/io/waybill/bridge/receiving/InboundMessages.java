@@ -10,9 +10,9 @@ import io.waybill.core.message.MessageId;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.record.Arrival;
 import io.waybill.openwire.codec.BrokerPath;
-import io.waybill.openwire.codec.Failure;
 import io.waybill.openwire.codec.PeerFrame;
 import io.waybill.openwire.codec.PeerFrame.Forward;
+import io.waybill.openwire.codec.RemoteError;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -127,7 +127,7 @@ final class InboundMessages {
             report(reason);
         }
         if ((nowhereToGo || denied) && forward.responseRequired()) {
-            Failure failure = denied ? Failure.denial(reason) : null;
+            RemoteError failure = denied ? RemoteError.denial(reason) : null;
             responses.add(new PeerFrame.Response(forward.requestId(), failure));
         }
         return nowhereToGo || denied;

@@ -13,7 +13,7 @@ import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.port.Selector;
 import io.waybill.openwire.codec.BrokerPath;
-import io.waybill.openwire.session.Presentations;
+import io.waybill.openwire.session.ClassicProperties;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -238,7 +238,7 @@ final class BridgeRoutes {
 
         @Override
         public void deliver(Delivery delivery, Message message) {
-            delivered.accept(new RoutedMessage(route, delivery, Presentations.shown(delivery, message)));
+            delivered.accept(new RoutedMessage(route, delivery, ClassicProperties.shown(delivery, message)));
         }
 
         @Override

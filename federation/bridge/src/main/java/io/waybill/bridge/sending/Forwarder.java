@@ -10,9 +10,9 @@ import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.record.Reason;
 import io.waybill.openwire.codec.BrokerPath;
-import io.waybill.openwire.codec.Failure;
 import io.waybill.openwire.codec.PeerFrame;
 import io.waybill.openwire.codec.PeerFrame.Forward;
+import io.waybill.openwire.codec.RemoteError;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -200,7 +200,7 @@ final class Forwarder {
         if (crossing == null) {
             return;
         }
-        Failure failure = response.failure();
+        RemoteError failure = response.failure();
         // A reply whose temporary destination has gone is of no use to anybody.
         if (failure != null && !crossing.waiting.get(0).route.destination().isTemporary()) {
             link.fail("it refused a message: " + failure);

@@ -2,7 +2,7 @@ package io.waybill.flows.component;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.waybill.body.Structures;
+import io.waybill.body.StructuredBodies;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Payload;
 import io.waybill.flows.text.BadInputException;
@@ -37,7 +37,7 @@ public final class OpaqueBodyConverter {
     }
 
     private static String text(Body body) {
-        if (!Structures.includes(body)) {
+        if (!StructuredBodies.includes(body)) {
             throw unreadable(body, "it is not text");
         }
         return new String(bytes(body), UTF_8);
@@ -48,8 +48,8 @@ public final class OpaqueBodyConverter {
             throw unreadable(body, "only a JMS client can fetch it");
         }
         try {
-            if (Structures.includes(body)) {
-                return Structures.json(Structures.read(body, MAX_CONVERTED_BYTES));
+            if (StructuredBodies.includes(body)) {
+                return StructuredBodies.json(StructuredBodies.read(body, MAX_CONVERTED_BYTES));
             }
             Payload payload = Payload.of(body, FlowMessage.MAX_BODY_BYTES);
             if (!payload.whole()) {

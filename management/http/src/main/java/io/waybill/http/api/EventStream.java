@@ -7,8 +7,8 @@ import io.vertx.core.http.HttpServerResponse;
 import io.waybill.http.call.HttpThreads;
 import io.waybill.search.ReadableTrace;
 import io.waybill.security.Identity;
-import io.waybill.trace.Event;
-import io.waybill.trace.Feed;
+import io.waybill.trace.api.EventFeed;
+import io.waybill.trace.api.TraceEvent;
 
 /** A feed as server-sent events. While the reader is behind the feed is left alone, and turns its overflow into a gap. */
 final class EventStream {
@@ -21,12 +21,12 @@ final class EventStream {
     private static final long KEEP_ALIVE_MS = 15_000;
 
     private final HttpThreads threads;
-    private final Feed feed;
+    private final EventFeed feed;
     private final Identity reader;
     private final HttpServerResponse response;
     private long quietMs;
 
-    EventStream(HttpThreads threads, Feed feed, Identity reader, HttpServerResponse response) {
+    EventStream(HttpThreads threads, EventFeed feed, Identity reader, HttpServerResponse response) {
         this.threads = threads;
         this.feed = feed;
         this.reader = reader;
@@ -55,7 +55,7 @@ final class EventStream {
         }
         Buffer out = Buffer.buffer();
         ReadableTrace trace = new ReadableTrace(reader);
-        for (Event event : feed.poll().stream()
+        for (TraceEvent event : feed.poll().stream()
                 .flatMap(each -> trace.readablePart(each).stream())
                 .toList()) {
             out.appendString("data: ")

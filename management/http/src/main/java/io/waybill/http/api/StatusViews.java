@@ -19,8 +19,8 @@ import io.waybill.core.status.Whereabouts;
 import io.waybill.http.call.BrokerSnapshot;
 import io.waybill.http.call.JsonFields;
 import io.waybill.http.call.ServedBroker;
+import io.waybill.security.DestinationRedactor;
 import io.waybill.security.Identity;
-import io.waybill.security.ReadableText;
 import java.net.URI;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -217,7 +217,8 @@ final class StatusViews {
 
     /** A sentence about one destination may name another, such as a dead letter's origin or one in a bridge's error. */
     private static String readable(String sentence, @Nullable Destination subject, Identity caller) {
-        return new ReadableText(caller).sentence(sentence, subject == null ? List.of() : List.of(subject.toString()));
+        return new DestinationRedactor(caller)
+                .sentence(sentence, subject == null ? List.of() : List.of(subject.toString()));
     }
 
     private static JsonFields holder(Holder holder) {

@@ -10,9 +10,9 @@ import io.waybill.http.call.RequestParameters;
 import io.waybill.search.NetworkSearch;
 import io.waybill.search.ReadableTrace;
 import io.waybill.security.Identity;
-import io.waybill.trace.DestinationFilter;
-import io.waybill.trace.Finder;
-import io.waybill.trace.Findings;
+import io.waybill.trace.api.DestinationFilter;
+import io.waybill.trace.api.MessageFinder;
+import io.waybill.trace.api.SearchResult;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -26,10 +26,10 @@ final class TraceRoutes {
     private static final List<String> REFINEMENTS = List.of("by", "since", "until", "limit");
 
     private final HttpThreads threads;
-    private final Finder finder;
+    private final MessageFinder finder;
     private final NetworkSearch inquiries;
 
-    TraceRoutes(HttpThreads threads, Finder finder, NetworkSearch inquiries) {
+    TraceRoutes(HttpThreads threads, MessageFinder finder, NetworkSearch inquiries) {
         this.inquiries = inquiries;
         this.threads = threads;
         this.finder = finder;
@@ -54,7 +54,7 @@ final class TraceRoutes {
                 .start();
     }
 
-    private CompletableFuture<Findings> start(Identity caller, RequestParameters query, int limit) {
+    private CompletableFuture<SearchResult> start(Identity caller, RequestParameters query, int limit) {
         List<String> subjects = query.names().stream()
                 .filter(name -> !REFINEMENTS.contains(name))
                 .toList();
@@ -78,12 +78,12 @@ final class TraceRoutes {
                                         most),
                                 limit);
             case "key" -> byKey(caller, query.text("by"), value, limit);
-            case "correlationId" -> byKey(caller, Finder.BY_CORRELATION_ID, value, limit);
+            case "correlationId" -> byKey(caller, MessageFinder.BY_CORRELATION_ID, value, limit);
             default -> byKey(caller, subject, value, limit);
         };
     }
 
-    private CompletableFuture<Findings> byKey(Identity caller, @Nullable String kind, String key, int limit) {
+    private CompletableFuture<SearchResult> byKey(Identity caller, @Nullable String kind, String key, int limit) {
         return inquiries
                 .find(caller, kind, key, limit)
                 .exceptionallyCompose(failure -> CompletableFuture.failedFuture(

@@ -1,16 +1,16 @@
 package io.waybill.http.api;
 
 import io.waybill.http.call.JsonFields;
-import io.waybill.trace.Event;
-import io.waybill.trace.Findings;
-import io.waybill.trace.FoundMessage;
+import io.waybill.trace.api.FoundMessage;
+import io.waybill.trace.api.SearchResult;
+import io.waybill.trace.api.TraceEvent;
 
 /** What the trace found, as JSON. */
 final class TraceViews {
 
     private TraceViews() {}
 
-    static JsonFields findings(Findings findings) {
+    static JsonFields findings(SearchResult findings) {
         return new JsonFields()
                 .put("searchedSince", findings.searchedSince())
                 .list("gaps", findings.gaps(), TraceViews::gap)
@@ -22,7 +22,7 @@ final class TraceViews {
                         each -> new JsonFields().put("broker", each.broker()).put("why", each.why()));
     }
 
-    static JsonFields event(Event event) {
+    static JsonFields event(TraceEvent event) {
         return new JsonFields()
                 .put("time", event.time())
                 .put("broker", event.broker())
@@ -52,7 +52,7 @@ final class TraceViews {
                 .list("events", message.events(), TraceViews::event);
     }
 
-    private static JsonFields gap(Findings.Gap gap) {
+    private static JsonFields gap(SearchResult.Gap gap) {
         return new JsonFields().put("from", gap.from()).put("to", gap.to()).put("cause", gap.cause());
     }
 }

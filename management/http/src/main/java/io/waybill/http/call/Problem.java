@@ -5,7 +5,7 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.waybill.core.engine.Refusal;
 import io.waybill.monitoring.UnavailableException;
-import io.waybill.trace.TraceUnavailableException;
+import io.waybill.trace.api.TraceUnavailableException;
 import java.util.concurrent.CompletionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

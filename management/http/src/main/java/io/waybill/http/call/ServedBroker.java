@@ -6,7 +6,7 @@ import io.waybill.http.flow.Flows;
 import io.waybill.monitoring.Monitor;
 import io.waybill.search.NetworkSearch;
 import io.waybill.security.Security;
-import io.waybill.trace.Finder;
+import io.waybill.trace.api.MessageFinder;
 import io.waybill.transport.InboundBudget;
 import java.net.URI;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ public record ServedBroker(
         Executor engineThread,
         Policies policies,
         Security security,
-        Finder finder,
+        MessageFinder finder,
         NetworkSearch inquiries,
         Monitor monitor,
         Flows flows,

@@ -3,7 +3,7 @@ package io.waybill.http.messaging;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.waybill.body.Structures;
+import io.waybill.body.StructuredBodies;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Payload;
 import io.waybill.http.call.JsonFields;
@@ -107,8 +107,8 @@ final class BodyPreview {
     /** Null unless it is a map or a stream that can be decoded. */
     private static @Nullable Payload asJson(Body body, int maxBytes) {
         try {
-            return Structures.includes(body)
-                    ? start(Structures.json(Structures.read(body, MAX_DECODED_BYTES)), maxBytes)
+            return StructuredBodies.includes(body)
+                    ? start(StructuredBodies.json(StructuredBodies.read(body, MAX_DECODED_BYTES)), maxBytes)
                     : null;
         } catch (DataFormatException tooLargeOrMalformed) {
             return null;

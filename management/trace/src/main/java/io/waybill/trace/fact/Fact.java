@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** One thing that the trace knows. A message is known by the sequence of its {@link Arrival}. */
 public sealed interface Fact {
 
-    Stamp stamp();
+    RecordStamp stamp();
 
     /**
      * A message was sent.
@@ -17,17 +17,22 @@ public sealed interface Fact {
      * @param transaction the sequence of the first message of the transaction that stages it, or 0
      */
     record Arrival(
-            Stamp stamp,
-            Headers headers,
+            RecordStamp stamp,
+            TracedHeaders headers,
             boolean placed,
             boolean durable,
             long transaction,
-            List<Place> places,
+            List<BacklogRef> places,
             Lineage lineage)
             implements Fact {
 
         public Arrival(
-                Stamp stamp, Headers headers, boolean placed, boolean durable, long transaction, List<Place> places) {
+                RecordStamp stamp,
+                TracedHeaders headers,
+                boolean placed,
+                boolean durable,
+                long transaction,
+                List<BacklogRef> places) {
             this(stamp, headers, placed, durable, transaction, places, Lineage.NONE);
         }
 
@@ -42,7 +47,7 @@ public sealed interface Fact {
     }
 
     /** The same thing happened to these messages in one place. */
-    record Step(Stamp stamp, Kind kind, Place place, long[] messages, Outcome outcome) implements Fact {
+    record Step(RecordStamp stamp, Kind kind, BacklogRef place, long[] messages, Outcome outcome) implements Fact {
 
         /** The codes are stored, so they never change. */
         public enum Kind {
@@ -88,26 +93,26 @@ public sealed interface Fact {
     record Outcome(
             int deliveries,
             long notBeforeMs,
-            @Nullable Place to,
+            @Nullable BacklogRef to,
             @Nullable String cause) {
 
         public static final Outcome NONE = new Outcome(0, 0, null, null);
     }
 
     /** What the transaction has staged now waits for a decision, through restarts too. */
-    record Preparation(Stamp stamp, long transaction, String branch) implements Fact {}
+    record Preparation(RecordStamp stamp, long transaction, String branch) implements Fact {}
 
-    record TransactionEnd(Stamp stamp, long transaction, boolean committed) implements Fact {}
+    record TransactionEnd(RecordStamp stamp, long transaction, boolean committed) implements Fact {}
 
-    record Deletion(Stamp stamp, Place place) implements Fact {}
+    record Deletion(RecordStamp stamp, BacklogRef place) implements Fact {}
 
     /** A new subscription got all that a topic retained. */
-    record Replay(Stamp stamp, Place from, Place to) implements Fact {}
+    record Replay(RecordStamp stamp, BacklogRef from, BacklogRef to) implements Fact {}
 
-    record Restart(Stamp stamp) implements Fact {}
+    record Restart(RecordStamp stamp) implements Fact {}
 
     /** The records from this time up to the stamp's never reached the trace. */
-    record Gap(Stamp stamp, long fromMs) implements Fact {
+    record Gap(RecordStamp stamp, long fromMs) implements Fact {
 
         public static final String CAUSE =
                 "the trace was switched off, short of disk, or too far behind to read these records from the log";

@@ -3,13 +3,13 @@ package io.waybill.trace.history;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.record.Reason;
-import io.waybill.store.format.Source;
+import io.waybill.store.format.BinaryReader;
 import io.waybill.trace.fact.Actor;
+import io.waybill.trace.fact.BacklogRef;
 import io.waybill.trace.fact.Fact;
-import io.waybill.trace.fact.Headers;
 import io.waybill.trace.fact.Lineage;
-import io.waybill.trace.fact.Place;
-import io.waybill.trace.fact.Stamp;
+import io.waybill.trace.fact.RecordStamp;
+import io.waybill.trace.fact.TracedHeaders;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,18 +23,18 @@ final class BlockReader {
 
     record Block(List<Fact> facts, long untilSequence) {}
 
-    private final Source in;
-    private final FrameReader file;
+    private final BinaryReader in;
+    private final HistoryFrameReader file;
     private long sequence;
     private long timeMs;
 
-    private BlockReader(Source in, FrameReader file) {
+    private BlockReader(BinaryReader in, HistoryFrameReader file) {
         this.in = in;
         this.file = file;
     }
 
     /** The frame's type has been read already. */
-    static Block read(Source frame, FrameReader file) throws IOException {
+    static Block read(BinaryReader frame, HistoryFrameReader file) throws IOException {
         BlockReader reader = new BlockReader(frame, file);
         List<Fact> facts = new ArrayList<>();
         for (int type = frame.integer(); type != BlockWriter.END; type = frame.integer()) {
@@ -43,7 +43,7 @@ final class BlockReader {
         return new Block(facts, frame.number());
     }
 
-    private Fact fact(int type, Stamp stamp) throws IOException {
+    private Fact fact(int type, RecordStamp stamp) throws IOException {
         return switch (type) {
             case BlockWriter.ARRIVAL -> arrival(stamp);
             case BlockWriter.ARRIVAL_WITH_LINEAGE -> arrival(stamp).descended(lineage());
@@ -51,24 +51,28 @@ final class BlockReader {
                 arrival(stamp).descended(lineage().from(name(String.class)));
             case BlockWriter.STEP ->
                 new Fact.Step(
-                        stamp, in.oneOf(STEP_KINDS, Fact.Step.Kind::code), name(Place.class), in.numbers(), outcome());
+                        stamp,
+                        in.oneOf(STEP_KINDS, Fact.Step.Kind::code),
+                        name(BacklogRef.class),
+                        in.numbers(),
+                        outcome());
             case BlockWriter.TRANSACTION_END -> new Fact.TransactionEnd(stamp, in.number(), in.flag());
             case BlockWriter.PREPARATION -> new Fact.Preparation(stamp, in.number(), in.text());
-            case BlockWriter.DELETION -> new Fact.Deletion(stamp, name(Place.class));
-            case BlockWriter.REPLAY -> new Fact.Replay(stamp, name(Place.class), name(Place.class));
+            case BlockWriter.DELETION -> new Fact.Deletion(stamp, name(BacklogRef.class));
+            case BlockWriter.REPLAY -> new Fact.Replay(stamp, name(BacklogRef.class), name(BacklogRef.class));
             case BlockWriter.GAP -> new Fact.Gap(stamp, in.number());
             case BlockWriter.RESTART -> new Fact.Restart(stamp);
             default -> throw new IllegalArgumentException("fact type " + type + " is unknown");
         };
     }
 
-    private Stamp stamp() throws IOException {
+    private RecordStamp stamp() throws IOException {
         sequence += in.number();
         timeMs += in.signed();
-        return new Stamp(sequence, timeMs, name(Actor.class), in.oneOf(REASONS, Reason::code));
+        return new RecordStamp(sequence, timeMs, name(Actor.class), in.oneOf(REASONS, Reason::code));
     }
 
-    private Fact.Arrival arrival(Stamp stamp) throws IOException {
+    private Fact.Arrival arrival(RecordStamp stamp) throws IOException {
         return new Fact.Arrival(stamp, headers(), in.flag(), in.flag(), in.number(), places());
     }
 
@@ -81,30 +85,31 @@ final class BlockReader {
         return name.isEmpty() ? null : name;
     }
 
-    private Headers headers() throws IOException {
+    private TracedHeaders headers() throws IOException {
         MessageId id = new MessageId(name(String.class), in.signed(), in.optionalText());
-        return new Headers(id, name(Destination.class), in.optionalText(), in.optionalText(), properties());
+        return new TracedHeaders(id, name(Destination.class), in.optionalText(), in.optionalText(), properties());
     }
 
-    private List<Headers.Property> properties() throws IOException {
-        Headers.Property[] properties = new Headers.Property[in.count()];
+    private List<TracedHeaders.Property> properties() throws IOException {
+        TracedHeaders.Property[] properties = new TracedHeaders.Property[in.count()];
         for (int i = 0; i < properties.length; i++) {
-            properties[i] = new Headers.Property(name(String.class), in.text());
+            properties[i] = new TracedHeaders.Property(name(String.class), in.text());
         }
         return List.of(properties);
     }
 
-    private List<Place> places() throws IOException {
-        Place[] places = new Place[in.count()];
+    private List<BacklogRef> places() throws IOException {
+        BacklogRef[] places = new BacklogRef[in.count()];
         for (int i = 0; i < places.length; i++) {
-            places[i] = name(Place.class);
+            places[i] = name(BacklogRef.class);
         }
         return List.of(places);
     }
 
     private Fact.Outcome outcome() throws IOException {
         return in.flag()
-                ? new Fact.Outcome(in.integer(), in.number(), in.flag() ? name(Place.class) : null, in.optionalText())
+                ? new Fact.Outcome(
+                        in.integer(), in.number(), in.flag() ? name(BacklogRef.class) : null, in.optionalText())
                 : Fact.Outcome.NONE;
     }
 

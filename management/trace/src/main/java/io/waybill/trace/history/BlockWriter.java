@@ -1,12 +1,12 @@
 package io.waybill.trace.history;
 
 import io.waybill.store.disk.DiskFile;
-import io.waybill.store.format.Sink;
+import io.waybill.store.format.BinaryWriter;
+import io.waybill.trace.fact.BacklogRef;
 import io.waybill.trace.fact.Fact;
-import io.waybill.trace.fact.Headers;
 import io.waybill.trace.fact.Lineage;
-import io.waybill.trace.fact.Place;
-import io.waybill.trace.fact.Stamp;
+import io.waybill.trace.fact.RecordStamp;
+import io.waybill.trace.fact.TracedHeaders;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.function.ToLongFunction;
@@ -29,9 +29,9 @@ final class BlockWriter {
     static final int ARRIVAL_WITH_LINEAGE = 9;
     static final int ARRIVAL_FROM_PEER = 10;
 
-    private final Sink out = new Sink();
+    private final BinaryWriter out = new BinaryWriter();
     private final ToLongFunction<Object> nameOffsets;
-    private int frame = out.beginFrame(Layout.BLOCK);
+    private int frame = out.beginFrame(HistoryFormat.BLOCK);
     private long sequence;
     private long timeMs;
 
@@ -90,13 +90,13 @@ final class BlockWriter {
         out.writeTo(file, offset);
         int bytes = out.size();
         out.cutTo(0);
-        frame = out.beginFrame(Layout.BLOCK);
+        frame = out.beginFrame(HistoryFormat.BLOCK);
         sequence = 0;
         timeMs = 0;
         return bytes;
     }
 
-    private void begin(int type, Stamp stamp) {
+    private void begin(int type, RecordStamp stamp) {
         out.number(type);
         out.number(stamp.sequence() - sequence);
         out.signed(stamp.timeMs() - timeMs);
@@ -112,7 +112,7 @@ final class BlockWriter {
         out.flag(arrival.durable());
         out.number(arrival.transaction());
         out.number(arrival.places().size());
-        for (Place place : arrival.places()) {
+        for (BacklogRef place : arrival.places()) {
             name(place);
         }
     }
@@ -125,7 +125,7 @@ final class BlockWriter {
         name(Objects.toString(lineage.path(), ""));
     }
 
-    private void headers(Headers headers) {
+    private void headers(TracedHeaders headers) {
         name(headers.id().producer());
         out.signed(headers.id().sequence());
         out.text(headers.id().text());
@@ -133,7 +133,7 @@ final class BlockWriter {
         out.text(headers.correlationId());
         out.text(headers.group());
         out.number(headers.properties().size());
-        for (Headers.Property property : headers.properties()) {
+        for (TracedHeaders.Property property : headers.properties()) {
             name(property.name());
             out.text(property.value());
         }

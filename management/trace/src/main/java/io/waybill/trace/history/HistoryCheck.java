@@ -2,15 +2,15 @@ package io.waybill.trace.history;
 
 import io.waybill.core.message.MessageId;
 import io.waybill.core.record.BacklogDefinition;
-import io.waybill.store.SequenceBits;
+import io.waybill.store.SequenceBitmap;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
+import io.waybill.store.format.BinaryReader;
 import io.waybill.store.format.Frames;
-import io.waybill.store.format.Source;
 import io.waybill.store.rescue.Damage;
-import io.waybill.store.rescue.Witness;
+import io.waybill.store.rescue.LogEvidence;
+import io.waybill.trace.fact.BacklogRef;
 import io.waybill.trace.fact.Fact;
-import io.waybill.trace.fact.Place;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,7 +26,7 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks every frame of a trace's folder, and changes nothing. What it can read bears witness for a damaged store. */
-public final class HistoryCheck implements Witness {
+public final class HistoryCheck implements LogEvidence {
 
     private static final Set<Fact.Step.Kind> LEAVING =
             Set.of(Fact.Step.Kind.SETTLED, Fact.Step.Kind.DEAD_LETTERED, Fact.Step.Kind.MOVED, Fact.Step.Kind.RECALLED);
@@ -41,7 +41,8 @@ public final class HistoryCheck implements Witness {
     public HistoryCheck(@Nullable Disk disk) throws IOException {
         this.disk = disk;
         if (disk != null) {
-            List<String> names = disk.list().stream().filter(Layout::isHistory).toList();
+            List<String> names =
+                    disk.list().stream().filter(HistoryFormat::isHistory).toList();
             for (int i = 0; i < names.size(); i++) {
                 check(disk, names.get(i), i == names.size() - 1);
             }
@@ -81,7 +82,7 @@ public final class HistoryCheck implements Witness {
                         it.stamp().sequence(),
                         it.places().stream()
                                 .filter(place -> place.definition().isDurable())
-                                .map(Place::id)
+                                .map(BacklogRef::id)
                                 .collect(Collectors.toCollection(ArrayList::new)));
             } else if (fact instanceof Fact.Step step && LEAVING.contains(step.kind())) {
                 LongStream.of(step.messages())
@@ -117,7 +118,7 @@ public final class HistoryCheck implements Witness {
 
     @Override
     public LongPredicate committed() throws IOException {
-        SequenceBits committed = new SequenceBits();
+        SequenceBitmap committed = new SequenceBitmap();
         forEachFact(fact -> {
             if (fact instanceof Fact.TransactionEnd end && end.committed()) {
                 committed.add(end.transaction());
@@ -136,7 +137,7 @@ public final class HistoryCheck implements Witness {
 
     private static void follow(Fact.Step step, List<Integer> places) {
         places.remove(Integer.valueOf(step.place().id()));
-        Place to = step.outcome().to();
+        BacklogRef to = step.outcome().to();
         if (to != null) {
             places.add(to.id());
         }
@@ -144,7 +145,7 @@ public final class HistoryCheck implements Witness {
 
     private void check(Disk from, String name, boolean newest) throws IOException {
         try (DiskFile file = from.open(name)) {
-            if (file.size() < Layout.HEADER_BYTES && newest) {
+            if (file.size() < HistoryFormat.HEADER_BYTES && newest) {
                 // A crash came as it was being made.
                 return;
             }
@@ -170,7 +171,7 @@ public final class HistoryCheck implements Witness {
         private final DiskFile file;
         private final long first;
         private final long bytes;
-        private final FrameReader frames;
+        private final HistoryFrameReader frames;
         private boolean pastSummary;
 
         /** Where the frames that it has read end. */
@@ -178,34 +179,34 @@ public final class HistoryCheck implements Witness {
 
         Walk(DiskFile file, String name, long bytes) {
             this.file = file;
-            this.first = Layout.first(name);
+            this.first = HistoryFormat.first(name);
             this.bytes = bytes;
-            this.frames = new FrameReader(file, first, bytes);
+            this.frames = new HistoryFrameReader(file, first, bytes);
         }
 
         void run(Consumer<Fact> visitor) throws IOException {
-            Layout.readHeader(file, first);
-            for (offset = Layout.HEADER_BYTES; offset < bytes; ) {
-                Source frame = frames.frameAt(offset);
-                if (NameFormat.read(frame) instanceof Place place) {
+            HistoryFormat.readHeader(file, first);
+            for (offset = HistoryFormat.HEADER_BYTES; offset < bytes; ) {
+                BinaryReader frame = frames.frameAt(offset);
+                if (NameFormat.read(frame) instanceof BacklogRef place) {
                     backlogs.put(place.id(), place.definition());
-                } else if (frame.type() == Layout.BLOCK) {
+                } else if (frame.type() == HistoryFormat.BLOCK) {
                     BlockReader.Block block = BlockReader.read(frame, frames);
                     block.facts().forEach(visitor);
                     until = Math.max(until, block.untilSequence());
                 }
-                pastSummary = frame.type() == Layout.SUMMARY;
+                pastSummary = frame.type() == HistoryFormat.SUMMARY;
                 offset += Frames.size(frame);
             }
         }
 
         /** Whether the file ends in a trailer, be that intact or the frame where the walk stopped. */
         boolean isSealed() throws IOException {
-            if (pastSummary && bytes - offset == Layout.TRAILER_BYTES) {
+            if (pastSummary && bytes - offset == HistoryFormat.TRAILER_BYTES) {
                 return true;
             }
             try {
-                frames.frameAt(bytes - Layout.TRAILER_BYTES, Layout.TRAILER);
+                frames.frameAt(bytes - HistoryFormat.TRAILER_BYTES, HistoryFormat.TRAILER);
                 return true;
             } catch (IllegalArgumentException unsealed) {
                 return false;

@@ -1,6 +1,6 @@
 package io.waybill.trace.history;
 
-import io.waybill.trace.Findings;
+import io.waybill.trace.api.SearchResult;
 import java.util.List;
 
 /**
@@ -18,12 +18,12 @@ record HistoryFile(
         long sinceMs,
         long earliestMs,
         long latestMs,
-        List<Findings.Gap> gaps,
+        List<SearchResult.Gap> gaps,
         long bytes,
-        Index index) {
+        HistoryIndex index) {
 
     String name() {
-        return Layout.name(first);
+        return HistoryFormat.name(first);
     }
 
     long fromMs() {

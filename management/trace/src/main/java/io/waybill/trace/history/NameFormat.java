@@ -2,10 +2,10 @@ package io.waybill.trace.history;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.record.BacklogDefinition;
-import io.waybill.store.format.Sink;
-import io.waybill.store.format.Source;
+import io.waybill.store.format.BinaryReader;
+import io.waybill.store.format.BinaryWriter;
 import io.waybill.trace.fact.Actor;
-import io.waybill.trace.fact.Place;
+import io.waybill.trace.fact.BacklogRef;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,17 +18,17 @@ final class NameFormat {
 
     private NameFormat() {}
 
-    static void write(Sink out, Object name, int salt) {
+    static void write(BinaryWriter out, Object name, int salt) {
         int frame;
         if (name instanceof Actor actor) {
-            frame = out.beginFrame(Layout.ACTOR);
+            frame = out.beginFrame(HistoryFormat.ACTOR);
             out.number(actor.id());
             out.text(actor.name());
             out.text(actor.consumer());
             out.text(actor.host());
             out.text(actor.user());
-        } else if (name instanceof Place place) {
-            frame = out.beginFrame(Layout.PLACE);
+        } else if (name instanceof BacklogRef place) {
+            frame = out.beginFrame(HistoryFormat.PLACE);
             out.number(place.id());
             write(out, place.destination());
             out.text(place.definition().clientId());
@@ -36,38 +36,38 @@ final class NameFormat {
             out.text(place.definition().selector());
             out.flag(place.definition().noLocal());
         } else if (name instanceof Destination destination) {
-            frame = out.beginFrame(Layout.DESTINATION);
+            frame = out.beginFrame(HistoryFormat.DESTINATION);
             write(out, destination);
         } else {
-            frame = out.beginFrame(Layout.TEXT);
+            frame = out.beginFrame(HistoryFormat.TEXT);
             out.text((String) name);
         }
         out.endFrame(frame, salt);
     }
 
     /** Null if the frame holds something else. */
-    static @Nullable Object read(Source in) {
+    static @Nullable Object read(BinaryReader in) {
         return switch (in.type()) {
-            case Layout.ACTOR ->
+            case HistoryFormat.ACTOR ->
                 new Actor(in.number(), in.text(), in.optionalText(), in.optionalText(), in.optionalText());
-            case Layout.PLACE -> new Place(in.integer(), definition(in));
-            case Layout.DESTINATION -> destination(in);
-            case Layout.TEXT -> in.text();
+            case HistoryFormat.PLACE -> new BacklogRef(in.integer(), definition(in));
+            case HistoryFormat.DESTINATION -> destination(in);
+            case HistoryFormat.TEXT -> in.text();
             default -> null;
         };
     }
 
-    private static BacklogDefinition definition(Source in) {
+    private static BacklogDefinition definition(BinaryReader in) {
         return new BacklogDefinition(
                 destination(in), in.optionalText(), in.optionalText(), in.optionalText(), in.flag());
     }
 
-    private static void write(Sink out, Destination destination) {
+    private static void write(BinaryWriter out, Destination destination) {
         out.number(destination.kind().code());
         out.text(destination.name());
     }
 
-    private static Destination destination(Source in) {
+    private static Destination destination(BinaryReader in) {
         return new Destination(in.oneOf(DESTINATION_KINDS, Destination.Kind::code), in.text());
     }
 }

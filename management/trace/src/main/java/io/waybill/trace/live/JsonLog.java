@@ -3,7 +3,7 @@ package io.waybill.trace.live;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.waybill.store.disk.OwnerOnly;
-import io.waybill.trace.Event;
+import io.waybill.trace.api.TraceEvent;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.channels.Channels;
@@ -38,7 +38,7 @@ final class JsonLog {
         OwnerOnly.restrict(rotated);
     }
 
-    void add(Event event) {
+    void add(TraceEvent event) {
         lines.append("{\"time\":\"").append(event.time()).append('"');
         field("broker", event.broker());
         field("event", event.event());

@@ -4,11 +4,11 @@ import io.waybill.core.engine.HeldFilter;
 import io.waybill.core.message.Message;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Entry;
-import io.waybill.trace.Finder;
+import io.waybill.trace.api.MessageFinder;
 import io.waybill.trace.fact.Actor;
 import io.waybill.trace.fact.Fact;
-import io.waybill.trace.fact.Headers;
-import io.waybill.trace.fact.Stamp;
+import io.waybill.trace.fact.RecordStamp;
+import io.waybill.trace.fact.TracedHeaders;
 import io.waybill.trace.history.RecordRanges;
 import java.util.List;
 import java.util.NavigableMap;
@@ -22,11 +22,11 @@ final class HeldMatches implements HeldFilter {
     private static final Actor SENDER = new Actor(0, "(unknown)", null, null, null);
 
     /** An entry has a hash of these, so that only the likely messages need to be read. */
-    private static final Set<String> HASHED = Set.of(Finder.BY_CORRELATION_ID, Finder.BY_GROUP);
+    private static final Set<String> HASHED = Set.of(MessageFinder.BY_CORRELATION_ID, MessageFinder.BY_GROUP);
 
     final RecordRanges uncovered;
 
-    private final Query.ByKey query;
+    private final SearchQuery.ByKey query;
     private final List<String> properties;
     private final boolean readsAll;
     private final long groupKey;
@@ -36,14 +36,14 @@ final class HeldMatches implements HeldFilter {
     /** Once there are more matches than any answer shows, older records are of no use. */
     private long oldestUseful;
 
-    HeldMatches(Query.ByKey query, RecordRanges uncovered) {
+    HeldMatches(SearchQuery.ByKey query, RecordRanges uncovered) {
         this.query = query;
         this.uncovered = uncovered;
         this.properties = query.kinds().stream()
-                .filter(kind -> !HASHED.contains(kind) && !kind.equals(Finder.BY_ID))
+                .filter(kind -> !HASHED.contains(kind) && !kind.equals(MessageFinder.BY_ID))
                 .toList();
         // A key that was cut has another hash than the whole.
-        this.readsAll = !HASHED.containsAll(query.kinds()) || query.key().length() == Headers.MAX_CHARS;
+        this.readsAll = !HASHED.containsAll(query.kinds()) || query.key().length() == TracedHeaders.MAX_CHARS;
         this.groupKey = Entry.groupKey(query.key());
         this.correlationKey = Entry.correlationKey(query.key());
     }
@@ -61,16 +61,16 @@ final class HeldMatches implements HeldFilter {
 
     @Override
     public void consider(Entry entry, Message message) {
-        Headers headers = Headers.of(message, properties);
+        TracedHeaders headers = TracedHeaders.of(message, properties);
         if (query.matches(headers)) {
-            Stamp stamp = new Stamp(entry.message(), entry.storedAtMs(), SENDER, Reason.REQUESTED);
+            RecordStamp stamp = new RecordStamp(entry.message(), entry.storedAtMs(), SENDER, Reason.REQUESTED);
             keep(new Fact.Arrival(stamp, headers, true, entry.has(Entry.DURABLE), 0, List.of()));
         }
     }
 
     private synchronized void keep(Fact.Arrival arrival) {
         found.put(arrival.stamp().sequence(), arrival);
-        if (found.size() > Finder.MAX_MESSAGES + 1) {
+        if (found.size() > MessageFinder.MAX_MESSAGES + 1) {
             found.pollFirstEntry();
             oldestUseful = found.firstKey();
         }

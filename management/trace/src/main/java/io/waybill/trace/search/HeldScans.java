@@ -1,6 +1,6 @@
 package io.waybill.trace.search;
 
-import io.waybill.trace.TraceUnavailableException;
+import io.waybill.trace.api.TraceUnavailableException;
 import io.waybill.trace.history.RecordRanges;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,17 +18,17 @@ public final class HeldScans {
     /** How long a result waits for its question to come again. */
     private static final long KEEP_MINUTES = 10;
 
-    record Scan(Query.ByKey query, HeldMatches matches, CompletableFuture<Void> done) {}
+    record Scan(SearchQuery.ByKey query, HeldMatches matches, CompletableFuture<Void> done) {}
 
-    private final Present present;
-    private final Map<Query.ByKey, Scan> byQuery = new HashMap<>();
+    private final EngineView present;
+    private final Map<SearchQuery.ByKey, Scan> byQuery = new HashMap<>();
     private int running;
 
-    public HeldScans(Present present) {
+    public HeldScans(EngineView present) {
         this.present = present;
     }
 
-    synchronized Scan startOrJoin(Query.ByKey query, RecordRanges uncovered) {
+    synchronized Scan startOrJoin(SearchQuery.ByKey query, RecordRanges uncovered) {
         Scan earlier = byQuery.get(query);
         if (earlier != null
                 && (!earlier.done().isDone() || earlier.matches().uncovered.includes(uncovered))) {

@@ -22,7 +22,8 @@ public final class AdvisoryOutline {
 
     /** Null if the message is not an advisory. */
     public static @Nullable Map<String, Object> of(Message message) {
-        Extras.Structure structure = Extras.decode(message.extras()).structure();
+        OpenWireExtras.Structure structure =
+                OpenWireExtras.decode(message.extras()).structure();
         return structure == null ? null : of(structure.read()).fields;
     }
 

@@ -10,7 +10,7 @@ public final class BrokerPath {
     private BrokerPath() {}
 
     public static List<String> of(Message message) {
-        return Extras.decode(message.extras()).brokerPath();
+        return OpenWireExtras.decode(message.extras()).brokerPath();
     }
 
     /**
@@ -21,7 +21,7 @@ public final class BrokerPath {
      */
     public static Message with(
             Message message, List<String> path, @Nullable String producer, @Nullable Destination movedFrom) {
-        Extras extras = Extras.decode(message.extras());
+        OpenWireExtras extras = OpenWireExtras.decode(message.extras());
 
         return new Message(
                 message.id(),
@@ -37,7 +37,7 @@ public final class BrokerPath {
                 message.type(),
                 message.userId(),
                 message.properties(),
-                new Extras(
+                new OpenWireExtras(
                                 producer,
                                 movedFrom != null ? movedFrom : extras.originalDestination(),
                                 path,

@@ -44,7 +44,7 @@ public sealed interface Command {
             @Nullable MessageId first,
             MessageId last,
             int count,
-            @Nullable Failure poisonCause)
+            @Nullable RemoteError poisonCause)
             implements Command {
 
         /** In the order of their codes on the wire. */

@@ -1,6 +1,6 @@
 package io.waybill.openwire.codec;
 
-import static io.waybill.openwire.codec.FrameReader.required;
+import static io.waybill.openwire.codec.FieldReader.required;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -37,16 +37,16 @@ public final class CommandDecoder {
     private static final List<MessageAck.Kind> ACK_KINDS = List.of(MessageAck.Kind.values());
     private static final List<TransactionInfo.Step> TRANSACTION_STEPS = List.of(TransactionInfo.Step.values());
 
-    final FrameReader in = new FrameReader();
+    final FieldReader in = new FieldReader();
     final StructureReader structures;
-    final MessageReader messages;
+    final OpenWireMessageReader messages;
     private final int version;
     private int depth;
 
     public CommandDecoder(int version) {
         this.version = version;
         structures = new StructureReader(in, version);
-        messages = new MessageReader(in, structures, version, this::nestedCommand);
+        messages = new OpenWireMessageReader(in, structures, version, this::nestedCommand);
     }
 
     /**
@@ -54,16 +54,16 @@ public final class CommandDecoder {
      *
      * @throws MalformedFrameException and nothing else, whatever the bytes are
      */
-    public Request decode(ByteBuf buffer, int start, int length) {
+    public OpenWireRequest decode(ByteBuf buffer, int start, int length) {
         in.open(buffer, start, length);
         depth = 0;
         int type = in.uint8();
         try {
-            var request = new Request(in.int32(), in.flag(), command(type));
+            var request = new OpenWireRequest(in.int32(), in.flag(), command(type));
             in.expectEnd();
             return request;
         } catch (MalformedFrameException e) {
-            Request refused = e.isOverLimit()
+            OpenWireRequest refused = e.isOverLimit()
                     ? decodeOversized(buffer, start, length, length, String.valueOf(e.getMessage()))
                     : null;
             if (refused == null) {
@@ -74,44 +74,46 @@ public final class CommandDecoder {
     }
 
     /** Decodes the first bytes of a frame that is over a limit. Null if it is not a message. */
-    public @Nullable Request decodeOversized(ByteBuf buffer, int start, int headLength, int length, String reason) {
+    public @Nullable OpenWireRequest decodeOversized(
+            ByteBuf buffer, int start, int headLength, int length, String reason) {
         in.open(buffer, start, headLength);
-        return Type.bodyKind(in.uint8()) == null
+        return StructureType.bodyKind(in.uint8()) == null
                 ? null
-                : new Request(in.int32(), in.flag(), messages.readOversized(length, reason));
+                : new OpenWireRequest(in.int32(), in.flag(), messages.readOversized(length, reason));
     }
 
     Command command(int type) {
-        Body.Kind kind = Type.bodyKind(type);
+        Body.Kind kind = StructureType.bodyKind(type);
         if (kind != null) {
             return messages.read(kind);
         }
         return switch (type) {
-            case Type.MESSAGE_ACK -> messageAck();
-            case Type.TRANSACTION_INFO -> transactionInfo();
-            case Type.MESSAGE_PULL -> messagePull();
-            case Type.CONNECTION_INFO -> connectionInfo();
-            case Type.SESSION_INFO -> sessionInfo();
-            case Type.PRODUCER_INFO -> producerInfo();
-            case Type.CONSUMER_INFO -> consumerInfo();
-            case Type.REMOVE_INFO -> new RemoveInfo(structures.anyId(), version >= 5 ? in.int64() : RemoveInfo.UNKNOWN);
-            case Type.REMOVE_SUBSCRIPTION_INFO -> removeSubscriptionInfo();
-            case Type.DESTINATION_INFO -> destinationInfo();
-            case Type.CONSUMER_CONTROL -> consumerControl();
-            case Type.CONNECTION_CONTROL -> connectionControl();
-            case Type.BROKER_INFO -> brokerInfo();
-            case Type.KEEP_ALIVE_INFO -> Signal.KEEP_ALIVE;
-            case Type.SHUTDOWN_INFO -> Signal.SHUTDOWN;
-            case Type.FLUSH_COMMAND -> Signal.NO_OPERATION;
-            case Type.CONTROL_COMMAND -> {
+            case StructureType.MESSAGE_ACK -> messageAck();
+            case StructureType.TRANSACTION_INFO -> transactionInfo();
+            case StructureType.MESSAGE_PULL -> messagePull();
+            case StructureType.CONNECTION_INFO -> connectionInfo();
+            case StructureType.SESSION_INFO -> sessionInfo();
+            case StructureType.PRODUCER_INFO -> producerInfo();
+            case StructureType.CONSUMER_INFO -> consumerInfo();
+            case StructureType.REMOVE_INFO ->
+                new RemoveInfo(structures.anyId(), version >= 5 ? in.int64() : RemoveInfo.UNKNOWN);
+            case StructureType.REMOVE_SUBSCRIPTION_INFO -> removeSubscriptionInfo();
+            case StructureType.DESTINATION_INFO -> destinationInfo();
+            case StructureType.CONSUMER_CONTROL -> consumerControl();
+            case StructureType.CONNECTION_CONTROL -> connectionControl();
+            case StructureType.BROKER_INFO -> brokerInfo();
+            case StructureType.KEEP_ALIVE_INFO -> Signal.KEEP_ALIVE;
+            case StructureType.SHUTDOWN_INFO -> Signal.SHUTDOWN;
+            case StructureType.FLUSH_COMMAND -> Signal.NO_OPERATION;
+            case StructureType.CONTROL_COMMAND -> {
                 in.skipString();
                 yield Signal.NO_OPERATION;
             }
-            case Type.RESPONSE -> {
+            case StructureType.RESPONSE -> {
                 in.skip(Integer.BYTES);
                 yield Signal.NO_OPERATION;
             }
-            case Type.EXCEPTION_RESPONSE, Type.CONNECTION_ERROR ->
+            case StructureType.EXCEPTION_RESPONSE, StructureType.CONNECTION_ERROR ->
                 throw new MalformedFrameException("a client may not send an exception (command type " + type + ")");
             default -> throw new MalformedFrameException("command type " + type + " is not one that a client may send");
         };
@@ -127,7 +129,7 @@ public final class CommandDecoder {
     @Nullable
     Command nestedCommand() {
         int type = in.nestedType();
-        if (type == Type.NULL) {
+        if (type == StructureType.NULL) {
             return null;
         }
         if (++depth > MAX_DEPTH) {
@@ -212,7 +214,7 @@ public final class CommandDecoder {
         boolean retroactive = in.flag();
         int priority = in.int8();
         List<String> brokerPath = structures.brokerPath();
-        if (structures.present(Type.NETWORK_BRIDGE_FILTER, "a bridge's filter")) {
+        if (structures.present(StructureType.NETWORK_BRIDGE_FILTER, "a bridge's filter")) {
             skipBridgeFilter();
         }
         in.skip(3); // networkSubscription, optimizedAcknowledge, noRangeAcks

@@ -1,9 +1,9 @@
 package io.waybill.openwire.codec;
 
-import static io.waybill.openwire.codec.Fields.absent;
-import static io.waybill.openwire.codec.Fields.bytes;
-import static io.waybill.openwire.codec.Fields.nested;
-import static io.waybill.openwire.codec.Fields.string;
+import static io.waybill.openwire.codec.FieldWriter.absent;
+import static io.waybill.openwire.codec.FieldWriter.bytes;
+import static io.waybill.openwire.codec.FieldWriter.nested;
+import static io.waybill.openwire.codec.FieldWriter.string;
 import static io.waybill.openwire.codec.StructureWriter.consumerId;
 import static io.waybill.openwire.codec.StructureWriter.destination;
 import static io.waybill.openwire.codec.StructureWriter.header;
@@ -12,13 +12,13 @@ import static io.waybill.openwire.codec.StructureWriter.producerId;
 import io.netty.buffer.ByteBuf;
 import io.waybill.core.message.Destination;
 import io.waybill.openwire.codec.Id.ConsumerId;
-import io.waybill.openwire.codec.Outbound.BrokerInfo;
-import io.waybill.openwire.codec.Outbound.ConnectionError;
-import io.waybill.openwire.codec.Outbound.EmptyDispatch;
-import io.waybill.openwire.codec.Outbound.ExceptionResponse;
-import io.waybill.openwire.codec.Outbound.MessageDispatch;
-import io.waybill.openwire.codec.Outbound.ProducerAck;
-import io.waybill.openwire.codec.Outbound.Response;
+import io.waybill.openwire.codec.OutboundCommand.BrokerInfo;
+import io.waybill.openwire.codec.OutboundCommand.ConnectionError;
+import io.waybill.openwire.codec.OutboundCommand.EmptyDispatch;
+import io.waybill.openwire.codec.OutboundCommand.ExceptionResponse;
+import io.waybill.openwire.codec.OutboundCommand.MessageDispatch;
+import io.waybill.openwire.codec.OutboundCommand.ProducerAck;
+import io.waybill.openwire.codec.OutboundCommand.Response;
 import java.util.HexFormat;
 import java.util.List;
 
@@ -29,15 +29,15 @@ public final class CommandEncoder {
     private static final int XA_RDONLY = 3;
 
     private final int version;
-    private final MessageWriter messages;
+    private final OpenWireMessageWriter messages;
 
     public CommandEncoder(int version) {
         this.version = version;
-        messages = new MessageWriter(version);
+        messages = new OpenWireMessageWriter(version);
     }
 
     /** Appends one frame, with its size prefix. */
-    public void encode(Outbound command, ByteBuf out) {
+    public void encode(OutboundCommand command, ByteBuf out) {
         int sizeAt = out.writerIndex();
         out.writeInt(0);
         if (command instanceof MessageDispatch dispatch) {
@@ -45,27 +45,29 @@ public final class CommandEncoder {
             messages.write(out, dispatch);
             out.writeInt(dispatch.redeliveries());
         } else if (command instanceof Response response) {
-            header(out, Type.RESPONSE).writeInt(response.requestId());
+            header(out, StructureType.RESPONSE).writeInt(response.requestId());
         } else if (command instanceof ProducerAck ack) {
-            producerId(header(out, Type.PRODUCER_ACK), ack.producer());
+            producerId(header(out, StructureType.PRODUCER_ACK), ack.producer());
             out.writeInt(ack.bytes());
         } else if (command instanceof EmptyDispatch empty) {
             dispatchHeader(out, empty.consumer(), empty.destination());
             absent(out);
             out.writeInt(0);
         } else if (command instanceof ExceptionResponse response) {
-            failure(header(out, Type.EXCEPTION_RESPONSE).writeInt(response.requestId()), response.failure());
+            failure(header(out, StructureType.EXCEPTION_RESPONSE).writeInt(response.requestId()), response.failure());
         } else if (command instanceof ConnectionError error) {
-            failure(header(out, Type.CONNECTION_ERROR), error.failure());
+            failure(header(out, StructureType.CONNECTION_ERROR), error.failure());
             absent(out); // connectionId
-        } else if (command instanceof Outbound.Vote vote) {
-            header(out, Type.INTEGER_RESPONSE).writeInt(vote.requestId()).writeInt(vote.readOnly() ? XA_RDONLY : XA_OK);
-        } else if (command instanceof Outbound.InDoubt inDoubt) {
-            branches(header(out, Type.DATA_ARRAY_RESPONSE).writeInt(inDoubt.requestId()), inDoubt.branches());
+        } else if (command instanceof OutboundCommand.Vote vote) {
+            header(out, StructureType.INTEGER_RESPONSE)
+                    .writeInt(vote.requestId())
+                    .writeInt(vote.readOnly() ? XA_RDONLY : XA_OK);
+        } else if (command instanceof OutboundCommand.InDoubt inDoubt) {
+            branches(header(out, StructureType.DATA_ARRAY_RESPONSE).writeInt(inDoubt.requestId()), inDoubt.branches());
         } else if (command instanceof BrokerInfo info) {
-            brokerInfo(header(out, Type.BROKER_INFO), info);
-        } else if (command == Outbound.Signal.KEEP_ALIVE) {
-            header(out, Type.KEEP_ALIVE_INFO);
+            brokerInfo(header(out, StructureType.BROKER_INFO), info);
+        } else if (command == OutboundCommand.Signal.KEEP_ALIVE) {
+            header(out, StructureType.KEEP_ALIVE_INFO);
         } else {
             throw new IllegalArgumentException("no encoding for " + command);
         }
@@ -73,26 +75,26 @@ public final class CommandEncoder {
     }
 
     private static void dispatchHeader(ByteBuf out, ConsumerId consumer, Destination destination) {
-        consumerId(header(out, Type.MESSAGE_DISPATCH), consumer);
+        consumerId(header(out, StructureType.MESSAGE_DISPATCH), consumer);
         destination(out, destination);
     }
 
     private static void branches(ByteBuf out, List<TransactionId.Xa> branches) {
         out.writeBoolean(true).writeShort(branches.size());
         for (TransactionId.Xa xid : branches) {
-            nested(out, Type.XA_TRANSACTION_ID).writeInt(xid.format());
+            nested(out, StructureType.XA_TRANSACTION_ID).writeInt(xid.format());
             bytes(out, HexFormat.of().parseHex(xid.globalId()));
             bytes(out, HexFormat.of().parseHex(xid.branch()));
         }
     }
 
-    private static void failure(ByteBuf out, Failure failure) {
+    private static void failure(ByteBuf out, RemoteError failure) {
         string(out.writeBoolean(true), failure.className());
         string(out, failure.text());
     }
 
     private void brokerInfo(ByteBuf out, BrokerInfo info) {
-        string(nested(out, Type.BROKER_ID), info.brokerId());
+        string(nested(out, StructureType.BROKER_ID), info.brokerId());
         string(out, info.brokerUrl());
         absent(out); // peerBrokerInfos
         string(out, info.brokerName());

@@ -44,7 +44,7 @@ public final class OpenWireAdvisories implements AdvisoryFormat {
 
     /** The extras of a message that reports this command. */
     public static byte[] carrying(Command structure) {
-        return new Extras(null, null, List.of(), null, Extras.Structure.of(structure)).encode();
+        return new OpenWireExtras(null, null, List.of(), null, OpenWireExtras.Structure.of(structure)).encode();
     }
 
     private static Command structure(Advisory advisory) {

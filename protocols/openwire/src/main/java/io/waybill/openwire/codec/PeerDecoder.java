@@ -1,6 +1,6 @@
 package io.waybill.openwire.codec;
 
-import static io.waybill.openwire.codec.FrameReader.required;
+import static io.waybill.openwire.codec.FieldReader.required;
 
 import io.netty.buffer.ByteBuf;
 import io.waybill.core.message.Message;
@@ -22,7 +22,7 @@ public final class PeerDecoder {
 
     private final int version;
     private final CommandDecoder commands;
-    private final FrameReader in;
+    private final FieldReader in;
     private final StructureReader structures;
 
     public PeerDecoder(int version) {
@@ -34,7 +34,7 @@ public final class PeerDecoder {
 
     /** Whether the frame that lies at {@code start} is the one with which a broker introduces itself. */
     public static boolean isHello(ByteBuf buffer, int start) {
-        return buffer.getUnsignedByte(start) == Type.BROKER_INFO;
+        return buffer.getUnsignedByte(start) == StructureType.BROKER_INFO;
     }
 
     /**
@@ -51,11 +51,11 @@ public final class PeerDecoder {
 
     private PeerFrame frame(int type, int id, boolean responseRequired) {
         return switch (type) {
-            case Type.BROKER_INFO -> hello();
-            case Type.MESSAGE_DISPATCH -> dispatch();
-            case Type.RESPONSE -> new Response(in.int32(), null);
-            case Type.EXCEPTION_RESPONSE -> new Response(in.int32(), failure());
-            case Type.CONNECTION_ERROR -> {
+            case StructureType.BROKER_INFO -> hello();
+            case StructureType.MESSAGE_DISPATCH -> dispatch();
+            case StructureType.RESPONSE -> new Response(in.int32(), null);
+            case StructureType.EXCEPTION_RESPONSE -> new Response(in.int32(), failure());
+            case StructureType.CONNECTION_ERROR -> {
                 var fatal = new PeerFrame.Fatal(failure());
                 structures.connectionId();
                 yield fatal;
@@ -72,11 +72,11 @@ public final class PeerDecoder {
             case PeerType.TROUBLE -> new PeerFrame.Trouble(in.string());
             case PeerType.QUESTION -> new PeerFrame.Question(id, required(in.bytes(), "a question"));
             case PeerType.ANSWER -> new PeerFrame.Answer(id, required(in.bytes(), "an answer"), in.string());
-            default -> ordinary(new Request(id, responseRequired, commands.command(type)));
+            default -> ordinary(new OpenWireRequest(id, responseRequired, commands.command(type)));
         };
     }
 
-    private PeerFrame ordinary(Request request) {
+    private PeerFrame ordinary(OpenWireRequest request) {
         if (!(request.command() instanceof Send send)) {
             return new PeerFrame.Ordinary(request);
         }
@@ -148,7 +148,7 @@ public final class PeerDecoder {
         return verdict;
     }
 
-    private Failure failure() {
+    private RemoteError failure() {
         return required(structures.failure(), "an exception");
     }
 

@@ -1,15 +1,15 @@
 package io.waybill.openwire.codec;
 
-import static io.waybill.openwire.codec.Fields.absent;
-import static io.waybill.openwire.codec.Fields.bytes;
-import static io.waybill.openwire.codec.Fields.nested;
-import static io.waybill.openwire.codec.Fields.string;
+import static io.waybill.openwire.codec.FieldWriter.absent;
+import static io.waybill.openwire.codec.FieldWriter.bytes;
+import static io.waybill.openwire.codec.FieldWriter.nested;
+import static io.waybill.openwire.codec.FieldWriter.string;
 import static io.waybill.openwire.codec.StructureWriter.header;
 
 import io.netty.buffer.ByteBuf;
 import io.waybill.core.message.Message;
 import io.waybill.openwire.codec.Id.ConsumerId;
-import io.waybill.openwire.codec.Outbound.MessageDispatch;
+import io.waybill.openwire.codec.OutboundCommand.MessageDispatch;
 import io.waybill.openwire.codec.PeerFrame.Advice;
 import io.waybill.openwire.codec.PeerFrame.AdviceAck;
 import io.waybill.openwire.codec.PeerFrame.Forward;
@@ -25,18 +25,18 @@ public final class PeerEncoder {
     private final int version;
     private final CommandEncoder asToAClient;
     private final StructureWriter structures;
-    private final MessageWriter messages;
+    private final OpenWireMessageWriter messages;
 
     public PeerEncoder(int version) {
         this.version = version;
         asToAClient = new CommandEncoder(version);
         structures = new StructureWriter(version);
-        messages = new MessageWriter(version);
+        messages = new OpenWireMessageWriter(version);
     }
 
     /** Appends one frame, with its size prefix. */
     public void encode(PeerFrame frame, ByteBuf out) {
-        Outbound usual = asOutbound(frame);
+        OutboundCommand usual = asOutbound(frame);
         if (usual != null) {
             asToAClient.encode(usual, out);
             return;
@@ -46,11 +46,11 @@ public final class PeerEncoder {
         if (frame instanceof Forward forward) {
             forward(out, forward);
         } else if (frame instanceof Hello hello) {
-            hello(header(out, Type.BROKER_INFO), hello);
+            hello(header(out, StructureType.BROKER_INFO), hello);
         } else if (frame instanceof PeerFrame.Ordinary ordinary) {
             ordinary(out, ordinary.request().command());
         } else if (frame instanceof AdviceAck ack) {
-            acknowledgement(header(out, Type.MESSAGE_ACK), ack);
+            acknowledgement(header(out, StructureType.MESSAGE_ACK), ack);
         } else if (frame instanceof PeerFrame.Durables durables) {
             durables(header(out, PeerType.BROKER_SUBSCRIPTION_INFO), durables);
         } else {
@@ -59,13 +59,13 @@ public final class PeerEncoder {
         out.setInt(sizeAt, out.writerIndex() - sizeAt - Integer.BYTES);
     }
 
-    private static @Nullable Outbound asOutbound(PeerFrame frame) {
+    private static @Nullable OutboundCommand asOutbound(PeerFrame frame) {
         if (frame instanceof PeerFrame.Response response) {
             return response.failure() == null
-                    ? new Outbound.Response(response.requestId())
-                    : new Outbound.ExceptionResponse(response.requestId(), response.failure());
+                    ? new OutboundCommand.Response(response.requestId())
+                    : new OutboundCommand.ExceptionResponse(response.requestId(), response.failure());
         } else if (frame instanceof PeerFrame.Fatal fatal) {
-            return new Outbound.ConnectionError(fatal.failure());
+            return new OutboundCommand.ConnectionError(fatal.failure());
         } else if (frame instanceof Advice advice) {
             ConsumerId consumer = Objects.requireNonNull(advice.consumer());
             Message envelope = OpenWireAdvisories.reporting(advice.id(), advice.topic(), advice.news());
@@ -86,7 +86,7 @@ public final class PeerEncoder {
     }
 
     private static void hello(ByteBuf out, Hello hello) {
-        string(nested(out, Type.BROKER_ID), hello.brokerId());
+        string(nested(out, StructureType.BROKER_ID), hello.brokerId());
         string(out, ""); // brokerURL
         absent(out); // peerBrokerInfos
         string(out, hello.brokerName());
@@ -98,12 +98,12 @@ public final class PeerEncoder {
 
     private void ordinary(ByteBuf out, Command command) {
         if (command == Command.Signal.KEEP_ALIVE) {
-            header(out, Type.KEEP_ALIVE_INFO);
+            header(out, StructureType.KEEP_ALIVE_INFO);
         } else if (command == Command.Signal.SHUTDOWN) {
-            header(out, Type.SHUTDOWN_INFO);
+            header(out, StructureType.SHUTDOWN_INFO);
         } else if (command instanceof Command.SessionInfo session) {
             string(
-                    nested(header(out, Type.SESSION_INFO), Type.SESSION_ID),
+                    nested(header(out, StructureType.SESSION_INFO), StructureType.SESSION_ID),
                     session.id().connection());
             out.writeLong(session.id().value());
         } else {

@@ -28,9 +28,9 @@ public sealed interface PeerFrame {
             @Nullable String properties) implements PeerFrame {}
 
     /** What any client might say: a bridge opens a connection, a session, a producer and a consumer of advisories. */
-    record Ordinary(Request request) implements PeerFrame {
+    record Ordinary(OpenWireRequest request) implements PeerFrame {
         public Ordinary(Command command) {
-            this(new Request(0, false, command));
+            this(new OpenWireRequest(0, false, command));
         }
     }
 
@@ -76,7 +76,7 @@ public sealed interface PeerFrame {
     record Terms(long loan, boolean unasked) {}
 
     /** {@code failure} is null on success. */
-    record Response(int requestId, @Nullable Failure failure) implements PeerFrame {
+    record Response(int requestId, @Nullable RemoteError failure) implements PeerFrame {
         @Override
         public int estimatedBytes() {
             return failure == null ? 16 : 64 + failure.text().length();
@@ -84,7 +84,7 @@ public sealed interface PeerFrame {
     }
 
     /** ConnectionError, which ends a bridge. */
-    record Fatal(Failure failure) implements PeerFrame {}
+    record Fatal(RemoteError failure) implements PeerFrame {}
 
     // The rest pass only between Waybill brokers.
 

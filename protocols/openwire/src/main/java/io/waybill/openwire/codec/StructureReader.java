@@ -1,6 +1,6 @@
 package io.waybill.openwire.codec;
 
-import static io.waybill.openwire.codec.FrameReader.required;
+import static io.waybill.openwire.codec.FieldReader.required;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -28,34 +28,34 @@ final class StructureReader {
     private static final int MAX_XID_PART_BYTES = 1024;
     private static final Pattern CLASS_NAME = Pattern.compile("[\\p{L}_$][\\p{L}\\p{N}_$.+`:]{0,511}");
 
-    private final FrameReader in;
+    private final FieldReader in;
     private final int version;
-    private final RecentlyRead<String> connections;
-    private final RecentlyRead<ProducerId> producers;
-    private final RecentlyRead<ConsumerId> consumers;
-    private final Map<Destination.Kind, RecentlyRead<Destination>> destinations = new EnumMap<>(Destination.Kind.class);
+    private final DecodeCache<String> connections;
+    private final DecodeCache<ProducerId> producers;
+    private final DecodeCache<ConsumerId> consumers;
+    private final Map<Destination.Kind, DecodeCache<Destination>> destinations = new EnumMap<>(Destination.Kind.class);
 
-    StructureReader(FrameReader in, int version) {
+    StructureReader(FieldReader in, int version) {
         this.in = in;
         this.version = version;
-        connections = new RecentlyRead<>(in, this::idText);
-        producers = new RecentlyRead<>(in, this::producerFields);
-        consumers = new RecentlyRead<>(in, this::consumerFields);
+        connections = new DecodeCache<>(in, this::idText);
+        producers = new DecodeCache<>(in, this::producerFields);
+        consumers = new DecodeCache<>(in, this::consumerFields);
     }
 
     @Nullable
     Destination destination() {
         int type = in.nestedType();
-        if (type == Type.NULL) {
+        if (type == StructureType.NULL) {
             return null;
         }
-        Destination.Kind kind = Type.destinationKind(type);
+        Destination.Kind kind = StructureType.destinationKind(type);
         if (kind == null) {
             throw misplaced(type, "a destination");
         }
-        RecentlyRead<Destination> recent = destinations.get(kind);
+        DecodeCache<Destination> recent = destinations.get(kind);
         if (recent == null) {
-            recent = new RecentlyRead<>(in, () -> new Destination(kind, destinationName()));
+            recent = new DecodeCache<>(in, () -> new Destination(kind, destinationName()));
             destinations.put(kind, recent);
         }
         return recent.read(in.peekStringBytes());
@@ -72,19 +72,19 @@ final class StructureReader {
 
     @Nullable
     String connectionId() {
-        return present(Type.CONNECTION_ID, "a connection id") ? connections.read(in.peekStringBytes()) : null;
+        return present(StructureType.CONNECTION_ID, "a connection id") ? connections.read(in.peekStringBytes()) : null;
     }
 
     @Nullable
     ProducerId producerId() {
-        return present(Type.PRODUCER_ID, "a producer id")
+        return present(StructureType.PRODUCER_ID, "a producer id")
                 ? producers.read(in.peekStringBytes() + 2 * Long.BYTES)
                 : null;
     }
 
     @Nullable
     ConsumerId consumerId() {
-        return present(Type.CONSUMER_ID, "a consumer id")
+        return present(StructureType.CONSUMER_ID, "a consumer id")
                 ? consumers.read(in.peekStringBytes() + 2 * Long.BYTES)
                 : null;
     }
@@ -92,10 +92,10 @@ final class StructureReader {
     Id anyId() {
         int type = in.nestedType();
         return switch (type) {
-            case Type.CONNECTION_ID -> new ConnectionId(idText());
-            case Type.SESSION_ID -> new SessionId(idText(), in.int64());
-            case Type.CONSUMER_ID -> consumerFields();
-            case Type.PRODUCER_ID -> producerFields();
+            case StructureType.CONNECTION_ID -> new ConnectionId(idText());
+            case StructureType.SESSION_ID -> new SessionId(idText(), in.int64());
+            case StructureType.CONSUMER_ID -> consumerFields();
+            case StructureType.PRODUCER_ID -> producerFields();
             default -> throw misplaced(type, "an id");
         };
     }
@@ -120,7 +120,7 @@ final class StructureReader {
 
     @Nullable
     MessageId messageId() {
-        if (!present(Type.MESSAGE_ID, "a message id")) {
+        if (!present(StructureType.MESSAGE_ID, "a message id")) {
             return null;
         }
         String text = version >= 10 ? in.string() : null;
@@ -134,12 +134,12 @@ final class StructureReader {
     TransactionId transactionId() {
         int type = in.nestedType();
         return switch (type) {
-            case Type.NULL -> null;
-            case Type.LOCAL_TRANSACTION_ID -> {
+            case StructureType.NULL -> null;
+            case StructureType.LOCAL_TRANSACTION_ID -> {
                 long value = in.int64();
                 yield new TransactionId.Local(required(connectionId(), "a transaction's connection id"), value);
             }
-            case Type.XA_TRANSACTION_ID -> new TransactionId.Xa(in.int32(), xidPart(), xidPart());
+            case StructureType.XA_TRANSACTION_ID -> new TransactionId.Xa(in.int32(), xidPart(), xidPart());
             default -> throw misplaced(type, "a transaction id");
         };
     }
@@ -154,7 +154,7 @@ final class StructureReader {
 
     @Nullable
     String brokerId() {
-        return present(Type.BROKER_ID, "a broker id") ? idText() : null;
+        return present(StructureType.BROKER_ID, "a broker id") ? idText() : null;
     }
 
     List<String> brokerPath() {
@@ -174,7 +174,7 @@ final class StructureReader {
 
     /** Stack traces are never agreed to, so an exception is its class name and its text. */
     @Nullable
-    Failure failure() {
+    RemoteError failure() {
         if (!in.flag()) {
             return null;
         }
@@ -183,14 +183,14 @@ final class StructureReader {
         if (!className.isEmpty() && !CLASS_NAME.matcher(className).matches()) {
             throw new MalformedFrameException("an exception's class name is not a class name");
         }
-        return new Failure(
+        return new RemoteError(
                 className.isEmpty() ? "java.lang.Throwable" : className, Objects.requireNonNullElse(in.string(), ""));
     }
 
     /** Whether the structure is there, leaving its fields to be read next. */
     boolean present(int expected, String what) {
         int type = in.nestedType();
-        if (type != Type.NULL && type != expected) {
+        if (type != StructureType.NULL && type != expected) {
             throw misplaced(type, what);
         }
         return type == expected;

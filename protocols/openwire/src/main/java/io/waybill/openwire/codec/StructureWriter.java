@@ -1,8 +1,8 @@
 package io.waybill.openwire.codec;
 
-import static io.waybill.openwire.codec.Fields.absent;
-import static io.waybill.openwire.codec.Fields.nested;
-import static io.waybill.openwire.codec.Fields.string;
+import static io.waybill.openwire.codec.FieldWriter.absent;
+import static io.waybill.openwire.codec.FieldWriter.nested;
+import static io.waybill.openwire.codec.FieldWriter.string;
 
 import io.netty.buffer.ByteBuf;
 import io.waybill.core.message.Destination;
@@ -27,17 +27,17 @@ final class StructureWriter {
 
     static int type(Command command) {
         if (command instanceof ConnectionInfo) {
-            return Type.CONNECTION_INFO;
+            return StructureType.CONNECTION_INFO;
         } else if (command instanceof ProducerInfo) {
-            return Type.PRODUCER_INFO;
+            return StructureType.PRODUCER_INFO;
         } else if (command instanceof ConsumerInfo) {
-            return Type.CONSUMER_INFO;
+            return StructureType.CONSUMER_INFO;
         } else if (command instanceof RemoveInfo) {
-            return Type.REMOVE_INFO;
+            return StructureType.REMOVE_INFO;
         } else if (command instanceof RemoveSubscriptionInfo) {
-            return Type.REMOVE_SUBSCRIPTION_INFO;
+            return StructureType.REMOVE_SUBSCRIPTION_INFO;
         } else if (command instanceof DestinationInfo) {
-            return Type.DESTINATION_INFO;
+            return StructureType.DESTINATION_INFO;
         }
         throw new IllegalArgumentException("no encoding for " + command);
     }
@@ -127,23 +127,25 @@ final class StructureWriter {
             absent(out);
         } else {
             // A client parses what follows a question mark as options, and drops its connection if that fails.
-            string(nested(out, Type.of(destination.kind())), destination.name().replace("?", "%3F"));
+            string(
+                    nested(out, StructureType.of(destination.kind())),
+                    destination.name().replace("?", "%3F"));
         }
     }
 
     static void producerId(ByteBuf out, ProducerId id) {
-        string(nested(out, Type.PRODUCER_ID), id.connection());
+        string(nested(out, StructureType.PRODUCER_ID), id.connection());
         out.writeLong(id.value()).writeLong(id.session());
     }
 
     static void consumerId(ByteBuf out, ConsumerId id) {
-        string(nested(out, Type.CONSUMER_ID), id.connection());
+        string(nested(out, StructureType.CONSUMER_ID), id.connection());
         out.writeLong(id.session()).writeLong(id.value());
     }
 
     static void brokerPath(ByteBuf out, List<String> path) {
         if (startArray(out, path)) {
-            path.forEach(broker -> string(nested(out, Type.BROKER_ID), broker));
+            path.forEach(broker -> string(nested(out, StructureType.BROKER_ID), broker));
         }
     }
 
@@ -151,7 +153,7 @@ final class StructureWriter {
         if (id == null) {
             absent(out);
         } else {
-            string(nested(out, Type.CONNECTION_ID), id);
+            string(nested(out, StructureType.CONNECTION_ID), id);
         }
     }
 
@@ -161,7 +163,7 @@ final class StructureWriter {
         } else if (id instanceof ProducerId producer) {
             producerId(out, producer);
         } else if (id instanceof Id.SessionId session) {
-            string(nested(out, Type.SESSION_ID), session.connection());
+            string(nested(out, StructureType.SESSION_ID), session.connection());
             out.writeLong(session.value());
         } else if (id instanceof Id.ConnectionId connection) {
             connectionId(out, connection.value());

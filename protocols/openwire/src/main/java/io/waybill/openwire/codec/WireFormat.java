@@ -65,8 +65,11 @@ public record WireFormat(int version, long inactivityMs, long initialDelayMs, bo
         options.put(PROVIDER, WAYBILL);
 
         int sizeAt = out.writerIndex();
-        out.writeInt(0).writeByte(Type.WIRE_FORMAT_INFO).writeLong(MAGIC).writeInt(version);
-        Fields.bytes(out, PropertyMap.encode(options));
+        out.writeInt(0)
+                .writeByte(StructureType.WIRE_FORMAT_INFO)
+                .writeLong(MAGIC)
+                .writeInt(version);
+        FieldWriter.bytes(out, PropertyMap.encode(options));
         out.setInt(sizeAt, out.writerIndex() - sizeAt - Integer.BYTES);
     }
 
@@ -101,9 +104,9 @@ public record WireFormat(int version, long inactivityMs, long initialDelayMs, bo
     }
 
     private static Offer read(ByteBuf buffer, int start, int length) {
-        var in = new FrameReader();
+        var in = new FieldReader();
         in.open(buffer, start, length);
-        if (in.uint8() != Type.WIRE_FORMAT_INFO || in.int64() != MAGIC) {
+        if (in.uint8() != StructureType.WIRE_FORMAT_INFO || in.int64() != MAGIC) {
             throw new MalformedFrameException("the first frame is not OpenWire's WireFormatInfo");
         }
         int version = in.int32();

@@ -3,8 +3,8 @@ package io.waybill.openwire.session;
 import io.waybill.core.engine.Client;
 import io.waybill.core.message.Destination;
 import io.waybill.openwire.codec.Id.ConsumerId;
-import io.waybill.openwire.codec.Outbound;
-import io.waybill.openwire.transport.Wire;
+import io.waybill.openwire.codec.OutboundCommand;
+import io.waybill.openwire.transport.OpenWireTransport;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -32,16 +32,16 @@ final class LostPrefetch {
     private static final ConsumerId NOBODY = new ConsumerId("", 0, 0);
 
     private final Client client;
-    private final Wire wire;
-    private final Map<ConsumerId, Recipient> waiting = new LinkedHashMap<>();
+    private final OpenWireTransport wire;
+    private final Map<ConsumerId, ConsumerEndpoint> waiting = new LinkedHashMap<>();
     private final Set<ConsumerId> assumed = new HashSet<>();
 
-    LostPrefetch(Client client, Wire wire) {
+    LostPrefetch(Client client, OpenWireTransport wire) {
         this.client = client;
         this.wire = wire;
     }
 
-    void restoredWithoutPrefetch(ConsumerId id, Recipient consumer, Destination destination) {
+    void restoredWithoutPrefetch(ConsumerId id, ConsumerEndpoint consumer, Destination destination) {
         if (waiting.isEmpty()) {
             client.after(REMIND_AFTER_MS, () -> remind(destination));
         }
@@ -57,7 +57,7 @@ final class LostPrefetch {
     /** Any dispatch makes a client ask that is still waiting for its listener, even one for a consumer that it lacks. */
     private void remind(Destination destination) {
         if (!waiting.isEmpty()) {
-            wire.send(new Outbound.EmptyDispatch(NOBODY, destination));
+            wire.send(new OutboundCommand.EmptyDispatch(NOBODY, destination));
             wire.flush(null);
             client.after(ASSUME_AFTER_MS, this::assume);
         }

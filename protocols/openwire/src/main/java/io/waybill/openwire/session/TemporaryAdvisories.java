@@ -11,8 +11,8 @@ import io.waybill.openwire.codec.Command.DestinationInfo;
 import io.waybill.openwire.codec.Command.MessageAck;
 import io.waybill.openwire.codec.Id.ConsumerId;
 import io.waybill.openwire.codec.OpenWireAdvisories;
-import io.waybill.openwire.codec.Outbound;
-import io.waybill.openwire.transport.Wire;
+import io.waybill.openwire.codec.OutboundCommand;
+import io.waybill.openwire.transport.OpenWireTransport;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * The consumer by which a connection hears of temporary destinations; it refuses to send to any other. Its prefetch is
  * ignored, because an advisory that was held back would be overtaken by the request that names the destination.
  */
-final class TemporaryAdvisories implements Recipient, TemporaryListener {
+final class TemporaryAdvisories implements ConsumerEndpoint, TemporaryListener {
 
     private static final String PREFIX = "ActiveMQ.Advisory.";
     private static final Destination QUEUES = Destination.topic(PREFIX + "TempQueue");
@@ -31,12 +31,12 @@ final class TemporaryAdvisories implements Recipient, TemporaryListener {
 
     private final Client client;
     private final ConsumerId consumer;
-    private final Wire wire;
+    private final OpenWireTransport wire;
     private long sent;
     private int unacknowledged;
     private boolean open = true;
 
-    TemporaryAdvisories(Client client, ConsumerId consumer, Wire wire) {
+    TemporaryAdvisories(Client client, ConsumerId consumer, OpenWireTransport wire) {
         this.client = client;
         this.consumer = consumer;
         this.wire = wire;
@@ -62,7 +62,7 @@ final class TemporaryAdvisories implements Recipient, TemporaryListener {
         var change = new DestinationInfo(ownerConnectionId, destination, !exists);
         var id = new MessageId(consumer.toString(), ++sent);
         Message message = OpenWireAdvisories.reporting(id, destination.isTopic() ? TOPICS : QUEUES, change);
-        wire.send(new Outbound.MessageDispatch(consumer, message, sent, 0, false, nowMs, nowMs, null));
+        wire.send(new OutboundCommand.MessageDispatch(consumer, message, sent, 0, false, nowMs, nowMs, null));
     }
 
     @Override

@@ -6,22 +6,22 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.waybill.openwire.codec.MalformedFrameException;
 import io.waybill.openwire.codec.WireFormat;
-import io.waybill.transport.SocketEnd;
+import io.waybill.transport.SocketEndpoint;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** What a client's connection and a bridge's have in common: size-prefixed frames, and keep-alives. */
-abstract class FramedSocket<I, O> extends SocketEnd<I, O> {
+abstract class FramedSocket<I, O> extends SocketEndpoint<I, O> {
 
     private final O keepAlive;
-    private @Nullable Liveness liveness;
+    private @Nullable InactivityMonitor liveness;
 
     FramedSocket(String protocol, Channel channel, Executor engineThread, O keepAlive) {
         super(protocol, "tcp", channel, engineThread);
         this.keepAlive = keepAlive;
     }
 
-    abstract Framer framer();
+    abstract FrameSplitter framer();
 
     /** The other side is at fault. */
     abstract void giveUp(String reason);
@@ -30,14 +30,14 @@ abstract class FramedSocket<I, O> extends SocketEnd<I, O> {
     final void watchLiveness(WireFormat format) {
         setTimer(null);
         if (format.inactivityMs() > 0) {
-            var watch = new Liveness(format);
+            var watch = new InactivityMonitor(format);
             liveness = watch;
             setTimer(channel.eventLoop()
                     .scheduleWithFixedDelay(() -> tick(watch, format), watch.tickMs(), watch.tickMs(), MILLISECONDS));
         }
     }
 
-    private void tick(Liveness watch, WireFormat format) {
+    private void tick(InactivityMonitor watch, WireFormat format) {
         if (watch.peerIsGone(channel.config().isAutoRead())) {
             giveUp("nothing was heard from it for " + format.inactivityMs() + " ms");
         } else if (watch.keepAliveIsDue()) {

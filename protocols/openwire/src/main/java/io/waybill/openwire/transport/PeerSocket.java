@@ -5,15 +5,15 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.waybill.openwire.codec.Command;
-import io.waybill.openwire.codec.Failure;
 import io.waybill.openwire.codec.MalformedFrameException;
 import io.waybill.openwire.codec.PeerDecoder;
 import io.waybill.openwire.codec.PeerEncoder;
 import io.waybill.openwire.codec.PeerFrame;
+import io.waybill.openwire.codec.RemoteError;
 import io.waybill.openwire.codec.WireFormat;
 import io.waybill.security.LoginFailure;
-import io.waybill.transport.Inbox;
 import io.waybill.transport.LoginFrames;
+import io.waybill.transport.SocketListener;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The event loop's end of a connection to another broker, whichever of the two dialled. */
 public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
-        implements Framer.Sink, LoginFrames<PeerFrame> {
+        implements FrameSplitter.Sink, LoginFrames<PeerFrame> {
 
     /** Makes what takes a broker's frames. It is called on the event loop, and its result on the engine thread. */
-    public interface Listener extends Function<PeerWire, Inbox<PeerFrame>> {}
+    public interface Listener extends Function<PeerTransport, SocketListener<PeerFrame>> {}
 
     /** An event by which a handler further up the pipeline ends the connection. */
     public record Fault(String reason) {}
@@ -36,8 +36,8 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
 
     private final int maxFrameBytes;
     private final WireFormat offer;
-    private final Framer framer;
-    private final Inbox<PeerFrame> inbox;
+    private final FrameSplitter framer;
+    private final SocketListener<PeerFrame> inbox;
     private PeerEncoder encoder = new PeerEncoder(WireFormat.NEWEST_VERSION);
     private @Nullable PeerDecoder decoder;
     private boolean introduced;
@@ -47,14 +47,14 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
             Executor engineThread,
             int maxFrameBytes,
             WireFormat offer,
-            @Nullable Framer inUse,
+            @Nullable FrameSplitter inUse,
             Listener listener) {
         super("bridge", channel, engineThread, KEEP_ALIVE);
         this.maxFrameBytes = maxFrameBytes;
         this.offer = offer;
-        framer = inUse == null ? new Framer(this) : inUse.redirectedTo(this);
+        framer = inUse == null ? new FrameSplitter(this) : inUse.redirectedTo(this);
         introduced = inUse == null;
-        inbox = listener.apply(new PeerWire(this));
+        inbox = listener.apply(new PeerTransport(this));
     }
 
     /** For a channel that has just connected to another broker. */
@@ -65,7 +65,11 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
 
     /** Takes over from a listener's handler, on terms that are agreed, in the middle of a read. */
     static PeerSocket accepted(
-            Channel channel, Executor engineThread, SocketHandler.Options options, WireFormat format, Framer framer) {
+            Channel channel,
+            Executor engineThread,
+            OpenWireSocketHandler.Options options,
+            WireFormat format,
+            FrameSplitter framer) {
         var socket = new PeerSocket(channel, engineThread, options.maxFrameBytes(), format, framer, options.bridges());
         socket.requireLogin(options.security(), socket);
         socket.agreeOn(format);
@@ -100,7 +104,7 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
 
     @Override
     public void refuseLogin(PeerFrame login, LoginFailure failure) {
-        sendNow(new PeerFrame.Fatal(Failure.denial(failure.reason())));
+        sendNow(new PeerFrame.Fatal(RemoteError.denial(failure.reason())));
         closeAfterPause();
     }
 
@@ -119,12 +123,12 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
 
     @Override
     public boolean accepts(int length) {
-        if (decoder == null && (length <= 0 || length > Inbound.MAX_HANDSHAKE_BYTES)) {
+        if (decoder == null && (length <= 0 || length > InboundDecoder.MAX_HANDSHAKE_BYTES)) {
             throw new MalformedFrameException("what answers there does not speak OpenWire");
         }
-        int limit = introduced ? maxFrameBytes : Inbound.MAX_ANONYMOUS_FRAME_BYTES;
+        int limit = introduced ? maxFrameBytes : InboundDecoder.MAX_ANONYMOUS_FRAME_BYTES;
         if (length <= 0 || length > limit) {
-            throw Inbound.wrongSize(length, limit, introduced);
+            throw InboundDecoder.wrongSize(length, limit, introduced);
         }
         return true;
     }
@@ -132,14 +136,14 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
     /** Passing over a forwarded message would lose it or break an order, so {@link #accepts} has thrown instead. */
     @Override
     public void oversized(ByteBuf buffer, int start, int headLength, int length) {
-        throw Inbound.wrongSize(length, maxFrameBytes, introduced);
+        throw InboundDecoder.wrongSize(length, maxFrameBytes, introduced);
     }
 
     @Override
     public void slowFrame(ByteBuf buffer, int start, int length) {
         PeerDecoder agreed = Objects.requireNonNull(decoder);
         decodeElsewhere(
-                () -> Framer.releasing(buffer, () -> agreed.decode(buffer, start, length)),
+                () -> FrameSplitter.releasing(buffer, () -> agreed.decode(buffer, start, length)),
                 frame -> passOn(frame, length));
     }
 
@@ -167,12 +171,12 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
     }
 
     @Override
-    Framer framer() {
+    FrameSplitter framer() {
         return framer;
     }
 
     @Override
-    protected Inbox<PeerFrame> inbox() {
+    protected SocketListener<PeerFrame> inbox() {
         return inbox;
     }
 

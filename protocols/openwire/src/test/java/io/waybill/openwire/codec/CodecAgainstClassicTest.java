@@ -1,8 +1,8 @@
 package io.waybill.openwire.codec;
 
-import static io.waybill.openwire.codec.Samples.NAME;
-import static io.waybill.openwire.codec.Samples.OUR_CONSUMER;
-import static io.waybill.openwire.codec.Samples.OUR_QUEUE;
+import static io.waybill.openwire.codec.SampleCommands.NAME;
+import static io.waybill.openwire.codec.SampleCommands.OUR_CONSUMER;
+import static io.waybill.openwire.codec.SampleCommands.OUR_QUEUE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
@@ -43,29 +43,29 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CodecAgainstClassicTest {
 
     private final int version;
-    private final Classic classic;
+    private final ClassicCodec classic;
     private final CommandDecoder decoder;
     private final CommandEncoder encoder;
 
     CodecAgainstClassicTest(int version) {
         this.version = version;
-        classic = new Classic(version);
+        classic = new ClassicCodec(version);
         decoder = new CommandDecoder(version);
         encoder = new CommandEncoder(version);
     }
 
     @Test
     void everyCommandOfAClientIsUnderstood() {
-        for (Samples.Sample sample : Samples.commands(version)) {
+        for (SampleCommands.Sample sample : SampleCommands.commands(version)) {
             sample.sent().setCommandId(77);
             sample.sent().setResponseRequired(true);
-            assertThat(decode(sample.sent())).isEqualTo(new Request(77, true, sample.expected()));
+            assertThat(decode(sample.sent())).isEqualTo(new OpenWireRequest(77, true, sample.expected()));
         }
     }
 
     @Test
     void aMessageDecodesToTheCoresModel() throws Exception {
-        var sent = Samples.full(new ActiveMQBytesMessage());
+        var sent = SampleCommands.full(new ActiveMQBytesMessage());
         sent.setContent(new ByteSequence(new byte[] {1, 2, 3}));
 
         Message message = receive(sent);
@@ -106,10 +106,10 @@ class CodecAgainstClassicTest {
             if (sent instanceof ActiveMQBlobMessage && version < 3) {
                 continue;
             }
-            Samples.full(sent).setContent(new ByteSequence(new byte[] {1, 2, 3}));
+            SampleCommands.full(sent).setContent(new ByteSequence(new byte[] {1, 2, 3}));
             sent.setCompressed(true);
-            byte[] ours = encode(
-                    new Outbound.MessageDispatch(OUR_CONSUMER, receive(sent), 90, 2, version >= 10, 11, 12, null));
+            byte[] ours = encode(new OutboundCommand.MessageDispatch(
+                    OUR_CONSUMER, receive(sent), 90, 2, version >= 10, 11, 12, null));
 
             sent.getMessageId().setBrokerSequenceId(90);
             sent.setRedeliveryCounter(2);
@@ -117,8 +117,8 @@ class CodecAgainstClassicTest {
             sent.setBrokerInTime(11);
             sent.setBrokerOutTime(12);
             var theirs = new MessageDispatch();
-            theirs.setConsumerId(Samples.CONSUMER);
-            theirs.setDestination(Samples.QUEUE);
+            theirs.setConsumerId(SampleCommands.CONSUMER);
+            theirs.setDestination(SampleCommands.QUEUE);
             theirs.setMessage(sent);
             theirs.setRedeliveryCounter(2);
             assertThat(ours).as(sent.getClass().getSimpleName()).isEqualTo(classic.marshal(theirs));
@@ -128,8 +128,8 @@ class CodecAgainstClassicTest {
     @Test
     void everyClientCanTellTheFirstMessageOfAGroup() throws IOException {
         Message message = message(new MessageId("p:1:1", 1), null);
-        var dispatch =
-                (MessageDispatch) read(new Outbound.MessageDispatch(OUR_CONSUMER, message, 1, 0, true, 0, 0, null));
+        var dispatch = (MessageDispatch)
+                read(new OutboundCommand.MessageDispatch(OUR_CONSUMER, message, 1, 0, true, 0, 0, null));
 
         var received = dispatch.getMessage();
         Object flag = version >= 10
@@ -140,8 +140,8 @@ class CodecAgainstClassicTest {
 
     @Test
     void anOrdinaryMessageHasNoExtrasAndSharesItsNamesWithTheLastOne() {
-        Message first = receive(Samples.plain(new ActiveMQTextMessage()));
-        Message second = receive(Samples.plain(new ActiveMQTextMessage()));
+        Message first = receive(SampleCommands.plain(new ActiveMQTextMessage()));
+        Message second = receive(SampleCommands.plain(new ActiveMQTextMessage()));
 
         assertThat(first.extras()).isEmpty();
         assertThat(second.destination()).isSameAs(first.destination());
@@ -150,9 +150,9 @@ class CodecAgainstClassicTest {
 
     @Test
     void extrasAreStoredAlikeWhateverTheWireVersion() {
-        var sent = Samples.plain(new ActiveMQMessage());
-        sent.setOriginalDestination(Samples.QUEUE);
-        sent.setBrokerPath(Samples.PATH);
+        var sent = SampleCommands.plain(new ActiveMQMessage());
+        sent.setOriginalDestination(SampleCommands.QUEUE);
+        sent.setBrokerPath(SampleCommands.PATH);
 
         assertThat(receive(sent).extras())
                 .asHexString()
@@ -161,8 +161,8 @@ class CodecAgainstClassicTest {
 
     @Test
     void aForwardedAdvisoryIsAccepted() {
-        var sent = Samples.plain(new ActiveMQMessage());
-        sent.setDataStructure(Samples.consumer(version).sent());
+        var sent = SampleCommands.plain(new ActiveMQMessage());
+        sent.setDataStructure(SampleCommands.consumer(version).sent());
         sent.setUserID("after the advisory");
 
         assertThat(receive(sent).userId()).isEqualTo("after the advisory");
@@ -190,18 +190,18 @@ class CodecAgainstClassicTest {
     @Test
     void anAdvisoryCarriesWhatItReports() throws IOException {
         var temporary = new Destination(Destination.Kind.TEMPORARY_QUEUE, NAME + ":1");
-        Message reported = receive(Samples.plain(new ActiveMQTextMessage()));
+        Message reported = receive(SampleCommands.plain(new ActiveMQTextMessage()));
         for (Command sent : List.of(
                 new Command.DestinationInfo(NAME, temporary, true),
                 new Command.ConnectionInfo(
                         NAME, "client", "user", "", false, version < 6, version >= 8 ? "tcp://127.0.0.1:1" : null),
-                new Command.ProducerInfo(Samples.OUR_PRODUCER, OUR_QUEUE, 0),
-                Samples.consumer(version).expected(),
+                new Command.ProducerInfo(SampleCommands.OUR_PRODUCER, OUR_QUEUE, 0),
+                SampleCommands.consumer(version).expected(),
                 new Command.RemoveInfo(OUR_CONSUMER, Command.RemoveInfo.UNKNOWN),
-                new Command.RemoveInfo(Samples.OUR_PRODUCER, Command.RemoveInfo.UNKNOWN),
+                new Command.RemoveInfo(SampleCommands.OUR_PRODUCER, Command.RemoveInfo.UNKNOWN),
                 new Command.RemoveInfo(new Id.ConnectionId(NAME), Command.RemoveInfo.UNKNOWN),
                 new Command.RemoveSubscriptionInfo("client", "audit"),
-                new Command.Send(Samples.OUR_PRODUCER, null, reported, null))) {
+                new Command.Send(SampleCommands.OUR_PRODUCER, null, reported, null))) {
             Message advisory = message(new MessageId("p:1:1", 1), null, OpenWireAdvisories.carrying(sent));
 
             DataStructure asClassicReadsIt = dispatch(advisory).getMessage().getDataStructure();
@@ -214,28 +214,29 @@ class CodecAgainstClassicTest {
 
     @Test
     void aNameIsNeverSentWithWhatAClientWouldParseAsOptions() throws IOException {
-        var empty = (MessageDispatch) read(new Outbound.EmptyDispatch(OUR_CONSUMER, Destination.queue("a?b=%%")));
+        var empty =
+                (MessageDispatch) read(new OutboundCommand.EmptyDispatch(OUR_CONSUMER, Destination.queue("a?b=%%")));
 
         assertThat(empty.getDestination().getPhysicalName()).isEqualTo("a%3Fb=%%");
     }
 
     @Test
     void repliesAreUnderstoodByTheClient() throws IOException {
-        assertThat(((Response) read(new Outbound.Response(5))).getCorrelationId())
+        assertThat(((Response) read(new OutboundCommand.Response(5))).getCorrelationId())
                 .isEqualTo(5);
-        assertThat(read(Outbound.Signal.KEEP_ALIVE)).isInstanceOf(KeepAliveInfo.class);
+        assertThat(read(OutboundCommand.Signal.KEEP_ALIVE)).isInstanceOf(KeepAliveInfo.class);
 
         if (version >= 3) {
-            var ack = (ProducerAck) read(new Outbound.ProducerAck(Samples.OUR_PRODUCER, 2048));
-            assertThat(ack.getProducerId()).isEqualTo(Samples.PRODUCER);
+            var ack = (ProducerAck) read(new OutboundCommand.ProducerAck(SampleCommands.OUR_PRODUCER, 2048));
+            assertThat(ack.getProducerId()).isEqualTo(SampleCommands.PRODUCER);
             assertThat(ack.getSize()).isEqualTo(2048);
         }
 
-        var empty = (MessageDispatch) read(new Outbound.EmptyDispatch(OUR_CONSUMER, OUR_QUEUE));
-        assertThat(empty.getConsumerId()).isEqualTo(Samples.CONSUMER);
+        var empty = (MessageDispatch) read(new OutboundCommand.EmptyDispatch(OUR_CONSUMER, OUR_QUEUE));
+        assertThat(empty.getConsumerId()).isEqualTo(SampleCommands.CONSUMER);
         assertThat(empty.getMessage()).isNull();
 
-        var broker = (BrokerInfo) read(new Outbound.BrokerInfo("id", "east", "tcp://localhost:1", true));
+        var broker = (BrokerInfo) read(new OutboundCommand.BrokerInfo("id", "east", "tcp://localhost:1", true));
         assertThat(broker.getBrokerId().getValue()).isEqualTo("id");
         assertThat(broker.getBrokerName()).isEqualTo("east");
         assertThat(broker.isFaultTolerantConfiguration()).isTrue();
@@ -244,14 +245,14 @@ class CodecAgainstClassicTest {
     @Test
     void failuresReachTheClientWithTheirTypes() throws IOException {
         // The 6.x client turns javax.jms names into its own only at the version it normally speaks.
-        var failure =
-                new Failure(version == 12 ? "javax.jms.InvalidClientIDException" : "java.lang.SecurityException", "no");
+        var failure = new RemoteError(
+                version == 12 ? "javax.jms.InvalidClientIDException" : "java.lang.SecurityException", "no");
         Class<?> expected = version == 12 ? InvalidClientIDException.class : SecurityException.class;
 
-        var response = (ExceptionResponse) read(new Outbound.ExceptionResponse(5, failure));
+        var response = (ExceptionResponse) read(new OutboundCommand.ExceptionResponse(5, failure));
         assertThat(response.getCorrelationId()).isEqualTo(5);
         assertThat(response.getException()).isInstanceOf(expected).hasMessage("no");
-        assertThat(((ConnectionError) read(new Outbound.ConnectionError(failure))).getException())
+        assertThat(((ConnectionError) read(new OutboundCommand.ConnectionError(failure))).getException())
                 .hasMessage("no");
     }
 
@@ -279,26 +280,27 @@ class CodecAgainstClassicTest {
     }
 
     private MessageDispatch dispatch(Message message) throws IOException {
-        return (MessageDispatch) read(new Outbound.MessageDispatch(OUR_CONSUMER, message, 1, 0, false, 0, 0, null));
+        return (MessageDispatch)
+                read(new OutboundCommand.MessageDispatch(OUR_CONSUMER, message, 1, 0, false, 0, 0, null));
     }
 
     private Message receive(ActiveMQMessage sent) {
         return ((Command.Send) decode(sent).command()).message();
     }
 
-    private Request decode(DataStructure command) {
+    private OpenWireRequest decode(DataStructure command) {
         byte[] frame = classic.marshal(command);
         return decoder.decode(Unpooled.wrappedBuffer(frame), 4, frame.length - 4);
     }
 
-    private byte[] encode(Outbound command) {
+    private byte[] encode(OutboundCommand command) {
         ByteBuf out = Unpooled.buffer();
         encoder.encode(command, out);
         assertThat(out.getInt(0)).isEqualTo(out.readableBytes() - 4);
         return ByteBufUtil.getBytes(out);
     }
 
-    private Object read(Outbound command) throws IOException {
+    private Object read(OutboundCommand command) throws IOException {
         return classic.unmarshal(encode(command));
     }
 }

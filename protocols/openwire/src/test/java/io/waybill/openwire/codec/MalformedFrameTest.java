@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class MalformedFrameTest {
 
-    private final Classic classic = new Classic(12);
+    private final ClassicCodec classic = new ClassicCodec(12);
     private final CommandDecoder decoder = new CommandDecoder(12);
 
     @ParameterizedTest(name = "wire version and seed {0}")
@@ -56,7 +56,8 @@ class MalformedFrameTest {
             }
             if (command instanceof Command.Send send) {
                 encoder.encode(
-                        new Outbound.MessageDispatch(Samples.OUR_CONSUMER, send.message(), 1, 0, false, 0, 0, null),
+                        new OutboundCommand.MessageDispatch(
+                                SampleCommands.OUR_CONSUMER, send.message(), 1, 0, false, 0, 0, null),
                         Unpooled.buffer());
                 dispatched++;
             }
@@ -78,7 +79,7 @@ class MalformedFrameTest {
 
     @Test
     void aBodyThatClaimsMoreThanItsFrameIsRefusedBeforeAnythingIsAllocated() {
-        var message = Samples.plain(new ActiveMQMessage());
+        var message = SampleCommands.plain(new ActiveMQMessage());
         message.setContent(new ByteSequence(ascii("body")));
         byte[] frame = classic.marshal(message);
         ByteBuffer.wrap(frame).putInt(indexOf(frame, "body") - 4, Integer.MAX_VALUE);
@@ -90,7 +91,7 @@ class MalformedFrameTest {
     void deeplyNestedCommandsAreRefused() {
         ActiveMQMessage message = null;
         for (int i = 0; i < 20; i++) {
-            var outer = Samples.plain(new ActiveMQMessage());
+            var outer = SampleCommands.plain(new ActiveMQMessage());
             outer.setDataStructure(message);
             message = outer;
         }
@@ -99,7 +100,7 @@ class MalformedFrameTest {
 
     @Test
     void brokenPropertiesAreRefusedOnArrival() {
-        var message = Samples.plain(new ActiveMQMessage());
+        var message = SampleCommands.plain(new ActiveMQMessage());
         message.setMarshalledProperties(new ByteSequence(new byte[] {0, 0, 0, 1, 0, 1, 'a', 99}));
 
         assertRefused(classic.marshal(message), "unknown type 99");
@@ -135,28 +136,28 @@ class MalformedFrameTest {
     private byte[] poisonAck(String text) {
         var ack = new MessageAck();
         ack.setAckType(MessageAck.POISON_ACK_TYPE);
-        ack.setConsumerId(Samples.CONSUMER);
-        ack.setLastMessageId(new MessageId(Samples.PRODUCER, 1));
+        ack.setConsumerId(SampleCommands.CONSUMER);
+        ack.setLastMessageId(new MessageId(SampleCommands.PRODUCER, 1));
         ack.setPoisonCause(new Throwable(text));
         return classic.marshal(ack);
     }
 
     private static List<byte[]> validFrames(int version) throws JMSException {
-        var codec = new Classic(version);
+        var codec = new ClassicCodec(version);
         List<byte[]> frames = new ArrayList<>();
-        Samples.commands(version).forEach(sample -> frames.add(codec.marshal(sample.sent())));
-        var text = Samples.full(new ActiveMQTextMessage());
+        SampleCommands.commands(version).forEach(sample -> frames.add(codec.marshal(sample.sent())));
+        var text = SampleCommands.full(new ActiveMQTextMessage());
         text.setText("hello");
-        text.setDataStructure(Samples.consumer(12).sent());
+        text.setDataStructure(SampleCommands.consumer(12).sent());
         frames.add(codec.marshal(text));
         if (version >= 3) {
-            frames.add(codec.marshal(Samples.full(new ActiveMQBlobMessage())));
+            frames.add(codec.marshal(SampleCommands.full(new ActiveMQBlobMessage())));
         }
-        frames.add(codec.marshal(Samples.plain(new ActiveMQMessage())));
+        frames.add(codec.marshal(SampleCommands.plain(new ActiveMQMessage())));
         return frames;
     }
 
-    private Request decode(byte[] frame) {
+    private OpenWireRequest decode(byte[] frame) {
         return decoder.decode(Unpooled.wrappedBuffer(frame), 4, frame.length - 4);
     }
 

@@ -3,7 +3,7 @@ package io.waybill.openwire.session;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.openwire.codec.Classic;
+import io.waybill.openwire.codec.ClassicCodec;
 import io.waybill.openwire.transport.RawClient;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -127,7 +127,7 @@ final class ScriptedClient implements AutoCloseable {
     /** The codec can only name the classes that it has, while the .NET and C++ clients write {@code javax.jms}. */
     void tellWithJavaxNames(Command command) throws IOException {
         command.setCommandId(++lastCommandId);
-        String frame = new String(new Classic(version).marshal(command), ISO_8859_1);
+        String frame = new String(new ClassicCodec(version).marshal(command), ISO_8859_1);
         byte[] renamed = frame.replace("\030jakarta.jms.JMSException", "\026javax.jms.JMSException")
                 .getBytes(ISO_8859_1);
         socket.write(

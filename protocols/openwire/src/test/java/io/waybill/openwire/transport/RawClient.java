@@ -1,6 +1,6 @@
 package io.waybill.openwire.transport;
 
-import io.waybill.openwire.codec.Classic;
+import io.waybill.openwire.codec.ClassicCodec;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -18,7 +18,7 @@ public final class RawClient implements AutoCloseable {
     private static final int PATIENCE_MS = 60_000;
 
     private final int version;
-    private final Classic codec;
+    private final ClassicCodec codec;
     private final Socket socket = new Socket();
     private final DataInputStream in;
 
@@ -29,7 +29,7 @@ public final class RawClient implements AutoCloseable {
     /** Below version 12 its handshake is that of the .NET and C++ clients, which name no limit on frames. */
     public RawClient(InetSocketAddress broker, int version) throws IOException {
         this.version = version;
-        codec = new Classic(version);
+        codec = new ClassicCodec(version);
         socket.setReceiveBufferSize(64 << 10);
         socket.setTcpNoDelay(true);
         socket.setSoTimeout(PATIENCE_MS);

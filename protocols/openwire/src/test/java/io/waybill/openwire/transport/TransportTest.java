@@ -15,12 +15,12 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
-import io.waybill.openwire.codec.Classic;
+import io.waybill.openwire.codec.ClassicCodec;
 import io.waybill.openwire.codec.Command;
-import io.waybill.openwire.codec.Failure;
 import io.waybill.openwire.codec.Id;
-import io.waybill.openwire.codec.Outbound;
-import io.waybill.openwire.codec.Request;
+import io.waybill.openwire.codec.OpenWireRequest;
+import io.waybill.openwire.codec.OutboundCommand;
+import io.waybill.openwire.codec.RemoteError;
 import io.waybill.security.Security;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -72,11 +72,12 @@ class TransportTest {
     private final ExecutorService otherThread = Executors.newSingleThreadExecutor();
     private final ExecutorService background = Executors.newSingleThreadExecutor();
     private final ExecutorService engineThread;
-    private final Logger logger = (Logger) LoggerFactory.getLogger(SocketHandler.class);
+    private final Logger logger = (Logger) LoggerFactory.getLogger(OpenWireSocketHandler.class);
     private final Queue<String> log = new ConcurrentLinkedQueue<>();
     private final CompletableFuture<Recorder> accepted = new CompletableFuture<>();
     private long handshakeTimeoutMs = 60_000;
-    private volatile Function<Request, Outbound> answer = request -> new Outbound.Response(request.id());
+    private volatile Function<OpenWireRequest, OutboundCommand> answer =
+            request -> new OutboundCommand.Response(request.id());
     private RawClient client;
     private Recorder server;
 
@@ -85,22 +86,22 @@ class TransportTest {
     }
 
     /** Stands where the session does, and answers whatever asks for it. */
-    private final class Recorder implements Receiver {
+    private final class Recorder implements CommandListener {
         final Channel channel;
-        final Wire wire;
-        final Queue<Request> requests = new ConcurrentLinkedQueue<>();
+        final OpenWireTransport wire;
+        final Queue<OpenWireRequest> requests = new ConcurrentLinkedQueue<>();
         volatile boolean disconnected;
 
-        Recorder(Channel channel, Wire wire) {
+        Recorder(Channel channel, OpenWireTransport wire) {
             this.channel = channel;
             this.wire = wire;
             accepted.complete(this);
         }
 
         @Override
-        public void received(List<Request> batch) {
+        public void received(List<OpenWireRequest> batch) {
             requests.addAll(batch);
-            batch.stream().filter(Request::responseRequired).map(answer).forEach(wire::send);
+            batch.stream().filter(OpenWireRequest::responseRequired).map(answer).forEach(wire::send);
             wire.flush(null);
         }
 
@@ -132,7 +133,7 @@ class TransportTest {
     }
 
     private void connect() throws Exception {
-        var options = new SocketHandler.Options(
+        var options = new OpenWireSocketHandler.Options(
                 "id",
                 "east",
                 false,
@@ -147,7 +148,7 @@ class TransportTest {
                     @Override
                     protected void initChannel(Channel channel) {
                         channel.pipeline()
-                                .addLast(new SocketHandler(
+                                .addLast(new OpenWireSocketHandler(
                                         channel, engineThread, options, wire -> new Recorder(channel, wire)));
                     }
                 })
@@ -306,8 +307,8 @@ class TransportTest {
     @Test
     void aClientThatDoesNotReadItsRepliesIsNotReadUntilItDoes() throws Exception {
         logIn();
-        answer = request ->
-                new Outbound.ExceptionResponse(request.id(), new Failure("java.lang.Exception", "x".repeat(1000)));
+        answer = request -> new OutboundCommand.ExceptionResponse(
+                request.id(), new RemoteError("java.lang.Exception", "x".repeat(1000)));
         int count = 20_000;
         Future<?> sender = background.submit(() -> {
             for (int id = 0; id < count; id++) {
@@ -332,7 +333,8 @@ class TransportTest {
         client.write(frame(new byte[1 << 20]));
         until(() -> server.requests.size() == 1);
         var message = ((Command.Send) server.requests.remove().command()).message();
-        var dispatch = new Outbound.MessageDispatch(new Id.ConsumerId("c", 1, 1), message, 1, 0, false, 0, 0, null);
+        var dispatch =
+                new OutboundCommand.MessageDispatch(new Id.ConsumerId("c", 1, 1), message, 1, 0, false, 0, 0, null);
         int count = 32;
         var written = new CompletableFuture<Boolean>();
         engineThread
@@ -356,7 +358,7 @@ class TransportTest {
     void aClientThatIsTurnedAwayFirstGetsWhatWasQueued() throws Exception {
         logIn();
         engineThread.execute(() -> {
-            server.wire.send(new Outbound.Response(9));
+            server.wire.send(new OutboundCommand.Response(9));
             server.wire.turnAway("a reason\nwith a line break");
         });
 
@@ -376,7 +378,7 @@ class TransportTest {
         message.setProducerId(message.getMessageId().getProducerId());
         message.setDestination(new ActiveMQQueue("q"));
         message.setContent(new ByteSequence(body));
-        return new Classic(12).marshal(message);
+        return new ClassicCodec(12).marshal(message);
     }
 
     private static void until(Callable<Boolean> condition) {

@@ -6,41 +6,42 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Message;
-import io.waybill.stomp.codec.Outbound.BrowseEnd;
-import io.waybill.stomp.codec.Outbound.Connected;
-import io.waybill.stomp.codec.Outbound.Dispatch;
-import io.waybill.stomp.codec.Outbound.Failure;
-import io.waybill.stomp.codec.Outbound.Receipt;
+import io.waybill.stomp.codec.OutboundFrame.BrowseEnd;
+import io.waybill.stomp.codec.OutboundFrame.Connected;
+import io.waybill.stomp.codec.OutboundFrame.Dispatch;
+import io.waybill.stomp.codec.OutboundFrame.Failure;
+import io.waybill.stomp.codec.OutboundFrame.Receipt;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Writes what the broker sends to one connection. It has no state, so any thread may use it. */
 public final class FrameEncoder {
 
-    private final @Nullable Version agreed;
-    private final Version version;
-    private final Destinations destinations;
+    private final @Nullable StompVersion agreed;
+    private final StompVersion version;
+    private final StompDestinations destinations;
     private final int maxBodyBytes;
     private final AdvisoryBodies advisories;
 
     /** {@code agreed} is null before CONNECT. */
-    public FrameEncoder(@Nullable Version agreed, String connectionId, int maxBodyBytes, AdvisoryBodies advisories) {
+    public FrameEncoder(
+            @Nullable StompVersion agreed, String connectionId, int maxBodyBytes, AdvisoryBodies advisories) {
         this.agreed = agreed;
-        this.version = agreed == null ? Version.V1_0 : agreed;
-        this.destinations = new Destinations(connectionId);
+        this.version = agreed == null ? StompVersion.V1_0 : agreed;
+        this.destinations = new StompDestinations(connectionId);
         this.maxBodyBytes = maxBodyBytes;
         this.advisories = advisories;
     }
 
     /** Appends one frame, or throws before writing anything if a message's body cannot be shown. */
-    public void encode(Outbound frame, ByteBuf out) throws IOException {
+    public void encode(OutboundFrame frame, ByteBuf out) throws IOException {
         if (frame instanceof Dispatch dispatch) {
             Message message = dispatch.message();
             byte[] advisory = message.body().kind() == Body.Kind.NONE ? advisories.json(message) : null;
-            Bodies.Shown body = advisory != null
-                    ? new Bodies.Shown(Unpooled.wrappedBuffer(advisory), null, "jms-advisory-json")
-                    : Bodies.forStomp(message.body(), dispatch.transformation(), maxBodyBytes);
-            MessageWriter.write(new FrameWriter(out, version, "MESSAGE"), dispatch, destinations, body);
+            StompBodies.Shown body = advisory != null
+                    ? new StompBodies.Shown(Unpooled.wrappedBuffer(advisory), null, "jms-advisory-json")
+                    : StompBodies.forStomp(message.body(), dispatch.transformation(), maxBodyBytes);
+            StompMessageWriter.write(new FrameWriter(out, version, "MESSAGE"), dispatch, destinations, body);
         } else if (frame instanceof Receipt receipt) {
             new FrameWriter(out, version, "RECEIPT")
                     .header("receipt-id", receipt.id())
@@ -66,7 +67,7 @@ public final class FrameEncoder {
         new FrameWriter(out, version, "ERROR")
                 .header("message", failure.reason())
                 .header("receipt-id", failure.receipt())
-                .header("version", agreed == null ? Version.ALL : null)
+                .header("version", agreed == null ? StompVersion.ALL : null)
                 .header("content-type", "text/plain")
                 .header("content-length", body.length)
                 .end(Unpooled.wrappedBuffer(body));
@@ -74,8 +75,8 @@ public final class FrameEncoder {
 
     /** It has no escapes in any version. */
     private static void connected(Connected connected, ByteBuf out) {
-        Request.Connect request = connected.request();
-        new FrameWriter(out, Version.V1_0, "CONNECTED")
+        StompRequest.Connect request = connected.request();
+        new FrameWriter(out, StompVersion.V1_0, "CONNECTED")
                 .header("version", request.version().toString())
                 .header("session", connected.session())
                 .header("server", "Waybill")

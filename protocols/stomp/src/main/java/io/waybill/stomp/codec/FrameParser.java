@@ -7,7 +7,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.waybill.core.message.Message;
 import io.waybill.stomp.codec.Frame.Verb;
-import io.waybill.transport.Pages;
+import io.waybill.transport.FrameAccumulator;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -33,7 +33,7 @@ final class FrameParser {
     private static final int UNTIL_NUL = -1;
     private static final Verb[] VERBS = Verb.values();
 
-    private Version version = Version.V1_0;
+    private StompVersion version = StompVersion.V1_0;
     private int maxBodyBytes = MAX_ANONYMOUS_BODY_BYTES;
 
     private byte[] line = new byte[USUAL_LINE_BYTES];
@@ -54,7 +54,7 @@ final class FrameParser {
     private @Nullable ByteBuf gathered;
 
     /** Applies from the next frame on. */
-    void connected(Version negotiated, int newMaxBodyBytes) {
+    void connected(StompVersion negotiated, int newMaxBodyBytes) {
         version = negotiated;
         maxBodyBytes = newMaxBodyBytes;
     }
@@ -154,7 +154,7 @@ final class FrameParser {
             return;
         }
         // In 1.1 a CR has no escape, so one at the end of a value belongs to it.
-        if (endsInCr && (linesEndInCrLf || version != Version.V1_1)) {
+        if (endsInCr && (linesEndInCrLf || version != StompVersion.V1_1)) {
             length--;
         }
         if (length == 0) {
@@ -192,8 +192,8 @@ final class FrameParser {
         String name = new String(line, 0, colon, UTF_8);
         String value = new String(line, colon + 1, length - colon - 1, UTF_8);
         // CONNECT is never escaped, and STOMP, which only later versions have, always is.
-        Version rules = verb == Verb.STOMP ? Version.V1_2 : version;
-        if (rules == Version.V1_0) {
+        StompVersion rules = verb == Verb.STOMP ? StompVersion.V1_2 : version;
+        if (rules == StompVersion.V1_0) {
             headers.putIfAbsent(name.trim(), value.trim());
         } else {
             headers.putIfAbsent(rules.unescape(name), rules.unescape(value));
@@ -230,7 +230,7 @@ final class FrameParser {
         checkBodySize(needed);
         if (gathered != null || !last) {
             int atMost = contentLength == UNTIL_NUL ? maxBodyBytes : contentLength;
-            gathered = Pages.append(gathered == null ? in.alloc().buffer(0) : gathered, in, count, atMost);
+            gathered = FrameAccumulator.append(gathered == null ? in.alloc().buffer(0) : gathered, in, count, atMost);
         } else if (count > 0) {
             wholeBody = new byte[count];
             in.readBytes(wholeBody);

@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
 final class FrameWriter {
 
     private final ByteBuf out;
-    private final Version version;
+    private final StompVersion version;
 
-    FrameWriter(ByteBuf out, Version version, String command) {
+    FrameWriter(ByteBuf out, StompVersion version, String command) {
         this.out = out;
         this.version = version;
         ByteBufUtil.writeAscii(out, command);

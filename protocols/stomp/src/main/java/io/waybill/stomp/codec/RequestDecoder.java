@@ -5,10 +5,10 @@ import static io.waybill.stomp.codec.BadFrameException.brief;
 import io.netty.buffer.ByteBuf;
 import io.waybill.core.message.Destination;
 import io.waybill.stomp.codec.Frame.Verb;
-import io.waybill.stomp.codec.Request.AckMode;
-import io.waybill.stomp.codec.Request.Command;
+import io.waybill.stomp.codec.StompRequest.AckMode;
+import io.waybill.stomp.codec.StompRequest.Command;
+import io.waybill.transport.FrameAccumulator;
 import io.waybill.transport.LoginFrames.Login;
-import io.waybill.transport.Pages;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 import java.util.regex.Matcher;
@@ -32,11 +32,11 @@ public final class RequestDecoder {
     private static final int BROWSER_PREFETCH = 500;
 
     private final FrameParser parser = new FrameParser();
-    private final Destinations destinations;
-    private final MessageReader messages;
+    private final StompDestinations destinations;
+    private final StompMessageReader messages;
     private final int maxBodyBytes;
     private final Consumer<String> onIgnoredHeader;
-    private @Nullable Version version;
+    private @Nullable StompVersion version;
     private boolean reportedIgnoredHeader;
     private boolean over;
 
@@ -44,27 +44,27 @@ public final class RequestDecoder {
     public RequestDecoder(String connectionId, int maxBodyBytes, Consumer<String> onIgnoredHeader) {
         this.maxBodyBytes = maxBodyBytes;
         this.onIgnoredHeader = onIgnoredHeader;
-        destinations = new Destinations(connectionId);
-        messages = new MessageReader(connectionId, destinations);
+        destinations = new StompDestinations(connectionId);
+        messages = new StompMessageReader(connectionId, destinations);
     }
 
     /**
      * Passes on each request that the input completes, with the size of its frame. It stops at a frame that is slow to
      * decode, and says so; {@link #decodeComplete} must then come before the rest of the input.
      */
-    public boolean feed(ByteBuf input, ObjIntConsumer<Request> requests) {
+    public boolean feed(ByteBuf input, ObjIntConsumer<StompRequest> requests) {
         while (!over) {
             try {
                 if (!parser.complete(input)) {
                     return false;
                 }
             } catch (BadFrameException e) {
-                requests.accept(new Request(fatal(e), parser.receipt()), 0);
+                requests.accept(new StompRequest(fatal(e), parser.receipt()), 0);
                 parser.discard();
                 return false;
             }
             int frameBytes = parser.partialBytes();
-            if (frameBytes >= Pages.SLOW_BYTES) {
+            if (frameBytes >= FrameAccumulator.SLOW_BYTES) {
                 return true;
             }
             requests.accept(decodeComplete(), frameBytes);
@@ -80,23 +80,24 @@ public final class RequestDecoder {
         parser.discard();
     }
 
-    public Request decodeComplete() {
+    public StompRequest decodeComplete() {
         Frame frame = parser.take();
         String receipt = frame.take("receipt");
         String transaction = frame.take("transaction");
         try {
             Command command = version == null ? connect(frame) : command(frame, version, transaction);
             reportIgnoredHeader(frame);
-            return new Request(command, receipt);
+            return new StompRequest(command, receipt);
         } catch (BadFrameException e) {
             String reason = String.valueOf(e.getMessage());
-            return new Request(version == null ? fatal(e) : new Request.Invalid(reason, transaction), receipt);
+            return new StompRequest(
+                    version == null ? fatal(e) : new StompRequest.Invalid(reason, transaction), receipt);
         }
     }
 
     private Command fatal(BadFrameException cause) {
         over = true;
-        return new Request.Fatal(String.valueOf(cause.getMessage()));
+        return new StompRequest.Fatal(String.valueOf(cause.getMessage()));
     }
 
     private Command connect(Frame frame) {
@@ -104,9 +105,9 @@ public final class RequestDecoder {
             throw new BadFrameException("Not connected: CONNECT must come before " + frame.verb());
         }
         String accepted = frame.take("accept-version");
-        Version agreed = Version.negotiate(accepted);
+        StompVersion agreed = StompVersion.negotiate(accepted);
         if (agreed == null) {
-            throw new BadFrameException("The broker speaks STOMP " + Version.ALL + ", and the client accepts only "
+            throw new BadFrameException("The broker speaks STOMP " + StompVersion.ALL + ", and the client accepts only "
                     + brief(String.valueOf(accepted)));
         }
         String heartBeat = frame.headers().getOrDefault("heart-beat", "0,0");
@@ -119,7 +120,7 @@ public final class RequestDecoder {
         version = agreed;
         parser.connected(agreed, maxBodyBytes);
         String clientId = frame.take("client-id");
-        return new Request.Connect(
+        return new StompRequest.Connect(
                 agreed,
                 clientId == null || clientId.isEmpty() ? null : clientId,
                 new Login(frame.take("login"), frame.take("passcode")),
@@ -132,19 +133,19 @@ public final class RequestDecoder {
         return ms == 0 ? 0 : Math.max(MIN_BEAT_MS, ms);
     }
 
-    private Command command(Frame frame, Version agreed, @Nullable String transaction) {
+    private Command command(Frame frame, StompVersion agreed, @Nullable String transaction) {
         return switch (frame.verb()) {
-            case SEND -> new Request.Send(messages.read(frame), transaction);
+            case SEND -> new StompRequest.Send(messages.read(frame), transaction);
             case ACK, NACK -> acknowledge(frame, agreed, transaction);
             case SUBSCRIBE -> subscribe(frame, agreed);
             case UNSUBSCRIBE -> unsubscribe(frame, agreed);
-            case BEGIN -> new Request.Begin(named(transaction, frame));
-            case COMMIT -> new Request.Commit(named(transaction, frame));
-            case ABORT -> new Request.Abort(named(transaction, frame));
+            case BEGIN -> new StompRequest.Begin(named(transaction, frame));
+            case COMMIT -> new StompRequest.Commit(named(transaction, frame));
+            case ABORT -> new StompRequest.Abort(named(transaction, frame));
             case CONNECT, STOMP -> throw new BadFrameException("Already connected.");
             case DISCONNECT -> {
                 over = true;
-                yield new Request.Disconnect();
+                yield new StompRequest.Disconnect();
             }
         };
     }
@@ -156,14 +157,14 @@ public final class RequestDecoder {
         return transaction;
     }
 
-    private static Command acknowledge(Frame frame, Version agreed, @Nullable String transaction) {
+    private static Command acknowledge(Frame frame, StompVersion agreed, @Nullable String transaction) {
         boolean negative = frame.verb() == Verb.NACK;
-        if (negative && agreed == Version.V1_0) {
+        if (negative && agreed == StompVersion.V1_0) {
             throw new BadFrameException("STOMP 1.0 has no NACK. Connect with accept-version 1.1 or 1.2");
         }
-        String message = frame.take(agreed == Version.V1_2 ? "id" : "message-id");
-        String subscription = agreed == Version.V1_2 ? null : frame.take("subscription");
-        if (message == null || (subscription == null && agreed == Version.V1_1)) {
+        String message = frame.take(agreed == StompVersion.V1_2 ? "id" : "message-id");
+        String subscription = agreed == StompVersion.V1_2 ? null : frame.take("subscription");
+        if (message == null || (subscription == null && agreed == StompVersion.V1_1)) {
             String needs = switch (agreed) {
                 case V1_0 -> "a message-id header";
                 case V1_1 -> "a message-id and a subscription header";
@@ -171,14 +172,14 @@ public final class RequestDecoder {
             };
             throw new BadFrameException("In STOMP " + agreed + ", " + frame.verb() + " needs " + needs);
         }
-        return new Request.Acknowledge(negative, message, subscription, transaction);
+        return new StompRequest.Acknowledge(negative, message, subscription, transaction);
     }
 
-    private Command subscribe(Frame frame, Version agreed) {
+    private Command subscribe(Frame frame, StompVersion agreed) {
         String id = subscriptionId(frame, agreed);
         String name = frame.require("destination", "SUBSCRIBE needs a destination header");
         Destination destination = destinations.parse(name);
-        Destinations.options(name).forEach((option, value) -> addAsHeader(frame, option, value));
+        StompDestinations.options(name).forEach((option, value) -> addAsHeader(frame, option, value));
         String durableName = durableName(frame);
         boolean browser = frame.takeFlag("browser");
         if (durableName != null && destination.kind() != Destination.Kind.TOPIC) {
@@ -189,7 +190,7 @@ public final class RequestDecoder {
                 ? BROWSER_PREFETCH
                 : durableName != null ? DURABLE_PREFETCH : destination.isTopic() ? TOPIC_PREFETCH : QUEUE_PREFETCH;
         frame.take("activemq.dispatchAsync"); // Dispatch never waits for a socket, so there is nothing to choose.
-        return new Request.Subscribe(
+        return new StompRequest.Subscribe(
                 id,
                 destination,
                 ackMode(frame.headers().getOrDefault("ack", "auto").trim()),
@@ -225,22 +226,22 @@ public final class RequestDecoder {
         };
     }
 
-    private Command unsubscribe(Frame frame, Version agreed) {
+    private Command unsubscribe(Frame frame, StompVersion agreed) {
         String id = subscriptionId(frame, agreed);
         String durableName = durableName(frame);
         if (durableName != null) {
-            return new Request.RemoveDurable(durableName);
+            return new StompRequest.RemoveDurable(durableName);
         }
         if (id != null) {
-            return new Request.Unsubscribe(id, null);
+            return new StompRequest.Unsubscribe(id, null);
         }
-        return new Request.Unsubscribe(
+        return new StompRequest.Unsubscribe(
                 null,
                 destinations.parse(frame.require("destination", "UNSUBSCRIBE needs an id or a destination header")));
     }
 
-    private static @Nullable String subscriptionId(Frame frame, Version agreed) {
-        return agreed == Version.V1_0
+    private static @Nullable String subscriptionId(Frame frame, StompVersion agreed) {
+        return agreed == StompVersion.V1_0
                 ? frame.take("id")
                 : frame.require("id", frame.verb() + " received without a subscription id!");
     }

@@ -7,7 +7,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.timeout.IdleState;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.handler.timeout.IdleStateHandler;
-import io.waybill.stomp.codec.Request;
+import io.waybill.stomp.codec.StompRequest;
 import java.util.function.Consumer;
 
 /** Sends a heart-beat when the broker has been silent for nearly its interval, and notices a client that is gone. */
@@ -23,7 +23,7 @@ final class HeartBeats extends IdleStateHandler {
     private final Consumer<String> onGone;
     private int silentParts;
 
-    HeartBeats(Request.Connect agreed, Runnable beat, Consumer<String> onGone) {
+    HeartBeats(StompRequest.Connect agreed, Runnable beat, Consumer<String> onGone) {
         // A tenth early, so that a beat is on time even if the event loop is not.
         super(patienceMs(agreed.clientBeatMs()) / PARTS, agreed.brokerBeatMs() * 9L / 10, 0, MILLISECONDS);
         this.beat = beat;

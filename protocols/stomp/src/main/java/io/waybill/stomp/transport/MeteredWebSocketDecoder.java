@@ -7,9 +7,9 @@ import io.netty.handler.codec.http.websocketx.WebSocketDecoderConfig;
 /** Netty gathers a whole WebSocket frame before it passes any of it on. This makes that count as a partial frame. */
 final class MeteredWebSocketDecoder extends WebSocket13FrameDecoder {
 
-    private final SocketHandler socket;
+    private final StompSocketHandler socket;
 
-    MeteredWebSocketDecoder(WebSocketDecoderConfig limits, SocketHandler socket) {
+    MeteredWebSocketDecoder(WebSocketDecoderConfig limits, StompSocketHandler socket) {
         super(limits);
         this.socket = socket;
     }

@@ -44,16 +44,16 @@ public final class WebSocketUpgrade extends SimpleChannelInboundHandler<FullHttp
 
     private static final int MAX_REQUEST_BODY_BYTES = 1 << 10;
 
-    private final Origins origins;
+    private final WebSocketOrigins origins;
     private final int maxMessageBytes;
 
-    private WebSocketUpgrade(Origins origins, int maxMessageBytes) {
+    private WebSocketUpgrade(WebSocketOrigins origins, int maxMessageBytes) {
         this.origins = origins;
         this.maxMessageBytes = maxMessageBytes;
     }
 
     /** Whatever is added to the pipeline after this sees a plain stream of bytes. */
-    public static void addTo(ChannelPipeline pipeline, Origins origins, int maxMessageBytes) {
+    public static void addTo(ChannelPipeline pipeline, WebSocketOrigins origins, int maxMessageBytes) {
         pipeline.addLast(
                 new HttpServerCodec(MAX_REQUEST_LINE_BYTES, MAX_REQUEST_HEADER_BYTES, MAX_REQUEST_BODY_BYTES),
                 new HttpObjectAggregator(MAX_REQUEST_BODY_BYTES, true),
@@ -86,7 +86,7 @@ public final class WebSocketUpgrade extends SimpleChannelInboundHandler<FullHttp
                 @Override
                 protected WebSocketFrameDecoder newWebsocketDecoder() {
                     return new MeteredWebSocketDecoder(
-                            limits, context.pipeline().get(SocketHandler.class));
+                            limits, context.pipeline().get(StompSocketHandler.class));
                 }
             };
             handshaker.handshake(context.channel(), request).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);

@@ -9,8 +9,8 @@ import io.waybill.simulation.process.SimulatedThreads.Worker;
 import io.waybill.simulation.seed.CoverageEvent;
 import io.waybill.simulation.seed.SeededRandom;
 import io.waybill.store.LocalStore;
+import io.waybill.store.StoreEnvironment;
 import io.waybill.store.StoreFailure;
-import io.waybill.store.StoreSurroundings;
 import java.io.IOException;
 import java.io.SyncFailedException;
 import java.nio.ByteBuffer;
@@ -62,7 +62,7 @@ public final class BrokerProcess implements DiskInterceptor {
     public void start() throws IOException {
         PlantedBug sabotage = machine.sabotage();
         machine.clock().newOrigin();
-        StoreSurroundings around = new StoreSurroundings(
+        StoreEnvironment around = new StoreEnvironment(
                 threads.engine, threads.writer, threads.reader, threads.upkeep, this::nanoTime, chance::anyInt);
         try {
             store = LocalStore.open(sabotage.disk(machine.disk().mount(this)), around, machine.segmentBytes(), state);

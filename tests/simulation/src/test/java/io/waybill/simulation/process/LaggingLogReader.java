@@ -1,7 +1,7 @@
 package io.waybill.simulation.process;
 
 import io.waybill.core.record.LogRecord;
-import io.waybill.store.FollowedLog;
+import io.waybill.store.TailableLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -9,10 +9,10 @@ import java.util.List;
 /** Reads the log as the trace does, which keeps segments from compaction for as long as it lags. */
 final class LaggingLogReader {
 
-    private final FollowedLog log;
+    private final TailableLog log;
     private long next;
 
-    LaggingLogReader(FollowedLog log, long from) {
+    LaggingLogReader(TailableLog log, long from) {
         this.log = log;
         this.next = from;
         log.keepFrom(from);

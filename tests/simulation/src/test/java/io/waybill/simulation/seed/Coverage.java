@@ -1,9 +1,9 @@
 package io.waybill.simulation.seed;
 
 import io.waybill.core.record.LogRecord;
+import io.waybill.store.format.BinaryWriter;
 import io.waybill.store.format.Frames;
 import io.waybill.store.format.SegmentFormat;
-import io.waybill.store.format.Sink;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
@@ -14,7 +14,7 @@ import java.util.zip.CRC32;
 public final class Coverage {
 
     private final Map<CoverageEvent, Long> counts = new EnumMap<>(CoverageEvent.class);
-    private final Sink bytes = new Sink();
+    private final BinaryWriter bytes = new BinaryWriter();
     private final CRC32 records = new CRC32();
 
     public void count(CoverageEvent event) {

@@ -9,8 +9,8 @@ import io.waybill.server.store.FileFailures;
 import io.waybill.server.store.ReportJson;
 import io.waybill.server.store.ReportText;
 import io.waybill.server.store.StoreFolder;
+import io.waybill.store.rescue.DamageReport;
 import io.waybill.store.rescue.NewStore;
-import io.waybill.store.rescue.Report;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -42,7 +42,7 @@ public final class BackupCommand extends ClientCommand {
             return fail(FileFailures.explain(e), ExitCode.USAGE);
         }
         long bytes;
-        Report report;
+        DamageReport report;
         try (InputStream backup = api.download(ApiPath.to("backup"))) {
             bytes = BackupFolder.unpack(backup, folder);
             try (StoreFolder examined = new StoreFolder(folder)) {

@@ -5,7 +5,7 @@ import io.waybill.server.cli.api.ApiClient;
 import io.waybill.server.cli.api.ApiException;
 import io.waybill.server.cli.api.ApiPath;
 import io.waybill.server.cli.text.Timeline;
-import io.waybill.trace.Findings;
+import io.waybill.trace.api.SearchResult;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -58,6 +58,6 @@ final class WhereCommand extends ClientCommand {
 
     private static boolean isUnfinished(JsonNode findings) {
         return findings.path("gaps").findValuesAsText("cause").stream()
-                .anyMatch(cause -> cause.endsWith(Findings.Gap.ASK_AGAIN));
+                .anyMatch(cause -> cause.endsWith(SearchResult.Gap.ASK_AGAIN));
     }
 }

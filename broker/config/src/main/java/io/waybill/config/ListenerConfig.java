@@ -1,0 +1,46 @@
+package io.waybill.config;
+
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A socket on which the broker accepts messaging clients.
+ *
+ * @param host a name or an address; an IPv6 address has no brackets
+ * @param port 0 takes a free port
+ * @param maxFrameBytes the largest frame to accept, if not the protocol's default
+ * @param maxConnections how many clients may be connected through it at once, if there is a limit
+ * @param tls null for a plain listener
+ */
+public record ListenerConfig(
+        Protocol protocol,
+        String host,
+        int port,
+        OptionalInt maxFrameBytes,
+        OptionalInt maxConnections,
+        @Nullable TlsOptions tls) {
+
+    public ListenerConfig(Protocol protocol, String host, int port) {
+        this(protocol, host, port, OptionalInt.empty(), OptionalInt.empty());
+    }
+
+    public ListenerConfig(
+            Protocol protocol, String host, int port, OptionalInt maxFrameBytes, OptionalInt maxConnections) {
+        this(protocol, host, port, maxFrameBytes, maxConnections, null);
+    }
+
+    /** The same listener on another address. */
+    public ListenerConfig at(String otherHost, int otherPort) {
+        return new ListenerConfig(protocol, otherHost, otherPort, maxFrameBytes, maxConnections, tls);
+    }
+
+    /** The scheme of the URI that a client connects to. */
+    public String scheme() {
+        return tls == null ? protocol.scheme() : protocol.tlsScheme();
+    }
+
+    /** As it was configured, for messages. */
+    public String address() {
+        return scheme() + "://" + host + ":" + port;
+    }
+}

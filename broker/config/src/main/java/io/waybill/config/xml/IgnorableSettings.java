@@ -1,0 +1,117 @@
+package io.waybill.config.xml;
+
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The settings that can be left out without a warning, and why. */
+final class IgnorableSettings {
+
+    /**
+     * Under each reason, {@code parent/child} and {@code element@attribute}, the latter with {@code =value} where only
+     * that value is harmless. {@code *} is any element, {@code uri} a connector's options, {@code bean} a class.
+     */
+    private static final String TABLE = """
+            # it only names or describes something
+            *@id */description transportConnector@name storeUsage@name memoryUsage@name systemUsage@name queue@name
+            topic@name broker@brokerId
+            # it tells Spring how to run ActiveMQ
+            broker@start broker@useShutdownHook broker@destroyApplicationContextOnStop broker@restartAllowed
+            broker@systemExitOnShutdown broker@systemExitOnShutdownExitCode broker@startAsync *@depends-on
+            bean/SpringContextHook bean/StandardPBEStringEncryptor bean/EnvironmentStringPBEConfig
+            beans/annotation-config
+            # it only feeds ActiveMQ's log to a web console
+            bean/Log4jLogQuery
+            # Waybill has its own store, in the data folder
+            broker@tmpDataDirectory broker@schedulerDirectory broker/tempDataStore broker/jobSchedulerStore
+            broker@adjustUsageLimits broker@schedulePeriodForDiskUsageCheck broker@diskUsageCheckRegrowThreshold
+            broker@cacheTempDestinations broker@schedulerDirectoryFile broker@storeOpenWireVersion
+            # it tunes ActiveMQ's cursors and caches
+            policyEntry/pendingQueuePolicy policyEntry/pendingSubscriberPolicy
+            policyEntry/pendingDurableSubscriberPolicy policyEntry@useCache policyEntry@cursorMemoryHighWaterMark
+            policyEntry@storeUsageHighWaterMark policyEntry@maxPageSize policyEntry@maxBrowsePageSize
+            policyEntry@maxExpirePageSize policyEntry@lazyDispatch policyEntry@reduceMemoryFootprint
+            policyEntry@minimumMessageSize policyEntry@optimizeMessageStoreInFlightLimit
+            policyEntry@doOptimzeMessageStorage policyEntry@enableAudit policyEntry@maxAuditDepth
+            policyEntry@maxProducersToAudit policyEntry@maxQueueAuditDepth sharedDeadLetterStrategy@enableAudit
+            individualDeadLetterStrategy@enableAudit broker@splitSystemUsageForProducersConsumers
+            broker@producerSystemUsagePortion broker@consumerSystemUsagePortion *@percentUsageMinDelta
+            fixedSizedSubscriptionRecoveryPolicy@useSharedBuffer=true
+            # it tunes ActiveMQ's threads and sockets
+            broker@virtualThreadTaskRunner broker@useLoggingForShutdownErrors
+            broker@dedicatedTaskRunner broker@taskRunnerPriority broker@persistenceThreadPriority
+            broker@maxPurgedDestinationsPerSweep broker@networkConnectorStartAsync policyEntry@optimizedDispatch
+            policyEntry@blockedProducerWarningInterval policyEntry@usePrefetchExtension
+            transportConnector@disableAsyncDispatch transportConnector@enableStatusMonitor *@concurrentSend
+            uri@closeAsync uri@daemon uri@backlog uri@reuseAddress uri@keepAlive uri@tcpNoDelay uri@soLinger
+            uri@socketBufferSize uri@ioBufferSize uri@useQueueForAccept uri@threadName uri@stackSize
+            uri@wireFormat.tightEncodingEnabled uri@wireFormat.cacheEnabled uri@wireFormat.cacheSize
+            uri@wireFormat.tcpNoDelayEnabled uri@wireFormat.stackTraceEnabled uri@trace=false
+            # messages expire when their time is up, without a sweep
+            policyEntry@expireMessagesPeriod
+            # every group has its own owner, however many there are
+            policyEntry/messageGroupMapFactory policyEntry@messageGroupMapFactoryType
+            # it is only for the other kind of destination
+            individualDeadLetterStrategy@queuePrefix individualDeadLetterStrategy@queueSuffix
+            individualDeadLetterStrategy@topicPrefix individualDeadLetterStrategy@topicSuffix
+            # that is how Waybill works anyway
+            broker@persistent=true broker@deleteAllMessagesOnStartup=false broker@enableStatistics=true
+            broker@keepDurableSubsActive=true broker@useMirroredQueues=false
+            broker@allowTempAutoCreationOnSend=false broker@rejectDurableConsumers=false
+            policyEntry@useConsumerPriority=true
+            policyEntry@persistJMSRedelivered policyEntry@strictOrderDispatch=false
+            policyEntry@allConsumersExclusiveByDefault=false policyEntry@consumersBeforeDispatchStarts=0
+            policyEntry@timeBeforeDispatchStarts=0 dispatchPolicy/roundRobinDispatchPolicy
+            dispatchPolicy/strictOrderDispatchPolicy
+            messageEvictionStrategy/oldestMessageEvictionStrategy
+            individualDeadLetterStrategy@useQueueForQueueMessages=true
+            individualDeadLetterStrategy@useQueueForTopicMessages=true
+            individualDeadLetterStrategy@destinationPerDurableSubscriber=false
+            redeliveryPlugin@fallbackToDeadLetter=true redeliveryPlugin@sendToDlqIfMaxRetriesExceeded=true
+            redeliveryPolicy@useCollisionAvoidance=false timeStampingBrokerPlugin@processNetworkMessages=false
+            virtualTopic@transactedSend virtualTopic@setOriginalDestination=true virtualTopic@local=false
+            virtualTopic@dropOnResourceLimit=false compositeQueue@copyMessage compositeTopic@copyMessage
+            transportConnector@updateClusterClients=false transportConnector@rebalanceClusterClients=false
+            transportConnector@updateClusterClientsOnRemove=false transportConnector@allowLinkStealing=false
+            uri@allowLinkStealing=false uri@useInactivityMonitor=true uri@useKeepAlive=true
+            """;
+
+    private static final Map<String, String> REASONS = parse();
+
+    private IgnorableSettings() {}
+
+    /** Empty if the attribute matters. */
+    static Optional<String> reason(String element, String attribute, String value) {
+        String key = "@" + attribute;
+        return first(element + key, "*" + key, element + key + "=" + value.toLowerCase(Locale.ROOT));
+    }
+
+    /** Empty if the child matters. */
+    static Optional<String> reason(String parent, Element child) {
+        String beanClass = child.attribute("class").replaceFirst(".*\\.", "");
+        return first(parent + "/" + child.name(), "*/" + child.name(), "bean/" + beanClass);
+    }
+
+    private static Optional<String> first(String... keys) {
+        return Stream.of(keys)
+                .flatMap(key -> Stream.ofNullable(REASONS.get(key)))
+                .findFirst();
+    }
+
+    private static Map<String, String> parse() {
+        Map<String, String> reasons = new HashMap<>();
+        String reason = "";
+        for (String line : TABLE.lines().toList()) {
+            if (line.startsWith("# ")) {
+                reason = line.substring(2);
+            } else {
+                for (String key : line.split(" ", -1)) {
+                    reasons.put(key, reason);
+                }
+            }
+        }
+        return reasons;
+    }
+}

@@ -1,0 +1,162 @@
+package io.waybill.config.yaml;
+
+import io.waybill.config.ConfigException;
+import io.waybill.config.settings.SettingText;
+import io.waybill.config.settings.SourceLine;
+import io.waybill.config.tree.ConfigNode;
+import io.waybill.config.tree.EmptyNode;
+import io.waybill.config.tree.Mapping;
+import io.waybill.config.tree.Scalar;
+import io.waybill.config.tree.Sequence;
+import io.waybill.core.policy.DestinationPattern;
+import io.waybill.core.policy.DestinationPolicy;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A node of the tree, read as the shape that its setting asks for.
+ *
+ * @param setting what errors call it
+ */
+record SettingValue(String setting, ConfigNode node) {
+
+    SourceLine place() {
+        return node.place();
+    }
+
+    SettingText text() throws ConfigException {
+        if (isNull()) {
+            throw place().error(setting + " has no value");
+        }
+        if (!(node instanceof Scalar scalar)) {
+            throw wrongShape("a single value");
+        }
+        return scalar.text().with(scalar.text().value().strip());
+    }
+
+    String oneOf(List<String> words) throws ConfigException {
+        SettingText text = text();
+        String word = text.value().toLowerCase(Locale.ROOT);
+        if (!words.contains(word)) {
+            throw text.mustBe(String.join(" or ", words));
+        }
+        return word;
+    }
+
+    long limitBytes() throws ConfigException {
+        return is("unlimited") ? DestinationPolicy.UNLIMITED : text().asBytes();
+    }
+
+    long limitMs() throws ConfigException {
+        return is("none") ? DestinationPolicy.UNLIMITED : text().asMillis();
+    }
+
+    /** Empty for {@code none}, which takes back what a broader entry names. */
+    Optional<String> nameOrNone() throws ConfigException {
+        return is("none") ? Optional.empty() : Optional.of(text().asName());
+    }
+
+    boolean isTrue() throws ConfigException {
+        return text().asBoolean();
+    }
+
+    boolean is(String word) {
+        return node instanceof Scalar scalar && scalar.text().value().strip().equalsIgnoreCase(word);
+    }
+
+    boolean isNull() {
+        return node instanceof EmptyNode;
+    }
+
+    boolean isSection() {
+        return node instanceof Mapping;
+    }
+
+    /** A relative path starts at the folder of the file that says it. */
+    Path path() throws ConfigException {
+        SettingText text = text();
+        if (text.value().startsWith("~") || text.value().contains("${")) {
+            throw text.mustBe("a plain path, since ~ and ${...} are not expanded");
+        }
+        Path path = place().folder().resolve(text.asPath());
+        ((Scalar) node).resolvesTo(path);
+        return path;
+    }
+
+    /** No error repeats it. */
+    String secret() throws ConfigException {
+        return SecretValue.read(this);
+    }
+
+    /** A list, or one value with commas between the names. */
+    List<SettingText> names() throws ConfigException {
+        if (node instanceof Scalar) {
+            return text().split();
+        }
+        List<SettingText> names = new ArrayList<>();
+        for (SettingValue item : items()) {
+            names.add(item.text());
+        }
+        return names;
+    }
+
+    List<DestinationPattern> patterns() throws ConfigException {
+        List<DestinationPattern> patterns = new ArrayList<>();
+        for (SettingText name : names()) {
+            patterns.add(name.asPattern());
+        }
+        return patterns;
+    }
+
+    /** A key with nothing under it, as when every item is commented out, is an empty list. */
+    List<SettingValue> items() throws ConfigException {
+        if (isNull()) {
+            return List.of();
+        }
+        if (!(node instanceof Sequence list)) {
+            throw wrongShape("a list, with a dash before each entry");
+        }
+        return list.items().stream()
+                .map(item -> new SettingValue("an entry of " + setting, item))
+                .toList();
+    }
+
+    /** A mapping whose keys the user chooses, in the file's order. */
+    Map<String, SettingValue> entries() throws ConfigException {
+        Map<String, SettingValue> entries = new LinkedHashMap<>();
+        if (node instanceof Mapping mapping) {
+            mapping.values().forEach((key, value) -> entries.put(key, new SettingValue(key, value)));
+        } else if (!isNull()) {
+            throw wrongShape("'key: value' pairs");
+        }
+        return entries;
+    }
+
+    Section section(List<String> keys) throws ConfigException {
+
+        if (node instanceof Mapping mapping) {
+            for (String name : mapping.values().keySet()) {
+
+                if (!keys.contains(name)) {
+                    throw mapping.placeOfKey(name)
+                            .error("unknown key '" + name + "'; " + KeySuggestions.advice(name, keys));
+                }
+            }
+        } else if (!isNull()) {
+            throw wrongShape("'key: value' pairs (" + String.join(", ", keys) + ")");
+        }
+        return new Section(this, entries());
+    }
+
+    private ConfigException wrongShape(String expected) {
+        String found = node instanceof Scalar scalar
+                ? scalar.text().quoted()
+                : node instanceof Sequence ? "a list" : "'key: value' pairs";
+        return place().error(setting + " must be " + expected + ", not " + found);
+    }
+}

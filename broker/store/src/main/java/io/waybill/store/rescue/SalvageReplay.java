@@ -1,0 +1,249 @@
+package io.waybill.store.rescue;
+
+import com.carrotsearch.hppc.LongHashSet;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.EntryRefs;
+import io.waybill.core.record.LogRecord;
+import io.waybill.core.record.Reason;
+import io.waybill.core.record.Settlement;
+import io.waybill.core.state.Backlog;
+import io.waybill.core.state.Branch;
+import io.waybill.core.state.BrokerState;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies what is left of the log to a draft. Until something is found wrong it does just what a start does. From then
+ * on it finds entries by their messages, and makes whatever a record proves to have existed.
+ */
+final class SalvageReplay implements ReadableLog.Visitor {
+
+    /** A message in a backlog. */
+    record Held(int backlog, long message) {}
+
+    static final String SET_ASIDE_PREFIX = "salvaged-";
+
+    final SalvageState draft;
+    final UncertainEntries suspects = new UncertainEntries();
+
+    /** The gaps that it has met, by their first sequence, each with the sequence after its last. */
+    final NavigableMap<Long, Long> gaps = new TreeMap<>();
+
+    /** Lost messages that were settled anyway. */
+    final Set<Held> settledUnseen = new HashSet<>();
+
+    /** The transactions that it has left for an operator to decide. */
+    final Set<Long> setAside = new LinkedHashSet<>();
+
+    private final ReadableLog log;
+    private final DamageReport report;
+    private final BrokerState state;
+    private @Nullable Map<Long, List<Long>> unended;
+    private LongHashSet proven = new LongHashSet();
+    private CommitInference.Evidence evidence = CommitInference.Evidence.NONE;
+    private long lastTimeMs;
+    private boolean mending;
+    private boolean lostOnlySends = true;
+
+    SalvageReplay(SalvageState draft, ReadableLog log, DamageReport report) {
+        this.draft = draft;
+        this.log = log;
+        this.report = report;
+        this.state = draft.state;
+    }
+
+    /** For a draft that is not exactly the state that the log goes on from. */
+    void mendFromTheStart() {
+        mending = true;
+    }
+
+    /** For a log that the store has tidied, in which most gaps are no damage. */
+    void expectCompaction(LongPredicate committed, LongPredicate placed) {
+        suspects.takeEveryGapAsWide();
+        evidence = new CommitInference.Evidence(committed, placed, true);
+    }
+
+    boolean hasLostOnlySends() {
+        return lostOnlySends;
+    }
+
+    boolean hasMended() {
+        return mending;
+    }
+
+    /** Applies the records that the draft lacks, up to {@code until}. */
+    void run(long until) throws IOException {
+        log.forEach(state.sequence() + 1, until, this);
+        draft.moveTo(until - 1);
+    }
+
+    @Override
+    public void visit(LogRecord record) throws IOException {
+        lastTimeMs = record.timeMs();
+        try {
+            Change change = mending ? mend(record) : record.change();
+            if (change != null) {
+                draft.apply(new LogRecord(record.sequence(), record.timeMs(), record.actor(), record.reason(), change));
+            }
+        } catch (IllegalArgumentException | IllegalStateException | IndexOutOfBoundsException e) {
+            mending = true;
+            long sequence = record.sequence();
+            report.damage.add(Damage.at(
+                    log.fileOf(sequence),
+                    log.offsetOf(sequence),
+                    "record " + sequence + " does not fit: " + e.getMessage()));
+        }
+    }
+
+    @Override
+    public void meet(ReadableLog.Gap gap) throws IOException {
+        mending = true;
+        gaps.put(gap.first(), gap.until());
+        lostOnlySends &= gap.deed() == LogEvidence.Deed.SEND;
+        if (unended == null) {
+            unended = UnfinishedTransactions.find(log, gap.first(), log.until(), draft.unprepared());
+            LongHashSet all = new LongHashSet();
+            unended.values().forEach(some -> some.forEach(all::add));
+            proven = CommitInference.among(all, log, evidence);
+        }
+        for (long transaction : unended.getOrDefault(gap.first(), List.of())) {
+            if (proven.contains(transaction)) {
+                draft.amend(Reason.REQUESTED, new Change.Committed(transaction, List.of()));
+            } else {
+                setAside(transaction);
+            }
+        }
+        suspects.meet(gap, state);
+    }
+
+    /** It becomes a prepared transaction. Its name is no XA id, so no transaction manager is told of it. */
+    void setAside(long transaction) {
+        setAside.add(transaction);
+        Change prepared = new Change.Prepared(transaction, SET_ASIDE_PREFIX + transaction, null, List.of());
+        draft.applyAside(new LogRecord(state.sequence(), lastTimeMs, LogRecord.BROKER, Reason.REQUESTED, prepared));
+    }
+
+    /** The change as it applies to the draft, or null if nothing of it does. */
+    private @Nullable Change mend(LogRecord record) throws IOException {
+        Change change = record.change();
+        if (change instanceof Change.Stored stored) {
+            IntStream.of(stored.backlogs()).forEach(draft::backlog);
+        } else if (change instanceof Change.Settled settled) {
+            EntryRefs refs = settling(settled.entries());
+            return refs.count() == 0 ? null : new Change.Settled(refs);
+        } else if (change instanceof Change.Committed committed) {
+            return new Change.Committed(committed.transaction(), settling(committed.settlements()));
+        } else if (change instanceof Change.ReceiptsEnded ended) {
+            return new Change.ReceiptsEnded(ended.account(), ended.numbers(), settling(ended.surrendered()));
+        } else if (change instanceof Change.Replayed replayed) {
+            draft.backlog(replayed.history());
+            draft.backlog(replayed.toBacklog());
+        } else if (change instanceof Change.HorizonMoved moved) {
+            draft.backlog(moved.backlog());
+        } else if (change instanceof Change.BacklogDeleted deleted) {
+            draft.backlog(deleted.backlog());
+        } else if (change instanceof Change.BacklogCreated created) {
+            return state.backlogs().find(created.backlog()) == null ? created : null;
+        } else if (change instanceof Change.BrokerStarted) {
+            draft.tidyBranches();
+        } else {
+            return mendStep(change, record.sequence());
+        }
+        return change;
+    }
+
+    /** These say that their entries are in a backlog, and stay in one. */
+    private @Nullable Change mendStep(Change change, long sequence) throws IOException {
+        if (change instanceof Change.Dispatched it) {
+            return about(it.entries(), sequence, Change.Dispatched::new);
+        } else if (change instanceof Change.AttemptEnded it) {
+            return about(
+                    it.entry(),
+                    sequence,
+                    refs -> new Change.AttemptEnded(refs, it.attempts(), it.stillOut(), it.notBeforeMs()));
+        } else if (change instanceof Change.DeadLettered it) {
+            draft.backlog(it.toBacklog());
+            return about(
+                    it.entry(),
+                    sequence,
+                    refs -> new Change.DeadLettered(
+                            refs, it.toBacklog(), it.origin(), it.attempts(), it.cause(), it.expiresAtMs()));
+        } else if (change instanceof Change.Redriven it) {
+            draft.backlog(it.toBacklog());
+            return about(it.entry(), sequence, refs -> new Change.Redriven(refs, it.toBacklog(), it.destination()));
+        } else if (change instanceof Change.Lent it) {
+            return about(it.entries(), sequence, refs -> lend(it, refs, sequence));
+        }
+        return change;
+    }
+
+    /** A loan's number is its place in the record. With one left out, the peer would settle the wrong messages. */
+    private Change lend(Change.Lent lent, EntryRefs found, long sequence) {
+        if (found.count() == lent.entries().count()) {
+            return new Change.Lent(lent.account(), lent.peer(), found);
+        }
+        LongStream.of(found.messages()).forEach(message -> suspects.suspect(found.backlog(), message, sequence + 1));
+        return new Change.Dispatched(found);
+    }
+
+    private @Nullable Change about(EntryRefs refs, long sequence, Function<EntryRefs, Change> change)
+            throws IOException {
+        EntryRefs found = draft.locate(refs);
+        if (found.count() < refs.count()) {
+            for (long message : refs.messages()) {
+                if (log.hasMessage(message) && !draft.holds(refs.backlog(), message)) {
+                    place(message, draft.backlog(refs.backlog()));
+                }
+            }
+            found = draft.locate(refs);
+        }
+        suspects.mention(found, sequence);
+        return found.count() == 0 ? null : change.apply(found);
+    }
+
+    /** A lost record brought the message here. If it moved it, the copy that it left behind is among the suspects. */
+    private void place(long message, Backlog backlog) throws IOException {
+        Long transaction = state.transactions().stagedFor(message).get(backlog);
+        if (transaction != null) {
+            Branch branch = state.transactions().branch(transaction);
+            List<Settlement> settlements = branch == null ? List.of() : draft.locate(branch.settlements());
+            draft.amend(Reason.REQUESTED, new Change.Committed(transaction, settlements));
+            return;
+        }
+        suspects.suspectForGood(message);
+        LogRecord record = log.record(message);
+        Change.Stored it = (Change.Stored) record.change();
+        Change here = new Change.Stored(
+                it.message(), it.onDisk(), it.size(), new int[] {backlog.id()}, 0, it.sentTo(), it.dueAtMs(), null);
+        draft.applyAside(new LogRecord(message, record.timeMs(), record.actor(), record.reason(), here));
+    }
+
+    private EntryRefs settling(EntryRefs refs) {
+        noteUnseen(refs);
+        return draft.locate(refs);
+    }
+
+    private List<Settlement> settling(List<Settlement> settlements) {
+        settlements.forEach(settlement -> noteUnseen(settlement.entries()));
+        return draft.locate(settlements);
+    }
+
+    private void noteUnseen(EntryRefs refs) {
+        for (long message : refs.messages()) {
+            if (!log.hasMessage(message)) {
+                settledUnseen.add(new Held(refs.backlog(), message));
+            }
+        }
+    }
+}

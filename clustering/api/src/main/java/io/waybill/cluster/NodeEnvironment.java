@@ -1,0 +1,33 @@
+package io.waybill.cluster;
+
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.TrustManager;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the broker gives its node.
+ *
+ * @param name the broker's, which all its nodes share
+ * @param url this node's HTTP address for others, or null while it has none
+ * @param failed hears why the node cannot go on
+ */
+public record NodeEnvironment(
+        String name,
+        Path dataFolder,
+        Replica.Source replicas,
+        @Nullable Credentials tls,
+        Supplier<@Nullable URI> url,
+        Consumer<Throwable> failed) {
+
+    /** What a node adds to its data folder. */
+    public static final String FOLDER = "cluster";
+
+    /** The file in there that exists once the store is a cluster's. */
+    public static final String MARK = "mark";
+
+    public record Credentials(KeyManager keys, TrustManager trust) {}
+}

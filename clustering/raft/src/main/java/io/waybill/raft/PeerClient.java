@@ -1,0 +1,116 @@
+package io.waybill.raft;
+
+import io.waybill.config.ClusterConfig;
+import io.waybill.store.format.BinaryReader;
+import java.io.Closeable;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.grpc.GrpcTlsConfig;
+import org.apache.ratis.grpc.GrpcUtil;
+import org.apache.ratis.thirdparty.io.grpc.CallOptions;
+import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
+import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor;
+import org.apache.ratis.thirdparty.io.grpc.Status;
+import org.apache.ratis.thirdparty.io.grpc.netty.NettyChannelBuilder;
+import org.apache.ratis.thirdparty.io.grpc.stub.ClientCalls;
+import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
+import org.apache.ratis.thirdparty.io.netty.handler.ssl.SslContext;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the {@link PeerRpc}. Any thread may. */
+final class PeerClient implements Closeable {
+    private static final int MAX_ANSWER_BYTES = 16 << 20;
+
+    /** Members, and a few that an operator has tried to add. */
+    private static final int MAX_CHANNELS = 4 * ClusterConfig.MAX_MEMBERS;
+
+    private final @Nullable SslContext tls;
+    private final PeerAuthentication guard;
+    private final long presenceTimeoutMs;
+    private final Map<String, ManagedChannel> channels = new LinkedHashMap<>(MAX_CHANNELS, 0.75f, true);
+
+    PeerClient(@Nullable GrpcTlsConfig tls, PeerAuthentication guard, long presenceTimeoutMs) {
+        this.guard = guard;
+        this.tls = GrpcUtil.buildSslContextForClient(tls);
+        this.presenceTimeoutMs = presenceTimeoutMs;
+    }
+
+    /** It never fails: the answer says what went wrong. */
+    CompletableFuture<ClusterView.Answer> presenceAt(String address) {
+        return call(address, PeerRpc.PRESENCE, new byte[0], presenceTimeoutMs)
+                .thenApply(bytes -> new ClusterView.Answer(
+                        NodeStatus.read(BinaryReader.of(bytes)), null, guard.lacksSecret(address)))
+                .exceptionally(failure -> new ClusterView.Answer(null, words(failure)));
+    }
+
+    /** The first call to a node that has just started only fetches its challenge. */
+    CompletableFuture<byte[]> call(
+            String address, MethodDescriptor<byte[], byte[]> method, byte[] request, long timeoutMs) {
+        return callOnce(address, method, request, timeoutMs)
+                .exceptionallyCompose(failure -> Status.fromThrowable(failure).getCode() == Status.Code.UNAUTHENTICATED
+                        ? callOnce(address, method, request, timeoutMs)
+                        : CompletableFuture.failedFuture(failure));
+    }
+
+    private CompletableFuture<byte[]> callOnce(
+            String address, MethodDescriptor<byte[], byte[]> method, byte[] request, long timeoutMs) {
+        ManagedChannel channel = channelTo(address);
+        CompletableFuture<byte[]> result = new CompletableFuture<>();
+        CallOptions options = CallOptions.DEFAULT.withDeadlineAfter(timeoutMs, TimeUnit.MILLISECONDS);
+        ClientCalls.asyncUnaryCall(channel.newCall(method, options), request, new StreamObserver<>() {
+            @Override
+            public void onNext(byte[] answer) {
+                result.complete(answer);
+            }
+
+            @Override
+            public void onError(Throwable failure) {
+                if (Status.fromThrowable(failure).getCode() == Status.Code.UNAVAILABLE) {
+                    drop(address, channel);
+                }
+                result.completeExceptionally(failure);
+            }
+
+            @Override
+            public void onCompleted() {}
+        });
+        return result;
+    }
+
+    @Override
+    public synchronized void close() {
+        channels.values().forEach(ManagedChannel::shutdownNow);
+    }
+
+    static String words(Throwable failure) {
+        if (Status.fromThrowable(failure).getCode() == Status.Code.DEADLINE_EXCEEDED) {
+            return "it does not answer in time";
+        }
+        String words = RatisErrors.words(failure).replaceFirst(": [^ ]*/[^ ]*$", "");
+        return words.contains("HTTP/2") || words.contains("Network closed")
+                ? "it closed the connection; if that goes on, compare the nodes' cluster.tls"
+                : words;
+    }
+
+    /** A new channel dials at once, where a failed one would wait ever longer. */
+    private synchronized void drop(String address, ManagedChannel failed) {
+        channels.remove(address, failed);
+        failed.shutdown();
+    }
+
+    private synchronized ManagedChannel channelTo(String address) {
+        if (channels.size() == MAX_CHANNELS && !channels.containsKey(address)) {
+            Objects.requireNonNull(channels.remove(channels.keySet().iterator().next()))
+                    .shutdown();
+        }
+        return channels.computeIfAbsent(address, target -> {
+            NettyChannelBuilder builder = NettyChannelBuilder.forTarget(target)
+                    .proxyDetector(unused -> null)
+                    .maxInboundMessageSize(MAX_ANSWER_BYTES);
+            return (tls == null ? builder.usePlaintext() : builder.sslContext(tls)).build();
+        });
+    }
+}

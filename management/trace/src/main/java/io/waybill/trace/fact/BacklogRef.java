@@ -1,0 +1,41 @@
+package io.waybill.trace.fact;
+
+import io.waybill.core.engine.SystemQueues;
+import io.waybill.core.message.Destination;
+import io.waybill.core.record.BacklogDefinition;
+import org.jspecify.annotations.Nullable;
+
+/** A backlog, which may be long gone. */
+public record BacklogRef(int id, BacklogDefinition definition) {
+
+    public Destination destination() {
+        return definition.destination();
+    }
+
+    public boolean isSchedule() {
+        return destination().equals(SystemQueues.SCHEDULE);
+    }
+
+    /** Where a message here counts as being. The schedule, a mediation point and a subscription by pattern hold it for another. */
+    public Destination destinationOf(TracedHeaders message) {
+        Destination own = destination();
+        return isSchedule()
+                        || SystemQueues.isMediationPoint(own)
+                        || own.isComposite()
+                        || (own.isTopic() && own.hasWildcard())
+                ? message.destination()
+                : own;
+    }
+
+    /** Null for a queue, and for what a topic retains. */
+    public @Nullable String subscription() {
+        return definition.name() == null ? definition.clientId() : definition.clientId() + ":" + definition.name();
+    }
+
+    @Override
+    public String toString() {
+        return subscription() == null
+                ? destination().toString()
+                : "subscription " + subscription() + " to " + destination();
+    }
+}

@@ -1,0 +1,55 @@
+package io.waybill.trace.history;
+
+import io.waybill.store.disk.Disk;
+import io.waybill.trace.api.SearchResult;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The history as it stood at one moment. It does not change, so threads share it freely. */
+public final class HistorySnapshot {
+
+    final Disk disk;
+    /** Oldest first, and never empty. */
+    final List<HistoryFile> files;
+
+    /** By property, the first record from which the history has it. */
+    final Map<String, Long> searchableFrom;
+
+    HistorySnapshot(Disk disk, List<HistoryFile> files, Map<String, Long> searchableFrom) {
+        this.searchableFrom = searchableFrom;
+        this.disk = disk;
+        this.files = files;
+    }
+
+    /** The first record that it does not have. */
+    public long until() {
+        return files.get(files.size() - 1).until();
+    }
+
+    public long latestMs() {
+        return files.get(files.size() - 1).latestMs();
+    }
+
+    public long sinceMs() {
+        return files.get(0).fromMs();
+    }
+
+    /** Those that were written down, and those between files that do not meet. */
+    public List<SearchResult.Gap> gaps() {
+        List<SearchResult.Gap> gaps = new ArrayList<>();
+        HistoryFile before = null;
+        for (HistoryFile file : files) {
+            if (before != null && before.until() != file.first()) {
+                gaps.add(new SearchResult.Gap(
+                        Instant.ofEpochMilli(before.latestMs()),
+                        Instant.ofEpochMilli(file.fromMs()),
+                        "the history between " + before.name() + " and " + file.name() + " is damaged or missing"));
+            }
+            gaps.addAll(file.gaps());
+            before = file;
+        }
+        return gaps;
+    }
+}

@@ -1,9 +1,0 @@
-/**
- * The way from the committed log into the history, on the trace's own thread.
- *
- * <p>Internal: not part of the public API.
- */
-@NullMarked
-package io.waybill.trace.intake;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,263 @@
+package io.waybill.trace.search;
+
+import io.waybill.core.record.BacklogDefinition;
+import io.waybill.core.record.Reason;
+import io.waybill.core.status.Whereabouts;
+import io.waybill.trace.api.FoundMessage;
+import io.waybill.trace.api.TraceEvent;
+import io.waybill.trace.fact.BacklogRef;
+import io.waybill.trace.fact.Fact;
+import io.waybill.trace.fact.TracedHeaders;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Plays the facts about one message through, which gives a {@link CopyTimeline} for each copy of it. */
+final class MessageTimeline {
+
+    private static final EventDescriptions SHORTENED =
+            new EventDescriptions("gap", null, "it has too many events to show, so the oldest are left out");
+
+    private final String broker;
+    private final Fact.Arrival arrival;
+    private final List<CopyTimeline> journeys = new ArrayList<>();
+    private final Fact.@Nullable Arrival parent;
+    private List<TraceEvent> earlier = List.of();
+
+    /** A sequel that is older than this delivery was made by an attempt that failed. */
+    private long lastDelivered;
+
+    private boolean passedOn;
+
+    /** {@code shortened} says that the first of its steps are not among the facts. */
+    MessageTimeline(String broker, Fact.Arrival arrival, List<Fact> later, boolean shortened, RelatedMessages kin) {
+        this.broker = broker;
+        this.arrival = arrival;
+        this.parent = kin.parentOf(arrival);
+        if (arrival.placed()) {
+            arrival.places().forEach(place -> journeys.add(new CopyTimeline(broker, arrival, place)));
+        }
+        if (shortened) {
+            journeys.forEach(journey -> journey.tell(arrival, SHORTENED, 0));
+        }
+        RelatedMessages.Family family = kin.familyOf(arrival);
+        Stream.concat(later.stream(), family.children.stream())
+                .sorted(Comparator.comparingLong(fact -> fact.stamp().sequence()))
+                .forEach(fact -> {
+                    if (fact instanceof Fact.Arrival child && child.lineage().parent() == message()) {
+                        tellOf(
+                                child,
+                                child.equals(family.children.get(family.children.size() - 1))
+                                        ? family.childrenLeftOut
+                                        : 0);
+                    } else {
+                        play(fact);
+                    }
+                });
+    }
+
+    private void tellOf(Fact.Arrival child, int leftOutBefore) {
+        CopyTimeline maker = journeys.stream()
+                .filter(journey -> journey.isOut() && journey.fate() == null)
+                .findFirst()
+                .orElse(null);
+        if (maker != null) {
+            String id = child.headers().id().toString();
+            String detail = id + " for " + child.headers().destination() + ", "
+                    + child.lineage().describe()
+                    + (leftOutBefore == 0 ? "" : ", after " + leftOutBefore + " more that are not shown");
+            maker.tell(child, new EventDescriptions("derived", null, detail), 0);
+            maker.relateLastEventTo(id);
+        }
+    }
+
+    private boolean isSequel() {
+        return parent != null && RelatedMessages.isSequel(arrival, parent);
+    }
+
+    /** Returns false if the mediation's attempt that made this one did not commit. */
+    private boolean continueFrom(MessageTimeline previous) {
+        if (previous.journeys.isEmpty()) {
+            return false;
+        }
+        List<TraceEvent> before = previous.afterEarlier(previous.journeys.get(0).events());
+        if (previous.journeys.get(0).place().isSchedule()) {
+            earlier = before;
+            return true;
+        }
+        if (!previous.passedOn || message() < previous.lastDelivered) {
+            return false;
+        }
+        earlier = new ArrayList<>(before.subList(0, before.size() - 1));
+        earlier.removeIf(event -> event.event().equals("ack-staged"));
+        earlier.add(new EventDescriptions("mediated", null, arrival.lineage().describe())
+                .event(arrival, broker, arrival.headers().destination(), id(), 0));
+        return true;
+    }
+
+    long message() {
+        return arrival.stamp().sequence();
+    }
+
+    /** Leaves out each schedule that was delivered under its own id, and each stay at a mediation that ended with the message passed on. Their events then open the story of what followed. */
+    static List<MessageTimeline> joined(List<MessageTimeline> oldestFirst) {
+        List<MessageTimeline> joined = new ArrayList<>();
+
+        Map<Long, MessageTimeline> byMessage = new HashMap<>();
+        for (MessageTimeline story : oldestFirst) {
+            byMessage.put(story.message(), story);
+            MessageTimeline before =
+                    story.isSequel() ? byMessage.get(story.arrival.lineage().parent()) : null;
+            if (before == null || story.continueFrom(before)) {
+                joined.remove(before);
+                joined.add(story);
+            }
+        }
+        return joined;
+    }
+
+    /** Whether the engine's answer accounts for every copy that it should still hold. */
+    boolean agreesWith(List<Whereabouts> held) {
+        return journeys.stream()
+                .allMatch(journey -> journey.fate() != null
+                        || held.stream()
+                                .anyMatch(each ->
+                                        each.backlog() == journey.place().id()));
+    }
+
+    /** Whether a restart seems to have rolled it back. After a salvage the engine can have it all the same. */
+    boolean mayBeSetAside() {
+        return journeys.stream().anyMatch(CopyTimeline::isRolledBackByRestart);
+    }
+
+    List<FoundMessage> tell(List<Whereabouts> held) {
+        if (!arrival.placed()) {
+            TraceEvent event = EventDescriptions.of(arrival)
+                    .event(arrival, broker, arrival.headers().destination(), id(), 0);
+            return List.of(found(
+                    arrival.places().isEmpty() ? null : arrival.places().get(0),
+                    Outcome.turnedAway(arrival),
+                    List.of(event)));
+        }
+        List<Whereabouts> unclaimed = new ArrayList<>(held);
+        // What a topic retains is worth a line of its own only if no subscription got the message.
+        boolean subscribed = journeys.stream()
+                .anyMatch(journey -> !journey.place().definition().isHistory());
+        List<FoundMessage> found = new ArrayList<>();
+        for (CopyTimeline journey : journeys) {
+            if (journey.isRolledBackByRestart()
+                    && held.stream()
+                            .anyMatch(each -> each.backlog() == journey.place().id())) {
+                journey.undoRollback();
+            }
+            Outcome fate = journey.fate() != null ? journey.fate() : claim(journey, unclaimed);
+            if (!subscribed || !journey.place().definition().isHistory()) {
+                found.add(found(journey.place(), fate, journey.events()));
+            }
+        }
+        return found;
+    }
+
+    /** If the engine has it somewhere that the history does not know of, it was moved there during a gap. */
+    private Outcome claim(CopyTimeline journey, List<Whereabouts> unclaimed) {
+        Whereabouts held = unclaimed.stream()
+                .filter(each -> each.backlog() == journey.place().id())
+                .findFirst()
+                .or(() -> unclaimed.stream()
+                        .filter(each -> journeys.stream()
+                                .noneMatch(other -> other.place().id() == each.backlog()))
+                        .findFirst())
+                .orElse(null);
+        if (held == null) {
+            return Outcome.unrecorded(journey.place());
+        }
+        unclaimed.remove(held);
+        journey.resumeIn(new BacklogRef(
+                held.backlog(),
+                new BacklogDefinition(held.destination(), held.clientId(), held.subscription(), null, false)));
+        return Outcome.of(held);
+    }
+
+    private void play(Fact fact) {
+        if (fact instanceof Fact.Step step) {
+            journeyOf(step).follow(step);
+            lastDelivered =
+                    step.kind() == Fact.Step.Kind.DISPATCHED ? step.stamp().sequence() : lastDelivered;
+            passedOn = step.kind() == Fact.Step.Kind.SETTLED && step.stamp().reason() == Reason.FORWARDED;
+        } else if (fact instanceof Fact.Arrival resend) {
+            journeys.forEach(journey -> journey.tell(resend, 0));
+        } else if (fact instanceof Fact.Replay replay) {
+            journeys.stream()
+                    .filter(journey -> journey.isPlacedIn(replay.from()))
+                    .findFirst()
+                    .ifPresent(retained -> journeys.add(retained.replayed(replay)));
+        } else {
+            journeys.forEach(journey -> journey.undergo(fact));
+        }
+    }
+
+    /** Two copies can meet on one dead-letter queue, and then the older goes first. */
+    private CopyTimeline journeyOf(Fact.Step step) {
+        boolean wantsOut = step.kind() != Fact.Step.Kind.DISPATCHED;
+        CopyTimeline chosen = null;
+        for (CopyTimeline journey : journeys) {
+            if (journey.isPlacedIn(step.place())
+                    && (chosen == null || (chosen.isOut() != wantsOut && journey.isOut() == wantsOut))) {
+                chosen = journey;
+            }
+        }
+        return chosen != null ? chosen : afterMissingFacts(step.place());
+    }
+
+    private CopyTimeline afterMissingFacts(BacklogRef place) {
+        List<CopyTimeline> open =
+                journeys.stream().filter(journey -> journey.fate() == null).toList();
+        CopyTimeline journey = open.stream()
+                .filter(each -> each.place().id() == place.id())
+                .findFirst()
+                .orElse(null);
+        if (journey == null
+                && open.size() == 1
+                && !open.get(0).place().definition().isHistory()) {
+            journey = open.get(0);
+        } else if (journey == null) {
+            journey = new CopyTimeline(broker, arrival, place);
+            journeys.add(journey);
+        }
+        journey.resumeIn(place);
+        return journey;
+    }
+
+    private FoundMessage found(@Nullable BacklogRef place, Outcome fate, List<TraceEvent> events) {
+        TracedHeaders headers = arrival.headers();
+        return new FoundMessage(
+                id(),
+                (place == null ? headers.destination() : place.destinationOf(headers)).toString(),
+                place == null ? null : place.subscription(),
+                broker,
+                headers.correlationId(),
+                headers.group(),
+                fate.state(),
+                fate.reason(),
+                fate.explanation(),
+                afterEarlier(events));
+    }
+
+    /** The earlier story's last event already says that it was sent on. */
+    private List<TraceEvent> afterEarlier(List<TraceEvent> events) {
+        List<TraceEvent> all = new ArrayList<>(events);
+        if (parent != null && !isSequel()) {
+            all.set(0, all.get(0).relatedTo(parent.headers().id().toString()));
+        }
+        return Stream.concat(earlier.stream(), all.stream().skip(earlier.isEmpty() || !arrival.placed() ? 0 : 1))
+                .toList();
+    }
+
+    private String id() {
+        return arrival.headers().id().toString();
+    }
+}

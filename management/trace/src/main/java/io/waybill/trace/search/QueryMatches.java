@@ -1,0 +1,116 @@
+package io.waybill.trace.search;
+
+import io.waybill.core.record.Reason;
+import io.waybill.trace.fact.Fact;
+import io.waybill.trace.history.HistoryReader;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The newest messages that a query asks for, each with the resends that the broker recognised as its duplicates. */
+final class QueryMatches {
+
+    /** A topic message is one answer for each subscription, so fewer of those may fit than were asked for. */
+    static final int MAX_PLACES = 5_000;
+
+    private static final int MAX_RESENDS = 2_000;
+
+    /** {@code resends} is newest first. */
+    record Match(Fact.Arrival arrival, List<Fact.Arrival> resends) {}
+
+    private final SearchQuery query;
+    private final int limit;
+    private final List<Match> newestFirst = new ArrayList<>();
+    private final Set<Long> untraced = new HashSet<>();
+    private final List<Fact.Arrival> unclaimedResends = new ArrayList<>();
+    private int resends;
+    private int places;
+    private boolean more;
+
+    QueryMatches(SearchQuery query, int limit, HistoryReader lookup) {
+        this.query = query;
+        this.limit = limit;
+        query.candidates(lookup, this::consider);
+        // With nothing older left, these repeat a message that the trace does not have, or that does not match.
+        for (int i = 0; i < unclaimedResends.size() && !more; i++) {
+            take(unclaimedResends.get(i), List.of());
+        }
+    }
+
+    /** Adds messages that the engine has found, and keeps the newest of all. */
+    void addHeld(List<Fact.Arrival> held) {
+        Set<Long> known = newestFirst.stream().map(QueryMatches::sequence).collect(Collectors.toSet());
+        for (Fact.Arrival arrival : held) {
+            if (!known.contains(arrival.stamp().sequence())) {
+                untraced.add(arrival.stamp().sequence());
+                newestFirst.add(new Match(arrival, List.of()));
+            }
+        }
+        newestFirst.sort(Comparator.comparingLong(QueryMatches::sequence).reversed());
+        if (newestFirst.size() > limit) {
+            newestFirst.subList(limit, newestFirst.size()).clear();
+            more = true;
+        }
+    }
+
+    /** Whether only the engine knows of its arrival. */
+    boolean isUntraced(Match match) {
+        return untraced.contains(sequence(match));
+    }
+
+    /** The oldest record whose message could still get into the answer. */
+    long oldestUseful() {
+        return more
+                ? newestFirst.stream().mapToLong(QueryMatches::sequence).min().orElse(1)
+                : 1;
+    }
+
+    static long sequence(Match match) {
+        return match.arrival().stamp().sequence();
+    }
+
+    List<Match> oldestFirst() {
+        List<Match> sorted = new ArrayList<>(newestFirst);
+        sorted.sort((one, other) -> Long.compare(
+                one.arrival().stamp().sequence(), other.arrival().stamp().sequence()));
+        return sorted;
+    }
+
+    boolean hasMore() {
+        return more;
+    }
+
+    private boolean consider(Fact fact) {
+        if (fact instanceof Fact.Arrival arrival && query.matches(arrival)) {
+            if (arrival.stamp().reason() != Reason.DUPLICATE) {
+                take(arrival, arrival.placed() ? claimResends(arrival) : List.of());
+            } else if (resends++ < MAX_RESENDS) {
+                unclaimedResends.add(arrival);
+            }
+        }
+        return !more;
+    }
+
+    private List<Fact.Arrival> claimResends(Fact.Arrival original) {
+        List<Fact.Arrival> claimed = new ArrayList<>();
+        unclaimedResends.removeIf(
+                resend -> resend.headers().id().sameMessage(original.headers().id()) && claimed.add(resend));
+        // Each of them is an event for each subscription.
+        return claimed.subList(
+                0,
+                Math.min(
+                        claimed.size(),
+                        1 + MAX_RESENDS / Math.max(1, original.places().size())));
+    }
+
+    private void take(Fact.Arrival arrival, List<Fact.Arrival> itsResends) {
+        more = newestFirst.size() == limit || places >= MAX_PLACES;
+        if (!more) {
+            newestFirst.add(new Match(arrival, itsResends));
+            places += arrival.places().size();
+        }
+    }
+}

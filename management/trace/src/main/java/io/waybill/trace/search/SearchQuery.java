@@ -1,0 +1,91 @@
+package io.waybill.trace.search;
+
+import io.waybill.core.message.MessageId;
+import io.waybill.trace.api.DestinationFilter;
+import io.waybill.trace.api.MessageFinder;
+import io.waybill.trace.fact.Fact;
+import io.waybill.trace.fact.TracedHeaders;
+import io.waybill.trace.history.HistoryReader;
+import io.waybill.trace.history.IndexKeys;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
+
+/** Which messages are asked for. */
+public sealed interface SearchQuery {
+
+    /** Shows the visitor every match among other facts, newest first, for as long as it returns true. */
+    void candidates(HistoryReader lookup, Predicate<Fact> visitor);
+
+    boolean matches(Fact.Arrival arrival);
+
+    /** {@code kinds} are some of {@link MessageFinder#keyKinds}. */
+    record ByKey(List<String> kinds, String key) implements SearchQuery {
+
+        @Override
+        public void candidates(HistoryReader lookup, Predicate<Fact> visitor) {
+            lookup.facts(kinds.stream().flatMapToLong(this::indexKeys).toArray(), 0, visitor);
+        }
+
+        @Override
+        public boolean matches(Fact.Arrival arrival) {
+            return matches(arrival.headers());
+        }
+
+        boolean matches(TracedHeaders headers) {
+            for (String kind : kinds) {
+                boolean matches = switch (kind) {
+                    case MessageFinder.BY_ID -> isId(headers.id());
+                    case MessageFinder.BY_CORRELATION_ID -> key.equals(headers.correlationId());
+                    case MessageFinder.BY_GROUP -> key.equals(headers.group());
+                    default -> headers.properties().contains(new TracedHeaders.Property(kind, key));
+                };
+                if (matches) {
+                    return true;
+                }
+            }
+            return false;
+        }
+
+        private boolean isId(MessageId id) {
+            return (id.text() != null || key.startsWith(id.producer())) && key.equals(id.toString());
+        }
+
+        private LongStream indexKeys(String kind) {
+            return switch (kind) {
+                case MessageFinder.BY_ID -> idKeys();
+                case MessageFinder.BY_CORRELATION_ID -> LongStream.of(IndexKeys.correlationId(key));
+                case MessageFinder.BY_GROUP -> LongStream.of(IndexKeys.group(key));
+                default -> LongStream.of(IndexKeys.property(kind, key));
+            };
+        }
+
+        /** An id is any text that its sender chose, or else a producer and a number. */
+        private LongStream idKeys() {
+            long asText = IndexKeys.id(new MessageId("", 0, key));
+            int colon = key.lastIndexOf(':');
+            try {
+                long number = Long.parseLong(key.substring(colon + 1));
+                return LongStream.of(asText, IndexKeys.id(new MessageId(key.substring(0, Math.max(0, colon)), number)));
+            } catch (NumberFormatException notNumbered) {
+                return LongStream.of(asText);
+            }
+        }
+    }
+
+    record SentTo(DestinationFilter destinations, long fromMs, long toMs) implements SearchQuery {
+
+        @Override
+        public void candidates(HistoryReader lookup, Predicate<Fact> visitor) {
+            lookup.sentTo(destinations::matches, fromMs, toMs, visitor);
+        }
+
+        @Override
+        public boolean matches(Fact.Arrival arrival) {
+            long timeMs = arrival.stamp().timeMs();
+            return timeMs >= fromMs
+                    && timeMs <= toMs
+                    && destinations.matches(arrival.headers().destination());
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package io.waybill.openwire.session;
+
+import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.Presentation;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.PropertyMap;
+
+/** Gives a message that leaves the broker the properties that ActiveMQ Classic would have added. */
+public final class ClassicProperties {
+
+    private static final String REDELIVERY_DELAY = "redeliveryDelay";
+    private static final String ORIGINAL_EXPIRATION = "originalExpiration";
+    private static final String FAILURE_CAUSE = "dlqDeliveryFailureCause";
+
+    private ClassicProperties() {}
+
+    public static Message shown(Presentation delivery, Message stored) {
+        Delivery.DeadLetter deadLetter = delivery.deadLetter();
+        Message message = deadLetter == null ? stored : asDeadLetter(stored, delivery.destination(), deadLetter);
+        return delivery.redeliveries() > 0 ? safeFromPoisoningUnseen(message) : message;
+    }
+
+    private static Message asDeadLetter(Message message, Destination queue, Delivery.DeadLetter deadLetter) {
+        byte[] properties =
+                PropertyMap.with(message.properties(), ORIGINAL_EXPIRATION, deadLetter.originalExpiresAtMs());
+        String cause = deadLetter.failureCause();
+        if (cause != null) {
+            properties = PropertyMap.with(properties, FAILURE_CAUSE, cause);
+        }
+        return message.amended(message.id(), queue, message.expiresAtMs(), properties);
+    }
+
+    /**
+     * A transacted client poisons a message whose count is over its limit without showing it to the application, unless
+     * it has this property. The count may be high only because the message was prefetched behind one that crashes.
+     */
+    private static Message safeFromPoisoningUnseen(Message message) {
+        if (PropertyMap.get(message.properties(), REDELIVERY_DELAY) != null) {
+            return message;
+        }
+        return message.withProperties(PropertyMap.with(message.properties(), REDELIVERY_DELAY, 0L));
+    }
+}

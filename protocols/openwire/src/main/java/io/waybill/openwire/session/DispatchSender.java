@@ -1,0 +1,64 @@
+package io.waybill.openwire.session;
+
+import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.Presentation;
+import io.waybill.core.engine.SubscriberLink;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.openwire.codec.Id.ConsumerId;
+import io.waybill.openwire.codec.OutboundCommand;
+import io.waybill.openwire.transport.OpenWireTransport;
+
+/** Sends a consumer or a browser its messages. */
+final class DispatchSender implements SubscriberLink {
+
+    private final ConsumerId consumer;
+    private final Destination destination;
+    private final OpenWireTransport wire;
+    private final DispatchIds ids;
+    private final boolean spansTopics;
+
+    DispatchSender(ConsumerId consumer, Destination destination, OpenWireTransport wire, DispatchIds ids) {
+        this.ids = ids;
+        this.spansTopics = destination.isComposite() || (destination.isTopic() && destination.hasWildcard());
+        this.consumer = consumer;
+        this.destination = destination;
+        this.wire = wire;
+    }
+
+    @Override
+    public void deliver(Delivery delivery, Message stored) {
+        // The copies of one send share an id, and the client has one filter for all the topics of a consumer.
+        boolean isCopy = spansTopics && delivery.originalDestination() != null;
+        MessageId id = ids.choose(stored.id(), delivery.redeliveries() > 0, isCopy);
+        delivery.sentAs(id);
+        send(delivery, stored.withId(id));
+    }
+
+    @Override
+    public void nothingPulled() {
+        sendEmpty();
+    }
+
+    /** A browser filters no duplicates. */
+    void show(Presentation browsed, Message stored) {
+        send(browsed, stored.withId(ids.forShowing(stored.id())));
+    }
+
+    private void send(Presentation delivery, Message stored) {
+        wire.send(new OutboundCommand.MessageDispatch(
+                consumer,
+                ClassicProperties.shown(delivery, stored),
+                delivery.sequence(),
+                delivery.redeliveries(),
+                delivery.firstOfGroup(),
+                delivery.storedAtMs(),
+                System.currentTimeMillis(),
+                delivery.originalDestination()));
+    }
+
+    void sendEmpty() {
+        wire.send(new OutboundCommand.EmptyDispatch(consumer, destination));
+    }
+}

@@ -1,0 +1,199 @@
+package io.waybill.openwire.session;
+
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.Transaction;
+import io.waybill.core.message.Destination;
+import io.waybill.core.text.OneLine;
+import io.waybill.openwire.codec.Command.ConsumerControl;
+import io.waybill.openwire.codec.Command.ConsumerInfo;
+import io.waybill.openwire.codec.Command.MessageAck;
+import io.waybill.openwire.codec.Command.MessagePull;
+import io.waybill.openwire.codec.Id.ConsumerId;
+import io.waybill.openwire.session.ConsumerEndpoint.Match;
+import io.waybill.openwire.transport.OpenWireTransport;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A connection's consumers. Commands for one that is gone are normal after a close or a failover, and do nothing. */
+final class OpenWireConsumers {
+
+    private static final Logger LOG = LoggerFactory.getLogger(OpenWireConsumers.class);
+
+    private static final int MAX_CONSUMERS = 50_000;
+
+    private final Client client;
+    private final OpenWireTransactions transactions;
+    private final OpenWireTransport wire;
+    private final DispatchIds ids;
+    private final FailoverReplay replay;
+    private final LostPrefetch lostPrefetch;
+    private final Map<ConsumerId, ConsumerEndpoint> byId = new LinkedHashMap<>();
+
+    /** Those that failover may have brought back from an earlier socket. */
+    private final Map<ConsumerId, OpenWireConsumer> restored = new LinkedHashMap<>();
+
+    private final boolean faultTolerant;
+    private boolean rollbacksExcused;
+    private boolean outOfStep;
+    private boolean warnedOfMismatch;
+
+    OpenWireConsumers(
+            Client client,
+            OpenWireTransactions transactions,
+            OpenWireTransport wire,
+            FailoverReplay replay,
+            boolean faultTolerant) {
+        this.replay = replay;
+        this.faultTolerant = faultTolerant;
+        this.ids = new DispatchIds(wire.format(), faultTolerant, replay.isReconnect());
+        this.lostPrefetch = new LostPrefetch(client, wire);
+        this.client = client;
+        this.transactions = transactions;
+        this.wire = wire;
+    }
+
+    /** Failover can send the same ConsumerInfo twice, and the second changes nothing. */
+    void add(ConsumerInfo info) throws Refusal {
+        if (byId.containsKey(info.id())) {
+            return;
+        }
+        if (byId.size() >= MAX_CONSUMERS) {
+            throw new Refusal(Refusal.Kind.NO_ROOM, "A connection may have at most " + MAX_CONSUMERS + " consumers");
+        }
+        byId.put(info.id(), open(info));
+    }
+
+    private ConsumerEndpoint open(ConsumerInfo info) throws Refusal {
+        Destination destination = info.destination();
+        if (TemporaryAdvisories.serves(info)
+                && byId.values().stream().noneMatch(TemporaryAdvisories.class::isInstance)) {
+            return new TemporaryAdvisories(client, info.id(), wire);
+        }
+        var dispatches = new DispatchSender(info.id(), destination, wire, ids);
+        if (info.browser()) {
+            return new OpenWireBrowser(client, info, dispatches);
+        }
+        var subscription = new Subscription(
+                info.id().toString(),
+                destination,
+                info.subscriptionName(),
+                info.selector(),
+                Math.max(0, info.prefetch()),
+                info.priority(),
+                info.exclusive(),
+                info.noLocal(),
+                info.retroactive());
+        var consumer = new OpenWireConsumer(client.subscribe(subscription, dispatches), ids, replay.isReconnect());
+        if (replay.isUnderWay()) {
+            restored.put(info.id(), consumer);
+            if (info.prefetch() == 0 && wire.format().showsIdText()) {
+                lostPrefetch.restoredWithoutPrefetch(info.id(), consumer, destination);
+            }
+        }
+        return consumer;
+    }
+
+    Collection<ConsumerId> restored() {
+        return restored.keySet();
+    }
+
+    /** The client uses transactions, and those of its consumers that it has restored must roll the first one back. */
+    void excuseFirstRollbacks() {
+        if (!rollbacksExcused) {
+            rollbacksExcused = true;
+            restored.values().forEach(OpenWireConsumer::excuseNextRollback);
+        }
+    }
+
+    /**
+     * Whether the client holds messages that it cannot acknowledge. It would retry them until it gave up on them, or has
+     * forgotten some that are held for it, so it has to start afresh on a new socket.
+     */
+    boolean isOutOfStep() {
+        return outOfStep;
+    }
+
+    void acknowledge(MessageAck ack) throws Refusal {
+        // The other kinds take effect at once, and may well name a transaction that has ended.
+        boolean settles = ack.kind() == MessageAck.Kind.STANDARD || ack.kind() == MessageAck.Kind.INDIVIDUAL;
+        Transaction transaction = settles ? transactions.find(ack.transaction()) : null;
+        ConsumerEndpoint consumer = byId.get(ack.consumer());
+        Match match = consumer == null ? Match.STALE : consumer.acknowledge(ack, transaction);
+        if (match == Match.EXACT) {
+            transactions.replayed.acknowledged(settles ? ack.transaction() : null, ack.consumer());
+        } else if (transaction != null) {
+            transaction.doom("it acknowledges " + ack.count() + " messages up to " + ack.last()
+                    + ", which are not those that its consumer holds");
+            outOfStep |= match == Match.OUT_OF_STEP || (consumer != null && replay.isReconnect());
+        } else if (match == Match.OUT_OF_STEP && ack.kind() != MessageAck.Kind.REDELIVERED) {
+            outOfStep |= faultTolerant;
+            warnOfMismatch(ack);
+        }
+    }
+
+    private void warnOfMismatch(MessageAck ack) {
+        if (!warnedOfMismatch && !faultTolerant) {
+            warnedOfMismatch = true;
+            LOG.warn(
+                    "Consumer {} acknowledged {} messages in another order than they were sent to it. Those that it"
+                            + " did not name may stay held, and use its prefetch, until it closes. The stock client"
+                            + " reorders with alwaysSessionAsync=false, messagePrioritySupported or"
+                            + " nonBlockingRedelivery; with those, acknowledge each message by itself",
+                    OneLine.of(ack.consumer().toString()),
+                    ack.count());
+        }
+    }
+
+    void pull(MessagePull pull) {
+        ConsumerEndpoint consumer = byId.get(pull.consumer());
+        if (consumer != null) {
+            if (lostPrefetch.forget(pull.consumer())) {
+                consumer.setPrefetch(0);
+            }
+            consumer.pull(pull.timeoutMs());
+        }
+    }
+
+    /** After a failover a consumer may come back with a prefetch of 0, and ask for its own once it is ready. */
+    void setPrefetch(ConsumerControl control) {
+        ConsumerEndpoint consumer = byId.get(control.consumer());
+        if (consumer != null) {
+            lostPrefetch.forget(control.consumer());
+            consumer.setPrefetch(Math.max(0, control.prefetch()));
+        }
+    }
+
+    void close(ConsumerId id, long lastDelivered) {
+        forget(id);
+        ConsumerEndpoint consumer = byId.remove(id);
+        if (consumer != null) {
+            consumer.close(lastDelivered, false);
+        }
+    }
+
+    private void forget(ConsumerId id) {
+        restored.remove(id);
+        lostPrefetch.forget(id);
+    }
+
+    /** For a session or a connection, which reports only the largest {@code lastDelivered} among its consumers. */
+    void closeAll(Predicate<ConsumerId> which, long lastDelivered) {
+        List<ConsumerEndpoint> closing =
+                byId.keySet().stream().filter(which).map(byId::get).toList();
+        byId.keySet().removeIf(which);
+        restored.keySet().stream().filter(which).toList().forEach(this::forget);
+        // A browser's position counts in that value, but the connection's own advisory consumer has none.
+        boolean shared = closing.stream()
+                        .filter(each -> !(each instanceof TemporaryAdvisories))
+                        .count()
+                > 1;
+        closing.forEach(consumer -> consumer.close(lastDelivered, shared));
+    }
+}

@@ -1,0 +1,148 @@
+package io.waybill.openwire.transport;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.waybill.openwire.codec.Command;
+import io.waybill.openwire.codec.CommandEncoder;
+import io.waybill.openwire.codec.OpenWireRequest;
+import io.waybill.openwire.codec.OutboundCommand;
+import io.waybill.openwire.codec.RemoteError;
+import io.waybill.openwire.codec.WireFormat;
+import io.waybill.security.LoginFailure;
+import io.waybill.security.Security;
+import io.waybill.transport.LoginFrames;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The event loop's end of an OpenWire connection. */
+public final class OpenWireSocketHandler extends FramedSocket<OpenWireRequest, OutboundCommand>
+        implements LoginFrames<OpenWireRequest> {
+
+    /**
+     * What all connections of a listener have in common.
+     *
+     * @param handshakeTimeoutMs the wait for the client's WireFormatInfo. ConnectionInfo has such a limit only if there
+     *     are users, because the stock client sends it only when the application first uses the connection.
+     */
+    public record Options(
+            String brokerId,
+            String brokerName,
+            boolean promptAcks,
+            int maxFrameBytes,
+            long handshakeTimeoutMs,
+            Security security,
+            PeerSocket.Listener bridges) {}
+
+    private final Options options;
+    private final Executor engineThread;
+    private final FrameSplitter framer;
+    private final CommandListener receiver;
+    private CommandEncoder encoder = new CommandEncoder(WireFormat.NEWEST_VERSION);
+    private volatile @Nullable WireFormat agreed;
+
+    /** The receiver is made here, on the event loop, and from then on is called only on the engine thread. */
+    public OpenWireSocketHandler(
+            Channel channel,
+            Executor engineThread,
+            Options options,
+            Function<OpenWireTransport, CommandListener> receivers) {
+        super("OpenWire", channel, engineThread, OutboundCommand.Signal.KEEP_ALIVE);
+        this.options = options;
+        this.engineThread = engineThread;
+        framer = new FrameSplitter(new InboundDecoder(
+                options.maxFrameBytes(),
+                this::negotiated,
+                this::sendKeepAlive,
+                this::decoded,
+                this::decodeElsewhere,
+                this::becomeBridge));
+        receiver = receivers.apply(new OpenWireTransport(this));
+        requireLogin(options.security(), this);
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+        ByteBuf offer = channel.alloc().ioBuffer();
+        WireFormat.writeOffer(offer, options.maxFrameBytes());
+        channel.writeAndFlush(offer).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+        long limitMs = options.handshakeTimeoutMs();
+        setTimer(channel.eventLoop()
+                .schedule(() -> refuse("no handshake came within " + limitMs + " ms"), limitMs, MILLISECONDS));
+        context.fireChannelActive();
+    }
+
+    private void negotiated(WireFormat format) {
+        agreed = format;
+        encoder = new CommandEncoder(format.version());
+        sendNow(new OutboundCommand.BrokerInfo(
+                options.brokerId(), options.brokerName(), localAddress(), options.promptAcks()));
+        watchLiveness(format);
+    }
+
+    WireFormat agreed() {
+        return Objects.requireNonNull(agreed);
+    }
+
+    /** The client is another broker. Its connection gets a handler of its own, which is given the frame in hand. */
+    private FrameSplitter.Sink becomeBridge() {
+        var successor = PeerSocket.accepted(channel, engineThread, options, agreed(), framer);
+        makeWayFor(successor);
+        return successor;
+    }
+
+    @Override
+    public @Nullable Login loginIn(OpenWireRequest request) {
+        return request.command() instanceof Command.ConnectionInfo info
+                ? new Login(info.userName(), info.password())
+                : null;
+    }
+
+    /** A failover client gives up at a SecurityException, and tries again if the socket only closes. */
+    @Override
+    public void refuseLogin(OpenWireRequest request, LoginFailure failure) {
+        if (!failure.isTemporary()) {
+            RemoteError denial = RemoteError.denial(failure.reason());
+            sendNow(
+                    request.responseRequired()
+                            ? new OutboundCommand.ExceptionResponse(request.id(), denial)
+                            : new OutboundCommand.ConnectionError(denial));
+        }
+        closeAfterPause();
+    }
+
+    @Override
+    FrameSplitter framer() {
+        return framer;
+    }
+
+    @Override
+    void giveUp(String reason) {
+        refuse(reason);
+    }
+
+    @Override
+    protected CommandListener inbox() {
+        return receiver;
+    }
+
+    @Override
+    protected int estimatedBytes(OutboundCommand command) {
+        return command.estimatedBytes();
+    }
+
+    @Override
+    protected boolean isMessage(OutboundCommand command) {
+        return command instanceof OutboundCommand.MessageDispatch;
+    }
+
+    @Override
+    protected void encode(OutboundCommand command, ByteBuf out) {
+        encoder.encode(command, out);
+    }
+}

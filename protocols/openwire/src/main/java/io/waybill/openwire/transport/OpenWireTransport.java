@@ -1,0 +1,21 @@
+package io.waybill.openwire.transport;
+
+import io.waybill.openwire.codec.OutboundCommand;
+import io.waybill.openwire.codec.WireFormat;
+import io.waybill.transport.EngineEndpoint;
+
+/** The engine thread's end of an OpenWire connection. */
+public final class OpenWireTransport extends EngineEndpoint<OutboundCommand> {
+
+    private final OpenWireSocketHandler socket;
+
+    OpenWireTransport(OpenWireSocketHandler socket) {
+        super(socket);
+        this.socket = socket;
+    }
+
+    /** The terms that were agreed before the first request came. */
+    public WireFormat format() {
+        return socket.agreed();
+    }
+}

@@ -1,0 +1,88 @@
+package io.waybill.stomp.codec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.waybill.body.StructuredBodies;
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Payload;
+import java.io.IOException;
+import java.util.zip.DataFormatException;
+import org.jspecify.annotations.Nullable;
+
+/** Converts between STOMP's bodies and the core's. */
+final class StompBodies {
+
+    /** A map or a stream takes many times its size once it is decoded. */
+    private static final int MAX_CONVERTED_BYTES = 4 << 20;
+
+    private static final int MAX_QUICKLY_CONVERTED_BYTES = 16 << 10;
+
+    /** A frame's body, which needs no release, and the headers that say what the broker has made it into. */
+    record Shown(
+            ByteBuf bytes,
+            @Nullable String contentType,
+            @Nullable String transformation) {}
+
+    private StompBodies() {}
+
+    static boolean isUtf8(byte[] bytes) {
+        return ByteBufUtil.isText(Unpooled.wrappedBuffer(bytes), UTF_8);
+    }
+
+    static Body bytes(byte[] bytes) {
+        return new Body(Body.Kind.BYTES, false, bytes);
+    }
+
+    /** The bytes must be valid UTF-8. */
+    static Body text(byte[] utf8) {
+        return Payload.textBody(utf8);
+    }
+
+    /** Whether {@link #forStomp} takes too long for a socket's thread. */
+    static boolean isSlow(Body body) {
+        return body.compressed() || (StructuredBodies.includes(body) && body.length() > MAX_QUICKLY_CONVERTED_BYTES);
+    }
+
+    /** Whether {@link #forStomp} can throw. */
+    static boolean mayBeUnreadable(Body body) {
+        return body.compressed() || StructuredBodies.includes(body) || body.kind() == Body.Kind.BLOB;
+    }
+
+    /** An object keeps its serialized bytes. {@code transformation} is only for maps. */
+    static Shown forStomp(Body body, @Nullable Transformation transformation, int maxInflatedBytes) throws IOException {
+        try {
+            return switch (body.kind()) {
+                case NONE -> new Shown(Unpooled.EMPTY_BUFFER, null, null);
+                case TEXT, BYTES -> new Shown(inflated(body, maxInflatedBytes), null, null);
+                case OBJECT ->
+                    new Shown(inflated(body, maxInflatedBytes), "application/x-java-serialized-object", null);
+                case MAP, STREAM -> {
+                    Object values = StructuredBodies.read(body, Math.min(MAX_CONVERTED_BYTES, maxInflatedBytes));
+                    yield transformation != null && body.kind() == Body.Kind.MAP
+                            ? new Shown(
+                                    Unpooled.wrappedBuffer(transformation.write(values)), null, transformation.value)
+                            : new Shown(
+                                    Unpooled.wrappedBuffer(StructuredBodies.json(values)), "application/json", null);
+                }
+                case BLOB -> throw new IOException("it is a blob message, which only a JMS client can fetch");
+            };
+        } catch (DataFormatException e) {
+            throw new IOException(e.getMessage(), e);
+        }
+    }
+
+    private static ByteBuf inflated(Body body, int maxBytes) throws IOException, DataFormatException {
+        // Text and bytes say how long they are, so they need not be inflated to be refused.
+        boolean tooLong = body.compressed() && body.kind() != Body.Kind.OBJECT && Payload.statedLength(body) > maxBytes;
+        Payload payload = tooLong
+                ? null
+                : Payload.of(body, body.compressed() && body.kind() == Body.Kind.OBJECT ? maxBytes : Integer.MAX_VALUE);
+        if (payload == null || !payload.whole()) {
+            throw new IOException("it inflates to more than " + maxBytes + " bytes");
+        }
+        return Unpooled.wrappedBuffer(payload.bytes());
+    }
+}

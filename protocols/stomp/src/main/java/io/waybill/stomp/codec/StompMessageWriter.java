@@ -1,0 +1,104 @@
+package io.waybill.stomp.codec;
+
+import io.netty.buffer.ByteBuf;
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.PropertyMap;
+import io.waybill.stomp.codec.OutboundFrame.DeadLetter;
+import io.waybill.stomp.codec.OutboundFrame.Dispatch;
+import java.util.Base64;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The headers of a MESSAGE. None is written twice, because clients differ on which one they would take. */
+final class StompMessageWriter {
+
+    /** A property with one of these names is left out, or a sender could forge the broker's part of the frame. */
+    static final Set<String> SET_BY_THE_BROKER = Set.of(
+            "message-id",
+            "subscription",
+            "ack",
+            "destination",
+            "content-length",
+            "expires",
+            "priority",
+            "timestamp",
+            "persistent",
+            "redelivered",
+            "JMSXDeliveryCount",
+            "JMSXUserID",
+            "JMSXGroupID",
+            "JMSXGroupSeq",
+            "JMSXGroupFirstForConsumer");
+
+    private StompMessageWriter() {}
+
+    static void write(FrameWriter frame, Dispatch dispatch, StompDestinations destinations, StompBodies.Shown shown) {
+        ByteBuf body = shown.bytes();
+        Message message = dispatch.message();
+        frame.header("destination", destinations.format(message.destination()))
+                .header("message-id", message.id().toString())
+                .header("subscription", dispatch.subscription())
+                .header("ack", dispatch.ack())
+                .header("expires", message.expiresAtMs())
+                .header("priority", message.priority())
+                .header("timestamp", message.timestampMs())
+                .flag("persistent", message.persistent())
+                .flag("redelivered", dispatch.redeliveries() > 0)
+                .header("JMSXDeliveryCount", dispatch.redeliveries() + 1L)
+                .header("JMSXUserID", message.userId())
+                .header("JMSXGroupID", message.group())
+                .flag("JMSXGroupFirstForConsumer", dispatch.firstOfGroup());
+        if (message.groupSequence() != 0) {
+            frame.header("JMSXGroupSeq", message.groupSequence());
+        }
+        Body.Kind kind = message.body().kind();
+        // Clients take a content-length to mean bytes, so text has one only where a NUL would end it early.
+        if (kind == Body.Kind.BYTES || kind == Body.Kind.OBJECT || body.bytesBefore((byte) 0) >= 0) {
+            frame.header("content-length", body.readableBytes());
+        }
+        properties(dispatch, destinations, shown).forEach((name, value) -> {
+            if (!name.isEmpty() && !SET_BY_THE_BROKER.contains(name)) {
+                frame.property(name, text(value));
+            }
+        });
+        frame.end(body);
+    }
+
+    /** With the headers that a property may stand in for when the message lacks them. */
+    private static Map<String, @Nullable Object> properties(
+            Dispatch dispatch, StompDestinations destinations, StompBodies.Shown shown) {
+        Message message = dispatch.message();
+        Map<String, @Nullable Object> properties = PropertyMap.decode(message.properties());
+        Destination replyTo = message.replyTo();
+        putIfPresent(properties, "reply-to", replyTo == null ? null : destinations.format(replyTo));
+        putIfPresent(properties, "correlation-id", message.correlationId());
+        putIfPresent(properties, "type", message.type());
+        Destination origin = dispatch.originalDestination();
+        putIfPresent(properties, "original-destination", origin == null ? null : destinations.format(origin));
+        if (shown.contentType() != null) {
+            // A map that was sent with a transformation is not in that form here.
+            properties.remove(Transformation.HEADER);
+            properties.put("content-type", shown.contentType());
+        }
+        putIfPresent(properties, Transformation.HEADER, shown.transformation());
+        DeadLetter dead = dispatch.deadLetter();
+        if (dead != null) {
+            properties.put("originalExpiration", dead.originalExpirationMs());
+            putIfPresent(properties, "dlqDeliveryFailureCause", dead.cause());
+        }
+        return properties;
+    }
+
+    private static void putIfPresent(Map<String, @Nullable Object> properties, String name, @Nullable String value) {
+        if (value != null) {
+            properties.put(name, value);
+        }
+    }
+
+    private static String text(@Nullable Object value) {
+        return value instanceof byte[] bytes ? Base64.getEncoder().encodeToString(bytes) : String.valueOf(value);
+    }
+}

@@ -1,0 +1,62 @@
+package io.waybill.stomp.session;
+
+import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.Presentation;
+import io.waybill.core.engine.Transaction;
+import io.waybill.core.message.Message;
+import io.waybill.stomp.codec.OutboundFrame;
+import io.waybill.stomp.codec.StompRequest;
+import io.waybill.transport.EngineEndpoint;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What a SUBSCRIBE opens: a source of MESSAGE frames, which either consumes or browses. */
+abstract sealed class StompSubscription permits StompConsumer, StompBrowser {
+
+    final StompRequest.Subscribe request;
+    final EngineEndpoint<OutboundFrame> wire;
+    private final UnackedMessages unsettled;
+
+    StompSubscription(StompRequest.Subscribe request, EngineEndpoint<OutboundFrame> wire, UnackedMessages unsettled) {
+        this.request = request;
+        this.wire = wire;
+        this.unsettled = unsettled;
+    }
+
+    /** An ACK, or with {@code ack:auto} the socket's taking of the frames. */
+    abstract void settle(List<Presentation> messages, @Nullable Transaction transaction);
+
+    /** A NACK. */
+    abstract void reject(List<Presentation> messages, @Nullable String cause);
+
+    /** This many more, or fewer, are NACKed in open transactions, and must not use up the prefetch meanwhile. */
+    void rejectionsPending(int change) {}
+
+    abstract void close();
+
+    final void send(Presentation presentation, Message message) {
+        Consumer<String> whenUnreadable =
+                OutboundFrame.Dispatch.mayBeUnreadable(message) ? reason -> unreadable(presentation, reason) : null;
+        wire.send(new OutboundFrame.Dispatch(
+                request.id(),
+                unsettled.add(this, presentation, message.id()),
+                message.sentTo(presentation.destination()),
+                presentation.originalDestination(),
+                presentation.redeliveries(),
+                presentation.firstOfGroup(),
+                deadLetter(presentation),
+                request.transformation(),
+                whenUnreadable));
+    }
+
+    private void unreadable(Presentation presentation, String reason) {
+        unsettled.forget(this, presentation);
+        reject(List.of(presentation), reason);
+    }
+
+    private static OutboundFrame.@Nullable DeadLetter deadLetter(Presentation presentation) {
+        Delivery.DeadLetter dead = presentation.deadLetter();
+        return dead == null ? null : new OutboundFrame.DeadLetter(dead.failureCause(), dead.originalExpiresAtMs());
+    }
+}

@@ -1,0 +1,104 @@
+package io.waybill.stomp.session;
+
+import static io.waybill.stomp.codec.BadFrameException.brief;
+
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Subscription;
+import io.waybill.core.port.Selectors;
+import io.waybill.stomp.codec.OutboundFrame;
+import io.waybill.stomp.codec.StompRequest;
+import io.waybill.transport.EngineEndpoint;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A connection's subscriptions. */
+final class StompSubscriptions {
+
+    private static final int MAX_SUBSCRIPTIONS = 50_000;
+
+    private final String connectionId;
+    private final Client client;
+    private final EngineEndpoint<OutboundFrame> wire;
+    private final UnackedMessages unsettled;
+    private final Set<StompSubscription> all = new LinkedHashSet<>();
+    private final Map<String, StompSubscription> byId = new HashMap<>();
+    private long opened;
+
+    StompSubscriptions(
+            String connectionId, Client client, EngineEndpoint<OutboundFrame> wire, UnackedMessages unsettled) {
+        this.connectionId = connectionId;
+        this.client = client;
+        this.wire = wire;
+        this.unsettled = unsettled;
+    }
+
+    void add(StompRequest.Subscribe request) throws Refusal {
+        String id = request.id();
+        if (id != null && byId.containsKey(id)) {
+            throw StompReplies.refusal("This connection already has a subscription with the id " + brief(id));
+        }
+        if (all.size() >= MAX_SUBSCRIPTIONS) {
+            throw StompReplies.refusal("A connection may have at most " + MAX_SUBSCRIPTIONS + " subscriptions");
+        }
+
+        StompSubscription feed = open(request);
+        all.add(feed);
+        if (id != null) {
+            byId.put(id, feed);
+        }
+    }
+
+    private StompSubscription open(StompRequest.Subscribe request) throws Refusal {
+        String text = request.selector();
+        String selector = text == null || text.isBlank() ? null : Selectors.CONVERT_STRINGS + text;
+        if (request.browser()) {
+            return new StompBrowser(request, wire, unsettled, client, selector);
+        }
+        var subscription = new Subscription(
+                connectionId + ":1:" + ++opened,
+                request.destination(),
+                request.durableName(),
+                selector,
+                request.prefetch(),
+                request.priority(),
+                request.exclusive(),
+                request.noLocal(),
+                request.retroactive());
+        return new StompConsumer(request, wire, unsettled, client, subscription);
+    }
+
+    void remove(StompRequest.Unsubscribe request) throws Refusal {
+        StompSubscription feed = find(request);
+        if (feed == null) {
+            throw StompReplies.refusal("No subscription matched.");
+        }
+        all.remove(feed);
+        byId.remove(feed.request.id());
+        close(feed);
+    }
+
+    private @Nullable StompSubscription find(StompRequest.Unsubscribe request) {
+        if (request.id() != null) {
+            return byId.get(request.id());
+        }
+        return all.stream()
+                .filter(feed -> feed.request.destination().equals(request.destination()))
+                .findFirst()
+                .orElse(null);
+    }
+
+    void closeAll() {
+        all.forEach(this::close);
+        all.clear();
+        byId.clear();
+    }
+
+    private void close(StompSubscription feed) {
+        unsettled.forget(feed);
+        feed.close();
+    }
+}

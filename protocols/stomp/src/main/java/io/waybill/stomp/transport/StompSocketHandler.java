@@ -1,0 +1,207 @@
+package io.waybill.stomp.transport;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
+import io.netty.handler.ssl.SslHandler;
+import io.waybill.core.message.MessageId;
+import io.waybill.security.LoginFailure;
+import io.waybill.security.Security;
+import io.waybill.stomp.codec.AdvisoryBodies;
+import io.waybill.stomp.codec.FrameEncoder;
+import io.waybill.stomp.codec.OutboundFrame;
+import io.waybill.stomp.codec.RequestDecoder;
+import io.waybill.stomp.codec.StompRequest;
+import io.waybill.transport.EngineEndpoint;
+import io.waybill.transport.LoginFrames;
+import io.waybill.transport.SocketEndpoint;
+import io.waybill.transport.SocketListener;
+import java.io.IOException;
+import java.util.UUID;
+import java.util.concurrent.Executor;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The event loop's end of a STOMP connection. */
+public final class StompSocketHandler extends SocketEndpoint<StompRequest, OutboundFrame>
+        implements LoginFrames<StompRequest> {
+
+    /**
+     * What all connections of a listener have in common.
+     *
+     * @param inflaters where compressed bodies are inflated, and large maps converted
+     */
+    public record Options(
+            boolean webSocket, int maxBodyBytes, Executor inflaters, Security security, AdvisoryBodies advisories) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(StompSocketHandler.class);
+
+    private static final long CONNECT_TIMEOUT_MS = 30_000;
+
+    /** Message ids and the names of temporary destinations start with it, so it must never come again. */
+    private final String connectionId = MessageId.MINTED_PREFIX + UUID.randomUUID();
+
+    private final Options options;
+    private final RequestDecoder decoder;
+    private final SocketListener<StompRequest> inbox;
+    private FrameEncoder encoder;
+    private int webSocketBytes;
+
+    /** The inbox is made here, from the other end and the connection's id, and then called only on the engine thread. */
+    public StompSocketHandler(
+            Channel channel,
+            Executor engineThread,
+            Options options,
+            BiFunction<EngineEndpoint<OutboundFrame>, String, SocketListener<StompRequest>> inboxes) {
+        super("STOMP", options.webSocket() ? "ws" : "tcp", channel, engineThread);
+        this.options = options;
+        decoder = new RequestDecoder(connectionId, options.maxBodyBytes(), this::reportIgnored);
+        encoder = new FrameEncoder(null, connectionId, options.maxBodyBytes(), options.advisories());
+        inbox = inboxes.apply(new EngineEndpoint<>(this), connectionId);
+        requireLogin(options.security(), this);
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+        setTimer(channel.eventLoop()
+                .schedule(
+                        () -> refuse("no CONNECT came within " + CONNECT_TIMEOUT_MS + " ms"),
+                        CONNECT_TIMEOUT_MS,
+                        MILLISECONDS));
+        context.fireChannelActive();
+    }
+
+    @Override
+    protected void read(ByteBuf input) {
+        webSocketBytes = 0;
+        if (decoder.feed(input, this::accept)) {
+            int frameBytes = decoder.partialFrameBytes();
+            decodeElsewhere(decoder::decodeComplete, request -> accept(request, frameBytes));
+        }
+    }
+
+    /** This much of a WebSocket frame has come, and waits for the rest. */
+    void heldByWebSocket(int bytes) {
+        webSocketBytes = bytes;
+        measurePartialFrame();
+    }
+
+    private void accept(StompRequest request, int frameBytes) {
+        if (request.command() instanceof StompRequest.Connect connect) {
+            setTimer(null);
+            encoder = new FrameEncoder(connect.version(), connectionId, options.maxBodyBytes(), options.advisories());
+        }
+        decoded(request, frameBytes);
+    }
+
+    @Override
+    public @Nullable Login loginIn(StompRequest request) {
+        return request.command() instanceof StompRequest.Connect connect ? connect.login() : null;
+    }
+
+    @Override
+    public void refuseLogin(StompRequest request, LoginFailure failure) {
+        sendNow(new OutboundFrame.Failure(failure.reason(), request.receipt()));
+        closeWhenWritten();
+    }
+
+    private void reportIgnored(String header) {
+        LOG.warn(
+                "Ignored the header {} from {}, and will not log more of them: Waybill does not support it",
+                header.replaceAll("\\p{Cc}", "?"),
+                remoteAddress());
+    }
+
+    @Override
+    protected void encode(OutboundFrame frame, ByteBuf out) {
+        try {
+            encoder.encode(frame, out);
+        } catch (IOException e) {
+            unreadable((OutboundFrame.Dispatch) frame, e, out);
+        }
+        if (frame instanceof OutboundFrame.Connected connected) {
+            startHeartBeats(connected.request());
+        }
+    }
+
+    /** The client gets an ERROR in its place, because an empty body would pass for the message. */
+    private void unreadable(OutboundFrame.Dispatch dispatch, IOException cause, ByteBuf out) {
+        String reason = "The body of " + dispatch.message().id() + " cannot be sent over STOMP: " + cause.getMessage();
+        encoder.error(new OutboundFrame.Failure(reason, null), out);
+        Consumer<String> whenUnreadable = dispatch.whenUnreadable();
+        if (whenUnreadable != null) {
+            onEngineThread(() -> whenUnreadable.accept(reason));
+        }
+    }
+
+    /** They go first in the pipeline, so that part of a long WebSocket message counts as a sign of life. */
+    private void startHeartBeats(StompRequest.Connect agreed) {
+        if (agreed.brokerBeatMs() > 0 || agreed.clientBeatMs() > 0) {
+            channel.pipeline()
+                    .addFirst(new HeartBeats(agreed, () -> sendNow(new OutboundFrame.HeartBeat()), this::refuse));
+        }
+    }
+
+    @Override
+    protected @Nullable Executor slowEncoder(OutboundFrame frame) {
+        return frame instanceof OutboundFrame.Dispatch dispatch && dispatch.isSlowToEncode()
+                ? options.inflaters()
+                : null;
+    }
+
+    /** Many browser clients expect one frame in each WebSocket message. */
+    @Override
+    protected boolean packsFrames() {
+        return !options.webSocket();
+    }
+
+    /** Reading goes on for a moment: to close on unread input sends a reset, which can destroy the last frame. */
+    @Override
+    protected void hangUp() {
+        if (options.webSocket()) {
+            channel.writeAndFlush(new CloseWebSocketFrame(WebSocketCloseStatus.NORMAL_CLOSURE))
+                    .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+        } else if (channel.pipeline().get(SslHandler.class) != null) {
+            channel.pipeline()
+                    .get(SslHandler.class)
+                    .closeOutbound()
+                    .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+        } else if (channel instanceof DuplexChannel duplex) {
+            duplex.shutdownOutput().addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+        }
+    }
+
+    @Override
+    protected int partialFrameBytes() {
+        return decoder.partialFrameBytes() + webSocketBytes;
+    }
+
+    @Override
+    protected void discardPartialFrame() {
+        decoder.discardPartialFrame();
+    }
+
+    @Override
+    protected SocketListener<StompRequest> inbox() {
+        return inbox;
+    }
+
+    @Override
+    protected int estimatedBytes(OutboundFrame frame) {
+        return frame.estimatedBytes();
+    }
+
+    @Override
+    protected boolean isMessage(OutboundFrame frame) {
+        return frame instanceof OutboundFrame.Dispatch;
+    }
+}

@@ -1,0 +1,78 @@
+package io.waybill.transport;
+
+import io.waybill.security.Identity;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The engine thread's end of one connection. It collects what is sent in a turn and passes it on in one piece. */
+public class EngineEndpoint<O> {
+
+    private final SocketEndpoint<?, O> socket;
+    private List<O> collected = new ArrayList<>();
+    private boolean closed;
+
+    public EngineEndpoint(SocketEndpoint<?, O> socket) {
+        this.socket = socket;
+    }
+
+    /** As in {@code tcp://192.0.2.7:50412}. */
+    public String remoteAddress() {
+        return socket.remoteAddress();
+    }
+
+    /** Who logged in with the request that is being handled. Without users, it is whoever that request says. */
+    public Identity identity(@Nullable String claimedUser) {
+        return socket.identity(claimedUser);
+    }
+
+    /** Queues a frame for the next {@link #flush}. */
+    public void send(O frame) {
+        if (!closed) {
+            collected.add(frame);
+        }
+    }
+
+    /**
+     * Writes all that is queued.
+     *
+     * @param whenWritten runs on the engine thread once the socket has taken it, unless the socket closes first
+     */
+    public void flush(@Nullable Runnable whenWritten) {
+        if (closed || (collected.isEmpty() && whenWritten == null)) {
+            return;
+        }
+        List<O> batch = collected;
+        collected = new ArrayList<>();
+        socket.onEventLoop(() -> socket.write(batch, whenWritten));
+    }
+
+    /** Stops or resumes reading. Requests that were already read still arrive. */
+    public void pauseReading(boolean paused) {
+        if (socket.traffic.hold(paused)) {
+            socket.onEventLoop(socket::updateReading);
+        }
+    }
+
+    /** Closes it unless the client keeps taking what was flushed. */
+    public void hurry() {
+        socket.onEventLoop(socket::hurry);
+    }
+
+    /** Closes once what is queued has left, or after a short wait. */
+    public void close() {
+        flush(null);
+        closed = true;
+        socket.onEventLoop(socket::closeWhenWritten);
+    }
+
+    /** Logs why, ignores the client from now on, and closes after a pause that keeps it from reconnecting in a loop. */
+    public void turnAway(String reason) {
+        if (!closed) {
+            flush(null);
+            closed = true;
+            socket.logClosing(reason);
+            socket.onEventLoop(socket::closeAfterPause);
+        }
+    }
+}

@@ -1,0 +1,346 @@
+package io.waybill.transport;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.waybill.security.Identity;
+import io.waybill.security.Security;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The event loop's end of one connection. A protocol extends it with its codec.
+ *
+ * @param <I> what the client asks
+ * @param <O> what the broker sends
+ */
+public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter {
+
+    /** Roughly what the objects of a decoded request cost, so that tiny frames count too. */
+    private static final int REQUEST_OVERHEAD_BYTES = 64;
+
+    /** How long a closing connection waits for the client to take its last replies. */
+    private static final long LINGER_MS = 2000;
+
+    protected final Channel channel;
+    final BytesInFlight traffic = new BytesInFlight();
+
+    private final Logger log = LoggerFactory.getLogger(getClass());
+    private final String protocol;
+    private final String scheme;
+    private final Executor engineThread;
+    private final String remoteAddress;
+    private final InboundReader inflow = new InboundReader(this);
+    private final OutboundWriter<O> outflow = new OutboundWriter<>(this);
+
+    private List<I> requests = new ArrayList<>();
+    private long requestBytes;
+    private @Nullable Future<?> timer;
+    private boolean closing;
+
+    /** Null on a broker without users. It is set before anything is read. */
+    private @Nullable PendingLogin<I> lobby;
+
+    /** The protocol's name is for the log, and the scheme for addresses. */
+    protected SocketEndpoint(String protocol, String scheme, Channel channel, Executor engineThread) {
+        this.protocol = protocol;
+        this.scheme = scheme;
+        this.channel = channel;
+        this.engineThread = engineThread;
+        remoteAddress = url(scheme, channel.remoteAddress());
+    }
+
+    /** Passes each request in the input to {@link #decoded}, and stops early only after {@link #decodeElsewhere}. */
+    protected abstract void read(ByteBuf input);
+
+    /** How much has come of an unfinished frame. */
+    protected abstract int partialFrameBytes();
+
+    protected abstract void discardPartialFrame();
+
+    protected abstract SocketListener<I> inbox();
+
+    /** About how many bytes it takes on the wire, for sizing buffers and for limits. */
+    protected abstract int estimatedBytes(O frame);
+
+    /** The engine limits how many messages are on their way. Every other frame is a reply, and is limited here. */
+    protected abstract boolean isMessage(O frame);
+
+    protected abstract void encode(O frame, ByteBuf out);
+
+    /** Where to run {@link #encode} for a frame that would hold up the event loop; null for any other. */
+    protected @Nullable Executor slowEncoder(O frame) {
+        return null;
+    }
+
+    /** Whether several frames may go down the pipeline in one buffer. */
+    protected boolean packsFrames() {
+        return true;
+    }
+
+    /** A batch is on its way. */
+    protected void wrote() {}
+
+    /** The last frame has left. Whatever this does, the socket is closed shortly after. */
+    protected void hangUp() {
+        closeNow();
+    }
+
+    @Override
+    public final void channelRead(ChannelHandlerContext context, Object message) {
+        inflow.read((ByteBuf) message);
+    }
+
+    /** Call it when {@link #partialFrameBytes} changes other than in {@link #read}. */
+    protected final void measurePartialFrame() {
+        inflow.measure();
+    }
+
+    /**
+     * For a frame of {@link FrameAccumulator#SLOW_BYTES} or more. Nothing of the protocol's that reads is called until {@code then}
+     * has run on the event loop, so {@code work} has the decoder to itself.
+     */
+    protected final <T> void decodeElsewhere(Supplier<T> work, Consumer<T> then) {
+        inflow.decodeElsewhere(work, then);
+    }
+
+    /** The work for {@link #decodeElsewhere} has thrown this. */
+    protected void undecodable(Throwable cause) {
+        fail(cause);
+    }
+
+    final boolean isClosing() {
+        return closing;
+    }
+
+    /** Call before anything is read. If the broker has users, a login then reaches the engine only once it is checked. */
+    protected final void requireLogin(Security security, LoginFrames<I> frames) {
+        if (security.isOn()) {
+            lobby = new PendingLogin<>(this, security, frames);
+        }
+    }
+
+    /** Leaves the channel to another handler. This one's inbox hears nothing more, not even of the end. */
+    protected final void makeWayFor(SocketEndpoint<?, ?> successor) {
+        setTimer(null);
+        if (lobby != null) {
+            lobby.liftLimits();
+        }
+        channel.pipeline().replace(this, null, successor);
+    }
+
+    final Identity identity(@Nullable String claimedUser) {
+        return lobby == null ? Identity.unchecked(claimedUser) : lobby.identity();
+    }
+
+    protected final void decoded(I request, int frameBytes) {
+        if (lobby == null) {
+            admit(request, frameBytes);
+        } else {
+            lobby.arrive(request, frameBytes);
+        }
+    }
+
+    final void admit(I request, int frameBytes) {
+        requests.add(request);
+        requestBytes += (long) frameBytes + REQUEST_OVERHEAD_BYTES;
+    }
+
+    @Override
+    public final void channelReadComplete(ChannelHandlerContext context) {
+        handOver();
+    }
+
+    protected final void handOver() {
+        if (requests.isEmpty()) {
+            return;
+        }
+        List<I> batch = requests;
+        long bytes = requestBytes;
+        requests = new ArrayList<>();
+        requestBytes = 0;
+        traffic.handedOver(bytes);
+        onEngineThread(() -> {
+            inbox().received(batch);
+            if (traffic.handled(bytes)) {
+                onEventLoop(this::updateReading);
+            }
+        });
+        updateReading();
+    }
+
+    final void updateReading() {
+        boolean mayRead = inflow.mayRead(traffic.mayRead() && (lobby == null || !lobby.isChecking()));
+        if (mayRead != channel.config().isAutoRead()) {
+            channel.config().setAutoRead(mayRead);
+        }
+    }
+
+    final void write(List<O> batch, @Nullable Runnable whenWritten) {
+        if (channel.isActive()) {
+            outflow.add(batch, whenWritten == null ? null : () -> onEngineThread(whenWritten));
+            wrote();
+            updateReading();
+        }
+    }
+
+    final void hurry() {
+        outflow.hurry();
+    }
+
+    /** For what the transport says by itself. It may overtake what the engine thread has sent. */
+    protected final void sendNow(O frame) {
+        ByteBuf out = channel.alloc().ioBuffer(estimatedBytes(frame));
+        encode(frame, out);
+        channel.writeAndFlush(out).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+    }
+
+    protected final void closeWhenWritten() {
+        if (!closing) {
+            closeAfterPause();
+            outflow.add(List.of(), this::hangUp);
+        }
+    }
+
+    protected final void closeAfterPause() {
+        if (!closing) {
+            closing = true;
+            setTimer(channel.eventLoop().schedule(this::closeNow, LINGER_MS, MILLISECONDS));
+        }
+    }
+
+    /** Logs why, and closes at once. */
+    protected final void refuse(String reason) {
+        if (!closing) {
+            logClosing(reason);
+        }
+        closeNow();
+    }
+
+    protected final void closeNow() {
+        closing = true;
+        channel.close().addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE);
+    }
+
+    /** A reason may quote a client's ids, which must not be able to forge log lines. */
+    final void logClosing(String reason) {
+        log.warn("Closed the {} connection from {}: {}", protocol, remoteAddress, reason.replaceAll("\\p{Cc}", "?"));
+    }
+
+    @Override
+    public final void channelInactive(ChannelHandlerContext context) {
+        inflow.whenDecoded(this::ended);
+        context.fireChannelInactive();
+    }
+
+    private void ended() {
+        int partialBytes = partialFrameBytes();
+        discardPartialFrame();
+        inflow.abandon();
+        if (!closing && partialBytes > 0) {
+            logClosing("it ended " + partialBytes + " bytes into a frame");
+        }
+        closing = true;
+        setTimer(null);
+        if (lobby == null) {
+            reportEnd();
+        } else {
+            lobby.whenChecked(this::reportEnd);
+        }
+    }
+
+    private void reportEnd() {
+        handOver();
+        onEngineThread(inbox()::disconnected);
+    }
+
+    @Override
+    public final void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (cause instanceof IOException) {
+            // A reset is how many clients and health checks say goodbye.
+            log.debug("The {} connection from {} broke: {}", protocol, remoteAddress, cause.toString());
+            channel.close().addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE);
+        } else {
+            fail(cause);
+        }
+    }
+
+    final void fail(Throwable cause) {
+        log.error("Closed the {} connection from {} after an internal error", protocol, remoteAddress, cause);
+        closeNow();
+    }
+
+    /** A connection has one timer at a time, which ends with it. */
+    protected final void setTimer(@Nullable Future<?> next) {
+        if (timer != null) {
+            timer.cancel(false);
+        }
+        timer = next;
+    }
+
+    protected final String remoteAddress() {
+        return remoteAddress;
+    }
+
+    protected final String localAddress() {
+        return url(scheme, channel.localAddress());
+    }
+
+    final void onEventLoop(Runnable task) {
+        if (channel.eventLoop().inEventLoop()) {
+            closeOnError(task);
+        } else if (channel.isOpen()) {
+            laterOnEventLoop(task);
+        }
+    }
+
+    final void laterOnEventLoop(Runnable task) {
+        try {
+            channel.eventLoop().execute(() -> closeOnError(task));
+        } catch (RejectedExecutionException stopped) {
+            log.debug("The broker stopped before it had finished with {}", remoteAddress);
+        }
+    }
+
+    /** A write that fails half way has dropped frames, and a client that is left connected would wait for them. */
+    final void closeOnError(Runnable task) {
+        try {
+            task.run();
+        } catch (RuntimeException | OutOfMemoryError e) {
+            fail(e);
+        }
+    }
+
+    protected final void onEngineThread(Runnable task) {
+        try {
+            engineThread.execute(task);
+        } catch (RejectedExecutionException brokerIsStopping) {
+            if (channel.isOpen()) {
+                onEventLoop(this::closeNow);
+            }
+        }
+    }
+
+    private static String url(String scheme, @Nullable SocketAddress address) {
+        if (address instanceof InetSocketAddress inet) {
+            String host = inet.getHostString();
+            return scheme + "://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + inet.getPort();
+        }
+        return String.valueOf(address);
+    }
+}
