@@ -43,7 +43,7 @@
     <module>apps/distribution</module>
     <module>tests/simulation</module>
     <module>tests/fuzz</module>
-    <module>tests/compatibility</module>
+    <module>tests/e2e</module>
     <module>tests/ecosystem</module>
     <module>bench</module>
   </modules>

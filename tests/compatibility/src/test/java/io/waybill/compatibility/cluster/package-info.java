@@ -1,2 +1,0 @@
-/** Clusters of real processes, with stock clients, under the faults that replication is there for. */
-package io.waybill.compatibility.cluster;

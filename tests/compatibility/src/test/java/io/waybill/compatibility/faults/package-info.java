@@ -1,2 +1,0 @@
-/** What docs/failures.md says, caused for real around a broker's process: by kills, the disk, the clock and clients. */
-package io.waybill.compatibility.faults;

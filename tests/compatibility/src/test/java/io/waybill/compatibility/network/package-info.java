@@ -1,2 +1,0 @@
-/** Networks of brokers: processes, and ActiveMQ Classic, joined through proxies that tests break. */
-package io.waybill.compatibility.network;

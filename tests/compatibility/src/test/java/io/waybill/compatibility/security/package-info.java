@@ -1,2 +1,0 @@
-/** Logins and rights, on every protocol. */
-package io.waybill.compatibility.security;

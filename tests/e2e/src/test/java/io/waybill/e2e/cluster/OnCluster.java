@@ -1,0 +1,26 @@
+package io.waybill.e2e.cluster;
+
+import io.waybill.e2e.fixture.ClusterFixture;
+import io.waybill.e2e.fixture.SharedCluster;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.ResourceLock;
+
+/** The base of the tests that take turns with the shared cluster. Each has a queue of its own. */
+@ResourceLock(SharedCluster.LOCK)
+abstract class OnCluster {
+    private static final AtomicInteger TESTS = new AtomicInteger();
+
+    final String queue = getClass().getSimpleName() + "." + TESTS.incrementAndGet();
+
+    @RegisterExtension
+    final SharedCluster shared = new SharedCluster();
+
+    ClusterFixture cluster;
+
+    @BeforeEach
+    final void findCluster() {
+        cluster = shared.get();
+    }
+}

@@ -1,0 +1,23 @@
+package io.waybill.e2e.cluster;
+
+import io.waybill.e2e.fixture.ClusterFixture;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** A cluster for one test, which needs settings or members of its own. */
+final class OwnCluster implements AfterEachCallback {
+    private ClusterFixture cluster;
+
+    ClusterFixture of(String name, String yaml) {
+        cluster = new ClusterFixture(name, yaml);
+        return cluster;
+    }
+
+    @Override
+    public void afterEach(ExtensionContext test) throws Exception {
+        try (ClusterFixture closing = cluster) {
+            closing.keepLogsIfFailed(test);
+            closing.disconnectClients();
+        }
+    }
+}

@@ -1,0 +1,161 @@
+package io.waybill.e2e.console;
+
+import static io.waybill.e2e.console.Tab.ENTER;
+import static io.waybill.e2e.fixture.Messages.group;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.e2e.fixture.TextReceiver;
+import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.e2e.fixture.XaClient;
+import jakarta.jms.Message;
+import java.util.HexFormat;
+import javax.transaction.xa.Xid;
+import org.junit.jupiter.api.Test;
+
+/** An operator's actions in the console, judged by what clients then receive. */
+@WaybillOnly("Classic's console is another one")
+class ActingIT extends InBrowser {
+
+    private final String parkingQueue = "parking." + queue;
+
+    @Test
+    void aParkedGroupIsFoundAndRetried() throws Exception {
+        TextReceiver factory = parkVolvos("Volvo");
+        open("where?key=Volvo");
+        tab.awaitText(".verdict", "group-parked");
+
+        tab.click("main", "Act on the group");
+        tab.click("main", "Retry: Volvo");
+
+        factory.expect("V70");
+        factory.commit();
+        factory.expect("C30");
+    }
+
+    @Test
+    void skippingAParkedHeadLetsItsGroupMoveOn() throws Exception {
+        TextReceiver factory = parkVolvos("Volvo/used");
+        open("queues?tab=groups&name=" + parkingQueue);
+
+        tab.click("main", "Skip: Volvo/used");
+        tab.click("dialog", "Skip");
+
+        factory.expect("C30");
+    }
+
+    @Test
+    void redriveSendsBackOnlyTheChosenCause() throws Exception {
+        String other = queue + ".other";
+        TextReceiver receiver = deadLetterOne(queue);
+        TextReceiver otherReceiver = deadLetterOne(other);
+        open("dead-letters");
+        tab.awaitText("tbody", other);
+
+        tab.click("main", "Redrive: queue://" + queue + ", retries-exhausted");
+        tab.click("dialog", "Redrive");
+
+        tab.awaitText("#notices", "Sent 1 message back");
+        receiver.expect("poison");
+        otherReceiver.expectNothing();
+    }
+
+    @Test
+    void aMessageTypedIntoTheFormArrivesOnceReceivingIsResumed() throws Exception {
+        TextReceiver receiver = consume(queue);
+        open("queues?name=" + queue);
+        tab.click("main", "Pause receiving");
+        tab.awaitText("h1", "receiving paused");
+
+        tab.click("main", "Send");
+        tab.fill("Text", "Škoda Fabia");
+        tab.fill("Group", "Škoda");
+        tab.fill("Properties", "{\"doors\": 5}" + ENTER);
+        tab.awaitText("#notices", "Sent ID:");
+        receiver.expectNothing();
+        tab.click("main", "Resume receiving");
+
+        Message message = receiver.expect("Škoda Fabia");
+        assertThat(group(message)).isEqualTo("Škoda");
+        assertThat(message.getLongProperty("doors")).isEqualTo(5);
+    }
+
+    @Test
+    void purgeAndMoveAskFirstAndTouchOnlyTheirSelection() throws Exception {
+        String target = queue + ".target";
+        sender(queue).sendInGroup("A", "a").sendInGroup("B", "b").sendInGroup("C", "c");
+        TextReceiver moved = consume(target);
+        open("queues?name=" + queue);
+
+        tab.click("main", "Purge");
+        tab.press(ENTER);
+        tab.awaitGone("dialog");
+        tab.click("main", "Purge");
+        tab.fill("Only this group", "A" + ENTER);
+        tab.awaitText("#notices", "Purged 1 message ");
+        tab.click("main", "Move");
+        tab.fill("To the queue", target);
+        tab.fill("Only what matches this selector", "JMSXGroupID =" + ENTER);
+        tab.awaitText("dialog [role=alert]", "selector");
+        tab.press(" 'B'" + ENTER);
+
+        moved.expect("b");
+        tab.awaitText(".ledger", "Held now 1", "Purged 1", "Forwarded 1");
+        consume(queue).expect("c");
+    }
+
+    @Test
+    void aTransactionInDoubtIsCommitted() throws Exception {
+        XaClient xa = client().connectXa();
+        Xid xid = xa.prepared(() -> xa.client().sender(queue).send("a"));
+        open("transactions");
+        tab.awaitText("tbody", queue);
+
+        tab.click("main", "Commit: 86:" + HexFormat.of().formatHex(xid.getGlobalTransactionId()) + ":00ff");
+        tab.awaitText("dialog", "delivers 1 sent message");
+        tab.click("dialog", "Commit");
+
+        consume(queue).expect("a");
+        tab.awaitText("main", "Nothing is in doubt");
+    }
+
+    @Test
+    void onlyAnInactiveDurableSubscriberCanBeDeleted() throws Exception {
+        client().clientId("away").connect().subscribeDurably(topic, "audit").disconnect();
+        client().clientId("here").connect().subscribeDurably(topic, "billing");
+        open("subscribers?filter=" + queue);
+        assertThat(tab.texts("tbody tr:has(button) th"))
+                .singleElement()
+                .asString()
+                .startsWith("audit");
+
+        tab.click("main", "Delete: audit");
+        tab.click("dialog", "Delete");
+
+        tab.awaitGone("tbody button");
+        assertThat(tab.texts("tbody th")).singleElement().asString().startsWith("billing");
+    }
+
+    /** Sends two Volvos and fails the first until its group is parked. */
+    private TextReceiver parkVolvos(String group) throws Exception {
+        sender(parkingQueue).sendInGroup(group, "V70", "C30");
+        TextReceiver factory = rejecting(parkingQueue);
+        for (int attempt = 1; attempt <= 2; attempt++) {
+            factory.expect("V70");
+            factory.rollback();
+        }
+        return factory;
+    }
+
+    /** A consumer whose rollback leaves the retrying to the broker. */
+    private TextReceiver rejecting(String destination) throws Exception {
+        return client().transacted().maximumRedeliveries(0).consume(destination);
+    }
+
+    private TextReceiver deadLetterOne(String origin) throws Exception {
+        sender(origin).send("poison");
+        TextReceiver receiver = rejecting(origin);
+        receiver.expect("poison");
+        receiver.rollback();
+        return receiver;
+    }
+}

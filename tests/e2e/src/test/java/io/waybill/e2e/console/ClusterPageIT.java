@@ -1,0 +1,76 @@
+package io.waybill.e2e.console;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.e2e.fixture.ClusterFixture;
+import io.waybill.e2e.fixture.NodeFixture;
+import io.waybill.e2e.fixture.SharedCluster;
+import io.waybill.e2e.fixture.WaybillOnly;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.ResourceLock;
+
+@WaybillOnly("Classic's console is another one")
+@ResourceLock(SharedCluster.LOCK)
+class ClusterPageIT extends InBrowser {
+
+    @RegisterExtension
+    final SharedCluster shared = new SharedCluster();
+
+    @Test
+    void aNodeLeadsToTheLeaderWhileItFollowsAndShowsTheBrokerWhileItLeads() throws Exception {
+        ClusterFixture cluster = shared.get();
+        NodeFixture leader = cluster.leader();
+        NodeFixture follower = cluster.follower();
+        cluster.client().connect().sender(queue).send("a");
+
+        open(follower.broker().httpPort(), "queues?name=" + queue);
+
+        tab.awaitText("#stalls", "This is node " + follower + ", and " + leader + " leads.");
+        tab.awaitText("[aria-label=Nodes]", "leader", "follower", leader.address(), "this one");
+        assertThat(tab.evaluate("document.querySelector('#stalls a').href"))
+                .isEqualTo(leader.url() + "/#/queues?name=" + queue);
+
+        assertThat(tab.texts("main button")).isEmpty();
+
+        cluster.handOverTo(follower);
+
+        tab.awaitText(".ledger", "Held now 1");
+
+        tab.click("#sections", "Cluster");
+        tab.click("main", "Make leader: " + leader);
+        tab.click("dialog", "Hand over");
+        tab.awaitText("#stalls", leader + " leads.");
+        assertThat(cluster.leader()).isSameAs(leader);
+    }
+
+    @Test
+    void theLeaderRemovesANodeAndAddsItAgain() throws Exception {
+        ClusterFixture cluster = shared.get();
+        NodeFixture follower = cluster.follower();
+        open(cluster.leader().broker().httpPort(), "cluster");
+
+        tab.click("main", "Remove: " + follower);
+        tab.awaitText("dialog", "That leaves 2 nodes, of which 2 must run");
+        tab.click("dialog", "Remove");
+        tab.awaitText(".page-head", "2 nodes");
+
+        follower.awaitExit();
+        follower.wipe();
+        follower.start();
+        tab.click("main", "Add a node");
+        tab.fill("Node", follower.name());
+        tab.fill("Address", follower.address());
+        tab.click("dialog", "Add");
+        tab.awaitText("#notices", follower + " is joining");
+        tab.awaitText(".page-head", "3 nodes");
+        cluster.mend();
+    }
+
+    @Test
+    void aSingleBrokerSaysThatItIsOne() throws Exception {
+        open("cluster");
+
+        tab.awaitText("main", "This is a single broker");
+    }
+}

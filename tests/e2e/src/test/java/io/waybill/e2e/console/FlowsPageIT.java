@@ -1,0 +1,39 @@
+package io.waybill.e2e.console;
+
+import io.waybill.e2e.fixture.BrokerFixture;
+import io.waybill.e2e.fixture.TextReceiver;
+import io.waybill.e2e.fixture.WaybillOnly;
+import java.nio.file.Files;
+import org.junit.jupiter.api.Test;
+
+@WaybillOnly("Classic's console is another one")
+class FlowsPageIT extends InBrowser {
+    private static final String ROUTE = """
+            - route:
+                id: gate
+                from:
+                  uri: direct:gate
+                  steps:
+                    - validate: {simple: "${body} != 'bad'"}
+            """;
+
+    @Test
+    void aMediationShowsItsLastErrorAndIsStoppedAndStarted() throws Exception {
+        BrokerFixture broker =
+                ownBroker().config("flows: [gate.yaml]\ndestinations: [{queue: gated, mediation: gate}]");
+        Files.writeString(broker.data().resolveSibling("gate.yaml"), ROUTE);
+        broker.start();
+        TextReceiver receiver = consume("gated");
+        sender("gated").send("bad");
+        open("flows");
+        tab.awaitText("tbody", "queue://gated", "running", "Validation failed");
+
+        tab.click("main", "Stop: gate");
+        tab.awaitText("tbody", "stopped");
+        sender("gated").send("good");
+        receiver.expectNothing();
+        tab.click("main", "Start: gate");
+
+        receiver.expect("good");
+    }
+}

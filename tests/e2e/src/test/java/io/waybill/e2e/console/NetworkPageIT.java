@@ -1,0 +1,72 @@
+package io.waybill.e2e.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.e2e.fixture.BrokerFixture;
+import io.waybill.e2e.fixture.InJvmClassic;
+import io.waybill.e2e.fixture.LinkProxy;
+import io.waybill.e2e.fixture.TextReceiver;
+import io.waybill.e2e.fixture.WaybillOnly;
+import jakarta.jms.Message;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The console of a broker with two bridges: one to another Waybill, through a link that breaks, and one to Classic. */
+@WaybillOnly("Classic's console is another one")
+class NetworkPageIT extends InBrowser {
+
+    @Test
+    void itDrawsTheNetworkFollowsAMessageAndShowsABrokenBridge(@TempDir Path folder) throws Exception {
+        InJvmClassic classic = closeAfterTest(new InJvmClassic("old", folder, service -> {}));
+        BrokerFixture far =
+                closeAfterTest(new BrokerFixture()).config("name: far").start();
+        LinkProxy link = closeAfterTest(new LinkProxy(far.openWirePort()));
+        use(far);
+        TextReceiver onFar = consume(queue);
+        sender(queue + ".there").send("1", "2", "3");
+        ownBroker().config("""
+                name: near
+                network:
+                  - {name: to-far, uri: "static:(tcp://127.0.0.1:%d)"}
+                  - {name: to-old, uri: "static:(tcp://127.0.0.1:%d)"}
+                """.formatted(link.port(), classic.port())).start();
+        TextReceiver onClassic = classic.client().consume(queue + ".old");
+        sender(queue).send("across");
+        sender(queue + ".old").send("to Classic");
+        Message across = onFar.expect("across");
+        Message toClassic = onClassic.expect("to Classic");
+
+        open("network?filter=" + queue + ".there");
+        tab.awaitText(".network-map .site", "near", "far", "Not Waybill");
+        tab.awaitText(".link-label", "0/s");
+        tab.awaitText("[aria-label=Bridges]", "near → far", "to-old");
+        assertThat(tab.texts("[aria-label^=Queues] tbody :is(th, td)"))
+                .containsExactly(queue + ".there", "far", "3", "0", "0");
+
+        open("where?key=" + across.getJMSMessageID());
+        tab.awaitText(".verdict", "On far: Was consumed");
+        tab.awaitText(".timeline", "Sent", "Forwarded", "Received", "on far", "Acknowledged");
+        open("where?key=" + toClassic.getJMSMessageID());
+        tab.awaitText(".verdict", "The trail ends at old", "it is not Waybill");
+        assertThat(waybill("where", across.getJMSMessageID()))
+                .contains("near: on queue://", "far: on queue://", "Not searched: old", "it is not Waybill");
+
+        link.refuseReconnects();
+        link.cut();
+        open("network");
+        tab.awaitText(".site[data-tone=bad]", "far", "Cannot be reached");
+        sender(queue).send("waits", "too");
+        tab.awaitText(".link-label[data-tone=bad]", "Down · 2 waiting");
+        assertThat(waybill("bridges")).containsPattern("to-far +far +\\S+ +out +down +\\S+ +1 +0 +2 +\\S+ ago: \\S");
+    }
+
+    private String waybill(String... words) throws Exception {
+        ProcessBuilder command = new ProcessBuilder(System.getProperty("e2e.launcher")).redirectErrorStream(true);
+        command.command().addAll(List.of(words));
+        command.environment().put("WAYBILL_URL", "http://127.0.0.1:" + broker().httpPort());
+        return new String(command.start().getInputStream().readAllBytes(), UTF_8);
+    }
+}

@@ -1,0 +1,121 @@
+package io.waybill.e2e.console;
+
+import static io.waybill.e2e.fixture.Timeouts.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** What an operator sees and does in a browser tab. Clicks and keys are real input events. */
+record Tab(WebDriver driver) {
+
+    static final String TAB = "\uE004";
+    static final String ENTER = "\uE007";
+    static final String ESCAPE = "\uE00C";
+
+    private static final String FIND_CONTROL = """
+            const [within, name] = arguments;
+            return [...document.querySelectorAll(`:is(${within}) :is(a, button, label)`)]
+                .find((control) => (control.ariaLabel ?? control.innerText).split('\\n')[0] === name);
+            """;
+
+    /** Loads the page afresh, even if only the part after the # differs. */
+    void open(String url) throws Exception {
+        leave();
+        driver.post("/url", Map.of("url", url));
+        await("the page").until(() -> !texts("h1").isEmpty());
+    }
+
+    void leave() throws Exception {
+        driver.post("/url", Map.of("url", "about:blank"));
+    }
+
+    /** Clicks the link, button or field of this name, once it is there. */
+    void click(String within, String name) {
+        await(name + " in " + within).ignoreException(WebDriver.Refused.class).until(() -> {
+            JsonNode control = script(FIND_CONTROL, within, name);
+            if (!control.isNull()) {
+                driver.post("/element/" + control.elements().next().asText() + "/click", Map.of());
+            }
+            return !control.isNull();
+        });
+    }
+
+    void fill(String label, String text) throws Exception {
+        click("dialog", label);
+        press(text);
+    }
+
+    /** Types into whatever has the focus. */
+    void press(String keys) throws Exception {
+        List<Map<String, String>> strokes = new ArrayList<>();
+        keys.codePoints().mapToObj(Character::toString).forEach(key -> {
+            strokes.add(Map.of("type", "keyDown", "value", key));
+            strokes.add(Map.of("type", "keyUp", "value", key));
+        });
+        driver.post("/actions", Map.of("actions", List.of(Map.of("type", "key", "id", "keys", "actions", strokes))));
+    }
+
+    void awaitText(String selector, String... parts) {
+        await(selector)
+                .untilAsserted(() -> assertThat(String.join("\n", texts(selector)))
+                        .as(selector)
+                        .contains(parts));
+    }
+
+    void awaitGone(String selector) {
+        await(selector + " to go")
+                .untilAsserted(() -> assertThat(texts(selector)).isEmpty());
+    }
+
+    List<String> texts(String selector) throws IOException, InterruptedException {
+        List<String> texts = new ArrayList<>();
+        script("return [...document.querySelectorAll(arguments[0])].map((found) => found.textContent)", selector)
+                .forEach(text -> texts.add(text.asText()));
+        return texts;
+    }
+
+    String evaluate(String expression) throws IOException, InterruptedException {
+        return script("return " + expression).asText();
+    }
+
+    void emulate(String what, Map<String, ?> settings) throws Exception {
+        driver.post("/goog/cdp/execute", Map.of("cmd", "Emulation." + what, "params", settings));
+    }
+
+    /** Every address that was asked for since the last call, whether or not the request was let through. */
+    List<String> requests() throws Exception {
+        List<String> urls = new ArrayList<>();
+        for (JsonNode entry : log("performance")) {
+            JsonNode event = WebDriver.JSON.readTree(entry.get("message").asText());
+            // A redirect is listed even if it is not followed. To follow one elsewhere would breach the policy.
+            if (event.at("/message/method").asText().equals("Network.requestWillBeSent")
+                    && !event.at("/message/params").has("redirectResponse")) {
+                urls.add(event.at("/message/params/request/url").asText());
+            }
+        }
+        return urls;
+    }
+
+    /** Script errors and breaches of the content security policy since the last call. A refused request is neither. */
+    List<String> errors() throws Exception {
+        List<String> errors = new ArrayList<>();
+        for (JsonNode entry : log("browser")) {
+            if (!entry.path("source").asText().equals("network")) {
+                errors.add(entry.get("message").asText());
+            }
+        }
+        return errors;
+    }
+
+    private JsonNode log(String type) throws Exception {
+        return driver.post("/se/log", Map.of("type", type));
+    }
+
+    private JsonNode script(String body, String... arguments) throws IOException, InterruptedException {
+        return driver.post("/execute/sync", Map.of("script", body, "args", arguments));
+    }
+}

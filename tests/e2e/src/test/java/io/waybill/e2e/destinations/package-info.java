@@ -1,0 +1,2 @@
+/** Topics, the other kinds of destination, and their policies. */
+package io.waybill.e2e.destinations;

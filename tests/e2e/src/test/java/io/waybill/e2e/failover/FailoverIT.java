@@ -1,0 +1,206 @@
+package io.waybill.e2e.failover;
+
+import static io.waybill.e2e.fixture.Messages.numbered;
+import static io.waybill.e2e.fixture.Messages.redelivered;
+import static io.waybill.e2e.fixture.Timeouts.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.waybill.e2e.fixture.Background;
+import io.waybill.e2e.fixture.ClientBuilder;
+import io.waybill.e2e.fixture.ClientVersion;
+import io.waybill.e2e.fixture.EndToEnd;
+import io.waybill.e2e.fixture.JmsClient;
+import io.waybill.e2e.fixture.LinkProxy;
+import io.waybill.e2e.fixture.TextReceiver;
+import io.waybill.e2e.fixture.TextSender;
+import io.waybill.e2e.fixture.Timeouts;
+import io.waybill.e2e.fixture.WithEveryClient;
+import jakarta.jms.Message;
+import jakarta.jms.Session;
+import jakarta.jms.TransactionRolledBackException;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A {@code failover:} client whose link breaks while the broker stays up. */
+class FailoverIT extends EndToEnd {
+
+    private LinkProxy link;
+
+    @BeforeEach
+    void openLink() throws IOException {
+        link = link();
+    }
+
+    @WithEveryClient
+    void aSendWhoseConfirmationIsLostIsDeliveredOnce(ClientVersion version) throws Exception {
+        TextSender sender = failoverClient().version(version).connect().sender(queue);
+        List<String> texts = numbered("m", 30);
+
+        for (String text : texts) {
+            link.swallowNextReply();
+            sender.send(text);
+        }
+        sender.send("end");
+
+        assertThat(link.swallowedReplies()).isEqualTo(texts.size());
+        TextReceiver receiver = consume(queue);
+        receiver.expect(texts);
+        receiver.expect("end");
+        assertThat(deadLetters(queue)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aResendIsDroppedEvenAfterTheFirstCopyWasConsumed(boolean onQueue) throws Exception {
+        String destination = onQueue ? queue : topic;
+        JmsClient consumer = client().clientId(queue).connect();
+        TextReceiver receiver = onQueue ? consumer.consume(queue) : consumer.subscribeDurably(topic, "prices");
+        TextSender sender = failoverClient().connect().sender(destination);
+        link.refuseReconnects();
+        link.swallowNextReply();
+        Background sending = Background.run(() -> sender.send("once", "end"));
+        receiver.expect("once");
+        consumer.roundTrip();
+
+        link.restore();
+
+        sending.join();
+        receiver.expect("end");
+    }
+
+    @WithEveryClient
+    void anOpenTransactionIsReplayedAndCommitsOnce(ClientVersion version) throws Exception {
+        TextSender sender =
+                failoverClient().version(version).transacted().connect().sender(queue);
+        sender.send("a", "b").client().roundTrip();
+
+        link.cut();
+        sender.client().roundTrip();
+        sender.send("c").commit();
+
+        sender.send("end").commit();
+        consume(queue).expect("a", "b", "c", "end");
+    }
+
+    @Test
+    void aCommitWhoseConfirmationIsLostIsAppliedButReportedAsRolledBack() throws Exception {
+        TextSender sender = failoverClient().transacted().connect().sender(queue);
+        sender.send("applied").client().roundTrip();
+        link.swallowNextReply();
+
+        assertThatThrownBy(sender::commit).isInstanceOf(TransactionRolledBackException.class);
+
+        sender.send("end").commit();
+        consume(queue).expect("applied", "end");
+    }
+
+    @Test
+    void anAcknowledgementWhileTheLinkIsDownIsDroppedButReportedAsDone() throws Exception {
+        sender(queue).send("a");
+        Message message = failoverClient().clientAck().consume(queue).expect("a");
+        link.refuseReconnects();
+        link.cut();
+        TextReceiver other = consume(queue);
+
+        message.acknowledge();
+
+        assertThat(redelivered(other.expect("a"))).isTrue();
+    }
+
+    @Test
+    void whatWaitsInTheClientForARetryIsShownAlthoughAnotherConsumerHasTakenItOver() throws Exception {
+        sender(queue).send("a");
+        TextReceiver receiver = failoverClient()
+                .options("jms.redeliveryPolicy.initialRedeliveryDelay=1000")
+                .clientAck()
+                .consume(queue);
+        receiver.expect("a");
+        receiver.client().session().recover();
+
+        link.refuseReconnects();
+        link.cut();
+
+        consume(queue).expect("a");
+        receiver.expect("a");
+    }
+
+    @Test
+    void theFirstCommitAfterAReconnectFailsIfMessagesWerePrefetched() throws Exception {
+        sender(queue).send("a", "b");
+        TextReceiver receiver = failoverClient().transacted().consume(queue);
+        receiver.awaitPrefetched(2);
+
+        link.refuseReconnects();
+        link.cut();
+        receiver.awaitPrefetched(0);
+        link.restore();
+        receiver.expect("a");
+
+        assertThatThrownBy(receiver::commit).isInstanceOf(TransactionRolledBackException.class);
+    }
+
+    @WithEveryClient
+    void aConsumerCarriesOnAfterReconnecting(ClientVersion version) throws Exception {
+        TextReceiver receiver =
+                failoverClient().version(version).clientId(queue).consume(queue);
+        TextSender sender = sender(queue).send("before");
+        receiver.expect("before");
+        receiver.client().roundTrip();
+
+        link.cut();
+        receiver.client().roundTrip();
+        sender.send("after");
+
+        receiver.expect("after");
+    }
+
+    @Test
+    void aTransactionThatHadReceivedIsRolledBackAndItsMessagesComeAgain() throws Exception {
+        sender(queue).send("a", "b");
+        TextReceiver receiver = failoverClient().transacted().consume(queue);
+        receiver.expect("a", "b");
+
+        link.cut();
+        receiver.client().roundTrip();
+
+        assertThatThrownBy(receiver::commit).isInstanceOf(TransactionRolledBackException.class);
+        assertThat(redelivered(receiver.expect("a", "b"))).isTrue();
+        receiver.commit();
+        receiver.disconnect();
+        consume(queue).expectNothing();
+    }
+
+    @Test
+    void aWaitingPullIsAnsweredAfterReconnecting() throws Exception {
+        TextReceiver puller = failoverClient().prefetch(0).consume(queue);
+        JmsClient sameConnection = puller.client().newSession(Session.AUTO_ACKNOWLEDGE);
+        Background receive = Background.run(() -> puller.expect("late"));
+        await("the receive to keep waiting").during(Timeouts.QUIET).until(() -> !receive.isDone());
+
+        link.cut();
+        sameConnection.sender(queue).send("late");
+
+        receive.join();
+    }
+
+    @Test
+    void aDurableSubscriberMissesNothingWhileItsLinkIsDown() throws Exception {
+        TextReceiver subscriber = failoverClient().clientId(queue).connect().subscribeDurably(topic, "prices");
+        link.refuseReconnects();
+        link.cut();
+
+        sender(topic).send("a", "b");
+        link.restore();
+
+        subscriber.expect("a", "b");
+    }
+
+    private ClientBuilder failoverClient() {
+        return client().via(link).failover();
+    }
+}

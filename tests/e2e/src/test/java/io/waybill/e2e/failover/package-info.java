@@ -1,0 +1,2 @@
+/** Clients that lose their link and reconnect. */
+package io.waybill.e2e.failover;

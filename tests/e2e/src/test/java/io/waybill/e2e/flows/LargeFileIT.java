@@ -1,0 +1,61 @@
+package io.waybill.e2e.flows;
+
+import static io.waybill.e2e.fixture.Timeouts.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.e2e.fixture.BrokerFixture;
+import io.waybill.e2e.fixture.EndToEnd;
+import io.waybill.e2e.fixture.WaybillOnly;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@WaybillOnly("Classic has no flows")
+class LargeFileIT extends EndToEnd {
+    private static final long FILE_BYTES = 200L << 20;
+    private static final String ROUTE = """
+            - route:
+                id: orders
+                from:
+                  uri: file:inbox?move=../processed
+                  steps:
+                    - split:
+                        xtokenize: {expression: /orders/order/description, mode: t}
+                        streaming: true
+                        steps:
+                          - to: waybill:queue:orders.car
+            """;
+
+    @Test
+    @Timeout(value = 30, unit = TimeUnit.MINUTES)
+    void aFileLargerThanTheHeapIsSplitWholeAndInOrder() throws Exception {
+        BrokerFixture broker = ownBroker().javaOptions("-Xmx128m").config("flows: [orders.yaml]");
+        FlowBroker site = new FlowBroker(broker).write("orders.yaml", ROUTE);
+        broker.start();
+        int orders = 0;
+        try (Writer file = Files.newBufferedWriter(site.path("inbox/orders.xml"))) {
+            file.write("<orders>\n");
+            for (long bytes = 0; bytes < FILE_BYTES; orders++) {
+                String order =
+                        "  <order>\n    <type>make %d</type>\n    <description>Car number %d</description>\n  </order>\n"
+                                .formatted(orders % 1000, orders);
+                file.write(order);
+                bytes += order.length();
+            }
+            file.write("</orders>\n");
+        }
+
+        await("the file")
+                .atMost(Duration.ofMinutes(25))
+                .pollInterval(Duration.ofSeconds(1))
+                .until(() -> site.get("flows/orders").path("completed").asInt() == 1
+                        || site.get("flows/orders").has("lastError"));
+
+        assertThat(site.path("processed/orders.xml")).exists();
+        assertThat(site.depth("orders.car")).isEqualTo(orders);
+        consume("orders.car").expect("Car number 0", "Car number 1", "Car number 2");
+    }
+}

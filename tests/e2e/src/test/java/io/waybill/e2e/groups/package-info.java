@@ -1,0 +1,2 @@
+/** Message groups: which consumer has each, and their order. */
+package io.waybill.e2e.groups;

@@ -1,0 +1,2 @@
+/** Logins and rights, on every protocol. */
+package io.waybill.e2e.security;

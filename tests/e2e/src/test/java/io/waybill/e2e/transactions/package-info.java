@@ -1,0 +1,2 @@
+/** Local and XA transactions. */
+package io.waybill.e2e.transactions;
