@@ -1,7 +1,7 @@
 package io.waybill.bench.load;
 
-import io.waybill.bench.check.DeliveryCheck;
 import io.waybill.bench.check.DeliveryFaults;
+import io.waybill.bench.check.SequenceCheck;
 import io.waybill.bench.load.TrafficShape.Receiving;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -20,7 +20,7 @@ import org.apache.activemq.command.ActiveMQTopic;
 import org.apache.activemq.util.ByteSequence;
 import org.jspecify.annotations.Nullable;
 
-/** The consumers of one run. Every message they receive passes through a {@link DeliveryCheck}. */
+/** The consumers of one run. Every message they receive passes through a {@link SequenceCheck}. */
 public final class LoadConsumers {
     private static final String SUBSCRIPTION = "bench";
     private static final long RECEIVE_TIMEOUT_MS = 10;
@@ -31,7 +31,7 @@ public final class LoadConsumers {
     private final TrafficShape shape;
     private final FailingGroups failures;
     private final boolean ofBacklog;
-    private final List<DeliveryCheck> checks = new ArrayList<>();
+    private final List<SequenceCheck> checks = new ArrayList<>();
     private final List<Consumer> consumers = new ArrayList<>();
     private final Recorder latenciesNs = new Recorder(3);
     private volatile boolean draining;
@@ -64,7 +64,7 @@ public final class LoadConsumers {
         for (int number = 0; number < shape.consumers(); number++) {
             // A queue's consumers share one stream of messages; each subscriber has its own.
             if (checks.isEmpty() || shape.isTopic()) {
-                checks.add(new DeliveryCheck(shape.plan()));
+                checks.add(new SequenceCheck(shape.plan()));
             }
             consumers.add(new Consumer(number, destinationName, checks.get(checks.size() - 1)));
         }
@@ -120,13 +120,13 @@ public final class LoadConsumers {
 
     private final class Consumer {
         final AtomicLong consumed = new AtomicLong();
-        private final DeliveryCheck check;
+        private final SequenceCheck check;
         private final ActiveMQConnection connection;
         private final Session session;
         private final MessageConsumer subscription;
         private @Nullable Thread transactionThread;
 
-        Consumer(int number, String destinationName, DeliveryCheck check) throws JMSException {
+        Consumer(int number, String destinationName, SequenceCheck check) throws JMSException {
             this.check = check;
             boolean transacted = shape.receiving() == Receiving.TRANSACTED;
             connection = client.connect();

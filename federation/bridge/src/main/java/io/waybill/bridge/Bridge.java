@@ -4,6 +4,7 @@ import io.waybill.bridge.link.BridgeCounters;
 import io.waybill.bridge.link.RemoteBroker;
 import io.waybill.config.BridgeRules;
 import io.waybill.core.message.Destination;
+import io.waybill.core.port.Clock;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -15,11 +16,11 @@ final class Bridge {
 
     final String name;
     final boolean dialled;
-    final BridgeCounters tally = new BridgeCounters();
+    final BridgeCounters tally;
 
     String address;
     BridgeRules rules;
-    long sinceMs = System.currentTimeMillis();
+    long sinceMs;
 
     /** As last known. */
     @Nullable
@@ -35,13 +36,17 @@ final class Bridge {
     /** What its last link consumed from. */
     List<Destination> lastServed = List.of();
 
+    private final Clock clock;
     private boolean up;
 
-    Bridge(String name, boolean dialled, String address, BridgeRules rules) {
+    Bridge(String name, boolean dialled, String address, BridgeRules rules, Clock clock) {
         this.name = name;
         this.dialled = dialled;
         this.address = address;
         this.rules = rules;
+        this.clock = clock;
+        tally = new BridgeCounters(clock);
+        sinceMs = clock.wallMs();
     }
 
     boolean sends() {
@@ -59,7 +64,7 @@ final class Bridge {
     void cameUp() {
         if (!up) {
             up = true;
-            sinceMs = System.currentTimeMillis();
+            sinceMs = clock.wallMs();
             LOG.info("The {} is up", this);
         }
     }
@@ -71,7 +76,7 @@ final class Bridge {
         }
         if (up) {
             up = false;
-            sinceMs = System.currentTimeMillis();
+            sinceMs = clock.wallMs();
         }
     }
 

@@ -70,7 +70,7 @@ final class BridgeRegistry implements NetworkTopology {
             if (gone.size() >= MAX_REMEMBERED) {
                 all.remove(gone.get(0));
             }
-            bridge = new Bridge(account.connector(), false, address, rules);
+            bridge = new Bridge(account.connector(), false, address, rules, host.clock());
             bridge.account = account;
             all.add(bridge);
         } else if (bridge.session != null) {

@@ -38,7 +38,9 @@ public final class BrokerNetwork {
             // Looking a user up may read files, which the engine's thread must not wait for.
             Rights rights = security.ofOwnBridge(connector.user());
             for (NetworkConnector.Peer peer : connector.peers()) {
-                host.thread().execute(() -> new BridgeConnector(host, bridges, connector, rights, peer, outlet).dial());
+                host.thread()
+                        .execute(
+                                () -> new ReconnectingConnector(host, bridges, connector, rights, peer, outlet).dial());
             }
         }
     }

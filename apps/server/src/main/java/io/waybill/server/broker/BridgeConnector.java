@@ -9,6 +9,8 @@ import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.waybill.bridge.PeerSockets;
 import io.waybill.config.NetworkConnector;
 import io.waybill.config.NetworkConnector.Address;
+import io.waybill.openwire.OpenWireProtocol;
+import io.waybill.openwire.codec.WireFormat;
 import io.waybill.openwire.transport.PeerSocket;
 import io.waybill.server.tls.ClientTls;
 import io.waybill.server.tls.TlsContexts;
@@ -17,6 +19,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -27,16 +30,19 @@ final class BridgeConnector implements PeerSockets {
 
     private final SocketRuntime sockets;
     private final @Nullable ClientTls tls;
+    private final Executor engineThread;
 
-    private BridgeConnector(SocketRuntime sockets, @Nullable ClientTls tls) {
+    private BridgeConnector(SocketRuntime sockets, @Nullable ClientTls tls, Executor engineThread) {
         this.sockets = sockets;
         this.tls = tls;
+        this.engineThread = engineThread;
     }
 
     /** Reads the certificates now if any address needs them, so that a mistake in them stops the start. */
-    static BridgeConnector forConnectors(List<NetworkConnector> connectors, SocketRuntime sockets, TlsContexts tls)
+    static BridgeConnector forConnectors(
+            List<NetworkConnector> connectors, SocketRuntime sockets, TlsContexts tls, Executor engineThread)
             throws IOException {
-        return new BridgeConnector(sockets, tlsFor(connectors, tls));
+        return new BridgeConnector(sockets, tlsFor(connectors, tls), engineThread);
     }
 
     /** Null if no address needs it. */
@@ -50,7 +56,7 @@ final class BridgeConnector implements PeerSockets {
 
     /** Looking a name up may block, which an event loop must not. It is looked up anew for each attempt. */
     @Override
-    public void connect(Address address, Consumer<Channel> connected, Consumer<String> failed) {
+    public void connect(Address address, PeerSocket.Listener connected, Consumer<String> failed) {
         ForkJoinPool.commonPool().execute(() -> {
             var resolved = new InetSocketAddress(address.host(), address.port());
             if (resolved.isUnresolved()) {
@@ -73,11 +79,11 @@ final class BridgeConnector implements PeerSockets {
     /** Sees a channel through its connection and any TLS handshake. */
     private final class Opening extends ChannelInboundHandlerAdapter {
         private final Address address;
-        private final Consumer<Channel> connected;
+        private final PeerSocket.Listener connected;
         private final Consumer<String> failed;
         private boolean decided;
 
-        Opening(Address address, Consumer<Channel> connected, Consumer<String> failed) {
+        Opening(Address address, PeerSocket.Listener connected, Consumer<String> failed) {
             this.address = address;
             this.connected = connected;
             this.failed = failed;
@@ -119,7 +125,14 @@ final class BridgeConnector implements PeerSockets {
 
         private void succeed(ChannelHandlerContext context) {
             decided = true;
-            connected.accept(context.channel());
+            var offer = WireFormat.offering(address.inactivityMs());
+            context.pipeline()
+                    .addLast(PeerSocket.dialled(
+                            context.channel(),
+                            engineThread,
+                            OpenWireProtocol.DEFAULT_MAX_FRAME_BYTES,
+                            offer,
+                            connected));
         }
 
         void fail(Channel channel, Throwable cause) {

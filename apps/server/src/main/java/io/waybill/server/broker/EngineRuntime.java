@@ -106,14 +106,21 @@ final class EngineRuntime {
         Security security = premises.security();
         MessageFinder finder = holdings.tracing.finder();
         BrokerNetwork bridges = new BrokerNetwork(new LocalBroker(
-                config.name(), started, config.policies(), new JmsSelectors(), engineThread, engineThread::after));
+                config.name(),
+                started,
+                config.policies(),
+                new JmsSelectors(),
+                engineThread,
+                engineThread::after,
+                engineThread,
+                UUID::randomUUID));
         network = bridges;
         NetworkSearch inquiries = new NetworkSearch(config.name(), started, engineThread, bridges, finder, security);
         bridges.answerWith(inquiries::answerPeer);
         bridges.start(
                 config.network(),
                 security,
-                BridgeConnector.forConnectors(config.network(), holdings.sockets, premises.tls()));
+                BridgeConnector.forConnectors(config.network(), holdings.sockets, premises.tls(), engineThread));
         MonitoredBroker described = describe(started);
         MonitoringRuntime monitored = new MonitoringRuntime(config.monitoring(), described);
         monitoring = monitored;

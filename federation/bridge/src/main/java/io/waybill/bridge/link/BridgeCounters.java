@@ -1,5 +1,6 @@
 package io.waybill.bridge.link;
 
+import io.waybill.core.port.Clock;
 import org.jspecify.annotations.Nullable;
 
 /** A bridge's counters and last error. They outlive its links. */
@@ -10,8 +11,13 @@ public final class BridgeCounters {
     public long received;
     public long duplicates;
 
+    private final Clock clock;
     private @Nullable String lastError;
     private long lastErrorAtMs;
+
+    public BridgeCounters(Clock clock) {
+        this.clock = clock;
+    }
 
     /** Returns whether it differs from the one before. The text may be a peer's, so it is made fit for a log. */
     public boolean failed(String error) {
@@ -19,7 +25,7 @@ public final class BridgeCounters {
                 error.substring(0, Math.min(error.length(), MAX_ERROR_CHARS)).replaceAll("\\p{Cc}", "?");
         boolean news = !line.equals(lastError);
         lastError = line;
-        lastErrorAtMs = System.currentTimeMillis();
+        lastErrorAtMs = clock.wallMs();
         return news;
     }
 

@@ -2,17 +2,27 @@ package io.waybill.bridge.link;
 
 import io.waybill.core.engine.Engine;
 import io.waybill.core.policy.Policies;
+import io.waybill.core.port.Clock;
 import io.waybill.core.port.Selectors;
+import java.util.UUID;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /**
  * The broker that the bridges belong to.
  *
  * @param thread runs tasks in order on the engine's thread, never inside the caller, and follows them with a turn
+ * @param clock is read only on that thread
  */
 public record LocalBroker(
-        String name, Engine engine, Policies policies, Selectors selectors, Executor thread, Timer timer) {
+        String name,
+        Engine engine,
+        Policies policies,
+        Selectors selectors,
+        Executor thread,
+        Timer timer,
+        Clock clock,
+        Supplier<UUID> uniqueIds) {
 
     /** Runs a task as {@link #thread} does, but later. */
     @FunctionalInterface
@@ -20,9 +30,8 @@ public record LocalBroker(
         void after(long delayMs, Runnable task);
     }
 
-    /** For measuring delays, which must not change when somebody sets the clock. */
-    public static long elapsedMs() {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    public String newConnectionId() {
+        return "ID:bridge-" + uniqueIds.get();
     }
 
     public String id() {

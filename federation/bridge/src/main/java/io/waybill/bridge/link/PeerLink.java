@@ -8,7 +8,6 @@ import io.waybill.core.engine.Refusal;
 import io.waybill.core.port.Rights;
 import io.waybill.openwire.codec.PeerFrame;
 import io.waybill.openwire.transport.PeerTransport;
-import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +34,7 @@ public final class PeerLink {
     public final BridgeCounters tally;
 
     /** This broker's connection on the peer, in OpenWire's terms. */
-    public final String connectionId = newConnectionId();
+    public final String connectionId;
 
     private final Terms terms;
     private final PeerTransport wire;
@@ -52,10 +51,7 @@ public final class PeerLink {
         this.onFailure = onFailure;
         peer = terms.peer;
         rules = terms.rules;
-    }
-
-    public static String newConnectionId() {
-        return "ID:bridge-" + UUID.randomUUID();
+        connectionId = host.newConnectionId();
     }
 
     /** Classic's name for the client that takes messages for a peer. Durable subscriptions are kept under it. */

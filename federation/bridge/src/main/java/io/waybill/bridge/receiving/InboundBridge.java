@@ -31,7 +31,7 @@ public final class InboundBridge implements ClientLink {
         this.surroundings = surroundings;
         this.listsDurables = listsDurables;
         client = link.connect(
-                PeerLink.newConnectionId(), PeerLink.receiverClientId(link.connector(), link.peer.name()), this);
+                link.host.newConnectionId(), PeerLink.receiverClientId(link.connector(), link.peer.name()), this);
         arrivals = new InboundMessages(link, client);
         borrower = link.peer.isWaybill() ? new TransferReceiver(link, client, arrivals, surroundings) : null;
     }

@@ -44,7 +44,7 @@ final class DemandTracker {
 
     private final PeerLink link;
     private final String clientId;
-    private final BridgeRoutes routes;
+    private final BridgeRouteTable routes;
     private final RemoteTemporaries temporaries;
     private final ConsumerId advisoryConsumer;
 
@@ -53,7 +53,8 @@ final class DemandTracker {
 
     private int unacknowledged;
 
-    DemandTracker(PeerLink link, Client client, String clientId, BridgeRoutes routes, NetworkTopology surroundings) {
+    DemandTracker(
+            PeerLink link, Client client, String clientId, BridgeRouteTable routes, NetworkTopology surroundings) {
         this.link = link;
         this.clientId = clientId;
         this.routes = routes;
@@ -161,7 +162,7 @@ final class DemandTracker {
                 || !BridgeFilter.allowsAnother(link.rules.consumerTtl(), hops)) {
             return;
         }
-        if (byMember.size() >= MAX_REMOTE_CONSUMERS || routes.all().size() >= BridgeRoutes.MAX_ROUTES) {
+        if (byMember.size() >= MAX_REMOTE_CONSUMERS || routes.all().size() >= BridgeRouteTable.MAX_ROUTES) {
             routes.complain("ignores further consumers on " + link.peer.name() + ", which has too many");
             return;
         }

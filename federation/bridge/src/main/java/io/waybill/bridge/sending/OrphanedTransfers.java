@@ -4,7 +4,6 @@ import io.waybill.bridge.link.DestinationPatterns;
 import io.waybill.bridge.link.LocalBroker;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPolicy;
-import io.waybill.core.policy.Policies;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -23,24 +22,24 @@ final class OrphanedTransfers {
         boolean wantedBack;
     }
 
-    private final Policies policies;
+    private final LocalBroker host;
     private final LocalConsumers localConsumers;
-    private final BridgeRoutes routes;
+    private final BridgeRouteTable routes;
 
     /** At most one for each of the broker's queues. */
     private final Map<Destination, Wait> waits = new HashMap<>();
 
-    OrphanedTransfers(Policies policies, LocalConsumers localConsumers, BridgeRoutes routes) {
-        this.policies = policies;
+    OrphanedTransfers(LocalBroker host, LocalConsumers localConsumers, BridgeRouteTable routes) {
+        this.host = host;
         this.localConsumers = localConsumers;
         this.routes = routes;
     }
 
     /** Whether there is replay at all is the borrower's decision, which it has made by holding the loan. */
     void add(Destination queue) {
-        long delayMs = policies.of(queue).route().replayDelayMs();
+        long delayMs = host.policies().of(queue).route().replayDelayMs();
         Wait wait = waits.computeIfAbsent(queue, unused -> new Wait());
-        wait.dueAtMs = LocalBroker.elapsedMs() + (delayMs == DestinationPolicy.UNLIMITED ? 0 : delayMs);
+        wait.dueAtMs = host.clock().elapsedMs() + (delayMs == DestinationPolicy.UNLIMITED ? 0 : delayMs);
         wait.pauseMs = FIRST_PAUSE_MS;
     }
 
@@ -62,7 +61,7 @@ final class OrphanedTransfers {
     /** Those that somebody else would take, and that no remaining consumer on the peer is sure to. */
     Set<Destination> due() {
         Set<Destination> due = new HashSet<>();
-        long nowMs = LocalBroker.elapsedMs();
+        long nowMs = host.clock().elapsedMs();
         waits.forEach((queue, wait) -> {
             if (wait.dueAtMs <= nowMs && (wait.wantedBack || localConsumers.hasOther(queue))) {
                 if (!isServed(queue)) {

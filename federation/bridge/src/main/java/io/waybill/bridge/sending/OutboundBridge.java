@@ -23,7 +23,7 @@ public final class OutboundBridge implements ClientLink {
     private final PeerLink link;
     private final Client client;
     private final LocalConsumers localConsumers;
-    private final BridgeRoutes routes;
+    private final BridgeRouteTable routes;
     private final Forwarder shipping;
     private final DemandTracker demands;
     private final @Nullable TransferSender lender;
@@ -31,11 +31,11 @@ public final class OutboundBridge implements ClientLink {
 
     public OutboundBridge(PeerLink link, NetworkTopology surroundings) throws Refusal {
         this.link = link;
-        String connectionId = PeerLink.newConnectionId();
+        String connectionId = link.host.newConnectionId();
         String clientId = PeerLink.senderClientId(link.connector(), link.peer.name(), link.host.name());
         client = link.connect(connectionId, clientId, this);
         localConsumers = new LocalConsumers(link);
-        routes = new BridgeRoutes(link, client, connectionId, localConsumers, this::delivered);
+        routes = new BridgeRouteTable(link, client, connectionId, localConsumers, this::delivered);
         lender = link.peer.isWaybill() ? new TransferSender(link, client, routes, localConsumers, this::ship) : null;
         shipping = new Forwarder(link, client, new TopicFilter(link, routes, surroundings), lender);
         demands = new DemandTracker(link, client, clientId, routes, surroundings);

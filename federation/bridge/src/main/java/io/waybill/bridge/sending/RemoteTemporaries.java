@@ -16,13 +16,13 @@ import java.util.stream.Stream;
 final class RemoteTemporaries {
     private final PeerLink link;
     private final Client client;
-    private final BridgeRoutes routes;
+    private final BridgeRouteTable routes;
     private final NetworkTopology surroundings;
 
     /** The engine limits how many a client may own. */
     private final Set<Destination> owned = new HashSet<>();
 
-    RemoteTemporaries(PeerLink link, Client client, BridgeRoutes routes, NetworkTopology surroundings) {
+    RemoteTemporaries(PeerLink link, Client client, BridgeRouteTable routes, NetworkTopology surroundings) {
         this.link = link;
         this.client = client;
         this.routes = routes;

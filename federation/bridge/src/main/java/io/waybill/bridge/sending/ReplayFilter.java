@@ -1,16 +1,19 @@
 package io.waybill.bridge.sending;
 
-import io.waybill.bridge.link.LocalBroker;
+import io.waybill.core.port.Clock;
 
 /** Whether a route may take messages back to a broker that they have been through. */
 final class ReplayFilter {
     private final long delayMs;
-    private long servedLocallyAtMs = LocalBroker.elapsedMs();
+    private final Clock clock;
+    private long servedLocallyAtMs;
     private boolean on;
 
     /** With an unlimited delay it never may. */
-    ReplayFilter(long delayMs) {
+    ReplayFilter(long delayMs, Clock clock) {
         this.delayMs = delayMs;
+        this.clock = clock;
+        servedLocallyAtMs = clock.elapsedMs();
     }
 
     boolean isOn() {
@@ -19,7 +22,7 @@ final class ReplayFilter {
 
     /** Returns whether {@link #isOn} has changed. */
     boolean update(boolean servedLocally) {
-        long nowMs = LocalBroker.elapsedMs();
+        long nowMs = clock.elapsedMs();
         if (servedLocally) {
             servedLocallyAtMs = nowMs;
         }

@@ -12,10 +12,10 @@ import java.util.List;
 /** Decides which of the topic messages that routes are given should cross. */
 final class TopicFilter {
     private final PeerLink link;
-    private final BridgeRoutes routes;
+    private final BridgeRouteTable routes;
     private final NetworkTopology surroundings;
 
-    TopicFilter(PeerLink link, BridgeRoutes routes, NetworkTopology surroundings) {
+    TopicFilter(PeerLink link, BridgeRouteTable routes, NetworkTopology surroundings) {
         this.link = link;
         this.routes = routes;
         this.surroundings = surroundings;

@@ -12,6 +12,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,14 +39,14 @@ final class TransferSender {
     private final PeerLink link;
     private final Client client;
     private final Account account;
-    private final BridgeRoutes routes;
+    private final BridgeRouteTable routes;
     private final Runnable shipWhatIsDelivered;
     private final OrphanedTransfers deserted;
 
     /** The route of each loan that this link has made. */
     private final Map<Long, BridgeRoute> lentFor = new HashMap<>();
 
-    private final Set<BridgeRoute> changed = new HashSet<>();
+    private final Set<BridgeRoute> changed = new LinkedHashSet<>();
 
     /** Arrived for good. They stay open during an inquiry, whose verdict may return them with the rest of their group. */
     private final List<Loan> handedOver = new ArrayList<>();
@@ -59,7 +61,7 @@ final class TransferSender {
     TransferSender(
             PeerLink link,
             Client client,
-            BridgeRoutes routes,
+            BridgeRouteTable routes,
             LocalConsumers localConsumers,
             Runnable shipWhatIsDelivered) {
         this.link = link;
@@ -67,7 +69,7 @@ final class TransferSender {
         this.routes = routes;
         this.shipWhatIsDelivered = shipWhatIsDelivered;
         account = link.host.engine().account(link.account());
-        deserted = new OrphanedTransfers(link.host.policies(), localConsumers, routes);
+        deserted = new OrphanedTransfers(link.host, localConsumers, routes);
         routes.onClose(this::closed);
         routes.pauseLending(true);
     }
@@ -270,7 +272,7 @@ final class TransferSender {
     }
 
     private void giveBack(PeerFrame.Verdict verdict) {
-        Map<Loan, Integer> deliveries = new HashMap<>();
+        Map<Loan, Integer> deliveries = new LinkedHashMap<>();
         for (int i = 0; i < verdict.returned().length; i++) {
             Loan loan = account.loan(verdict.returned()[i]);
             if (loan != null) {

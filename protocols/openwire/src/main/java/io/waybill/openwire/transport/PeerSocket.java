@@ -12,6 +12,7 @@ import io.waybill.openwire.codec.PeerFrame;
 import io.waybill.openwire.codec.RemoteError;
 import io.waybill.openwire.codec.WireFormat;
 import io.waybill.security.LoginFailure;
+import io.waybill.transport.EngineEndpoint;
 import io.waybill.transport.LoginFrames;
 import io.waybill.transport.SocketListener;
 import java.util.Objects;
@@ -31,8 +32,8 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
 
     private static final PeerFrame KEEP_ALIVE = new PeerFrame.Ordinary(Command.Signal.KEEP_ALIVE);
 
-    volatile WireFormat.Provider provider = WireFormat.Provider.UNKNOWN;
-    volatile @Nullable String fault;
+    private volatile WireFormat.Provider provider = WireFormat.Provider.UNKNOWN;
+    private volatile @Nullable String fault;
 
     private final int maxFrameBytes;
     private final WireFormat offer;
@@ -54,7 +55,7 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
         this.offer = offer;
         framer = inUse == null ? new FrameSplitter(this) : inUse.redirectedTo(this);
         introduced = inUse == null;
-        inbox = listener.apply(new PeerTransport(this));
+        inbox = listener.apply(new Transport());
     }
 
     /** For a channel that has just connected to another broker. */
@@ -194,5 +195,21 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
     @Override
     protected void encode(PeerFrame frame, ByteBuf out) {
         encoder.encode(frame, out);
+    }
+
+    private final class Transport extends EngineEndpoint<PeerFrame> implements PeerTransport {
+        Transport() {
+            super(PeerSocket.this);
+        }
+
+        @Override
+        public WireFormat.Provider provider() {
+            return provider;
+        }
+
+        @Override
+        public @Nullable String fault() {
+            return fault;
+        }
     }
 }

@@ -11,7 +11,7 @@ import io.waybill.core.message.MessageId;
 import io.waybill.core.policy.Overflow;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Ledger;
-import io.waybill.simulation.history.SentMessage;
+import io.waybill.simulation.history.ObservedMessage;
 import io.waybill.simulation.seed.CoverageEvent;
 import io.waybill.simulation.seed.SeededRandom;
 import java.util.SplittableRandom;
@@ -49,7 +49,7 @@ final class MessageGenerator {
         return "g" + number;
     }
 
-    SentMessage write(Destination destination) {
+    ObservedMessage write(Destination destination) {
         long nowMs = world.clock.wallMs();
         byte[] body = new byte[chance.below(chance.oneIn(8) ? world.maxBodyBytes : world.maxBodyBytes / 8)];
         new SplittableRandom(chance.anyInt()).nextBytes(body);
@@ -71,7 +71,7 @@ final class MessageGenerator {
                 new Body(Body.Kind.BYTES, false, body)));
     }
 
-    void send(Client client, SentMessage letter, Transaction transaction, Confirm confirm, Reply reply) {
+    void send(Client client, ObservedMessage letter, Transaction transaction, Confirm confirm, Reply reply) {
         if (letter.firstSentAt != 0) {
             world.tally.count(CoverageEvent.RESEND);
         }

@@ -2,7 +2,7 @@ package io.waybill.simulation.client;
 
 import io.waybill.core.engine.Confirm;
 import io.waybill.core.engine.Refusal;
-import io.waybill.simulation.history.SentMessage;
+import io.waybill.simulation.history.ObservedMessage;
 import io.waybill.simulation.seed.CoverageEvent;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -14,8 +14,8 @@ public final class SimulatedProducer extends SimulatedClient {
     private final MessageGenerator pen;
     private final Confirm confirm;
     private final int window;
-    private final List<SentMessage> unanswered = new ArrayList<>();
-    private final ArrayDeque<SentMessage> toResend = new ArrayDeque<>();
+    private final List<ObservedMessage> unanswered = new ArrayList<>();
+    private final ArrayDeque<ObservedMessage> toResend = new ArrayDeque<>();
 
     public SimulatedProducer(ClientContext world, String name) {
         super(world, name);
@@ -35,7 +35,7 @@ public final class SimulatedProducer extends SimulatedClient {
         }
     }
 
-    private void send(SentMessage letter) {
+    private void send(ObservedMessage letter) {
         SimulatedConnection sentOn = socket;
         if (confirm != Confirm.ONLY_IF_REFUSED) {
             unanswered.add(letter);
@@ -49,7 +49,7 @@ public final class SimulatedProducer extends SimulatedClient {
         });
     }
 
-    private void answered(SimulatedConnection sentOn, SentMessage letter, Refusal refusal) {
+    private void answered(SimulatedConnection sentOn, ObservedMessage letter, Refusal refusal) {
         history.answered(letter, refusal == null);
         world.tally.count(refusal == null ? CoverageEvent.SEND_CONFIRMED : CoverageEvent.SEND_REFUSED);
         sentOn.write(() -> unanswered.remove(letter));

@@ -7,7 +7,7 @@ import io.waybill.core.message.Destination;
 import io.waybill.simulation.client.PrefetchBuffer.Item;
 import io.waybill.simulation.history.MessageCopy;
 import io.waybill.simulation.history.ObservedCommit;
-import io.waybill.simulation.history.SentMessage;
+import io.waybill.simulation.history.ObservedMessage;
 import io.waybill.simulation.seed.CoverageEvent;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +18,7 @@ public final class TransactedConsumer extends SimulatedConsumer {
     private final MessageGenerator pen;
     private final List<Destination> onward;
     private final List<Item> acknowledged = new ArrayList<>();
-    private final List<SentMessage> sent = new ArrayList<>();
+    private final List<ObservedMessage> sent = new ArrayList<>();
     private Transaction transaction;
     private PrefetchBuffer fedBy;
     private boolean committing;
@@ -56,7 +56,7 @@ public final class TransactedConsumer extends SimulatedConsumer {
         acknowledged.addAll(items);
         feed.subscriber.acknowledge(PrefetchBuffer.deliveries(items), transaction);
         if (!onward.isEmpty() && world.mishap(2)) {
-            SentMessage letter = pen.write(chance.pick(onward));
+            ObservedMessage letter = pen.write(chance.pick(onward));
             sent.add(letter);
             pen.send(socket.client, letter, transaction, Confirm.WHEN_ACCEPTED, refusal -> {});
         }

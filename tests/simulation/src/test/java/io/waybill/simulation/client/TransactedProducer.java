@@ -4,7 +4,7 @@ import io.waybill.core.engine.Confirm;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Transaction;
 import io.waybill.simulation.history.ObservedCommit;
-import io.waybill.simulation.history.SentMessage;
+import io.waybill.simulation.history.ObservedMessage;
 import io.waybill.simulation.seed.CoverageEvent;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +14,7 @@ public final class TransactedProducer extends SimulatedClient {
 
     private final MessageGenerator pen;
     private final int usualSize;
-    private final List<SentMessage> letters = new ArrayList<>();
+    private final List<ObservedMessage> letters = new ArrayList<>();
     private Transaction transaction;
     private boolean committing;
     private boolean replayingCommit;
@@ -33,7 +33,7 @@ public final class TransactedProducer extends SimulatedClient {
         if (transaction == null) {
             begin();
         } else if (!replayingCommit && !world.calm && !chance.oneIn(usualSize)) {
-            SentMessage letter = pen.write(world.anyDestination());
+            ObservedMessage letter = pen.write(world.anyDestination());
             letters.add(letter);
             send(letter);
         } else if (chance.oneIn(6)) {
@@ -54,7 +54,7 @@ public final class TransactedProducer extends SimulatedClient {
         }
     }
 
-    private void send(SentMessage letter) {
+    private void send(ObservedMessage letter) {
         pen.send(socket.client, letter, transaction, Confirm.ONLY_IF_REFUSED, refusal -> {});
     }
 

@@ -6,7 +6,7 @@ import java.util.List;
 /** One letter in one inbox, from its first delivery on. */
 public final class MessageCopy {
 
-    public final SentMessage letter;
+    public final ObservedMessage letter;
     public final ObservedBacklog inbox;
     /** The broker's number for it, which a second copy of the same letter would not share. */
     public final long sequence;
@@ -36,7 +36,7 @@ public final class MessageCopy {
     /** When the broker said that its settling is safe, or 0. */
     public long confirmedAt;
 
-    MessageCopy(SentMessage letter, ObservedBacklog inbox, long sequence, boolean redriven) {
+    MessageCopy(ObservedMessage letter, ObservedBacklog inbox, long sequence, boolean redriven) {
         this.redriven = redriven;
         this.letter = letter;
         this.inbox = inbox;

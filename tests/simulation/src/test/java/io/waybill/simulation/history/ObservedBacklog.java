@@ -58,7 +58,7 @@ public final class ObservedBacklog {
     }
 
     /** Whether a restart must keep the letter here. */
-    public boolean keeps(SentMessage letter) {
+    public boolean keeps(ObservedMessage letter) {
         return letter.message.persistent() && kind != Kind.PLAIN_SUBSCRIPTION && kind != Kind.TEMPORARY_QUEUE;
     }
 
@@ -66,7 +66,7 @@ public final class ObservedBacklog {
         return existsSince != NOT_YET && !abandoned;
     }
 
-    public boolean isMeantFor(SentMessage letter) {
+    public boolean isMeantFor(ObservedMessage letter) {
         return destination.equals(letter.message.destination())
                 && existsSince < letter.firstSentAt
                 && letter.matches(selector)

@@ -5,13 +5,13 @@ import java.util.List;
 /** One request to commit a transaction. */
 public final class ObservedCommit {
 
-    public final List<SentMessage> sent;
+    public final List<ObservedMessage> sent;
     public final List<MessageCopy> acknowledged;
 
     /** A copy that it acknowledged and that came again. */
     public MessageCopy returned;
 
-    ObservedCommit(List<SentMessage> sent, List<MessageCopy> acknowledged) {
+    ObservedCommit(List<ObservedMessage> sent, List<MessageCopy> acknowledged) {
         this.sent = List.copyOf(sent);
         this.acknowledged = List.copyOf(acknowledged);
     }

@@ -23,13 +23,13 @@ import java.util.Map;
  */
 public final class SimulationHistory {
 
-    public final List<SentMessage> letters = new ArrayList<>();
+    public final List<ObservedMessage> letters = new ArrayList<>();
     public final List<ObservedBacklog> inboxes = new ArrayList<>();
     public final List<ObservedCommit> commits = new ArrayList<>();
 
     private final Clock clock;
     private final Policies policies;
-    private final Map<String, SentMessage> byId = new HashMap<>();
+    private final Map<String, ObservedMessage> byId = new HashMap<>();
     private final List<HistoryObserver> observers = new ArrayList<>();
     private final BitSet redrives = new BitSet();
     private final Map<Long, Long> redriveActors = new HashMap<>();
@@ -102,23 +102,23 @@ public final class SimulationHistory {
                 .orElseThrow();
     }
 
-    public SentMessage write(Message message) {
-        SentMessage letter = new SentMessage(message);
+    public ObservedMessage write(Message message) {
+        ObservedMessage letter = new ObservedMessage(message);
         letters.add(letter);
         byId.put(message.id().toString(), letter);
         return letter;
     }
 
     /** By the id that applications see. */
-    public SentMessage letter(MessageId id) {
-        SentMessage letter = byId.get(id.toString());
+    public ObservedMessage letter(MessageId id) {
+        ObservedMessage letter = byId.get(id.toString());
         if (letter == null) {
             throw new AssertionError("nobody sent " + id);
         }
         return letter;
     }
 
-    public void sending(SentMessage letter, boolean transacted) {
+    public void sending(ObservedMessage letter, boolean transacted) {
         letter.lastSentAt = now();
         if (letter.firstSentAt == 0) {
             letter.firstSentAt = letter.lastSentAt;
@@ -126,7 +126,7 @@ public final class SimulationHistory {
         letter.chances += transacted ? 0 : 1;
     }
 
-    public void answered(SentMessage letter, boolean accepted) {
+    public void answered(ObservedMessage letter, boolean accepted) {
         if (!accepted) {
             letter.chances--;
         } else if (letter.confirmedAt == 0) {
@@ -134,7 +134,7 @@ public final class SimulationHistory {
         }
     }
 
-    public ObservedCommit committing(List<SentMessage> sent, List<MessageCopy> acknowledged) {
+    public ObservedCommit committing(List<ObservedMessage> sent, List<MessageCopy> acknowledged) {
         ObservedCommit commit = new ObservedCommit(sent, acknowledged);
         commits.add(commit);
         sent.forEach(letter -> letter.chances++);
@@ -192,7 +192,7 @@ public final class SimulationHistory {
 
     public MessageCopy delivered(ObservedConsumer seat, Delivery delivery, Message message) {
         seat.inbox.seats.forEach(each -> each.noticeEviction.run());
-        SentMessage letter = letter(message.id());
+        ObservedMessage letter = letter(message.id());
         boolean redriven = redrives.get(Math.toIntExact(delivery.sequence()));
         MessageCopy copy = copy(letter, seat.inbox, delivery.sequence(), redriven);
         observers.forEach(observer -> observer.delivering(seat, copy, delivery, message));
@@ -247,7 +247,7 @@ public final class SimulationHistory {
         }
     }
 
-    private static MessageCopy copy(SentMessage letter, ObservedBacklog inbox, long sequence, boolean redriven) {
+    private static MessageCopy copy(ObservedMessage letter, ObservedBacklog inbox, long sequence, boolean redriven) {
         for (MessageCopy copy : letter.copies) {
             if (copy.inbox == inbox && copy.sequence == sequence) {
                 return copy;

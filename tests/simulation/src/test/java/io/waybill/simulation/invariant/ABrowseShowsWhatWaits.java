@@ -3,7 +3,7 @@ package io.waybill.simulation.invariant;
 import io.waybill.simulation.history.HistoryObserver;
 import io.waybill.simulation.history.ObservedBacklog;
 import io.waybill.simulation.history.ObservedBrowse;
-import io.waybill.simulation.history.SentMessage;
+import io.waybill.simulation.history.ObservedMessage;
 import io.waybill.simulation.history.SimulationHistory;
 import java.util.HashSet;
 import java.util.Set;
@@ -13,20 +13,20 @@ public record ABrowseShowsWhatWaits(SimulationHistory history) implements Histor
 
     @Override
     public void browsed(ObservedBrowse browse) {
-        Set<SentMessage> shown = new HashSet<>();
-        for (SentMessage letter : browse.shown()) {
+        Set<ObservedMessage> shown = new HashSet<>();
+        for (ObservedMessage letter : browse.shown()) {
             if (!shown.add(letter) || !letter.matches(browse.selector()) || !mayHaveBeenThere(letter, browse)) {
                 throw new InvariantViolation(this, letter + " should not have been shown");
             }
         }
-        for (SentMessage letter : history.letters) {
+        for (ObservedMessage letter : history.letters) {
             if (letter.matches(browse.selector()) && wasThereThroughout(letter, browse) && !shown.contains(letter)) {
                 throw new InvariantViolation(this, letter + " was not shown");
             }
         }
     }
 
-    private static boolean mayHaveBeenThere(SentMessage letter, ObservedBrowse browse) {
+    private static boolean mayHaveBeenThere(ObservedMessage letter, ObservedBrowse browse) {
         return browse.inbox().isMeantFor(letter)
                 && letter.chances > 0
                 && letter.firstSentAt < browse.startedAt()
@@ -35,7 +35,7 @@ public record ABrowseShowsWhatWaits(SimulationHistory history) implements Histor
                                 copy.consumed && copy.confirmedAt != 0 && copy.confirmedAt < browse.startedAt());
     }
 
-    private static boolean wasThereThroughout(SentMessage letter, ObservedBrowse browse) {
+    private static boolean wasThereThroughout(ObservedMessage letter, ObservedBrowse browse) {
         ObservedBacklog inbox = browse.inbox();
         return inbox.isMeantFor(letter)
                 && inbox.keeps(letter)

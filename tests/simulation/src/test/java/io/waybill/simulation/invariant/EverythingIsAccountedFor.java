@@ -7,7 +7,7 @@ import io.waybill.core.state.Ledger;
 import io.waybill.simulation.history.HistoryObserver;
 import io.waybill.simulation.history.MessageCopy;
 import io.waybill.simulation.history.ObservedBacklog;
-import io.waybill.simulation.history.SentMessage;
+import io.waybill.simulation.history.ObservedMessage;
 import io.waybill.simulation.history.SimulationHistory;
 import java.util.List;
 import java.util.function.Predicate;
@@ -45,7 +45,7 @@ public record EverythingIsAccountedFor(SimulationHistory history) implements His
         long confirmed = 0;
         long surelyConsumed = 0;
         long perhapsConsumed = 0;
-        for (SentMessage letter : history.letters) {
+        for (ObservedMessage letter : history.letters) {
             if (inbox.isMeantFor(letter)) {
                 confirmed += inbox.keeps(letter) && letter.confirmedAt != 0 && !letter.dropped ? 1 : 0;
                 for (MessageCopy copy : letter.copies) {

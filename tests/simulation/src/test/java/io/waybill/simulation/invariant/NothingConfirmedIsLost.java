@@ -8,7 +8,7 @@ import io.waybill.core.state.Ledger;
 import io.waybill.simulation.history.HistoryObserver;
 import io.waybill.simulation.history.MessageCopy;
 import io.waybill.simulation.history.ObservedBacklog;
-import io.waybill.simulation.history.SentMessage;
+import io.waybill.simulation.history.ObservedMessage;
 import io.waybill.simulation.history.SimulationHistory;
 import java.util.HashMap;
 import java.util.Map;
@@ -24,7 +24,7 @@ public record NothingConfirmedIsLost(SimulationHistory history) implements Histo
     @Override
     public void finished(BrokerState state) {
         Map<Destination, Long> excuses = excuses(state);
-        for (SentMessage letter : history.letters) {
+        for (ObservedMessage letter : history.letters) {
             if (letter.confirmedAt != 0 && !letter.dropped) {
                 check(letter, excuses);
             }
@@ -43,7 +43,7 @@ public record NothingConfirmedIsLost(SimulationHistory history) implements Histo
         return excuses;
     }
 
-    private void check(SentMessage letter, Map<Destination, Long> excuses) {
+    private void check(ObservedMessage letter, Map<Destination, Long> excuses) {
         long deadLetters = count(letter, copy -> copy.inbox.kind == ObservedBacklog.Kind.DEAD_LETTERS && copy.consumed);
         for (ObservedBacklog inbox : history.inboxes) {
             boolean lost = inbox.isMeantFor(letter) && isMissing(letter, inbox) && --deadLetters < 0;
@@ -53,7 +53,7 @@ public record NothingConfirmedIsLost(SimulationHistory history) implements Histo
         }
     }
 
-    private boolean isMissing(SentMessage letter, ObservedBacklog inbox) {
+    private boolean isMissing(ObservedMessage letter, ObservedBacklog inbox) {
         if (inbox.keeps(letter)) {
             return count(letter, copy -> copy.inbox == inbox && copy.consumed) == 0;
         }
@@ -62,7 +62,7 @@ public record NothingConfirmedIsLost(SimulationHistory history) implements Histo
                 && count(letter, copy -> copy.inbox == inbox) == 0;
     }
 
-    private static long count(SentMessage letter, Predicate<MessageCopy> which) {
+    private static long count(ObservedMessage letter, Predicate<MessageCopy> which) {
         return letter.copies.stream().filter(which).count();
     }
 }

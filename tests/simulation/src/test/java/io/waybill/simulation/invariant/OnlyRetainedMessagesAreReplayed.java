@@ -4,7 +4,7 @@ import io.waybill.core.policy.Retention;
 import io.waybill.core.state.BrokerState;
 import io.waybill.simulation.history.HistoryObserver;
 import io.waybill.simulation.history.ObservedBacklog;
-import io.waybill.simulation.history.SentMessage;
+import io.waybill.simulation.history.ObservedMessage;
 import io.waybill.simulation.history.SimulationHistory;
 import java.util.List;
 
@@ -21,7 +21,7 @@ public record OnlyRetainedMessagesAreReplayed(SimulationHistory history) impleme
     }
 
     private void check(ObservedBacklog inbox, Retention retention) {
-        List<SentMessage> earlier = history.letters.stream()
+        List<ObservedMessage> earlier = history.letters.stream()
                 .filter(letter -> letter.message.destination().equals(inbox.destination))
                 .filter(letter -> letter.firstSentAt < inbox.askedForAt && letter.chances > 0)
                 .toList();
@@ -34,7 +34,7 @@ public record OnlyRetainedMessagesAreReplayed(SimulationHistory history) impleme
         }
         // A restart can undo a durable subscription, which is then made again at a moment that the client cannot know.
         if (retention != null && inbox.kind == ObservedBacklog.Kind.PLAIN_SUBSCRIPTION && inbox.isThere()) {
-            for (SentMessage letter : earlier) {
+            for (ObservedMessage letter : earlier) {
                 if (!reached(letter, inbox) && isOwed(letter, inbox) && isRetained(letter, earlier, inbox, retention)) {
                     throw new InvariantViolation(
                             this, letter + " was not replayed to " + inbox + " under " + retention);
@@ -43,7 +43,7 @@ public record OnlyRetainedMessagesAreReplayed(SimulationHistory history) impleme
         }
     }
 
-    private static boolean isOwed(SentMessage letter, ObservedBacklog inbox) {
+    private static boolean isOwed(ObservedMessage letter, ObservedBacklog inbox) {
         return letter.message.persistent()
                 && letter.wasConfirmedBefore(inbox.askedForAt)
                 && !letter.expires()
@@ -51,8 +51,8 @@ public record OnlyRetainedMessagesAreReplayed(SimulationHistory history) impleme
     }
 
     private static boolean isRetained(
-            SentMessage letter, List<SentMessage> earlier, ObservedBacklog inbox, Retention retention) {
-        List<SentMessage> itAndPerhapsNewer = earlier.stream()
+            ObservedMessage letter, List<ObservedMessage> earlier, ObservedBacklog inbox, Retention retention) {
+        List<ObservedMessage> itAndPerhapsNewer = earlier.stream()
                 .filter(other -> !other.wasConfirmedBefore(letter.firstSentAt))
                 .toList();
         long bytes = itAndPerhapsNewer.stream()
@@ -63,7 +63,7 @@ public record OnlyRetainedMessagesAreReplayed(SimulationHistory history) impleme
                 && inbox.askedForAtMs - letter.message.timestampMs() <= retention.ageMs();
     }
 
-    private static boolean reached(SentMessage letter, ObservedBacklog inbox) {
+    private static boolean reached(ObservedMessage letter, ObservedBacklog inbox) {
         return letter.copies.stream().anyMatch(copy -> copy.inbox == inbox);
     }
 }

@@ -8,7 +8,7 @@ import io.waybill.simulation.history.HistoryObserver;
 import io.waybill.simulation.history.MessageCopy;
 import io.waybill.simulation.history.ObservedBacklog;
 import io.waybill.simulation.history.ObservedConsumer;
-import io.waybill.simulation.history.SentMessage;
+import io.waybill.simulation.history.ObservedMessage;
 import io.waybill.simulation.history.SimulationHistory;
 import java.util.Arrays;
 import java.util.Objects;
@@ -41,7 +41,7 @@ public record OnlyWhatWasSentAppears(SimulationHistory history) implements Histo
         history.letters.forEach(this::check);
     }
 
-    private void check(SentMessage letter) {
+    private void check(ObservedMessage letter) {
         if (letter.chances == 0 && !letter.copies.isEmpty()) {
             throw new InvariantViolation(this, letter + " was refused or not committed, and was delivered");
         }

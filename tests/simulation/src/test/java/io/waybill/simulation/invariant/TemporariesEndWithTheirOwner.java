@@ -4,7 +4,7 @@ import io.waybill.core.message.Destination;
 import io.waybill.core.state.BrokerState;
 import io.waybill.simulation.history.HistoryObserver;
 import io.waybill.simulation.history.ObservedBacklog;
-import io.waybill.simulation.history.SentMessage;
+import io.waybill.simulation.history.ObservedMessage;
 import io.waybill.simulation.history.SimulationHistory;
 
 /** A temporary queue that was deleted, or whose connection ended, takes nothing more and leaves nothing behind. */
@@ -18,7 +18,7 @@ public record TemporariesEndWithTheirOwner(SimulationHistory history) implements
                 throw new InvariantViolation(this, inbox + " is still there");
             }
         }
-        for (SentMessage letter : history.letters) {
+        for (ObservedMessage letter : history.letters) {
             Destination destination = letter.message.destination();
             if (destination.isTemporary()
                     && letter.confirmedAt != 0

@@ -5,7 +5,7 @@ import io.waybill.core.state.BrokerState;
 import io.waybill.simulation.history.HistoryObserver;
 import io.waybill.simulation.history.MessageCopy;
 import io.waybill.simulation.history.ObservedCommit;
-import io.waybill.simulation.history.SentMessage;
+import io.waybill.simulation.history.ObservedMessage;
 import io.waybill.simulation.history.SimulationHistory;
 
 /** Of a commit, even one that got no answer, no part shows unless all its durable parts take effect. */
@@ -23,7 +23,7 @@ public record TransactionsAreAtomic(SimulationHistory history) implements Histor
     }
 
     private Object firstDone(ObservedCommit commit) {
-        for (SentMessage letter : commit.sent) {
+        for (ObservedMessage letter : commit.sent) {
             if (!letter.copies.isEmpty()) {
                 return letter;
             }
@@ -37,7 +37,7 @@ public record TransactionsAreAtomic(SimulationHistory history) implements Histor
     }
 
     private Object firstUndone(ObservedCommit commit) {
-        for (SentMessage letter : commit.sent) {
+        for (ObservedMessage letter : commit.sent) {
             if (letter.copies.isEmpty() && mustShow(letter)) {
                 return letter;
             }
@@ -46,7 +46,7 @@ public record TransactionsAreAtomic(SimulationHistory history) implements Histor
     }
 
     /** Whether it would be delivered somewhere in the end, if it were on its queue. */
-    private boolean mustShow(SentMessage letter) {
+    private boolean mustShow(ObservedMessage letter) {
         return letter.message.persistent()
                 && !letter.dropped
                 && letter.message.destination().kind() == Destination.Kind.QUEUE

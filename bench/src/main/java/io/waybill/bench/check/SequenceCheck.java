@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
  *
  * <p>Thread-safe. A message that arrives in order costs one compare-and-set; only faults lock or allocate.
  */
-public final class DeliveryCheck {
+public final class SequenceCheck {
     /** A jump this far ahead is taken for a damaged message, so that it cannot exhaust the heap. */
     private static final int MAX_GAP = 10_000_000;
 
@@ -23,7 +23,7 @@ public final class DeliveryCheck {
     private long reordered;
     private long foreign;
 
-    public DeliveryCheck(GroupPlan plan) {
+    public SequenceCheck(GroupPlan plan) {
         this.plan = plan;
         this.expectedByGroup = new AtomicIntegerArray(plan.groups());
     }

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A message that an application made, and what its sender knows of it. Moments are {@link SimulationHistory#now} values. */
-public final class SentMessage {
+public final class ObservedMessage {
 
     public final Message message;
     /** Whatever was delivered of it, anywhere. */
@@ -20,12 +20,12 @@ public final class SentMessage {
     /** The ledger counted it as dropped at a limit. */
     public boolean dropped;
 
-    SentMessage(Message message) {
+    ObservedMessage(Message message) {
         this.message = message;
     }
 
     /** Whether its sender may count on it being stored before the other. A resend may have been its first arrival. */
-    public boolean precedes(SentMessage other) {
+    public boolean precedes(ObservedMessage other) {
         return lastSentAt < other.firstSentAt
                 && message.id().producer().equals(other.message.id().producer());
     }

@@ -26,8 +26,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A link's routes, and their subscriptions on this broker. */
-final class BridgeRoutes {
-    private static final Logger LOG = LoggerFactory.getLogger(BridgeRoutes.class);
+final class BridgeRouteTable {
+    private static final Logger LOG = LoggerFactory.getLogger(BridgeRouteTable.class);
 
     static final int MAX_ROUTES = 50_000;
 
@@ -45,7 +45,7 @@ final class BridgeRoutes {
     private boolean lendingPaused;
     private long opened;
 
-    BridgeRoutes(
+    BridgeRouteTable(
             PeerLink link,
             Client client,
             String connectionId,
@@ -82,7 +82,7 @@ final class BridgeRoutes {
         var route = new BridgeRoute(key, want, topic ? Math.min(prefetch, MAX_TOPIC_WINDOW) : prefetch);
         if (want.destination().kind() == Destination.Kind.QUEUE && !want.unasked()) {
             route.replay = new ReplayFilter(
-                    link.host.policies().of(want.destination()).route().replayDelayMs());
+                    link.host.policies().of(want.destination()).route().replayDelayMs(), link.host.clock());
             route.replay.update(localConsumers.hasApplication(want.destination()));
         }
         route.pause(lendingPaused && lends(route));

@@ -1,17 +1,14 @@
 package io.waybill.bridge;
 
-import io.netty.channel.Channel;
 import io.waybill.bridge.link.LocalBroker;
 import io.waybill.bridge.link.PeerLink;
 import io.waybill.bridge.link.RemoteBroker;
 import io.waybill.config.NetworkConnector;
 import io.waybill.config.NetworkConnector.Address;
 import io.waybill.core.port.Rights;
-import io.waybill.openwire.OpenWireProtocol;
 import io.waybill.openwire.codec.PeerFrame;
 import io.waybill.openwire.codec.PeerFrame.Hello;
 import io.waybill.openwire.codec.WireFormat;
-import io.waybill.openwire.transport.PeerSocket;
 import io.waybill.openwire.transport.PeerTransport;
 import io.waybill.security.Secret;
 import io.waybill.transport.SocketListener;
@@ -20,7 +17,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a link to one peer. Every attempt ends in a failure to connect or a closed socket, and both start the next. */
-final class BridgeConnector {
+final class ReconnectingConnector {
     private static final long MAX_HANDSHAKE_MS = 15_000;
 
     /** A link that was up for this long has ended a run of failures. */
@@ -36,7 +33,7 @@ final class BridgeConnector {
     private int next;
     private long delayMs;
 
-    BridgeConnector(
+    ReconnectingConnector(
             LocalBroker host,
             BridgeRegistry bridges,
             NetworkConnector connector,
@@ -50,7 +47,8 @@ final class BridgeConnector {
         this.peer = peer;
         this.outlet = outlet;
         delayMs = peer.firstDelayMs();
-        bridge = new Bridge(connector.name(), true, peer.addresses().get(0).toString(), connector.rules());
+        bridge =
+                new Bridge(connector.name(), true, peer.addresses().get(0).toString(), connector.rules(), host.clock());
         bridges.add(bridge);
     }
 
@@ -62,28 +60,19 @@ final class BridgeConnector {
         bridge.address = address.toString();
         outlet.connect(
                 address,
-                channel -> connected(channel, address),
+                wire -> connected(wire, address),
                 reason -> host.thread().execute(() -> {
                     bridge.wentDown(reason);
                     again(false);
                 }));
     }
 
-    private void connected(Channel channel, Address address) {
-        var offer = WireFormat.offering(address.inactivityMs());
-        channel.pipeline()
-                .addLast(PeerSocket.dialled(
-                        channel, host.thread(), OpenWireProtocol.DEFAULT_MAX_FRAME_BYTES, offer, wire -> {
-                            var attempt = new Attempt(wire);
-                            long limitMs = address.inactivityMs() == 0
-                                    ? MAX_HANDSHAKE_MS
-                                    : Math.min(MAX_HANDSHAKE_MS, address.inactivityMs());
-                            host.timer()
-                                    .after(
-                                            limitMs,
-                                            () -> attempt.giveUp("no handshake came within " + limitMs + " ms"));
-                            return attempt;
-                        }));
+    private Attempt connected(PeerTransport wire, Address address) {
+        var attempt = new Attempt(wire);
+        long limitMs =
+                address.inactivityMs() == 0 ? MAX_HANDSHAKE_MS : Math.min(MAX_HANDSHAKE_MS, address.inactivityMs());
+        host.timer().after(limitMs, () -> attempt.giveUp("no handshake came within " + limitMs + " ms"));
+        return attempt;
     }
 
     /** The addresses of a list are tried one after the other, and the pause grows only after a whole round. */
@@ -156,7 +145,7 @@ final class BridgeConnector {
             String user = rights == Rights.ALL ? null : connector.user();
             var terms = new PeerLink.Terms(connector.name(), other, connector.rules(), account.text(), user, rights);
 
-            startedAtMs = LocalBroker.elapsedMs();
+            startedAtMs = host.clock().elapsedMs();
             session = new BridgeSession(host, bridges, bridge, terms, wire);
             session.start(login, other.isWaybill());
         }
@@ -178,7 +167,7 @@ final class BridgeConnector {
                 again(false);
             } else {
                 session.disconnected();
-                again(session.wasUp() && LocalBroker.elapsedMs() - startedAtMs >= STEADY_MS);
+                again(session.wasUp() && host.clock().elapsedMs() - startedAtMs >= STEADY_MS);
             }
         }
     }

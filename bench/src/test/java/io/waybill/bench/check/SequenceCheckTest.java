@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 
-class DeliveryCheckTest {
+class SequenceCheckTest {
     @Test
     void groupsMayInterleaveHoweverUnevenlyTheProducersShareThem() {
         GroupPlan plan = new GroupPlan(16, 1_000);
-        DeliveryCheck check = new DeliveryCheck(plan);
+        SequenceCheck check = new SequenceCheck(plan);
         long[] sent = new long[plan.producers()];
         for (int producer = 0; producer < plan.producers(); producer++) {
             sent[producer] = 37L * producer;
@@ -52,7 +52,7 @@ class DeliveryCheckTest {
 
     @Test
     void onlyAFirstDeliveryCountsAsProgress() {
-        DeliveryCheck check = new DeliveryCheck(new GroupPlan(1, 1));
+        SequenceCheck check = new SequenceCheck(new GroupPlan(1, 1));
 
         assertThat(check.delivered(0, 1)).isTrue();
         assertThat(check.delivered(0, 0)).isTrue();
@@ -61,7 +61,7 @@ class DeliveryCheckTest {
     }
 
     private static DeliveryFaults verdictOnFourSent(int... deliveredSequences) {
-        DeliveryCheck check = new DeliveryCheck(new GroupPlan(1, 1));
+        SequenceCheck check = new SequenceCheck(new GroupPlan(1, 1));
         for (int sequence : deliveredSequences) {
             check.delivered(0, sequence);
         }
