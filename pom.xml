@@ -39,6 +39,7 @@
     <module>management/console</module>
     <module>management/activemq-monitoring</module>
     <module>apps/server</module>
+    <module>apps/cli</module>
     <module>apps/embedded</module>
     <module>apps/distribution</module>
     <module>tests/simulation</module>
@@ -160,6 +161,11 @@
       <dependency>
         <groupId>io.waybill</groupId>
         <artifactId>waybill-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

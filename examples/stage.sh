@@ -6,7 +6,7 @@ root=$(cd "$example/../.." && pwd)
 if [ -f "$root/waybill.jar" ]; then
     launcher=$root/bin/waybill lib=$root/lib
 else
-    launcher=$root/waybill lib=$root/apps/server/target/lib
+    launcher=$root/waybill lib=$root/apps/cli/target/lib
 fi
 scratch=$(mktemp -d)
 cp -R "$example/." "$scratch"

@@ -27,7 +27,7 @@
 
   <fileSets>
     <fileSet>
-      <directory>../server/target</directory>
+      <directory>../cli/target</directory>
       <outputDirectory/>
       <includes>
         <include>waybill.jar</include>

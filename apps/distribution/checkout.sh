@@ -1,8 +1,8 @@
 # What ./waybill adds in a checkout: it builds the product if that is missing or stale, and sets $home to a copy of it.
 # shellcheck shell=sh disable=SC2034,SC2154
 
-target=$root/apps/server/target
-# Every Maven build that packages the server writes this file last, whoever started it.
+target=$root/apps/cli/target
+# Every Maven build that packages waybill.jar writes this file last, whoever started it.
 stamp=$target/packaged.classpath
 # Brokers run from a copy of the jars in here, so that a rebuild never changes a file under one.
 copies=$target/launcher
@@ -53,7 +53,7 @@ build() {
     fi
     rm -f "$stamp" "$current"
     touch "$copies/started"
-    if ! (cd "$root" && mvn -q -B -T1 -Dquick -Dmaven.test.skip -pl apps/server -am package) \
+    if ! (cd "$root" && mvn -q -B -T1 -Dquick -Dmaven.test.skip -pl apps/cli -am package) \
         </dev/null >"$copies/build.log" 2>&1; then
         cat "$copies/build.log" >&2
         fail "the build failed"

@@ -18,10 +18,10 @@
   </properties>
 
   <dependencies>
-    <!-- Only so that the server is built first: the archive takes its jars from apps/server/target. -->
+    <!-- Only so that waybill.jar is built first: the archive takes its jars from apps/cli/target. -->
     <dependency>
       <groupId>io.waybill</groupId>
-      <artifactId>waybill-server</artifactId>
+      <artifactId>waybill-cli</artifactId>
       <scope>test</scope>
       <exclusions>
         <exclusion>
@@ -66,7 +66,7 @@
                 <argument>-XX:DumpLoadedClassList=classes.list</argument>
                 <argument>-XX:TieredStopAtLevel=1</argument>
                 <argument>-jar</argument>
-                <argument>${project.basedir}/../server/target/waybill.jar</argument>
+                <argument>${project.basedir}/../cli/target/waybill.jar</argument>
                 <argument>demo</argument>
               </arguments>
               <!-- A demo that cannot finish here only leaves the list shorter. -->

@@ -14,25 +14,11 @@
   <description>A broker inside your JVM: the public Java API, a JUnit extension and the vm:// transport</description>
 
   <dependencies>
-    <!-- The host application chooses its own logging and JMS client. -->
     <dependency>
       <groupId>io.waybill</groupId>
       <artifactId>waybill-server</artifactId>
-      <exclusions>
-        <exclusion>
-          <groupId>ch.qos.logback</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>info.picocli</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.apache.activemq</groupId>
-          <artifactId>activemq-client</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
+    <!-- Only vm:// needs it, and the host application brings its own version. -->
     <dependency>
       <groupId>org.apache.activemq</groupId>
       <artifactId>activemq-client</artifactId>

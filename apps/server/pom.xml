@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>waybill-server</artifactId>
-  <description>The command line, and the wiring of threads and listeners</description>
+  <description>Wires the modules into a running broker, with its threads and listeners</description>
 
   <dependencies>
     <dependency>
@@ -71,18 +71,6 @@
       <groupId>io.waybill</groupId>
       <artifactId>waybill-mediation</artifactId>
     </dependency>
-    <!-- It and Camel go to target/lib/flows, off the class path. FlowLoader loads them when they are needed. -->
-    <dependency>
-      <groupId>io.waybill</groupId>
-      <artifactId>waybill-flows</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <!-- Likewise it and Ratis go to target/lib/raft. -->
-    <dependency>
-      <groupId>io.waybill</groupId>
-      <artifactId>waybill-raft</artifactId>
-      <scope>provided</scope>
-    </dependency>
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
@@ -104,10 +92,6 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-    </dependency>
-    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>
@@ -118,19 +102,21 @@
     <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.activemq</groupId>
       <artifactId>activemq-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-flows</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -140,101 +126,18 @@
     </dependency>
   </dependencies>
 
-  <!-- ./waybill runs target/waybill.jar, whose manifest names the jars in target/lib. -->
   <build>
-    <finalName>waybill</finalName>
     <plugins>
+      <!-- The broker reports the version in this jar's manifest. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <archive>
             <manifest>
-              <mainClass>io.waybill.server.cli.Main</mainClass>
-              <addClasspath>true</addClasspath>
-              <classpathPrefix>lib/</classpathPrefix>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
-            <manifestEntries>
-              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
-            </manifestEntries>
           </archive>
         </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <executions>
-          <execution>
-            <phase>package</phase>
-            <goals>
-              <goal>copy-dependencies</goal>
-            </goals>
-            <configuration>
-              <includeScope>runtime</includeScope>
-              <outputDirectory>${project.build.directory}/lib</outputDirectory>
-              <overWriteSnapshots>true</overWriteSnapshots>
-            </configuration>
-          </execution>
-          <execution>
-            <id>flows</id>
-            <phase>package</phase>
-            <goals>
-              <goal>copy-dependencies</goal>
-            </goals>
-            <configuration>
-              <includeScope>provided</includeScope>
-              <excludeGroupIds>org.apache.ratis</excludeGroupIds>
-              <excludeArtifactIds>waybill-raft</excludeArtifactIds>
-              <outputDirectory>${project.build.directory}/lib/flows</outputDirectory>
-              <overWriteSnapshots>true</overWriteSnapshots>
-            </configuration>
-          </execution>
-          <execution>
-            <id>raft</id>
-            <phase>package</phase>
-            <goals>
-              <goal>copy-dependencies</goal>
-            </goals>
-            <configuration>
-              <includeScope>provided</includeScope>
-              <includeGroupIds>org.apache.ratis,io.waybill</includeGroupIds>
-              <excludeArtifactIds>waybill-flows</excludeArtifactIds>
-              <outputDirectory>${project.build.directory}/lib/raft</outputDirectory>
-              <overWriteSnapshots>true</overWriteSnapshots>
-            </configuration>
-          </execution>
-          <!-- ./waybill compares the sources with this file's time. A jar keeps its time when nothing in it changed. -->
-          <execution>
-            <id>stamp</id>
-            <phase>package</phase>
-            <goals>
-              <goal>build-classpath</goal>
-            </goals>
-            <configuration>
-              <includeScope>runtime</includeScope>
-              <outputFile>${project.build.directory}/packaged.classpath</outputFile>
-              <regenerateFile>true</regenerateFile>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <forkCount>2</forkCount>
-          <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
-          <systemPropertyVariables>
-            <waybill.launcher>${project.basedir}/../../waybill</waybill.launcher>
-            <waybill.version>${project.version}</waybill.version>
-          </systemPropertyVariables>
-        </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

@@ -206,10 +206,10 @@
           <artifactId>waybill-mediation</artifactId>
           <scope>test</scope>
         </dependency>
-        <!-- Only so that the server is built first: the tests reach it through sockets. -->
+        <!-- Only so that waybill.jar is built first: the tests reach it through sockets. -->
         <dependency>
           <groupId>io.waybill</groupId>
-          <artifactId>waybill-server</artifactId>
+          <artifactId>waybill-cli</artifactId>
           <scope>test</scope>
           <exclusions>
             <exclusion>

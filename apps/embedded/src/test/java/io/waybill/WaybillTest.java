@@ -6,15 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import ch.qos.logback.classic.LoggerContext;
-import ch.qos.logback.classic.spi.Configurator;
-import io.waybill.server.log.LogSetup;
 import jakarta.jms.ResourceAllocationException;
 import java.io.InputStream;
 import java.net.Socket;
 import java.net.URI;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -143,27 +138,5 @@ class WaybillTest {
                         .filteredOn(thread -> !before.contains(thread))
                         .extracting(Thread::getName)
                         .allMatch(name -> name.matches("CompletableFutureDelayScheduler|Keep-Alive-.*")));
-    }
-
-    @Test
-    void aHostWithoutALogbackFileKeepsItsOwnLogging() throws Exception {
-        URL[] withoutTestResources = {
-            LogSetup.class.getProtectionDomain().getCodeSource().getLocation(),
-        };
-        ClassLoader libraries = new ClassLoader(null) {
-            @Override
-            protected Class<?> findClass(String name) throws ClassNotFoundException {
-                if (name.startsWith("io.waybill.")) {
-                    throw new ClassNotFoundException(name);
-                }
-                return Class.forName(name);
-            }
-        };
-        try (URLClassLoader host = new URLClassLoader(withoutTestResources, libraries)) {
-            Configurator setup = (Configurator)
-                    host.loadClass(LogSetup.class.getName()).getConstructor().newInstance();
-
-            assertThat(setup.configure(new LoggerContext())).isEqualTo(Configurator.ExecutionStatus.INVOKE_NEXT_IF_ANY);
-        }
     }
 }

@@ -3,7 +3,6 @@ package io.waybill.server.broker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.http.call.BackupStream;
-import io.waybill.server.store.BackupFolder;
 import io.waybill.store.FolderImage;
 import io.waybill.store.LocalStore;
 import io.waybill.store.StoreExport;
@@ -57,7 +56,7 @@ final class BackupZip implements BackupStream {
             if (file != null) {
                 copySome(file);
             } else {
-                zip.putNextEntry(new ZipEntry(BackupFolder.LAST_ENTRY));
+                zip.putNextEntry(new ZipEntry(DataFolder.BACKUP_END));
                 zip.write(lastWords);
                 zip.close();
                 ended = true;

@@ -1,8 +1,6 @@
 package io.waybill.server.broker;
 
 import io.waybill.cluster.NodeEnvironment;
-import io.waybill.server.store.BackupFolder;
-import io.waybill.server.store.StoreFolder;
 import io.waybill.store.FileNames;
 import io.waybill.store.FolderImage;
 import io.waybill.store.disk.Disk;
@@ -18,12 +16,14 @@ import java.util.Set;
 /** A folder of the machine's file system, locked against other brokers until it is closed. */
 public final class DataFolder implements Volume {
 
-    private static final Set<String> OWN = Set.of(
-            FolderImage.TRACE,
-            NodeEnvironment.FOLDER,
-            FolderLock.FILE,
-            BackupFolder.LAST_ENTRY,
-            StoreFolder.REPORT_FILE);
+    /** Ends every backup. A zip that is read as a stream can otherwise end between two files unnoticed. */
+    public static final String BACKUP_END = "backup.txt";
+
+    /** The file in a salvaged folder that holds the whole report. */
+    public static final String SALVAGE_REPORT = "salvage-report.json";
+
+    private static final Set<String> OWN =
+            Set.of(FolderImage.TRACE, NodeEnvironment.FOLDER, FolderLock.FILE, BACKUP_END, SALVAGE_REPORT);
 
     /** They hold no messages, and need not be the broker's. */
     private static final Set<String> NEUTRAL = Set.of("flows", "lost+found");

@@ -28,18 +28,20 @@ final class OptionalModule {
         ClassLoader loader = LOADERS.get(folder);
         if (loader == null) {
             loader = new URLClassLoader(
-                    "waybill-" + folder, jarsIn(lib().resolve(folder)), OptionalModule.class.getClassLoader());
+                    "waybill-" + folder,
+                    jarsIn(ownJar().resolveSibling(folder)),
+                    OptionalModule.class.getClassLoader());
             LOADERS.put(folder, loader);
         }
         return loader.loadClass(className);
     }
 
-    private static Path lib() throws ClassNotFoundException {
+    private static Path ownJar() throws ClassNotFoundException {
         URL own = OptionalModule.class.getProtectionDomain().getCodeSource().getLocation();
         try {
-            return Path.of(own.toURI()).resolveSibling("lib");
+            return Path.of(own.toURI());
         } catch (URISyntaxException e) {
-            throw new ClassNotFoundException("there is no lib folder beside " + own, e);
+            throw new ClassNotFoundException("there is no folder beside " + own, e);
         }
     }
 

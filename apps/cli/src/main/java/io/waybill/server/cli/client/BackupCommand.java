@@ -1,0 +1,69 @@
+package io.waybill.server.cli.client;
+
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiException;
+import io.waybill.server.cli.api.ApiPath;
+import io.waybill.server.cli.store.BackupFolder;
+import io.waybill.server.cli.store.FileFailures;
+import io.waybill.server.cli.store.ReportJson;
+import io.waybill.server.cli.store.ReportText;
+import io.waybill.server.cli.store.StoreFolder;
+import io.waybill.server.cli.text.Amounts;
+import io.waybill.store.rescue.DamageReport;
+import io.waybill.store.rescue.NewStore;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Parameters;
+
+/** {@code waybill store backup}. */
+@Command(
+        name = "backup",
+        description = "Copy a running broker's data into a new folder on this machine, and verify it.",
+        footer = "To restore, run 'waybill serve --data' on a copy of that folder.")
+public final class BackupCommand extends ClientCommand {
+
+    @Parameters(
+            paramLabel = "NEW-DIR",
+            converter = Arguments.Name.class,
+            description = "A folder that is empty or does not exist.")
+    private String target = "";
+
+    @Override
+    int run(ApiClient api) throws ApiException, IOException {
+        Path folder = Path.of(target);
+        try {
+            NewStore.requireVacant(folder);
+        } catch (IOException e) {
+            return fail(FileFailures.explain(e), ExitCode.USAGE);
+        }
+        long bytes;
+        DamageReport report;
+        try (InputStream backup = api.download(ApiPath.to("backup"))) {
+            bytes = BackupFolder.unpack(backup, folder);
+            try (StoreFolder examined = new StoreFolder(folder)) {
+                report = examined.report();
+            }
+            if (report.damage.count() == 0) {
+                BackupFolder.seal(folder);
+            }
+        } catch (IOException e) {
+            return fail(
+                    "the backup failed: " + FileFailures.explain(e) + "; the broker's log may say more",
+                    ExitCode.SOFTWARE);
+        }
+        List<String> lines = new ArrayList<>(ReportText.of(report));
+        lines.add(
+                "Copied " + Amounts.messages(report.messages()) + " (" + Amounts.size(bytes) + ") to " + folder + ".");
+        show(ReportJson.of(report).put("bytes", bytes), json -> lines);
+        return report.damage.count() == 0
+                ? ExitCode.OK
+                : fail(
+                        "the copy is whole but damaged, and so is the broker's own store; see 'waybill store salvage'",
+                        ExitCode.SOFTWARE);
+    }
+}

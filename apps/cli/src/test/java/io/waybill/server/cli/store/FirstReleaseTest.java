@@ -1,0 +1,185 @@
+package io.waybill.server.cli.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.record.Attempts;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.Reason;
+import io.waybill.core.state.Backlog;
+import io.waybill.core.state.Branch;
+import io.waybill.core.state.BrokerState;
+import io.waybill.core.state.Ledger;
+import io.waybill.core.state.Tie;
+import io.waybill.server.cli.api.ApiClient;
+import io.waybill.server.cli.api.ApiPath;
+import io.waybill.store.format.CheckpointWriter;
+import io.waybill.store.format.FileHeader;
+import io.waybill.trace.api.SearchResult;
+import io.waybill.trace.api.TraceEvent;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Every release must read the folder that the first one wrote. See {@link FirstReleaseWriter}. */
+class FirstReleaseTest {
+
+    /** Kinds of record and of checkpoint frame that came later. Each needs a folder of its own release. */
+    private static final Set<String> NEWER = Set.of();
+
+    private static final List<String> LIVES = List.of("old", "new");
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void theFolderHasEveryKindOfRecordAndOfCheckpointFrame() throws Exception {
+        List<TestFolders.Frame> frames = TestFolders.frames(TestFolders.FIRST_RELEASE);
+        Set<String> kinds = new HashSet<>(NEWER);
+        frames.stream()
+                .map(TestFolders.Frame::record)
+                .filter(Objects::nonNull)
+                .forEach(record -> kinds.add(record.change().getClass().getSimpleName()));
+        List<String> wanted = new ArrayList<>();
+        Stream.of(Change.class.getPermittedSubclasses()).forEach(kind -> wanted.add(kind.getSimpleName()));
+        for (Field type : CheckpointWriter.class.getDeclaredFields()) {
+            if (Modifier.isStatic(type.getModifiers())
+                    && !Modifier.isPrivate(type.getModifiers())
+                    && !type.getName().equals("SALT")) {
+                type.setAccessible(true);
+                int code = type.getInt(null);
+                wanted.add(type.getName());
+                if (frames.stream()
+                        .anyMatch(frame -> frame.file().equals("checkpoint")
+                                && frame.payload().type() == code)) {
+                    kinds.add(type.getName());
+                }
+            }
+        }
+
+        assertThat(kinds).containsExactlyInAnyOrderElementsOf(wanted).contains("Stored", "MANIFEST");
+        assertThat(frames)
+                .as("a compacted segment, which starts without a mark")
+                .anyMatch(frame -> frame.offset() == FileHeader.BYTES && frame.record() != null);
+        assertThat(TestFolders.verify(TestFolders.FIRST_RELEASE).damage.listed())
+                .isEmpty();
+    }
+
+    @Test
+    void theStoreHoldsWhatWasWritten() throws IOException {
+        BrokerState state = new BrokerState(ByteBuffer::allocate);
+        List<TestFolders.Held> held = TestFolders.start(TestFolders.copy(TestFolders.FIRST_RELEASE, folder), state);
+
+        List<String> expected = new ArrayList<>(List.of("queue://old.filler: survivor"));
+        for (String life : LIVES) {
+            expected.addAll("""
+                    queue://~.orders: parked
+                    queue://~.orders: waiting
+                    queue://~.orders: derived
+                    queue://Waybill.Scheduled: scheduled
+                    queue://~.work: redriven
+                    queue://~.failed: dead
+                    queue://~.books: reserved by a branch
+                    queue://~.books: committed
+                    topic://~.prices: retained
+                    subscription ~-shop:cheap to topic://~.prices: retained
+                    subscription ~-shop:cheap to topic://~.prices: published
+                    queue://~.shared: lent
+                    queue://~.shared: borrowed
+                    """.replace("~", life).lines().toList());
+            assertTables(state, life);
+        }
+        assertThat(held).map(each -> each.where() + ": " + each.body()).containsExactlyInAnyOrderElementsOf(expected);
+        assertThat(state.brokerId()).isEqualTo("ID:first-release");
+    }
+
+    @Test
+    void theTraceTellsWhatHappened() throws IOException {
+        TestFolders.copy(TestFolders.FIRST_RELEASE, folder);
+        for (String life : LIVES) {
+            SearchResult found = FrozenTrace.find(folder, life + "-1");
+
+            assertThat(found.gaps()).isEmpty();
+            assertThat(found.messages().get(0).id()).isEqualTo("ID:" + life + "-1:1:1:1:1");
+            assertThat(found.messages().get(0).events())
+                    .map(TraceEvent::event)
+                    .startsWith("sent", "delivered", "acknowledged");
+        }
+    }
+
+    @Test
+    void aBrokerServesIt() throws Exception {
+        Path data = TestFolders.copy(TestFolders.FIRST_RELEASE, folder.resolve("data"));
+        try (FolderBroker broker = new FolderBroker(data, "name: first")) {
+            ApiClient api = broker.api();
+            for (String life : LIVES) {
+                assertThat(api.get(ApiPath.to("queues", life + ".failed", "messages"))
+                                .toString())
+                        .contains("no such car", "queue://" + life + ".work");
+
+                api.post(ApiPath.to("transactions", FirstReleaseWriter.branch(life), "commit"));
+
+                assertThat(broker.drain(life + ".books")).containsExactly("committed", "prepared");
+                assertThat(broker.drain(life + ".work")).containsExactly("redriven");
+            }
+            jakarta.jms.Message first = broker.session()
+                    .createConsumer(broker.session().createQueue("old.orders"))
+                    .receive(FolderBroker.PATIENCE.toMillis());
+            assertThat(Arrays.asList(
+                            first.getJMSMessageID(),
+                            first.getJMSCorrelationID(),
+                            first.getJMSPriority(),
+                            first.getJMSType(),
+                            first.getJMSReplyTo().toString(),
+                            first.getJMSTimestamp(),
+                            first.getJMSExpiration(),
+                            first.getStringProperty("JMSXGroupID"),
+                            first.getObjectProperty("orderId")))
+                    .containsExactly(
+                            "ID:old-1:1:1:1:3",
+                            "old-3",
+                            7,
+                            "car",
+                            "queue://replies",
+                            FirstReleaseWriter.WRITTEN_AT_MS,
+                            FirstReleaseWriter.FAR_OFF_MS,
+                            "Citro\u00ebn 3",
+                            3);
+        }
+    }
+
+    private static void assertTables(BrokerState state, String life) {
+        Destination name = Destination.queue(life + ".orders");
+        Backlog orders = state.backlogs().of(name).get(0);
+        assertThat(orders.notBeforeMs(1)).isEqualTo(Change.AttemptEnded.PARKED);
+        assertThat(orders.entries().attempts(1)).isEqualTo(new Attempts(3, 1, 2));
+        assertThat(orders.ledger().lines())
+                .containsExactly(
+                        new Ledger.Line(Reason.ACKNOWLEDGED, false, 1), new Ledger.Line(Reason.DUPLICATE, false, 1));
+        assertThat(state.destinations().isSendPaused(name)).isTrue();
+        assertThat(state.destinations().isKnown(Destination.topic(life + ".gone")))
+                .isFalse();
+        assertThat(state.backlogs()
+                        .durableSubscription(life + "-shop", "cheap")
+                        .definition()
+                        .selector())
+                .isEqualTo("orderId > 0");
+        assertThat(state.seen().contains(new MessageId("ID:" + life + "-1:1:1:1", 1), "ann"))
+                .isTrue();
+        assertThat(state.loans().of(life + "-account")).map(Tie::peer).containsExactly("second");
+        assertThat(state.receipts().of(life + "-account")).map(Tie::number).containsExactly(41L);
+        assertThat(state.transactions().prepared()).map(Branch::name).contains(FirstReleaseWriter.branch(life));
+    }
+}

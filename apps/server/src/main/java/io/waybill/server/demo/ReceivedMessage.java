@@ -1,4 +1,0 @@
-package io.waybill.server.demo;
-
-/** One message as one consumer saw it. */
-record ReceivedMessage(String consumer, String label) {}

@@ -1,9 +1,0 @@
-/**
- * What {@code waybill store} does to whole data folders: the store and the trace together.
- *
- * <p>Internal: not part of the public API.
- */
-@NullMarked
-package io.waybill.server.store;
-
-import org.jspecify.annotations.NullMarked;
