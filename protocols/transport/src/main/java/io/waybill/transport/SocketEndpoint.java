@@ -7,6 +7,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.waybill.core.text.OneLine;
 import io.waybill.security.Identity;
 import io.waybill.security.Security;
 import java.io.IOException;
@@ -239,7 +240,7 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
 
     /** A reason may quote a client's ids, which must not be able to forge log lines. */
     final void logClosing(String reason) {
-        log.warn("Closed the {} connection from {}: {}", protocol, remoteAddress, reason.replaceAll("\\p{Cc}", "?"));
+        log.warn("Closed the {} connection from {}: {}", protocol, remoteAddress, OneLine.of(reason));
     }
 
     @Override

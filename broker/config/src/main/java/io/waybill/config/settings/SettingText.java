@@ -3,13 +3,12 @@ package io.waybill.config.settings;
 import io.waybill.config.ConfigException;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPattern;
+import io.waybill.core.text.Units;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -20,14 +19,9 @@ public record SettingText(SourceLine place, String setting, String value) {
     /** Ten years, which keeps every deadline far from overflowing. */
     public static final long MAX_DURATION_MS = Duration.ofDays(3650).toMillis();
 
-    private static final Pattern DURATION = Pattern.compile("(\\d{1,12})\\h*(ms|s|m|h|d)");
-    private static final Map<String, Long> UNIT_MS =
-            Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
     private static final int MAX_NUMBER = Integer.MAX_VALUE;
     private static final Pattern NOT_IN_ONE_NAME = Pattern.compile("[*>,]|://|^#");
     private static final Pattern WILDCARD_INSIDE_A_PART = Pattern.compile("[^.][*>]|[*>][^.]");
-    private static final Pattern SIZE = Pattern.compile("(\\d+)\\h*(?:([kmgt])(?:i?b)?|b)?");
-    private static final String SIZE_UNITS = "kmgt";
 
     /** Control and invisible characters, and word processors' quotes and spaces. Some scripts need the two joiners. */
     private static final Pattern PASTED_BY_MISTAKE =
@@ -126,35 +120,14 @@ public record SettingText(SourceLine place, String setting, String value) {
         return factor;
     }
 
-    /** A positive length of time. It needs its unit, since a bare number could be seconds or milliseconds. */
+    /** A positive length of time. */
     public long asMillis() throws ConfigException {
-        Matcher duration = DURATION.matcher(value.toLowerCase(Locale.ROOT));
-        if (!duration.matches()) {
-            throw mustBe("a whole number with ms, s, m, h or d, such as 30s");
-        }
-        long count = Long.parseLong(duration.group(1));
-        long unitMs = Objects.requireNonNull(UNIT_MS.get(duration.group(2)));
-        if (count == 0 || count > MAX_DURATION_MS / unitMs) {
+        long millis =
+                Units.parseMillis(value).orElseThrow(() -> mustBe("a whole number with ms, s, m, h or d, such as 30s"));
+        if (millis == 0 || millis > MAX_DURATION_MS) {
             throw mustBe("from 1ms to 3650d");
         }
-        return count * unitMs;
-    }
-
-    /** A length of time as {@link #asMillis} reads it, in the largest unit that keeps it whole. */
-    public static String duration(long millis) {
-        Map.Entry<String, Long> unit = UNIT_MS.entrySet().stream()
-                .filter(each -> millis % each.getValue() == 0)
-                .max(Map.Entry.comparingByValue())
-                .orElseThrow();
-        return millis / unit.getValue() + unit.getKey();
-    }
-
-    /** A size as {@link #asBytes} reads it, in the largest unit that keeps it whole. */
-    public static String size(long bytes) {
-        int power = Math.min(Long.numberOfTrailingZeros(bytes) / 10, SIZE_UNITS.length());
-        return power == 0
-                ? Long.toString(bytes)
-                : (bytes >> (10 * power)) + SIZE_UNITS.substring(power - 1, power) + "b";
+        return millis;
     }
 
     public Path asPath() throws ConfigException {
@@ -165,17 +138,13 @@ public record SettingText(SourceLine place, String setting, String value) {
         }
     }
 
-    /** A positive size. Units are powers of 1,024 however they are spelled, as in ActiveMQ. */
+    /** A positive size. */
     public long asBytes() throws ConfigException {
-        Matcher size = SIZE.matcher(value.strip().toLowerCase(Locale.ROOT));
-        if (!size.matches()) {
-            throw mustBe("a whole number with b, kb, mb, gb or tb, such as 64mb");
-        }
-        int power = size.group(2) == null ? 0 : SIZE_UNITS.indexOf(size.group(2)) + 1;
         long bytes;
         try {
-            bytes = Math.multiplyExact(Long.parseLong(size.group(1)), 1L << (10 * power));
-        } catch (NumberFormatException | ArithmeticException e) {
+            bytes = Units.parseBytes(value)
+                    .orElseThrow(() -> mustBe("a whole number with b, kb, mb, gb or tb, such as 64mb"));
+        } catch (ArithmeticException e) {
             throw mustBe("below 8388608tb");
         }
         if (bytes == 0) {

@@ -7,6 +7,7 @@ import io.waybill.config.settings.SettingVerdict;
 import io.waybill.config.settings.SourceLine;
 import io.waybill.config.tree.ConfigNode;
 import io.waybill.config.tree.Scalar;
+import io.waybill.core.text.Units;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -151,7 +152,7 @@ final class Element {
             throw value.get().mustBe("a whole number of milliseconds");
         }
         long millis = (long) Math.min(Double.parseDouble(value.get().value()), (double) SettingText.MAX_DURATION_MS);
-        return Optional.of(value.get().with(SettingText.duration(millis)));
+        return Optional.of(value.get().with(Units.exactDuration(millis)));
     }
 
     /** A size. Empty also for 0 or less, which is ActiveMQ's "no limit". */
@@ -160,7 +161,7 @@ final class Element {
         if (value.isEmpty() || value.get().value().matches("(0+|-\\d+)\\h*[a-zA-Z]*")) {
             return Optional.empty();
         }
-        return Optional.of(value.get().with(SettingText.size(value.get().asBytes())));
+        return Optional.of(value.get().with(Units.exactSize(value.get().asBytes())));
     }
 
     /** The absolute path that a Spring resource names. */

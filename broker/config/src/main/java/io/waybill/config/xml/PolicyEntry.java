@@ -3,6 +3,7 @@ package io.waybill.config.xml;
 import io.waybill.config.ConfigException;
 import io.waybill.config.settings.SettingText;
 import io.waybill.config.tree.Mapping;
+import io.waybill.core.text.Units;
 import java.util.List;
 import java.util.Optional;
 
@@ -83,7 +84,7 @@ final class PolicyEntry {
             }
             return;
         }
-        keys.put("remove-idle-after", SettingText.duration(IDLE_MS));
+        keys.put("remove-idle-after", Units.exactDuration(IDLE_MS));
         policy.applied("gcInactiveDestinations", "remove-idle-after");
         for (String attribute : IDLE_TIMEOUTS) {
             if (policy.sets(attribute)) {
@@ -102,7 +103,7 @@ final class PolicyEntry {
             case "fixedCountSubscriptionRecoveryPolicy" ->
                 retain(recovery, "count", Integer.toString(recovery.number("maximumSize", 1, RECOVERED_COUNT)));
             case "timedSubscriptionRecoveryPolicy" ->
-                retain(recovery, "age", SettingText.duration(recovery.number("recoverDuration", 1, RECOVERED_MS)));
+                retain(recovery, "age", Units.exactDuration(recovery.number("recoverDuration", 1, RECOVERED_MS)));
             case "fixedSizedSubscriptionRecoveryPolicy" ->
                 retain(
                         recovery,

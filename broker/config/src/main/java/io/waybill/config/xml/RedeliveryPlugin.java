@@ -5,6 +5,7 @@ import io.waybill.config.settings.SettingText;
 import io.waybill.config.settings.SettingVerdict;
 import io.waybill.config.tree.Mapping;
 import io.waybill.config.xml.DestinationNames.Target;
+import io.waybill.core.text.Units;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
@@ -63,14 +64,14 @@ final class RedeliveryPlugin {
                     policy.place(),
                     SettingVerdict.UNSUPPORTED,
                     "a redeliveryDelay below initialRedeliveryDelay",
-                    "a wait never shrinks, so each is " + SettingText.duration(firstMs));
+                    "a wait never shrinks, so each is " + Units.exactDuration(firstMs));
         }
         retry.put("attempts", endless ? "unlimited" : Integer.toString(redeliveries + 1));
-        retry.put("delay", SettingText.duration(firstMs));
+        retry.put("delay", Units.exactDuration(firstMs));
         retry.put(
                 "multiplier",
                 BigDecimal.valueOf(multiplier).stripTrailingZeros().toPlainString());
-        retry.put("max-delay", SettingText.duration(maxMs));
+        retry.put("max-delay", Units.exactDuration(maxMs));
     }
 
     private static double multiplier(Element policy) throws ConfigException {

@@ -7,6 +7,7 @@ import io.waybill.config.NodeAddress;
 import io.waybill.config.TlsConfig;
 import io.waybill.config.settings.ConfigBuilder;
 import io.waybill.config.settings.SettingText;
+import io.waybill.core.text.Units;
 import java.net.URI;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -150,8 +151,8 @@ final class ClusterSection {
         long timeoutMs = value.text().asMillis();
         if (timeoutMs < MIN_ELECTION_TIMEOUT_MS || timeoutMs > MAX_ELECTION_TIMEOUT_MS) {
             throw value.text()
-                    .mustBe("from " + SettingText.duration(MIN_ELECTION_TIMEOUT_MS) + " to "
-                            + SettingText.duration(MAX_ELECTION_TIMEOUT_MS));
+                    .mustBe("from " + Units.exactDuration(MIN_ELECTION_TIMEOUT_MS) + " to "
+                            + Units.exactDuration(MAX_ELECTION_TIMEOUT_MS));
         }
         return timeoutMs;
     }

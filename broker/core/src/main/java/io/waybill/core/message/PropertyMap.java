@@ -89,7 +89,7 @@ public final class PropertyMap {
 
     /** One value, found without decoding the others; null if it is absent. */
     public static @Nullable Object get(byte[] map, String name) {
-        byte[] wanted = utf(name);
+        byte[] wanted = ModifiedUtf8.encode(name);
         int found = -1;
         int at = Integer.BYTES;
         for (int left = entryCount(map); left > 0; left--) {
@@ -131,7 +131,7 @@ public final class PropertyMap {
     }
 
     private static int copyExcept(byte[] map, String name, ByteArrayOutputStream out) {
-        byte[] unwanted = utf(name);
+        byte[] unwanted = ModifiedUtf8.encode(name);
         writeNumber(out, 0, Integer.BYTES);
         int kept = 0;
         int at = Integer.BYTES;
@@ -265,27 +265,10 @@ public final class PropertyMap {
         };
     }
 
-    /** Reads Java's modified UTF-8 and the standard kind alike. A broken sequence becomes U+FFFD. */
     private static String readString(ByteBuffer in, int length) {
-        var text = new StringBuilder(length);
-        int end = in.position() + length;
-        while (in.position() < end) {
-            int lead = in.get() & 0xFF;
-            if (lead < 0x80) {
-                text.append((char) lead);
-                continue;
-            }
-            int ones = Integer.numberOfLeadingZeros(~lead << 24);
-            int codePoint = lead & (0x7F >> ones);
-            int missing = ones - 1;
-            while (missing > 0 && in.position() < end && (in.get(in.position()) & 0xC0) == 0x80) {
-                codePoint = (codePoint << 6) | (in.get() & 0x3F);
-                missing--;
-            }
-            boolean whole = ones >= 2 && ones <= 4 && missing == 0 && Character.isValidCodePoint(codePoint);
-            text.appendCodePoint(whole ? codePoint : 0xFFFD);
-        }
-        return text.toString();
+        int from = in.position();
+        in.position(from + length);
+        return ModifiedUtf8.decodeLeniently(in.array(), from, length);
     }
 
     private static void writeMap(ByteArrayOutputStream out, Map<?, ?> entries, int depth) {
@@ -295,7 +278,7 @@ public final class PropertyMap {
     }
 
     private static void writeEntry(ByteArrayOutputStream out, String name, @Nullable Object value, int depth) {
-        byte[] encoded = utf(name);
+        byte[] encoded = ModifiedUtf8.encode(name);
         if (encoded.length > MAX_NAME_BYTES) {
             throw new IllegalArgumentException("a property's name is longer than " + MAX_NAME_BYTES + " bytes");
         }
@@ -309,7 +292,7 @@ public final class PropertyMap {
             out.write(NULL);
         } else if (value instanceof String text) {
             boolean big = text.length() >= BIG_STRING_CHARS;
-            byte[] encoded = utf(text);
+            byte[] encoded = ModifiedUtf8.encode(text);
             writeTyped(out, big ? BIG_STRING : STRING, encoded.length, big ? Integer.BYTES : Short.BYTES);
             out.writeBytes(encoded);
         } else if (value instanceof Boolean flag) {
@@ -353,26 +336,5 @@ public final class PropertyMap {
         for (int shift = (bytes - 1) * 8; shift >= 0; shift -= 8) {
             out.write((int) (bits >>> shift));
         }
-    }
-
-    /** Java's modified UTF-8, in which NUL takes two bytes and each surrogate three. */
-    private static byte[] utf(String text) {
-        byte[] bytes = new byte[text.length() * 3];
-        int at = 0;
-        for (int i = 0; i < text.length(); i++) {
-            char c = text.charAt(i);
-            if (c != 0 && c < 0x80) {
-                bytes[at++] = (byte) c;
-                continue;
-            }
-            if (c < 0x800) {
-                bytes[at++] = (byte) (0xC0 | (c >> 6));
-            } else {
-                bytes[at++] = (byte) (0xE0 | (c >> 12));
-                bytes[at++] = (byte) (0x80 | ((c >> 6) & 0x3F));
-            }
-            bytes[at++] = (byte) (0x80 | (c & 0x3F));
-        }
-        return Arrays.copyOf(bytes, at);
     }
 }

@@ -1,5 +1,5 @@
 /**
- * Makes text from outside safe for a log or a terminal.
+ * Text for people: durations and sizes, and text from outside made safe for a log or a terminal.
  *
  * <p>Internal: not part of the public API.
  */

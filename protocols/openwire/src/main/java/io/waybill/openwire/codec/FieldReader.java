@@ -2,7 +2,7 @@ package io.waybill.openwire.codec;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import java.nio.charset.StandardCharsets;
+import io.waybill.core.message.ModifiedUtf8;
 import org.jspecify.annotations.Nullable;
 
 /** Reads primitive fields from one frame at a time. Every length is checked against the frame before it is believed. */
@@ -111,32 +111,11 @@ final class FieldReader {
         int start = take(length);
         byte[] bytes = length <= SCRATCH_BYTES ? scratch : new byte[length];
         buffer.getBytes(start, bytes, 0, length);
-        for (int i = 0; i < length; i++) {
-            if (bytes[i] < 0) {
-                return decodeBeyondAscii(bytes, length);
-            }
+        String text = ModifiedUtf8.decodeStrictly(bytes, 0, length);
+        if (text == null) {
+            throw new MalformedFrameException("a string is not valid modified UTF-8");
         }
-        return new String(bytes, 0, length, StandardCharsets.ISO_8859_1);
-    }
-
-    private static String decodeBeyondAscii(byte[] bytes, int length) {
-        char[] chars = new char[length];
-        int count = 0;
-        int at = 0;
-        while (at < length) {
-            int lead = bytes[at++];
-            int following = lead >= 0 ? 0 : (lead & 0xE0) == 0xC0 ? 1 : (lead & 0xF0) == 0xE0 ? 2 : -1;
-            int value = following == 0 ? lead : lead & (following == 1 ? 0x1F : 0x0F);
-            while (following > 0 && at < length && (bytes[at] & 0xC0) == 0x80) {
-                value = (value << 6) | (bytes[at++] & 0x3F);
-                following--;
-            }
-            if (following != 0) {
-                throw new MalformedFrameException("a string is not valid modified UTF-8");
-            }
-            chars[count++] = (char) value;
-        }
-        return new String(chars, 0, count);
+        return text;
     }
 
     /** How many bytes the optional string at the current position takes, without reading past it. */

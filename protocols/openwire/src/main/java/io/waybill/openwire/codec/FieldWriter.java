@@ -1,6 +1,7 @@
 package io.waybill.openwire.codec;
 
 import io.netty.buffer.ByteBuf;
+import io.waybill.core.message.ModifiedUtf8;
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +40,7 @@ final class FieldWriter {
      * failing instead would break every consumer that the message is offered to.
      */
     static void utf(ByteBuf out, String text) {
-        if (text.length() <= MAX_STRING_BYTES && isAscii(text)) {
+        if (text.length() <= MAX_STRING_BYTES && ModifiedUtf8.encodedLength(text) == text.length()) {
             out.writeShort(text.length()).writeCharSequence(text, StandardCharsets.US_ASCII);
             return;
         }
@@ -48,30 +49,18 @@ final class FieldWriter {
         int length = 0;
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
-            int width = c != 0 && c < 0x80 ? 1 : c < 0x800 ? 2 : 3;
+            int width = ModifiedUtf8.width(c);
             if (length + width > MAX_STRING_BYTES) {
                 break;
             }
             length += width;
+            int bits = ModifiedUtf8.bits(c);
             switch (width) {
-                case 1 -> out.writeByte(c);
-                case 2 -> out.writeByte(0xC0 | (c >> 6)).writeByte(0x80 | (c & 0x3F));
-                default ->
-                    out.writeByte(0xE0 | (c >> 12))
-                            .writeByte(0x80 | ((c >> 6) & 0x3F))
-                            .writeByte(0x80 | (c & 0x3F));
+                case 1 -> out.writeByte(bits);
+                case 2 -> out.writeShort(bits);
+                default -> out.writeMedium(bits);
             }
         }
         out.setShort(lengthAt, length);
-    }
-
-    private static boolean isAscii(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            char c = text.charAt(i);
-            if (c == 0 || c >= 0x80) {
-                return false;
-            }
-        }
-        return true;
     }
 }

@@ -2,6 +2,7 @@ package io.waybill.openwire.session;
 
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Reply;
+import io.waybill.core.text.OneLine;
 import io.waybill.openwire.codec.OpenWireRequest;
 import io.waybill.openwire.codec.OutboundCommand;
 import io.waybill.openwire.codec.RemoteError;
@@ -64,7 +65,7 @@ final class OpenWireReplies {
             LOG.warn(
                     "Refused an asynchronous command from {}, and will not log more of them: {}",
                     wire.remoteAddress(),
-                    failure.text().replaceAll("\\p{Cc}", "?"));
+                    OneLine.of(failure.text()));
         }
     }
 

@@ -363,7 +363,7 @@ class TransportTest {
         });
 
         assertThat(client.read(Response.class).getCorrelationId()).isEqualTo(9);
-        assertClosedBecause("a reason?with a line break");
+        assertClosedBecause("a reason\\nwith a line break");
     }
 
     private void assertClosedBecause(String reason) throws IOException {

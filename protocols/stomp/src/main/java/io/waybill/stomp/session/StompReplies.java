@@ -2,6 +2,7 @@ package io.waybill.stomp.session;
 
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Reply;
+import io.waybill.core.text.OneLine;
 import io.waybill.stomp.codec.OutboundFrame;
 import io.waybill.transport.EngineEndpoint;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +47,7 @@ final class StompReplies {
             LOG.warn(
                     "Refused a STOMP frame from {}, and will not log more of them: {}",
                     wire.remoteAddress(),
-                    plain(reason));
+                    OneLine.of(reason));
         }
     }
 
@@ -55,11 +56,7 @@ final class StompReplies {
         if (!saidLastWords) {
             saidLastWords = true;
             wire.send(new OutboundFrame.Failure(reason, receipt));
-            LOG.info("Closed the STOMP connection from {}: {}", wire.remoteAddress(), plain(reason));
+            LOG.info("Closed the STOMP connection from {}: {}", wire.remoteAddress(), OneLine.of(reason));
         }
-    }
-
-    private static String plain(String reason) {
-        return reason.replaceAll("\\p{Cc}", "?");
     }
 }

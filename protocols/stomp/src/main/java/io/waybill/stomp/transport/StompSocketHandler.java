@@ -11,6 +11,7 @@ import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
 import io.netty.handler.ssl.SslHandler;
 import io.waybill.core.message.MessageId;
+import io.waybill.core.text.OneLine;
 import io.waybill.security.LoginFailure;
 import io.waybill.security.Security;
 import io.waybill.stomp.codec.AdvisoryBodies;
@@ -117,7 +118,7 @@ public final class StompSocketHandler extends SocketEndpoint<StompRequest, Outbo
     private void reportIgnored(String header) {
         LOG.warn(
                 "Ignored the header {} from {}, and will not log more of them: Waybill does not support it",
-                header.replaceAll("\\p{Cc}", "?"),
+                OneLine.of(header),
                 remoteAddress());
     }
 
