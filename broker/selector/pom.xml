@@ -19,21 +19,6 @@
       <artifactId>waybill-core</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.artemis</groupId>
-      <artifactId>artemis-selector</artifactId>
-      <version>2.57.0</version>
-      <exclusions>
-        <exclusion>
-          <groupId>commons-beanutils</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>io.netty</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
       <groupId>org.apache.activemq</groupId>
       <artifactId>activemq-client</artifactId>
       <scope>test</scope>

@@ -159,10 +159,7 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackages(
-                        "io.waybill.server.cli.demo..",
-                        "io.waybill.server.cli.migrate..",
-                        "io.waybill.selector..",
-                        "io.waybill.security.jaas..")
+                        "io.waybill.server.cli.demo..", "io.waybill.server.cli.migrate..", "io.waybill.security.jaas..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.apache.activemq..", "jakarta.jms..")

@@ -2,9 +2,6 @@ package io.waybill.selector;
 
 import java.math.BigInteger;
 import java.util.regex.Pattern;
-import org.apache.activemq.artemis.selector.filter.Expression;
-import org.apache.activemq.artemis.selector.filter.FilterException;
-import org.apache.activemq.artemis.selector.filter.Filterable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Comparison(Expression left, Operator operator, Expression right, boolean convertsStrings) implements Condition {
 
+    private static final Name CORRELATION_ID = new Name("JMSCorrelationID");
     private static final Pattern WHOLE = Pattern.compile("[+-]?\\d{1,19}");
     private static final Pattern FRACTIONAL =
             Pattern.compile("[+-]?(\\d{1,40}(\\.\\d{0,40})?|\\.\\d{1,40})([eE][+-]?\\d{1,3})?");
@@ -50,13 +48,21 @@ record Comparison(Expression left, Operator operator, Expression right, boolean 
     }
 
     @Override
-    public @Nullable Boolean evaluate(Filterable message) throws FilterException {
+    public @Nullable Boolean evaluate(Identifiers message) {
         Object one = left.evaluate(message);
         Object other = right.evaluate(message);
         if (one == null || other == null) {
             return null;
         }
         return convertsStrings ? compare(converted(one, other), converted(other, one)) : compare(one, other);
+    }
+
+    @Override
+    public @Nullable String correlationId() {
+        Expression value = left.equals(CORRELATION_ID) ? right : right.equals(CORRELATION_ID) ? left : null;
+        return operator == Operator.EQUAL && value instanceof Literal literal && literal.value() instanceof String text
+                ? text
+                : null;
     }
 
     private boolean compare(Object one, Object other) {

@@ -4,12 +4,10 @@ import io.waybill.core.message.Message;
 import io.waybill.core.message.PropertyMap;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.activemq.artemis.api.core.SimpleString;
-import org.apache.activemq.artemis.selector.filter.Filterable;
 import org.jspecify.annotations.Nullable;
 
 /** What a selector's names stand for in one message: a JMS header, or else a property. */
-final class Identifiers implements Filterable {
+final class Identifiers {
 
     private final Message message;
     private final int redeliveries;
@@ -21,9 +19,8 @@ final class Identifiers implements Filterable {
         this.redeliveries = redeliveries;
     }
 
-    @Override
-    public @Nullable Object getProperty(SimpleString identifier) {
-        String name = identifier.toString();
+    @Nullable
+    Object valueOf(String name) {
         return switch (name) {
             case "JMSDestination" -> message.destination().toString();
             case "JMSReplyTo" -> Objects.toString(message.replyTo(), null);
@@ -54,15 +51,5 @@ final class Identifiers implements Filterable {
             return ((Number) value).intValue();
         }
         return value;
-    }
-
-    @Override
-    public <T> @Nullable T getBodyAs(Class<T> type) {
-        return null;
-    }
-
-    @Override
-    public @Nullable Object getLocalConnectionId() {
-        return null;
     }
 }

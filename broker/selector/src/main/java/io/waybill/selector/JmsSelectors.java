@@ -3,7 +3,7 @@ package io.waybill.selector;
 import io.waybill.core.port.Selector;
 import io.waybill.core.port.Selectors;
 
-/** The selector language of JMS. The library's classes load at the first selector, not with this one. */
+/** The selector language of JMS. The grammar's classes load at the first selector, not with this one. */
 public final class JmsSelectors implements Selectors {
 
     static final int MAX_CHARS = 65_536;

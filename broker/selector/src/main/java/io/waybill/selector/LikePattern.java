@@ -1,9 +1,6 @@
 package io.waybill.selector;
 
 import java.util.Arrays;
-import org.apache.activemq.artemis.selector.filter.Expression;
-import org.apache.activemq.artemis.selector.filter.FilterException;
-import org.apache.activemq.artemis.selector.filter.Filterable;
 import org.jspecify.annotations.Nullable;
 
 /** LIKE without a regular expression. Only the latest {@code %} is ever widened, so nothing backtracks twice over. */
@@ -46,7 +43,7 @@ final class LikePattern implements Condition {
     }
 
     @Override
-    public @Nullable Boolean evaluate(Filterable message) throws FilterException {
+    public @Nullable Boolean evaluate(Identifiers message) {
         Object value = subject.evaluate(message);
         if (value == null) {
             return null;

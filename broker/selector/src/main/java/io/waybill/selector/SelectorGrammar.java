@@ -1,33 +1,14 @@
 package io.waybill.selector;
 
-import static org.apache.activemq.artemis.selector.strict.StrictParserConstants.DECIMAL_LITERAL;
-import static org.apache.activemq.artemis.selector.strict.StrictParserConstants.EOF;
-import static org.apache.activemq.artemis.selector.strict.StrictParserConstants.FALSE;
-import static org.apache.activemq.artemis.selector.strict.StrictParserConstants.FLOATING_POINT_LITERAL;
-import static org.apache.activemq.artemis.selector.strict.StrictParserConstants.HEX_LITERAL;
-import static org.apache.activemq.artemis.selector.strict.StrictParserConstants.ID;
-import static org.apache.activemq.artemis.selector.strict.StrictParserConstants.NULL;
-import static org.apache.activemq.artemis.selector.strict.StrictParserConstants.OCTAL_LITERAL;
-import static org.apache.activemq.artemis.selector.strict.StrictParserConstants.QUOTED_ID;
-import static org.apache.activemq.artemis.selector.strict.StrictParserConstants.STRING_LITERAL;
-import static org.apache.activemq.artemis.selector.strict.StrictParserConstants.TRUE;
-import static org.apache.activemq.artemis.selector.strict.StrictParserConstants.XPATH;
-import static org.apache.activemq.artemis.selector.strict.StrictParserConstants.XQUERY;
-
 import io.waybill.selector.Comparison.Operator;
+import io.waybill.selector.Expression.Literal;
+import io.waybill.selector.Expression.Name;
+import io.waybill.selector.SelectorLexer.Kind;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Set;
 import java.util.function.Supplier;
-import org.apache.activemq.artemis.selector.filter.ArithmeticExpression;
-import org.apache.activemq.artemis.selector.filter.BooleanExpression;
-import org.apache.activemq.artemis.selector.filter.ConstantExpression;
-import org.apache.activemq.artemis.selector.filter.Expression;
-import org.apache.activemq.artemis.selector.filter.LogicExpression;
-import org.apache.activemq.artemis.selector.filter.PropertyExpression;
-import org.apache.activemq.artemis.selector.filter.UnaryExpression;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Builds a selector's tree, with a method for each level of precedence from the loosest down. The two limits bound the
@@ -38,59 +19,51 @@ final class SelectorGrammar {
     static final int MAX_NESTING = 64;
     static final int MAX_ARITHMETIC_OPERATORS = 256;
 
-    /** Keeps {@code a + a + a ...} from multiplying a large property. */
-    private static final int MAX_JOINED_CHARS = 65_536;
-
     private final SelectorLexer tokens;
     private final boolean convertsStrings;
     private int nesting;
     private int arithmeticOperators;
-
-    /** The conditions that hold only for one correlation id. */
-    private final IdentityHashMap<Expression, String> correlated = new IdentityHashMap<>();
 
     SelectorGrammar(SelectorLexer tokens, boolean convertsStrings) {
         this.tokens = tokens;
         this.convertsStrings = convertsStrings;
     }
 
-    BooleanExpression selector() {
+    Condition selector() {
         Expression whole = or();
-        if (tokens.nextKind() != EOF) {
+        if (tokens.nextKind() != Kind.END) {
             throw tokens.expected("AND, OR or the end");
         }
         return condition(whole);
     }
 
-    /** The correlation id that every match of one of its conditions has, if it names one. */
-    @Nullable
-    String correlationId(Expression condition) {
-        return correlated.get(condition);
-    }
-
     private Expression or() {
-        Expression left = and();
+        Expression first = and();
+        List<Condition> parts = new ArrayList<>();
         while (tokens.take("OR")) {
-            left = LogicExpression.createOR(condition(left), condition(and()));
+            if (parts.isEmpty()) {
+                parts.add(condition(first));
+            }
+            parts.add(condition(and()));
         }
-        return left;
+        return parts.isEmpty() ? first : new Condition.Or(List.copyOf(parts));
     }
 
     private Expression and() {
-        Expression left = not();
+        Expression first = not();
+        List<Condition> parts = new ArrayList<>();
         while (tokens.take("AND")) {
-            Expression right = not();
-            String correlationId = correlated.getOrDefault(left, correlated.get(right));
-            left = LogicExpression.createAND(condition(left), condition(right));
-            if (correlationId != null) {
-                correlated.put(left, correlationId);
+            Expression next = not();
+            if (parts.isEmpty()) {
+                parts.add(condition(first));
             }
+            parts.add(condition(next));
         }
-        return left;
+        return parts.isEmpty() ? first : new Condition.And(List.copyOf(parts));
     }
 
     private Expression not() {
-        return tokens.take("NOT") ? UnaryExpression.createNOT(condition(nested(this::not))) : predicate();
+        return tokens.take("NOT") ? condition(nested(this::not)).negated() : predicate();
     }
 
     private Expression predicate() {
@@ -110,10 +83,10 @@ final class SelectorGrammar {
             return between(left, negated);
         }
         if (tokens.take("IN")) {
-            return in(left, negated);
+            return negated ? in(left).negated() : in(left);
         }
         if (tokens.take("LIKE")) {
-            return negated ? UnaryExpression.createNOT(like(left)) : like(left);
+            return negated ? like(left).negated() : like(left);
         }
         if (negated) {
             throw tokens.expected("BETWEEN, IN or LIKE");
@@ -123,26 +96,12 @@ final class SelectorGrammar {
 
     private Comparison compare(Expression left, Operator operator, Expression right) {
         for (Expression side : List.of(left, right)) {
-            boolean text = side instanceof ConstantExpression constant && constant.getValue() instanceof String;
-            if (operator.orders() && (text || side instanceof BooleanExpression)) {
+            boolean text = side instanceof Literal literal && literal.value() instanceof String;
+            if (operator.orders() && (text || side instanceof Condition)) {
                 throw tokens.error("text and conditions can only be compared with = and <>");
             }
         }
-        Comparison comparison = new Comparison(left, operator, right, convertsStrings);
-        if (operator == Operator.EQUAL) {
-            noteCorrelation(comparison, left, right);
-            noteCorrelation(comparison, right, left);
-        }
-        return comparison;
-    }
-
-    private void noteCorrelation(Comparison equality, Expression name, Expression value) {
-        if (name instanceof PropertyExpression property
-                && property.getName().equals("JMSCorrelationID")
-                && value instanceof ConstantExpression constant
-                && constant.getValue() instanceof String text) {
-            correlated.put(equality, text);
-        }
+        return new Comparison(left, operator, right, convertsStrings);
     }
 
     private Expression between(Expression value, boolean negated) {
@@ -150,22 +109,22 @@ final class SelectorGrammar {
         tokens.expect("AND");
         Expression high = sum();
         return negated
-                ? LogicExpression.createOR(compare(value, Operator.LESS, low), compare(value, Operator.GREATER, high))
-                : LogicExpression.createAND(
-                        compare(value, Operator.AT_LEAST, low), compare(value, Operator.AT_MOST, high));
+                ? new Condition.Or(List.of(compare(value, Operator.LESS, low), compare(value, Operator.GREATER, high)))
+                : new Condition.And(
+                        List.of(compare(value, Operator.AT_LEAST, low), compare(value, Operator.AT_MOST, high)));
     }
 
-    private Expression in(Expression value, boolean negated) {
-        if (!(value instanceof PropertyExpression identifier)) {
+    private Condition in(Expression value) {
+        if (!(value instanceof Name name)) {
             throw tokens.error("IN needs a name on its left");
         }
-        List<Object> strings = new ArrayList<>();
+        Set<String> strings = new HashSet<>();
         tokens.expect("(");
         do {
             strings.add(tokens.takeString());
         } while (tokens.take(","));
         tokens.expect(")");
-        return UnaryExpression.createInExpression(identifier, strings, negated);
+        return Condition.in(name, strings);
     }
 
     private LikePattern like(Expression value) {
@@ -181,31 +140,23 @@ final class SelectorGrammar {
     }
 
     private Expression sum() {
-        Expression left = product();
-        while (true) {
-            if (takeArithmetic("+")) {
-                left = ArithmeticExpression.createPlus(joinable(operand(left)), joinable(operand(product())));
-            } else if (takeArithmetic("-")) {
-                left = ArithmeticExpression.createMinus(operand(left), operand(product()));
-            } else {
-                return left;
-            }
-        }
+        return arithmetic("+-", this::product);
     }
 
     private Expression product() {
-        Expression left = signed();
-        while (true) {
-            if (takeArithmetic("*")) {
-                left = ArithmeticExpression.createMultiply(operand(left), operand(signed()));
-            } else if (takeArithmetic("/")) {
-                left = ArithmeticExpression.createDivide(operand(left), operand(signed()));
-            } else if (takeArithmetic("%")) {
-                left = ArithmeticExpression.createMod(operand(left), operand(signed()));
-            } else {
-                return left;
+        return arithmetic("*/%", this::signed);
+    }
+
+    private Expression arithmetic(String operators, Supplier<Expression> term) {
+        Expression left = term.get();
+        while (tokens.nextKind() == Kind.SYMBOL && operators.contains(tokens.nextText())) {
+            char operator = tokens.take().charAt(0);
+            if (++arithmeticOperators > MAX_ARITHMETIC_OPERATORS) {
+                throw tokens.error("it has more than " + MAX_ARITHMETIC_OPERATORS + " arithmetic operators");
             }
+            left = new Arithmetic(operand(left), operator, operand(term.get()), convertsStrings);
         }
+        return left;
     }
 
     private Expression signed() {
@@ -216,9 +167,9 @@ final class SelectorGrammar {
             return primary();
         }
         // The smallest long has no positive counterpart to negate.
-        return tokens.nextKind() == DECIMAL_LITERAL
-                ? number(digits -> decimal("-" + digits))
-                : UnaryExpression.createNegate(operand(nested(this::signed)));
+        return tokens.nextKind() == Kind.DECIMAL
+                ? wholeNumber("-")
+                : Arithmetic.negation(operand(nested(this::signed)));
     }
 
     private Expression primary() {
@@ -227,76 +178,61 @@ final class SelectorGrammar {
             tokens.expect(")");
             return inner;
         }
+        if (tokens.nextIs("TRUE") || tokens.nextIs("FALSE")) {
+            Boolean value = Boolean.valueOf(tokens.take());
+            return (Condition) message -> value;
+        }
+        if (tokens.nextIs("NULL")) {
+            throw tokens.error("write IS NULL or IS NOT NULL to test for a missing value");
+        }
+        if (tokens.nextIs("XPATH") || tokens.nextIs("XQUERY")) {
+            throw tokens.error("XPATH and XQUERY are not supported");
+        }
         return switch (tokens.nextKind()) {
-            case ID -> identifier();
-            case QUOTED_ID -> new PropertyExpression(tokens.takeUnquoted());
-            case STRING_LITERAL -> new ConstantExpression(tokens.takeUnquoted());
-            case DECIMAL_LITERAL -> number(SelectorGrammar::decimal);
-            case HEX_LITERAL -> number(ConstantExpression::createFromHex);
-            case OCTAL_LITERAL -> number(ConstantExpression::createFromOctal);
-            case FLOATING_POINT_LITERAL -> number(ConstantExpression::createFloat);
-            case TRUE, FALSE ->
-                Boolean.parseBoolean(tokens.take()) ? ConstantExpression.TRUE : ConstantExpression.FALSE;
-            case NULL -> throw tokens.error("write IS NULL or IS NOT NULL to test for a missing value");
-            case XPATH, XQUERY -> throw tokens.error("XPATH and XQUERY are not supported");
-            default -> throw tokens.expected("a name or a value");
+            case NAME -> name();
+            case QUOTED_NAME -> new Name(tokens.takeUnquoted());
+            case STRING -> new Literal(tokens.takeUnquoted());
+            case DECIMAL, HEX_OR_OCTAL -> wholeNumber("");
+            case FRACTION -> new Literal(Double.valueOf(tokens.take()));
+            case KEYWORD, SYMBOL, END -> throw tokens.expected("a name or a value");
         };
     }
 
-    private Expression identifier() {
+    private Name name() {
         String name = tokens.take();
-        if (tokens.nextText().equals("(")) {
+        if (tokens.nextIs("(")) {
             throw tokens.error("functions are not supported");
         }
-        return new PropertyExpression(name);
+        return new Name(name);
     }
 
-    private Expression number(Function<String, Expression> reading) {
+    /** An int if it fits one, even with an L after it, as in ActiveMQ. */
+    private Literal wholeNumber(String sign) {
+        long value;
         try {
-            Expression number = reading.apply(tokens.nextText());
-            tokens.take();
-            return number;
+            value = Long.decode(sign + tokens.nextText().replaceFirst("[lL]$", ""));
         } catch (NumberFormatException e) {
             throw tokens.expected("a number that fits in a long");
         }
+        tokens.take();
+        return value == (int) value ? new Literal((int) value) : new Literal(value);
     }
 
-    /** Parses it first, since the library lets a number that is too large wrap round. */
-    private static Expression decimal(String literal) {
-        return ConstantExpression.createFromDecimal(Long.toString(Long.parseLong(literal.replaceFirst("[lL]$", ""))));
-    }
-
-    private BooleanExpression condition(Expression expression) {
-        if (expression instanceof BooleanExpression condition) {
+    private Condition condition(Expression expression) {
+        if (expression instanceof Condition condition) {
             return condition;
         }
-        if (expression instanceof PropertyExpression) {
-            return UnaryExpression.createBooleanCast(expression);
+        if (expression instanceof Name name) {
+            return Condition.isTrue(name);
         }
         throw tokens.error("a number or a string stands where a condition is needed");
     }
 
     private Expression operand(Expression expression) {
-        if (expression instanceof BooleanExpression) {
+        if (expression instanceof Condition) {
             throw tokens.error("a condition cannot be used in arithmetic");
         }
         return expression;
-    }
-
-    private static Expression joinable(Expression side) {
-        return message -> unlessTooLong(side.evaluate(message));
-    }
-
-    private static @Nullable Object unlessTooLong(@Nullable Object value) {
-        return value instanceof String text && text.length() > MAX_JOINED_CHARS ? null : value;
-    }
-
-    private boolean takeArithmetic(String symbol) {
-        boolean found = tokens.take(symbol);
-        if (found && ++arithmeticOperators > MAX_ARITHMETIC_OPERATORS) {
-            throw tokens.error("it has more than " + MAX_ARITHMETIC_OPERATORS + " arithmetic operators");
-        }
-        return found;
     }
 
     private Expression nested(Supplier<Expression> inner) {

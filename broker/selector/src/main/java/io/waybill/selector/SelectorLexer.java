@@ -1,49 +1,83 @@
 package io.waybill.selector;
 
-import java.io.StringReader;
-import org.apache.activemq.artemis.selector.strict.SimpleCharStream;
-import org.apache.activemq.artemis.selector.strict.StrictParserConstants;
-import org.apache.activemq.artemis.selector.strict.StrictParserTokenManager;
-import org.apache.activemq.artemis.selector.strict.Token;
-import org.apache.activemq.artemis.selector.strict.TokenMgrError;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A selector's tokens, read one ahead, and errors that say where the reading stands. */
 final class SelectorLexer {
 
     private static final int MAX_QUOTED_CHARS = 40;
 
-    private final SimpleCharStream characters;
-    private final StrictParserTokenManager lexer;
-    private Token next;
+    /** Every repetition here is possessive, so that a long token takes neither stack nor a second pass. */
+    private static final Pattern SPACE_AND_COMMENTS =
+            Pattern.compile("(?:[ \\t\\n\\r\\f]|--[^\\n\\r]*+[\\n\\r]|/\\*(?:[^*]|\\*(?!/))*+\\*/)*+");
 
-    SelectorLexer(String source) {
-        characters = new SimpleCharStream(new StringReader(source), 1, 1, source.length() + 1);
-        lexer = new StrictParserTokenManager(characters);
-        next = read();
+    /** Tried in this order. */
+    enum Kind {
+        KEYWORD("(?i:NOT|AND|OR|BETWEEN|LIKE|ESCAPE|IN|IS|TRUE|FALSE|NULL|XPATH|XQUERY)(?![\\w$])"),
+        NAME("[A-Za-z_$][\\w$]*+"),
+        QUOTED_NAME("(?:\"[^\"]*+\")++"),
+        STRING("(?:'[^']*+')++"),
+        FRACTION("(?:\\d++\\.\\d*+|\\.\\d++)(?:[eE][+-]?\\d++)?|\\d++[eE][+-]?\\d++"),
+        HEX_OR_OCTAL("0[xX]\\p{XDigit}++|0[0-7]++"),
+        DECIMAL("0|[1-9]\\d*+[lL]?"),
+        SYMBOL("<>|<=|>=|[=<>(),+*/%-]"),
+        END("\\z");
+
+        private final Pattern pattern;
+
+        Kind(String regex) {
+            pattern = Pattern.compile(regex);
+        }
     }
 
-    /** One of {@link StrictParserConstants}. */
-    int nextKind() {
-        return next.kind;
+    private final String source;
+    private final Matcher matcher;
+    private Kind nextKind = Kind.END;
+    private String nextText = "";
+    private int nextAt;
+
+    SelectorLexer(String source) {
+        this.source = source;
+        this.matcher = SPACE_AND_COMMENTS.matcher(source);
+        take();
+    }
+
+    Kind nextKind() {
+        return nextKind;
     }
 
     String nextText() {
-        return next.image;
+        return nextText;
     }
 
     String take() {
-        String text = next.image;
-        next = read();
-        return text;
+        String taken = nextText;
+        nextAt += taken.length();
+        if (lookingAt(SPACE_AND_COMMENTS)) {
+            nextAt = matcher.end();
+        }
+        for (Kind kind : Kind.values()) {
+            if (lookingAt(kind.pattern)) {
+                nextKind = kind;
+                nextText = matcher.group();
+                return taken;
+            }
+        }
+        throw errorAt(position(), "a quote is never closed, or a character is not allowed outside quotes");
     }
 
     /** Takes the next token if it is this keyword or symbol. */
     boolean take(String word) {
-        boolean found = next.image.equalsIgnoreCase(word);
+        boolean found = nextIs(word);
         if (found) {
             take();
         }
         return found;
+    }
+
+    boolean nextIs(String word) {
+        return nextText.equalsIgnoreCase(word);
     }
 
     void expect(String word) {
@@ -53,7 +87,7 @@ final class SelectorLexer {
     }
 
     String takeString() {
-        if (next.kind != StrictParserConstants.STRING_LITERAL) {
+        if (nextKind != Kind.STRING) {
             throw expected("a string in single quotes");
         }
         return takeUnquoted();
@@ -67,31 +101,25 @@ final class SelectorLexer {
     }
 
     IllegalArgumentException expected(String what) {
-        String text =
-                next.image.length() > MAX_QUOTED_CHARS ? next.image.substring(0, MAX_QUOTED_CHARS) + "..." : next.image;
-        return error("expected " + what + (next.kind == StrictParserConstants.EOF ? "" : ", but found " + text));
+        String text = nextText.length() > MAX_QUOTED_CHARS ? nextText.substring(0, MAX_QUOTED_CHARS) + "..." : nextText;
+        return error("expected " + what + (nextKind == Kind.END ? "" : ", but found " + text));
     }
 
     IllegalArgumentException error(String cause) {
-        return errorAt(
-                next.kind == StrictParserConstants.EOF ? "its end" : place(next.beginLine, next.beginColumn), cause);
+        return errorAt(nextKind == Kind.END ? "its end" : position(), cause);
     }
 
-    private Token read() {
-        try {
-            return lexer.getNextToken();
-        } catch (TokenMgrError e) {
-            throw errorAt(
-                    place(characters.getBeginLine(), characters.getBeginColumn()),
-                    "a quote is never closed, or a character is not allowed outside quotes");
-        }
+    private boolean lookingAt(Pattern pattern) {
+        return matcher.usePattern(pattern).region(nextAt, source.length()).lookingAt();
     }
 
-    private static String place(int line, int column) {
-        return (line > 1 ? "line " + line + ", " : "") + "column " + column;
+    private String position() {
+        String[] lines = source.substring(0, nextAt).split("\r\n?|\n", -1);
+        return (lines.length > 1 ? "line " + lines.length + ", " : "") + "column "
+                + (lines[lines.length - 1].length() + 1);
     }
 
-    private static IllegalArgumentException errorAt(String place, String cause) {
-        return new IllegalArgumentException("The selector is not valid at " + place + ": " + cause);
+    private static IllegalArgumentException errorAt(String position, String cause) {
+        return new IllegalArgumentException("The selector is not valid at " + position + ": " + cause);
     }
 }

@@ -153,6 +153,34 @@ class JmsSelectorsTest {
         assertThatThrownBy(() -> SelectorParser.parse(selector)).isInstanceOf(InvalidSelectorException.class);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            2147483647 + 1 < 0 AND 2147483647 + metres > 0 | true
+            'x' + doors * 2 = 'x8' AND 'x' + 8 / 2 = 'x4.0' | true
+            -litres = -2.5 AND -metres < 0 AND -make IS NULL | true
+            NOT (make * 2 = 4) | false
+            used OR make * 2 = 4 | true
+            NOT (absent = 1 OR doors = 5) | false
+            (absent = 1 AND used) IS NULL AND (absent = 1 OR used) = TRUE | true
+            order_1 IS NULL AND $not IS NULL AND income IS NULL | true
+            """)
+    void arithmeticAndUnknownValuesWorkAsInClassic(String selector, boolean expected) throws Exception {
+        aSelectorMatchesWhatItMatchesInClassic(selector, expected);
+    }
+
+    @Test
+    void anErrorNamesItsLineAndColumnPastComments() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> selectors.compile("used -- a remark\r\n/* and\none more */ AND # 1"))
+                .withMessageContaining("at line 3, column 17");
+    }
+
+    @Test
+    void theLongestStringsAndCommentsNeedNoStack() {
+        assertThat(matches("make <> '" + "''".repeat(30_000) + "'", PROPERTIES)).isTrue();
+        assertThat(matches("/*" + "* ".repeat(30_000) + "*/ used", PROPERTIES)).isTrue();
+    }
+
     static Stream<Arguments> beyondTheLimits() {
         return Stream.of(
                 arguments("XPATH '//car'", "not supported"),
