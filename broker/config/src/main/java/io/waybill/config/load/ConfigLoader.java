@@ -1,5 +1,7 @@
 package io.waybill.config.load;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.ConfigException;
 import io.waybill.config.Flags;
@@ -88,7 +90,8 @@ public final class ConfigLoader {
         for (Source source : sources) {
             Path file = source.file();
             byte[] content = source.content();
-            if (file.toString().endsWith(".xml") || startsWithTag(content)) {
+            if (file.toString().endsWith(".xml")
+                    || ConfigFiles.decode(content, UTF_8).trim().startsWith("<")) {
                 merged.merge(ActiveMqXml.translate(file, content, flags, findings));
             } else {
                 merged.merge(WaybillYaml.parse(file, content, settings));
@@ -105,15 +108,5 @@ public final class ConfigLoader {
 
     private Stream<Finding> having(SettingVerdict... verdicts) {
         return findings.stream().filter(finding -> finding.is(verdicts));
-    }
-
-    /** Looks at the first visible ASCII character, which passes over byte order marks and the zeros of UTF-16. */
-    private static boolean startsWithTag(byte[] content) {
-        for (byte each : content) {
-            if (each > ' ') {
-                return each == '<';
-            }
-        }
-        return false;
     }
 }

@@ -55,8 +55,8 @@ final class SecretValue {
             String secret = ConfigFiles.properties(file, value.place()).getProperty(name, "");
             return found(value, secret.strip(), "the key " + name + " in " + file);
         }
-        String content = new String(ConfigFiles.read(file, value.place()), UTF_8);
-        return found(value, content.replaceAll("^\\uFEFF|[\r\n]+\\z", ""), "the file " + file);
+        String content = ConfigFiles.decode(ConfigFiles.read(file, value.place()), UTF_8);
+        return found(value, content.replaceFirst("[\r\n]+\\z", ""), "the file " + file);
     }
 
     private static String found(SettingValue value, @Nullable String secret, String source) throws ConfigException {

@@ -1,9 +1,9 @@
 package io.waybill.config.yaml;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.config.ConfigException;
+import io.waybill.config.settings.ConfigFiles;
 import io.waybill.config.settings.SourceLine;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -57,8 +57,7 @@ final class YamlDocument {
     }
 
     private static String decode(Path file, byte[] content) throws ConfigException {
-        boolean utf16Mark = content.length > 0 && (content[0] == (byte) 0xFE || content[0] == (byte) 0xFF);
-        String text = new String(content, utf16Mark ? UTF_16 : UTF_8);
+        String text = ConfigFiles.decode(content, UTF_8);
         int line = 1;
         for (int character : text.codePoints().toArray()) {
             if (character == UNDECODABLE || character == 0) {
