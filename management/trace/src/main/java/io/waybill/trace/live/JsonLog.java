@@ -2,16 +2,24 @@ package io.waybill.trace.live;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.SerializableString;
+import com.fasterxml.jackson.core.io.CharacterEscapes;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import io.waybill.store.disk.OwnerOnly;
 import io.waybill.trace.api.TraceEvent;
+import java.io.CharArrayWriter;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.util.HexFormat;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,6 +28,11 @@ import org.slf4j.LoggerFactory;
 final class JsonLog {
 
     private static final Logger LOG = LoggerFactory.getLogger(JsonLog.class);
+    private static final JsonFactory JSON = new JsonFactoryBuilder()
+            .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+            .disable(JsonWriteFeature.WRITE_HEX_UPPER_CASE)
+            .characterEscapes(new NumericEscapes())
+            .build();
 
     /** At this size it becomes {@code NAME.1}, in place of the one before. */
     private static final long MAX_FILE_BYTES = 64 << 20;
@@ -28,7 +41,7 @@ final class JsonLog {
 
     private final Path file;
     private final Path rotated;
-    private final StringBuilder lines = new StringBuilder();
+    private final CharArrayWriter lines = new CharArrayWriter();
     private boolean failing;
 
     JsonLog(Path file) {
@@ -39,20 +52,26 @@ final class JsonLog {
     }
 
     void add(TraceEvent event) {
-        lines.append("{\"time\":\"").append(event.time()).append('"');
-        field("broker", event.broker());
-        field("event", event.event());
-        field("by", event.by());
-        field("host", event.host());
-        field("destination", event.destination());
-        field("messageId", event.messageId());
-        if (event.attempt() != null) {
-            lines.append(",\"attempt\":").append(event.attempt());
+        try (JsonGenerator json = JSON.createGenerator(lines)) {
+            json.writeStartObject();
+            field(json, "time", event.time().toString());
+            field(json, "broker", event.broker());
+            field(json, "event", event.event());
+            field(json, "by", event.by());
+            field(json, "host", event.host());
+            field(json, "destination", event.destination());
+            field(json, "messageId", event.messageId());
+            if (event.attempt() != null) {
+                json.writeNumberField("attempt", event.attempt());
+            }
+            field(json, "reason", event.reason());
+            field(json, "detail", event.detail());
+            json.writeEndObject();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
-        field("reason", event.reason());
-        field("detail", event.detail());
-        lines.append("}\n");
-        if (lines.length() >= WRITE_CHARS) {
+        lines.write('\n');
+        if (lines.size() >= WRITE_CHARS) {
             flush();
         }
     }
@@ -64,7 +83,7 @@ final class JsonLog {
             }
             try (Writer out = Channels.newWriter(
                     OwnerOnly.open(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND), US_ASCII)) {
-                out.append(lines);
+                lines.writeTo(out);
             }
             failing = false;
         } catch (IOException e) {
@@ -73,22 +92,35 @@ final class JsonLog {
             }
             failing = true;
         }
-        lines.setLength(0);
+        lines.reset();
     }
 
-    private void field(String name, @Nullable String value) {
-        if (value == null) {
-            return;
+    private static void field(JsonGenerator json, String name, @Nullable String value) throws IOException {
+        if (value != null) {
+            json.writeStringField(name, value);
         }
-        lines.append(",\"").append(name).append("\":\"");
-        for (int i = 0; i < value.length(); i++) {
-            char character = value.charAt(i);
-            if (character < ' ' || character > '~') {
-                lines.append("\\u").append(HexFormat.of().toHexDigits(character));
-            } else {
-                lines.append(character == '"' || character == '\\' ? "\\" : "").append(character);
-            }
+    }
+
+    /** Every control character is written by its number, DEL too, which JSON would let through. */
+    private static final class NumericEscapes extends CharacterEscapes {
+
+        private static final long serialVersionUID = 1;
+
+        private final int[] codes = standardAsciiEscapesForJSON();
+
+        NumericEscapes() {
+            Arrays.fill(codes, 0, ' ', ESCAPE_STANDARD);
+            codes[0x7F] = ESCAPE_STANDARD;
         }
-        lines.append('"');
+
+        @Override
+        public int[] getEscapeCodesForAscii() {
+            return codes;
+        }
+
+        @Override
+        public @Nullable SerializableString getEscapeSequence(int character) {
+            return null;
+        }
     }
 }
