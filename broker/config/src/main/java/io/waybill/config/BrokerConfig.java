@@ -3,6 +3,7 @@ package io.waybill.config;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.Policies;
 import io.waybill.core.policy.TracePolicy;
+import io.waybill.security.TlsConfig;
 import io.waybill.security.settings.SecuritySettings;
 import java.nio.file.Path;
 import java.util.List;

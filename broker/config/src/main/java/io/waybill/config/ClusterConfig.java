@@ -1,5 +1,6 @@
 package io.waybill.config;
 
+import io.waybill.security.TlsConfig;
 import java.net.URI;
 import java.util.Collections;
 import java.util.Map;

@@ -1,5 +1,6 @@
 package io.waybill.config;
 
+import io.waybill.security.TlsOptions;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 

@@ -4,16 +4,23 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.http.ClientAuth;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.SocketAddress;
+import io.vertx.core.net.TrustOptions;
 import io.waybill.http.call.ServedNode;
+import io.waybill.transport.tls.ServerTls;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,7 +50,7 @@ public final class HttpServer implements AutoCloseable {
      * @param https null for plain HTTP
      * @throws IOException with a one-line message that names the address and the cause
      */
-    public static HttpServer start(String host, int port, @Nullable HttpsOptions https, ServedNode node)
+    public static HttpServer start(String host, int port, @Nullable ServerTls https, ServedNode node)
             throws IOException {
         String failure = "cannot listen for HTTP on " + host + ":" + port + ": ";
         InetAddress local;
@@ -101,23 +108,39 @@ public final class HttpServer implements AutoCloseable {
                         new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false));
     }
 
-    private static void connectionFailed(@Nullable HttpsOptions https, Throwable cause) {
+    private static void connectionFailed(@Nullable ServerTls https, Throwable cause) {
         LOG.debug("An HTTP connection failed: {}", cause.getClass().getName());
         if (https != null) {
-            https.onFailure().accept(cause);
+            https.logHttpsRefusal(cause);
         }
     }
 
-    private static HttpServerOptions serverOptions(@Nullable HttpsOptions https) {
+    private static HttpServerOptions serverOptions(@Nullable ServerTls https) {
         HttpServerOptions options = new HttpServerOptions()
                 .setHttp2ClearTextEnabled(false)
                 .setMaxInitialLineLength(MAX_REQUEST_LINE_BYTES)
                 .setMaxHeaderSize(MAX_HEADERS_BYTES)
                 .setIdleTimeout(IDLE_TIMEOUT_SECONDS);
         if (https != null) {
-            https.applyTo(options);
+            secure(options, https);
         }
         return options;
+    }
+
+    private static void secure(HttpServerOptions options, ServerTls tls) {
+        SSLParameters parameters = tls.parameters();
+        TrustManagerFactory clients = tls.clients();
+        options.setSsl(true)
+                .setUseAlpn(false)
+                .setKeyCertOptions(KeyCertOptions.wrap(tls.keys()))
+                .setEnabledSecureTransportProtocols(Set.of(parameters.getProtocols()));
+        for (String suite : parameters.getCipherSuites()) {
+            options.addEnabledCipherSuite(suite);
+        }
+        if (clients != null) {
+            options.setTrustOptions(TrustOptions.wrap(clients))
+                    .setClientAuth(parameters.getNeedClientAuth() ? ClientAuth.REQUIRED : ClientAuth.REQUEST);
+        }
     }
 
     private static <T> T await(Future<T> step) throws IOException {

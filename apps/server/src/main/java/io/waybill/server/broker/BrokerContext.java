@@ -2,8 +2,7 @@ package io.waybill.server.broker;
 
 import io.waybill.config.BrokerConfig;
 import io.waybill.security.Security;
-import io.waybill.server.tls.TlsContexts;
-import io.waybill.server.tls.TlsListeners;
+import io.waybill.transport.tls.TlsContexts;
 import java.net.SocketAddress;
 import java.net.URI;
 import java.util.List;

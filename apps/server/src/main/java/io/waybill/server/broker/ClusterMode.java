@@ -6,9 +6,9 @@ import io.waybill.cluster.Replica;
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.ClusterConfig;
 import io.waybill.config.NodeAddress;
-import io.waybill.config.TlsConfig;
 import io.waybill.http.call.ServedBroker;
-import io.waybill.server.tls.TlsContexts;
+import io.waybill.security.TlsConfig;
+import io.waybill.transport.tls.TlsContexts;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.net.InetAddress;
@@ -44,7 +44,7 @@ final class ClusterMode implements BrokerMode {
                     config.name(),
                     config.dataDirectory(),
                     this::openReplica,
-                    tls == null ? null : new TlsContexts(tls).credentials(),
+                    tls == null ? null : new TlsContexts(tls).withManagers(NodeEnvironment.Credentials::new),
                     () -> url,
                     premises.failed()));
         } catch (IOException | RuntimeException | LinkageError e) {

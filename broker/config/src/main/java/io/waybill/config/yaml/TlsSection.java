@@ -1,9 +1,9 @@
 package io.waybill.config.yaml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.TlsConfig;
 import io.waybill.config.tree.Mapping;
 import io.waybill.security.Secret;
+import io.waybill.security.TlsConfig;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

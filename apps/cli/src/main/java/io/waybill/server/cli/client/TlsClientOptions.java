@@ -1,7 +1,7 @@
 package io.waybill.server.cli.client;
 
-import io.waybill.config.TlsConfig;
-import io.waybill.server.tls.TlsContexts;
+import io.waybill.security.TlsConfig;
+import io.waybill.transport.tls.TlsContexts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;

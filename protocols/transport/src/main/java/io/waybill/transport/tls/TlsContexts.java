@@ -1,13 +1,13 @@
-package io.waybill.server.tls;
+package io.waybill.transport.tls;
 
-import io.waybill.cluster.NodeEnvironment.Credentials;
-import io.waybill.config.TlsConfig;
-import io.waybill.config.TlsOptions;
+import io.waybill.security.TlsConfig;
+import io.waybill.security.TlsOptions;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
@@ -60,9 +60,9 @@ public final class TlsContexts {
     }
 
     /** For the nodes of a cluster, whose configuration has both keys and trust. */
-    public Credentials credentials() throws IOException {
+    public <T> T withManagers(BiFunction<KeyManager, TrustManager, T> use) throws IOException {
         try {
-            return new Credentials(
+            return use.apply(
                     Objects.requireNonNull(keys()).managers().getKeyManagers()[0], trust().getTrustManagers()[0]);
         } catch (GeneralSecurityException e) {
             throw unusable(e);

@@ -1,6 +1,5 @@
-package io.waybill.config;
+package io.waybill.security;
 
-import io.waybill.security.Secret;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-package io.waybill.server.tls;
+package io.waybill.transport.tls;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -27,7 +27,10 @@ import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
 import org.jspecify.annotations.Nullable;
 
-/** Reads certificates and private keys in the forms that OpenSSL writes. Netty's reader takes only PKCS#8 keys. */
+/**
+ * Reads certificates and private keys in the forms that OpenSSL writes. Netty's reader takes only PKCS#8 keys, and
+ * Bouncy Castle's signed jars would add 10 MB and slow each start and command that uses TLS.
+ */
 final class Pem {
 
     private static final Pattern BLOCK =

@@ -1,10 +1,9 @@
-package io.waybill.server.tls;
+package io.waybill.transport.tls;
 
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelInitializer;
-import io.waybill.config.TlsOptions;
-import io.waybill.http.HttpsOptions;
+import io.waybill.security.TlsOptions;
 import java.io.IOException;
 import java.util.List;
 import javax.net.ssl.KeyManagerFactory;
@@ -64,12 +63,23 @@ public final class ServerTls {
         };
     }
 
-    public HttpsOptions https() {
-        return new HttpsOptions(
-                keys,
-                clients,
-                parameters,
-                failure -> HandshakeHandler.logRefusal("a connection to the HTTPS port", failure));
+    // For the HTTP listener, which makes its own handshakes.
+
+    public KeyManagerFactory keys() {
+        return keys;
+    }
+
+    /** Who may vouch for a client; null if clients are not asked for certificates. */
+    public @Nullable TrustManagerFactory clients() {
+        return clients;
+    }
+
+    public SSLParameters parameters() {
+        return parameters;
+    }
+
+    public void logHttpsRefusal(Throwable failure) {
+        HandshakeHandler.logRefusal("a connection to the HTTPS port", failure);
     }
 
     /** Old files still list TLSv1 beside TLSv1.2, so a name that the JVM has retired is left out rather than fatal. */

@@ -1,4 +1,4 @@
-package io.waybill.config;
+package io.waybill.security;
 
 import java.util.List;
 

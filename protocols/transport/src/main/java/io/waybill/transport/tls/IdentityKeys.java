@@ -1,7 +1,7 @@
-package io.waybill.server.tls;
+package io.waybill.transport.tls;
 
-import io.waybill.config.TlsConfig;
 import io.waybill.security.Secret;
+import io.waybill.security.TlsConfig;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.InvalidKeyException;

@@ -1,4 +1,4 @@
-package io.waybill.server.tls;
+package io.waybill.transport.tls;
 
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;

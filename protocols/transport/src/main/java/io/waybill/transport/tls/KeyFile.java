@@ -1,4 +1,4 @@
-package io.waybill.server.tls;
+package io.waybill.transport.tls;
 
 import java.io.IOException;
 import java.io.InputStream;

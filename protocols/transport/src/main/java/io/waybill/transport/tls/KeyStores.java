@@ -1,4 +1,4 @@
-package io.waybill.server.tls;
+package io.waybill.transport.tls;
 
 import io.waybill.security.Secret;
 import java.io.ByteArrayInputStream;

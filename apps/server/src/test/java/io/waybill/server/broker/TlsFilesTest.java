@@ -1,4 +1,4 @@
-package io.waybill.server.tls;
+package io.waybill.server.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,9 +12,7 @@ import io.waybill.config.BrokerConfig;
 import io.waybill.config.Flags;
 import io.waybill.config.ListenerConfig;
 import io.waybill.config.load.ConfigLoader;
-import io.waybill.server.broker.Broker;
-import io.waybill.server.broker.DataFolder;
-import io.waybill.server.broker.StartException;
+import io.waybill.transport.tls.TlsContexts;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import java.io.OutputStream;

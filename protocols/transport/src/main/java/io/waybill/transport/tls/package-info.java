@@ -5,6 +5,6 @@
  * <p>Internal: not part of the public API.
  */
 @NullMarked
-package io.waybill.server.tls;
+package io.waybill.transport.tls;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package io.waybill.server.tls;
+package io.waybill.transport.tls;
 
 import io.netty.channel.ChannelHandler;
 import javax.net.ssl.SSLContext;

@@ -1,11 +1,12 @@
-package io.waybill.server.tls;
+package io.waybill.server.broker;
 
 import io.netty.channel.ChannelHandler;
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.HttpAddress;
 import io.waybill.config.ListenerConfig;
-import io.waybill.config.TlsOptions;
-import io.waybill.http.HttpsOptions;
+import io.waybill.security.TlsOptions;
+import io.waybill.transport.tls.ServerTls;
+import io.waybill.transport.tls.TlsContexts;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -38,7 +39,8 @@ public final class TlsListeners {
     }
 
     /** Null for plain HTTP. */
-    public @Nullable HttpsOptions https() {
-        return https == null ? null : https.https();
+    @Nullable
+    ServerTls https() {
+        return https;
     }
 }

@@ -1,6 +1,6 @@
-package io.waybill.server.tls;
+package io.waybill.transport.tls;
 
-import io.waybill.config.TlsConfig;
+import io.waybill.security.TlsConfig;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
