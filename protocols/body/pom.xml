@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>waybill-body</artifactId>
-  <description>Map and stream bodies as JSON, for the protocols that have no such types</description>
+  <description>Bodies for protocols without JMS types: maps and streams as JSON, and the choice of text or bytes</description>
 
   <dependencies>
     <dependency>

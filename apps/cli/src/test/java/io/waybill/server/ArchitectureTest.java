@@ -27,7 +27,7 @@ class ArchitectureTest {
             Map.entry("security", List.of("core")),
             Map.entry("store", List.of("core")),
             Map.entry("trace", List.of("core", "store")),
-            Map.entry("transport", List.of("security")),
+            Map.entry("transport", List.of("core", "security")),
             Map.entry("openwire", List.of("core", "security", "transport")),
             Map.entry("body", List.of("core")),
             Map.entry("stomp", List.of("core", "security", "transport", "body")),
@@ -56,6 +56,7 @@ class ArchitectureTest {
                     "server",
                     List.of(
                             "core",
+                            "body",
                             "security",
                             "transport",
                             "store",

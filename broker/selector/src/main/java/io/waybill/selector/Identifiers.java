@@ -1,9 +1,9 @@
 package io.waybill.selector;
 
+import io.waybill.core.message.JmsHeader;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.PropertyMap;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a selector's names stand for in one message: a JMS header, or else a property. */
@@ -21,23 +21,10 @@ final class Identifiers {
 
     @Nullable
     Object valueOf(String name) {
-        return switch (name) {
-            case "JMSDestination" -> message.destination().toString();
-            case "JMSReplyTo" -> Objects.toString(message.replyTo(), null);
-            case "JMSDeliveryMode" -> message.persistent() ? "PERSISTENT" : "NON_PERSISTENT";
-            case "JMSPriority" -> message.priority();
-            case "JMSMessageID" -> message.id().toString();
-            case "JMSTimestamp" -> message.timestampMs();
-            case "JMSCorrelationID" -> message.correlationId();
-            case "JMSType" -> message.type();
-            case "JMSExpiration" -> message.expiresAtMs();
-            case "JMSRedelivered" -> redeliveries > 0;
-            case "JMSXDeliveryCount" -> redeliveries + 1;
-            case "JMSXGroupID" -> message.group();
-            case "JMSXGroupSeq" -> message.groupSequence();
-            case "JMSXUserID" -> message.userId() != null ? message.userId() : property(name);
-            default -> property(name);
-        };
+        JmsHeader header = JmsHeader.named(name);
+        return header == null || (header == JmsHeader.USER_ID && message.userId() == null)
+                ? property(name)
+                : header.of(message, redeliveries + 1);
     }
 
     /** A selector with one name decodes one value; one with thousands still reads the properties only twice. */

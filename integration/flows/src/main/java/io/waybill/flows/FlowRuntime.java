@@ -14,7 +14,6 @@ import io.waybill.http.flow.FlowStatus;
 import io.waybill.http.flow.Flows;
 import io.waybill.security.Identity;
 import io.waybill.security.Security;
-import io.waybill.store.disk.Disk;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -54,7 +53,6 @@ public final class FlowRuntime implements Flows {
      * Returns once every flow that can run does.
      *
      * @param halted completes when the engine's thread runs nothing more
-     * @param stateFolder where earlier releases remembered stops
      * @param lastLoaded each route file as it last loaded in this process, which this keeps up to date
      * @param checked whether {@link #check} has passed, after which a broken route file is only reported
      * @throws ConfigException if a route file or a jar in lib cannot be loaded
@@ -65,17 +63,10 @@ public final class FlowRuntime implements Flows {
             Executor engineThread,
             CompletionStage<Void> halted,
             Security security,
-            Disk stateFolder,
             Map<Path, byte[]> lastLoaded,
             boolean checked)
-            throws ConfigException, IOException {
-        FlowHost host = new FlowHost(engine, engineThread, halted);
-        try {
-            new StoppedFlows(host).takeOver(stateFolder);
-        } catch (Refusal stopped) {
-            throw new IOException(stopped.getMessage(), stopped);
-        }
-        return open(settings, host, security, lastLoaded, checked);
+            throws ConfigException {
+        return open(settings, new FlowHost(engine, engineThread, halted), security, lastLoaded, checked);
     }
 
     /** Fails as {@link #start} would, and starts nothing. It fills {@code lastLoaded}. */
@@ -186,12 +177,12 @@ public final class FlowRuntime implements Flows {
     }
 
     @Override
-    public CompletableFuture<Void> switchTo(String id, boolean running, String operator) {
-        return CompletableFuture.runAsync(
+    public CompletableFuture<Boolean> switchTo(String id, boolean running, String operator) {
+        return CompletableFuture.supplyAsync(
                 () -> {
                     FlowController found = board.find(id);
                     if (found == null) {
-                        throw Flows.noSuchFlow(id);
+                        return false;
                     }
                     try {
                         board.remember(id, running, operator);
@@ -206,6 +197,7 @@ public final class FlowRuntime implements Flows {
                         found.stop();
                     }
                     LOG.info("{} was {} by {}", id, running ? "started" : "stopped", operator);
+                    return true;
                 },
                 control);
     }

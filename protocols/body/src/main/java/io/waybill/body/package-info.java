@@ -1,4 +1,7 @@
-/** Map and stream bodies as JSON, for the protocols that have no such types. It uses only the core's messages. */
+/**
+ * Bodies for the protocols that lack JMS's types: maps and streams as JSON, and the choice between text and bytes. It
+ * uses only the core's messages.
+ */
 @NullMarked
 package io.waybill.body;
 

@@ -102,7 +102,7 @@ final class EngineRuntime {
     void open(Engine started, List<ListenerConfig> listeners) throws IOException {
         engine = started;
         // First, so that a flow from a topic misses nothing that a client or a bridge sends.
-        flows = premises.flows().start(started, engineThread, holdings.storage.volume);
+        flows = premises.flows().start(started, engineThread);
         Security security = premises.security();
         MessageFinder finder = holdings.tracing.finder();
         BrokerNetwork bridges = new BrokerNetwork(new LocalBroker(

@@ -7,7 +7,6 @@ import io.waybill.core.engine.Engine;
 import io.waybill.http.flow.Flows;
 import io.waybill.security.Security;
 import io.waybill.security.login.LoginService;
-import io.waybill.store.disk.Disk;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.nio.file.Path;
@@ -24,7 +23,6 @@ import java.util.concurrent.Executor;
  */
 public final class FlowLoader {
     private static final String RUNTIME = "io.waybill.flows.FlowRuntime";
-    private static final String STATE_FOLDER = "flows";
 
     private final FlowSettings settings;
     private final Security security;
@@ -59,7 +57,7 @@ public final class FlowLoader {
         }
     }
 
-    Flows start(Engine engine, EngineThread engineThread, Volume volume) throws IOException {
+    Flows start(Engine engine, EngineThread engineThread) throws IOException {
         if (settings.isEmpty()) {
             return Flows.NONE;
         }
@@ -71,7 +69,6 @@ public final class FlowLoader {
                         Executor.class,
                         CompletionStage.class,
                         Security.class,
-                        Disk.class,
                         Map.class,
                         boolean.class),
                 settings,
@@ -79,7 +76,6 @@ public final class FlowLoader {
                 engineThread,
                 engineThread.halted(),
                 security,
-                volume.folder(STATE_FOLDER),
                 lastLoaded,
                 checked);
     }

@@ -33,15 +33,13 @@ class StoppedFlowTest {
     Path folder;
 
     @Test
-    void theLogAloneRemembersAStopAndTakesOverTheFilesOfEarlierReleases() throws Exception {
-        Path marks = Files.createDirectories(folder.resolve("data/flows"));
-        Files.createFile(marks.resolve("old+one.stopped"));
-
+    void theLogRemembersAStopThroughRestarts() throws Exception {
         try (Broker broker = start()) {
-            assertThat(states(broker)).containsExactly("stopped", "failed");
+            assertThat(states(broker)).containsExactly("failed", "failed");
+            call(broker, "POST", "flows/old%20one/stop");
             assertThat(call(broker, "POST", "flows/recent/stop").statusCode()).isEqualTo(204);
+            assertThat(call(broker, "POST", "flows/unknown/stop").statusCode()).isEqualTo(404);
         }
-        assertThat(marks).isEmptyDirectory();
 
         try (Broker broker = start()) {
             assertThat(states(broker)).containsExactly("stopped", "stopped");

@@ -1,9 +1,11 @@
 package io.waybill.flows.component;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.waybill.body.TextBodies;
 import io.waybill.core.message.Body;
-import io.waybill.flows.text.Encodings;
 import io.waybill.flows.work.Flow;
 import io.waybill.flows.work.FlowMessage;
 import io.waybill.flows.work.FlowTransaction;
@@ -122,7 +124,7 @@ public final class ExchangeMapper {
             if (bytes.length > FlowMessage.MAX_BODY_BYTES) {
                 throw FlowMessage.tooLarge();
             }
-            return Encodings.textOrBytes(bytes);
+            return TextBodies.isText(null, bytes) ? new String(bytes, UTF_8) : bytes;
         }
     }
 

@@ -2,6 +2,7 @@ package io.waybill.flows.component;
 
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.JmsHeader;
 import io.waybill.flows.work.Flow;
 import io.waybill.flows.work.FlowMessage;
 import io.waybill.flows.work.FlowSession;
@@ -67,13 +68,13 @@ final class WaybillEndpoint extends DefaultEndpoint implements MultipleConsumers
         if (sending.persistent() != null) {
             letter.headers()
                     .put(
-                            FlowMessage.DELIVERY_MODE,
-                            sending.persistent() ? FlowMessage.PERSISTENT : FlowMessage.NON_PERSISTENT);
+                            JmsHeader.DELIVERY_MODE.key(),
+                            sending.persistent() ? JmsHeader.PERSISTENT : JmsHeader.NON_PERSISTENT);
         }
         if (sending.timeToLive() != null && !sending.timeToLive().isZero()) {
             letter.headers()
                     .put(
-                            FlowMessage.EXPIRATION,
+                            JmsHeader.EXPIRATION.key(),
                             System.currentTimeMillis() + sending.timeToLive().toMillis());
         }
         FlowTransaction work = ExchangeMapper.workOf(exchange);

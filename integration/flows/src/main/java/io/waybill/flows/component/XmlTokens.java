@@ -4,6 +4,7 @@ import io.waybill.core.engine.Refusal;
 import io.waybill.flows.text.Xml;
 import io.waybill.flows.work.FlowMessage;
 import io.waybill.flows.work.FlowTransaction;
+import java.io.CharArrayWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Reader;
@@ -16,11 +17,20 @@ import java.util.NoSuchElementException;
 import java.util.Objects;
 import javax.xml.namespace.QName;
 import javax.xml.stream.XMLStreamConstants;
+import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
+import javax.xml.stream.XMLStreamWriter;
 import org.jspecify.annotations.Nullable;
 
 /** The chosen elements of a document, read one at a time. Each is a document of its own, with its namespaces. */
 final class XmlTokens implements Iterator<String>, Closeable {
+    // The JDK's writer leaves white space in attributes unescaped, where a parser would turn it into spaces. So
+    // characters that no XML can hold stand in for it.
+    private static final String LINE_FEED = "\uFFFE";
+    private static final String TAB = "\uFFFF";
+
+    private final CharArrayWriter token = new CharArrayWriter();
+    private final XMLStreamWriter writer = Xml.writerTo(token);
     private final Reader text;
     private final XMLStreamReader xml;
     private final ElementPath path;
@@ -86,41 +96,57 @@ final class XmlTokens implements Iterator<String>, Closeable {
 
     /** Ends on the element's end tag. */
     private String readElement() {
-        StringBuilder out = new StringBuilder();
-        Map<String, String> inScope = new LinkedHashMap<>();
-        namespaces.forEach(inScope::putAll);
-        startTag(inScope, out);
-        for (int depth = 1; depth > 0; ) {
-            switch (Xml.next(xml)) {
-                case XMLStreamConstants.START_ELEMENT -> {
-                    depth++;
-                    startTag(declaredHere(), out);
+        try {
+            Map<String, String> inScope = new LinkedHashMap<>();
+            namespaces.forEach(inScope::putAll);
+            startTag(inScope);
+            for (int depth = 1; depth > 0; ) {
+                switch (Xml.next(xml)) {
+                    case XMLStreamConstants.START_ELEMENT -> {
+                        depth++;
+                        startTag(declaredHere());
+                    }
+                    case XMLStreamConstants.END_ELEMENT -> {
+                        depth--;
+                        if (!onlyText) {
+                            writer.writeEndElement();
+                        }
+                    }
+                    case XMLStreamConstants.CHARACTERS, XMLStreamConstants.CDATA, XMLStreamConstants.SPACE -> {
+                        if (onlyText) {
+                            token.write(xml.getText());
+                        } else {
+                            writer.writeCharacters(xml.getText());
+                        }
+                    }
+                    default -> {}
                 }
-                case XMLStreamConstants.END_ELEMENT -> {
-                    depth--;
-                    out.append(onlyText ? "" : "</" + qualified(xml.getName()) + ">");
+                writer.flush();
+                if (token.size() > FlowMessage.MAX_BODY_BYTES) {
+                    throw FlowMessage.tooLarge();
                 }
-                case XMLStreamConstants.CHARACTERS, XMLStreamConstants.CDATA, XMLStreamConstants.SPACE ->
-                    out.append(onlyText ? xml.getText() : escaped(xml.getText()));
-                default -> {}
             }
-            if (out.length() > FlowMessage.MAX_BODY_BYTES) {
-                throw FlowMessage.tooLarge();
-            }
+        } catch (XMLStreamException | IOException e) {
+            throw new IllegalStateException(e);
         }
-        return out.toString();
+        String written = token.toString();
+        token.reset();
+        return onlyText
+                ? written
+                : written.replace("\r", "&#13;").replace(LINE_FEED, "&#10;").replace(TAB, "&#9;");
     }
 
-    private void startTag(Map<String, String> declared, StringBuilder out) {
+    private void startTag(Map<String, String> declared) throws XMLStreamException {
         if (onlyText) {
             return;
         }
-        out.append('<').append(qualified(xml.getName()));
-        declared.forEach((prefix, uri) -> attribute(prefix.isEmpty() ? "xmlns" : "xmlns:" + prefix, uri, out));
-        for (int i = 0; i < xml.getAttributeCount(); i++) {
-            attribute(qualified(xml.getAttributeName(i)), xml.getAttributeValue(i), out);
+        writer.writeStartElement(qualified(xml.getName()));
+        for (Map.Entry<String, String> namespace : declared.entrySet()) {
+            attribute(namespace.getKey().isEmpty() ? "xmlns" : "xmlns:" + namespace.getKey(), namespace.getValue());
         }
-        out.append('>');
+        for (int i = 0; i < xml.getAttributeCount(); i++) {
+            attribute(qualified(xml.getAttributeName(i)), xml.getAttributeValue(i));
+        }
     }
 
     private Map<String, String> declaredHere() {
@@ -131,20 +157,11 @@ final class XmlTokens implements Iterator<String>, Closeable {
         return declared;
     }
 
-    private static void attribute(String name, String value, StringBuilder out) {
-        String quoted =
-                escaped(value).replace("\"", "&quot;").replace("\n", "&#10;").replace("\t", "&#9;");
-        out.append(' ').append(name).append("=\"").append(quoted).append('"');
+    private void attribute(String name, String value) throws XMLStreamException {
+        writer.writeAttribute(name, value.replace("\n", LINE_FEED).replace("\t", TAB));
     }
 
     private static String qualified(QName name) {
         return name.getPrefix().isEmpty() ? name.getLocalPart() : name.getPrefix() + ":" + name.getLocalPart();
-    }
-
-    private static String escaped(String text) {
-        return text.replace("&", "&amp;")
-                .replace("<", "&lt;")
-                .replace(">", "&gt;")
-                .replace("\r", "&#13;");
     }
 }

@@ -4,6 +4,7 @@ import io.waybill.MediatedMessage;
 import io.waybill.Mediation;
 import io.waybill.config.ConfigException;
 import io.waybill.core.engine.Refusal;
+import io.waybill.core.message.JmsHeader;
 import io.waybill.flows.work.ExceptionChain;
 import io.waybill.flows.work.FlowDestinations;
 import io.waybill.flows.work.FlowMessage;
@@ -105,7 +106,8 @@ public final class JavaMediations {
         @Override
         public void reroute(String destination) {
             headers.put(
-                    FlowMessage.DESTINATION, FlowDestinations.parse(destination).toString());
+                    JmsHeader.DESTINATION.key(),
+                    FlowDestinations.parse(destination).toString());
         }
 
         @Override

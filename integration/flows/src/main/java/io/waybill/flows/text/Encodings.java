@@ -21,7 +21,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes by what the bytes say of themselves, and never guesses: what is not valid is an error. */
+/**
+ * Decodes by what the bytes say of themselves, and never guesses: what is not valid is an error. The XML parser cannot
+ * do this, since it refuses the wrong or indented declarations that editors and .NET write.
+ */
 public final class Encodings {
     /** Enough for an XML declaration in any encoding. */
     public static final int HEAD_BYTES = 1024;
@@ -79,16 +82,6 @@ public final class Encodings {
 
     public static String decode(byte[] bytes, Charset charset) throws CharacterCodingException {
         return tidy(charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
-    }
-
-    /** The text, if that is what these bytes are in UTF-8, and otherwise the bytes. */
-    public static Object textOrBytes(byte[] bytes) {
-        try {
-            String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-            return text.indexOf('\0') < 0 ? text : bytes;
-        } catch (CharacterCodingException e) {
-            return bytes;
-        }
     }
 
     public static boolean startsAsXml(String text) {

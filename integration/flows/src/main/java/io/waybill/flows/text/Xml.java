@@ -3,10 +3,13 @@ package io.waybill.flows.text;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
+import java.io.Writer;
 import javax.xml.stream.XMLInputFactory;
+import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
+import javax.xml.stream.XMLStreamWriter;
 
 /** The JDK's streaming parser, with document types and external entities off. */
 public final class Xml {
@@ -27,6 +30,14 @@ public final class Xml {
             return factory.createXMLStreamReader(text);
         } catch (XMLStreamException e) {
             throw failure(e);
+        }
+    }
+
+    public static XMLStreamWriter writerTo(Writer text) {
+        try {
+            return XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(text);
+        } catch (XMLStreamException e) {
+            throw new IllegalStateException(e);
         }
     }
 

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.jayway.jsonpath.InvalidJsonException;
 import com.jayway.jsonpath.PathNotFoundException;
+import io.waybill.body.TextBodies;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.message.MessageId;
 import io.waybill.flows.component.ExchangeMapper;
@@ -29,8 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.camel.Exchange;
 import org.apache.camel.InvalidPayloadException;
 import org.apache.camel.Processor;
@@ -46,9 +45,6 @@ final class HttpFlowRequest {
     private static final long MAX_BLOCKED_MS = 30_000;
 
     private static final String CONTENT_TYPE = "Content-Type";
-    private static final Pattern TEXT_TYPE =
-            Pattern.compile("(?i)(text/[^;]+|[^;]+[/+](json|xml)|application/x-www-form-urlencoded)\\s*(;.*)?");
-    private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([^\";\\s]+)\"?");
 
     private static final List<Class<? extends Throwable>> CALLERS_FAULTS = List.of(
             BadInputException.class,
@@ -118,7 +114,7 @@ final class HttpFlowRequest {
         Map<String, @Nullable Object> headers = RequestHeaders.of(request, pathVariables);
         Object body = body();
         if (contentType != null && body instanceof String) {
-            headers.put(CONTENT_TYPE, CHARSET.matcher(contentType).replaceAll(""));
+            headers.put(CONTENT_TYPE, TextBodies.withoutCharset(contentType));
         }
         Exchange exchange = door.endpoint.createExchange();
         exchange.getExchangeExtension().setFromRouteId(door.flow.id());
@@ -128,15 +124,10 @@ final class HttpFlowRequest {
     }
 
     private Object body() {
-        if (contentType == null) {
-            return Encodings.textOrBytes(request.body()) instanceof String ? text(null) : request.body();
+        if (!TextBodies.isText(contentType, request.body())) {
+            return request.body();
         }
-        Matcher stated = CHARSET.matcher(contentType);
-        return TEXT_TYPE.matcher(contentType).matches() ? text(stated.find() ? stated.group(1) : null) : request.body();
-    }
-
-    private String text(@Nullable String statedCharset) {
-        Charset charset = Encodings.of(request.body(), statedCharset);
+        Charset charset = Encodings.of(request.body(), TextBodies.charsetName(contentType));
         try {
             return Encodings.decode(request.body(), charset);
         } catch (CharacterCodingException e) {

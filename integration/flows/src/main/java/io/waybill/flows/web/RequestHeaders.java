@@ -2,6 +2,7 @@ package io.waybill.flows.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.waybill.core.message.JmsHeader;
 import io.waybill.flows.text.BadInputException;
 import io.waybill.flows.work.FlowMessage;
 import io.waybill.http.flow.FlowEndpoint;
@@ -29,8 +30,11 @@ final class RequestHeaders {
     /** The broker acts on these. Camel's other components take their orders from names with a dot. */
     private static final Pattern STEERING = Pattern.compile("(?i)JMS.*|_?AMQ_.*|Waybill.*|.*\\..*");
 
-    private static final List<String> CALLERS_TO_SET =
-            List.of(FlowMessage.GROUP, FlowMessage.GROUP_SEQUENCE, FlowMessage.CORRELATION_ID, FlowMessage.TYPE);
+    private static final List<String> CALLERS_TO_SET = List.of(
+            JmsHeader.GROUP.key(),
+            JmsHeader.GROUP_SEQUENCE.key(),
+            JmsHeader.CORRELATION_ID.key(),
+            JmsHeader.TYPE.key());
 
     private RequestHeaders() {}
 

@@ -1,9 +1,23 @@
 package io.waybill.flows.work;
 
+import static io.waybill.core.message.JmsHeader.CORRELATION_ID;
+import static io.waybill.core.message.JmsHeader.DEFAULT_PRIORITY;
+import static io.waybill.core.message.JmsHeader.DELIVERY_MODE;
+import static io.waybill.core.message.JmsHeader.DESTINATION;
+import static io.waybill.core.message.JmsHeader.EXPIRATION;
+import static io.waybill.core.message.JmsHeader.GROUP;
+import static io.waybill.core.message.JmsHeader.GROUP_SEQUENCE;
+import static io.waybill.core.message.JmsHeader.MAX_PRIORITY;
+import static io.waybill.core.message.JmsHeader.NON_PERSISTENT;
+import static io.waybill.core.message.JmsHeader.PERSISTENT;
+import static io.waybill.core.message.JmsHeader.PRIORITY;
+import static io.waybill.core.message.JmsHeader.REPLY_TO;
+import static io.waybill.core.message.JmsHeader.TYPE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.JmsHeader;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.message.Payload;
@@ -13,7 +27,9 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.DataFormatException;
 import org.jspecify.annotations.Nullable;
@@ -25,21 +41,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record FlowMessage(
         Map<String, @Nullable Object> headers, @Nullable Object body) {
-    public static final String DESTINATION = "JMSDestination";
-    public static final String GROUP = "JMSXGroupID";
-    public static final String GROUP_SEQUENCE = "JMSXGroupSeq";
-    public static final String CORRELATION_ID = "JMSCorrelationID";
-    public static final String TYPE = "JMSType";
-    public static final String DELIVERY_MODE = "JMSDeliveryMode";
-    public static final String EXPIRATION = "JMSExpiration";
-    public static final String NON_PERSISTENT = "NON_PERSISTENT";
-    public static final String PERSISTENT = "PERSISTENT";
     public static final int MAX_BODY_BYTES = 32 << 20;
 
-    private static final String REPLY_TO = "JMSReplyTo";
-    private static final String PRIORITY = "JMSPriority";
-    private static final int DEFAULT_PRIORITY = 4;
-    private static final int MAX_PRIORITY = 9;
     private static final int MAX_HEADER_CHARS = 8192;
 
     /** These steer Camel, so no sender may set them and no message carries them on. */
@@ -48,33 +51,27 @@ public record FlowMessage(
     /** A message that has waited for its time must not make its children wait again. */
     private static final Pattern SCHEDULE = Pattern.compile("AMQ_SCHEDULED_\\w+|scheduledJobId");
 
-    private static final Pattern STANDARD =
-            Pattern.compile("(?i)JMS(MessageID|Destination|Timestamp|Redelivered|CorrelationID|Type|ReplyTo"
-                    + "|Priority|DeliveryMode|Expiration|XGroupID|XGroupSeq|XUserID|XDeliveryCount)");
+    /** In lower case, since Camel's headers ignore case. */
+    private static final Set<String> STANDARD = Stream.of(JmsHeader.values())
+            .map(header -> header.key().toLowerCase(Locale.ROOT))
+            .collect(Collectors.toSet());
 
     /** {@code destination} is what the flow is told that it was sent to. */
     public static FlowMessage of(FlowDelivery taken, Destination destination) {
         Message message = taken.message();
         Map<String, @Nullable Object> headers = new LinkedHashMap<>(PropertyMap.decode(message.properties()));
         headers.keySet().removeIf(FlowMessage::isHidden);
-        Map<String, @Nullable Object> standard = new LinkedHashMap<>();
-        standard.put("JMSMessageID", message.id().toString());
-        standard.put(DESTINATION, destination.toString());
-        standard.put("JMSTimestamp", message.timestampMs());
-        standard.put("JMSXDeliveryCount", taken.deliveryCount());
-        standard.put("JMSRedelivered", taken.deliveryCount() > 1);
-        standard.put("JMSXUserID", message.userId());
-        standard.put(DELIVERY_MODE, message.persistent() ? PERSISTENT : NON_PERSISTENT);
-        standard.put(PRIORITY, message.priority());
-        standard.put(EXPIRATION, message.expiresAtMs());
-        standard.put(GROUP, message.group() == null || message.group().isBlank() ? null : message.group());
-        standard.put(GROUP_SEQUENCE, message.groupSequence() == 0 ? null : message.groupSequence());
-        standard.put(CORRELATION_ID, message.correlationId());
-        standard.put(TYPE, message.type());
-        standard.put(
-                REPLY_TO, message.replyTo() == null ? null : message.replyTo().toString());
-        standard.values().removeIf(Objects::isNull);
-        headers.putAll(standard);
+        for (JmsHeader header : JmsHeader.values()) {
+            Object value = switch (header) {
+                case DESTINATION -> destination.toString();
+                case GROUP -> message.group() == null || message.group().isBlank() ? null : message.group();
+                case GROUP_SEQUENCE -> message.groupSequence() == 0 ? null : message.groupSequence();
+                default -> header.of(message, taken.deliveryCount());
+            };
+            if (value != null) {
+                headers.put(header.key(), value);
+            }
+        }
         return new FlowMessage(headers, read(message.body()));
     }
 
@@ -135,7 +132,7 @@ public record FlowMessage(
     public boolean isSameAs(FlowMessage before) {
         return Objects.deepEquals(body, before.body)
                 && Stream.concat(headers.keySet().stream(), before.headers.keySet().stream())
-                        .filter(name -> !name.equals(DESTINATION) && !steersCamel(name))
+                        .filter(name -> !name.equals(DESTINATION.key()) && !steersCamel(name))
                         .allMatch(name -> Objects.deepEquals(headers.get(name), before.headers.get(name)));
     }
 
@@ -169,7 +166,7 @@ public record FlowMessage(
     private Map<String, @Nullable Object> properties() {
         Map<String, @Nullable Object> properties = new LinkedHashMap<>();
         headers.forEach((name, value) -> {
-            if (!steersCamel(name) && !STANDARD.matcher(name).matches()) {
+            if (!steersCamel(name) && !STANDARD.contains(name.toLowerCase(Locale.ROOT))) {
                 properties.put(name, value);
             }
         });
@@ -202,9 +199,9 @@ public record FlowMessage(
     /** A route that sets the group means its messages to be ordered, so one that it finds none for is an error. */
     private @Nullable String group() {
         String group = text(GROUP);
-        if (headers.containsKey(GROUP) && (group == null || group.isBlank())) {
+        if (headers.containsKey(GROUP.key()) && (group == null || group.isBlank())) {
             throw new BadInputException(
-                    "The message has no group: the flow sets " + GROUP + ", and found no value for it");
+                    "The message has no group: the flow sets " + GROUP.key() + ", and found no value for it");
         }
         return group;
     }
@@ -215,29 +212,29 @@ public record FlowMessage(
             case PERSISTENT, "2" -> true;
             case NON_PERSISTENT, "1" -> false;
             default ->
-                throw new BadInputException(
-                        DELIVERY_MODE + " must be " + PERSISTENT + " or " + NON_PERSISTENT + ", not '" + mode + "'");
+                throw new BadInputException(DELIVERY_MODE.key() + " must be " + PERSISTENT + " or " + NON_PERSISTENT
+                        + ", not '" + mode + "'");
         };
     }
 
-    private long number(String name, long least, long most, long fallback) {
-        String text = text(name);
+    private long number(JmsHeader header, long least, long most, long fallback) {
+        String text = text(header);
         try {
             long number = text == null ? fallback : Long.parseLong(text.strip());
             if (number >= least && number <= most) {
                 return number;
             }
         } catch (NumberFormatException e) {
-            throw new BadInputException(name + " must be a whole number, not '" + text + "'");
+            throw new BadInputException(header.key() + " must be a whole number, not '" + text + "'");
         }
-        throw new BadInputException(name + " must be from " + least + " to " + most + ", not " + text);
+        throw new BadInputException(header.key() + " must be from " + least + " to " + most + ", not " + text);
     }
 
-    private @Nullable String text(String name) {
-        Object value = headers.get(name);
+    private @Nullable String text(JmsHeader header) {
+        Object value = headers.get(header.key());
         String text = value == null ? "" : value.toString();
         if (text.length() > MAX_HEADER_CHARS) {
-            throw new BadInputException(name + " may have at most " + MAX_HEADER_CHARS + " characters");
+            throw new BadInputException(header.key() + " may have at most " + MAX_HEADER_CHARS + " characters");
         }
         return text.isEmpty() ? null : text;
     }

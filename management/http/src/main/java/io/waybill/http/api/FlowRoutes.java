@@ -4,6 +4,7 @@ import io.vertx.core.Future;
 import io.waybill.http.call.ApiCall;
 import io.waybill.http.call.HttpThreads;
 import io.waybill.http.call.JsonFields;
+import io.waybill.http.call.Problem;
 import io.waybill.http.flow.FlowStatus;
 import io.waybill.http.flow.Flows;
 import java.util.List;
@@ -28,12 +29,17 @@ final class FlowRoutes {
         return call.answer(view(flows.list().stream()
                 .filter(flow -> flow.id().equals(id))
                 .findFirst()
-                .orElseThrow(() -> Flows.noSuchFlow(id))));
+                .orElseThrow(() -> noSuchFlow(id))));
     }
 
     Future<Void> switchTo(ApiCall call, boolean running) {
-        return threads.onLoop(flows.switchTo(call.path().required("id"), running, call.who()))
-                .compose(done -> call.answerNoContent());
+        String id = call.path().required("id");
+        return threads.onLoop(flows.switchTo(id, running, call.who()))
+                .compose(found -> found ? call.answerNoContent() : Future.failedFuture(noSuchFlow(id)));
+    }
+
+    private static Problem noSuchFlow(String id) {
+        return new Problem(404, "There is no flow or mediation '" + id + "'.");
     }
 
     private static JsonFields view(FlowStatus flow) {

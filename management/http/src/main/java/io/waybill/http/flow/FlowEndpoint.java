@@ -32,6 +32,6 @@ public interface FlowEndpoint {
         return Set.of();
     }
 
-    /** Completes once all that the flow sent is stored, or fails with what {@link Problem#answer} takes. */
+    /** Completes once all that the flow sent is stored, or fails with the problem to answer with. */
     CompletableFuture<Response> call(Request request);
 }

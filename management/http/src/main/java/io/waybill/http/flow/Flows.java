@@ -1,6 +1,5 @@
 package io.waybill.http.flow;
 
-import io.waybill.http.call.Problem;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +17,8 @@ public interface Flows extends AutoCloseable {
         }
 
         @Override
-        public CompletableFuture<Void> switchTo(String id, boolean running, String operator) {
-            return CompletableFuture.failedFuture(noSuchFlow(id));
+        public CompletableFuture<Boolean> switchTo(String id, boolean running, String operator) {
+            return CompletableFuture.completedFuture(false);
         }
 
         @Override
@@ -34,8 +33,8 @@ public interface Flows extends AutoCloseable {
     /** In order of id. */
     List<FlowStatus> list();
 
-    /** Completes once it has started or stopped, or fails with a {@link Problem}. */
-    CompletableFuture<Void> switchTo(String id, boolean running, String operator);
+    /** Completes once it has started or stopped, with false if there is no such flow. */
+    CompletableFuture<Boolean> switchTo(String id, boolean running, String operator);
 
     /** What answers requests for this path, as it was sent, if any flow does. */
     @Nullable
@@ -43,8 +42,4 @@ public interface Flows extends AutoCloseable {
 
     @Override
     void close();
-
-    static Problem noSuchFlow(String id) {
-        return new Problem(404, "There is no flow or mediation '" + id + "'.");
-    }
 }

@@ -3,8 +3,7 @@ package io.waybill.http.messaging;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
+import io.waybill.body.TextBodies;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -91,8 +90,6 @@ final class ClassicForm {
         if (field != null) {
             return Payload.textBody(field.getBytes(UTF_8));
         }
-        return ByteBufUtil.isText(Unpooled.wrappedBuffer(content), UTF_8)
-                ? Payload.textBody(content)
-                : new Body(Body.Kind.BYTES, false, content);
+        return TextBodies.isUtf8(content) ? Payload.textBody(content) : new Body(Body.Kind.BYTES, false, content);
     }
 }

@@ -2,15 +2,15 @@ package io.waybill.http.messaging;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;
+import io.waybill.body.TextBodies;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.JmsHeader;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.message.Payload;
@@ -26,8 +26,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,23 +37,17 @@ final class HttpMessageReader {
     private static final String PROPERTIES = "Waybill-Properties";
     private static final String IDEMPOTENCY_KEY = "Idempotency-Key";
     static final List<String> JMS_HEADERS = List.of(
-            "JMSXGroupID",
-            "JMSXGroupSeq",
-            "JMSCorrelationID",
-            "JMSType",
-            "JMSReplyTo",
-            "JMSPriority",
-            "JMSDeliveryMode",
+            JmsHeader.GROUP.key(),
+            JmsHeader.GROUP_SEQUENCE.key(),
+            JmsHeader.CORRELATION_ID.key(),
+            JmsHeader.TYPE.key(),
+            JmsHeader.REPLY_TO.key(),
+            JmsHeader.PRIORITY.key(),
+            JmsHeader.DELIVERY_MODE.key(),
             "JMSTimeToLive");
 
-    private static final int DEFAULT_PRIORITY = 4;
-    private static final int MAX_PRIORITY = 9;
     private static final int MAX_KEY_CHARS = 256;
     private static final long MAX_TIME_TO_LIVE_MS = Duration.ofDays(100 * 365).toMillis();
-
-    private static final Pattern TEXT_TYPE = Pattern.compile(
-            "(text/[^;]+|[^;]+[/+](json|xml)|application/x-www-form-urlencoded)\\s*(;.*)?", Pattern.CASE_INSENSITIVE);
-    private static final Pattern CHARSET = Pattern.compile(";\\s*charset=\"?([^\";\\s]+)", Pattern.CASE_INSENSITIVE);
 
     private final RequestParameters headers;
     private final Map<String, Object> properties = new LinkedHashMap<>();
@@ -87,7 +79,7 @@ final class HttpMessageReader {
         MessageId id = key == null ? freshId : MessageId.forKey(user, destination, key);
         Body body =
                 charset == null ? new Body(Body.Kind.BYTES, false, content) : Payload.textBody(utf8(content, charset));
-        return message(id, destination, headers, DEFAULT_PRIORITY, properties, body);
+        return message(id, destination, headers, JmsHeader.DEFAULT_PRIORITY, properties, body);
     }
 
     /** Of the headers it reads those in {@link #JMS_HEADERS}. */
@@ -100,19 +92,19 @@ final class HttpMessageReader {
             Body body) {
         long nowMs = System.currentTimeMillis();
         long timeToLiveMs = headers.number("JMSTimeToLive", 0, MAX_TIME_TO_LIVE_MS, 0);
-        Destination replyTo = headers.destination("JMSReplyTo");
+        Destination replyTo = headers.destination(JmsHeader.REPLY_TO.key());
         return new Message(
                 id,
                 readableByJms(destination),
-                !headers.is("JMSDeliveryMode", "NON_PERSISTENT", "PERSISTENT"),
-                headers.smallNumber("JMSPriority", 0, MAX_PRIORITY, defaultPriority),
+                !headers.is(JmsHeader.DELIVERY_MODE.key(), JmsHeader.NON_PERSISTENT, JmsHeader.PERSISTENT),
+                headers.smallNumber(JmsHeader.PRIORITY.key(), 0, JmsHeader.MAX_PRIORITY, defaultPriority),
                 nowMs,
                 timeToLiveMs == 0 ? 0 : nowMs + timeToLiveMs,
-                headers.text("JMSXGroupID"),
-                headers.smallNumber("JMSXGroupSeq", -1, Integer.MAX_VALUE, 0),
-                headers.text("JMSCorrelationID"),
+                headers.text(JmsHeader.GROUP.key()),
+                headers.smallNumber(JmsHeader.GROUP_SEQUENCE.key(), -1, Integer.MAX_VALUE, 0),
+                headers.text(JmsHeader.CORRELATION_ID.key()),
                 replyTo == null ? null : readableByJms(replyTo),
-                headers.text("JMSType"),
+                headers.text(JmsHeader.TYPE.key()),
                 null,
                 properties.isEmpty() ? Message.NO_BYTES : PropertyMap.encode(properties),
                 Message.NO_BYTES,
@@ -175,19 +167,19 @@ final class HttpMessageReader {
     }
 
     private static @Nullable Charset charsetOf(@Nullable String contentType) {
-        if (contentType == null || !TEXT_TYPE.matcher(contentType).matches()) {
+        if (contentType == null || !TextBodies.isTextType(contentType)) {
             return null;
         }
-        Matcher named = CHARSET.matcher(contentType);
+        String named = TextBodies.charsetName(contentType);
         try {
-            return named.find() ? Charset.forName(named.group(1)) : UTF_8;
+            return named == null ? UTF_8 : Charset.forName(named);
         } catch (IllegalArgumentException e) {
-            throw new Problem(415, "The charset '" + named.group(1) + "' is not known.");
+            throw new Problem(415, "The charset '" + named + "' is not known.");
         }
     }
 
     private static byte[] utf8(byte[] content, Charset charset) {
-        if (charset.equals(UTF_8) && ByteBufUtil.isText(Unpooled.wrappedBuffer(content), UTF_8)) {
+        if (charset.equals(UTF_8) && TextBodies.isUtf8(content)) {
             return content;
         }
         try {

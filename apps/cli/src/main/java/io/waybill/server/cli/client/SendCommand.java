@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.waybill.body.TextBodies;
 import io.waybill.core.message.Destination;
 import io.waybill.server.cli.api.ApiClient;
 import io.waybill.server.cli.api.ApiException;
@@ -13,8 +14,6 @@ import io.waybill.server.cli.text.Amounts;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -86,7 +85,9 @@ final class SendCommand extends ClientCommand {
             }
             request.put(IDEMPOTENCY_KEY, key);
         }
-        request.put("Content-Type", isText(body) ? "text/plain; charset=utf-8" : "application/octet-stream");
+        request.put(
+                "Content-Type",
+                TextBodies.isText(null, body) ? "text/plain; charset=utf-8" : "application/octet-stream");
         request.put("Waybill-Properties", asHeaderValue(properties));
         return request;
     }
@@ -98,13 +99,5 @@ final class SendCommand extends ClientCommand {
                 .with(JsonWriteFeature.ESCAPE_NON_ASCII)
                 .writeValueAsString(properties)
                 .replace("\u007f", "\\u007f");
-    }
-
-    private static boolean isText(byte[] body) {
-        try {
-            return UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).chars().noneMatch(unit -> unit == 0);
-        } catch (CharacterCodingException notUtf8) {
-            return false;
-        }
     }
 }

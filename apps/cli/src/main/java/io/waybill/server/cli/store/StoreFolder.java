@@ -25,8 +25,6 @@ import java.util.UUID;
 /** A data folder that has been examined. No broker can start on it until this is closed, and nothing in it changes. */
 public final class StoreFolder implements Closeable {
 
-    private static final String FLOWS = "flows";
-
     private final Path path;
     private final Closeable lock;
     private final ScratchMemory scratch = temporaryMemory();
@@ -70,11 +68,6 @@ public final class StoreFolder implements Closeable {
             examination.saveTo(target);
             for (Map.Entry<String, Long> sound : history.soundBytes().entrySet()) {
                 copy(TRACE + "/" + sound.getKey(), sound.getValue(), target);
-            }
-            if (Files.isDirectory(path.resolve(FLOWS))) {
-                for (String name : LocalDisk.forReading(path.resolve(FLOWS)).list()) {
-                    copy(FLOWS + "/" + name, Long.MAX_VALUE, target);
-                }
             }
             byte[] json = (ReportJson.of(report()).toPrettyString() + "\n").getBytes(UTF_8);
             target.copy(DataFolder.SALVAGE_REPORT, new ByteArrayInputStream(json), json.length);

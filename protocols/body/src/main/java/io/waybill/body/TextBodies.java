@@ -1,0 +1,61 @@
+package io.waybill.body;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CoderResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether content from outside becomes a text message or a bytes message. */
+public final class TextBodies {
+
+    private static final Pattern TEXT_TYPE =
+            Pattern.compile("(?i)(text/[^;]+|[^;]+[/+](json|xml)|application/x-www-form-urlencoded)\\s*(;.*)?");
+    private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([^\";\\s]+)\"?");
+    private static final int PIECE_CHARS = 4096;
+
+    private TextBodies() {}
+
+    /** The media type decides. Content without one is text if it is UTF-8 with no NUL. */
+    public static boolean isText(@Nullable String contentType, byte[] content) {
+        if (contentType != null) {
+            return isTextType(contentType);
+        }
+        for (byte each : content) {
+            if (each == 0) {
+                return false;
+            }
+        }
+        return isUtf8(content);
+    }
+
+    public static boolean isTextType(String contentType) {
+        return TEXT_TYPE.matcher(contentType).matches();
+    }
+
+    /** Decodes in pieces, so that a large body is not held twice. */
+    public static boolean isUtf8(byte[] content) {
+        CharsetDecoder decoder = UTF_8.newDecoder();
+        ByteBuffer rest = ByteBuffer.wrap(content);
+        CharBuffer piece = CharBuffer.allocate(Math.min(content.length, PIECE_CHARS));
+        CoderResult result;
+        do {
+            result = decoder.decode(rest, piece.clear(), true);
+        } while (result.isOverflow() && piece.position() > 0);
+        return result.isUnderflow();
+    }
+
+    /** The name in the type's {@code charset} parameter, if it has one. */
+    public static @Nullable String charsetName(@Nullable String contentType) {
+        Matcher named = CHARSET.matcher(contentType == null ? "" : contentType);
+        return named.find() ? named.group(1) : null;
+    }
+
+    public static String withoutCharset(String contentType) {
+        return CHARSET.matcher(contentType).replaceAll("");
+    }
+}
