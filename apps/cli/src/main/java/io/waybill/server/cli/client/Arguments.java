@@ -1,6 +1,7 @@
 package io.waybill.server.cli.client;
 
 import io.waybill.core.message.Destination;
+import io.waybill.core.text.Units;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
@@ -109,23 +110,17 @@ final class Arguments {
 
     static final class Span implements ITypeConverter<Duration> {
 
-        private static final Pattern FORM = Pattern.compile("(\\d{1,9})(ms|s|m|h|d)");
+        /** A longer one would overflow when it is added to a time. */
+        private static final long MAX_MS = Duration.ofDays(999_999_999).toMillis();
 
         @Override
         public Duration convert(String text) {
-            Matcher span = FORM.matcher(text);
-            if (!span.matches()) {
+            long ms = Units.parseMillis(text).orElse(Long.MAX_VALUE);
+            if (ms > MAX_MS) {
                 throw new TypeConversionException(
                         "'" + text + "' is not a whole number with ms, s, m, h or d, such as 5s");
             }
-            long count = Long.parseLong(span.group(1));
-            return switch (span.group(2)) {
-                case "ms" -> Duration.ofMillis(count);
-                case "s" -> Duration.ofSeconds(count);
-                case "m" -> Duration.ofMinutes(count);
-                case "h" -> Duration.ofHours(count);
-                default -> Duration.ofDays(count);
-            };
+            return Duration.ofMillis(ms);
         }
     }
 
@@ -134,7 +129,7 @@ final class Arguments {
 
         @Override
         public Instant convert(String text) {
-            if (Span.FORM.matcher(text).matches()) {
+            if (Units.parseMillis(text).isPresent()) {
                 return Instant.now().minus(new Span().convert(text)).truncatedTo(ChronoUnit.MILLIS);
             }
             try {

@@ -1,5 +1,6 @@
 package io.waybill.server.cli.client;
 
+import io.waybill.core.text.Units;
 import io.waybill.server.cli.api.ApiClient;
 import io.waybill.server.cli.api.ApiException;
 import io.waybill.server.cli.api.ApiPath;
@@ -57,8 +58,8 @@ public final class BackupCommand extends ClientCommand {
                     ExitCode.SOFTWARE);
         }
         List<String> lines = new ArrayList<>(ReportText.of(report));
-        lines.add(
-                "Copied " + Amounts.messages(report.messages()) + " (" + Amounts.size(bytes) + ") to " + folder + ".");
+        lines.add("Copied " + Amounts.messages(report.messages()) + " (" + Units.shortSize(bytes) + ") to " + folder
+                + ".");
         show(ReportJson.of(report).put("bytes", bytes), json -> lines);
         return report.damage.count() == 0
                 ? ExitCode.OK

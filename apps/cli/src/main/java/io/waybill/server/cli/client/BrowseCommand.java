@@ -2,6 +2,7 @@ package io.waybill.server.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.core.message.Destination;
+import io.waybill.core.text.Units;
 import io.waybill.server.cli.api.ApiClient;
 import io.waybill.server.cli.api.ApiException;
 import io.waybill.server.cli.api.ApiPath;
@@ -72,6 +73,6 @@ final class BrowseCommand extends ClientCommand {
             return body.path("text").asText() + (body.path("truncated").asBoolean() ? "..." : "");
         }
         return "(" + body.path("type").asText() + ", "
-                + Amounts.size(body.path("size").asLong()) + ")";
+                + Units.shortSize(body.path("size").asLong()) + ")";
     }
 }

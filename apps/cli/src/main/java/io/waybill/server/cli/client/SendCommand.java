@@ -7,10 +7,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.waybill.body.TextBodies;
 import io.waybill.core.message.Destination;
+import io.waybill.core.text.Units;
 import io.waybill.server.cli.api.ApiClient;
 import io.waybill.server.cli.api.ApiException;
 import io.waybill.server.cli.api.ApiPath;
-import io.waybill.server.cli.text.Amounts;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -64,7 +64,7 @@ final class SendCommand extends ClientCommand {
         try (InputStream input = source.equals("-") ? System.in : new FileInputStream(source.substring(1))) {
             byte[] body = input.readNBytes(MAX_BODY_BYTES + 1);
             if (body.length > MAX_BODY_BYTES) {
-                throw badUsage("The body is larger than " + Amounts.size(MAX_BODY_BYTES));
+                throw badUsage("The body is larger than " + Units.shortSize(MAX_BODY_BYTES));
             }
             return body;
         } catch (IOException e) {

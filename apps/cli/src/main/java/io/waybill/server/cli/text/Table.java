@@ -2,6 +2,7 @@ package io.waybill.server.cli.text;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.core.text.OneLine;
+import io.waybill.core.text.Units;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -38,7 +39,7 @@ public final class Table {
     }
 
     public Table size(String heading, String field) {
-        return number(heading, row -> Amounts.size(row.path(field).asLong()));
+        return number(heading, row -> Units.shortSize(row.path(field).asLong()));
     }
 
     /** How long ago the field's time was. */
