@@ -15,12 +15,16 @@ import io.waybill.e2e.fixture.LinkProxy;
 import io.waybill.e2e.fixture.TextReceiver;
 import io.waybill.e2e.fixture.TextSender;
 import io.waybill.e2e.fixture.Timeouts;
+import io.waybill.e2e.fixture.WaybillOnly;
 import io.waybill.e2e.fixture.WithEveryClient;
+import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Session;
 import jakarta.jms.TransactionRolledBackException;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -130,6 +134,17 @@ class FailoverIT extends EndToEnd {
     }
 
     @Test
+    void aMessageOfTheOldSocketIsShownUntilTheClientClearsItsBufferButCannotBeCommitted() throws Exception {
+        showTheSecondMessageFromTheOldSocket("a", "b", "c");
+    }
+
+    @Test
+    @WaybillOnly("With nothing else in its buffer the client tries the commit, and Classic confirms it")
+    void theLastMessageOfTheOldSocketCannotBeCommittedEither() throws Exception {
+        showTheSecondMessageFromTheOldSocket("a", "b");
+    }
+
+    @Test
     void theFirstCommitAfterAReconnectFailsIfMessagesWerePrefetched() throws Exception {
         sender(queue).send("a", "b");
         TextReceiver receiver = failoverClient().transacted().consume(queue);
@@ -198,6 +213,45 @@ class FailoverIT extends EndToEnd {
         link.restore();
 
         subscriber.expect("a", "b");
+    }
+
+    private void showTheSecondMessageFromTheOldSocket(String... group) throws Exception {
+        JmsClient earlierSession = failoverClient().connect();
+        TextReceiver receiver =
+                earlierSession.newSession(Session.SESSION_TRANSACTED).consume(queue);
+        sender(queue).sendInGroup("g", group);
+        receiver.awaitPrefetched(group.length);
+        receiver.expect(group[0]);
+        // One thread clears a connection's buffers, session by session, and it waits for a busy listener.
+        CompletableFuture<Void> listenerMayReturn = keepAListenerBusy(earlierSession);
+
+        link.refuseReconnects();
+        link.cut();
+        TextReceiver successor = client().transacted().consume(queue);
+        successor.awaitPrefetched(group.length);
+        link.restore();
+        receiver.client().roundTrip();
+        assertThatThrownBy(receiver::commit).isInstanceOf(TransactionRolledBackException.class);
+
+        assertThat(redelivered(receiver.expect(group[1]))).isFalse();
+        listenerMayReturn.complete(null);
+        receiver.awaitPrefetched(0);
+        assertThatThrownBy(receiver::commit).isInstanceOf(TransactionRolledBackException.class);
+        successor.expect(group);
+        successor.commit();
+    }
+
+    private CompletableFuture<Void> keepAListenerBusy(JmsClient session) throws JMSException {
+        AtomicBoolean busy = new AtomicBoolean();
+        CompletableFuture<Void> mayReturn = new CompletableFuture<>();
+        closeAfterTest(() -> mayReturn.complete(null));
+        session.consume(topic).jms().setMessageListener(message -> {
+            busy.set(true);
+            mayReturn.join();
+        });
+        sender(topic).send("work");
+        await("the listener to be busy").untilTrue(busy);
+        return mayReturn;
     }
 
     private ClientBuilder failoverClient() {

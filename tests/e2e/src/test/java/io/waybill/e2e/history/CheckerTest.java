@@ -159,6 +159,45 @@ class CheckerTest {
     }
 
     @Test
+    void aCutConsumerMaySeeTheNextMessageInItsBufferInWorkThatTakesNoEffect() {
+        confirm(1, 2);
+        rollBack(receive(tx("a"), NEW, 1));
+        cut("a");
+        rollBack(receive(tx("a"), NEW, 2));
+        commit(receive(tx("b"), MARKED, 1, 2));
+        expect();
+    }
+
+    @Test
+    void theNextMessageInABufferIsOutOfOrderIfItsWorkTakesEffect() {
+        confirm(1, 2);
+        rollBack(receive(tx("a"), NEW, 1));
+        cut("a");
+        commit(receive(tx("a"), NEW, 2));
+        commit(receive(tx("b"), MARKED, 1));
+        expect(Kind.OUT_OF_ORDER);
+    }
+
+    @Test
+    void theNextMessageInABufferIsOutOfOrderIfItsLinkDidNotBreak() {
+        confirm(1, 2);
+        rollBack(receive(tx("a"), NEW, 1));
+        cut("bystander");
+        rollBack(receive(tx("a"), NEW, 2));
+        commit(receive(tx("b"), MARKED, 1, 2));
+        expect(Kind.OUT_OF_ORDER);
+    }
+
+    @Test
+    void aMessageInABufferIsOutOfOrderIfNobodyHasSeenItsPredecessor() {
+        confirm(1, 2);
+        cut("a");
+        rollBack(receive(tx("a"), NEW, 2));
+        commit(receive(tx("b"), MARKED, 1, 2));
+        expect(Kind.OUT_OF_ORDER);
+    }
+
+    @Test
     void ungroupedMessagesHaveNoOrder() {
         source = UNGROUPED;
         confirm(1, 2);

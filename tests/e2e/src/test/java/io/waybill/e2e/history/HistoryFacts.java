@@ -63,8 +63,11 @@ final class HistoryFacts {
     }
 
     boolean mayBeProcessed(QueuedCopy copy) {
-        return deliveriesOf(copy).stream()
-                .anyMatch(each -> each.work().mayHaveTakenEffect() && !isRefuted(each.work()));
+        return deliveriesOf(copy).stream().anyMatch(each -> mayHaveTakenEffect(each.work()));
+    }
+
+    boolean mayHaveTakenEffect(UnitOfWork work) {
+        return work.mayHaveTakenEffect() && !isRefuted(work);
     }
 
     /**

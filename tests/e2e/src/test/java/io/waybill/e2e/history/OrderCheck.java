@@ -54,22 +54,28 @@ record OrderCheck(HistoryFacts facts, ViolationCollector findings) {
     }
 
     private String effectOf(SeenDelivery delivery) {
-        UnitOfWork work = delivery.work();
-        return work.mayHaveTakenEffect() && !facts.isRefuted(work) ? "" : ", in work that took no effect";
+        return facts.mayHaveTakenEffect(delivery.work()) ? "" : ", in work that took no effect";
     }
 
     private boolean overtakes(SeenDelivery delivery, QueuedCopy earlier) {
         boolean inTheSameHands = earlier.source().policy() != Policy.STRICT
                 && facts.deliveriesOf(earlier).stream()
                         .anyMatch(each -> each.work() == delivery.work() && each.atUs() < delivery.atUs());
-        return acknowledgedUs(earlier) > delivery.atUs() && !inTheSameHands;
+        return acknowledgedUs(earlier) > delivery.atUs() && !inTheSameHands && !isLeftInTheBuffer(delivery, earlier);
+    }
+
+    /** The client clears its buffer some time after its link broke. Until then it goes on from where it was. */
+    private boolean isLeftInTheBuffer(SeenDelivery delivery, QueuedCopy earlier) {
+        return facts.mayBeStale(delivery, delivery.atUs())
+                && !facts.mayHaveTakenEffect(delivery.work())
+                && facts.deliveriesOf(earlier).stream().anyMatch(each -> each.atUs() < delivery.atUs());
     }
 
     /** The first time that may have settled it. A message that nothing settled is another check's finding. */
     private long acknowledgedUs(QueuedCopy copy) {
         return facts.deliveriesOf(copy).stream()
                 .map(SeenDelivery::work)
-                .filter(work -> work.mayHaveTakenEffect() && !facts.isRefuted(work))
+                .filter(facts::mayHaveTakenEffect)
                 .mapToLong(work -> work.askedUs)
                 .min()
                 .orElse(0);
