@@ -35,6 +35,13 @@
       <artifactId>netty-handler</artifactId>
     </dependency>
 
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-transport</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
     <!-- ActiveMQ's own codec is the reference that ours is tested against. -->
     <dependency>
       <groupId>org.apache.activemq</groupId>

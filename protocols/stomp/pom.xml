@@ -42,5 +42,18 @@
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-http</artifactId>
     </dependency>
+
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-transport</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-selector</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

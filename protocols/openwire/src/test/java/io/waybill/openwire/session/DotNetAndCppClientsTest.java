@@ -11,6 +11,7 @@ import io.waybill.core.policy.LimitPolicy;
 import io.waybill.core.policy.Ordering;
 import io.waybill.core.policy.RetryPolicy;
 import io.waybill.core.policy.RoutePolicy;
+import io.waybill.transport.MemoryBroker;
 import java.io.IOException;
 import java.util.List;
 import org.apache.activemq.command.MessageAck;
@@ -46,7 +47,7 @@ class DotNetAndCppClientsTest {
             UNLIMITED,
             UNLIMITED);
 
-    private final MemoryBroker broker = new MemoryBroker(
+    private final MemoryBroker broker = OpenWireBroker.start(
             queue -> queue.name().equals(STRICT) ? PARKS_AT_THE_FIRST_FAILURE : DestinationPolicy.DEFAULT);
     private final ScriptedClient client;
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
 import io.waybill.openwire.transport.RawClient;
+import io.waybill.transport.MemoryBroker;
 import jakarta.jms.TransactionRolledBackException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -40,7 +41,7 @@ class FailoverQuirksTest {
     private static final ConnectionId CONNECTION = new ConnectionId("c");
     private static final ConsumerId CONSUMER = new ConsumerId(new SessionId(CONNECTION, -1), 1);
 
-    private final MemoryBroker broker = new MemoryBroker();
+    private final MemoryBroker broker = OpenWireBroker.start();
     private RawClient client;
     private int lastCommandId;
 

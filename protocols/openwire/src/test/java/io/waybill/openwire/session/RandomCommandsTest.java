@@ -17,6 +17,7 @@ import io.waybill.core.policy.RoutePolicy;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
 import io.waybill.openwire.transport.RawClient;
+import io.waybill.transport.MemoryBroker;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketException;
@@ -82,7 +83,7 @@ class RandomCommandsTest {
     @MethodSource("seeds")
     void everyCommandIsAnsweredAndNoneStopsTheBroker(int seed) throws IOException {
         Random random = new Random(seed);
-        try (var broker = new MemoryBroker(RandomCommandsTest::policy);
+        try (var broker = OpenWireBroker.start(RandomCommandsTest::policy);
                 var first = new Peer(broker, "a", random);
                 var second = new Peer(broker, "b", random)) {
             for (int step = 0; step < STEPS; step++) {

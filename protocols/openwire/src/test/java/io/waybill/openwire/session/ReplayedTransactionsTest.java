@@ -7,6 +7,7 @@ import static org.apache.activemq.command.TransactionInfo.PREPARE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.core.record.Change;
+import io.waybill.transport.MemoryBroker;
 import java.io.IOException;
 import org.apache.activemq.command.MessageDispatch;
 import org.apache.activemq.command.TransactionId;
@@ -20,7 +21,7 @@ class ReplayedTransactionsTest {
     private static final int WORKER = 1;
     private static final int OTHER_SESSION = 2;
 
-    private final MemoryBroker broker = new MemoryBroker();
+    private final MemoryBroker broker = OpenWireBroker.start();
     private final ScriptedClient client = new ScriptedClient(broker.address(), 12, "worker");
     private final MessageDispatch order;
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.waybill.core.message.Destination;
+import io.waybill.transport.MemoryBroker;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
@@ -28,7 +29,7 @@ class StockClientTest {
 
     private static final ActiveMQQueue QUEUE = new ActiveMQQueue("orders");
 
-    private final MemoryBroker broker = new MemoryBroker();
+    private final MemoryBroker broker = OpenWireBroker.start();
     private final List<ActiveMQConnection> connections = new ArrayList<>();
 
     @AfterEach

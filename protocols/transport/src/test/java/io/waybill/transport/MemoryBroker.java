@@ -1,13 +1,13 @@
-package io.waybill.openwire.session;
-
-import static org.junit.jupiter.api.Assertions.fail;
+package io.waybill.transport;
 
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.waybill.core.engine.AdvisoryFormat;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.EngineSettings;
 import io.waybill.core.engine.Refusal;
@@ -15,18 +15,14 @@ import io.waybill.core.engine.Requester;
 import io.waybill.core.engine.Selection;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.BrokerLimits;
-import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.Policies;
 import io.waybill.core.port.Clock;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.port.SegmentStore;
-import io.waybill.core.port.Selector;
+import io.waybill.core.port.Selectors;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Snapshot;
-import io.waybill.openwire.OpenWireProtocol;
-import io.waybill.openwire.codec.OpenWireAdvisories;
-import io.waybill.security.Security;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -37,13 +33,15 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** The real engine behind a real socket, with a log that stays in memory. */
-final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseable {
+public final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseable {
 
     private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
     private final EventLoop loop = group.next();
@@ -53,30 +51,25 @@ final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseabl
     private final Engine engine;
     private final InetSocketAddress address;
 
-    MemoryBroker() {
-        this(destination -> DestinationPolicy.DEFAULT);
-    }
-
-    MemoryBroker(Policies policies) {
+    /** The protocol is made from the engine and the executor of its thread. */
+    public MemoryBroker(
+            Policies policies,
+            Selectors selectors,
+            AdvisoryFormat advisories,
+            BiFunction<Engine, Executor, ChannelHandler> protocol) {
         var settings = new EngineSettings(
                 "test",
                 "test-id",
                 policies,
                 new BrokerLimits(64 << 20, Long.MAX_VALUE),
                 warning -> {},
-                MemoryBroker::byType,
-                new OpenWireAdvisories());
+                selectors,
+                advisories);
         engine = Engine.start(settings, new BrokerState(ByteBuffer::allocate), this, this, this);
-        var protocol = new OpenWireProtocol(
-                engine,
-                this::onEngineThread,
-                Security.NONE,
-                wire -> fail("no bridge is expected"),
-                new OpenWireProtocol.Settings("test", "test-id", OpenWireProtocol.DEFAULT_MAX_FRAME_BYTES, false));
         address = (InetSocketAddress) new ServerBootstrap()
                 .group(group)
                 .channel(NioServerSocketChannel.class)
-                .childHandler(protocol)
+                .childHandler(protocol.apply(engine, this::onEngineThread))
                 .bind(InetAddress.getLoopbackAddress(), 0)
                 .syncUninterruptibly()
                 .channel()
@@ -84,30 +77,22 @@ final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseabl
         var unused = loop.scheduleWithFixedDelay(() -> run(() -> {}), 0, 5, TimeUnit.MILLISECONDS);
     }
 
-    /** A selector here is a message type, and "bad" is one that does not parse. */
-    private static Selector byType(String type) {
-        if (type.equals("bad")) {
-            throw new IllegalArgumentException("not a type");
-        }
-        return (message, redeliveries) -> type.equals(message.type());
-    }
-
-    InetSocketAddress address() {
+    public InetSocketAddress address() {
         return address;
     }
 
     /** Sets the clock forward to the next time that is this many minutes past an hour. */
-    void skipToMinute(int minute) {
+    public void skipToMinute(int minute) {
         skippedMs.addAndGet(
                 Math.floorMod(TimeUnit.MINUTES.toMillis(minute) - wallMs(), TimeUnit.HOURS.toMillis(1)) + 1);
     }
 
-    List<LogRecord> records() {
+    public List<LogRecord> records() {
         return List.copyOf(records.values());
     }
 
     /** Returns how many dead letters were moved. */
-    long redrive(Destination deadLetterQueue) {
+    public long redrive(Destination deadLetterQueue) {
         var moved = new CompletableFuture<Long>();
         onEngineThread(() -> {
             try {
