@@ -33,10 +33,10 @@ public final class EmbeddedBroker implements AutoCloseable {
         this.broker = broker;
     }
 
-    public static EmbeddedBroker start(EmbeddedOptions recipe) throws ConfigException, StartException {
-        EmbeddedOptions.Configured configured = recipe.configure();
+    public static EmbeddedBroker start(EmbeddedOptions options) throws ConfigException, StartException {
+        EmbeddedOptions.Configured configured = options.configure();
         BrokerConfig config = configured.config();
-        config.warnings().stream().filter(warning -> !recipe.refutes(warning)).forEach(LOG::warn);
+        config.warnings().stream().filter(warning -> !options.refutes(warning)).forEach(LOG::warn);
 
         if (config.cluster() != null) {
             throw new StartException("an embedded broker cannot be a node of a cluster; use waybill serve");
@@ -45,10 +45,10 @@ public final class EmbeddedBroker implements AutoCloseable {
         // Nobody can be looking for HTTP on a free port before asking which it is.
         Broker broker = Broker.start(
                 config,
-                () -> volume(recipe, config.dataDirectory()),
+                () -> volume(options, config.dataDirectory()),
                 config.http().port() != 0,
                 peer -> configured.shared() || LocalSockets.has(peer));
-        EmbeddedBroker started = new EmbeddedBroker(Objects.requireNonNullElse(recipe.name(), config.name()), broker);
+        EmbeddedBroker started = new EmbeddedBroker(Objects.requireNonNullElse(options.name(), config.name()), broker);
         BrokerRegistry.add(started);
         var unused = broker.stopped().thenAccept(failure -> {
             BrokerRegistry.remove(started);
@@ -57,11 +57,11 @@ public final class EmbeddedBroker implements AutoCloseable {
         return started;
     }
 
-    private static Volume volume(EmbeddedOptions recipe, Path data) throws IOException {
-        if (recipe.folder() == null) {
+    private static Volume volume(EmbeddedOptions options, Path data) throws IOException {
+        if (options.folder() == null) {
             return new MemoryVolume(data);
         }
-        if (recipe.emptyFirst()) {
+        if (options.emptyFirst()) {
             FolderDeletion.delete(data);
         }
         return new DataFolder(data);

@@ -1,11 +1,11 @@
 package io.waybill.flows;
 
-import io.waybill.flows.mediation.MediationResult;
 import io.waybill.flows.mediation.MediationRunner;
+import io.waybill.flows.mediation.MediationStep;
 import io.waybill.flows.route.LoadedRoute;
-import io.waybill.flows.work.ExceptionChain;
-import io.waybill.flows.work.Flow;
-import io.waybill.flows.work.FlowConsumer;
+import io.waybill.flows.session.ExceptionChain;
+import io.waybill.flows.session.Flow;
+import io.waybill.flows.session.FlowConsumer;
 import io.waybill.http.flow.FlowStatus;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,8 +27,8 @@ final class FlowController {
 
     private volatile @Nullable LoadedRoute route;
     private volatile FlowStatus.State state = FlowStatus.State.STOPPED;
-    private @Nullable MediationResult handler;
-    private @Nullable FlowConsumer mediator;
+    private @Nullable MediationStep handler;
+    private @Nullable FlowConsumer runner;
 
     FlowController(Flow flow, @Nullable List<String> attachedTo) {
         this.flow = flow;
@@ -39,7 +39,7 @@ final class FlowController {
         route = loaded;
     }
 
-    void use(MediationResult java) {
+    void use(MediationStep java) {
         handler = java;
     }
 
@@ -83,8 +83,8 @@ final class FlowController {
                 loaded.start();
             }
             if (isMediation()) {
-                mediator = FlowConsumer.start(
-                        flow, new MediationRunner(flow, loaded != null ? loaded.asVerdict() : requireHandler()));
+                runner = FlowConsumer.start(
+                        flow, new MediationRunner(flow, loaded != null ? loaded.asStep() : requireHandler()));
             }
             state = FlowStatus.State.RUNNING;
             return Optional.empty();
@@ -98,7 +98,7 @@ final class FlowController {
         }
     }
 
-    private MediationResult requireHandler() {
+    private MediationStep requireHandler() {
         if (handler == null) {
             throw new IllegalStateException("No flow has the id " + flow.id()
                     + ", and no Java mediation in lib has that name, so messages wait for it");
@@ -109,9 +109,9 @@ final class FlowController {
     /** Lets what is under way finish first, within the grace. */
     void stop() {
         holdingRequests(List.of(this), () -> {
-            if (mediator != null) {
-                FlowConsumer.stop(List.of(mediator));
-                mediator = null;
+            if (runner != null) {
+                FlowConsumer.stop(List.of(runner));
+                runner = null;
             }
             LoadedRoute loaded = route;
             try {
@@ -126,10 +126,10 @@ final class FlowController {
     }
 
     /** Runs the action while new HTTP requests for these flows wait. One that outlasts the grace is not waited for. */
-    static void holdingRequests(List<FlowController> switches, Runnable action) {
+    static void holdingRequests(List<FlowController> controllers, Runnable action) {
         List<Lock> held = new ArrayList<>();
         try {
-            for (FlowController each : switches) {
+            for (FlowController each : controllers) {
                 Lock gate = each.flow.gate().writeLock();
                 if (gate.tryLock(each.flow.stopGraceMs(), TimeUnit.MILLISECONDS)) {
                     held.add(gate);

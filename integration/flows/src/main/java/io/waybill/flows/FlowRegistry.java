@@ -2,8 +2,8 @@ package io.waybill.flows;
 
 import io.waybill.core.engine.Refusal;
 import io.waybill.flows.route.LoadedRoute;
-import io.waybill.flows.work.Flow;
-import io.waybill.flows.work.FlowHost;
+import io.waybill.flows.session.Flow;
+import io.waybill.flows.session.FlowHost;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,7 +18,7 @@ final class FlowRegistry {
     private final Map<String, List<String>> mediations;
     private final StoppedFlows stopped;
     private final Map<String, Flow> flows = new ConcurrentHashMap<>();
-    private final Map<String, FlowController> switches = new ConcurrentSkipListMap<>();
+    private final Map<String, FlowController> controllers = new ConcurrentSkipListMap<>();
 
     FlowRegistry(FlowHost host, Map<String, List<String>> mediations, StoppedFlows stopped) {
         this.host = host;
@@ -32,16 +32,16 @@ final class FlowRegistry {
     }
 
     FlowController provide(String id) {
-        return switches.computeIfAbsent(id, unknown -> new FlowController(flow(id), mediations.get(id)));
+        return controllers.computeIfAbsent(id, unknown -> new FlowController(flow(id), mediations.get(id)));
     }
 
     @Nullable
     FlowController find(String id) {
-        return switches.get(id);
+        return controllers.get(id);
     }
 
     List<FlowController> all() {
-        return List.copyOf(switches.values());
+        return List.copyOf(controllers.values());
     }
 
     /** A mediation stays, since messages still wait for it. */
@@ -50,7 +50,7 @@ final class FlowRegistry {
         if (unused.isMediation()) {
             startUnlessStopped(List.of(unused));
         } else {
-            switches.remove(unused.flow.id());
+            controllers.remove(unused.flow.id());
             flows.remove(unused.flow.id());
         }
     }

@@ -5,9 +5,9 @@ import io.waybill.config.FlowSettings;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.Refusal;
 import io.waybill.flows.mediation.JavaMediations;
-import io.waybill.flows.work.ExceptionChain;
-import io.waybill.flows.work.FlowHost;
-import io.waybill.flows.work.FlowIdentity;
+import io.waybill.flows.session.ExceptionChain;
+import io.waybill.flows.session.FlowHost;
+import io.waybill.flows.session.FlowIdentity;
 import io.waybill.http.call.Problem;
 import io.waybill.http.flow.FlowEndpoint;
 import io.waybill.http.flow.FlowStatus;
@@ -36,18 +36,18 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The module's one entrance, which the server finds by name. One control thread starts, stops and reloads. */
+/** The module's entry point, which the server finds by name. One control thread starts, stops and reloads. */
 public final class FlowRuntime implements Flows {
     private static final Logger LOG = LoggerFactory.getLogger(FlowRuntime.class);
 
     private static final String LIBRARY_FOLDER = "lib";
-    private static final long LOOK_EVERY_MS = 500;
+    private static final long POLL_INTERVAL_MS = 500;
     private static final long CLOSE_TIMEOUT_SECONDS = 30;
 
     private final URLClassLoader library;
-    private final FlowRegistry board;
+    private final FlowRegistry registry;
     private final ScheduledExecutorService control;
-    private volatile @Nullable RouteReloader keeper;
+    private volatile @Nullable RouteReloader reloader;
 
     /**
      * Returns once every flow that can run does.
@@ -99,7 +99,7 @@ public final class FlowRuntime implements Flows {
         URLClassLoader loader =
                 new URLClassLoader("waybill-lib", jarsIn(settings.folder().resolve(LIBRARY_FOLDER)), parentLoader());
         this.library = loader;
-        this.board = new FlowRegistry(host, settings.mediations(), new StoppedFlows(host));
+        this.registry = new FlowRegistry(host, settings.mediations(), new StoppedFlows(host));
         this.control = Executors.newSingleThreadScheduledExecutor(task -> {
             Thread thread = FlowHost.threadsNamed("flows").newThread(task);
             // Every thread of a flow descends from this one, and components look for their classes here.
@@ -131,36 +131,37 @@ public final class FlowRuntime implements Flows {
         return jars.toArray(URL[]::new);
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // Closing the executor ends the looks.
+    @SuppressWarnings("FutureReturnValueIgnored") // Closing the executor ends the polling.
     private void load(FlowSettings settings, Security security, Map<Path, byte[]> lastLoaded, boolean checked) {
         try {
             JavaMediations.find(library).forEach((name, handler) -> {
-                FlowController attached = board.find(name);
+                FlowController attached = registry.find(name);
                 if (attached != null) {
-                    attached.use(JavaMediations.verdictOf(handler));
+                    attached.use(JavaMediations.stepOf(handler));
                     // Code in the broker's own process could take any right anyway.
                     attached.flow.actAs(FlowIdentity.of(Identity.unchecked(null)));
                 }
             });
             if (!settings.sources().isEmpty()) {
-                RouteReloader opened = new RouteReloader(settings, library, security, board, lastLoaded);
-                keeper = opened;
+                RouteReloader opened = new RouteReloader(settings, library, security, registry, lastLoaded);
+                reloader = opened;
                 if (checked) {
                     opened.loadAgain();
                 } else {
                     opened.loadAll();
                 }
-                control.scheduleWithFixedDelay(() -> look(opened), LOOK_EVERY_MS, LOOK_EVERY_MS, TimeUnit.MILLISECONDS);
+                control.scheduleWithFixedDelay(
+                        () -> poll(opened), POLL_INTERVAL_MS, POLL_INTERVAL_MS, TimeUnit.MILLISECONDS);
             }
-            board.startUnlessStopped(board.all());
+            registry.startUnlessStopped(registry.all());
         } catch (ConfigException e) {
             throw new CompletionException(e);
         }
     }
 
-    private static void look(RouteReloader keeper) {
+    private static void poll(RouteReloader reloader) {
         try {
-            keeper.look();
+            reloader.poll();
         } catch (RuntimeException e) {
             LOG.error("Could not reload the flows", e);
         }
@@ -168,10 +169,10 @@ public final class FlowRuntime implements Flows {
 
     @Override
     public List<FlowStatus> list() {
-        RouteReloader routes = keeper;
+        RouteReloader routes = reloader;
         return Stream.concat(
-                        board.all().stream().map(FlowController::status),
-                        routes == null ? Stream.empty() : routes.strays().stream())
+                        registry.all().stream().map(FlowController::status),
+                        routes == null ? Stream.empty() : routes.brokenFiles().stream())
                 .sorted(Comparator.comparing(FlowStatus::id))
                 .toList();
     }
@@ -180,12 +181,12 @@ public final class FlowRuntime implements Flows {
     public CompletableFuture<Boolean> switchTo(String id, boolean running, String operator) {
         return CompletableFuture.supplyAsync(
                 () -> {
-                    FlowController found = board.find(id);
+                    FlowController found = registry.find(id);
                     if (found == null) {
                         return false;
                     }
                     try {
-                        board.remember(id, running, operator);
+                        registry.remember(id, running, operator);
                     } catch (Refusal refusal) {
                         throw Problem.of(refusal);
                     }
@@ -204,7 +205,7 @@ public final class FlowRuntime implements Flows {
 
     @Override
     public @Nullable FlowEndpoint endpointAt(String path) {
-        RouteReloader routes = keeper;
+        RouteReloader routes = reloader;
         return routes == null ? null : routes.endpointAt(path);
     }
 
@@ -223,8 +224,8 @@ public final class FlowRuntime implements Flows {
     }
 
     private void stopAll() {
-        FlowRegistry.stop(board.all());
-        RouteReloader routes = keeper;
+        FlowRegistry.stop(registry.all());
+        RouteReloader routes = reloader;
         if (routes != null) {
             routes.close();
         }

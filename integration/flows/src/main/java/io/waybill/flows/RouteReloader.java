@@ -5,10 +5,10 @@ import io.waybill.config.FlowSettings;
 import io.waybill.flows.route.CamelRoutes;
 import io.waybill.flows.route.LoadedRoute;
 import io.waybill.flows.route.RouteFile;
+import io.waybill.flows.session.ExceptionChain;
+import io.waybill.flows.session.FlowIdentity;
 import io.waybill.flows.web.HttpFlowEndpoint;
 import io.waybill.flows.web.HttpFlowEndpoints;
-import io.waybill.flows.work.ExceptionChain;
-import io.waybill.flows.work.FlowIdentity;
 import io.waybill.http.flow.FlowEndpoint;
 import io.waybill.http.flow.FlowStatus;
 import io.waybill.security.Identity;
@@ -36,16 +36,16 @@ import org.slf4j.LoggerFactory;
 final class RouteReloader implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RouteReloader.class);
 
-    private record Installed(RouteFile file, List<FlowController> switches) {}
+    private record Installed(RouteFile file, List<FlowController> controllers) {}
 
     private record Broken(RouteFile file, String error, Instant at) {}
 
     private final FlowSettings settings;
     private final ClassLoader library;
     private final Security security;
-    private final FlowRegistry board;
+    private final FlowRegistry registry;
     private final CamelRoutes routes;
-    private final HttpFlowEndpoints doors = new HttpFlowEndpoints();
+    private final HttpFlowEndpoints endpoints = new HttpFlowEndpoints();
     private final Map<Path, Installed> installed = new ConcurrentHashMap<>();
     private final Map<Path, Broken> broken = new ConcurrentSkipListMap<>();
     private final Map<Path, byte[]> lastLoaded;
@@ -56,14 +56,14 @@ final class RouteReloader implements AutoCloseable {
             FlowSettings settings,
             ClassLoader library,
             Security security,
-            FlowRegistry board,
+            FlowRegistry registry,
             Map<Path, byte[]> lastLoaded) {
         this.lastLoaded = lastLoaded;
         this.settings = settings;
         this.library = library;
         this.security = security;
-        this.board = board;
-        this.routes = new CamelRoutes(settings.folder(), library, board::flow);
+        this.registry = registry;
+        this.routes = new CamelRoutes(settings.folder(), library, registry::flow);
     }
 
     /** Starts none of them. */
@@ -104,7 +104,7 @@ final class RouteReloader implements AutoCloseable {
     }
 
     /** Acts on what has been the same for two looks, which passes over a file that is being saved. */
-    void look() {
+    void poll() {
         Map<Path, RouteFile> before = lastSeen;
         try {
             lastSeen = RouteSources.read(settings.sources());
@@ -139,11 +139,11 @@ final class RouteReloader implements AutoCloseable {
     /** Any thread may call. */
     @Nullable
     FlowEndpoint endpointAt(String path) {
-        return doors.at(path);
+        return endpoints.at(path);
     }
 
     /** The broken files that have no flow to show their error. Any thread may call. */
-    List<FlowStatus> strays() {
+    List<FlowStatus> brokenFiles() {
         return broken.values().stream()
                 .filter(each -> !installed.containsKey(each.file().path()))
                 .map(each -> new FlowStatus(
@@ -162,14 +162,14 @@ final class RouteReloader implements AutoCloseable {
 
     @Override
     public void close() {
-        doors.close();
+        endpoints.close();
         routes.close();
     }
 
     /** Returns whether it replaced anything. */
     private boolean refresh(RouteFile file) {
         Installed old = installed.get(file.path());
-        List<FlowController> running = old == null ? List.of() : old.switches();
+        List<FlowController> running = old == null ? List.of() : old.controllers();
         Broken known = broken.remove(file.path());
         if (known != null) {
             running.forEach(each -> each.flow.forget(known.error()));
@@ -177,24 +177,24 @@ final class RouteReloader implements AutoCloseable {
         if (old != null && file.isSameAs(old.file())) {
             return false;
         }
-        try (CamelRoutes trial = new CamelRoutes(settings.folder(), library, board::flow)) {
+        try (CamelRoutes trial = new CamelRoutes(settings.folder(), library, registry::flow)) {
             check(trial.load(file, id -> ownerOf(id, running)), running);
         } catch (ConfigException e) {
             reportBroken(file, e, running);
             return false;
         }
-        running.forEach(each -> each.flow.keptSubscription().beginReload());
+        running.forEach(each -> each.flow.subscriptionKeeper().beginReload());
         try {
             FlowController.holdingRequests(running, () -> replace(old, file));
         } finally {
-            running.forEach(each -> each.flow.keptSubscription().endReload());
+            running.forEach(each -> each.flow.subscriptionKeeper().endReload());
         }
         return !broken.containsKey(file.path());
     }
 
     /** What the trial cannot see, such as a subscription that is refused, brings the old routes back. */
     private void replace(@Nullable Installed old, RouteFile file) {
-        List<FlowController> before = old == null ? List.of() : old.switches();
+        List<FlowController> before = old == null ? List.of() : old.controllers();
         boolean worked = old != null && before.stream().noneMatch(each -> each.state() == FlowStatus.State.FAILED);
         Set<FlowController> touched = new LinkedHashSet<>(before);
         try {
@@ -202,7 +202,7 @@ final class RouteReloader implements AutoCloseable {
             List<FlowController> after = install(file, before);
             touched.addAll(after);
             for (Map.Entry<FlowController, String> failure :
-                    board.startUnlessStopped(after).entrySet()) {
+                    registry.startUnlessStopped(after).entrySet()) {
                 if (worked) {
                     throw Objects.requireNonNull(failure.getKey().route()).error(failure.getValue());
                 }
@@ -215,13 +215,13 @@ final class RouteReloader implements AutoCloseable {
         }
         Installed now = installed.get(file.path());
         touched.stream()
-                .filter(each -> now == null || !now.switches().contains(each))
+                .filter(each -> now == null || !now.controllers().contains(each))
                 .forEach(this::retire);
     }
 
     private void restore(@Nullable Installed old, List<FlowController> replaced) {
         if (old != null) {
-            board.startUnlessStopped(reinstall(old.file(), replaced));
+            registry.startUnlessStopped(reinstall(old.file(), replaced));
         }
     }
 
@@ -242,21 +242,21 @@ final class RouteReloader implements AutoCloseable {
             routes.unload(loaded.stream().map(LoadedRoute::id).toList());
             throw e;
         }
-        List<FlowController> switches = new ArrayList<>();
+        List<FlowController> controllers = new ArrayList<>();
         for (LoadedRoute route : loaded) {
-            FlowController each = board.provide(route.id());
+            FlowController each = registry.provide(route.id());
             each.use(route);
-            each.flow.actAs(roleOf(file));
-            if (route.door() != null) {
-                doors.put(route.door());
+            each.flow.actAs(identityOf(file));
+            if (route.httpEndpoint() != null) {
+                endpoints.put(route.httpEndpoint());
             } else {
-                doors.remove(route.id());
+                endpoints.remove(route.id());
             }
-            switches.add(each);
+            controllers.add(each);
         }
-        installed.put(file.path(), new Installed(file, switches));
+        installed.put(file.path(), new Installed(file, controllers));
         lastLoaded.put(file.path(), file.content());
-        return switches;
+        return controllers;
     }
 
     private void check(List<LoadedRoute> loaded, List<FlowController> replaced) throws ConfigException {
@@ -265,12 +265,14 @@ final class RouteReloader implements AutoCloseable {
             if (settings.mediations().containsKey(route.id()) && !route.isCalled()) {
                 throw route.error(route.id() + " is a mediation, so it must begin with direct:" + route.id());
             }
-            HttpFlowEndpoint door = route.door();
+            HttpFlowEndpoint endpoint = route.httpEndpoint();
             try {
-                if (door != null) {
-                    doors.checkFree(
-                            door, replaced.stream().map(each -> each.flow.id()).toList(), neighbours);
-                    neighbours.add(door);
+                if (endpoint != null) {
+                    endpoints.checkFree(
+                            endpoint,
+                            replaced.stream().map(each -> each.flow.id()).toList(),
+                            neighbours);
+                    neighbours.add(endpoint);
                 }
             } catch (IllegalArgumentException clash) {
                 throw route.error(ExceptionChain.describe(clash));
@@ -279,7 +281,7 @@ final class RouteReloader implements AutoCloseable {
     }
 
     private Optional<String> ownerOf(String id, List<FlowController> replaced) {
-        FlowController other = board.find(id);
+        FlowController other = registry.find(id);
         if (other == null || replaced.contains(other)) {
             return Optional.empty();
         }
@@ -288,7 +290,7 @@ final class RouteReloader implements AutoCloseable {
                 : Optional.ofNullable(other.route()).map(route -> "a route in " + route.file());
     }
 
-    private @Nullable FlowIdentity roleOf(RouteFile file) {
+    private @Nullable FlowIdentity identityOf(RouteFile file) {
         if (file.user() != null) {
             return security.actAs(file.user()).map(FlowIdentity::of).orElse(null);
         }
@@ -297,10 +299,10 @@ final class RouteReloader implements AutoCloseable {
 
     private List<FlowController> unload(Path file) {
         Installed old = installed.remove(file);
-        List<FlowController> switches = old == null ? List.of() : old.switches();
-        FlowRegistry.stop(switches);
-        routes.unload(switches.stream().map(each -> each.flow.id()).toList());
-        return switches;
+        List<FlowController> controllers = old == null ? List.of() : old.controllers();
+        FlowRegistry.stop(controllers);
+        routes.unload(controllers.stream().map(each -> each.flow.id()).toList());
+        return controllers;
     }
 
     private void remove(Path file) {
@@ -310,8 +312,8 @@ final class RouteReloader implements AutoCloseable {
     }
 
     private void retire(FlowController unused) {
-        doors.remove(unused.flow.id());
-        board.retire(unused);
+        endpoints.remove(unused.flow.id());
+        registry.retire(unused);
     }
 
     private void reportBroken(RouteFile file, ConfigException cause, List<FlowController> running) {

@@ -3,7 +3,7 @@ package io.waybill.flows;
 import io.waybill.config.ConfigException;
 import io.waybill.config.FlowSettings;
 import io.waybill.flows.route.RouteFile;
-import io.waybill.flows.work.ExceptionChain;
+import io.waybill.flows.session.ExceptionChain;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

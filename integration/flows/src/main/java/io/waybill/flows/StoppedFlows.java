@@ -1,7 +1,7 @@
 package io.waybill.flows;
 
 import io.waybill.core.engine.Refusal;
-import io.waybill.flows.work.FlowHost;
+import io.waybill.flows.session.FlowHost;
 
 /** An operator's stops. They are in the log, so they hold through a restart and on a cluster's next leader. */
 final class StoppedFlows {

@@ -17,12 +17,12 @@ public final class BeanFinder {
     private record DestinationView(BeanFinder beans, DestinationFigures figures) {
 
         long memoryLimit() {
-            return UsageFigures.memoryLimit(figures.memoryLimitBytes(), beans.readings.broker.limits());
+            return UsageFigures.memoryLimit(figures.memoryLimitBytes(), beans.reader.broker.limits());
         }
 
         ObjectName[] subscriptions() {
             return beans
-                    .readings
+                    .reader
                     .subscribers(figures.subscribers() == 0 ? List.of() : List.of(figures.destination()))
                     .stream()
                     .map(beans.names::of)
@@ -74,12 +74,12 @@ public final class BeanFinder {
             .count("DispatchedCounter", SubscriberFigures::dispatched)
             .count("DequeueCounter", SubscriberFigures::dequeued);
 
-    private final StatusReader readings;
+    private final StatusReader reader;
     private final BeanNames names;
 
-    public BeanFinder(StatusReader readings) {
-        this.readings = readings;
-        this.names = new BeanNames(readings.broker);
+    public BeanFinder(StatusReader reader) {
+        this.reader = reader;
+        this.names = new BeanNames(reader.broker);
     }
 
     /** For a name or a pattern. Of two whose names come out the same, it finds one. */
@@ -96,7 +96,7 @@ public final class BeanFinder {
     }
 
     List<BeanSnapshot<?>> ofTheBroker() {
-        BrokerView view = new BrokerView(readings);
+        BrokerView view = new BrokerView(reader);
         return List.of(
                 new BeanSnapshot<>(names.broker(), BrokerView.BROKER, null, view, this::brokerNow),
                 new BeanSnapshot<>(names.health(), BrokerView.HEALTH, null, view, this::brokerNow));
@@ -105,13 +105,13 @@ public final class BeanFinder {
     List<BeanSnapshot<?>> of(List<Destination> destinations, boolean withSubscribers) {
         List<BeanSnapshot<?>> beans = new ArrayList<>();
         List<Destination> subscribed = new ArrayList<>();
-        for (DestinationFigures figures : readings.figures(destinations)) {
+        for (DestinationFigures figures : reader.figures(destinations)) {
             beans.add(bean(figures));
             if (withSubscribers && figures.subscribers() > 0) {
                 subscribed.add(figures.destination());
             }
         }
-        readings.subscribers(subscribed).forEach(subscriber -> beans.add(bean(subscriber)));
+        reader.subscribers(subscribed).forEach(subscriber -> beans.add(bean(subscriber)));
         return beans;
     }
 
@@ -123,20 +123,20 @@ public final class BeanFinder {
     private List<Destination> candidates(ObjectName pattern) {
         String name = pattern.getKeyProperty("destinationName");
         if (name == null || pattern.isPropertyValuePattern("destinationName")) {
-            return readings.destinations(any -> true);
+            return reader.destinations(any -> true);
         }
         if (!pattern.isPattern()) {
             boolean topic = "Topic".equals(pattern.getKeyProperty("destinationType"));
             List<Destination> asSpelt = List.of(topic ? Destination.topic(name) : Destination.queue(name));
-            if (!readings.figures(asSpelt).isEmpty()) {
+            if (!reader.figures(asSpelt).isEmpty()) {
                 return asSpelt;
             }
         }
-        return readings.destinations(each -> BeanNames.encode(each.name()).equals(name));
+        return reader.destinations(each -> BeanNames.encode(each.name()).equals(name));
     }
 
     private Optional<BrokerView> brokerNow() {
-        return Optional.of(new BrokerView(readings));
+        return Optional.of(new BrokerView(reader));
     }
 
     private BeanSnapshot<?> bean(DestinationFigures figures) {
@@ -146,7 +146,7 @@ public final class BeanFinder {
                 DESTINATION,
                 destination,
                 new DestinationView(this, figures),
-                () -> readings.figures(List.of(destination)).stream()
+                () -> reader.figures(List.of(destination)).stream()
                         .findFirst()
                         .map(now -> new DestinationView(this, now)));
     }
@@ -158,7 +158,7 @@ public final class BeanFinder {
                 SUBSCRIPTION,
                 destination,
                 subscriber,
-                () -> readings.subscribers(List.of(destination)).stream()
+                () -> reader.subscribers(List.of(destination)).stream()
                         .filter(now -> isSame(now, subscriber))
                         .findFirst());
     }

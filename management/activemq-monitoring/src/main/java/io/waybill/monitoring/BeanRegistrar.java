@@ -53,8 +53,8 @@ final class BeanRegistrar {
         if (server == null || (changed.isEmpty() && !allChanged.get())) {
             return;
         }
-        StatusReader readings = new StatusReader(broker, null, Rights.ALL);
-        BeanFinder beans = new BeanFinder(readings);
+        StatusReader reader = new StatusReader(broker, null, Rights.ALL);
+        BeanFinder beans = new BeanFinder(reader);
         if (ofTheBroker.isEmpty() && !claimName(beans)) {
             return;
         }
@@ -63,7 +63,7 @@ final class BeanRegistrar {
         try {
             if (allChanged.getAndSet(false)) {
                 due.addAll(registered.keySet());
-                due.addAll(readings.destinations(any -> true));
+                due.addAll(reader.destinations(any -> true));
             }
             update(due, beans.of(List.copyOf(due), true));
         } catch (UnavailableException e) {

@@ -54,27 +54,27 @@ final class BrokerView {
 
     private static final Set<String> NOT_FOR_MESSAGING = Set.of("http", "https", "jmx");
 
-    private final StatusReader readings;
+    private final StatusReader reader;
     private final MonitoredBroker broker;
     private @Nullable UsageFigures usage;
     private @Nullable List<DestinationFigures> destinations;
     private @Nullable List<SubscriberFigures> subscribers;
 
-    BrokerView(StatusReader readings) {
-        this.readings = readings;
-        this.broker = readings.broker;
+    BrokerView(StatusReader reader) {
+        this.reader = reader;
+        this.broker = reader.broker;
     }
 
     UsageFigures usage() {
         if (usage == null) {
-            usage = readings.usage();
+            usage = reader.usage();
         }
         return usage;
     }
 
     List<DestinationFigures> destinations() {
         if (destinations == null) {
-            destinations = readings.allFigures();
+            destinations = reader.allFigures();
         }
         return destinations;
     }
@@ -103,7 +103,7 @@ final class BrokerView {
 
     private ObjectName[] subscribers(boolean ofTopics, Predicate<SubscriberFigures> wanted) {
         if (subscribers == null) {
-            subscribers = readings.subscribers(readings.destinations(any -> true));
+            subscribers = reader.subscribers(reader.destinations(any -> true));
         }
         return subscribers.stream()
                 .filter(each -> each.destination().isTopic() == ofTopics && wanted.test(each))

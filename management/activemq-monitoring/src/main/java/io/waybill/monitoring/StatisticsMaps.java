@@ -26,12 +26,12 @@ final class StatisticsMaps {
 
     private static final String FIRST_TIMESTAMP = DESTINATION + ".Include.First.Message.Timestamp";
 
-    private final StatusReader readings;
+    private final StatusReader reader;
     private final MonitoredBroker broker;
 
-    StatisticsMaps(StatusReader readings) {
-        this.readings = readings;
-        this.broker = readings.broker;
+    StatisticsMaps(StatusReader reader) {
+        this.reader = reader;
+        this.broker = reader.broker;
     }
 
     List<Map<String, @Nullable Object>> answering(Message request) {
@@ -40,7 +40,7 @@ final class StatisticsMaps {
             return destinations(request);
         }
         if (name.startsWith(SUBSCRIPTION)) {
-            return readings.subscribers(readings.destinations(any -> true)).stream()
+            return reader.subscribers(reader.destinations(any -> true)).stream()
                     .filter(SubscriberFigures::isActive)
                     .map(this::subscriber)
                     .toList();
@@ -54,7 +54,7 @@ final class StatisticsMaps {
         Map<String, @Nullable Object> properties = PropertyMap.decode(request.properties());
         List<Map<String, @Nullable Object>> maps = new ArrayList<>();
         for (DestinationFigures each :
-                readings.figures(named(query, request.destination().kind()))) {
+                reader.figures(named(query, request.destination().kind()))) {
             Map<String, @Nullable Object> map = traffic(List.of(each));
             map.put("destinationName", each.destination().toString());
             memory(map, each.memoryBytes(), UsageFigures.memoryLimit(each.memoryLimitBytes(), broker.limits()));
@@ -81,11 +81,11 @@ final class StatisticsMaps {
             return List.of(asked);
         }
         DestinationPattern pattern = DestinationPattern.parse(name);
-        return readings.destinations(each -> each.kind() == kind && pattern.matches(each.name()));
+        return reader.destinations(each -> each.kind() == kind && pattern.matches(each.name()));
     }
 
     private Map<String, @Nullable Object> broker() {
-        BrokerView view = new BrokerView(readings);
+        BrokerView view = new BrokerView(reader);
         UsageFigures usage = view.usage();
         Map<String, @Nullable Object> map = traffic(view.destinations());
         memory(map, usage.figures().memoryBytes(), broker.limits().memoryBytes());

@@ -42,7 +42,7 @@ final class StatisticsResponder implements Service {
     public void answer(Message request, ClientInfo asker, Consumer<List<Message>> replies) {
 
         CompletableFuture<Integer> answered =
-                monitor.read(asker.user(), asker.rights(), readings -> reply(request, readings, replies));
+                monitor.read(asker.user(), asker.rights(), reader -> reply(request, reader, replies));
         answered.exceptionally(failure -> {
             LOG.warn(
                     "Left a statistics request from {} unanswered: {}",
@@ -52,13 +52,13 @@ final class StatisticsResponder implements Service {
         });
     }
 
-    private int reply(Message request, StatusReader readings, Consumer<List<Message>> replies) {
-        List<Map<String, @Nullable Object>> maps = new StatisticsMaps(readings).answering(request);
+    private int reply(Message request, StatusReader reader, Consumer<List<Message>> replies) {
+        List<Map<String, @Nullable Object>> maps = new StatisticsMaps(reader).answering(request);
         for (int from = 0; from < maps.size(); from += REPLIES_PER_STEP) {
             List<Message> step = maps.subList(from, Math.min(from + REPLIES_PER_STEP, maps.size())).stream()
                     .map(map -> message(request, map))
                     .toList();
-            readings.onEngine(() -> replies.accept(step));
+            reader.onEngine(() -> replies.accept(step));
         }
         return maps.size();
     }

@@ -16,18 +16,18 @@ public final class XmlPages {
 
     private XmlPages() {}
 
-    public static String queues(StatusReader readings) {
-        return destinations(readings, Destination.Kind.QUEUE, "queue");
+    public static String queues(StatusReader reader) {
+        return destinations(reader, Destination.Kind.QUEUE, "queue");
     }
 
-    public static String topics(StatusReader readings) {
-        return destinations(readings, Destination.Kind.TOPIC, "topic");
+    public static String topics(StatusReader reader) {
+        return destinations(reader, Destination.Kind.TOPIC, "topic");
     }
 
     /** The durable ones. */
-    public static String subscribers(StatusReader readings) {
+    public static String subscribers(StatusReader reader) {
         XmlPages page = new XmlPages().add("<subscribers>\n");
-        for (SubscriberFigures each : readings.subscribers(byName(readings, Destination.Kind.TOPIC))) {
+        for (SubscriberFigures each : reader.subscribers(byName(reader, Destination.Kind.TOPIC))) {
             if (each.durableName() != null) {
                 page.add("<subscriber")
                         .attribute("clientId", each.clientId())
@@ -48,9 +48,9 @@ public final class XmlPages {
         return page.add("</subscribers>\n").xml.toString();
     }
 
-    private static String destinations(StatusReader readings, Destination.Kind kind, String element) {
+    private static String destinations(StatusReader reader, Destination.Kind kind, String element) {
         XmlPages page = new XmlPages().add("<" + element + "s>\n");
-        for (DestinationFigures each : readings.figures(byName(readings, kind))) {
+        for (DestinationFigures each : reader.figures(byName(reader, kind))) {
             page.add("<" + element)
                     .attribute("name", each.destination().name())
                     .add(">\n  <stats")
@@ -63,8 +63,8 @@ public final class XmlPages {
         return page.add("</" + element + "s>\n").xml.toString();
     }
 
-    private static List<Destination> byName(StatusReader readings, Destination.Kind kind) {
-        return readings.destinations(each -> each.kind() == kind).stream()
+    private static List<Destination> byName(StatusReader reader, Destination.Kind kind) {
+        return reader.destinations(each -> each.kind() == kind).stream()
                 .sorted(Comparator.comparing(Destination::name))
                 .toList();
     }

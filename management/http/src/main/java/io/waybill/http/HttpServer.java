@@ -66,11 +66,11 @@ public final class HttpServer implements AutoCloseable {
                 .with(oneLoopWithoutFiles())
                 .withTransport(new LimitedTransport())
                 .build();
-        AccessGuard entrance = new AccessGuard(vertx, host, node.security());
+        AccessGuard guard = new AccessGuard(vertx, host, node.security());
         try {
             var server = await(vertx.createHttpServer(serverOptions(https))
-                    .requestHandler(RootRouter.of(vertx, node, entrance))
-                    .connectionHandler(entrance::opened)
+                    .requestHandler(RootRouter.of(vertx, node, guard))
+                    .connectionHandler(guard::opened)
                     .exceptionHandler(e -> connectionFailed(https, e))
                     .listen(SocketAddress.inetSocketAddress(new InetSocketAddress(local, port))));
             return new HttpServer(vertx, new InetSocketAddress(local, server.actualPort()));

@@ -14,7 +14,7 @@ import io.waybill.http.call.ServedNode;
 import io.waybill.http.login.SessionCookie;
 import org.jspecify.annotations.Nullable;
 
-/** Who may ask for what: anyone for the probes, and for all else whoever the entrance lets in. */
+/** Who may ask for what: anyone for the probes, and for all else whoever the {@link AccessGuard} lets in. */
 final class RootRouter {
 
     /** Whatever text a message smuggles into a page, the browser runs only the console's own files. */

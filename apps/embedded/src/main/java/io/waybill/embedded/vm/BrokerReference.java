@@ -43,7 +43,7 @@ final class BrokerReference implements AutoCloseable {
             throw new IOException("Broker named '" + url.name() + "' does not exist.");
         }
         try {
-            return EmbeddedBroker.start(BrokerUrl.recipe(url.name(), url.broker()));
+            return EmbeddedBroker.start(BrokerUrl.options(url.name(), url.broker()));
         } catch (ConfigException | StartException e) {
             throw new IOException("Waybill did not start: " + e.getMessage(), e);
         }

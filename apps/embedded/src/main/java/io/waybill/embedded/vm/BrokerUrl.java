@@ -39,15 +39,15 @@ final class BrokerUrl {
 
     private BrokerUrl() {}
 
-    static EmbeddedOptions recipe(String name, URI url) throws ConfigException, IOException {
+    static EmbeddedOptions options(String name, URI url) throws ConfigException, IOException {
         try {
             if ("broker".equals(url.getScheme())) {
                 CompositeData broker = URISupport.parseComposite(url);
-                return recipe(name, broker.getParameters(), new Source(Path.of("vm-url"), asXml(broker)));
+                return options(name, broker.getParameters(), new Source(Path.of("vm-url"), asXml(broker)));
             }
             if ("xbean".equals(url.getScheme())) {
                 Source file = read(url.getSchemeSpecificPart().replaceFirst("\\?.*", ""));
-                return recipe(name, brokerAttributes(file), file);
+                return options(name, brokerAttributes(file), file);
             }
         } catch (URISyntaxException | XMLStreamException e) {
             throw new ConfigException(url + ": " + e.getMessage());
@@ -56,7 +56,7 @@ final class BrokerUrl {
     }
 
     /** The folder is where ActiveMQ's would be, so that whatever cleans up after that still does. */
-    private static EmbeddedOptions recipe(String name, Map<String, String> attributes, Source xml) throws IOException {
+    private static EmbeddedOptions options(String name, Map<String, String> attributes, Source xml) throws IOException {
         if ("false".equalsIgnoreCase(attributes.get("persistent"))) {
             return new EmbeddedOptions(name, null, false, true, List.of(xml));
         }

@@ -32,18 +32,18 @@ public final class VmTransportFactory extends TransportFactory {
 
     @Override
     public Transport doCompositeConnect(URI location) throws Exception {
-        BrokerReference tenancy = BrokerReference.take(VmUrl.parse(location));
+        BrokerReference reference = BrokerReference.take(VmUrl.parse(location));
         try {
-            return new TransportFilter(TCP.doCompositeConnect(URI.create(tenancy.address() + TCP_OPTIONS))) {
+            return new TransportFilter(TCP.doCompositeConnect(URI.create(reference.address() + TCP_OPTIONS))) {
                 @Override
                 public void stop() throws Exception {
-                    try (tenancy) {
+                    try (reference) {
                         super.stop();
                     }
                 }
             };
         } catch (Exception e) {
-            tenancy.close();
+            reference.close();
             throw e;
         }
     }

@@ -63,7 +63,7 @@ final class BridgeConnector implements PeerSockets {
                 failed.accept("the host " + address.host() + " is unknown");
                 return;
             }
-            var opening = new Opening(address, connected, failed);
+            var opening = new PendingConnection(address, connected, failed);
             sockets.dialler()
                     .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MS)
                     .handler(opening)
@@ -77,13 +77,13 @@ final class BridgeConnector implements PeerSockets {
     }
 
     /** Sees a channel through its connection and any TLS handshake. */
-    private final class Opening extends ChannelInboundHandlerAdapter {
+    private final class PendingConnection extends ChannelInboundHandlerAdapter {
         private final Address address;
         private final PeerSocket.Listener connected;
         private final Consumer<String> failed;
         private boolean decided;
 
-        Opening(Address address, PeerSocket.Listener connected, Consumer<String> failed) {
+        PendingConnection(Address address, PeerSocket.Listener connected, Consumer<String> failed) {
             this.address = address;
             this.connected = connected;
             this.failed = failed;

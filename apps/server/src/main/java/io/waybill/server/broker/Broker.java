@@ -33,7 +33,7 @@ public final class Broker implements AutoCloseable {
     private final List<URI> addresses = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Optional<String>> stopped = new CompletableFuture<>();
     private @Nullable TlsListeners secured;
-    private volatile @Nullable BrokerMode role;
+    private volatile @Nullable BrokerMode mode;
     private @Nullable HttpServer http;
     private volatile @Nullable MessageFinder finder;
     private volatile @Nullable String failure;
@@ -59,9 +59,9 @@ public final class Broker implements AutoCloseable {
             throws StartException {
         Broker broker = new Broker(config);
         try {
-            BrokerMode role = broker.open(volume, admits);
+            BrokerMode mode = broker.open(volume, admits);
             // Clients are already being served while the HTTP stack loads.
-            role.started(withHttp ? broker.serveHttp() : null);
+            mode.started(withHttp ? broker.serveHttp() : null);
             return broker;
         } catch (IOException e) {
             broker.close();
@@ -94,7 +94,7 @@ public final class Broker implements AutoCloseable {
             throw new IOException("the broker has stopped");
         }
         if (http == null) {
-            BrokerMode running = Objects.requireNonNull(role);
+            BrokerMode running = Objects.requireNonNull(mode);
             http = HttpServer.start(
                     config.http().host(),
                     config.http().port(),
@@ -108,7 +108,7 @@ public final class Broker implements AutoCloseable {
     private synchronized BrokerMode open(Volume.Source volume, Predicate<SocketAddress> admits) throws IOException {
         TlsContexts tls = new TlsContexts(config.tls());
         secured = new TlsListeners(config, tls);
-        BrokerContext premises = new BrokerContext(
+        BrokerContext context = new BrokerContext(
                 config,
                 security,
                 tls,
@@ -119,8 +119,8 @@ public final class Broker implements AutoCloseable {
                 this::fail);
         ClusterConfig cluster = config.cluster();
         BrokerMode opened =
-                cluster == null ? new StandaloneMode(premises, volume) : new ClusterMode(premises, cluster, volume);
-        role = opened;
+                cluster == null ? new StandaloneMode(context, volume) : new ClusterMode(context, cluster, volume);
+        mode = opened;
         ServedBroker served = opened.served();
         finder = served == null ? null : served.finder();
         addresses.addAll(opened.addresses());
@@ -135,8 +135,8 @@ public final class Broker implements AutoCloseable {
             return;
         }
         try {
-            if (role != null) {
-                role.close();
+            if (mode != null) {
+                mode.close();
             }
         } catch (IOException e) {
             noteFailure("the store did not close cleanly: " + e.getMessage());
@@ -150,7 +150,7 @@ public final class Broker implements AutoCloseable {
 
     /** A broken invariant or a failed sync. Stopping is safe, because a restart recovers from what is on disk. */
     private void fail(Throwable cause) {
-        BrokerMode running = role;
+        BrokerMode running = mode;
         if (running != null) {
             running.halt();
         }

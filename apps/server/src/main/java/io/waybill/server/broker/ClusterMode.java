@@ -17,11 +17,11 @@ import java.net.URI;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A node of a cluster. The raft module, which with Ratis is a {@link OptionalModule}, says when it is to serve. */
+/** A node of a cluster. The raft module, which with Ratis is an {@link OptionalModule}, says when it is to serve. */
 final class ClusterMode implements BrokerMode {
     private static final String RUNTIME = "io.waybill.raft.RaftNode";
 
-    private final BrokerContext premises;
+    private final BrokerContext context;
     private final ClusterConfig cluster;
     private final ReusedVolume volume;
     private final ReservedPorts ports = new ReservedPorts();
@@ -29,16 +29,16 @@ final class ClusterMode implements BrokerMode {
     private volatile @Nullable NodeReplica replica;
     private volatile @Nullable URI url;
 
-    ClusterMode(BrokerContext premises, ClusterConfig cluster, Volume.Source source) throws IOException {
-        this.premises = premises;
+    ClusterMode(BrokerContext context, ClusterConfig cluster, Volume.Source source) throws IOException {
+        this.context = context;
         this.cluster = cluster;
-        BrokerConfig config = premises.config();
+        BrokerConfig config = context.config();
         volume = new ReusedVolume(StoreRuntime.openVolume(config.dataDirectory(), source));
         try {
             ports.reserve(config.listeners());
             // A mistake in a bridge's certificates or in a route is to show now, and not when this node is needed.
-            BridgeConnector.tlsFor(config.network(), premises.tls());
-            premises.flows().check();
+            BridgeConnector.tlsFor(config.network(), context.tls());
+            context.flows().check();
             TlsConfig tls = cluster.tls();
             node = startNode(new NodeEnvironment(
                     config.name(),
@@ -46,7 +46,7 @@ final class ClusterMode implements BrokerMode {
                     this::openReplica,
                     tls == null ? null : new TlsContexts(tls).withManagers(NodeEnvironment.Credentials::new),
                     () -> url,
-                    premises.failed()));
+                    context.failed()));
         } catch (IOException | RuntimeException | LinkageError e) {
             close();
             throw e;
@@ -92,7 +92,7 @@ final class ClusterMode implements BrokerMode {
     }
 
     private Replica openReplica() throws IOException {
-        NodeReplica opened = new NodeReplica(premises, () -> volume, ports);
+        NodeReplica opened = new NodeReplica(context, () -> volume, ports);
         replica = opened;
         return opened;
     }
@@ -106,7 +106,7 @@ final class ClusterMode implements BrokerMode {
         }
         String host = bound.isAnyLocalAddress()
                 ? cluster.address().host()
-                : premises.config().http().host();
+                : context.config().http().host();
         return URI.create(http.getScheme() + "://" + new NodeAddress(host, http.getPort()));
     }
 

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** An engine at work on some holdings, with all that talks to it: listeners, bridges, flows and monitoring. */
+/** A running engine on a {@link StorageRuntime}, with all that talks to it: listeners, bridges, flows and monitoring. */
 final class EngineRuntime {
     private static final Logger LOG = LoggerFactory.getLogger(EngineRuntime.class);
 
@@ -46,9 +46,9 @@ final class EngineRuntime {
     /** The system property that lists the web pages from other hosts that may open a WebSocket. */
     private static final String WEBSOCKET_ORIGINS = "waybill.websocket.origins";
 
-    private final BrokerContext premises;
+    private final BrokerContext context;
     private final BrokerConfig config;
-    private final StorageRuntime holdings;
+    private final StorageRuntime storage;
     private final EngineThread engineThread;
     private final List<URI> addresses = new ArrayList<>();
     private @Nullable Engine engine;
@@ -57,11 +57,11 @@ final class EngineRuntime {
     private Flows flows = Flows.NONE;
     private volatile @Nullable ServedBroker served;
 
-    EngineRuntime(BrokerContext premises, StorageRuntime holdings) {
-        this.premises = premises;
-        this.config = premises.config();
-        this.holdings = holdings;
-        this.engineThread = holdings.engineThread;
+    EngineRuntime(BrokerContext context, StorageRuntime storage) {
+        this.context = context;
+        this.config = context.config();
+        this.storage = storage;
+        this.engineThread = storage.engineThread;
     }
 
     List<URI> addresses() {
@@ -84,16 +84,15 @@ final class EngineRuntime {
                 warning -> LOG.warn(OneLine.of(warning)),
                 new JmsSelectors(),
                 new OpenWireAdvisories());
-        StoreRuntime storage = holdings.storage;
         engineThread.readClock();
-        Engine started = Engine.start(settings, storage.state, log, store, engineThread);
-        holdings.tracing.engineStarted(started);
+        Engine started = Engine.start(settings, storage.state(), log, store, engineThread);
+        storage.tracing.engineStarted(started);
         LOG.info(
                 "Broker {} holds {} messages in {}, and uses {}",
                 config.name(),
-                storage.state.totals().entries(),
-                storage.volume.store().describe(""),
-                holdings.sockets.transport());
+                storage.state().totals().entries(),
+                storage.volume().store().describe(""),
+                storage.sockets.transport());
         engineThread.start(started);
         return started;
     }
@@ -102,9 +101,9 @@ final class EngineRuntime {
     void open(Engine started, List<ListenerConfig> listeners) throws IOException {
         engine = started;
         // First, so that a flow from a topic misses nothing that a client or a bridge sends.
-        flows = premises.flows().start(started, engineThread);
-        Security security = premises.security();
-        MessageFinder finder = holdings.tracing.finder();
+        flows = context.flows().start(started, engineThread);
+        Security security = context.security();
+        MessageFinder finder = storage.tracing.finder();
         BrokerNetwork bridges = new BrokerNetwork(new LocalBroker(
                 config.name(),
                 started,
@@ -120,7 +119,7 @@ final class EngineRuntime {
         bridges.start(
                 config.network(),
                 security,
-                BridgeConnector.forConnectors(config.network(), holdings.sockets, premises.tls(), engineThread));
+                BridgeConnector.forConnectors(config.network(), storage.sockets, context.tls(), engineThread));
         MonitoredBroker described = describe(started);
         MonitoringRuntime monitored = new MonitoringRuntime(config.monitoring(), described);
         monitoring = monitored;
@@ -145,10 +144,10 @@ final class EngineRuntime {
                 inquiries,
                 monitored.monitor,
                 flows,
-                () -> new BackupZip(config.name(), holdings),
-                holdings.storage.store::onSync,
-                holdings.sockets.inbound,
-                premises.addresses(),
+                () -> new BackupZip(config.name(), storage),
+                storage.store()::onSync,
+                storage.sockets.inbound,
+                context.addresses(),
                 engineThread.halted());
     }
 
@@ -159,7 +158,7 @@ final class EngineRuntime {
     /** Takes no more clients, and confirms what can still be confirmed. It may be called again. */
     void stop() {
         served = null;
-        holdings.sockets.stopListening();
+        storage.sockets.stopListening();
         if (monitoring != null) {
             monitoring.close();
             monitoring = null;
@@ -192,7 +191,7 @@ final class EngineRuntime {
                 config.dataDirectory().toString(),
                 config.limits(),
                 config.monitoring().jmxDomain(),
-                premises.addresses(),
+                context.addresses(),
                 started,
                 engineThread);
     }
@@ -204,7 +203,7 @@ final class EngineRuntime {
                 OpenWireProtocol protocol = new OpenWireProtocol(
                         started,
                         engineThread,
-                        premises.security(),
+                        context.security(),
                         Objects.requireNonNull(network).acceptor(),
                         new OpenWireProtocol.Settings(
                                 config.name(),
@@ -225,13 +224,13 @@ final class EngineRuntime {
                 origins.isEmpty() ? List.of() : List.of(origins.split(" *, *", -1)),
                 new AdvisoryJson());
         StompProtocol protocol =
-                new StompProtocol(started, engineThread, ForkJoinPool.commonPool(), premises.security(), settings);
+                new StompProtocol(started, engineThread, ForkJoinPool.commonPool(), context.security(), settings);
         bind("STOMP", listener, protocol);
     }
 
     private void bind(String protocolName, ListenerConfig listener, ChannelHandler protocol) throws IOException {
-        ChannelHandler handler = premises.secured().handlerFor(listener, protocol);
+        ChannelHandler handler = context.secured().handlerFor(listener, protocol);
         addresses.add(SocketRuntime.uri(
-                listener.scheme(), holdings.sockets.listen(protocolName, listener, premises.admits(), handler)));
+                listener.scheme(), storage.sockets.listen(protocolName, listener, context.admits(), handler)));
     }
 }

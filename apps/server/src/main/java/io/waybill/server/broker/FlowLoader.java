@@ -18,7 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 
 /**
- * Starts the flows module, which with Camel is a {@link OptionalModule}, for a broker that has flows or mediations. A fault of
+ * Starts the flows module, which with Camel is an {@link OptionalModule}, for a broker that has flows or mediations. A fault of
  * the configuration is the cause of any exception.
  */
 public final class FlowLoader {

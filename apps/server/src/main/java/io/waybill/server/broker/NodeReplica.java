@@ -18,13 +18,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The broker's holdings on a node of a cluster, kept up to date by the leader's records or by its own engine. */
+/** The broker's store and state on a node of a cluster, kept up to date by the leader's records or by its own engine. */
 final class NodeReplica implements Replica {
     /** Kept free of messages for the Raft log, which acknowledgements need too. */
     private static final long LOG_RESERVE_BYTES = 64 << 20;
 
-    private final StorageRuntime holdings;
-    private final EngineRuntime serving;
+    private final StorageRuntime storage;
+    private final EngineRuntime runtime;
     private final ReservedPorts ports;
     private final BrokerState state;
     private final LocalStore store;
@@ -33,20 +33,20 @@ final class NodeReplica implements Replica {
     private boolean checkpointing;
     private boolean led;
 
-    NodeReplica(BrokerContext premises, Volume.Source volume, ReservedPorts ports) throws IOException {
+    NodeReplica(BrokerContext context, Volume.Source volume, ReservedPorts ports) throws IOException {
         this.ports = ports;
-        holdings = new StorageRuntime(premises.config(), volume, premises.failed());
-        serving = new EngineRuntime(premises, holdings);
-        state = holdings.storage.state;
-        store = holdings.storage.store;
-        storeLog = holdings.log();
+        storage = new StorageRuntime(context.config(), volume, context.failed());
+        runtime = new EngineRuntime(context, storage);
+        state = storage.state();
+        store = storage.store();
+        storeLog = storage.log();
         recoveredSequence = state.sequence();
-        holdings.engineThread.startWithoutEngine(this::followersTurn);
+        storage.engineThread.startWithoutEngine(this::followersTurn);
     }
 
     @Nullable
     ServedBroker served() {
-        return serving.served();
+        return runtime.served();
     }
 
     @Override
@@ -56,7 +56,7 @@ final class NodeReplica implements Replica {
 
     @Override
     public void follow(List<LogRecord> records, Runnable stored) {
-        holdings.engineThread.execute(() -> {
+        storage.engineThread.execute(() -> {
             records.forEach(state::apply);
             storeLog.append(records, stored);
         });
@@ -65,40 +65,40 @@ final class NodeReplica implements Replica {
     @Override
     public void lead(CommitLog log) throws IOException {
         CompletableFuture<Optional<Engine>> started = new CompletableFuture<>();
-        var unused = holdings.engineThread.halted().thenRun(() -> started.complete(Optional.empty()));
+        var unused = storage.engineThread.halted().thenRun(() -> started.complete(Optional.empty()));
         // An engine takes all that its state has for readable from the store.
-        store(List.of(), () -> started.complete(Optional.of(serving.startEngine(log, new LeadersStore(log)))));
+        store(List.of(), () -> started.complete(Optional.of(runtime.startEngine(log, new LeadersStore(log)))));
         Engine engine = started.join().orElseThrow(() -> new IOException("the engine was halted as it started"));
         led = true;
-        serving.open(engine, ports.release());
-        serving.registerMBeans();
+        runtime.open(engine, ports.release());
+        runtime.registerMBeans();
     }
 
     @Override
     public void store(List<LogRecord> records, Runnable stored) {
-        holdings.engineThread.execute(() -> storeLog.append(records, stored));
+        storage.engineThread.execute(() -> storeLog.append(records, stored));
     }
 
     @Override
     public void retire() {
-        serving.stop();
+        runtime.stop();
     }
 
     @Override
     public void halt() {
-        holdings.engineThread.halt();
+        storage.engineThread.halt();
     }
 
     @Override
     public FolderImage image() throws IOException {
-        return new FolderSnapshot(holdings.storage.volume, store);
+        return new FolderSnapshot(storage.volume(), store);
     }
 
     @Override
     public void close() throws IOException {
         halt();
-        serving.stop();
-        holdings.close();
+        runtime.stop();
+        storage.close();
         if (led) {
             ports.takeBack();
         }

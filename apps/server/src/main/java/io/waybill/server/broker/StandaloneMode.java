@@ -13,15 +13,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A single broker, whose log is its store. */
 final class StandaloneMode implements BrokerMode {
-    private final StorageRuntime holdings;
-    private final EngineRuntime serving;
+    private final StorageRuntime storage;
+    private final EngineRuntime runtime;
 
-    StandaloneMode(BrokerContext premises, Volume.Source volume) throws IOException {
-        BrokerConfig config = premises.config();
-        holdings = new StorageRuntime(config, () -> refuseNode(volume.open(), config), premises.failed());
-        serving = new EngineRuntime(premises, holdings);
+    StandaloneMode(BrokerContext context, Volume.Source volume) throws IOException {
+        BrokerConfig config = context.config();
+        storage = new StorageRuntime(config, () -> refuseNode(volume.open(), config), context.failed());
+        runtime = new EngineRuntime(context, storage);
         try {
-            serving.open(serving.startEngine(holdings.log(), holdings.storage.store), config.listeners());
+            runtime.open(runtime.startEngine(storage.log(), storage.store()), config.listeners());
         } catch (IOException | RuntimeException | LinkageError e) {
             close();
             throw e;
@@ -30,12 +30,12 @@ final class StandaloneMode implements BrokerMode {
 
     @Override
     public List<URI> addresses() {
-        return serving.addresses();
+        return runtime.addresses();
     }
 
     @Override
     public @Nullable ServedBroker served() {
-        return serving.served();
+        return runtime.served();
     }
 
     @Override
@@ -45,18 +45,18 @@ final class StandaloneMode implements BrokerMode {
 
     @Override
     public void started(@Nullable URI http) {
-        serving.registerMBeans();
+        runtime.registerMBeans();
     }
 
     @Override
     public void halt() {
-        holdings.engineThread.halt();
+        storage.engineThread.halt();
     }
 
     @Override
     public void close() throws IOException {
-        serving.stop();
-        holdings.close();
+        runtime.stop();
+        storage.close();
     }
 
     /** Its store would part from the others' for good, and a slip in the configuration must not do that. */

@@ -2,6 +2,7 @@ package io.waybill.server.broker;
 
 import io.waybill.config.BrokerConfig;
 import io.waybill.core.port.CommitLog;
+import io.waybill.core.state.BrokerState;
 import io.waybill.store.LocalStore;
 import java.io.Closeable;
 import java.io.IOException;
@@ -11,13 +12,13 @@ import java.util.function.Consumer;
 final class StorageRuntime implements Closeable {
     final SocketRuntime sockets = new SocketRuntime(this::whenLogged);
     final EngineThread engineThread;
-    final StoreRuntime storage;
+    private final StoreRuntime storeRuntime;
     final TraceRuntime tracing;
 
     StorageRuntime(BrokerConfig config, Volume.Source volume, Consumer<Throwable> failed) throws IOException {
         engineThread = new EngineThread(sockets.engineLoop(), failed);
         try {
-            storage = StoreRuntime.open(config.dataDirectory(), volume, engineThread, cause -> {
+            storeRuntime = StoreRuntime.open(config.dataDirectory(), volume, engineThread, cause -> {
                 engineThread.halt();
                 failed.accept(cause);
             });
@@ -25,8 +26,20 @@ final class StorageRuntime implements Closeable {
             sockets.close();
             throw e;
         }
-        tracing = new TraceRuntime(config, storage, engineThread);
+        tracing = new TraceRuntime(config, storeRuntime, engineThread);
         engineThread.execute(this::tick);
+    }
+
+    LocalStore store() {
+        return storeRuntime.store;
+    }
+
+    Volume volume() {
+        return storeRuntime.volume;
+    }
+
+    BrokerState state() {
+        return storeRuntime.state;
     }
 
     /** The store's own log, which the trace watches. */
@@ -39,7 +52,7 @@ final class StorageRuntime implements Closeable {
         engineThread.halt();
         sockets.close();
         tracing.close();
-        storage.close();
+        storeRuntime.close();
     }
 
     private void whenLogged(Runnable task) {
@@ -47,7 +60,7 @@ final class StorageRuntime implements Closeable {
     }
 
     private void tick() {
-        storage.store.tick();
+        storeRuntime.store.tick();
         engineThread.after(LocalStore.TICK_MS, this::tick);
     }
 }

@@ -44,9 +44,9 @@ class FollowersCheckpointTest {
     @Test
     void aTransfersReceiptSurvivesACheckpointThatFallsDueBeforeItsCommit() throws Exception {
         BrokerConfig config = ConfigLoader.load(List.of(), Flags.onFreePorts(data));
-        BrokerContext premises =
+        BrokerContext context =
                 new BrokerContext(config, Security.NONE, null, null, null, address -> true, List::of, failure -> {});
-        try (NodeReplica follower = new NodeReplica(premises, () -> new DataFolder(data), new ReservedPorts())) {
+        try (NodeReplica follower = new NodeReplica(context, () -> new DataFolder(data), new ReservedPorts())) {
             follow(
                     follower,
                     List.of(
@@ -63,7 +63,7 @@ class FollowersCheckpointTest {
 
         StorageRuntime recovered = new StorageRuntime(config, () -> new DataFolder(data), failure -> {});
         try {
-            assertThat(recovered.storage.state.receipts().find(ACCOUNT, LOAN)).isNotNull();
+            assertThat(recovered.state().receipts().find(ACCOUNT, LOAN)).isNotNull();
         } finally {
             recovered.close();
         }

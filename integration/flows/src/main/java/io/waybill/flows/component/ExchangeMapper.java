@@ -6,9 +6,9 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.waybill.body.TextBodies;
 import io.waybill.core.message.Body;
-import io.waybill.flows.work.Flow;
-import io.waybill.flows.work.FlowMessage;
-import io.waybill.flows.work.FlowTransaction;
+import io.waybill.flows.session.Flow;
+import io.waybill.flows.session.FlowMessage;
+import io.waybill.flows.session.FlowTransaction;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,10 +27,10 @@ import org.jspecify.annotations.Nullable;
 import org.w3c.dom.Node;
 import org.w3c.dom.NodeList;
 
-/** Between Camel's exchanges and Waybill's letters and transactions. */
+/** Between Camel's exchanges and Waybill's messages and transactions. */
 public final class ExchangeMapper {
     /** Properties, unlike headers, never come from outside, and are copied to each part of a split. */
-    private static final String WORK = "WaybillWork";
+    private static final String TRANSACTION = "WaybillWork";
 
     private static final String OWNER = "WaybillOwner";
     private static final String RECEIVED = "WaybillReceived";
@@ -44,15 +44,16 @@ public final class ExchangeMapper {
 
     private ExchangeMapper() {}
 
-    public static void fill(Exchange exchange, FlowMessage letter) {
-        letter.headers().forEach(exchange.getIn()::setHeader);
-        exchange.getIn().setBody(letter.body());
-        exchange.setProperty(RECEIVED, letter);
+    public static void fill(Exchange exchange, FlowMessage message) {
+        message.headers().forEach(exchange.getIn()::setHeader);
+        exchange.getIn().setBody(message.body());
+        exchange.setProperty(RECEIVED, message);
     }
 
-    /** Runs a route whose sends join this work, and throws what made it fail. The caller counts and commits. */
-    public static void run(Processor route, Exchange exchange, Flow flow, FlowTransaction work) throws Exception {
-        exchange.setProperty(WORK, work);
+    /** Runs a route whose sends join this transaction, and throws what made it fail. The caller counts and commits. */
+    public static void run(Processor route, Exchange exchange, Flow flow, FlowTransaction transaction)
+            throws Exception {
+        exchange.setProperty(TRANSACTION, transaction);
         exchange.setProperty(OWNER, flow);
         route.process(exchange);
         if (exchange.getException() != null) {
@@ -72,8 +73,8 @@ public final class ExchangeMapper {
                 exchange.getProperty(RECEIVED, FlowMessage.class), new FlowMessage(Map.of(), null));
     }
 
-    static @Nullable FlowTransaction workOf(Exchange exchange) {
-        return exchange.getProperty(WORK, FlowTransaction.class);
+    static @Nullable FlowTransaction transactionOf(Exchange exchange) {
+        return exchange.getProperty(TRANSACTION, FlowTransaction.class);
     }
 
     static void noteSent(Exchange exchange) {
@@ -88,7 +89,7 @@ public final class ExchangeMapper {
                 && body != received(exchange).body();
     }
 
-    public static FlowMessage letterOf(Exchange exchange) throws IOException {
+    public static FlowMessage messageOf(Exchange exchange) throws IOException {
         Map<String, @Nullable Object> original = received(exchange).headers();
         Map<String, @Nullable Object> headers = new LinkedHashMap<>();
         exchange.getMessage().getHeaders().forEach((name, value) -> {

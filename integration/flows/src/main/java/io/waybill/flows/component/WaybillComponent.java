@@ -1,8 +1,8 @@
 package io.waybill.flows.component;
 
 import io.waybill.core.message.Destination;
-import io.waybill.flows.work.Flow;
-import io.waybill.flows.work.FlowDestinations;
+import io.waybill.flows.session.Flow;
+import io.waybill.flows.session.FlowDestinations;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Function;
@@ -33,7 +33,7 @@ public final class WaybillComponent extends DefaultComponent {
         boolean topic = address.group(1).equals("topic");
         Destination destination = FlowDestinations.checked(
                 topic ? Destination.topic(address.group(2)) : Destination.queue(address.group(2)));
-        var consuming = new WaybillEndpoint.Consuming(
+        var consuming = new WaybillEndpoint.ConsumerOptions(
                 getAndRemoveParameter(parameters, "selector", String.class),
                 getAndRemoveParameter(parameters, "subscription", String.class),
                 getAndRemoveParameter(parameters, "concurrentConsumers", Integer.class, 1),
@@ -44,7 +44,7 @@ public final class WaybillComponent extends DefaultComponent {
         } else if (consuming.subscription() != null && !topic) {
             throw new IllegalArgumentException("subscription is for topics; a queue keeps its messages anyway");
         }
-        var sending = new WaybillEndpoint.Sending(
+        var sending = new WaybillEndpoint.ProducerOptions(
                 getAndRemoveParameter(parameters, "persistent", Boolean.class),
                 getAndRemoveParameter(parameters, "timeToLive", Duration.class));
         return new WaybillEndpoint(uri, this, destination, consuming, sending);

@@ -6,12 +6,12 @@ import io.waybill.core.engine.Subscriber;
 import io.waybill.core.engine.SubscriberLink;
 import io.waybill.core.engine.Subscription;
 import io.waybill.core.message.Destination;
-import io.waybill.flows.work.Flow;
-import io.waybill.flows.work.FlowConsumer;
-import io.waybill.flows.work.FlowDelivery;
-import io.waybill.flows.work.FlowMessage;
-import io.waybill.flows.work.FlowSession;
-import io.waybill.flows.work.FlowTransaction;
+import io.waybill.flows.session.Flow;
+import io.waybill.flows.session.FlowConsumer;
+import io.waybill.flows.session.FlowDelivery;
+import io.waybill.flows.session.FlowMessage;
+import io.waybill.flows.session.FlowSession;
+import io.waybill.flows.session.FlowTransaction;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.camel.Endpoint;
@@ -24,15 +24,15 @@ import org.jspecify.annotations.Nullable;
 final class WaybillConsumer extends DefaultConsumer implements FlowConsumer.Job {
     private final WaybillComponent component;
     private final Destination destination;
-    private final WaybillEndpoint.Consuming options;
-    private final List<FlowConsumer> feeders = new ArrayList<>();
+    private final WaybillEndpoint.ConsumerOptions options;
+    private final List<FlowConsumer> flowConsumers = new ArrayList<>();
 
     WaybillConsumer(
             Endpoint endpoint,
             Processor route,
             WaybillComponent component,
             Destination destination,
-            WaybillEndpoint.Consuming options) {
+            WaybillEndpoint.ConsumerOptions options) {
         super(endpoint, route);
         this.component = component;
         this.destination = destination;
@@ -43,8 +43,8 @@ final class WaybillConsumer extends DefaultConsumer implements FlowConsumer.Job 
     protected void doStart() throws Exception {
         super.doStart();
         try {
-            while (feeders.size() < options.consumers()) {
-                feeders.add(FlowConsumer.start(flow(), this));
+            while (flowConsumers.size() < options.consumers()) {
+                flowConsumers.add(FlowConsumer.start(flow(), this));
             }
         } catch (Refusal refusal) {
             doStop();
@@ -54,15 +54,15 @@ final class WaybillConsumer extends DefaultConsumer implements FlowConsumer.Job 
 
     @Override
     protected void doStop() throws Exception {
-        FlowConsumer.stop(feeders);
-        feeders.clear();
+        FlowConsumer.stop(flowConsumers);
+        flowConsumers.clear();
         super.doStop();
     }
 
     @Override
     public FlowSession connect() throws Refusal {
         Flow flow = flow();
-        return options.consumers() == 1 ? flow.connectAsOwner(flow.role()) : flow.connect(flow.role());
+        return options.consumers() == 1 ? flow.connectAsOwner(flow.identity()) : flow.connect(flow.identity());
     }
 
     @Override
@@ -76,17 +76,17 @@ final class WaybillConsumer extends DefaultConsumer implements FlowConsumer.Job 
     }
 
     @Override
-    public String maker() {
+    public String producerName() {
         return "flow " + getRouteId();
     }
 
     @Override
-    public void handle(FlowDelivery taken, FlowTransaction work) throws Exception {
+    public void handle(FlowDelivery taken, FlowTransaction transaction) throws Exception {
         Exchange exchange = getEndpoint().createExchange();
         exchange.getExchangeExtension().setFromRouteId(getRouteId());
         ExchangeMapper.fill(exchange, FlowMessage.of(taken, taken.destination()));
-        ExchangeMapper.run(getProcessor(), exchange, flow(), work);
-        work.commitAcknowledging(taken);
+        ExchangeMapper.run(getProcessor(), exchange, flow(), transaction);
+        transaction.commitAcknowledging(taken);
     }
 
     private Subscription subscription() {

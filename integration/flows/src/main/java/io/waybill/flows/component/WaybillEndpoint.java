@@ -3,10 +3,10 @@ package io.waybill.flows.component;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.JmsHeader;
-import io.waybill.flows.work.Flow;
-import io.waybill.flows.work.FlowMessage;
-import io.waybill.flows.work.FlowSession;
-import io.waybill.flows.work.FlowTransaction;
+import io.waybill.flows.session.Flow;
+import io.waybill.flows.session.FlowMessage;
+import io.waybill.flows.session.FlowSession;
+import io.waybill.flows.session.FlowTransaction;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
@@ -24,18 +24,24 @@ import org.jspecify.annotations.Nullable;
 final class WaybillEndpoint extends DefaultEndpoint implements MultipleConsumersSupport {
 
     /** {@code subscription} names a durable subscription. */
-    record Consuming(@Nullable String selector, @Nullable String subscription, int consumers, boolean exclusive) {}
+    record ConsumerOptions(
+            @Nullable String selector, @Nullable String subscription, int consumers, boolean exclusive) {}
 
     /** What is null is left to the message's headers. */
-    record Sending(@Nullable Boolean persistent, @Nullable Duration timeToLive) {}
+    record ProducerOptions(
+            @Nullable Boolean persistent, @Nullable Duration timeToLive) {}
 
     private final WaybillComponent component;
     private final Destination destination;
-    private final Consuming consuming;
-    private final Sending sending;
+    private final ConsumerOptions consuming;
+    private final ProducerOptions sending;
 
     WaybillEndpoint(
-            String uri, WaybillComponent component, Destination destination, Consuming consuming, Sending sending) {
+            String uri,
+            WaybillComponent component,
+            Destination destination,
+            ConsumerOptions consuming,
+            ProducerOptions sending) {
         super(uri, component);
         this.component = component;
         this.destination = destination;
@@ -64,23 +70,23 @@ final class WaybillEndpoint extends DefaultEndpoint implements MultipleConsumers
     }
 
     private void send(Exchange exchange) throws IOException, Refusal {
-        FlowMessage letter = ExchangeMapper.letterOf(exchange);
+        FlowMessage message = ExchangeMapper.messageOf(exchange);
         if (sending.persistent() != null) {
-            letter.headers()
+            message.headers()
                     .put(
                             JmsHeader.DELIVERY_MODE.key(),
                             sending.persistent() ? JmsHeader.PERSISTENT : JmsHeader.NON_PERSISTENT);
         }
         if (sending.timeToLive() != null && !sending.timeToLive().isZero()) {
-            letter.headers()
+            message.headers()
                     .put(
                             JmsHeader.EXPIRATION.key(),
                             System.currentTimeMillis() + sending.timeToLive().toMillis());
         }
-        FlowTransaction work = ExchangeMapper.workOf(exchange);
-        if (work == null || !work.offer(letter, destination)) {
+        FlowTransaction transaction = ExchangeMapper.transactionOf(exchange);
+        if (transaction == null || !transaction.offer(message, destination)) {
             sendAlone(
-                    letter,
+                    message,
                     component.flow(Objects.requireNonNullElseGet(
                             exchange.getFromRouteId(), () -> ExchangeHelper.getRouteId(exchange))));
         }
@@ -88,11 +94,11 @@ final class WaybillEndpoint extends DefaultEndpoint implements MultipleConsumers
     }
 
     /** For a timer or another component, which has nothing to commit with. It is stored before the route goes on. */
-    private void sendAlone(FlowMessage letter, Flow flow) throws Refusal {
-        try (FlowSession session = flow.connect(flow.role())) {
-            FlowTransaction work = FlowTransaction.on(session, "flow " + flow.id(), null);
-            work.send(letter, destination);
-            work.commit();
+    private void sendAlone(FlowMessage message, Flow flow) throws Refusal {
+        try (FlowSession session = flow.connect(flow.identity())) {
+            FlowTransaction transaction = FlowTransaction.on(session, "flow " + flow.id(), null);
+            transaction.send(message, destination);
+            transaction.commit();
         }
     }
 }

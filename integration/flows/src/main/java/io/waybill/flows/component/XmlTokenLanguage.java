@@ -50,7 +50,7 @@ public final class XmlTokenLanguage extends SingleInputTypedLanguageSupport {
             @Override
             public Object evaluate(Exchange exchange) {
                 Reader text = readerOf(source.evaluate(exchange, Object.class), exchange);
-                return new XmlTokens(text, path, mode.equals("t"), ExchangeMapper.workOf(exchange));
+                return new XmlTokens(text, path, mode.equals("t"), ExchangeMapper.transactionOf(exchange));
             }
 
             @Override

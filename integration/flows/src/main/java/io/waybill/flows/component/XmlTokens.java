@@ -1,9 +1,9 @@
 package io.waybill.flows.component;
 
 import io.waybill.core.engine.Refusal;
+import io.waybill.flows.session.FlowMessage;
+import io.waybill.flows.session.FlowTransaction;
 import io.waybill.flows.text.Xml;
-import io.waybill.flows.work.FlowMessage;
-import io.waybill.flows.work.FlowTransaction;
 import java.io.CharArrayWriter;
 import java.io.Closeable;
 import java.io.IOException;
@@ -35,7 +35,7 @@ final class XmlTokens implements Iterator<String>, Closeable {
     private final XMLStreamReader xml;
     private final ElementPath path;
     private final boolean onlyText;
-    private final @Nullable FlowTransaction work;
+    private final @Nullable FlowTransaction transaction;
 
     // For each element that is open.
     private final List<QName> names = new ArrayList<>();
@@ -43,12 +43,12 @@ final class XmlTokens implements Iterator<String>, Closeable {
 
     private @Nullable String ahead;
 
-    XmlTokens(Reader text, ElementPath path, boolean onlyText, @Nullable FlowTransaction work) {
+    XmlTokens(Reader text, ElementPath path, boolean onlyText, @Nullable FlowTransaction transaction) {
         this.text = text;
         this.xml = Xml.open(text);
         this.path = path;
         this.onlyText = onlyText;
-        this.work = work;
+        this.transaction = transaction;
     }
 
     @Override
@@ -75,7 +75,7 @@ final class XmlTokens implements Iterator<String>, Closeable {
         }
         String token = Objects.requireNonNull(ahead);
         ahead = null;
-        stopIfInVain();
+        stopIfRefused();
         return token;
     }
 
@@ -84,10 +84,10 @@ final class XmlTokens implements Iterator<String>, Closeable {
         text.close();
     }
 
-    private void stopIfInVain() {
+    private void stopIfRefused() {
         try {
-            if (work != null) {
-                work.check();
+            if (transaction != null) {
+                transaction.check();
             }
         } catch (Refusal refusal) {
             throw new IllegalStateException(refusal);

@@ -24,18 +24,19 @@ final class CompleteFileDetector {
     private static final Path PROCESSES = Path.of("/proc");
 
     /** What changes when a file is written to or replaced. */
-    record Mark(long bytes, FileTime modified, @Nullable Object identity) {
-        static Mark of(Path file) throws IOException {
+    record FileState(
+            long bytes, FileTime modified, @Nullable Object identity) {
+        static FileState of(Path file) throws IOException {
             BasicFileAttributes now = Files.readAttributes(file, BasicFileAttributes.class);
-            return new Mark(now.size(), now.lastModifiedTime(), now.fileKey());
+            return new FileState(now.size(), now.lastModifiedTime(), now.fileKey());
         }
     }
 
-    private record Sighting(Mark mark, long sinceNs) {}
+    private record Observation(FileState state, long sinceNs) {}
 
     private final long quietNs;
-    private Map<Path, Sighting> before = new HashMap<>();
-    private Map<Path, Sighting> now = new HashMap<>();
+    private Map<Path, Observation> before = new HashMap<>();
+    private Map<Path, Observation> now = new HashMap<>();
     private @Nullable Set<Path> openForWriting;
 
     CompleteFileDetector(long quietMs) {
@@ -51,15 +52,15 @@ final class CompleteFileDetector {
 
     /** The file's own time is not compared with the clock, since a copy may keep it and a share has its own. */
     boolean isWhole(Path file) throws IOException {
-        Mark mark = Mark.of(file);
-        Sighting earlier = before.get(file);
-        boolean unchanged = earlier != null && earlier.mark().equals(mark);
+        FileState state = FileState.of(file);
+        Observation earlier = before.get(file);
+        boolean unchanged = earlier != null && earlier.state().equals(state);
         if (earlier != null && unchanged && System.nanoTime() - earlier.sinceNs() < quietNs) {
             now.put(file, earlier);
             return false;
         }
         boolean whole = unchanged && !isOpenForWriting(file);
-        now.put(file, whole && earlier != null ? earlier : new Sighting(mark, System.nanoTime()));
+        now.put(file, whole && earlier != null ? earlier : new Observation(state, System.nanoTime()));
         return whole;
     }
 

@@ -5,10 +5,10 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.waybill.flows.session.FlowHost;
 import io.waybill.flows.text.BadInputException;
 import io.waybill.flows.text.Encodings;
 import io.waybill.flows.text.Xml;
-import io.waybill.flows.work.FlowHost;
 import io.waybill.store.disk.OwnerOnly;
 import java.io.IOException;
 import java.io.InputStream;

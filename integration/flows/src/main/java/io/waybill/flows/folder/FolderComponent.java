@@ -1,6 +1,6 @@
 package io.waybill.flows.folder;
 
-import io.waybill.flows.work.Flow;
+import io.waybill.flows.session.Flow;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.Comparator;

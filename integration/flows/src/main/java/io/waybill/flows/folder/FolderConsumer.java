@@ -6,12 +6,12 @@ import io.waybill.core.engine.Client;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Transaction;
 import io.waybill.flows.component.ExchangeMapper;
+import io.waybill.flows.session.ExceptionChain;
+import io.waybill.flows.session.Flow;
+import io.waybill.flows.session.FlowIdentity;
+import io.waybill.flows.session.FlowSession;
+import io.waybill.flows.session.FlowTransaction;
 import io.waybill.flows.text.BadInputException;
-import io.waybill.flows.work.ExceptionChain;
-import io.waybill.flows.work.Flow;
-import io.waybill.flows.work.FlowIdentity;
-import io.waybill.flows.work.FlowSession;
-import io.waybill.flows.work.FlowTransaction;
 import io.waybill.security.Identity;
 import java.io.File;
 import java.io.IOException;
@@ -79,7 +79,7 @@ final class FolderConsumer extends FileConsumer {
 
     @Override
     protected void doStart() throws Exception {
-        flow().role();
+        flow().identity();
         super.doStart();
     }
 
@@ -186,7 +186,7 @@ final class FolderConsumer extends FileConsumer {
         Flow flow = flow();
         String error = null;
         flow.began();
-        try (FlowSession session = flow.connect(flow.role())) {
+        try (FlowSession session = flow.connect(flow.identity())) {
             working = session;
             error = claim.isStored() ? null : store(claim, session).orElse(null);
             if (error == null) {
@@ -208,23 +208,23 @@ final class FolderConsumer extends FileConsumer {
 
     /** Returns what is wrong with the file, or nothing once it counts as stored. */
     private Optional<String> store(ClaimedFile claim, FlowSession session) throws IOException, Refusal {
-        CompleteFileDetector.Mark before = CompleteFileDetector.Mark.of(claim.file());
-        FlowTransaction work = FlowTransaction.inBranch(
+        CompleteFileDetector.FileState before = CompleteFileDetector.FileState.of(claim.file());
+        FlowTransaction transaction = FlowTransaction.inBranch(
                 session, "flow " + getRouteId(), "file " + root.relativize(claim.origin()), claim.branch());
-        Optional<String> fault = runRoute(claim, work, session);
-        if (!CompleteFileDetector.Mark.of(claim.file()).equals(before)) {
-            work.rollBack();
+        Optional<String> fault = runRoute(claim, transaction, session);
+        if (!CompleteFileDetector.FileState.of(claim.file()).equals(before)) {
+            transaction.rollBack();
             throw new IOException("it was written to while it was being read");
         } else if (fault.isPresent()) {
-            work.rollBack();
+            transaction.rollBack();
         } else {
-            work.prepare();
+            transaction.prepare();
             claim.markStored();
         }
         return fault;
     }
 
-    private Optional<String> runRoute(ClaimedFile claim, FlowTransaction work, FlowSession session)
+    private Optional<String> runRoute(ClaimedFile claim, FlowTransaction transaction, FlowSession session)
             throws IOException, Refusal {
         Exchange exchange = exchangeFor(claim);
         try {
@@ -239,8 +239,8 @@ final class FolderConsumer extends FileConsumer {
             return Optional.of(ExceptionChain.describe(bad));
         }
         try {
-            ExchangeMapper.run(getProcessor(), exchange, flow(), work);
-            work.awaitSends();
+            ExchangeMapper.run(getProcessor(), exchange, flow(), transaction);
+            transaction.awaitSends();
             return Optional.empty();
         } catch (Exception | LinkageError | StackOverflowError failure) {
             Refusal refusal = ExceptionChain.find(failure, Refusal.class).orElse(null);

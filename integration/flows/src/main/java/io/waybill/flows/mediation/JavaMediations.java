@@ -5,10 +5,10 @@ import io.waybill.Mediation;
 import io.waybill.config.ConfigException;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.message.JmsHeader;
-import io.waybill.flows.work.ExceptionChain;
-import io.waybill.flows.work.FlowDestinations;
-import io.waybill.flows.work.FlowMessage;
-import io.waybill.flows.work.FlowTransaction;
+import io.waybill.flows.session.ExceptionChain;
+import io.waybill.flows.session.FlowDestinations;
+import io.waybill.flows.session.FlowMessage;
+import io.waybill.flows.session.FlowTransaction;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -41,31 +41,31 @@ public final class JavaMediations {
         return found;
     }
 
-    public static MediationResult verdictOf(Mediation handler) {
-        return (letter, work) -> {
-            InHand message = new InHand(letter, work);
+    public static MediationStep stepOf(Mediation handler) {
+        return (flowMessage, transaction) -> {
+            CurrentMessage message = new CurrentMessage(flowMessage, transaction);
             handler.mediate(message);
-            return message.discarded ? Optional.empty() : Optional.of(message.letter());
+            return message.discarded ? Optional.empty() : Optional.of(message.flowMessage());
         };
     }
 
-    private static final class InHand implements MediatedMessage {
+    private static final class CurrentMessage implements MediatedMessage {
         private final Map<String, Object> headers = new LinkedHashMap<>();
-        private final FlowTransaction work;
+        private final FlowTransaction transaction;
         private @Nullable Object body;
         private boolean discarded;
 
-        InHand(FlowMessage letter, FlowTransaction work) {
-            this.work = work;
-            this.body = letter.body();
-            letter.headers().forEach((name, value) -> {
+        CurrentMessage(FlowMessage flowMessage, FlowTransaction transaction) {
+            this.transaction = transaction;
+            this.body = flowMessage.body();
+            flowMessage.headers().forEach((name, value) -> {
                 if (value != null) {
                     headers.put(name, value);
                 }
             });
         }
 
-        FlowMessage letter() {
+        FlowMessage flowMessage() {
             return new FlowMessage(new LinkedHashMap<>(headers), body);
         }
 
@@ -97,7 +97,7 @@ public final class JavaMediations {
         @Override
         public void sendCopy(String destination) {
             try {
-                work.send(letter(), FlowDestinations.parse(destination));
+                transaction.send(flowMessage(), FlowDestinations.parse(destination));
             } catch (Refusal refusal) {
                 throw new IllegalStateException(refusal.getMessage(), refusal);
             }

@@ -6,51 +6,52 @@ import io.waybill.core.engine.Subscriber;
 import io.waybill.core.engine.SubscriberLink;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
-import io.waybill.flows.work.Flow;
-import io.waybill.flows.work.FlowConsumer;
-import io.waybill.flows.work.FlowDelivery;
-import io.waybill.flows.work.FlowIdentity;
-import io.waybill.flows.work.FlowMessage;
-import io.waybill.flows.work.FlowSession;
-import io.waybill.flows.work.FlowTransaction;
+import io.waybill.flows.session.Flow;
+import io.waybill.flows.session.FlowConsumer;
+import io.waybill.flows.session.FlowDelivery;
+import io.waybill.flows.session.FlowIdentity;
+import io.waybill.flows.session.FlowMessage;
+import io.waybill.flows.session.FlowSession;
+import io.waybill.flows.session.FlowTransaction;
 import java.util.LinkedHashMap;
 import java.util.Optional;
 
-/** Takes the messages that wait for one mediation, and carries out its verdict on each in one transaction. */
+/** Takes the messages that wait for one mediation, and runs its step on each in one transaction. */
 public final class MediationRunner implements FlowConsumer.Job {
     private final Flow flow;
-    private final MediationResult verdict;
+    private final MediationStep step;
     private final RerouteLimit reroutes = new RerouteLimit();
 
-    public MediationRunner(Flow flow, MediationResult verdict) {
+    public MediationRunner(Flow flow, MediationStep step) {
         this.flow = flow;
-        this.verdict = verdict;
+        this.step = step;
     }
 
     @Override
     public FlowSession connect() {
-        return flow.connect(flow.roleOr(FlowIdentity.NOBODY));
+        return flow.connect(flow.identityOr(FlowIdentity.NOBODY));
     }
 
     @Override
     public Subscriber subscribe(Client client, SubscriberLink link) throws Refusal {
-        return client.porter().mediate(flow.id(), maker(), link);
+        return client.porter().mediate(flow.id(), producerName(), link);
     }
 
     @Override
-    public String maker() {
+    public String producerName() {
         return "mediation " + flow.id();
     }
 
     @Override
-    public void handle(FlowDelivery taken, FlowTransaction work) throws Exception {
+    public void handle(FlowDelivery taken, FlowTransaction transaction) throws Exception {
         Message original = taken.message();
         Destination here = original.destination();
         FlowMessage before = FlowMessage.of(taken, here);
         Object body = before.body() instanceof byte[] bytes ? bytes.clone() : before.body();
-        Optional<FlowMessage> outcome = verdict.on(new FlowMessage(new LinkedHashMap<>(before.headers()), body), work);
+        Optional<FlowMessage> outcome =
+                step.on(new FlowMessage(new LinkedHashMap<>(before.headers()), body), transaction);
         if (outcome.isEmpty()) {
-            work.commitDiscarding(taken);
+            transaction.commitDiscarding(taken);
             return;
         }
         FlowMessage after = outcome.get();
@@ -65,7 +66,7 @@ public final class MediationRunner implements FlowConsumer.Job {
                 ? after.asChanged(original, before, to)
                 : original.amended(original.id(), to, original.expiresAtMs(), original.properties());
         String done = rerouted ? (changed ? "changed and rerouted" : "rerouted") : (changed ? "changed" : "passed on");
-        work.pass(taken, onward, done + " by " + maker());
-        work.commitAcknowledging(taken);
+        transaction.pass(taken, onward, done + " by " + producerName());
+        transaction.commitAcknowledging(taken);
     }
 }

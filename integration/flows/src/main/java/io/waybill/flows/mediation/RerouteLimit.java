@@ -2,8 +2,8 @@ package io.waybill.flows.mediation;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.MessageId;
+import io.waybill.flows.session.FlowDelivery;
 import io.waybill.flows.text.BadInputException;
-import io.waybill.flows.work.FlowDelivery;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -22,25 +22,25 @@ final class RerouteLimit {
     private static final int MAX_REMEMBERED = 20_000;
 
     /** Copies of one message can wait for the same mediation at many destinations. */
-    private record Passage(MessageId id, Destination from) {}
+    private record RerouteKey(MessageId id, Destination from) {}
 
-    private final Map<Passage, Integer> rounds = new LinkedHashMap<>();
+    private final Map<RerouteKey, Integer> rounds = new LinkedHashMap<>();
 
     /** Throws {@link BadInputException} if the message has come round too often. */
     void count(FlowDelivery taken, Destination to) {
-        var passage = new Passage(taken.message().id(), taken.message().destination());
-        int round = Objects.requireNonNullElse(rounds.remove(passage), 0);
+        var key = new RerouteKey(taken.message().id(), taken.message().destination());
+        int round = Objects.requireNonNullElse(rounds.remove(key), 0);
         // A retry is no new round. One that has failed here and is delivered as new has been redriven.
         if (taken.deliveryCount() == 1) {
             round = round > MAX_ROUNDS ? 1 : round + 1;
         }
-        rounds.put(passage, round);
+        rounds.put(key, round);
         if (rounds.size() > MAX_REMEMBERED) {
             rounds.remove(rounds.keySet().iterator().next());
         }
         if (round > MAX_ROUNDS) {
-            throw new BadInputException("It goes round in a loop: it was rerouted from " + passage.from() + " "
-                    + MAX_ROUNDS + " times, and would now go to " + to);
+            throw new BadInputException("It goes round in a loop: it was rerouted from " + key.from() + " " + MAX_ROUNDS
+                    + " times, and would now go to " + to);
         }
     }
 }

@@ -6,9 +6,9 @@ import io.waybill.flows.component.OpaqueBodyConverter;
 import io.waybill.flows.component.WaybillComponent;
 import io.waybill.flows.component.XmlTokenLanguage;
 import io.waybill.flows.folder.FolderComponent;
-import io.waybill.flows.work.ExceptionChain;
-import io.waybill.flows.work.Flow;
-import io.waybill.flows.work.FlowHost;
+import io.waybill.flows.session.ExceptionChain;
+import io.waybill.flows.session.Flow;
+import io.waybill.flows.session.FlowHost;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -60,7 +60,7 @@ public final class CamelRoutes implements AutoCloseable {
         camel.getGlobalOptions().put(Exchange.LOG_EIP_NAME, LOGGERS + "${routeId}");
         camel.getPropertiesComponent().addInitialProperty("camel.main.yamlDslCompactNotationWarn", "false");
         camel.getCamelContextExtension().setErrorHandlerFactory(quiet);
-        camel.addRoutePolicyFactory((context, id, definition) -> new Counting(flows.apply(id)));
+        camel.addRoutePolicyFactory((context, id, definition) -> new CountingPolicy(flows.apply(id)));
         camel.build();
         camel.getShutdownStrategy().setTimeout(TimeUnit.MILLISECONDS.toSeconds(FlowHost.STOP_GRACE_MS));
         camel.getRegistry().bind("xtokenize-language", new XmlTokenLanguage());
@@ -73,7 +73,7 @@ public final class CamelRoutes implements AutoCloseable {
         camel.addComponent("waybill", new WaybillComponent(flows));
         camel.addComponent("file", new FolderComponent(base, flows));
         PlatformHttpComponent served = new PlatformHttpComponent();
-        served.setEngine(Doorstep::new);
+        served.setEngine(HttpConsumer::new);
         camel.addComponent("platform-http", served);
         camel.addComponent("log", new LogComponent() {
             @Override
@@ -207,10 +207,10 @@ public final class CamelRoutes implements AutoCloseable {
     }
 
     /** Counts for the flows whose consumer is not Waybill's own, such as a timer. */
-    private static final class Counting extends RoutePolicySupport {
+    private static final class CountingPolicy extends RoutePolicySupport {
         private final Flow flow;
 
-        Counting(Flow flow) {
+        CountingPolicy(Flow flow) {
             this.flow = flow;
         }
 
@@ -229,9 +229,9 @@ public final class CamelRoutes implements AutoCloseable {
         }
     }
 
-    /** It has nothing to start, since requests come through the route's {@link Door}. */
-    private static final class Doorstep extends DefaultConsumer implements PlatformHttpConsumer {
-        Doorstep(PlatformHttpEndpoint endpoint, Processor route) {
+    /** It has nothing to start, since requests come through the route's {@link HttpFlowEndpoint}. */
+    private static final class HttpConsumer extends DefaultConsumer implements PlatformHttpConsumer {
+        HttpConsumer(PlatformHttpEndpoint endpoint, Processor route) {
             super(endpoint, route);
         }
 

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.config.ConfigException;
 import io.waybill.flows.component.ExchangeMapper;
-import io.waybill.flows.mediation.MediationResult;
+import io.waybill.flows.mediation.MediationStep;
+import io.waybill.flows.session.Flow;
 import io.waybill.flows.web.HttpFlowEndpoint;
-import io.waybill.flows.work.Flow;
 import java.net.URLDecoder;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -25,7 +25,7 @@ public final class LoadedRoute {
     private final RouteFile file;
     private final int line;
     private final boolean startsByItself;
-    private final @Nullable HttpFlowEndpoint door;
+    private final @Nullable HttpFlowEndpoint http;
 
     LoadedRoute(Route route, Flow flow, RouteFile file, int line, boolean startsByItself) {
         this.route = route;
@@ -33,7 +33,7 @@ public final class LoadedRoute {
         this.file = file;
         this.line = line;
         this.startsByItself = startsByItself;
-        this.door = route.getEndpoint() instanceof PlatformHttpEndpoint endpoint
+        this.http = route.getEndpoint() instanceof PlatformHttpEndpoint endpoint
                 ? new HttpFlowEndpoint(flow, endpoint)
                 : null;
     }
@@ -68,8 +68,8 @@ public final class LoadedRoute {
         return from().startsWith("waybill:topic:");
     }
 
-    public @Nullable HttpFlowEndpoint door() {
-        return door;
+    public @Nullable HttpFlowEndpoint httpEndpoint() {
+        return http;
     }
 
     public ConfigException error(String cause) {
@@ -78,30 +78,30 @@ public final class LoadedRoute {
 
     public void start() throws Exception {
         route.getCamelContext().getRouteController().startRoute(id());
-        if (door != null) {
-            door.leadTo(route.getConsumer().getProcessor());
+        if (http != null) {
+            http.leadTo(route.getConsumer().getProcessor());
         }
     }
 
     public void stop() throws Exception {
-        if (door != null) {
-            door.leadTo(null);
+        if (http != null) {
+            http.leadTo(null);
         }
         route.getCamelContext().getRouteController().stopRoute(id(), flow.stopGraceMs(), TimeUnit.MILLISECONDS);
     }
 
     /** A route that ends early, at a {@code stop} or in an error handler, discards the message. */
-    public MediationResult asVerdict() {
-        return (letter, work) -> {
+    public MediationStep asStep() {
+        return (message, transaction) -> {
             Exchange exchange = route.getEndpoint().createExchange();
             exchange.getExchangeExtension().setFromRouteId(id());
-            ExchangeMapper.fill(exchange, letter);
-            ExchangeMapper.run(route.getConsumer().getProcessor(), exchange, flow, work);
+            ExchangeMapper.fill(exchange, message);
+            ExchangeMapper.run(route.getConsumer().getProcessor(), exchange, flow, transaction);
             boolean handled =
                     Boolean.TRUE.equals(exchange.getExchangeExtension().getErrorHandlerHandled());
             return exchange.isRouteStop() || handled
                     ? Optional.empty()
-                    : Optional.of(ExchangeMapper.letterOf(exchange));
+                    : Optional.of(ExchangeMapper.messageOf(exchange));
         };
     }
 }

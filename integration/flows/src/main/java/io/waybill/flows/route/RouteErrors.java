@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.config.ConfigException;
 import io.waybill.config.yaml.NoBreakSpace;
-import io.waybill.flows.work.ExceptionChain;
+import io.waybill.flows.session.ExceptionChain;
 import java.nio.charset.CharacterCodingException;
 import java.util.Comparator;
 import java.util.List;

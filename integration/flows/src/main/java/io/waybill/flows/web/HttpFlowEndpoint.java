@@ -2,7 +2,7 @@ package io.waybill.flows.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.waybill.flows.work.Flow;
+import io.waybill.flows.session.Flow;
 import java.net.URLEncoder;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -73,13 +73,13 @@ public final class HttpFlowEndpoint {
                 && (methods.isEmpty() || methods.stream().anyMatch(other::takes));
     }
 
-    /** Of two doors that match a path, the one with more fixed parts wins. */
+    /** Of two endpoints that match a path, the one with more fixed parts wins. */
     long exactness() {
         return 2 * segments.stream().filter(segment -> !segment.startsWith("{")).count()
                 + (endpoint.isMatchOnUriPrefix() ? 0 : 1);
     }
 
-    /** The values of its {@code {name}} parts, not yet decoded, if the path is this door's. */
+    /** The values of its {@code {name}} parts, not yet decoded, if the path is this endpoint's. */
     Optional<Map<String, String>> match(List<String> asked) {
         if (endpoint.isMatchOnUriPrefix() ? asked.size() < segments.size() : asked.size() != segments.size()) {
             return Optional.empty();

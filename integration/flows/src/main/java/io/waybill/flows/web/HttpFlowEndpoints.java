@@ -1,8 +1,8 @@
 package io.waybill.flows.web;
 
-import io.waybill.flows.work.Flow;
-import io.waybill.flows.work.FlowHost;
-import io.waybill.flows.work.FlowMessage;
+import io.waybill.flows.session.Flow;
+import io.waybill.flows.session.FlowHost;
+import io.waybill.flows.session.FlowMessage;
 import io.waybill.http.call.Problem;
 import io.waybill.http.flow.FlowEndpoint;
 import java.util.Collection;
@@ -47,9 +47,9 @@ public final class HttpFlowEndpoints implements AutoCloseable {
         threads.allowCoreThreadTimeOut(true);
     }
 
-    /** It takes the place of its flow's earlier door. */
-    public void put(HttpFlowEndpoint door) {
-        byFlow.put(door.flow.id(), door);
+    /** It takes the place of its flow's earlier endpoint. */
+    public void put(HttpFlowEndpoint endpoint) {
+        byFlow.put(endpoint.flow.id(), endpoint);
     }
 
     public void remove(String flow) {
@@ -57,37 +57,38 @@ public final class HttpFlowEndpoints implements AutoCloseable {
     }
 
     /** Throws if a flow that is not being replaced has the same path and method. */
-    public void checkFree(HttpFlowEndpoint door, Collection<String> replaced, List<HttpFlowEndpoint> neighbours) {
+    public void checkFree(HttpFlowEndpoint endpoint, Collection<String> replaced, List<HttpFlowEndpoint> neighbours) {
         Stream.concat(
                         byFlow.values().stream().filter(other -> !replaced.contains(other.flow.id())),
                         neighbours.stream())
-                .filter(door::clashesWith)
+                .filter(endpoint::clashesWith)
                 .findFirst()
                 .ifPresent(other -> {
-                    throw new IllegalArgumentException("flow " + other.flow.id() + " already serves " + door.path());
+                    throw new IllegalArgumentException(
+                            "flow " + other.flow.id() + " already serves " + endpoint.path());
                 });
     }
 
     public @Nullable FlowEndpoint at(String path) {
         List<String> asked = HttpFlowEndpoint.segmentsOf(path);
-        List<HttpFlowEndpoint> doors = byFlow.values().stream()
-                .filter(door -> door.match(asked).isPresent())
+        List<HttpFlowEndpoint> endpoints = byFlow.values().stream()
+                .filter(endpoint -> endpoint.match(asked).isPresent())
                 .sorted(Comparator.comparingLong(HttpFlowEndpoint::exactness).reversed())
                 .toList();
-        return doors.isEmpty()
+        return endpoints.isEmpty()
                 ? null
                 : new FlowEndpoint() {
                     @Override
                     public Set<String> methods() {
                         Set<String> all = new TreeSet<>();
-                        doors.forEach(door -> all.addAll(door.methods));
-                        return doors.stream().anyMatch(door -> door.methods.isEmpty()) ? Set.of() : all;
+                        endpoints.forEach(endpoint -> all.addAll(endpoint.methods));
+                        return endpoints.stream().anyMatch(endpoint -> endpoint.methods.isEmpty()) ? Set.of() : all;
                     }
 
                     @Override
                     public CompletableFuture<Response> call(Request request) {
-                        Flow flow = doors.stream()
-                                .filter(door -> door.takes(request.method()))
+                        Flow flow = endpoints.stream()
+                                .filter(endpoint -> endpoint.takes(request.method()))
                                 .findFirst()
                                 .orElseThrow()
                                 .flow;
@@ -100,7 +101,7 @@ public final class HttpFlowEndpoints implements AutoCloseable {
                 };
     }
 
-    /** A reload may have replaced the door by the time that the gate lets the request in. */
+    /** A reload may have replaced the endpoint by the time that the gate lets the request in. */
     private FlowEndpoint.Response enter(Flow flow, List<String> asked, FlowEndpoint.Request request) {
         if (closed) {
             throw stopped(flow);
@@ -112,12 +113,13 @@ public final class HttpFlowEndpoints implements AutoCloseable {
         parsedBytes.acquireUninterruptibly(request.body().length);
         gate.lock();
         try {
-            HttpFlowEndpoint door = byFlow.get(flow.id());
-            Processor route = door == null ? null : door.route();
-            if (door == null || route == null) {
+            HttpFlowEndpoint endpoint = byFlow.get(flow.id());
+            Processor route = endpoint == null ? null : endpoint.route();
+            if (endpoint == null || route == null) {
                 throw stopped(flow);
             }
-            return new HttpFlowRequest(door, door.match(asked).orElseThrow(Problem::noSuchPath), request).answer(route);
+            return new HttpFlowRequest(endpoint, endpoint.match(asked).orElseThrow(Problem::noSuchPath), request)
+                    .answer(route);
         } finally {
             gate.unlock();
             parsedBytes.release(request.body().length);

@@ -10,14 +10,14 @@ import io.waybill.body.TextBodies;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.message.MessageId;
 import io.waybill.flows.component.ExchangeMapper;
+import io.waybill.flows.session.ExceptionChain;
+import io.waybill.flows.session.Flow;
+import io.waybill.flows.session.FlowIdentity;
+import io.waybill.flows.session.FlowMessage;
+import io.waybill.flows.session.FlowSession;
+import io.waybill.flows.session.FlowTransaction;
 import io.waybill.flows.text.BadInputException;
 import io.waybill.flows.text.Encodings;
-import io.waybill.flows.work.ExceptionChain;
-import io.waybill.flows.work.Flow;
-import io.waybill.flows.work.FlowIdentity;
-import io.waybill.flows.work.FlowMessage;
-import io.waybill.flows.work.FlowSession;
-import io.waybill.flows.work.FlowTransaction;
 import io.waybill.http.call.Problem;
 import io.waybill.http.flow.FlowEndpoint;
 import java.io.IOException;
@@ -57,13 +57,13 @@ final class HttpFlowRequest {
             InvalidPayloadException.class,
             CharacterCodingException.class);
 
-    private final HttpFlowEndpoint door;
+    private final HttpFlowEndpoint http;
     private final Map<String, String> pathVariables;
     private final FlowEndpoint.Request request;
     private final @Nullable String contentType;
 
-    HttpFlowRequest(HttpFlowEndpoint door, Map<String, String> pathVariables, FlowEndpoint.Request request) {
-        this.door = door;
+    HttpFlowRequest(HttpFlowEndpoint http, Map<String, String> pathVariables, FlowEndpoint.Request request) {
+        this.http = http;
         this.pathVariables = pathVariables;
         this.request = request;
         this.contentType = RequestHeaders.header(request, CONTENT_TYPE);
@@ -72,20 +72,21 @@ final class HttpFlowRequest {
     /** Throws a {@link Problem} if nothing was stored. */
     FlowEndpoint.Response answer(Processor route) {
         checkContent();
-        Flow flow = door.flow;
+        Flow flow = http.flow;
         String error = null;
         flow.began();
-        try (FlowSession session = flow.connect(flow.roleOr(FlowIdentity.of(request.caller())), request.address())) {
+        try (FlowSession session =
+                flow.connect(flow.identityOr(FlowIdentity.of(request.caller())), request.address())) {
             String key = RequestHeaders.header(request, RequestHeaders.IDEMPOTENCY_KEY);
-            FlowTransaction work =
-                    FlowTransaction.on(session, "flow " + flow.id(), request.method() + " " + door.path());
+            FlowTransaction transaction =
+                    FlowTransaction.on(session, "flow " + flow.id(), request.method() + " " + http.path());
             if (key != null && !key.isBlank()) {
-                work.identifyBy(request.caller().user(), key);
+                transaction.identifyBy(request.caller().user(), key);
             }
             Exchange exchange = exchange();
-            ExchangeMapper.run(route, exchange, flow, work);
-            FlowEndpoint.Response response = response(exchange, work.firstSent());
-            work.commit(MAX_BLOCKED_MS);
+            ExchangeMapper.run(route, exchange, flow, transaction);
+            FlowEndpoint.Response response = response(exchange, transaction.firstSent());
+            transaction.commit(MAX_BLOCKED_MS);
             return response;
         } catch (Exception | LinkageError | StackOverflowError failure) {
             error = "Failed on a request from " + request.address() + ": " + ExceptionChain.describe(failure);
@@ -96,7 +97,7 @@ final class HttpFlowRequest {
     }
 
     private void checkContent() {
-        String consumes = door.endpoint.getConsumes();
+        String consumes = http.endpoint.getConsumes();
         String type = Objects.toString(contentType, "").replaceFirst("\\s*;.*", "");
         if (RequestHeaders.header(request, "Content-Encoding") != null) {
             throw new Problem(415, "Content-Encoding is not supported.");
@@ -116,8 +117,8 @@ final class HttpFlowRequest {
         if (contentType != null && body instanceof String) {
             headers.put(CONTENT_TYPE, TextBodies.withoutCharset(contentType));
         }
-        Exchange exchange = door.endpoint.createExchange();
-        exchange.getExchangeExtension().setFromRouteId(door.flow.id());
+        Exchange exchange = http.endpoint.createExchange();
+        exchange.getExchangeExtension().setFromRouteId(http.flow.id());
         ExchangeMapper.fill(exchange, new FlowMessage(headers, body));
         exchange.getIn().setHeader(Exchange.HTTP_METHOD, request.method());
         return exchange;
@@ -178,7 +179,7 @@ final class HttpFlowRequest {
             return set;
         }
         return Objects.requireNonNullElse(
-                door.endpoint.getProduces(), binary ? "application/octet-stream" : "text/plain; charset=utf-8");
+                http.endpoint.getProduces(), binary ? "application/octet-stream" : "text/plain; charset=utf-8");
     }
 
     private Problem problemOf(Throwable failure) {
@@ -194,6 +195,6 @@ final class HttpFlowRequest {
                         || ExceptionChain.find(failure, SocketException.class).isPresent();
         return new Problem(
                 upstream ? 502 : 500,
-                "Flow " + door.flow.id() + " failed, and stored nothing. Its last error says why.");
+                "Flow " + http.flow.id() + " failed, and stored nothing. Its last error says why.");
     }
 }

@@ -3,8 +3,8 @@ package io.waybill.flows.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.core.message.JmsHeader;
+import io.waybill.flows.session.FlowMessage;
 import io.waybill.flows.text.BadInputException;
-import io.waybill.flows.work.FlowMessage;
 import io.waybill.http.flow.FlowEndpoint;
 import java.net.URLDecoder;
 import java.util.List;

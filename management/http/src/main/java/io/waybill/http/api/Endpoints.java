@@ -29,13 +29,13 @@ final class Endpoints {
     private static final String SELECTION = "group selector id reason origin max";
 
     private final List<Endpoint> table = new ArrayList<>();
-    private final StatusRoutes inspection;
+    private final StatusRoutes statusRoutes;
     private final OperatorRoutes operations;
     private final SendRoutes sends;
     private final LeaseRoutes leases;
 
     private Endpoints(HttpThreads threads, ServedBroker broker) {
-        inspection = new StatusRoutes(threads, broker);
+        statusRoutes = new StatusRoutes(threads, broker);
         operations = new OperatorRoutes(threads);
         sends = new SendRoutes(threads, broker.inbound());
         leases = new LeaseRoutes(threads);
@@ -71,9 +71,9 @@ final class Endpoints {
         return List.copyOf(endpoints.table);
     }
 
-    private void broker(HttpThreads threads, TraceRoutes search, MetricsRoute scrapes) {
-        add("GET", "/metrics", "", RequiredRight.LOGIN, scrapes::scrape);
-        add("GET", V1 + "/overview", "", RequiredRight.LOGIN, inspection::overview);
+    private void broker(HttpThreads threads, TraceRoutes search, MetricsRoute metrics) {
+        add("GET", "/metrics", "", RequiredRight.LOGIN, metrics::scrape);
+        add("GET", V1 + "/overview", "", RequiredRight.LOGIN, statusRoutes::overview);
         add(
                 "GET",
                 V1 + "/messages",
@@ -98,8 +98,8 @@ final class Endpoints {
     private void queues() {
         RequiredRight read = RequiredRight.right(Right.READ, Kind.QUEUE);
         RequiredRight admin = RequiredRight.right(Right.ADMIN, Kind.QUEUE);
-        add("GET", V1 + "/queues", "system", RequiredRight.LOGIN, inspection::queues);
-        add("GET", QUEUE, "", read, inspection::queue);
+        add("GET", V1 + "/queues", "system", RequiredRight.LOGIN, statusRoutes::queues);
+        add("GET", QUEUE, "", read, statusRoutes::queue);
         destination(QUEUE, Kind.QUEUE);
         add(
                 "POST",
@@ -107,12 +107,12 @@ final class Endpoints {
                 "waitMs leaseMs selector",
                 RequiredRight.LOGIN,
                 call -> leases.receive(call, Kind.QUEUE));
-        add("GET", QUEUE + "/messages", "from limit previewBytes", read, inspection::browse);
-        add("GET", QUEUE + "/dead-letters", "", read, inspection::deadLetters);
+        add("GET", QUEUE + "/messages", "from limit previewBytes", read, statusRoutes::browse);
+        add("GET", QUEUE + "/dead-letters", "", read, statusRoutes::deadLetters);
         add("POST", QUEUE + "/purge", SELECTION, admin, operations::purge);
         add("POST", QUEUE + "/move", "to " + SELECTION, admin, operations::move);
         add("POST", QUEUE + "/redrive", SELECTION, admin, operations::redrive);
-        add("GET", QUEUE + "/groups", "limit", read, inspection::groups);
+        add("GET", QUEUE + "/groups", "limit", read, statusRoutes::groups);
         for (GroupAction action : GroupAction.values()) {
             add(
                     "POST",
@@ -124,8 +124,8 @@ final class Endpoints {
     }
 
     private void topics() {
-        add("GET", V1 + "/topics", "system", RequiredRight.LOGIN, inspection::topics);
-        add("GET", TOPIC, "", RequiredRight.right(Right.READ, Kind.TOPIC), inspection::topic);
+        add("GET", V1 + "/topics", "system", RequiredRight.LOGIN, statusRoutes::topics);
+        add("GET", TOPIC, "", RequiredRight.right(Right.READ, Kind.TOPIC), statusRoutes::topic);
         destination(TOPIC, Kind.TOPIC);
         add(
                 "POST",
@@ -133,7 +133,7 @@ final class Endpoints {
                 "waitMs leaseMs selector subscription consumer",
                 RequiredRight.LOGIN,
                 call -> leases.receive(call, Kind.TOPIC));
-        add("GET", V1 + "/subscriptions", "", RequiredRight.LOGIN, inspection::subscriptions);
+        add("GET", V1 + "/subscriptions", "", RequiredRight.LOGIN, statusRoutes::subscriptions);
         add("DELETE", V1 + "/subscriptions/{clientId}/{name}", "", RequiredRight.LOGIN, operations::deleteSubscription);
     }
 
@@ -156,9 +156,9 @@ final class Endpoints {
     private void clients() {
         add("POST", V1 + "/leases/{lease}/ack", "", RequiredRight.LOGIN, leases::acknowledge);
         add("POST", V1 + "/leases/{lease}/reject", "cause", RequiredRight.LOGIN, leases::reject);
-        add("GET", V1 + "/consumers", "", RequiredRight.LOGIN, inspection::consumers);
-        add("GET", V1 + "/connections", "", RequiredRight.LOGIN, inspection::connections);
-        add("GET", V1 + "/transactions", "", RequiredRight.OPERATOR, inspection::transactions);
+        add("GET", V1 + "/consumers", "", RequiredRight.LOGIN, statusRoutes::consumers);
+        add("GET", V1 + "/connections", "", RequiredRight.LOGIN, statusRoutes::connections);
+        add("GET", V1 + "/transactions", "", RequiredRight.OPERATOR, statusRoutes::transactions);
         add(
                 "POST",
                 V1 + "/transactions/{xid}/commit",

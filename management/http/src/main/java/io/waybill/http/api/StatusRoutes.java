@@ -45,7 +45,7 @@ final class StatusRoutes {
 
     Future<Void> overview(ApiCall call) {
         return threads.ask(engine -> BrokerSnapshot.take(engine, call.caller()))
-                .compose(census -> call.answer(StatusViews.overview(broker, census, call.caller())));
+                .compose(snapshot -> call.answer(StatusViews.overview(broker, snapshot, call.caller())));
     }
 
     Future<Void> queues(ApiCall call) {

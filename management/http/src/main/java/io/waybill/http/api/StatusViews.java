@@ -30,34 +30,34 @@ final class StatusViews {
 
     private StatusViews() {}
 
-    static JsonFields overview(ServedBroker broker, BrokerSnapshot census, Identity caller) {
+    static JsonFields overview(ServedBroker broker, BrokerSnapshot snapshot, Identity caller) {
         return new JsonFields()
                 .put("name", broker.name())
                 .put("version", broker.version())
                 .put(
                         "listeners",
                         broker.addresses().get().stream().map(URI::toString).toList())
-                .time("time", census.timeMs())
+                .time("time", snapshot.timeMs())
                 .time("startedAt", broker.startedAt().toEpochMilli())
                 .put(
                         "queues",
-                        census.queues().stream()
+                        snapshot.queues().stream()
                                 .filter(queue -> !BrokerSnapshot.isSystem(queue.destination()))
                                 .count())
                 .put(
                         "topics",
-                        census.topics().stream()
+                        snapshot.topics().stream()
                                 .filter(topic -> !BrokerSnapshot.isSystem(topic.destination()))
                                 .count())
-                .put("subscriptions", census.subscriptions().size())
-                .put("connections", census.connections().size())
-                .put("consumers", census.consumers())
-                .put("depth", census.depth())
-                .put("inFlight", census.inFlight())
-                .put("memoryBytes", census.totals().memoryBytes())
-                .put("diskBytes", census.totals().diskBytes())
-                .list("stalls", census.stalls(), each -> stall(each, caller))
-                .list("biggestHolders", census.biggestHolders(), StatusViews::holder);
+                .put("subscriptions", snapshot.subscriptions().size())
+                .put("connections", snapshot.connections().size())
+                .put("consumers", snapshot.consumers())
+                .put("depth", snapshot.depth())
+                .put("inFlight", snapshot.inFlight())
+                .put("memoryBytes", snapshot.totals().memoryBytes())
+                .put("diskBytes", snapshot.totals().diskBytes())
+                .list("stalls", snapshot.stalls(), each -> stall(each, caller))
+                .list("biggestHolders", snapshot.biggestHolders(), StatusViews::holder);
     }
 
     static JsonFields queue(BacklogStatus queue, DestinationPolicy policy, Identity caller) {

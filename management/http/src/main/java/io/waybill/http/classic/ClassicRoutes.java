@@ -39,13 +39,13 @@ public final class ClassicRoutes {
     private final ServedBroker broker;
     private final HttpThreads threads;
     private final ClassicMessages messages;
-    private final RequestBodies uploads;
+    private final RequestBodies bodies;
 
     public ClassicRoutes(Context loop, ServedBroker broker) {
         this.broker = broker;
         threads = new HttpThreads(loop, broker);
         messages = new ClassicMessages(threads, broker.inbound());
-        uploads = new RequestBodies(broker.inbound());
+        bodies = new RequestBodies(broker.inbound());
     }
 
     public static boolean serves(String path) {
@@ -90,7 +90,7 @@ public final class ClassicRoutes {
             JsonObject asked = JolokiaRequest.fromPath(query.getOrDefault("p", path));
             answer = read(call, readings -> answer(readings, asked, query));
         } else if (call.request().method().equals(HttpMethod.POST)) {
-            answer = uploads.read(
+            answer = bodies.read(
                     call.request(),
                     ClassicRoutes::textOf,
                     posted -> read(call, readings -> answerPost(readings, posted, query)));

@@ -1,4 +1,4 @@
-/** The HTTP side of flows and mediations: their listing and switches, and the requests that flows answer. */
+/** The HTTP side of flows and mediations: listing, stopping and starting them, and the requests that flows answer. */
 @NullMarked
 package io.waybill.http.flow;
 

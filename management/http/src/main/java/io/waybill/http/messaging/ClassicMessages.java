@@ -34,13 +34,13 @@ public final class ClassicMessages {
     private final HttpThreads threads;
     private final SendRoutes sends;
     private final PollingSubscriptions<PollingConsumer> polls;
-    private final RequestBodies uploads;
+    private final RequestBodies bodies;
     private long consumers;
 
     public ClassicMessages(HttpThreads threads, InboundBudget budget) {
         this.threads = threads;
         sends = new SendRoutes(threads, budget);
-        uploads = new RequestBodies(budget);
+        bodies = new RequestBodies(budget);
         polls = new PollingSubscriptions<>(threads, MAX_IDLE, PollingConsumer::leave);
     }
 
@@ -50,7 +50,7 @@ public final class ClassicMessages {
         String contentType = request.getHeader(HttpHeaders.CONTENT_TYPE);
         return switch (request.method().name()) {
             case "POST" ->
-                uploads.read(
+                bodies.read(
                         request,
                         content -> new ClassicForm(name, query, contentType, content),
                         form -> post(call, form));

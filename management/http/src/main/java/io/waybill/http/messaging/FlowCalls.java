@@ -16,10 +16,10 @@ import java.util.Set;
 
 /** Reads a request for a flow, and writes the flow's answer. Only the event loop may call it. */
 public final class FlowCalls {
-    private final RequestBodies uploads;
+    private final RequestBodies bodies;
 
     public FlowCalls(InboundBudget budget) {
-        uploads = new RequestBodies(budget);
+        bodies = new RequestBodies(budget);
     }
 
     public void serve(RoutingContext context, FlowEndpoint endpoint) {
@@ -28,7 +28,7 @@ public final class FlowCalls {
         if (!methods.isEmpty() && !methods.contains(request.method().name())) {
             throw Problem.wrongMethod(request, String.join(", ", methods));
         }
-        uploads.read(
+        bodies.read(
                         request,
                         body -> read(context, body),
                         whole -> Future.fromCompletionStage(

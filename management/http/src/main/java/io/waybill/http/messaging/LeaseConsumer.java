@@ -21,24 +21,24 @@ import org.jspecify.annotations.Nullable;
  */
 final class LeaseConsumer implements SubscriberLink {
 
-    private final HttpSession visit;
+    private final HttpSession session;
     private final boolean takesMore;
     private @Nullable Client client;
     private @Nullable Subscriber subscriber;
     private CompletableFuture<Optional<MessageView>> pulled = new CompletableFuture<>();
 
     /** One that {@code takesMore} stays subscribed until it leaves, and may pull again. */
-    LeaseConsumer(HttpSession visit, boolean takesMore) {
-        this.visit = visit;
+    LeaseConsumer(HttpSession session, boolean takesMore) {
+        this.session = session;
         this.takesMore = takesMore;
     }
 
     void pull(Engine engine, Subscription wanted, long waitMs, CompletableFuture<Optional<MessageView>> outcome)
             throws Refusal {
         pulled = outcome;
-        visit.await(outcome);
+        session.await(outcome);
         if (subscriber == null) {
-            client = visit.connect(engine);
+            client = session.connect(engine);
             subscriber = client.subscribeWithoutReplacing(wanted, this);
         }
         subscriber.pull(waitMs);
@@ -58,7 +58,7 @@ final class LeaseConsumer implements SubscriberLink {
     }
 
     void written() {
-        visit.written();
+        session.written();
     }
 
     /** The outcome comes once that is durable. */
@@ -70,7 +70,7 @@ final class LeaseConsumer implements SubscriberLink {
         if (!takesMore) {
             subscriber.close(null);
         }
-        visit.await(outcome);
+        session.await(outcome);
         client.answer(HttpThreads.replyTo(outcome));
     }
 
@@ -79,12 +79,12 @@ final class LeaseConsumer implements SubscriberLink {
         if (subscriber != null) {
             subscriber.close(null);
         }
-        visit.leave();
+        session.leave();
         pulled.complete(Optional.empty());
     }
 
     /** Its message may have been seen, and returns as if this consumer had crashed. */
     void expire() {
-        visit.vanish();
+        session.vanish();
     }
 }

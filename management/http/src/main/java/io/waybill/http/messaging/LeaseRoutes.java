@@ -40,9 +40,9 @@ public final class LeaseRoutes {
     private static final Duration MAX_CONSUMER_IDLE = Duration.ofSeconds(10);
 
     /** {@code key} is null unless the receiver is kept for its caller's next request. */
-    private record Taken(LeaseConsumer receiver, PollingSubscriptions.@Nullable Key key) {}
+    private record Leased(LeaseConsumer receiver, PollingSubscriptions.@Nullable Key key) {}
 
-    private record Lease(@Nullable String user, Taken taken, long timer) {}
+    private record Lease(@Nullable String user, Leased taken, long timer) {}
 
     private final HttpThreads threads;
     private final PollingSubscriptions<LeaseConsumer> kept;
@@ -67,7 +67,7 @@ public final class LeaseRoutes {
         String clientId = durableName == null ? name : "http:" + destination.name() + ":" + durableName;
         Subscription wanted = new Subscription(
                 name, destination, durableName, call.query().text("selector"), 0, 0, false, false, false);
-        Taken taken = take(call, wanted, new HttpSession(call.client(name, clientId)));
+        Leased taken = take(call, wanted, new HttpSession(call.client(name, clientId)));
         call.request().response().closeHandler(closed -> drop(taken));
         return threads.<Optional<MessageView>>asClient(
                         (engine, outcome) -> taken.receiver().pull(engine, wanted, waitMs, outcome))
@@ -82,21 +82,21 @@ public final class LeaseRoutes {
                 .onFailure(failure -> drop(taken));
     }
 
-    private Taken take(ApiCall call, Subscription wanted, HttpSession visit) {
+    private Leased take(ApiCall call, Subscription wanted, HttpSession session) {
         String consumer = call.query().text("consumer", MAX_TEXT_CHARS);
         if (consumer == null) {
-            return new Taken(new LeaseConsumer(visit, false), null);
+            return new Leased(new LeaseConsumer(session, false), null);
         }
         if (wanted.durableName() != null) {
             throw Problem.badRequest("Give subscription or consumer, and not both.");
         }
         PollingSubscriptions.Key key =
                 new PollingSubscriptions.Key(call.caller().user(), consumer, wanted.destination(), wanted.selector());
-        return new Taken(kept.take(key, call.caller().rights(), true, () -> new LeaseConsumer(visit, true)), key);
+        return new Leased(kept.take(key, call.caller().rights(), true, () -> new LeaseConsumer(session, true)), key);
     }
 
     /** It holds no message any more. */
-    private void release(Taken taken) {
+    private void release(Leased taken) {
         if (taken.key() == null) {
             drop(taken);
         } else {
@@ -104,7 +104,7 @@ public final class LeaseRoutes {
         }
     }
 
-    private void drop(Taken taken) {
+    private void drop(Leased taken) {
         if (taken.key() == null) {
             threads.tell(taken.receiver()::leave);
         } else {
@@ -121,7 +121,7 @@ public final class LeaseRoutes {
         return settle(call, (subscriber, held) -> subscriber.reject(held, Reason.REJECTED, cause));
     }
 
-    private Future<Void> offer(ApiCall call, Taken taken, MessageView message, long leaseMs) {
+    private Future<Void> offer(ApiCall call, Leased taken, MessageView message, long leaseMs) {
         Supplier<Future<Void>> answering = () -> {
             String id = UUID.randomUUID().toString();
             return threads.onWorker(() -> new LeaseResponse(id, System.currentTimeMillis() + leaseMs, message))
@@ -135,7 +135,7 @@ public final class LeaseRoutes {
     }
 
     /** From here on the message may have been seen, so only the lease's end gives it back. */
-    private Future<Void> grant(ApiCall call, String id, Taken taken, LeaseResponse answer, long leaseMs) {
+    private Future<Void> grant(ApiCall call, String id, Leased taken, LeaseResponse answer, long leaseMs) {
         if (call.request().response().closed()) {
             return Future.succeededFuture();
         }

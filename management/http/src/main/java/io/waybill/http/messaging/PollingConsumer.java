@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PollingConsumer implements SubscriberLink {
 
-    private final HttpSession visit;
+    private final HttpSession session;
     private final Subscription wanted;
     private @Nullable Subscriber subscriber;
     private CompletableFuture<Optional<MessageView>> pulled = new CompletableFuture<>();
@@ -26,16 +26,16 @@ final class PollingConsumer implements SubscriberLink {
     /** What it holds. If the request that pulled it has gone away, the next one gets it. */
     private Optional<MessageView> inHand = Optional.empty();
 
-    PollingConsumer(HttpSession visit, Subscription wanted) {
-        this.visit = visit;
+    PollingConsumer(HttpSession session, Subscription wanted) {
+        this.session = session;
         this.wanted = wanted;
     }
 
     void pull(Engine engine, long waitMs, CompletableFuture<Optional<MessageView>> outcome) throws Refusal {
         pulled = outcome;
-        visit.await(outcome);
+        session.await(outcome);
         if (subscriber == null) {
-            subscriber = visit.connect(engine).subscribe(wanted, this);
+            subscriber = session.connect(engine).subscribe(wanted, this);
         }
         if (inHand.isPresent()) {
             outcome.complete(inHand);
@@ -62,7 +62,7 @@ final class PollingConsumer implements SubscriberLink {
 
     /** The socket has taken the whole message. */
     void acknowledge() {
-        visit.written();
+        session.written();
         inHand = Optional.empty();
         if (subscriber != null) {
             subscriber.acknowledge(subscriber.held(), null);
@@ -71,7 +71,7 @@ final class PollingConsumer implements SubscriberLink {
 
     /** Its message cannot be given to anybody over HTTP. */
     void reject() {
-        visit.written();
+        session.written();
         inHand = Optional.empty();
         if (subscriber != null) {
             subscriber.reject(subscriber.held(), Reason.REJECTED, "It inflates too far to be received over HTTP");
@@ -83,12 +83,12 @@ final class PollingConsumer implements SubscriberLink {
         if (subscriber != null) {
             subscriber.close(null);
         }
-        visit.leave();
+        session.leave();
         abandon();
     }
 
     /** Its message may have been seen in part, and returns as if this consumer had crashed. */
     void vanish() {
-        visit.vanish();
+        session.vanish();
     }
 }

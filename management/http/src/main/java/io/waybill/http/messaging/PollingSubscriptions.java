@@ -32,14 +32,14 @@ final class PollingSubscriptions<C> {
             Destination topic,
             @Nullable String selector) {}
 
-    private final class Kept {
+    private final class KeptSubscription {
         final C poller;
         final Rights rights;
         boolean known;
         boolean inUse = true;
         long timer;
 
-        Kept(C poller, Rights rights, boolean known) {
+        KeptSubscription(C poller, Rights rights, boolean known) {
             this.rights = rights;
             this.poller = poller;
             this.known = known;
@@ -49,7 +49,7 @@ final class PollingSubscriptions<C> {
     private final HttpThreads threads;
     private final long idleMs;
     private final Consumer<C> leave;
-    private final Map<Key, Kept> kept = new LinkedHashMap<>();
+    private final Map<Key, KeptSubscription> kept = new LinkedHashMap<>();
 
     /** {@code leave} runs on the engine's thread. */
     PollingSubscriptions(HttpThreads threads, Duration idle, Consumer<C> leave) {
@@ -64,7 +64,7 @@ final class PollingSubscriptions<C> {
      * @param known whether the caller named the session, and so can do it again
      */
     C take(Key key, Rights rights, boolean known, Supplier<C> fresh) {
-        Kept existing = kept.get(key);
+        KeptSubscription existing = kept.get(key);
         if (existing != null && existing.rights.isRevoked()) {
             drop(key, existing.poller);
             existing = null;
@@ -72,7 +72,7 @@ final class PollingSubscriptions<C> {
         if (existing == null) {
             makeRoom();
             C poller = fresh.get();
-            kept.put(key, new Kept(poller, rights, known));
+            kept.put(key, new KeptSubscription(poller, rights, known));
             return poller;
         }
         if (existing.inUse) {
@@ -85,7 +85,7 @@ final class PollingSubscriptions<C> {
     }
 
     void release(Key key, C poller) {
-        Kept used = kept.get(key);
+        KeptSubscription used = kept.get(key);
         if (used != null && used.poller.equals(poller)) {
             used.inUse = false;
             used.timer = threads.after(used.known ? idleMs : IDLE_UNTIL_COOKIE_RETURNS_MS, () -> drop(key, poller));
@@ -93,7 +93,7 @@ final class PollingSubscriptions<C> {
     }
 
     void drop(Key key, C poller) {
-        Kept used = kept.get(key);
+        KeptSubscription used = kept.get(key);
         if (used != null && used.poller.equals(poller)) {
             kept.remove(key);
             if (!used.inUse) {
@@ -104,7 +104,7 @@ final class PollingSubscriptions<C> {
     }
 
     void unsubscribe(@Nullable String user, String session) {
-        for (Map.Entry<Key, Kept> each : List.copyOf(kept.entrySet())) {
+        for (Map.Entry<Key, KeptSubscription> each : List.copyOf(kept.entrySet())) {
             Key key = each.getKey();
             if (key.equals(new Key(user, session, key.topic(), key.selector()))) {
                 drop(key, each.getValue().poller);
@@ -114,7 +114,7 @@ final class PollingSubscriptions<C> {
 
     private void makeRoom() {
         if (kept.size() >= MAX_KEPT) {
-            Map.Entry<Key, Kept> forgotten = kept.entrySet().stream()
+            Map.Entry<Key, KeptSubscription> forgotten = kept.entrySet().stream()
                     .filter(each -> !each.getValue().known && !each.getValue().inUse)
                     .findFirst()
                     .orElseThrow(() -> new Problem(

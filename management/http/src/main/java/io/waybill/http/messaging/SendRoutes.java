@@ -19,7 +19,7 @@ public final class SendRoutes {
     private static final long MAX_BLOCKED_MS = 30_000;
 
     private final HttpThreads threads;
-    private final RequestBodies uploads;
+    private final RequestBodies bodies;
 
     /**
      * One for all requests, because the engine remembers only so many producers in order to spot their resends. JMS
@@ -31,14 +31,14 @@ public final class SendRoutes {
 
     public SendRoutes(HttpThreads threads, InboundBudget budget) {
         this.threads = threads;
-        uploads = new RequestBodies(budget);
+        bodies = new RequestBodies(budget);
     }
 
     public Future<Void> send(ApiCall call, Destination.Kind kind) {
         Destination destination = call.destination(kind);
         HttpMessageReader reader = new HttpMessageReader(call.request().headers());
         String user = call.caller().user();
-        return uploads.read(
+        return bodies.read(
                         call.request(),
                         content -> reader.read(nextId(), user, destination, content),
                         message -> store(call, message))
@@ -55,20 +55,20 @@ public final class SendRoutes {
     /** For the message that was made with the last {@link #nextId}. It ends when the message is safe. */
     Future<MessageId> store(ApiCall call, Message message) {
         String name = "http-send:" + sends;
-        HttpSession visit = new HttpSession(call.client(name, name));
+        HttpSession session = new HttpSession(call.client(name, name));
         Future<Void> stored = threads.asClient((engine, outcome) -> {
-            visit.await(outcome);
-            visit.connect(engine).send(message, null, Confirm.WHEN_SAFE, HttpThreads.replyTo(outcome));
+            session.await(outcome);
+            session.connect(engine).send(message, null, Confirm.WHEN_SAFE, HttpThreads.replyTo(outcome));
         });
         // Not the message, which the close handler would keep on the heap for as long as the connection is open.
         Destination destination = message.destination();
-        Runnable giveUp = () -> threads.tell(() -> visit.withdraw(new Problem(
+        Runnable giveUp = () -> threads.tell(() -> session.withdraw(new Problem(
                 503, destination + " has no room for the message, so it was not stored. Try again later.")));
         long timer = threads.after(MAX_BLOCKED_MS, giveUp);
         call.request().response().closeHandler(closed -> giveUp.run());
         return stored.map(message.id()).andThen(result -> {
             threads.cancel(timer);
-            threads.tell(visit::leave);
+            threads.tell(session::leave);
         });
     }
 }

@@ -21,27 +21,27 @@ import java.util.Set;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
-/** One census as meters. They last for one scrape, so a destination's series end when it does. */
+/** One snapshot as meters. They last for one scrape, so a destination's series end when it does. */
 final class BrokerMeters {
 
     /** So many queues, topics and durable subscriptions each get series of their own: those that hold the most. */
     private static final int MAX_OF_A_KIND = 500;
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    private final BrokerSnapshot census;
+    private final BrokerSnapshot snapshot;
     private final Set<Destination> stalled;
     private long omitted;
 
-    private BrokerMeters(BrokerSnapshot census) {
-        this.census = census;
-        this.stalled = census.stalls().stream()
+    private BrokerMeters(BrokerSnapshot snapshot) {
+        this.snapshot = snapshot;
+        this.stalled = snapshot.stalls().stream()
                 .map(Stall::destination)
                 .filter(Objects::nonNull)
                 .collect(Collectors.toSet());
     }
 
-    static String text(BrokerSnapshot census, List<BridgeStatus> bridges) {
-        BrokerMeters meters = new BrokerMeters(census);
+    static String text(BrokerSnapshot snapshot, List<BridgeStatus> bridges) {
+        BrokerMeters meters = new BrokerMeters(snapshot);
         meters.destinations();
         meters.broker();
         meters.bridges(bridges);
@@ -50,26 +50,26 @@ final class BrokerMeters {
 
     private void broker() {
         Tags none = Tags.empty();
-        long blocked = census.connections().stream()
+        long blocked = snapshot.connections().stream()
                 .filter(connection -> connection.blockedBy() != null)
                 .count();
-        gauge("connections", "Open connections", none, census.connections().size());
-        gauge("consumers", "Consumers of all destinations", none, census.consumers());
-        gauge("depth", "Messages in all queues and subscriptions", none, census.depth());
+        gauge("connections", "Open connections", none, snapshot.connections().size());
+        gauge("consumers", "Consumers of all destinations", none, snapshot.consumers());
+        gauge("depth", "Messages in all queues and subscriptions", none, snapshot.depth());
         gauge(
                 "memory.bytes",
                 "What counts against limits.memory",
                 none,
-                census.totals().memoryBytes());
+                snapshot.totals().memoryBytes());
         gauge(
                 "disk.bytes",
                 "What counts against limits.disk",
                 none,
-                census.totals().diskBytes());
+                snapshot.totals().diskBytes());
         gauge("blocked.producers", "Connections whose sends wait for room", none, blocked);
         gauge("omitted.destinations", "Destinations and subscriptions without series of their own", none, omitted);
         for (Stall.Kind kind : Stall.Kind.values()) {
-            long count = census.stalls().stream()
+            long count = snapshot.stalls().stream()
                     .filter(stall -> stall.kind() == kind)
                     .count();
             gauge("stalls", "Stalls that last now", Tags.of("kind", JsonFields.word(kind)), count);
@@ -95,18 +95,19 @@ final class BrokerMeters {
     }
 
     private void destinations() {
-        for (BacklogStatus queue : fullest(census.queues(), BacklogStatus::depth)) {
+        for (BacklogStatus queue : fullest(snapshot.queues(), BacklogStatus::depth)) {
             Tags tags = Tags.of("queue", queue.destination().name());
             backlog("queue", tags, queue);
             switches("queue", tags, queue.destination(), queue.sendPaused(), queue.receivePaused());
         }
-        for (BacklogStatus subscription : fullest(census.subscriptions(), BacklogStatus::depth)) {
+        for (BacklogStatus subscription : fullest(snapshot.subscriptions(), BacklogStatus::depth)) {
             Tags tags = Tags.of("topic", subscription.destination().name())
                     .and("client_id", String.valueOf(subscription.clientId()))
                     .and("subscription", String.valueOf(subscription.subscription()));
             backlog("subscription", tags, subscription);
         }
-        for (TopicStatus topic : fullest(census.topics(), each -> each.ledger().held())) {
+        for (TopicStatus topic :
+                fullest(snapshot.topics(), each -> each.ledger().held())) {
             Tags tags = Tags.of("topic", topic.destination().name());
             gauge("topic.consumers", "Consumers", tags, topic.consumers());
             switches("topic", tags, topic.destination(), topic.sendPaused(), topic.receivePaused());
@@ -116,7 +117,7 @@ final class BrokerMeters {
 
     private void backlog(String kind, Tags tags, BacklogStatus backlog) {
         long oldestMs = backlog.oldestStoredAtMs();
-        double ageSeconds = oldestMs == 0 ? 0 : Math.max(0, census.timeMs() - oldestMs) / 1000.0;
+        double ageSeconds = oldestMs == 0 ? 0 : Math.max(0, snapshot.timeMs() - oldestMs) / 1000.0;
         gauge(kind + ".depth", "Messages held, those in flight included", tags, backlog.depth());
         gauge(kind + ".in.flight", "Messages that consumers hold", tags, backlog.inFlight());
         gauge(kind + ".retrying", "Messages that wait for their next attempt", tags, backlog.retrying());

@@ -17,7 +17,7 @@ public final class MetricsRoute {
 
     public static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
 
-    private record Reading(BrokerSnapshot census, List<BridgeStatus> bridges) {}
+    private record Reading(BrokerSnapshot snapshot, List<BridgeStatus> bridges) {}
 
     private final HttpThreads threads;
     private final ServedBroker broker;
@@ -35,7 +35,7 @@ public final class MetricsRoute {
         return threads.ask(engine -> new Reading(
                         BrokerSnapshot.take(engine, caller),
                         caller.isOperator() ? broker.inquiries().network().bridges() : List.of()))
-                .compose(read -> threads.onWorker(() -> Buffer.buffer(BrokerMeters.text(read.census, read.bridges)
+                .compose(read -> threads.onWorker(() -> Buffer.buffer(BrokerMeters.text(read.snapshot, read.bridges)
                         + (caller.rights().seesTotals() ? processText() : ""))))
                 .compose(this::withCluster)
                 .compose(text -> call.answer(200, PROMETHEUS_TEXT, text));

@@ -26,16 +26,16 @@ public final class Migration {
     private static final MigrationSource SCHEDULE = MigrationSource.queue(SystemQueues.SCHEDULE.name());
 
     private final BrokerLogin from;
-    private final MigrationScope choice;
+    private final MigrationScope scope;
     private final MigrationReport report;
 
     private boolean advised;
     private List<MigrationSource> subscriptions = List.of();
 
     /** The report grows as the work goes on, so it also says how far a failed run came. */
-    public Migration(BrokerLogin from, MigrationScope choice, MigrationReport report) {
+    public Migration(BrokerLogin from, MigrationScope scope, MigrationReport report) {
         this.from = from;
-        this.choice = choice;
+        this.scope = scope;
         this.report = report;
     }
 
@@ -103,7 +103,7 @@ public final class Migration {
                 throw new MigrationException("the broker at " + from + " is Waybill, not ActiveMQ Classic");
             }
             advised = new SourceDiscovery(classic).isAdvised();
-            if (!advised && !choice.namesEachQueue()) {
+            if (!advised && !scope.namesEachQueue()) {
                 throw new MigrationException("Classic does not list its queues, because its advisories are off or this"
                         + " user may not read them; name each queue with --queue");
             }
@@ -119,14 +119,14 @@ public final class Migration {
         List<MigrationSource> listed = SourceDiscovery.subscriptions(from);
         if (listed == null) {
             String unknown = "This Classic does not list its durable subscriptions, so none can be moved.";
-            if (choice.wantsSubscriptions()) {
+            if (scope.wantsSubscriptions()) {
                 throw new MigrationException(unknown);
             }
             report.remains().add(unknown);
             return;
         }
         subscriptions = listed;
-        for (String name : choice.subscriptions()) {
+        for (String name : scope.subscriptions()) {
             if (listed.stream().noneMatch(source -> source.label().equals(name))) {
                 throw new MigrationException(
                         "Classic has no durable subscription '" + name + "'; --dry-run lists them");
@@ -135,7 +135,7 @@ public final class Migration {
     }
 
     private boolean isChosen(MigrationSource subscription) {
-        return choice.includes(subscription) && !isOfBridge(subscription);
+        return scope.includes(subscription) && !isOfBridge(subscription);
     }
 
     /** It holds messages for another broker, which only that bridge can deliver. */
@@ -145,20 +145,20 @@ public final class Migration {
 
     /** The chosen sources that can be moved now. The others get their reason in the report. */
     private List<MigrationSource> sources(MigrationConnection classic) throws MigrationException {
-        SourceDiscovery survey = new SourceDiscovery(classic);
-        List<MigrationSource> queues = (advised ? survey.queues() : choice.queues())
+        SourceDiscovery discovery = new SourceDiscovery(classic);
+        List<MigrationSource> queues = (advised ? discovery.queues() : scope.queues())
                 .stream()
                         .distinct()
                         .sorted()
                         .map(MigrationSource::queue)
-                        .filter(choice::includes)
+                        .filter(scope::includes)
                         .toList();
-        for (String pattern : choice.queues()) {
+        for (String pattern : scope.queues()) {
             if (queues.stream().noneMatch(queue -> MigrationScope.matches(pattern, queue))) {
                 throw new MigrationException("Classic has no queue '" + pattern + "'; --dry-run lists them");
             }
         }
-        List<ConsumerInfo> consumers = advised ? survey.queueConsumers() : List.of();
+        List<ConsumerInfo> consumers = advised ? discovery.queueConsumers() : List.of();
         List<MigrationSource> free = new ArrayList<>();
         for (MigrationSource queue : queues) {
             // A consumer holds messages that Classic would not hand out, and would take others out of their order.
@@ -206,12 +206,12 @@ public final class Migration {
         return active;
     }
 
-    private interface Work {
+    private interface SourceStep {
         void on(MigrationConnection classic) throws MigrationException, InterruptedException;
     }
 
     /** A refusal leaves this source where it is, and the run goes on with the next. */
-    private void attempt(MigrationConnection classic, MigrationSource source, Work work)
+    private void attempt(MigrationConnection classic, MigrationSource source, SourceStep work)
             throws MigrationException, InterruptedException {
         report.leave(source, null);
         try {
@@ -251,12 +251,12 @@ public final class Migration {
         try {
             ClassicSchedule schedule = new ClassicSchedule(classic);
             int staying = schedule.count();
-            boolean wouldMove = staying > 0 && choice.scheduled() && waybill == null;
+            boolean wouldMove = staying > 0 && scope.scheduled() && waybill == null;
             if (wouldMove) {
                 int movable = new ScheduledJobMover(schedule).count();
                 report.add(SCHEDULE, movable, false);
                 staying -= movable;
-            } else if (staying > 0 && choice.scheduled() && waybill != null) {
+            } else if (staying > 0 && scope.scheduled() && waybill != null) {
                 new ScheduledJobMover(schedule).run(waybill, moved -> {
                     report.add(SCHEDULE, moved, false);
                     progress.accept(report.of(SCHEDULE));
@@ -272,7 +272,7 @@ public final class Migration {
                 report.remains()
                         .add("Scheduled messages that stay on Classic: " + staying
                                 + ". Run this again once they are due, or "
-                                + (choice.scheduled()
+                                + (scope.scheduled()
                                         ? "remove them there and send them again to Waybill."
                                         : "with --scheduled."));
             }
@@ -310,7 +310,7 @@ public final class Migration {
         }
         for (String name : new SourceDiscovery(classic)
                 .queues().stream().distinct().sorted().toList()) {
-            if (!choice.includes(MigrationSource.queue(name))) {
+            if (!scope.includes(MigrationSource.queue(name))) {
                 leaveUnlessEmpty(classic, MigrationSource.queue(name), "no --queue names it");
             }
         }

@@ -38,32 +38,32 @@ final class SourceDrainer {
         if (source.isQueue() && MessageCounter.isEmpty(classic, source)) {
             return;
         }
-        BatchForwarder handover = new BatchForwarder(waybill, source);
+        BatchForwarder forwarder = new BatchForwarder(waybill, source);
         ConsumerInfo info = source.consumer(PREFETCH);
         if (source.isQueue()) {
             // An application that connects now gets nothing, and so cannot take what Waybill already has.
             info.setExclusive(true);
             info.setPriority(Byte.MAX_VALUE);
         }
-        ConsumerId consumer = classic.subscribe(info, handover::pass);
+        ConsumerId consumer = classic.subscribe(info, forwarder::pass);
         MigrationException.Refused refusal = null;
         try {
-            commitBatches(handover, consumer);
+            commitBatches(forwarder, consumer);
         } catch (MigrationException.Refused e) {
             refusal = e;
         }
-        handover.end();
+        forwarder.end();
         classic.release(consumer);
         if (refusal != null) {
             throw refusal;
         }
     }
 
-    private void commitBatches(BatchForwarder handover, ConsumerId consumer)
+    private void commitBatches(BatchForwarder forwarder, ConsumerId consumer)
             throws MigrationException, InterruptedException {
         long heardAtNs = System.nanoTime();
         while (true) {
-            Batch batch = handover.take();
+            Batch batch = forwarder.take();
             if (batch != null) {
                 waybill.commit(batch.transaction());
                 acknowledge(consumer, batch);

@@ -1,4 +1,4 @@
-package io.waybill.flows.work;
+package io.waybill.flows.session;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Rights;

@@ -1,4 +1,4 @@
-package io.waybill.flows.work;
+package io.waybill.flows.session;
 
 import io.waybill.core.engine.Subscription;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class SubscriptionKeeper {
     private boolean reloading;
     private @Nullable Subscription subscription;
-    private FlowConsumer.@Nullable Line line;
+    private FlowConsumer.@Nullable DeliveryQueue queue;
 
     public synchronized void beginReload() {
         reloading = true;
@@ -26,15 +26,15 @@ public final class SubscriptionKeeper {
         return reloading;
     }
 
-    synchronized void keep(Subscription of, FlowConsumer.Line open) {
+    synchronized void keep(Subscription of, FlowConsumer.DeliveryQueue open) {
         subscription = of;
-        line = open;
+        queue = open;
     }
 
     /** Any other than the one that is wanted is closed, since it has the flow's client id. */
-    synchronized FlowConsumer.@Nullable Line take(@Nullable Subscription wanted) {
-        FlowConsumer.Line kept = line;
-        line = null;
+    synchronized FlowConsumer.@Nullable DeliveryQueue take(@Nullable Subscription wanted) {
+        FlowConsumer.DeliveryQueue kept = queue;
+        queue = null;
         if (kept == null || (wanted != null && wanted.equals(subscription))) {
             return kept;
         }

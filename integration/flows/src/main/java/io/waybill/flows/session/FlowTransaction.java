@@ -1,4 +1,4 @@
-package io.waybill.flows.work;
+package io.waybill.flows.session;
 
 import io.waybill.core.engine.Client;
 import io.waybill.core.engine.Confirm;
@@ -56,33 +56,33 @@ public final class FlowTransaction {
         this.provenance = provenance;
     }
 
-    /** {@code maker} is how the trace names the flow. */
-    public static FlowTransaction forMessage(FlowSession session, String maker, FlowDelivery taken) {
-        return new FlowTransaction(session, new Provenance(madeBy(maker), taken.delivery(), null));
+    /** {@code producerName} is how the trace names the flow. */
+    public static FlowTransaction forMessage(FlowSession session, String producerName, FlowDelivery taken) {
+        return new FlowTransaction(session, new Provenance(madeBy(producerName), taken.delivery(), null));
     }
 
-    public static FlowTransaction on(FlowSession session, String maker, @Nullable String source) {
-        return new FlowTransaction(session, new Provenance(madeBy(maker), null, source));
+    public static FlowTransaction on(FlowSession session, String producerName, @Nullable String source) {
+        return new FlowTransaction(session, new Provenance(madeBy(producerName), null, source));
     }
 
-    /** A repeat of the same work under this key sends nothing new. A key is its caller's, whoever the flow sends as. */
+    /** A repeat of the same request under this key sends nothing new. A key is its caller's, whoever the flow sends as. */
     public synchronized void identifyBy(@Nullable String user, String key) {
         caller = user;
         idempotencyKey = key;
     }
 
-    /** Work that is prepared, and then committed through its branch. It may be as large as a file. */
-    public static FlowTransaction inBranch(FlowSession session, String maker, String source, String branch) {
-        FlowTransaction work = on(session, maker, source);
-        work.branch = branch;
-        return work;
+    /** One that is prepared, and then committed through its branch. It may be as large as a file. */
+    public static FlowTransaction inBranch(FlowSession session, String producerName, String source, String branch) {
+        FlowTransaction created = on(session, producerName, source);
+        created.branch = branch;
+        return created;
     }
 
-    private static String madeBy(String maker) {
-        return "made by " + maker;
+    private static String madeBy(String producerName) {
+        return "made by " + producerName;
     }
 
-    public synchronized void send(FlowMessage letter, Destination to) throws Refusal {
+    public synchronized void send(FlowMessage flowMessage, Destination to) throws Refusal {
         if (sent == Transaction.MAX_LARGE_SENDS) {
             BadInputException tooMany = new BadInputException(
                     "It makes more than " + sent + " messages, which is the most that can be stored as one");
@@ -90,7 +90,7 @@ public final class FlowTransaction {
             throw tooMany;
         }
         MessageId id = nextId(to);
-        Message message = letter.asNew(id, to);
+        Message message = flowMessage.asNew(id, to);
         stage(
                 message.size(),
                 (client, reply) ->
@@ -99,10 +99,10 @@ public final class FlowTransaction {
     }
 
     /** Sends it unless the commit has begun, which a branch of a route on another thread can find. */
-    public synchronized boolean offer(FlowMessage letter, Destination to) throws Refusal {
+    public synchronized boolean offer(FlowMessage flowMessage, Destination to) throws Refusal {
         check();
         if (!over) {
-            send(letter, to);
+            send(flowMessage, to);
         }
         return !over;
     }
@@ -208,7 +208,7 @@ public final class FlowTransaction {
 
     private void stage(int bytes, FlowSession.Request request) throws Refusal {
         awaitAnswers(MAX_UNANSWERED_SENDS, MAX_UNANSWERED_BYTES);
-        session.awaitWelcome();
+        session.awaitWritable();
         unanswered.addLast(new Unanswered(session.request(request), bytes));
         unansweredBytes += bytes;
     }

@@ -1,4 +1,4 @@
-package io.waybill.flows.work;
+package io.waybill.flows.session;
 
 import io.waybill.core.engine.ClientInfo;
 import io.waybill.core.engine.Refusal;
@@ -33,9 +33,9 @@ public final class Flow {
     private final AtomicInteger inFlight = new AtomicInteger();
     private final ReadWriteLock gate = new ReentrantReadWriteLock();
     private final Lock folderLock = new ReentrantLock();
-    private final SubscriptionKeeper keptSubscription = new SubscriptionKeeper();
+    private final SubscriptionKeeper subscriptionKeeper = new SubscriptionKeeper();
 
-    private volatile @Nullable FlowIdentity role;
+    private volatile @Nullable FlowIdentity identity;
     private volatile @Nullable LastError lastError;
     private long warnedAtMs;
 
@@ -49,16 +49,16 @@ public final class Flow {
     }
 
     /** Null where security is on and the configuration names no user. */
-    public void actAs(@Nullable FlowIdentity newRole) {
-        role = newRole;
+    public void actAs(@Nullable FlowIdentity newIdentity) {
+        identity = newIdentity;
     }
 
-    public FlowIdentity roleOr(FlowIdentity fallback) {
-        return Objects.requireNonNullElse(role, fallback);
+    public FlowIdentity identityOr(FlowIdentity fallback) {
+        return Objects.requireNonNullElse(identity, fallback);
     }
 
-    public FlowIdentity role() throws Refusal {
-        FlowIdentity known = role;
+    public FlowIdentity identity() throws Refusal {
+        FlowIdentity known = identity;
         if (known == null) {
             throw new Refusal(
                     Refusal.Kind.DENIED,
@@ -100,8 +100,8 @@ public final class Flow {
         return folderLock;
     }
 
-    public SubscriptionKeeper keptSubscription() {
-        return keptSubscription;
+    public SubscriptionKeeper subscriptionKeeper() {
+        return subscriptionKeeper;
     }
 
     /** How long a stop waits for what it is doing. */

@@ -1,4 +1,4 @@
-package io.waybill.flows.work;
+package io.waybill.flows.session;
 
 import io.waybill.core.engine.Client;
 import io.waybill.core.engine.ClientInfo;
@@ -29,7 +29,7 @@ public final class FlowSession implements AutoCloseable {
 
     private final FlowHost host;
     private final Set<CompletableFuture<Void>> unanswered = ConcurrentHashMap.newKeySet();
-    private volatile CompletableFuture<Void> welcome = CompletableFuture.completedFuture(null);
+    private volatile CompletableFuture<Void> writable = CompletableFuture.completedFuture(null);
     private volatile @Nullable String endedBecause;
 
     /** Only the engine's thread touches it. */
@@ -78,8 +78,8 @@ public final class FlowSession implements AutoCloseable {
     }
 
     /** Waits while the log is behind, as a socket that is not being read would. */
-    void awaitWelcome() throws Refusal {
-        await(welcome);
+    void awaitWritable() throws Refusal {
+        await(writable);
     }
 
     public boolean hasEnded() {
@@ -87,9 +87,9 @@ public final class FlowSession implements AutoCloseable {
     }
 
     /** Rolls back what is open. A commit that was already decided still gets its own answer, which comes first. */
-    public void end(Step farewell, String why) {
+    public void end(Step lastStep, String why) {
         request((connected, reply) -> {
-                    farewell.run(connected);
+                    lastStep.run(connected);
                     connected.close();
                     connected.answer(refusal -> {
                         ended(why);
@@ -158,9 +158,9 @@ public final class FlowSession implements AutoCloseable {
 
         @Override
         public void reading(boolean on) {
-            settle(welcome, null);
+            settle(writable, null);
             if (!on) {
-                welcome = expect();
+                writable = expect();
             }
         }
 

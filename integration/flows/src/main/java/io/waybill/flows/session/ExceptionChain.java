@@ -1,4 +1,4 @@
-package io.waybill.flows.work;
+package io.waybill.flows.session;
 
 import io.waybill.flows.text.Xml;
 import java.nio.file.FileSystemException;

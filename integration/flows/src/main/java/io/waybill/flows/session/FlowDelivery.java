@@ -1,4 +1,4 @@
-package io.waybill.flows.work;
+package io.waybill.flows.session;
 
 import io.waybill.core.engine.Delivery;
 import io.waybill.core.engine.Subscriber;

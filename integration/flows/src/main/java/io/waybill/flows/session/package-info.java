@@ -3,6 +3,6 @@
  * block the flow's own threads and reach the engine only through its executor. They do not use Camel.
  */
 @NullMarked
-package io.waybill.flows.work;
+package io.waybill.flows.session;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package io.waybill.flows.work;
+package io.waybill.flows.session;
 
 import io.waybill.core.engine.Client;
 import io.waybill.core.engine.Delivery;
@@ -39,93 +39,93 @@ public final class FlowConsumer {
         }
 
         /** How the trace names it. */
-        String maker();
+        String producerName();
 
-        /** Ends by committing the work. */
-        void handle(FlowDelivery taken, FlowTransaction work) throws Exception;
+        /** Ends by committing the transaction. */
+        void handle(FlowDelivery taken, FlowTransaction transaction) throws Exception;
     }
 
     private final Flow flow;
     private final Job job;
     private final Thread thread;
     private final CountDownLatch stopping = new CountDownLatch(1);
-    private volatile Line line;
+    private volatile DeliveryQueue queue;
     private volatile @Nullable Subscription toKeep;
 
     /** Returns once it is subscribed. */
     public static FlowConsumer start(Flow flow, Job job) throws Refusal {
-        Line kept = flow.keptSubscription().take(job.nonDurable());
-        FlowConsumer feeder = new FlowConsumer(flow, job, kept != null ? kept : Line.open(job));
-        feeder.thread.start();
-        return feeder;
+        DeliveryQueue kept = flow.subscriptionKeeper().take(job.nonDurable());
+        FlowConsumer consumer = new FlowConsumer(flow, job, kept != null ? kept : DeliveryQueue.open(job));
+        consumer.thread.start();
+        return consumer;
     }
 
     /** Lets each finish its message, for as long as the grace lasts. After that the message goes back. */
-    public static void stop(List<FlowConsumer> feeders) {
-        feeders.forEach(FlowConsumer::beginStop);
+    public static void stop(List<FlowConsumer> flowConsumers) {
+        flowConsumers.forEach(FlowConsumer::beginStop);
         long beganNs = System.nanoTime();
-        for (FlowConsumer feeder : feeders) {
-            long deadlineNs = beganNs + TimeUnit.MILLISECONDS.toNanos(feeder.flow.stopGraceMs());
+        for (FlowConsumer consumer : flowConsumers) {
+            long deadlineNs = beganNs + TimeUnit.MILLISECONDS.toNanos(consumer.flow.stopGraceMs());
             try {
-                TimeUnit.NANOSECONDS.timedJoin(feeder.thread, deadlineNs - System.nanoTime());
+                TimeUnit.NANOSECONDS.timedJoin(consumer.thread, deadlineNs - System.nanoTime());
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             }
-            Subscription kept = feeder.toKeep;
-            if (kept != null && !feeder.thread.isAlive()) {
-                feeder.flow.keptSubscription().keep(kept, feeder.line);
+            Subscription kept = consumer.toKeep;
+            if (kept != null && !consumer.thread.isAlive()) {
+                consumer.flow.subscriptionKeeper().keep(kept, consumer.queue);
             } else {
-                feeder.line.close();
-                feeder.thread.interrupt();
+                consumer.queue.close();
+                consumer.thread.interrupt();
             }
         }
     }
 
-    private FlowConsumer(Flow flow, Job job, Line line) {
+    private FlowConsumer(Flow flow, Job job, DeliveryQueue queue) {
         this.flow = flow;
         this.job = job;
-        this.line = line;
+        this.queue = queue;
         this.thread = FlowHost.threadsNamed("flow-" + flow.id()).newThread(this::run);
     }
 
     private void beginStop() {
-        toKeep = flow.keptSubscription().isReloading() ? job.nonDurable() : null;
+        toKeep = flow.subscriptionKeeper().isReloading() ? job.nonDurable() : null;
         stopping.countDown();
-        line.arrivals.add(Optional.empty());
+        queue.arrivals.add(Optional.empty());
     }
 
     private void run() {
         try {
             while (stopping.getCount() > 0) {
-                if (line.session.hasEnded()) {
+                if (queue.session.hasEnded()) {
                     reconnect();
                     continue;
                 }
-                Optional<FlowDelivery> next = line.arrivals.poll(POLL_MS, TimeUnit.MILLISECONDS);
+                Optional<FlowDelivery> next = queue.arrivals.poll(POLL_MS, TimeUnit.MILLISECONDS);
                 if (next != null && next.isPresent() && stopping.getCount() > 0) {
                     handle(next.get());
                 } else if (next != null && next.isPresent()) {
-                    line.arrivals.addFirst(next);
+                    queue.arrivals.addFirst(next);
                 }
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
             if (toKeep == null) {
-                line.close();
+                queue.close();
             }
         }
     }
 
     private void handle(FlowDelivery taken) {
-        FlowTransaction work = FlowTransaction.forMessage(line.session, job.maker(), taken);
+        FlowTransaction transaction = FlowTransaction.forMessage(queue.session, job.producerName(), taken);
         flow.began();
         try {
-            job.handle(taken, work);
+            job.handle(taken, transaction);
             flow.ended(null);
         } catch (Exception | LinkageError | AssertionError | StackOverflowError failure) {
             String cause = ExceptionChain.describe(failure);
-            work.reject(taken, cause);
+            transaction.reject(taken, cause);
             flow.ended("Failed on " + taken.message().id() + ": " + cause);
         }
     }
@@ -134,7 +134,7 @@ public final class FlowConsumer {
     private void reconnect() throws InterruptedException {
         if (!stopping.await(RECONNECT_MS, TimeUnit.MILLISECONDS)) {
             try {
-                line = Line.open(job);
+                queue = DeliveryQueue.open(job);
             } catch (Refusal refusal) {
                 flow.report("Cannot subscribe again: " + refusal.getMessage());
             }
@@ -142,24 +142,24 @@ public final class FlowConsumer {
     }
 
     /** One subscription. The engine's prefetch bounds its arrivals, and an empty one only wakes the thread. */
-    static final class Line implements SubscriberLink {
+    static final class DeliveryQueue implements SubscriberLink {
         final FlowSession session;
         final BlockingDeque<Optional<FlowDelivery>> arrivals = new LinkedBlockingDeque<>();
         private @Nullable Subscriber subscriber;
 
-        private Line(FlowSession session) {
+        private DeliveryQueue(FlowSession session) {
             this.session = session;
         }
 
-        static Line open(Job job) throws Refusal {
-            Line line = new Line(job.connect());
+        static DeliveryQueue open(Job job) throws Refusal {
+            DeliveryQueue queue = new DeliveryQueue(job.connect());
             try {
-                line.session.run(client -> line.subscriber = job.subscribe(client, line));
+                queue.session.run(client -> queue.subscriber = job.subscribe(client, queue));
             } catch (Refusal refusal) {
-                line.close();
+                queue.close();
                 throw refusal;
             }
-            return line;
+            return queue;
         }
 
         @Override

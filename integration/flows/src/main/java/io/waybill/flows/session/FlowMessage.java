@@ -1,4 +1,4 @@
-package io.waybill.flows.work;
+package io.waybill.flows.session;
 
 import static io.waybill.core.message.JmsHeader.CORRELATION_ID;
 import static io.waybill.core.message.JmsHeader.DEFAULT_PRIORITY;
