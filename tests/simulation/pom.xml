@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>waybill-simulation</artifactId>
-  <description>A seeded simulation of the engine and store on a faulty disk</description>
+  <description>A seeded simulation of the engine, the store and bridges on faulty disks and links</description>
 
   <dependencies>
     <dependency>
@@ -22,6 +22,18 @@
     <dependency>
       <groupId>io.waybill</groupId>
       <artifactId>waybill-store</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-bridge</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-bridge</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -8,8 +8,8 @@ import io.waybill.simulation.client.ColourSelectors;
 import io.waybill.simulation.client.ConsumerSource;
 import io.waybill.simulation.client.DurableSource;
 import io.waybill.simulation.client.HungConsumer;
+import io.waybill.simulation.client.Participant;
 import io.waybill.simulation.client.QueueSource;
-import io.waybill.simulation.client.SimulatedClient;
 import io.waybill.simulation.client.SimulatedConsumer;
 import io.waybill.simulation.client.SimulatedOperator;
 import io.waybill.simulation.client.SimulatedProducer;
@@ -31,8 +31,8 @@ final class ClientMix {
     private final ClientContext world;
     private final SimulationHistory history;
     final ClientSet troupe;
-    private final List<SimulatedClient> all = new ArrayList<>();
-    private final List<SimulatedClient> late = new ArrayList<>();
+    private final List<Participant> all = new ArrayList<>();
+    private final List<Participant> late = new ArrayList<>();
 
     ClientMix(Scenario scenario, SeededRandom chance, ClientContext world, SimulationHistory history) {
         this.chance = chance;
@@ -76,7 +76,7 @@ final class ClientMix {
         List<String> selectors = selectors();
         // An exclusive consumer would keep from the others what its own selector leaves.
         int oddsOfExclusive = chance.among(SeededRandom.NEVER, SeededRandom.NEVER, 2);
-        List<SimulatedClient> workers = chance.oneIn(8) ? late : all;
+        List<Participant> workers = chance.oneIn(8) ? late : all;
         for (String selector : selectors) {
             boolean exclusive = selector == null && chance.oneIn(oddsOfExclusive);
             workers.add(consumer(new QueueSource(inbox, selector, chance.among(0, 0, 0, 1), exclusive), onward));

@@ -1,25 +1,25 @@
 package io.waybill.simulation;
 
-import io.waybill.simulation.client.SimulatedClient;
+import io.waybill.simulation.client.Participant;
 import io.waybill.simulation.seed.SeededRandom;
 import java.util.List;
 
-/** The applications of one run. */
+/** The clients of one broker, and its bridges. */
 final class ClientSet {
 
     private final SeededRandom chance;
-    private final List<SimulatedClient> all;
+    private final List<Participant> all;
 
     /** Those that stay away until the calm, so that old messages pile up among the dead ones. */
-    private final List<SimulatedClient> late;
+    private final List<Participant> late;
 
-    ClientSet(SeededRandom chance, List<SimulatedClient> all, List<SimulatedClient> late) {
+    ClientSet(SeededRandom chance, List<Participant> all, List<Participant> late) {
         this.chance = chance;
         this.all = all;
         this.late = late;
     }
 
-    SimulatedClient anyone() {
+    Participant anyone() {
         return chance.pick(all);
     }
 
@@ -28,7 +28,7 @@ final class ClientSet {
     }
 
     void loseConnections() {
-        all.forEach(SimulatedClient::lostConnection);
+        all.forEach(Participant::lostConnection);
     }
 
     List<String> waiting() {

@@ -3,6 +3,9 @@ package io.waybill.simulation;
 import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.bridge.memory.MemoryNetwork;
+import io.waybill.config.BridgeRules;
+import io.waybill.config.NetworkConnector;
 import io.waybill.core.engine.EngineSettings;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.BrokerLimits;
@@ -18,16 +21,17 @@ import io.waybill.core.policy.RetryPolicy;
 import io.waybill.core.policy.RoutePolicy;
 import io.waybill.core.policy.Routing;
 import io.waybill.core.record.Attempts;
-import io.waybill.core.state.BrokerState;
 import io.waybill.simulation.client.ClientContext;
 import io.waybill.simulation.client.ColourSelectors;
-import io.waybill.simulation.client.Ferry;
+import io.waybill.simulation.client.ConsumerPlacement;
+import io.waybill.simulation.client.Participant;
 import io.waybill.simulation.client.PipelineOracle;
-import io.waybill.simulation.client.SimulatedClient;
 import io.waybill.simulation.client.SimulatedMediation;
 import io.waybill.simulation.client.XaConsumer;
 import io.waybill.simulation.client.XaProducer;
 import io.waybill.simulation.disk.SimulatedDisk;
+import io.waybill.simulation.network.SimulatedBridges;
+import io.waybill.simulation.network.TransferCoverage;
 import io.waybill.simulation.process.PlantedBug;
 import io.waybill.simulation.process.SimulatedClock;
 import io.waybill.simulation.process.SimulatedMachine;
@@ -35,88 +39,150 @@ import io.waybill.simulation.seed.Coverage;
 import io.waybill.simulation.seed.SeededRandom;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
 /**
- * One run of a line whose every step is meant to be atomic, so that what an XA producer commits reaches the XA workers
- * exactly once, and in each group's order.
+ * One run of a pipeline over two brokers whose every step is meant to be atomic, so that what an XA producer commits
+ * reaches the XA consumers exactly once, and in each group's order.
  *
  * <pre>
- * virtual topic -+- mediation -- routing path --+
- *                +- loan and receipt -----------+-- workers on one wildcard
- * schedule -------------------------------------+
+ * near: schedule -------------------------------------+
+ *       virtual topic -+- mediation -- routing path --+-- consumers on one wildcard
+ *                      +- queue -+-- consumers that come and go
+ *                                | bridge
+ * far:                    queue -+-- consumers that come and go
  * </pre>
  */
-final class PipelineSimulation implements Policies {
+final class PipelineSimulation {
 
+    private static final String NEAR = "near";
+    private static final String FAR = "far";
     private static final int SEGMENTS_ON_DISK = 100_000;
-
-    /** No number of crashes takes a message off the line. */
+    /** Bridges get as many steps as this many clients, since a transfer takes several. */
+    private static final int BRIDGE_SHARES = 3;
+    /** No number of crashes takes a message out of the pipeline. */
     private static final RetryPolicy PATIENT =
             new RetryPolicy(Attempts.MAX_COUNT, 0, 1, 0, RetryPolicy.Exhausted.DEAD_LETTER);
+
+    private enum Topology {
+        NEAR_DIALS,
+        NEAR_DIALS_DUPLEX,
+        FAR_DIALS_DUPLEX,
+        BOTH_DIAL
+    }
 
     final Coverage tally = new Coverage();
 
     private final SeededRandom chance;
-    private final Ordering ordering;
-    private final boolean prioritized;
+    private final PlantedBug sabotage;
+    private final SimulatedClock clock = new SimulatedClock();
+    private final PipelineOracle oracle = new PipelineOracle(clock);
+    private final MemoryNetwork network;
+    private final ConsumerPlacement placement;
+    private final Topology topology;
+    private final DispatchPolicy dispatch;
+    private final long replayDelayMs;
 
-    PipelineSimulation(long seed) {
+    PipelineSimulation(long seed, PlantedBug sabotage) {
+        this.sabotage = sabotage;
         chance = new SeededRandom(seed);
-        ordering = chance.oneIn(4) ? Ordering.STRICT : Ordering.STICKY;
-        prioritized = chance.oneIn(2);
+        var transfers = new TransferCoverage(oracle);
+        network = new MemoryNetwork(frame -> sabotage.frame(transfers.saw(frame)));
+        placement = new ConsumerPlacement(chance);
+        topology = chance.pick(List.of(Topology.values()));
+        dispatch = new DispatchPolicy(chance.oneIn(4) ? Ordering.STRICT : Ordering.STICKY, false, chance.oneIn(2));
+        replayDelayMs = chance.among(0, 0, 300);
     }
 
-    Map<PipelineOracle.Reached, Long> run(PlantedBug sabotage) throws IOException {
-        SimulatedClock clock = new SimulatedClock();
-        int segmentBytes = chance.among(4 << 10, 32 << 10);
-        SimulatedDisk disk = new SimulatedDisk(chance, tally, (long) segmentBytes * SEGMENTS_ON_DISK, 512);
-        BrokerLimits limits = new BrokerLimits(chance.among(0, 1 << 20), UNLIMITED);
-        EngineSettings settings =
-                new EngineSettings("simulated", "broker", this, limits, warning -> {}, new ColourSelectors());
-        SimulatedMachine machine =
-                new SimulatedMachine(chance, tally, clock, disk, segmentBytes, settings, sabotage, record -> {});
-        ClientContext world = new ClientContext(machine, null, List.of(), 0);
-        PipelineOracle books = new PipelineOracle(clock);
-        List<SimulatedClient> all = new ArrayList<>(List.of(
-                new XaProducer(world, "producer", books),
-                new SimulatedMediation(world, "mediator"),
-                new Ferry(world, "ferry", books)));
-        for (int workers = chance.between(1, 3); workers > 0; workers--) {
-            all.add(new XaConsumer(world, "worker" + workers, books));
+    Map<PipelineOracle.Reached, Long> run() throws IOException {
+        List<SimulatedNode> nodes = List.of(near(), far());
+        new PhaseRunner(chance, clock, nodes, chance.among(8000, 20_000)).run();
+
+        oracle.checkAllArrived();
+        for (SimulatedNode node : nodes) {
+            assertThat(node.waiting()).as("clients and bridges that still wait").isEmpty();
+            assertThat(node.state().totals().entries()).as("entries left").isZero();
+            assertThat(node.state().keptBytes()).as("bytes left").isZero();
+            assertThat(node.state().transactions().prepared()).isEmpty();
         }
-        ClientSet troupe = new ClientSet(chance, all, List.of());
-        new PhaseRunner(machine, world, troupe, chance.among(5000, 15_000), books::started).run();
-
-        BrokerState state = world.broker.state();
-        books.checkAllArrived();
-        assertThat(troupe.waiting()).as("applications that still wait").isEmpty();
-        assertThat(state.totals().entries()).as("entries left").isZero();
-        assertThat(state.keptBytes()).as("bytes left").isZero();
-        assertThat(state.transactions().prepared()).isEmpty();
-        assertThat(world.broker.engine().accounts()).isEmpty();
-        return books.reached();
+        return oracle.reached();
     }
 
-    @Override
-    public DestinationPolicy of(Destination destination) {
-        boolean mediated = destination.equals(PipelineOracle.TO_MEDIATE);
-        return new DestinationPolicy(
-                LimitPolicy.DEFAULT,
-                new DispatchPolicy(ordering, false, prioritized),
-                new FailurePolicy(PATIENT, UNLIMITED, false, DeadLetterPolicy.DEFAULT),
-                mediated
-                        ? new RoutePolicy(SimulatedMediation.NAME, List.of(PipelineOracle.MEDIATED), null, 0)
-                        : RoutePolicy.DEFAULT,
-                null,
-                UNLIMITED,
-                UNLIMITED);
+    private SimulatedNode near() {
+        SimulatedMachine machine = machine(NEAR, clock, List.of(PipelineOracle.TO_MEDIATE, PipelineOracle.BRIDGED));
+        var context = new ClientContext(machine, null, List.of(), 0);
+        List<Participant> clients = new ArrayList<>(
+                List.of(new XaProducer(context, "producer", oracle), new SimulatedMediation(context, "mediator")));
+        for (int i = chance.between(1, 2); i > 0; i--) {
+            clients.add(new XaConsumer(context, "wildcard" + i, oracle, PipelineOracle.EXITS, () -> true));
+        }
+        clients.add(new XaConsumer(context, NEAR, oracle, PipelineOracle.BRIDGED, placement.near(context)));
+        return node(machine, context, clients, topology == Topology.FAR_DIALS_DUPLEX ? List.of() : connectorTo(FAR));
     }
 
-    @Override
-    public BrokerPolicy broker() {
-        return new BrokerPolicy(
-                Routing.DEFAULT, true, true, List.of(PipelineOracle.TO_MEDIATE, PipelineOracle.TO_LEND), null);
+    private SimulatedNode far() {
+        SimulatedMachine machine = machine(FAR, clock.onAnotherMachine(), List.of());
+        var context = new ClientContext(machine, null, List.of(), 0);
+        List<Participant> clients = new ArrayList<>();
+        for (int i = chance.between(1, 2); i > 0; i--) {
+            clients.add(new XaConsumer(context, FAR + i, oracle, PipelineOracle.BRIDGED, placement.far(context)));
+        }
+        boolean dials = topology == Topology.FAR_DIALS_DUPLEX || topology == Topology.BOTH_DIAL;
+        return node(machine, context, clients, dials ? connectorTo(NEAR) : List.of());
+    }
+
+    private SimulatedNode node(
+            SimulatedMachine machine,
+            ClientContext context,
+            List<Participant> clients,
+            List<NetworkConnector> connectors) {
+        clients.addAll(Collections.nCopies(
+                BRIDGE_SHARES, new SimulatedBridges(network, machine, context, connectors, oracle)));
+        return new SimulatedNode(machine, context, new ClientSet(chance, clients, List.of()), oracle::started);
+    }
+
+    private List<NetworkConnector> connectorTo(String peer) {
+        boolean duplex = topology == Topology.NEAR_DIALS_DUPLEX || topology == Topology.FAR_DIALS_DUPLEX;
+        boolean conduit = chance.oneIn(2);
+        boolean decreasePriority = chance.oneIn(2);
+        int prefetch = chance.among(1, 5, 1000);
+        List<Destination> none = List.of();
+        var rules = new BridgeRules(
+                duplex, 1, 1, conduit, false, decreasePriority, prefetch, true, false, none, none, none);
+        return List.of(MemoryNetwork.connector(peer, rules));
+    }
+
+    private SimulatedMachine machine(String name, SimulatedClock ownClock, List<Destination> declared) {
+        int segmentBytes = chance.among(4 << 10, 32 << 10);
+        var disk = new SimulatedDisk(chance, tally, (long) segmentBytes * SEGMENTS_ON_DISK, 512);
+        var limits = new BrokerLimits(chance.among(0, 1 << 20), UNLIMITED);
+        var settings = new EngineSettings(
+                name, name + "-id", policies(declared), limits, warning -> {}, new ColourSelectors());
+        return new SimulatedMachine(chance, tally, ownClock, disk, segmentBytes, settings, sabotage, record -> {});
+    }
+
+    private Policies policies(List<Destination> declared) {
+        return new Policies() {
+            @Override
+            public DestinationPolicy of(Destination destination) {
+                return new DestinationPolicy(
+                        LimitPolicy.DEFAULT,
+                        dispatch,
+                        new FailurePolicy(PATIENT, UNLIMITED, false, DeadLetterPolicy.DEFAULT),
+                        destination.equals(PipelineOracle.TO_MEDIATE)
+                                ? new RoutePolicy(SimulatedMediation.NAME, List.of(PipelineOracle.MEDIATED), null, 0)
+                                : new RoutePolicy(null, List.of(), null, replayDelayMs),
+                        null,
+                        UNLIMITED,
+                        UNLIMITED);
+            }
+
+            @Override
+            public BrokerPolicy broker() {
+                return new BrokerPolicy(Routing.DEFAULT, true, true, declared, null);
+            }
+        };
     }
 }

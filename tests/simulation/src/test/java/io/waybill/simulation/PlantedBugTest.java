@@ -148,14 +148,33 @@ class PlantedBugTest {
     }
 
     @Test
-    void aPrepareThatIsNotLoggedBreaksTheLine() {
+    void aPrepareThatIsNotLoggedBreaksThePipeline() {
         PlantedBug bug = logs(change -> change instanceof Change.Prepared prepared
                         && prepared.settlements().isEmpty()
                 ? NOTHING
                 : change);
+        assertPipelineFails(bug, "committed and never consumed");
+    }
+
+    @Test
+    void takingBackATransferThatThePeerHasConsumedDeliversItTwice() {
+        assertPipelineFails(PlantedBugs.takesConsumedTransfersBack(), "was still to come");
+    }
+
+    @Test
+    void settlingATransferThatNeverArrivedLosesIt() {
+        assertPipelineFails(PlantedBugs.settlesReturnedTransfers(), "committed and never consumed");
+    }
+
+    @Test
+    void settlingATransferOnceItIsStoredBreaksTheOrderOfAGroupWhoseConsumerMoves() {
+        assertPipelineFails(PlantedBugs.settlesStoredTransfers(), "in group");
+    }
+
+    private static void assertPipelineFails(PlantedBug bug, String complaint) {
         assertFails(
-                seed -> new PipelineSimulation(seed).run(bug),
-                failure -> String.valueOf(failure.getMessage()).contains("committed and never consumed"));
+                seed -> new PipelineSimulation(seed, bug).run(),
+                failure -> String.valueOf(failure.getMessage()).contains(complaint));
     }
 
     private static void assertCaught(Class<? extends HistoryObserver> invariant, PlantedBug bug) {

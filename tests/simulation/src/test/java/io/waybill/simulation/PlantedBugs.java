@@ -11,16 +11,19 @@ import io.waybill.core.port.SegmentStore;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.state.Snapshot;
+import io.waybill.openwire.codec.PeerFrame;
 import io.waybill.simulation.client.ColourSelectors;
 import io.waybill.simulation.process.PlantedBug;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
 
 /** Bugs that a broker could have, each made by wrapping one of the real broker's ports. */
 final class PlantedBugs {
@@ -164,6 +167,41 @@ final class PlantedBugs {
                         configured.removeIdleAfterMs());
             }
         };
+    }
+
+    static PlantedBug takesConsumedTransfersBack() {
+        return misreads(PeerFrame.Verdict.class, verdict -> {
+            long[] returned = concat(verdict.returned(), verdict.done());
+            return new PeerFrame.Verdict(new long[0], returned, Arrays.copyOf(verdict.deliveries(), returned.length));
+        });
+    }
+
+    static PlantedBug settlesReturnedTransfers() {
+        return misreads(
+                PeerFrame.Verdict.class,
+                verdict -> new PeerFrame.Verdict(concat(verdict.done(), verdict.returned()), new long[0], new long[0]));
+    }
+
+    /** The message gives up its place in its group while the peer still holds it. */
+    static PlantedBug settlesStoredTransfers() {
+        return misreads(
+                PeerFrame.Progress.class,
+                progress -> new PeerFrame.Progress(progress.stored(), concat(progress.done(), progress.stored())));
+    }
+
+    private static <F extends PeerFrame> PlantedBug misreads(Class<F> type, UnaryOperator<F> instead) {
+        return new PlantedBug() {
+            @Override
+            public PeerFrame frame(PeerFrame sent) {
+                return type.isInstance(sent) ? instead.apply(type.cast(sent)) : sent;
+            }
+        };
+    }
+
+    private static long[] concat(long[] first, long[] second) {
+        return LongStream.concat(Arrays.stream(first), Arrays.stream(second))
+                .distinct()
+                .toArray();
     }
 
     private static Message with(Message sent, MessageId id, String group, String type) {

@@ -67,7 +67,8 @@ final class Simulation {
                 chance, tally, clock, disk, scenario.segmentBytes, settings, sabotage, history::logged);
         world = new ClientContext(machine, history, scenario.destinations, scenario.maxBodyBytes);
         cast = new ClientMix(scenario, chance, world, history).troupe;
-        weather = new PhaseRunner(machine, world, cast, scenario.moves, history::started);
+        weather = new PhaseRunner(
+                chance, clock, List.of(new SimulatedNode(machine, world, cast, history::started)), scenario.moves);
     }
 
     Coverage run() throws IOException {

@@ -18,7 +18,7 @@ class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("seed", 1);
     private static final int RUNS = Integer.getInteger("runs", System.getProperty("seed") == null ? USUAL_RUNS : 1);
 
-    private static final int RUNS_PER_LINE_RUN = 4;
+    private static final int RUNS_PER_PIPELINE_RUN = 4;
 
     @Test
     void everyInvariantHoldsWhateverFails() {
@@ -35,16 +35,15 @@ class SimulationTest {
     }
 
     @Test
-    void whatIsCommittedPassesTheWholeLineExactlyOnce() {
+    void whatIsCommittedPassesTheWholePipelineExactlyOnce() {
         Map<PipelineOracle.Reached, Long> reached = new EnumMap<>(PipelineOracle.Reached.class);
-        int runs = Math.max(1, RUNS / RUNS_PER_LINE_RUN);
+        int runs = Math.max(1, RUNS / RUNS_PER_PIPELINE_RUN);
         for (long seed = FIRST_SEED; seed < FIRST_SEED + runs; seed++) {
-            PipelineSimulation line = new PipelineSimulation(seed);
-            run(seed, each -> line.run(PlantedBug.NONE))
-                    .forEach((what, count) -> reached.merge(what, count, Long::sum));
-            printChecksum("line " + seed, line.tally);
+            PipelineSimulation pipeline = new PipelineSimulation(seed, PlantedBug.NONE);
+            run(seed, each -> pipeline.run()).forEach((what, count) -> reached.merge(what, count, Long::sum));
+            printChecksum("pipeline " + seed, pipeline.tally);
         }
-        System.out.println(runs + " runs of the line from seed " + FIRST_SEED + ": " + reached);
+        System.out.println(runs + " runs of the pipeline from seed " + FIRST_SEED + ": " + reached);
         if (RUNS >= USUAL_RUNS) {
             assertThat(reached.keySet()).containsExactly(PipelineOracle.Reached.values());
         }
@@ -57,6 +56,15 @@ class SimulationTest {
 
         assertThat(second).hasToString(first.toString());
         assertThat(second.recordsChecksum()).isEqualTo(first.recordsChecksum());
+    }
+
+    @Test
+    void aSeedAlwaysGivesTheSameRunOfTwoBrokers() throws IOException {
+        var first = new PipelineSimulation(FIRST_SEED, PlantedBug.NONE);
+        var second = new PipelineSimulation(FIRST_SEED, PlantedBug.NONE);
+
+        assertThat(second.run()).isEqualTo(first.run());
+        assertThat(second.tally.recordsChecksum()).isEqualTo(first.tally.recordsChecksum());
     }
 
     private static void printChecksum(String run, Coverage tally) {

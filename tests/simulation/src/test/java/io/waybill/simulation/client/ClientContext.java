@@ -51,7 +51,7 @@ public final class ClientContext {
     }
 
     /** A chance of misbehaving, which ends with the calm. */
-    boolean mishap(int odds) {
+    public boolean mishap(int odds) {
         return !calm && chance.oneIn(odds);
     }
 }

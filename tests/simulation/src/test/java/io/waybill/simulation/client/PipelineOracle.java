@@ -18,11 +18,10 @@ public final class PipelineOracle {
 
     public static final Destination ENTRANCE = Destination.topic("VirtualTopic.in");
     public static final Destination TO_MEDIATE = Destination.queue("Consumer.a.VirtualTopic.in");
-    public static final Destination TO_LEND = Destination.queue("Consumer.b.VirtualTopic.in");
+    public static final Destination BRIDGED = Destination.queue("Consumer.b.VirtualTopic.in");
     public static final Destination MEDIATED = Destination.queue("out.mediated");
-    static final Destination FERRIED = Destination.queue("out.ferried");
     static final Destination SCHEDULED = Destination.queue("out.scheduled");
-    static final Destination EXITS = Destination.queue("out.>");
+    public static final Destination EXITS = Destination.queue("out.>");
 
     static final String DELAY = "AMQ_SCHEDULED_DELAY";
     static final String REPEAT = "AMQ_SCHEDULED_REPEAT";
@@ -31,12 +30,15 @@ public final class PipelineOracle {
     public enum Reached {
         ARRIVED,
         PREPARED_AT_A_START,
-        LENT_AT_A_START,
+        TRANSFER_OPEN_AT_A_START,
         SCHEDULED_AT_A_START,
         COMMITTED_IN_RECOVERY,
         ROLLED_BACK_IN_RECOVERY,
-        LOAN_NEVER_ARRIVED,
-        LOAN_RECALLED
+        TRANSFERRED,
+        TRANSFER_NEVER_ARRIVED,
+        TRANSFER_RECALLED,
+        LINK_CUT,
+        STALE_LINK_REPLACED
     }
 
     private record Copy(Destination exit, long number) {}
@@ -70,7 +72,7 @@ public final class PipelineOracle {
             owed.put(new Copy(SCHEDULED, number), 1 + (Integer) PropertyMap.get(sent.properties(), REPEAT));
             return;
         }
-        owed.put(new Copy(FERRIED, number), 1);
+        owed.put(new Copy(BRIDGED, number), 1);
         if (!SimulatedMediation.discards(sent)) {
             owed.put(new Copy(MEDIATED, number), 1);
         }
@@ -82,8 +84,8 @@ public final class PipelineOracle {
                 .isGreaterThanOrEqualTo(notBeforeMs.getOrDefault(number(message), 0L));
     }
 
-    void consumed(Message message) {
-        Copy copy = new Copy(message.destination(), number(message));
+    void consumed(Destination exit, Message message) {
+        Copy copy = new Copy(exit, number(message));
         assertThat(owed.containsKey(copy)).as("%s was still to come", copy).isTrue();
         owed.computeIfPresent(copy, (unused, left) -> left == 1 ? null : left - 1);
         count(Reached.ARRIVED);
@@ -100,7 +102,7 @@ public final class PipelineOracle {
             count(Reached.PREPARED_AT_A_START);
         }
         if (!state.loans().accounts().isEmpty()) {
-            count(Reached.LENT_AT_A_START);
+            count(Reached.TRANSFER_OPEN_AT_A_START);
         }
         if (state.backlogs().of(SystemQueues.SCHEDULE).stream().anyMatch(schedule -> schedule.depth() > 0)) {
             count(Reached.SCHEDULED_AT_A_START);
@@ -111,7 +113,7 @@ public final class PipelineOracle {
         assertThat(owed).as("committed and never consumed").isEmpty();
     }
 
-    void count(Reached what) {
+    public void count(Reached what) {
         reached.merge(what, 1L, Long::sum);
     }
 

@@ -6,7 +6,7 @@ import io.waybill.simulation.history.SimulationHistory;
 import io.waybill.simulation.seed.SeededRandom;
 
 /** A program with one connection, which stalls, loses the connection and makes it again. */
-public abstract class SimulatedClient {
+public abstract class SimulatedClient implements Participant {
 
     private static final int MAX_STALL_MS = 3000;
 
@@ -37,10 +37,7 @@ public abstract class SimulatedClient {
     /** Forgets whatever lived only as long as the connection. */
     abstract void disconnected();
 
-    /** Whether it has nothing left to do or to wait for. */
-    public abstract boolean isDone();
-
-    /** Call on the engine's thread. */
+    @Override
     public final void step() {
         if (world.mishap(oddsOfStall)) {
             stalledUntilMs = world.clock.wallMs() + chance.below(MAX_STALL_MS);
@@ -63,6 +60,7 @@ public abstract class SimulatedClient {
         }
     }
 
+    @Override
     public final void lostConnection() {
         if (socket != null) {
             disconnected();

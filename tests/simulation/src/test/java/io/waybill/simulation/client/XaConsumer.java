@@ -3,36 +3,44 @@ package io.waybill.simulation.client;
 import io.waybill.core.engine.Refusal;
 import io.waybill.core.engine.Subscriber;
 import io.waybill.core.engine.Subscription;
-import io.waybill.core.message.Message;
+import io.waybill.core.message.Destination;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
-/** Consumes from every exit of the line through one wildcard, in XA branches. */
+/** Consumes from exits of the pipeline, in XA branches. It may leave between two branches, and come back. */
 public final class XaConsumer extends SimulatedXaClient {
 
+    private final Destination exits;
+    private final BooleanSupplier present;
     private final int prefetch;
-    private final List<Message> acknowledged = new ArrayList<>();
+    private final List<PendingDeliveries.Item> acknowledged = new ArrayList<>();
     private Subscriber subscriber;
     private PendingDeliveries inflow;
 
-    public XaConsumer(ClientContext world, String name, PipelineOracle books) {
+    public XaConsumer(
+            ClientContext world, String name, PipelineOracle books, Destination exits, BooleanSupplier present) {
         super(world, name, books);
+        this.exits = exits;
+        this.present = present;
         this.prefetch = chance.among(0, 1, 5, 100);
     }
 
     @Override
     void work() throws Refusal {
-        if (subscriber == null) {
+        if (branch == null && !present.getAsBoolean()) {
+            leave();
+        } else if (subscriber == null) {
             inflow = new PendingDeliveries(socket);
             subscriber = socket.client.subscribe(
-                    new Subscription(name, PipelineOracle.EXITS, null, null, prefetch, 0, false, false, false), inflow);
+                    new Subscription(name, exits, null, null, prefetch, 0, false, false, false), inflow);
         } else if (branch != null && (inflow.items.isEmpty() || chance.oneIn(5))) {
             finish();
         } else if (!inflow.items.isEmpty()) {
             begin();
             PendingDeliveries.Item item = inflow.items.removeFirst();
             books.delivered(item.message());
-            acknowledged.add(item.message());
+            acknowledged.add(item);
             subscriber.acknowledge(List.of(item.delivery()), branch);
         } else if (prefetch == 0 && !inflow.pulling) {
             inflow.pulling = true;
@@ -40,9 +48,16 @@ public final class XaConsumer extends SimulatedXaClient {
         }
     }
 
+    private void leave() {
+        if (subscriber != null) {
+            subscriber.close(null);
+            subscriber = null;
+        }
+    }
+
     @Override
     void decided() {
-        acknowledged.forEach(books::consumed);
+        acknowledged.forEach(item -> books.consumed(item.delivery().consumedFrom(), item.message()));
     }
 
     @Override

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.SyncFailedException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
 /** The real engine and store, wired as the server wires them. Any method that runs them may throw {@link Crash}. */
@@ -39,6 +40,7 @@ public final class BrokerProcess implements DiskInterceptor {
     /** Null in half of the processes. */
     private LaggingLogReader follower;
 
+    private Runnable beforeStop = () -> {};
     private long nanos;
     private long turnDueMs;
     private long tickDueMs;
@@ -80,6 +82,15 @@ public final class BrokerProcess implements DiskInterceptor {
 
     public Engine engine() {
         return engine;
+    }
+
+    public Executor engineThread() {
+        return threads.engine;
+    }
+
+    /** Runs on the engine's thread just before a clean stop, where the server stops its bridges. */
+    public void beforeStop(Runnable task) {
+        beforeStop = task;
     }
 
     public BrokerState state() {
@@ -131,7 +142,10 @@ public final class BrokerProcess implements DiskInterceptor {
     public void beginStop() {
         if (!stopping) {
             stopping = true;
-            onEngineThread(() -> engine.stop(() -> stopped = true));
+            onEngineThread(() -> {
+                beforeStop.run();
+                engine.stop(() -> stopped = true);
+            });
         }
     }
 

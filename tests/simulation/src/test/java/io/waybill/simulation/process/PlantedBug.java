@@ -4,6 +4,7 @@ import io.waybill.core.message.Message;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.port.SegmentStore;
+import io.waybill.openwire.codec.PeerFrame;
 import io.waybill.store.disk.Disk;
 
 /** A planted bug. It wraps one of the broker's own interfaces, so that the product needs no hook for it. */
@@ -29,6 +30,11 @@ public interface PlantedBug {
 
     /** What the engine gets in place of a message that a client sends. */
     default Message message(Message sent) {
+        return sent;
+    }
+
+    /** What a bridge gets in place of a frame that its peer sends. */
+    default PeerFrame frame(PeerFrame sent) {
         return sent;
     }
 }

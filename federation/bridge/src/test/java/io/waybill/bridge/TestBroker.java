@@ -1,0 +1,116 @@
+package io.waybill.bridge;
+
+import io.waybill.bridge.memory.MemoryEndpoint;
+import io.waybill.bridge.memory.MemoryNetwork;
+import io.waybill.bridge.memory.MemoryTransport;
+import io.waybill.config.NetworkConnector;
+import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.EngineSettings;
+import io.waybill.core.policy.BrokerLimits;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.RoutePolicy;
+import io.waybill.core.port.Clock;
+import io.waybill.core.port.SegmentStore;
+import io.waybill.core.record.LogRecord;
+import io.waybill.core.state.BrokerState;
+import io.waybill.core.state.Snapshot;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+
+/** A real engine and its bridges, with a log in memory. */
+final class TestBroker implements SegmentStore {
+
+    final MemoryEndpoint endpoint;
+    final TestClient client;
+
+    /** While this is off, frames wait at this broker's ends of its links. */
+    boolean reading = true;
+
+    private final Map<Long, LogRecord> log = new HashMap<>();
+    private final ArrayDeque<Runnable> tasks = new ArrayDeque<>();
+    private final BrokerState state = new BrokerState(ByteBuffer::allocate);
+    private final Engine engine;
+
+    TestBroker(String name, RoutePolicy route, MemoryNetwork network, Clock clock, List<NetworkConnector> connectors) {
+        DestinationPolicy usual = DestinationPolicy.DEFAULT;
+        var policy = new DestinationPolicy(
+                usual.limits(),
+                usual.dispatch(),
+                usual.failures(),
+                route,
+                null,
+                usual.stallAfterMs(),
+                usual.removeIdleAfterMs());
+        var settings = new EngineSettings(
+                name,
+                name + "-id",
+                destination -> policy,
+                new BrokerLimits(1 << 24, DestinationPolicy.UNLIMITED),
+                warning -> {},
+                group -> (message, redeliveries) -> group.equals(message.group()));
+        engine = Engine.start(settings, state, this::append, this, clock);
+        endpoint = network.join(settings, engine, tasks::addLast, clock, connectors);
+        client = new TestClient(engine, name);
+    }
+
+    void step() {
+        endpoint.fireTimers();
+        if (reading) {
+            endpoint.transports().forEach(transport -> transport.read(Integer.MAX_VALUE));
+        }
+        while (!tasks.isEmpty()) {
+            tasks.removeFirst().run();
+        }
+        engine.turn();
+    }
+
+    void cutLinks() {
+        endpoint.transports().forEach(MemoryTransport::cut);
+    }
+
+    /** Its first bridge. */
+    BridgeStatus bridge() {
+        return endpoint.bridges.bridges().get(0);
+    }
+
+    boolean isLinked() {
+        return endpoint.bridges.bridges().stream().anyMatch(BridgeStatus::up);
+    }
+
+    /** In all of its backlogs, those that are out on a transfer included. */
+    long messagesKept() {
+        return state.totals().entries();
+    }
+
+    private void append(List<LogRecord> batch, Runnable committed) {
+        batch.forEach(record -> log.put(record.sequence(), record));
+        tasks.addLast(committed);
+    }
+
+    @Override
+    public void read(long[] sequences, Consumer<Map<Long, LogRecord>> done) {
+        tasks.addLast(() -> done.accept(
+                LongStream.of(sequences).distinct().boxed().collect(Collectors.toMap(each -> each, log::get))));
+    }
+
+    @Override
+    public long roomBytes() {
+        return Long.MAX_VALUE;
+    }
+
+    @Override
+    public boolean wantsCheckpoint(long entries, long diskBytes) {
+        return false;
+    }
+
+    @Override
+    public void checkpoint(Snapshot snapshot, Runnable done) {
+        throw new AssertionError("no checkpoint was asked for");
+    }
+}

@@ -1,0 +1,111 @@
+package io.waybill.bridge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.core.engine.Client;
+import io.waybill.core.engine.ClientInfo;
+import io.waybill.core.engine.ClientLink;
+import io.waybill.core.engine.Confirm;
+import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.Subscriber;
+import io.waybill.core.engine.SubscriberLink;
+import io.waybill.core.engine.Subscription;
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import java.util.ArrayList;
+import java.util.List;
+
+/** An application on one broker. A message is known by its label, and a selector is the name of a group. */
+final class TestClient implements ClientLink {
+
+    private final String name;
+    private final Client client;
+    private long lastId;
+
+    TestClient(Engine engine, String name) {
+        this.name = name;
+        try {
+            client = engine.connect(new ClientInfo(name, name, null, "tcp://client"), this);
+        } catch (Refusal refusal) {
+            throw new AssertionError(refusal);
+        }
+    }
+
+    /** The first letter of a label is its message's group. */
+    void send(Destination to, String... labels) {
+        for (String label : labels) {
+            var message = new Message(
+                    new MessageId("ID:" + name + ":1:1", ++lastId),
+                    to,
+                    true,
+                    4,
+                    0,
+                    0,
+                    label.substring(0, 1),
+                    0,
+                    label,
+                    null,
+                    null,
+                    null,
+                    Message.NO_BYTES,
+                    Message.NO_BYTES,
+                    Body.NONE);
+            client.send(
+                    message,
+                    null,
+                    Confirm.ONLY_IF_REFUSED,
+                    refusal -> assertThat(refusal).isNull());
+        }
+    }
+
+    Receiving subscribe(Destination from) throws Refusal {
+        return subscribe(from, null, null);
+    }
+
+    Receiving subscribe(Destination from, String durableName, String selector) throws Refusal {
+        var receiving = new Receiving();
+        receiving.subscriber = client.subscribe(
+                new Subscription(
+                        "ID:" + name + ":1:" + ++lastId, from, durableName, selector, 100, 0, false, false, false),
+                receiving);
+        return receiving;
+    }
+
+    /** A consumer, which acknowledges only when it is told to. */
+    static final class Receiving implements SubscriberLink {
+        final List<String> labels = new ArrayList<>();
+
+        private Subscriber subscriber;
+
+        void acknowledgeAll() {
+            subscriber.acknowledge(subscriber.held(), null);
+        }
+
+        void close() {
+            subscriber.close(null);
+        }
+
+        @Override
+        public void deliver(Delivery delivery, Message message) {
+            labels.add(message.correlationId());
+        }
+
+        @Override
+        public void nothingPulled() {}
+    }
+
+    @Override
+    public void flush(long messageBytes) {}
+
+    @Override
+    public void reading(boolean on) {}
+
+    @Override
+    public void disconnect(String reason) {
+        throw new AssertionError(name + " was disconnected: " + reason);
+    }
+}

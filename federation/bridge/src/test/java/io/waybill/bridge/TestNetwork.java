@@ -1,0 +1,68 @@
+package io.waybill.bridge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.waybill.bridge.memory.MemoryNetwork;
+import io.waybill.config.NetworkConnector;
+import io.waybill.core.policy.RoutePolicy;
+import io.waybill.core.port.Clock;
+import io.waybill.openwire.codec.PeerFrame;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/** Brokers on one thread and one clock. A step takes a millisecond, in which every frame that was sent arrives. */
+final class TestNetwork implements Clock {
+
+    private static final int MAX_WAIT_MS = 20_000;
+
+    /** Every frame that has arrived, in either direction. */
+    final List<PeerFrame> frames = new ArrayList<>();
+
+    private final MemoryNetwork network = new MemoryNetwork(frame -> {
+        frames.add(frame);
+        return frame;
+    });
+    private final List<TestBroker> brokers = new ArrayList<>();
+    private long nowMs = 1_000_000;
+
+    TestBroker start(String name, NetworkConnector... connectors) {
+        return start(name, RoutePolicy.DEFAULT, connectors);
+    }
+
+    /** The policy holds for all of its queues. */
+    TestBroker start(String name, RoutePolicy route, NetworkConnector... connectors) {
+        var broker = new TestBroker(name, route, network, this, List.of(connectors));
+        brokers.add(broker);
+        return broker;
+    }
+
+    /** The broker is gone for good. */
+    void kill(TestBroker broker) {
+        brokers.remove(broker);
+        network.leave(broker.endpoint);
+    }
+
+    void runUntil(BooleanSupplier condition) {
+        for (int waitedMs = 0; !condition.getAsBoolean(); waitedMs++) {
+            assertThat(waitedMs).as("simulated milliseconds of waiting").isLessThan(MAX_WAIT_MS);
+            runFor(1);
+        }
+    }
+
+    void runFor(long ms) {
+        for (long untilMs = nowMs + ms; nowMs < untilMs; nowMs++) {
+            brokers.forEach(TestBroker::step);
+        }
+    }
+
+    @Override
+    public long wallMs() {
+        return nowMs;
+    }
+
+    @Override
+    public long elapsedMs() {
+        return nowMs;
+    }
+}

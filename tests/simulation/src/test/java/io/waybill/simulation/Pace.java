@@ -1,0 +1,20 @@
+package io.waybill.simulation;
+
+import io.waybill.simulation.seed.SeededRandom;
+
+/** How often each part of a node gets to move, relative to the others, and how much time a step may take. */
+record Pace(int clients, int engine, int writer, int reader, int upkeep, int maxStepMs) {
+
+    static final Pace EVEN = new Pace(8, 3, 2, 2, 2, 4);
+    static final Pace IDLE = new Pace(1, 1, 1, 1, 1, 20);
+
+    static Pace draw(SeededRandom chance) {
+        return new Pace(
+                chance.among(20, 40, 80),
+                chance.among(5, 20),
+                chance.among(1, 10, 20),
+                chance.among(1, 10),
+                chance.among(0, 1, 10, 10),
+                chance.among(1, 1, 4, 20));
+    }
+}
