@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Somebody who has logged in.
  *
- * @param relayRights for a connection that has said it is a bridge, if this user may be one. Only these can let a message
- *     keep another's user id, so not even an operator's application can forge one.
+ * @param relayRights for a connection that has said it is a bridge, if this user may be one. Only these can let a
+ *     message keep another's user id, so not even an operator's application can forge one.
  */
 public record Identity(@Nullable String user, Rights rights, Optional<Rights> relayRights) {
 

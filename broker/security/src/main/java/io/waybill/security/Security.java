@@ -42,17 +42,22 @@ public interface Security extends AutoCloseable {
     /** Completes at once or on any thread. A wrong login fails with a {@link LoginFailure}, after a delay. */
     CompletableFuture<Identity> logIn(Credentials credentials);
 
-    /** Whether a user who logged in earlier still has the same password and groups. It completes at once or on any thread. */
+    /**
+     * Whether a user who logged in earlier still has the same password and groups. It completes at once or on any
+     * thread.
+     */
     default CompletableFuture<Boolean> isCurrent(Identity earlier) {
         return CompletableFuture.completedFuture(true);
     }
 
-    /** Without a password, for what the configuration itself runs under a user's name. Empty if there is no such user. */
+    /**
+     * Without a password, for what the configuration itself runs under a user's name. Empty if there is no such user.
+     */
     Optional<Identity> actAs(String user);
 
     /**
-     * For a bridge that this broker dials, whose peer the configuration vouches for by naming it. As in ActiveMQ, it has
-     * the rights that its connector's user has here. If there is no such user, nothing limits it.
+     * For a bridge that this broker dials, whose peer the configuration vouches for by naming it. As in ActiveMQ, it
+     * has the rights that its connector's user has here. If there is no such user, nothing limits it.
      */
     default Rights ofOwnBridge(@Nullable String user) {
         return Rights.ALL;

@@ -6,8 +6,8 @@ public interface UserEntry {
     boolean isUnchanged();
 
     /**
-     * Whether the user has been deleted, has another password or has lost a group. It is false while a file cannot be read
-     * or may still be half written, which would otherwise disconnect everybody.
+     * Whether the user has been deleted, has another password or has lost a group. It is false while a file cannot be
+     * read or may still be half written, which would otherwise disconnect everybody.
      */
     boolean isWithdrawn();
 }

@@ -23,7 +23,7 @@ final class LocalLog implements CommitLog {
     private static final long MAX_INLINE_SYNC_NS = 2_000_000;
 
     private final LogWriter writer;
-    private final StoreEnvironment around;
+    private final StoreEnvironment environment;
 
     // Guarded by this. Whoever sets `writing` owns the writer until it clears it.
     private List<LogRecord> records = new ArrayList<>();
@@ -34,9 +34,9 @@ final class LocalLog implements CommitLog {
     private volatile long lastSyncNs;
     private volatile LongConsumer syncListener = nanos -> {};
 
-    LocalLog(LogWriter writer, StoreEnvironment around) {
+    LocalLog(LogWriter writer, StoreEnvironment environment) {
         this.writer = writer;
-        this.around = around;
+        this.environment = environment;
     }
 
     void onSync(LongConsumer listener) {
@@ -57,7 +57,7 @@ final class LocalLog implements CommitLog {
             writeQueued().forEach(Runnable::run);
             handOverOrRest();
         } else {
-            around.writer().execute(this::drain);
+            environment.writer().execute(this::drain);
         }
     }
 
@@ -74,7 +74,7 @@ final class LocalLog implements CommitLog {
             }
             writing = true;
         }
-        around.writer().execute(stuck ? this::drain : this::vouch);
+        environment.writer().execute(stuck ? this::drain : this::vouch);
     }
 
     /** Call once no other thread runs any more. */
@@ -92,7 +92,7 @@ final class LocalLog implements CommitLog {
     private void drain() {
         List<Runnable> done = writeQueued();
         if (!done.isEmpty()) {
-            around.engine().execute(() -> done.forEach(Runnable::run));
+            environment.engine().execute(() -> done.forEach(Runnable::run));
         }
         handOverOrRest();
     }
@@ -118,9 +118,9 @@ final class LocalLog implements CommitLog {
             callbacks = new ArrayList<>();
         }
         try {
-            long startNs = around.nanoTime().getAsLong();
+            long startNs = environment.nanoTime().getAsLong();
             writer.write(batch);
-            lastSyncNs = around.nanoTime().getAsLong() - startNs;
+            lastSyncNs = environment.nanoTime().getAsLong() - startNs;
             syncListener.accept(lastSyncNs);
             if (stuck) {
                 stuck = false;
@@ -156,7 +156,7 @@ final class LocalLog implements CommitLog {
                 return;
             }
         }
-        around.writer().execute(this::drain);
+        environment.writer().execute(this::drain);
     }
 
     private static boolean isSmall(List<LogRecord> batch) {

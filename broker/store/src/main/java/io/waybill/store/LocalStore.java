@@ -34,7 +34,9 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
     /** Kept free of messages: one each for the records of draining, for a rewrite, and for being wrong. */
     private static final int RESERVED_SEGMENTS = 3;
 
-    /** Kept free for each entry, since any may be dead-lettered, which frees nothing and adds a note with a short cause. */
+    /**
+     * Kept free for each entry, since any may be dead-lettered, which frees nothing and adds a note with a short cause.
+     */
     private static final int NOTE_BYTES = 192;
 
     /** What a follower must leave free beyond the reserve, so that it has time to give way before a send is refused. */
@@ -44,7 +46,7 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
     private static final int QUIET_TICKS_BEFORE_TRIMMING = 20;
 
     private final Disk disk;
-    private final StoreEnvironment around;
+    private final StoreEnvironment environment;
     private final long segmentBytes;
     private final Segments segments = new Segments();
     private final SpareSegments spares;
@@ -65,17 +67,18 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
     private int quietTicks;
     private boolean reportedFull;
 
-    private LocalStore(Disk disk, StoreEnvironment around, long segmentBytes, BrokerState state) throws IOException {
+    private LocalStore(Disk disk, StoreEnvironment environment, long segmentBytes, BrokerState state)
+            throws IOException {
         this.disk = disk;
-        this.around = around;
+        this.environment = environment;
         this.segmentBytes = segmentBytes;
-        this.spares = new SpareSegments(disk, segmentBytes, around.salts());
+        this.spares = new SpareSegments(disk, segmentBytes, environment.salts());
         this.reader = new SegmentReader(disk, segments);
         this.compactor = new Compactor(disk, segments, spares, reader, segmentBytes);
         this.schedule = new CheckpointSchedule(segmentBytes);
         this.writer =
                 new LogWriter(disk, segments, spares, segmentBytes, new Recovery(disk, state, segments).run(spares));
-        this.log = new LocalLog(writer, around);
+        this.log = new LocalLog(writer, environment);
         this.entries = state.totals().entries();
         // The last process may have ended between a drain and the checkpoint that would have freed its segments.
         schedule.mayHold(
@@ -84,9 +87,9 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
     }
 
     /** Opens or makes a store, and recovers it into a new state. */
-    public static LocalStore open(Disk disk, StoreEnvironment around, long segmentBytes, BrokerState into)
+    public static LocalStore open(Disk disk, StoreEnvironment environment, long segmentBytes, BrokerState into)
             throws IOException {
-        return new LocalStore(disk, around, segmentBytes, into);
+        return new LocalStore(disk, environment, segmentBytes, into);
     }
 
     /** The size of segment that suits a disk: smaller on a small one, where the reserve would take too much. */
@@ -105,10 +108,10 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
 
     @Override
     public void read(long[] sequences, Consumer<Map<Long, LogRecord>> done) {
-        around.reader().execute(() -> {
+        environment.reader().execute(() -> {
             try {
                 Map<Long, LogRecord> records = reader.read(sequences);
-                around.engine().execute(() -> done.accept(records));
+                environment.engine().execute(() -> done.accept(records));
             } catch (IOException e) {
                 throw new StoreFailure(e);
             }
@@ -151,7 +154,7 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
 
         log.append(
                 List.of(),
-                () -> around.upkeep().execute(() -> {
+                () -> environment.upkeep().execute(() -> {
                     boolean[] moreToFree = {true};
                     boolean succeeded = exports.isEmpty()
                             && attempt("write a checkpoint", () -> {
@@ -162,7 +165,7 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
                                         || written.keptSome();
                                 measureSpace();
                             });
-                    around.engine().execute(() -> {
+                    environment.engine().execute(() -> {
                         schedule.ended(succeeded, moreToFree[0]);
                         done.run();
                     });
@@ -173,7 +176,7 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
     public CompletableFuture<StoreExport> export() {
         CompletableFuture<StoreExport> result = new CompletableFuture<>();
         // On this thread no checkpoint or compaction is half done.
-        around.upkeep().execute(() -> {
+        environment.upkeep().execute(() -> {
             try {
                 StoreExport export = new StoreExport(disk, segments, writer.syncedEnd(), exports::remove);
                 exports.add(export);
@@ -197,14 +200,14 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
         if (!tidying) {
             tidying = true;
             boolean quiet = quietTicks >= QUIET_TICKS_BEFORE_TRIMMING;
-            around.upkeep().execute(() -> {
+            environment.upkeep().execute(() -> {
                 attempt("prepare a segment", () -> tendSpares(quiet));
                 tidying = false;
             });
         }
     }
 
-    /** Writes what is still queued. Call once the threads of its surroundings have ended. */
+    /** Writes what is still queued. Call once the threads of its environment have ended. */
     @Override
     public void close() throws IOException {
         exports.forEach(StoreExport::close);

@@ -43,9 +43,9 @@ final class OneQueueStore implements Closeable {
     }
 
     OneQueueStore(Disk disk) throws IOException {
-        StoreEnvironment around = new StoreEnvironment(
+        StoreEnvironment environment = new StoreEnvironment(
                 Runnable::run, Runnable::run, Runnable::run, Runnable::run, () -> 0, new SplittableRandom(1)::nextInt);
-        store = LocalStore.open(disk, around, SEGMENT_BYTES, state);
+        store = LocalStore.open(disk, environment, SEGMENT_BYTES, state);
         write(new Change.BrokerStarted("broker"));
         if (state.backlogs().find(QUEUE) == null) {
             write(new Change.BacklogCreated(QUEUE, BacklogDefinition.queue(ORDERS)));

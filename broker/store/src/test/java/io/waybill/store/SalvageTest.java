@@ -60,7 +60,7 @@ class SalvageTest {
         }
 
         @Override
-        public Map<Long, Deed> deeds(LongPredicate sequences) {
+        public Map<Long, RecordKind> recordKinds(LongPredicate sequences) {
             return Map.of();
         }
 
@@ -343,10 +343,10 @@ class SalvageTest {
     @Test
     void anUnfinishedFolderIsRefusedAndAFailedOneRemoved() throws IOException {
         try (NewStore target = new NewStore(saved)) {
-            examine(LocalDisk.forReading(folder)).saveTo(target);
+            verify(LocalDisk.forReading(folder)).saveTo(target);
 
             assertThatThrownBy(() -> new OneQueueStore(saved)).hasMessageContaining("did not finish");
-            assertThatThrownBy(() -> examine(LocalDisk.forReading(saved))).hasMessageContaining("did not finish");
+            assertThatThrownBy(() -> verify(LocalDisk.forReading(saved))).hasMessageContaining("did not finish");
         }
         assertThat(saved).isEmptyDirectory();
         assertThatThrownBy(() -> new NewStore(folder)).hasMessageContaining("not an empty folder");
@@ -357,21 +357,20 @@ class SalvageTest {
     }
 
     private List<String> salvage(Disk disk) throws IOException {
-        StoreVerifier examination = examine(disk);
-        report = examination.report();
+        StoreVerifier verifier = verify(disk);
+        report = verifier.report();
         try (NewStore target = new NewStore(saved)) {
-            examination.saveTo(target);
+            verifier.saveTo(target);
             target.finish();
         }
-        assertThat(examine(LocalDisk.forReading(saved)).report().damage.listed())
-                .isEmpty();
+        assertThat(verify(LocalDisk.forReading(saved)).report().damage.listed()).isEmpty();
         try (OneQueueStore store = new OneQueueStore(saved)) {
             state = store.state();
             return store.labels();
         }
     }
 
-    private static StoreVerifier examine(Disk disk) throws IOException {
+    private static StoreVerifier verify(Disk disk) throws IOException {
         return new StoreVerifier(disk, NOBODY, ByteBuffer::allocate);
     }
 

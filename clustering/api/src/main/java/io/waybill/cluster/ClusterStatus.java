@@ -16,7 +16,7 @@ public record ClusterStatus(
     public enum Role {
         LEADER,
         FOLLOWER,
-        /** It asks for votes, or has won and is taking office. */
+        /** It asks for votes, or has won and is about to lead. */
         CANDIDATE,
         /** It has no vote yet. */
         JOINING,

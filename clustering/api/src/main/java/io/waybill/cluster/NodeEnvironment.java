@@ -27,7 +27,7 @@ public record NodeEnvironment(
     public static final String FOLDER = "cluster";
 
     /** The file in there that exists once the store is a cluster's. */
-    public static final String MARK = "mark";
+    public static final String POSITION_FILE = "mark";
 
     public record Credentials(KeyManager keys, TrustManager trust) {}
 }

@@ -12,15 +12,15 @@ import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor;
 
 /** Has the node's guard check the calls on every channel, since Ratis has no setting for those that it dials. */
 final class AuthenticatedChannels implements InternalConfigurator, ClientInterceptor {
-    private final PeerAuthentication guard;
+    private final PeerAuthentication authentication;
 
-    private AuthenticatedChannels(PeerAuthentication guard) {
-        this.guard = guard;
+    private AuthenticatedChannels(PeerAuthentication authentication) {
+        this.authentication = authentication;
     }
 
     /** It holds for the whole JVM, which runs one node, and gRPC refuses a second call. */
-    static void checkWith(PeerAuthentication guard) {
-        InternalConfiguratorRegistry.setConfigurators(List.of(new AuthenticatedChannels(guard)));
+    static void checkWith(PeerAuthentication authentication) {
+        InternalConfiguratorRegistry.setConfigurators(List.of(new AuthenticatedChannels(authentication)));
     }
 
     @Override
@@ -30,6 +30,6 @@ final class AuthenticatedChannels implements InternalConfigurator, ClientInterce
 
     @Override
     public <Q, R> ClientCall<Q, R> interceptCall(MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
-        return guard.checkingAnswers(next).newCall(method, options);
+        return authentication.checkingAnswers(next).newCall(method, options);
     }
 }

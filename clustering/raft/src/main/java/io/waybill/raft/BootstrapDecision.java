@@ -20,61 +20,61 @@ final class BootstrapDecision {
 
     record Join(NodeStatus source) implements Step {}
 
-    record Found(List<ClusterMember> seats) implements Step {}
+    record Found(List<ClusterMember> voters) implements Step {}
 
     record Wait(String why) implements Step {}
 
     private Set<String> present = Set.of();
     private long presentSinceNs;
 
-    Step decide(ClusterView survey, long nowNs) {
-        NodeStatus own = survey.own;
+    Step decide(ClusterView view, long nowNs) {
+        NodeStatus own = view.own;
         List<NodeStatus> others =
-                survey.kin().stream().filter(each -> !each.equals(own)).toList();
+                view.sameCluster().stream().filter(each -> !each.equals(own)).toList();
         List<NodeStatus> members = others.stream().filter(NodeStatus::hasStore).toList();
         if (!members.isEmpty()) {
-            return join(survey, members);
+            return join(view, members);
         }
-        if (own.card().cluster() != null
-                || others.stream().anyMatch(each -> each.card().cluster() != null)) {
+        if (own.identity().cluster() != null
+                || others.stream().anyMatch(each -> each.identity().cluster() != null)) {
             return new Wait("no node that has the cluster's store answers");
         }
-        return found(survey, nowNs);
+        return found(view, nowNs);
     }
 
-    private static Step join(ClusterView survey, List<NodeStatus> members) {
-        NodeStatus own = survey.own;
-        NodeStatus source = Objects.requireNonNullElse(survey.leader(), members.get(0));
+    private static Step join(ClusterView view, List<NodeStatus> members) {
+        NodeStatus own = view.own;
+        NodeStatus source = Objects.requireNonNullElse(view.leader(), members.get(0));
         if (own.single()) {
             throw new NodeFailure("its data folder holds a single broker's data, and the cluster has formed without it."
                     + " To keep that data, stop the other nodes, empty their folders and start them all again;"
                     + " to join them, empty this folder");
         }
-        if (survey.leader() == null
+        if (view.leader() == null
                 && members.stream()
-                                .map(each -> each.card().cluster())
+                                .map(each -> each.identity().cluster())
                                 .distinct()
                                 .count()
                         > 1) {
             return new Wait("the nodes that answer belong to different clusters, and none leads");
         }
-        return source.expects(own.seat())
+        return source.expects(own.member())
                 ? new Join(source)
                 : new Wait("it is no member yet; run: waybill cluster add " + own.node() + " " + own.address());
     }
 
-    private Step found(ClusterView survey, long nowNs) {
-        NodeStatus own = survey.own;
+    private Step found(ClusterView view, long nowNs) {
+        NodeStatus own = view.own;
         List<NodeStatus> there = new ArrayList<>();
         List<String> missing = new ArrayList<>();
-        for (ClusterMember seat : own.seats()) {
-            NodeStatus presence = survey.at(seat);
-            if (presence == null) {
-                missing.add("node " + seat.node() + " (" + survey.troubleAt(seat) + ")");
-            } else if (!presence.seats().equals(own.seats())) {
-                return new Wait("node " + seat.node() + " has other members in its configuration");
+        for (ClusterMember member : own.voters()) {
+            NodeStatus status = view.at(member);
+            if (status == null) {
+                missing.add("node " + member.node() + " (" + view.problemAt(member) + ")");
+            } else if (!status.voters().equals(own.voters())) {
+                return new Wait("node " + member.node() + " has other members in its configuration");
             } else {
-                there.add(presence);
+                there.add(status);
             }
         }
         Set<String> nodes = there.stream().map(NodeStatus::node).collect(Collectors.toSet());
@@ -85,11 +85,11 @@ final class BootstrapDecision {
         if (!missing.isEmpty() && (there.size() <= missing.size() || nowNs - presentSinceNs < GRACE_NS)) {
             return new Wait("it waits for " + String.join(" and ", missing));
         }
-        return chooseFounder(survey, there);
+        return chooseFounder(view, there);
     }
 
     /** The one with data, or else the first by name. */
-    private static Step chooseFounder(ClusterView survey, List<NodeStatus> there) {
+    private static Step chooseFounder(ClusterView view, List<NodeStatus> there) {
         List<String> withData =
                 there.stream().filter(NodeStatus::single).map(NodeStatus::node).toList();
         if (withData.size() > 1) {
@@ -97,17 +97,17 @@ final class BootstrapDecision {
                     + " each hold a single broker's data; empty all folders but one");
         }
         String founder = there.stream()
-                .filter(each -> each.stage() == NodeStatus.Stage.FOUNDING && !each.equals(survey.own))
+                .filter(each -> each.stage() == NodeStatus.Stage.FOUNDING && !each.equals(view.own))
                 .map(NodeStatus::node)
                 .findFirst()
                 .orElse(withData.isEmpty() ? there.get(0).node() : withData.get(0));
-        if (!founder.equals(survey.own.node())) {
+        if (!founder.equals(view.own.node())) {
             return new Wait("node " + founder + " is to found the cluster");
         }
-        return new Found(survey.own.seats().stream()
-                .map(seat -> {
-                    NodeStatus holder = survey.at(seat);
-                    return holder == null ? seat : holder.seat();
+        return new Found(view.own.voters().stream()
+                .map(member -> {
+                    NodeStatus holder = view.at(member);
+                    return holder == null ? member : holder.member();
                 })
                 .toList());
     }

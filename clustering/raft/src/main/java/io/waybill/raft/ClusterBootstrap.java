@@ -17,29 +17,29 @@ final class ClusterBootstrap {
 
     private interface Acceptance {
         /** Returns false if the copy is of no use after all. */
-        boolean of(AppliedPosition mark) throws IOException;
+        boolean of(AppliedPosition position) throws IOException;
     }
 
     private final NodeFolder folder;
-    private final SnapshotInstaller incoming;
+    private final SnapshotInstaller installer;
     private final PeerClient peers;
-    private final Supplier<ClusterView> surveys;
+    private final Supplier<ClusterView> views;
     private final Supplier<NodeStatus> own;
     private final BooleanSupplier stopping;
-    private final BootstrapDecision formation = new BootstrapDecision();
+    private final BootstrapDecision decision = new BootstrapDecision();
     private volatile boolean founding;
     private String lastWait = "";
 
     ClusterBootstrap(
             NodeFolder folder,
             PeerClient peers,
-            Supplier<ClusterView> surveys,
+            Supplier<ClusterView> views,
             Supplier<NodeStatus> own,
             BooleanSupplier stopping) {
         this.folder = folder;
-        this.incoming = new SnapshotInstaller(folder);
+        this.installer = new SnapshotInstaller(folder);
         this.peers = peers;
-        this.surveys = surveys;
+        this.views = views;
         this.own = own;
         this.stopping = stopping;
     }
@@ -50,7 +50,7 @@ final class ClusterBootstrap {
 
     /** Tries once, and says whether there is now a store to open. A single broker's store ends at that sequence. */
     boolean form(long singleSequence) throws IOException {
-        BootstrapDecision.Step step = formation.decide(surveys.get(), System.nanoTime());
+        BootstrapDecision.Step step = decision.decide(views.get(), System.nanoTime());
         if (step instanceof BootstrapDecision.Wait wait) {
             explain("This node is not in a cluster yet: " + wait.why());
             return false;
@@ -61,14 +61,14 @@ final class ClusterBootstrap {
     /** For a member that lacks entries which the leader no longer has. Says whether there is a new store to open. */
     boolean catchUp(Consensus consensus, AppliedPosition stored) throws IOException {
         // Not the one that serves: a new leader may need this node before it can.
-        NodeStatus source = surveys.get().furthest();
+        NodeStatus source = views.get().furthest();
         return source != null
                 && source.storedIndex() > stored.index()
-                && copy(source, mark -> {
+                && copy(source, position -> {
                     // A source that has all of the log offers its start, and then the log here must stay.
-                    boolean isAhead = mark.index() > stored.index();
+                    boolean isAhead = position.index() > stored.index();
                     if (isAhead) {
-                        incoming.accept(mark, consensus.has(mark));
+                        installer.accept(position, consensus.has(position));
                     }
                     return isAhead;
                 });
@@ -77,44 +77,44 @@ final class ClusterBootstrap {
     /** It says so first and then looks again, so that two nodes cannot both go ahead unseen by each other. */
     private boolean found(long singleSequence) throws IOException {
         founding = true;
-        if (!(formation.decide(surveys.get(), System.nanoTime()) instanceof BootstrapDecision.Found found)) {
+        if (!(decision.decide(views.get(), System.nanoTime()) instanceof BootstrapDecision.Found found)) {
             founding = false;
             return false;
         }
         folder.save(AppliedPosition.start(singleSequence));
-        folder.save(folder.card().in(UUID.randomUUID(), found.seats()).withVote());
+        folder.save(folder.identity().in(UUID.randomUUID(), found.voters()).withVote());
         LOG.info("This node founds the cluster{}", singleSequence > 0 ? ", with the data that it holds" : "");
         return true;
     }
 
     private boolean join(NodeStatus source) throws IOException {
-        NodeIdentity theirs = source.card();
-        NodeIdentity card = folder.card().in(Objects.requireNonNull(theirs.cluster()), theirs.founders());
-        folder.forgetMark();
-        folder.save(card);
-        return copy(source, mark -> {
-            if (card.isFounder()) {
-                // A founder's seat is held from the log's first entry on, or it is taken anew.
-                folder.save(mark.isStart() ? card.withVote() : card.withFreshId());
+        NodeIdentity theirs = source.identity();
+        NodeIdentity identity = folder.identity().in(Objects.requireNonNull(theirs.cluster()), theirs.founders());
+        folder.forgetPosition();
+        folder.save(identity);
+        return copy(source, position -> {
+            if (identity.isFounder()) {
+                // A founder is a voter from the log's first entry on, or it joins anew.
+                folder.save(position.isStart() ? identity.withVote() : identity.withFreshId());
             }
-            incoming.accept(mark, false);
+            installer.accept(position, false);
             return true;
         });
     }
 
     private boolean copy(NodeStatus source, Acceptance acceptance) throws IOException {
-        AppliedPosition mark = null;
+        AppliedPosition position = null;
         try (SnapshotDownload download = new SnapshotDownload(peers, own.get(), source, stopping)) {
-            download.saveTo(incoming);
-            mark = download.mark;
+            download.saveTo(installer);
+            position = download.position;
             lastWait = "";
         } catch (IOException e) {
             explain("Cannot copy the store of node " + source.node() + ": " + e.getMessage());
         }
-        if (mark != null && acceptance.of(mark)) {
+        if (position != null && acceptance.of(position)) {
             return true;
         }
-        incoming.discard();
+        installer.discard();
         return false;
     }
 

@@ -13,18 +13,18 @@ record ClusterMember(NodeId id, String address) {
     }
 
     static List<ClusterMember> readAll(BinaryReader in) {
-        List<ClusterMember> seats = new ArrayList<>();
+        List<ClusterMember> voters = new ArrayList<>();
         for (int left = in.count(); left > 0; left--) {
-            seats.add(new ClusterMember(NodeId.parse(in.text()), in.text()));
+            voters.add(new ClusterMember(NodeId.parse(in.text()), in.text()));
         }
-        return seats;
+        return voters;
     }
 
-    static void writeAll(BinaryWriter out, List<ClusterMember> seats) {
-        out.number(seats.size());
-        for (ClusterMember seat : seats) {
-            out.text(seat.id.toString());
-            out.text(seat.address);
+    static void writeAll(BinaryWriter out, List<ClusterMember> voters) {
+        out.number(voters.size());
+        for (ClusterMember member : voters) {
+            out.text(member.id.toString());
+            out.text(member.address);
         }
     }
 
@@ -32,7 +32,7 @@ record ClusterMember(NodeId id, String address) {
         return id.node();
     }
 
-    /** Whether it is that node's, in whichever life. */
+    /** Whether it is the same node at the same address, in whichever incarnation. */
     boolean isFor(ClusterMember other) {
         return node().equals(other.node()) && address.equals(other.address);
     }

@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 /** What this node and the others said of themselves at one moment, and what follows from it. */
 final class ClusterView {
     /** One of the first two is null. {@code lacksSecret} says that it was believed without a proof. */
-    record Answer(@Nullable NodeStatus presence, @Nullable String failure, boolean lacksSecret) {
-        Answer(@Nullable NodeStatus presence, @Nullable String failure) {
-            this(presence, failure, false);
+    record Answer(@Nullable NodeStatus status, @Nullable String failure, boolean lacksSecret) {
+        Answer(@Nullable NodeStatus status, @Nullable String failure) {
+            this(status, failure, false);
         }
     }
 
@@ -42,7 +42,7 @@ final class ClusterView {
             Supplier<NodeStatus> own, Collection<String> configured, PeerClient peers) {
         NodeStatus self = own.get();
         Set<String> addresses = addressesKnownTo(self);
-        if (!self.card().admitted()) {
+        if (!self.identity().admitted()) {
             addresses.addAll(configured);
         }
         return new ClusterView(self, Map.of()).extend(addresses, own, peers).thenCompose(first -> {
@@ -51,47 +51,47 @@ final class ClusterView {
         });
     }
 
-    /** Why whatever answered at that seat's address is of no use for it, or null if it is. */
+    /** Why whatever answered at that member's address is of no use for it, or null if it is. */
     @Nullable
-    String troubleAt(ClusterMember seat) {
-        Answer answer = byAddress.getOrDefault(seat.address(), NOT_ASKED);
-        NodeStatus there = answer.presence;
+    String problemAt(ClusterMember member) {
+        Answer answer = byAddress.getOrDefault(member.address(), NOT_ASKED);
+        NodeStatus there = answer.status;
         if (there == null) {
             return answer.failure;
         }
         if (isForeign(there)) {
-            return there.card().name().equals(own.card().name())
+            return there.identity().name().equals(own.identity().name())
                     ? "it belongs to another cluster of the same name, so it is refused"
-                    : "it belongs to another cluster, " + there.card().name() + ", so it is refused";
+                    : "it belongs to another cluster, " + there.identity().name() + ", so it is refused";
         }
-        if (!there.seat().isFor(seat)) {
+        if (!there.member().isFor(member)) {
             return "node " + there.node() + " at " + there.address() + " answers there";
         }
-        return there.single() && own.card().cluster() != null
+        return there.single() && own.identity().cluster() != null
                 ? "it holds the data of a single broker, so it is refused"
                 : null;
     }
 
-    /** Null if there is {@link #troubleAt} it. */
+    /** Null if there is {@link #problemAt} it. */
     @Nullable
-    NodeStatus at(ClusterMember seat) {
-        return troubleAt(seat) == null ? byAddress.getOrDefault(seat.address(), NOT_ASKED).presence : null;
+    NodeStatus at(ClusterMember member) {
+        return problemAt(member) == null ? byAddress.getOrDefault(member.address(), NOT_ASKED).status : null;
     }
 
-    boolean lacksSecret(ClusterMember seat) {
-        return byAddress.getOrDefault(seat.address(), NOT_ASKED).lacksSecret;
+    boolean lacksSecret(ClusterMember member) {
+        return byAddress.getOrDefault(member.address(), NOT_ASKED).lacksSecret;
     }
 
-    /** Whether the seat's own holder answered, and so could vote. */
-    boolean isTaken(ClusterMember seat) {
-        NodeStatus there = at(seat);
-        return there != null && there.hasStore() && there.card().id().equals(seat.id());
+    /** Whether that very member answered, and so could vote. */
+    boolean isTaken(ClusterMember member) {
+        NodeStatus there = at(member);
+        return there != null && there.hasStore() && there.identity().id().equals(member.id());
     }
 
     /** Those that answered and may be of this cluster, this node too. */
-    List<NodeStatus> kin() {
+    List<NodeStatus> sameCluster() {
         return byAddress.values().stream()
-                .flatMap(answer -> Stream.ofNullable(answer.presence))
+                .flatMap(answer -> Stream.ofNullable(answer.status))
                 .filter(each -> !isForeign(each))
                 .toList();
     }
@@ -99,7 +99,7 @@ final class ClusterView {
     /** The node that serves clients. One that has not yet noticed that it was deposed does not count. */
     @Nullable
     NodeStatus leader() {
-        return kin().stream()
+        return sameCluster().stream()
                 .filter(each -> each.stage() == NodeStatus.Stage.SERVING && each.term() >= own.term())
                 .max(Comparator.comparingLong(NodeStatus::term))
                 .orElse(null);
@@ -111,7 +111,7 @@ final class ClusterView {
         NodeStatus leader = leader();
         return leader != null
                 ? leader
-                : kin().stream()
+                : sameCluster().stream()
                         .filter(NodeStatus::hasStore)
                         .max(Comparator.comparingLong(NodeStatus::storedIndex))
                         .orElse(null);
@@ -121,31 +121,32 @@ final class ClusterView {
     List<ClusterMember> members() {
         NodeStatus best = Objects.requireNonNullElse(leader(), own);
         Map<String, ClusterMember> byNode = new TreeMap<>();
-        Stream.concat(best.invited().stream(), best.seats().stream()).forEach(seat -> byNode.put(seat.node(), seat));
+        Stream.concat(best.invited().stream(), best.voters().stream())
+                .forEach(member -> byNode.put(member.node(), member));
         return List.copyOf(byNode.values());
     }
 
     ClusterStatus status(boolean portOpen) {
         NodeStatus leader = leader();
         return new ClusterStatus(
-                own.card().name(),
+                own.identity().name(),
                 own.node(),
                 leader == null ? null : leader.node(),
                 leader == null ? own.term() : leader.term(),
                 portOpen,
-                members().stream().map(seat -> member(seat, leader)).toList());
+                members().stream().map(member -> describe(member, leader)).toList());
     }
 
-    private ClusterStatus.Member member(ClusterMember seat, @Nullable NodeStatus leader) {
-        NodeStatus there = at(seat);
+    private ClusterStatus.Member describe(ClusterMember member, @Nullable NodeStatus leader) {
+        NodeStatus there = at(member);
         if (there == null) {
             return new ClusterStatus.Member(
-                    seat.node(), seat.address(), null, ClusterStatus.Role.UNREACHABLE, null, troubleAt(seat));
+                    member.node(), member.address(), null, ClusterStatus.Role.UNREACHABLE, null, problemAt(member));
         }
         ClusterStatus.Role role;
         if (there.equals(leader)) {
             role = ClusterStatus.Role.LEADER;
-        } else if (!isTaken(seat) || !there.card().admitted()) {
+        } else if (!isTaken(member) || !there.identity().admitted()) {
             role = ClusterStatus.Role.JOINING;
         } else {
             role = there.stage() == NodeStatus.Stage.FOLLOWING
@@ -154,14 +155,15 @@ final class ClusterView {
         }
         NodeStatus ahead = furthest();
         Long lag = ahead == null || !there.hasStore() ? null : Math.max(0, ahead.storedIndex() - there.storedIndex());
-        String trouble = lacksSecret(seat) ? "it has no cluster.secret yet, which keeps every node's port open" : null;
-        return new ClusterStatus.Member(seat.node(), seat.address(), there.url(), role, lag, trouble);
+        String problem =
+                lacksSecret(member) ? "it has no cluster.secret yet, which keeps every node's port open" : null;
+        return new ClusterStatus.Member(member.node(), member.address(), there.url(), role, lag, problem);
     }
 
     private boolean isForeign(NodeStatus other) {
-        UUID ours = own.card().cluster();
-        UUID theirs = other.card().cluster();
-        return !other.card().name().equals(own.card().name())
+        UUID ours = own.identity().cluster();
+        UUID theirs = other.identity().cluster();
+        return !other.identity().name().equals(own.identity().name())
                 || (ours != null && theirs != null && !ours.equals(theirs));
     }
 
@@ -169,7 +171,7 @@ final class ClusterView {
         Map<String, CompletableFuture<Answer>> asked = new HashMap<>();
         for (String address : addresses) {
             if (!byAddress.containsKey(address)) {
-                asked.put(address, peers.presenceAt(address));
+                asked.put(address, peers.statusAt(address));
             }
         }
         return CompletableFuture.allOf(asked.values().toArray(CompletableFuture<?>[]::new))
@@ -181,7 +183,7 @@ final class ClusterView {
     }
 
     private static Set<String> addressesKnownTo(NodeStatus node) {
-        return Stream.concat(node.seats().stream(), node.invited().stream())
+        return Stream.concat(node.voters().stream(), node.invited().stream())
                 .map(ClusterMember::address)
                 .collect(Collectors.toCollection(HashSet::new));
     }

@@ -70,8 +70,8 @@ final class Consensus {
                 heard.add(NodeId.of(RaftPeerId.valueOf(follower.getId().getId())));
             }
         }
-        List<ClusterMember> seats = seats();
-        return 2 * seats.stream().filter(seat -> heard.contains(seat.id())).count() > seats.size();
+        List<ClusterMember> voters = voters();
+        return 2 * voters.stream().filter(member -> heard.contains(member.id())).count() > voters.size();
     }
 
     long syncedIndex() {
@@ -98,8 +98,8 @@ final class Consensus {
         for (CommitInfoProto each : division.getCommitInfos()) {
             known.put(NodeId.of(RaftPeerId.valueOf(each.getServer().getId())), each.getCommitIndex());
         }
-        return seats().stream()
-                .mapToLong(seat -> known.getOrDefault(seat.id(), -1L))
+        return voters().stream()
+                .mapToLong(member -> known.getOrDefault(member.id(), -1L))
                 .min()
                 .orElse(-1);
     }
@@ -112,12 +112,12 @@ final class Consensus {
         return entry;
     }
 
-    boolean has(AppliedPosition mark) {
-        return division.getRaftLog().contains(mark.toRatis());
+    boolean has(AppliedPosition position) {
+        return division.getRaftLog().contains(position.toRatis());
     }
 
     /** The members, and during a change those that they will be. */
-    List<ClusterMember> seats() {
+    List<ClusterMember> voters() {
         return division.getRaftConf().getCurrentPeers().stream()
                 .map(ClusterMember::of)
                 .toList();
@@ -142,15 +142,15 @@ final class Consensus {
     }
 
     /** A new member first catches up without a vote. */
-    CompletableFuture<?> changeSeats(List<ClusterMember> seats) {
-        List<RaftPeer> peers = seats.stream().map(ClusterMember::toRatis).toList();
+    CompletableFuture<?> changeVoters(List<ClusterMember> voters) {
+        List<RaftPeer> peers = voters.stream().map(ClusterMember::toRatis).toList();
         return ask(() -> server.setConfigurationAsync(
                 new SetConfigurationRequest(client, server.getId(), group, calls.incrementAndGet(), peers)));
     }
 
-    CompletableFuture<?> transferTo(NodeId heir) {
+    CompletableFuture<?> transferTo(NodeId successor) {
         return ask(() -> server.transferLeadershipAsync(new TransferLeadershipRequest(
-                client, server.getId(), group, calls.incrementAndGet(), heir.toRatis(), TRANSFER_TIMEOUT_MS)));
+                client, server.getId(), group, calls.incrementAndGet(), successor.toRatis(), TRANSFER_TIMEOUT_MS)));
     }
 
     /** Has Ratis take {@link AppliedIndex#released} for a snapshot, and delete the log before it. */

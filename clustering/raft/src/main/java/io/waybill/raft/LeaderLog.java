@@ -16,7 +16,7 @@ import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
  * The log of a leader's engine. Records go to Ratis, then to the store, and only then count as committed. An entry
  * costs Ratis far more than a record does, so whatever comes while others are on their way shares the next one.
  *
- * <p>If any entry is refused, the tenure is over and the engine is halted. Whether that entry will be committed is for
+ * <p>If any entry is refused, the epoch is over and the engine is halted. Whether that entry will be committed is for
  * the next leader to find out.
  */
 final class LeaderLog implements CommitLog {
@@ -30,7 +30,7 @@ final class LeaderLog implements CommitLog {
     private record Batch(List<LogRecord> records, Runnable committed) {}
 
     /** {@code index} completes once the entry is committed. Without records it only keeps callbacks in order. */
-    private record Flight(
+    private record PendingAppend(
             CompletableFuture<Long> index, long logBytes, List<LogRecord> records, List<Runnable> callbacks) {
         boolean isCommitted() {
             return index.isDone() && !index.isCompletedExceptionally();
@@ -39,12 +39,12 @@ final class LeaderLog implements CommitLog {
 
     private final Consensus consensus;
     private final Replica replica;
-    private final AppliedIndex marks;
+    private final AppliedIndex appliedIndex;
     private final long id;
     private final long term;
 
     // Guarded by this.
-    private final ArrayDeque<Flight> flights = new ArrayDeque<>();
+    private final ArrayDeque<PendingAppend> flights = new ArrayDeque<>();
     private List<Batch> waiting = new ArrayList<>();
     private boolean over;
 
@@ -55,10 +55,10 @@ final class LeaderLog implements CommitLog {
     private long number;
 
     /** Its {@link RaftEntry.Kind#BEGIN} was committed in that term, and the replica has all before it. */
-    LeaderLog(Consensus consensus, Replica replica, AppliedIndex marks, long id, long term) {
+    LeaderLog(Consensus consensus, Replica replica, AppliedIndex appliedIndex, long id, long term) {
         this.consensus = consensus;
         this.replica = replica;
-        this.marks = marks;
+        this.appliedIndex = appliedIndex;
         this.id = id;
         this.term = term;
     }
@@ -87,7 +87,7 @@ final class LeaderLog implements CommitLog {
         replica.halt();
     }
 
-    /** Encodes and submits until the tenure is over. */
+    /** Encodes and submits until the epoch is over. */
     void run() throws InterruptedException {
         while (awaitRoom(FLIGHTS_TO_BEGIN, true)) {
             for (Batch batch : takeWaiting()) {
@@ -119,7 +119,7 @@ final class LeaderLog implements CommitLog {
 
     private void submitEncoded() throws InterruptedException {
         if (out.size() == 0) {
-            launch(new Flight(CompletableFuture.completedFuture(-1L), 0, List.of(), callbacks));
+            launch(new PendingAppend(CompletableFuture.completedFuture(-1L), 0, List.of(), callbacks));
         }
         long logBytes = 0;
         for (int from = 0; from < out.size() && awaitRoom(MAX_FLIGHTS, false); from += RaftEntry.MAX_PAYLOAD_BYTES) {
@@ -129,14 +129,17 @@ final class LeaderLog implements CommitLog {
             RaftEntry entry = new RaftEntry(last ? RaftEntry.Kind.RECORDS : RaftEntry.Kind.PART, id, ++number, payload);
             logBytes += entry.logBytes();
             CompletableFuture<Long> index = consensus.submit(entry);
-            launch(last ? new Flight(index, logBytes, encoded, callbacks) : new Flight(index, 0, List.of(), List.of()));
+            launch(
+                    last
+                            ? new PendingAppend(index, logBytes, encoded, callbacks)
+                            : new PendingAppend(index, 0, List.of(), List.of()));
         }
         out.cutTo(0);
         encoded = new ArrayList<>();
         callbacks = new ArrayList<>();
     }
 
-    private void launch(Flight flight) {
+    private void launch(PendingAppend flight) {
         synchronized (this) {
             if (over) {
                 return;
@@ -155,16 +158,16 @@ final class LeaderLog implements CommitLog {
     /** Hands over what is committed, in order. */
     private synchronized void land() {
         while (!flights.isEmpty() && flights.getFirst().isCommitted()) {
-            Flight flight = flights.removeFirst();
+            PendingAppend flight = flights.removeFirst();
             replica.store(flight.records, () -> stored(flight));
         }
         notifyAll();
     }
 
-    private void stored(Flight flight) {
+    private void stored(PendingAppend flight) {
         if (!flight.records.isEmpty()) {
             long sequence = flight.records.get(flight.records.size() - 1).sequence();
-            marks.note(new AppliedPosition(term, flight.index.join(), sequence), flight.logBytes);
+            appliedIndex.note(new AppliedPosition(term, flight.index.join(), sequence), flight.logBytes);
         }
         flight.callbacks.forEach(Runnable::run);
     }

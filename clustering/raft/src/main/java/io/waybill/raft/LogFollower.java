@@ -18,17 +18,17 @@ final class LogFollower {
     private static final long MAX_UNSTORED_BYTES = 8 << 20;
 
     private final Replica replica;
-    private final AppliedIndex marks;
+    private final AppliedIndex appliedIndex;
     private final AtomicLong unstoredBytes = new AtomicLong();
     private final List<ByteString> parts = new ArrayList<>();
     private long nextIndex;
     private long sequence;
     private long partBytes;
 
-    LogFollower(Replica replica, AppliedIndex marks) {
+    LogFollower(Replica replica, AppliedIndex appliedIndex) {
         this.replica = replica;
-        this.marks = marks;
-        this.nextIndex = marks.stored().index() + 1;
+        this.appliedIndex = appliedIndex;
+        this.nextIndex = appliedIndex.stored().index() + 1;
         this.sequence = replica.recoveredSequence();
     }
 
@@ -68,10 +68,10 @@ final class LogFollower {
         }
     }
 
-    private void pass(List<LogRecord> records, AppliedPosition mark, long bytes) {
+    private void pass(List<LogRecord> records, AppliedPosition position, long bytes) {
         unstoredBytes.addAndGet(bytes);
         replica.follow(records, () -> {
-            marks.note(mark, bytes);
+            appliedIndex.note(position, bytes);
             unstoredBytes.addAndGet(-bytes);
         });
     }

@@ -24,19 +24,19 @@ final class LogPurger {
         this.keepBytes = Math.min(keepLogBytes, folder.totalBytes() / KEPT_PART_OF_DISK);
     }
 
-    void tend(Consensus consensus, AppliedIndex marks) throws IOException {
+    void tend(Consensus consensus, AppliedIndex appliedIndex) throws IOException {
         if (!purge.isDone() || System.nanoTime() - lookedAtNs < EVERY_NS) {
             return;
         }
         lookedAtNs = System.nanoTime();
         long freeBytes = folder.usableBytes();
         if (freeBytes < MIN_FREE_BYTES) {
-            marks.release(consensus.slowestIndex(), 0, 0);
+            appliedIndex.release(consensus.slowestIndex(), 0, 0);
         } else {
             // For a copy, the log may grow to half of the room.
-            marks.release(consensus.slowestIndex(), keepBytes, Math.max(keepBytes, freeBytes));
+            appliedIndex.release(consensus.slowestIndex(), keepBytes, Math.max(keepBytes, freeBytes));
         }
-        if (!marks.released().equals(folder.mark())) {
+        if (!appliedIndex.released().equals(folder.position())) {
             purge = consensus.purge();
         }
     }

@@ -24,10 +24,10 @@ final class Membership {
 
     private final NodeFolder folder;
     private volatile List<ClusterMember> invited = List.of();
-    private volatile CompletableFuture<?> seating = CompletableFuture.completedFuture(null);
+    private volatile CompletableFuture<?> admission = CompletableFuture.completedFuture(null);
 
     // Only for the thread that calls review.
-    private final Map<String, String> troubles = new HashMap<>();
+    private final Map<String, String> problems = new HashMap<>();
 
     Membership(NodeFolder folder) {
         this.folder = folder;
@@ -38,61 +38,61 @@ final class Membership {
     }
 
     /** Acts on what the members have just said. */
-    void review(ClusterView survey, Consensus consensus) throws IOException {
-        survey.members().forEach(seat -> noteTrouble(seat, survey.troubleAt(seat), consensus));
-        NodeStatus leader = survey.leader();
+    void review(ClusterView view, Consensus consensus) throws IOException {
+        view.members().forEach(member -> noteProblem(member, view.problemAt(member), consensus));
+        NodeStatus leader = view.leader();
         if (leader == null) {
             return;
         }
         if (!leader.changing()) {
-            noteOwnSeat(leader);
+            noteOwnMembership(leader);
         }
-        if (leader.equals(survey.own)) {
-            seatNewcomer(survey, consensus);
+        if (leader.equals(view.own)) {
+            admitNewcomer(view, consensus);
         } else {
             // Whichever node leads next goes on with them.
             invited = leader.invited();
         }
     }
 
-    /** The survey has asked at the seat's address too. */
-    synchronized void invite(ClusterMember seat, ClusterView survey) {
-        for (ClusterMember member : survey.members()) {
-            if (member.isFor(seat)) {
+    /** The view includes the answer from the new member's address. */
+    synchronized void invite(ClusterMember member, ClusterView view) {
+        for (ClusterMember existing : view.members()) {
+            if (existing.isFor(member)) {
                 return;
             }
-            if (member.node().equals(seat.node()) || member.address().equals(seat.address())) {
-                throw notNow(
-                        "Node " + member.node() + " is a member already, at " + member.address() + ". Remove it first");
+            if (existing.node().equals(member.node()) || existing.address().equals(member.address())) {
+                throw notNow("Node " + existing.node() + " is a member already, at " + existing.address()
+                        + ". Remove it first");
             }
         }
-        if (survey.members().size() >= ClusterConfig.MAX_MEMBERS) {
+        if (view.members().size() >= ClusterConfig.MAX_MEMBERS) {
             throw notNow("A cluster has at most " + ClusterConfig.MAX_MEMBERS + " nodes");
         }
-        NodeStatus there = survey.at(seat);
+        NodeStatus there = view.at(member);
         if (there == null) {
-            throw notNow("Node " + seat.node() + " must be running at " + seat.address()
-                    + ", with an empty data folder: " + survey.troubleAt(seat));
+            throw notNow("Node " + member.node() + " must be running at " + member.address()
+                    + ", with an empty data folder: " + view.problemAt(member));
         }
-        if (there.card().admitted()) {
-            throw notNow("Node " + seat.node() + " was removed. Empty its data folder and start it again");
+        if (there.identity().admitted()) {
+            throw notNow("Node " + member.node() + " was removed. Empty its data folder and start it again");
         }
-        invited = Stream.concat(invited.stream(), Stream.of(seat)).toList();
-        LOG.info("Node {} at {} is invited", seat.node(), seat.address());
+        invited = Stream.concat(invited.stream(), Stream.of(member)).toList();
+        LOG.info("Node {} at {} is invited", member.node(), member.address());
     }
 
-    /** Returns the seats that are left. */
-    List<ClusterMember> checkRemoval(String node, ClusterView survey) {
-        if (survey.members().stream().noneMatch(seat -> seat.node().equals(node))) {
-            throw noSuchNode(node, survey);
+    /** Returns the voters that are left. */
+    List<ClusterMember> checkRemoval(String node, ClusterView view) {
+        if (view.members().stream().noneMatch(member -> member.node().equals(node))) {
+            throw noSuchNode(node, view);
         }
-        if (!seating.isDone()) {
+        if (!admission.isDone()) {
             throw notNow("A node is joining. Wait until it has, or stop it and wait a minute");
         }
-        List<ClusterMember> left = survey.own.seats().stream()
-                .filter(seat -> !seat.node().equals(node))
+        List<ClusterMember> left = view.own.voters().stream()
+                .filter(member -> !member.node().equals(node))
                 .toList();
-        if (2 * left.stream().filter(survey::isTaken).count() <= left.size()) {
+        if (2 * left.stream().filter(view::isTaken).count() <= left.size()) {
             throw notNow("Without node " + node + ", too few of the nodes are up to go on");
         }
         return left;
@@ -103,17 +103,17 @@ final class Membership {
     }
 
     /** The follower of that name, or else the one that lags least. */
-    static ClusterMember heir(@Nullable String node, ClusterView survey) {
+    static ClusterMember successor(@Nullable String node, ClusterView view) {
         if (node != null
-                && survey.members().stream().noneMatch(seat -> seat.node().equals(node))) {
-            throw noSuchNode(node, survey);
+                && view.members().stream().noneMatch(member -> member.node().equals(node))) {
+            throw noSuchNode(node, view);
         }
-        return survey.own.seats().stream()
-                .filter(seat -> survey.isTaken(seat)
-                        && !seat.id().equals(survey.own.card().id()))
-                .filter(seat -> node == null || seat.node().equals(node))
+        return view.own.voters().stream()
+                .filter(member -> view.isTaken(member)
+                        && !member.id().equals(view.own.identity().id()))
+                .filter(member -> node == null || member.node().equals(node))
                 .max(Comparator.comparingLong(
-                        seat -> Objects.requireNonNull(survey.at(seat)).storedIndex()))
+                        member -> Objects.requireNonNull(view.at(member)).storedIndex()))
                 .orElseThrow(() -> notNow(
                         node == null ? "No follower is up to take over" : "Node " + node + " is not up as a follower"));
     }
@@ -122,56 +122,56 @@ final class Membership {
         return new ClusterRefusal(ClusterRefusal.Kind.NOT_NOW, why);
     }
 
-    private static ClusterRefusal noSuchNode(String node, ClusterView survey) {
-        String known = survey.members().stream().map(ClusterMember::node).collect(Collectors.joining(", "));
+    private static ClusterRefusal noSuchNode(String node, ClusterView view) {
+        String known = view.members().stream().map(ClusterMember::node).collect(Collectors.joining(", "));
         return new ClusterRefusal(
                 ClusterRefusal.Kind.NO_SUCH_NODE, "There is no node " + node + ". The nodes are " + known);
     }
 
-    private void noteTrouble(ClusterMember seat, @Nullable String trouble, Consensus consensus) {
-        String before = trouble == null ? troubles.remove(seat.node()) : troubles.put(seat.node(), trouble);
-        if (trouble != null && !trouble.equals(before)) {
-            LOG.warn("Node {} at {} takes no part: {}", seat.node(), seat.address(), trouble);
-        } else if (trouble == null && before != null) {
-            LOG.info("Node {} answers again", seat.node());
+    private void noteProblem(ClusterMember member, @Nullable String problem, Consensus consensus) {
+        String before = problem == null ? problems.remove(member.node()) : problems.put(member.node(), problem);
+        if (problem != null && !problem.equals(before)) {
+            LOG.warn("Node {} at {} takes no part: {}", member.node(), member.address(), problem);
+        } else if (problem == null && before != null) {
+            LOG.info("Node {} answers again", member.node());
             if (!consensus.leads()) {
-                consensus.redial(seat.id());
+                consensus.redial(member.id());
             }
         }
     }
 
-    private void noteOwnSeat(NodeStatus leader) throws IOException {
-        NodeIdentity card = folder.card();
-        if (leader.seats(card.id()) && !card.admitted()) {
-            folder.save(card.withVote());
+    private void noteOwnMembership(NodeStatus leader) throws IOException {
+        NodeIdentity identity = folder.identity();
+        if (leader.hasVoter(identity.id()) && !identity.admitted()) {
+            folder.save(identity.withVote());
             LOG.info("This node has caught up, and has a vote");
-        } else if (!leader.seats(card.id()) && card.admitted()) {
+        } else if (!leader.hasVoter(identity.id()) && identity.admitted()) {
             throw new NodeFailure(
                     "this node is no longer a member of the cluster. To add it again, empty its data folder first");
         }
     }
 
-    /** One at a time. The seat changes hands only once the newcomer has the whole log. */
-    private void seatNewcomer(ClusterView survey, Consensus consensus) {
-        NodeStatus own = survey.own;
-        uninvite(seat -> own.seats().stream().anyMatch(seat::isFor));
-        if (!seating.isDone() || own.changing()) {
+    /** One at a time. A newcomer gets its vote only once it has the whole log. */
+    private void admitNewcomer(ClusterView view, Consensus consensus) {
+        NodeStatus own = view.own;
+        uninvite(member -> own.voters().stream().anyMatch(member::isFor));
+        if (!admission.isDone() || own.changing()) {
             return;
         }
-        for (ClusterMember seat : survey.members()) {
-            NodeStatus there = survey.at(seat);
+        for (ClusterMember member : view.members()) {
+            NodeStatus there = view.at(member);
             if (there != null
                     && there.hasStore()
-                    && !there.card().admitted()
-                    && !own.seats(there.card().id())) {
-                List<ClusterMember> seats = new ArrayList<>(own.seats());
-                seats.removeIf(seat::isFor);
-                seats.add(there.seat());
-                seating = consensus.changeSeats(seats).whenComplete((done, failure) -> {
+                    && !there.identity().admitted()
+                    && !own.hasVoter(there.identity().id())) {
+                List<ClusterMember> voters = new ArrayList<>(own.voters());
+                voters.removeIf(member::isFor);
+                voters.add(there.member());
+                admission = consensus.changeVoters(voters).whenComplete((done, failure) -> {
                     if (failure == null) {
-                        LOG.info("Node {} has joined", seat.node());
+                        LOG.info("Node {} has joined", member.node());
                     } else {
-                        LOG.warn("Node {} could not join yet: {}", seat.node(), RatisErrors.words(failure));
+                        LOG.warn("Node {} could not join yet: {}", member.node(), RatisErrors.words(failure));
                     }
                 });
                 return;

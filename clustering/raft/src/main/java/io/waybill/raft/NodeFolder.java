@@ -9,36 +9,36 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a node keeps beside the store: its card, its mark, and Ratis's log. */
+/** What a node keeps beside the store: its identity, its applied position, and Ratis's log. */
 final class NodeFolder {
     static final String START_AFRESH =
             "If the other nodes are well, empty this data folder, and the node copies all from them";
 
-    private static final String CARD = "node";
+    private static final String IDENTITY_FILE = "node";
     private static final String SECRET_REQUIRED = "secret-required";
-    private static final String MARK = NodeEnvironment.MARK;
+    private static final String POSITION_FILE = NodeEnvironment.POSITION_FILE;
 
     final Path data;
     final Path path;
     private final Disk disk;
-    private volatile NodeIdentity card;
-    private volatile @Nullable AppliedPosition mark;
+    private volatile NodeIdentity identity;
+    private volatile @Nullable AppliedPosition position;
 
     NodeFolder(Path data, String name, String node) throws IOException {
         this.data = data;
         this.path = data.resolve(NodeEnvironment.FOLDER);
         this.disk = LocalDisk.at(path);
-        NodeIdentity found = ValueFile.read(disk, CARD, NodeIdentity::read);
-        mark = ValueFile.read(disk, MARK, AppliedPosition::read);
+        NodeIdentity found = ValueFile.read(disk, IDENTITY_FILE, NodeIdentity::read);
+        position = ValueFile.read(disk, POSITION_FILE, AppliedPosition::read);
         if (found != null && found.name().equals(name) && found.id().node().equals(node)) {
-            card = found;
+            identity = found;
         } else if (found == null || found.cluster() == null) {
             if (Files.isDirectory(log()) && !LocalDisk.at(log()).list().isEmpty()) {
-                throw new IOException(disk.describe(CARD) + " is missing. " + START_AFRESH);
+                throw new IOException(disk.describe(IDENTITY_FILE) + " is missing. " + START_AFRESH);
             }
-            // Saved at once, because a founder may give this id a seat before this node hears of it.
-            card = new NodeIdentity(name, NodeId.fresh(node), null, List.of(), false);
-            ValueFile.write(disk, CARD, card::write);
+            // Saved at once, because a founder may make this id a voter before this node hears of it.
+            identity = new NodeIdentity(name, NodeId.fresh(node), null, List.of(), false);
+            ValueFile.write(disk, IDENTITY_FILE, identity::write);
         } else {
             throw new IOException(
                     "the data folder " + data + " belongs to node " + found.id().node() + " of the broker "
@@ -50,35 +50,35 @@ final class NodeFolder {
         return path.resolve("log");
     }
 
-    NodeIdentity card() {
-        return card;
+    NodeIdentity identity() {
+        return identity;
     }
 
     /** Null until the store is the cluster's. */
     @Nullable
-    AppliedPosition mark() {
-        return mark;
+    AppliedPosition position() {
+        return position;
     }
 
     boolean hasStore() {
-        return mark != null && card.cluster() != null;
+        return position != null && identity.cluster() != null;
     }
 
     synchronized void save(NodeIdentity changed) throws IOException {
-        ValueFile.write(disk, CARD, changed::write);
-        card = changed;
+        ValueFile.write(disk, IDENTITY_FILE, changed::write);
+        identity = changed;
     }
 
     synchronized void save(AppliedPosition moved) throws IOException {
-        ValueFile.write(disk, MARK, moved::write);
-        mark = moved;
+        ValueFile.write(disk, POSITION_FILE, moved::write);
+        position = moved;
     }
 
-    /** The mark of a founding that a crash cut short must not pass for that of a copy. */
-    synchronized void forgetMark() throws IOException {
-        disk.delete(MARK);
+    /** The position of a founding that a crash cut short must not pass for that of a copy. */
+    synchronized void forgetPosition() throws IOException {
+        disk.delete(POSITION_FILE);
         disk.syncFolder();
-        mark = null;
+        position = null;
     }
 
     boolean requiresSecret() throws IOException {

@@ -4,8 +4,8 @@ import java.security.SecureRandom;
 import org.apache.ratis.protocol.RaftPeerId;
 
 /**
- * A node's name, and which life of it this is. Raft trusts a voter to remember its log and its votes, so a node that
- * has lost its disk comes back as a stranger, and gets a vote only once it has caught up.
+ * A node's name, and which incarnation of it this is. Raft trusts a voter to remember its log and its votes, so a node
+ * that has lost its disk comes back with a new id, and gets a vote only once it has caught up.
  */
 record NodeId(String node, String life) {
     private static final char SEPARATOR = '_';
@@ -14,7 +14,7 @@ record NodeId(String node, String life) {
         return new NodeId(node, Long.toUnsignedString(new SecureRandom().nextLong(), Character.MAX_RADIX));
     }
 
-    /** Keeps the seat of a member that was away when the cluster formed. */
+    /** Stands in for a member that was away when the cluster formed. */
     static NodeId vacant(String node) {
         return new NodeId(node, "vacant");
     }

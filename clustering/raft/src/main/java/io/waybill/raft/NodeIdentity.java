@@ -40,7 +40,7 @@ record NodeIdentity(String name, NodeId id, @Nullable UUID cluster, List<Cluster
     }
 
     boolean isFounder() {
-        return founders.stream().anyMatch(seat -> seat.id().equals(id));
+        return founders.stream().anyMatch(member -> member.id().equals(id));
     }
 
     NodeIdentity withVote() {

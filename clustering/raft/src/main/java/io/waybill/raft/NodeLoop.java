@@ -28,14 +28,14 @@ final class NodeLoop {
     final Replication replication;
     final Membership membership;
     final PeerClient peers;
-    final PeerAuthentication guard;
+    final PeerAuthentication authentication;
 
     private final ClusterConfig config;
-    private final NodeEnvironment around;
+    private final NodeEnvironment environment;
     private final @Nullable GrpcTlsConfig tls;
-    private final ClusterBootstrap seeding;
+    private final ClusterBootstrap bootstrap;
     private final PeerService service;
-    private final Queue<NodeThread.Work> errands = new ConcurrentLinkedQueue<>();
+    private final Queue<NodeThread.Work> tasks = new ConcurrentLinkedQueue<>();
     private final Semaphore wakeUps = new Semaphore(0);
 
     /** The last record of the store, if it is still a single broker's. */
@@ -45,19 +45,19 @@ final class NodeLoop {
     private volatile boolean stopping;
     private @Nullable NodePort port;
     private @Nullable RatisStateMachine machine;
-    private @Nullable LogPurger purging;
+    private @Nullable LogPurger purger;
 
-    NodeLoop(ClusterConfig config, NodeEnvironment around) throws IOException {
+    NodeLoop(ClusterConfig config, NodeEnvironment environment) throws IOException {
         this.config = config;
-        this.around = around;
-        folder = new NodeFolder(around.dataFolder(), around.name(), config.node());
-        tls = RatisSettings.tls(around.tls());
-        guard = new PeerAuthentication(config, folder, System.nanoTime());
-        replication = new Replication(around, config.electionTimeoutMs(), this::wake);
+        this.environment = environment;
+        folder = new NodeFolder(environment.dataFolder(), environment.name(), config.node());
+        tls = RatisSettings.tls(environment.tls());
+        authentication = new PeerAuthentication(config, folder, System.nanoTime());
+        replication = new Replication(environment, config.electionTimeoutMs(), this::wake);
         membership = new Membership(folder);
-        peers = new PeerClient(tls, guard, Math.max(1_000, 2 * config.electionTimeoutMs()));
-        service = new PeerService(this::presence, replication);
-        seeding = new ClusterBootstrap(folder, peers, () -> survey().join(), this::presence, () -> stopping);
+        peers = new PeerClient(tls, authentication, Math.max(1_000, 2 * config.electionTimeoutMs()));
+        service = new PeerService(this::status, replication);
+        bootstrap = new ClusterBootstrap(folder, peers, () -> pollMembers().join(), this::status, () -> stopping);
     }
 
     @Nullable
@@ -65,32 +65,32 @@ final class NodeLoop {
         return consensus;
     }
 
-    NodeStatus presence() {
+    NodeStatus status() {
         Consensus running = consensus;
-        List<ClusterMember> seats = running == null ? List.of() : running.seats();
+        List<ClusterMember> voters = running == null ? List.of() : running.voters();
         return new NodeStatus(
-                folder.card(),
+                folder.identity(),
                 config.address().toString(),
-                around.url().get(),
+                environment.url().get(),
                 stage(running),
                 singleSequence > 0,
                 running == null ? 0 : running.term(),
-                replication.marks().stored().index(),
-                seats.isEmpty() ? configuredSeats() : seats,
+                replication.appliedIndex().stored().index(),
+                voters.isEmpty() ? configuredVoters() : voters,
                 membership.invited(),
                 running != null && running.isChanging());
     }
 
-    CompletableFuture<ClusterView> survey() {
+    CompletableFuture<ClusterView> pollMembers() {
         return ClusterView.take(
-                this::presence,
-                configuredSeats().stream().map(ClusterMember::address).toList(),
+                this::status,
+                configuredVoters().stream().map(ClusterMember::address).toList(),
                 peers);
     }
 
     /** Has the node's thread do it. */
-    void send(NodeThread.Work errand) {
-        errands.add(errand);
+    void send(NodeThread.Work task) {
+        tasks.add(task);
         wake();
     }
 
@@ -102,21 +102,21 @@ final class NodeLoop {
     /** Opens the store and the port, after finishing any replacement of the store that was under way. */
     void open() throws IOException {
         new SnapshotInstaller(folder).install();
-        AppliedPosition saved = folder.hasStore() ? folder.mark() : null;
+        AppliedPosition saved = folder.hasStore() ? folder.position() : null;
         long sequence = replication.open(saved == null ? AppliedPosition.start(0) : saved);
         singleSequence = saved == null ? sequence : 0;
-        if (singleSequence > 0 && folder.card().cluster() != null) {
+        if (singleSequence > 0 && folder.identity().cluster() != null) {
             throw new IOException("the folder " + folder.path + " lacks a file. " + NodeFolder.START_AFRESH);
         }
         if (port == null) {
-            port = new NodePort(config, folder, tls, guard, service);
+            port = new NodePort(config, folder, tls, authentication, service);
         }
         if (saved == null) {
             port.open();
         } else {
             new RatisFiles(folder).cutTornTail(saved);
-            machine = new RatisStateMachine(folder, replication.marks(), this::wake, around.failed());
-            purging = new LogPurger(folder, config.keepLogBytes());
+            machine = new RatisStateMachine(folder, replication.appliedIndex(), this::wake, environment.failed());
+            purger = new LogPurger(folder, config.keepLogBytes());
             consensus = port.join(machine);
         }
     }
@@ -139,7 +139,7 @@ final class NodeLoop {
             Consensus running = consensus;
             if (running != null) {
                 step(running);
-            } else if (seeding.form(singleSequence)) {
+            } else if (bootstrap.form(singleSequence)) {
                 restart();
             }
             wakeUps.tryAcquire(running == null ? RETRY_MS : STEP_MS, TimeUnit.MILLISECONDS);
@@ -159,14 +159,15 @@ final class NodeLoop {
                 throw e;
             }
         }
-        for (NodeThread.Work errand = errands.poll(); errand != null; errand = errands.poll()) {
-            errand.run();
+        for (NodeThread.Work task = tasks.poll(); task != null; task = tasks.poll()) {
+            task.run();
         }
         service.closeIdleCopies();
-        Objects.requireNonNull(purging).tend(running, replication.marks());
-        RatisStateMachine.Shortfall shortfall = Objects.requireNonNull(machine).takeShortfall();
-        if (shortfall != null) {
-            catchUp(shortfall, running);
+        Objects.requireNonNull(purger).tend(running, replication.appliedIndex());
+        RatisStateMachine.SnapshotNeeded snapshotNeeded =
+                Objects.requireNonNull(machine).takeShortfall();
+        if (snapshotNeeded != null) {
+            catchUp(snapshotNeeded, running);
         } else if (!running.isAlive()) {
             // It does so when it takes itself for no member. Whether that is so, Membership finds out.
             LOG.warn("Ratis has stopped, and is started again");
@@ -176,7 +177,7 @@ final class NodeLoop {
 
     /** The port stays open, unless the node has taken a new id. */
     private void restart() throws IOException {
-        if (port != null && port.id.equals(folder.card().id())) {
+        if (port != null && port.id.equals(folder.identity().id())) {
             consensus = null;
             replication.close();
             port.leave();
@@ -187,28 +188,29 @@ final class NodeLoop {
     }
 
     /** Ratis takes no entries until the shortfall is answered, so the log stands still meanwhile. */
-    private void catchUp(RatisStateMachine.Shortfall shortfall, Consensus running)
+    private void catchUp(RatisStateMachine.SnapshotNeeded snapshotNeeded, Consensus running)
             throws IOException, InterruptedException {
         // The leader needs to have the entry before the first that it sends.
-        if (shortfall.firstIndex() == 0 || replication.marks().stored().index() >= shortfall.firstIndex()) {
+        if (snapshotNeeded.firstIndex() == 0
+                || replication.appliedIndex().stored().index() >= snapshotNeeded.firstIndex()) {
             // The leader only thinks so, and learns better from this node's snapshot.
-            if (shortfall.firstIndex() > 0) {
-                replication.marks().releaseAll();
+            if (snapshotNeeded.firstIndex() > 0) {
+                replication.appliedIndex().releaseAll();
             }
-            shortfall.answer().complete(null);
+            snapshotNeeded.answer().complete(null);
             return;
         }
-        if (seeding.catchUp(running, replication.marks().stored())) {
+        if (bootstrap.catchUp(running, replication.appliedIndex().stored())) {
             restart();
         } else {
             TimeUnit.MILLISECONDS.sleep(RETRY_MS);
-            shortfall.answer().complete(null);
+            snapshotNeeded.answer().complete(null);
         }
     }
 
     private NodeStatus.Stage stage(@Nullable Consensus running) {
         if (!folder.hasStore()) {
-            return seeding.isFounding() ? NodeStatus.Stage.FOUNDING : NodeStatus.Stage.UNFORMED;
+            return bootstrap.isFounding() ? NodeStatus.Stage.FOUNDING : NodeStatus.Stage.UNFORMED;
         }
         if (running == null) {
             return NodeStatus.Stage.FOLLOWING;
@@ -219,7 +221,7 @@ final class NodeLoop {
         return running.follows() ? NodeStatus.Stage.FOLLOWING : NodeStatus.Stage.CAMPAIGNING;
     }
 
-    private List<ClusterMember> configuredSeats() {
+    private List<ClusterMember> configuredVoters() {
         return config.members().entrySet().stream()
                 .map(member -> new ClusterMember(
                         NodeId.vacant(member.getKey()), member.getValue().toString()))

@@ -53,12 +53,12 @@ final class NodePort implements Closeable {
             ClusterConfig config,
             NodeFolder folder,
             @Nullable GrpcTlsConfig tls,
-            PeerAuthentication guard,
+            PeerAuthentication authentication,
             PeerService peers)
             throws IOException {
         this.config = config;
         this.folder = folder;
-        this.id = folder.card().id();
+        this.id = folder.identity().id();
         checkAddress(config.listen());
         LocalDisk.at(folder.log());
         if (tls != null) {
@@ -66,7 +66,7 @@ final class NodePort implements Closeable {
         }
         GrpcConfigKeys.Server.setServicesCustomizer(parameters, (grpc, types) -> {
             grpc.addService(peers.definition()).intercept(new RaftRpcInterceptor(folder, () -> consensus));
-            guard.checkCallers(grpc);
+            authentication.checkCallers(grpc);
             return grpc;
         });
     }
@@ -80,12 +80,12 @@ final class NodePort implements Closeable {
 
     /** Opens the port unless it is open, and takes up the node's part in its cluster from the log on disk. */
     Consensus join(RatisStateMachine with) throws IOException {
-        NodeIdentity card = folder.card();
+        NodeIdentity identity = folder.identity();
         // Any other node learns the members from the leader, and until then has no vote.
-        List<ClusterMember> seats = card.isFounder() ? card.founders() : List.of();
+        List<ClusterMember> voters = identity.isFounder() ? identity.founders() : List.of();
         RaftGroup group = RaftGroup.valueOf(
-                RaftGroupId.valueOf(card.cluster()),
-                seats.stream().map(ClusterMember::toRatis).toList());
+                RaftGroupId.valueOf(identity.cluster()),
+                voters.stream().map(ClusterMember::toRatis).toList());
         machine = with;
         try {
             if (server == null) {

@@ -11,19 +11,19 @@ import org.jspecify.annotations.Nullable;
  * What a node says of itself to whoever asks.
  *
  * @param single whether its store is still a single broker's
- * @param seats the members as it knows them or, before it has a store, as it is configured
- * @param invited those that an operator has added and that have no seat yet
- * @param changing whether a change of the seats is under way
+ * @param voters the members as it knows them or, before it has a store, as it is configured
+ * @param invited those that an operator has added and that have no vote yet
+ * @param changing whether a change of the voters is under way
  */
 record NodeStatus(
-        NodeIdentity card,
+        NodeIdentity identity,
         String address,
         @Nullable URI url,
         Stage stage,
         boolean single,
         long term,
         long storedIndex,
-        List<ClusterMember> seats,
+        List<ClusterMember> voters,
         List<ClusterMember> invited,
         boolean changing) {
 
@@ -39,11 +39,11 @@ record NodeStatus(
     }
 
     static NodeStatus read(BinaryReader in) {
-        NodeIdentity card = NodeIdentity.read(in);
+        NodeIdentity identity = NodeIdentity.read(in);
         String address = in.text();
         String url = in.optionalText();
         return new NodeStatus(
-                card,
+                identity,
                 address,
                 url == null ? null : URI.create(url),
                 Stage.valueOf(in.text()),
@@ -56,24 +56,24 @@ record NodeStatus(
     }
 
     void write(BinaryWriter out) {
-        card.write(out);
+        identity.write(out);
         out.text(address);
         out.text(url == null ? null : url.toString());
         out.text(stage.name());
         out.flag(single);
         out.number(term);
         out.signed(storedIndex);
-        ClusterMember.writeAll(out, seats);
+        ClusterMember.writeAll(out, voters);
         ClusterMember.writeAll(out, invited);
         out.flag(changing);
     }
 
-    ClusterMember seat() {
-        return new ClusterMember(card.id(), address);
+    ClusterMember member() {
+        return new ClusterMember(identity.id(), address);
     }
 
     String node() {
-        return card.id().node();
+        return identity.id().node();
     }
 
     /** Whether it has a cluster's store, and so takes part in Raft. */
@@ -81,12 +81,12 @@ record NodeStatus(
         return stage == Stage.FOLLOWING || stage == Stage.CAMPAIGNING || stage == Stage.SERVING;
     }
 
-    boolean seats(NodeId id) {
-        return seats.stream().anyMatch(seat -> seat.id().equals(id));
+    boolean hasVoter(NodeId id) {
+        return voters.stream().anyMatch(member -> member.id().equals(id));
     }
 
-    /** Whether that node has a seat here, in whichever life, or has been invited. */
+    /** Whether that node is a voter here, in whichever incarnation, or has been invited. */
     boolean expects(ClusterMember other) {
-        return Stream.concat(seats.stream(), invited.stream()).anyMatch(other::isFor);
+        return Stream.concat(voters.stream(), invited.stream()).anyMatch(other::isFor);
     }
 }

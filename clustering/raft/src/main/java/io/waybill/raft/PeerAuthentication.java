@@ -69,15 +69,15 @@ final class PeerAuthentication {
     }
 
     /** Closes the port once no member needs it open. */
-    void review(ClusterView survey, long nowNs) throws IOException {
+    void review(ClusterView view, long nowNs) throws IOException {
         if (!open) {
             return;
         }
-        List<ClusterMember> members = survey.members();
+        List<ClusterMember> members = view.members();
         List<ClusterMember> awaited = members.stream()
-                .filter(seat -> survey.at(seat) == null || survey.lacksSecret(seat))
+                .filter(member -> view.at(member) == null || view.lacksSecret(member))
                 .toList();
-        if (2 * awaited.size() >= members.size() || awaited.stream().anyMatch(survey::lacksSecret)) {
+        if (2 * awaited.size() >= members.size() || awaited.stream().anyMatch(view::lacksSecret)) {
             neededAtNs = nowNs;
         }
         if (awaited.isEmpty() || nowNs - neededAtNs >= MAX_SILENCE_NS) {

@@ -28,21 +28,21 @@ final class PeerClient implements Closeable {
     private static final int MAX_CHANNELS = 4 * ClusterConfig.MAX_MEMBERS;
 
     private final @Nullable SslContext tls;
-    private final PeerAuthentication guard;
-    private final long presenceTimeoutMs;
+    private final PeerAuthentication authentication;
+    private final long statusTimeoutMs;
     private final Map<String, ManagedChannel> channels = new LinkedHashMap<>(MAX_CHANNELS, 0.75f, true);
 
-    PeerClient(@Nullable GrpcTlsConfig tls, PeerAuthentication guard, long presenceTimeoutMs) {
-        this.guard = guard;
+    PeerClient(@Nullable GrpcTlsConfig tls, PeerAuthentication authentication, long statusTimeoutMs) {
+        this.authentication = authentication;
         this.tls = GrpcUtil.buildSslContextForClient(tls);
-        this.presenceTimeoutMs = presenceTimeoutMs;
+        this.statusTimeoutMs = statusTimeoutMs;
     }
 
     /** It never fails: the answer says what went wrong. */
-    CompletableFuture<ClusterView.Answer> presenceAt(String address) {
-        return call(address, PeerRpc.PRESENCE, new byte[0], presenceTimeoutMs)
+    CompletableFuture<ClusterView.Answer> statusAt(String address) {
+        return call(address, PeerRpc.STATUS, new byte[0], statusTimeoutMs)
                 .thenApply(bytes -> new ClusterView.Answer(
-                        NodeStatus.read(BinaryReader.of(bytes)), null, guard.lacksSecret(address)))
+                        NodeStatus.read(BinaryReader.of(bytes)), null, authentication.lacksSecret(address)))
                 .exceptionally(failure -> new ClusterView.Answer(null, words(failure)));
     }
 

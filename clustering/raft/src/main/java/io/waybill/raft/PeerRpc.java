@@ -13,9 +13,13 @@ final class PeerRpc {
     static final String SERVICE = "waybill.Node1";
 
     /** Answers with a {@link NodeStatus}. */
-    static final MethodDescriptor<byte[], byte[]> PRESENCE = method("Presence");
+    /** A name on the wire must stay, or nodes of two releases could not ask each other. */
+    static final MethodDescriptor<byte[], byte[]> STATUS = method("Presence");
 
-    /** Takes the caller's {@link NodeStatus}. Answers with a number for the copy, its {@link AppliedPosition} and its files. */
+    /**
+     * Takes the caller's {@link NodeStatus}. Answers with a number for the copy, its {@link AppliedPosition} and its
+     * files.
+     */
     static final MethodDescriptor<byte[], byte[]> OPEN_COPY = method("OpenCopy");
 
     /** Takes the copy's number, a file's place in the list and an offset. Answers with bytes. */

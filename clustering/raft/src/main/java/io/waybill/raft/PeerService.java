@@ -46,7 +46,7 @@ final class PeerService {
 
     ServerServiceDefinition definition() {
         return ServerServiceDefinition.builder(PeerRpc.SERVICE)
-                .addMethod(PeerRpc.PRESENCE, handler(request -> PeerRpc.encode(own.get()::write)))
+                .addMethod(PeerRpc.STATUS, handler(request -> PeerRpc.encode(own.get()::write)))
                 .addMethod(PeerRpc.OPEN_COPY, handler(this::open))
                 .addMethod(PeerRpc.READ_COPY, handler(this::read))
                 .addMethod(PeerRpc.CLOSE_COPY, handler(request -> {
@@ -65,13 +65,13 @@ final class PeerService {
         NodeStatus caller = NodeStatus.read(request);
         NodeStatus self = own.get();
         if (!self.hasStore()
-                || !Objects.equals(self.card().cluster(), caller.card().cluster())
-                || !self.expects(caller.seat())) {
+                || !Objects.equals(self.identity().cluster(), caller.identity().cluster())
+                || !self.expects(caller.member())) {
             throw new IOException("node " + self.node() + " does not know it as a member");
         }
         closeCopies(copy -> copy.node.equals(caller.node()));
-        // The mark comes first, so that the files have at least what it says.
-        AppliedPosition mark = replication.marks().holdFor(caller.node());
+        // The position comes first, so that the files have at least what it says.
+        AppliedPosition position = replication.appliedIndex().holdFor(caller.node());
         FolderImage image = replication.image();
         Copy copy = new Copy(caller.node(), image, image.files(), new AtomicLong(System.nanoTime()));
         long number = new SecureRandom().nextLong();
@@ -79,7 +79,7 @@ final class PeerService {
         LOG.info("Node {} is copying this node's store", caller.node());
         return PeerRpc.encode(out -> {
             out.fixed(number);
-            mark.write(out);
+            position.write(out);
             out.number(copy.files.size());
             for (StoreExport.File file : copy.files) {
                 out.text(file.name());
@@ -94,7 +94,7 @@ final class PeerService {
             throw new IOException("the copy is no longer open");
         }
         copy.usedAtNs.set(System.nanoTime());
-        replication.marks().renewHold(copy.node);
+        replication.appliedIndex().renewHold(copy.node);
         StoreExport.File file = copy.files.get(request.integer());
         long offset = request.number();
         byte[] chunk = new byte[(int) Math.min(CHUNK_BYTES, file.bytes() - offset)];

@@ -6,12 +6,12 @@ import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 
 /**
- * One entry of the Raft log. The payloads of a tenure, joined, are its records in the store's frames.
+ * One entry of the Raft log. The payloads of an epoch, joined, are its records in the store's frames.
  *
- * @param tenure drawn by the leader when it takes office
- * @param number its place in the tenure, from 0
+ * @param epoch a random number for one node's time as leader
+ * @param number its place in the epoch, from 0
  */
-record RaftEntry(Kind kind, long tenure, long number, ByteString payload) {
+record RaftEntry(Kind kind, long epoch, long number, ByteString payload) {
     static final int MAX_PAYLOAD_BYTES = 1 << 20;
 
     /** Frames need no salt here, because Ratis says where each entry begins and ends. */
@@ -24,7 +24,7 @@ record RaftEntry(Kind kind, long tenure, long number, ByteString payload) {
     private static final int WRAPPING_BYTES = 80;
 
     enum Kind {
-        /** Starts a tenure. What the one before left half written is dropped. */
+        /** Starts an epoch. What the one before left half written is dropped. */
         BEGIN(1),
         /** Its last record goes on in the next entry. */
         PART(2),
@@ -38,8 +38,8 @@ record RaftEntry(Kind kind, long tenure, long number, ByteString payload) {
         }
     }
 
-    static RaftEntry begin(long tenure) {
-        return new RaftEntry(Kind.BEGIN, tenure, 0, ByteString.EMPTY);
+    static RaftEntry begin(long epoch) {
+        return new RaftEntry(Kind.BEGIN, epoch, 0, ByteString.EMPTY);
     }
 
     static RaftEntry parse(ByteString bytes) {
@@ -56,12 +56,12 @@ record RaftEntry(Kind kind, long tenure, long number, ByteString payload) {
 
     ByteString toBytes() {
         ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
-        header.put(VERSION).put((byte) kind.code).putLong(tenure).putLong(number);
+        header.put(VERSION).put((byte) kind.code).putLong(epoch).putLong(number);
         return UnsafeByteOperations.unsafeWrap(header.array()).concat(payload);
     }
 
     boolean follows(RaftEntry before) {
-        return tenure == before.tenure && number == before.number + 1;
+        return epoch == before.epoch && number == before.number + 1;
     }
 
     int logBytes() {

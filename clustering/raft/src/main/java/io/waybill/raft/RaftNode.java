@@ -28,9 +28,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class RaftNode implements ClusterNode {
     private static final Logger LOG = LoggerFactory.getLogger(RaftNode.class);
-    private static final long SURVEY_EVERY_MS = 400;
-    private static final long HEIR_CHECK_EVERY_MS = 50;
-    private static final int MAX_HEIR_CHECKS = 400;
+    private static final long POLL_EVERY_MS = 400;
+    private static final long SUCCESSOR_CHECK_EVERY_MS = 50;
+    private static final int MAX_SUCCESSOR_CHECKS = 400;
     private static final int MAX_TRANSFER_TRIES = 10;
     private static final long MAX_CHANGE_SECONDS = 30;
 
@@ -41,36 +41,36 @@ public final class RaftNode implements ClusterNode {
 
     private RaftNode(NodeLoop loop, Consumer<Throwable> failed) {
         this.loop = loop;
-        latest = new ClusterView(loop.presence(), Map.of());
+        latest = new ClusterView(loop.status(), Map.of());
         worker = NodeThread.start("waybill-node", this::work, failed);
         NodeThread.start("waybill-members", this::watch, failed);
     }
 
     /** The server finds this by its name. It returns once the node's port is open. */
-    public static ClusterNode start(ClusterConfig config, NodeEnvironment around) throws IOException {
-        NodeLoop loop = new NodeLoop(config, around);
+    public static ClusterNode start(ClusterConfig config, NodeEnvironment environment) throws IOException {
+        NodeLoop loop = new NodeLoop(config, environment);
         try {
-            AuthenticatedChannels.checkWith(loop.guard);
+            AuthenticatedChannels.checkWith(loop.authentication);
             loop.open();
         } catch (IOException | RuntimeException e) {
             loop.peers.close();
             loop.close();
             throw e;
         }
-        return new RaftNode(loop, around.failed());
+        return new RaftNode(loop, environment.failed());
     }
 
     @Override
     public @Nullable Leader leaderElsewhere() {
-        ClusterView survey = latest;
+        ClusterView view = latest;
         Consensus consensus = loop.consensus();
-        // Ratis knows of a change sooner, and the survey knows who is up and at which URL.
-        NodeStatus surveyed = survey.leader();
-        NodeId id = consensus != null && survey.own.card().admitted()
+        // Ratis knows of a change sooner, and the view knows who is up and at which URL.
+        NodeStatus polled = view.leader();
+        NodeId id = consensus != null && view.own.identity().admitted()
                 ? consensus.leader()
-                : surveyed == null ? null : surveyed.card().id();
-        return survey.kin().stream()
-                .filter(each -> each.card().id().equals(id) && !each.equals(survey.own))
+                : polled == null ? null : polled.identity().id();
+        return view.sameCluster().stream()
+                .filter(each -> each.identity().id().equals(id) && !each.equals(view.own))
                 .map(each -> new Leader(each.node(), each.url()))
                 .findFirst()
                 .orElse(null);
@@ -78,10 +78,10 @@ public final class RaftNode implements ClusterNode {
 
     @Override
     public CompletableFuture<ClusterStatus> status() {
-        return loop.survey().thenApply(survey -> {
+        return loop.pollMembers().thenApply(view -> {
             // A node that has just named the leader must also redirect to it.
-            latest = survey;
-            return survey.status(loop.guard.isOpen());
+            latest = view;
+            return view.status(loop.authentication.isOpen());
         });
     }
 
@@ -94,27 +94,28 @@ public final class RaftNode implements ClusterNode {
         if (parsed.isEmpty()) {
             return invalid("The address must be HOST:PORT, such as 127.0.0.1:7004");
         }
-        ClusterMember seat = new ClusterMember(NodeId.vacant(node), parsed.get().toString());
-        return surveyAsLeader()
-                .thenCompose(survey -> survey.extend(Set.of(seat.address()), loop::presence, loop.peers))
-                .thenAccept(survey -> loop.membership.invite(seat, survey));
+        ClusterMember member =
+                new ClusterMember(NodeId.vacant(node), parsed.get().toString());
+        return pollAsLeader()
+                .thenCompose(view -> view.extend(Set.of(member.address()), loop::status, loop.peers))
+                .thenAccept(view -> loop.membership.invite(member, view));
     }
 
     @Override
     public CompletableFuture<Void> remove(String node) {
-        return surveyAsLeader().thenCompose(survey -> {
-            List<ClusterMember> left = loop.membership.checkRemoval(node, survey);
-            if (node.equals(survey.own.node())) {
+        return pollAsLeader().thenCompose(view -> {
+            List<ClusterMember> left = loop.membership.checkRemoval(node, view);
+            if (node.equals(view.own.node())) {
                 return handOver(null).thenRun(() -> {
                     throw notLeader();
                 });
             }
-            loop.membership.uninvite(seat -> seat.node().equals(node));
-            if (left.size() == survey.own.seats().size()) {
+            loop.membership.uninvite(member -> member.node().equals(node));
+            if (left.size() == view.own.voters().size()) {
                 return CompletableFuture.completedFuture(null);
             }
             return leading()
-                    .changeSeats(left)
+                    .changeVoters(left)
                     .orTimeout(MAX_CHANGE_SECONDS, TimeUnit.SECONDS)
                     .handle((done, failure) -> {
                         if (failure != null) {
@@ -130,20 +131,20 @@ public final class RaftNode implements ClusterNode {
 
     @Override
     public CompletableFuture<Void> handOver(@Nullable String node) {
-        return surveyAsLeader().thenCompose(survey -> {
-            if (survey.own.node().equals(node)) {
+        return pollAsLeader().thenCompose(view -> {
+            if (view.own.node().equals(node)) {
                 return CompletableFuture.completedFuture(null);
             }
-            ClusterMember heir = Membership.heir(node, survey);
+            ClusterMember successor = Membership.successor(node, view);
             CompletableFuture<Boolean> transferred = new CompletableFuture<>();
             loop.send(() -> {
                 boolean led = loop.replication.isServing();
-                transferred.complete(led && transferTo(heir));
+                transferred.complete(led && transferTo(successor));
                 if (led) {
                     loop.replication.stepDown();
                 }
             });
-            return transferred.thenCompose(done -> awaitService(heir, done ? MAX_HEIR_CHECKS : 1));
+            return transferred.thenCompose(done -> awaitService(successor, done ? MAX_SUCCESSOR_CHECKS : 1));
         });
     }
 
@@ -173,53 +174,53 @@ public final class RaftNode implements ClusterNode {
     /** Spares the clients an election's wait. */
     private void leave() {
         try {
-            transferTo(Membership.heir(null, loop.survey().join()));
-        } catch (ClusterRefusal noHeir) {
+            transferTo(Membership.successor(null, loop.pollMembers().join()));
+        } catch (ClusterRefusal noSuccessor) {
             loop.replication.retire();
         }
     }
 
     private void watch() throws IOException, InterruptedException {
         do {
-            ClusterView survey = loop.survey().join();
-            latest = survey;
+            ClusterView view = loop.pollMembers().join();
+            latest = view;
             Consensus consensus = loop.consensus();
             if (consensus != null && stopping.getCount() > 0) {
-                loop.guard.review(survey, System.nanoTime());
-                loop.membership.review(survey, consensus);
-                endHolds(survey);
+                loop.authentication.review(view, System.nanoTime());
+                loop.membership.review(view, consensus);
+                endHolds(view);
             }
-        } while (!stopping.await(SURVEY_EVERY_MS, TimeUnit.MILLISECONDS));
+        } while (!stopping.await(POLL_EVERY_MS, TimeUnit.MILLISECONDS));
     }
 
-    private void endHolds(ClusterView survey) {
-        for (ClusterMember seat : survey.own.seats()) {
-            if (survey.isTaken(seat)) {
+    private void endHolds(ClusterView view) {
+        for (ClusterMember member : view.own.voters()) {
+            if (view.isTaken(member)) {
                 loop.replication
-                        .marks()
+                        .appliedIndex()
                         .endHoldIfMet(
-                                seat.node(),
-                                Objects.requireNonNull(survey.at(seat)).storedIndex());
+                                member.node(),
+                                Objects.requireNonNull(view.at(member)).storedIndex());
             }
         }
     }
 
     /** On the node's thread. */
-    private boolean transferTo(ClusterMember heir) {
-        LOG.info("Handing over to node {}", heir.node());
+    private boolean transferTo(ClusterMember successor) {
+        LOG.info("Handing over to node {}", successor.node());
         loop.replication.retire();
         Consensus consensus = Objects.requireNonNull(loop.consensus());
         long startNs = System.nanoTime();
         // Ratis lets the timeout of an earlier transfer end this one, so a failure says little before its own is due.
         for (int tries = 1; consensus.leads(); tries++) {
             try {
-                consensus.transferTo(heir.id()).join();
+                consensus.transferTo(successor.id()).join();
                 break;
             } catch (CompletionException e) {
                 boolean timeIsUp =
                         System.nanoTime() - startNs >= TimeUnit.MILLISECONDS.toNanos(Consensus.TRANSFER_TIMEOUT_MS);
                 if (consensus.leads() && (timeIsUp || tries == MAX_TRANSFER_TRIES)) {
-                    LOG.warn("Node {} did not take over: {}", heir.node(), RatisErrors.words(e));
+                    LOG.warn("Node {} did not take over: {}", successor.node(), RatisErrors.words(e));
                     return false;
                 }
             }
@@ -227,26 +228,27 @@ public final class RaftNode implements ClusterNode {
         return true;
     }
 
-    private CompletableFuture<Void> awaitService(ClusterMember heir, int checks) {
-        return loop.peers.presenceAt(heir.address()).thenCompose(answer -> {
-            NodeStatus there = answer.presence();
+    private CompletableFuture<Void> awaitService(ClusterMember successor, int checks) {
+        return loop.peers.statusAt(successor.address()).thenCompose(answer -> {
+            NodeStatus there = answer.status();
             if (there != null && there.stage() == NodeStatus.Stage.SERVING) {
                 return CompletableFuture.completedFuture(null);
             }
             if (there == null || checks == 1) {
-                throw Membership.notNow("Node " + heir.node() + " did not take over; this node's log says why");
+                throw Membership.notNow("Node " + successor.node() + " did not take over; this node's log says why");
             }
-            Executor later = CompletableFuture.delayedExecutor(HEIR_CHECK_EVERY_MS, TimeUnit.MILLISECONDS);
-            return CompletableFuture.runAsync(() -> {}, later).thenCompose(unused -> awaitService(heir, checks - 1));
+            Executor later = CompletableFuture.delayedExecutor(SUCCESSOR_CHECK_EVERY_MS, TimeUnit.MILLISECONDS);
+            return CompletableFuture.runAsync(() -> {}, later)
+                    .thenCompose(unused -> awaitService(successor, checks - 1));
         });
     }
 
-    private CompletableFuture<ClusterView> surveyAsLeader() {
-        return loop.survey().thenApply(survey -> {
-            if (survey.own.stage() != NodeStatus.Stage.SERVING) {
+    private CompletableFuture<ClusterView> pollAsLeader() {
+        return loop.pollMembers().thenApply(view -> {
+            if (view.own.stage() != NodeStatus.Stage.SERVING) {
                 throw notLeader();
             }
-            return survey;
+            return view;
         });
     }
 

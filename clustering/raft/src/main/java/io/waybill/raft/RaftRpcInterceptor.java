@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Stands before the node's port. It shuts out Ratis's services for clients and administrators, and whatever is meant
- * for an earlier life of this node, which Ratis would answer as if it were that one. And it lets no promise out
+ * for an earlier incarnation of this node, which Ratis would answer as if it were that one. And it lets no promise out
  * before that is on disk.
  */
 final class RaftRpcInterceptor implements ServerInterceptor {
@@ -36,7 +36,7 @@ final class RaftRpcInterceptor implements ServerInterceptor {
     /** {@code consensus} is null while the log is being opened or closed. */
     RaftRpcInterceptor(NodeFolder folder, Supplier<@Nullable Consensus> consensus) {
         this.folder = folder;
-        this.ownId = folder.card().id().toRatis().toByteString();
+        this.ownId = folder.identity().id().toRatis().toByteString();
         this.consensus = consensus;
     }
 

@@ -25,7 +25,7 @@ final class RatisFiles {
     private final Path path;
 
     RatisFiles(NodeFolder folder) {
-        path = folder.log().resolve(String.valueOf(folder.card().cluster())).resolve("current");
+        path = folder.log().resolve(String.valueOf(folder.identity().cluster())).resolve("current");
     }
 
     /** Ratis replaces the file with its term and vote by a rename, and does not sync that. */

@@ -76,7 +76,7 @@ final class RatisSettings {
         Log.setAppendEntriesComposeEnabled(properties, false);
         // It would double the entries, only to let a restarted node apply a little sooner.
         Log.setLogMetadataEnabled(properties, false);
-        // Marks decides what is kept, and Download fetches a snapshot.
+        // AppliedIndex decides what is kept, and SnapshotDownload fetches a snapshot.
         Log.setPurgeUptoSnapshotIndex(properties, true);
         Log.setPurgeGap(properties, 1);
         Log.Appender.setInstallSnapshotEnabled(properties, false);

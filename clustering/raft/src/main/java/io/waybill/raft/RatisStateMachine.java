@@ -26,12 +26,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class RatisStateMachine extends BaseStateMachine {
     /** The leader no longer has the entries before this index. The answer never comes if the store gets replaced. */
-    record Shortfall(long firstIndex, CompletableFuture<@Nullable TermIndex> answer) {}
+    record SnapshotNeeded(long firstIndex, CompletableFuture<@Nullable TermIndex> answer) {}
 
-    private record StoreAsSnapshot(AppliedPosition mark) implements SnapshotInfo {
+    private record StoreAsSnapshot(AppliedPosition position) implements SnapshotInfo {
         @Override
         public TermIndex getTermIndex() {
-            return mark.toRatis();
+            return position.toRatis();
         }
 
         @Override
@@ -43,38 +43,38 @@ final class RatisStateMachine extends BaseStateMachine {
     private static final CompletableFuture<Message> APPLIED = CompletableFuture.completedFuture(Message.EMPTY);
 
     private final NodeFolder folder;
-    private final AppliedIndex marks;
+    private final AppliedIndex appliedIndex;
     private final Runnable changed;
     private final Consumer<Throwable> failed;
-    private volatile @Nullable Shortfall shortfall;
+    private volatile @Nullable SnapshotNeeded snapshotNeeded;
 
     // Ratis appends under its own lock.
     private @Nullable RaftEntry lastAppended;
     private long lastAppendedTerm;
 
     /** {@code changed} hears that the node has something to do. */
-    RatisStateMachine(NodeFolder folder, AppliedIndex marks, Runnable changed, Consumer<Throwable> failed) {
+    RatisStateMachine(NodeFolder folder, AppliedIndex appliedIndex, Runnable changed, Consumer<Throwable> failed) {
         this.folder = folder;
-        this.marks = marks;
+        this.appliedIndex = appliedIndex;
         this.changed = changed;
         this.failed = failed;
-        if (!marks.released().isStart()) {
-            setLastAppliedTermIndex(Objects.requireNonNull(folder.mark()).toRatis());
+        if (!appliedIndex.released().isStart()) {
+            setLastAppliedTermIndex(Objects.requireNonNull(folder.position()).toRatis());
         }
     }
 
     @Nullable
-    Shortfall takeShortfall() {
-        Shortfall taken = shortfall;
+    SnapshotNeeded takeShortfall() {
+        SnapshotNeeded taken = snapshotNeeded;
         if (taken != null) {
-            shortfall = null;
+            snapshotNeeded = null;
         }
         return taken;
     }
 
     /**
      * An engine's records make sense only on top of each other. So none gets into the log after one that was refused,
-     * or after the node has lost office and won it again.
+     * or after the node has lost the lead and won it again.
      */
     @Override
     public TransactionContext preAppendTransaction(TransactionContext transaction) throws IOException {
@@ -99,21 +99,21 @@ final class RatisStateMachine extends BaseStateMachine {
 
     @Override
     public @Nullable SnapshotInfo getLatestSnapshot() {
-        AppliedPosition mark = folder.mark();
-        return mark == null || mark.isStart() ? null : new StoreAsSnapshot(mark);
+        AppliedPosition position = folder.position();
+        return position == null || position.isStart() ? null : new StoreAsSnapshot(position);
     }
 
     @Override
     public long takeSnapshot() throws IOException {
-        AppliedPosition mark = marks.released();
-        folder.save(mark);
-        return mark.index();
+        AppliedPosition position = appliedIndex.released();
+        folder.save(position);
+        return position.index();
     }
 
     @Override
     public CompletableFuture<@Nullable TermIndex> notifyInstallSnapshotFromLeader(RoleInfoProto role, TermIndex first) {
-        Shortfall reported = new Shortfall(first.getIndex(), new CompletableFuture<>());
-        shortfall = reported;
+        SnapshotNeeded reported = new SnapshotNeeded(first.getIndex(), new CompletableFuture<>());
+        snapshotNeeded = reported;
         changed.run();
         return reported.answer;
     }

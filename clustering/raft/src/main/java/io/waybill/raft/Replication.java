@@ -15,32 +15,32 @@ import org.slf4j.LoggerFactory;
 final class Replication {
     private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
 
-    /** A claim to office. Once {@code index} is committed, so is all that earlier leaders will ever have written. */
-    private record Bid(long tenure, long term, CompletableFuture<Long> index) {}
+    /** An attempt to lead. Once {@code index} is committed, so is all that earlier leaders will ever have written. */
+    private record Candidacy(long epoch, long term, CompletableFuture<Long> index) {}
 
-    private final NodeEnvironment around;
+    private final NodeEnvironment environment;
     private final long electionTimeoutMs;
     private final Runnable changed;
-    private volatile AppliedIndex marks = new AppliedIndex(AppliedPosition.start(0));
+    private volatile AppliedIndex appliedIndex = new AppliedIndex(AppliedPosition.start(0));
     private volatile @Nullable Replica replica;
     private volatile boolean serving;
     private @Nullable LogFollower follower;
-    private @Nullable Bid bid;
+    private @Nullable Candidacy candidacy;
     private int stepsUnheard;
-    private volatile @Nullable LeaderLog tenure;
+    private volatile @Nullable LeaderLog epoch;
 
-    Replication(NodeEnvironment around, long electionTimeoutMs, Runnable changed) {
+    Replication(NodeEnvironment environment, long electionTimeoutMs, Runnable changed) {
         this.electionTimeoutMs = electionTimeoutMs;
-        this.around = around;
+        this.environment = environment;
         this.changed = changed;
     }
 
-    AppliedIndex marks() {
-        return marks;
+    AppliedIndex appliedIndex() {
+        return appliedIndex;
     }
 
     boolean isServing() {
-        LeaderLog current = tenure;
+        LeaderLog current = epoch;
         return serving && current != null && !current.isOver();
     }
 
@@ -52,37 +52,37 @@ final class Replication {
         return current.image();
     }
 
-    /** Opens the store, which has at least what the mark says, and returns its last record. */
+    /** Opens the store, which has at least what the position says, and returns its last record. */
     long open(AppliedPosition saved) throws IOException {
-        marks = new AppliedIndex(saved);
+        appliedIndex = new AppliedIndex(saved);
         return reopen();
     }
 
     void step(Consensus consensus) throws IOException {
-        if (tenure != null) {
-            if (tenure.isOver() || !consensus.leadsIn(Objects.requireNonNull(bid).term) || isCutOff(consensus)) {
+        if (epoch != null) {
+            if (epoch.isOver() || !consensus.leadsIn(Objects.requireNonNull(candidacy).term) || isCutOff(consensus)) {
                 stepDown();
             }
             return;
         }
-        boolean decided = bid != null && bid.index.isDone();
-        if (bid != null && (!consensus.leadsIn(bid.term) || bid.index.isCompletedExceptionally())) {
-            bid = null;
-        } else if (bid == null && consensus.leads()) {
+        boolean decided = candidacy != null && candidacy.index.isDone();
+        if (candidacy != null && (!consensus.leadsIn(candidacy.term) || candidacy.index.isCompletedExceptionally())) {
+            candidacy = null;
+        } else if (candidacy == null && consensus.leads()) {
             long id = ThreadLocalRandom.current().nextLong();
-            bid = new Bid(id, consensus.term(), consensus.submit(RaftEntry.begin(id)));
-            var unused = bid.index.thenRun(changed);
+            candidacy = new Candidacy(id, consensus.term(), consensus.submit(RaftEntry.begin(id)));
+            var unused = candidacy.index.thenRun(changed);
         }
         Objects.requireNonNull(follower).follow(consensus);
-        if (decided && bid != null && follower.hasPassed(bid.index.join())) {
-            lead(consensus, bid);
+        if (decided && candidacy != null && follower.hasPassed(candidacy.index.join())) {
+            lead(consensus, candidacy);
         }
     }
 
     /** Sends a leader's clients away in good order. */
     void retire() {
         serving = false;
-        if (tenure != null) {
+        if (epoch != null) {
             Objects.requireNonNull(replica).retire();
         }
     }
@@ -96,10 +96,10 @@ final class Replication {
 
     void close() throws IOException {
         serving = false;
-        bid = null;
-        if (tenure != null) {
-            tenure.end();
-            tenure = null;
+        candidacy = null;
+        if (epoch != null) {
+            epoch.end();
+            epoch = null;
         }
         Replica closing = replica;
         replica = null;
@@ -110,8 +110,8 @@ final class Replication {
     }
 
     /**
-     * Ratis looks late, and not at all while a node joins. Steps are counted rather than time, so that a leader that was
-     * itself paused gives the others a chance to answer.
+     * Ratis looks late, and not at all while a node joins. Steps are counted rather than time, so that a leader that
+     * was itself paused gives the others a chance to answer.
      */
     private boolean isCutOff(Consensus consensus) {
         stepsUnheard = consensus.hearsMajority(electionTimeoutMs) ? 0 : stepsUnheard + 1;
@@ -119,23 +119,23 @@ final class Replication {
     }
 
     private long reopen() throws IOException {
-        Replica opened = around.replicas().open();
+        Replica opened = environment.replicas().open();
         replica = opened;
-        if (opened.recoveredSequence() < marks.stored().sequence()) {
+        if (opened.recoveredSequence() < appliedIndex.stored().sequence()) {
             throw new IOException(
-                    "the store in " + around.dataFolder() + " ends at record " + opened.recoveredSequence()
-                            + ", and once had " + marks.stored().sequence() + ". " + NodeFolder.START_AFRESH);
+                    "the store in " + environment.dataFolder() + " ends at record " + opened.recoveredSequence()
+                            + ", and once had " + appliedIndex.stored().sequence() + ". " + NodeFolder.START_AFRESH);
         }
-        follower = new LogFollower(opened, marks);
+        follower = new LogFollower(opened, appliedIndex);
         return opened.recoveredSequence();
     }
 
-    private void lead(Consensus consensus, Bid won) throws IOException {
-        LeaderLog begun = new LeaderLog(consensus, Objects.requireNonNull(replica), marks, won.tenure, won.term);
-        tenure = begun;
+    private void lead(Consensus consensus, Candidacy won) throws IOException {
+        LeaderLog begun = new LeaderLog(consensus, Objects.requireNonNull(replica), appliedIndex, won.epoch, won.term);
+        epoch = begun;
         stepsUnheard = 0;
         follower = null;
-        NodeThread.start("waybill-replicate", begun::run, around.failed());
+        NodeThread.start("waybill-replicate", begun::run, environment.failed());
         try {
             replica.lead(begun);
         } catch (IOException e) {

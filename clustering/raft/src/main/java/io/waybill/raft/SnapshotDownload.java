@@ -17,7 +17,9 @@ import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Fetches another node's store and trace into the {@link SnapshotInstaller} folder, while that node goes on working. */
+/**
+ * Fetches another node's store and trace into the {@link SnapshotInstaller} folder, while that node goes on working.
+ */
 final class SnapshotDownload implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotDownload.class);
     private static final long OPEN_TIMEOUT_MS = 70_000;
@@ -25,7 +27,7 @@ final class SnapshotDownload implements AutoCloseable {
     private static final long STOP_CHECK_MS = 100;
     private static final Pattern TRACE_FILE = Pattern.compile(FolderImage.TRACE + "/\\w[\\w.-]*");
 
-    final AppliedPosition mark;
+    final AppliedPosition position;
     private final PeerClient peers;
     private final NodeStatus source;
     private final BooleanSupplier stopping;
@@ -39,7 +41,7 @@ final class SnapshotDownload implements AutoCloseable {
         BinaryReader in = BinaryReader.of(
                 await(peers.call(source.address(), PeerRpc.OPEN_COPY, PeerRpc.encode(own::write), OPEN_TIMEOUT_MS)));
         number = in.fixed();
-        mark = AppliedPosition.read(in);
+        position = AppliedPosition.read(in);
         for (int left = in.count(); left > 0; left--) {
             StoreExport.File file = new StoreExport.File(in.text(), in.number());
             if (!FileNames.isOfStore(file.name())
@@ -50,12 +52,12 @@ final class SnapshotDownload implements AutoCloseable {
         }
     }
 
-    void saveTo(SnapshotInstaller incoming) throws IOException {
+    void saveTo(SnapshotInstaller installer) throws IOException {
         long bytes = files.stream().mapToLong(StoreExport.File::bytes).sum();
-        incoming.begin(bytes);
+        installer.begin(bytes);
         LOG.info("Copying the store of node {}: {} MB in {} files", source.node(), bytes >> 20, files.size());
         for (int i = 0; i < files.size(); i++) {
-            try (DiskFile target = incoming.create(files.get(i).name())) {
+            try (DiskFile target = installer.create(files.get(i).name())) {
                 save(i, target);
                 target.sync();
             }

@@ -21,13 +21,13 @@ final class SnapshotInstaller {
     private static final String WHOLE = "whole";
     private static final String CLEARED = "cleared";
 
-    private record Plan(AppliedPosition mark, boolean keepsLog) {
+    private record Plan(AppliedPosition position, boolean keepsLog) {
         static Plan read(BinaryReader in) {
             return new Plan(AppliedPosition.read(in), in.flag());
         }
 
         void write(BinaryWriter out) {
-            mark.write(out);
+            position.write(out);
             out.flag(keepsLog);
         }
     }
@@ -53,11 +53,11 @@ final class SnapshotInstaller {
         return LocalDisk.at(Objects.requireNonNull(file.getParent())).create(String.valueOf(file.getFileName()));
     }
 
-    /** From here on the copy will be installed. {@code keepsLog} says that the Raft log has the mark's entry. */
-    void accept(AppliedPosition mark, boolean keepsLog) throws IOException {
+    /** From here on the copy will be installed. {@code keepsLog} says that the Raft log has the position's entry. */
+    void accept(AppliedPosition position, boolean keepsLog) throws IOException {
         LocalDisk.at(path.resolve(FolderImage.TRACE)).syncFolder();
         LocalDisk.at(path).syncFolder();
-        ValueFile.write(LocalDisk.at(path), WHOLE, new Plan(mark, keepsLog)::write);
+        ValueFile.write(LocalDisk.at(path), WHOLE, new Plan(position, keepsLog)::write);
     }
 
     /** Installs a copy that was accepted, and discards any other. Neither the store nor Ratis may be open. */
@@ -80,7 +80,7 @@ final class SnapshotInstaller {
         if (plan != null) {
             moveAll(path, folder.data, FileNames::isOfStore);
             moveAll(path.resolve(FolderImage.TRACE), folder.data.resolve(FolderImage.TRACE), name -> true);
-            folder.save(plan.mark);
+            folder.save(plan.position);
         }
         discard();
     }

@@ -20,22 +20,22 @@ class BootstrapDecisionTest {
             .map(node -> new ClusterMember(NodeId.vacant(node), node + ":1"))
             .toList();
 
-    private final BootstrapDecision formation = new BootstrapDecision();
+    private final BootstrapDecision decision = new BootstrapDecision();
 
     @Test
     void theFirstByNameFoundsOnceAllAreThere() {
         assertThat(decide(0, empty("a"), empty("b"), empty("c")))
-                .isEqualTo(new BootstrapDecision.Found(
-                        List.of(empty("a").seat(), empty("b").seat(), empty("c").seat())));
+                .isEqualTo(new BootstrapDecision.Found(List.of(
+                        empty("a").member(), empty("b").member(), empty("c").member())));
         assertThat(waitOf(decide(0, empty("b"), empty("a"), empty("c")))).contains("node a is to found");
     }
 
     @Test
-    void aMajorityFoundsOnlyAfterWaitingForTheRestAndKeepsTheirSeats() {
+    void aMajorityFoundsOnlyAfterWaitingForTheRestAndKeepsThemAsVoters() {
         assertThat(waitOf(decide(0, empty("a"), empty("b")))).contains("waits for node c");
         assertThat(decide(LATER_NS, empty("a"), empty("b")))
                 .isEqualTo(new BootstrapDecision.Found(
-                        List.of(empty("a").seat(), empty("b").seat(), CONFIGURED.get(2))));
+                        List.of(empty("a").member(), empty("b").member(), CONFIGURED.get(2))));
     }
 
     @Test
@@ -96,7 +96,7 @@ class BootstrapDecisionTest {
         for (NodeStatus other : others) {
             answers.put(other.address(), new ClusterView.Answer(other, null));
         }
-        return formation.decide(new ClusterView(own, answers), nowNs);
+        return decision.decide(new ClusterView(own, answers), nowNs);
     }
 
     private static String waitOf(BootstrapDecision.Step step) {
@@ -113,7 +113,7 @@ class BootstrapDecisionTest {
     }
 
     private static NodeStatus node(String node, String name, UUID cluster, Stage stage, boolean single) {
-        NodeIdentity card = new NodeIdentity(name, new NodeId(node, "1"), cluster, List.of(), cluster != null);
-        return new NodeStatus(card, node + ":1", null, stage, single, 0, -1, CONFIGURED, List.of(), false);
+        NodeIdentity identity = new NodeIdentity(name, new NodeId(node, "1"), cluster, List.of(), cluster != null);
+        return new NodeStatus(identity, node + ":1", null, stage, single, 0, -1, CONFIGURED, List.of(), false);
     }
 }

@@ -15,14 +15,14 @@ import org.junit.jupiter.api.io.TempDir;
 
 class NodeFolderTest {
     private static final NodeId ID = new NodeId("a", "x1");
-    private static final NodeIdentity CARD =
+    private static final NodeIdentity IDENTITY_FILE =
             new NodeIdentity("broker", ID, new UUID(1, 2), List.of(new ClusterMember(ID, "h:1")), true);
 
     // As the first release wrote them. Every later one must read them.
-    private static final String RELEASED_CARD =
+    private static final String RELEASED_IDENTITY =
             "574159424c4e4f440000003d2d5fa6ee010762726f6b657205615f78312530303030303030302d30"
                     + "3030302d303030312d303030302d3030303030303030303030320105615f783104683a3101";
-    private static final String RELEASED_MARK = "574159424c4e4f4400000007dd107fc701039003f0a204";
+    private static final String RELEASED_POSITION = "574159424c4e4f4400000007dd107fc701039003f0a204";
     private static final String RELEASED_ENTRY = "0103000000000000000700000000000000092a";
 
     @TempDir
@@ -33,18 +33,18 @@ class NodeFolderTest {
         writeReleased();
         NodeFolder folder = new NodeFolder(data, "broker", "a");
 
-        assertThat(folder.card()).isEqualTo(CARD);
-        assertThat(folder.mark()).isEqualTo(new AppliedPosition(3, 200, 70_000));
+        assertThat(folder.identity()).isEqualTo(IDENTITY_FILE);
+        assertThat(folder.position()).isEqualTo(new AppliedPosition(3, 200, 70_000));
         assertThat(RaftEntry.parse(ByteString.fromHex(RELEASED_ENTRY)))
                 .isEqualTo(new RaftEntry(RaftEntry.Kind.RECORDS, 7, 9, ByteString.fromHex("2a")));
     }
 
     @Test
     void aNodeKeepsItsIdThroughARestartAndLosesItWithItsDisk(@TempDir Path wiped) throws IOException {
-        NodeId first = new NodeFolder(data, "broker", "a").card().id();
+        NodeId first = new NodeFolder(data, "broker", "a").identity().id();
 
-        assertThat(new NodeFolder(data, "broker", "a").card().id()).isEqualTo(first);
-        assertThat(new NodeFolder(wiped, "broker", "a").card().id()).isNotEqualTo(first);
+        assertThat(new NodeFolder(data, "broker", "a").identity().id()).isEqualTo(first);
+        assertThat(new NodeFolder(wiped, "broker", "a").identity().id()).isNotEqualTo(first);
     }
 
     @Test
@@ -79,7 +79,7 @@ class NodeFolderTest {
 
     private void writeReleased() throws IOException {
         Path folder = Files.createDirectories(data.resolve("cluster"));
-        Files.write(folder.resolve("node"), HexFormat.of().parseHex(RELEASED_CARD));
-        Files.write(folder.resolve("mark"), HexFormat.of().parseHex(RELEASED_MARK));
+        Files.write(folder.resolve("node"), HexFormat.of().parseHex(RELEASED_IDENTITY));
+        Files.write(folder.resolve("mark"), HexFormat.of().parseHex(RELEASED_POSITION));
     }
 }

@@ -19,7 +19,7 @@ class PeerAuthenticationTest {
     private static final ClusterSecret SECRET = new ClusterSecret("the nodes' own secret", null);
     private static final ClusterView.Answer SILENT = new ClusterView.Answer(null, "it does not answer in time");
     private static final long LATER_NS = PeerAuthentication.MAX_SILENCE_NS;
-    private static final List<ClusterMember> SEATS = Stream.of("a", "b", "c")
+    private static final List<ClusterMember> VOTERS = Stream.of("a", "b", "c")
             .map(node -> new ClusterMember(new NodeId(node, "1"), node + ":1"))
             .toList();
 
@@ -36,28 +36,28 @@ class PeerAuthenticationTest {
     @Test
     void aMemberThatHadNoSecretIsOpenUntilAllHaveItAndThenStaysClosed() throws IOException {
         join();
-        PeerAuthentication guard = start(SECRET);
+        PeerAuthentication authentication = start(SECRET);
 
-        guard.review(survey(proves("b"), lacks("c")), 2 * LATER_NS);
-        assertThat(guard.isOpen()).isTrue();
+        authentication.review(view(proves("b"), lacks("c")), 2 * LATER_NS);
+        assertThat(authentication.isOpen()).isTrue();
         assertThat(start(SECRET).isOpen()).isTrue();
 
-        guard.review(survey(proves("b"), proves("c")), 2 * LATER_NS);
-        assertThat(guard.isOpen()).isFalse();
+        authentication.review(view(proves("b"), proves("c")), 2 * LATER_NS);
+        assertThat(authentication.isOpen()).isFalse();
         assertThat(start(SECRET).isOpen()).isFalse();
     }
 
     @Test
     void aMemberThatStaysDownDoesNotKeepAMajorityOpen() throws IOException {
         join();
-        PeerAuthentication guard = start(SECRET);
+        PeerAuthentication authentication = start(SECRET);
 
-        guard.review(survey(SILENT, SILENT), LATER_NS);
-        guard.review(survey(proves("b"), SILENT), 2 * LATER_NS - 1);
-        assertThat(guard.isOpen()).isTrue();
+        authentication.review(view(SILENT, SILENT), LATER_NS);
+        authentication.review(view(proves("b"), SILENT), 2 * LATER_NS - 1);
+        assertThat(authentication.isOpen()).isTrue();
 
-        guard.review(survey(proves("b"), SILENT), 2 * LATER_NS);
-        assertThat(guard.isOpen()).isFalse();
+        authentication.review(view(proves("b"), SILENT), 2 * LATER_NS);
+        assertThat(authentication.isOpen()).isFalse();
     }
 
     @Test
@@ -77,25 +77,25 @@ class PeerAuthenticationTest {
 
     private void join() throws IOException {
         NodeFolder folder = new NodeFolder(data, "broker", "a");
-        folder.save(folder.card().in(CLUSTER, SEATS));
+        folder.save(folder.identity().in(CLUSTER, VOTERS));
         folder.save(AppliedPosition.start(0));
     }
 
-    private static ClusterView survey(ClusterView.Answer b, ClusterView.Answer c) {
-        return new ClusterView(presence("a"), Map.of("b:1", b, "c:1", c));
+    private static ClusterView view(ClusterView.Answer b, ClusterView.Answer c) {
+        return new ClusterView(status("a"), Map.of("b:1", b, "c:1", c));
     }
 
     private static ClusterView.Answer proves(String node) {
-        return new ClusterView.Answer(presence(node), null, false);
+        return new ClusterView.Answer(status(node), null, false);
     }
 
     private static ClusterView.Answer lacks(String node) {
-        return new ClusterView.Answer(presence(node), null, true);
+        return new ClusterView.Answer(status(node), null, true);
     }
 
-    private static NodeStatus presence(String node) {
-        NodeIdentity card = new NodeIdentity("broker", new NodeId(node, "1"), CLUSTER, SEATS, true);
+    private static NodeStatus status(String node) {
+        NodeIdentity identity = new NodeIdentity("broker", new NodeId(node, "1"), CLUSTER, VOTERS, true);
         return new NodeStatus(
-                card, node + ":1", null, NodeStatus.Stage.FOLLOWING, false, 1, 0, SEATS, List.of(), false);
+                identity, node + ":1", null, NodeStatus.Stage.FOLLOWING, false, 1, 0, VOTERS, List.of(), false);
     }
 }

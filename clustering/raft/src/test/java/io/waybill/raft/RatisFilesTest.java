@@ -38,7 +38,7 @@ class RatisFilesTest {
     @BeforeEach
     void writeEntriesFiveToSevenAndLeaveZerosAfterThem() throws IOException {
         NodeFolder folder = new NodeFolder(data, "broker", "a");
-        folder.save(folder.card().in(CLUSTER, List.of()));
+        folder.save(folder.identity().in(CLUSTER, List.of()));
         files = new RatisFiles(folder);
         log = Files.createDirectories(folder.log().resolve(CLUSTER + "/current"))
                 .resolve("log_inprogress_5");

@@ -24,12 +24,12 @@ class SnapshotInstallerTest {
     Path data;
 
     private Path raft;
-    private SnapshotInstaller incoming;
+    private SnapshotInstaller installer;
 
     @BeforeEach
     void downloadOverAnOldStore() throws IOException {
         NodeFolder folder = new NodeFolder(data, "broker", "a");
-        folder.save(folder.card().in(CLUSTER, List.of()));
+        folder.save(folder.identity().in(CLUSTER, List.of()));
         folder.save(OLD);
         raft = Files.createDirectories(folder.log().resolve(CLUSTER + "/current"));
         Files.createDirectories(data.resolve("trace"));
@@ -42,16 +42,16 @@ class SnapshotInstallerTest {
                 raft.resolve("raft-meta"))) {
             Files.writeString(file, "old");
         }
-        incoming = new SnapshotInstaller(folder);
-        incoming.begin(0);
+        installer = new SnapshotInstaller(folder);
+        installer.begin(0);
         for (String name : List.of(NEW_SEGMENT, "checkpoint", "trace/new")) {
-            incoming.create(name).close();
+            installer.create(name).close();
         }
     }
 
     @Test
     void aCopyThatIsNotWholeChangesNothing() throws IOException {
-        assertThat(start().mark()).isEqualTo(OLD);
+        assertThat(start().position()).isEqualTo(OLD);
         assertThat(namesIn(data)).containsExactly(OLD_SEGMENT, "checkpoint", "cluster", "notes.txt", "trace");
         assertThat(data.resolve("checkpoint")).hasContent("old");
         assertThat(data.resolve("cluster/incoming")).doesNotExist();
@@ -59,28 +59,28 @@ class SnapshotInstallerTest {
 
     @Test
     void aWholeCopyReplacesTheStoreTheTraceAndTheLogButNotTheVote() throws IOException {
-        incoming.accept(NEW, false);
+        installer.accept(NEW, false);
         assertInstalled();
         assertThat(namesIn(raft)).containsExactly("raft-meta");
     }
 
     @Test
     void aLogThatReachesPastTheCopyStays() throws IOException {
-        incoming.accept(NEW, true);
+        installer.accept(NEW, true);
         assertInstalled();
         assertThat(namesIn(raft)).containsExactly("log_0-9", "raft-meta");
     }
 
     @Test
     void aCrashAmidDeletingIsFinished() throws IOException {
-        incoming.accept(NEW, false);
+        installer.accept(NEW, false);
         Files.delete(data.resolve(OLD_SEGMENT));
         assertInstalled();
     }
 
     @Test
     void aCrashAmidMovingDeletesNothingOfTheCopy() throws IOException {
-        incoming.accept(NEW, false);
+        installer.accept(NEW, false);
         for (String name : List.of(OLD_SEGMENT, "checkpoint", "trace/old")) {
             Files.delete(data.resolve(name));
         }
@@ -92,7 +92,7 @@ class SnapshotInstallerTest {
 
     private void assertInstalled() throws IOException {
         start();
-        assertThat(start().mark()).isEqualTo(NEW);
+        assertThat(start().position()).isEqualTo(NEW);
         assertThat(namesIn(data)).containsExactly(NEW_SEGMENT, "checkpoint", "cluster", "notes.txt", "trace");
         assertThat(data.resolve("checkpoint")).isEmptyFile();
         assertThat(namesIn(data.resolve("trace"))).containsExactly("new");

@@ -35,51 +35,58 @@ public final class Trace implements MessageFinder {
     /**
      * What the trace is given. Each executor runs one task at a time.
      *
-     * @param inboxBytes how much heap the records that wait for the trace may hold
+     * @param queueBytes how much heap the records that wait for the trace may hold
      * @param recorder runs one task, which lasts until {@link #stop}
      * @param searcher rejects a task when too many wait
      */
-    public record Surroundings(
+    public record Environment(
             RecorderLoop.Folder folder,
             TailableLog log,
-            EngineView present,
+            EngineView engine,
             Clocks clocks,
-            long inboxBytes,
+            long queueBytes,
             Executor recorder,
             Executor searcher,
-            Executor narrator) {}
+            Executor mapper) {}
 
     private final String broker;
-    private final Surroundings around;
+    private final Environment environment;
     private final List<String> keyKinds;
-    private final BatchQueue inbox;
+    private final BatchQueue queue;
     private final RecordingProgress progress;
-    private final EventPublisher broadcast;
+    private final EventPublisher publisher;
     private final RecorderLoop recording;
     private final HeldScans scans;
 
-    private Trace(String broker, TracePolicy policy, BrokerState recovered, Surroundings around) {
+    private Trace(String broker, TracePolicy policy, BrokerState recovered, Environment environment) {
         this.broker = broker;
-        this.around = around;
-        this.scans = new HeldScans(around.present());
+        this.environment = environment;
+        this.scans = new HeldScans(environment.engine());
         this.keyKinds = Stream.concat(Stream.of(BY_ID, BY_CORRELATION_ID, BY_GROUP), policy.search().stream())
                 .toList();
-        this.inbox = new BatchQueue(around.inboxBytes(), recovered.sequence() + 1);
-        this.progress = new RecordingProgress(inbox);
-        this.broadcast = new EventPublisher(
-                broker, progress, policy.log() == null ? null : Path.of(policy.log()), around.narrator());
+        this.queue = new BatchQueue(environment.queueBytes(), recovered.sequence() + 1);
+        this.progress = new RecordingProgress(queue);
+        this.publisher = new EventPublisher(
+                broker, progress, policy.log() == null ? null : Path.of(policy.log()), environment.mapper());
         List<BacklogRef> places = recovered.backlogs().all().stream()
                 .map(backlog -> new BacklogRef(backlog.id(), backlog.definition()))
                 .toList();
         this.recording = new RecorderLoop(
-                around.folder(), policy, around.log(), around.clocks(), places, inbox, progress, broadcast);
+                environment.folder(),
+                policy,
+                environment.log(),
+                environment.clocks(),
+                places,
+                queue,
+                progress,
+                publisher);
     }
 
     /** Call before the engine takes over the state. It returns at once, and opens its files on its own thread. */
-    public static Trace start(String broker, TracePolicy policy, BrokerState recovered, Surroundings around) {
-        Trace trace = new Trace(broker, policy, recovered, around);
-        around.log().keepFrom(1);
-        around.recorder().execute(trace.recording);
+    public static Trace start(String broker, TracePolicy policy, BrokerState recovered, Environment environment) {
+        Trace trace = new Trace(broker, policy, recovered, environment);
+        environment.log().keepFrom(1);
+        environment.recorder().execute(trace.recording);
         return trace;
     }
 
@@ -87,7 +94,7 @@ public final class Trace implements MessageFinder {
     public CommitLog watch(CommitLog log) {
         return (batch, committed) -> log.append(batch, () -> {
             committed.run();
-            inbox.offer(batch);
+            queue.offer(batch);
         });
     }
 
@@ -117,12 +124,16 @@ public final class Trace implements MessageFinder {
 
     @Override
     public EventFeed follow(DestinationFilter destinations) {
-        return broadcast.follow(destinations);
+        return publisher.follow(destinations);
     }
 
     private CompletableFuture<SearchResult> search(SearchQuery query, int limit) {
         TraceSearch search = new TraceSearch(
-                broker, around.present(), scans, progress, around.clocks().wallMs());
+                broker,
+                environment.engine(),
+                scans,
+                progress,
+                environment.clocks().wallMs());
         int most = Math.max(1, Math.min(limit, MAX_MESSAGES));
         CompletableFuture<SearchResult> answer = new CompletableFuture<>();
         var unused = CompletableFuture.completedFuture(query)
@@ -139,7 +150,7 @@ public final class Trace implements MessageFinder {
 
     private void onSearcher(Runnable work) {
         try {
-            around.searcher().execute(work);
+            environment.searcher().execute(work);
         } catch (RejectedExecutionException e) {
             throw new TraceUnavailableException("Too many searches are waiting; try again");
         }

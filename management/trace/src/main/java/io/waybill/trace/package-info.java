@@ -1,5 +1,5 @@
 /**
- * What the rest of the broker sees of the trace: the search, and its answers as plain values.
+ * Starts the trace and joins its parts. Start at {@link io.waybill.trace.Trace}; callers use {@code trace.api}.
  *
  * <p>Internal: not part of the public API.
  */

@@ -27,15 +27,15 @@ class FollowTest {
 
     @Test
     void aFollowerGetsItsDestinationsEventsWithTheIdsOfEarlierMessages() throws IOException {
-        try (TraceFixture rig = new TraceFixture(data)) {
-            long shop = rig.connect("shop");
-            long earlier = rig.send(shop, 1);
-            rig.find(1);
-            EventFeed feed = rig.trace.follow(DestinationFilter.parse("orders"));
+        try (TraceFixture fixture = new TraceFixture(data)) {
+            long shop = fixture.connect("shop");
+            long earlier = fixture.send(shop, 1);
+            fixture.find(1);
+            EventFeed feed = fixture.trace.follow(DestinationFilter.parse("orders"));
             Destination other = Destination.queue("other");
-            rig.store(shop, TraceFixture.message(other, 2, true), 0, rig.queue(other));
-            rig.consume(rig.consumer("worker"), rig.queue(ORDERS), earlier);
-            rig.commit();
+            fixture.store(shop, TraceFixture.message(other, 2, true), 0, fixture.queue(other));
+            fixture.consume(fixture.consumer("worker"), fixture.queue(ORDERS), earlier);
+            fixture.commit();
 
             List<TraceEvent> events = new ArrayList<>();
             await().atMost(Duration.ofMinutes(1)).until(() -> events.addAll(feed.poll()) && events.size() >= 2);
@@ -49,11 +49,11 @@ class FollowTest {
     @Test
     void aFollowerThatDoesNotReadIsToldHowManyEventsItMissed() throws IOException {
         EventFeed feed;
-        try (TraceFixture rig = new TraceFixture(data)) {
-            rig.find(0);
-            feed = rig.trace.follow(DestinationFilter.ALL);
-            rig.pass(rig.connect("shop"), rig.consumer("worker"), 0, 2_000);
-            rig.find(0);
+        try (TraceFixture fixture = new TraceFixture(data)) {
+            fixture.find(0);
+            feed = fixture.trace.follow(DestinationFilter.ALL);
+            fixture.pass(fixture.connect("shop"), fixture.consumer("worker"), 0, 2_000);
+            fixture.find(0);
         }
 
         List<TraceEvent> events = feed.poll();
@@ -67,9 +67,9 @@ class FollowTest {
     void theLogHasOneLineOfJsonForEachEventWhateverTextClientsChoose() throws IOException {
         Path log = data.resolve("events.jsonl");
         TracePolicy logged = new TracePolicy(true, POLICY.maxAgeMs(), POLICY.maxBytes(), List.of(), log.toString());
-        try (TraceFixture rig = new TraceFixture(data, logged, 1 << 20)) {
-            rig.send(rig.connect("\"é\n\\"), 1);
-            rig.find(1);
+        try (TraceFixture fixture = new TraceFixture(data, logged, 1 << 20)) {
+            fixture.send(fixture.connect("\"é\n\\"), 1);
+            fixture.find(1);
         }
 
         assertThat(Files.readAllLines(log)).hasSize(2).last().isEqualTo("""

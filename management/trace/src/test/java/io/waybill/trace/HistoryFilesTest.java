@@ -41,28 +41,28 @@ class HistoryFilesTest {
 
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3})
-    void nothingIsLostOrRepeatedThroughKillsTornTailsCheckpointsAndAFullInbox(long seed) throws IOException {
+    void nothingIsLostOrRepeatedThroughKillsTornTailsCheckpointsAndAFullQueue(long seed) throws IOException {
         Random random = new Random(seed);
         long next = 1;
         for (int life = 0; life < 5; life++) {
-            TraceFixture rig = new TraceFixture(data, SMALL, random.nextBoolean() ? 1 : MB);
-            long shop = rig.connect("shop" + life);
-            long worker = rig.consumer("worker" + life);
+            TraceFixture fixture = new TraceFixture(data, SMALL, random.nextBoolean() ? 1 : MB);
+            long shop = fixture.connect("shop" + life);
+            long worker = fixture.consumer("worker" + life);
             for (int round = 0; round < 3; round++) {
                 long until = next + random.nextInt(600);
-                rig.pass(shop, worker, next, until);
+                fixture.pass(shop, worker, next, until);
                 next = until;
                 if (random.nextBoolean()) {
-                    rig.find(next - 1);
+                    fixture.find(next - 1);
                 }
-                rig.checkpoint();
+                fixture.checkpoint();
             }
-            rig.kill();
+            fixture.kill();
             tearOpenFile(random);
         }
-        try (TraceFixture rig = new TraceFixture(data, SMALL, MB)) {
+        try (TraceFixture fixture = new TraceFixture(data, SMALL, MB)) {
             for (long number = 1; number < next; number += 1 + random.nextInt(40)) {
-                assertWhole(rig, number);
+                assertWhole(fixture, number);
             }
         }
     }
@@ -80,136 +80,136 @@ class HistoryFilesTest {
 
     @Test
     void theOldestHistoryGoesAtTheSizeLimitAndAnswersSayHowFarBackTheyLooked() throws IOException {
-        try (TraceFixture rig = new TraceFixture(data, SMALL, MB)) {
-            long shop = rig.connect("shop");
-            long worker = rig.consumer("worker");
+        try (TraceFixture fixture = new TraceFixture(data, SMALL, MB)) {
+            long shop = fixture.connect("shop");
+            long worker = fixture.consumer("worker");
             for (int thousand = 0; thousand < 25; thousand++) {
-                rig.clock.addAndGet(1000);
-                rig.pass(shop, worker, thousand * 1000L, thousand * 1000L + 1000);
+                fixture.clock.addAndGet(1000);
+                fixture.pass(shop, worker, thousand * 1000L, thousand * 1000L + 1000);
             }
 
-            assertWhole(rig, 24_999);
-            assertThat(rig.find(1).messages()).isEmpty();
-            assertThat(rig.find(1).searchedSince()).isAfter(Instant.ofEpochMilli(START_MS + 1000));
-            assertThat(rig.disk.usedBytes()).isBetween(MB / 2, MB);
+            assertWhole(fixture, 24_999);
+            assertThat(fixture.find(1).messages()).isEmpty();
+            assertThat(fixture.find(1).searchedSince()).isAfter(Instant.ofEpochMilli(START_MS + 1000));
+            assertThat(fixture.disk.usedBytes()).isBetween(MB / 2, MB);
         }
     }
 
     @Test
     void historyGoesWhenItIsTooOldEvenIfNothingElseHappens() throws IOException {
-        try (TraceFixture rig = new TraceFixture(data)) {
-            long shop = rig.connect("shop");
-            long worker = rig.consumer("worker");
-            rig.pass(shop, worker, 1, 10);
-            assertWhole(rig, 1);
+        try (TraceFixture fixture = new TraceFixture(data)) {
+            long shop = fixture.connect("shop");
+            long worker = fixture.consumer("worker");
+            fixture.pass(shop, worker, 1, 10);
+            assertWhole(fixture, 1);
 
-            rig.clock.addAndGet(POLICY.maxAgeMs() + 1);
-            SOON.until(() -> rig.find(1).messages().isEmpty());
+            fixture.clock.addAndGet(POLICY.maxAgeMs() + 1);
+            SOON.until(() -> fixture.find(1).messages().isEmpty());
 
-            rig.pass(shop, worker, 10, 11);
-            assertWhole(rig, 10);
+            fixture.pass(shop, worker, 10, 11);
+            assertWhole(fixture, 10);
         }
     }
 
     @Test
     void historyAgesThroughRestartsAndAlsoIfAWrongClockStampedIt() throws IOException {
-        try (TraceFixture rig = new TraceFixture(data)) {
-            rig.clockError.set(100 * POLICY.maxAgeMs());
-            rig.pass(rig.connect("shop"), rig.consumer("worker"), 1, 10);
-            assertWhole(rig, 1);
-            rig.clock.addAndGet(POLICY.maxAgeMs() * 3 / 4);
+        try (TraceFixture fixture = new TraceFixture(data)) {
+            fixture.clockError.set(100 * POLICY.maxAgeMs());
+            fixture.pass(fixture.connect("shop"), fixture.consumer("worker"), 1, 10);
+            assertWhole(fixture, 1);
+            fixture.clock.addAndGet(POLICY.maxAgeMs() * 3 / 4);
         }
-        try (TraceFixture rig = new TraceFixture(data)) {
-            assertWhole(rig, 1);
+        try (TraceFixture fixture = new TraceFixture(data)) {
+            assertWhole(fixture, 1);
 
-            rig.clock.addAndGet(POLICY.maxAgeMs() / 2);
+            fixture.clock.addAndGet(POLICY.maxAgeMs() / 2);
 
-            SOON.until(() -> rig.find(1).messages().isEmpty());
-            assertThat(rig.find(1).searchedSince()).isBefore(Instant.ofEpochMilli(START_MS + POLICY.maxAgeMs()));
+            SOON.until(() -> fixture.find(1).messages().isEmpty());
+            assertThat(fixture.find(1).searchedSince()).isBefore(Instant.ofEpochMilli(START_MS + POLICY.maxAgeMs()));
         }
     }
 
     @Test
     void theEngineSearchesOnlyWhatTheHistoryLacksAndALongSearchIsTakenUpAgain() throws IOException {
         fill(5_000);
-        try (TraceFixture rig = new TraceFixture(data, SMALL, MB)) {
-            rig.find(1);
-            rig.heldSearches.clear();
-            rig.find(null, "7", 10);
-            assertThat(rig.heldSearches).isEmpty();
+        try (TraceFixture fixture = new TraceFixture(data, SMALL, MB)) {
+            fixture.find(1);
+            fixture.heldSearches.clear();
+            fixture.find(null, "7", 10);
+            assertThat(fixture.heldSearches).isEmpty();
         }
         long first = Long.parseLong(files().get(1).getFileName().toString().replace(".history", ""));
         long next = Long.parseLong(files().get(2).getFileName().toString().replace(".history", ""));
         Files.delete(files().get(1));
 
-        try (TraceFixture rig = new TraceFixture(data, SMALL, MB)) {
-            SOON.until(() -> rig.find(1).gaps().size() == 1);
-            rig.heldSearches.clear();
-            rig.heldSearch = new CompletableFuture<>();
-            assertThat(rig.find(1).gaps()).anyMatch(gap -> gap.cause().endsWith(SearchResult.Gap.ASK_AGAIN));
-            rig.heldSearch.complete(null);
-            assertThat(rig.find(1).gaps()).hasSize(1);
+        try (TraceFixture fixture = new TraceFixture(data, SMALL, MB)) {
+            SOON.until(() -> fixture.find(1).gaps().size() == 1);
+            fixture.heldSearches.clear();
+            fixture.heldSearch = new CompletableFuture<>();
+            assertThat(fixture.find(1).gaps()).anyMatch(gap -> gap.cause().endsWith(SearchResult.Gap.ASK_AGAIN));
+            fixture.heldSearch.complete(null);
+            assertThat(fixture.find(1).gaps()).hasSize(1);
 
-            assertThat(rig.heldSearches).hasSize(1);
+            assertThat(fixture.heldSearches).hasSize(1);
             assertThat(Stream.of(first - 1, first, next - 1, next)
-                            .map(record -> rig.heldSearches.get(0).mayWant(record, record)))
+                            .map(record -> fixture.heldSearches.get(0).mayWant(record, record)))
                     .containsExactly(false, true, true, false);
         }
     }
 
     @Test
     void theHistoryGivesWayWhenTheDiskFillsButStillTakesTheNewest() throws IOException {
-        try (TraceFixture rig = new TraceFixture(data)) {
-            long shop = rig.connect("shop");
-            long worker = rig.consumer("worker");
-            rig.pass(shop, worker, 1, 10_000);
-            assertWhole(rig, 1);
+        try (TraceFixture fixture = new TraceFixture(data)) {
+            long shop = fixture.connect("shop");
+            long worker = fixture.consumer("worker");
+            fixture.pass(shop, worker, 1, 10_000);
+            assertWhole(fixture, 1);
 
-            rig.disk.totalBytes = 8 * MB;
-            rig.disk.roomBytes = MB;
-            rig.clock.addAndGet(1000);
-            SOON.until(() -> rig.disk.usedBytes() <= 8 * MB / 128);
+            fixture.disk.totalBytes = 8 * MB;
+            fixture.disk.roomBytes = MB;
+            fixture.clock.addAndGet(1000);
+            SOON.until(() -> fixture.disk.usedBytes() <= 8 * MB / 128);
 
-            rig.pass(shop, worker, 10_000, 10_001);
-            assertWhole(rig, 10_000);
+            fixture.pass(shop, worker, 10_000, 10_001);
+            assertWhole(fixture, 10_000);
         }
     }
 
     @Test
     void whileItCannotBeWrittenAnswersSaySoAndAfterwardsItCatchesUp() throws IOException {
-        try (TraceFixture rig = new TraceFixture(data)) {
-            long shop = rig.connect("shop");
-            long worker = rig.consumer("worker");
-            rig.find(0);
-            rig.disk.failing = true;
-            rig.pass(shop, worker, 1, 3_000);
-            rig.checkpoint();
+        try (TraceFixture fixture = new TraceFixture(data)) {
+            long shop = fixture.connect("shop");
+            long worker = fixture.consumer("worker");
+            fixture.find(0);
+            fixture.disk.failing = true;
+            fixture.pass(shop, worker, 1, 3_000);
+            fixture.checkpoint();
 
-            assertThat(rig.find(1).gaps())
+            assertThat(fixture.find(1).gaps())
                     .singleElement()
                     .extracting(SearchResult.Gap::cause)
                     .asString()
                     .contains("No space left");
 
-            rig.disk.failing = false;
-            SOON.until(() -> rig.find(1).gaps().isEmpty());
-            assertWhole(rig, 1);
+            fixture.disk.failing = false;
+            SOON.until(() -> fixture.find(1).gaps().isEmpty());
+            assertWhole(fixture, 1);
         }
     }
 
     @Test
     void whatTheStoreCouldNotKeepForItBecomesAGapAndTheStoreStaysBounded() throws IOException {
-        TraceFixture rig = new TraceFixture(data);
-        long shop = rig.connect("shop");
-        long worker = rig.consumer("worker");
-        long vanished = rig.send(shop, 0);
-        rig.find(0);
-        rig.disk.failing = true;
-        rig.clock.addAndGet(1000);
-        rig.consume(worker, rig.queue(TraceFixture.ORDERS), vanished);
-        rig.pass(shop, worker, 1, 20_000);
-        rig.checkpoint();
-        rig.kill();
+        TraceFixture fixture = new TraceFixture(data);
+        long shop = fixture.connect("shop");
+        long worker = fixture.consumer("worker");
+        long vanished = fixture.send(shop, 0);
+        fixture.find(0);
+        fixture.disk.failing = true;
+        fixture.clock.addAndGet(1000);
+        fixture.consume(worker, fixture.queue(TraceFixture.ORDERS), vanished);
+        fixture.pass(shop, worker, 1, 20_000);
+        fixture.checkpoint();
+        fixture.kill();
 
         try (TraceFixture again = new TraceFixture(data);
                 Stream<Path> store = Files.list(data)) {
@@ -243,8 +243,8 @@ class HistoryFilesTest {
             default -> Files.delete(victim);
         }
 
-        try (TraceFixture rig = new TraceFixture(data, SMALL, MB)) {
-            SearchResult group = rig.find("group", "g-1", 1000);
+        try (TraceFixture fixture = new TraceFixture(data, SMALL, MB)) {
+            SearchResult group = fixture.find("group", "g-1", 1000);
 
             assertThat(group.gaps()).hasSize(1);
             assertThat(group.messages())
@@ -259,8 +259,8 @@ class HistoryFilesTest {
         fill(5_000);
         flip(files().get(1), Files.size(files().get(1)) - 30);
 
-        try (TraceFixture rig = new TraceFixture(data, SMALL, MB)) {
-            SearchResult group = rig.find("group", "g-1", 1000);
+        try (TraceFixture fixture = new TraceFixture(data, SMALL, MB)) {
+            SearchResult group = fixture.find("group", "g-1", 1000);
 
             assertThat(group.gaps()).isEmpty();
             assertThat(group.messages()).hasSize(500);
@@ -276,24 +276,24 @@ class HistoryFilesTest {
             }
         }
 
-        try (TraceFixture rig = new TraceFixture(data)) {
-            rig.pass(rig.connect("shop"), rig.consumer("worker"), 500, 501);
+        try (TraceFixture fixture = new TraceFixture(data)) {
+            fixture.pass(fixture.connect("shop"), fixture.consumer("worker"), 500, 501);
 
-            assertThat(rig.find(1).messages()).isEmpty();
-            assertWhole(rig, 500);
+            assertThat(fixture.find(1).messages()).isEmpty();
+            assertWhole(fixture, 500);
             assertThat(files()).anyMatch(file -> file.toString().endsWith(".set-aside"));
         }
     }
 
     private void fill(long messages) throws IOException {
-        try (TraceFixture rig = new TraceFixture(data, SMALL, MB)) {
-            rig.pass(rig.connect("shop"), rig.consumer("worker"), 0, messages);
-            rig.find(0);
+        try (TraceFixture fixture = new TraceFixture(data, SMALL, MB)) {
+            fixture.pass(fixture.connect("shop"), fixture.consumer("worker"), 0, messages);
+            fixture.find(0);
         }
     }
 
-    private static void assertWhole(TraceFixture rig, long number) {
-        SearchResult findings = rig.find(number);
+    private static void assertWhole(TraceFixture fixture, long number) {
+        SearchResult findings = fixture.find(number);
         assertThat(findings.gaps()).isEmpty();
         assertThat(findings.messages())
                 .as("message %d", number)
@@ -302,7 +302,7 @@ class HistoryFilesTest {
                 .containsExactly("sent by shop", "delivered by worker", "acknowledged by worker");
     }
 
-    /** As a power cut would. The rig's clock stands still, so nothing but the file's header has been synced. */
+    /** As a power cut would. The fixture's clock stands still, so nothing but the file's header has been synced. */
     private void tearOpenFile(Random random) throws IOException {
         List<Path> files = files();
         long bytes = files.isEmpty() ? 0 : Files.size(files.get(files.size() - 1));

@@ -38,30 +38,30 @@ class SearchTest {
     @TempDir
     Path data;
 
-    private TraceFixture rig;
+    private TraceFixture fixture;
     private long shop;
     private long worker;
     private int orders;
 
     @BeforeEach
     void start() throws IOException {
-        rig = new TraceFixture(data);
-        shop = rig.connect("shop");
-        worker = rig.consumer("worker");
-        orders = rig.queue(ORDERS);
+        fixture = new TraceFixture(data);
+        shop = fixture.connect("shop");
+        worker = fixture.consumer("worker");
+        orders = fixture.queue(ORDERS);
     }
 
     @AfterEach
     void stop() throws IOException {
-        rig.close();
+        fixture.close();
     }
 
     @ParameterizedTest
     @CsvSource({"id, ID:p:77", "correlation-id, c-77", "orderId, 77", ", ID:p:77", ", c-77", ", 77"})
     void aConsumedMessageIsFoundByEachKindOfKey(String by, String key) {
-        rig.pass(shop, worker, 1, 300);
+        fixture.pass(shop, worker, 1, 300);
 
-        SearchResult findings = rig.find(by, key, 10);
+        SearchResult findings = fixture.find(by, key, 10);
 
         assertThat(findings.searchedSince()).isEqualTo(Instant.ofEpochMilli(START_MS));
         assertThat(findings.gaps()).isEmpty();
@@ -78,32 +78,33 @@ class SearchTest {
 
     @Test
     void aGroupGivesItsNewestMessagesOldestFirstAndSaysThatThereAreMore() {
-        rig.pass(shop, worker, 1, 1000);
+        fixture.pass(shop, worker, 1, 1000);
 
-        SearchResult findings = rig.find("group", "g-3", 3);
+        SearchResult findings = fixture.find("group", "g-3", 3);
 
         assertThat(findings.messages())
                 .extracting(FoundMessage::id)
                 .containsExactly("ID:p:973", "ID:p:983", "ID:p:993");
         assertThat(findings.more()).isTrue();
-        assertThat(rig.find("group", "g-3", 100).more()).isFalse();
+        assertThat(fixture.find("group", "g-3", 100).more()).isFalse();
     }
 
     @Test
     void aPropertyThatIsNotSearchableIsRefusedWithThoseThatAre() {
-        assertThatThrownBy(() -> rig.find("secret", "x", 1)).hasMessageContaining("id, correlation-id, group, orderId");
+        assertThatThrownBy(() -> fixture.find("secret", "x", 1))
+                .hasMessageContaining("id, correlation-id, group, orderId");
     }
 
     @Test
     void aListingKeepsToItsDestinationsAndItsTime() {
         for (int number = 1; number <= 6; number++) {
-            rig.clock.set(START_MS + number);
+            fixture.clock.set(START_MS + number);
             Destination to = number % 2 == 0 ? Destination.queue("orders.eu") : Destination.queue("other");
-            rig.store(shop, message(to, number, true), 0, rig.queue(to));
+            fixture.store(shop, message(to, number, true), 0, fixture.queue(to));
         }
-        rig.find(6);
+        fixture.find(6);
 
-        SearchResult findings = rig.trace
+        SearchResult findings = fixture.trace
                 .list(DestinationFilter.parse("queue://orders.>"), START_MS + 2, START_MS + 5, 10)
                 .join();
 
@@ -112,24 +113,24 @@ class SearchTest {
 
     @Test
     void aRedrivenDeadLetterIsOneAnswerWhoseEventsShowEachAttemptAndTheWay() {
-        long message = rig.send(shop, 1);
-        int dlq = rig.queue(DLQ);
-        rig.write(worker, Reason.REQUESTED, new Change.Dispatched(rig.entry(orders, message)));
-        rig.write(
+        long message = fixture.send(shop, 1);
+        int dlq = fixture.queue(DLQ);
+        fixture.write(worker, Reason.REQUESTED, new Change.Dispatched(fixture.entry(orders, message)));
+        fixture.write(
                 worker,
                 Reason.ROLLED_BACK,
-                new Change.AttemptEnded(rig.entry(orders, message), new Attempts(1, 0, 0), true, 0));
-        rig.write(
+                new Change.AttemptEnded(fixture.entry(orders, message), new Attempts(1, 0, 0), true, 0));
+        fixture.write(
                 worker,
                 Reason.REJECTED,
-                new Change.AttemptEnded(rig.entry(orders, message), new Attempts(2, 0, 1), false, 5));
-        rig.write(worker, Reason.REQUESTED, new Change.Dispatched(rig.entry(orders, message)));
-        rig.write(
+                new Change.AttemptEnded(fixture.entry(orders, message), new Attempts(2, 0, 1), false, 5));
+        fixture.write(worker, Reason.REQUESTED, new Change.Dispatched(fixture.entry(orders, message)));
+        fixture.write(
                 worker,
                 Reason.RETRIES_EXHAUSTED,
-                new Change.DeadLettered(rig.entry(orders, message), dlq, ORDERS, 3, "boom"));
-        long operator = rig.write(BROKER, Reason.OPERATOR, new Change.ActorJoined("operator", "10.0.0.9", null));
-        rig.write(operator, Reason.REDRIVEN, new Change.Redriven(rig.entry(dlq, message), orders, ORDERS));
+                new Change.DeadLettered(fixture.entry(orders, message), dlq, ORDERS, 3, "boom"));
+        long operator = fixture.write(BROKER, Reason.OPERATOR, new Change.ActorJoined("operator", "10.0.0.9", null));
+        fixture.write(operator, Reason.REDRIVEN, new Change.Redriven(fixture.entry(dlq, message), orders, ORDERS));
 
         FoundMessage found = only(1);
 
@@ -150,16 +151,16 @@ class SearchTest {
 
     @Test
     void aTopicMessageHasAnAnswerForEachSubscriptionEvenOneThatGotItFromTheHistory() {
-        int history = rig.create(BacklogDefinition.history(PRICES));
-        int durable = rig.create(new BacklogDefinition(PRICES, "audit", "all", null, false));
-        int plain = rig.create(new BacklogDefinition(PRICES, "screen", null, null, false));
-        long message = rig.store(shop, message(PRICES, 1, true), 0, history, durable, plain);
-        rig.write(worker, Reason.UNSUBSCRIBED, new Change.BacklogDeleted(plain));
-        int late = rig.create(new BacklogDefinition(PRICES, "late", null, null, false));
-        rig.write(worker, Reason.REQUESTED, new Change.Replayed(history, late));
-        rig.consume(worker, late, message);
+        int history = fixture.create(BacklogDefinition.history(PRICES));
+        int durable = fixture.create(new BacklogDefinition(PRICES, "audit", "all", null, false));
+        int plain = fixture.create(new BacklogDefinition(PRICES, "screen", null, null, false));
+        long message = fixture.store(shop, message(PRICES, 1, true), 0, history, durable, plain);
+        fixture.write(worker, Reason.UNSUBSCRIBED, new Change.BacklogDeleted(plain));
+        int late = fixture.create(new BacklogDefinition(PRICES, "late", null, null, false));
+        fixture.write(worker, Reason.REQUESTED, new Change.Replayed(history, late));
+        fixture.consume(worker, late, message);
 
-        assertThat(rig.find(1).messages())
+        assertThat(fixture.find(1).messages())
                 .extracting(FoundMessage::subscription, FoundMessage::reason)
                 .containsExactly(
                         tuple("audit:all", "no-consumer"),
@@ -169,18 +170,18 @@ class SearchTest {
 
     @Test
     void aTransactionsEndReachesEachOfItsMessagesAndNoOthers() {
-        long kept = rig.store(shop, message(ORDERS, 1, true), rig.nextSequence(), orders);
-        long undone = rig.store(shop, message(ORDERS, 2, true), rig.nextSequence(), orders);
-        rig.pass(shop, worker, 100, 400);
-        rig.store(shop, message(ORDERS, 3, true), undone, orders);
-        rig.write(shop, Reason.ROLLED_BACK, new Change.RolledBack(undone));
-        rig.write(shop, Reason.REQUESTED, new Change.Committed(kept, List.of()));
-        rig.write(worker, Reason.REQUESTED, new Change.Dispatched(rig.entry(orders, kept)));
-        rig.write(worker, Reason.REQUESTED, new Change.Acknowledged(rig.entry(orders, kept)));
-        rig.write(
+        long kept = fixture.store(shop, message(ORDERS, 1, true), fixture.nextSequence(), orders);
+        long undone = fixture.store(shop, message(ORDERS, 2, true), fixture.nextSequence(), orders);
+        fixture.pass(shop, worker, 100, 400);
+        fixture.store(shop, message(ORDERS, 3, true), undone, orders);
+        fixture.write(shop, Reason.ROLLED_BACK, new Change.RolledBack(undone));
+        fixture.write(shop, Reason.REQUESTED, new Change.Committed(kept, List.of()));
+        fixture.write(worker, Reason.REQUESTED, new Change.Dispatched(fixture.entry(orders, kept)));
+        fixture.write(worker, Reason.REQUESTED, new Change.Acknowledged(fixture.entry(orders, kept)));
+        fixture.write(
                 worker,
                 Reason.REQUESTED,
-                new Change.Committed(0, List.of(new Settlement(Reason.ACKNOWLEDGED, rig.entry(orders, kept)))));
+                new Change.Committed(0, List.of(new Settlement(Reason.ACKNOWLEDGED, fixture.entry(orders, kept)))));
 
         assertThat(only(1).events())
                 .extracting(TraceEvent::event)
@@ -190,11 +191,11 @@ class SearchTest {
 
     @Test
     void resendsShowOnTheOriginalsTimelineAndDoNotCountAgainstTheLimit() {
-        rig.send(shop, 1);
-        rig.write(shop, Reason.DUPLICATE, new Change.Discarded(message(ORDERS, 1, true), 0));
-        rig.write(shop, Reason.DUPLICATE, new Change.Discarded(message(ORDERS, 1, true), 0));
+        fixture.send(shop, 1);
+        fixture.write(shop, Reason.DUPLICATE, new Change.Discarded(message(ORDERS, 1, true), 0));
+        fixture.write(shop, Reason.DUPLICATE, new Change.Discarded(message(ORDERS, 1, true), 0));
 
-        assertThat(rig.find("id", "ID:p:1", 1).messages().get(0).events())
+        assertThat(fixture.find("id", "ID:p:1", 1).messages().get(0).events())
                 .extracting(TraceEvent::event)
                 .containsExactly("sent", "resent", "resent");
     }
@@ -207,7 +208,7 @@ class SearchTest {
         "DUPLICATE, duplicate, already had"
     })
     void aMessageThatWasTurnedAwayIsGoneAndSaysWhy(Reason reason, String word, String why) {
-        rig.write(shop, reason, new Change.Discarded(message(ORDERS, 1, true), 0));
+        fixture.write(shop, reason, new Change.Discarded(message(ORDERS, 1, true), 0));
 
         assertThat(only(1))
                 .extracting(FoundMessage::state, FoundMessage::reason)
@@ -217,14 +218,14 @@ class SearchTest {
 
     @Test
     void aRestartLosesWhatIsNotPersistentUndoesWhatIsStagedAndReturnsWhatIsOut() throws IOException {
-        rig.store(shop, message(ORDERS, 1, false), 0, orders);
-        rig.store(shop, message(ORDERS, 2, true), rig.nextSequence(), orders);
-        long out = rig.send(shop, 3);
-        rig.write(worker, Reason.REQUESTED, new Change.Dispatched(rig.entry(orders, out)));
-        rig.kill();
+        fixture.store(shop, message(ORDERS, 1, false), 0, orders);
+        fixture.store(shop, message(ORDERS, 2, true), fixture.nextSequence(), orders);
+        long out = fixture.send(shop, 3);
+        fixture.write(worker, Reason.REQUESTED, new Change.Dispatched(fixture.entry(orders, out)));
+        fixture.kill();
 
-        rig = new TraceFixture(data);
-        rig.consume(rig.consumer("next"), orders, out);
+        fixture = new TraceFixture(data);
+        fixture.consume(fixture.consumer("next"), orders, out);
 
         assertThat(only(1).reason()).isEqualTo("lost-on-restart");
         assertThat(only(2).reason()).isEqualTo("rolled-back");
@@ -233,15 +234,15 @@ class SearchTest {
 
     @Test
     void aPreparedTransactionOutlivesARestartWithWhatItSentAndAcknowledged() throws IOException {
-        long received = rig.send(shop, 1);
-        rig.write(worker, Reason.REQUESTED, new Change.Dispatched(rig.entry(orders, received)));
-        long transaction = rig.store(shop, message(ORDERS, 2, true), rig.nextSequence(), orders);
-        List<Settlement> acknowledged = List.of(new Settlement(Reason.ACKNOWLEDGED, rig.entry(orders, received)));
-        rig.write(shop, Reason.REQUESTED, new Change.Prepared(transaction, "1:aa:bb", null, acknowledged));
-        rig.kill();
+        long received = fixture.send(shop, 1);
+        fixture.write(worker, Reason.REQUESTED, new Change.Dispatched(fixture.entry(orders, received)));
+        long transaction = fixture.store(shop, message(ORDERS, 2, true), fixture.nextSequence(), orders);
+        List<Settlement> acknowledged = List.of(new Settlement(Reason.ACKNOWLEDGED, fixture.entry(orders, received)));
+        fixture.write(shop, Reason.REQUESTED, new Change.Prepared(transaction, "1:aa:bb", null, acknowledged));
+        fixture.kill();
 
-        rig = new TraceFixture(data);
-        rig.write(rig.connect("manager"), Reason.REQUESTED, new Change.Committed(transaction, acknowledged));
+        fixture = new TraceFixture(data);
+        fixture.write(fixture.connect("manager"), Reason.REQUESTED, new Change.Committed(transaction, acknowledged));
 
         assertThat(only(1).events())
                 .map(TraceEvent::event)
@@ -252,7 +253,8 @@ class SearchTest {
 
     @Test
     void aDenialNamesTheDestinationOnTheWayThatTheSenderMayNotWriteTo() {
-        rig.write(shop, Reason.DENIED, new Change.Discarded(message(ORDERS, 1, true), 0, Destination.queue("audit")));
+        fixture.write(
+                shop, Reason.DENIED, new Change.Discarded(message(ORDERS, 1, true), 0, Destination.queue("audit")));
 
         assertThat(only(1).reason()).isEqualTo("denied");
         assertThat(only(1).explanation()).contains("queue://audit", "may not write");
@@ -260,14 +262,14 @@ class SearchTest {
 
     @Test
     void aScheduledMessageOutlivesARestartEvenIfItIsNotPersistent() throws IOException {
-        int[] schedule = {rig.queue(SystemQueues.SCHEDULE)};
-        rig.write(
+        int[] schedule = {fixture.queue(SystemQueues.SCHEDULE)};
+        fixture.write(
                 shop,
                 Reason.REQUESTED,
                 new Change.Stored(message(ORDERS, 1, false), true, 500, schedule, 0, null, START_MS + 60_000, null));
-        rig.kill();
+        fixture.kill();
 
-        rig = new TraceFixture(data);
+        fixture = new TraceFixture(data);
 
         assertThat(only(1).state()).isEqualTo("waiting");
     }
@@ -275,16 +277,16 @@ class SearchTest {
     @ParameterizedTest
     @CsvSource({"true, true, discards them", "false, true, was not persistent", "true, false, is not durable"})
     void aRejectedMessageThatIsDroppedSaysWhyItIsNoDeadLetter(boolean persistent, boolean durable, String why) {
-        int backlog = rig.create(new BacklogDefinition(PRICES, "screen", durable ? "all" : null, null, false));
-        long message = rig.store(shop, message(PRICES, 1, persistent), 0, backlog);
-        rig.write(worker, Reason.REJECTED, new Change.Settled(rig.entry(backlog, message)));
+        int backlog = fixture.create(new BacklogDefinition(PRICES, "screen", durable ? "all" : null, null, false));
+        long message = fixture.store(shop, message(PRICES, 1, persistent), 0, backlog);
+        fixture.write(worker, Reason.REJECTED, new Change.Settled(fixture.entry(backlog, message)));
 
         assertThat(only(1).explanation()).contains(why);
     }
 
     @Test
     void aDelayThatWasIgnoredIsExplained() {
-        rig.write(
+        fixture.write(
                 shop,
                 Reason.UNSCHEDULED,
                 new Change.Stored(message(ORDERS, 1, true), true, 500, new int[] {orders}, 0));
@@ -294,15 +296,15 @@ class SearchTest {
 
     @Test
     void aMessageWithEndlessAttemptsKeepsItsNewestEventsAndSaysSo() {
-        long message = rig.send(shop, 1);
+        long message = fixture.send(shop, 1);
         for (int attempt = 1; attempt <= 11_000; attempt++) {
-            rig.write(worker, Reason.REQUESTED, new Change.Dispatched(rig.entry(orders, message)));
-            rig.write(
+            fixture.write(worker, Reason.REQUESTED, new Change.Dispatched(fixture.entry(orders, message)));
+            fixture.write(
                     worker,
                     Reason.REJECTED,
-                    new Change.AttemptEnded(rig.entry(orders, message), new Attempts(attempt, 0, 0), false, 0));
+                    new Change.AttemptEnded(fixture.entry(orders, message), new Attempts(attempt, 0, 0), false, 0));
         }
-        rig.consume(worker, orders, message);
+        fixture.consume(worker, orders, message);
 
         FoundMessage found = only(1);
 
@@ -314,7 +316,7 @@ class SearchTest {
     }
 
     private FoundMessage only(long number) {
-        List<FoundMessage> found = rig.find(number).messages();
+        List<FoundMessage> found = fixture.find(number).messages();
         assertThat(found).hasSize(1);
         return found.get(0);
     }

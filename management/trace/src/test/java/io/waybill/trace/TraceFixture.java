@@ -69,7 +69,7 @@ final class TraceFixture implements EngineView, AutoCloseable {
         this(data, POLICY, 1 << 20);
     }
 
-    TraceFixture(Path data, TracePolicy policy, long inboxBytes) throws IOException {
+    TraceFixture(Path data, TracePolicy policy, long queueBytes) throws IOException {
         StoreEnvironment inline = new StoreEnvironment(
                 Runnable::run, Runnable::run, Runnable::run, Runnable::run, () -> 0, new Random(1)::nextInt);
         store = LocalStore.open(LocalDisk.at(data), inline, SEGMENT_BYTES, state);
@@ -78,12 +78,12 @@ final class TraceFixture implements EngineView, AutoCloseable {
                 "b1",
                 policy,
                 state,
-                new Trace.Surroundings(
+                new Trace.Environment(
                         () -> disk,
                         store,
                         this,
                         new Clocks(this::wallMs, clock::get),
-                        inboxBytes,
+                        queueBytes,
                         recorder,
                         Runnable::run,
                         Runnable::run));

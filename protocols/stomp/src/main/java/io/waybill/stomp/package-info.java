@@ -1,5 +1,6 @@
 /**
- * STOMP 1.0, 1.1 and 1.2 over TCP and WebSocket, with ActiveMQ's headers. It may use the core, the socket module and Netty.
+ * STOMP 1.0, 1.1 and 1.2 over TCP and WebSocket, with ActiveMQ's headers. It may use the core, the transport module and
+ * Netty.
  *
  * <p>Internal: not part of the public API.
  */

@@ -7,8 +7,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * How many connections the process can bear. Without a file handle the store cannot go on, and without heap nothing can.
- * HTTP has a share of its own, so that health checks and operators get through a flood on the other ports.
+ * How many connections the process can bear. Without a file handle the store cannot go on, and without heap nothing
+ * can. HTTP has a share of its own, so that health checks and operators get through a flood on the other ports.
  *
  * @param bound what it is that allows no more, for the log
  */

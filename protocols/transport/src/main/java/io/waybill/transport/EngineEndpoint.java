@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The engine thread's end of one connection. It collects what is sent in a turn and passes it on in one piece. */
+/** The engine thread's side of one connection. It collects what is sent in a turn and passes it on in one piece. */
 public class EngineEndpoint<O> {
 
     private final SocketEndpoint<?, O> socket;
@@ -49,7 +49,7 @@ public class EngineEndpoint<O> {
 
     /** Stops or resumes reading. Requests that were already read still arrive. */
     public void pauseReading(boolean paused) {
-        if (socket.traffic.hold(paused)) {
+        if (socket.inFlight.hold(paused)) {
             socket.onEventLoop(socket::updateReading);
         }
     }

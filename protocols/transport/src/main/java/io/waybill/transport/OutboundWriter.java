@@ -15,7 +15,9 @@ final class OutboundWriter<O> {
     /** Frames share a buffer up to this size; a larger one gets its own. */
     private static final int MAX_SHARED_BUFFER_BYTES = 256 << 10;
 
-    /** Beyond this, encoding waits for the socket: a frame can be far larger than the message that the engine counted. */
+    /**
+     * Beyond this, encoding waits for the socket: a frame can be far larger than the message that the engine counted.
+     */
     private static final long MAX_ENCODED_BYTES = 8 << 20;
 
     /** The frames for one buffer. */
@@ -89,7 +91,7 @@ final class OutboundWriter<O> {
     }
 
     private void enqueue(Run<O> run) {
-        socket.traffic.writing(run.replyBytes);
+        socket.inFlight.writing(run.replyBytes);
         waiting.addLast(run);
     }
 
@@ -152,7 +154,7 @@ final class OutboundWriter<O> {
                 return;
             }
             encodedBytes -= bytes;
-            socket.traffic.written(replyBytes);
+            socket.inFlight.written(replyBytes);
             if (whenWritten != null) {
                 whenWritten.run();
             }

@@ -38,7 +38,7 @@ final class PendingLogin<I> {
     private final LoginFrames<I> frames;
     private final String host;
     private final Queue<Waiting<I>> waiting = new ArrayDeque<>();
-    private final Strangers limits = new Strangers();
+    private final PreLoginLimits limits = new PreLoginLimits();
     private State state = State.OPEN;
     private @Nullable Runnable afterCheck;
 
@@ -133,8 +133,10 @@ final class PendingLogin<I> {
         frames.refuseLogin(login, LoginFailure.in(failure));
     }
 
-    /** Stands first in the pipeline until the login has succeeded, so that it also bounds what other handlers gather. */
-    private final class Strangers extends ChannelInboundHandlerAdapter {
+    /**
+     * Stands first in the pipeline until the login has succeeded, so that it also bounds what other handlers gather.
+     */
+    private final class PreLoginLimits extends ChannelInboundHandlerAdapter {
 
         private @Nullable Future<?> deadline;
         private long bytes;

@@ -25,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The event loop's end of one connection. A protocol extends it with its codec.
+ * The event loop's side of one connection. A protocol extends it with its codec.
  *
  * @param <I> what the client asks
  * @param <O> what the broker sends
@@ -39,15 +39,15 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
     private static final long LINGER_MS = 2000;
 
     protected final Channel channel;
-    final BytesInFlight traffic = new BytesInFlight();
+    final BytesInFlight inFlight = new BytesInFlight();
 
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final String protocol;
     private final String scheme;
     private final Executor engineThread;
     private final String remoteAddress;
-    private final InboundReader inflow = new InboundReader(this);
-    private final OutboundWriter<O> outflow = new OutboundWriter<>(this);
+    private final InboundReader reader = new InboundReader(this);
+    private final OutboundWriter<O> writer = new OutboundWriter<>(this);
 
     private List<I> requests = new ArrayList<>();
     private long requestBytes;
@@ -55,7 +55,7 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
     private boolean closing;
 
     /** Null on a broker without users. It is set before anything is read. */
-    private @Nullable PendingLogin<I> lobby;
+    private @Nullable PendingLogin<I> pendingLogin;
 
     /** The protocol's name is for the log, and the scheme for addresses. */
     protected SocketEndpoint(String protocol, String scheme, Channel channel, Executor engineThread) {
@@ -74,7 +74,7 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
 
     protected abstract void discardPartialFrame();
 
-    protected abstract SocketListener<I> inbox();
+    protected abstract SocketListener<I> listener();
 
     /** About how many bytes it takes on the wire, for sizing buffers and for limits. */
     protected abstract int estimatedBytes(O frame);
@@ -104,20 +104,20 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
 
     @Override
     public final void channelRead(ChannelHandlerContext context, Object message) {
-        inflow.read((ByteBuf) message);
+        reader.read((ByteBuf) message);
     }
 
     /** Call it when {@link #partialFrameBytes} changes other than in {@link #read}. */
     protected final void measurePartialFrame() {
-        inflow.measure();
+        reader.measure();
     }
 
     /**
-     * For a frame of {@link FrameAccumulator#SLOW_BYTES} or more. Nothing of the protocol's that reads is called until {@code then}
-     * has run on the event loop, so {@code work} has the decoder to itself.
+     * For a frame of {@link FrameAccumulator#SLOW_BYTES} or more. Nothing of the protocol's that reads is called until
+     * {@code then} has run on the event loop, so {@code work} has the decoder to itself.
      */
     protected final <T> void decodeElsewhere(Supplier<T> work, Consumer<T> then) {
-        inflow.decodeElsewhere(work, then);
+        reader.decodeElsewhere(work, then);
     }
 
     /** The work for {@link #decodeElsewhere} has thrown this. */
@@ -129,31 +129,33 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
         return closing;
     }
 
-    /** Call before anything is read. If the broker has users, a login then reaches the engine only once it is checked. */
+    /**
+     * Call before anything is read. If the broker has users, a login then reaches the engine only once it is checked.
+     */
     protected final void requireLogin(Security security, LoginFrames<I> frames) {
         if (security.isOn()) {
-            lobby = new PendingLogin<>(this, security, frames);
+            pendingLogin = new PendingLogin<>(this, security, frames);
         }
     }
 
-    /** Leaves the channel to another handler. This one's inbox hears nothing more, not even of the end. */
+    /** Leaves the channel to another handler. This one's listener hears nothing more, not even of the end. */
     protected final void makeWayFor(SocketEndpoint<?, ?> successor) {
         setTimer(null);
-        if (lobby != null) {
-            lobby.liftLimits();
+        if (pendingLogin != null) {
+            pendingLogin.liftLimits();
         }
         channel.pipeline().replace(this, null, successor);
     }
 
     final Identity identity(@Nullable String claimedUser) {
-        return lobby == null ? Identity.unchecked(claimedUser) : lobby.identity();
+        return pendingLogin == null ? Identity.unchecked(claimedUser) : pendingLogin.identity();
     }
 
     protected final void decoded(I request, int frameBytes) {
-        if (lobby == null) {
+        if (pendingLogin == null) {
             admit(request, frameBytes);
         } else {
-            lobby.arrive(request, frameBytes);
+            pendingLogin.arrive(request, frameBytes);
         }
     }
 
@@ -175,10 +177,10 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
         long bytes = requestBytes;
         requests = new ArrayList<>();
         requestBytes = 0;
-        traffic.handedOver(bytes);
+        inFlight.handedOver(bytes);
         onEngineThread(() -> {
-            inbox().received(batch);
-            if (traffic.handled(bytes)) {
+            listener().received(batch);
+            if (inFlight.handled(bytes)) {
                 onEventLoop(this::updateReading);
             }
         });
@@ -186,7 +188,7 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
     }
 
     final void updateReading() {
-        boolean mayRead = inflow.mayRead(traffic.mayRead() && (lobby == null || !lobby.isChecking()));
+        boolean mayRead = reader.mayRead(inFlight.mayRead() && (pendingLogin == null || !pendingLogin.isChecking()));
         if (mayRead != channel.config().isAutoRead()) {
             channel.config().setAutoRead(mayRead);
         }
@@ -194,14 +196,14 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
 
     final void write(List<O> batch, @Nullable Runnable whenWritten) {
         if (channel.isActive()) {
-            outflow.add(batch, whenWritten == null ? null : () -> onEngineThread(whenWritten));
+            writer.add(batch, whenWritten == null ? null : () -> onEngineThread(whenWritten));
             wrote();
             updateReading();
         }
     }
 
     final void hurry() {
-        outflow.hurry();
+        writer.hurry();
     }
 
     /** For what the transport says by itself. It may overtake what the engine thread has sent. */
@@ -214,7 +216,7 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
     protected final void closeWhenWritten() {
         if (!closing) {
             closeAfterPause();
-            outflow.add(List.of(), this::hangUp);
+            writer.add(List.of(), this::hangUp);
         }
     }
 
@@ -245,29 +247,29 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
 
     @Override
     public final void channelInactive(ChannelHandlerContext context) {
-        inflow.whenDecoded(this::ended);
+        reader.whenDecoded(this::ended);
         context.fireChannelInactive();
     }
 
     private void ended() {
         int partialBytes = partialFrameBytes();
         discardPartialFrame();
-        inflow.abandon();
+        reader.abandon();
         if (!closing && partialBytes > 0) {
             logClosing("it ended " + partialBytes + " bytes into a frame");
         }
         closing = true;
         setTimer(null);
-        if (lobby == null) {
+        if (pendingLogin == null) {
             reportEnd();
         } else {
-            lobby.whenChecked(this::reportEnd);
+            pendingLogin.whenChecked(this::reportEnd);
         }
     }
 
     private void reportEnd() {
         handOver();
-        onEngineThread(inbox()::disconnected);
+        onEngineThread(listener()::disconnected);
     }
 
     @Override

@@ -159,7 +159,7 @@ class TraceFuzzTest {
                     kind,
                     QUEUE,
                     new long[] {1 + 2 * (kind.code() % 2L)},
-                    new Fact.Outcome(1, 99, QUEUE, "cause")));
+                    new Fact.StepResult(1, 99, QUEUE, "cause")));
         }
         return facts;
     }

@@ -62,7 +62,7 @@ final class StandaloneMode implements BrokerMode {
     /** Its store would part from the others' for good, and a slip in the configuration must not do that. */
     private static Volume refuseNode(Volume volume, BrokerConfig config) throws IOException {
         Path folder = config.dataDirectory().resolve(NodeEnvironment.FOLDER);
-        if (!(volume instanceof DataFolder) || !Files.exists(folder.resolve(NodeEnvironment.MARK))) {
+        if (!(volume instanceof DataFolder) || !Files.exists(folder.resolve(NodeEnvironment.POSITION_FILE))) {
             return volume;
         }
         volume.close();

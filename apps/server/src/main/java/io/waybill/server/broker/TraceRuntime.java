@@ -45,7 +45,7 @@ final class TraceRuntime implements EngineView, AutoCloseable {
     TraceRuntime(BrokerConfig config, StoreRuntime storage, Executor engineThread) {
         this.storage = storage;
         this.engineThread = engineThread;
-        Trace.Surroundings around = new Trace.Surroundings(
+        Trace.Environment around = new Trace.Environment(
                 () -> storage.volume.folder("trace"),
                 storage.store,
                 this,

@@ -20,8 +20,8 @@ public record DestinationRule(Destination.Kind kind, DestinationPattern pattern,
         return destination.kind() == kind && pattern.matches(destination.name());
     }
 
-    void refine(PolicyBuilder draft) {
-        edits.forEach(edit -> edit.accept(draft));
+    void refine(PolicyBuilder builder) {
+        edits.forEach(edit -> edit.accept(builder));
     }
 
     boolean asksForStrictOrder() {

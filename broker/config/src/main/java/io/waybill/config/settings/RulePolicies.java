@@ -25,13 +25,13 @@ final class RulePolicies implements Policies {
 
     @Override
     public DestinationPolicy of(Destination destination) {
-        PolicyBuilder draft = new PolicyBuilder();
+        PolicyBuilder builder = new PolicyBuilder();
         for (DestinationRule rule : broadestFirst) {
             if (rule.matches(destination)) {
-                rule.refine(draft);
+                rule.refine(builder);
             }
         }
-        return draft.finish(destination);
+        return builder.finish(destination);
     }
 
     @Override

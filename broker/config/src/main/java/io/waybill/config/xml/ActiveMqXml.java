@@ -30,11 +30,11 @@ public final class ActiveMqXml {
             Element broker = forms.fold(theBroker(root, topLevel));
             Mapping yaml = translate(broker, flags);
 
-            UnusedSettings leftovers = new UnusedSettings(found);
-            leftovers.judgeBroker(broker);
+            UnusedSettings unusedSettings = new UnusedSettings(found);
+            unusedSettings.judgeBroker(broker);
             for (Tag other : topLevel) {
                 if (!other.name().equals("broker") && !PlaceholderBean.is(other) && !forms.isReferenced(other)) {
-                    leftovers.judgeBeside(SpringForms.asWritten(other, placeholders));
+                    unusedSettings.judgeBeside(SpringForms.asWritten(other, placeholders));
                 }
             }
             return yaml;

@@ -6,7 +6,9 @@ import io.waybill.config.tree.Mapping;
 import java.util.List;
 import java.util.Optional;
 
-/** Turns {@code useJmx}, {@code <managementContext>} and the statistics plugin into {@code jmx} and {@code statistics}. */
+/**
+ * Turns {@code useJmx}, {@code <managementContext>} and the statistics plugin into {@code jmx} and {@code statistics}.
+ */
 final class ManagementContext {
 
     private static final int DEFAULT_CONNECTOR_PORT = 1099;

@@ -30,7 +30,7 @@ final class NetworkConnectors {
             Map.entry("staticallyIncludedDestinations", "include-statically"),
             Map.entry("excludedDestinations", "exclude"));
 
-    private static final Map<String, String> NEEDLESS = Map.of(
+    private static final Map<String, String> IGNORABLE = Map.of(
             "alwaysSyncSend", "every message is confirmed, and none waits for the one before",
             "dispatchAsync", "dispatch never waits for a bridge",
             "advisoryPrefetchSize", "advisories are never held back",
@@ -75,12 +75,12 @@ final class NetworkConnectors {
             return Optional.empty();
         }
         for (String option : uri.unknownOptions()) {
-            boolean needless = option.matches("useExponentialBackOff|maxReconnectAttempts|randomize|keepAlive");
+            boolean ignorable = option.matches("useExponentialBackOff|maxReconnectAttempts|randomize|keepAlive");
             connector.remark(
                     text.get().place(),
-                    needless ? SettingVerdict.NOT_NEEDED : SettingVerdict.UNSUPPORTED,
+                    ignorable ? SettingVerdict.NOT_NEEDED : SettingVerdict.UNSUPPORTED,
                     "the option " + option,
-                    needless ? "a bridge always reconnects, trying its addresses in order" : UnusedSettings.NO_EFFECT);
+                    ignorable ? "a bridge always reconnects, trying its addresses in order" : UnusedSettings.NO_EFFECT);
         }
         return Optional.of(uri.withoutUnknownOptions());
     }
@@ -120,7 +120,7 @@ final class NetworkConnectors {
                 }
             }
         }
-        NEEDLESS.forEach(connector::notNeeded);
+        IGNORABLE.forEach(connector::notNeeded);
     }
 
     /** For a policy entry's {@code <networkBridgeFilterFactory>}. */

@@ -11,7 +11,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Gives a verdict to all that no translator took, and collects every verdict, so that nothing is dropped in silence. */
+/**
+ * Gives a verdict to all that no translator took, and collects every verdict, so that nothing is dropped in silence.
+ */
 final class UnusedSettings {
 
     static final String NO_EFFECT = "it has no effect";
@@ -121,9 +123,9 @@ final class UnusedSettings {
 
     private static void judgeUnknown(String parent, Element element, boolean inGuard) {
         String name = element.name();
-        Optional<String> needless = IgnorableSettings.reason(parent, element);
-        if (needless.isPresent()) {
-            element.notNeeded(needless.get());
+        Optional<String> ignorable = IgnorableSettings.reason(parent, element);
+        if (ignorable.isPresent()) {
+            element.notNeeded(ignorable.get());
         } else if (HARMLESS.containsKey(name)) {
             element.unsupported(HARMLESS.getOrDefault(name, NO_EFFECT));
         } else if (HOLDERS.contains(parent)
@@ -138,9 +140,9 @@ final class UnusedSettings {
     }
 
     private static void judgeUnknown(Element element, String attribute, boolean inGuard) {
-        Optional<String> needless = IgnorableSettings.reason(element.name(), attribute, valueOf(element, attribute));
-        if (needless.isPresent()) {
-            element.notNeeded(attribute, needless.get());
+        Optional<String> ignorable = IgnorableSettings.reason(element.name(), attribute, valueOf(element, attribute));
+        if (ignorable.isPresent()) {
+            element.notNeeded(attribute, ignorable.get());
         } else if (HOLDERS.contains(attribute)) {
             element.refused(attribute, HOLDS_MESSAGES);
         } else if (inGuard || GUARDS.contains(attribute)) {

@@ -83,7 +83,7 @@ final class DestinationEntry {
     }
 
     private void readPath() throws ConfigException {
-        take("mediation", SettingValue::nameOrNone, (draft, name) -> draft.mediation(name.orElse(null)));
+        take("mediation", SettingValue::nameOrNone, (builder, name) -> builder.mediation(name.orElse(null)));
         take("forward", FlowsSection::forward, PolicyBuilder::forward);
     }
 
@@ -94,7 +94,7 @@ final class DestinationEntry {
         boolean atMostOnce = take("delivery", DestinationEntry::isAtMostOnce, PolicyBuilder::atMostOnce)
                 .orElse(false);
         Optional<Optional<RetryKeys>> retry =
-                take("retry", RetrySection::read, (draft, keys) -> draft.retry(keys.orElse(null)));
+                take("retry", RetrySection::read, (builder, keys) -> builder.retry(keys.orElse(null)));
         if (atMostOnce && retry.flatMap(keys -> keys).isPresent()) {
             throw entry.placeOf("retry")
                     .error("retry cannot be combined with at-most-once, which never delivers a message again");
@@ -106,12 +106,12 @@ final class DestinationEntry {
             throw entry.placeOf("retain")
                     .error("retain is for topics; a queue keeps each message until it is consumed");
         }
-        take("retain", RetainSection::read, (draft, retention) -> draft.retention(retention.orElse(null)));
+        take("retain", RetainSection::read, (builder, retention) -> builder.retention(retention.orElse(null)));
     }
 
     private void readNetwork(Destination.Kind kind) throws ConfigException {
         take("replay", NetworkSection::replayDelayMs, PolicyBuilder::replayDelayMs);
-        if (take("home", SettingValue::nameOrNone, (draft, home) -> draft.home(home.orElse(null)))
+        if (take("home", SettingValue::nameOrNone, (builder, home) -> builder.home(home.orElse(null)))
                         .isPresent()
                 && kind != Destination.Kind.QUEUE) {
             throw entry.placeOf("home").error("home is for queues; a topic's messages go to where its subscribers are");
@@ -122,7 +122,7 @@ final class DestinationEntry {
     private <T> Optional<T> take(String key, Section.Reading<T> reading, BiConsumer<PolicyBuilder, T> apply)
             throws ConfigException {
         Optional<T> value = entry.read(key, reading);
-        value.ifPresent(present -> edits.add(draft -> apply.accept(draft, present)));
+        value.ifPresent(present -> edits.add(builder -> apply.accept(builder, present)));
         return value;
     }
 

@@ -16,8 +16,8 @@ import org.apache.activemq.jaas.PropertiesLoader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The users that one domain's files list now. It notices any change to a file, where ActiveMQ's modules see only a newer
- * time, and only with {@code reload=true}.
+ * The users that one domain's files list now. It notices any change to a file, where ActiveMQ's modules see only a
+ * newer time, and only with {@code reload=true}.
  */
 final class UserDirectory {
 

@@ -26,7 +26,7 @@ final class GroupRights {
     private static final Set<Destination> READ_BY_EVERY_CLIENT =
             Set.of(Destination.topic("ActiveMQ.Advisory.TempQueue"), Destination.topic("ActiveMQ.Advisory.TempTopic"));
 
-    private record Held(Scope scope, DestinationPattern pattern, Right right) {
+    private record GrantedRight(Scope scope, DestinationPattern pattern, Right right) {
 
         /** A name may be a pattern itself, read as the engine reads it. */
         boolean covers(Destination destination) {
@@ -34,7 +34,7 @@ final class GroupRights {
         }
     }
 
-    private final List<Held> held = new ArrayList<>();
+    private final List<GrantedRight> held = new ArrayList<>();
     private final boolean temporariesAreOpen;
     private final Map<Destination, Set<Right>> remembered = new ConcurrentHashMap<>();
 
@@ -43,7 +43,7 @@ final class GroupRights {
         for (Grant grant : grants) {
             grant.groups().forEach((right, granted) -> {
                 if (overlap(granted, groups)) {
-                    held.add(new Held(grant.scope(), grant.pattern(), right));
+                    held.add(new GrantedRight(grant.scope(), grant.pattern(), right));
                 }
             });
         }
@@ -81,7 +81,7 @@ final class GroupRights {
         if (READ_BY_EVERY_CLIENT.contains(destination)) {
             rights.add(Right.READ);
         }
-        for (Held each : held) {
+        for (GrantedRight each : held) {
             if (!rights.contains(each.right()) && each.covers(destination)) {
                 rights.add(each.right());
             }
@@ -93,7 +93,7 @@ final class GroupRights {
     private Set<Right> onSchedule() {
         Set<Right> rights = addUp(Destination.queue(">"));
         rights.retainAll(addUp(Destination.topic(">")));
-        for (Held each : held) {
+        for (GrantedRight each : held) {
             if (each.scope() == Scope.QUEUE && each.pattern().toString().equals(SystemQueues.SCHEDULE.name())) {
                 rights.add(each.right());
             }

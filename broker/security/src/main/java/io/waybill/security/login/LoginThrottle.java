@@ -56,7 +56,7 @@ final class LoginThrottle {
 
     private record Attempt(Credentials credentials, long arrivedMs, CompletableFuture<UserAccount> outcome) {}
 
-    private static final class Line {
+    private static final class AttemptQueue {
         final Queue<Attempt> waiting = new ArrayDeque<>();
         boolean moving;
         long failures;
@@ -66,7 +66,7 @@ final class LoginThrottle {
 
     private final Timeline timeline;
     private final Function<Credentials, CompletableFuture<Optional<UserAccount>>> check;
-    private final Map<Key, Line> lines = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<Key, AttemptQueue> lines = new LinkedHashMap<>(16, 0.75f, true);
     private int waiting;
 
     /** {@code check} may complete on any thread. */
@@ -86,7 +86,7 @@ final class LoginThrottle {
         String user = Objects.requireNonNullElse(attempt.credentials().user(), "");
         Key key = new Key(attempt.credentials().host(), user.substring(0, Math.min(user.length(), MAX_NAME_CHARS)));
         forgetOldestIdleLine();
-        Line line = lines.computeIfAbsent(key, unused -> new Line());
+        AttemptQueue line = lines.computeIfAbsent(key, unused -> new AttemptQueue());
         if (line.waiting.size() == MAX_WAITING_IN_LINE || waiting == MAX_WAITING) {
             attempt.outcome().completeExceptionally(LoginFailure.busy());
             return;
@@ -98,7 +98,7 @@ final class LoginThrottle {
         }
     }
 
-    private void advance(Key key, Line line) {
+    private void advance(Key key, AttemptQueue line) {
         Attempt attempt = next(line);
         line.moving = attempt != null;
         if (attempt != null) {
@@ -118,7 +118,7 @@ final class LoginThrottle {
         }
     }
 
-    private @Nullable Attempt next(Line line) {
+    private @Nullable Attempt next(AttemptQueue line) {
         for (Attempt attempt = line.waiting.poll(); attempt != null; attempt = line.waiting.poll()) {
             waiting--;
             if (timeline.nowMs() - attempt.arrivedMs() <= MAX_WAIT_MS) {
@@ -129,7 +129,7 @@ final class LoginThrottle {
         return null;
     }
 
-    private void checked(Key key, Line line, Attempt attempt, Optional<UserAccount> account) {
+    private void checked(Key key, AttemptQueue line, Attempt attempt, Optional<UserAccount> account) {
         if (account.isPresent()) {
             attempt.outcome().complete(account.get());
             advance(key, line);
@@ -155,7 +155,7 @@ final class LoginThrottle {
     }
 
     private void forgetOldestIdleLine() {
-        Iterator<Line> oldestFirst = lines.values().iterator();
+        Iterator<AttemptQueue> oldestFirst = lines.values().iterator();
         while (lines.size() > MAX_IDLE_LINES && oldestFirst.hasNext()) {
             if (!oldestFirst.next().moving) {
                 oldestFirst.remove();

@@ -92,7 +92,7 @@ public final class FileImage {
                 salt = saltOf(frame);
                 at = endOfRun(at, salt);
             } else if (at == FileHeader.BYTES && frame.end == bytes.length) {
-                // A lone frame has no witness but what is left of the header.
+                // A lone frame can be checked only against what is left of the header.
                 return Integer.bitCount(salt ^ saltOf(frame)) <= 1 ? saltOf(frame) : salt;
             }
         }

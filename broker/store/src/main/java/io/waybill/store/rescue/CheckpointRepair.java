@@ -61,7 +61,7 @@ final class CheckpointRepair implements ReadableLog.Visitor {
         this.report = report;
     }
 
-    /** Fills the replay's draft, which must be new. */
+    /** Fills the replay's state, which must be new. */
     void restore(SalvageReplay into, LongPredicate committed) throws IOException {
         SequenceBitmap placed = new SequenceBitmap();
         tables.transactions().forEach(transaction -> openTransactions.add(transaction.id()));
@@ -78,7 +78,7 @@ final class CheckpointRepair implements ReadableLog.Visitor {
         log.forEach(1, tables.sequence() + 1, this);
         into.mendFromTheStart();
         List<Snapshot.BacklogImage> backlogs = backlogs();
-        BrokerState state = into.draft.state;
+        BrokerState state = into.salvage.state;
         state.restore(new Snapshot.Tables(
                 tables.sequence(),
                 tables.brokerId(),
@@ -132,7 +132,7 @@ final class CheckpointRepair implements ReadableLog.Visitor {
         if (checkpoint.mayLackBacklogs()) {
             IntStream.concat(
                             IntStream.of(intactEntries.keys().toArray()),
-                            older.draft.state.backlogs().all().stream().mapToInt(Backlog::id))
+                            older.salvage.state.backlogs().all().stream().mapToInt(Backlog::id))
                     .forEach(id -> images.computeIfAbsent(
                             id,
                             unused -> checkpoint.mayLackEntries()
@@ -144,16 +144,16 @@ final class CheckpointRepair implements ReadableLog.Visitor {
 
     private Snapshot.BacklogImage rebuild(int id, long depth) {
         rebuilt.add(id);
-        Backlog backlog = older.draft.backlog(id);
+        Backlog backlog = older.salvage.backlog(id);
         // Such as those that a subscription took over from a topic's history.
         long[] next = {backlog.nextPosition()};
         List<Entry> onlyInCheckpoint = new ArrayList<>();
         checkpoint.forEachEntry((transaction, of, position, entry) -> {
-            if (transaction == 0 && of == id && !older.draft.holds(id, entry.message())) {
+            if (transaction == 0 && of == id && !older.salvage.holds(id, entry.message())) {
                 onlyInCheckpoint.add(entry);
             }
         });
-        onlyInCheckpoint.forEach(entry -> older.draft.state.restore(0, id, next[0]++, entry));
+        onlyInCheckpoint.forEach(entry -> older.salvage.state.restore(0, id, next[0]++, entry));
         report.notes.add(
                 "The checkpoint's entries for " + backlog.definition() + " were rebuilt from the log, which gave "
                         + backlog.depth() + (depth == 0 ? "." : " where it had " + depth + "."));
@@ -163,7 +163,14 @@ final class CheckpointRepair implements ReadableLog.Visitor {
     /** Its ledger starts anew, and all that it holds counts as perhaps delivered. */
     private Snapshot.BacklogImage image(int id, long nextPosition, long depth) {
         return new Snapshot.BacklogImage(
-                id, older.draft.definition(id), nextPosition, nextPosition, depth, List.of(), new long[0], new long[0]);
+                id,
+                older.salvage.definition(id),
+                nextPosition,
+                nextPosition,
+                depth,
+                List.of(),
+                new long[0],
+                new long[0]);
     }
 
     /** Ties know their entries by position, and a rebuilt backlog has other positions. */
@@ -174,19 +181,19 @@ final class CheckpointRepair implements ReadableLog.Visitor {
     }
 
     private void restoreEntries(SalvageReplay into) {
-        BrokerState state = into.draft.state;
+        BrokerState state = into.salvage.state;
         checkpoint.forEachEntry((transaction, backlog, position, entry) -> {
             if (transaction != 0 || !rebuilt.contains(backlog)) {
                 state.restore(transaction, backlog, position, entry);
             }
         });
         for (int id : rebuilt.toArray()) {
-            Entries entries = older.draft.backlog(id).entries();
+            Entries entries = older.salvage.backlog(id).entries();
             entries.forEach(position -> {
                 Entry entry = entries.get(position);
                 state.restore(0, id, position, entry);
-                if (older.suspects.includes(id, entry) || entry.has(Entry.OUT)) {
-                    into.suspects.suspect(id, entry.message(), tables.sequence() + 1);
+                if (older.uncertain.includes(id, entry) || entry.has(Entry.OUT)) {
+                    into.uncertain.suspect(id, entry.message(), tables.sequence() + 1);
                 }
             });
         }
@@ -195,21 +202,21 @@ final class CheckpointRepair implements ReadableLog.Visitor {
     /** The checkpoint is exact for the other backlogs, so only the rebuilt ones are in doubt. */
     private void restoreSetAside(SalvageReplay into) {
         Set<Long> restored = new LinkedHashSet<>();
-        for (Snapshot.Shelf shelf : older.draft.state.snapshot().shelves()) {
+        for (Snapshot.Shelf shelf : older.salvage.state.snapshot().shelves()) {
             if (older.setAside.contains(shelf.transaction()) && rebuilt.contains(shelf.backlog())) {
                 restored.add(shelf.transaction());
                 shelf.entries()
                         .forEach((position, entry) ->
-                                into.draft.state.restore(shelf.transaction(), shelf.backlog(), position, entry));
+                                into.salvage.state.restore(shelf.transaction(), shelf.backlog(), position, entry));
             }
         }
-        older.draft.state.releaseSnapshot();
+        older.salvage.state.releaseSnapshot();
         restored.forEach(into::setAside);
     }
 
     /** Whatever an open transaction has staged is still in the log. */
     private void restoreTransactions(SalvageReplay into) throws IOException {
-        OpenTransactions open = into.draft.state.transactions();
+        OpenTransactions open = into.salvage.state.transactions();
         for (long sequence : undecided.toArray()) {
             LogRecord record = log.record(sequence);
             boolean lacking = record.change() instanceof Change.Prepared prepared
@@ -219,7 +226,7 @@ final class CheckpointRepair implements ReadableLog.Visitor {
                 into.visit(record);
             }
         }
-        into.draft.moveTo(tables.sequence());
+        into.salvage.moveTo(tables.sequence());
         tables.transactions().forEach(transaction -> openTransactions.remove(transaction.id()));
         for (long transaction : openTransactions) {
             // Its own frame is lost, and may have said that it was prepared.

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** What an examination found. Each list counts all that it is given, and keeps the first {@link #MAX_LISTED}. */
+/** What a verification found. Each list counts all that it is given, and keeps the first {@link #MAX_LISTED}. */
 public final class DamageReport {
 
     public static final int MAX_LISTED = 100_000;

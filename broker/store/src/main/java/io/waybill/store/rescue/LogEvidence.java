@@ -9,14 +9,16 @@ import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** A second account of the log, as the trace keeps one. It has no bodies, but it can name what the store has lost. */
+/**
+ * What another source, such as the trace, knows of the log. It has no bodies, but it can name what the store has lost.
+ */
 public interface LogEvidence {
 
     /** {@code backlogs} are where it lay when it was last heard of, or null if that is not known. */
     record Send(long sequence, MessageId id, @Nullable List<Integer> backlogs) {}
 
     /** What a record did, as far as that matters once it is lost. */
-    enum Deed {
+    enum RecordKind {
         SEND,
         /** It committed or prepared a transaction. */
         COMMIT,
@@ -24,7 +26,7 @@ public interface LogEvidence {
     }
 
     /** What these records did, where it knows. */
-    Map<Long, Deed> deeds(LongPredicate sequences) throws IOException;
+    Map<Long, RecordKind> recordKinds(LongPredicate sequences) throws IOException;
 
     /** Holds for the transactions that it has seen commit. */
     LongPredicate committed() throws IOException;

@@ -15,8 +15,8 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the ids of lost messages out of those that the broker has seen, or it would confirm a resend and drop it. If one
- * of them is unknown, only the ids that a readable record vouches for stay: a duplicate does less harm than a loss.
+ * Takes the ids of lost messages out of those that the broker has seen, or it would confirm a resend and drop it. If
+ * one of them is unknown, only the ids that a readable record vouches for stay: a duplicate does less harm than a loss.
  */
 final class LostIds {
 

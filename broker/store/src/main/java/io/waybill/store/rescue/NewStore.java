@@ -18,7 +18,7 @@ import java.util.Map;
 
 /**
  * A data folder in the making, by a salvage or a backup. Until it is finished, a file that says so stands where its
- * checkpoint belongs, so that neither a broker nor an examination takes a part for the whole.
+ * checkpoint belongs, so that neither a broker nor a verification takes a part for the whole.
  */
 public final class NewStore implements Closeable {
 

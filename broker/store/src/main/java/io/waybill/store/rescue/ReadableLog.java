@@ -30,9 +30,9 @@ final class ReadableLog implements SegmentScan.Listener {
      * Records that are not there, through damage or because the store no longer needed them.
      *
      * @param seeming if it is one record, what its broken frame decodes to
-     * @param deed if it is one record, what that did according to the witness, or else to {@code seeming}
+     * @param recordKind if it is one record, what that did according to the trace, or else to {@code seeming}
      */
-    record Gap(long first, long until, @Nullable Change seeming, LogEvidence.@Nullable Deed deed) {}
+    record Gap(long first, long until, @Nullable Change seeming, LogEvidence.@Nullable RecordKind recordKind) {}
 
     interface Visitor {
         void visit(LogRecord record) throws IOException;
@@ -51,7 +51,7 @@ final class ReadableLog implements SegmentScan.Listener {
     private final SequenceBitmap readable = new SequenceBitmap();
     private final SequenceBitmap messages = new SequenceBitmap();
     private final Map<Long, Change> glimpsed = new HashMap<>();
-    private final Map<Long, LogEvidence.Deed> deeds = new HashMap<>();
+    private final Map<Long, LogEvidence.RecordKind> recordKinds = new HashMap<>();
     private @Nullable Loaded loaded;
     private boolean endLost;
     private long reached;
@@ -63,13 +63,13 @@ final class ReadableLog implements SegmentScan.Listener {
         this.report = report;
     }
 
-    /** Surveys the segments that a start would use. The others are leftovers, which it would delete. */
-    void survey(NavigableSet<Long> files, long[] manifest) throws IOException {
+    /** Scans the segments that a start would use. The others are leftovers, which it would delete. */
+    void scan(NavigableSet<Long> files, long[] manifest) throws IOException {
         int last = manifest.length - 2;
         for (int at = 0; at < last; at += 2) {
             // Compaction after the checkpoint may have merged it into the one before.
             if (manifest[at] >= until() && files.contains(manifest[at])) {
-                survey(manifest[at], manifest[at + 1]);
+                scan(manifest[at], manifest[at + 1]);
             } else if (manifest[at] >= until()) {
                 report.damage.add(Damage.missing(FileNames.segment(manifest[at])));
             }
@@ -77,18 +77,18 @@ final class ReadableLog implements SegmentScan.Listener {
         if (!files.contains(manifest[last]) && manifest[last] >= until()) {
             report.damage.add(Damage.missing(FileNames.segment(manifest[last])));
         }
-        survey(files.tailSet(manifest[last], true), manifest[last]);
+        scan(files.tailSet(manifest[last], true), manifest[last]);
     }
 
-    /** Surveys all of these. From the sequence {@code wholeFrom} on, no segment may be missing between them. */
-    void survey(NavigableSet<Long> files, long wholeFrom) throws IOException {
+    /** Scans all of these. From the sequence {@code wholeFrom} on, no segment may be missing between them. */
+    void scan(NavigableSet<Long> files, long wholeFrom) throws IOException {
         endLost = true;
         for (long first : files) {
             if (first < until()) {
                 continue;
             }
             Long next = files.higher(first);
-            SegmentScan segment = survey(first, next == null ? Long.MAX_VALUE : next);
+            SegmentScan segment = scan(first, next == null ? Long.MAX_VALUE : next);
             boolean goesOn = segment.ended || segment.compacted;
             endLost = goesOn || segment.illegible;
             if (goesOn && !files.contains(segment.until) && (next == null || segment.until > wholeFrom)) {
@@ -108,8 +108,8 @@ final class ReadableLog implements SegmentScan.Listener {
     }
 
     /** Asks about the records that are missing singly. */
-    void consult(LogEvidence witness) throws IOException {
-        deeds.putAll(witness.deeds(
+    void consult(LogEvidence evidence) throws IOException {
+        recordKinds.putAll(evidence.recordKinds(
                 sequence -> !has(sequence) && has(sequence - 1) && (has(sequence + 1) || sequence + 1 == until())));
     }
 
@@ -196,15 +196,15 @@ final class ReadableLog implements SegmentScan.Listener {
         if (whole) {
             glimpsed.put(record.sequence(), change);
             boolean commits = change instanceof Change.Committed || change instanceof Change.Prepared;
-            deeds.put(
+            recordKinds.put(
                     record.sequence(),
                     change instanceof Change.Stored
-                            ? LogEvidence.Deed.SEND
-                            : commits ? LogEvidence.Deed.COMMIT : LogEvidence.Deed.OTHER);
+                            ? LogEvidence.RecordKind.SEND
+                            : commits ? LogEvidence.RecordKind.COMMIT : LogEvidence.RecordKind.OTHER);
         }
     }
 
-    private SegmentScan survey(long first, long until) throws IOException {
+    private SegmentScan scan(long first, long until) throws IOException {
         SegmentScan segment = new SegmentScan(first, until, report, this);
         segment.read(disk);
         segments.put(first, segment);
@@ -215,7 +215,7 @@ final class ReadableLog implements SegmentScan.Listener {
         if (first < until) {
             visitor.meet(
                     until == first + 1
-                            ? new Gap(first, until, glimpsed.get(first), deeds.get(first))
+                            ? new Gap(first, until, glimpsed.get(first), recordKinds.get(first))
                             : new Gap(first, until, null, null));
         }
     }
@@ -244,7 +244,7 @@ final class ReadableLog implements SegmentScan.Listener {
     private static long sequenceOf(BinaryReader frame) {
         try {
             return SegmentFormat.sequence(frame);
-        } catch (IllegalArgumentException reportedBySurvey) {
+        } catch (IllegalArgumentException reportedByScan) {
             return 0;
         }
     }

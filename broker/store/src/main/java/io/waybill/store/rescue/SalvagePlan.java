@@ -28,7 +28,7 @@ import java.util.TreeMap;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a replayed draft into a state that a broker can start from, and says in the report what that has cost. */
+/** Turns a replayed log into a state that a broker can start from, and says in the report what that has cost. */
 final class SalvagePlan {
 
     /** How many of its messages must agree on the name of a backlog whose own is lost. */
@@ -37,7 +37,7 @@ final class SalvagePlan {
     final LostIds lostIds;
 
     private final SalvageReplay replay;
-    private final SalvageState draft;
+    private final SalvageState salvage;
     private final BrokerState state;
     private final ReadableLog log;
     private final Map<Integer, BacklogDefinition> definitions;
@@ -62,27 +62,27 @@ final class SalvagePlan {
         this.lostIds = new LostIds(log);
         this.replayedFrom = replayedFrom;
         this.replay = replay;
-        this.draft = replay.draft;
-        this.state = draft.state;
+        this.salvage = replay.salvage;
+        this.state = salvage.state;
         this.log = log;
         this.definitions = definitions;
         this.report = report;
     }
 
     /** {@code undone} holds for the lost records that no checkpoint stands in for. */
-    void run(LogEvidence witness, LongPredicate undone) throws IOException {
+    void run(LogEvidence evidence, LongPredicate undone) throws IOException {
         if (replay.hasMended()) {
             dropSuperseded();
-            draft.tidyBranches();
+            salvage.tidyBranches();
         }
-        draft.amend(Reason.REQUESTED, new Change.BrokerStarted(state.brokerId()));
+        salvage.amend(Reason.REQUESTED, new Change.BrokerStarted(state.brokerId()));
         for (Backlog backlog : List.copyOf(state.backlogs().all())) {
             dropUnreadable(backlog);
             if (!definitions.containsKey(backlog.id())) {
                 name(backlog);
             }
         }
-        draft.tidyBranches();
+        salvage.tidyBranches();
         Snapshot snapshot = state.snapshot();
         snapshot.shelves().forEach(shelf -> shelf.entries().forEach((position, entry) -> inspect(shelf, entry)));
         snapshot.tables().producers().forEach(it -> seenProducers.add(SeenMessages.producerIn(it.producer())));
@@ -94,7 +94,7 @@ final class SalvagePlan {
             report.damage.add(new Damage(log.fileOf(first), null, "lacks the message of record " + first));
         }
         if (report.damage.count() > 0) {
-            listLost(witness, undone);
+            listLost(evidence, undone);
             addIds(report.mayRepeat);
             addIds(report.mayBeUncommitted);
         }
@@ -112,7 +112,7 @@ final class SalvagePlan {
                             it.name() == null ? it.destination() : Arrays.asList(it.clientId(), it.name()), backlog)
                     : null;
             if (older != null) {
-                draft.amend(Reason.OPERATOR, new Change.BacklogDeleted(older.id()));
+                salvage.amend(Reason.OPERATOR, new Change.BacklogDeleted(older.id()));
             }
         }
     }
@@ -125,25 +125,26 @@ final class SalvagePlan {
                 // With no receipt here, the broker that lent it takes its own copy back.
                 Tie receipt = state.receipts().at(backlog.id(), position);
                 if (receipt != null) {
-                    draft.amend(
+                    salvage.amend(
                             Reason.REQUESTED,
                             new Change.ReceiptsEnded(receipt.account(), new long[] {receipt.number()}, List.of()));
                 }
-                draft.amend(Reason.LOST_ON_RESTART, new Change.Settled(EntryRefs.of(backlog.id(), position, message)));
+                salvage.amend(
+                        Reason.LOST_ON_RESTART, new Change.Settled(EntryRefs.of(backlog.id(), position, message)));
             }
         });
     }
 
     private void name(Backlog backlog) throws IOException {
         if (backlog.depth() == 0 && state.transactions().prepared().isEmpty()) {
-            draft.amend(Reason.OPERATOR, new Change.BacklogDeleted(backlog.id()));
+            salvage.amend(Reason.OPERATOR, new Change.BacklogDeleted(backlog.id()));
             return;
         }
         Destination only = soleDestination(backlog.entries());
         boolean free = only != null
                 && state.backlogs().all().stream()
                         .noneMatch(other ->
-                                draft.definition(other.id()).destination().equals(only));
+                                salvage.definition(other.id()).destination().equals(only));
         if (only != null && free) {
             definitions.put(backlog.id(), BacklogDefinition.queue(only));
             report.notes.add("A backlog's name is lost. It is taken to be " + only + ", where its messages were sent.");
@@ -190,20 +191,20 @@ final class SalvagePlan {
             withMessages.add(shelf.transaction());
             report.mayBeUncommitted.add(new DamageReport.Copy(entry.message(), null, where(shelf.backlog())));
         }
-        if (shelf.transaction() == 0 && replay.suspects.includes(shelf.backlog(), entry)) {
+        if (shelf.transaction() == 0 && replay.uncertain.includes(shelf.backlog(), entry)) {
             report.mayRepeat.add(new DamageReport.Copy(entry.message(), null, where(shelf.backlog())));
         }
     }
 
-    private void listLost(LogEvidence witness, LongPredicate undone) throws IOException {
+    private void listLost(LogEvidence evidence, LongPredicate undone) throws IOException {
         LongHashSet held = new LongHashSet();
         lost.forEach(each -> held.add(each.message()));
         LongPredicate wanted = sequence -> held.contains(sequence) || (undone.test(sequence) && !log.has(sequence));
         Map<Long, LogEvidence.Send> sends = new TreeMap<>(log.glimpsedSends);
         sends.keySet().removeIf(sequence -> !wanted.test(sequence));
-        Map<Long, LogEvidence.Send> witnessed = new HashMap<>();
-        witness.sends(wanted, send -> witnessed.put(send.sequence(), send));
-        sends.putAll(witnessed);
+        Map<Long, LogEvidence.Send> inEvidence = new HashMap<>();
+        evidence.sends(wanted, send -> inEvidence.put(send.sequence(), send));
+        sends.putAll(inEvidence);
         LongHashSet settled = new LongHashSet();
         replay.settledUnseen.forEach(each -> settled.add(each.message()));
         for (LogEvidence.Send send : sends.values()) {
@@ -223,7 +224,7 @@ final class SalvagePlan {
                 .sorted(Comparator.comparingLong(SalvageReplay.Held::message))
                 .toList()) {
             LogEvidence.Send send = sends.get(each.message());
-            forgetId(each.message(), witnessed.get(each.message()));
+            forgetId(each.message(), inEvidence.get(each.message()));
             report.lost.add(new DamageReport.Copy(
                     each.message(),
                     send == null ? null : send.id().toString(),
@@ -232,13 +233,13 @@ final class SalvagePlan {
     }
 
     /** Only a checkpoint can have the id of a lost record. One from a broken frame may itself be damaged. */
-    private void forgetId(long sequence, LogEvidence.@Nullable Send witnessed) {
+    private void forgetId(long sequence, LogEvidence.@Nullable Send inEvidence) {
         if (sequence >= replayedFrom) {
             return;
         }
-        if (witnessed != null && seenProducers.contains(witnessed.id().producer())) {
-            lostIds.add(witnessed.id());
-        } else if (witnessed == null || !witnessed.id().producer().startsWith(MessageId.MINTED_PREFIX)) {
+        if (inEvidence != null && seenProducers.contains(inEvidence.id().producer())) {
+            lostIds.add(inEvidence.id());
+        } else if (inEvidence == null || !inEvidence.id().producer().startsWith(MessageId.MINTED_PREFIX)) {
             lostIds.noteUnknown();
         }
     }
@@ -257,7 +258,7 @@ final class SalvagePlan {
     private void tidySetAside() {
         replay.setAside.stream()
                 .filter(transaction -> !withMessages.contains(transaction))
-                .forEach(transaction -> draft.amend(Reason.ROLLED_BACK, new Change.RolledBack(transaction)));
+                .forEach(transaction -> salvage.amend(Reason.ROLLED_BACK, new Change.RolledBack(transaction)));
         if (!withMessages.isEmpty()) {
             report.notes.add("Transactions that are set aside because their end is lost: " + withMessages.size()
                     + ". Their messages are not delivered. 'waybill transactions' lists them as "
@@ -266,6 +267,6 @@ final class SalvagePlan {
     }
 
     private String where(int backlog) {
-        return draft.definition(backlog).toString();
+        return salvage.definition(backlog).toString();
     }
 }

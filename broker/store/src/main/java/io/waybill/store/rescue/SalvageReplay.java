@@ -24,8 +24,8 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies what is left of the log to a draft. Until something is found wrong it does just what a start does. From then
- * on it finds entries by their messages, and makes whatever a record proves to have existed.
+ * Applies what is left of the log to a salvaged state. Until something is found wrong it does just what a start does.
+ * From then on it finds entries by their messages, and makes whatever a record proves to have existed.
  */
 final class SalvageReplay implements ReadableLog.Visitor {
 
@@ -34,8 +34,8 @@ final class SalvageReplay implements ReadableLog.Visitor {
 
     static final String SET_ASIDE_PREFIX = "salvaged-";
 
-    final SalvageState draft;
-    final UncertainEntries suspects = new UncertainEntries();
+    final SalvageState salvage;
+    final UncertainEntries uncertain = new UncertainEntries();
 
     /** The gaps that it has met, by their first sequence, each with the sequence after its last. */
     final NavigableMap<Long, Long> gaps = new TreeMap<>();
@@ -56,21 +56,21 @@ final class SalvageReplay implements ReadableLog.Visitor {
     private boolean mending;
     private boolean lostOnlySends = true;
 
-    SalvageReplay(SalvageState draft, ReadableLog log, DamageReport report) {
-        this.draft = draft;
+    SalvageReplay(SalvageState salvage, ReadableLog log, DamageReport report) {
+        this.salvage = salvage;
         this.log = log;
         this.report = report;
-        this.state = draft.state;
+        this.state = salvage.state;
     }
 
-    /** For a draft that is not exactly the state that the log goes on from. */
+    /** For a salvaged state that is not exactly the state that the log goes on from. */
     void mendFromTheStart() {
         mending = true;
     }
 
     /** For a log that the store has tidied, in which most gaps are no damage. */
     void expectCompaction(LongPredicate committed, LongPredicate placed) {
-        suspects.takeEveryGapAsWide();
+        uncertain.takeEveryGapAsWide();
         evidence = new CommitInference.Evidence(committed, placed, true);
     }
 
@@ -82,10 +82,10 @@ final class SalvageReplay implements ReadableLog.Visitor {
         return mending;
     }
 
-    /** Applies the records that the draft lacks, up to {@code until}. */
+    /** Applies the records that the salvaged state lacks, up to {@code until}. */
     void run(long until) throws IOException {
         log.forEach(state.sequence() + 1, until, this);
-        draft.moveTo(until - 1);
+        salvage.moveTo(until - 1);
     }
 
     @Override
@@ -94,7 +94,8 @@ final class SalvageReplay implements ReadableLog.Visitor {
         try {
             Change change = mending ? mend(record) : record.change();
             if (change != null) {
-                draft.apply(new LogRecord(record.sequence(), record.timeMs(), record.actor(), record.reason(), change));
+                salvage.apply(
+                        new LogRecord(record.sequence(), record.timeMs(), record.actor(), record.reason(), change));
             }
         } catch (IllegalArgumentException | IllegalStateException | IndexOutOfBoundsException e) {
             mending = true;
@@ -110,35 +111,35 @@ final class SalvageReplay implements ReadableLog.Visitor {
     public void meet(ReadableLog.Gap gap) throws IOException {
         mending = true;
         gaps.put(gap.first(), gap.until());
-        lostOnlySends &= gap.deed() == LogEvidence.Deed.SEND;
+        lostOnlySends &= gap.recordKind() == LogEvidence.RecordKind.SEND;
         if (unended == null) {
-            unended = UnfinishedTransactions.find(log, gap.first(), log.until(), draft.unprepared());
+            unended = UnfinishedTransactions.find(log, gap.first(), log.until(), salvage.unprepared());
             LongHashSet all = new LongHashSet();
             unended.values().forEach(some -> some.forEach(all::add));
             proven = CommitInference.among(all, log, evidence);
         }
         for (long transaction : unended.getOrDefault(gap.first(), List.of())) {
             if (proven.contains(transaction)) {
-                draft.amend(Reason.REQUESTED, new Change.Committed(transaction, List.of()));
+                salvage.amend(Reason.REQUESTED, new Change.Committed(transaction, List.of()));
             } else {
                 setAside(transaction);
             }
         }
-        suspects.meet(gap, state);
+        uncertain.meet(gap, state);
     }
 
     /** It becomes a prepared transaction. Its name is no XA id, so no transaction manager is told of it. */
     void setAside(long transaction) {
         setAside.add(transaction);
         Change prepared = new Change.Prepared(transaction, SET_ASIDE_PREFIX + transaction, null, List.of());
-        draft.applyAside(new LogRecord(state.sequence(), lastTimeMs, LogRecord.BROKER, Reason.REQUESTED, prepared));
+        salvage.applyAside(new LogRecord(state.sequence(), lastTimeMs, LogRecord.BROKER, Reason.REQUESTED, prepared));
     }
 
-    /** The change as it applies to the draft, or null if nothing of it does. */
+    /** The change as it applies to the salvaged state, or null if nothing of it does. */
     private @Nullable Change mend(LogRecord record) throws IOException {
         Change change = record.change();
         if (change instanceof Change.Stored stored) {
-            IntStream.of(stored.backlogs()).forEach(draft::backlog);
+            IntStream.of(stored.backlogs()).forEach(salvage::backlog);
         } else if (change instanceof Change.Settled settled) {
             EntryRefs refs = settling(settled.entries());
             return refs.count() == 0 ? null : new Change.Settled(refs);
@@ -147,16 +148,16 @@ final class SalvageReplay implements ReadableLog.Visitor {
         } else if (change instanceof Change.ReceiptsEnded ended) {
             return new Change.ReceiptsEnded(ended.account(), ended.numbers(), settling(ended.surrendered()));
         } else if (change instanceof Change.Replayed replayed) {
-            draft.backlog(replayed.history());
-            draft.backlog(replayed.toBacklog());
+            salvage.backlog(replayed.history());
+            salvage.backlog(replayed.toBacklog());
         } else if (change instanceof Change.HorizonMoved moved) {
-            draft.backlog(moved.backlog());
+            salvage.backlog(moved.backlog());
         } else if (change instanceof Change.BacklogDeleted deleted) {
-            draft.backlog(deleted.backlog());
+            salvage.backlog(deleted.backlog());
         } else if (change instanceof Change.BacklogCreated created) {
             return state.backlogs().find(created.backlog()) == null ? created : null;
         } else if (change instanceof Change.BrokerStarted) {
-            draft.tidyBranches();
+            salvage.tidyBranches();
         } else {
             return mendStep(change, record.sequence());
         }
@@ -173,14 +174,14 @@ final class SalvageReplay implements ReadableLog.Visitor {
                     sequence,
                     refs -> new Change.AttemptEnded(refs, it.attempts(), it.stillOut(), it.notBeforeMs()));
         } else if (change instanceof Change.DeadLettered it) {
-            draft.backlog(it.toBacklog());
+            salvage.backlog(it.toBacklog());
             return about(
                     it.entry(),
                     sequence,
                     refs -> new Change.DeadLettered(
                             refs, it.toBacklog(), it.origin(), it.attempts(), it.cause(), it.expiresAtMs()));
         } else if (change instanceof Change.Redriven it) {
-            draft.backlog(it.toBacklog());
+            salvage.backlog(it.toBacklog());
             return about(it.entry(), sequence, refs -> new Change.Redriven(refs, it.toBacklog(), it.destination()));
         } else if (change instanceof Change.Lent it) {
             return about(it.entries(), sequence, refs -> lend(it, refs, sequence));
@@ -193,50 +194,53 @@ final class SalvageReplay implements ReadableLog.Visitor {
         if (found.count() == lent.entries().count()) {
             return new Change.Lent(lent.account(), lent.peer(), found);
         }
-        LongStream.of(found.messages()).forEach(message -> suspects.suspect(found.backlog(), message, sequence + 1));
+        LongStream.of(found.messages()).forEach(message -> uncertain.suspect(found.backlog(), message, sequence + 1));
         return new Change.Dispatched(found);
     }
 
     private @Nullable Change about(EntryRefs refs, long sequence, Function<EntryRefs, Change> change)
             throws IOException {
-        EntryRefs found = draft.locate(refs);
+        EntryRefs found = salvage.locate(refs);
         if (found.count() < refs.count()) {
             for (long message : refs.messages()) {
-                if (log.hasMessage(message) && !draft.holds(refs.backlog(), message)) {
-                    place(message, draft.backlog(refs.backlog()));
+                if (log.hasMessage(message) && !salvage.holds(refs.backlog(), message)) {
+                    place(message, salvage.backlog(refs.backlog()));
                 }
             }
-            found = draft.locate(refs);
+            found = salvage.locate(refs);
         }
-        suspects.mention(found, sequence);
+        uncertain.mention(found, sequence);
         return found.count() == 0 ? null : change.apply(found);
     }
 
-    /** A lost record brought the message here. If it moved it, the copy that it left behind is among the suspects. */
+    /**
+     * A lost record brought the message here. If it moved it, the copy that it left behind is among the uncertain
+     * entries.
+     */
     private void place(long message, Backlog backlog) throws IOException {
         Long transaction = state.transactions().stagedFor(message).get(backlog);
         if (transaction != null) {
             Branch branch = state.transactions().branch(transaction);
-            List<Settlement> settlements = branch == null ? List.of() : draft.locate(branch.settlements());
-            draft.amend(Reason.REQUESTED, new Change.Committed(transaction, settlements));
+            List<Settlement> settlements = branch == null ? List.of() : salvage.locate(branch.settlements());
+            salvage.amend(Reason.REQUESTED, new Change.Committed(transaction, settlements));
             return;
         }
-        suspects.suspectForGood(message);
+        uncertain.suspectForGood(message);
         LogRecord record = log.record(message);
         Change.Stored it = (Change.Stored) record.change();
         Change here = new Change.Stored(
                 it.message(), it.onDisk(), it.size(), new int[] {backlog.id()}, 0, it.sentTo(), it.dueAtMs(), null);
-        draft.applyAside(new LogRecord(message, record.timeMs(), record.actor(), record.reason(), here));
+        salvage.applyAside(new LogRecord(message, record.timeMs(), record.actor(), record.reason(), here));
     }
 
     private EntryRefs settling(EntryRefs refs) {
         noteUnseen(refs);
-        return draft.locate(refs);
+        return salvage.locate(refs);
     }
 
     private List<Settlement> settling(List<Settlement> settlements) {
         settlements.forEach(settlement -> noteUnseen(settlement.entries()));
-        return draft.locate(settlements);
+        return salvage.locate(settlements);
     }
 
     private void noteUnseen(EntryRefs refs) {

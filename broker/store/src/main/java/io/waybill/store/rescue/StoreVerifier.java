@@ -20,8 +20,8 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads every frame that a store needs, replays it as a start would, and checks that every message it holds can be read.
- * It goes on past damage, so that it can also save the rest.
+ * Reads every frame that a store needs, replays it as a start would, and checks that every message it holds can be
+ * read. It goes on past damage, so that it can also save the rest.
  */
 public final class StoreVerifier {
 
@@ -37,7 +37,7 @@ public final class StoreVerifier {
     private final ReadableLog log;
     private final Map<Integer, BacklogDefinition> definitions = new HashMap<>();
     private final SalvageReplay replay;
-    private final SalvagePlan reckoning;
+    private final SalvagePlan plan;
     private final long logUntil;
 
     /** Whether the files say which records the store had dropped on purpose. */
@@ -46,40 +46,40 @@ public final class StoreVerifier {
     private boolean rebuiltAny;
 
     /** Throws only if it cannot tell: a file cannot be opened, or is of a later format. */
-    public StoreVerifier(Disk disk, LogEvidence witness, IntFunction<ByteBuffer> memory) throws IOException {
+    public StoreVerifier(Disk disk, LogEvidence evidence, IntFunction<ByteBuffer> memory) throws IOException {
         this.disk = disk;
         this.memory = memory;
         this.log = new ReadableLog(disk, report);
         ReadableCheckpoint checkpoint = readCheckpoint();
         Snapshot.Tables tables = checkpoint == null ? null : checkpoint.tables();
-        survey(checkpoint);
-        logUntil = findEnd(tables == null ? 0 : tables.sequence(), witness);
+        scan(checkpoint);
+        logUntil = findEnd(tables == null ? 0 : tables.sequence(), evidence);
         if (report.damage.count() > 0) {
-            log.consult(witness);
+            log.consult(evidence);
         }
-        definitions.putAll(witness.backlogs());
+        definitions.putAll(evidence.backlogs());
         definitions.putAll(log.createdBacklogs);
         if (checkpoint != null) {
             checkpoint.backlogs().forEach(image -> definitions.put(image.id(), image.definition()));
         }
-        replay = checkpoint == null || tables == null ? newReplay(report) : restore(checkpoint, tables, witness);
-        long from = replay.draft.state.sequence() + 1;
+        replay = checkpoint == null || tables == null ? newReplay(report) : restore(checkpoint, tables, evidence);
+        long from = replay.salvage.state.sequence() + 1;
         if (!hasBase) {
-            replay.expectCompaction(witness.committed(), message -> false);
+            replay.expectCompaction(evidence.committed(), message -> false);
         }
         replay.run(log.until());
         noteGaps();
-        reckoning = new SalvagePlan(replay, log, definitions, report, from);
+        plan = new SalvagePlan(replay, log, definitions, report, from);
         boolean liveUnknown = rebuiltAny || !hasBase;
-        reckoning.run(
-                witness,
+        plan.run(
+                evidence,
                 sequence -> (hasBase && sequence >= from) || (liveUnknown && log.glimpsedSends.containsKey(sequence)));
         if (liveUnknown && report.damage.listed().stream().anyMatch(each -> FileNames.isSegment(each.file()))) {
             report.notes.add(
                     "Both the checkpoint and a segment are damaged, so more messages may be lost than are listed.");
-            reckoning.lostIds.noteUnknown();
+            plan.lostIds.noteUnknown();
         }
-        if (reckoning.lostIds.areSomeUnknown()) {
+        if (plan.lostIds.areSomeUnknown()) {
             report.notes.add("Not every lost message's id is certain. So that each can be sent again, the broker"
                     + " recognises a resend only of a message that is still in the log.");
         }
@@ -96,7 +96,7 @@ public final class StoreVerifier {
 
     /** Writes what is left as a new store, all but {@link NewStore#finish}. */
     public void saveTo(NewStore target) throws IOException {
-        new StoreWriter(replay, log, reckoning.lostIds, definitions.keySet()).write(target);
+        new StoreWriter(replay, log, plan.lostIds, definitions.keySet()).write(target);
     }
 
     private @Nullable ReadableCheckpoint readCheckpoint() throws IOException {
@@ -116,22 +116,22 @@ public final class StoreVerifier {
         return checkpoint;
     }
 
-    private void survey(@Nullable ReadableCheckpoint checkpoint) throws IOException {
+    private void scan(@Nullable ReadableCheckpoint checkpoint) throws IOException {
         NavigableSet<Long> files = new TreeSet<>();
         disk.list().stream().filter(FileNames::isSegment).forEach(name -> files.add(FileNames.firstSequence(name)));
         Snapshot.Tables tables = checkpoint == null ? null : checkpoint.tables();
         long[] manifest = checkpoint == null ? null : checkpoint.manifest();
         hasBase = tables != null;
         if (tables != null && manifest != null && manifest.length >= 2) {
-            log.survey(files, manifest);
+            log.scan(files, manifest);
             if (log.isCompactedFrom(manifest[manifest.length - 2])) {
                 report.damage.add(new Damage(FileNames.CHECKPOINT, null, "is older than the log"));
             }
         } else if (checkpoint != null) {
-            log.survey(files, tables == null ? Long.MAX_VALUE : tables.sequence());
+            log.scan(files, tables == null ? Long.MAX_VALUE : tables.sequence());
         } else {
             // A young store has no checkpoint yet, and all of its log.
-            log.survey(files, files.contains(1L) ? 1 : Long.MAX_VALUE);
+            log.scan(files, files.contains(1L) ? 1 : Long.MAX_VALUE);
             hasBase = files.contains(1L) && !log.isCompactedFrom(1);
             if (!hasBase) {
                 report.damage.add(Damage.missing(FileNames.CHECKPOINT));
@@ -143,8 +143,8 @@ public final class StoreVerifier {
     }
 
     /** Returns the sequence after the last record that is known to have existed. */
-    private long findEnd(long checkpointed, LogEvidence witness) {
-        long until = Math.max(log.until(), Math.max(checkpointed + 1, witness.until()));
+    private long findEnd(long checkpointed, LogEvidence evidence) {
+        long until = Math.max(log.until(), Math.max(checkpointed + 1, evidence.until()));
         boolean cutShort = until > log.until() && !log.isEndLost();
         if (cutShort) {
             String proof = until == checkpointed + 1 ? "the checkpoint" : "the trace";
@@ -157,18 +157,18 @@ public final class StoreVerifier {
         return until;
     }
 
-    private SalvageReplay restore(ReadableCheckpoint checkpoint, Snapshot.Tables tables, LogEvidence witness)
+    private SalvageReplay restore(ReadableCheckpoint checkpoint, Snapshot.Tables tables, LogEvidence evidence)
             throws IOException {
         SalvageReplay restored = newReplay(report);
         try {
             if (checkpoint.brokenAt().length > 0) {
                 CheckpointRepair repair =
                         new CheckpointRepair(checkpoint, tables, log, newReplay(new DamageReport()), report);
-                repair.restore(restored, witness.committed());
+                repair.restore(restored, evidence.committed());
                 rebuiltAny = repair.hasRebuiltAny();
             } else {
-                restored.draft.state.restore(tables);
-                checkpoint.forEachEntry(restored.draft.state::restore);
+                restored.salvage.state.restore(tables);
+                checkpoint.forEachEntry(restored.salvage.state::restore);
             }
             return restored;
         } catch (IllegalArgumentException | IllegalStateException | IndexOutOfBoundsException e) {
@@ -200,7 +200,7 @@ public final class StoreVerifier {
         }
         for (Branch branch : replay.hasLostOnlySends()
                 ? List.<Branch>of()
-                : replay.draft.state.transactions().prepared()) {
+                : replay.salvage.state.transactions().prepared()) {
             if (!replay.setAside.contains(branch.transaction())) {
                 report.notes.add(
                         "The transaction " + branch.name() + " is in doubt, but a lost record may have decided it.");

@@ -19,7 +19,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** Writes a draft as a store that has just been compacted: its live records, a checkpoint, and an empty last segment. */
+/**
+ * Writes a salvaged state as a store that has just been compacted: its live records, a checkpoint, and an empty last
+ * segment.
+ */
 final class StoreWriter {
 
     private static final int SEGMENT_BYTES = 4 << 20;
@@ -37,7 +40,7 @@ final class StoreWriter {
 
     StoreWriter(SalvageReplay replay, ReadableLog log, LostIds lostIds, Set<Integer> usedBacklogIds) {
         this.replay = replay;
-        this.state = replay.draft.state;
+        this.state = replay.salvage.state;
         this.log = log;
         this.lostIds = lostIds;
         this.usedBacklogIds = usedBacklogIds;
@@ -112,7 +115,7 @@ final class StoreWriter {
     private Snapshot.BacklogImage named(Snapshot.BacklogImage it) {
         return new Snapshot.BacklogImage(
                 it.id(),
-                replay.draft.definition(it.id()),
+                replay.salvage.definition(it.id()),
                 it.nextPosition(),
                 it.horizon(),
                 it.arrived(),
@@ -145,7 +148,7 @@ final class StoreWriter {
     /** One that may repeat is marked as redelivered. One whose note is lost becomes a plain message. */
     private Entry entry(Snapshot.Shelf shelf, Entry it) {
         boolean noteLost = it.note() != 0 && !log.has(it.note());
-        boolean mayRepeat = shelf.transaction() == 0 && replay.suspects.includes(shelf.backlog(), it);
+        boolean mayRepeat = shelf.transaction() == 0 && replay.uncertain.includes(shelf.backlog(), it);
         return new Entry(
                 it.message(),
                 noteLost ? 0 : it.note(),

@@ -29,7 +29,7 @@ final class UncertainEntries {
 
     /** One record can acknowledge only what is out. Several can also have dispatched it. */
     void meet(ReadableLog.Gap gap, BrokerState state) {
-        if (gap.deed() == LogEvidence.Deed.SEND) {
+        if (gap.recordKind() == LogEvidence.RecordKind.SEND) {
             return;
         }
         if (gap.until() > gap.first() + 1 || ++narrowGaps > MAX_NARROW_GAPS) {
@@ -60,7 +60,7 @@ final class UncertainEntries {
         in(backlog).suspectedAt.put(message, sequence);
     }
 
-    /** The draft may hold this message once too often, and a mention does not say which entry is meant. */
+    /** The salvaged state may hold this message once too often, and a mention does not say which entry is meant. */
     void suspectForGood(long message) {
         doubled.add(message);
     }

@@ -13,8 +13,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Looks ahead for the transactions whose end may lie in a gap. A restart would roll them back, and so lose what may have
- * been confirmed. Each is dealt with at the first gap after its last send, where its commit would have been.
+ * Looks ahead for the transactions whose end may lie in a gap. A restart would roll them back, and so lose what may
+ * have been confirmed. Each is dealt with at the first gap after its last send, where its commit would have been.
  */
 final class UnfinishedTransactions implements ReadableLog.Visitor {
 
@@ -61,7 +61,7 @@ final class UnfinishedTransactions implements ReadableLog.Visitor {
 
     @Override
     public void meet(ReadableLog.Gap gap) {
-        if (gap.deed() == null || gap.deed() == LogEvidence.Deed.COMMIT) {
+        if (gap.recordKind() == null || gap.recordKind() == LogEvidence.RecordKind.COMMIT) {
             beforeAnyGap.forEach(transaction -> beforeAGap.put(transaction, gap.first()));
             beforeAnyGap.clear();
         }

@@ -5,14 +5,14 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Tells a message's story to somebody who may read where it was, but not where it has gone. */
+/** Cuts a message's timeline short for somebody who may read where it was, but not where it has gone. */
 public final class TimelineRedactor {
     private static final String DEAD_LETTERED = "dead-lettered";
     private static final List<String> WAYS_OUT = List.of(DEAD_LETTERED, "moved", "redriven");
 
     private TimelineRedactor() {}
 
-    /** The story up to where it last left a readable destination. Empty if it never did. */
+    /** The timeline up to where it last left a readable destination. Empty if it never did. */
     public static Optional<FoundMessage> of(FoundMessage message, Predicate<String> readable) {
         List<TraceEvent> events = message.events();
         for (int last = events.size() - 1; last >= 0; last--) {

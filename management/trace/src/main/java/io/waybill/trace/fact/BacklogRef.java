@@ -16,7 +16,10 @@ public record BacklogRef(int id, BacklogDefinition definition) {
         return destination().equals(SystemQueues.SCHEDULE);
     }
 
-    /** Where a message here counts as being. The schedule, a mediation point and a subscription by pattern hold it for another. */
+    /**
+     * Where a message here counts as being. The schedule, a mediation point and a subscription by pattern hold it for
+     * another.
+     */
     public Destination destinationOf(TracedHeaders message) {
         Destination own = destination();
         return isSchedule()

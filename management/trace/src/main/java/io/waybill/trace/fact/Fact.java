@@ -12,7 +12,8 @@ public sealed interface Fact {
     /**
      * A message was sent.
      *
-     * @param placed whether it went to {@code places}; if not, the stamp says why, and they are where it was meant to go
+     * @param placed whether it went to {@code places}; if not, the stamp says why, and they are where it was meant to
+     *     go
      * @param durable whether it outlives the broker's process, in a place that does
      * @param transaction the sequence of the first message of the transaction that stages it, or 0
      */
@@ -40,14 +41,16 @@ public sealed interface Fact {
             return new Arrival(stamp, headers, placed, durable, transaction, places, from);
         }
 
-        /** The scheduler has transactions of its own, and so have the copies of one send. Those tell a reader nothing. */
+        /**
+         * The scheduler has transactions of its own, and so have the copies of one send. Those tell a reader nothing.
+         */
         public boolean isSendersTransaction() {
             return transaction != 0 && stamp.reason() != Reason.DUE && stamp.reason() != Reason.FORWARDED;
         }
     }
 
     /** The same thing happened to these messages in one place. */
-    record Step(RecordStamp stamp, Kind kind, BacklogRef place, long[] messages, Outcome outcome) implements Fact {
+    record Step(RecordStamp stamp, Kind kind, BacklogRef place, long[] messages, StepResult result) implements Fact {
 
         /** The codes are stored, so they never change. */
         public enum Kind {
@@ -63,7 +66,7 @@ public sealed interface Fact {
             MOVED(7),
             /** The transaction that acknowledged them was prepared. */
             ACK_PREPARED(8),
-            /** They were handed to the broker that the outcome's cause names, and are kept here until it is done. */
+            /** They were handed to the broker that the result's cause names, and are kept here until it is done. */
             LENT(9),
             /** The broker that had lent them took them back. */
             RECALLED(10);
@@ -80,7 +83,7 @@ public sealed interface Fact {
         }
 
         public Step about(long[] some) {
-            return new Step(stamp, kind, place, some, outcome);
+            return new Step(stamp, kind, place, some, result);
         }
     }
 
@@ -90,13 +93,13 @@ public sealed interface Fact {
      * @param deliveries how often an application may have seen it by now
      * @param notBeforeMs as in the log's record of an attempt's end
      */
-    record Outcome(
+    record StepResult(
             int deliveries,
             long notBeforeMs,
             @Nullable BacklogRef to,
             @Nullable String cause) {
 
-        public static final Outcome NONE = new Outcome(0, 0, null, null);
+        public static final StepResult NONE = new StepResult(0, 0, null, null);
     }
 
     /** What the transaction has staged now waits for a decision, through restarts too. */

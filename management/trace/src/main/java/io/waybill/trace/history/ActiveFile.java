@@ -19,7 +19,7 @@ final class ActiveFile implements Closeable {
 
     private final DiskFile file;
     private final int salt;
-    private final IndexBuilder outline;
+    private final IndexBuilder indexBuilder;
     private final BinaryWriter newNames = new BinaryWriter();
     private final ObjectLongHashMap<Object> nameOffsets = new ObjectLongHashMap<>();
 
@@ -35,8 +35,8 @@ final class ActiveFile implements Closeable {
     private ActiveFile(DiskFile file, long first, long sinceMs) {
         this.file = file;
         this.salt = HistoryFormat.salt(first);
-        this.outline = new IndexBuilder(first, sinceMs);
-        this.written = outline.describe(HistoryFormat.HEADER_BYTES);
+        this.indexBuilder = new IndexBuilder(first, sinceMs);
+        this.written = indexBuilder.describe(HistoryFormat.HEADER_BYTES);
         this.until = first;
     }
 
@@ -71,7 +71,7 @@ final class ActiveFile implements Closeable {
             offset = written.bytes() + newNames.size();
             NameFormat.write(newNames, name, salt);
             nameOffsets.put(name, offset);
-            outline.addName(name, offset);
+            indexBuilder.addName(name, offset);
         }
         recentNames[oldestRecent] = name;
         recentOffsets[oldestRecent] = offset;
@@ -81,7 +81,7 @@ final class ActiveFile implements Closeable {
 
     void add(Fact fact) {
         block.add(fact);
-        outline.addFact(fact);
+        indexBuilder.addFact(fact);
     }
 
     /** All that there is to say of this record has been added. Returns whether enough has gathered to be written. */
@@ -91,7 +91,7 @@ final class ActiveFile implements Closeable {
     }
 
     boolean isFull(long maxBytes) {
-        return outline.isFull() || written.bytes() >= maxBytes;
+        return indexBuilder.isFull() || written.bytes() >= maxBytes;
     }
 
     void flush() throws IOException {
@@ -100,8 +100,8 @@ final class ActiveFile implements Closeable {
             long offset = written.bytes() + newNames.size();
             newNames.cutTo(0);
             int bytes = block.finish(until, salt, file, offset);
-            outline.endBlock(offset, until);
-            written = outline.describe(offset + bytes);
+            indexBuilder.endBlock(offset, until);
+            written = indexBuilder.describe(offset + bytes);
         }
     }
 

@@ -55,7 +55,7 @@ final class BlockReader {
                         in.oneOf(STEP_KINDS, Fact.Step.Kind::code),
                         name(BacklogRef.class),
                         in.numbers(),
-                        outcome());
+                        result());
             case BlockWriter.TRANSACTION_END -> new Fact.TransactionEnd(stamp, in.number(), in.flag());
             case BlockWriter.PREPARATION -> new Fact.Preparation(stamp, in.number(), in.text());
             case BlockWriter.DELETION -> new Fact.Deletion(stamp, name(BacklogRef.class));
@@ -106,11 +106,11 @@ final class BlockReader {
         return List.of(places);
     }
 
-    private Fact.Outcome outcome() throws IOException {
+    private Fact.StepResult result() throws IOException {
         return in.flag()
-                ? new Fact.Outcome(
+                ? new Fact.StepResult(
                         in.integer(), in.number(), in.flag() ? name(BacklogRef.class) : null, in.optionalText())
-                : Fact.Outcome.NONE;
+                : Fact.StepResult.NONE;
     }
 
     private <T> T name(Class<T> type) throws IOException {

@@ -143,17 +143,17 @@ final class BlockWriter {
         out.number(step.kind().code());
         name(step.place());
         out.numbers(step.messages());
-        Fact.Outcome outcome = step.outcome();
-        boolean hasOutcome = !outcome.equals(Fact.Outcome.NONE);
-        out.flag(hasOutcome);
-        if (hasOutcome) {
-            out.number(outcome.deliveries());
-            out.number(outcome.notBeforeMs());
-            out.flag(outcome.to() != null);
-            if (outcome.to() != null) {
-                name(outcome.to());
+        Fact.StepResult result = step.result();
+        boolean hasResult = !result.equals(Fact.StepResult.NONE);
+        out.flag(hasResult);
+        if (hasResult) {
+            out.number(result.deliveries());
+            out.number(result.notBeforeMs());
+            out.flag(result.to() != null);
+            if (result.to() != null) {
+                name(result.to());
             }
-            out.text(outcome.cause());
+            out.text(result.cause());
         }
     }
 

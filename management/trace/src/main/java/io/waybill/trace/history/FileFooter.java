@@ -12,7 +12,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** The end of a finished file: its index, its summary and its trailer. All of it can be rebuilt from what precedes it. */
+/**
+ * The end of a finished file: its index, its summary and its trailer. All of it can be rebuilt from what precedes it.
+ */
 final class FileFooter {
 
     private static final int ENTRIES_PER_PAGE = 512;
@@ -53,7 +55,7 @@ final class FileFooter {
         return read(file, open.first(), open.sinceMs());
     }
 
-    /** Throws {@link IllegalArgumentException} if the file has no intact seal. */
+    /** Throws {@link IllegalArgumentException} if the file has no intact footer. */
     static HistoryFile read(DiskFile file, long first, long sinceMs) throws IOException {
         long bytes = file.size();
         HistoryFrameReader frames = new HistoryFrameReader(file, first, bytes);
@@ -73,22 +75,22 @@ final class FileFooter {
                 new HistoryIndex.OnDisk(summaryOffset));
     }
 
-    /** Seals a file that a crash or damage left without a seal, after cutting it behind its last intact block. */
+    /** Seals a file that a crash or damage left without a footer, after cutting it behind its last intact block. */
     static HistoryFile rebuild(DiskFile file, long first, long sinceMs) throws IOException {
         HistoryFrameReader frames = new HistoryFrameReader(file, first, file.size());
-        IndexBuilder outline = new IndexBuilder(first, sinceMs);
-        HistoryFile intact = outline.describe(HistoryFormat.HEADER_BYTES);
+        IndexBuilder indexBuilder = new IndexBuilder(first, sinceMs);
+        HistoryFile intact = indexBuilder.describe(HistoryFormat.HEADER_BYTES);
         try {
             for (long offset = HistoryFormat.HEADER_BYTES; ; ) {
                 BinaryReader frame = frames.frameAt(offset);
                 Object name = NameFormat.read(frame);
                 if (name != null) {
-                    outline.addName(name, offset);
+                    indexBuilder.addName(name, offset);
                 } else if (frame.type() == HistoryFormat.BLOCK) {
                     BlockReader.Block block = BlockReader.read(frame, frames);
-                    block.facts().forEach(outline::addFact);
-                    outline.endBlock(offset, block.untilSequence());
-                    intact = outline.describe(offset + Frames.size(frame));
+                    block.facts().forEach(indexBuilder::addFact);
+                    indexBuilder.endBlock(offset, block.untilSequence());
+                    intact = indexBuilder.describe(offset + Frames.size(frame));
                 }
                 offset += Frames.size(frame);
             }

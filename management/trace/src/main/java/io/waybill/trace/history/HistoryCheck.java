@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Checks every frame of a trace's folder, and changes nothing. What it can read bears witness for a damaged store. */
+/** Checks every frame of a trace's folder, and changes nothing. What it can read is evidence for a damaged store. */
 public final class HistoryCheck implements LogEvidence {
 
     private static final Set<Fact.Step.Kind> LEAVING =
@@ -99,8 +99,8 @@ public final class HistoryCheck implements LogEvidence {
     }
 
     @Override
-    public Map<Long, Deed> deeds(LongPredicate sequences) throws IOException {
-        Map<Long, Deed> deeds = new HashMap<>();
+    public Map<Long, RecordKind> recordKinds(LongPredicate sequences) throws IOException {
+        Map<Long, RecordKind> recordKinds = new HashMap<>();
         forEachFact(fact -> {
             long sequence = fact.stamp().sequence();
             if (!sequences.test(sequence)) {
@@ -108,12 +108,12 @@ public final class HistoryCheck implements LogEvidence {
             }
             // A commit has further facts, for what it acknowledged.
             if (fact instanceof Fact.Preparation || (fact instanceof Fact.TransactionEnd end && end.committed())) {
-                deeds.put(sequence, Deed.COMMIT);
+                recordKinds.put(sequence, RecordKind.COMMIT);
             } else {
-                deeds.putIfAbsent(sequence, fact instanceof Fact.Arrival ? Deed.SEND : Deed.OTHER);
+                recordKinds.putIfAbsent(sequence, fact instanceof Fact.Arrival ? RecordKind.SEND : RecordKind.OTHER);
             }
         });
-        return deeds;
+        return recordKinds;
     }
 
     @Override
@@ -137,7 +137,7 @@ public final class HistoryCheck implements LogEvidence {
 
     private static void follow(Fact.Step step, List<Integer> places) {
         places.remove(Integer.valueOf(step.place().id()));
-        BacklogRef to = step.outcome().to();
+        BacklogRef to = step.result().to();
         if (to != null) {
             places.add(to.id());
         }

@@ -6,7 +6,9 @@ import io.waybill.store.format.BinaryReader;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one file's frames by offset, and each of its names only once. Damage throws {@link IllegalArgumentException}. */
+/**
+ * Reads one file's frames by offset, and each of its names only once. Damage throws {@link IllegalArgumentException}.
+ */
 final class HistoryFrameReader {
 
     private final DiskFile file;

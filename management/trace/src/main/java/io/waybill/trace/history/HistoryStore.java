@@ -244,7 +244,7 @@ public final class HistoryStore implements Closeable {
     }
 
     private void shed() throws IOException {
-        // The open file and its seal get their room beforehand, so that the limit holds at all times.
+        // The open file and its footer get their room beforehand, so that the limit holds at all times.
         long roomForSealed =
                 allowedBytes - Math.max(open.written().bytes(), 2 * Math.min(MAX_FILE_BYTES, allowedBytes / MIN_FILES));
         long bytes = sealedBytes();

@@ -25,7 +25,7 @@ public final class EventPublisher implements FactListener {
 
     private final String broker;
     private final Executor thread;
-    private final LiveEventMapper narrator;
+    private final LiveEventMapper mapper;
     private final @Nullable JsonLog log;
     private final List<BufferedFeed> followers = new CopyOnWriteArrayList<>();
     private final AtomicLong waitingEvents = new AtomicLong();
@@ -34,7 +34,7 @@ public final class EventPublisher implements FactListener {
     public EventPublisher(String broker, RecordingProgress progress, @Nullable Path logFile, Executor thread) {
         this.broker = broker;
         this.thread = thread;
-        this.narrator = new LiveEventMapper(broker, progress::latest, this::tell);
+        this.mapper = new LiveEventMapper(broker, progress::latest, this::tell);
         this.log = logFile == null ? null : new JsonLog(logFile);
     }
 
@@ -62,7 +62,7 @@ public final class EventPublisher implements FactListener {
             waitingEvents.addAndGet(events);
             thread.execute(() -> {
                 waitingEvents.addAndGet(-events);
-                narrator.narrate(facts);
+                mapper.toEvents(facts);
                 flush();
             });
         } else if (!gapWaiting.getAndSet(true)) {

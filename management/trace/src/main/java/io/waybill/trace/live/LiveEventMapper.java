@@ -23,7 +23,9 @@ import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Turns facts into events as they come. Most facts name a message only by its number, so it recalls or looks up ids. */
+/**
+ * Turns facts into events as they come. Most facts name a message only by its number, so it recalls or looks up ids.
+ */
 final class LiveEventMapper {
 
     private static final int MAX_RECALLED = 8_192;
@@ -49,7 +51,7 @@ final class LiveEventMapper {
         return new TraceEvent(time, broker, "gap", Actor.BROKER.toString(), null, null, null, null, null, detail);
     }
 
-    void narrate(List<Fact> facts) {
+    void toEvents(List<Fact> facts) {
         for (Fact fact : facts) {
             if (fact instanceof Fact.Arrival arrival && arrival.placed()) {
                 recent.put(arrival.stamp().sequence(), arrival);
@@ -60,7 +62,7 @@ final class LiveEventMapper {
             }
         }
         lookUpUnknown(facts);
-        facts.forEach(this::narrate);
+        facts.forEach(this::toEvents);
         lookedUp.clear();
         while (recent.size() > MAX_RECALLED) {
             Iterator<Fact.Arrival> oldest = recent.values().iterator();
@@ -69,48 +71,48 @@ final class LiveEventMapper {
         }
     }
 
-    private void narrate(Fact fact) {
-        EventDescriptions wording = EventDescriptions.of(fact);
+    private void toEvents(Fact fact) {
+        EventDescriptions description = EventDescriptions.of(fact);
         if (fact instanceof Fact.Arrival arrival) {
-            tell(fact, wording, arrival.headers().destination(), arrival.headers(), 0);
+            tell(fact, description, arrival.headers().destination(), arrival.headers(), 0);
         } else if (fact instanceof Fact.Step step) {
             for (long message : step.messages()) {
                 Fact.Arrival arrival = recent.get(message);
                 TracedHeaders headers = arrival != null ? arrival.headers() : lookedUp.get(message);
                 tell(
                         fact,
-                        wording,
+                        description,
                         headers == null
                                 ? step.place().destination()
                                 : step.place().destinationOf(headers),
                         headers,
-                        step.outcome().deliveries());
+                        step.result().deliveries());
             }
         } else if (fact instanceof Fact.TransactionEnd end) {
             for (TracedHeaders headers :
                     Objects.requireNonNullElse(staged.remove(end.transaction()), List.<TracedHeaders>of())) {
-                tell(fact, wording, headers.destination(), headers, 0);
+                tell(fact, description, headers.destination(), headers, 0);
             }
         } else if (fact instanceof Fact.Preparation prepared) {
             staged.getOrDefault(prepared.transaction(), List.of())
-                    .forEach(headers -> tell(fact, wording, headers.destination(), headers, 0));
+                    .forEach(headers -> tell(fact, description, headers.destination(), headers, 0));
         } else if (fact instanceof Fact.Replay replay) {
-            tell(fact, wording, replay.to().destination(), null, 0);
+            tell(fact, description, replay.to().destination(), null, 0);
         } else if (fact instanceof Fact.Deletion deletion) {
-            tell(fact, wording, deletion.place().destination(), null, 0);
+            tell(fact, description, deletion.place().destination(), null, 0);
         } else {
-            tell(fact, wording, null, null, 0);
+            tell(fact, description, null, null, 0);
         }
     }
 
     private void tell(
             Fact fact,
-            EventDescriptions wording,
+            EventDescriptions description,
             @Nullable Destination destination,
             @Nullable TracedHeaders headers,
             int attempt) {
         String id = headers == null ? null : headers.id().toString();
-        listeners.accept(destination, wording.event(fact, broker, destination, id, attempt));
+        listeners.accept(destination, description.event(fact, broker, destination, id, attempt));
     }
 
     private void lookUpUnknown(List<Fact> facts) {

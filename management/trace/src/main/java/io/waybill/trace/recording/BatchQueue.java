@@ -21,7 +21,7 @@ public final class BatchQueue {
     private static final int PART_THAT_WAKES = 8;
 
     /** {@code committedUntil} is the sequence after the last committed record, be that in a batch here or not. */
-    record Load(List<List<LogRecord>> batches, long committedUntil, boolean hurried) {}
+    record Drained(List<List<LogRecord>> batches, long committedUntil, boolean hurried) {}
 
     private final long maxBytes;
     private List<List<LogRecord>> batches = new ArrayList<>();
@@ -77,7 +77,7 @@ public final class BatchQueue {
 
     /** Waits for a batch for at most {@code idleMs}, and not at all if that is 0. */
     @SuppressWarnings("WaitNotInLoop") // Waking early only makes for a smaller load.
-    synchronized Load take(long idleMs) throws InterruptedException {
+    synchronized Drained take(long idleMs) throws InterruptedException {
         if (idleMs > 0 && !hurried && batches.isEmpty()) {
             idle = true;
             wait(idleMs);
@@ -86,7 +86,7 @@ public final class BatchQueue {
         if (idleMs > 0 && !hurried && bytes < maxBytes / PART_THAT_WAKES) {
             wait(LINGER_MS);
         }
-        Load load = new Load(batches, committedUntil, hurried);
+        Drained load = new Drained(batches, committedUntil, hurried);
         batches = new ArrayList<>();
         bytes = 0;
         hurried = false;

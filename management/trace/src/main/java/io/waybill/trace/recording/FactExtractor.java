@@ -10,8 +10,8 @@ import io.waybill.core.record.Settlement;
 import io.waybill.trace.fact.Actor;
 import io.waybill.trace.fact.BacklogRef;
 import io.waybill.trace.fact.Fact;
-import io.waybill.trace.fact.Fact.Outcome;
 import io.waybill.trace.fact.Fact.Step.Kind;
+import io.waybill.trace.fact.Fact.StepResult;
 import io.waybill.trace.fact.Lineage;
 import io.waybill.trace.fact.RecordStamp;
 import io.waybill.trace.fact.TracedHeaders;
@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 /** Turns the log's records, in order, into facts. */
 final class FactExtractor {
 
-    private final NameRegistry directory;
+    private final NameRegistry names;
     private final List<String> searchable;
     private final Consumer<Fact> facts;
     private final Consumer<Object> newNames;
@@ -30,8 +30,8 @@ final class FactExtractor {
     private long heralded;
     private Lineage lineage = Lineage.NONE;
 
-    FactExtractor(NameRegistry directory, List<String> searchable, Consumer<Fact> facts, Consumer<Object> newNames) {
-        this.directory = directory;
+    FactExtractor(NameRegistry names, List<String> searchable, Consumer<Fact> facts, Consumer<Object> newNames) {
+        this.names = names;
         this.searchable = searchable;
         this.facts = facts;
         this.newNames = newNames;
@@ -40,7 +40,7 @@ final class FactExtractor {
     void translate(LogRecord record) {
         Change change = record.change();
         RecordStamp stamp =
-                new RecordStamp(record.sequence(), record.timeMs(), directory.actor(record.actor()), record.reason());
+                new RecordStamp(record.sequence(), record.timeMs(), names.actor(record.actor()), record.reason());
         if (change instanceof Change.Stored stored) {
             TracedHeaders headers = TracedHeaders.of(stored.message(), searchable);
             Lineage own = lineageOf(record.sequence());
@@ -69,7 +69,7 @@ final class FactExtractor {
                             null);
             heralded = derived.message();
         } else if (change instanceof Change.ActorJoined joined) {
-            newNames.accept(directory.join(record, joined));
+            newNames.accept(names.join(record, joined));
         } else if (!translateStep(stamp, change)) {
             translateOther(stamp, change);
         }
@@ -77,7 +77,7 @@ final class FactExtractor {
 
     /** The records before this one, back to that time, are lost to the trace. */
     void gapBefore(LogRecord record, long fromMs) {
-        directory.forgetActors();
+        names.forgetActors();
         facts.accept(new Fact.Gap(
                 new RecordStamp(record.sequence(), record.timeMs(), Actor.BROKER, Reason.REQUESTED), fromMs));
     }
@@ -88,30 +88,30 @@ final class FactExtractor {
 
     private boolean translateStep(RecordStamp stamp, Change change) {
         if (change instanceof Change.Dispatched dispatched) {
-            step(stamp, Kind.DISPATCHED, dispatched.entries(), Outcome.NONE);
+            step(stamp, Kind.DISPATCHED, dispatched.entries(), StepResult.NONE);
         } else if (change instanceof Change.Settled settled) {
-            step(stamp, Kind.SETTLED, settled.entries(), Outcome.NONE);
+            step(stamp, Kind.SETTLED, settled.entries(), StepResult.NONE);
         } else if (change instanceof Change.Lent lent) {
-            step(stamp, Kind.LENT, lent.entries(), new Outcome(0, 0, null, TracedHeaders.cut(lent.peer())));
+            step(stamp, Kind.LENT, lent.entries(), new StepResult(0, 0, null, TracedHeaders.cut(lent.peer())));
         } else if (change instanceof Change.ReceiptsEnded ended) {
-            ended.surrendered().forEach(recalled -> step(stamp, Kind.RECALLED, recalled.entries(), Outcome.NONE));
+            ended.surrendered().forEach(recalled -> step(stamp, Kind.RECALLED, recalled.entries(), StepResult.NONE));
         } else if (change instanceof Change.Acknowledged staged) {
-            step(stamp, Kind.ACK_STAGED, staged.entries(), Outcome.NONE);
+            step(stamp, Kind.ACK_STAGED, staged.entries(), StepResult.NONE);
         } else if (change instanceof Change.AttemptEnded ended) {
-            Outcome outcome = new Outcome(ended.attempts().deliveries(), ended.notBeforeMs(), null, null);
+            StepResult result = new StepResult(ended.attempts().deliveries(), ended.notBeforeMs(), null, null);
             if (stamp.reason() != Reason.REQUESTED) {
-                step(stamp, ended.stillOut() ? Kind.RETRIED_BY_CLIENT : Kind.TAKEN_BACK, ended.entry(), outcome);
+                step(stamp, ended.stillOut() ? Kind.RETRIED_BY_CLIENT : Kind.TAKEN_BACK, ended.entry(), result);
             }
         } else if (change instanceof Change.DeadLettered dead) {
-            BacklogRef to = directory.place(dead.toBacklog(), null);
+            BacklogRef to = names.place(dead.toBacklog(), null);
             step(
                     stamp,
                     Kind.DEAD_LETTERED,
                     dead.entry(),
-                    new Outcome(dead.attempts(), 0, to, TracedHeaders.cutIfAny(dead.cause())));
+                    new StepResult(dead.attempts(), 0, to, TracedHeaders.cutIfAny(dead.cause())));
         } else if (change instanceof Change.Redriven moved) {
-            BacklogRef to = directory.place(moved.toBacklog(), moved.destination());
-            step(stamp, Kind.MOVED, moved.entry(), new Outcome(0, 0, to, null));
+            BacklogRef to = names.place(moved.toBacklog(), moved.destination());
+            step(stamp, Kind.MOVED, moved.entry(), new StepResult(0, 0, to, null));
         } else {
             return false;
         }
@@ -122,7 +122,7 @@ final class FactExtractor {
         if (change instanceof Change.Committed committed) {
             for (Settlement settled : committed.settlements()) {
                 RecordStamp why = new RecordStamp(stamp.sequence(), stamp.timeMs(), stamp.actor(), settled.reason());
-                step(why, Kind.SETTLED, settled.entries(), Outcome.NONE);
+                step(why, Kind.SETTLED, settled.entries(), StepResult.NONE);
             }
             if (committed.transaction() != 0) {
                 facts.accept(new Fact.TransactionEnd(stamp, committed.transaction(), true));
@@ -130,35 +130,36 @@ final class FactExtractor {
         } else if (change instanceof Change.Prepared prepared) {
             String branch = TracedHeaders.cut(prepared.name());
             prepared.settlements()
-                    .forEach(held -> step(stamp, Kind.ACK_PREPARED, held.entries(), new Outcome(0, 0, null, branch)));
+                    .forEach(
+                            held -> step(stamp, Kind.ACK_PREPARED, held.entries(), new StepResult(0, 0, null, branch)));
             facts.accept(new Fact.Preparation(stamp, prepared.transaction(), branch));
         } else if (change instanceof Change.RolledBack rolledBack) {
             facts.accept(new Fact.TransactionEnd(stamp, rolledBack.transaction(), false));
         } else if (change instanceof Change.ActorLeft) {
-            directory.retire(stamp.actor());
+            names.retire(stamp.actor());
         } else if (change instanceof Change.BacklogCreated created) {
-            newNames.accept(directory.create(created.backlog(), created.definition()));
+            newNames.accept(names.create(created.backlog(), created.definition()));
         } else if (change instanceof Change.BacklogDeleted deleted) {
-            BacklogRef place = directory.place(deleted.backlog(), null);
+            BacklogRef place = names.place(deleted.backlog(), null);
             facts.accept(new Fact.Deletion(stamp, place));
-            directory.retire(place);
+            names.retire(place);
         } else if (change instanceof Change.Replayed replayed) {
-            BacklogRef from = directory.place(replayed.history(), null);
-            facts.accept(new Fact.Replay(stamp, from, directory.place(replayed.toBacklog(), from.destination())));
+            BacklogRef from = names.place(replayed.history(), null);
+            facts.accept(new Fact.Replay(stamp, from, names.place(replayed.toBacklog(), from.destination())));
         } else if (change instanceof Change.BrokerStarted) {
-            directory.forgetActors();
+            names.forgetActors();
             facts.accept(new Fact.Restart(stamp));
         }
     }
 
-    private void step(RecordStamp stamp, Kind kind, EntryRefs refs, Outcome outcome) {
-        facts.accept(new Fact.Step(stamp, kind, directory.place(refs.backlog(), null), refs.messages(), outcome));
+    private void step(RecordStamp stamp, Kind kind, EntryRefs refs, StepResult result) {
+        facts.accept(new Fact.Step(stamp, kind, names.place(refs.backlog(), null), refs.messages(), result));
     }
 
     /** A destination that turned a message away on its way need not have a backlog. */
     private List<BacklogRef> meant(Change.Discarded discarded, TracedHeaders headers) {
         if (discarded.backlog() != 0) {
-            return List.of(directory.place(discarded.backlog(), headers.destination()));
+            return List.of(names.place(discarded.backlog(), headers.destination()));
         }
         Destination at = discarded.refusedAt();
         return at == null || at.equals(discarded.message().destination())
@@ -169,7 +170,7 @@ final class FactExtractor {
     private List<BacklogRef> places(int[] backlogs, TracedHeaders headers) {
         BacklogRef[] places = new BacklogRef[backlogs.length];
         for (int i = 0; i < places.length; i++) {
-            places[i] = directory.place(backlogs[i], headers.destination());
+            places[i] = names.place(backlogs[i], headers.destination());
         }
         return List.of(places);
     }

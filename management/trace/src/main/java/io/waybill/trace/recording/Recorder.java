@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes every committed record into the history, in order: from the inbox if it can, and otherwise from the store.
+ * Writes every committed record into the history, in order: from the queue if it can, and otherwise from the store.
  * What neither has becomes a gap. It is good until its first failure; a new one goes on from what is on disk.
  */
 final class Recorder implements Closeable {
@@ -30,17 +30,17 @@ final class Recorder implements Closeable {
     private static final long TRIM_AFTER_MS = 100;
     private static final int MAX_STORE_READS_PER_ROUND = 128;
 
-    record Surroundings(
+    record Environment(
             Disk disk,
             TracePolicy policy,
             TailableLog log,
             Clocks clocks,
             RecordingProgress progress,
-            FactListener audience) {}
+            FactListener listener) {}
 
-    private final Surroundings around;
-    private final HistoryStore archive;
-    private final FactExtractor translator;
+    private final Environment environment;
+    private final HistoryStore store;
+    private final FactExtractor extractor;
     private List<Fact> news = new ArrayList<>();
     private boolean listening;
     private long next;
@@ -49,22 +49,26 @@ final class Recorder implements Closeable {
     private long syncedAtMs;
     private long trimmedAtMs;
 
-    Recorder(Surroundings around, List<BacklogRef> existing, long committedUntil) throws IOException {
-        this.around = around;
-        this.syncedAtMs = around.clocks().elapsedMs().getAsLong();
+    Recorder(Environment environment, List<BacklogRef> existing, long committedUntil) throws IOException {
+        this.environment = environment;
+        this.syncedAtMs = environment.clocks().elapsedMs().getAsLong();
         this.trimmedAtMs = syncedAtMs - TRIM_AFTER_MS;
-        this.archive = new HistoryStore(
-                around.disk(), around.policy(), around.log()::wantedFreeBytes, committedUntil, around.clocks());
-        this.translator = new FactExtractor(
-                new NameRegistry(existing, archive::history), around.policy().search(), this::add, archive::addName);
-        this.next = archive.writtenUntil();
+        this.store = new HistoryStore(
+                environment.disk(),
+                environment.policy(),
+                environment.log()::wantedFreeBytes,
+                committedUntil,
+                environment.clocks());
+        this.extractor = new FactExtractor(
+                new NameRegistry(existing, store::history), environment.policy().search(), this::add, store::addName);
+        this.next = store.writtenUntil();
         this.syncedUntil = next;
-        around.log().keepFrom(next);
+        environment.log().keepFrom(next);
     }
 
     /** Does a bounded amount of work, and returns whether there is more to do at once. */
-    boolean record(BatchQueue.Load load) throws IOException {
-        listening = around.audience().isListening();
+    boolean record(BatchQueue.Drained load) throws IOException {
+        listening = environment.listener().isListening();
         boolean keepsUp = true;
         for (int i = 0; i < load.batches().size() && keepsUp; i++) {
             List<LogRecord> batch = load.batches().get(i);
@@ -79,12 +83,12 @@ final class Recorder implements Closeable {
     }
 
     void seal() throws IOException {
-        archive.seal();
+        store.seal();
     }
 
     @Override
     public void close() throws IOException {
-        archive.close();
+        store.close();
     }
 
     /** Returns whether it has got as far towards this sequence as the store can take it. */
@@ -105,7 +109,7 @@ final class Recorder implements Closeable {
 
     private List<LogRecord> readOn() {
         try {
-            return around.log().readOn(next);
+            return environment.log().readOn(next);
         } catch (IOException e) {
             LOG.warn("The trace cannot read the log from record {}: {}", next, e.getMessage());
             return List.of();
@@ -120,44 +124,44 @@ final class Recorder implements Closeable {
             // A new history simply starts where the log does.
             if (record.sequence() > next && next > 1) {
                 LOG.warn("The trace has a gap of {} records, which the log no longer has", record.sequence() - next);
-                archive.flush();
-                translator.gapBefore(record, archive.latestMs());
+                store.flush();
+                extractor.gapBefore(record, store.latestMs());
             }
-            translator.translate(record);
+            extractor.translate(record);
             unsyncedLogBytes += BatchQueue.bytesOf(record);
             next = record.sequence() + 1;
-            archive.endRecord(record.sequence());
+            store.endRecord(record.sequence());
         }
     }
 
     private void add(Fact fact) {
-        archive.add(fact);
+        store.add(fact);
         if (listening) {
             news.add(fact);
         }
     }
 
     private void tend(boolean hurried) throws IOException {
-        long nowMs = around.clocks().elapsedMs().getAsLong();
+        long nowMs = environment.clocks().elapsedMs().getAsLong();
         boolean syncs =
                 unsyncedLogBytes >= SYNC_AFTER_BYTES || (next > syncedUntil && nowMs - syncedAtMs >= SYNC_AFTER_MS);
         boolean trims = nowMs - trimmedAtMs >= TRIM_AFTER_MS;
         if (syncs) {
-            archive.sync();
+            store.sync();
             syncedUntil = next;
             unsyncedLogBytes = 0;
             syncedAtMs = nowMs;
-            around.log().keepFrom(next);
+            environment.log().keepFrom(next);
         } else if (hurried || !news.isEmpty()) {
-            archive.flush();
+            store.flush();
         }
         if (trims) {
-            archive.trim();
+            store.trim();
             trimmedAtMs = nowMs;
         }
-        around.progress().publish(archive.history());
+        environment.progress().publish(store.history());
         if (!news.isEmpty()) {
-            around.audience().hear(news);
+            environment.listener().hear(news);
             news = new ArrayList<>();
         }
     }

@@ -30,9 +30,9 @@ public final class RecorderLoop implements Runnable {
     private final TailableLog log;
     private final Clocks clocks;
     private final List<BacklogRef> placesAtStart;
-    private final BatchQueue inbox;
+    private final BatchQueue queue;
     private final RecordingProgress progress;
-    private final FactListener audience;
+    private final FactListener listener;
     private final CountDownLatch stopping = new CountDownLatch(1);
 
     public RecorderLoop(
@@ -41,17 +41,17 @@ public final class RecorderLoop implements Runnable {
             TailableLog log,
             Clocks clocks,
             List<BacklogRef> placesAtStart,
-            BatchQueue inbox,
+            BatchQueue queue,
             RecordingProgress progress,
-            FactListener audience) {
+            FactListener listener) {
         this.folder = folder;
         this.policy = policy;
         this.log = log;
         this.clocks = clocks;
         this.placesAtStart = placesAtStart;
-        this.inbox = inbox;
+        this.queue = queue;
         this.progress = progress;
-        this.audience = audience;
+        this.listener = listener;
     }
 
     @Override
@@ -59,7 +59,7 @@ public final class RecorderLoop implements Runnable {
         try {
             while (!recordUntilStopped() && !stopping.await(RETRY_MS, TimeUnit.MILLISECONDS)) {
                 // These records will come from the store, and their bodies need not stay on the heap.
-                inbox.take(0);
+                queue.take(0);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -69,19 +69,19 @@ public final class RecorderLoop implements Runnable {
     /** It ends after one more round. What that leaves undone is caught up on at the next start. */
     public void stop() {
         stopping.countDown();
-        inbox.hurry();
+        queue.hurry();
     }
 
     /** Returns false after a failure. */
     private boolean recordUntilStopped() throws InterruptedException {
         try (Recorder recorder = new Recorder(
-                new Recorder.Surroundings(folder.open(), policy, log, clocks, progress, audience),
+                new Recorder.Environment(folder.open(), policy, log, clocks, progress, listener),
                 placesAtStart,
-                inbox.committedUntil())) {
+                queue.committedUntil())) {
             for (boolean behind = true; stopping.getCount() > 0; ) {
-                behind = recorder.record(inbox.take(behind ? 0 : IDLE_MS));
+                behind = recorder.record(queue.take(behind ? 0 : IDLE_MS));
             }
-            recorder.record(inbox.take(0));
+            recorder.record(queue.take(0));
             recorder.seal();
             return true;
         } catch (IOException e) {

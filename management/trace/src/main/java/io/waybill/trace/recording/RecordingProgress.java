@@ -9,12 +9,12 @@ public final class RecordingProgress {
 
     private static final long ASK_AGAIN_MS = 5;
 
-    private final BatchQueue inbox;
+    private final BatchQueue queue;
     private @Nullable HistorySnapshot history;
     private @Nullable String trouble;
 
-    public RecordingProgress(BatchQueue inbox) {
-        this.inbox = inbox;
+    public RecordingProgress(BatchQueue queue) {
+        this.queue = queue;
     }
 
     /**
@@ -24,7 +24,7 @@ public final class RecordingProgress {
     public @Nullable HistorySnapshot await(long until, long timeoutMs) throws InterruptedException {
         long deadlineNs = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(timeoutMs);
         while (!isAnswered(until) && System.nanoTime() - deadlineNs < 0) {
-            inbox.hurry();
+            queue.hurry();
             awaitNews(until);
         }
         return latest();
@@ -55,7 +55,7 @@ public final class RecordingProgress {
     }
 
     @SuppressWarnings(
-            "WaitNotInLoop") // The loop is the caller's, which must not hold this lock when it hurries the inbox.
+            "WaitNotInLoop") // The loop is the caller's, which must not hold this lock when it hurries the queue.
     private synchronized void awaitNews(long until) throws InterruptedException {
         if (!isAnswered(until)) {
             wait(ASK_AGAIN_MS);

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The way of one copy of a message, from the place that it was put in to wherever it went from there. */
+/** The path of one copy of a message, from the place that it was put in to wherever it went from there. */
 final class CopyTimeline {
 
     private final String broker;
@@ -31,7 +31,7 @@ final class CopyTimeline {
     /** A commit is recorded under its connection, so this is how a mediation that discards is known. */
     private String lastConsumer = "its mediation";
 
-    private @Nullable Outcome fate;
+    private @Nullable Outcome outcome;
 
     CopyTimeline(String broker, Fact.Arrival arrival, BacklogRef place) {
         this.broker = broker;
@@ -62,8 +62,8 @@ final class CopyTimeline {
 
     /** Null for as long as the broker should still hold it. */
     @Nullable
-    Outcome fate() {
-        return fate;
+    Outcome outcome() {
+        return outcome;
     }
 
     boolean isOut() {
@@ -77,12 +77,12 @@ final class CopyTimeline {
     /** A salvage had set its transaction aside, of which the log has no record. */
     void undoRollback() {
         rolledBackByRestart = false;
-        fate = null;
+        outcome = null;
         events.removeIf(event -> event.event().equals("broker-restarted"));
     }
 
     boolean isPlacedIn(BacklogRef other) {
-        return fate == null && !staged && place.id() == other.id();
+        return outcome == null && !staged && place.id() == other.id();
     }
 
     /** Takes it to where the facts pick up again after some that are missing. */
@@ -95,8 +95,8 @@ final class CopyTimeline {
         tell(fact, EventDescriptions.of(fact), attempt);
     }
 
-    void tell(Fact fact, EventDescriptions wording, int attempt) {
-        events.add(wording.event(fact, broker, place.destinationOf(arrival.headers()), id, attempt));
+    void tell(Fact fact, EventDescriptions description, int attempt) {
+        events.add(description.event(fact, broker, place.destinationOf(arrival.headers()), id, attempt));
     }
 
     void relateLastEventTo(String other) {
@@ -108,7 +108,7 @@ final class CopyTimeline {
             return;
         }
         loan = null;
-        Fact.Outcome outcome = step.outcome();
+        Fact.StepResult result = step.result();
         int attempt = out || step.kind() == Fact.Step.Kind.DISPATCHED ? deliveries + 1 : 0;
         prepared = step.kind() == Fact.Step.Kind.ACK_PREPARED;
         lastConsumer = Objects.requireNonNullElse(step.stamp().actor().consumer(), lastConsumer);
@@ -116,22 +116,22 @@ final class CopyTimeline {
             case DISPATCHED, ACK_STAGED, ACK_PREPARED -> out = true;
             case LENT, RECALLED -> throw new IllegalStateException("a hop is told above");
             case SETTLED ->
-                fate = step.stamp().reason() == Reason.MEDIATION_DISCARDED
+                outcome = step.stamp().reason() == Reason.MEDIATION_DISCARDED
                         ? Outcome.discarded(step, lastConsumer)
                         : Outcome.settled(step, attempt, arrival.durable());
             case TAKEN_BACK, RETRIED_BY_CLIENT -> {
-                attempt = attempt == 0 ? 0 : Math.max(1, Math.max(outcome.deliveries(), attempt - 1));
-                deliveries = outcome.deliveries();
+                attempt = attempt == 0 ? 0 : Math.max(1, Math.max(result.deliveries(), attempt - 1));
+                deliveries = result.deliveries();
                 out = step.kind() == Fact.Step.Kind.RETRIED_BY_CLIENT;
             }
             case DEAD_LETTERED, MOVED -> {
-                attempt = outcome.deliveries();
+                attempt = result.deliveries();
                 deliveries = 0;
                 out = false;
             }
         }
         tell(step, attempt);
-        place = outcome.to() != null ? outcome.to() : place;
+        place = result.to() != null ? result.to() : place;
     }
 
     /** Tells a hop as the one event that it is to a reader, and returns whether the step was part of one. */
@@ -139,15 +139,15 @@ final class CopyTimeline {
         if (loan != null
                 && step.kind() == Fact.Step.Kind.SETTLED
                 && step.stamp().reason() == Reason.FORWARDED) {
-            fate = Outcome.forwarded(loan, " to " + loan.outcome().cause());
+            outcome = Outcome.forwarded(loan, " to " + loan.result().cause());
         } else if (step.kind() == Fact.Step.Kind.RECALLED) {
             String lender = arrival.lineage().peer();
-            fate = Outcome.forwarded(step, " back to " + lender);
+            outcome = Outcome.forwarded(step, " back to " + lender);
             tell(step, 0);
             events.add(events.remove(events.size() - 1).withPeer(lender));
         } else if (step.kind() == Fact.Step.Kind.LENT || EventDescriptions.isBridgesAck(step)) {
             loan = step.kind() == Fact.Step.Kind.LENT ? step : null;
-            fate = loan != null
+            outcome = loan != null
                     ? null
                     : Outcome.forwarded(
                             step, " by the bridge " + step.stamp().actor().name());
@@ -169,13 +169,13 @@ final class CopyTimeline {
                 && end.transaction() == arrival.transaction()) {
             undoRollback();
         }
-        if (fate != null) {
+        if (outcome != null) {
             return;
         }
         if (fact instanceof Fact.TransactionEnd end && staged && end.transaction() == arrival.transaction()) {
             staged = false;
             prepared = false;
-            fate = end.committed() ? null : Outcome.rolledBack(end.stamp(), place, false);
+            outcome = end.committed() ? null : Outcome.rolledBack(end.stamp(), place, false);
             if (arrival.isSendersTransaction()) {
                 tell(end, 0);
             }
@@ -185,7 +185,7 @@ final class CopyTimeline {
             prepared = true;
             tell(preparation, 0);
         } else if (fact instanceof Fact.Deletion deletion && deletion.place().id() == place.id()) {
-            fate = Outcome.deleted(deletion);
+            outcome = Outcome.deleted(deletion);
             tell(deletion, 0);
         } else if (fact instanceof Fact.Restart restart) {
             restart(restart);
@@ -194,13 +194,13 @@ final class CopyTimeline {
 
     private void restart(Fact.Restart restart) {
         if (staged && !prepared) {
-            fate = Outcome.rolledBack(restart.stamp(), place, true);
+            outcome = Outcome.rolledBack(restart.stamp(), place, true);
             rolledBackByRestart = true;
         } else if (!arrival.durable() || !place.definition().isDurable()) {
-            fate = Outcome.lostOnRestart(restart.stamp(), place);
+            outcome = Outcome.lostOnRestart(restart.stamp(), place);
         }
-        if (fate != null) {
-            tell(restart, new EventDescriptions("broker-restarted", fate.reason(), null), 0);
+        if (outcome != null) {
+            tell(restart, new EventDescriptions("broker-restarted", outcome.reason(), null), 0);
         } else if (out && !prepared) {
             out = false;
             tell(

@@ -61,7 +61,7 @@ public record EventDescriptions(
 
     private static @Nullable String peerOf(Fact fact) {
         if (fact instanceof Fact.Step step && step.kind() == Fact.Step.Kind.LENT) {
-            return step.outcome().cause();
+            return step.result().cause();
         }
         return fact instanceof Fact.Arrival arrival ? arrival.lineage().peer() : null;
     }
@@ -115,26 +115,26 @@ public record EventDescriptions(
 
     private static EventDescriptions of(Fact.Step step) {
         Reason reason = step.stamp().reason();
-        Fact.Outcome outcome = step.outcome();
+        Fact.StepResult result = step.result();
         return switch (step.kind()) {
             case DISPATCHED -> plain("delivered");
             case ACK_STAGED -> new EventDescriptions("ack-staged", null, "in a transaction");
-            case ACK_PREPARED -> prepared(outcome.cause());
+            case ACK_PREPARED -> prepared(result.cause());
             case SETTLED -> isBridgesAck(step) ? plain(TraceEvent.FORWARDED) : settled(reason);
-            case LENT -> new EventDescriptions(TraceEvent.FORWARDED, null, "to " + outcome.cause());
+            case LENT -> new EventDescriptions(TraceEvent.FORWARDED, null, "to " + result.cause());
             case RECALLED -> new EventDescriptions(TraceEvent.FORWARDED, null, "back to the broker that it came from");
             case TAKEN_BACK ->
-                takenBack(reason, outcome.notBeforeMs(), step.stamp().actor().consumer() != null);
+                takenBack(reason, result.notBeforeMs(), step.stamp().actor().consumer() != null);
             case RETRIED_BY_CLIENT ->
                 new EventDescriptions("rolled-back", reason.toString(), "its consumer still holds it");
             case DEAD_LETTERED ->
                 new EventDescriptions(
                         "dead-lettered",
                         reason.toString(),
-                        "to " + outcome.to() + (outcome.cause() == null ? "" : ": " + outcome.cause()));
+                        "to " + result.to() + (result.cause() == null ? "" : ": " + result.cause()));
             case MOVED ->
                 new EventDescriptions(
-                        reason == Reason.REDRIVEN ? "redriven" : "moved", reason.toString(), "to " + outcome.to());
+                        reason == Reason.REDRIVEN ? "redriven" : "moved", reason.toString(), "to " + result.to());
         };
     }
 

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers all that the history has about some messages: their own steps, and what befell their places. */
+/** Gathers all that the history has about some messages: their own steps, and what happened to their backlogs. */
 final class EventLoader {
 
     /** Shared evenly among the messages. One that has more loses its oldest steps. */
@@ -21,29 +21,29 @@ final class EventLoader {
 
     private static final int MAX_SHARED_FACTS = 5_000;
 
-    private static final class Dossier {
+    private static final class MessageSteps {
         final List<Fact> steps = new ArrayList<>();
         boolean shortened;
     }
 
-    private final LongObjectHashMap<@Nullable Dossier> byMessage = new LongObjectHashMap<>();
+    private final LongObjectHashMap<@Nullable MessageSteps> byMessage = new LongObjectHashMap<>();
     private final Set<Long> transactions = new HashSet<>();
     private final Set<Integer> places = new HashSet<>();
     private final List<Fact> shared = new ArrayList<>();
-    private final RelatedMessages kin;
+    private final RelatedMessages related;
     private final int maxStepsEach;
     private final long until;
 
     /** {@code matches} is oldest first. Records from {@code until} on are left out. */
-    EventLoader(List<QueryMatches.Match> matches, HistoryReader lookup, long until) {
+    EventLoader(List<QueryMatches.Match> matches, HistoryReader reader, long until) {
         this.maxStepsEach = MAX_STEPS / Math.max(1, matches.size());
         this.until = until;
-        this.kin = new RelatedMessages(matches);
+        this.related = new RelatedMessages(matches);
         LongArrayList keys = new LongArrayList();
         for (QueryMatches.Match match : matches) {
             Fact.Arrival arrival = match.arrival();
             if (arrival.placed()) {
-                byMessage.put(arrival.stamp().sequence(), new Dossier());
+                byMessage.put(arrival.stamp().sequence(), new MessageSteps());
                 arrival.places().forEach(this::note);
                 keys.add(IndexKeys.message(arrival.stamp().sequence()));
             }
@@ -51,13 +51,13 @@ final class EventLoader {
                 keys.add(IndexKeys.message(arrival.transaction()));
             }
         }
-        kin.wantedParents().forEach(parent -> keys.add(IndexKeys.message(parent)));
+        related.wantedParents().forEach(parent -> keys.add(IndexKeys.message(parent)));
         if (!keys.isEmpty()) {
-            long from = kin.wantedParents().stream()
+            long from = related.wantedParents().stream()
                     .reduce(matches.get(0).arrival().stamp().sequence(), Math::min);
             keys.add(IndexKeys.RESTARTS);
-            lookup.facts(keys.toArray(), from, this::takeIfAboutMessages);
-            gatherPlaces(lookup, from);
+            reader.facts(keys.toArray(), from, this::takeIfAboutMessages);
+            gatherPlaces(reader, from);
         }
     }
 
@@ -65,32 +65,32 @@ final class EventLoader {
     List<Fact> after(QueryMatches.Match match) {
         long message = match.arrival().stamp().sequence();
         List<Fact> facts = new ArrayList<>(match.resends());
-        Dossier dossier = byMessage.get(message);
-        if (dossier != null) {
-            facts.addAll(dossier.steps);
+        MessageSteps loaded = byMessage.get(message);
+        if (loaded != null) {
+            facts.addAll(loaded.steps);
             shared.stream().filter(fact -> fact.stamp().sequence() > message).forEach(facts::add);
         }
         facts.sort(Comparator.comparingLong(fact -> fact.stamp().sequence()));
         return facts;
     }
 
-    RelatedMessages kin() {
-        return kin;
+    RelatedMessages related() {
+        return related;
     }
 
     boolean isShortened(QueryMatches.Match match) {
-        Dossier dossier = byMessage.get(match.arrival().stamp().sequence());
-        return dossier != null && dossier.shortened;
+        MessageSteps loaded = byMessage.get(match.arrival().stamp().sequence());
+        return loaded != null && loaded.shortened;
     }
 
     /** A replay leads to a further place, so this goes on until there is no new one. */
-    private void gatherPlaces(HistoryReader lookup, long from) {
+    private void gatherPlaces(HistoryReader reader, long from) {
         Set<Integer> done = new HashSet<>();
         while (done.size() < places.size()) {
             Set<Integer> round = new HashSet<>(places);
             round.removeAll(done);
             done.addAll(round);
-            lookup.facts(round.stream().mapToLong(IndexKeys::place).toArray(), from, fact -> {
+            reader.facts(round.stream().mapToLong(IndexKeys::place).toArray(), from, fact -> {
                 if (fact instanceof Fact.Deletion deletion
                         && round.contains(deletion.place().id())) {
                     share(fact);
@@ -107,13 +107,13 @@ final class EventLoader {
     private boolean takeIfAboutMessages(Fact fact) {
         if (fact instanceof Fact.Step step && step.stamp().sequence() < until) {
             for (long message : step.messages()) {
-                Dossier dossier = byMessage.get(message);
-                if (dossier != null) {
-                    take(dossier, step.about(new long[] {message}));
+                MessageSteps loaded = byMessage.get(message);
+                if (loaded != null) {
+                    take(loaded, step.about(new long[] {message}));
                 }
             }
         } else if (fact instanceof Fact.Arrival arrival && arrival.stamp().sequence() < until) {
-            kin.consider(arrival);
+            related.consider(arrival);
         } else if (fact instanceof Fact.Restart
                 || (fact instanceof Fact.Preparation prepared && transactions.contains(prepared.transaction()))
                 || (fact instanceof Fact.TransactionEnd end && transactions.contains(end.transaction()))) {
@@ -122,13 +122,13 @@ final class EventLoader {
         return true;
     }
 
-    private void take(Dossier dossier, Fact.Step step) {
-        if (dossier.steps.size() == maxStepsEach) {
-            dossier.shortened = true;
+    private void take(MessageSteps loaded, Fact.Step step) {
+        if (loaded.steps.size() == maxStepsEach) {
+            loaded.shortened = true;
             return;
         }
-        dossier.steps.add(step);
-        BacklogRef to = step.outcome().to();
+        loaded.steps.add(step);
+        BacklogRef to = step.result().to();
         if (to != null) {
             note(to);
         }

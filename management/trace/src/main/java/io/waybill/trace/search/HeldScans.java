@@ -20,12 +20,12 @@ public final class HeldScans {
 
     record Scan(SearchQuery.ByKey query, HeldMatches matches, CompletableFuture<Void> done) {}
 
-    private final EngineView present;
+    private final EngineView engine;
     private final Map<SearchQuery.ByKey, Scan> byQuery = new HashMap<>();
     private int running;
 
-    public HeldScans(EngineView present) {
-        this.present = present;
+    public HeldScans(EngineView engine) {
+        this.engine = engine;
     }
 
     synchronized Scan startOrJoin(SearchQuery.ByKey query, RecordRanges uncovered) {
@@ -39,7 +39,7 @@ public final class HeldScans {
         }
         running++;
         HeldMatches matches = new HeldMatches(query, uncovered);
-        Scan scan = new Scan(query, matches, present.search(matches).whenComplete((done, failure) -> ended()));
+        Scan scan = new Scan(query, matches, engine.search(matches).whenComplete((done, failure) -> ended()));
         byQuery.put(query, scan);
         return scan;
     }

@@ -39,10 +39,10 @@ final class HeldTimeline {
                 copy.backlog(),
                 new BacklogDefinition(copy.destination(), copy.clientId(), copy.subscription(), null, false));
         Deque<Fact.Step> steps = stepsTo(now, later);
-        CopyTimeline journey = new CopyTimeline(
+        CopyTimeline timeline = new CopyTimeline(
                 broker, arrival, steps.isEmpty() ? now : steps.getFirst().place());
-        steps.forEach(journey::follow);
-        List<TraceEvent> events = new ArrayList<>(journey.events());
+        steps.forEach(timeline::follow);
+        List<TraceEvent> events = new ArrayList<>(timeline.events());
         events.set(0, EventDescriptions.of(arrival).event(arrival, broker, headers.destination(), id, 0));
         events.add(1, UNTRACED.event(arrival, broker, headers.destination(), id, 0));
         return new FoundMessage(
@@ -66,7 +66,7 @@ final class HeldTimeline {
             if (later.get(i) instanceof Fact.Step step
                     && step.kind() != Fact.Step.Kind.SETTLED
                     && step.kind() != Fact.Step.Kind.RECALLED) {
-                BacklogRef to = step.outcome().to();
+                BacklogRef to = step.result().to();
                 if ((to == null ? step.place() : to).id() == place) {
                     steps.addFirst(step);
                     place = step.place().id();

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Plays the facts about one message through, which gives a {@link CopyTimeline} for each copy of it. */
+/** Replays the facts about one message, which gives a {@link CopyTimeline} for each copy of it. */
 final class MessageTimeline {
 
     private static final EventDescriptions SHORTENED =
@@ -24,35 +24,35 @@ final class MessageTimeline {
 
     private final String broker;
     private final Fact.Arrival arrival;
-    private final List<CopyTimeline> journeys = new ArrayList<>();
+    private final List<CopyTimeline> copies = new ArrayList<>();
     private final Fact.@Nullable Arrival parent;
     private List<TraceEvent> earlier = List.of();
 
-    /** A sequel that is older than this delivery was made by an attempt that failed. */
+    /** A continuation that is older than this delivery was made by an attempt that failed. */
     private long lastDelivered;
 
     private boolean passedOn;
 
     /** {@code shortened} says that the first of its steps are not among the facts. */
-    MessageTimeline(String broker, Fact.Arrival arrival, List<Fact> later, boolean shortened, RelatedMessages kin) {
+    MessageTimeline(String broker, Fact.Arrival arrival, List<Fact> later, boolean shortened, RelatedMessages related) {
         this.broker = broker;
         this.arrival = arrival;
-        this.parent = kin.parentOf(arrival);
+        this.parent = related.parentOf(arrival);
         if (arrival.placed()) {
-            arrival.places().forEach(place -> journeys.add(new CopyTimeline(broker, arrival, place)));
+            arrival.places().forEach(place -> copies.add(new CopyTimeline(broker, arrival, place)));
         }
         if (shortened) {
-            journeys.forEach(journey -> journey.tell(arrival, SHORTENED, 0));
+            copies.forEach(copy -> copy.tell(arrival, SHORTENED, 0));
         }
-        RelatedMessages.Family family = kin.familyOf(arrival);
-        Stream.concat(later.stream(), family.children.stream())
+        RelatedMessages.Descendants descendants = related.descendantsOf(arrival);
+        Stream.concat(later.stream(), descendants.children.stream())
                 .sorted(Comparator.comparingLong(fact -> fact.stamp().sequence()))
                 .forEach(fact -> {
                     if (fact instanceof Fact.Arrival child && child.lineage().parent() == message()) {
                         tellOf(
                                 child,
-                                child.equals(family.children.get(family.children.size() - 1))
-                                        ? family.childrenLeftOut
+                                child.equals(descendants.children.get(descendants.children.size() - 1))
+                                        ? descendants.childrenLeftOut
                                         : 0);
                     } else {
                         play(fact);
@@ -61,8 +61,8 @@ final class MessageTimeline {
     }
 
     private void tellOf(Fact.Arrival child, int leftOutBefore) {
-        CopyTimeline maker = journeys.stream()
-                .filter(journey -> journey.isOut() && journey.fate() == null)
+        CopyTimeline maker = copies.stream()
+                .filter(copy -> copy.isOut() && copy.outcome() == null)
                 .findFirst()
                 .orElse(null);
         if (maker != null) {
@@ -75,17 +75,17 @@ final class MessageTimeline {
         }
     }
 
-    private boolean isSequel() {
-        return parent != null && RelatedMessages.isSequel(arrival, parent);
+    private boolean isContinuation() {
+        return parent != null && RelatedMessages.isContinuation(arrival, parent);
     }
 
     /** Returns false if the mediation's attempt that made this one did not commit. */
     private boolean continueFrom(MessageTimeline previous) {
-        if (previous.journeys.isEmpty()) {
+        if (previous.copies.isEmpty()) {
             return false;
         }
-        List<TraceEvent> before = previous.afterEarlier(previous.journeys.get(0).events());
-        if (previous.journeys.get(0).place().isSchedule()) {
+        List<TraceEvent> before = previous.afterEarlier(previous.copies.get(0).events());
+        if (previous.copies.get(0).place().isSchedule()) {
             earlier = before;
             return true;
         }
@@ -103,18 +103,22 @@ final class MessageTimeline {
         return arrival.stamp().sequence();
     }
 
-    /** Leaves out each schedule that was delivered under its own id, and each stay at a mediation that ended with the message passed on. Their events then open the story of what followed. */
+    /**
+     * Leaves out each schedule that was delivered under its own id, and each stay at a mediation that ended with the
+     * message passed on. Their events then open the timeline of what followed.
+     */
     static List<MessageTimeline> joined(List<MessageTimeline> oldestFirst) {
         List<MessageTimeline> joined = new ArrayList<>();
 
         Map<Long, MessageTimeline> byMessage = new HashMap<>();
-        for (MessageTimeline story : oldestFirst) {
-            byMessage.put(story.message(), story);
-            MessageTimeline before =
-                    story.isSequel() ? byMessage.get(story.arrival.lineage().parent()) : null;
-            if (before == null || story.continueFrom(before)) {
+        for (MessageTimeline timeline : oldestFirst) {
+            byMessage.put(timeline.message(), timeline);
+            MessageTimeline before = timeline.isContinuation()
+                    ? byMessage.get(timeline.arrival.lineage().parent())
+                    : null;
+            if (before == null || timeline.continueFrom(before)) {
                 joined.remove(before);
-                joined.add(story);
+                joined.add(timeline);
             }
         }
         return joined;
@@ -122,16 +126,15 @@ final class MessageTimeline {
 
     /** Whether the engine's answer accounts for every copy that it should still hold. */
     boolean agreesWith(List<Whereabouts> held) {
-        return journeys.stream()
-                .allMatch(journey -> journey.fate() != null
+        return copies.stream()
+                .allMatch(copy -> copy.outcome() != null
                         || held.stream()
-                                .anyMatch(each ->
-                                        each.backlog() == journey.place().id()));
+                                .anyMatch(each -> each.backlog() == copy.place().id()));
     }
 
     /** Whether a restart seems to have rolled it back. After a salvage the engine can have it all the same. */
     boolean mayBeSetAside() {
-        return journeys.stream().anyMatch(CopyTimeline::isRolledBackByRestart);
+        return copies.stream().anyMatch(CopyTimeline::isRolledBackByRestart);
     }
 
     List<FoundMessage> tell(List<Whereabouts> held) {
@@ -145,38 +148,38 @@ final class MessageTimeline {
         }
         List<Whereabouts> unclaimed = new ArrayList<>(held);
         // What a topic retains is worth a line of its own only if no subscription got the message.
-        boolean subscribed = journeys.stream()
-                .anyMatch(journey -> !journey.place().definition().isHistory());
+        boolean subscribed =
+                copies.stream().anyMatch(copy -> !copy.place().definition().isHistory());
         List<FoundMessage> found = new ArrayList<>();
-        for (CopyTimeline journey : journeys) {
-            if (journey.isRolledBackByRestart()
+        for (CopyTimeline copy : copies) {
+            if (copy.isRolledBackByRestart()
                     && held.stream()
-                            .anyMatch(each -> each.backlog() == journey.place().id())) {
-                journey.undoRollback();
+                            .anyMatch(each -> each.backlog() == copy.place().id())) {
+                copy.undoRollback();
             }
-            Outcome fate = journey.fate() != null ? journey.fate() : claim(journey, unclaimed);
-            if (!subscribed || !journey.place().definition().isHistory()) {
-                found.add(found(journey.place(), fate, journey.events()));
+            Outcome outcome = copy.outcome() != null ? copy.outcome() : claim(copy, unclaimed);
+            if (!subscribed || !copy.place().definition().isHistory()) {
+                found.add(found(copy.place(), outcome, copy.events()));
             }
         }
         return found;
     }
 
     /** If the engine has it somewhere that the history does not know of, it was moved there during a gap. */
-    private Outcome claim(CopyTimeline journey, List<Whereabouts> unclaimed) {
+    private Outcome claim(CopyTimeline copy, List<Whereabouts> unclaimed) {
         Whereabouts held = unclaimed.stream()
-                .filter(each -> each.backlog() == journey.place().id())
+                .filter(each -> each.backlog() == copy.place().id())
                 .findFirst()
                 .or(() -> unclaimed.stream()
-                        .filter(each -> journeys.stream()
-                                .noneMatch(other -> other.place().id() == each.backlog()))
+                        .filter(each ->
+                                copies.stream().noneMatch(other -> other.place().id() == each.backlog()))
                         .findFirst())
                 .orElse(null);
         if (held == null) {
-            return Outcome.unrecorded(journey.place());
+            return Outcome.unrecorded(copy.place());
         }
         unclaimed.remove(held);
-        journey.resumeIn(new BacklogRef(
+        copy.resumeIn(new BacklogRef(
                 held.backlog(),
                 new BacklogDefinition(held.destination(), held.clientId(), held.subscription(), null, false)));
         return Outcome.of(held);
@@ -184,30 +187,30 @@ final class MessageTimeline {
 
     private void play(Fact fact) {
         if (fact instanceof Fact.Step step) {
-            journeyOf(step).follow(step);
+            copyOf(step).follow(step);
             lastDelivered =
                     step.kind() == Fact.Step.Kind.DISPATCHED ? step.stamp().sequence() : lastDelivered;
             passedOn = step.kind() == Fact.Step.Kind.SETTLED && step.stamp().reason() == Reason.FORWARDED;
         } else if (fact instanceof Fact.Arrival resend) {
-            journeys.forEach(journey -> journey.tell(resend, 0));
+            copies.forEach(copy -> copy.tell(resend, 0));
         } else if (fact instanceof Fact.Replay replay) {
-            journeys.stream()
-                    .filter(journey -> journey.isPlacedIn(replay.from()))
+            copies.stream()
+                    .filter(copy -> copy.isPlacedIn(replay.from()))
                     .findFirst()
-                    .ifPresent(retained -> journeys.add(retained.replayed(replay)));
+                    .ifPresent(retained -> copies.add(retained.replayed(replay)));
         } else {
-            journeys.forEach(journey -> journey.undergo(fact));
+            copies.forEach(copy -> copy.undergo(fact));
         }
     }
 
     /** Two copies can meet on one dead-letter queue, and then the older goes first. */
-    private CopyTimeline journeyOf(Fact.Step step) {
+    private CopyTimeline copyOf(Fact.Step step) {
         boolean wantsOut = step.kind() != Fact.Step.Kind.DISPATCHED;
         CopyTimeline chosen = null;
-        for (CopyTimeline journey : journeys) {
-            if (journey.isPlacedIn(step.place())
-                    && (chosen == null || (chosen.isOut() != wantsOut && journey.isOut() == wantsOut))) {
-                chosen = journey;
+        for (CopyTimeline copy : copies) {
+            if (copy.isPlacedIn(step.place())
+                    && (chosen == null || (chosen.isOut() != wantsOut && copy.isOut() == wantsOut))) {
+                chosen = copy;
             }
         }
         return chosen != null ? chosen : afterMissingFacts(step.place());
@@ -215,24 +218,24 @@ final class MessageTimeline {
 
     private CopyTimeline afterMissingFacts(BacklogRef place) {
         List<CopyTimeline> open =
-                journeys.stream().filter(journey -> journey.fate() == null).toList();
-        CopyTimeline journey = open.stream()
+                copies.stream().filter(copy -> copy.outcome() == null).toList();
+        CopyTimeline copy = open.stream()
                 .filter(each -> each.place().id() == place.id())
                 .findFirst()
                 .orElse(null);
-        if (journey == null
+        if (copy == null
                 && open.size() == 1
                 && !open.get(0).place().definition().isHistory()) {
-            journey = open.get(0);
-        } else if (journey == null) {
-            journey = new CopyTimeline(broker, arrival, place);
-            journeys.add(journey);
+            copy = open.get(0);
+        } else if (copy == null) {
+            copy = new CopyTimeline(broker, arrival, place);
+            copies.add(copy);
         }
-        journey.resumeIn(place);
-        return journey;
+        copy.resumeIn(place);
+        return copy;
     }
 
-    private FoundMessage found(@Nullable BacklogRef place, Outcome fate, List<TraceEvent> events) {
+    private FoundMessage found(@Nullable BacklogRef place, Outcome outcome, List<TraceEvent> events) {
         TracedHeaders headers = arrival.headers();
         return new FoundMessage(
                 id(),
@@ -241,16 +244,16 @@ final class MessageTimeline {
                 broker,
                 headers.correlationId(),
                 headers.group(),
-                fate.state(),
-                fate.reason(),
-                fate.explanation(),
+                outcome.state(),
+                outcome.reason(),
+                outcome.explanation(),
                 afterEarlier(events));
     }
 
-    /** The earlier story's last event already says that it was sent on. */
+    /** The earlier timeline's last event already says that it was sent on. */
     private List<TraceEvent> afterEarlier(List<TraceEvent> events) {
         List<TraceEvent> all = new ArrayList<>(events);
-        if (parent != null && !isSequel()) {
+        if (parent != null && !isContinuation()) {
             all.set(0, all.get(0).relatedTo(parent.headers().id().toString()));
         }
         return Stream.concat(earlier.stream(), all.stream().skip(earlier.isEmpty() || !arrival.placed() ? 0 : 1))

@@ -9,7 +9,9 @@ import io.waybill.trace.fact.Fact;
 import io.waybill.trace.fact.RecordStamp;
 import java.time.Instant;
 
-/** How things stand with one copy of a message, and one sentence: where it went, why, and what would have changed that. */
+/**
+ * How things stand with one copy of a message, and one sentence: where it went, why, and what would have changed that.
+ */
 record Outcome(String state, String reason, String explanation) {
 
     static Outcome of(Whereabouts held) {
@@ -96,8 +98,8 @@ record Outcome(String state, String reason, String explanation) {
                         + SystemQueues.governing(step.place().destination()));
     }
 
-    static Outcome forwarded(Fact.Step step, String whither) {
-        return gone(Reason.FORWARDED.toString(), "Was forwarded from " + step.place() + whither + at(step.stamp()));
+    static Outcome forwarded(Fact.Step step, String toWhere) {
+        return gone(Reason.FORWARDED.toString(), "Was forwarded from " + step.place() + toWhere + at(step.stamp()));
     }
 
     static Outcome deleted(Fact.Deletion deletion) {

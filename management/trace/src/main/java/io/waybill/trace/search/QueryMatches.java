@@ -30,10 +30,10 @@ final class QueryMatches {
     private int places;
     private boolean more;
 
-    QueryMatches(SearchQuery query, int limit, HistoryReader lookup) {
+    QueryMatches(SearchQuery query, int limit, HistoryReader reader) {
         this.query = query;
         this.limit = limit;
-        query.candidates(lookup, this::consider);
+        query.candidates(reader, this::consider);
         // With nothing older left, these repeat a message that the trace does not have, or that does not match.
         for (int i = 0; i < unclaimedResends.size() && !more; i++) {
             take(unclaimedResends.get(i), List.of());

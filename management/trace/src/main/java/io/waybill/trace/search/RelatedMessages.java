@@ -11,23 +11,24 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The parents and children of some messages. A child with its parent's id is the same message, as a mediation or the scheduler passed it on, and is called its sequel.
+ * The parents and children of some messages. A child with its parent's id is the same message, as a mediation or the
+ * scheduler passed it on, and is called its continuation.
  */
 final class RelatedMessages {
-    /** For each message, of children and of sequels alike. The newest are kept. */
+    /** For each message, of children and of continuations alike. The newest are kept. */
     private static final int MAX_SHOWN = 20;
 
-    /** {@code children} and {@code sequels} are newest first. */
-    static final class Family {
+    /** {@code children} and {@code continuations} are newest first. */
+    static final class Descendants {
         final List<Fact.Arrival> children = new ArrayList<>();
-        final List<Fact.Arrival> sequels = new ArrayList<>();
+        final List<Fact.Arrival> continuations = new ArrayList<>();
         int childrenLeftOut;
     }
 
     private final Map<Long, Fact.Arrival> members = new HashMap<>();
     private final Set<Long> wantedParents;
     private final Map<Long, Fact.Arrival> parents = new HashMap<>();
-    private final Map<Long, Family> families = new HashMap<>();
+    private final Map<Long, Descendants> descendantsByParent = new HashMap<>();
 
     RelatedMessages(List<QueryMatches.Match> matches) {
         matches.forEach(match -> members.put(match.arrival().stamp().sequence(), match.arrival()));
@@ -50,13 +51,14 @@ final class RelatedMessages {
         if (parent == null) {
             return;
         }
-        Family family = families.computeIfAbsent(parent.stamp().sequence(), first -> new Family());
-        boolean sequel = isSequel(arrival, parent);
-        List<Fact.Arrival> shown = sequel ? family.sequels : family.children;
+        Descendants descendants =
+                descendantsByParent.computeIfAbsent(parent.stamp().sequence(), first -> new Descendants());
+        boolean continuation = isContinuation(arrival, parent);
+        List<Fact.Arrival> shown = continuation ? descendants.continuations : descendants.children;
         if (shown.size() < MAX_SHOWN) {
             shown.add(arrival);
-        } else if (!sequel) {
-            family.childrenLeftOut++;
+        } else if (!continuation) {
+            descendants.childrenLeftOut++;
         }
     }
 
@@ -64,15 +66,20 @@ final class RelatedMessages {
         return parents.get(arrival.lineage().parent());
     }
 
-    Family familyOf(Fact.Arrival arrival) {
-        return families.getOrDefault(arrival.stamp().sequence(), new Family());
+    Descendants descendantsOf(Fact.Arrival arrival) {
+        return descendantsByParent.getOrDefault(arrival.stamp().sequence(), new Descendants());
     }
 
-    /** The earlier and later parts of these messages' ways that are not among them, as when a mediation changed the key. */
+    /**
+     * The earlier and later parts of these messages' paths that are not among them, as when a mediation changed the
+     * key.
+     */
     List<QueryMatches.Match> missingParts() {
         Stream<Fact.Arrival> earlier = members.values().stream()
-                .flatMap(member -> Stream.ofNullable(parentOf(member)).filter(parent -> isSequel(member, parent)));
-        Stream<Fact.Arrival> later = families.values().stream().flatMap(family -> family.sequels.stream());
+                .flatMap(
+                        member -> Stream.ofNullable(parentOf(member)).filter(parent -> isContinuation(member, parent)));
+        Stream<Fact.Arrival> later =
+                descendantsByParent.values().stream().flatMap(descendants -> descendants.continuations.stream());
         return Stream.concat(earlier, later)
                 .filter(part -> !members.containsKey(part.stamp().sequence()))
                 .distinct()
@@ -80,7 +87,7 @@ final class RelatedMessages {
                 .toList();
     }
 
-    static boolean isSequel(Fact.Arrival child, Fact.Arrival parent) {
+    static boolean isContinuation(Fact.Arrival child, Fact.Arrival parent) {
         return child.headers().id().sameMessage(parent.headers().id());
     }
 }

@@ -15,7 +15,7 @@ import java.util.stream.LongStream;
 public sealed interface SearchQuery {
 
     /** Shows the visitor every match among other facts, newest first, for as long as it returns true. */
-    void candidates(HistoryReader lookup, Predicate<Fact> visitor);
+    void candidates(HistoryReader reader, Predicate<Fact> visitor);
 
     boolean matches(Fact.Arrival arrival);
 
@@ -23,8 +23,8 @@ public sealed interface SearchQuery {
     record ByKey(List<String> kinds, String key) implements SearchQuery {
 
         @Override
-        public void candidates(HistoryReader lookup, Predicate<Fact> visitor) {
-            lookup.facts(kinds.stream().flatMapToLong(this::indexKeys).toArray(), 0, visitor);
+        public void candidates(HistoryReader reader, Predicate<Fact> visitor) {
+            reader.facts(kinds.stream().flatMapToLong(this::indexKeys).toArray(), 0, visitor);
         }
 
         @Override
@@ -76,8 +76,8 @@ public sealed interface SearchQuery {
     record SentTo(DestinationFilter destinations, long fromMs, long toMs) implements SearchQuery {
 
         @Override
-        public void candidates(HistoryReader lookup, Predicate<Fact> visitor) {
-            lookup.sentTo(destinations::matches, fromMs, toMs, visitor);
+        public void candidates(HistoryReader reader, Predicate<Fact> visitor) {
+            reader.sentTo(destinations::matches, fromMs, toMs, visitor);
         }
 
         @Override

@@ -49,7 +49,7 @@ public final class TraceSearch {
     private static final long HELD_WAIT_MS = 2_500;
 
     private final String broker;
-    private final EngineView present;
+    private final EngineView engine;
     private final RecordingProgress progress;
     private final HeldScans scans;
     private final LongSupplier clock;
@@ -59,10 +59,10 @@ public final class TraceSearch {
     private boolean behind;
 
     public TraceSearch(
-            String broker, EngineView present, HeldScans scans, RecordingProgress progress, LongSupplier clock) {
+            String broker, EngineView engine, HeldScans scans, RecordingProgress progress, LongSupplier clock) {
         this.scans = scans;
         this.broker = broker;
-        this.present = present;
+        this.engine = engine;
         this.progress = progress;
         this.clock = clock;
     }
@@ -70,12 +70,12 @@ public final class TraceSearch {
     /** The thread is free for other searches while the engine looks. {@code thread} then takes this one up again. */
     public CompletableFuture<SearchResult> answer(SearchQuery query, int limit, Executor thread) {
         HistorySnapshot history = historyOfNow();
-        HistoryReader lookup = new HistoryReader(history);
-        QueryMatches matches = new QueryMatches(query, limit, lookup);
+        HistoryReader reader = new HistoryReader(history);
+        QueryMatches matches = new QueryMatches(query, limit, reader);
         RecordRanges uncovered =
-                query instanceof SearchQuery.ByKey byKey ? lookup.uncovered(byKey.kinds(), until) : null;
+                query instanceof SearchQuery.ByKey byKey ? reader.uncovered(byKey.kinds(), until) : null;
         gaps.addAll(history.gaps());
-        gaps.addAll(lookup.unreadable());
+        gaps.addAll(reader.unreadable());
         if (uncovered == null || !uncovered.touches(matches.oldestUseful(), until)) {
             return CompletableFuture.completedFuture(findings(matches, history));
         }
@@ -99,14 +99,14 @@ public final class TraceSearch {
 
     private SearchResult findings(QueryMatches matches, HistorySnapshot first) {
         HistorySnapshot history = first;
-        List<MessageTimeline> stories = stories(matches, history);
-        for (int round = 0; round < MAX_ROUNDS && explain(stories); round++) {
+        List<MessageTimeline> timelines = timelines(matches, history);
+        for (int round = 0; round < MAX_ROUNDS && explain(timelines); round++) {
             long before = until;
             history = historyOfNow();
             if (until == before) {
                 break;
             }
-            stories = stories(matches, history);
+            timelines = timelines(matches, history);
         }
         if (behind) {
             String trouble = progress.trouble();
@@ -116,7 +116,8 @@ public final class TraceSearch {
                     Instant.ofEpochMilli(history.latestMs()), Instant.ofEpochMilli(clock.getAsLong()), cause));
         }
         NavigableMap<Long, List<FoundMessage>> told = tellUntraced(matches, history);
-        MessageTimeline.joined(stories).forEach(story -> told.put(story.message(), story.tell(heldOf(story))));
+        MessageTimeline.joined(timelines)
+                .forEach(timeline -> told.put(timeline.message(), timeline.tell(heldOf(timeline))));
         List<FoundMessage> found = told.values().stream().flatMap(List::stream).toList();
         return new SearchResult(Instant.ofEpochMilli(history.sinceMs()), List.copyOf(gaps), matches.hasMore(), found);
     }
@@ -125,7 +126,7 @@ public final class TraceSearch {
         List<QueryMatches.Match> untraced =
                 matches.oldestFirst().stream().filter(matches::isUntraced).toList();
         ask(untraced.stream().map(QueryMatches::sequence).toList());
-        EventLoader dossiers = new EventLoader(untraced, new HistoryReader(history), until);
+        EventLoader loader = new EventLoader(untraced, new HistoryReader(history), until);
         NavigableMap<Long, List<FoundMessage>> told = new TreeMap<>();
         int places = 0;
         for (int i = untraced.size() - 1; i >= 0 && places < QueryMatches.MAX_PLACES; i--) {
@@ -133,14 +134,14 @@ public final class TraceSearch {
             List<Whereabouts> copies = held.getOrDefault(QueryMatches.sequence(match), List.of());
             told.put(
                     QueryMatches.sequence(match),
-                    HeldTimeline.tell(broker, match.arrival(), dossiers.after(match), copies));
+                    HeldTimeline.tell(broker, match.arrival(), loader.after(match), copies));
             places += copies.size();
         }
         return told;
     }
 
     private HistorySnapshot historyOfNow() {
-        until = await(present.lastSequence()) + 1;
+        until = await(engine.lastSequence()) + 1;
         HistorySnapshot history;
         try {
             history = progress.await(until, behind ? 0 : CATCH_UP_MS);
@@ -156,37 +157,37 @@ public final class TraceSearch {
         return history;
     }
 
-    private List<MessageTimeline> stories(QueryMatches matches, HistorySnapshot history) {
+    private List<MessageTimeline> timelines(QueryMatches matches, HistorySnapshot history) {
         List<QueryMatches.Match> ordered = matches.oldestFirst().stream()
                 .filter(match -> !matches.isUntraced(match))
                 .toList();
-        HistoryReader lookup = new HistoryReader(history);
-        EventLoader dossiers = new EventLoader(ordered, lookup, until);
+        HistoryReader reader = new HistoryReader(history);
+        EventLoader loader = new EventLoader(ordered, reader, until);
         for (int hop = 0;
                 hop < MAX_MEDIATIONS
                         && ordered.size() < MAX_PARTS
-                        && !dossiers.kin().missingParts().isEmpty();
+                        && !loader.related().missingParts().isEmpty();
                 hop++) {
-            ordered = Stream.concat(ordered.stream(), dossiers.kin().missingParts().stream())
+            ordered = Stream.concat(ordered.stream(), loader.related().missingParts().stream())
                     .sorted(Comparator.comparingLong(
                             match -> match.arrival().stamp().sequence()))
                     .toList();
-            dossiers = new EventLoader(ordered, lookup, until);
+            loader = new EventLoader(ordered, reader, until);
         }
-        gaps.addAll(lookup.unreadable());
-        List<MessageTimeline> stories = new ArrayList<>();
+        gaps.addAll(reader.unreadable());
+        List<MessageTimeline> timelines = new ArrayList<>();
         for (QueryMatches.Match match : ordered) {
-            stories.add(new MessageTimeline(
-                    broker, match.arrival(), dossiers.after(match), dossiers.isShortened(match), dossiers.kin()));
+            timelines.add(new MessageTimeline(
+                    broker, match.arrival(), loader.after(match), loader.isShortened(match), loader.related()));
         }
-        return stories;
+        return timelines;
     }
 
     /** Asks the engine about the messages that need it, and returns whether there were any. */
-    private boolean explain(List<MessageTimeline> stories) {
-        List<Long> open = stories.stream()
-                .filter(story -> !story.agreesWith(heldOf(story))
-                        || (story.mayBeSetAside() && !held.containsKey(story.message())))
+    private boolean explain(List<MessageTimeline> timelines) {
+        List<Long> open = timelines.stream()
+                .filter(timeline -> !timeline.agreesWith(heldOf(timeline))
+                        || (timeline.mayBeSetAside() && !held.containsKey(timeline.message())))
                 .map(MessageTimeline::message)
                 .toList();
         ask(open);
@@ -197,15 +198,15 @@ public final class TraceSearch {
         for (int from = 0; from < messages.size(); from += EXPLAINED_AT_ONCE) {
             List<Long> some = messages.subList(from, Math.min(messages.size(), from + EXPLAINED_AT_ONCE));
             List<CompletableFuture<List<Whereabouts>>> answers =
-                    some.stream().map(present::explain).toList();
+                    some.stream().map(engine::explain).toList();
             for (int i = 0; i < some.size(); i++) {
                 held.put(some.get(i), await(answers.get(i)));
             }
         }
     }
 
-    private List<Whereabouts> heldOf(MessageTimeline story) {
-        return held.getOrDefault(story.message(), List.of());
+    private List<Whereabouts> heldOf(MessageTimeline timeline) {
+        return held.getOrDefault(timeline.message(), List.of());
     }
 
     private static <T> T await(CompletableFuture<T> answer) {

@@ -24,7 +24,7 @@ class TimelineRedactorTest {
                     event("acknowledged", "queue://vault")));
 
     @Test
-    void aStoryEndsWhereAMediationTookItOutOfSight() {
+    void aTimelineEndsWhereAMediationTookItOutOfSight() {
         FoundMessage told =
                 TimelineRedactor.of(REROUTED, "queue://inbox"::equals).orElseThrow();
 

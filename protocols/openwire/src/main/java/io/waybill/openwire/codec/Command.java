@@ -25,8 +25,8 @@ public sealed interface Command {
             @Nullable Command structure) implements Command {}
 
     /**
-     * A send that is over a limit, and was not read to its end. It is refused, since a client with failover would answer
-     * a closed connection by sending it again for ever.
+     * A send that is over a limit, and was not read to its end. It is refused, since a client with failover would
+     * answer a closed connection by sending it again for ever.
      */
     record OversizedSend(ProducerId producer, @Nullable TransactionId transaction, int frameBytes, String reason)
             implements Command {}

@@ -35,7 +35,7 @@ final class OpenWireProducers {
     private final OpenWireTransactions transactions;
     private final OpenWireTransport wire;
     private final OpenWireReplies replies;
-    private final @Nullable MigrationImport placement;
+    private final @Nullable MigrationImport migration;
     private final Set<ProducerId> windowed = new HashSet<>();
     private final Set<ProducerId> announced = new LinkedHashSet<>();
     private final boolean mayReplay;
@@ -45,10 +45,10 @@ final class OpenWireProducers {
             OpenWireTransactions transactions,
             OpenWireTransport wire,
             OpenWireReplies replies,
-            @Nullable MigrationImport placement,
+            @Nullable MigrationImport migration,
             boolean mayReplay) {
         this.mayReplay = mayReplay;
-        this.placement = placement;
+        this.migration = migration;
         this.client = client;
         this.transactions = transactions;
         this.wire = wire;
@@ -99,10 +99,10 @@ final class OpenWireProducers {
             transactions.replayed.sent(send.transaction(), send.producer().session());
             if (mayReplay && transaction != null && transaction.isPrepared()) {
                 client.answer(reply); // The branch has it from before the reconnect.
-            } else if (placement == null) {
+            } else if (migration == null) {
                 client.send(send.message(), transaction, confirm, reply);
             } else {
-                placement.send(send.message(), transaction, reply);
+                migration.send(send.message(), transaction, reply);
             }
         } catch (Refusal refusal) {
             client.refuse(reply, refusal);

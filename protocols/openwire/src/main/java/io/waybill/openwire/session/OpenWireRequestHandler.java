@@ -15,7 +15,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that is said on one socket, from before ConnectionInfo until after ShutdownInfo. A pooled client may close its
+ * Handles the requests of one socket, from before ConnectionInfo until after ShutdownInfo. A pooled client may close its
  * connection and open another on the same socket, so there can be several {@link OpenWireConnection}s, one after the other.
  */
 public final class OpenWireRequestHandler implements CommandListener {

@@ -17,19 +17,19 @@ final class OpenWireTransactions {
 
     private final Client client;
     private final OpenWireReplies replies;
-    private final XaCommands branches;
+    private final XaCommands xa;
     private final Map<TransactionId.Local, Transaction> open = new HashMap<>();
 
     OpenWireTransactions(Client client, OpenWireTransport wire, OpenWireReplies replies) {
         this.client = client;
         this.replies = replies;
-        branches = new XaCommands(client, wire, replies);
+        xa = new XaCommands(client, wire, replies);
     }
 
     /** Answers the request, unless it throws. Failover may repeat a begin or a rollback, which then changes nothing. */
     void step(OpenWireRequest request, TransactionInfo info) throws Refusal {
         if (!(info.id() instanceof TransactionId.Local id)) {
-            branches.step(request, info.step(), (TransactionId.Xa) info.id());
+            xa.step(request, info.step(), (TransactionId.Xa) info.id());
             return;
         }
         switch (info.step()) {

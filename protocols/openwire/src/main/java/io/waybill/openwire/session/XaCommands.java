@@ -97,11 +97,11 @@ final class XaCommands {
 
     /** The broker prepares branches for purposes of its own too, and those are no transaction manager's business. */
     private void recover(OpenWireRequest request) {
-        List<Xa> branches = client.preparedBranches().stream()
+        List<Xa> xa = client.preparedBranches().stream()
                 .filter(Xa::isName)
                 .limit(OutboundCommand.InDoubt.MAX_BRANCHES)
                 .map(Xa::parse)
                 .toList();
-        client.answer(unused -> wire.send(new OutboundCommand.InDoubt(request.id(), branches)));
+        client.answer(unused -> wire.send(new OutboundCommand.InDoubt(request.id(), xa)));
     }
 }

@@ -14,24 +14,24 @@ import org.jspecify.annotations.Nullable;
 abstract class FramedSocket<I, O> extends SocketEndpoint<I, O> {
 
     private final O keepAlive;
-    private @Nullable InactivityMonitor liveness;
+    private @Nullable InactivityMonitor inactivity;
 
     FramedSocket(String protocol, Channel channel, Executor engineThread, O keepAlive) {
         super(protocol, "tcp", channel, engineThread);
         this.keepAlive = keepAlive;
     }
 
-    abstract FrameSplitter framer();
+    abstract FrameSplitter splitter();
 
     /** The other side is at fault. */
     abstract void giveUp(String reason);
 
     /** Starts to keep the terms on silence, which ends any other timer. */
-    final void watchLiveness(WireFormat format) {
+    final void watchInactivity(WireFormat format) {
         setTimer(null);
         if (format.inactivityMs() > 0) {
             var watch = new InactivityMonitor(format);
-            liveness = watch;
+            inactivity = watch;
             setTimer(channel.eventLoop()
                     .scheduleWithFixedDelay(() -> tick(watch, format), watch.tickMs(), watch.tickMs(), MILLISECONDS));
         }
@@ -54,11 +54,11 @@ abstract class FramedSocket<I, O> extends SocketEndpoint<I, O> {
 
     @Override
     protected final void read(ByteBuf input) {
-        if (liveness != null) {
-            liveness.heard();
+        if (inactivity != null) {
+            inactivity.heard();
         }
         try {
-            framer().feed(input);
+            splitter().feed(input);
         } catch (MalformedFrameException e) {
             undecodable(e);
         }
@@ -75,18 +75,18 @@ abstract class FramedSocket<I, O> extends SocketEndpoint<I, O> {
 
     @Override
     protected final int partialFrameBytes() {
-        return framer().partialBytes();
+        return splitter().partialBytes();
     }
 
     @Override
     protected final void discardPartialFrame() {
-        framer().discard();
+        splitter().discard();
     }
 
     @Override
     protected final void wrote() {
-        if (liveness != null) {
-            liveness.spoke();
+        if (inactivity != null) {
+            inactivity.spoke();
         }
     }
 }

@@ -20,7 +20,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The event loop's end of an OpenWire connection. */
+/** The event loop's side of an OpenWire connection. */
 public final class OpenWireSocketHandler extends FramedSocket<OpenWireRequest, OutboundCommand>
         implements LoginFrames<OpenWireRequest> {
 
@@ -41,7 +41,7 @@ public final class OpenWireSocketHandler extends FramedSocket<OpenWireRequest, O
 
     private final Options options;
     private final Executor engineThread;
-    private final FrameSplitter framer;
+    private final FrameSplitter splitter;
     private final CommandListener receiver;
     private CommandEncoder encoder = new CommandEncoder(WireFormat.NEWEST_VERSION);
     private volatile @Nullable WireFormat agreed;
@@ -55,7 +55,7 @@ public final class OpenWireSocketHandler extends FramedSocket<OpenWireRequest, O
         super("OpenWire", channel, engineThread, OutboundCommand.Signal.KEEP_ALIVE);
         this.options = options;
         this.engineThread = engineThread;
-        framer = new FrameSplitter(new InboundDecoder(
+        splitter = new FrameSplitter(new InboundDecoder(
                 options.maxFrameBytes(),
                 this::negotiated,
                 this::sendKeepAlive,
@@ -82,7 +82,7 @@ public final class OpenWireSocketHandler extends FramedSocket<OpenWireRequest, O
         encoder = new CommandEncoder(format.version());
         sendNow(new OutboundCommand.BrokerInfo(
                 options.brokerId(), options.brokerName(), localAddress(), options.promptAcks()));
-        watchLiveness(format);
+        watchInactivity(format);
     }
 
     WireFormat agreed() {
@@ -91,7 +91,7 @@ public final class OpenWireSocketHandler extends FramedSocket<OpenWireRequest, O
 
     /** The client is another broker. Its connection gets a handler of its own, which is given the frame in hand. */
     private FrameSplitter.Sink becomeBridge() {
-        var successor = PeerSocket.accepted(channel, engineThread, options, agreed(), framer);
+        var successor = PeerSocket.accepted(channel, engineThread, options, agreed(), splitter);
         makeWayFor(successor);
         return successor;
     }
@@ -117,8 +117,8 @@ public final class OpenWireSocketHandler extends FramedSocket<OpenWireRequest, O
     }
 
     @Override
-    FrameSplitter framer() {
-        return framer;
+    FrameSplitter splitter() {
+        return splitter;
     }
 
     @Override
@@ -127,7 +127,7 @@ public final class OpenWireSocketHandler extends FramedSocket<OpenWireRequest, O
     }
 
     @Override
-    protected CommandListener inbox() {
+    protected CommandListener listener() {
         return receiver;
     }
 

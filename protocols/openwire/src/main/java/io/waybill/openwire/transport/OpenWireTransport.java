@@ -4,7 +4,7 @@ import io.waybill.openwire.codec.OutboundCommand;
 import io.waybill.openwire.codec.WireFormat;
 import io.waybill.transport.EngineEndpoint;
 
-/** The engine thread's end of an OpenWire connection. */
+/** The engine thread's side of an OpenWire connection. */
 public final class OpenWireTransport extends EngineEndpoint<OutboundCommand> {
 
     private final OpenWireSocketHandler socket;

@@ -20,7 +20,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The event loop's end of a connection to another broker, whichever of the two dialled. */
+/** The event loop's side of a connection to another broker, whichever of the two dialled. */
 public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
         implements FrameSplitter.Sink, LoginFrames<PeerFrame> {
 
@@ -37,8 +37,8 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
 
     private final int maxFrameBytes;
     private final WireFormat offer;
-    private final FrameSplitter framer;
-    private final SocketListener<PeerFrame> inbox;
+    private final FrameSplitter splitter;
+    private final SocketListener<PeerFrame> listener;
     private PeerEncoder encoder = new PeerEncoder(WireFormat.NEWEST_VERSION);
     private @Nullable PeerDecoder decoder;
     private boolean introduced;
@@ -49,19 +49,19 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
             int maxFrameBytes,
             WireFormat offer,
             @Nullable FrameSplitter inUse,
-            Listener listener) {
+            Listener acceptor) {
         super("bridge", channel, engineThread, KEEP_ALIVE);
         this.maxFrameBytes = maxFrameBytes;
         this.offer = offer;
-        framer = inUse == null ? new FrameSplitter(this) : inUse.redirectedTo(this);
+        splitter = inUse == null ? new FrameSplitter(this) : inUse.redirectedTo(this);
         introduced = inUse == null;
-        inbox = listener.apply(new Transport());
+        listener = acceptor.apply(new Transport());
     }
 
     /** For a channel that has just connected to another broker. */
     public static PeerSocket dialled(
-            Channel channel, Executor engineThread, int maxFrameBytes, WireFormat offer, Listener listener) {
-        return new PeerSocket(channel, engineThread, maxFrameBytes, offer, null, listener);
+            Channel channel, Executor engineThread, int maxFrameBytes, WireFormat offer, Listener acceptor) {
+        return new PeerSocket(channel, engineThread, maxFrameBytes, offer, null, acceptor);
     }
 
     /** Takes over from a listener's handler, on terms that are agreed, in the middle of a read. */
@@ -70,8 +70,9 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
             Executor engineThread,
             OpenWireSocketHandler.Options options,
             WireFormat format,
-            FrameSplitter framer) {
-        var socket = new PeerSocket(channel, engineThread, options.maxFrameBytes(), format, framer, options.bridges());
+            FrameSplitter splitter) {
+        var socket =
+                new PeerSocket(channel, engineThread, options.maxFrameBytes(), format, splitter, options.bridges());
         socket.requireLogin(options.security(), socket);
         socket.agreeOn(format);
         return socket;
@@ -112,7 +113,7 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
     private void agreeOn(WireFormat format) {
         encoder = new PeerEncoder(format.version());
         decoder = new PeerDecoder(format.version());
-        watchLiveness(format);
+        watchInactivity(format);
     }
 
     /** The bridge logs the reason, once, however often it tries again. */
@@ -172,13 +173,13 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
     }
 
     @Override
-    FrameSplitter framer() {
-        return framer;
+    FrameSplitter splitter() {
+        return splitter;
     }
 
     @Override
-    protected SocketListener<PeerFrame> inbox() {
-        return inbox;
+    protected SocketListener<PeerFrame> listener() {
+        return listener;
     }
 
     @Override

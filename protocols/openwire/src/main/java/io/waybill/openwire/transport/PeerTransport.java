@@ -5,7 +5,7 @@ import io.waybill.openwire.codec.WireFormat;
 import io.waybill.security.Identity;
 import org.jspecify.annotations.Nullable;
 
-/** The engine thread's end of a connection to another broker. It is all that a bridge knows of a socket. */
+/** The engine thread's side of a connection to another broker. It is all that a bridge knows of a socket. */
 public interface PeerTransport {
 
     String remoteAddress();

@@ -10,8 +10,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value of a map message, as the tree that ActiveMQ Classic writes for a {@code transformation}. Its name is its type.
- * Reading one makes only the types that a map message can hold, and loads no class.
+ * A value of a map message, as the tree that ActiveMQ Classic writes for a {@code transformation}. Its name is its
+ * type. Reading one makes only the types that a map message can hold, and loads no class.
  */
 record MapElement(String name, String text, List<MapElement> children) {
 

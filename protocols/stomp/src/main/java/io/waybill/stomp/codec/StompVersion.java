@@ -31,7 +31,9 @@ public enum StompVersion {
                 .orElse(null);
     }
 
-    /** A backslash that starts no escape stands for itself, because ActiveMQ Classic lets clients get away with that. */
+    /**
+     * A backslash that starts no escape stands for itself, because ActiveMQ Classic lets clients get away with that.
+     */
     String unescape(String text) {
         if (this == V1_0 || text.indexOf('\\') < 0) {
             return text;

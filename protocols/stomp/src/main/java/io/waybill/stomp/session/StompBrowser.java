@@ -21,11 +21,11 @@ final class StompBrowser extends StompSubscription implements BrowserLink {
     StompBrowser(
             StompRequest.Subscribe request,
             EngineEndpoint<OutboundFrame> wire,
-            UnackedMessages unsettled,
+            UnackedMessages unacked,
             Client client,
             @Nullable String selector)
             throws Refusal {
-        super(request, wire, unsettled);
+        super(request, wire, unacked);
         browser = client.browse(request.destination(), selector, request.prefetch(), this);
     }
 

@@ -24,7 +24,7 @@ final class StompConnection {
     private final EngineEndpoint<OutboundFrame> wire;
     private final StompReplies replies;
     private final StompDestinations destinations;
-    private final UnackedMessages unsettled;
+    private final UnackedMessages unacked;
     private final Client client;
     private final StompTransactions transactions;
     private final StompSubscriptions subscriptions;
@@ -49,13 +49,13 @@ final class StompConnection {
         this.wire = wire;
         this.replies = replies;
         destinations = new StompDestinations(id);
-        unsettled = new UnackedMessages(id, connect.version());
+        unacked = new UnackedMessages(id, connect.version());
         String clientId = Objects.requireNonNullElse(connect.clientId(), id);
         Identity identity = wire.identity(connect.login().user());
         client = engine.connect(
                 new ClientInfo(id, clientId, identity.user(), wire.remoteAddress(), identity.rights()), new Link());
-        transactions = new StompTransactions(client, unsettled);
-        subscriptions = new StompSubscriptions(id, client, wire, unsettled);
+        transactions = new StompTransactions(client, unacked);
+        subscriptions = new StompSubscriptions(id, client, wire, unacked);
         client.answer(unused -> wire.send(new OutboundFrame.Connected(connect, clientId, receipt)));
     }
 
@@ -147,13 +147,13 @@ final class StompConnection {
 
     private void acknowledge(StompRequest.Acknowledge ack) throws Refusal {
         StompTransactions.Open transaction = ack.transaction() == null ? null : transactions.find(ack.transaction());
-        UnackedMessages.Taken taken = unsettled.take(ack);
+        UnackedMessages.Taken taken = unacked.take(ack);
         if (transaction != null) {
             transaction.add(taken, ack.negative());
         } else if (ack.negative()) {
-            taken.feed().reject(taken.presentations(), null);
+            taken.subscription().reject(taken.presentations(), null);
         } else {
-            taken.feed().settle(taken.presentations(), null);
+            taken.subscription().settle(taken.presentations(), null);
         }
     }
 
@@ -187,7 +187,7 @@ final class StompConnection {
     private void fail(String reason, @Nullable String receipt) {
         open = false;
         client.answer(unused -> {
-            replies.lastWords(reason, receipt);
+            replies.fatalError(reason, receipt);
             hangUp();
         });
     }
@@ -199,7 +199,7 @@ final class StompConnection {
     }
 
     private void flushThen(Runnable whenWritten) {
-        Runnable settle = unsettled.settleOnceWritten();
+        Runnable settle = unacked.settleOnceWritten();
         wire.flush(() -> {
             if (settle != null) {
                 settle.run();
@@ -218,7 +218,7 @@ final class StompConnection {
         @Override
         public void flush(long messageBytes) {
             if (messageBytes == 0) {
-                wire.flush(unsettled.settleOnceWritten());
+                wire.flush(unacked.settleOnceWritten());
             } else {
                 flushThen(() -> client.flushed(messageBytes));
             }
@@ -237,7 +237,7 @@ final class StompConnection {
         @Override
         public void disconnect(String reason) {
             open = false;
-            replies.lastWords("The broker ends this connection: " + reason, null);
+            replies.fatalError("The broker ends this connection: " + reason, null);
             wire.close();
         }
     }

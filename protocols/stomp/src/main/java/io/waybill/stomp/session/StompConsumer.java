@@ -25,11 +25,11 @@ final class StompConsumer extends StompSubscription implements SubscriberLink {
     StompConsumer(
             StompRequest.Subscribe request,
             EngineEndpoint<OutboundFrame> wire,
-            UnackedMessages unsettled,
+            UnackedMessages unacked,
             Client client,
             Subscription subscription)
             throws Refusal {
-        super(request, wire, unsettled);
+        super(request, wire, unacked);
         subscriber = client.subscribe(subscription, this);
     }
 

@@ -17,7 +17,7 @@ final class StompReplies {
     private final EngineEndpoint<OutboundFrame> wire;
     private final Reply withoutReceipt = refusal -> answer(null, refusal);
     private boolean warned;
-    private boolean saidLastWords;
+    private boolean sentFatalError;
 
     StompReplies(EngineEndpoint<OutboundFrame> wire) {
         this.wire = wire;
@@ -52,9 +52,9 @@ final class StompReplies {
     }
 
     /** The ERROR before the broker closes the connection. */
-    void lastWords(String reason, @Nullable String receipt) {
-        if (!saidLastWords) {
-            saidLastWords = true;
+    void fatalError(String reason, @Nullable String receipt) {
+        if (!sentFatalError) {
+            sentFatalError = true;
             wire.send(new OutboundFrame.Failure(reason, receipt));
             LOG.info("Closed the STOMP connection from {}: {}", wire.remoteAddress(), OneLine.of(reason));
         }

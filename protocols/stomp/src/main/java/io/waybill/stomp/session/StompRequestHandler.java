@@ -9,7 +9,7 @@ import io.waybill.transport.SocketListener;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** All that is said on one socket. The decoder sees to it that the first request is a CONNECT, or is fatal. */
+/** Handles the requests of one socket. The decoder sees to it that the first request is a CONNECT, or is fatal. */
 public final class StompRequestHandler implements SocketListener<StompRequest> {
 
     private final Engine engine;
@@ -47,7 +47,7 @@ public final class StompRequestHandler implements SocketListener<StompRequest> {
     }
 
     private void turnAway(String reason, @Nullable String receipt) {
-        replies.lastWords(reason, receipt);
+        replies.fatalError(reason, receipt);
         wire.close();
     }
 

@@ -16,12 +16,12 @@ abstract sealed class StompSubscription permits StompConsumer, StompBrowser {
 
     final StompRequest.Subscribe request;
     final EngineEndpoint<OutboundFrame> wire;
-    private final UnackedMessages unsettled;
+    private final UnackedMessages unacked;
 
-    StompSubscription(StompRequest.Subscribe request, EngineEndpoint<OutboundFrame> wire, UnackedMessages unsettled) {
+    StompSubscription(StompRequest.Subscribe request, EngineEndpoint<OutboundFrame> wire, UnackedMessages unacked) {
         this.request = request;
         this.wire = wire;
-        this.unsettled = unsettled;
+        this.unacked = unacked;
     }
 
     /** An ACK, or with {@code ack:auto} the socket's taking of the frames. */
@@ -40,7 +40,7 @@ abstract sealed class StompSubscription permits StompConsumer, StompBrowser {
                 OutboundFrame.Dispatch.mayBeUnreadable(message) ? reason -> unreadable(presentation, reason) : null;
         wire.send(new OutboundFrame.Dispatch(
                 request.id(),
-                unsettled.add(this, presentation, message.id()),
+                unacked.add(this, presentation, message.id()),
                 message.sentTo(presentation.destination()),
                 presentation.originalDestination(),
                 presentation.redeliveries(),
@@ -51,7 +51,7 @@ abstract sealed class StompSubscription permits StompConsumer, StompBrowser {
     }
 
     private void unreadable(Presentation presentation, String reason) {
-        unsettled.forget(this, presentation);
+        unacked.forget(this, presentation);
         reject(List.of(presentation), reason);
     }
 

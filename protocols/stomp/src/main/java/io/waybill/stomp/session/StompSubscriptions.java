@@ -23,17 +23,17 @@ final class StompSubscriptions {
     private final String connectionId;
     private final Client client;
     private final EngineEndpoint<OutboundFrame> wire;
-    private final UnackedMessages unsettled;
+    private final UnackedMessages unacked;
     private final Set<StompSubscription> all = new LinkedHashSet<>();
     private final Map<String, StompSubscription> byId = new HashMap<>();
     private long opened;
 
     StompSubscriptions(
-            String connectionId, Client client, EngineEndpoint<OutboundFrame> wire, UnackedMessages unsettled) {
+            String connectionId, Client client, EngineEndpoint<OutboundFrame> wire, UnackedMessages unacked) {
         this.connectionId = connectionId;
         this.client = client;
         this.wire = wire;
-        this.unsettled = unsettled;
+        this.unacked = unacked;
     }
 
     void add(StompRequest.Subscribe request) throws Refusal {
@@ -45,10 +45,10 @@ final class StompSubscriptions {
             throw StompReplies.refusal("A connection may have at most " + MAX_SUBSCRIPTIONS + " subscriptions");
         }
 
-        StompSubscription feed = open(request);
-        all.add(feed);
+        StompSubscription subscription = open(request);
+        all.add(subscription);
         if (id != null) {
-            byId.put(id, feed);
+            byId.put(id, subscription);
         }
     }
 
@@ -56,9 +56,9 @@ final class StompSubscriptions {
         String text = request.selector();
         String selector = text == null || text.isBlank() ? null : Selectors.CONVERT_STRINGS + text;
         if (request.browser()) {
-            return new StompBrowser(request, wire, unsettled, client, selector);
+            return new StompBrowser(request, wire, unacked, client, selector);
         }
-        var subscription = new Subscription(
+        var definition = new Subscription(
                 connectionId + ":1:" + ++opened,
                 request.destination(),
                 request.durableName(),
@@ -68,17 +68,17 @@ final class StompSubscriptions {
                 request.exclusive(),
                 request.noLocal(),
                 request.retroactive());
-        return new StompConsumer(request, wire, unsettled, client, subscription);
+        return new StompConsumer(request, wire, unacked, client, definition);
     }
 
     void remove(StompRequest.Unsubscribe request) throws Refusal {
-        StompSubscription feed = find(request);
-        if (feed == null) {
+        StompSubscription subscription = find(request);
+        if (subscription == null) {
             throw StompReplies.refusal("No subscription matched.");
         }
-        all.remove(feed);
-        byId.remove(feed.request.id());
-        close(feed);
+        all.remove(subscription);
+        byId.remove(subscription.request.id());
+        close(subscription);
     }
 
     private @Nullable StompSubscription find(StompRequest.Unsubscribe request) {
@@ -86,7 +86,7 @@ final class StompSubscriptions {
             return byId.get(request.id());
         }
         return all.stream()
-                .filter(feed -> feed.request.destination().equals(request.destination()))
+                .filter(subscription -> subscription.request.destination().equals(request.destination()))
                 .findFirst()
                 .orElse(null);
     }
@@ -97,8 +97,8 @@ final class StompSubscriptions {
         byId.clear();
     }
 
-    private void close(StompSubscription feed) {
-        unsettled.forget(feed);
-        feed.close();
+    private void close(StompSubscription subscription) {
+        unacked.forget(subscription);
+        subscription.close();
     }
 }

@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 final class StompTransactions {
 
     private final Client client;
-    private final UnackedMessages unsettled;
+    private final UnackedMessages unacked;
     private final Map<String, Open> byName = new HashMap<>();
 
-    StompTransactions(Client client, UnackedMessages unsettled) {
+    StompTransactions(Client client, UnackedMessages unacked) {
         this.client = client;
-        this.unsettled = unsettled;
+        this.unacked = unacked;
     }
 
     void begin(String name) throws Refusal {
@@ -73,10 +73,10 @@ final class StompTransactions {
         void add(UnackedMessages.Taken taken, boolean negative) {
             if (negative) {
                 rejected.add(taken);
-                taken.feed().rejectionsPending(1);
+                taken.subscription().rejectionsPending(1);
             } else {
                 acknowledged.add(taken);
-                taken.feed().settle(taken.presentations(), transaction);
+                taken.subscription().settle(taken.presentations(), transaction);
             }
         }
 
@@ -86,8 +86,8 @@ final class StompTransactions {
                 putBack();
             } else {
                 for (UnackedMessages.Taken taken : rejected) {
-                    taken.feed().rejectionsPending(-1);
-                    taken.feed().reject(taken.presentations(), null);
+                    taken.subscription().rejectionsPending(-1);
+                    taken.subscription().reject(taken.presentations(), null);
                 }
             }
             transaction.commit(reply);
@@ -100,10 +100,10 @@ final class StompTransactions {
 
         /** Nothing is sent again: the client still has the messages, and may acknowledge them anew. */
         private void putBack() {
-            acknowledged.forEach(unsettled::putBack);
+            acknowledged.forEach(unacked::putBack);
             for (UnackedMessages.Taken taken : rejected) {
-                taken.feed().rejectionsPending(-1);
-                unsettled.putBack(taken);
+                taken.subscription().rejectionsPending(-1);
+                unacked.putBack(taken);
             }
         }
     }

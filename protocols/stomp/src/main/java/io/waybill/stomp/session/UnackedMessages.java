@@ -22,10 +22,10 @@ import org.jspecify.annotations.Nullable;
 final class UnackedMessages {
 
     /** {@code name} is what the client calls it in an ACK. */
-    record Sent(long serial, String name, StompSubscription feed, Presentation presentation) {}
+    record Sent(long serial, String name, StompSubscription subscription, Presentation presentation) {}
 
     /** What one ACK or NACK covers. */
-    record Taken(StompSubscription feed, List<Sent> messages) {
+    record Taken(StompSubscription subscription, List<Sent> messages) {
 
         List<Presentation> presentations() {
             return messages.stream().map(Sent::presentation).toList();
@@ -42,7 +42,7 @@ final class UnackedMessages {
     /** Before 1.2 the name is the message's id, which several subscriptions may have been sent. */
     private final Map<String, List<Sent>> byName = new HashMap<>();
 
-    private final Map<StompSubscription, NavigableSet<Sent>> byFeed = new HashMap<>();
+    private final Map<StompSubscription, NavigableSet<Sent>> bySubscription = new HashMap<>();
     private Map<StompSubscription, List<Presentation>> automatic = new LinkedHashMap<>();
     private long serial;
 
@@ -53,15 +53,15 @@ final class UnackedMessages {
 
     /** Returns the value for the MESSAGE's {@code ack} header, if it needs one. */
     @Nullable
-    String add(StompSubscription feed, Presentation presentation, MessageId id) {
-        if (feed.request.ackMode() == AckMode.AUTO) {
-            automatic.computeIfAbsent(feed, unused -> new ArrayList<>()).add(presentation);
+    String add(StompSubscription subscription, Presentation presentation, MessageId id) {
+        if (subscription.request.ackMode() == AckMode.AUTO) {
+            automatic.computeIfAbsent(subscription, unused -> new ArrayList<>()).add(presentation);
             return null;
         }
         serial++;
         String ack = ackPrefix == null ? null : ackPrefix + serial;
-        var sent = new Sent(serial, ack == null ? id.toString() : ack, feed, presentation);
-        index(sent, byFeed.computeIfAbsent(feed, unused -> new TreeSet<>(AS_SENT)));
+        var sent = new Sent(serial, ack == null ? id.toString() : ack, subscription, presentation);
+        index(sent, bySubscription.computeIfAbsent(subscription, unused -> new TreeSet<>(AS_SENT)));
         return ack;
     }
 
@@ -73,21 +73,21 @@ final class UnackedMessages {
         }
         Map<StompSubscription, List<Presentation>> written = automatic;
         automatic = new LinkedHashMap<>();
-        return () -> written.forEach((feed, messages) -> feed.settle(messages, null));
+        return () -> written.forEach((subscription, messages) -> subscription.settle(messages, null));
     }
 
     /** A NACK covers one message in either mode, as in ActiveMQ Classic. */
     Taken take(StompRequest.Acknowledge ack) throws Refusal {
         for (Sent named : byName.getOrDefault(ack.message(), List.of())) {
-            StompRequest.Subscribe subscription = named.feed.request;
-            NavigableSet<Sent> held = byFeed.get(named.feed);
+            StompRequest.Subscribe request = named.subscription.request;
+            NavigableSet<Sent> held = bySubscription.get(named.subscription);
             if (held != null
-                    && (ack.subscription() == null || ack.subscription().equals(subscription.id()))) {
-                boolean cumulative = subscription.ackMode() == AckMode.CLIENT && !ack.negative();
+                    && (ack.subscription() == null || ack.subscription().equals(request.id()))) {
+                boolean cumulative = request.ackMode() == AckMode.CLIENT && !ack.negative();
                 List<Sent> covered = cumulative ? List.copyOf(held.headSet(named, true)) : List.of(named);
                 covered.forEach(held::remove);
                 covered.forEach(this::unindex);
-                return new Taken(named.feed, covered);
+                return new Taken(named.subscription, covered);
             }
         }
         throw StompReplies.refusal("Unexpected " + (ack.negative() ? "NACK" : "ACK") + " received for message-id ["
@@ -96,21 +96,21 @@ final class UnackedMessages {
 
     /** Their transaction was aborted, so the client may acknowledge them again. */
     void putBack(Taken taken) {
-        NavigableSet<Sent> held = byFeed.get(taken.feed);
+        NavigableSet<Sent> held = bySubscription.get(taken.subscription);
         if (held != null) {
             taken.messages.forEach(sent -> index(sent, held));
         }
     }
 
-    void forget(StompSubscription feed) {
-        NavigableSet<Sent> held = byFeed.remove(feed);
+    void forget(StompSubscription subscription) {
+        NavigableSet<Sent> held = bySubscription.remove(subscription);
         if (held != null) {
             held.forEach(this::unindex);
         }
     }
 
-    void forget(StompSubscription feed, Presentation presentation) {
-        NavigableSet<Sent> held = byFeed.get(feed);
+    void forget(StompSubscription subscription, Presentation presentation) {
+        NavigableSet<Sent> held = bySubscription.get(subscription);
         if (held != null) {
             held.stream()
                     .filter(sent -> sent.presentation.equals(presentation))

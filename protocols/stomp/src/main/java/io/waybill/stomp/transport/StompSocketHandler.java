@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The event loop's end of a STOMP connection. */
+/** The event loop's side of a STOMP connection. */
 public final class StompSocketHandler extends SocketEndpoint<StompRequest, OutboundFrame>
         implements LoginFrames<StompRequest> {
 
@@ -53,21 +53,24 @@ public final class StompSocketHandler extends SocketEndpoint<StompRequest, Outbo
 
     private final Options options;
     private final RequestDecoder decoder;
-    private final SocketListener<StompRequest> inbox;
+    private final SocketListener<StompRequest> listener;
     private FrameEncoder encoder;
     private int webSocketBytes;
 
-    /** The inbox is made here, from the other end and the connection's id, and then called only on the engine thread. */
+    /**
+     * The listener is made here, from the engine's endpoint and the connection's id, and then called only on the engine
+     * thread.
+     */
     public StompSocketHandler(
             Channel channel,
             Executor engineThread,
             Options options,
-            BiFunction<EngineEndpoint<OutboundFrame>, String, SocketListener<StompRequest>> inboxes) {
+            BiFunction<EngineEndpoint<OutboundFrame>, String, SocketListener<StompRequest>> listeners) {
         super("STOMP", options.webSocket() ? "ws" : "tcp", channel, engineThread);
         this.options = options;
         decoder = new RequestDecoder(connectionId, options.maxBodyBytes(), this::reportIgnored);
         encoder = new FrameEncoder(null, connectionId, options.maxBodyBytes(), options.advisories());
-        inbox = inboxes.apply(new EngineEndpoint<>(this), connectionId);
+        listener = listeners.apply(new EngineEndpoint<>(this), connectionId);
         requireLogin(options.security(), this);
     }
 
@@ -192,8 +195,8 @@ public final class StompSocketHandler extends SocketEndpoint<StompRequest, Outbo
     }
 
     @Override
-    protected SocketListener<StompRequest> inbox() {
-        return inbox;
+    protected SocketListener<StompRequest> listener() {
+        return listener;
     }
 
     @Override

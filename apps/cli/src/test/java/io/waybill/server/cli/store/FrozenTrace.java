@@ -36,7 +36,7 @@ final class FrozenTrace implements EngineView, AutoCloseable {
                 "first",
                 policy,
                 state,
-                new Trace.Surroundings(
+                new Trace.Environment(
                         () -> LocalDisk.at(folder.resolve("trace")),
                         store,
                         this,
