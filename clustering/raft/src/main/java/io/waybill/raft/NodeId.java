@@ -7,7 +7,7 @@ import org.apache.ratis.protocol.RaftPeerId;
  * A node's name, and which incarnation of it this is. Raft trusts a voter to remember its log and its votes, so a node
  * that has lost its disk comes back with a new id, and gets a vote only once it has caught up.
  */
-record NodeId(String node, String life) {
+record NodeId(String node, String incarnation) {
     private static final char SEPARATOR = '_';
 
     static NodeId fresh(String node) {
@@ -37,6 +37,6 @@ record NodeId(String node, String life) {
 
     @Override
     public String toString() {
-        return node + SEPARATOR + life;
+        return node + SEPARATOR + incarnation;
     }
 }

@@ -50,7 +50,7 @@ final class BridgeAcceptor implements SocketListener<PeerFrame> {
         if (hello == null && frame instanceof Hello first) {
             hello = first;
         } else if (hello != null
-                && frame instanceof PeerFrame.Ordinary ordinary
+                && frame instanceof PeerFrame.ClientCommand ordinary
                 && ordinary.request().command() instanceof ConnectionInfo info) {
             check(hello, wire.identity(info.userName()));
         } else {

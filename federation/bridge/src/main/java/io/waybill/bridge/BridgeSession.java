@@ -10,7 +10,7 @@ import io.waybill.core.message.Destination;
 import io.waybill.openwire.codec.Command;
 import io.waybill.openwire.codec.Id;
 import io.waybill.openwire.codec.PeerFrame;
-import io.waybill.openwire.codec.PeerFrame.Ordinary;
+import io.waybill.openwire.codec.PeerFrame.ClientCommand;
 import io.waybill.openwire.codec.RemoteError;
 import io.waybill.openwire.transport.PeerTransport;
 import io.waybill.transport.SocketListener;
@@ -67,10 +67,10 @@ final class BridgeSession implements SocketListener<PeerFrame> {
     private void introduce(BridgeCredentials login) {
         String id = link.connectionId;
         String clientId = PeerLink.receiverClientId(link.connector(), link.host.name());
-        link.send(new Ordinary(
+        link.send(new ClientCommand(
                 new Command.ConnectionInfo(id, clientId, login.user(), login.password(), false, false, null)));
-        link.send(new Ordinary(new Command.SessionInfo(new Id.SessionId(id, 1))));
-        link.send(new Ordinary(new Command.ProducerInfo(Id.ProducerId.of(id, 1, 1), null, 0)));
+        link.send(new ClientCommand(new Command.SessionInfo(new Id.SessionId(id, 1))));
+        link.send(new ClientCommand(new Command.ProducerInfo(Id.ProducerId.of(id, 1, 1), null, 0)));
     }
 
     @Override
@@ -100,7 +100,7 @@ final class BridgeSession implements SocketListener<PeerFrame> {
         }
         if (frame instanceof PeerFrame.Fatal fatal) {
             end("it refused the bridge: " + fatal.failure().text());
-        } else if (frame instanceof Ordinary ordinary) {
+        } else if (frame instanceof ClientCommand ordinary) {
             // The rest is what Classic's bridge says as any client would, and asks nothing of this one.
             if (ordinary.request().responseRequired()) {
                 link.send(new PeerFrame.Response(ordinary.request().id(), null));
@@ -129,7 +129,7 @@ final class BridgeSession implements SocketListener<PeerFrame> {
         bridge.lastServed = served().isEmpty() ? bridge.lastServed : served();
         bridge.session = null;
         if (bridges.isStopping()) {
-            link.send(new Ordinary(Command.Signal.SHUTDOWN));
+            link.send(new ClientCommand(Command.Signal.SHUTDOWN));
         }
         link.close();
         if (receiver != null) {

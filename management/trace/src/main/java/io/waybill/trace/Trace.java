@@ -68,15 +68,15 @@ public final class Trace implements MessageFinder {
         this.progress = new RecordingProgress(queue);
         this.publisher = new EventPublisher(
                 broker, progress, policy.log() == null ? null : Path.of(policy.log()), environment.mapper());
-        List<BacklogRef> places = recovered.backlogs().all().stream()
-                .map(backlog -> new BacklogRef(backlog.id(), backlog.definition()))
+        List<BacklogRef> backlogs = recovered.backlogs().all().stream()
+                .map(each -> new BacklogRef(each.id(), each.definition()))
                 .toList();
         this.recording = new RecorderLoop(
                 environment.folder(),
                 policy,
                 environment.log(),
                 environment.clocks(),
-                places,
+                backlogs,
                 queue,
                 progress,
                 publisher);

@@ -34,7 +34,7 @@ class OpenWireFuzzTest {
         }
         long[] loans = {1, 2};
         for (PeerFrame frame : List.of(
-                new PeerFrame.Forward(1, true, SampleMessages.message(1), 2, new PeerFrame.Terms(9, true)),
+                new PeerFrame.Forward(1, true, SampleMessages.message(1), 2, new PeerFrame.TransferInfo(9, true)),
                 new PeerFrame.Progress(loans, loans),
                 new PeerFrame.Verdict(loans, loans, loans),
                 new PeerFrame.Answer(1, new byte[] {1}, "busy"))) {

@@ -164,14 +164,14 @@ class TraceFuzzTest {
         return facts;
     }
 
-    private static Fact.Arrival arrival(long sequence, long transaction, BacklogRef place) {
+    private static Fact.Arrival arrival(long sequence, long transaction, BacklogRef backlog) {
         TracedHeaders headers = new TracedHeaders(
                 new MessageId("ID:p", sequence),
-                place.destination(),
+                backlog.destination(),
                 "c",
                 "g",
                 List.of(new TracedHeaders.Property("make", "g")));
-        return new Fact.Arrival(stamp(sequence), headers, true, true, transaction, List.of(place));
+        return new Fact.Arrival(stamp(sequence), headers, true, true, transaction, List.of(backlog));
     }
 
     private static RecordStamp stamp(long sequence) {

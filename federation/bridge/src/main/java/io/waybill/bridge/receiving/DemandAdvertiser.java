@@ -38,7 +38,7 @@ final class DemandAdvertiser {
         this.watched = watcher.destination().parts();
         this.surroundings = surroundings;
         if (listsDurables) {
-            link.send(new PeerFrame.Durables(link.host.name(), durables()));
+            link.send(new PeerFrame.DurableSubscriptions(link.host.name(), durables()));
         }
         stopWatching = link.host.engine().watch(advisory -> {
             tellOfDestination(advisory);
@@ -59,7 +59,7 @@ final class DemandAdvertiser {
                     && clientId != null
                     && !clientId.endsWith(forThePeer)
                     && mayBeSent(kept.destination())
-                    && durables.size() < PeerFrame.Durables.MAX_SUBSCRIPTIONS) {
+                    && durables.size() < PeerFrame.DurableSubscriptions.MAX_SUBSCRIPTIONS) {
                 String id = link.connectionId + ":0:" + durables.size();
                 durables.add(describe(
                         clientId,
@@ -154,7 +154,7 @@ final class DemandAdvertiser {
         Destination topic = Destination.topic(DestinationPatterns.ADVISORIES + name);
         boolean watches = watched.stream().anyMatch(each -> DestinationPatterns.overlap(each, topic));
         if (watches) {
-            link.send(new PeerFrame.Advice(watcher, topic, new MessageId(link.connectionId + ":0:0", ++sent), news));
+            link.send(new PeerFrame.Advisory(watcher, topic, new MessageId(link.connectionId + ":0:0", ++sent), news));
         }
         return watches;
     }

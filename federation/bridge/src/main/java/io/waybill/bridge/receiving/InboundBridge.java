@@ -44,7 +44,7 @@ public final class InboundBridge implements ClientLink {
             borrower.forget(forget.loans());
         } else if (frame instanceof PeerFrame.Inquiry inquiry && borrower != null) {
             borrower.answer(inquiry);
-        } else if (frame instanceof PeerFrame.Ordinary ordinary
+        } else if (frame instanceof PeerFrame.ClientCommand ordinary
                 && ordinary.request().command() instanceof Command.ConsumerInfo watcher
                 && advertiser == null) {
             advertiser = new DemandAdvertiser(link, watcher, surroundings, listsDurables);

@@ -94,9 +94,9 @@ final class InboundMessages {
 
     private Arrival arrival(Forward forward, long loan) {
         Message message = forward.message();
-        PeerFrame.Terms terms = forward.terms();
+        PeerFrame.TransferInfo transfer = forward.transfer();
         // What Waybill sends for a subscriber has fed the virtual topic's queues over there, which are bridged too.
-        boolean fansOut = message.destination().isTopic() && (terms == null || terms.unasked());
+        boolean fansOut = message.destination().isTopic() && (transfer == null || transfer.unasked());
         return loan != 0
                 ? new Arrival(link.peer.name(), forward.deliveries(), false, null, link.account(), loan)
                 : new Arrival(link.peer.name(), forward.deliveries(), fansOut, seenAs(message), null, 0);
@@ -198,8 +198,8 @@ final class InboundMessages {
     }
 
     private long loan(Forward forward) {
-        PeerFrame.Terms terms = forward.terms();
-        return terms == null || !link.peer.isWaybill() ? 0 : terms.loan();
+        PeerFrame.TransferInfo transfer = forward.transfer();
+        return transfer == null || !link.peer.isWaybill() ? 0 : transfer.loan();
     }
 
     static long[] drain(List<Long> numbers) {

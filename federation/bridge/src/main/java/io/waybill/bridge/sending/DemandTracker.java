@@ -74,7 +74,7 @@ final class DemandTracker {
         }
         inheritDurables();
         String topics = ADVISORY_TOPICS + (link.rules.temporaries() ? TEMPORARY_TOPICS : "");
-        link.send(new PeerFrame.Ordinary(new ConsumerInfo(
+        link.send(new PeerFrame.ClientCommand(new ConsumerInfo(
                 advisoryConsumer,
                 Destination.topic(topics),
                 ADVISORY_PREFETCH,
@@ -124,8 +124,8 @@ final class DemandTracker {
         }
     }
 
-    void advised(PeerFrame.Advice advice) {
-        Command news = advice.news();
+    void advised(PeerFrame.Advisory advice) {
+        Command news = advice.subject();
         if (news instanceof ConsumerInfo info) {
             add(info, true);
         } else if (news instanceof Command.RemoveInfo removed) {
@@ -136,7 +136,7 @@ final class DemandTracker {
             temporaries.changed(info);
         }
         if (++unacknowledged == ADVISORIES_PER_ACK) {
-            link.send(new PeerFrame.AdviceAck(advisoryConsumer, advice.topic(), advice.id(), unacknowledged));
+            link.send(new PeerFrame.AdvisoryAck(advisoryConsumer, advice.topic(), advice.id(), unacknowledged));
             unacknowledged = 0;
         }
     }
@@ -144,7 +144,7 @@ final class DemandTracker {
     /** Only a Waybill broker's list is known to be whole, so only that can end a subscription. */
     void listed(List<ConsumerInfo> durables) {
         durables.forEach(info -> add(info, false));
-        boolean whole = link.peer.isWaybill() && durables.size() < PeerFrame.Durables.MAX_SUBSCRIPTIONS;
+        boolean whole = link.peer.isWaybill() && durables.size() < PeerFrame.DurableSubscriptions.MAX_SUBSCRIPTIONS;
         for (BridgeRoute route : List.copyOf(routes.forTopics())) {
             if (route.inherited && whole) {
                 route.inherited = false;

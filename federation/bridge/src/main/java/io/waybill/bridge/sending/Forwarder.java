@@ -165,7 +165,7 @@ final class Forwarder {
                         message, pathAfter(parcel), producer, parcel.delivery().originalDestination()),
                 parcel.delivery().redeliveries(),
                 link.peer.isWaybill()
-                        ? new PeerFrame.Terms(loan, parcel.route().want.unasked())
+                        ? new PeerFrame.TransferInfo(loan, parcel.route().want.unasked())
                         : null);
     }
 

@@ -58,9 +58,9 @@ public final class OutboundBridge implements ClientLink {
     public boolean handle(PeerFrame frame) {
         if (frame instanceof PeerFrame.Response response) {
             shipping.answered(response);
-        } else if (frame instanceof PeerFrame.Advice advice) {
+        } else if (frame instanceof PeerFrame.Advisory advice) {
             demands.advised(advice);
-        } else if (frame instanceof PeerFrame.Durables durables) {
+        } else if (frame instanceof PeerFrame.DurableSubscriptions durables) {
             demands.listed(durables.subscriptions());
         } else if (frame instanceof PeerFrame.Progress progress && lender != null) {
             lender.progressed(progress);

@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One message in one place. A topic message has one for each subscription.
+ * One message in one backlog. A topic message has one for each subscription.
  *
  * @param destination where it is or was last, such as {@code queue://orders}
  * @param subscription {@code clientId:name} for a durable subscription, the client id for another; null on a queue

@@ -12,9 +12,9 @@ public sealed interface Fact {
     /**
      * A message was sent.
      *
-     * @param placed whether it went to {@code places}; if not, the stamp says why, and they are where it was meant to
+     * @param placed whether it went to {@code backlogs}; if not, the stamp says why, and they are where it was meant to
      *     go
-     * @param durable whether it outlives the broker's process, in a place that does
+     * @param durable whether it outlives the broker's process, in a backlog that does
      * @param transaction the sequence of the first message of the transaction that stages it, or 0
      */
     record Arrival(
@@ -23,7 +23,7 @@ public sealed interface Fact {
             boolean placed,
             boolean durable,
             long transaction,
-            List<BacklogRef> places,
+            List<BacklogRef> backlogs,
             Lineage lineage)
             implements Fact {
 
@@ -33,12 +33,12 @@ public sealed interface Fact {
                 boolean placed,
                 boolean durable,
                 long transaction,
-                List<BacklogRef> places) {
-            this(stamp, headers, placed, durable, transaction, places, Lineage.NONE);
+                List<BacklogRef> backlogs) {
+            this(stamp, headers, placed, durable, transaction, backlogs, Lineage.NONE);
         }
 
         public Arrival descended(Lineage from) {
-            return new Arrival(stamp, headers, placed, durable, transaction, places, from);
+            return new Arrival(stamp, headers, placed, durable, transaction, backlogs, from);
         }
 
         /**
@@ -49,8 +49,8 @@ public sealed interface Fact {
         }
     }
 
-    /** The same thing happened to these messages in one place. */
-    record Step(RecordStamp stamp, Kind kind, BacklogRef place, long[] messages, StepResult result) implements Fact {
+    /** The same thing happened to these messages in one backlog. */
+    record Step(RecordStamp stamp, Kind kind, BacklogRef backlog, long[] messages, StepResult result) implements Fact {
 
         /** The codes are stored, so they never change. */
         public enum Kind {
@@ -83,7 +83,7 @@ public sealed interface Fact {
         }
 
         public Step about(long[] some) {
-            return new Step(stamp, kind, place, some, result);
+            return new Step(stamp, kind, backlog, some, result);
         }
     }
 
@@ -107,7 +107,7 @@ public sealed interface Fact {
 
     record TransactionEnd(RecordStamp stamp, long transaction, boolean committed) implements Fact {}
 
-    record Deletion(RecordStamp stamp, BacklogRef place) implements Fact {}
+    record Deletion(RecordStamp stamp, BacklogRef backlog) implements Fact {}
 
     /** A new subscription got all that a topic retained. */
     record Replay(RecordStamp stamp, BacklogRef from, BacklogRef to) implements Fact {}

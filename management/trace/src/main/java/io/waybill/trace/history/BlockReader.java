@@ -73,7 +73,7 @@ final class BlockReader {
     }
 
     private Fact.Arrival arrival(RecordStamp stamp) throws IOException {
-        return new Fact.Arrival(stamp, headers(), in.flag(), in.flag(), in.number(), places());
+        return new Fact.Arrival(stamp, headers(), in.flag(), in.flag(), in.number(), backlogs());
     }
 
     private Lineage lineage() throws IOException {
@@ -98,12 +98,12 @@ final class BlockReader {
         return List.of(properties);
     }
 
-    private List<BacklogRef> places() throws IOException {
-        BacklogRef[] places = new BacklogRef[in.count()];
-        for (int i = 0; i < places.length; i++) {
-            places[i] = name(BacklogRef.class);
+    private List<BacklogRef> backlogs() throws IOException {
+        BacklogRef[] backlogs = new BacklogRef[in.count()];
+        for (int i = 0; i < backlogs.length; i++) {
+            backlogs[i] = name(BacklogRef.class);
         }
-        return List.of(places);
+        return List.of(backlogs);
     }
 
     private Fact.StepResult result() throws IOException {

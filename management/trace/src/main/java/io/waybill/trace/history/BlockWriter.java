@@ -69,7 +69,7 @@ final class BlockWriter {
             out.text(prepared.branch());
         } else if (fact instanceof Fact.Deletion deletion) {
             begin(DELETION, fact.stamp());
-            name(deletion.place());
+            name(deletion.backlog());
         } else if (fact instanceof Fact.Replay replay) {
             begin(REPLAY, fact.stamp());
             name(replay.from());
@@ -111,9 +111,9 @@ final class BlockWriter {
         out.flag(arrival.placed());
         out.flag(arrival.durable());
         out.number(arrival.transaction());
-        out.number(arrival.places().size());
-        for (BacklogRef place : arrival.places()) {
-            name(place);
+        out.number(arrival.backlogs().size());
+        for (BacklogRef backlog : arrival.backlogs()) {
+            name(backlog);
         }
     }
 
@@ -141,7 +141,7 @@ final class BlockWriter {
 
     private void step(Fact.Step step) {
         out.number(step.kind().code());
-        name(step.place());
+        name(step.backlog());
         out.numbers(step.messages());
         Fact.StepResult result = step.result();
         boolean hasResult = !result.equals(Fact.StepResult.NONE);

@@ -72,30 +72,30 @@ public final class HistoryCheck implements LogEvidence {
     @Override
     public void sends(LongPredicate sequences, Consumer<Send> visitor) throws IOException {
         Map<Long, MessageId> ids = new TreeMap<>();
-        Map<Long, List<Integer>> places = new HashMap<>();
+        Map<Long, List<Integer>> backlogs = new HashMap<>();
         forEachFact(fact -> {
             if (fact instanceof Fact.Arrival it
                     && it.durable()
                     && sequences.test(it.stamp().sequence())) {
                 ids.put(it.stamp().sequence(), it.headers().id());
-                places.put(
+                backlogs.put(
                         it.stamp().sequence(),
-                        it.places().stream()
-                                .filter(place -> place.definition().isDurable())
+                        it.backlogs().stream()
+                                .filter(backlog -> backlog.definition().isDurable())
                                 .map(BacklogRef::id)
                                 .collect(Collectors.toCollection(ArrayList::new)));
             } else if (fact instanceof Fact.Step step && LEAVING.contains(step.kind())) {
                 LongStream.of(step.messages())
-                        .mapToObj(places::get)
+                        .mapToObj(backlogs::get)
                         .filter(Objects::nonNull)
                         .forEach(its -> follow(step, its));
             } else if (fact instanceof Fact.Replay replay) {
-                places.values().stream()
+                backlogs.values().stream()
                         .filter(its -> its.contains(replay.from().id()))
                         .forEach(its -> its.add(replay.to().id()));
             }
         });
-        ids.forEach((sequence, id) -> visitor.accept(new Send(sequence, id, places.get(sequence))));
+        ids.forEach((sequence, id) -> visitor.accept(new Send(sequence, id, backlogs.get(sequence))));
     }
 
     @Override
@@ -135,11 +135,11 @@ public final class HistoryCheck implements LogEvidence {
         }
     }
 
-    private static void follow(Fact.Step step, List<Integer> places) {
-        places.remove(Integer.valueOf(step.place().id()));
+    private static void follow(Fact.Step step, List<Integer> backlogs) {
+        backlogs.remove(Integer.valueOf(step.backlog().id()));
         BacklogRef to = step.result().to();
         if (to != null) {
-            places.add(to.id());
+            backlogs.add(to.id());
         }
     }
 
@@ -188,8 +188,8 @@ public final class HistoryCheck implements LogEvidence {
             HistoryFormat.readHeader(file, first);
             for (offset = HistoryFormat.HEADER_BYTES; offset < bytes; ) {
                 BinaryReader frame = frames.frameAt(offset);
-                if (NameFormat.read(frame) instanceof BacklogRef place) {
-                    backlogs.put(place.id(), place.definition());
+                if (NameFormat.read(frame) instanceof BacklogRef backlog) {
+                    backlogs.put(backlog.id(), backlog.definition());
                 } else if (frame.type() == HistoryFormat.BLOCK) {
                     BlockReader.Block block = BlockReader.read(frame, frames);
                     block.facts().forEach(visitor);

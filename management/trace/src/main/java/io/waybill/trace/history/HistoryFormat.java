@@ -21,7 +21,7 @@ public final class HistoryFormat {
     static final int TEXT = 2;
     static final int DESTINATION = 3;
     static final int ACTOR = 4;
-    static final int PLACE = 5;
+    static final int BACKLOG = 5;
     static final int INDEX_PAGE = 6;
     static final int SUMMARY = 7;
     static final int TRAILER = 8;

@@ -56,7 +56,7 @@ public final class HistoryReader {
         });
     }
 
-    /** An actor or a place, if any file from the record {@code from} on has it. */
+    /** An actor or a backlog, if any file from the record {@code from} on has it. */
     public <T> @Nullable T name(long key, long from, Class<T> type, Predicate<T> wanted) {
         List<T> found = new ArrayList<>();
         each(file -> file.until() > from, (file, frames) -> {

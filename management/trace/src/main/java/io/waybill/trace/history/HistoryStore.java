@@ -110,7 +110,7 @@ public final class HistoryStore implements Closeable {
         return new HistorySnapshot(disk, files, searchableFrom);
     }
 
-    /** Keeps an actor or a place that no fact has mentioned yet, so that it can be looked up after a crash. */
+    /** Keeps an actor or a backlog that no fact has mentioned yet, so that it can be looked up after a crash. */
     public void addName(Object name) {
         open.offsetOf(name);
     }

@@ -42,8 +42,8 @@ final class IndexBuilder {
         names++;
         if (name instanceof Actor actor) {
             addEntry(IndexKeys.actorName(actor.id()), offset);
-        } else if (name instanceof BacklogRef place) {
-            addEntry(IndexKeys.placeName(place.id()), offset);
+        } else if (name instanceof BacklogRef backlog) {
+            addEntry(IndexKeys.backlogName(backlog.id()), offset);
         } else if (name instanceof Destination) {
             addEntry(IndexKeys.DESTINATION_NAMES, offset);
         }

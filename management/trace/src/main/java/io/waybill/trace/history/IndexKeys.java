@@ -25,10 +25,10 @@ public final class IndexKeys {
     private static final int PROPERTY = 5;
     private static final int SENT_TO = 6;
     private static final int MESSAGE = 7;
-    private static final int PLACE = 8;
+    private static final int BACKLOG = 8;
     private static final int RESTART = 9;
     private static final int ACTOR_NAME = 10;
-    private static final int PLACE_NAME = 11;
+    private static final int BACKLOG_NAME = 11;
     private static final int DESTINATION_NAME = 12;
 
     public static final long RESTARTS = key(RESTART, 0);
@@ -63,17 +63,17 @@ public final class IndexKeys {
         return key(MESSAGE, sequence >> MESSAGES_PER_KEY_BITS);
     }
 
-    /** What happened to all that a place held. */
-    public static long place(int id) {
-        return key(PLACE, id);
+    /** What happened to all that a backlog held. */
+    public static long backlog(int id) {
+        return key(BACKLOG, id);
     }
 
     public static long actorName(long id) {
         return key(ACTOR_NAME, id);
     }
 
-    public static long placeName(int id) {
-        return key(PLACE_NAME, id);
+    public static long backlogName(int id) {
+        return key(BACKLOG_NAME, id);
     }
 
     static void of(Fact fact, LongConsumer keys) {
@@ -92,9 +92,9 @@ public final class IndexKeys {
         } else if (fact instanceof Fact.Preparation prepared) {
             keys.accept(message(prepared.transaction()));
         } else if (fact instanceof Fact.Deletion deletion) {
-            keys.accept(place(deletion.place().id()));
+            keys.accept(backlog(deletion.backlog().id()));
         } else if (fact instanceof Fact.Replay replay) {
-            keys.accept(place(replay.from().id()));
+            keys.accept(backlog(replay.from().id()));
         } else if (fact instanceof Fact.Restart) {
             keys.accept(RESTARTS);
         }

@@ -9,7 +9,7 @@ import io.waybill.trace.fact.BacklogRef;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A name is a value that many facts share: an actor, a place, a destination, or text such as a producer's id. Each file
+ * A name is a value that many facts share: an actor, a backlog, a destination, or text such as a producer's id. Each file
  * has its own copy in a frame, and facts hold that frame's offset, so no file needs another.
  */
 final class NameFormat {
@@ -27,14 +27,14 @@ final class NameFormat {
             out.text(actor.consumer());
             out.text(actor.host());
             out.text(actor.user());
-        } else if (name instanceof BacklogRef place) {
-            frame = out.beginFrame(HistoryFormat.PLACE);
-            out.number(place.id());
-            write(out, place.destination());
-            out.text(place.definition().clientId());
-            out.text(place.definition().name());
-            out.text(place.definition().selector());
-            out.flag(place.definition().noLocal());
+        } else if (name instanceof BacklogRef backlog) {
+            frame = out.beginFrame(HistoryFormat.BACKLOG);
+            out.number(backlog.id());
+            write(out, backlog.destination());
+            out.text(backlog.definition().clientId());
+            out.text(backlog.definition().name());
+            out.text(backlog.definition().selector());
+            out.flag(backlog.definition().noLocal());
         } else if (name instanceof Destination destination) {
             frame = out.beginFrame(HistoryFormat.DESTINATION);
             write(out, destination);
@@ -50,7 +50,7 @@ final class NameFormat {
         return switch (in.type()) {
             case HistoryFormat.ACTOR ->
                 new Actor(in.number(), in.text(), in.optionalText(), in.optionalText(), in.optionalText());
-            case HistoryFormat.PLACE -> new BacklogRef(in.integer(), definition(in));
+            case HistoryFormat.BACKLOG -> new BacklogRef(in.integer(), definition(in));
             case HistoryFormat.DESTINATION -> destination(in);
             case HistoryFormat.TEXT -> in.text();
             default -> null;

@@ -83,8 +83,8 @@ final class LiveEventMapper {
                         fact,
                         description,
                         headers == null
-                                ? step.place().destination()
-                                : step.place().destinationOf(headers),
+                                ? step.backlog().destination()
+                                : step.backlog().destinationOf(headers),
                         headers,
                         step.result().deliveries());
             }
@@ -99,7 +99,7 @@ final class LiveEventMapper {
         } else if (fact instanceof Fact.Replay replay) {
             tell(fact, description, replay.to().destination(), null, 0);
         } else if (fact instanceof Fact.Deletion deletion) {
-            tell(fact, description, deletion.place().destination(), null, 0);
+            tell(fact, description, deletion.backlog().destination(), null, 0);
         } else {
             tell(fact, description, null, null, 0);
         }

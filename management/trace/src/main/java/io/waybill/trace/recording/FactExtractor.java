@@ -51,7 +51,7 @@ final class FactExtractor {
                     true,
                     stored.isDurable(),
                     stored.transaction(),
-                    places(stored.backlogs(), headers),
+                    backlogs(stored.backlogs(), headers),
                     stored.arrival() == null
                             ? own
                             : own.from(TracedHeaders.cut(stored.arrival().from()))));
@@ -103,14 +103,14 @@ final class FactExtractor {
                 step(stamp, ended.stillOut() ? Kind.RETRIED_BY_CLIENT : Kind.TAKEN_BACK, ended.entry(), result);
             }
         } else if (change instanceof Change.DeadLettered dead) {
-            BacklogRef to = names.place(dead.toBacklog(), null);
+            BacklogRef to = names.backlog(dead.toBacklog(), null);
             step(
                     stamp,
                     Kind.DEAD_LETTERED,
                     dead.entry(),
                     new StepResult(dead.attempts(), 0, to, TracedHeaders.cutIfAny(dead.cause())));
         } else if (change instanceof Change.Redriven moved) {
-            BacklogRef to = names.place(moved.toBacklog(), moved.destination());
+            BacklogRef to = names.backlog(moved.toBacklog(), moved.destination());
             step(stamp, Kind.MOVED, moved.entry(), new StepResult(0, 0, to, null));
         } else {
             return false;
@@ -140,12 +140,12 @@ final class FactExtractor {
         } else if (change instanceof Change.BacklogCreated created) {
             newNames.accept(names.create(created.backlog(), created.definition()));
         } else if (change instanceof Change.BacklogDeleted deleted) {
-            BacklogRef place = names.place(deleted.backlog(), null);
-            facts.accept(new Fact.Deletion(stamp, place));
-            names.retire(place);
+            BacklogRef backlog = names.backlog(deleted.backlog(), null);
+            facts.accept(new Fact.Deletion(stamp, backlog));
+            names.retire(backlog);
         } else if (change instanceof Change.Replayed replayed) {
-            BacklogRef from = names.place(replayed.history(), null);
-            facts.accept(new Fact.Replay(stamp, from, names.place(replayed.toBacklog(), from.destination())));
+            BacklogRef from = names.backlog(replayed.history(), null);
+            facts.accept(new Fact.Replay(stamp, from, names.backlog(replayed.toBacklog(), from.destination())));
         } else if (change instanceof Change.BrokerStarted) {
             names.forgetActors();
             facts.accept(new Fact.Restart(stamp));
@@ -153,13 +153,13 @@ final class FactExtractor {
     }
 
     private void step(RecordStamp stamp, Kind kind, EntryRefs refs, StepResult result) {
-        facts.accept(new Fact.Step(stamp, kind, names.place(refs.backlog(), null), refs.messages(), result));
+        facts.accept(new Fact.Step(stamp, kind, names.backlog(refs.backlog(), null), refs.messages(), result));
     }
 
     /** A destination that turned a message away on its way need not have a backlog. */
     private List<BacklogRef> meant(Change.Discarded discarded, TracedHeaders headers) {
         if (discarded.backlog() != 0) {
-            return List.of(names.place(discarded.backlog(), headers.destination()));
+            return List.of(names.backlog(discarded.backlog(), headers.destination()));
         }
         Destination at = discarded.refusedAt();
         return at == null || at.equals(discarded.message().destination())
@@ -167,11 +167,11 @@ final class FactExtractor {
                 : List.of(new BacklogRef(0, BacklogDefinition.queue(TracedHeaders.cut(at))));
     }
 
-    private List<BacklogRef> places(int[] backlogs, TracedHeaders headers) {
-        BacklogRef[] places = new BacklogRef[backlogs.length];
-        for (int i = 0; i < places.length; i++) {
-            places[i] = names.place(backlogs[i], headers.destination());
+    private List<BacklogRef> backlogs(int[] ids, TracedHeaders headers) {
+        BacklogRef[] backlogs = new BacklogRef[ids.length];
+        for (int i = 0; i < backlogs.length; i++) {
+            backlogs[i] = names.backlog(ids[i], headers.destination());
         }
-        return List.of(places);
+        return List.of(backlogs);
     }
 }

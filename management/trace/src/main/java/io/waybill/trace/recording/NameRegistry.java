@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who and what the log's numbers stand for. It holds the actors and places that exist, and the last few that have gone,
+ * Who and what the log's numbers stand for. It holds the actors and backlogs that exist, and the last few that have gone,
  * since records can still name those. For any other it asks the history, and failing that calls it unknown.
  */
 final class NameRegistry {
@@ -30,12 +30,12 @@ final class NameRegistry {
 
     private final Supplier<HistorySnapshot> history;
     private final LongObjectHashMap<@Nullable Actor> actors = new LongObjectHashMap<>();
-    private final IntObjectHashMap<@Nullable BacklogRef> places = new IntObjectHashMap<>();
+    private final IntObjectHashMap<@Nullable BacklogRef> backlogs = new IntObjectHashMap<>();
     private final Queue<Object> gone = new ArrayDeque<>();
 
     NameRegistry(List<BacklogRef> existing, Supplier<HistorySnapshot> history) {
         this.history = history;
-        existing.forEach(place -> create(place.id(), place.definition()));
+        existing.forEach(backlog -> create(backlog.id(), backlog.definition()));
     }
 
     Actor join(LogRecord record, Change.ActorJoined joined) {
@@ -61,7 +61,7 @@ final class NameRegistry {
     }
 
     BacklogRef create(int id, BacklogDefinition definition) {
-        BacklogRef place = new BacklogRef(
+        BacklogRef backlog = new BacklogRef(
                 id,
                 new BacklogDefinition(
                         TracedHeaders.cut(definition.destination()),
@@ -69,8 +69,8 @@ final class NameRegistry {
                         TracedHeaders.cutIfAny(definition.name()),
                         TracedHeaders.cutIfAny(definition.selector()),
                         definition.noLocal()));
-        places.put(id, place);
-        return place;
+        backlogs.put(id, backlog);
+        return backlog;
     }
 
     Actor actor(long id) {
@@ -84,21 +84,21 @@ final class NameRegistry {
         return actor;
     }
 
-    /** {@code likely} is the destination to assume if nothing knows the place. */
-    BacklogRef place(int id, @Nullable Destination likely) {
-        BacklogRef place = places.get(id);
-        if (place == null) {
+    /** {@code likely} is the destination to assume if nothing knows the backlog. */
+    BacklogRef backlog(int id, @Nullable Destination likely) {
+        BacklogRef backlog = backlogs.get(id);
+        if (backlog == null) {
             BacklogRef found = new HistoryReader(history.get())
-                    .name(IndexKeys.placeName(id), 0, BacklogRef.class, each -> each.id() == id);
+                    .name(IndexKeys.backlogName(id), 0, BacklogRef.class, each -> each.id() == id);
             Destination assumed = likely != null ? likely : Destination.queue(UNKNOWN);
             BacklogDefinition guess =
                     new BacklogDefinition(assumed, assumed.isTopic() ? UNKNOWN : null, null, null, false);
-            place = create(id, found != null ? found.definition() : guess);
+            backlog = create(id, found != null ? found.definition() : guess);
         }
-        return place;
+        return backlog;
     }
 
-    /** Forgets an actor or a place, after a while. */
+    /** Forgets an actor or a backlog, after a while. */
     void retire(Object name) {
         gone.add(name);
         if (gone.size() > MAX_GONE) {
@@ -106,7 +106,7 @@ final class NameRegistry {
             if (oldest instanceof Actor actor) {
                 actors.remove(actor.id());
             } else {
-                places.remove(((BacklogRef) oldest).id());
+                backlogs.remove(((BacklogRef) oldest).id());
             }
         }
     }

@@ -9,14 +9,14 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The path of one copy of a message, from the place that it was put in to wherever it went from there. */
+/** The path of one copy of a message, from the backlog that it was put in to wherever it went from there. */
 final class CopyTimeline {
 
     private final String broker;
     private final Fact.Arrival arrival;
     private final String id;
     private final List<TraceEvent> events = new ArrayList<>();
-    private BacklogRef place;
+    private BacklogRef backlog;
     private boolean staged;
     /** Its transaction, or the one that acknowledged it, outlives a restart. */
     private boolean prepared;
@@ -33,11 +33,11 @@ final class CopyTimeline {
 
     private @Nullable Outcome outcome;
 
-    CopyTimeline(String broker, Fact.Arrival arrival, BacklogRef place) {
+    CopyTimeline(String broker, Fact.Arrival arrival, BacklogRef backlog) {
         this.broker = broker;
         this.arrival = arrival;
         this.id = arrival.headers().id().toString();
-        this.place = place;
+        this.backlog = backlog;
         this.staged = arrival.transaction() != 0;
         tell(arrival, 0);
     }
@@ -52,8 +52,8 @@ final class CopyTimeline {
         return copy;
     }
 
-    BacklogRef place() {
-        return place;
+    BacklogRef backlog() {
+        return backlog;
     }
 
     List<TraceEvent> events() {
@@ -82,12 +82,12 @@ final class CopyTimeline {
     }
 
     boolean isPlacedIn(BacklogRef other) {
-        return outcome == null && !staged && place.id() == other.id();
+        return outcome == null && !staged && backlog.id() == other.id();
     }
 
     /** Takes it to where the facts pick up again after some that are missing. */
     void resumeIn(BacklogRef found) {
-        place = found;
+        backlog = found;
         staged = false;
     }
 
@@ -96,7 +96,7 @@ final class CopyTimeline {
     }
 
     void tell(Fact fact, EventDescriptions description, int attempt) {
-        events.add(description.event(fact, broker, place.destinationOf(arrival.headers()), id, attempt));
+        events.add(description.event(fact, broker, backlog.destinationOf(arrival.headers()), id, attempt));
     }
 
     void relateLastEventTo(String other) {
@@ -131,7 +131,7 @@ final class CopyTimeline {
             }
         }
         tell(step, attempt);
-        place = result.to() != null ? result.to() : place;
+        backlog = result.to() != null ? result.to() : backlog;
     }
 
     /** Tells a hop as the one event that it is to a reader, and returns whether the step was part of one. */
@@ -162,7 +162,7 @@ final class CopyTimeline {
         return true;
     }
 
-    /** Follows what happened to a whole transaction, place or broker, if that concerns it. */
+    /** Follows what happened to a whole transaction, backlog or broker, if that concerns it. */
     void undergo(Fact fact) {
         if (rolledBackByRestart
                 && fact instanceof Fact.TransactionEnd end
@@ -175,7 +175,7 @@ final class CopyTimeline {
         if (fact instanceof Fact.TransactionEnd end && staged && end.transaction() == arrival.transaction()) {
             staged = false;
             prepared = false;
-            outcome = end.committed() ? null : Outcome.rolledBack(end.stamp(), place, false);
+            outcome = end.committed() ? null : Outcome.rolledBack(end.stamp(), backlog, false);
             if (arrival.isSendersTransaction()) {
                 tell(end, 0);
             }
@@ -184,7 +184,7 @@ final class CopyTimeline {
                 && preparation.transaction() == arrival.transaction()) {
             prepared = true;
             tell(preparation, 0);
-        } else if (fact instanceof Fact.Deletion deletion && deletion.place().id() == place.id()) {
+        } else if (fact instanceof Fact.Deletion deletion && deletion.backlog().id() == backlog.id()) {
             outcome = Outcome.deleted(deletion);
             tell(deletion, 0);
         } else if (fact instanceof Fact.Restart restart) {
@@ -194,10 +194,10 @@ final class CopyTimeline {
 
     private void restart(Fact.Restart restart) {
         if (staged && !prepared) {
-            outcome = Outcome.rolledBack(restart.stamp(), place, true);
+            outcome = Outcome.rolledBack(restart.stamp(), backlog, true);
             rolledBackByRestart = true;
-        } else if (!arrival.durable() || !place.definition().isDurable()) {
-            outcome = Outcome.lostOnRestart(restart.stamp(), place);
+        } else if (!arrival.durable() || !backlog.definition().isDurable()) {
+            outcome = Outcome.lostOnRestart(restart.stamp(), backlog);
         }
         if (outcome != null) {
             tell(restart, new EventDescriptions("broker-restarted", outcome.reason(), null), 0);

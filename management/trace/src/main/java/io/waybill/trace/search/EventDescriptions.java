@@ -29,7 +29,9 @@ public record EventDescriptions(
         }
         if (fact instanceof Fact.Deletion deletion) {
             return new EventDescriptions(
-                    "dropped", goneReason(fact.stamp().reason(), null), "with all that " + deletion.place() + " held");
+                    "dropped",
+                    goneReason(fact.stamp().reason(), null),
+                    "with all that " + deletion.backlog() + " held");
         }
         if (fact instanceof Fact.Replay replay) {
             return new EventDescriptions("replayed", null, "from the topic's history to " + replay.to());
@@ -66,7 +68,7 @@ public record EventDescriptions(
         return fact instanceof Fact.Arrival arrival ? arrival.lineage().peer() : null;
     }
 
-    /** The published word for a reason to be gone. {@code meant} is the place that turned it away, if one did. */
+    /** The published word for a reason to be gone. {@code meant} is the backlog that turned it away, if one did. */
     static String goneReason(Reason reason, @Nullable BacklogRef meant) {
         return switch (reason) {
             case DROPPED_MEMORY ->
@@ -88,7 +90,7 @@ public record EventDescriptions(
                     "received", null, withLineage("from " + arrival.lineage().peer(), arrival));
         }
         if (arrival.placed()) {
-            boolean scheduled = arrival.places().stream().anyMatch(BacklogRef::isSchedule);
+            boolean scheduled = arrival.backlogs().stream().anyMatch(BacklogRef::isSchedule);
             String how = reason == Reason.DUE
                     ? "by the scheduler"
                     : reason == Reason.UNSCHEDULED
@@ -99,7 +101,8 @@ public record EventDescriptions(
         if (reason == Reason.DUPLICATE) {
             return new EventDescriptions("resent", reason.toString(), "recognised, and not stored again");
         }
-        BacklogRef meant = arrival.places().isEmpty() ? null : arrival.places().get(0);
+        BacklogRef meant =
+                arrival.backlogs().isEmpty() ? null : arrival.backlogs().get(0);
         boolean refused = reason == Reason.REJECTED
                 || reason == Reason.SEND_PAUSED
                 || reason == Reason.DENIED

@@ -28,7 +28,7 @@ final class EventLoader {
 
     private final LongObjectHashMap<@Nullable MessageSteps> byMessage = new LongObjectHashMap<>();
     private final Set<Long> transactions = new HashSet<>();
-    private final Set<Integer> places = new HashSet<>();
+    private final Set<Integer> backlogs = new HashSet<>();
     private final List<Fact> shared = new ArrayList<>();
     private final RelatedMessages related;
     private final int maxStepsEach;
@@ -44,7 +44,7 @@ final class EventLoader {
             Fact.Arrival arrival = match.arrival();
             if (arrival.placed()) {
                 byMessage.put(arrival.stamp().sequence(), new MessageSteps());
-                arrival.places().forEach(this::note);
+                arrival.backlogs().forEach(this::note);
                 keys.add(IndexKeys.message(arrival.stamp().sequence()));
             }
             if (arrival.transaction() != 0 && transactions.add(arrival.transaction())) {
@@ -57,11 +57,11 @@ final class EventLoader {
                     .reduce(matches.get(0).arrival().stamp().sequence(), Math::min);
             keys.add(IndexKeys.RESTARTS);
             reader.facts(keys.toArray(), from, this::takeIfAboutMessages);
-            gatherPlaces(reader, from);
+            gatherBacklogs(reader, from);
         }
     }
 
-    /** In order. Some may be about other messages' transactions and places. */
+    /** In order. Some may be about other messages' transactions and backlogs. */
     List<Fact> after(QueryMatches.Match match) {
         long message = match.arrival().stamp().sequence();
         List<Fact> facts = new ArrayList<>(match.resends());
@@ -83,16 +83,16 @@ final class EventLoader {
         return loaded != null && loaded.shortened;
     }
 
-    /** A replay leads to a further place, so this goes on until there is no new one. */
-    private void gatherPlaces(HistoryReader reader, long from) {
+    /** A replay leads to a further backlog, so this goes on until there is no new one. */
+    private void gatherBacklogs(HistoryReader reader, long from) {
         Set<Integer> done = new HashSet<>();
-        while (done.size() < places.size()) {
-            Set<Integer> round = new HashSet<>(places);
+        while (done.size() < backlogs.size()) {
+            Set<Integer> round = new HashSet<>(backlogs);
             round.removeAll(done);
             done.addAll(round);
-            reader.facts(round.stream().mapToLong(IndexKeys::place).toArray(), from, fact -> {
+            reader.facts(round.stream().mapToLong(IndexKeys::backlog).toArray(), from, fact -> {
                 if (fact instanceof Fact.Deletion deletion
-                        && round.contains(deletion.place().id())) {
+                        && round.contains(deletion.backlog().id())) {
                     share(fact);
                 } else if (fact instanceof Fact.Replay replay
                         && round.contains(replay.from().id())
@@ -138,7 +138,7 @@ final class EventLoader {
         return fact.stamp().sequence() < until && shared.size() < MAX_SHARED_FACTS && shared.add(fact);
     }
 
-    private void note(BacklogRef place) {
-        places.add(place.id());
+    private void note(BacklogRef backlog) {
+        backlogs.add(backlog.id());
     }
 }

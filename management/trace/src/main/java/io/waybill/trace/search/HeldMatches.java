@@ -76,7 +76,7 @@ final class HeldMatches implements HeldFilter {
         }
     }
 
-    /** What it has found so far, without places. Any thread may call. */
+    /** What it has found so far, without backlogs. Any thread may call. */
     synchronized List<Fact.Arrival> arrivals() {
         return List.copyOf(found.values());
     }

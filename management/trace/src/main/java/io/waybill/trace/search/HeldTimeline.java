@@ -40,7 +40,7 @@ final class HeldTimeline {
                 new BacklogDefinition(copy.destination(), copy.clientId(), copy.subscription(), null, false));
         Deque<Fact.Step> steps = stepsTo(now, later);
         CopyTimeline timeline = new CopyTimeline(
-                broker, arrival, steps.isEmpty() ? now : steps.getFirst().place());
+                broker, arrival, steps.isEmpty() ? now : steps.getFirst().backlog());
         steps.forEach(timeline::follow);
         List<TraceEvent> events = new ArrayList<>(timeline.events());
         events.set(0, EventDescriptions.of(arrival).event(arrival, broker, headers.destination(), id, 0));
@@ -61,15 +61,15 @@ final class HeldTimeline {
     /** Walks back from where it is, which leaves out the steps of the message's other copies. */
     private static Deque<Fact.Step> stepsTo(BacklogRef now, List<Fact> later) {
         Deque<Fact.Step> steps = new ArrayDeque<>();
-        int place = now.id();
+        int backlog = now.id();
         for (int i = later.size() - 1; i >= 0; i--) {
             if (later.get(i) instanceof Fact.Step step
                     && step.kind() != Fact.Step.Kind.SETTLED
                     && step.kind() != Fact.Step.Kind.RECALLED) {
                 BacklogRef to = step.result().to();
-                if ((to == null ? step.place() : to).id() == place) {
+                if ((to == null ? step.backlog() : to).id() == backlog) {
                     steps.addFirst(step);
-                    place = step.place().id();
+                    backlog = step.backlog().id();
                 }
             }
         }

@@ -39,7 +39,7 @@ final class MessageTimeline {
         this.arrival = arrival;
         this.parent = related.parentOf(arrival);
         if (arrival.placed()) {
-            arrival.places().forEach(place -> copies.add(new CopyTimeline(broker, arrival, place)));
+            arrival.backlogs().forEach(backlog -> copies.add(new CopyTimeline(broker, arrival, backlog)));
         }
         if (shortened) {
             copies.forEach(copy -> copy.tell(arrival, SHORTENED, 0));
@@ -85,7 +85,7 @@ final class MessageTimeline {
             return false;
         }
         List<TraceEvent> before = previous.afterEarlier(previous.copies.get(0).events());
-        if (previous.copies.get(0).place().isSchedule()) {
+        if (previous.copies.get(0).backlog().isSchedule()) {
             earlier = before;
             return true;
         }
@@ -129,7 +129,8 @@ final class MessageTimeline {
         return copies.stream()
                 .allMatch(copy -> copy.outcome() != null
                         || held.stream()
-                                .anyMatch(each -> each.backlog() == copy.place().id()));
+                                .anyMatch(
+                                        each -> each.backlog() == copy.backlog().id()));
     }
 
     /** Whether a restart seems to have rolled it back. After a salvage the engine can have it all the same. */
@@ -142,24 +143,24 @@ final class MessageTimeline {
             TraceEvent event = EventDescriptions.of(arrival)
                     .event(arrival, broker, arrival.headers().destination(), id(), 0);
             return List.of(found(
-                    arrival.places().isEmpty() ? null : arrival.places().get(0),
+                    arrival.backlogs().isEmpty() ? null : arrival.backlogs().get(0),
                     Outcome.turnedAway(arrival),
                     List.of(event)));
         }
         List<Whereabouts> unclaimed = new ArrayList<>(held);
         // What a topic retains is worth a line of its own only if no subscription got the message.
         boolean subscribed =
-                copies.stream().anyMatch(copy -> !copy.place().definition().isHistory());
+                copies.stream().anyMatch(copy -> !copy.backlog().definition().isHistory());
         List<FoundMessage> found = new ArrayList<>();
         for (CopyTimeline copy : copies) {
             if (copy.isRolledBackByRestart()
                     && held.stream()
-                            .anyMatch(each -> each.backlog() == copy.place().id())) {
+                            .anyMatch(each -> each.backlog() == copy.backlog().id())) {
                 copy.undoRollback();
             }
             Outcome outcome = copy.outcome() != null ? copy.outcome() : claim(copy, unclaimed);
-            if (!subscribed || !copy.place().definition().isHistory()) {
-                found.add(found(copy.place(), outcome, copy.events()));
+            if (!subscribed || !copy.backlog().definition().isHistory()) {
+                found.add(found(copy.backlog(), outcome, copy.events()));
             }
         }
         return found;
@@ -168,15 +169,15 @@ final class MessageTimeline {
     /** If the engine has it somewhere that the history does not know of, it was moved there during a gap. */
     private Outcome claim(CopyTimeline copy, List<Whereabouts> unclaimed) {
         Whereabouts held = unclaimed.stream()
-                .filter(each -> each.backlog() == copy.place().id())
+                .filter(each -> each.backlog() == copy.backlog().id())
                 .findFirst()
                 .or(() -> unclaimed.stream()
-                        .filter(each ->
-                                copies.stream().noneMatch(other -> other.place().id() == each.backlog()))
+                        .filter(each -> copies.stream()
+                                .noneMatch(other -> other.backlog().id() == each.backlog()))
                         .findFirst())
                 .orElse(null);
         if (held == null) {
-            return Outcome.unrecorded(copy.place());
+            return Outcome.unrecorded(copy.backlog());
         }
         unclaimed.remove(held);
         copy.resumeIn(new BacklogRef(
@@ -208,39 +209,39 @@ final class MessageTimeline {
         boolean wantsOut = step.kind() != Fact.Step.Kind.DISPATCHED;
         CopyTimeline chosen = null;
         for (CopyTimeline copy : copies) {
-            if (copy.isPlacedIn(step.place())
+            if (copy.isPlacedIn(step.backlog())
                     && (chosen == null || (chosen.isOut() != wantsOut && copy.isOut() == wantsOut))) {
                 chosen = copy;
             }
         }
-        return chosen != null ? chosen : afterMissingFacts(step.place());
+        return chosen != null ? chosen : afterMissingFacts(step.backlog());
     }
 
-    private CopyTimeline afterMissingFacts(BacklogRef place) {
+    private CopyTimeline afterMissingFacts(BacklogRef backlog) {
         List<CopyTimeline> open =
                 copies.stream().filter(copy -> copy.outcome() == null).toList();
         CopyTimeline copy = open.stream()
-                .filter(each -> each.place().id() == place.id())
+                .filter(each -> each.backlog().id() == backlog.id())
                 .findFirst()
                 .orElse(null);
         if (copy == null
                 && open.size() == 1
-                && !open.get(0).place().definition().isHistory()) {
+                && !open.get(0).backlog().definition().isHistory()) {
             copy = open.get(0);
         } else if (copy == null) {
-            copy = new CopyTimeline(broker, arrival, place);
+            copy = new CopyTimeline(broker, arrival, backlog);
             copies.add(copy);
         }
-        copy.resumeIn(place);
+        copy.resumeIn(backlog);
         return copy;
     }
 
-    private FoundMessage found(@Nullable BacklogRef place, Outcome outcome, List<TraceEvent> events) {
+    private FoundMessage found(@Nullable BacklogRef backlog, Outcome outcome, List<TraceEvent> events) {
         TracedHeaders headers = arrival.headers();
         return new FoundMessage(
                 id(),
-                (place == null ? headers.destination() : place.destinationOf(headers)).toString(),
-                place == null ? null : place.subscription(),
+                (backlog == null ? headers.destination() : backlog.destinationOf(headers)).toString(),
+                backlog == null ? null : backlog.subscription(),
                 broker,
                 headers.correlationId(),
                 headers.group(),

@@ -20,7 +20,8 @@ record Outcome(String state, String reason, String explanation) {
 
     static Outcome turnedAway(Fact.Arrival arrival) {
         RecordStamp stamp = arrival.stamp();
-        BacklogRef meant = arrival.places().isEmpty() ? null : arrival.places().get(0);
+        BacklogRef meant =
+                arrival.backlogs().isEmpty() ? null : arrival.backlogs().get(0);
         Object to = meant != null ? meant : arrival.headers().destination();
         String why = switch (stamp.reason()) {
             case NO_SUBSCRIBER ->
@@ -52,7 +53,7 @@ record Outcome(String state, String reason, String explanation) {
             return new Outcome(
                     "consumed",
                     "acknowledged",
-                    "Was consumed from " + step.place() + by(stamp.actor()) + at(stamp) + tries + ".");
+                    "Was consumed from " + step.backlog() + by(stamp.actor()) + at(stamp) + tries + ".");
         }
         if (stamp.reason() == Reason.DUE) {
             return gone(
@@ -67,7 +68,7 @@ record Outcome(String state, String reason, String explanation) {
                 "because its time to live ran out; a longer one, or an earlier consumer, would have saved it";
             case PURGED, OPERATOR -> "because it was purged" + by(stamp.actor());
             case REJECTED, RETRIES_EXHAUSTED ->
-                "because it was rejected" + by(stamp.actor()) + " and " + whyNoDeadLetter(step.place(), durable);
+                "because it was rejected" + by(stamp.actor()) + " and " + whyNoDeadLetter(step.backlog(), durable);
             case CLIENT_DUPLICATE ->
                 "because it was turned away" + by(stamp.actor()) + " as one that it had already had";
             case NOT_REDELIVERED ->
@@ -79,11 +80,11 @@ record Outcome(String state, String reason, String explanation) {
         };
         return gone(
                 EventDescriptions.goneReason(stamp.reason(), null),
-                "Was dropped from " + step.place() + at(stamp) + " " + why);
+                "Was dropped from " + step.backlog() + at(stamp) + " " + why);
     }
 
-    private static String whyNoDeadLetter(BacklogRef place, boolean durable) {
-        if (!place.definition().isDurable()) {
+    private static String whyNoDeadLetter(BacklogRef backlog, boolean durable) {
+        if (!backlog.definition().isDurable()) {
             return "that is not durable; a retry policy would have brought it back, and from a queue or a durable subscription a persistent message is dead-lettered";
         }
         return durable
@@ -95,51 +96,51 @@ record Outcome(String state, String reason, String explanation) {
         return gone(
                 step.stamp().reason().toString(),
                 "Was discarded by " + mediation + at(step.stamp()) + ", before it reached the consumers of "
-                        + SystemQueues.governing(step.place().destination()));
+                        + SystemQueues.governing(step.backlog().destination()));
     }
 
     static Outcome forwarded(Fact.Step step, String toWhere) {
-        return gone(Reason.FORWARDED.toString(), "Was forwarded from " + step.place() + toWhere + at(step.stamp()));
+        return gone(Reason.FORWARDED.toString(), "Was forwarded from " + step.backlog() + toWhere + at(step.stamp()));
     }
 
     static Outcome deleted(Fact.Deletion deletion) {
         RecordStamp stamp = deletion.stamp();
-        BacklogRef place = deletion.place();
+        BacklogRef backlog = deletion.backlog();
         String why;
         if (stamp.reason() == Reason.RETENTION_ENDED) {
             why = "the topic stopped retaining messages";
-        } else if (place.subscription() != null && place.definition().name() == null) {
+        } else if (backlog.subscription() != null && backlog.definition().name() == null) {
             why = "its consumer left; a durable subscription would have kept it";
-        } else if (place.destination().isTemporary()) {
+        } else if (backlog.destination().isTemporary()) {
             why = "that temporary destination was deleted, or its connection closed";
         } else {
             why = "that was deleted" + by(stamp.actor());
         }
         return gone(
                 EventDescriptions.goneReason(stamp.reason(), null),
-                "Was still on " + place + at(stamp) + " when " + why);
+                "Was still on " + backlog + at(stamp) + " when " + why);
     }
 
-    static Outcome rolledBack(RecordStamp stamp, BacklogRef place, boolean byRestart) {
+    static Outcome rolledBack(RecordStamp stamp, BacklogRef backlog, boolean byRestart) {
         String how = byRestart ? "was still open when the broker restarted" : "was rolled back" + by(stamp.actor());
         return gone(
                 "rolled-back",
-                "Was sent to " + place + " in a transaction that " + how + at(stamp)
+                "Was sent to " + backlog + " in a transaction that " + how + at(stamp)
                         + "; only a commit would have placed it");
     }
 
-    static Outcome lostOnRestart(RecordStamp stamp, BacklogRef place) {
-        String why = place.definition().isDurable()
+    static Outcome lostOnRestart(RecordStamp stamp, BacklogRef backlog) {
+        String why = backlog.definition().isDurable()
                 ? "it was not persistent; a persistent message would have survived"
                 : "only queues and durable subscriptions outlive the broker's process";
         return gone(
                 "lost-on-restart",
-                "Was lost from " + place + " when the broker restarted" + at(stamp) + ", because " + why);
+                "Was lost from " + backlog + " when the broker restarted" + at(stamp) + ", because " + why);
     }
 
-    /** The history has it in this place, but the engine does not. */
-    static Outcome unrecorded(BacklogRef place) {
-        return gone("not-traced", "Is no longer on " + place + ", but the trace has no record of how it left");
+    /** The history has it in this backlog, but the engine does not. */
+    static Outcome unrecorded(BacklogRef backlog) {
+        return gone("not-traced", "Is no longer on " + backlog + ", but the trace has no record of how it left");
     }
 
     private static Outcome gone(String reason, String sentence) {

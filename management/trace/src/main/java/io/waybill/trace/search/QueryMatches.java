@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 final class QueryMatches {
 
     /** A topic message is one answer for each subscription, so fewer of those may fit than were asked for. */
-    static final int MAX_PLACES = 5_000;
+    static final int MAX_BACKLOGS = 5_000;
 
     private static final int MAX_RESENDS = 2_000;
 
@@ -27,7 +27,7 @@ final class QueryMatches {
     private final Set<Long> untraced = new HashSet<>();
     private final List<Fact.Arrival> unclaimedResends = new ArrayList<>();
     private int resends;
-    private int places;
+    private int backlogs;
     private boolean more;
 
     QueryMatches(SearchQuery query, int limit, HistoryReader reader) {
@@ -103,14 +103,14 @@ final class QueryMatches {
                 0,
                 Math.min(
                         claimed.size(),
-                        1 + MAX_RESENDS / Math.max(1, original.places().size())));
+                        1 + MAX_RESENDS / Math.max(1, original.backlogs().size())));
     }
 
     private void take(Fact.Arrival arrival, List<Fact.Arrival> itsResends) {
-        more = newestFirst.size() == limit || places >= MAX_PLACES;
+        more = newestFirst.size() == limit || backlogs >= MAX_BACKLOGS;
         if (!more) {
             newestFirst.add(new Match(arrival, itsResends));
-            places += arrival.places().size();
+            backlogs += arrival.backlogs().size();
         }
     }
 }

@@ -128,14 +128,14 @@ public final class TraceSearch {
         ask(untraced.stream().map(QueryMatches::sequence).toList());
         EventLoader loader = new EventLoader(untraced, new HistoryReader(history), until);
         NavigableMap<Long, List<FoundMessage>> told = new TreeMap<>();
-        int places = 0;
-        for (int i = untraced.size() - 1; i >= 0 && places < QueryMatches.MAX_PLACES; i--) {
+        int backlogs = 0;
+        for (int i = untraced.size() - 1; i >= 0 && backlogs < QueryMatches.MAX_BACKLOGS; i--) {
             QueryMatches.Match match = untraced.get(i);
             List<Whereabouts> copies = held.getOrDefault(QueryMatches.sequence(match), List.of());
             told.put(
                     QueryMatches.sequence(match),
                     HeldTimeline.tell(broker, match.arrival(), loader.after(match), copies));
-            places += copies.size();
+            backlogs += copies.size();
         }
         return told;
     }

@@ -7,11 +7,11 @@ import io.waybill.core.message.Message;
 import io.waybill.openwire.codec.Command.ConsumerInfo;
 import io.waybill.openwire.codec.Command.Send;
 import io.waybill.openwire.codec.Id.ConsumerId;
-import io.waybill.openwire.codec.PeerFrame.Advice;
+import io.waybill.openwire.codec.PeerFrame.Advisory;
 import io.waybill.openwire.codec.PeerFrame.Forward;
 import io.waybill.openwire.codec.PeerFrame.Hello;
 import io.waybill.openwire.codec.PeerFrame.Response;
-import io.waybill.openwire.codec.PeerFrame.Terms;
+import io.waybill.openwire.codec.PeerFrame.TransferInfo;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,8 +62,8 @@ public final class PeerDecoder {
             }
             case PeerType.BROKER_SUBSCRIPTION_INFO -> durables();
             case PeerType.TRANSFER -> {
-                var terms = new Terms(in.int64(), in.flag());
-                yield forward(id, responseRequired, nestedMessage(), terms);
+                var transfer = new TransferInfo(in.int64(), in.flag());
+                yield forward(id, responseRequired, nestedMessage(), transfer);
             }
             case PeerType.PROGRESS -> new PeerFrame.Progress(numbers(), numbers());
             case PeerType.FORGET -> new PeerFrame.Forget(numbers());
@@ -72,34 +72,34 @@ public final class PeerDecoder {
             case PeerType.TROUBLE -> new PeerFrame.Trouble(in.string());
             case PeerType.QUESTION -> new PeerFrame.Question(id, required(in.bytes(), "a question"));
             case PeerType.ANSWER -> new PeerFrame.Answer(id, required(in.bytes(), "an answer"), in.string());
-            default -> ordinary(new OpenWireRequest(id, responseRequired, commands.command(type)));
+            default -> client(new OpenWireRequest(id, responseRequired, commands.command(type)));
         };
     }
 
-    private PeerFrame ordinary(OpenWireRequest request) {
+    private PeerFrame client(OpenWireRequest request) {
         if (!(request.command() instanceof Send send)) {
-            return new PeerFrame.Ordinary(request);
+            return new PeerFrame.ClientCommand(request);
         }
         return send.structure() != null && !request.responseRequired()
-                ? advice(null, send)
+                ? advisory(null, send)
                 : forward(request.id(), request.responseRequired(), send, null);
     }
 
-    private Forward forward(int id, boolean responseRequired, Send send, @Nullable Terms terms) {
-        return new Forward(id, responseRequired, send.message(), commands.messages.lastRedeliveries(), terms);
+    private Forward forward(int id, boolean responseRequired, Send send, @Nullable TransferInfo transfer) {
+        return new Forward(id, responseRequired, send.message(), commands.messages.lastRedeliveries(), transfer);
     }
 
-    private Advice dispatch() {
+    private Advisory dispatch() {
         ConsumerId consumer = structures.consumerId();
         structures.destination();
         Send send = nestedMessage();
         in.skip(Integer.BYTES); // redeliveryCounter
-        return advice(consumer, send);
+        return advisory(consumer, send);
     }
 
-    private static Advice advice(@Nullable ConsumerId consumer, Send send) {
+    private static Advisory advisory(@Nullable ConsumerId consumer, Send send) {
         Message envelope = send.message();
-        return new Advice(
+        return new Advisory(
                 consumer, envelope.destination(), envelope.id(), required(send.structure(), "an advisory's structure"));
     }
 
@@ -127,7 +127,7 @@ public final class PeerDecoder {
         return new Hello(id, name, duplex, in.string());
     }
 
-    private PeerFrame.Durables durables() {
+    private PeerFrame.DurableSubscriptions durables() {
         structures.brokerId();
         String name = required(in.string(), "a broker's name");
         List<ConsumerInfo> subscriptions = new ArrayList<>();
@@ -137,7 +137,7 @@ public final class PeerDecoder {
             }
             subscriptions.add(info);
         }
-        return new PeerFrame.Durables(name, subscriptions);
+        return new PeerFrame.DurableSubscriptions(name, subscriptions);
     }
 
     private PeerFrame.Verdict verdict() {

@@ -10,8 +10,8 @@ import io.netty.buffer.ByteBuf;
 import io.waybill.core.message.Message;
 import io.waybill.openwire.codec.Id.ConsumerId;
 import io.waybill.openwire.codec.OutboundCommand.MessageDispatch;
-import io.waybill.openwire.codec.PeerFrame.Advice;
-import io.waybill.openwire.codec.PeerFrame.AdviceAck;
+import io.waybill.openwire.codec.PeerFrame.Advisory;
+import io.waybill.openwire.codec.PeerFrame.AdvisoryAck;
 import io.waybill.openwire.codec.PeerFrame.Forward;
 import io.waybill.openwire.codec.PeerFrame.Hello;
 import java.util.Objects;
@@ -47,11 +47,11 @@ public final class PeerEncoder {
             forward(out, forward);
         } else if (frame instanceof Hello hello) {
             hello(header(out, StructureType.BROKER_INFO), hello);
-        } else if (frame instanceof PeerFrame.Ordinary ordinary) {
-            ordinary(out, ordinary.request().command());
-        } else if (frame instanceof AdviceAck ack) {
+        } else if (frame instanceof PeerFrame.ClientCommand client) {
+            client(out, client.request().command());
+        } else if (frame instanceof AdvisoryAck ack) {
             acknowledgement(header(out, StructureType.MESSAGE_ACK), ack);
-        } else if (frame instanceof PeerFrame.Durables durables) {
+        } else if (frame instanceof PeerFrame.DurableSubscriptions durables) {
             durables(header(out, PeerType.BROKER_SUBSCRIPTION_INFO), durables);
         } else {
             extension(out, frame);
@@ -66,21 +66,21 @@ public final class PeerEncoder {
                     : new OutboundCommand.ExceptionResponse(response.requestId(), response.failure());
         } else if (frame instanceof PeerFrame.Fatal fatal) {
             return new OutboundCommand.ConnectionError(fatal.failure());
-        } else if (frame instanceof Advice advice) {
-            ConsumerId consumer = Objects.requireNonNull(advice.consumer());
-            Message envelope = OpenWireAdvisories.reporting(advice.id(), advice.topic(), advice.news());
-            return new MessageDispatch(consumer, envelope, advice.id().sequence(), 0, false, 0, 0, null);
+        } else if (frame instanceof Advisory advisory) {
+            ConsumerId consumer = Objects.requireNonNull(advisory.consumer());
+            Message envelope = OpenWireAdvisories.reporting(advisory.id(), advisory.topic(), advisory.subject());
+            return new MessageDispatch(consumer, envelope, advisory.id().sequence(), 0, false, 0, 0, null);
         }
         return null;
     }
 
     private void forward(ByteBuf out, Forward forward) {
-        PeerFrame.Terms terms = forward.terms();
+        PeerFrame.TransferInfo transfer = forward.transfer();
         int type = messages.type(forward.message());
-        out.writeByte(terms == null ? type : PeerType.TRANSFER);
+        out.writeByte(transfer == null ? type : PeerType.TRANSFER);
         out.writeInt(forward.requestId()).writeBoolean(forward.responseRequired());
-        if (terms != null) {
-            StructureWriter.nestedHeader(out.writeLong(terms.loan()).writeBoolean(terms.unasked()), type);
+        if (transfer != null) {
+            StructureWriter.nestedHeader(out.writeLong(transfer.loan()).writeBoolean(transfer.unasked()), type);
         }
         messages.fields(out, forward.message(), forward.deliveries());
     }
@@ -96,7 +96,7 @@ public final class PeerEncoder {
         string(out, hello.properties());
     }
 
-    private void ordinary(ByteBuf out, Command command) {
+    private void client(ByteBuf out, Command command) {
         if (command == Command.Signal.KEEP_ALIVE) {
             header(out, StructureType.KEEP_ALIVE_INFO);
         } else if (command == Command.Signal.SHUTDOWN) {
@@ -111,7 +111,7 @@ public final class PeerEncoder {
         }
     }
 
-    private void acknowledgement(ByteBuf out, AdviceAck ack) {
+    private void acknowledgement(ByteBuf out, AdvisoryAck ack) {
         StructureWriter.destination(out, ack.topic());
         absent(out); // transactionId
         StructureWriter.consumerId(out, ack.consumer());
@@ -124,7 +124,7 @@ public final class PeerEncoder {
         }
     }
 
-    private void durables(ByteBuf out, PeerFrame.Durables durables) {
+    private void durables(ByteBuf out, PeerFrame.DurableSubscriptions durables) {
         absent(out); // brokerId
         string(out, durables.brokerName());
         out.writeBoolean(true).writeShort(durables.subscriptions().size());

@@ -28,8 +28,8 @@ public sealed interface PeerFrame {
             @Nullable String properties) implements PeerFrame {}
 
     /** What any client might say: a bridge opens a connection, a session, a producer and a consumer of advisories. */
-    record Ordinary(OpenWireRequest request) implements PeerFrame {
-        public Ordinary(Command command) {
+    record ClientCommand(OpenWireRequest request) implements PeerFrame {
+        public ClientCommand(Command command) {
             this(new OpenWireRequest(0, false, command));
         }
     }
@@ -39,12 +39,13 @@ public sealed interface PeerFrame {
      *
      * @param consumer null if it came as a plain message, as from the far half of Classic's duplex bridge
      */
-    record Advice(@Nullable ConsumerId consumer, Destination topic, MessageId id, Command news) implements PeerFrame {}
+    record Advisory(@Nullable ConsumerId consumer, Destination topic, MessageId id, Command subject)
+            implements PeerFrame {}
 
-    record AdviceAck(ConsumerId consumer, Destination topic, MessageId last, int count) implements PeerFrame {}
+    record AdvisoryAck(ConsumerId consumer, Destination topic, MessageId last, int count) implements PeerFrame {}
 
     /** BrokerSubscriptionInfo: a broker's durable subscriptions, those that are offline included. */
-    record Durables(String brokerName, List<ConsumerInfo> subscriptions) implements PeerFrame {
+    record DurableSubscriptions(String brokerName, List<ConsumerInfo> subscriptions) implements PeerFrame {
         /** The longest array on the wire. */
         public static final int MAX_SUBSCRIPTIONS = Short.MAX_VALUE;
     }
@@ -52,14 +53,14 @@ public sealed interface PeerFrame {
     /**
      * A message that crosses.
      *
-     * @param terms null in Classic's protocol
+     * @param transfer null in Classic's protocol
      */
     record Forward(
             int requestId,
             boolean responseRequired,
             Message message,
             int deliveries,
-            @Nullable Terms terms) implements PeerFrame {
+            @Nullable TransferInfo transfer) implements PeerFrame {
 
         @Override
         public int estimatedBytes() {
@@ -73,7 +74,7 @@ public sealed interface PeerFrame {
      * @param loan the number of the loan, or 0 if the message is confirmed by a {@link Response}
      * @param unasked whether it is sent by configuration, and not for a consumer
      */
-    record Terms(long loan, boolean unasked) {}
+    record TransferInfo(long loan, boolean unasked) {}
 
     /** {@code failure} is null on success. */
     record Response(int requestId, @Nullable RemoteError failure) implements PeerFrame {

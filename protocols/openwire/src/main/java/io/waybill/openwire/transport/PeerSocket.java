@@ -30,7 +30,7 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
     /** An event by which a handler further up the pipeline ends the connection. */
     public record Fault(String reason) {}
 
-    private static final PeerFrame KEEP_ALIVE = new PeerFrame.Ordinary(Command.Signal.KEEP_ALIVE);
+    private static final PeerFrame KEEP_ALIVE = new PeerFrame.ClientCommand(Command.Signal.KEEP_ALIVE);
 
     private volatile WireFormat.Provider provider = WireFormat.Provider.UNKNOWN;
     private volatile @Nullable String fault;
@@ -98,7 +98,7 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
 
     @Override
     public @Nullable Login loginIn(PeerFrame frame) {
-        return frame instanceof PeerFrame.Ordinary ordinary
+        return frame instanceof PeerFrame.ClientCommand ordinary
                         && ordinary.request().command() instanceof Command.ConnectionInfo info
                 ? new Login(info.userName(), info.password())
                 : null;
@@ -160,7 +160,7 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
     }
 
     private void passOn(PeerFrame frame, int length) {
-        if (frame instanceof PeerFrame.Ordinary ordinary) {
+        if (frame instanceof PeerFrame.ClientCommand ordinary) {
             introduced |= ordinary.request().command() instanceof Command.ConnectionInfo;
             if (ordinary.request().command() == Command.Signal.KEEP_ALIVE) {
                 if (ordinary.request().responseRequired()) {

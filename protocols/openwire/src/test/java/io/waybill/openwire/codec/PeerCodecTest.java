@@ -41,14 +41,14 @@ class PeerCodecTest {
         var temporary = new Destination(Destination.Kind.TEMPORARY_QUEUE, "ID:c:1");
         return Stream.of(
                 new PeerFrame.Hello("id", "east", true, "name=NC"),
-                new PeerFrame.Ordinary(new Command.SessionInfo(new Id.SessionId("c", 1))),
-                new PeerFrame.Advice(
+                new PeerFrame.ClientCommand(new Command.SessionInfo(new Id.SessionId("c", 1))),
+                new PeerFrame.Advisory(
                         new ConsumerId("c", 1, 1),
                         Destination.topic("advice"),
                         ID,
                         new Command.DestinationInfo("c", temporary, false, List.of("a"))),
                 new PeerFrame.Forward(5, true, travelled, 2, null),
-                new PeerFrame.Forward(0, false, travelled, 2, new PeerFrame.Terms(9, true)),
+                new PeerFrame.Forward(0, false, travelled, 2, new PeerFrame.TransferInfo(9, true)),
                 new PeerFrame.Response(5, RemoteError.denial("no")),
                 new PeerFrame.Fatal(RemoteError.denial("no")),
                 new PeerFrame.Progress(new long[] {1, 2}, new long[] {3}),
