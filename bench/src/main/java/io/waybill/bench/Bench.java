@@ -137,8 +137,8 @@ public final class Bench implements Callable<Integer> {
         Workspace workspace = new Workspace(resultsFolder, dataFolder.toAbsolutePath());
         Results results = new Results();
         boolean sound;
-        try (BenchmarkRunner tournament = new BenchmarkRunner(brokers, workloads, method, workspace, results)) {
-            sound = tournament.play();
+        try (BenchmarkRunner runner = new BenchmarkRunner(brokers, workloads, method, workspace, results)) {
+            sound = runner.play();
         }
 
         settings.addAll(describe(method));

@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
 /**
  * Lets the brokers take turns at each workload, round after round, with one of them running at a time.
  *
- * <p>A peer's fault goes into its cell and the rest goes on. Waybill's first fault ends the tournament.
+ * <p>A peer's fault goes into its cell and the rest goes on. Waybill's first fault ends the benchmark.
  */
 final class BenchmarkRunner implements AutoCloseable {
     /** Code compiled for one workload is thrown out by the next, so the warm-up visits each of them twice. */
@@ -35,9 +35,9 @@ final class BenchmarkRunner implements AutoCloseable {
     private record Turn(BrokerProduct broker, BenchWorkload workload) {}
 
     /** Identifies a warmed process. */
-    private record Seat(BrokerProduct broker, BrokerSetup setup) {
-        static Seat of(BrokerProduct broker, BenchWorkload.Warm workload) {
-            return new Seat(broker, broker.relevantPartOf(workload.setup()));
+    private record WarmKey(BrokerProduct broker, BrokerSetup setup) {
+        static WarmKey of(BrokerProduct broker, BenchWorkload.Warm workload) {
+            return new WarmKey(broker, broker.relevantPartOf(workload.setup()));
         }
     }
 
@@ -46,7 +46,7 @@ final class BenchmarkRunner implements AutoCloseable {
     private final RunParameters method;
     private final Workspace workspace;
     private final Results results;
-    private final Map<Seat, BrokerInstallation> warmed = new LinkedHashMap<>();
+    private final Map<WarmKey, BrokerInstallation> warmed = new LinkedHashMap<>();
     /** Turns that broke off once, and are not given the time to do it again. */
     private final Set<Turn> abandoned = new HashSet<>();
 
@@ -93,18 +93,18 @@ final class BenchmarkRunner implements AutoCloseable {
             abandoned.add(turn);
             fault(turn, round + " broke off: " + e.getMessage());
             if (turn.workload() instanceof BenchWorkload.Warm warm) {
-                discard(Seat.of(turn.broker(), warm));
+                discard(WarmKey.of(turn.broker(), warm));
             }
             return;
         }
         for (Reading reading : outcome.readings()) {
-            results.add(turn.workload().name(), turn.broker().name(), reading.figure(), reading.value());
+            results.add(turn.workload().name(), turn.broker().name(), reading.metric(), reading.value());
         }
-        String figures = outcome.readings().stream()
+        String metrics = outcome.readings().stream()
                 .map(reading ->
-                        reading.figure().name() + " " + reading.figure().unit().format(reading.value()))
+                        reading.metric().name() + " " + reading.metric().unit().format(reading.value()))
                 .collect(Collectors.joining(", "));
-        announce(turn.broker(), turn.workload().name() + ", " + round + ": " + figures);
+        announce(turn.broker(), turn.workload().name() + ", " + round + ": " + metrics);
         judge(turn, round, outcome);
     }
 
@@ -115,13 +115,13 @@ final class BenchmarkRunner implements AutoCloseable {
 
     private Measurement runWarm(BrokerProduct broker, BenchWorkload.Warm workload)
             throws IOException, JMSException, InterruptedException {
-        Seat seat = Seat.of(broker, workload);
-        BrokerInstallation instance = warmed.get(seat);
+        WarmKey key = WarmKey.of(broker, workload);
+        BrokerInstallation instance = warmed.get(key);
         if (instance == null) {
-            instance = workspace.install(broker, seat.setup());
-            warmed.put(seat, instance);
+            instance = workspace.install(broker, key.setup());
+            warmed.put(key, instance);
             method.start(instance);
-            warmUp(seat, instance);
+            warmUp(key, instance);
         }
         method.resume(instance);
         Measurement outcome = workload.run(instance, method, RunParameters.RAMP, method.measured());
@@ -129,24 +129,24 @@ final class BenchmarkRunner implements AutoCloseable {
         return outcome;
     }
 
-    private void warmUp(Seat seat, BrokerInstallation instance) throws IOException, InterruptedException {
+    private void warmUp(WarmKey key, BrokerInstallation instance) throws IOException, InterruptedException {
         if (method.warmUp().isZero()) {
             return;
         }
         List<BenchWorkload.Warm> sharing = workloads.stream()
-                .filter(workload -> !abandoned.contains(new Turn(seat.broker(), workload)))
-                .filter(workload -> BenchWorkloads.runsOn(workload, seat.broker()))
+                .filter(workload -> !abandoned.contains(new Turn(key.broker(), workload)))
+                .filter(workload -> BenchWorkloads.runsOn(workload, key.broker()))
                 .filter(BenchWorkload.Warm.class::isInstance)
                 .map(BenchWorkload.Warm.class::cast)
-                .filter(workload -> Seat.of(seat.broker(), workload).equals(seat))
+                .filter(workload -> WarmKey.of(key.broker(), workload).equals(key))
                 .toList();
-        announce(seat.broker(), "warming up for " + method.warmUp().toSeconds() + " s");
+        announce(key.broker(), "warming up for " + method.warmUp().toSeconds() + " s");
         Duration slice = method.warmUp().dividedBy((long) WARM_UP_PASSES * sharing.size());
         for (int pass = 0; pass < WARM_UP_PASSES; pass++) {
             for (BenchWorkload.Warm workload : sharing) {
                 try {
                     Measurement outcome = workload.run(instance, method, Duration.ZERO, slice);
-                    judge(new Turn(seat.broker(), workload), "warm-up", outcome);
+                    judge(new Turn(key.broker(), workload), "warm-up", outcome);
                 } catch (JMSException | IllegalStateException e) {
                     throw new IllegalStateException("warming up with " + workload.name() + ": " + e.getMessage(), e);
                 }
@@ -155,8 +155,8 @@ final class BenchmarkRunner implements AutoCloseable {
     }
 
     private void judge(Turn turn, String when, Measurement outcome) {
-        if (!outcome.verdict().isClean()) {
-            fault(turn, when + ": " + outcome.verdict().describe());
+        if (!outcome.faults().isClean()) {
+            fault(turn, when + ": " + outcome.faults().describe());
         }
     }
 
@@ -166,8 +166,8 @@ final class BenchmarkRunner implements AutoCloseable {
         waybillFailed |= isWaybill(turn.broker());
     }
 
-    private void discard(Seat seat) throws IOException, InterruptedException {
-        BrokerInstallation instance = warmed.remove(seat);
+    private void discard(WarmKey key) throws IOException, InterruptedException {
+        BrokerInstallation instance = warmed.remove(key);
         if (instance != null) {
             instance.close();
         }
@@ -175,8 +175,8 @@ final class BenchmarkRunner implements AutoCloseable {
 
     @Override
     public void close() throws IOException, InterruptedException {
-        for (Seat seat : List.copyOf(warmed.keySet())) {
-            discard(seat);
+        for (WarmKey key : List.copyOf(warmed.keySet())) {
+            discard(key);
         }
     }
 

@@ -63,7 +63,7 @@ public final class SequenceCheck {
     }
 
     /** Compares what arrived with what was sent. Call it once deliveries have ended. */
-    public synchronized DeliveryFaults verdict(long[] sentByProducer) {
+    public synchronized DeliveryFaults faults(long[] sentByProducer) {
         BitSet none = new BitSet();
         long lost = 0;
         long neverSent = foreign;

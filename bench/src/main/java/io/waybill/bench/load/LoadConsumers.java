@@ -108,14 +108,14 @@ public final class LoadConsumers {
         TimeUnit.MILLISECONDS.sleep(LINGER_MS);
         stopping = true;
         // Judged first, because a closing consumer may rightly hand its last optimized batch to the others.
-        DeliveryFaults verdict = checks.stream()
-                .map(check -> check.verdict(sentByProducer))
+        DeliveryFaults faults = checks.stream()
+                .map(check -> check.faults(sentByProducer))
                 .reduce(DeliveryFaults.CLEAN, DeliveryFaults::plus);
         for (Consumer consumer : consumers) {
             consumer.close();
         }
         client.throwIfFailed();
-        return verdict;
+        return faults;
     }
 
     private final class Consumer {

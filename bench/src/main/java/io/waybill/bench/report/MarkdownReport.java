@@ -27,18 +27,18 @@ public record MarkdownReport(Results results, List<String> brokers, String subje
         List<List<String>> headlines = new ArrayList<>();
         List<List<String>> details = new ArrayList<>();
         for (String workload : results.workloads()) {
-            Collection<Metric> figures = results.figuresOf(workload);
+            Collection<Metric> metrics = results.metricsOf(workload);
             boolean first = true;
-            for (Metric figure : figures.isEmpty() ? List.of(NOTHING_MEASURED) : figures) {
-                List<String> row = new ArrayList<>(List.of(workload, figure.name()));
+            for (Metric metric : metrics.isEmpty() ? List.of(NOTHING_MEASURED) : metrics) {
+                List<String> row = new ArrayList<>(List.of(workload, metric.name()));
                 for (String broker : brokers) {
-                    row.add(values(workload, broker, figure) + (first ? faults(workload, broker) : ""));
+                    row.add(values(workload, broker, metric) + (first ? faults(workload, broker) : ""));
                 }
                 first = false;
-                if (figure.target() instanceof Detail) {
+                if (metric.target() instanceof Detail) {
                     details.add(row);
                 } else {
-                    row.addAll(judgement(workload, figure));
+                    row.addAll(judgement(workload, metric));
                     headlines.add(row);
                 }
             }
@@ -51,15 +51,15 @@ public record MarkdownReport(Results results, List<String> brokers, String subje
                 + settings.stream().map(line -> "- " + line + "\n").collect(Collectors.joining());
     }
 
-    private String values(String workload, String broker, Metric figure) {
-        OptionalDouble median = results.median(workload, broker, figure);
+    private String values(String workload, String broker, Metric metric) {
+        OptionalDouble median = results.median(workload, broker, metric);
         if (median.isEmpty()) {
             return "";
         }
-        String rounds = results.rounds(workload, broker, figure).stream()
-                .map(figure.unit()::number)
+        String rounds = results.rounds(workload, broker, metric).stream()
+                .map(metric.unit()::number)
                 .collect(Collectors.joining("; "));
-        return "**" + figure.unit().format(median.getAsDouble()) + "** (" + rounds + ")";
+        return "**" + metric.unit().format(median.getAsDouble()) + "** (" + rounds + ")";
     }
 
     private String faults(String workload, String broker) {
@@ -69,16 +69,16 @@ public record MarkdownReport(Results results, List<String> brokers, String subje
     }
 
     /** The cells for ratio, target and whether it is met. */
-    private List<String> judgement(String workload, Metric figure) {
-        OptionalDouble own = results.median(workload, subject, figure);
-        OptionalDouble ratio = own.isEmpty() ? own : ratioToBestPeer(workload, figure, own.getAsDouble());
+    private List<String> judgement(String workload, Metric metric) {
+        OptionalDouble own = results.median(workload, subject, metric);
+        OptionalDouble ratio = own.isEmpty() ? own : ratioToBestPeer(workload, metric, own.getAsDouble());
         String ratioCell = ratio.isEmpty() ? "" : times(ratio.getAsDouble());
-        if (figure.target() instanceof TimesPeer target) {
+        if (metric.target() instanceof TimesPeer target) {
             String met = ratio.isEmpty() ? "" : met(workload, ratio.getAsDouble() >= target.ratio());
             return List.of(ratioCell, times(target.ratio()), met);
         }
-        if (figure.target() instanceof Bound bound) {
-            Unit unit = figure.unit();
+        if (metric.target() instanceof Bound bound) {
+            Unit unit = metric.unit();
             String met = own.isEmpty() ? "" : met(workload, unit.advantage(own.getAsDouble(), bound.value()) >= 1);
             return List.of(
                     ratioCell, (unit.higherIsBetter ? "at least " : "at most ") + unit.format(bound.value()), met);
@@ -86,11 +86,11 @@ public record MarkdownReport(Results results, List<String> brokers, String subje
         return List.of(ratioCell, "", "");
     }
 
-    private OptionalDouble ratioToBestPeer(String workload, Metric figure, double own) {
+    private OptionalDouble ratioToBestPeer(String workload, Metric metric, double own) {
         return brokers.stream()
                 .filter(broker -> !broker.equals(subject))
-                .flatMapToDouble(peer -> results.median(workload, peer, figure).stream())
-                .map(peer -> figure.unit().advantage(own, peer))
+                .flatMapToDouble(peer -> results.median(workload, peer, metric).stream())
+                .map(peer -> metric.unit().advantage(own, peer))
                 .filter(Double::isFinite)
                 .min();
     }

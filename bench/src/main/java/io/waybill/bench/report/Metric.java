@@ -51,6 +51,6 @@ public record Metric(String name, Unit unit, Target target) {
     /** Compared with the peers, but not judged. */
     public record NoTarget() implements Target {}
 
-    /** Helps to read the other figures, in a table of its own. */
+    /** Helps to read the other metrics, in a table of its own. */
     public record Detail() implements Target {}
 }

@@ -13,42 +13,42 @@ import java.util.Set;
 public final class Results {
     private record Cell(String workload, String broker) {}
 
-    private record Series(Cell cell, Metric figure) {}
+    private record Series(Cell cell, Metric metric) {}
 
-    private final Map<String, Set<Metric>> figuresByWorkload = new LinkedHashMap<>();
+    private final Map<String, Set<Metric>> metricsByWorkload = new LinkedHashMap<>();
     private final Map<Series, List<Double>> values = new HashMap<>();
     private final Map<Cell, List<String>> faults = new HashMap<>();
 
-    public void add(String workload, String broker, Metric figure, double value) {
-        figuresOf(workload).add(figure);
-        values.computeIfAbsent(new Series(new Cell(workload, broker), figure), unused -> new ArrayList<>())
+    public void add(String workload, String broker, Metric metric, double value) {
+        metricsOf(workload).add(metric);
+        values.computeIfAbsent(new Series(new Cell(workload, broker), metric), unused -> new ArrayList<>())
                 .add(value);
     }
 
     public void addFault(String workload, String broker, String description) {
-        figuresByWorkload.putIfAbsent(workload, new LinkedHashSet<>());
+        metricsByWorkload.putIfAbsent(workload, new LinkedHashSet<>());
         faults.computeIfAbsent(new Cell(workload, broker), unused -> new ArrayList<>())
                 .add(description);
     }
 
     Set<String> workloads() {
-        return figuresByWorkload.keySet();
+        return metricsByWorkload.keySet();
     }
 
-    Set<Metric> figuresOf(String workload) {
-        return figuresByWorkload.computeIfAbsent(workload, unused -> new LinkedHashSet<>());
+    Set<Metric> metricsOf(String workload) {
+        return metricsByWorkload.computeIfAbsent(workload, unused -> new LinkedHashSet<>());
     }
 
-    List<Double> rounds(String workload, String broker, Metric figure) {
-        return values.getOrDefault(new Series(new Cell(workload, broker), figure), List.of());
+    List<Double> rounds(String workload, String broker, Metric metric) {
+        return values.getOrDefault(new Series(new Cell(workload, broker), metric), List.of());
     }
 
     List<String> faults(String workload, String broker) {
         return faults.getOrDefault(new Cell(workload, broker), List.of());
     }
 
-    OptionalDouble median(String workload, String broker, Metric figure) {
-        List<Double> sorted = rounds(workload, broker, figure).stream().sorted().toList();
+    OptionalDouble median(String workload, String broker, Metric metric) {
+        List<Double> sorted = rounds(workload, broker, metric).stream().sorted().toList();
         if (sorted.isEmpty()) {
             return OptionalDouble.empty();
         }

@@ -1,5 +1,5 @@
 /**
- * Figures, their targets and the Markdown report. Uses no other package.
+ * Metrics, their targets and the Markdown report. Uses no other package.
  *
  * <p>Internal: not part of the public API.
  */

@@ -15,7 +15,7 @@ import jakarta.jms.JMSException;
 import java.io.IOException;
 
 /** What it took to fill a queue on a small heap, to come back from kill -9 with it, and to drain it. */
-record BacklogCycle(Lap fill, double restartSeconds, Lap drain, long peakAnonymousKb, DeliveryFaults verdict) {
+record BacklogCycle(Lap fill, double restartSeconds, Lap drain, long peakAnonymousKb, DeliveryFaults faults) {
     static final TrafficShape SHAPE =
             TrafficShape.of(4, Sending.TRANSACTED, Receiving.OPTIMIZED_ACK).withBodyBytes(200);
 

@@ -40,6 +40,6 @@ final class BacklogWorkload implements BenchWorkload.Fresh {
                         new Reading(RESTART, cycle.restartSeconds()),
                         new Reading(FILL_CPU, cycle.fill().brokerCpuUsPerMessage()),
                         new Reading(DRAIN_CPU, cycle.drain().brokerCpuUsPerMessage())),
-                cycle.verdict());
+                cycle.faults());
     }
 }

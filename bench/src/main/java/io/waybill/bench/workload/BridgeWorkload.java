@@ -44,9 +44,9 @@ record BridgeWorkload(TrafficShape shape) implements BenchWorkload.Fresh {
             method.start(far);
             method.start(near);
             DeliveryFaults warmUp =
-                    cross(near, far, method, "bridge.warm-up", method.warmUp()).verdict();
+                    cross(near, far, method, "bridge.warm-up", method.warmUp()).faults();
             Measurement measured = cross(near, far, method, "bridge.measured", method.measured());
-            return new Measurement(measured.readings(), warmUp.plus(measured.verdict()));
+            return new Measurement(measured.readings(), warmUp.plus(measured.faults()));
         }
     }
 

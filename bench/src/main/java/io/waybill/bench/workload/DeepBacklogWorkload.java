@@ -48,6 +48,6 @@ final class DeepBacklogWorkload implements BenchWorkload.Fresh {
                         new Reading(RESTART, deep.restartSeconds()),
                         new Reading(FILL, fillRate),
                         new Reading(DRAIN, drainRate)),
-                base.verdict().plus(deep.verdict()));
+                base.faults().plus(deep.faults()));
     }
 }

@@ -36,20 +36,20 @@ record IdleClientsWorkload(SteadyWorkload busyQueue) implements BenchWorkload.Fr
     public Measurement run(Installer installer, RunParameters method)
             throws IOException, JMSException, InterruptedException {
         try (BrokerInstallation broker = installer.install(busyQueue.setup());
-                LoadClient crowd = method.clientOf(broker)) {
+                LoadClient idle = method.clientOf(broker)) {
             method.start(broker);
             Measurement alone = busyQueue.run(broker, method, method.warmUp(), method.measured());
             long threadsAlone = broker.threadCount();
 
-            IdleClients.gather(crowd, QUEUES, IDLE_CONNECTIONS);
+            IdleClients.gather(idle, QUEUES, IDLE_CONNECTIONS);
             Measurement crowded = busyQueue.run(broker, method, RunParameters.RAMP, method.measured());
-            crowd.throwIfFailed();
+            idle.throwIfFailed();
             return new Measurement(
                     List.of(
                             new Reading(RATE_KEPT, 100 * crowded.headline() / alone.headline()),
                             new Reading(THREADS_ADDED, (double) Math.max(0, broker.threadCount() - threadsAlone)),
                             new Reading(RATE, crowded.headline())),
-                    alone.verdict().plus(crowded.verdict()));
+                    alone.faults().plus(crowded.faults()));
         }
     }
 }

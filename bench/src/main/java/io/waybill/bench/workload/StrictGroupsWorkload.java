@@ -37,13 +37,13 @@ final class StrictGroupsWorkload implements BenchWorkload.Warm {
     /** Gives each leg a queue that no earlier one has touched. */
     private final AtomicInteger legs = new AtomicInteger();
 
-    private record Leg(long healthyMessages, long failedAttempts, double seconds, DeliveryFaults verdict) {
+    private record Leg(long healthyMessages, long failedAttempts, double seconds, DeliveryFaults faults) {
         Leg plus(Leg other) {
             return new Leg(
                     healthyMessages + other.healthyMessages,
                     failedAttempts + other.failedAttempts,
                     seconds + other.seconds,
-                    verdict.plus(other.verdict));
+                    faults.plus(other.faults));
         }
 
         double rate() {
@@ -82,7 +82,7 @@ final class StrictGroupsWorkload implements BenchWorkload.Warm {
                         new Reading(RATE_CALM, calm.rate()),
                         new Reading(RATE_FAILING, failing.rate()),
                         new Reading(ATTEMPTS, failing.failedAttempts() / failing.seconds())),
-                calm.verdict().plus(failing.verdict()));
+                calm.faults().plus(failing.faults()));
     }
 
     private Leg leg(

@@ -43,11 +43,11 @@ record TraceCostWorkload(SteadyWorkload load) implements BenchWorkload.Fresh {
             throws IOException, JMSException, InterruptedException {
         try (BrokerInstallation off = installer.install(BrokerSetup.UNTRACED);
                 BrokerInstallation on = installer.install(BrokerSetup.STANDARD)) {
-            DeliveryFaults verdict = DeliveryFaults.CLEAN;
+            DeliveryFaults faults = DeliveryFaults.CLEAN;
             for (BrokerInstallation broker : List.of(on, off)) {
                 method.start(broker);
-                verdict = verdict.plus(
-                        leg(broker, method, method.warmUp().dividedBy(2)).verdict());
+                faults = faults.plus(
+                        leg(broker, method, method.warmUp().dividedBy(2)).faults());
             }
             double rateOn = 0;
             double rateOff = 0;
@@ -55,7 +55,7 @@ record TraceCostWorkload(SteadyWorkload load) implements BenchWorkload.Fresh {
                 Measurement leg = leg(traced ? on : off, method, method.measured());
                 rateOn += traced ? leg.headline() / 2 : 0;
                 rateOff += traced ? 0 : leg.headline() / 2;
-                verdict = verdict.plus(leg.verdict());
+                faults = faults.plus(leg.faults());
             }
             on.resume();
             Measurement weight = weigh(on, method);
@@ -65,7 +65,7 @@ record TraceCostWorkload(SteadyWorkload load) implements BenchWorkload.Fresh {
                             new Reading(BYTES, weight.headline()),
                             new Reading(RATE_ON, rateOn),
                             new Reading(RATE_OFF, rateOff)),
-                    verdict.plus(weight.verdict()));
+                    faults.plus(weight.faults()));
         }
     }
 
@@ -86,9 +86,9 @@ record TraceCostWorkload(SteadyWorkload load) implements BenchWorkload.Fresh {
             long before = traceBytes(broker);
             producers.send(method.backlogMessages());
             consumers.awaitConsumed(producers.sent());
-            DeliveryFaults verdict = consumers.finish(producers.sentByProducer());
+            DeliveryFaults faults = consumers.finish(producers.sentByProducer());
             double bytesEach = (double) (traceBytes(broker) - before) / producers.sent();
-            return new Measurement(List.of(new Reading(BYTES, bytesEach)), verdict);
+            return new Measurement(List.of(new Reading(BYTES, bytesEach)), faults);
         }
     }
 

@@ -68,7 +68,7 @@ record TraceSearchWorkload(TrafficShape passing, SteadyWorkload paced) implement
                             new Reading(ADDED, Math.max(0, searched.headline() - quiet.headline())),
                             new Reading(SEARCH_P50, searchesNs.getValueAtPercentile(50) / NS_PER_MS),
                             new Reading(QUIET_P99, quiet.headline())),
-                    passed.plus(quiet.verdict()).plus(searched.verdict()));
+                    passed.plus(quiet.faults()).plus(searched.faults()));
         } catch (ExecutionException e) {
             throw new IllegalStateException("delivering beside the searches: " + e.getCause(), e);
         }

@@ -17,37 +17,37 @@ class SequenceCheckTest {
             }
         }
 
-        assertThat(check.verdict(sent)).isEqualTo(DeliveryFaults.CLEAN);
+        assertThat(check.faults(sent)).isEqualTo(DeliveryFaults.CLEAN);
     }
 
     @Test
     void aGapIsALoss() {
-        assertThat(verdictOnFourSent(0, 3)).isEqualTo(new DeliveryFaults(2, 0, 0, 0));
+        assertThat(faultsOfFourSent(0, 3)).isEqualTo(new DeliveryFaults(2, 0, 0, 0));
     }
 
     @Test
     void aMissingLastMessageIsALoss() {
-        assertThat(verdictOnFourSent(0, 1, 2)).isEqualTo(new DeliveryFaults(1, 0, 0, 0));
+        assertThat(faultsOfFourSent(0, 1, 2)).isEqualTo(new DeliveryFaults(1, 0, 0, 0));
     }
 
     @Test
     void aSecondDeliveryIsADuplicate() {
-        assertThat(verdictOnFourSent(0, 1, 2, 1, 3)).isEqualTo(new DeliveryFaults(0, 1, 0, 0));
+        assertThat(faultsOfFourSent(0, 1, 2, 1, 3)).isEqualTo(new DeliveryFaults(0, 1, 0, 0));
     }
 
     @Test
     void anOvertakenMessageIsOutOfOrderAndNotLost() {
-        assertThat(verdictOnFourSent(0, 2, 1, 3)).isEqualTo(new DeliveryFaults(0, 0, 1, 0));
+        assertThat(faultsOfFourSent(0, 2, 1, 3)).isEqualTo(new DeliveryFaults(0, 0, 1, 0));
     }
 
     @Test
     void aDuplicateDoesNotMakeUpForALoss() {
-        assertThat(verdictOnFourSent(0, 1, 1, 3)).isEqualTo(new DeliveryFaults(1, 1, 0, 0));
+        assertThat(faultsOfFourSent(0, 1, 1, 3)).isEqualTo(new DeliveryFaults(1, 1, 0, 0));
     }
 
     @Test
     void messagesThatWereNeverSentDoNotMakeUpForALoss() {
-        assertThat(verdictOnFourSent(0, 1, 2, 7, -1, Integer.MAX_VALUE)).isEqualTo(new DeliveryFaults(1, 0, 0, 3));
+        assertThat(faultsOfFourSent(0, 1, 2, 7, -1, Integer.MAX_VALUE)).isEqualTo(new DeliveryFaults(1, 0, 0, 3));
     }
 
     @Test
@@ -60,11 +60,11 @@ class SequenceCheckTest {
         assertThat(check.delivered(5, 0)).isFalse();
     }
 
-    private static DeliveryFaults verdictOnFourSent(int... deliveredSequences) {
+    private static DeliveryFaults faultsOfFourSent(int... deliveredSequences) {
         SequenceCheck check = new SequenceCheck(new GroupPlan(1, 1));
         for (int sequence : deliveredSequences) {
             check.delivered(0, sequence);
         }
-        return check.verdict(new long[] {4});
+        return check.faults(new long[] {4});
     }
 }

@@ -40,9 +40,9 @@ class MarkdownReportTest {
         assertThat(markdown()).contains("**FAULT** `1 lost`").contains("| 100x | 4x | **no** |");
     }
 
-    private void add(String broker, Metric figure, double... rounds) {
+    private void add(String broker, Metric metric, double... rounds) {
         for (double value : rounds) {
-            results.add("load", broker, figure, value);
+            results.add("load", broker, metric, value);
         }
     }
 

@@ -16,7 +16,7 @@ final class Bridge {
 
     final String name;
     final boolean dialled;
-    final BridgeCounters tally;
+    final BridgeCounters counters;
 
     String address;
     BridgeRules rules;
@@ -27,7 +27,7 @@ final class Bridge {
     RemoteBroker peer;
 
     @Nullable
-    PeerTransfersId account;
+    PeerTransfersId transfersId;
 
     /** Null while there is no link. */
     @Nullable
@@ -45,7 +45,7 @@ final class Bridge {
         this.address = address;
         this.rules = rules;
         this.clock = clock;
-        tally = new BridgeCounters(clock);
+        counters = new BridgeCounters(clock);
         sinceMs = clock.wallMs();
     }
 
@@ -71,8 +71,8 @@ final class Bridge {
 
     /** A failure that only repeats the one before is not logged. */
     void wentDown(String reason) {
-        if (tally.failed(reason) || up) {
-            LOG.warn("The {} is down: {}", this, tally.lastError());
+        if (counters.failed(reason) || up) {
+            LOG.warn("The {} is down: {}", this, counters.lastError());
         }
         if (up) {
             up = false;
@@ -82,13 +82,13 @@ final class Bridge {
 
     /** One sentence on why nothing crosses. */
     String outage() {
-        String error = tally.lastError();
+        String error = counters.lastError();
         return "The " + this + (error == null ? " has not connected yet." : " is down: " + error + ".");
     }
 
     @Override
     public String toString() {
         String other = peer == null ? address : peer.name() + " at " + address;
-        return ("bridge " + name + (dialled ? " to " : " from ") + other).replaceAll("\\p{Cc}", "?");
+        return BridgeCounters.printable("bridge " + name + (dialled ? " to " : " from ") + other);
     }
 }

@@ -22,17 +22,17 @@ final class BridgeAcceptor implements SocketListener<PeerFrame> {
 
     private static final Logger LOG = LoggerFactory.getLogger(BridgeAcceptor.class);
 
-    private final LocalBroker host;
+    private final LocalBroker local;
     private final BridgeRegistry bridges;
-    private final PeerTransport wire;
+    private final PeerTransport transport;
     private @Nullable Hello hello;
     private @Nullable BridgeSession session;
     private boolean turnedAway;
 
-    BridgeAcceptor(LocalBroker host, BridgeRegistry bridges, PeerTransport wire) {
-        this.host = host;
+    BridgeAcceptor(LocalBroker local, BridgeRegistry bridges, PeerTransport transport) {
+        this.local = local;
         this.bridges = bridges;
-        this.wire = wire;
+        this.transport = transport;
     }
 
     @Override
@@ -52,7 +52,7 @@ final class BridgeAcceptor implements SocketListener<PeerFrame> {
         } else if (hello != null
                 && frame instanceof PeerFrame.ClientCommand ordinary
                 && ordinary.request().command() instanceof ConnectionInfo info) {
-            check(hello, wire.identity(info.userName()));
+            check(hello, transport.identity(info.userName()));
         } else {
             turnAway("A bridge must send ConnectionInfo after BrokerInfo");
         }
@@ -63,7 +63,7 @@ final class BridgeAcceptor implements SocketListener<PeerFrame> {
         if (rights == null) {
             turnAway("User " + identity.user()
                     + " is not authorized to open a network bridge: it is in no group of security.relay");
-        } else if (from.brokerId().equals(host.id())) {
+        } else if (from.brokerId().equals(local.id())) {
             turnAway("The bridge comes from a broker with this broker's own id");
         } else if (bridges.isStopping()) {
             turnAway("The broker is stopping");
@@ -87,17 +87,18 @@ final class BridgeAcceptor implements SocketListener<PeerFrame> {
                     user);
         }
         RemoteBroker peer = announced.peer();
-        PeerTransfersId account = bridges.accountFor(false, announced.connector(), peer);
-        Bridge bridge = bridges.inbound(account, wire.remoteAddress(), announced.rules());
-        var terms = new PeerLink.Terms(announced.connector(), peer, announced.rules(), account.text(), user, rights);
-        session = new BridgeSession(host, bridges, bridge, terms, wire);
+        PeerTransfersId transfersId = bridges.transfersIdFor(false, announced.connector(), peer);
+        Bridge bridge = bridges.inbound(transfersId, transport.remoteAddress(), announced.rules());
+        var terms =
+                new PeerLink.Terms(announced.connector(), peer, announced.rules(), transfersId.text(), user, rights);
+        session = new BridgeSession(local, bridges, bridge, terms, transport);
         session.start(announced.login(), announced.wantsDurables());
     }
 
     private void turnAway(String reason) {
         turnedAway = true;
-        wire.send(new PeerFrame.Fatal(RemoteError.denial(reason)));
-        wire.turnAway(reason);
+        transport.send(new PeerFrame.Fatal(RemoteError.denial(reason)));
+        transport.turnAway(reason);
     }
 
     @Override

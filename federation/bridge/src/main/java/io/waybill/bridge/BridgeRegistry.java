@@ -25,13 +25,13 @@ final class BridgeRegistry implements NetworkTopology {
     volatile BiFunction<Rights, byte[], CompletableFuture<byte[]>> answers =
             (rights, question) -> CompletableFuture.failedFuture(new IOException("it is still starting"));
 
-    private final LocalBroker host;
+    private final LocalBroker local;
     private final List<Bridge> all = new ArrayList<>();
     private final Map<Destination, List<String>> remoteTemporaries = new HashMap<>();
     private boolean stopping;
 
-    BridgeRegistry(LocalBroker host) {
-        this.host = host;
+    BridgeRegistry(LocalBroker local) {
+        this.local = local;
     }
 
     List<Bridge> all() {
@@ -42,10 +42,10 @@ final class BridgeRegistry implements NetworkTopology {
         all.add(bridge);
     }
 
-    /** The account that this bridge has had before, even if the peer has been renamed since, or a new one. */
-    PeerTransfersId accountFor(boolean dialled, String connector, RemoteBroker peer) {
+    /** The id that this bridge's transfers have had before, even if the peer has been renamed since, or a new one. */
+    PeerTransfersId transfersIdFor(boolean dialled, String connector, RemoteBroker peer) {
         var fresh = new PeerTransfersId(dialled, connector, peer.id(), peer.name());
-        return host.engine().accounts().stream()
+        return local.engine().accounts().stream()
                 .map(PeerTransfersId::parse)
                 .filter(fresh::isSameBridge)
                 .findFirst()
@@ -53,16 +53,16 @@ final class BridgeRegistry implements NetworkTopology {
     }
 
     @Nullable
-    Bridge with(PeerTransfersId account) {
+    Bridge with(PeerTransfersId transfersId) {
         return all.stream()
-                .filter(bridge -> bridge.account != null && bridge.account.isSameBridge(account))
+                .filter(bridge -> bridge.transfersId != null && bridge.transfersId.isSameBridge(transfersId))
                 .findFirst()
                 .orElse(null);
     }
 
     /** The bridge of a broker that has dialled in. Its earlier link, which only the other side saw break, is ended. */
-    Bridge inbound(PeerTransfersId account, String address, BridgeRules rules) {
-        Bridge bridge = with(account);
+    Bridge inbound(PeerTransfersId transfersId, String address, BridgeRules rules) {
+        Bridge bridge = with(transfersId);
         if (bridge == null) {
             List<Bridge> gone = all.stream()
                     .filter(each -> !each.dialled && each.session == null)
@@ -70,8 +70,8 @@ final class BridgeRegistry implements NetworkTopology {
             if (gone.size() >= MAX_REMEMBERED) {
                 all.remove(gone.get(0));
             }
-            bridge = new Bridge(account.connector(), false, address, rules, host.clock());
-            bridge.account = account;
+            bridge = new Bridge(transfersId.connector(), false, address, rules, local.clock());
+            bridge.transfersId = transfersId;
             all.add(bridge);
         } else if (bridge.session != null) {
             bridge.session.end("it has connected again");
@@ -82,11 +82,11 @@ final class BridgeRegistry implements NetworkTopology {
     }
 
     @Nullable
-    QueryChannel questionsFor(String peerName) {
+    QueryChannel queriesFor(String peerName) {
         return sessions()
                 .filter(session ->
                         session.peer().isWaybill() && session.peer().name().equals(peerName))
-                .map(BridgeSession::questions)
+                .map(BridgeSession::queries)
                 .findFirst()
                 .orElse(null);
     }

@@ -24,20 +24,21 @@ final class BridgeSession implements SocketListener<PeerFrame> {
 
     private final BridgeRegistry bridges;
     private final Bridge bridge;
-    private final PeerTransport wire;
+    private final PeerTransport transport;
     private final PeerLink link;
-    private final QueryChannel questions;
+    private final QueryChannel queries;
     private @Nullable OutboundBridge sender;
     private @Nullable InboundBridge receiver;
     private boolean ended;
     private boolean wasUp;
 
-    BridgeSession(LocalBroker host, BridgeRegistry bridges, Bridge bridge, PeerLink.Terms terms, PeerTransport wire) {
+    BridgeSession(
+            LocalBroker local, BridgeRegistry bridges, Bridge bridge, PeerLink.Terms terms, PeerTransport transport) {
         this.bridges = bridges;
         this.bridge = bridge;
-        this.wire = wire;
-        link = new PeerLink(host, terms, wire, bridge.tally, this::end);
-        questions = new QueryChannel(link, bridges);
+        this.transport = transport;
+        link = new PeerLink(local, terms, transport, bridge.counters, this::end);
+        queries = new QueryChannel(link, bridges);
         bridge.peer = terms.peer();
         bridge.session = this;
     }
@@ -66,7 +67,7 @@ final class BridgeSession implements SocketListener<PeerFrame> {
 
     private void introduce(BridgeCredentials login) {
         String id = link.connectionId;
-        String clientId = PeerLink.receiverClientId(link.connector(), link.host.name());
+        String clientId = PeerLink.receiverClientId(link.connector(), link.local.name());
         link.send(new ClientCommand(
                 new Command.ConnectionInfo(id, clientId, login.user(), login.password(), false, false, null)));
         link.send(new ClientCommand(new Command.SessionInfo(new Id.SessionId(id, 1))));
@@ -111,13 +112,13 @@ final class BridgeSession implements SocketListener<PeerFrame> {
         } else if (frame instanceof PeerFrame.Forward) {
             end("it sent a message over a bridge that is not duplex");
         } else if (link.peer.isWaybill()) {
-            questions.handle(frame);
+            queries.handle(frame);
         }
     }
 
     @Override
     public void disconnected() {
-        end(Objects.requireNonNullElse(wire.fault(), "the connection was closed"));
+        end(Objects.requireNonNullElse(transport.fault(), "the connection was closed"));
     }
 
     void end(String reason) {
@@ -138,7 +139,7 @@ final class BridgeSession implements SocketListener<PeerFrame> {
         if (sender != null) {
             sender.close();
         }
-        questions.close(reason);
+        queries.close(reason);
         if (!bridges.isStopping()) {
             bridge.wentDown(reason);
         }
@@ -153,8 +154,8 @@ final class BridgeSession implements SocketListener<PeerFrame> {
         return link.peer;
     }
 
-    QueryChannel questions() {
-        return questions;
+    QueryChannel queries() {
+        return queries;
     }
 
     List<Destination> served() {

@@ -19,35 +19,35 @@ import java.util.function.BiFunction;
  */
 public final class BrokerNetwork {
 
-    private final LocalBroker host;
+    private final LocalBroker local;
 
     private final BridgeRegistry bridges;
-    private final NetworkReport overview;
+    private final NetworkReport report;
 
-    public BrokerNetwork(LocalBroker host) {
-        this.host = host;
+    public BrokerNetwork(LocalBroker local) {
+        this.local = local;
 
-        bridges = new BridgeRegistry(host);
-        overview = new NetworkReport(host, bridges);
+        bridges = new BridgeRegistry(local);
+        report = new NetworkReport(local, bridges);
     }
 
     /** Starts to dial, and goes on for as long as the engine's thread runs. Any thread may call it, once. */
-    public void start(List<NetworkConnector> connectors, Security security, PeerSockets outlet) {
-        host.thread().execute(() -> host.engine().explainOutages(overview));
+    public void start(List<NetworkConnector> connectors, Security security, PeerSockets sockets) {
+        local.thread().execute(() -> local.engine().explainOutages(report));
         for (NetworkConnector connector : connectors) {
             // Looking a user up may read files, which the engine's thread must not wait for.
             Rights rights = security.ofOwnBridge(connector.user());
             for (NetworkConnector.Peer peer : connector.peers()) {
-                host.thread()
-                        .execute(
-                                () -> new ReconnectingConnector(host, bridges, connector, rights, peer, outlet).dial());
+                local.thread()
+                        .execute(() ->
+                                new ReconnectingConnector(local, bridges, connector, rights, peer, sockets).dial());
             }
         }
     }
 
     /** For an OpenWire listener, to take the connections that turn out to be bridges. Any thread may call it. */
     public PeerSocket.Listener acceptor() {
-        return wire -> new BridgeAcceptor(host, bridges, wire);
+        return transport -> new BridgeAcceptor(local, bridges, transport);
     }
 
     /** The broker is stopping. Links that break from now on are neither reported nor dialled again. */
@@ -56,7 +56,7 @@ public final class BrokerNetwork {
     }
 
     public List<BridgeStatus> bridges() {
-        return overview.statuses();
+        return report.statuses();
     }
 
     /**
@@ -65,12 +65,12 @@ public final class BrokerNetwork {
      */
     public CompletableFuture<byte[]> ask(String peerName, byte[] question) {
         var answer = new CompletableFuture<byte[]>();
-        host.thread().execute(() -> {
-            QueryChannel questions = bridges.questionsFor(peerName);
-            if (questions == null) {
+        local.thread().execute(() -> {
+            QueryChannel queries = bridges.queriesFor(peerName);
+            if (queries == null) {
                 answer.completeExceptionally(new IOException("no link to a Waybill broker of that name is up"));
             } else {
-                questions.ask(question, answer);
+                queries.ask(question, answer);
             }
         });
         return answer;
@@ -85,10 +85,10 @@ public final class BrokerNetwork {
     }
 
     /**
-     * Takes back all that is lent to a broker that will not return, and says how many messages that was. Whatever that
+     * Takes back all open transfers to a broker that will not return, and says how many messages that was. Whatever that
      * broker has delivered or still holds can then be delivered twice.
      */
     public int reclaim(String peerName) throws Refusal {
-        return overview.reclaim(peerName);
+        return report.reclaim(peerName);
     }
 }

@@ -24,11 +24,11 @@ import org.jspecify.annotations.Nullable;
 final class NetworkReport implements Outages {
     private static final int MAX_OUTAGES_NAMED = 3;
 
-    private final LocalBroker host;
+    private final LocalBroker local;
     private final BridgeRegistry bridges;
 
-    NetworkReport(LocalBroker host, BridgeRegistry bridges) {
-        this.host = host;
+    NetworkReport(LocalBroker local, BridgeRegistry bridges) {
+        this.local = local;
         this.bridges = bridges;
     }
 
@@ -36,8 +36,9 @@ final class NetworkReport implements Outages {
         if (bridges.all().isEmpty()) {
             return List.of();
         }
-        List<BacklogStatus> backlogs = new ArrayList<>(host.engine().inspector().queues());
-        backlogs.addAll(host.engine().inspector().subscriptions());
+        List<BacklogStatus> backlogs =
+                new ArrayList<>(local.engine().inspector().queues());
+        backlogs.addAll(local.engine().inspector().subscriptions());
         return bridges.all().stream().map(bridge -> status(bridge, backlogs)).toList();
     }
 
@@ -52,15 +53,15 @@ final class NetworkReport implements Outages {
                 bridge.rules.duplex() ? Direction.BOTH : bridge.dialled ? Direction.OUT : Direction.IN,
                 bridge.isUp(),
                 bridge.sinceMs,
-                bridge.tally.sent,
-                bridge.tally.received,
+                bridge.counters.sent,
+                bridge.counters.received,
                 backlogs.stream()
                         .filter(backlog -> bridge.sends() && waitsFor(bridge, served, backlog))
                         .mapToLong(BacklogStatus::depth)
                         .sum(),
-                bridge.tally.lastError(),
-                bridge.tally.lastErrorAtMs(),
-                bridge.tally.duplicates,
+                bridge.counters.lastError(),
+                bridge.counters.lastErrorAtMs(),
+                bridge.counters.duplicates,
                 bridge.session == null ? 0 : served.size());
     }
 
@@ -84,8 +85,8 @@ final class NetworkReport implements Outages {
             return false;
         }
         return bridge.peer != null
-                ? clientId.equals(PeerLink.senderClientId(bridge.name, bridge.peer.name(), host.name()))
-                : clientId.startsWith(bridge.name + "_") && clientId.endsWith("_inbound_" + host.name());
+                ? clientId.equals(PeerLink.senderClientId(bridge.name, bridge.peer.name(), local.name()))
+                : clientId.startsWith(bridge.name + "_") && clientId.endsWith("_inbound_" + local.name());
     }
 
     /** The bridges to that broker or, if none is known, those that have never said who they lead to. */
@@ -96,10 +97,10 @@ final class NetworkReport implements Outages {
     }
 
     @Override
-    public @Nullable String explain(BacklogDefinition backlog, @Nullable String account) {
+    public @Nullable String explain(BacklogDefinition backlog, @Nullable String transfersId) {
         Destination destination = backlog.destination();
-        if (account != null) {
-            return explainLoan(PeerTransfersId.parse(account));
+        if (transfersId != null) {
+            return explainTransfer(PeerTransfersId.parse(transfersId));
         }
         if (destination.isTopic()) {
             return outages(bridge -> owns(bridge, backlog.clientId()));
@@ -116,17 +117,17 @@ final class NetworkReport implements Outages {
         return outages == null ? null : "The queue has no consumer here. " + outages;
     }
 
-    private @Nullable String explainLoan(PeerTransfersId account) {
-        Bridge bridge = bridges.with(account);
+    private @Nullable String explainTransfer(PeerTransfersId transfersId) {
+        Bridge bridge = bridges.with(transfersId);
         if (bridge != null && bridge.session != null && bridge.isUp()) {
             String trouble = bridge.session.trouble();
             return trouble == null ? null : trouble + ".";
         }
         String outages = bridge != null
                 ? bridge.outage()
-                : outages(each -> each.dialled && account.dialled() && each.name.equals(account.connector()));
-        return "Waits to hear from " + account.peerName() + " of what was lent to it. "
-                + (outages != null ? outages : "Its bridge " + account.connector() + " has not connected.");
+                : outages(each -> each.dialled && transfersId.dialled() && each.name.equals(transfersId.connector()));
+        return "Waits to hear from " + transfersId.peerName() + " of what was lent to it. "
+                + (outages != null ? outages : "Its bridge " + transfersId.connector() + " has not connected.");
     }
 
     private @Nullable String outages(Predicate<Bridge> concerned) {
@@ -141,20 +142,20 @@ final class NetworkReport implements Outages {
     int reclaim(String peerName) throws Refusal {
         int reclaimed = 0;
         boolean linked = false;
-        for (String text : List.copyOf(host.engine().accounts())) {
+        for (String text : List.copyOf(local.engine().accounts())) {
             PeerTransfersId id = PeerTransfersId.parse(text);
             Bridge bridge = bridges.with(id);
-            Account account = host.engine().account(text);
-            List<Loan> loans = List.copyOf(account.loans());
-            if (!id.peerName().equals(peerName) || loans.isEmpty()) {
+            Account peerTransfers = local.engine().account(text);
+            List<Loan> transfers = List.copyOf(peerTransfers.loans());
+            if (!id.peerName().equals(peerName) || transfers.isEmpty()) {
                 continue;
             }
             if (bridge != null && bridge.session != null) {
                 linked = true;
             } else {
                 // The peer may have delivered any of them.
-                account.giveBack(loans, loan -> 1);
-                reclaimed += loans.size();
+                peerTransfers.giveBack(transfers, transfer -> 1);
+                reclaimed += transfers.size();
             }
         }
         if (reclaimed == 0) {

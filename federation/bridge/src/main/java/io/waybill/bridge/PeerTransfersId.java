@@ -7,10 +7,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Says whose loans and receipts an account holds. Its text is stored, so it never changes.
+ * Names the transfers of one bridge, in both directions. Its text is stored, so it never changes.
  *
  * @param dialled whether the connector is this broker's
- * @param peerName as it was when the account was opened. It only tells an operator who the peer is.
+ * @param peerName as it was when the id was made. It only tells an operator who the peer is.
  */
 record PeerTransfersId(boolean dialled, String connector, String peerId, String peerName) {
 

@@ -23,32 +23,32 @@ final class ReconnectingConnector {
     /** A link that was up for this long has ended a run of failures. */
     private static final long STEADY_MS = 1000;
 
-    private final LocalBroker host;
+    private final LocalBroker local;
     private final BridgeRegistry bridges;
     private final NetworkConnector connector;
     private final Rights rights;
     private final NetworkConnector.Peer peer;
-    private final PeerSockets outlet;
+    private final PeerSockets sockets;
     private final Bridge bridge;
     private int next;
     private long delayMs;
 
     ReconnectingConnector(
-            LocalBroker host,
+            LocalBroker local,
             BridgeRegistry bridges,
             NetworkConnector connector,
             Rights rights,
             NetworkConnector.Peer peer,
-            PeerSockets outlet) {
-        this.host = host;
+            PeerSockets sockets) {
+        this.local = local;
         this.bridges = bridges;
         this.connector = connector;
         this.rights = rights;
         this.peer = peer;
-        this.outlet = outlet;
+        this.sockets = sockets;
         delayMs = peer.firstDelayMs();
-        bridge =
-                new Bridge(connector.name(), true, peer.addresses().get(0).toString(), connector.rules(), host.clock());
+        bridge = new Bridge(
+                connector.name(), true, peer.addresses().get(0).toString(), connector.rules(), local.clock());
         bridges.add(bridge);
     }
 
@@ -58,20 +58,20 @@ final class ReconnectingConnector {
         }
         Address address = peer.addresses().get(next);
         bridge.address = address.toString();
-        outlet.connect(
+        sockets.connect(
                 address,
-                wire -> connected(wire, address),
-                reason -> host.thread().execute(() -> {
+                transport -> connected(transport, address),
+                reason -> local.thread().execute(() -> {
                     bridge.wentDown(reason);
                     again(false);
                 }));
     }
 
-    private Attempt connected(PeerTransport wire, Address address) {
-        var attempt = new Attempt(wire);
+    private Attempt connected(PeerTransport transport, Address address) {
+        var attempt = new Attempt(transport);
         long limitMs =
                 address.inactivityMs() == 0 ? MAX_HANDSHAKE_MS : Math.min(MAX_HANDSHAKE_MS, address.inactivityMs());
-        host.timer().after(limitMs, () -> attempt.giveUp("no handshake came within " + limitMs + " ms"));
+        local.timer().after(limitMs, () -> attempt.giveUp("no handshake came within " + limitMs + " ms"));
         return attempt;
     }
 
@@ -81,7 +81,7 @@ final class ReconnectingConnector {
         if (wasSteady) {
             delayMs = peer.firstDelayMs();
         }
-        host.timer().after(next == 0 ? delayMs : 0, this::dial);
+        local.timer().after(next == 0 ? delayMs : 0, this::dial);
         if (next == 0) {
             delayMs = Math.min(peer.maxDelayMs(), 2 * delayMs);
         }
@@ -89,13 +89,13 @@ final class ReconnectingConnector {
 
     /** One socket: it waits for the peer to introduce itself, and then belongs to a session. */
     private final class Attempt implements SocketListener<PeerFrame> {
-        private final PeerTransport wire;
+        private final PeerTransport transport;
         private @Nullable BridgeSession session;
         private long startedAtMs;
         private boolean over;
 
-        Attempt(PeerTransport wire) {
-            this.wire = wire;
+        Attempt(PeerTransport transport) {
+            this.transport = transport;
         }
 
         @Override
@@ -114,46 +114,47 @@ final class ReconnectingConnector {
         }
 
         private void greet(Hello hello) {
-            WireFormat.Provider provider = wire.provider();
+            WireFormat.Provider provider = transport.provider();
             var other = new RemoteBroker(
                     hello.brokerId(), hello.brokerName(), provider.isWaybill(), provider.maxFrameBytes());
-            PeerTransfersId account = bridges.accountFor(true, connector.name(), other);
-            Bridge twin = bridges.with(account);
-            if (bridges.isStopping() || other.id().equals(host.id())) {
+            PeerTransfersId transfersId = bridges.transfersIdFor(true, connector.name(), other);
+            Bridge twin = bridges.with(transfersId);
+            if (bridges.isStopping() || other.id().equals(local.id())) {
                 giveUp("that address is this broker's own");
             } else if (twin != null && twin.session != null) {
                 giveUp("the same broker is already bridged at " + twin.address);
             } else {
                 if (twin != null) {
-                    twin.account = null;
+                    twin.transfersId = null;
                 }
-                bridge.account = account;
-                open(other, account);
+                bridge.transfersId = transfersId;
+                open(other, transfersId);
             }
         }
 
-        private void open(RemoteBroker other, PeerTransfersId account) {
+        private void open(RemoteBroker other, PeerTransfersId transfersId) {
             Secret password = connector.password();
             var login = new BridgeCredentials(connector.user(), password == null ? null : password.reveal());
             boolean classicLogsInAgain = connector.rules().duplex() && !other.isWaybill();
             String properties = ConnectorProperties.write(
                     connector.name(),
-                    host.name(),
+                    local.name(),
                     connector.rules(),
                     classicLogsInAgain ? login : BridgeCredentials.NONE);
-            wire.send(new Hello(host.id(), host.name(), connector.rules().duplex(), properties));
+            transport.send(new Hello(local.id(), local.name(), connector.rules().duplex(), properties));
             String user = rights == Rights.ALL ? null : connector.user();
-            var terms = new PeerLink.Terms(connector.name(), other, connector.rules(), account.text(), user, rights);
+            var terms =
+                    new PeerLink.Terms(connector.name(), other, connector.rules(), transfersId.text(), user, rights);
 
-            startedAtMs = host.clock().elapsedMs();
-            session = new BridgeSession(host, bridges, bridge, terms, wire);
+            startedAtMs = local.clock().elapsedMs();
+            session = new BridgeSession(local, bridges, bridge, terms, transport);
             session.start(login, other.isWaybill());
         }
 
         void giveUp(String reason) {
             if (session == null && !over) {
                 over = true;
-                wire.close();
+                transport.close();
                 if (!bridges.isStopping()) {
                     bridge.wentDown(reason);
                 }
@@ -163,11 +164,11 @@ final class ReconnectingConnector {
         @Override
         public void disconnected() {
             if (session == null) {
-                giveUp(Objects.requireNonNullElse(wire.fault(), "the connection was closed during the handshake"));
+                giveUp(Objects.requireNonNullElse(transport.fault(), "the connection was closed during the handshake"));
                 again(false);
             } else {
                 session.disconnected();
-                again(session.wasUp() && host.clock().elapsedMs() - startedAtMs >= STEADY_MS);
+                again(session.wasUp() && local.clock().elapsedMs() - startedAtMs >= STEADY_MS);
             }
         }
     }

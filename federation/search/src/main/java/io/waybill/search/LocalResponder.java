@@ -61,8 +61,10 @@ record LocalResponder(
                     .thenApply(found -> new BrokerAnswer(peers, null, found, List.of(), List.of(), 0));
         }
         return CompletableFuture.supplyAsync(
-                        () -> new Holdings(network.bridges(), engine.inspector().queues()), engineThread)
-                .thenApplyAsync(holdings -> holdings.shownTo(asker, peers), NetworkSearch.ELSEWHERE);
+                        () -> new LocalStatus(
+                                network.bridges(), engine.inspector().queues()),
+                        engineThread)
+                .thenApplyAsync(status -> status.shownTo(asker, peers), NetworkSearch.ELSEWHERE);
     }
 
     private Optional<Identity> identify(@Nullable String user) {
@@ -119,7 +121,7 @@ record LocalResponder(
                         .toList());
     }
 
-    private record Holdings(List<BridgeStatus> bridges, List<BacklogStatus> queues) {
+    private record LocalStatus(List<BridgeStatus> bridges, List<BacklogStatus> queues) {
 
         BrokerAnswer shownTo(Identity asker, List<Peer> peers) {
             List<BacklogStatus> readable = queues.stream()

@@ -19,7 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** One broker's part in inquiries: it asks the network for its own users, and answers and passes on its peers'. */
+/** One broker's part in searches of the network: it asks the network for its own users, and answers and passes on its peers'. */
 public final class NetworkSearch {
 
     /** Answers arrive on the engine's thread or the trace's, and neither should spend its time on them. */
@@ -32,7 +32,7 @@ public final class NetworkSearch {
     private static final int MAX_OPEN_QUESTIONS = 256;
 
     private final String name;
-    private final LocalResponder witness;
+    private final LocalResponder responder;
     private final Semaphore openQuestions = new Semaphore(MAX_OPEN_QUESTIONS);
 
     public NetworkSearch(
@@ -43,12 +43,12 @@ public final class NetworkSearch {
             MessageFinder finder,
             Security security) {
         this.name = name;
-        this.witness = new LocalResponder(engine, engineThread, network, finder, security);
+        this.responder = new LocalResponder(engine, engineThread, network, finder, security);
     }
 
     /** For the engine's thread only. */
     public BrokerNetwork network() {
-        return witness.network();
+        return responder.network();
     }
 
     /** As {@link MessageFinder#find}, but of every broker, and with only what the asker may read both here and there. */
@@ -58,41 +58,42 @@ public final class NetworkSearch {
             if (own.peers().isEmpty()) {
                 return CompletableFuture.completedFuture(Objects.requireNonNull(own.findings()));
             }
-            MergedResults trail = new MergedResults(name, limit, new ReadableTrace(asker));
-            return walk(own, search, asker).thenCompose(visits -> {
-                List<String> ids = trail.add(visits).looseEnds();
+            MergedResults merged = new MergedResults(name, limit, new ReadableTrace(asker));
+            return traverse(own, search, asker).thenCompose(visits -> {
+                List<String> ids = merged.add(visits).looseEnds();
                 if (ids.isEmpty() || MessageFinder.BY_ID.equals(by)) {
-                    return CompletableFuture.completedFuture(trail.findings());
+                    return CompletableFuture.completedFuture(merged.findings());
                 }
                 // Another broker may not index the property that was searched for, but each indexes ids.
                 BrokerQuery.Search byId = new BrokerQuery.Search(MessageFinder.BY_ID, ids, limit);
                 return own(byId, asker)
-                        .thenCompose(again -> walk(again, byId, asker))
-                        .thenApply(more -> trail.add(more).findings());
+                        .thenCompose(again -> traverse(again, byId, asker))
+                        .thenApply(more -> merged.add(more).findings());
             });
         });
     }
 
     /** Every broker that the bridges lead to, this one first. */
-    public CompletableFuture<List<BrokerSummary>> sites(Identity asker) {
+    public CompletableFuture<List<BrokerSummary>> summaries(Identity asker) {
         return own(null, asker)
-                .thenCompose(own -> walk(own, null, asker))
-                .thenApply(visits -> visits.stream().map(NetworkSearch::site).toList());
+                .thenCompose(own -> traverse(own, null, asker))
+                .thenApply(visits -> visits.stream().map(NetworkSearch::summary).toList());
     }
 
-    private static BrokerSummary site(Visit visit) {
+    private static BrokerSummary summary(Visit visit) {
         BrokerAnswer answer = Objects.requireNonNullElseGet(visit.answer(), () -> BrokerAnswer.declined(List.of(), ""));
         return new BrokerSummary(
                 visit.broker(), visit.state(), visit.trouble(), answer.bridges(), answer.queues(), answer.queueCount());
     }
 
     private CompletableFuture<BrokerAnswer> own(BrokerQuery.@Nullable Search search, Identity asker) {
-        return witness.peers().thenComposeAsync(peers -> witness.answer(peers, search, asker), ELSEWHERE);
+        return responder.peers().thenComposeAsync(peers -> responder.answer(peers, search, asker), ELSEWHERE);
     }
 
-    private CompletableFuture<List<Visit>> walk(BrokerAnswer own, BrokerQuery.@Nullable Search search, Identity asker) {
+    private CompletableFuture<List<Visit>> traverse(
+            BrokerAnswer own, BrokerQuery.@Nullable Search search, Identity asker) {
         // Without users, a name is only what the caller said.
-        BrokerQuery question = new BrokerQuery(List.of(), witness.security().isOn() ? asker.user() : null, search);
+        BrokerQuery question = new BrokerQuery(List.of(), responder.security().isOn() ? asker.user() : null, search);
         return new NetworkTraversal(
                         route -> passOn(question.via(route)).thenApplyAsync(NetworkSearch::answerIn, ELSEWHERE))
                 .from(name, own);
@@ -105,7 +106,7 @@ public final class NetworkSearch {
         }
         return CompletableFuture.supplyAsync(() -> QueryCodec.read(bytes, BrokerQuery.class), ELSEWHERE)
                 .thenCompose(question -> question.route().isEmpty()
-                        ? witness.answer(question, link).thenApplyAsync(NetworkSearch::bytesOf, ELSEWHERE)
+                        ? responder.answer(question, link).thenApplyAsync(NetworkSearch::bytesOf, ELSEWHERE)
                         : passOn(question))
                 .whenComplete((answer, failure) -> openQuestions.release());
     }
@@ -115,7 +116,8 @@ public final class NetworkSearch {
         if (route.size() > NetworkTraversal.MAX_BROKERS) {
             return CompletableFuture.failedFuture(new IllegalArgumentException("the way to it is too long"));
         }
-        return witness.network()
+        return responder
+                .network()
                 .ask(route.get(0), QueryCodec.write(question.via(route.subList(1, route.size()))))
                 .orTimeout(ANSWER_LIMIT_MS, TimeUnit.MILLISECONDS);
     }

@@ -30,19 +30,19 @@ final class NetworkTraversal {
             @Nullable String trouble,
             @Nullable BrokerAnswer answer) {}
 
-    private static final class Stop {
+    private static final class Target {
 
         final Deque<List<String>> untriedRoutes = new ArrayDeque<>();
         Visit visit;
         boolean asking;
 
-        Stop(Visit visit) {
+        Target(Visit visit) {
             this.visit = visit;
         }
     }
 
     private final Function<List<String>, CompletableFuture<BrokerAnswer>> ask;
-    private final Map<String, Stop> stops = new LinkedHashMap<>();
+    private final Map<String, Target> targets = new LinkedHashMap<>();
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
     /** @param ask takes the route to a broker, which ends with that broker */
@@ -52,8 +52,8 @@ final class NetworkTraversal {
 
     /** Never fails. The first visit is the given one. */
     synchronized CompletableFuture<List<Visit>> from(String broker, BrokerAnswer own) {
-        Stop first = new Stop(answered(broker, own));
-        stops.put(broker, first);
+        Target first = new Target(answered(broker, own));
+        targets.put(broker, first);
         discover(broker, List.of(), own);
         advance();
         return ended.completeOnTimeout(false, TIME_LIMIT_MS, TimeUnit.MILLISECONDS)
@@ -63,16 +63,16 @@ final class NetworkTraversal {
     private void discover(String broker, List<String> route, BrokerAnswer answer) {
         for (Peer peer : answer.peers()) {
             String name = peer.name() != null ? peer.name() : unnamed(broker, peer.bridge());
-            Stop stop = stops.get(name);
-            if (stop == null) {
-                stop = new Stop(unasked(name, peer, broker));
-                stops.put(name, stop);
+            Target target = targets.get(name);
+            if (target == null) {
+                target = new Target(unasked(name, peer, broker));
+                targets.put(name, target);
             }
-            if (peer.up() && peer.waybill() && stop.visit.answer() == null) {
+            if (peer.up() && peer.waybill() && target.visit.answer() == null) {
                 List<String> longer = new ArrayList<>(route);
                 longer.add(name);
-                if (!stop.untriedRoutes.contains(longer)) {
-                    stop.untriedRoutes.add(longer);
+                if (!target.untriedRoutes.contains(longer)) {
+                    target.untriedRoutes.add(longer);
                 }
             }
         }
@@ -95,36 +95,36 @@ final class NetworkTraversal {
     }
 
     private void advance() {
-        for (Stop stop : stops.values().stream().limit(MAX_BROKERS).toList()) {
-            if (!ended.isDone() && !stop.asking && stop.visit.answer() == null && !stop.untriedRoutes.isEmpty()) {
-                List<String> route = stop.untriedRoutes.remove();
-                stop.asking = true;
-                stop.visit = unreachable(stop.visit.broker(), NetworkSearch.TOO_SLOW);
+        for (Target target : targets.values().stream().limit(MAX_BROKERS).toList()) {
+            if (!ended.isDone() && !target.asking && target.visit.answer() == null && !target.untriedRoutes.isEmpty()) {
+                List<String> route = target.untriedRoutes.remove();
+                target.asking = true;
+                target.visit = unreachable(target.visit.broker(), NetworkSearch.TOO_SLOW);
                 var unused = ask.apply(route)
                         .whenCompleteAsync(
-                                (answer, failure) -> heard(stop, route, answer, failure), NetworkSearch.ELSEWHERE);
+                                (answer, failure) -> heard(target, route, answer, failure), NetworkSearch.ELSEWHERE);
             }
         }
-        if (stops.values().stream().noneMatch(stop -> stop.asking)) {
+        if (targets.values().stream().noneMatch(target -> target.asking)) {
             ended.complete(true);
         }
     }
 
     private synchronized void heard(
-            Stop stop, List<String> route, @Nullable BrokerAnswer answer, @Nullable Throwable failure) {
-        String broker = stop.visit.broker();
-        stop.asking = false;
+            Target target, List<String> route, @Nullable BrokerAnswer answer, @Nullable Throwable failure) {
+        String broker = target.visit.broker();
+        target.asking = false;
         if (answer != null) {
-            stop.visit = answered(broker, answer);
+            target.visit = answered(broker, answer);
             discover(broker, route, answer);
         } else if (failure != null) {
-            stop.visit = unreachable(broker, NetworkSearch.clause(failure));
+            target.visit = unreachable(broker, NetworkSearch.clause(failure));
         }
         advance();
     }
 
     private synchronized List<Visit> visits() {
-        return stops.values().stream().map(stop -> stop.visit).toList();
+        return targets.values().stream().map(target -> target.visit).toList();
     }
 
     private static Visit answered(String broker, BrokerAnswer answer) {

@@ -18,14 +18,14 @@ class NetworkTraversalTest {
 
     @Test
     void aBrokerBehindAStalledLinkIsAskedByAnotherWay() {
-        NetworkTraversal walk = new NetworkTraversal(route -> {
+        NetworkTraversal traversal = new NetworkTraversal(route -> {
             asked.add(route);
             return route.equals(List.of("c"))
                     ? CompletableFuture.failedFuture(new TimeoutException())
                     : CompletableFuture.completedFuture(linkedTo("a", "b", "c"));
         });
 
-        assertThat(walk.from("a", linkedTo("b", "c")).join())
+        assertThat(traversal.from("a", linkedTo("b", "c")).join())
                 .extracting(NetworkTraversal.Visit::state)
                 .containsExactly(
                         BrokerSummary.State.ANSWERED, BrokerSummary.State.ANSWERED, BrokerSummary.State.ANSWERED);
@@ -34,19 +34,19 @@ class NetworkTraversalTest {
 
     @Test
     void aBrokerThatNoWayReachesIsNamedWithTheCause() {
-        NetworkTraversal walk =
+        NetworkTraversal traversal =
                 new NetworkTraversal(route -> CompletableFuture.failedFuture(new IOException("its link broke")));
 
-        assertThat(walk.from("a", linkedTo("b")).join().get(1))
+        assertThat(traversal.from("a", linkedTo("b")).join().get(1))
                 .isEqualTo(new NetworkTraversal.Visit("b", BrokerSummary.State.UNREACHABLE, "its link broke", null));
     }
 
     @Test
     void anEndlessChainIsCutAndTheCutIsNamed() {
-        NetworkTraversal walk =
+        NetworkTraversal traversal =
                 new NetworkTraversal(route -> CompletableFuture.completedFuture(linkedTo("n" + (route.size() + 1))));
 
-        assertThat(walk.from("n0", linkedTo("n1")).join())
+        assertThat(traversal.from("n0", linkedTo("n1")).join())
                 .hasSize(NetworkTraversal.MAX_BROKERS + 1)
                 .last()
                 .extracting(NetworkTraversal.Visit::trouble)

@@ -27,20 +27,20 @@ import java.util.List;
 /** Chooses the applications for a scenario. */
 final class ClientMix {
 
-    private final SeededRandom chance;
-    private final ClientContext world;
+    private final SeededRandom random;
+    private final ClientContext context;
     private final SimulationHistory history;
-    final ClientSet troupe;
+    final ClientSet clients;
     private final List<Participant> all = new ArrayList<>();
     private final List<Participant> late = new ArrayList<>();
 
-    ClientMix(Scenario scenario, SeededRandom chance, ClientContext world, SimulationHistory history) {
-        this.chance = chance;
-        this.world = world;
+    ClientMix(Scenario scenario, SeededRandom random, ClientContext context, SimulationHistory history) {
+        this.random = random;
+        this.context = context;
         this.history = history;
-        for (int producers = chance.between(1, 3); producers > 0; producers--) {
+        for (int producers = random.between(1, 3); producers > 0; producers--) {
             String name = name("producer");
-            all.add(chance.oneIn(3) ? new TransactedProducer(world, name) : new SimulatedProducer(world, name));
+            all.add(random.oneIn(3) ? new TransactedProducer(context, name) : new SimulatedProducer(context, name));
         }
         List<Destination> destinations = scenario.destinations;
         for (int i = 0; i < destinations.size(); i++) {
@@ -49,67 +49,67 @@ final class ClientMix {
             if (destination.isTopic()) {
                 addSubscribers(destination, onward);
             } else {
-                addWorkers(destination, onward);
+                addConsumers(destination, onward);
             }
             addUndertaker(scenario.of(destination).failures().deadLetters().queue());
         }
-        if (chance.oneIn(5)) {
+        if (random.oneIn(5)) {
             all.add(consumer(new TemporarySource(), List.of()));
         }
-        all.add(new SimulatedOperator(world, name("operator")));
-        troupe = new ClientSet(chance, all, late);
+        all.add(new SimulatedOperator(context, name("operator")));
+        clients = new ClientSet(random, all, late);
     }
 
     private void addSubscribers(Destination topic, List<Destination> onward) {
-        for (int subscribers = chance.between(1, 3); subscribers > 0; subscribers--) {
-            String selector = ColourSelectors.orNone(chance);
-            boolean retroactive = chance.oneIn(2);
-            ConsumerSource source = chance.oneIn(2)
+        for (int subscribers = random.between(1, 3); subscribers > 0; subscribers--) {
+            String selector = ColourSelectors.orNone(random);
+            boolean retroactive = random.oneIn(2);
+            ConsumerSource source = random.oneIn(2)
                     ? new TopicSource(topic, selector, retroactive)
                     : new DurableSource(topic, selector, retroactive);
             all.add(consumer(source, onward));
         }
     }
 
-    private void addWorkers(Destination queue, List<Destination> onward) {
-        ObservedBacklog inbox = history.inbox(ObservedBacklog.Kind.QUEUE, queue.name(), queue);
+    private void addConsumers(Destination queue, List<Destination> onward) {
+        ObservedBacklog backlog = history.backlog(ObservedBacklog.Kind.QUEUE, queue.name(), queue);
         List<String> selectors = selectors();
         // An exclusive consumer would keep from the others what its own selector leaves.
-        int oddsOfExclusive = chance.among(SeededRandom.NEVER, SeededRandom.NEVER, 2);
-        List<Participant> workers = chance.oneIn(8) ? late : all;
+        int oddsOfExclusive = random.among(SeededRandom.NEVER, SeededRandom.NEVER, 2);
+        List<Participant> consumers = random.oneIn(8) ? late : all;
         for (String selector : selectors) {
-            boolean exclusive = selector == null && chance.oneIn(oddsOfExclusive);
-            workers.add(consumer(new QueueSource(inbox, selector, chance.among(0, 0, 0, 1), exclusive), onward));
+            boolean exclusive = selector == null && random.oneIn(oddsOfExclusive);
+            consumers.add(consumer(new QueueSource(backlog, selector, random.among(0, 0, 0, 1), exclusive), onward));
         }
-        if (inbox.policy.failures().ackTimeoutMs() != DestinationPolicy.UNLIMITED) {
-            all.add(new HungConsumer(world, name("hung"), new QueueSource(inbox, null, 0, false)));
+        if (backlog.policy.failures().ackTimeoutMs() != DestinationPolicy.UNLIMITED) {
+            all.add(new HungConsumer(context, name("hung"), new QueueSource(backlog, null, 0, false)));
         }
-        if (chance.oneIn(5)) {
-            all.add(new BrowsingClient(world, name("onlooker"), inbox));
+        if (random.oneIn(5)) {
+            all.add(new BrowsingClient(context, name("onlooker"), backlog));
         }
     }
 
-    /** One for each worker, null for none. Between them they take everything. */
+    /** One for each consumer, null for none. Between them they take everything. */
     private List<String> selectors() {
-        boolean selective = chance.oneIn(3);
+        boolean selective = random.oneIn(3);
         List<String> selectors =
-                new ArrayList<>(selective && chance.oneIn(2) ? ColourSelectors.ALL : Collections.singletonList(null));
-        for (int more = chance.below(3); more > 0; more--) {
-            selectors.add(selective ? ColourSelectors.orNone(chance) : null);
+                new ArrayList<>(selective && random.oneIn(2) ? ColourSelectors.ALL : Collections.singletonList(null));
+        for (int more = random.below(3); more > 0; more--) {
+            selectors.add(selective ? ColourSelectors.orNone(random) : null);
         }
         return selectors;
     }
 
     private void addUndertaker(Destination deadLetters) {
-        ObservedBacklog inbox = history.inbox(ObservedBacklog.Kind.DEAD_LETTERS, deadLetters.name(), deadLetters);
-        (chance.oneIn(2) ? late : all).add(consumer(new QueueSource(inbox, null, 0, false), List.of()));
+        ObservedBacklog backlog = history.backlog(ObservedBacklog.Kind.DEAD_LETTERS, deadLetters.name(), deadLetters);
+        (random.oneIn(2) ? late : all).add(consumer(new QueueSource(backlog, null, 0, false), List.of()));
     }
 
     private SimulatedConsumer consumer(ConsumerSource source, List<Destination> onward) {
         String name = name("consumer");
-        return chance.oneIn(3)
-                ? new TransactedConsumer(world, name, source, onward)
-                : new SimulatedConsumer(world, name, source);
+        return random.oneIn(3)
+                ? new TransactedConsumer(context, name, source, onward)
+                : new SimulatedConsumer(context, name, source);
     }
 
     private String name(String role) {

@@ -7,20 +7,20 @@ import java.util.List;
 /** The clients of one broker, and its bridges. */
 final class ClientSet {
 
-    private final SeededRandom chance;
+    private final SeededRandom random;
     private final List<Participant> all;
 
     /** Those that stay away until the calm, so that old messages pile up among the dead ones. */
     private final List<Participant> late;
 
-    ClientSet(SeededRandom chance, List<Participant> all, List<Participant> late) {
-        this.chance = chance;
+    ClientSet(SeededRandom random, List<Participant> all, List<Participant> late) {
+        this.random = random;
         this.all = all;
         this.late = late;
     }
 
     Participant anyone() {
-        return chance.pick(all);
+        return random.pick(all);
     }
 
     void bringInLatecomers() {

@@ -8,13 +8,13 @@ record Pace(int clients, int engine, int writer, int reader, int upkeep, int max
     static final Pace EVEN = new Pace(8, 3, 2, 2, 2, 4);
     static final Pace IDLE = new Pace(1, 1, 1, 1, 1, 20);
 
-    static Pace draw(SeededRandom chance) {
+    static Pace draw(SeededRandom random) {
         return new Pace(
-                chance.among(20, 40, 80),
-                chance.among(5, 20),
-                chance.among(1, 10, 20),
-                chance.among(1, 10),
-                chance.among(0, 1, 10, 10),
-                chance.among(1, 1, 4, 20));
+                random.among(20, 40, 80),
+                random.among(5, 20),
+                random.among(1, 10, 20),
+                random.among(1, 10),
+                random.among(0, 1, 10, 10),
+                random.among(1, 1, 4, 20));
     }
 }

@@ -13,13 +13,13 @@ final class PhaseRunner {
     private static final int MAX_STEPS_WITHOUT_PROGRESS = 60_000;
     private static final long QUIET_MS = 15_000;
 
-    private final SeededRandom chance;
+    private final SeededRandom random;
     private final SimulatedClock clock;
     private final List<SimulatedNode> nodes;
     private final int stormMoves;
 
-    PhaseRunner(SeededRandom chance, SimulatedClock clock, List<SimulatedNode> nodes, int stormMoves) {
-        this.chance = chance;
+    PhaseRunner(SeededRandom random, SimulatedClock clock, List<SimulatedNode> nodes, int stormMoves) {
+        this.random = random;
         this.clock = clock;
         this.nodes = nodes;
         this.stormMoves = stormMoves;
@@ -35,7 +35,7 @@ final class PhaseRunner {
     private void storm() throws IOException {
         for (int step = 0; nodes.get(0).moves() < stormMoves; step++) {
             if (step % STEPS_PER_PACE == 0) {
-                nodes.forEach(node -> node.setPace(Pace.draw(chance)));
+                nodes.forEach(node -> node.setPace(Pace.draw(random)));
             }
             anyNode().stepWithFaults();
         }
@@ -45,7 +45,7 @@ final class PhaseRunner {
         nodes.forEach(SimulatedNode::endFaults);
         drain();
         // What was freed just before a restart must be given back too.
-        if (chance.oneIn(4)) {
+        if (random.oneIn(4)) {
             anyNode().kill();
             drain();
         }
@@ -75,7 +75,7 @@ final class PhaseRunner {
     }
 
     private SimulatedNode anyNode() {
-        return nodes.size() == 1 ? nodes.get(0) : chance.pick(nodes);
+        return nodes.size() == 1 ? nodes.get(0) : random.pick(nodes);
     }
 
     private boolean all(Predicate<SimulatedNode> condition) {

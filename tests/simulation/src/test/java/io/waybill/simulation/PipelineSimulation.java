@@ -73,10 +73,10 @@ final class PipelineSimulation {
         BOTH_DIAL
     }
 
-    final Coverage tally = new Coverage();
+    final Coverage coverage = new Coverage();
 
-    private final SeededRandom chance;
-    private final PlantedBug sabotage;
+    private final SeededRandom random;
+    private final PlantedBug bug;
     private final SimulatedClock clock = new SimulatedClock();
     private final PipelineOracle oracle = new PipelineOracle(clock);
     private final MemoryNetwork network;
@@ -85,20 +85,20 @@ final class PipelineSimulation {
     private final DispatchPolicy dispatch;
     private final long replayDelayMs;
 
-    PipelineSimulation(long seed, PlantedBug sabotage) {
-        this.sabotage = sabotage;
-        chance = new SeededRandom(seed);
+    PipelineSimulation(long seed, PlantedBug bug) {
+        this.bug = bug;
+        random = new SeededRandom(seed);
         var transfers = new TransferCoverage(oracle);
-        network = new MemoryNetwork(frame -> sabotage.frame(transfers.saw(frame)));
-        placement = new ConsumerPlacement(chance);
-        topology = chance.pick(List.of(Topology.values()));
-        dispatch = new DispatchPolicy(chance.oneIn(4) ? Ordering.STRICT : Ordering.STICKY, false, chance.oneIn(2));
-        replayDelayMs = chance.among(0, 0, 300);
+        network = new MemoryNetwork(frame -> bug.frame(transfers.saw(frame)));
+        placement = new ConsumerPlacement(random);
+        topology = random.pick(List.of(Topology.values()));
+        dispatch = new DispatchPolicy(random.oneIn(4) ? Ordering.STRICT : Ordering.STICKY, false, random.oneIn(2));
+        replayDelayMs = random.among(0, 0, 300);
     }
 
     Map<PipelineOracle.Reached, Long> run() throws IOException {
         List<SimulatedNode> nodes = List.of(near(), far());
-        new PhaseRunner(chance, clock, nodes, chance.among(8000, 20_000)).run();
+        new PhaseRunner(random, clock, nodes, random.among(8000, 20_000)).run();
 
         oracle.checkAllArrived();
         for (SimulatedNode node : nodes) {
@@ -115,7 +115,7 @@ final class PipelineSimulation {
         var context = new ClientContext(machine, null, List.of(), 0);
         List<Participant> clients = new ArrayList<>(
                 List.of(new XaProducer(context, "producer", oracle), new SimulatedMediation(context, "mediator")));
-        for (int i = chance.between(1, 2); i > 0; i--) {
+        for (int i = random.between(1, 2); i > 0; i--) {
             clients.add(new XaConsumer(context, "wildcard" + i, oracle, PipelineOracle.EXITS, () -> true));
         }
         clients.add(new XaConsumer(context, NEAR, oracle, PipelineOracle.BRIDGED, placement.near(context)));
@@ -126,7 +126,7 @@ final class PipelineSimulation {
         SimulatedMachine machine = machine(FAR, clock.onAnotherMachine(), List.of());
         var context = new ClientContext(machine, null, List.of(), 0);
         List<Participant> clients = new ArrayList<>();
-        for (int i = chance.between(1, 2); i > 0; i--) {
+        for (int i = random.between(1, 2); i > 0; i--) {
             clients.add(new XaConsumer(context, FAR + i, oracle, PipelineOracle.BRIDGED, placement.far(context)));
         }
         boolean dials = topology == Topology.FAR_DIALS_DUPLEX || topology == Topology.BOTH_DIAL;
@@ -140,14 +140,14 @@ final class PipelineSimulation {
             List<NetworkConnector> connectors) {
         clients.addAll(Collections.nCopies(
                 BRIDGE_SHARES, new SimulatedBridges(network, machine, context, connectors, oracle)));
-        return new SimulatedNode(machine, context, new ClientSet(chance, clients, List.of()), oracle::started);
+        return new SimulatedNode(machine, context, new ClientSet(random, clients, List.of()), oracle::started);
     }
 
     private List<NetworkConnector> connectorTo(String peer) {
         boolean duplex = topology == Topology.NEAR_DIALS_DUPLEX || topology == Topology.FAR_DIALS_DUPLEX;
-        boolean conduit = chance.oneIn(2);
-        boolean decreasePriority = chance.oneIn(2);
-        int prefetch = chance.among(1, 5, 1000);
+        boolean conduit = random.oneIn(2);
+        boolean decreasePriority = random.oneIn(2);
+        int prefetch = random.among(1, 5, 1000);
         List<Destination> none = List.of();
         var rules = new BridgeRules(
                 duplex, 1, 1, conduit, false, decreasePriority, prefetch, true, false, none, none, none);
@@ -155,12 +155,12 @@ final class PipelineSimulation {
     }
 
     private SimulatedMachine machine(String name, SimulatedClock ownClock, List<Destination> declared) {
-        int segmentBytes = chance.among(4 << 10, 32 << 10);
-        var disk = new SimulatedDisk(chance, tally, (long) segmentBytes * SEGMENTS_ON_DISK, 512);
-        var limits = new BrokerLimits(chance.among(0, 1 << 20), UNLIMITED);
+        int segmentBytes = random.among(4 << 10, 32 << 10);
+        var disk = new SimulatedDisk(random, coverage, (long) segmentBytes * SEGMENTS_ON_DISK, 512);
+        var limits = new BrokerLimits(random.among(0, 1 << 20), UNLIMITED);
         var settings = new EngineSettings(
                 name, name + "-id", policies(declared), limits, warning -> {}, new ColourSelectors());
-        return new SimulatedMachine(chance, tally, ownClock, disk, segmentBytes, settings, sabotage, record -> {});
+        return new SimulatedMachine(random, coverage, ownClock, disk, segmentBytes, settings, bug, record -> {});
     }
 
     private Policies policies(List<Destination> declared) {

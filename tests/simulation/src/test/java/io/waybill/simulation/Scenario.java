@@ -41,27 +41,27 @@ final class Scenario implements Policies {
     /** How long the storm lasts. */
     final int moves;
 
-    private final SeededRandom chance;
+    private final SeededRandom random;
     private final Map<Destination, DestinationPolicy> policies = new HashMap<>();
 
-    Scenario(SeededRandom chance) {
-        this.chance = chance;
+    Scenario(SeededRandom random) {
+        this.random = random;
         // Only large messages fill a socket's window or outrun the log.
-        boolean bulky = chance.oneIn(40);
-        segmentBytes = bulky ? 512 << 10 : chance.among(4 << 10, 8 << 10, 32 << 10);
-        maxBodyBytes = bulky ? 600 << 10 : chance.among(200, 2000, 5000);
-        boolean smallDisk = segmentBytes >= SMALLEST_SEGMENT_ON_A_SMALL_DISK && chance.oneIn(2);
+        boolean bulky = random.oneIn(40);
+        segmentBytes = bulky ? 512 << 10 : random.among(4 << 10, 8 << 10, 32 << 10);
+        maxBodyBytes = bulky ? 600 << 10 : random.among(200, 2000, 5000);
+        boolean smallDisk = segmentBytes >= SMALLEST_SEGMENT_ON_A_SMALL_DISK && random.oneIn(2);
         diskBytes = (long) segmentBytes * (smallDisk ? SMALL_DISK_SEGMENTS : ROOMY_DISK_SEGMENTS);
-        moves = bulky ? 4000 : chance.among(5000, 15_000, 30_000);
-        if (chance.oneIn(2)) {
+        moves = bulky ? 4000 : random.among(5000, 15_000, 30_000);
+        if (random.oneIn(2)) {
             add(Destination.topic("news"));
         }
-        for (int queues = chance.among(1, 1, 2, 3); queues > 0; queues--) {
+        for (int queues = random.among(1, 1, 2, 3); queues > 0; queues--) {
             add(Destination.queue("work" + queues));
         }
         // A history counts against the broker's limit, and no consumer can drain it.
         boolean retains = of(destinations.get(0)).retention() != null;
-        long memoryBytes = chance.oneIn(2) ? 1L << 30 : chance.among(0, 4, 20) * (long) maxBodyBytes;
+        long memoryBytes = random.oneIn(2) ? 1L << 30 : random.among(0, 4, 20) * (long) maxBodyBytes;
         limits = new BrokerLimits(memoryBytes, retains ? UNLIMITED : limit(6));
     }
 
@@ -72,21 +72,21 @@ final class Scenario implements Policies {
 
     private void add(Destination destination) {
         Destination dead = Destination.queue("dead." + destination.name());
-        Overflow overflow = chance.pick(List.of(Overflow.values()));
+        Overflow overflow = random.pick(List.of(Overflow.values()));
         destinations.add(destination);
         policies.put(
                 destination,
                 new DestinationPolicy(
                         new LimitPolicy(limit(3), limit(3), overflow, UNLIMITED),
-                        new DispatchPolicy(chance.oneIn(3) ? Ordering.STRICT : Ordering.STICKY, chance.oneIn(3), false),
+                        new DispatchPolicy(random.oneIn(3) ? Ordering.STRICT : Ordering.STICKY, random.oneIn(3), false),
                         new FailurePolicy(
-                                chance.oneIn(2) ? retry() : null,
-                                chance.oneIn(4) ? chance.among(300, 1500) : UNLIMITED,
-                                chance.oneIn(8),
+                                random.oneIn(2) ? retry() : null,
+                                random.oneIn(4) ? random.among(300, 1500) : UNLIMITED,
+                                random.oneIn(8),
                                 new DeadLetterPolicy(dead)),
                         RoutePolicy.DEFAULT,
-                        destination.isTopic() && chance.oneIn(2) ? retention() : null,
-                        chance.among(500, 60_000),
+                        destination.isTopic() && random.oneIn(2) ? retention() : null,
+                        random.among(500, 60_000),
                         UNLIMITED));
         policies.put(
                 dead,
@@ -101,18 +101,18 @@ final class Scenario implements Policies {
     }
 
     private RetryPolicy retry() {
-        RetryPolicy.Exhausted then = chance.pick(List.of(RetryPolicy.Exhausted.values()));
-        return new RetryPolicy(chance.between(1, 4), chance.among(0, 20, 700), chance.among(1, 3), MAX_DELAY_MS, then);
+        RetryPolicy.Exhausted then = random.pick(List.of(RetryPolicy.Exhausted.values()));
+        return new RetryPolicy(random.between(1, 4), random.among(0, 20, 700), random.among(1, 3), MAX_DELAY_MS, then);
     }
 
     private Retention retention() {
-        return chance.pick(List.of(
-                new Retention(chance.among(1, 20), UNLIMITED, UNLIMITED),
-                new Retention(UNLIMITED, chance.among(200, 5000), UNLIMITED),
+        return random.pick(List.of(
+                new Retention(random.among(1, 20), UNLIMITED, UNLIMITED),
+                new Retention(UNLIMITED, random.among(200, 5000), UNLIMITED),
                 new Retention(UNLIMITED, UNLIMITED, 3L * maxBodyBytes)));
     }
 
     private long limit(int odds) {
-        return chance.oneIn(odds) ? chance.among(2, 10, 40) * (long) maxBodyBytes : UNLIMITED;
+        return random.oneIn(odds) ? random.among(2, 10, 40) * (long) maxBodyBytes : UNLIMITED;
     }
 }

@@ -22,29 +22,29 @@ final class SimulatedNode {
     private static final int MAX_DOWNTIME_MS = 1000;
 
     private final SimulatedMachine machine;
-    private final SeededRandom chance;
+    private final SeededRandom random;
     private final SimulatedDisk disk;
-    private final ClientContext world;
+    private final ClientContext context;
     private final ClientSet clients;
     private final Consumer<BrokerState> started;
     private final int oddsOfKill;
     private final int oddsOfStop;
     private final int oddsOfFullDisk;
-    private FaultRates hazards;
+    private FaultRates faults;
     private Pace pace = Pace.EVEN;
     private int moves;
 
-    SimulatedNode(SimulatedMachine machine, ClientContext world, ClientSet clients, Consumer<BrokerState> started) {
+    SimulatedNode(SimulatedMachine machine, ClientContext context, ClientSet clients, Consumer<BrokerState> started) {
         this.machine = machine;
-        this.chance = machine.chance();
+        this.random = machine.random();
         this.disk = machine.disk();
-        this.world = world;
+        this.context = context;
         this.clients = clients;
         this.started = started;
-        hazards = FaultRates.draw(chance);
-        oddsOfKill = chance.among(NEVER, 500, 3000);
-        oddsOfStop = chance.among(NEVER, 2000);
-        oddsOfFullDisk = chance.among(NEVER, NEVER, 1500);
+        faults = FaultRates.draw(random);
+        oddsOfKill = random.among(NEVER, 500, 3000);
+        oddsOfStop = random.among(NEVER, 2000);
+        oddsOfFullDisk = random.among(NEVER, NEVER, 1500);
     }
 
     void setPace(Pace next) {
@@ -56,11 +56,11 @@ final class SimulatedNode {
     }
 
     boolean isRunning() {
-        return world.broker != null;
+        return context.broker != null;
     }
 
     BrokerState state() {
-        return world.broker.state();
+        return context.broker.state();
     }
 
     /** The clients that have still something to do or to wait for. */
@@ -70,7 +70,7 @@ final class SimulatedNode {
 
     boolean isDrained() {
         return isRunning()
-                && !world.broker.isStopping()
+                && !context.broker.isStopping()
                 && state().backlogs().all().stream()
                         .allMatch(backlog ->
                                 backlog.depth() == 0 || backlog.definition().isHistory())
@@ -78,22 +78,22 @@ final class SimulatedNode {
     }
 
     void stepWithFaults() throws IOException {
-        if (chance.oneIn(oddsOfFullDisk)) {
-            disk.fillUpTo(chance.among(0, chance.below(4 * (int) machine.segmentBytes())));
-        } else if (chance.oneIn(ODDS_OF_ROOM)) {
+        if (random.oneIn(oddsOfFullDisk)) {
+            disk.fillUpTo(random.among(0, random.below(4 * (int) machine.segmentBytes())));
+        } else if (random.oneIn(ODDS_OF_ROOM)) {
             disk.makeRoom();
         }
-        if (isRunning() && chance.oneIn(oddsOfKill)) {
+        if (isRunning() && random.oneIn(oddsOfKill)) {
             kill();
         }
-        step(chance.oneIn(oddsOfStop));
+        step(random.oneIn(oddsOfStop));
     }
 
     void endFaults() {
-        hazards = hazards.withoutFaults();
+        faults = faults.withoutFaults();
         pace = Pace.EVEN;
         disk.makeRoom();
-        world.calm = true;
+        context.calm = true;
         clients.bringInLatecomers();
     }
 
@@ -102,18 +102,18 @@ final class SimulatedNode {
     }
 
     private void step(boolean stop) throws IOException {
-        machine.clock().advance(chance.below(pace.maxStepMs() + 1));
+        machine.clock().advance(random.below(pace.maxStepMs() + 1));
         try {
             if (!isRunning()) {
-                world.broker = new BrokerProcess(machine, () -> hazards, this::move);
-                world.broker.start();
+                context.broker = new BrokerProcess(machine, () -> faults, this::move);
+                context.broker.start();
                 started.accept(state());
             }
             if (stop) {
-                world.broker.beginStop();
+                context.broker.beginStop();
             }
             move();
-            world.broker.exitIfDue();
+            context.broker.exitIfDue();
         } catch (Crash crash) {
             kill();
         }
@@ -121,8 +121,8 @@ final class SimulatedNode {
 
     private void move() {
         moves++;
-        BrokerProcess broker = world.broker;
-        int choice = chance.below(pace.clients() + pace.engine() + pace.writer() + pace.reader() + pace.upkeep());
+        BrokerProcess broker = context.broker;
+        int choice = random.below(pace.clients() + pace.engine() + pace.writer() + pace.reader() + pace.upkeep());
         if (choice < pace.upkeep()) {
             broker.stepUpkeep();
         } else if (choice < pace.upkeep() + pace.reader()) {
@@ -137,14 +137,14 @@ final class SimulatedNode {
     }
 
     void kill() {
-        world.broker = null;
+        context.broker = null;
         clients.loseConnections();
-        machine.clock().advance(chance.among(0, chance.below(MAX_DOWNTIME_MS)));
-        if (chance.oneIn(2)) {
+        machine.clock().advance(random.among(0, random.below(MAX_DOWNTIME_MS)));
+        if (random.oneIn(2)) {
             disk.cutPower();
-            machine.tally().count(CoverageEvent.POWER_CUT);
+            machine.coverage().count(CoverageEvent.POWER_CUT);
         } else {
-            machine.tally().count(CoverageEvent.KILL);
+            machine.coverage().count(CoverageEvent.KILL);
         }
     }
 }

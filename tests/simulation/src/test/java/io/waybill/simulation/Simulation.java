@@ -40,35 +40,35 @@ import java.util.function.Predicate;
 /** One run of queues and topics with all their policies, and the verdict on it. */
 final class Simulation {
 
-    private final Coverage tally = new Coverage();
+    private final Coverage coverage = new Coverage();
 
     private final Scenario scenario;
     private final SimulatedDisk disk;
 
     private final SimulationHistory history;
-    private final ClientContext world;
-    private final ClientSet cast;
-    private final PhaseRunner weather;
+    private final ClientContext context;
+    private final ClientSet clients;
+    private final PhaseRunner phases;
 
-    Simulation(long seed, PlantedBug sabotage) {
-        SeededRandom chance = new SeededRandom(seed);
+    Simulation(long seed, PlantedBug bug) {
+        SeededRandom random = new SeededRandom(seed);
         SimulatedClock clock = new SimulatedClock();
-        scenario = new Scenario(chance);
-        disk = new SimulatedDisk(chance, tally, scenario.diskBytes, chance.among(64, 512));
+        scenario = new Scenario(random);
+        disk = new SimulatedDisk(random, coverage, scenario.diskBytes, random.among(64, 512));
         EngineSettings settings = new EngineSettings(
                 "simulated",
                 "broker",
-                destination -> sabotage.policy(scenario.of(destination)),
+                destination -> bug.policy(scenario.of(destination)),
                 scenario.limits,
                 this::warned,
                 new ColourSelectors());
         history = new SimulationHistory(clock, scenario);
         SimulatedMachine machine = new SimulatedMachine(
-                chance, tally, clock, disk, scenario.segmentBytes, settings, sabotage, history::logged);
-        world = new ClientContext(machine, history, scenario.destinations, scenario.maxBodyBytes);
-        cast = new ClientMix(scenario, chance, world, history).troupe;
-        weather = new PhaseRunner(
-                chance, clock, List.of(new SimulatedNode(machine, world, cast, history::started)), scenario.moves);
+                random, coverage, clock, disk, scenario.segmentBytes, settings, bug, history::logged);
+        context = new ClientContext(machine, history, scenario.destinations, scenario.maxBodyBytes);
+        clients = new ClientMix(scenario, random, context, history).clients;
+        phases = new PhaseRunner(
+                random, clock, List.of(new SimulatedNode(machine, context, clients, history::started)), scenario.moves);
     }
 
     Coverage run() throws IOException {
@@ -78,14 +78,14 @@ final class Simulation {
     /** Throws the first {@link InvariantViolation} of the chosen invariants, or whatever the broker should not have thrown. */
     Coverage run(Predicate<HistoryObserver> chosen) throws IOException {
         invariants().stream().filter(chosen).forEach(history::observe);
-        weather.run();
-        history.finished(world.broker.state());
-        return tally;
+        phases.run();
+        history.finished(context.broker.state());
+        return coverage;
     }
 
     private List<HistoryObserver> invariants() {
         return List.of(
-                new EverythingDrains(cast::waiting),
+                new EverythingDrains(clients::waiting),
                 new NothingConfirmedIsLost(history),
                 new NothingSettledReturns(history),
                 new OnlyWhatWasSentAppears(history),
@@ -109,7 +109,7 @@ final class Simulation {
 
     private void warned(String warning) {
         if (warning.contains("is blocked because")) {
-            tally.count(CoverageEvent.SEND_BLOCKED);
+            coverage.count(CoverageEvent.SEND_BLOCKED);
         }
     }
 }

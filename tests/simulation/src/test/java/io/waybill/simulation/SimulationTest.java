@@ -24,9 +24,9 @@ class SimulationTest {
     void everyInvariantHoldsWhateverFails() {
         Coverage all = new Coverage();
         for (long seed = FIRST_SEED; seed < FIRST_SEED + RUNS; seed++) {
-            Coverage tally = run(seed);
-            printChecksum("seed " + seed, tally);
-            all.add(tally);
+            Coverage coverage = run(seed);
+            printChecksum("seed " + seed, coverage);
+            all.add(coverage);
         }
         System.out.println(RUNS + " runs from seed " + FIRST_SEED + ": " + all);
         if (RUNS >= USUAL_RUNS) {
@@ -41,7 +41,7 @@ class SimulationTest {
         for (long seed = FIRST_SEED; seed < FIRST_SEED + runs; seed++) {
             PipelineSimulation pipeline = new PipelineSimulation(seed, PlantedBug.NONE);
             run(seed, each -> pipeline.run()).forEach((what, count) -> reached.merge(what, count, Long::sum));
-            printChecksum("pipeline " + seed, pipeline.tally);
+            printChecksum("pipeline " + seed, pipeline.coverage);
         }
         System.out.println(runs + " runs of the pipeline from seed " + FIRST_SEED + ": " + reached);
         if (RUNS >= USUAL_RUNS) {
@@ -64,12 +64,12 @@ class SimulationTest {
         var second = new PipelineSimulation(FIRST_SEED, PlantedBug.NONE);
 
         assertThat(second.run()).isEqualTo(first.run());
-        assertThat(second.tally.recordsChecksum()).isEqualTo(first.tally.recordsChecksum());
+        assertThat(second.coverage.recordsChecksum()).isEqualTo(first.coverage.recordsChecksum());
     }
 
-    private static void printChecksum(String run, Coverage tally) {
+    private static void printChecksum(String run, Coverage coverage) {
         if (Boolean.getBoolean("checksums")) {
-            System.out.printf("checksum of %s: %08x%n", run, tally.recordsChecksum());
+            System.out.printf("checksum of %s: %08x%n", run, coverage.recordsChecksum());
         }
     }
 

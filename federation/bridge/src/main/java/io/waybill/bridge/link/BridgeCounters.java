@@ -21,12 +21,16 @@ public final class BridgeCounters {
 
     /** Returns whether it differs from the one before. The text may be a peer's, so it is made fit for a log. */
     public boolean failed(String error) {
-        String line =
-                error.substring(0, Math.min(error.length(), MAX_ERROR_CHARS)).replaceAll("\\p{Cc}", "?");
+        String line = printable(error.substring(0, Math.min(error.length(), MAX_ERROR_CHARS)));
         boolean news = !line.equals(lastError);
         lastError = line;
         lastErrorAtMs = clock.wallMs();
         return news;
+    }
+
+    /** For text that a peer may have chosen. */
+    public static String printable(String text) {
+        return text.replaceAll("\\p{Cc}", "?");
     }
 
     public @Nullable String lastError() {

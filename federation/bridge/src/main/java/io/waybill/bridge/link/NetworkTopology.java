@@ -14,7 +14,7 @@ public interface NetworkTopology {
 
     void release(Destination temporary);
 
-    /** A lender wants this queue's messages back, and some of them may have been lent on. */
+    /** A peer recalls this queue's messages, and some of them may have been transferred further. */
     void wantedBack(Destination queue);
 
     /** Whether a bridge of its own takes this topic straight to a broker that cannot tell a duplicate. */

@@ -17,46 +17,50 @@ public final class PeerLink {
     /**
      * What the handshake has settled.
      *
-     * @param account names this bridge's loans and receipts, and is the same for each of its links
+     * @param transfersId names this bridge's transfers, and is the same for each of its links
      * @param user who the peer acts as on this broker
      */
     public record Terms(
             String connector,
             RemoteBroker peer,
             BridgeRules rules,
-            String account,
+            String transfersId,
             @Nullable String user,
             Rights rights) {}
 
-    public final LocalBroker host;
+    public final LocalBroker local;
     public final RemoteBroker peer;
     public final BridgeRules rules;
-    public final BridgeCounters tally;
+    public final BridgeCounters counters;
 
     /** This broker's connection on the peer, in OpenWire's terms. */
     public final String connectionId;
 
     private final Terms terms;
-    private final PeerTransport wire;
+    private final PeerTransport transport;
     private final Consumer<String> onFailure;
     private boolean open = true;
     private boolean flushDue;
 
     public PeerLink(
-            LocalBroker host, Terms terms, PeerTransport wire, BridgeCounters tally, Consumer<String> onFailure) {
-        this.host = host;
+            LocalBroker local,
+            Terms terms,
+            PeerTransport transport,
+            BridgeCounters counters,
+            Consumer<String> onFailure) {
+        this.local = local;
         this.terms = terms;
-        this.wire = wire;
-        this.tally = tally;
+        this.transport = transport;
+        this.counters = counters;
         this.onFailure = onFailure;
         peer = terms.peer;
         rules = terms.rules;
-        connectionId = host.newConnectionId();
+        connectionId = local.newConnectionId();
     }
 
     /** Classic's name for the client that takes messages for a peer. Durable subscriptions are kept under it. */
-    public static String senderClientId(String connector, String peerName, String hostName) {
-        return connector + "_" + peerName + "_inbound_" + hostName;
+    public static String senderClientId(String connector, String peerName, String localName) {
+        return connector + "_" + peerName + "_inbound_" + localName;
     }
 
     /** Classic's name for the client through which a broker's messages come in. */
@@ -68,8 +72,8 @@ public final class PeerLink {
         return terms.connector;
     }
 
-    public String account() {
-        return terms.account;
+    public String transfersId() {
+        return terms.transfersId;
     }
 
     public Rights rights() {
@@ -78,38 +82,38 @@ public final class PeerLink {
 
     /** Each half of the bridge is a client of this broker. */
     public Client connect(String id, String clientId, ClientLink half) throws Refusal {
-        return host.engine()
-                .connect(new ClientInfo(id, clientId, terms.user, wire.remoteAddress(), terms.rights), half);
+        return local.engine()
+                .connect(new ClientInfo(id, clientId, terms.user, transport.remoteAddress(), terms.rights), half);
     }
 
     /** All that is sent before the engine's next turn leaves in one write. */
     public void send(PeerFrame frame) {
-        wire.send(frame);
+        transport.send(frame);
         if (!flushDue) {
             flushDue = true;
             soon(() -> {
                 flushDue = false;
-                wire.flush(null);
+                transport.flush(null);
             });
         }
     }
 
     /** Writes now, and runs the task once the socket has taken it all. */
     public void flush(@Nullable Runnable whenWritten) {
-        wire.flush(whenWritten == null ? null : whileOpen(whenWritten));
+        transport.flush(whenWritten == null ? null : whileOpen(whenWritten));
     }
 
     public void pauseReading(boolean paused) {
-        wire.pauseReading(paused);
+        transport.pauseReading(paused);
     }
 
     /** The engine must not be called from inside its own callbacks, so they leave their work to this. */
     public void soon(Runnable task) {
-        host.thread().execute(whileOpen(task));
+        local.thread().execute(whileOpen(task));
     }
 
     public void after(long delayMs, Runnable task) {
-        host.timer().after(delayMs, whileOpen(task));
+        local.timer().after(delayMs, whileOpen(task));
     }
 
     public void every(long periodMs, Runnable task) {
@@ -126,7 +130,7 @@ public final class PeerLink {
 
     public void close() {
         open = false;
-        wire.close();
+        transport.close();
     }
 
     private Runnable whileOpen(Runnable task) {

@@ -28,19 +28,19 @@ final class DemandAdvertiser {
     private final PeerLink link;
     private final ConsumerId watcher;
     private final List<Destination> watched;
-    private final NetworkTopology surroundings;
+    private final NetworkTopology topology;
     private final Runnable stopWatching;
     private long sent;
 
-    DemandAdvertiser(PeerLink link, ConsumerInfo watcher, NetworkTopology surroundings, boolean listsDurables) {
+    DemandAdvertiser(PeerLink link, ConsumerInfo watcher, NetworkTopology topology, boolean listsDurables) {
         this.link = link;
         this.watcher = watcher.id();
         this.watched = watcher.destination().parts();
-        this.surroundings = surroundings;
+        this.topology = topology;
         if (listsDurables) {
-            link.send(new PeerFrame.DurableSubscriptions(link.host.name(), durables()));
+            link.send(new PeerFrame.DurableSubscriptions(link.local.name(), durables()));
         }
-        stopWatching = link.host.engine().watch(advisory -> {
+        stopWatching = link.local.engine().watch(advisory -> {
             tellOfDestination(advisory);
             tellOfConsumer(advisory);
         });
@@ -51,9 +51,9 @@ final class DemandAdvertiser {
     }
 
     private List<ConsumerInfo> durables() {
-        String forThePeer = "_" + link.peer.name() + "_inbound_" + link.host.name();
+        String forThePeer = "_" + link.peer.name() + "_inbound_" + link.local.name();
         List<ConsumerInfo> durables = new ArrayList<>();
-        for (BacklogStatus kept : link.host.engine().inspector().subscriptions()) {
+        for (BacklogStatus kept : link.local.engine().inspector().subscriptions()) {
             String clientId = kept.clientId();
             if (kept.subscription() != null
                     && clientId != null
@@ -87,7 +87,7 @@ final class DemandAdvertiser {
     }
 
     private void tellOfTemporary(Destination destination, boolean removed) {
-        List<String> path = surroundings.pathOf(destination);
+        List<String> path = topology.pathOf(destination);
         if (destination.isTemporary() && !path.contains(link.peer.id())) {
             tell(kind(destination), new Command.DestinationInfo(link.connectionId, destination, removed, path));
         }

@@ -13,41 +13,41 @@ import org.jspecify.annotations.Nullable;
  * The half of a bridge that receives. It is a client of this broker, which only sends.
  *
  * <p>{@link DemandAdvertiser} tells the peer of this broker's consumers, {@link InboundMessages} stores what comes, and for a
- * Waybill broker {@link TransferReceiver} answers for its loans.
+ * Waybill broker {@link TransferReceiver} answers for its transfers.
  */
 public final class InboundBridge implements ClientLink {
 
     private final PeerLink link;
-    private final NetworkTopology surroundings;
+    private final NetworkTopology topology;
     private final boolean listsDurables;
     private final Client client;
-    private final InboundMessages arrivals;
-    private final @Nullable TransferReceiver borrower;
+    private final InboundMessages inbound;
+    private final @Nullable TransferReceiver transferReceiver;
     private @Nullable DemandAdvertiser advertiser;
 
     /** With {@code listsDurables}, the peer is told of offline subscribers too. */
-    public InboundBridge(PeerLink link, NetworkTopology surroundings, boolean listsDurables) throws Refusal {
+    public InboundBridge(PeerLink link, NetworkTopology topology, boolean listsDurables) throws Refusal {
         this.link = link;
-        this.surroundings = surroundings;
+        this.topology = topology;
         this.listsDurables = listsDurables;
         client = link.connect(
-                link.host.newConnectionId(), PeerLink.receiverClientId(link.connector(), link.peer.name()), this);
-        arrivals = new InboundMessages(link, client);
-        borrower = link.peer.isWaybill() ? new TransferReceiver(link, client, arrivals, surroundings) : null;
+                link.local.newConnectionId(), PeerLink.receiverClientId(link.connector(), link.peer.name()), this);
+        inbound = new InboundMessages(link, client);
+        transferReceiver = link.peer.isWaybill() ? new TransferReceiver(link, client, inbound, topology) : null;
     }
 
     /** Returns false for a frame that is not meant for this half. */
     public boolean handle(PeerFrame frame) {
         if (frame instanceof PeerFrame.Forward forward) {
-            arrivals.take(forward);
-        } else if (frame instanceof PeerFrame.Forget forget && borrower != null) {
-            borrower.forget(forget.loans());
-        } else if (frame instanceof PeerFrame.Inquiry inquiry && borrower != null) {
-            borrower.answer(inquiry);
+            inbound.take(forward);
+        } else if (frame instanceof PeerFrame.Forget forget && transferReceiver != null) {
+            transferReceiver.forget(forget.transfers());
+        } else if (frame instanceof PeerFrame.Inquiry inquiry && transferReceiver != null) {
+            transferReceiver.answer(inquiry);
         } else if (frame instanceof PeerFrame.ClientCommand ordinary
                 && ordinary.request().command() instanceof Command.ConsumerInfo watcher
                 && advertiser == null) {
-            advertiser = new DemandAdvertiser(link, watcher, surroundings, listsDurables);
+            advertiser = new DemandAdvertiser(link, watcher, topology, listsDurables);
         } else {
             return false;
         }
@@ -56,15 +56,15 @@ public final class InboundBridge implements ClientLink {
 
     /** A run of frames has been handled. */
     public void endOfFrames() {
-        arrivals.confirm();
+        inbound.confirm();
     }
 
     public void close() {
         if (advertiser != null) {
             advertiser.close();
         }
-        if (borrower != null) {
-            borrower.close();
+        if (transferReceiver != null) {
+            transferReceiver.close();
         }
         client.close();
         client.disconnected();
@@ -77,7 +77,7 @@ public final class InboundBridge implements ClientLink {
 
     @Override
     public void reading(boolean on) {
-        arrivals.logKeepsUp(on);
+        inbound.logKeepsUp(on);
     }
 
     @Override

@@ -24,11 +24,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Stores the peer's messages, and confirms them a batch at a time. A refusal would end Classic's bridge and break a
- * group's order, so a message that the broker cannot take yet waits in a line with those behind it, and holds up only
+ * group's order, so a message that the broker cannot take yet waits with those behind it, and holds up only
  * its own destination.
  */
 final class InboundMessages {
-    /** With this much waiting in lines, the link is no longer read. */
+    /** With this much waiting, the link is no longer read. */
     private static final long MAX_WAITING_BYTES = 32 << 20;
 
     private static final long RETRY_MS = 100;
@@ -36,7 +36,7 @@ final class InboundMessages {
 
     private final PeerLink link;
     private final Client client;
-    private final Map<Destination, ArrayDeque<Forward>> lines = new LinkedHashMap<>();
+    private final Map<Destination, ArrayDeque<Forward>> waiting = new LinkedHashMap<>();
     private final Map<Destination, Boolean> withoutReplay = new HashMap<>();
     private List<PeerFrame> responses = new ArrayList<>();
     private final List<Long> stored = new ArrayList<>();
@@ -53,10 +53,10 @@ final class InboundMessages {
 
     void take(Forward forward) {
         Destination destination = forward.message().destination();
-        if ((lines.isEmpty() || !lines.containsKey(destination)) && store(forward)) {
+        if ((waiting.isEmpty() || !waiting.containsKey(destination)) && store(forward)) {
             return;
         }
-        lines.computeIfAbsent(destination, unused -> new ArrayDeque<>()).addLast(forward);
+        waiting.computeIfAbsent(destination, unused -> new ArrayDeque<>()).addLast(forward);
         waitingBytes += forward.message().size();
         regulate();
     }
@@ -64,18 +64,18 @@ final class InboundMessages {
     /** Returns false if it has to wait. */
     private boolean store(Forward forward) {
         Message message = forward.message();
-        long loan = loan(forward);
+        long transferNumber = transferNumber(forward);
         try {
-            link.tally.duplicates += client.relay(message, arrival(forward, loan)) ? 0 : 1;
+            link.counters.duplicates += client.relay(message, arrival(forward, transferNumber)) ? 0 : 1;
         } catch (Refusal refusal) {
             return refuse(forward, refusal);
         }
-        link.tally.received++;
-        if (loan != 0) {
-            stored.add(loan);
-            Receipt receipt = link.host.engine().account(link.account()).receipt(loan);
-            if (receipt == null || !receipt.isHeld() || keepsForGood(message.destination())) {
-                done.add(loan);
+        link.counters.received++;
+        if (transferNumber != 0) {
+            stored.add(transferNumber);
+            Receipt transfer = link.local.engine().account(link.transfersId()).receipt(transferNumber);
+            if (transfer == null || !transfer.isHeld() || keepsForGood(message.destination())) {
+                done.add(transferNumber);
             }
         } else if (forward.responseRequired()) {
             responses.add(new PeerFrame.Response(forward.requestId(), null));
@@ -89,16 +89,17 @@ final class InboundMessages {
             withoutReplay.clear();
         }
         return withoutReplay.computeIfAbsent(
-                queue, unused -> link.host.policies().of(queue).route().replayDelayMs() == DestinationPolicy.UNLIMITED);
+                queue,
+                unused -> link.local.policies().of(queue).route().replayDelayMs() == DestinationPolicy.UNLIMITED);
     }
 
-    private Arrival arrival(Forward forward, long loan) {
+    private Arrival arrival(Forward forward, long transferNumber) {
         Message message = forward.message();
         PeerFrame.TransferInfo transfer = forward.transfer();
         // What Waybill sends for a subscriber has fed the virtual topic's queues over there, which are bridged too.
         boolean fansOut = message.destination().isTopic() && (transfer == null || transfer.unasked());
-        return loan != 0
-                ? new Arrival(link.peer.name(), forward.deliveries(), false, null, link.account(), loan)
+        return transferNumber != 0
+                ? new Arrival(link.peer.name(), forward.deliveries(), false, null, link.transfersId(), transferNumber)
                 : new Arrival(link.peer.name(), forward.deliveries(), fansOut, seenAs(message), null, 0);
     }
 
@@ -120,7 +121,7 @@ final class InboundMessages {
     private boolean refuse(Forward forward, Refusal refusal) {
         boolean nowhereToGo = forward.message().destination().isTemporary()
                 && refusal.kind() == Refusal.Kind.INVALID_DESTINATION
-                && loan(forward) == 0;
+                && transferNumber(forward) == 0;
         boolean denied = !link.peer.isWaybill() && refusal.kind() == Refusal.Kind.DENIED;
         String reason = String.valueOf(refusal.getMessage());
         if (!nowhereToGo) {
@@ -135,7 +136,7 @@ final class InboundMessages {
 
     private void report(@Nullable String reason) {
         if (reason != null) {
-            link.tally.failed("is not taking messages from " + link.peer.name() + ": " + reason);
+            link.counters.failed("is not taking messages from " + link.peer.name() + ": " + reason);
         }
         if (link.peer.isWaybill() && !Objects.equals(reason, trouble)) {
             link.send(new PeerFrame.Trouble(reason));
@@ -157,27 +158,27 @@ final class InboundMessages {
 
     private void retry() {
         retryDue = false;
-        for (ArrayDeque<Forward> line : lines.values()) {
-            while (!line.isEmpty() && store(line.getFirst())) {
-                waitingBytes -= line.removeFirst().message().size();
+        for (ArrayDeque<Forward> queue : waiting.values()) {
+            while (!queue.isEmpty() && store(queue.getFirst())) {
+                waitingBytes -= queue.removeFirst().message().size();
             }
         }
-        lines.values().removeIf(ArrayDeque::isEmpty);
+        waiting.values().removeIf(ArrayDeque::isEmpty);
         confirm();
         regulate();
     }
 
-    /** Drops every loan that is waiting, and returns their numbers. Each is behind all that was stored of its queue. */
-    List<Long> abandonLoans() {
+    /** Drops every transfer that is waiting, and returns their numbers. Each is behind all that was stored of its queue. */
+    List<Long> abandonTransfers() {
         List<Long> abandoned = new ArrayList<>();
-        for (ArrayDeque<Forward> line : lines.values()) {
-            while (!line.isEmpty() && loan(line.getFirst()) != 0) {
-                Forward forward = line.removeFirst();
+        for (ArrayDeque<Forward> queue : waiting.values()) {
+            while (!queue.isEmpty() && transferNumber(queue.getFirst()) != 0) {
+                Forward forward = queue.removeFirst();
                 waitingBytes -= forward.message().size();
-                abandoned.add(loan(forward));
+                abandoned.add(transferNumber(forward));
             }
         }
-        lines.values().removeIf(ArrayDeque::isEmpty);
+        waiting.values().removeIf(ArrayDeque::isEmpty);
         regulate();
         return abandoned;
     }
@@ -189,7 +190,7 @@ final class InboundMessages {
 
     private void regulate() {
         link.pauseReading(!logKeepsUp || waitingBytes > MAX_WAITING_BYTES);
-        if (lines.isEmpty()) {
+        if (waiting.isEmpty()) {
             report(null);
         } else if (!retryDue) {
             retryDue = true;
@@ -197,9 +198,9 @@ final class InboundMessages {
         }
     }
 
-    private long loan(Forward forward) {
+    private long transferNumber(Forward forward) {
         PeerFrame.TransferInfo transfer = forward.transfer();
-        return transfer == null || !link.peer.isWaybill() ? 0 : transfer.loan();
+        return transfer == null || !link.peer.isWaybill() ? 0 : transfer.number();
     }
 
     static long[] drain(List<Long> numbers) {

@@ -17,7 +17,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Answers for what a Waybill broker has lent to this one. It says nothing that is not yet on disk. */
+/** Answers for the transfers from a Waybill broker to this one. It says nothing that is not yet on disk. */
 final class TransferReceiver {
     /** Messages that leave within this time are reported together, and share a sync. */
     private static final long REPORT_DELAY_MS = 5;
@@ -25,64 +25,64 @@ final class TransferReceiver {
     private static final long DEADLOCK_CHECK_MS = 2000;
 
     private record Group(Destination queue, long key) {
-        static Group of(Receipt receipt) {
-            return new Group(receipt.destination(), receipt.groupKey());
+        static Group of(Receipt transfer) {
+            return new Group(transfer.destination(), transfer.groupKey());
         }
     }
 
     private final PeerLink link;
     private final Client client;
-    private final Account account;
-    private final InboundMessages arrivals;
-    private final NetworkTopology surroundings;
+    private final Account peerTransfers;
+    private final InboundMessages messages;
+    private final NetworkTopology topology;
     private final List<Long> unreported = new ArrayList<>();
 
-    /** Loans that were reported as done while their messages are still here. The lender may have no copy any more. */
+    /** Transfers that were reported as done while their messages are still here. The sender may have no copy any more. */
     private final Set<Long> kept = new HashSet<>();
 
-    TransferReceiver(PeerLink link, Client client, InboundMessages arrivals, NetworkTopology surroundings) {
+    TransferReceiver(PeerLink link, Client client, InboundMessages messages, NetworkTopology topology) {
         this.link = link;
         this.client = client;
-        this.arrivals = arrivals;
-        this.surroundings = surroundings;
-        account = link.host.engine().account(link.account());
+        this.messages = messages;
+        this.topology = topology;
+        peerTransfers = link.local.engine().account(link.transfersId());
     }
 
     void close() {
-        account.onDone(null);
+        peerTransfers.onDone(null);
     }
 
-    void forget(long[] loans) {
-        Arrays.stream(loans).forEach(kept::remove);
-        List<Receipt> known = receipts(loans);
+    void forget(long[] numbers) {
+        Arrays.stream(numbers).forEach(kept::remove);
+        List<Receipt> known = find(numbers);
         if (!known.isEmpty()) {
-            account.forget(known);
+            peerTransfers.forget(known);
         }
     }
 
-    private List<Receipt> receipts(long[] loans) {
-        return Arrays.stream(loans)
-                .mapToObj(account::receipt)
+    private List<Receipt> find(long[] numbers) {
+        return Arrays.stream(numbers)
+                .mapToObj(peerTransfers::receipt)
                 .filter(Objects::nonNull)
                 .toList();
     }
 
     void answer(PeerFrame.Inquiry inquiry) {
-        arrivals.confirm();
+        messages.confirm();
         if (!inquiry.recall()) {
-            begin(inquiry.loans());
+            begin(inquiry.transfers());
         }
-        Set<Long> absent = new HashSet<>(arrivals.abandonLoans());
+        Set<Long> absent = new HashSet<>(messages.abandonTransfers());
         List<Long> done = new ArrayList<>();
         List<Receipt> held = new ArrayList<>();
-        for (long loan : inquiry.loans()) {
-            Receipt receipt = account.receipt(loan);
-            if (receipt == null) {
-                absent.add(loan);
-            } else if (isOnLoan(receipt)) {
-                held.add(receipt);
+        for (long number : inquiry.transfers()) {
+            Receipt transfer = peerTransfers.receipt(number);
+            if (transfer == null) {
+                absent.add(number);
+            } else if (isRecallable(transfer)) {
+                held.add(transfer);
             } else {
-                done.add(loan);
+                done.add(number);
             }
         }
         List<Receipt> returned = inquiry.recall() ? returnable(held) : List.of();
@@ -92,36 +92,36 @@ final class TransferReceiver {
         long[] deliveries =
                 Arrays.copyOf(returned.stream().mapToLong(Receipt::deliveries).toArray(), numbers.size());
         if (!returned.isEmpty()) {
-            account.surrender(returned);
+            peerTransfers.surrender(returned);
         }
         var verdict = new PeerFrame.Verdict(InboundMessages.drain(done), InboundMessages.drain(numbers), deliveries);
         client.answerWhenLogged(safe -> link.send(verdict));
     }
 
     /** Only such a message may be given back. */
-    private boolean isOnLoan(Receipt receipt) {
-        return receipt.isHeld() && !kept.contains(receipt.number()) && !arrivals.keepsForGood(receipt.destination());
+    private boolean isRecallable(Receipt transfer) {
+        return transfer.isHeld() && !kept.contains(transfer.number()) && !messages.keepsForGood(transfer.destination());
     }
 
-    /** The lender has no other loans than these, and may use the other numbers again. */
+    /** The sender has no other open transfers than these, and may use the other numbers again. */
     private void begin(long[] open) {
         Set<Long> named = Arrays.stream(open).boxed().collect(Collectors.toSet());
-        forget(account.receipts().stream()
+        forget(peerTransfers.receipts().stream()
                 .mapToLong(Receipt::number)
                 .filter(number -> !named.contains(number))
                 .toArray());
-        account.onDone(receipt -> report(receipt.number()));
+        peerTransfers.onDone(transfer -> report(transfer.number()));
         link.every(DEADLOCK_CHECK_MS, this::breakDeadlocks);
     }
 
-    private void report(long loan) {
+    private void report(long number) {
         if (unreported.isEmpty()) {
             link.after(REPORT_DELAY_MS, () -> {
                 var progress = new PeerFrame.Progress(new long[0], InboundMessages.drain(unreported));
                 client.answerWhenLogged(safe -> link.send(progress));
             });
         }
-        unreported.add(loan);
+        unreported.add(number);
     }
 
     /** A group goes back whole or not at all, or its next consumer here would pass the messages that went back. */
@@ -129,49 +129,49 @@ final class TransferReceiver {
         Set<Group> groups = new HashSet<>();
         Set<Destination> inUse = new HashSet<>();
         List<Receipt> returnable = new ArrayList<>();
-        for (Receipt receipt : recalled) {
-            if (receipt.isOut()) {
-                inUse.add(receipt.destination());
-            } else if (receipt.groupKey() == Entry.UNGROUPED) {
-                returnable.add(receipt);
+        for (Receipt transfer : recalled) {
+            if (transfer.isOut()) {
+                inUse.add(transfer.destination());
+            } else if (transfer.groupKey() == Entry.UNGROUPED) {
+                returnable.add(transfer);
             } else {
-                groups.add(Group.of(receipt));
+                groups.add(Group.of(transfer));
             }
         }
-        inUse.forEach(surroundings::wantedBack);
+        inUse.forEach(topology::wantedBack);
         returnable.addAll(idleAmong(groups));
         return returnable;
     }
 
-    /** All that is on loan of those groups of which nothing is out. */
+    /** All that can be recalled of those groups of which nothing is out. */
     private List<Receipt> idleAmong(Set<Group> groups) {
-        List<Receipt> members = account.receipts().stream()
-                .filter(receipt -> groups.contains(Group.of(receipt)) && isOnLoan(receipt))
+        List<Receipt> members = peerTransfers.receipts().stream()
+                .filter(transfer -> groups.contains(Group.of(transfer)) && isRecallable(transfer))
                 .toList();
         Set<Group> busy = members.stream().filter(Receipt::isOut).map(Group::of).collect(Collectors.toSet());
         return members.stream()
-                .filter(receipt -> !busy.contains(Group.of(receipt)))
+                .filter(transfer -> !busy.contains(Group.of(transfer)))
                 .toList();
     }
 
     /**
-     * If a group's messages enter at two brokers, each may lend the group to the other, and neither could then deliver
-     * what it has borrowed. No order is promised for such a group, so this broker keeps those messages for good.
+     * If a group's messages enter at two brokers, each may transfer the group to the other, and neither could then deliver
+     * what it has received. No order is promised for such a group, so this broker keeps those messages for good.
      */
     private void breakDeadlocks() {
-        if (account.receipts().isEmpty()) {
+        if (peerTransfers.receipts().isEmpty()) {
             return;
         }
-        Engine engine = link.host.engine();
-        Set<Group> lent = engine.accounts().stream()
+        Engine engine = link.local.engine();
+        Set<Group> outbound = engine.accounts().stream()
                 .flatMap(id -> engine.account(id).loans().stream())
-                .filter(loan -> loan.groupKey() != Entry.UNGROUPED)
-                .map(loan -> new Group(loan.destination(), loan.groupKey()))
+                .filter(transfer -> transfer.groupKey() != Entry.UNGROUPED)
+                .map(transfer -> new Group(transfer.destination(), transfer.groupKey()))
                 .collect(Collectors.toSet());
-        if (!lent.isEmpty()) {
-            for (Receipt receipt : idleAmong(lent)) {
-                kept.add(receipt.number());
-                report(receipt.number());
+        if (!outbound.isEmpty()) {
+            for (Receipt transfer : idleAmong(outbound)) {
+                kept.add(transfer.number());
+                report(transfer.number());
             }
         }
     }

@@ -12,15 +12,15 @@ import org.jspecify.annotations.Nullable;
 
 /** One consumer on this broker that stands for one or more on the peer. */
 final class BridgeRoute {
-    /** With this many lent and not yet consumed over there, the rest of the backlog waits here. */
-    private static final int MAX_OPEN_LOANS = 25_000;
+    /** With this many transferred and not yet consumed over there, the rest of the backlog waits here. */
+    private static final int MAX_OPEN_TRANSFERS = 25_000;
 
     static final Selector EVERYTHING = (message, redeliveries) -> true;
 
     /** Routes with equal keys are one. */
     final Object key;
 
-    final RemoteDemand want;
+    final RemoteDemand demand;
 
     /** The remote consumers, each with the messages that it wants of a topic. */
     final Map<Object, Selector> members = new HashMap<>();
@@ -41,27 +41,27 @@ final class BridgeRoute {
     /** No longer held by the subscriber, but not yet safe either. */
     private int underway;
 
-    private int openLoans;
+    private int openTransfers;
     private boolean paused;
     private int credit;
 
-    BridgeRoute(Object key, RemoteDemand want, int window) {
+    BridgeRoute(Object key, RemoteDemand demand, int window) {
         this.key = key;
-        this.want = want;
+        this.demand = demand;
         this.window = window;
     }
 
     Destination destination() {
-        return want.destination();
+        return demand.destination();
     }
 
     /** A temporary queue does not count, since nothing of it outlives a link. */
     boolean isForAQueue() {
-        return want.destination().kind() == Destination.Kind.QUEUE;
+        return demand.destination().kind() == Destination.Kind.QUEUE;
     }
 
     boolean isForRemotePoints() {
-        return SystemQueues.homeOf(want.destination()) != null;
+        return SystemQueues.homeOf(demand.destination()) != null;
     }
 
     /** A durable route is not while it waits for its remote subscriber to come online. No route is once closed. */
@@ -89,11 +89,11 @@ final class BridgeRoute {
     }
 
     boolean hasDemand() {
-        return want.unasked() || inherited || !members.isEmpty();
+        return demand.unasked() || inherited || !members.isEmpty();
     }
 
     boolean isWantedByAMember(Message message) {
-        if (want.unasked() || inherited) {
+        if (demand.unasked() || inherited) {
             return true;
         }
         for (Selector selector : members.values()) {
@@ -113,17 +113,19 @@ final class BridgeRoute {
         underway += change;
     }
 
-    void countLoans(int change) {
-        openLoans += change;
+    void countTransfers(int change) {
+        openTransfers += change;
     }
 
-    boolean hasLoans() {
-        return openLoans > 0;
+    boolean hasTransfers() {
+        return openTransfers > 0;
     }
 
     /** Gives the subscriber the room that is left. Call it after a run of changes. */
     void grant() {
-        int room = paused || !hasDemand() ? 0 : Math.max(0, Math.min(window - underway, MAX_OPEN_LOANS - openLoans));
+        int room = paused || !hasDemand()
+                ? 0
+                : Math.max(0, Math.min(window - underway, MAX_OPEN_TRANSFERS - openTransfers));
         if (subscriber != null && room != credit) {
             credit = room;
             subscriber.setPrefetch(room);

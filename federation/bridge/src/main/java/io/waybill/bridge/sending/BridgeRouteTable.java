@@ -1,5 +1,6 @@
 package io.waybill.bridge.sending;
 
+import io.waybill.bridge.link.BridgeCounters;
 import io.waybill.bridge.link.BridgeFilter;
 import io.waybill.bridge.link.DestinationPatterns;
 import io.waybill.bridge.link.PeerLink;
@@ -42,7 +43,7 @@ final class BridgeRouteTable {
     private final Map<Object, BridgeRoute> byKey = new LinkedHashMap<>();
     private final List<BridgeRoute> forTopics = new ArrayList<>();
     private Consumer<BridgeRoute> onClose = route -> {};
-    private boolean lendingPaused;
+    private boolean transfersPaused;
     private long opened;
 
     BridgeRouteTable(
@@ -76,16 +77,16 @@ final class BridgeRouteTable {
     }
 
     /** It subscribes only once it is activated. */
-    BridgeRoute add(Object key, RemoteDemand want) {
-        boolean topic = want.destination().isTopic();
+    BridgeRoute add(Object key, RemoteDemand demand) {
+        boolean topic = demand.destination().isTopic();
         int prefetch = link.rules.prefetch();
-        var route = new BridgeRoute(key, want, topic ? Math.min(prefetch, MAX_TOPIC_WINDOW) : prefetch);
-        if (want.destination().kind() == Destination.Kind.QUEUE && !want.unasked()) {
+        var route = new BridgeRoute(key, demand, topic ? Math.min(prefetch, MAX_TOPIC_WINDOW) : prefetch);
+        if (demand.destination().kind() == Destination.Kind.QUEUE && !demand.unasked()) {
             route.replay = new ReplayFilter(
-                    link.host.policies().of(want.destination()).route().replayDelayMs(), link.host.clock());
-            route.replay.update(localConsumers.hasApplication(want.destination()));
+                    link.local.policies().of(demand.destination()).route().replayDelayMs(), link.local.clock());
+            route.replay.update(localConsumers.hasApplication(demand.destination()));
         }
-        route.pause(lendingPaused && lends(route));
+        route.pause(transfersPaused && usesTransfers(route));
         byKey.put(key, route);
         if (topic) {
             forTopics.add(route);
@@ -99,50 +100,50 @@ final class BridgeRouteTable {
             route.grant();
             return;
         }
-        RemoteDemand want = route.want;
-        var demand = new Demand(
-                link.account(),
+        RemoteDemand demand = route.demand;
+        var consumerDemand = new Demand(
+                link.transfersId(),
                 link.peer.name(),
-                want.path(),
-                want.consumerIds(),
+                demand.path(),
+                demand.consumerIds(),
                 filter(route),
-                borrowedFilter(route));
+                inboundTransferFilter(route));
         var subscription = new Subscription(
                 connectionId + ":1:" + ++opened,
-                want.destination(),
-                want.durableName(),
-                want.selector(),
+                demand.destination(),
+                demand.durableName(),
+                demand.selector(),
                 0,
-                want.priority(),
-                want.exclusive(),
+                demand.priority(),
+                demand.exclusive(),
                 false,
                 false,
-                demand);
+                consumerDemand);
         try {
             route.activate(client.subscribe(subscription, new Deliveries(route)));
         } catch (Refusal refusal) {
             // A temporary destination may be gone by now, or be served by another bridge.
-            if (!want.destination().isTemporary()) {
-                complain("cannot forward " + want.destination() + ": " + refusal.getMessage());
+            if (!demand.destination().isTemporary()) {
+                complain("cannot forward " + demand.destination() + ": " + refusal.getMessage());
             }
         }
     }
 
     void complain(String problem) {
-        if (link.tally.failed(problem)) {
-            LOG.warn("Bridge {} {}", link.connector().replaceAll("\\p{Cc}", "?"), link.tally.lastError());
+        if (link.counters.failed(problem)) {
+            LOG.warn("Bridge {} {}", BridgeCounters.printable(link.connector()), link.counters.lastError());
         }
     }
 
-    /** Whether its messages go as loans. */
-    private boolean lends(BridgeRoute route) {
+    /** Whether its messages go as transfers. */
+    private boolean usesTransfers(BridgeRoute route) {
         return link.peer.isWaybill() && route.isForAQueue();
     }
 
-    void pauseLending(boolean pause) {
-        if (pause != lendingPaused) {
-            lendingPaused = pause;
-            byKey.values().stream().filter(this::lends).forEach(route -> route.pause(pause));
+    void pauseTransfers(boolean pause) {
+        if (pause != transfersPaused) {
+            transfersPaused = pause;
+            byKey.values().stream().filter(this::usesTransfers).forEach(route -> route.pause(pause));
         }
     }
 
@@ -168,7 +169,7 @@ final class BridgeRouteTable {
         forTopics.remove(route);
         route.close();
         onClose.accept(route);
-        String durableName = route.want.durableName();
+        String durableName = route.demand.durableName();
         if (durableName != null) {
             try {
                 client.unsubscribe(durableName);
@@ -207,9 +208,11 @@ final class BridgeRouteTable {
                 mayCross(route, message) && !(wildcard && isExcluded(route, message.destination()));
     }
 
-    /** What is on loan is not replayed to a Waybill broker, which has the original and recalls it. */
-    private @Nullable Selector borrowedFilter(BridgeRoute route) {
-        return lends(route) ? (message, redeliveries) -> !BrokerPath.of(message).contains(link.peer.id()) : null;
+    /** An inbound transfer is not replayed to a Waybill broker, which has the original and recalls it. */
+    private @Nullable Selector inboundTransferFilter(BridgeRoute route) {
+        return usesTransfers(route)
+                ? (message, redeliveries) -> !BrokerPath.of(message).contains(link.peer.id())
+                : null;
     }
 
     /** A dead letter still bears the name that it was sent to, which says nothing of its queue. */
@@ -223,8 +226,8 @@ final class BridgeRouteTable {
             return visited.size() < BridgeFilter.MAX_HOPS;
         }
         // A detour that it could not finish would strand it on the way.
-        int hops = visited.isEmpty() ? 0 : visited.size() + route.want.path().size() - 1;
-        return Collections.disjoint(visited, route.want.path())
+        int hops = visited.isEmpty() ? 0 : visited.size() + route.demand.path().size() - 1;
+        return Collections.disjoint(visited, route.demand.path())
                 && BridgeFilter.allowsAnother(
                         route.isForRemotePoints() ? BridgeFilter.MAX_HOPS : link.rules.messageTtl(), hops);
     }

@@ -53,12 +53,11 @@ final class DemandTracker {
 
     private int unacknowledged;
 
-    DemandTracker(
-            PeerLink link, Client client, String clientId, BridgeRouteTable routes, NetworkTopology surroundings) {
+    DemandTracker(PeerLink link, Client client, String clientId, BridgeRouteTable routes, NetworkTopology topology) {
         this.link = link;
         this.clientId = clientId;
         this.routes = routes;
-        temporaries = new RemoteTemporaries(link, client, routes, surroundings);
+        temporaries = new RemoteTemporaries(link, client, routes, topology);
         advisoryConsumer = new ConsumerId(link.connectionId, 1, 1);
     }
 
@@ -106,7 +105,7 @@ final class DemandTracker {
 
     /** Takes up the subscriptions of earlier links. A Waybill broker goes on to say which of them are still wanted. */
     private void inheritDurables() {
-        for (BacklogStatus kept : link.host.engine().inspector().subscriptions()) {
+        for (BacklogStatus kept : link.local.engine().inspector().subscriptions()) {
             String name = kept.subscription();
             if (name == null || !clientId.equals(kept.clientId())) {
                 continue;
@@ -158,7 +157,7 @@ final class DemandTracker {
         boolean offlineBridge = !online && durableName != null && durableName.startsWith(DURABLE_PREFIX);
         int hops = Math.max(info.brokerPath().size(), offlineBridge ? 1 : 0);
         if (info.browser()
-                || info.brokerPath().contains(link.host.id())
+                || info.brokerPath().contains(link.local.id())
                 || !BridgeFilter.allowsAnother(link.rules.consumerTtl(), hops)) {
             return;
         }
@@ -188,7 +187,7 @@ final class DemandTracker {
     private boolean isHeard(Destination destination) {
         String home = SystemQueues.homeOf(destination);
         if (home != null) {
-            return link.peer.isWaybill() && !home.equals(link.host.name()) && !home.equals(link.peer.name());
+            return link.peer.isWaybill() && !home.equals(link.local.name()) && !home.equals(link.peer.name());
         }
         boolean sentAnyway = !destination.isTopic()
                 && link.rules.staticallyIncluded().stream()
@@ -209,26 +208,26 @@ final class DemandTracker {
 
     private @Nullable BridgeRoute routeFor(
             ConsumerInfo info, Object member, Destination destination, boolean mayCreate) {
-        RemoteDemand want = want(info, destination);
-        Object key = want.durableName();
+        RemoteDemand demand = demand(info, destination);
+        Object key = demand.durableName();
         if (key == null) {
             // As in Classic, what the peer asks on behalf of further brokers keeps its own share of a queue.
             boolean merged = link.rules.conduit()
-                    && (destination.isTopic() || want.path().size() == 1);
+                    && (destination.isTopic() || demand.path().size() == 1);
             key = merged
-                    ? new ConduitKey(destination, want.selector(), want.exclusive(), want.path())
+                    ? new ConduitKey(destination, demand.selector(), demand.exclusive(), demand.path())
                     : new OwnKey(member, destination);
         }
         BridgeRoute route = routes.find(key);
-        if (route != null && !Objects.equals(route.want.selector(), want.selector())) {
+        if (route != null && !Objects.equals(route.demand.selector(), demand.selector())) {
             // The durable subscriber has changed its selector, which starts its subscription afresh.
             routes.remove(route);
             route = null;
         }
-        return route == null && mayCreate ? routes.add(key, want) : route;
+        return route == null && mayCreate ? routes.add(key, demand) : route;
     }
 
-    private RemoteDemand want(ConsumerInfo info, Destination destination) {
+    private RemoteDemand demand(ConsumerInfo info, Destination destination) {
         List<String> path = Stream.concat(info.brokerPath().stream(), Stream.of(link.peer.id()))
                 .toList();
         List<String> consumerIds = Stream.concat(info.networkConsumerPath().stream(), Stream.of(info.id()))
@@ -237,7 +236,7 @@ final class DemandTracker {
         boolean conduit = link.rules.conduit();
         String durableName = info.subscriptionName() == null || destination.kind() != Destination.Kind.TOPIC
                 ? null
-                : DURABLE_PREFIX + link.host.name() + "_" + destination.name()
+                : DURABLE_PREFIX + link.local.name() + "_" + destination.name()
                         + (conduit ? "" : "_" + info.clientId() + "_" + info.subscriptionName());
         String selector = info.selector();
         boolean unselective = selector == null || selector.isBlank() || (conduit && destination.isTopic());
@@ -267,7 +266,7 @@ final class DemandTracker {
             return BridgeRoute.EVERYTHING;
         }
         try {
-            return link.host.selectors().compile(selector);
+            return link.local.selectors().compile(selector);
         } catch (IllegalArgumentException leftToThePeer) {
             return BridgeRoute.EVERYTHING;
         }

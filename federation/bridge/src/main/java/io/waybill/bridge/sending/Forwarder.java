@@ -21,7 +21,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends what the routes are given, a batch at a time and without waiting. A loan leaves once it is on disk. Any other
+ * Sends what the routes are given, a batch at a time and without waiting. A transfer leaves once it is on disk. Any other
  * message leaves at once, and is settled when the peer has answered for it.
  */
 final class Forwarder {
@@ -37,7 +37,7 @@ final class Forwarder {
     private record Held(BridgeRoute route, Delivery delivery) {}
 
     /** One message on its way, and the deliveries that its answer settles. */
-    private static final class Crossing {
+    private static final class PendingForward {
         final List<Held> waiting = new ArrayList<>(1);
         boolean answered;
     }
@@ -45,99 +45,99 @@ final class Forwarder {
     private final PeerLink link;
     private final Client client;
     private final TopicFilter topics;
-    private final @Nullable TransferSender lender;
+    private final @Nullable TransferSender transferSender;
     private final @Nullable String producer;
-    private final Map<Integer, Crossing> unanswered = new HashMap<>();
-    private final Map<TopicMessage, Crossing> recent = new LinkedHashMap<>();
+    private final Map<Integer, PendingForward> unanswered = new HashMap<>();
+    private final Map<TopicMessage, PendingForward> recent = new LinkedHashMap<>();
     private final Map<BridgeRoute, List<Delivery>> confirmed = new LinkedHashMap<>();
-    private List<RoutedMessage> parcels = new ArrayList<>();
+    private List<RoutedMessage> unsent = new ArrayList<>();
     private long windowBytes;
-    private boolean shipDue;
+    private boolean forwardDue;
     private int lastRequestId;
 
-    Forwarder(PeerLink link, Client client, TopicFilter topics, @Nullable TransferSender lender) {
+    Forwarder(PeerLink link, Client client, TopicFilter topics, @Nullable TransferSender transferSender) {
         this.link = link;
         this.client = client;
         this.topics = topics;
-        this.lender = lender;
+        this.transferSender = transferSender;
         producer = link.peer.isWaybill() ? null : link.connectionId + ":1:1";
     }
 
-    void add(RoutedMessage parcel) {
-        parcels.add(parcel);
+    void add(RoutedMessage routed) {
+        unsent.add(routed);
     }
 
-    void shipSoon(long messageBytes) {
+    void forwardSoon(long messageBytes) {
         windowBytes += messageBytes;
-        if (!shipDue && (windowBytes > 0 || !parcels.isEmpty())) {
-            shipDue = true;
-            link.soon(this::ship);
+        if (!forwardDue && (windowBytes > 0 || !unsent.isEmpty())) {
+            forwardDue = true;
+            link.soon(this::forward);
         }
     }
 
-    void ship() {
-        List<RoutedMessage> batch = parcels;
+    void forward() {
+        List<RoutedMessage> batch = unsent;
         long bytes = windowBytes;
-        parcels = new ArrayList<>();
+        unsent = new ArrayList<>();
         windowBytes = 0;
-        shipDue = false;
-        List<RoutedMessage> toLend = new ArrayList<>();
-        for (RoutedMessage parcel : batch) {
-            if (parcel.route().isActive() && fits(parcel)) {
-                if (lender != null && parcel.route().isForAQueue()) {
-                    toLend.add(parcel);
+        forwardDue = false;
+        List<RoutedMessage> toTransfer = new ArrayList<>();
+        for (RoutedMessage routed : batch) {
+            if (routed.route().isActive() && fits(routed)) {
+                if (transferSender != null && routed.route().isForAQueue()) {
+                    toTransfer.add(routed);
                 } else {
-                    sendUnlessNeedless(parcel);
+                    sendUnlessNeedless(routed);
                 }
             }
         }
         settleConfirmed();
         Runnable written = bytes == 0 ? null : () -> client.flushed(bytes);
-        if (lender == null || toLend.isEmpty()) {
+        if (transferSender == null || toTransfer.isEmpty()) {
             link.flush(written);
             return;
         }
-        List<Loan> loans = lender.lend(toLend);
-        if (loans.size() != toLend.size()) {
-            // The engine has ended this client. The next link's inquiry gives back whatever was lent.
+        List<Loan> transfers = transferSender.begin(toTransfer);
+        if (transfers.size() != toTransfer.size()) {
+            // The engine has ended this client. The next link's inquiry gives back the transfers that were begun.
             link.fail("this broker took its messages back");
             return;
         }
         client.answer(safe -> {
-            for (int i = 0; i < loans.size(); i++) {
-                link.send(frame(toLend.get(i), 0, loans.get(i).number()));
+            for (int i = 0; i < transfers.size(); i++) {
+                link.send(frame(toTransfer.get(i), 0, transfers.get(i).number()));
             }
             link.flush(written);
         });
     }
 
     /** A frame that is too large would break this link and each one after it. */
-    private boolean fits(RoutedMessage parcel) {
+    private boolean fits(RoutedMessage routed) {
         long limit = link.peer.maxFrameBytes();
-        if (parcel.message().size() <= limit - FRAME_OVERHEAD_BYTES) {
+        if (routed.message().size() <= limit - FRAME_OVERHEAD_BYTES) {
             return true;
         }
         String cause = "The broker " + link.peer.name() + " takes no frame of more than " + limit + " bytes";
-        parcel.route().subscriber().reject(List.of(parcel.delivery()), Reason.REJECTED, cause);
+        routed.route().subscriber().reject(List.of(routed.delivery()), Reason.REJECTED, cause);
         return false;
     }
 
-    private void sendUnlessNeedless(RoutedMessage parcel) {
-        BridgeRoute route = parcel.route();
-        Message message = parcel.message();
+    private void sendUnlessNeedless(RoutedMessage routed) {
+        BridgeRoute route = routed.route();
+        Message message = routed.message();
         boolean topic = route.destination().isTopic();
         if (topic && !topics.passes(route, message)) {
-            route.subscriber().acknowledge(List.of(parcel.delivery()), null);
+            route.subscriber().acknowledge(List.of(routed.delivery()), null);
             return;
         }
-        var crossing = new Crossing();
-        Crossing earlier = topic && topics.mayRepeat() ? remember(message, crossing) : null;
-        var held = new Held(route, parcel.delivery());
+        var pending = new PendingForward();
+        PendingForward earlier = topic && topics.mayRepeat() ? remember(message, pending) : null;
+        var held = new Held(route, routed.delivery());
         route.unanswered++;
         if (earlier == null) {
-            crossing.waiting.add(held);
-            unanswered.put(++lastRequestId, crossing);
-            link.send(frame(parcel, lastRequestId, 0));
+            pending.waiting.add(held);
+            unanswered.put(++lastRequestId, pending);
+            link.send(frame(routed, lastRequestId, 0));
         } else if (earlier.answered) {
             confirm(held);
         } else {
@@ -145,71 +145,72 @@ final class Forwarder {
         }
     }
 
-    private @Nullable Crossing remember(Message message, Crossing crossing) {
+    private @Nullable PendingForward remember(Message message, PendingForward pending) {
         if (recent.size() > MAX_RECENT_TOPIC_MESSAGES) {
             recent.remove(recent.keySet().iterator().next());
         }
-        return recent.putIfAbsent(new TopicMessage(message.destination(), message.id()), crossing);
+        return recent.putIfAbsent(new TopicMessage(message.destination(), message.id()), pending);
     }
 
-    private Forward frame(RoutedMessage parcel, int requestId, long loan) {
-        Message message = parcel.message();
-        Destination to = parcel.route().destination().isTopic() ? message.destination() : queueOnPeer(parcel);
+    private Forward frame(RoutedMessage routed, int requestId, long transferNumber) {
+        Message message = routed.message();
+        Destination to = routed.route().destination().isTopic() ? message.destination() : queueOnPeer(routed);
         if (!to.equals(message.destination())) {
             message = message.amended(message.id(), to, message.expiresAtMs(), message.properties());
         }
         return new Forward(
                 requestId,
-                loan == 0,
+                transferNumber == 0,
                 BrokerPath.with(
-                        message, pathAfter(parcel), producer, parcel.delivery().originalDestination()),
-                parcel.delivery().redeliveries(),
+                        message, pathAfter(routed), producer, routed.delivery().originalDestination()),
+                routed.delivery().redeliveries(),
                 link.peer.isWaybill()
-                        ? new PeerFrame.TransferInfo(loan, parcel.route().want.unasked())
+                        ? new PeerFrame.TransferInfo(
+                                transferNumber, routed.route().demand.unasked())
                         : null);
     }
 
     /**
      * A message starts afresh at its home, so that any consumer in the network can have it. So does one that is replayed
-     * to a Waybill broker: it goes as a loan, which cannot circle.
+     * to a Waybill broker: it goes as a transfer, which cannot circle.
      */
-    private List<String> pathAfter(RoutedMessage parcel) {
-        if (isGoingHome(parcel)) {
+    private List<String> pathAfter(RoutedMessage routed) {
+        if (isGoingHome(routed)) {
             return List.of();
         }
-        List<String> path = new ArrayList<>(BrokerPath.of(parcel.message()));
+        List<String> path = new ArrayList<>(BrokerPath.of(routed.message()));
         if (link.peer.isWaybill() && path.contains(link.peer.id())) {
             path.clear();
         }
-        path.add(link.host.id());
+        path.add(link.local.id());
         return path;
     }
 
-    private boolean isGoingHome(RoutedMessage parcel) {
-        return link.peer.name().equals(SystemQueues.homeOf(parcel.delivery().consumedFrom()));
+    private boolean isGoingHome(RoutedMessage routed) {
+        return link.peer.name().equals(SystemQueues.homeOf(routed.delivery().consumedFrom()));
     }
 
     /** A remote queue point's messages go to the same point on each broker on the way, and to the queue at the end. */
-    private Destination queueOnPeer(RoutedMessage parcel) {
-        Destination queue = parcel.delivery().consumedFrom();
-        return isGoingHome(parcel) ? SystemQueues.governing(queue) : queue;
+    private Destination queueOnPeer(RoutedMessage routed) {
+        Destination queue = routed.delivery().consumedFrom();
+        return isGoingHome(routed) ? SystemQueues.governing(queue) : queue;
     }
 
     void answered(PeerFrame.Response response) {
-        Crossing crossing = unanswered.remove(response.requestId());
-        if (crossing == null) {
+        PendingForward pending = unanswered.remove(response.requestId());
+        if (pending == null) {
             return;
         }
         RemoteError failure = response.failure();
         // A reply whose temporary destination has gone is of no use to anybody.
-        if (failure != null && !crossing.waiting.get(0).route.destination().isTemporary()) {
+        if (failure != null && !pending.waiting.get(0).route.destination().isTemporary()) {
             link.fail("it refused a message: " + failure);
             return;
         }
-        link.tally.sent++;
-        crossing.answered = true;
-        crossing.waiting.forEach(this::confirm);
-        crossing.waiting.clear();
+        link.counters.sent++;
+        pending.answered = true;
+        pending.waiting.forEach(this::confirm);
+        pending.waiting.clear();
     }
 
     private void confirm(Held held) {
@@ -222,7 +223,7 @@ final class Forwarder {
             route.unanswered -= deliveries.size();
             if (route.isActive()) {
                 route.subscriber().forwarded(deliveries);
-                if (route.want.durableName() != null) {
+                if (route.demand.durableName() != null) {
                     holdCreditUntilSafe(route, deliveries.size());
                 }
             }

@@ -13,7 +13,7 @@ import java.util.Map;
 final class LocalConsumers {
 
     /** How many consumers each name or pattern has. */
-    private static final class Census {
+    private static final class ConsumerCounts {
         private final Map<Destination, Integer> named = new HashMap<>();
         private final Map<Destination, Integer> patterns = new HashMap<>();
 
@@ -32,14 +32,14 @@ final class LocalConsumers {
         }
     }
 
-    private final String account;
-    private final Census applications = new Census();
-    private final Census otherBridges = new Census();
+    private final String transfersId;
+    private final ConsumerCounts applications = new ConsumerCounts();
+    private final ConsumerCounts otherBridges = new ConsumerCounts();
     private final Runnable stopWatching;
 
     LocalConsumers(PeerLink link) {
-        account = link.account();
-        stopWatching = link.host.engine().watch(this::note);
+        transfersId = link.transfersId();
+        stopWatching = link.local.engine().watch(this::note);
     }
 
     boolean hasApplication(Destination queue) {
@@ -65,7 +65,7 @@ final class LocalConsumers {
 
     private void count(Subscription subscription, int change) {
         Demand demand = subscription.demand();
-        if (demand != null && demand.account().equals(account)) {
+        if (demand != null && demand.account().equals(transfersId)) {
             return;
         }
         for (Destination part : subscription.destination().parts()) {

@@ -9,9 +9,9 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** The queues that may have loans whose remote consumer has gone, and when to ask for those back. */
+/** The queues that may have transfers whose remote consumer has gone, and when to ask for those back. */
 final class OrphanedTransfers {
-    /** A recall pauses the link's lending, so one that brings back only part is repeated less and less often. */
+    /** A recall pauses the link's transfers, so one that brings back only part is repeated less and less often. */
     private static final long FIRST_PAUSE_MS = 100;
 
     private static final long MAX_PAUSE_MS = 3200;
@@ -22,24 +22,24 @@ final class OrphanedTransfers {
         boolean wantedBack;
     }
 
-    private final LocalBroker host;
+    private final LocalBroker local;
     private final LocalConsumers localConsumers;
     private final BridgeRouteTable routes;
 
     /** At most one for each of the broker's queues. */
     private final Map<Destination, Wait> waits = new HashMap<>();
 
-    OrphanedTransfers(LocalBroker host, LocalConsumers localConsumers, BridgeRouteTable routes) {
-        this.host = host;
+    OrphanedTransfers(LocalBroker local, LocalConsumers localConsumers, BridgeRouteTable routes) {
+        this.local = local;
         this.localConsumers = localConsumers;
         this.routes = routes;
     }
 
-    /** Whether there is replay at all is the borrower's decision, which it has made by holding the loan. */
+    /** Whether there is replay at all is the peer's decision, which it has made by keeping the transfer open. */
     void add(Destination queue) {
-        long delayMs = host.policies().of(queue).route().replayDelayMs();
+        long delayMs = local.policies().of(queue).route().replayDelayMs();
         Wait wait = waits.computeIfAbsent(queue, unused -> new Wait());
-        wait.dueAtMs = host.clock().elapsedMs() + (delayMs == DestinationPolicy.UNLIMITED ? 0 : delayMs);
+        wait.dueAtMs = local.clock().elapsedMs() + (delayMs == DestinationPolicy.UNLIMITED ? 0 : delayMs);
         wait.pauseMs = FIRST_PAUSE_MS;
     }
 
@@ -61,7 +61,7 @@ final class OrphanedTransfers {
     /** Those that somebody else would take, and that no remaining consumer on the peer is sure to. */
     Set<Destination> due() {
         Set<Destination> due = new HashSet<>();
-        long nowMs = host.clock().elapsedMs();
+        long nowMs = local.clock().elapsedMs();
         waits.forEach((queue, wait) -> {
             if (wait.dueAtMs <= nowMs && (wait.wantedBack || localConsumers.hasOther(queue))) {
                 if (!isServed(queue)) {
@@ -79,8 +79,8 @@ final class OrphanedTransfers {
     private boolean isServed(Destination queue) {
         return routes.all().stream()
                 .anyMatch(route -> route.isActive()
-                        && route.want.path().size() == 1
-                        && route.want.selector() == null
+                        && route.demand.path().size() == 1
+                        && route.demand.selector() == null
                         && DestinationPatterns.covers(route.destination(), queue));
     }
 }

@@ -24,32 +24,33 @@ public final class OutboundBridge implements ClientLink {
     private final Client client;
     private final LocalConsumers localConsumers;
     private final BridgeRouteTable routes;
-    private final Forwarder shipping;
+    private final Forwarder forwarder;
     private final DemandTracker demands;
-    private final @Nullable TransferSender lender;
+    private final @Nullable TransferSender transferSender;
     private @Nullable String trouble;
 
-    public OutboundBridge(PeerLink link, NetworkTopology surroundings) throws Refusal {
+    public OutboundBridge(PeerLink link, NetworkTopology topology) throws Refusal {
         this.link = link;
-        String connectionId = link.host.newConnectionId();
-        String clientId = PeerLink.senderClientId(link.connector(), link.peer.name(), link.host.name());
+        String connectionId = link.local.newConnectionId();
+        String clientId = PeerLink.senderClientId(link.connector(), link.peer.name(), link.local.name());
         client = link.connect(connectionId, clientId, this);
         localConsumers = new LocalConsumers(link);
         routes = new BridgeRouteTable(link, client, connectionId, localConsumers, this::delivered);
-        lender = link.peer.isWaybill() ? new TransferSender(link, client, routes, localConsumers, this::ship) : null;
-        shipping = new Forwarder(link, client, new TopicFilter(link, routes, surroundings), lender);
-        demands = new DemandTracker(link, client, clientId, routes, surroundings);
+        transferSender =
+                link.peer.isWaybill() ? new TransferSender(link, client, routes, localConsumers, this::forward) : null;
+        forwarder = new Forwarder(link, client, new TopicFilter(link, routes, topology), transferSender);
+        demands = new DemandTracker(link, client, clientId, routes, topology);
     }
 
     public void start() {
         demands.start();
-        if (lender != null) {
-            lender.start();
+        if (transferSender != null) {
+            transferSender.start();
         }
         link.every(TICK_MS, () -> {
             routes.tick();
-            if (lender != null) {
-                lender.tick();
+            if (transferSender != null) {
+                transferSender.tick();
             }
         });
     }
@@ -57,15 +58,15 @@ public final class OutboundBridge implements ClientLink {
     /** Returns false for a frame that is not meant for this half. */
     public boolean handle(PeerFrame frame) {
         if (frame instanceof PeerFrame.Response response) {
-            shipping.answered(response);
+            forwarder.answered(response);
         } else if (frame instanceof PeerFrame.Advisory advice) {
             demands.advised(advice);
         } else if (frame instanceof PeerFrame.DurableSubscriptions durables) {
             demands.listed(durables.subscriptions());
-        } else if (frame instanceof PeerFrame.Progress progress && lender != null) {
-            lender.progressed(progress);
-        } else if (frame instanceof PeerFrame.Verdict verdict && lender != null) {
-            lender.decided(verdict);
+        } else if (frame instanceof PeerFrame.Progress progress && transferSender != null) {
+            transferSender.progressed(progress);
+        } else if (frame instanceof PeerFrame.Verdict verdict && transferSender != null) {
+            transferSender.decided(verdict);
         } else if (frame instanceof PeerFrame.Trouble told) {
             troubled(told.reason());
         } else {
@@ -76,14 +77,14 @@ public final class OutboundBridge implements ClientLink {
 
     /** A run of frames has been handled. */
     public void endOfFrames() {
-        shipping.settleConfirmed();
+        forwarder.settleConfirmed();
     }
 
     private void troubled(@Nullable String reason) {
         if (reason != null) {
-            link.tally.failed(link.peer.name() + " is not taking messages: " + reason);
+            link.counters.failed(link.peer.name() + " is not taking messages: " + reason);
         }
-        trouble = reason == null ? null : link.tally.lastError();
+        trouble = reason == null ? null : link.counters.lastError();
     }
 
     /** Why the peer is holding messages back, if it is. */
@@ -91,9 +92,9 @@ public final class OutboundBridge implements ClientLink {
         return trouble;
     }
 
-    /** Whether messages can flow: with a Waybill broker, only once the last link's loans are cleared up. */
+    /** Whether messages can flow: with a Waybill broker, only once the last link's transfers are reconciled. */
     public boolean isReady() {
-        return lender == null || lender.isReconciled();
+        return transferSender == null || transferSender.isReconciled();
     }
 
     /** What it consumes from, once for each of its subscriptions. */
@@ -105,13 +106,13 @@ public final class OutboundBridge implements ClientLink {
     }
 
     public void wantedBack(Destination queue) {
-        if (lender != null) {
-            lender.wantedBack(queue);
+        if (transferSender != null) {
+            transferSender.wantedBack(queue);
         }
     }
 
     public void close() {
-        shipping.settleConfirmed();
+        forwarder.settleConfirmed();
         localConsumers.close();
         routes.closeAll();
         client.close();
@@ -119,17 +120,17 @@ public final class OutboundBridge implements ClientLink {
         demands.close();
     }
 
-    private void delivered(RoutedMessage parcel) {
-        shipping.add(parcel);
+    private void delivered(RoutedMessage routed) {
+        forwarder.add(routed);
     }
 
-    private void ship() {
-        shipping.ship();
+    private void forward() {
+        forwarder.forward();
     }
 
     @Override
     public void flush(long messageBytes) {
-        shipping.shipSoon(messageBytes);
+        forwarder.forwardSoon(messageBytes);
     }
 
     @Override

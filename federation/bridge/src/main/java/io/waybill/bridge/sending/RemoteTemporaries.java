@@ -17,22 +17,22 @@ final class RemoteTemporaries {
     private final PeerLink link;
     private final Client client;
     private final BridgeRouteTable routes;
-    private final NetworkTopology surroundings;
+    private final NetworkTopology topology;
 
     /** The engine limits how many a client may own. */
     private final Set<Destination> owned = new HashSet<>();
 
-    RemoteTemporaries(PeerLink link, Client client, BridgeRouteTable routes, NetworkTopology surroundings) {
+    RemoteTemporaries(PeerLink link, Client client, BridgeRouteTable routes, NetworkTopology topology) {
         this.link = link;
         this.client = client;
         this.routes = routes;
-        this.surroundings = surroundings;
+        this.topology = topology;
     }
 
     void changed(DestinationInfo info) {
         Destination temporary = info.destination();
         List<String> path = info.brokerPath();
-        if (!temporary.isTemporary() || !link.rules.temporaries() || path.contains(link.host.id())) {
+        if (!temporary.isTemporary() || !link.rules.temporaries() || path.contains(link.local.id())) {
             return;
         }
         try {
@@ -47,7 +47,7 @@ final class RemoteTemporaries {
     }
 
     private void create(Destination temporary, List<String> path) throws Refusal {
-        if (!surroundings.adopt(
+        if (!topology.adopt(
                 temporary,
                 Stream.concat(path.stream(), Stream.of(link.peer.id())).toList())) {
             return;
@@ -56,7 +56,7 @@ final class RemoteTemporaries {
             client.createTemporary(temporary);
             owned.add(temporary);
         } catch (Refusal refusal) {
-            surroundings.release(temporary);
+            topology.release(temporary);
             throw refusal;
         }
     }
@@ -71,11 +71,11 @@ final class RemoteTemporaries {
                 .forEach(routes::remove);
         client.deleteTemporary(temporary);
         owned.remove(temporary);
-        surroundings.release(temporary);
+        topology.release(temporary);
     }
 
     /** The client has ended, and its temporary destinations with it. */
     void close() {
-        owned.forEach(surroundings::release);
+        owned.forEach(topology::release);
     }
 }

@@ -13,12 +13,12 @@ import java.util.List;
 final class TopicFilter {
     private final PeerLink link;
     private final BridgeRouteTable routes;
-    private final NetworkTopology surroundings;
+    private final NetworkTopology topology;
 
-    TopicFilter(PeerLink link, BridgeRouteTable routes, NetworkTopology surroundings) {
+    TopicFilter(PeerLink link, BridgeRouteTable routes, NetworkTopology topology) {
         this.link = link;
         this.routes = routes;
-        this.surroundings = surroundings;
+        this.topology = topology;
     }
 
     boolean passes(BridgeRoute route, Message message) {
@@ -30,8 +30,8 @@ final class TopicFilter {
         if (route.destination().hasWildcard() && !BridgeFilter.carries(link.rules, topic)) {
             return false;
         }
-        List<String> path = route.want.path();
-        if (path.size() > 1 && route.members.size() == 1 && surroundings.goesStraightToClassic(path.get(0), topic)) {
+        List<String> path = route.demand.path();
+        if (path.size() > 1 && route.members.size() == 1 && topology.goesStraightToClassic(path.get(0), topic)) {
             return false;
         }
         // All of a conduit's routes pass the same messages, or one route's could overtake another's.

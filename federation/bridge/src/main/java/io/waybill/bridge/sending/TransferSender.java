@@ -20,31 +20,32 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lends queue messages to a Waybill broker. A lent message keeps its place and its group here, and the borrower keeps
- * a receipt until it is told to forget it. So the two can always find out what became of a loan:
+ * Transfers queue messages to a Waybill broker. Here a message is an outbound transfer, and keeps its place and its
+ * group. The peer keeps an inbound transfer until it is told to forget it. So the two can always find out what became of
+ * a message:
  *
  * <pre>
- * the borrower has                    the loan
- * a receipt, and the message          stays open, and may be recalled
- * a receipt, and is done with it      is settled; once that is on disk, the receipt is forgotten
- * no receipt                          is given back, into its old place
+ * the peer has                             the outbound transfer
+ * the inbound transfer and the message     stays open, and may be recalled
+ * the inbound transfer alone               is settled; once that is on disk, the peer forgets it
+ * neither                                  is given back, into its old place
  * </pre>
  *
- * Each link starts with an inquiry about all open loans, and a recall is an inquiry too. Nothing is lent during one,
- * so that no message of a group can pass another that is on its way back.
+ * Each link starts with an inquiry about all open transfers, and a recall is an inquiry too. No transfer begins during
+ * one, so that no message of a group can pass another that is on its way back.
  */
 final class TransferSender {
-    private static final int MAX_OPEN_LOANS = 100_000;
+    private static final int MAX_OPEN_TRANSFERS = 100_000;
 
     private final PeerLink link;
     private final Client client;
-    private final Account account;
+    private final Account peerTransfers;
     private final BridgeRouteTable routes;
-    private final Runnable shipWhatIsDelivered;
-    private final OrphanedTransfers deserted;
+    private final Runnable forwardDelivered;
+    private final OrphanedTransfers orphaned;
 
-    /** The route of each loan that this link has made. */
-    private final Map<Long, BridgeRoute> lentFor = new HashMap<>();
+    /** The route of each transfer that this link has begun. */
+    private final Map<Long, BridgeRoute> routeOf = new HashMap<>();
 
     private final Set<BridgeRoute> changed = new LinkedHashSet<>();
 
@@ -63,15 +64,15 @@ final class TransferSender {
             Client client,
             BridgeRouteTable routes,
             LocalConsumers localConsumers,
-            Runnable shipWhatIsDelivered) {
+            Runnable forwardDelivered) {
         this.link = link;
         this.client = client;
         this.routes = routes;
-        this.shipWhatIsDelivered = shipWhatIsDelivered;
-        account = link.host.engine().account(link.account());
-        deserted = new OrphanedTransfers(link.host, localConsumers, routes);
+        this.forwardDelivered = forwardDelivered;
+        peerTransfers = link.local.engine().account(link.transfersId());
+        orphaned = new OrphanedTransfers(link.local, localConsumers, routes);
         routes.onClose(this::closed);
-        routes.pauseLending(true);
+        routes.pauseTransfers(true);
     }
 
     void start() {
@@ -82,38 +83,38 @@ final class TransferSender {
         return reconciled;
     }
 
-    /** Returns their loans, in the same order. */
-    List<Loan> lend(List<RoutedMessage> parcels) {
-        List<Loan> loans = new ArrayList<>(parcels.size());
+    /** Returns their transfers, in the same order. */
+    List<Loan> begin(List<RoutedMessage> messages) {
+        List<Loan> transfers = new ArrayList<>(messages.size());
         int start = 0;
-        for (int end = 1; end <= parcels.size(); end++) {
-            BridgeRoute route = parcels.get(start).route();
-            if (end == parcels.size() || parcels.get(end).route() != route) {
-                loans.addAll(lend(route, parcels.subList(start, end)));
+        for (int end = 1; end <= messages.size(); end++) {
+            BridgeRoute route = messages.get(start).route();
+            if (end == messages.size() || messages.get(end).route() != route) {
+                transfers.addAll(begin(route, messages.subList(start, end)));
                 start = end;
             }
         }
         regulate();
-        return loans;
+        return transfers;
     }
 
-    private List<Loan> lend(BridgeRoute route, List<RoutedMessage> parcels) {
-        List<Loan> loans = route.subscriber()
-                .lend(parcels.stream().map(RoutedMessage::delivery).toList());
-        loans.forEach(loan -> lentFor.put(loan.number(), route));
-        route.countUnderway(loans.size());
-        route.countLoans(loans.size());
+    private List<Loan> begin(BridgeRoute route, List<RoutedMessage> messages) {
+        List<Loan> transfers = route.subscriber()
+                .lend(messages.stream().map(RoutedMessage::delivery).toList());
+        transfers.forEach(transfer -> routeOf.put(transfer.number(), route));
+        route.countUnderway(transfers.size());
+        route.countTransfers(transfers.size());
         changed.add(route);
-        return loans;
+        return transfers;
     }
 
     void progressed(PeerFrame.Progress progress) {
-        for (Loan loan : open(progress.stored())) {
-            if (!loan.hasArrived()) {
-                link.tally.sent++;
-                arrived(loan);
-                if (isForGood(loan)) {
-                    handedOver.add(loan);
+        for (Loan transfer : open(progress.stored())) {
+            if (!transfer.hasArrived()) {
+                link.counters.sent++;
+                arrived(transfer);
+                if (isForGood(transfer)) {
+                    handedOver.add(transfer);
                 }
             }
         }
@@ -122,24 +123,24 @@ final class TransferSender {
         regulate();
     }
 
-    private void arrived(Loan loan) {
-        BridgeRoute route = lentFor.get(loan.number());
-        if (route != null && !loan.hasArrived()) {
+    private void arrived(Loan transfer) {
+        BridgeRoute route = routeOf.get(transfer.number());
+        if (route != null && !transfer.hasArrived()) {
             route.countUnderway(-1);
             changed.add(route);
         }
-        loan.arrived();
+        transfer.arrived();
     }
 
     /** What no consumer asked for is never recalled, so it need not be kept. */
-    private boolean isForGood(Loan loan) {
-        BridgeRoute route = lentFor.get(loan.number());
+    private boolean isForGood(Loan transfer) {
+        BridgeRoute route = routeOf.get(transfer.number());
         if (route != null) {
-            return route.want.unasked() || route.isForRemotePoints();
+            return route.demand.unasked() || route.isForRemotePoints();
         }
-        return SystemQueues.homeOf(loan.destination()) != null
+        return SystemQueues.homeOf(transfer.destination()) != null
                 || link.rules.staticallyIncluded().stream()
-                        .anyMatch(each -> DestinationPatterns.covers(each, loan.destination()));
+                        .anyMatch(each -> DestinationPatterns.covers(each, transfer.destination()));
     }
 
     private void settleHandedOver() {
@@ -149,36 +150,36 @@ final class TransferSender {
         }
     }
 
-    private void settle(List<Loan> loans) {
-        if (!loans.isEmpty()) {
-            loans.forEach(this::ended);
-            account.settle(loans);
-            toForget.addAll(loans);
+    private void settle(List<Loan> transfers) {
+        if (!transfers.isEmpty()) {
+            transfers.forEach(this::ended);
+            peerTransfers.settle(transfers);
+            toForget.addAll(transfers);
         }
     }
 
-    private void ended(Loan loan) {
-        BridgeRoute route = lentFor.remove(loan.number());
+    private void ended(Loan transfer) {
+        BridgeRoute route = routeOf.remove(transfer.number());
         if (route != null) {
-            route.countLoans(-1);
-            route.countUnderway(loan.hasArrived() ? 0 : -1);
+            route.countTransfers(-1);
+            route.countUnderway(transfer.hasArrived() ? 0 : -1);
             changed.add(route);
         }
     }
 
     private List<Loan> open(long[] numbers) {
-        List<Loan> loans = new ArrayList<>(numbers.length);
+        List<Loan> transfers = new ArrayList<>(numbers.length);
         for (long number : numbers) {
-            Loan loan = account.loan(number);
-            if (loan != null) {
-                loans.add(loan);
+            Loan transfer = peerTransfers.loan(number);
+            if (transfer != null) {
+                transfers.add(transfer);
             }
         }
-        return loans;
+        return transfers;
     }
 
     private void regulate() {
-        routes.pauseLending(inquiring || account.loans().size() >= MAX_OPEN_LOANS);
+        routes.pauseTransfers(inquiring || peerTransfers.loans().size() >= MAX_OPEN_TRANSFERS);
         changed.forEach(BridgeRoute::grant);
         changed.clear();
     }
@@ -189,10 +190,10 @@ final class TransferSender {
             toForget = new ArrayList<>();
             client.answerWhenLogged(safe -> link.send(forget));
         }
-        if (account.loans().isEmpty()) {
-            deserted.clear();
+        if (peerTransfers.loans().isEmpty()) {
+            orphaned.clear();
         } else if (!inquiring) {
-            Set<Destination> queues = deserted.due();
+            Set<Destination> queues = orphaned.due();
             if (!queues.isEmpty()) {
                 recall(queues);
             }
@@ -200,47 +201,47 @@ final class TransferSender {
     }
 
     private void closed(BridgeRoute route) {
-        if (route.hasLoans()) {
-            account.loans().stream()
-                    .filter(loan -> lentFor.get(loan.number()) == route)
-                    .forEach(loan -> deserted.add(loan.destination()));
+        if (route.hasTransfers()) {
+            peerTransfers.loans().stream()
+                    .filter(transfer -> routeOf.get(transfer.number()) == route)
+                    .forEach(transfer -> orphaned.add(transfer.destination()));
         }
     }
 
     void wantedBack(Destination queue) {
-        deserted.wantedBack(queue);
+        orphaned.wantedBack(queue);
     }
 
     private void recall(Set<Destination> queues) {
         Set<Destination> stranded = new HashSet<>();
-        orphans(queues).forEach(loan -> stranded.add(loan.destination()));
-        queues.stream().filter(queue -> !stranded.contains(queue)).forEach(deserted::remove);
+        orphans(queues).forEach(transfer -> stranded.add(transfer.destination()));
+        queues.stream().filter(queue -> !stranded.contains(queue)).forEach(orphaned::remove);
         if (!stranded.isEmpty()) {
             inquire(stranded);
         }
     }
 
-    /** The loans on these queues whose remote consumer has gone. */
+    /** The transfers on these queues whose remote consumer has gone. */
     private List<Loan> orphans(Set<Destination> queues) {
-        return account.loans().stream()
-                .filter(loan -> {
-                    BridgeRoute route = lentFor.get(loan.number());
-                    return queues.contains(loan.destination()) && (route == null || !route.isActive());
+        return peerTransfers.loans().stream()
+                .filter(transfer -> {
+                    BridgeRoute route = routeOf.get(transfer.number());
+                    return queues.contains(transfer.destination()) && (route == null || !route.isActive());
                 })
                 .toList();
     }
 
     /**
      * The first answer follows the deliveries that were already decided, and the second follows their sending. It also
-     * waits for every settlement to be on disk, since the borrower forgets what a first inquiry does not name.
+     * waits for every settlement to be on disk, since the peer forgets what a first inquiry does not name.
      */
     private void inquire(@Nullable Set<Destination> recalled) {
         inquiring = true;
         regulate();
         client.answer(delivered -> link.soon(() -> {
-            shipWhatIsDelivered.run();
+            forwardDelivered.run();
             client.answerWhenLogged(sent -> link.soon(() -> {
-                asked = recalled == null ? List.copyOf(account.loans()) : orphans(recalled);
+                asked = recalled == null ? List.copyOf(peerTransfers.loans()) : orphans(recalled);
                 link.send(new PeerFrame.Inquiry(recalled != null, numbers(asked)));
             }));
         }));
@@ -254,13 +255,13 @@ final class TransferSender {
         }
         settle(open(verdict.done()));
         giveBack(verdict);
-        for (Loan loan : subjects) {
-            if (loan.isOpen()) {
-                arrived(loan);
-                if (isForGood(loan)) {
-                    handedOver.add(loan);
+        for (Loan transfer : subjects) {
+            if (transfer.isOpen()) {
+                arrived(transfer);
+                if (isForGood(transfer)) {
+                    handedOver.add(transfer);
                 } else if (!reconciled) {
-                    deserted.add(loan.destination());
+                    orphaned.add(transfer.destination());
                 }
             }
         }
@@ -274,18 +275,18 @@ final class TransferSender {
     private void giveBack(PeerFrame.Verdict verdict) {
         Map<Loan, Integer> deliveries = new LinkedHashMap<>();
         for (int i = 0; i < verdict.returned().length; i++) {
-            Loan loan = account.loan(verdict.returned()[i]);
-            if (loan != null) {
-                deliveries.put(loan, (int) verdict.deliveries()[i]);
-                ended(loan);
+            Loan transfer = peerTransfers.loan(verdict.returned()[i]);
+            if (transfer != null) {
+                deliveries.put(transfer, (int) verdict.deliveries()[i]);
+                ended(transfer);
             }
         }
         if (!deliveries.isEmpty()) {
-            account.giveBack(List.copyOf(deliveries.keySet()), loan -> deliveries.getOrDefault(loan, 0));
+            peerTransfers.giveBack(List.copyOf(deliveries.keySet()), transfer -> deliveries.getOrDefault(transfer, 0));
         }
     }
 
-    private static long[] numbers(Collection<Loan> loans) {
-        return loans.stream().mapToLong(Loan::number).toArray();
+    private static long[] numbers(Collection<Loan> transfers) {
+        return transfers.stream().mapToLong(Loan::number).toArray();
     }
 }

@@ -17,7 +17,7 @@ record BridgeRoutes(HttpThreads threads, NetworkSearch inquiries) {
     }
 
     Future<Void> network(ApiCall call) {
-        return threads.onLoop(inquiries.sites(call.caller()))
+        return threads.onLoop(inquiries.summaries(call.caller()))
                 .compose(sites -> threads.encode(() -> new JsonFields()
                         .time("time", System.currentTimeMillis())
                         .list("brokers", sites, BridgeRoutes::site)))

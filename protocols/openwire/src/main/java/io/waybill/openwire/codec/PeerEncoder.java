@@ -80,7 +80,7 @@ public final class PeerEncoder {
         out.writeByte(transfer == null ? type : PeerType.TRANSFER);
         out.writeInt(forward.requestId()).writeBoolean(forward.responseRequired());
         if (transfer != null) {
-            StructureWriter.nestedHeader(out.writeLong(transfer.loan()).writeBoolean(transfer.unasked()), type);
+            StructureWriter.nestedHeader(out.writeLong(transfer.number()).writeBoolean(transfer.unasked()), type);
         }
         messages.fields(out, forward.message(), forward.deliveries());
     }
@@ -135,9 +135,9 @@ public final class PeerEncoder {
         if (frame instanceof PeerFrame.Progress progress) {
             numbers(header(out, PeerType.PROGRESS), progress.stored(), progress.done());
         } else if (frame instanceof PeerFrame.Forget forget) {
-            numbers(header(out, PeerType.FORGET), forget.loans());
+            numbers(header(out, PeerType.FORGET), forget.transfers());
         } else if (frame instanceof PeerFrame.Inquiry inquiry) {
-            numbers(header(out, PeerType.INQUIRY).writeBoolean(inquiry.recall()), inquiry.loans());
+            numbers(header(out, PeerType.INQUIRY).writeBoolean(inquiry.recall()), inquiry.transfers());
         } else if (frame instanceof PeerFrame.Verdict verdict) {
             numbers(header(out, PeerType.VERDICT), verdict.done(), verdict.returned(), verdict.deliveries());
         } else if (frame instanceof PeerFrame.Trouble trouble) {

@@ -71,10 +71,10 @@ public sealed interface PeerFrame {
     /**
      * What a Waybill broker adds to a message for another.
      *
-     * @param loan the number of the loan, or 0 if the message is confirmed by a {@link Response}
+     * @param number of the transfer, or 0 if the message is confirmed by a {@link Response}
      * @param unasked whether it is sent by configuration, and not for a consumer
      */
-    record TransferInfo(long loan, boolean unasked) {}
+    record TransferInfo(long number, boolean unasked) {}
 
     /** {@code failure} is null on success. */
     record Response(int requestId, @Nullable RemoteError failure) implements PeerFrame {
@@ -89,21 +89,21 @@ public sealed interface PeerFrame {
 
     // The rest pass only between Waybill brokers.
 
-    /** From a borrower: the loans that it has stored, and those that it is done with. Both facts are on its disk. */
+    /** From a receiver: the transfers that it has stored, and those that it is done with. Both facts are on its disk. */
     record Progress(long[] stored, long[] done) implements PeerFrame {}
 
-    /** From a lender: these loans are settled on its disk, so it will not ask about them again. */
-    record Forget(long[] loans) implements PeerFrame {}
+    /** From a sender: these transfers are settled on its disk, so it will not ask about them again. */
+    record Forget(long[] transfers) implements PeerFrame {}
 
     /**
-     * From a lender that has nothing more on its way.
+     * From a sender that has nothing more on its way.
      *
-     * @param recall whether it wants these loans back; if not, they are all that it has open
+     * @param recall whether it wants these transfers back; if not, they are all that it has open
      */
-    record Inquiry(boolean recall, long[] loans) implements PeerFrame {}
+    record Inquiry(boolean recall, long[] transfers) implements PeerFrame {}
 
     /**
-     * The answer to an inquiry. A loan that it does not list is still held.
+     * The answer to an inquiry. A transfer that it does not list is still held.
      *
      * @param returned what never arrived or has now been given up, which may be more than was asked about
      * @param deliveries how often each of those was delivered

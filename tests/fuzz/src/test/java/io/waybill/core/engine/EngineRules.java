@@ -3,7 +3,7 @@ package io.waybill.core.engine;
 import io.waybill.core.message.Message;
 import java.time.ZoneId;
 
-/** Lends the targets what the engine keeps to its package. */
+/** Gives the targets what the engine keeps to its package. */
 public final class EngineRules {
     private EngineRules() {}
 

@@ -16,42 +16,43 @@ public final class BrowsingClient extends SimulatedClient {
     private final ObservedBacklog queue;
     private Browser browser;
 
-    public BrowsingClient(ClientContext world, String name, ObservedBacklog queue) {
-        super(world, name);
+    public BrowsingClient(ClientContext context, String name, ObservedBacklog queue) {
+        super(context, name);
         this.queue = queue;
     }
 
     @Override
     void act() {
         if (browser == null) {
-            if (world.mishap(10)) {
+            if (context.mishap(10)) {
                 browse();
             }
-        } else if (world.mishap(50)) {
+        } else if (context.mishap(50)) {
             browser.close();
             browser = null;
         } else {
-            browser.grant(chance.among(0, 3, 100));
+            browser.grant(random.among(0, 3, 100));
         }
     }
 
     private void browse() {
         ObservedBrowse browse =
-                new ObservedBrowse(queue, ColourSelectors.orNone(chance), history.now(), new ArrayList<>());
+                new ObservedBrowse(queue, ColourSelectors.orNone(random), history.now(), new ArrayList<>());
         try {
-            browser = socket.client.browse(queue.destination, browse.selector(), chance.among(0, 5), new BrowserLink() {
-                @Override
-                public void show(Presentation presentation, Message message) {
-                    browse.shown().add(history.letter(message.id()));
-                    world.tally.count(CoverageEvent.BROWSED);
-                }
+            browser = connection.client.browse(
+                    queue.destination, browse.selector(), random.among(0, 5), new BrowserLink() {
+                        @Override
+                        public void show(Presentation presentation, Message message) {
+                            browse.shown().add(history.sent(message.id()));
+                            context.coverage.count(CoverageEvent.BROWSED);
+                        }
 
-                @Override
-                public void end() {
-                    history.browsed(browse);
-                    browser = null;
-                }
-            });
+                        @Override
+                        public void end() {
+                            history.browsed(browse);
+                            browser = null;
+                        }
+                    });
         } catch (Refusal refusal) {
             expectEviction(refusal);
         }

@@ -14,12 +14,12 @@ import java.util.List;
 /** What all clients share. */
 public final class ClientContext {
 
-    final SeededRandom chance;
-    final Coverage tally;
+    final SeededRandom random;
+    final Coverage coverage;
     final Clock clock;
-    final PlantedBug sabotage;
+    final PlantedBug bug;
 
-    /** Null in a run whose applications keep their own books. */
+    /** Null in a run whose applications check themselves against an oracle. */
     final SimulationHistory history;
 
     final List<Destination> destinations;
@@ -34,24 +34,24 @@ public final class ClientContext {
 
     public ClientContext(
             SimulatedMachine machine, SimulationHistory history, List<Destination> destinations, int maxBodyBytes) {
-        this.chance = machine.chance();
-        this.tally = machine.tally();
+        this.random = machine.random();
+        this.coverage = machine.coverage();
         this.clock = machine.clock();
-        this.sabotage = machine.sabotage();
+        this.bug = machine.bug();
         this.history = history;
         this.destinations = destinations;
         this.maxBodyBytes = maxBodyBytes;
     }
 
     Destination anyDestination() {
-        if (temporaries.isEmpty() || !chance.oneIn(5)) {
-            return chance.pick(destinations);
+        if (temporaries.isEmpty() || !random.oneIn(5)) {
+            return random.pick(destinations);
         }
-        return temporaries.get(Math.max(0, temporaries.size() - chance.among(1, 1, 2)));
+        return temporaries.get(Math.max(0, temporaries.size() - random.among(1, 1, 2)));
     }
 
     /** A chance of misbehaving, which ends with the calm. */
     public boolean mishap(int odds) {
-        return !calm && chance.oneIn(odds);
+        return !calm && random.oneIn(odds);
     }
 }

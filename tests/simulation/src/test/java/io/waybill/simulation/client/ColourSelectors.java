@@ -11,8 +11,8 @@ public final class ColourSelectors implements Selectors {
     public static final List<String> ALL = List.of("red", "blue");
 
     /** A selector, or as often null. */
-    public static String orNone(SeededRandom chance) {
-        return chance.oneIn(2) ? null : chance.pick(ALL);
+    public static String orNone(SeededRandom random) {
+        return random.oneIn(2) ? null : random.pick(ALL);
     }
 
     @Override

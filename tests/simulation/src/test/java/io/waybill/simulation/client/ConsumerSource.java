@@ -7,7 +7,7 @@ import io.waybill.simulation.history.ObservedBacklog;
 /** Where a consumer takes its messages from. */
 public interface ConsumerSource {
 
-    /** The inbox to subscribe to now, after whatever must be done on this connection first. */
+    /** The backlog to subscribe to now, after whatever must be done on this connection first. */
     ObservedBacklog choose(SimulatedClient owner) throws Refusal;
 
     Subscription subscription(String consumerId, int prefetch);

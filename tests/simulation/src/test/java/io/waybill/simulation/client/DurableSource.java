@@ -17,7 +17,7 @@ public final class DurableSource implements ConsumerSource {
     /** Given up, and perhaps still there. */
     private final List<ObservedBacklog> toRemove = new ArrayList<>();
 
-    private ObservedBacklog inbox;
+    private ObservedBacklog backlog;
     private int names;
 
     public DurableSource(Destination topic, String selector, boolean retroactive) {
@@ -28,27 +28,27 @@ public final class DurableSource implements ConsumerSource {
 
     @Override
     public ObservedBacklog choose(SimulatedClient owner) throws Refusal {
-        if (inbox != null && owner.world.mishap(15)) {
-            inbox.abandoned = true;
-            toRemove.add(inbox);
-            inbox = null;
+        if (backlog != null && owner.context.mishap(15)) {
+            backlog.abandoned = true;
+            toRemove.add(backlog);
+            backlog = null;
         }
         for (ObservedBacklog old : toRemove) {
             remove(owner, old);
         }
-        if (inbox == null) {
-            inbox = owner.history.inbox(ObservedBacklog.Kind.DURABLE_SUBSCRIPTION, owner + "-" + ++names, topic);
-            inbox.selector = selector;
-            inbox.retroactive = retroactive;
+        if (backlog == null) {
+            backlog = owner.history.backlog(ObservedBacklog.Kind.DURABLE_SUBSCRIPTION, owner + "-" + ++names, topic);
+            backlog.selector = selector;
+            backlog.retroactive = retroactive;
         }
-        return inbox;
+        return backlog;
     }
 
     private void remove(SimulatedClient owner, ObservedBacklog old) throws Refusal {
         try {
-            owner.socket.client.unsubscribe(old.name);
-            owner.world.tally.count(CoverageEvent.UNSUBSCRIBE);
-            owner.socket.client.answer(safe -> toRemove.remove(old));
+            owner.connection.client.unsubscribe(old.name);
+            owner.context.coverage.count(CoverageEvent.UNSUBSCRIBE);
+            owner.connection.client.answer(safe -> toRemove.remove(old));
         } catch (Refusal refusal) {
             if (refusal.kind() != Refusal.Kind.INVALID_DESTINATION) {
                 throw refusal;
@@ -58,12 +58,12 @@ public final class DurableSource implements ConsumerSource {
 
     @Override
     public Subscription subscription(String consumerId, int prefetch) {
-        return new Subscription(consumerId, topic, inbox.name, selector, prefetch, 0, false, false, retroactive);
+        return new Subscription(consumerId, topic, backlog.name, selector, prefetch, 0, false, false, retroactive);
     }
 
     @Override
     public void subscribed(SimulatedClient owner) {
-        ObservedBacklog made = inbox;
-        owner.socket.client.answer(safe -> made.existsSince = Math.min(made.existsSince, owner.history.now()));
+        ObservedBacklog made = backlog;
+        owner.connection.client.answer(safe -> made.existsSince = Math.min(made.existsSince, owner.history.now()));
     }
 }

@@ -26,8 +26,8 @@ final class MessageGenerator {
 
     private static final int MAX_LIFE_MS = 3000;
 
-    private final ClientContext world;
-    private final SeededRandom chance;
+    private final ClientContext context;
+    private final SeededRandom random;
     private final String producer;
     private final int groups;
     private final int oddsOfNonPersistent;
@@ -35,14 +35,14 @@ final class MessageGenerator {
     private final int oddsOfPoison;
     private long sequence;
 
-    MessageGenerator(ClientContext world, String producer) {
-        this.world = world;
-        this.chance = world.chance;
+    MessageGenerator(ClientContext context, String producer) {
+        this.context = context;
+        this.random = context.random;
         this.producer = producer;
-        this.groups = chance.among(1, 3, MAX_GROUPS);
-        this.oddsOfNonPersistent = chance.among(SeededRandom.NEVER, 2, 8);
-        this.oddsOfExpiry = chance.among(SeededRandom.NEVER, 4, 20);
-        this.oddsOfPoison = chance.among(SeededRandom.NEVER, 30);
+        this.groups = random.among(1, 3, MAX_GROUPS);
+        this.oddsOfNonPersistent = random.among(SeededRandom.NEVER, 2, 8);
+        this.oddsOfExpiry = random.among(SeededRandom.NEVER, 4, 20);
+        this.oddsOfPoison = random.among(SeededRandom.NEVER, 30);
     }
 
     static String group(int number) {
@@ -50,46 +50,46 @@ final class MessageGenerator {
     }
 
     ObservedMessage write(Destination destination) {
-        long nowMs = world.clock.wallMs();
-        byte[] body = new byte[chance.below(chance.oneIn(8) ? world.maxBodyBytes : world.maxBodyBytes / 8)];
-        new SplittableRandom(chance.anyInt()).nextBytes(body);
-        return world.history.write(new Message(
+        long nowMs = context.clock.wallMs();
+        byte[] body = new byte[random.below(random.oneIn(8) ? context.maxBodyBytes : context.maxBodyBytes / 8)];
+        new SplittableRandom(random.anyInt()).nextBytes(body);
+        return context.history.write(new Message(
                 new MessageId(producer, ++sequence),
                 destination,
-                !chance.oneIn(oddsOfNonPersistent),
-                chance.below(10),
+                !random.oneIn(oddsOfNonPersistent),
+                random.below(10),
                 nowMs,
-                chance.oneIn(oddsOfExpiry) ? nowMs + chance.below(MAX_LIFE_MS) : 0,
-                chance.oneIn(4) ? null : group(chance.below(groups)),
-                chance.oneIn(8) ? chance.among(-1, 1) : 0,
-                chance.oneIn(oddsOfPoison) ? POISON : null,
+                random.oneIn(oddsOfExpiry) ? nowMs + random.below(MAX_LIFE_MS) : 0,
+                random.oneIn(4) ? null : group(random.below(groups)),
+                random.oneIn(8) ? random.among(-1, 1) : 0,
+                random.oneIn(oddsOfPoison) ? POISON : null,
                 null,
-                chance.pick(ColourSelectors.ALL),
+                random.pick(ColourSelectors.ALL),
                 null,
                 Message.NO_BYTES,
                 Message.NO_BYTES,
                 new Body(Body.Kind.BYTES, false, body)));
     }
 
-    void send(Client client, ObservedMessage letter, Transaction transaction, Confirm confirm, Reply reply) {
-        if (letter.firstSentAt != 0) {
-            world.tally.count(CoverageEvent.RESEND);
+    void send(Client client, ObservedMessage sent, Transaction transaction, Confirm confirm, Reply reply) {
+        if (sent.firstSentAt != 0) {
+            context.coverage.count(CoverageEvent.RESEND);
         }
-        world.history.sending(letter, transaction != null);
-        long droppedBefore = dropped(letter.message.destination());
-        client.send(world.sabotage.message(letter.message), transaction, confirm, reply);
-        if (dropped(letter.message.destination()) > droppedBefore) {
-            letter.dropped = true;
-            world.tally.count(CoverageEvent.SEND_DROPPED);
+        context.history.sending(sent, transaction != null);
+        long droppedBefore = dropped(sent.message.destination());
+        client.send(context.bug.message(sent.message), transaction, confirm, reply);
+        if (dropped(sent.message.destination()) > droppedBefore) {
+            sent.dropped = true;
+            context.coverage.count(CoverageEvent.SEND_DROPPED);
         }
     }
 
     /** A sender is not told of a drop. Only the ledger shows it. */
     private long dropped(Destination destination) {
-        if (world.history.policyOf(destination).limits().overflow() != Overflow.DROP) {
+        if (context.history.policyOf(destination).limits().overflow() != Overflow.DROP) {
             return 0;
         }
-        return world.broker.state().backlogs().of(destination).stream()
+        return context.broker.state().backlogs().of(destination).stream()
                 .flatMap(backlog -> backlog.ledger().lines().stream())
                 .filter(line -> line.reason() == Reason.OVER_LIMIT || line.reason() == Reason.DROPPED_MEMORY)
                 .mapToLong(Ledger.Line::count)

@@ -5,7 +5,7 @@ import io.waybill.core.engine.SubscriberLink;
 import io.waybill.core.message.Message;
 import java.util.ArrayDeque;
 
-/** What a subscriber of the line has been sent and has not yet dealt with. */
+/** What a subscriber of the pipeline has been sent and has not yet dealt with. */
 final class PendingDeliveries implements SubscriberLink {
 
     record Item(Delivery delivery, Message message) {}
@@ -13,15 +13,15 @@ final class PendingDeliveries implements SubscriberLink {
     final ArrayDeque<Item> items = new ArrayDeque<>();
     boolean pulling;
 
-    private final SimulatedConnection socket;
+    private final SimulatedConnection connection;
 
-    PendingDeliveries(SimulatedConnection socket) {
-        this.socket = socket;
+    PendingDeliveries(SimulatedConnection connection) {
+        this.connection = connection;
     }
 
     @Override
     public void deliver(Delivery delivery, Message message) {
-        socket.write(() -> {
+        connection.write(() -> {
             pulling = false;
             items.addLast(new Item(delivery, message));
         });
@@ -29,6 +29,6 @@ final class PendingDeliveries implements SubscriberLink {
 
     @Override
     public void nothingPulled() {
-        socket.write(() -> pulling = false);
+        connection.write(() -> pulling = false);
     }
 }

@@ -13,7 +13,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** What the line's transaction managers have decided: what must arrive, and what has. */
+/** What the pipeline's transaction managers have decided: what must arrive, and what has. */
 public final class PipelineOracle {
 
     public static final Destination ENTRANCE = Destination.topic("VirtualTopic.in");

@@ -21,25 +21,26 @@ final class PrefetchBuffer implements SubscriberLink {
     record Item(MessageCopy copy, Delivery delivery) {}
 
     final Subscriber subscriber;
-    final ObservedConsumer seat;
+    final ObservedConsumer consumer;
     final ArrayDeque<Item> prefetched = new ArrayDeque<>();
     /** Seen by the application and not settled, in the order of delivery. */
     final List<Item> inHand = new ArrayList<>();
 
     boolean pulling;
 
-    private final ClientContext world;
-    private final SimulatedConnection socket;
+    private final ClientContext context;
+    private final SimulatedConnection connection;
 
-    PrefetchBuffer(ClientContext world, SimulatedConnection socket, ObservedBacklog inbox, Subscription subscription)
+    PrefetchBuffer(
+            ClientContext context, SimulatedConnection connection, ObservedBacklog backlog, Subscription subscription)
             throws Refusal {
-        this.world = world;
-        this.socket = socket;
-        this.subscriber = socket.client.subscribe(subscription, this);
-        this.seat = world.history.subscribed(inbox, subscription, this::noticeEviction);
-        socket.onAckTimeout = () -> {
-            world.tally.count(CoverageEvent.ACK_TIMEOUT);
-            world.history.timedOut(seat);
+        this.context = context;
+        this.connection = connection;
+        this.subscriber = connection.client.subscribe(subscription, this);
+        this.consumer = context.history.subscribed(backlog, subscription, this::noticeEviction);
+        connection.onAckTimeout = () -> {
+            context.coverage.count(CoverageEvent.ACK_TIMEOUT);
+            context.history.timedOut(consumer);
         };
     }
 
@@ -53,18 +54,18 @@ final class PrefetchBuffer implements SubscriberLink {
 
     /** Returns whether the broker has taken everything back, so that whatever the application does now is too late. */
     boolean noticeEviction() {
-        boolean evicted = socket.isEvicted();
+        boolean evicted = connection.isEvicted();
         if (evicted) {
-            world.history.disconnected(seat);
+            context.history.disconnected(consumer);
         }
         return evicted;
     }
 
     @Override
     public void deliver(Delivery delivery, Message message) {
-        Item item = new Item(world.history.delivered(seat, delivery, message), delivery);
+        Item item = new Item(context.history.delivered(consumer, delivery, message), delivery);
         count(item.copy(), delivery);
-        socket.write(() -> {
+        connection.write(() -> {
             prefetched.addLast(item);
             pulling = false;
         });
@@ -72,12 +73,12 @@ final class PrefetchBuffer implements SubscriberLink {
 
     @Override
     public void nothingPulled() {
-        world.tally.count(CoverageEvent.EMPTY_PULL);
-        socket.write(() -> pulling = false);
+        context.coverage.count(CoverageEvent.EMPTY_PULL);
+        connection.write(() -> pulling = false);
     }
 
     private void count(MessageCopy copy, Delivery delivery) {
-        world.tally.count(delivery.redeliveries() > 0 ? CoverageEvent.REDELIVERY : CoverageEvent.DELIVERY);
+        context.coverage.count(delivery.redeliveries() > 0 ? CoverageEvent.REDELIVERY : CoverageEvent.DELIVERY);
         Reason death =
                 delivery.deadLetter() == null ? null : delivery.deadLetter().reason();
         countIf(death == Reason.EXPIRED, CoverageEvent.EXPIRED);
@@ -85,18 +86,18 @@ final class PrefetchBuffer implements SubscriberLink {
         countIf(death == Reason.RETRIES_EXHAUSTED, CoverageEvent.RETRIES_EXHAUSTED);
         countIf(copy.redriven, CoverageEvent.REDRIVEN);
         countIf(
-                !copy.failures.isEmpty() && copy.failures.get(0).at < world.history.startedAt(),
+                !copy.failures.isEmpty() && copy.failures.get(0).at < context.history.startedAt(),
                 CoverageEvent.RETRY_AFTER_RESTART);
         countIf(copy.lastSelector != null, CoverageEvent.SELECTED);
         countIf(
-                copy.inbox.retroactive && copy.letter.wasConfirmedBefore(copy.inbox.askedForAt),
+                copy.backlog.retroactive && copy.sent.wasConfirmedBefore(copy.backlog.askedForAt),
                 CoverageEvent.REPLAYED);
-        countIf(copy.inbox.kind == ObservedBacklog.Kind.TEMPORARY_QUEUE, CoverageEvent.TEMPORARY_DELIVERY);
+        countIf(copy.backlog.kind == ObservedBacklog.Kind.TEMPORARY_QUEUE, CoverageEvent.TEMPORARY_DELIVERY);
     }
 
     private void countIf(boolean happened, CoverageEvent event) {
         if (happened) {
-            world.tally.count(event);
+            context.coverage.count(event);
         }
     }
 }

@@ -4,17 +4,17 @@ import io.waybill.core.engine.Subscription;
 import io.waybill.simulation.history.ObservedBacklog;
 
 /** A queue, which other consumers share. */
-public record QueueSource(ObservedBacklog inbox, String selector, int priority, boolean exclusive)
+public record QueueSource(ObservedBacklog backlog, String selector, int priority, boolean exclusive)
         implements ConsumerSource {
 
     @Override
     public ObservedBacklog choose(SimulatedClient owner) {
-        return inbox;
+        return backlog;
     }
 
     @Override
     public Subscription subscription(String consumerId, int prefetch) {
         return new Subscription(
-                consumerId, inbox.destination, null, selector, prefetch, priority, exclusive, false, false);
+                consumerId, backlog.destination, null, selector, prefetch, priority, exclusive, false, false);
     }
 }

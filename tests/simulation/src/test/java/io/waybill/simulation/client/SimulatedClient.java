@@ -10,25 +10,25 @@ public abstract class SimulatedClient implements Participant {
 
     private static final int MAX_STALL_MS = 3000;
 
-    final ClientContext world;
-    final SeededRandom chance;
+    final ClientContext context;
+    final SeededRandom random;
     final SimulationHistory history;
     final String name;
 
     /** Null while it is not connected. */
-    SimulatedConnection socket;
+    SimulatedConnection connection;
 
     private final int oddsOfBreak;
     private final int oddsOfStall;
     private long stalledUntilMs;
 
-    SimulatedClient(ClientContext world, String name) {
-        this.world = world;
-        this.chance = world.chance;
-        this.history = world.history;
+    SimulatedClient(ClientContext context, String name) {
+        this.context = context;
+        this.random = context.random;
+        this.history = context.history;
         this.name = name;
-        this.oddsOfBreak = chance.among(SeededRandom.NEVER, 30, 300);
-        this.oddsOfStall = chance.among(SeededRandom.NEVER, 100, 400);
+        this.oddsOfBreak = random.among(SeededRandom.NEVER, 30, 300);
+        this.oddsOfStall = random.among(SeededRandom.NEVER, 100, 400);
     }
 
     /** Does one thing on a connection that the broker reads. */
@@ -39,22 +39,22 @@ public abstract class SimulatedClient implements Participant {
 
     @Override
     public final void step() {
-        if (world.mishap(oddsOfStall)) {
-            stalledUntilMs = world.clock.wallMs() + chance.below(MAX_STALL_MS);
+        if (context.mishap(oddsOfStall)) {
+            stalledUntilMs = context.clock.wallMs() + random.below(MAX_STALL_MS);
         }
-        if (world.clock.wallMs() < stalledUntilMs) {
+        if (context.clock.wallMs() < stalledUntilMs) {
             return;
         }
-        if (socket == null) {
+        if (connection == null) {
             connect();
-        } else if (socket.isAtEnd() || world.mishap(oddsOfBreak)) {
+        } else if (connection.isAtEnd() || context.mishap(oddsOfBreak)) {
             breakConnection();
         } else {
             boolean more = true;
-            while (more && socket != null && !chance.oneIn(4)) {
-                more = socket.read();
+            while (more && connection != null && !random.oneIn(4)) {
+                more = connection.read();
             }
-            if (socket != null && socket.isHeard()) {
+            if (connection != null && connection.isHeard()) {
                 act();
             }
         }
@@ -62,32 +62,33 @@ public abstract class SimulatedClient implements Participant {
 
     @Override
     public final void lostConnection() {
-        if (socket != null) {
+        if (connection != null) {
             disconnected();
-            socket = null;
+            connection = null;
         }
     }
 
     /** Sometimes it is back before the broker has noticed. */
     final void breakConnection() {
-        SimulatedConnection broken = socket;
+        SimulatedConnection broken = connection;
         lostConnection();
-        if (chance.oneIn(3)) {
+        if (random.oneIn(3)) {
             connect();
         }
         broken.client.disconnected();
     }
 
     final void closeConnection() {
-        socket.client.close();
+        connection.client.close();
         breakConnection();
     }
 
     private void connect() {
         try {
-            socket = new SimulatedConnection(world.broker.engine(), new ClientInfo(name, name, null, "tcp://" + name));
+            connection =
+                    new SimulatedConnection(context.broker.engine(), new ClientInfo(name, name, null, "tcp://" + name));
         } catch (Refusal refusal) {
-            if (!world.broker.isStopping()) {
+            if (!context.broker.isStopping()) {
                 throw new AssertionError(name + " could not connect", refusal);
             }
         }
@@ -95,7 +96,7 @@ public abstract class SimulatedClient implements Participant {
 
     /** A refusal that only the end of the connection can excuse. */
     final void expectEviction(Refusal refusal) {
-        if (!socket.isEvicted()) {
+        if (!connection.isEvicted()) {
             throw new AssertionError(name + " was refused", refusal);
         }
     }

@@ -16,7 +16,7 @@ import java.util.List;
 public class SimulatedConsumer extends SimulatedClient {
 
     /** Null while it is not subscribed. */
-    PrefetchBuffer feed;
+    PrefetchBuffer buffer;
 
     private final ConsumerSource source;
     private final int prefetch;
@@ -27,26 +27,26 @@ public class SimulatedConsumer extends SimulatedClient {
     private int subscriptions;
     private int unanswered;
 
-    public SimulatedConsumer(ClientContext world, String name, ConsumerSource source) {
-        super(world, name);
+    public SimulatedConsumer(ClientContext context, String name, ConsumerSource source) {
+        super(context, name);
         this.source = source;
-        this.prefetch = chance.among(0, 1, 1, 3, 10, 1000);
-        this.oddsOfClose = chance.among(SeededRandom.NEVER, 20, 200);
-        this.oddsOfReject = chance.among(SeededRandom.NEVER, 5, 30);
-        this.oddsOfSettling = chance.among(1, 1, 4);
-        this.crashesOnPoison = chance.oneIn(2);
+        this.prefetch = random.among(0, 1, 1, 3, 10, 1000);
+        this.oddsOfClose = random.among(SeededRandom.NEVER, 20, 200);
+        this.oddsOfReject = random.among(SeededRandom.NEVER, 5, 30);
+        this.oddsOfSettling = random.among(1, 1, 4);
+        this.crashesOnPoison = random.oneIn(2);
     }
 
     @Override
     void act() {
-        if (feed == null) {
+        if (buffer == null) {
             subscribe();
-        } else if (world.mishap(oddsOfClose)) {
+        } else if (context.mishap(oddsOfClose)) {
             leave();
         } else {
-            for (int burst = chance.among(1, 2, 6); burst > 0 && feed != null; burst--) {
+            for (int burst = random.among(1, 2, 6); burst > 0 && buffer != null; burst--) {
                 take();
-                if (feed != null && !feed.inHand.isEmpty() && chance.oneIn(oddsOfSettling)) {
+                if (buffer != null && !buffer.inHand.isEmpty() && random.oneIn(oddsOfSettling)) {
                     settle();
                 }
             }
@@ -55,9 +55,9 @@ public class SimulatedConsumer extends SimulatedClient {
 
     private void subscribe() {
         try {
-            ObservedBacklog inbox = source.choose(this);
-            feed = new PrefetchBuffer(
-                    world, socket, inbox, source.subscription(name + "/" + ++subscriptions, prefetch));
+            ObservedBacklog backlog = source.choose(this);
+            buffer = new PrefetchBuffer(
+                    context, connection, backlog, source.subscription(name + "/" + ++subscriptions, prefetch));
             source.subscribed(this);
         } catch (Refusal refusal) {
             expectEviction(refusal);
@@ -65,32 +65,32 @@ public class SimulatedConsumer extends SimulatedClient {
     }
 
     private void take() {
-        Item item = feed.prefetched.pollFirst();
+        Item item = buffer.prefetched.pollFirst();
         if (item == null) {
-            if (prefetch == 0 && !feed.pulling) {
-                feed.pulling = true;
-                feed.subscriber.pull(chance.oneIn(3) ? Subscriber.WAIT_FOREVER : chance.among(0, 100));
+            if (prefetch == 0 && !buffer.pulling) {
+                buffer.pulling = true;
+                buffer.subscriber.pull(random.oneIn(3) ? Subscriber.WAIT_FOREVER : random.among(0, 100));
             }
             return;
         }
-        feed.inHand.add(item);
+        buffer.inHand.add(item);
         if (crashesOnPoison && isPoison(item)) {
             breakConnection();
-        } else if (chance.oneIn(4)) {
-            feed.subscriber.received(item.delivery());
+        } else if (random.oneIn(4)) {
+            buffer.subscriber.received(item.delivery());
         }
     }
 
     private void settle() {
-        Item one = chance.oneIn(4) ? chance.pick(feed.inHand) : feed.inHand.get(0);
-        List<Item> items = chance.oneIn(3) ? List.copyOf(feed.inHand) : List.of(one);
-        if (world.mishap(40)) {
-            feed.subscriber.retriedLocally(PrefetchBuffer.deliveries(items));
+        Item one = random.oneIn(4) ? random.pick(buffer.inHand) : buffer.inHand.get(0);
+        List<Item> items = random.oneIn(3) ? List.copyOf(buffer.inHand) : List.of(one);
+        if (context.mishap(40)) {
+            buffer.subscriber.retriedLocally(PrefetchBuffer.deliveries(items));
             return;
         }
-        feed.inHand.removeAll(items);
-        boolean rejects = world.mishap(oddsOfReject) || items.stream().anyMatch(this::isPoison);
-        if (rejects && feed.seat.inbox.kind != ObservedBacklog.Kind.DEAD_LETTERS) {
+        buffer.inHand.removeAll(items);
+        boolean rejects = context.mishap(oddsOfReject) || items.stream().anyMatch(this::isPoison);
+        if (rejects && buffer.consumer.backlog.kind != ObservedBacklog.Kind.DEAD_LETTERS) {
             reject(items);
         } else {
             acknowledge(items);
@@ -99,20 +99,21 @@ public class SimulatedConsumer extends SimulatedClient {
 
     void acknowledge(List<Item> items) {
         Runnable confirmed = reportSettling(items, true);
-        feed.subscriber.acknowledge(PrefetchBuffer.deliveries(items), null);
+        buffer.subscriber.acknowledge(PrefetchBuffer.deliveries(items), null);
         sometimesAsk(confirmed);
     }
 
     private void reject(List<Item> items) {
-        Runnable confirmed =
-                feed.seat.inbox.policy.failures().retry() == null ? reportSettling(items, false) : reportFailing(items);
-        feed.subscriber.reject(PrefetchBuffer.deliveries(items), Reason.REJECTED, "it cannot be handled");
+        Runnable confirmed = buffer.consumer.backlog.policy.failures().retry() == null
+                ? reportSettling(items, false)
+                : reportFailing(items);
+        buffer.subscriber.reject(PrefetchBuffer.deliveries(items), Reason.REJECTED, "it cannot be handled");
         sometimesAsk(confirmed);
     }
 
     /** Returns what to report if the broker confirms it. */
     private Runnable reportSettling(List<Item> items, boolean consumed) {
-        if (!feed.noticeEviction()) {
+        if (!buffer.noticeEviction()) {
             items.forEach(item -> history.settling(item.copy(), consumed));
         }
         return () -> items.forEach(item -> history.settled(item.copy()));
@@ -120,15 +121,15 @@ public class SimulatedConsumer extends SimulatedClient {
 
     private Runnable reportFailing(List<Item> items) {
         List<ObservedRejection> failures = new ArrayList<>();
-        if (!feed.noticeEviction()) {
+        if (!buffer.noticeEviction()) {
             items.forEach(item -> failures.add(history.failing(item.copy(), items.size() == 1)));
         }
         return () -> failures.forEach(failure -> failure.confirmedAt = history.now());
     }
 
     private void sometimesAsk(Runnable confirmed) {
-        if (chance.oneIn(2)) {
-            SimulatedConnection askedOn = socket;
+        if (random.oneIn(2)) {
+            SimulatedConnection askedOn = connection;
             unanswered++;
             askedOn.client.answer(refusal -> {
                 confirmed.run();
@@ -138,24 +139,24 @@ public class SimulatedConsumer extends SimulatedClient {
     }
 
     private boolean isPoison(Item item) {
-        return !world.calm
-                && MessageGenerator.POISON.equals(item.copy().letter.message.correlationId())
+        return !context.calm
+                && MessageGenerator.POISON.equals(item.copy().sent.message.correlationId())
                 && item.delivery().deadLetter() == null;
     }
 
     private void leave() {
-        if (feed.noticeEviction() || chance.oneIn(4)) {
+        if (buffer.noticeEviction() || random.oneIn(4)) {
             closeConnection();
             return;
         }
-        List<Item> seen = feed.inHand;
+        List<Item> seen = buffer.inHand;
         Item lastSeen = seen.stream()
                 .max(Comparator.comparingLong(item -> item.copy().lastDeliveredAt))
                 .orElse(null);
-        history.closed(feed.seat, PrefetchBuffer.copies(seen), inTransaction());
-        feed.subscriber.close(lastSeen == null ? null : lastSeen.delivery());
+        history.closed(buffer.consumer, PrefetchBuffer.copies(seen), inTransaction());
+        buffer.subscriber.close(lastSeen == null ? null : lastSeen.delivery());
         source.left();
-        feed = null;
+        buffer = null;
     }
 
     /** What an open transaction has acknowledged. */
@@ -165,16 +166,16 @@ public class SimulatedConsumer extends SimulatedClient {
 
     @Override
     void disconnected() {
-        if (feed != null) {
-            history.disconnected(feed.seat);
+        if (buffer != null) {
+            history.disconnected(buffer.consumer);
             source.left();
         }
-        feed = null;
+        buffer = null;
         unanswered = 0;
     }
 
     @Override
     public boolean isDone() {
-        return feed != null && !socket.isEvicted() && feed.inHand.isEmpty() && unanswered == 0;
+        return buffer != null && !connection.isEvicted() && buffer.inHand.isEmpty() && unanswered == 0;
     }
 }

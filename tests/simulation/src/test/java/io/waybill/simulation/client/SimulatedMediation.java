@@ -9,11 +9,11 @@ public final class SimulatedMediation extends SimulatedClient {
 
     public static final String NAME = "sieve";
 
-    private PendingDeliveries inflow;
+    private PendingDeliveries pending;
     private boolean committing;
 
-    public SimulatedMediation(ClientContext world, String name) {
-        super(world, name);
+    public SimulatedMediation(ClientContext context, String name) {
+        super(context, name);
     }
 
     static boolean discards(Message message) {
@@ -23,11 +23,11 @@ public final class SimulatedMediation extends SimulatedClient {
     @Override
     void act() {
         try {
-            if (inflow == null) {
-                inflow = new PendingDeliveries(socket);
-                socket.client.porter().mediate(NAME, name, inflow);
-            } else if (!committing && !inflow.items.isEmpty()) {
-                mediate(inflow.items.removeFirst());
+            if (pending == null) {
+                pending = new PendingDeliveries(connection);
+                connection.client.porter().mediate(NAME, name, pending);
+            } else if (!committing && !pending.items.isEmpty()) {
+                mediate(pending.items.removeFirst());
             }
         } catch (Refusal refusal) {
             expectEviction(refusal);
@@ -35,7 +35,7 @@ public final class SimulatedMediation extends SimulatedClient {
     }
 
     private void mediate(PendingDeliveries.Item item) throws Refusal {
-        SimulatedConnection sentOn = socket;
+        SimulatedConnection sentOn = connection;
         Transaction transaction = sentOn.client.begin();
         if (discards(item.message())) {
             transaction.discard(item.delivery());
@@ -53,7 +53,7 @@ public final class SimulatedMediation extends SimulatedClient {
 
     @Override
     void disconnected() {
-        inflow = null;
+        pending = null;
         committing = false;
     }
 

@@ -19,10 +19,10 @@ public final class SimulatedOperator extends SimulatedClient {
     private final int oddsOfRedrive;
     private int unanswered;
 
-    public SimulatedOperator(ClientContext world, String name) {
-        super(world, name);
-        this.oddsOfAction = chance.among(SeededRandom.NEVER, SeededRandom.NEVER, 3, 30);
-        this.oddsOfRedrive = chance.among(SeededRandom.NEVER, 30);
+    public SimulatedOperator(ClientContext context, String name) {
+        super(context, name);
+        this.oddsOfAction = random.among(SeededRandom.NEVER, SeededRandom.NEVER, 3, 30);
+        this.oddsOfRedrive = random.among(SeededRandom.NEVER, 30);
     }
 
     @Override
@@ -30,35 +30,35 @@ public final class SimulatedOperator extends SimulatedClient {
         if (unanswered > 0) {
             return;
         }
-        Destination destination = chance.pick(world.destinations);
-        if (world.calm) {
-            world.broker.engine().inspector().queues().stream()
+        Destination destination = random.pick(context.destinations);
+        if (context.calm) {
+            context.broker.engine().inspector().queues().stream()
                     .filter(queue -> queue.parkedGroups() > 0)
                     .forEach(this::unpark);
-        } else if (chance.oneIn(oddsOfRedrive)) {
+        } else if (random.oneIn(oddsOfRedrive)) {
             redriveOrPurge(destination);
-        } else if (!destination.isTopic() && chance.oneIn(oddsOfAction)) {
-            actOn(destination, MessageGenerator.group(chance.below(3)), chance.pick(List.of(GroupAction.values())));
+        } else if (!destination.isTopic() && random.oneIn(oddsOfAction)) {
+            actOn(destination, MessageGenerator.group(random.below(3)), random.pick(List.of(GroupAction.values())));
         }
     }
 
     private void unpark(BacklogStatus queue) {
-        world.tally.count(CoverageEvent.PARKED);
+        context.coverage.count(CoverageEvent.PARKED);
         for (int group = 0; group < MessageGenerator.MAX_GROUPS; group++) {
             actOn(queue.destination(), MessageGenerator.group(group), GroupAction.RETRY);
         }
     }
 
     private void actOn(Destination queue, String group, GroupAction action) {
-        ObservedBacklog inbox = history.queue(queue);
+        ObservedBacklog backlog = history.queue(queue);
         if (action == GroupAction.RETRY) {
-            inbox.forgivenAt.put(group, history.now());
+            backlog.forgivenAt.put(group, history.now());
         }
-        inbox.operatorRemoved |= action == GroupAction.SKIP || action == GroupAction.DEAD_LETTER;
+        backlog.operatorRemoved |= action == GroupAction.SKIP || action == GroupAction.DEAD_LETTER;
         Runnable answered = awaitAnswer();
         operator().act(queue, group, action, null, name, refusal -> {
             if (refusal == null) {
-                world.tally.count(CoverageEvent.valueOf("OPERATOR_" + action.name()));
+                context.coverage.count(CoverageEvent.valueOf("OPERATOR_" + action.name()));
             }
             answered.run();
         });
@@ -66,10 +66,10 @@ public final class SimulatedOperator extends SimulatedClient {
 
     private void redriveOrPurge(Destination destination) {
         Selection selection = new Selection(
-                chance.oneIn(3) ? MessageGenerator.group(0) : null, null, null, null, null, Long.MAX_VALUE);
+                random.oneIn(3) ? MessageGenerator.group(0) : null, null, null, null, null, Long.MAX_VALUE);
         Runnable answered = awaitAnswer();
         try {
-            if (destination.isTopic() || !chance.oneIn(10)) {
+            if (destination.isTopic() || !random.oneIn(10)) {
                 operator()
                         .redrive(
                                 history.policyOf(destination)
@@ -92,13 +92,13 @@ public final class SimulatedOperator extends SimulatedClient {
     }
 
     private Runnable awaitAnswer() {
-        SimulatedConnection askedOn = socket;
+        SimulatedConnection askedOn = connection;
         unanswered++;
-        return () -> unanswered -= socket == askedOn ? 1 : 0;
+        return () -> unanswered -= connection == askedOn ? 1 : 0;
     }
 
     private Operator operator() {
-        return world.broker.engine().operator();
+        return context.broker.engine().operator();
     }
 
     @Override

@@ -9,7 +9,7 @@ import java.util.Set;
 /** An application with a transaction manager: one branch at a time, and recovery on every new connection. */
 abstract class SimulatedXaClient extends SimulatedClient {
 
-    final PipelineOracle books;
+    final PipelineOracle oracle;
 
     /** Null between branches. */
     Transaction branch;
@@ -22,9 +22,9 @@ abstract class SimulatedXaClient extends SimulatedClient {
     private int awaited;
     private boolean recovered;
 
-    SimulatedXaClient(ClientContext world, String name, PipelineOracle books) {
-        super(world, name);
-        this.books = books;
+    SimulatedXaClient(ClientContext context, String name, PipelineOracle oracle) {
+        super(context, name);
+        this.oracle = oracle;
     }
 
     abstract void work() throws Refusal;
@@ -51,16 +51,16 @@ abstract class SimulatedXaClient extends SimulatedClient {
     final void begin() throws Refusal {
         if (branch == null) {
             branchName = name + "/" + ++branches;
-            branch = socket.client.begin(branchName);
+            branch = connection.client.begin(branchName);
         }
     }
 
     final void finish() {
         Transaction finishing = branch;
         String finishingName = branchName;
-        finishing.prepare(socket.client, reply(refusal -> {
-            if (refusal != null || world.mishap(10)) {
-                // Recovery rolls it back, and a worker gets its messages again.
+        finishing.prepare(connection.client, reply(refusal -> {
+            if (refusal != null || context.mishap(10)) {
+                // Recovery rolls it back, and a consumer gets its messages again.
                 breakConnection();
                 return;
             }
@@ -68,7 +68,7 @@ abstract class SimulatedXaClient extends SimulatedClient {
             decided();
             clear();
             branch = null;
-            if (world.mishap(10)) {
+            if (context.mishap(10)) {
                 breakConnection();
             } else {
                 commit(finishing, finishingName);
@@ -77,31 +77,31 @@ abstract class SimulatedXaClient extends SimulatedClient {
     }
 
     private void commit(Transaction prepared, String preparedName) {
-        prepared.commit(socket.client, reply(refusal -> {
+        prepared.commit(connection.client, reply(refusal -> {
             if (refusal != null) {
                 throw new AssertionError("the prepared " + preparedName + " did not commit", refusal);
             }
-            // If it comes back after this, it is rolled back, and the books no longer agree.
+            // If it comes back after this, it is rolled back, and the oracle notices.
             decidedToCommit.remove(preparedName);
         }));
     }
 
     private void recover() throws Refusal {
         recovered = true;
-        for (String inDoubt : socket.client.preparedBranches()) {
+        for (String inDoubt : connection.client.preparedBranches()) {
             if (decidedToCommit.contains(inDoubt)) {
-                books.count(PipelineOracle.Reached.COMMITTED_IN_RECOVERY);
-                commit(socket.client.branch(inDoubt), inDoubt);
+                oracle.count(PipelineOracle.Reached.COMMITTED_IN_RECOVERY);
+                commit(connection.client.branch(inDoubt), inDoubt);
             } else if (inDoubt.startsWith(name + "/")) {
-                books.count(PipelineOracle.Reached.ROLLED_BACK_IN_RECOVERY);
-                socket.client.branch(inDoubt).rollBack(socket.client);
+                oracle.count(PipelineOracle.Reached.ROLLED_BACK_IN_RECOVERY);
+                connection.client.branch(inDoubt).rollBack(connection.client);
             }
         }
-        socket.client.answer(reply(refusal -> decidedToCommit.clear()));
+        connection.client.answer(reply(refusal -> decidedToCommit.clear()));
     }
 
     private Reply reply(Reply then) {
-        SimulatedConnection askedOn = socket;
+        SimulatedConnection askedOn = connection;
         awaited++;
         return refusal -> askedOn.write(() -> {
             awaited--;

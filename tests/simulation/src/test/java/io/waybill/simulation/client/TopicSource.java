@@ -10,7 +10,7 @@ public final class TopicSource implements ConsumerSource {
     private final Destination topic;
     private final String selector;
     private final boolean retroactive;
-    private ObservedBacklog inbox;
+    private ObservedBacklog backlog;
 
     public TopicSource(Destination topic, String selector, boolean retroactive) {
         this.topic = topic;
@@ -20,10 +20,10 @@ public final class TopicSource implements ConsumerSource {
 
     @Override
     public ObservedBacklog choose(SimulatedClient owner) {
-        inbox = owner.history.inbox(ObservedBacklog.Kind.PLAIN_SUBSCRIPTION, "subscription of " + owner, topic);
-        inbox.selector = selector;
-        inbox.retroactive = retroactive;
-        return inbox;
+        backlog = owner.history.backlog(ObservedBacklog.Kind.PLAIN_SUBSCRIPTION, "subscription of " + owner, topic);
+        backlog.selector = selector;
+        backlog.retroactive = retroactive;
+        return backlog;
     }
 
     @Override
@@ -33,11 +33,11 @@ public final class TopicSource implements ConsumerSource {
 
     @Override
     public void subscribed(SimulatedClient owner) {
-        inbox.existsSince = owner.history.now();
+        backlog.existsSince = owner.history.now();
     }
 
     @Override
     public void left() {
-        inbox.abandoned = true;
+        backlog.abandoned = true;
     }
 }

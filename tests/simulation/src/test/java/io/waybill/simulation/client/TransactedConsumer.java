@@ -15,18 +15,18 @@ import java.util.List;
 /** Acknowledges in transactions that also send messages on. A transaction can outlive the subscriber that fed it. */
 public final class TransactedConsumer extends SimulatedConsumer {
 
-    private final MessageGenerator pen;
+    private final MessageGenerator generator;
     private final List<Destination> onward;
     private final List<Item> acknowledged = new ArrayList<>();
     private final List<ObservedMessage> sent = new ArrayList<>();
     private Transaction transaction;
-    private PrefetchBuffer fedBy;
+    private PrefetchBuffer sourceBuffer;
     private boolean committing;
 
     /** {@code onward} must not lead back to the source, or full queues could wait for each other. */
-    public TransactedConsumer(ClientContext world, String name, ConsumerSource source, List<Destination> onward) {
-        super(world, name, source);
-        this.pen = new MessageGenerator(world, name);
+    public TransactedConsumer(ClientContext context, String name, ConsumerSource source, List<Destination> onward) {
+        super(context, name, source);
+        this.generator = new MessageGenerator(context, name);
         this.onward = onward;
     }
 
@@ -35,9 +35,9 @@ public final class TransactedConsumer extends SimulatedConsumer {
         if (committing) {
             return;
         }
-        if (transaction != null && chance.oneIn(3)) {
+        if (transaction != null && random.oneIn(3)) {
             end();
-        } else if (transaction == null || feed != null) {
+        } else if (transaction == null || buffer != null) {
             super.act();
         }
     }
@@ -46,27 +46,27 @@ public final class TransactedConsumer extends SimulatedConsumer {
     void acknowledge(List<Item> items) {
         try {
             if (transaction == null) {
-                transaction = socket.client.begin();
-                fedBy = feed;
+                transaction = connection.client.begin();
+                sourceBuffer = buffer;
             }
         } catch (Refusal refusal) {
             expectEviction(refusal);
             return;
         }
         acknowledged.addAll(items);
-        feed.subscriber.acknowledge(PrefetchBuffer.deliveries(items), transaction);
-        if (!onward.isEmpty() && world.mishap(2)) {
-            ObservedMessage letter = pen.write(chance.pick(onward));
-            sent.add(letter);
-            pen.send(socket.client, letter, transaction, Confirm.WHEN_ACCEPTED, refusal -> {});
+        buffer.subscriber.acknowledge(PrefetchBuffer.deliveries(items), transaction);
+        if (!onward.isEmpty() && context.mishap(2)) {
+            ObservedMessage next = generator.write(random.pick(onward));
+            sent.add(next);
+            generator.send(connection.client, next, transaction, Confirm.WHEN_ACCEPTED, refusal -> {});
         }
     }
 
     private void end() {
-        if (fedBy.noticeEviction()) {
+        if (sourceBuffer.noticeEviction()) {
             transaction.commit(refusal -> {});
             forget();
-        } else if (world.mishap(5)) {
+        } else if (context.mishap(5)) {
             inTransaction().forEach(history::rolledBack);
             transaction.rollBack();
             rolledBack();
@@ -76,7 +76,7 @@ public final class TransactedConsumer extends SimulatedConsumer {
     }
 
     private void commit() {
-        SimulatedConnection sentOn = socket;
+        SimulatedConnection sentOn = connection;
         ObservedCommit commit = history.committing(sent, inTransaction());
         committing = true;
         transaction.commit(refusal -> {
@@ -86,8 +86,8 @@ public final class TransactedConsumer extends SimulatedConsumer {
     }
 
     private void rolledBack() {
-        world.tally.count(CoverageEvent.ROLLBACK);
-        fedBy.inHand.addAll(0, acknowledged);
+        context.coverage.count(CoverageEvent.ROLLBACK);
+        sourceBuffer.inHand.addAll(0, acknowledged);
         forget();
     }
 
@@ -95,7 +95,7 @@ public final class TransactedConsumer extends SimulatedConsumer {
         acknowledged.clear();
         sent.clear();
         transaction = null;
-        fedBy = null;
+        sourceBuffer = null;
         committing = false;
     }
 
@@ -106,8 +106,8 @@ public final class TransactedConsumer extends SimulatedConsumer {
 
     @Override
     void disconnected() {
-        if (fedBy != null) {
-            history.disconnected(fedBy.seat);
+        if (sourceBuffer != null) {
+            history.disconnected(sourceBuffer.consumer);
         }
         forget();
         super.disconnected();

@@ -12,33 +12,33 @@ import java.util.List;
 /** Sends in transactions. One that a break leaves open or in doubt is mostly replayed, as a failover client does. */
 public final class TransactedProducer extends SimulatedClient {
 
-    private final MessageGenerator pen;
+    private final MessageGenerator generator;
     private final int usualSize;
-    private final List<ObservedMessage> letters = new ArrayList<>();
+    private final List<ObservedMessage> sentMessages = new ArrayList<>();
     private Transaction transaction;
     private boolean committing;
     private boolean replayingCommit;
 
-    public TransactedProducer(ClientContext world, String name) {
-        super(world, name);
-        this.pen = new MessageGenerator(world, name);
-        this.usualSize = chance.among(2, 5, 60);
+    public TransactedProducer(ClientContext context, String name) {
+        super(context, name);
+        this.generator = new MessageGenerator(context, name);
+        this.usualSize = random.among(2, 5, 60);
     }
 
     @Override
     void act() {
-        if (committing || (world.calm && isDone())) {
+        if (committing || (context.calm && isDone())) {
             return;
         }
         if (transaction == null) {
             begin();
-        } else if (!replayingCommit && !world.calm && !chance.oneIn(usualSize)) {
-            ObservedMessage letter = pen.write(world.anyDestination());
-            letters.add(letter);
-            send(letter);
-        } else if (chance.oneIn(6)) {
+        } else if (!replayingCommit && !context.calm && !random.oneIn(usualSize)) {
+            ObservedMessage sent = generator.write(context.anyDestination());
+            sentMessages.add(sent);
+            send(sent);
+        } else if (random.oneIn(6)) {
             transaction.rollBack();
-            world.tally.count(CoverageEvent.ROLLBACK);
+            context.coverage.count(CoverageEvent.ROLLBACK);
             forget();
         } else {
             commit();
@@ -47,30 +47,30 @@ public final class TransactedProducer extends SimulatedClient {
 
     private void begin() {
         try {
-            transaction = socket.client.begin();
-            letters.forEach(this::send);
+            transaction = connection.client.begin();
+            sentMessages.forEach(this::send);
         } catch (Refusal refusal) {
             expectEviction(refusal);
         }
     }
 
-    private void send(ObservedMessage letter) {
-        pen.send(socket.client, letter, transaction, Confirm.ONLY_IF_REFUSED, refusal -> {});
+    private void send(ObservedMessage sent) {
+        generator.send(connection.client, sent, transaction, Confirm.ONLY_IF_REFUSED, refusal -> {});
     }
 
     private void commit() {
-        SimulatedConnection sentOn = socket;
-        ObservedCommit commit = history.committing(letters, List.of());
+        SimulatedConnection sentOn = connection;
+        ObservedCommit commit = history.committing(sentMessages, List.of());
         committing = true;
         transaction.commit(refusal -> {
             history.answered(commit, refusal == null);
-            world.tally.count(refusal == null ? CoverageEvent.COMMIT_CONFIRMED : CoverageEvent.ROLLBACK);
+            context.coverage.count(refusal == null ? CoverageEvent.COMMIT_CONFIRMED : CoverageEvent.ROLLBACK);
             sentOn.write(this::forget);
         });
     }
 
     private void forget() {
-        letters.clear();
+        sentMessages.clear();
         transaction = null;
         committing = false;
         replayingCommit = false;
@@ -79,20 +79,20 @@ public final class TransactedProducer extends SimulatedClient {
     @Override
     void disconnected() {
         if (committing) {
-            world.tally.count(CoverageEvent.COMMIT_IN_DOUBT);
+            context.coverage.count(CoverageEvent.COMMIT_IN_DOUBT);
         }
         replayingCommit |= committing;
         committing = false;
         transaction = null;
         // A restart may forget a non-persistent message that was delivered, and its resend would be a second one.
-        letters.removeIf(letter -> !letter.message.persistent());
-        if (chance.oneIn(3)) {
+        sentMessages.removeIf(sent -> !sent.message.persistent());
+        if (random.oneIn(3)) {
             forget();
         }
     }
 
     @Override
     public boolean isDone() {
-        return letters.isEmpty() && transaction == null;
+        return sentMessages.isEmpty() && transaction == null;
     }
 }

@@ -16,14 +16,14 @@ public final class XaConsumer extends SimulatedXaClient {
     private final int prefetch;
     private final List<PendingDeliveries.Item> acknowledged = new ArrayList<>();
     private Subscriber subscriber;
-    private PendingDeliveries inflow;
+    private PendingDeliveries pending;
 
     public XaConsumer(
-            ClientContext world, String name, PipelineOracle books, Destination exits, BooleanSupplier present) {
-        super(world, name, books);
+            ClientContext context, String name, PipelineOracle oracle, Destination exits, BooleanSupplier present) {
+        super(context, name, oracle);
         this.exits = exits;
         this.present = present;
-        this.prefetch = chance.among(0, 1, 5, 100);
+        this.prefetch = random.among(0, 1, 5, 100);
     }
 
     @Override
@@ -31,20 +31,20 @@ public final class XaConsumer extends SimulatedXaClient {
         if (branch == null && !present.getAsBoolean()) {
             leave();
         } else if (subscriber == null) {
-            inflow = new PendingDeliveries(socket);
-            subscriber = socket.client.subscribe(
-                    new Subscription(name, exits, null, null, prefetch, 0, false, false, false), inflow);
-        } else if (branch != null && (inflow.items.isEmpty() || chance.oneIn(5))) {
+            pending = new PendingDeliveries(connection);
+            subscriber = connection.client.subscribe(
+                    new Subscription(name, exits, null, null, prefetch, 0, false, false, false), pending);
+        } else if (branch != null && (pending.items.isEmpty() || random.oneIn(5))) {
             finish();
-        } else if (!inflow.items.isEmpty()) {
+        } else if (!pending.items.isEmpty()) {
             begin();
-            PendingDeliveries.Item item = inflow.items.removeFirst();
-            books.delivered(item.message());
+            PendingDeliveries.Item item = pending.items.removeFirst();
+            oracle.delivered(item.message());
             acknowledged.add(item);
             subscriber.acknowledge(List.of(item.delivery()), branch);
-        } else if (prefetch == 0 && !inflow.pulling) {
-            inflow.pulling = true;
-            subscriber.pull(chance.among(0, 50));
+        } else if (prefetch == 0 && !pending.pulling) {
+            pending.pulling = true;
+            subscriber.pull(random.among(0, 50));
         }
     }
 
@@ -57,7 +57,7 @@ public final class XaConsumer extends SimulatedXaClient {
 
     @Override
     void decided() {
-        acknowledged.forEach(item -> books.consumed(item.delivery().consumedFrom(), item.message()));
+        acknowledged.forEach(item -> oracle.consumed(item.delivery().consumedFrom(), item.message()));
     }
 
     @Override

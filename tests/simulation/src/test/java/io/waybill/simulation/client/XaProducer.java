@@ -11,7 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Feeds the line, in XA branches. */
+/** Feeds the pipeline, in XA branches. */
 public final class XaProducer extends SimulatedXaClient {
 
     private static final int GROUPS = 5;
@@ -20,43 +20,43 @@ public final class XaProducer extends SimulatedXaClient {
     private final List<Message> sent = new ArrayList<>();
     private long number;
 
-    public XaProducer(ClientContext world, String name, PipelineOracle books) {
-        super(world, name, books);
+    public XaProducer(ClientContext context, String name, PipelineOracle oracle) {
+        super(context, name, oracle);
     }
 
     @Override
     void work() throws Refusal {
-        if (branch != null && (world.calm || chance.oneIn(4))) {
+        if (branch != null && (context.calm || random.oneIn(4))) {
             finish();
-        } else if (!world.calm && chance.oneIn(3)) {
+        } else if (!context.calm && random.oneIn(3)) {
             begin();
             Message message = write();
             sent.add(message);
-            books.sending(message);
-            socket.client.send(message, branch, Confirm.ONLY_IF_REFUSED, refusal -> {});
+            oracle.sending(message);
+            connection.client.send(message, branch, Confirm.ONLY_IF_REFUSED, refusal -> {});
         }
     }
 
     private Message write() {
         number++;
-        boolean scheduled = chance.oneIn(4);
+        boolean scheduled = random.oneIn(4);
         Map<String, Integer> properties = new LinkedHashMap<>();
         if (scheduled) {
-            properties.put(PipelineOracle.DELAY, chance.among(1, 300, 4000));
-            properties.put(PipelineOracle.REPEAT, chance.among(0, 0, 2));
-            properties.put("AMQ_SCHEDULED_PERIOD", chance.among(0, 200));
+            properties.put(PipelineOracle.DELAY, random.among(1, 300, 4000));
+            properties.put(PipelineOracle.REPEAT, random.among(0, 0, 2));
+            properties.put("AMQ_SCHEDULED_PERIOD", random.among(0, 200));
         }
-        String group = scheduled || chance.oneIn(4) ? null : "group" + chance.below(GROUPS);
-        Body body = new Body(Body.Kind.BYTES, false, new byte[chance.below(MAX_BODY_BYTES)]);
+        String group = scheduled || random.oneIn(4) ? null : "group" + random.below(GROUPS);
+        Body body = new Body(Body.Kind.BYTES, false, new byte[random.below(MAX_BODY_BYTES)]);
         return new Message(
                 new MessageId(name, number),
                 scheduled ? PipelineOracle.SCHEDULED : PipelineOracle.ENTRANCE,
                 true,
-                chance.below(10),
+                random.below(10),
                 0,
                 0,
                 group,
-                chance.oneIn(20) ? -1 : 0,
+                random.oneIn(20) ? -1 : 0,
                 Long.toString(number),
                 null,
                 null,
@@ -68,7 +68,7 @@ public final class XaProducer extends SimulatedXaClient {
 
     @Override
     void decided() {
-        sent.forEach(books::committed);
+        sent.forEach(oracle::committed);
     }
 
     @Override

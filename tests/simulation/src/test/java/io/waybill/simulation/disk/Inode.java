@@ -63,16 +63,16 @@ final class Inode {
     }
 
     /** As on Linux: what was not written stays readable and counts as clean, so no later sync writes it. */
-    void failSync(SeededRandom chance) {
-        writeBackSome(chance);
+    void failSync(SeededRandom random) {
+        writeBackSome(random);
         dirty.clear();
     }
 
     /** Returns whether the file is left with a part of what was not synced. */
-    boolean cutPower(SeededRandom chance) {
-        boolean torn = writeBackSome(chance);
-        int between = chance.between(Math.min(size, durableSize), Math.max(size, durableSize));
-        size = chance.among(size, size, durableSize, between);
+    boolean cutPower(SeededRandom random) {
+        boolean torn = writeBackSome(random);
+        int between = random.between(Math.min(size, durableSize), Math.max(size, durableSize));
+        size = random.among(size, size, durableSize, between);
         durableSize = size;
         Arrays.fill(medium, size, medium.length, (byte) 0);
         cache = medium.clone();
@@ -80,11 +80,11 @@ final class Inode {
         return torn;
     }
 
-    private boolean writeBackSome(SeededRandom chance) {
-        int oddsOfLoss = chance.among(SeededRandom.NEVER, 1, 2, 2, 8);
+    private boolean writeBackSome(SeededRandom random) {
+        int oddsOfLoss = random.among(SeededRandom.NEVER, 1, 2, 2, 8);
         int written = 0;
         for (int sector = dirty.nextSetBit(0); sector >= 0; sector = dirty.nextSetBit(sector + 1)) {
-            if (!chance.oneIn(oddsOfLoss)) {
+            if (!random.oneIn(oddsOfLoss)) {
                 writeBack(sector);
                 written++;
             }

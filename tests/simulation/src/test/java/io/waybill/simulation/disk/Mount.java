@@ -15,12 +15,12 @@ final class Mount implements Disk {
 
     private final SimulatedDisk disk;
     private final SimulatedDirectory folder;
-    private final DiskInterceptor interference;
+    private final DiskInterceptor interceptor;
 
-    Mount(SimulatedDisk disk, DiskInterceptor interference) {
+    Mount(SimulatedDisk disk, DiskInterceptor interceptor) {
         this.disk = disk;
         this.folder = disk.folder;
-        this.interference = interference;
+        this.interceptor = interceptor;
     }
 
     @Override
@@ -30,7 +30,7 @@ final class Mount implements Disk {
 
     @Override
     public DiskFile create(String name) throws IOException {
-        interference.before(Operation.CREATE, name);
+        interceptor.before(Operation.CREATE, name);
         Inode file = folder.files.get(name);
         if (file == null) {
             if (disk.usableBytes() == 0) {
@@ -45,19 +45,19 @@ final class Mount implements Disk {
 
     @Override
     public DiskFile open(String name) throws IOException {
-        interference.before(Operation.OPEN, name);
+        interceptor.before(Operation.OPEN, name);
         return new OpenFile(existing(name));
     }
 
     @Override
     public void rename(String from, String to) throws IOException {
-        interference.before(Operation.RENAME, from);
+        interceptor.before(Operation.RENAME, from);
         folder.name(existing(from), to);
     }
 
     @Override
     public void delete(String name) {
-        interference.before(Operation.DELETE, name);
+        interceptor.before(Operation.DELETE, name);
         Inode file = folder.files.get(name);
         if (file != null) {
             folder.delete(file);
@@ -66,8 +66,8 @@ final class Mount implements Disk {
 
     @Override
     public void syncFolder() throws SyncFailedException {
-        interference.before(Operation.SYNC_FOLDER, "");
-        if (interference.failsThisSync()) {
+        interceptor.before(Operation.SYNC_FOLDER, "");
+        if (interceptor.failsThisSync()) {
             throw new SyncFailedException("cannot sync the folder");
         }
         folder.sync();
@@ -97,7 +97,7 @@ final class Mount implements Disk {
     }
 
     private IOException noSpace() {
-        disk.tally.count(CoverageEvent.WRITE_ON_FULL_DISK);
+        disk.coverage.count(CoverageEvent.WRITE_ON_FULL_DISK);
         return new DiskFullException();
     }
 
@@ -124,7 +124,7 @@ final class Mount implements Disk {
         /** In two calls, so that a process can die with a part written. What fits on a full disk is written too. */
         @Override
         public void write(long position, byte[] from, int offset, int length) throws IOException {
-            int part = disk.chance.below(length + 1);
+            int part = disk.random.below(length + 1);
             writePart((int) position, from, offset, part);
             writePart((int) position + part, from, offset + part, length - part);
         }
@@ -146,9 +146,9 @@ final class Mount implements Disk {
 
         @Override
         public void sync() throws SyncFailedException {
-            interference.before(Operation.SYNC, file.name);
-            if (closed || interference.failsThisSync()) {
-                file.failSync(disk.chance);
+            interceptor.before(Operation.SYNC, file.name);
+            if (closed || interceptor.failsThisSync()) {
+                file.failSync(disk.random);
                 throw new SyncFailedException("cannot sync " + file.name);
             }
             file.sync();
@@ -160,7 +160,7 @@ final class Mount implements Disk {
         }
 
         private void begin(Operation operation) throws ClosedChannelException {
-            interference.before(operation, file.name);
+            interceptor.before(operation, file.name);
             if (closed) {
                 throw new ClosedChannelException();
             }

@@ -39,8 +39,8 @@ final class SimulatedDirectory {
     }
 
     /** Returns whether any change was undone. */
-    boolean cutPower(SeededRandom chance) {
-        boolean undone = unsynced.removeIf(change -> chance.oneIn(2));
+    boolean cutPower(SeededRandom random) {
+        boolean undone = unsynced.removeIf(change -> random.oneIn(2));
         sync();
         files.clear();
         files.putAll(durable);

@@ -10,33 +10,33 @@ import java.util.Set;
 public final class SimulatedDisk {
 
     final SimulatedDirectory folder = new SimulatedDirectory();
-    final SeededRandom chance;
-    final Coverage tally;
+    final SeededRandom random;
+    final Coverage coverage;
     final long capacityBytes;
     final int sectorBytes;
 
     /** What other programs have taken. */
     private long foreignBytes;
 
-    public SimulatedDisk(SeededRandom chance, Coverage tally, long capacityBytes, int sectorBytes) {
-        this.chance = chance;
-        this.tally = tally;
+    public SimulatedDisk(SeededRandom random, Coverage coverage, long capacityBytes, int sectorBytes) {
+        this.random = random;
+        this.coverage = coverage;
         this.capacityBytes = capacityBytes;
         this.sectorBytes = sectorBytes;
     }
 
     /** The disk as one process sees it. */
-    public Disk mount(DiskInterceptor interference) {
-        return new Mount(this, interference);
+    public Disk mount(DiskInterceptor interceptor) {
+        return new Mount(this, interceptor);
     }
 
     public void cutPower() {
-        if (folder.cutPower(chance)) {
-            tally.count(CoverageEvent.FOLDER_CHANGE_UNDONE);
+        if (folder.cutPower(random)) {
+            coverage.count(CoverageEvent.FOLDER_CHANGE_UNDONE);
         }
         for (Inode file : folder.files.values()) {
-            if (file.cutPower(chance) && file.name.endsWith(".log")) {
-                tally.count(CoverageEvent.TORN_TAIL);
+            if (file.cutPower(random) && file.name.endsWith(".log")) {
+                coverage.count(CoverageEvent.TORN_TAIL);
             }
         }
     }

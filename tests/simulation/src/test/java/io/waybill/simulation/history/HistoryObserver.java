@@ -8,10 +8,10 @@ import io.waybill.core.state.BrokerState;
 public interface HistoryObserver {
 
     /** A message leaves the broker. The copy is still as it was before. */
-    default void delivering(ObservedConsumer seat, MessageCopy copy, Delivery delivery, Message message) {}
+    default void delivering(ObservedConsumer consumer, MessageCopy copy, Delivery delivery, Message message) {}
 
     /** The broker has dropped a consumer as hung. */
-    default void timedOut(ObservedConsumer seat) {}
+    default void timedOut(ObservedConsumer consumer) {}
 
     /** A browse has come to its end. */
     default void browsed(ObservedBrowse browse) {}

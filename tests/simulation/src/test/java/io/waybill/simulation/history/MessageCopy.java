@@ -3,12 +3,12 @@ package io.waybill.simulation.history;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One letter in one inbox, from its first delivery on. */
+/** One message in one backlog, from its first delivery on. */
 public final class MessageCopy {
 
-    public final ObservedMessage letter;
-    public final ObservedBacklog inbox;
-    /** The broker's number for it, which a second copy of the same letter would not share. */
+    public final ObservedMessage sent;
+    public final ObservedBacklog backlog;
+    /** The broker's number for it, which a second copy of the same message would not share. */
     public final long sequence;
 
     /** It came back from a dead-letter queue. */
@@ -36,15 +36,15 @@ public final class MessageCopy {
     /** When the broker said that its settling is safe, or 0. */
     public long confirmedAt;
 
-    MessageCopy(ObservedMessage letter, ObservedBacklog inbox, long sequence, boolean redriven) {
+    MessageCopy(ObservedMessage sent, ObservedBacklog backlog, long sequence, boolean redriven) {
         this.redriven = redriven;
-        this.letter = letter;
-        this.inbox = inbox;
+        this.sent = sent;
+        this.backlog = backlog;
         this.sequence = sequence;
     }
 
     public String group() {
-        return letter.message.group();
+        return sent.message.group();
     }
 
     /** A commit frees it before its answer comes. */
@@ -52,9 +52,9 @@ public final class MessageCopy {
         return holder != null && commit == null;
     }
 
-    /** Whether it is known to stand before the other in their inbox. */
+    /** Whether it is known to stand before the other in their backlog. */
     public boolean precedes(MessageCopy other) {
-        return redriven == other.redriven && (redriven ? sequence < other.sequence : letter.precedes(other.letter));
+        return redriven == other.redriven && (redriven ? sequence < other.sequence : sent.precedes(other.sent));
     }
 
     /** The failure that ended its last delivery, or null. */
@@ -64,11 +64,11 @@ public final class MessageCopy {
     }
 
     public boolean isDurable() {
-        return inbox.keeps(letter);
+        return backlog.keeps(sent);
     }
 
     @Override
     public String toString() {
-        return letter + " (record " + sequence + " in " + inbox + ")";
+        return sent + " (record " + sequence + " in " + backlog + ")";
     }
 }

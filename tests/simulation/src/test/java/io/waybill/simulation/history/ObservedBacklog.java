@@ -25,7 +25,7 @@ public final class ObservedBacklog {
     public final Destination destination;
     public final DestinationPolicy policy;
     /** Its consumers, until they hold nothing and are closed. */
-    public final List<ObservedConsumer> seats = new ArrayList<>();
+    public final List<ObservedConsumer> consumers = new ArrayList<>();
 
     /** When an operator last asked for each group to be retried. */
     public final Map<String, Long> forgivenAt = new HashMap<>();
@@ -57,19 +57,19 @@ public final class ObservedBacklog {
         this.existsSince = destination.isTopic() ? NOT_YET : 0;
     }
 
-    /** Whether a restart must keep the letter here. */
-    public boolean keeps(ObservedMessage letter) {
-        return letter.message.persistent() && kind != Kind.PLAIN_SUBSCRIPTION && kind != Kind.TEMPORARY_QUEUE;
+    /** Whether a restart must keep the message here. */
+    public boolean keeps(ObservedMessage sent) {
+        return sent.message.persistent() && kind != Kind.PLAIN_SUBSCRIPTION && kind != Kind.TEMPORARY_QUEUE;
     }
 
     public boolean isThere() {
         return existsSince != NOT_YET && !abandoned;
     }
 
-    public boolean isMeantFor(ObservedMessage letter) {
-        return destination.equals(letter.message.destination())
-                && existsSince < letter.firstSentAt
-                && letter.matches(selector)
+    public boolean isMeantFor(ObservedMessage sent) {
+        return destination.equals(sent.message.destination())
+                && existsSince < sent.firstSentAt
+                && sent.matches(selector)
                 && !abandoned;
     }
 

@@ -3,4 +3,4 @@ package io.waybill.simulation.history;
 import java.util.List;
 
 /** One look through a queue. {@code selector} may be null. */
-public record ObservedBrowse(ObservedBacklog inbox, String selector, long startedAt, List<ObservedMessage> shown) {}
+public record ObservedBrowse(ObservedBacklog backlog, String selector, long startedAt, List<ObservedMessage> shown) {}

@@ -7,7 +7,7 @@ import java.util.List;
 /** One consumer, from its subscribe to its close. */
 public final class ObservedConsumer {
 
-    public final ObservedBacklog inbox;
+    public final ObservedBacklog backlog;
     public final Subscription subscription;
     public final long joinedAt;
     /** Reports the end of its connection if the broker has decided on that and not said so yet. */
@@ -18,8 +18,8 @@ public final class ObservedConsumer {
     public boolean open = true;
     public long longestHoldMs;
 
-    ObservedConsumer(ObservedBacklog inbox, Subscription subscription, long joinedAt, Runnable noticeEviction) {
-        this.inbox = inbox;
+    ObservedConsumer(ObservedBacklog backlog, Subscription subscription, long joinedAt, Runnable noticeEviction) {
+        this.backlog = backlog;
         this.subscription = subscription;
         this.joinedAt = joinedAt;
         this.noticeEviction = noticeEviction;

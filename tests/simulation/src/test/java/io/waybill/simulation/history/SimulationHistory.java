@@ -23,8 +23,8 @@ import java.util.Map;
  */
 public final class SimulationHistory {
 
-    public final List<ObservedMessage> letters = new ArrayList<>();
-    public final List<ObservedBacklog> inboxes = new ArrayList<>();
+    public final List<ObservedMessage> sentMessages = new ArrayList<>();
+    public final List<ObservedBacklog> backlogs = new ArrayList<>();
     public final List<ObservedCommit> commits = new ArrayList<>();
 
     private final Clock clock;
@@ -87,57 +87,57 @@ public final class SimulationHistory {
         return policies.of(destination);
     }
 
-    public ObservedBacklog inbox(ObservedBacklog.Kind kind, String name, Destination destination) {
-        ObservedBacklog inbox = new ObservedBacklog(kind, name, destination, policies.of(destination));
-        inbox.askedForAt = now();
-        inbox.askedForAtMs = nowMs();
-        inboxes.add(inbox);
-        return inbox;
+    public ObservedBacklog backlog(ObservedBacklog.Kind kind, String name, Destination destination) {
+        ObservedBacklog backlog = new ObservedBacklog(kind, name, destination, policies.of(destination));
+        backlog.askedForAt = now();
+        backlog.askedForAtMs = nowMs();
+        backlogs.add(backlog);
+        return backlog;
     }
 
     public ObservedBacklog queue(Destination queue) {
-        return inboxes.stream()
-                .filter(inbox -> inbox.destination.equals(queue))
+        return backlogs.stream()
+                .filter(backlog -> backlog.destination.equals(queue))
                 .findFirst()
                 .orElseThrow();
     }
 
     public ObservedMessage write(Message message) {
-        ObservedMessage letter = new ObservedMessage(message);
-        letters.add(letter);
-        byId.put(message.id().toString(), letter);
-        return letter;
+        ObservedMessage sent = new ObservedMessage(message);
+        sentMessages.add(sent);
+        byId.put(message.id().toString(), sent);
+        return sent;
     }
 
     /** By the id that applications see. */
-    public ObservedMessage letter(MessageId id) {
-        ObservedMessage letter = byId.get(id.toString());
-        if (letter == null) {
+    public ObservedMessage sent(MessageId id) {
+        ObservedMessage sent = byId.get(id.toString());
+        if (sent == null) {
             throw new AssertionError("nobody sent " + id);
         }
-        return letter;
+        return sent;
     }
 
-    public void sending(ObservedMessage letter, boolean transacted) {
-        letter.lastSentAt = now();
-        if (letter.firstSentAt == 0) {
-            letter.firstSentAt = letter.lastSentAt;
+    public void sending(ObservedMessage sent, boolean transacted) {
+        sent.lastSentAt = now();
+        if (sent.firstSentAt == 0) {
+            sent.firstSentAt = sent.lastSentAt;
         }
-        letter.chances += transacted ? 0 : 1;
+        sent.chances += transacted ? 0 : 1;
     }
 
-    public void answered(ObservedMessage letter, boolean accepted) {
+    public void answered(ObservedMessage sent, boolean accepted) {
         if (!accepted) {
-            letter.chances--;
-        } else if (letter.confirmedAt == 0) {
-            letter.confirmedAt = now();
+            sent.chances--;
+        } else if (sent.confirmedAt == 0) {
+            sent.confirmedAt = now();
         }
     }
 
     public ObservedCommit committing(List<ObservedMessage> sent, List<MessageCopy> acknowledged) {
         ObservedCommit commit = new ObservedCommit(sent, acknowledged);
         commits.add(commit);
-        sent.forEach(letter -> letter.chances++);
+        sent.forEach(each -> each.chances++);
         for (MessageCopy copy : acknowledged) {
             copy.commit = commit;
             copy.consumed = true;
@@ -147,7 +147,7 @@ public final class SimulationHistory {
     }
 
     public void answered(ObservedCommit commit, boolean accepted) {
-        commit.sent.forEach(letter -> answered(letter, accepted));
+        commit.sent.forEach(each -> answered(each, accepted));
         for (MessageCopy copy : commit.acknowledged) {
             if (accepted) {
                 settling(copy, true);
@@ -167,17 +167,17 @@ public final class SimulationHistory {
         }
     }
 
-    public ObservedConsumer subscribed(ObservedBacklog inbox, Subscription subscription, Runnable noticeEviction) {
-        inbox.seats.removeIf(seat -> !seat.open && seat.held.isEmpty());
-        ObservedConsumer seat = new ObservedConsumer(inbox, subscription, now(), noticeEviction);
-        inbox.seats.add(seat);
-        return seat;
+    public ObservedConsumer subscribed(ObservedBacklog backlog, Subscription subscription, Runnable noticeEviction) {
+        backlog.consumers.removeIf(consumer -> !consumer.open && consumer.held.isEmpty());
+        ObservedConsumer consumer = new ObservedConsumer(backlog, subscription, now(), noticeEviction);
+        backlog.consumers.add(consumer);
+        return consumer;
     }
 
     /** The consumer gives back all but what its transaction acknowledged, and its application saw only some. */
-    public void closed(ObservedConsumer seat, List<MessageCopy> seen, List<MessageCopy> inTransaction) {
-        seat.open = false;
-        for (MessageCopy copy : List.copyOf(seat.held)) {
+    public void closed(ObservedConsumer consumer, List<MessageCopy> seen, List<MessageCopy> inTransaction) {
+        consumer.open = false;
+        for (MessageCopy copy : List.copyOf(consumer.held)) {
             if (!inTransaction.contains(copy)) {
                 copy.timesSeen -= seen.contains(copy) ? 0 : 1;
                 release(copy);
@@ -185,30 +185,30 @@ public final class SimulationHistory {
         }
     }
 
-    public void disconnected(ObservedConsumer seat) {
-        seat.open = false;
-        List.copyOf(seat.held).forEach(this::release);
+    public void disconnected(ObservedConsumer consumer) {
+        consumer.open = false;
+        List.copyOf(consumer.held).forEach(this::release);
     }
 
-    public MessageCopy delivered(ObservedConsumer seat, Delivery delivery, Message message) {
-        seat.inbox.seats.forEach(each -> each.noticeEviction.run());
-        ObservedMessage letter = letter(message.id());
+    public MessageCopy delivered(ObservedConsumer consumer, Delivery delivery, Message message) {
+        consumer.backlog.consumers.forEach(each -> each.noticeEviction.run());
+        ObservedMessage sent = sent(message.id());
         boolean redriven = redrives.get(Math.toIntExact(delivery.sequence()));
-        MessageCopy copy = copy(letter, seat.inbox, delivery.sequence(), redriven);
-        observers.forEach(observer -> observer.delivering(seat, copy, delivery, message));
+        MessageCopy copy = copy(sent, consumer.backlog, delivery.sequence(), redriven);
+        observers.forEach(observer -> observer.delivering(consumer, copy, delivery, message));
         if (copy.commit != null) {
             copy.commit.returned = copy;
         }
         release(copy);
-        seat.held.add(copy);
-        copy.holder = seat;
+        consumer.held.add(copy);
+        copy.holder = consumer;
         copy.commit = null;
         copy.settledAt = 0;
         copy.consumed = false;
         copy.timesSeen++;
         copy.lastDeliveredAt = now();
         copy.lastDeliveredAtMs = nowMs();
-        copy.lastSelector = seat.subscription.selector();
+        copy.lastSelector = consumer.subscription.selector();
         return copy;
     }
 
@@ -229,9 +229,9 @@ public final class SimulationHistory {
         return failure;
     }
 
-    public void timedOut(ObservedConsumer seat) {
-        disconnected(seat);
-        observers.forEach(observer -> observer.timedOut(seat));
+    public void timedOut(ObservedConsumer consumer) {
+        disconnected(consumer);
+        observers.forEach(observer -> observer.timedOut(consumer));
     }
 
     public void browsed(ObservedBrowse browse) {
@@ -247,15 +247,15 @@ public final class SimulationHistory {
         }
     }
 
-    private static MessageCopy copy(ObservedMessage letter, ObservedBacklog inbox, long sequence, boolean redriven) {
-        for (MessageCopy copy : letter.copies) {
-            if (copy.inbox == inbox && copy.sequence == sequence) {
+    private static MessageCopy copy(ObservedMessage sent, ObservedBacklog backlog, long sequence, boolean redriven) {
+        for (MessageCopy copy : sent.copies) {
+            if (copy.backlog == backlog && copy.sequence == sequence) {
                 return copy;
             }
         }
-        MessageCopy copy = new MessageCopy(letter, inbox, sequence, redriven);
-        letter.copies.add(copy);
-        inbox.copiesOf(copy.group()).add(copy);
+        MessageCopy copy = new MessageCopy(sent, backlog, sequence, redriven);
+        sent.copies.add(copy);
+        backlog.copiesOf(copy.group()).add(copy);
         return copy;
     }
 }

@@ -14,35 +14,35 @@ public record ABrowseShowsWhatWaits(SimulationHistory history) implements Histor
     @Override
     public void browsed(ObservedBrowse browse) {
         Set<ObservedMessage> shown = new HashSet<>();
-        for (ObservedMessage letter : browse.shown()) {
-            if (!shown.add(letter) || !letter.matches(browse.selector()) || !mayHaveBeenThere(letter, browse)) {
-                throw new InvariantViolation(this, letter + " should not have been shown");
+        for (ObservedMessage sent : browse.shown()) {
+            if (!shown.add(sent) || !sent.matches(browse.selector()) || !mayHaveBeenThere(sent, browse)) {
+                throw new InvariantViolation(this, sent + " should not have been shown");
             }
         }
-        for (ObservedMessage letter : history.letters) {
-            if (letter.matches(browse.selector()) && wasThereThroughout(letter, browse) && !shown.contains(letter)) {
-                throw new InvariantViolation(this, letter + " was not shown");
+        for (ObservedMessage sent : history.sentMessages) {
+            if (sent.matches(browse.selector()) && wasThereThroughout(sent, browse) && !shown.contains(sent)) {
+                throw new InvariantViolation(this, sent + " was not shown");
             }
         }
     }
 
-    private static boolean mayHaveBeenThere(ObservedMessage letter, ObservedBrowse browse) {
-        return browse.inbox().isMeantFor(letter)
-                && letter.chances > 0
-                && letter.firstSentAt < browse.startedAt()
-                && letter.copies.stream()
+    private static boolean mayHaveBeenThere(ObservedMessage sent, ObservedBrowse browse) {
+        return browse.backlog().isMeantFor(sent)
+                && sent.chances > 0
+                && sent.firstSentAt < browse.startedAt()
+                && sent.copies.stream()
                         .noneMatch(copy ->
                                 copy.consumed && copy.confirmedAt != 0 && copy.confirmedAt < browse.startedAt());
     }
 
-    private static boolean wasThereThroughout(ObservedMessage letter, ObservedBrowse browse) {
-        ObservedBacklog inbox = browse.inbox();
-        return inbox.isMeantFor(letter)
-                && inbox.keeps(letter)
-                && letter.wasConfirmedBefore(browse.startedAt())
-                && !letter.dropped
-                && !letter.expires()
-                && !inbox.mayLoseUnseen()
-                && letter.copies.isEmpty();
+    private static boolean wasThereThroughout(ObservedMessage sent, ObservedBrowse browse) {
+        ObservedBacklog backlog = browse.backlog();
+        return backlog.isMeantFor(sent)
+                && backlog.keeps(sent)
+                && sent.wasConfirmedBefore(browse.startedAt())
+                && !sent.dropped
+                && !sent.expires()
+                && !backlog.mayLoseUnseen()
+                && sent.copies.isEmpty();
     }
 }

@@ -11,19 +11,19 @@ import io.waybill.simulation.history.SimulationHistory;
 public record ARedriveKeepsTheFirstOrder(SimulationHistory history) implements HistoryObserver {
 
     @Override
-    public void delivering(ObservedConsumer seat, MessageCopy copy, Delivery delivery, Message message) {
+    public void delivering(ObservedConsumer consumer, MessageCopy copy, Delivery delivery, Message message) {
         if (!copy.redriven) {
             return;
         }
         if (message.expiresAtMs() != 0) {
             throw new InvariantViolation(this, copy + " still expires");
         }
-        for (MessageCopy other : copy.inbox.copiesOf(copy.group())) {
+        for (MessageCopy other : copy.backlog.copiesOf(copy.group())) {
 
             if (other.redriven
                     && other.sequence + 1 == copy.sequence
                     && history.isOneRedrive(copy, other)
-                    && copy.letter.precedes(other.letter)) {
+                    && copy.sent.precedes(other.sent)) {
                 throw new InvariantViolation(this, copy + " went back after " + other);
             }
         }

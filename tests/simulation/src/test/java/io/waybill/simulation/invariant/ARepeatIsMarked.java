@@ -10,7 +10,7 @@ import io.waybill.simulation.history.ObservedConsumer;
 public record ARepeatIsMarked() implements HistoryObserver {
 
     @Override
-    public void delivering(ObservedConsumer seat, MessageCopy copy, Delivery delivery, Message message) {
+    public void delivering(ObservedConsumer consumer, MessageCopy copy, Delivery delivery, Message message) {
         if (copy.timesSeen > 0 && delivery.redeliveries() == 0) {
             throw new InvariantViolation(this, copy + " came again as new");
         }

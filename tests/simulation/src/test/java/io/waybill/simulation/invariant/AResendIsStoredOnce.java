@@ -7,19 +7,19 @@ import io.waybill.simulation.history.MessageCopy;
 import io.waybill.simulation.history.ObservedBacklog;
 import io.waybill.simulation.history.ObservedConsumer;
 
-/** However often a message is sent, an inbox gets one copy of it. */
+/** However often a message is sent, a backlog gets one copy of it. */
 public record AResendIsStoredOnce() implements HistoryObserver {
 
     @Override
-    public void delivering(ObservedConsumer seat, MessageCopy copy, Delivery delivery, Message message) {
-        for (MessageCopy other : copy.letter.copies) {
-            if (other != copy && other.inbox == copy.inbox && isOriginal(copy) && isOriginal(other)) {
+    public void delivering(ObservedConsumer consumer, MessageCopy copy, Delivery delivery, Message message) {
+        for (MessageCopy other : copy.sent.copies) {
+            if (other != copy && other.backlog == copy.backlog && isOriginal(copy) && isOriginal(other)) {
                 throw new InvariantViolation(this, copy + " was stored before, as record " + other.sequence);
             }
         }
     }
 
     private static boolean isOriginal(MessageCopy copy) {
-        return copy.inbox.kind != ObservedBacklog.Kind.DEAD_LETTERS && !copy.redriven;
+        return copy.backlog.kind != ObservedBacklog.Kind.DEAD_LETTERS && !copy.redriven;
     }
 }

@@ -10,12 +10,13 @@ import io.waybill.simulation.history.ObservedConsumer;
 public record AnExclusiveConsumerIsAlone() implements HistoryObserver {
 
     @Override
-    public void delivering(ObservedConsumer seat, MessageCopy copy, Delivery delivery, Message message) {
-        for (ObservedConsumer other : copy.inbox.seats) {
-            boolean outranked =
-                    seat.subscription.exclusive() && seat.subscription.priority() > other.subscription.priority();
-            if (other.open && other.subscription.exclusive() && other.joinedAt < seat.joinedAt && !outranked) {
-                throw new InvariantViolation(this, copy + " went to " + seat + " although " + other + " is exclusive");
+    public void delivering(ObservedConsumer consumer, MessageCopy copy, Delivery delivery, Message message) {
+        for (ObservedConsumer other : copy.backlog.consumers) {
+            boolean outranked = consumer.subscription.exclusive()
+                    && consumer.subscription.priority() > other.subscription.priority();
+            if (other.open && other.subscription.exclusive() && other.joinedAt < consumer.joinedAt && !outranked) {
+                throw new InvariantViolation(
+                        this, copy + " went to " + consumer + " although " + other + " is exclusive");
             }
         }
     }

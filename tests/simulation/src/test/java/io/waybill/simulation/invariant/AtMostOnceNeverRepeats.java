@@ -10,8 +10,8 @@ import io.waybill.simulation.history.ObservedConsumer;
 public record AtMostOnceNeverRepeats() implements HistoryObserver {
 
     @Override
-    public void delivering(ObservedConsumer seat, MessageCopy copy, Delivery delivery, Message message) {
-        if (copy.inbox.policy.failures().atMostOnce() && copy.timesSeen > 0) {
+    public void delivering(ObservedConsumer consumer, MessageCopy copy, Delivery delivery, Message message) {
+        if (copy.backlog.policy.failures().atMostOnce() && copy.timesSeen > 0) {
             throw new InvariantViolation(this, copy + " came twice");
         }
     }

@@ -10,17 +10,17 @@ import io.waybill.simulation.history.ObservedConsumer;
 public record EachGroupHasOneHolder() implements HistoryObserver {
 
     @Override
-    public void delivering(ObservedConsumer seat, MessageCopy copy, Delivery delivery, Message message) {
+    public void delivering(ObservedConsumer consumer, MessageCopy copy, Delivery delivery, Message message) {
         if (copy.isSurelyHeld()) {
-            throw new InvariantViolation(this, copy + " went to " + seat + " while " + copy.holder + " held it");
+            throw new InvariantViolation(this, copy + " went to " + consumer + " while " + copy.holder + " held it");
         }
         if (copy.group() == null) {
             return;
         }
-        for (MessageCopy other : copy.inbox.copiesOf(copy.group())) {
-            if (other.isSurelyHeld() && other.holder != seat) {
+        for (MessageCopy other : copy.backlog.copiesOf(copy.group())) {
+            if (other.isSurelyHeld() && other.holder != consumer) {
                 throw new InvariantViolation(
-                        this, copy + " went to " + seat + " while " + other.holder + " held " + other);
+                        this, copy + " went to " + consumer + " while " + other.holder + " held " + other);
             }
         }
     }

@@ -16,25 +16,23 @@ import io.waybill.simulation.history.SimulationHistory;
 public record EachGroupIsInOrder(SimulationHistory history) implements HistoryObserver {
 
     @Override
-    public void delivering(ObservedConsumer seat, MessageCopy copy, Delivery delivery, Message message) {
-        ObservedBacklog inbox = copy.inbox;
+    public void delivering(ObservedConsumer consumer, MessageCopy copy, Delivery delivery, Message message) {
+        ObservedBacklog backlog = copy.backlog;
         boolean ordered = copy.group() != null
-                || (inbox.destination.isTopic() && inbox.policy.failures().retry() == null);
-        if (!ordered || inbox.kind == ObservedBacklog.Kind.DEAD_LETTERS) {
+                || (backlog.destination.isTopic() && backlog.policy.failures().retry() == null);
+        if (!ordered || backlog.kind == ObservedBacklog.Kind.DEAD_LETTERS) {
             return;
         }
         long waitingSince = waitingSince(copy);
-        for (MessageCopy other : inbox.copiesOf(copy.group())) {
-            if (other.lastDeliveredAt > waitingSince
-                    && copy.precedes(other)
-                    && copy.letter.matches(other.lastSelector)) {
+        for (MessageCopy other : backlog.copiesOf(copy.group())) {
+            if (other.lastDeliveredAt > waitingSince && copy.precedes(other) && copy.sent.matches(other.lastSelector)) {
                 throw new InvariantViolation(this, other + " overtook " + copy);
             }
         }
     }
 
     private long waitingSince(MessageCopy copy) {
-        if (copy.lastDeliveredAt == 0 && !copy.inbox.operatorRemoved) {
+        if (copy.lastDeliveredAt == 0 && !copy.backlog.operatorRemoved) {
             return 0;
         }
         // What was already on its way to the consumer that rejected it has left by the time of the answer.

@@ -29,27 +29,27 @@ public record EverythingIsAccountedFor(SimulationHistory history) implements His
         long arrived = backlog.ledger().arrived();
         long left = left(backlog, line -> true);
         expect(backlog, "arrivals", arrived, backlog.depth() + left, backlog.depth() + left);
-        for (ObservedBacklog inbox : history.inboxes) {
-            if (inbox.kind == ObservedBacklog.Kind.QUEUE
-                    && inbox.destination.equals(backlog.definition().destination())) {
-                checkAgainstClients(backlog, inbox);
+        for (ObservedBacklog observed : history.backlogs) {
+            if (observed.kind == ObservedBacklog.Kind.QUEUE
+                    && observed.destination.equals(backlog.definition().destination())) {
+                checkAgainstClients(backlog, observed);
                 checkDeadLetters(
                         backlog,
                         state.backlogs()
-                                .of(inbox.policy.failures().deadLetters().queue()));
+                                .of(observed.policy.failures().deadLetters().queue()));
             }
         }
     }
 
-    private void checkAgainstClients(Backlog backlog, ObservedBacklog inbox) {
+    private void checkAgainstClients(Backlog backlog, ObservedBacklog observed) {
         long confirmed = 0;
         long surelyConsumed = 0;
         long perhapsConsumed = 0;
-        for (ObservedMessage letter : history.letters) {
-            if (inbox.isMeantFor(letter)) {
-                confirmed += inbox.keeps(letter) && letter.confirmedAt != 0 && !letter.dropped ? 1 : 0;
-                for (MessageCopy copy : letter.copies) {
-                    if (copy.inbox == inbox && copy.consumed) {
+        for (ObservedMessage sent : history.sentMessages) {
+            if (observed.isMeantFor(sent)) {
+                confirmed += observed.keeps(sent) && sent.confirmedAt != 0 && !sent.dropped ? 1 : 0;
+                for (MessageCopy copy : sent.copies) {
+                    if (copy.backlog == observed && copy.consumed) {
                         perhapsConsumed++;
                         surelyConsumed += copy.isDurable() && copy.confirmedAt != 0 ? 1 : 0;
                     }

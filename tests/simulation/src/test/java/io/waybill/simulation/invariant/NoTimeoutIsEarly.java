@@ -7,9 +7,9 @@ import io.waybill.simulation.history.ObservedConsumer;
 public record NoTimeoutIsEarly() implements HistoryObserver {
 
     @Override
-    public void timedOut(ObservedConsumer seat) {
-        if (seat.longestHoldMs < seat.inbox.policy.failures().ackTimeoutMs()) {
-            throw new InvariantViolation(this, seat + " was dropped after " + seat.longestHoldMs + " ms");
+    public void timedOut(ObservedConsumer consumer) {
+        if (consumer.longestHoldMs < consumer.backlog.policy.failures().ackTimeoutMs()) {
+            throw new InvariantViolation(this, consumer + " was dropped after " + consumer.longestHoldMs + " ms");
         }
     }
 }

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * A confirmed persistent message is consumed from every inbox that it was meant for, or as a dead letter. Any other is
+ * A confirmed persistent message is consumed from every backlog that it was meant for, or as a dead letter. Any other is
  * at least delivered, unless it expires or the broker restarts. Only as many may be missing as the ledger says were skipped by an
  * operator or dropped under at-most-once.
  */
@@ -24,9 +24,9 @@ public record NothingConfirmedIsLost(SimulationHistory history) implements Histo
     @Override
     public void finished(BrokerState state) {
         Map<Destination, Long> excuses = excuses(state);
-        for (ObservedMessage letter : history.letters) {
-            if (letter.confirmedAt != 0 && !letter.dropped) {
-                check(letter, excuses);
+        for (ObservedMessage sent : history.sentMessages) {
+            if (sent.confirmedAt != 0 && !sent.dropped) {
+                check(sent, excuses);
             }
         }
     }
@@ -43,26 +43,26 @@ public record NothingConfirmedIsLost(SimulationHistory history) implements Histo
         return excuses;
     }
 
-    private void check(ObservedMessage letter, Map<Destination, Long> excuses) {
-        long deadLetters = count(letter, copy -> copy.inbox.kind == ObservedBacklog.Kind.DEAD_LETTERS && copy.consumed);
-        for (ObservedBacklog inbox : history.inboxes) {
-            boolean lost = inbox.isMeantFor(letter) && isMissing(letter, inbox) && --deadLetters < 0;
-            if (lost && (!inbox.mayLoseUnseen() || excuses.merge(inbox.destination, -1L, Long::sum) < 0)) {
-                throw new InvariantViolation(this, letter + " was confirmed and is missing from " + inbox);
+    private void check(ObservedMessage sent, Map<Destination, Long> excuses) {
+        long deadLetters = count(sent, copy -> copy.backlog.kind == ObservedBacklog.Kind.DEAD_LETTERS && copy.consumed);
+        for (ObservedBacklog backlog : history.backlogs) {
+            boolean lost = backlog.isMeantFor(sent) && isMissing(sent, backlog) && --deadLetters < 0;
+            if (lost && (!backlog.mayLoseUnseen() || excuses.merge(backlog.destination, -1L, Long::sum) < 0)) {
+                throw new InvariantViolation(this, sent + " was confirmed and is missing from " + backlog);
             }
         }
     }
 
-    private boolean isMissing(ObservedMessage letter, ObservedBacklog inbox) {
-        if (inbox.keeps(letter)) {
-            return count(letter, copy -> copy.inbox == inbox && copy.consumed) == 0;
+    private boolean isMissing(ObservedMessage sent, ObservedBacklog backlog) {
+        if (backlog.keeps(sent)) {
+            return count(sent, copy -> copy.backlog == backlog && copy.consumed) == 0;
         }
-        return letter.firstSentAt > history.startedAt()
-                && !letter.expires()
-                && count(letter, copy -> copy.inbox == inbox) == 0;
+        return sent.firstSentAt > history.startedAt()
+                && !sent.expires()
+                && count(sent, copy -> copy.backlog == backlog) == 0;
     }
 
-    private static long count(ObservedMessage letter, Predicate<MessageCopy> which) {
-        return letter.copies.stream().filter(which).count();
+    private static long count(ObservedMessage sent, Predicate<MessageCopy> which) {
+        return sent.copies.stream().filter(which).count();
     }
 }

@@ -13,57 +13,57 @@ public record OnlyRetainedMessagesAreReplayed(SimulationHistory history) impleme
 
     @Override
     public void finished(BrokerState state) {
-        for (ObservedBacklog inbox : history.inboxes) {
-            if (inbox.destination.isTopic()) {
-                check(inbox, inbox.retroactive ? inbox.policy.retention() : null);
+        for (ObservedBacklog backlog : history.backlogs) {
+            if (backlog.destination.isTopic()) {
+                check(backlog, backlog.retroactive ? backlog.policy.retention() : null);
             }
         }
     }
 
-    private void check(ObservedBacklog inbox, Retention retention) {
-        List<ObservedMessage> earlier = history.letters.stream()
-                .filter(letter -> letter.message.destination().equals(inbox.destination))
-                .filter(letter -> letter.firstSentAt < inbox.askedForAt && letter.chances > 0)
+    private void check(ObservedBacklog backlog, Retention retention) {
+        List<ObservedMessage> earlier = history.sentMessages.stream()
+                .filter(sent -> sent.message.destination().equals(backlog.destination))
+                .filter(sent -> sent.firstSentAt < backlog.askedForAt && sent.chances > 0)
                 .toList();
         long replayed = earlier.stream()
-                .filter(letter -> letter.firstSentAt == letter.lastSentAt)
-                .filter(letter -> letter.wasConfirmedBefore(inbox.askedForAt) && reached(letter, inbox))
+                .filter(sent -> sent.firstSentAt == sent.lastSentAt)
+                .filter(sent -> sent.wasConfirmedBefore(backlog.askedForAt) && reached(sent, backlog))
                 .count();
         if (replayed > (retention == null ? 0 : retention.count())) {
-            throw new InvariantViolation(this, inbox + " got " + replayed + " old messages under " + retention);
+            throw new InvariantViolation(this, backlog + " got " + replayed + " old messages under " + retention);
         }
         // A restart can undo a durable subscription, which is then made again at a moment that the client cannot know.
-        if (retention != null && inbox.kind == ObservedBacklog.Kind.PLAIN_SUBSCRIPTION && inbox.isThere()) {
-            for (ObservedMessage letter : earlier) {
-                if (!reached(letter, inbox) && isOwed(letter, inbox) && isRetained(letter, earlier, inbox, retention)) {
+        if (retention != null && backlog.kind == ObservedBacklog.Kind.PLAIN_SUBSCRIPTION && backlog.isThere()) {
+            for (ObservedMessage sent : earlier) {
+                if (!reached(sent, backlog) && isOwed(sent, backlog) && isRetained(sent, earlier, backlog, retention)) {
                     throw new InvariantViolation(
-                            this, letter + " was not replayed to " + inbox + " under " + retention);
+                            this, sent + " was not replayed to " + backlog + " under " + retention);
                 }
             }
         }
     }
 
-    private static boolean isOwed(ObservedMessage letter, ObservedBacklog inbox) {
-        return letter.message.persistent()
-                && letter.wasConfirmedBefore(inbox.askedForAt)
-                && !letter.expires()
-                && letter.matches(inbox.selector);
+    private static boolean isOwed(ObservedMessage sent, ObservedBacklog backlog) {
+        return sent.message.persistent()
+                && sent.wasConfirmedBefore(backlog.askedForAt)
+                && !sent.expires()
+                && sent.matches(backlog.selector);
     }
 
     private static boolean isRetained(
-            ObservedMessage letter, List<ObservedMessage> earlier, ObservedBacklog inbox, Retention retention) {
+            ObservedMessage sent, List<ObservedMessage> earlier, ObservedBacklog backlog, Retention retention) {
         List<ObservedMessage> itAndPerhapsNewer = earlier.stream()
-                .filter(other -> !other.wasConfirmedBefore(letter.firstSentAt))
+                .filter(other -> !other.wasConfirmedBefore(sent.firstSentAt))
                 .toList();
         long bytes = itAndPerhapsNewer.stream()
                 .mapToLong(each -> each.message.size())
                 .sum();
         return itAndPerhapsNewer.size() <= retention.count()
                 && bytes <= retention.bytes()
-                && inbox.askedForAtMs - letter.message.timestampMs() <= retention.ageMs();
+                && backlog.askedForAtMs - sent.message.timestampMs() <= retention.ageMs();
     }
 
-    private static boolean reached(ObservedMessage letter, ObservedBacklog inbox) {
-        return letter.copies.stream().anyMatch(copy -> copy.inbox == inbox);
+    private static boolean reached(ObservedMessage sent, ObservedBacklog backlog) {
+        return sent.copies.stream().anyMatch(copy -> copy.backlog == backlog);
     }
 }

@@ -17,33 +17,33 @@ import java.util.Objects;
 public record OnlyWhatWasSentAppears(SimulationHistory history) implements HistoryObserver {
 
     @Override
-    public void delivering(ObservedConsumer seat, MessageCopy copy, Delivery delivery, Message message) {
-        Message sent = copy.letter.message;
-        Destination destination = sent.destination();
-        boolean dead = copy.inbox.kind == ObservedBacklog.Kind.DEAD_LETTERS;
-        if (dead != (delivery.deadLetter() != null) || !(dead || destination.equals(copy.inbox.destination))) {
+    public void delivering(ObservedConsumer consumer, MessageCopy copy, Delivery delivery, Message message) {
+        Message original = copy.sent.message;
+        Destination destination = original.destination();
+        boolean dead = copy.backlog.kind == ObservedBacklog.Kind.DEAD_LETTERS;
+        if (dead != (delivery.deadLetter() != null) || !(dead || destination.equals(copy.backlog.destination))) {
             throw new InvariantViolation(this, copy + " is in the wrong place");
         }
-        if (!copy.letter.matches(seat.subscription.selector())) {
-            throw new InvariantViolation(this, copy + " does not match the selector of " + seat);
+        if (!copy.sent.matches(consumer.subscription.selector())) {
+            throw new InvariantViolation(this, copy + " does not match the selector of " + consumer);
         }
-        if (!Arrays.equals(sent.body().bytes(), message.body().bytes())
+        if (!Arrays.equals(original.body().bytes(), message.body().bytes())
                 || !destination.equals(message.destination())
-                || !Objects.equals(sent.type(), message.type())) {
+                || !Objects.equals(original.type(), message.type())) {
             throw new InvariantViolation(this, copy + " is not as it was sent");
         }
-        check(copy.letter);
+        check(copy.sent);
     }
 
     /** The refusal may come after the delivery. */
     @Override
     public void finished(BrokerState state) {
-        history.letters.forEach(this::check);
+        history.sentMessages.forEach(this::check);
     }
 
-    private void check(ObservedMessage letter) {
-        if (letter.chances == 0 && !letter.copies.isEmpty()) {
-            throw new InvariantViolation(this, letter + " was refused or not committed, and was delivered");
+    private void check(ObservedMessage sent) {
+        if (sent.chances == 0 && !sent.copies.isEmpty()) {
+            throw new InvariantViolation(this, sent + " was refused or not committed, and was delivered");
         }
     }
 }

@@ -13,12 +13,12 @@ import io.waybill.simulation.history.SimulationHistory;
 public record RetriesKeepToTheirPolicy(SimulationHistory history) implements HistoryObserver {
 
     @Override
-    public void delivering(ObservedConsumer seat, MessageCopy copy, Delivery delivery, Message message) {
+    public void delivering(ObservedConsumer consumer, MessageCopy copy, Delivery delivery, Message message) {
         ObservedRejection last = copy.lastFailure();
         if (last == null || !counts(last, copy)) {
             return;
         }
-        RetryPolicy retry = copy.inbox.policy.failures().retry();
+        RetryPolicy retry = copy.backlog.policy.failures().retry();
         int attempts = (int) copy.failures.stream()
                 .filter(failure -> failure.alone && counts(failure, copy))
                 .count();
@@ -35,6 +35,6 @@ public record RetriesKeepToTheirPolicy(SimulationHistory history) implements His
 
     private boolean counts(ObservedRejection failure, MessageCopy copy) {
         return (failure.confirmedAt != 0 || failure.at > history.startedAt())
-                && failure.at > copy.inbox.forgivenAt.getOrDefault(copy.group(), 0L);
+                && failure.at > copy.backlog.forgivenAt.getOrDefault(copy.group(), 0L);
     }
 }

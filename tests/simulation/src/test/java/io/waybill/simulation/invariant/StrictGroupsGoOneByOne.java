@@ -11,11 +11,11 @@ import io.waybill.simulation.history.ObservedConsumer;
 public record StrictGroupsGoOneByOne() implements HistoryObserver {
 
     @Override
-    public void delivering(ObservedConsumer seat, MessageCopy copy, Delivery delivery, Message message) {
-        if (copy.inbox.policy.dispatch().ordering() != Ordering.STRICT || copy.group() == null) {
+    public void delivering(ObservedConsumer consumer, MessageCopy copy, Delivery delivery, Message message) {
+        if (copy.backlog.policy.dispatch().ordering() != Ordering.STRICT || copy.group() == null) {
             return;
         }
-        for (MessageCopy other : copy.inbox.copiesOf(copy.group())) {
+        for (MessageCopy other : copy.backlog.copiesOf(copy.group())) {
             if (other.isSurelyHeld()) {
                 throw new InvariantViolation(this, copy + " went out while " + other + " was unsettled");
             }

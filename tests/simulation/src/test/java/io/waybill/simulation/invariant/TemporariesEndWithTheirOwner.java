@@ -12,18 +12,18 @@ public record TemporariesEndWithTheirOwner(SimulationHistory history) implements
 
     @Override
     public void finished(BrokerState state) {
-        for (ObservedBacklog inbox : history.inboxes) {
-            if (inbox.goneSince != ObservedBacklog.NOT_YET
-                    && !state.backlogs().of(inbox.destination).isEmpty()) {
-                throw new InvariantViolation(this, inbox + " is still there");
+        for (ObservedBacklog backlog : history.backlogs) {
+            if (backlog.goneSince != ObservedBacklog.NOT_YET
+                    && !state.backlogs().of(backlog.destination).isEmpty()) {
+                throw new InvariantViolation(this, backlog + " is still there");
             }
         }
-        for (ObservedMessage letter : history.letters) {
-            Destination destination = letter.message.destination();
+        for (ObservedMessage sent : history.sentMessages) {
+            Destination destination = sent.message.destination();
             if (destination.isTemporary()
-                    && letter.confirmedAt != 0
-                    && letter.firstSentAt > history.queue(destination).goneSince) {
-                throw new InvariantViolation(this, letter + " was accepted after its queue had gone");
+                    && sent.confirmedAt != 0
+                    && sent.firstSentAt > history.queue(destination).goneSince) {
+                throw new InvariantViolation(this, sent + " was accepted after its queue had gone");
             }
         }
     }

@@ -23,13 +23,13 @@ public record TransactionsAreAtomic(SimulationHistory history) implements Histor
     }
 
     private Object firstDone(ObservedCommit commit) {
-        for (ObservedMessage letter : commit.sent) {
-            if (!letter.copies.isEmpty()) {
-                return letter;
+        for (ObservedMessage sent : commit.sent) {
+            if (!sent.copies.isEmpty()) {
+                return sent;
             }
         }
         for (MessageCopy copy : commit.acknowledged) {
-            if (copy.commit == commit && mustShow(copy.letter) && isLastOfItsLetter(copy)) {
+            if (copy.commit == commit && mustShow(copy.sent) && isLastOfItsMessage(copy)) {
                 return copy;
             }
         }
@@ -37,23 +37,23 @@ public record TransactionsAreAtomic(SimulationHistory history) implements Histor
     }
 
     private Object firstUndone(ObservedCommit commit) {
-        for (ObservedMessage letter : commit.sent) {
-            if (letter.copies.isEmpty() && mustShow(letter)) {
-                return letter;
+        for (ObservedMessage sent : commit.sent) {
+            if (sent.copies.isEmpty() && mustShow(sent)) {
+                return sent;
             }
         }
         return commit.returned;
     }
 
     /** Whether it would be delivered somewhere in the end, if it were on its queue. */
-    private boolean mustShow(ObservedMessage letter) {
-        return letter.message.persistent()
-                && !letter.dropped
-                && letter.message.destination().kind() == Destination.Kind.QUEUE
-                && !history.queue(letter.message.destination()).mayLoseUnseen();
+    private boolean mustShow(ObservedMessage sent) {
+        return sent.message.persistent()
+                && !sent.dropped
+                && sent.message.destination().kind() == Destination.Kind.QUEUE
+                && !history.queue(sent.message.destination()).mayLoseUnseen();
     }
 
-    private static boolean isLastOfItsLetter(MessageCopy copy) {
-        return copy.letter.copies.stream().allMatch(other -> other.sequence <= copy.sequence);
+    private static boolean isLastOfItsMessage(MessageCopy copy) {
+        return copy.sent.copies.stream().allMatch(other -> other.sequence <= copy.sequence);
     }
 }

@@ -47,7 +47,7 @@ public final class SimulatedBridges implements Participant {
         this.context = context;
         this.connectors = connectors;
         this.oracle = oracle;
-        random = machine.chance();
+        random = machine.random();
         oddsOfCut = random.among(SeededRandom.NEVER, 150, 600);
         oddsOfStall = random.among(SeededRandom.NEVER, 300, 1000);
     }

@@ -16,7 +16,7 @@ public final class TransferCoverage {
     public PeerFrame saw(PeerFrame frame) {
         if (frame instanceof PeerFrame.Forward) {
             oracle.count(PipelineOracle.Reached.TRANSFERRED);
-        } else if (frame instanceof PeerFrame.Inquiry inquiry && inquiry.loans().length > 0) {
+        } else if (frame instanceof PeerFrame.Inquiry inquiry && inquiry.transfers().length > 0) {
             recalling = inquiry.recall();
         } else if (frame instanceof PeerFrame.Verdict verdict && verdict.returned().length > 0) {
             oracle.count(

@@ -26,11 +26,11 @@ public final class BrokerProcess implements DiskInterceptor {
     private static final int ODDS_OF_FOLLOWING = 4;
 
     private final SimulatedMachine machine;
-    private final SeededRandom chance;
-    private final Supplier<FaultRates> hazards;
+    private final SeededRandom random;
+    private final Supplier<FaultRates> faults;
     private final Runnable othersStep;
     private final SimulatedThreads threads = new SimulatedThreads();
-    private final StoreActivity watch;
+    private final StoreActivity activity;
     private final BrokerState state = new BrokerState(ByteBuffer::allocate);
     /** A long recovery would otherwise never get through. */
     private final boolean recoversSafely;
@@ -38,7 +38,7 @@ public final class BrokerProcess implements DiskInterceptor {
     private LocalStore store;
     private Engine engine;
     /** Null in half of the processes. */
-    private LaggingLogReader follower;
+    private LaggingLogReader logReader;
 
     private Runnable beforeStop = () -> {};
     private long nanos;
@@ -51,33 +51,33 @@ public final class BrokerProcess implements DiskInterceptor {
     private boolean dead;
 
     /** {@code othersStep} lets the rest of the world move while a thread of this process is at the disk. */
-    public BrokerProcess(SimulatedMachine machine, Supplier<FaultRates> hazards, Runnable othersStep) {
+    public BrokerProcess(SimulatedMachine machine, Supplier<FaultRates> faults, Runnable othersStep) {
         this.machine = machine;
-        this.chance = machine.chance();
-        this.hazards = hazards;
+        this.random = machine.random();
+        this.faults = faults;
         this.othersStep = othersStep;
-        this.recoversSafely = chance.oneIn(2);
-        this.watch = new StoreActivity(threads, machine.tally());
+        this.recoversSafely = random.oneIn(2);
+        this.activity = new StoreActivity(threads, machine.coverage());
     }
 
     /** Throws what no fault of the disk can excuse. */
     public void start() throws IOException {
-        PlantedBug sabotage = machine.sabotage();
+        PlantedBug bug = machine.bug();
         machine.clock().newOrigin();
         StoreEnvironment around = new StoreEnvironment(
-                threads.engine, threads.writer, threads.reader, threads.upkeep, this::nanoTime, chance::anyInt);
+                threads.engine, threads.writer, threads.reader, threads.upkeep, this::nanoTime, random::anyInt);
         try {
-            store = LocalStore.open(sabotage.disk(machine.disk().mount(this)), around, machine.segmentBytes(), state);
+            store = LocalStore.open(bug.disk(machine.disk().mount(this)), around, machine.segmentBytes(), state);
         } catch (SyncFailedException | DiskFullException e) {
             throw die();
         }
-        follower = chance.oneIn(2) ? new LaggingLogReader(store, 1 + chance.below((int) state.sequence() + 1)) : null;
+        logReader = random.oneIn(2) ? new LaggingLogReader(store, 1 + random.below((int) state.sequence() + 1)) : null;
         CommitLog log = (batch, committed) -> {
             batch.forEach(machine.logged());
-            batch.forEach(machine.tally()::logged);
+            batch.forEach(machine.coverage()::logged);
             store.log().append(batch, committed);
         };
-        engine = Engine.start(machine.settings(), state, sabotage.log(log), sabotage.store(store), machine.clock());
+        engine = Engine.start(machine.settings(), state, bug.log(log), bug.store(store), machine.clock());
     }
 
     public Engine engine() {
@@ -115,7 +115,7 @@ public final class BrokerProcess implements DiskInterceptor {
             tickDueMs = nowMs + LocalStore.TICK_MS;
             threads.engine.execute(store::tick);
         }
-        while (threads.canRun(threads.engine) && !chance.oneIn(8)) {
+        while (threads.canRun(threads.engine) && !random.oneIn(8)) {
             run(threads.engine, threads.engine::runNext);
             turnDueMs = 0;
         }
@@ -129,8 +129,8 @@ public final class BrokerProcess implements DiskInterceptor {
     }
 
     public void stepReader() {
-        if (follower != null && !threads.reader.hasTask() && chance.oneIn(ODDS_OF_FOLLOWING)) {
-            threads.reader.execute(follower::readOn);
+        if (logReader != null && !threads.reader.hasTask() && random.oneIn(ODDS_OF_FOLLOWING)) {
+            threads.reader.execute(logReader::readOn);
         }
         step(threads.reader);
     }
@@ -155,7 +155,7 @@ public final class BrokerProcess implements DiskInterceptor {
 
     /** Ends the process once it has stopped, or soon after a thread has failed: the others do not halt at once. */
     public void exitIfDue() throws IOException {
-        if (failed && chance.oneIn(10)) {
+        if (failed && random.oneIn(10)) {
             throw die();
         }
         if (stopped && !failed) {
@@ -167,24 +167,24 @@ public final class BrokerProcess implements DiskInterceptor {
     private Crash die() {
         if (!dead) {
             dead = true;
-            watch.sawCrash();
+            activity.sawCrash();
         }
         return new Crash();
     }
 
     @Override
     public void before(Operation operation, String file) {
-        if (dead || chance.oneIn(oddsOfCrash())) {
+        if (dead || random.oneIn(oddsOfCrash())) {
             if (engine == null && !dead) {
-                machine.tally().count(CoverageEvent.CRASH_IN_RECOVERY);
+                machine.coverage().count(CoverageEvent.CRASH_IN_RECOVERY);
             }
             throw die();
         }
-        watch.saw(operation, file);
+        activity.saw(operation, file);
         // Compaction renames with the reader's monitor held.
         boolean mayBeOvertaken = threads.current != null && operation != Operation.RENAME;
-        if (mayBeOvertaken && chance.oneIn(hazards.get().preemption())) {
-            for (int steps = chance.between(1, MAX_STEPS_WHILE_PREEMPTED); steps > 0; steps--) {
+        if (mayBeOvertaken && random.oneIn(faults.get().preemption())) {
+            for (int steps = random.between(1, MAX_STEPS_WHILE_PREEMPTED); steps > 0; steps--) {
                 othersStep.run();
             }
         }
@@ -192,10 +192,10 @@ public final class BrokerProcess implements DiskInterceptor {
 
     @Override
     public boolean failsThisSync() {
-        boolean fails = chance.oneIn(hazards.get().failedSync());
+        boolean fails = random.oneIn(faults.get().failedSync());
         if (fails) {
             syncFailed = true;
-            machine.tally().count(CoverageEvent.FAILED_SYNC);
+            machine.coverage().count(CoverageEvent.FAILED_SYNC);
         }
         return fails;
     }
@@ -209,7 +209,7 @@ public final class BrokerProcess implements DiskInterceptor {
         }
         try {
             store.close();
-            machine.tally().count(CoverageEvent.CLEAN_STOP);
+            machine.coverage().count(CoverageEvent.CLEAN_STOP);
         } catch (SyncFailedException | DiskFullException e) {
             throw die();
         }
@@ -236,7 +236,7 @@ public final class BrokerProcess implements DiskInterceptor {
     }
 
     private int oddsOfCrash() {
-        FaultRates now = hazards.get();
+        FaultRates now = faults.get();
         if (engine == null) {
             return recoversSafely ? SeededRandom.NEVER : now.crashInRecovery();
         }
@@ -244,7 +244,7 @@ public final class BrokerProcess implements DiskInterceptor {
     }
 
     private long nanoTime() {
-        nanos += chance.oneIn(hazards.get().slowSync()) ? SLOW_SYNC_NS : 1;
+        nanos += random.oneIn(faults.get().slowSync()) ? SLOW_SYNC_NS : 1;
         return nanos;
     }
 }

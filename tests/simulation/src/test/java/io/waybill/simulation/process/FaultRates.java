@@ -8,14 +8,14 @@ import io.waybill.simulation.seed.SeededRandom;
 public record FaultRates(
         int crash, int crashInUpkeep, int crashInRecovery, int failedSync, int slowSync, int preemption) {
 
-    public static FaultRates draw(SeededRandom chance) {
+    public static FaultRates draw(SeededRandom random) {
         return new FaultRates(
-                chance.among(NEVER, 600, 3000),
-                chance.among(NEVER, 100, 500),
-                chance.among(NEVER, 40),
-                chance.among(NEVER, NEVER, 300),
-                chance.among(NEVER, 1, 2, 10),
-                chance.among(NEVER, 2, 6));
+                random.among(NEVER, 600, 3000),
+                random.among(NEVER, 100, 500),
+                random.among(NEVER, 40),
+                random.among(NEVER, NEVER, 300),
+                random.among(NEVER, 1, 2, 10),
+                random.among(NEVER, 2, 6));
     }
 
     /** Only the timing stays. */

@@ -9,11 +9,11 @@ import java.util.function.Consumer;
 
 /** What stays the same from one process to the next. */
 public record SimulatedMachine(
-        SeededRandom chance,
-        Coverage tally,
+        SeededRandom random,
+        Coverage coverage,
         SimulatedClock clock,
         SimulatedDisk disk,
         long segmentBytes,
         EngineSettings settings,
-        PlantedBug sabotage,
+        PlantedBug bug,
         Consumer<LogRecord> logged) {}

@@ -11,32 +11,32 @@ final class StoreActivity {
     private static final String COMPACTION = "compaction.tmp";
 
     private final SimulatedThreads threads;
-    private final Coverage tally;
+    private final Coverage coverage;
     /** The file that the upkeep thread created last in its present task. */
     private String making = "";
 
     private int segmentsCopied;
 
-    StoreActivity(SimulatedThreads threads, Coverage tally) {
+    StoreActivity(SimulatedThreads threads, Coverage coverage) {
         this.threads = threads;
-        this.tally = tally;
+        this.coverage = coverage;
     }
 
     void saw(Operation operation, String file) {
         if (threads.current == threads.upkeep) {
             sawUpkeep(operation, file);
         } else if (operation == Operation.READ && threads.current == threads.reader) {
-            tally.count(CoverageEvent.BODY_READ_FROM_DISK);
+            coverage.count(CoverageEvent.BODY_READ_FROM_DISK);
         } else if (operation == Operation.SYNC && threads.current != null) {
-            tally.count(threads.current == threads.engine ? CoverageEvent.INLINE_SYNC : CoverageEvent.WRITER_SYNC);
+            coverage.count(threads.current == threads.engine ? CoverageEvent.INLINE_SYNC : CoverageEvent.WRITER_SYNC);
         }
     }
 
     void sawCrash() {
         if (threads.upkeep.isBusy() && making.equals(CHECKPOINT)) {
-            tally.count(CoverageEvent.CRASH_IN_CHECKPOINT);
+            coverage.count(CoverageEvent.CRASH_IN_CHECKPOINT);
         } else if (threads.upkeep.isBusy() && making.equals(COMPACTION)) {
-            tally.count(CoverageEvent.CRASH_IN_COMPACTION);
+            coverage.count(CoverageEvent.CRASH_IN_COMPACTION);
         }
     }
 
@@ -47,11 +47,11 @@ final class StoreActivity {
         } else if (operation == Operation.OPEN) {
             segmentsCopied++;
         } else if (operation == Operation.RENAME && file.equals(CHECKPOINT)) {
-            tally.count(CoverageEvent.CHECKPOINT);
+            coverage.count(CoverageEvent.CHECKPOINT);
         } else if (operation == Operation.RENAME && file.equals(COMPACTION)) {
-            tally.count(segmentsCopied > 1 ? CoverageEvent.SEGMENTS_MERGED : CoverageEvent.COMPACTION);
+            coverage.count(segmentsCopied > 1 ? CoverageEvent.SEGMENTS_MERGED : CoverageEvent.COMPACTION);
         } else if (operation == Operation.RENAME) {
-            tally.count(CoverageEvent.SEGMENT_RECYCLED);
+            coverage.count(CoverageEvent.SEGMENT_RECYCLED);
         }
     }
 }

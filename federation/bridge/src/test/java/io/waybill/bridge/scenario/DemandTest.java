@@ -1,4 +1,4 @@
-package io.waybill.bridge;
+package io.waybill.bridge.scenario;
 
 import static io.waybill.bridge.memory.MemoryNetwork.connector;
 import static org.assertj.core.api.Assertions.assertThat;

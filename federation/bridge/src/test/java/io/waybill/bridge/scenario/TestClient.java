@@ -1,4 +1,4 @@
-package io.waybill.bridge;
+package io.waybill.bridge.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -35,7 +35,7 @@ final class TestClient implements ClientLink {
         }
     }
 
-    /** The first letter of a label is its message's group. */
+    /** The first character of a label is its message's group. */
     void send(Destination to, String... labels) {
         for (String label : labels) {
             var message = new Message(

@@ -1,5 +1,6 @@
-package io.waybill.bridge;
+package io.waybill.bridge.scenario;
 
+import io.waybill.bridge.BridgeStatus;
 import io.waybill.bridge.memory.MemoryEndpoint;
 import io.waybill.bridge.memory.MemoryNetwork;
 import io.waybill.bridge.memory.MemoryTransport;
