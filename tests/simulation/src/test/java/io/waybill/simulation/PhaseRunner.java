@@ -9,7 +9,7 @@ import java.util.function.Predicate;
 /** Moves brokers and their clients through a storm of load and faults, a calm in which all must drain, and a quiet time. */
 final class PhaseRunner {
 
-    private static final int STEPS_PER_PACE = 500;
+    private static final int STEPS_PER_ROUND = 500;
     private static final int MAX_STEPS_WITHOUT_PROGRESS = 60_000;
     private static final long QUIET_MS = 15_000;
 
@@ -34,8 +34,8 @@ final class PhaseRunner {
 
     private void storm() throws IOException {
         for (int step = 0; nodes.get(0).moves() < stormMoves; step++) {
-            if (step % STEPS_PER_PACE == 0) {
-                nodes.forEach(node -> node.setPace(Pace.draw(random)));
+            if (step % STEPS_PER_ROUND == 0) {
+                nodes.forEach(node -> node.setWeights(StepWeights.draw(random)));
             }
             anyNode().stepWithFaults();
         }
@@ -56,8 +56,8 @@ final class PhaseRunner {
         long fewest = Long.MAX_VALUE;
         for (int steps = 0;
                 steps < MAX_STEPS_WITHOUT_PROGRESS && !all(SimulatedNode::isDrained);
-                steps += STEPS_PER_PACE) {
-            for (int step = 0; step < STEPS_PER_PACE; step++) {
+                steps += STEPS_PER_ROUND) {
+            for (int step = 0; step < STEPS_PER_ROUND; step++) {
                 anyNode().step();
             }
             if (all(SimulatedNode::isRunning) && entries() < fewest) {
@@ -68,7 +68,7 @@ final class PhaseRunner {
     }
 
     private void quiet() throws IOException {
-        nodes.forEach(node -> node.setPace(Pace.IDLE));
+        nodes.forEach(node -> node.setWeights(StepWeights.IDLE));
         for (long untilMs = clock.wallMs() + QUIET_MS; clock.wallMs() < untilMs; ) {
             anyNode().step();
         }

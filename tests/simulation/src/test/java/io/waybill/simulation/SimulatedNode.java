@@ -31,7 +31,7 @@ final class SimulatedNode {
     private final int oddsOfStop;
     private final int oddsOfFullDisk;
     private FaultRates faults;
-    private Pace pace = Pace.EVEN;
+    private StepWeights weights = StepWeights.EVEN;
     private int moves;
 
     SimulatedNode(SimulatedMachine machine, ClientContext context, ClientSet clients, Consumer<BrokerState> started) {
@@ -47,8 +47,8 @@ final class SimulatedNode {
         oddsOfFullDisk = random.among(NEVER, NEVER, 1500);
     }
 
-    void setPace(Pace next) {
-        pace = next;
+    void setWeights(StepWeights next) {
+        weights = next;
     }
 
     int moves() {
@@ -91,7 +91,7 @@ final class SimulatedNode {
 
     void endFaults() {
         faults = faults.withoutFaults();
-        pace = Pace.EVEN;
+        weights = StepWeights.EVEN;
         disk.makeRoom();
         context.calm = true;
         clients.bringInLatecomers();
@@ -102,7 +102,7 @@ final class SimulatedNode {
     }
 
     private void step(boolean stop) throws IOException {
-        machine.clock().advance(random.below(pace.maxStepMs() + 1));
+        machine.clock().advance(random.below(weights.maxStepMs() + 1));
         try {
             if (!isRunning()) {
                 context.broker = new BrokerProcess(machine, () -> faults, this::move);
@@ -122,14 +122,15 @@ final class SimulatedNode {
     private void move() {
         moves++;
         BrokerProcess broker = context.broker;
-        int choice = random.below(pace.clients() + pace.engine() + pace.writer() + pace.reader() + pace.upkeep());
-        if (choice < pace.upkeep()) {
+        int choice = random.below(
+                weights.clients() + weights.engine() + weights.writer() + weights.reader() + weights.upkeep());
+        if (choice < weights.upkeep()) {
             broker.stepUpkeep();
-        } else if (choice < pace.upkeep() + pace.reader()) {
+        } else if (choice < weights.upkeep() + weights.reader()) {
             broker.stepReader();
-        } else if (choice < pace.upkeep() + pace.reader() + pace.writer()) {
+        } else if (choice < weights.upkeep() + weights.reader() + weights.writer()) {
             broker.stepWriter();
-        } else if (choice < pace.upkeep() + pace.reader() + pace.writer() + pace.engine()) {
+        } else if (choice < weights.upkeep() + weights.reader() + weights.writer() + weights.engine()) {
             broker.stepEngine();
         } else {
             broker.onEngineThread(clients.anyone()::step);
