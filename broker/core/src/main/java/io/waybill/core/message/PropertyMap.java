@@ -268,7 +268,7 @@ public final class PropertyMap {
     private static String readString(ByteBuffer in, int length) {
         int from = in.position();
         in.position(from + length);
-        return ModifiedUtf8.decodeLeniently(in.array(), from, length);
+        return ModifiedUtf8.decodeLeniently(in.array(), in.arrayOffset() + from, length);
     }
 
     private static void writeMap(ByteArrayOutputStream out, Map<?, ?> entries, int depth) {

@@ -72,13 +72,13 @@ public final class HistoryCheck implements LogEvidence {
     @Override
     public void sends(LongPredicate sequences, Consumer<Send> visitor) throws IOException {
         Map<Long, MessageId> ids = new TreeMap<>();
-        Map<Long, List<Integer>> backlogs = new HashMap<>();
+        Map<Long, List<Integer>> locations = new HashMap<>();
         forEachFact(fact -> {
             if (fact instanceof Fact.Arrival it
                     && it.durable()
                     && sequences.test(it.stamp().sequence())) {
                 ids.put(it.stamp().sequence(), it.headers().id());
-                backlogs.put(
+                locations.put(
                         it.stamp().sequence(),
                         it.backlogs().stream()
                                 .filter(backlog -> backlog.definition().isDurable())
@@ -86,16 +86,16 @@ public final class HistoryCheck implements LogEvidence {
                                 .collect(Collectors.toCollection(ArrayList::new)));
             } else if (fact instanceof Fact.Step step && LEAVING.contains(step.kind())) {
                 LongStream.of(step.messages())
-                        .mapToObj(backlogs::get)
+                        .mapToObj(locations::get)
                         .filter(Objects::nonNull)
                         .forEach(its -> follow(step, its));
             } else if (fact instanceof Fact.Replay replay) {
-                backlogs.values().stream()
+                locations.values().stream()
                         .filter(its -> its.contains(replay.from().id()))
                         .forEach(its -> its.add(replay.to().id()));
             }
         });
-        ids.forEach((sequence, id) -> visitor.accept(new Send(sequence, id, backlogs.get(sequence))));
+        ids.forEach((sequence, id) -> visitor.accept(new Send(sequence, id, locations.get(sequence))));
     }
 
     @Override
