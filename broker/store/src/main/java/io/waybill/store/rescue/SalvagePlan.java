@@ -122,7 +122,7 @@ final class SalvagePlan {
             long message = backlog.entries().message(position);
             if (!log.hasMessage(message)) {
                 lost.add(new SalvageReplay.Held(backlog.id(), message));
-                // With no receipt here, the broker that lent it takes its own copy back.
+                // With no receipt here, the broker that sent it takes its own copy back.
                 Tie receipt = state.receipts().at(backlog.id(), position);
                 if (receipt != null) {
                     salvage.amend(

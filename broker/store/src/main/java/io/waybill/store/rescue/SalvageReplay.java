@@ -189,7 +189,7 @@ final class SalvageReplay implements ReadableLog.Visitor {
         return change;
     }
 
-    /** A loan's number is its place in the record. With one left out, the peer would settle the wrong messages. */
+    /** A transfer's number is its place in the record. With one left out, the peer would settle the wrong messages. */
     private Change lend(Change.Lent lent, EntryRefs found, long sequence) {
         if (found.count() == lent.entries().count()) {
             return new Change.Lent(lent.account(), lent.peer(), found);

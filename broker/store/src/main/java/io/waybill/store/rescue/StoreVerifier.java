@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class StoreVerifier {
 
     /**
-     * Where the end of the log is lost, the sequences go on this far beyond it. Loans and the ids of redelivered
+     * Where the end of the log is lost, the sequences go on this far beyond it. Transfers and the ids of redelivered
      * messages are made from sequences, so none may be used twice.
      */
     private static final long SKIPPED_SEQUENCES = 1L << 32;

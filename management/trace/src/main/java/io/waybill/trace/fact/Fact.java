@@ -67,8 +67,8 @@ public sealed interface Fact {
             /** The transaction that acknowledged them was prepared. */
             ACK_PREPARED(8),
             /** They were handed to the broker that the result's cause names, and are kept here until it is done. */
-            LENT(9),
-            /** The broker that had lent them took them back. */
+            TRANSFERRED(9),
+            /** The broker that had transferred them took them back. */
             RECALLED(10);
 
             private final int code;

@@ -92,7 +92,7 @@ final class FactExtractor {
         } else if (change instanceof Change.Settled settled) {
             step(stamp, Kind.SETTLED, settled.entries(), StepResult.NONE);
         } else if (change instanceof Change.Lent lent) {
-            step(stamp, Kind.LENT, lent.entries(), new StepResult(0, 0, null, TracedHeaders.cut(lent.peer())));
+            step(stamp, Kind.TRANSFERRED, lent.entries(), new StepResult(0, 0, null, TracedHeaders.cut(lent.peer())));
         } else if (change instanceof Change.ReceiptsEnded ended) {
             ended.surrendered().forEach(recalled -> step(stamp, Kind.RECALLED, recalled.entries(), StepResult.NONE));
         } else if (change instanceof Change.Acknowledged staged) {

@@ -25,8 +25,8 @@ final class CopyTimeline {
     private boolean out;
     private int deliveries;
 
-    /** The step that lent it to another broker, for as long as that lasts. A loan outlives a restart. */
-    private Fact.@Nullable Step loan;
+    /** The step that transferred it to another broker, for as long as that lasts. A transfer outlives a restart. */
+    private Fact.@Nullable Step transfer;
 
     /** A commit is recorded under its connection, so this is how a mediation that discards is known. */
     private String lastConsumer = "its mediation";
@@ -107,14 +107,14 @@ final class CopyTimeline {
         if (crossesBridge(step)) {
             return;
         }
-        loan = null;
+        transfer = null;
         Fact.StepResult result = step.result();
         int attempt = out || step.kind() == Fact.Step.Kind.DISPATCHED ? deliveries + 1 : 0;
         prepared = step.kind() == Fact.Step.Kind.ACK_PREPARED;
         lastConsumer = Objects.requireNonNullElse(step.stamp().actor().consumer(), lastConsumer);
         switch (step.kind()) {
             case DISPATCHED, ACK_STAGED, ACK_PREPARED -> out = true;
-            case LENT, RECALLED -> throw new IllegalStateException("a hop is told above");
+            case TRANSFERRED, RECALLED -> throw new IllegalStateException("a hop is told above");
             case SETTLED ->
                 outcome = step.stamp().reason() == Reason.MEDIATION_DISCARDED
                         ? Outcome.discarded(step, lastConsumer)
@@ -136,18 +136,18 @@ final class CopyTimeline {
 
     /** Tells a hop as the one event that it is to a reader, and returns whether the step was part of one. */
     private boolean crossesBridge(Fact.Step step) {
-        if (loan != null
+        if (transfer != null
                 && step.kind() == Fact.Step.Kind.SETTLED
                 && step.stamp().reason() == Reason.FORWARDED) {
-            outcome = Outcome.forwarded(loan, " to " + loan.result().cause());
+            outcome = Outcome.forwarded(transfer, " to " + transfer.result().cause());
         } else if (step.kind() == Fact.Step.Kind.RECALLED) {
-            String lender = arrival.lineage().peer();
-            outcome = Outcome.forwarded(step, " back to " + lender);
+            String sender = arrival.lineage().peer();
+            outcome = Outcome.forwarded(step, " back to " + sender);
             tell(step, 0);
-            events.add(events.remove(events.size() - 1).withPeer(lender));
-        } else if (step.kind() == Fact.Step.Kind.LENT || EventDescriptions.isBridgesAck(step)) {
-            loan = step.kind() == Fact.Step.Kind.LENT ? step : null;
-            outcome = loan != null
+            events.add(events.remove(events.size() - 1).withPeer(sender));
+        } else if (step.kind() == Fact.Step.Kind.TRANSFERRED || EventDescriptions.isBridgesAck(step)) {
+            transfer = step.kind() == Fact.Step.Kind.TRANSFERRED ? step : null;
+            outcome = transfer != null
                     ? null
                     : Outcome.forwarded(
                             step, " by the bridge " + step.stamp().actor().name());

@@ -62,7 +62,7 @@ public record EventDescriptions(
     }
 
     private static @Nullable String peerOf(Fact fact) {
-        if (fact instanceof Fact.Step step && step.kind() == Fact.Step.Kind.LENT) {
+        if (fact instanceof Fact.Step step && step.kind() == Fact.Step.Kind.TRANSFERRED) {
             return step.result().cause();
         }
         return fact instanceof Fact.Arrival arrival ? arrival.lineage().peer() : null;
@@ -124,7 +124,7 @@ public record EventDescriptions(
             case ACK_STAGED -> new EventDescriptions("ack-staged", null, "in a transaction");
             case ACK_PREPARED -> prepared(result.cause());
             case SETTLED -> isBridgesAck(step) ? plain(TraceEvent.FORWARDED) : settled(reason);
-            case LENT -> new EventDescriptions(TraceEvent.FORWARDED, null, "to " + result.cause());
+            case TRANSFERRED -> new EventDescriptions(TraceEvent.FORWARDED, null, "to " + result.cause());
             case RECALLED -> new EventDescriptions(TraceEvent.FORWARDED, null, "back to the broker that it came from");
             case TAKEN_BACK ->
                 takenBack(reason, result.notBeforeMs(), step.stamp().actor().consumer() != null);
@@ -141,7 +141,7 @@ public record EventDescriptions(
         };
     }
 
-    /** A mediation passes a message on in its connection's commit, and the broker itself settles a loan. */
+    /** A mediation passes a message on in its connection's commit, and the broker itself settles a transfer. */
     static boolean isBridgesAck(Fact.Step step) {
         return step.kind() == Fact.Step.Kind.SETTLED
                 && step.stamp().reason() == Reason.FORWARDED
