@@ -42,6 +42,7 @@
     <module>apps/cli</module>
     <module>apps/embedded</module>
     <module>apps/distribution</module>
+    <module>tests/support</module>
     <module>tests/simulation</module>
     <module>tests/fuzz</module>
     <module>tests/e2e</module>
@@ -172,6 +173,12 @@
         <groupId>io.waybill</groupId>
         <artifactId>waybill-embedded</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-test-support</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
       </dependency>
       <dependency>
         <groupId>io.netty</groupId>

@@ -152,4 +152,24 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The build that ./waybill starts skips the tests, and so need not build or download what they use. -->
+    <profile>
+      <id>test-support</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.waybill</groupId>
+          <artifactId>waybill-test-support</artifactId>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -15,10 +15,16 @@
 
   <properties>
     <javax.clients>${project.build.directory}/javax-clients</javax.clients>
-    <e2e.launcher>${project.basedir}/../../waybill</e2e.launcher>
+    <waybill.launcher>${project.basedir}/../../waybill</waybill.launcher>
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-test-support</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.activemq</groupId>
       <artifactId>activemq-client</artifactId>
@@ -173,7 +179,8 @@
           </excludes>
           <systemPropertyVariables>
             <e2e.broker>${e2e.broker}</e2e.broker>
-            <e2e.launcher>${e2e.launcher}</e2e.launcher>
+            <waybill.launcher>${waybill.launcher}</waybill.launcher>
+            <e2e.classicMain>io.waybill.e2e.classic.ClassicMain</e2e.classicMain>
             <e2e.examples>${project.basedir}/../../examples</e2e.examples>
             <e2e.camelComponent>${project.build.directory}/camel-seda.jar</e2e.camelComponent>
             <e2e.javaxClients>${javax.clients}</e2e.javaxClients>
@@ -233,7 +240,7 @@
       </build>
     </profile>
 
-    <!-- mvn verify -Pclassic -pl tests/e2e: the same tests against ActiveMQ Classic. -->
+    <!-- mvn verify -Pclassic -pl tests/e2e -am: the same tests against ActiveMQ Classic. -->
     <profile>
       <id>classic</id>
       <properties>

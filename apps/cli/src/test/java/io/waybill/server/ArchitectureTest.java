@@ -90,6 +90,7 @@ class ArchitectureTest {
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("/io/waybill/support/"))
             .importPackages("io.waybill");
 
     @Test

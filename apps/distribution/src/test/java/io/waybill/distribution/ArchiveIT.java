@@ -1,8 +1,9 @@
 package io.waybill.distribution;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
+import io.waybill.support.process.ChildProcess;
+import io.waybill.support.process.Program;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -11,7 +12,6 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +27,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** waybill-VERSION.tar.gz, unpacked outside the checkout and used from a shell. */
 class ArchiveIT {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final String VERSION = System.getProperty("waybill.version");
 
     @TempDir
@@ -36,7 +35,7 @@ class ArchiveIT {
     private static Path home;
 
     private final Map<String, String> environment = new HashMap<>();
-    private final List<Process> started = new ArrayList<>();
+    private final List<ChildProcess> started = new ArrayList<>();
 
     @TempDir
     Path folder;
@@ -44,10 +43,9 @@ class ArchiveIT {
     @BeforeAll
     static void install() throws Exception {
         Path parent = Files.createDirectory(elsewhere.resolve("my programs"));
-        Process tar = new ProcessBuilder("tar", "xzf", System.getProperty("waybill.archive"))
-                .directory(parent.toFile())
-                .start();
-        assertThat(tar.waitFor()).isZero();
+        Program.of("tar", "xzf", System.getProperty("waybill.archive"))
+                .in(parent)
+                .output();
         home = parent.resolve("waybill-" + VERSION);
         Files.createSymbolicLink(elsewhere.resolve("waybill"), elsewhere.relativize(home.resolve("bin/waybill")));
         // To the launcher this is a read-only installation, even when the tests run as root.
@@ -56,7 +54,7 @@ class ArchiveIT {
 
     @AfterEach
     void endProcesses() {
-        started.forEach(process -> process.destroyForcibly().onExit().join());
+        started.forEach(ChildProcess::close);
     }
 
     static Stream<String> javaHomes() {
@@ -77,13 +75,12 @@ class ArchiveIT {
                 """);
 
         assertThat(succeed("waybill --version")).isEqualTo("Waybill " + VERSION + "\n");
-        Process broker = start("broker", """
+        ChildProcess broker = start("""
                 JAVA_OPTS='-XX:TieredStopAtLevel=1 -Xlog:class+load:file=loaded' exec waybill serve \
                 --config "$INSTALLED/conf/waybill.yaml" --config extras.yaml \
                 --openwire-port 0 --stomp-port 0 --http-port 0""");
-        await().atMost(PATIENCE).until(() -> read("broker.out").endsWith("\n") || !broker.isAlive());
-        assertThat(read("broker.out")).as(read("broker.err")).startsWith("Waybill ready");
-        String url = read("broker.out").strip().replaceFirst(".* ", "");
+        assertThat(broker.awaitLine()).startsWith("Waybill ready");
+        String url = broker.out().strip().replaceFirst(".* ", "");
         environment.put("WAYBILL_URL", url);
 
         assertThat(succeed("waybill send orders 'Volvo V70' --group Volvo")).startsWith("ID:");
@@ -91,12 +88,14 @@ class ArchiveIT {
         assertThat(succeed("waybill where Volvo")).contains("waiting (no-consumer)");
         assertThat(succeed("waybill receive orders --max 2")).isEqualTo("Volvo V70\nSaab 9-5\n");
 
-        broker.destroy();
-        assertThat(exitStatus(broker)).isZero();
-        assertThat(read("broker.out")).hasLineCount(1);
-        assertThat(read("broker.err").lines()).isNotEmpty().allMatch(line -> line.matches("\\S+Z (INFO|WARN) .*"));
+        broker.terminate();
+        assertThat(broker.exitStatus()).isZero();
+        assertThat(broker.out()).hasLineCount(1);
+        assertThat(broker.err().lines()).isNotEmpty().allMatch(line -> line.matches("\\S+Z (INFO|WARN) .*"));
         // The JDK's own archive lacks this class. Under a path with a space, Java 17 shares none of Waybill's.
-        assertThat(read("loaded").lines().filter(line -> line.contains(" sun.nio.ch.ServerSocketChannelImpl ")))
+        assertThat(Files.readString(folder.resolve("loaded"))
+                        .lines()
+                        .filter(line -> line.contains(" sun.nio.ch.ServerSocketChannelImpl ")))
                 .singleElement()
                 .asString()
                 .endsWith("shared objects file");
@@ -105,22 +104,21 @@ class ArchiveIT {
 
     @Test
     void theDockerfilesCommandDoesNotStartWithoutALogin() throws Exception {
-        Process refused = start("broker", commandOfTheDockerfile());
+        ChildProcess refused = start(commandOfTheDockerfile());
 
-        await().atMost(PATIENCE).until(() -> read("broker.out").endsWith("\n") || !refused.isAlive());
-        assertThat(read("broker.out")).isEmpty();
-        assertThat(exitStatus(refused)).isEqualTo(2);
-        assertThat(read("broker.err")).hasLineCount(1).contains("WAYBILL_USER", "WAYBILL_PASSWORD", "serve --host");
+        assertThat(refused.awaitLine("")).isEmpty();
+        assertThat(refused.out()).isEmpty();
+        assertThat(refused.exitStatus()).isEqualTo(2);
+        assertThat(refused.err()).hasLineCount(1).contains("WAYBILL_USER", "WAYBILL_PASSWORD", "serve --host");
     }
 
     @Test
     void theDockerfilesCommandLetsInOnlyTheUserOfItsEnvironment() throws Exception {
         environment.put("WAYBILL_USER", "o'hara");
         environment.put("WAYBILL_PASSWORD", "{a: b}, #c");
-        Process broker = start("broker", commandOfTheDockerfile());
-        await().atMost(PATIENCE).until(() -> read("broker.out").endsWith("\n") || !broker.isAlive());
-        assertThat(read("broker.out")).as(read("broker.err")).startsWith("Waybill ready");
-        String url = read("broker.out").strip().replaceFirst(".* ", "");
+        ChildProcess broker = start(commandOfTheDockerfile());
+        assertThat(broker.awaitLine()).startsWith("Waybill ready");
+        String url = broker.out().strip().replaceFirst(".* ", "");
         environment.put("WAYBILL_URL", url);
 
         assertThat(post(url + "/api/v1/queues/orders/messages", "Saab 9-5")).isEqualTo(401);
@@ -155,10 +153,10 @@ class ArchiveIT {
 
     @Test
     void aLauncherThatWasCopiedOutSaysWhatItMisses() throws Exception {
-        Process copy = start("copy", "cp \"$INSTALLED/bin/waybill\" . && ./waybill --version");
+        ChildProcess copy = start("cp \"$INSTALLED/bin/waybill\" . && ./waybill --version");
 
-        assertThat(exitStatus(copy)).isEqualTo(1);
-        assertThat(read("copy.err")).hasLineCount(1).contains("waybill.jar", "link to bin/waybill");
+        assertThat(copy.exitStatus()).isEqualTo(1);
+        assertThat(copy.err()).hasLineCount(1).contains("waybill.jar", "link to bin/waybill");
     }
 
     @Test
@@ -185,35 +183,24 @@ class ArchiveIT {
                 + " --openwire-port 0 --stomp-port 0 --http-port 0";
     }
 
-    private Process start(String name, String script) throws IOException {
-        ProcessBuilder shell = new ProcessBuilder("sh", "-c", script)
-                .directory(folder.toFile())
-                .redirectOutput(folder.resolve(name + ".out").toFile())
-                .redirectError(folder.resolve(name + ".err").toFile());
-        shell.environment().clear();
-        shell.environment().put("PATH", elsewhere + ":" + System.getenv("PATH"));
-        shell.environment().put("INSTALLED", home.toString());
-        shell.environment().put("XDG_CACHE_HOME", folder.resolve("cache").toString());
-        shell.environment().put("JAVA_HOME", System.getProperty("java.home"));
-        shell.environment().putAll(environment);
-        Process process = shell.start();
+    private ChildProcess start(String script) throws IOException {
+        ChildProcess process = Program.of("sh", "-c", script)
+                .in(folder)
+                .emptyEnvironment()
+                .env("PATH", elsewhere + ":" + System.getenv("PATH"))
+                .env("INSTALLED", home.toString())
+                .env("XDG_CACHE_HOME", folder.resolve("cache").toString())
+                .env("JAVA_HOME", System.getProperty("java.home"))
+                .env(environment)
+                .start();
         started.add(process);
         return process;
     }
 
     private String succeed(String script) throws IOException {
-        assertThat(exitStatus(start("command", script))).as(read("command.err")).isZero();
-        assertThat(read("command.err")).isEmpty();
-        return read("command.out");
-    }
-
-    private String read(String file) throws IOException {
-        return Files.readString(folder.resolve(file));
-    }
-
-    private static int exitStatus(Process process) {
-        await().atMost(PATIENCE).until(() -> !process.isAlive());
-        return process.exitValue();
+        ChildProcess command = start(script).exitsWith(0);
+        assertThat(command.err()).isEmpty();
+        return command.out();
     }
 
     private static int post(String url, String body) throws Exception {

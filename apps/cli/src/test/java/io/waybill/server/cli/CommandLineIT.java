@@ -2,6 +2,9 @@ package io.waybill.server.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.support.process.ChildProcess;
+import io.waybill.support.process.Program;
+import io.waybill.support.process.ReadyLine;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -28,19 +31,19 @@ class CommandLineIT {
 
     private static final String SERVE = "serve --openwire-port 0 --stomp-port 0 --http-port 0";
 
-    private final List<LauncherProcess> runs = new ArrayList<>();
+    private final List<ChildProcess> runs = new ArrayList<>();
 
     @TempDir
     Path folder;
 
     @AfterEach
     void endProcesses() {
-        runs.forEach(LauncherProcess::close);
+        runs.forEach(ChildProcess::close);
     }
 
     @Test
     void versionPrintsTheProjectsVersion() throws Exception {
-        LauncherProcess run = waybill("--version");
+        ChildProcess run = waybill("--version");
 
         assertThat(run.exitStatus()).isZero();
         assertThat(run.out()).isEqualTo("Waybill " + System.getProperty("waybill.version") + "\n");
@@ -50,7 +53,7 @@ class CommandLineIT {
     @ParameterizedTest
     @CsvSource({"--help, demo", "serve --help, --openwire-port", "purge --help, --selector"})
     void helpListsWhatCanFollow(String words, String listed) throws Exception {
-        LauncherProcess run = waybill(words);
+        ChildProcess run = waybill(words);
 
         assertThat(run.exitStatus()).isZero();
         assertThat(run.out()).startsWith("Usage: waybill").contains(listed);
@@ -82,11 +85,12 @@ class CommandLineIT {
 
     @Test
     void serveAnnouncesItsAddressesAnswersProbesAndStopsCleanlyOnSigterm() throws Exception {
-        LauncherProcess run = waybill(SERVE);
+        ChildProcess run = waybill(SERVE);
 
         assertThat(run.awaitLine()).startsWith("Waybill ready").contains("tcp://127.0.0.1:");
-        assertThat(status(run.address("http").resolve("/healthz"))).isEqualTo(200);
-        assertThat(status(run.address("http").resolve("/readyz"))).isEqualTo(200);
+        assertThat(status(ReadyLine.of(run).address("http").resolve("/healthz")))
+                .isEqualTo(200);
+        assertThat(status(ReadyLine.of(run).address("http").resolve("/readyz"))).isEqualTo(200);
         assertThat(folder.resolve("data")).isNotEmptyDirectory();
 
         run.terminate();
@@ -118,7 +122,7 @@ class CommandLineIT {
 
     @Test
     void theCompletionScriptKnowsCommandsAndTheirFlags() throws Exception {
-        LauncherProcess run = waybill("completion");
+        ChildProcess run = waybill("completion");
 
         assertThat(run.exitStatus()).isZero();
         assertThat(run.out()).contains("complete -F", "redrive", "--follow", "dead-letter");
@@ -134,7 +138,7 @@ class CommandLineIT {
                 """);
         Files.writeString(folder.resolve("extras.yaml"), "http: 127.0.0.1:0");
 
-        LauncherProcess run = waybill("serve --config activemq.xml --config extras.yaml");
+        ChildProcess run = waybill("serve --config activemq.xml --config extras.yaml");
 
         assertThat(run.awaitLine()).matches("Waybill ready on tcp://\\S+ http://\\S+");
         assertThat(run.err()).contains("WARN", "activemq.xml:3: ", "does not serve amqp://");
@@ -155,8 +159,8 @@ class CommandLineIT {
                 </broker>
                 """);
 
-        LauncherProcess check = waybill("config check activemq.xml");
-        LauncherProcess convert = waybill("config convert activemq.xml");
+        ChildProcess check = waybill("config check activemq.xml");
+        ChildProcess convert = waybill("config convert activemq.xml");
 
         assertThat(check.exitStatus()).isZero();
         assertThat(check.out())
@@ -175,7 +179,7 @@ class CommandLineIT {
     void aFileThatIsRefusedIsNotConverted() throws Exception {
         Files.writeString(folder.resolve("activemq.xml"), "<broker><plugins><gate/></plugins></broker>");
 
-        LauncherProcess run = waybill("config convert activemq.xml");
+        ChildProcess run = waybill("config convert activemq.xml");
 
         assertThat(run.exitStatus()).isEqualTo(2);
         assertThat(run.out()).isEmpty();
@@ -186,7 +190,7 @@ class CommandLineIT {
     @ValueSource(strings = {"--openwire-port", "--http-port"})
     void aTakenPortIsOneLineAndStatusOne(String flag) throws Exception {
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            LauncherProcess run = waybill(SERVE.replace(flag + " 0", flag + " " + taken.getLocalPort()));
+            ChildProcess run = waybill(SERVE.replace(flag + " 0", flag + " " + taken.getLocalPort()));
 
             assertFails(run, 1, "127.0.0.1:" + taken.getLocalPort());
         }
@@ -194,7 +198,7 @@ class CommandLineIT {
 
     @Test
     void aSecondBrokerOnTheSameFolderIsRefusedAndTheFirstCarriesOn() throws Exception {
-        URI first = waybill(SERVE + " --data shared").address("http");
+        URI first = ReadyLine.of(waybill(SERVE + " --data shared")).address("http");
 
         assertFails(waybill(SERVE + " --data shared"), 1, "shared");
         assertThat(status(first.resolve("/readyz"))).isEqualTo(200);
@@ -211,7 +215,7 @@ class CommandLineIT {
     void theDemoPlaysToItsEndAndLeavesNothingBehind() throws Exception {
         Path temporary = Files.createDirectory(folder.resolve("tmp"));
 
-        LauncherProcess run = waybill("demo", Map.of("JAVA_OPTS", "-Djava.io.tmpdir=tmp"));
+        ChildProcess run = waybill("demo", Map.of("JAVA_OPTS", "-Djava.io.tmpdir=tmp"));
 
         assertThat(run.exitStatus()).as(run.out() + run.err()).isZero();
         assertThat(run.out()).contains("<- #1 group1, #3 group1", "EXCLUSIVE", "RESTART", "Every message arrived");
@@ -221,7 +225,7 @@ class CommandLineIT {
     }
 
     /** Log lines, which start with the time, may come first; the verdict is the one other line. */
-    private static void assertFails(LauncherProcess run, int status, String cause) throws Exception {
+    private static void assertFails(ChildProcess run, int status, String cause) throws Exception {
         assertThat(run.exitStatus()).as(run.err()).isEqualTo(status);
         assertThat(run.out()).isEmpty();
         assertThat(run.err().lines().filter(line -> !line.matches("\\d\\S+Z (INFO|WARN) .*")))
@@ -238,13 +242,15 @@ class CommandLineIT {
                 .statusCode();
     }
 
-    private LauncherProcess waybill(String words) throws IOException {
+    private ChildProcess waybill(String words) throws IOException {
         return waybill(words, Map.of());
     }
 
-    private LauncherProcess waybill(String words, Map<String, String> environment) throws IOException {
-        LauncherProcess run =
-                new LauncherProcess(LauncherProcess.LAUNCHER, folder, environment, List.of(words.split(" ", -1)));
+    private ChildProcess waybill(String words, Map<String, String> environment) throws IOException {
+        ChildProcess run = Program.waybill(words.split(" ", -1))
+                .in(folder)
+                .env(environment)
+                .start();
         runs.add(run);
         return run;
     }

@@ -3,6 +3,8 @@ package io.waybill.server.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.waybill.support.process.ChildProcess;
+import io.waybill.support.process.Program;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.management.ManagementFactory;
@@ -42,7 +44,7 @@ class LauncherIT {
             touch apps/cli/target/packaged.classpath
             """;
 
-    private final List<LauncherProcess> runs = new ArrayList<>();
+    private final List<ChildProcess> runs = new ArrayList<>();
     private final Map<String, String> environment = new HashMap<>();
 
     @TempDir
@@ -69,10 +71,9 @@ class LauncherIT {
     @BeforeEach
     void layOutACheckout() throws IOException {
         checkout = Files.createDirectory(folder.resolve("my checkout"));
-        launcher =
-                Files.copy(LauncherProcess.LAUNCHER, checkout.resolve("waybill"), StandardCopyOption.COPY_ATTRIBUTES);
+        launcher = Files.copy(Program.launcher(), checkout.resolve("waybill"), StandardCopyOption.COPY_ATTRIBUTES);
         Files.copy(
-                LauncherProcess.LAUNCHER.resolveSibling("apps/distribution/checkout.sh"),
+                Program.launcher().resolveSibling("apps/distribution/checkout.sh"),
                 Files.createDirectories(checkout.resolve("apps/distribution")).resolve("checkout.sh"));
         source = Files.createFile(Files.createDirectories(checkout.resolve("broker/core/src/main"))
                 .resolve("Source.java"));
@@ -89,7 +90,7 @@ class LauncherIT {
 
     @AfterEach
     void endProcesses() {
-        runs.forEach(LauncherProcess::close);
+        runs.forEach(ChildProcess::close);
     }
 
     @Test
@@ -97,7 +98,7 @@ class LauncherIT {
         Files.createSymbolicLink(folder.resolve("link"), Path.of("my checkout/waybill"));
         launcher = Files.createSymbolicLink(folder.resolve("bin/waybill"), Path.of("../link"));
 
-        for (LauncherProcess run : List.of(launch("a b", "*"), launch("a b", "*"))) {
+        for (ChildProcess run : List.of(launch("a b", "*"), launch("a b", "*"))) {
             assertThat(run.exitStatus()).isZero();
             assertThat(run.out()).hasLineCount(1).startsWith("[a b, *] ").contains("UseParallelGC");
             assertThat(run.err()).isEmpty();
@@ -128,10 +129,7 @@ class LauncherIT {
         ageEverything();
         Files.writeString(source, "edited");
 
-        Process maven = new ProcessBuilder(folder.resolve("bin/mvn").toString())
-                .directory(checkout.toFile())
-                .start();
-        assertThat(maven.waitFor()).isZero();
+        Program.of(folder.resolve("bin/mvn").toString()).in(checkout).output();
 
         assertThat(jarOf(finish())).isNotEqualTo(before);
         assertThat(before).doesNotExist();
@@ -152,7 +150,7 @@ class LauncherIT {
     void aFailedBuildShowsItsOutputAndIsTriedAgainNextTime() throws Exception {
         Path broken = Files.createFile(checkout.resolve("broken"));
 
-        LauncherProcess failed = launch();
+        ChildProcess failed = launch();
 
         assertThat(failed.exitStatus()).isEqualTo(1);
         assertThat(failed.err()).contains("cannot find symbol", "waybill: the build failed");
@@ -162,8 +160,7 @@ class LauncherIT {
 
     @Test
     void theLockOfAKilledLauncherIsTakenOver() throws Exception {
-        Process gone = new ProcessBuilder("true").start();
-        gone.waitFor();
+        ChildProcess gone = Program.of("true").run();
         Path copies = Files.createDirectories(checkout.resolve("apps/cli/target/launcher"));
         Files.createSymbolicLink(copies.resolve("lock"), Path.of(Long.toString(gone.pid())));
 
@@ -195,7 +192,7 @@ class LauncherIT {
     void aWrongJavaHomeIsNamed() throws Exception {
         environment.put("JAVA_HOME", folder.toString());
 
-        LauncherProcess run = launch();
+        ChildProcess run = launch();
 
         assertThat(run.exitStatus()).isEqualTo(1);
         assertThat(run.err()).hasLineCount(1).contains(folder + "/bin/java", "JAVA_HOME");
@@ -210,21 +207,22 @@ class LauncherIT {
                 PosixFilePermissions.fromString("rwx------"));
         environment.put("JAVA_HOME", folder.toString());
 
-        LauncherProcess run = launch();
+        ChildProcess run = launch();
 
         assertThat(run.exitStatus()).isEqualTo(1);
         assertThat(run.err()).hasLineCount(1).contains("is Java " + version, "17 or later");
         assertThat(checkout.resolve("builds")).doesNotExist();
     }
 
-    private LauncherProcess launch(String... words) throws IOException {
-        LauncherProcess run = new LauncherProcess(launcher, folder, environment, List.of(words));
+    private ChildProcess launch(String... words) throws IOException {
+        ChildProcess run =
+                Program.waybill(launcher, words).in(folder).env(environment).start();
         runs.add(run);
         return run;
     }
 
     private String finish() throws Exception {
-        LauncherProcess run = launch();
+        ChildProcess run = launch();
         assertThat(run.exitStatus()).as(run.err()).isZero();
         assertThat(run.err()).isEmpty();
         return run.out().strip();

@@ -8,6 +8,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.waybill.server.cli.api.ApiClient;
 import io.waybill.server.cli.api.ApiPath;
+import io.waybill.support.process.ChildProcess;
+import io.waybill.support.process.Program;
+import io.waybill.support.process.ReadyLine;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -24,20 +27,20 @@ class StoreCommandIT {
 
     private static final String SERVE = "serve --openwire-port 0 --stomp-port 0 --http-port 0 --data ";
 
-    private final List<LauncherProcess> runs = new ArrayList<>();
+    private final List<ChildProcess> runs = new ArrayList<>();
 
     @TempDir
     Path folder;
 
     @AfterEach
     void endProcesses() {
-        runs.forEach(LauncherProcess::close);
+        runs.forEach(ChildProcess::close);
     }
 
     @Test
     void aBackupIsVerifiedDamagedSalvagedAndServed() throws Exception {
-        LauncherProcess broker = waybill(SERVE + "data");
-        ApiClient api = new ApiClient(broker.address("http"));
+        ChildProcess broker = waybill(SERVE + "data");
+        ApiClient api = new ApiClient(ReadyLine.of(broker).address("http"));
         List<String> ids = new ArrayList<>();
         for (String car : List.of("Volvo", "Saab", "Audi")) {
             ids.add(api.post(ApiPath.to("queues", "cars", "messages"), Map.of(), car.getBytes(UTF_8))
@@ -63,7 +66,7 @@ class StoreCommandIT {
         assertThat(new ObjectMapper()
                         .readTree(folder.resolve("saved/salvage-report.json").toFile()))
                 .isEqualTo(report);
-        ApiClient saved = new ApiClient(waybill(SERVE + "saved").address("http"));
+        ApiClient saved = new ApiClient(ReadyLine.of(waybill(SERVE + "saved")).address("http"));
         assertThat(saved.get(ApiPath.to("queues", "cars", "messages")).findValuesAsText("id"))
                 .containsExactly(ids.get(0), ids.get(2));
     }
@@ -79,17 +82,12 @@ class StoreCommandIT {
         throw new AssertionError("no segment has " + body);
     }
 
-    private LauncherProcess end(String words, int status) throws Exception {
-        LauncherProcess run = waybill(words);
-        assertThat(run.exitStatus())
-                .as("%s, which said: %s%s", words, run.out(), run.err())
-                .isEqualTo(status);
-        return run;
+    private ChildProcess end(String words, int status) throws Exception {
+        return waybill(words).exitsWith(status);
     }
 
-    private LauncherProcess waybill(String words) throws IOException {
-        LauncherProcess run =
-                new LauncherProcess(LauncherProcess.LAUNCHER, folder, Map.of(), List.of(words.split(" ", -1)));
+    private ChildProcess waybill(String words) throws IOException {
+        ChildProcess run = Program.waybill(words.split(" ", -1)).in(folder).start();
         runs.add(run);
         return run;
     }

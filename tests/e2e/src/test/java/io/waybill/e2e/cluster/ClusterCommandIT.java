@@ -1,12 +1,13 @@
 package io.waybill.e2e.cluster;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.waybill.e2e.fixture.NodeFixture;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.NodeFixture;
+import io.waybill.support.process.ChildProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -27,14 +28,14 @@ class ClusterCommandIT extends OnCluster {
         await("it to miss the leader")
                 .until(() -> !lost.get("/cluster").path("leader").isTextual());
 
-        assertThat(CommandRun.run(follower.url(), "cluster").output())
+        assertThat(follower.broker().waybill("cluster").output())
                 .containsPattern("NODE +ROLE +LAG +ADDRESS +URL")
                 .containsPattern(leader + " +leader +0 +" + leader.address() + " +" + leader.url())
                 .containsPattern(follower + " +follower +\\d+ +" + follower.address() + " +" + follower.url())
                 .containsPattern(lost + " +unreachable ");
 
-        CommandRun alone = CommandRun.run(lost.url(), "cluster", "--json");
-        assertThat(alone.failure(1)).contains("no leader");
+        ChildProcess alone = lost.broker().waybill("cluster", "--json").run();
+        assertThat(alone.exitsWith(1).err()).contains("no leader");
         JsonNode view = new ObjectMapper().readTree(alone.out());
         assertThat(view.path("node").asText()).isEqualTo(lost.name());
         assertThat(view.path("members").findValuesAsText("node")).containsExactly("a", "b", "c");
@@ -44,11 +45,15 @@ class ClusterCommandIT extends OnCluster {
     void itHandsOverToAnyFollowerAndRefusesANodeThatIsNone() throws Exception {
         NodeFixture before = cluster.leader();
 
-        assertThat(CommandRun.run(cluster.follower().url(), "cluster", "hand-over", "z")
-                        .failure(1))
+        assertThat(cluster.follower()
+                        .broker()
+                        .waybill("cluster", "hand-over", "z")
+                        .run()
+                        .exitsWith(1)
+                        .err())
                 .contains("z");
         String said =
-                CommandRun.run(cluster.follower().url(), "cluster", "hand-over").output();
+                cluster.follower().broker().waybill("cluster", "hand-over").output();
 
         assertThat(cluster.leader()).isNotSameAs(before);
         assertThat(said).isEqualTo(cluster.leader() + " leads now.\n");
@@ -60,7 +65,7 @@ class ClusterCommandIT extends OnCluster {
         NodeFixture follower = cluster.follower();
         cluster.leader().kill();
 
-        String id = CommandRun.run(follower.url(), "send", queue, "@" + body).output();
+        String id = follower.broker().waybill("send", queue, "@" + body).output();
 
         JsonNode held = cluster.leader().get("/queues/" + queue + "/messages").path("messages");
         assertThat(held.findValuesAsText("id")).containsExactly(id.strip());

@@ -1,7 +1,7 @@
 package io.waybill.e2e.cluster;
 
-import io.waybill.e2e.fixture.ClusterFixture;
-import io.waybill.e2e.fixture.NodeFixture;
+import io.waybill.support.broker.ClusterFixture;
+import io.waybill.support.broker.NodeFixture;
 import java.util.List;
 
 /** What can befall a cluster. {@link ClusterFixture#mend()} ends each of them. */

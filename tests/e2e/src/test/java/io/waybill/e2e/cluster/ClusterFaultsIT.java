@@ -1,15 +1,15 @@
 package io.waybill.e2e.cluster;
 
-import io.waybill.e2e.fixture.ClusterFixture;
-import io.waybill.e2e.fixture.LinkProxy;
-import io.waybill.e2e.fixture.NodeFixture;
-import io.waybill.e2e.fixture.SharedCluster;
-import io.waybill.e2e.fixture.WaybillOnly;
-import io.waybill.e2e.load.FaultRun;
-import io.waybill.e2e.load.FaultRun.BrokerFault;
-import io.waybill.e2e.load.LoadTarget;
-import io.waybill.e2e.load.Pace;
-import io.waybill.e2e.load.Workload;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.ClusterFixture;
+import io.waybill.support.broker.NodeFixture;
+import io.waybill.support.broker.SharedCluster;
+import io.waybill.support.load.FaultRun;
+import io.waybill.support.load.FaultRun.BrokerFault;
+import io.waybill.support.load.LoadTarget;
+import io.waybill.support.load.Pace;
+import io.waybill.support.load.Workload;
+import io.waybill.support.network.LinkProxy;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;

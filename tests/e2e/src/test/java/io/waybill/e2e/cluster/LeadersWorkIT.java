@@ -1,19 +1,19 @@
 package io.waybill.e2e.cluster;
 
-import static io.waybill.e2e.fixture.Messages.numbered;
-import static io.waybill.e2e.fixture.Messages.text;
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.client.Messages.numbered;
+import static io.waybill.support.client.Messages.text;
+import static io.waybill.support.waiting.Timeouts.await;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.e2e.fixture.Background;
-import io.waybill.e2e.fixture.ClusterFixture;
-import io.waybill.e2e.fixture.NetworkBroker;
-import io.waybill.e2e.fixture.NodeFixture;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.ClusterFixture;
+import io.waybill.support.broker.NetworkBroker;
+import io.waybill.support.broker.NodeFixture;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.waiting.Background;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,15 +1,15 @@
 package io.waybill.e2e.cluster;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.waybill.e2e.fixture.Background;
-import io.waybill.e2e.fixture.ClientVersion;
-import io.waybill.e2e.fixture.NodeFixture;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.NodeFixture;
+import io.waybill.support.client.ClientVersion;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.waiting.Background;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import java.net.ConnectException;

@@ -1,24 +1,24 @@
 package io.waybill.e2e.cluster;
 
-import static io.waybill.e2e.fixture.Messages.numbered;
+import static io.waybill.support.client.Messages.numbered;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.waybill.e2e.fixture.Certificates;
-import io.waybill.e2e.fixture.ClientBuilder;
-import io.waybill.e2e.fixture.ClusterFixture;
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.NodeFixture;
-import io.waybill.e2e.fixture.Timeouts;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.Certificates;
+import io.waybill.support.broker.ClusterFixture;
+import io.waybill.support.broker.NodeFixture;
+import io.waybill.support.client.ClientBuilder;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.process.Program;
+import io.waybill.support.waiting.Timeouts;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
-import java.util.Map;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
@@ -102,7 +102,10 @@ class MembershipIT {
 
         run("shop", follower, "send", "orders.late", "from the shop").output();
 
-        assertThat(run("shop", follower, "cluster", "remove", follower.name()).failure(1))
+        assertThat(run("shop", follower, "cluster", "remove", follower.name())
+                        .run()
+                        .exitsWith(1)
+                        .err())
                 .contains("shop");
         assertThat(nodes()).containsExactlyInAnyOrder("a", "b", "c");
     }
@@ -115,7 +118,9 @@ class MembershipIT {
         foreign.start();
 
         assertThat(run("root", cluster.follower(), "cluster", "add", "x", foreign.address())
-                        .failure(1))
+                        .run()
+                        .exitsWith(1)
+                        .err())
                 .contains("elsewhere");
 
         foreign.awaitLog("site");
@@ -170,9 +175,8 @@ class MembershipIT {
         return client.user("root", "root-secret");
     }
 
-    private static CommandRun run(String user, NodeFixture node, String... words) throws IOException {
-        return CommandRun.run(
-                Map.of("WAYBILL_URL", node.url(), "WAYBILL_USER", user, "WAYBILL_PASSWORD", user + "-secret"), words);
+    private static Program run(String user, NodeFixture node, String... words) throws IOException {
+        return node.broker().waybill(words).env("WAYBILL_USER", user).env("WAYBILL_PASSWORD", user + "-secret");
     }
 
     /** An HTTP/2 server speaks first. Under TLS 1.3 a client learns of a refusal only when it reads. */

@@ -1,7 +1,7 @@
 package io.waybill.e2e.cluster;
 
-import io.waybill.e2e.fixture.ClusterFixture;
-import io.waybill.e2e.fixture.SharedCluster;
+import io.waybill.support.broker.ClusterFixture;
+import io.waybill.support.broker.SharedCluster;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.RegisterExtension;

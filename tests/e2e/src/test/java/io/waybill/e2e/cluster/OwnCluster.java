@@ -1,6 +1,6 @@
 package io.waybill.e2e.cluster;
 
-import io.waybill.e2e.fixture.ClusterFixture;
+import io.waybill.support.broker.ClusterFixture;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 

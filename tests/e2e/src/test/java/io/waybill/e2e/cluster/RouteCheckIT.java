@@ -2,11 +2,11 @@ package io.waybill.e2e.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.ClusterFixture;
-import io.waybill.e2e.fixture.NodeFixture;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.ClusterFixture;
+import io.waybill.support.broker.NodeFixture;
+import io.waybill.support.process.Program;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -26,7 +26,7 @@ class RouteCheckIT {
 
         assertThat(node.broker().startExpectingRefusal()).isEqualTo(2);
         assertThat(node.broker().log()).contains("routes.yaml:4: ");
-        assertThat(CommandRun.run(Map.of(), "config", "check", config).failure(2))
+        assertThat(Program.waybill("config", "check", config).run().exitsWith(2).err())
                 .contains("routes.yaml:4: ");
     }
 }

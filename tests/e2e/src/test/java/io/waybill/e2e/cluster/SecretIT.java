@@ -3,12 +3,12 @@ package io.waybill.e2e.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.waybill.e2e.fixture.Background;
-import io.waybill.e2e.fixture.ClusterFixture;
-import io.waybill.e2e.fixture.NodeFixture;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.Timeouts;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.ClusterFixture;
+import io.waybill.support.broker.NodeFixture;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.waiting.Background;
+import io.waybill.support.waiting.Timeouts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,7 +77,7 @@ class SecretIT {
         assertNothingIsLost();
     }
 
-    /** It takes six more restarts, and ProofsTest has the rule. */
+    /** It takes six more restarts, and HmacProofsTest has the rule. */
     @Test
     @EnabledIfSystemProperty(named = RELEASE, matches = ".+")
     void theSecretIsChangedOneNodeAtATime() throws Exception {

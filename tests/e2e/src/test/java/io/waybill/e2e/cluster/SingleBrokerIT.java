@@ -2,8 +2,8 @@ package io.waybill.e2e.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -21,9 +21,7 @@ class SingleBrokerIT extends EndToEnd {
         sender(queue).send("a");
         consume(queue).expect("a");
 
-        assertThat(CommandRun.run("http://127.0.0.1:" + broker().httpPort(), "cluster")
-                        .failure(1))
-                .contains("cluster");
+        assertThat(broker().waybill("cluster").run().exitsWith(1).err()).contains("cluster");
         broker().stop();
 
         assertThat(Files.readAllLines(loaded))

@@ -4,7 +4,7 @@ import static io.waybill.e2e.examples.Example.under;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.e2e.examples.Example;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
 import org.junit.jupiter.api.Test;
 
 @WaybillOnly("It runs one of Waybill's examples")

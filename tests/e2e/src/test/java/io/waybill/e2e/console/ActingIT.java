@@ -1,12 +1,12 @@
 package io.waybill.e2e.console;
 
 import static io.waybill.e2e.console.Tab.ENTER;
-import static io.waybill.e2e.fixture.Messages.group;
+import static io.waybill.support.client.Messages.group;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.WaybillOnly;
-import io.waybill.e2e.fixture.XaClient;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.XaClient;
 import jakarta.jms.Message;
 import java.util.HexFormat;
 import javax.transaction.xa.Xid;

@@ -2,10 +2,10 @@ package io.waybill.e2e.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.ClusterFixture;
-import io.waybill.e2e.fixture.NodeFixture;
-import io.waybill.e2e.fixture.SharedCluster;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.ClusterFixture;
+import io.waybill.support.broker.NodeFixture;
+import io.waybill.support.broker.SharedCluster;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.ResourceLock;

@@ -2,12 +2,12 @@ package io.waybill.e2e.console;
 
 import static io.waybill.e2e.console.Tab.ENTER;
 import static io.waybill.e2e.console.Tab.ESCAPE;
-import static io.waybill.e2e.fixture.Messages.numbered;
+import static io.waybill.support.client.Messages.numbered;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
 import jakarta.jms.Message;
 import org.junit.jupiter.api.Test;
 

@@ -1,8 +1,8 @@
 package io.waybill.e2e.console;
 
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerFixture;
+import io.waybill.support.client.TextReceiver;
 import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
 

@@ -2,8 +2,8 @@ package io.waybill.e2e.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.EndToEnd;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.broker.BrokerFixture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.BeforeEachCallback;

@@ -1,16 +1,14 @@
 package io.waybill.e2e.console;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.InJvmClassic;
-import io.waybill.e2e.fixture.LinkProxy;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerFixture;
+import io.waybill.support.broker.InJvmClassic;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.network.LinkProxy;
 import jakarta.jms.Message;
 import java.nio.file.Path;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -51,7 +49,7 @@ class NetworkPageIT extends InBrowser {
         tab.awaitText(".timeline", "Sent", "Forwarded", "Received", "on far", "Acknowledged");
         open("where?key=" + toClassic.getJMSMessageID());
         tab.awaitText(".verdict", "The trail ends at old", "it is not Waybill");
-        assertThat(waybill("where", across.getJMSMessageID()))
+        assertThat(broker().waybill("where", across.getJMSMessageID()).run().printed())
                 .contains("near: on queue://", "far: on queue://", "Not searched: old", "it is not Waybill");
 
         link.refuseReconnects();
@@ -60,13 +58,7 @@ class NetworkPageIT extends InBrowser {
         tab.awaitText(".site[data-tone=bad]", "far", "Cannot be reached");
         sender(queue).send("waits", "too");
         tab.awaitText(".link-label[data-tone=bad]", "Down · 2 waiting");
-        assertThat(waybill("bridges")).containsPattern("to-far +far +\\S+ +out +down +\\S+ +1 +0 +2 +\\S+ ago: \\S");
-    }
-
-    private String waybill(String... words) throws Exception {
-        ProcessBuilder command = new ProcessBuilder(System.getProperty("e2e.launcher")).redirectErrorStream(true);
-        command.command().addAll(List.of(words));
-        command.environment().put("WAYBILL_URL", "http://127.0.0.1:" + broker().httpPort());
-        return new String(command.start().getInputStream().readAllBytes(), UTF_8);
+        assertThat(broker().waybill("bridges").run().printed())
+                .containsPattern("to-far +far +\\S+ +out +down +\\S+ +1 +0 +2 +\\S+ ago: \\S");
     }
 }

@@ -5,8 +5,8 @@ import static io.waybill.e2e.console.Tab.ESCAPE;
 import static io.waybill.e2e.console.Tab.TAB;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.LinkProxy;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.network.LinkProxy;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

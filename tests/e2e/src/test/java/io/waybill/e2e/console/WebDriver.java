@@ -1,13 +1,13 @@
 package io.waybill.e2e.console;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static io.waybill.support.waiting.Timeouts.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.security.auth.module.UnixSystem;
-import java.io.File;
+import io.waybill.support.process.ChildProcess;
+import io.waybill.support.process.Prerequisites;
+import io.waybill.support.process.Program;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -15,13 +15,10 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -35,8 +32,7 @@ final class WebDriver implements AutoCloseable {
 
     private final HttpClient http =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-    private final Thread killAtExit = new Thread(this::kill);
-    private final Process driver;
+    private final ChildProcess driver;
     private String base;
 
     /** The driver refused a command, for instance because a refresh has just removed the element. */
@@ -46,25 +42,15 @@ final class WebDriver implements AutoCloseable {
         }
     }
 
-    private WebDriver(Process driver) {
+    private WebDriver(ChildProcess driver) {
         this.driver = driver;
-        Runtime.getRuntime().addShutdownHook(killAtExit);
     }
 
     /** Skips the calling tests if there is no chromedriver, unless CI is true: then they fail. */
     static WebDriver start() throws Exception {
-        Optional<Path> program = onPath("chromedriver");
-        String missing = "The console's tests need Chromium and chromedriver on the PATH";
-        assumeTrue(program.isPresent() || "true".equals(System.getenv("CI")), missing);
-        assertThat(program).as(missing).isPresent();
-
-        Path log = Files.createTempFile("chromedriver", ".log");
-        log.toFile().deleteOnExit();
-        WebDriver started = new WebDriver(new ProcessBuilder(program.get().toString(), "--port=0")
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start());
-        started.openSession(log);
+        WebDriver started = new WebDriver(
+                Program.of(Prerequisites.onPath("chromedriver"), "--port=0").start());
+        started.openSession();
         return started;
     }
 
@@ -77,14 +63,13 @@ final class WebDriver implements AutoCloseable {
         try {
             send(request("").DELETE());
         } finally {
-            kill();
-            Runtime.getRuntime().removeShutdownHook(killAtExit);
+            driver.close();
         }
     }
 
-    private void openSession(Path log) throws IOException, InterruptedException {
+    private void openSession() throws IOException, InterruptedException {
         Matcher listening =
-                await("chromedriver to listen").until(() -> LISTENING.matcher(Files.readString(log)), Matcher::find);
+                await("chromedriver to listen").until(() -> LISTENING.matcher(driver.printed()), Matcher::find);
         base = "http://127.0.0.1:" + listening.group(1) + "/session";
         Map<String, ?> wanted = Map.of(
                 "goog:chromeOptions", Map.of("args", chromiumFlags()),
@@ -111,14 +96,6 @@ final class WebDriver implements AutoCloseable {
         return flags;
     }
 
-    private static Optional<Path> onPath(String program) {
-        return Pattern.compile(File.pathSeparator)
-                .splitAsStream(System.getenv("PATH"))
-                .map(folder -> Path.of(folder, program))
-                .filter(Files::isExecutable)
-                .findFirst();
-    }
-
     private HttpRequest.Builder request(String command) {
         return HttpRequest.newBuilder(URI.create(base + command)).timeout(COMMAND_LIMIT);
     }
@@ -130,10 +107,5 @@ final class WebDriver implements AutoCloseable {
             throw new Refused(value.path("message").asText());
         }
         return value;
-    }
-
-    private void kill() {
-        driver.descendants().forEach(ProcessHandle::destroyForcibly);
-        driver.destroyForcibly().onExit().join();
     }
 }

@@ -1,16 +1,16 @@
 package io.waybill.e2e.consumers;
 
-import static io.waybill.e2e.fixture.Messages.numbered;
-import static io.waybill.e2e.fixture.Messages.text;
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.client.Messages.numbered;
+import static io.waybill.support.client.Messages.text;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.Background;
-import io.waybill.e2e.fixture.ClientVersion;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.Timeouts;
-import io.waybill.e2e.fixture.WithEveryClient;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WithEveryClient;
+import io.waybill.support.client.ClientVersion;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.waiting.Background;
+import io.waybill.support.waiting.Timeouts;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;

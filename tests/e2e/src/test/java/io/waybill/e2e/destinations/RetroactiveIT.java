@@ -1,27 +1,24 @@
 package io.waybill.e2e.destinations;
 
-import static io.waybill.e2e.fixture.Messages.numbered;
-import static io.waybill.e2e.fixture.Messages.padded;
-import static io.waybill.e2e.fixture.Messages.text;
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.client.Messages.numbered;
+import static io.waybill.support.client.Messages.padded;
+import static io.waybill.support.client.Messages.text;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.ClientBuilder;
-import io.waybill.e2e.fixture.ClientVersion;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
-import io.waybill.e2e.fixture.WithEveryClient;
+import io.waybill.support.ClassBroker;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.WithEveryClient;
+import io.waybill.support.client.ClientBuilder;
+import io.waybill.support.client.ClientVersion;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
 import jakarta.jms.Session;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A topic's history, for consumers that ask for it. */
 @WaybillOnly("Configured in waybill.yaml; Classic's history does not survive a restart")
@@ -38,22 +35,8 @@ class RetroactiveIT extends EndToEnd {
               - {topic: large.>, retain: {count: 1000000}}
             """;
 
-    private static BrokerFixture configured;
-
-    @BeforeAll
-    static void startBroker() throws IOException {
-        configured = new BrokerFixture().config(CONFIG).start();
-    }
-
-    @AfterAll
-    static void stopBroker() throws Exception {
-        configured.close();
-    }
-
-    @BeforeEach
-    void useBroker() {
-        use(configured);
-    }
+    @RegisterExtension
+    static final ClassBroker BROKER = new ClassBroker(broker -> broker.config(CONFIG));
 
     @WithEveryClient
     void theLatestMessagesComeFirstAndLiveOnesFollow(ClientVersion version) throws Exception {

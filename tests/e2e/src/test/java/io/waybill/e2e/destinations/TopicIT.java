@@ -1,17 +1,17 @@
 package io.waybill.e2e.destinations;
 
-import static io.waybill.e2e.fixture.Messages.numbered;
-import static io.waybill.e2e.fixture.Messages.redelivered;
+import static io.waybill.support.client.Messages.numbered;
+import static io.waybill.support.client.Messages.redelivered;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.waybill.e2e.fixture.ClientBuilder;
-import io.waybill.e2e.fixture.ClientVersion;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WithEveryClient;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WithEveryClient;
+import io.waybill.support.client.ClientBuilder;
+import io.waybill.support.client.ClientVersion;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;

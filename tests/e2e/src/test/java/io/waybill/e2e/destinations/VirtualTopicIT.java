@@ -1,12 +1,12 @@
 package io.waybill.e2e.destinations;
 
-import static io.waybill.e2e.fixture.Messages.deliveryCount;
+import static io.waybill.support.client.Messages.deliveryCount;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.junit.jupiter.api.Test;
 

@@ -1,15 +1,15 @@
 package io.waybill.e2e.examples;
 
-import static io.waybill.e2e.fixture.Messages.deliveryCount;
-import static io.waybill.e2e.fixture.Messages.text;
+import static io.waybill.support.client.Messages.deliveryCount;
+import static io.waybill.support.client.Messages.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.ClientBuilder;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.Messages;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.ClientBuilder;
+import io.waybill.support.client.Messages;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import java.io.IOException;

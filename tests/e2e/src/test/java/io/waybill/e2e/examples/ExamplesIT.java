@@ -3,7 +3,7 @@ package io.waybill.e2e.examples;
 import static io.waybill.e2e.examples.Example.under;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
 import org.junit.jupiter.api.Test;
 
 /** Each example, run by its own script, prints what its README promises. */

@@ -1,24 +1,25 @@
 package io.waybill.e2e.failover;
 
-import static io.waybill.e2e.fixture.Messages.deliveryCount;
-import static io.waybill.e2e.fixture.Messages.numbered;
-import static io.waybill.e2e.fixture.Messages.redelivered;
-import static io.waybill.e2e.fixture.Messages.text;
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.client.Messages.deliveryCount;
+import static io.waybill.support.client.Messages.numbered;
+import static io.waybill.support.client.Messages.redelivered;
+import static io.waybill.support.client.Messages.text;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.ClientBuilder;
-import io.waybill.e2e.fixture.ClientVersion;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.LinkProxy;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.Timeouts;
-import io.waybill.e2e.fixture.WaybillOnly;
-import io.waybill.e2e.fixture.WithEveryClient;
+import io.waybill.support.ClassBroker;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.WithEveryClient;
+import io.waybill.support.broker.BrokerFixture;
+import io.waybill.support.client.ClientBuilder;
+import io.waybill.support.client.ClientVersion;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.network.LinkProxy;
+import io.waybill.support.waiting.Timeouts;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Session;
@@ -33,10 +34,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.activemq.ActiveMQSession;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -58,24 +58,14 @@ class ReconnectIT extends EndToEnd {
     @Target(ElementType.METHOD)
     @interface WithCurrentClients {}
 
-    private static BrokerFixture configured;
+    @RegisterExtension
+    static final ClassBroker BROKER = new ClassBroker(broker -> broker.config(CONFIG));
 
     private final String strict = "strict." + queue;
     private LinkProxy link;
 
-    @BeforeAll
-    static void startBroker() throws IOException {
-        configured = new BrokerFixture().config(CONFIG).start();
-    }
-
-    @AfterAll
-    static void stopBroker() throws Exception {
-        configured.close();
-    }
-
     @BeforeEach
     void openLink() throws IOException {
-        use(configured);
         link = link();
     }
 

@@ -2,15 +2,15 @@ package io.waybill.e2e.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.LinkProxy;
-import io.waybill.e2e.fixture.WaybillOnly;
-import io.waybill.e2e.load.FaultRun;
-import io.waybill.e2e.load.FaultRun.BrokerFault;
-import io.waybill.e2e.load.LinkFault;
-import io.waybill.e2e.load.LoadTarget;
-import io.waybill.e2e.load.Pace;
-import io.waybill.e2e.load.Workload;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerFixture;
+import io.waybill.support.load.FaultRun;
+import io.waybill.support.load.FaultRun.BrokerFault;
+import io.waybill.support.load.LinkFault;
+import io.waybill.support.load.LoadTarget;
+import io.waybill.support.load.Pace;
+import io.waybill.support.load.Workload;
+import io.waybill.support.network.LinkProxy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

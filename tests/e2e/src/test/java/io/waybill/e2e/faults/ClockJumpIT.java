@@ -1,18 +1,19 @@
 package io.waybill.e2e.faults;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.Background;
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.RawConnection;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.Timeouts;
-import io.waybill.e2e.fixture.WaybillOnly;
-import io.waybill.e2e.stomp.ReceivedFrame;
-import io.waybill.e2e.stomp.StompSocket;
-import io.waybill.e2e.where.WhereApi;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerApi;
+import io.waybill.support.broker.BrokerFixture;
+import io.waybill.support.client.RawConnection;
+import io.waybill.support.client.ReceivedFrame;
+import io.waybill.support.client.StompSocket;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.process.Prerequisites;
+import io.waybill.support.waiting.Background;
+import io.waybill.support.waiting.Timeouts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,11 +44,11 @@ class ClockJumpIT extends EndToEnd {
     private static BrokerFixture shifted;
     private static Duration offset = Duration.ZERO;
 
-    private final WhereApi api = new WhereApi(shifted);
+    private final BrokerApi api = shifted.api();
 
     @BeforeAll
     static void startWithAClockThatCanBeSet() throws IOException {
-        String library = FaultTools.libfaketime();
+        String library = Prerequisites.libfaketime();
         jump(Duration.ZERO);
         shifted = new BrokerFixture().config(CONFIG);
         shifted.under(
@@ -178,7 +179,7 @@ class ClockJumpIT extends EndToEnd {
     }
 
     private int found(String correlationId) throws Exception {
-        return api.get("messages?correlationId=" + correlationId)
+        return api.get("/messages?correlationId=" + correlationId)
                 .path("messages")
                 .size();
     }

@@ -1,20 +1,22 @@
 package io.waybill.e2e.faults;
 
-import static io.waybill.e2e.fixture.Messages.numbered;
-import static io.waybill.e2e.fixture.Messages.padded;
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.client.Messages.numbered;
+import static io.waybill.support.client.Messages.padded;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.waybill.e2e.fixture.Background;
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.Certificates;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.Timeouts;
-import io.waybill.e2e.fixture.WaybillOnly;
-import io.waybill.e2e.stomp.StompSocket;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerFixture;
+import io.waybill.support.broker.Certificates;
+import io.waybill.support.client.StompSocket;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.process.Prerequisites;
+import io.waybill.support.process.Program;
+import io.waybill.support.waiting.Background;
+import io.waybill.support.waiting.Timeouts;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -58,7 +60,7 @@ class ConnectionFloodIT extends EndToEnd {
 
     @BeforeAll
     static void startWithFewFileHandles(@TempDir Path folder) throws Exception {
-        FaultTools.needLinux();
+        Prerequisites.needLinux();
         authority = new Certificates(folder);
         limited = new BrokerFixture().under("sh", "-c", "ulimit -n " + FILE_HANDLES + " && exec \"$@\"", "sh");
         limited.config("""
@@ -163,9 +165,8 @@ class ConnectionFloodIT extends EndToEnd {
     }
 
     private void limitFileHandles(int most) throws Exception {
-        String prlimit = FaultTools.onPath("prlimit");
-        Process change = new ProcessBuilder(prlimit, "--pid=" + broker().pid(), "--nofile=" + most + ":").start();
-        assertThat(change.waitFor()).isZero();
+        String prlimit = Prerequisites.onPath("prlimit");
+        Program.of(prlimit, "--pid=" + broker().pid(), "--nofile=" + most + ":").output();
     }
 
     private StompSocket stomp() throws IOException {

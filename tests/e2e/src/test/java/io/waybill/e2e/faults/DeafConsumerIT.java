@@ -1,22 +1,22 @@
 package io.waybill.e2e.faults;
 
-import static io.waybill.e2e.fixture.Messages.numbered;
-import static io.waybill.e2e.fixture.Messages.padded;
-import static io.waybill.e2e.fixture.Messages.redelivered;
-import static io.waybill.e2e.fixture.Messages.text;
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.client.Messages.numbered;
+import static io.waybill.support.client.Messages.padded;
+import static io.waybill.support.client.Messages.redelivered;
+import static io.waybill.support.client.Messages.text;
+import static io.waybill.support.waiting.Timeouts.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.Background;
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.Timeouts;
-import io.waybill.e2e.fixture.WaybillOnly;
-import io.waybill.e2e.stomp.StompSocket;
-import io.waybill.e2e.where.WhereApi;
+import io.waybill.support.ClassBroker;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerApi;
+import io.waybill.support.client.StompSocket;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.waiting.Background;
+import io.waybill.support.waiting.Timeouts;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -24,10 +24,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Scanner;
 import org.apache.activemq.command.ActiveMQTopic;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Consumers that subscribe and then never read their sockets, at a broker with a small heap. */
 @WaybillOnly("Classic lets them block producers, or fill its heap")
@@ -40,24 +38,9 @@ class DeafConsumerIT extends EndToEnd {
     private static final int SLOW_READ_BYTES = 64 << 10;
     private static final long SLOW_READ_PAUSE_MS = 100;
 
-    private static BrokerFixture small;
-
-    @BeforeAll
-    static void startWithASmallHeap() throws IOException {
-        small = new BrokerFixture()
-                .javaOptions("-Xmx" + HEAP_MEGABYTES + "m -XX:TieredStopAtLevel=1")
-                .start();
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        small.close();
-    }
-
-    @BeforeEach
-    void useTheSmallBroker() {
-        use(small);
-    }
+    @RegisterExtension
+    static final ClassBroker BROKER =
+            new ClassBroker(broker -> broker.javaOptions("-Xmx" + HEAP_MEGABYTES + "m -XX:TieredStopAtLevel=1"));
 
     @Test
     void onAQueueItHoldsWhatItWasSentAndTheRestGoesToOthers() throws Exception {
@@ -94,7 +77,7 @@ class DeafConsumerIT extends EndToEnd {
             healthy.expect(label);
         }
 
-        WhereApi api = new WhereApi(broker());
+        BrokerApi api = broker().api();
         assertThat(api.metric("waybill_disk_bytes")).isGreaterThan(HEAP_MEGABYTES << 19);
         deaf.close();
         await("the backlog to go").until(() -> api.metric("waybill_disk_bytes") == 0);

@@ -1,17 +1,18 @@
 package io.waybill.e2e.faults;
 
-import static io.waybill.e2e.fixture.Messages.padded;
-import static io.waybill.e2e.fixture.Messages.text;
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.client.Messages.padded;
+import static io.waybill.support.client.Messages.text;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.waybill.e2e.fixture.Background;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.SmallDisk;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.SmallDisk;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.process.Prerequisites;
+import io.waybill.support.waiting.Background;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,7 +39,7 @@ class FailingDiskIT extends EndToEnd {
 
     @BeforeEach
     void startOnASmallDisk() throws Exception {
-        FaultTools.onPath("strace");
+        Prerequisites.onPath("strace");
         data = closeAfterTest(SmallDisk.mount(DISK_MEGABYTES)).resolve("data");
         ownBroker().data(data).start();
     }

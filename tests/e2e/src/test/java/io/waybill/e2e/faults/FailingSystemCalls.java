@@ -1,8 +1,11 @@
 package io.waybill.e2e.faults;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.waiting.Timeouts.await;
 
-import io.waybill.e2e.fixture.BrokerFixture;
+import io.waybill.support.broker.BrokerFixture;
+import io.waybill.support.process.ChildProcess;
+import io.waybill.support.process.Prerequisites;
+import io.waybill.support.process.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,20 +19,18 @@ final class FailingSystemCalls implements AutoCloseable {
     /** The threads that write the store. Leaving the others alone keeps the broker fast. */
     private static final List<String> THREADS = List.of("waybill-engine", "waybill-log", "waybill-upkeep");
 
-    private final Path output = Files.createTempFile("waybill-strace", ".txt");
-    private final Process strace;
+    private final ChildProcess strace;
 
     private FailingSystemCalls(BrokerFixture broker, Path file, String calls, String when) throws IOException {
         List<String> threads = threadsOf(broker);
-        List<String> command = new ArrayList<>(List.of(FaultTools.onPath("strace"), "-P", file.toString()));
-        command.addAll(List.of("-e", "trace=" + calls, "-e", "inject=" + calls + ":error=EIO:when=" + when));
-        command.addAll(List.of("-p", String.join(",", threads)));
-        strace = new ProcessBuilder(command).redirectError(output.toFile()).start();
+        strace = Program.of(Prerequisites.onPath("strace"), "-P", file.toString())
+                .with("-e", "trace=" + calls, "-e", "inject=" + calls + ":error=EIO:when=" + when)
+                .with("-p", String.join(",", threads))
+                .start();
         await("strace to attach").until(() -> !strace.isAlive() || count(" attached") == threads.size());
         if (count(" attached") == 0) {
-            String refusal = Files.readString(output);
             close();
-            throw FaultTools.missing("the right to trace a process: " + refusal);
+            throw Prerequisites.missing("the right to trace a process: " + strace.err());
         }
     }
 
@@ -47,16 +48,13 @@ final class FailingSystemCalls implements AutoCloseable {
     }
 
     @Override
-    public void close() throws IOException {
-        strace.destroy();
-        strace.onExit().join();
-        Files.deleteIfExists(output);
+    public void close() {
+        strace.terminate();
+        strace.exitStatus();
     }
 
     private long count(String text) throws IOException {
-        return Files.readAllLines(output).stream()
-                .filter(line -> line.contains(text))
-                .count();
+        return strace.err().lines().filter(line -> line.contains(text)).count();
     }
 
     /** The store starts its threads as it needs them, which for an idle broker is within a second. */

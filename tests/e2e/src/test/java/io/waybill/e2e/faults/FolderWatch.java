@@ -3,7 +3,7 @@ package io.waybill.e2e.faults;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_CREATE;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_DELETE;
 
-import io.waybill.e2e.fixture.Background;
+import io.waybill.support.waiting.Background;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.WatchEvent;

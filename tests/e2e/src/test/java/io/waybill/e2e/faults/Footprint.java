@@ -1,8 +1,7 @@
 package io.waybill.e2e.faults;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.waybill.e2e.fixture.BrokerFixture;
+import io.waybill.support.broker.BrokerFixture;
+import io.waybill.support.process.Program;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,9 +16,9 @@ record Footprint(long liveHeapKb, long residentKb, long fileHandles, long thread
 
     /** It causes a full collection. */
     static Footprint of(BrokerFixture broker) throws IOException {
-        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-        Process histogram = new ProcessBuilder(jcmd, "" + broker.pid(), "GC.class_histogram").start();
-        String classes = new String(histogram.getInputStream().readAllBytes(), UTF_8);
+        String classes = Program.jdkTool("jcmd", "" + broker.pid(), "GC.class_histogram")
+                .run()
+                .out();
         String status = Files.readString(Path.of("/proc/" + broker.pid() + "/status"));
         return new Footprint(
                 number(classes, "Total\\s+\\d+") / 1024,

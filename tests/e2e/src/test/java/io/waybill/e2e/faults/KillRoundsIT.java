@@ -1,14 +1,14 @@
 package io.waybill.e2e.faults;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.SmallDisk;
-import io.waybill.e2e.fixture.WaybillOnly;
-import io.waybill.e2e.load.LoadTarget;
-import io.waybill.e2e.load.Pace;
-import io.waybill.e2e.load.Workload;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.SmallDisk;
+import io.waybill.support.load.LoadTarget;
+import io.waybill.support.load.Pace;
+import io.waybill.support.load.Workload;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.waybill.e2e.faults;
 
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.WaybillOnly;
-import io.waybill.e2e.load.LoadTarget;
-import io.waybill.e2e.load.Pace;
-import io.waybill.e2e.load.Workload;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.load.LoadTarget;
+import io.waybill.support.load.Pace;
+import io.waybill.support.load.Workload;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Timeout;

@@ -1,9 +1,9 @@
 package io.waybill.e2e.faults;
 
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.load.FaultRun.BrokerFault;
-import io.waybill.e2e.load.LoadTarget;
-import io.waybill.e2e.load.Workload;
+import io.waybill.support.broker.BrokerFixture;
+import io.waybill.support.load.FaultRun.BrokerFault;
+import io.waybill.support.load.LoadTarget;
+import io.waybill.support.load.Workload;
 
 /** The two ways in which a broker that is no cluster's goes away and comes back. */
 final class Restarts {

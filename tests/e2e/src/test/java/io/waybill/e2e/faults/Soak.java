@@ -2,14 +2,14 @@ package io.waybill.e2e.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.Background;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.Timeouts;
-import io.waybill.e2e.fixture.WaybillOnly;
-import io.waybill.e2e.load.LoadTarget;
-import io.waybill.e2e.load.Pace;
-import io.waybill.e2e.load.Workload;
-import io.waybill.e2e.where.WhereApi;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerApi;
+import io.waybill.support.load.LoadTarget;
+import io.waybill.support.load.Pace;
+import io.waybill.support.load.Workload;
+import io.waybill.support.waiting.Background;
+import io.waybill.support.waiting.Timeouts;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
@@ -102,14 +102,14 @@ class Soak extends EndToEnd {
     }
 
     private void visitAgainAndAgain() throws Exception {
-        WhereApi api = new WhereApi(broker());
+        BrokerApi api = broker().api();
         while (visiting) {
             String id = visitOverJms();
             for (int port : new int[] {broker().openWirePort(), broker().stompPort(), broker().httpPort()}) {
                 new Socket(InetAddress.getLoopbackAddress(), port).close();
             }
             if (++visits % 10 == 0) {
-                api.get("messages?id=" + id);
+                api.get("/messages?id=" + id);
                 api.metric("waybill_depth");
             }
             Thread.sleep(VISIT_PAUSE_MS);

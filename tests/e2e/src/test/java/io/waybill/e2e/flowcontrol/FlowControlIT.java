@@ -1,33 +1,30 @@
 package io.waybill.e2e.flowcontrol;
 
-import static io.waybill.e2e.fixture.Messages.numbered;
-import static io.waybill.e2e.fixture.Messages.padded;
-import static io.waybill.e2e.fixture.Messages.text;
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.client.Messages.numbered;
+import static io.waybill.support.client.Messages.padded;
+import static io.waybill.support.client.Messages.text;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.waybill.e2e.fixture.Background;
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.ClientVersion;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.LinkProxy;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.Timeouts;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.ClassBroker;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.ClientVersion;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.network.LinkProxy;
+import io.waybill.support.waiting.Background;
+import io.waybill.support.waiting.Timeouts;
 import jakarta.jms.JMSException;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.Session;
-import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -49,8 +46,8 @@ class FlowControlIT extends EndToEnd {
 
     private static final int MOST_THAT_FIT = 11;
 
-    @AutoClose
-    private static BrokerFixture limited;
+    @RegisterExtension
+    static final ClassBroker BROKER = new ClassBroker(broker -> broker.config(CONFIG));
 
     private final String blocking = "block." + queue;
     private final String failing = "fail." + queue;
@@ -70,16 +67,6 @@ class FlowControlIT extends EndToEnd {
             this.moreThanFits = moreThanFits;
             this.options = options;
         }
-    }
-
-    @BeforeAll
-    static void startBroker() throws IOException {
-        limited = new BrokerFixture().config(CONFIG).start();
-    }
-
-    @BeforeEach
-    void useBroker() {
-        use(limited);
     }
 
     @ParameterizedTest

@@ -1,18 +1,14 @@
 package io.waybill.e2e.flows;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.waiting.Timeouts.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.Timeouts;
+import io.waybill.support.broker.BrokerApi;
+import io.waybill.support.broker.BrokerFixture;
 import java.io.IOException;
-import java.net.URI;
 import java.net.URLEncoder;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
@@ -25,10 +21,6 @@ import java.util.stream.Stream;
 
 /** A broker with flows, as its operator meets it: a folder and an HTTP port. */
 record FlowBroker(BrokerFixture broker) {
-    static final ObjectMapper JSON = new ObjectMapper();
-
-    private static final HttpClient HTTP =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     /** Beside waybill.yaml. */
     Path path(String name) {
@@ -58,14 +50,11 @@ record FlowBroker(BrokerFixture broker) {
     }
 
     HttpResponse<String> call(String method, String path, byte[] body, String... headers) throws Exception {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + broker.httpPort() + path))
-                .method(method, BodyPublishers.ofByteArray(body))
-                .timeout(Timeouts.LIMIT);
-        return HTTP.send((headers.length == 0 ? request : request.headers(headers)).build(), BodyHandlers.ofString());
+        return broker.api().request(method, path, BodyPublishers.ofByteArray(body), BodyHandlers.ofString(), headers);
     }
 
     JsonNode get(String route, String... headers) throws Exception {
-        return JSON.readTree(
+        return BrokerApi.json(
                 call("GET", "/api/v1/" + route, new byte[0], headers).body());
     }
 

@@ -3,8 +3,8 @@ package io.waybill.e2e.flows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
 import java.util.Base64;
 import org.junit.jupiter.api.Test;
 

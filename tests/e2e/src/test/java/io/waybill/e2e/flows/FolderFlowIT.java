@@ -1,16 +1,16 @@
 package io.waybill.e2e.flows;
 
-import static io.waybill.e2e.fixture.Messages.group;
-import static io.waybill.e2e.fixture.Timeouts.await;
 import static io.waybill.e2e.flows.FlowBroker.orders;
+import static io.waybill.support.client.Messages.group;
+import static io.waybill.support.waiting.Timeouts.await;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.TextReceiver;
 import jakarta.jms.Message;
 import java.io.Writer;
 import java.nio.file.Files;

@@ -3,8 +3,8 @@ package io.waybill.e2e.flows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.waybill.e2e.fixture.Timeouts;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.waiting.Timeouts;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;

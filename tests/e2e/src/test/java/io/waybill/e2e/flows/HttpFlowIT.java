@@ -1,13 +1,14 @@
 package io.waybill.e2e.flows;
 
-import static io.waybill.e2e.fixture.Messages.group;
+import static io.waybill.support.client.Messages.group;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerApi;
+import io.waybill.support.client.TextReceiver;
 import jakarta.jms.Message;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
@@ -33,7 +34,7 @@ class HttpFlowIT extends WithFlows {
         assertThat(site.depth(queue)).isOne();
         Message message = consume(queue).expect(BODY);
         assertThat(group(message)).isEqualTo("Citroën");
-        assertThat(FlowBroker.JSON.readTree(answer.body()).path("id").asText()).isEqualTo(message.getJMSMessageID());
+        assertThat(BrokerApi.JSON.readTree(answer.body()).path("id").asText()).isEqualTo(message.getJMSMessageID());
         assertThat(FlowBroker.events(site.where(message.getJMSMessageID(), "acknowledged"))
                         .get(0))
                 .contains("flow xml", "POST /xml/{queue}");

@@ -1,15 +1,15 @@
 package io.waybill.e2e.flows;
 
-import static io.waybill.e2e.fixture.Messages.group;
-import static io.waybill.e2e.fixture.Messages.numbered;
-import static io.waybill.e2e.fixture.Messages.padded;
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.client.Messages.group;
+import static io.waybill.support.client.Messages.numbered;
+import static io.waybill.support.client.Messages.padded;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
 import jakarta.jms.Message;
 import java.util.ArrayList;
 import java.util.List;

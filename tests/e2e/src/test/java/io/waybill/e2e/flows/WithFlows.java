@@ -2,9 +2,9 @@ package io.waybill.e2e.flows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.TextSender;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.broker.BrokerFixture;
+import io.waybill.support.client.TextSender;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import java.io.IOException;

@@ -1,18 +1,18 @@
 package io.waybill.e2e.groups;
 
-import static io.waybill.e2e.fixture.Messages.group;
-import static io.waybill.e2e.fixture.Messages.numbered;
+import static io.waybill.support.client.Messages.group;
+import static io.waybill.support.client.Messages.numbered;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.Background;
-import io.waybill.e2e.fixture.ClientBuilder;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.LinkProxy;
-import io.waybill.e2e.fixture.Messages;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.ClientBuilder;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.Messages;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.network.LinkProxy;
+import io.waybill.support.waiting.Background;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import java.util.ArrayList;

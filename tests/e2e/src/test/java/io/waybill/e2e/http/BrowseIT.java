@@ -1,12 +1,12 @@
 package io.waybill.e2e.http;
 
-import static io.waybill.e2e.http.BrokerApi.json;
+import static io.waybill.support.broker.BrokerApi.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.Messages;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.Messages;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.MapMessage;
 import jakarta.jms.TextMessage;

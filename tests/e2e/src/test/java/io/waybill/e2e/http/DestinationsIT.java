@@ -1,14 +1,14 @@
 package io.waybill.e2e.http;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
-import static io.waybill.e2e.http.BrokerApi.encode;
-import static io.waybill.e2e.http.BrokerApi.json;
+import static io.waybill.support.broker.BrokerApi.encode;
+import static io.waybill.support.broker.BrokerApi.json;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.TextReceiver;
 import jakarta.jms.JMSException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

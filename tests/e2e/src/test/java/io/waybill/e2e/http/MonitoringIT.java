@@ -1,12 +1,13 @@
 package io.waybill.e2e.http;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerApi;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.TextReceiver;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.util.List;

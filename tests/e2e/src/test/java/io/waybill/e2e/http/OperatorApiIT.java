@@ -1,56 +1,33 @@
 package io.waybill.e2e.http;
 
-import static io.waybill.e2e.fixture.Messages.deliveryCount;
-import static io.waybill.e2e.fixture.Timeouts.await;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.waybill.support.broker.BrokerApi.encode;
+import static io.waybill.support.client.Messages.deliveryCount;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.Timeouts;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.ClassBroker;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.TextReceiver;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
-import java.net.URI;
-import java.net.URLEncoder;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @WaybillOnly("Classic has no such API")
 class OperatorApiIT extends EndToEnd {
 
-    private static final HttpClient HTTP = HttpClient.newHttpClient();
-
-    private static BrokerFixture configured;
-
-    @BeforeAll
-    static void startBroker() throws Exception {
-        configured = new BrokerFixture().config("""
+    @RegisterExtension
+    static final ClassBroker BROKER = new ClassBroker(broker -> broker.config("""
                 destinations:
                   - {queue: OperatorApiIT.>, ordering: strict, retry: {attempts: 1}}
                   - {queue: OperatorApiIT.*.sticky, ordering: sticky, retry: none}
-                """).start();
-    }
-
-    @AfterAll
-    static void stopBroker() throws Exception {
-        configured.close();
-    }
-
-    @BeforeEach
-    void useBroker() {
-        use(configured);
-    }
+                """));
 
     @Test
     void retryGivesAParkedGroupItsHeadAgain() throws Exception {
@@ -208,15 +185,6 @@ class OperatorApiIT extends EndToEnd {
     }
 
     private HttpResponse<String> request(String method, String belowQueues) throws Exception {
-        URI uri = URI.create("http://127.0.0.1:" + broker().httpPort() + "/api/v1/queues" + belowQueues);
-        HttpRequest request = HttpRequest.newBuilder(uri)
-                .method(method, HttpRequest.BodyPublishers.noBody())
-                .timeout(Timeouts.LIMIT)
-                .build();
-        return HTTP.send(request, HttpResponse.BodyHandlers.ofString());
-    }
-
-    private static String encode(String text) {
-        return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+        return broker().api().request(method, "/api/v1/queues" + belowQueues);
     }
 }

@@ -1,6 +1,7 @@
 package io.waybill.e2e.http;
 
-import io.waybill.e2e.fixture.EndToEnd;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.broker.BrokerApi;
 
 /** Adds the API, and the paths of the test's own queue and topic. */
 abstract class OverHttp extends EndToEnd {
@@ -9,6 +10,6 @@ abstract class OverHttp extends EndToEnd {
     final String topicPath = "/topics/" + queue;
 
     final BrokerApi api() {
-        return new BrokerApi(broker());
+        return broker().api().heldToItsContract();
     }
 }

@@ -1,15 +1,16 @@
 package io.waybill.e2e.http;
 
-import static io.waybill.e2e.fixture.Messages.deliveryCount;
-import static io.waybill.e2e.fixture.Timeouts.await;
-import static io.waybill.e2e.http.BrokerApi.encode;
+import static io.waybill.support.broker.BrokerApi.encode;
+import static io.waybill.support.client.Messages.deliveryCount;
+import static io.waybill.support.waiting.Timeouts.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.e2e.fixture.Background;
-import io.waybill.e2e.fixture.Messages;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerApi;
+import io.waybill.support.client.Messages;
+import io.waybill.support.waiting.Background;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.util.ArrayList;

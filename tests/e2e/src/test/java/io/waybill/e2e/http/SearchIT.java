@@ -1,11 +1,12 @@
 package io.waybill.e2e.http;
 
-import static io.waybill.e2e.http.BrokerApi.encode;
-import static io.waybill.e2e.http.BrokerApi.json;
+import static io.waybill.support.broker.BrokerApi.encode;
+import static io.waybill.support.broker.BrokerApi.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerApi;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.util.Iterator;
 import java.util.List;

@@ -1,13 +1,14 @@
 package io.waybill.e2e.http;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.waiting.Timeouts.await;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.Background;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerApi;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.waiting.Background;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Message;

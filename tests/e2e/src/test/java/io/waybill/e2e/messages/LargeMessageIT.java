@@ -1,20 +1,20 @@
 package io.waybill.e2e.messages;
 
-import static io.waybill.e2e.fixture.Messages.numbered;
-import static io.waybill.e2e.fixture.Messages.padded;
+import static io.waybill.support.client.Messages.numbered;
+import static io.waybill.support.client.Messages.padded;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.waybill.e2e.fixture.Background;
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.ClientVersion;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.Messages;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
-import io.waybill.e2e.fixture.WithEveryClient;
 import io.waybill.e2e.messages.LargeSend.Way;
+import io.waybill.support.ClassBroker;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.WithEveryClient;
+import io.waybill.support.client.ClientVersion;
+import io.waybill.support.client.Messages;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.waiting.Background;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -28,10 +28,8 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -49,25 +47,9 @@ class LargeMessageIT extends EndToEnd {
 
     private static final int OVER_THE_LIMIT = 33 * MB;
 
-    private static BrokerFixture small;
-
-    @BeforeAll
-    static void start() throws Exception {
-        small = new BrokerFixture()
-                .javaOptions("-Xmx128m")
-                .config("listeners: ['tcp://127.0.0.1:0', 'stomp://127.0.0.1:0', 'ws://127.0.0.1:0']")
-                .start();
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        small.close();
-    }
-
-    @BeforeEach
-    void useTheSmallBroker() {
-        use(small);
-    }
+    @RegisterExtension
+    static final ClassBroker BROKER = new ClassBroker(broker -> broker.javaOptions("-Xmx128m")
+            .config("listeners: ['tcp://127.0.0.1:0', 'stomp://127.0.0.1:0', 'ws://127.0.0.1:0']"));
 
     @Test
     void aHundredMegabytesPassOverEveryProtocol() throws Exception {

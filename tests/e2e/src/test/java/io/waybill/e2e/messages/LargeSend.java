@@ -2,7 +2,7 @@ package io.waybill.e2e.messages;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.waybill.e2e.fixture.BrokerFixture;
+import io.waybill.support.broker.BrokerFixture;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -1,16 +1,16 @@
 package io.waybill.e2e.messages;
 
-import static io.waybill.e2e.fixture.Messages.padded;
-import static io.waybill.e2e.fixture.Messages.text;
+import static io.waybill.support.client.Messages.padded;
+import static io.waybill.support.client.Messages.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerFixture;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import java.time.Duration;

@@ -1,15 +1,16 @@
 package io.waybill.e2e.migrate;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.ClientBuilder;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.InJvmClassic;
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.InJvmClassic;
+import io.waybill.support.client.ClientBuilder;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.process.ChildProcess;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -18,7 +19,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -71,7 +71,7 @@ class KilledMigrationIT extends EndToEnd {
 
         killBlindly();
 
-        MigrationRun orphan = runUpToCommit(() -> classic.depth(prioritized) < ids.size());
+        ChildProcess orphan = runUpToCommit(() -> classic.depth(prioritized) < ids.size());
         broker().killAndRestart();
         failHeldCommit();
         assertThat(orphan.exitsWith(1).err()).contains("it is safe to run this again");
@@ -94,16 +94,16 @@ class KilledMigrationIT extends EndToEnd {
         return client();
     }
 
-    private MigrationRun start() throws Exception {
-        return closeAfterTest(new MigrationRun(classic.port(), broker(), folder, Map.of(), "--all-subscriptions"));
+    private ChildProcess start() throws Exception {
+        return waybill("migrate", "--from", "tcp://127.0.0.1:" + classic.port(), "--all-subscriptions");
     }
 
     /** Returns while Classic holds back the first commit of which the condition is true. */
-    private MigrationRun runUpToCommit(Callable<Boolean> condition) throws Exception {
+    private ChildProcess runUpToCommit(Callable<Boolean> condition) throws Exception {
         holdsCommit = condition;
-        MigrationRun run = start();
+        ChildProcess run = start();
         await("a commit on Classic").atMost(Duration.ofMinutes(2)).until(() -> held != null || !run.isAlive());
-        assertThat(run.isAlive()).as(run.out() + run.err()).isTrue();
+        assertThat(run.isAlive()).as(run.printed()).isTrue();
         return run;
     }
 
@@ -118,7 +118,7 @@ class KilledMigrationIT extends EndToEnd {
     private void killBlindly() throws Exception {
         for (int kill = 0; kill < BLIND_KILLS; kill++) {
             long depth = classic.depth(plain);
-            try (MigrationRun run = start()) {
+            try (ChildProcess run = start()) {
                 await("some progress").until(() -> classic.depth(plain) < depth || !run.isAlive());
             }
         }

@@ -1,29 +1,25 @@
 package io.waybill.e2e.migrate;
 
-import static io.waybill.e2e.fixture.Messages.numbered;
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.client.Messages.numbered;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.waybill.e2e.fixture.Certificates;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.InJvmClassic;
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
-import io.waybill.e2e.fixture.XaClient;
-import io.waybill.e2e.where.WhereApi;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.Certificates;
+import io.waybill.support.broker.InJvmClassic;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.client.XaClient;
+import io.waybill.support.process.ChildProcess;
+import io.waybill.support.process.Program;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
 import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
 import jakarta.jms.Topic;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -82,23 +78,19 @@ class MigrateIT extends EndToEnd {
             before.add(browse(classic.client().connect(), each));
         }
 
-        assertThat(migrate("--dry-run").exitsWith(0).out())
+        assertThat(report(migrate("--dry-run").exitsWith(0)))
                 .contains("queue://" + queue + " - 5 -", "queue://" + deadLetters + " - 1 -", "Would move 8 messages.");
         assertThat(browse(classic.client().connect(), queue)).isEqualTo(before.get(0));
 
-        MigrationRun run = migrate().exitsWith(0);
-        assertThat(run.out()).contains("Moved 8 messages.");
+        ChildProcess run = migrate().exitsWith(0);
+        assertThat(report(run)).contains("Moved 8 messages.");
         assertThat(run.err()).startsWith("Moved 1 message, now from queue " + copy);
         for (int i = 0; i < queues.size(); i++) {
             assertThat(browse(client().connect(), queues.get(i))).isEqualTo(before.get(i));
             assertThat(classic.depth(queues.get(i))).isZero();
         }
-        URI byOldId = URI.create("http://127.0.0.1:" + broker().httpPort() + "/api/v1/messages?id="
-                + before.get(2).get(0).get(1));
-        assertThat(new ObjectMapper()
-                        .readTree(HttpClient.newHttpClient()
-                                .send(HttpRequest.newBuilder(byOldId).build(), BodyHandlers.ofString())
-                                .body())
+        assertThat(broker().api()
+                        .get("/messages?id=" + before.get(2).get(0).get(1))
                         .path("messages")
                         .findValuesAsText("destination"))
                 .containsOnly("queue://" + copy, "queue://" + otherCopy);
@@ -122,10 +114,10 @@ class MigrateIT extends EndToEnd {
         classic.client().consume(queue).awaitPrefetched(1);
         TextReceiver bystander = consume(topic);
 
-        MigrationRun run = migrate("--subscription", queue + ":red", "--subscription", queue + ":all")
+        ChildProcess run = migrate("--subscription", queue + ":red", "--subscription", queue + ":all")
                 .exitsWith(1);
 
-        assertThat(run.out())
+        assertThat(report(run))
                 .contains("queue://" + queue + " - 0 it has the consumer ID:")
                 .contains(queue + ":red 1 -", queue + ":all 2 -")
                 .contains(queue + ":unnamed 0 it was not named")
@@ -149,15 +141,7 @@ class MigrateIT extends EndToEnd {
         await("the dead letter").until(() -> classic.depth("DLQ." + queue) == 1);
         migrate().exitsWith(0);
 
-        URI redrive =
-                URI.create("http://127.0.0.1:" + broker().httpPort() + "/api/v1/queues/DLQ." + queue + "/redrive");
-        String answer = HttpClient.newHttpClient()
-                .send(
-                        HttpRequest.newBuilder(redrive)
-                                .POST(HttpRequest.BodyPublishers.noBody())
-                                .build(),
-                        BodyHandlers.ofString())
-                .body();
+        String answer = broker().api().act("/queues/DLQ." + queue + "/redrive").toString();
 
         assertThat(answer).contains(":1");
         consume(queue).expect("poison");
@@ -201,8 +185,8 @@ class MigrateIT extends EndToEnd {
         List<Job> jobs = scheduler.getAllJobs();
         long firstDueMs = scheduler.getNextScheduleTime();
 
-        assertThat(migrate("--scheduled", "--dry-run").exitsWith(0).out()).contains("Would move 3 messages.");
-        assertThat(migrate("--scheduled").exitsWith(0).out()).contains("Moved 3 messages.");
+        assertThat(report(migrate("--scheduled", "--dry-run").exitsWith(0))).contains("Would move 3 messages.");
+        assertThat(report(migrate("--scheduled").exitsWith(0))).contains("Moved 3 messages.");
 
         assertThat(scheduler.getAllJobs()).isEmpty();
         assertThat(where(jobs.get(0).getJobId()))
@@ -214,7 +198,7 @@ class MigrateIT extends EndToEnd {
         counted.setLongProperty(ScheduledMessage.AMQ_SCHEDULED_PERIOD, 86_400_000);
         counted.setIntProperty(ScheduledMessage.AMQ_SCHEDULED_REPEAT, 2);
         sender.send(counted).send(scheduled(sender, "about to be due", 55_000));
-        assertThat(migrate("--scheduled").exitsWith(1).out()).contains("Scheduled messages that stay on Classic: 2.");
+        assertThat(report(migrate("--scheduled").exitsWith(1))).contains("Scheduled messages that stay on Classic: 2.");
     }
 
     @Test
@@ -225,7 +209,7 @@ class MigrateIT extends EndToEnd {
         subscribe(client().clientId(queue).connect(), "s", "colour is null").disconnect();
         sender(topic).send("new");
 
-        assertThat(migrate("--all-subscriptions", "--json").exitsWith(1).out())
+        assertThat(report(migrate("--all-subscriptions", "--json").exitsWith(1)))
                 .contains("\"subscription\":\"" + queue + ":s\",\"messages\":0", "\"left\":\"Waybill at ");
 
         subscribe(classic.client().clientId(queue).connect(), "s", null).expect("old");
@@ -281,7 +265,7 @@ class MigrateIT extends EndToEnd {
         startClassic(service -> service.setPopulateJMSXUserID(true));
         classic.client().user("ceo", "any").connect().sender(queue).send("order");
 
-        assertThat(asMover("any", "ops", "--queue", queue).exitsWith(0).out())
+        assertThat(report(asMover("any", "ops", "--queue", queue).exitsWith(0)))
                 .contains("Moved messages get ops as their JMSXUserID");
         Message moved = client().user("ops", "pw").consume(queue).expect("order");
         assertThat(moved.getStringProperty("JMSXUserID")).isEqualTo("ops");
@@ -330,22 +314,28 @@ class MigrateIT extends EndToEnd {
     }
 
     private String where(String id) throws Exception {
-        return new WhereApi(broker()).get("messages?id=" + id).toString();
+        return broker().api().get("/messages?id=" + id).toString();
     }
 
-    private MigrationRun migrate(String... words) throws Exception {
-        return closeAfterTest(new MigrationRun(classic.port(), broker(), folder, Map.of(), words));
+    private ChildProcess migrate(String... words) throws Exception {
+        return closeAfterTest(migration(words).start());
     }
 
-    private MigrationRun asMover(String password, String onWaybill, String... words) throws Exception {
-        List<String> all = new ArrayList<>(List.of("--from-user", "mover", "--user", onWaybill));
-        all.addAll(List.of(words));
-        return closeAfterTest(new MigrationRun(
-                classic.port(),
-                broker(),
-                folder,
-                Map.of("WAYBILL_FROM_PASSWORD", password, "WAYBILL_PASSWORD", "pw"),
-                all.toArray(String[]::new)));
+    private ChildProcess asMover(String password, String onWaybill, String... words) throws Exception {
+        return closeAfterTest(migration("--from-user", "mover", "--user", onWaybill)
+                .with(words)
+                .env(Map.of("WAYBILL_FROM_PASSWORD", password, "WAYBILL_PASSWORD", "pw"))
+                .start());
+    }
+
+    private Program migration(String... words) throws Exception {
+        return broker().waybill("migrate", "--from", "tcp://127.0.0.1:" + classic.port())
+                .with(words);
+    }
+
+    /** Its output, with the table's columns one space apart. */
+    private static String report(ChildProcess run) throws Exception {
+        return run.out().replaceAll(" +", " ");
     }
 
     private void poison(String name) throws JMSException {

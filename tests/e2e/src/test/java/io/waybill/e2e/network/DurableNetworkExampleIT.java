@@ -1,10 +1,10 @@
 package io.waybill.e2e.network;
 
-import static io.waybill.e2e.fixture.Messages.numbered;
+import static io.waybill.support.client.Messages.numbered;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.e2e.examples.Example;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
 import org.junit.jupiter.api.Test;
 
 @WaybillOnly("It runs one of Waybill's examples")

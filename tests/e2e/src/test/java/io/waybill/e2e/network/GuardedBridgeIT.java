@@ -1,12 +1,12 @@
 package io.waybill.e2e.network;
 
-import static io.waybill.e2e.fixture.Messages.padded;
+import static io.waybill.support.client.Messages.padded;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.Certificates;
-import io.waybill.e2e.fixture.NetworkBroker;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.Certificates;
+import io.waybill.support.broker.NetworkBroker;
+import io.waybill.support.client.TextReceiver;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

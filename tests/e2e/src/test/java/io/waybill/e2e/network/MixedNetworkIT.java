@@ -1,17 +1,17 @@
 package io.waybill.e2e.network;
 
-import static io.waybill.e2e.fixture.Messages.numbered;
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.client.Messages.numbered;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.ClientBuilder;
-import io.waybill.e2e.fixture.InJvmClassic;
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.LinkProxy;
-import io.waybill.e2e.fixture.Messages;
-import io.waybill.e2e.fixture.NetworkBroker;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.InJvmClassic;
+import io.waybill.support.broker.NetworkBroker;
+import io.waybill.support.client.ClientBuilder;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.Messages;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.network.LinkProxy;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;

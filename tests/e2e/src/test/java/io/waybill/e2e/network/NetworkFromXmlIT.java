@@ -1,9 +1,9 @@
 package io.waybill.e2e.network;
 
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.LinkProxy;
-import io.waybill.e2e.fixture.NetworkBroker;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.NetworkBroker;
+import io.waybill.support.network.LinkProxy;
 import org.junit.jupiter.api.Test;
 
 @WaybillOnly("the two far brokers are watched through Waybill's API")

@@ -1,11 +1,11 @@
 package io.waybill.e2e.openwire;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.Messages;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.Messages;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Queue;
 import jakarta.jms.ServerSession;

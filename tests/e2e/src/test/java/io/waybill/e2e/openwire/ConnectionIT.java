@@ -1,15 +1,15 @@
 package io.waybill.e2e.openwire;
 
-import static io.waybill.e2e.fixture.Messages.group;
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.client.Messages.group;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.LinkProxy;
-import io.waybill.e2e.fixture.RawConnection;
-import io.waybill.e2e.fixture.TextReceiver;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.RawConnection;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.network.LinkProxy;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.JMSException;
 import org.apache.activemq.ActiveMQConnection;

@@ -1,26 +1,23 @@
 package io.waybill.e2e.retry;
 
-import static io.waybill.e2e.fixture.Messages.deliveryCount;
-import static io.waybill.e2e.fixture.Messages.numbered;
-import static io.waybill.e2e.fixture.Messages.text;
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.client.Messages.deliveryCount;
+import static io.waybill.support.client.Messages.numbered;
+import static io.waybill.support.client.Messages.text;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.LinkProxy;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.ClassBroker;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.network.LinkProxy;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
-import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Taking work back from a consumer that hangs. */
 @WaybillOnly("Classic has no acknowledgement timeout of this kind")
@@ -28,24 +25,9 @@ class AckTimeoutIT extends EndToEnd {
 
     private static final long TIMEOUT_MS = 2_000;
 
-    private static BrokerFixture configured;
-
-    @BeforeAll
-    static void startBroker() throws IOException {
-        configured = new BrokerFixture()
-                .config("destinations: [{queue: AckTimeoutIT.>, ordering: strict, ack-timeout: " + TIMEOUT_MS + "ms}]")
-                .start();
-    }
-
-    @AfterAll
-    static void stopBroker() throws Exception {
-        configured.close();
-    }
-
-    @BeforeEach
-    void useBroker() {
-        use(configured);
-    }
+    @RegisterExtension
+    static final ClassBroker BROKER = new ClassBroker(broker -> broker.config(
+            "destinations: [{queue: AckTimeoutIT.>, ordering: strict, ack-timeout: " + TIMEOUT_MS + "ms}]"));
 
     @Test
     void aHungConsumersMessageGoesToAnotherAndItsLateAckSettlesNothing() throws Exception {

@@ -1,21 +1,21 @@
 package io.waybill.e2e.retry;
 
-import static io.waybill.e2e.fixture.Messages.deliveryCount;
-import static io.waybill.e2e.fixture.Messages.numbered;
-import static io.waybill.e2e.fixture.Messages.text;
+import static io.waybill.support.client.Messages.deliveryCount;
+import static io.waybill.support.client.Messages.numbered;
+import static io.waybill.support.client.Messages.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.waybill.e2e.fixture.ClientBuilder;
-import io.waybill.e2e.fixture.ClientVersion;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.LinkProxy;
-import io.waybill.e2e.fixture.Messages;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.Timeouts;
-import io.waybill.e2e.fixture.WaybillOnly;
-import io.waybill.e2e.fixture.WithEveryClient;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.WithEveryClient;
+import io.waybill.support.client.ClientBuilder;
+import io.waybill.support.client.ClientVersion;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.Messages;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.network.LinkProxy;
+import io.waybill.support.waiting.Timeouts;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import java.time.Duration;

@@ -1,31 +1,28 @@
 package io.waybill.e2e.retry;
 
-import static io.waybill.e2e.fixture.Messages.deliveryCount;
-import static io.waybill.e2e.fixture.Messages.numbered;
-import static io.waybill.e2e.fixture.Messages.text;
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.client.Messages.deliveryCount;
+import static io.waybill.support.client.Messages.numbered;
+import static io.waybill.support.client.Messages.text;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.ClientBuilder;
-import io.waybill.e2e.fixture.ClientVersion;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.LinkProxy;
-import io.waybill.e2e.fixture.Messages;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
-import io.waybill.e2e.fixture.WithEveryClient;
+import io.waybill.support.ClassBroker;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.WithEveryClient;
+import io.waybill.support.client.ClientBuilder;
+import io.waybill.support.client.ClientVersion;
+import io.waybill.support.client.Messages;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.network.LinkProxy;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
-import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.activemq.command.ActiveMQMessage;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Retries that the broker schedules, and the order that strict and sticky queues keep meanwhile. */
 @WaybillOnly("Configured in waybill.yaml; Classic has no retry that keeps a group's order")
@@ -51,22 +48,8 @@ class RetryIT extends EndToEnd {
               - {queue: sticky-hour.>, retry: {attempts: 3, delay: 1h, max-delay: 1h}}
             """;
 
-    private static BrokerFixture configured;
-
-    @BeforeAll
-    static void startBroker() throws IOException {
-        configured = new BrokerFixture().config(CONFIG).start();
-    }
-
-    @AfterAll
-    static void stopBroker() throws Exception {
-        configured.close();
-    }
-
-    @BeforeEach
-    void useBroker() {
-        use(configured);
-    }
+    @RegisterExtension
+    static final ClassBroker BROKER = new ClassBroker(broker -> broker.config(CONFIG));
 
     @Test
     void aStrictGroupHasOneMessageOutAtATimeAndUngroupedMessagesFlowFreely() throws Exception {

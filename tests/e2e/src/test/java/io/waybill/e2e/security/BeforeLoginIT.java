@@ -3,8 +3,8 @@ package io.waybill.e2e.security;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.Timeouts;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.waiting.Timeouts;
 import jakarta.jms.Connection;
 import jakarta.jms.Session;
 import java.io.IOException;

@@ -1,11 +1,9 @@
 package io.waybill.e2e.security;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.e2e.fixture.SecuredBrokers;
-import io.waybill.e2e.fixture.Timeouts;
+import io.waybill.support.broker.SecuredBrokers;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -94,18 +92,6 @@ class HttpLoginIT extends WithUsers {
     }
 
     private String waybill(int status, Map<String, String> environment, String... words) throws Exception {
-        ProcessBuilder command = new ProcessBuilder(System.getProperty("e2e.launcher"));
-        command.command().addAll(List.of(words));
-        command.environment().putAll(environment);
-        command.environment().put("WAYBILL_URL", stranger.url());
-        Process process = command.redirectErrorStream(true).start();
-        try {
-            Timeouts.await("waybill to exit").until(() -> !process.isAlive());
-            String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-            assertThat(process.exitValue()).as(output).isEqualTo(status);
-            return output;
-        } finally {
-            process.destroyForcibly();
-        }
+        return broker().waybill(words).env(environment).run().exitsWith(status).printed();
     }
 }

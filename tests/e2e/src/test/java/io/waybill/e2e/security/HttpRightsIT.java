@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.SecuredBrokers;
-import io.waybill.e2e.fixture.TextSender;
+import io.waybill.support.broker.SecuredBrokers;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.TextSender;
 import jakarta.jms.JMSSecurityException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageProducer;

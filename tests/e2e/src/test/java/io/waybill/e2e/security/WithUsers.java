@@ -1,8 +1,8 @@
 package io.waybill.e2e.security;
 
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.SecuredBrokers;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.SecuredBrokers;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
 

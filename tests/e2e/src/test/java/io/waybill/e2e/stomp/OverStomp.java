@@ -1,6 +1,7 @@
 package io.waybill.e2e.stomp;
 
-import io.waybill.e2e.fixture.EndToEnd;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.client.StompSocket;
 import java.io.IOException;
 
 /** Adds STOMP sockets, and the test's queue and topic as STOMP spells them. */

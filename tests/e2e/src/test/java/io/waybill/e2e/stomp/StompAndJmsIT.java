@@ -2,10 +2,11 @@ package io.waybill.e2e.stomp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.Messages;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.Messages;
+import io.waybill.support.client.StompSocket;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Message;

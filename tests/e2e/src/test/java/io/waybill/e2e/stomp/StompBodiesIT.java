@@ -2,9 +2,11 @@ package io.waybill.e2e.stomp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.ReceivedFrame;
+import io.waybill.support.client.StompSocket;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
 import jakarta.jms.MapMessage;
@@ -14,10 +16,7 @@ import jakarta.jms.StreamMessage;
 import java.io.ByteArrayOutputStream;
 import java.io.ObjectOutputStream;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.net.http.HttpResponse.BodyHandlers;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -186,10 +185,7 @@ class StompBodiesIT extends OverStomp {
     }
 
     private HttpResponse<String> receiveOverHttp() throws Exception {
-        URI next = URI.create(
-                "http://127.0.0.1:" + broker().httpPort() + "/api/message/" + queue + "?type=queue&oneShot=true");
-        return HttpClient.newHttpClient()
-                .send(HttpRequest.newBuilder(next).DELETE().build(), BodyHandlers.ofString());
+        return broker().api().request("DELETE", "/api/message/" + queue + "?type=queue&oneShot=true");
     }
 
     private static StreamMessage stream(Session session) throws JMSException {

@@ -1,9 +1,11 @@
 package io.waybill.e2e.stomp;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.ReceivedFrame;
+import io.waybill.support.client.StompSocket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

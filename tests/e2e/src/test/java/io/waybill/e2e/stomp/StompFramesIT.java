@@ -3,7 +3,9 @@ package io.waybill.e2e.stomp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.ReceivedFrame;
+import io.waybill.support.client.StompSocket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

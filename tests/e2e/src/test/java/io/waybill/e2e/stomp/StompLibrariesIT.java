@@ -1,16 +1,14 @@
 package io.waybill.e2e.stomp;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.process.ChildProcess;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -31,18 +29,15 @@ class StompLibrariesIT extends OverStomp {
     private static final int NEVER = 0;
     private static final String LAST = "last";
 
-    @TempDir
-    Path folder;
-
     private StompLibrary library;
     private String destination;
 
     /** What the kills left behind. The last consumer is still running. */
-    private record Aftermath(List<String> confirmed, List<String> inHand, List<Program> consumers) {
+    private record Aftermath(List<String> confirmed, List<String> inHand, List<LibraryClient> consumers) {
 
         List<String> received() throws IOException {
             List<String> all = new ArrayList<>();
-            for (Program consumer : consumers) {
+            for (LibraryClient consumer : consumers) {
                 all.addAll(consumer.printed("got "));
             }
             return all;
@@ -75,20 +70,20 @@ class StompLibrariesIT extends OverStomp {
         destination = on;
         ownBroker().config(CONFIG).start();
 
-        Program first = consumer(HANGS_ON);
-        Program producer = run("send", destination);
+        LibraryClient first = consumer(HANGS_ON);
+        LibraryClient producer = run("send", destination);
         String inFirstsHand = first.awaitHang();
-        first.close();
+        first.kill();
 
-        Program second = consumer(HANGS_ON);
+        LibraryClient second = consumer(HANGS_ON);
         String inSecondsHand = second.awaitHang();
         broker().kill();
-        second.close();
-        producer.close();
+        second.kill();
+        producer.kill();
 
         broker().start();
         stomp().sendAll(destination, LAST);
-        Program third = consumer(NEVER);
+        LibraryClient third = consumer(NEVER);
         await("the last message").until(() -> third.printed("got ").contains(LAST));
 
         List<String> confirmed = producer.printed("confirmed ");
@@ -96,28 +91,22 @@ class StompLibrariesIT extends OverStomp {
         return new Aftermath(confirmed, List.of(inFirstsHand, inSecondsHand), List.of(first, second, third));
     }
 
-    private Program consumer(int hangsOn) throws IOException {
-        Program consumer = run("consume", destination, "" + hangsOn);
+    private LibraryClient consumer(int hangsOn) throws IOException {
+        LibraryClient consumer = run("consume", destination, "" + hangsOn);
         await("the subscription").until(() -> !consumer.printed("subscribed").isEmpty());
         return consumer;
     }
 
-    private Program run(String... words) throws IOException {
-        Path output = Files.createTempFile(folder, words[0], ".txt");
-        ProcessBuilder program = library.program(broker());
-        program.command().addAll(List.of(words));
-        program.redirectOutput(output.toFile()).redirectError(ProcessBuilder.Redirect.INHERIT);
-        return closeAfterTest(new Program(program.start(), output));
+    private LibraryClient run(String... words) throws IOException {
+        return new LibraryClient(
+                closeAfterTest(library.program(broker()).with(words).start()));
     }
 
-    private record Program(Process process, Path output) implements AutoCloseable {
+    private record LibraryClient(ChildProcess process) {
 
         /** The rest of each finished line that starts so. */
         List<String> printed(String start) throws IOException {
-            String text = Files.readString(output);
-            return text.substring(0, text.lastIndexOf('\n') + 1)
-                    .lines()
-                    .filter(line -> line.startsWith(start))
+            return process.lines(start).stream()
                     .map(line -> line.substring(start.length()))
                     .toList();
         }
@@ -128,10 +117,8 @@ class StompLibrariesIT extends OverStomp {
                     .get(HANGS_ON - 1);
         }
 
-        /** Sends SIGKILL. */
-        @Override
-        public void close() {
-            process.destroyForcibly().onExit().join();
+        void kill() {
+            process.kill();
         }
     }
 }

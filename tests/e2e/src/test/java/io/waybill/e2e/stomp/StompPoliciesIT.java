@@ -2,16 +2,16 @@ package io.waybill.e2e.stomp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.Messages;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.ClassBroker;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.Messages;
+import io.waybill.support.client.ReceivedFrame;
+import io.waybill.support.client.StompSocket;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -19,11 +19,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 @WaybillOnly("It needs a waybill.yaml")
 class StompPoliciesIT extends OverStomp {
 
-    private static BrokerFixture configured;
-
-    @BeforeAll
-    static void startBroker() throws IOException {
-        configured = new BrokerFixture().config("""
+    @RegisterExtension
+    static final ClassBroker BROKER = new ClassBroker(broker -> broker.config("""
                 listeners: ["tcp://127.0.0.1:0", "stomp://127.0.0.1:0?wireFormat.maxFrameSize=100000"]
                 destinations:
                   - queue: orders.car
@@ -45,18 +42,7 @@ class StompPoliciesIT extends OverStomp {
                     memory-limit: 10kb
                   - topic: prices
                     retain: {count: 2}
-                """).start();
-    }
-
-    @AfterAll
-    static void stopBroker() throws Exception {
-        configured.close();
-    }
-
-    @BeforeEach
-    void useIt() {
-        use(configured);
-    }
+                """));
 
     @Test
     void aFailingGroupHoldsUpOnlyItselfEvenWithOneConsumer() throws Exception {

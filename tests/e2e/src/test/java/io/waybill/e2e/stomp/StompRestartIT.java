@@ -1,9 +1,10 @@
 package io.waybill.e2e.stomp;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.StompSocket;
 import org.junit.jupiter.api.Test;
 
 class StompRestartIT extends OverStomp {

@@ -1,11 +1,12 @@
 package io.waybill.e2e.stomp;
 
-import static io.waybill.e2e.stomp.StompSocket.frame;
+import static io.waybill.support.client.StompSocket.frame;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.SecuredBrokers;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.SecuredBrokers;
+import io.waybill.support.client.StompSocket;
 import java.io.IOException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

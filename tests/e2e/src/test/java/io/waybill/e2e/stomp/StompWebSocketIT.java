@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.Timeouts;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.ClassBroker;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.ReceivedFrame;
+import io.waybill.support.client.StompSocket;
+import io.waybill.support.waiting.Timeouts;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -22,10 +24,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -36,25 +36,10 @@ class StompWebSocketIT extends OverStomp {
     private static final HttpClient HTTP = HttpClient.newHttpClient();
     private static final String CONNECT = StompSocket.frame("CONNECT", "", "accept-version:1.2");
 
-    private static BrokerFixture configured;
-
-    @BeforeAll
-    static void startBroker() throws IOException {
-        configured = new BrokerFixture()
-                .config("listeners: ['tcp://127.0.0.1:0', 'stomp://127.0.0.1:0', 'ws://127.0.0.1:0']")
-                .javaOptions("-Dwaybill.websocket.origins=https://shop.example")
-                .start();
-    }
-
-    @AfterAll
-    static void stopBroker() throws Exception {
-        configured.close();
-    }
-
-    @BeforeEach
-    void useIt() {
-        use(configured);
-    }
+    @RegisterExtension
+    static final ClassBroker BROKER = new ClassBroker(
+            broker -> broker.config("listeners: ['tcp://127.0.0.1:0', 'stomp://127.0.0.1:0', 'ws://127.0.0.1:0']")
+                    .javaOptions("-Dwaybill.websocket.origins=https://shop.example"));
 
     @ParameterizedTest
     @CsvSource({"/,v10.stomp", "/stomp,v11.stomp", "/any/path?x=1,v12.stomp"})

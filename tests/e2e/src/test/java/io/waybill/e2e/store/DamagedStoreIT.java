@@ -1,12 +1,12 @@
 package io.waybill.e2e.store;
 
-import static io.waybill.e2e.fixture.Messages.numbered;
+import static io.waybill.support.client.Messages.numbered;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.TextReceiver;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;

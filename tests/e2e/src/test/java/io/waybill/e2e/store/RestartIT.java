@@ -1,50 +1,37 @@
 package io.waybill.e2e.store;
 
-import static io.waybill.e2e.fixture.Messages.deliveryCount;
-import static io.waybill.e2e.fixture.Messages.group;
-import static io.waybill.e2e.fixture.Messages.redelivered;
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.client.Messages.deliveryCount;
+import static io.waybill.support.client.Messages.group;
+import static io.waybill.support.client.Messages.redelivered;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.waybill.e2e.fixture.Background;
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.ClientVersion;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.LinkProxy;
-import io.waybill.e2e.fixture.Messages;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.ClassBroker;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.ClientVersion;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.Messages;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.network.LinkProxy;
+import io.waybill.support.waiting.Background;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.Message;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What survives the end of the broker's process. The tests take turns on one broker, which each restarts. */
 class RestartIT extends EndToEnd {
 
-    @AutoClose
-    private static BrokerFixture restartable;
-
-    @BeforeAll
-    static void createBroker() throws IOException {
-        restartable = new BrokerFixture().start();
-    }
-
-    @BeforeEach
-    void useBroker() {
-        use(restartable);
-    }
+    @RegisterExtension
+    static final ClassBroker BROKER = new ClassBroker(broker -> {});
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})

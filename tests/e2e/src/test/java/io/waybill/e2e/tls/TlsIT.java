@@ -1,16 +1,17 @@
 package io.waybill.e2e.tls;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.waiting.Timeouts.await;
 import static java.net.InetAddress.getLoopbackAddress;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.Certificates;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.Timeouts;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerFixture;
+import io.waybill.support.broker.Certificates;
+import io.waybill.support.process.Program;
+import io.waybill.support.waiting.Timeouts;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
@@ -23,7 +24,6 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.WebSocket;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
@@ -203,13 +203,11 @@ class TlsIT extends EndToEnd {
     }
 
     private static String waybill(int status, String... words) throws Exception {
-        ProcessBuilder command = new ProcessBuilder(System.getProperty("e2e.launcher")).redirectErrorStream(true);
-        command.command().addAll(List.of(words));
-        command.environment().put("WAYBILL_URL", httpsUrl());
-        Process process = command.start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        assertThat(process.waitFor()).as(output).isEqualTo(status);
-        return output;
+        return Program.waybill(words)
+                .env("WAYBILL_URL", httpsUrl())
+                .run()
+                .exitsWith(status)
+                .printed();
     }
 
     private static String httpsUrl() throws IOException {

@@ -1,6 +1,6 @@
 package io.waybill.e2e.transactions;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,9 +14,9 @@ import com.arjuna.ats.internal.jta.recovery.arjunacore.XARecoveryModule;
 import com.arjuna.ats.jta.common.jtaPropertyManager;
 import com.arjuna.ats.jta.recovery.XAResourceRecoveryHelper;
 import com.arjuna.common.internal.util.propertyservice.BeanPopulator;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.XaClient;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.XaClient;
 import jakarta.jms.JMSException;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.TransactionManager;

@@ -1,15 +1,15 @@
 package io.waybill.e2e.transactions;
 
-import static io.waybill.e2e.fixture.Messages.redelivered;
+import static io.waybill.support.client.Messages.redelivered;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.LinkProxy;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
-import io.waybill.e2e.fixture.XaClient;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.client.XaClient;
+import io.waybill.support.network.LinkProxy;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import java.util.ArrayList;

@@ -1,12 +1,15 @@
 package io.waybill.e2e.where;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerApi;
+import io.waybill.support.broker.WhereResult;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.process.ChildProcess;
 import jakarta.jms.Message;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -55,10 +58,10 @@ class CommandsIT extends WithWhereBroker {
 
     @Test
     void findingNothingIsStatusOne() throws Exception {
-        ClientCommandRun where = start("where", "never-" + queue, "--by", "orderId", "--json");
-        ClientCommandRun receive = start("receive", queue, "--timeout", "1ms");
+        ChildProcess where = waybill("where", "never-" + queue, "--by", "orderId", "--json");
+        ChildProcess receive = waybill("receive", queue, "--timeout", "1ms");
 
-        assertThat(WhereApi.JSON.readTree(where.exitsWith(1).out()).has("searchedSince"))
+        assertThat(BrokerApi.JSON.readTree(where.exitsWith(1).out()).has("searchedSince"))
                 .isTrue();
         assertThat(receive.exitsWith(1).out()).isEmpty();
         assertThat(receive.err()).isEqualTo("waybill: no message came from queue://" + queue + "\n");
@@ -69,12 +72,9 @@ class CommandsIT extends WithWhereBroker {
         byte[] body = {0, 27, -1, -2, '\r', '\n'};
         String awkward = queue + "/a b+c%";
 
-        String id = new ClientCommandRun(broker(), folder, body, "send", awkward, "-")
-                .exitsWith(0)
-                .out()
-                .strip();
+        String id = broker().waybill("send", awkward, "-").input(body).output().strip();
 
-        assertThat(start("receive", awkward).exitsWith(0).bytes()).isEqualTo(body);
+        assertThat(waybill("receive", awkward).exitsWith(0).bytes()).isEqualTo(body);
         api().expect(id, "consumed", "acknowledged");
     }
 
@@ -91,7 +91,7 @@ class CommandsIT extends WithWhereBroker {
     void traceListsThePastAndFollowsThePresent() throws Exception {
         TextSender sender = sender(queue);
         String past = send(sender, "a");
-        ClientCommandRun follower = start("trace", "--follow", "--destination", queue);
+        ChildProcess follower = waybill("trace", "--follow", "--destination", queue);
         assertThat(run("trace", "--destination", queue, "--since", "1h")).contains(past, "sent", "Searched back to");
         await("the follower to connect").until(() -> follower.err().contains("Following"));
 
@@ -120,19 +120,19 @@ class CommandsIT extends WithWhereBroker {
     void aDestinationIsCreatedPausedResumedAndDeleted() throws Exception {
         run("create", queue);
         run("pause", queue, "--side", "send");
-        assertThat(api().get("queues/" + queue).path("sendPaused").asBoolean()).isTrue();
+        assertThat(api().get("/queues/" + queue).path("sendPaused").asBoolean()).isTrue();
 
         run("resume", queue, "--side", "send");
         sender(queue).send("a");
 
         run("delete", queue);
-        assertThat(api().get("queues").findValuesAsText("name")).doesNotContain(queue);
+        assertThat(api().get("/queues").findValuesAsText("name")).doesNotContain(queue);
     }
 
     @Test
     void onlyAnInactiveSubscriptionCanBeDeleted() throws Exception {
         TextReceiver subscriber = client().clientId(queue).connect().subscribeDurably(topic, "prices");
-        assertThat(start("subscriptions", "delete", queue, "prices")
+        assertThat(waybill("subscriptions", "delete", queue, "prices")
                         .exitsWith(1)
                         .err())
                 .startsWith("waybill: ");
@@ -141,7 +141,7 @@ class CommandsIT extends WithWhereBroker {
 
         run("subscriptions", "delete", queue, "prices");
 
-        assertThat(api().get("subscriptions").findValuesAsText("clientId")).doesNotContain(queue);
+        assertThat(api().get("/subscriptions").findValuesAsText("clientId")).doesNotContain(queue);
     }
 
     @Test
@@ -167,20 +167,20 @@ class CommandsIT extends WithWhereBroker {
     void aSkipThatNamesItsMessageIsSafeToRepeat() throws Exception {
         sender(queue).sendInGroup("A", "A1", "A2");
         String head =
-                api().get("queues/" + queue + "/groups").at("/groups/0/head").asText();
+                api().get("/queues/" + queue + "/groups").at("/groups/0/head").asText();
 
         assertThat(run("group", "skip", queue, "A")).contains(head);
-        start("group", "skip", queue, "A", "--id", head).exitsWith(1);
+        waybill("group", "skip", queue, "A", "--id", head).exitsWith(1);
 
         consume(queue).expect("A2");
     }
 
     @Test
     void receivingSeveralFromATopicMissesNoneBetweenThem() throws Exception {
-        ClientCommandRun receiving = start("receive", topic, "--max", "3", "--timeout", "20s");
+        ChildProcess receiving = waybill("receive", topic, "--max", "3", "--timeout", "20s");
         await("its subscription")
                 .until(() ->
-                        api().get("consumers").findValuesAsText("destination").contains(topic));
+                        api().get("/consumers").findValuesAsText("destination").contains(topic));
 
         sender(topic).send("one", "two", "three");
 
@@ -188,10 +188,6 @@ class CommandsIT extends WithWhereBroker {
     }
 
     private String run(String... words) throws IOException {
-        return start(words).exitsWith(0).out();
-    }
-
-    private ClientCommandRun start(String... words) throws IOException {
-        return closeAfterTest(new ClientCommandRun(broker(), folder, new byte[0], words));
+        return broker().waybill(words).in(folder).output();
     }
 }

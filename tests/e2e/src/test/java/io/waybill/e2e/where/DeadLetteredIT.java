@@ -2,8 +2,9 @@ package io.waybill.e2e.where;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.WhereResult;
+import io.waybill.support.client.TextReceiver;
 import java.time.Duration;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQMessageConsumer;
@@ -72,7 +73,7 @@ class DeadLetteredIT extends WithWhereBroker {
     void anOperatorPutItThere() throws Exception {
         String id = sendInGroup(queue, "Volvo", "V70");
 
-        api().post("queues/" + queue + "/groups/Volvo/dead-letter");
+        api().act("/queues/" + queue + "/groups/Volvo/dead-letter");
 
         WhereResult found = api().expect(id, "dead-lettered", "operator").says("ActiveMQ.DLQ", "operator");
         assertThat(found.actorOf("dead-lettered")).contains("operator");
@@ -82,9 +83,9 @@ class DeadLetteredIT extends WithWhereBroker {
     @Test
     void aRedrivenMessageIsFollowedBackToItsQueue() throws Exception {
         String id = sendInGroup(queue, "Volvo", "V70");
-        api().post("queues/" + queue + "/groups/Volvo/dead-letter");
+        api().act("/queues/" + queue + "/groups/Volvo/dead-letter");
 
-        api().post("queues/ActiveMQ.DLQ/redrive?origin=" + queue);
+        api().act("/queues/ActiveMQ.DLQ/redrive?origin=" + queue);
 
         WhereResult found = api().expect(id, "waiting", "no-consumer");
         assertThat(found.field("destination")).isEqualTo("queue://" + queue);

@@ -1,13 +1,14 @@
 package io.waybill.e2e.where;
 
-import static io.waybill.e2e.fixture.Messages.numbered;
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.client.Messages.numbered;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.WhereResult;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.TextReceiver;
 import jakarta.jms.Connection;
 import jakarta.jms.Session;
 import org.apache.activemq.ActiveMQConnectionFactory;
@@ -40,7 +41,7 @@ class DeliveredIT extends WithWhereBroker {
         TextReceiver eager = consume(queue);
         api().expect(first, "in-flight", "held-by-consumer").says("idle-" + queue, "100 in its buffer");
 
-        api().post("queues/" + queue + "/groups/A/release");
+        api().act("/queues/" + queue + "/groups/A/release");
 
         eager.expect("first");
         eager.expect(numbered("A", 99));
@@ -52,9 +53,9 @@ class DeliveredIT extends WithWhereBroker {
 
         client().prefetch(3).consume(queue).awaitPrefetched(3);
 
-        assertThat(api().get("queues/" + queue + "/messages").findValuesAsText("state"))
+        assertThat(api().get("/queues/" + queue + "/messages").findValuesAsText("state"))
                 .containsExactly("in-flight", "in-flight", "in-flight", "waiting");
-        JsonNode counts = api().get("queues/" + queue);
+        JsonNode counts = api().get("/queues/" + queue);
         assertThat(counts.path("depth").asInt()).isEqualTo(4);
         assertThat(counts.path("inFlight").asInt()).isEqualTo(3);
     }
@@ -95,7 +96,7 @@ class DeliveredIT extends WithWhereBroker {
         present.expect("a");
 
         await("both copies")
-                .untilAsserted(() -> assertThat(api().find("id", id))
+                .untilAsserted(() -> assertThat(api().search("id", id))
                         .map(found -> found.field("subscription") + " " + found.field("reason"))
                         .containsExactlyInAnyOrder(
                                 queue + ":away subscriber-offline", queue + ":present acknowledged"));

@@ -3,10 +3,10 @@ package io.waybill.e2e.where;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.SmallDisk;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.SmallDisk;
+import io.waybill.support.client.TextSender;
 import jakarta.jms.Message;
 import jakarta.jms.ResourceAllocationException;
 import org.junit.jupiter.api.Test;
@@ -31,7 +31,7 @@ class DiskFullIT extends EndToEnd {
                 })
                 .isInstanceOf(ResourceAllocationException.class);
 
-        assertThat(new WhereApi(broker()).find("correlation-id", message.getJMSCorrelationID()))
+        assertThat(broker().api().search("correlation-id", message.getJMSCorrelationID()))
                 .singleElement()
                 .satisfies(found -> {
                     assertThat(found.is("gone", "over-limit")).isTrue();

@@ -3,10 +3,11 @@ package io.waybill.e2e.where;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.LinkProxy;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.WhereResult;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.network.LinkProxy;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageProducer;
@@ -40,7 +41,7 @@ class GoneIT extends WithWhereBroker {
     @Test
     void sendingWasPaused() throws Exception {
         TextSender sender = sender(queue).send("before");
-        api().post("queues/" + queue + "/pause?side=send");
+        api().act("/queues/" + queue + "/pause?side=send");
 
         api().expect(refused(sender, "a"), "gone", "send-paused").says("paused");
     }
@@ -105,7 +106,7 @@ class GoneIT extends WithWhereBroker {
     void anOperatorPurgedIt() throws Exception {
         String id = send(sender(queue), "a");
 
-        api().post("queues/" + queue + "/purge");
+        api().act("/queues/" + queue + "/purge");
 
         WhereResult found = api().expect(id, "gone", "purged").says("operator");
         assertThat(found.actorOf("purged")).contains("operator");
@@ -115,7 +116,7 @@ class GoneIT extends WithWhereBroker {
     void aMovedMessageIsFoundAtItsNewPlace() throws Exception {
         String id = send(sender(queue), "a");
 
-        api().post("queues/" + queue + "/move?to=" + queue + ".other");
+        api().act("/queues/" + queue + "/move?to=" + queue + ".other");
 
         WhereResult found = api().expect(id, "waiting", "no-consumer");
         assertThat(found.field("destination")).isEqualTo("queue://" + queue + ".other");

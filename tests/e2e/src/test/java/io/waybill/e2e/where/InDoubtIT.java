@@ -1,26 +1,20 @@
 package io.waybill.e2e.where;
 
-import static io.waybill.e2e.fixture.Messages.redelivered;
+import static io.waybill.support.client.Messages.redelivered;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.e2e.fixture.LinkProxy;
-import io.waybill.e2e.fixture.WaybillOnly;
-import io.waybill.e2e.fixture.XaClient;
-import java.io.IOException;
-import java.nio.file.Path;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.XaClient;
+import io.waybill.support.network.LinkProxy;
 import java.util.HexFormat;
 import javax.transaction.xa.Xid;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Prepared XA branches, as an operator finds and decides them. */
 @WaybillOnly("Classic has no trace, and shows branches only through JMX")
 class InDoubtIT extends WithWhereBroker {
-    @TempDir
-    Path folder;
-
     private String request;
     private String result;
     private String name;
@@ -46,7 +40,7 @@ class InDoubtIT extends WithWhereBroker {
                         .says(name)
                         .timeline())
                 .containsSubsequence("delivered", "prepared");
-        JsonNode listed = api().get("transactions")
+        JsonNode listed = api().get("/transactions")
                 .valueStream()
                 .filter(each -> each.path("xid").asText().equals(name))
                 .findAny()
@@ -57,7 +51,7 @@ class InDoubtIT extends WithWhereBroker {
                 .map(JsonNode::asText)
                 .containsExactlyInAnyOrder("queue://" + queue, "queue://" + queue + ".results");
 
-        api().post("transactions/" + name + "/rollback");
+        api().act("/transactions/" + name + "/rollback");
 
         assertThat(api().expect(result, "gone", "rolled-back").actorOf("rolled-back"))
                 .isEqualTo("operator");
@@ -74,9 +68,5 @@ class InDoubtIT extends WithWhereBroker {
         assertThat(waybill("transactions", "rollback", name).exitsWith(1).err()).contains(name);
         api().expect(request, "consumed", "acknowledged");
         consume(queue + ".results").expect("result");
-    }
-
-    private ClientCommandRun waybill(String... words) throws IOException {
-        return closeAfterTest(new ClientCommandRun(broker(), folder, new byte[0], words));
     }
 }

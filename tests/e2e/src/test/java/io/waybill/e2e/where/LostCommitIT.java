@@ -3,10 +3,12 @@ package io.waybill.e2e.where;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerApi;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.process.ChildProcess;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -44,29 +46,28 @@ class LostCommitIT extends EndToEnd {
         }
         Path saved = folder.resolve("saved");
 
-        assertThat(waybill("store", "salvage", broker().data().toString(), saved.toString())
+        assertThat(succeed("store", "salvage", broker().data().toString(), saved.toString())
                         .out())
                 .contains(wanted, unwanted);
         broker().data(saved).start();
 
         TextReceiver receiver = consume(queue);
         receiver.expect("plain");
-        WhereApi api = new WhereApi(broker());
-        List<String> names = api.get("transactions").findValuesAsText("xid");
+        BrokerApi api = broker().api();
+        List<String> names = api.get("/transactions").findValuesAsText("xid");
         assertThat(names).hasSize(2);
         api.expect(wanted, "waiting", "uncommitted").says(names.get(0));
         assertThat(client().connectXa().inDoubt())
                 .as("what a transaction manager would roll back")
                 .isEmpty();
-        waybill("transactions", "rollback", names.get(1));
-        waybill("transactions", "commit", names.get(0));
+        succeed("transactions", "rollback", names.get(1));
+        succeed("transactions", "commit", names.get(0));
         receiver.expect("the wanted one");
         receiver.expectNothing();
     }
 
-    private ClientCommandRun waybill(String... words) throws IOException {
-        return closeAfterTest(new ClientCommandRun(broker(), folder, new byte[0], words))
-                .exitsWith(0);
+    private ChildProcess succeed(String... words) throws IOException {
+        return waybill(words).exitsWith(0);
     }
 
     /** Passes over the mark that starts a write, which is the one frame without a record. */

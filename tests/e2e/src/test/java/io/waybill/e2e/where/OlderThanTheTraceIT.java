@@ -1,22 +1,19 @@
 package io.waybill.e2e.where;
 
-import static io.waybill.e2e.fixture.Messages.numbered;
+import static io.waybill.support.client.Messages.numbered;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
-import io.waybill.e2e.fixture.XaClient;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerApi;
+import io.waybill.support.broker.WhereResult;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.client.XaClient;
+import io.waybill.support.process.Program;
 import jakarta.jms.Message;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse.BodyHandlers;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Base64;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -49,15 +46,18 @@ class OlderThanTheTraceIT extends EndToEnd {
         String[] prepared = {""};
         xa.prepared(() -> prepared[0] = WithWhereBroker.send(xa.client().sender(queue), "in doubt"));
         restartWithoutATrace();
-        WhereApi api = new WhereApi(broker());
+        BrokerApi api = broker().api();
 
         WhereResult found = api.expect(id, "waiting", "no-consumer");
         assertThat(found.timeline()).containsExactly("sent", "gap");
-        assertThat(List.of(api.find("correlationId", "c-7"), api.find("group", "volvo"), api.find("orderId", "7007")))
+        assertThat(List.of(
+                        api.search("correlationId", "c-7"),
+                        api.search("group", "volvo"),
+                        api.search("orderId", "7007")))
                 .containsOnly(List.of(found));
         api.expect(scheduled, "waiting", "scheduled");
         api.expect(prepared[0], "waiting", "uncommitted");
-        assertThat(api.find("id", published))
+        assertThat(api.search("id", published))
                 .map(each -> each.field("subscription"))
                 .containsExactly("a:n", "b:n");
 
@@ -71,16 +71,13 @@ class OlderThanTheTraceIT extends EndToEnd {
                 .endsWith("dead-lettered");
 
         String newer = WithWhereBroker.send(sender(queue), sender(queue).grouped("volvo", "newer"));
-        assertThat(api.find("group", "volvo")).map(each -> each.field("id")).containsExactly(id, newer);
-        var newest = api.get("messages?group=volvo&limit=1");
+        assertThat(api.search("group", "volvo")).map(each -> each.field("id")).containsExactly(id, newer);
+        var newest = api.get("/messages?group=volvo&limit=1");
         assertThat(newest.path("messages"))
                 .map(each -> each.path("id").asText())
                 .containsExactly(newer);
         assertThat(newest.path("more").asBoolean()).isTrue();
-        assertThat(closeAfterTest(new ClientCommandRun(broker(), folder, new byte[0], "where", "7007"))
-                        .exitsWith(0)
-                        .out())
-                .contains(id);
+        assertThat(waybill("where", "7007").exitsWith(0).out()).contains(id);
     }
 
     @Test
@@ -100,14 +97,7 @@ class OlderThanTheTraceIT extends EndToEnd {
                   rights: [{queue: mine, read: [readers]}]
                 """).start();
 
-        String login = Base64.getEncoder().encodeToString("ann:pw".getBytes(StandardCharsets.UTF_8));
-        HttpRequest search = HttpRequest.newBuilder(
-                        URI.create(new WhereApi(broker()).url() + "/api/v1/messages?orderId=7007"))
-                .header("Authorization", "Basic " + login)
-                .build();
-        assertThat(HttpClient.newHttpClient()
-                        .send(search, BodyHandlers.ofString())
-                        .body())
+        assertThat(broker().api().as("ann", "pw").get("/messages?orderId=7007").toString())
                 .contains("queue://mine")
                 .doesNotContain("theirs");
     }
@@ -116,15 +106,8 @@ class OlderThanTheTraceIT extends EndToEnd {
     private void restartWithoutATrace() throws Exception {
         broker().stop();
         Path saved = folder.resolve("compacted");
-        closeAfterTest(new ClientCommandRun(
-                        broker(),
-                        folder,
-                        new byte[0],
-                        "store",
-                        "salvage",
-                        broker().data().toString(),
-                        saved.toString()))
-                .exitsWith(0);
+        Program.waybill("store", "salvage", broker().data().toString(), saved.toString())
+                .output();
         try (Stream<Path> files = Files.list(saved.resolve("trace"))) {
             for (Path file : files.toList()) {
                 Files.delete(file);

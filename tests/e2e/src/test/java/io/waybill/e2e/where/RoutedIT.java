@@ -1,11 +1,12 @@
 package io.waybill.e2e.where;
 
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.WhereResult;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import org.junit.jupiter.api.Test;
@@ -44,7 +45,7 @@ class RoutedIT extends WithWhereBroker {
         present.expect("a");
 
         await("three copies")
-                .untilAsserted(() -> assertThat(api().find("id", id))
+                .untilAsserted(() -> assertThat(api().search("id", id))
                         .map(found -> found.field("destination") + " " + found.field("reason"))
                         .containsExactlyInAnyOrder(
                                 "queue://" + queue + " no-consumer",
@@ -62,11 +63,11 @@ class RoutedIT extends WithWhereBroker {
         String committed = send(transacted, "committed");
         transacted.commit();
 
-        assertThat(api().find("id", plain)).hasSize(2).allSatisfy(copy -> {
+        assertThat(api().search("id", plain)).hasSize(2).allSatisfy(copy -> {
             assertThat(copy.timeline()).doesNotContain("committed");
             assertThat(copy.events("sent").toString()).doesNotContain("transaction");
         });
-        assertThat(api().find("id", committed)).hasSize(2).allSatisfy(copy -> {
+        assertThat(api().search("id", committed)).hasSize(2).allSatisfy(copy -> {
             assertThat(copy.timeline()).startsWith("sent", "committed");
             assertThat(copy.events("sent").toString()).contains("in a transaction");
         });

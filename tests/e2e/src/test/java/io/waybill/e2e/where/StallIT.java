@@ -1,14 +1,14 @@
 package io.waybill.e2e.where;
 
-import static io.waybill.e2e.fixture.Messages.padded;
-import static io.waybill.e2e.fixture.Timeouts.await;
+import static io.waybill.support.client.Messages.padded;
+import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.e2e.fixture.Background;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.waiting.Background;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -52,19 +52,19 @@ class StallIT extends WithWhereBroker {
                         .singleElement()
                         .asString()
                         .contains("blocked-" + queue));
-        assertThat(api().get("connections"))
+        assertThat(api().get("/connections"))
                 .filteredOn(connection -> connection.path("clientId").asText().equals("blocked-" + queue))
                 .singleElement()
                 .satisfies(connection ->
                         assertThat(connection.path("blockedBy").asText()).contains(full));
-        assertThat(api().get("overview").at("/biggestHolders/0/name").asText()).contains(hoard);
+        assertThat(api().get("/overview").at("/biggestHolders/0/name").asText()).contains(hoard);
 
         consume(full).expect("big", "big");
         sending.join();
     }
 
     private List<String> stalls(String queueName, String kind) throws Exception {
-        return api().get("overview")
+        return api().get("/overview")
                 .path("stalls")
                 .valueStream()
                 .filter(stall -> stall.path("destination").asText().equals("queue://" + queueName))

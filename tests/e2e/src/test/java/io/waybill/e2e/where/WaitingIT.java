@@ -2,10 +2,11 @@ package io.waybill.e2e.where;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.e2e.fixture.JmsClient;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.WhereResult;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -84,7 +85,7 @@ class WaitingIT extends WithWhereBroker {
         failOn(receiver, "V70");
         api().expect(id, "waiting", "group-parked").says("Volvo", "operator");
 
-        api().post("queues/" + parking + "/groups/Volvo/retry");
+        api().act("/queues/" + parking + "/groups/Volvo/retry");
         receiver.expect("V70");
         receiver.commit();
         assertThat(api().expect(id, "consumed", "acknowledged").actorOf("rescheduled"))
@@ -105,11 +106,11 @@ class WaitingIT extends WithWhereBroker {
     @Test
     void receivingIsPaused() throws Exception {
         consume(queue);
-        api().post("queues/" + queue + "/pause");
+        api().act("/queues/" + queue + "/pause");
         String id = send(sender(queue), "a");
         api().expect(id, "waiting", "receive-paused").says("paused");
 
-        api().post("queues/" + queue + "/resume");
+        api().act("/queues/" + queue + "/resume");
 
         api().expect(id, "in-flight", "held-by-consumer");
     }

@@ -3,10 +3,12 @@ package io.waybill.e2e.where;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.waybill.e2e.fixture.LinkProxy;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
-import io.waybill.e2e.fixture.WaybillOnly;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerApi;
+import io.waybill.support.broker.WhereResult;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import io.waybill.support.network.LinkProxy;
 import jakarta.jms.Message;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,7 +33,7 @@ class WhereSearchIT extends WithWhereBroker {
         }
 
         for (String parameter : List.of(kind, "key")) {
-            assertThat(api().find(parameter, "key " + queue))
+            assertThat(api().search(parameter, "key " + queue))
                     .map(found -> found.field("id"))
                     .containsExactlyInAnyOrderElementsOf(ids);
         }
@@ -41,7 +43,7 @@ class WhereSearchIT extends WithWhereBroker {
     void findingNothingSaysHowFarBackItLooked() throws Exception {
         Instant asked = Instant.now();
 
-        JsonNode findings = api().get("messages?orderId=never-" + queue);
+        JsonNode findings = api().get("/messages?orderId=never-" + queue);
 
         assertThat(findings.path("messages")).isEmpty();
         assertThat(Instant.parse(findings.path("searchedSince").asText())).isBefore(asked);
@@ -57,7 +59,7 @@ class WhereSearchIT extends WithWhereBroker {
 
         WhereResult found = api().expect(id, "waiting", "no-consumer");
         assertThat(found.timeline()).containsExactly("sent", "resent");
-        assertThat(api().get("queues/" + queue).path("depth").asInt()).isEqualTo(1);
+        assertThat(api().get("/queues/" + queue).path("depth").asInt()).isEqualTo(1);
     }
 
     @Test
@@ -70,7 +72,7 @@ class WhereSearchIT extends WithWhereBroker {
         receiver.expect("a", "b");
         receiver.disconnect();
         String purged = send(persistent, "c");
-        api().post("queues/" + queue + "/purge");
+        api().act("/queues/" + queue + "/purge");
         String lost = send(fleeting, "d");
         // Its confirmation also covers all that the log holds before it.
         String kept = send(persistent, "e");
@@ -84,7 +86,7 @@ class WhereSearchIT extends WithWhereBroker {
         api().expect(purged, "gone", "purged");
         api().expect(lost, "gone", "lost-on-restart").says("restart");
         api().expect(kept, "waiting", "no-consumer");
-        assertThat(api().get("queues/" + queue).path("ledger")).isEqualTo(WhereApi.JSON.readTree("""
+        assertThat(api().get("/queues/" + queue).path("ledger")).isEqualTo(BrokerApi.JSON.readTree("""
                 {"arrived": 5, "held": 1, "consumed": 2, "deadLettered": {}, "gone": {"purged": 1, "lost-on-restart": 1}}
                 """));
     }

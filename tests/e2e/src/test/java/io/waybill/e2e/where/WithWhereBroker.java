@@ -1,11 +1,12 @@
 package io.waybill.e2e.where;
 
-import static io.waybill.e2e.fixture.Messages.padded;
+import static io.waybill.support.client.Messages.padded;
 
-import io.waybill.e2e.fixture.BrokerFixture;
-import io.waybill.e2e.fixture.EndToEnd;
-import io.waybill.e2e.fixture.TextReceiver;
-import io.waybill.e2e.fixture.TextSender;
+import io.waybill.support.EndToEnd;
+import io.waybill.support.broker.BrokerApi;
+import io.waybill.support.broker.BrokerFixture;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import java.io.IOException;
@@ -38,8 +39,8 @@ abstract class WithWhereBroker extends EndToEnd {
             .getStore(ExtensionContext.Namespace.GLOBAL)
             .computeIfAbsent(WithWhereBroker.class, key -> startBroker(), BrokerFixture.class));
 
-    final WhereApi api() {
-        return new WhereApi(broker());
+    final BrokerApi api() {
+        return broker().api();
     }
 
     /** Sends one message and returns its id. */

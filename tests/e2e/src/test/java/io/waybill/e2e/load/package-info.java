@@ -1,2 +1,0 @@
-/** The load of every fault run: stock clients with default settings, which write all that they do into a history. */
-package io.waybill.e2e.load;

@@ -1,0 +1,2 @@
+/** Brokers and clusters to start, ask and break. */
+package io.waybill.support.broker;

@@ -1,0 +1,75 @@
+package io.waybill.support.load;
+
+import static java.util.stream.Collectors.joining;
+
+import io.waybill.support.broker.BrokerFixture;
+import io.waybill.support.client.ClientVersion;
+import io.waybill.support.network.LinkProxy;
+import jakarta.jms.Connection;
+import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** A stock client's connection, with no option but {@code failover:}, over links of its own. */
+final class ClientConnection {
+    final String name;
+    final LoadTarget target;
+    final Map<BrokerFixture, LinkProxy> links = new LinkedHashMap<>();
+
+    private final ClientVersion version;
+    private final boolean xa;
+    private final boolean durable;
+    private volatile Connection connection;
+
+    ClientConnection(String name, ClientVersion version, LoadTarget target, boolean xa, boolean durable)
+            throws IOException {
+        this.name = name + "-v" + version.number();
+        this.version = version;
+        this.target = target;
+        this.xa = xa;
+        this.durable = durable;
+        for (BrokerFixture process : target.processes().values()) {
+            links.put(process, new LinkProxy(process.openWirePort()));
+        }
+    }
+
+    /** Connects at the first call, and at the first after it has ended. */
+    synchronized Connection get() throws JMSException {
+        if (connection == null) {
+            String url = links.values().stream()
+                    .map(link -> "tcp://127.0.0.1:" + link.port())
+                    .collect(joining(",", "failover:(", ")"));
+            connection = xa
+                    ? version.xaConnectionFactory(url).createXAConnection()
+                    : version.connectionFactory(url).createConnection();
+            if (durable) {
+                connection.setClientID(name);
+            }
+            connection.start();
+        }
+        return connection;
+    }
+
+    void sayGoodbye() throws JMSException {
+        try {
+            connection.close();
+        } finally {
+            breakOff();
+        }
+    }
+
+    /** Needs no broker, and ends the calls that wait for one. */
+    void breakOff() {
+        Connection ending = connection;
+        connection = null;
+        if (ending != null) {
+            ClientVersion.breakOff(ending);
+            try {
+                ending.close();
+            } catch (JMSException cannotSayGoodbye) {
+                // Its threads have ended all the same.
+            }
+        }
+    }
+}

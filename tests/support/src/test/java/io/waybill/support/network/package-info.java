@@ -1,0 +1,2 @@
+/** Loopback ports, and links that can fail. */
+package io.waybill.support.network;

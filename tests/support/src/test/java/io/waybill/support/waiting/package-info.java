@@ -1,0 +1,2 @@
+/** Waiting on conditions, and on calls that block. */
+package io.waybill.support.waiting;
