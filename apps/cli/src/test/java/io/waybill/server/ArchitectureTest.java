@@ -114,8 +114,18 @@ class ArchitectureTest {
     }
 
     @Test
-    void modulesFormNoCycle() {
+    void neitherModulesNorPackagesFormACycle() {
         slices().matching("io.waybill.(*)..").should().beFreeOfCycles().check(PRODUCT);
+        slices().matching("io.waybill.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void noTwoClassesShareAName() {
+        assertThat(PRODUCT.stream()
+                        .filter(JavaClass::isTopLevelClass)
+                        .map(JavaClass::getSimpleName)
+                        .filter(name -> !name.equals("package-info")))
+                .doesNotHaveDuplicates();
     }
 
     @Test

@@ -5,7 +5,7 @@ import io.waybill.bridge.link.PeerLink;
 import io.waybill.bridge.link.RemoteBroker;
 import io.waybill.bridge.receiving.InboundBridge;
 import io.waybill.bridge.sending.OutboundBridge;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.message.Destination;
 import io.waybill.openwire.codec.Command;
 import io.waybill.openwire.codec.Id;

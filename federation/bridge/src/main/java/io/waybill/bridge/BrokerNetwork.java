@@ -2,7 +2,7 @@ package io.waybill.bridge;
 
 import io.waybill.bridge.link.LocalBroker;
 import io.waybill.config.NetworkConnector;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.port.Rights;
 import io.waybill.openwire.transport.PeerSocket;
 import io.waybill.security.Security;
@@ -33,7 +33,7 @@ public final class BrokerNetwork {
 
     /** Starts to dial, and goes on for as long as the engine's thread runs. Any thread may call it, once. */
     public void start(List<NetworkConnector> connectors, Security security, PeerSockets sockets) {
-        local.thread().execute(() -> local.engine().explainOutages(report));
+        local.thread().execute(() -> local.engine().transfers().explainOutages(report));
         for (NetworkConnector connector : connectors) {
             // Looking a user up may read files, which the engine's thread must not wait for.
             Rights rights = security.ofOwnBridge(connector.user());

@@ -6,12 +6,12 @@ import io.waybill.bridge.link.DestinationPatterns;
 import io.waybill.bridge.link.LocalBroker;
 import io.waybill.bridge.link.PeerLink;
 import io.waybill.bridge.link.RemoteBroker;
-import io.waybill.core.engine.Account;
-import io.waybill.core.engine.Loan;
-import io.waybill.core.engine.Outages;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.SystemQueues;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.feature.transfer.Outages;
+import io.waybill.core.engine.feature.transfer.OutboundTransfer;
+import io.waybill.core.engine.feature.transfer.PeerTransfers;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.SystemQueues;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.status.BacklogStatus;
 import java.util.ArrayList;
@@ -142,11 +142,11 @@ final class NetworkReport implements Outages {
     int reclaim(String peerName) throws Refusal {
         int reclaimed = 0;
         boolean linked = false;
-        for (String text : List.copyOf(local.engine().accounts())) {
+        for (String text : List.copyOf(local.engine().transfers().peers())) {
             PeerTransfersId id = PeerTransfersId.parse(text);
             Bridge bridge = bridges.with(id);
-            Account peerTransfers = local.engine().account(text);
-            List<Loan> transfers = List.copyOf(peerTransfers.loans());
+            PeerTransfers peerTransfers = local.engine().transfers().of(text);
+            List<OutboundTransfer> transfers = List.copyOf(peerTransfers.outbound());
             if (!id.peerName().equals(peerName) || transfers.isEmpty()) {
                 continue;
             }

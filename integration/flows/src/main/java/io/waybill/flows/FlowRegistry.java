@@ -1,6 +1,6 @@
 package io.waybill.flows;
 
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.flows.route.LoadedRoute;
 import io.waybill.flows.session.Flow;
 import io.waybill.flows.session.FlowHost;

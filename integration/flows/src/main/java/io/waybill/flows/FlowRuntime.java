@@ -3,7 +3,7 @@ package io.waybill.flows;
 import io.waybill.config.ConfigException;
 import io.waybill.config.FlowSettings;
 import io.waybill.core.engine.Engine;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.flows.mediation.JavaMediations;
 import io.waybill.flows.session.ExceptionChain;
 import io.waybill.flows.session.FlowHost;

@@ -1,6 +1,6 @@
 package io.waybill.flows;
 
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.flows.session.FlowHost;
 
 /** An operator's stops. They are in the log, so they hold through a restart and on a cluster's next leader. */

@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.Flags;
 import io.waybill.config.load.ConfigLoader;
-import io.waybill.core.engine.AdvisoryFormat;
-import io.waybill.core.engine.Client;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.EngineSettings;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Subscriber;
-import io.waybill.core.engine.SubscriberLink;
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.AdvisoryFormat;
+import io.waybill.core.engine.api.DeliveryListener;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Clock;
 import io.waybill.core.port.CommitLog;
@@ -105,7 +105,7 @@ final class FlowFixture implements CommitLog, SegmentStore, Clock, AutoCloseable
             }
 
             @Override
-            public Subscriber subscribe(Client client, SubscriberLink link) throws Refusal {
+            public Subscriber subscribe(Session client, DeliveryListener link) throws Refusal {
                 return client.subscribe(
                         new Subscription(queue, Destination.queue(queue), null, null, 1, 0, false, false, false), link);
             }

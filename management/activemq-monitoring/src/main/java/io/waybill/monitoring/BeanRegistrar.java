@@ -1,6 +1,6 @@
 package io.waybill.monitoring;
 
-import io.waybill.core.engine.Advisory;
+import io.waybill.core.engine.api.BrokerEvent;
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Rights;
 import java.util.ArrayList;
@@ -97,7 +97,7 @@ final class BeanRegistrar {
     }
 
     /** On the engine's thread. */
-    private void note(Advisory change) {
+    private void note(BrokerEvent change) {
         Destination subject = subjectOf(change);
         if (subject == null || subject.isTemporary() || allChanged.get()) {
             return;
@@ -111,20 +111,20 @@ final class BeanRegistrar {
         }
     }
 
-    private static @Nullable Destination subjectOf(Advisory change) {
-        if (change instanceof Advisory.DestinationAdded added) {
+    private static @Nullable Destination subjectOf(BrokerEvent change) {
+        if (change instanceof BrokerEvent.DestinationAdded added) {
             return added.destination();
         }
-        if (change instanceof Advisory.DestinationRemoved removed) {
+        if (change instanceof BrokerEvent.DestinationRemoved removed) {
             return removed.destination();
         }
-        if (change instanceof Advisory.ConsumerAdded added) {
+        if (change instanceof BrokerEvent.ConsumerAdded added) {
             return added.subscription().destination();
         }
-        if (change instanceof Advisory.ConsumerRemoved removed) {
+        if (change instanceof BrokerEvent.ConsumerRemoved removed) {
             return removed.subscription().destination();
         }
-        return change instanceof Advisory.Unsubscribed ended ? ended.destination() : null;
+        return change instanceof BrokerEvent.Unsubscribed ended ? ended.destination() : null;
     }
 
     private void update(Set<Destination> due, List<BeanSnapshot<?>> wanted) {

@@ -1,7 +1,7 @@
 package io.waybill.monitoring;
 
-import io.waybill.core.engine.ClientInfo;
-import io.waybill.core.engine.Service;
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Service;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;

@@ -1,6 +1,6 @@
 package io.waybill.monitoring;
 
-import io.waybill.core.engine.Inspector;
+import io.waybill.core.engine.admin.Inspector;
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Rights;
 import io.waybill.core.status.BrokerFigures;

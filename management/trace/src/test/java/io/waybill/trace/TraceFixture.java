@@ -1,6 +1,6 @@
 package io.waybill.trace;
 
-import io.waybill.core.engine.HeldFilter;
+import io.waybill.core.engine.admin.HeldFilter;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -15,7 +15,7 @@ import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BrokerState;
-import io.waybill.core.status.Whereabouts;
+import io.waybill.core.status.MessageLocation;
 import io.waybill.store.LocalStore;
 import io.waybill.store.StoreEnvironment;
 import io.waybill.store.disk.LocalDisk;
@@ -215,11 +215,11 @@ final class TraceFixture implements EngineView, AutoCloseable {
     }
 
     @Override
-    public CompletableFuture<List<Whereabouts>> explain(long message) {
-        List<Whereabouts> held = new ArrayList<>();
+    public CompletableFuture<List<MessageLocation>> explain(long message) {
+        List<MessageLocation> held = new ArrayList<>();
         for (Backlog backlog : state.backlogs().all()) {
             BacklogDefinition it = backlog.definition();
-            Whereabouts there = new Whereabouts(
+            MessageLocation there = new MessageLocation(
                     backlog.id(), it.destination(), it.clientId(), it.name(), "waiting", "no-consumer", "Waits.");
             backlog.entries().find(message, position -> held.add(there));
         }

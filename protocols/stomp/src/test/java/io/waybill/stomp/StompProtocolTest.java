@@ -2,7 +2,7 @@ package io.waybill.stomp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.core.engine.AdvisoryFormat;
+import io.waybill.core.engine.api.AdvisoryFormat;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.security.Security;
 import io.waybill.selector.JmsSelectors;

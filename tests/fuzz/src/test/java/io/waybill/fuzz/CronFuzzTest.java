@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import io.waybill.core.engine.EngineRules;
+import io.waybill.core.engine.feature.schedule.Cron;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.stream.Stream;
@@ -27,7 +27,7 @@ class CronFuzzTest {
 
     private static void read(byte[] input) {
         try {
-            long nextMs = EngineRules.nextCronTime(new String(input, UTF_8), NOW_MS, ZONE);
+            long nextMs = Cron.parse(new String(input, UTF_8)).nextAfter(NOW_MS, ZONE);
             assertThat(nextMs).isGreaterThan(NOW_MS);
             assertThat(nextMs % 60_000).isZero();
         } catch (IllegalArgumentException refused) {

@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufInputStream;
 import io.netty.buffer.Unpooled;
-import io.waybill.core.engine.EngineRules;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.routing.Addresses;
 import io.waybill.core.message.Message;
 import io.waybill.openwire.codec.CommandEncoder;
 import io.waybill.openwire.codec.Id.ConsumerId;
@@ -26,7 +27,7 @@ final class DeliverabilityCheck {
     private DeliverabilityCheck() {}
 
     static void reachEveryKindOfConsumer(Message message) throws IOException {
-        if (EngineRules.acceptsTheAddressesOf(message)) {
+        if (hasValidAddresses(message)) {
             overOpenWire(message, 1);
             overOpenWire(message, 12);
             overStomp(message);
@@ -49,6 +50,16 @@ final class DeliverabilityCheck {
                     .encode(new Dispatch("s", "a", message, null, 0, false, null, null, null), Unpooled.buffer());
         } catch (IOException cannotBeShown) {
             assertThat(Dispatch.mayBeUnreadable(message)).isTrue();
+        }
+    }
+
+    private static boolean hasValidAddresses(Message message) {
+        try {
+            Addresses.parts(message.destination());
+            Addresses.checkReplyTo(message.replyTo());
+            return true;
+        } catch (Refusal refused) {
+            return false;
         }
     }
 }

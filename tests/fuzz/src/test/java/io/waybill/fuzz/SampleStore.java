@@ -55,7 +55,7 @@ final class SampleStore {
             stored(8, 8, null, QUEUE),
             new Change.Dispatched(new EntryRefs(QUEUE, new long[] {0, 1, 2}, new long[] {5, 6, 7})),
             new Change.AttemptEnded(entry(0), new Attempts(1, 1, 1), false, 99),
-            new Change.Lent("account", "peer", entry(1)),
+            new Change.TransfersBegun("account", "peer", entry(1)),
             new Change.Prepared(8, "branch", "user", settling(2)),
             new Change.Switched(SampleMessages.PRICES, true, false));
 
@@ -64,7 +64,7 @@ final class SampleStore {
             new Change.Replayed(HISTORY, SUBSCRIPTION),
             new Change.Acknowledged(entry(2)),
             new Change.Committed(8, settling(2)),
-            new Change.ReceiptsEnded("account", new long[] {9}, settling(1)),
+            new Change.InboundEnded("account", new long[] {9}, settling(1)),
             new Change.DeadLettered(entry(0), SUBSCRIPTION, SampleMessages.ORDERS, 1, "cause"),
             new Change.Redriven(EntryRefs.of(SUBSCRIPTION, 1, 5), QUEUE, SampleMessages.ORDERS),
             new Change.Settled(entry(3)),

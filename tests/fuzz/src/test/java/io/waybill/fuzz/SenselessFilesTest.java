@@ -37,7 +37,7 @@ class SenselessFilesTest {
     private static final long[] MANIFEST = {1, Long.MAX_VALUE};
 
     static Stream<Arguments> records() {
-        Arrival lent = new Arrival("peer", 0, false, null, "account", 1);
+        Arrival begun = new Arrival("peer", 0, false, null, "account", 1);
         return Stream.of(
                 arguments(
                         NEXT,
@@ -46,7 +46,7 @@ class SenselessFilesTest {
                 arguments(NEXT, new Change.Settled(new EntryRefs(1, new long[] {1}, NONE)), "differ in number"),
                 arguments(
                         NEXT,
-                        new Change.Stored(SampleMessages.message(1), true, 1, new int[0], 0, null, 0, lent),
+                        new Change.Stored(SampleMessages.message(1), true, 1, new int[0], 0, null, 0, begun),
                         "a receipt has no backlog"),
                 arguments(NEXT, new Change.Replayed(3, 3), "cannot be replayed"),
                 arguments(1, new Change.ActorLeft(), "record 1 stands where record " + NEXT + " belongs"));
@@ -115,7 +115,7 @@ class SenselessFilesTest {
 
     private static Snapshot.Tables tables(
             List<BacklogImage> backlogs, List<ProducerImage> producers, List<TransactionImage> transactions) {
-        return new Snapshot.Tables(1, "id", 1, backlogs, List.of(), producers, transactions, List.of());
+        return new Snapshot.Tables(1, "id", 1, backlogs, List.of(), List.of(), producers, transactions, List.of());
     }
 
     private static BacklogImage queue(long nextPosition, long[] delayed) {

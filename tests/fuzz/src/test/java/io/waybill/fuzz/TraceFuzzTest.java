@@ -3,12 +3,12 @@ package io.waybill.fuzz;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import io.waybill.core.engine.HeldFilter;
+import io.waybill.core.engine.admin.HeldFilter;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.policy.TracePolicy;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Reason;
-import io.waybill.core.status.Whereabouts;
+import io.waybill.core.status.MessageLocation;
 import io.waybill.trace.api.DestinationFilter;
 import io.waybill.trace.api.MessageFinder;
 import io.waybill.trace.api.SearchResult;
@@ -60,7 +60,7 @@ class TraceFuzzTest {
         }
 
         @Override
-        public CompletableFuture<List<Whereabouts>> explain(long message) {
+        public CompletableFuture<List<MessageLocation>> explain(long message) {
             return CompletableFuture.completedFuture(List.of());
         }
     }

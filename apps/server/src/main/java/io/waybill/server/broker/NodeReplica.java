@@ -24,7 +24,7 @@ final class NodeReplica implements Replica {
     private static final long LOG_RESERVE_BYTES = 64 << 20;
 
     private final StorageRuntime storage;
-    private final EngineRuntime runtime;
+    private final RunningEngine runtime;
     private final ReservedPorts ports;
     private final BrokerState state;
     private final LocalStore store;
@@ -36,7 +36,7 @@ final class NodeReplica implements Replica {
     NodeReplica(BrokerContext context, Volume.Source volume, ReservedPorts ports) throws IOException {
         this.ports = ports;
         storage = new StorageRuntime(context.config(), volume, context.failed());
-        runtime = new EngineRuntime(context, storage);
+        runtime = new RunningEngine(context, storage);
         state = storage.state();
         store = storage.store();
         storeLog = storage.log();

@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
 /** A single broker, whose log is its store. */
 final class StandaloneMode implements BrokerMode {
     private final StorageRuntime storage;
-    private final EngineRuntime runtime;
+    private final RunningEngine runtime;
 
     StandaloneMode(BrokerContext context, Volume.Source volume) throws IOException {
         BrokerConfig config = context.config();
         storage = new StorageRuntime(config, () -> refuseNode(volume.open(), config), context.failed());
-        runtime = new EngineRuntime(context, storage);
+        runtime = new RunningEngine(context, storage);
         try {
             runtime.open(runtime.startEngine(storage.log(), storage.store()), config.listeners());
         } catch (IOException | RuntimeException | LinkageError e) {

@@ -2,9 +2,9 @@ package io.waybill.server.broker;
 
 import io.waybill.config.BrokerConfig;
 import io.waybill.core.engine.Engine;
-import io.waybill.core.engine.HeldFilter;
+import io.waybill.core.engine.admin.HeldFilter;
 import io.waybill.core.port.CommitLog;
-import io.waybill.core.status.Whereabouts;
+import io.waybill.core.status.MessageLocation;
 import io.waybill.trace.DisabledTrace;
 import io.waybill.trace.Trace;
 import io.waybill.trace.api.MessageFinder;
@@ -82,8 +82,8 @@ final class TraceRuntime implements EngineView, AutoCloseable {
     }
 
     @Override
-    public CompletableFuture<List<Whereabouts>> explain(long message) {
-        CompletableFuture<List<Whereabouts>> answer = new CompletableFuture<>();
+    public CompletableFuture<List<MessageLocation>> explain(long message) {
+        CompletableFuture<List<MessageLocation>> answer = new CompletableFuture<>();
         engineThread.execute(() -> engine.join().inspector().explain(message, answer::complete));
         return answer;
     }

@@ -63,7 +63,7 @@ class FollowersCheckpointTest {
 
         StorageRuntime recovered = new StorageRuntime(config, () -> new DataFolder(data), failure -> {});
         try {
-            assertThat(recovered.state().receipts().find(ACCOUNT, LOAN)).isNotNull();
+            assertThat(recovered.state().inbound().find(ACCOUNT, LOAN)).isNotNull();
         } finally {
             recovered.close();
         }

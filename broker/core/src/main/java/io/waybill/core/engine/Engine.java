@@ -1,7 +1,31 @@
 package io.waybill.core.engine;
 
+import io.waybill.core.engine.admin.Administration;
+import io.waybill.core.engine.admin.Inspector;
+import io.waybill.core.engine.admin.Operator;
+import io.waybill.core.engine.api.BrokerEvent;
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Service;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.SessionListener;
+import io.waybill.core.engine.feature.mediation.Mediations;
+import io.waybill.core.engine.feature.migration.Migrations;
+import io.waybill.core.engine.feature.transfer.Transfers;
+import io.waybill.core.engine.feature.xa.XaBranches;
+import io.waybill.core.engine.queue.Dispatchers;
+import io.waybill.core.engine.routing.RoutingLayer;
+import io.waybill.core.engine.routing.RoutingRules;
+import io.waybill.core.engine.runtime.ClockJumpDetector;
+import io.waybill.core.engine.runtime.EngineListener;
+import io.waybill.core.engine.runtime.EngineRuntime;
+import io.waybill.core.engine.runtime.Events;
+import io.waybill.core.engine.runtime.Gate;
+import io.waybill.core.engine.runtime.Journal;
+import io.waybill.core.engine.session.SessionLayer;
+import io.waybill.core.engine.session.SessionRegistry;
+import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.BrokerPolicy;
-import io.waybill.core.policy.TimeStamping;
 import io.waybill.core.port.Clock;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.port.SegmentStore;
@@ -9,9 +33,7 @@ import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.BrokerState;
-import java.util.Collection;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The broker's single writer. One thread makes every call, on this and on all that it hands out, and follows each run
@@ -26,93 +48,46 @@ public final class Engine {
     /** How often expiry, checkpoints and the like are looked at. */
     private static final long PERIOD_MS = 250;
 
-    final BrokerState state;
-    final Clock clock;
-    final Journal journal;
-    final Timers timers;
-    final Gate gate;
-    final Bodies bodies;
-    final Capacity capacity;
-    final Notices notices;
-    final Dispatchers dispatchers;
-    final Exits exits;
-    final Subscriptions subscriptions;
-    final Clients clients;
-    final LostConnections lostConnections;
-    final Temporaries temporaries;
-    final Histories histories;
-    final Stalls stalls;
-    final Gauges gauges = new Gauges(this);
-    final Routes routes;
-    final Wildcards wildcards;
-    final Catalog catalog;
-    final Router router;
-    final Depot depot;
-    final Scheduler scheduler;
-    final Services services;
-    final Advisories advisories;
-    final Branches branches;
-    final Accounts accounts;
-    final @Nullable TimeStamping timeStamping;
-    final IdleGroups.Total idleGroups = new IdleGroups.Total();
-
     private final String brokerId;
-    private final Operator operator;
-    private final Inspector inspector;
     private final SegmentStore store;
-    private final ClockWatch clockWatch;
+    private final EngineRuntime runtime;
+    private final Dispatchers dispatchers;
+    private final RoutingLayer routing;
+    private final SessionLayer sessions;
+    private final Features features;
+    private final Administration administration;
+    private final ClockJumpDetector clockJumps;
     private boolean checkpointing;
     private boolean stopping;
 
     private Engine(EngineSettings settings, BrokerState state, CommitLog log, SegmentStore store, Clock clock) {
-        this.state = state;
         this.brokerId = state.brokerId().isEmpty() ? settings.newBrokerId() : state.brokerId();
         this.store = store;
-        this.clock = clock;
-        this.journal = new Journal(state, log, clock);
-        this.timers = new Timers(clock);
-        this.gate = new Gate(journal, settings.limits().memoryBytes());
-        this.bodies = new Bodies(journal, store, settings.limits().memoryBytes(), brokerId);
-        this.capacity = new Capacity(state.totals(), settings.limits().diskBytes(), store, journal);
-        this.notices = new Notices(settings.warnings(), clock);
-        this.clockWatch = new ClockWatch(clock, notices);
-        this.dispatchers = new Dispatchers(this, state.backlogs(), settings.policies(), settings.selectors());
         BrokerPolicy policy = settings.policies().broker();
-        this.timeStamping = policy.timeStamping();
-        this.routes = new Routes(settings);
-        this.wildcards = new Wildcards(this);
-        this.catalog =
-                new Catalog(this, policy.destinations(), settings.limits().backlogs());
-        this.router = new Router(this);
-        this.depot = new Depot(this);
-        this.scheduler = new Scheduler(this, policy.schedules());
-        this.services = new Services(this);
-        this.advisories = new Advisories(this, settings);
-        this.branches = new Branches(this);
-        this.accounts = new Accounts(this);
-        this.exits = new Exits(this);
-        this.subscriptions = new Subscriptions(this);
-        this.clients =
-                new Clients(this, settings.brokerName(), settings.limits().memoryBytes());
-        this.lostConnections = new LostConnections(journal, state.loans(), clock);
-        this.temporaries = new Temporaries(this);
-        this.histories = new Histories(this);
-        this.stalls = new Stalls(this);
-        this.operator = new Operator(this);
-        this.inspector = new Inspector(this);
+        BrokerLimits limits = settings.limits();
+        var rules = new RoutingRules(settings.policies(), settings.selectors(), settings.brokerName());
+        runtime = EngineRuntime.build(state, log, store, clock, limits, settings.warnings(), brokerId);
+        dispatchers = new Dispatchers(
+                runtime,
+                settings.policies(),
+                settings.selectors(),
+                queue -> rules.of(queue).diverts());
+        routing = RoutingLayer.build(runtime, dispatchers, rules, policy.destinations(), limits.backlogs(), brokerId);
+        sessions = SessionLayer.build(
+                runtime, dispatchers, routing, policy.timeStamping(), limits.memoryBytes(), settings.brokerName());
+        features = new Features(settings, brokerId, runtime, dispatchers, routing, sessions);
+        administration = new Administration(runtime, dispatchers, routing, sessions, features.xa, features.transfers);
+        clockJumps = new ClockJumpDetector(clock, runtime.warnings());
     }
 
     /** Takes over a state that was recovered from the same log and store. */
     public static Engine start(
             EngineSettings settings, BrokerState state, CommitLog log, SegmentStore store, Clock clock) {
         Engine engine = new Engine(settings, state, log, store, clock);
-        engine.journal.write(LogRecord.BROKER, Reason.REQUESTED, new Change.BrokerStarted(engine.brokerId));
+        engine.runtime.journal().write(LogRecord.BROKER, Reason.REQUESTED, new Change.BrokerStarted(engine.brokerId));
         engine.dispatchers.adoptRecovered();
-        engine.branches.adoptRecovered();
-        engine.accounts.adoptRecovered();
-        engine.histories.adoptRecovered();
-        engine.catalog.adoptRecovered();
-        engine.serve(SchedulerManagement.NAME, new SchedulerManagement(engine));
+        engine.features.adoptRecovered();
+        engine.routing.catalog().adoptRecovered();
         engine.endPeriod();
         return engine;
     }
@@ -122,17 +97,42 @@ public final class Engine {
         return brokerId;
     }
 
+    /** An earlier session with the same connection id is disconnected. */
+    public Session connect(ClientInfo client, SessionListener listener) throws Refusal {
+        if (stopping) {
+            listener.disconnect("the broker is stopping");
+            throw new Refusal(Refusal.Kind.NOT_ALLOWED, "The broker is stopping");
+        }
+        return sessions.registry().connect(client, listener);
+    }
+
     public Operator operator() {
-        return operator;
+        return administration.operator();
     }
 
     public Inspector inspector() {
-        return inspector;
+        return administration.inspector();
+    }
+
+    public XaBranches xa() {
+        return features.xa;
+    }
+
+    public Transfers transfers() {
+        return features.transfers;
+    }
+
+    public Mediations mediations() {
+        return features.mediations;
+    }
+
+    public Migrations migrations() {
+        return features.migrations;
     }
 
     /** Requests to queues and topics whose names start so, which must be with {@code ActiveMQ.}, go to the service. */
     public void serve(String prefix, Service service) {
-        services.add(prefix, service);
+        features.services.add(prefix, service);
     }
 
     /**
@@ -140,31 +140,8 @@ public final class Engine {
      *
      * @return what stops it
      */
-    public Runnable watch(Consumer<Advisory> watcher) {
-        return advisories.watch(watcher);
-    }
-
-    /** The loans to and from the broker that {@link Demand#account} names so. */
-    public Account account(String id) {
-        return accounts.of(id);
-    }
-
-    /** The accounts that have a loan or a receipt. */
-    public Collection<String> accounts() {
-        return accounts.inUse();
-    }
-
-    public void explainOutages(Outages outages) {
-        accounts.outages = outages;
-    }
-
-    /** An earlier client with the same connection id is disconnected. */
-    public Client connect(ClientInfo info, ClientLink link) throws Refusal {
-        if (stopping) {
-            link.disconnect("the broker is stopping");
-            throw new Refusal(Refusal.Kind.NOT_ALLOWED, "The broker is stopping");
-        }
-        return clients.connect(info, link);
+    public Runnable watch(Consumer<BrokerEvent> watcher) {
+        return features.advisories.watch(watcher);
     }
 
     /**
@@ -173,23 +150,29 @@ public final class Engine {
      * @return how many milliseconds may pass before the next turn, if no request or callback comes first
      */
     public long turn() {
-        timers.runDue();
+        Journal journal = runtime.journal();
+        Gate gate = runtime.gate();
+        Events events = runtime.events();
+        runtime.timers().runDue();
         dispatchers.expire();
-        scheduler.sendDue();
-        clients.regulate();
+        events.callAll(EngineListener::beforeDispatch);
+        sessions.throttled().regulate();
+        events.drain();
         dispatchers.dispatch();
-        histories.trim();
+        events.callAll(EngineListener::afterDispatch);
         // What is ready leaves before the flush, which may sync on this thread.
         gate.release();
         if (journal.msUntilFlush() == 0) {
             journal.flush();
             gate.release();
         }
-        bodies.startReads();
+        runtime.loader().startReads();
         checkpointIfWanted();
-        clients.regulate();
-        boolean moreNow = dispatchers.hasWork() || histories.hasWork() || gate.hasReady();
-        return moreNow ? 0 : Math.min(Math.min(timers.msUntilNext(), scheduler.msUntilDue()), journal.msUntilFlush());
+        sessions.throttled().regulate();
+        events.drain();
+        return dispatchers.hasWork() || gate.hasReady()
+                ? 0
+                : Math.min(Math.min(runtime.timers().msUntilNext(), events.msUntilWork()), journal.msUntilFlush());
     }
 
     /**
@@ -198,38 +181,42 @@ public final class Engine {
      */
     public void stop(Runnable stopped) {
         stopping = true;
-        scheduler.stop();
-        clients.evictAll(Reason.BROKER_STOPPED, "the broker is stopping");
+        runtime.events().callAll(EngineListener::stopping);
+        sessions.registry().evictAll(Reason.BROKER_STOPPED, "the broker is stopping");
         dispatchers.withdrawHorizons();
         whenQuiet(stopped);
     }
 
     private void whenQuiet(Runnable action) {
-        if (gate.isEmpty() && journal.isCommitted(journal.lastSequence())) {
+        Journal journal = runtime.journal();
+        if (runtime.gate().isEmpty() && journal.isCommitted(journal.lastSequence())) {
             action.run();
         } else {
             journal.flush();
-            timers.after(1, () -> whenQuiet(action));
+            runtime.timers().after(1, () -> whenQuiet(action));
         }
     }
 
     private void endPeriod() {
-        clockWatch.endPeriod();
-        clients.evictRevoked();
-        lostConnections.endPeriod();
-        gate.outbound.endPeriod(clients.all());
+        SessionRegistry registry = sessions.registry();
+        clockJumps.endPeriod();
+        registry.evictRevoked();
+        sessions.lostConnections().endPeriod();
+        runtime.gate().outbound().endPeriod(registry::hurryReaders);
         dispatchers.endPeriod();
-        histories.endPeriod();
-        catalog.removeIdle();
-        stalls.endPeriod();
-        bodies.evictIfStuck();
-        timers.after(PERIOD_MS, this::endPeriod);
+        registry.evictHung();
+        runtime.events().callAll(EngineListener::endPeriod);
+        routing.catalog().removeIdle();
+        administration.endPeriod();
+        runtime.loader().evictIfStuck();
+        runtime.timers().after(PERIOD_MS, this::endPeriod);
     }
 
     private void checkpointIfWanted() {
+        BrokerState state = runtime.state();
         if (!checkpointing && store.wantsCheckpoint(state.totals().entries(), state.keptBytes())) {
             checkpointing = true;
-            journal.flush();
+            runtime.journal().flush();
             store.checkpoint(state.snapshot(), () -> {
                 state.releaseSnapshot();
                 checkpointing = false;

@@ -1,5 +1,6 @@
 package io.waybill.core.engine;
 
+import io.waybill.core.engine.api.AdvisoryFormat;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.Policies;
 import io.waybill.core.port.Selectors;

@@ -8,6 +8,8 @@ import java.util.regex.Pattern;
 /** Where a message is sent. The name is kept as the client wrote it, wildcards and commas included. */
 public record Destination(Kind kind, String name) {
 
+    public static final String ADVISORY_PREFIX = "ActiveMQ.Advisory.";
+
     private static final Pattern WILDCARD = Pattern.compile("(^|\\.)[*>](\\.|$)");
 
     /** The kinds of destination. The codes are stored, so they never change. */
@@ -88,5 +90,15 @@ public record Destination(Kind kind, String name) {
     @Override
     public String toString() {
         return kind.scheme + "://" + name;
+    }
+
+    /** Whether it is one of the topics on which ActiveMQ's clients expect news of the broker. */
+    public boolean isAdvisoryTopic() {
+        return isTopic() && name.startsWith(ADVISORY_PREFIX);
+    }
+
+    /** Whether it is a list or a pattern, and so may stand for several destinations. */
+    public boolean isWide() {
+        return isComposite() || hasWildcard();
     }
 }

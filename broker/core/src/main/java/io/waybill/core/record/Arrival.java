@@ -8,19 +8,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param from that broker's name
  * @param deliveries how often an application may have seen it there
- * @param fansOut whether it goes where this broker's rules copy or forward it; a receipt is then done at once
+ * @param fansOut whether it goes where this broker's rules copy or forward it; its transfer is then done at once
  * @param seenAs stands for its id in duplicate detection; with null there is none
- * @param account where to keep a receipt for it under {@code number}, or null for none
+ * @param transfersId where to file its transfer under {@code number}, or null for none
  */
 public record Arrival(
         String from,
         int deliveries,
         boolean fansOut,
         @Nullable MessageId seenAs,
-        @Nullable String account,
+        @Nullable String transfersId,
         long number) {
 
     public Arrival fanningOut(boolean doesNow) {
-        return doesNow == fansOut ? this : new Arrival(from, deliveries, doesNow, seenAs, account, number);
+        return doesNow == fansOut ? this : new Arrival(from, deliveries, doesNow, seenAs, transfersId, number);
     }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * out       Committed                        gone
  * either    Settled, BacklogDeleted          gone
  * either    DeadLettered, Redriven           waiting, at the end of another backlog
- * any       BrokerStarted                    gone unless it is durable; as it was if it is lent or its
+ * any       BrokerStarted                    gone unless it is durable; as it was if transferred or its
  *                                            transaction prepared; else gone if it was staged, and waiting if not
  * </pre>
  */
@@ -151,6 +151,9 @@ public sealed interface Change {
     /** Sets a destination's switches. A topic exists from then on. */
     record Switched(Destination destination, boolean sendPaused, boolean receivePaused) implements Change {}
 
+    /** An operator has stopped a flow, or started it again. */
+    record FlowSwitched(String flow, boolean stopped) implements Change {}
+
     /** It follows the deletion of the topic's backlogs. */
     record TopicDeleted(Destination topic) implements Change {}
 
@@ -169,17 +172,17 @@ public sealed interface Change {
     record RolledBack(long transaction) implements Change {}
 
     /** Entries that are out go to another broker. Each stays out, through restarts too, until it is settled or returned. */
-    record Lent(String account, String peer, EntryRefs entries) implements Change {
+    record TransfersBegun(String transfersId, String peer, EntryRefs entries) implements Change {
         public static final int MAX_ENTRIES = 1024;
 
-        /** The number of a loan, from its record's sequence and its place in that record. */
+        /** The number of a transfer, from its record's sequence and its place in that record. */
         public static long number(long sequence, int index) {
             return sequence * MAX_ENTRIES + index;
         }
     }
 
-    /** The lender has no more use for these receipts, or takes their messages back. */
-    record ReceiptsEnded(String account, long[] numbers, List<Settlement> surrendered) implements Change {}
+    /** The sender has no more use for these inbound transfers, or takes their messages back. */
+    record InboundEnded(String transfersId, long[] numbers, List<Settlement> recalled) implements Change {}
 
     /** Entries below this position may go out before their {@link Dispatched} record is on disk. */
     record HorizonMoved(int backlog, long position) implements Change {}

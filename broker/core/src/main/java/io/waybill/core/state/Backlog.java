@@ -21,10 +21,11 @@ public final class Backlog {
 
     private final int id;
     private final BacklogDefinition definition;
+    private final BacklogKind kind;
     private final Entries entries;
     private final Totals totals;
-    private final Ties loans;
-    private final Ties receipts;
+    private final TransferTable outbound;
+    private final TransferTable inbound;
     private final Ledger ledger = new Ledger();
     /** When each entry that failed may be tried again. */
     private final LongLongHashMap notBefore = new LongLongHashMap(0);
@@ -36,11 +37,18 @@ public final class Backlog {
     private long durableBytes;
     private long volatileBytes;
 
-    Backlog(int id, BacklogDefinition definition, Slab slab, Totals totals, Ties loans, Ties receipts) {
+    Backlog(
+            int id,
+            BacklogDefinition definition,
+            Slab slab,
+            Totals totals,
+            TransferTable outbound,
+            TransferTable inbound) {
         this.id = id;
-        this.loans = loans;
-        this.receipts = receipts;
+        this.outbound = outbound;
+        this.inbound = inbound;
         this.definition = definition;
+        this.kind = BacklogKind.of(definition);
         this.entries = new Entries(slab);
         this.totals = totals;
     }
@@ -51,6 +59,10 @@ public final class Backlog {
 
     public BacklogDefinition definition() {
         return definition;
+    }
+
+    public BacklogKind kind() {
+        return kind;
     }
 
     public Entries entries() {
@@ -109,8 +121,8 @@ public final class Backlog {
         setNotBefore(position, 0);
         count(entry, -1);
         ledger.countDepartures(reason, deadLettered, 1);
-        loans.untie(id, position);
-        receipts.untie(id, position);
+        outbound.detach(id, position);
+        inbound.detach(id, position);
     }
 
     void markOut(long position) {
@@ -121,7 +133,7 @@ public final class Backlog {
     void endAttempt(long position, Attempts attempts, boolean stillOut, long notBeforeMs) {
         entries.setAttempts(position, attempts);
         entries.setFlag(position, Entry.OUT, stillOut);
-        loans.untie(id, position);
+        outbound.detach(id, position);
         setNotBefore(position, notBeforeMs);
     }
 
@@ -137,12 +149,12 @@ public final class Backlog {
         horizon = position;
     }
 
-    /** Drops what died with the last process, and marks whatever that process may have handed out. What a prepared transaction has reserved, or another broker has on loan, stays out. */
+    /** Drops what died with the last process, and marks whatever that process may have handed out. What a prepared transaction has reserved, or was transferred to another broker, stays out. */
     void restart(LongPredicate reserved) {
         entries.forEach(position -> {
             if (!entries.has(position, Entry.DURABLE)) {
                 remove(position, Reason.LOST_ON_RESTART, false);
-            } else if (reserved.test(position) || loans.at(id, position) != null) {
+            } else if (reserved.test(position) || outbound.at(id, position) != null) {
                 // A checkpoint may have seen it come back, by a record that the crash took.
                 entries.setFlag(position, Entry.OUT, true);
             } else if (entries.has(position, Entry.OUT) || position < horizon) {

@@ -13,8 +13,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,13 +28,14 @@ public final class BrokerState {
     private final Totals totals = new Totals();
     private final Backlogs backlogs = new Backlogs();
     private final Destinations destinations = new Destinations();
+    private final Set<String> stoppedFlows = new LinkedHashSet<>();
     private final SeenMessages seen = new SeenMessages();
-    private final Ties loans = new Ties();
-    private final Ties receipts = new Ties();
+    private final TransferTable outbound = new TransferTable();
+    private final TransferTable inbound = new TransferTable();
     private final OpenTransactions transactions;
 
-    /** The receipt for a message whose copies are being staged. They are committed in the same step, or never. */
-    private @Nullable Tie stagedReceipt;
+    /** The inbound transfer of a message whose copies are being staged. They are committed in the same step, or never. */
+    private @Nullable Transfer stagedInbound;
 
     private long sequence;
     private String brokerId = "";
@@ -70,16 +73,20 @@ public final class BrokerState {
         return seen;
     }
 
+    public boolean isFlowStopped(String flow) {
+        return stoppedFlows.contains(flow);
+    }
+
     public Destinations destinations() {
         return destinations;
     }
 
-    public Ties loans() {
-        return loans;
+    public TransferTable outbound() {
+        return outbound;
     }
 
-    public Ties receipts() {
-        return receipts;
+    public TransferTable inbound() {
+        return inbound;
     }
 
     public OpenTransactions transactions() {
@@ -112,11 +119,11 @@ public final class BrokerState {
             move(deadLettered.entry(), deadLettered.toBacklog(), record.reason(), deadLettered);
         } else if (change instanceof Change.Redriven redriven) {
             move(redriven.entry(), redriven.toBacklog(), record.reason(), null);
-        } else if (change instanceof Change.Lent lent) {
-            lend(lent);
-        } else if (change instanceof Change.ReceiptsEnded ended) {
-            Arrays.stream(ended.numbers()).forEach(number -> receipts.remove(ended.account(), number));
-            settle(ended.surrendered());
+        } else if (change instanceof Change.TransfersBegun begun) {
+            beginTransfers(begun);
+        } else if (change instanceof Change.InboundEnded ended) {
+            Arrays.stream(ended.numbers()).forEach(number -> inbound.remove(ended.transfersId(), number));
+            settle(ended.recalled());
         } else if (change instanceof Change.Discarded discarded) {
             discard(discarded, record.reason());
         } else {
@@ -129,7 +136,7 @@ public final class BrokerState {
         if (change instanceof Change.HorizonMoved moved) {
             backlogs.get(moved.backlog()).moveHorizon(moved.position());
         } else if (change instanceof Change.BacklogCreated created) {
-            backlogs.add(new Backlog(created.backlog(), created.definition(), slab, totals, loans, receipts));
+            backlogs.add(new Backlog(created.backlog(), created.definition(), slab, totals, outbound, inbound));
             destinations.noteTopic(created.definition().destination());
         } else if (change instanceof Change.BacklogDeleted deleted) {
             delete(backlogs.get(deleted.backlog()), reason);
@@ -137,6 +144,8 @@ public final class BrokerState {
             replay(backlogs.get(replayed.history()), backlogs.get(replayed.toBacklog()));
         } else if (change instanceof Change.Switched switched) {
             destinations.setSwitches(switched.destination(), switched.sendPaused(), switched.receivePaused());
+        } else if (change instanceof Change.FlowSwitched switched) {
+            switchFlow(switched);
         } else if (change instanceof Change.TopicDeleted deleted) {
             destinations.forget(deleted.topic());
         } else if (change instanceof Change.BrokerStarted started) {
@@ -166,12 +175,20 @@ public final class BrokerState {
         }
     }
 
+    private void switchFlow(Change.FlowSwitched switched) {
+        if (switched.stopped()) {
+            stoppedFlows.add(switched.flow());
+        } else {
+            stoppedFlows.remove(switched.flow());
+        }
+    }
+
     private void store(Change.Stored stored, long timeMs) {
         Entry entry = Entry.of(sequence, timeMs, stored);
-        Tie receipt = receipt(stored, entry);
+        Transfer arrived = inbound(stored, entry);
         if (stored.transaction() != 0) {
             transactions.stage(stored, entry);
-            stagedReceipt = receipt == null ? null : receipt.withoutEntry();
+            stagedInbound = arrived == null ? null : arrived.withoutEntry();
             return;
         }
         MessageId seenAs = stored.seenAs();
@@ -181,39 +198,39 @@ public final class BrokerState {
         for (int id : stored.backlogs()) {
             backlogs.get(id).add(entry);
         }
-        if (receipt != null) {
-            receipts.add(receipt);
+        if (arrived != null) {
+            inbound.add(arrived);
         }
     }
 
     /** It has an entry only if the message simply lies on the queue or the remote point that it came for. */
-    private @Nullable Tie receipt(Change.Stored stored, Entry entry) {
+    private @Nullable Transfer inbound(Change.Stored stored, Entry entry) {
         Arrival arrival = stored.arrival();
-        if (arrival == null || arrival.account() == null) {
+        if (arrival == null || arrival.transfersId() == null) {
             return null;
         }
         Backlog backlog = backlogs.get(stored.backlogs()[0]);
-        Tie tie = new Tie(
-                Tie.Kind.RECEIPT,
-                arrival.account(),
+        Transfer transfer = new Transfer(
+                Transfer.Kind.INBOUND,
+                arrival.transfersId(),
                 arrival.from(),
                 arrival.number(),
                 backlog.definition().destination(),
                 entry.groupKey(),
                 backlog.id(),
                 backlog.nextPosition());
-        return arrival.fansOut() || backlog.definition().destination().isTopic() ? tie.withoutEntry() : tie;
+        return arrival.fansOut() || backlog.definition().destination().isTopic() ? transfer.withoutEntry() : transfer;
     }
 
-    private void lend(Change.Lent lent) {
-        Backlog queue = backlogs.get(lent.entries().backlog());
-        long[] positions = lent.entries().positions();
+    private void beginTransfers(Change.TransfersBegun begun) {
+        Backlog queue = backlogs.get(begun.entries().backlog());
+        long[] positions = begun.entries().positions();
         for (int i = 0; i < positions.length; i++) {
-            loans.add(new Tie(
-                    Tie.Kind.LOAN,
-                    lent.account(),
-                    lent.peer(),
-                    Change.Lent.number(sequence, i),
+            outbound.add(new Transfer(
+                    Transfer.Kind.OUTBOUND,
+                    begun.transfersId(),
+                    begun.peer(),
+                    Change.TransfersBegun.number(sequence, i),
                     queue.definition().destination(),
                     queue.entries().groupKey(positions[i]),
                     queue.id(),
@@ -238,9 +255,9 @@ public final class BrokerState {
     private void commit(Change.Committed committed) {
         settle(committed.settlements());
         transactions.commit(committed.transaction(), seen);
-        if (stagedReceipt != null) {
-            receipts.add(stagedReceipt);
-            stagedReceipt = null;
+        if (stagedInbound != null) {
+            inbound.add(stagedInbound);
+            stagedInbound = null;
         }
     }
 
@@ -295,7 +312,7 @@ public final class BrokerState {
 
     private void restart(String id) {
         brokerId = id;
-        stagedReceipt = null;
+        stagedInbound = null;
         transactions.restart();
         Map<Integer, LongHashSet> reserved = new HashMap<>();
         for (Branch branch : transactions.prepared()) {
@@ -317,17 +334,17 @@ public final class BrokerState {
 
     /** Whether a snapshot would be whole. A follower can be in the middle of one of its leader's steps. */
     public boolean isBetweenSteps() {
-        return stagedReceipt == null;
+        return stagedInbound == null;
     }
 
     /** The state as of now. It reads entries in place, so call {@link #releaseSnapshot} before taking another. */
     public Snapshot snapshot() {
         slab.freeze();
-        List<Snapshot.Shelf> shelves = new ArrayList<>();
+        List<Snapshot.Section> sections = new ArrayList<>();
         backlogs.all()
-                .forEach(each -> shelves.add(
-                        new Snapshot.Shelf(0, each.id(), each.entries().freeze())));
-        transactions.freeze(shelves);
+                .forEach(each -> sections.add(
+                        new Snapshot.Section(0, each.id(), each.entries().freeze())));
+        transactions.freeze(sections);
         List<Snapshot.BacklogImage> images =
                 backlogs.all().stream().map(Backlog::image).toList();
         return new Snapshot(
@@ -337,10 +354,11 @@ public final class BrokerState {
                         backlogs.lastId(),
                         images,
                         destinations.image(),
+                        List.copyOf(stoppedFlows),
                         seen.image(),
                         transactions.image(),
-                        Stream.concat(loans.all(), receipts.all()).toList()),
-                shelves);
+                        Stream.concat(outbound.all(), inbound.all()).toList()),
+                sections);
     }
 
     public void releaseSnapshot() {
@@ -353,13 +371,15 @@ public final class BrokerState {
         brokerId = tables.brokerId();
         backlogs.reserveIdsUpTo(tables.lastBacklogId());
         for (Snapshot.BacklogImage image : tables.backlogs()) {
-            Backlog backlog = new Backlog(image.id(), image.definition(), slab, totals, loans, receipts);
+            Backlog backlog = new Backlog(image.id(), image.definition(), slab, totals, outbound, inbound);
             backlog.restore(image);
             backlogs.add(backlog);
         }
         tables.destinations().forEach(destinations::restore);
+        stoppedFlows.addAll(tables.stoppedFlows());
         seen.restore(tables.producers());
-        tables.ties().forEach(tie -> (tie.kind() == Tie.Kind.LOAN ? loans : receipts).add(tie));
+        tables.transfers()
+                .forEach(transfer -> (transfer.kind() == Transfer.Kind.OUTBOUND ? outbound : inbound).add(transfer));
         tables.transactions().forEach(transactions::restore);
     }
 

@@ -4,7 +4,7 @@ import io.waybill.core.record.Reason;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One backlog's accounts. What arrived always equals what it holds plus what left. */
+/** One backlog's counts. What arrived always equals what it holds plus what left. */
 public final class Ledger {
 
     private static final Reason[] REASONS = Reason.values();

@@ -221,9 +221,9 @@ public final class OpenTransactions {
                 .toList();
     }
 
-    void freeze(List<Snapshot.Shelf> into) {
+    void freeze(List<Snapshot.Section> into) {
         byId.forEach((transaction, open) -> open.parts.forEach(
-                (backlog, part) -> into.add(new Snapshot.Shelf(transaction, backlog, part.entries.freeze()))));
+                (backlog, part) -> into.add(new Snapshot.Section(transaction, backlog, part.entries.freeze()))));
     }
 
     void restore(Snapshot.TransactionImage image) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The hard state as of one record, for a checkpoint. It says which records still matter, which is all that the store
  * needs to know in order to forget the others.
  */
-public record Snapshot(Tables tables, List<Shelf> shelves) {
+public record Snapshot(Tables tables, List<Section> sections) {
 
     /** Everything but the entries, which are too many for the heap. */
     public record Tables(
@@ -18,9 +18,10 @@ public record Snapshot(Tables tables, List<Shelf> shelves) {
             int lastBacklogId,
             List<BacklogImage> backlogs,
             List<DestinationImage> destinations,
+            List<String> stoppedFlows,
             List<ProducerImage> producers,
             List<TransactionImage> transactions,
-            List<Tie> ties) {}
+            List<Transfer> transfers) {}
 
     /** {@code delayed} holds the positions that wait for a retry, and {@code notBeforeMs} the time of each. */
     public record BacklogImage(
@@ -44,12 +45,12 @@ public record Snapshot(Tables tables, List<Shelf> shelves) {
             long id, List<ProducerImage> ids, @Nullable Branch branch) {}
 
     /** The entries of a backlog or, if {@code transaction} is not 0, those that it will place there. */
-    public record Shelf(long transaction, int backlog, EntrySource entries) {}
+    public record Section(long transaction, int backlog, EntrySource entries) {}
 
     /**
      * Gives entries in order, on any thread. An entry's attempts and its {@link Entry#OUT} flag can be newer than the
      * snapshot. Records set both outright, so a replay of the log makes them exact. If a crash took those records,
-     * the restart sets the flag from what is prepared and lent.
+     * the restart sets the flag from what is prepared and transferred.
      */
     @FunctionalInterface
     public interface EntrySource {

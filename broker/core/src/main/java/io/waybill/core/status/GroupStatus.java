@@ -15,4 +15,4 @@ public record GroupStatus(
         int attempts,
         long nextAttemptMs,
         boolean parked,
-        Whereabouts whereabouts) {}
+        MessageLocation location) {}

@@ -1,7 +1,7 @@
 package io.waybill.core.status;
 
-import io.waybill.core.engine.Delivery.DeadLetter;
 import io.waybill.core.message.Message;
+import io.waybill.core.record.DeadLetter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,4 +13,4 @@ public record ListedMessage(
         long storedAtMs,
         int deliveries,
         @Nullable DeadLetter deadLetter,
-        Whereabouts whereabouts) {}
+        MessageLocation location) {}

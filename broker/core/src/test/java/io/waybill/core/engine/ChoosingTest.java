@@ -3,6 +3,13 @@ package io.waybill.core.engine;
 import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -44,7 +51,8 @@ class ChoosingTest {
             (batch, committed) -> committed.run(),
             silence,
             silence);
-    private final Client client = engine.connect(new ClientInfo("connection", "client", null, "tcp://client"), silence);
+    private final Session client =
+            engine.connect(new ClientInfo("connection", "client", null, "tcp://client"), silence);
     private long sent;
     private int judged;
 

@@ -2,6 +2,9 @@ package io.waybill.core.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.record.Reason;
@@ -13,7 +16,7 @@ import org.junit.jupiter.api.Test;
 class FullDiskRefusalsTest {
 
     private final SteppedBroker broker = new SteppedBroker(DestinationPolicy.DEFAULT);
-    private final Client client = broker.connect();
+    private final Session client = broker.connect();
     private final List<Refusal> answers = new ArrayList<>();
 
     FullDiskRefusalsTest() throws Refusal {}

@@ -3,6 +3,9 @@ package io.waybill.core.engine;
 import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;

@@ -2,6 +2,13 @@ package io.waybill.core.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Reply;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Subscription;
+import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -36,7 +43,7 @@ class ReconnectBeforeTheSyncTest {
 
     @FunctionalInterface
     private interface Request {
-        void make(Client client, Reply reply) throws Refusal;
+        void make(Session client, Reply reply) throws Refusal;
     }
 
     private final Silence silence = new Silence();
@@ -79,7 +86,7 @@ class ReconnectBeforeTheSyncTest {
 
     private void assertRepeatWaits(Request request) throws Refusal {
         ClientInfo info = new ClientInfo("connection", "client", null, "tcp://client");
-        Client first = engine.connect(info, silence);
+        Session first = engine.connect(info, silence);
         request.make(first, refusal -> {});
         engine.turn();
         first.disconnected();

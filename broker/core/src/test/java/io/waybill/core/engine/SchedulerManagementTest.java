@@ -2,10 +2,16 @@ package io.waybill.core.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.feature.schedule.SchedulerManagement;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.PropertyMap;
+import io.waybill.core.message.SystemQueues;
 import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.status.BacklogStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +21,7 @@ import org.junit.jupiter.api.Test;
 class SchedulerManagementTest {
 
     private static final Destination MANAGEMENT = Destination.topic(SchedulerManagement.NAME);
+    private static final String JOB_ID = "scheduledJobId";
     private static final Destination LATER = Destination.queue("later");
     private static final Destination TICKS = Destination.queue("ticks");
     private static final Destination LISTING = Destination.topic("listing");
@@ -24,7 +31,7 @@ class SchedulerManagementTest {
     private static final int SWEEP_OUTLASTS_STEPS = 4;
 
     private final SteppedBroker broker = new SteppedBroker(DestinationPolicy.DEFAULT);
-    private final Client client = broker.connect();
+    private final Session client = broker.connect();
     private final List<String> jobs = new ArrayList<>();
     private final List<Refusal> refusals = new ArrayList<>();
 
@@ -39,7 +46,7 @@ class SchedulerManagementTest {
     void aRepeatingJobThatFallsDueWhileItsRemovalIsUnderWayIsRemoved() {
         String job = scheduleTicksDueSoon();
 
-        send(MANAGEMENT, Map.of(ACTION, "REMOVE", Job.ID, job));
+        send(MANAGEMENT, Map.of(ACTION, "REMOVE", JOB_ID, job));
         broker.step(STEPS_TO_FINISH);
 
         assertThat(depth(SystemQueues.SCHEDULE)).isEqualTo(JOBS);
@@ -50,7 +57,7 @@ class SchedulerManagementTest {
     void removingAllTakesAJobThatFallsDueMeanwhileAndSparesThoseScheduledAfterwards() {
         scheduleTicksDueSoon();
 
-        send(MANAGEMENT, Map.of(ACTION, "REMOVE", Job.ID, jobs.get(0)));
+        send(MANAGEMENT, Map.of(ACTION, "REMOVE", JOB_ID, jobs.get(0)));
         send(MANAGEMENT, Map.of(ACTION, "REMOVEALL"));
         scheduleForLater();
         broker.step(STEPS_TO_FINISH);
@@ -68,7 +75,7 @@ class SchedulerManagementTest {
         broker.step(STEPS_TO_FINISH);
 
         assertThat(listing.got.stream()
-                        .map(job -> String.valueOf(PropertyMap.get(job.properties(), Job.ID)))
+                        .map(job -> String.valueOf(PropertyMap.get(job.properties(), JOB_ID)))
                         .sorted())
                 .isEqualTo(jobs.stream().sorted().toList());
     }
@@ -77,7 +84,7 @@ class SchedulerManagementTest {
     void manyRemovalsShareOneReadingOfTheSchedule() {
         long before = broker.recordsRead;
 
-        jobs.subList(JOBS - 200, JOBS).forEach(job -> send(MANAGEMENT, Map.of(ACTION, "REMOVE", Job.ID, job)));
+        jobs.subList(JOBS - 200, JOBS).forEach(job -> send(MANAGEMENT, Map.of(ACTION, "REMOVE", JOB_ID, job)));
         broker.step(STEPS_TO_FINISH);
 
         assertThat(depth(SystemQueues.SCHEDULE)).isEqualTo(JOBS - 200);
@@ -89,10 +96,10 @@ class SchedulerManagementTest {
         String longId = "x".repeat(1 << 20);
 
         for (int i = 0; i < 20; i++) {
-            send(MANAGEMENT, Map.of(ACTION, "REMOVE", Job.ID, longId));
+            send(MANAGEMENT, Map.of(ACTION, "REMOVE", JOB_ID, longId));
         }
         broker.step(STEPS_TO_FINISH);
-        send(MANAGEMENT, Map.of(ACTION, "REMOVE", Job.ID, jobs.get(0)));
+        send(MANAGEMENT, Map.of(ACTION, "REMOVE", JOB_ID, jobs.get(0)));
         broker.step(STEPS_TO_FINISH);
 
         assertThat(refusals).extracting(Refusal::kind).containsOnly(Refusal.Kind.NO_ROOM);
@@ -121,7 +128,9 @@ class SchedulerManagementTest {
     }
 
     private long depth(Destination queue) {
-        Dispatcher existing = broker.engine.dispatchers.existingQueue(queue);
-        return existing == null ? 0 : existing.backlog.depth();
+        return broker.engine.inspector().queues().stream()
+                .filter(each -> each.destination().equals(queue))
+                .mapToLong(BacklogStatus::depth)
+                .sum();
     }
 }

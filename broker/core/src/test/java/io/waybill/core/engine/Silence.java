@@ -1,5 +1,8 @@
 package io.waybill.core.engine;
 
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.DeliveryListener;
+import io.waybill.core.engine.api.SessionListener;
 import io.waybill.core.message.Message;
 import io.waybill.core.port.Clock;
 import io.waybill.core.port.SegmentStore;
@@ -9,7 +12,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** Surroundings in which no time passes, nothing is read and nobody listens. */
-class Silence implements SegmentStore, Clock, ClientLink, SubscriberLink {
+class Silence implements SegmentStore, Clock, SessionListener, DeliveryListener {
     @Override
     public void read(long[] sequences, Consumer<Map<Long, LogRecord>> done) {}
 

@@ -2,6 +2,13 @@ package io.waybill.core.engine;
 
 import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
 
+import io.waybill.core.engine.api.AdvisoryFormat;
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -62,7 +69,7 @@ final class SteppedBroker extends Silence {
         }
     }
 
-    Client connect() throws Refusal {
+    Session connect() throws Refusal {
         String id = "client-" + ++connections;
         return engine.connect(new ClientInfo(id, id, null, "tcp://client", Rights.ALL), this);
     }

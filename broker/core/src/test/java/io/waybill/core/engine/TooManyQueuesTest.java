@@ -5,6 +5,12 @@ import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -49,7 +55,7 @@ class TooManyQueuesTest {
             (batch, committed) -> committed.run(),
             silence,
             silence);
-    private final Client client;
+    private final Session client;
     private long sent;
 
     TooManyQueuesTest() throws Refusal {

@@ -3,6 +3,13 @@ package io.waybill.core.engine;
 import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Subscription;
+import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.PropertyMap;
@@ -33,7 +40,7 @@ class WaitingCommitsTest {
             null,
             UNLIMITED,
             UNLIMITED));
-    private final Client client = broker.connect();
+    private final Session client = broker.connect();
     private final List<String> committed = new ArrayList<>();
 
     WaitingCommitsTest() throws Refusal {

@@ -28,7 +28,7 @@ class RestartTest {
                 1, BacklogDefinition.queue(QUEUE), 3, 0, 3, List.of(), new long[0], new long[0]);
         var branch =
                 new Branch(9, "branch", null, 0, List.of(new Settlement(Reason.ACKNOWLEDGED, EntryRefs.of(1, 0, 1))));
-        var loan = new Tie(Tie.Kind.LOAN, "account", "peer", 1, QUEUE, Entry.UNGROUPED, 1, 1);
+        var outbound = new Transfer(Transfer.Kind.OUTBOUND, "account", "peer", 1, QUEUE, Entry.UNGROUPED, 1, 1);
         state.restore(new Snapshot.Tables(
                 9,
                 "id",
@@ -36,8 +36,9 @@ class RestartTest {
                 List.of(queue),
                 List.of(),
                 List.of(),
+                List.of(),
                 List.of(new Snapshot.TransactionImage(9, List.of(), branch)),
-                List.of(loan)));
+                List.of(outbound)));
         for (long position = 0; position < 3; position++) {
             state.restore(
                     0,

@@ -1,7 +1,7 @@
 package io.waybill.security.login;
 
-import io.waybill.core.engine.SystemQueues;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.SystemQueues;
 import io.waybill.core.policy.DestinationPattern;
 import io.waybill.core.port.Rights.Right;
 import io.waybill.security.settings.Grant;

@@ -1,5 +1,6 @@
 package io.waybill.store.format;
 
+import io.waybill.core.message.Destination;
 import io.waybill.core.record.Arrival;
 import io.waybill.core.record.Change;
 
@@ -27,8 +28,8 @@ final class ChangeFormat {
     private static final int TOPIC_DELETED = 19;
     private static final int PREPARED = 20;
     private static final int DERIVED = 21;
-    private static final int LENT = 22;
-    private static final int RECEIPTS_ENDED = 23;
+    private static final int TRANSFERS_BEGUN = 22;
+    private static final int INBOUND_ENDED = 23;
 
     private ChangeFormat() {}
 
@@ -108,16 +109,16 @@ final class ChangeFormat {
             ValueFormat.write(out, redriven.entry());
             out.number(redriven.toBacklog());
             ValueFormat.write(out, redriven.destination());
-        } else if (change instanceof Change.Lent lent) {
-            out.number(LENT);
-            out.text(lent.account());
-            out.text(lent.peer());
-            ValueFormat.write(out, lent.entries());
-        } else if (change instanceof Change.ReceiptsEnded ended) {
-            out.number(RECEIPTS_ENDED);
-            out.text(ended.account());
+        } else if (change instanceof Change.TransfersBegun begun) {
+            out.number(TRANSFERS_BEGUN);
+            out.text(begun.transfersId());
+            out.text(begun.peer());
+            ValueFormat.write(out, begun.entries());
+        } else if (change instanceof Change.InboundEnded ended) {
+            out.number(INBOUND_ENDED);
+            out.text(ended.transfersId());
             out.numbers(ended.numbers());
-            ValueFormat.write(out, ended.surrendered());
+            ValueFormat.write(out, ended.recalled());
         } else if (change instanceof Change.Replayed replayed) {
             out.number(REPLAYED);
             out.number(replayed.history());
@@ -155,6 +156,11 @@ final class ChangeFormat {
             ValueFormat.write(out, switched.destination());
             out.flag(switched.sendPaused());
             out.flag(switched.receivePaused());
+        } else if (change instanceof Change.FlowSwitched switched) {
+            out.number(SWITCHED);
+            ValueFormat.write(out, StoppedFlowFormat.nameOf(switched.flow()));
+            out.flag(false);
+            out.flag(switched.stopped());
         } else if (change instanceof Change.TopicDeleted deleted) {
             out.number(TOPIC_DELETED);
             ValueFormat.write(out, deleted.topic());
@@ -190,10 +196,10 @@ final class ChangeFormat {
                         in.number());
             case REDRIVEN -> new Change.Redriven(ValueFormat.oneRef(in), in.integer(), ValueFormat.destination(in));
             case ACKNOWLEDGED -> new Change.Acknowledged(ValueFormat.refs(in));
-            case SWITCHED -> new Change.Switched(ValueFormat.destination(in), in.flag(), in.flag());
+            case SWITCHED -> switched(ValueFormat.destination(in), in.flag(), in.flag());
             case TOPIC_DELETED -> new Change.TopicDeleted(ValueFormat.destination(in));
-            case LENT -> new Change.Lent(in.text(), in.text(), ValueFormat.refs(in));
-            case RECEIPTS_ENDED -> new Change.ReceiptsEnded(in.text(), in.numbers(), ValueFormat.settlements(in));
+            case TRANSFERS_BEGUN -> new Change.TransfersBegun(in.text(), in.text(), ValueFormat.refs(in));
+            case INBOUND_ENDED -> new Change.InboundEnded(in.text(), in.numbers(), ValueFormat.settlements(in));
             case REPLAYED -> new Change.Replayed(in.integer(), in.integer());
             case COMMITTED -> new Change.Committed(in.number(), ValueFormat.settlements(in));
             case PREPARED ->
@@ -216,8 +222,15 @@ final class ChangeFormat {
                 ValueFormat.arrival(in));
         Arrival arrival = stored.arrival();
         BinaryReader.require(
-                arrival == null || arrival.account() == null || stored.backlogs().length > 0,
+                arrival == null || arrival.transfersId() == null || stored.backlogs().length > 0,
                 "a receipt has no backlog");
         return stored;
+    }
+
+    private static Change switched(Destination destination, boolean sendPaused, boolean receivePaused) {
+        String flow = StoppedFlowFormat.flowOf(destination);
+        return flow == null
+                ? new Change.Switched(destination, sendPaused, receivePaused)
+                : new Change.FlowSwitched(flow, receivePaused);
     }
 }

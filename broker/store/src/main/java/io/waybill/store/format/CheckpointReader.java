@@ -5,7 +5,7 @@ import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Entry;
 import io.waybill.core.state.Ledger;
 import io.waybill.core.state.Snapshot;
-import io.waybill.core.state.Tie;
+import io.waybill.core.state.Transfer;
 import io.waybill.store.disk.DiskFile;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -27,9 +27,10 @@ public final class CheckpointReader {
     private final EntryVisitor onEntry;
     private final List<Snapshot.BacklogImage> backlogs = new ArrayList<>();
     private final List<Snapshot.DestinationImage> destinations = new ArrayList<>();
+    private final List<String> stoppedFlows = new ArrayList<>();
     private final List<Snapshot.ProducerImage> producers = new ArrayList<>();
     private final List<Snapshot.TransactionImage> transactions = new ArrayList<>();
-    private final List<Tie> ties = new ArrayList<>();
+    private final List<Transfer> transfers = new ArrayList<>();
 
     CheckpointReader(Consumer<Snapshot.Tables> onTables, EntryVisitor onEntry) {
         this.onTables = onTables;
@@ -63,7 +64,7 @@ public final class CheckpointReader {
         switch (type) {
             case CheckpointWriter.BACKLOG -> backlogs.add(backlog(in));
             case CheckpointWriter.DESTINATION ->
-                destinations.add(new Snapshot.DestinationImage(
+                addDestination(new Snapshot.DestinationImage(
                         ValueFormat.destination(in), in.flag(), in.flag(), in.number(), ledger(in)));
             case CheckpointWriter.PRODUCER -> producers.add(producer(in));
             case CheckpointWriter.TRANSACTION -> transactions.add(transaction(in));
@@ -74,10 +75,11 @@ public final class CheckpointReader {
                         in.integer(),
                         backlogs,
                         destinations,
+                        stoppedFlows,
                         producers,
                         transactions,
-                        ties));
-            case CheckpointWriter.TIE -> ties.add(ValueFormat.tie(in));
+                        transfers));
+            case CheckpointWriter.TRANSFER -> transfers.add(ValueFormat.transfer(in));
             case CheckpointWriter.ENTRIES -> readEntries(in);
             default -> throw new IllegalArgumentException("part " + type + " is unknown");
         }
@@ -186,5 +188,14 @@ public final class CheckpointReader {
             lines.add(new Ledger.Line(ValueFormat.reason(in), in.flag(), in.number()));
         }
         return lines;
+    }
+
+    private void addDestination(Snapshot.DestinationImage image) {
+        String flow = StoppedFlowFormat.flowOf(image.destination());
+        if (flow == null) {
+            destinations.add(image);
+        } else if (image.receivePaused()) {
+            stoppedFlows.add(flow);
+        }
     }
 }

@@ -4,7 +4,7 @@ import io.waybill.core.state.Branch;
 import io.waybill.core.state.Entry;
 import io.waybill.core.state.Ledger;
 import io.waybill.core.state.Snapshot;
-import io.waybill.core.state.Tie;
+import io.waybill.core.state.Transfer;
 import io.waybill.store.disk.DiskFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -26,7 +26,7 @@ public final class CheckpointWriter {
     static final int MANIFEST = 6;
 
     static final int DESTINATION = 7;
-    static final int TIE = 8;
+    static final int TRANSFER = 8;
 
     /** A checkpoint is a new file and holds no bodies, so it needs no salt. */
     static final int SALT = 0;
@@ -51,13 +51,17 @@ public final class CheckpointWriter {
         try {
             tables.backlogs().forEach(this::writeBacklog);
             tables.destinations().forEach(this::writeDestination);
+            for (String flow : tables.stoppedFlows()) {
+                writeDestination(
+                        new Snapshot.DestinationImage(StoppedFlowFormat.nameOf(flow), false, true, 0, List.of()));
+            }
             tables.producers().forEach(this::writeProducer);
             tables.transactions().forEach(this::writeTransaction);
-            tables.ties().forEach(this::writeTie);
+            tables.transfers().forEach(this::writeTransfer);
             writeBroker(tables);
-            for (Snapshot.Shelf shelf : snapshot.shelves()) {
-                shelf.entries().forEach((at, entry) -> {
-                    writeEntry(shelf, at, entry);
+            for (Snapshot.Section section : snapshot.sections()) {
+                section.entries().forEach((at, entry) -> {
+                    writeEntry(section, at, entry);
                     seen.accept(entry);
                 });
                 endEntries();
@@ -138,9 +142,9 @@ public final class CheckpointWriter {
         end(frame);
     }
 
-    private void writeTie(Tie tie) {
-        int frame = out.beginFrame(TIE);
-        ValueFormat.write(out, tie);
+    private void writeTransfer(Transfer transfer) {
+        int frame = out.beginFrame(TRANSFER);
+        ValueFormat.write(out, transfer);
         end(frame);
     }
 
@@ -152,11 +156,11 @@ public final class CheckpointWriter {
         end(frame);
     }
 
-    private void writeEntry(Snapshot.Shelf shelf, long entryPosition, Entry entry) {
+    private void writeEntry(Snapshot.Section section, long entryPosition, Entry entry) {
         if (entriesFrame < 0) {
             entriesFrame = out.beginFrame(ENTRIES);
-            out.number(shelf.transaction());
-            out.number(shelf.backlog());
+            out.number(section.transaction());
+            out.number(section.backlog());
             previousPosition = 0;
             previous = null;
         }

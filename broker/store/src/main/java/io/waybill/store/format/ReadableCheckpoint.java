@@ -116,6 +116,6 @@ public final class ReadableCheckpoint {
     private static boolean isPlausible(BinaryReader frame) {
         return Frames.size(frame) <= MAX_SOUGHT_BYTES
                 && frame.type() >= CheckpointWriter.BACKLOG
-                && frame.type() <= CheckpointWriter.TIE;
+                && frame.type() <= CheckpointWriter.TRANSFER;
     }
 }

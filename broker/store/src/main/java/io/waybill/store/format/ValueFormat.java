@@ -10,7 +10,7 @@ import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.EntryRefs;
 import io.waybill.core.record.Reason;
 import io.waybill.core.record.Settlement;
-import io.waybill.core.state.Tie;
+import io.waybill.core.state.Transfer;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -104,7 +104,7 @@ final class ValueFormat {
             if (arrival.seenAs() != null) {
                 write(out, arrival.seenAs());
             }
-            out.text(arrival.account());
+            out.text(arrival.transfersId());
             out.number(arrival.number());
         }
     }
@@ -121,20 +121,20 @@ final class ValueFormat {
                 : null;
     }
 
-    static void write(BinaryWriter out, Tie tie) {
-        out.number(tie.kind().code());
-        out.text(tie.account());
-        out.text(tie.peer());
-        out.number(tie.number());
-        write(out, tie.destination());
-        out.fixed(tie.groupKey());
-        out.number(tie.backlog());
-        out.number(tie.position());
+    static void write(BinaryWriter out, Transfer transfer) {
+        out.number(transfer.kind().code());
+        out.text(transfer.transfersId());
+        out.text(transfer.peer());
+        out.number(transfer.number());
+        write(out, transfer.destination());
+        out.fixed(transfer.groupKey());
+        out.number(transfer.backlog());
+        out.number(transfer.position());
     }
 
-    static Tie tie(BinaryReader in) {
-        return new Tie(
-                in.oneOf(Tie.Kind.values(), Tie.Kind::code),
+    static Transfer transfer(BinaryReader in) {
+        return new Transfer(
+                in.oneOf(Transfer.Kind.values(), Transfer.Kind::code),
                 in.text(),
                 in.text(),
                 in.number(),

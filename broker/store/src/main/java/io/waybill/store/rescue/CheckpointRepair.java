@@ -12,7 +12,7 @@ import io.waybill.core.state.Entry;
 import io.waybill.core.state.Ledger;
 import io.waybill.core.state.OpenTransactions;
 import io.waybill.core.state.Snapshot;
-import io.waybill.core.state.Tie;
+import io.waybill.core.state.Transfer;
 import io.waybill.store.SequenceBitmap;
 import io.waybill.store.format.ReadableCheckpoint;
 import java.io.IOException;
@@ -85,9 +85,10 @@ final class CheckpointRepair implements ReadableLog.Visitor {
                 tables.lastBacklogId(),
                 backlogs,
                 tables.destinations(),
+                tables.stoppedFlows(),
                 tables.producers(),
                 tables.transactions(),
-                ties()));
+                transfers()));
         restoreEntries(into);
         restoreTransactions(into);
         if (!rebuilt.isEmpty()) {
@@ -174,9 +175,9 @@ final class CheckpointRepair implements ReadableLog.Visitor {
     }
 
     /** Ties know their entries by position, and a rebuilt backlog has other positions. */
-    private List<Tie> ties() {
-        return tables.ties().stream()
-                .filter(tie -> !rebuilt.contains(tie.backlog()))
+    private List<Transfer> transfers() {
+        return tables.transfers().stream()
+                .filter(transfer -> !rebuilt.contains(transfer.backlog()))
                 .toList();
     }
 
@@ -202,12 +203,12 @@ final class CheckpointRepair implements ReadableLog.Visitor {
     /** The checkpoint is exact for the other backlogs, so only the rebuilt ones are in doubt. */
     private void restoreSetAside(SalvageReplay into) {
         Set<Long> restored = new LinkedHashSet<>();
-        for (Snapshot.Shelf shelf : older.salvage.state.snapshot().shelves()) {
-            if (older.setAside.contains(shelf.transaction()) && rebuilt.contains(shelf.backlog())) {
-                restored.add(shelf.transaction());
-                shelf.entries()
+        for (Snapshot.Section section : older.salvage.state.snapshot().sections()) {
+            if (older.setAside.contains(section.transaction()) && rebuilt.contains(section.backlog())) {
+                restored.add(section.transaction());
+                section.entries()
                         .forEach((position, entry) ->
-                                into.salvage.state.restore(shelf.transaction(), shelf.backlog(), position, entry));
+                                into.salvage.state.restore(section.transaction(), section.backlog(), position, entry));
             }
         }
         older.salvage.state.releaseSnapshot();

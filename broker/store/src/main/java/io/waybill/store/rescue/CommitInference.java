@@ -80,7 +80,7 @@ final class CommitInference implements ReadableLog.Visitor {
             return List.of(it.entries());
         } else if (change instanceof Change.Acknowledged it) {
             return List.of(it.entries());
-        } else if (change instanceof Change.Lent it) {
+        } else if (change instanceof Change.TransfersBegun it) {
             return List.of(it.entries());
         } else if (change instanceof Change.AttemptEnded it) {
             return List.of(it.entry());

@@ -1,9 +1,9 @@
 package io.waybill.store.rescue;
 
 import com.carrotsearch.hppc.LongHashSet;
-import io.waybill.core.engine.SystemQueues;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.MessageId;
+import io.waybill.core.message.SystemQueues;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.EntryRefs;
@@ -14,7 +14,7 @@ import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
 import io.waybill.core.state.SeenMessages;
 import io.waybill.core.state.Snapshot;
-import io.waybill.core.state.Tie;
+import io.waybill.core.state.Transfer;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -84,7 +84,7 @@ final class SalvagePlan {
         }
         salvage.tidyBranches();
         Snapshot snapshot = state.snapshot();
-        snapshot.shelves().forEach(shelf -> shelf.entries().forEach((position, entry) -> inspect(shelf, entry)));
+        snapshot.sections().forEach(section -> section.entries().forEach((position, entry) -> inspect(section, entry)));
         snapshot.tables().producers().forEach(it -> seenProducers.add(SeenMessages.producerIn(it.producer())));
         state.releaseSnapshot();
         tidySetAside();
@@ -122,12 +122,12 @@ final class SalvagePlan {
             long message = backlog.entries().message(position);
             if (!log.hasMessage(message)) {
                 lost.add(new SalvageReplay.Held(backlog.id(), message));
-                // With no receipt here, the broker that sent it takes its own copy back.
-                Tie receipt = state.receipts().at(backlog.id(), position);
-                if (receipt != null) {
+                // With no inbound transfer here, the broker that sent it takes its own copy back.
+                Transfer inbound = state.inbound().at(backlog.id(), position);
+                if (inbound != null) {
                     salvage.amend(
                             Reason.REQUESTED,
-                            new Change.ReceiptsEnded(receipt.account(), new long[] {receipt.number()}, List.of()));
+                            new Change.InboundEnded(inbound.transfersId(), new long[] {inbound.number()}, List.of()));
                 }
                 salvage.amend(
                         Reason.LOST_ON_RESTART, new Change.Settled(EntryRefs.of(backlog.id(), position, message)));
@@ -175,24 +175,24 @@ final class SalvagePlan {
         return named.size() == 1 ? named.iterator().next() : null;
     }
 
-    private void inspect(Snapshot.Shelf shelf, Entry entry) {
+    private void inspect(Snapshot.Section section, Entry entry) {
         if (!log.hasMessage(entry.message())) {
-            lost.add(new SalvageReplay.Held(shelf.backlog(), entry.message()));
+            lost.add(new SalvageReplay.Held(section.backlog(), entry.message()));
             return;
         }
         if (entry.note() != 0 && !log.has(entry.note())) {
             if (report.damage.count() == 0) {
                 report.damage.add(new Damage(log.fileOf(entry.note()), null, "lacks record " + entry.note()));
             }
-            report.notes.add("The message of record " + entry.message() + " on " + where(shelf.backlog())
+            report.notes.add("The message of record " + entry.message() + " on " + where(section.backlog())
                     + " has lost the note that says where it came from and why.");
         }
-        if (replay.setAside.contains(shelf.transaction())) {
-            withMessages.add(shelf.transaction());
-            report.mayBeUncommitted.add(new DamageReport.Copy(entry.message(), null, where(shelf.backlog())));
+        if (replay.setAside.contains(section.transaction())) {
+            withMessages.add(section.transaction());
+            report.mayBeUncommitted.add(new DamageReport.Copy(entry.message(), null, where(section.backlog())));
         }
-        if (shelf.transaction() == 0 && replay.uncertain.includes(shelf.backlog(), entry)) {
-            report.mayRepeat.add(new DamageReport.Copy(entry.message(), null, where(shelf.backlog())));
+        if (section.transaction() == 0 && replay.uncertain.includes(section.backlog(), entry)) {
+            report.mayRepeat.add(new DamageReport.Copy(entry.message(), null, where(section.backlog())));
         }
     }
 

@@ -145,8 +145,8 @@ final class SalvageReplay implements ReadableLog.Visitor {
             return refs.count() == 0 ? null : new Change.Settled(refs);
         } else if (change instanceof Change.Committed committed) {
             return new Change.Committed(committed.transaction(), settling(committed.settlements()));
-        } else if (change instanceof Change.ReceiptsEnded ended) {
-            return new Change.ReceiptsEnded(ended.account(), ended.numbers(), settling(ended.surrendered()));
+        } else if (change instanceof Change.InboundEnded ended) {
+            return new Change.InboundEnded(ended.transfersId(), ended.numbers(), settling(ended.recalled()));
         } else if (change instanceof Change.Replayed replayed) {
             salvage.backlog(replayed.history());
             salvage.backlog(replayed.toBacklog());
@@ -183,16 +183,16 @@ final class SalvageReplay implements ReadableLog.Visitor {
         } else if (change instanceof Change.Redriven it) {
             salvage.backlog(it.toBacklog());
             return about(it.entry(), sequence, refs -> new Change.Redriven(refs, it.toBacklog(), it.destination()));
-        } else if (change instanceof Change.Lent it) {
+        } else if (change instanceof Change.TransfersBegun it) {
             return about(it.entries(), sequence, refs -> lend(it, refs, sequence));
         }
         return change;
     }
 
     /** A transfer's number is its place in the record. With one left out, the peer would settle the wrong messages. */
-    private Change lend(Change.Lent lent, EntryRefs found, long sequence) {
-        if (found.count() == lent.entries().count()) {
-            return new Change.Lent(lent.account(), lent.peer(), found);
+    private Change lend(Change.TransfersBegun begun, EntryRefs found, long sequence) {
+        if (found.count() == begun.entries().count()) {
+            return new Change.TransfersBegun(begun.transfersId(), begun.peer(), found);
         }
         LongStream.of(found.messages()).forEach(message -> uncertain.suspect(found.backlog(), message, sequence + 1));
         return new Change.Dispatched(found);

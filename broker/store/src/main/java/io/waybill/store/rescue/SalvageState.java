@@ -87,7 +87,7 @@ final class SalvageState {
         if (sequence != state.sequence()) {
             // Restoring adds to the tables, so empty ones change nothing but the sequence.
             state.restore(new Snapshot.Tables(
-                    sequence, state.brokerId(), 0, List.of(), List.of(), List.of(), List.of(), List.of()));
+                    sequence, state.brokerId(), 0, List.of(), List.of(), List.of(), List.of(), List.of(), List.of()));
         }
     }
 
@@ -139,7 +139,7 @@ final class SalvageState {
                 EntryRefs refs = settlement.entries();
                 for (int i = 0; i < refs.count(); i++) {
                     long position = refs.positions()[i];
-                    if (state.loans().at(refs.backlog(), position) == null
+                    if (state.outbound().at(refs.backlog(), position) == null
                             && claimed.add(List.of((long) refs.backlog(), position))) {
                         kept.add(new Settlement(
                                 settlement.reason(), EntryRefs.of(refs.backlog(), position, refs.messages()[i])));

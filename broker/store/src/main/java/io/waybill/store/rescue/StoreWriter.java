@@ -5,8 +5,8 @@ import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Entry;
 import io.waybill.core.state.Snapshot;
-import io.waybill.core.state.Tie;
-import io.waybill.core.state.Ties;
+import io.waybill.core.state.Transfer;
+import io.waybill.core.state.TransferTable;
 import io.waybill.store.FileNames;
 import io.waybill.store.SequenceBitmap;
 import io.waybill.store.disk.DiskFile;
@@ -54,7 +54,7 @@ final class StoreWriter {
             checkpoint.write(
                     new Snapshot(
                             tables(snapshot.tables()),
-                            snapshot.shelves().stream().map(this::shelf).toList()),
+                            snapshot.sections().stream().map(this::section).toList()),
                     entry -> {
                         live.add(entry.message());
                         live.add(entry.note());
@@ -107,9 +107,10 @@ final class StoreWriter {
                 usedBacklogIds.stream().reduce(tables.lastBacklogId(), Math::max),
                 tables.backlogs().stream().map(this::named).toList(),
                 tables.destinations(),
+                tables.stoppedFlows(),
                 lostIds.removeFrom(tables.producers()),
                 transactions,
-                tables.ties().stream().filter(this::holds).toList());
+                tables.transfers().stream().filter(this::holds).toList());
     }
 
     private Snapshot.BacklogImage named(Snapshot.BacklogImage it) {
@@ -125,30 +126,30 @@ final class StoreWriter {
     }
 
     /** A tie whose end is lost can be left over, for an entry that has another by now or is gone. */
-    private boolean holds(Tie tie) {
-        Backlog backlog = state.backlogs().find(tie.backlog());
-        Ties ties = tie.kind() == Tie.Kind.LOAN ? state.loans() : state.receipts();
-        return !tie.hasEntry()
+    private boolean holds(Transfer transfer) {
+        Backlog backlog = state.backlogs().find(transfer.backlog());
+        TransferTable transfers = transfer.kind() == Transfer.Kind.OUTBOUND ? state.outbound() : state.inbound();
+        return !transfer.hasEntry()
                 || (backlog != null
-                        && backlog.entries().contains(tie.position())
-                        && tie.equals(ties.at(tie.backlog(), tie.position())));
+                        && backlog.entries().contains(transfer.position())
+                        && transfer.equals(transfers.at(transfer.backlog(), transfer.position())));
     }
 
-    private Snapshot.Shelf shelf(Snapshot.Shelf shelf) {
-        return new Snapshot.Shelf(
-                shelf.transaction(),
-                shelf.backlog(),
-                visitor -> shelf.entries().forEach((position, entry) -> {
+    private Snapshot.Section section(Snapshot.Section section) {
+        return new Snapshot.Section(
+                section.transaction(),
+                section.backlog(),
+                visitor -> section.entries().forEach((position, entry) -> {
                     if (log.hasMessage(entry.message())) {
-                        visitor.visit(position, entry(shelf, entry));
+                        visitor.visit(position, entry(section, entry));
                     }
                 }));
     }
 
     /** One that may repeat is marked as redelivered. One whose note is lost becomes a plain message. */
-    private Entry entry(Snapshot.Shelf shelf, Entry it) {
+    private Entry entry(Snapshot.Section section, Entry it) {
         boolean noteLost = it.note() != 0 && !log.has(it.note());
-        boolean mayRepeat = shelf.transaction() == 0 && replay.uncertain.includes(shelf.backlog(), it);
+        boolean mayRepeat = section.transaction() == 0 && replay.uncertain.includes(section.backlog(), it);
         return new Entry(
                 it.message(),
                 noteLost ? 0 : it.note(),

@@ -101,13 +101,14 @@ class RecordFormatTest {
                 new Change.Redriven(ONE, 5, Destination.queue("back")),
                 new Change.Acknowledged(ONE),
                 new Change.Switched(Destination.topic("prices"), true, false),
+                new Change.FlowSwitched("orders, again", true),
                 new Change.TopicDeleted(Destination.topic("prices")),
                 new Change.Replayed(6, 7),
                 new Change.Committed(
                         12, List.of(new Settlement(Reason.ACKNOWLEDGED, ONE), new Settlement(Reason.DUE, SEVERAL))),
                 new Change.Prepared(12, "branch", "alice", List.of(new Settlement(Reason.ACKNOWLEDGED, ONE))),
-                new Change.Lent("ID:peer", "broker2", SEVERAL),
-                new Change.ReceiptsEnded("ID:peer", new long[] {9, 3}, List.of(new Settlement(Reason.FORWARDED, ONE))),
+                new Change.TransfersBegun("ID:peer", "broker2", SEVERAL),
+                new Change.InboundEnded("ID:peer", new long[] {9, 3}, List.of(new Settlement(Reason.FORWARDED, ONE))),
                 new Change.Derived(9, 7, "scrub", "orders.xml"),
                 new Change.Committed(0, List.of()),
                 new Change.RolledBack(12),
@@ -147,6 +148,15 @@ class RecordFormatTest {
                         .change())
                 .usingRecursiveComparison()
                 .isEqualTo(new Change.Stored(FULL.withoutBody(), false, FULL.size(), new int[] {1}, 0));
+    }
+
+    @Test
+    void aFlowThatTheFirstReleaseStoppedIsReadAsStopped() throws IOException {
+        Change asWritten = new Change.Switched(Destination.queue("Waybill.Flow,orders"), false, true);
+
+        assertThat(writtenAndRead(new LogRecord(1, 0, 0, Reason.OPERATOR, asWritten))
+                        .change())
+                .isEqualTo(new Change.FlowSwitched("orders", true));
     }
 
     private LogRecord writtenAndRead(LogRecord record) throws IOException {

@@ -1,8 +1,8 @@
 package io.waybill.bridge.link;
 
 import io.waybill.config.BridgeRules;
-import io.waybill.core.engine.SystemQueues;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.SystemQueues;
 
 /** What a bridge's rules let across it. */
 public final class BridgeFilter {

@@ -1,10 +1,10 @@
 package io.waybill.bridge.link;
 
 import io.waybill.config.BridgeRules;
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.ClientInfo;
-import io.waybill.core.engine.ClientLink;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.SessionListener;
 import io.waybill.core.port.Rights;
 import io.waybill.openwire.codec.PeerFrame;
 import io.waybill.openwire.transport.PeerTransport;
@@ -81,7 +81,7 @@ public final class PeerLink {
     }
 
     /** Each half of the bridge is a client of this broker. */
-    public Client connect(String id, String clientId, ClientLink half) throws Refusal {
+    public Session connect(String id, String clientId, SessionListener half) throws Refusal {
         return local.engine()
                 .connect(new ClientInfo(id, clientId, terms.user, transport.remoteAddress(), terms.rights), half);
     }

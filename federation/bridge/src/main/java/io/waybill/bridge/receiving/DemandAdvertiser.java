@@ -3,12 +3,12 @@ package io.waybill.bridge.receiving;
 import io.waybill.bridge.link.DestinationPatterns;
 import io.waybill.bridge.link.NetworkTopology;
 import io.waybill.bridge.link.PeerLink;
-import io.waybill.core.engine.Advisory;
-import io.waybill.core.engine.Demand;
-import io.waybill.core.engine.Subscription;
-import io.waybill.core.engine.SystemQueues;
+import io.waybill.core.engine.api.BrokerEvent;
+import io.waybill.core.engine.api.Demand;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.MessageId;
+import io.waybill.core.message.SystemQueues;
 import io.waybill.core.port.Rights;
 import io.waybill.core.status.BacklogStatus;
 import io.waybill.openwire.codec.Command;
@@ -78,10 +78,10 @@ final class DemandAdvertiser {
         return durables;
     }
 
-    private void tellOfDestination(Advisory advisory) {
-        if (advisory instanceof Advisory.DestinationAdded added) {
+    private void tellOfDestination(BrokerEvent advisory) {
+        if (advisory instanceof BrokerEvent.DestinationAdded added) {
             tellOfTemporary(added.destination(), false);
-        } else if (advisory instanceof Advisory.DestinationRemoved removed) {
+        } else if (advisory instanceof BrokerEvent.DestinationRemoved removed) {
             tellOfTemporary(removed.destination(), true);
         }
     }
@@ -93,13 +93,13 @@ final class DemandAdvertiser {
         }
     }
 
-    private void tellOfConsumer(Advisory advisory) {
-        if (advisory instanceof Advisory.ConsumerAdded added && concernsPeer(added.subscription())) {
+    private void tellOfConsumer(BrokerEvent advisory) {
+        if (advisory instanceof BrokerEvent.ConsumerAdded added && concernsPeer(added.subscription())) {
             tellOf(added.subscription().destination(), describe(added.client().clientId(), added.subscription()));
-        } else if (advisory instanceof Advisory.ConsumerRemoved removed && concernsPeer(removed.subscription())) {
+        } else if (advisory instanceof BrokerEvent.ConsumerRemoved removed && concernsPeer(removed.subscription())) {
             ConsumerId id = ConsumerId.parse(removed.subscription().consumerId());
             tellOf(removed.subscription().destination(), new Command.RemoveInfo(id, Command.RemoveInfo.UNKNOWN));
-        } else if (advisory instanceof Advisory.Unsubscribed ended && mayBeSent(ended.destination())) {
+        } else if (advisory instanceof BrokerEvent.Unsubscribed ended && mayBeSent(ended.destination())) {
             tellOf(ended.destination(), new Command.RemoveSubscriptionInfo(ended.clientId(), ended.name()));
         }
     }

@@ -2,9 +2,9 @@ package io.waybill.bridge.receiving;
 
 import io.waybill.bridge.link.NetworkTopology;
 import io.waybill.bridge.link.PeerLink;
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.ClientLink;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.SessionListener;
 import io.waybill.openwire.codec.Command;
 import io.waybill.openwire.codec.PeerFrame;
 import org.jspecify.annotations.Nullable;
@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
  * <p>{@link DemandAdvertiser} tells the peer of this broker's consumers, {@link InboundMessages} stores what comes, and for a
  * Waybill broker {@link TransferReceiver} answers for its transfers.
  */
-public final class InboundBridge implements ClientLink {
+public final class InboundBridge implements SessionListener {
 
     private final PeerLink link;
     private final NetworkTopology topology;
     private final boolean listsDurables;
-    private final Client client;
+    private final Session client;
     private final InboundMessages inbound;
     private final @Nullable TransferReceiver transferReceiver;
     private @Nullable DemandAdvertiser advertiser;

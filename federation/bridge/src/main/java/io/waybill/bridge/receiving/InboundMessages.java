@@ -1,9 +1,9 @@
 package io.waybill.bridge.receiving;
 
 import io.waybill.bridge.link.PeerLink;
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Receipt;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.feature.transfer.InboundTransfer;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
@@ -35,7 +35,7 @@ final class InboundMessages {
     private static final int MAX_REMEMBERED_QUEUES = 10_000;
 
     private final PeerLink link;
-    private final Client client;
+    private final Session client;
     private final Map<Destination, ArrayDeque<Forward>> waiting = new LinkedHashMap<>();
     private final Map<Destination, Boolean> withoutReplay = new HashMap<>();
     private List<PeerFrame> responses = new ArrayList<>();
@@ -46,7 +46,7 @@ final class InboundMessages {
     private boolean retryDue;
     private @Nullable String trouble;
 
-    InboundMessages(PeerLink link, Client client) {
+    InboundMessages(PeerLink link, Session client) {
         this.link = link;
         this.client = client;
     }
@@ -66,14 +66,16 @@ final class InboundMessages {
         Message message = forward.message();
         long transferNumber = transferNumber(forward);
         try {
-            link.counters.duplicates += client.relay(message, arrival(forward, transferNumber)) ? 0 : 1;
+            link.counters.duplicates +=
+                    link.local.engine().transfers().receive(client, message, arrival(forward, transferNumber)) ? 0 : 1;
         } catch (Refusal refusal) {
             return refuse(forward, refusal);
         }
         link.counters.received++;
         if (transferNumber != 0) {
             stored.add(transferNumber);
-            Receipt transfer = link.local.engine().account(link.transfersId()).receipt(transferNumber);
+            InboundTransfer transfer =
+                    link.local.engine().transfers().of(link.transfersId()).inbound(transferNumber);
             if (transfer == null || !transfer.isHeld() || keepsForGood(message.destination())) {
                 done.add(transferNumber);
             }

@@ -2,10 +2,10 @@ package io.waybill.bridge.receiving;
 
 import io.waybill.bridge.link.NetworkTopology;
 import io.waybill.bridge.link.PeerLink;
-import io.waybill.core.engine.Account;
-import io.waybill.core.engine.Client;
 import io.waybill.core.engine.Engine;
-import io.waybill.core.engine.Receipt;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.feature.transfer.InboundTransfer;
+import io.waybill.core.engine.feature.transfer.PeerTransfers;
 import io.waybill.core.message.Destination;
 import io.waybill.core.state.Entry;
 import io.waybill.openwire.codec.PeerFrame;
@@ -25,14 +25,14 @@ final class TransferReceiver {
     private static final long DEADLOCK_CHECK_MS = 2000;
 
     private record Group(Destination queue, long key) {
-        static Group of(Receipt transfer) {
+        static Group of(InboundTransfer transfer) {
             return new Group(transfer.destination(), transfer.groupKey());
         }
     }
 
     private final PeerLink link;
-    private final Client client;
-    private final Account peerTransfers;
+    private final Session client;
+    private final PeerTransfers peerTransfers;
     private final InboundMessages messages;
     private final NetworkTopology topology;
     private final List<Long> unreported = new ArrayList<>();
@@ -40,12 +40,12 @@ final class TransferReceiver {
     /** Transfers that were reported as done while their messages are still here. The sender may have no copy any more. */
     private final Set<Long> kept = new HashSet<>();
 
-    TransferReceiver(PeerLink link, Client client, InboundMessages messages, NetworkTopology topology) {
+    TransferReceiver(PeerLink link, Session client, InboundMessages messages, NetworkTopology topology) {
         this.link = link;
         this.client = client;
         this.messages = messages;
         this.topology = topology;
-        peerTransfers = link.local.engine().account(link.transfersId());
+        peerTransfers = link.local.engine().transfers().of(link.transfersId());
     }
 
     void close() {
@@ -54,15 +54,15 @@ final class TransferReceiver {
 
     void forget(long[] numbers) {
         Arrays.stream(numbers).forEach(kept::remove);
-        List<Receipt> known = find(numbers);
+        List<InboundTransfer> known = find(numbers);
         if (!known.isEmpty()) {
             peerTransfers.forget(known);
         }
     }
 
-    private List<Receipt> find(long[] numbers) {
+    private List<InboundTransfer> find(long[] numbers) {
         return Arrays.stream(numbers)
-                .mapToObj(peerTransfers::receipt)
+                .mapToObj(peerTransfers::inbound)
                 .filter(Objects::nonNull)
                 .toList();
     }
@@ -74,9 +74,9 @@ final class TransferReceiver {
         }
         Set<Long> absent = new HashSet<>(messages.abandonTransfers());
         List<Long> done = new ArrayList<>();
-        List<Receipt> held = new ArrayList<>();
+        List<InboundTransfer> held = new ArrayList<>();
         for (long number : inquiry.transfers()) {
-            Receipt transfer = peerTransfers.receipt(number);
+            InboundTransfer transfer = peerTransfers.inbound(number);
             if (transfer == null) {
                 absent.add(number);
             } else if (isRecallable(transfer)) {
@@ -85,29 +85,29 @@ final class TransferReceiver {
                 done.add(number);
             }
         }
-        List<Receipt> returned = inquiry.recall() ? returnable(held) : List.of();
+        List<InboundTransfer> returned = inquiry.recall() ? returnable(held) : List.of();
         List<Long> numbers =
-                new ArrayList<>(returned.stream().map(Receipt::number).toList());
+                new ArrayList<>(returned.stream().map(InboundTransfer::number).toList());
         numbers.addAll(absent);
-        long[] deliveries =
-                Arrays.copyOf(returned.stream().mapToLong(Receipt::deliveries).toArray(), numbers.size());
+        long[] deliveries = Arrays.copyOf(
+                returned.stream().mapToLong(InboundTransfer::deliveries).toArray(), numbers.size());
         if (!returned.isEmpty()) {
-            peerTransfers.surrender(returned);
+            peerTransfers.returnRecalled(returned);
         }
         var verdict = new PeerFrame.Verdict(InboundMessages.drain(done), InboundMessages.drain(numbers), deliveries);
         client.answerWhenLogged(safe -> link.send(verdict));
     }
 
     /** Only such a message may be given back. */
-    private boolean isRecallable(Receipt transfer) {
+    private boolean isRecallable(InboundTransfer transfer) {
         return transfer.isHeld() && !kept.contains(transfer.number()) && !messages.keepsForGood(transfer.destination());
     }
 
     /** The sender has no other open transfers than these, and may use the other numbers again. */
     private void begin(long[] open) {
         Set<Long> named = Arrays.stream(open).boxed().collect(Collectors.toSet());
-        forget(peerTransfers.receipts().stream()
-                .mapToLong(Receipt::number)
+        forget(peerTransfers.inbound().stream()
+                .mapToLong(InboundTransfer::number)
                 .filter(number -> !named.contains(number))
                 .toArray());
         peerTransfers.onDone(transfer -> report(transfer.number()));
@@ -125,11 +125,11 @@ final class TransferReceiver {
     }
 
     /** A group goes back whole or not at all, or its next consumer here would pass the messages that went back. */
-    private List<Receipt> returnable(List<Receipt> recalled) {
+    private List<InboundTransfer> returnable(List<InboundTransfer> recalled) {
         Set<Group> groups = new HashSet<>();
         Set<Destination> inUse = new HashSet<>();
-        List<Receipt> returnable = new ArrayList<>();
-        for (Receipt transfer : recalled) {
+        List<InboundTransfer> returnable = new ArrayList<>();
+        for (InboundTransfer transfer : recalled) {
             if (transfer.isOut()) {
                 inUse.add(transfer.destination());
             } else if (transfer.groupKey() == Entry.UNGROUPED) {
@@ -144,11 +144,12 @@ final class TransferReceiver {
     }
 
     /** All that can be recalled of those groups of which nothing is out. */
-    private List<Receipt> idleAmong(Set<Group> groups) {
-        List<Receipt> members = peerTransfers.receipts().stream()
+    private List<InboundTransfer> idleAmong(Set<Group> groups) {
+        List<InboundTransfer> members = peerTransfers.inbound().stream()
                 .filter(transfer -> groups.contains(Group.of(transfer)) && isRecallable(transfer))
                 .toList();
-        Set<Group> busy = members.stream().filter(Receipt::isOut).map(Group::of).collect(Collectors.toSet());
+        Set<Group> busy =
+                members.stream().filter(InboundTransfer::isOut).map(Group::of).collect(Collectors.toSet());
         return members.stream()
                 .filter(transfer -> !busy.contains(Group.of(transfer)))
                 .toList();
@@ -159,17 +160,17 @@ final class TransferReceiver {
      * what it has received. No order is promised for such a group, so this broker keeps those messages for good.
      */
     private void breakDeadlocks() {
-        if (peerTransfers.receipts().isEmpty()) {
+        if (peerTransfers.inbound().isEmpty()) {
             return;
         }
         Engine engine = link.local.engine();
-        Set<Group> outbound = engine.accounts().stream()
-                .flatMap(id -> engine.account(id).loans().stream())
+        Set<Group> outbound = engine.transfers().peers().stream()
+                .flatMap(id -> engine.transfers().of(id).outbound().stream())
                 .filter(transfer -> transfer.groupKey() != Entry.UNGROUPED)
                 .map(transfer -> new Group(transfer.destination(), transfer.groupKey()))
                 .collect(Collectors.toSet());
         if (!outbound.isEmpty()) {
-            for (Receipt transfer : idleAmong(outbound)) {
+            for (InboundTransfer transfer : idleAmong(outbound)) {
                 kept.add(transfer.number());
                 report(transfer.number());
             }

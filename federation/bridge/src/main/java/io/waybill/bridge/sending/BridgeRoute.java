@@ -1,9 +1,9 @@
 package io.waybill.bridge.sending;
 
-import io.waybill.core.engine.Subscriber;
-import io.waybill.core.engine.SystemQueues;
+import io.waybill.core.engine.api.Subscriber;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
+import io.waybill.core.message.SystemQueues;
 import io.waybill.core.port.Selector;
 import java.util.HashMap;
 import java.util.Map;

@@ -4,12 +4,12 @@ import io.waybill.bridge.link.BridgeCounters;
 import io.waybill.bridge.link.BridgeFilter;
 import io.waybill.bridge.link.DestinationPatterns;
 import io.waybill.bridge.link.PeerLink;
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Delivery;
-import io.waybill.core.engine.Demand;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.SubscriberLink;
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.DeliveryListener;
+import io.waybill.core.engine.api.Demand;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.port.Selector;
@@ -36,7 +36,7 @@ final class BridgeRouteTable {
     private static final int MAX_TOPIC_WINDOW = 1000;
 
     private final PeerLink link;
-    private final Client client;
+    private final Session client;
     private final String connectionId;
     private final LocalConsumers localConsumers;
     private final Consumer<RoutedMessage> delivered;
@@ -48,7 +48,7 @@ final class BridgeRouteTable {
 
     BridgeRouteTable(
             PeerLink link,
-            Client client,
+            Session client,
             String connectionId,
             LocalConsumers localConsumers,
             Consumer<RoutedMessage> delivered) {
@@ -232,7 +232,7 @@ final class BridgeRouteTable {
                         route.isForRemotePoints() ? BridgeFilter.MAX_HOPS : link.rules.messageTtl(), hops);
     }
 
-    private final class Deliveries implements SubscriberLink {
+    private final class Deliveries implements DeliveryListener {
         private final BridgeRoute route;
 
         Deliveries(BridgeRoute route) {

@@ -4,9 +4,9 @@ import io.waybill.bridge.link.BridgeFilter;
 import io.waybill.bridge.link.DestinationPatterns;
 import io.waybill.bridge.link.NetworkTopology;
 import io.waybill.bridge.link.PeerLink;
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.SystemQueues;
+import io.waybill.core.engine.api.Session;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.SystemQueues;
 import io.waybill.core.port.Selector;
 import io.waybill.core.status.BacklogStatus;
 import io.waybill.openwire.codec.Command;
@@ -53,7 +53,7 @@ final class DemandTracker {
 
     private int unacknowledged;
 
-    DemandTracker(PeerLink link, Client client, String clientId, BridgeRouteTable routes, NetworkTopology topology) {
+    DemandTracker(PeerLink link, Session client, String clientId, BridgeRouteTable routes, NetworkTopology topology) {
         this.link = link;
         this.clientId = clientId;
         this.routes = routes;

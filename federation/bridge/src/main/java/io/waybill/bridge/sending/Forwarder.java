@@ -1,13 +1,13 @@
 package io.waybill.bridge.sending;
 
 import io.waybill.bridge.link.PeerLink;
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Delivery;
-import io.waybill.core.engine.Loan;
-import io.waybill.core.engine.SystemQueues;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.feature.transfer.OutboundTransfer;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
+import io.waybill.core.message.SystemQueues;
 import io.waybill.core.record.Reason;
 import io.waybill.openwire.codec.BrokerPath;
 import io.waybill.openwire.codec.PeerFrame;
@@ -43,7 +43,7 @@ final class Forwarder {
     }
 
     private final PeerLink link;
-    private final Client client;
+    private final Session client;
     private final TopicFilter topics;
     private final @Nullable TransferSender transferSender;
     private final @Nullable String producer;
@@ -55,7 +55,7 @@ final class Forwarder {
     private boolean forwardDue;
     private int lastRequestId;
 
-    Forwarder(PeerLink link, Client client, TopicFilter topics, @Nullable TransferSender transferSender) {
+    Forwarder(PeerLink link, Session client, TopicFilter topics, @Nullable TransferSender transferSender) {
         this.link = link;
         this.client = client;
         this.topics = topics;
@@ -97,7 +97,7 @@ final class Forwarder {
             link.flush(written);
             return;
         }
-        List<Loan> transfers = transferSender.begin(toTransfer);
+        List<OutboundTransfer> transfers = transferSender.begin(toTransfer);
         if (transfers.size() != toTransfer.size()) {
             // The engine has ended this client. The next link's inquiry gives back the transfers that were begun.
             link.fail("this broker took its messages back");

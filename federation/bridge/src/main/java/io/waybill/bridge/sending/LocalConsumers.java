@@ -2,9 +2,9 @@ package io.waybill.bridge.sending;
 
 import io.waybill.bridge.link.DestinationPatterns;
 import io.waybill.bridge.link.PeerLink;
-import io.waybill.core.engine.Advisory;
-import io.waybill.core.engine.Demand;
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.BrokerEvent;
+import io.waybill.core.engine.api.Demand;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Destination;
 import java.util.HashMap;
 import java.util.Map;
@@ -55,17 +55,17 @@ final class LocalConsumers {
         stopWatching.run();
     }
 
-    private void note(Advisory advisory) {
-        if (advisory instanceof Advisory.ConsumerAdded added) {
+    private void note(BrokerEvent advisory) {
+        if (advisory instanceof BrokerEvent.ConsumerAdded added) {
             count(added.subscription(), 1);
-        } else if (advisory instanceof Advisory.ConsumerRemoved removed) {
+        } else if (advisory instanceof BrokerEvent.ConsumerRemoved removed) {
             count(removed.subscription(), -1);
         }
     }
 
     private void count(Subscription subscription, int change) {
         Demand demand = subscription.demand();
-        if (demand != null && demand.account().equals(transfersId)) {
+        if (demand != null && demand.transfersId().equals(transfersId)) {
             return;
         }
         for (Destination part : subscription.destination().parts()) {

@@ -2,9 +2,9 @@ package io.waybill.bridge.sending;
 
 import io.waybill.bridge.link.NetworkTopology;
 import io.waybill.bridge.link.PeerLink;
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.ClientLink;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.SessionListener;
 import io.waybill.core.message.Destination;
 import io.waybill.openwire.codec.PeerFrame;
 import java.util.List;
@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
  * <p>{@link DemandTracker} turns the peer's advisories into routes, {@link Forwarder} sends what the engine delivers to them,
  * and towards a Waybill broker {@link TransferSender} sees each queue message to its end.
  */
-public final class OutboundBridge implements ClientLink {
+public final class OutboundBridge implements SessionListener {
 
     private static final long TICK_MS = 100;
 
     private final PeerLink link;
-    private final Client client;
+    private final Session client;
     private final LocalConsumers localConsumers;
     private final BridgeRouteTable routes;
     private final Forwarder forwarder;

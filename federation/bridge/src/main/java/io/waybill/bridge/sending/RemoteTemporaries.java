@@ -3,8 +3,8 @@ package io.waybill.bridge.sending;
 import io.waybill.bridge.link.BridgeFilter;
 import io.waybill.bridge.link.NetworkTopology;
 import io.waybill.bridge.link.PeerLink;
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
 import io.waybill.core.message.Destination;
 import io.waybill.openwire.codec.Command.DestinationInfo;
 import java.util.HashSet;
@@ -15,14 +15,14 @@ import java.util.stream.Stream;
 /** Keeps a stand-in here for each of the peer's temporary destinations, so that a reply can be sent to it. */
 final class RemoteTemporaries {
     private final PeerLink link;
-    private final Client client;
+    private final Session client;
     private final BridgeRouteTable routes;
     private final NetworkTopology topology;
 
     /** The engine limits how many a client may own. */
     private final Set<Destination> owned = new HashSet<>();
 
-    RemoteTemporaries(PeerLink link, Client client, BridgeRouteTable routes, NetworkTopology topology) {
+    RemoteTemporaries(PeerLink link, Session client, BridgeRouteTable routes, NetworkTopology topology) {
         this.link = link;
         this.client = client;
         this.routes = routes;

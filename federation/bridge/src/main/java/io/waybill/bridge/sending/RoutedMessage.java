@@ -1,6 +1,6 @@
 package io.waybill.bridge.sending;
 
-import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.api.Delivery;
 import io.waybill.core.message.Message;
 
 /** A message that the engine has delivered to a route. */

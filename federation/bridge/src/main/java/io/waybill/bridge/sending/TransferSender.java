@@ -2,11 +2,11 @@ package io.waybill.bridge.sending;
 
 import io.waybill.bridge.link.DestinationPatterns;
 import io.waybill.bridge.link.PeerLink;
-import io.waybill.core.engine.Account;
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Loan;
-import io.waybill.core.engine.SystemQueues;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.feature.transfer.OutboundTransfer;
+import io.waybill.core.engine.feature.transfer.PeerTransfers;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.SystemQueues;
 import io.waybill.openwire.codec.PeerFrame;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -38,8 +38,8 @@ final class TransferSender {
     private static final int MAX_OPEN_TRANSFERS = 100_000;
 
     private final PeerLink link;
-    private final Client client;
-    private final Account peerTransfers;
+    private final Session client;
+    private final PeerTransfers peerTransfers;
     private final BridgeRouteTable routes;
     private final Runnable forwardDelivered;
     private final OrphanedTransfers orphaned;
@@ -50,18 +50,18 @@ final class TransferSender {
     private final Set<BridgeRoute> changed = new LinkedHashSet<>();
 
     /** Arrived for good. They stay open during an inquiry, whose verdict may return them with the rest of their group. */
-    private final List<Loan> handedOver = new ArrayList<>();
+    private final List<OutboundTransfer> handedOver = new ArrayList<>();
 
-    private List<Loan> toForget = new ArrayList<>();
+    private List<OutboundTransfer> toForget = new ArrayList<>();
     private boolean reconciled;
     private boolean inquiring;
 
     /** Null unless an inquiry has been sent and not answered. */
-    private @Nullable List<Loan> asked;
+    private @Nullable List<OutboundTransfer> asked;
 
     TransferSender(
             PeerLink link,
-            Client client,
+            Session client,
             BridgeRouteTable routes,
             LocalConsumers localConsumers,
             Runnable forwardDelivered) {
@@ -69,7 +69,7 @@ final class TransferSender {
         this.client = client;
         this.routes = routes;
         this.forwardDelivered = forwardDelivered;
-        peerTransfers = link.local.engine().account(link.transfersId());
+        peerTransfers = link.local.engine().transfers().of(link.transfersId());
         orphaned = new OrphanedTransfers(link.local, localConsumers, routes);
         routes.onClose(this::closed);
         routes.pauseTransfers(true);
@@ -84,8 +84,8 @@ final class TransferSender {
     }
 
     /** Returns their transfers, in the same order. */
-    List<Loan> begin(List<RoutedMessage> messages) {
-        List<Loan> transfers = new ArrayList<>(messages.size());
+    List<OutboundTransfer> begin(List<RoutedMessage> messages) {
+        List<OutboundTransfer> transfers = new ArrayList<>(messages.size());
         int start = 0;
         for (int end = 1; end <= messages.size(); end++) {
             BridgeRoute route = messages.get(start).route();
@@ -98,9 +98,13 @@ final class TransferSender {
         return transfers;
     }
 
-    private List<Loan> begin(BridgeRoute route, List<RoutedMessage> messages) {
-        List<Loan> transfers = route.subscriber()
-                .lend(messages.stream().map(RoutedMessage::delivery).toList());
+    private List<OutboundTransfer> begin(BridgeRoute route, List<RoutedMessage> messages) {
+        List<OutboundTransfer> transfers = link.local
+                .engine()
+                .transfers()
+                .send(
+                        route.subscriber(),
+                        messages.stream().map(RoutedMessage::delivery).toList());
         transfers.forEach(transfer -> routeOf.put(transfer.number(), route));
         route.countUnderway(transfers.size());
         route.countTransfers(transfers.size());
@@ -109,7 +113,7 @@ final class TransferSender {
     }
 
     void progressed(PeerFrame.Progress progress) {
-        for (Loan transfer : open(progress.stored())) {
+        for (OutboundTransfer transfer : open(progress.stored())) {
             if (!transfer.hasArrived()) {
                 link.counters.sent++;
                 arrived(transfer);
@@ -123,7 +127,7 @@ final class TransferSender {
         regulate();
     }
 
-    private void arrived(Loan transfer) {
+    private void arrived(OutboundTransfer transfer) {
         BridgeRoute route = routeOf.get(transfer.number());
         if (route != null && !transfer.hasArrived()) {
             route.countUnderway(-1);
@@ -133,7 +137,7 @@ final class TransferSender {
     }
 
     /** What no consumer asked for is never recalled, so it need not be kept. */
-    private boolean isForGood(Loan transfer) {
+    private boolean isForGood(OutboundTransfer transfer) {
         BridgeRoute route = routeOf.get(transfer.number());
         if (route != null) {
             return route.demand.unasked() || route.isForRemotePoints();
@@ -145,12 +149,15 @@ final class TransferSender {
 
     private void settleHandedOver() {
         if (!inquiring) {
-            settle(handedOver.stream().filter(Loan::isOpen).distinct().toList());
+            settle(handedOver.stream()
+                    .filter(OutboundTransfer::isOpen)
+                    .distinct()
+                    .toList());
             handedOver.clear();
         }
     }
 
-    private void settle(List<Loan> transfers) {
+    private void settle(List<OutboundTransfer> transfers) {
         if (!transfers.isEmpty()) {
             transfers.forEach(this::ended);
             peerTransfers.settle(transfers);
@@ -158,7 +165,7 @@ final class TransferSender {
         }
     }
 
-    private void ended(Loan transfer) {
+    private void ended(OutboundTransfer transfer) {
         BridgeRoute route = routeOf.remove(transfer.number());
         if (route != null) {
             route.countTransfers(-1);
@@ -167,10 +174,10 @@ final class TransferSender {
         }
     }
 
-    private List<Loan> open(long[] numbers) {
-        List<Loan> transfers = new ArrayList<>(numbers.length);
+    private List<OutboundTransfer> open(long[] numbers) {
+        List<OutboundTransfer> transfers = new ArrayList<>(numbers.length);
         for (long number : numbers) {
-            Loan transfer = peerTransfers.loan(number);
+            OutboundTransfer transfer = peerTransfers.outbound(number);
             if (transfer != null) {
                 transfers.add(transfer);
             }
@@ -179,7 +186,7 @@ final class TransferSender {
     }
 
     private void regulate() {
-        routes.pauseTransfers(inquiring || peerTransfers.loans().size() >= MAX_OPEN_TRANSFERS);
+        routes.pauseTransfers(inquiring || peerTransfers.outbound().size() >= MAX_OPEN_TRANSFERS);
         changed.forEach(BridgeRoute::grant);
         changed.clear();
     }
@@ -190,7 +197,7 @@ final class TransferSender {
             toForget = new ArrayList<>();
             client.answerWhenLogged(safe -> link.send(forget));
         }
-        if (peerTransfers.loans().isEmpty()) {
+        if (peerTransfers.outbound().isEmpty()) {
             orphaned.clear();
         } else if (!inquiring) {
             Set<Destination> queues = orphaned.due();
@@ -202,7 +209,7 @@ final class TransferSender {
 
     private void closed(BridgeRoute route) {
         if (route.hasTransfers()) {
-            peerTransfers.loans().stream()
+            peerTransfers.outbound().stream()
                     .filter(transfer -> routeOf.get(transfer.number()) == route)
                     .forEach(transfer -> orphaned.add(transfer.destination()));
         }
@@ -222,8 +229,8 @@ final class TransferSender {
     }
 
     /** The transfers on these queues whose remote consumer has gone. */
-    private List<Loan> orphans(Set<Destination> queues) {
-        return peerTransfers.loans().stream()
+    private List<OutboundTransfer> orphans(Set<Destination> queues) {
+        return peerTransfers.outbound().stream()
                 .filter(transfer -> {
                     BridgeRoute route = routeOf.get(transfer.number());
                     return queues.contains(transfer.destination()) && (route == null || !route.isActive());
@@ -241,21 +248,21 @@ final class TransferSender {
         client.answer(delivered -> link.soon(() -> {
             forwardDelivered.run();
             client.answerWhenLogged(sent -> link.soon(() -> {
-                asked = recalled == null ? List.copyOf(peerTransfers.loans()) : orphans(recalled);
+                asked = recalled == null ? List.copyOf(peerTransfers.outbound()) : orphans(recalled);
                 link.send(new PeerFrame.Inquiry(recalled != null, numbers(asked)));
             }));
         }));
     }
 
     void decided(PeerFrame.Verdict verdict) {
-        List<Loan> subjects = asked;
+        List<OutboundTransfer> subjects = asked;
         if (subjects == null) {
             link.fail("it answered an inquiry that was not made");
             return;
         }
         settle(open(verdict.done()));
         giveBack(verdict);
-        for (Loan transfer : subjects) {
+        for (OutboundTransfer transfer : subjects) {
             if (transfer.isOpen()) {
                 arrived(transfer);
                 if (isForGood(transfer)) {
@@ -273,9 +280,9 @@ final class TransferSender {
     }
 
     private void giveBack(PeerFrame.Verdict verdict) {
-        Map<Loan, Integer> deliveries = new LinkedHashMap<>();
+        Map<OutboundTransfer, Integer> deliveries = new LinkedHashMap<>();
         for (int i = 0; i < verdict.returned().length; i++) {
-            Loan transfer = peerTransfers.loan(verdict.returned()[i]);
+            OutboundTransfer transfer = peerTransfers.outbound(verdict.returned()[i]);
             if (transfer != null) {
                 deliveries.put(transfer, (int) verdict.deliveries()[i]);
                 ended(transfer);
@@ -286,7 +293,7 @@ final class TransferSender {
         }
     }
 
-    private static long[] numbers(Collection<Loan> transfers) {
-        return transfers.stream().mapToLong(Loan::number).toArray();
+    private static long[] numbers(Collection<OutboundTransfer> transfers) {
+        return transfers.stream().mapToLong(OutboundTransfer::number).toArray();
     }
 }

@@ -4,7 +4,7 @@ import static io.waybill.bridge.memory.MemoryNetwork.connector;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.config.BridgeRules;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.message.Destination;
 import io.waybill.openwire.codec.PeerFrame;
 import java.util.List;

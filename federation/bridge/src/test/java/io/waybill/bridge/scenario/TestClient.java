@@ -2,16 +2,16 @@ package io.waybill.bridge.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.ClientInfo;
-import io.waybill.core.engine.ClientLink;
-import io.waybill.core.engine.Confirm;
-import io.waybill.core.engine.Delivery;
 import io.waybill.core.engine.Engine;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Subscriber;
-import io.waybill.core.engine.SubscriberLink;
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.DeliveryListener;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.SessionListener;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -20,10 +20,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** An application on one broker. A message is known by its label, and a selector is the name of a group. */
-final class TestClient implements ClientLink {
+final class TestClient implements SessionListener {
 
     private final String name;
-    private final Client client;
+    private final Session client;
     private long lastId;
 
     TestClient(Engine engine, String name) {
@@ -76,7 +76,7 @@ final class TestClient implements ClientLink {
     }
 
     /** A consumer, which acknowledges only when it is told to. */
-    static final class Receiving implements SubscriberLink {
+    static final class Receiving implements DeliveryListener {
         final List<String> labels = new ArrayList<>();
 
         private Subscriber subscriber;

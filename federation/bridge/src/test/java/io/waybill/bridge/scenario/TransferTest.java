@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.waybill.config.BridgeRules;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.RoutePolicy;

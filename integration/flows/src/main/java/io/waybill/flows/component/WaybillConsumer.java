@@ -1,10 +1,10 @@
 package io.waybill.flows.component;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Subscriber;
-import io.waybill.core.engine.SubscriberLink;
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.DeliveryListener;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Destination;
 import io.waybill.flows.session.Flow;
 import io.waybill.flows.session.FlowConsumer;
@@ -66,7 +66,7 @@ final class WaybillConsumer extends DefaultConsumer implements FlowConsumer.Job 
     }
 
     @Override
-    public Subscriber subscribe(Client client, SubscriberLink link) throws Refusal {
+    public Subscriber subscribe(Session client, DeliveryListener link) throws Refusal {
         return client.subscribe(subscription(), link);
     }
 

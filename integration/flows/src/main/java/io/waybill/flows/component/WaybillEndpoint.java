@@ -1,6 +1,6 @@
 package io.waybill.flows.component;
 
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.JmsHeader;
 import io.waybill.flows.session.Flow;

@@ -1,6 +1,6 @@
 package io.waybill.flows.component;
 
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.flows.session.FlowMessage;
 import io.waybill.flows.session.FlowTransaction;
 import io.waybill.flows.text.Xml;

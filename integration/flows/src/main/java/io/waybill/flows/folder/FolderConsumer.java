@@ -2,9 +2,10 @@ package io.waybill.flows.folder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Transaction;
+import io.waybill.core.engine.feature.xa.XaBranches;
 import io.waybill.flows.component.ExchangeMapper;
 import io.waybill.flows.session.ExceptionChain;
 import io.waybill.flows.session.Flow;
@@ -169,7 +170,7 @@ final class FolderConsumer extends FileConsumer {
             // The branch belongs to the user that the flow had then.
             try (FlowSession session = flow().connect(FlowIdentity.of(Identity.unchecked(null)))) {
                 claim.syncDecision();
-                session.run(client -> endBranch(client, claim, claim.isStored()));
+                session.run(client -> endBranch(session.xa(), client, claim, claim.isStored()));
             }
             if (claim.isStored() || owner.equals(getRouteId())) {
                 settle(claim);
@@ -191,7 +192,7 @@ final class FolderConsumer extends FileConsumer {
             error = claim.isStored() ? null : store(claim, session).orElse(null);
             if (error == null) {
                 claim.syncDecision();
-                session.run(client -> endBranch(client, claim, true));
+                session.run(client -> endBranch(session.xa(), client, claim, true));
                 finish(claim, folder.getMove());
             } else {
                 reject(claim, error);
@@ -258,13 +259,13 @@ final class FolderConsumer extends FileConsumer {
     }
 
     /** A branch that is not there has been ended already, or was never prepared. */
-    private static void endBranch(Client client, ClaimedFile claim, boolean commit) throws Refusal {
-        if (client.preparedBranches().contains(claim.branch())) {
-            Transaction branch = client.branch(claim.branch());
+    private static void endBranch(XaBranches xa, Session client, ClaimedFile claim, boolean commit) throws Refusal {
+        if (xa.prepared(client).contains(claim.branch())) {
+            Transaction branch = xa.find(client, claim.branch());
             if (commit) {
-                branch.commit(client, refusal -> {});
+                xa.commit(client, branch, refusal -> {});
             } else {
-                branch.rollBack(client);
+                xa.rollBack(client, branch);
             }
         }
     }

@@ -3,7 +3,7 @@ package io.waybill.flows.mediation;
 import io.waybill.MediatedMessage;
 import io.waybill.Mediation;
 import io.waybill.config.ConfigException;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.message.JmsHeader;
 import io.waybill.flows.session.ExceptionChain;
 import io.waybill.flows.session.FlowDestinations;

@@ -1,9 +1,9 @@
 package io.waybill.flows.mediation;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Subscriber;
-import io.waybill.core.engine.SubscriberLink;
+import io.waybill.core.engine.api.DeliveryListener;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Subscriber;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.flows.session.Flow;
@@ -33,8 +33,8 @@ public final class MediationRunner implements FlowConsumer.Job {
     }
 
     @Override
-    public Subscriber subscribe(Client client, SubscriberLink link) throws Refusal {
-        return client.porter().mediate(flow.id(), producerName(), link);
+    public Subscriber subscribe(Session client, DeliveryListener link) throws Refusal {
+        return flow.mediations().mediate(client, flow.id(), producerName(), link);
     }
 
     @Override

@@ -1,7 +1,8 @@
 package io.waybill.flows.session;
 
-import io.waybill.core.engine.ClientInfo;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.feature.mediation.Mediations;
 import io.waybill.core.text.OneLine;
 import io.waybill.http.flow.FlowStatus;
 import java.time.Instant;
@@ -107,6 +108,11 @@ public final class Flow {
     /** How long a stop waits for what it is doing. */
     public long stopGraceMs() {
         return host.stopGraceMs();
+    }
+
+    /** Only the engine's thread may use it. */
+    public Mediations mediations() {
+        return host.engine().mediations();
     }
 
     public void began() {

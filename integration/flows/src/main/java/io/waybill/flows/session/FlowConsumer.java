@@ -1,11 +1,11 @@
 package io.waybill.flows.session;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Delivery;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Subscriber;
-import io.waybill.core.engine.SubscriberLink;
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.DeliveryListener;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Message;
 import java.util.List;
 import java.util.Objects;
@@ -31,7 +31,7 @@ public final class FlowConsumer {
         FlowSession connect() throws Refusal;
 
         /** Called on the engine's thread. */
-        Subscriber subscribe(Client client, SubscriberLink link) throws Refusal;
+        Subscriber subscribe(Session client, DeliveryListener link) throws Refusal;
 
         /** Its subscription, if the messages of that end with its connection. */
         default @Nullable Subscription nonDurable() {
@@ -142,7 +142,7 @@ public final class FlowConsumer {
     }
 
     /** One subscription. The engine's prefetch bounds its arrivals, and an empty one only wakes the thread. */
-    static final class DeliveryQueue implements SubscriberLink {
+    static final class DeliveryQueue implements DeliveryListener {
         final FlowSession session;
         final BlockingDeque<Optional<FlowDelivery>> arrivals = new LinkedBlockingDeque<>();
         private @Nullable Subscriber subscriber;

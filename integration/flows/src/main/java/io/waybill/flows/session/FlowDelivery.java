@@ -1,7 +1,7 @@
 package io.waybill.flows.session;
 
-import io.waybill.core.engine.Delivery;
-import io.waybill.core.engine.Subscriber;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.Subscriber;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 

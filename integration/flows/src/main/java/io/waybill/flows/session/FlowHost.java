@@ -1,7 +1,7 @@
 package io.waybill.flows.session;
 
 import io.waybill.core.engine.Engine;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;

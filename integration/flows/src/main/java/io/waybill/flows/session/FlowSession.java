@@ -1,10 +1,12 @@
 package io.waybill.flows.session;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.ClientInfo;
-import io.waybill.core.engine.ClientLink;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Reply;
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Reply;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.SessionListener;
+import io.waybill.core.engine.feature.mediation.Mediations;
+import io.waybill.core.engine.feature.xa.XaBranches;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -18,13 +20,13 @@ public final class FlowSession implements AutoCloseable {
     /** An exception other than a refusal stops the broker, so all else is checked before. */
     @FunctionalInterface
     public interface Step {
-        void run(Client client) throws Refusal;
+        void run(Session client) throws Refusal;
     }
 
     /** A step that is answered, in this turn or a later one. */
     @FunctionalInterface
     public interface Request {
-        void run(Client client, Reply reply) throws Refusal;
+        void run(Session client, Reply reply) throws Refusal;
     }
 
     private final FlowHost host;
@@ -33,7 +35,7 @@ public final class FlowSession implements AutoCloseable {
     private volatile @Nullable String endedBecause;
 
     /** Only the engine's thread touches it. */
-    private @Nullable Client client;
+    private @Nullable Session client;
 
     private FlowSession(FlowHost host) {
         this.host = host;
@@ -44,6 +46,15 @@ public final class FlowSession implements AutoCloseable {
         host.opened(session);
         host.engineThread().execute(() -> session.connect(info));
         return session;
+    }
+
+    /** Only a step may use it, as may what {@link #mediations} gives. */
+    public XaBranches xa() {
+        return host.engine().xa();
+    }
+
+    public Mediations mediations() {
+        return host.engine().mediations();
     }
 
     private void connect(ClientInfo info) {
@@ -147,10 +158,10 @@ public final class FlowSession implements AutoCloseable {
         return new Refusal(Refusal.Kind.NO_ROOM, why);
     }
 
-    private final class Link implements ClientLink {
+    private final class Link implements SessionListener {
         @Override
         public void flush(long messageBytes) {
-            Client connected = client;
+            Session connected = client;
             if (messageBytes > 0 && connected != null) {
                 host.engineThread().execute(() -> connected.flushed(messageBytes));
             }
@@ -167,7 +178,7 @@ public final class FlowSession implements AutoCloseable {
         @Override
         public void disconnect(String reason) {
             ended("The flow was disconnected because " + reason);
-            Client connected = client;
+            Session connected = client;
             if (connected != null) {
                 host.engineThread().execute(connected::disconnected);
             }

@@ -1,10 +1,10 @@
 package io.waybill.flows.session;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Confirm;
-import io.waybill.core.engine.Provenance;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Transaction;
+import io.waybill.core.engine.feature.mediation.Provenance;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
@@ -93,8 +93,8 @@ public final class FlowTransaction {
         Message message = flowMessage.asNew(id, to);
         stage(
                 message.size(),
-                (client, reply) ->
-                        client.porter().send(message, transaction(client), Confirm.WHEN_SAFE, reply, provenance));
+                (client, reply) -> session.mediations()
+                        .send(client, message, transaction(client), Confirm.WHEN_SAFE, reply, provenance));
         firstSent = sent++ == 0 ? id : firstSent;
     }
 
@@ -119,7 +119,7 @@ public final class FlowTransaction {
         stage(changed.size(), (client, reply) -> {
             // Passing acknowledges it, and the next of its group must not come until this one can no longer be refused.
             taken.subscriber().setPrefetch(0);
-            client.porter().pass(taken.delivery(), changed, transaction(client), step, reply);
+            session.mediations().pass(client, taken.delivery(), changed, transaction(client), step, reply);
         });
     }
 
@@ -167,14 +167,14 @@ public final class FlowTransaction {
 
     public void commitDiscarding(FlowDelivery taken) throws Refusal {
         FlowSession.await(finish((client, reply) -> {
-            transaction(client).discard(taken.delivery());
+            session.mediations().discard(taken.delivery(), transaction(client));
             transaction(client).commit(reply);
         }));
     }
 
     /** From when this returns, the branch outlives a kill until it is committed or rolled back. */
     public void prepare() throws Refusal {
-        FlowSession.await(finish((client, reply) -> transaction(client).prepare(client, reply)));
+        FlowSession.await(finish((client, reply) -> session.xa().prepare(client, transaction(client), reply)));
     }
 
     /** Takes back what was sent. */
@@ -198,7 +198,7 @@ public final class FlowTransaction {
         // A session that has ended has rolled back already.
         session.request((client, reply) -> {
                     if (transaction != null) {
-                        transaction.rollBack(client);
+                        session.xa().rollBack(client, transaction);
                     }
                     then.run(client);
                     client.answer(reply);
@@ -233,11 +233,11 @@ public final class FlowTransaction {
         }
     }
 
-    private Transaction transaction(Client client) throws Refusal {
+    private Transaction transaction(Session client) throws Refusal {
         if (transaction == null && branch == null) {
             transaction = client.begin();
         } else if (transaction == null && branch != null) {
-            transaction = client.begin(branch);
+            transaction = session.xa().begin(client, branch);
             transaction.allowLarge();
         }
         return Objects.requireNonNull(transaction);

@@ -1,6 +1,6 @@
 package io.waybill.flows.session;
 
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.Subscription;
 import org.jspecify.annotations.Nullable;
 
 /**

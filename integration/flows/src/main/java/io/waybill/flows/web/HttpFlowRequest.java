@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.jayway.jsonpath.InvalidJsonException;
 import com.jayway.jsonpath.PathNotFoundException;
 import io.waybill.body.TextBodies;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.message.MessageId;
 import io.waybill.flows.component.ExchangeMapper;
 import io.waybill.flows.session.ExceptionChain;

@@ -2,7 +2,7 @@ package io.waybill.http.api;
 
 import io.vertx.core.buffer.Buffer;
 import io.waybill.cluster.ClusterNode;
-import io.waybill.core.engine.GroupAction;
+import io.waybill.core.engine.admin.GroupAction;
 import io.waybill.core.message.Destination.Kind;
 import io.waybill.core.port.Rights.Right;
 import io.waybill.http.call.ApiCall;

@@ -1,13 +1,13 @@
 package io.waybill.http.api;
 
 import io.vertx.core.Future;
-import io.waybill.core.engine.GroupAction;
-import io.waybill.core.engine.Operator;
-import io.waybill.core.engine.Operator.Outcome;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Reply;
-import io.waybill.core.engine.Requester;
-import io.waybill.core.engine.Selection;
+import io.waybill.core.engine.admin.GroupAction;
+import io.waybill.core.engine.admin.Operator;
+import io.waybill.core.engine.admin.Operator.Outcome;
+import io.waybill.core.engine.admin.Requester;
+import io.waybill.core.engine.admin.Selection;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Reply;
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Rights.Right;
 import io.waybill.core.record.Reason;

@@ -150,7 +150,7 @@ final class StatusRoutes {
             MessageView view = new MessageView(
                     listed.message(), queue, listed.storedAtMs(), listed.deliveries(), listed.deadLetter());
             JsonFields fields = view.fields(previewBytes).put("position", listed.position());
-            shown.add(StatusViews.withWhereabouts(fields, listed.whereabouts(), caller));
+            shown.add(StatusViews.withLocation(fields, listed.location(), caller));
             bytes += view.shownBytes(previewBytes);
         }
         return new JsonFields().list("messages", shown, Function.identity()).put("next", next < 0 ? null : next);

@@ -13,9 +13,9 @@ import io.waybill.core.status.DeadLetterCause;
 import io.waybill.core.status.GroupStatus;
 import io.waybill.core.status.Holder;
 import io.waybill.core.status.LedgerStatus;
+import io.waybill.core.status.MessageLocation;
 import io.waybill.core.status.Stall;
 import io.waybill.core.status.TopicStatus;
-import io.waybill.core.status.Whereabouts;
 import io.waybill.http.call.BrokerSnapshot;
 import io.waybill.http.call.JsonFields;
 import io.waybill.http.call.ServedBroker;
@@ -149,7 +149,7 @@ final class StatusViews {
                 .put("attempts", group.attempts())
                 .time("nextAttemptAt", group.nextAttemptMs())
                 .put("parked", group.parked());
-        return withWhereabouts(fields, group.whereabouts(), caller);
+        return withLocation(fields, group.location(), caller);
     }
 
     static JsonFields deadLetterCause(DeadLetterCause cause) {
@@ -160,7 +160,7 @@ final class StatusViews {
                 .put("exampleCause", cause.exampleCause());
     }
 
-    static JsonFields withWhereabouts(JsonFields fields, Whereabouts whereabouts, Identity caller) {
+    static JsonFields withLocation(JsonFields fields, MessageLocation whereabouts, Identity caller) {
         return fields.put("state", whereabouts.state())
                 .put("reason", whereabouts.reason())
                 .put("explanation", readable(whereabouts.explanation(), whereabouts.destination(), caller));

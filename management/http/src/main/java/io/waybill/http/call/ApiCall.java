@@ -9,7 +9,7 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.net.SocketAddress;
-import io.waybill.core.engine.ClientInfo;
+import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.message.Destination;
 import io.waybill.security.Identity;
 import java.nio.charset.CharacterCodingException;

@@ -1,8 +1,8 @@
 package io.waybill.http.call;
 
 import io.waybill.core.engine.Engine;
-import io.waybill.core.engine.SystemQueues;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.SystemQueues;
 import io.waybill.core.port.Rights;
 import io.waybill.core.status.BacklogStatus;
 import io.waybill.core.status.ConnectionStatus;

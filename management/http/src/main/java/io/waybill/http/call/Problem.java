@@ -3,7 +3,7 @@ package io.waybill.http.call;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.monitoring.UnavailableException;
 import io.waybill.trace.api.TraceUnavailableException;
 import java.util.concurrent.CompletionException;

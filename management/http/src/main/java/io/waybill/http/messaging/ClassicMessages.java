@@ -7,7 +7,7 @@ import io.vertx.core.http.CookieSameSite;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.http.call.ApiCall;

@@ -1,19 +1,19 @@
 package io.waybill.http.messaging;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.ClientInfo;
-import io.waybill.core.engine.ClientLink;
 import io.waybill.core.engine.Engine;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.SessionListener;
 import io.waybill.http.call.Problem;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The engine's client for one send or one lease. Once it is made, only the engine's thread touches it. */
-final class HttpSession implements ClientLink {
+final class HttpSession implements SessionListener {
 
     private final ClientInfo info;
-    private @Nullable Client client;
+    private @Nullable Session client;
     private @Nullable CompletableFuture<?> awaited;
     private long unwrittenBytes;
     private @Nullable Problem ended;
@@ -22,8 +22,8 @@ final class HttpSession implements ClientLink {
         this.info = info;
     }
 
-    Client connect(Engine engine) throws Refusal {
-        Client connected = engine.connect(info, this);
+    Session connect(Engine engine) throws Refusal {
+        Session connected = engine.connect(info, this);
         client = connected;
         return connected;
     }

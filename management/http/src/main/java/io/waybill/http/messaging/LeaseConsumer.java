@@ -1,12 +1,12 @@
 package io.waybill.http.messaging;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Delivery;
 import io.waybill.core.engine.Engine;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Subscriber;
-import io.waybill.core.engine.SubscriberLink;
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.DeliveryListener;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Message;
 import io.waybill.http.call.HttpThreads;
 import java.util.List;
@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
  * A consumer that takes one message. It stays subscribed while it holds it, so the engine keeps the rest of the
  * message's group back, as for any other consumer. Once it is made, only the engine's thread touches it.
  */
-final class LeaseConsumer implements SubscriberLink {
+final class LeaseConsumer implements DeliveryListener {
 
     private final HttpSession session;
     private final boolean takesMore;
-    private @Nullable Client client;
+    private @Nullable Session client;
     private @Nullable Subscriber subscriber;
     private CompletableFuture<Optional<MessageView>> pulled = new CompletableFuture<>();
 

@@ -1,9 +1,9 @@
 package io.waybill.http.messaging;
 
 import io.vertx.core.Future;
-import io.waybill.core.engine.Delivery;
-import io.waybill.core.engine.Subscriber;
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Destination;
 import io.waybill.core.record.Reason;
 import io.waybill.http.call.ApiCall;

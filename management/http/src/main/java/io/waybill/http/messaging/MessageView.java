@@ -2,12 +2,12 @@ package io.waybill.http.messaging;
 
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
-import io.waybill.core.engine.Delivery;
-import io.waybill.core.engine.Delivery.DeadLetter;
+import io.waybill.core.engine.api.Delivery;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.PropertyMap;
+import io.waybill.core.record.DeadLetter;
 import io.waybill.http.call.JsonFields;
 import java.util.Base64;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.waybill.http.messaging;
 
-import io.waybill.core.engine.Delivery;
 import io.waybill.core.engine.Engine;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Subscriber;
-import io.waybill.core.engine.SubscriberLink;
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.DeliveryListener;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Message;
 import io.waybill.core.record.Reason;
 import java.util.Optional;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A consumer that takes one message for each request, and may stay subscribed between them. Once it is made, only the
  * engine's thread touches it.
  */
-final class PollingConsumer implements SubscriberLink {
+final class PollingConsumer implements DeliveryListener {
 
     private final HttpSession session;
     private final Subscription wanted;

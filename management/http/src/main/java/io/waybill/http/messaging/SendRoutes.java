@@ -1,7 +1,7 @@
 package io.waybill.http.messaging;
 
 import io.vertx.core.Future;
-import io.waybill.core.engine.Confirm;
+import io.waybill.core.engine.api.Confirm;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;

@@ -1,7 +1,7 @@
 package io.waybill.trace.fact;
 
-import io.waybill.core.engine.SystemQueues;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.SystemQueues;
 import io.waybill.core.record.BacklogDefinition;
 import org.jspecify.annotations.Nullable;
 

@@ -91,10 +91,10 @@ final class FactExtractor {
             step(stamp, Kind.DISPATCHED, dispatched.entries(), StepResult.NONE);
         } else if (change instanceof Change.Settled settled) {
             step(stamp, Kind.SETTLED, settled.entries(), StepResult.NONE);
-        } else if (change instanceof Change.Lent lent) {
-            step(stamp, Kind.TRANSFERRED, lent.entries(), new StepResult(0, 0, null, TracedHeaders.cut(lent.peer())));
-        } else if (change instanceof Change.ReceiptsEnded ended) {
-            ended.surrendered().forEach(recalled -> step(stamp, Kind.RECALLED, recalled.entries(), StepResult.NONE));
+        } else if (change instanceof Change.TransfersBegun begun) {
+            step(stamp, Kind.TRANSFERRED, begun.entries(), new StepResult(0, 0, null, TracedHeaders.cut(begun.peer())));
+        } else if (change instanceof Change.InboundEnded ended) {
+            ended.recalled().forEach(recalled -> step(stamp, Kind.RECALLED, recalled.entries(), StepResult.NONE));
         } else if (change instanceof Change.Acknowledged staged) {
             step(stamp, Kind.ACK_STAGED, staged.entries(), StepResult.NONE);
         } else if (change instanceof Change.AttemptEnded ended) {

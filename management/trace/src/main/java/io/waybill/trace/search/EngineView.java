@@ -1,7 +1,7 @@
 package io.waybill.trace.search;
 
-import io.waybill.core.engine.HeldFilter;
-import io.waybill.core.status.Whereabouts;
+import io.waybill.core.engine.admin.HeldFilter;
+import io.waybill.core.status.MessageLocation;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -12,7 +12,7 @@ public interface EngineView {
     CompletableFuture<Long> lastSequence();
 
     /** One for each backlog that holds the message of that record. */
-    CompletableFuture<List<Whereabouts>> explain(long message);
+    CompletableFuture<List<MessageLocation>> explain(long message);
 
     /** Shows the filter what it wants of all that the broker holds. */
     CompletableFuture<Void> search(HeldFilter filter);

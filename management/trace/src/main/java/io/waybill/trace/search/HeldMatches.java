@@ -1,6 +1,6 @@
 package io.waybill.trace.search;
 
-import io.waybill.core.engine.HeldFilter;
+import io.waybill.core.engine.admin.HeldFilter;
 import io.waybill.core.message.Message;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Entry;

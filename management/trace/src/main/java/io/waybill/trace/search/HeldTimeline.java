@@ -1,7 +1,7 @@
 package io.waybill.trace.search;
 
 import io.waybill.core.record.BacklogDefinition;
-import io.waybill.core.status.Whereabouts;
+import io.waybill.core.status.MessageLocation;
 import io.waybill.trace.api.FoundMessage;
 import io.waybill.trace.api.TraceEvent;
 import io.waybill.trace.fact.BacklogRef;
@@ -21,7 +21,7 @@ final class HeldTimeline {
     private HeldTimeline() {}
 
     /** {@code later} is oldest first. */
-    static List<FoundMessage> tell(String broker, Fact.Arrival arrival, List<Fact> later, List<Whereabouts> held) {
+    static List<FoundMessage> tell(String broker, Fact.Arrival arrival, List<Fact> later, List<MessageLocation> held) {
         // What a topic retains is worth a line of its own only if no subscription holds the message.
         boolean subscribed = held.stream().anyMatch(copy -> copy.clientId() != null);
         return held.stream()
@@ -32,7 +32,7 @@ final class HeldTimeline {
                 .toList();
     }
 
-    private static FoundMessage tell(String broker, Fact.Arrival arrival, List<Fact> later, Whereabouts copy) {
+    private static FoundMessage tell(String broker, Fact.Arrival arrival, List<Fact> later, MessageLocation copy) {
         TracedHeaders headers = arrival.headers();
         String id = headers.id().toString();
         BacklogRef now = new BacklogRef(

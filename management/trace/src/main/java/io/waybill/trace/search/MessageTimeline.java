@@ -2,7 +2,7 @@ package io.waybill.trace.search;
 
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Reason;
-import io.waybill.core.status.Whereabouts;
+import io.waybill.core.status.MessageLocation;
 import io.waybill.trace.api.FoundMessage;
 import io.waybill.trace.api.TraceEvent;
 import io.waybill.trace.fact.BacklogRef;
@@ -125,7 +125,7 @@ final class MessageTimeline {
     }
 
     /** Whether the engine's answer accounts for every copy that it should still hold. */
-    boolean agreesWith(List<Whereabouts> held) {
+    boolean agreesWith(List<MessageLocation> held) {
         return copies.stream()
                 .allMatch(copy -> copy.outcome() != null
                         || held.stream()
@@ -138,7 +138,7 @@ final class MessageTimeline {
         return copies.stream().anyMatch(CopyTimeline::isRolledBackByRestart);
     }
 
-    List<FoundMessage> tell(List<Whereabouts> held) {
+    List<FoundMessage> tell(List<MessageLocation> held) {
         if (!arrival.placed()) {
             TraceEvent event = EventDescriptions.of(arrival)
                     .event(arrival, broker, arrival.headers().destination(), id(), 0);
@@ -147,7 +147,7 @@ final class MessageTimeline {
                     Outcome.turnedAway(arrival),
                     List.of(event)));
         }
-        List<Whereabouts> unclaimed = new ArrayList<>(held);
+        List<MessageLocation> unclaimed = new ArrayList<>(held);
         // What a topic retains is worth a line of its own only if no subscription got the message.
         boolean subscribed =
                 copies.stream().anyMatch(copy -> !copy.backlog().definition().isHistory());
@@ -167,8 +167,8 @@ final class MessageTimeline {
     }
 
     /** If the engine has it somewhere that the history does not know of, it was moved there during a gap. */
-    private Outcome claim(CopyTimeline copy, List<Whereabouts> unclaimed) {
-        Whereabouts held = unclaimed.stream()
+    private Outcome claim(CopyTimeline copy, List<MessageLocation> unclaimed) {
+        MessageLocation held = unclaimed.stream()
                 .filter(each -> each.backlog() == copy.backlog().id())
                 .findFirst()
                 .or(() -> unclaimed.stream()

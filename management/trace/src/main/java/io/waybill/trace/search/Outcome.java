@@ -1,8 +1,8 @@
 package io.waybill.trace.search;
 
-import io.waybill.core.engine.SystemQueues;
+import io.waybill.core.message.SystemQueues;
 import io.waybill.core.record.Reason;
-import io.waybill.core.status.Whereabouts;
+import io.waybill.core.status.MessageLocation;
 import io.waybill.trace.fact.Actor;
 import io.waybill.trace.fact.BacklogRef;
 import io.waybill.trace.fact.Fact;
@@ -14,7 +14,7 @@ import java.time.Instant;
  */
 record Outcome(String state, String reason, String explanation) {
 
-    static Outcome of(Whereabouts held) {
+    static Outcome of(MessageLocation held) {
         return new Outcome(held.state(), held.reason(), held.explanation());
     }
 

@@ -1,6 +1,6 @@
 package io.waybill.trace.search;
 
-import io.waybill.core.status.Whereabouts;
+import io.waybill.core.status.MessageLocation;
 import io.waybill.trace.api.FoundMessage;
 import io.waybill.trace.api.SearchResult;
 import io.waybill.trace.api.TraceUnavailableException;
@@ -54,7 +54,7 @@ public final class TraceSearch {
     private final HeldScans scans;
     private final LongSupplier clock;
     private final Set<SearchResult.Gap> gaps = new LinkedHashSet<>();
-    private final Map<Long, List<Whereabouts>> held = new HashMap<>();
+    private final Map<Long, List<MessageLocation>> held = new HashMap<>();
     private long until;
     private boolean behind;
 
@@ -131,7 +131,7 @@ public final class TraceSearch {
         int backlogs = 0;
         for (int i = untraced.size() - 1; i >= 0 && backlogs < QueryMatches.MAX_BACKLOGS; i--) {
             QueryMatches.Match match = untraced.get(i);
-            List<Whereabouts> copies = held.getOrDefault(QueryMatches.sequence(match), List.of());
+            List<MessageLocation> copies = held.getOrDefault(QueryMatches.sequence(match), List.of());
             told.put(
                     QueryMatches.sequence(match),
                     HeldTimeline.tell(broker, match.arrival(), loader.after(match), copies));
@@ -197,7 +197,7 @@ public final class TraceSearch {
     private void ask(List<Long> messages) {
         for (int from = 0; from < messages.size(); from += EXPLAINED_AT_ONCE) {
             List<Long> some = messages.subList(from, Math.min(messages.size(), from + EXPLAINED_AT_ONCE));
-            List<CompletableFuture<List<Whereabouts>>> answers =
+            List<CompletableFuture<List<MessageLocation>>> answers =
                     some.stream().map(engine::explain).toList();
             for (int i = 0; i < some.size(); i++) {
                 held.put(some.get(i), await(answers.get(i)));
@@ -205,7 +205,7 @@ public final class TraceSearch {
         }
     }
 
-    private List<Whereabouts> heldOf(MessageTimeline timeline) {
+    private List<MessageLocation> heldOf(MessageTimeline timeline) {
         return held.getOrDefault(timeline.message(), List.of());
     }
 

@@ -1,10 +1,10 @@
 package io.waybill.openwire.codec;
 
-import io.waybill.core.engine.Advisory;
-import io.waybill.core.engine.AdvisoryFormat;
-import io.waybill.core.engine.ClientInfo;
-import io.waybill.core.engine.Demand;
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.AdvisoryFormat;
+import io.waybill.core.engine.api.BrokerEvent;
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Demand;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -18,7 +18,7 @@ import java.util.List;
 public final class OpenWireAdvisories implements AdvisoryFormat {
 
     @Override
-    public byte[] extras(Advisory advisory) {
+    public byte[] extras(BrokerEvent advisory) {
         return carrying(structure(advisory));
     }
 
@@ -47,31 +47,31 @@ public final class OpenWireAdvisories implements AdvisoryFormat {
         return new OpenWireExtras(null, null, List.of(), null, OpenWireExtras.Structure.of(structure)).encode();
     }
 
-    private static Command structure(Advisory advisory) {
-        if (advisory instanceof Advisory.Connected connected) {
+    private static Command structure(BrokerEvent advisory) {
+        if (advisory instanceof BrokerEvent.Connected connected) {
             ClientInfo client = connected.client();
             return new Command.ConnectionInfo(
                     client.connectionId(), client.clientId(), client.user(), "", false, false, client.address());
-        } else if (advisory instanceof Advisory.Disconnected gone) {
+        } else if (advisory instanceof BrokerEvent.Disconnected gone) {
             return removal(new Id.ConnectionId(gone.client().connectionId()));
-        } else if (advisory instanceof Advisory.ProducerAdded added) {
+        } else if (advisory instanceof BrokerEvent.ProducerAdded added) {
             return new Command.ProducerInfo(ProducerId.parse(added.producerId()), added.destination(), 0);
-        } else if (advisory instanceof Advisory.ProducerRemoved gone) {
+        } else if (advisory instanceof BrokerEvent.ProducerRemoved gone) {
             return removal(ProducerId.parse(gone.producerId()));
-        } else if (advisory instanceof Advisory.ConsumerAdded added) {
+        } else if (advisory instanceof BrokerEvent.ConsumerAdded added) {
             return consumer(added.client(), added.subscription());
-        } else if (advisory instanceof Advisory.ConsumerRemoved gone) {
+        } else if (advisory instanceof BrokerEvent.ConsumerRemoved gone) {
             return removal(ConsumerId.parse(gone.subscription().consumerId()));
-        } else if (advisory instanceof Advisory.Unsubscribed gone) {
+        } else if (advisory instanceof BrokerEvent.Unsubscribed gone) {
             return new Command.RemoveSubscriptionInfo(gone.clientId(), gone.name());
-        } else if (advisory instanceof Advisory.DestinationAdded added) {
+        } else if (advisory instanceof BrokerEvent.DestinationAdded added) {
             return destination(added.destination(), false);
-        } else if (advisory instanceof Advisory.DestinationRemoved gone) {
+        } else if (advisory instanceof BrokerEvent.DestinationRemoved gone) {
             return destination(gone.destination(), true);
         }
-        Message message = advisory instanceof Advisory.Expired expired
+        Message message = advisory instanceof BrokerEvent.Expired expired
                 ? expired.message()
-                : ((Advisory.DeadLettered) advisory).message();
+                : ((BrokerEvent.DeadLettered) advisory).message();
         return new Command.Send(ProducerId.parse(message.id().producer()), null, message.withoutBody(), null);
     }
 

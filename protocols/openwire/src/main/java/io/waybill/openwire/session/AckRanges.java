@@ -1,7 +1,7 @@
 package io.waybill.openwire.session;
 
-import io.waybill.core.engine.Delivery;
-import io.waybill.core.engine.Subscriber;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.Subscriber;
 import io.waybill.openwire.codec.Command.MessageAck;
 import java.util.HashSet;
 import java.util.List;

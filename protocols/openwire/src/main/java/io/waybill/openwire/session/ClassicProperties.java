@@ -1,10 +1,10 @@
 package io.waybill.openwire.session;
 
-import io.waybill.core.engine.Delivery;
-import io.waybill.core.engine.Presentation;
+import io.waybill.core.engine.api.DeliveryInfo;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.PropertyMap;
+import io.waybill.core.record.DeadLetter;
 
 /** Gives a message that leaves the broker the properties that ActiveMQ Classic would have added. */
 public final class ClassicProperties {
@@ -15,13 +15,13 @@ public final class ClassicProperties {
 
     private ClassicProperties() {}
 
-    public static Message shown(Presentation delivery, Message stored) {
-        Delivery.DeadLetter deadLetter = delivery.deadLetter();
+    public static Message shown(DeliveryInfo delivery, Message stored) {
+        DeadLetter deadLetter = delivery.deadLetter();
         Message message = deadLetter == null ? stored : asDeadLetter(stored, delivery.destination(), deadLetter);
         return delivery.redeliveries() > 0 ? safeFromPoisoningUnseen(message) : message;
     }
 
-    private static Message asDeadLetter(Message message, Destination queue, Delivery.DeadLetter deadLetter) {
+    private static Message asDeadLetter(Message message, Destination queue, DeadLetter deadLetter) {
         byte[] properties =
                 PropertyMap.with(message.properties(), ORIGINAL_EXPIRATION, deadLetter.originalExpiresAtMs());
         String cause = deadLetter.failureCause();

@@ -1,8 +1,8 @@
 package io.waybill.openwire.session;
 
-import io.waybill.core.engine.Delivery;
-import io.waybill.core.engine.Presentation;
-import io.waybill.core.engine.SubscriberLink;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.DeliveryInfo;
+import io.waybill.core.engine.api.DeliveryListener;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
@@ -11,7 +11,7 @@ import io.waybill.openwire.codec.OutboundCommand;
 import io.waybill.openwire.transport.OpenWireTransport;
 
 /** Sends a consumer or a browser its messages. */
-final class DispatchSender implements SubscriberLink {
+final class DispatchSender implements DeliveryListener {
 
     private final ConsumerId consumer;
     private final Destination destination;
@@ -42,11 +42,11 @@ final class DispatchSender implements SubscriberLink {
     }
 
     /** A browser filters no duplicates. */
-    void show(Presentation browsed, Message stored) {
+    void show(DeliveryInfo browsed, Message stored) {
         send(browsed, stored.withId(ids.forShowing(stored.id())));
     }
 
-    private void send(Presentation delivery, Message stored) {
+    private void send(DeliveryInfo delivery, Message stored) {
         wire.send(new OutboundCommand.MessageDispatch(
                 consumer,
                 ClassicProperties.shown(delivery, stored),

@@ -1,6 +1,6 @@
 package io.waybill.openwire.session;
 
-import io.waybill.core.engine.Client;
+import io.waybill.core.engine.api.Session;
 import io.waybill.core.message.Destination;
 import io.waybill.openwire.codec.Id.ConsumerId;
 import io.waybill.openwire.codec.OutboundCommand;
@@ -31,12 +31,12 @@ final class LostPrefetch {
 
     private static final ConsumerId NOBODY = new ConsumerId("", 0, 0);
 
-    private final Client client;
+    private final Session client;
     private final OpenWireTransport wire;
     private final Map<ConsumerId, ConsumerEndpoint> waiting = new LinkedHashMap<>();
     private final Set<ConsumerId> assumed = new HashSet<>();
 
-    LostPrefetch(Client client, OpenWireTransport wire) {
+    LostPrefetch(Session client, OpenWireTransport wire) {
         this.client = client;
         this.wire = wire;
     }

@@ -1,15 +1,16 @@
 package io.waybill.openwire.session;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.ClientInfo;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Reply;
-import io.waybill.core.engine.Stamps;
-import io.waybill.core.engine.SystemQueues;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.MessageStamps;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Reply;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Transaction;
+import io.waybill.core.engine.feature.migration.Migrations;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.PropertyMap;
+import io.waybill.core.message.SystemQueues;
 import io.waybill.core.port.Rights;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.security.Identity;
@@ -43,12 +44,14 @@ public final class MigrationImport {
     /** A dead letter travels with this property, which names where it came from and is not stored. */
     public static final String DEAD_LETTER_OF = "waybill.deadLetterOf";
 
-    private final Client client;
+    private final Migrations migrations;
+    private final Session client;
     private final ClientInfo mover;
     private @Nullable BacklogDefinition backlog;
     private long dueAtMs;
 
-    MigrationImport(Client client, ClientInfo mover) {
+    MigrationImport(Migrations migrations, Session client, ClientInfo mover) {
+        this.migrations = migrations;
         this.client = client;
         this.mover = mover;
     }
@@ -75,18 +78,18 @@ public final class MigrationImport {
             dueAtMs = PropertyMap.get(message.properties(), DUE_AT) instanceof Long time ? time : 0;
             if (dueAtMs <= 0) {
                 BacklogDefinition named = definition(message.properties());
-                client.porter().provide(named);
+                migrations.provide(client, named);
                 backlog = named;
             }
             client.answer(reply);
         } else if (dueAtMs > 0 && transaction != null) {
-            client.porter().schedule(withSender(message), dueAtMs, transaction, reply);
+            migrations.schedule(client, withSender(message), dueAtMs, transaction, reply);
         } else if (backlog != null && transaction != null) {
             String origin = text(message.properties(), DEAD_LETTER_OF);
             Message placed = origin == null
                     ? message
                     : message.withProperties(PropertyMap.without(message.properties(), DEAD_LETTER_OF));
-            client.porter().place(withSender(placed), backlog, origin(origin), transaction, reply);
+            migrations.place(client, withSender(placed), backlog, origin(origin), transaction, reply);
         } else {
             String why = "The client id " + MIGRATION + " is reserved for 'waybill migrate'";
             if (transaction != null) {
@@ -97,7 +100,7 @@ public final class MigrationImport {
     }
 
     private Message withSender(Message message) {
-        return mover.rights().vouchesForSenders() ? message : Stamps.withSender(message, mover);
+        return mover.rights().vouchesForSenders() ? message : MessageStamps.withSender(message, mover);
     }
 
     /** A redrive makes the queue that it is given, so that must be one that a client could send to. */

@@ -1,18 +1,18 @@
 package io.waybill.openwire.session;
 
-import io.waybill.core.engine.Browser;
-import io.waybill.core.engine.BrowserLink;
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Presentation;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.Browser;
+import io.waybill.core.engine.api.BrowserListener;
+import io.waybill.core.engine.api.DeliveryInfo;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.message.Message;
 import io.waybill.openwire.codec.Command.ConsumerInfo;
 import io.waybill.openwire.codec.Command.MessageAck;
 import org.jspecify.annotations.Nullable;
 
 /** A queue browser. It acknowledges as a consumer would, which settles nothing and only makes room for more. */
-final class OpenWireBrowser implements ConsumerEndpoint, BrowserLink {
+final class OpenWireBrowser implements ConsumerEndpoint, BrowserListener {
 
     private final DispatchSender dispatches;
     private final Browser browser;
@@ -22,7 +22,7 @@ final class OpenWireBrowser implements ConsumerEndpoint, BrowserLink {
 
     private long unacknowledged;
 
-    OpenWireBrowser(Client client, ConsumerInfo info, DispatchSender dispatches) throws Refusal {
+    OpenWireBrowser(Session client, ConsumerInfo info, DispatchSender dispatches) throws Refusal {
         this.dispatches = dispatches;
         prefetch = Math.max(0, info.prefetch());
         credit = prefetch;
@@ -30,7 +30,7 @@ final class OpenWireBrowser implements ConsumerEndpoint, BrowserLink {
     }
 
     @Override
-    public void show(Presentation presentation, Message message) {
+    public void show(DeliveryInfo presentation, Message message) {
         credit--;
         unacknowledged++;
         dispatches.show(presentation, message);

@@ -1,11 +1,11 @@
 package io.waybill.openwire.session;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.ClientInfo;
-import io.waybill.core.engine.ClientLink;
 import io.waybill.core.engine.Engine;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.SessionListener;
+import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Rights;
 import io.waybill.core.text.OneLine;
@@ -44,7 +44,7 @@ final class OpenWireConnection {
     private final String clientId;
     private final OpenWireReplies replies;
     private final Link link;
-    private final Client client;
+    private final Session client;
     private final OpenWireTransactions transactions;
     private final OpenWireProducers producers;
     private final OpenWireConsumers consumers;
@@ -68,13 +68,13 @@ final class OpenWireConnection {
         }
         replay = new FailoverReplay(info);
         keepsCopiesThroughReconnects = info.faultTolerant() && wire.format().showsIdText();
-        transactions = new OpenWireTransactions(client, wire, replies);
+        transactions = new OpenWireTransactions(engine.xa(), client, wire, replies);
         producers = new OpenWireProducers(
                 client,
                 transactions,
                 wire,
                 replies,
-                migrates ? new MigrationImport(client, who) : null,
+                migrates ? new MigrationImport(engine.migrations(), client, who) : null,
                 info.mayReplay());
         consumers = new OpenWireConsumers(client, transactions, wire, replay, info.faultTolerant());
     }
@@ -202,7 +202,7 @@ final class OpenWireConnection {
         return id;
     }
 
-    Client client() {
+    Session client() {
         return client;
     }
 
@@ -214,7 +214,7 @@ final class OpenWireConnection {
         return link.evicted;
     }
 
-    private final class Link implements ClientLink {
+    private final class Link implements SessionListener {
 
         private final OpenWireTransport wire;
         private boolean evicted;

@@ -1,8 +1,8 @@
 package io.waybill.openwire.session;
 
-import io.waybill.core.engine.Delivery;
-import io.waybill.core.engine.Subscriber;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.record.Reason;
 import io.waybill.openwire.codec.Command.MessageAck;
 import io.waybill.openwire.codec.Command.RemoveInfo;

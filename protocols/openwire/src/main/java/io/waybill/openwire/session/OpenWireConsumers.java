@@ -1,9 +1,9 @@
 package io.waybill.openwire.session;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Subscription;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Subscription;
+import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.message.Destination;
 import io.waybill.core.text.OneLine;
 import io.waybill.openwire.codec.Command.ConsumerControl;
@@ -28,7 +28,7 @@ final class OpenWireConsumers {
 
     private static final int MAX_CONSUMERS = 50_000;
 
-    private final Client client;
+    private final Session client;
     private final OpenWireTransactions transactions;
     private final OpenWireTransport wire;
     private final DispatchIds ids;
@@ -45,7 +45,7 @@ final class OpenWireConsumers {
     private boolean warnedOfMismatch;
 
     OpenWireConsumers(
-            Client client,
+            Session client,
             OpenWireTransactions transactions,
             OpenWireTransport wire,
             FailoverReplay replay,

@@ -1,10 +1,10 @@
 package io.waybill.openwire.session;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Confirm;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Reply;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Reply;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.openwire.codec.Command.OversizedSend;
@@ -31,7 +31,7 @@ final class OpenWireProducers {
     /** What the client adds to a message's properties and body when it charges it to the window. */
     private static final int WINDOW_OVERHEAD_BYTES = 1024;
 
-    private final Client client;
+    private final Session client;
     private final OpenWireTransactions transactions;
     private final OpenWireTransport wire;
     private final OpenWireReplies replies;
@@ -41,7 +41,7 @@ final class OpenWireProducers {
     private final boolean mayReplay;
 
     OpenWireProducers(
-            Client client,
+            Session client,
             OpenWireTransactions transactions,
             OpenWireTransport wire,
             OpenWireReplies replies,

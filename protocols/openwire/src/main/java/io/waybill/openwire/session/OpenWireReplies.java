@@ -1,7 +1,7 @@
 package io.waybill.openwire.session;
 
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Reply;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Reply;
 import io.waybill.core.text.OneLine;
 import io.waybill.openwire.codec.OpenWireRequest;
 import io.waybill.openwire.codec.OutboundCommand;

@@ -1,8 +1,8 @@
 package io.waybill.openwire.session;
 
-import io.waybill.core.engine.Client;
 import io.waybill.core.engine.Engine;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
 import io.waybill.openwire.codec.Command;
 import io.waybill.openwire.codec.Command.BrokerInfo;
 import io.waybill.openwire.codec.Command.ConnectionInfo;
@@ -90,7 +90,7 @@ public final class OpenWireRequestHandler implements CommandListener {
                     Refusal.Kind.NOT_ALLOWED, "This socket already carries the connection " + connection.id());
         }
         if (connection != null) {
-            Client closed = connection.client();
+            Session closed = connection.client();
             closed.answer(unused -> closed.disconnected());
             connection = null;
         }

@@ -1,8 +1,9 @@
 package io.waybill.openwire.session;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Transaction;
+import io.waybill.core.engine.feature.xa.XaBranches;
 import io.waybill.openwire.codec.Command.TransactionInfo;
 import io.waybill.openwire.codec.OpenWireRequest;
 import io.waybill.openwire.codec.TransactionId;
@@ -15,15 +16,15 @@ import org.jspecify.annotations.Nullable;
 final class OpenWireTransactions {
     final ReplayedTransactions replayed = new ReplayedTransactions();
 
-    private final Client client;
+    private final Session client;
     private final OpenWireReplies replies;
     private final XaCommands xa;
     private final Map<TransactionId.Local, Transaction> open = new HashMap<>();
 
-    OpenWireTransactions(Client client, OpenWireTransport wire, OpenWireReplies replies) {
+    OpenWireTransactions(XaBranches branches, Session client, OpenWireTransport wire, OpenWireReplies replies) {
         this.client = client;
         this.replies = replies;
-        xa = new XaCommands(client, wire, replies);
+        xa = new XaCommands(branches, client, wire, replies);
     }
 
     /** Answers the request, unless it throws. Failover may repeat a begin or a rollback, which then changes nothing. */
@@ -72,9 +73,7 @@ final class OpenWireTransactions {
         if (id == null) {
             return null;
         }
-        return id instanceof TransactionId.Local local
-                ? orNotOpen(open.get(local), local)
-                : client.branch(id.toString());
+        return id instanceof TransactionId.Local local ? orNotOpen(open.get(local), local) : xa.find(id.toString());
     }
 
     private static Transaction orNotOpen(@Nullable Transaction transaction, TransactionId id) throws Refusal {

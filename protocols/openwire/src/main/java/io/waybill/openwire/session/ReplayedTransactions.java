@@ -1,6 +1,6 @@
 package io.waybill.openwire.session;
 
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.Transaction;
 import io.waybill.openwire.codec.Id.ConsumerId;
 import io.waybill.openwire.codec.TransactionId;
 import java.util.Collection;

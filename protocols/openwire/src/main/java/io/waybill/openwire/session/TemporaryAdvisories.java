@@ -1,8 +1,8 @@
 package io.waybill.openwire.session;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.TemporaryListener;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.TemporaryListener;
+import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
@@ -29,14 +29,14 @@ final class TemporaryAdvisories implements ConsumerEndpoint, TemporaryListener {
     /** A client that falls this far behind is disconnected. The stock ones acknowledge every 751. */
     private static final int MAX_UNACKNOWLEDGED = 250_000;
 
-    private final Client client;
+    private final Session client;
     private final ConsumerId consumer;
     private final OpenWireTransport wire;
     private long sent;
     private int unacknowledged;
     private boolean open = true;
 
-    TemporaryAdvisories(Client client, ConsumerId consumer, OpenWireTransport wire) {
+    TemporaryAdvisories(Session client, ConsumerId consumer, OpenWireTransport wire) {
         this.client = client;
         this.consumer = consumer;
         this.wire = wire;

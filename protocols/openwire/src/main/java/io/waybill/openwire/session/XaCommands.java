@@ -1,9 +1,10 @@
 package io.waybill.openwire.session;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Reply;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Reply;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Transaction;
+import io.waybill.core.engine.feature.xa.XaBranches;
 import io.waybill.openwire.codec.Command.TransactionInfo;
 import io.waybill.openwire.codec.OpenWireRequest;
 import io.waybill.openwire.codec.OutboundCommand;
@@ -20,11 +21,13 @@ import org.jspecify.annotations.Nullable;
  * acknowledgements. So each step has to be harmless on a branch that is already past it.
  */
 final class XaCommands {
-    private final Client client;
+    private final XaBranches branches;
+    private final Session client;
     private final OpenWireTransport wire;
     private final OpenWireReplies replies;
 
-    XaCommands(Client client, OpenWireTransport wire, OpenWireReplies replies) {
+    XaCommands(XaBranches branches, Session client, OpenWireTransport wire, OpenWireReplies replies) {
+        this.branches = branches;
         this.client = client;
         this.wire = wire;
         this.replies = replies;
@@ -47,17 +50,17 @@ final class XaCommands {
     private void step(OpenWireRequest request, TransactionInfo.Step step, String name, Reply reply) throws Refusal {
         switch (step) {
             case BEGIN -> {
-                client.begin(name);
+                branches.begin(client, name);
                 succeed(request, reply);
             }
             // The client waits for this only so that its sends arrive before another connection prepares them.
             case END -> client.answer(reply);
-            case PREPARE -> prepare(request, client.branch(name), reply);
-            case COMMIT_ONE_PHASE -> client.branch(name).commit(client, reply);
-            case COMMIT_TWO_PHASE -> prepared(name).commit(client, reply);
+            case PREPARE -> prepare(request, find(name), reply);
+            case COMMIT_ONE_PHASE -> branches.commit(client, find(name), reply);
+            case COMMIT_TWO_PHASE -> branches.commit(client, prepared(name), reply);
             // No branch ends heuristically, so one that is to be forgotten is one that nobody will commit.
             case ROLLBACK, FORGET -> {
-                client.branch(name).rollBack(client);
+                branches.rollBack(client, find(name));
                 client.answer(reply);
             }
             case RECOVER -> throw new IllegalArgumentException("recovery is not about one branch");
@@ -81,14 +84,18 @@ final class XaCommands {
             }
         };
         if (readOnly) {
-            branch.commit(client, vote);
+            branches.commit(client, branch, vote);
         } else {
-            branch.prepare(client, vote);
+            branches.prepare(client, branch, vote);
         }
     }
 
+    Transaction find(String name) throws Refusal {
+        return branches.find(client, name);
+    }
+
     private Transaction prepared(String name) throws Refusal {
-        Transaction branch = client.branch(name);
+        Transaction branch = find(name);
         if (!branch.isPrepared()) {
             throw new Refusal(Refusal.Kind.NOT_ALLOWED, "The XA branch " + name + " has not been prepared");
         }
@@ -97,7 +104,7 @@ final class XaCommands {
 
     /** The broker prepares branches for purposes of its own too, and those are no transaction manager's business. */
     private void recover(OpenWireRequest request) {
-        List<Xa> xa = client.preparedBranches().stream()
+        List<Xa> xa = branches.prepared(client).stream()
                 .filter(Xa::isName)
                 .limit(OutboundCommand.InDoubt.MAX_BRANCHES)
                 .map(Xa::parse)

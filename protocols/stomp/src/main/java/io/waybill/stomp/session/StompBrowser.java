@@ -1,11 +1,11 @@
 package io.waybill.stomp.session;
 
-import io.waybill.core.engine.Browser;
-import io.waybill.core.engine.BrowserLink;
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Presentation;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.Browser;
+import io.waybill.core.engine.api.BrowserListener;
+import io.waybill.core.engine.api.DeliveryInfo;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.message.Message;
 import io.waybill.stomp.codec.OutboundFrame;
 import io.waybill.stomp.codec.StompRequest;
@@ -14,7 +14,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A subscription with {@code browser:true}. Its acknowledgements change nothing, and only ask for more. */
-final class StompBrowser extends StompSubscription implements BrowserLink {
+final class StompBrowser extends StompSubscription implements BrowserListener {
 
     private final Browser browser;
 
@@ -22,7 +22,7 @@ final class StompBrowser extends StompSubscription implements BrowserLink {
             StompRequest.Subscribe request,
             EngineEndpoint<OutboundFrame> wire,
             UnackedMessages unacked,
-            Client client,
+            Session client,
             @Nullable String selector)
             throws Refusal {
         super(request, wire, unacked);
@@ -30,7 +30,7 @@ final class StompBrowser extends StompSubscription implements BrowserLink {
     }
 
     @Override
-    public void show(Presentation presentation, Message message) {
+    public void show(DeliveryInfo presentation, Message message) {
         send(presentation, message);
     }
 
@@ -40,12 +40,12 @@ final class StompBrowser extends StompSubscription implements BrowserLink {
     }
 
     @Override
-    void settle(List<Presentation> messages, @Nullable Transaction transaction) {
+    void settle(List<DeliveryInfo> messages, @Nullable Transaction transaction) {
         browser.grant(messages.size());
     }
 
     @Override
-    void reject(List<Presentation> messages, @Nullable String cause) {
+    void reject(List<DeliveryInfo> messages, @Nullable String cause) {
         browser.grant(messages.size());
     }
 

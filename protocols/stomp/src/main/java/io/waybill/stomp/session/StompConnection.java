@@ -1,13 +1,13 @@
 package io.waybill.stomp.session;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.ClientInfo;
-import io.waybill.core.engine.ClientLink;
-import io.waybill.core.engine.Confirm;
 import io.waybill.core.engine.Engine;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Reply;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Reply;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.SessionListener;
+import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.message.Destination;
 import io.waybill.security.Identity;
 import io.waybill.stomp.codec.OutboundFrame;
@@ -25,7 +25,7 @@ final class StompConnection {
     private final StompReplies replies;
     private final StompDestinations destinations;
     private final UnackedMessages unacked;
-    private final Client client;
+    private final Session client;
     private final StompTransactions transactions;
     private final StompSubscriptions subscriptions;
     private boolean open = true;
@@ -213,7 +213,7 @@ final class StompConnection {
         client.disconnected();
     }
 
-    private final class Link implements ClientLink {
+    private final class Link implements SessionListener {
 
         @Override
         public void flush(long messageBytes) {

@@ -1,13 +1,13 @@
 package io.waybill.stomp.session;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Delivery;
-import io.waybill.core.engine.Presentation;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Subscriber;
-import io.waybill.core.engine.SubscriberLink;
-import io.waybill.core.engine.Subscription;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.DeliveryInfo;
+import io.waybill.core.engine.api.DeliveryListener;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Subscription;
+import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.message.Message;
 import io.waybill.core.record.Reason;
 import io.waybill.stomp.codec.OutboundFrame;
@@ -17,7 +17,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A subscription that consumes. */
-final class StompConsumer extends StompSubscription implements SubscriberLink {
+final class StompConsumer extends StompSubscription implements DeliveryListener {
 
     private final Subscriber subscriber;
     private int pendingRejections;
@@ -26,7 +26,7 @@ final class StompConsumer extends StompSubscription implements SubscriberLink {
             StompRequest.Subscribe request,
             EngineEndpoint<OutboundFrame> wire,
             UnackedMessages unacked,
-            Client client,
+            Session client,
             Subscription subscription)
             throws Refusal {
         super(request, wire, unacked);
@@ -43,12 +43,12 @@ final class StompConsumer extends StompSubscription implements SubscriberLink {
     public void nothingPulled() {}
 
     @Override
-    void settle(List<Presentation> messages, @Nullable Transaction transaction) {
+    void settle(List<DeliveryInfo> messages, @Nullable Transaction transaction) {
         subscriber.acknowledge(deliveries(messages), transaction);
     }
 
     @Override
-    void reject(List<Presentation> messages, @Nullable String cause) {
+    void reject(List<DeliveryInfo> messages, @Nullable String cause) {
         subscriber.reject(deliveries(messages), Reason.REJECTED, cause);
     }
 
@@ -73,7 +73,7 @@ final class StompConsumer extends StompSubscription implements SubscriberLink {
         }
     }
 
-    private static List<Delivery> deliveries(List<Presentation> messages) {
+    private static List<Delivery> deliveries(List<DeliveryInfo> messages) {
         return messages.stream().map(Delivery.class::cast).toList();
     }
 }

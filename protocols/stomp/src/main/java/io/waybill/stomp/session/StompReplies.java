@@ -1,7 +1,7 @@
 package io.waybill.stomp.session;
 
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Reply;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Reply;
 import io.waybill.core.text.OneLine;
 import io.waybill.stomp.codec.OutboundFrame;
 import io.waybill.transport.EngineEndpoint;

@@ -1,7 +1,7 @@
 package io.waybill.stomp.session;
 
 import io.waybill.core.engine.Engine;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.stomp.codec.OutboundFrame;
 import io.waybill.stomp.codec.StompRequest;
 import io.waybill.transport.EngineEndpoint;

@@ -1,9 +1,9 @@
 package io.waybill.stomp.session;
 
-import io.waybill.core.engine.Delivery;
-import io.waybill.core.engine.Presentation;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.DeliveryInfo;
+import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.message.Message;
+import io.waybill.core.record.DeadLetter;
 import io.waybill.stomp.codec.OutboundFrame;
 import io.waybill.stomp.codec.StompRequest;
 import io.waybill.transport.EngineEndpoint;
@@ -25,17 +25,17 @@ abstract sealed class StompSubscription permits StompConsumer, StompBrowser {
     }
 
     /** An ACK, or with {@code ack:auto} the socket's taking of the frames. */
-    abstract void settle(List<Presentation> messages, @Nullable Transaction transaction);
+    abstract void settle(List<DeliveryInfo> messages, @Nullable Transaction transaction);
 
     /** A NACK. */
-    abstract void reject(List<Presentation> messages, @Nullable String cause);
+    abstract void reject(List<DeliveryInfo> messages, @Nullable String cause);
 
     /** This many more, or fewer, are NACKed in open transactions, and must not use up the prefetch meanwhile. */
     void rejectionsPending(int change) {}
 
     abstract void close();
 
-    final void send(Presentation presentation, Message message) {
+    final void send(DeliveryInfo presentation, Message message) {
         Consumer<String> whenUnreadable =
                 OutboundFrame.Dispatch.mayBeUnreadable(message) ? reason -> unreadable(presentation, reason) : null;
         wire.send(new OutboundFrame.Dispatch(
@@ -50,13 +50,13 @@ abstract sealed class StompSubscription permits StompConsumer, StompBrowser {
                 whenUnreadable));
     }
 
-    private void unreadable(Presentation presentation, String reason) {
+    private void unreadable(DeliveryInfo presentation, String reason) {
         unacked.forget(this, presentation);
         reject(List.of(presentation), reason);
     }
 
-    private static OutboundFrame.@Nullable DeadLetter deadLetter(Presentation presentation) {
-        Delivery.DeadLetter dead = presentation.deadLetter();
+    private static OutboundFrame.@Nullable DeadLetter deadLetter(DeliveryInfo presentation) {
+        DeadLetter dead = presentation.deadLetter();
         return dead == null ? null : new OutboundFrame.DeadLetter(dead.failureCause(), dead.originalExpiresAtMs());
     }
 }

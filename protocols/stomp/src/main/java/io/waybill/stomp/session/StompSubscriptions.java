@@ -2,9 +2,9 @@ package io.waybill.stomp.session;
 
 import static io.waybill.stomp.codec.BadFrameException.brief;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.port.Selectors;
 import io.waybill.stomp.codec.OutboundFrame;
 import io.waybill.stomp.codec.StompRequest;
@@ -21,7 +21,7 @@ final class StompSubscriptions {
     private static final int MAX_SUBSCRIPTIONS = 50_000;
 
     private final String connectionId;
-    private final Client client;
+    private final Session client;
     private final EngineEndpoint<OutboundFrame> wire;
     private final UnackedMessages unacked;
     private final Set<StompSubscription> all = new LinkedHashSet<>();
@@ -29,7 +29,7 @@ final class StompSubscriptions {
     private long opened;
 
     StompSubscriptions(
-            String connectionId, Client client, EngineEndpoint<OutboundFrame> wire, UnackedMessages unacked) {
+            String connectionId, Session client, EngineEndpoint<OutboundFrame> wire, UnackedMessages unacked) {
         this.connectionId = connectionId;
         this.client = client;
         this.wire = wire;

@@ -2,10 +2,10 @@ package io.waybill.stomp.session;
 
 import static io.waybill.stomp.codec.BadFrameException.brief;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Reply;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Reply;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Transaction;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 /** A connection's open transactions, by the names that the client gave them. The engine limits their number. */
 final class StompTransactions {
 
-    private final Client client;
+    private final Session client;
     private final UnackedMessages unacked;
     private final Map<String, Open> byName = new HashMap<>();
 
-    StompTransactions(Client client, UnackedMessages unacked) {
+    StompTransactions(Session client, UnackedMessages unacked) {
         this.client = client;
         this.unacked = unacked;
     }

@@ -2,8 +2,8 @@ package io.waybill.stomp.session;
 
 import static io.waybill.stomp.codec.BadFrameException.brief;
 
-import io.waybill.core.engine.Presentation;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.DeliveryInfo;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.message.MessageId;
 import io.waybill.stomp.codec.StompRequest;
 import io.waybill.stomp.codec.StompRequest.AckMode;
@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
 final class UnackedMessages {
 
     /** {@code name} is what the client calls it in an ACK. */
-    record Sent(long serial, String name, StompSubscription subscription, Presentation presentation) {}
+    record Sent(long serial, String name, StompSubscription subscription, DeliveryInfo presentation) {}
 
     /** What one ACK or NACK covers. */
     record Taken(StompSubscription subscription, List<Sent> messages) {
 
-        List<Presentation> presentations() {
+        List<DeliveryInfo> presentations() {
             return messages.stream().map(Sent::presentation).toList();
         }
     }
@@ -43,7 +43,7 @@ final class UnackedMessages {
     private final Map<String, List<Sent>> byName = new HashMap<>();
 
     private final Map<StompSubscription, NavigableSet<Sent>> bySubscription = new HashMap<>();
-    private Map<StompSubscription, List<Presentation>> automatic = new LinkedHashMap<>();
+    private Map<StompSubscription, List<DeliveryInfo>> automatic = new LinkedHashMap<>();
     private long serial;
 
     UnackedMessages(String connectionId, StompVersion version) {
@@ -53,7 +53,7 @@ final class UnackedMessages {
 
     /** Returns the value for the MESSAGE's {@code ack} header, if it needs one. */
     @Nullable
-    String add(StompSubscription subscription, Presentation presentation, MessageId id) {
+    String add(StompSubscription subscription, DeliveryInfo presentation, MessageId id) {
         if (subscription.request.ackMode() == AckMode.AUTO) {
             automatic.computeIfAbsent(subscription, unused -> new ArrayList<>()).add(presentation);
             return null;
@@ -71,7 +71,7 @@ final class UnackedMessages {
         if (automatic.isEmpty()) {
             return null;
         }
-        Map<StompSubscription, List<Presentation>> written = automatic;
+        Map<StompSubscription, List<DeliveryInfo>> written = automatic;
         automatic = new LinkedHashMap<>();
         return () -> written.forEach((subscription, messages) -> subscription.settle(messages, null));
     }
@@ -109,7 +109,7 @@ final class UnackedMessages {
         }
     }
 
-    void forget(StompSubscription subscription, Presentation presentation) {
+    void forget(StompSubscription subscription, DeliveryInfo presentation) {
         NavigableSet<Sent> held = bySubscription.get(subscription);
         if (held != null) {
             held.stream()

@@ -1,9 +1,9 @@
 package io.waybill.simulation.client;
 
-import io.waybill.core.engine.Browser;
-import io.waybill.core.engine.BrowserLink;
-import io.waybill.core.engine.Presentation;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Browser;
+import io.waybill.core.engine.api.BrowserListener;
+import io.waybill.core.engine.api.DeliveryInfo;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.message.Message;
 import io.waybill.simulation.history.ObservedBacklog;
 import io.waybill.simulation.history.ObservedBrowse;
@@ -40,9 +40,9 @@ public final class BrowsingClient extends SimulatedClient {
                 new ObservedBrowse(queue, ColourSelectors.orNone(random), history.now(), new ArrayList<>());
         try {
             browser = connection.client.browse(
-                    queue.destination, browse.selector(), random.among(0, 5), new BrowserLink() {
+                    queue.destination, browse.selector(), random.among(0, 5), new BrowserListener() {
                         @Override
-                        public void show(Presentation presentation, Message message) {
+                        public void show(DeliveryInfo presentation, Message message) {
                             browse.shown().add(history.sent(message.id()));
                             context.coverage.count(CoverageEvent.BROWSED);
                         }

@@ -1,9 +1,9 @@
 package io.waybill.simulation.client;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.Confirm;
-import io.waybill.core.engine.Reply;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.Reply;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -71,7 +71,7 @@ final class MessageGenerator {
                 new Body(Body.Kind.BYTES, false, body)));
     }
 
-    void send(Client client, ObservedMessage sent, Transaction transaction, Confirm confirm, Reply reply) {
+    void send(Session client, ObservedMessage sent, Transaction transaction, Confirm confirm, Reply reply) {
         if (sent.firstSentAt != 0) {
             context.coverage.count(CoverageEvent.RESEND);
         }

@@ -1,12 +1,12 @@
 package io.waybill.simulation.client;
 
-import io.waybill.core.engine.Delivery;
-import io.waybill.core.engine.SubscriberLink;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.DeliveryListener;
 import io.waybill.core.message.Message;
 import java.util.ArrayDeque;
 
 /** What a subscriber of the pipeline has been sent and has not yet dealt with. */
-final class PendingDeliveries implements SubscriberLink {
+final class PendingDeliveries implements DeliveryListener {
 
     record Item(Delivery delivery, Message message) {}
 

@@ -2,10 +2,10 @@ package io.waybill.simulation.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.waybill.core.engine.SystemQueues;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.PropertyMap;
+import io.waybill.core.message.SystemQueues;
 import io.waybill.core.port.Clock;
 import io.waybill.core.state.BrokerState;
 import java.util.EnumMap;
@@ -101,7 +101,7 @@ public final class PipelineOracle {
         if (!state.transactions().prepared().isEmpty()) {
             count(Reached.PREPARED_AT_A_START);
         }
-        if (!state.loans().accounts().isEmpty()) {
+        if (!state.outbound().transfersIds().isEmpty()) {
             count(Reached.TRANSFER_OPEN_AT_A_START);
         }
         if (state.backlogs().of(SystemQueues.SCHEDULE).stream().anyMatch(schedule -> schedule.depth() > 0)) {

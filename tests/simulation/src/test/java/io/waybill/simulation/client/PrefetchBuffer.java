@@ -1,13 +1,13 @@
 package io.waybill.simulation.client;
 
-import io.waybill.core.engine.Delivery;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Subscriber;
-import io.waybill.core.engine.SubscriberLink;
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.DeliveryListener;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Message;
 import io.waybill.core.record.Reason;
-import io.waybill.simulation.history.MessageCopy;
+import io.waybill.simulation.history.ExpectedCopy;
 import io.waybill.simulation.history.ObservedBacklog;
 import io.waybill.simulation.history.ObservedConsumer;
 import io.waybill.simulation.seed.CoverageEvent;
@@ -16,9 +16,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The client library's side of one subscriber: what it has prefetched, and what its application has in hand. */
-final class PrefetchBuffer implements SubscriberLink {
+final class PrefetchBuffer implements DeliveryListener {
 
-    record Item(MessageCopy copy, Delivery delivery) {}
+    record Item(ExpectedCopy copy, Delivery delivery) {}
 
     final Subscriber subscriber;
     final ObservedConsumer consumer;
@@ -44,7 +44,7 @@ final class PrefetchBuffer implements SubscriberLink {
         };
     }
 
-    static List<MessageCopy> copies(List<Item> items) {
+    static List<ExpectedCopy> copies(List<Item> items) {
         return items.stream().map(Item::copy).toList();
     }
 
@@ -77,7 +77,7 @@ final class PrefetchBuffer implements SubscriberLink {
         connection.write(() -> pulling = false);
     }
 
-    private void count(MessageCopy copy, Delivery delivery) {
+    private void count(ExpectedCopy copy, Delivery delivery) {
         context.coverage.count(delivery.redeliveries() > 0 ? CoverageEvent.REDELIVERY : CoverageEvent.DELIVERY);
         Reason death =
                 delivery.deadLetter() == null ? null : delivery.deadLetter().reason();

@@ -1,6 +1,6 @@
 package io.waybill.simulation.client;
 
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.simulation.history.ObservedBacklog;
 
 /** A queue, which other consumers share. */

@@ -1,7 +1,7 @@
 package io.waybill.simulation.client;
 
-import io.waybill.core.engine.ClientInfo;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.simulation.history.SimulationHistory;
 import io.waybill.simulation.seed.SeededRandom;
 

@@ -1,18 +1,19 @@
 package io.waybill.simulation.client;
 
-import io.waybill.core.engine.Client;
-import io.waybill.core.engine.ClientInfo;
-import io.waybill.core.engine.ClientLink;
 import io.waybill.core.engine.Engine;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.SessionListener;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 
 /** One connection. What the engine flushes waits in it, as things for the application to do, until that reads. */
-final class SimulatedConnection implements ClientLink {
+final class SimulatedConnection implements SessionListener {
 
-    final Client client;
+    final Engine engine;
+    final Session client;
 
     Runnable onAckTimeout = () -> {};
 
@@ -22,6 +23,7 @@ final class SimulatedConnection implements ClientLink {
     private boolean hungUp;
 
     SimulatedConnection(Engine engine, ClientInfo info) throws Refusal {
+        this.engine = engine;
         this.client = engine.connect(info, this);
     }
 

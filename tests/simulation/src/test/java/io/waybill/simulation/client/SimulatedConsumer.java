@@ -1,10 +1,10 @@
 package io.waybill.simulation.client;
 
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Subscriber;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Subscriber;
 import io.waybill.core.record.Reason;
 import io.waybill.simulation.client.PrefetchBuffer.Item;
-import io.waybill.simulation.history.MessageCopy;
+import io.waybill.simulation.history.ExpectedCopy;
 import io.waybill.simulation.history.ObservedBacklog;
 import io.waybill.simulation.history.ObservedRejection;
 import io.waybill.simulation.seed.SeededRandom;
@@ -160,7 +160,7 @@ public class SimulatedConsumer extends SimulatedClient {
     }
 
     /** What an open transaction has acknowledged. */
-    List<MessageCopy> inTransaction() {
+    List<ExpectedCopy> inTransaction() {
         return List.of();
     }
 

@@ -1,7 +1,7 @@
 package io.waybill.simulation.client;
 
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.message.Message;
 
 /** A mediation that discards some messages and passes the rest. */
@@ -25,7 +25,7 @@ public final class SimulatedMediation extends SimulatedClient {
         try {
             if (pending == null) {
                 pending = new PendingDeliveries(connection);
-                connection.client.porter().mediate(NAME, name, pending);
+                connection.engine.mediations().mediate(connection.client, NAME, name, pending);
             } else if (!committing && !pending.items.isEmpty()) {
                 mediate(pending.items.removeFirst());
             }
@@ -38,9 +38,11 @@ public final class SimulatedMediation extends SimulatedClient {
         SimulatedConnection sentOn = connection;
         Transaction transaction = sentOn.client.begin();
         if (discards(item.message())) {
-            transaction.discard(item.delivery());
+            sentOn.engine.mediations().discard(item.delivery(), transaction);
         } else {
-            sentOn.client.porter().pass(item.delivery(), item.message(), transaction, NAME, refusal -> {});
+            sentOn.engine
+                    .mediations()
+                    .pass(sentOn.client, item.delivery(), item.message(), transaction, NAME, refusal -> {});
         }
         committing = true;
         transaction.commit(refusal -> sentOn.write(() -> {

@@ -1,10 +1,10 @@
 package io.waybill.simulation.client;
 
-import io.waybill.core.engine.GroupAction;
-import io.waybill.core.engine.Operator;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Requester;
-import io.waybill.core.engine.Selection;
+import io.waybill.core.engine.admin.GroupAction;
+import io.waybill.core.engine.admin.Operator;
+import io.waybill.core.engine.admin.Requester;
+import io.waybill.core.engine.admin.Selection;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.message.Destination;
 import io.waybill.core.status.BacklogStatus;
 import io.waybill.simulation.history.ObservedBacklog;

@@ -1,8 +1,9 @@
 package io.waybill.simulation.client;
 
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Reply;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Reply;
+import io.waybill.core.engine.api.Transaction;
+import io.waybill.core.engine.feature.xa.XaBranches;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -51,14 +52,14 @@ abstract class SimulatedXaClient extends SimulatedClient {
     final void begin() throws Refusal {
         if (branch == null) {
             branchName = name + "/" + ++branches;
-            branch = connection.client.begin(branchName);
+            branch = xa().begin(connection.client, branchName);
         }
     }
 
     final void finish() {
         Transaction finishing = branch;
         String finishingName = branchName;
-        finishing.prepare(connection.client, reply(refusal -> {
+        xa().prepare(connection.client, finishing, reply(refusal -> {
             if (refusal != null || context.mishap(10)) {
                 // Recovery rolls it back, and a consumer gets its messages again.
                 breakConnection();
@@ -76,8 +77,12 @@ abstract class SimulatedXaClient extends SimulatedClient {
         }));
     }
 
+    private XaBranches xa() {
+        return connection.engine.xa();
+    }
+
     private void commit(Transaction prepared, String preparedName) {
-        prepared.commit(connection.client, reply(refusal -> {
+        xa().commit(connection.client, prepared, reply(refusal -> {
             if (refusal != null) {
                 throw new AssertionError("the prepared " + preparedName + " did not commit", refusal);
             }
@@ -88,13 +93,13 @@ abstract class SimulatedXaClient extends SimulatedClient {
 
     private void recover() throws Refusal {
         recovered = true;
-        for (String inDoubt : connection.client.preparedBranches()) {
+        for (String inDoubt : xa().prepared(connection.client)) {
             if (decidedToCommit.contains(inDoubt)) {
                 oracle.count(PipelineOracle.Reached.COMMITTED_IN_RECOVERY);
-                commit(connection.client.branch(inDoubt), inDoubt);
+                commit(xa().find(connection.client, inDoubt), inDoubt);
             } else if (inDoubt.startsWith(name + "/")) {
                 oracle.count(PipelineOracle.Reached.ROLLED_BACK_IN_RECOVERY);
-                connection.client.branch(inDoubt).rollBack(connection.client);
+                xa().rollBack(connection.client, xa().find(connection.client, inDoubt));
             }
         }
         connection.client.answer(reply(refusal -> decidedToCommit.clear()));

@@ -1,7 +1,7 @@
 package io.waybill.simulation.client;
 
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Destination;
 import io.waybill.simulation.history.ObservedBacklog;
 

@@ -1,11 +1,11 @@
 package io.waybill.simulation.client;
 
-import io.waybill.core.engine.Confirm;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.message.Destination;
 import io.waybill.simulation.client.PrefetchBuffer.Item;
-import io.waybill.simulation.history.MessageCopy;
+import io.waybill.simulation.history.ExpectedCopy;
 import io.waybill.simulation.history.ObservedCommit;
 import io.waybill.simulation.history.ObservedMessage;
 import io.waybill.simulation.seed.CoverageEvent;
@@ -100,7 +100,7 @@ public final class TransactedConsumer extends SimulatedConsumer {
     }
 
     @Override
-    List<MessageCopy> inTransaction() {
+    List<ExpectedCopy> inTransaction() {
         return PrefetchBuffer.copies(acknowledged);
     }
 

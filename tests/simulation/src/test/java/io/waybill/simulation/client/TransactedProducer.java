@@ -1,8 +1,8 @@
 package io.waybill.simulation.client;
 
-import io.waybill.core.engine.Confirm;
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Transaction;
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Transaction;
 import io.waybill.simulation.history.ObservedCommit;
 import io.waybill.simulation.history.ObservedMessage;
 import io.waybill.simulation.seed.CoverageEvent;

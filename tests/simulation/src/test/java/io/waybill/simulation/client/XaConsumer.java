@@ -1,8 +1,8 @@
 package io.waybill.simulation.client;
 
-import io.waybill.core.engine.Refusal;
-import io.waybill.core.engine.Subscriber;
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Destination;
 import java.util.ArrayList;
 import java.util.List;

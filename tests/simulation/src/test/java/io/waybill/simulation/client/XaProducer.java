@@ -1,7 +1,7 @@
 package io.waybill.simulation.client;
 
-import io.waybill.core.engine.Confirm;
-import io.waybill.core.engine.Refusal;
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;

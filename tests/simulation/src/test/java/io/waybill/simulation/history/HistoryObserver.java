@@ -1,6 +1,6 @@
 package io.waybill.simulation.history;
 
-import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.api.Delivery;
 import io.waybill.core.message.Message;
 import io.waybill.core.state.BrokerState;
 
@@ -8,7 +8,7 @@ import io.waybill.core.state.BrokerState;
 public interface HistoryObserver {
 
     /** A message leaves the broker. The copy is still as it was before. */
-    default void delivering(ObservedConsumer consumer, MessageCopy copy, Delivery delivery, Message message) {}
+    default void delivering(ObservedConsumer consumer, ExpectedCopy copy, Delivery delivery, Message message) {}
 
     /** The broker has dropped a consumer as hung. */
     default void timedOut(ObservedConsumer consumer) {}

@@ -47,7 +47,7 @@ public final class ObservedBacklog {
     /** Its owner has given it up, with whatever it holds. */
     public boolean abandoned;
 
-    private final Map<String, List<MessageCopy>> byGroup = new HashMap<>();
+    private final Map<String, List<ExpectedCopy>> byGroup = new HashMap<>();
 
     ObservedBacklog(Kind kind, String name, Destination destination, DestinationPolicy policy) {
         this.kind = kind;
@@ -79,7 +79,7 @@ public final class ObservedBacklog {
     }
 
     /** What has been delivered of a group, or with null of no group. */
-    public List<MessageCopy> copiesOf(String group) {
+    public List<ExpectedCopy> copiesOf(String group) {
         return byGroup.computeIfAbsent(group, unused -> new ArrayList<>());
     }
 

@@ -6,12 +6,12 @@ import java.util.List;
 public final class ObservedCommit {
 
     public final List<ObservedMessage> sent;
-    public final List<MessageCopy> acknowledged;
+    public final List<ExpectedCopy> acknowledged;
 
     /** A copy that it acknowledged and that came again. */
-    public MessageCopy returned;
+    public ExpectedCopy returned;
 
-    ObservedCommit(List<ObservedMessage> sent, List<MessageCopy> acknowledged) {
+    ObservedCommit(List<ObservedMessage> sent, List<ExpectedCopy> acknowledged) {
         this.sent = List.copyOf(sent);
         this.acknowledged = List.copyOf(acknowledged);
     }

@@ -1,6 +1,6 @@
 package io.waybill.simulation.history;
 
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.Subscription;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,7 +13,7 @@ public final class ObservedConsumer {
     /** Reports the end of its connection if the broker has decided on that and not said so yet. */
     final Runnable noticeEviction;
 
-    final List<MessageCopy> held = new ArrayList<>();
+    final List<ExpectedCopy> held = new ArrayList<>();
 
     public boolean open = true;
     public long longestHoldMs;

@@ -9,7 +9,7 @@ public final class ObservedMessage {
 
     public final Message message;
     /** Whatever was delivered of it, anywhere. */
-    public final List<MessageCopy> copies = new ArrayList<>();
+    public final List<ExpectedCopy> copies = new ArrayList<>();
 
     public long firstSentAt;
     public long lastSentAt;

@@ -1,7 +1,7 @@
 package io.waybill.simulation.history;
 
-import io.waybill.core.engine.Delivery;
-import io.waybill.core.engine.Subscription;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
@@ -75,7 +75,7 @@ public final class SimulationHistory {
     }
 
     /** Each request of an operator is an actor of its own. */
-    public boolean isOneRedrive(MessageCopy one, MessageCopy other) {
+    public boolean isOneRedrive(ExpectedCopy one, ExpectedCopy other) {
         return redriveActors.get(one.sequence).equals(redriveActors.get(other.sequence));
     }
 
@@ -134,11 +134,11 @@ public final class SimulationHistory {
         }
     }
 
-    public ObservedCommit committing(List<ObservedMessage> sent, List<MessageCopy> acknowledged) {
+    public ObservedCommit committing(List<ObservedMessage> sent, List<ExpectedCopy> acknowledged) {
         ObservedCommit commit = new ObservedCommit(sent, acknowledged);
         commits.add(commit);
         sent.forEach(each -> each.chances++);
-        for (MessageCopy copy : acknowledged) {
+        for (ExpectedCopy copy : acknowledged) {
             copy.commit = commit;
             copy.consumed = true;
             copy.releasedAt = now();
@@ -148,7 +148,7 @@ public final class SimulationHistory {
 
     public void answered(ObservedCommit commit, boolean accepted) {
         commit.sent.forEach(each -> answered(each, accepted));
-        for (MessageCopy copy : commit.acknowledged) {
+        for (ExpectedCopy copy : commit.acknowledged) {
             if (accepted) {
                 settling(copy, true);
                 settled(copy);
@@ -161,7 +161,7 @@ public final class SimulationHistory {
     }
 
     /** An open consumer keeps what its transaction had acknowledged. */
-    public void rolledBack(MessageCopy copy) {
+    public void rolledBack(ExpectedCopy copy) {
         if (copy.holder != null && !copy.holder.open) {
             release(copy);
         }
@@ -175,9 +175,9 @@ public final class SimulationHistory {
     }
 
     /** The consumer gives back all but what its transaction acknowledged, and its application saw only some. */
-    public void closed(ObservedConsumer consumer, List<MessageCopy> seen, List<MessageCopy> inTransaction) {
+    public void closed(ObservedConsumer consumer, List<ExpectedCopy> seen, List<ExpectedCopy> inTransaction) {
         consumer.open = false;
-        for (MessageCopy copy : List.copyOf(consumer.held)) {
+        for (ExpectedCopy copy : List.copyOf(consumer.held)) {
             if (!inTransaction.contains(copy)) {
                 copy.timesSeen -= seen.contains(copy) ? 0 : 1;
                 release(copy);
@@ -190,11 +190,11 @@ public final class SimulationHistory {
         List.copyOf(consumer.held).forEach(this::release);
     }
 
-    public MessageCopy delivered(ObservedConsumer consumer, Delivery delivery, Message message) {
+    public ExpectedCopy delivered(ObservedConsumer consumer, Delivery delivery, Message message) {
         consumer.backlog.consumers.forEach(each -> each.noticeEviction.run());
         ObservedMessage sent = sent(message.id());
         boolean redriven = redrives.get(Math.toIntExact(delivery.sequence()));
-        MessageCopy copy = copy(sent, consumer.backlog, delivery.sequence(), redriven);
+        ExpectedCopy copy = copy(sent, consumer.backlog, delivery.sequence(), redriven);
         observers.forEach(observer -> observer.delivering(consumer, copy, delivery, message));
         if (copy.commit != null) {
             copy.commit.returned = copy;
@@ -212,17 +212,17 @@ public final class SimulationHistory {
         return copy;
     }
 
-    public void settling(MessageCopy copy, boolean consumed) {
+    public void settling(ExpectedCopy copy, boolean consumed) {
         release(copy);
         copy.settledAt = now();
         copy.consumed = consumed;
     }
 
-    public void settled(MessageCopy copy) {
+    public void settled(ExpectedCopy copy) {
         copy.confirmedAt = now();
     }
 
-    public ObservedRejection failing(MessageCopy copy, boolean alone) {
+    public ObservedRejection failing(ExpectedCopy copy, boolean alone) {
         release(copy);
         ObservedRejection failure = new ObservedRejection(now(), nowMs(), alone);
         copy.failures.add(failure);
@@ -238,7 +238,7 @@ public final class SimulationHistory {
         observers.forEach(observer -> observer.browsed(browse));
     }
 
-    private void release(MessageCopy copy) {
+    private void release(ExpectedCopy copy) {
         if (copy.holder != null) {
             copy.holder.longestHoldMs = Math.max(copy.holder.longestHoldMs, nowMs() - copy.lastDeliveredAtMs);
             copy.holder.held.remove(copy);
@@ -247,13 +247,13 @@ public final class SimulationHistory {
         }
     }
 
-    private static MessageCopy copy(ObservedMessage sent, ObservedBacklog backlog, long sequence, boolean redriven) {
-        for (MessageCopy copy : sent.copies) {
+    private static ExpectedCopy copy(ObservedMessage sent, ObservedBacklog backlog, long sequence, boolean redriven) {
+        for (ExpectedCopy copy : sent.copies) {
             if (copy.backlog == backlog && copy.sequence == sequence) {
                 return copy;
             }
         }
-        MessageCopy copy = new MessageCopy(sent, backlog, sequence, redriven);
+        ExpectedCopy copy = new ExpectedCopy(sent, backlog, sequence, redriven);
         sent.copies.add(copy);
         backlog.copiesOf(copy.group()).add(copy);
         return copy;

@@ -1,9 +1,9 @@
 package io.waybill.simulation.invariant;
 
-import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.api.Delivery;
 import io.waybill.core.message.Message;
+import io.waybill.simulation.history.ExpectedCopy;
 import io.waybill.simulation.history.HistoryObserver;
-import io.waybill.simulation.history.MessageCopy;
 import io.waybill.simulation.history.ObservedConsumer;
 import io.waybill.simulation.history.SimulationHistory;
 
@@ -11,14 +11,14 @@ import io.waybill.simulation.history.SimulationHistory;
 public record ARedriveKeepsTheFirstOrder(SimulationHistory history) implements HistoryObserver {
 
     @Override
-    public void delivering(ObservedConsumer consumer, MessageCopy copy, Delivery delivery, Message message) {
+    public void delivering(ObservedConsumer consumer, ExpectedCopy copy, Delivery delivery, Message message) {
         if (!copy.redriven) {
             return;
         }
         if (message.expiresAtMs() != 0) {
             throw new InvariantViolation(this, copy + " still expires");
         }
-        for (MessageCopy other : copy.backlog.copiesOf(copy.group())) {
+        for (ExpectedCopy other : copy.backlog.copiesOf(copy.group())) {
 
             if (other.redriven
                     && other.sequence + 1 == copy.sequence

@@ -1,9 +1,9 @@
 package io.waybill.simulation.invariant;
 
-import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.api.Delivery;
 import io.waybill.core.message.Message;
+import io.waybill.simulation.history.ExpectedCopy;
 import io.waybill.simulation.history.HistoryObserver;
-import io.waybill.simulation.history.MessageCopy;
 import io.waybill.simulation.history.ObservedBacklog;
 import io.waybill.simulation.history.ObservedConsumer;
 
@@ -11,15 +11,15 @@ import io.waybill.simulation.history.ObservedConsumer;
 public record AResendIsStoredOnce() implements HistoryObserver {
 
     @Override
-    public void delivering(ObservedConsumer consumer, MessageCopy copy, Delivery delivery, Message message) {
-        for (MessageCopy other : copy.sent.copies) {
+    public void delivering(ObservedConsumer consumer, ExpectedCopy copy, Delivery delivery, Message message) {
+        for (ExpectedCopy other : copy.sent.copies) {
             if (other != copy && other.backlog == copy.backlog && isOriginal(copy) && isOriginal(other)) {
                 throw new InvariantViolation(this, copy + " was stored before, as record " + other.sequence);
             }
         }
     }
 
-    private static boolean isOriginal(MessageCopy copy) {
+    private static boolean isOriginal(ExpectedCopy copy) {
         return copy.backlog.kind != ObservedBacklog.Kind.DEAD_LETTERS && !copy.redriven;
     }
 }

@@ -1,9 +1,9 @@
 package io.waybill.simulation.invariant;
 
-import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.api.Delivery;
 import io.waybill.core.message.Message;
+import io.waybill.simulation.history.ExpectedCopy;
 import io.waybill.simulation.history.HistoryObserver;
-import io.waybill.simulation.history.MessageCopy;
 import io.waybill.simulation.history.ObservedBacklog;
 import io.waybill.simulation.history.ObservedConsumer;
 import io.waybill.simulation.history.ObservedRejection;
@@ -16,7 +16,7 @@ import io.waybill.simulation.history.SimulationHistory;
 public record EachGroupIsInOrder(SimulationHistory history) implements HistoryObserver {
 
     @Override
-    public void delivering(ObservedConsumer consumer, MessageCopy copy, Delivery delivery, Message message) {
+    public void delivering(ObservedConsumer consumer, ExpectedCopy copy, Delivery delivery, Message message) {
         ObservedBacklog backlog = copy.backlog;
         boolean ordered = copy.group() != null
                 || (backlog.destination.isTopic() && backlog.policy.failures().retry() == null);
@@ -24,14 +24,14 @@ public record EachGroupIsInOrder(SimulationHistory history) implements HistoryOb
             return;
         }
         long waitingSince = waitingSince(copy);
-        for (MessageCopy other : backlog.copiesOf(copy.group())) {
+        for (ExpectedCopy other : backlog.copiesOf(copy.group())) {
             if (other.lastDeliveredAt > waitingSince && copy.precedes(other) && copy.sent.matches(other.lastSelector)) {
                 throw new InvariantViolation(this, other + " overtook " + copy);
             }
         }
     }
 
-    private long waitingSince(MessageCopy copy) {
+    private long waitingSince(ExpectedCopy copy) {
         if (copy.lastDeliveredAt == 0 && !copy.backlog.operatorRemoved) {
             return 0;
         }

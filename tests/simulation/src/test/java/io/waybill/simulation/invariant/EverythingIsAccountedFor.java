@@ -4,8 +4,8 @@ import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Ledger;
+import io.waybill.simulation.history.ExpectedCopy;
 import io.waybill.simulation.history.HistoryObserver;
-import io.waybill.simulation.history.MessageCopy;
 import io.waybill.simulation.history.ObservedBacklog;
 import io.waybill.simulation.history.ObservedMessage;
 import io.waybill.simulation.history.SimulationHistory;
@@ -48,7 +48,7 @@ public record EverythingIsAccountedFor(SimulationHistory history) implements His
         for (ObservedMessage sent : history.sentMessages) {
             if (observed.isMeantFor(sent)) {
                 confirmed += observed.keeps(sent) && sent.confirmedAt != 0 && !sent.dropped ? 1 : 0;
-                for (MessageCopy copy : sent.copies) {
+                for (ExpectedCopy copy : sent.copies) {
                     if (copy.backlog == observed && copy.consumed) {
                         perhapsConsumed++;
                         surelyConsumed += copy.isDurable() && copy.confirmedAt != 0 ? 1 : 0;

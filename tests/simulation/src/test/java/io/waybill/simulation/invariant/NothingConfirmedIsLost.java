@@ -5,8 +5,8 @@ import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Ledger;
+import io.waybill.simulation.history.ExpectedCopy;
 import io.waybill.simulation.history.HistoryObserver;
-import io.waybill.simulation.history.MessageCopy;
 import io.waybill.simulation.history.ObservedBacklog;
 import io.waybill.simulation.history.ObservedMessage;
 import io.waybill.simulation.history.SimulationHistory;
@@ -62,7 +62,7 @@ public record NothingConfirmedIsLost(SimulationHistory history) implements Histo
                 && count(sent, copy -> copy.backlog == backlog) == 0;
     }
 
-    private static long count(ObservedMessage sent, Predicate<MessageCopy> which) {
+    private static long count(ObservedMessage sent, Predicate<ExpectedCopy> which) {
         return sent.copies.stream().filter(which).count();
     }
 }

@@ -1,9 +1,9 @@
 package io.waybill.simulation.invariant;
 
-import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.api.Delivery;
 import io.waybill.core.message.Message;
+import io.waybill.simulation.history.ExpectedCopy;
 import io.waybill.simulation.history.HistoryObserver;
-import io.waybill.simulation.history.MessageCopy;
 import io.waybill.simulation.history.ObservedConsumer;
 import io.waybill.simulation.history.SimulationHistory;
 
@@ -11,7 +11,7 @@ import io.waybill.simulation.history.SimulationHistory;
 public record NothingSettledReturns(SimulationHistory history) implements HistoryObserver {
 
     @Override
-    public void delivering(ObservedConsumer consumer, MessageCopy copy, Delivery delivery, Message message) {
+    public void delivering(ObservedConsumer consumer, ExpectedCopy copy, Delivery delivery, Message message) {
         if (copy.confirmedAt != 0 || copy.settledAt > history.startedAt()) {
             throw new InvariantViolation(this, copy + " was settled and came again");
         }
@@ -19,7 +19,7 @@ public record NothingSettledReturns(SimulationHistory history) implements Histor
             // A dead letter does not say which subscription it left.
             return;
         }
-        for (MessageCopy other : copy.sent.copies) {
+        for (ExpectedCopy other : copy.sent.copies) {
             if (other.sequence > copy.sequence && other.isDurable()) {
                 throw new InvariantViolation(this, copy + " came again after it had moved on as " + other);
             }

@@ -1,11 +1,11 @@
 package io.waybill.simulation.invariant;
 
-import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.api.Delivery;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.state.BrokerState;
+import io.waybill.simulation.history.ExpectedCopy;
 import io.waybill.simulation.history.HistoryObserver;
-import io.waybill.simulation.history.MessageCopy;
 import io.waybill.simulation.history.ObservedBacklog;
 import io.waybill.simulation.history.ObservedConsumer;
 import io.waybill.simulation.history.ObservedMessage;
@@ -17,7 +17,7 @@ import java.util.Objects;
 public record OnlyWhatWasSentAppears(SimulationHistory history) implements HistoryObserver {
 
     @Override
-    public void delivering(ObservedConsumer consumer, MessageCopy copy, Delivery delivery, Message message) {
+    public void delivering(ObservedConsumer consumer, ExpectedCopy copy, Delivery delivery, Message message) {
         Message original = copy.sent.message;
         Destination destination = original.destination();
         boolean dead = copy.backlog.kind == ObservedBacklog.Kind.DEAD_LETTERS;

@@ -1,10 +1,10 @@
 package io.waybill.simulation.invariant;
 
-import io.waybill.core.engine.Delivery;
+import io.waybill.core.engine.api.Delivery;
 import io.waybill.core.message.Message;
 import io.waybill.core.policy.RetryPolicy;
+import io.waybill.simulation.history.ExpectedCopy;
 import io.waybill.simulation.history.HistoryObserver;
-import io.waybill.simulation.history.MessageCopy;
 import io.waybill.simulation.history.ObservedConsumer;
 import io.waybill.simulation.history.ObservedRejection;
 import io.waybill.simulation.history.SimulationHistory;
@@ -13,7 +13,7 @@ import io.waybill.simulation.history.SimulationHistory;
 public record RetriesKeepToTheirPolicy(SimulationHistory history) implements HistoryObserver {
 
     @Override
-    public void delivering(ObservedConsumer consumer, MessageCopy copy, Delivery delivery, Message message) {
+    public void delivering(ObservedConsumer consumer, ExpectedCopy copy, Delivery delivery, Message message) {
         ObservedRejection last = copy.lastFailure();
         if (last == null || !counts(last, copy)) {
             return;
@@ -33,7 +33,7 @@ public record RetriesKeepToTheirPolicy(SimulationHistory history) implements His
         }
     }
 
-    private boolean counts(ObservedRejection failure, MessageCopy copy) {
+    private boolean counts(ObservedRejection failure, ExpectedCopy copy) {
         return (failure.confirmedAt != 0 || failure.at > history.startedAt())
                 && failure.at > copy.backlog.forgivenAt.getOrDefault(copy.group(), 0L);
     }

@@ -2,8 +2,8 @@ package io.waybill.simulation.invariant;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.state.BrokerState;
+import io.waybill.simulation.history.ExpectedCopy;
 import io.waybill.simulation.history.HistoryObserver;
-import io.waybill.simulation.history.MessageCopy;
 import io.waybill.simulation.history.ObservedCommit;
 import io.waybill.simulation.history.ObservedMessage;
 import io.waybill.simulation.history.SimulationHistory;
@@ -28,7 +28,7 @@ public record TransactionsAreAtomic(SimulationHistory history) implements Histor
                 return sent;
             }
         }
-        for (MessageCopy copy : commit.acknowledged) {
+        for (ExpectedCopy copy : commit.acknowledged) {
             if (copy.commit == commit && mustShow(copy.sent) && isLastOfItsMessage(copy)) {
                 return copy;
             }
@@ -53,7 +53,7 @@ public record TransactionsAreAtomic(SimulationHistory history) implements Histor
                 && !history.queue(sent.message.destination()).mayLoseUnseen();
     }
 
-    private static boolean isLastOfItsMessage(MessageCopy copy) {
+    private static boolean isLastOfItsMessage(ExpectedCopy copy) {
         return copy.sent.copies.stream().allMatch(other -> other.sequence <= copy.sequence);
     }
 }

@@ -1,6 +1,6 @@
 package io.waybill.server.cli.migrate;
 
-import io.waybill.core.engine.SystemQueues;
+import io.waybill.core.message.SystemQueues;
 import io.waybill.openwire.session.MigrationImport;
 import java.util.ArrayList;
 import java.util.HashMap;

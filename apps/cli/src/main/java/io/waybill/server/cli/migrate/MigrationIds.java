@@ -1,7 +1,7 @@
 package io.waybill.server.cli.migrate;
 
-import io.waybill.core.engine.SystemQueues;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.SystemQueues;
 import java.io.IOException;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.Message;

@@ -11,7 +11,7 @@ import io.waybill.core.state.Backlog;
 import io.waybill.core.state.Branch;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Ledger;
-import io.waybill.core.state.Tie;
+import io.waybill.core.state.Transfer;
 import io.waybill.server.cli.api.ApiClient;
 import io.waybill.server.cli.api.ApiPath;
 import io.waybill.store.format.CheckpointWriter;
@@ -54,6 +54,8 @@ class FirstReleaseTest {
                 .forEach(record -> kinds.add(record.change().getClass().getSimpleName()));
         List<String> wanted = new ArrayList<>();
         Stream.of(Change.class.getPermittedSubclasses()).forEach(kind -> wanted.add(kind.getSimpleName()));
+        // It is stored as a Switched.
+        wanted.remove("FlowSwitched");
         for (Field type : CheckpointWriter.class.getDeclaredFields()) {
             if (Modifier.isStatic(type.getModifiers())
                     && !Modifier.isPrivate(type.getModifiers())
@@ -178,8 +180,8 @@ class FirstReleaseTest {
                 .isEqualTo("orderId > 0");
         assertThat(state.seen().contains(new MessageId("ID:" + life + "-1:1:1:1", 1), "ann"))
                 .isTrue();
-        assertThat(state.loans().of(life + "-account")).map(Tie::peer).containsExactly("second");
-        assertThat(state.receipts().of(life + "-account")).map(Tie::number).containsExactly(41L);
+        assertThat(state.outbound().of(life + "-account")).map(Transfer::peer).containsExactly("second");
+        assertThat(state.inbound().of(life + "-account")).map(Transfer::number).containsExactly(41L);
         assertThat(state.transactions().prepared()).map(Branch::name).contains(FirstReleaseWriter.branch(life));
     }
 }

@@ -2,12 +2,12 @@ package io.waybill.server.cli.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.waybill.core.engine.SystemQueues;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.message.PropertyMap;
+import io.waybill.core.message.SystemQueues;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.record.Arrival;
 import io.waybill.core.record.Attempts;
@@ -175,13 +175,12 @@ final class FirstReleaseWriter implements AutoCloseable {
         String account = life + "-account";
         EntryRefs lent = send(shared, "lent");
         write(Reason.REQUESTED, new Change.Dispatched(lent));
-        write(Reason.FORWARDED, new Change.Lent(account, "second", lent));
+        write(Reason.FORWARDED, new Change.TransfersBegun(account, "second", lent));
         borrow(shared, "borrowed", new Arrival("second", 2, false, new MessageId("ID:second", 1), account, 41));
         EntryRefs recalled = borrow(shared, "recalled", new Arrival("second", 0, false, null, account, 42));
         write(
                 Reason.REQUESTED,
-                new Change.ReceiptsEnded(
-                        account, new long[] {42}, List.of(new Settlement(Reason.FORWARDED, recalled))));
+                new Change.InboundEnded(account, new long[] {42}, List.of(new Settlement(Reason.FORWARDED, recalled))));
     }
 
     private void compact() {

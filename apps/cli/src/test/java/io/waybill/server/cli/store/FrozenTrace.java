@@ -2,10 +2,10 @@ package io.waybill.server.cli.store;
 
 import static org.awaitility.Awaitility.await;
 
-import io.waybill.core.engine.HeldFilter;
+import io.waybill.core.engine.admin.HeldFilter;
 import io.waybill.core.policy.TracePolicy;
 import io.waybill.core.state.BrokerState;
-import io.waybill.core.status.Whereabouts;
+import io.waybill.core.status.MessageLocation;
 import io.waybill.store.LocalStore;
 import io.waybill.store.disk.LocalDisk;
 import io.waybill.trace.Trace;
@@ -71,7 +71,7 @@ final class FrozenTrace implements EngineView, AutoCloseable {
     }
 
     @Override
-    public CompletableFuture<List<Whereabouts>> explain(long message) {
+    public CompletableFuture<List<MessageLocation>> explain(long message) {
         return CompletableFuture.completedFuture(List.of());
     }
 

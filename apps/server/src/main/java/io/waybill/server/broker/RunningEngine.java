@@ -1,0 +1,236 @@
+package io.waybill.server.broker;
+
+import io.netty.channel.ChannelHandler;
+import io.waybill.bridge.BrokerNetwork;
+import io.waybill.bridge.link.LocalBroker;
+import io.waybill.config.BrokerConfig;
+import io.waybill.config.ListenerConfig;
+import io.waybill.config.Protocol;
+import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.EngineSettings;
+import io.waybill.core.port.CommitLog;
+import io.waybill.core.port.SegmentStore;
+import io.waybill.core.text.OneLine;
+import io.waybill.http.call.ServedBroker;
+import io.waybill.http.flow.Flows;
+import io.waybill.monitoring.MonitoredBroker;
+import io.waybill.openwire.OpenWireProtocol;
+import io.waybill.openwire.codec.OpenWireAdvisories;
+import io.waybill.search.NetworkSearch;
+import io.waybill.security.Security;
+import io.waybill.selector.JmsSelectors;
+import io.waybill.stomp.StompProtocol;
+import io.waybill.trace.api.MessageFinder;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running engine on a {@link StorageRuntime}, with all that talks to it: listeners, bridges, flows and monitoring. */
+final class RunningEngine {
+    private static final Logger LOG = LoggerFactory.getLogger(RunningEngine.class);
+
+    /** How long a stop waits for the last confirmations to become durable and go out. */
+    private static final long FAREWELL_SECONDS = 10;
+
+    /** The system property that lists the web pages from other hosts that may open a WebSocket. */
+    private static final String WEBSOCKET_ORIGINS = "waybill.websocket.origins";
+
+    private final BrokerContext context;
+    private final BrokerConfig config;
+    private final StorageRuntime storage;
+    private final EngineThread engineThread;
+    private final List<URI> addresses = new ArrayList<>();
+    private @Nullable Engine engine;
+    private @Nullable BrokerNetwork network;
+    private @Nullable MonitoringRuntime monitoring;
+    private Flows flows = Flows.NONE;
+    private volatile @Nullable ServedBroker served;
+
+    RunningEngine(BrokerContext context, StorageRuntime storage) {
+        this.context = context;
+        this.config = context.config();
+        this.storage = storage;
+        this.engineThread = storage.engineThread;
+    }
+
+    List<URI> addresses() {
+        return List.copyOf(addresses);
+    }
+
+    /** Null unless it accepts clients. */
+    @Nullable
+    ServedBroker served() {
+        return engineThread.isHalted() ? null : served;
+    }
+
+    /** Call it on the engine's thread, if that runs already. */
+    Engine startEngine(CommitLog log, SegmentStore store) {
+        EngineSettings settings = new EngineSettings(
+                config.name(),
+                "ID:" + UUID.randomUUID(),
+                config.policies(),
+                config.limits(),
+                warning -> LOG.warn(OneLine.of(warning)),
+                new JmsSelectors(),
+                new OpenWireAdvisories());
+        engineThread.readClock();
+        Engine started = Engine.start(settings, storage.state(), log, store, engineThread);
+        storage.tracing.engineStarted(started);
+        LOG.info(
+                "Broker {} holds {} messages in {}, and uses {}",
+                config.name(),
+                storage.state().totals().entries(),
+                storage.volume().store().describe(""),
+                storage.sockets.transport());
+        engineThread.start(started);
+        return started;
+    }
+
+    /** Returns once clients are accepted. */
+    void open(Engine started, List<ListenerConfig> listeners) throws IOException {
+        engine = started;
+        // First, so that a flow from a topic misses nothing that a client or a bridge sends.
+        flows = context.flows().start(started, engineThread);
+        Security security = context.security();
+        MessageFinder finder = storage.tracing.finder();
+        BrokerNetwork bridges = new BrokerNetwork(new LocalBroker(
+                config.name(),
+                started,
+                config.policies(),
+                new JmsSelectors(),
+                engineThread,
+                engineThread::after,
+                engineThread,
+                UUID::randomUUID));
+        network = bridges;
+        NetworkSearch inquiries = new NetworkSearch(config.name(), started, engineThread, bridges, finder, security);
+        bridges.answerWith(inquiries::answerPeer);
+        bridges.start(
+                config.network(),
+                security,
+                BridgeConnector.forConnectors(config.network(), storage.sockets, context.tls(), engineThread));
+        MonitoredBroker described = describe(started);
+        MonitoringRuntime monitored = new MonitoringRuntime(config.monitoring(), described);
+        monitoring = monitored;
+        for (ListenerConfig listener : listeners) {
+            listen(listener, started);
+        }
+        InetSocketAddress jmx = monitored.openJmxPort(security);
+        if (jmx != null) {
+            addresses.add(SocketRuntime.uri("jmx", jmx));
+        }
+        OpenListenerWarning.warning(addresses, config.security()).ifPresent(LOG::warn);
+        served = new ServedBroker(
+                config.name(),
+                described.version(),
+                described.startedAt(),
+                config.dataDirectory(),
+                started,
+                engineThread,
+                config.policies(),
+                security,
+                finder,
+                inquiries,
+                monitored.monitor,
+                flows,
+                () -> new BackupZip(config.name(), storage),
+                storage.store()::onSync,
+                storage.sockets.inbound,
+                context.addresses(),
+                engineThread.halted());
+    }
+
+    void registerMBeans() {
+        Objects.requireNonNull(monitoring).registerMBeans();
+    }
+
+    /** Takes no more clients, and confirms what can still be confirmed. It may be called again. */
+    void stop() {
+        served = null;
+        storage.sockets.stopListening();
+        if (monitoring != null) {
+            monitoring.close();
+            monitoring = null;
+        }
+        flows.close();
+        flows = Flows.NONE;
+        if (engine != null) {
+            sayFarewell(engine);
+            engine = null;
+        }
+    }
+
+    private void sayFarewell(Engine running) {
+        CompletableFuture<Boolean> done = new CompletableFuture<>();
+        var unused = engineThread.halted().thenRun(() -> done.complete(true));
+        if (network != null) {
+            engineThread.execute(network::stop);
+        }
+        engineThread.execute(() -> running.stop(() -> done.complete(true)));
+        if (!done.completeOnTimeout(false, FAREWELL_SECONDS, TimeUnit.SECONDS).join()) {
+            LOG.warn("Stopping before the log has caught up; what it lacks was never confirmed");
+        }
+    }
+
+    private MonitoredBroker describe(Engine started) {
+        return new MonitoredBroker(
+                config.name(),
+                Objects.requireNonNullElse(Broker.class.getPackage().getImplementationVersion(), "unknown"),
+                Instant.now(),
+                config.dataDirectory().toString(),
+                config.limits(),
+                config.monitoring().jmxDomain(),
+                context.addresses(),
+                started,
+                engineThread);
+    }
+
+    private void listen(ListenerConfig listener, Engine started) throws IOException {
+        switch (listener.protocol()) {
+            case OPENWIRE -> {
+                int maxFrameBytes = listener.maxFrameBytes().orElse(OpenWireProtocol.DEFAULT_MAX_FRAME_BYTES);
+                OpenWireProtocol protocol = new OpenWireProtocol(
+                        started,
+                        engineThread,
+                        context.security(),
+                        Objects.requireNonNull(network).acceptor(),
+                        new OpenWireProtocol.Settings(
+                                config.name(),
+                                started.brokerId(),
+                                maxFrameBytes,
+                                config.policies().anyStrict()));
+                bind("OpenWire", listener, protocol);
+            }
+            case STOMP, STOMP_WEBSOCKET -> listenForStomp(listener, started);
+        }
+    }
+
+    private void listenForStomp(ListenerConfig listener, Engine started) throws IOException {
+        String origins = System.getProperty(WEBSOCKET_ORIGINS, "").strip();
+        StompProtocol.Settings settings = new StompProtocol.Settings(
+                listener.protocol() == Protocol.STOMP_WEBSOCKET,
+                listener.maxFrameBytes().orElse(StompProtocol.DEFAULT_MAX_BODY_BYTES),
+                origins.isEmpty() ? List.of() : List.of(origins.split(" *, *", -1)),
+                new AdvisoryJson());
+        StompProtocol protocol =
+                new StompProtocol(started, engineThread, ForkJoinPool.commonPool(), context.security(), settings);
+        bind("STOMP", listener, protocol);
+    }
+
+    private void bind(String protocolName, ListenerConfig listener, ChannelHandler protocol) throws IOException {
+        ChannelHandler handler = context.secured().handlerFor(listener, protocol);
+        addresses.add(SocketRuntime.uri(
+                listener.scheme(), storage.sockets.listen(protocolName, listener, context.admits(), handler)));
+    }
+}

@@ -1,0 +1,102 @@
+package io.waybill.core.engine;
+
+import io.waybill.core.engine.feature.advisory.Advisories;
+import io.waybill.core.engine.feature.mediation.Mediations;
+import io.waybill.core.engine.feature.migration.Migrations;
+import io.waybill.core.engine.feature.retention.TopicHistories;
+import io.waybill.core.engine.feature.schedule.Scheduler;
+import io.waybill.core.engine.feature.schedule.SchedulerManagement;
+import io.waybill.core.engine.feature.service.Services;
+import io.waybill.core.engine.feature.transfer.Transfers;
+import io.waybill.core.engine.feature.xa.XaBranches;
+import io.waybill.core.engine.queue.Dispatchers;
+import io.waybill.core.engine.routing.MessageAppender;
+import io.waybill.core.engine.routing.RoutingLayer;
+import io.waybill.core.engine.runtime.BacklogScans;
+import io.waybill.core.engine.runtime.EngineRuntime;
+import io.waybill.core.engine.runtime.Journal;
+import io.waybill.core.engine.session.SessionLayer;
+import io.waybill.core.policy.BrokerPolicy;
+import io.waybill.core.state.BrokerState;
+
+/** Builds each feature and attaches it, as an interceptor of sends, a listener to events, or both. */
+final class Features {
+
+    final Services services;
+    final Advisories advisories;
+    final XaBranches xa;
+    final Transfers transfers;
+    final Mediations mediations;
+    final Migrations migrations;
+
+    private final TopicHistories histories;
+
+    Features(
+            EngineSettings settings,
+            String brokerId,
+            EngineRuntime runtime,
+            Dispatchers dispatchers,
+            RoutingLayer routing,
+            SessionLayer sessions) {
+        BrokerPolicy policy = settings.policies().broker();
+        Journal journal = runtime.journal();
+        BrokerState state = runtime.state();
+        MessageAppender appender = routing.appender();
+
+        services = new Services(runtime.capacity(), routing.resolver(), appender);
+        routing.interceptors().add(services);
+
+        var scheduler = new Scheduler(
+                journal,
+                runtime.clock(),
+                runtime.loader(),
+                runtime.capacity(),
+                dispatchers,
+                routing.resolver(),
+                appender,
+                routing.temporaries(),
+                policy.schedules());
+        var scans = new BacklogScans(runtime.timers(), runtime.loader());
+        services.add(SchedulerManagement.NAME, new SchedulerManagement(scheduler, scans, appender, runtime.warnings()));
+        routing.interceptors().add(scheduler);
+        runtime.events().add(scheduler);
+
+        histories = new TopicHistories(journal, state, runtime.clock(), dispatchers, routing.rules());
+        routing.interceptors().add(histories);
+        runtime.events().add(histories);
+
+        advisories = new Advisories(
+                runtime.events(),
+                runtime.clock(),
+                runtime.loader(),
+                runtime.capacity(),
+                runtime.warnings(),
+                dispatchers,
+                routing.wildcards(),
+                routing.catalog(),
+                appender,
+                sessions.registry(),
+                new Advisories.Settings(policy.advises(), brokerId, settings.brokerName(), settings.advisories()));
+        runtime.events().add(advisories);
+
+        // These need no hook: a protocol or a flow calls them.
+        xa = new XaBranches(journal, state, dispatchers, appender, sessions.registry());
+        transfers = new Transfers(
+                journal,
+                state,
+                runtime.capacity(),
+                dispatchers,
+                routing.rules(),
+                routing.resolver(),
+                routing.router(),
+                appender);
+        mediations = new Mediations(sessions.sends(), routing.router());
+        migrations = new Migrations(sessions.sends(), sessions.subscriptions(), scheduler::accept);
+    }
+
+    void adoptRecovered() {
+        xa.adoptRecovered();
+        transfers.adoptRecovered();
+        histories.adoptRecovered();
+    }
+}

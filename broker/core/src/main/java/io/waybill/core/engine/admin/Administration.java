@@ -1,0 +1,78 @@
+package io.waybill.core.engine.admin;
+
+import io.waybill.core.engine.feature.transfer.Outages;
+import io.waybill.core.engine.feature.xa.XaBranches;
+import io.waybill.core.engine.queue.Dispatchers;
+import io.waybill.core.engine.routing.RoutingLayer;
+import io.waybill.core.engine.runtime.BacklogScans;
+import io.waybill.core.engine.runtime.EngineRuntime;
+import io.waybill.core.engine.session.SessionLayer;
+import io.waybill.core.state.BrokerState;
+
+/** Builds what operators see and use, on the layers below. */
+public final class Administration {
+
+    private final Operator operator;
+    private final Inspector inspector;
+    private final Stalls stalls;
+
+    public Administration(
+            EngineRuntime runtime,
+            Dispatchers dispatchers,
+            RoutingLayer routing,
+            SessionLayer sessions,
+            XaBranches xa,
+            Outages outages) {
+        BrokerState state = runtime.state();
+        var scans = new BacklogScans(runtime.timers(), runtime.loader());
+        var explanations = new Explanations(
+                runtime.loader(),
+                new Explanation.Sources(state, runtime.clock(), runtime.gate().outbound(), outages));
+        stalls = new Stalls(
+                state,
+                runtime.clock(),
+                runtime.capacity(),
+                runtime.warnings(),
+                dispatchers,
+                sessions.throttled(),
+                explanations);
+        operator = new Operator(
+                runtime.journal(),
+                state,
+                runtime.timers(),
+                runtime.gate(),
+                runtime.events(),
+                dispatchers,
+                routing.catalog(),
+                sessions.subscriptions(),
+                xa,
+                scans,
+                new MoveRights(state.destinations(), dispatchers, routing.rules()),
+                new GroupActions(
+                        runtime.journal(), runtime.loader(), dispatchers, dispatchers.failures(), sessions.registry()));
+        inspector = new Inspector(
+                state,
+                runtime.gate(),
+                runtime.loader(),
+                runtime.capacity(),
+                dispatchers,
+                sessions.registry(),
+                xa,
+                stalls,
+                new Gauges(state, routing.catalog(), routing.wildcards(), routing.rules(), routing.meters()),
+                new Listings(state, dispatchers, scans, explanations),
+                new HeldSearches(state, runtime.timers(), runtime.loader()));
+    }
+
+    public Operator operator() {
+        return operator;
+    }
+
+    public Inspector inspector() {
+        return inspector;
+    }
+
+    public void endPeriod() {
+        stalls.endPeriod();
+    }
+}

@@ -1,0 +1,196 @@
+package io.waybill.core.engine.admin;
+
+import static io.waybill.core.state.Entries.NONE;
+
+import io.waybill.core.engine.admin.Explanation.Explained;
+import io.waybill.core.engine.queue.Dispatcher;
+import io.waybill.core.engine.queue.Dispatchers;
+import io.waybill.core.engine.queue.Group;
+import io.waybill.core.engine.queue.QueueConsumer;
+import io.waybill.core.engine.runtime.BacklogScan;
+import io.waybill.core.engine.runtime.BacklogScans;
+import io.waybill.core.engine.session.QueueBinding;
+import io.waybill.core.message.Destination;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.DeadLetter;
+import io.waybill.core.record.Reason;
+import io.waybill.core.state.Backlog;
+import io.waybill.core.state.BrokerState;
+import io.waybill.core.state.Entries;
+import io.waybill.core.state.OpenTransactions;
+import io.waybill.core.status.DeadLetterCause;
+import io.waybill.core.status.GroupPage;
+import io.waybill.core.status.GroupStatus;
+import io.waybill.core.status.ListedMessage;
+import io.waybill.core.status.MessageLocation;
+import io.waybill.core.status.MessagePage;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+
+/** The answers to operators that need messages to be read. */
+final class Listings {
+
+    static final int MAX_PAGE = 1000;
+    static final int MAX_DEAD_LETTERS_GROUPED = 100_000;
+
+    private static final long MAX_PAGE_BYTES = 8 << 20;
+
+    private record Place(Dispatcher dispatcher, long position) {}
+
+    private record GroupHead(Group group, boolean heldBack, long position) {}
+
+    private record Cause(Destination origin, Reason reason) {}
+
+    private final BrokerState state;
+    private final Dispatchers dispatchers;
+    private final BacklogScans scans;
+    private final Explanations explanations;
+
+    Listings(BrokerState state, Dispatchers dispatchers, BacklogScans scans, Explanations explanations) {
+        this.state = state;
+        this.dispatchers = dispatchers;
+        this.scans = scans;
+        this.explanations = explanations;
+    }
+
+    void explain(long message, Consumer<List<MessageLocation>> done) {
+        List<Place> places = new ArrayList<>();
+        for (Backlog backlog : state.backlogs().all()) {
+            backlog.entries().find(message, position -> places.add(new Place(dispatchers.of(backlog), position)));
+        }
+        List<MessageLocation> found = new ArrayList<>();
+        OpenTransactions transactions = state.transactions();
+        transactions
+                .stagedFor(message)
+                .forEach((backlog, transaction) ->
+                        found.add(Explanation.uncommitted(backlog, transactions.branch(transaction))));
+        explainAll(places, explained -> {
+            explained.forEach(each -> found.add(each.location()));
+            done.accept(found);
+        });
+    }
+
+    void messages(Dispatcher queue, long fromPosition, int limit, Consumer<MessagePage> done) {
+        Entries entries = queue.backlog().entries();
+        List<Place> places = new ArrayList<>();
+        long at = queue.firstHereFrom(Math.max(0, fromPosition));
+        for (long bytes = 0; at != NONE && places.size() < Math.min(limit, MAX_PAGE) && bytes < MAX_PAGE_BYTES; ) {
+            places.add(new Place(queue, at));
+            bytes += entries.get(at).size();
+            at = queue.firstHereFrom(at + 1);
+        }
+        long next = at;
+        explainAll(
+                places,
+                explained -> done.accept(
+                        new MessagePage(explained.stream().map(Listings::listed).toList(), next)));
+    }
+
+    private static ListedMessage listed(Explained it) {
+        return new ListedMessage(
+                it.position(),
+                it.content().message(),
+                it.entry().storedAtMs(),
+                it.entry().attempts().deliveries(),
+                it.content().deadLetter(),
+                it.location());
+    }
+
+    void groups(Dispatcher queue, int limit, Consumer<GroupPage> done) {
+        Map<Group, Long> oldestOut = new HashMap<>();
+        QueueBinding.deliveriesOf(queue).forEach(held -> oldestOut.merge(held.group(), held.position(), Math::min));
+        TreeSet<GroupHead> first = new TreeSet<>(
+                Comparator.comparing((GroupHead head) -> !head.heldBack()).thenComparingLong(GroupHead::position));
+        long[] total = {0};
+        queue.groups().forEach(group -> {
+            boolean heldBack = group.head() != NONE && queue.retries().holds(group.head());
+            long position =
+                    heldBack || group.unsettled() == 0 ? group.head() : oldestOut.getOrDefault(group, group.head());
+            if (group.isNamed() && position != NONE) {
+                total[0]++;
+                first.add(new GroupHead(group, heldBack, position));
+                if (first.size() > Math.min(limit, MAX_PAGE)) {
+                    first.pollLast();
+                }
+            }
+        });
+        List<Place> places = new ArrayList<>();
+        long bytes = 0;
+        for (GroupHead head : first) {
+            if (bytes < MAX_PAGE_BYTES) {
+                places.add(new Place(queue, head.position()));
+                bytes += queue.backlog().entries().get(head.position()).size();
+            }
+        }
+        explainAll(
+                places,
+                heads -> done.accept(new GroupPage(
+                        heads.stream().map(head -> status(queue, head)).toList(), total[0])));
+    }
+
+    private static GroupStatus status(Dispatcher queue, Explained head) {
+        // The group may have emptied while other heads were being read.
+        Group group = queue.groups().find(head.entry().groupKey());
+        QueueConsumer owner = group == null ? null : group.owner();
+        long notBeforeMs = queue.backlog().notBeforeMs(head.position());
+        boolean parked = notBeforeMs == Change.AttemptEnded.PARKED;
+        return new GroupStatus(
+                String.valueOf(head.content().message().group()),
+                group == null ? 0 : group.waiting(),
+                group == null ? 0 : group.unsettled(),
+                owner == null || !owner.isOpen()
+                        ? null
+                        : QueueBinding.of(owner).subscriber().subscription().consumerId(),
+                head.content().message().id(),
+                head.entry().attempts().charged(),
+                parked || !queue.retries().holds(head.position()) ? 0 : notBeforeMs,
+                parked,
+                head.location());
+    }
+
+    void deadLetters(Dispatcher queue, Consumer<List<DeadLetterCause>> done) {
+        Map<Cause, DeadLetterCause> causes = new LinkedHashMap<>();
+        int[] seen = {0};
+        BacklogScan.Visitor visitor = (position, entry, content) -> {
+            DeadLetter dead = content == null ? null : content.deadLetter();
+            if (dead != null) {
+                causes.merge(
+                        new Cause(dead.origin(), dead.reason()),
+                        new DeadLetterCause(dead.origin(), dead.reason(), 1, dead.cause()),
+                        (known, one) -> new DeadLetterCause(
+                                known.origin(), known.reason(), known.count() + 1, known.exampleCause()));
+            }
+            return ++seen[0] < MAX_DEAD_LETTERS_GROUPED;
+        };
+        scans.readAll(queue.backlog(), visitor, () -> done.accept(List.copyOf(causes.values())));
+    }
+
+    /** In the order given, without those that leave meanwhile. */
+    private void explainAll(List<Place> places, Consumer<List<Explained>> done) {
+        Explained[] results = new Explained[places.size()];
+        int[] missing = {places.size() + 1};
+        Runnable arrived = () -> {
+            if (--missing[0] == 0) {
+                done.accept(Arrays.stream(results).filter(Objects::nonNull).toList());
+            }
+        };
+        for (int i = 0; i < places.size(); i++) {
+            int index = i;
+            explanations.explain(places.get(i).dispatcher(), places.get(i).position(), explained -> {
+                if (explained != null) {
+                    results[index] = explained;
+                }
+                arrived.run();
+            });
+        }
+        arrived.run();
+    }
+}

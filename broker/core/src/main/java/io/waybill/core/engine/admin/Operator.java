@@ -1,0 +1,274 @@
+package io.waybill.core.engine.admin;
+
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Reply;
+import io.waybill.core.engine.feature.xa.XaBranches;
+import io.waybill.core.engine.queue.Dispatcher;
+import io.waybill.core.engine.queue.Dispatchers;
+import io.waybill.core.engine.routing.Addresses;
+import io.waybill.core.engine.routing.DestinationCatalog;
+import io.waybill.core.engine.runtime.BacklogScan;
+import io.waybill.core.engine.runtime.BacklogScans;
+import io.waybill.core.engine.runtime.Events;
+import io.waybill.core.engine.runtime.Gate;
+import io.waybill.core.engine.runtime.Journal;
+import io.waybill.core.engine.runtime.Timers;
+import io.waybill.core.engine.session.SubscriptionResolver;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.SystemQueues;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.LogRecord;
+import io.waybill.core.record.Reason;
+import io.waybill.core.state.Backlog;
+import io.waybill.core.state.BrokerState;
+import io.waybill.core.state.Destinations;
+import io.waybill.core.state.Entry;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** What an operator can do. The log names {@code who} as the actor, and answers come once the change is durable. */
+public final class Operator {
+
+    /** What can be paused. Paused sends are refused; while receiving is paused, messages wait. */
+    public enum Side {
+        SEND,
+        RECEIVE
+    }
+
+    /**
+     * How a purge, move or redrive went. None of them touches a message that is in flight.
+     *
+     * @param left what the queue still holds
+     */
+    public record Outcome(long done, long left) {}
+
+    @FunctionalInterface
+    private interface Action {
+        void run(long actor) throws Refusal;
+    }
+
+    private final Journal journal;
+    private final BrokerState state;
+    private final Timers timers;
+    private final Gate gate;
+    private final Events events;
+    private final Dispatchers dispatchers;
+    private final DestinationCatalog catalog;
+    private final SubscriptionResolver subscriptions;
+    private final XaBranches xa;
+    private final BacklogScans scans;
+    private final MoveRights moveRights;
+    private final GroupActions groupActions;
+
+    Operator(
+            Journal journal,
+            BrokerState state,
+            Timers timers,
+            Gate gate,
+            Events events,
+            Dispatchers dispatchers,
+            DestinationCatalog catalog,
+            SubscriptionResolver subscriptions,
+            XaBranches xa,
+            BacklogScans scans,
+            MoveRights moveRights,
+            GroupActions groupActions) {
+        this.journal = journal;
+        this.state = state;
+        this.timers = timers;
+        this.gate = gate;
+        this.events = events;
+        this.dispatchers = dispatchers;
+        this.catalog = catalog;
+        this.subscriptions = subscriptions;
+        this.xa = xa;
+        this.scans = scans;
+        this.moveRights = moveRights;
+        this.groupActions = groupActions;
+    }
+
+    /** With a {@code headId}, it acts only if that message is the group's oldest. */
+    public void act(
+            Destination queue, String group, GroupAction action, @Nullable String headId, String who, Reply reply) {
+        groupActions.checkHead(
+                queue,
+                group,
+                headId,
+                refusal -> perform(who, reply, actor -> {
+                    if (refusal != null) {
+                        throw refusal;
+                    }
+                    groupActions.carryOut(dispatchers.requireQueue(queue), group, action, actor);
+                }));
+    }
+
+    /** Does nothing if it exists. */
+    public void create(Destination destination, String who, Reply reply) {
+        perform(who, reply, actor -> create(destination, actor));
+    }
+
+    /** With its messages, and a topic's subscriptions and history. */
+    public void delete(Destination destination, String who, Reply reply) {
+        perform(who, reply, actor -> {
+            requireExisting(destination);
+            catalog.delete(destination, actor, Reason.PURGED);
+        });
+    }
+
+    /** Commits or rolls back an XA branch that is in doubt. */
+    public void resolve(String branch, boolean commit, String who, Reply reply) {
+        perform(who, reply, actor -> xa.resolve(branch, commit, actor));
+    }
+
+    public void pause(Destination destination, Side side, boolean paused, String who, Reply reply) {
+        perform(who, reply, actor -> {
+            requireExisting(destination);
+            Destinations switches = state.destinations();
+            boolean send = side == Side.SEND ? paused : switches.isSendPaused(destination);
+            boolean receive = side == Side.RECEIVE ? paused : switches.isReceivePaused(destination);
+            journal.write(actor, Reason.OPERATOR, new Change.Switched(destination, send, receive));
+            catalog.backlogsOf(destination).forEach(Dispatcher::wake);
+        });
+    }
+
+    /** The engine only remembers this, so that it holds wherever the log is taken up. */
+    public void markFlow(String id, boolean stopped, String who, Reply reply) {
+        perform(who, reply, actor -> journal.write(actor, Reason.OPERATOR, new Change.FlowSwitched(id, stopped)));
+    }
+
+    public boolean isFlowStopped(String id) {
+        return state.isFlowStopped(id);
+    }
+
+    /** Refused while its subscriber is connected. */
+    public void deleteSubscription(String clientId, String name, String who, Reply reply) {
+        perform(who, reply, actor -> {
+            if (state.backlogs().durableSubscription(clientId, name) == null) {
+                throw new Refusal(Refusal.Kind.NOT_FOUND, "Client " + clientId + " has no subscription " + name);
+            }
+            subscriptions.remove(clientId, name, actor, null);
+        });
+    }
+
+    public void purge(Destination queue, Selection selection, String who, Consumer<Outcome> done) throws Refusal {
+        Dispatcher from = dispatchers.requireQueue(queue);
+        long actor = actor(who);
+        scan(from, selection, done, position -> {
+            from.drop(position, actor, Reason.PURGED);
+            return true;
+        });
+    }
+
+    /** To the end of another queue, in their order and whatever its limits. They keep their JMSMessageID. */
+    public void move(Destination queue, Destination to, Selection selection, Requester by, Consumer<Outcome> done)
+            throws Refusal {
+        Dispatcher from = dispatchers.requireQueue(queue);
+        if (to.kind() != Destination.Kind.QUEUE || to.equals(queue)) {
+            throw new Refusal(Refusal.Kind.INVALID_DESTINATION, "Messages can be moved only to another queue");
+        }
+        if (queue.equals(SystemQueues.SCHEDULE)) {
+            throw new Refusal(Refusal.Kind.NOT_ALLOWED, "Scheduled messages can be purged, but not moved");
+        }
+        Refusal objection = moveRights.objectionTo(by, to, to);
+        if (objection != null) {
+            throw objection;
+        }
+        long actor = actor(by.who());
+        create(to, actor);
+        int target = dispatchers.requireQueue(to).backlog().id();
+        scan(from, selection, done, position -> {
+            // The target may be deleted or paused while a long move runs.
+            boolean takes = state.backlogs().find(target) != null && moveRights.objectionTo(by, to, to) == null;
+            if (takes) {
+                journal.write(actor, Reason.FORWARDED, new Change.Redriven(from.ref(position), target, to));
+            }
+            return takes;
+        });
+    }
+
+    /**
+     * Sends dead letters to the end of the queue or subscription that they came from, in their first order.
+     *
+     * @param refused is told in place of {@code done}, with nothing moved, if one of them may not go back
+     */
+    public void redrive(
+            Destination deadLetterQueue,
+            Selection selection,
+            Requester by,
+            Consumer<Outcome> done,
+            Consumer<Refusal> refused)
+            throws Refusal {
+        Dispatcher from = dispatchers.requireQueue(deadLetterQueue);
+        new Redrive(
+                        journal,
+                        state,
+                        timers,
+                        dispatchers,
+                        scans,
+                        moveRights,
+                        from,
+                        selection,
+                        by,
+                        actor(by.who()),
+                        reporting(from.backlog(), done),
+                        refused)
+                .start();
+    }
+
+    private void scan(Dispatcher from, Selection selection, Consumer<Outcome> done, LongPredicate action)
+            throws Refusal {
+        long[] count = {0};
+        BacklogScan.Visitor visitor = (position, entry, content) -> {
+            if (count[0] < selection.max() && !entry.has(Entry.OUT) && action.test(position)) {
+                count[0]++;
+            }
+            return count[0] < selection.max();
+        };
+        selection.scan(
+                from,
+                dispatchers,
+                scans,
+                false,
+                visitor,
+                () -> reporting(from.backlog(), done).accept(count[0]));
+    }
+
+    private LongConsumer reporting(Backlog backlog, Consumer<Outcome> done) {
+        return count -> {
+            Outcome outcome = new Outcome(count, backlog.depth());
+            gate.whenLogged(() -> done.accept(outcome));
+        };
+    }
+
+    private void create(Destination destination, long actor) throws Refusal {
+        Addresses.checkPermanent(destination);
+        if (destination.isTopic() && !state.destinations().hasRoom() && !catalog.exists(destination)) {
+            throw new Refusal(Refusal.Kind.NO_ROOM, "The broker keeps no record of any more topics");
+        }
+        catalog.checkRoomToUse(destination);
+        catalog.create(destination, actor);
+    }
+
+    private void requireExisting(Destination destination) throws Refusal {
+        if (destination.isTemporary() || !catalog.exists(destination)) {
+            throw new Refusal(Refusal.Kind.NOT_FOUND, destination + " does not exist");
+        }
+    }
+
+    private void perform(String who, Reply reply, Action action) {
+        try {
+            action.run(actor(who));
+            events.drain();
+            gate.whenLogged(() -> reply.answer(null));
+        } catch (Refusal refusal) {
+            gate.whenLogged(() -> reply.answer(refusal));
+        }
+    }
+
+    private long actor(String who) {
+        Change joined = new Change.ActorJoined("operator", who, null);
+        return journal.write(LogRecord.BROKER, Reason.OPERATOR, joined).sequence();
+    }
+}

@@ -1,0 +1,241 @@
+package io.waybill.core.engine.admin;
+
+import io.waybill.core.engine.queue.Dispatcher;
+import io.waybill.core.engine.queue.Dispatchers;
+import io.waybill.core.engine.runtime.Capacity;
+import io.waybill.core.engine.runtime.Warnings;
+import io.waybill.core.engine.session.FlowControl;
+import io.waybill.core.engine.session.ThrottledSessions;
+import io.waybill.core.message.Destination;
+import io.waybill.core.port.Clock;
+import io.waybill.core.port.Rights;
+import io.waybill.core.record.BacklogDefinition;
+import io.waybill.core.state.Backlog;
+import io.waybill.core.state.BrokerState;
+import io.waybill.core.state.Entries;
+import io.waybill.core.state.Entry;
+import io.waybill.core.status.Holder;
+import io.waybill.core.status.Stall;
+import io.waybill.core.text.Units;
+import io.waybill.core.text.Words;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds what makes no progress, without being asked, and logs it once. A backlog is stalled when its oldest message
+ * stays its oldest for too long, so one stuck group shows even while the others flow.
+ */
+final class Stalls {
+
+    private static final long BLOCKED_AFTER_MS = 1000;
+    private static final long EXPLAIN_AGAIN_MS = 5000;
+    private static final int EXPLAINED_PER_PERIOD = 64;
+
+    /** Each look visits every backlog, so looks are one more period apart for each so many. */
+    private static final int BACKLOGS_PER_PERIOD = 500;
+
+    private static final int MAX_PERIODS_BETWEEN_LOOKS = 20;
+    private static final int BIGGEST_HOLDERS = 5;
+    private static final int FULL_DISK_ROOM_BYTES = 64 << 10;
+
+    private static final class Watch {
+        final long position;
+        final long sinceElapsedMs;
+        final long sinceMs;
+        long explainedElapsedMs = Long.MIN_VALUE;
+
+        @Nullable
+        Stall stall;
+
+        Watch(long position, long sinceElapsedMs, long sinceMs) {
+            this.position = position;
+            this.sinceElapsedMs = sinceElapsedMs;
+            this.sinceMs = sinceMs;
+        }
+    }
+
+    private final BrokerState state;
+    private final Clock clock;
+    private final Capacity capacity;
+    private final Warnings warnings;
+    private final Dispatchers dispatchers;
+    private final ThrottledSessions throttled;
+    private final Explanations explanations;
+    private Map<Dispatcher, Watch> watches = Map.of();
+    private Map<FlowControl, Stall> blocked = Map.of();
+    private @Nullable Stall diskFull;
+    private int periodsSinceLook;
+
+    Stalls(
+            BrokerState state,
+            Clock clock,
+            Capacity capacity,
+            Warnings warnings,
+            Dispatchers dispatchers,
+            ThrottledSessions throttled,
+            Explanations explanations) {
+        this.state = state;
+        this.clock = clock;
+        this.capacity = capacity;
+        this.warnings = warnings;
+        this.dispatchers = dispatchers;
+        this.throttled = throttled;
+        this.explanations = explanations;
+    }
+
+    /** Those of readable destinations, each naming only readable holders. */
+    List<Stall> shownTo(Rights rights) {
+        List<Stall> shown = all().stream()
+                .filter(stall ->
+                        stall.destination() == null ? rights.seesTotals() : mayRead(rights, stall.destination()))
+                .toList();
+        String holders = shown.stream().anyMatch(Stalls::isForLackOfRoom) ? holders(rights) : "";
+        return shown.stream()
+                .map(stall -> isForLackOfRoom(stall) ? stall.explainedAs(stall.explanation() + holders) : stall)
+                .toList();
+    }
+
+    private static boolean isForLackOfRoom(Stall stall) {
+        return stall.kind() != Stall.Kind.NO_PROGRESS;
+    }
+
+    /** A temporary destination is one connection's own, whatever the rights say of all of them. */
+    static boolean mayRead(Rights rights, Destination destination) {
+        return destination.isTemporary() ? rights.isOperator() : rights.allows(Rights.Right.READ, destination);
+    }
+
+    List<Stall> all() {
+        List<Stall> stalls = new ArrayList<>();
+        if (diskFull != null) {
+            stalls.add(diskFull);
+        }
+        stalls.addAll(blocked.values());
+        for (Watch watch : watches.values()) {
+            if (watch.stall != null) {
+                stalls.add(watch.stall);
+            }
+        }
+        return stalls;
+    }
+
+    List<Holder> biggestHolders(Rights rights) {
+        return state.backlogs().all().stream()
+                .filter(backlog -> backlog.depth() > 0)
+                .sorted(Comparator.comparingLong((Backlog backlog) -> backlog.bytes(true) + backlog.bytes(false))
+                        .reversed())
+                .filter(backlog -> mayRead(rights, backlog.definition().destination()))
+                .limit(BIGGEST_HOLDERS)
+                .map(backlog -> new Holder(backlog.definition().toString(), backlog.bytes(false), backlog.bytes(true)))
+                .toList();
+    }
+
+    void endPeriod() {
+        int periodsBetween =
+                Math.min(MAX_PERIODS_BETWEEN_LOOKS, state.backlogs().all().size() / BACKLOGS_PER_PERIOD);
+        if (++periodsSinceLook >= periodsBetween) {
+            watchBacklogs(periodsSinceLook * EXPLAINED_PER_PERIOD);
+            periodsSinceLook = 0;
+        }
+        watchProducers();
+        if (!capacity.isDiskFullFor(FULL_DISK_ROOM_BYTES)) {
+            diskFull = null;
+        } else if (diskFull == null) {
+            diskFull = logged(new Stall(
+                    Stall.Kind.DISK_FULL,
+                    null,
+                    "over-limit",
+                    "The disk is full, so sends are refused.",
+                    clock.wallMs()));
+        }
+    }
+
+    private void watchBacklogs(int maxExplained) {
+        long nowMs = clock.elapsedMs();
+        int explained = 0;
+        Map<Dispatcher, Watch> current = new LinkedHashMap<>();
+        for (Backlog backlog : state.backlogs().all()) {
+            Dispatcher dispatcher = dispatchers.of(backlog);
+            long oldest =
+                    backlog.depth() == 0 || !backlog.kind().isConsumed() ? Entries.NONE : dispatcher.firstHereFrom(0);
+            // Dead letters are meant to lie there.
+            if (oldest == Entries.NONE
+                    || (backlog.entries().has(oldest, Entry.DEAD_LETTER) && !dispatcher.hasSubscribers())) {
+                continue;
+            }
+            Watch watch = watches.get(dispatcher);
+            if (watch == null || watch.position != oldest) {
+                watch = new Watch(oldest, nowMs, clock.wallMs());
+            }
+            current.put(dispatcher, watch);
+            if (nowMs - watch.sinceElapsedMs >= dispatcher.policy().stallAfterMs()
+                    && nowMs >= watch.explainedElapsedMs + EXPLAIN_AGAIN_MS
+                    && explained++ < maxExplained) {
+                watch.explainedElapsedMs = nowMs;
+                explain(dispatcher, watch);
+            }
+        }
+        watches = current;
+    }
+
+    private void explain(Dispatcher dispatcher, Watch watch) {
+        explanations.explain(dispatcher, watch.position, oldest -> {
+            if (oldest != null) {
+                BacklogDefinition backlog = dispatcher.backlog().definition();
+                String reason = oldest.location().reason();
+                Stall stall = new Stall(
+                        Stall.Kind.NO_PROGRESS,
+                        backlog.destination(),
+                        reason,
+                        backlog + " is stalled (" + reason + ") with "
+                                + Words.count(dispatcher.depthHere(), "message") + ". Its oldest, "
+                                + oldest.content().message().id() + ": "
+                                + oldest.location().explanation(),
+                        watch.sinceMs);
+                watch.stall = watch.stall != null && watch.stall.reason().equals(reason) ? stall : logged(stall);
+            }
+        });
+    }
+
+    private void watchProducers() {
+        Map<FlowControl, Stall> current = new LinkedHashMap<>();
+        for (FlowControl client : throttled.all()) {
+            FlowControl.Blockage blockage = client.blockage();
+            if (blockage != null && clock.elapsedMs() - blockage.sinceElapsedMs() >= BLOCKED_AFTER_MS) {
+                Stall known = blocked.get(client);
+                current.put(
+                        client,
+                        known != null
+                                ? known
+                                : logged(new Stall(
+                                        Stall.Kind.BLOCKED_PRODUCERS,
+                                        blockage.destination(),
+                                        "over-limit",
+                                        "Producer " + client.client().clientId() + " at "
+                                                + client.client().address() + " is blocked because " + blockage.why()
+                                                + ".",
+                                        blockage.sinceMs())));
+            }
+        }
+        blocked = current;
+    }
+
+    private String holders(Rights rights) {
+        List<Holder> holders = biggestHolders(rights);
+        return holders.isEmpty()
+                ? ""
+                : holders.stream()
+                        .map(holder -> holder.name() + " ("
+                                + Units.sizeInWords(holder.memoryBytes() + holder.diskBytes()) + ")")
+                        .collect(Collectors.joining(", ", " The biggest holders are ", "."));
+    }
+
+    private Stall logged(Stall stall) {
+        warnings.warn(stall.explanation() + (isForLackOfRoom(stall) ? holders(Rights.ALL) : ""));
+        return stall;
+    }
+}

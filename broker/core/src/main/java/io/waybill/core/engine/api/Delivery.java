@@ -1,0 +1,17 @@
+package io.waybill.core.engine.api;
+
+import io.waybill.core.message.MessageId;
+
+/** One message in the hands of one subscriber, until it is settled or given back. */
+public interface Delivery extends DeliveryInfo {
+
+    boolean isExpiredAt(long wallMs);
+
+    /** For {@link DeliveryListener#deliver}, if the client gets it under another id than the message's own. */
+    void sentAs(MessageId wireId);
+
+    boolean wasSentAs(MessageId wireId);
+
+    /** Whether its subscriber has yet to settle it or give it back. */
+    boolean isHeld();
+}

@@ -1,0 +1,12 @@
+package io.waybill.core.engine.api;
+
+import io.waybill.core.message.Message;
+
+/** Where a subscriber's messages go. Calls come during the engine's turn, and {@link SessionListener#flush} follows. */
+public interface DeliveryListener {
+
+    void deliver(Delivery delivery, Message message);
+
+    /** A {@link Subscriber#pull} found nothing in time. */
+    void nothingPulled();
+}

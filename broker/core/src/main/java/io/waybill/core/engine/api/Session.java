@@ -1,0 +1,77 @@
+package io.waybill.core.engine.api;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client's connection, as a protocol uses it. Its replies and deliveries leave in the order in which they were
+ * decided, so the answer to a subscribe precedes its messages. Only a send or commit that waits for room is overtaken.
+ */
+public interface Session {
+
+    /** A message that was accepted before is confirmed again and not stored again. */
+    void send(Message message, @Nullable Transaction transaction, Confirm confirm, Reply reply);
+
+    Transaction begin() throws Refusal;
+
+    Subscriber subscribe(Subscription subscription, DeliveryListener listener) throws Refusal;
+
+    /** As {@link #subscribe}, but a durable subscription that exists with other terms is refused, and not replaced. */
+    Subscriber subscribeWithoutReplacing(Subscription subscription, DeliveryListener listener) throws Refusal;
+
+    /** Deletes one of this client id's durable subscriptions, with its messages. */
+    void unsubscribe(String durableName) throws Refusal;
+
+    /** Shows what a queue holds now, messages that are out included, as far as the credit reaches. */
+    Browser browse(Destination queue, @Nullable String selector, int credit, BrowserListener listener) throws Refusal;
+
+    /** A producer without a destination is no news to the engine. */
+    void addProducer(String id, @Nullable Destination destination) throws Refusal;
+
+    void removeProducer(String id);
+
+    /** A queue or a topic. It does nothing if that exists. Follow it with {@link #answer}. */
+    void createDestination(Destination destination) throws Refusal;
+
+    /** With its messages. It does nothing if there is none. Follow it with {@link #answer}. */
+    void deleteDestination(Destination destination) throws Refusal;
+
+    /** It lasts until this session deletes it or ends, and only this session may consume from it. */
+    void createTemporary(Destination destination) throws Refusal;
+
+    void deleteTemporary(Destination destination) throws Refusal;
+
+    /** Tells of those that exist, and then of each change before any message can name it. Null stops that. */
+    void watchTemporaries(@Nullable TemporaryListener listener);
+
+    /** Answers with success once everything that this session has changed so far is safe. */
+    void answer(Reply reply);
+
+    /** Answers with success once everything that anyone has changed so far is safe. */
+    void answerWhenLogged(Reply reply);
+
+    /** Answers with a refusal, in its turn. */
+    void refuse(Reply reply, Refusal refusal);
+
+    /** The socket has taken this much of what {@link SessionListener#flush} announced. */
+    void flushed(long messageBytes);
+
+    /** Runs the action on the engine's thread after that long, unless the session has ended. */
+    void after(long delayMs, Runnable action);
+
+    /** The client comes back under its connection id if its link breaks, which will show that it has not crashed. */
+    void expectReconnects();
+
+    /**
+     * The client says goodbye. Transactions roll back, and whatever a subscriber that is still open was sent counts as
+     * delivered. {@link #answer} still works. Call {@link #disconnected} when the socket closes.
+     */
+    void close();
+
+    /** The socket is gone. Without a {@link #close} before, that is a crash, and its messages come under suspicion. */
+    void disconnected();
+
+    /** Ends it as if its link had broken, which is the only way to make a client forget what it has prefetched. */
+    void drop(String explanation);
+}

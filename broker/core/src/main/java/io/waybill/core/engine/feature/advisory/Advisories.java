@@ -1,0 +1,287 @@
+package io.waybill.core.engine.feature.advisory;
+
+import io.waybill.core.engine.api.AdvisoryFormat;
+import io.waybill.core.engine.api.BrokerEvent;
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Subscription;
+import io.waybill.core.engine.queue.Dispatcher;
+import io.waybill.core.engine.queue.Dispatchers;
+import io.waybill.core.engine.routing.Access;
+import io.waybill.core.engine.routing.DestinationCatalog;
+import io.waybill.core.engine.routing.DestinationMatcher;
+import io.waybill.core.engine.routing.MessageAppender;
+import io.waybill.core.engine.routing.MessageCopy;
+import io.waybill.core.engine.routing.WildcardIndex;
+import io.waybill.core.engine.runtime.Capacity;
+import io.waybill.core.engine.runtime.Departure;
+import io.waybill.core.engine.runtime.EngineListener;
+import io.waybill.core.engine.runtime.Events;
+import io.waybill.core.engine.runtime.MessageLoader;
+import io.waybill.core.engine.runtime.Warnings;
+import io.waybill.core.engine.session.EngineSession;
+import io.waybill.core.engine.session.EngineSubscriber;
+import io.waybill.core.engine.session.QueueBinding;
+import io.waybill.core.engine.session.SessionRegistry;
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.PropertyMap;
+import io.waybill.core.message.SystemQueues;
+import io.waybill.core.port.Clock;
+import io.waybill.core.state.Backlog;
+import io.waybill.core.state.BacklogKind;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Tells watchers what happens, and publishes it on the advisory topics while anybody subscribes to them. */
+public final class Advisories implements EngineListener {
+
+    /** Messages have to be read before they can be reported. Past this much, further ones go unreported. */
+    private static final long MAX_READING_BYTES = 64 << 20;
+
+    private static final int DEFAULT_PRIORITY = 4;
+
+    /** {@code publishes} is false if the advisory topics are switched off. */
+    public record Settings(boolean publishes, String brokerId, String brokerName, AdvisoryFormat format) {}
+
+    private final Events events;
+    private final Clock clock;
+    private final MessageLoader loader;
+    private final Capacity capacity;
+    private final Warnings warnings;
+    private final Dispatchers dispatchers;
+    private final WildcardIndex wildcards;
+    private final DestinationCatalog catalog;
+    private final MessageAppender appender;
+    private final SessionRegistry sessions;
+    private final Settings settings;
+    private final boolean publishes;
+    private final List<Consumer<BrokerEvent>> watchers = new ArrayList<>();
+    private long readingBytes;
+
+    public Advisories(
+            Events events,
+            Clock clock,
+            MessageLoader loader,
+            Capacity capacity,
+            Warnings warnings,
+            Dispatchers dispatchers,
+            WildcardIndex wildcards,
+            DestinationCatalog catalog,
+            MessageAppender appender,
+            SessionRegistry sessions,
+            Settings settings) {
+        this.events = events;
+        this.clock = clock;
+        this.loader = loader;
+        this.capacity = capacity;
+        this.warnings = warnings;
+        this.dispatchers = dispatchers;
+        this.wildcards = wildcards;
+        this.catalog = catalog;
+        this.appender = appender;
+        this.sessions = sessions;
+        this.settings = settings;
+        this.publishes = settings.publishes();
+    }
+
+    /** Nothing is told of the advisory topics themselves, or of the broker's own queues. */
+    private static boolean covers(Destination destination) {
+        return !SystemQueues.isInternal(destination);
+    }
+
+    /** Watchers also hear who wants the messages that are held for another broker. */
+    private static boolean coversConsumersOf(Destination destination) {
+        return covers(destination) || SystemQueues.homeOf(destination) != null;
+    }
+
+    public Runnable watch(Consumer<BrokerEvent> watcher) {
+        events.drain();
+        present().forEach(watcher);
+        watchers.add(watcher);
+        return () -> watchers.remove(watcher);
+    }
+
+    @Override
+    public void happened(BrokerEvent event) {
+        boolean ofConsumer = event instanceof BrokerEvent.ConsumerAdded || event instanceof BrokerEvent.ConsumerRemoved;
+        if (!ofConsumer || coversConsumersOf(AdvisoryTopics.subject(event))) {
+            announce(event);
+        }
+    }
+
+    private void announce(BrokerEvent advisory) {
+        List.copyOf(watchers).forEach(watcher -> watcher.accept(advisory));
+        Destination topic = AdvisoryTopics.of(advisory);
+        publish(
+                advisory,
+                topic,
+                audience(topic).stream().filter(each -> mayHear(each, advisory)).toList());
+    }
+
+    /** A new subscription to advisory topics starts with what is there already. */
+    @Override
+    public void subscriptionCreated(Backlog created, Subscription request, ClientInfo client, long actor) {
+        Dispatcher subscription = dispatchers.of(created);
+        List<Destination> topics = subscription.destination().parts();
+        if (publishes && topics.stream().anyMatch(Destination::isAdvisoryTopic)) {
+            DestinationMatcher reach = new DestinationMatcher(topics);
+            for (BrokerEvent advisory : present()) {
+                Destination topic = AdvisoryTopics.of(advisory);
+                if (reach.overlaps(new DestinationMatcher(List.of(topic)))
+                        && Access.mayRead(client, topic)
+                        && mayHear(client, advisory)) {
+                    publish(advisory, topic, List.of(subscription));
+                }
+            }
+        }
+    }
+
+    @Override
+    public void departed(Departure departure) {
+        Destination destination = departure.from().definition().destination();
+        boolean expired = departure.expired();
+        boolean deadLettered = departure.deadLettered();
+        boolean wanted = destination.isWide()
+                || (expired && !audience(AdvisoryTopics.ofExpiry(destination)).isEmpty())
+                || (deadLettered
+                        && !audience(AdvisoryTopics.ofDeadLetters(destination)).isEmpty());
+        if (!publishes || !wanted || !covers(destination) || departure.from().kind() == BacklogKind.HISTORY) {
+            return;
+        }
+        if (readingBytes > MAX_READING_BYTES) {
+            warnings.warn("Messages leave " + destination + " faster than advisories can be made of them");
+            return;
+        }
+        int size = departure.entry().size();
+        readingBytes += size;
+        loader.load(departure, content -> {
+            readingBytes -= size;
+            if (content != null && covers(content.destination())) {
+                Message message = content.message().withoutBody();
+                if (expired) {
+                    announce(new BrokerEvent.Expired(message, content.destination()));
+                }
+                if (deadLettered) {
+                    announce(new BrokerEvent.DeadLettered(message, content.destination()));
+                }
+            }
+        });
+    }
+
+    private List<BrokerEvent> present() {
+        List<BrokerEvent> present = new ArrayList<>();
+        catalog.all().forEach(destination -> present.add(new BrokerEvent.DestinationAdded(destination)));
+        for (EngineSession session : sessions.all()) {
+            ClientInfo client = session.context().client();
+            present.add(new BrokerEvent.Connected(client));
+            session.forEachProducer(
+                    (id, destination) -> present.add(new BrokerEvent.ProducerAdded(client, id, destination)));
+            for (EngineSubscriber subscriber : session.subscribers()) {
+                if (coversConsumersOf(subscriber.subscription().destination())) {
+                    present.add(new BrokerEvent.ConsumerAdded(client, subscriber.subscription()));
+                }
+            }
+        }
+        return present;
+    }
+
+    /** The advisory of a consumer by pattern goes to whoever asks about any destination that the pattern takes in. */
+    private List<Dispatcher> audience(Destination topic) {
+        if (!publishes) {
+            return List.of();
+        }
+        return topic.hasWildcard() ? wildcards.subscriptionsOverlapping(topic) : wildcards.subscriptionsOf(topic);
+    }
+
+    /** A durable subscriber that is away gets none, since nobody can say what its next user may read. */
+    private static boolean mayHear(Dispatcher subscription, BrokerEvent advisory) {
+        return subscription.hasSubscribers()
+                && mayHear(
+                        QueueBinding.of(subscription.consumers().all().get(0))
+                                .subscriber()
+                                .session()
+                                .client(),
+                        advisory);
+    }
+
+    private void publish(BrokerEvent advisory, Destination topic, List<Dispatcher> audience) {
+        boolean ofConsumer =
+                advisory instanceof BrokerEvent.ConsumerAdded || advisory instanceof BrokerEvent.ConsumerRemoved;
+        if (audience.isEmpty() || (ofConsumer && !covers(AdvisoryTopics.subject(advisory)))) {
+            return;
+        }
+        byte[] properties = PropertyMap.encode(properties(advisory));
+        Message message = new Message(
+                appender.mint(),
+                topic,
+                false,
+                DEFAULT_PRIORITY,
+                clock.wallMs(),
+                0,
+                null,
+                0,
+                null,
+                null,
+                AdvisoryTopics.MESSAGE_TYPE,
+                null,
+                properties,
+                settings.format().extras(advisory),
+                Body.NONE);
+        List<Dispatcher> targets = audience.stream()
+                .filter(each -> !each.isHistory() && each.admits(message, null))
+                .toList();
+        if (!targets.isEmpty() && !capacity.isDiskFullFor(message.size())) {
+            appender.store(List.of(new MessageCopy(message, targets)), MessageAppender.Origin.BROKER, null);
+        }
+    }
+
+    private Map<String, Object> properties(BrokerEvent advisory) {
+        Map<String, Object> properties = new LinkedHashMap<>();
+        properties.put("originBrokerId", settings.brokerId());
+        properties.put("originBrokerName", settings.brokerName());
+        properties.put("originBrokerURL", "vm://" + settings.brokerName());
+        if (advisory instanceof BrokerEvent.ConsumerAdded
+                || advisory instanceof BrokerEvent.ConsumerRemoved
+                || advisory instanceof BrokerEvent.Unsubscribed) {
+            properties.put("consumerCount", consumersOf(AdvisoryTopics.subject(advisory)));
+        } else if (advisory instanceof BrokerEvent.ProducerAdded || advisory instanceof BrokerEvent.ProducerRemoved) {
+            properties.put("producerCount", catalog.producersOf(AdvisoryTopics.subject(advisory)));
+        } else if (advisory instanceof BrokerEvent.Expired expired) {
+            // Classic's spelling.
+            properties.put("orignalMessageId", expired.message().id().toString());
+        }
+        return properties;
+    }
+
+    private int consumersOf(Destination destination) {
+        Stream<Dispatcher> backlogs;
+        if (destination.isTopic()) {
+            backlogs = wildcards.subscriptionsOf(destination).stream();
+        } else if (destination.isWide()) {
+            DestinationMatcher reach = new DestinationMatcher(destination.parts());
+            backlogs = wildcards.queues().filter(queue -> reach.includes(queue.destination()));
+        } else {
+            backlogs = Stream.ofNullable(dispatchers.existingQueue(destination));
+        }
+        return backlogs.mapToInt(each -> each.consumers().all().size()).sum();
+    }
+
+    /** An advisory tells of a connection or of a destination, whatever the rights on its own topic are. */
+    private static boolean mayHear(ClientInfo client, BrokerEvent advisory) {
+        if (advisory instanceof BrokerEvent.Connected opened) {
+            return Access.mayActFor(client, opened.client().user());
+        } else if (advisory instanceof BrokerEvent.Disconnected closed) {
+            return Access.mayActFor(client, closed.client().user());
+        }
+        Destination subject = AdvisoryTopics.subject(advisory);
+        // The stock client sends only to temporary destinations that it has been told of.
+        boolean ofDestination =
+                advisory instanceof BrokerEvent.DestinationAdded || advisory instanceof BrokerEvent.DestinationRemoved;
+        return (ofDestination && subject.isTemporary()) || Access.mayRead(client, subject);
+    }
+}

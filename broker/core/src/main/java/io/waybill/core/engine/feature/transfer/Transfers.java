@@ -1,0 +1,207 @@
+package io.waybill.core.engine.feature.transfer;
+
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.Demand;
+import io.waybill.core.engine.api.MessageStamps;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.queue.Dispatcher;
+import io.waybill.core.engine.queue.Dispatchers;
+import io.waybill.core.engine.queue.Hold;
+import io.waybill.core.engine.routing.Addresses;
+import io.waybill.core.engine.routing.Admission;
+import io.waybill.core.engine.routing.MessageAppender;
+import io.waybill.core.engine.routing.MessageCopy;
+import io.waybill.core.engine.routing.RouteResolver;
+import io.waybill.core.engine.routing.Router;
+import io.waybill.core.engine.routing.RoutingRules;
+import io.waybill.core.engine.routing.Sender;
+import io.waybill.core.engine.runtime.Capacity;
+import io.waybill.core.engine.runtime.Journal;
+import io.waybill.core.engine.session.EngineDelivery;
+import io.waybill.core.engine.session.EngineSession;
+import io.waybill.core.engine.session.EngineSubscriber;
+import io.waybill.core.engine.session.SessionContext;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.SystemQueues;
+import io.waybill.core.record.Arrival;
+import io.waybill.core.record.BacklogDefinition;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.Reason;
+import io.waybill.core.state.BrokerState;
+import io.waybill.core.state.Transfer;
+import io.waybill.core.state.TransferTable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Transfers messages to other brokers, and takes in theirs. */
+public final class Transfers implements Outages {
+
+    private Outages outages = (backlog, transfersId) -> null;
+
+    private final Journal journal;
+    private final BrokerState state;
+    private final Capacity capacity;
+    private final Dispatchers dispatchers;
+    private final RoutingRules rules;
+    private final RouteResolver resolver;
+    private final Router router;
+    private final MessageAppender appender;
+    private final Map<String, PeerTransfers> byId = new HashMap<>();
+
+    public Transfers(
+            Journal journal,
+            BrokerState state,
+            Capacity capacity,
+            Dispatchers dispatchers,
+            RoutingRules rules,
+            RouteResolver resolver,
+            Router router,
+            MessageAppender appender) {
+        this.journal = journal;
+        this.state = state;
+        this.capacity = capacity;
+        this.dispatchers = dispatchers;
+        this.rules = rules;
+        this.resolver = resolver;
+        this.router = router;
+        this.appender = appender;
+    }
+
+    public void adoptRecovered() {
+        TransferTable outbound = state.outbound();
+        for (String transfersId : outbound.transfersIds()) {
+            for (Transfer transfer : outbound.of(transfersId)) {
+                Dispatcher queue = dispatchers.of(state.backlogs().get(transfer.backlog()));
+                of(transfersId).open(transfer, Hold.recovered(queue, transfer.position(), transfersId));
+            }
+        }
+        state.inbound().observe(inbound -> of(inbound.transfersId()).left(inbound));
+    }
+
+    /** The transfers to and from the broker that {@link Demand#transfersId} names so. */
+    public PeerTransfers of(String id) {
+        return byId.computeIfAbsent(id, unused -> new PeerTransfers(journal, state, dispatchers, id));
+    }
+
+    /** The ids that have an open transfer. */
+    public Set<String> peers() {
+        Set<String> ids = new LinkedHashSet<>(state.outbound().transfersIds());
+        ids.addAll(state.inbound().transfersIds());
+        return ids;
+    }
+
+    public void explainOutages(Outages explainer) {
+        outages = explainer;
+    }
+
+    @Override
+    public @Nullable String explain(BacklogDefinition backlog, @Nullable String transfersId) {
+        return outages.explain(backlog, transfersId);
+    }
+
+    /**
+     * Transfers messages of queues to the broker of the subscriber's demand, which frees their credit. Follow it with
+     * {@link Session#answer} before they are sent. The transfers outlive the subscriber, and are in the order of the
+     * deliveries.
+     */
+    public List<OutboundTransfer> send(Subscriber subscriber, List<Delivery> deliveries) {
+        var consumer = (EngineSubscriber) subscriber;
+        Demand demand = Objects.requireNonNull(consumer.subscription().demand());
+        List<OutboundTransfer> transfers = new ArrayList<>(deliveries.size());
+        consumer.handOver(deliveries, run -> transfers.addAll(record(run, demand)));
+        return transfers;
+    }
+
+    /** They are all from one queue. */
+    private List<OutboundTransfer> record(List<EngineDelivery> deliveries, Demand demand) {
+        Dispatcher queue = deliveries.get(0).queue();
+        long actor = deliveries.get(0).actor();
+        List<OutboundTransfer> outbound = new ArrayList<>(deliveries.size());
+        for (int from = 0; from < deliveries.size(); from += Change.TransfersBegun.MAX_ENTRIES) {
+            List<EngineDelivery> some =
+                    deliveries.subList(from, Math.min(deliveries.size(), from + Change.TransfersBegun.MAX_ENTRIES));
+            journal.write(
+                    actor,
+                    Reason.FORWARDED,
+                    new Change.TransfersBegun(demand.transfersId(), demand.peerName(), EngineDelivery.refs(some)));
+            for (EngineDelivery delivery : some) {
+                Transfer transfer = Objects.requireNonNull(
+                        state.outbound().at(queue.backlog().id(), delivery.position()));
+                outbound.add(of(demand.transfersId())
+                        .open(transfer, new Hold(queue, delivery.position(), delivery.group(), demand.transfersId())));
+            }
+        }
+        return outbound;
+    }
+
+    /**
+     * Takes in a message from another broker at once. A refusal records nothing, since the bridge keeps the message and
+     * tries again. Follow it with {@link Session#answer}.
+     *
+     * @return false if it is a duplicate
+     */
+    public boolean receive(Session session, Message message, Arrival arrival) throws Refusal {
+        SessionContext bridge = EngineSession.contextOf(session);
+        bridge.requireOpen();
+        boolean isNew = store(bridge, MessageStamps.withSender(message, bridge.client()), arrival);
+        bridge.flowControl().countSend();
+        return isNew;
+    }
+
+    private boolean store(SessionContext bridge, Message message, Arrival arrival) throws Refusal {
+        int size = message.size();
+        capacity.checkDiskHasRoomFor(size);
+        Destination destination = message.destination();
+        boolean fansOut = destination.isTopic() ? arrival.fansOut() : isDivertedHere(destination);
+        MessageAppender.Origin by =
+                new MessageAppender.Origin(bridge.actor(), Reason.REQUESTED, false, null, arrival.fanningOut(fansOut));
+        if (arrival.seenAs() != null && state.seen().contains(arrival.seenAs(), null)) {
+            appender.discard(message, by, Reason.DUPLICATE, 0, null);
+            bridge.dependOnLog();
+            return false;
+        }
+        List<MessageCopy> copies = fansOut ? router.route(message, bridge.sender()) : exactly(bridge.sender(), message);
+        Admission admission = appender.admit(copies, size, null, false, true);
+        if (admission.obstacle() != null) {
+            throw admission.obstacle().refusal(capacity, bridge.client(), message.destination());
+        }
+        if (copies.isEmpty()) {
+            appender.discard(message, by, router.whyUnwanted(message), 0, null);
+        }
+        if (appender.store(admission, copies, by, null) || arrival.transfersId() != null) {
+            bridge.dependOnLog();
+        }
+        return true;
+    }
+
+    /** This broker's mediations and forwarding hold for what comes in, but nothing is sent on to its home unasked. */
+    private boolean isDivertedHere(Destination queue) {
+        Dispatcher existing = dispatchers.existingQueue(queue);
+        if ((existing != null && existing.takesSendsDirectly())
+                || queue.isTemporary()
+                || SystemQueues.includes(queue)) {
+            return false;
+        }
+        RoutingRules.Rules its = rules.of(queue);
+        return queue.isComposite() || (its.diverts() && its.home() == null);
+    }
+
+    private List<MessageCopy> exactly(Sender bridge, Message message) throws Refusal {
+        Destination holder = message.destination();
+        Destination destination = SystemQueues.homeOf(holder) == null ? holder : SystemQueues.governing(holder);
+        Addresses.parts(destination);
+        Addresses.checkNotReserved(destination);
+        resolver.checkMaySend(bridge.client(), destination);
+        RouteResolver.Stop stop = new RouteResolver.Stop(destination, holder, List.of(destination));
+        return router.copies(message.sentTo(destination), null, List.of(stop), bridge);
+    }
+}

@@ -1,0 +1,464 @@
+package io.waybill.core.engine.queue;
+
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.runtime.BacklogCursor;
+import io.waybill.core.engine.runtime.EngineRuntime;
+import io.waybill.core.engine.runtime.Journal;
+import io.waybill.core.engine.runtime.LoadedMessage;
+import io.waybill.core.engine.runtime.MessageLoader;
+import io.waybill.core.engine.runtime.OutboundBudget;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Ordering;
+import io.waybill.core.policy.RetryPolicy;
+import io.waybill.core.port.Clock;
+import io.waybill.core.port.Selector;
+import io.waybill.core.record.Attempts;
+import io.waybill.core.record.BacklogDefinition;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.EntryRefs;
+import io.waybill.core.record.Reason;
+import io.waybill.core.state.Backlog;
+import io.waybill.core.state.BacklogKind;
+import io.waybill.core.state.Destinations;
+import io.waybill.core.state.Entries;
+import io.waybill.core.state.Entry;
+import java.util.Arrays;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The soft state of one backlog: its subscribers, groups and retries, kept in step with its entries. */
+public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner {
+
+    final Backlog backlog;
+    final DestinationPolicy policy;
+    /** A topic subscription's selector. */
+    final @Nullable Selector filter;
+
+    final QueueConsumers consumers = new QueueConsumers();
+    final Holds holds = new Holds();
+    final TrafficMeter meter = new TrafficMeter();
+    final RetrySchedule retries;
+    final GroupTable groups;
+    final DispatchHorizon horizon;
+    boolean awake;
+
+    /** How many undecided transactions have sent to it. */
+    int awaitedCommits;
+
+    private final Dispatchers all;
+    private final Journal journal;
+    private final Clock clock;
+    private final MessageLoader loader;
+    private final OutboundBudget outbound;
+    private final Destinations destinations;
+    private final Runnable wake = this::wake;
+    private final boolean takesSendsDirectly;
+    private @Nullable CorrelationIndex correlations;
+    private @Nullable PendingLimit pendingLimit;
+
+    /** Why it is to be deleted as soon as nothing of it is out. */
+    private @Nullable Reason retired;
+
+    private final Entries entries;
+    private final Picker picker;
+    private int out;
+    /** The record that messages which skip the disk must not get ahead of. */
+    private long volatileWaitsFor;
+
+    // Of this turn's picks, those that were already on disk.
+    private int pickedFromDisk;
+    private long highestPickedFromDisk;
+
+    /** {@code diverted} says that the configuration sends this queue's messages somewhere else. */
+    Dispatcher(
+            Backlog backlog,
+            DestinationPolicy policy,
+            @Nullable Selector filter,
+            boolean diverted,
+            Dispatchers all,
+            EngineRuntime runtime) {
+        this.all = all;
+        this.journal = runtime.journal();
+        this.clock = runtime.clock();
+        this.loader = runtime.loader();
+        this.outbound = runtime.gate().outbound();
+        this.destinations = runtime.state().destinations();
+        this.backlog = backlog;
+        this.policy = policy;
+        this.filter = filter;
+        this.entries = backlog.entries();
+        this.horizon = new DispatchHorizon(backlog, journal);
+        this.retries = new RetrySchedule(runtime.timers(), clock, this::retryIsDue);
+        this.groups = new GroupTable(entries, consumers, retries, policy);
+        this.picker = new Picker(this);
+        this.takesSendsDirectly = backlog.kind() == BacklogKind.QUEUE && !diverted;
+        entries.forEach(position -> {
+            if (entries.has(position, Entry.OUT)) {
+                out++;
+                groups.reserve(position);
+            } else {
+                startWaiting(position, entries.groupKey(position));
+            }
+        });
+    }
+
+    public Holds holds() {
+        return holds;
+    }
+
+    public Backlog backlog() {
+        return backlog;
+    }
+
+    public TrafficMeter meter() {
+        return meter;
+    }
+
+    public QueueConsumers consumers() {
+        return consumers;
+    }
+
+    public GroupTable groups() {
+        return groups;
+    }
+
+    public boolean awake() {
+        return awake;
+    }
+
+    public DestinationPolicy policy() {
+        return policy;
+    }
+
+    public RetrySchedule retries() {
+        return retries;
+    }
+
+    public int awaitedCommits() {
+        return awaitedCommits;
+    }
+
+    public Destination destination() {
+        return backlog.definition().destination();
+    }
+
+    public void awaitCommits(int more) {
+        awaitedCommits += more;
+    }
+
+    /** Whether it is a queue that simply keeps what is sent to it. */
+    public boolean takesSendsDirectly() {
+        return takesSendsDirectly && retired == null;
+    }
+
+    /** Whether this subscription or history wants a message that is being published. */
+    public boolean admits(Message message, @Nullable ClientInfo sender) {
+        BacklogDefinition definition = backlog.definition();
+        boolean own =
+                definition.noLocal() && sender != null && sender.clientId().equals(definition.clientId());
+        return !own
+                && retired == null
+                && (filter == null || filter.matches(message, 0))
+                && (definition.isDurable()
+                        || !hasSubscribers()
+                        || consumers.all().get(0).filter.mayHave(message, 0));
+    }
+
+    public boolean anySelects(Message message) {
+        return consumers.all().stream().anyMatch(consumer -> consumer.filter.selects(message, 0));
+    }
+
+    @Override
+    public BacklogCursor read(int correlationKey) {
+        LongUnaryOperator candidates = entries::firstFrom;
+        if (correlationKey != Entry.UNCORRELATED) {
+            correlations = correlations == null ? new CorrelationIndex(backlog) : correlations;
+            candidates = correlations.search(correlationKey);
+        }
+        return new BacklogCursor(backlog, candidates, loader, Long.MAX_VALUE, wake);
+    }
+
+    @Override
+    public void dropUnwanted(long position, long actor) {
+        drop(position, actor, Reason.SELECTOR_MISMATCH);
+    }
+
+    public void drop(long position, long actor, Reason reason) {
+        journal.write(actor, reason, new Change.Settled(ref(position)));
+    }
+
+    /** Follow it with {@link #released}. */
+    void recordReturn(long position, long actor, Reason reason, Attempts attempts, long notBeforeMs) {
+        journal.write(actor, reason, new Change.AttemptEnded(ref(position), attempts, false, notBeforeMs));
+    }
+
+    /** {@code then} runs at once if it can, and gets null if the entry stopped being wanted meanwhile. */
+    public void load(Entry entry, BooleanSupplier wanted, Consumer<@Nullable LoadedMessage> then) {
+        loader.load(destination(), entry, wanted, then);
+    }
+
+    @Override
+    public void added(long position, Entry entry) {
+        meter.sizes.add(entry.size());
+        loader.retain(entry.message(), entry.has(Entry.ON_DISK));
+        startWaiting(position, entry.groupKey());
+        wake();
+    }
+
+    @Override
+    public void removing(long position, Entry entry) {
+        meter.staysMs.add(Math.max(0, clock.wallMs() - entry.storedAtMs()));
+        loader.release(entry.message(), entry.has(Entry.ON_DISK));
+        if (entry.has(Entry.DURABLE) && policy.dispatch().ordering() == Ordering.STRICT) {
+            holdVolatileForLog();
+        }
+        if (correlations != null) {
+            correlations.removing(position, entry.correlationKey());
+        }
+        retries.forget(position);
+        groups.remove(position);
+        wake();
+    }
+
+    /** An entry in its back-off holds up its group, but one without a group steps aside. */
+    private void startWaiting(long position, long groupKey) {
+        long notBeforeMs = backlog.notBeforeMs(position);
+        boolean heldBack = notBeforeMs != 0 && retries.holdUntil(position, notBeforeMs, backOffMs(position));
+        if (backlog.kind().isConsumed() && !(heldBack && groupKey == Entry.UNGROUPED)) {
+            groups.add(position);
+        }
+    }
+
+    private long backOffMs(long position) {
+        RetryPolicy retry = policy.failures().retry();
+        return retry == null
+                ? Long.MAX_VALUE
+                : retry.delayAfterMs(entries.attempts(position).charged());
+    }
+
+    private void retryIsDue(long position) {
+        Group group = groups.chainOf(position);
+        if (group == null) {
+            groups.add(position);
+        } else {
+            groups.refresh(group);
+        }
+        wake();
+    }
+
+    /** The record just written is a commit, or a strict group's ack, on which non-persistent messages may depend. */
+    public void holdVolatileForLog() {
+        volatileWaitsFor = journal.lastSequence();
+    }
+
+    public boolean isPaused() {
+        return destinations.isReceivePaused(backlog.definition().destination());
+    }
+
+    public boolean isHistory() {
+        return backlog.kind() == BacklogKind.HISTORY;
+    }
+
+    public boolean hasSubscribers() {
+        return !consumers.all().isEmpty();
+    }
+
+    /** Whether an application has asked for it by name. */
+    public boolean hasNamedConsumers() {
+        return consumers.all().stream().anyMatch(consumer -> consumer.options.byName());
+    }
+
+    /** Whether anything is out, which it can be with a closed subscriber whose transaction is still open. */
+    public boolean hasUnsettled() {
+        return out > 0;
+    }
+
+    public int unsettled() {
+        return out;
+    }
+
+    public QueueConsumer join(ConsumerPort port, ConsumerOptions options, ConsumerFilter consumerFilter) {
+        QueueConsumer consumer = new QueueConsumer(port, options, consumerFilter, all.idleGroups);
+        consumer.cursor = cursorFor(consumer);
+        boolean wasAlone = consumers.all().size() == 1;
+        consumers.add(consumer);
+        if (wasAlone || consumer.isExclusive()) {
+            consumers.all().forEach(groups::reconsider);
+        }
+        if (policy.limits().pendingMessages() != DestinationPolicy.UNLIMITED
+                && destination().isTopic()
+                && !backlog.definition().isDurable()
+                && options.dropsWhenSlow()) {
+            pendingLimit = new PendingLimit(this);
+        }
+        if (holds.countFor(consumer.holder()) > 0) {
+            groups.reconsiderHeld();
+        }
+        rebalance(true);
+        wake();
+        return consumer;
+    }
+
+    /** The consumer's filter may now answer otherwise, so what it has passed over is judged again. */
+    public void judgeAfresh(QueueConsumer consumer) {
+        consumer.cursor = cursorFor(consumer);
+        consumers.elect();
+        wake();
+    }
+
+    private @Nullable SelectorCursor cursorFor(QueueConsumer consumer) {
+        return consumer.filter.choosesAt(destination(), policy)
+                ? new SelectorCursor(
+                        consumer, backlog, groups, consumers, policy.dispatch().prioritized(), this)
+                : null;
+    }
+
+    public void leave(QueueConsumer consumer) {
+        consumer.open = false;
+        consumers.remove(consumer);
+        groups.reconsider(consumer);
+        if (holds.countFor(consumer.holder()) > 0) {
+            groups.reconsiderHeld();
+        }
+        wake();
+    }
+
+    /** It takes no more messages, and is deleted once nothing of it is out. Null takes that back. */
+    public void retire(@Nullable Reason why, long actor) {
+        retired = why;
+        deleteIfDone(actor);
+    }
+
+    public void deleteIfDone(long actor) {
+        Reason why = retired;
+        if (why != null && out == 0) {
+            retired = null;
+            all.delete(this, actor, why);
+        }
+    }
+
+    /** An entry is no longer out. If it is still in the backlog, it regains its place. */
+    public void released(long position, Group group) {
+        out--;
+        if (entries.contains(position)) {
+            startWaiting(position, entries.groupKey(position));
+        }
+        groups.released(group);
+        wake();
+    }
+
+    @Override
+    public void wake() {
+        if (!awake && hasSubscribers()) {
+            all.wake(this);
+        }
+    }
+
+    void endPeriod() {
+        horizon.endPeriod();
+        rebalance(false);
+    }
+
+    private void rebalance(boolean idleToo) {
+        if (policy.dispatch().rebalance() && policy.dispatch().ordering() == Ordering.STICKY) {
+            Rebalancing.shed(consumers.peers(), groups, idleToo);
+            wake();
+        }
+    }
+
+    /** Dispatches or discards at most {@code budget} entries, and returns how many. */
+    int dispatch(int budget) {
+        int done = picker.pick(budget);
+        recordPicks();
+        if (pendingLimit != null && done < budget && hasSubscribers()) {
+            done += pendingLimit.enforce(consumers.all().get(0), budget - done);
+        }
+        if (done < budget) {
+            for (QueueConsumer consumer : consumers.all()) {
+                consumer.port.nothingMore();
+            }
+        }
+        return done;
+    }
+
+    public boolean isHalted() {
+        return picker.isHalted();
+    }
+
+    /**
+     * Gives a waiting entry to a subscriber, unless it turns out that nobody may have it any more.
+     *
+     * @return false if it has to wait for the {@link OutboundBudget}
+     */
+    boolean give(QueueConsumer consumer, Group group, long position) {
+        Entry entry = entries.get(position);
+        if (!outbound.admits(entry.size(), wake)) {
+            return false;
+        }
+        if (entry.isExpiredAt(clock.wallMs())) {
+            all.failures.expire(this, position);
+        } else if (!all.failures.dropIfSeenOnce(this, position, entry.attempts())) {
+            boolean firstOfGroup = groups.take(group, position, entry, consumer);
+            out++;
+            meter.dispatched++;
+            consumer.held++;
+            if (entry.has(Entry.DURABLE) && journal.isCommitted(entry.lastRecord())) {
+                pickedFromDisk++;
+                highestPickedFromDisk = Math.max(highestPickedFromDisk, position);
+            }
+            consumer.port.take(position, entry, group, firstOfGroup);
+        }
+        return true;
+    }
+
+    private void recordPicks() {
+        for (QueueConsumer consumer : consumers.all()) {
+            consumer.port.sendTaken();
+        }
+        // Strict order needs the last ack on disk first, and at-most-once the dispatch itself.
+        boolean mayRunAhead = policy.dispatch().ordering() == Ordering.STICKY
+                && !policy.failures().atMostOnce();
+        if (pickedFromDisk > 0 && mayRunAhead) {
+            horizon.dispatched(pickedFromDisk, highestPickedFromDisk);
+        }
+        pickedFromDisk = 0;
+        highestPickedFromDisk = 0;
+    }
+
+    /**
+     * Whether a delivery waits for its own record. A horizon that is on disk was written after the arrival of every
+     * entry below it.
+     */
+    public boolean waitsForItsRecord(long position, Entry entry) {
+        return entry.has(Entry.DURABLE) ? !horizon.covers(position) : !journal.isCommitted(volatileWaitsFor);
+    }
+
+    public EntryRefs refs(long[] positions) {
+        return new EntryRefs(
+                backlog.id(),
+                positions,
+                Arrays.stream(positions).map(entries::message).toArray());
+    }
+
+    /** The first entry at or after a position that is not away. */
+    public long firstHereFrom(long position) {
+        long at = entries.firstFrom(position);
+        while (at != Entries.NONE && holds.isAway(at)) {
+            at = entries.firstFrom(at + 1);
+        }
+        return at;
+    }
+
+    /** How many messages operators see on it. */
+    public long depthHere() {
+        return backlog.depth() - holds.awayCount();
+    }
+
+    public EntryRefs ref(long position) {
+        return EntryRefs.of(backlog.id(), position, entries.message(position));
+    }
+}

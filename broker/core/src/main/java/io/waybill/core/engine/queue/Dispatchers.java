@@ -1,0 +1,212 @@
+package io.waybill.core.engine.queue;
+
+import com.carrotsearch.hppc.IntObjectHashMap;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.runtime.EngineRuntime;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.SystemQueues;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Policies;
+import io.waybill.core.port.Selector;
+import io.waybill.core.port.Selectors;
+import io.waybill.core.record.BacklogDefinition;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.Reason;
+import io.waybill.core.state.Backlog;
+import io.waybill.core.state.BacklogKind;
+import io.waybill.core.state.Backlogs;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each backlog its dispatcher, and shares a turn's work among them. */
+public final class Dispatchers {
+
+    private static final int DISPATCHES_PER_TURN = 8192;
+    private static final int DISPATCHES_PER_BACKLOG = 2048;
+    private static final int EXPIRIES_PER_TURN = 4096;
+
+    /** Lets the layers above keep their indexes in step. It is called in the middle of a decision. */
+    public interface Observer {
+        default void added(Dispatcher backlog) {}
+
+        /** The backlog is still there during this call. */
+        default void removing(Dispatcher backlog) {}
+
+        /** A queue has come into being, as opposed to being recovered. */
+        default void queueCreated(Destination queue) {}
+    }
+
+    final FailureHandler failures;
+    final IdleGroups.Total idleGroups = new IdleGroups.Total();
+
+    private final EngineRuntime runtime;
+    private final Predicate<Destination> diverted;
+    private final List<Observer> observers = new ArrayList<>();
+    private final Set<Dispatcher> withAckTimeout = new LinkedHashSet<>();
+    private final Backlogs backlogs;
+    private final Policies policies;
+    private final Selectors selectors;
+    private final IntObjectHashMap<Dispatcher> byId = new IntObjectHashMap<>();
+    private final ArrayDeque<Dispatcher> awake = new ArrayDeque<>();
+    private final ArrayDeque<Dispatcher> toExpire = new ArrayDeque<>();
+
+    /** {@code diverted} says whether the configuration sends a queue's messages somewhere else. */
+    public Dispatchers(EngineRuntime runtime, Policies policies, Selectors selectors, Predicate<Destination> diverted) {
+        this.runtime = runtime;
+        this.backlogs = runtime.state().backlogs();
+        this.policies = policies;
+        this.selectors = selectors;
+        this.diverted = diverted;
+        this.failures = new FailureHandler(runtime, this);
+    }
+
+    public FailureHandler failures() {
+        return failures;
+    }
+
+    public void observe(Observer observer) {
+        observers.add(observer);
+    }
+
+    public void adoptRecovered() {
+        backlogs.all().forEach(this::adopt);
+    }
+
+    public Dispatcher of(Backlog backlog) {
+        return byId.get(backlog.id());
+    }
+
+    public @Nullable Dispatcher existingQueue(Destination queue) {
+        List<Backlog> existing = queue.isTopic() ? List.of() : backlogs.of(queue);
+        return existing.isEmpty() ? null : of(existing.get(0));
+    }
+
+    /** Oldest first. */
+    public Collection<Dispatcher> withAckTimeout() {
+        return withAckTimeout;
+    }
+
+    public Dispatcher requireQueue(Destination queue) throws Refusal {
+        Dispatcher dispatcher = existingQueue(queue);
+        if (dispatcher == null) {
+            throw new Refusal(Refusal.Kind.NOT_FOUND, queue + " does not exist");
+        }
+        return dispatcher;
+    }
+
+    /** Null for no selector. */
+    public @Nullable Selector compile(@Nullable String selector) throws Refusal {
+        try {
+            return selector == null || selector.isBlank() ? null : selectors.compile(selector);
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(Refusal.Kind.INVALID_SELECTOR, String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** Queues come into being when they are first used. */
+    public Dispatcher queue(Destination queue, long actor) {
+        Dispatcher existing = existingQueue(queue);
+        if (existing != null) {
+            return existing;
+        }
+        Dispatcher created = create(BacklogDefinition.queue(queue), actor);
+        observers.forEach(observer -> observer.queueCreated(queue));
+        return created;
+    }
+
+    public Dispatcher create(BacklogDefinition definition, long actor) {
+        int id = backlogs.lastId() + 1;
+        runtime.journal().write(actor, Reason.REQUESTED, new Change.BacklogCreated(id, definition));
+        return adopt(backlogs.get(id));
+    }
+
+    /** Nothing of it may be out. */
+    public void delete(Dispatcher dispatcher, long actor, Reason reason) {
+        List.copyOf(dispatcher.consumers.all()).forEach(consumer -> consumer.port.backlogDeleted());
+        observers.forEach(observer -> observer.removing(dispatcher));
+        runtime.journal().write(actor, reason, new Change.BacklogDeleted(dispatcher.backlog.id()));
+        byId.remove(dispatcher.backlog.id());
+        withAckTimeout.remove(dispatcher);
+    }
+
+    private Dispatcher adopt(Backlog backlog) {
+        BacklogDefinition definition = backlog.definition();
+        Destination destination = definition.destination();
+        Selector filter = definition.selector() == null ? null : selectors.compile(definition.selector());
+        DestinationPolicy policy = backlog.kind().followsPolicy()
+                ? policies.of(SystemQueues.governing(destination))
+                : DestinationPolicy.DEFAULT;
+        boolean isDiverted =
+                backlog.kind() == BacklogKind.QUEUE && !destination.isTemporary() && diverted.test(destination);
+        Dispatcher dispatcher = new Dispatcher(backlog, policy, filter, isDiverted, this, runtime);
+        backlog.observe(dispatcher);
+        byId.put(backlog.id(), dispatcher);
+        if (policy.failures().ackTimeoutMs() != DestinationPolicy.UNLIMITED) {
+            withAckTimeout.add(dispatcher);
+        }
+        observers.forEach(observer -> observer.added(dispatcher));
+        return dispatcher;
+    }
+
+    void wake(Dispatcher dispatcher) {
+        dispatcher.awake = true;
+        awake.addLast(dispatcher);
+    }
+
+    public boolean hasWork() {
+        return !awake.isEmpty() || !toExpire.isEmpty();
+    }
+
+    public void dispatch() {
+        int budget = DISPATCHES_PER_TURN;
+        for (int left = awake.size(); left > 0 && budget > 0; left--) {
+            Dispatcher dispatcher = awake.removeFirst();
+            dispatcher.awake = false;
+            int done = dispatcher.dispatch(DISPATCHES_PER_BACKLOG);
+            if (done >= DISPATCHES_PER_BACKLOG) {
+                dispatcher.wake();
+            }
+            budget -= done;
+        }
+    }
+
+    /** Goes on with the round of expiry that {@link #endPeriod} began. */
+    public void expire() {
+        int budget = EXPIRIES_PER_TURN;
+        while (budget > 0 && !toExpire.isEmpty()) {
+            Dispatcher dispatcher = toExpire.removeFirst();
+            budget -= dispatcher
+                    .backlog
+                    .entries()
+                    .visitExpired(runtime.clock().wallMs(), budget, position -> failures.expire(dispatcher, position));
+            if (budget <= 0) {
+                toExpire.addLast(dispatcher);
+            }
+        }
+    }
+
+    public void endPeriod() {
+        toExpire.clear();
+
+        for (Backlog backlog : backlogs.all()) {
+            Dispatcher dispatcher = of(backlog);
+            dispatcher.endPeriod();
+            // On a full disk expiry waits, since a dead letter frees nothing and its note takes from the reserve.
+            if (backlog.depth() > 0
+                    && backlog.kind().followsPolicy()
+                    && !runtime.capacity().isDiskFullFor(1)) {
+                toExpire.addLast(dispatcher);
+            }
+        }
+    }
+
+    public void withdrawHorizons() {
+        backlogs.all().forEach(backlog -> of(backlog).horizon.withdraw());
+    }
+}

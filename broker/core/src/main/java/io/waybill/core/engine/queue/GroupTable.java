@@ -1,0 +1,294 @@
+package io.waybill.core.engine.queue;
+
+import static io.waybill.core.state.Entries.NONE;
+
+import com.carrotsearch.hppc.LongObjectHashMap;
+import com.carrotsearch.hppc.procedures.ObjectProcedure;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Ordering;
+import io.waybill.core.state.Entries;
+import io.waybill.core.state.Entry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One backlog's groups and who owns them. After every change, {@link #refresh} puts a group in exactly one place:
+ *
+ * <pre>
+ * head         owner             place
+ * may go out   none              ready for anyone
+ * may go out   may keep it       ready for its owner
+ * any          must give it up   nowhere, until nothing of it is unsettled; then it has no owner
+ * held back    any               nowhere, until its back-off ends or an operator acts
+ * none         may keep it       its owner's idle groups, once nothing of it is unsettled
+ * none         none              forgotten
+ * </pre>
+ *
+ * A strict group is one that must be given up after every message.
+ */
+public final class GroupTable {
+
+    /** What keeps a group's head from going out, whatever room its consumers have. */
+    public enum Obstacle {
+        NONE,
+        NOTHING_WAITS,
+        HELD_BACK,
+        DRAINING
+    }
+
+    /** No position comes near these bits. */
+    private static final int PRIORITY_SHIFT = 56;
+
+    final ReadyGroups unowned = new ReadyGroups();
+
+    private final Entries entries;
+    private final GroupChains chains;
+    private final QueueConsumers consumers;
+    private final RetrySchedule retries;
+    private final boolean strict;
+    private final boolean prioritized;
+    private final LongObjectHashMap<Group> byKey = new LongObjectHashMap<>();
+
+    GroupTable(Entries entries, QueueConsumers consumers, RetrySchedule retries, DestinationPolicy policy) {
+        this.entries = entries;
+        this.chains = new GroupChains(entries);
+        this.consumers = consumers;
+        this.retries = retries;
+        this.strict = policy.dispatch().ordering() == Ordering.STRICT;
+        this.prioritized = policy.dispatch().prioritized();
+    }
+
+    public @Nullable Group find(long key) {
+        return byKey.get(key);
+    }
+
+    /** In no particular order. */
+    public void forEach(Consumer<Group> visitor) {
+        byKey.values().forEach((ObjectProcedure<Group>) visitor::accept);
+    }
+
+    public long readyCount() {
+        long ready = unowned.size()
+                + consumers.all().stream().mapToLong(each -> each.ready.size()).sum();
+        for (long key = Entry.UNGROUPED; key <= Entry.TOP_PRIORITY; key++) {
+            Group ungrouped = find(key);
+            ready -= ungrouped != null && ungrouped.readyIn != null ? 1 : 0;
+        }
+        return ready;
+    }
+
+    /** Of two waiting entries, the one with the lower rank goes first. */
+    long rank(long position) {
+        return prioritized
+                ? (long) (Entry.TOP_PRIORITY - entries.priority(position)) << PRIORITY_SHIFT | position
+                : position;
+    }
+
+    /** The group in whose chain the entry waits, if it waits in one. */
+    public @Nullable Group chainOf(long position) {
+        return chains.contains(position) ? of(position) : null;
+    }
+
+    /** The entry's group, wherever the entry is. */
+    Group of(long position) {
+        long key = entries.groupKey(position);
+        if (prioritized && key == Entry.UNGROUPED) {
+            key = entries.priority(position);
+        }
+        Group group = byKey.get(key);
+        if (group == null) {
+            group = new Group(key);
+            byKey.put(key, group);
+        }
+        return group;
+    }
+
+    /** An entry starts to wait. */
+    void add(long position) {
+        link(of(position), position);
+    }
+
+    /** An entry was out when the broker started, and holds its group until it is decided. */
+    void reserve(long position) {
+        Group group = of(position);
+        group.unsettled++;
+        group.draining |= group.isNamed() && (strict || entries.has(position, Entry.CLOSES_GROUP));
+        refresh(group);
+    }
+
+    /** An entry that is out goes on hold. */
+    void heldBy(Group group, String holder) {
+        group.holds++;
+        group.holder = holder;
+    }
+
+    /** An entry leaves its backlog, from wherever it is. */
+    void remove(long position) {
+        Group group = chainOf(position);
+        if (group != null) {
+            unlink(group, position);
+            refresh(group);
+        }
+        tellSelectors(cursor -> cursor.removed(position));
+    }
+
+    /** Whether a subscriber with a selector may have this waiting entry. Only on a sticky queue can it pass others. */
+    boolean mayTake(Group group, long position, QueueConsumer taker) {
+        return obstacle(group) == Obstacle.NONE
+                && (group.owner == null || group.owner == taker)
+                && (position == group.head || !strict || !group.isNamed())
+                && !retries.holds(position);
+    }
+
+    /** Hands a waiting entry to a subscriber, and says whether that subscriber gains the group with it. */
+    boolean take(Group group, long position, Entry entry, QueueConsumer taker) {
+        boolean gained = group.isNamed() && (group.owner != taker || group.draining);
+        if (group.isNamed()) {
+            if (group.owner == null) {
+                group.owner = taker;
+                taker.groupsOwned++;
+            }
+            group.draining = strict || entry.has(Entry.CLOSES_GROUP);
+        }
+        group.unsettled++;
+        unlink(group, position);
+        refresh(group);
+        return gained;
+    }
+
+    /** An entry that was out is settled, or waits again. */
+    void released(Group group) {
+        group.unsettled--;
+        refresh(group);
+    }
+
+    /** Makes an owned group leave its owner as soon as it can. */
+    public void drain(Group group) {
+        group.draining = true;
+        refresh(group);
+    }
+
+    /** Looks again at a subscriber's groups, after a change to whether it may keep them. */
+    void reconsider(QueueConsumer owner) {
+        owner.ready.copy().forEach(this::refresh);
+        owner.idle.copy().forEach(this::refresh);
+    }
+
+    /** A consumer has come or gone that names a holder, for which groups on hold may be waiting. */
+    void reconsiderHeld() {
+        List<Group> held = new ArrayList<>();
+        forEach(group -> {
+            if (group.holds > 0) {
+                held.add(group);
+            }
+        });
+        held.forEach(this::refresh);
+    }
+
+    /** A group may go on to the holder that has its earlier messages, also through another consumer. */
+    private void findSuccessor(Group group) {
+        QueueConsumer owner = group.owner;
+        if (group.isNamed() && group.holds == group.unsettled && (owner == null || !owner.isOpen())) {
+            for (QueueConsumer successor : consumers.all()) {
+                if (consumers.isActive(successor) && Objects.equals(successor.holder(), group.holder)) {
+                    group.owner = successor;
+                    successor.groupsOwned++;
+                    return;
+                }
+            }
+        }
+    }
+
+    void refresh(Group group) {
+        if (group.holds > 0) {
+            findSuccessor(group);
+        } else if (group.owner == null && group.unsettled == 0) {
+            group.draining = false;
+        }
+        QueueConsumer owner = group.owner;
+        if (owner != null) {
+            if (group.idle) {
+                owner.idle.remove(group);
+            }
+            group.draining |= group.head != NONE && entries.has(group.head, Entry.RESTARTS_GROUP);
+            if (group.unsettled == 0 && (group.draining || !consumers.isActive(owner) || isNoUseTo(owner, group))) {
+                owner.groupsOwned--;
+                group.owner = null;
+                group.draining = false;
+            }
+        }
+        place(group);
+        tellSelectors(cursor -> cursor.changed(group));
+    }
+
+    /** A pin must not keep a message from others when its owner's selector does not want it. */
+    private static boolean isNoUseTo(QueueConsumer owner, Group group) {
+        return owner.cursor != null && group.head != NONE && owner.cursor.rejects(group.head);
+    }
+
+    public Obstacle obstacle(Group group) {
+        if (group.head == NONE) {
+            return Obstacle.NOTHING_WAITS;
+        }
+        if (retries.holds(group.head)) {
+            return Obstacle.HELD_BACK;
+        }
+        boolean free = group.owner == null ? group.unsettled == 0 || !group.isNamed() : mayContinue(group, group.owner);
+        return free ? Obstacle.NONE : Obstacle.DRAINING;
+    }
+
+    private void place(Group group) {
+        QueueConsumer owner = group.owner;
+        if (obstacle(group) == Obstacle.NONE) {
+            group.rank = rank(group.head);
+            (owner == null ? unowned : owner.ready).offer(group);
+        } else {
+            ReadyGroups.withdraw(group);
+            if (group.head == NONE && group.unsettled == 0) {
+                rest(group);
+            }
+        }
+    }
+
+    /**
+     * A sticky group need not drain if it could only come back to the same subscriber, which may be waiting for more.
+     */
+    private boolean mayContinue(Group group, QueueConsumer owner) {
+        return consumers.isActive(owner) && (!group.draining || (!strict && consumers.isAlone(owner)));
+    }
+
+    private void rest(Group group) {
+        QueueConsumer owner = group.owner;
+        if (owner != null) {
+            owner.idle.add(group);
+            Group surplus = owner.idle.surplus();
+            if (surplus != null) {
+                drain(surplus);
+            }
+        } else if (group.isNamed()) {
+            byKey.remove(group.key);
+        }
+    }
+
+    private void link(Group group, long position) {
+        chains.insert(group, position);
+        tellSelectors(cursor -> cursor.linked(group, position));
+        if (group.head == position) {
+            refresh(group);
+        }
+    }
+
+    private void unlink(Group group, long position) {
+        tellSelectors(cursor -> cursor.unlinking(group, position));
+        chains.remove(group, position);
+    }
+
+    private void tellSelectors(Consumer<SelectorCursor> news) {
+        if (!consumers.selective().isEmpty()) {
+            consumers.selective().forEach(news);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package io.waybill.core.engine.queue;
+
+import com.carrotsearch.hppc.LongHashSet;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Counts one backlog's entries that are on {@link Hold} for a named holder. */
+public final class Holds {
+
+    private final Map<String, Integer> byHolder = new HashMap<>(0);
+    private final LongHashSet away = new LongHashSet(0);
+
+    /** Whether the entry is, for all that an operator cares, somewhere else. */
+    public boolean isAway(long position) {
+        return !away.isEmpty() && away.contains(position);
+    }
+
+    public int awayCount() {
+        return away.size();
+    }
+
+    int countFor(@Nullable String holder) {
+        return holder == null ? 0 : byHolder.getOrDefault(holder, 0);
+    }
+
+    void add(String holder) {
+        byHolder.merge(holder, 1, Integer::sum);
+    }
+
+    void markAway(long position) {
+        away.add(position);
+    }
+
+    void remove(long position, String holder) {
+        away.remove(position);
+        byHolder.computeIfPresent(holder, (unused, count) -> count == 1 ? null : count - 1);
+    }
+}

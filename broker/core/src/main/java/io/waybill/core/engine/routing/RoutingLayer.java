@@ -1,0 +1,53 @@
+package io.waybill.core.engine.routing;
+
+import io.waybill.core.engine.queue.Dispatchers;
+import io.waybill.core.engine.runtime.EngineRuntime;
+import io.waybill.core.message.Destination;
+import io.waybill.core.state.BrokerState;
+import java.util.List;
+
+/** This layer's parts, for those who build the layers above. */
+public record RoutingLayer(
+        RoutingRules rules,
+        WildcardIndex wildcards,
+        TemporaryOwners temporaries,
+        TopicMeters meters,
+        DestinationCatalog catalog,
+        SendInterceptors interceptors,
+        RouteResolver resolver,
+        Router router,
+        MessageAppender appender) {
+
+    public static RoutingLayer build(
+            EngineRuntime runtime,
+            Dispatchers dispatchers,
+            RoutingRules rules,
+            List<Destination> configured,
+            int maxBacklogs,
+            String brokerId) {
+        BrokerState state = runtime.state();
+        var wildcards = new WildcardIndex(state, dispatchers);
+        var temporaries = new TemporaryOwners();
+        var meters = new TopicMeters(state.destinations());
+        var catalog = new DestinationCatalog(
+                runtime.journal(),
+                state,
+                runtime.clock(),
+                runtime.events(),
+                dispatchers,
+                wildcards,
+                rules,
+                temporaries,
+                meters,
+                configured,
+                maxBacklogs);
+        var interceptors = new SendInterceptors();
+        var resolver = new RouteResolver(rules, wildcards, catalog, temporaries, state.destinations());
+        var router = new Router(dispatchers, rules, resolver, wildcards, catalog, interceptors);
+        var appender = new MessageAppender(
+                runtime.journal(), runtime.loader(), runtime.capacity(), router, brokerId, runtime.clock());
+        List.of(wildcards, meters, catalog).forEach(dispatchers::observe);
+        return new RoutingLayer(
+                rules, wildcards, temporaries, meters, catalog, interceptors, resolver, router, appender);
+    }
+}

@@ -1,0 +1,141 @@
+package io.waybill.core.engine.routing;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.policy.Composite;
+import io.waybill.core.policy.DestinationPattern;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Policies;
+import io.waybill.core.policy.Routing;
+import io.waybill.core.policy.VirtualTopic;
+import io.waybill.core.port.Selector;
+import io.waybill.core.port.Selectors;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the configuration says about sends to each destination, worked out once. */
+public final class RoutingRules {
+
+    /** A routing path that is longer than this is taken for a loop. */
+    static final int MAX_PATH = 64;
+
+    private static final int MAX_REMEMBERED = 10_000;
+
+    record Forward(Destination to, @Nullable Selector selector) {}
+
+    /** The queues that collect one virtual topic. One whose name has wildcards collects every topic that they match. */
+    record VirtualQueues(DestinationPattern ofAnyTopic, DestinationPattern ofThisTopic, boolean selectorAware) {
+
+        boolean includes(Destination queue) {
+            return ofThisTopic.matches(queue.name())
+                    || (queue.hasWildcard()
+                            && ofAnyTopic.matches(queue.name())
+                            && ofThisTopic.overlaps(DestinationPattern.lenient(queue.name())));
+        }
+    }
+
+    /**
+     * @param path the destination itself, then those that its messages are forwarded through
+     * @param keeps whether it gets a message that it also copies to {@code forwards}
+     * @param home null unless it is another broker's queue
+     */
+    public record Rules(
+            DestinationPolicy policy,
+            List<Destination> path,
+            List<Forward> forwards,
+            boolean keeps,
+            List<VirtualQueues> virtualQueues,
+            @Nullable String home) {
+
+        /** Whether the configuration sends its messages anywhere else. */
+        public boolean diverts() {
+            return path.size() > 1
+                    || !forwards.isEmpty()
+                    || !keeps
+                    || home != null
+                    || policy.route().mediation() != null;
+        }
+    }
+
+    private record Copying(DestinationMatcher from, List<Forward> to, boolean forwardOnly) {}
+
+    private final Policies policies;
+    private final String brokerName;
+    private final List<VirtualTopic> virtualTopics;
+    private final List<Copying> composites = new ArrayList<>();
+    private final Map<Destination, Rules> remembered = new HashMap<>();
+
+    public RoutingRules(Policies policies, Selectors selectors, String brokerName) {
+        this.policies = policies;
+        this.brokerName = brokerName;
+        Routing routing = policies.broker().routing();
+        this.virtualTopics = routing.virtualTopics();
+        for (Composite composite : routing.composites()) {
+            List<Forward> to = composite.to().stream()
+                    .map(target -> new Forward(
+                            target.destination(),
+                            target.selector() == null ? null : selectors.compile(target.selector())))
+                    .toList();
+            composites.add(new Copying(new DestinationMatcher(List.of(composite.from())), to, composite.forwardOnly()));
+        }
+    }
+
+    public Rules of(Destination destination) {
+        if (remembered.size() >= MAX_REMEMBERED) {
+            remembered.clear();
+        }
+        return remembered.computeIfAbsent(destination, this::workOut);
+    }
+
+    /** Whether a consumer of this pattern needs a queue of that very name, to collect virtual topics. */
+    public boolean collectsVirtualTopics(Destination queuePattern) {
+        return virtualTopics.stream()
+                .anyMatch(virtual ->
+                        queuesFor(virtual, virtual.topics().toString()).matches(queuePattern.name()));
+    }
+
+    private Rules workOut(Destination destination) {
+        DestinationPolicy policy = policies.of(destination);
+        List<Copying> copying = composites.stream()
+                .filter(each -> each.from().includes(destination))
+                .toList();
+        List<Forward> forwards =
+                copying.stream().flatMap(each -> each.to().stream()).toList();
+        boolean keeps = copying.isEmpty() || copying.stream().anyMatch(each -> !each.forwardOnly());
+        String home = destination.kind() != Destination.Kind.QUEUE
+                        || brokerName.equals(policy.route().home())
+                ? null
+                : policy.route().home();
+        return new Rules(policy, path(destination, policy), forwards, keeps, virtualQueues(destination), home);
+    }
+
+    /** The stop that ends a path may start another; the paths of the stops before it do not count. */
+    private List<Destination> path(Destination start, DestinationPolicy policy) {
+        List<Destination> path = new ArrayList<>(List.of(start));
+        for (List<Destination> more = policy.route().forward();
+                !more.isEmpty() && path.size() <= MAX_PATH;
+                more = policies.of(path.get(path.size() - 1)).route().forward()) {
+            path.addAll(more);
+        }
+        return List.copyOf(path);
+    }
+
+    private List<VirtualQueues> virtualQueues(Destination topic) {
+        if (topic.kind() != Destination.Kind.TOPIC || topic.isAdvisoryTopic()) {
+            return List.of();
+        }
+        return virtualTopics.stream()
+                .filter(virtual -> virtual.topics().matches(topic.name()))
+                .map(virtual -> new VirtualQueues(
+                        queuesFor(virtual, virtual.topics().toString()),
+                        queuesFor(virtual, topic.name()),
+                        virtual.selectorAware()))
+                .toList();
+    }
+
+    private static DestinationPattern queuesFor(VirtualTopic virtual, String topic) {
+        return DestinationPattern.lenient(virtual.prefix() + topic + virtual.postfix());
+    }
+}

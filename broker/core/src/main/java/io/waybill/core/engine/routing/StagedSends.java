@@ -1,0 +1,150 @@
+package io.waybill.core.engine.routing;
+
+import com.carrotsearch.hppc.LongArrayList;
+import io.waybill.core.engine.queue.Dispatcher;
+import io.waybill.core.engine.runtime.Capacity;
+import io.waybill.core.engine.runtime.Journal;
+import io.waybill.core.engine.runtime.MessageLoader;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.Reason;
+import io.waybill.core.record.Settlement;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The sends of one transaction. They are in the log already; this knows what they will weigh, and holds their bodies. */
+public final class StagedSends {
+
+    /** Bytes staged for one backlog, which a commit will add to it. */
+    private static final class Load {
+        long durableBytes;
+        long volatileBytes;
+    }
+
+    private final Journal journal;
+    private final MessageLoader loader;
+    private final Capacity capacity;
+    private final Map<Dispatcher, Load> loads = new LinkedHashMap<>();
+    private final LongArrayList keptOnDisk = new LongArrayList();
+    private final LongArrayList keptInMemory = new LongArrayList();
+    private long id;
+    private int sends;
+    private boolean durable;
+
+    StagedSends(Journal journal, MessageLoader loader, Capacity capacity) {
+        this.journal = journal;
+        this.loader = loader;
+        this.capacity = capacity;
+    }
+
+    /** Takes up a transaction that an earlier process prepared, and that has staged messages for these backlogs. */
+    public void recover(long preparedId, List<Dispatcher> targets) {
+        id = preparedId;
+        durable = true;
+        targets.forEach(this::load);
+    }
+
+    /** 0 until it has a record. */
+    public long id() {
+        return id;
+    }
+
+    /** A transaction is known by the sequence of its first record, which must be the next to be written. */
+    public long claimId() {
+        if (id == 0) {
+            id = journal.nextSequence();
+        }
+        return id;
+    }
+
+    public int sends() {
+        return sends;
+    }
+
+    public boolean isDurable() {
+        return durable;
+    }
+
+    /** Its commit depends on something durable other than what it stages. */
+    public void dependOnLog() {
+        durable = true;
+    }
+
+    long bytes(Dispatcher target, boolean durableOnes) {
+        Load load = loads.get(target);
+        return load == null ? 0 : durableOnes ? load.durableBytes : load.volatileBytes;
+    }
+
+    /** Takes over the reference to the body of the record {@code kept}, unless that is 0. */
+    void staged(MessageCopy copy, int size, long kept, boolean onDisk) {
+        sends++;
+        if (kept != 0) {
+            (onDisk ? keptOnDisk : keptInMemory).add(kept);
+        }
+        for (Dispatcher target : copy.targets()) {
+            if (copy.isDurableAt(target)) {
+                load(target).durableBytes += size;
+                durable = true;
+            } else {
+                load(target).volatileBytes += size;
+            }
+        }
+    }
+
+    private Load load(Dispatcher target) {
+        Load load = loads.get(target);
+        if (load == null) {
+            load = new Load();
+            loads.put(target, load);
+            target.awaitCommits(1);
+        }
+        return load;
+    }
+
+    /** What its commit has to wait for. It never waits for room that only its own acknowledgements, on the backlogs {@code draining}, can make. */
+    public @Nullable FullBacklog obstacle(Set<Dispatcher> draining) {
+        for (Map.Entry<Dispatcher, Load> each : loads.entrySet()) {
+            Dispatcher target = each.getKey();
+            Load load = each.getValue();
+            Capacity.Limit limit = capacity.blocking(
+                    target.backlog(),
+                    target.policy().limits(),
+                    load.durableBytes,
+                    load.volatileBytes,
+                    draining.isEmpty());
+            if (limit != null && !draining.contains(target)) {
+                return new FullBacklog(target, limit);
+            }
+        }
+        return null;
+    }
+
+    public void commit(long actor, List<Settlement> settlements) {
+        if (id != 0 || !settlements.isEmpty()) {
+            journal.write(actor, Reason.REQUESTED, new Change.Committed(id, settlements));
+        }
+        if (durable) {
+            loads.keySet().forEach(Dispatcher::holdVolatileForLog);
+        }
+        end();
+    }
+
+    public void rollBack(long actor) {
+        if (id != 0) {
+            journal.write(actor, Reason.ROLLED_BACK, new Change.RolledBack(id));
+        }
+        end();
+    }
+
+    private void end() {
+        loads.keySet().forEach(target -> target.awaitCommits(-1));
+        for (int i = 0; i < keptOnDisk.size(); i++) {
+            loader.release(keptOnDisk.get(i), true);
+        }
+        for (int i = 0; i < keptInMemory.size(); i++) {
+            loader.release(keptInMemory.get(i), false);
+        }
+    }
+}

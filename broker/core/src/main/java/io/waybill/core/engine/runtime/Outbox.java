@@ -1,0 +1,132 @@
+package io.waybill.core.engine.runtime;
+
+import io.waybill.core.engine.api.SessionListener;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** One client's effects. They leave in order, so a message that skips the disk never overtakes one that does not. */
+public final class Outbox {
+
+    private final Gate gate;
+    private final SessionListener listener;
+    private final Runnable windowOpened;
+    private final ArrayDeque<Effect> effects = new ArrayDeque<>();
+    private boolean watched;
+    private boolean discarded;
+    private long outboundBytes;
+    private long unreleasedBytes;
+    private boolean windowWanted;
+
+    /** Set once the connection is to be closed, behind the effects that wait. */
+    private @Nullable String disconnectReason;
+
+    public Outbox(Gate gate, SessionListener listener, Runnable windowOpened) {
+        this.gate = gate;
+        this.listener = listener;
+        this.windowOpened = windowOpened;
+    }
+
+    public void add(Effect effect) {
+        if (discarded || disconnectReason != null) {
+            return;
+        }
+        effects.addLast(effect);
+        gate.journal.await(effect.after());
+        if (!watched) {
+            watched = true;
+            gate.watch(this);
+        }
+    }
+
+    /** Closes the connection once the effects that wait are carried out. Later ones are dropped. */
+    public void disconnect(String reason) {
+        add(new Effect.Tell(0, 0, () -> {}));
+        disconnectReason = disconnectReason == null && !discarded ? reason : disconnectReason;
+    }
+
+    public boolean hasWindow() {
+        boolean open = outboundBytes < gate.windowBytes();
+        windowWanted |= !open;
+        return open && gate.admitsMoreFrom(this);
+    }
+
+    void admitted() {
+        windowOpened.run();
+    }
+
+    public void reserveWindow(long bytes) {
+        countOutbound(bytes);
+        countUnreleased(bytes);
+    }
+
+    private void countUnreleased(long bytes) {
+        unreleasedBytes += bytes;
+        gate.countUnreleased(bytes);
+    }
+
+    private void countOutbound(long bytes) {
+        outboundBytes += bytes;
+        gate.outbound.count(bytes);
+    }
+
+    public void freeWindow(long bytes) {
+        if (discarded) {
+            return;
+        }
+        countOutbound(-bytes);
+        if (windowWanted) {
+            windowWanted = false;
+            windowOpened.run();
+        }
+    }
+
+    /** Others wait for the {@listener OutboundBudget}. */
+    public void hurry() {
+        if (outboundBytes > unreleasedBytes) {
+            listener.hurry();
+        }
+    }
+
+    /** Nobody is listening any more. */
+    public void discard() {
+        countOutbound(-outboundBytes);
+        countUnreleased(-unreleasedBytes);
+        effects.clear();
+        discarded = true;
+    }
+
+    boolean hasReady() {
+        Effect first = effects.peekFirst();
+        return first != null && (first.isCancelled() || (first.isLoaded() && gate.journal.isCommitted(first.after())));
+    }
+
+    /** Carries out the effects that are ready, and says whether any remain. */
+    boolean release() {
+        if (hasReady()) {
+            long messageBytes = 0;
+            do {
+                messageBytes += carryOut(effects.removeFirst());
+            } while (hasReady());
+            String closing = effects.isEmpty() && !discarded ? disconnectReason : null;
+            listener.flush(messageBytes);
+            if (closing != null) {
+                discard();
+                listener.disconnect(closing);
+            }
+        }
+        watched = !effects.isEmpty();
+        return watched;
+    }
+
+    /** Returns the bytes that it has handed to the socket. */
+    private long carryOut(Effect effect) {
+        int bytes = effect.bytes();
+        countUnreleased(-bytes);
+        if (effect.isCancelled()) {
+            freeWindow(bytes);
+            return 0;
+        }
+        effect.carryOut();
+        return bytes;
+    }
+}

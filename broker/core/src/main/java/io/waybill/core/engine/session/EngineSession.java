@@ -1,0 +1,302 @@
+package io.waybill.core.engine.session;
+
+import io.waybill.core.engine.api.Browser;
+import io.waybill.core.engine.api.BrowserListener;
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.DeliveryListener;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Reply;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.SessionListener;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Subscription;
+import io.waybill.core.engine.api.TemporaryListener;
+import io.waybill.core.engine.api.Transaction;
+import io.waybill.core.engine.routing.Access;
+import io.waybill.core.engine.routing.Addresses;
+import io.waybill.core.engine.routing.DestinationCatalog;
+import io.waybill.core.engine.routing.Sender;
+import io.waybill.core.engine.runtime.EngineRuntime;
+import io.waybill.core.engine.runtime.Outbox;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.Reason;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** One client's connection: it owns that client's producers, subscribers, browsers and transactions, and ends them. */
+public final class EngineSession implements Session {
+
+    static final int MAX_OPEN_TRANSACTIONS = 10_000;
+
+    private final SessionContext context;
+    private final EngineRuntime runtime;
+    private final RequestHandlers handlers;
+    private final Runnable whenEnded;
+    private final long connectedAtMs;
+    private final SessionProducers producers;
+    private final List<EngineSubscriber> subscribers = new ArrayList<>();
+    private final List<EngineBrowser> browsers = new ArrayList<>();
+    private final Set<EngineTransaction> transactions = new LinkedHashSet<>();
+
+    EngineSession(
+            Sender sender,
+            SessionListener listener,
+            EngineRuntime runtime,
+            RequestHandlers handlers,
+            Runnable whenEnded) {
+        this.runtime = runtime;
+        this.handlers = handlers;
+        this.whenEnded = whenEnded;
+        this.connectedAtMs = runtime.clock().wallMs();
+        this.producers = new SessionProducers(sender, handlers.catalog(), handlers.interceptors(), runtime.events());
+        this.context = new SessionContext(
+                sender,
+                runtime.journal(),
+                new Outbox(runtime.gate(), listener, this::wakeConsumers),
+                new FlowControl(sender.client(), listener, this::mustBeHeard, handlers.throttled(), runtime));
+    }
+
+    /** For a feature, which is given the session by its protocol. */
+    public static SessionContext contextOf(Session session) {
+        return ((EngineSession) session).context;
+    }
+
+    public SessionContext context() {
+        return context;
+    }
+
+    public long connectedAtMs() {
+        return connectedAtMs;
+    }
+
+    public List<EngineSubscriber> subscribers() {
+        return subscribers;
+    }
+
+    public void forEachProducer(BiConsumer<String, Destination> visitor) {
+        producers.forEach(visitor);
+    }
+
+    @Override
+    public void send(Message message, @Nullable Transaction transaction, Confirm confirm, Reply reply) {
+        SendHandler sends = handlers.sends();
+        sends.submit(context, sends.stamped(message, context.client()), transaction, confirm, reply, SendTerms.USUAL);
+    }
+
+    @Override
+    public EngineTransaction begin() throws Refusal {
+        context.requireOpen();
+        if (transactions.size() >= MAX_OPEN_TRANSACTIONS) {
+            throw new Refusal(
+                    Refusal.Kind.NO_ROOM,
+                    "A connection may have at most " + MAX_OPEN_TRANSACTIONS + " open transactions");
+        }
+        var owner = new EngineTransaction.Owner(context, transactions::remove);
+        var transaction =
+                new EngineTransaction(runtime.journal(), handlers.appender().stage(), owner);
+        transactions.add(transaction);
+        return transaction;
+    }
+
+    @Override
+    public Subscriber subscribe(Subscription subscription, DeliveryListener listener) throws Refusal {
+        context.requireOpen();
+        long before = runtime.journal().lastSequence();
+        SubscriptionResolver.Opened backlogs = handlers.subscriptions().open(context.sender(), subscription);
+        // An existing durable subscription may have been made a moment ago, on a connection that broke.
+        boolean created = runtime.journal().lastSequence() != before;
+        if ((created || subscription.durableName() != null)
+                && backlogs.named().stream()
+                        .anyMatch(each -> each.backlog().definition().isDurable())) {
+            context.dependOnLog();
+        }
+        runtime.events().drain();
+        return subscribe(subscription, backlogs, listener);
+    }
+
+    /** To backlogs that are already found, and that the caller has the right to read. */
+    public Subscriber subscribe(
+            Subscription subscription, SubscriptionResolver.Opened backlogs, DeliveryListener listener) {
+        return handlers.subscribers().create(context, subscription, backlogs, listener, subscribers);
+    }
+
+    @Override
+    public Subscriber subscribeWithoutReplacing(Subscription subscription, DeliveryListener listener) throws Refusal {
+        handlers.subscriptions().checkReplacesNothing(context.sender(), subscription);
+        return subscribe(subscription, listener);
+    }
+
+    @Override
+    public void unsubscribe(String durableName) throws Refusal {
+        context.requireOpen();
+        handlers.subscriptions().remove(context.client().clientId(), durableName, context.actor(), context.sender());
+        changed();
+    }
+
+    @Override
+    public Browser browse(Destination queue, @Nullable String selector, int credit, BrowserListener listener)
+            throws Refusal {
+        context.requireOpen();
+        SubscriptionResolver.Opened queues = handlers.subscriptions().browsed(context.sender(), queue, selector);
+        var browser = new EngineBrowser(context.outbox(), queues, listener, runtime, browsers::remove);
+        browsers.add(browser);
+        browser.grant(credit);
+        return browser;
+    }
+
+    @Override
+    public void addProducer(String id, @Nullable Destination destination) throws Refusal {
+        context.requireOpen();
+        if (destination != null) {
+            producers.add(id, destination);
+        }
+    }
+
+    @Override
+    public void removeProducer(String id) {
+        producers.remove(id);
+    }
+
+    @Override
+    public void createDestination(Destination destination) throws Refusal {
+        context.requireOpen();
+        Addresses.checkPermanent(destination);
+        DestinationCatalog catalog = handlers.catalog();
+        catalog.checkMayUse(context.client(), destination);
+        catalog.checkRoomToUse(destination);
+        catalog.create(destination, context.actor());
+        changed();
+    }
+
+    @Override
+    public void deleteDestination(Destination destination) throws Refusal {
+        context.requireOpen();
+        Addresses.checkPermanent(destination);
+        Access.checkMayRemove(context.client(), destination);
+        if (handlers.catalog().exists(destination)) {
+            handlers.catalog().delete(destination, context.actor(), Reason.PURGED);
+        }
+        changed();
+    }
+
+    /** Ends a request that has changed durable state. */
+    private void changed() {
+        runtime.events().drain();
+        context.dependOnLog();
+    }
+
+    @Override
+    public void createTemporary(Destination destination) throws Refusal {
+        context.requireOpen();
+        handlers.temporaries().create(destination, context);
+    }
+
+    @Override
+    public void deleteTemporary(Destination destination) throws Refusal {
+        context.requireOpen();
+        handlers.temporaries().delete(destination, context);
+    }
+
+    @Override
+    public void watchTemporaries(@Nullable TemporaryListener listener) {
+        handlers.temporaries().watch(context, context.isOpen() ? listener : null);
+    }
+
+    @Override
+    public void answer(Reply reply) {
+        context.answer(reply);
+    }
+
+    @Override
+    public void answerWhenLogged(Reply reply) {
+        context.dependOnLog();
+        context.answer(reply);
+    }
+
+    @Override
+    public void refuse(Reply reply, Refusal refusal) {
+        context.refuse(reply, refusal);
+    }
+
+    @Override
+    public void flushed(long messageBytes) {
+        context.outbox().freeWindow(messageBytes);
+    }
+
+    @Override
+    public void after(long delayMs, Runnable action) {
+        runtime.timers().after(delayMs, () -> {
+            if (context.isOpen()) {
+                action.run();
+            }
+        });
+    }
+
+    @Override
+    public void expectReconnects() {
+        context.expectReconnects();
+    }
+
+    @Override
+    public void close() {
+        end(Reason.CONSUMER_CLOSED);
+    }
+
+    @Override
+    public void disconnected() {
+        end(Reason.CONNECTION_LOST);
+        context.outbox().discard();
+    }
+
+    @Override
+    public void drop(String explanation) {
+        evict(Reason.CONNECTION_LOST, explanation);
+    }
+
+    /** The engine ends it. Answers that are already decided still go out; later requests get none. */
+    void evict(Reason reason, String explanation) {
+        end(reason);
+        context.outbox().disconnect(explanation);
+    }
+
+    private void end(Reason reason) {
+        if (!context.isOpen()) {
+            return;
+        }
+        context.markClosed();
+        context.flowControl().end();
+        for (EngineTransaction transaction : List.copyOf(transactions)) {
+            for (EngineDelivery delivery : transaction.abandon(context.actor())) {
+                // An open subscriber counts this delivery when it ends, below.
+                delivery.counted = false;
+                if (!delivery.subscriber.isOpen()) {
+                    delivery.subscriber.rolledBack(delivery);
+                }
+            }
+        }
+        List.copyOf(subscribers).forEach(subscriber -> subscriber.end(reason, Integer.MAX_VALUE));
+        List.copyOf(browsers).forEach(Browser::close);
+        producers.removeAll();
+        handlers.temporaries().forget(context);
+        runtime.journal().write(context.actor(), reason, new Change.ActorLeft());
+        whenEnded.run();
+    }
+
+    private boolean mustBeHeard() {
+        return !browsers.isEmpty() || subscribers.stream().anyMatch(EngineSubscriber::needsToBeHeard);
+    }
+
+    /** The first to be woken may take the whole window, so they take turns at being first. */
+    private void wakeConsumers() {
+        Collections.rotate(subscribers, 1);
+        subscribers.forEach(EngineSubscriber::windowOpened);
+        browsers.forEach(EngineBrowser::wake);
+    }
+}

@@ -1,0 +1,514 @@
+package io.waybill.core.engine.session;
+
+import io.waybill.core.engine.api.BrokerEvent;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.DeliveryListener;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Subscription;
+import io.waybill.core.engine.api.Transaction;
+import io.waybill.core.engine.queue.ConsumerFilter;
+import io.waybill.core.engine.queue.Dispatcher;
+import io.waybill.core.engine.queue.FailureHandler;
+import io.waybill.core.engine.runtime.Effect;
+import io.waybill.core.engine.runtime.EngineRuntime;
+import io.waybill.core.engine.runtime.Events;
+import io.waybill.core.engine.runtime.Journal;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.port.Clock;
+import io.waybill.core.record.Attempts;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.EntryRefs;
+import io.waybill.core.record.Reason;
+import io.waybill.core.state.Entry;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One consumer: the backlogs that it reads, the deliveries that it holds, and what becomes of each. */
+public final class EngineSubscriber implements Subscriber {
+
+    final SessionContext session;
+    final Subscription subscription;
+    final ConsumerActivity activity;
+    final ConsumerFilter filter;
+    final ConsumerCredit credit;
+    final DeliveryListener listener;
+    final long actor;
+
+    private final Journal journal;
+    private final Clock clock;
+    private final FailureHandler failures;
+    private final LostConnections lostConnections;
+    private final Events events;
+    private final Consumer<EngineSubscriber> whenEnded;
+    private final List<QueueBinding> bindings = new ArrayList<>(1);
+    private final List<QueueBinding> waitingForRoom = new ArrayList<>(1);
+    private final HeldDeliveries held = new HeldDeliveries();
+    private final Pull pull;
+    private final AckDeadline ackDeadline = new AckDeadline();
+    private boolean open = true;
+    private long lastSettledSequence;
+    private int retriedHeld;
+    private boolean rollbackExcused;
+
+    EngineSubscriber(
+            SessionContext session,
+            Subscription subscription,
+            ConsumerFilter filter,
+            DeliveryListener listener,
+            EngineRuntime runtime,
+            FailureHandler failures,
+            LostConnections lostConnections,
+            Consumer<EngineSubscriber> whenEnded) {
+        this.session = session;
+        this.subscription = subscription;
+        this.filter = filter;
+        this.listener = listener;
+        this.journal = runtime.journal();
+        this.clock = runtime.clock();
+        this.events = runtime.events();
+        this.failures = failures;
+        this.lostConnections = lostConnections;
+        this.whenEnded = whenEnded;
+        this.activity = new ConsumerActivity(clock.wallMs());
+        this.pull = new Pull(runtime.timers(), this::lookEverywhere);
+        var suspects = new PoisonMessageDetector(runtime.timers(), this::wake);
+        this.credit = new ConsumerCredit(subscription.prefetch(), session.outbox(), pull, suspects, isApplication());
+        Change joined = new Change.ActorJoined(
+                subscription.consumerId(), subscription.destination().toString(), null);
+        this.actor = journal.write(session.actor(), Reason.REQUESTED, joined).sequence();
+    }
+
+    public Subscription subscription() {
+        return subscription;
+    }
+
+    public ConsumerActivity activity() {
+        return activity;
+    }
+
+    public ConsumerCredit credit() {
+        return credit;
+    }
+
+    public ConsumerFilter filter() {
+        return filter;
+    }
+
+    public SessionContext session() {
+        return session;
+    }
+
+    /** Another broker is not blamed, timed or given suspects alone, since it only passes messages on. */
+    private boolean isApplication() {
+        return subscription.demand() == null;
+    }
+
+    @Override
+    public @Nullable Delivery find(MessageId id) {
+        return held.find(id);
+    }
+
+    @Override
+    public List<Delivery> between(@Nullable Delivery first, Delivery last) {
+        return held.between((EngineDelivery) first, (EngineDelivery) last);
+    }
+
+    @Override
+    public List<Delivery> from(Delivery first, int count) {
+        return held.from((EngineDelivery) first, count);
+    }
+
+    @Override
+    public List<Delivery> held() {
+        return held.stream()
+                .filter(EngineDelivery::wasSent)
+                .map(Delivery.class::cast)
+                .toList();
+    }
+
+    @Override
+    public long lastSettledSequence() {
+        return lastSettledSequence;
+    }
+
+    @Override
+    public void setPrefetch(int prefetch) {
+        credit.setPrefetch(prefetch);
+        wake();
+    }
+
+    @Override
+    public void pull(long timeoutMs) {
+        if (open) {
+            activity.lastPullMs = clock.wallMs();
+            pull.start(timeoutMs);
+        }
+    }
+
+    @Override
+    public void received(Delivery last) {
+        for (var at = (EngineDelivery) last; at != null && at.held && !at.received; at = at.previous) {
+            at.received = true;
+            at.counted = false;
+            freePrefetch(at);
+        }
+        wake();
+    }
+
+    @Override
+    public void acknowledge(List<Delivery> deliveries, @Nullable Transaction transaction) {
+        settle(deliveries, (EngineTransaction) transaction, Reason.ACKNOWLEDGED);
+    }
+
+    @Override
+    public void forwarded(List<Delivery> deliveries) {
+        settle(deliveries, null, Reason.FORWARDED);
+    }
+
+    /** Lets go of deliveries that stay out. {@code putOnHold} gets those of one backlog at a time, and records that. */
+    public void handOver(List<Delivery> deliveries, Consumer<List<EngineDelivery>> putOnHold) {
+        for (List<EngineDelivery> run : EngineDelivery.runs(settleable(deliveries), EngineDelivery::queue)) {
+            putOnHold.accept(run);
+            run.forEach(this::release);
+            activity.acknowledged += run.size();
+            activity.lastAckMs = clock.wallMs();
+            session.dependOnLog();
+        }
+    }
+
+    private void settle(List<Delivery> deliveries, @Nullable EngineTransaction transaction, Reason reason) {
+        wake();
+        for (List<EngineDelivery> run : EngineDelivery.runs(settleable(deliveries), EngineDelivery::queue)) {
+            activity.lastAckMs = clock.wallMs();
+            EntryRefs refs = EngineDelivery.refs(run);
+            if (transaction == null) {
+                activity.acknowledged += run.size();
+                journal.write(actor, reason, new Change.Settled(refs));
+                run.forEach(this::settled);
+            } else {
+                journal.write(actor, Reason.REQUESTED, new Change.Acknowledged(refs));
+                run.forEach(this::freePrefetch);
+                transaction.acknowledge(run);
+            }
+        }
+    }
+
+    @Override
+    public void reconsider() {
+        bindings.forEach(binding -> binding.queue.judgeAfresh(binding.consumer));
+    }
+
+    @Override
+    public void reject(List<Delivery> deliveries, Reason reason, @Nullable String cause) {
+        List<EngineDelivery> valid = settleable(deliveries);
+        activity.lastAckMs = clock.wallMs();
+        boolean failed = reason == Reason.REJECTED || reason == Reason.RETRIES_EXHAUSTED;
+        if (failed && rollbackExcused) {
+            rollbackExcused = false;
+            valid.forEach(delivery -> giveBack(delivery, delivery.attempts().marked(), Reason.CONNECTION_LOST));
+            return;
+        }
+        for (EngineDelivery delivery : valid) {
+            Attempts attempts =
+                    failed && !delivery.counted ? delivery.attempts().delivered() : delivery.attempts();
+            if (failed && delivery.queue().policy().failures().retry() != null) {
+                failures.fail(
+                        delivery, attempts, new FailureHandler.Failure(reason, valid.size() == 1, true, false, cause));
+                returned(delivery);
+            } else {
+                failures.deadLetter(delivery.queue(), delivery.position(), actor, reason, attempts.deliveries(), cause);
+                settled(delivery);
+            }
+        }
+    }
+
+    @Override
+    public boolean rejectedAsDuplicate(Delivery duplicate) {
+        boolean isReplayed =
+                subscription.retroactive() && duplicate.consumedFrom().isTopic() && subscription.durableName() == null;
+        for (EngineDelivery delivery : settleable(List.of(duplicate))) {
+            if (isReplayed) {
+                delivery.queue().drop(delivery.position(), actor, Reason.CLIENT_DUPLICATE);
+                settled(delivery);
+            } else {
+                giveBack(delivery, delivery.attempts().marked(), Reason.CLIENT_DUPLICATE);
+            }
+        }
+        return !isReplayed;
+    }
+
+    @Override
+    public void excuseNextRollback() {
+        rollbackExcused = lastSettledSequence == 0;
+    }
+
+    @Override
+    public void retriedLocally(List<Delivery> deliveries) {
+        for (EngineDelivery delivery : settleable(deliveries)) {
+            if (!delivery.transacted) {
+                countRetry(delivery);
+            }
+        }
+        rollbackExcused = false;
+    }
+
+    @Override
+    public void close(@Nullable Delivery lastSeen) {
+        if (open) {
+            end(
+                    Reason.CONSUMER_CLOSED,
+                    lastSeen == null ? 0 : between(null, lastSeen).size());
+        }
+    }
+
+    /** Ends it. At a clean close, the first {@code seen} of its deliveries count as delivered. */
+    void end(Reason reason, int seen) {
+        open = false;
+        pull.stop();
+        giveAllBack(reason, seen);
+        List<QueueBinding> left = List.copyOf(bindings);
+        bindings.clear();
+        left.forEach(binding -> binding.queue.leave(binding.consumer));
+        whenEnded.accept(this);
+        journal.write(actor, reason, new Change.ActorLeft());
+        // A plain topic subscription lasts as long as its subscriber, and any transaction that acknowledged from it.
+        for (QueueBinding binding : left) {
+            if (binding.queue.destination().isTopic() && subscription.durableName() == null) {
+                binding.queue.retire(Reason.UNSUBSCRIBED, actor);
+            }
+        }
+        events.publishAndDrain(new BrokerEvent.ConsumerRemoved(session.client(), subscription));
+    }
+
+    private void giveAllBack(Reason reason, int seen) {
+        List<EngineDelivery> deliveries = held.stream().toList();
+        boolean crashed = isApplication() && (reason == Reason.CONNECTION_LOST || ackDeadline.wasMissed());
+        boolean closed = isApplication() && reason == Reason.CONSUMER_CLOSED;
+        boolean alone = deliveries.stream().filter(EngineDelivery::wasSent).count() == 1;
+        for (int i = 0; i < deliveries.size(); i++) {
+            EngineDelivery delivery = deliveries.get(i);
+            if (delivery.acknowledgedIn != null) {
+                continue;
+            }
+            Attempts attempts = delivery.attempts();
+            if (!delivery.wasSent()) {
+                giveBack(delivery, attempts, reason);
+            } else if (crashed) {
+                failInCrash(delivery, reason, alone, i == 0 || delivery.received || delivery.transacted);
+            } else if (closed) {
+                boolean counts = (i < seen || delivery.received) && !delivery.counted;
+                giveBack(delivery, counts ? attempts.delivered() : attempts, reason);
+            } else {
+                giveBack(delivery, attempts.marked(), reason);
+            }
+        }
+    }
+
+    /** What the application was not known to have, and so may have lain unread in its buffer, is only marked. */
+    private void failInCrash(EngineDelivery delivery, Reason reason, boolean alone, boolean applicationHadIt) {
+        Attempts before = delivery.attempts();
+        boolean provisional = reason == Reason.CONNECTION_LOST && session.mayReconnect();
+        failures.fail(
+                delivery,
+                applicationHadIt ? before.delivered() : before.marked(),
+                new FailureHandler.Failure(reason, alone, false, provisional, null));
+        if (provisional) {
+            lostConnections.blamed(session.client(), delivery.queue(), delivery.position(), before.marked());
+        }
+        returned(delivery);
+    }
+
+    /** The transaction that acknowledged it rolled back. An open subscriber's client keeps it and tries again. */
+    void rolledBack(EngineDelivery delivery) {
+        if (open) {
+            countRetry(delivery);
+        } else {
+            giveBack(delivery, afterRollback(delivery), Reason.ROLLED_BACK);
+        }
+    }
+
+    /** Its entry has left the backlog. */
+    void settled(EngineDelivery delivery) {
+        release(delivery);
+        delivery.queue().released(delivery.position(), delivery.group());
+        lastSettledSequence = delivery.sequence();
+        rollbackExcused = false;
+        delivery.queue().deleteIfDone(actor);
+    }
+
+    private void giveBack(EngineDelivery delivery, Attempts attempts, Reason reason) {
+        failures.giveBack(delivery, attempts, reason);
+        returned(delivery);
+    }
+
+    /** Its backlog has taken it back. */
+    private void returned(EngineDelivery delivery) {
+        release(delivery);
+        delivery.queue().deleteIfDone(actor);
+    }
+
+    private Attempts afterRollback(EngineDelivery delivery) {
+        return rollbackExcused
+                ? delivery.attempts().marked()
+                : delivery.attempts().delivered();
+    }
+
+    private void countRetry(EngineDelivery delivery) {
+        EntryRefs ref = delivery.queue().ref(delivery.position());
+        journal.write(actor, Reason.ROLLED_BACK, new Change.AttemptEnded(ref, afterRollback(delivery), true, 0));
+        retriedHeld += delivery.retried ? 0 : 1;
+        delivery.retried = true;
+        delivery.counted = true;
+        delivery.received = false;
+        dependOnLog(delivery);
+    }
+
+    private void release(EngineDelivery delivery) {
+        freePrefetch(delivery);
+        held.remove(delivery);
+        delivery.binding.consumer.released();
+        wake();
+        retriedHeld -= delivery.retried ? 1 : 0;
+        credit.released(delivery.entry);
+        dependOnLog(delivery);
+    }
+
+    private void freePrefetch(EngineDelivery delivery) {
+        if (delivery.usesCredit) {
+            delivery.usesCredit = false;
+            credit.freePrefetch();
+        }
+    }
+
+    private void dependOnLog(EngineDelivery delivery) {
+        if (delivery.entry.has(Entry.DURABLE)) {
+            session.dependOnLog();
+        }
+    }
+
+    private List<EngineDelivery> settleable(List<Delivery> deliveries) {
+        List<EngineDelivery> valid = new ArrayList<>(deliveries.size());
+        for (Delivery each : deliveries) {
+            var delivery = (EngineDelivery) each;
+            if (delivery.subscriber == this && delivery.held && delivery.acknowledgedIn == null) {
+                valid.add(delivery);
+            }
+        }
+        return valid;
+    }
+
+    void join(Dispatcher queue) {
+        bindings.add(new QueueBinding(this, queue, journal, clock));
+    }
+
+    /** The backlog is being deleted. */
+    void leave(QueueBinding binding) {
+        bindings.remove(binding);
+        binding.queue.leave(binding.consumer);
+    }
+
+    void take(EngineDelivery delivery) {
+        activity.dispatched++;
+        held.add(delivery);
+        credit.took(delivery.entry);
+    }
+
+    void wakeLater(QueueBinding binding) {
+        binding.waitsForRoom = true;
+        waitingForRoom.add(binding);
+    }
+
+    /** It may have room again. The first backlog to be woken can take it all, so they take turns at being first. */
+    private void wake() {
+        for (int i = 1; i <= waitingForRoom.size(); i++) {
+            QueueBinding binding = waitingForRoom.get(i % waitingForRoom.size());
+            binding.waitsForRoom = false;
+            binding.queue.wake();
+        }
+        waitingForRoom.clear();
+    }
+
+    private void lookEverywhere() {
+        Collections.rotate(bindings, -1);
+        bindings.forEach(binding -> binding.queue.wake());
+        if (bindings.isEmpty()) {
+            nothingMoreToDispatch(null);
+        }
+    }
+
+    /** A pull whose time is up ends once the last of its backlogs has had a look. */
+    void nothingMoreToDispatch(@Nullable QueueBinding at) {
+        if (!pull.isOverdue()) {
+            return;
+        }
+        for (int i = bindings.size() - 1; i >= 0; i--) {
+            QueueBinding binding = bindings.get(i);
+            boolean searching = !session.outbox().hasWindow() || binding.consumer.isSearching();
+            if ((binding != at && binding.queue.awake()) || (searching && !binding.queue.isHalted())) {
+                return;
+            }
+        }
+        pull.stop();
+        session.outbox().add(new Effect.Tell(0, 0, () -> {
+            if (open) {
+                listener.nothingPulled();
+            }
+        }));
+    }
+
+    /** Its socket has room again. */
+    void windowOpened() {
+        wake();
+        if (pull.isOverdue()) {
+            lookEverywhere();
+        }
+    }
+
+    /** Whether it can get further only if its connection is read. */
+    boolean needsToBeHeard() {
+        return credit.held() > 0 || credit.prefetch() == 0;
+    }
+
+    /** Whether it has sat on its oldest message for the queue's whole ack-timeout. */
+    boolean missedAckDeadline() {
+        EngineDelivery oldest = held.oldest();
+        return isApplication()
+                && ackDeadline.check(
+                        oldest != null && oldest.wasSent() ? oldest : null, clock.elapsedMs(), ackTimeoutMs());
+    }
+
+    long ackTimeoutMs() {
+        EngineDelivery oldest = held.oldest();
+        return oldest == null
+                ? DestinationPolicy.UNLIMITED
+                : oldest.queue().policy().failures().ackTimeoutMs();
+    }
+
+    /** The stock client pauses a whole consumer while it waits to retry a message. */
+    boolean isRetrying() {
+        return retriedHeld > 0;
+    }
+
+    Stream<EngineDelivery> deliveries() {
+        return held.stream();
+    }
+
+    public @Nullable EngineDelivery oldest() {
+        return held.oldest();
+    }
+
+    public int groupsOwned() {
+        return bindings.stream()
+                .mapToInt(binding -> binding.consumer.groupsOwned())
+                .sum();
+    }
+
+    public boolean isOpen() {
+        return open;
+    }
+}

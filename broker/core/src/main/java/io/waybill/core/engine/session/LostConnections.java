@@ -1,0 +1,104 @@
+package io.waybill.core.engine.session;
+
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.queue.Dispatcher;
+import io.waybill.core.engine.runtime.Journal;
+import io.waybill.core.port.Clock;
+import io.waybill.core.record.Attempts;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.LogRecord;
+import io.waybill.core.record.Reason;
+import io.waybill.core.state.Entries;
+import io.waybill.core.state.Entry;
+import io.waybill.core.state.TransferTable;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells a cut link from a crash. They look alike when the socket closes, so the messages that the consumer held are
+ * blamed at once. If the same connection comes back, its process has lived, and the blame is taken back.
+ */
+public final class LostConnections {
+
+    static final long REMEMBERED_MS = 3_600_000;
+
+    /** Past this many messages, those of the connection that was lost first keep their blame. */
+    static final int MAX_BLAMED = 100_000;
+
+    private record Key(String connectionId, @Nullable String user) {}
+
+    private record Blame(Dispatcher from, long position, Attempts before, Attempts after) {}
+
+    private record Lost(long atElapsedMs, List<Blame> blames) {}
+
+    private final Journal journal;
+    private final TransferTable outbound;
+    private final Clock clock;
+    private final Map<Key, Lost> lost = new LinkedHashMap<>();
+    private int blamed;
+
+    LostConnections(Journal journal, TransferTable outbound, Clock clock) {
+        this.journal = journal;
+        this.outbound = outbound;
+        this.clock = clock;
+    }
+
+    /** The entry has just been blamed for the loss of this connection, and would otherwise have {@code blameless}. */
+    void blamed(ClientInfo client, Dispatcher from, long position, Attempts blameless) {
+        Entries entries = from.backlog().entries();
+        if (entries.contains(position)) {
+            lost.computeIfAbsent(keyOf(client), unused -> new Lost(clock.elapsedMs(), new ArrayList<>()))
+                    .blames()
+                    .add(new Blame(from, position, blameless, entries.attempts(position)));
+            blamed++;
+        }
+    }
+
+    void reconnected(ClientInfo client) {
+        Lost earlier = lost.isEmpty() ? null : lost.remove(keyOf(client));
+        if (earlier != null) {
+            blamed -= earlier.blames().size();
+            earlier.blames().forEach(this::takeBack);
+        }
+    }
+
+    private void takeBack(Blame blame) {
+        Dispatcher from = blame.from();
+        long position = blame.position();
+        Entries entries = from.backlog().entries();
+        // The record would end a transfer.
+        if (!entries.contains(position) || outbound.at(from.backlog().id(), position) != null) {
+            return;
+        }
+        Attempts now = entries.attempts(position);
+        boolean endsBackOff = now.equals(blame.after()) && from.retries().holds(position);
+        Change corrected = new Change.AttemptEnded(
+                from.ref(position),
+                now.undo(blame.before(), blame.after()).marked(),
+                entries.has(position, Entry.OUT),
+                endsBackOff ? 0 : from.backlog().notBeforeMs(position));
+        journal.write(LogRecord.BROKER, Reason.REQUESTED, corrected);
+        if (endsBackOff) {
+            from.retries().endNow(position);
+        }
+    }
+
+    public void endPeriod() {
+        for (Iterator<Lost> oldestFirst = lost.values().iterator(); oldestFirst.hasNext(); ) {
+            Lost oldest = oldestFirst.next();
+            if (blamed <= MAX_BLAMED && clock.elapsedMs() - oldest.atElapsedMs() < REMEMBERED_MS) {
+                return;
+            }
+            blamed -= oldest.blames().size();
+            oldestFirst.remove();
+        }
+    }
+
+    private static Key keyOf(ClientInfo client) {
+        return new Key(client.connectionId(), client.user());
+    }
+}

@@ -1,0 +1,50 @@
+package io.waybill.core.engine.session;
+
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.runtime.Timers;
+import org.jspecify.annotations.Nullable;
+
+/** A subscriber's request for one message. It ends empty only after dispatch has had one more look. */
+final class Pull {
+
+    private final Timers timers;
+    private final Runnable dispatch;
+    private boolean pending;
+    private boolean overdue;
+    private Timers.@Nullable Timer timeout;
+
+    Pull(Timers timers, Runnable dispatch) {
+        this.timers = timers;
+        this.dispatch = dispatch;
+    }
+
+    void start(long timeoutMs) {
+        stop();
+        pending = true;
+        overdue = timeoutMs <= 0;
+        if (!overdue && timeoutMs != Subscriber.WAIT_FOREVER) {
+            timeout = timers.after(timeoutMs, () -> {
+                overdue = true;
+                dispatch.run();
+            });
+        }
+        dispatch.run();
+    }
+
+    void stop() {
+        pending = false;
+        overdue = false;
+        if (timeout != null) {
+            timeout.cancel();
+            timeout = null;
+        }
+    }
+
+    boolean isPending() {
+        return pending;
+    }
+
+    boolean isOverdue() {
+        return overdue;
+    }
+}

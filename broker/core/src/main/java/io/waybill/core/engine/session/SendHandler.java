@@ -1,0 +1,252 @@
+package io.waybill.core.engine.session;
+
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.MessageStamps;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Reply;
+import io.waybill.core.engine.api.Transaction;
+import io.waybill.core.engine.routing.Access;
+import io.waybill.core.engine.routing.Addresses;
+import io.waybill.core.engine.routing.Admission;
+import io.waybill.core.engine.routing.FullBacklog;
+import io.waybill.core.engine.routing.MessageAppender;
+import io.waybill.core.engine.routing.MessageCopy;
+import io.waybill.core.engine.routing.Router;
+import io.waybill.core.engine.routing.SendInterceptor;
+import io.waybill.core.engine.routing.StagedSends;
+import io.waybill.core.engine.routing.TopicMeters;
+import io.waybill.core.engine.runtime.Capacity;
+import io.waybill.core.engine.runtime.Effect;
+import io.waybill.core.engine.runtime.EngineRuntime;
+import io.waybill.core.engine.runtime.Journal;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.policy.TimeStamping;
+import io.waybill.core.port.Clock;
+import io.waybill.core.record.Reason;
+import io.waybill.core.state.BrokerState;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Decides on each send: where the message goes, whether there is room, and what its sender is told. */
+public final class SendHandler {
+
+    private final BrokerState state;
+    private final Journal journal;
+    private final Capacity capacity;
+    private final Clock clock;
+    private final Router router;
+    private final MessageAppender appender;
+    private final SendInterceptor interceptors;
+    private final TopicMeters meters;
+    private final @Nullable TimeStamping timeStamping;
+
+    public SendHandler(
+            EngineRuntime runtime,
+            Router router,
+            MessageAppender appender,
+            SendInterceptor interceptors,
+            TopicMeters meters,
+            @Nullable TimeStamping timeStamping) {
+        this.state = runtime.state();
+        this.journal = runtime.journal();
+        this.capacity = runtime.capacity();
+        this.clock = runtime.clock();
+        this.router = router;
+        this.appender = appender;
+        this.interceptors = interceptors;
+        this.meters = meters;
+        this.timeStamping = timeStamping;
+    }
+
+    /** With what the broker writes into an application's message. */
+    public Message stamped(Message message, ClientInfo sender) {
+        return MessageStamps.withTime(MessageStamps.withSender(message, sender), timeStamping, clock.wallMs());
+    }
+
+    public void submit(
+            SessionContext session,
+            Message message,
+            @Nullable Transaction transaction,
+            Confirm confirm,
+            Reply reply,
+            SendTerms terms) {
+        if (!session.isOpen()) {
+            session.refuse(reply, SessionContext.closed());
+            return;
+        }
+        var request = new SendRequest(session, message, (EngineTransaction) transaction, confirm, reply, terms);
+        if (request.transaction == null) {
+            session.flowControl()
+                    .admit(request, new BlockedRequests.Request(request.size, confirm != Confirm.WHEN_SAFE, request));
+        } else {
+            request.transaction.use();
+            request.run(false);
+        }
+        session.flowControl().countSend();
+    }
+
+    /** One send, which is tried again for as long as it has to wait for room. */
+    private final class SendRequest implements BlockedRequests.Attempt, Supplier<List<?>> {
+        private final SessionContext session;
+        private final Message message;
+        private final int size;
+        private final @Nullable EngineTransaction transaction;
+        private final Confirm confirm;
+        private final Reply reply;
+        private final SendTerms terms;
+        private Reason reason = Reason.REQUESTED;
+        private boolean waiting;
+
+        SendRequest(
+                SessionContext session,
+                Message message,
+                @Nullable EngineTransaction transaction,
+                Confirm confirm,
+                Reply reply,
+                SendTerms terms) {
+            this.session = session;
+            this.message = message;
+            this.size = message.size();
+            this.transaction = transaction;
+            this.confirm = confirm;
+            this.reply = reply;
+            this.terms = terms;
+        }
+
+        /** The lines in which it waits. */
+        @Override
+        public List<Destination> get() {
+            return router.destinationsOf(message);
+        }
+
+        @Override
+        public boolean run(boolean force) {
+            try {
+                if (isResend()) {
+                    // The first copy may not be on disk yet, so this answer waits for the log like any other.
+                    if (!capacity.isDiskFullFor(size)) {
+                        discard(Reason.DUPLICATE, 0, null);
+                    }
+                    succeed(message.persistent() || interceptors.keepsOnDisk(message));
+                    return true;
+                }
+                checkDiskHasRoom();
+                List<MessageCopy> copies = route();
+                return copies == null || admit(copies, force);
+            } catch (Refusal refusal) {
+                if (transaction != null && confirm != Confirm.WHEN_SAFE) {
+                    transaction.doom(String.valueOf(refusal.getMessage()));
+                }
+                session.refuse(reply, refusal);
+                return true;
+            }
+        }
+
+        private boolean isResend() {
+            if (terms.isNew()) {
+                return false;
+            }
+            boolean seen = state.seen().contains(message.id(), message.userId());
+            if (transaction != null && seen) {
+                transaction.noteCommittedResend();
+            } else if (transaction != null) {
+                seen = state.transactions().hasStaged(transaction.staged.id(), message.id(), message.userId());
+            }
+            // A sender that has no right to send is told so, whatever its id.
+            return seen && (terms.route() != null || Access.mayWriteToAll(session.client(), message.destination()));
+        }
+
+        private void checkDiskHasRoom() throws Refusal {
+            try {
+                capacity.checkDiskHasRoomFor(size);
+            } catch (Refusal full) {
+                if (capacity.mayRecordRefusalOf(message)) {
+                    discard(Reason.OVER_LIMIT, 0, null);
+                }
+                throw full;
+            }
+        }
+
+        /** Null if an interceptor has answered it. */
+        private @Nullable List<MessageCopy> route() throws Refusal {
+            try {
+                if (transaction != null) {
+                    transaction.checkTakesMore();
+                }
+                if (terms.route() != null) {
+                    return terms.route().copies();
+                }
+                Addresses.checkReplyTo(message.replyTo());
+                SendInterceptor.Diversion diversion = interceptors.intercept(message, session.sender());
+                reason = diversion == null ? reason : diversion.reason();
+                List<MessageCopy> diverted = diversion == null ? null : diversion.copies();
+                if (diverted != null && diverted.isEmpty()) {
+                    succeed(true);
+                    return null;
+                }
+                return diverted != null ? diverted : router.route(message, session.sender());
+            } catch (Refusal refusal) {
+                discard(refusal.reason(), 0, refusal.at());
+                throw refusal;
+            }
+        }
+
+        private boolean admit(List<MessageCopy> copies, boolean force) throws Refusal {
+            if (copies.isEmpty()) {
+                discard(router.whyUnwanted(message), 0, null);
+                meters.sent(message.destination(), size);
+                succeed(false);
+                return true;
+            }
+            StagedSends staged = transaction == null ? null : transaction.staged;
+            // A transaction waits at its commit instead, so that it never has to stop its connection.
+            boolean mayWait = !force && transaction == null;
+            Admission admission =
+                    terms.ignoresLimits() ? Admission.UNHINDERED : appender.admit(copies, size, staged, force, mayWait);
+            FullBacklog full = admission.obstacle();
+            if (full != null && full.blocks()) {
+                waiting = waiting || session.flowControl().hasHeapToHoldBack(size);
+                if (waiting) {
+                    session.flowControl().blockedAt(full);
+                    return false;
+                }
+                // A sender that has moved on would not send it again.
+                if (confirm != Confirm.WHEN_SAFE) {
+                    return admit(copies, true);
+                }
+            }
+            if (full != null) {
+                discard(Reason.OVER_LIMIT, full.target().backlog().id(), null);
+                throw full.refusal(capacity, session.client(), message.destination());
+            }
+            var origin = new MessageAppender.Origin(session.actor(), reason, force, terms.lineage());
+            succeed(appender.store(admission, copies, origin, staged));
+            if (transaction != null && transaction.keepsItsPlace()) {
+                transaction.sentTo(get());
+            }
+            meters.sent(message.destination(), size);
+            return true;
+        }
+
+        private void discard(Reason why, int backlog, @Nullable Destination refusedAt) {
+            var origin = new MessageAppender.Origin(session.actor(), why, false, terms.lineage());
+            appender.discard(message, origin, why, backlog, refusedAt);
+        }
+
+        private void succeed(boolean mustBeDurable) {
+            boolean waits = mustBeDurable && transaction == null;
+            if (waits) {
+                session.dependOnLog();
+            } else if (mustBeDurable && transaction != null) {
+                transaction.staged.dependOnLog();
+            }
+            if (confirm != Confirm.ONLY_IF_REFUSED) {
+                long after = waits && confirm == Confirm.WHEN_SAFE ? journal.lastSequence() : 0;
+                session.outbox().add(new Effect.Answer(after, reply, null));
+            }
+        }
+    }
+}

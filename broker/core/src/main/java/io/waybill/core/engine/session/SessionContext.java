@@ -1,0 +1,93 @@
+package io.waybill.core.engine.session;
+
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Reply;
+import io.waybill.core.engine.routing.Sender;
+import io.waybill.core.engine.runtime.Effect;
+import io.waybill.core.engine.runtime.Journal;
+import io.waybill.core.engine.runtime.Outbox;
+
+/** Who a session is and how it is answered. Its consumers, transactions and browsers share this. */
+public final class SessionContext {
+
+    private final Sender sender;
+    private final Journal journal;
+    private final Outbox outbox;
+    private final FlowControl flowControl;
+    private long lastHardRecord;
+    private boolean open = true;
+    private boolean mayReconnect;
+
+    SessionContext(Sender sender, Journal journal, Outbox outbox, FlowControl flowControl) {
+        this.sender = sender;
+        this.journal = journal;
+        this.outbox = outbox;
+        this.flowControl = flowControl;
+    }
+
+    public Sender sender() {
+        return sender;
+    }
+
+    public ClientInfo client() {
+        return sender.client();
+    }
+
+    /** Names it in the log. */
+    public long actor() {
+        return sender.actor();
+    }
+
+    public FlowControl flowControl() {
+        return flowControl;
+    }
+
+    Outbox outbox() {
+        return outbox;
+    }
+
+    /** The record just written changes durable state on this session's behalf. */
+    public void dependOnLog() {
+        lastHardRecord = journal.lastSequence();
+    }
+
+    /** Nothing more is told to this session until every record so far is durable. */
+    public void awaitLog() {
+        outbox.add(new Effect.Tell(journal.lastSequence(), 0, () -> {}));
+    }
+
+    void answer(Reply reply) {
+        outbox.add(new Effect.Answer(lastHardRecord, reply, null));
+    }
+
+    void refuse(Reply reply, Refusal refusal) {
+        outbox.add(new Effect.Answer(0, reply, refusal));
+    }
+
+    boolean mayReconnect() {
+        return mayReconnect;
+    }
+
+    void expectReconnects() {
+        mayReconnect = true;
+    }
+
+    boolean isOpen() {
+        return open;
+    }
+
+    void markClosed() {
+        open = false;
+    }
+
+    public void requireOpen() throws Refusal {
+        if (!open) {
+            throw closed();
+        }
+    }
+
+    static Refusal closed() {
+        return new Refusal(Refusal.Kind.NOT_ALLOWED, "The connection is closed");
+    }
+}

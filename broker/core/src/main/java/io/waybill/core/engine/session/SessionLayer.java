@@ -1,0 +1,51 @@
+package io.waybill.core.engine.session;
+
+import io.waybill.core.engine.queue.Dispatchers;
+import io.waybill.core.engine.routing.RoutingLayer;
+import io.waybill.core.engine.runtime.EngineRuntime;
+import io.waybill.core.policy.TimeStamping;
+import org.jspecify.annotations.Nullable;
+
+/** This layer's parts, for those who build the layers above. */
+public record SessionLayer(
+        SessionRegistry registry,
+        SendHandler sends,
+        SubscriptionResolver subscriptions,
+        ThrottledSessions throttled,
+        LostConnections lostConnections) {
+
+    public static SessionLayer build(
+            EngineRuntime runtime,
+            Dispatchers dispatchers,
+            RoutingLayer routing,
+            @Nullable TimeStamping timeStamping,
+            long maxHeldBackBytes,
+            String brokerName) {
+        var sends = new SendHandler(
+                runtime, routing.router(), routing.appender(), routing.interceptors(), routing.meters(), timeStamping);
+        var subscriptions = new SubscriptionResolver(
+                runtime.state(),
+                runtime.events(),
+                dispatchers,
+                routing.wildcards(),
+                routing.rules(),
+                routing.catalog(),
+                routing.temporaries());
+        var lostConnections =
+                new LostConnections(runtime.journal(), runtime.state().outbound(), runtime.clock());
+        var subscribers = new Subscribers(runtime, dispatchers.failures(), routing.wildcards(), lostConnections);
+        dispatchers.observe(subscribers);
+        var throttled = new ThrottledSessions(runtime.journal(), maxHeldBackBytes);
+        var handlers = new RequestHandlers(
+                sends,
+                routing.appender(),
+                routing.interceptors(),
+                subscriptions,
+                subscribers,
+                routing.catalog(),
+                new TemporaryDestinations(routing.temporaries(), dispatchers, runtime.events()),
+                throttled);
+        var registry = new SessionRegistry(runtime, handlers, dispatchers, lostConnections, brokerName);
+        return new SessionLayer(registry, sends, subscriptions, throttled, lostConnections);
+    }
+}

@@ -1,0 +1,145 @@
+package io.waybill.core.engine.session;
+
+import io.waybill.core.engine.api.BrokerEvent;
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.SessionListener;
+import io.waybill.core.engine.queue.Dispatchers;
+import io.waybill.core.engine.routing.Access;
+import io.waybill.core.engine.routing.Sender;
+import io.waybill.core.engine.runtime.EngineRuntime;
+import io.waybill.core.port.Rights;
+import io.waybill.core.record.Change;
+import io.waybill.core.record.LogRecord;
+import io.waybill.core.record.Reason;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The open sessions. It lets them in, and disconnects those that the broker has to be rid of. */
+public final class SessionRegistry {
+
+    private final EngineRuntime runtime;
+    private final RequestHandlers handlers;
+    private final Dispatchers dispatchers;
+    private final LostConnections lostConnections;
+    private final String brokerName;
+    private final Map<String, EngineSession> byConnectionId = new LinkedHashMap<>();
+    private final Map<String, EngineSession> byClientId = new HashMap<>();
+    private long sinceStart;
+
+    public SessionRegistry(
+            EngineRuntime runtime,
+            RequestHandlers handlers,
+            Dispatchers dispatchers,
+            LostConnections lostConnections,
+            String brokerName) {
+        this.runtime = runtime;
+        this.handlers = handlers;
+        this.dispatchers = dispatchers;
+        this.lostConnections = lostConnections;
+        this.brokerName = brokerName;
+    }
+
+    public Session connect(ClientInfo client, SessionListener listener) throws Refusal {
+        EngineSession earlier = byConnectionId.get(client.connectionId());
+        checkMayConnect(client, earlier);
+        if (earlier != null) {
+            earlier.evict(Reason.CONNECTION_LOST, "the same client connected again from " + client.address());
+        }
+        lostConnections.reconnected(client);
+        Change joined = new Change.ActorJoined(client.clientId(), client.address(), client.user());
+        long actor = runtime.journal()
+                .write(LogRecord.BROKER, Reason.REQUESTED, joined)
+                .sequence();
+        var session = new EngineSession(new Sender(client, actor), listener, runtime, handlers, () -> remove(client));
+        byConnectionId.put(client.connectionId(), session);
+        byClientId.put(client.clientId(), session);
+        sinceStart++;
+        runtime.events().publishAndDrain(new BrokerEvent.Connected(client));
+        return session;
+    }
+
+    private void checkMayConnect(ClientInfo client, @Nullable EngineSession earlier) throws Refusal {
+        EngineSession holder = byClientId.get(client.clientId());
+        if (holder != null && holder != earlier) {
+            ClientInfo other = holder.context().client();
+            throw new Refusal(
+                    Refusal.Kind.CLIENT_ID_IN_USE,
+                    "Broker: " + brokerName + " - Client: " + client.clientId() + " already connected from "
+                            + (Access.mayActFor(client, other.user()) ? other.address() : "another user's connection"));
+        }
+        if (earlier != null
+                && !Objects.equals(earlier.context().client().user(), client.user())
+                && client.rights() != Rights.ALL) {
+            throw new Refusal(
+                    Refusal.Kind.DENIED, "The connection id " + client.connectionId() + " belongs to another user");
+        }
+    }
+
+    private void remove(ClientInfo client) {
+        byConnectionId.remove(client.connectionId());
+        byClientId.remove(client.clientId());
+        runtime.events().publishAndDrain(new BrokerEvent.Disconnected(client));
+    }
+
+    public Collection<EngineSession> all() {
+        return byConnectionId.values();
+    }
+
+    public long sinceStart() {
+        return sinceStart;
+    }
+
+    /** Nothing can recall a prefetched message, so this is the only way to take one from its consumer. */
+    public void evict(EngineSubscriber consumer, Reason reason, String explanation) {
+        if (consumer.session.isOpen()) {
+            Objects.requireNonNull(byConnectionId.get(consumer.session.client().connectionId()))
+                    .evict(reason, explanation);
+        }
+    }
+
+    public void evictAll(Reason reason, String explanation) {
+        List.copyOf(all()).forEach(session -> session.evict(reason, explanation));
+    }
+
+    /** Those whose login has been taken away. */
+    public void evictRevoked() {
+        for (EngineSession session : all().stream()
+                .filter(each -> each.context().client().rights().isRevoked())
+                .toList()) {
+            session.evict(
+                    Reason.OPERATOR,
+                    "the login of " + session.context().client().user() + " is no longer valid");
+        }
+    }
+
+    /** Those with a consumer that has passed its queue's ack-timeout. */
+    public void evictHung() {
+        List<EngineSubscriber> hung = dispatchers.withAckTimeout().stream()
+                .flatMap(queue -> queue.consumers().all().stream())
+                .map(consumer -> QueueBinding.of(consumer).subscriber)
+                .filter(EngineSubscriber::missedAckDeadline)
+                .toList();
+        for (EngineSubscriber consumer : hung) {
+            if (consumer.session.isOpen()) {
+                ClientInfo client = consumer.session.client();
+                String explanation = "a consumer of " + consumer.subscription.destination()
+                        + " did not acknowledge within the ack-timeout of " + consumer.ackTimeoutMs() + " ms";
+                runtime.warnings()
+                        .warn("Disconnecting " + client.clientId() + " at " + client.address() + ": " + explanation);
+                evict(consumer, Reason.ACK_TIMEOUT, explanation);
+            }
+        }
+    }
+
+    /** Others wait for the memory of what these have yet to read. */
+    public void hurryReaders() {
+        all().forEach(session -> session.context().outbox().hurry());
+    }
+}

@@ -1,0 +1,76 @@
+package io.waybill.core.message;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The queues on which the broker holds messages that are on their way elsewhere. No client may send to one. */
+public final class SystemQueues {
+
+    private static final String MEDIATED_QUEUE = "Waybill.Mediation.Queue.";
+    private static final String MEDIATED_TOPIC = "Waybill.Mediation.Topic.";
+    private static final String REMOTE = "Waybill.Remote.";
+
+    /** Holds every scheduled message until it is due. */
+    public static final Destination SCHEDULE = Destination.queue("Waybill.Scheduled");
+
+    private SystemQueues() {}
+
+    public static boolean includes(Destination destination) {
+        return destination.equals(SCHEDULE) || destinationOf(destination) != null;
+    }
+
+    /** Whether it is the broker's own, as a system queue or an advisory topic is. */
+    public static boolean isInternal(Destination destination) {
+        return destination.isAdvisoryTopic() || includes(destination);
+    }
+
+    public static Destination mediationPoint(Destination mediated) {
+        return Destination.queue((mediated.isTopic() ? MEDIATED_TOPIC : MEDIATED_QUEUE) + mediated.name());
+    }
+
+    public static boolean isMediationPoint(Destination destination) {
+        return destinationOf(destination) != null && homeOf(destination) == null;
+    }
+
+    public static Destination remotePoint(Destination queue, String home) {
+        return Destination.queue(REMOTE + home.replace("%", "%25").replace(".", "%2E") + "." + queue.name());
+    }
+
+    /** A wildcard that only a bridge may subscribe to. */
+    public static Destination remotePointsFor(String home) {
+        return remotePoint(Destination.queue(">"), home);
+    }
+
+    /** Null unless it is a remote queue point. */
+    public static @Nullable String homeOf(Destination point) {
+        String rest = after(REMOTE, point);
+        int dot = rest == null ? -1 : rest.indexOf('.');
+        return rest == null || dot < 0
+                ? null
+                : rest.substring(0, dot).replace("%2E", ".").replace("%25", "%");
+    }
+
+    /** What a mediation point or a remote queue point holds messages for; null for any other destination. */
+    public static @Nullable Destination destinationOf(Destination point) {
+        String topic = after(MEDIATED_TOPIC, point);
+        if (topic != null) {
+            return Destination.topic(topic);
+        }
+        String queue = homeOf(point) == null
+                ? after(MEDIATED_QUEUE, point)
+                : point.name().substring(point.name().indexOf('.', REMOTE.length()) + 1);
+        return queue == null ? null : Destination.queue(queue);
+    }
+
+    /** The destination whose policy and rights hold for this one. */
+    public static Destination governing(Destination destination) {
+        return Objects.requireNonNullElse(destinationOf(destination), destination);
+    }
+
+    private static @Nullable String after(String prefix, Destination destination) {
+        return destination.kind() == Destination.Kind.QUEUE
+                        && destination.name().startsWith(prefix)
+                ? destination.name().substring(prefix.length())
+                : null;
+    }
+}

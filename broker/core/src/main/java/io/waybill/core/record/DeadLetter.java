@@ -1,0 +1,21 @@
+package io.waybill.core.record;
+
+import io.waybill.core.message.Destination;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why a message is on a dead-letter queue.
+ *
+ * @param attempts how often it was delivered before
+ * @param originalExpiresAtMs as its sender set it; the message itself now says how long its dead-letter queue keeps it
+ */
+public record DeadLetter(
+        Destination origin, Reason reason, @Nullable String cause, int attempts, long originalExpiresAtMs) {
+
+    /** ActiveMQ Classic's {@code dlqDeliveryFailureCause}. */
+    public @Nullable String failureCause() {
+        return reason == Reason.EXPIRED
+                ? "java.lang.Throwable: Message Expired. Expiration:" + originalExpiresAtMs
+                : cause;
+    }
+}

@@ -1,0 +1,41 @@
+package io.waybill.core.state;
+
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.SystemQueues;
+import io.waybill.core.record.BacklogDefinition;
+
+/** What a backlog is for. The store knows it by its name and owner, from which this is worked out once. */
+public enum BacklogKind {
+    QUEUE,
+    SUBSCRIPTION,
+    /** What a topic retains for retroactive subscribers. */
+    HISTORY,
+    /** The messages that are to be sent later. An entry's expiry is the time at which it is due. */
+    SCHEDULE,
+    MEDIATION_POINT,
+    REMOTE_POINT;
+
+    static BacklogKind of(BacklogDefinition definition) {
+        Destination destination = definition.destination();
+        if (destination.isTopic()) {
+            return definition.isHistory() ? HISTORY : SUBSCRIPTION;
+        }
+        if (!SystemQueues.includes(destination)) {
+            return QUEUE;
+        }
+        if (destination.equals(SystemQueues.SCHEDULE)) {
+            return SCHEDULE;
+        }
+        return SystemQueues.homeOf(destination) == null ? MEDIATION_POINT : REMOTE_POINT;
+    }
+
+    /** Whether its messages go to consumers. */
+    public boolean isConsumed() {
+        return this != HISTORY && this != SCHEDULE;
+    }
+
+    /** Whether its messages expire, and a destination's policy holds for them. */
+    public boolean followsPolicy() {
+        return this != SCHEDULE;
+    }
+}

@@ -1,0 +1,88 @@
+package io.waybill.core.state;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The outbound, or the inbound, transfers with all other brokers. An outbound one ends when its entry leaves or waits
+ * again. An inbound one outlives its entry, so that the sender can always learn whether its message got here.
+ */
+public final class TransferTable {
+
+    private record Place(int backlog, long position) {}
+
+    private final Map<String, Map<Long, Transfer>> byTransfersId = new LinkedHashMap<>();
+    private final Map<Place, Transfer> byEntry = new HashMap<>();
+    private Consumer<Transfer> detached = transfer -> {};
+
+    public Set<String> transfersIds() {
+        return Collections.unmodifiableSet(byTransfersId.keySet());
+    }
+
+    /** Oldest first. */
+    public Collection<Transfer> of(String transfersId) {
+        return Collections.unmodifiableCollection(
+                byTransfersId.getOrDefault(transfersId, Map.of()).values());
+    }
+
+    public @Nullable Transfer find(String transfersId, long number) {
+        return byTransfersId.getOrDefault(transfersId, Map.of()).get(number);
+    }
+
+    public @Nullable Transfer at(int backlog, long position) {
+        return byEntry.isEmpty() ? null : byEntry.get(new Place(backlog, position));
+    }
+
+    /** The observer hears of each transfer that loses its entry. */
+    public void observe(Consumer<Transfer> observer) {
+        detached = observer;
+    }
+
+    void add(Transfer transfer) {
+        remove(transfer.transfersId(), transfer.number());
+        byTransfersId
+                .computeIfAbsent(transfer.transfersId(), unused -> new LinkedHashMap<>())
+                .put(transfer.number(), transfer);
+        if (transfer.hasEntry()) {
+            byEntry.put(new Place(transfer.backlog(), transfer.position()), transfer);
+        }
+    }
+
+    void remove(String transfersId, long number) {
+        Map<Long, Transfer> transfers = byTransfersId.get(transfersId);
+        Transfer transfer = transfers == null ? null : transfers.remove(number);
+        if (transfers != null && transfer != null) {
+            byEntry.remove(new Place(transfer.backlog(), transfer.position()));
+            if (transfers.isEmpty()) {
+                byTransfersId.remove(transfersId);
+            }
+        }
+    }
+
+    void detach(int backlog, long position) {
+        Transfer transfer = at(backlog, position);
+        if (transfer == null) {
+            return;
+        }
+        if (transfer.kind() == Transfer.Kind.OUTBOUND) {
+            remove(transfer.transfersId(), transfer.number());
+        } else {
+            byEntry.remove(new Place(backlog, position));
+            Objects.requireNonNull(byTransfersId.get(transfer.transfersId()))
+                    .put(transfer.number(), transfer.withoutEntry());
+        }
+        detached.accept(transfer);
+    }
+
+    Stream<Transfer> all() {
+        return byTransfersId.values().stream().flatMap(transfers -> transfers.values().stream());
+    }
+}

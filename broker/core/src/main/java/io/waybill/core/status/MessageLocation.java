@@ -1,0 +1,19 @@
+package io.waybill.core.status;
+
+import io.waybill.core.message.Destination;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where one copy of a message is.
+ *
+ * @param state and {@code reason} are fixed words that scripts rely on
+ * @param explanation a sentence for people, which says what would move it
+ */
+public record MessageLocation(
+        int backlog,
+        Destination destination,
+        @Nullable String clientId,
+        @Nullable String subscription,
+        String state,
+        String reason,
+        String explanation) {}
