@@ -4,17 +4,15 @@ import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Reply;
 import io.waybill.core.engine.api.Session;
-import io.waybill.core.engine.api.SessionListener;
 import io.waybill.core.engine.feature.mediation.Mediations;
 import io.waybill.core.engine.feature.xa.XaBranches;
-import java.util.Set;
+import io.waybill.http.call.LocalSession;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A flow's connection to the engine. Steps run on the engine's thread, in the order in which they were given. */
-public final class FlowSession implements AutoCloseable {
+public final class FlowSession extends LocalSession implements AutoCloseable {
     static final String IN_PROCESS = "in-process";
 
     /** An exception other than a refusal stops the broker, so all else is checked before. */
@@ -30,21 +28,17 @@ public final class FlowSession implements AutoCloseable {
     }
 
     private final FlowHost host;
-    private final Set<CompletableFuture<Void>> unanswered = ConcurrentHashMap.newKeySet();
     private volatile CompletableFuture<Void> writable = CompletableFuture.completedFuture(null);
-    private volatile @Nullable String endedBecause;
 
-    /** Only the engine's thread touches it. */
-    private @Nullable Session client;
-
-    private FlowSession(FlowHost host) {
+    private FlowSession(FlowHost host, ClientInfo info) {
+        super(info);
         this.host = host;
     }
 
     static FlowSession open(FlowHost host, ClientInfo info) {
-        FlowSession session = new FlowSession(host);
+        FlowSession session = new FlowSession(host, info);
         host.opened(session);
-        host.engineThread().execute(() -> session.connect(info));
+        host.engineThread().execute(session::connect);
         return session;
     }
 
@@ -57,9 +51,9 @@ public final class FlowSession implements AutoCloseable {
         return host.engine().mediations();
     }
 
-    private void connect(ClientInfo info) {
+    private void connect() {
         try {
-            client = host.engine().connect(info, new Link());
+            connect(host.engine());
         } catch (Refusal refusal) {
             ended(String.valueOf(refusal.getMessage()));
         }
@@ -69,6 +63,7 @@ public final class FlowSession implements AutoCloseable {
     public CompletableFuture<Void> request(Request request) {
         CompletableFuture<Void> outcome = expect();
         host.engineThread().execute(() -> {
+            Session client = connected();
             try {
                 if (client != null && !outcome.isDone()) {
                     request.run(client, refusal -> settle(outcome, refusal));
@@ -93,19 +88,11 @@ public final class FlowSession implements AutoCloseable {
         await(writable);
     }
 
-    public boolean hasEnded() {
-        return endedBecause != null;
-    }
-
     /** Rolls back what is open. A commit that was already decided still gets its own answer, which comes first. */
     public void end(Step lastStep, String why) {
         request((connected, reply) -> {
                     lastStep.run(connected);
-                    connected.close();
-                    connected.answer(refusal -> {
-                        ended(why);
-                        host.engineThread().execute(connected::disconnected);
-                    });
+                    withdraw(() -> disconnectLater(why));
                 })
                 .exceptionally(alreadyEnded -> null);
     }
@@ -129,17 +116,11 @@ public final class FlowSession implements AutoCloseable {
 
     private CompletableFuture<Void> expect() {
         CompletableFuture<Void> outcome = new CompletableFuture<>();
-        unanswered.add(outcome);
-        String why = endedBecause;
-        if (why != null) {
-            settle(outcome, refusal(why));
-        }
+        watch(outcome);
         return outcome;
     }
 
-    @SuppressWarnings("CollectionUndefinedEquality") // Each future is equal only to itself, as it should be.
-    private void settle(CompletableFuture<Void> outcome, @Nullable Refusal refusal) {
-        unanswered.remove(outcome);
+    private static void settle(CompletableFuture<Void> outcome, @Nullable Refusal refusal) {
         if (refusal == null) {
             outcome.complete(null);
         } else {
@@ -149,39 +130,34 @@ public final class FlowSession implements AutoCloseable {
 
     /** Fails all that waits for an answer, now or later. Any thread may call it. */
     void ended(String why) {
-        endedBecause = why;
         host.ended(this);
-        unanswered.forEach(outcome -> settle(outcome, refusal(why)));
+        fail(new Refusal(Refusal.Kind.NO_ROOM, why));
     }
 
-    private static Refusal refusal(String why) {
-        return new Refusal(Refusal.Kind.NO_ROOM, why);
+    /** The engine may not be called back from within its own call. */
+    private void disconnectLater(String why) {
+        ended(why);
+        host.engineThread().execute(this::drop);
     }
 
-    private final class Link implements SessionListener {
-        @Override
-        public void flush(long messageBytes) {
-            Session connected = client;
-            if (messageBytes > 0 && connected != null) {
-                host.engineThread().execute(() -> connected.flushed(messageBytes));
-            }
+    @Override
+    public void flush(long messageBytes) {
+        if (messageBytes > 0) {
+            super.flush(messageBytes);
+            host.engineThread().execute(this::written);
         }
+    }
 
-        @Override
-        public void reading(boolean on) {
-            settle(writable, null);
-            if (!on) {
-                writable = expect();
-            }
+    @Override
+    public void reading(boolean on) {
+        writable.complete(null);
+        if (!on) {
+            writable = expect();
         }
+    }
 
-        @Override
-        public void disconnect(String reason) {
-            ended("The flow was disconnected because " + reason);
-            Session connected = client;
-            if (connected != null) {
-                host.engineThread().execute(connected::disconnected);
-            }
-        }
+    @Override
+    public void disconnect(String reason) {
+        disconnectLater("The flow was disconnected because " + reason);
     }
 }

@@ -12,6 +12,7 @@ import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.http.call.ApiCall;
 import io.waybill.http.call.HttpThreads;
+import io.waybill.http.call.LocalSession;
 import io.waybill.http.call.Problem;
 import io.waybill.transport.InboundBudget;
 import java.time.Duration;
@@ -131,13 +132,13 @@ public final class ClassicMessages {
             return Future.succeededFuture();
         }
         return answer.writeTo(response)
-                .andThen(written -> threads.tell(written.succeeded() ? poller::acknowledge : poller::vanish));
+                .andThen(written -> threads.tell(written.succeeded() ? poller::acknowledge : poller::drop));
     }
 
     private PollingConsumer poller(ApiCall call, Destination destination, @Nullable String selector) {
         String name = "http-message:" + ++consumers;
         return new PollingConsumer(
-                new HttpSession(call.client(name, name)),
+                new LocalSession(call.client(name, name)),
                 new Subscription(name, destination, null, selector, 0, 0, false, false, false));
     }
 

@@ -9,6 +9,7 @@ import io.waybill.core.engine.api.Subscriber;
 import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Message;
 import io.waybill.http.call.HttpThreads;
+import io.waybill.http.call.LocalSession;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -21,14 +22,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class LeaseConsumer implements DeliveryListener {
 
-    private final HttpSession session;
+    private final LocalSession session;
     private final boolean takesMore;
-    private @Nullable Session client;
     private @Nullable Subscriber subscriber;
     private CompletableFuture<Optional<MessageView>> pulled = new CompletableFuture<>();
 
     /** One that {@code takesMore} stays subscribed until it leaves, and may pull again. */
-    LeaseConsumer(HttpSession session, boolean takesMore) {
+    LeaseConsumer(LocalSession session, boolean takesMore) {
         this.session = session;
         this.takesMore = takesMore;
     }
@@ -36,10 +36,9 @@ final class LeaseConsumer implements DeliveryListener {
     void pull(Engine engine, Subscription wanted, long waitMs, CompletableFuture<Optional<MessageView>> outcome)
             throws Refusal {
         pulled = outcome;
-        session.await(outcome);
+        session.watch(outcome);
         if (subscriber == null) {
-            client = session.connect(engine);
-            subscriber = client.subscribeWithoutReplacing(wanted, this);
+            subscriber = session.connect(engine).subscribeWithoutReplacing(wanted, this);
         }
         subscriber.pull(waitMs);
     }
@@ -51,6 +50,7 @@ final class LeaseConsumer implements DeliveryListener {
 
     @Override
     public void nothingPulled() {
+        Session client = session.connected();
         if (client != null) {
             // If this request made a durable subscription, its answer says that the subscription exists.
             client.answer(refusal -> pulled.complete(Optional.empty()));
@@ -63,6 +63,7 @@ final class LeaseConsumer implements DeliveryListener {
 
     /** The outcome comes once that is durable. */
     void settle(BiConsumer<Subscriber, List<Delivery>> how, CompletableFuture<Void> outcome) throws Refusal {
+        Session client = session.connected();
         if (client == null || subscriber == null || subscriber.held().isEmpty()) {
             throw new Refusal(Refusal.Kind.NOT_FOUND, "The broker has ended this lease and taken its message back.");
         }
@@ -70,7 +71,7 @@ final class LeaseConsumer implements DeliveryListener {
         if (!takesMore) {
             subscriber.close(null);
         }
-        session.await(outcome);
+        session.watch(outcome);
         client.answer(HttpThreads.replyTo(outcome));
     }
 
@@ -85,6 +86,6 @@ final class LeaseConsumer implements DeliveryListener {
 
     /** Its message may have been seen, and returns as if this consumer had crashed. */
     void expire() {
-        session.vanish();
+        session.drop();
     }
 }

@@ -8,6 +8,7 @@ import io.waybill.core.message.Destination;
 import io.waybill.core.record.Reason;
 import io.waybill.http.call.ApiCall;
 import io.waybill.http.call.HttpThreads;
+import io.waybill.http.call.LocalSession;
 import io.waybill.http.call.Problem;
 import java.time.Duration;
 import java.util.HashMap;
@@ -67,7 +68,7 @@ public final class LeaseRoutes {
         String clientId = durableName == null ? name : "http:" + destination.name() + ":" + durableName;
         Subscription wanted = new Subscription(
                 name, destination, durableName, call.query().text("selector"), 0, 0, false, false, false);
-        Leased taken = take(call, wanted, new HttpSession(call.client(name, clientId)));
+        Leased taken = take(call, wanted, new LocalSession(call.client(name, clientId)));
         call.request().response().closeHandler(closed -> drop(taken));
         return threads.<Optional<MessageView>>asClient(
                         (engine, outcome) -> taken.receiver().pull(engine, wanted, waitMs, outcome))
@@ -82,7 +83,7 @@ public final class LeaseRoutes {
                 .onFailure(failure -> drop(taken));
     }
 
-    private Leased take(ApiCall call, Subscription wanted, HttpSession session) {
+    private Leased take(ApiCall call, Subscription wanted, LocalSession session) {
         String consumer = call.query().text("consumer", MAX_TEXT_CHARS);
         if (consumer == null) {
             return new Leased(new LeaseConsumer(session, false), null);

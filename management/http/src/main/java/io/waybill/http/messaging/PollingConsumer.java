@@ -8,6 +8,7 @@ import io.waybill.core.engine.api.Subscriber;
 import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Message;
 import io.waybill.core.record.Reason;
+import io.waybill.http.call.LocalSession;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -18,27 +19,27 @@ import org.jspecify.annotations.Nullable;
  */
 final class PollingConsumer implements DeliveryListener {
 
-    private final HttpSession session;
+    private final LocalSession session;
     private final Subscription wanted;
     private @Nullable Subscriber subscriber;
     private CompletableFuture<Optional<MessageView>> pulled = new CompletableFuture<>();
 
     /** What it holds. If the request that pulled it has gone away, the next one gets it. */
-    private Optional<MessageView> inHand = Optional.empty();
+    private Optional<MessageView> held = Optional.empty();
 
-    PollingConsumer(HttpSession session, Subscription wanted) {
+    PollingConsumer(LocalSession session, Subscription wanted) {
         this.session = session;
         this.wanted = wanted;
     }
 
     void pull(Engine engine, long waitMs, CompletableFuture<Optional<MessageView>> outcome) throws Refusal {
         pulled = outcome;
-        session.await(outcome);
+        session.watch(outcome);
         if (subscriber == null) {
             subscriber = session.connect(engine).subscribe(wanted, this);
         }
-        if (inHand.isPresent()) {
-            outcome.complete(inHand);
+        if (held.isPresent()) {
+            outcome.complete(held);
         } else {
             subscriber.pull(waitMs);
         }
@@ -46,8 +47,8 @@ final class PollingConsumer implements DeliveryListener {
 
     @Override
     public void deliver(Delivery delivery, Message message) {
-        inHand = Optional.of(MessageView.of(delivery, message));
-        pulled.complete(inHand);
+        held = Optional.of(MessageView.of(delivery, message));
+        pulled.complete(held);
     }
 
     @Override
@@ -63,7 +64,7 @@ final class PollingConsumer implements DeliveryListener {
     /** The socket has taken the whole message. */
     void acknowledge() {
         session.written();
-        inHand = Optional.empty();
+        held = Optional.empty();
         if (subscriber != null) {
             subscriber.acknowledge(subscriber.held(), null);
         }
@@ -72,7 +73,7 @@ final class PollingConsumer implements DeliveryListener {
     /** Its message cannot be given to anybody over HTTP. */
     void reject() {
         session.written();
-        inHand = Optional.empty();
+        held = Optional.empty();
         if (subscriber != null) {
             subscriber.reject(subscriber.held(), Reason.REJECTED, "It inflates too far to be received over HTTP");
         }
@@ -88,7 +89,7 @@ final class PollingConsumer implements DeliveryListener {
     }
 
     /** Its message may have been seen in part, and returns as if this consumer had crashed. */
-    void vanish() {
-        session.vanish();
+    void drop() {
+        session.drop();
     }
 }

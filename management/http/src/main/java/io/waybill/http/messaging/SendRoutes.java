@@ -8,6 +8,7 @@ import io.waybill.core.message.MessageId;
 import io.waybill.http.call.ApiCall;
 import io.waybill.http.call.HttpThreads;
 import io.waybill.http.call.JsonFields;
+import io.waybill.http.call.LocalSession;
 import io.waybill.http.call.Problem;
 import io.waybill.transport.InboundBudget;
 import java.util.UUID;
@@ -55,15 +56,15 @@ public final class SendRoutes {
     /** For the message that was made with the last {@link #nextId}. It ends when the message is safe. */
     Future<MessageId> store(ApiCall call, Message message) {
         String name = "http-send:" + sends;
-        HttpSession session = new HttpSession(call.client(name, name));
+        LocalSession session = new LocalSession(call.client(name, name));
         Future<Void> stored = threads.asClient((engine, outcome) -> {
-            session.await(outcome);
+            session.watch(outcome);
             session.connect(engine).send(message, null, Confirm.WHEN_SAFE, HttpThreads.replyTo(outcome));
         });
         // Not the message, which the close handler would keep on the heap for as long as the connection is open.
         Destination destination = message.destination();
-        Runnable giveUp = () -> threads.tell(() -> session.withdraw(new Problem(
-                503, destination + " has no room for the message, so it was not stored. Try again later.")));
+        Runnable giveUp = () -> threads.tell(() -> session.withdraw(() -> session.fail(new Problem(
+                503, destination + " has no room for the message, so it was not stored. Try again later."))));
         long timer = threads.after(MAX_BLOCKED_MS, giveUp);
         call.request().response().closeHandler(closed -> giveUp.run());
         return stored.map(message.id()).andThen(result -> {
