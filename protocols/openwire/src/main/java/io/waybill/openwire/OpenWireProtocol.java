@@ -4,6 +4,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
 import io.waybill.core.engine.Engine;
 import io.waybill.openwire.session.OpenWireRequestHandler;
+import io.waybill.openwire.session.PullConsumers;
 import io.waybill.openwire.transport.OpenWireSocketHandler;
 import io.waybill.openwire.transport.PeerSocket;
 import io.waybill.security.Security;
@@ -39,6 +40,7 @@ public final class OpenWireProtocol extends ChannelInitializer<Channel> {
     private final Engine engine;
     private final Executor engineThread;
     private final OpenWireSocketHandler.Options options;
+    private final PullConsumers pullConsumers = new PullConsumers();
 
     /**
      * Serves clients from this engine.
@@ -65,6 +67,9 @@ public final class OpenWireProtocol extends ChannelInitializer<Channel> {
     protected void initChannel(Channel channel) {
         channel.pipeline()
                 .addLast(new OpenWireSocketHandler(
-                        channel, engineThread, options, wire -> new OpenWireRequestHandler(engine, wire)));
+                        channel,
+                        engineThread,
+                        options,
+                        wire -> new OpenWireRequestHandler(engine, wire, pullConsumers)));
     }
 }

@@ -6,6 +6,7 @@ import io.waybill.openwire.codec.Command.MessageAck;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,11 +16,16 @@ import org.jspecify.annotations.Nullable;
 final class AckRanges {
 
     private final Subscriber subscriber;
+    private final boolean durable;
+    private final BooleanSupplier mixedPriorities;
+    private boolean retriedLocally;
 
     /** Redeliveries that the client has swallowed. It goes on with its old copies, in an order that is not known. */
     private final Set<Delivery> swallowed = new HashSet<>();
 
-    AckRanges(Subscriber subscriber) {
+    AckRanges(Subscriber subscriber, boolean durable, BooleanSupplier mixedPriorities) {
+        this.durable = durable;
+        this.mixedPriorities = mixedPriorities;
         this.subscriber = subscriber;
     }
 
@@ -33,6 +39,7 @@ final class AckRanges {
      * @param first null if the acknowledgement names none, or one that is not held
      */
     List<Delivery> of(MessageAck ack, @Nullable Delivery first, Delivery last) {
+        retriedLocally |= ack.kind() == MessageAck.Kind.REDELIVERED;
         int count = Math.max(1, ack.count());
         List<Delivery> range = subscriber.between(first, last);
         if (first != null && range.size() < count) {
@@ -40,7 +47,20 @@ final class AckRanges {
             List<Delivery> counted = subscriber.from(first, count);
             range = counted.size() == count && counted.get(count - 1).wasSentAs(ack.last()) ? counted : range;
         }
-        return agrees(ack, first, range, count) && takesInTheSwallowed(range, count) ? range : List.of();
+        boolean trusted = agrees(ack, first, range, count) || (range.size() > count && skipsFailures(ack, range));
+        return trusted && takesInTheSwallowed(range, count) ? range : List.of();
+    }
+
+    /**
+     * With DUPS_OK on a topic, the client neither counts nor retries a message whose listener threw, and Classic settles
+     * it with its range. A reordered range looks the same and has unseen messages in it, which matters only to a
+     * subscription that outlives its consumer.
+     */
+    private boolean skipsFailures(MessageAck ack, List<Delivery> range) {
+        return ack.kind() == MessageAck.Kind.STANDARD
+                && ack.transaction() == null
+                && !(durable && (retriedLocally || mixedPriorities.getAsBoolean()))
+                && range.stream().allMatch(each -> each.consumedFrom().isTopic());
     }
 
     private static boolean agrees(MessageAck ack, @Nullable Delivery first, List<Delivery> range, int count) {

@@ -13,11 +13,15 @@ import io.waybill.openwire.transport.OpenWireTransport;
 /** Sends a consumer or a browser its messages. */
 final class DispatchSender implements DeliveryListener {
 
+    private static final int NO_PRIORITY = Integer.MIN_VALUE;
+
     private final ConsumerId consumer;
     private final Destination destination;
     private final OpenWireTransport wire;
     private final DispatchIds ids;
     private final boolean spansTopics;
+    private int lastPriority = NO_PRIORITY;
+    private boolean mixedPriorities;
 
     DispatchSender(ConsumerId consumer, Destination destination, OpenWireTransport wire, DispatchIds ids) {
         this.ids = ids;
@@ -33,12 +37,19 @@ final class DispatchSender implements DeliveryListener {
         boolean isCopy = spansTopics && delivery.originalDestination() != null;
         MessageId id = ids.choose(stored.id(), delivery.redeliveries() > 0, isCopy);
         delivery.sentAs(id);
+        mixedPriorities |= lastPriority != NO_PRIORITY && lastPriority != stored.priority();
+        lastPriority = stored.priority();
         send(delivery, stored.withId(id));
     }
 
     @Override
     public void nothingPulled() {
         sendEmpty();
+    }
+
+    /** Whether a client that sorts its buffer by priority may have changed the order. */
+    boolean hasMixedPriorities() {
+        return mixedPriorities;
     }
 
     /** A browser filters no duplicates. */

@@ -20,6 +20,8 @@ final class FailoverReplay {
     private final boolean reconnected;
     private boolean underWay;
     private long lastCommandNs = System.nanoTime();
+    private int lastCommandId;
+    private long gaps;
 
     FailoverReplay(ConnectionInfo info) {
         reconnected = info.faultTolerant() && info.mayReplay();
@@ -36,7 +38,19 @@ final class FailoverReplay {
         return underWay;
     }
 
-    void next(Command command) {
+    /** How often the client's numbering of its commands has jumped. One that was lost with a link leaves such a gap. */
+    long gaps() {
+        return gaps;
+    }
+
+    /** The client has acted on an answer from this socket, which it does only after it has repeated everything. */
+    void end() {
+        underWay = false;
+    }
+
+    void next(int commandId, Command command) {
+        gaps += commandId == lastCommandId + 1 ? 0 : 1;
+        lastCommandId = commandId;
         if (underWay) {
             long nowNs = System.nanoTime();
             underWay = mayBeRepeated(command) && nowNs - lastCommandNs < MAX_SILENCE_NS;

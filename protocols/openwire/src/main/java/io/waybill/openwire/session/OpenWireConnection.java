@@ -52,7 +52,12 @@ final class OpenWireConnection {
     private final boolean keepsCopiesThroughReconnects;
     private boolean open = true;
 
-    OpenWireConnection(Engine engine, ConnectionInfo info, OpenWireTransport wire, OpenWireReplies replies)
+    OpenWireConnection(
+            Engine engine,
+            ConnectionInfo info,
+            OpenWireTransport wire,
+            OpenWireReplies replies,
+            PullConsumers pullConsumers)
             throws Refusal {
         this.replies = replies;
         id = info.connectionId();
@@ -68,7 +73,7 @@ final class OpenWireConnection {
         }
         replay = new FailoverReplay(info);
         keepsCopiesThroughReconnects = info.faultTolerant() && wire.format().showsIdText();
-        transactions = new OpenWireTransactions(engine.xa(), client, wire, replies);
+        transactions = new OpenWireTransactions(engine.xa(), client, wire, replies, replay);
         producers = new OpenWireProducers(
                 client,
                 transactions,
@@ -76,13 +81,14 @@ final class OpenWireConnection {
                 replies,
                 migrates ? new MigrationImport(engine.migrations(), client, who) : null,
                 info.mayReplay());
-        consumers = new OpenWireConsumers(client, transactions, wire, replay, info.faultTolerant());
+        var lostPrefetch = new LostPrefetch(client, wire, pullConsumers, identity.user());
+        consumers = new OpenWireConsumers(client, transactions, wire, replay, lostPrefetch, info.faultTolerant());
     }
 
     /** Sees to it that the request is answered, unless it throws. */
     void handle(OpenWireRequest request) throws Refusal {
         Command command = request.command();
-        replay.next(command);
+        replay.next(request.id(), command);
         if (command instanceof Send send) {
             producers.send(request, send);
         } else if (command instanceof Command.OversizedSend oversized) {
@@ -100,6 +106,9 @@ final class OpenWireConnection {
         boolean begins = info.step() == TransactionInfo.Step.BEGIN;
         if (transaction != null && !begins) {
             transactions.replayed.ended(transaction, consumers.restored());
+            if (info.step() == TransactionInfo.Step.COMMIT_TWO_PHASE) {
+                transactions.replayed.committedAfterPrepare(transaction);
+            }
         }
         transactions.step(request, info);
         if (transaction != null && begins) {

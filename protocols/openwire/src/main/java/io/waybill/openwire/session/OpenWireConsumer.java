@@ -19,9 +19,9 @@ final class OpenWireConsumer implements ConsumerEndpoint {
     private final boolean reconnected;
     private boolean settlesOutOfOrder;
 
-    OpenWireConsumer(Subscriber subscriber, DispatchIds ids, boolean reconnected) {
+    OpenWireConsumer(Subscriber subscriber, AckRanges ranges, DispatchIds ids, boolean reconnected) {
         this.subscriber = subscriber;
-        this.ranges = new AckRanges(subscriber);
+        this.ranges = ranges;
         this.ids = ids;
         this.reconnected = reconnected;
     }

@@ -2,6 +2,7 @@ package io.waybill.openwire.session;
 
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Subscriber;
 import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.message.Destination;
@@ -49,11 +50,12 @@ final class OpenWireConsumers {
             OpenWireTransactions transactions,
             OpenWireTransport wire,
             FailoverReplay replay,
+            LostPrefetch lostPrefetch,
             boolean faultTolerant) {
         this.replay = replay;
         this.faultTolerant = faultTolerant;
         this.ids = new DispatchIds(wire.format(), faultTolerant, replay.isReconnect());
-        this.lostPrefetch = new LostPrefetch(client, wire);
+        this.lostPrefetch = lostPrefetch;
         this.client = client;
         this.transactions = transactions;
         this.wire = wire;
@@ -74,6 +76,10 @@ final class OpenWireConsumers {
         Destination destination = info.destination();
         if (TemporaryAdvisories.serves(info)
                 && byId.values().stream().noneMatch(TemporaryAdvisories.class::isInstance)) {
+            // Any other consumer might be a new one, which has its prefetch even while those before it have none.
+            if (info.prefetch() > 0) {
+                lostPrefetch.nothingLost();
+            }
             return new TemporaryAdvisories(client, info.id(), wire);
         }
         var dispatches = new DispatchSender(info.id(), destination, wire, ids);
@@ -90,12 +96,16 @@ final class OpenWireConsumers {
                 info.exclusive(),
                 info.noLocal(),
                 info.retroactive());
-        var consumer = new OpenWireConsumer(client.subscribe(subscription, dispatches), ids, replay.isReconnect());
+        Subscriber subscriber = client.subscribe(subscription, dispatches);
+        var ranges = new AckRanges(subscriber, info.subscriptionName() != null, dispatches::hasMixedPriorities);
+        var consumer = new OpenWireConsumer(subscriber, ranges, ids, replay.isReconnect());
         if (replay.isUnderWay()) {
             restored.put(info.id(), consumer);
             if (info.prefetch() == 0 && wire.format().showsIdText()) {
                 lostPrefetch.restoredWithoutPrefetch(info.id(), consumer, destination);
             }
+        } else if (info.prefetch() == 0 && faultTolerant) {
+            lostPrefetch.openedWithoutPrefetch(info.id());
         }
         return consumer;
     }
@@ -130,7 +140,8 @@ final class OpenWireConsumers {
             transactions.replayed.acknowledged(settles ? ack.transaction() : null, ack.consumer());
         } else if (transaction != null) {
             transaction.doom("it acknowledges " + ack.count() + " messages up to " + ack.last()
-                    + ", which are not those that its consumer holds");
+                    + ", which are not those that its consumer holds. A client that reorders its messages, as by"
+                    + " priority, needs jms.transactedIndividualAck=true");
             outOfStep |= match == Match.OUT_OF_STEP || (consumer != null && replay.isReconnect());
         } else if (match == Match.OUT_OF_STEP && ack.kind() != MessageAck.Kind.REDELIVERED) {
             outOfStep |= faultTolerant;
@@ -166,6 +177,7 @@ final class OpenWireConsumers {
         ConsumerEndpoint consumer = byId.get(control.consumer());
         if (consumer != null) {
             lostPrefetch.forget(control.consumer());
+            lostPrefetch.nothingLost();
             consumer.setPrefetch(Math.max(0, control.prefetch()));
         }
     }
@@ -180,15 +192,15 @@ final class OpenWireConsumers {
 
     private void forget(ConsumerId id) {
         restored.remove(id);
-        lostPrefetch.forget(id);
+        lostPrefetch.closed(id);
     }
 
     /** For a session or a connection, which reports only the largest {@code lastDelivered} among its consumers. */
     void closeAll(Predicate<ConsumerId> which, long lastDelivered) {
         List<ConsumerEndpoint> closing =
                 byId.keySet().stream().filter(which).map(byId::get).toList();
+        byId.keySet().stream().filter(which).forEach(this::forget);
         byId.keySet().removeIf(which);
-        restored.keySet().stream().filter(which).toList().forEach(this::forget);
         // A browser's position counts in that value, but the connection's own advisory consumer has none.
         boolean shared = closing.stream()
                         .filter(each -> !(each instanceof TemporaryAdvisories))

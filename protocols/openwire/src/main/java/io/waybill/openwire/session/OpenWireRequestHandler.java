@@ -23,6 +23,7 @@ public final class OpenWireRequestHandler implements CommandListener {
     private final Engine engine;
     private final OpenWireTransport wire;
     private final OpenWireReplies replies;
+    private final PullConsumers pullConsumers;
 
     /** The latest. It is kept once closed, because answers still take their turn behind its effects. */
     private @Nullable OpenWireConnection connection;
@@ -30,7 +31,8 @@ public final class OpenWireRequestHandler implements CommandListener {
     private @Nullable Refusal lastRefusal;
     private boolean over;
 
-    public OpenWireRequestHandler(Engine engine, OpenWireTransport wire) {
+    public OpenWireRequestHandler(Engine engine, OpenWireTransport wire, PullConsumers pullConsumers) {
+        this.pullConsumers = pullConsumers;
         this.engine = engine;
         this.wire = wire;
         this.replies = new OpenWireReplies(wire);
@@ -95,7 +97,7 @@ public final class OpenWireRequestHandler implements CommandListener {
             connection = null;
         }
         try {
-            connection = new OpenWireConnection(engine, info, wire, replies);
+            connection = new OpenWireConnection(engine, info, wire, replies, pullConsumers);
         } catch (Refusal refusal) {
             lastRefusal = refusal;
             throw refusal;

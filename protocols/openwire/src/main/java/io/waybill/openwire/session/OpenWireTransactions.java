@@ -14,14 +14,20 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection's transactions, by the client's names for them. The engine limits their number. */
 final class OpenWireTransactions {
-    final ReplayedTransactions replayed = new ReplayedTransactions();
+    final ReplayedTransactions replayed;
 
     private final Session client;
     private final OpenWireReplies replies;
     private final XaCommands xa;
     private final Map<TransactionId.Local, Transaction> open = new HashMap<>();
 
-    OpenWireTransactions(XaBranches branches, Session client, OpenWireTransport wire, OpenWireReplies replies) {
+    OpenWireTransactions(
+            XaBranches branches,
+            Session client,
+            OpenWireTransport wire,
+            OpenWireReplies replies,
+            FailoverReplay replay) {
+        replayed = new ReplayedTransactions(replay);
         this.client = client;
         this.replies = replies;
         xa = new XaCommands(branches, client, wire, replies);

@@ -15,6 +15,10 @@ import org.jspecify.annotations.Nullable;
  * acknowledgements. A client whose link broke between those and its commit does not notice, and would commit the results
  * of messages that then come again. So such a transaction is rolled back unless each consumer that can have had a part
  * in it has acknowledged on this socket.
+ *
+ * <p>New XA branches that only send look just like repeated ones, and would be rolled back for ever. A prepare does not
+ * end the replay, since failover repeats that too, ahead of other transactions. So once one has been rolled back, a
+ * transaction is spared if no command is missing between its begin and its end.
  */
 final class ReplayedTransactions {
 
@@ -23,6 +27,7 @@ final class ReplayedTransactions {
 
     private static final class Work {
         final Transaction transaction;
+        final long gapsAtBegin;
         final Set<ConsumerId> acknowledgers = new HashSet<>();
 
         /** Unknown until it sends or acknowledges. A transaction has one session on a connection, unless it is XA. */
@@ -31,7 +36,8 @@ final class ReplayedTransactions {
 
         boolean spansSessions;
 
-        Work(Transaction transaction) {
+        Work(Transaction transaction, long gapsAtBegin) {
+            this.gapsAtBegin = gapsAtBegin;
             this.transaction = transaction;
         }
 
@@ -50,9 +56,18 @@ final class ReplayedTransactions {
     }
 
     private final Map<TransactionId, Work> byId = new HashMap<>();
+    private final FailoverReplay replay;
+    private boolean doomedOne;
+
+    /** The latest that was spared, and had not taken effect on an earlier socket. */
+    private @Nullable TransactionId spared;
+
+    ReplayedTransactions(FailoverReplay replay) {
+        this.replay = replay;
+    }
 
     void begun(TransactionId id, Transaction transaction) {
-        byId.putIfAbsent(id, new Work(transaction));
+        byId.putIfAbsent(id, new Work(transaction, replay.gaps()));
     }
 
     void sent(@Nullable TransactionId id, long session) {
@@ -74,10 +89,21 @@ final class ReplayedTransactions {
     void ended(TransactionId id, Collection<ConsumerId> restored) {
         Work work = byId.isEmpty() ? null : byId.remove(id);
         // An XA branch is repeated whole if only the answer to its commit was lost.
-        if (work != null
-                && !work.transaction.repeatsCommittedSends()
-                && restored.stream().anyMatch(work::mayLackAcksOf)) {
+        if (work == null || work.transaction.repeatsCommittedSends()) {
+            return;
+        }
+        if (doomedOne && work.gapsAtBegin == replay.gaps()) {
+            spared = id;
+        } else if (restored.stream().anyMatch(work::mayLackAcksOf)) {
+            doomedOne = true;
             work.transaction.doom("the client reconnected, and acknowledgements may have been lost with its link");
+        }
+    }
+
+    /** The second phase of a branch that was first prepared on this socket follows this socket's vote. */
+    void committedAfterPrepare(TransactionId id) {
+        if (id.equals(spared)) {
+            replay.end();
         }
     }
 

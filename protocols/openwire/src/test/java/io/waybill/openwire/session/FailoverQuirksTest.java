@@ -105,6 +105,20 @@ class FailoverQuirksTest {
     }
 
     @Test
+    void aTransactionThatWasReorderedNamesTheOptionThatWouldCommitIt() throws IOException {
+        hold(2);
+        var transaction = new LocalTransactionId(CONNECTION, 1);
+        ask(new TransactionInfo(CONNECTION, transaction, TransactionInfo.BEGIN));
+        MessageAck ack = ack(MessageAck.STANDARD_ACK_TYPE, 2, 1, 2);
+        ack.setTransactionId(transaction);
+        ask(ack);
+
+        var response = (ExceptionResponse)
+                request(new TransactionInfo(CONNECTION, transaction, TransactionInfo.COMMIT_ONE_PHASE));
+        assertThat(response.getException()).hasMessageContaining("jms.transactedIndividualAck=true");
+    }
+
+    @Test
     void anAckInAnUnknownTransactionSettlesNothing() throws IOException {
         hold(1);
         MessageAck ack = ack(MessageAck.STANDARD_ACK_TYPE, 1, 1, 1);

@@ -128,20 +128,74 @@ class ReplayedTransactionsTest {
                 .hasToString(order.getMessage().getMessageId().toString());
     }
 
+    @Test
+    void branchesThatOnlySendCommitAfterTheFirstWasRefused() throws IOException {
+        restore();
+        beginSendAndEnd(branch(1), 1);
+        assertThat(client.step(branch(1), PREPARE)).isFalse();
+
+        for (int number = 2; number <= 4; number++) {
+            beginSendAndEnd(branch(number), number);
+            assertThat(client.step(branch(number), PREPARE)).isTrue();
+            assertThat(client.step(branch(number), COMMIT_TWO_PHASE)).isTrue();
+        }
+    }
+
+    @Test
+    void aBranchThatLostItsAcknowledgementIsRefusedBehindAnotherThatWas() throws IOException {
+        restore();
+        beginSendAndEnd(branch(1), 1);
+        assertThat(client.step(branch(1), PREPARE)).isFalse();
+
+        sendWithAGap(branch(2), 2);
+
+        assertThat(client.step(branch(2), PREPARE)).isFalse();
+    }
+
+    @Test
+    void theReplayIsOverOnceANewBranchHasCommitted() throws IOException {
+        restore();
+        beginSendAndEnd(branch(1), 1);
+        client.step(branch(1), PREPARE);
+        beginSendAndEnd(branch(2), 2);
+        client.step(branch(2), PREPARE);
+        client.step(branch(2), COMMIT_TWO_PHASE);
+
+        // Threads that share a connection can overtake each other's commands.
+        sendWithAGap(branch(3), 3);
+
+        assertThat(client.step(branch(3), PREPARE)).isTrue();
+    }
+
+    private void sendWithAGap(TransactionId branch, int sequence) throws IOException {
+        client.step(branch, BEGIN);
+        client.send(WORKER, sequence, "results", null, branch);
+        client.loseCommand();
+        client.step(branch, END);
+    }
+
     private void restore() throws IOException {
         client.reconnect();
         client.consume(WORKER, "orders");
     }
 
     private void beginSendAndEnd(TransactionId branch) throws IOException {
+        beginSendAndEnd(branch, 1);
+    }
+
+    private void beginSendAndEnd(TransactionId branch, int sequence) throws IOException {
         client.step(branch, BEGIN);
-        client.send(WORKER, 1, "results", null, branch);
+        client.send(WORKER, sequence, "results", null, branch);
         client.step(branch, END);
     }
 
     private static TransactionId branch() {
+        return branch(1);
+    }
+
+    private static TransactionId branch(int number) {
         var branch = new XATransactionId();
-        branch.setGlobalTransactionId(new byte[] {1});
+        branch.setGlobalTransactionId(new byte[] {(byte) number});
         branch.setBranchQualifier(new byte[] {1});
         return branch;
     }

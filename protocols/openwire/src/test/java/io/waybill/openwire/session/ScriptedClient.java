@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.activemq.command.Command;
@@ -64,9 +65,15 @@ final class ScriptedClient implements AutoCloseable {
     }
 
     ConsumerId consume(int session, String queue) throws IOException {
+        return consume(session, new ActiveMQQueue(queue), 10, null);
+    }
+
+    ConsumerId consume(int session, ActiveMQDestination destination, int prefetch, String durableName)
+            throws IOException {
         var info = new ConsumerInfo(new ConsumerId(new SessionId(connection, session), 1));
-        info.setDestination(new ActiveMQQueue(queue));
-        info.setPrefetchSize(10);
+        info.setDestination(destination);
+        info.setPrefetchSize(prefetch);
+        info.setSubscriptionName(durableName);
         ask(info);
         return info.getConsumerId();
     }
@@ -117,6 +124,11 @@ final class ScriptedClient implements AutoCloseable {
 
     boolean commit(TransactionId transaction) throws IOException {
         return step(transaction, TransactionInfo.COMMIT_ONE_PHASE);
+    }
+
+    /** Uses up the number of a command that failover does not repeat. */
+    void loseCommand() {
+        lastCommandId++;
     }
 
     void tell(Command command) throws IOException {

@@ -13,16 +13,21 @@ import jakarta.jms.Session;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.ActiveMQSession;
 import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.activemq.command.ActiveMQTempQueue;
 import org.apache.activemq.command.ActiveMQTextMessage;
+import org.apache.activemq.command.ActiveMQTopic;
 import org.apache.activemq.command.DestinationInfo;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class StockClientTest {
@@ -220,6 +225,39 @@ class StockClientTest {
             broker.skipToMinute(0);
             assertThat(receive(consumer, "hourly").propertyExists("AMQ_SCHEDULED_CRON"))
                     .isFalse();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLazyTopicListenerThatThrowsGetsEachMessageOnce(boolean durable) throws Exception {
+        var topic = new ActiveMQTopic("news");
+        var connection = (ActiveMQConnection)
+                new ActiveMQConnectionFactory("failover:(" + url("") + ")?jms.prefetchPolicy.all=10")
+                        .createConnection();
+        connections.add(connection);
+        connection.setClientID("reader");
+        Session session = connection.createSession(false, Session.DUPS_OK_ACKNOWLEDGE);
+        MessageConsumer consumer =
+                durable ? session.createDurableSubscriber(topic, "all") : session.createConsumer(topic);
+        var seen = new LinkedBlockingQueue<Long>();
+        consumer.setMessageListener(message -> {
+            long number = ((ActiveMQTextMessage) message).getMessageId().getProducerSequenceId();
+            seen.add(number);
+            if (number == 3) {
+                throw new IllegalStateException("the listener fails");
+            }
+        });
+        Session sending = session("");
+        MessageProducer producer = sending.createProducer(topic);
+        for (int i = 0; i < 40; i++) {
+            producer.send(sending.createTextMessage("news"));
+        }
+
+        connection.start();
+
+        for (long number = 1; number <= 40; number++) {
+            assertThat(seen.poll(20, TimeUnit.SECONDS)).isEqualTo(number);
         }
     }
 
