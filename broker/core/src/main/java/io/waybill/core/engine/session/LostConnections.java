@@ -12,6 +12,7 @@ import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
 import io.waybill.core.state.TransferTable;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,6 +30,18 @@ public final class LostConnections {
     /** Past this many messages, those of the connection that was lost first keep their blame. */
     static final int MAX_BLAMED = 100_000;
 
+    /**
+     * A message can itself break each socket that carries it, such as one above the client's frame limit. So it keeps
+     * its blame after this many reconnects in a row, each within {@link #QUICK_MS} of the last.
+     */
+    static final int MAX_QUICK_RECONNECTS = 100;
+
+    static final long QUICK_MS = 5_000;
+
+    private record Place(Dispatcher from, long position) {}
+
+    private record Streak(int reconnects, long lastElapsedMs) {}
+
     private record Key(String connectionId, @Nullable String user) {}
 
     private record Blame(Dispatcher from, long position, Attempts before, Attempts after) {}
@@ -39,6 +52,7 @@ public final class LostConnections {
     private final TransferTable outbound;
     private final Clock clock;
     private final Map<Key, Lost> lost = new LinkedHashMap<>();
+    private final Map<Place, Streak> streaks = new HashMap<>();
     private int blamed;
 
     LostConnections(Journal journal, TransferTable outbound, Clock clock) {
@@ -62,8 +76,24 @@ public final class LostConnections {
         Lost earlier = lost.isEmpty() ? null : lost.remove(keyOf(client));
         if (earlier != null) {
             blamed -= earlier.blames().size();
-            earlier.blames().forEach(this::takeBack);
+            for (Blame blame : earlier.blames()) {
+                if (extendStreak(blame) <= MAX_QUICK_RECONNECTS) {
+                    takeBack(blame);
+                }
+            }
         }
+    }
+
+    private int extendStreak(Blame blame) {
+        var place = new Place(blame.from(), blame.position());
+        Streak streak = streaks.get(place);
+        int reconnects = streak == null || isOver(streak) ? 1 : streak.reconnects() + 1;
+        streaks.put(place, new Streak(reconnects, clock.elapsedMs()));
+        return reconnects;
+    }
+
+    private boolean isOver(Streak streak) {
+        return clock.elapsedMs() - streak.lastElapsedMs() > QUICK_MS;
     }
 
     private void takeBack(Blame blame) {
@@ -88,6 +118,7 @@ public final class LostConnections {
     }
 
     public void endPeriod() {
+        streaks.values().removeIf(this::isOver);
         for (Iterator<Lost> oldestFirst = lost.values().iterator(); oldestFirst.hasNext(); ) {
             Lost oldest = oldestFirst.next();
             if (blamed <= MAX_BLAMED && clock.elapsedMs() - oldest.atElapsedMs() < REMEMBERED_MS) {
