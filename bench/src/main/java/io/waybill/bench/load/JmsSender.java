@@ -69,7 +69,8 @@ final class JmsSender {
             if (sent++ % STEP == 0) {
                 freeSteps.acquire();
             }
-            producer.send(message(group, body), this);
+            // Failover keeps what is unconfirmed and sends it again, by when the producer has reused the body.
+            producer.send(message(group, client.failsOver() ? body.clone() : body), this);
         }
 
         @Override

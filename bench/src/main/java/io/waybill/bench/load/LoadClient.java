@@ -86,9 +86,13 @@ public final class LoadClient implements AutoCloseable {
         return connect(url(options));
     }
 
+    boolean failsOver() {
+        return openWirePorts.size() > 1;
+    }
+
     /** In a failover URL the connection's options stand outside, and those for a socket are marked as nested. */
     private String url(String query) {
-        if (openWirePorts.size() == 1) {
+        if (!failsOver()) {
             return address(openWirePorts.get(0)) + "?" + query;
         }
         return openWirePorts.stream().map(LoadClient::address).collect(Collectors.joining(",", "failover:(", ")?"))

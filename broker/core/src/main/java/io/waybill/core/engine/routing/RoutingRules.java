@@ -37,6 +37,8 @@ public final class RoutingRules {
     }
 
     /**
+     * The rules for one destination.
+     *
      * @param path the destination itself, then those that its messages are forwarded through
      * @param keeps whether it gets a message that it also copies to {@code forwards}
      * @param home null unless it is another broker's queue
