@@ -33,7 +33,6 @@ final class HeldSearches {
     private record Stretch(Entries entries, long fromPosition, long untilPosition) {}
 
     private final BrokerState state;
-    private final Timers timers;
     private final MessageLoader loader;
     private final ArrayDeque<Search> waiting = new ArrayDeque<>();
     private final Steps steps;
@@ -42,7 +41,6 @@ final class HeldSearches {
 
     HeldSearches(BrokerState state, Timers timers, MessageLoader loader) {
         this.state = state;
-        this.timers = timers;
         this.loader = loader;
         this.steps = new Steps(timers, this::step);
     }

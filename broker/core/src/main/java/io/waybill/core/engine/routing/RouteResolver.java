@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 public final class RouteResolver {
 
     /**
+     * One place where a message comes to rest.
+     *
      * @param holder the destination itself, or the system queue that holds the message for it
      * @param path the routing path that led here, from its start to this stop
      */

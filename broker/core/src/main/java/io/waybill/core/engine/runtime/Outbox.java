@@ -80,7 +80,7 @@ public final class Outbox {
         }
     }
 
-    /** Others wait for the {@listener OutboundBudget}. */
+    /** Others wait for the {@link OutboundBudget}. */
     public void hurry() {
         if (outboundBytes > unreleasedBytes) {
             listener.hurry();
