@@ -83,7 +83,7 @@ final class RatisStateMachine extends BaseStateMachine {
         long term = getServer().join().getDivision(getGroupId()).getInfo().getCurrentTerm();
         if (entry.kind() != RaftEntry.Kind.BEGIN
                 && (lastAppended == null || !entry.follows(lastAppended) || term != lastAppendedTerm)) {
-            throw new StateMachineException("the entry's tenure is over", false);
+            throw new StateMachineException("the entry's leadership is over", false);
         }
         lastAppended = entry;
         lastAppendedTerm = term;

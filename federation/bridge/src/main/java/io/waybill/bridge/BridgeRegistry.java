@@ -45,7 +45,7 @@ final class BridgeRegistry implements NetworkTopology {
     /** The id that this bridge's transfers have had before, even if the peer has been renamed since, or a new one. */
     PeerTransfersId transfersIdFor(boolean dialled, String connector, RemoteBroker peer) {
         var fresh = new PeerTransfersId(dialled, connector, peer.id(), peer.name());
-        return local.engine().transfers().peers().stream()
+        return local.engine().transfers().openIds().stream()
                 .map(PeerTransfersId::parse)
                 .filter(fresh::isSameBridge)
                 .findFirst()

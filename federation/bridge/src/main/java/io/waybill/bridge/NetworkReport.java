@@ -126,7 +126,7 @@ final class NetworkReport implements Outages {
         String outages = bridge != null
                 ? bridge.outage()
                 : outages(each -> each.dialled && transfersId.dialled() && each.name.equals(transfersId.connector()));
-        return "Waits to hear from " + transfersId.peerName() + " of what was lent to it. "
+        return "Waits to hear from " + transfersId.peerName() + " of what was transferred to it. "
                 + (outages != null ? outages : "Its bridge " + transfersId.connector() + " has not connected.");
     }
 
@@ -142,7 +142,7 @@ final class NetworkReport implements Outages {
     int reclaim(String peerName) throws Refusal {
         int reclaimed = 0;
         boolean linked = false;
-        for (String text : List.copyOf(local.engine().transfers().peers())) {
+        for (String text : List.copyOf(local.engine().transfers().openIds())) {
             PeerTransfersId id = PeerTransfersId.parse(text);
             Bridge bridge = bridges.with(id);
             PeerTransfers peerTransfers = local.engine().transfers().of(text);
@@ -161,7 +161,7 @@ final class NetworkReport implements Outages {
         if (reclaimed == 0) {
             throw linked
                     ? new Refusal(Refusal.Kind.NOT_ALLOWED, "The link to " + peerName + " is up")
-                    : new Refusal(Refusal.Kind.NOT_FOUND, "Nothing is lent to a broker named " + peerName);
+                    : new Refusal(Refusal.Kind.NOT_FOUND, "No transfer is open with a broker named " + peerName);
         }
         return reclaimed;
     }

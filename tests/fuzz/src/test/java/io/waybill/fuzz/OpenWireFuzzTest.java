@@ -32,11 +32,11 @@ class OpenWireFuzzTest {
                 seeds.add(seed(version, Unpooled.wrappedBuffer(frame.data, frame.offset, frame.length)));
             }
         }
-        long[] loans = {1, 2};
+        long[] transfers = {1, 2};
         for (PeerFrame frame : List.of(
                 new PeerFrame.Forward(1, true, SampleMessages.message(1), 2, new PeerFrame.TransferInfo(9, true)),
-                new PeerFrame.Progress(loans, loans),
-                new PeerFrame.Verdict(loans, loans, loans),
+                new PeerFrame.Progress(transfers, transfers),
+                new PeerFrame.Verdict(transfers, transfers, transfers),
                 new PeerFrame.Answer(1, new byte[] {1}, "busy"))) {
             ByteBuf bytes = Unpooled.buffer();
             new PeerEncoder(WireFormat.NEWEST_VERSION).encode(frame, bytes);

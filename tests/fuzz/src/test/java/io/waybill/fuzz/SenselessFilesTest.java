@@ -47,7 +47,7 @@ class SenselessFilesTest {
                 arguments(
                         NEXT,
                         new Change.Stored(SampleMessages.message(1), true, 1, new int[0], 0, null, 0, begun),
-                        "a receipt has no backlog"),
+                        "an inbound transfer has no backlog"),
                 arguments(NEXT, new Change.Replayed(3, 3), "cannot be replayed"),
                 arguments(1, new Change.ActorLeft(), "record 1 stands where record " + NEXT + " belongs"));
     }

@@ -30,8 +30,8 @@ import org.junit.jupiter.api.io.TempDir;
 class FollowersCheckpointTest {
 
     private static final Destination QUEUE = Destination.queue("orders");
-    private static final String ACCOUNT = "account";
-    private static final long LOAN = 7;
+    private static final String TRANSFERS_ID = "account";
+    private static final long TRANSFER = 7;
 
     /** Enough log for a checkpoint to be due. */
     private static final int BODY_BYTES = 50 << 20;
@@ -63,7 +63,7 @@ class FollowersCheckpointTest {
 
         StorageRuntime recovered = new StorageRuntime(config, () -> new DataFolder(data), failure -> {});
         try {
-            assertThat(recovered.state().inbound().find(ACCOUNT, LOAN)).isNotNull();
+            assertThat(recovered.state().inbound().find(TRANSFERS_ID, TRANSFER)).isNotNull();
         } finally {
             recovered.close();
         }
@@ -101,7 +101,7 @@ class FollowersCheckpointTest {
                 Message.NO_BYTES,
                 Message.NO_BYTES,
                 body);
-        var arrival = new Arrival("peer", 0, true, null, ACCOUNT, LOAN);
+        var arrival = new Arrival("peer", 0, true, null, TRANSFERS_ID, TRANSFER);
         return new Change.Stored(message, true, message.size(), new int[] {1}, transaction, null, 0, arrival);
     }
 }

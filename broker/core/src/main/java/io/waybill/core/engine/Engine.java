@@ -9,6 +9,7 @@ import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Service;
 import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.SessionListener;
+import io.waybill.core.engine.feature.advisory.Advisories;
 import io.waybill.core.engine.feature.mediation.Mediations;
 import io.waybill.core.engine.feature.migration.Migrations;
 import io.waybill.core.engine.feature.transfer.Transfers;
@@ -69,7 +70,7 @@ public final class Engine {
         runtime = EngineRuntime.build(state, log, store, clock, limits, settings.warnings(), brokerId);
         dispatchers = new Dispatchers(
                 runtime,
-                settings.policies(),
+                destination -> Advisories.policyOf(destination, settings.policies()),
                 settings.selectors(),
                 queue -> rules.of(queue).diverts());
         routing = RoutingLayer.build(runtime, dispatchers, rules, policy.destinations(), limits.backlogs(), brokerId);

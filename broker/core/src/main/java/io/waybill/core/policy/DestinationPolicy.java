@@ -31,4 +31,12 @@ public record DestinationPolicy(
             null,
             DEFAULT_STALL_AFTER_MS,
             UNLIMITED);
+
+    public DestinationPolicy withoutDeadLetters() {
+        DeadLetterPolicy dead = failures.deadLetters();
+        var discarding = new DeadLetterPolicy(
+                dead.queue(), true, dead.keepsExpired(), dead.keepsNonPersistent(), dead.expiresAfterMs());
+        var failing = new FailurePolicy(failures.retry(), failures.ackTimeoutMs(), failures.atMostOnce(), discarding);
+        return new DestinationPolicy(limits, dispatch, failing, route, retention, stallAfterMs, removeIdleAfterMs);
+    }
 }

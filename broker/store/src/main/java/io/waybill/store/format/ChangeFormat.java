@@ -223,7 +223,7 @@ final class ChangeFormat {
         Arrival arrival = stored.arrival();
         BinaryReader.require(
                 arrival == null || arrival.transfersId() == null || stored.backlogs().length > 0,
-                "a receipt has no backlog");
+                "an inbound transfer has no backlog");
         return stored;
     }
 

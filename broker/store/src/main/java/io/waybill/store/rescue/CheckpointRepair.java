@@ -97,7 +97,7 @@ final class CheckpointRepair implements ReadableLog.Visitor {
         }
         if (checkpoint.mayLackTables()) {
             report.notes.add("A part of the checkpoint's tables is lost. It may have held an empty queue or durable"
-                    + " subscription, a pause, a producer's seen ids, a prepared transaction or a loan.");
+                    + " subscription, a pause, a producer's seen ids, a prepared transaction or a transfer.");
         }
     }
 
@@ -174,7 +174,7 @@ final class CheckpointRepair implements ReadableLog.Visitor {
                 new long[0]);
     }
 
-    /** Ties know their entries by position, and a rebuilt backlog has other positions. */
+    /** Transfers know their entries by position, and a rebuilt backlog has other positions. */
     private List<Transfer> transfers() {
         return tables.transfers().stream()
                 .filter(transfer -> !rebuilt.contains(transfer.backlog()))

@@ -184,13 +184,13 @@ final class SalvageReplay implements ReadableLog.Visitor {
             salvage.backlog(it.toBacklog());
             return about(it.entry(), sequence, refs -> new Change.Redriven(refs, it.toBacklog(), it.destination()));
         } else if (change instanceof Change.TransfersBegun it) {
-            return about(it.entries(), sequence, refs -> lend(it, refs, sequence));
+            return about(it.entries(), sequence, refs -> beginTransfers(it, refs, sequence));
         }
         return change;
     }
 
     /** A transfer's number is its place in the record. With one left out, the peer would settle the wrong messages. */
-    private Change lend(Change.TransfersBegun begun, EntryRefs found, long sequence) {
+    private Change beginTransfers(Change.TransfersBegun begun, EntryRefs found, long sequence) {
         if (found.count() == begun.entries().count()) {
             return new Change.TransfersBegun(begun.transfersId(), begun.peer(), found);
         }

@@ -191,7 +191,7 @@ public final class StoreVerifier {
                     report.lostRecords.add(new DamageReport.Records(first, until > logUntil ? null : until - 1)));
         } else {
             report.notes.add("Without a checkpoint, every message in the log counts as waiting unless the log still has"
-                    + " its end. Empty queues and durable subscriptions, pauses, prepared transactions and loans may be"
+                    + " its end. Empty queues and durable subscriptions, pauses, prepared transactions and transfers may be"
                     + " lost, and a missing segment cannot be told from one that was no longer needed.");
         }
         if (report.damage.count() == 0) {

@@ -125,7 +125,7 @@ final class StoreWriter {
                 it.notBeforeMs());
     }
 
-    /** A tie whose end is lost can be left over, for an entry that has another by now or is gone. */
+    /** A transfer whose end is lost can be left over, for an entry that has another by now or is gone. */
     private boolean holds(Transfer transfer) {
         Backlog backlog = state.backlogs().find(transfer.backlog());
         TransferTable transfers = transfer.kind() == Transfer.Kind.OUTBOUND ? state.outbound() : state.inbound();

@@ -164,7 +164,7 @@ final class TransferReceiver {
             return;
         }
         Engine engine = link.local.engine();
-        Set<Group> outbound = engine.transfers().peers().stream()
+        Set<Group> outbound = engine.transfers().openIds().stream()
                 .flatMap(id -> engine.transfers().of(id).outbound().stream())
                 .filter(transfer -> transfer.groupKey() != Entry.UNGROUPED)
                 .map(transfer -> new Group(transfer.destination(), transfer.groupKey()))

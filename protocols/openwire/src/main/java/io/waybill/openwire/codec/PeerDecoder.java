@@ -143,7 +143,8 @@ public final class PeerDecoder {
     private PeerFrame.Verdict verdict() {
         var verdict = new PeerFrame.Verdict(numbers(), numbers(), numbers());
         if (verdict.returned().length != verdict.deliveries().length) {
-            throw new MalformedFrameException("a verdict does not count the deliveries of each loan that it returns");
+            throw new MalformedFrameException(
+                    "a verdict does not count the deliveries of each transfer that it returns");
         }
         return verdict;
     }

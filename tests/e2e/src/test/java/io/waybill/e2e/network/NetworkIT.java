@@ -53,7 +53,7 @@ class NetworkIT {
     private static final String DUPLEX = "duplex: true, network-ttl: 2";
     private static final String NO_TEMPORARIES = "temporary-destinations: false";
     private static final int GROUPS = 7;
-    private static final int MAX_LOANS_FOR_A_CONSUMER = 25_000;
+    private static final int MAX_TRANSFERS_FOR_A_CONSUMER = 25_000;
 
     private static NetworkBroker a;
     private static NetworkBroker b;
@@ -333,9 +333,9 @@ class NetworkIT {
         // A consumer on c makes it recall the message, which b does not hear yet.
         bc.holdReplies();
         consumeOnRequest(c, "chain.keep", "c").expectNothing();
-        // Once b has lent the same group to a, it keeps the message, and c lets go of its own copy.
+        // Once b has transferred the same group to a, it keeps the message, and c lets go of its own copy.
         sendFor("a", b, "chain.keep");
-        await("c to settle its loan")
+        await("c to settle its transfer")
                 .until(() -> c.queue("chain.keep").path("diskBytes").asLong() == 0);
         bc.releaseReplies();
         // News of that consumer came before the recall, and this one comes after it.
@@ -354,8 +354,8 @@ class NetworkIT {
         TextReceiver slow = b.client().prefetch(0).consume("pair.deep");
         b.awaitDepth("pair.deep", 500);
 
-        sendInGroups(sender, 500, MAX_LOANS_FOR_A_CONSUMER - 490).commit();
-        b.awaitDepth("pair.deep", MAX_LOANS_FOR_A_CONSUMER);
+        sendInGroups(sender, 500, MAX_TRANSFERS_FOR_A_CONSUMER - 490).commit();
+        b.awaitDepth("pair.deep", MAX_TRANSFERS_FOR_A_CONSUMER);
         a.awaitDepth("pair.deep", 10);
 
         slow.next(10);
@@ -476,7 +476,7 @@ class NetworkIT {
     }
 
     @Test
-    void aMessageThatIsNoLongerOnLoanIsReplayedAllTheSame() throws Exception {
+    void aMessageThatIsNoLongerInTransferIsReplayedAllTheSame() throws Exception {
         TextReceiver far = c.client().prefetch(0).consume("chain.moved.from");
         a.sender("chain.moved.from").send("m");
         c.awaitDepth("chain.moved.from", 1);

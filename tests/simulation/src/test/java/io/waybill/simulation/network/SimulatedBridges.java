@@ -99,7 +99,7 @@ public final class SimulatedBridges implements Participant {
 
     @Override
     public boolean isDone() {
-        return context.broker.engine().transfers().peers().isEmpty();
+        return context.broker.engine().transfers().openIds().isEmpty();
     }
 
     @Override

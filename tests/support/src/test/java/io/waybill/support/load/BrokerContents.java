@@ -72,7 +72,7 @@ record BrokerContents(
         }
     }
 
-    /** What a queue has lent over a bridge is not in its depth, but still takes its disk space. */
+    /** What a queue has transferred over a bridge is not in its depth, but still takes its disk space. */
     private List<JsonNode> holders(BrokerApi api) throws Exception {
         List<JsonNode> holders = new ArrayList<>();
         for (JsonNode queue : api.get("/queues")) {

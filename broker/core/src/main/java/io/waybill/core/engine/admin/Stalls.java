@@ -203,20 +203,20 @@ final class Stalls {
 
     private void watchProducers() {
         Map<FlowControl, Stall> current = new LinkedHashMap<>();
-        for (FlowControl client : throttled.all()) {
-            FlowControl.Blockage blockage = client.blockage();
+        for (FlowControl session : throttled.all()) {
+            FlowControl.Blockage blockage = session.blockage();
             if (blockage != null && clock.elapsedMs() - blockage.sinceElapsedMs() >= BLOCKED_AFTER_MS) {
-                Stall known = blocked.get(client);
+                Stall known = blocked.get(session);
                 current.put(
-                        client,
+                        session,
                         known != null
                                 ? known
                                 : logged(new Stall(
                                         Stall.Kind.BLOCKED_PRODUCERS,
                                         blockage.destination(),
                                         "over-limit",
-                                        "Producer " + client.client().clientId() + " at "
-                                                + client.client().address() + " is blocked because " + blockage.why()
+                                        "Producer " + session.client().clientId() + " at "
+                                                + session.client().address() + " is blocked because " + blockage.why()
                                                 + ".",
                                         blockage.sinceMs())));
             }

@@ -114,7 +114,6 @@ public final class FailureHandler {
         }
         if (policy.discardsAll()
                 || from.isHistory()
-                || from.destination().isAdvisoryTopic()
                 || (reason == Reason.EXPIRED && (!policy.keepsExpired() || entries.has(position, Entry.DEAD_LETTER)))) {
             return false;
         }

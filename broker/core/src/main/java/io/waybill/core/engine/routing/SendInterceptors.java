@@ -27,7 +27,12 @@ public final class SendInterceptors implements SendInterceptor {
 
     @Override
     public boolean keepsOnDisk(Message message) {
-        return all.stream().anyMatch(each -> each.keepsOnDisk(message));
+        for (SendInterceptor each : all) {
+            if (each.keepsOnDisk(message)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Override

@@ -74,12 +74,12 @@ public final class WildcardIndex implements Dispatchers.Observer {
 
     /** Every subscription that could get something published on a topic of this pattern. */
     public List<Dispatcher> subscriptionsOverlapping(Destination topics) {
-        DestinationMatcher reach = new DestinationMatcher(List.of(topics));
+        DestinationMatcher matcher = new DestinationMatcher(List.of(topics));
         return state.backlogs().all().stream()
                 .map(dispatchers::of)
                 .filter(each -> !each.isHistory()
                         && each.destination().isTopic()
-                        && reach.overlaps(
+                        && matcher.overlaps(
                                 new DestinationMatcher(each.destination().parts())))
                 .toList();
     }

@@ -32,7 +32,7 @@ public final class Events {
         drain();
     }
 
-    /** Call it only between decisions. */
+    /** Listeners may write records, so call it only where no backlog is in the middle of a change. */
     public void drain() {
         if (draining || pending.isEmpty()) {
             return;

@@ -116,7 +116,7 @@ public final class SendHandler {
             this.terms = terms;
         }
 
-        /** The lines in which it waits. */
+        /** The destinations that it waits for. The request is its own supplier, so that a send allocates none. */
         @Override
         public List<Destination> get() {
             return router.destinationsOf(message);

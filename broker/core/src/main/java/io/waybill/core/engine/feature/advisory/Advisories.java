@@ -27,6 +27,8 @@ import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.PropertyMap;
 import io.waybill.core.message.SystemQueues;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Policies;
 import io.waybill.core.port.Clock;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BacklogKind;
@@ -129,10 +131,10 @@ public final class Advisories implements EngineListener {
         Dispatcher subscription = dispatchers.of(created);
         List<Destination> topics = subscription.destination().parts();
         if (publishes && topics.stream().anyMatch(Destination::isAdvisoryTopic)) {
-            DestinationMatcher reach = new DestinationMatcher(topics);
+            DestinationMatcher matcher = new DestinationMatcher(topics);
             for (BrokerEvent advisory : present()) {
                 Destination topic = AdvisoryTopics.of(advisory);
-                if (reach.overlaps(new DestinationMatcher(List.of(topic)))
+                if (matcher.overlaps(new DestinationMatcher(List.of(topic)))
                         && Access.mayRead(client, topic)
                         && mayHear(client, advisory)) {
                     publish(advisory, topic, List.of(subscription));
@@ -263,8 +265,8 @@ public final class Advisories implements EngineListener {
         if (destination.isTopic()) {
             backlogs = wildcards.subscriptionsOf(destination).stream();
         } else if (destination.isWide()) {
-            DestinationMatcher reach = new DestinationMatcher(destination.parts());
-            backlogs = wildcards.queues().filter(queue -> reach.includes(queue.destination()));
+            DestinationMatcher matcher = new DestinationMatcher(destination.parts());
+            backlogs = wildcards.queues().filter(queue -> matcher.includes(queue.destination()));
         } else {
             backlogs = Stream.ofNullable(dispatchers.existingQueue(destination));
         }
@@ -283,5 +285,11 @@ public final class Advisories implements EngineListener {
         boolean ofDestination =
                 advisory instanceof BrokerEvent.DestinationAdded || advisory instanceof BrokerEvent.DestinationRemoved;
         return (ofDestination && subject.isTemporary()) || Access.mayRead(client, subject);
+    }
+
+    /** An advisory never becomes a dead letter, which would cause another. */
+    public static DestinationPolicy policyOf(Destination destination, Policies configured) {
+        DestinationPolicy policy = configured.of(destination);
+        return destination.isAdvisoryTopic() ? policy.withoutDeadLetters() : policy;
     }
 }

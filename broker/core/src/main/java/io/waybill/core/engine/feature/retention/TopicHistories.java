@@ -96,10 +96,10 @@ public final class TopicHistories implements SendInterceptor, EngineListener {
         }
         forgetDeleted();
         Dispatcher subscription = dispatchers.of(created);
-        DestinationMatcher reach =
+        DestinationMatcher matcher =
                 new DestinationMatcher(subscription.destination().parts());
         byTopic.forEach((topic, history) -> {
-            if (reach.includes(topic)) {
+            if (matcher.includes(topic)) {
                 for (boolean more = true; more; ) {
                     more = trim(history);
                 }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * ActiveMQ Classic's requests to list and remove scheduled jobs. Finding a job means reading the whole schedule, so the
- * requests that come during one sweep share the next.
+ * requests that come during one scan share the next.
  */
 public final class SchedulerManagement implements Service {
 
@@ -34,18 +34,18 @@ public final class SchedulerManagement implements Service {
     /** The JMSType that ActiveMQ Classic gives a listed job. */
     private static final String LISTED_TYPE = "Advisory";
 
-    // For the requests that wait for the next sweep. Past either limit a request is refused.
+    // For the requests that wait for the next scan. Past either limit a request is refused.
     private static final long MAX_WAITING_BYTES = 16 << 20;
     private static final int MAX_WAITING_WITHOUT_ID = 64;
 
-    /** The requests that share one sweep. */
+    /** The requests that share one scan. */
     private static final class Round {
         final Map<Object, List<JobRequest>> removalsById = new HashMap<>();
         final List<JobRequest> removalsOfAll = new ArrayList<>();
         final List<JobRequest> listings = new ArrayList<>();
         long bytes;
 
-        /** The last position that its sweep has visited. */
+        /** The last position that its scan has visited. */
         long passed = Entries.NONE;
     }
 
@@ -119,7 +119,7 @@ public final class SchedulerManagement implements Service {
         });
     }
 
-    /** A job that is sent comes back behind every sweep's end, so the open requests have to see it first. */
+    /** A job that is sent comes back behind every scan's end, so the open requests have to see it first. */
     private boolean letsThrough(Dispatcher schedule, long position, Message job) {
         return (scanning == null || position <= scanning.passed || carryOut(scanning, schedule, position, job))
                 && (waiting.bytes == 0 || carryOut(waiting, schedule, position, job));

@@ -93,7 +93,7 @@ public final class Transfers implements Outages {
     }
 
     /** The ids that have an open transfer. */
-    public Set<String> peers() {
+    public Set<String> openIds() {
         Set<String> ids = new LinkedHashSet<>(state.outbound().transfersIds());
         ids.addAll(state.inbound().transfersIds());
         return ids;
