@@ -74,6 +74,7 @@ final class SampleStore {
             new Change.HorizonMoved(QUEUE, 9),
             new Change.BacklogDeleted(HISTORY),
             new Change.TopicDeleted(SampleMessages.PRICES),
+            new Change.FlowSwitched("flow", true),
             new Change.ActorLeft());
 
     private final ArrayDisk written = new ArrayDisk();

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 @WaybillOnly("About Waybill's own store")
 class FailingDiskIT extends EndToEnd {
 
-    private static final String FIRST_SEGMENT = "0000000000000000001.log";
+    private static final int SEGMENT_BYTES = 1 << 20;
     private static final int DISK_MEGABYTES = 32;
     private static final int BALLAST_CHARS = 200_000;
     private static final int MAX_BALLAST_MESSAGES = 5000;
@@ -47,10 +47,10 @@ class FailingDiskIT extends EndToEnd {
     @Test
     void aFailedWriteIsTriedAgainAndAFailedSyncStopsTheBrokerWithNothingLost() throws Exception {
         TextSender sender = sender(queue);
-        // The log moves to a prepared segment once there is one, and then stays there.
+        // The log moves to a prepared segment once there is one, and then stays there. It may be the very first.
         await("a prepared segment").until(() -> {
             sendNext(sender);
-            return !currentSegment().endsWith(FIRST_SEGMENT);
+            return Files.size(currentSegment()) == SEGMENT_BYTES;
         });
         aSendWaitsWhileWritesFail(sender);
 

@@ -12,6 +12,7 @@ import io.waybill.support.client.TextReceiver;
 import io.waybill.support.client.TextSender;
 import jakarta.jms.JMSException;
 import jakarta.jms.ResourceAllocationException;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -70,7 +71,7 @@ class FullDiskIT extends EndToEnd {
         for (int i = 0; i < 20; i++) {
             sendNext(sender);
         }
-        Path filler = disk.fill();
+        Path filler = fillTheDisk();
         sendUntilRefused(sender);
 
         Files.delete(filler);
@@ -86,7 +87,7 @@ class FullDiskIT extends EndToEnd {
         for (int i = 0; i < 20; i++) {
             sendNext(sender);
         }
-        Path filler = disk.fill();
+        Path filler = fillTheDisk();
         sendUntilRefused(sender);
 
         drainConfirmed();
@@ -95,6 +96,13 @@ class FullDiskIT extends EndToEnd {
         Files.delete(filler);
         broker().start();
         consume(queue).expectNothing();
+    }
+
+    /** A send that uses up the prepared segments before the broker has looked at the disk would wait instead. */
+    private Path fillTheDisk() throws IOException {
+        Path filler = disk.fill();
+        await("the broker to notice").until(() -> broker().log().contains("is full or nearly so"));
+        return filler;
     }
 
     private void sendNext(TextSender sender) throws JMSException {

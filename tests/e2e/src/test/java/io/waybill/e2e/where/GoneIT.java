@@ -92,14 +92,16 @@ class GoneIT extends WithWhereBroker {
     }
 
     @Test
-    void aFailoverClientTookANonPersistentMessageForADuplicate() throws Exception {
+    void aNonPersistentMessageIsNotGoneBecauseItsLinkWasCut() throws Exception {
         String id = send(sender(queue).persistent(false), "a");
         LinkProxy link = link();
-        client().via(link).failover().individualAck().consume(queue).expect("a");
+        var receiver = client().via(link).failover().individualAck().consume(queue);
+        receiver.expect("a");
 
         link.cut();
 
-        api().expect(id, "gone", "duplicate").says("already had");
+        receiver.expect("a").acknowledge();
+        api().expect(id, "consumed", "acknowledged");
     }
 
     @Test
