@@ -1,13 +1,20 @@
 package io.waybill.core.engine.queue;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Groups whose next message may go out, as a binary heap with the message that is first in line on top. Changes cost O(log n). */
+/**
+ * Groups whose next message may go out, as a binary heap with the message that is first in line on top. Changes cost
+ * O(log n).
+ */
 final class ReadyGroups {
 
     private final List<Group> heap = new ArrayList<>();
+
+    /** Each group's rank, at its index. Comparing here spares a cache miss for each group that is passed. */
+    private long[] ranks = {};
 
     @Nullable
     Group first() {
@@ -29,8 +36,11 @@ final class ReadyGroups {
             group.readyIn = this;
             group.readyIndex = heap.size();
             heap.add(group);
+            if (heap.size() > ranks.length) {
+                ranks = Arrays.copyOf(ranks, 2 * heap.size());
+            }
         }
-        sift(group, group.readyIndex);
+        sift(group, group.rank, group.readyIndex);
     }
 
     /** Takes the group out of whichever heap has it. */
@@ -40,32 +50,38 @@ final class ReadyGroups {
             group.readyIn = null;
             Group last = from.heap.remove(from.heap.size() - 1);
             if (last != group) {
-                from.sift(last, group.readyIndex);
+                from.sift(last, from.ranks[from.heap.size()], group.readyIndex);
             }
         }
     }
 
-    private void sift(Group group, int from) {
+    private void sift(Group group, long rank, int from) {
         int at = from;
-        while (at > 0 && heap.get((at - 1) / 2).rank > group.rank) {
-            place(heap.get((at - 1) / 2), at);
-            at = (at - 1) / 2;
+        while (at > 0 && ranks[(at - 1) / 2] > rank) {
+            at = move((at - 1) / 2, at);
         }
-        for (int child = 2 * at + 1; child < heap.size(); child = 2 * at + 1) {
-            if (child + 1 < heap.size() && heap.get(child + 1).rank < heap.get(child).rank) {
+        int size = heap.size();
+        for (int child = 2 * at + 1; child < size; child = 2 * at + 1) {
+            if (child + 1 < size && ranks[child + 1] < ranks[child]) {
                 child++;
             }
-            if (heap.get(child).rank >= group.rank) {
+            if (ranks[child] >= rank) {
                 break;
             }
-            place(heap.get(child), at);
-            at = child;
+            at = move(child, at);
         }
-        place(group, at);
+        place(group, rank, at);
     }
 
-    private void place(Group group, int at) {
+    /** Returns the index that is now free. */
+    private int move(int from, int to) {
+        place(heap.get(from), ranks[from], to);
+        return from;
+    }
+
+    private void place(Group group, long rank, int at) {
         heap.set(at, group);
+        ranks[at] = rank;
         group.readyIndex = at;
     }
 }
