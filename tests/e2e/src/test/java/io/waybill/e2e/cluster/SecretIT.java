@@ -18,7 +18,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** With the profile {@code from-release}, the cluster begins on the release whose launcher that names. */
@@ -77,9 +76,7 @@ class SecretIT {
         assertNothingIsLost();
     }
 
-    /** It takes six more restarts, and HmacProofsTest has the rule. */
     @Test
-    @EnabledIfSystemProperty(named = RELEASE, matches = ".+")
     void theSecretIsChangedOneNodeAtATime() throws Exception {
         start(null, SECRET);
 
