@@ -1,5 +1,6 @@
 package io.waybill.transport;
 
+import io.waybill.core.engine.api.Session;
 import io.waybill.security.Identity;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +25,12 @@ public class EngineEndpoint<O> {
     /** Who logged in with the request that is being handled. Without users, it is whoever that request says. */
     public Identity identity(@Nullable String claimedUser) {
         return socket.identity(claimedUser);
+    }
+
+    /** Makes this connection the session's owner, in place of any earlier session. Returns it. */
+    public Session own(Session session) {
+        socket.owner.own(session);
+        return session;
     }
 
     /** Queues a frame for the next {@link #flush}. */

@@ -40,6 +40,7 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
 
     protected final Channel channel;
     final BytesInFlight inFlight = new BytesInFlight();
+    final ConnectionOwner owner = new ConnectionOwner(this);
 
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final String protocol;
@@ -269,7 +270,7 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
 
     private void reportEnd() {
         handOver();
-        onEngineThread(listener()::disconnected);
+        submit(() -> owner.disconnected(listener()));
     }
 
     @Override
@@ -284,8 +285,12 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
     }
 
     final void fail(Throwable cause) {
-        log.error("Closed the {} connection from {} after an internal error", protocol, remoteAddress, cause);
+        logFailure(cause);
         closeNow();
+    }
+
+    final void logFailure(Throwable cause) {
+        log.error("Closed the {} connection from {} after an internal error", protocol, remoteAddress, cause);
     }
 
     /** A connection has one timer at a time, which ends with it. */
@@ -329,7 +334,12 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
         }
     }
 
+    /** If it throws, the connection closes, and no later task is run. */
     protected final void onEngineThread(Runnable task) {
+        submit(() -> owner.runUnlessFailed(task));
+    }
+
+    final void submit(Runnable task) {
         try {
             engineThread.execute(task);
         } catch (RejectedExecutionException brokerIsStopping) {

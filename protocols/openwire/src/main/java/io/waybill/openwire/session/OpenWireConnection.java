@@ -67,7 +67,7 @@ final class OpenWireConnection {
         boolean migrates = clientId.equals(MigrationImport.MIGRATION);
         Rights rights = migrates ? MigrationImport.rightsOf(identity) : identity.rights();
         ClientInfo who = new ClientInfo(id, clientId, identity.user(), wire.remoteAddress(), rights);
-        client = engine.connect(who, link);
+        client = wire.own(engine.connect(who, link));
         if (info.faultTolerant()) {
             client.expectReconnects();
         }

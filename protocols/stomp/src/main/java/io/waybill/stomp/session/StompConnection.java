@@ -52,8 +52,8 @@ final class StompConnection {
         unacked = new UnackedMessages(id, connect.version());
         String clientId = Objects.requireNonNullElse(connect.clientId(), id);
         Identity identity = wire.identity(connect.login().user());
-        client = engine.connect(
-                new ClientInfo(id, clientId, identity.user(), wire.remoteAddress(), identity.rights()), new Link());
+        client = wire.own(engine.connect(
+                new ClientInfo(id, clientId, identity.user(), wire.remoteAddress(), identity.rights()), new Link()));
         transactions = new StompTransactions(client, unacked);
         subscriptions = new StompSubscriptions(id, client, wire, unacked);
         client.answer(unused -> wire.send(new OutboundFrame.Connected(connect, clientId, receipt)));

@@ -60,6 +60,12 @@ public interface Session {
     /** Runs the action on the engine's thread after that long, unless the session has ended. */
     void after(long delayMs, Runnable action);
 
+    /**
+     * From now on the owner hears of what this session's listeners, replies and timers throw. The session is then told
+     * nothing more, and the owner ends it with {@link #disconnected}.
+     */
+    void ownedBy(TaskOwner owner);
+
     /** The client comes back under its connection id if its link breaks, which will show that it has not crashed. */
     void expectReconnects();
 

@@ -1,6 +1,7 @@
 package io.waybill.core.engine.runtime;
 
 import io.waybill.core.engine.api.SessionListener;
+import io.waybill.core.engine.api.TaskOwner;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +11,9 @@ public final class Outbox {
     private final Gate gate;
     private final SessionListener listener;
     private final Runnable windowOpened;
+    private final Runnable carryOutReady = this::carryOutReady;
     private final ArrayDeque<Effect> effects = new ArrayDeque<>();
+    private TaskOwner owner = TaskOwner.NONE;
     private boolean watched;
     private boolean discarded;
     private long outboundBytes;
@@ -24,6 +27,24 @@ public final class Outbox {
         this.gate = gate;
         this.listener = listener;
         this.windowOpened = windowOpened;
+    }
+
+    public void ownedBy(TaskOwner newOwner) {
+        owner = newOwner;
+    }
+
+    /** Calls the client's own code, without waiting for the log. */
+    public void callNow(Runnable callback) {
+        try {
+            callback.run();
+        } catch (RuntimeException e) {
+            owner.contain(e);
+            discard();
+        }
+    }
+
+    public void reading(boolean on) {
+        callNow(() -> listener.reading(on));
     }
 
     public void add(Effect effect) {
@@ -83,7 +104,7 @@ public final class Outbox {
     /** Others wait for the {@link OutboundBudget}. */
     public void hurry() {
         if (outboundBytes > unreleasedBytes) {
-            listener.hurry();
+            callNow(listener::hurry);
         }
     }
 
@@ -103,19 +124,23 @@ public final class Outbox {
     /** Carries out the effects that are ready, and says whether any remain. */
     boolean release() {
         if (hasReady()) {
-            long messageBytes = 0;
-            do {
-                messageBytes += carryOut(effects.removeFirst());
-            } while (hasReady());
-            String closing = effects.isEmpty() && !discarded ? disconnectReason : null;
-            listener.flush(messageBytes);
-            if (closing != null) {
-                discard();
-                listener.disconnect(closing);
-            }
+            callNow(carryOutReady);
         }
         watched = !effects.isEmpty();
         return watched;
+    }
+
+    private void carryOutReady() {
+        long messageBytes = 0;
+        do {
+            messageBytes += carryOut(effects.removeFirst());
+        } while (hasReady());
+        String closing = effects.isEmpty() && !discarded ? disconnectReason : null;
+        listener.flush(messageBytes);
+        if (closing != null) {
+            discard();
+            listener.disconnect(closing);
+        }
     }
 
     /** Returns the bytes that it has handed to the socket. */

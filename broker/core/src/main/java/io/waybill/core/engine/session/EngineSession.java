@@ -10,6 +10,7 @@ import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.SessionListener;
 import io.waybill.core.engine.api.Subscriber;
 import io.waybill.core.engine.api.Subscription;
+import io.waybill.core.engine.api.TaskOwner;
 import io.waybill.core.engine.api.TemporaryListener;
 import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.engine.routing.Access;
@@ -56,11 +57,12 @@ public final class EngineSession implements Session {
         this.whenEnded = whenEnded;
         this.connectedAtMs = runtime.clock().wallMs();
         this.producers = new SessionProducers(sender, handlers.catalog(), handlers.interceptors(), runtime.events());
+        Outbox outbox = new Outbox(runtime.gate(), listener, this::wakeConsumers);
         this.context = new SessionContext(
                 sender,
                 runtime.journal(),
-                new Outbox(runtime.gate(), listener, this::wakeConsumers),
-                new FlowControl(sender.client(), listener, this::mustBeHeard, handlers.throttled(), runtime));
+                outbox,
+                new FlowControl(sender.client(), outbox, this::mustBeHeard, handlers.throttled(), runtime));
     }
 
     /** For a feature, which is given the session by its protocol. */
@@ -234,9 +236,14 @@ public final class EngineSession implements Session {
     public void after(long delayMs, Runnable action) {
         runtime.timers().after(delayMs, () -> {
             if (context.isOpen()) {
-                action.run();
+                context.outbox().callNow(action);
             }
         });
+    }
+
+    @Override
+    public void ownedBy(TaskOwner owner) {
+        context.outbox().ownedBy(owner);
     }
 
     @Override

@@ -1,11 +1,11 @@
 package io.waybill.core.engine.session;
 
 import io.waybill.core.engine.api.ClientInfo;
-import io.waybill.core.engine.api.SessionListener;
 import io.waybill.core.engine.routing.FullBacklog;
 import io.waybill.core.engine.runtime.Capacity;
 import io.waybill.core.engine.runtime.EngineRuntime;
 import io.waybill.core.engine.runtime.Journal;
+import io.waybill.core.engine.runtime.Outbox;
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Clock;
 import java.util.List;
@@ -23,7 +23,7 @@ public final class FlowControl {
     public record Blockage(Destination destination, String why, long sinceMs, long sinceElapsedMs) {}
 
     private final ClientInfo client;
-    private final SessionListener listener;
+    private final Outbox outbox;
     private final BooleanSupplier mustBeHeard;
     private final ThrottledSessions throttled;
     private final Journal journal;
@@ -38,12 +38,12 @@ public final class FlowControl {
     /** {@code mustBeHeard} says whether one of its consumers can get further only if the connection is read. */
     FlowControl(
             ClientInfo client,
-            SessionListener listener,
+            Outbox outbox,
             BooleanSupplier mustBeHeard,
             ThrottledSessions throttled,
             EngineRuntime runtime) {
         this.client = client;
-        this.listener = listener;
+        this.outbox = outbox;
         this.mustBeHeard = mustBeHeard;
         this.throttled = throttled;
         this.journal = runtime.journal();
@@ -104,7 +104,7 @@ public final class FlowControl {
         boolean read = !outranLog && blocked.piledUpBytes() <= MAX_PILED_UP_BYTES;
         if (read != reading) {
             reading = read;
-            listener.reading(read);
+            outbox.reading(read);
         }
         return outranLog || !blocked.isEmpty();
     }

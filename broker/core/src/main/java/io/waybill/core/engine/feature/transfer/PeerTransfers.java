@@ -1,5 +1,6 @@
 package io.waybill.core.engine.feature.transfer;
 
+import io.waybill.core.engine.api.InvalidCall;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
 import io.waybill.core.engine.queue.Hold;
@@ -103,7 +104,10 @@ public final class PeerTransfers {
     /** Their messages, none of which may be out, leave with them, because the sender takes them back. */
     public void returnRecalled(List<InboundTransfer> inbound) {
         if (inbound.stream().anyMatch(InboundTransfer::isOut)) {
-            throw new IllegalStateException("a message that is out cannot be recalled");
+            throw new InvalidCall("a message that is out cannot be recalled");
+        }
+        if (inbound.stream().mapToLong(InboundTransfer::number).distinct().count() < inbound.size()) {
+            throw new InvalidCall("a message cannot be recalled twice");
         }
         end(
                 inbound,

@@ -1,0 +1,51 @@
+package io.waybill.transport;
+
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.TaskOwner;
+import org.jspecify.annotations.Nullable;
+
+/** Owns one connection's work on the engine's thread. After an exception the connection ends as if it had been lost. */
+final class ConnectionOwner implements TaskOwner {
+
+    private final SocketEndpoint<?, ?> socket;
+    private @Nullable Session session;
+    private boolean failed;
+
+    ConnectionOwner(SocketEndpoint<?, ?> socket) {
+        this.socket = socket;
+    }
+
+    void own(Session opened) {
+        session = opened;
+        opened.ownedBy(this);
+    }
+
+    /** What follows a request that was cut short must not take effect without it. */
+    void runUnlessFailed(Runnable task) {
+        if (!failed) {
+            run(task);
+        }
+    }
+
+    /** The session ends even if the protocol is too broken to end it. */
+    void disconnected(SocketListener<?> protocol) {
+        run(protocol::disconnected);
+        endSession();
+    }
+
+    @Override
+    public void failed(RuntimeException cause) {
+        if (!failed) {
+            failed = true;
+            socket.logFailure(cause);
+            socket.onEventLoop(socket::closeNow);
+            socket.submit(this::endSession);
+        }
+    }
+
+    private void endSession() {
+        if (session != null) {
+            session.disconnected();
+        }
+    }
+}
