@@ -22,6 +22,9 @@ public record WireFormat(int version, long inactivityMs, long initialDelayMs, bo
     public static final int OLDEST_VERSION = 1;
     public static final int NEWEST_VERSION = 12;
 
+    /** The Java client sorted its buffer by priority by default until 5.11, which still speaks this version. */
+    private static final int LAST_VERSION_THAT_SORTS = 10;
+
     private static final WireFormat OFFER = new WireFormat(NEWEST_VERSION, 30_000, 10_000, true);
 
     /** "ActiveMQ" in ASCII. */
@@ -129,5 +132,10 @@ public record WireFormat(int version, long inactivityMs, long initialDelayMs, bo
 
     private static long lower(@Nullable Object theirs, long ours) {
         return theirs instanceof Number number ? Math.max(0, Math.min(number.longValue(), ours)) : 0;
+    }
+
+    /** Whether the other side, with its default settings, may show messages by priority and acknowledge them as a range. */
+    public boolean maySortByPriority() {
+        return version < LAST_VERSION_THAT_SORTS || (version == LAST_VERSION_THAT_SORTS && showsIdText);
     }
 }

@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,12 +19,17 @@ final class AckRanges {
     private final Subscriber subscriber;
     private final boolean durable;
     private final BooleanSupplier mixedPriorities;
+    private final boolean maySort;
+    private final SortedAcks sorted;
     private boolean retriedLocally;
+    private boolean skippedFailure;
 
     /** Redeliveries that the client has swallowed. It goes on with its old copies, in an order that is not known. */
     private final Set<Delivery> swallowed = new HashSet<>();
 
-    AckRanges(Subscriber subscriber, boolean durable, BooleanSupplier mixedPriorities) {
+    AckRanges(Subscriber subscriber, boolean durable, boolean maySort, BooleanSupplier mixedPriorities) {
+        this.maySort = maySort;
+        this.sorted = new SortedAcks(subscriber);
         this.durable = durable;
         this.mixedPriorities = mixedPriorities;
         this.subscriber = subscriber;
@@ -31,6 +37,11 @@ final class AckRanges {
 
     void swallowed(Delivery delivery) {
         swallowed.add(delivery);
+    }
+
+    boolean hasSwallowed() {
+        swallowed.removeIf(each -> !each.isHeld());
+        return !swallowed.isEmpty();
     }
 
     /**
@@ -47,19 +58,41 @@ final class AckRanges {
             List<Delivery> counted = subscriber.from(first, count);
             range = counted.size() == count && counted.get(count - 1).wasSentAs(ack.last()) ? counted : range;
         }
-        boolean trusted = agrees(ack, first, range, count) || (range.size() > count && skipsFailures(ack, range));
-        return trusted && takesInTheSwallowed(range, count) ? range : List.of();
+        boolean agrees = agrees(ack, first, range, count);
+        boolean settlesAtOnce = ack.kind() == MessageAck.Kind.STANDARD && ack.transaction() == null;
+        if (mayBeSorted() && first != null && count > 1) {
+            List<Delivery> meant = settlesAtOnce
+                    ? sorted.seen(ack, first, last, true)
+                    : sorted.whole(ack, first, last, agrees ? range : List.of());
+            return hasSwallowed() ? List.of() : meant;
+        }
+        boolean skips = !agrees && range.size() > count && settlesAtOnce && skipsFailures(range);
+        if (!(agrees || skips) || !takesInTheSwallowed(range, count)) {
+            return List.of();
+        }
+        // A range that the client has sorted looks the same, and a durable subscription must keep what is unseen in it.
+        skippedFailure |= skips && durable && mixedPriorities.getAsBoolean();
+        if (!skippedFailure || !settlesAtOnce) {
+            return range;
+        }
+        List<Delivery> seen = sorted.seen(ack, first, last, false);
+        return skips
+                ? seen
+                : Stream.concat(seen.stream(), range.stream()).distinct().toList();
+    }
+
+    /** Whether a range that cannot be told may only be for the client's sorting, so that its next attempt can succeed. */
+    boolean mayBeSorted() {
+        return maySort && mixedPriorities.getAsBoolean() && !sorted.keepsOrder();
     }
 
     /**
      * With DUPS_OK on a topic, the client neither counts nor retries a message whose listener threw, and Classic settles
-     * it with its range. A reordered range looks the same and has unseen messages in it, which matters only to a
-     * subscription that outlives its consumer.
+     * it with its range. A range that a retry has reordered looks the same and has unseen messages in it, which matters
+     * only to a subscription that outlives its consumer.
      */
-    private boolean skipsFailures(MessageAck ack, List<Delivery> range) {
-        return ack.kind() == MessageAck.Kind.STANDARD
-                && ack.transaction() == null
-                && !(durable && (retriedLocally || mixedPriorities.getAsBoolean()))
+    private boolean skipsFailures(List<Delivery> range) {
+        return !(durable && retriedLocally)
                 && range.stream().allMatch(each -> each.consumedFrom().isTopic());
     }
 
@@ -76,13 +109,11 @@ final class AckRanges {
 
     /** The client has the swallowed ones before all others, so a range that leaves one out has an unseen one instead. */
     private boolean takesInTheSwallowed(List<Delivery> range, int count) {
-        if (swallowed.isEmpty() || range.isEmpty()) {
+        if (!hasSwallowed() || range.isEmpty()) {
             return true;
         }
-        swallowed.removeIf(each -> !each.isHeld());
         boolean namesAll = count <= 2 && range.size() == count;
         return namesAll
-                || swallowed.isEmpty()
                 || (new HashSet<>(range).containsAll(swallowed)
                         && subscriber.between(null, range.get(0)).size() == 1);
     }

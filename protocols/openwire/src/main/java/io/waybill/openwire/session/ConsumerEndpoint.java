@@ -12,6 +12,9 @@ sealed interface ConsumerEndpoint permits OpenWireConsumer, OpenWireBrowser, Tem
         EXACT,
         /** It names a message that is not held, as one that was sent on an earlier socket. */
         STALE,
+
+        /** It fits several sets of messages. The client's next attempt will say more. */
+        AMBIGUOUS,
         /** The client has other messages than the broker takes it to have, or has them in another order. */
         OUT_OF_STEP
     }

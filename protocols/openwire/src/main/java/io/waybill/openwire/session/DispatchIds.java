@@ -66,6 +66,11 @@ final class DispatchIds {
         return id.text() == null || isShownAsText(id) ? id : id.parsedFromText();
     }
 
+    /** Whether redeliveries go out under their own ids to a filter that may know them. */
+    boolean mayBeRejected() {
+        return reconnected && !showsText && !dropsDuplicates;
+    }
+
     /** Whether the id was made for this socket, so that no client can have had it before. */
     boolean isFresh(MessageId id) {
         return id.producer().equals(producer);

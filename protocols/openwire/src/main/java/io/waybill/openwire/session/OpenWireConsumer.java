@@ -47,6 +47,9 @@ final class OpenWireConsumer implements ConsumerEndpoint {
             carryOut(ack, range, transaction);
             return Match.EXACT;
         }
+        if (transaction != null && ranges.mayBeSorted() && !ranges.hasSwallowed()) {
+            return Match.AMBIGUOUS;
+        }
         if (transaction == null && ack.kind() != MessageAck.Kind.POISON) {
             carryOut(ack, first == null || first == last ? List.of(last) : List.of(first, last), null);
         }

@@ -97,7 +97,14 @@ final class OpenWireConsumers {
                 info.noLocal(),
                 info.retroactive());
         Subscriber subscriber = client.subscribe(subscription, dispatches);
-        var ranges = new AckRanges(subscriber, info.subscriptionName() != null, dispatches::hasMixedPriorities);
+        var ranges = new AckRanges(
+                subscriber,
+                info.subscriptionName() != null,
+                wire.format().maySortByPriority(),
+                dispatches::hasMixedPriorities);
+        if (ids.mayBeRejected()) {
+            subscriber.expectRejectedDuplicates();
+        }
         var consumer = new OpenWireConsumer(subscriber, ranges, ids, replay.isReconnect());
         if (replay.isUnderWay()) {
             restored.put(info.id(), consumer);
@@ -138,6 +145,9 @@ final class OpenWireConsumers {
         Match match = consumer == null ? Match.STALE : consumer.acknowledge(ack, transaction);
         if (match == Match.EXACT) {
             transactions.replayed.acknowledged(settles ? ack.transaction() : null, ack.consumer());
+        } else if (transaction != null && match == Match.AMBIGUOUS) {
+            transaction.doom(
+                    "its client has sorted its messages by priority, and does not say which it had. Repeat it");
         } else if (transaction != null) {
             transaction.doom("it acknowledges " + ack.count() + " messages up to " + ack.last()
                     + ", which are not those that its consumer holds. A client that reorders its messages, as by"

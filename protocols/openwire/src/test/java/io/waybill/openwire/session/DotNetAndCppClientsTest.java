@@ -13,6 +13,7 @@ import io.waybill.core.policy.RetryPolicy;
 import io.waybill.core.policy.RoutePolicy;
 import io.waybill.transport.MemoryBroker;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.command.MessageDispatch;
@@ -78,6 +79,30 @@ class DotNetAndCppClientsTest {
         assertThat(again.getRedeliveryCounter()).isOne();
         client.acknowledge(again, again, 1, null);
         assertThat(id(client.receive())).isEqualTo(a2);
+    }
+
+    @Test
+    void aStickyGroupWaitsUntilItsRedeliveryIsTaken() throws IOException {
+        List<MessageId> sent = new ArrayList<>();
+        for (int sequence = 1; sequence <= 4; sequence++) {
+            sent.add(client.send(1, sequence, PLAIN, "a", null));
+        }
+        MessageId b1 = client.send(1, 5, PLAIN, "b", null);
+        client.consume(1, PLAIN);
+        client.receive(5);
+        restore(PLAIN);
+
+        List<MessageDispatch> heads = client.receive(2);
+        assertThat(heads).map(DotNetAndCppClientsTest::id).containsExactly(sent.get(0), b1);
+        poison(heads.get(0), "Suppressing duplicate delivery on connection");
+        List<MessageDispatch> next = client.receive(2);
+        assertThat(id(next.get(0)))
+                .isNotEqualTo(sent.get(0))
+                .hasToString(sent.get(0).toString());
+        assertThat(id(next.get(1))).isEqualTo(sent.get(1));
+        client.acknowledge(next.get(0), next.get(1), 2, null);
+
+        assertThat(client.receive(2)).map(DotNetAndCppClientsTest::id).isEqualTo(sent.subList(2, 4));
     }
 
     @Test

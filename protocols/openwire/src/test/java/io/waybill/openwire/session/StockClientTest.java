@@ -27,7 +27,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class StockClientTest {
@@ -229,8 +229,8 @@ class StockClientTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aLazyTopicListenerThatThrowsGetsEachMessageOnce(boolean durable) throws Exception {
+    @CsvSource({"false, 1", "true, 1", "false, 7", "true, 7"})
+    void aLazyTopicListenerThatThrowsGetsEachMessageOnce(boolean durable, int priorities) throws Exception {
         var topic = new ActiveMQTopic("news");
         var connection = (ActiveMQConnection)
                 new ActiveMQConnectionFactory("failover:(" + url("") + ")?jms.prefetchPolicy.all=10")
@@ -251,6 +251,7 @@ class StockClientTest {
         Session sending = session("");
         MessageProducer producer = sending.createProducer(topic);
         for (int i = 0; i < 40; i++) {
+            producer.setPriority(i % priorities);
             producer.send(sending.createTextMessage("news"));
         }
 

@@ -7,6 +7,9 @@ public interface Delivery extends DeliveryInfo {
 
     boolean isExpiredAt(long wallMs);
 
+    /** From 0 to 9. */
+    int priority();
+
     /** For {@link DeliveryListener#deliver}, if the client gets it under another id than the message's own. */
     void sentAs(MessageId wireId);
 
@@ -14,4 +17,7 @@ public interface Delivery extends DeliveryInfo {
 
     /** Whether its subscriber has yet to settle it or give it back. */
     boolean isHeld();
+
+    /** Whether a transaction that is still undecided has acknowledged it. */
+    boolean isAcknowledged();
 }

@@ -60,6 +60,9 @@ public interface Subscriber {
      */
     boolean rejectedAsDuplicate(Delivery duplicate);
 
+    /** Its client may reject any redelivery as a duplicate, so nothing that must follow one is sent before it is taken. */
+    void expectRejectedDuplicates();
+
     /** The client keeps them and shows them to its application again. Retries after a rollback are not counted twice. */
     void retriedLocally(List<Delivery> deliveries);
 

@@ -29,6 +29,9 @@ public final class Group {
     /** It is to leave its owner, and sends nothing more until it can. */
     boolean draining;
 
+    /** Its consumer may yet reject what it was sent last, so it sends nothing more. */
+    boolean paused;
+
     @Nullable
     ReadyGroups readyIn;
 

@@ -165,6 +165,11 @@ public final class GroupTable {
         refresh(group);
     }
 
+    public void pause(Group group, boolean paused) {
+        group.paused = paused;
+        refresh(group);
+    }
+
     /** Makes an owned group leave its owner as soon as it can. */
     public void drain(Group group) {
         group.draining = true;
@@ -237,7 +242,7 @@ public final class GroupTable {
             return Obstacle.HELD_BACK;
         }
         boolean free = group.owner == null ? group.unsettled == 0 || !group.isNamed() : mayContinue(group, group.owner);
-        return free ? Obstacle.NONE : Obstacle.DRAINING;
+        return free && !group.paused ? Obstacle.NONE : Obstacle.DRAINING;
     }
 
     private void place(Group group) {

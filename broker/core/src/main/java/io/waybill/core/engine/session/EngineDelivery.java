@@ -232,9 +232,14 @@ public final class EngineDelivery implements Delivery, InFlightEntry, Effect {
         return held;
     }
 
-    /** Whether a transaction that is still undecided has acknowledged it. */
+    @Override
     public boolean isAcknowledged() {
         return acknowledgedIn != null;
+    }
+
+    @Override
+    public int priority() {
+        return entry.priority();
     }
 
     boolean wasSent() {

@@ -303,7 +303,7 @@ public final class EngineSession implements Session {
     /** The first to be woken may take the whole window, so they take turns at being first. */
     private void wakeConsumers() {
         Collections.rotate(subscribers, 1);
-        subscribers.forEach(EngineSubscriber::windowOpened);
+        subscribers.forEach(subscriber -> subscriber.bindings.windowOpened());
         browsers.forEach(EngineBrowser::wake);
     }
 }

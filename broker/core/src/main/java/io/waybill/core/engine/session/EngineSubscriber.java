@@ -9,7 +9,6 @@ import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.engine.queue.ConsumerFilter;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.FailureHandler;
-import io.waybill.core.engine.runtime.Effect;
 import io.waybill.core.engine.runtime.EngineRuntime;
 import io.waybill.core.engine.runtime.Events;
 import io.waybill.core.engine.runtime.Journal;
@@ -22,7 +21,6 @@ import io.waybill.core.record.EntryRefs;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Entry;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -37,6 +35,7 @@ public final class EngineSubscriber implements Subscriber {
     final ConsumerFilter filter;
     final ConsumerCredit credit;
     final DeliveryListener listener;
+    final QueueBindings bindings;
     final long actor;
 
     private final Journal journal;
@@ -45,10 +44,9 @@ public final class EngineSubscriber implements Subscriber {
     private final LostConnections lostConnections;
     private final Events events;
     private final Consumer<EngineSubscriber> whenEnded;
-    private final List<QueueBinding> bindings = new ArrayList<>(1);
-    private final List<QueueBinding> waitingForRoom = new ArrayList<>(1);
+
     private final HeldDeliveries held = new HeldDeliveries();
-    private final Pull pull;
+    private final UnconfirmedRedeliveries unconfirmed;
     private final AckDeadline ackDeadline = new AckDeadline();
     private boolean open = true;
     private long lastSettledSequence;
@@ -75,9 +73,15 @@ public final class EngineSubscriber implements Subscriber {
         this.lostConnections = lostConnections;
         this.whenEnded = whenEnded;
         this.activity = new ConsumerActivity(clock.wallMs());
-        this.pull = new Pull(runtime.timers(), this::lookEverywhere);
-        var suspects = new PoisonMessageDetector(runtime.timers(), this::wake);
-        this.credit = new ConsumerCredit(subscription.prefetch(), session.outbox(), pull, suspects, isApplication());
+        this.unconfirmed = new UnconfirmedRedeliveries(runtime.timers());
+        this.bindings = new QueueBindings(runtime.timers(), session.outbox(), () -> {
+            if (open) {
+                listener.nothingPulled();
+            }
+        });
+        var suspects = new PoisonMessageDetector(runtime.timers(), bindings::wake);
+        this.credit =
+                new ConsumerCredit(subscription.prefetch(), session.outbox(), bindings.pull, suspects, isApplication());
         Change joined = new Change.ActorJoined(
                 subscription.consumerId(), subscription.destination().toString(), null);
         this.actor = journal.write(session.actor(), Reason.REQUESTED, joined).sequence();
@@ -139,14 +143,14 @@ public final class EngineSubscriber implements Subscriber {
     @Override
     public void setPrefetch(int prefetch) {
         credit.setPrefetch(prefetch);
-        wake();
+        bindings.wake();
     }
 
     @Override
     public void pull(long timeoutMs) {
         if (open) {
             activity.lastPullMs = clock.wallMs();
-            pull.start(timeoutMs);
+            bindings.pull.start(timeoutMs);
         }
     }
 
@@ -156,8 +160,9 @@ public final class EngineSubscriber implements Subscriber {
             at.received = true;
             at.counted = false;
             freePrefetch(at);
+            unconfirmed.taken(at);
         }
-        wake();
+        bindings.wake();
     }
 
     @Override
@@ -182,9 +187,10 @@ public final class EngineSubscriber implements Subscriber {
     }
 
     private void settle(List<Delivery> deliveries, @Nullable EngineTransaction transaction, Reason reason) {
-        wake();
+        bindings.wake();
         for (List<EngineDelivery> run : EngineDelivery.runs(settleable(deliveries), EngineDelivery::queue)) {
             activity.lastAckMs = clock.wallMs();
+            run.forEach(unconfirmed::taken);
             EntryRefs refs = EngineDelivery.refs(run);
             if (transaction == null) {
                 activity.acknowledged += run.size();
@@ -200,7 +206,7 @@ public final class EngineSubscriber implements Subscriber {
 
     @Override
     public void reconsider() {
-        bindings.forEach(binding -> binding.queue.judgeAfresh(binding.consumer));
+        bindings.all().forEach(binding -> binding.queue.judgeAfresh(binding.consumer));
     }
 
     @Override
@@ -214,6 +220,7 @@ public final class EngineSubscriber implements Subscriber {
             return;
         }
         for (EngineDelivery delivery : valid) {
+            unconfirmed.taken(delivery);
             Attempts attempts =
                     failed && !delivery.counted ? delivery.attempts().delivered() : delivery.attempts();
             if (failed && delivery.queue().policy().failures().retry() != null) {
@@ -236,10 +243,16 @@ public final class EngineSubscriber implements Subscriber {
                 delivery.queue().drop(delivery.position(), actor, Reason.CLIENT_DUPLICATE);
                 settled(delivery);
             } else {
+                unconfirmed.rejected(delivery);
                 giveBack(delivery, delivery.attempts().marked(), Reason.CLIENT_DUPLICATE);
             }
         }
         return !isReplayed;
+    }
+
+    @Override
+    public void expectRejectedDuplicates() {
+        unconfirmed.expect();
     }
 
     @Override
@@ -269,11 +282,9 @@ public final class EngineSubscriber implements Subscriber {
     /** Ends it. At a clean close, the first {@code seen} of its deliveries count as delivered. */
     void end(Reason reason, int seen) {
         open = false;
-        pull.stop();
+        bindings.pull.stop();
         giveAllBack(reason, seen);
-        List<QueueBinding> left = List.copyOf(bindings);
-        bindings.clear();
-        left.forEach(binding -> binding.queue.leave(binding.consumer));
+        List<QueueBinding> left = bindings.leaveAll();
         whenEnded.accept(this);
         journal.write(actor, reason, new Change.ActorLeft());
         // A plain topic subscription lasts as long as its subscriber, and any transaction that acknowledged from it.
@@ -311,6 +322,7 @@ public final class EngineSubscriber implements Subscriber {
 
     /** What the application was not known to have, and so may have lain unread in its buffer, is only marked. */
     private void failInCrash(EngineDelivery delivery, Reason reason, boolean alone, boolean applicationHadIt) {
+        unconfirmed.resume(delivery);
         Attempts before = delivery.attempts();
         boolean provisional = reason == Reason.CONNECTION_LOST && session.mayReconnect();
         failures.fail(
@@ -342,6 +354,7 @@ public final class EngineSubscriber implements Subscriber {
     }
 
     private void giveBack(EngineDelivery delivery, Attempts attempts, Reason reason) {
+        unconfirmed.resume(delivery);
         failures.giveBack(delivery, attempts, reason);
         returned(delivery);
     }
@@ -371,8 +384,9 @@ public final class EngineSubscriber implements Subscriber {
     private void release(EngineDelivery delivery) {
         freePrefetch(delivery);
         held.remove(delivery);
+        unconfirmed.resume(delivery);
         delivery.binding.consumer.released();
-        wake();
+        bindings.wake();
         retriedHeld -= delivery.retried ? 1 : 0;
         credit.released(delivery.entry);
         dependOnLog(delivery);
@@ -403,70 +417,14 @@ public final class EngineSubscriber implements Subscriber {
     }
 
     void join(Dispatcher queue) {
-        bindings.add(new QueueBinding(this, queue, journal, clock));
-    }
-
-    /** The backlog is being deleted. */
-    void leave(QueueBinding binding) {
-        bindings.remove(binding);
-        binding.queue.leave(binding.consumer);
+        bindings.all().add(new QueueBinding(this, queue, journal, clock));
     }
 
     void take(EngineDelivery delivery) {
         activity.dispatched++;
         held.add(delivery);
         credit.took(delivery.entry);
-    }
-
-    void wakeLater(QueueBinding binding) {
-        binding.waitsForRoom = true;
-        waitingForRoom.add(binding);
-    }
-
-    /** It may have room again. The first backlog to be woken can take it all, so they take turns at being first. */
-    private void wake() {
-        for (int i = 1; i <= waitingForRoom.size(); i++) {
-            QueueBinding binding = waitingForRoom.get(i % waitingForRoom.size());
-            binding.waitsForRoom = false;
-            binding.queue.wake();
-        }
-        waitingForRoom.clear();
-    }
-
-    private void lookEverywhere() {
-        Collections.rotate(bindings, -1);
-        bindings.forEach(binding -> binding.queue.wake());
-        if (bindings.isEmpty()) {
-            nothingMoreToDispatch(null);
-        }
-    }
-
-    /** A pull whose time is up ends once the last of its backlogs has had a look. */
-    void nothingMoreToDispatch(@Nullable QueueBinding at) {
-        if (!pull.isOverdue()) {
-            return;
-        }
-        for (int i = bindings.size() - 1; i >= 0; i--) {
-            QueueBinding binding = bindings.get(i);
-            boolean searching = !session.outbox().hasWindow() || binding.consumer.isSearching();
-            if ((binding != at && binding.queue.awake()) || (searching && !binding.queue.isHalted())) {
-                return;
-            }
-        }
-        pull.stop();
-        session.outbox().add(new Effect.Tell(0, 0, () -> {
-            if (open) {
-                listener.nothingPulled();
-            }
-        }));
-    }
-
-    /** Its socket has room again. */
-    void windowOpened() {
-        wake();
-        if (pull.isOverdue()) {
-            lookEverywhere();
-        }
+        unconfirmed.dispatched(delivery);
     }
 
     /** Whether it can get further only if its connection is read. */
@@ -503,7 +461,7 @@ public final class EngineSubscriber implements Subscriber {
     }
 
     public int groupsOwned() {
-        return bindings.stream()
+        return bindings.all().stream()
                 .mapToInt(binding -> binding.consumer.groupsOwned())
                 .sum();
     }

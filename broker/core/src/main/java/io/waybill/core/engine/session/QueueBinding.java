@@ -82,7 +82,7 @@ public final class QueueBinding implements ConsumerPort {
 
     private boolean noted(boolean room) {
         if (!room && !waitsForRoom) {
-            subscriber.wakeLater(this);
+            subscriber.bindings.wakeLater(this);
         }
         return room;
     }
@@ -126,7 +126,7 @@ public final class QueueBinding implements ConsumerPort {
 
     @Override
     public void nothingMore() {
-        subscriber.nothingMoreToDispatch(this);
+        subscriber.bindings.nothingMoreToDispatch(this);
     }
 
     @Override
@@ -136,6 +136,6 @@ public final class QueueBinding implements ConsumerPort {
 
     @Override
     public void backlogDeleted() {
-        subscriber.leave(this);
+        subscriber.bindings.leave(this);
     }
 }
