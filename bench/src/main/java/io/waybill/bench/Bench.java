@@ -45,6 +45,8 @@ import picocli.CommandLine.ParameterException;
         description = "Measures Waybill, ActiveMQ Classic and Artemis in turn, and checks loss, duplicates and order.")
 public final class Bench implements Callable<Integer> {
     private static final long MIN_BACKLOG = 10_000;
+    /** One transaction takes at most 250,000 sends. */
+    private static final int MAX_SCALE = 50;
 
     private final Path checkout =
             Path.of(System.getProperty("bench.checkout", ".")).toAbsolutePath();
@@ -63,7 +65,9 @@ public final class Bench implements Callable<Integer> {
             description = {
                 "Default: pipelined, tx100, fanout, sync16, sync1, latency, stomp, bridge, cluster, strict,"
                         + " trace-cost, backlog, failover, startup.",
-                "Only when named, on Waybill alone: deep-backlog, crowded, stragglers, trace-search."
+                "Only when named, on Waybill alone: deep-backlog, deep-restart, deep-failover, own-groups,"
+                        + " crowded, stragglers, trace-search, and neighbours or one of its steps, such as"
+                        + " neighbour-delete."
             })
     List<String> workloadNames = new ArrayList<>();
 
@@ -84,6 +88,9 @@ public final class Bench implements Callable<Integer> {
             paramLabel = "MESSAGES",
             description = "Size of the backlog. Default: ${DEFAULT-VALUE}.")
     long backlogMessages = 1_000_000;
+
+    @Option(names = "--scale", paramLabel = "FACTOR", description = "Size of the steps of neighbours. Default: 1.")
+    double scale = 1;
 
     @Option(names = "--waybill-opts", paramLabel = "OPTIONS", description = "More JVM options for Waybill.")
     String waybillJavaOptions = "";
@@ -179,9 +186,12 @@ public final class Bench implements Callable<Integer> {
     private List<BenchWorkload> chosenWorkloads() {
         List<BenchWorkload> all = Stream.concat(BenchWorkloads.USUAL.stream(), BenchWorkloads.GROWTH.stream())
                 .toList();
-        return workloadNames.isEmpty()
-                ? BenchWorkloads.USUAL
-                : pick("workload", workloadNames, all, BenchWorkload::name);
+        List<String> names = workloadNames.stream()
+                .flatMap(name -> name.equals("neighbours")
+                        ? BenchWorkloads.NEIGHBOURS.stream().map(BenchWorkload::name)
+                        : Stream.of(name))
+                .toList();
+        return names.isEmpty() ? BenchWorkloads.USUAL : pick("workload", names, all, BenchWorkload::name);
     }
 
     private List<BrokerProduct> chosenBrokers(List<BenchWorkload> workloads) {
@@ -205,11 +215,15 @@ public final class Bench implements Callable<Integer> {
         if (rounds < 1 || measuredSeconds < 1 || warmUpSeconds < 0 || backlogMessages < MIN_BACKLOG) {
             throw badUsage("The least values are --rounds 1, --seconds 1, --warmup 0 and --backlog " + MIN_BACKLOG);
         }
+        if (!(scale > 0 && scale <= MAX_SCALE)) {
+            throw badUsage("--scale must be above 0 and at most " + MAX_SCALE);
+        }
         return new RunParameters(
                 rounds,
                 Duration.ofSeconds(warmUpSeconds),
                 Duration.ofSeconds(measuredSeconds),
                 backlogMessages,
+                scale,
                 LoadClient.DEFAULT_OPTIONS + (extraClientOptions.isEmpty() ? "" : "&" + extraClientOptions));
     }
 
@@ -227,13 +241,14 @@ public final class Bench implements Callable<Integer> {
                         Locale.ROOT,
                         "Method: warm-up %d s; rounds %d; a run sends for %d s after a ramp of %d s, at most %,d"
                                 + " messages ahead of the consumers, and is timed until the last is consumed;"
-                                + " backlog %,d messages",
+                                + " backlog %,d messages; scale %s",
                         method.warmUp().toSeconds(),
                         method.rounds(),
                         method.measured().toSeconds(),
                         RunParameters.RAMP.toSeconds(),
                         LoadProducers.MAX_LEAD,
-                        method.backlogMessages()),
+                        method.backlogMessages(),
+                        method.scale()),
                 "Unless stated below: persistent messages of 1 KiB in 1,000 groups, one queue, 4 auto-ack consumers",
                 "Client: activemq-client " + ActiveMQConnectionMetaData.PROVIDER_VERSION
                         + " in its own process, on loopback, with `" + method.clientOptions() + "`");

@@ -29,7 +29,7 @@ final class JmsSender {
     }
 
     /** Wraps the body without a copy, which is safe because the TCP transport writes it before send returns. */
-    private static ActiveMQBytesMessage message(String group, byte[] body) {
+    static ActiveMQBytesMessage message(String group, byte[] body) {
         ActiveMQBytesMessage message = new ActiveMQBytesMessage();
         message.setGroupID(group);
         message.setContent(new ByteSequence(body));

@@ -83,7 +83,11 @@ public final class LoadClient implements AutoCloseable {
     }
 
     ActiveMQConnection connect() throws JMSException {
-        return connect(url(options));
+        return connect(url());
+    }
+
+    String url() {
+        return url(options);
     }
 
     boolean failsOver() {

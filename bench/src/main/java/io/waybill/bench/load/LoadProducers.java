@@ -22,6 +22,8 @@ public final class LoadProducers {
 
     private static final int LEAD_CHECK_INTERVAL = 100;
     private static final long LEAD_PAUSE_MS = 2;
+    /** The names of millions of groups would not fit the heap, so further ones are made for each send. */
+    private static final int NAMES_KEPT = 1_000_000;
 
     private final LoadClient client;
     private final TrafficShape shape;
@@ -35,7 +37,7 @@ public final class LoadProducers {
         this.client = client;
         this.shape = shape;
         this.plan = shape.plan();
-        this.groupNames = IntStream.range(0, shape.groups())
+        this.groupNames = IntStream.range(0, Math.min(shape.groups(), NAMES_KEPT))
                 .mapToObj(group -> "g" + group)
                 .toArray(String[]::new);
         var destination = shape.isTopic() ? new ActiveMQTopic(destinationName) : new ActiveMQQueue(destinationName);
@@ -123,7 +125,7 @@ public final class LoadProducers {
                 long dueNs = shape.isPaced() ? awaitTurn(inBurst, startNs) : 0;
                 int group = plan.groupOf(number, index);
                 BodyHeader.write(body, group, plan.sequenceOf(number, index), dueNs);
-                sender.send(groupNames[group], body);
+                sender.send(group < NAMES_KEPT ? groupNames[group] : "g" + group, body);
                 sent.lazySet(++index);
             }
             sender.flush();

@@ -13,6 +13,7 @@ public record Metric(String name, Unit unit, Target target) {
         SECONDS("%,.2f", " s", false),
         MEGABYTES("%,.0f", " MB", false),
         BYTES("%,.0f", " B", false),
+        TIMES("%,.2f", "x", false),
         COUNT("%,.0f", "", false);
 
         private final String pattern;

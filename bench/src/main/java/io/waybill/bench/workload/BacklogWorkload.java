@@ -13,7 +13,7 @@ import java.util.List;
 final class BacklogWorkload implements BenchWorkload.Fresh {
     private static final Metric FILL = new Metric("fill", Unit.PER_SECOND, new TimesPeer(2.5));
     private static final Metric DRAIN = new Metric("drain", Unit.PER_SECOND, new TimesPeer(4));
-    private static final Metric RESTART = new Metric("start to first message", Unit.SECONDS, new TimesPeer(2.5));
+    static final Metric RESTART = new Metric("start to first message", Unit.SECONDS, new TimesPeer(2.5));
     private static final Metric FILL_CPU = new Metric("broker CPU a message, fill", Unit.MICROSECONDS, new NoTarget());
     private static final Metric DRAIN_CPU =
             new Metric("broker CPU a message, drain", Unit.MICROSECONDS, new NoTarget());

@@ -5,12 +5,14 @@ import io.waybill.bench.broker.BrokerProduct;
 import io.waybill.bench.broker.BrokerSetup;
 import io.waybill.bench.broker.ClassicProduct;
 import io.waybill.bench.broker.WaybillProduct;
+import io.waybill.bench.load.SlowStep;
 import io.waybill.bench.load.TrafficShape;
 import io.waybill.bench.load.TrafficShape.Receiving;
 import io.waybill.bench.load.TrafficShape.Sending;
 import io.waybill.bench.report.Metric.NoTarget;
 import io.waybill.bench.report.Metric.TimesPeer;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Every workload, with Waybill's target for it. */
 public final class BenchWorkloads {
@@ -94,12 +96,23 @@ public final class BenchWorkloads {
             FAILOVER,
             new StartupWorkload());
 
+    /** What the name {@code neighbours} stands for. */
+    public static final List<BenchWorkload> NEIGHBOURS = Stream.of(SlowStep.values())
+            .<BenchWorkload>map(NeighbourWorkload::new)
+            .toList();
+
     /** The loads that run on Waybill alone, and only when named. */
-    public static final List<BenchWorkload> GROWTH = List.of(
-            new DeepBacklogWorkload(),
-            new IdleClientsWorkload(PIPELINED),
-            new CompactionWorkload(PIPELINED.shape()),
-            new TraceSearchWorkload(PIPELINED.shape(), LATENCY));
+    public static final List<BenchWorkload> GROWTH = Stream.concat(
+                    Stream.<BenchWorkload>of(
+                            new DeepBacklogWorkload(),
+                            DeepRecoveryWorkload.RESTART,
+                            DeepRecoveryWorkload.FAILOVER,
+                            new OwnGroupsWorkload(),
+                            new IdleClientsWorkload(PIPELINED),
+                            new CompactionWorkload(PIPELINED.shape()),
+                            new TraceSearchWorkload(PIPELINED.shape(), LATENCY)),
+                    NEIGHBOURS.stream())
+            .toList();
 
     private BenchWorkloads() {}
 

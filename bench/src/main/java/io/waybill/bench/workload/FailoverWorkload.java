@@ -41,7 +41,11 @@ final class FailoverWorkload implements BenchWorkload.Fresh {
     @Override
     public Measurement run(Installer installer, RunParameters method)
             throws IOException, JMSException, InterruptedException {
-        long messages = method.backlogMessages();
+        return measure(installer, method, method.backlogMessages());
+    }
+
+    static Measurement measure(Installer installer, RunParameters method, long messages)
+            throws IOException, JMSException, InterruptedException {
         try (BrokerInstallation cluster = installer.install(BrokerSetup.CLUSTER);
                 LoadClient client = method.clientOf(cluster)) {
             method.start(cluster);

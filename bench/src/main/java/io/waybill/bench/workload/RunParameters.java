@@ -10,9 +10,10 @@ import java.util.concurrent.TimeUnit;
  * The sizes and client settings that every broker is measured with.
  *
  * @param backlogMessages the size of the backlog, from which the growth loads take theirs too
+ * @param scale multiplies the messages of a step that disturbs a neighbour
  */
 public record RunParameters(
-        int rounds, Duration warmUp, Duration measured, long backlogMessages, String clientOptions) {
+        int rounds, Duration warmUp, Duration measured, long backlogMessages, double scale, String clientOptions) {
     /** Lets new connections and a resumed process settle before the clock starts. */
     public static final Duration RAMP = Duration.ofSeconds(1);
 
