@@ -44,6 +44,10 @@ final class BridgeSession implements SocketListener<PeerFrame> {
     }
 
     void start(BridgeCredentials login, boolean listsDurables) {
+        link.run(() -> open(login, listsDurables));
+    }
+
+    private void open(BridgeCredentials login, boolean listsDurables) {
         try {
             receiver = bridge.receives() ? new InboundBridge(link, bridges, listsDurables) : null;
             sender = bridge.sends() ? new OutboundBridge(link, bridges) : null;
@@ -77,13 +81,12 @@ final class BridgeSession implements SocketListener<PeerFrame> {
     @Override
     public void received(List<PeerFrame> frames) {
         for (PeerFrame frame : frames) {
-            if (!ended) {
-                handle(frame);
-            }
+            link.runWhileOpen(() -> handle(frame));
         }
-        if (ended) {
-            return;
-        }
+        link.runWhileOpen(this::endOfFrames);
+    }
+
+    private void endOfFrames() {
         if (receiver != null) {
             receiver.endOfFrames();
         }

@@ -33,14 +33,12 @@ public final class BrokerNetwork {
 
     /** Starts to dial, and goes on for as long as the engine's thread runs. Any thread may call it, once. */
     public void start(List<NetworkConnector> connectors, Security security, PeerSockets sockets) {
-        local.thread().execute(() -> local.engine().transfers().explainOutages(report));
+        local.execute(() -> local.engine().transfers().explainOutages(report));
         for (NetworkConnector connector : connectors) {
             // Looking a user up may read files, which the engine's thread must not wait for.
             Rights rights = security.ofOwnBridge(connector.user());
             for (NetworkConnector.Peer peer : connector.peers()) {
-                local.thread()
-                        .execute(() ->
-                                new ReconnectingConnector(local, bridges, connector, rights, peer, sockets).dial());
+                local.execute(() -> new ReconnectingConnector(local, bridges, connector, rights, peer, sockets).dial());
             }
         }
     }
@@ -65,7 +63,7 @@ public final class BrokerNetwork {
      */
     public CompletableFuture<byte[]> ask(String peerName, byte[] question) {
         var answer = new CompletableFuture<byte[]>();
-        local.thread().execute(() -> {
+        local.execute(() -> {
             QueryChannel queries = bridges.queriesFor(peerName);
             if (queries == null) {
                 answer.completeExceptionally(new IOException("no link to a Waybill broker of that name is up"));

@@ -98,6 +98,15 @@ final class NetworkReport implements Outages {
 
     @Override
     public @Nullable String explain(BacklogDefinition backlog, @Nullable String transfersId) {
+        try {
+            return explainWait(backlog, transfersId);
+        } catch (RuntimeException e) {
+            local.faults().contain(e);
+            return null;
+        }
+    }
+
+    private @Nullable String explainWait(BacklogDefinition backlog, @Nullable String transfersId) {
         Destination destination = backlog.destination();
         if (transfersId != null) {
             return explainTransfer(PeerTransfersId.parse(transfersId));

@@ -5,6 +5,7 @@ import io.waybill.bridge.link.PeerLink;
 import io.waybill.bridge.link.RemoteBroker;
 import io.waybill.config.NetworkConnector;
 import io.waybill.config.NetworkConnector.Address;
+import io.waybill.core.engine.api.TaskOwner;
 import io.waybill.core.port.Rights;
 import io.waybill.openwire.codec.PeerFrame;
 import io.waybill.openwire.codec.PeerFrame.Hello;
@@ -52,26 +53,35 @@ final class ReconnectingConnector {
         bridges.add(bridge);
     }
 
+    /** An attempt that throws has failed like any other. */
     void dial() {
+        TaskOwner attempt = cause -> {
+            local.faults().failed(cause);
+            failed("an internal error: " + cause);
+        };
+        attempt.run(this::connect);
+    }
+
+    private void connect() {
         if (bridges.isStopping()) {
             return;
         }
         Address address = peer.addresses().get(next);
         bridge.address = address.toString();
         sockets.connect(
-                address,
-                transport -> connected(transport, address),
-                reason -> local.thread().execute(() -> {
-                    bridge.wentDown(reason);
-                    again(false);
-                }));
+                address, transport -> connected(transport, address), reason -> local.execute(() -> failed(reason)));
+    }
+
+    private void failed(String reason) {
+        bridge.wentDown(reason);
+        again(false);
     }
 
     private Attempt connected(PeerTransport transport, Address address) {
         var attempt = new Attempt(transport);
         long limitMs =
                 address.inactivityMs() == 0 ? MAX_HANDSHAKE_MS : Math.min(MAX_HANDSHAKE_MS, address.inactivityMs());
-        local.timer().after(limitMs, () -> attempt.giveUp("no handshake came within " + limitMs + " ms"));
+        local.after(limitMs, () -> attempt.giveUp("no handshake came within " + limitMs + " ms"));
         return attempt;
     }
 
@@ -81,7 +91,7 @@ final class ReconnectingConnector {
         if (wasSteady) {
             delayMs = peer.firstDelayMs();
         }
-        local.timer().after(next == 0 ? delayMs : 0, this::dial);
+        local.after(next == 0 ? delayMs : 0, this::dial);
         if (next == 0) {
             delayMs = Math.min(peer.maxDelayMs(), 2 * delayMs);
         }

@@ -92,7 +92,8 @@ final class BeanRegistrar {
                 return false;
             }
         }
-        broker.engineThread().execute(() -> broker.engine().watch(this::note));
+        broker.engineThread()
+                .execute(() -> broker.engine().watch(change -> broker.owner().run(() -> note(change))));
         return true;
     }
 

@@ -1,5 +1,6 @@
 package io.waybill.monitoring;
 
+import io.waybill.core.engine.api.Service;
 import io.waybill.core.port.Rights;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +58,9 @@ public final class Monitor implements AutoCloseable {
 
     /** From now on, messages to {@code ActiveMQ.Statistics.*} that have a reply-to are answered. */
     public void answerStatistics() {
-        StatisticsResponder service = new StatisticsResponder(this);
+        StatisticsResponder responder = new StatisticsResponder(this);
+        Service service =
+                (request, asker, replies) -> broker.owner().run(() -> responder.answer(request, asker, replies));
         broker.engineThread().execute(() -> broker.engine().serve(StatisticsResponder.PREFIX, service));
     }
 

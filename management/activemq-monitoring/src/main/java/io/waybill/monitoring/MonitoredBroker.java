@@ -1,6 +1,7 @@
 package io.waybill.monitoring;
 
 import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.api.TaskOwner;
 import io.waybill.core.policy.BrokerLimits;
 import java.net.URI;
 import java.time.Instant;
@@ -14,6 +15,7 @@ import java.util.function.Supplier;
  * @param jmxDomain what the name of each of its MBeans starts with
  * @param addresses all that it listens on
  * @param engineThread the only thread that may touch the engine
+ * @param owner runs the listeners that the engine calls
  */
 public record MonitoredBroker(
         String name,
@@ -24,4 +26,5 @@ public record MonitoredBroker(
         String jmxDomain,
         Supplier<List<URI>> addresses,
         Engine engine,
-        Executor engineThread) {}
+        Executor engineThread,
+        TaskOwner owner) {}

@@ -1,5 +1,6 @@
 package io.waybill.trace;
 
+import io.waybill.core.engine.api.TaskOwner;
 import io.waybill.core.policy.TracePolicy;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.state.BrokerState;
@@ -90,11 +91,12 @@ public final class Trace implements MessageFinder {
         return trace;
     }
 
-    /** The log for the engine to write to, which shows the trace each batch once it is committed. */
-    public CommitLog watch(CommitLog log) {
+    /** The log for the engine to write to, which shows the trace each batch once it is committed. One that
+     * it fails to take is read from the log later. */
+    public CommitLog watch(CommitLog log, TaskOwner owner) {
         return (batch, committed) -> log.append(batch, () -> {
             committed.run();
-            queue.offer(batch);
+            owner.run(() -> queue.offer(batch));
         });
     }
 

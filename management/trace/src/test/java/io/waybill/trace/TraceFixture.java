@@ -1,6 +1,7 @@
 package io.waybill.trace;
 
 import io.waybill.core.engine.admin.HeldFilter;
+import io.waybill.core.engine.api.TaskOwner;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -87,7 +88,7 @@ final class TraceFixture implements EngineView, AutoCloseable {
                         recorder,
                         Runnable::run,
                         Runnable::run));
-        log = trace.watch(store.log());
+        log = trace.watch(store.log(), TaskOwner.NONE);
         write(LogRecord.BROKER, Reason.REQUESTED, new Change.BrokerStarted("id"));
     }
 

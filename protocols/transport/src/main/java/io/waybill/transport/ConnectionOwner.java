@@ -37,8 +37,7 @@ final class ConnectionOwner implements TaskOwner {
     public void failed(RuntimeException cause) {
         if (!failed) {
             failed = true;
-            socket.logFailure(cause);
-            socket.onEventLoop(socket::closeNow);
+            socket.failFromAnyThread(cause);
             socket.submit(this::endSession);
         }
     }

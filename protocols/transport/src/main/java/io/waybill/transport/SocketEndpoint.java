@@ -289,7 +289,15 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
         closeNow();
     }
 
-    final void logFailure(Throwable cause) {
+    final void failFromAnyThread(RuntimeException cause) {
+        if (channel.isOpen()) {
+            channel.pipeline().fireExceptionCaught(cause);
+        } else {
+            logFailure(cause);
+        }
+    }
+
+    private void logFailure(Throwable cause) {
         log.error("Closed the {} connection from {} after an internal error", protocol, remoteAddress, cause);
     }
 

@@ -80,6 +80,7 @@ class ConnectionOwnerTest {
 
             assertThat(faulty.getInputStream().read()).as(where).isEqualTo(END);
             assertThat(healthy.getInputStream().read()).isEqualTo('M');
+            assertThat(broker.takeContained()).hasSize(1);
         }
     }
 

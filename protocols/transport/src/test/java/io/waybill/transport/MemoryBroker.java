@@ -1,7 +1,11 @@
 package io.waybill.transport;
 
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelInitializer;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
@@ -47,6 +51,7 @@ public final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoC
     private final EventLoop loop = group.next();
     private final Map<Long, LogRecord> records = new ConcurrentHashMap<>();
     private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
+    private final Queue<Throwable> contained = new ConcurrentLinkedQueue<>();
     private final AtomicLong skippedMs = new AtomicLong();
     private final Engine engine;
     private final InetSocketAddress address;
@@ -66,10 +71,16 @@ public final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoC
                 selectors,
                 advisories);
         engine = Engine.start(settings, new BrokerState(ByteBuffer::allocate), this, this, this);
+        ChannelHandler handler = protocol.apply(engine, this::onEngineThread);
         address = (InetSocketAddress) new ServerBootstrap()
                 .group(group)
                 .channel(NioServerSocketChannel.class)
-                .childHandler(protocol.apply(engine, this::onEngineThread))
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        channel.pipeline().addLast(new FaultRecorder(), handler);
+                    }
+                })
                 .bind(InetAddress.getLoopbackAddress(), 0)
                 .syncUninterruptibly()
                 .channel()
@@ -85,6 +96,13 @@ public final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoC
     public void skipToMinute(int minute) {
         skippedMs.addAndGet(
                 Math.floorMod(TimeUnit.MINUTES.toMillis(minute) - wallMs(), TimeUnit.HOURS.toMillis(1)) + 1);
+    }
+
+    /** The exceptions that have closed a connection. Any that is not taken fails the test. */
+    public List<Throwable> takeContained() {
+        List<Throwable> taken = List.copyOf(contained);
+        contained.removeAll(taken);
+        return taken;
     }
 
     public List<LogRecord> records() {
@@ -169,6 +187,19 @@ public final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoC
         group.shutdownGracefully(0, 30, TimeUnit.SECONDS).syncUninterruptibly();
         if (!failures.isEmpty()) {
             throw new AssertionError("The engine's thread failed", failures.peek());
+        }
+        if (!contained.isEmpty()) {
+            throw new AssertionError("A protocol failed", contained.peek());
+        }
+    }
+
+    private final class FaultRecorder extends ChannelInboundHandlerAdapter {
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            if (cause instanceof RuntimeException) {
+                contained.add(cause);
+            }
+            context.fireExceptionCaught(cause);
         }
     }
 }

@@ -2,6 +2,7 @@ package io.waybill.server.broker;
 
 import io.netty.channel.EventLoop;
 import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.api.TaskOwner;
 import io.waybill.core.port.Clock;
 import java.time.ZoneId;
 import java.util.Objects;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the engine on an event loop: every task that has come in, then one turn. The clock is read once for all of them.
- * If anything throws, the engine's state can no longer be trusted, and nothing more is run.
+ * What a task's {@link TaskOwner} has not contained may have left the engine half changed, so nothing more is run.
  */
 final class EngineThread implements Executor, Clock {
 
@@ -86,6 +87,11 @@ final class EngineThread implements Executor, Clock {
                 tasks.clear();
             }
         }
+    }
+
+    /** For tasks that have no owner of their own. */
+    Executor ownedBy(TaskOwner owner) {
+        return task -> execute(() -> owner.run(task));
     }
 
     /** Runs the task once all that this thread was given before it is on disk, and never if the engine stops first. */

@@ -8,6 +8,9 @@ import io.waybill.config.ListenerConfig;
 import io.waybill.config.Protocol;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.EngineSettings;
+import io.waybill.core.engine.api.AdvisoryFormat;
+import io.waybill.core.engine.api.TaskOwner;
+import io.waybill.core.message.Message;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.port.SegmentStore;
 import io.waybill.core.text.OneLine;
@@ -83,7 +86,7 @@ final class RunningEngine {
                 config.limits(),
                 warning -> LOG.warn(OneLine.of(warning)),
                 new JmsSelectors(),
-                new OpenWireAdvisories());
+                guarded(new OpenWireAdvisories()));
         engineThread.readClock();
         Engine started = Engine.start(settings, storage.state(), log, store, engineThread);
         storage.tracing.engineStarted(started);
@@ -112,7 +115,8 @@ final class RunningEngine {
                 engineThread,
                 engineThread::after,
                 engineThread,
-                UUID::randomUUID));
+                UUID::randomUUID,
+                new LoggingOwner("a bridge")));
         network = bridges;
         NetworkSearch inquiries = new NetworkSearch(config.name(), started, engineThread, bridges, finder, security);
         bridges.answerWith(inquiries::answerPeer);
@@ -183,7 +187,21 @@ final class RunningEngine {
         }
     }
 
+    /** An advisory whose details cannot be written goes out without them. */
+    static AdvisoryFormat guarded(AdvisoryFormat format) {
+        TaskOwner owner = new LoggingOwner("an advisory");
+        return event -> {
+            try {
+                return format.extras(event);
+            } catch (RuntimeException e) {
+                owner.contain(e);
+                return Message.NO_BYTES;
+            }
+        };
+    }
+
     private MonitoredBroker describe(Engine started) {
+        TaskOwner owner = new LoggingOwner("monitoring");
         return new MonitoredBroker(
                 config.name(),
                 Objects.requireNonNullElse(Broker.class.getPackage().getImplementationVersion(), "unknown"),
@@ -193,7 +211,8 @@ final class RunningEngine {
                 config.monitoring().jmxDomain(),
                 context.addresses(),
                 started,
-                engineThread);
+                engineThread.ownedBy(owner),
+                owner);
     }
 
     private void listen(ListenerConfig listener, Engine started) throws IOException {

@@ -3,7 +3,10 @@ package io.waybill.server.broker;
 import io.waybill.config.BrokerConfig;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.admin.HeldFilter;
+import io.waybill.core.engine.api.TaskOwner;
+import io.waybill.core.message.Message;
 import io.waybill.core.port.CommitLog;
+import io.waybill.core.state.Entry;
 import io.waybill.core.status.MessageLocation;
 import io.waybill.trace.DisabledTrace;
 import io.waybill.trace.Trace;
@@ -17,6 +20,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -60,7 +64,7 @@ final class TraceRuntime implements EngineView, AutoCloseable {
 
     /** The log for the engine to write to. */
     CommitLog log() {
-        return trace == null ? storage.store.log() : trace.watch(storage.store.log());
+        return trace == null ? storage.store.log() : trace.watch(storage.store.log(), new LoggingOwner("the trace"));
     }
 
     void engineStarted(Engine started) {
@@ -90,9 +94,40 @@ final class TraceRuntime implements EngineView, AutoCloseable {
 
     @Override
     public CompletableFuture<Void> search(HeldFilter filter) {
-        CompletableFuture<Void> done = new CompletableFuture<>();
-        engineThread.execute(() -> engine.join().inspector().search(filter, () -> done.complete(null)));
-        return done;
+        HeldSearch search = new HeldSearch(filter, new CompletableFuture<>());
+        engineThread.execute(() -> engine.join().inspector().search(search, () -> search.done.complete(null)));
+        return search.done;
+    }
+
+    /** A filter that throws fails its own search, which then wants nothing more. */
+    private record HeldSearch(HeldFilter filter, CompletableFuture<Void> done) implements HeldFilter {
+        @Override
+        public boolean mayWant(long firstRecord, long lastRecord) {
+            return ask(() -> filter.mayWant(firstRecord, lastRecord));
+        }
+
+        @Override
+        public boolean mayWant(Entry entry) {
+            return ask(() -> filter.mayWant(entry));
+        }
+
+        @Override
+        public void consider(Entry entry, Message message) {
+            ask(() -> {
+                filter.consider(entry, message);
+                return true;
+            });
+        }
+
+        private boolean ask(BooleanSupplier question) {
+            try {
+                return !done.isDone() && question.getAsBoolean();
+            } catch (RuntimeException e) {
+                TaskOwner asker = done::completeExceptionally;
+                asker.contain(e);
+                return false;
+            }
+        }
     }
 
     /** Call once the engine has stopped, and before the store closes. */

@@ -1,6 +1,7 @@
 package io.waybill.bridge.link;
 
 import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.api.TaskOwner;
 import io.waybill.core.policy.Policies;
 import io.waybill.core.port.Clock;
 import io.waybill.core.port.Selectors;
@@ -13,6 +14,7 @@ import java.util.function.Supplier;
  *
  * @param thread runs tasks in order on the engine's thread, never inside the caller, and follows them with a turn
  * @param clock is read only on that thread
+ * @param faults hears of the bridges' own exceptions, once what they have cost is being closed
  */
 public record LocalBroker(
         String name,
@@ -22,12 +24,23 @@ public record LocalBroker(
         Executor thread,
         Timer timer,
         Clock clock,
-        Supplier<UUID> uniqueIds) {
+        Supplier<UUID> uniqueIds,
+        TaskOwner faults) {
 
     /** Runs a task as {@link #thread} does, but later. */
     @FunctionalInterface
     public interface Timer {
         void after(long delayMs, Runnable task);
+    }
+
+    /** For work that belongs to no link. */
+    public void execute(Runnable task) {
+        thread.execute(() -> faults.run(task));
+    }
+
+    /** Likewise, but later. */
+    public void after(long delayMs, Runnable task) {
+        timer.after(delayMs, () -> faults.run(task));
     }
 
     public String newConnectionId() {

@@ -1,18 +1,24 @@
 package io.waybill.bridge.link;
 
 import io.waybill.config.BridgeRules;
+import io.waybill.core.engine.api.BrokerEvent;
 import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.SessionListener;
+import io.waybill.core.engine.api.TaskOwner;
 import io.waybill.core.port.Rights;
+import io.waybill.core.port.Selector;
 import io.waybill.openwire.codec.PeerFrame;
 import io.waybill.openwire.transport.PeerTransport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One connection to a peer, from the handshake until it breaks. Nothing that was scheduled through it runs after. */
-public final class PeerLink {
+/**
+ * One connection to a peer, from the handshake until it breaks. Nothing that was scheduled through it runs after. It
+ * owns all that is done for that peer, so an exception there breaks only this link.
+ */
+public final class PeerLink implements TaskOwner {
 
     /**
      * What the handshake has settled.
@@ -40,6 +46,7 @@ public final class PeerLink {
     private final PeerTransport transport;
     private final Consumer<String> onFailure;
     private boolean open = true;
+    private boolean failed;
     private boolean flushDue;
 
     public PeerLink(
@@ -82,8 +89,27 @@ public final class PeerLink {
 
     /** Each half of the bridge is a client of this broker. */
     public Session connect(String id, String clientId, SessionListener half) throws Refusal {
-        return local.engine()
+        Session session = local.engine()
                 .connect(new ClientInfo(id, clientId, terms.user, transport.remoteAddress(), terms.rights), half);
+        session.ownedBy(this);
+        return session;
+    }
+
+    /** As {@link io.waybill.core.engine.Engine#watch}. */
+    public Runnable watch(Consumer<BrokerEvent> watcher) {
+        return local.engine().watch(event -> runWhileOpen(() -> watcher.accept(event)));
+    }
+
+    /** For a filter that the engine asks as it dispatches. If it throws, the message stays. */
+    public Selector guarded(Selector filter) {
+        return (message, redeliveries) -> {
+            try {
+                return filter.matches(message, redeliveries);
+            } catch (RuntimeException e) {
+                contain(e);
+                return false;
+            }
+        };
     }
 
     /** All that is sent before the engine's next turn leaves in one write. */
@@ -128,16 +154,28 @@ public final class PeerLink {
         soon(() -> onFailure.accept(reason));
     }
 
+    @Override
+    public void failed(RuntimeException cause) {
+        open = false;
+        if (!failed) {
+            failed = true;
+            local.execute(() -> onFailure.accept("an internal error ended its link: " + cause));
+            local.faults().failed(cause);
+        }
+    }
+
+    public void runWhileOpen(Runnable task) {
+        if (open) {
+            run(task);
+        }
+    }
+
     public void close() {
         open = false;
         transport.close();
     }
 
     private Runnable whileOpen(Runnable task) {
-        return () -> {
-            if (open) {
-                task.run();
-            }
-        };
+        return () -> runWhileOpen(task);
     }
 }

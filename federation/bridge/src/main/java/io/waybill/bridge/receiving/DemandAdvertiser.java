@@ -40,7 +40,7 @@ final class DemandAdvertiser {
         if (listsDurables) {
             link.send(new PeerFrame.DurableSubscriptions(link.local.name(), durables()));
         }
-        stopWatching = link.local.engine().watch(advisory -> {
+        stopWatching = link.watch(advisory -> {
             tellOfDestination(advisory);
             tellOfConsumer(advisory);
         });

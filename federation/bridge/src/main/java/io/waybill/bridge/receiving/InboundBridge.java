@@ -61,10 +61,10 @@ public final class InboundBridge implements SessionListener {
 
     public void close() {
         if (advertiser != null) {
-            advertiser.close();
+            link.run(advertiser::close);
         }
         if (transferReceiver != null) {
-            transferReceiver.close();
+            link.run(transferReceiver::close);
         }
         client.close();
         client.disconnected();

@@ -68,6 +68,10 @@ final class TransferReceiver {
     }
 
     void answer(PeerFrame.Inquiry inquiry) {
+        if (Arrays.stream(inquiry.transfers()).distinct().count() < inquiry.transfers().length) {
+            link.fail("its inquiry names a transfer twice");
+            return;
+        }
         messages.confirm();
         if (!inquiry.recall()) {
             begin(inquiry.transfers());
@@ -110,7 +114,7 @@ final class TransferReceiver {
                 .mapToLong(InboundTransfer::number)
                 .filter(number -> !named.contains(number))
                 .toArray());
-        peerTransfers.onDone(transfer -> report(transfer.number()));
+        peerTransfers.onDone(transfer -> link.runWhileOpen(() -> report(transfer.number())));
         link.every(DEADLOCK_CHECK_MS, this::breakDeadlocks);
     }
 

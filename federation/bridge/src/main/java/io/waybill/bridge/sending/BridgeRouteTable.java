@@ -204,14 +204,15 @@ final class BridgeRouteTable {
             return null;
         }
         boolean wildcard = route.destination().hasWildcard() && !route.isForRemotePoints();
-        return (message, redeliveries) ->
-                mayCross(route, message) && !(wildcard && isExcluded(route, message.destination()));
+        return link.guarded((message, redeliveries) ->
+                mayCross(route, message) && !(wildcard && isExcluded(route, message.destination())));
     }
 
     /** An inbound transfer is not replayed to a Waybill broker, which has the original and recalls it. */
     private @Nullable Selector inboundTransferFilter(BridgeRoute route) {
         return usesTransfers(route)
-                ? (message, redeliveries) -> !BrokerPath.of(message).contains(link.peer.id())
+                ? link.guarded(
+                        (message, redeliveries) -> !BrokerPath.of(message).contains(link.peer.id()))
                 : null;
     }
 

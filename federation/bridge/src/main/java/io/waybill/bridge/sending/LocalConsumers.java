@@ -39,7 +39,7 @@ final class LocalConsumers {
 
     LocalConsumers(PeerLink link) {
         transfersId = link.transfersId();
-        stopWatching = link.local.engine().watch(this::note);
+        stopWatching = link.watch(this::note);
     }
 
     boolean hasApplication(Destination queue) {

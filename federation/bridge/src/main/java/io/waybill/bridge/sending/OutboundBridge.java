@@ -111,13 +111,14 @@ public final class OutboundBridge implements SessionListener {
         }
     }
 
+    /** A step that throws must not leave the rest undone, or the next link would find this one's client in its way. */
     public void close() {
-        forwarder.settleConfirmed();
-        localConsumers.close();
-        routes.closeAll();
+        link.run(forwarder::settleConfirmed);
+        link.run(localConsumers::close);
+        link.run(routes::closeAll);
         client.close();
         client.disconnected();
-        demands.close();
+        link.run(demands::close);
     }
 
     private void delivered(RoutedMessage routed) {

@@ -4,6 +4,7 @@ import io.waybill.bridge.BrokerNetwork;
 import io.waybill.bridge.link.LocalBroker;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.EngineSettings;
+import io.waybill.core.engine.api.TaskOwner;
 import io.waybill.core.port.Clock;
 import io.waybill.openwire.codec.PeerFrame;
 import java.util.ArrayList;
@@ -21,6 +22,9 @@ public final class MemoryEndpoint {
 
     public final BrokerNetwork bridges;
 
+    /** Hears of the bridges' own exceptions. Unless it is replaced, they fail the test. */
+    public TaskOwner faults = TaskOwner.NONE;
+
     final LocalBroker broker;
 
     private final NavigableMap<Long, List<Runnable>> timersByDueMs = new TreeMap<>();
@@ -35,7 +39,8 @@ public final class MemoryEndpoint {
                 engineThread,
                 this::after,
                 clock,
-                ids);
+                ids,
+                cause -> faults.failed(cause));
         bridges = new BrokerNetwork(broker);
     }
 

@@ -15,6 +15,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /** One end of a connection. Frames pass through the real codec, and wait until {@link #read} is called on the other end. */
@@ -27,6 +28,9 @@ public final class MemoryTransport implements PeerTransport {
     private final Executor engineThread;
     private final String remoteAddress;
     private final UnaryOperator<PeerFrame> onArrival;
+    /** While this is set, the bridge's attempts to send throw it. */
+    public Supplier<RuntimeException> sendFault;
+
     private MemoryTransport other;
     private SocketListener<PeerFrame> listener;
     private boolean paused;
@@ -94,6 +98,9 @@ public final class MemoryTransport implements PeerTransport {
 
     @Override
     public void send(PeerFrame frame) {
+        if (sendFault != null) {
+            throw sendFault.get();
+        }
         unflushed.add(frame);
     }
 

@@ -36,7 +36,7 @@ final class TestBroker implements SegmentStore {
     private final Map<Long, LogRecord> log = new HashMap<>();
     private final ArrayDeque<Runnable> tasks = new ArrayDeque<>();
     private final BrokerState state = new BrokerState(ByteBuffer::allocate);
-    private final Engine engine;
+    final Engine engine;
 
     TestBroker(String name, RoutePolicy route, MemoryNetwork network, Clock clock, List<NetworkConnector> connectors) {
         DestinationPolicy usual = DestinationPolicy.DEFAULT;

@@ -2,6 +2,7 @@ package io.waybill.server.cli.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.waybill.core.engine.api.TaskOwner;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -62,7 +63,7 @@ final class FirstReleaseWriter implements AutoCloseable {
         this.life = life;
         store = TestFolders.open(folder, SEGMENT_BYTES, state);
         trace = new FrozenTrace(folder, store, state);
-        log = trace.trace.watch(store.log());
+        log = trace.trace.watch(store.log(), TaskOwner.NONE);
         write(Reason.REQUESTED, new Change.BrokerStarted("ID:first-release"));
     }
 
