@@ -11,12 +11,7 @@ import org.apache.ratis.thirdparty.io.grpc.ManagedChannelBuilder;
 import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor;
 
 /** Has the node's guard check the calls on every channel, since Ratis has no setting for those that it dials. */
-final class AuthenticatedChannels implements InternalConfigurator, ClientInterceptor {
-    private final PeerAuthentication authentication;
-
-    private AuthenticatedChannels(PeerAuthentication authentication) {
-        this.authentication = authentication;
-    }
+record AuthenticatedChannels(PeerAuthentication authentication) implements InternalConfigurator, ClientInterceptor {
 
     /** It holds for the whole JVM, which runs one node, and gRPC refuses a second call. */
     static void checkWith(PeerAuthentication authentication) {

@@ -21,7 +21,7 @@ final class LogPurger {
 
     LogPurger(NodeFolder folder, long keepLogBytes) throws IOException {
         this.folder = folder;
-        this.keepBytes = Math.min(keepLogBytes, folder.totalBytes() / KEPT_PART_OF_DISK);
+        this.keepBytes = Math.min(keepLogBytes, folder.disk.totalBytes() / KEPT_PART_OF_DISK);
     }
 
     void tend(Consensus consensus, AppliedIndex appliedIndex) throws IOException {
@@ -29,7 +29,7 @@ final class LogPurger {
             return;
         }
         lookedAtNs = System.nanoTime();
-        long freeBytes = folder.usableBytes();
+        long freeBytes = folder.disk.usableBytes();
         if (freeBytes < MIN_FREE_BYTES) {
             appliedIndex.release(consensus.slowestIndex(), 0, 0);
         } else {

@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -83,9 +82,7 @@ final class Membership {
 
     /** Returns the voters that are left. */
     List<ClusterMember> checkRemoval(String node, ClusterView view) {
-        if (view.members().stream().noneMatch(member -> member.node().equals(node))) {
-            throw noSuchNode(node, view);
-        }
+        requireMember(node, view);
         if (!admission.isDone()) {
             throw notNow("A node is joining. Wait until it has, or stop it and wait a minute");
         }
@@ -104,9 +101,8 @@ final class Membership {
 
     /** The follower of that name, or else the one that lags least. */
     static ClusterMember successor(@Nullable String node, ClusterView view) {
-        if (node != null
-                && view.members().stream().noneMatch(member -> member.node().equals(node))) {
-            throw noSuchNode(node, view);
+        if (node != null) {
+            requireMember(node, view);
         }
         return view.own.voters().stream()
                 .filter(member -> view.isTaken(member)
@@ -122,10 +118,13 @@ final class Membership {
         return new ClusterRefusal(ClusterRefusal.Kind.NOT_NOW, why);
     }
 
-    private static ClusterRefusal noSuchNode(String node, ClusterView view) {
-        String known = view.members().stream().map(ClusterMember::node).collect(Collectors.joining(", "));
-        return new ClusterRefusal(
-                ClusterRefusal.Kind.NO_SUCH_NODE, "There is no node " + node + ". The nodes are " + known);
+    private static void requireMember(String node, ClusterView view) {
+        List<String> known = view.members().stream().map(ClusterMember::node).toList();
+        if (!known.contains(node)) {
+            throw new ClusterRefusal(
+                    ClusterRefusal.Kind.NO_SUCH_NODE,
+                    "There is no node " + node + ". The nodes are " + String.join(", ", known));
+        }
     }
 
     private void noteProblem(ClusterMember member, @Nullable String problem, Consensus consensus) {

@@ -1,5 +1,7 @@
 package io.waybill.raft;
 
+import static io.waybill.cluster.NodeEnvironment.POSITION_FILE;
+
 import io.waybill.cluster.NodeEnvironment;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.LocalDisk;
@@ -16,11 +18,10 @@ final class NodeFolder {
 
     private static final String IDENTITY_FILE = "node";
     private static final String SECRET_REQUIRED = "secret-required";
-    private static final String POSITION_FILE = NodeEnvironment.POSITION_FILE;
 
     final Path data;
     final Path path;
-    private final Disk disk;
+    final Disk disk;
     private volatile NodeIdentity identity;
     private volatile @Nullable AppliedPosition position;
 
@@ -95,13 +96,5 @@ final class NodeFolder {
             disk.delete(SECRET_REQUIRED);
         }
         disk.syncFolder();
-    }
-
-    long usableBytes() throws IOException {
-        return disk.usableBytes();
-    }
-
-    long totalBytes() throws IOException {
-        return disk.totalBytes();
     }
 }

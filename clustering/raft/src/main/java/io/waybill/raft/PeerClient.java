@@ -3,13 +3,13 @@ package io.waybill.raft;
 import io.waybill.config.ClusterConfig;
 import io.waybill.store.format.BinaryReader;
 import java.io.Closeable;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.grpc.GrpcTlsConfig;
 import org.apache.ratis.grpc.GrpcUtil;
+import org.apache.ratis.thirdparty.com.google.common.cache.CacheBuilder;
 import org.apache.ratis.thirdparty.io.grpc.CallOptions;
 import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
 import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor;
@@ -30,7 +30,13 @@ final class PeerClient implements Closeable {
     private final @Nullable SslContext tls;
     private final PeerAuthentication authentication;
     private final long statusTimeoutMs;
-    private final Map<String, ManagedChannel> channels = new LinkedHashMap<>(MAX_CHANNELS, 0.75f, true);
+    private final Map<String, ManagedChannel> channels = CacheBuilder.newBuilder()
+            .concurrencyLevel(1)
+            .maximumSize(MAX_CHANNELS)
+            .<String, ManagedChannel>removalListener(
+                    gone -> Objects.requireNonNull(gone.getValue()).shutdown())
+            .build()
+            .asMap();
 
     PeerClient(@Nullable GrpcTlsConfig tls, PeerAuthentication authentication, long statusTimeoutMs) {
         this.authentication = authentication;
@@ -57,7 +63,7 @@ final class PeerClient implements Closeable {
 
     private CompletableFuture<byte[]> callOnce(
             String address, MethodDescriptor<byte[], byte[]> method, byte[] request, long timeoutMs) {
-        ManagedChannel channel = channelTo(address);
+        ManagedChannel channel = channels.computeIfAbsent(address, this::dial);
         CompletableFuture<byte[]> result = new CompletableFuture<>();
         CallOptions options = CallOptions.DEFAULT.withDeadlineAfter(timeoutMs, TimeUnit.MILLISECONDS);
         ClientCalls.asyncUnaryCall(channel.newCall(method, options), request, new StreamObserver<>() {
@@ -69,7 +75,8 @@ final class PeerClient implements Closeable {
             @Override
             public void onError(Throwable failure) {
                 if (Status.fromThrowable(failure).getCode() == Status.Code.UNAVAILABLE) {
-                    drop(address, channel);
+                    // A new channel dials at once, where a failed one would wait ever longer.
+                    channels.remove(address, channel);
                 }
                 result.completeExceptionally(failure);
             }
@@ -81,7 +88,7 @@ final class PeerClient implements Closeable {
     }
 
     @Override
-    public synchronized void close() {
+    public void close() {
         channels.values().forEach(ManagedChannel::shutdownNow);
     }
 
@@ -95,22 +102,10 @@ final class PeerClient implements Closeable {
                 : words;
     }
 
-    /** A new channel dials at once, where a failed one would wait ever longer. */
-    private synchronized void drop(String address, ManagedChannel failed) {
-        channels.remove(address, failed);
-        failed.shutdown();
-    }
-
-    private synchronized ManagedChannel channelTo(String address) {
-        if (channels.size() == MAX_CHANNELS && !channels.containsKey(address)) {
-            Objects.requireNonNull(channels.remove(channels.keySet().iterator().next()))
-                    .shutdown();
-        }
-        return channels.computeIfAbsent(address, target -> {
-            NettyChannelBuilder builder = NettyChannelBuilder.forTarget(target)
-                    .proxyDetector(unused -> null)
-                    .maxInboundMessageSize(MAX_ANSWER_BYTES);
-            return (tls == null ? builder.usePlaintext() : builder.sslContext(tls)).build();
-        });
+    private ManagedChannel dial(String address) {
+        NettyChannelBuilder builder = NettyChannelBuilder.forTarget(address)
+                .proxyDetector(unused -> null)
+                .maxInboundMessageSize(MAX_ANSWER_BYTES);
+        return (tls == null ? builder.usePlaintext() : builder.sslContext(tls)).build();
     }
 }

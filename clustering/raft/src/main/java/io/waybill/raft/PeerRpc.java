@@ -12,8 +12,7 @@ import org.apache.ratis.thirdparty.io.grpc.Status;
 final class PeerRpc {
     static final String SERVICE = "waybill.Node1";
 
-    /** Answers with a {@link NodeStatus}. */
-    /** A name on the wire must stay, or nodes of two releases could not ask each other. */
+    /** Answers with a {@link NodeStatus}. A name on the wire must stay, or nodes of two releases could not talk. */
     static final MethodDescriptor<byte[], byte[]> STATUS = method("Presence");
 
     /**

@@ -9,7 +9,6 @@ import org.apache.ratis.proto.RaftProtos;
 import org.apache.ratis.proto.grpc.RaftServerProtocolServiceGrpc;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
-import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import org.apache.ratis.thirdparty.io.grpc.Metadata;
 import org.apache.ratis.thirdparty.io.grpc.ServerCall;
 import org.apache.ratis.thirdparty.io.grpc.ServerCallHandler;
@@ -55,30 +54,7 @@ final class RaftRpcInterceptor implements ServerInterceptor {
                 super.sendMessage(answer);
             }
         };
-        return new SimpleForwardingServerCallListener<>(next.startCall(answered, headers)) {
-            private boolean refused;
-
-            @Override
-            public void onMessage(Q message) {
-                if (refused) {
-                    return;
-                }
-                Status refusal = refusalOf(message);
-                refused = refusal != null;
-                if (refusal != null) {
-                    call.close(refusal, new Metadata());
-                } else {
-                    super.onMessage(message);
-                }
-            }
-
-            @Override
-            public void onHalfClose() {
-                if (!refused) {
-                    super.onHalfClose();
-                }
-            }
-        };
+        return new RefusingListener<>(call, next.startCall(answered, headers), this::refusalOf);
     }
 
     /** Ratis acknowledges a resent entry at once, even while its first copy is still on the way to the disk. */

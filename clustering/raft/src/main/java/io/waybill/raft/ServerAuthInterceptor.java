@@ -3,7 +3,6 @@ package io.waybill.raft;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
-import org.apache.ratis.thirdparty.io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import org.apache.ratis.thirdparty.io.grpc.Metadata;
 import org.apache.ratis.thirdparty.io.grpc.ServerCall;
 import org.apache.ratis.thirdparty.io.grpc.ServerCallHandler;
@@ -64,26 +63,10 @@ final class ServerAuthInterceptor implements ServerInterceptor {
 
     /** A stream can outlast the time in which it needed no proof. */
     private <Q> ServerCall.Listener<Q> whileOpen(ServerCall<Q, ?> call, ServerCall.Listener<Q> service) {
-        return new SimpleForwardingServerCallListener<>(service) {
-            private boolean refused;
-
-            @Override
-            public void onMessage(Q message) {
-                if (open.getAsBoolean()) {
-                    super.onMessage(message);
-                } else if (!refused) {
-                    refused = true;
-                    refuse(call, NO_PROOF, new Metadata());
-                }
-            }
-
-            @Override
-            public void onHalfClose() {
-                if (!refused) {
-                    super.onHalfClose();
-                }
-            }
-        };
+        return new RefusingListener<>(
+                call,
+                service,
+                message -> open.getAsBoolean() ? null : Status.UNAUTHENTICATED.withDescription(NO_PROOF));
     }
 
     private static <Q> ServerCall.Listener<Q> refuse(ServerCall<Q, ?> call, String why, Metadata trailers) {

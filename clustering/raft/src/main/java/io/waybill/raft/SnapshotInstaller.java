@@ -42,9 +42,9 @@ final class SnapshotInstaller {
 
     void begin(long bytes) throws IOException {
         discard();
-        if (folder.usableBytes() < bytes) {
-            throw new IOException(
-                    "it has " + (bytes >> 20) + " MB, and this disk only " + (folder.usableBytes() >> 20) + " MB free");
+        if (folder.disk.usableBytes() < bytes) {
+            throw new IOException("it has " + (bytes >> 20) + " MB, and this disk only "
+                    + (folder.disk.usableBytes() >> 20) + " MB free");
         }
     }
 

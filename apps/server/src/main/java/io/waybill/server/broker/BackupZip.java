@@ -38,12 +38,12 @@ final class BackupZip implements BackupStream {
         lastWords = ("A backup of the broker " + brokerName + ", begun at " + Instant.now() + ".\n").getBytes(UTF_8);
         // A cluster confirms from its own log, and the store may be a moment behind that.
         CompletableFuture<Boolean> stored = new CompletableFuture<>();
-        LocalStore store = storage.store();
+        LocalStore store = storage.store;
         storage.engineThread.execute(() -> store.log().append(List.of(), () -> stored.complete(true)));
         if (!stored.completeOnTimeout(false, MAX_WAIT_SECONDS, TimeUnit.SECONDS).join()) {
             throw new IOException("the store has written nothing for " + MAX_WAIT_SECONDS + " s");
         }
-        image = new FolderSnapshot(storage.volume(), store);
+        image = new FolderSnapshot(storage.volume, store);
         files = new ArrayDeque<>(image.files());
         // Compressing would take a core from the engine.
         zip.setLevel(Deflater.NO_COMPRESSION);

@@ -25,27 +25,10 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the connections of this broker's bridges. */
-final class BridgeConnector implements PeerSockets {
+record BridgeConnector(SocketRuntime sockets, @Nullable ClientTls tls, Executor engineThread) implements PeerSockets {
     private static final int CONNECT_TIMEOUT_MS = 10_000;
 
-    private final SocketRuntime sockets;
-    private final @Nullable ClientTls tls;
-    private final Executor engineThread;
-
-    private BridgeConnector(SocketRuntime sockets, @Nullable ClientTls tls, Executor engineThread) {
-        this.sockets = sockets;
-        this.tls = tls;
-        this.engineThread = engineThread;
-    }
-
-    /** Reads the certificates now if any address needs them, so that a mistake in them stops the start. */
-    static BridgeConnector forConnectors(
-            List<NetworkConnector> connectors, SocketRuntime sockets, TlsContexts tls, Executor engineThread)
-            throws IOException {
-        return new BridgeConnector(sockets, tlsFor(connectors, tls), engineThread);
-    }
-
-    /** Null if no address needs it. */
+    /** Reads the certificates now, so that a mistake in them stops the start. Null if no address needs them. */
     static @Nullable ClientTls tlsFor(List<NetworkConnector> connectors, TlsContexts tls) throws IOException {
         boolean needsTls = connectors.stream()
                 .flatMap(connector -> connector.peers().stream())

@@ -98,7 +98,7 @@ public final class Broker implements AutoCloseable {
             http = HttpServer.start(
                     config.http().host(),
                     config.http().port(),
-                    Objects.requireNonNull(secured).https(),
+                    Objects.requireNonNull(secured).https,
                     new ServedNode(security, running.node(), running::served));
             addresses.add(SocketRuntime.uri(config.http().scheme(), http.address()));
         }

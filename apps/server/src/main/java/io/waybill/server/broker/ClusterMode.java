@@ -14,6 +14,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.nio.file.FileSystemException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,11 @@ final class ClusterMode implements BrokerMode {
         this.context = context;
         this.cluster = cluster;
         BrokerConfig config = context.config();
-        volume = new ReusedVolume(StoreRuntime.openVolume(config.dataDirectory(), source));
+        try {
+            volume = new ReusedVolume(source.open());
+        } catch (FileSystemException e) {
+            throw DataFolder.unusable(config.dataDirectory(), e);
+        }
         try {
             ports.reserve(config.listeners());
             // A mistake in a bridge's certificates or in a route is to show now, and not when this node is needed.
@@ -117,8 +122,7 @@ final class ClusterMode implements BrokerMode {
             Class<?> runtime = OptionalModule.load("raft", RUNTIME);
             // Ratis finds its parts through this loader, which the node's threads inherit.
             caller.setContextClassLoader(runtime.getClassLoader());
-            return (ClusterNode) runtime.getMethod("start", ClusterConfig.class, NodeEnvironment.class)
-                    .invoke(null, cluster, around);
+            return (ClusterNode) OptionalModule.call(runtime, "start", cluster, around);
         } catch (InvocationTargetException e) {
             if (e.getCause() instanceof IOException failure) {
                 throw failure;

@@ -10,7 +10,11 @@ import io.waybill.store.disk.OwnerOnly;
 import io.waybill.store.disk.ScratchMemory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.Set;
 
 /** A folder of the machine's file system, locked against other brokers until it is closed. */
@@ -44,6 +48,16 @@ public final class DataFolder implements Volume {
             throw e;
         }
         scratch = new ScratchMemory(path.resolve("entries.scratch"));
+    }
+
+    static IOException unusable(Path folder, FileSystemException e) {
+        String cause = Objects.requireNonNullElse(e.getReason(), "no such file or folder");
+        if (e instanceof AccessDeniedException) {
+            cause = "permission denied";
+        } else if (e instanceof FileAlreadyExistsException) {
+            cause = "it is a file, not a folder";
+        }
+        return new IOException("cannot use the data folder " + folder + ": " + e.getFile() + ": " + cause, e);
     }
 
     /** The folder itself stays as it is if it holds other things too, which other users may need. */

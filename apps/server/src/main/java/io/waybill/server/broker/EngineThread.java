@@ -65,6 +65,12 @@ final class EngineThread implements Executor, Clock {
         tasks.clear();
     }
 
+    /** Halts, and stops the broker. Any thread may call it. */
+    void fail(Throwable cause) {
+        halt();
+        failed.accept(cause);
+    }
+
     boolean isHalted() {
         return halted.isDone();
     }
@@ -154,8 +160,7 @@ final class EngineThread implements Executor, Clock {
                 wakeIn(done == MAX_TASKS_PER_TURN ? 0 : idleMs);
             }
         } catch (Throwable failure) {
-            halt();
-            failed.accept(failure);
+            fail(failure);
         }
     }
 

@@ -10,12 +10,9 @@ import io.waybill.security.login.LoginService;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
 
 /**
  * Starts the flows module, which with Camel is an {@link OptionalModule}, for a broker that has flows or mediations. A fault of
@@ -52,7 +49,7 @@ public final class FlowLoader {
     /** Loads them all, and starts none. */
     void check() throws IOException {
         if (!settings.isEmpty()) {
-            call("check", List.of(FlowSettings.class, Security.class, Map.class), settings, security, lastLoaded);
+            call("check", settings, security, lastLoaded);
             checked = true;
         }
     }
@@ -61,30 +58,13 @@ public final class FlowLoader {
         if (settings.isEmpty()) {
             return Flows.NONE;
         }
-        return (Flows) call(
-                "start",
-                List.of(
-                        FlowSettings.class,
-                        Engine.class,
-                        Executor.class,
-                        CompletionStage.class,
-                        Security.class,
-                        Map.class,
-                        boolean.class),
-                settings,
-                engine,
-                engineThread,
-                engineThread.halted(),
-                security,
-                lastLoaded,
-                checked);
+        return (Flows)
+                call("start", settings, engine, engineThread, engineThread.halted(), security, lastLoaded, checked);
     }
 
-    private static Object call(String method, List<Class<?>> types, Object... arguments) throws IOException {
+    private static Object call(String method, Object... arguments) throws IOException {
         try {
-            return OptionalModule.load("flows", RUNTIME)
-                    .getMethod(method, types.toArray(Class<?>[]::new))
-                    .invoke(null, arguments);
+            return OptionalModule.call(OptionalModule.load("flows", RUNTIME), method, arguments);
         } catch (InvocationTargetException e) {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
             throw new IOException(

@@ -38,7 +38,7 @@ import org.slf4j.LoggerFactory;
  * Remote JMX on one port, at {@code service:jmx:rmi:///jndi/rmi://HOST:PORT/jmxrmi}. It serves only the broker's own
  * MBeans, and only reads: the JVM's server would let a client dump the heap or load code.
  */
-final class JmxPort implements AutoCloseable {
+record JmxPort(InetSocketAddress address, Registry registry, JMXConnectorServer connector) implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(JmxPort.class);
 
@@ -59,35 +59,20 @@ final class JmxPort implements AutoCloseable {
             "javax.security.auth.Subject",
             "!*");
 
-    private final InetSocketAddress address;
-    private final Registry registry;
-    private final JMXConnectorServer connector;
-
-    private JmxPort(InetSocketAddress address, Registry registry, JMXConnectorServer connector) {
-        this.address = address;
-        this.registry = registry;
-        this.connector = connector;
-    }
-
     /** Fails with one line that names the address and the cause. */
     static JmxPort open(InetSocketAddress wanted, MBeanServer beans, Security security) throws IOException {
         String failure = "cannot listen for JMX on " + wanted.getHostString() + ":" + wanted.getPort() + ": ";
-        ServerSocket socket;
         try {
-            socket = new JmxSocket(InetAddress.getByName(wanted.getHostString()), wanted.getPort());
+            ServerSocket socket = new JmxSocket(InetAddress.getByName(wanted.getHostString()), wanted.getPort());
+            try {
+                return serve(socket, beans, security);
+            } catch (IOException e) {
+                socket.close();
+                throw e;
+            }
         } catch (IOException e) {
             throw new IOException(failure + (e instanceof UnknownHostException ? "unknown host" : e.getMessage()), e);
         }
-        try {
-            return serve(socket, beans, security);
-        } catch (IOException e) {
-            socket.close();
-            throw new IOException(failure + e.getMessage(), e);
-        }
-    }
-
-    InetSocketAddress address() {
-        return address;
     }
 
     @Override

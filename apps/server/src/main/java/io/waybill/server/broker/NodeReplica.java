@@ -37,9 +37,9 @@ final class NodeReplica implements Replica {
         this.ports = ports;
         storage = new StorageRuntime(context.config(), volume, context.failed());
         runtime = new RunningEngine(context, storage);
-        state = storage.state();
-        store = storage.store();
-        storeLog = storage.log();
+        state = storage.state;
+        store = storage.store;
+        storeLog = storage.tracing.log();
         recoveredSequence = state.sequence();
         storage.engineThread.startWithoutEngine(this::followersTurn);
     }
@@ -91,7 +91,7 @@ final class NodeReplica implements Replica {
 
     @Override
     public FolderImage image() throws IOException {
-        return new FolderSnapshot(storage.volume(), store);
+        return new FolderSnapshot(storage.volume, store);
     }
 
     @Override

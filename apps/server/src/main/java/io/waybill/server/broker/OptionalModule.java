@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * The jars of a feature that few brokers use. They are kept off the class path, in a folder below {@code lib}, since
@@ -34,6 +35,15 @@ final class OptionalModule {
             LOADERS.put(folder, loader);
         }
         return loader.loadClass(className);
+    }
+
+    /** Calls the one public static method of that name. */
+    static Object call(Class<?> type, String method, Object... arguments) throws ReflectiveOperationException {
+        return Stream.of(type.getMethods())
+                .filter(each -> each.getName().equals(method))
+                .findFirst()
+                .orElseThrow(() -> new NoSuchMethodException(method))
+                .invoke(null, arguments);
     }
 
     private static Path ownJar() throws ClassNotFoundException {

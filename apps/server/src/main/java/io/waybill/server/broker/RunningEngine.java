@@ -88,13 +88,13 @@ final class RunningEngine {
                 new JmsSelectors(),
                 guarded(new OpenWireAdvisories()));
         engineThread.readClock();
-        Engine started = Engine.start(settings, storage.state(), log, store, engineThread);
+        Engine started = Engine.start(settings, storage.state, log, store, engineThread);
         storage.tracing.engineStarted(started);
         LOG.info(
                 "Broker {} holds {} messages in {}, and uses {}",
                 config.name(),
-                storage.state().totals().entries(),
-                storage.volume().store().describe(""),
+                storage.state.totals().entries(),
+                storage.volume.store().describe(""),
                 storage.sockets.transport());
         engineThread.start(started);
         return started;
@@ -123,7 +123,8 @@ final class RunningEngine {
         bridges.start(
                 config.network(),
                 security,
-                BridgeConnector.forConnectors(config.network(), storage.sockets, context.tls(), engineThread));
+                new BridgeConnector(
+                        storage.sockets, BridgeConnector.tlsFor(config.network(), context.tls()), engineThread));
         MonitoredBroker described = describe(started);
         MonitoringRuntime monitored = new MonitoringRuntime(config.monitoring(), described);
         monitoring = monitored;
@@ -149,7 +150,7 @@ final class RunningEngine {
                 monitored.monitor,
                 flows,
                 () -> new BackupZip(config.name(), storage),
-                storage.store()::onSync,
+                storage.store::onSync,
                 storage.sockets.inbound,
                 context.addresses(),
                 engineThread.halted());

@@ -19,6 +19,7 @@ import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.waybill.config.ListenerConfig;
 import io.waybill.transport.ConnectionCapacity;
@@ -111,8 +112,8 @@ final class SocketRuntime {
     }
 
     static URI uri(String scheme, InetSocketAddress address) {
-        String host = address.getAddress().getHostAddress();
-        return URI.create(scheme + "://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort());
+        return URI.create(scheme + "://"
+                + NetUtil.toSocketAddressString(address.getAddress().getHostAddress(), address.getPort()));
     }
 
     /** For one connection that the broker opens itself. */

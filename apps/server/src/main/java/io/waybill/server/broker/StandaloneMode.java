@@ -21,7 +21,7 @@ final class StandaloneMode implements BrokerMode {
         storage = new StorageRuntime(config, () -> refuseNode(volume.open(), config), context.failed());
         runtime = new RunningEngine(context, storage);
         try {
-            runtime.open(runtime.startEngine(storage.log(), storage.store()), config.listeners());
+            runtime.open(runtime.startEngine(storage.tracing.log(), storage.store), config.listeners());
         } catch (IOException | RuntimeException | LinkageError e) {
             close();
             throw e;

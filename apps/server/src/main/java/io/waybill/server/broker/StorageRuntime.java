@@ -1,50 +1,50 @@
 package io.waybill.server.broker;
 
 import io.waybill.config.BrokerConfig;
-import io.waybill.core.port.CommitLog;
 import io.waybill.core.state.BrokerState;
 import io.waybill.store.LocalStore;
+import io.waybill.store.StoreEnvironment;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Consumer;
 
 /** A recovered store and its trace, with the threads that work on them. Closing it ends every connection too. */
 final class StorageRuntime implements Closeable {
+
+    private static final long STOP_TIMEOUT_SECONDS = 60;
+
     final SocketRuntime sockets = new SocketRuntime(this::whenLogged);
     final EngineThread engineThread;
-    private final StoreRuntime storeRuntime;
+    final Volume volume;
+    final BrokerState state;
+    final LocalStore store;
     final TraceRuntime tracing;
 
-    StorageRuntime(BrokerConfig config, Volume.Source volume, Consumer<Throwable> failed) throws IOException {
+    private final List<ExecutorService> threads = new ArrayList<>();
+
+    /** Fails with one line that names the cause. {@code failed} hears of failures on its threads later. */
+    StorageRuntime(BrokerConfig config, Volume.Source source, Consumer<Throwable> failed) throws IOException {
         engineThread = new EngineThread(sockets.engineLoop(), failed);
         try {
-            storeRuntime = StoreRuntime.open(config.dataDirectory(), volume, engineThread, cause -> {
-                engineThread.halt();
-                failed.accept(cause);
-            });
+            volume = source.open();
+            state = new BrokerState(volume::scratch);
+            store = openStore();
+        } catch (FileSystemException e) {
+            sockets.close();
+            throw DataFolder.unusable(config.dataDirectory(), e);
         } catch (IOException | RuntimeException e) {
             sockets.close();
             throw e;
         }
-        tracing = new TraceRuntime(config, storeRuntime, engineThread);
+        tracing = new TraceRuntime(config, volume, store, state, engineThread);
         engineThread.execute(this::tick);
-    }
-
-    LocalStore store() {
-        return storeRuntime.store;
-    }
-
-    Volume volume() {
-        return storeRuntime.volume;
-    }
-
-    BrokerState state() {
-        return storeRuntime.state;
-    }
-
-    /** The store's own log, which the trace watches. */
-    CommitLog log() {
-        return tracing.log();
     }
 
     @Override
@@ -52,7 +52,38 @@ final class StorageRuntime implements Closeable {
         engineThread.halt();
         sockets.close();
         tracing.close();
-        storeRuntime.close();
+        try (volume) {
+            if (!WorkerThreads.finish(threads, STOP_TIMEOUT_SECONDS)) {
+                throw new IOException(
+                        Thread.currentThread().isInterrupted()
+                                ? "interrupted while the store was closing"
+                                : "the disk did not answer within " + STOP_TIMEOUT_SECONDS + " seconds");
+            }
+            store.close();
+        }
+    }
+
+    private LocalStore openStore() throws IOException {
+        StoreEnvironment around = new StoreEnvironment(
+                engineThread,
+                thread("waybill-log"),
+                thread("waybill-reader"),
+                thread("waybill-upkeep"),
+                System::nanoTime,
+                new SecureRandom()::nextInt);
+        try {
+            return LocalStore.open(volume.store(), around, LocalStore.segmentBytesFor(volume.store()), state);
+        } catch (IOException e) {
+            volume.close();
+            throw e;
+        }
+    }
+
+    private Executor thread(String name) {
+        ThreadPoolExecutor thread = WorkerThreads.start(name, Integer.MAX_VALUE, engineThread::fail);
+        thread.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
+        threads.add(thread);
+        return thread;
     }
 
     private void whenLogged(Runnable task) {
@@ -60,7 +91,7 @@ final class StorageRuntime implements Closeable {
     }
 
     private void tick() {
-        storeRuntime.store.tick();
+        store.tick();
         engineThread.after(LocalStore.TICK_MS, this::tick);
     }
 }

@@ -19,7 +19,8 @@ public final class TlsListeners {
     /** Not by listener, since a cluster's node gives port 0 its number before it listens. */
     private final Map<TlsOptions, ServerTls> secured = new HashMap<>();
 
-    private final @Nullable ServerTls https;
+    /** Null for plain HTTP. */
+    final @Nullable ServerTls https;
 
     public TlsListeners(BrokerConfig config, TlsContexts tls) throws IOException {
         for (ListenerConfig listener : config.listeners()) {
@@ -36,11 +37,5 @@ public final class TlsListeners {
         return listener.tls() == null
                 ? protocol
                 : Objects.requireNonNull(secured.get(listener.tls())).before(protocol);
-    }
-
-    /** Null for plain HTTP. */
-    @Nullable
-    ServerTls https() {
-        return https;
     }
 }

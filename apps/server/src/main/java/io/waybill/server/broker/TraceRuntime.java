@@ -6,8 +6,11 @@ import io.waybill.core.engine.admin.HeldFilter;
 import io.waybill.core.engine.api.TaskOwner;
 import io.waybill.core.message.Message;
 import io.waybill.core.port.CommitLog;
+import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Entry;
 import io.waybill.core.status.MessageLocation;
+import io.waybill.store.FolderImage;
+import io.waybill.store.LocalStore;
 import io.waybill.trace.DisabledTrace;
 import io.waybill.trace.Trace;
 import io.waybill.trace.api.MessageFinder;
@@ -17,8 +20,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,8 @@ final class TraceRuntime implements EngineView, AutoCloseable {
     private static final int INBOX_PART_OF_HEAP = 32;
     private static final long STOP_TIMEOUT_SECONDS = 5;
 
-    private final StoreRuntime storage;
+    private final CommitLog storeLog;
+    private final BrokerState state;
     private final Executor engineThread;
     private final CompletableFuture<Engine> engine = new CompletableFuture<>();
     private final ExecutorService recorder = thread("waybill-trace", 1);
@@ -46,25 +48,25 @@ final class TraceRuntime implements EngineView, AutoCloseable {
     private final @Nullable Trace trace;
 
     /** Call before the engine starts. */
-    TraceRuntime(BrokerConfig config, StoreRuntime storage, Executor engineThread) {
-        this.storage = storage;
+    TraceRuntime(BrokerConfig config, Volume volume, LocalStore store, BrokerState state, Executor engineThread) {
+        this.storeLog = store.log();
+        this.state = state;
         this.engineThread = engineThread;
         Trace.Environment around = new Trace.Environment(
-                () -> storage.volume.folder("trace"),
-                storage.store,
+                () -> volume.folder(FolderImage.TRACE),
+                store,
                 this,
                 new Clocks(System::currentTimeMillis, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime())),
                 Math.min(MAX_INBOX_BYTES, Runtime.getRuntime().maxMemory() / INBOX_PART_OF_HEAP),
                 recorder,
                 searcher,
                 narrator);
-        this.trace =
-                config.trace().enabled() ? Trace.start(config.name(), config.trace(), storage.state, around) : null;
+        this.trace = config.trace().enabled() ? Trace.start(config.name(), config.trace(), state, around) : null;
     }
 
     /** The log for the engine to write to. */
     CommitLog log() {
-        return trace == null ? storage.store.log() : trace.watch(storage.store.log(), new LoggingOwner("the trace"));
+        return trace == null ? storeLog : trace.watch(storeLog, new LoggingOwner("the trace"));
     }
 
     void engineStarted(Engine started) {
@@ -80,7 +82,7 @@ final class TraceRuntime implements EngineView, AutoCloseable {
         return engine.thenApplyAsync(
                 started -> {
                     started.inspector().whenLogged(() -> {});
-                    return storage.state.sequence();
+                    return state.sequence();
                 },
                 engineThread);
     }
@@ -137,24 +139,12 @@ final class TraceRuntime implements EngineView, AutoCloseable {
             trace.stop();
         }
         searcher.shutdownNow();
-        for (ExecutorService thread : List.of(recorder, narrator)) {
-            thread.shutdown();
-            try {
-                if (!thread.awaitTermination(STOP_TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
-                    LOG.warn("Stopping without waiting for the trace, which catches up at the next start");
-                }
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-            }
+        if (!WorkerThreads.finish(List.of(recorder, narrator), STOP_TIMEOUT_SECONDS)) {
+            LOG.warn("Stopping without waiting for the trace, which catches up at the next start");
         }
     }
 
     private static ExecutorService thread(String name, int maxWaiting) {
-        return new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(maxWaiting), work -> {
-            Thread made = new Thread(work, name);
-            made.setDaemon(true);
-            made.setUncaughtExceptionHandler((unused, failure) -> LOG.error("Internal error in the trace", failure));
-            return made;
-        });
+        return WorkerThreads.start(name, maxWaiting, failure -> LOG.error("Internal error in the trace", failure));
     }
 }

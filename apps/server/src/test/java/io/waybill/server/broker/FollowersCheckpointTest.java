@@ -63,7 +63,7 @@ class FollowersCheckpointTest {
 
         StorageRuntime recovered = new StorageRuntime(config, () -> new DataFolder(data), failure -> {});
         try {
-            assertThat(recovered.state().inbound().find(TRANSFERS_ID, TRANSFER)).isNotNull();
+            assertThat(recovered.state.inbound().find(TRANSFERS_ID, TRANSFER)).isNotNull();
         } finally {
             recovered.close();
         }
