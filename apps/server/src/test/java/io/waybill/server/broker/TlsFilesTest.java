@@ -32,8 +32,10 @@ import org.bouncycastle.asn1.x509.CRLReason;
 import org.bouncycastle.cert.jcajce.JcaX509v2CRLBuilder;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
 import org.bouncycastle.openssl.PKCS8Generator;
+import org.bouncycastle.openssl.jcajce.JcaPEMWriter;
 import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
 import org.bouncycastle.openssl.jcajce.JceOpenSSLPKCS8EncryptorBuilder;
+import org.bouncycastle.openssl.jcajce.JcePEMEncryptorBuilder;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -81,6 +83,20 @@ class TlsFilesTest {
                 .generate()
                 .getContent();
         write("locked.key", pem("ENCRYPTED PRIVATE KEY", encrypted));
+        try (var old = new JcaPEMWriter(Files.newBufferedWriter(folder.resolve("old-locked.key")))) {
+            old.writeObject(
+                    rsa.getKeyPair().getPrivate(),
+                    new JcePEMEncryptorBuilder("AES-256-CBC")
+                            .setProvider(new BouncyCastleProvider())
+                            .build("for-key".toCharArray()));
+        }
+        write(
+                "pasted.pem",
+                "\uFEFF"
+                        + (ec.getCertificatePEM() + pem("DH PARAMETERS", new byte[3]) + ec.getPrivateKeyPEM())
+                                .indent(2));
+        write("cut.key", ec.getPrivateKeyPEM().substring(0, 100));
+        write("damaged.crt", ec.getCertificatePEM() + pem("CERTIFICATE", new byte[3]));
         store("keys.p12", "PKCS12", ec, ec, "for-store");
         store("keys.jks", "JKS", ec, ec, "for-key");
         store("mixed.jks", "JKS", alice, ec, "for-store");
@@ -98,6 +114,8 @@ class TlsFilesTest {
     @ValueSource(
             strings = {
                 "certificate: both.pem",
+                "certificate: pasted.pem",
+                "certificate: rsa.crt, key: old-locked.key, key-password: for-key",
                 "certificate: ec.crt, key: bare-ec.key",
                 "certificate: rsa.crt, key: bare-rsa.key",
                 "certificate: ec.crt, key: locked.key, key-password: for-key",
@@ -159,6 +177,9 @@ class TlsFilesTest {
             certificate: ec.crt                                         | ec.crt: it holds no PEM block from -----BEGIN PRIVATE KEY
             certificate: ec.crt, key: locked.key                        | locked.key: it is encrypted, and no password is given
             certificate: ec.crt, key: locked.key, key-password: guessed | locked.key: the password is wrong
+            certificate: rsa.crt, key: old-locked.key, key-password: guessed | old-locked.key: the password is wrong
+            certificate: ec.crt, key: cut.key                           | cut.key: its PRIVATE KEY block 1 is damaged
+            certificate: damaged.crt, key: ec.key                       | damaged.crt: its CERTIFICATE block 2 is damaged
             certificate: both.pem, ca: ec.key                           | ec.key: it holds no PEM block from -----BEGIN CERTIFICATE
             certificate: both.pem, ca: ca.pem, crl: ca.pem              | ca.pem: it is not a CRL
             certificate: both.pem, trust-store: trust.jks, trust-store-password: guessed | trust.jks: the password is wrong
