@@ -59,8 +59,7 @@ final class FileBodies {
             throw new BadInputException("The broker's user may not read the file");
         }
         Charset charset = Encodings.of(head, statedCharset);
-        boolean xml = file.toString().toLowerCase(Locale.ROOT).endsWith(".xml")
-                || Encodings.startsAsXml(new String(head, charset));
+        boolean xml = file.toString().toLowerCase(Locale.ROOT).endsWith(".xml") || Encodings.startsAsXml(head, charset);
         try {
             Path text = Encodings.needsRewriting(head, charset) ? rewrite(file, charset, claim.scratch()) : file;
             if (xml || splits) {

@@ -33,8 +33,7 @@ class FolderFlowIT extends WithFlows {
         List<byte[]> forms = List.of(
                 ("\uFEFF" + TWO.replace("\n", "\r\n")).getBytes(UTF_8),
                 (declaration("UTF-16") + TWO).getBytes(UTF_16),
-                ("\uFEFF" + declaration("UTF-8") + TWO).getBytes(UTF_16LE),
-                (declaration("utf-16") + TWO).getBytes(UTF_8),
+                ("\uFEFF" + TWO).getBytes(UTF_16LE),
                 (declaration("ISO-8859-1") + TWO).getBytes(ISO_8859_1),
                 ("\n" + declaration("UTF-8")
                                 + TWO.replace("<order>", "<!-- <order>old</order> --><order id='1'>")
@@ -60,14 +59,19 @@ class FolderFlowIT extends WithFlows {
     void aBadFileStoresNothingAndGoesToTheErrorFolderWithItsReason(String folder) throws Exception {
         Map<String, byte[]> bad = Map.of(
                 "not well-formed at line 3",
-                        TWO.substring(0, TWO.indexOf("9-5")).getBytes(UTF_8),
-                "has no group", TWO.replace("<type>Saab</type>", "").getBytes(UTF_8),
-                "not valid UTF-8", TWO.getBytes(ISO_8859_1),
+                TWO.substring(0, TWO.indexOf("9-5")).getBytes(UTF_8),
+                "has no group",
+                TWO.replace("<type>Saab</type>", "").getBytes(UTF_8),
+                "not valid UTF-8",
+                TWO.getBytes(ISO_8859_1),
+                "declares the encoding UTF-16",
+                (declaration("utf-16") + TWO).getBytes(UTF_8),
                 "DOCTYPE",
-                        ("<!DOCTYPE orders [<!ENTITY e SYSTEM '"
-                                        + site.path("waybill.yaml").toUri() + "'>]>" + orders("A &e;"))
-                                .getBytes(UTF_8),
-                "empty", new byte[0]);
+                ("<!DOCTYPE orders [<!ENTITY e SYSTEM '"
+                                + site.path("waybill.yaml").toUri() + "'>]>" + orders("A &e;"))
+                        .getBytes(UTF_8),
+                "empty",
+                new byte[0]);
         List<String> causes = List.copyOf(bad.keySet());
         for (String cause : causes) {
             site.write(folder + "/" + queue + "." + causes.indexOf(cause) + ".xml", bad.get(cause));
