@@ -1,5 +1,6 @@
 package io.waybill.selector;
 
+import io.waybill.core.message.JmsHeader;
 import java.math.BigInteger;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Comparison(Expression left, Operator operator, Expression right, boolean convertsStrings) implements Condition {
 
-    private static final Name CORRELATION_ID = new Name("JMSCorrelationID");
+    private static final Name CORRELATION_ID = new Name(JmsHeader.CORRELATION_ID.key());
     private static final Pattern WHOLE = Pattern.compile("[+-]?\\d{1,19}");
     private static final Pattern FRACTIONAL =
             Pattern.compile("[+-]?(\\d{1,40}(\\.\\d{0,40})?|\\.\\d{1,40})([eE][+-]?\\d{1,3})?");

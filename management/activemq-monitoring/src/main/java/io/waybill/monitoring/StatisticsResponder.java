@@ -4,6 +4,7 @@ import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Service;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.JmsHeader;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.message.PropertyMap;
@@ -25,7 +26,6 @@ final class StatisticsResponder implements Service {
 
     private static final Logger LOG = LoggerFactory.getLogger(StatisticsResponder.class);
     private static final int REPLIES_PER_STEP = 256;
-    private static final int DEFAULT_PRIORITY = 4;
 
     private final Monitor monitor;
 
@@ -72,7 +72,7 @@ final class StatisticsResponder implements Service {
                 new MessageId(producer, ++sent),
                 replyTo,
                 false,
-                DEFAULT_PRIORITY,
+                JmsHeader.DEFAULT_PRIORITY,
                 System.currentTimeMillis(),
                 0,
                 null,

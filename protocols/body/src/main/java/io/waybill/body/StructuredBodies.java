@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 /** Reads the bodies that are made of typed values. A map is a JSON object, a stream an array, and bytes are Base64. */
 public final class StructuredBodies {
 
+    /** The most that is worth converting, since a map or a stream takes many times its size once it is decoded. */
+    public static final int MAX_BYTES = 4 << 20;
+
     private static final JsonFactory JSON = new JsonFactory();
 
     private StructuredBodies() {}

@@ -37,10 +37,17 @@ public final class TextBodies {
         return TEXT_TYPE.matcher(contentType).matches();
     }
 
-    /** Decodes in pieces, so that a large body is not held twice. */
+    /** ASCII takes no allocation. The rest is decoded in pieces, so that a large body is not held twice. */
     public static boolean isUtf8(byte[] content) {
+        int ascii = 0;
+        while (ascii < content.length && content[ascii] >= 0) {
+            ascii++;
+        }
+        if (ascii == content.length) {
+            return true;
+        }
         CharsetDecoder decoder = UTF_8.newDecoder();
-        ByteBuffer rest = ByteBuffer.wrap(content);
+        ByteBuffer rest = ByteBuffer.wrap(content).position(ascii);
         CharBuffer piece = CharBuffer.allocate(Math.min(content.length, PIECE_CHARS));
         CoderResult result;
         do {

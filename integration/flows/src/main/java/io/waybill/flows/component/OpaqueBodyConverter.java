@@ -18,9 +18,6 @@ import org.apache.camel.support.SimpleTypeConverter;
 /** What a step gets when it does read a body that is otherwise passed on unread: JSON, or an object's serialized bytes. */
 public final class OpaqueBodyConverter {
 
-    /** A map or a stream takes many times its size once it is decoded. */
-    private static final int MAX_CONVERTED_BYTES = 4 << 20;
-
     private OpaqueBodyConverter() {}
 
     public static void addTo(TypeConverterRegistry converters) {
@@ -49,7 +46,7 @@ public final class OpaqueBodyConverter {
         }
         try {
             if (StructuredBodies.includes(body)) {
-                return StructuredBodies.json(StructuredBodies.read(body, MAX_CONVERTED_BYTES));
+                return StructuredBodies.json(StructuredBodies.read(body, StructuredBodies.MAX_BYTES));
             }
             Payload payload = Payload.of(body, FlowMessage.MAX_BODY_BYTES);
             if (!payload.whole()) {

@@ -2,6 +2,7 @@ package io.waybill.stomp.codec;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
+import io.waybill.core.record.DeadLetter;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -70,9 +71,6 @@ public sealed interface OutboundFrame {
             return StompBodies.isSlow(message.body());
         }
     }
-
-    /** Why a message is on a dead-letter queue, and when it was first meant to expire. */
-    record DeadLetter(@Nullable String cause, long originalExpirationMs) {}
 
     /** The MESSAGE that ends a browse. */
     record BrowseEnd(@Nullable String subscription, Destination queue) implements OutboundFrame {

@@ -1,9 +1,6 @@
 package io.waybill.stomp.codec;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.waybill.body.StructuredBodies;
 import io.waybill.core.message.Body;
@@ -12,11 +9,8 @@ import java.io.IOException;
 import java.util.zip.DataFormatException;
 import org.jspecify.annotations.Nullable;
 
-/** Converts between STOMP's bodies and the core's. */
+/** Makes a frame's body of a message's. */
 final class StompBodies {
-
-    /** A map or a stream takes many times its size once it is decoded. */
-    private static final int MAX_CONVERTED_BYTES = 4 << 20;
 
     private static final int MAX_QUICKLY_CONVERTED_BYTES = 16 << 10;
 
@@ -27,19 +21,6 @@ final class StompBodies {
             @Nullable String transformation) {}
 
     private StompBodies() {}
-
-    static boolean isUtf8(byte[] bytes) {
-        return ByteBufUtil.isText(Unpooled.wrappedBuffer(bytes), UTF_8);
-    }
-
-    static Body bytes(byte[] bytes) {
-        return new Body(Body.Kind.BYTES, false, bytes);
-    }
-
-    /** The bytes must be valid UTF-8. */
-    static Body text(byte[] utf8) {
-        return Payload.textBody(utf8);
-    }
 
     /** Whether {@link #forStomp} takes too long for a socket's thread. */
     static boolean isSlow(Body body) {
@@ -60,7 +41,7 @@ final class StompBodies {
                 case OBJECT ->
                     new Shown(inflated(body, maxInflatedBytes), "application/x-java-serialized-object", null);
                 case MAP, STREAM -> {
-                    Object values = StructuredBodies.read(body, Math.min(MAX_CONVERTED_BYTES, maxInflatedBytes));
+                    Object values = StructuredBodies.read(body, Math.min(StructuredBodies.MAX_BYTES, maxInflatedBytes));
                     yield transformation != null && body.kind() == Body.Kind.MAP
                             ? new Shown(
                                     Unpooled.wrappedBuffer(transformation.write(values)), null, transformation.value)

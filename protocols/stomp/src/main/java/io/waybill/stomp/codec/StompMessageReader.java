@@ -2,18 +2,18 @@ package io.waybill.stomp.codec;
 
 import static io.waybill.stomp.codec.BadFrameException.brief;
 
+import io.waybill.body.TextBodies;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.JmsHeader;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
+import io.waybill.core.message.Payload;
 import io.waybill.core.message.PropertyMap;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a message of a SEND. Headers that mean nothing to the broker become string properties. */
 final class StompMessageReader {
-
-    private static final int DEFAULT_PRIORITY = 4;
-    private static final int MAX_PRIORITY = 9;
 
     private final String producer;
     private final StompDestinations destinations;
@@ -29,13 +29,14 @@ final class StompMessageReader {
         Destination destination =
                 destinations.parse(frame.require("destination", "SEND received without a Destination specified!"));
         boolean persistent = frame.takeFlag("persistent");
-        int priority = Math.max(0, Math.min(MAX_PRIORITY, frame.takeInt("priority", DEFAULT_PRIORITY)));
+        int priority =
+                Math.max(0, Math.min(JmsHeader.MAX_PRIORITY, frame.takeInt("priority", JmsHeader.DEFAULT_PRIORITY)));
         long timestampMs = frame.takeNumber("timestamp", System.currentTimeMillis(), 0, Long.MAX_VALUE);
         long expiresAtMs = frame.takeNumber("expires", 0, 0, Long.MAX_VALUE);
-        String group = frame.take("JMSXGroupID");
-        int groupSequence = frame.takeInt("JMSXGroupSeq", 0);
-        String correlationId = either(frame.take("correlation-id"), frame.take("JMSCorrelationID"));
-        String type = either(frame.take("type"), frame.take("JMSType"));
+        String group = frame.take(JmsHeader.GROUP.key());
+        int groupSequence = frame.takeInt(JmsHeader.GROUP_SEQUENCE.key(), 0);
+        String correlationId = either(frame.take("correlation-id"), frame.take(JmsHeader.CORRELATION_ID.key()));
+        String type = either(frame.take("type"), frame.take(JmsHeader.TYPE.key()));
         Destination replyTo = replyTo(frame);
         Body body = body(frame);
         // A client that forwards a MESSAGE sends these back, and none may be forged.
@@ -80,21 +81,20 @@ final class StompMessageReader {
             return map;
         }
         String asked = frame.headers().get("amq-msg-type");
-        if (asked == null) {
-            return sized || !StompBodies.isUtf8(frame.body())
-                    ? StompBodies.bytes(frame.body())
-                    : StompBodies.text(frame.body());
-        }
-        if (asked.equalsIgnoreCase("bytes")) {
-            return StompBodies.bytes(frame.body());
-        }
-        if (!asked.equalsIgnoreCase("text")) {
+        boolean text =
+                asked == null ? !sized && TextBodies.isText(null, frame.body()) : asksForText(asked, frame.body());
+        return text ? Payload.textBody(frame.body()) : new Body(Body.Kind.BYTES, false, frame.body());
+    }
+
+    private static boolean asksForText(String asked, byte[] content) {
+        boolean text = asked.equalsIgnoreCase("text");
+        if (!text && !asked.equalsIgnoreCase("bytes")) {
             throw new BadFrameException("The amq-msg-type header must be text or bytes, and is '" + brief(asked) + "'");
         }
-        if (!StompBodies.isUtf8(frame.body())) {
+        if (text && !TextBodies.isUtf8(content)) {
             throw new BadFrameException("The amq-msg-type header says text, and the body is not UTF-8");
         }
-        return StompBodies.text(frame.body());
+        return text;
     }
 
     /** As in ActiveMQ Classic, a body that cannot be transformed stays as it is, and a property says why. */

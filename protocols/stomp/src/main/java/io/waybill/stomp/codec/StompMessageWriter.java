@@ -3,9 +3,10 @@ package io.waybill.stomp.codec;
 import io.netty.buffer.ByteBuf;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.JmsHeader;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.PropertyMap;
-import io.waybill.stomp.codec.OutboundFrame.DeadLetter;
+import io.waybill.core.record.DeadLetter;
 import io.waybill.stomp.codec.OutboundFrame.Dispatch;
 import java.util.Base64;
 import java.util.Map;
@@ -27,10 +28,10 @@ final class StompMessageWriter {
             "timestamp",
             "persistent",
             "redelivered",
-            "JMSXDeliveryCount",
-            "JMSXUserID",
-            "JMSXGroupID",
-            "JMSXGroupSeq",
+            JmsHeader.DELIVERY_COUNT.key(),
+            JmsHeader.USER_ID.key(),
+            JmsHeader.GROUP.key(),
+            JmsHeader.GROUP_SEQUENCE.key(),
             "JMSXGroupFirstForConsumer");
 
     private StompMessageWriter() {}
@@ -47,12 +48,12 @@ final class StompMessageWriter {
                 .header("timestamp", message.timestampMs())
                 .flag("persistent", message.persistent())
                 .flag("redelivered", dispatch.redeliveries() > 0)
-                .header("JMSXDeliveryCount", dispatch.redeliveries() + 1L)
-                .header("JMSXUserID", message.userId())
-                .header("JMSXGroupID", message.group())
+                .header(JmsHeader.DELIVERY_COUNT.key(), dispatch.redeliveries() + 1L)
+                .header(JmsHeader.USER_ID.key(), message.userId())
+                .header(JmsHeader.GROUP.key(), message.group())
                 .flag("JMSXGroupFirstForConsumer", dispatch.firstOfGroup());
         if (message.groupSequence() != 0) {
-            frame.header("JMSXGroupSeq", message.groupSequence());
+            frame.header(JmsHeader.GROUP_SEQUENCE.key(), message.groupSequence());
         }
         Body.Kind kind = message.body().kind();
         // Clients take a content-length to mean bytes, so text has one only where a NUL would end it early.
@@ -86,8 +87,8 @@ final class StompMessageWriter {
         putIfPresent(properties, Transformation.HEADER, shown.transformation());
         DeadLetter dead = dispatch.deadLetter();
         if (dead != null) {
-            properties.put("originalExpiration", dead.originalExpirationMs());
-            putIfPresent(properties, "dlqDeliveryFailureCause", dead.cause());
+            properties.put("originalExpiration", dead.originalExpiresAtMs());
+            putIfPresent(properties, "dlqDeliveryFailureCause", dead.failureCause());
         }
         return properties;
     }

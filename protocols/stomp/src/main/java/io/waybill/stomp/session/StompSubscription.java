@@ -3,7 +3,6 @@ package io.waybill.stomp.session;
 import io.waybill.core.engine.api.DeliveryInfo;
 import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.message.Message;
-import io.waybill.core.record.DeadLetter;
 import io.waybill.stomp.codec.OutboundFrame;
 import io.waybill.stomp.codec.StompRequest;
 import io.waybill.transport.EngineEndpoint;
@@ -45,7 +44,7 @@ abstract sealed class StompSubscription permits StompConsumer, StompBrowser {
                 presentation.originalDestination(),
                 presentation.redeliveries(),
                 presentation.firstOfGroup(),
-                deadLetter(presentation),
+                presentation.deadLetter(),
                 request.transformation(),
                 whenUnreadable));
     }
@@ -53,10 +52,5 @@ abstract sealed class StompSubscription permits StompConsumer, StompBrowser {
     private void unreadable(DeliveryInfo presentation, String reason) {
         unacked.forget(this, presentation);
         reject(List.of(presentation), reason);
-    }
-
-    private static OutboundFrame.@Nullable DeadLetter deadLetter(DeliveryInfo presentation) {
-        DeadLetter dead = presentation.deadLetter();
-        return dead == null ? null : new OutboundFrame.DeadLetter(dead.failureCause(), dead.originalExpiresAtMs());
     }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.waybill.body.TextBodies;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.JmsHeader;
 import io.waybill.core.text.Units;
 import io.waybill.server.cli.api.ApiClient;
 import io.waybill.server.cli.api.ApiException;
@@ -76,7 +77,7 @@ final class SendCommand extends ClientCommand {
         Map<String, String> request = new LinkedHashMap<>();
         Map<String, String> properties = new LinkedHashMap<>(headers);
         if (group != null) {
-            properties.put("JMSXGroupID", group);
+            properties.put(JmsHeader.GROUP.key(), group);
         }
         String key = properties.remove(IDEMPOTENCY_KEY);
         if (key != null) {
