@@ -12,6 +12,7 @@ import io.waybill.config.settings.ConfigBuilder;
 import io.waybill.core.policy.TracePolicy;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -57,21 +58,18 @@ public record EmbeddedOptions(
 
     private ConfigBuilder defaults() {
         ConfigBuilder settings = new ConfigBuilder();
-        settings.listeners(
-                forVm
-                        ? List.of()
-                        : List.of(
-                                new ListenerConfig(Protocol.OPENWIRE, LOOPBACK, 0),
-                                new ListenerConfig(Protocol.STOMP, LOOPBACK, 0)));
-        settings.http(new HttpAddress(LOOPBACK, 0));
-        if (name != null) {
-            settings.name(name);
-        }
+        settings.listeners = forVm
+                ? List.of()
+                : List.of(
+                        new ListenerConfig(Protocol.OPENWIRE, LOOPBACK, 0),
+                        new ListenerConfig(Protocol.STOMP, LOOPBACK, 0));
+        settings.http = new HttpAddress(LOOPBACK, 0);
+        settings.name = Objects.requireNonNullElse(name, settings.name);
         if (folder == null) {
-            TracePolicy usual = settings.trace();
+            TracePolicy usual = settings.trace;
             long maxBytes =
                     Math.min(MAX_TRACE_BYTES_IN_MEMORY, Runtime.getRuntime().maxMemory() / TRACE_PART_OF_HEAP);
-            settings.trace(new TracePolicy(true, usual.maxAgeMs(), maxBytes, usual.search(), usual.log()));
+            settings.trace = new TracePolicy(true, usual.maxAgeMs(), maxBytes, usual.search(), usual.log());
         }
         return settings;
     }

@@ -22,12 +22,7 @@ public record ListenerConfig(
         @Nullable TlsOptions tls) {
 
     public ListenerConfig(Protocol protocol, String host, int port) {
-        this(protocol, host, port, OptionalInt.empty(), OptionalInt.empty());
-    }
-
-    public ListenerConfig(
-            Protocol protocol, String host, int port, OptionalInt maxFrameBytes, OptionalInt maxConnections) {
-        this(protocol, host, port, maxFrameBytes, maxConnections, null);
+        this(protocol, host, port, OptionalInt.empty(), OptionalInt.empty(), null);
     }
 
     /** The same listener on another address. */

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 public record NodeAddress(String host, int port) {
     private static final Pattern FORM =
             Pattern.compile("(?:([A-Za-z0-9][A-Za-z0-9.-]{0,252})|\\[([0-9A-Fa-f:.]{2,45})]):(\\d{1,5})");
-    private static final int MAX_PORT = 65_535;
+    public static final int MAX_PORT = 65_535;
 
     /** Empty unless it is HOST:PORT. */
     public static Optional<NodeAddress> parse(String text) {

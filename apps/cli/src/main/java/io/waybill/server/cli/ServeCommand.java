@@ -3,6 +3,7 @@ package io.waybill.server.cli;
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.ConfigException;
 import io.waybill.config.Flags;
+import io.waybill.config.NodeAddress;
 import io.waybill.config.load.ConfigLoader;
 import io.waybill.config.settings.ConfigBuilder;
 import io.waybill.server.broker.Broker;
@@ -104,12 +105,10 @@ final class ServeCommand implements Callable<Integer> {
 
     static final class Port implements ITypeConverter<Integer> {
 
-        private static final int MAX = 65_535;
-
         @Override
         public Integer convert(String text) {
-            if (!text.matches("\\d{1,5}") || Integer.parseInt(text) > MAX) {
-                throw new TypeConversionException("'" + text + "' is not a port from 0 to " + MAX);
+            if (!text.matches("\\d{1,5}") || Integer.parseInt(text) > NodeAddress.MAX_PORT) {
+                throw new TypeConversionException("'" + text + "' is not a port from 0 to " + NodeAddress.MAX_PORT);
             }
             return Integer.valueOf(text);
         }

@@ -3,11 +3,11 @@ package io.waybill.config.settings;
 import io.waybill.config.ConfigException;
 import io.waybill.config.HttpAddress;
 import io.waybill.config.ListenerConfig;
+import io.waybill.config.NodeAddress;
 import io.waybill.config.Protocol;
 import io.waybill.security.TlsOptions;
 import io.waybill.security.TlsOptions.ClientAuth;
 import java.net.InetSocketAddress;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -40,8 +40,6 @@ public final class AddressUri {
     public static final List<String> OPTIONS = Stream.concat(
                     Stream.of(MAX_FRAME, MAX_CONNECTIONS), TLS_OPTIONS.stream())
             .toList();
-
-    public static final int MAX_PORT = 65_535;
 
     private static final Map<String, Protocol> PLAIN_SCHEMES = Map.of(
             "tcp", Protocol.OPENWIRE,
@@ -175,21 +173,13 @@ public final class AddressUri {
 
     private int port(int whenAbsent) throws ConfigException {
         int port = parts.group("port") == null ? whenAbsent : Integer.parseInt(parts.group("port"));
-        if (port > MAX_PORT) {
-            throw text.mustBe("an address with a port from 0 to " + MAX_PORT);
+        if (port > NodeAddress.MAX_PORT) {
+            throw text.mustBe("an address with a port from 0 to " + NodeAddress.MAX_PORT);
         }
         return port;
     }
 
     public List<SettingText> options() {
-        List<SettingText> options = new ArrayList<>();
-        String query = parts.group("options");
-        for (String option : (query == null ? "" : query).split("&", -1)) {
-            String[] pair = option.split("=", 2);
-            if (!option.isEmpty()) {
-                options.add(new SettingText(text.place(), pair[0], pair.length == 2 ? pair[1] : ""));
-            }
-        }
-        return options;
+        return text.options(parts.group("options"));
     }
 }

@@ -10,7 +10,6 @@ import io.waybill.config.MonitoringConfig;
 import io.waybill.config.NetworkConnector;
 import io.waybill.config.Protocol;
 import io.waybill.core.policy.BrokerLimits;
-import io.waybill.core.policy.BrokerPolicy;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.Policies;
 import io.waybill.core.policy.TracePolicy;
@@ -34,98 +33,27 @@ public final class ConfigBuilder {
     private static final long HEAP_BYTES_PER_BACKLOG = 8 << 10;
 
     private final long maxHeapBytes = Runtime.getRuntime().maxMemory();
-    private final List<DestinationRule> rules = new ArrayList<>();
+
     private final List<String> warnings = new ArrayList<>();
 
-    private String name = "localhost";
-    private Path dataDirectory = DEFAULT_DATA;
-    private List<ListenerConfig> listeners =
+    public String name = "localhost";
+    public Path dataDirectory = DEFAULT_DATA;
+
+    /** It may be left empty: a file that asks for TLS only must not get the defaults. */
+    public List<ListenerConfig> listeners =
             List.of(defaultListener(Protocol.OPENWIRE), defaultListener(Protocol.STOMP));
-    private HttpAddress http = DEFAULT_HTTP;
-    private TlsConfig tls = TlsConfig.NONE;
-    private MonitoringConfig monitoring = MonitoringConfig.DEFAULT;
-    private long memoryBytes = defaultMemoryBytes();
-    private long diskBytes = DestinationPolicy.UNLIMITED;
-    private TracePolicy trace = TracePolicy.DEFAULT;
-    private SecuritySettings security = SecuritySettings.NONE;
-    private List<NetworkConnector> network = List.of();
-    private BrokerPolicy broker = BrokerPolicy.DEFAULT;
-    private FlowSettings flows = FlowSettings.NONE;
-    private @Nullable ClusterConfig cluster;
 
-    public void name(String name) {
-        this.name = name;
-    }
-
-    public void dataDirectory(Path dataDirectory) {
-        this.dataDirectory = dataDirectory;
-    }
-
-    /** Replaces the listeners so far, even with none: a file that asks for TLS only must not get the defaults. */
-    public void listeners(List<ListenerConfig> listeners) {
-        this.listeners = List.copyOf(listeners);
-    }
-
-    public void http(HttpAddress http) {
-        this.http = http;
-    }
-
-    public void tls(TlsConfig tls) {
-        this.tls = tls;
-    }
-
-    public void monitoring(MonitoringConfig monitoring) {
-        this.monitoring = monitoring;
-    }
-
-    public void memoryBytes(long memoryBytes) {
-        this.memoryBytes = memoryBytes;
-    }
-
-    public void diskBytes(long diskBytes) {
-        this.diskBytes = diskBytes;
-    }
-
-    public void broker(BrokerPolicy broker) {
-        this.broker = broker;
-    }
-
-    public SecuritySettings security() {
-        return security;
-    }
-
-    public void security(SecuritySettings security) {
-        this.security = security;
-    }
-
-    public void network(List<NetworkConnector> network) {
-        this.network = List.copyOf(network);
-    }
-
-    public TracePolicy trace() {
-        return trace;
-    }
-
-    public void trace(TracePolicy trace) {
-        this.trace = trace;
-    }
-
-    public void flows(FlowSettings flows) {
-        this.flows = flows;
-    }
-
-    public void cluster(ClusterConfig cluster) {
-        this.cluster = cluster;
-    }
-
-    /** As the rules so far have them. */
-    public Policies policies() {
-        return new RulePolicies(rules, broker);
-    }
-
-    public void add(DestinationRule rule) {
-        rules.add(rule);
-    }
+    public HttpAddress http = DEFAULT_HTTP;
+    public TlsConfig tls = TlsConfig.NONE;
+    public MonitoringConfig monitoring = MonitoringConfig.DEFAULT;
+    public Policies policies = any -> DestinationPolicy.DEFAULT;
+    public long memoryBytes = defaultMemoryBytes();
+    public long diskBytes = DestinationPolicy.UNLIMITED;
+    public TracePolicy trace = TracePolicy.DEFAULT;
+    public SecuritySettings security = SecuritySettings.NONE;
+    public List<NetworkConnector> network = List.of();
+    public FlowSettings flows = FlowSettings.NONE;
+    public @Nullable ClusterConfig cluster;
 
     public void warn(SourceLine place, String warning) {
         warn(place + ": " + warning);
@@ -156,11 +84,11 @@ public final class ConfigBuilder {
                 http,
                 tls,
                 monitoring,
-                policies(),
+                policies,
                 new BrokerLimits(memoryBytes, diskBytes, Math.toIntExact(maxHeapBytes / HEAP_BYTES_PER_BACKLOG)),
                 trace,
                 security,
-                network,
+                List.copyOf(network),
                 flows,
                 cluster,
                 warnings);

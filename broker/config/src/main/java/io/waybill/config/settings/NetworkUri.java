@@ -3,6 +3,8 @@ package io.waybill.config.settings;
 import io.waybill.config.ConfigException;
 import io.waybill.config.NetworkConnector.Address;
 import io.waybill.config.NetworkConnector.Peer;
+import io.waybill.config.NodeAddress;
+import io.waybill.config.Protocol;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -11,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A network connector's URI, in ActiveMQ's form. {@code static:(a,b)} is a bridge to each address, and {@code
@@ -28,7 +31,7 @@ public final class NetworkUri {
     private static final int DEFAULT_FIRST_DELAY_MS = 100;
     private static final int DEFAULT_MAX_DELAY_MS = 3000;
     private static final int DEFAULT_INACTIVITY_MS = 30_000;
-    private static final int DEFAULT_PORT = 61616;
+
     private static final int MAX_NESTING = 4;
 
     private static final Set<String> LISTS = Set.of("static", "masterslave", "failover");
@@ -92,8 +95,7 @@ public final class NetworkUri {
         }
         Matcher bracketed = BRACKETED.matcher(parts.group(2));
         boolean inBrackets = bracketed.matches();
-        Map<String, SettingText> options =
-                inBrackets && bracketed.group(2) != null ? options(bracketed.group(2), inherited) : inherited;
+        Map<String, SettingText> options = inBrackets ? options(bracketed.group(2), inherited) : inherited;
         List<Peer> listed = new ArrayList<>();
         for (String item : items(inBrackets ? bracketed.group(1) : parts.group(2))) {
             listed.addAll(peers(item, options, depth + 1));
@@ -129,11 +131,11 @@ public final class NetworkUri {
         if (!parts.matches()) {
             throw malformed();
         }
-        int port = parts.group(3) == null ? DEFAULT_PORT : Integer.parseInt(parts.group(3));
-        if (port == 0 || port > AddressUri.MAX_PORT) {
+        int port = parts.group(3) == null ? Protocol.OPENWIRE.defaultPort() : Integer.parseInt(parts.group(3));
+        if (port == 0 || port > NodeAddress.MAX_PORT) {
             throw text.place().error(text.setting() + " has the port " + port + "; it must be from 1 to 65535");
         }
-        Map<String, SettingText> options = parts.group(4) == null ? inherited : options(parts.group(4), inherited);
+        Map<String, SettingText> options = options(parts.group(4), inherited);
         SettingText verify = options.getOrDefault(SOCKET_VERIFY, options.getOrDefault(VERIFY, text.with("true")));
         var address = new Address(
                 parts.group(1) != null ? parts.group(1) : parts.group(2),
@@ -153,15 +155,14 @@ public final class NetworkUri {
     }
 
     /** A list's options hold for all that is in it. */
-    private Map<String, SettingText> options(String query, Map<String, SettingText> inherited) {
+    private Map<String, SettingText> options(@Nullable String query, Map<String, SettingText> inherited) {
         Map<String, SettingText> options = new HashMap<>(inherited);
-        for (String option : query.split("&", -1)) {
-            String[] pair = option.split("=", 2);
-            String name = pair[0].replaceFirst("^(nested|discovered)\\.", "");
+        for (SettingText option : text.options(query)) {
+            String name = option.setting().replaceFirst("^(nested|discovered)\\.", "");
             if (OPTIONS.contains(name)) {
-                options.put(name, new SettingText(text.place(), name, pair.length == 2 ? pair[1] : ""));
-            } else if (!option.isEmpty() && !unknownOptions.contains(pair[0])) {
-                unknownOptions.add(pair[0]);
+                options.put(name, new SettingText(text.place(), name, option.value()));
+            } else if (!unknownOptions.contains(option.setting())) {
+                unknownOptions.add(option.setting());
             }
         }
         return options;

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A value as a file spells it, and the ways to read it. Each error names the place, the setting and the value. */
 public record SettingText(SourceLine place, String setting, String value) {
@@ -47,6 +48,16 @@ public record SettingText(SourceLine place, String setting, String value) {
     /** The parts between commas. */
     public List<SettingText> split() {
         return Stream.of(value.split(",", -1)).map(part -> with(part.strip())).toList();
+    }
+
+    /** The options in the query of this URI, each as a setting of its own. */
+    List<SettingText> options(@Nullable String query) {
+        return Stream.ofNullable(query)
+                .flatMap(all -> Stream.of(all.split("&", -1)))
+                .filter(option -> !option.isEmpty())
+                .map(option -> option.split("=", 2))
+                .map(pair -> new SettingText(place, pair[0], pair.length == 2 ? pair[1] : ""))
+                .toList();
     }
 
     /** The name of a broker or a destination. */

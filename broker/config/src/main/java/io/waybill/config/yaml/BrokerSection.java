@@ -5,7 +5,6 @@ import io.waybill.config.settings.SettingText;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.BrokerPolicy;
 import io.waybill.core.policy.TimeStamping;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -17,10 +16,8 @@ final class BrokerSection {
     private BrokerSection() {}
 
     static BrokerPolicy read(Section top) throws ConfigException {
-        List<Destination> created = new ArrayList<>();
-        for (SettingText name : top.read("create", SettingValue::names).orElse(List.of())) {
-            created.add(name.asDestination());
-        }
+        List<Destination> created = top.read("create", names -> names.eachName(SettingText::asDestination))
+                .orElse(List.of());
         return new BrokerPolicy(
                 RoutingSection.read(top),
                 top.read("scheduler", SettingValue::isTrue).orElse(BrokerPolicy.DEFAULT.schedules()),

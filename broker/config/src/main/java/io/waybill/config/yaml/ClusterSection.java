@@ -60,7 +60,7 @@ final class ClusterSection {
         if (!cluster.listen().isLoopback()
                 || !cluster.members().values().stream().allMatch(NodeAddress::isLoopback)) {
             throw value.place().error("the cluster is not on loopback, so other machines could use its port" + advice);
-        } else if (settings.security().isOn()) {
+        } else if (settings.security.isOn()) {
             throw value.place()
                     .error("any program on this machine could use the cluster's port without a login" + advice);
         }
@@ -69,7 +69,7 @@ final class ClusterSection {
     private static @Nullable ClusterSecret secret(Section section, ConfigBuilder settings) throws ConfigException {
         String previous =
                 section.read("previous-secret", ClusterSection::secretText).orElse(null);
-        if (previous == null && !section.values().containsKey("secret")) {
+        if (previous == null && !section.has("secret")) {
             return null;
         }
         String current = section.require("secret", ClusterSection::secretText);

@@ -44,9 +44,7 @@ final class DeadLetterSection {
         if (prefix.isEmpty() && suffix.isEmpty()) {
             return source -> shared.orElse(DeadLetterPolicy.DEFAULT.queue());
         }
-        if (shared.isPresent()) {
-            throw section.placeOf("queue").error("queue names one queue for all, so it excludes prefix and suffix");
-        }
+        section.forbid("queue", "names one queue for all, so it excludes prefix and suffix");
         if (kind == Destination.Kind.QUEUE && (prefix.orElse("") + suffix.orElse("")).isEmpty()) {
             throw section.whole()
                     .place()

@@ -2,7 +2,6 @@ package io.waybill.config.yaml;
 
 import io.waybill.config.ConfigException;
 import io.waybill.config.FlowSettings;
-import io.waybill.config.settings.SettingText;
 import io.waybill.config.settings.SourceLine;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPattern;
@@ -13,7 +12,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** The key {@code flows}, and what the entries of {@code destinations} say of mediations and routing paths. */
@@ -22,50 +20,35 @@ final class FlowsSection {
 
     private FlowsSection() {}
 
-    static FlowSettings read(Section top) throws ConfigException {
-        List<SourceLine> mentions = new ArrayList<>();
-        List<FlowSettings.Source> sources = new ArrayList<>();
-        for (SettingValue item : top.read("flows", SettingValue::items).orElse(List.of())) {
-            sources.add(source(item));
-            mentions.add(item.place());
-        }
+    static FlowSettings read(Section top, List<DestinationEntry> destinations) throws ConfigException {
+        List<SourceLine> mentions = new ArrayList<>(top.each("flows", SettingValue::place));
         Map<String, List<String>> mediations = new HashMap<>();
-        for (SettingValue item : top.read("destinations", SettingValue::items).orElse(List.of())) {
-            Section entry = item.section(DestinationEntry.KEYS);
-            Optional<String> name =
-                    entry.read("mediation", SettingValue::nameOrNone).flatMap(named -> named);
-            if (name.isPresent()) {
-                mentions.add(item.place());
-                for (DestinationPattern pattern : entry.readQueueOrTopic(SettingValue::patterns)) {
+        for (DestinationEntry entry : destinations) {
+            entry.mediation().flatMap(named -> named).ifPresent(name -> {
+                mentions.add(entry.section().whole().place());
+                for (DestinationPattern pattern : entry.patterns()) {
                     mediations
-                            .computeIfAbsent(name.get(), first -> new ArrayList<>())
+                            .computeIfAbsent(name, first -> new ArrayList<>())
                             .add(new Destination(entry.kind(), pattern.toString()).toString());
                 }
-            }
+            });
         }
         return mentions.isEmpty()
                 ? FlowSettings.NONE
-                : new FlowSettings(sources, mediations, mentions.get(0).folder());
-    }
-
-    static List<Destination> forward(SettingValue value) throws ConfigException {
-        List<Destination> path = new ArrayList<>();
-        for (SettingText hop : value.is("none") ? List.<SettingText>of() : value.names()) {
-            path.add(hop.asDestination());
-        }
-        return path;
+                : new FlowSettings(
+                        top.each("flows", FlowsSection::source),
+                        mediations,
+                        mentions.get(0).folder());
     }
 
     /** A loop has to pass through a destination that some path names, so it is enough to follow those. */
-    static void checkForLoops(Section top, Policies policies) throws ConfigException {
-        for (SettingValue item : top.read("destinations", SettingValue::items).orElse(List.of())) {
-            Section entry = item.section(DestinationEntry.KEYS);
-            List<Destination> path =
-                    entry.read("forward", FlowsSection::forward).orElse(List.of());
+    static void checkForLoops(List<DestinationEntry> destinations, Policies policies) throws ConfigException {
+        for (DestinationEntry entry : destinations) {
+            List<Destination> path = entry.forward().orElse(List.of());
             for (Destination hop : path) {
-                follow(List.of(hop), policies, entry);
+                follow(List.of(hop), policies, entry.section());
             }
-            follow(path, policies, entry);
+            follow(path, policies, entry.section());
         }
     }
 
@@ -96,7 +79,7 @@ final class FlowsSection {
         Section source = item.section(SOURCE_KEYS);
         return new FlowSettings.Source(
                 source.require("path", FlowsSection::existing),
-                source.read("user", value -> value.text().asName()).orElse(null));
+                source.read("user", SettingValue::name).orElse(null));
     }
 
     private static Path existing(SettingValue value) throws ConfigException {

@@ -22,26 +22,15 @@ final class MonitoringSection {
 
     static MonitoringConfig read(Section top) throws ConfigException {
         boolean statistics = top.read("statistics", SettingValue::isTrue).orElse(DEFAULT.statistics());
-        Optional<Section> jmx = top.read("jmx", value -> value.section(JMX_KEYS));
-        if (jmx.isEmpty()) {
-            return new MonitoringConfig(statistics, DEFAULT.registration(), DEFAULT.jmxDomain(), null);
-        }
+        Section jmx = top.section("jmx", JMX_KEYS);
         return new MonitoringConfig(
                 statistics,
-                jmx.get().read("register", MonitoringSection::registration).orElse(DEFAULT.registration()),
-                jmx.get().read("domain", MonitoringSection::domain).orElse(DEFAULT.jmxDomain()),
-                jmx.get()
-                        .read("listen", MonitoringSection::address)
+                jmx.read("register", value -> value.oneOf(Registration.values()))
+                        .orElse(DEFAULT.registration()),
+                jmx.read("domain", MonitoringSection::domain).orElse(DEFAULT.jmxDomain()),
+                jmx.read("listen", MonitoringSection::address)
                         .flatMap(given -> given)
                         .orElse(null));
-    }
-
-    private static Registration registration(SettingValue value) throws ConfigException {
-        return switch (value.oneOf(List.of("on-demand", "always", "never"))) {
-            case "always" -> Registration.ALWAYS;
-            case "never" -> Registration.NEVER;
-            default -> Registration.ON_DEMAND;
-        };
     }
 
     private static String domain(SettingValue value) throws ConfigException {

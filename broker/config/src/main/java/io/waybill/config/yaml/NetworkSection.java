@@ -65,7 +65,7 @@ final class NetworkSection {
         return new NetworkConnector(
                 entry.read("name", NetworkSection::name).orElse(DEFAULT_NAME),
                 entry.require("uri", NetworkSection::peers),
-                entry.read("user", value -> value.text().asName()).orElse(null),
+                entry.read("user", SettingValue::name).orElse(null),
                 entry.read("password", SettingValue::secret).map(Secret::of).orElse(null),
                 rules(entry));
     }
@@ -121,7 +121,7 @@ final class NetworkSection {
     /** Patterns of queues, or of topics if they start with {@code topic://}. */
     private static List<Destination> destinations(SettingValue list) throws ConfigException {
         List<Destination> destinations = new ArrayList<>();
-        for (SettingText name : list.names()) {
+        for (SettingText name : list.eachName(name -> name)) {
             Destination.Kind kind =
                     name.value().startsWith("topic://") ? Destination.Kind.TOPIC : Destination.Kind.QUEUE;
             SettingText bare = name.with(name.value().replaceFirst("^(queue|topic)://", ""));

@@ -26,13 +26,13 @@ final class RetainSection {
         Optional<Long> count = section.read("count", each -> (long) each.text().asNumberFrom(1));
         if (section.read("last", SettingValue::isTrue).orElse(false)) {
             if (count.isPresent()) {
-                throw section.placeOf("last").error("last means a count of 1, so it cannot be combined with count");
+                section.forbid("last", "means a count of 1, so it cannot be combined with count");
             }
             count = Optional.of(1L);
         }
         Retention retention = new Retention(
                 count.orElse(UNLIMITED),
-                section.read("age", age -> age.text().asMillis()).orElse(UNLIMITED),
+                section.read("age", SettingValue::millis).orElse(UNLIMITED),
                 section.read("bytes", bytes -> bytes.text().asBytes()).orElse(UNLIMITED));
         if (retention.equals(new Retention(UNLIMITED, UNLIMITED, UNLIMITED))) {
             throw value.place().error("retain needs a bound: count, age, bytes or last");

@@ -1,7 +1,6 @@
 package io.waybill.config.yaml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.RetryKeys;
 import io.waybill.core.policy.RetryPolicy.Exhausted;
 import java.util.List;
 import java.util.Optional;
@@ -23,24 +22,14 @@ final class RetrySection {
         }
         Section section = value.section(KEYS);
         RetryKeys keys = new RetryKeys(
-                section.read("attempts", RetrySection::attempts),
-                section.read("delay", delay -> delay.text().asMillis()),
+                section.read("attempts", attempts -> (int) attempts.limitCount(Integer.MAX_VALUE)),
+                section.read("delay", SettingValue::millis),
                 section.read("multiplier", multiplier -> multiplier.text().asFactor()),
-                section.read("max-delay", delay -> delay.text().asMillis()),
-                section.read("then", RetrySection::then));
+                section.read("max-delay", SettingValue::millis),
+                section.read("then", then -> then.oneOf(Exhausted.values())));
         if (keys.maxDelayMs().orElse(Long.MAX_VALUE) < keys.delayMs().orElse(0L)) {
-            throw section.placeOf("max-delay").error("max-delay is shorter than delay");
+            section.forbid("max-delay", "is shorter than delay");
         }
         return Optional.of(keys);
-    }
-
-    private static int attempts(SettingValue value) throws ConfigException {
-        return value.is("unlimited")
-                ? RetryKeys.UNLIMITED_ATTEMPTS
-                : value.text().asNumberFrom(1);
-    }
-
-    private static Exhausted then(SettingValue value) throws ConfigException {
-        return value.oneOf(List.of("park", "dead-letter")).equals("park") ? Exhausted.PARK : Exhausted.DEAD_LETTER;
     }
 }

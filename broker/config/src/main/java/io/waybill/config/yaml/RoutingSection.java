@@ -21,10 +21,9 @@ final class RoutingSection {
     private RoutingSection() {}
 
     static Routing read(Section top) throws ConfigException {
-        List<Composite> composites = new ArrayList<>();
-        for (SettingValue entry : top.read("composites", SettingValue::items).orElse(List.of())) {
-            composites.addAll(composites(entry.section(COMPOSITE_KEYS)));
-        }
+        List<Composite> composites = top.each("composites", RoutingSection::composites).stream()
+                .flatMap(List::stream)
+                .toList();
         return new Routing(
                 top.read("virtual-topics", RoutingSection::virtualTopics).orElse(Routing.DEFAULT.virtualTopics()),
                 composites);
@@ -57,11 +56,9 @@ final class RoutingSection {
         return text.value();
     }
 
-    private static List<Composite> composites(Section entry) throws ConfigException {
-        List<Composite.Target> targets = new ArrayList<>();
-        for (SettingValue target : entry.require("to", SettingValue::items)) {
-            targets.add(target(target));
-        }
+    private static List<Composite> composites(SettingValue item) throws ConfigException {
+        Section entry = item.section(COMPOSITE_KEYS);
+        List<Composite.Target> targets = entry.require("to", to -> to.each(RoutingSection::target));
         if (targets.isEmpty()) {
             throw entry.placeOf("to").error("to is empty; list where the messages go");
         }

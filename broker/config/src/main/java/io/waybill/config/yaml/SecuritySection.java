@@ -51,8 +51,7 @@ final class SecuritySection {
                 jaas.isPresent() ? domain(jaas.get(), "certificate-domain") : null,
                 security.read("rights", SecuritySection::grants).orElse(null),
                 security.read("relay", SecuritySection::groups).orElse(null),
-                security.read("login-timeout", limit -> limit.text().asMillis())
-                        .orElse(SecuritySettings.DEFAULT_LOGIN_TIMEOUT_MS));
+                security.read("login-timeout", SettingValue::millis).orElse(SecuritySettings.DEFAULT_LOGIN_TIMEOUT_MS));
         if (!read.isOn()) {
             throw value.place().error("security names no users, so nobody could log in; add users, users-file or jaas");
         }
@@ -64,7 +63,7 @@ final class SecuritySection {
         for (SettingValue item : list.items()) {
             Section user = userSection(item);
             UserAccount account = new UserAccount(
-                    user.require("name", name -> name.text().asName()),
+                    user.require("name", SettingValue::name),
                     user.read("groups", SecuritySection::groups).orElse(Set.of()));
             if (users.put(account.name(), new User(account, password(user))) != null) {
                 settings.warn(item.place(), "the user " + account.name() + " is listed again, and only this counts");
@@ -84,7 +83,7 @@ final class SecuritySection {
     }
 
     private static Password password(Section user) throws ConfigException {
-        if (user.values().containsKey("password") == user.values().containsKey("password-hash")) {
+        if (user.has("password") == user.has("password-hash")) {
             throw user.whole().place().error("a user needs exactly one of the keys password and password-hash");
         }
         Optional<String> plain = user.read("password", SettingValue::secret);
@@ -108,13 +107,13 @@ final class SecuritySection {
         }
         Section anonymous = value.section(ANONYMOUS_KEYS);
         return new UserAccount(
-                anonymous.read("name", name -> name.text().asName()).orElse(ANONYMOUS),
+                anonymous.read("name", SettingValue::name).orElse(ANONYMOUS),
                 anonymous.read("groups", SecuritySection::groups).orElse(Set.of(ANONYMOUS)));
     }
 
     private static Section jaas(SettingValue value) throws ConfigException {
         Section jaas = value.section(JAAS_KEYS);
-        if (!jaas.values().containsKey("domain") && !jaas.values().containsKey("certificate-domain")) {
+        if (!jaas.has("domain") && !jaas.has("certificate-domain")) {
             throw value.place().error("jaas needs the key domain, certificate-domain or both");
         }
         return jaas;
@@ -123,7 +122,7 @@ final class SecuritySection {
     private static @Nullable JaasDomain passwordDomain(Section security, Optional<Section> jaas)
             throws ConfigException {
         JaasDomain named = jaas.isPresent() ? domain(jaas.get(), "domain") : null;
-        if (!security.values().containsKey("users-file") && !security.values().containsKey("groups-file")) {
+        if (!security.has("users-file") && !security.has("groups-file")) {
             return named;
         }
         Path users = security.require("users-file", SettingValue::path);
@@ -147,7 +146,7 @@ final class SecuritySection {
             return JaasDomain.read(
                     jaas.require("config", SettingValue::path),
                     name.get().asName(),
-                    jaas.read("group-class", type -> type.text().asName()).orElse(JaasDomain.DEFAULT_GROUP_CLASS));
+                    jaas.read("group-class", SettingValue::name).orElse(JaasDomain.DEFAULT_GROUP_CLASS));
         } catch (IOException e) {
             throw name.get().place().error(String.valueOf(e.getMessage()));
         }
@@ -163,7 +162,7 @@ final class SecuritySection {
                         .ifPresent(granted -> groups.put(right, granted));
             }
             if (entry.read("temporary", SettingValue::isTrue).orElse(false)) {
-                if (entry.values().containsKey("queue") || entry.values().containsKey("topic")) {
+                if (entry.has("queue") || entry.has("topic")) {
                     throw item.place().error("an entry for temporary destinations can name no queue or topic");
                 }
                 grants.add(new Grant(Grant.Scope.TEMPORARY, DestinationPattern.parse(">"), groups));
@@ -178,10 +177,6 @@ final class SecuritySection {
     }
 
     private static Set<String> groups(SettingValue value) throws ConfigException {
-        Set<String> groups = new HashSet<>();
-        for (SettingText name : value.names()) {
-            groups.add(name.asName());
-        }
-        return groups;
+        return new HashSet<>(value.eachName(SettingText::asName));
     }
 }

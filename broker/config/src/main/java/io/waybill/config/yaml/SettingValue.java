@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 
 /**
  * A node of the tree, read as the shape that its setting asks for.
@@ -24,6 +25,11 @@ import java.util.Optional;
  * @param setting what errors call it
  */
 record SettingValue(String setting, ConfigNode node) {
+
+    @FunctionalInterface
+    interface NameReading<T> {
+        T of(SettingText name) throws ConfigException;
+    }
 
     SourceLine place() {
         return node.place();
@@ -39,13 +45,31 @@ record SettingValue(String setting, ConfigNode node) {
         return scalar.text().with(scalar.text().value().strip());
     }
 
-    String oneOf(List<String> words) throws ConfigException {
+    /** Each choice is spelled in lower case, with dashes between its words. */
+    @SafeVarargs
+    final <T> T oneOf(T... choices) throws ConfigException {
         SettingText text = text();
-        String word = text.value().toLowerCase(Locale.ROOT);
-        if (!words.contains(word)) {
-            throw text.mustBe(String.join(" or ", words));
+        StringJoiner words = new StringJoiner(" or ");
+        for (T choice : choices) {
+            String word = choice.toString().toLowerCase(Locale.ROOT).replace('_', '-');
+            if (word.equalsIgnoreCase(text.value())) {
+                return choice;
+            }
+            words.add(word);
         }
-        return word;
+        throw text.mustBe(words.toString());
+    }
+
+    String name() throws ConfigException {
+        return text().asName();
+    }
+
+    long millis() throws ConfigException {
+        return text().asMillis();
+    }
+
+    long limitCount(long unlimited) throws ConfigException {
+        return is("unlimited") ? unlimited : text().asNumberFrom(1);
     }
 
     long limitBytes() throws ConfigException {
@@ -93,24 +117,25 @@ record SettingValue(String setting, ConfigNode node) {
         return SecretValue.read(this);
     }
 
-    /** A list, or one value with commas between the names. */
-    List<SettingText> names() throws ConfigException {
-        if (node instanceof Scalar) {
-            return text().split();
+    /** Reads a list, or one value with commas between the names. */
+    <T> List<T> eachName(NameReading<T> reading) throws ConfigException {
+        List<T> read = new ArrayList<>();
+        for (SettingText name : node instanceof Scalar ? text().split() : each(SettingValue::text)) {
+            read.add(reading.of(name));
         }
-        List<SettingText> names = new ArrayList<>();
-        for (SettingValue item : items()) {
-            names.add(item.text());
-        }
-        return names;
+        return List.copyOf(read);
     }
 
     List<DestinationPattern> patterns() throws ConfigException {
-        List<DestinationPattern> patterns = new ArrayList<>();
-        for (SettingText name : names()) {
-            patterns.add(name.asPattern());
+        return eachName(SettingText::asPattern);
+    }
+
+    <T> List<T> each(Section.Reading<T> reading) throws ConfigException {
+        List<T> read = new ArrayList<>();
+        for (SettingValue item : items()) {
+            read.add(reading.of(item));
         }
-        return patterns;
+        return read;
     }
 
     /** A key with nothing under it, as when every item is commented out, is an empty list. */

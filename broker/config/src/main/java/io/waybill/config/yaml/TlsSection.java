@@ -46,15 +46,13 @@ final class TlsSection {
             return new TlsConfig.PemKeys(
                     certificate, tls.read("key", SettingValue::path).orElse(certificate), secret(tls, "key-password"));
         }
-        if (tls.values().containsKey("key-store")) {
+        if (tls.has("key-store")) {
             return new TlsConfig.KeyStoreFile(
                     tls.require("key-store", SettingValue::path),
                     secret(tls, "key-store-password"),
                     secret(tls, "key-password"));
         }
-        if (tls.values().containsKey("key")) {
-            throw tls.placeOf("key").error("key needs the key certificate beside it");
-        }
+        tls.forbid("key", "needs the key certificate beside it");
         return null;
     }
 
@@ -68,8 +66,8 @@ final class TlsSection {
 
     /** Whether the PEM key counts rather than the store. If two files give one each, the later wins. */
     private static boolean chosen(Section tls, String pem, String store) throws ConfigException {
-        if (!tls.values().containsKey(pem) || !tls.values().containsKey(store)) {
-            return tls.values().containsKey(pem);
+        if (!tls.has(pem) || !tls.has(store)) {
+            return tls.has(pem);
         }
         if (tls.placeOf(pem).file().equals(tls.placeOf(store).file())) {
             throw tls.placeOf(store).error("tls takes either " + pem + " or " + store + ", not both");

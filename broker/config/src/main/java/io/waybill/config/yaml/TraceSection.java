@@ -1,9 +1,7 @@
 package io.waybill.config.yaml;
 
 import io.waybill.config.ConfigException;
-import io.waybill.config.settings.SettingText;
 import io.waybill.core.policy.TracePolicy;
-import java.util.ArrayList;
 import java.util.List;
 
 /** The value of {@code trace}. */
@@ -16,11 +14,11 @@ final class TraceSection {
 
     private TraceSection() {}
 
-    static TracePolicy read(SettingValue value, TracePolicy defaults) throws ConfigException {
-        Section section = value.section(KEYS);
+    static TracePolicy read(Section top, TracePolicy defaults) throws ConfigException {
+        Section section = top.section("trace", KEYS);
         return new TracePolicy(
                 section.read("enabled", SettingValue::isTrue).orElse(defaults.enabled()),
-                section.read("max-age", age -> age.text().asMillis()).orElse(defaults.maxAgeMs()),
+                section.read("max-age", SettingValue::millis).orElse(defaults.maxAgeMs()),
                 section.read("max-size", TraceSection::size).orElse(defaults.maxBytes()),
                 section.read("search", TraceSection::properties).orElse(defaults.search()),
                 section.read("log", log -> log.path().toString()).orElse(defaults.log()));
@@ -35,14 +33,12 @@ final class TraceSection {
     }
 
     private static List<String> properties(SettingValue list) throws ConfigException {
-        List<String> names = new ArrayList<>();
-        for (SettingValue item : list.items()) {
-            SettingText name = item.text();
-            if (ALWAYS_SEARCHABLE.contains(name.asName())) {
-                throw item.place().error("'" + name.value() + "' is always searchable; list only message properties");
+        List<String> names = list.each(item -> {
+            if (ALWAYS_SEARCHABLE.contains(item.name())) {
+                throw item.place().error("'" + item.name() + "' is always searchable; list only message properties");
             }
-            names.add(name.value());
-        }
+            return item.name();
+        });
         if (names.size() > MAX_SEARCHABLE) {
             throw list.place().error("search may name at most " + MAX_SEARCHABLE + " properties");
         }

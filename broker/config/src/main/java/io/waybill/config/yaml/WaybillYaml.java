@@ -1,14 +1,16 @@
 package io.waybill.config.yaml;
 
 import io.waybill.config.ConfigException;
+import io.waybill.config.HttpAddress;
 import io.waybill.config.ListenerConfig;
 import io.waybill.config.Protocol;
 import io.waybill.config.settings.AddressUri;
 import io.waybill.config.settings.ConfigBuilder;
-import io.waybill.config.settings.DestinationRule;
 import io.waybill.config.settings.SettingText;
 import io.waybill.config.settings.SourceLine;
 import io.waybill.config.tree.Mapping;
+import io.waybill.core.policy.BrokerPolicy;
+import io.waybill.core.policy.DestinationPattern;
 import java.nio.file.Path;
 import java.text.Normalizer;
 import java.util.ArrayList;
@@ -58,40 +60,36 @@ public final class WaybillYaml {
     /** Reads the merged files. */
     public static void read(Mapping merged, ConfigBuilder settings) throws ConfigException {
         Section top = new SettingValue("the file", merged).section(KEYS);
-        top.read("name", value -> value.text().asName()).ifPresent(settings::name);
-        top.read("data", SettingValue::path).ifPresent(settings::dataDirectory);
-        top.read("listeners", WaybillYaml::listeners).ifPresent(settings::listeners);
-        Optional<SettingText> http = top.read("http", SettingValue::text);
-        if (http.isPresent()) {
-            readHttp(http.get(), settings);
-        }
-        settings.tls(TlsSection.read(top));
-        settings.monitoring(MonitoringSection.read(top));
-        Optional<Section> limits = top.read("limits", value -> value.section(LIMIT_KEYS));
-        if (limits.isPresent()) {
-            limits.get().read("memory", WaybillYaml::memoryBytes).ifPresent(settings::memoryBytes);
-            limits.get().read("disk", SettingValue::limitBytes).ifPresent(settings::diskBytes);
-        }
-        top.read("trace", value -> TraceSection.read(value, settings.trace())).ifPresent(settings::trace);
-        top.read("security", value -> SecuritySection.read(value, settings)).ifPresent(settings::security);
-        top.read("network", NetworkSection::read).ifPresent(settings::network);
-        top.read("cluster", value -> ClusterSection.read(value, settings)).ifPresent(settings::cluster);
-        settings.broker(BrokerSection.read(top));
-        readDestinations(top, settings);
-        settings.flows(FlowsSection.read(top));
-        FlowsSection.checkForLoops(top, settings.policies());
+        settings.name = top.read("name", SettingValue::name).orElse(settings.name);
+        settings.dataDirectory = top.read("data", SettingValue::path).orElse(settings.dataDirectory);
+        settings.listeners = top.read("listeners", WaybillYaml::listeners).orElse(settings.listeners);
+        settings.http = top.read("http", WaybillYaml::http).orElse(settings.http);
+        settings.tls = TlsSection.read(top);
+        settings.monitoring = MonitoringSection.read(top);
+        Section limits = top.section("limits", LIMIT_KEYS);
+        settings.memoryBytes = limits.read("memory", WaybillYaml::memoryBytes).orElse(settings.memoryBytes);
+        settings.diskBytes = limits.read("disk", SettingValue::limitBytes).orElse(settings.diskBytes);
+        settings.trace = TraceSection.read(top, settings.trace);
+        settings.security = top.read("security", value -> SecuritySection.read(value, settings))
+                .orElse(settings.security);
+        settings.network = top.read("network", NetworkSection::read).orElse(settings.network);
+        settings.cluster = top.read("cluster", value -> ClusterSection.read(value, settings))
+                .orElse(null);
+        BrokerPolicy broker = BrokerSection.read(top);
+        List<DestinationEntry> destinations = top.each("destinations", DestinationEntry::read);
+        destinations.forEach(entry -> warnOfAccents(entry, settings));
+        settings.policies = new EntryPolicies(destinations, broker);
+        settings.flows = FlowsSection.read(top, destinations);
+        FlowsSection.checkForLoops(destinations, settings.policies);
     }
 
-    private static void readDestinations(Section top, ConfigBuilder settings) throws ConfigException {
-        for (SettingValue entry : top.read("destinations", SettingValue::items).orElse(List.of())) {
-            for (DestinationRule rule : DestinationEntry.read(entry)) {
-                if (!Normalizer.isNormalized(rule.pattern().toString(), Normalizer.Form.NFC)) {
-                    settings.warn(
-                            entry.place(),
-                            rule.pattern()
-                                    + " spells an accent as a character of its own, so it matches only clients that do too");
-                }
-                settings.add(rule);
+    private static void warnOfAccents(DestinationEntry entry, ConfigBuilder settings) {
+        for (DestinationPattern pattern : entry.patterns()) {
+            if (!Normalizer.isNormalized(pattern.toString(), Normalizer.Form.NFC)) {
+                settings.warn(
+                        entry.section().whole().place(),
+                        pattern
+                                + " spells an accent as a character of its own, so it matches only clients that do too");
             }
         }
     }
@@ -148,7 +146,8 @@ public final class WaybillYaml {
         return uri.toListener(protocol);
     }
 
-    private static void readHttp(SettingText text, ConfigBuilder settings) throws ConfigException {
+    private static HttpAddress http(SettingValue value) throws ConfigException {
+        SettingText text = value.text();
         String scheme = AddressUri.schemeOf(text).orElse("http");
         if (!scheme.equals("http") && !scheme.equals("https")) {
             throw text.mustBe("http://HOST:PORT or https://HOST:PORT");
@@ -156,7 +155,6 @@ public final class WaybillYaml {
         // A lone number is a port, though it would also parse as a host.
         String address = text.value().matches("-?\\d+") ? "127.0.0.1:" + text.value() : text.value();
         String uri = address.contains("://") ? address : "http://" + address;
-        settings.http(AddressUri.parse(new SettingText(text.place(), text.setting(), uri))
-                .toHttpAddress());
+        return AddressUri.parse(text.with(uri)).toHttpAddress();
     }
 }

@@ -53,7 +53,8 @@ class ActiveMqXmlTest {
         assertThat(config.dataDirectory()).isEqualTo(folder.resolve("store"));
         assertThat(config.listeners())
                 .containsExactly(
-                        new ListenerConfig(Protocol.OPENWIRE, "0.0.0.0", 1, OptionalInt.of(2048), OptionalInt.of(1000)),
+                        new ListenerConfig(
+                                Protocol.OPENWIRE, "0.0.0.0", 1, OptionalInt.of(2048), OptionalInt.of(1000), null),
                         new ListenerConfig(Protocol.STOMP, "localhost", 2));
         assertThat(config.warnings()).isEmpty();
     }

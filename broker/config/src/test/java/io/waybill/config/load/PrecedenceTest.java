@@ -77,7 +77,7 @@ class PrecedenceTest {
 
         assertThat(config.listeners())
                 .containsExactly(
-                        new ListenerConfig(OPENWIRE, "a", 7, OptionalInt.of(99), OptionalInt.empty()),
+                        new ListenerConfig(OPENWIRE, "a", 7, OptionalInt.of(99), OptionalInt.empty(), null),
                         new ListenerConfig(STOMP, "c", 3));
         assertThat(config.warnings()).singleElement().asString().contains("tcp://b:2 is not opened");
     }

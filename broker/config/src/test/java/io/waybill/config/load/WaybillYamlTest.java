@@ -71,7 +71,7 @@ class WaybillYamlTest {
         assertThat(config.listeners())
                 .containsExactly(
                         new ListenerConfig(
-                                Protocol.OPENWIRE, "my_host", 1, OptionalInt.of(1 << 20), OptionalInt.empty()),
+                                Protocol.OPENWIRE, "my_host", 1, OptionalInt.of(1 << 20), OptionalInt.empty(), null),
                         new ListenerConfig(Protocol.STOMP, "::1", 61613),
                         new ListenerConfig(Protocol.STOMP_WEBSOCKET, "localhost", 61614));
         assertThat(config.http()).isEqualTo(new HttpAddress("0.0.0.0", 2));

@@ -1,5 +1,6 @@
 package io.waybill.server.cli.client;
 
+import io.waybill.config.NodeAddress;
 import io.waybill.core.message.Destination;
 import io.waybill.core.text.Units;
 import java.net.URI;
@@ -144,13 +145,12 @@ final class Arguments {
     static final class BrokerUrl implements ITypeConverter<URI> {
 
         private static final Pattern FORM = Pattern.compile("https?://[^@?#]+");
-        private static final int MAX_PORT = 65_535;
 
         @Override
         public URI convert(String text) {
             try {
                 URI url = new URI(text);
-                if (FORM.matcher(text).matches() && url.getHost() != null && url.getPort() <= MAX_PORT) {
+                if (FORM.matcher(text).matches() && url.getHost() != null && url.getPort() <= NodeAddress.MAX_PORT) {
                     return url;
                 }
                 throw wrong();

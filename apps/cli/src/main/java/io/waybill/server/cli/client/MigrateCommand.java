@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.waybill.config.NodeAddress;
 import io.waybill.server.cli.api.ApiClient;
 import io.waybill.server.cli.api.ApiException;
 import io.waybill.server.cli.api.ApiPath;
@@ -219,13 +220,12 @@ final class MigrateCommand extends ClientCommand {
     static final class OpenWireUrl implements ITypeConverter<URI> {
 
         private static final Set<String> SCHEMES = Set.of("tcp", "ssl", "nio", "nio+ssl");
-        private static final int MAX_PORT = 65_535;
 
         @Override
         public URI convert(String text) {
             try {
                 URI url = new URI(text);
-                boolean complete = url.getHost() != null && url.getPort() > 0 && url.getPort() <= MAX_PORT;
+                boolean complete = url.getHost() != null && url.getPort() > 0 && url.getPort() <= NodeAddress.MAX_PORT;
                 if (complete && url.getUserInfo() == null && SCHEMES.contains(String.valueOf(url.getScheme()))) {
                     return url;
                 }

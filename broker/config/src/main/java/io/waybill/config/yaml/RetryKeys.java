@@ -1,4 +1,4 @@
-package io.waybill.config.settings;
+package io.waybill.config.yaml;
 
 import io.waybill.core.policy.Ordering;
 import io.waybill.core.policy.RetryPolicy;
@@ -6,15 +6,13 @@ import io.waybill.core.policy.RetryPolicy.Exhausted;
 import java.time.Duration;
 import java.util.Optional;
 
-/** What a rule says about retrying. An empty value is left to broader rules, and at last to the defaults. */
-public record RetryKeys(
+/** What an entry says about retrying. An empty value is left to broader entries, and at last to the defaults. */
+record RetryKeys(
         Optional<Integer> attempts,
         Optional<Long> delayMs,
         Optional<Double> multiplier,
         Optional<Long> maxDelayMs,
         Optional<Exhausted> then) {
-
-    public static final int UNLIMITED_ATTEMPTS = Integer.MAX_VALUE;
 
     private static final int DEFAULT_ATTEMPTS = 3;
     private static final long DEFAULT_DELAY_MS = 1000;
