@@ -17,8 +17,6 @@ public record TlsOptions(ClientAuth clientAuth, List<String> protocols, List<Str
         NEEDED
     }
 
-    public static final TlsOptions DEFAULT = new TlsOptions(ClientAuth.NONE, List.of(), List.of());
-
     public TlsOptions {
         protocols = List.copyOf(protocols);
         cipherSuites = List.copyOf(cipherSuites);

@@ -144,7 +144,7 @@ final class ReconnectingConnector {
 
         private void open(RemoteBroker other, PeerTransfersId transfersId) {
             Secret password = connector.password();
-            var login = new BridgeCredentials(connector.user(), password == null ? null : password.reveal());
+            var login = new BridgeCredentials(connector.user(), password == null ? null : password.revealed());
             boolean classicLogsInAgain = connector.rules().duplex() && !other.isWaybill();
             String properties = ConnectorProperties.write(
                     connector.name(),

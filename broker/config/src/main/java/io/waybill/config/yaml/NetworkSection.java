@@ -66,7 +66,7 @@ final class NetworkSection {
                 entry.read("name", NetworkSection::name).orElse(DEFAULT_NAME),
                 entry.require("uri", NetworkSection::peers),
                 entry.read("user", SettingValue::name).orElse(null),
-                entry.read("password", SettingValue::secret).map(Secret::of).orElse(null),
+                entry.read("password", SettingValue::secret).map(Secret::new).orElse(null),
                 rules(entry));
     }
 

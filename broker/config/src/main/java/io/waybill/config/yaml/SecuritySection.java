@@ -97,7 +97,7 @@ final class SecuritySection {
         if (PasswordHash.looksLikeOne(plain.get())) {
             throw user.placeOf("password").error("this password is a hash, which goes under the key password-hash");
         }
-        return new Password.Plain(Secret.of(plain.get()));
+        return new Password.Plain(new Secret(plain.get()));
     }
 
     /** Only a section lets strangers in, so that no {@code anonymous: false} or empty key can. */

@@ -77,7 +77,7 @@ final class TlsSection {
     }
 
     private static @Nullable Secret secret(Section tls, String key) throws ConfigException {
-        return tls.read(key, SettingValue::secret).map(Secret::of).orElse(null);
+        return tls.read(key, SettingValue::secret).map(Secret::new).orElse(null);
     }
 
     private static TlsConfig.@Nullable Keys keysOfTheJvm() {
@@ -100,6 +100,6 @@ final class TlsSection {
 
     private static @Nullable Secret passwordOfTheJvm(String store) {
         String password = System.getProperty("javax.net.ssl." + store + "Password");
-        return password == null ? null : Secret.of(password);
+        return password == null ? null : new Secret(password);
     }
 }

@@ -77,7 +77,7 @@ class NetworkConfigTest {
         NetworkConnector connector = config.network().get(0);
         assertThat(config.warnings()).isEmpty();
         assertThat(connector.name()).isEqualTo("east");
-        assertThat(connector.user() + ":" + connector.password().reveal()).isEqualTo("u:p");
+        assertThat(connector.user() + ":" + connector.password().revealed()).isEqualTo("u:p");
         assertThat(connector.peers())
                 .containsExactly(new Peer(List.of(new Address("a", 1, true, false, 30_000)), 100, 500));
         assertThat(connector.rules())

@@ -86,11 +86,13 @@ public final class JaasDomain {
 
     /** JAAS has no way to ask without credentials, so this finds only users that stand in files. */
     public Optional<UserAccount> lookUp(String user) {
-        var unused = directory.current();
-        return modules.stream()
-                .flatMap(module -> UserFiles.lookUp(module, user).stream())
-                .findFirst()
-                .map(subject -> accountOf(subject, user));
+        return directory.current().linesOf(user).stream().findFirst().map(line -> {
+            // What the module would make of that user's login.
+            Subject subject = new Subject();
+            subject.getPrincipals().add(new UserPrincipal(user));
+            line.groups().forEach(group -> subject.getPrincipals().add(new GroupPrincipal(group)));
+            return new UserAccount(user, namesOf(subject, groupClass));
+        });
     }
 
     private Optional<UserAccount> logIn(CallbackHandler credentials, @Nullable String claimed) {
@@ -108,12 +110,8 @@ public final class JaasDomain {
                     String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
             return Optional.empty();
         }
-        UserAccount account = accountOf(subject, claimed);
-        return Optional.of(new UserAccount(account.name(), account.groups(), files.entryOf(account.name())));
-    }
-
-    private UserAccount accountOf(Subject subject, @Nullable String claimed) {
-        return new UserAccount(nameOf(subject, claimed), namesOf(subject, groupClass));
+        String user = nameOf(subject, claimed);
+        return Optional.of(new UserAccount(user, namesOf(subject, groupClass), files.entryOf(user)));
     }
 
     /** A guest module lets in whoever claims any name, so the modules' word counts before the client's. */

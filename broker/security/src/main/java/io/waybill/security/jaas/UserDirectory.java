@@ -46,7 +46,7 @@ final class UserDirectory {
             return lines.isEmpty() ? null : new Entry(UserDirectory.this, user, lines);
         }
 
-        private List<UserFiles.Line> linesOf(String user) {
+        List<UserFiles.Line> linesOf(String user) {
             return linesByModule.stream()
                     .map(lines -> lines.get(user))
                     .filter(Objects::nonNull)

@@ -6,19 +6,15 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import javax.security.auth.Subject;
 import javax.security.auth.login.AppConfigurationEntry;
 import javax.security.auth.login.AppConfigurationEntry.LoginModuleControlFlag;
-import org.apache.activemq.jaas.GroupPrincipal;
 import org.apache.activemq.jaas.PropertiesLoader;
 import org.apache.activemq.jaas.PropertiesLoginModule;
 import org.apache.activemq.jaas.TextFileCertificateLoginModule;
-import org.apache.activemq.jaas.UserPrincipal;
 
 /** The files of users and of groups behind two of ActiveMQ's login modules. */
 final class UserFiles {
@@ -74,7 +70,7 @@ final class UserFiles {
                 .collect(Collectors.toMap(
                         user -> user,
                         user -> new Line(
-                                Secret.of(users.getProperty(user)), Set.copyOf(groups.getOrDefault(user, Set.of())))));
+                                new Secret(users.getProperty(user)), Set.copyOf(groups.getOrDefault(user, Set.of())))));
     }
 
     static AppConfigurationEntry moduleFor(Path users, Path groups) {
@@ -112,24 +108,5 @@ final class UserFiles {
                 throw new IOException("decrypt=true needs Jasypt on the class path");
             }
         }
-    }
-
-    /** What the module would make of that user's login. */
-    static Optional<Subject> lookUp(AppConfigurationEntry module, String user) {
-        String prefix = OPTIONS.get(module.getLoginModuleName());
-        PropertiesLoader files = new PropertiesLoader();
-        if (prefix == null
-                || !files.load(prefix + USERS, USERS, module.getOptions())
-                        .getProps()
-                        .containsKey(user)) {
-            return Optional.empty();
-        }
-        Map<String, Set<String>> groups =
-                files.load(prefix + GROUPS, GROUPS, module.getOptions()).invertedPropertiesValuesMap();
-        Subject subject = new Subject();
-        subject.getPrincipals().add(new UserPrincipal(user));
-        groups.getOrDefault(user, Set.of())
-                .forEach(group -> subject.getPrincipals().add(new GroupPrincipal(group)));
-        return Optional.of(subject);
     }
 }

@@ -27,7 +27,7 @@ final class ListedUser {
     ListedUser(User user) {
         this.user = user;
         if (user.password() instanceof Password.Plain plain) {
-            rightDigest = digest(plain.secret().reveal());
+            rightDigest = digest(plain.secret().revealed());
         }
     }
 

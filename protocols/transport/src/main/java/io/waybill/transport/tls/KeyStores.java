@@ -39,6 +39,6 @@ final class KeyStores {
     }
 
     static char @Nullable [] characters(@Nullable Secret password) {
-        return password == null ? null : password.reveal().toCharArray();
+        return password == null ? null : password.revealed().toCharArray();
     }
 }
