@@ -61,16 +61,11 @@ public record ReadableTrace(Identity caller) {
             if (readable) {
                 shown.add(withReadableDetail(event, names));
             } else if (!inGap) {
-                shown.add(new TraceEvent(
+                shown.add(TraceEvent.gap(
                         event.time(),
                         event.broker(),
-                        "gap",
-                        "broker",
-                        null,
                         message.destination(),
                         message.id(),
-                        null,
-                        null,
                         "it was at a destination that you may not read"));
             }
             inGap = !readable;

@@ -143,7 +143,7 @@ final class BeanRegistrar {
             }
         }
         for (BeanSnapshot<?> bean : wanted) {
-            Destination destination = Objects.requireNonNull(bean.destination);
+            Destination destination = Objects.requireNonNull(bean.destination());
             if (!registered.getOrDefault(destination, Set.of()).contains(bean.name()) && register(bean)) {
                 registered
                         .computeIfAbsent(destination, first -> new HashSet<>())
@@ -153,9 +153,9 @@ final class BeanRegistrar {
     }
 
     /** False if the name is taken. */
-    private boolean register(BeanSnapshot<?> bean) {
+    private <T> boolean register(BeanSnapshot<T> bean) {
         try {
-            Objects.requireNonNull(server).registerMBean(new LiveBean<>(bean), bean.name());
+            Objects.requireNonNull(server).registerMBean(new LiveBean<>(bean.type(), bean.current()), bean.name());
             return true;
         } catch (InstanceAlreadyExistsException e) {
             return false;

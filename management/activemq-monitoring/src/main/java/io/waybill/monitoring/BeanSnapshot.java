@@ -8,36 +8,18 @@ import javax.management.AttributeNotFoundException;
 import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 
-/** An MBean as it was when it was looked up. */
-public final class BeanSnapshot<T> {
-
-    final BeanType<T> type;
-
-    /** Null for those of the whole broker. */
-    final @Nullable Destination destination;
-
-    /** Reads the subject again; empty once it is gone. */
-    final Supplier<Optional<T>> current;
-
-    private final ObjectName name;
-    private final T subject;
-
-    BeanSnapshot(
-            ObjectName name,
-            BeanType<T> type,
-            @Nullable Destination destination,
-            T subject,
-            Supplier<Optional<T>> current) {
-        this.name = name;
-        this.type = type;
-        this.destination = destination;
-        this.subject = subject;
-        this.current = current;
-    }
-
-    public ObjectName name() {
-        return name;
-    }
+/**
+ * An MBean as it was when it was looked up.
+ *
+ * @param destination null for those of the whole broker
+ * @param current reads the subject again; empty once it is gone
+ */
+public record BeanSnapshot<T>(
+        ObjectName name,
+        BeanType<T> type,
+        @Nullable Destination destination,
+        T subject,
+        Supplier<Optional<T>> current) {
 
     public Set<String> attributes() {
         return type.attributes();

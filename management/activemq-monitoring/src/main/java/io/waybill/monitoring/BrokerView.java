@@ -34,7 +34,8 @@ final class BrokerView {
             .count("TempLimit", view -> view.usage().storeLimitBytes())
             .integer("MemoryPercentUsage", view -> view.usage().memoryPercent())
             .integer("StorePercentUsage", view -> view.usage().storePercent())
-            .integer("TempPercentUsage", view -> view.usage().temporaryPercent())
+            // There is no temporary store: what does not fit in memory counts as part of the store.
+            .integer("TempPercentUsage", view -> 0)
             .count("TotalMessageCount", view -> view.total(DestinationFigures::depth))
             .count("TotalEnqueueCount", view -> view.total(DestinationFigures::enqueued))
             .count("TotalDequeueCount", view -> view.total(DestinationFigures::dequeued))
@@ -74,7 +75,7 @@ final class BrokerView {
 
     List<DestinationFigures> destinations() {
         if (destinations == null) {
-            destinations = reader.allFigures();
+            destinations = reader.figures(reader.destinations(any -> true));
         }
         return destinations;
     }

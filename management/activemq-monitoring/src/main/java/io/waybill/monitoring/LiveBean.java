@@ -11,15 +11,7 @@ import javax.management.ReflectionException;
 import org.jspecify.annotations.Nullable;
 
 /** A registered MBean. It holds no figures: each call reads them from the engine, on the caller's thread. */
-final class LiveBean<T> implements DynamicMBean {
-
-    private final BeanType<T> type;
-    private final Supplier<Optional<T>> current;
-
-    LiveBean(BeanSnapshot<T> bean) {
-        type = bean.type;
-        current = bean.current;
-    }
+record LiveBean<T>(BeanType<T> type, Supplier<Optional<T>> current) implements DynamicMBean {
 
     @Override
     public @Nullable Object getAttribute(String attribute) throws AttributeNotFoundException {

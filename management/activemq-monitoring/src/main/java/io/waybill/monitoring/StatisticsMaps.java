@@ -92,9 +92,9 @@ final class StatisticsMaps {
         map.put("storeUsage", usage.figures().diskBytes());
         map.put("storeLimit", usage.storeLimitBytes());
         map.put("storePercentUsage", usage.storePercent());
-        map.put("tempUsage", UsageFigures.TEMPORARY_BYTES);
+        map.put("tempUsage", 0L);
         map.put("tempLimit", usage.storeLimitBytes());
-        map.put("tempPercentUsage", usage.temporaryPercent());
+        map.put("tempPercentUsage", 0);
         Map<String, String> connectors = view.connectors();
         for (String scheme : List.of("tcp", "stomp", "ssl", "stomp+ssl", "vm")) {
             map.put(scheme.equals("tcp") ? "openwire" : scheme, connectors.getOrDefault(scheme, ""));

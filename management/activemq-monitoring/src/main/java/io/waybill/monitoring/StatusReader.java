@@ -42,10 +42,6 @@ public final class StatusReader {
         return ask(Inspector::destinations).stream().filter(wanted).toList();
     }
 
-    List<DestinationFigures> allFigures() {
-        return figures(destinations(any -> true));
-    }
-
     /** Of those that exist. */
     List<DestinationFigures> figures(List<Destination> destinations) {
         return inSteps(destinations, (inspector, each) -> Stream.ofNullable(inspector.figures(each)));

@@ -6,9 +6,6 @@ import io.waybill.core.status.BrokerFigures;
 /** The broker's use of its limits, as ActiveMQ's systemUsage has it. */
 record UsageFigures(BrokerFigures figures, BrokerLimits limits) {
 
-    /** There is no temporary store: non-persistent messages that do not fit in memory count as part of the store. */
-    static final long TEMPORARY_BYTES = 0;
-
     int memoryPercent() {
         return percent(figures.memoryBytes(), limits.memoryBytes());
     }
@@ -21,10 +18,6 @@ record UsageFigures(BrokerFigures figures, BrokerLimits limits) {
 
     int storePercent() {
         return percent(figures.diskBytes(), storeLimitBytes());
-    }
-
-    int temporaryPercent() {
-        return percent(TEMPORARY_BYTES, limits.diskBytes());
     }
 
     /** A destination without a limit of its own shares the broker's. */

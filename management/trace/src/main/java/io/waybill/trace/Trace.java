@@ -73,14 +73,10 @@ public final class Trace implements MessageFinder {
                 .map(each -> new BacklogRef(each.id(), each.definition()))
                 .toList();
         this.recording = new RecorderLoop(
-                environment.folder(),
-                policy,
-                environment.log(),
-                environment.clocks(),
-                backlogs,
+                new RecorderLoop.Environment(
+                        environment.folder(), policy, environment.log(), environment.clocks(), backlogs, publisher),
                 queue,
-                progress,
-                publisher);
+                progress);
     }
 
     /** Call before the engine takes over the state. It returns at once, and opens its files on its own thread. */

@@ -73,7 +73,7 @@ class FollowTest {
         }
 
         assertThat(Files.readAllLines(log)).hasSize(2).last().isEqualTo("""
-                {"time":"2023-11-14T22:13:20Z","broker":"b1","event":"sent","by":"\\"\\u00e9\\u000a\\\\",\
-                "host":"\\"\\u00e9\\u000a\\\\.example:5","destination":"queue://orders","messageId":"ID:p:1"}""");
+                {"time":"2023-11-14T22:13:20Z","broker":"b1","event":"sent","by":"\\"\\u00e9\\n\\\\",\
+                "host":"\\"\\u00e9\\n\\\\.example:5","destination":"queue://orders","messageId":"ID:p:1"}""");
     }
 }

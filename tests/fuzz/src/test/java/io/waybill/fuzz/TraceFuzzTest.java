@@ -144,9 +144,9 @@ class TraceFuzzTest {
 
     private static List<Fact> facts() {
         List<Fact> facts = new ArrayList<>(List.of(
-                arrival(1, 0, QUEUE),
-                arrival(2, 2, HISTORY).descended(new Lineage(1, "made by flow f", "file a.xml", "queue://b")),
-                arrival(3, 0, QUEUE).descended(Lineage.NONE.from("peer")),
+                arrival(1, 0, QUEUE, Lineage.NONE),
+                arrival(2, 2, HISTORY, new Lineage(1, "made by flow f", "file a.xml", "queue://b", null)),
+                arrival(3, 0, QUEUE, Lineage.NONE.from("peer")),
                 new Fact.Preparation(stamp(4), 2, "branch"),
                 new Fact.TransactionEnd(stamp(5), 2, true),
                 new Fact.Replay(stamp(6), HISTORY, SUBSCRIPTION),
@@ -164,14 +164,14 @@ class TraceFuzzTest {
         return facts;
     }
 
-    private static Fact.Arrival arrival(long sequence, long transaction, BacklogRef backlog) {
+    private static Fact.Arrival arrival(long sequence, long transaction, BacklogRef backlog, Lineage lineage) {
         TracedHeaders headers = new TracedHeaders(
                 new MessageId("ID:p", sequence),
                 backlog.destination(),
                 "c",
                 "g",
                 List.of(new TracedHeaders.Property("make", "g")));
-        return new Fact.Arrival(stamp(sequence), headers, true, true, transaction, List.of(backlog));
+        return new Fact.Arrival(stamp(sequence), headers, true, true, transaction, List.of(backlog), lineage);
     }
 
     private static RecordStamp stamp(long sequence) {

@@ -24,5 +24,9 @@ public record SearchResult(
 
         /** How the cause ends if the same search, made again, will have got further. */
         public static final String ASK_AGAIN = "are still being searched, so ask again";
+
+        public static Gap between(long fromMs, long toMs, String cause) {
+            return new Gap(Instant.ofEpochMilli(fromMs), Instant.ofEpochMilli(toMs), cause);
+        }
     }
 }

@@ -32,18 +32,10 @@ public record TraceEvent(
 
     public static final String FORWARDED = "forwarded";
 
-    public TraceEvent(
-            Instant time,
-            String broker,
-            String event,
-            String by,
-            @Nullable String host,
-            @Nullable String destination,
-            @Nullable String messageId,
-            @Nullable Integer attempt,
-            @Nullable String reason,
-            @Nullable String detail) {
-        this(time, broker, event, by, host, destination, messageId, attempt, reason, detail, null, null);
+    /** Stands for events that are left out. */
+    public static TraceEvent gap(
+            Instant time, String broker, @Nullable String destination, @Nullable String messageId, String why) {
+        return new TraceEvent(time, broker, "gap", "broker", null, destination, messageId, null, null, why, null, null);
     }
 
     public TraceEvent relatedTo(String id) {

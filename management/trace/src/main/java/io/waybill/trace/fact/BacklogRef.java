@@ -3,10 +3,17 @@ package io.waybill.trace.fact;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.SystemQueues;
 import io.waybill.core.record.BacklogDefinition;
+import io.waybill.core.status.MessageLocation;
 import org.jspecify.annotations.Nullable;
 
 /** A backlog, which may be long gone. */
 public record BacklogRef(int id, BacklogDefinition definition) {
+
+    public static BacklogRef of(MessageLocation held) {
+        return new BacklogRef(
+                held.backlog(),
+                new BacklogDefinition(held.destination(), held.clientId(), held.subscription(), null, false));
+    }
 
     public Destination destination() {
         return definition.destination();

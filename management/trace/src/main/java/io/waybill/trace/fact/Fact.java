@@ -9,6 +9,11 @@ public sealed interface Fact {
 
     RecordStamp stamp();
 
+    /** Of the record that it comes from. */
+    default long sequence() {
+        return stamp().sequence();
+    }
+
     /**
      * A message was sent.
      *
@@ -27,18 +32,9 @@ public sealed interface Fact {
             Lineage lineage)
             implements Fact {
 
-        public Arrival(
-                RecordStamp stamp,
-                TracedHeaders headers,
-                boolean placed,
-                boolean durable,
-                long transaction,
-                List<BacklogRef> backlogs) {
-            this(stamp, headers, placed, durable, transaction, backlogs, Lineage.NONE);
-        }
-
-        public Arrival descended(Lineage from) {
-            return new Arrival(stamp, headers, placed, durable, transaction, backlogs, from);
+        /** The backlog that turned it away, if it was not placed and one did. */
+        public @Nullable BacklogRef meant() {
+            return backlogs.isEmpty() ? null : backlogs.get(0);
         }
 
         /**

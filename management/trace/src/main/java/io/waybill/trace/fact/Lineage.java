@@ -19,15 +19,11 @@ public record Lineage(
         @Nullable String path,
         @Nullable String peer) {
 
-    public Lineage(long parent, @Nullable String step, @Nullable String source, @Nullable String path) {
-        this(parent, step, source, path, null);
-    }
-
     public Lineage from(String broker) {
         return new Lineage(parent, step, source, path, broker);
     }
 
-    public static final Lineage NONE = new Lineage(0, null, null, null);
+    public static final Lineage NONE = new Lineage(0, null, null, null, null);
 
     public Lineage through(@Nullable String destinations) {
         return new Lineage(parent, step, source, destinations, peer);

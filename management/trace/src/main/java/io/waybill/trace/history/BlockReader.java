@@ -45,10 +45,8 @@ final class BlockReader {
 
     private Fact fact(int type, RecordStamp stamp) throws IOException {
         return switch (type) {
-            case BlockWriter.ARRIVAL -> arrival(stamp);
-            case BlockWriter.ARRIVAL_WITH_LINEAGE -> arrival(stamp).descended(lineage());
-            case BlockWriter.ARRIVAL_FROM_PEER ->
-                arrival(stamp).descended(lineage().from(name(String.class)));
+            case BlockWriter.ARRIVAL, BlockWriter.ARRIVAL_WITH_LINEAGE, BlockWriter.ARRIVAL_FROM_PEER ->
+                new Fact.Arrival(stamp, headers(), in.flag(), in.flag(), in.number(), backlogs(), lineage(type));
             case BlockWriter.STEP ->
                 new Fact.Step(
                         stamp,
@@ -72,12 +70,16 @@ final class BlockReader {
         return new RecordStamp(sequence, timeMs, name(Actor.class), in.oneOf(REASONS, Reason::code));
     }
 
-    private Fact.Arrival arrival(RecordStamp stamp) throws IOException {
-        return new Fact.Arrival(stamp, headers(), in.flag(), in.flag(), in.number(), backlogs());
-    }
-
-    private Lineage lineage() throws IOException {
-        return new Lineage(in.number(), optionalName(), optionalName(), optionalName());
+    private Lineage lineage(int type) throws IOException {
+        if (type == BlockWriter.ARRIVAL) {
+            return Lineage.NONE;
+        }
+        return new Lineage(
+                in.number(),
+                optionalName(),
+                optionalName(),
+                optionalName(),
+                type == BlockWriter.ARRIVAL_FROM_PEER ? name(String.class) : null);
     }
 
     private @Nullable String optionalName() throws IOException {

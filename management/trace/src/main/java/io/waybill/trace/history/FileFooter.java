@@ -7,7 +7,6 @@ import io.waybill.store.format.Frames;
 import io.waybill.trace.api.SearchResult;
 import io.waybill.trace.fact.Fact;
 import java.io.IOException;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -118,8 +117,7 @@ final class FileFooter {
     private static List<SearchResult.Gap> gaps(BinaryReader in) {
         List<SearchResult.Gap> gaps = new ArrayList<>();
         for (int left = in.count(); left > 0; left--) {
-            gaps.add(new SearchResult.Gap(
-                    Instant.ofEpochMilli(in.number()), Instant.ofEpochMilli(in.number()), Fact.Gap.CAUSE));
+            gaps.add(SearchResult.Gap.between(in.number(), in.number(), Fact.Gap.CAUSE));
         }
         return List.copyOf(gaps);
     }

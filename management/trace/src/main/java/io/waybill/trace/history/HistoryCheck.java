@@ -74,12 +74,10 @@ public final class HistoryCheck implements LogEvidence {
         Map<Long, MessageId> ids = new TreeMap<>();
         Map<Long, List<Integer>> locations = new HashMap<>();
         forEachFact(fact -> {
-            if (fact instanceof Fact.Arrival it
-                    && it.durable()
-                    && sequences.test(it.stamp().sequence())) {
-                ids.put(it.stamp().sequence(), it.headers().id());
+            if (fact instanceof Fact.Arrival it && it.durable() && sequences.test(it.sequence())) {
+                ids.put(it.sequence(), it.headers().id());
                 locations.put(
-                        it.stamp().sequence(),
+                        it.sequence(),
                         it.backlogs().stream()
                                 .filter(backlog -> backlog.definition().isDurable())
                                 .map(BacklogRef::id)
@@ -102,7 +100,7 @@ public final class HistoryCheck implements LogEvidence {
     public Map<Long, RecordKind> recordKinds(LongPredicate sequences) throws IOException {
         Map<Long, RecordKind> recordKinds = new HashMap<>();
         forEachFact(fact -> {
-            long sequence = fact.stamp().sequence();
+            long sequence = fact.sequence();
             if (!sequences.test(sequence)) {
                 return;
             }

@@ -3,7 +3,6 @@ package io.waybill.trace.history;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.waybill.store.disk.DiskFile;
-import io.waybill.store.format.BinaryReader;
 import io.waybill.store.format.Frames;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -68,22 +67,6 @@ public final class HistoryFormat {
             throw new IllegalArgumentException("its header is damaged, or not of format version " + VERSION);
         }
         return sinceMs;
-    }
-
-    /** Like {@link BinaryReader}, throws {@link IllegalArgumentException} for damage. */
-    static BinaryReader frameAt(DiskFile file, long first, long offset, long fileBytes) throws IOException {
-        byte[] header = new byte[Frames.HEADER_BYTES];
-        int length = offset >= HEADER_BYTES && file.read(offset, header, 0, header.length) == header.length
-                ? ByteBuffer.wrap(header).getInt()
-                : 0;
-        if (length > 0 && length <= fileBytes - offset - header.length) {
-            byte[] bytes = new byte[header.length + length];
-            BinaryReader frame = Frames.at(bytes, 0, file.read(offset, bytes, 0, bytes.length));
-            if (frame != null && Frames.isIntact(frame, salt(first))) {
-                return frame;
-            }
-        }
-        throw new IllegalArgumentException("the frame at offset " + offset + " is cut or fails its checksum");
     }
 
     private static byte[] header(long first, long sinceMs) {

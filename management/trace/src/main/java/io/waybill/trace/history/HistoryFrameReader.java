@@ -3,7 +3,9 @@ package io.waybill.trace.history;
 import com.carrotsearch.hppc.LongObjectHashMap;
 import io.waybill.store.disk.DiskFile;
 import io.waybill.store.format.BinaryReader;
+import io.waybill.store.format.Frames;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +25,19 @@ final class HistoryFrameReader {
     }
 
     BinaryReader frameAt(long offset) throws IOException {
-        return HistoryFormat.frameAt(file, first, offset, fileBytes);
+        byte[] header = new byte[Frames.HEADER_BYTES];
+        int length =
+                offset >= HistoryFormat.HEADER_BYTES && file.read(offset, header, 0, header.length) == header.length
+                        ? ByteBuffer.wrap(header).getInt()
+                        : 0;
+        if (length > 0 && length <= fileBytes - offset - header.length) {
+            byte[] bytes = new byte[header.length + length];
+            BinaryReader frame = Frames.at(bytes, 0, file.read(offset, bytes, 0, bytes.length));
+            if (frame != null && Frames.isIntact(frame, HistoryFormat.salt(first))) {
+                return frame;
+            }
+        }
+        throw new IllegalArgumentException("the frame at offset " + offset + " is cut or fails its checksum");
     }
 
     BinaryReader frameAt(long offset, int type) throws IOException {

@@ -9,7 +9,6 @@ import io.waybill.trace.api.SearchResult;
 import io.waybill.trace.fact.Fact;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -85,18 +84,16 @@ public final class HistoryReader {
         each(file -> file.first() == 1 || !file.gaps().isEmpty(), (file, frames) -> {
             Fact first = firstFact(file, frames);
             boolean laterGaps = file.gaps().size() > (first instanceof Fact.Gap ? 1 : 0);
-            ranges.add(
-                    file.first(),
-                    first == null || laterGaps ? file.until() : first.stamp().sequence());
+            ranges.add(file.first(), first == null || laterGaps ? file.until() : first.sequence());
             return true;
         });
         long next = 1;
-        for (HistoryFile file : history.files) {
+        for (HistoryFile file : history.files()) {
             ranges.add(next, unreadable.containsKey(file.first()) ? file.until() : file.first());
             next = file.until();
         }
         ranges.add(next, until);
-        kinds.forEach(kind -> ranges.add(1, history.searchableFrom.getOrDefault(kind, 1L)));
+        kinds.forEach(kind -> ranges.add(1, history.searchableFrom().getOrDefault(kind, 1L)));
         return ranges;
     }
 
@@ -113,10 +110,10 @@ public final class HistoryReader {
 
     private void each(Predicate<HistoryFile> worthReading, Reading reading) {
         boolean goOn = true;
-        for (int i = history.files.size() - 1; i >= 0 && goOn; i--) {
-            HistoryFile file = history.files.get(i);
+        for (int i = history.files().size() - 1; i >= 0 && goOn; i--) {
+            HistoryFile file = history.files().get(i);
             if (worthReading.test(file)) {
-                try (DiskFile opened = history.disk.open(file.name())) {
+                try (DiskFile opened = history.disk().open(file.name())) {
                     goOn = reading.of(file, new HistoryFrameReader(opened, file.first(), file.bytes()));
                 } catch (NoSuchFileException e) {
                     passOver(file, "it has been deleted");
@@ -160,8 +157,8 @@ public final class HistoryReader {
     }
 
     private void passOver(HistoryFile file, @Nullable String why) {
-        Instant from = Instant.ofEpochMilli(file.fromMs());
+
         String cause = "not all of " + file.name() + " can be read: " + why;
-        unreadable.putIfAbsent(file.first(), new SearchResult.Gap(from, Instant.ofEpochMilli(file.latestMs()), cause));
+        unreadable.putIfAbsent(file.first(), SearchResult.Gap.between(file.fromMs(), file.latestMs(), cause));
     }
 }

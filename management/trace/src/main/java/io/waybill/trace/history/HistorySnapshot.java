@@ -2,26 +2,17 @@ package io.waybill.trace.history;
 
 import io.waybill.store.disk.Disk;
 import io.waybill.trace.api.SearchResult;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** The history as it stood at one moment. It does not change, so threads share it freely. */
-public final class HistorySnapshot {
-
-    final Disk disk;
-    /** Oldest first, and never empty. */
-    final List<HistoryFile> files;
-
-    /** By property, the first record from which the history has it. */
-    final Map<String, Long> searchableFrom;
-
-    HistorySnapshot(Disk disk, List<HistoryFile> files, Map<String, Long> searchableFrom) {
-        this.searchableFrom = searchableFrom;
-        this.disk = disk;
-        this.files = files;
-    }
+/**
+ * The history as it stood at one moment. It does not change, so threads share it freely.
+ *
+ * @param files oldest first, and never empty
+ * @param searchableFrom by property, the first record from which the history has it
+ */
+public record HistorySnapshot(Disk disk, List<HistoryFile> files, Map<String, Long> searchableFrom) {
 
     /** The first record that it does not have. */
     public long until() {
@@ -42,9 +33,9 @@ public final class HistorySnapshot {
         HistoryFile before = null;
         for (HistoryFile file : files) {
             if (before != null && before.until() != file.first()) {
-                gaps.add(new SearchResult.Gap(
-                        Instant.ofEpochMilli(before.latestMs()),
-                        Instant.ofEpochMilli(file.fromMs()),
+                gaps.add(SearchResult.Gap.between(
+                        before.latestMs(),
+                        file.fromMs(),
                         "the history between " + before.name() + " and " + file.name() + " is damaged or missing"));
             }
             gaps.addAll(file.gaps());

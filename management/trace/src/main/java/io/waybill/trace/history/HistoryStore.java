@@ -238,7 +238,7 @@ public final class HistoryStore implements Closeable {
 
     private void save() {
         Map<String, Long> agesMs = new HashMap<>();
-        history().files.forEach(file -> agesMs.put(HistoryMetadata.nameOf(file), ageMs(file)));
+        history().files().forEach(file -> agesMs.put(HistoryMetadata.nameOf(file), ageMs(file)));
         new HistoryMetadata(agesMs, searchableFrom).writeIfPossible(disk);
         savedAtMs = elapsedMs();
     }

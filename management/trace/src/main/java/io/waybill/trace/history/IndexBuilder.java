@@ -7,7 +7,6 @@ import io.waybill.trace.api.SearchResult;
 import io.waybill.trace.fact.Actor;
 import io.waybill.trace.fact.BacklogRef;
 import io.waybill.trace.fact.Fact;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -55,8 +54,7 @@ final class IndexBuilder {
         latestMs = Math.max(latestMs, timeMs);
         IndexKeys.of(fact, addKey);
         if (fact instanceof Fact.Gap gap) {
-            gaps.add(new SearchResult.Gap(
-                    Instant.ofEpochMilli(gap.fromMs()), Instant.ofEpochMilli(timeMs), Fact.Gap.CAUSE));
+            gaps.add(SearchResult.Gap.between(gap.fromMs(), timeMs, Fact.Gap.CAUSE));
         }
     }
 

@@ -78,7 +78,7 @@ public final class IndexKeys {
 
     static void of(Fact fact, LongConsumer keys) {
         if (fact instanceof Fact.Arrival arrival) {
-            keys.accept(message(arrival.stamp().sequence()));
+            keys.accept(message(arrival.sequence()));
             of(arrival.headers(), keys);
             if (arrival.lineage().parent() != 0) {
                 keys.accept(message(arrival.lineage().parent()));

@@ -43,7 +43,7 @@ final class BufferedFeed implements EventFeed {
         if (firstMissed != null) {
             String detail = missed
                     + " events came faster than they were read, and are left out here; a search still finds them";
-            taken.add(LiveEventMapper.gap(firstMissed.time(), firstMissed.broker(), detail));
+            taken.add(TraceEvent.gap(firstMissed.time(), firstMissed.broker(), null, null, detail));
         }
         events = new ArrayList<>();
         firstMissed = null;

@@ -69,12 +69,9 @@ public final class EventPublisher implements FactListener {
             Instant from = Instant.ofEpochMilli(facts.get(0).stamp().timeMs());
             thread.execute(() -> {
                 gapWaiting.set(false);
-                tell(
-                        null,
-                        LiveEventMapper.gap(
-                                from,
-                                broker,
-                                "events came too fast to be told, and some are left out from here; a search still finds them"));
+                String why =
+                        "events came too fast to be told, and some are left out from here; a search still finds them";
+                tell(null, TraceEvent.gap(from, broker, null, null, why));
                 flush();
             });
         }

@@ -5,8 +5,6 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.SerializableString;
-import com.fasterxml.jackson.core.io.CharacterEscapes;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import io.waybill.store.disk.OwnerOnly;
 import io.waybill.trace.api.TraceEvent;
@@ -19,7 +17,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,9 +26,7 @@ final class JsonLog {
 
     private static final Logger LOG = LoggerFactory.getLogger(JsonLog.class);
     private static final JsonFactory JSON = new JsonFactoryBuilder()
-            .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
             .disable(JsonWriteFeature.WRITE_HEX_UPPER_CASE)
-            .characterEscapes(new NumericEscapes())
             .build();
 
     /** At this size it becomes {@code NAME.1}, in place of the one before. */
@@ -53,6 +48,8 @@ final class JsonLog {
 
     void add(TraceEvent event) {
         try (JsonGenerator json = JSON.createGenerator(lines)) {
+            // All beyond printable ASCII is escaped, DEL too, which JSON would let through.
+            json.setHighestNonEscapedChar('~');
             json.writeStartObject();
             field(json, "time", event.time().toString());
             field(json, "broker", event.broker());
@@ -98,29 +95,6 @@ final class JsonLog {
     private static void field(JsonGenerator json, String name, @Nullable String value) throws IOException {
         if (value != null) {
             json.writeStringField(name, value);
-        }
-    }
-
-    /** Every control character is written by its number, DEL too, which JSON would let through. */
-    private static final class NumericEscapes extends CharacterEscapes {
-
-        private static final long serialVersionUID = 1;
-
-        private final int[] codes = standardAsciiEscapesForJSON();
-
-        NumericEscapes() {
-            Arrays.fill(codes, 0, ' ', ESCAPE_STANDARD);
-            codes[0x7F] = ESCAPE_STANDARD;
-        }
-
-        @Override
-        public int[] getEscapeCodesForAscii() {
-            return codes;
-        }
-
-        @Override
-        public @Nullable SerializableString getEscapeSequence(int character) {
-            return null;
         }
     }
 }

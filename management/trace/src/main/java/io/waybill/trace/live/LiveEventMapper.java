@@ -3,14 +3,12 @@ package io.waybill.trace.live;
 import com.carrotsearch.hppc.LongHashSet;
 import io.waybill.core.message.Destination;
 import io.waybill.trace.api.TraceEvent;
-import io.waybill.trace.fact.Actor;
 import io.waybill.trace.fact.Fact;
 import io.waybill.trace.fact.TracedHeaders;
 import io.waybill.trace.history.HistoryReader;
 import io.waybill.trace.history.HistorySnapshot;
 import io.waybill.trace.history.IndexKeys;
 import io.waybill.trace.search.EventDescriptions;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -47,14 +45,10 @@ final class LiveEventMapper {
         this.listeners = listeners;
     }
 
-    static TraceEvent gap(Instant time, String broker, String detail) {
-        return new TraceEvent(time, broker, "gap", Actor.BROKER.toString(), null, null, null, null, null, detail);
-    }
-
     void toEvents(List<Fact> facts) {
         for (Fact fact : facts) {
             if (fact instanceof Fact.Arrival arrival && arrival.placed()) {
-                recent.put(arrival.stamp().sequence(), arrival);
+                recent.put(arrival.sequence(), arrival);
                 if (arrival.isSendersTransaction()) {
                     staged.computeIfAbsent(arrival.transaction(), first -> new ArrayList<>())
                             .add(arrival.headers());
@@ -132,9 +126,8 @@ final class LiveEventMapper {
         long oldest = Arrays.stream(messages).min().orElseThrow();
         new HistoryReader(written)
                 .facts(Arrays.stream(messages).map(IndexKeys::message).toArray(), oldest, fact -> {
-                    if (fact instanceof Fact.Arrival arrival
-                            && unknown.remove(arrival.stamp().sequence())) {
-                        lookedUp.put(arrival.stamp().sequence(), arrival.headers());
+                    if (fact instanceof Fact.Arrival arrival && unknown.remove(arrival.sequence())) {
+                        lookedUp.put(arrival.sequence(), arrival.headers());
                     }
                     return !unknown.isEmpty();
                 });

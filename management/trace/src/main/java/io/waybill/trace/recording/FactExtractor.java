@@ -66,6 +66,7 @@ final class FactExtractor {
                             derived.parent(),
                             TracedHeaders.cut(derived.step()),
                             TracedHeaders.cutIfAny(derived.source()),
+                            null,
                             null);
             heralded = derived.message();
         } else if (change instanceof Change.ActorJoined joined) {

@@ -1,12 +1,7 @@
 package io.waybill.trace.recording;
 
-import io.waybill.core.policy.TracePolicy;
 import io.waybill.core.record.LogRecord;
-import io.waybill.store.TailableLog;
-import io.waybill.store.disk.Disk;
-import io.waybill.trace.fact.BacklogRef;
 import io.waybill.trace.fact.Fact;
-import io.waybill.trace.history.Clocks;
 import io.waybill.trace.history.HistoryStore;
 import java.io.Closeable;
 import java.io.IOException;
@@ -30,15 +25,8 @@ final class Recorder implements Closeable {
     private static final long TRIM_AFTER_MS = 100;
     private static final int MAX_STORE_READS_PER_ROUND = 128;
 
-    record Environment(
-            Disk disk,
-            TracePolicy policy,
-            TailableLog log,
-            Clocks clocks,
-            RecordingProgress progress,
-            FactListener listener) {}
-
-    private final Environment environment;
+    private final RecorderLoop.Environment environment;
+    private final RecordingProgress progress;
     private final HistoryStore store;
     private final FactExtractor extractor;
     private List<Fact> news = new ArrayList<>();
@@ -49,18 +37,22 @@ final class Recorder implements Closeable {
     private long syncedAtMs;
     private long trimmedAtMs;
 
-    Recorder(Environment environment, List<BacklogRef> existing, long committedUntil) throws IOException {
+    Recorder(RecorderLoop.Environment environment, RecordingProgress progress, long committedUntil) throws IOException {
+        this.progress = progress;
         this.environment = environment;
         this.syncedAtMs = environment.clocks().elapsedMs().getAsLong();
         this.trimmedAtMs = syncedAtMs - TRIM_AFTER_MS;
         this.store = new HistoryStore(
-                environment.disk(),
+                environment.folder().open(),
                 environment.policy(),
                 environment.log()::wantedFreeBytes,
                 committedUntil,
                 environment.clocks());
         this.extractor = new FactExtractor(
-                new NameRegistry(existing, store::history), environment.policy().search(), this::add, store::addName);
+                new NameRegistry(environment.existing(), store::history),
+                environment.policy().search(),
+                this::add,
+                store::addName);
         this.next = store.writtenUntil();
         this.syncedUntil = next;
         environment.log().keepFrom(next);
@@ -159,7 +151,7 @@ final class Recorder implements Closeable {
             store.trim();
             trimmedAtMs = nowMs;
         }
-        environment.progress().publish(store.history());
+        progress.publish(store.history());
         if (!news.isEmpty()) {
             environment.listener().hear(news);
             news = new ArrayList<>();

@@ -25,33 +25,24 @@ public final class RecorderLoop implements Runnable {
         Disk open() throws IOException;
     }
 
-    private final Folder folder;
-    private final TracePolicy policy;
-    private final TailableLog log;
-    private final Clocks clocks;
-    private final List<BacklogRef> placesAtStart;
-    private final BatchQueue queue;
-    private final RecordingProgress progress;
-    private final FactListener listener;
-    private final CountDownLatch stopping = new CountDownLatch(1);
-
-    public RecorderLoop(
+    /** What each recorder is given. {@code existing} are the backlogs that the broker started with. */
+    public record Environment(
             Folder folder,
             TracePolicy policy,
             TailableLog log,
             Clocks clocks,
-            List<BacklogRef> placesAtStart,
-            BatchQueue queue,
-            RecordingProgress progress,
-            FactListener listener) {
-        this.folder = folder;
-        this.policy = policy;
-        this.log = log;
-        this.clocks = clocks;
-        this.placesAtStart = placesAtStart;
+            List<BacklogRef> existing,
+            FactListener listener) {}
+
+    private final Environment environment;
+    private final BatchQueue queue;
+    private final RecordingProgress progress;
+    private final CountDownLatch stopping = new CountDownLatch(1);
+
+    public RecorderLoop(Environment environment, BatchQueue queue, RecordingProgress progress) {
+        this.environment = environment;
         this.queue = queue;
         this.progress = progress;
-        this.listener = listener;
     }
 
     @Override
@@ -74,10 +65,7 @@ public final class RecorderLoop implements Runnable {
 
     /** Returns false after a failure. */
     private boolean recordUntilStopped() throws InterruptedException {
-        try (Recorder recorder = new Recorder(
-                new Recorder.Environment(folder.open(), policy, log, clocks, progress, listener),
-                placesAtStart,
-                queue.committedUntil())) {
+        try (Recorder recorder = new Recorder(environment, progress, queue.committedUntil())) {
             for (boolean behind = true; stopping.getCount() > 0; ) {
                 behind = recorder.record(queue.take(behind ? 0 : IDLE_MS));
             }

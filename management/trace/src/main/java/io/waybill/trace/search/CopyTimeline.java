@@ -1,6 +1,7 @@
 package io.waybill.trace.search;
 
 import io.waybill.core.record.Reason;
+import io.waybill.core.status.MessageLocation;
 import io.waybill.trace.api.TraceEvent;
 import io.waybill.trace.fact.BacklogRef;
 import io.waybill.trace.fact.Fact;
@@ -79,6 +80,10 @@ final class CopyTimeline {
         rolledBackByRestart = false;
         outcome = null;
         events.removeIf(event -> event.event().equals("broker-restarted"));
+    }
+
+    boolean isAt(MessageLocation held) {
+        return held.backlog() == backlog.id();
     }
 
     boolean isPlacedIn(BacklogRef other) {

@@ -45,20 +45,21 @@ public record EventDescriptions(
     public TraceEvent event(
             Fact fact, String broker, @Nullable Object destination, @Nullable String messageId, int attempt) {
         return new TraceEvent(
-                        Instant.ofEpochMilli(fact.stamp().timeMs()),
-                        broker,
-                        event,
-                        // Which of its consumers a bridge used tells a reader nothing.
-                        event.equals(TraceEvent.FORWARDED)
-                                ? fact.stamp().actor().name()
-                                : fact.stamp().actor().toString(),
-                        fact.stamp().actor().host(),
-                        destination == null ? null : destination.toString(),
-                        messageId,
-                        attempt == 0 ? null : attempt,
-                        reason,
-                        detail)
-                .withPeer(peerOf(fact));
+                Instant.ofEpochMilli(fact.stamp().timeMs()),
+                broker,
+                event,
+                // Which of its consumers a bridge used tells a reader nothing.
+                event.equals(TraceEvent.FORWARDED)
+                        ? fact.stamp().actor().name()
+                        : fact.stamp().actor().toString(),
+                fact.stamp().actor().host(),
+                destination == null ? null : destination.toString(),
+                messageId,
+                attempt == 0 ? null : attempt,
+                reason,
+                detail,
+                null,
+                peerOf(fact));
     }
 
     private static @Nullable String peerOf(Fact fact) {
@@ -101,8 +102,7 @@ public record EventDescriptions(
         if (reason == Reason.DUPLICATE) {
             return new EventDescriptions("resent", reason.toString(), "recognised, and not stored again");
         }
-        BacklogRef meant =
-                arrival.backlogs().isEmpty() ? null : arrival.backlogs().get(0);
+        BacklogRef meant = arrival.meant();
         boolean refused = reason == Reason.REJECTED
                 || reason == Reason.SEND_PAUSED
                 || reason == Reason.DENIED

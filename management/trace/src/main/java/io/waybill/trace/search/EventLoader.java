@@ -43,9 +43,9 @@ final class EventLoader {
         for (QueryMatches.Match match : matches) {
             Fact.Arrival arrival = match.arrival();
             if (arrival.placed()) {
-                byMessage.put(arrival.stamp().sequence(), new MessageSteps());
+                byMessage.put(arrival.sequence(), new MessageSteps());
                 arrival.backlogs().forEach(this::note);
-                keys.add(IndexKeys.message(arrival.stamp().sequence()));
+                keys.add(IndexKeys.message(arrival.sequence()));
             }
             if (arrival.transaction() != 0 && transactions.add(arrival.transaction())) {
                 keys.add(IndexKeys.message(arrival.transaction()));
@@ -54,7 +54,7 @@ final class EventLoader {
         related.wantedParents().forEach(parent -> keys.add(IndexKeys.message(parent)));
         if (!keys.isEmpty()) {
             long from = related.wantedParents().stream()
-                    .reduce(matches.get(0).arrival().stamp().sequence(), Math::min);
+                    .reduce(matches.get(0).arrival().sequence(), Math::min);
             keys.add(IndexKeys.RESTARTS);
             reader.facts(keys.toArray(), from, this::takeIfAboutMessages);
             gatherBacklogs(reader, from);
@@ -63,14 +63,14 @@ final class EventLoader {
 
     /** In order. Some may be about other messages' transactions and backlogs. */
     List<Fact> after(QueryMatches.Match match) {
-        long message = match.arrival().stamp().sequence();
+        long message = match.sequence();
         List<Fact> facts = new ArrayList<>(match.resends());
         MessageSteps loaded = byMessage.get(message);
         if (loaded != null) {
             facts.addAll(loaded.steps);
-            shared.stream().filter(fact -> fact.stamp().sequence() > message).forEach(facts::add);
+            shared.stream().filter(fact -> fact.sequence() > message).forEach(facts::add);
         }
-        facts.sort(Comparator.comparingLong(fact -> fact.stamp().sequence()));
+        facts.sort(Comparator.comparingLong(Fact::sequence));
         return facts;
     }
 
@@ -79,7 +79,7 @@ final class EventLoader {
     }
 
     boolean isShortened(QueryMatches.Match match) {
-        MessageSteps loaded = byMessage.get(match.arrival().stamp().sequence());
+        MessageSteps loaded = byMessage.get(match.sequence());
         return loaded != null && loaded.shortened;
     }
 
@@ -105,14 +105,14 @@ final class EventLoader {
     }
 
     private boolean takeIfAboutMessages(Fact fact) {
-        if (fact instanceof Fact.Step step && step.stamp().sequence() < until) {
+        if (fact instanceof Fact.Step step && step.sequence() < until) {
             for (long message : step.messages()) {
                 MessageSteps loaded = byMessage.get(message);
                 if (loaded != null) {
                     take(loaded, step.about(new long[] {message}));
                 }
             }
-        } else if (fact instanceof Fact.Arrival arrival && arrival.stamp().sequence() < until) {
+        } else if (fact instanceof Fact.Arrival arrival && arrival.sequence() < until) {
             related.consider(arrival);
         } else if (fact instanceof Fact.Restart
                 || (fact instanceof Fact.Preparation prepared && transactions.contains(prepared.transaction()))
@@ -135,7 +135,7 @@ final class EventLoader {
     }
 
     private boolean share(Fact fact) {
-        return fact.stamp().sequence() < until && shared.size() < MAX_SHARED_FACTS && shared.add(fact);
+        return fact.sequence() < until && shared.size() < MAX_SHARED_FACTS && shared.add(fact);
     }
 
     private void note(BacklogRef backlog) {

@@ -7,6 +7,7 @@ import io.waybill.core.state.Entry;
 import io.waybill.trace.api.MessageFinder;
 import io.waybill.trace.fact.Actor;
 import io.waybill.trace.fact.Fact;
+import io.waybill.trace.fact.Lineage;
 import io.waybill.trace.fact.RecordStamp;
 import io.waybill.trace.fact.TracedHeaders;
 import io.waybill.trace.history.RecordRanges;
@@ -64,12 +65,12 @@ final class HeldMatches implements HeldFilter {
         TracedHeaders headers = TracedHeaders.of(message, properties);
         if (query.matches(headers)) {
             RecordStamp stamp = new RecordStamp(entry.message(), entry.storedAtMs(), SENDER, Reason.REQUESTED);
-            keep(new Fact.Arrival(stamp, headers, true, entry.has(Entry.DURABLE), 0, List.of()));
+            keep(new Fact.Arrival(stamp, headers, true, entry.has(Entry.DURABLE), 0, List.of(), Lineage.NONE));
         }
     }
 
     private synchronized void keep(Fact.Arrival arrival) {
-        found.put(arrival.stamp().sequence(), arrival);
+        found.put(arrival.sequence(), arrival);
         if (found.size() > MessageFinder.MAX_MESSAGES + 1) {
             found.pollFirstEntry();
             oldestUseful = found.firstKey();

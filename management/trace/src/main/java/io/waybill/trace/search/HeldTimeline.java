@@ -1,6 +1,5 @@
 package io.waybill.trace.search;
 
-import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.status.MessageLocation;
 import io.waybill.trace.api.FoundMessage;
 import io.waybill.trace.api.TraceEvent;
@@ -35,9 +34,7 @@ final class HeldTimeline {
     private static FoundMessage tell(String broker, Fact.Arrival arrival, List<Fact> later, MessageLocation copy) {
         TracedHeaders headers = arrival.headers();
         String id = headers.id().toString();
-        BacklogRef now = new BacklogRef(
-                copy.backlog(),
-                new BacklogDefinition(copy.destination(), copy.clientId(), copy.subscription(), null, false));
+        BacklogRef now = BacklogRef.of(copy);
         Deque<Fact.Step> steps = stepsTo(now, later);
         CopyTimeline timeline = new CopyTimeline(
                 broker, arrival, steps.isEmpty() ? now : steps.getFirst().backlog());

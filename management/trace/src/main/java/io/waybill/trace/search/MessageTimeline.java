@@ -1,6 +1,5 @@
 package io.waybill.trace.search;
 
-import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Reason;
 import io.waybill.core.status.MessageLocation;
 import io.waybill.trace.api.FoundMessage;
@@ -46,7 +45,7 @@ final class MessageTimeline {
         }
         RelatedMessages.Descendants descendants = related.descendantsOf(arrival);
         Stream.concat(later.stream(), descendants.children.stream())
-                .sorted(Comparator.comparingLong(fact -> fact.stamp().sequence()))
+                .sorted(Comparator.comparingLong(Fact::sequence))
                 .forEach(fact -> {
                     if (fact instanceof Fact.Arrival child && child.lineage().parent() == message()) {
                         tellOf(
@@ -100,7 +99,7 @@ final class MessageTimeline {
     }
 
     long message() {
-        return arrival.stamp().sequence();
+        return arrival.sequence();
     }
 
     /**
@@ -127,10 +126,7 @@ final class MessageTimeline {
     /** Whether the engine's answer accounts for every copy that it should still hold. */
     boolean agreesWith(List<MessageLocation> held) {
         return copies.stream()
-                .allMatch(copy -> copy.outcome() != null
-                        || held.stream()
-                                .anyMatch(
-                                        each -> each.backlog() == copy.backlog().id()));
+                .allMatch(copy -> copy.outcome() != null || held.stream().anyMatch(copy::isAt));
     }
 
     /** Whether a restart seems to have rolled it back. After a salvage the engine can have it all the same. */
@@ -142,10 +138,7 @@ final class MessageTimeline {
         if (!arrival.placed()) {
             TraceEvent event = EventDescriptions.of(arrival)
                     .event(arrival, broker, arrival.headers().destination(), id(), 0);
-            return List.of(found(
-                    arrival.backlogs().isEmpty() ? null : arrival.backlogs().get(0),
-                    Outcome.turnedAway(arrival),
-                    List.of(event)));
+            return List.of(found(arrival.meant(), Outcome.turnedAway(arrival), List.of(event)));
         }
         List<MessageLocation> unclaimed = new ArrayList<>(held);
         // What a topic retains is worth a line of its own only if no subscription got the message.
@@ -153,9 +146,7 @@ final class MessageTimeline {
                 copies.stream().anyMatch(copy -> !copy.backlog().definition().isHistory());
         List<FoundMessage> found = new ArrayList<>();
         for (CopyTimeline copy : copies) {
-            if (copy.isRolledBackByRestart()
-                    && held.stream()
-                            .anyMatch(each -> each.backlog() == copy.backlog().id())) {
+            if (copy.isRolledBackByRestart() && held.stream().anyMatch(copy::isAt)) {
                 copy.undoRollback();
             }
             Outcome outcome = copy.outcome() != null ? copy.outcome() : claim(copy, unclaimed);
@@ -169,28 +160,24 @@ final class MessageTimeline {
     /** If the engine has it somewhere that the history does not know of, it was moved there during a gap. */
     private Outcome claim(CopyTimeline copy, List<MessageLocation> unclaimed) {
         MessageLocation held = unclaimed.stream()
-                .filter(each -> each.backlog() == copy.backlog().id())
+                .filter(copy::isAt)
                 .findFirst()
                 .or(() -> unclaimed.stream()
-                        .filter(each -> copies.stream()
-                                .noneMatch(other -> other.backlog().id() == each.backlog()))
+                        .filter(each -> copies.stream().noneMatch(other -> other.isAt(each)))
                         .findFirst())
                 .orElse(null);
         if (held == null) {
             return Outcome.unrecorded(copy.backlog());
         }
         unclaimed.remove(held);
-        copy.resumeIn(new BacklogRef(
-                held.backlog(),
-                new BacklogDefinition(held.destination(), held.clientId(), held.subscription(), null, false)));
+        copy.resumeIn(BacklogRef.of(held));
         return Outcome.of(held);
     }
 
     private void play(Fact fact) {
         if (fact instanceof Fact.Step step) {
             copyOf(step).follow(step);
-            lastDelivered =
-                    step.kind() == Fact.Step.Kind.DISPATCHED ? step.stamp().sequence() : lastDelivered;
+            lastDelivered = step.kind() == Fact.Step.Kind.DISPATCHED ? step.sequence() : lastDelivered;
             passedOn = step.kind() == Fact.Step.Kind.SETTLED && step.stamp().reason() == Reason.FORWARDED;
         } else if (fact instanceof Fact.Arrival resend) {
             copies.forEach(copy -> copy.tell(resend, 0));

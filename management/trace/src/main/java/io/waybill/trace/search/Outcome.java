@@ -20,8 +20,7 @@ record Outcome(String state, String reason, String explanation) {
 
     static Outcome turnedAway(Fact.Arrival arrival) {
         RecordStamp stamp = arrival.stamp();
-        BacklogRef meant =
-                arrival.backlogs().isEmpty() ? null : arrival.backlogs().get(0);
+        BacklogRef meant = arrival.meant();
         Object to = meant != null ? meant : arrival.headers().destination();
         String why = switch (stamp.reason()) {
             case NO_SUBSCRIBER ->

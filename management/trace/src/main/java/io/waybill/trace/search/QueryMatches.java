@@ -19,7 +19,12 @@ final class QueryMatches {
     private static final int MAX_RESENDS = 2_000;
 
     /** {@code resends} is newest first. */
-    record Match(Fact.Arrival arrival, List<Fact.Arrival> resends) {}
+    record Match(Fact.Arrival arrival, List<Fact.Arrival> resends) {
+
+        long sequence() {
+            return arrival.sequence();
+        }
+    }
 
     private final SearchQuery query;
     private final int limit;
@@ -42,14 +47,14 @@ final class QueryMatches {
 
     /** Adds messages that the engine has found, and keeps the newest of all. */
     void addHeld(List<Fact.Arrival> held) {
-        Set<Long> known = newestFirst.stream().map(QueryMatches::sequence).collect(Collectors.toSet());
+        Set<Long> known = newestFirst.stream().map(Match::sequence).collect(Collectors.toSet());
         for (Fact.Arrival arrival : held) {
-            if (!known.contains(arrival.stamp().sequence())) {
-                untraced.add(arrival.stamp().sequence());
+            if (!known.contains(arrival.sequence())) {
+                untraced.add(arrival.sequence());
                 newestFirst.add(new Match(arrival, List.of()));
             }
         }
-        newestFirst.sort(Comparator.comparingLong(QueryMatches::sequence).reversed());
+        newestFirst.sort(Comparator.comparingLong(Match::sequence).reversed());
         if (newestFirst.size() > limit) {
             newestFirst.subList(limit, newestFirst.size()).clear();
             more = true;
@@ -58,25 +63,18 @@ final class QueryMatches {
 
     /** Whether only the engine knows of its arrival. */
     boolean isUntraced(Match match) {
-        return untraced.contains(sequence(match));
+        return untraced.contains(match.sequence());
     }
 
     /** The oldest record whose message could still get into the answer. */
     long oldestUseful() {
-        return more
-                ? newestFirst.stream().mapToLong(QueryMatches::sequence).min().orElse(1)
-                : 1;
-    }
-
-    static long sequence(Match match) {
-        return match.arrival().stamp().sequence();
+        return more ? newestFirst.stream().mapToLong(Match::sequence).min().orElse(1) : 1;
     }
 
     List<Match> oldestFirst() {
-        List<Match> sorted = new ArrayList<>(newestFirst);
-        sorted.sort((one, other) -> Long.compare(
-                one.arrival().stamp().sequence(), other.arrival().stamp().sequence()));
-        return sorted;
+        return newestFirst.stream()
+                .sorted(Comparator.comparingLong(Match::sequence))
+                .toList();
     }
 
     boolean hasMore() {

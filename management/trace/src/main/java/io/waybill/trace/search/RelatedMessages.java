@@ -31,7 +31,7 @@ final class RelatedMessages {
     private final Map<Long, Descendants> descendantsByParent = new HashMap<>();
 
     RelatedMessages(List<QueryMatches.Match> matches) {
-        matches.forEach(match -> members.put(match.arrival().stamp().sequence(), match.arrival()));
+        matches.forEach(match -> members.put(match.sequence(), match.arrival()));
         wantedParents = members.values().stream()
                 .map(arrival -> arrival.lineage().parent())
                 .filter(parent -> parent != 0)
@@ -44,15 +44,14 @@ final class RelatedMessages {
 
     /** Is shown the arrivals that are filed with these messages and their parents, newest first. */
     void consider(Fact.Arrival arrival) {
-        if (wantedParents.contains(arrival.stamp().sequence())) {
-            parents.put(arrival.stamp().sequence(), arrival);
+        if (wantedParents.contains(arrival.sequence())) {
+            parents.put(arrival.sequence(), arrival);
         }
         Fact.Arrival parent = members.get(arrival.lineage().parent());
         if (parent == null) {
             return;
         }
-        Descendants descendants =
-                descendantsByParent.computeIfAbsent(parent.stamp().sequence(), first -> new Descendants());
+        Descendants descendants = descendantsByParent.computeIfAbsent(parent.sequence(), first -> new Descendants());
         boolean continuation = isContinuation(arrival, parent);
         List<Fact.Arrival> shown = continuation ? descendants.continuations : descendants.children;
         if (shown.size() < MAX_SHOWN) {
@@ -67,7 +66,7 @@ final class RelatedMessages {
     }
 
     Descendants descendantsOf(Fact.Arrival arrival) {
-        return descendantsByParent.getOrDefault(arrival.stamp().sequence(), new Descendants());
+        return descendantsByParent.getOrDefault(arrival.sequence(), new Descendants());
     }
 
     /**
@@ -81,7 +80,7 @@ final class RelatedMessages {
         Stream<Fact.Arrival> later =
                 descendantsByParent.values().stream().flatMap(descendants -> descendants.continuations.stream());
         return Stream.concat(earlier, later)
-                .filter(part -> !members.containsKey(part.stamp().sequence()))
+                .filter(part -> !members.containsKey(part.sequence()))
                 .distinct()
                 .map(part -> new QueryMatches.Match(part, List.of()))
                 .toList();

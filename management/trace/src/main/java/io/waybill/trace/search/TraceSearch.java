@@ -88,9 +88,10 @@ public final class TraceSearch {
                             scans.used(scan, whole);
                             matches.addHeld(scan.matches().arrivals());
                             if (!whole) {
-                                Instant since = Instant.ofEpochMilli(history.sinceMs());
+
                                 String cause = "the messages that the broker holds and the trace lacks ";
-                                gaps.add(new SearchResult.Gap(since, since, cause + SearchResult.Gap.ASK_AGAIN));
+                                gaps.add(SearchResult.Gap.between(
+                                        history.sinceMs(), history.sinceMs(), cause + SearchResult.Gap.ASK_AGAIN));
                             }
                             return findings(matches, history);
                         },
@@ -112,8 +113,7 @@ public final class TraceSearch {
             String trouble = progress.trouble();
             String cause =
                     trouble == null ? "the trace has not caught up yet" : "the trace cannot be written: " + trouble;
-            gaps.add(new SearchResult.Gap(
-                    Instant.ofEpochMilli(history.latestMs()), Instant.ofEpochMilli(clock.getAsLong()), cause));
+            gaps.add(SearchResult.Gap.between(history.latestMs(), clock.getAsLong(), cause));
         }
         NavigableMap<Long, List<FoundMessage>> told = tellUntraced(matches, history);
         MessageTimeline.joined(timelines)
@@ -125,16 +125,14 @@ public final class TraceSearch {
     private NavigableMap<Long, List<FoundMessage>> tellUntraced(QueryMatches matches, HistorySnapshot history) {
         List<QueryMatches.Match> untraced =
                 matches.oldestFirst().stream().filter(matches::isUntraced).toList();
-        ask(untraced.stream().map(QueryMatches::sequence).toList());
+        ask(untraced.stream().map(QueryMatches.Match::sequence).toList());
         EventLoader loader = new EventLoader(untraced, new HistoryReader(history), until);
         NavigableMap<Long, List<FoundMessage>> told = new TreeMap<>();
         int backlogs = 0;
         for (int i = untraced.size() - 1; i >= 0 && backlogs < QueryMatches.MAX_BACKLOGS; i--) {
             QueryMatches.Match match = untraced.get(i);
-            List<MessageLocation> copies = held.getOrDefault(QueryMatches.sequence(match), List.of());
-            told.put(
-                    QueryMatches.sequence(match),
-                    HeldTimeline.tell(broker, match.arrival(), loader.after(match), copies));
+            List<MessageLocation> copies = held.getOrDefault(match.sequence(), List.of());
+            told.put(match.sequence(), HeldTimeline.tell(broker, match.arrival(), loader.after(match), copies));
             backlogs += copies.size();
         }
         return told;
@@ -169,8 +167,7 @@ public final class TraceSearch {
                         && !loader.related().missingParts().isEmpty();
                 hop++) {
             ordered = Stream.concat(ordered.stream(), loader.related().missingParts().stream())
-                    .sorted(Comparator.comparingLong(
-                            match -> match.arrival().stamp().sequence()))
+                    .sorted(Comparator.comparingLong(QueryMatches.Match::sequence))
                     .toList();
             loader = new EventLoader(ordered, reader, until);
         }

@@ -39,6 +39,7 @@ class TimelineRedactorTest {
     }
 
     private static TraceEvent event(String name, String destination) {
-        return new TraceEvent(Instant.EPOCH, "broker", name, "somebody", null, destination, "ID:1", null, null, null);
+        return new TraceEvent(
+                Instant.EPOCH, "broker", name, "somebody", null, destination, "ID:1", null, null, null, null, null);
     }
 }
