@@ -7,7 +7,6 @@ import io.waybill.core.engine.api.Refusal;
 import io.waybill.flows.mediation.JavaMediations;
 import io.waybill.flows.session.ExceptionChain;
 import io.waybill.flows.session.FlowHost;
-import io.waybill.flows.session.FlowIdentity;
 import io.waybill.http.call.Problem;
 import io.waybill.http.flow.FlowEndpoint;
 import io.waybill.http.flow.FlowStatus;
@@ -139,7 +138,7 @@ public final class FlowRuntime implements Flows {
                 if (attached != null) {
                     attached.use(JavaMediations.stepOf(handler));
                     // Code in the broker's own process could take any right anyway.
-                    attached.flow.actAs(FlowIdentity.of(Identity.unchecked(null)));
+                    attached.flow.actAs(Identity.unchecked(null));
                 }
             });
             if (!settings.sources().isEmpty()) {

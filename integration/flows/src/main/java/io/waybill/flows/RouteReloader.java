@@ -6,7 +6,6 @@ import io.waybill.flows.route.CamelRoutes;
 import io.waybill.flows.route.LoadedRoute;
 import io.waybill.flows.route.RouteFile;
 import io.waybill.flows.session.ExceptionChain;
-import io.waybill.flows.session.FlowIdentity;
 import io.waybill.flows.web.HttpFlowEndpoint;
 import io.waybill.flows.web.HttpFlowEndpoints;
 import io.waybill.http.flow.FlowEndpoint;
@@ -210,19 +209,15 @@ final class RouteReloader implements AutoCloseable {
             LOG.info("Loaded {}", file.path());
         } catch (ConfigException e) {
             unload(file.path());
-            restore(old, List.copyOf(touched));
+            if (old != null) {
+                registry.startUnlessStopped(reinstall(old.file(), List.copyOf(touched)));
+            }
             reportBroken(file, e, before);
         }
         Installed now = installed.get(file.path());
         touched.stream()
                 .filter(each -> now == null || !now.controllers().contains(each))
                 .forEach(this::retire);
-    }
-
-    private void restore(@Nullable Installed old, List<FlowController> replaced) {
-        if (old != null) {
-            registry.startUnlessStopped(reinstall(old.file(), replaced));
-        }
     }
 
     private List<FlowController> reinstall(RouteFile earlier, List<FlowController> replaced) {
@@ -290,11 +285,11 @@ final class RouteReloader implements AutoCloseable {
                 : Optional.ofNullable(other.route()).map(route -> "a route in " + route.file());
     }
 
-    private @Nullable FlowIdentity identityOf(RouteFile file) {
+    private @Nullable Identity identityOf(RouteFile file) {
         if (file.user() != null) {
-            return security.actAs(file.user()).map(FlowIdentity::of).orElse(null);
+            return security.actAs(file.user()).orElse(null);
         }
-        return security.isOn() ? null : FlowIdentity.of(Identity.unchecked(null));
+        return security.isOn() ? null : Identity.unchecked(null);
     }
 
     private List<FlowController> unload(Path file) {

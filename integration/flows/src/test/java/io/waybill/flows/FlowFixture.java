@@ -24,7 +24,6 @@ import io.waybill.flows.session.Flow;
 import io.waybill.flows.session.FlowConsumer;
 import io.waybill.flows.session.FlowDelivery;
 import io.waybill.flows.session.FlowHost;
-import io.waybill.flows.session.FlowIdentity;
 import io.waybill.flows.session.FlowMessage;
 import io.waybill.flows.session.FlowSession;
 import io.waybill.flows.session.FlowTransaction;
@@ -125,7 +124,7 @@ final class FlowFixture implements CommitLog, SegmentStore, Clock, AutoCloseable
     }
 
     private FlowSession connect() {
-        return observer.connect(FlowIdentity.of(Identity.unchecked(null)));
+        return observer.connect(Identity.unchecked(null));
     }
 
     private void execute(Runnable task) {

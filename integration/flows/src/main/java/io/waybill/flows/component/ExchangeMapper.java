@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.StreamCache;
@@ -44,10 +45,13 @@ public final class ExchangeMapper {
 
     private ExchangeMapper() {}
 
-    public static void fill(Exchange exchange, FlowMessage message) {
+    public static Exchange exchangeOf(FlowMessage message, Endpoint from, Flow flow) {
+        Exchange exchange = from.createExchange();
+        exchange.getExchangeExtension().setFromRouteId(flow.id());
         message.headers().forEach(exchange.getIn()::setHeader);
         exchange.getIn().setBody(message.body());
         exchange.setProperty(RECEIVED, message);
+        return exchange;
     }
 
     /** Runs a route whose sends join this transaction, and throws what made it fail. The caller counts and commits. */
@@ -67,7 +71,7 @@ public final class ExchangeMapper {
         return flow.equals(exchange.getProperty(OWNER));
     }
 
-    /** What {@link #fill} put in. */
+    /** What {@link #exchangeOf} put in. */
     public static FlowMessage received(Exchange exchange) {
         return Objects.requireNonNullElse(
                 exchange.getProperty(RECEIVED, FlowMessage.class), new FlowMessage(Map.of(), null));

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.waybill.body.StructuredBodies;
 import io.waybill.core.message.Body;
-import io.waybill.core.message.Payload;
 import io.waybill.flows.session.FlowMessage;
 import io.waybill.flows.text.BadInputException;
 import java.io.ByteArrayInputStream;
@@ -45,16 +44,9 @@ public final class OpaqueBodyConverter {
             throw unreadable(body, "only a JMS client can fetch it");
         }
         try {
-            if (StructuredBodies.includes(body)) {
-                return StructuredBodies.json(StructuredBodies.read(body, StructuredBodies.MAX_BYTES));
-            }
-            Payload payload = Payload.of(body, FlowMessage.MAX_BODY_BYTES);
-            if (!payload.whole()) {
-                throw FlowMessage.tooLarge();
-            }
-            byte[] bytes = new byte[payload.bytes().remaining()];
-            payload.bytes().get(bytes);
-            return bytes;
+            return StructuredBodies.includes(body)
+                    ? StructuredBodies.json(StructuredBodies.read(body, StructuredBodies.MAX_BYTES))
+                    : FlowMessage.contentOf(body);
         } catch (DataFormatException e) {
             throw unreadable(body, String.valueOf(e.getMessage()));
         }

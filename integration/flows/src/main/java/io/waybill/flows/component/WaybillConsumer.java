@@ -82,9 +82,8 @@ final class WaybillConsumer extends DefaultConsumer implements FlowConsumer.Job 
 
     @Override
     public void handle(FlowDelivery taken, FlowTransaction transaction) throws Exception {
-        Exchange exchange = getEndpoint().createExchange();
-        exchange.getExchangeExtension().setFromRouteId(getRouteId());
-        ExchangeMapper.fill(exchange, FlowMessage.of(taken, taken.destination()));
+        Exchange exchange =
+                ExchangeMapper.exchangeOf(FlowMessage.of(taken, taken.destination()), getEndpoint(), flow());
         ExchangeMapper.run(getProcessor(), exchange, flow(), transaction);
         transaction.commitAcknowledging(taken);
     }

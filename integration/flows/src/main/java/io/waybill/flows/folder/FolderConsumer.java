@@ -9,7 +9,6 @@ import io.waybill.core.engine.feature.xa.XaBranches;
 import io.waybill.flows.component.ExchangeMapper;
 import io.waybill.flows.session.ExceptionChain;
 import io.waybill.flows.session.Flow;
-import io.waybill.flows.session.FlowIdentity;
 import io.waybill.flows.session.FlowSession;
 import io.waybill.flows.session.FlowTransaction;
 import io.waybill.flows.text.BadInputException;
@@ -168,7 +167,7 @@ final class FolderConsumer extends FileConsumer {
                 return;
             }
             // The branch belongs to the user that the flow had then.
-            try (FlowSession session = flow().connect(FlowIdentity.of(Identity.unchecked(null)))) {
+            try (FlowSession session = flow().connect(Identity.unchecked(null))) {
                 claim.syncDecision();
                 session.run(client -> endBranch(session.xa(), client, claim, claim.isStored()));
             }

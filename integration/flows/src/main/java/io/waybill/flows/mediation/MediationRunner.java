@@ -6,18 +6,35 @@ import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.Subscriber;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
+import io.waybill.core.port.Rights;
 import io.waybill.flows.session.Flow;
 import io.waybill.flows.session.FlowConsumer;
 import io.waybill.flows.session.FlowDelivery;
-import io.waybill.flows.session.FlowIdentity;
 import io.waybill.flows.session.FlowMessage;
 import io.waybill.flows.session.FlowSession;
 import io.waybill.flows.session.FlowTransaction;
+import io.waybill.security.Identity;
 import java.util.LinkedHashMap;
 import java.util.Optional;
 
 /** Takes the messages that wait for one mediation, and runs its step on each in one transaction. */
 public final class MediationRunner implements FlowConsumer.Job {
+    /** May pass a message on along its path, and nothing else. */
+    private static final Identity NOBODY = new Identity(
+            null,
+            new Rights() {
+                @Override
+                public boolean allows(Right right, Destination destination) {
+                    return false;
+                }
+
+                @Override
+                public boolean mayRelay() {
+                    return false;
+                }
+            },
+            Optional.empty());
+
     private final Flow flow;
     private final MediationStep step;
     private final RerouteLimit reroutes = new RerouteLimit();
@@ -29,7 +46,7 @@ public final class MediationRunner implements FlowConsumer.Job {
 
     @Override
     public FlowSession connect() {
-        return flow.connect(flow.identityOr(FlowIdentity.NOBODY));
+        return flow.connect(flow.identityOr(NOBODY));
     }
 
     @Override

@@ -93,9 +93,7 @@ public final class LoadedRoute {
     /** A route that ends early, at a {@code stop} or in an error handler, discards the message. */
     public MediationStep asStep() {
         return (message, transaction) -> {
-            Exchange exchange = route.getEndpoint().createExchange();
-            exchange.getExchangeExtension().setFromRouteId(id());
-            ExchangeMapper.fill(exchange, message);
+            Exchange exchange = ExchangeMapper.exchangeOf(message, route.getEndpoint(), flow);
             ExchangeMapper.run(route.getConsumer().getProcessor(), exchange, flow, transaction);
             boolean handled =
                     Boolean.TRUE.equals(exchange.getExchangeExtension().getErrorHandlerHandled());

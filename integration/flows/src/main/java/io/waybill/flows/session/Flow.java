@@ -5,6 +5,7 @@ import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.feature.mediation.Mediations;
 import io.waybill.core.text.OneLine;
 import io.waybill.http.flow.FlowStatus;
+import io.waybill.security.Identity;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -36,7 +37,7 @@ public final class Flow {
     private final Lock folderLock = new ReentrantLock();
     private final SubscriptionKeeper subscriptionKeeper = new SubscriptionKeeper();
 
-    private volatile @Nullable FlowIdentity identity;
+    private volatile @Nullable Identity identity;
     private volatile @Nullable LastError lastError;
     private long warnedAtMs;
 
@@ -50,16 +51,16 @@ public final class Flow {
     }
 
     /** Null where security is on and the configuration names no user. */
-    public void actAs(@Nullable FlowIdentity newIdentity) {
+    public void actAs(@Nullable Identity newIdentity) {
         identity = newIdentity;
     }
 
-    public FlowIdentity identityOr(FlowIdentity fallback) {
+    public Identity identityOr(Identity fallback) {
         return Objects.requireNonNullElse(identity, fallback);
     }
 
-    public FlowIdentity identity() throws Refusal {
-        FlowIdentity known = identity;
+    public Identity identity() throws Refusal {
+        Identity known = identity;
         if (known == null) {
             throw new Refusal(
                     Refusal.Kind.DENIED,
@@ -70,20 +71,20 @@ public final class Flow {
     }
 
     /** A connection that may exist beside others of this flow. */
-    public FlowSession connect(FlowIdentity as, String address) {
+    public FlowSession connect(Identity as, String address) {
         return connect(as, address, clientId() + "#" + connections.incrementAndGet());
     }
 
-    public FlowSession connect(FlowIdentity as) {
+    public FlowSession connect(Identity as) {
         return connect(as, FlowSession.IN_PROCESS);
     }
 
     /** The one connection that owns this flow's durable subscription. */
-    public FlowSession connectAsOwner(FlowIdentity as) {
+    public FlowSession connectAsOwner(Identity as) {
         return connect(as, FlowSession.IN_PROCESS, clientId());
     }
 
-    private FlowSession connect(FlowIdentity as, String address, String name) {
+    private FlowSession connect(Identity as, String address, String name) {
         return FlowSession.open(host, new ClientInfo(name, name, as.user(), address, as.rights()));
     }
 

@@ -91,16 +91,22 @@ public record FlowMessage(
             return body;
         }
         try {
-            Payload payload = Payload.of(body, MAX_BODY_BYTES);
-            if (!payload.whole()) {
-                throw tooLarge();
-            }
-            byte[] bytes = new byte[payload.bytes().remaining()];
-            payload.bytes().get(bytes);
+            byte[] bytes = contentOf(body);
             return body.kind() == Body.Kind.TEXT ? new String(bytes, UTF_8) : bytes;
         } catch (DataFormatException e) {
             throw new BadInputException("The body is marked as compressed, but " + e.getMessage());
         }
+    }
+
+    /** Inflated, and with text in UTF-8. */
+    public static byte[] contentOf(Body body) throws DataFormatException {
+        Payload payload = Payload.of(body, MAX_BODY_BYTES);
+        if (!payload.whole()) {
+            throw tooLarge();
+        }
+        byte[] bytes = new byte[payload.bytes().remaining()];
+        payload.bytes().get(bytes);
+        return bytes;
     }
 
     public static BadInputException tooLarge() {

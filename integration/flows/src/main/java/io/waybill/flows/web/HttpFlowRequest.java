@@ -12,7 +12,6 @@ import io.waybill.core.message.MessageId;
 import io.waybill.flows.component.ExchangeMapper;
 import io.waybill.flows.session.ExceptionChain;
 import io.waybill.flows.session.Flow;
-import io.waybill.flows.session.FlowIdentity;
 import io.waybill.flows.session.FlowMessage;
 import io.waybill.flows.session.FlowSession;
 import io.waybill.flows.session.FlowTransaction;
@@ -75,8 +74,7 @@ final class HttpFlowRequest {
         Flow flow = http.flow;
         String error = null;
         flow.began();
-        try (FlowSession session =
-                flow.connect(flow.identityOr(FlowIdentity.of(request.caller())), request.address())) {
+        try (FlowSession session = flow.connect(flow.identityOr(request.caller()), request.address())) {
             String key = RequestHeaders.header(request, RequestHeaders.IDEMPOTENCY_KEY);
             FlowTransaction transaction =
                     FlowTransaction.on(session, "flow " + flow.id(), request.method() + " " + http.path());
@@ -117,9 +115,7 @@ final class HttpFlowRequest {
         if (contentType != null && body instanceof String) {
             headers.put(CONTENT_TYPE, TextBodies.withoutCharset(contentType));
         }
-        Exchange exchange = http.endpoint.createExchange();
-        exchange.getExchangeExtension().setFromRouteId(http.flow.id());
-        ExchangeMapper.fill(exchange, new FlowMessage(headers, body));
+        Exchange exchange = ExchangeMapper.exchangeOf(new FlowMessage(headers, body), http.endpoint, http.flow);
         exchange.getIn().setHeader(Exchange.HTTP_METHOD, request.method());
         return exchange;
     }
