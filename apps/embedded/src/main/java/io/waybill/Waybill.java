@@ -151,36 +151,23 @@ public final class Waybill implements AutoCloseable {
         }
     }
 
-    private record Found(FoundMessage message) implements Whereabouts {
+    private record Found(
+            String id,
+            String destination,
+            Optional<String> subscription,
+            String state,
+            String reason,
+            String explanation)
+            implements Whereabouts {
 
-        @Override
-        public String id() {
-            return message.id();
-        }
-
-        @Override
-        public String destination() {
-            return message.destination();
-        }
-
-        @Override
-        public Optional<String> subscription() {
-            return Optional.ofNullable(message.subscription());
-        }
-
-        @Override
-        public String state() {
-            return message.state();
-        }
-
-        @Override
-        public String reason() {
-            return message.reason();
-        }
-
-        @Override
-        public String explanation() {
-            return message.explanation();
+        Found(FoundMessage found) {
+            this(
+                    found.id(),
+                    found.destination(),
+                    Optional.ofNullable(found.subscription()),
+                    found.state(),
+                    found.reason(),
+                    found.explanation());
         }
 
         @Override

@@ -13,9 +13,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.StringJoiner;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -83,7 +83,9 @@ final class ServeCommand implements Callable<Integer> {
 
         Broker broker = Broker.start(config);
         CompletableFuture<Optional<String>> stopped = broker.stopped();
-        System.out.println(readyLine(broker.addresses()));
+        System.out.println(broker.addresses().stream()
+                .map(URI::toString)
+                .collect(Collectors.joining(" ", "Waybill ready on ", "")));
 
         CompletableFuture.anyOf(signal, stopped).join();
         if (signal.isDone()) {
@@ -93,14 +95,6 @@ final class ServeCommand implements Callable<Integer> {
         Optional<String> failure = stopped.join();
         failure.ifPresent(Main::printError);
         return failure.isPresent() ? ExitCode.SOFTWARE : ExitCode.OK;
-    }
-
-    private static String readyLine(List<URI> addresses) {
-        StringJoiner line = new StringJoiner(" ", "Waybill ready on ", "");
-        for (URI address : addresses) {
-            line.add(address.toString());
-        }
-        return line.toString();
     }
 
     static final class Port implements ITypeConverter<Integer> {

@@ -11,6 +11,7 @@ import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
@@ -29,6 +30,18 @@ final class Arguments {
                 .filter(choice -> choice.toString().equals(text))
                 .findFirst()
                 .orElseThrow(() -> new TypeConversionException("'" + text + "' is not one of " + choices));
+    }
+
+    /** Empty unless it has a host, and no user. The text may hold a password, so no error may quote it. */
+    static Optional<URI> serverUrl(String text) {
+        try {
+            return Optional.of(new URI(text))
+                    .filter(url -> url.getHost() != null
+                            && url.getUserInfo() == null
+                            && url.getPort() <= NodeAddress.MAX_PORT);
+        } catch (URISyntaxException e) {
+            return Optional.empty();
+        }
     }
 
     /** An empty word is usually an unset shell variable, and must not come to mean "everything". */
@@ -139,29 +152,6 @@ final class Arguments {
                 throw new TypeConversionException(
                         "'" + text + "' is neither an age such as 15m nor a time such as 2026-03-01T09:00Z");
             }
-        }
-    }
-
-    static final class BrokerUrl implements ITypeConverter<URI> {
-
-        private static final Pattern FORM = Pattern.compile("https?://[^@?#]+");
-
-        @Override
-        public URI convert(String text) {
-            try {
-                URI url = new URI(text);
-                if (FORM.matcher(text).matches() && url.getHost() != null && url.getPort() <= NodeAddress.MAX_PORT) {
-                    return url;
-                }
-                throw wrong();
-            } catch (URISyntaxException e) {
-                throw wrong();
-            }
-        }
-
-        /** Does not repeat the text, which may hold a password. */
-        private static TypeConversionException wrong() {
-            return new TypeConversionException("it must look like http://HOST:PORT");
         }
     }
 }

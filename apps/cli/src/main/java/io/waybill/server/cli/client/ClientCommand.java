@@ -20,7 +20,6 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
-import picocli.CommandLine.TypeConversionException;
 
 /** What every client command shares: the broker's address, the choice of output, and how a failure ends it. */
 @Command(sortOptions = false, sortSynopsis = false)
@@ -122,11 +121,10 @@ abstract class ClientCommand implements Callable<Integer> {
 
     private URI brokerUrl() {
         String text = url != null ? url : Objects.requireNonNullElse(System.getenv(URL_VARIABLE), DEFAULT_URL);
-        try {
-            return new Arguments.BrokerUrl().convert(text);
-        } catch (TypeConversionException e) {
-            throw badUsage((url != null ? "--url" : URL_VARIABLE) + ": " + e.getMessage());
-        }
+        return Arguments.serverUrl(text)
+                .filter(valid -> text.matches("https?://[^@?#]+"))
+                .orElseThrow(() ->
+                        badUsage((url != null ? "--url" : URL_VARIABLE) + ": it must look like http://HOST:PORT"));
     }
 
     /** The JVM decodes its arguments by the locale, and would otherwise let a damaged name or body through. */

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.waybill.config.NodeAddress;
 import io.waybill.server.cli.api.ApiClient;
 import io.waybill.server.cli.api.ApiException;
 import io.waybill.server.cli.api.ApiPath;
@@ -19,7 +18,6 @@ import io.waybill.server.cli.text.Amounts;
 import io.waybill.server.cli.text.Table;
 import java.io.IOException;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -223,16 +221,10 @@ final class MigrateCommand extends ClientCommand {
 
         @Override
         public URI convert(String text) {
-            try {
-                URI url = new URI(text);
-                boolean complete = url.getHost() != null && url.getPort() > 0 && url.getPort() <= NodeAddress.MAX_PORT;
-                if (complete && url.getUserInfo() == null && SCHEMES.contains(String.valueOf(url.getScheme()))) {
-                    return url;
-                }
-            } catch (URISyntaxException notAUrl) {
-                // The text may hold a password, so the error does not quote it.
-            }
-            throw new TypeConversionException("give one broker as tcp://HOST:PORT or ssl://HOST:PORT, with no user");
+            return Arguments.serverUrl(text)
+                    .filter(url -> url.getPort() > 0 && SCHEMES.contains(String.valueOf(url.getScheme())))
+                    .orElseThrow(() -> new TypeConversionException(
+                            "give one broker as tcp://HOST:PORT or ssl://HOST:PORT, with no user"));
         }
     }
 }

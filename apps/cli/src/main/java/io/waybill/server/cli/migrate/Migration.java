@@ -308,8 +308,7 @@ public final class Migration {
             report.notes().add("Classic has no advisories, so other queues and consumers could not be looked for.");
             return;
         }
-        for (String name : new SourceDiscovery(classic)
-                .queues().stream().distinct().sorted().toList()) {
+        for (String name : new SourceDiscovery(classic).queues()) {
             if (!scope.includes(MigrationSource.queue(name))) {
                 leaveUnlessEmpty(classic, MigrationSource.queue(name), "no --queue names it");
             }

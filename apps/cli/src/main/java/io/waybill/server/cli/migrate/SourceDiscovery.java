@@ -43,6 +43,8 @@ final class SourceDiscovery {
                 // A wildcard consumer leaves a queue behind that is named after its pattern.
                 .filter(queue -> !queue.isPattern() && !queue.isComposite())
                 .map(queue -> queue.getPhysicalName())
+                .distinct()
+                .sorted()
                 .toList();
     }
 
