@@ -115,5 +115,12 @@
       <artifactId>camel-jsonpath</artifactId>
       <version>4.18.0</version>
     </dependency>
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-transport</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -38,7 +38,7 @@
 
   <build>
     <plugins>
-      <!-- Shares MemoryBroker with the protocols' tests. Maven looks for this jar even when it skips the tests. -->
+      <!-- Shares MemoryBroker and MemoryLog with other tests. Maven looks for this jar even when it skips the tests. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>

@@ -6,7 +6,6 @@ import io.waybill.config.BrokerConfig;
 import io.waybill.config.Flags;
 import io.waybill.config.load.ConfigLoader;
 import io.waybill.core.engine.Engine;
-import io.waybill.core.engine.EngineSettings;
 import io.waybill.core.engine.api.AdvisoryFormat;
 import io.waybill.core.engine.api.DeliveryListener;
 import io.waybill.core.engine.api.Refusal;
@@ -14,12 +13,6 @@ import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.Subscriber;
 import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Destination;
-import io.waybill.core.port.Clock;
-import io.waybill.core.port.CommitLog;
-import io.waybill.core.port.SegmentStore;
-import io.waybill.core.record.LogRecord;
-import io.waybill.core.state.BrokerState;
-import io.waybill.core.state.Snapshot;
 import io.waybill.flows.session.Flow;
 import io.waybill.flows.session.FlowConsumer;
 import io.waybill.flows.session.FlowDelivery;
@@ -31,7 +24,7 @@ import io.waybill.http.flow.Flows;
 import io.waybill.security.Identity;
 import io.waybill.security.Security;
 import io.waybill.selector.JmsSelectors;
-import java.nio.ByteBuffer;
+import io.waybill.transport.MemoryLog;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -44,16 +37,14 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 
 /** Real flows on the real engine, with a log that stays in memory and no sockets. */
-final class FlowFixture implements CommitLog, SegmentStore, Clock, AutoCloseable {
+final class FlowFixture implements AutoCloseable {
 
     final Flows flows;
 
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
     private final CompletableFuture<Void> halted = new CompletableFuture<>();
-    private final Map<Long, LogRecord> records = new HashMap<>();
     private final List<FlowConsumer> consumers = new ArrayList<>();
     private final Engine engine;
     private final Flow observer;
@@ -62,19 +53,8 @@ final class FlowFixture implements CommitLog, SegmentStore, Clock, AutoCloseable
     /** {@code settings} is added to waybill.yaml. */
     FlowFixture(Path folder, String settings, String routes) throws Exception {
         BrokerConfig config = configure(folder, settings, routes);
-        engine = Engine.start(
-                new EngineSettings(
-                        "test",
-                        "test-id",
-                        config.policies(),
-                        config.limits(),
-                        warning -> {},
-                        new JmsSelectors(),
-                        AdvisoryFormat.NONE),
-                new BrokerState(ByteBuffer::allocate),
-                this,
-                this,
-                this);
+        engine = new MemoryLog(this::execute)
+                .start(config.policies(), config.limits(), new JmsSelectors(), AdvisoryFormat.NONE);
         var unused = thread.scheduleWithFixedDelay(() -> run(() -> {}), 0, 5, TimeUnit.MILLISECONDS);
         observer = new Flow("observer", new FlowHost(engine, this::execute, halted));
         flows = FlowRuntime.start(config.flows(), engine, this::execute, halted, Security.NONE, new HashMap<>(), false);
@@ -141,42 +121,6 @@ final class FlowFixture implements CommitLog, SegmentStore, Clock, AutoCloseable
             failure = e;
             halted.complete(null);
         }
-    }
-
-    @Override
-    public void append(List<LogRecord> batch, Runnable committed) {
-        batch.forEach(record -> records.put(record.sequence(), record));
-        committed.run();
-    }
-
-    @Override
-    public void read(long[] sequences, Consumer<Map<Long, LogRecord>> done) {
-        execute(() -> done.accept(Map.copyOf(records)));
-    }
-
-    @Override
-    public long roomBytes() {
-        return 1L << 40;
-    }
-
-    @Override
-    public boolean wantsCheckpoint(long entries, long diskBytes) {
-        return false;
-    }
-
-    @Override
-    public void checkpoint(Snapshot snapshot, Runnable done) {
-        throw new AssertionError("no checkpoint was asked for");
-    }
-
-    @Override
-    public long wallMs() {
-        return System.currentTimeMillis();
-    }
-
-    @Override
-    public long elapsedMs() {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 
     @Override

@@ -12,7 +12,6 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.waybill.core.engine.Engine;
-import io.waybill.core.engine.EngineSettings;
 import io.waybill.core.engine.admin.Requester;
 import io.waybill.core.engine.admin.Selection;
 import io.waybill.core.engine.api.AdvisoryFormat;
@@ -20,39 +19,26 @@ import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.Policies;
-import io.waybill.core.port.Clock;
-import io.waybill.core.port.CommitLog;
-import io.waybill.core.port.SegmentStore;
 import io.waybill.core.port.Selectors;
 import io.waybill.core.record.LogRecord;
-import io.waybill.core.state.BrokerState;
-import io.waybill.core.state.Snapshot;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
-import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /** The real engine behind a real socket, with a log that stays in memory. */
-public final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoCloseable {
+public final class MemoryBroker implements AutoCloseable {
 
     private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
     private final EventLoop loop = group.next();
-    private final Map<Long, LogRecord> records = new ConcurrentHashMap<>();
+    private final MemoryLog log = new MemoryLog(this::onEngineThread);
     private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
     private final Queue<Throwable> contained = new ConcurrentLinkedQueue<>();
-    private final AtomicLong skippedMs = new AtomicLong();
     private final Engine engine;
     private final InetSocketAddress address;
 
@@ -62,15 +48,7 @@ public final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoC
             Selectors selectors,
             AdvisoryFormat advisories,
             BiFunction<Engine, Executor, ChannelHandler> protocol) {
-        var settings = new EngineSettings(
-                "test",
-                "test-id",
-                policies,
-                new BrokerLimits(64 << 20, Long.MAX_VALUE),
-                warning -> {},
-                selectors,
-                advisories);
-        engine = Engine.start(settings, new BrokerState(ByteBuffer::allocate), this, this, this);
+        engine = log.start(policies, new BrokerLimits(64 << 20, Long.MAX_VALUE), selectors, advisories);
         ChannelHandler handler = protocol.apply(engine, this::onEngineThread);
         address = (InetSocketAddress) new ServerBootstrap()
                 .group(group)
@@ -94,8 +72,7 @@ public final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoC
 
     /** Sets the clock forward to the next time that is this many minutes past an hour. */
     public void skipToMinute(int minute) {
-        skippedMs.addAndGet(
-                Math.floorMod(TimeUnit.MINUTES.toMillis(minute) - wallMs(), TimeUnit.HOURS.toMillis(1)) + 1);
+        log.skip(Math.floorMod(TimeUnit.MINUTES.toMillis(minute) - log.wallMs(), TimeUnit.HOURS.toMillis(1)) + 1);
     }
 
     /** The exceptions that have closed a connection. Any that is not taken fails the test. */
@@ -106,7 +83,7 @@ public final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoC
     }
 
     public List<LogRecord> records() {
-        return List.copyOf(records.values());
+        return log.records();
     }
 
     /** Returns how many dead letters were moved. */
@@ -141,45 +118,6 @@ public final class MemoryBroker implements CommitLog, SegmentStore, Clock, AutoC
             failures.add(e);
             var unused = group.shutdownGracefully(0, 0, TimeUnit.SECONDS);
         }
-    }
-
-    @Override
-    public void append(List<LogRecord> batch, Runnable committed) {
-        batch.forEach(record -> records.put(record.sequence(), record));
-        committed.run();
-    }
-
-    @Override
-    public void read(long[] sequences, Consumer<Map<Long, LogRecord>> done) {
-        onEngineThread(() -> done.accept(Arrays.stream(sequences)
-                .distinct()
-                .boxed()
-                .collect(Collectors.toMap(sequence -> sequence, records::get))));
-    }
-
-    @Override
-    public long roomBytes() {
-        return 1L << 40;
-    }
-
-    @Override
-    public boolean wantsCheckpoint(long entries, long diskBytes) {
-        return false;
-    }
-
-    @Override
-    public void checkpoint(Snapshot snapshot, Runnable done) {
-        throw new AssertionError("no checkpoint was asked for");
-    }
-
-    @Override
-    public long wallMs() {
-        return System.currentTimeMillis() + skippedMs.get();
-    }
-
-    @Override
-    public long elapsedMs() {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 
     @Override
