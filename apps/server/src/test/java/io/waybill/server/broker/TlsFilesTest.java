@@ -95,6 +95,10 @@ class TlsFilesTest {
                 "\uFEFF"
                         + (ec.getCertificatePEM() + pem("DH PARAMETERS", new byte[3]) + ec.getPrivateKeyPEM())
                                 .indent(2));
+        write("one-line.key", ec.getPrivateKeyPEM().replaceAll("\\R", ""));
+        X509Bundle edwards =
+                named("edwards").algorithm(CertificateBuilder.Algorithm.ed25519).buildIssuedBy(authority);
+        write("edwards.pem", edwards.getCertificatePEM() + edwards.getPrivateKeyPEM());
         write("cut.key", ec.getPrivateKeyPEM().substring(0, 100));
         write("damaged.crt", ec.getCertificatePEM() + pem("CERTIFICATE", new byte[3]));
         store("keys.p12", "PKCS12", ec, ec, "for-store");
@@ -115,6 +119,8 @@ class TlsFilesTest {
             strings = {
                 "certificate: both.pem",
                 "certificate: pasted.pem",
+                "certificate: edwards.pem",
+                "certificate: ec.crt, key: one-line.key",
                 "certificate: rsa.crt, key: old-locked.key, key-password: for-key",
                 "certificate: ec.crt, key: bare-ec.key",
                 "certificate: rsa.crt, key: bare-rsa.key",

@@ -89,9 +89,12 @@ record IdentityKeys(KeyManagerFactory managers, List<X509Certificate> certificat
         }
         Signature signature = Signature.getInstance(SIGNATURES.getOrDefault(key.getAlgorithm(), key.getAlgorithm()));
         try {
+            // Java 17 cannot verify an Edwards key's signature of nothing.
             signature.initSign(key);
+            signature.update(certified.getEncoded());
             byte[] signed = signature.sign();
             signature.initVerify(certified);
+            signature.update(certified.getEncoded());
             return signature.verify(signed);
         } catch (InvalidKeyException | SignatureException ofAnotherKind) {
             return false;

@@ -97,8 +97,8 @@ final class Pem {
 
     /** Other blocks are passed over unparsed, since one file may hold a key, certificates and parameters. */
     private static List<Object> blocks(KeyFile file, String kind) throws IOException {
-        // The parser wants each BEGIN at the start of its line, with no indentation or byte order mark before it.
-        String text = new String(file.read(), ISO_8859_1).replaceAll("-----(BEGIN|END) ", "\n$0");
+        // The parser wants each marker alone on its line, with no indentation or byte order mark before it.
+        String text = new String(file.read(), ISO_8859_1).replaceAll("-----(BEGIN|END) [A-Z0-9 ]+-----", "\n$0\n");
         List<Object> blocks = new ArrayList<>();
         try (PEMParser parser = new PEMParser(new StringReader(text)) {
             @Override
