@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cluster as one node sees it.
+ * The cluster as one node sees it. Its components' names are those of the HTTP API.
  *
  * @param leader null while no node that it reaches serves clients
  * @param awaitsSecret whether it has a secret, and still takes calls without one for the sake of other members

@@ -6,6 +6,7 @@ import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
+import io.waybill.http.call.Problem;
 import io.waybill.http.login.LoginDeadlines;
 import io.waybill.http.login.LoginGuard;
 import io.waybill.http.login.SessionCookie;
@@ -32,7 +33,7 @@ final class AccessGuard implements Handler<RoutingContext> {
         HttpServerRequest request = context.request();
         // The console's files hold nothing of this broker's, and they are what asks for the login.
         if (deadlines != null && request.method().equals(HttpMethod.GET) && ConsoleFile.existsAt(request.path())) {
-            ConsoleFile.at(request.path()).send(context);
+            ConsoleFile.at(request.path()).send(context).onFailure(failure -> Problem.answer(request, failure));
         } else {
             guard.handle(context);
         }

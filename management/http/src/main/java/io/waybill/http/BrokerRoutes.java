@@ -1,6 +1,7 @@
 package io.waybill.http;
 
 import io.vertx.core.Context;
+import io.vertx.core.Future;
 import io.vertx.ext.web.RoutingContext;
 import io.waybill.cluster.ClusterNode;
 import io.waybill.http.api.ApiRouter;
@@ -28,8 +29,9 @@ final class BrokerRoutes {
         return broker.equals(other);
     }
 
-    /** Returns false if the path is none of theirs. */
-    boolean serve(RoutingContext request) {
+    /** Null if the path is none of theirs. */
+    @Nullable
+    Future<Void> serve(RoutingContext request) {
         String path = request.request().path();
         Context loop = request.vertx().getOrCreateContext();
         FlowEndpoint flow = broker.flows().endpointAt(path);
@@ -37,20 +39,18 @@ final class BrokerRoutes {
             if (classic == null) {
                 classic = new ClassicRoutes(loop, broker);
             }
-            classic.handle(request.request(), HttpCaller.of(request));
+            return classic.route(request.request(), HttpCaller.of(request));
         } else if (flow != null) {
             if (flowCalls == null) {
                 flowCalls = new FlowCalls(broker.inbound());
             }
-            flowCalls.serve(request, flow);
+            return flowCalls.serve(request, flow);
         } else if (path.startsWith("/api/") || path.equals("/metrics")) {
             if (api == null) {
                 api = ApiRouter.ofBroker(loop, broker, cluster);
             }
-            api.handle(request.request(), HttpCaller.of(request));
-        } else {
-            return false;
+            return api.route(request.request(), HttpCaller.of(request));
         }
-        return true;
+        return null;
     }
 }

@@ -1,5 +1,6 @@
 package io.waybill.http;
 
+import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.RoutingContext;
@@ -42,13 +43,12 @@ record ConsoleFile(String resource, String contentType) {
                 .map(type -> new ConsoleFile(FOLDER + path.group(), type));
     }
 
-    void send(RoutingContext request) {
-        request.vertx()
+    Future<Void> send(RoutingContext request) {
+        return request.vertx()
                 .executeBlocking(this::read, false)
-                .onSuccess(content -> request.response()
+                .compose(content -> request.response()
                         .putHeader(HttpHeaders.CONTENT_TYPE, contentType)
-                        .end(content))
-                .onFailure(request::fail);
+                        .end(content));
     }
 
     private Buffer read() throws IOException {

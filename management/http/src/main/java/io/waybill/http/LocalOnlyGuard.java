@@ -18,15 +18,9 @@ import org.jspecify.annotations.Nullable;
  * Guards the API of a broker without users. The peer keeps other machines out. Origin keeps out a web page that the
  * operator has open, and Host keeps out one whose own name has been pointed at loopback.
  */
-final class LocalOnlyGuard implements Handler<RoutingContext> {
+record LocalOnlyGuard(String listeningHost) implements Handler<RoutingContext> {
 
     private static final Identity ANYBODY = Identity.unchecked(null);
-
-    private final String listeningHost;
-
-    LocalOnlyGuard(String listeningHost) {
-        this.listeningHost = listeningHost;
-    }
 
     @Override
     public void handle(RoutingContext context) {

@@ -1,6 +1,7 @@
 package io.waybill.http;
 
 import io.vertx.core.Context;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
@@ -69,20 +70,28 @@ final class RootRouter {
     }
 
     private void serve(RoutingContext request) {
+        route(request).onFailure(failure -> Problem.answer(request.request(), failure));
+    }
+
+    private Future<Void> route(RoutingContext request) {
         String path = request.request().path();
         ServedBroker broker = node.broker().get();
         if (ApiRouter.isOfNode(path) || (broker == null && node.cluster() != null && path.equals("/metrics"))) {
             if (nodeApi == null) {
                 nodeApi = ApiRouter.ofNode(request.vertx().getOrCreateContext(), node, cookie);
             }
-            nodeApi.handle(request.request(), HttpCaller.of(request));
-        } else if (broker == null && !ConsoleFile.existsAt(path)) {
-            node.sendToLeader(request.request());
-        } else if (broker == null || !routesOf(broker, request).serve(request)) {
-            ConsoleFile file = ConsoleFile.at(path);
-            requireRead(request);
-            file.send(request);
+            return nodeApi.route(request.request(), HttpCaller.of(request));
         }
+        if (broker == null && !ConsoleFile.existsAt(path)) {
+            throw node.toLeader(request.request());
+        }
+        Future<Void> served = broker == null ? null : routesOf(broker, request).serve(request);
+        if (served != null) {
+            return served;
+        }
+        ConsoleFile file = ConsoleFile.at(path);
+        requireRead(request);
+        return file.send(request);
     }
 
     /** A node has a new engine each time that it leads, and must not keep the last one on the heap. */

@@ -9,7 +9,6 @@ import io.waybill.core.engine.feature.xa.XaBranches;
 import io.waybill.http.call.LocalSession;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import org.jspecify.annotations.Nullable;
 
 /** A flow's connection to the engine. Steps run on the engine's thread, in the order in which they were given. */
 public final class FlowSession extends LocalSession implements AutoCloseable {
@@ -66,10 +65,10 @@ public final class FlowSession extends LocalSession implements AutoCloseable {
             Session client = connected();
             try {
                 if (client != null && !outcome.isDone()) {
-                    request.run(client, refusal -> settle(outcome, refusal));
+                    request.run(client, replyTo(outcome));
                 }
             } catch (Refusal refusal) {
-                settle(outcome, refusal);
+                outcome.completeExceptionally(refusal);
             }
         });
         return outcome;
@@ -118,14 +117,6 @@ public final class FlowSession extends LocalSession implements AutoCloseable {
         CompletableFuture<Void> outcome = new CompletableFuture<>();
         watch(outcome);
         return outcome;
-    }
-
-    private static void settle(CompletableFuture<Void> outcome, @Nullable Refusal refusal) {
-        if (refusal == null) {
-            outcome.complete(null);
-        } else {
-            outcome.completeExceptionally(refusal);
-        }
     }
 
     /** Fails all that waits for an answer, now or later. Any thread may call it. */

@@ -24,13 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Takes a request to its endpoint. Paths are matched as they were sent, without normalizing, because {@code ..} is as
  * good a name for a group as any.
  */
-public final class ApiRouter {
-
-    private final List<Endpoint> endpoints;
-
-    private ApiRouter(List<Endpoint> endpoints) {
-        this.endpoints = endpoints;
-    }
+public record ApiRouter(List<Endpoint> endpoints) {
 
     /** The routes that need the engine. Only that event loop may call it. */
     public static ApiRouter ofBroker(Context loop, ServedBroker broker, @Nullable ClusterNode cluster) {
@@ -46,15 +40,8 @@ public final class ApiRouter {
         return path.equals("/api/v1/session") || path.equals("/api/v1/cluster") || path.startsWith("/api/v1/cluster/");
     }
 
-    public void handle(HttpServerRequest request, Identity caller) {
-        try {
-            route(request, caller).onFailure(failure -> Problem.answer(request, failure));
-        } catch (RuntimeException failure) {
-            Problem.answer(request, failure);
-        }
-    }
-
-    private Future<Void> route(HttpServerRequest request, Identity caller) {
+    /** Fails or throws with what {@link Problem#answer} takes. */
+    public Future<Void> route(HttpServerRequest request, Identity caller) {
         List<String> parts = Arrays.stream(request.path().split("/", -1))
                 .map(UrlEncoding::decodePath)
                 .toList();

@@ -18,10 +18,11 @@ record BridgeRoutes(HttpThreads threads, NetworkSearch inquiries) {
 
     Future<Void> network(ApiCall call) {
         return threads.onLoop(inquiries.summaries(call.caller()))
-                .compose(sites -> threads.encode(() -> new JsonFields()
-                        .time("time", System.currentTimeMillis())
-                        .list("brokers", sites, BridgeRoutes::site)))
-                .compose(json -> call.answer(200, ApiCall.JSON, json));
+                .compose(sites -> threads.answer(
+                        call,
+                        () -> new JsonFields()
+                                .time("time", System.currentTimeMillis())
+                                .list("brokers", sites, BridgeRoutes::site)));
     }
 
     Future<Void> reclaim(ApiCall call) {
@@ -37,16 +38,8 @@ record BridgeRoutes(HttpThreads threads, NetworkSearch inquiries) {
                 .put("state", site.state())
                 .put("trouble", site.trouble())
                 .list("bridges", site.bridges(), BridgeRoutes::bridge)
-                .list("queues", site.queues(), BridgeRoutes::queue)
+                .put("queues", site.queues())
                 .put("queueCount", site.queueCount());
-    }
-
-    private static JsonFields queue(BrokerSummary.Queue queue) {
-        return new JsonFields()
-                .put("name", queue.name())
-                .put("depth", queue.depth())
-                .put("inFlight", queue.inFlight())
-                .put("consumers", queue.consumers());
     }
 
     private static JsonFields bridge(BridgeStatus bridge) {

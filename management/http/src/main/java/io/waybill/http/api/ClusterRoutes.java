@@ -12,9 +12,7 @@ import io.waybill.http.call.Problem;
 import io.waybill.http.call.ServedNode;
 import io.waybill.http.metrics.ClusterMeters;
 import io.waybill.http.metrics.MetricsRoute;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,7 +21,7 @@ record ClusterRoutes(Context loop, ServedNode node) {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterRoutes.class);
 
     Future<Void> status(ApiCall call) {
-        return survey().compose(status -> call.answer(view(status)));
+        return survey().compose(status -> call.answer(JsonFields.of(status)));
     }
 
     /** For a node that does not lead. It must not pass on the leader's figures, or they would be counted twice. */
@@ -56,26 +54,19 @@ record ClusterRoutes(Context loop, ServedNode node) {
                                     call.request().uri());
                             return status(call);
                         },
-                        failure -> refuse(
-                                call,
-                                failure instanceof CompletionException
-                                        ? Objects.requireNonNull(failure.getCause())
+                        failure -> Future.failedFuture(
+                                Problem.unwrapped(failure) instanceof ClusterRefusal refusal
+                                        ? problem(call, refusal)
                                         : failure));
     }
 
-    private Future<Void> refuse(ApiCall call, Throwable cause) {
-        if (!(cause instanceof ClusterRefusal refusal)) {
-            return Future.failedFuture(cause);
-        }
+    private Problem problem(ApiCall call, ClusterRefusal refusal) {
         String why = String.valueOf(refusal.getMessage());
         return switch (refusal.kind()) {
-            case INVALID -> Future.failedFuture(Problem.badRequest(why));
-            case NO_SUCH_NODE -> Future.failedFuture(new Problem(404, why));
-            case NOT_NOW -> Future.failedFuture(new Problem(409, why));
-            case NOT_LEADER -> {
-                node.sendToLeader(call.request());
-                yield Future.succeededFuture();
-            }
+            case INVALID -> Problem.badRequest(why);
+            case NO_SUCH_NODE -> new Problem(404, why);
+            case NOT_NOW -> new Problem(409, why);
+            case NOT_LEADER -> node.toLeader(call.request());
         };
     }
 
@@ -88,25 +79,5 @@ record ClusterRoutes(Context loop, ServedNode node) {
             throw new Problem(404, "This is a single broker, and no node of a cluster");
         }
         return node.cluster();
-    }
-
-    private static JsonFields view(ClusterStatus status) {
-        return new JsonFields()
-                .put("name", status.name())
-                .put("node", status.node())
-                .put("leader", status.leader())
-                .put("term", status.term())
-                .put("awaitsSecret", status.awaitsSecret())
-                .list("members", status.members(), ClusterRoutes::view);
-    }
-
-    private static JsonFields view(ClusterStatus.Member member) {
-        return new JsonFields()
-                .put("node", member.node())
-                .put("address", member.address())
-                .put("url", member.url() == null ? null : member.url().toString())
-                .put("role", JsonFields.word(member.role()))
-                .put("lag", member.lag())
-                .put("trouble", member.trouble());
     }
 }

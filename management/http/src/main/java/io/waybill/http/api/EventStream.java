@@ -5,6 +5,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.waybill.http.call.HttpThreads;
+import io.waybill.http.call.JsonFields;
 import io.waybill.search.ReadableTrace;
 import io.waybill.security.Identity;
 import io.waybill.trace.api.EventFeed;
@@ -59,7 +60,7 @@ final class EventStream {
                 .flatMap(each -> trace.readablePart(each).stream())
                 .toList()) {
             out.appendString("data: ")
-                    .appendBuffer(TraceViews.event(event).json().toBuffer())
+                    .appendBuffer(JsonFields.of(event).json().toBuffer())
                     .appendString("\n\n");
         }
         quietMs += POLL_MS;

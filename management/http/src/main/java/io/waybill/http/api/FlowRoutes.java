@@ -5,28 +5,20 @@ import io.waybill.http.call.ApiCall;
 import io.waybill.http.call.HttpThreads;
 import io.waybill.http.call.JsonFields;
 import io.waybill.http.call.Problem;
-import io.waybill.http.flow.FlowStatus;
 import io.waybill.http.flow.Flows;
 import java.util.List;
 
 /** Lists, stops and starts flows and mediations. */
-final class FlowRoutes {
-    private final HttpThreads threads;
-    private final Flows flows;
-
-    FlowRoutes(HttpThreads threads, Flows flows) {
-        this.threads = threads;
-        this.flows = flows;
-    }
+record FlowRoutes(HttpThreads threads, Flows flows) {
 
     /** An error may quote any message, so a caller who is no operator is shown no flows. */
     Future<Void> list(ApiCall call) {
-        return call.answer(JsonFields.array(call.caller().isOperator() ? flows.list() : List.of(), FlowRoutes::view));
+        return call.answer(JsonFields.array(call.caller().isOperator() ? flows.list() : List.of(), JsonFields::of));
     }
 
     Future<Void> one(ApiCall call) {
         String id = call.path().required("id");
-        return call.answer(view(flows.list().stream()
+        return call.answer(JsonFields.of(flows.list().stream()
                 .filter(flow -> flow.id().equals(id))
                 .findFirst()
                 .orElseThrow(() -> noSuchFlow(id))));
@@ -40,19 +32,5 @@ final class FlowRoutes {
 
     private static Problem noSuchFlow(String id) {
         return new Problem(404, "There is no flow or mediation '" + id + "'.");
-    }
-
-    private static JsonFields view(FlowStatus flow) {
-        return new JsonFields()
-                .put("id", flow.id())
-                .put("kind", flow.kind())
-                .put("state", flow.state())
-                .put("from", flow.from())
-                .put("file", flow.file())
-                .put("completed", flow.completed())
-                .put("failed", flow.failed())
-                .put("inFlight", flow.inFlight())
-                .put("lastError", flow.lastError())
-                .put("lastErrorAt", flow.lastErrorAt());
     }
 }

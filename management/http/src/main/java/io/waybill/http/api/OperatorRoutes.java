@@ -16,13 +16,14 @@ import io.waybill.http.call.ApiCall;
 import io.waybill.http.call.HttpCaller;
 import io.waybill.http.call.HttpThreads;
 import io.waybill.http.call.JsonFields;
+import io.waybill.http.call.LocalSession;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.RequestParameters;
 import io.waybill.http.flow.Flows;
 import java.util.concurrent.CompletableFuture;
 
 /** The routes by which an operator changes something. Each answers once the change is durable. */
-final class OperatorRoutes {
+record OperatorRoutes(HttpThreads threads) {
 
     @FunctionalInterface
     private interface Single {
@@ -32,12 +33,6 @@ final class OperatorRoutes {
     @FunctionalInterface
     private interface Bulk {
         void run(Operator operator, Selection selection, Requester by, CompletableFuture<Outcome> done) throws Refusal;
-    }
-
-    private final HttpThreads threads;
-
-    OperatorRoutes(HttpThreads threads) {
-        this.threads = threads;
     }
 
     Future<Void> create(ApiCall call, Destination.Kind kind) {
@@ -121,7 +116,7 @@ final class OperatorRoutes {
 
     private Future<Void> single(ApiCall call, Single action) {
         String who = call.who();
-        return threads.<Void>onEngine((engine, done) -> action.run(engine.operator(), who, HttpThreads.replyTo(done)))
+        return threads.<Void>onEngine((engine, done) -> action.run(engine.operator(), who, LocalSession.replyTo(done)))
                 .compose(done -> call.answerNoContent());
     }
 

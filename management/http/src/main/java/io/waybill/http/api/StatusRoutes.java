@@ -25,7 +25,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** The routes that look at the broker as it is now, and change nothing. */
-final class StatusRoutes {
+record StatusRoutes(HttpThreads threads, ServedBroker broker) {
 
     private static final int DEFAULT_PREVIEW_BYTES = 1024;
     private static final int MAX_PREVIEW_BYTES = 1 << 20;
@@ -34,14 +34,6 @@ final class StatusRoutes {
     private static final int FULL_PAGE_BYTES = 4 << 20;
 
     private record Queue(BacklogStatus status, DestinationPolicy policy) {}
-
-    private final HttpThreads threads;
-    private final ServedBroker broker;
-
-    StatusRoutes(HttpThreads threads, ServedBroker broker) {
-        this.threads = threads;
-        this.broker = broker;
-    }
 
     Future<Void> overview(ApiCall call) {
         return threads.ask(engine -> BrokerSnapshot.take(engine, call.caller()))
@@ -134,8 +126,7 @@ final class StatusRoutes {
         int previewBytes = call.query().smallNumber("previewBytes", 0, MAX_PREVIEW_BYTES, DEFAULT_PREVIEW_BYTES);
         return threads.<MessagePage>onEngine(
                         (engine, page) -> engine.inspector().messages(queue, from, limit, page::complete))
-                .compose(page -> threads.encode(() -> page(queue, page, previewBytes, call.caller())))
-                .compose(json -> call.answer(200, ApiCall.JSON, json));
+                .compose(page -> threads.answer(call, () -> page(queue, page, previewBytes, call.caller())));
     }
 
     private static JsonFields page(Destination queue, MessagePage page, int previewBytes, Identity caller) {
@@ -153,7 +144,7 @@ final class StatusRoutes {
             shown.add(StatusViews.withLocation(fields, listed.location(), caller));
             bytes += view.shownBytes(previewBytes);
         }
-        return new JsonFields().list("messages", shown, Function.identity()).put("next", next < 0 ? null : next);
+        return new JsonFields().put("messages", shown).put("next", next < 0 ? null : next);
     }
 
     private <T> Future<Void> list(

@@ -1,6 +1,5 @@
 package io.waybill.http.api;
 
-import io.vertx.core.json.JsonArray;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.record.Reason;
@@ -21,8 +20,8 @@ import io.waybill.http.call.JsonFields;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.security.DestinationRedactor;
 import io.waybill.security.Identity;
-import java.net.URI;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The engine's status as JSON. Each name is spelt out here, so that renaming one in the engine cannot change the API. */
@@ -34,21 +33,11 @@ final class StatusViews {
         return new JsonFields()
                 .put("name", broker.name())
                 .put("version", broker.version())
-                .put(
-                        "listeners",
-                        broker.addresses().get().stream().map(URI::toString).toList())
+                .put("listeners", broker.addresses().get())
                 .time("time", snapshot.timeMs())
                 .time("startedAt", broker.startedAt().toEpochMilli())
-                .put(
-                        "queues",
-                        snapshot.queues().stream()
-                                .filter(queue -> !BrokerSnapshot.isSystem(queue.destination()))
-                                .count())
-                .put(
-                        "topics",
-                        snapshot.topics().stream()
-                                .filter(topic -> !BrokerSnapshot.isSystem(topic.destination()))
-                                .count())
+                .put("queues", withoutSystem(snapshot.queues(), BacklogStatus::destination))
+                .put("topics", withoutSystem(snapshot.topics(), TopicStatus::destination))
                 .put("subscriptions", snapshot.subscriptions().size())
                 .put("connections", snapshot.connections().size())
                 .put("consumers", snapshot.consumers())
@@ -58,6 +47,13 @@ final class StatusViews {
                 .put("diskBytes", snapshot.totals().diskBytes())
                 .list("stalls", snapshot.stalls(), each -> stall(each, caller))
                 .list("biggestHolders", snapshot.biggestHolders(), StatusViews::holder);
+    }
+
+    private static <T> long withoutSystem(List<T> all, Function<T, Destination> destination) {
+        return all.stream()
+                .map(destination)
+                .filter(each -> !BrokerSnapshot.isSystem(each))
+                .count();
     }
 
     static JsonFields queue(BacklogStatus queue, DestinationPolicy policy, Identity caller) {
@@ -133,10 +129,7 @@ final class StatusViews {
                 .put("received", branch.acknowledgements())
                 .put(
                         "destinations",
-                        new JsonArray(branch.destinations().stream()
-                                .filter(caller::mayRead)
-                                .map(Destination::toString)
-                                .toList()));
+                        branch.destinations().stream().filter(caller::mayRead).toList());
     }
 
     static JsonFields group(GroupStatus group, Identity caller) {

@@ -5,6 +5,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import io.waybill.http.call.ApiCall;
 import io.waybill.http.call.HttpThreads;
+import io.waybill.http.call.JsonFields;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.RequestParameters;
 import io.waybill.search.NetworkSearch;
@@ -18,27 +19,16 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The routes that ask the trace. */
-final class TraceRoutes {
+record TraceRoutes(HttpThreads threads, MessageFinder finder, NetworkSearch inquiries) {
 
     static final String PARAMETERS = "key by id correlationId group destination since until limit";
 
     /** These refine a search. Every other parameter says what to look for. */
     private static final List<String> REFINEMENTS = List.of("by", "since", "until", "limit");
 
-    private final HttpThreads threads;
-    private final MessageFinder finder;
-    private final NetworkSearch inquiries;
-
-    TraceRoutes(HttpThreads threads, MessageFinder finder, NetworkSearch inquiries) {
-        this.inquiries = inquiries;
-        this.threads = threads;
-        this.finder = finder;
-    }
-
     Future<Void> find(ApiCall call) {
         return threads.onLoop(start(call.caller(), call.query(), call.limit()))
-                .compose(findings -> threads.encode(() -> TraceViews.findings(findings)))
-                .compose(json -> call.answer(200, ApiCall.JSON, json));
+                .compose(findings -> threads.answer(call, () -> JsonFields.of(findings)));
     }
 
     Future<Void> follow(ApiCall call) {

@@ -3,6 +3,7 @@ package io.waybill.http.call;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.netty.util.NetUtil;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -42,15 +43,14 @@ public record ApiCall(HttpServerRequest request, Identity caller, RequestParamet
     }
 
     /** Where it comes from, such as {@code http://127.0.0.1:51234}. */
-    public String address() {
+    public static String addressOf(HttpServerRequest request) {
         SocketAddress peer = request.remoteAddress();
-        String host = peer.hostAddress();
-        return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + peer.port();
+        return "http://" + NetUtil.toSocketAddressString(peer.hostAddress(), peer.port());
     }
 
     /** The engine's client that sends or receives for the caller. */
     public ClientInfo client(String connectionId, String clientId) {
-        return new ClientInfo(connectionId, clientId, caller.user(), address(), caller.rights());
+        return new ClientInfo(connectionId, clientId, caller.user(), addressOf(request), caller.rights());
     }
 
     /** The operator, for the trace: the user, the address, and the program as far as it says. */
@@ -59,12 +59,13 @@ public record ApiCall(HttpServerRequest request, Identity caller, RequestParamet
     }
 
     private String source() {
+        String address = addressOf(request);
         String agent = request.getHeader(HttpHeaders.USER_AGENT);
         if (agent != null && agent.length() <= MAX_USER_AGENT_CHARS && agent.matches("[ -~]+")) {
-            return address() + " (" + agent + ")";
+            return address + " (" + agent + ")";
         }
         // Only the broker's own pages get this far with an Origin.
-        return request.getHeader(HttpHeaders.ORIGIN) != null ? address() + " (console)" : address();
+        return request.getHeader(HttpHeaders.ORIGIN) != null ? address + " (console)" : address;
     }
 
     /** A request's head arrives with a character for each byte. What is valid UTF-8 was meant as that. */

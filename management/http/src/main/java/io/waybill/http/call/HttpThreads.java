@@ -2,11 +2,8 @@ package io.waybill.http.call;
 
 import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
-import io.vertx.core.buffer.Buffer;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.api.Refusal;
-import io.waybill.core.engine.api.Reply;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -17,6 +14,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -63,21 +61,16 @@ public final class HttpThreads {
             throw new Problem(503, MAX_WAITING + " requests are already waiting for the broker.");
         }
         waiting++;
-        Promise<T> answer = Promise.promise();
-        long timer = after(
-                TimeUnit.SECONDS.toMillis(MAX_WAIT_SECONDS),
-                () -> answer.tryFail(new Problem(
-                        503, "No answer came within " + MAX_WAIT_SECONDS + " s. An action may still take effect.")));
-        asClient(step).onComplete(result -> {
-            waiting--;
-            cancel(timer);
-            if (result.succeeded()) {
-                answer.tryComplete(result.result());
-            } else {
-                answer.tryFail(result.cause());
-            }
-        });
-        return answer.future();
+        return asClient(step)
+                .andThen(result -> waiting--)
+                .timeout(MAX_WAIT_SECONDS, TimeUnit.SECONDS)
+                .recover(failure -> Future.failedFuture(
+                        failure instanceof TimeoutException
+                                ? new Problem(
+                                        503,
+                                        "No answer came within " + MAX_WAIT_SECONDS
+                                                + " s. An action may still take effect.")
+                                : failure));
     }
 
     /** For a send, a receive or an acknowledgement, which has limits of its own. A refusal fails the future. */
@@ -117,9 +110,9 @@ public final class HttpThreads {
         return loop.executeBlocking(work, false);
     }
 
-    /** Makes a large answer on a worker. */
-    public Future<Buffer> encode(Supplier<JsonFields> answer) {
-        return onWorker(() -> answer.get().json().toBuffer());
+    /** For a large answer, which is made on a worker. */
+    public Future<Void> answer(ApiCall call, Supplier<JsonFields> answer) {
+        return onWorker(() -> answer.get().json().toBuffer()).compose(json -> call.answer(200, ApiCall.JSON, json));
     }
 
     /** Returns what {@link #cancel} takes. */
@@ -163,15 +156,5 @@ public final class HttpThreads {
     private static void giveUp(CompletableFuture<?> outcome) {
         outcome.completeExceptionally(
                 new Problem(503, "The broker stopped before it could answer. An action may have taken effect."));
-    }
-
-    public static Reply replyTo(CompletableFuture<Void> outcome) {
-        return refusal -> {
-            if (refusal == null) {
-                outcome.complete(null);
-            } else {
-                outcome.completeExceptionally(refusal);
-            }
-        };
     }
 }

@@ -3,6 +3,8 @@ package io.waybill.http.call;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.waybill.core.message.Destination;
+import java.lang.reflect.RecordComponent;
+import java.net.URI;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -14,18 +16,38 @@ public final class JsonFields {
 
     private final JsonObject json = new JsonObject();
 
+    /** Each component is a field, so its name is part of the API. */
+    public static JsonFields of(Record record) {
+        JsonFields fields = new JsonFields();
+        for (RecordComponent component : record.getClass().getRecordComponents()) {
+            try {
+                fields.put(component.getName(), component.getAccessor().invoke(record));
+            } catch (ReflectiveOperationException e) {
+                throw new IllegalArgumentException("cannot read " + component, e);
+            }
+        }
+        return fields;
+    }
+
     /** A destination is written with its scheme, and an enum's constant as a word such as {@code no-progress}. */
     public JsonFields put(String name, @Nullable Object value) {
-        if (value instanceof JsonFields nested) {
-            json.put(name, nested.json);
-        } else if (value instanceof Enum<?> constant) {
-            json.put(name, word(constant));
-        } else if (value instanceof Destination) {
-            json.put(name, value.toString());
-        } else if (value != null) {
-            json.put(name, value);
+        if (value != null) {
+            json.put(name, plain(value));
         }
         return this;
+    }
+
+    private static Object plain(Object value) {
+        if (value instanceof JsonFields nested) {
+            return nested.json;
+        } else if (value instanceof Enum<?> constant) {
+            return word(constant);
+        } else if (value instanceof Destination || value instanceof URI) {
+            return value.toString();
+        } else if (value instanceof List<?> items) {
+            return new JsonArray(items.stream().map(JsonFields::plain).toList());
+        }
+        return value instanceof Record record ? of(record).json : value;
     }
 
     /** 0 stands for never. */

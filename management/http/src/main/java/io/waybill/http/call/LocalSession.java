@@ -3,6 +3,7 @@ package io.waybill.http.call;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Reply;
 import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.SessionListener;
 import java.util.Set;
@@ -24,6 +25,16 @@ public class LocalSession implements SessionListener {
 
     public LocalSession(ClientInfo info) {
         this.info = info;
+    }
+
+    public static Reply replyTo(CompletableFuture<Void> outcome) {
+        return refusal -> {
+            if (refusal == null) {
+                outcome.complete(null);
+            } else {
+                outcome.completeExceptionally(refusal);
+            }
+        };
     }
 
     public final Session connect(Engine engine) throws Refusal {

@@ -42,8 +42,7 @@ public final class Problem extends RuntimeException {
 
     /** Answers a request that failed. A failure that is not the sender's to know about goes to the log. */
     public static void answer(HttpServerRequest request, Throwable failure) {
-        Throwable cause =
-                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+        Throwable cause = unwrapped(failure);
         if (cause instanceof Problem problem) {
             problem.send(request);
         } else if (cause instanceof Refusal refusal) {
@@ -54,6 +53,11 @@ public final class Problem extends RuntimeException {
             LOG.error("Could not answer {} {}", request.method(), request.path(), cause);
             new Problem(500, "The request failed; the broker's log says why.").send(request);
         }
+    }
+
+    /** What a stage of a future has failed with. */
+    public static Throwable unwrapped(Throwable failure) {
+        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
     }
 
     public void send(HttpServerRequest request) {

@@ -11,13 +11,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Named texts from a request, such as its query. One that cannot be read is a {@link Problem} that names it. */
-public final class RequestParameters {
-
-    private final Map<String, String> texts;
-
-    public RequestParameters(Map<String, String> texts) {
-        this.texts = texts;
-    }
+public record RequestParameters(Map<String, String> texts) {
 
     public Set<String> names() {
         return Collections.unmodifiableSet(texts.keySet());

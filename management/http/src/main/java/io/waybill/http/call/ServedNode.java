@@ -15,22 +15,19 @@ import org.jspecify.annotations.Nullable;
  */
 public record ServedNode(Security security, @Nullable ClusterNode cluster, Supplier<@Nullable ServedBroker> broker) {
 
-    /** Answers a request of which nothing has been done. */
-    public void sendToLeader(HttpServerRequest request) {
+    /** The answer to a request of which nothing has been done. */
+    public Problem toLeader(HttpServerRequest request) {
         ClusterNode.Leader leader = cluster == null ? null : cluster.leaderElsewhere();
         if (leader == null) {
-            notServing(request).send(request);
-        } else if (leader.url() == null) {
-            new Problem(
-                            503,
-                            "Node " + leader.node()
-                                    + " leads, and serves HTTP only on its own machine. Ask there, or set cluster.url")
-                    .send(request);
-        } else {
-            String query = request.query() == null ? "" : "?" + request.query();
-            request.response().putHeader(HttpHeaders.LOCATION, leader.url() + request.path() + query);
-            new Problem(307, "Node " + leader.node() + " leads").send(request);
+            return notServing(request);
         }
+        String leads = "Node " + leader.node() + " leads";
+        if (leader.url() == null) {
+            return new Problem(503, leads + ", and serves HTTP only on its own machine. Ask there, or set cluster.url");
+        }
+        String query = request.query() == null ? "" : "?" + request.query();
+        request.response().putHeader(HttpHeaders.LOCATION, leader.url() + request.path() + query);
+        return new Problem(307, leads);
     }
 
     /** Its Retry-After says that nothing was done, which another 503 leaves open. */

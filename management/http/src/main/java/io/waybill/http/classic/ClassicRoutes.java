@@ -52,15 +52,8 @@ public final class ClassicRoutes {
         return path.startsWith(PAGES) || isUnder(JOLOKIA, path) || isUnder(MESSAGE, path);
     }
 
-    public void handle(HttpServerRequest request, Identity caller) {
-        try {
-            route(request, caller).onFailure(failure -> Problem.answer(request, failure));
-        } catch (RuntimeException failure) {
-            Problem.answer(request, failure);
-        }
-    }
-
-    private Future<Void> route(HttpServerRequest request, Identity caller) {
+    /** Fails or throws with what {@link Problem#answer} takes. */
+    public Future<Void> route(HttpServerRequest request, Identity caller) {
         String path = UrlEncoding.decodePath(request.path());
         Map<String, String> query = UrlEncoding.parseQuery(request.query());
         ApiCall call = new ApiCall(request, caller, new RequestParameters(Map.of()), new RequestParameters(query));

@@ -19,19 +19,9 @@ import org.jspecify.annotations.Nullable;
  * Answers one request in Jolokia's protocol, as far as it reads. Jolokia's own agent serves a whole MBean server, so it
  * could show neither one broker of several nor only what a user may read.
  */
-final class Jolokia {
+record Jolokia(BeanFinder beans, String brokerVersion, JolokiaRequest request) {
 
     private static final String PROTOCOL_VERSION = "7.2";
-
-    private final BeanFinder beans;
-    private final String brokerVersion;
-    private final JolokiaRequest request;
-
-    Jolokia(BeanFinder beans, String brokerVersion, JolokiaRequest request) {
-        this.beans = beans;
-        this.brokerVersion = brokerVersion;
-        this.request = request;
-    }
 
     /** A failure is an answer too, with its own {@code status}. */
     JsonObject answer() {

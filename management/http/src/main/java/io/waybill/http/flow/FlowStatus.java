@@ -4,7 +4,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One flow or mediation. The counts start at 0 with the broker.
+ * One flow or mediation. The counts start at 0 with the broker. Its components' names are those of the HTTP API.
  *
  * @param from where its messages come from
  * @param file its route file, if it has one

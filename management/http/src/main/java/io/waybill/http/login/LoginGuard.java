@@ -2,6 +2,7 @@ package io.waybill.http.login;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpHeaders;
@@ -16,31 +17,20 @@ import io.waybill.security.Identity;
 import io.waybill.security.LoginFailure;
 import io.waybill.security.Security;
 import java.util.Base64;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Lets a request pass only as some user's: by its password, the console's cookie, or its TLS certificate. */
-public final class LoginGuard implements Handler<RoutingContext> {
+/** Lets a request pass only as some user's: by its password, the console's cookie, or its TLS certificate. {@code isLocal} says who may call anonymously. From elsewhere, that could be any web page with a forged name. */
+public record LoginGuard(
+        Security security, SessionCookie cookie, LoginDeadlines deadlines, Predicate<HttpServerRequest> isLocal)
+        implements Handler<RoutingContext> {
 
     private static final String BASIC = "Basic ";
     private static final String NEEDS_LOGIN = "This broker needs a user name and a password.";
 
     /** The console sends it, because a challenge would make the browser put a dialog of its own over the form. */
     private static final String WANTS_NO_CHALLENGE = "X-Requested-With";
-
-    private final Security security;
-    private final SessionCookie cookie;
-    private final LoginDeadlines deadlines;
-    private final Predicate<HttpServerRequest> isLocal;
-
-    /** {@code isLocal} says who may call anonymously. From elsewhere, that could be any web page with a forged name. */
-    public LoginGuard(
-            Security security, SessionCookie cookie, LoginDeadlines deadlines, Predicate<HttpServerRequest> isLocal) {
-        this.security = security;
-        this.cookie = cookie;
-        this.deadlines = deadlines;
-        this.isLocal = isLocal;
-    }
 
     @Override
     public void handle(RoutingContext context) {
@@ -58,21 +48,15 @@ public final class LoginGuard implements Handler<RoutingContext> {
     /** A session ends with any change to its user. */
     private void resume(RoutingContext context, Identity known) {
         HttpServerRequest request = context.request();
-        request.pause();
-        Future.fromCompletionStage(security.isCurrent(known), context.vertx().getOrCreateContext())
-                .onComplete(current -> {
-                    if (request.response().closed()) {
-                        return;
-                    }
-                    request.resume();
-                    if (current.succeeded() && current.result()) {
-                        admit(context, known);
-                    } else {
-                        cookie.forget(request);
-                        unauthorized(request, "The session has ended, because its user has been changed or deleted.")
-                                .send(request);
-                    }
-                });
+        whenChecked(context, security.isCurrent(known), current -> {
+            if (current.succeeded() && current.result()) {
+                admit(context, known);
+            } else {
+                cookie.forget(request);
+                unauthorized(request, "The session has ended, because its user has been changed or deleted.")
+                        .send(request);
+            }
+        });
     }
 
     private void logIn(RoutingContext context, @Nullable String authorization) {
@@ -81,21 +65,25 @@ public final class LoginGuard implements Handler<RoutingContext> {
         if (credentials.isEmpty() && !isLocal.test(request)) {
             throw unauthorized(request, NEEDS_LOGIN);
         }
-        // The body stays on the socket until it is known whose it is.
-        request.pause();
-        Future.fromCompletionStage(security.logIn(credentials), context.vertx().getOrCreateContext())
-                .onComplete(login -> {
-                    if (request.response().closed()) {
-                        return;
-                    }
-                    request.resume();
-                    if (login.succeeded()) {
-                        admit(context, login.result());
-                    } else {
-                        refusal(request, credentials, LoginFailure.in(login.cause()))
-                                .send(request);
-                    }
-                });
+        whenChecked(context, security.logIn(credentials), login -> {
+            if (login.succeeded()) {
+                admit(context, login.result());
+            } else {
+                refusal(request, credentials, LoginFailure.in(login.cause())).send(request);
+            }
+        });
+    }
+
+    /** The body stays on the socket until it is known whose it is. */
+    private static <T> void whenChecked(
+            RoutingContext context, CompletionStage<T> check, Handler<AsyncResult<T>> then) {
+        context.request().pause();
+        Future.fromCompletionStage(check, context.vertx().getOrCreateContext()).onComplete(result -> {
+            if (!context.response().closed()) {
+                context.request().resume();
+                then.handle(result);
+            }
+        });
     }
 
     private void admit(RoutingContext context, Identity caller) {
@@ -113,21 +101,19 @@ public final class LoginGuard implements Handler<RoutingContext> {
     }
 
     private static String[] basic(HttpServerRequest request, String header) {
-        Problem malformed = new Problem(401, "The Authorization header must be Basic, with user:password in Base64.");
-        if (!header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
-            throw challenging(request, malformed);
+        if (header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
+            try {
+                byte[] bytes = Base64.getDecoder()
+                        .decode(header.substring(BASIC.length()).strip());
+                String[] pair = ApiCall.utf8(new String(bytes, ISO_8859_1)).split(":", 2);
+                if (pair.length == 2) {
+                    return pair;
+                }
+            } catch (IllegalArgumentException notBase64) {
+                // It is refused below.
+            }
         }
-        byte[] bytes;
-        try {
-            bytes = Base64.getDecoder().decode(header.substring(BASIC.length()).strip());
-        } catch (IllegalArgumentException e) {
-            throw challenging(request, malformed);
-        }
-        String[] pair = ApiCall.utf8(new String(bytes, ISO_8859_1)).split(":", 2);
-        if (pair.length != 2) {
-            throw challenging(request, malformed);
-        }
-        return pair;
+        throw unauthorized(request, "The Authorization header must be Basic, with user:password in Base64.");
     }
 
     private static Problem refusal(HttpServerRequest request, Credentials credentials, LoginFailure failure) {
@@ -138,12 +124,9 @@ public final class LoginGuard implements Handler<RoutingContext> {
     }
 
     private static Problem unauthorized(HttpServerRequest request, String detail) {
-        return challenging(request, new Problem(401, detail));
-    }
 
-    private static Problem challenging(HttpServerRequest request, Problem problem) {
         String scheme = request.headers().contains(WANTS_NO_CHALLENGE) ? "Session" : "Basic";
         request.response().putHeader("WWW-Authenticate", scheme + " realm=\"Waybill\", charset=\"UTF-8\"");
-        return problem;
+        return new Problem(401, detail);
     }
 }

@@ -13,7 +13,7 @@ import java.util.zip.DataFormatException;
 import org.jspecify.annotations.Nullable;
 
 /** As much of a body as is to be shown, as text or base64. It is taken piece by piece, so no large string is needed. */
-final class BodyPreview {
+record BodyPreview(Body body, Payload payload, boolean text) {
 
     /** A map or a stream cannot be read in part, and a larger one takes too much memory once it is decoded. */
     private static final int MAX_DECODED_BYTES = 1 << 20;
@@ -22,16 +22,6 @@ final class BodyPreview {
     private static final int PIECE_BYTES = 48 << 10;
 
     private static final int MAX_CONTINUATION_BYTES = 3;
-
-    private final Body body;
-    private final Payload payload;
-    private final boolean text;
-
-    private BodyPreview(Body body, Payload payload, boolean text) {
-        this.body = body;
-        this.payload = payload;
-        this.text = text;
-    }
 
     /** It may inflate up to {@code maxBytes}, so call it on a worker. */
     static BodyPreview of(Body body, int maxBytes) {
@@ -42,14 +32,6 @@ final class BodyPreview {
             // The broker stores bodies unread, so one may not be what it says. It is then shown as it was sent.
             return new BodyPreview(body, start(body.bytes() == null ? new byte[0] : body.bytes(), maxBytes), false);
         }
-    }
-
-    Payload payload() {
-        return payload;
-    }
-
-    boolean isText() {
-        return text;
     }
 
     /** All but the content. */

@@ -10,6 +10,7 @@ import io.vertx.core.http.HttpServerResponse;
 import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
+import io.waybill.core.record.Reason;
 import io.waybill.http.call.ApiCall;
 import io.waybill.http.call.HttpThreads;
 import io.waybill.http.call.LocalSession;
@@ -34,7 +35,7 @@ public final class ClassicMessages {
 
     private final HttpThreads threads;
     private final SendRoutes sends;
-    private final PollingSubscriptions<PollingConsumer> polls;
+    private final PollingSubscriptions polls;
     private final RequestBodies bodies;
     private long consumers;
 
@@ -42,7 +43,7 @@ public final class ClassicMessages {
         this.threads = threads;
         sends = new SendRoutes(threads, budget);
         bodies = new RequestBodies(budget);
-        polls = new PollingSubscriptions<>(threads, MAX_IDLE, PollingConsumer::leave);
+        polls = new PollingSubscriptions(threads, MAX_IDLE);
     }
 
     /** The name is what follows {@code /api/message/}. */
@@ -81,12 +82,12 @@ public final class ClassicMessages {
         String session = sessionOf(call, form);
         boolean oneShot = form.isTrue("oneShot");
         if (!destination.isTopic() || (oneShot && session == null)) {
-            PollingConsumer poller = poller(call, destination, selector);
+            PullConsumer poller = poller(call, destination, selector);
             return deliver(call, form, poller, waitMs).andThen(outcome -> threads.tell(poller::leave));
         }
         PollingSubscriptions.Key key = new PollingSubscriptions.Key(
                 call.caller().user(), session == null ? startSession(call) : session, destination, selector);
-        PollingConsumer poller =
+        PullConsumer poller =
                 polls.take(key, call.caller().rights(), session != null, () -> poller(call, destination, selector));
         return deliver(call, form, poller, waitMs).andThen(outcome -> {
             if (oneShot || outcome.failed()) {
@@ -97,7 +98,7 @@ public final class ClassicMessages {
         });
     }
 
-    private Future<Void> deliver(ApiCall call, ClassicForm form, PollingConsumer poller, long waitMs) {
+    private Future<Void> deliver(ApiCall call, ClassicForm form, PullConsumer poller, long waitMs) {
         HttpServerResponse response = call.request().response();
         response.closeHandler(closed -> threads.tell(poller::abandon));
         return threads.<Optional<MessageView>>asClient((engine, outcome) -> poller.pull(engine, waitMs, outcome))
@@ -115,11 +116,12 @@ public final class ClassicMessages {
     }
 
     /** Nobody else can take a message from a topic's subscription, where it would hold up all that follows it. */
-    private Future<Void> passOver(ApiCall call, ClassicForm form, PollingConsumer poller, Throwable failure) {
+    private Future<Void> passOver(ApiCall call, ClassicForm form, PullConsumer poller, Throwable failure) {
         if (!(failure instanceof Problem) || !form.destination().isTopic()) {
             return Future.failedFuture(failure);
         }
-        threads.tell(poller::reject);
+        threads.tell(() -> poller.settle((subscriber, held) ->
+                subscriber.reject(held, Reason.REJECTED, "It inflates too far to be received over HTTP")));
         new Problem(
                         409,
                         "The next message has a body that inflates too far, or too many properties, to be received here, and is passed over. Subscribe over JMS or STOMP to get such messages.")
@@ -127,17 +129,19 @@ public final class ClassicMessages {
         return Future.succeededFuture();
     }
 
-    private Future<Void> write(ClassicResponse answer, HttpServerResponse response, PollingConsumer poller) {
+    private Future<Void> write(ClassicResponse answer, HttpServerResponse response, PullConsumer poller) {
         if (response.closed()) {
             return Future.succeededFuture();
         }
+        // A message that may have been seen in part returns as if its consumer had crashed.
         return answer.writeTo(response)
-                .andThen(written -> threads.tell(written.succeeded() ? poller::acknowledge : poller::drop));
+                .andThen(written -> threads.tell(
+                        written.succeeded() ? () -> poller.settle(LeaseRoutes.ACKNOWLEDGE) : poller.session::drop));
     }
 
-    private PollingConsumer poller(ApiCall call, Destination destination, @Nullable String selector) {
+    private PullConsumer poller(ApiCall call, Destination destination, @Nullable String selector) {
         String name = "http-message:" + ++consumers;
-        return new PollingConsumer(
+        return new PullConsumer(
                 new LocalSession(call.client(name, name)),
                 new Subscription(name, destination, null, selector, 0, 0, false, false, false));
     }

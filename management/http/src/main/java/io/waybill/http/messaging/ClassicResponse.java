@@ -42,7 +42,7 @@ final class ClassicResponse {
         BodyPreview body = LeaseResponse.wholeBody(view);
         ByteBuffer bytes = body.payload().bytes();
         content = Buffer.buffer(bytes.remaining()).setBytes(0, bytes);
-        contentType = contentType(form, body.isText(), message.body().kind());
+        contentType = contentType(form, body.text(), message.body().kind());
         add("destination", view.destination());
         add("id", message.id());
         if (message.userId() != null) {

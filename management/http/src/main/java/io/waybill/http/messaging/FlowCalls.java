@@ -7,7 +7,6 @@ import io.vertx.ext.web.RoutingContext;
 import io.waybill.http.call.ApiCall;
 import io.waybill.http.call.HttpCaller;
 import io.waybill.http.call.Problem;
-import io.waybill.http.call.RequestParameters;
 import io.waybill.http.flow.FlowEndpoint;
 import io.waybill.transport.InboundBudget;
 import java.util.List;
@@ -22,13 +21,13 @@ public final class FlowCalls {
         bodies = new RequestBodies(budget);
     }
 
-    public void serve(RoutingContext context, FlowEndpoint endpoint) {
+    public Future<Void> serve(RoutingContext context, FlowEndpoint endpoint) {
         HttpServerRequest request = context.request();
         Set<String> methods = endpoint.methods();
         if (!methods.isEmpty() && !methods.contains(request.method().name())) {
             throw Problem.wrongMethod(request, String.join(", ", methods));
         }
-        bodies.read(
+        return bodies.read(
                         request,
                         body -> read(context, body),
                         whole -> Future.fromCompletionStage(
@@ -36,8 +35,7 @@ public final class FlowCalls {
                 .compose(answer -> {
                     answer.headers().forEach(request.response()::putHeader);
                     return request.response().setStatusCode(answer.status()).end(Buffer.buffer(answer.body()));
-                })
-                .onFailure(failure -> Problem.answer(request, failure));
+                });
     }
 
     private static FlowEndpoint.Request read(RoutingContext context, byte[] body) {
@@ -46,8 +44,7 @@ public final class FlowCalls {
                 .map(header -> Map.entry(header.getKey(), ApiCall.utf8(header.getValue())))
                 .toList();
         String query = request.query() == null ? null : ApiCall.utf8(request.query());
-        ApiCall call = new ApiCall(
-                request, HttpCaller.of(context), new RequestParameters(Map.of()), new RequestParameters(Map.of()));
-        return new FlowEndpoint.Request(request.method().name(), query, headers, body, call.caller(), call.address());
+        return new FlowEndpoint.Request(
+                request.method().name(), query, headers, body, HttpCaller.of(context), ApiCall.addressOf(request));
     }
 }

@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 /** Receiving: a request takes one message on a lease, and a later request, or the clock, ends the lease. */
 public final class LeaseRoutes {
 
+    static final BiConsumer<Subscriber, List<Delivery>> ACKNOWLEDGE =
+            (subscriber, held) -> subscriber.acknowledge(held, null);
+
     private static final int MAX_LEASES = 10_000;
 
     /** Less than the idle timeout, which would cut a longer wait short. */
@@ -41,19 +44,19 @@ public final class LeaseRoutes {
     private static final Duration MAX_CONSUMER_IDLE = Duration.ofSeconds(10);
 
     /** {@code key} is null unless the receiver is kept for its caller's next request. */
-    private record Leased(LeaseConsumer receiver, PollingSubscriptions.@Nullable Key key) {}
+    private record Leased(PullConsumer receiver, PollingSubscriptions.@Nullable Key key) {}
 
     private record Lease(@Nullable String user, Leased taken, long timer) {}
 
     private final HttpThreads threads;
-    private final PollingSubscriptions<LeaseConsumer> kept;
+    private final PollingSubscriptions kept;
     private final Map<String, Lease> leases = new HashMap<>();
     private Future<Void> lastLargeAnswer = Future.succeededFuture();
     private long receives;
 
     public LeaseRoutes(HttpThreads threads) {
         this.threads = threads;
-        this.kept = new PollingSubscriptions<>(threads, MAX_CONSUMER_IDLE, LeaseConsumer::leave);
+        this.kept = new PollingSubscriptions(threads, MAX_CONSUMER_IDLE);
     }
 
     public Future<Void> receive(ApiCall call, Destination.Kind kind) {
@@ -71,7 +74,7 @@ public final class LeaseRoutes {
         Leased taken = take(call, wanted, new LocalSession(call.client(name, clientId)));
         call.request().response().closeHandler(closed -> drop(taken));
         return threads.<Optional<MessageView>>asClient(
-                        (engine, outcome) -> taken.receiver().pull(engine, wanted, waitMs, outcome))
+                        (engine, outcome) -> taken.receiver().pull(engine, waitMs, outcome))
                 .compose(pulled -> {
                     if (pulled.isPresent()) {
                         return offer(call, taken, pulled.get(), leaseMs);
@@ -86,14 +89,14 @@ public final class LeaseRoutes {
     private Leased take(ApiCall call, Subscription wanted, LocalSession session) {
         String consumer = call.query().text("consumer", MAX_TEXT_CHARS);
         if (consumer == null) {
-            return new Leased(new LeaseConsumer(session, false), null);
+            return new Leased(new PullConsumer(session, wanted), null);
         }
         if (wanted.durableName() != null) {
             throw Problem.badRequest("Give subscription or consumer, and not both.");
         }
         PollingSubscriptions.Key key =
                 new PollingSubscriptions.Key(call.caller().user(), consumer, wanted.destination(), wanted.selector());
-        return new Leased(kept.take(key, call.caller().rights(), true, () -> new LeaseConsumer(session, true)), key);
+        return new Leased(kept.take(key, call.caller().rights(), true, () -> new PullConsumer(session, wanted)), key);
     }
 
     /** It holds no message any more. */
@@ -114,7 +117,7 @@ public final class LeaseRoutes {
     }
 
     public Future<Void> acknowledge(ApiCall call) {
-        return settle(call, (subscriber, held) -> subscriber.acknowledge(held, null));
+        return settle(call, ACKNOWLEDGE);
     }
 
     public Future<Void> reject(ApiCall call) {
@@ -144,7 +147,7 @@ public final class LeaseRoutes {
         leases.put(id, new Lease(call.caller().user(), taken, threads.after(leaseMs, () -> expire(id))));
         return answer.writeTo(call.request().response()).transform(sent -> {
             if (sent.succeeded()) {
-                threads.tell(taken.receiver()::written);
+                threads.tell(taken.receiver().session::written);
             } else {
                 expire(id);
             }
@@ -160,8 +163,8 @@ public final class LeaseRoutes {
         }
         leases.remove(id);
         threads.cancel(lease.timer());
-        return threads.<Void>asClient(
-                        (engine, outcome) -> lease.taken().receiver().settle(how, outcome))
+        return threads.<Void>asClient((engine, outcome) ->
+                        lease.taken().receiver().endLease(how, lease.taken().key() != null, outcome))
                 .andThen(result -> {
                     if (result.succeeded()) {
                         release(lease.taken());
@@ -176,7 +179,8 @@ public final class LeaseRoutes {
         Lease lease = leases.remove(id);
         if (lease != null) {
             threads.cancel(lease.timer());
-            threads.tell(lease.taken().receiver()::expire);
+            // Its message may have been seen, and returns as if its consumer had crashed.
+            threads.tell(lease.taken().receiver().session::drop);
             drop(lease.taken());
         }
     }

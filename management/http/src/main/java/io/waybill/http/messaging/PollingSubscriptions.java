@@ -8,16 +8,11 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Topic subscriptions that are kept between requests. Only the HTTP event loop may call it.
- *
- * @param <C> the consumer that holds one
- */
-final class PollingSubscriptions<C> {
+/** Topic subscriptions that are kept between requests. Only the HTTP event loop may call it. */
+final class PollingSubscriptions {
 
     private static final int MAX_KEPT = 1000;
 
@@ -32,14 +27,14 @@ final class PollingSubscriptions<C> {
             Destination topic,
             @Nullable String selector) {}
 
-    private final class KeptSubscription {
-        final C poller;
+    private static final class KeptSubscription {
+        final PullConsumer poller;
         final Rights rights;
         boolean known;
         boolean inUse = true;
         long timer;
 
-        KeptSubscription(C poller, Rights rights, boolean known) {
+        KeptSubscription(PullConsumer poller, Rights rights, boolean known) {
             this.rights = rights;
             this.poller = poller;
             this.known = known;
@@ -48,14 +43,12 @@ final class PollingSubscriptions<C> {
 
     private final HttpThreads threads;
     private final long idleMs;
-    private final Consumer<C> leave;
+
     private final Map<Key, KeptSubscription> kept = new LinkedHashMap<>();
 
-    /** {@code leave} runs on the engine's thread. */
-    PollingSubscriptions(HttpThreads threads, Duration idle, Consumer<C> leave) {
+    PollingSubscriptions(HttpThreads threads, Duration idle) {
         this.threads = threads;
         this.idleMs = idle.toMillis();
-        this.leave = leave;
     }
 
     /**
@@ -63,7 +56,7 @@ final class PollingSubscriptions<C> {
      *
      * @param known whether the caller named the session, and so can do it again
      */
-    C take(Key key, Rights rights, boolean known, Supplier<C> fresh) {
+    PullConsumer take(Key key, Rights rights, boolean known, Supplier<PullConsumer> fresh) {
         KeptSubscription existing = kept.get(key);
         if (existing != null && existing.rights.isRevoked()) {
             drop(key, existing.poller);
@@ -71,7 +64,7 @@ final class PollingSubscriptions<C> {
         }
         if (existing == null) {
             makeRoom();
-            C poller = fresh.get();
+            PullConsumer poller = fresh.get();
             kept.put(key, new KeptSubscription(poller, rights, known));
             return poller;
         }
@@ -84,7 +77,7 @@ final class PollingSubscriptions<C> {
         return existing.poller;
     }
 
-    void release(Key key, C poller) {
+    void release(Key key, PullConsumer poller) {
         KeptSubscription used = kept.get(key);
         if (used != null && used.poller.equals(poller)) {
             used.inUse = false;
@@ -92,7 +85,7 @@ final class PollingSubscriptions<C> {
         }
     }
 
-    void drop(Key key, C poller) {
+    void drop(Key key, PullConsumer poller) {
         KeptSubscription used = kept.get(key);
         if (used != null && used.poller.equals(poller)) {
             kept.remove(key);
@@ -100,7 +93,7 @@ final class PollingSubscriptions<C> {
                 threads.cancel(used.timer);
             }
         }
-        threads.tell(() -> leave.accept(poller));
+        threads.tell(poller::leave);
     }
 
     void unsubscribe(@Nullable String user, String session) {

@@ -59,7 +59,7 @@ public final class SendRoutes {
         LocalSession session = new LocalSession(call.client(name, name));
         Future<Void> stored = threads.asClient((engine, outcome) -> {
             session.watch(outcome);
-            session.connect(engine).send(message, null, Confirm.WHEN_SAFE, HttpThreads.replyTo(outcome));
+            session.connect(engine).send(message, null, Confirm.WHEN_SAFE, LocalSession.replyTo(outcome));
         });
         // Not the message, which the close handler would keep on the heap for as long as the connection is open.
         Destination destination = message.destination();

@@ -7,27 +7,30 @@ import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Subscriber;
 import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Message;
-import io.waybill.core.record.Reason;
 import io.waybill.http.call.LocalSession;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A consumer that takes one message for each request, and may stay subscribed between them. Once it is made, only the
- * engine's thread touches it.
+ * A consumer that takes one message for each request, and may stay subscribed between them. While it holds a message
+ * the engine keeps the rest of its group back, as for any other consumer. Once it is made, only the engine's thread
+ * touches it.
  */
-final class PollingConsumer implements DeliveryListener {
+final class PullConsumer implements DeliveryListener {
 
-    private final LocalSession session;
+    final LocalSession session;
+
     private final Subscription wanted;
     private @Nullable Subscriber subscriber;
     private CompletableFuture<Optional<MessageView>> pulled = new CompletableFuture<>();
-
     /** What it holds. If the request that pulled it has gone away, the next one gets it. */
     private Optional<MessageView> held = Optional.empty();
 
-    PollingConsumer(LocalSession session, Subscription wanted) {
+    PullConsumer(LocalSession session, Subscription wanted) {
         this.session = session;
         this.wanted = wanted;
     }
@@ -36,7 +39,7 @@ final class PollingConsumer implements DeliveryListener {
         pulled = outcome;
         session.watch(outcome);
         if (subscriber == null) {
-            subscriber = session.connect(engine).subscribe(wanted, this);
+            subscriber = session.connect(engine).subscribeWithoutReplacing(wanted, this);
         }
         if (held.isPresent()) {
             outcome.complete(held);
@@ -53,7 +56,9 @@ final class PollingConsumer implements DeliveryListener {
 
     @Override
     public void nothingPulled() {
-        pulled.complete(Optional.empty());
+        CompletableFuture<Optional<MessageView>> request = pulled;
+        // If this request made a durable subscription, its answer says that the subscription exists.
+        Objects.requireNonNull(session.connected()).answer(refusal -> request.complete(Optional.empty()));
     }
 
     /** The request has gone away. */
@@ -61,22 +66,26 @@ final class PollingConsumer implements DeliveryListener {
         pulled.complete(Optional.empty());
     }
 
-    /** The socket has taken the whole message. */
-    void acknowledge() {
+    void settle(BiConsumer<Subscriber, List<Delivery>> how) {
         session.written();
         held = Optional.empty();
         if (subscriber != null) {
-            subscriber.acknowledge(subscriber.held(), null);
+            how.accept(subscriber, subscriber.held());
         }
     }
 
-    /** Its message cannot be given to anybody over HTTP. */
-    void reject() {
-        session.written();
-        held = Optional.empty();
-        if (subscriber != null) {
-            subscriber.reject(subscriber.held(), Reason.REJECTED, "It inflates too far to be received over HTTP");
+    /** The outcome comes once that is durable. Only one that {@code takesMore} stays subscribed. */
+    void endLease(BiConsumer<Subscriber, List<Delivery>> how, boolean takesMore, CompletableFuture<Void> outcome)
+            throws Refusal {
+        if (subscriber == null || subscriber.held().isEmpty()) {
+            throw new Refusal(Refusal.Kind.NOT_FOUND, "The broker has ended this lease and taken its message back.");
         }
+        settle(how);
+        if (!takesMore) {
+            subscriber.close(null);
+        }
+        session.watch(outcome);
+        Objects.requireNonNull(session.connected()).answer(LocalSession.replyTo(outcome));
     }
 
     /** A message that it still holds was never shown, so that delivery does not count. */
@@ -86,10 +95,5 @@ final class PollingConsumer implements DeliveryListener {
         }
         session.leave();
         abandon();
-    }
-
-    /** Its message may have been seen in part, and returns as if this consumer had crashed. */
-    void drop() {
-        session.drop();
     }
 }
