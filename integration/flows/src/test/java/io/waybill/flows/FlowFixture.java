@@ -103,7 +103,7 @@ final class FlowFixture implements AutoCloseable {
         return received;
     }
 
-    private FlowSession connect() {
+    FlowSession connect() {
         return observer.connect(Identity.unchecked(null));
     }
 

@@ -6,7 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.ConfigException;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.DeliveryListener;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Subscription;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
 import io.waybill.flows.session.FlowMessage;
+import io.waybill.flows.session.FlowSession;
 import io.waybill.http.call.Problem;
 import io.waybill.http.flow.FlowEndpoint;
 import io.waybill.security.Identity;
@@ -16,9 +23,12 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(60)
 class FlowRuntimeTest {
@@ -43,6 +53,42 @@ class FlowRuntimeTest {
             assertThat(post(broker, "good", "second").status()).isEqualTo(202);
 
             assertThat(broker.consume("orders").take().body()).isEqualTo("good");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anExceptionOnTheEnginesThreadEndsOnlyThatSessionAndItsMessageComesAgain(boolean inAReply) throws Exception {
+        try (var broker = new FlowFixture(folder, "", PUBLISH);
+                FlowSession faulty = broker.connect()) {
+            post(broker, "Volvo", "first");
+            var held = new CompletableFuture<Delivery>();
+            var wanted = new Subscription("faulty", Destination.queue("orders"), null, null, 1, 0, false, false, false);
+            faulty.run(client -> client.subscribe(wanted, new DeliveryListener() {
+                @Override
+                public void deliver(Delivery delivery, Message message) {
+                    held.complete(delivery);
+                }
+
+                @Override
+                public void nothingPulled() {}
+            }));
+            held.join();
+
+            assertThatThrownBy(() -> faulty.run(client -> {
+                        if (!inAReply) {
+                            throw new IllegalStateException("a planted fault");
+                        }
+                        client.answer(refusal -> {
+                            throw new IllegalStateException("a planted fault");
+                        });
+                    }))
+                    .isInstanceOf(Refusal.class)
+                    .hasMessageContaining("internal error");
+
+            assertThat(faulty.hasEnded()).isTrue();
+            assertThat(broker.consume("orders").take().body()).isEqualTo("Volvo");
+            assertThat(post(broker, "Saab", "second").status()).isEqualTo(202);
         }
     }
 

@@ -15,8 +15,14 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -34,6 +40,7 @@ class HttpServerTest {
     private final HttpClient client = HttpClient.newHttpClient();
     private final AtomicBoolean ready = new AtomicBoolean();
     private final Semaphore engineCalls = new Semaphore(0);
+    private volatile Executor engineThread = task -> engineCalls.release();
     private final CompletableFuture<Void> halted = new CompletableFuture<>();
     private final ServedBroker broker = new ServedBroker(
             "a",
@@ -41,7 +48,7 @@ class HttpServerTest {
             null,
             null,
             null,
-            task -> engineCalls.release(),
+            task -> engineThread.execute(task),
             null,
             Security.NONE,
             null,
@@ -76,6 +83,30 @@ class HttpServerTest {
 
         assertThat(request("GET", "/readyz").statusCode()).isEqualTo(200);
         assertThat(request("HEAD", "/readyz").statusCode()).isEqualTo(200);
+    }
+
+    /** This broker has no engine, so each of these throws on the engine's thread. */
+    @ParameterizedTest
+    @CsvSource({
+        "GET, /api/v1/queues",
+        "PUT, /api/v1/queues/a",
+        "POST, /api/v1/queues/a/messages",
+        "POST, /api/v1/queues/a/receive",
+        "GET, /api/message/a?type=queue"
+    })
+    void anExceptionOnTheEnginesThreadFailsOnlyItsRequest(String method, String path) throws Exception {
+        ExecutorService thread = Executors.newSingleThreadExecutor();
+        List<Future<?>> tasks = new CopyOnWriteArrayList<>();
+        engineThread = task -> tasks.add(thread.submit(task));
+        ready.set(true);
+        try {
+            assertThat(request(method, path).statusCode()).isEqualTo(500);
+
+            assertThat(tasks).allSatisfy(task -> assertThat(task).succeedsWithin(Duration.ofSeconds(30)));
+        } finally {
+            engineThread = task -> {};
+            thread.shutdown();
+        }
     }
 
     @ParameterizedTest

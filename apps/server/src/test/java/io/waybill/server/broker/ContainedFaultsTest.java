@@ -119,7 +119,7 @@ class ContainedFaultsTest {
                     Message.NO_BYTES,
                     Body.NONE);
             try {
-                new LocalSession(new ClientInfo("test", "test", null, "test"))
+                new LocalSession(new ClientInfo("test", "test", null, "test"), storage.engineThread)
                         .connect(engine)
                         .send(message, null, Confirm.WHEN_SAFE, stored::complete);
             } catch (Refusal refusal) {

@@ -2,6 +2,7 @@ package io.waybill.flows.session;
 
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.TaskOwner;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -50,7 +51,8 @@ public final class FlowHost {
     /** Runs the question on the engine's thread, and waits until it has given its answer or the engine halts. */
     public <T> T ask(BiConsumer<Engine, CompletableFuture<T>> question) throws Refusal {
         CompletableFuture<T> answer = new CompletableFuture<>();
-        engineThread.execute(() -> question.accept(engine(), answer));
+        TaskOwner asker = answer::completeExceptionally;
+        engineThread.execute(() -> asker.run(() -> question.accept(engine(), answer)));
         CompletableFuture.anyOf(answer, halted).join();
         if (!answer.isDone()) {
             throw new Refusal(Refusal.Kind.NO_ROOM, HALTED);

@@ -14,7 +14,7 @@ import java.util.concurrent.CompletionException;
 public final class FlowSession extends LocalSession implements AutoCloseable {
     static final String IN_PROCESS = "in-process";
 
-    /** An exception other than a refusal stops the broker, so all else is checked before. */
+    /** An exception other than a refusal ends the session. */
     @FunctionalInterface
     public interface Step {
         void run(Session client) throws Refusal;
@@ -30,14 +30,14 @@ public final class FlowSession extends LocalSession implements AutoCloseable {
     private volatile CompletableFuture<Void> writable = CompletableFuture.completedFuture(null);
 
     private FlowSession(FlowHost host, ClientInfo info) {
-        super(info);
+        super(info, host.engineThread());
         this.host = host;
     }
 
     static FlowSession open(FlowHost host, ClientInfo info) {
         FlowSession session = new FlowSession(host, info);
         host.opened(session);
-        host.engineThread().execute(session::connect);
+        session.execute(session::connect);
         return session;
     }
 
@@ -61,7 +61,7 @@ public final class FlowSession extends LocalSession implements AutoCloseable {
     /** The future fails with the refusal, or when the session ends first. */
     public CompletableFuture<Void> request(Request request) {
         CompletableFuture<Void> outcome = expect();
-        host.engineThread().execute(() -> {
+        execute(() -> {
             Session client = connected();
             try {
                 if (client != null && !outcome.isDone()) {
@@ -128,14 +128,14 @@ public final class FlowSession extends LocalSession implements AutoCloseable {
     /** The engine may not be called back from within its own call. */
     private void disconnectLater(String why) {
         ended(why);
-        host.engineThread().execute(this::drop);
+        execute(this::drop);
     }
 
     @Override
     public void flush(long messageBytes) {
         if (messageBytes > 0) {
             super.flush(messageBytes);
-            host.engineThread().execute(this::written);
+            execute(this::written);
         }
     }
 
@@ -145,6 +145,11 @@ public final class FlowSession extends LocalSession implements AutoCloseable {
         if (!on) {
             writable = expect();
         }
+    }
+
+    @Override
+    protected void reportInternalError() {
+        ended("The flow was disconnected by an internal error, which the broker's log shows");
     }
 
     @Override

@@ -3,7 +3,9 @@ package io.waybill.http.call;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.TaskOwner;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -17,12 +19,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The ways off the HTTP event loop and back. Whatever follows one of these futures runs on the loop again, so neither
  * the cost nor the failure of an answer falls on the engine.
  *
- * <p>An exception on the engine's thread stops the broker. Read a request's parameters before going there.
+ * <p>An exception on the engine's thread fails its request as an internal error, so read parameters before going there.
  */
 public final class HttpThreads {
 
@@ -31,6 +35,8 @@ public final class HttpThreads {
     public interface Step<T> {
         void run(Engine engine, CompletableFuture<T> outcome) throws Refusal;
     }
+
+    private static final Logger LOG = LoggerFactory.getLogger(HttpThreads.class);
 
     private static final int MAX_WAITING = 256;
 
@@ -61,7 +67,7 @@ public final class HttpThreads {
             throw new Problem(503, MAX_WAITING + " requests are already waiting for the broker.");
         }
         waiting++;
-        return asClient(step)
+        return asClient(cause -> LOG.error("Could not answer a request", cause), step)
                 .andThen(result -> waiting--)
                 .timeout(MAX_WAIT_SECONDS, TimeUnit.SECONDS)
                 .recover(failure -> Future.failedFuture(
@@ -74,7 +80,7 @@ public final class HttpThreads {
     }
 
     /** For a send, a receive or an acknowledgement, which has limits of its own. A refusal fails the future. */
-    public <T> Future<T> asClient(Step<T> step) {
+    public <T> Future<T> asClient(TaskOwner owner, Step<T> step) {
         CompletableFuture<T> outcome = new CompletableFuture<>();
         Future<T> result = onLoop(outcome);
         engineThread.execute(() -> {
@@ -82,6 +88,9 @@ public final class HttpThreads {
                 step.run(engine, outcome);
             } catch (Refusal refusal) {
                 outcome.completeExceptionally(refusal);
+            } catch (RuntimeException e) {
+                owner.contain(e);
+                outcome.completeExceptionally(Problem.internal());
             }
         });
         return result;
@@ -91,9 +100,8 @@ public final class HttpThreads {
         return onEngine((running, outcome) -> outcome.complete(question.apply(running)));
     }
 
-    /** Runs it on the engine's thread, after all that was sent there before. */
-    public void tell(Runnable task) {
-        engineThread.execute(task);
+    public LocalSession newSession(ClientInfo client) {
+        return new LocalSession(client, engineThread);
     }
 
     @SuppressWarnings("CollectionUndefinedEquality") // The set goes by identity.

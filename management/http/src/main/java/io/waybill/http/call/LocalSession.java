@@ -6,25 +6,35 @@ import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Reply;
 import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.SessionListener;
+import io.waybill.core.engine.api.TaskOwner;
+import io.waybill.core.text.OneLine;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A session with the engine that has no socket: that of an HTTP request, or of a flow. Only the engine's thread may
- * call it, unless a method says otherwise.
+ * call it, unless a method says otherwise. It owns its work there, and after an exception it ends as if it had crashed.
  */
-public class LocalSession implements SessionListener {
+public class LocalSession implements SessionListener, TaskOwner {
+
+    private static final Logger LOG = LoggerFactory.getLogger(LocalSession.class);
 
     private final ClientInfo info;
+    private final Executor engineThread;
     private final Set<CompletableFuture<?>> unanswered = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Exception endedBy;
     private @Nullable Session session;
     private long unwrittenBytes;
+    private boolean failed;
 
-    public LocalSession(ClientInfo info) {
+    public LocalSession(ClientInfo info, Executor engineThread) {
         this.info = info;
+        this.engineThread = engineThread;
     }
 
     public static Reply replyTo(CompletableFuture<Void> outcome) {
@@ -39,8 +49,32 @@ public class LocalSession implements SessionListener {
 
     public final Session connect(Engine engine) throws Refusal {
         Session connected = engine.connect(info, this);
+        connected.ownedBy(this);
         session = connected;
         return connected;
+    }
+
+    /** Runs it on the engine's thread, unless an earlier task has thrown. Any thread may call it. */
+    public final void execute(Runnable task) {
+        engineThread.execute(() -> {
+            if (!failed) {
+                run(task);
+            }
+        });
+    }
+
+    @Override
+    public final void failed(RuntimeException cause) {
+        if (!failed) {
+            failed = true;
+            LOG.error("Ended the session {} after an internal error", OneLine.of(info.clientId()), cause);
+            engineThread.execute(this::drop);
+            reportInternalError();
+        }
+    }
+
+    protected void reportInternalError() {
+        fail(Problem.internal());
     }
 
     /** Null until it has connected. */

@@ -31,6 +31,11 @@ public final class Problem extends RuntimeException {
         return new Problem(statusOf(refusal), String.valueOf(refusal.getMessage()));
     }
 
+    /** For an exception that has been logged. */
+    static Problem internal() {
+        return new Problem(500, "The request failed; the broker's log says why.");
+    }
+
     public static Problem noSuchPath() {
         return new Problem(404, "Nothing is served at this path. /api/v1/openapi.json lists the routes.");
     }
@@ -51,7 +56,7 @@ public final class Problem extends RuntimeException {
             new Problem(503, String.valueOf(cause.getMessage())).send(request);
         } else if (isAnswerable(request.response())) {
             LOG.error("Could not answer {} {}", request.method(), request.path(), cause);
-            new Problem(500, "The request failed; the broker's log says why.").send(request);
+            internal().send(request);
         }
     }
 

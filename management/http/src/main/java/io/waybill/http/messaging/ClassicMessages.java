@@ -13,7 +13,6 @@ import io.waybill.core.message.Message;
 import io.waybill.core.record.Reason;
 import io.waybill.http.call.ApiCall;
 import io.waybill.http.call.HttpThreads;
-import io.waybill.http.call.LocalSession;
 import io.waybill.http.call.Problem;
 import io.waybill.transport.InboundBudget;
 import java.time.Duration;
@@ -83,7 +82,7 @@ public final class ClassicMessages {
         boolean oneShot = form.isTrue("oneShot");
         if (!destination.isTopic() || (oneShot && session == null)) {
             PullConsumer poller = poller(call, destination, selector);
-            return deliver(call, form, poller, waitMs).andThen(outcome -> threads.tell(poller::leave));
+            return deliver(call, form, poller, waitMs).andThen(outcome -> poller.leave());
         }
         PollingSubscriptions.Key key = new PollingSubscriptions.Key(
                 call.caller().user(), session == null ? startSession(call) : session, destination, selector);
@@ -100,8 +99,9 @@ public final class ClassicMessages {
 
     private Future<Void> deliver(ApiCall call, ClassicForm form, PullConsumer poller, long waitMs) {
         HttpServerResponse response = call.request().response();
-        response.closeHandler(closed -> threads.tell(poller::abandon));
-        return threads.<Optional<MessageView>>asClient((engine, outcome) -> poller.pull(engine, waitMs, outcome))
+        response.closeHandler(closed -> poller.abandon());
+        return threads.<Optional<MessageView>>asClient(
+                        poller.session, (engine, outcome) -> poller.pull(engine, waitMs, outcome))
                 .compose(pulled -> {
                     if (response.closed()) {
                         return Future.succeededFuture();
@@ -120,7 +120,7 @@ public final class ClassicMessages {
         if (!(failure instanceof Problem) || !form.destination().isTopic()) {
             return Future.failedFuture(failure);
         }
-        threads.tell(() -> poller.settle((subscriber, held) ->
+        poller.session.execute(() -> poller.settle((subscriber, held) ->
                 subscriber.reject(held, Reason.REJECTED, "It inflates too far to be received over HTTP")));
         new Problem(
                         409,
@@ -133,16 +133,19 @@ public final class ClassicMessages {
         if (response.closed()) {
             return Future.succeededFuture();
         }
-        // A message that may have been seen in part returns as if its consumer had crashed.
-        return answer.writeTo(response)
-                .andThen(written -> threads.tell(
-                        written.succeeded() ? () -> poller.settle(LeaseRoutes.ACKNOWLEDGE) : poller.session::drop));
+        return answer.writeTo(response).andThen(written -> {
+            if (written.succeeded()) {
+                poller.session.execute(() -> poller.settle(LeaseRoutes.ACKNOWLEDGE));
+            } else {
+                poller.expire();
+            }
+        });
     }
 
     private PullConsumer poller(ApiCall call, Destination destination, @Nullable String selector) {
         String name = "http-message:" + ++consumers;
         return new PullConsumer(
-                new LocalSession(call.client(name, name)),
+                threads.newSession(call.client(name, name)),
                 new Subscription(name, destination, null, selector, 0, 0, false, false, false));
     }
 

@@ -71,9 +71,10 @@ public final class LeaseRoutes {
         String clientId = durableName == null ? name : "http:" + destination.name() + ":" + durableName;
         Subscription wanted = new Subscription(
                 name, destination, durableName, call.query().text("selector"), 0, 0, false, false, false);
-        Leased taken = take(call, wanted, new LocalSession(call.client(name, clientId)));
+        Leased taken = take(call, wanted, threads.newSession(call.client(name, clientId)));
         call.request().response().closeHandler(closed -> drop(taken));
         return threads.<Optional<MessageView>>asClient(
+                        taken.receiver().session,
                         (engine, outcome) -> taken.receiver().pull(engine, waitMs, outcome))
                 .compose(pulled -> {
                     if (pulled.isPresent()) {
@@ -110,7 +111,7 @@ public final class LeaseRoutes {
 
     private void drop(Leased taken) {
         if (taken.key() == null) {
-            threads.tell(taken.receiver()::leave);
+            taken.receiver().leave();
         } else {
             kept.drop(taken.key(), taken.receiver());
         }
@@ -147,7 +148,7 @@ public final class LeaseRoutes {
         leases.put(id, new Lease(call.caller().user(), taken, threads.after(leaseMs, () -> expire(id))));
         return answer.writeTo(call.request().response()).transform(sent -> {
             if (sent.succeeded()) {
-                threads.tell(taken.receiver().session::written);
+                taken.receiver().session.execute(taken.receiver().session::written);
             } else {
                 expire(id);
             }
@@ -163,8 +164,9 @@ public final class LeaseRoutes {
         }
         leases.remove(id);
         threads.cancel(lease.timer());
-        return threads.<Void>asClient((engine, outcome) ->
-                        lease.taken().receiver().endLease(how, lease.taken().key() != null, outcome))
+        PullConsumer receiver = lease.taken().receiver();
+        boolean takesMore = lease.taken().key() != null;
+        return threads.<Void>asClient(receiver.session, (engine, outcome) -> receiver.endLease(how, takesMore, outcome))
                 .andThen(result -> {
                     if (result.succeeded()) {
                         release(lease.taken());
@@ -179,8 +181,7 @@ public final class LeaseRoutes {
         Lease lease = leases.remove(id);
         if (lease != null) {
             threads.cancel(lease.timer());
-            // Its message may have been seen, and returns as if its consumer had crashed.
-            threads.tell(lease.taken().receiver().session::drop);
+            lease.taken().receiver().expire();
             drop(lease.taken());
         }
     }

@@ -93,7 +93,7 @@ final class PollingSubscriptions {
                 threads.cancel(used.timer);
             }
         }
-        threads.tell(poller::leave);
+        poller.leave();
     }
 
     void unsubscribe(@Nullable String user, String session) {

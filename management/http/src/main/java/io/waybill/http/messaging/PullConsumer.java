@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A consumer that takes one message for each request, and may stay subscribed between them. While it holds a message
  * the engine keeps the rest of its group back, as for any other consumer. Once it is made, only the engine's thread
- * touches it.
+ * touches it, unless a method says otherwise.
  */
 final class PullConsumer implements DeliveryListener {
 
@@ -61,9 +61,9 @@ final class PullConsumer implements DeliveryListener {
         Objects.requireNonNull(session.connected()).answer(refusal -> request.complete(Optional.empty()));
     }
 
-    /** The request has gone away. */
+    /** The request has gone away. Any thread may call it. */
     void abandon() {
-        pulled.complete(Optional.empty());
+        session.execute(() -> pulled.complete(Optional.empty()));
     }
 
     void settle(BiConsumer<Subscriber, List<Delivery>> how) {
@@ -88,12 +88,19 @@ final class PullConsumer implements DeliveryListener {
         Objects.requireNonNull(session.connected()).answer(LocalSession.replyTo(outcome));
     }
 
-    /** A message that it still holds was never shown, so that delivery does not count. */
+    /** A message that it still holds was never shown, so that delivery does not count. Any thread may call it. */
     void leave() {
-        if (subscriber != null) {
-            subscriber.close(null);
-        }
-        session.leave();
-        abandon();
+        session.execute(() -> {
+            if (subscriber != null) {
+                subscriber.close(null);
+            }
+            session.leave();
+            pulled.complete(Optional.empty());
+        });
+    }
+
+    /** Its message may have been seen, and returns as if this consumer had crashed. Any thread may call it. */
+    void expire() {
+        session.execute(session::drop);
     }
 }

@@ -56,20 +56,20 @@ public final class SendRoutes {
     /** For the message that was made with the last {@link #nextId}. It ends when the message is safe. */
     Future<MessageId> store(ApiCall call, Message message) {
         String name = "http-send:" + sends;
-        LocalSession session = new LocalSession(call.client(name, name));
-        Future<Void> stored = threads.asClient((engine, outcome) -> {
+        LocalSession session = threads.newSession(call.client(name, name));
+        Future<Void> stored = threads.asClient(session, (engine, outcome) -> {
             session.watch(outcome);
             session.connect(engine).send(message, null, Confirm.WHEN_SAFE, LocalSession.replyTo(outcome));
         });
         // Not the message, which the close handler would keep on the heap for as long as the connection is open.
         Destination destination = message.destination();
-        Runnable giveUp = () -> threads.tell(() -> session.withdraw(() -> session.fail(new Problem(
+        Runnable giveUp = () -> session.execute(() -> session.withdraw(() -> session.fail(new Problem(
                 503, destination + " has no room for the message, so it was not stored. Try again later."))));
         long timer = threads.after(MAX_BLOCKED_MS, giveUp);
         call.request().response().closeHandler(closed -> giveUp.run());
         return stored.map(message.id()).andThen(result -> {
             threads.cancel(timer);
-            threads.tell(session::leave);
+            session.execute(session::leave);
         });
     }
 }
