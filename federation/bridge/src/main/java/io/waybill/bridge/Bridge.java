@@ -5,6 +5,7 @@ import io.waybill.bridge.link.RemoteBroker;
 import io.waybill.config.BridgeRules;
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Clock;
+import io.waybill.core.text.OneLine;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -89,6 +90,6 @@ final class Bridge {
     @Override
     public String toString() {
         String other = peer == null ? address : peer.name() + " at " + address;
-        return BridgeCounters.printable("bridge " + name + (dialled ? " to " : " from ") + other);
+        return OneLine.of("bridge " + name + (dialled ? " to " : " from ") + other);
     }
 }

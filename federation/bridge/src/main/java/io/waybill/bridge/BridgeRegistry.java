@@ -129,7 +129,6 @@ final class BridgeRegistry implements NetworkTopology {
         return sessions()
                 .filter(session ->
                         !session.peer().isWaybill() && session.peer().id().equals(brokerId))
-                .anyMatch(session ->
-                        session.served().stream().anyMatch(served -> DestinationPatterns.covers(served, topic)));
+                .anyMatch(session -> DestinationPatterns.anyCovers(session.served(), topic));
     }
 }

@@ -13,6 +13,7 @@ import io.waybill.openwire.codec.PeerFrame;
 import io.waybill.openwire.codec.PeerFrame.ClientCommand;
 import io.waybill.openwire.codec.RemoteError;
 import io.waybill.openwire.transport.PeerTransport;
+import io.waybill.transport.LoginFrames.Login;
 import io.waybill.transport.SocketListener;
 import java.util.List;
 import java.util.Objects;
@@ -43,11 +44,11 @@ final class BridgeSession implements SocketListener<PeerFrame> {
         bridge.session = this;
     }
 
-    void start(BridgeCredentials login, boolean listsDurables) {
+    void start(Login login, boolean listsDurables) {
         link.run(() -> open(login, listsDurables));
     }
 
-    private void open(BridgeCredentials login, boolean listsDurables) {
+    private void open(Login login, boolean listsDurables) {
         try {
             receiver = bridge.receives() ? new InboundBridge(link, bridges, listsDurables) : null;
             sender = bridge.sends() ? new OutboundBridge(link, bridges) : null;
@@ -69,7 +70,7 @@ final class BridgeSession implements SocketListener<PeerFrame> {
         }
     }
 
-    private void introduce(BridgeCredentials login) {
+    private void introduce(Login login) {
         String id = link.connectionId;
         String clientId = PeerLink.receiverClientId(link.connector(), link.local.name());
         link.send(new ClientCommand(

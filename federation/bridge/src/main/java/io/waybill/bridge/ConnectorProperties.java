@@ -5,6 +5,7 @@ import io.waybill.config.BridgeRules;
 import io.waybill.core.message.Destination;
 import io.waybill.openwire.OpenWireProtocol;
 import io.waybill.openwire.codec.PeerFrame.Hello;
+import io.waybill.transport.LoginFrames.Login;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.StringReader;
@@ -21,8 +22,7 @@ import java.util.Properties;
  * @param wantsDurables whether it is to be told of offline durable subscribers
  * @param login with which the way back of a duplex bridge logs in, where Classic is at either end
  */
-record ConnectorProperties(
-        String connector, BridgeRules rules, RemoteBroker peer, boolean wantsDurables, BridgeCredentials login) {
+record ConnectorProperties(String connector, BridgeRules rules, RemoteBroker peer, boolean wantsDurables, Login login) {
 
     /** Its value is the newest version of Waybill's extensions that the broker speaks. Classic ignores it. */
     private static final String EXTENSIONS = "waybillExtensions";
@@ -30,7 +30,7 @@ record ConnectorProperties(
     private static final String MAX_FRAME = "waybillMaxFrameBytes";
     private static final int MAX_NAME_CHARS = 255;
 
-    static String write(String connector, String brokerName, BridgeRules rules, BridgeCredentials login) {
+    static String write(String connector, String brokerName, BridgeRules rules, Login login) {
         var properties = new Properties();
         properties.setProperty(EXTENSIONS, "1");
         properties.setProperty(MAX_FRAME, String.valueOf(OpenWireProtocol.DEFAULT_MAX_FRAME_BYTES));
@@ -106,7 +106,7 @@ record ConnectorProperties(
                         byWaybill,
                         number(properties, MAX_FRAME, Integer.MAX_VALUE)),
                 byWaybill || flag(properties, "syncDurableSubs", false),
-                new BridgeCredentials(properties.getProperty("userName"), properties.getProperty("password")));
+                new Login(properties.getProperty("userName"), properties.getProperty("password")));
     }
 
     private static boolean flag(Properties properties, String key, boolean otherwise) {

@@ -21,16 +21,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What an operator is told of the bridges, and of the messages that wait for one. */
-final class NetworkReport implements Outages {
+record NetworkReport(LocalBroker local, BridgeRegistry bridges) implements Outages {
     private static final int MAX_OUTAGES_NAMED = 3;
-
-    private final LocalBroker local;
-    private final BridgeRegistry bridges;
-
-    NetworkReport(LocalBroker local, BridgeRegistry bridges) {
-        this.local = local;
-        this.bridges = bridges;
-    }
 
     List<BridgeStatus> statuses() {
         if (bridges.all().isEmpty()) {
@@ -74,9 +66,8 @@ final class NetworkReport implements Outages {
         if (home != null) {
             return mayLeadTo(home).test(bridge);
         }
-        return served.stream().anyMatch(each -> DestinationPatterns.covers(each, destination))
-                || bridge.rules.staticallyIncluded().stream()
-                        .anyMatch(each -> DestinationPatterns.covers(each, destination));
+        return DestinationPatterns.anyCovers(served, destination)
+                || DestinationPatterns.anyCovers(bridge.rules.staticallyIncluded(), destination);
     }
 
     /** Whether the subscriptions of that client id are this bridge's, as far as is known. */

@@ -12,6 +12,7 @@ import io.waybill.openwire.codec.PeerFrame.Hello;
 import io.waybill.openwire.codec.WireFormat;
 import io.waybill.openwire.transport.PeerTransport;
 import io.waybill.security.Secret;
+import io.waybill.transport.LoginFrames.Login;
 import io.waybill.transport.SocketListener;
 import java.util.List;
 import java.util.Objects;
@@ -144,13 +145,13 @@ final class ReconnectingConnector {
 
         private void open(RemoteBroker other, PeerTransfersId transfersId) {
             Secret password = connector.password();
-            var login = new BridgeCredentials(connector.user(), password == null ? null : password.revealed());
+            var login = new Login(connector.user(), password == null ? null : password.revealed());
             boolean classicLogsInAgain = connector.rules().duplex() && !other.isWaybill();
             String properties = ConnectorProperties.write(
                     connector.name(),
                     local.name(),
                     connector.rules(),
-                    classicLogsInAgain ? login : BridgeCredentials.NONE);
+                    classicLogsInAgain ? login : new Login(null, null));
             transport.send(new Hello(local.id(), local.name(), connector.rules().duplex(), properties));
             String user = rights == Rights.ALL ? null : connector.user();
             var terms =

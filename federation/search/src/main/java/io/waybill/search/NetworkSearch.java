@@ -94,8 +94,8 @@ public final class NetworkSearch {
             BrokerAnswer own, BrokerQuery.@Nullable Search search, Identity asker) {
         // Without users, a name is only what the caller said.
         BrokerQuery question = new BrokerQuery(List.of(), responder.security().isOn() ? asker.user() : null, search);
-        return new NetworkTraversal(
-                        route -> passOn(question.via(route)).thenApplyAsync(NetworkSearch::answerIn, ELSEWHERE))
+        return new NetworkTraversal(route -> passOn(question.via(route))
+                        .thenApplyAsync(bytes -> QueryCodec.read(bytes, BrokerAnswer.class), ELSEWHERE))
                 .from(name, own);
     }
 
@@ -128,10 +128,6 @@ public final class NetworkSearch {
                 ? bytes
                 : QueryCodec.write(
                         BrokerAnswer.declined(answer.peers(), "its answer is too large; ask for fewer messages"));
-    }
-
-    private static BrokerAnswer answerIn(byte[] bytes) {
-        return QueryCodec.read(bytes, BrokerAnswer.class);
     }
 
     /** Why a broker gave no answer, to follow its name and a colon. */

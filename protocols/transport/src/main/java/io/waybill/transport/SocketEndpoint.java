@@ -7,6 +7,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.util.NetUtil;
 import io.waybill.core.text.OneLine;
 import io.waybill.security.Identity;
 import io.waybill.security.Security;
@@ -359,8 +360,7 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
 
     private static String url(String scheme, @Nullable SocketAddress address) {
         if (address instanceof InetSocketAddress inet) {
-            String host = inet.getHostString();
-            return scheme + "://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + inet.getPort();
+            return scheme + "://" + NetUtil.toSocketAddressString(inet.getHostString(), inet.getPort());
         }
         return String.valueOf(address);
     }

@@ -1,6 +1,7 @@
 package io.waybill.bridge.link;
 
 import io.waybill.core.port.Clock;
+import io.waybill.core.text.OneLine;
 import org.jspecify.annotations.Nullable;
 
 /** A bridge's counters and last error. They outlive its links. */
@@ -21,16 +22,11 @@ public final class BridgeCounters {
 
     /** Returns whether it differs from the one before. The text may be a peer's, so it is made fit for a log. */
     public boolean failed(String error) {
-        String line = printable(error.substring(0, Math.min(error.length(), MAX_ERROR_CHARS)));
+        String line = OneLine.of(error.substring(0, Math.min(error.length(), MAX_ERROR_CHARS)));
         boolean news = !line.equals(lastError);
         lastError = line;
         lastErrorAtMs = clock.wallMs();
         return news;
-    }
-
-    /** For text that a peer may have chosen. */
-    public static String printable(String text) {
-        return text.replaceAll("\\p{Cc}", "?");
     }
 
     public @Nullable String lastError() {

@@ -22,13 +22,12 @@ public final class BridgeFilter {
         if (SystemQueues.homeOf(destination) != null) {
             return true;
         }
-        if (rules.excluded().stream().anyMatch(excluded -> DestinationPatterns.covers(excluded, destination))) {
+        if (DestinationPatterns.anyCovers(rules.excluded(), destination)) {
             return false;
         }
         return rules.included().isEmpty()
-                || rules.included().stream().anyMatch(included -> DestinationPatterns.overlap(included, destination))
-                || rules.staticallyIncluded().stream()
-                        .anyMatch(included -> DestinationPatterns.overlap(included, destination));
+                || DestinationPatterns.anyOverlaps(rules.included(), destination)
+                || DestinationPatterns.anyOverlaps(rules.staticallyIncluded(), destination);
     }
 
     /** Whether something that has crossed this many bridges may cross one more. */

@@ -2,6 +2,7 @@ package io.waybill.bridge.link;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPattern;
+import java.util.Collection;
 
 /** Compares destinations whose names may have wildcards. */
 public final class DestinationPatterns {
@@ -22,6 +23,14 @@ public final class DestinationPatterns {
         return broad.kind() == narrow.kind()
                 && pattern(broad).matches(narrow.name())
                 && (!narrow.name().endsWith(">") || pattern(broad).matches(narrow.name() + ".>"));
+    }
+
+    public static boolean anyCovers(Collection<Destination> broad, Destination narrow) {
+        return broad.stream().anyMatch(each -> covers(each, narrow));
+    }
+
+    public static boolean anyOverlaps(Collection<Destination> some, Destination other) {
+        return some.stream().anyMatch(each -> overlap(each, other));
     }
 
     /** Whether some destination is matched by both. */

@@ -152,7 +152,7 @@ final class DemandAdvertiser {
     /** Returns whether the peer watches that topic. */
     private boolean tell(String name, Command news) {
         Destination topic = Destination.topic(DestinationPatterns.ADVISORIES + name);
-        boolean watches = watched.stream().anyMatch(each -> DestinationPatterns.overlap(each, topic));
+        boolean watches = DestinationPatterns.anyOverlaps(watched, topic);
         if (watches) {
             link.send(new PeerFrame.Advisory(watcher, topic, new MessageId(link.connectionId + ":0:0", ++sent), news));
         }

@@ -54,17 +54,10 @@ final class TransferReceiver {
 
     void forget(long[] numbers) {
         Arrays.stream(numbers).forEach(kept::remove);
-        List<InboundTransfer> known = find(numbers);
-        if (!known.isEmpty()) {
-            peerTransfers.forget(known);
-        }
-    }
-
-    private List<InboundTransfer> find(long[] numbers) {
-        return Arrays.stream(numbers)
+        peerTransfers.forget(Arrays.stream(numbers)
                 .mapToObj(peerTransfers::inbound)
                 .filter(Objects::nonNull)
-                .toList();
+                .toList());
     }
 
     void answer(PeerFrame.Inquiry inquiry) {
@@ -95,9 +88,7 @@ final class TransferReceiver {
         numbers.addAll(absent);
         long[] deliveries = Arrays.copyOf(
                 returned.stream().mapToLong(InboundTransfer::deliveries).toArray(), numbers.size());
-        if (!returned.isEmpty()) {
-            peerTransfers.returnRecalled(returned);
-        }
+        peerTransfers.returnRecalled(returned);
         var verdict = new PeerFrame.Verdict(InboundMessages.drain(done), InboundMessages.drain(numbers), deliveries);
         client.answerWhenLogged(safe -> link.send(verdict));
     }

@@ -1,6 +1,5 @@
 package io.waybill.bridge.sending;
 
-import io.waybill.bridge.link.BridgeCounters;
 import io.waybill.bridge.link.BridgeFilter;
 import io.waybill.bridge.link.DestinationPatterns;
 import io.waybill.bridge.link.PeerLink;
@@ -13,6 +12,7 @@ import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.port.Selector;
+import io.waybill.core.text.OneLine;
 import io.waybill.openwire.codec.BrokerPath;
 import io.waybill.openwire.session.ClassicProperties;
 import java.util.ArrayList;
@@ -131,7 +131,7 @@ final class BridgeRouteTable {
 
     void complain(String problem) {
         if (link.counters.failed(problem)) {
-            LOG.warn("Bridge {} {}", BridgeCounters.printable(link.connector()), link.counters.lastError());
+            LOG.warn("Bridge {} {}", OneLine.of(link.connector()), link.counters.lastError());
         }
     }
 

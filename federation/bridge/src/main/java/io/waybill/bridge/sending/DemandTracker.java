@@ -189,9 +189,8 @@ final class DemandTracker {
         if (home != null) {
             return link.peer.isWaybill() && !home.equals(link.local.name()) && !home.equals(link.peer.name());
         }
-        boolean sentAnyway = !destination.isTopic()
-                && link.rules.staticallyIncluded().stream()
-                        .anyMatch(each -> DestinationPatterns.covers(each, destination));
+        boolean sentAnyway =
+                !destination.isTopic() && DestinationPatterns.anyCovers(link.rules.staticallyIncluded(), destination);
         return !sentAnyway && BridgeFilter.carries(link.rules, destination);
     }
 

@@ -23,8 +23,7 @@ final class LocalConsumers {
         }
 
         boolean reaches(Destination queue) {
-            if (named.containsKey(queue)
-                    || patterns.keySet().stream().anyMatch(each -> DestinationPatterns.overlap(each, queue))) {
+            if (named.containsKey(queue) || DestinationPatterns.anyOverlaps(patterns.keySet(), queue)) {
                 return true;
             }
             return queue.hasWildcard()

@@ -10,16 +10,7 @@ import io.waybill.openwire.codec.BrokerPath;
 import java.util.List;
 
 /** Decides which of the topic messages that routes are given should cross. */
-final class TopicFilter {
-    private final PeerLink link;
-    private final BridgeRouteTable routes;
-    private final NetworkTopology topology;
-
-    TopicFilter(PeerLink link, BridgeRouteTable routes, NetworkTopology topology) {
-        this.link = link;
-        this.routes = routes;
-        this.topology = topology;
-    }
+record TopicFilter(PeerLink link, BridgeRouteTable routes, NetworkTopology topology) {
 
     boolean passes(BridgeRoute route, Message message) {
         Destination topic = message.destination();

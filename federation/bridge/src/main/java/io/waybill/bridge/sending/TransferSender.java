@@ -9,6 +9,7 @@ import io.waybill.core.message.Destination;
 import io.waybill.core.message.SystemQueues;
 import io.waybill.openwire.codec.PeerFrame;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -16,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -143,8 +145,7 @@ final class TransferSender {
             return route.demand.unasked() || route.isForRemotePoints();
         }
         return SystemQueues.homeOf(transfer.destination()) != null
-                || link.rules.staticallyIncluded().stream()
-                        .anyMatch(each -> DestinationPatterns.covers(each, transfer.destination()));
+                || DestinationPatterns.anyCovers(link.rules.staticallyIncluded(), transfer.destination());
     }
 
     private void settleHandedOver() {
@@ -158,11 +159,9 @@ final class TransferSender {
     }
 
     private void settle(List<OutboundTransfer> transfers) {
-        if (!transfers.isEmpty()) {
-            transfers.forEach(this::ended);
-            peerTransfers.settle(transfers);
-            toForget.addAll(transfers);
-        }
+        transfers.forEach(this::ended);
+        peerTransfers.settle(transfers);
+        toForget.addAll(transfers);
     }
 
     private void ended(OutboundTransfer transfer) {
@@ -175,14 +174,10 @@ final class TransferSender {
     }
 
     private List<OutboundTransfer> open(long[] numbers) {
-        List<OutboundTransfer> transfers = new ArrayList<>(numbers.length);
-        for (long number : numbers) {
-            OutboundTransfer transfer = peerTransfers.outbound(number);
-            if (transfer != null) {
-                transfers.add(transfer);
-            }
-        }
-        return transfers;
+        return Arrays.stream(numbers)
+                .mapToObj(peerTransfers::outbound)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     private void regulate() {
@@ -288,9 +283,7 @@ final class TransferSender {
                 ended(transfer);
             }
         }
-        if (!deliveries.isEmpty()) {
-            peerTransfers.giveBack(List.copyOf(deliveries.keySet()), transfer -> deliveries.getOrDefault(transfer, 0));
-        }
+        peerTransfers.giveBack(List.copyOf(deliveries.keySet()), transfer -> deliveries.getOrDefault(transfer, 0));
     }
 
     private static long[] numbers(Collection<OutboundTransfer> transfers) {
