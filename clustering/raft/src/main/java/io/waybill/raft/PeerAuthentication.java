@@ -5,8 +5,9 @@ import io.waybill.config.ClusterSecret;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.apache.ratis.thirdparty.io.grpc.Channel;
-import org.apache.ratis.thirdparty.io.grpc.ClientInterceptors;
+import org.apache.ratis.thirdparty.io.grpc.InternalConfigurator;
+import org.apache.ratis.thirdparty.io.grpc.InternalConfiguratorRegistry;
+import org.apache.ratis.thirdparty.io.grpc.ManagedChannelBuilder;
 import org.apache.ratis.thirdparty.io.grpc.ServerBuilder;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -64,8 +65,20 @@ final class PeerAuthentication {
         }
     }
 
-    Channel checkingAnswers(Channel channel) {
-        return answers == null ? channel : ClientInterceptors.intercept(channel, answers);
+    /**
+     * Ratis has no setting for the channels that it dials, so this holds for the whole JVM, which runs one node. gRPC
+     * refuses a second call.
+     */
+    void checkAnswers() {
+        ClientAuthInterceptor check = answers;
+        if (check != null) {
+            InternalConfiguratorRegistry.setConfigurators(List.of(new InternalConfigurator() {
+                @Override
+                public void configureChannelBuilder(ManagedChannelBuilder<?> channel) {
+                    channel.intercept(check);
+                }
+            }));
+        }
     }
 
     /** Closes the port once no member needs it open. */

@@ -50,7 +50,7 @@ public final class RaftNode implements ClusterNode {
     public static ClusterNode start(ClusterConfig config, NodeEnvironment environment) throws IOException {
         NodeLoop loop = new NodeLoop(config, environment);
         try {
-            AuthenticatedChannels.checkWith(loop.authentication);
+            loop.authentication.checkAnswers();
             loop.open();
         } catch (IOException | RuntimeException e) {
             loop.peers.close();

@@ -50,7 +50,6 @@ class HttpServerTest {
             null,
             task -> engineThread.execute(task),
             null,
-            Security.NONE,
             null,
             null,
             null,

@@ -1,6 +1,7 @@
 package io.waybill.server.broker;
 
 import io.netty.channel.ChannelHandler;
+import io.waybill.body.StructuredBodies;
 import io.waybill.bridge.BrokerNetwork;
 import io.waybill.bridge.link.LocalBroker;
 import io.waybill.config.BrokerConfig;
@@ -18,6 +19,7 @@ import io.waybill.http.call.ServedBroker;
 import io.waybill.http.flow.Flows;
 import io.waybill.monitoring.MonitoredBroker;
 import io.waybill.openwire.OpenWireProtocol;
+import io.waybill.openwire.codec.AdvisoryOutline;
 import io.waybill.openwire.codec.OpenWireAdvisories;
 import io.waybill.search.NetworkSearch;
 import io.waybill.security.Security;
@@ -30,6 +32,7 @@ import java.net.URI;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -144,7 +147,6 @@ final class RunningEngine {
                 started,
                 engineThread,
                 config.policies(),
-                security,
                 finder,
                 inquiries,
                 monitored.monitor,
@@ -242,10 +244,16 @@ final class RunningEngine {
                 listener.protocol() == Protocol.STOMP_WEBSOCKET,
                 listener.maxFrameBytes().orElse(StompProtocol.DEFAULT_MAX_BODY_BYTES),
                 origins.isEmpty() ? List.of() : List.of(origins.split(" *, *", -1)),
-                new AdvisoryJson());
+                RunningEngine::advisoryJson);
         StompProtocol protocol =
                 new StompProtocol(started, engineThread, ForkJoinPool.commonPool(), context.security(), settings);
         bind("STOMP", listener, protocol);
+    }
+
+    /** Gives STOMP subscribers what OpenWire keeps in an advisory. */
+    private static byte @Nullable [] advisoryJson(Message message) {
+        Map<String, Object> outline = AdvisoryOutline.of(message);
+        return outline == null ? null : StructuredBodies.json(outline);
     }
 
     private void bind(String protocolName, ListenerConfig listener, ChannelHandler protocol) throws IOException {

@@ -5,7 +5,6 @@ import io.waybill.core.policy.Policies;
 import io.waybill.http.flow.Flows;
 import io.waybill.monitoring.Monitor;
 import io.waybill.search.NetworkSearch;
-import io.waybill.security.Security;
 import io.waybill.trace.api.MessageFinder;
 import io.waybill.transport.InboundBudget;
 import java.net.URI;
@@ -33,7 +32,7 @@ public record ServedBroker(
         Engine engine,
         Executor engineThread,
         Policies policies,
-        Security security,
+
         MessageFinder finder,
         NetworkSearch inquiries,
         Monitor monitor,
