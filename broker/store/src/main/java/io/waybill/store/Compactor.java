@@ -1,14 +1,25 @@
 package io.waybill.store;
 
+import io.waybill.core.record.LogRecord;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
+import io.waybill.store.format.BinaryReader;
 import io.waybill.store.format.BinaryWriter;
 import io.waybill.store.format.FileHeader;
+import io.waybill.store.format.SegmentFormat;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Frees what a durable checkpoint no longer names. A dead segment goes. A mostly dead one is rewritten, together with
@@ -19,6 +30,8 @@ final class Compactor {
     private static final String UNFINISHED = FileNames.unfinished("compaction");
     private static final int MAX_REWRITES_PER_PASS = 8;
     private static final int WRITE_BYTES = 256 << 10;
+    private static final int RECORDS_PER_FETCH = 256;
+    private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
 
     private final Disk disk;
     private final Segments segments;
@@ -28,12 +41,23 @@ final class Compactor {
     /** A segment that was sparse only once is usually being drained, and will be dead before a rewrite pays. */
     private Set<Segment> sparseLastTime = Set.of();
 
+    private volatile @Nullable RecordSource peers;
+    private volatile long repairedRecords;
+
     Compactor(Disk disk, Segments segments, SpareSegments spares, SegmentReader reader, long segmentBytes) {
         this.disk = disk;
         this.segments = segments;
         this.spares = spares;
         this.reader = reader;
         this.segmentBytes = segmentBytes;
+    }
+
+    void repairFrom(RecordSource source) {
+        peers = source;
+    }
+
+    long repairedRecords() {
+        return repairedRecords;
     }
 
     /**
@@ -44,6 +68,7 @@ final class Compactor {
      */
     boolean compact(List<Segment> absorbed, LiveRecords live, boolean urgent) throws IOException {
         List<Segment> kept = new ArrayList<>();
+        List<Segment> damaged = new ArrayList<>();
         Set<Segment> sparse = new HashSet<>();
         for (Segment segment : absorbed) {
             if (live.bytesIn(segment) == 0) {
@@ -51,7 +76,9 @@ final class Compactor {
                 spares.recycle(segment);
             } else {
                 kept.add(segment);
-                if (isSparse(segment, live, urgent)) {
+                if (segment.isDamaged()) {
+                    damaged.add(segment);
+                } else if (isSparse(segment, live, urgent)) {
                     sparse.add(segment);
                 }
             }
@@ -61,12 +88,23 @@ final class Compactor {
             ripe.retainAll(sparseLastTime);
         }
         sparseLastTime = sparse;
+        for (Segment segment : damaged) {
+            repair(segment, live);
+        }
         List<List<Segment>> runs = runs(kept, ripe, live);
         for (List<Segment> run : runs.subList(0, Math.min(runs.size(), MAX_REWRITES_PER_PASS))) {
             rewrite(run, live);
             run.forEach(sparse::remove);
         }
         return !sparse.isEmpty();
+    }
+
+    private void repair(Segment segment, LiveRecords live) throws IOException {
+        boolean lacksLive = segment.gaps.stream()
+                .anyMatch(gap -> LongStream.range(gap.first(), gap.until()).anyMatch(live::contains));
+        if ((!lacksLive || peers != null) && rewrite(List.of(segment), live)) {
+            LOG.info("{} is whole again", disk.describe(segment.name()));
+        }
     }
 
     private boolean isSparse(Segment segment, LiveRecords live, boolean urgent) {
@@ -80,7 +118,7 @@ final class Compactor {
         List<Segment> run = null;
         long runBytes = 0;
         for (Segment segment : kept) {
-            if (!ripe.contains(segment) && segment.fileBytes >= segmentBytes / 8) {
+            if (segment.isDamaged() || (!ripe.contains(segment) && segment.fileBytes >= segmentBytes / 8)) {
                 run = null;
                 continue;
             }
@@ -96,24 +134,34 @@ final class Compactor {
         return runs;
     }
 
-    /** The new file takes the first one's name and says how far it reaches, so a crash leaves the others harmless. */
-    private void rewrite(List<Segment> run, LiveRecords live) throws IOException {
+    /** The new file takes the first one's name and says how far it reaches, so a crash leaves the others harmless.
+     * It changes nothing, and returns false, if a live record is not to be had: the damaged bytes may yet serve a salvage. */
+    private boolean rewrite(List<Segment> run, LiveRecords live) throws IOException {
         Segment first = run.get(0);
         FileHeader header = new FileHeader(FileHeader.Kind.SEGMENT, first.salt, run.get(run.size() - 1).until);
+        Copy copy = new Copy(live, header.salt());
         Segment merged;
         try (DiskFile file = disk.create(UNFINISHED)) {
             header.writeTo(file);
-            copyLive(run, live, file, header.salt());
-            file.sync();
-            merged = new Segment(first.first, header.coversUntil(), header, file.size());
+            merged = null;
+            if (copy.all(run, file)) {
+                file.sync();
+                merged = new Segment(first.first, header.coversUntil(), header, file.size());
+            }
         } catch (IOException e) {
             disk.delete(UNFINISHED);
             throw e;
         }
+        if (merged == null) {
+            disk.delete(UNFINISHED);
+            return false;
+        }
+        Segment whole = merged;
         reader.retire(first, () -> {
-            disk.rename(UNFINISHED, merged.name());
-            segments.put(merged);
+            disk.rename(UNFINISHED, whole.name());
+            segments.put(whole);
         });
+        repairedRecords = repairedRecords + copy.fetched;
         disk.syncFolder();
         for (Segment other : run.subList(1, run.size())) {
             reader.retire(other, () -> segments.remove(other));
@@ -121,21 +169,79 @@ final class Compactor {
         for (Segment other : run.subList(1, run.size())) {
             spares.recycle(other);
         }
+        return true;
     }
 
-    private void copyLive(List<Segment> run, LiveRecords live, DiskFile file, int salt) throws IOException {
-        BinaryWriter out = new BinaryWriter();
-        for (Segment segment : run) {
-            segment.scan(disk, (sequence, frame, offset) -> {
-                if (live.contains(sequence)) {
-                    out.frame(frame, salt);
-                }
-                if (out.size() >= WRITE_BYTES) {
-                    out.writeTo(file, file.size());
-                    out.cutTo(0);
-                }
-            });
+    /** Writes the live records of some segments, and asks the peers for those that are damaged. */
+    private final class Copy {
+        private final LiveRecords live;
+        private final int salt;
+        private final BinaryWriter out = new BinaryWriter();
+        private long copied;
+        private long fetched;
+
+        Copy(LiveRecords live, int salt) {
+            this.live = live;
+            this.salt = salt;
         }
-        out.writeTo(file, file.size());
+
+        boolean all(List<Segment> run, DiskFile file) throws IOException {
+            for (Segment segment : run) {
+                long before = copied + fetched;
+                if (!segment.isKnownToBeMissing()) {
+                    segment.suspect |= !segment.scan(disk, visitor(file)).isEmpty() && !segment.isDamaged();
+                } else {
+                    fetch(segment.gaps.get(0), file);
+                }
+                if (copied + fetched - before < live.countIn(segment)) {
+                    return false;
+                }
+            }
+            out.writeTo(file, file.size());
+            return true;
+        }
+
+        private Segment.RecordVisitor visitor(DiskFile file) {
+            return new Segment.RecordVisitor() {
+                @Override
+                public void visit(long sequence, BinaryReader frame, long offset) throws IOException {
+                    if (live.contains(sequence)) {
+                        out.frame(frame, salt);
+                        copied++;
+                        flushIfFull(file);
+                    }
+                }
+
+                @Override
+                public void missed(Segment.Gap gap) throws IOException {
+                    fetch(gap, file);
+                }
+            };
+        }
+
+        private void fetch(Segment.Gap gap, DiskFile file) throws IOException {
+            RecordSource source = peers;
+            long[] wanted = LongStream.range(gap.first(), gap.until())
+                    .filter(live::contains)
+                    .toArray();
+            for (int next = 0, asked = -1; source != null && next < wanted.length && next > asked; ) {
+                asked = next;
+                Map<Long, LogRecord> got = new HashMap<>();
+                source.fetch(Arrays.copyOfRange(wanted, next, Math.min(wanted.length, next + RECORDS_PER_FETCH)))
+                        .forEach(record -> got.put(record.sequence(), record));
+                for (; next < wanted.length && got.containsKey(wanted[next]); next++) {
+                    SegmentFormat.write(out, Objects.requireNonNull(got.get(wanted[next])), salt);
+                    fetched++;
+                    flushIfFull(file);
+                }
+            }
+        }
+
+        private void flushIfFull(DiskFile file) throws IOException {
+            if (out.size() >= WRITE_BYTES) {
+                out.writeTo(file, file.size());
+                out.cutTo(0);
+            }
+        }
     }
 }

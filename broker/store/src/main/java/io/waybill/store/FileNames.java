@@ -1,5 +1,6 @@
 package io.waybill.store;
 
+import io.waybill.store.format.IndexedBlock;
 import java.util.regex.Pattern;
 
 /** What the store calls its files. */
@@ -19,7 +20,7 @@ public final class FileNames {
 
     /** Whether it is one of the files that make up a store. */
     public static boolean isOfStore(String name) {
-        return name.equals(CHECKPOINT) || isSegment(name);
+        return name.equals(CHECKPOINT) || isSegment(name) || IndexedBlock.fileNumber(name) != 0;
     }
 
     /** A segment is named after the first sequence that it can hold. */

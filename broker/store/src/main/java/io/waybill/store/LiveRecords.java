@@ -1,6 +1,7 @@
 package io.waybill.store;
 
 import io.waybill.core.state.Entry;
+import io.waybill.core.state.Snapshot;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ final class LiveRecords {
 
     private static final class Usage {
         long bytes;
+        long records;
     }
 
     private final Segments segments;
@@ -20,11 +22,12 @@ final class LiveRecords {
     private @Nullable Segment recent;
     private Usage recentUsage = new Usage();
 
-    LiveRecords(Segments segments) {
+    LiveRecords(Segments segments, Snapshot snapshot) {
         this.segments = segments;
+        snapshot.sections().forEach(section -> section.forEach((position, entry) -> add(entry)));
     }
 
-    void add(Entry entry) {
+    private void add(Entry entry) {
         if (entry.has(Entry.ON_DISK)) {
             add(entry.message(), entry.size());
         }
@@ -42,6 +45,11 @@ final class LiveRecords {
         return used == null ? 0 : used.bytes;
     }
 
+    long countIn(Segment segment) {
+        Usage used = usage.get(segment);
+        return used == null ? 0 : used.records;
+    }
+
     private void add(long sequence, int size) {
         if (contains(sequence)) {
             return;
@@ -55,5 +63,6 @@ final class LiveRecords {
             recentUsage = usage.computeIfAbsent(recent, unused -> new Usage());
         }
         recentUsage.bytes += size;
+        recentUsage.records++;
     }
 }

@@ -31,6 +31,7 @@ final class LocalLog implements CommitLog {
     private boolean writing;
 
     private volatile boolean stuck;
+    private volatile String stuckOn = "";
     private volatile long lastSyncNs;
     private volatile LongConsumer syncListener = nanos -> {};
 
@@ -64,6 +65,10 @@ final class LocalLog implements CommitLog {
     /** Whether writes are failing, as on a full disk. Nothing is confirmed or lost meanwhile. */
     boolean isStuck() {
         return stuck;
+    }
+
+    String stuckOn() {
+        return stuckOn;
     }
 
     /** Tries a failed write again, or vouches for the tail of a log that has gone quiet. */
@@ -139,6 +144,7 @@ final class LocalLog implements CommitLog {
         if (!stuck) {
             LOG.error("Cannot write the log ({}). Sends are refused until it works again", cause.getMessage());
         }
+        stuckOn = String.valueOf(cause.getMessage());
         stuck = true;
         records.addAll(0, batch);
         callbacks.addAll(0, done);

@@ -7,16 +7,21 @@ import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Snapshot;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.format.DamagedStoreException;
+import io.waybill.store.format.FileHeader;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.SyncFailedException;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -45,6 +50,9 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
     private static final int MAX_SEGMENTS_KEPT_FOR_FOLLOWER = 16;
     private static final int QUIET_TICKS_BEFORE_TRIMMING = 20;
 
+    /** The share of a segment that is worth an index file. */
+    private static final int MIN_INDEX_SHARE = 64;
+
     private final Disk disk;
     private final StoreEnvironment environment;
     private final long segmentBytes;
@@ -55,14 +63,19 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
     private final CheckpointSchedule schedule;
     private final LogWriter writer;
     private final LocalLog log;
+    private final Checkpoints checkpoints;
+    private final Scrubber scrubber;
     private final Set<StoreExport> exports = ConcurrentHashMap.newKeySet();
 
     /** What {@link LogWriter#writtenBytes} will be when the disk has nothing left. */
     private volatile long fullAtWrittenBytes;
 
+    private volatile long usableBytes;
     private volatile boolean tidying;
     private volatile long followerNeedsFrom = Long.MAX_VALUE;
     private volatile long entries;
+    private volatile BooleanSupplier keepsFirstFormat = () -> false;
+    private CheckpointSchedule.@Nullable Kind claimed;
     private long writtenAtLastTick;
     private int quietTicks;
     private boolean reportedFull;
@@ -76,8 +89,16 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
         this.reader = new SegmentReader(disk, segments);
         this.compactor = new Compactor(disk, segments, spares, reader, segmentBytes);
         this.schedule = new CheckpointSchedule(segmentBytes);
-        this.writer =
-                new LogWriter(disk, segments, spares, segmentBytes, new Recovery(disk, state, segments).run(spares));
+        var index = new IndexFiles(
+                disk, segmentBytes / MIN_INDEX_SHARE / CheckpointSchedule.ENTRY_BYTES, schedule::askForOne);
+        this.checkpoints = new Checkpoints(disk, segments, index, schedule::askForOne);
+        this.writer = new LogWriter(
+                disk,
+                segments,
+                spares,
+                segmentBytes,
+                new Recovery(disk, state, segments, checkpoints, index).run(spares));
+        this.scrubber = new Scrubber(disk, segments, index, checkpoints, writer, segmentBytes, schedule::askForOne);
         this.log = new LocalLog(writer, environment);
         this.entries = state.totals().entries();
         // The last process may have ended between a drain and the checkpoint that would have freed its segments.
@@ -109,13 +130,47 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
     @Override
     public void read(long[] sequences, Consumer<Map<Long, LogRecord>> done) {
         environment.reader().execute(() -> {
-            try {
-                Map<Long, LogRecord> records = reader.read(sequences);
-                environment.engine().execute(() -> done.accept(records));
-            } catch (IOException e) {
-                throw new StoreFailure(e);
-            }
+            Map<Long, LogRecord> records = reader.read(sequences);
+            environment.engine().execute(() -> done.accept(records));
         });
+    }
+
+    /** Those of these records that it has intact, for another node's repair. It blocks, and any thread may call. */
+    public Map<Long, LogRecord> readNow(long[] sequences) {
+        return reader.read(sequences);
+    }
+
+    /** Damaged records that are still needed are fetched from there. */
+    public void repairFrom(RecordSource peers) {
+        compactor.repairFrom(peers);
+    }
+
+    /** While that holds, a store of format 1 stays so, for a node of the first release that may have to copy it. */
+    public void keepFirstFormatWhile(BooleanSupplier condition) {
+        keepsFirstFormat = condition;
+    }
+
+    /** The format in which it writes. */
+    public int format() {
+        return checkpoints.version() <= FileHeader.FIRST_VERSION && keepsFirstFormat.getAsBoolean()
+                ? FileHeader.FIRST_VERSION
+                : FileHeader.NEWEST_VERSION;
+    }
+
+    /** Any thread may ask. */
+    public StoreHealth health() {
+        int damaged = (int) segments.list().stream().filter(Segment::isDamaged).count();
+        return new StoreHealth(damaged, scrubber.scrubbedBytes(), compactor.repairedRecords());
+    }
+
+    @Override
+    public NavigableMap<Long, Long> damagedRecords() {
+        return scrubber.damagedRecords();
+    }
+
+    @Override
+    public @Nullable String writeFailure() {
+        return log.isStuck() && usableBytes >= 2 * segmentBytes ? log.stuckOn() : null;
     }
 
     @Override
@@ -144,29 +199,43 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
         if (!exports.isEmpty() && isNearlyFull()) {
             exports.forEach(StoreExport::close);
         }
-        return exports.isEmpty() && schedule.claim(heldEntries, diskBytes, writer.writtenBytes(), isNearlyFull());
+        if (!exports.isEmpty() || (writer.isToEndSegment() && !isNearlyFull())) {
+            return false;
+        }
+        boolean newest = format() == FileHeader.NEWEST_VERSION;
+        if (newest && checkpoints.version() == FileHeader.FIRST_VERSION) {
+            schedule.askForOne();
+        }
+        claimed = schedule.claim(heldEntries, diskBytes, writer.writtenBytes(), isNearlyFull(), newest);
+        return claimed != null;
     }
 
     @Override
     public void checkpoint(Snapshot snapshot, Runnable done) {
-        long needed = entries * CheckpointSchedule.ENTRY_BYTES + segmentBytes;
+        CheckpointSchedule.Kind kind = Objects.requireNonNullElse(claimed, CheckpointSchedule.Kind.SAVE_AND_FREE);
+        claimed = null;
         boolean urgent = isNearlyFull();
-
         log.append(
                 List.of(),
                 () -> environment.upkeep().execute(() -> {
+                    long[] bytes = {-1};
                     boolean[] moreToFree = {true};
                     boolean succeeded = exports.isEmpty()
                             && attempt("write a checkpoint", () -> {
-                                makeRoom(needed);
-                                Checkpoints.Written written = Checkpoints.write(
-                                        disk, segments, snapshot, urgent ? Long.MAX_VALUE : keptFrom());
-                                moreToFree[0] = compactor.compact(written.absorbed(), written.live(), urgent)
-                                        || written.keptSome();
+                                makeRoom(2 * entries * CheckpointSchedule.ENTRY_BYTES + segmentBytes);
+                                if (kind == CheckpointSchedule.Kind.SAVE) {
+                                    bytes[0] = checkpoints.write(snapshot, format(), segment -> true);
+                                } else {
+                                    var sweep = new Sweep(segments, snapshot, urgent ? Long.MAX_VALUE : keptFrom());
+                                    bytes[0] = checkpoints.write(snapshot, format(), sweep::needs);
+                                    moreToFree[0] =
+                                            compactor.compact(sweep.absorbed, sweep.live, urgent) || sweep.keptSome;
+                                    scrubber.publish();
+                                }
                                 measureSpace();
                             });
                     environment.engine().execute(() -> {
-                        schedule.ended(succeeded, moreToFree[0]);
+                        schedule.ended(kind, succeeded ? bytes[0] : -1, moreToFree[0]);
                         done.run();
                     });
                 }));
@@ -192,16 +261,17 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
 
     /** The store's sense of time. */
     public void tick() {
-        schedule.tick();
         quietTicks = writer.writtenBytes() == writtenAtLastTick ? quietTicks + 1 : 0;
+        schedule.tick(quietTicks > 0);
         writtenAtLastTick = writer.writtenBytes();
-        log.tend(quietTicks == 1);
+        log.tend(quietTicks == 1 || writer.isToEndSegment());
         reportSpace();
         if (!tidying) {
             tidying = true;
             boolean quiet = quietTicks >= QUIET_TICKS_BEFORE_TRIMMING;
             environment.upkeep().execute(() -> {
                 attempt("prepare a segment", () -> tendSpares(quiet));
+                scrubber.tick();
                 tidying = false;
             });
         }
@@ -263,7 +333,8 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
     }
 
     private void measureSpace() throws IOException {
-        fullAtWrittenBytes = writer.writtenBytes() + writer.preparedBytesLeft() + spares.bytes() + disk.usableBytes();
+        usableBytes = disk.usableBytes();
+        fullAtWrittenBytes = writer.writtenBytes() + writer.preparedBytesLeft() + spares.bytes() + usableBytes;
     }
 
     /** Upkeep that fails for want of space can be tried again. A failed sync or damage cannot be lived with. */

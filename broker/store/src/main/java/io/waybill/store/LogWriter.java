@@ -17,7 +17,7 @@ final class LogWriter {
     private static final int MAX_WRITE_BYTES = 4 << 20;
 
     /** A place in a segment up to which the log is synced. */
-    record End(Segment segment, long offset) {}
+    record End(Segment segment, long offset, long nextSequence) {}
 
     private final Disk disk;
     private final Segments segments;
@@ -33,6 +33,7 @@ final class LogWriter {
     private final AtomicLong writtenBytes;
     private volatile long preparedBytesLeft;
     private volatile End syncedEnd;
+    private volatile boolean endsSegment;
 
     LogWriter(Disk disk, Segments segments, SpareSegments spares, long segmentBytes, Recovery.Tail tail)
             throws IOException {
@@ -44,7 +45,7 @@ final class LogWriter {
         this.file = disk.open(segment.name());
         this.position = tail.offset();
         this.nextSequence = tail.nextSequence();
-        this.syncedEnd = new End(segment, position);
+        this.syncedEnd = new End(segment, position, nextSequence);
         this.writtenBytes = new AtomicLong(tail.replayedBytes());
     }
 
@@ -70,12 +71,20 @@ final class LogWriter {
         return preparedBytesLeft;
     }
 
-    /**
-     * Writes and syncs. After a failed write, though not after a failed sync, it can be given the same records again.
+    /** Only a segment that has ended can be rewritten. Any thread may ask. */
+    void endSegmentSoon() {
+        endsSegment = true;
+    }
+
+    boolean isToEndSegment() {
+        return endsSegment;
+    }
+
+    /** Writes and syncs. After a failed write, though not after a failed sync, it can be given the same records again.
      */
     void write(List<LogRecord> records) throws IOException {
         int next = records.isEmpty() ? 0 : (int) (nextSequence - records.get(0).sequence());
-        if (next < records.size() && isGrowing() && spares.count() > 0) {
+        if (endsSegment || (next < records.size() && isGrowing() && spares.count() > 0)) {
             roll();
         }
         while (next < records.size()) {
@@ -92,6 +101,9 @@ final class LogWriter {
 
     /** Follows the last records with a mark, without which damage to them would look like a torn write. */
     void vouchForTail() throws IOException {
+        if (endsSegment) {
+            roll();
+        }
         if (!tailVouchedFor) {
             encode(List.of(), 0);
             writeEncoded();
@@ -130,7 +142,7 @@ final class LogWriter {
             index.add(nextSequence++, position + recordStarts.get(i), end - recordStarts.get(i));
         }
         position += out.size();
-        syncedEnd = new End(segment, position);
+        syncedEnd = new End(segment, position, nextSequence);
         segment.fileBytes = Math.max(segment.fileBytes, position);
         preparedBytesLeft = segment.fileBytes - position;
         writtenBytes.addAndGet(out.size());
@@ -161,7 +173,7 @@ final class LogWriter {
         file.renamedTo(segment.name());
         position = FileHeader.BYTES;
         segments.put(segment);
-        syncedEnd = new End(segment, position);
+        syncedEnd = new End(segment, position, nextSequence);
         try (previousFile) {
             if (previous.first < nextSequence) {
                 out.cutTo(0);
@@ -171,6 +183,7 @@ final class LogWriter {
         } finally {
             // From here on the file may be reused.
             previous.until = nextSequence;
+            endsSegment = false;
         }
     }
 }

@@ -4,23 +4,20 @@ import io.waybill.core.state.BrokerState;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
 import io.waybill.store.format.BinaryReader;
-import io.waybill.store.format.CheckpointReader;
 import io.waybill.store.format.DamagedStoreException;
 import io.waybill.store.format.FileHeader;
+import io.waybill.store.format.FileImage;
 import io.waybill.store.format.FrameScanner;
 import io.waybill.store.format.Frames;
+import io.waybill.store.format.IndexedBlock;
 import io.waybill.store.format.SegmentFormat;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /** Rebuilds the state from the checkpoint and the log after it. It changes no file until it has found all in order. */
 final class Recovery {
-
-    /** How much of the newest segments before the checkpoint is checked now. The rest is checked when it is read. */
-    private static final long VERIFIED_BYTES = 64 << 20;
 
     /** Where the log goes on. */
     record Tail(Segment segment, long offset, long nextSequence, long replayedBytes) {}
@@ -29,9 +26,14 @@ final class Recovery {
     private final BrokerState state;
     private final Segments segments;
     private final NavigableSet<Long> unclaimed = new TreeSet<>();
+    private final Checkpoints checkpoints;
+    private final IndexFiles indexFiles;
+    private long replayedFrom;
     private long replayedBytes;
 
-    Recovery(Disk disk, BrokerState state, Segments segments) {
+    Recovery(Disk disk, BrokerState state, Segments segments, Checkpoints checkpoints, IndexFiles indexFiles) {
+        this.checkpoints = checkpoints;
+        this.indexFiles = indexFiles;
         this.disk = disk;
         this.state = state;
         this.segments = segments;
@@ -52,17 +54,11 @@ final class Recovery {
         if (!hasCheckpoint && unclaimed.first() != 1) {
             throw new DamagedStoreException(disk.describe(FileNames.CHECKPOINT), "is missing");
         }
-        long replayFrom = claimCheckpointed(hasCheckpoint ? readCheckpoint() : new long[] {1, Segment.OPEN});
-        verifyNewest();
+        long replayFrom = claimCheckpointed(hasCheckpoint ? checkpoints.read(state) : new long[] {1, Segment.OPEN});
+        replayedFrom = state.sequence() + 1;
         Tail tail = replay(replayFrom);
         deleteLeftovers(names);
         return tail;
-    }
-
-    private long[] readCheckpoint() throws IOException {
-        try (DiskFile file = disk.open(FileNames.CHECKPOINT)) {
-            return CheckpointReader.read(file, disk.describe(FileNames.CHECKPOINT), state);
-        }
     }
 
     /** Takes the segments that the checkpoint has wholly absorbed, and returns the first of the others. */
@@ -71,38 +67,41 @@ final class Recovery {
         for (; manifest[at + 1] <= state.sequence() + 1; at += 2) {
             // Compaction after the checkpoint may have merged it into the one before.
             if (segments.holding(manifest[at]) == null) {
-                claim(manifest[at], manifest[at + 1]);
+                claim(manifest[at], manifest[at + 1], true);
             }
         }
         return manifest[at];
     }
 
-    private Segment claim(long first, long until) throws IOException {
+    /** Nothing is read from a segment that the checkpoint has absorbed but its header, which its frames can stand in for. */
+    private Segment claim(long first, long until, boolean absorbed) throws IOException {
         if (!unclaimed.remove(first)) {
             throw Segment.missing(disk, first);
         }
         String name = FileNames.segment(first);
         try (DiskFile file = disk.open(name)) {
-            FileHeader header = FileHeader.read(file, FileHeader.Kind.SEGMENT, disk.describe(name));
-            Segment segment = new Segment(first, until, header, file.size());
+            Segment segment;
+            try {
+                segment = new Segment(
+                        first, until, FileHeader.read(file, FileHeader.Kind.SEGMENT, disk.describe(name)), file.size());
+            } catch (DamagedStoreException e) {
+                if (!absorbed) {
+                    throw e;
+                }
+                int salt = FileImage.read(disk, name)
+                        .guessSalt(frame -> SegmentFormat.place(frame) >= first && SegmentFormat.place(frame) <= until);
+                segment = new Segment(first, until, new FileHeader(FileHeader.Kind.SEGMENT, salt, until), file.size());
+                segment.suspect = true;
+            }
             segments.put(segment);
             return segment;
-        }
-    }
-
-    private void verifyNewest() throws IOException {
-        List<Segment> older = new ArrayList<>(segments.list());
-        for (long bytes = 0; bytes < VERIFIED_BYTES && !older.isEmpty(); ) {
-            Segment segment = older.remove(older.size() - 1);
-            segment.index(disk);
-            bytes += segment.fileBytes;
         }
     }
 
     private Tail replay(long from) throws IOException {
         for (long first = from; ; ) {
             Long next = unclaimed.higher(first);
-            Segment segment = claim(first, next == null ? Segment.OPEN : next);
+            Segment segment = claim(first, next == null ? Segment.OPEN : next, false);
             if (segment.compacted) {
                 throw new DamagedStoreException(
                         disk.describe(FileNames.CHECKPOINT), "is missing or older than the log");
@@ -116,7 +115,7 @@ final class Recovery {
             if (next == null) {
                 return replayLast(segment, apply);
             }
-            segment.scan(disk, apply);
+            segment.suspect = !segment.scan(disk, next, replayedFrom, apply).isEmpty();
             first = next;
         }
     }
@@ -147,10 +146,25 @@ final class Recovery {
             throws IOException {
         long lastMark = FileHeader.BYTES;
         long next = segment.first;
-        for (BinaryReader frame = frames.next(); frame != null; frame = frames.next()) {
+        for (BinaryReader frame = frames.next(); frame != null || next < replayedFrom; frame = frames.next()) {
+            if (frame == null) {
+                // The checkpoint stands in for these records, so their damage costs only their own messages.
+                long offset = frames.offset();
+                next = frames.skipDamage(next, replayedFrom);
+                if (next == 0) {
+                    throw segment.damaged(disk, offset);
+                }
+                segment.suspect = true;
+                lastMark = -1;
+                continue;
+            }
             long sequence = SegmentFormat.sequence(frame);
             if (sequence != 0) {
-                segment.requireInTurn(sequence, next);
+                if (!segment.isInTurn(sequence, next)) {
+                    throw new IllegalArgumentException(
+                            "record " + sequence + " stands where record " + next + " belongs");
+                }
+                lastMark = lastMark < 0 ? frames.offset() : lastMark;
                 apply.visit(sequence, frame, frames.offset());
                 next = sequence + 1;
             } else if (SegmentFormat.isEndMark(frame)) {
@@ -182,6 +196,7 @@ final class Recovery {
     private void deleteLeftovers(List<String> names) throws IOException {
         for (String name : names) {
             if (FileNames.isUnfinished(name)
+                    || (IndexedBlock.fileNumber(name) != 0 && !indexFiles.has(IndexedBlock.fileNumber(name)))
                     || (FileNames.isSegment(name) && unclaimed.contains(FileNames.firstSequence(name)))) {
                 disk.delete(name);
             }

@@ -9,6 +9,8 @@ import io.waybill.store.format.FrameScanner;
 import io.waybill.store.format.Frames;
 import io.waybill.store.format.SegmentFormat;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One file of the log. As written it has every record of its range; once compacted, only those that still matter. */
@@ -17,9 +19,18 @@ final class Segment {
     /** The end of the segment that is being written. */
     static final long OPEN = Long.MAX_VALUE;
 
+    static final String MISSING = "the file is missing";
+
+    private static final String BROKEN = "a record is cut or fails its checksum";
+
+    /** The records from {@code first} up to {@code until} cannot be read. It has none if only a mark is damaged. */
+    record Gap(long first, long until, long offset, String what) {}
+
     @FunctionalInterface
     interface RecordVisitor {
         void visit(long sequence, BinaryReader frame, long offset) throws IOException;
+
+        default void missed(Gap gap) throws IOException {}
     }
 
     final long first;
@@ -33,6 +44,12 @@ final class Segment {
     /** Null until something is read from a segment that this process neither wrote nor replayed. */
     volatile @Nullable SegmentIndex index;
 
+    /** What the last look at all of it found. */
+    volatile List<Gap> gaps = List.of();
+
+    /** A read has met damage that is not among those. */
+    volatile boolean suspect;
+
     Segment(long first, long until, FileHeader header, long fileBytes) {
         this.first = first;
         this.salt = header.salt();
@@ -45,44 +62,72 @@ final class Segment {
         return FileNames.segment(first);
     }
 
-    /** Visits every record of a segment that is no longer written, checking that none is missing or damaged. */
-    void scan(Disk disk, RecordVisitor visitor) throws IOException {
+    /** Visits every record of a segment that is no longer written, and goes on past any damage. */
+    List<Gap> scan(Disk disk, RecordVisitor visitor) throws IOException {
+        return scan(disk, until, OPEN, visitor);
+    }
+
+    /** Visits the records before {@code end}. Damage to one from {@code neededFrom} on is thrown. */
+    List<Gap> scan(Disk disk, long end, long neededFrom, RecordVisitor visitor) throws IOException {
         try (DiskFile file = disk.open(name())) {
             FrameScanner frames = new FrameScanner(file, salt);
-            try {
-                scan(disk, frames, visitor);
-            } catch (IllegalArgumentException e) {
-                throw senseless(disk, frames.offset(), e);
+            if (neededFrom == OPEN) {
+                frames.tolerateUnreadable();
             }
+            return scan(disk, frames, end, neededFrom, visitor);
         }
     }
 
-    private void scan(Disk disk, FrameScanner frames, RecordVisitor visitor) throws IOException {
-        for (long next = first; next < until || compacted; ) {
+    private List<Gap> scan(Disk disk, FrameScanner frames, long end, long neededFrom, RecordVisitor visitor)
+            throws IOException {
+        List<Gap> gaps = new ArrayList<>();
+        for (long next = first; next < end || compacted; ) {
             BinaryReader frame = frames.next();
-            if (frame == null && compacted && frames.isAtEndOfFile()) {
-                return;
+            long place = frame == null ? 0 : SegmentFormat.placeIfAny(frame);
+            boolean ends = frame != null && place != 0 && SegmentFormat.isEndMark(frame);
+            if (compacted && (ends || (frame == null && frames.isAtEndOfFile()))) {
+                break;
             }
-            if (frame == null) {
-                throw damaged(disk, frames.offset());
+            if (frame != null && !ends && isInTurn(place, next)) {
+                if (SegmentFormat.isRecord(frame)) {
+                    visitor.visit(place, frame, frames.offset());
+                    next = place + 1;
+                }
+                continue;
             }
-            if (SegmentFormat.isEndMark(frame)) {
-                throw missing(disk, next);
+            long offset = frames.offset();
+            long resumes = next >= neededFrom ? 0 : frames.skipDamage(next, end);
+            long gapEnd = resumes == 0 ? end : resumes;
+            if (gapEnd > neededFrom) {
+                throw ends ? missing(disk, next) : damaged(disk, offset);
             }
-            long sequence = SegmentFormat.sequence(frame);
-            if (sequence != 0) {
-                requireInTurn(sequence, next);
-                visitor.visit(sequence, frame, frames.offset());
-                next = sequence + 1;
+            String failure = frames.readFailure();
+            Gap gap = new Gap(next, gapEnd, offset, failure == null ? BROKEN : "an I/O error (" + failure + ")");
+            gaps.add(gap);
+            visitor.missed(gap);
+            if (resumes == 0) {
+                break;
             }
+            next = resumes;
         }
+        return gaps;
     }
 
     /** Reading by sequence relies on their order. */
-    void requireInTurn(long sequence, long next) {
-        if (compacted ? sequence < next || sequence >= until : sequence != next) {
-            throw new IllegalArgumentException("record " + sequence + " stands where record " + next + " belongs");
-        }
+    boolean isInTurn(long sequence, long next) {
+        return compacted ? sequence >= next && sequence < until : sequence == next;
+    }
+
+    boolean isDamaged() {
+        return !gaps.isEmpty();
+    }
+
+    boolean isKnownToBeMissing() {
+        return isDamaged() && gaps.get(0).what().equals(MISSING);
+    }
+
+    boolean isKnownToLack(long sequence) {
+        return gaps.stream().anyMatch(gap -> gap.first() <= sequence && sequence < gap.until());
     }
 
     SegmentIndex index(Disk disk) throws IOException {
@@ -91,13 +136,14 @@ final class Segment {
             return known;
         }
         SegmentIndex built = new SegmentIndex();
-        scan(disk, (sequence, frame, offset) -> built.add(sequence, offset, Frames.size(frame)));
+        suspect |= !scan(disk, (sequence, frame, offset) -> built.add(sequence, offset, Frames.size(frame)))
+                .equals(gaps);
         index = built;
         return built;
     }
 
     DamagedStoreException damaged(Disk disk, long offset) {
-        return new DamagedStoreException(disk.describe(name()), offset, "a record is cut or fails its checksum");
+        return new DamagedStoreException(disk.describe(name()), offset, BROKEN);
     }
 
     /** For a frame that passes its checksum, and still cannot be what the store wrote. */

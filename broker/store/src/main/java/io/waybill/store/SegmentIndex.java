@@ -33,6 +33,11 @@ final class SegmentIndex {
         lastSequence = sequence;
     }
 
+    /** 0 while it has none. */
+    synchronized long firstSequence() {
+        return sequences[0];
+    }
+
     synchronized @Nullable Block find(long sequence) {
         int found = Arrays.binarySearch(sequences, 0, blocks, sequence);
         int block = found >= 0 ? found : -found - 2;

@@ -12,7 +12,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Reads records by sequence, a block at a time. Its lock keeps a segment's file from being replaced under a read. */
 final class SegmentReader {
@@ -35,37 +37,62 @@ final class SegmentReader {
         this.segments = segments;
     }
 
-    synchronized Map<Long, LogRecord> read(long[] sequences) throws IOException {
+    /** Leaves out those that it cannot read, and marks their segments for the scrub. */
+    synchronized Map<Long, LogRecord> read(long[] sequences) {
         Arrays.sort(sequences);
         Map<Long, LogRecord> found = new HashMap<>(2 * sequences.length);
         for (int next = 0; next < sequences.length; ) {
-            Segment segment = segments.holding(sequences[next]);
-            SegmentIndex.Block block =
-                    segment == null ? null : segment.index(disk).find(sequences[next]);
-            if (segment == null || block == null) {
-                next++;
+            int from = next++;
+            Segment segment = segments.holding(sequences[from]);
+            if (segment == null || segment.isKnownToLack(sequences[from])) {
                 continue;
             }
-            int from = next;
-            while (next < sequences.length && sequences[next] < block.untilSequence()) {
-                next++;
+            try {
+                SegmentIndex.Block block = segment.index(disk).find(sequences[from]);
+                while (block != null && next < sequences.length && sequences[next] < block.untilSequence()) {
+                    next++;
+                }
+                if (block != null) {
+                    readBlock(segment, block, Arrays.copyOfRange(sequences, from, next), found);
+                }
+            } catch (IOException e) {
+                segment.suspect = true;
             }
-            readBlock(segment, block, Arrays.copyOfRange(sequences, from, next), found);
         }
         return found;
     }
 
-    /** One block's worth of consecutive records, from this sequence or else from the next whole segment. */
+    /** Up to one block's worth of consecutive records, from this sequence or else from the next that it has. */
     synchronized List<LogRecord> readOn(long sequence) throws IOException {
-        Segment segment = segments.wholeFrom(sequence);
-        long from = segment == null ? sequence : Math.max(sequence, segment.first);
-        SegmentIndex.Block block = segment == null ? null : segment.index(disk).find(from);
-        if (segment == null || block == null) {
-            return List.of();
+        for (long from = sequence; ; ) {
+            Segment segment = segments.wholeFrom(from);
+            if (segment == null) {
+                return List.of();
+            }
+            SegmentIndex index = segment.index(disk);
+            from = Math.max(from, Math.max(segment.first, index.firstSequence()));
+            SegmentIndex.Block block = index.find(from);
+            if (block == null && segment.until == Segment.OPEN) {
+                return List.of();
+            }
+            Map<Long, LogRecord> found = new LinkedHashMap<>();
+            if (block != null) {
+                readBlock(
+                        segment,
+                        block,
+                        LongStream.range(from, block.untilSequence()).toArray(),
+                        found);
+            }
+            if (!found.isEmpty()) {
+                return Stream.iterate(
+                                found.values().iterator().next(),
+                                Objects::nonNull,
+                                each -> found.get(each.sequence() + 1))
+                        .toList();
+            }
+            // The segment may have ended, with more records, since its index was asked.
+            from = block != null ? block.untilSequence() : index.find(from) == null ? segment.until : from;
         }
-        Map<Long, LogRecord> found = new LinkedHashMap<>();
-        readBlock(segment, block, LongStream.range(from, block.untilSequence()).toArray(), found);
-        return List.copyOf(found.values());
     }
 
     /** Runs a change to this segment's file while nothing reads it. */
@@ -91,18 +118,32 @@ final class SegmentReader {
         long sequence = 0;
         for (int at = 0; at < block.length() && sequence < wanted[wanted.length - 1]; ) {
             BinaryReader frame = Frames.at(bytes, at, end);
-            if (frame == null || !Frames.isIntact(frame, segment.salt)) {
-                throw segment.damaged(disk, block.offset() + at);
+            long place = frame == null ? 0 : SegmentFormat.placeIfAny(frame);
+            if (frame == null
+                    || place < segment.first
+                    || place > block.untilSequence()
+                    || !Frames.isIntact(frame, segment.salt)) {
+                // The next intact frame may start at any byte.
+                segment.suspect |= !segment.isDamaged();
+                at++;
+                continue;
             }
-            try {
-                sequence = SegmentFormat.sequence(frame);
+            if (SegmentFormat.isRecord(frame)) {
+                sequence = place;
                 if (Arrays.binarySearch(wanted, sequence) >= 0) {
-                    found.put(sequence, SegmentFormat.read(frame));
+                    decode(segment, frame, found);
                 }
-            } catch (IllegalArgumentException e) {
-                throw segment.senseless(disk, block.offset() + at, e);
             }
             at += Frames.size(frame);
+        }
+    }
+
+    private static void decode(Segment segment, BinaryReader frame, Map<Long, LogRecord> found) {
+        try {
+            LogRecord record = SegmentFormat.read(frame);
+            found.put(record.sequence(), record);
+        } catch (IllegalArgumentException senseless) {
+            segment.suspect = true;
         }
     }
 

@@ -37,6 +37,10 @@ final class Segments {
         return null;
     }
 
+    boolean contains(Segment segment) {
+        return byFirst.get(segment.first) == segment;
+    }
+
     List<Segment> list() {
         return List.copyOf(byFirst.values());
     }

@@ -53,7 +53,8 @@ final class SpareSegments {
 
     /** Takes a dead segment's file, to reuse or to delete. */
     void recycle(Segment dead) throws IOException {
-        if (count() >= MAX_SPARES
+        if (dead.isDamaged()
+                || count() >= MAX_SPARES
                 || dead.fileBytes > segmentBytes
                 || dead.fileBytes < segmentBytes - segmentBytes / 8) {
             disk.delete(dead.name());

@@ -2,6 +2,7 @@ package io.waybill.store;
 
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
+import io.waybill.store.format.IndexedBlock;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +30,13 @@ public final class StoreExport implements AutoCloseable {
             }
         }
         files.add(new File(end.segment().name(), end.offset()));
-        if (disk.list().contains(FileNames.CHECKPOINT)) {
+        List<String> names = disk.list();
+        for (String name : names) {
+            if (IndexedBlock.fileNumber(name) != 0) {
+                addWhole(name);
+            }
+        }
+        if (names.contains(FileNames.CHECKPOINT)) {
             addWhole(FileNames.CHECKPOINT);
         }
     }

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.waybill.core.record.LogRecord;
+import io.waybill.core.state.FrozenBlock;
 import io.waybill.store.format.DamagedStoreException;
 import io.waybill.store.format.FileHeader;
 import java.io.IOException;
@@ -17,6 +19,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.BeforeEach;
@@ -48,8 +52,8 @@ class DamageTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {3, 25, LAST - 1, LAST})
-    void aFlippedBitInARecordStopsTheStartWithItsFileAndOffset(int message) throws IOException {
+    @ValueSource(ints = {25, LAST - 1, LAST})
+    void aFlippedBitAfterTheCheckpointStopsTheStartWithItsFileAndOffset(int message) throws IOException {
         Path segment = segmentWith(message);
         int at = offsetOf(message);
         flip(segment, at);
@@ -61,20 +65,76 @@ class DamageTest {
                 .isBetween(at - ENVELOPE_BYTES, at);
     }
 
-    @Test
-    void aFlippedBitAnywhereInTheCheckpointStopsTheStart() throws IOException {
-        Path checkpoint = folder.resolve("checkpoint");
-        for (int at = 0; at < Files.size(checkpoint); at++) {
-            flip(checkpoint, at);
-            assertThat(refusedStart()).contains(checkpoint + " at offset ");
-            flip(checkpoint, at);
+    @ParameterizedTest
+    @ValueSource(ints = {0, 3, MESSAGES / 2 - 1})
+    void aFlippedBitAnywhereInAnEarlierRecordCostsOnlyItsMessage(int message) throws IOException {
+        Map<Path, String> sound = contents();
+        Path segment = segmentWith(message);
+        int body = offsetOf(message);
+        for (int at = body - ENVELOPE_BYTES / 3; at <= body; at++) {
+            flip(segment, at);
+
+            assertOnlyUnreadable(message);
+            restore(sound);
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {0, LAST})
-    void aFlippedBitAnywhereInASegmentsHeaderStopsTheStart(int message) throws IOException {
-        Path segment = segmentWith(message);
+    @Test
+    void aFlippedBitAnywhereInTheCheckpointOrAnIndexFileCostsNothing() throws IOException {
+        Map<Path, String> sound = contents();
+        for (Path file : List.of(folder.resolve("checkpoint"), folder.resolve("1.index"))) {
+            for (int at = 0; at < Files.size(file); at += 7) {
+                flip(file, at);
+
+                assertOnlyUnreadable();
+                restore(sound);
+            }
+        }
+    }
+
+    @Test
+    void theScrubReplacesAnIndexFileWithOneDamagedCopy() throws IOException {
+        try (OneQueueStore store = new OneQueueStore(folder)) {
+            store.send(FrozenBlock.POSITIONS);
+            store.checkpoint();
+        }
+        Path index = contents().keySet().stream()
+                .filter(file -> file.toString().endsWith(".index"))
+                .reduce((a, b) -> b)
+                .orElseThrow();
+        flip(index, (int) Files.size(index) - 1);
+
+        try (OneQueueStore store = new OneQueueStore(folder)) {
+            assertThat(store.labels()).doesNotContain(OneQueueStore.UNREADABLE);
+            IntStream.range(0, 4).forEach(unused -> store.idle());
+        }
+
+        assertThat(index).doesNotExist();
+    }
+
+    @Test
+    void aCheckpointWithBothCopiesDamagedStopsTheStart() throws IOException {
+        Path checkpoint = folder.resolve("checkpoint");
+        flip(checkpoint, FileHeader.BYTES + 10);
+        flip(checkpoint, (int) Files.size(checkpoint) - 1);
+
+        assertThat(refusedStart()).contains(checkpoint + " at offset ");
+    }
+
+    @Test
+    void aDamagedHeaderOfAnEarlierSegmentCostsNothing() throws IOException {
+        Map<Path, String> sound = contents();
+        for (int at = 0; at < FileHeader.BYTES; at++) {
+            flip(segmentWith(0), at);
+
+            assertOnlyUnreadable();
+            restore(sound);
+        }
+    }
+
+    @Test
+    void aFlippedBitAnywhereInTheLastSegmentsHeaderStopsTheStart() throws IOException {
+        Path segment = segmentWith(LAST);
         for (int at = 0; at < FileHeader.BYTES; at++) {
             flip(segment, at);
             assertThat(refusedStart()).contains(segment + " at offset 0:");
@@ -94,11 +154,10 @@ class DamageTest {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {3, 25})
-    void aSegmentThatIsCutShortBeforeTheLastStopsTheStart(int message) throws IOException {
-        Path segment = segmentWith(message);
-        cut(segment, offsetOf(message));
+    @Test
+    void aSegmentThatIsCutShortAfterTheCheckpointStopsTheStart() throws IOException {
+        Path segment = segmentWith(25);
+        cut(segment, offsetOf(25));
 
         assertThat(refusedStart()).contains(segment + " at offset ");
     }
@@ -143,15 +202,71 @@ class DamageTest {
         }
     }
 
-    @Test
-    void damageThatComesWhileTheStoreRunsIsFoundByTheRead() throws IOException {
+    @ParameterizedTest
+    @ValueSource(ints = {3, 25, LAST})
+    void theScrubFindsDamageUnaskedAndMakesItHarmlessToTheNextStart(int message) throws IOException {
         try (OneQueueStore store = new OneQueueStore(folder)) {
-            Path segment = segmentWith(3);
-            flip(segment, offsetOf(3));
+            long sequence = store.state().backlogs().get(1).entries().message(message);
+            flip(segmentWith(message), offsetOf(message));
 
-            assertThatThrownBy(store::labels)
-                    .isInstanceOf(StoreFailure.class)
-                    .hasMessageContainingAll(segment + " at offset ", "waybill store verify", "waybill store salvage");
+            store.idle();
+            store.idle();
+
+            assertThat(store.files().damagedRecords()).containsExactly(Map.entry(sequence, sequence + 1));
+        }
+        assertOnlyUnreadable(message);
+    }
+
+    @Test
+    void damageEndsWithItsMessage() throws IOException {
+        try (OneQueueStore store = new OneQueueStore(folder)) {
+            flip(segmentWith(3), offsetOf(3));
+            store.idle();
+            assertThat(store.files().health().damagedSegments()).isOne();
+
+            store.acknowledge(number -> number == 3);
+            store.idle();
+
+            assertThat(store.files().health().damagedSegments()).isZero();
+            assertThat(store.labels()).hasSize(LAST).doesNotContain(OneQueueStore.UNREADABLE);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, LAST})
+    void aDamagedRecordIsRepairedFromAPeer(int message) throws IOException {
+        try (OneQueueStore store = new OneQueueStore(folder)) {
+            Map<Long, LogRecord> peer = store.files()
+                    .readNow(LongStream.rangeClosed(1, store.state().sequence()).toArray());
+            store.files()
+                    .repairFrom(sequences ->
+                            LongStream.of(sequences).mapToObj(peer::get).toList());
+            flip(segmentWith(message), offsetOf(message));
+
+            store.idle();
+            store.idle();
+
+            assertThat(store.files().health().repairedRecords()).isOne();
+            assertThat(store.files().damagedRecords()).isEmpty();
+        }
+        assertOnlyUnreadable();
+    }
+
+    private void assertOnlyUnreadable(Integer... messages) throws IOException {
+        try (OneQueueStore store = new OneQueueStore(folder)) {
+            assertThat(store.labels())
+                    .isEqualTo(IntStream.range(0, MESSAGES)
+                            .mapToObj(i -> List.of(messages).contains(i) ? OneQueueStore.UNREADABLE : label(i))
+                            .toList());
+        }
+    }
+
+    private void restore(Map<Path, String> files) throws IOException {
+        for (Path file : contents().keySet()) {
+            Files.delete(file);
+        }
+        for (Map.Entry<Path, String> file : files.entrySet()) {
+            Files.writeString(file.getKey(), file.getValue(), ISO_8859_1);
         }
     }
 

@@ -29,6 +29,7 @@ import java.util.stream.Stream;
 final class OneQueueStore implements Closeable {
 
     static final int SEGMENT_BYTES = 8 << 10;
+    static final String UNREADABLE = "unreadable";
 
     private static final int QUEUE = 1;
     private static final Destination ORDERS = Destination.queue("orders");
@@ -95,6 +96,10 @@ final class OneQueueStore implements Closeable {
         store.log().append(List.of(record), () -> {});
     }
 
+    LocalStore files() {
+        return store;
+    }
+
     BrokerState state() {
         return state;
     }
@@ -119,8 +124,17 @@ final class OneQueueStore implements Closeable {
         entries().forEach(number -> {
             long sequence = entries().message(number);
             store.read(new long[] {sequence}, records -> {
-                Message message = ((Change.Stored) records.get(sequence).change()).message();
-                labels.add(new String(message.body().bytes(), StandardCharsets.US_ASCII).strip());
+                LogRecord record = records.get(sequence);
+                labels.add(
+                        record == null
+                                ? UNREADABLE
+                                : new String(
+                                                ((Change.Stored) record.change())
+                                                        .message()
+                                                        .body()
+                                                        .bytes(),
+                                                StandardCharsets.US_ASCII)
+                                        .strip());
             });
         });
         return labels;

@@ -80,11 +80,7 @@ class SenselessFilesTest {
                         tables(List.of(), List.of(), List.of()),
                         new long[] {Long.MIN_VALUE, Long.MAX_VALUE},
                         "list of segments"),
-                arguments(
-                        tables(List.of(queue(0, new long[] {1})), List.of(), List.of()),
-                        MANIFEST,
-                        "retries and their times"),
-                arguments(tables(List.of(queue(Long.MAX_VALUE, NONE)), List.of(), List.of()), MANIFEST, "out of range"),
+                arguments(tables(List.of(queue(Long.MAX_VALUE)), List.of(), List.of()), MANIFEST, "out of range"),
                 arguments(
                         tables(List.of(), List.of(new ProducerImage("p", new long[] {1})), List.of()),
                         MANIFEST,
@@ -96,8 +92,8 @@ class SenselessFilesTest {
     @MethodSource("checkpoints")
     void aCheckpointWhosePartsDoNotFit(Snapshot.Tables tables, long[] manifest, String cause) throws IOException {
         ArrayDisk.File file = new ArrayDisk.File();
-        CheckpointWriter writer = new CheckpointWriter(file);
-        writer.write(new Snapshot(tables, List.of()), entry -> {});
+        CheckpointWriter writer = new CheckpointWriter(file, FileHeader.FIRST_VERSION);
+        writer.writeWhole(new Snapshot(tables, List.of()), (section, entry) -> entry);
         writer.finish(manifest);
 
         assertThat(CHECKPOINTED.refusalWith(
@@ -118,8 +114,7 @@ class SenselessFilesTest {
         return new Snapshot.Tables(1, "id", 1, backlogs, List.of(), List.of(), producers, transactions, List.of());
     }
 
-    private static BacklogImage queue(long nextPosition, long[] delayed) {
-        return new BacklogImage(
-                1, BacklogDefinition.queue(SampleMessages.ORDERS), nextPosition, 0, 0, List.of(), delayed, NONE);
+    private static BacklogImage queue(long nextPosition) {
+        return new BacklogImage(1, BacklogDefinition.queue(SampleMessages.ORDERS), nextPosition, 0, 0, List.of());
     }
 }

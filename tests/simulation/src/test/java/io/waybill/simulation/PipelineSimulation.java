@@ -7,6 +7,7 @@ import io.waybill.bridge.memory.MemoryNetwork;
 import io.waybill.config.BridgeRules;
 import io.waybill.config.NetworkConnector;
 import io.waybill.core.engine.EngineSettings;
+import io.waybill.core.engine.api.AdvisoryFormat;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.BrokerPolicy;
@@ -159,7 +160,14 @@ final class PipelineSimulation {
         var disk = new SimulatedDisk(random, coverage, (long) segmentBytes * SEGMENTS_ON_DISK, 512);
         var limits = new BrokerLimits(random.among(0, 1 << 20), UNLIMITED);
         var settings = new EngineSettings(
-                name, name + "-id", policies(declared), limits, warning -> {}, new ColourSelectors());
+                name,
+                name + "-id",
+                policies(declared),
+                limits,
+                warning -> {},
+                new ColourSelectors(),
+                AdvisoryFormat.NONE,
+                Scenario.budgets(random));
         return new SimulatedMachine(random, coverage, ownClock, disk, segmentBytes, settings, bug, record -> {});
     }
 

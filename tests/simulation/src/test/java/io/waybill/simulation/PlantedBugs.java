@@ -21,6 +21,7 @@ import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
@@ -250,6 +251,11 @@ final class PlantedBugs {
         @Override
         public long roomBytes() {
             return real.roomBytes();
+        }
+
+        @Override
+        public NavigableMap<Long, Long> damagedRecords() {
+            return real.damagedRecords();
         }
 
         @Override

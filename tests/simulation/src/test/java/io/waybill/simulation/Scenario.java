@@ -4,6 +4,7 @@ import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.BrokerLimits;
+import io.waybill.core.policy.Budgets;
 import io.waybill.core.policy.DeadLetterPolicy;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.DispatchPolicy;
@@ -114,5 +115,11 @@ final class Scenario implements Policies {
 
     private long limit(int odds) {
         return random.oneIn(odds) ? random.among(2, 10, 40) * (long) maxBodyBytes : UNLIMITED;
+    }
+
+    /** Mostly so small that a few dozen messages meet what millions meet in a real broker. */
+    static Budgets budgets(SeededRandom random) {
+        return new Budgets(
+                random.among(0, 4, 1000), Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE, random.among(1, 8, 1536));
     }
 }

@@ -1,6 +1,7 @@
 package io.waybill.simulation;
 
 import io.waybill.core.engine.EngineSettings;
+import io.waybill.core.engine.api.AdvisoryFormat;
 import io.waybill.simulation.client.ClientContext;
 import io.waybill.simulation.client.ColourSelectors;
 import io.waybill.simulation.disk.SimulatedDisk;
@@ -61,7 +62,9 @@ final class Simulation {
                 destination -> bug.policy(scenario.of(destination)),
                 scenario.limits,
                 this::warned,
-                new ColourSelectors());
+                new ColourSelectors(),
+                AdvisoryFormat.NONE,
+                Scenario.budgets(random));
         history = new SimulationHistory(clock, scenario);
         SimulatedMachine machine = new SimulatedMachine(
                 random, coverage, clock, disk, scenario.segmentBytes, settings, bug, history::logged);

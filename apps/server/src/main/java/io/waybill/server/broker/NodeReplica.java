@@ -13,6 +13,7 @@ import io.waybill.store.LocalStore;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -40,6 +41,7 @@ final class NodeReplica implements Replica {
         state = storage.state;
         store = storage.store;
         storeLog = storage.tracing.log();
+        store.keepFirstFormatWhile(() -> true);
         recoveredSequence = state.sequence();
         storage.engineThread.startWithoutEngine(this::followersTurn);
     }
@@ -133,6 +135,16 @@ final class NodeReplica implements Replica {
         @Override
         public long roomBytes() {
             return Math.max(0, store.roomBytes() - LOG_RESERVE_BYTES);
+        }
+
+        @Override
+        public @Nullable String writeFailure() {
+            return store.writeFailure();
+        }
+
+        @Override
+        public NavigableMap<Long, Long> damagedRecords() {
+            return store.damagedRecords();
         }
 
         /** One that it began as a follower may still be under way. */

@@ -12,6 +12,7 @@ import io.waybill.core.engine.EngineSettings;
 import io.waybill.core.engine.api.AdvisoryFormat;
 import io.waybill.core.engine.api.TaskOwner;
 import io.waybill.core.message.Message;
+import io.waybill.core.policy.Budgets;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.port.SegmentStore;
 import io.waybill.core.text.OneLine;
@@ -89,7 +90,8 @@ final class RunningEngine {
                 config.limits(),
                 warning -> LOG.warn(OneLine.of(warning)),
                 new JmsSelectors(),
-                guarded(new OpenWireAdvisories()));
+                guarded(new OpenWireAdvisories()),
+                Budgets.forHeap(Runtime.getRuntime().maxMemory()));
         engineThread.readClock();
         Engine started = Engine.start(settings, storage.state, log, store, engineThread);
         storage.tracing.engineStarted(started);

@@ -23,6 +23,7 @@ import io.waybill.core.engine.runtime.EngineRuntime;
 import io.waybill.core.engine.runtime.Events;
 import io.waybill.core.engine.runtime.Gate;
 import io.waybill.core.engine.runtime.Journal;
+import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.engine.session.SessionLayer;
 import io.waybill.core.engine.session.SessionRegistry;
 import io.waybill.core.policy.BrokerLimits;
@@ -67,16 +68,18 @@ public final class Engine {
         BrokerPolicy policy = settings.policies().broker();
         BrokerLimits limits = settings.limits();
         var rules = new RoutingRules(settings.policies(), settings.selectors(), settings.brokerName());
-        runtime = EngineRuntime.build(state, log, store, clock, limits, settings.warnings(), brokerId);
+        runtime = EngineRuntime.build(
+                state, log, store, clock, limits, settings.budgets(), settings.warnings(), brokerId);
         dispatchers = new Dispatchers(
                 runtime,
                 destination -> Advisories.policyOf(destination, settings.policies()),
                 settings.selectors(),
+                settings.budgets().groups(),
                 queue -> rules.of(queue).diverts());
         routing = RoutingLayer.build(runtime, dispatchers, rules, policy.destinations(), limits.backlogs(), brokerId);
         sessions = SessionLayer.build(
                 runtime, dispatchers, routing, policy.timeStamping(), limits.memoryBytes(), settings.brokerName());
-        features = new Features(settings, brokerId, runtime, dispatchers, routing, sessions);
+        features = new Features(settings, brokerId, runtime, store, dispatchers, routing, sessions);
         administration = new Administration(runtime, dispatchers, routing, sessions, features.xa, features.transfers);
         clockJumps = new ClockJumpDetector(clock, runtime.warnings());
     }
@@ -105,6 +108,11 @@ public final class Engine {
             throw new Refusal(Refusal.Kind.NOT_ALLOWED, "The broker is stopping");
         }
         return sessions.registry().connect(client, listener);
+    }
+
+    /** The long work that it has done since it started, in the units of {@link Budgets#workPerSlice}. */
+    public long workDone() {
+        return runtime.work().spent();
     }
 
     public Operator operator() {
@@ -154,8 +162,9 @@ public final class Engine {
         Journal journal = runtime.journal();
         Gate gate = runtime.gate();
         Events events = runtime.events();
+        WorkBudget work = runtime.work();
+        work.startTurn();
         runtime.timers().runDue();
-        dispatchers.expire();
         events.callAll(EngineListener::beforeDispatch);
         sessions.throttled().regulate();
         events.drain();
@@ -167,13 +176,16 @@ public final class Engine {
             journal.flush();
             gate.release();
         }
+        work.runJobs();
         runtime.loader().startReads();
         checkpointIfWanted();
         sessions.throttled().regulate();
         events.drain();
         return dispatchers.hasWork() || gate.hasReady()
                 ? 0
-                : Math.min(Math.min(runtime.timers().msUntilNext(), events.msUntilWork()), journal.msUntilFlush());
+                : Math.min(
+                        Math.min(runtime.timers().msUntilNext(), events.msUntilWork()),
+                        Math.min(work.msUntilWork(), journal.msUntilFlush()));
     }
 
     /**
@@ -204,6 +216,8 @@ public final class Engine {
         registry.evictRevoked();
         sessions.lostConnections().endPeriod();
         runtime.gate().outbound().endPeriod(registry::hurryReaders);
+        runtime.deliveries().endPeriod();
+        runtime.selections().endPeriod();
         dispatchers.endPeriod();
         registry.evictHung();
         runtime.events().callAll(EngineListener::endPeriod);

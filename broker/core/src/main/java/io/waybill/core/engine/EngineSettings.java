@@ -2,6 +2,7 @@ package io.waybill.core.engine;
 
 import io.waybill.core.engine.api.AdvisoryFormat;
 import io.waybill.core.policy.BrokerLimits;
+import io.waybill.core.policy.Budgets;
 import io.waybill.core.policy.Policies;
 import io.waybill.core.port.Selectors;
 import java.util.function.Consumer;
@@ -19,7 +20,20 @@ public record EngineSettings(
         BrokerLimits limits,
         Consumer<String> warnings,
         Selectors selectors,
-        AdvisoryFormat advisories) {
+        AdvisoryFormat advisories,
+        Budgets budgets) {
+
+    /** With the budgets of a heap of 1 GB. */
+    public EngineSettings(
+            String brokerName,
+            String newBrokerId,
+            Policies policies,
+            BrokerLimits limits,
+            Consumer<String> warnings,
+            Selectors selectors,
+            AdvisoryFormat advisories) {
+        this(brokerName, newBrokerId, policies, limits, warnings, selectors, advisories, Budgets.forHeap(1L << 30));
+    }
 
     /** Its advisory messages carry only their properties. */
     public EngineSettings(

@@ -3,6 +3,7 @@ package io.waybill.core.engine;
 import io.waybill.core.engine.feature.advisory.Advisories;
 import io.waybill.core.engine.feature.mediation.Mediations;
 import io.waybill.core.engine.feature.migration.Migrations;
+import io.waybill.core.engine.feature.quarantine.Quarantine;
 import io.waybill.core.engine.feature.retention.TopicHistories;
 import io.waybill.core.engine.feature.schedule.Scheduler;
 import io.waybill.core.engine.feature.schedule.SchedulerManagement;
@@ -17,6 +18,7 @@ import io.waybill.core.engine.runtime.EngineRuntime;
 import io.waybill.core.engine.runtime.Journal;
 import io.waybill.core.engine.session.SessionLayer;
 import io.waybill.core.policy.BrokerPolicy;
+import io.waybill.core.port.SegmentStore;
 import io.waybill.core.state.BrokerState;
 
 /** Builds each feature and attaches it, as an interceptor of sends, a listener to events, or both. */
@@ -35,6 +37,7 @@ final class Features {
             EngineSettings settings,
             String brokerId,
             EngineRuntime runtime,
+            SegmentStore store,
             Dispatchers dispatchers,
             RoutingLayer routing,
             SessionLayer sessions) {
@@ -56,7 +59,7 @@ final class Features {
                 appender,
                 routing.temporaries(),
                 policy.schedules());
-        var scans = new BacklogScans(runtime.timers(), runtime.loader());
+        var scans = new BacklogScans(runtime.work(), runtime.loader());
         services.add(SchedulerManagement.NAME, new SchedulerManagement(scheduler, scans, appender, runtime.warnings()));
         routing.interceptors().add(scheduler);
         runtime.events().add(scheduler);
@@ -78,6 +81,8 @@ final class Features {
                 sessions.registry(),
                 new Advisories.Settings(policy.advises(), brokerId, settings.brokerName(), settings.advisories()));
         runtime.events().add(advisories);
+
+        runtime.events().add(new Quarantine(runtime, dispatchers, store));
 
         // These need no hook: a protocol or a flow calls them.
         xa = new XaBranches(journal, state, dispatchers, appender, sessions.registry());

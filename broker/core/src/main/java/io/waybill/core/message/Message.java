@@ -33,9 +33,17 @@ public record Message(
     /** What the fixed fields, the id and the objects around them are taken to cost. */
     private static final int ENVELOPE_BYTES = 200;
 
+    /** How much of the id and the names of destinations that includes. */
+    private static final int USUAL_NAME_CHARS = 160;
+
     /** The size that counts against limits: close to what it takes on disk or on the heap. */
     public int size() {
+        int names = id.producer().length()
+                + length(id.text())
+                + destination.name().length()
+                + (replyTo == null ? 0 : replyTo.name().length());
         return ENVELOPE_BYTES
+                + Math.max(0, names - USUAL_NAME_CHARS)
                 + properties.length
                 + extras.length
                 + body.length()

@@ -31,11 +31,16 @@ public record MessageId(
 
     /** The same id for the same user, key and destination, so that the broker takes a second send for a resend. */
     public static MessageId forKey(@Nullable String user, Destination destination, String idempotencyKey) {
+        String owner = user == null ? "" : user.length() + "@" + user;
+        return new MessageId(
+                KEY_PREFIX + digestOf(owner + idempotencyKey.length() + ":" + idempotencyKey + destination) + ":0:0",
+                1);
+    }
+
+    public static String digestOf(String text) {
         try {
-            String owner = user == null ? "" : user.length() + "@" + user;
-            String text = owner + idempotencyKey.length() + ":" + idempotencyKey + destination;
             byte[] digest = MessageDigest.getInstance("SHA-256").digest(text.getBytes(StandardCharsets.UTF_8));
-            return new MessageId(KEY_PREFIX + HexFormat.of().formatHex(digest, 0, KEY_DIGEST_BYTES) + ":0:0", 1);
+            return HexFormat.of().formatHex(digest, 0, KEY_DIGEST_BYTES);
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("every JDK has SHA-256", e);
         }

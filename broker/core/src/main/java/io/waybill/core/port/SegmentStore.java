@@ -2,17 +2,30 @@ package io.waybill.core.port;
 
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.state.Snapshot;
+import java.util.Collections;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps committed messages until no checkpoint names them. Callbacks run later, on the engine's thread. */
 public interface SegmentStore {
 
-    /** Reads committed messages and dead-letter notes. One that was settled meanwhile may be missing. */
+    /** Reads committed messages and dead-letter notes. One is missing if it was settled meanwhile, or is damaged. */
     void read(long[] sequences, Consumer<Map<Long, LogRecord>> done);
 
     /** How many more bytes new messages may take. What draining the broker needs is already set aside. */
     long roomBytes();
+
+    /** Null unless the log cannot be written although the disk has room. */
+    default @Nullable String writeFailure() {
+        return null;
+    }
+
+    /** The records that it has found unreadable: for each run, its first sequence mapped to the one after its last. */
+    default NavigableMap<Long, Long> damagedRecords() {
+        return Collections.emptyNavigableMap();
+    }
 
     /** Whether a checkpoint would now be worth its cost, given what the backlogs hold. */
     boolean wantsCheckpoint(long entries, long diskBytes);

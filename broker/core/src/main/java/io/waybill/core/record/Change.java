@@ -119,11 +119,14 @@ public sealed interface Change {
      * {@code REQUESTED} it only corrects the counts, and is no step in the message's history.
      *
      * @param stillOut whether the client keeps it and retries by itself
-     * @param notBeforeMs UTC time of the next attempt; 0 for at once, or {@link #PARKED}
+     * @param notBeforeMs UTC time of the next attempt; 0 for at once, {@link #PARKED} or {@link #QUARANTINED}
      */
     record AttemptEnded(EntryRefs entry, Attempts attempts, boolean stillOut, long notBeforeMs) implements Change {
 
         public static final long PARKED = Long.MAX_VALUE;
+
+        /** It waits until its message can be read again, or an operator skips it. */
+        public static final long QUARANTINED = PARKED - 1;
     }
 
     record Settled(EntryRefs entries) implements Change {}

@@ -1,11 +1,11 @@
 package io.waybill.core.state;
 
-import com.carrotsearch.hppc.LongLongHashMap;
+import com.carrotsearch.hppc.LongHashSet;
 import io.waybill.core.record.Attempts;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Reason;
-import java.util.Arrays;
-import java.util.function.LongPredicate;
+import java.util.function.LongConsumer;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The messages that wait on one queue or subscription, or are out with its consumers. */
@@ -15,6 +15,9 @@ public final class Backlog {
     public interface Observer {
         void added(long position, Entry entry);
 
+        /** They have the last positions, and all are on disk. */
+        void addedMany(long count, long bytes);
+
         /** The entry is still there during this call. */
         void removing(long position, Entry entry);
     }
@@ -23,19 +26,14 @@ public final class Backlog {
     private final BacklogDefinition definition;
     private final BacklogKind kind;
     private final Entries entries;
-    private final Totals totals;
+
     private final TransferTable outbound;
     private final TransferTable inbound;
     private final Ledger ledger = new Ledger();
-    /** When each entry that failed may be tried again. */
-    private final LongLongHashMap notBefore = new LongLongHashMap(0);
 
     private @Nullable Observer observer;
     private long nextPosition;
     private long horizon;
-    private long depth;
-    private long durableBytes;
-    private long volatileBytes;
 
     Backlog(
             int id,
@@ -49,8 +47,7 @@ public final class Backlog {
         this.inbound = inbound;
         this.definition = definition;
         this.kind = BacklogKind.of(definition);
-        this.entries = new Entries(slab);
-        this.totals = totals;
+        this.entries = new Entries(slab, totals);
     }
 
     public int id() {
@@ -75,12 +72,12 @@ public final class Backlog {
 
     /** How many entries it holds, those that are out included. */
     public long depth() {
-        return depth;
+        return entries.count();
     }
 
     /** The size of the entries that would survive a restart, or of those that would not. */
     public long bytes(boolean durable) {
-        return durable ? durableBytes : volatileBytes;
+        return entries.bytes(durable);
     }
 
     public long nextPosition() {
@@ -92,112 +89,102 @@ public final class Backlog {
         return horizon;
     }
 
-    /** UTC time before which the entry is not to be dispatched, or 0. */
-    public long notBeforeMs(long position) {
-        return notBefore.isEmpty() ? 0 : notBefore.get(position);
-    }
-
     public void observe(Observer newObserver) {
         observer = newObserver;
     }
 
     void add(Entry offered) {
-        Entry entry = definition.isDurable() ? offered : offered.without(Entry.DURABLE);
+        Entry entry = offered.arriving(definition.isDurable());
         long position = nextPosition++;
-        restore(position, entry);
+        entries.put(position, entry);
         ledger.countArrivals(1);
         if (observer != null) {
             observer.added(position, entry);
         }
     }
 
-    /** The only way out of a backlog, which is why the ledger adds up. */
+    /** Adds all that another holds. Unless {@code oneByOne}, that takes no time to speak of for those that are on disk. */
+    void addAll(Entries source, boolean oneByOne) {
+        if (oneByOne || !source.areAllOnDisk()) {
+            source.forEach(position -> add(source.get(position)));
+        } else if (source.count() > 0) {
+            entries.share(source, nextPosition, definition.isDurable());
+            nextPosition += source.count();
+            ledger.countArrivals(source.count());
+            if (observer != null) {
+                observer.addedMany(source.count(), source.bytes(true) + source.bytes(false));
+            }
+        }
+    }
+
+    /** This and {@link #clear} are the only ways out of a backlog, which is why the ledger adds up. */
     void remove(long position, Reason reason, boolean deadLettered) {
         Entry entry = entries.get(position);
         if (observer != null) {
             observer.removing(position, entry);
         }
-        entries.remove(position);
-        setNotBefore(position, 0);
-        count(entry, -1);
+        entries.remove(position, entry);
         ledger.countDepartures(reason, deadLettered, 1);
         outbound.detach(id, position);
         inbound.detach(id, position);
     }
 
+    /** For its deletion. The observer is not told. */
+    void clear(Reason reason) {
+        if (depth() > 0) {
+            ledger.countDepartures(reason, false, depth());
+            entries.clear();
+            outbound.detachAll(id);
+            inbound.detachAll(id);
+        }
+    }
+
     void markOut(long position) {
-        entries.setFlag(position, Entry.OUT, true);
-        setNotBefore(position, 0);
+        entries.setOut(position, true, 0);
     }
 
     void endAttempt(long position, Attempts attempts, boolean stillOut, long notBeforeMs) {
         entries.setAttempts(position, attempts);
-        entries.setFlag(position, Entry.OUT, stillOut);
+        entries.setOut(position, stillOut, notBeforeMs);
         outbound.detach(id, position);
-        setNotBefore(position, notBeforeMs);
-    }
-
-    private void setNotBefore(long position, long timeMs) {
-        if (timeMs != 0) {
-            notBefore.put(position, timeMs);
-        } else if (!notBefore.isEmpty()) {
-            notBefore.remove(position);
-        }
     }
 
     void moveHorizon(long position) {
         horizon = position;
     }
 
-    /** Drops what died with the last process, and marks whatever that process may have handed out. What a prepared transaction has reserved, or was transferred to another broker, stays out. */
-    void restart(LongPredicate reserved) {
-        entries.forEach(position -> {
-            if (!entries.has(position, Entry.DURABLE)) {
-                remove(position, Reason.LOST_ON_RESTART, false);
-            } else if (reserved.test(position) || outbound.at(id, position) != null) {
-                // A checkpoint may have seen it come back, by a record that the crash took.
-                entries.setFlag(position, Entry.OUT, true);
-            } else if (entries.has(position, Entry.OUT) || position < horizon) {
-                entries.setFlag(position, Entry.OUT, false);
+    /**
+     * Drops what died with the last process, and marks whatever that process may have handed out.
+     *
+     * @param stayOut what a prepared transaction has reserved, or was transferred to another broker
+     */
+    void restart(LongHashSet stayOut) {
+        entries.forEachNotDurable(position -> remove(position, Reason.LOST_ON_RESTART, false));
+        LongConsumer mark = position -> {
+            if (!stayOut.contains(position)) {
+                entries.setOut(position, false, entries.notBeforeMs(position));
                 entries.setAttempts(position, entries.attempts(position).marked());
             }
-        });
+        };
+        entries.forEachOut(mark);
+        for (long at = horizon == 0 ? Entries.NONE : entries.firstFrom(0);
+                at != Entries.NONE && at < horizon;
+                at = entries.firstFrom(at + 1)) {
+            mark.accept(at);
+        }
+        // A checkpoint may have seen one come back, by a record that the crash took.
+        LongStream.of(stayOut.toArray()).filter(entries::contains).forEach(this::markOut);
         horizon = 0;
     }
 
     Snapshot.BacklogImage image() {
-        long[] delayed = notBefore.keys().toArray();
-        Arrays.sort(delayed);
-        long[] times = Arrays.stream(delayed).map(notBefore::get).toArray();
-        return new Snapshot.BacklogImage(
-                id, definition, nextPosition, horizon, ledger.arrived(), ledger.lines(), delayed, times);
+        return new Snapshot.BacklogImage(id, definition, nextPosition, horizon, ledger.arrived(), ledger.lines());
     }
 
     void restore(Snapshot.BacklogImage image) {
         nextPosition = image.nextPosition();
         horizon = image.horizon();
-        for (int i = 0; i < image.delayed().length; i++) {
-            notBefore.put(image.delayed()[i], image.notBeforeMs()[i]);
-        }
+
         ledger.add(image.arrived(), image.left());
-    }
-
-    void restore(long position, Entry entry) {
-        entries.put(position, entry);
-        count(entry, 1);
-    }
-
-    private void count(Entry entry, int sign) {
-        long bytes = (long) sign * entry.size();
-        depth += sign;
-        totals.entries += sign;
-        if (entry.has(Entry.DURABLE)) {
-            durableBytes += bytes;
-        } else {
-            volatileBytes += bytes;
-        }
-        if (entry.has(Entry.ON_DISK)) {
-            totals.diskBytes += bytes;
-        }
     }
 }

@@ -37,6 +37,8 @@ public final class BrokerState {
     /** The inbound transfer of a message whose copies are being staged. They are committed in the same step, or never. */
     private @Nullable Transfer stagedInbound;
 
+    private List<Snapshot.Section> frozen = List.of();
+    private int maxOneByOne = 8192;
     private long sequence;
     private String brokerId = "";
 
@@ -54,6 +56,20 @@ public final class BrokerState {
     /** Empty until a broker has started on this store. */
     public String brokerId() {
         return brokerId;
+    }
+
+    /** For soft state that is too large for the heap. */
+    public Slab slab() {
+        return slab;
+    }
+
+    /** How many entries one record may place one by one. More are loaded as they are needed, to the same effect. */
+    public int maxOneByOne() {
+        return maxOneByOne;
+    }
+
+    public void setMaxOneByOne(int entries) {
+        maxOneByOne = entries;
     }
 
     public Backlogs backlogs() {
@@ -254,7 +270,7 @@ public final class BrokerState {
 
     private void commit(Change.Committed committed) {
         settle(committed.settlements());
-        transactions.commit(committed.transaction(), seen);
+        transactions.commit(committed.transaction(), seen, maxOneByOne);
         if (stagedInbound != null) {
             inbound.add(stagedInbound);
             stagedInbound = null;
@@ -290,16 +306,15 @@ public final class BrokerState {
         from.remove(position, reason, dead != null);
     }
 
-    private static void replay(Backlog history, Backlog to) {
+    private void replay(Backlog history, Backlog to) {
         if (!history.definition().isHistory() || to.definition().isHistory()) {
             throw new IllegalStateException(history.definition() + " cannot be replayed to " + to.definition());
         }
-        Entries entries = history.entries();
-        entries.forEach(position -> to.add(entries.get(position)));
+        to.addAll(history.entries(), history.depth() <= maxOneByOne / 8);
     }
 
     private void delete(Backlog backlog, Reason reason) {
-        backlog.entries().forEach(position -> backlog.remove(position, reason, false));
+        backlog.clear(reason);
         backlogs.remove(backlog);
         Destination destination = backlog.definition().destination();
         Ledger past = destinations.past(destination);
@@ -322,10 +337,13 @@ public final class BrokerState {
                         .addAll(refs.positions());
             }
         }
+        outbound.all()
+                .forEach(transfer -> reserved.computeIfAbsent(transfer.backlog(), unused -> new LongHashSet())
+                        .add(transfer.position()));
+        LongHashSet none = new LongHashSet();
         for (Backlog backlog : List.copyOf(backlogs.all())) {
             if (backlog.definition().isDurable()) {
-                LongHashSet positions = reserved.get(backlog.id());
-                backlog.restart(position -> positions != null && positions.contains(position));
+                backlog.restart(reserved.getOrDefault(backlog.id(), none));
             } else {
                 delete(backlog, Reason.LOST_ON_RESTART);
             }
@@ -345,6 +363,7 @@ public final class BrokerState {
                 .forEach(each -> sections.add(
                         new Snapshot.Section(0, each.id(), each.entries().freeze())));
         transactions.freeze(sections);
+        frozen = sections;
         List<Snapshot.BacklogImage> images =
                 backlogs.all().stream().map(Backlog::image).toList();
         return new Snapshot(
@@ -362,10 +381,12 @@ public final class BrokerState {
     }
 
     public void releaseSnapshot() {
+        frozen.forEach(section -> section.blocks().forEach(FrozenBlock::thaw));
+        frozen = List.of();
         slab.thaw();
     }
 
-    /** Fills a new state from a checkpoint: first its tables, then each of its entries. */
+    /** Fills a new state from a checkpoint: first its tables, then its entries and its blocks. */
     public void restore(Snapshot.Tables tables) {
         sequence = tables.sequence();
         brokerId = tables.brokerId();
@@ -385,9 +406,13 @@ public final class BrokerState {
 
     public void restore(long transaction, int backlog, long position, Entry entry) {
         if (transaction == 0) {
-            backlogs.get(backlog).restore(position, entry);
+            backlogs.get(backlog).entries().put(position, entry);
         } else {
             transactions.stage(transaction, backlog, entry);
         }
+    }
+
+    public void restoreBlock(int backlog, long firstPosition, UnloadedEntries saved, long bytes) {
+        backlogs.get(backlog).entries().restore(firstPosition, saved, bytes);
     }
 }

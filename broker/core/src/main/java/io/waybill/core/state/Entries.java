@@ -1,18 +1,19 @@
 package io.waybill.core.state;
 
+import com.carrotsearch.hppc.LongArrayList;
 import com.carrotsearch.hppc.LongObjectHashMap;
 import com.carrotsearch.hppc.predicates.LongLongPredicate;
 import io.waybill.core.record.Attempts;
-import java.util.Comparator;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One backlog's entries by position, which counts arrivals and is never used twice. An entry costs 72 bytes of the
- * slab and about 3 bytes of heap. Each also has two links, which are the engine's to use and are not hard state.
+ * One backlog's entries by position, which counts arrivals and is never used twice. An entry costs 88 bytes of the slab
+ * and about 2 bytes of heap. Each also has two links and a time, which are the engine's to use and are not hard state.
  */
 public final class Entries {
 
@@ -23,15 +24,35 @@ public final class Entries {
     public static final long UNLINKED = -2;
 
     private final Slab slab;
-    private final TreeMap<Long, Page> pages = new TreeMap<>();
-    /** The same pages. A group's chain jumps between them, which in a deep backlog would cost a search each time. */
-    private final LongObjectHashMap<Page> byFirstPosition = new LongObjectHashMap<>(0);
+    private final Totals totals;
+    private final TreeMap<Long, Block> blocks = new TreeMap<>();
 
-    private @Nullable Page lastUsed;
-    private long earliestExpiryMs = Long.MAX_VALUE;
+    /** The same blocks. A group's chain jumps between them, which in a deep backlog would cost a search each time. */
+    private final LongObjectHashMap<Block> byFirstPosition = new LongObjectHashMap<>(0);
 
-    Entries(Slab slab) {
+    private final ExpiryScan expiry = new ExpiryScan(blocks);
+    private @Nullable Block lastUsed;
+    private long count;
+    private long durableBytes;
+    private long volatileBytes;
+    private long diskBytes;
+
+    Entries(Slab slab, Totals totals) {
         this.slab = slab;
+        this.totals = totals;
+    }
+
+    public long count() {
+        return count;
+    }
+
+    /** The size of the entries that would survive a restart, or of those that would not. */
+    public long bytes(boolean durable) {
+        return durable ? durableBytes : volatileBytes;
+    }
+
+    public ExpiryScan expiry() {
+        return expiry;
     }
 
     public Entry get(long position) {
@@ -39,19 +60,27 @@ public final class Entries {
     }
 
     public boolean contains(long position) {
-        Page page = pageFor(position);
-        return page != null && (page.live & Page.bit(position)) != 0;
+        return pageWith(position) != null;
     }
 
     /** The first entry at or after a position, or {@link #NONE}. */
     public long firstFrom(long position) {
-        Page page = pageFor(position);
-        long ahead = page == null ? 0 : page.live & -Page.bit(position);
-        if (ahead != 0) {
-            return Page.firstPositionOf(position) + Long.numberOfTrailingZeros(ahead);
+        Block block = blockFor(position);
+        long found = block == null ? NONE : firstIn(block, position);
+        Map.Entry<Long, Block> next = found == NONE ? blocks.higherEntry(position) : null;
+        return next == null ? found : firstIn(next.getValue(), next.getKey());
+    }
+
+    private static long firstIn(Block block, long from) {
+        @Nullable Page[] pages = block.loaded().pages;
+        for (int i = Block.indexOf(from); i < Block.PAGES; i++) {
+            Page page = pages[i];
+            long ahead = page == null ? 0 : page.firstPosition < from ? page.live & -Page.bit(from) : page.live;
+            if (page != null && ahead != 0) {
+                return page.firstPosition + Long.numberOfTrailingZeros(ahead);
+            }
         }
-        Map.Entry<Long, Page> next = pages.higherEntry(position);
-        return next == null ? NONE : next.getKey() + Long.numberOfTrailingZeros(next.getValue().live);
+        return NONE;
     }
 
     /** Visits every entry in order. The visitor may remove entries. */
@@ -61,218 +90,286 @@ public final class Entries {
         }
     }
 
+    /** In order, and without a look at the others. */
+    public void forEachOut(LongConsumer visitor) {
+        blocks.values().forEach(block -> block.forEachPage(page -> page.forEach(page.live & page.out, visitor)));
+    }
+
+    /** The visitor may remove them. */
+    void forEachNotDurable(LongConsumer visitor) {
+        for (Block block : List.copyOf(blocks.values())) {
+            if (!block.unloaded.stream().allMatch(some -> some.summary().durable())) {
+                block.loaded();
+            }
+            block.forEachPage(page -> page.forEach(page.live & page.notDurable, visitor));
+        }
+    }
+
+    /** The messages whose bodies only the engine's memory has. */
+    public long[] messagesNotOnDisk() {
+        LongArrayList messages = new LongArrayList();
+        blocks.values()
+                .forEach(block -> block.forEachPage(page -> page.forEach(
+                        page.live & page.notOnDisk, position -> messages.add(page.get(position, Page.MESSAGE)))));
+        return messages.toArray();
+    }
+
     /** Visits the entries of one message. It looks inside only the pages that can hold it. */
     public void find(long message, LongConsumer visitor) {
-        for (Page page : pages.values()) {
-            long rest = message < page.lowestMessage || message > page.highestMessage ? 0 : page.live;
-            for (; rest != 0; rest &= rest - 1) {
-                long position = page.firstPosition + Long.numberOfTrailingZeros(rest);
-                if (message(position) == message) {
-                    visitor.accept(position);
-                }
+        for (Block block : blocks.values()) {
+            if (block.mayName(message, message)) {
+                block.loaded().forEachPage(page -> {
+                    boolean mayHold = page.lowestRecord <= message && message <= page.highestRecord;
+                    page.forEach(mayHold ? page.live : 0, position -> {
+                        if (page.get(position, Page.MESSAGE) == message) {
+                            visitor.accept(position);
+                        }
+                    });
+                });
             }
         }
     }
 
     /**
      * Visits the entries of the last page that starts below a position, newest first, unless {@code mayHold} turns down
-     * the lowest and highest message that the page can have.
+     * the lowest and highest record that the page, or its whole block, can name.
      *
-     * @return the page's first position, or {@link #NONE} if there is no such page
+     * @return the first position of what it has dealt with, or {@link #NONE} if there is no such page
      */
     public long visitPageBelow(long position, LongLongPredicate mayHold, LongConsumer visitor) {
-        Map.Entry<Long, Page> below = pages.lowerEntry(position);
+        Map.Entry<Long, Block> below = blocks.lowerEntry(position);
         if (below == null) {
             return NONE;
         }
-        Page page = below.getValue();
-        long rest = mayHold.apply(page.lowestMessage, page.highestMessage) ? page.live : 0;
-        for (; rest != 0; rest &= ~Long.highestOneBit(rest)) {
-            visitor.accept(page.firstPosition + Long.SIZE - 1 - Long.numberOfLeadingZeros(rest));
+        Block block = below.getValue();
+        for (int i = mayHold.apply(block.lowestRecord, block.highestRecord) ? Block.PAGES - 1 : -1; i >= 0; i--) {
+            Page page = block.loaded().pages[i];
+            if (page != null && page.firstPosition < position) {
+                long rest = mayHold.apply(page.lowestRecord, page.highestRecord) ? page.live : 0;
+                for (; rest != 0; rest &= ~Long.highestOneBit(rest)) {
+                    visitor.accept(page.firstPosition + Long.SIZE - 1 - Long.numberOfLeadingZeros(rest));
+                }
+                return page.firstPosition;
+            }
         }
-        return page.firstPosition;
+        return block.firstPosition;
     }
 
     public long message(long position) {
-        return field(position, Page.MESSAGE);
+        return holding(position).get(position, Page.MESSAGE);
     }
 
     public long groupKey(long position) {
-        return field(position, Page.GROUP_KEY);
+        return holding(position).get(position, Page.GROUP_KEY);
     }
 
     public boolean has(long position, int flag) {
-        return (holding(position).bytes.get(Page.offset(position, Page.FLAGS)) & flag) != 0;
+        return (holding(position).flags(position) & flag) != 0;
     }
 
     public int priority(long position) {
-        return holding(position).bytes.get(Page.offset(position, Page.PRIORITY));
+        Page page = holding(position);
+        return page.bytes.get(page.offset(position, Page.PRIORITY));
     }
 
     public int correlationKey(long position) {
-        return holding(position).bytes.getInt(Page.offset(position, Page.CORRELATION_KEY));
+        Page page = holding(position);
+        return page.bytes.getInt(page.offset(position, Page.CORRELATION_KEY));
     }
 
     public Attempts attempts(long position) {
         return holding(position).attempts(position);
     }
 
+    /** UTC time before which the entry is not to be dispatched, or 0. */
+    public long notBeforeMs(long position) {
+        return holding(position).get(position, Page.NOT_BEFORE);
+    }
+
     public long next(long position) {
-        return field(position, Page.NEXT);
+        return holding(position).get(position, Page.NEXT);
     }
 
     public long previous(long position) {
-        return field(position, Page.PREVIOUS);
+        return holding(position).get(position, Page.PREVIOUS);
+    }
+
+    public long dueMs(long position) {
+        return holding(position).get(position, Page.DUE);
     }
 
     public void setNext(long position, long next) {
-        holding(position).bytes.putLong(Page.offset(position, Page.NEXT), next);
+        holding(position).set(position, Page.NEXT, next);
     }
 
     public void setPrevious(long position, long previous) {
-        holding(position).bytes.putLong(Page.offset(position, Page.PREVIOUS), previous);
+        holding(position).set(position, Page.PREVIOUS, previous);
     }
 
-    /**
-     * Visits the entries whose time has come, oldest first, skipping pages that have none.
-     *
-     * @return how many it visited; once that reaches {@code limit} it stops at the end of the page
-     */
-    public int visitExpired(long nowMs, int limit, LongConsumer visitor) {
-        if (earliestExpiryMs > nowMs) {
-            return 0;
-        }
-        int visited = 0;
-        long earliest = Long.MAX_VALUE;
-        for (Map.Entry<Long, Page> at = pages.firstEntry(); at != null; at = pages.higherEntry(at.getKey())) {
-            Page page = at.getValue();
-            if (page.earliestExpiryMs <= nowMs) {
-                if (visited >= limit) {
-                    return visited;
-                }
-                visited += visitExpired(page, nowMs, visitor);
-            }
-            earliest = Math.min(earliest, page.earliestExpiryMs);
-        }
-        earliestExpiryMs = earliest;
-        return visited;
-    }
-
-    /** An entry that is out counts as not expired yet: only its consumer can say whether it was seen in time. */
-    private int visitExpired(Page page, long nowMs, LongConsumer visitor) {
-        int visited = 0;
-        page.earliestExpiryMs = Long.MAX_VALUE;
-        for (long rest = page.live; rest != 0; rest &= rest - 1) {
-            long position = page.firstPosition + Long.numberOfTrailingZeros(rest);
-            long expiresAtMs = field(position, Page.EXPIRES_AT);
-            if (expiresAtMs != 0 && expiresAtMs <= nowMs && !has(position, Entry.OUT)) {
-                visited++;
-                visitor.accept(position);
-            } else if (expiresAtMs != 0) {
-                page.earliestExpiryMs = Math.min(page.earliestExpiryMs, expiresAtMs);
-            }
-        }
-        return visited;
-    }
-
-    /** No entry's time comes before this. */
-    public long earliestExpiryMs() {
-        return earliestExpiryMs;
-    }
-
-    /** The entries whose time came first, of those whose time has come, in that order. Every entry must have one. */
-    public long[] due(long nowMs, int limit) {
-        record Due(long timeMs, long position) {}
-        TreeSet<Due> first = new TreeSet<>(Comparator.comparingLong(Due::timeMs).thenComparingLong(Due::position));
-        earliestExpiryMs = Long.MAX_VALUE;
-        for (Page page : pages.values()) {
-            if (page.earliestExpiryMs
-                    <= (first.size() < limit ? nowMs : first.last().timeMs() - 1)) {
-                page.earliestExpiryMs = Long.MAX_VALUE;
-                for (long rest = page.live; rest != 0; rest &= rest - 1) {
-                    long position = page.firstPosition + Long.numberOfTrailingZeros(rest);
-                    long timeMs = field(position, Page.EXPIRES_AT);
-                    page.earliestExpiryMs = Math.min(page.earliestExpiryMs, timeMs);
-                    if (timeMs <= nowMs && first.add(new Due(timeMs, position)) && first.size() > limit) {
-                        first.pollLast();
-                    }
-                }
-            }
-            earliestExpiryMs = Math.min(earliestExpiryMs, page.earliestExpiryMs);
-        }
-        return first.stream().mapToLong(Due::position).toArray();
+    public void setDueMs(long position, long dueMs) {
+        holding(position).set(position, Page.DUE, dueMs);
     }
 
     void put(long position, Entry entry) {
-        Page page = pageFor(position);
-        if (page == null) {
-            page = new Page(Page.firstPositionOf(position), slab.take());
-            pages.put(page.firstPosition, page);
-            byFirstPosition.put(page.firstPosition, page);
-            lastUsed = page;
-        }
-        page.write(position, entry);
-        earliestExpiryMs = Math.min(earliestExpiryMs, page.earliestExpiryMs);
+        Block block = provide(position);
+        block.put(position, entry);
+        expiry.note(block);
+        count(entry, 1);
     }
 
-    void remove(long position) {
+    /** Takes in a block that a checkpoint has, all of whose entries are durable, without reading it. */
+    void restore(long firstPosition, UnloadedEntries saved, long bytes) {
+        if (firstPosition != Block.firstPositionOf(firstPosition) || blockFor(firstPosition) != null) {
+            throw new IllegalStateException("no block can start at position " + firstPosition);
+        }
+        attach(firstPosition, saved).saved = saved;
+        count(saved.summary().count(), bytes, 0, bytes);
+    }
+
+    /** Gives all of another's entries the positions from this one on, without copying them. All must be on disk. */
+    void share(Entries source, long firstPosition, boolean atDurable) {
+        List<SharedEntries> parts = new ArrayList<>();
+        long position = firstPosition;
+        for (Block block : source.blocks.values()) {
+            for (Page page : block.loaded().pages) {
+                for (long rest = page == null ? 0 : page.live; page != null && rest != 0; ) {
+                    if (parts.isEmpty() || position % Block.POSITIONS == 0) {
+                        parts.add(new SharedEntries(slab, position, atDurable));
+                    }
+                    long fitting = lowestBits(rest, Block.POSITIONS - position % Block.POSITIONS);
+                    parts.get(parts.size() - 1).add(page, fitting);
+                    position += Long.bitCount(fitting);
+                    rest &= ~fitting;
+                }
+            }
+        }
+        parts.forEach(part -> attach(part.firstPosition, part));
+        long durable = atDurable ? source.durableBytes : 0;
+        count(source.count, durable, source.diskBytes - durable, source.diskBytes);
+    }
+
+    private static long lowestBits(long bits, long most) {
+        long kept = bits;
+        while (Long.bitCount(kept) > most) {
+            kept &= ~Long.highestOneBit(kept);
+        }
+        return kept;
+    }
+
+    boolean areAllOnDisk() {
+        return diskBytes == durableBytes + volatileBytes;
+    }
+
+    void remove(long position, Entry entry) {
         Page page = holding(position);
-        page.live &= ~Page.bit(position);
-        if (page.live == 0) {
-            pages.remove(page.firstPosition);
-            byFirstPosition.remove(page.firstPosition);
-            slab.giveBack(page.bytes);
+        Block block = provide(position);
+        block.remove(page, position);
+        count(entry, -1);
+        if (block.count == 0) {
+            blocks.remove(block.firstPosition);
+            byFirstPosition.remove(block.firstPosition);
+            block.release();
             lastUsed = null;
         }
     }
 
-    void setAttempts(long position, Attempts attempts) {
-        holding(position).setAttempts(position, attempts);
+    void clear() {
+        blocks.values().forEach(Block::release);
+        blocks.clear();
+        byFirstPosition.clear();
+        lastUsed = null;
+        count(-count, -durableBytes, -volatileBytes, -diskBytes);
     }
 
-    void setFlag(long position, int flag, boolean on) {
-        Page page = holding(position);
-        int at = Page.offset(position, Page.FLAGS);
-        int flags = page.bytes.get(at);
-        page.bytes.put(at, (byte) (on ? flags | flag : flags & ~flag));
+    void setAttempts(long position, Attempts attempts) {
+        changing(position).setAttempts(position, attempts);
+    }
+
+    void setOut(long position, boolean out, long notBeforeMs) {
+        Page page = changing(position);
+        int flags = page.flags(position);
+        page.setFlags(position, out ? flags | Entry.OUT : flags & ~Entry.OUT);
+        if (page.get(position, Page.NOT_BEFORE) != notBeforeMs) {
+            page.set(position, Page.NOT_BEFORE, notBeforeMs);
+            // The search for what is due has left it out while it was held back.
+            page.noteExpiry(page.get(position, Page.EXPIRES_AT));
+            Block block = provide(position);
+            block.earliestExpiryMs = Math.min(block.earliestExpiryMs, page.earliestExpiryMs);
+            expiry.note(block);
+        }
     }
 
     /** The entries of this moment, which stay readable from any thread while the slab is frozen. */
-    Snapshot.EntrySource freeze() {
-        Page[] frozen = pages.values().toArray(Page[]::new);
-        long[] live = new long[frozen.length];
-        for (int i = 0; i < frozen.length; i++) {
-            live[i] = frozen[i].live;
-        }
-        return visitor -> {
-            for (int i = 0; i < frozen.length; i++) {
-                for (long rest = live[i]; rest != 0; rest &= rest - 1) {
-                    long position = frozen[i].firstPosition + Long.numberOfTrailingZeros(rest);
-                    visitor.visit(position, frozen[i].read(position));
-                }
-            }
-        };
+    List<FrozenBlock> freeze() {
+        return blocks.values().stream().map(FrozenBlock::new).toList();
     }
 
-    private long field(long position, int field) {
-        return holding(position).bytes.getLong(Page.offset(position, field));
+    private void count(Entry entry, int sign) {
+        long bytes = (long) sign * entry.size();
+        long durable = entry.has(Entry.DURABLE) ? bytes : 0;
+        count(sign, durable, bytes - durable, entry.has(Entry.ON_DISK) ? bytes : 0);
+    }
+
+    private void count(long more, long durable, long notDurable, long onDisk) {
+        count += more;
+        durableBytes += durable;
+        volatileBytes += notDurable;
+        diskBytes += onDisk;
+        totals.entries += more;
+        totals.diskBytes += onDisk;
+    }
+
+    private Block attach(long position, UnloadedEntries more) {
+        Block block = provide(position);
+        block.attach(more);
+        expiry.note(block);
+        return block;
+    }
+
+    private Page changing(long position) {
+        Page page = holding(position);
+        provide(position).changed();
+        return page;
     }
 
     private Page holding(long position) {
-        Page page = pageFor(position);
-        if (page == null || (page.live & Page.bit(position)) == 0) {
+        Page page = pageWith(position);
+        if (page == null) {
             throw new IllegalStateException("no entry at position " + position);
         }
         return page;
     }
 
-    private @Nullable Page pageFor(long position) {
-        long first = Page.firstPositionOf(position);
-        Page page = lastUsed;
-        if (page == null || page.firstPosition != first) {
-            page = byFirstPosition.get(first);
-            lastUsed = page;
+    private @Nullable Page pageWith(long position) {
+        Block block = blockFor(position);
+        if (block == null) {
+            return null;
         }
-        return page;
+        Page page = block.pages[Block.indexOf(position)];
+        if (page == null || !page.holds(position)) {
+            page = block.loaded().pages[Block.indexOf(position)];
+        }
+        return page != null && page.holds(position) ? page : null;
+    }
+
+    private Block provide(long position) {
+        Block block = blockFor(position);
+        if (block == null) {
+            block = new Block(Block.firstPositionOf(position), slab);
+            blocks.put(block.firstPosition, block);
+            byFirstPosition.put(block.firstPosition, block);
+            lastUsed = block;
+        }
+        return block;
+    }
+
+    private @Nullable Block blockFor(long position) {
+        long first = Block.firstPositionOf(position);
+        Block block = lastUsed;
+        if (block == null || block.firstPosition != first) {
+            block = byFirstPosition.get(first);
+            lastUsed = block;
+        }
+        return block;
     }
 }

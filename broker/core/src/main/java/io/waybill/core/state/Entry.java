@@ -13,6 +13,7 @@ import io.waybill.core.record.Change;
  * @param expiresAtMs for a scheduled message, when it is due
  * @param correlationKey see {@link #correlationKey(String)}
  * @param flags the bits below, which are stored and so never change
+ * @param notBeforeMs see {@link Change.AttemptEnded}
  */
 public record Entry(
         long message,
@@ -24,7 +25,8 @@ public record Entry(
         int priority,
         int correlationKey,
         int flags,
-        Attempts attempts) {
+        Attempts attempts,
+        long notBeforeMs) {
 
     public static final long UNGROUPED = 0;
 
@@ -68,7 +70,8 @@ public record Entry(
                 flags,
                 stored.arrival() == null
                         ? Attempts.NONE
-                        : Attempts.NONE.deliveredAtLeast(stored.arrival().deliveries()));
+                        : Attempts.NONE.deliveredAtLeast(stored.arrival().deliveries()),
+                0);
     }
 
     /** Messages with one correlation id share it, and few others do. Checkpoints hold it, so it is fixed. */
@@ -102,7 +105,7 @@ public record Entry(
         return (flags & flag) != 0;
     }
 
-    Entry without(int flag) {
+    public Entry with(int newFlags, long newNotBeforeMs) {
         return new Entry(
                 message,
                 note,
@@ -112,8 +115,14 @@ public record Entry(
                 size,
                 priority,
                 correlationKey,
-                flags & ~flag,
-                attempts);
+                newFlags,
+                attempts,
+                newNotBeforeMs);
+    }
+
+    /** As it is when it comes to a backlog that is durable, or is not. */
+    Entry arriving(boolean atDurable) {
+        return (atDurable || !has(DURABLE)) && notBeforeMs == 0 ? this : with(atDurable ? flags : flags & ~DURABLE, 0);
     }
 
     /** The same message on another backlog, where its counts start again. */
@@ -129,6 +138,7 @@ public record Entry(
                 priority,
                 correlationKey,
                 newFlags,
-                Attempts.NONE);
+                Attempts.NONE,
+                0);
     }
 }

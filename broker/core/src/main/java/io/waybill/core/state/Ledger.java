@@ -48,8 +48,12 @@ public final class Ledger {
     }
 
     void countTurnedAway(Reason reason) {
-        countArrivals(1);
-        countDepartures(reason, false, 1);
+        countTurnedAway(reason, 1);
+    }
+
+    void countTurnedAway(Reason reason, long count) {
+        countArrivals(count);
+        countDepartures(reason, false, count);
     }
 
     void countArrivals(long count) {

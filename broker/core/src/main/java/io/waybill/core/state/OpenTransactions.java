@@ -22,8 +22,8 @@ public final class OpenTransactions {
         final Entries entries;
         long nextPosition;
 
-        Part(Slab slab) {
-            entries = new Entries(slab);
+        Part(Slab slab, Totals totals) {
+            entries = new Entries(slab, totals);
         }
     }
 
@@ -38,7 +38,7 @@ public final class OpenTransactions {
     private final Slab slab;
     private final Backlogs backlogs;
     private final Map<Long, Open> byId = new LinkedHashMap<>();
-    private long diskBytes;
+    private final Totals totals = new Totals();
 
     OpenTransactions(Slab slab, Backlogs backlogs) {
         this.slab = slab;
@@ -47,7 +47,7 @@ public final class OpenTransactions {
 
     /** The size of the staged entries whose bodies are in the log. */
     long diskBytes() {
-        return diskBytes;
+        return totals.diskBytes();
     }
 
     public boolean hasStaged(long transaction, MessageId id, @Nullable String user) {
@@ -127,37 +127,46 @@ public final class OpenTransactions {
     }
 
     void stage(long transaction, int backlog, Entry entry) {
-        Part part = open(transaction).parts.computeIfAbsent(backlog, unused -> new Part(slab));
+        Part part = open(transaction).parts.computeIfAbsent(backlog, unused -> new Part(slab, totals));
         part.entries.put(part.nextPosition++, entry);
-        diskBytes += entry.has(Entry.ON_DISK) ? entry.size() : 0;
     }
 
     void prepare(Branch branch) {
         open(branch.transaction()).branch = branch;
     }
 
-    void commit(long transaction, SeenMessages seen) {
+    /** One that has staged more than {@code maxOneByOne} entries shares its pages with its backlogs. */
+    void commit(long transaction, SeenMessages seen, int maxOneByOne) {
         Open open = byId.remove(transaction);
         if (open == null) {
             return;
         }
         seen.addAll(open.ids);
+        long staged = 0;
+        for (Part part : open.parts.values()) {
+            staged += part.entries.count();
+        }
+        boolean oneByOne = staged <= maxOneByOne;
         open.parts.forEach((id, part) -> {
             // A subscription can end between a transaction's send and its commit.
             Backlog backlog = backlogs.find(id);
-            part.entries.forEach(position -> {
-                Entry entry = take(part, position);
-                if (backlog != null) {
-                    backlog.add(entry);
+            if (backlog != null) {
+                while (!oneByOne && !part.entries.areAllOnDisk()) {
+                    backlog.add(take(part, part.entries.firstFrom(0)));
                 }
-            });
+                backlog.addAll(part.entries, oneByOne);
+            }
+            part.entries.clear();
         });
     }
 
     void rollBack(long transaction) {
         Open open = byId.remove(transaction);
         if (open != null) {
-            open.parts.forEach((id, part) -> part.entries.forEach(at -> turnAway(id, part, at, Reason.ROLLED_BACK)));
+            open.parts.forEach((id, part) -> {
+                turnAway(id, Reason.ROLLED_BACK, part.entries.count());
+                part.entries.clear();
+            });
         }
     }
 
@@ -171,10 +180,9 @@ public final class OpenTransactions {
                 continue;
             }
             open.branch = branch;
-            open.parts.forEach((id, part) -> part.entries.forEach(position -> {
-                if (!part.entries.has(position, Entry.DURABLE)) {
-                    turnAway(id, part, position, Reason.LOST_ON_RESTART);
-                }
+            open.parts.forEach((id, part) -> part.entries.forEachNotDurable(position -> {
+                take(part, position);
+                turnAway(id, Reason.LOST_ON_RESTART, 1);
             }));
         }
     }
@@ -199,18 +207,16 @@ public final class OpenTransactions {
         return kept;
     }
 
-    private void turnAway(int backlogId, Part part, long position, Reason reason) {
-        take(part, position);
+    private void turnAway(int backlogId, Reason reason, long count) {
         Backlog backlog = backlogs.find(backlogId);
         if (backlog != null) {
-            backlog.ledger().countTurnedAway(reason);
+            backlog.ledger().countTurnedAway(reason, count);
         }
     }
 
-    private Entry take(Part part, long position) {
+    private static Entry take(Part part, long position) {
         Entry entry = part.entries.get(position);
-        part.entries.remove(position);
-        diskBytes -= entry.has(Entry.ON_DISK) ? entry.size() : 0;
+        part.entries.remove(position, entry);
         return entry;
     }
 

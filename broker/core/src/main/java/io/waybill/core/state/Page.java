@@ -2,12 +2,14 @@ package io.waybill.core.state;
 
 import io.waybill.core.record.Attempts;
 import java.nio.ByteBuffer;
+import java.util.function.LongConsumer;
 
-/** Sixty-four consecutive positions of one backlog. The layout is scratch: it is rebuilt at every start. */
+/** Sixty-four consecutive positions of one backlog. The layout is scratch: no file that outlives the process has it. */
 final class Page {
 
     static final int ENTRIES = Long.SIZE;
-    static final int ENTRY_BYTES = 72;
+    static final int ENTRY_BYTES = 88;
+    static final int HEAP_BYTES = 96;
 
     static final int MESSAGE = 0;
     static final int NOTE = 8;
@@ -23,21 +25,37 @@ final class Page {
     static final int PRIORITY = 59;
     static final int CORRELATION_KEY = 60;
     static final int STORED_AT = 64;
+    static final int NOT_BEFORE = 72;
+    static final int DUE = 80;
 
     final long firstPosition;
     final ByteBuffer bytes;
+
     /** One bit for each position that holds an entry. */
     long live;
+
+    // The entries that a restart or a deletion has to look at. A bit means nothing unless it is live too.
+    long out;
+    long notDurable;
+    long notOnDisk;
+
     /** No entry here expires before this. */
     long earliestExpiryMs = Long.MAX_VALUE;
 
-    // No entry here has a message outside these.
-    long lowestMessage = Long.MAX_VALUE;
-    long highestMessage;
+    // No entry here names a record outside these.
+    long lowestRecord = Long.MAX_VALUE;
+    long highestRecord;
 
-    Page(long firstPosition, ByteBuffer bytes) {
+    private final int number;
+    private final int base;
+    private int users = 1;
+
+    Page(long firstPosition, Slab slab) {
         this.firstPosition = firstPosition;
-        this.bytes = bytes;
+        this.number = slab.take();
+        this.bytes = slab.chunkOf(number);
+        this.base = Slab.offsetOf(number);
+        slab.heapBytes += HEAP_BYTES;
     }
 
     static long firstPositionOf(long position) {
@@ -48,8 +66,39 @@ final class Page {
         return 1L << (position & (ENTRIES - 1));
     }
 
-    static int offset(long position, int field) {
-        return (int) (position & (ENTRIES - 1)) * ENTRY_BYTES + field;
+    /** Its entries stay readable, even those that are removed, until this user releases it too. */
+    void retain() {
+        users++;
+    }
+
+    void release(Slab slab) {
+        if (--users == 0) {
+            slab.giveBack(number);
+            slab.heapBytes -= HEAP_BYTES;
+        }
+    }
+
+    boolean holds(long position) {
+        return (live & bit(position)) != 0;
+    }
+
+    /** Visits the position of each of these bits, in order. */
+    void forEach(long bits, LongConsumer visitor) {
+        for (long rest = bits; rest != 0; rest &= rest - 1) {
+            visitor.accept(firstPosition + Long.numberOfTrailingZeros(rest));
+        }
+    }
+
+    int offset(long position, int field) {
+        return base + (int) (position & (ENTRIES - 1)) * ENTRY_BYTES + field;
+    }
+
+    long get(long position, int field) {
+        return bytes.getLong(offset(position, field));
+    }
+
+    void set(long position, int field, long value) {
+        bytes.putLong(offset(position, field), value);
     }
 
     Entry read(long position) {
@@ -63,8 +112,9 @@ final class Page {
                 bytes.getInt(at + SIZE),
                 bytes.get(at + PRIORITY),
                 bytes.getInt(at + CORRELATION_KEY),
-                Byte.toUnsignedInt(bytes.get(at + FLAGS)),
-                attempts(position));
+                flags(position),
+                attempts(position),
+                bytes.getLong(at + NOT_BEFORE));
     }
 
     void write(long position, Entry entry) {
@@ -74,18 +124,34 @@ final class Page {
         bytes.putLong(at + GROUP_KEY, entry.groupKey());
         bytes.putLong(at + EXPIRES_AT, entry.expiresAtMs());
         bytes.putLong(at + STORED_AT, entry.storedAtMs());
+        bytes.putLong(at + NOT_BEFORE, entry.notBeforeMs());
         bytes.putLong(at + PREVIOUS, Entries.UNLINKED);
         bytes.putInt(at + SIZE, entry.size());
         bytes.put(at + PRIORITY, (byte) entry.priority());
         bytes.putInt(at + CORRELATION_KEY, entry.correlationKey());
-        bytes.put(at + FLAGS, (byte) entry.flags());
+        setFlags(position, entry.flags());
         setAttempts(position, entry.attempts());
         live |= bit(position);
-        lowestMessage = Math.min(lowestMessage, entry.message());
-        highestMessage = Math.max(highestMessage, entry.message());
-        if (entry.expiresAtMs() != 0) {
-            earliestExpiryMs = Math.min(earliestExpiryMs, entry.expiresAtMs());
+        notDurable |= entry.has(Entry.DURABLE) ? 0 : bit(position);
+        notOnDisk |= entry.has(Entry.ON_DISK) ? 0 : bit(position);
+        lowestRecord = Math.min(lowestRecord, entry.message());
+        highestRecord = Math.max(highestRecord, Math.max(entry.message(), entry.note()));
+        noteExpiry(entry.expiresAtMs());
+    }
+
+    void noteExpiry(long expiresAtMs) {
+        if (expiresAtMs != 0) {
+            earliestExpiryMs = Math.min(earliestExpiryMs, expiresAtMs);
         }
+    }
+
+    int flags(long position) {
+        return Byte.toUnsignedInt(bytes.get(offset(position, FLAGS)));
+    }
+
+    void setFlags(long position, int flags) {
+        bytes.put(offset(position, FLAGS), (byte) flags);
+        out = (flags & Entry.OUT) != 0 ? out | bit(position) : out & ~bit(position);
     }
 
     Attempts attempts(long position) {

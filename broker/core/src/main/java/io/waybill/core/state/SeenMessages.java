@@ -2,6 +2,7 @@ package io.waybill.core.state;
 
 import io.waybill.core.message.MessageId;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,10 +20,20 @@ public final class SeenMessages {
     /** Each idempotency key is a producer of one message. They are kept apart, or they would crowd out the others. */
     static final int MAX_KEYS = 100_000;
 
+    /** Over all producers. */
+    static final int MAX_RUNS = 500_000;
+
+    /** A longer producer is known by its digest. */
+    private static final int MAX_PRODUCER_CHARS = 160;
+
     /** In a checkpoint it stands between a producer and its user. No login has it in its name. */
     private static final char BEFORE_USER = '\0';
 
     private record Sender(String producer, @Nullable String user) {
+
+        Sender {
+            producer = producer.length() <= MAX_PRODUCER_CHARS ? producer : MessageId.digestOf(producer);
+        }
 
         static Sender parse(String text) {
             int end = text.lastIndexOf(BEFORE_USER);
@@ -50,6 +61,7 @@ public final class SeenMessages {
     private final LinkedHashMap<Sender, SequenceSet> keys = new LinkedHashMap<>();
 
     private @Nullable SequenceSet newest;
+    private int runs;
 
     /** What a checkpoint calls this user's producer. */
     public static String nameOf(String producer, @Nullable String user) {
@@ -67,14 +79,30 @@ public final class SeenMessages {
     }
 
     private boolean wasSentBy(@Nullable String user, MessageId id) {
-        SequenceSet seen = tableOf(id.producer()).get(new Sender(id.producer(), user));
+        var sender = new Sender(id.producer(), user);
+        SequenceSet seen = tableOf(sender.producer).get(sender);
         return seen != null && seen.contains(id.sequence());
     }
 
     public void add(MessageId id, @Nullable String user) {
         if (!id.producer().startsWith(MessageId.MINTED_PREFIX)) {
-            numbersOf(new Sender(id.producer(), user)).add(id.sequence());
+            add(numbersOf(new Sender(id.producer(), user)), id.sequence());
         }
+    }
+
+    private void add(SequenceSet seen, long number) {
+        int before = seen.runs();
+        seen.add(number);
+        runs += seen.runs() - before;
+        while (runs > MAX_RUNS) {
+            forgetOldest(producers.size() > 1 ? producers : keys);
+        }
+    }
+
+    private void forgetOldest(Map<Sender, SequenceSet> table) {
+        Iterator<SequenceSet> oldestFirst = table.values().iterator();
+        runs -= oldestFirst.next().runs();
+        oldestFirst.remove();
     }
 
     /** Makes it the one that sent last. */
@@ -84,7 +112,7 @@ public final class SeenMessages {
         if (seen == null) {
             seen = new SequenceSet();
             if (table.size() >= (MessageId.isKey(sender.producer) ? MAX_KEYS : MAX_PRODUCERS)) {
-                table.remove(table.keySet().iterator().next());
+                forgetOldest(table);
             }
         }
         if (seen != newest) {
@@ -102,10 +130,10 @@ public final class SeenMessages {
 
     private void addAll(Sender sender, SequenceSet numbers) {
         SequenceSet seen = numbersOf(sender);
-        long[] runs = numbers.bounds();
-        for (int i = 0; i < runs.length; i += 2) {
-            for (long offset = 0; offset <= runs[i + 1] - runs[i]; offset++) {
-                seen.add(runs[i] + offset);
+        long[] bounds = numbers.bounds();
+        for (int i = 0; i < bounds.length; i += 2) {
+            for (long offset = 0; offset <= bounds[i + 1] - bounds[i]; offset++) {
+                add(seen, bounds[i] + offset);
             }
         }
     }
@@ -119,7 +147,9 @@ public final class SeenMessages {
 
     void restore(List<Snapshot.ProducerImage> images) {
         for (Snapshot.ProducerImage image : images) {
-            tableOf(image.producer()).put(Sender.parse(image.producer()), new SequenceSet(image.runs()));
+            Sender sender = Sender.parse(image.producer());
+            tableOf(sender.producer).put(sender, new SequenceSet(image.runs()));
+            runs += image.runs().length / 2;
         }
     }
 

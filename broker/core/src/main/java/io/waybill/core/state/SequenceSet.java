@@ -52,6 +52,10 @@ final class SequenceSet {
         }
     }
 
+    int runs() {
+        return length / 2;
+    }
+
     long[] bounds() {
         return Arrays.copyOf(bounds, length);
     }
@@ -72,5 +76,8 @@ final class SequenceSet {
     private void removePair(int at) {
         System.arraycopy(bounds, at + 2, bounds, at, length - at - 2);
         length -= 2;
+        if (4 * length < bounds.length) {
+            bounds = Arrays.copyOf(bounds, 2 * length);
+        }
     }
 }

@@ -23,16 +23,13 @@ public record Snapshot(Tables tables, List<Section> sections) {
             List<TransactionImage> transactions,
             List<Transfer> transfers) {}
 
-    /** {@code delayed} holds the positions that wait for a retry, and {@code notBeforeMs} the time of each. */
     public record BacklogImage(
             int id,
             BacklogDefinition definition,
             long nextPosition,
             long horizon,
             long arrived,
-            List<Ledger.Line> left,
-            long[] delayed,
-            long[] notBeforeMs) {}
+            List<Ledger.Line> left) {}
 
     public record DestinationImage(
             Destination destination, boolean sendPaused, boolean receivePaused, long arrived, List<Ledger.Line> left) {}
@@ -45,16 +42,11 @@ public record Snapshot(Tables tables, List<Section> sections) {
             long id, List<ProducerImage> ids, @Nullable Branch branch) {}
 
     /** The entries of a backlog or, if {@code transaction} is not 0, those that it will place there. */
-    public record Section(long transaction, int backlog, EntrySource entries) {}
+    public record Section(long transaction, int backlog, List<FrozenBlock> blocks) {
 
-    /**
-     * Gives entries in order, on any thread. An entry's attempts and its {@link Entry#OUT} flag can be newer than the
-     * snapshot. Records set both outright, so a replay of the log makes them exact. If a crash took those records,
-     * the restart sets the flag from what is prepared and transferred.
-     */
-    @FunctionalInterface
-    public interface EntrySource {
-        void forEach(EntryVisitor visitor);
+        public void forEach(EntryVisitor visitor) {
+            blocks.forEach(block -> block.forEach(visitor));
+        }
     }
 
     @FunctionalInterface

@@ -82,6 +82,14 @@ public final class TransferTable {
         detached.accept(transfer);
     }
 
+    void detachAll(int backlog) {
+        byEntry.keySet().stream()
+                .filter(place -> place.backlog() == backlog)
+                .mapToLong(Place::position)
+                .sorted()
+                .forEachOrdered(position -> detach(backlog, position));
+    }
+
     Stream<Transfer> all() {
         return byTransfersId.values().stream().flatMap(transfers -> transfers.values().stream());
     }

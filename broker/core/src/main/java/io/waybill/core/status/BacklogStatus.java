@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param depth how many messages it holds, those in flight included
  * @param retrying how many are in their back-off
  * @param readyGroups how many groups have a message that lacks only a consumer with room
+ * @param quarantined how many of its messages are damaged on disk
  * @param memoryBytes the size of its non-persistent messages
  */
 public record BacklogStatus(
@@ -22,6 +23,7 @@ public record BacklogStatus(
         long retrying,
         long readyGroups,
         long parkedGroups,
+        long quarantined,
         long oldestStoredAtMs,
         long memoryBytes,
         long diskBytes,

@@ -154,8 +154,9 @@ class ChoosingTest {
     }
 
     private void settleDown() {
-        for (int turn = 0; turn < 3; turn++) {
-            engine.turn();
+        // No time passes here, so a pause that the engine asks for is a few more turns.
+        for (int resting = 0; resting < 10; ) {
+            resting = engine.turn() == 0 ? 0 : resting + 1;
         }
     }
 

@@ -24,8 +24,7 @@ class RestartTest {
     /** A checkpoint reads flags in place, so it can show a return whose record a crash then takes. */
     @Test
     void whatIsPreparedOrLentIsOutWhateverTheCheckpointSaw() {
-        var queue = new Snapshot.BacklogImage(
-                1, BacklogDefinition.queue(QUEUE), 3, 0, 3, List.of(), new long[0], new long[0]);
+        var queue = new Snapshot.BacklogImage(1, BacklogDefinition.queue(QUEUE), 3, 0, 3, List.of());
         var branch =
                 new Branch(9, "branch", null, 0, List.of(new Settlement(Reason.ACKNOWLEDGED, EntryRefs.of(1, 0, 1))));
         var outbound = new Transfer(Transfer.Kind.OUTBOUND, "account", "peer", 1, QUEUE, Entry.UNGROUPED, 1, 1);
@@ -54,7 +53,8 @@ class RestartTest {
                             4,
                             0,
                             Entry.DURABLE | Entry.ON_DISK,
-                            Attempts.NONE));
+                            Attempts.NONE,
+                            0));
         }
 
         state.apply(new LogRecord(10, 0, LogRecord.BROKER, Reason.REQUESTED, new Change.BrokerStarted("id")));

@@ -1,18 +1,22 @@
 package io.waybill.store.format;
 
+import com.carrotsearch.hppc.LongLongHashMap;
 import io.waybill.core.state.Branch;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Entry;
 import io.waybill.core.state.Ledger;
 import io.waybill.core.state.Snapshot;
 import io.waybill.core.state.Transfer;
+import io.waybill.core.state.UnloadedEntries;
 import io.waybill.store.disk.DiskFile;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link CheckpointWriter} wrote into a new state. */
 public final class CheckpointReader {
@@ -25,6 +29,7 @@ public final class CheckpointReader {
 
     private final Consumer<Snapshot.Tables> onTables;
     private final EntryVisitor onEntry;
+    private final Consumer<IndexedBlock> onBlock;
     private final List<Snapshot.BacklogImage> backlogs = new ArrayList<>();
     private final List<Snapshot.DestinationImage> destinations = new ArrayList<>();
     private final List<String> stoppedFlows = new ArrayList<>();
@@ -32,23 +37,41 @@ public final class CheckpointReader {
     private final List<Snapshot.TransactionImage> transactions = new ArrayList<>();
     private final List<Transfer> transfers = new ArrayList<>();
 
-    CheckpointReader(Consumer<Snapshot.Tables> onTables, EntryVisitor onEntry) {
+    /** Format 1 has these in each backlog's frame. */
+    private final Map<Integer, LongLongHashMap> retryTimes = new HashMap<>();
+
+    CheckpointReader(Consumer<Snapshot.Tables> onTables, EntryVisitor onEntry, Consumer<IndexedBlock> onBlock) {
         this.onTables = onTables;
         this.onEntry = onEntry;
+        this.onBlock = onBlock;
     }
 
-    /** Returns the manifest. */
-    public static long[] read(DiskFile file, String fileName, BrokerState into) throws IOException {
+    /** Throws unless the file starts with one whole copy of a checkpoint, and returns its header. */
+    public static FileHeader check(DiskFile file, String fileName) throws IOException {
         FileHeader header = FileHeader.read(file, FileHeader.Kind.CHECKPOINT, fileName);
-        FrameScanner frames = new FrameScanner(file, header.salt());
-        CheckpointReader reader = new CheckpointReader(into::restore, into::restore);
+        read(file, fileName, frame -> {});
+        return header;
+    }
+
+    /** Returns the manifest. {@code index} gives the entries of a block that is not read yet. */
+    public static long[] read(
+            DiskFile file, String fileName, BrokerState into, Function<IndexedBlock, UnloadedEntries> index)
+            throws IOException {
+        CheckpointReader reader = new CheckpointReader(
+                into::restore,
+                into::restore,
+                block -> into.restoreBlock(block.backlog(), block.firstPosition(), index.apply(block), block.bytes()));
+        return read(file, fileName, frame -> reader.read(frame.type(), frame));
+    }
+
+    private static long[] read(DiskFile file, String fileName, Consumer<BinaryReader> visitor) throws IOException {
+        FrameScanner frames = new FrameScanner(file, CheckpointWriter.SALT);
         try {
             for (BinaryReader frame = frames.next(); frame != null; frame = frames.next()) {
-                int type = frame.type();
-                if (type == CheckpointWriter.MANIFEST) {
+                if (frame.type() == CheckpointWriter.MANIFEST) {
                     return manifest(frame);
                 }
-                reader.read(type, frame);
+                visitor.accept(frame);
             }
         } catch (IllegalArgumentException | IllegalStateException e) {
             throw new DamagedStoreException(fileName, frames.offset(), String.valueOf(e.getMessage()));
@@ -80,7 +103,8 @@ public final class CheckpointReader {
                         transactions,
                         transfers));
             case CheckpointWriter.TRANSFER -> transfers.add(ValueFormat.transfer(in));
-            case CheckpointWriter.ENTRIES -> readEntries(in);
+            case CheckpointWriter.ENTRIES, CheckpointWriter.TIMED_ENTRIES -> readEntries(in, onEntry);
+            case CheckpointWriter.INDEXED_BLOCK -> onBlock.accept(IndexedBlock.read(in));
             default -> throw new IllegalArgumentException("part " + type + " is unknown");
         }
     }
@@ -113,18 +137,15 @@ public final class CheckpointReader {
         return sequence;
     }
 
-    private static Snapshot.BacklogImage backlog(BinaryReader in) {
+    private Snapshot.BacklogImage backlog(BinaryReader in) {
         var backlog = new Snapshot.BacklogImage(
-                in.integer(),
-                ValueFormat.definition(in),
-                counter(in.number()),
-                in.number(),
-                in.number(),
-                ledger(in),
-                in.numbers(),
-                in.numbers());
-        BinaryReader.require(
-                backlog.delayed().length == backlog.notBeforeMs().length, "retries and their times differ in number");
+                in.integer(), ValueFormat.definition(in), counter(in.number()), in.number(), in.number(), ledger(in));
+        long[] delayed = in.numbers();
+        long[] times = in.numbers();
+        BinaryReader.require(delayed.length == times.length, "retries and their times differ in number");
+        if (delayed.length > 0) {
+            retryTimes.put(backlog.id(), LongLongHashMap.from(delayed, times));
+        }
         return backlog;
     }
 
@@ -139,7 +160,7 @@ public final class CheckpointReader {
     }
 
     /** A sequence or a position, which must not wrap round as it is counted on. */
-    private static long counter(long value) {
+    static long counter(long value) {
         BinaryReader.require(value >= 0 && value <= Long.MAX_VALUE / 2, "a sequence or a position is out of range");
         return value;
     }
@@ -156,30 +177,15 @@ public final class CheckpointReader {
         return new Snapshot.TransactionImage(id, ids, branch);
     }
 
-    private void readEntries(BinaryReader in) {
-        long transaction = in.number();
-        int backlog = in.integer();
-        long position = 0;
-        Entry entry = null;
-        while (in.hasMore()) {
-            position = counter(position + in.number());
-            entry = entry(in, entry);
-            onEntry.visit(transaction, backlog, position, entry);
-        }
-    }
-
-    private static Entry entry(BinaryReader in, @Nullable Entry base) {
-        return new Entry(
-                (base == null ? 0 : base.message()) + in.signed(),
-                in.number(),
-                in.fixed(),
-                (base == null ? 0 : base.storedAtMs()) + in.signed(),
-                in.number(),
-                in.integer(),
-                in.integer(),
-                (int) in.signed(),
-                in.integer(),
-                ValueFormat.attempts(in));
+    void readEntries(BinaryReader in, EntryVisitor visitor) {
+        EntryFormat.read(in, (transaction, backlog, position, entry) -> {
+            LongLongHashMap times = transaction == 0 ? retryTimes.get(backlog) : null;
+            visitor.visit(
+                    transaction,
+                    backlog,
+                    position,
+                    times == null ? entry : entry.with(entry.flags(), times.get(position)));
+        });
     }
 
     private static List<Ledger.Line> ledger(BinaryReader in) {

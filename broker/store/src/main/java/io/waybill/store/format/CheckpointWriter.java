@@ -2,14 +2,17 @@ package io.waybill.store.format;
 
 import io.waybill.core.state.Branch;
 import io.waybill.core.state.Entry;
+import io.waybill.core.state.FrozenBlock;
 import io.waybill.core.state.Ledger;
 import io.waybill.core.state.Snapshot;
 import io.waybill.core.state.Transfer;
 import io.waybill.store.disk.DiskFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a checkpoint: the tables, then the entries, then the segments that it needs. */
@@ -28,42 +31,57 @@ public final class CheckpointWriter {
     static final int DESTINATION = 7;
     static final int TRANSFER = 8;
 
+    // Since format 2.
+    static final int TIMED_ENTRIES = 9;
+    static final int INDEXED_BLOCK = 10;
+
     /** A checkpoint is a new file and holds no bodies, so it needs no salt. */
     static final int SALT = 0;
-
-    private static final int WRITE_BYTES = 256 << 10;
 
     private final DiskFile file;
     private final BinaryWriter out = new BinaryWriter();
     private long position = FileHeader.BYTES;
-    private int entriesFrame = -1;
-    private long previousPosition;
-    private @Nullable Entry previous;
+    private final int version;
+    private @Nullable EntryFormat entries;
 
-    public CheckpointWriter(DiskFile file) throws IOException {
+    public CheckpointWriter(DiskFile file, int version) throws IOException {
+        this.version = version;
         this.file = file;
-        new FileHeader(FileHeader.Kind.CHECKPOINT, SALT, 0).writeTo(file);
+        new FileHeader(FileHeader.Kind.CHECKPOINT, version, SALT, 0).writeTo(file);
     }
 
-    /** Shows {@code seen} every entry, staged ones too. */
-    public void write(Snapshot snapshot, Consumer<Entry> seen) throws IOException {
-        Snapshot.Tables tables = snapshot.tables();
+    /** Says what becomes of each entry. It may be asked twice. */
+    @FunctionalInterface
+    public interface EntryFilter {
+        /** Null leaves it out. */
+        @Nullable
+        Entry apply(Snapshot.Section section, Entry entry);
+    }
+
+    /** Keeps blocks in index files. */
+    @FunctionalInterface
+    public interface Index {
+        /** Null if the checkpoint is to have its entries itself. */
+        @Nullable
+        IndexedBlock place(int backlog, FrozenBlock block) throws IOException;
+    }
+
+    /** For format 1, which has every entry in the checkpoint, and the times of retries before them. */
+    public void writeWhole(Snapshot snapshot, EntryFilter filter) throws IOException {
+        Map<Integer, Map<Long, Long>> retryTimes = new HashMap<>();
+        for (Snapshot.Section section : snapshot.sections()) {
+            section.forEach((at, entry) -> {
+                if (entry.notBeforeMs() != 0 && filter.apply(section, entry) != null) {
+                    retryTimes
+                            .computeIfAbsent(section.backlog(), unused -> new LinkedHashMap<>())
+                            .put(at, entry.notBeforeMs());
+                }
+            });
+        }
         try {
-            tables.backlogs().forEach(this::writeBacklog);
-            tables.destinations().forEach(this::writeDestination);
-            for (String flow : tables.stoppedFlows()) {
-                writeDestination(
-                        new Snapshot.DestinationImage(StoppedFlowFormat.nameOf(flow), false, true, 0, List.of()));
-            }
-            tables.producers().forEach(this::writeProducer);
-            tables.transactions().forEach(this::writeTransaction);
-            tables.transfers().forEach(this::writeTransfer);
-            writeBroker(tables);
+            writeTables(snapshot.tables(), retryTimes);
             for (Snapshot.Section section : snapshot.sections()) {
-                section.entries().forEach((at, entry) -> {
-                    writeEntry(section, at, entry);
-                    seen.accept(entry);
-                });
+                section.forEach((at, entry) -> writeEntry(section, at, filter.apply(section, entry)));
                 endEntries();
             }
         } catch (UncheckedIOException e) {
@@ -71,8 +89,42 @@ public final class CheckpointWriter {
         }
     }
 
+    public void write(Snapshot snapshot, Index index) throws IOException {
+        try {
+            writeTables(snapshot.tables(), Map.of());
+            for (Snapshot.Section section : snapshot.sections()) {
+                for (FrozenBlock block : section.blocks()) {
+                    IndexedBlock indexed = section.transaction() == 0 ? index.place(section.backlog(), block) : null;
+                    if (indexed == null) {
+                        block.forEach((at, entry) -> writeEntry(section, at, entry));
+                    } else {
+                        endEntries();
+                        int frame = out.beginFrame(INDEXED_BLOCK);
+                        indexed.write(out);
+                        end(frame);
+                    }
+                }
+                endEntries();
+            }
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+    }
+
+    private void writeTables(Snapshot.Tables tables, Map<Integer, Map<Long, Long>> retryTimes) {
+        tables.backlogs().forEach(backlog -> writeBacklog(backlog, retryTimes.getOrDefault(backlog.id(), Map.of())));
+        tables.destinations().forEach(this::writeDestination);
+        for (String flow : tables.stoppedFlows()) {
+            writeDestination(new Snapshot.DestinationImage(StoppedFlowFormat.nameOf(flow), false, true, 0, List.of()));
+        }
+        tables.producers().forEach(this::writeProducer);
+        tables.transactions().forEach(this::writeTransaction);
+        tables.transfers().forEach(this::writeTransfer);
+        writeBroker(tables);
+    }
+
     /**
-     * Ends the file, and returns its size.
+     * Ends the file, and returns the size of one copy.
      *
      * @param manifest for each segment, its first sequence and the one after its last
      */
@@ -81,18 +133,21 @@ public final class CheckpointWriter {
         out.numbers(manifest);
         out.endFrame(frame, SALT);
         flush();
+        if (version > FileHeader.FIRST_VERSION) {
+            MirroredFile.mirror(file, position);
+        }
         return position;
     }
 
-    private void writeBacklog(Snapshot.BacklogImage backlog) {
+    private void writeBacklog(Snapshot.BacklogImage backlog, Map<Long, Long> retryTimes) {
         int frame = out.beginFrame(BACKLOG);
         out.number(backlog.id());
         ValueFormat.write(out, backlog.definition());
         out.number(backlog.nextPosition());
         out.number(backlog.horizon());
         writeLedger(backlog.arrived(), backlog.left());
-        out.numbers(backlog.delayed());
-        out.numbers(backlog.notBeforeMs());
+        out.numbers(retryTimes.keySet().stream().mapToLong(Long::longValue).toArray());
+        out.numbers(retryTimes.values().stream().mapToLong(Long::longValue).toArray());
         end(frame);
     }
 
@@ -156,46 +211,35 @@ public final class CheckpointWriter {
         end(frame);
     }
 
-    private void writeEntry(Snapshot.Section section, long entryPosition, Entry entry) {
-        if (entriesFrame < 0) {
-            entriesFrame = out.beginFrame(ENTRIES);
-            out.number(section.transaction());
-            out.number(section.backlog());
-            previousPosition = 0;
-            previous = null;
+    private void writeEntry(Snapshot.Section section, long entryPosition, @Nullable Entry entry) {
+        if (entry == null) {
+            return;
         }
-        out.number(entryPosition - previousPosition);
-        writeFields(entry, previous);
-        previousPosition = entryPosition;
-        previous = entry;
-        if (out.size() >= WRITE_BYTES) {
+        if (entries == null) {
+            entries =
+                    new EntryFormat(out, section.transaction(), section.backlog(), version > FileHeader.FIRST_VERSION);
+        }
+        entries.write(entryPosition, entry);
+        if (out.size() >= EntryFormat.WRITE_BYTES) {
             endEntries();
         }
     }
 
     private void endEntries() {
-        if (entriesFrame >= 0) {
-            end(entriesFrame);
-            entriesFrame = -1;
+        if (entries != null) {
+            entries.end(SALT);
+            entries = null;
+            flushIfFull();
         }
-    }
-
-    private void writeFields(Entry entry, @Nullable Entry base) {
-        out.signed(entry.message() - (base == null ? 0 : base.message()));
-        out.number(entry.note());
-        out.fixed(entry.groupKey());
-        out.signed(entry.storedAtMs() - (base == null ? 0 : base.storedAtMs()));
-        out.number(entry.expiresAtMs());
-        out.number(entry.size());
-        out.number(entry.priority());
-        out.signed(entry.correlationKey());
-        out.number(entry.flags());
-        ValueFormat.write(out, entry.attempts());
     }
 
     private void end(int frame) {
         out.endFrame(frame, SALT);
-        if (out.size() >= WRITE_BYTES) {
+        flushIfFull();
+    }
+
+    private void flushIfFull() {
+        if (out.size() >= EntryFormat.WRITE_BYTES) {
             try {
                 flush();
             } catch (IOException e) {

@@ -12,11 +12,15 @@ import java.util.Arrays;
  *
  * @param coversUntil in a compacted segment, the sequence where the segments that it replaces end; otherwise 0
  */
-public record FileHeader(Kind kind, int salt, long coversUntil) {
+public record FileHeader(Kind kind, int version, int salt, long coversUntil) {
 
     public static final int BYTES = 28;
 
-    static final int VERSION = 1;
+    public static final int FIRST_VERSION = 1;
+
+    /** It changed only checkpoints, so segments still have the first. */
+    public static final int NEWEST_VERSION = 2;
+
     static final int SALT_OFFSET = 12;
 
     private static final int MAGIC_BYTES = 8;
@@ -25,6 +29,7 @@ public record FileHeader(Kind kind, int salt, long coversUntil) {
     public enum Kind {
         SEGMENT("WAYBLSEG"),
         CHECKPOINT("WAYBLCKP"),
+        INDEX("WAYBLIDX"),
         /** Holds the checkpoint's place in a backup or a salvaged store until all else is there. */
         UNFINISHED("WAYBLUNF");
 
@@ -40,11 +45,15 @@ public record FileHeader(Kind kind, int salt, long coversUntil) {
         }
     }
 
+    public FileHeader(Kind kind, int salt, long coversUntil) {
+        this(kind, FIRST_VERSION, salt, coversUntil);
+    }
+
     public void writeTo(DiskFile file) throws IOException {
         byte[] bytes = new byte[BYTES];
         ByteBuffer.wrap(bytes)
                 .put(kind.magic.getBytes(US_ASCII))
-                .putInt(VERSION)
+                .putInt(version)
                 .putInt(salt)
                 .putLong(coversUntil)
                 .putInt(Frames.checksum(bytes, 0, CHECKED_BYTES, 0));
@@ -69,10 +78,10 @@ public record FileHeader(Kind kind, int salt, long coversUntil) {
         }
         ByteBuffer fields = ByteBuffer.wrap(bytes).position(MAGIC_BYTES);
         int version = fields.getInt();
-        if (version != VERSION) {
-            throw new IOException(fileName + " has format version " + version + " and this release reads version "
-                    + VERSION + "; use the release that wrote it, or a later one");
+        if (version < FIRST_VERSION || version > NEWEST_VERSION) {
+            throw new IOException(fileName + " has format version " + version + " and this release reads up to version "
+                    + NEWEST_VERSION + "; use the release that wrote it, or a later one");
         }
-        return new FileHeader(kind, fields.getInt(), fields.getLong());
+        return new FileHeader(kind, version, fields.getInt(), fields.getLong());
     }
 }

@@ -43,6 +43,23 @@ public final class FileImage {
         }
     }
 
+    /** The two copies, if it is a file of a format that has its contents twice; otherwise itself alone. */
+    public List<FileImage> copies(FileHeader.Kind kind) {
+        int half = bytes.length / 2;
+        var second = new FileImage(Arrays.copyOfRange(bytes, half, bytes.length));
+        return isMirrored(kind) || second.isMirrored(kind)
+                ? List.of(second.isMirrored(kind) ? new FileImage(Arrays.copyOf(bytes, half)) : this, second)
+                : List.of(this);
+    }
+
+    private boolean isMirrored(FileHeader.Kind kind) {
+        try {
+            return header(kind, "").version() > FileHeader.FIRST_VERSION;
+        } catch (IOException unknown) {
+            return false;
+        }
+    }
+
     public int size() {
         return bytes.length;
     }
@@ -110,7 +127,7 @@ public final class FileImage {
         return payloads;
     }
 
-    private int endOfRun(int start, int salt) {
+    public int endOfRun(int start, int salt) {
         int end = start;
         for (BinaryReader frame = intactAt(end, salt); frame != null; frame = intactAt(end, salt)) {
             end = frame.end;

@@ -2,12 +2,16 @@ package io.waybill.store.format;
 
 import io.waybill.store.disk.DiskFile;
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a file's frames from the first, for as long as they are intact. */
 public final class FrameScanner {
 
     private static final int READ_BYTES = 256 << 10;
+    private static final int SECTOR_BYTES = 4 << 10;
+    private static final int MAX_UNCHECKED_BYTES = 4 << 20;
 
     private final DiskFile file;
     private final long fileBytes;
@@ -15,6 +19,8 @@ public final class FrameScanner {
     private byte[] buffer = new byte[0];
     private long bufferOffset;
     private int filled;
+    private boolean tolerant;
+    private @Nullable String readFailure;
     private long offset = FileHeader.BYTES;
     private long nextOffset = FileHeader.BYTES;
 
@@ -37,6 +43,42 @@ public final class FrameScanner {
     /** Where the frame just returned starts, or where the intact frames end. */
     public long offset() {
         return offset;
+    }
+
+    /** From here on, what the disk cannot read counts as zeros, and so as damage. */
+    public void tolerateUnreadable() {
+        tolerant = true;
+    }
+
+    /** Why the disk would not give a sector, or null if it has given all. */
+    public @Nullable String readFailure() {
+        return readFailure;
+    }
+
+    /**
+     * Searches past the frame that was just refused for the next intact one of a segment, which {@link #next} then gives.
+     *
+     * @return its {@link SegmentFormat#place}, which is between these two, or 0 if there is none
+     */
+    public long skipDamage(long firstPlace, long lastPlace) throws IOException {
+        for (long at = offset + 1; load(at, Frames.HEADER_BYTES + 1); at++) {
+            int index = (int) (at - bufferOffset);
+            int length = Frames.getInt(buffer, index);
+            // Most places are ruled out by their first few bytes, without a checksum.
+            if (length > 0
+                    && length <= fileBytes - at
+                    && load(at, Frames.HEADER_BYTES + Math.min(length, SegmentFormat.MARK_BYTES))) {
+                long place = SegmentFormat.placeIfAny(new BinaryReader(
+                        buffer,
+                        (int) (at - bufferOffset) + Frames.HEADER_BYTES,
+                        Math.min(length, SegmentFormat.MARK_BYTES)));
+                if (place >= firstPlace && place <= lastPlace && intactAt(at, length) != null) {
+                    nextOffset = at;
+                    return place;
+                }
+            }
+        }
+        return 0;
     }
 
     public boolean isAtEndOfFile() {
@@ -62,11 +104,29 @@ public final class FrameScanner {
             return null;
         }
         int length = Frames.getInt(buffer, (int) (at - bufferOffset));
-        if (length <= 0 || length > maxLength || !load(at, Frames.HEADER_BYTES + length)) {
+        // A damaged length must not have its whole extent loaded into the heap.
+        if (length <= 0
+                || length > maxLength
+                || (length > MAX_UNCHECKED_BYTES && !checksumHolds(at, length))
+                || !load(at, Frames.HEADER_BYTES + length)) {
             return null;
         }
         BinaryReader payload = Frames.at(buffer, (int) (at - bufferOffset), filled);
         return payload != null && Frames.isIntact(payload, salt) ? payload : null;
+    }
+
+    private boolean checksumHolds(long at, int length) throws IOException {
+        int stated = Frames.getInt(buffer, (int) (at - bufferOffset) + Integer.BYTES);
+        CRC32C crc = new CRC32C();
+        for (long done = 0; done < length; done += READ_BYTES) {
+            int piece = (int) Math.min(READ_BYTES, length - done);
+            long from = at + Frames.HEADER_BYTES + done;
+            if (!load(from, piece)) {
+                return false;
+            }
+            crc.update(buffer, (int) (from - bufferOffset), piece);
+        }
+        return ((int) crc.getValue() ^ salt) == stated;
     }
 
     private boolean load(long at, int length) throws IOException {
@@ -81,7 +141,27 @@ public final class FrameScanner {
             buffer = new byte[wanted];
         }
         bufferOffset = at;
-        filled = file.read(at, buffer, 0, wanted);
+        try {
+            filled = file.read(at, buffer, 0, wanted);
+        } catch (IOException somewhere) {
+            if (!tolerant) {
+                throw somewhere;
+            }
+            readSectors(wanted);
+        }
         return filled >= length;
+    }
+
+    private void readSectors(int wanted) {
+        for (filled = 0; filled < wanted; ) {
+            int length = (int) Math.min(SECTOR_BYTES - (bufferOffset + filled) % SECTOR_BYTES, wanted - filled);
+            try {
+                file.read(bufferOffset + filled, buffer, filled, length);
+            } catch (IOException e) {
+                Arrays.fill(buffer, filled, filled + length, (byte) 0);
+                readFailure = e.getMessage();
+            }
+            filled += length;
+        }
     }
 }

@@ -2,8 +2,12 @@ package io.waybill.store.format;
 
 import com.carrotsearch.hppc.IntArrayList;
 import io.waybill.core.state.Snapshot;
+import io.waybill.store.disk.Disk;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The intact frames of a checkpoint, which need not be all of them. */
@@ -13,7 +17,10 @@ public final class ReadableCheckpoint {
     private static final int MAX_SOUGHT_BYTES = 1 << 20;
 
     private final FileImage image;
-    private final CheckpointReader reader = new CheckpointReader(this::endTables, (a, b, c, d) -> {});
+    private final CheckpointReader reader = new CheckpointReader(this::endTables, (a, b, c, d) -> {}, this::addBlock);
+    private final Disk disk;
+    private final List<IndexedBlock> blocks = new ArrayList<>();
+    private final List<IndexedBlock> lostBlocks = new ArrayList<>();
     private final IntArrayList entryFrames = new IntArrayList();
     private final IntArrayList brokenAt = new IntArrayList();
     private Snapshot.@Nullable Tables tables;
@@ -23,7 +30,8 @@ public final class ReadableCheckpoint {
     private boolean mayLackTables;
     private boolean mayLackEntries;
 
-    public ReadableCheckpoint(FileImage image) {
+    public ReadableCheckpoint(FileImage image, Disk disk) {
+        this.disk = disk;
         this.image = image;
         int at = FileHeader.BYTES;
         for (FileImage.Run run : image.runs(CheckpointWriter.SALT, ReadableCheckpoint::isPlausible)) {
@@ -42,6 +50,23 @@ public final class ReadableCheckpoint {
     /** Where frames are broken or missing. */
     public int[] brokenAt() {
         return brokenAt.toArray();
+    }
+
+    /** Those of which no copy can be read. */
+    public List<IndexedBlock> lostBlocks() {
+        return lostBlocks;
+    }
+
+    public boolean isWhole() {
+        return brokenAt.isEmpty() && lostBlocks.isEmpty();
+    }
+
+    /** The index files that it needs. */
+    public long[] indexFiles() {
+        return Stream.concat(blocks.stream(), lostBlocks.stream())
+                .mapToLong(IndexedBlock::file)
+                .distinct()
+                .toArray();
     }
 
     /** Null without the frame that says which record the checkpoint stands for. */
@@ -70,11 +95,13 @@ public final class ReadableCheckpoint {
         return mayLackEntries;
     }
 
-    public void forEachEntry(CheckpointReader.EntryVisitor visitor) {
-        CheckpointReader entries = new CheckpointReader(unused -> {}, visitor);
+    /** In no particular order. */
+    public void forEachEntry(CheckpointReader.EntryVisitor visitor) throws IOException {
         for (int offset : entryFrames.toArray()) {
-            BinaryReader frame = frameAt(offset);
-            entries.read(frame.type(), frame);
+            reader.readEntries(frameAt(offset), visitor);
+        }
+        for (IndexedBlock block : blocks) {
+            block.read(disk, (position, entry) -> visitor.visit(0, block.backlog(), position, entry));
         }
     }
 
@@ -89,13 +116,23 @@ public final class ReadableCheckpoint {
             } else {
                 reader.read(type, frame);
             }
-            if (type == CheckpointWriter.ENTRIES) {
+            if (type == CheckpointWriter.ENTRIES || type == CheckpointWriter.TIMED_ENTRIES) {
                 entryFrames.add(offset);
             }
         } catch (IllegalArgumentException e) {
             noteBreak(offset);
         }
         return Frames.size(frame);
+    }
+
+    private void addBlock(IndexedBlock block) {
+        try {
+            block.read(disk, (position, entry) -> {});
+            blocks.add(block);
+        } catch (IOException e) {
+            lostBlocks.add(block);
+            mayLackEntries = true;
+        }
     }
 
     private void endTables(Snapshot.Tables read) {
@@ -116,6 +153,6 @@ public final class ReadableCheckpoint {
     private static boolean isPlausible(BinaryReader frame) {
         return Frames.size(frame) <= MAX_SOUGHT_BYTES
                 && frame.type() >= CheckpointWriter.BACKLOG
-                && frame.type() <= CheckpointWriter.TRANSFER;
+                && frame.type() <= CheckpointWriter.INDEXED_BLOCK;
     }
 }

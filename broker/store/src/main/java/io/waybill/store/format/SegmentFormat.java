@@ -79,6 +79,16 @@ public final class SegmentFormat {
         return frame.fixed();
     }
 
+    /** The same for what may be no frame at all. */
+    public static long placeIfAny(BinaryReader frame) {
+        int type = frame.bytes[frame.start];
+        try {
+            return type >= BATCH_MARK && type <= END_MARK ? place(frame) : 0;
+        } catch (IllegalArgumentException nonsense) {
+            return 0;
+        }
+    }
+
     public static LogRecord read(BinaryReader frame) {
         return new LogRecord(
                 sequence(frame), frame.number(), frame.number(), ValueFormat.reason(frame), ChangeFormat.read(frame));

@@ -16,7 +16,6 @@ import io.waybill.core.state.Transfer;
 import io.waybill.store.SequenceBitmap;
 import io.waybill.store.format.ReadableCheckpoint;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -71,7 +70,7 @@ final class CheckpointRepair implements ReadableLog.Visitor {
             } else {
                 intactEntries.addTo(backlog, 1);
                 placed.add(entry.message());
-                nextPositions.put(backlog, position + 1);
+                nextPositions.put(backlog, Math.max(position + 1, nextPositions.get(backlog)));
             }
         });
         older.expectCompaction(committed, placed::contains);
@@ -122,7 +121,7 @@ final class CheckpointRepair implements ReadableLog.Visitor {
         older.meet(gap);
     }
 
-    private List<Snapshot.BacklogImage> backlogs() {
+    private List<Snapshot.BacklogImage> backlogs() throws IOException {
         Map<Integer, Snapshot.BacklogImage> images = new TreeMap<>();
         for (Snapshot.BacklogImage image : tables.backlogs()) {
             long depth = image.arrived()
@@ -131,30 +130,34 @@ final class CheckpointRepair implements ReadableLog.Visitor {
             images.put(image.id(), isShort ? rebuild(image.id(), depth) : image);
         }
         if (checkpoint.mayLackBacklogs()) {
-            IntStream.concat(
+            for (int id : IntStream.concat(
                             IntStream.of(intactEntries.keys().toArray()),
                             older.salvage.state.backlogs().all().stream().mapToInt(Backlog::id))
-                    .forEach(id -> images.computeIfAbsent(
+                    .toArray()) {
+                if (!images.containsKey(id)) {
+                    images.put(
                             id,
-                            unused -> checkpoint.mayLackEntries()
+                            checkpoint.mayLackEntries()
                                     ? rebuild(id, 0)
-                                    : image(id, nextPositions.get(id), intactEntries.get(id))));
+                                    : image(id, nextPositions.get(id), intactEntries.get(id)));
+                }
+            }
         }
         return List.copyOf(images.values());
     }
 
-    private Snapshot.BacklogImage rebuild(int id, long depth) {
+    private Snapshot.BacklogImage rebuild(int id, long depth) throws IOException {
         rebuilt.add(id);
         Backlog backlog = older.salvage.backlog(id);
         // Such as those that a subscription took over from a topic's history.
         long[] next = {backlog.nextPosition()};
-        List<Entry> onlyInCheckpoint = new ArrayList<>();
+        Map<Long, Entry> onlyInCheckpoint = new TreeMap<>();
         checkpoint.forEachEntry((transaction, of, position, entry) -> {
             if (transaction == 0 && of == id && !older.salvage.holds(id, entry.message())) {
-                onlyInCheckpoint.add(entry);
+                onlyInCheckpoint.put(position, entry);
             }
         });
-        onlyInCheckpoint.forEach(entry -> older.salvage.state.restore(0, id, next[0]++, entry));
+        onlyInCheckpoint.values().forEach(entry -> older.salvage.state.restore(0, id, next[0]++, entry));
         report.notes.add(
                 "The checkpoint's entries for " + backlog.definition() + " were rebuilt from the log, which gave "
                         + backlog.depth() + (depth == 0 ? "." : " where it had " + depth + "."));
@@ -164,14 +167,7 @@ final class CheckpointRepair implements ReadableLog.Visitor {
     /** Its ledger starts anew, and all that it holds counts as perhaps delivered. */
     private Snapshot.BacklogImage image(int id, long nextPosition, long depth) {
         return new Snapshot.BacklogImage(
-                id,
-                older.salvage.definition(id),
-                nextPosition,
-                nextPosition,
-                depth,
-                List.of(),
-                new long[0],
-                new long[0]);
+                id, older.salvage.definition(id), nextPosition, nextPosition, depth, List.of());
     }
 
     /** Transfers know their entries by position, and a rebuilt backlog has other positions. */
@@ -181,7 +177,7 @@ final class CheckpointRepair implements ReadableLog.Visitor {
                 .toList();
     }
 
-    private void restoreEntries(SalvageReplay into) {
+    private void restoreEntries(SalvageReplay into) throws IOException {
         BrokerState state = into.salvage.state;
         checkpoint.forEachEntry((transaction, backlog, position, entry) -> {
             if (transaction != 0 || !rebuilt.contains(backlog)) {
@@ -206,9 +202,8 @@ final class CheckpointRepair implements ReadableLog.Visitor {
         for (Snapshot.Section section : older.salvage.state.snapshot().sections()) {
             if (older.setAside.contains(section.transaction()) && rebuilt.contains(section.backlog())) {
                 restored.add(section.transaction());
-                section.entries()
-                        .forEach((position, entry) ->
-                                into.salvage.state.restore(section.transaction(), section.backlog(), position, entry));
+                section.forEach((position, entry) ->
+                        into.salvage.state.restore(section.transaction(), section.backlog(), position, entry));
             }
         }
         older.salvage.state.releaseSnapshot();

@@ -84,7 +84,7 @@ final class SalvagePlan {
         }
         salvage.tidyBranches();
         Snapshot snapshot = state.snapshot();
-        snapshot.sections().forEach(section -> section.entries().forEach((position, entry) -> inspect(section, entry)));
+        snapshot.sections().forEach(section -> section.forEach((position, entry) -> inspect(section, entry)));
         snapshot.tables().producers().forEach(it -> seenProducers.add(SeenMessages.producerIn(it.producer())));
         state.releaseSnapshot();
         tidySetAside();

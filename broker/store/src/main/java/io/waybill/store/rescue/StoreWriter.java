@@ -50,15 +50,16 @@ final class StoreWriter {
         Snapshot snapshot = state.snapshot();
         try (DiskFile file = target.create(FileNames.CHECKPOINT)) {
             SequenceBitmap live = new SequenceBitmap();
-            CheckpointWriter checkpoint = new CheckpointWriter(file);
-            checkpoint.write(
-                    new Snapshot(
-                            tables(snapshot.tables()),
-                            snapshot.sections().stream().map(this::section).toList()),
-                    entry -> {
-                        live.add(entry.message());
-                        live.add(entry.note());
-                    });
+            CheckpointWriter checkpoint = new CheckpointWriter(file, FileHeader.FIRST_VERSION);
+            checkpoint.writeWhole(new Snapshot(tables(snapshot.tables()), snapshot.sections()), (section, entry) -> {
+                if (!log.hasMessage(entry.message())) {
+                    return null;
+                }
+                Entry kept = entry(section, entry);
+                live.add(kept.message());
+                live.add(kept.note());
+                return kept;
+            });
             copy(live, target);
             checkpoint.finish(manifest.toArray());
             file.sync();
@@ -115,14 +116,7 @@ final class StoreWriter {
 
     private Snapshot.BacklogImage named(Snapshot.BacklogImage it) {
         return new Snapshot.BacklogImage(
-                it.id(),
-                replay.salvage.definition(it.id()),
-                it.nextPosition(),
-                it.horizon(),
-                it.arrived(),
-                it.left(),
-                it.delayed(),
-                it.notBeforeMs());
+                it.id(), replay.salvage.definition(it.id()), it.nextPosition(), it.horizon(), it.arrived(), it.left());
     }
 
     /** A transfer whose end is lost can be left over, for an entry that has another by now or is gone. */
@@ -133,17 +127,6 @@ final class StoreWriter {
                 || (backlog != null
                         && backlog.entries().contains(transfer.position())
                         && transfer.equals(transfers.at(transfer.backlog(), transfer.position())));
-    }
-
-    private Snapshot.Section section(Snapshot.Section section) {
-        return new Snapshot.Section(
-                section.transaction(),
-                section.backlog(),
-                visitor -> section.entries().forEach((position, entry) -> {
-                    if (log.hasMessage(entry.message())) {
-                        visitor.visit(position, entry(section, entry));
-                    }
-                }));
     }
 
     /** One that may repeat is marked as redelivered. One whose note is lost becomes a plain message. */
@@ -160,6 +143,7 @@ final class StoreWriter {
                 it.priority(),
                 it.correlationKey(),
                 noteLost ? it.flags() & ~Entry.DEAD_LETTER : it.flags(),
-                mayRepeat ? it.attempts().deliveredAtLeast(1) : it.attempts());
+                mayRepeat ? it.attempts().deliveredAtLeast(1) : it.attempts(),
+                it.notBeforeMs());
     }
 }

@@ -37,7 +37,7 @@ import org.junit.jupiter.api.io.TempDir;
 class FirstReleaseTest {
 
     /** Kinds of record and of checkpoint frame that came later. Each needs a folder of its own release. */
-    private static final Set<String> NEWER = Set.of();
+    private static final Set<String> NEWER = Set.of("TIMED_ENTRIES", "INDEXED_BLOCK");
 
     private static final List<String> LIVES = List.of("old", "new");
 
@@ -165,7 +165,7 @@ class FirstReleaseTest {
     private static void assertTables(BrokerState state, String life) {
         Destination name = Destination.queue(life + ".orders");
         Backlog orders = state.backlogs().of(name).get(0);
-        assertThat(orders.notBeforeMs(1)).isEqualTo(Change.AttemptEnded.PARKED);
+        assertThat(orders.entries().notBeforeMs(1)).isEqualTo(Change.AttemptEnded.PARKED);
         assertThat(orders.entries().attempts(1)).isEqualTo(new Attempts(3, 1, 2));
         assertThat(orders.ledger().lines())
                 .containsExactly(

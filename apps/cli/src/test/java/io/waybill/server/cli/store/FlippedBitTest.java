@@ -19,8 +19,13 @@ import io.waybill.core.state.BrokerState;
 import io.waybill.selector.JmsSelectors;
 import io.waybill.server.cli.store.TestFolders.Frame;
 import io.waybill.server.cli.store.TestFolders.Held;
+import io.waybill.store.FileNames;
 import io.waybill.store.LocalStore;
+import io.waybill.store.disk.Disk;
+import io.waybill.store.disk.LocalDisk;
 import io.waybill.store.format.FileHeader;
+import io.waybill.store.format.FileImage;
+import io.waybill.store.format.ReadableCheckpoint;
 import io.waybill.store.rescue.Damage;
 import io.waybill.store.rescue.DamageReport;
 import java.io.IOException;
@@ -31,6 +36,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -49,6 +55,8 @@ class FlippedBitTest {
 
     private static List<Held> original;
     private static BrokerConfig config;
+    private static List<Frame> soundFrames;
+    private static long checkpointed;
 
     private final Random random = new Random(Long.getLong("waybill.seed", 1));
 
@@ -61,6 +69,11 @@ class FlippedBitTest {
     @BeforeAll
     static void readOriginal(@TempDir Path folder) throws Exception {
         original = TestFolders.start(TestFolders.copy(TestFolders.FIRST_RELEASE, folder));
+        soundFrames = TestFolders.frames(TestFolders.FIRST_RELEASE);
+        Disk release = LocalDisk.forReading(TestFolders.FIRST_RELEASE);
+        checkpointed = new ReadableCheckpoint(FileImage.read(release, FileNames.CHECKPOINT), release)
+                .tables()
+                .sequence();
         config = ConfigLoader.load(List.of(), Flags.onFreePorts(folder));
     }
 
@@ -70,7 +83,7 @@ class FlippedBitTest {
     }
 
     @Test
-    void inAHeaderItStopsTheStartAndSalvageLosesNothing() throws IOException {
+    void inAHeaderSalvageLosesNothing() throws IOException {
         for (String file : TestFolders.contents(data).keySet()) {
             for (int at : file.startsWith("trace/")
                     ? List.<Integer>of()
@@ -86,7 +99,7 @@ class FlippedBitTest {
     }
 
     @Test
-    void inARecordItStopsTheStartAndSalvageListsEveryDifference() throws IOException {
+    void inARecordSalvageListsEveryDifference() throws IOException {
         for (Frame frame : TestFolders.frames(data)) {
             LogRecord record = frame.record();
             if (record == null || (isOld(record) && !isNeeded(record) && random.nextInt(ONE_IN) > 0)) {
@@ -129,7 +142,7 @@ class FlippedBitTest {
     }
 
     @Test
-    void inABatchMarkItStopsTheStartAndSalvageLosesNothing() throws IOException {
+    void inABatchMarkSalvageLosesNothing() throws IOException {
         List<Frame> frames = TestFolders.frames(data);
         for (int i = 0; i + 1 < frames.size(); i++) {
             Frame frame = frames.get(i);
@@ -263,9 +276,11 @@ class FlippedBitTest {
         TestFolders.flip(data.resolve(file), at, bit);
         Map<String, String> before = TestFolders.contents(data);
 
-        assertThatThrownBy(() -> TestFolders.start(data))
-                .hasMessageContainingAll(
-                        file + " at offset " + frameOffset + ":", "waybill store verify", "waybill store salvage");
+        if (!isBeforeTheCheckpoint(file, frameOffset)) {
+            assertThatThrownBy(() -> TestFolders.start(data))
+                    .hasMessageContainingAll(
+                            file + " at offset " + frameOffset + ":", "waybill store verify", "waybill store salvage");
+        }
         Outcome outcome = salvage();
 
         assertThat(outcome.report().damage.listed())
@@ -274,6 +289,16 @@ class FlippedBitTest {
         assertThat(TestFolders.contents(data)).isEqualTo(before);
         TestFolders.flip(data.resolve(file), at, bit);
         return outcome;
+    }
+
+    /** A start goes on past such damage, as the store's own tests show. It would also change the files. */
+    private static boolean isBeforeTheCheckpoint(String file, int offset) {
+        List<LogRecord> from = soundFrames.stream()
+                .filter(frame -> frame.file().equals(file) && frame.offset() >= offset)
+                .map(Frame::record)
+                .filter(Objects::nonNull)
+                .toList();
+        return !from.isEmpty() && from.get(offset == 0 ? from.size() - 1 : 0).sequence() <= checkpointed;
     }
 
     private Outcome salvage() throws IOException {

@@ -24,7 +24,7 @@ public final class Administration {
             XaBranches xa,
             Outages outages) {
         BrokerState state = runtime.state();
-        var scans = new BacklogScans(runtime.timers(), runtime.loader());
+        var scans = new BacklogScans(runtime.work(), runtime.loader());
         var explanations = new Explanations(
                 runtime.loader(),
                 new Explanation.Sources(state, runtime.clock(), runtime.gate().outbound(), outages));
@@ -33,13 +33,14 @@ public final class Administration {
                 runtime.clock(),
                 runtime.capacity(),
                 runtime.warnings(),
+                runtime.work(),
                 dispatchers,
                 sessions.throttled(),
                 explanations);
         operator = new Operator(
                 runtime.journal(),
                 state,
-                runtime.timers(),
+                runtime.work(),
                 runtime.gate(),
                 runtime.events(),
                 dispatchers,
@@ -61,7 +62,7 @@ public final class Administration {
                 stalls,
                 new Gauges(state, routing.catalog(), routing.wildcards(), routing.rules(), routing.meters()),
                 new Listings(state, dispatchers, scans, explanations),
-                new HeldSearches(state, runtime.timers(), runtime.loader()));
+                new HeldSearches(state, runtime.work(), runtime.loader()));
     }
 
     public Operator operator() {

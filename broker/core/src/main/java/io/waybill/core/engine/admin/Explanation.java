@@ -49,6 +49,8 @@ final class Explanation {
     /** What it reads beside the backlog. */
     record Sources(BrokerState state, Clock clock, OutboundBudget outbound, Outages outages) {}
 
+    private static final String WAY_OUT = "; it goes on once that is repaired, or an operator can purge the id %s.";
+
     private final Sources sources;
     private final Dispatcher dispatcher;
     private final Backlog backlog;
@@ -86,6 +88,12 @@ final class Explanation {
     }
 
     private MessageLocation location() {
+        if (content.damaged() && !entry.has(Entry.OUT)) {
+            return waiting(
+                    "damaged",
+                    "Is quarantined on " + backlog.definition() + " because it cannot be read from the disk"
+                            + WAY_OUT.formatted(message().id()));
+        }
         if (backlog.kind() == BacklogKind.SCHEDULE) {
             return waiting(
                     "scheduled",
@@ -188,10 +196,27 @@ final class Explanation {
     }
 
     private MessageLocation waiting() {
+        if (!dispatcher.isLinked(position)) {
+            return waiting(
+                    "loading",
+                    "Waits on " + backlog.definition()
+                            + " while the broker loads the messages before it, which takes about a second for each million.");
+        }
         Group group = dispatcher.groups().chainOf(position);
         long heldBack = dispatcher.retries().holds(position) || group == null ? position : group.head();
         boolean backingOff = dispatcher.retries().holds(heldBack);
-        if (backingOff && backlog.notBeforeMs(heldBack) == Change.AttemptEnded.PARKED) {
+        if (dispatcher.retries().quarantined().contains(heldBack)) {
+            return waiting(
+                    "damaged",
+                    "Waits on " + backlog.definition() + " because "
+                            + (heldBack == position
+                                    ? "it"
+                                    : headId + ", the oldest of its group "
+                                            + message().group() + ",")
+                            + " could not be read from the disk"
+                            + WAY_OUT.formatted(heldBack == position ? message().id() : headId));
+        }
+        if (backingOff && backlog.entries().notBeforeMs(heldBack) == Change.AttemptEnded.PARKED) {
             return waiting(
                     "group-parked",
                     "Waits on " + backlog.definition() + " in group "
@@ -206,7 +231,7 @@ final class Explanation {
         }
         if (backingOff || group == null) {
             String retry = failed(heldBack) + " and is tried again in "
-                    + durationInWords(backlog.notBeforeMs(heldBack) - nowMs) + ".";
+                    + durationInWords(backlog.entries().notBeforeMs(heldBack) - nowMs) + ".";
             return heldBack == position
                     ? waiting("retry-backoff", "Waits on " + backlog.definition() + " because it " + retry)
                     : behind(headId, "which " + retry);
@@ -280,6 +305,10 @@ final class Explanation {
                     "Waits on " + backlog.definition()
                             + " because no consumer's selector matches it, until a consumer connects whose selector does.");
         }
+        if (dispatcher.isHalted() && dispatcher.isCatchingUp()) {
+            return waiting(
+                    "loading", "Waits on " + backlog.definition() + " while the broker puts its messages in order.");
+        }
         if (dispatcher.isHalted()) {
             return waiting(
                     "consumers-full",
@@ -310,12 +339,20 @@ final class Explanation {
                     case FULL ->
                         "has " + count(subscriber.credit().held(), "message") + " in its buffer, which is full, and "
                                 + lastAck(activity);
+                    case HEAP_SPENT ->
+                        "holds " + count(subscriber.credit().held(), "message")
+                                + ", which is its share of what the broker's heap is good for, and "
+                                + lastAck(activity);
                     case SOCKET_BEHIND -> "is not reading its connection fast enough";
                     case ISOLATING -> "gets messages that were in hand at repeated failures one at a time";
                     case NONE ->
-                        sources.outbound().isSpentFor(entry.size())
-                                ? "has to wait for the memory that other consumers' messages take on their way out"
-                                : "is being given older messages first";
+                        dispatcher.consumers().all().stream()
+                                        .anyMatch(each -> QueueBinding.of(each).subscriber() == subscriber
+                                                && each.lacksHeapToSearch())
+                                ? "has a selector that has found as many waiting messages as the broker's heap is good for"
+                                : sources.outbound().isSpentFor(entry.size())
+                                        ? "has to wait for the memory that other consumers' messages take on their way out"
+                                        : "is being given older messages first";
                 };
     }
 

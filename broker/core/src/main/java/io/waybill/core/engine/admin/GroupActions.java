@@ -8,6 +8,7 @@ import io.waybill.core.engine.queue.FailureHandler;
 import io.waybill.core.engine.queue.Group;
 import io.waybill.core.engine.queue.QueueConsumer;
 import io.waybill.core.engine.runtime.Journal;
+import io.waybill.core.engine.runtime.LoadedMessage;
 import io.waybill.core.engine.runtime.MessageLoader;
 import io.waybill.core.engine.session.QueueBinding;
 import io.waybill.core.engine.session.SessionRegistry;
@@ -16,7 +17,6 @@ import io.waybill.core.record.Attempts;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Entries;
-import io.waybill.core.state.Entry;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out a {@link GroupAction}. */
@@ -66,7 +66,7 @@ final class GroupActions {
 
     /** The message that a listing of groups shows as the head, which may be in flight. */
     private static long oldest(Dispatcher queue, String name) {
-        Group group = queue.groups().find(Entry.groupKey(name));
+        Group group = queue.groups().find(LoadedMessage.groupKey(name));
         if (group == null) {
             return Entries.NONE;
         }
@@ -82,7 +82,12 @@ final class GroupActions {
     }
 
     void carryOut(Dispatcher queue, String name, GroupAction action, long actor) throws Refusal {
-        Group group = queue.groups().find(Entry.groupKey(name));
+        Group group = queue.groups().find(LoadedMessage.groupKey(name));
+        if (queue.isLoading() && (group == null || group.head() == Entries.NONE)) {
+            throw new Refusal(
+                    Refusal.Kind.NOT_ALLOWED,
+                    "The broker is still loading " + queue.backlog().definition() + ". Try again shortly");
+        }
         if (group == null) {
             throw new Refusal(Refusal.Kind.NOT_FOUND, queue.backlog().definition() + " has no group " + name);
         }

@@ -6,7 +6,7 @@ import com.carrotsearch.hppc.IntLongHashMap;
 import com.carrotsearch.hppc.LongArrayList;
 import io.waybill.core.engine.runtime.MessageLoader;
 import io.waybill.core.engine.runtime.Steps;
-import io.waybill.core.engine.runtime.Timers;
+import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.message.Destination;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BrokerState;
@@ -20,8 +20,8 @@ import java.util.ArrayDeque;
  */
 final class HeldSearches {
 
-    private static final int PAGES_PER_STEP = 256;
-    private static final int READS_PER_STEP = 1024;
+    private static final int PAGES_PER_STEP = 32;
+    private static final int READS_PER_STEP = 512;
     private static final int READ_BYTES_PER_STEP = 1 << 20;
 
     /** A message can move to a backlog that has been searched, so further passes look at what has come in meanwhile. */
@@ -35,14 +35,16 @@ final class HeldSearches {
     private final BrokerState state;
     private final MessageLoader loader;
     private final ArrayDeque<Search> waiting = new ArrayDeque<>();
+    private final WorkBudget work;
     private final Steps steps;
     private int reading;
     private boolean stepping;
 
-    HeldSearches(BrokerState state, Timers timers, MessageLoader loader) {
+    HeldSearches(BrokerState state, WorkBudget work, MessageLoader loader) {
         this.state = state;
         this.loader = loader;
-        this.steps = new Steps(timers, this::step);
+        this.work = work;
+        this.steps = new Steps(work, this::step);
     }
 
     void start(HeldFilter filter, Runnable done) {
@@ -120,6 +122,7 @@ final class HeldSearches {
             Entries entries = stretch.entries();
             LongArrayList positions = new LongArrayList();
             long until = entries.visitPageBelow(stretch.untilPosition(), filter::mayWant, positions::add);
+            work.charge(1 + positions.size() / 4);
             for (long position : positions.toArray()) {
                 if (position >= stretch.fromPosition() && position < stretch.untilPosition()) {
                     if (!mayReadMore()) {
@@ -141,7 +144,7 @@ final class HeldSearches {
                 readBytes += entry.size();
                 reading++;
                 loader.load(AS_SENT, entry, () -> entries.contains(position), content -> {
-                    if (content != null) {
+                    if (content != null && !content.damaged()) {
                         filter.consider(entry, content.message());
                     }
                     if (--reading == 0 && !stepping) {

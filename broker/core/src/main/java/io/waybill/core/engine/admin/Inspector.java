@@ -234,6 +234,7 @@ public final class Inspector {
                 dispatcher.retries().backingOffCount(),
                 dispatcher.groups().readyCount(),
                 dispatcher.retries().parkedCount(),
+                dispatcher.retries().quarantined().size(),
                 oldest == Entries.NONE ? 0 : backlog.entries().get(oldest).storedAtMs(),
                 backlog.bytes(false),
                 backlog.bytes(true),

@@ -109,13 +109,13 @@ final class Listings {
         QueueBinding.deliveriesOf(queue).forEach(held -> oldestOut.merge(held.group(), held.position(), Math::min));
         TreeSet<GroupHead> first = new TreeSet<>(
                 Comparator.comparing((GroupHead head) -> !head.heldBack()).thenComparingLong(GroupHead::position));
-        long[] total = {0};
-        queue.groups().forEach(group -> {
+        long[] total = {queue.groups().dormantCount()};
+        queue.groups().forEachListed(Math.min(limit, MAX_PAGE), group -> {
             boolean heldBack = group.head() != NONE && queue.retries().holds(group.head());
             long position =
                     heldBack || group.unsettled() == 0 ? group.head() : oldestOut.getOrDefault(group, group.head());
             if (group.isNamed() && position != NONE) {
-                total[0]++;
+                total[0] += group.isDormant() ? 0 : 1;
                 first.add(new GroupHead(group, heldBack, position));
                 if (first.size() > Math.min(limit, MAX_PAGE)) {
                     first.pollLast();
@@ -140,8 +140,8 @@ final class Listings {
         // The group may have emptied while other heads were being read.
         Group group = queue.groups().find(head.entry().groupKey());
         QueueConsumer owner = group == null ? null : group.owner();
-        long notBeforeMs = queue.backlog().notBeforeMs(head.position());
-        boolean parked = notBeforeMs == Change.AttemptEnded.PARKED;
+        long notBeforeMs = head.entry().notBeforeMs();
+        boolean parked = notBeforeMs >= Change.AttemptEnded.QUARANTINED;
         return new GroupStatus(
                 String.valueOf(head.content().message().group()),
                 group == null ? 0 : group.waiting(),

@@ -12,7 +12,7 @@ import io.waybill.core.engine.runtime.BacklogScans;
 import io.waybill.core.engine.runtime.Events;
 import io.waybill.core.engine.runtime.Gate;
 import io.waybill.core.engine.runtime.Journal;
-import io.waybill.core.engine.runtime.Timers;
+import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.engine.session.SubscriptionResolver;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.SystemQueues;
@@ -51,7 +51,7 @@ public final class Operator {
 
     private final Journal journal;
     private final BrokerState state;
-    private final Timers timers;
+    private final WorkBudget work;
     private final Gate gate;
     private final Events events;
     private final Dispatchers dispatchers;
@@ -65,7 +65,7 @@ public final class Operator {
     Operator(
             Journal journal,
             BrokerState state,
-            Timers timers,
+            WorkBudget work,
             Gate gate,
             Events events,
             Dispatchers dispatchers,
@@ -77,7 +77,7 @@ public final class Operator {
             GroupActions groupActions) {
         this.journal = journal;
         this.state = state;
-        this.timers = timers;
+        this.work = work;
         this.gate = gate;
         this.events = events;
         this.dispatchers = dispatchers;
@@ -204,7 +204,7 @@ public final class Operator {
         new Redrive(
                         journal,
                         state,
-                        timers,
+                        work,
                         dispatchers,
                         scans,
                         moveRights,

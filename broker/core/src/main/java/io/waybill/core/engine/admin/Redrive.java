@@ -10,7 +10,7 @@ import io.waybill.core.engine.runtime.BacklogScans;
 import io.waybill.core.engine.runtime.Journal;
 import io.waybill.core.engine.runtime.LoadedMessage;
 import io.waybill.core.engine.runtime.Steps;
-import io.waybill.core.engine.runtime.Timers;
+import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Rights;
 import io.waybill.core.record.Change;
@@ -19,9 +19,11 @@ import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Entry;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -31,12 +33,28 @@ final class Redrive {
 
     static final int MAX_MESSAGES = 1_000_000;
 
+    private static final int MESSAGES_PER_RUN = 1024;
+
+    /** Indexes of collected dead letters, in the order of their sending. */
+    private static final class Run {
+        final int[] order;
+        int next;
+
+        Run(int[] order) {
+            this.order = order;
+        }
+
+        int first() {
+            return order[next];
+        }
+    }
+
     /** {@code backlog} is that of a subscription or a temporary queue, and 0 for a queue, which is found by its name. */
     private record Origin(Destination destination, int backlog) {}
 
     private final Journal journal;
     private final BrokerState state;
-    private final Timers timers;
+    private final WorkBudget work;
     private final Dispatchers dispatchers;
     private final BacklogScans scans;
     private final MoveRights moveRights;
@@ -51,13 +69,18 @@ final class Redrive {
     private final List<Origin> origins = new ArrayList<>();
     private final Map<Origin, Origin> distinctOrigins = new HashMap<>();
     private @Nullable Refusal objection;
-    private int next;
+
+    /** What is collected is sorted in short runs, which are merged as they are moved, so that no step sorts them all. */
+    private final PriorityQueue<Run> runs = new PriorityQueue<>(
+            Comparator.comparingLong((Run run) -> messages.get(run.first())).thenComparingInt(Run::first));
+
+    private int sorted;
     private long moved;
 
     Redrive(
             Journal journal,
             BrokerState state,
-            Timers timers,
+            WorkBudget work,
             Dispatchers dispatchers,
             BacklogScans scans,
             MoveRights moveRights,
@@ -69,7 +92,7 @@ final class Redrive {
             Consumer<Refusal> refused) {
         this.journal = journal;
         this.state = state;
-        this.timers = timers;
+        this.work = work;
         this.dispatchers = dispatchers;
         this.scans = scans;
         this.moveRights = moveRights;
@@ -87,9 +110,8 @@ final class Redrive {
                 refused.accept(objection);
                 return;
             }
-            int[] order = IndirectSort.mergesort(
-                    0, messages.size(), (a, b) -> Long.compare(messages.get(a), messages.get(b)));
-            new Steps(timers, () -> move(order)).soon();
+            endRun();
+            new Steps(work, this::move).soon();
         });
     }
 
@@ -101,6 +123,9 @@ final class Redrive {
             positions.add(position);
             messages.add(entry.message());
             origins.add(distinctOrigins.computeIfAbsent(new Origin(origin, backlog), first -> first));
+        }
+        if (messages.size() - sorted == MESSAGES_PER_RUN) {
+            endRun();
         }
         return objection == null && positions.size() < MAX_MESSAGES;
     }
@@ -122,16 +147,28 @@ final class Redrive {
                 : state.backlogs().find(origin.backlog());
     }
 
-    private boolean move(int[] order) {
+    private void endRun() {
+        if (sorted < messages.size()) {
+            runs.add(new Run(IndirectSort.mergesort(
+                    sorted, messages.size() - sorted, (a, b) -> Long.compare(messages.get(a), messages.get(b)))));
+            sorted = messages.size();
+        }
+    }
+
+    private boolean move() {
         Backlog backlog = from.backlog();
-        for (int end = Math.min(order.length, next + BacklogScan.MESSAGES_PER_STEP);
-                next < end && moved < selection.max();
-                next++) {
-            long position = positions.get(order[next]);
+        for (int i = 0; i < BacklogScan.MESSAGES_PER_STEP && !runs.isEmpty() && moved < selection.max(); i++) {
+            work.charge(2L * WorkBudget.RECORD);
+            Run run = runs.remove();
+            int index = run.first();
+            if (++run.next < run.order.length) {
+                runs.add(run);
+            }
+            long position = positions.get(index);
 
             boolean waiting =
                     backlog.entries().contains(position) && !backlog.entries().has(position, Entry.OUT);
-            Backlog origin = waiting ? backlogOf(origins.get(order[next])) : null;
+            Backlog origin = waiting ? backlogOf(origins.get(index)) : null;
             if (origin != null && origin != backlog) {
                 Change back = new Change.Redriven(
                         from.ref(position), origin.id(), origin.definition().destination());
@@ -139,7 +176,7 @@ final class Redrive {
                 moved++;
             }
         }
-        boolean finished = next == order.length || moved >= selection.max();
+        boolean finished = runs.isEmpty() || moved >= selection.max();
         if (finished) {
             done.accept(moved);
         }

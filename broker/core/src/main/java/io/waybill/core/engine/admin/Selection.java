@@ -3,6 +3,7 @@ package io.waybill.core.engine.admin;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
+import io.waybill.core.engine.runtime.BacklogCursor;
 import io.waybill.core.engine.runtime.BacklogScan;
 import io.waybill.core.engine.runtime.BacklogScans;
 import io.waybill.core.engine.runtime.LoadedMessage;
@@ -47,13 +48,24 @@ public record Selection(
         }
         scans.read(
                 queue.backlog(),
-                item -> admits(item.content())
-                        && (compiled == null
-                                || compiled.matches(
-                                        item.content().message(),
-                                        item.entry().attempts().deliveries())),
+                item -> item.content().damaged()
+                        ? compiled == null && admitsDamaged(item)
+                        : admits(item.content())
+                                && (compiled == null
+                                        || compiled.matches(
+                                                item.content().message(),
+                                                item.entry().attempts().deliveries())),
                 visitor,
                 done);
+    }
+
+    /** Nothing is known of it but its group's key, and the id that stands in for its own. */
+    private boolean admitsDamaged(BacklogCursor.Item item) {
+        return (group == null || LoadedMessage.groupKey(group) == item.entry().groupKey())
+                && (messageId == null
+                        || messageId.equals(item.content().message().id().toString()))
+                && deadLetterReason == null
+                && origin == null;
     }
 
     /** All but the selector. */

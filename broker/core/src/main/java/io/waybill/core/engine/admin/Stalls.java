@@ -2,8 +2,11 @@ package io.waybill.core.engine.admin;
 
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
+import io.waybill.core.engine.runtime.BacklogScan;
 import io.waybill.core.engine.runtime.Capacity;
+import io.waybill.core.engine.runtime.Steps;
 import io.waybill.core.engine.runtime.Warnings;
+import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.engine.session.FlowControl;
 import io.waybill.core.engine.session.ThrottledSessions;
 import io.waybill.core.message.Destination;
@@ -20,6 +23,7 @@ import io.waybill.core.text.Units;
 import io.waybill.core.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +40,7 @@ final class Stalls {
     private static final long EXPLAIN_AGAIN_MS = 5000;
     private static final int EXPLAINED_PER_PERIOD = 64;
 
-    /** Each look visits every backlog, so looks are one more period apart for each so many. */
+    /** Each look visits every backlog that has messages, so looks are one more period apart for each so many. */
     private static final int BACKLOGS_PER_PERIOD = 500;
 
     private static final int MAX_PERIODS_BETWEEN_LOOKS = 20;
@@ -63,6 +67,7 @@ final class Stalls {
     private final Clock clock;
     private final Capacity capacity;
     private final Warnings warnings;
+    private final WorkBudget work;
     private final Dispatchers dispatchers;
     private final ThrottledSessions throttled;
     private final Explanations explanations;
@@ -70,12 +75,14 @@ final class Stalls {
     private Map<FlowControl, Stall> blocked = Map.of();
     private @Nullable Stall diskFull;
     private int periodsSinceLook;
+    private boolean looking;
 
     Stalls(
             BrokerState state,
             Clock clock,
             Capacity capacity,
             Warnings warnings,
+            WorkBudget work,
             Dispatchers dispatchers,
             ThrottledSessions throttled,
             Explanations explanations) {
@@ -83,6 +90,7 @@ final class Stalls {
         this.clock = clock;
         this.capacity = capacity;
         this.warnings = warnings;
+        this.work = work;
         this.dispatchers = dispatchers;
         this.throttled = throttled;
         this.explanations = explanations;
@@ -136,9 +144,10 @@ final class Stalls {
 
     void endPeriod() {
         int periodsBetween =
-                Math.min(MAX_PERIODS_BETWEEN_LOOKS, state.backlogs().all().size() / BACKLOGS_PER_PERIOD);
-        if (++periodsSinceLook >= periodsBetween) {
-            watchBacklogs(periodsSinceLook * EXPLAINED_PER_PERIOD);
+                Math.min(MAX_PERIODS_BETWEEN_LOOKS, dispatchers.holding().size() / BACKLOGS_PER_PERIOD);
+        if (++periodsSinceLook >= periodsBetween && !looking) {
+            looking = true;
+            new Steps(work, new Look(periodsSinceLook * EXPLAINED_PER_PERIOD)::step).soon();
             periodsSinceLook = 0;
         }
         watchProducers();
@@ -149,24 +158,41 @@ final class Stalls {
                     Stall.Kind.DISK_FULL,
                     null,
                     "over-limit",
-                    "The disk is full, so sends are refused.",
+                    capacity.isFailing() ? capacity.whyUnwritable() + "." : "The disk is full, so sends are refused.",
                     clock.wallMs()));
         }
     }
 
-    private void watchBacklogs(int maxExplained) {
-        long nowMs = clock.elapsedMs();
-        int explained = 0;
-        Map<Dispatcher, Watch> current = new LinkedHashMap<>();
-        for (Backlog backlog : state.backlogs().all()) {
-            Dispatcher dispatcher = dispatchers.of(backlog);
+    private final class Look {
+        private final Iterator<Dispatcher> toVisit =
+                List.copyOf(dispatchers.holding()).iterator();
+        private final Map<Dispatcher, Watch> current = new LinkedHashMap<>();
+        private int mayExplain;
+
+        Look(int mayExplain) {
+            this.mayExplain = mayExplain;
+        }
+
+        boolean step() {
+            for (int i = 0; i < BacklogScan.MESSAGES_PER_STEP && toVisit.hasNext(); i++) {
+                work.charge(WorkBudget.RECORD);
+                visit(toVisit.next());
+            }
+            looking = toVisit.hasNext();
+            watches = looking ? watches : current;
+            return looking;
+        }
+
+        private void visit(Dispatcher dispatcher) {
+            Backlog backlog = dispatcher.backlog();
             long oldest =
                     backlog.depth() == 0 || !backlog.kind().isConsumed() ? Entries.NONE : dispatcher.firstHereFrom(0);
             // Dead letters are meant to lie there.
             if (oldest == Entries.NONE
                     || (backlog.entries().has(oldest, Entry.DEAD_LETTER) && !dispatcher.hasSubscribers())) {
-                continue;
+                return;
             }
+            long nowMs = clock.elapsedMs();
             Watch watch = watches.get(dispatcher);
             if (watch == null || watch.position != oldest) {
                 watch = new Watch(oldest, nowMs, clock.wallMs());
@@ -174,12 +200,11 @@ final class Stalls {
             current.put(dispatcher, watch);
             if (nowMs - watch.sinceElapsedMs >= dispatcher.policy().stallAfterMs()
                     && nowMs >= watch.explainedElapsedMs + EXPLAIN_AGAIN_MS
-                    && explained++ < maxExplained) {
+                    && mayExplain-- > 0) {
                 watch.explainedElapsedMs = nowMs;
                 explain(dispatcher, watch);
             }
         }
-        watches = current;
     }
 
     private void explain(Dispatcher dispatcher, Watch watch) {

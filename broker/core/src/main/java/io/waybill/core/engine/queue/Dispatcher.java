@@ -1,7 +1,6 @@
 package io.waybill.core.engine.queue;
 
 import io.waybill.core.engine.api.ClientInfo;
-import io.waybill.core.engine.runtime.BacklogCursor;
 import io.waybill.core.engine.runtime.EngineRuntime;
 import io.waybill.core.engine.runtime.Journal;
 import io.waybill.core.engine.runtime.LoadedMessage;
@@ -18,20 +17,22 @@ import io.waybill.core.record.Attempts;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.EntryRefs;
+import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BacklogKind;
 import io.waybill.core.state.Destinations;
 import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The soft state of one backlog: its subscribers, groups and retries, kept in step with its entries. */
-public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner {
+public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner, SelectorScan.Source {
 
     final Backlog backlog;
     final DestinationPolicy policy;
@@ -46,6 +47,10 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner 
     final DispatchHorizon horizon;
     boolean awake;
 
+    // Whether it is among those that each period visits.
+    boolean active;
+    boolean holding;
+
     /** How many undecided transactions have sent to it. */
     int awaitedCommits;
 
@@ -57,7 +62,13 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner 
     private final Destinations destinations;
     private final Runnable wake = this::wake;
     private final boolean takesSendsDirectly;
-    private @Nullable CorrelationIndex correlations;
+    private final EngineRuntime runtime;
+    private final Linker linker;
+
+    /** Each finishes at once what a closed consumer is giving back in steps. */
+    private final List<Runnable> returns = new ArrayList<>(0);
+
+    private @Nullable SelectorScan scan;
     private @Nullable PendingLimit pendingLimit;
 
     /** Why it is to be deleted as soon as nothing of it is out. */
@@ -82,6 +93,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner 
             Dispatchers all,
             EngineRuntime runtime) {
         this.all = all;
+        this.runtime = runtime;
         this.journal = runtime.journal();
         this.clock = runtime.clock();
         this.loader = runtime.loader();
@@ -92,18 +104,24 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner 
         this.filter = filter;
         this.entries = backlog.entries();
         this.horizon = new DispatchHorizon(backlog, journal);
-        this.retries = new RetrySchedule(runtime.timers(), clock, this::retryIsDue);
-        this.groups = new GroupTable(entries, consumers, retries, policy);
+        this.retries = new RetrySchedule(entries, runtime, this::retryIsDue);
+        this.groups = new GroupTable(
+                entries,
+                consumers,
+                retries,
+                policy,
+                all.groupBudget,
+                runtime.state().slab());
         this.picker = new Picker(this);
         this.takesSendsDirectly = backlog.kind() == BacklogKind.QUEUE && !diverted;
-        entries.forEach(position -> {
-            if (entries.has(position, Entry.OUT)) {
-                out++;
-                groups.reserve(position);
-            } else {
-                startWaiting(position, entries.groupKey(position));
-            }
+        this.linker = new Linker(backlog, runtime.work(), this::startWaiting, wake);
+        entries.forEachOut(position -> {
+            out++;
+            groups.reserve(position);
         });
+        if (linker.isBehind()) {
+            linker.catchUp();
+        }
     }
 
     public Holds holds() {
@@ -173,13 +191,87 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner 
     }
 
     @Override
-    public BacklogCursor read(int correlationKey) {
-        LongUnaryOperator candidates = entries::firstFrom;
-        if (correlationKey != Entry.UNCORRELATED) {
-            correlations = correlations == null ? new CorrelationIndex(backlog) : correlations;
-            candidates = correlations.search(correlationKey);
+    public SelectorScan scan() {
+        scan = scan == null ? new SelectorScan(backlog, this, runtime) : scan;
+        return scan;
+    }
+
+    @Override
+    public long linkedUntil() {
+        return linker.until();
+    }
+
+    public boolean isLinked(long position) {
+        return position < linker.until();
+    }
+
+    public boolean isLoading() {
+        return linker.isBehind();
+    }
+
+    /** Whether it may soon have more for its consumers, without any new message. */
+    public boolean isCatchingUp() {
+        return isLoading() || !returns.isEmpty();
+    }
+
+    /** Whether an entry that should go before the others may not be in its place yet. */
+    boolean isOutOfOrder() {
+        return !returns.isEmpty() || (isLoading() && policy.dispatch().prioritized());
+    }
+
+    /** Nothing is dispatched until {@link #returnEnded}. {@code finish} does the rest at once. */
+    public void returnBegun(Runnable finish) {
+        returns.add(finish);
+    }
+
+    public void returnEnded(Runnable finish) {
+        returns.remove(finish);
+        wake();
+    }
+
+    /** For a request that may not be refused just because a consumer has only now closed. */
+    public void finishReturns() {
+        List.copyOf(returns).forEach(Runnable::run);
+    }
+
+    /** Whether the entry is in its back-off, parked or quarantined. */
+    public boolean isHeldBack(long position) {
+        return isLinked(position) ? retries.holds(position) : entries.notBeforeMs(position) > clock.wallMs();
+    }
+
+    /** Holds back an entry whose message cannot be read, unless it is gone, out or held back for good already. */
+    @Override
+    public void quarantine(long position) {
+        if (entries.contains(position)
+                && !entries.has(position, Entry.OUT)
+                && entries.notBeforeMs(position) < Change.AttemptEnded.QUARANTINED) {
+            all.failures.recordQuarantine(this, position);
+            if (isLinked(position)) {
+                retries.forget(position);
+                groups.unlink(position);
+                startWaiting(position);
+            }
         }
-        return new BacklogCursor(backlog, candidates, loader, Long.MAX_VALUE, wake);
+    }
+
+    public void endQuarantine(long position) {
+        recordReturn(position, LogRecord.BROKER, Reason.REQUESTED, entries.attempts(position), 0);
+        retries.endNow(position);
+        // They have passed over it unread.
+        consumers.selective().stream()
+                .filter(cursor -> cursor.judgedUntil() > position)
+                .toList()
+                .forEach(cursor -> judgeAfresh(cursor.consumer));
+    }
+
+    /** It is being deleted. */
+    void clear() {
+        loader.releaseAll(entries);
+        groups.clear();
+        retries.clear();
+        if (scan != null) {
+            scan.clear();
+        }
     }
 
     @Override
@@ -205,8 +297,16 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner 
     public void added(long position, Entry entry) {
         meter.sizes.add(entry.size());
         loader.retain(entry.message(), entry.has(Entry.ON_DISK));
-        startWaiting(position, entry.groupKey());
+        linker.added(position);
+        all.holds(this);
         wake();
+    }
+
+    @Override
+    public void addedMany(long count, long bytes) {
+        meter.sizes.addMany(count, bytes);
+        linker.catchUpLater();
+        all.holds(this);
     }
 
     @Override
@@ -216,8 +316,8 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner 
         if (entry.has(Entry.DURABLE) && policy.dispatch().ordering() == Ordering.STRICT) {
             holdVolatileForLog();
         }
-        if (correlations != null) {
-            correlations.removing(position, entry.correlationKey());
+        if (scan != null) {
+            scan.removing(position, entry);
         }
         retries.forget(position);
         groups.remove(position);
@@ -225,10 +325,10 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner 
     }
 
     /** An entry in its back-off holds up its group, but one without a group steps aside. */
-    private void startWaiting(long position, long groupKey) {
-        long notBeforeMs = backlog.notBeforeMs(position);
+    private void startWaiting(long position) {
+        long notBeforeMs = entries.notBeforeMs(position);
         boolean heldBack = notBeforeMs != 0 && retries.holdUntil(position, notBeforeMs, backOffMs(position));
-        if (backlog.kind().isConsumed() && !(heldBack && groupKey == Entry.UNGROUPED)) {
+        if (backlog.kind().isConsumed() && !(heldBack && entries.groupKey(position) == Entry.UNGROUPED)) {
             groups.add(position);
         }
     }
@@ -241,11 +341,8 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner 
     }
 
     private void retryIsDue(long position) {
-        Group group = groups.chainOf(position);
-        if (group == null) {
-            groups.add(position);
-        } else {
-            groups.refresh(group);
+        if (backlog.kind().isConsumed()) {
+            groups.retryEnded(position);
         }
         wake();
     }
@@ -282,7 +379,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner 
     }
 
     public QueueConsumer join(ConsumerPort port, ConsumerOptions options, ConsumerFilter consumerFilter) {
-        QueueConsumer consumer = new QueueConsumer(port, options, consumerFilter, all.idleGroups);
+        QueueConsumer consumer = new QueueConsumer(port, options, consumerFilter, all.groupBudget);
         consumer.cursor = cursorFor(consumer);
         boolean wasAlone = consumers.all().size() == 1;
         consumers.add(consumer);
@@ -305,6 +402,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner 
 
     /** The consumer's filter may now answer otherwise, so what it has passed over is judged again. */
     public void judgeAfresh(QueueConsumer consumer) {
+        consumer.closeCursor();
         consumer.cursor = cursorFor(consumer);
         consumers.elect();
         wake();
@@ -313,12 +411,19 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner 
     private @Nullable SelectorCursor cursorFor(QueueConsumer consumer) {
         return consumer.filter.choosesAt(destination(), policy)
                 ? new SelectorCursor(
-                        consumer, backlog, groups, consumers, policy.dispatch().prioritized(), this)
+                        consumer,
+                        backlog,
+                        groups,
+                        consumers,
+                        policy.dispatch().prioritized(),
+                        runtime.selections(),
+                        this)
                 : null;
     }
 
     public void leave(QueueConsumer consumer) {
         consumer.open = false;
+        consumer.closeCursor();
         consumers.remove(consumer);
         groups.reconsider(consumer);
         if (holds.countFor(consumer.holder()) > 0) {
@@ -344,8 +449,8 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner 
     /** An entry is no longer out. If it is still in the backlog, it regains its place. */
     public void released(long position, Group group) {
         out--;
-        if (entries.contains(position)) {
-            startWaiting(position, entries.groupKey(position));
+        if (entries.contains(position) && isLinked(position)) {
+            startWaiting(position);
         }
         groups.released(group);
         wake();
@@ -365,8 +470,9 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner 
 
     private void rebalance(boolean idleToo) {
         if (policy.dispatch().rebalance() && policy.dispatch().ordering() == Ordering.STICKY) {
-            Rebalancing.shed(consumers.peers(), groups, idleToo);
-            wake();
+            if (Rebalancing.shed(consumers.peers(), groups, idleToo)) {
+                wake();
+            }
         }
     }
 
@@ -374,6 +480,10 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner 
     int dispatch(int budget) {
         int done = picker.pick(budget);
         recordPicks();
+        if (scan != null) {
+            scan.endTurn();
+            runtime.work().charge((1L + done) * consumers.selective().size() / 8);
+        }
         if (pendingLimit != null && done < budget && hasSubscribers()) {
             done += pendingLimit.enforce(consumers.all().get(0), budget - done);
         }
@@ -394,7 +504,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner 
      *
      * @return false if it has to wait for the {@link OutboundBudget}
      */
-    boolean give(QueueConsumer consumer, Group group, long position) {
+    boolean give(QueueConsumer consumer, long position) {
         Entry entry = entries.get(position);
         if (!outbound.admits(entry.size(), wake)) {
             return false;
@@ -402,6 +512,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner 
         if (entry.isExpiredAt(clock.wallMs())) {
             all.failures.expire(this, position);
         } else if (!all.failures.dropIfSeenOnce(this, position, entry.attempts())) {
+            Group group = groups.of(position);
             boolean firstOfGroup = groups.take(group, position, entry, consumer);
             out++;
             meter.dispatched++;

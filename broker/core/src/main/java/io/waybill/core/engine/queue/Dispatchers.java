@@ -3,6 +3,8 @@ package io.waybill.core.engine.queue;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.runtime.EngineRuntime;
+import io.waybill.core.engine.runtime.Steps;
+import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.SystemQueues;
 import io.waybill.core.policy.DestinationPolicy;
@@ -15,9 +17,11 @@ import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BacklogKind;
 import io.waybill.core.state.Backlogs;
+import io.waybill.core.state.Entries;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -29,7 +33,6 @@ public final class Dispatchers {
 
     private static final int DISPATCHES_PER_TURN = 8192;
     private static final int DISPATCHES_PER_BACKLOG = 2048;
-    private static final int EXPIRIES_PER_TURN = 4096;
 
     /** Lets the layers above keep their indexes in step. It is called in the middle of a decision. */
     public interface Observer {
@@ -43,7 +46,7 @@ public final class Dispatchers {
     }
 
     final FailureHandler failures;
-    final IdleGroups.Total idleGroups = new IdleGroups.Total();
+    final GroupBudget groupBudget;
 
     private final EngineRuntime runtime;
     private final Predicate<Destination> diverted;
@@ -54,15 +57,31 @@ public final class Dispatchers {
     private final Selectors selectors;
     private final IntObjectHashMap<Dispatcher> byId = new IntObjectHashMap<>();
     private final ArrayDeque<Dispatcher> awake = new ArrayDeque<>();
+
+    /** Those that have dispatched in this period, or have a horizon to withdraw. */
+    private List<Dispatcher> active = new ArrayList<>();
+
+    /** Those that have messages, and some that no longer do. */
+    private final List<Dispatcher> holding = new ArrayList<>();
+
     private final ArrayDeque<Dispatcher> toExpire = new ArrayDeque<>();
+    private final Steps expiry;
+    private long expiredUntil;
 
     /** {@code diverted} says whether the configuration sends a queue's messages somewhere else. */
-    public Dispatchers(EngineRuntime runtime, Policies policies, Selectors selectors, Predicate<Destination> diverted) {
+    public Dispatchers(
+            EngineRuntime runtime,
+            Policies policies,
+            Selectors selectors,
+            int maxGroups,
+            Predicate<Destination> diverted) {
         this.runtime = runtime;
         this.backlogs = runtime.state().backlogs();
         this.policies = policies;
         this.selectors = selectors;
         this.diverted = diverted;
+        this.groupBudget = new GroupBudget(maxGroups);
+        this.expiry = new Steps(runtime.work(), this::expire);
         this.failures = new FailureHandler(runtime, this);
     }
 
@@ -130,6 +149,7 @@ public final class Dispatchers {
     public void delete(Dispatcher dispatcher, long actor, Reason reason) {
         List.copyOf(dispatcher.consumers.all()).forEach(consumer -> consumer.port.backlogDeleted());
         observers.forEach(observer -> observer.removing(dispatcher));
+        dispatcher.clear();
         runtime.journal().write(actor, reason, new Change.BacklogDeleted(dispatcher.backlog.id()));
         byId.remove(dispatcher.backlog.id());
         withAckTimeout.remove(dispatcher);
@@ -146,6 +166,9 @@ public final class Dispatchers {
                 backlog.kind() == BacklogKind.QUEUE && !destination.isTemporary() && diverted.test(destination);
         Dispatcher dispatcher = new Dispatcher(backlog, policy, filter, isDiverted, this, runtime);
         backlog.observe(dispatcher);
+        if (backlog.depth() > 0) {
+            holds(dispatcher);
+        }
         byId.put(backlog.id(), dispatcher);
         if (policy.failures().ackTimeoutMs() != DestinationPolicy.UNLIMITED) {
             withAckTimeout.add(dispatcher);
@@ -157,10 +180,11 @@ public final class Dispatchers {
     void wake(Dispatcher dispatcher) {
         dispatcher.awake = true;
         awake.addLast(dispatcher);
+        activate(dispatcher);
     }
 
     public boolean hasWork() {
-        return !awake.isEmpty() || !toExpire.isEmpty();
+        return !awake.isEmpty();
     }
 
     public void dispatch() {
@@ -176,33 +200,70 @@ public final class Dispatchers {
         }
     }
 
-    /** Goes on with the round of expiry that {@link #endPeriod} began. */
-    public void expire() {
-        int budget = EXPIRIES_PER_TURN;
-        while (budget > 0 && !toExpire.isEmpty()) {
-            Dispatcher dispatcher = toExpire.removeFirst();
-            budget -= dispatcher
-                    .backlog
-                    .entries()
-                    .visitExpired(runtime.clock().wallMs(), budget, position -> failures.expire(dispatcher, position));
-            if (budget <= 0) {
-                toExpire.addLast(dispatcher);
+    /** Goes on with the round of expiry that {@link #endPeriod} began, a page at a time. */
+    private boolean expire() {
+        Dispatcher dispatcher = toExpire.getFirst();
+        runtime.work().charge(WorkBudget.READ);
+        // On a full disk expiry waits, since a dead letter frees nothing and its note takes from the reserve.
+        expiredUntil = runtime.capacity().isDiskFullFor(1)
+                ? Entries.NONE
+                : dispatcher
+                        .backlog
+                        .entries()
+                        .expiry()
+                        .visitExpired(expiredUntil, runtime.clock().wallMs(), position -> {
+                            runtime.work().charge(2L * WorkBudget.RECORD);
+                            failures.expire(dispatcher, position);
+                        });
+        if (expiredUntil == Entries.NONE) {
+            expiredUntil = 0;
+            toExpire.removeFirst();
+        }
+        return !toExpire.isEmpty();
+    }
+
+    public void endPeriod() {
+        List<Dispatcher> visited = active;
+        active = new ArrayList<>();
+        for (Dispatcher dispatcher : visited) {
+            dispatcher.active = false;
+            if (byId.containsKey(dispatcher.backlog.id())) {
+                dispatcher.endPeriod();
+                if (dispatcher.backlog.horizon() > 0) {
+                    activate(dispatcher);
+                }
+            }
+        }
+        holding.forEach(dispatcher -> dispatcher.holding = dispatcher.backlog.depth() > 0);
+        holding.removeIf(dispatcher -> !dispatcher.holding);
+        if (toExpire.isEmpty()) {
+            long nowMs = runtime.clock().wallMs();
+            for (Dispatcher dispatcher : holding) {
+                if (dispatcher.backlog.entries().expiry().earliestMs() <= nowMs
+                        && dispatcher.backlog.kind().followsPolicy()) {
+                    toExpire.addLast(dispatcher);
+                    expiry.soon();
+                }
             }
         }
     }
 
-    public void endPeriod() {
-        toExpire.clear();
+    /** Every backlog that has messages, and perhaps some that had a moment ago. */
+    public List<Dispatcher> holding() {
+        return Collections.unmodifiableList(holding);
+    }
 
-        for (Backlog backlog : backlogs.all()) {
-            Dispatcher dispatcher = of(backlog);
-            dispatcher.endPeriod();
-            // On a full disk expiry waits, since a dead letter frees nothing and its note takes from the reserve.
-            if (backlog.depth() > 0
-                    && backlog.kind().followsPolicy()
-                    && !runtime.capacity().isDiskFullFor(1)) {
-                toExpire.addLast(dispatcher);
-            }
+    void holds(Dispatcher dispatcher) {
+        if (!dispatcher.holding) {
+            dispatcher.holding = true;
+            holding.add(dispatcher);
+        }
+    }
+
+    private void activate(Dispatcher dispatcher) {
+        if (!dispatcher.active) {
+            dispatcher.active = true;
+            active.add(dispatcher);
         }
     }
 

@@ -122,6 +122,22 @@ public final class FailureHandler {
                 || (reason == Reason.RETRIES_EXHAUSTED && from.policy.failures().retry() != null);
     }
 
+    /** Takes back a delivery that was not sent, because its message cannot be read. */
+    public void quarantine(InFlightEntry delivery) {
+        Dispatcher from = delivery.queue();
+        recordQuarantine(from, delivery.position());
+        from.released(delivery.position(), delivery.group());
+    }
+
+    void recordQuarantine(Dispatcher from, long position) {
+        Entry entry = from.backlog.entries().get(position);
+        from.recordReturn(
+                position, LogRecord.BROKER, Reason.REQUESTED, entry.attempts(), Change.AttemptEnded.QUARANTINED);
+        warnings.warn(
+                "The message damaged-" + entry.message() + " of " + from.backlog.definition()
+                        + " cannot be read from the disk, and is quarantined. Only its group waits, until it is repaired or purged");
+    }
+
     /** Takes back a delivery that its subscriber did not settle, through no fault of the message. */
     public void giveBack(InFlightEntry delivery, Attempts attempts, Reason reason) {
         takeBack(delivery, attempts, reason, 0);

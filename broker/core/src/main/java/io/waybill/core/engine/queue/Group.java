@@ -15,6 +15,16 @@ public final class Group {
     long tail = NONE;
 
     long waiting;
+
+    /** Entries come back in ascending runs, so the search for a place in the chain goes on from the last one found. */
+    long lastInserted = NONE;
+
+    /** In place of the chain, for those without a name, whose entries come back in any order. */
+    @Nullable
+    PositionSet positions;
+
+    /** It is only a copy of one of the {@link DormantGroups}. */
+    boolean dormant;
     /** How many of its entries are out. It changes owner only when this is 0. */
     int unsettled;
 
@@ -75,6 +85,10 @@ public final class Group {
 
     public @Nullable String holder() {
         return holder;
+    }
+
+    public boolean isDormant() {
+        return dormant;
     }
 
     public boolean isNamed() {

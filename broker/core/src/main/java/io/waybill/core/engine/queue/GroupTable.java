@@ -2,16 +2,16 @@ package io.waybill.core.engine.queue;
 
 import static io.waybill.core.state.Entries.NONE;
 
-import com.carrotsearch.hppc.LongObjectHashMap;
-import com.carrotsearch.hppc.procedures.ObjectProcedure;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.Ordering;
 import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
+import io.waybill.core.state.Slab;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +42,7 @@ public final class GroupTable {
     /** No position comes near these bits. */
     private static final int PRIORITY_SHIFT = 56;
 
-    final ReadyGroups unowned = new ReadyGroups();
+    private ReadyGroups unowned = new ReadyGroups();
 
     private final Entries entries;
     private final GroupChains chains;
@@ -50,9 +50,18 @@ public final class GroupTable {
     private final RetrySchedule retries;
     private final boolean strict;
     private final boolean prioritized;
-    private final LongObjectHashMap<Group> byKey = new LongObjectHashMap<>();
+    private final GroupBudget budget;
+    private final GroupStore store;
 
-    GroupTable(Entries entries, QueueConsumers consumers, RetrySchedule retries, DestinationPolicy policy) {
+    GroupTable(
+            Entries entries,
+            QueueConsumers consumers,
+            RetrySchedule retries,
+            DestinationPolicy policy,
+            GroupBudget budget,
+            Slab slab) {
+        this.budget = budget;
+        this.store = new GroupStore(budget, slab, this::rank);
         this.entries = entries;
         this.chains = new GroupChains(entries);
         this.consumers = consumers;
@@ -61,17 +70,45 @@ public final class GroupTable {
         this.prioritized = policy.dispatch().prioritized();
     }
 
+    /** For a look only, unless it has an owner or something unsettled. */
     public @Nullable Group find(long key) {
-        return byKey.get(key);
+        return store.find(key);
     }
 
-    /** In no particular order. */
-    public void forEach(Consumer<Group> visitor) {
-        byKey.values().forEach((ObjectProcedure<Group>) visitor::accept);
+    public long dormantCount() {
+        return store.dormantCount();
+    }
+
+    /** All that are on the heap, and the first so many of the dormant ones that are held back, and that are not. */
+    public void forEachListed(int limit, Consumer<Group> visitor) {
+        store.forEachOnHeap(visitor);
+        for (PositionSet ranks : List.of(store.heldBackRanks, store.readyRanks)) {
+            LongStream.iterate(ranks.firstFrom(0), rank -> rank != NONE, rank -> ranks.firstFrom(rank + 1))
+                    .limit(Math.max(0, limit))
+                    .forEach(rank -> visitor.accept(Objects.requireNonNull(chainOf(positionOf(rank)))));
+        }
+    }
+
+    /** Of the groups that anyone may take, the one whose head is first in line. */
+    @Nullable
+    Group firstUnowned() {
+        Group first = unowned.first();
+        long dormant = store.readyRanks.firstFrom(0);
+        if (dormant != NONE && (first == null || dormant < first.rank)) {
+            first = of(positionOf(dormant));
+            first.rank = dormant;
+            unowned.offer(first);
+        }
+        return first;
+    }
+
+    private static long positionOf(long rank) {
+        return rank & ((1L << PRIORITY_SHIFT) - 1);
     }
 
     public long readyCount() {
         long ready = unowned.size()
+                + store.readyRanks.size()
                 + consumers.all().stream().mapToLong(each -> each.ready.size()).sum();
         for (long key = Entry.UNGROUPED; key <= Entry.TOP_PRIORITY; key++) {
             Group ungrouped = find(key);
@@ -87,28 +124,29 @@ public final class GroupTable {
                 : position;
     }
 
-    /** The group in whose chain the entry waits, if it waits in one. */
+    /** The group in whose chain the entry waits, if it waits in one. It is for a look only. */
     public @Nullable Group chainOf(long position) {
-        return chains.contains(position) ? of(position) : null;
+        return chains.contains(position) ? find(keyOf(position)) : null;
     }
 
-    /** The entry's group, wherever the entry is. */
+    /** The entry's group, wherever the entry is. Whoever asks must {@link #refresh} it. */
     Group of(long position) {
+        return store.provide(keyOf(position));
+    }
+
+    private long keyOf(long position) {
         long key = entries.groupKey(position);
-        if (prioritized && key == Entry.UNGROUPED) {
-            key = entries.priority(position);
-        }
-        Group group = byKey.get(key);
-        if (group == null) {
-            group = new Group(key);
-            byKey.put(key, group);
-        }
-        return group;
+        return prioritized && key == Entry.UNGROUPED ? entries.priority(position) : key;
     }
 
     /** An entry starts to wait. */
     void add(long position) {
-        link(of(position), position);
+        Group group = of(position);
+        chains.insert(group, position);
+        tellSelectors(cursor -> cursor.linked(group, position));
+        if (group.head == position || group.readyIn == null || !budget.keepsUnowned()) {
+            refresh(group);
+        }
     }
 
     /** An entry was out when the broker started, and holds its group until it is decided. */
@@ -127,12 +165,17 @@ public final class GroupTable {
 
     /** An entry leaves its backlog, from wherever it is. */
     void remove(long position) {
-        Group group = chainOf(position);
-        if (group != null) {
+        unlink(position);
+        tellSelectors(cursor -> cursor.removed(position));
+    }
+
+    /** An entry stops waiting in its chain, if it does. */
+    void unlink(long position) {
+        if (chains.contains(position)) {
+            Group group = of(position);
             unlink(group, position);
             refresh(group);
         }
-        tellSelectors(cursor -> cursor.removed(position));
     }
 
     /** Whether a subscriber with a selector may have this waiting entry. Only on a sticky queue can it pass others. */
@@ -170,6 +213,25 @@ public final class GroupTable {
         refresh(group);
     }
 
+    /** An entry's back-off or its parking is over. */
+    void retryEnded(long position) {
+        if (chains.contains(position)) {
+            refresh(of(position));
+        } else {
+            add(position);
+        }
+    }
+
+    long next(Group group, long position) {
+        return chains.next(group, position);
+    }
+
+    /** The backlog is deleted. */
+    void clear() {
+        store.clear();
+        unowned = new ReadyGroups();
+    }
+
     /** Makes an owned group leave its owner as soon as it can. */
     public void drain(Group group) {
         group.draining = true;
@@ -185,7 +247,7 @@ public final class GroupTable {
     /** A consumer has come or gone that names a holder, for which groups on hold may be waiting. */
     void reconsiderHeld() {
         List<Group> held = new ArrayList<>();
-        forEach(group -> {
+        store.forEachOnHeap(group -> {
             if (group.holds > 0) {
                 held.add(group);
             }
@@ -219,7 +281,11 @@ public final class GroupTable {
                 owner.idle.remove(group);
             }
             group.draining |= group.head != NONE && entries.has(group.head, Entry.RESTARTS_GROUP);
-            if (group.unsettled == 0 && (group.draining || !consumers.isActive(owner) || isNoUseTo(owner, group))) {
+            if (group.unsettled == 0
+                    && (group.draining
+                            || !consumers.isActive(owner)
+                            || isNoUseTo(owner, group)
+                            || (group.head != NONE && !budget.keepsOwners()))) {
                 owner.groupsOwned--;
                 group.owner = null;
                 group.draining = false;
@@ -247,7 +313,15 @@ public final class GroupTable {
 
     private void place(Group group) {
         QueueConsumer owner = group.owner;
-        if (obstacle(group) == Obstacle.NONE) {
+        if (owner == null
+                && group.unsettled == 0
+                && group.head != NONE
+                && group.isNamed()
+                && !group.paused
+                && !budget.keepsUnowned()) {
+            ReadyGroups.withdraw(group);
+            store.makeDormant(group, obstacle(group) == Obstacle.NONE);
+        } else if (obstacle(group) == Obstacle.NONE) {
             group.rank = rank(group.head);
             (owner == null ? unowned : owner.ready).offer(group);
         } else {
@@ -274,15 +348,7 @@ public final class GroupTable {
                 drain(surplus);
             }
         } else if (group.isNamed()) {
-            byKey.remove(group.key);
-        }
-    }
-
-    private void link(Group group, long position) {
-        chains.insert(group, position);
-        tellSelectors(cursor -> cursor.linked(group, position));
-        if (group.head == position) {
-            refresh(group);
+            store.forget(group);
         }
     }
 

@@ -10,22 +10,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class IdleGroups {
 
-    static final int MAX_IN_BROKER = 250_000;
-    /** What each subscriber may keep however many the others have. */
-    private static final int ALWAYS_KEPT = 1024;
-
-    /** The count over all subscribers. */
-    static final class Total {
-        private int count;
-    }
-
-    private final Total total;
+    private final GroupBudget budget;
     private @Nullable Group oldest;
     private @Nullable Group newest;
     private int size;
 
-    IdleGroups(Total total) {
-        this.total = total;
+    IdleGroups(GroupBudget budget) {
+        this.budget = budget;
     }
 
     void add(Group group) {
@@ -38,7 +29,7 @@ final class IdleGroups {
         }
         newest = group;
         size++;
-        total.count++;
+        budget.idle++;
     }
 
     void remove(Group group) {
@@ -58,13 +49,13 @@ final class IdleGroups {
         group.olderIdle = null;
         group.newerIdle = null;
         size--;
-        total.count--;
+        budget.idle--;
     }
 
     /** The group to forget, if there are too many. */
     @Nullable
     Group surplus() {
-        return total.count > MAX_IN_BROKER && size > ALWAYS_KEPT ? oldest : null;
+        return budget.keepsIdle(size) ? null : oldest;
     }
 
     List<Group> copy() {

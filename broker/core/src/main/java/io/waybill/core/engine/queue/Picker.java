@@ -1,6 +1,7 @@
 package io.waybill.core.engine.queue;
 
 import io.waybill.core.state.Entries;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +31,7 @@ public final class Picker {
         }
         budget = limit;
         waitsForMemory = false;
-        consumers.selective().forEach(SelectorCursor::startTurn);
+
         pickUnowned();
         for (QueueConsumer consumer : consumers.all()) {
             pickOwned(consumer);
@@ -40,7 +41,7 @@ public final class Picker {
     }
 
     boolean isHalted() {
-        return dispatcher.isPaused() || waitsForPredecessor();
+        return dispatcher.isPaused() || dispatcher.isOutOfOrder() || waitsForPredecessor();
     }
 
     /**
@@ -61,7 +62,7 @@ public final class Picker {
         while (mayGoOn()) {
             // Judging a message can change what is ready, so selectors have their look first.
             consumers.selective().forEach(this::nextMatch);
-            Group group = groups.unowned.first();
+            Group group = groups.firstUnowned();
             if (group == null) {
                 return;
             }
@@ -74,9 +75,9 @@ public final class Picker {
             Group own = olderOwnGroup(chosen);
             if (own == null) {
                 consumers.passTurn(chosen);
-                give(chosen, group, head);
+                give(chosen, head);
             } else if (chosen.accepts(entries.attempts(own.head))) {
-                give(chosen, own, own.head);
+                give(chosen, own.head);
             } else {
                 return;
             }
@@ -89,14 +90,14 @@ public final class Picker {
             if (own == null || !consumer.accepts(entries.attempts(own.head))) {
                 return;
             }
-            give(consumer, own, own.head);
+            give(consumer, own.head);
         }
     }
 
     /** The subscriber's oldest ready group, unless a group without an owner has an older message. */
     private @Nullable Group olderOwnGroup(QueueConsumer consumer) {
         Group own = consumer.cursor == null ? consumer.ready.first() : null;
-        Group unowned = groups.unowned.first();
+        Group unowned = groups.firstUnowned();
         return own != null && (unowned == null || own.rank < unowned.rank) ? own : null;
     }
 
@@ -116,14 +117,14 @@ public final class Picker {
             }
             long position = oldest.first;
             QueueConsumer chosen = consumers.choose(
-                    oldest.group,
+                    Objects.requireNonNull(groups.chainOf(position)),
                     entries.attempts(position),
                     each -> each.cursor != null && each.cursor.offers(position));
             if (chosen == null) {
                 return;
             }
             consumers.passTurn(chosen);
-            give(chosen, oldest.group, position);
+            give(chosen, position);
         }
     }
 
@@ -131,8 +132,8 @@ public final class Picker {
         return consumers.isActive(cursor.consumer) && cursor.consumer.hasRoom() ? cursor.next() : null;
     }
 
-    private void give(QueueConsumer consumer, Group group, long position) {
-        waitsForMemory = !dispatcher.give(consumer, group, position);
+    private void give(QueueConsumer consumer, long position) {
+        waitsForMemory = !dispatcher.give(consumer, position);
         budget -= waitsForMemory ? 0 : 1;
     }
 

@@ -24,11 +24,11 @@ public final class QueueConsumer {
 
     boolean open = true;
 
-    QueueConsumer(ConsumerPort port, ConsumerOptions options, ConsumerFilter filter, IdleGroups.Total idleTotal) {
+    QueueConsumer(ConsumerPort port, ConsumerOptions options, ConsumerFilter filter, GroupBudget budget) {
         this.port = port;
         this.options = options;
         this.filter = filter;
-        this.idle = new IdleGroups(idleTotal);
+        this.idle = new IdleGroups(budget);
     }
 
     public ConsumerPort port() {
@@ -47,6 +47,16 @@ public final class QueueConsumer {
     /** Whether its selector has yet to look at some of the backlog. */
     public boolean isSearching() {
         return cursor != null && cursor.isSearching();
+    }
+
+    public boolean lacksHeapToSearch() {
+        return cursor != null && !cursor.hasHeap();
+    }
+
+    void closeCursor() {
+        if (cursor != null) {
+            cursor.close();
+        }
     }
 
     boolean accepts(Attempts next) {

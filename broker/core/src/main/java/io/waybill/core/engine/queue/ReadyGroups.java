@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReadyGroups {
 
-    private final List<Group> heap = new ArrayList<>();
+    private static final int MIN_TRIMMED = 4096;
+
+    private final ArrayList<Group> heap = new ArrayList<>();
 
     /** Each group's rank, at its index. Comparing here spares a cache miss for each group that is passed. */
     private long[] ranks = {};
@@ -51,6 +53,10 @@ final class ReadyGroups {
             Group last = from.heap.remove(from.heap.size() - 1);
             if (last != group) {
                 from.sift(last, from.ranks[from.heap.size()], group.readyIndex);
+            }
+            if (from.ranks.length > MIN_TRIMMED && from.heap.size() < from.ranks.length / 8) {
+                from.ranks = Arrays.copyOf(from.ranks, from.ranks.length / 4);
+                from.heap.trimToSize();
             }
         }
     }

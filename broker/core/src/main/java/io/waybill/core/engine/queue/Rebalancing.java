@@ -13,10 +13,11 @@ final class Rebalancing {
      *
      * @param idleToo whether groups without messages count as surplus. They are forgotten when they are given up, which
      *     lowers everyone's share, so doing that again and again would unpin them all.
+     * @return whether any group may be moving
      */
-    static void shed(List<QueueConsumer> peers, GroupTable groups, boolean idleToo) {
+    static boolean shed(List<QueueConsumer> peers, GroupTable groups, boolean idleToo) {
         if (peers.size() < 2) {
-            return;
+            return false;
         }
         int total = peers.stream().mapToInt(peer -> peer.groupsOwned).sum();
         int share = (total + peers.size() - 1) / peers.size();
@@ -27,6 +28,7 @@ final class Rebalancing {
                 shed(peer, share, groups, idleToo);
             }
         }
+        return wanted;
     }
 
     /** Groups that can move at once go first. */

@@ -1,29 +1,30 @@
 package io.waybill.core.engine.queue;
 
 import com.carrotsearch.hppc.LongLongHashMap;
-import io.waybill.core.engine.runtime.BacklogCursor;
+import com.carrotsearch.hppc.LongObjectHashMap;
+import io.waybill.core.engine.runtime.HeapBudget;
+import io.waybill.core.message.Message;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BacklogKind;
 import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.Objects;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one subscriber's selector has found in its backlog. Each message is read and judged once, and only when the
+ * What one subscriber's selector has found in its backlog. Each message is judged once, and only when the
  * subscriber has room and nothing older to take, so a match is found behind any backlog.
  */
-final class SelectorCursor {
+final class SelectorCursor implements SelectorScan.Reader {
 
-    private static final int JUDGED_PER_TURN = 1024;
+    private static final int HEAP_BYTES_PER_GROUP = 128;
+    private static final int HEAP_BYTES_PER_WORD = 32;
 
     /** What it needs of its backlog's dispatcher. */
     interface Owner {
-        /** The entries with that key, or all for {@link Entry#UNCORRELATED}. */
-        BacklogCursor read(int correlationKey);
+        SelectorScan scan();
 
         void wake();
 
@@ -33,14 +34,12 @@ final class SelectorCursor {
 
     /** The matches that wait in one group's chain. */
     static final class GroupMatches {
-        final Group group;
         long first;
         long rank;
         private int count;
 
-        private GroupMatches(Group group, long first, long rank) {
+        private GroupMatches(long first, long rank) {
             this.rank = rank;
-            this.group = group;
             this.first = first;
         }
     }
@@ -53,11 +52,11 @@ final class SelectorCursor {
     private final Owner owner;
 
     private final Entries entries;
-    private final BacklogCursor cursor;
+    private final HeapBudget.Share heap;
     /** A bit for each position that matched, in words of 64. */
     private final LongLongHashMap matched = new LongLongHashMap();
 
-    private final Map<Group, GroupMatches> byGroup = new HashMap<>();
+    private final LongObjectHashMap<GroupMatches> byGroup = new LongObjectHashMap<>();
     /** The matches of groups that have not been found blocked since their group last changed. */
     private final TreeSet<GroupMatches> promising = new TreeSet<>(Comparator.comparingLong(matches -> matches.rank));
 
@@ -67,7 +66,8 @@ final class SelectorCursor {
     /** On a prioritized backlog, nothing is offered until what it held at the start has been judged. */
     private final long judgesFirstUntil;
 
-    private int judged;
+    private long judgedUntil;
+    private boolean closed;
 
     SelectorCursor(
             QueueConsumer consumer,
@@ -75,6 +75,7 @@ final class SelectorCursor {
             GroupTable groups,
             QueueConsumers consumers,
             boolean prioritized,
+            HeapBudget budget,
             Owner owner) {
         this.consumer = consumer;
         this.backlog = backlog;
@@ -86,12 +87,13 @@ final class SelectorCursor {
         // A subscription has to see what it does not want, in order to drop it.
         String correlationId = backlog.kind() == BacklogKind.SUBSCRIPTION ? null : consumer.filter.correlationId();
         this.correlationKey = correlationId == null ? Entry.UNCORRELATED : Entry.correlationKey(correlationId);
-        this.cursor = owner.read(correlationKey);
+        this.heap = budget.newShare(owner::wake);
         this.judgesFirstUntil = backlog.nextPosition();
     }
 
-    void startTurn() {
-        judged = 0;
+    void close() {
+        closed = true;
+        heap.clear();
     }
 
     /** The group with the oldest match that the subscriber may take now. If more may turn up, it wakes the dispatcher. */
@@ -103,42 +105,57 @@ final class SelectorCursor {
         do {
             while (!promising.isEmpty()) {
                 GroupMatches matches = promising.first();
-                if (groups.mayTake(matches.group, matches.first, consumer)) {
+                if (mayTake(matches)) {
                     return matches;
                 }
                 promising.remove(matches);
             }
-        } while (judgeOne());
+        } while (owner.scan().advance(this));
         return null;
     }
 
     private boolean judgeAhead() {
         for (boolean more = true; more; ) {
-            more = judgeOne();
+            more = owner.scan().advance(this);
         }
-        return cursor.hasPassed(judgesFirstUntil - 1) || cursor.isAtEnd();
+        return judgedUntil >= judgesFirstUntil || !hasHeap();
+    }
+
+    boolean hasHeap() {
+        return heap.mayGrow();
+    }
+
+    private boolean mayTake(GroupMatches matches) {
+        return groups.mayTake(Objects.requireNonNull(groups.chainOf(matches.first)), matches.first, consumer);
     }
 
     /** Whether this is the match that {@link #next} gave. */
     boolean offers(long position) {
         GroupMatches matches = promising.isEmpty() ? null : promising.first();
-        return matches != null && matches.first == position && groups.mayTake(matches.group, position, consumer);
+        return matches != null && matches.first == position && mayTake(matches);
     }
 
     boolean isSearching() {
-        return consumers.isActive(consumer) && (promising.isEmpty() || prioritized) && !cursor.isAtEnd();
+        return consumers.isActive(consumer)
+                && (promising.isEmpty() || prioritized)
+                && judgedUntil < backlog.nextPosition()
+                && hasHeap();
     }
 
     /** Whether it is known not to match. */
     boolean rejects(long position) {
         return (correlationKey != Entry.UNCORRELATED && entries.correlationKey(position) != correlationKey)
-                || (cursor.hasPassed(position) && !isMatch(position));
+                || (position < judgedUntil && !isMatch(position));
     }
 
     void linked(Group group, long position) {
         if (isMatch(position)) {
-            GroupMatches matches =
-                    byGroup.computeIfAbsent(group, unused -> new GroupMatches(group, position, groups.rank(position)));
+            GroupMatches matches = byGroup.get(group.key);
+            if (matches == null) {
+                matches = new GroupMatches(position, groups.rank(position));
+                byGroup.put(group.key, matches);
+                heap.add(HEAP_BYTES_PER_GROUP);
+            }
             promising.remove(matches);
             matches.first = Math.min(matches.first, position);
             matches.rank = groups.rank(matches.first);
@@ -149,24 +166,25 @@ final class SelectorCursor {
 
     /** The entry is still in its chain during this call. */
     void unlinking(Group group, long position) {
-        GroupMatches matches = isMatch(position) ? byGroup.get(group) : null;
+        GroupMatches matches = isMatch(position) ? byGroup.get(group.key) : null;
         if (matches == null) {
             return;
         }
         promising.remove(matches);
         if (--matches.count == 0) {
-            byGroup.remove(group);
+            byGroup.remove(group.key);
+            heap.add(-HEAP_BYTES_PER_GROUP);
             return;
         }
         while (matches.first == position || !isMatch(matches.first)) {
-            matches.first = entries.next(matches.first);
+            matches.first = groups.next(group, matches.first);
         }
         matches.rank = groups.rank(matches.first);
         promising.add(matches);
     }
 
     void changed(Group group) {
-        GroupMatches matches = byGroup.get(group);
+        GroupMatches matches = byGroup.get(group.key);
         if (matches != null) {
             promising.add(matches);
         }
@@ -175,33 +193,53 @@ final class SelectorCursor {
     void removed(long position) {
         if (isMatch(position) && matched.addTo(position / Long.SIZE, -bit(position)) == 0) {
             matched.remove(position / Long.SIZE);
+            heap.add(-HEAP_BYTES_PER_WORD);
         }
     }
 
-    private boolean judgeOne() {
-        if (judged >= JUDGED_PER_TURN) {
-            owner.wake();
-            return false;
-        }
-        BacklogCursor.Item item = cursor.poll();
-        if (item == null) {
-            return false;
-        }
-        judged++;
-        long position = item.position();
-        Group group = groups.chainOf(position);
-        if (consumer.filter.selects(backlog, position, item.content().message())) {
+    @Override
+    public int correlationKey() {
+        return correlationKey;
+    }
+
+    @Override
+    public long judgedUntil() {
+        return judgedUntil;
+    }
+
+    @Override
+    public void passTo(long position) {
+        judgedUntil = Math.max(judgedUntil, position);
+    }
+
+    @Override
+    public boolean wantsMore() {
+        return !closed && hasHeap();
+    }
+
+    @Override
+    public void judge(long position, Message message) {
+        if (consumer.filter.selects(backlog, position, message)) {
+            heap.add(matched.containsKey(position / Long.SIZE) ? 0 : HEAP_BYTES_PER_WORD);
             matched.addTo(position / Long.SIZE, bit(position));
+            Group group = groups.chainOf(position);
             if (group != null) {
                 linked(group, position);
+                owner.wake();
             }
-        } else if (group != null && backlog.kind() == BacklogKind.SUBSCRIPTION) {
+        } else if (backlog.kind() == BacklogKind.SUBSCRIPTION || consumer.groupsOwned > 0) {
+            passOver(position);
+        }
+    }
+
+    private void passOver(long position) {
+        Group group = groups.chainOf(position);
+        if (group != null && backlog.kind() == BacklogKind.SUBSCRIPTION) {
             owner.dropUnwanted(position, consumer.options.actor());
         } else if (group != null && group.owner == consumer && group.head == position) {
             groups.refresh(group);
             owner.wake();
         }
-        return true;
     }
 
     private boolean isMatch(long position) {

@@ -19,6 +19,13 @@ public final class TrafficMeter {
             max = Math.max(max, value);
         }
 
+        /** For values of which only the sum is known. */
+        void addMany(long more, long total) {
+            count += more - 1;
+            sum += total - total / more;
+            add(total / more);
+        }
+
         public Spread spread() {
             return count == 0 ? Spread.NONE : new Spread(count, sum, min, max);
         }

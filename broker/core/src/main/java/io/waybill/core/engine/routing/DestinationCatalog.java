@@ -183,6 +183,7 @@ public final class DestinationCatalog implements Dispatchers.Observer {
 
     /** With its messages, and a topic's subscriptions and history. */
     public void delete(Destination destination, long actor, Reason reason) throws Refusal {
+        backlogsOf(destination).forEach(Dispatcher::finishReturns);
         List<Dispatcher> all = backlogsOf(destination);
         if (all.stream().anyMatch(each -> each.hasNamedConsumers() || each.hasUnsettled())) {
             throw new Refusal(Refusal.Kind.NOT_ALLOWED, destination + " has consumers. Close them first");

@@ -124,7 +124,7 @@ public final class MessageAppender {
 
     private void store(MessageCopy copy, Origin by, @Nullable StagedSends stagedSends) {
         int size = copy.message().size();
-        boolean onDisk = by.spills() || needsDisk(copy, size);
+        boolean onDisk = by.spills() || needsDisk(copy, size) || (stagedSends != null && stagedSends.isLarge());
         int[] backlogs = new int[copy.targets().size()];
         boolean wantedSoon = false;
         for (int i = 0; i < backlogs.length; i++) {

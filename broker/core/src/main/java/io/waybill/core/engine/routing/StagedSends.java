@@ -31,6 +31,7 @@ public final class StagedSends {
     private final LongArrayList keptInMemory = new LongArrayList();
     private long id;
     private int sends;
+    private long entries;
     private boolean durable;
 
     StagedSends(Journal journal, MessageLoader loader, Capacity capacity) {
@@ -63,6 +64,11 @@ public final class StagedSends {
         return sends;
     }
 
+    /** The commit of a large one can be quick only for bodies that are on disk. */
+    public boolean isLarge() {
+        return entries > capacity.smallTransactionEntries();
+    }
+
     public boolean isDurable() {
         return durable;
     }
@@ -80,6 +86,7 @@ public final class StagedSends {
     /** Takes over the reference to the body of the record {@code kept}, unless that is 0. */
     void staged(MessageCopy copy, int size, long kept, boolean onDisk) {
         sends++;
+        entries += copy.targets().size();
         if (kept != 0) {
             (onDisk ? keptOnDisk : keptInMemory).add(kept);
         }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Shows a visitor the selected messages that a backlog held at the start, in order and in bounded steps. */
 public final class BacklogScan {
 
-    public static final int MESSAGES_PER_STEP = 2048;
+    public static final int MESSAGES_PER_STEP = WorkBudget.STEP / WorkBudget.RECORD;
 
     @FunctionalInterface
     public interface Visitor {
@@ -24,6 +24,7 @@ public final class BacklogScan {
     private final Predicate<BacklogCursor.Item> wanted;
     private final Visitor visitor;
     private final Runnable done;
+    private final WorkBudget work;
     private final Steps steps;
     private final @Nullable BacklogCursor cursor;
     private long nextPosition;
@@ -32,7 +33,7 @@ public final class BacklogScan {
     /** Without a loader, no message is read. */
     BacklogScan(
             Backlog backlog,
-            Timers timers,
+            WorkBudget work,
             @Nullable MessageLoader loader,
             Predicate<BacklogCursor.Item> wanted,
             Visitor visitor,
@@ -40,9 +41,10 @@ public final class BacklogScan {
         this.entries = backlog.entries();
         this.untilPosition = backlog.nextPosition();
         this.wanted = wanted;
+        this.work = work;
         this.visitor = visitor;
         this.done = done;
-        this.steps = new Steps(timers, this::step);
+        this.steps = new Steps(work, this::step);
         this.cursor = loader == null ? null : new BacklogCursor(backlog, loader, untilPosition, steps::soon);
     }
 
@@ -52,6 +54,7 @@ public final class BacklogScan {
 
     private boolean step() {
         for (int seen = 0; seen < MESSAGES_PER_STEP && !finished; seen++) {
+            work.charge(WorkBudget.RECORD);
             if (cursor == null) {
                 long position = entries.firstFrom(nextPosition);
                 nextPosition = position + 1;

@@ -2,14 +2,12 @@ package io.waybill.core.engine.runtime;
 
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.message.Message;
-import io.waybill.core.message.MessageId;
 import io.waybill.core.policy.LimitPolicy;
 import io.waybill.core.policy.Overflow;
 import io.waybill.core.port.SegmentStore;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BacklogKind;
-import io.waybill.core.state.Totals;
-import java.util.Objects;
+import io.waybill.core.state.BrokerState;
 import org.jspecify.annotations.Nullable;
 
 /** Says whether there is room for more. Something larger than a limit is let in when nothing else is held. */
@@ -19,7 +17,8 @@ public final class Capacity {
     public enum Limit {
         MEMORY("its memory-limit"),
         DISK("its disk-limit"),
-        BROKER_DISK("the broker's disk limit");
+        BROKER_DISK("the broker's disk limit"),
+        BROKER_HEAP("what the broker's heap is good for");
 
         private final String description;
 
@@ -31,14 +30,19 @@ public final class Capacity {
     /** What the records of refused sends may take from the store's reserve, which is for draining. */
     private static final long MAX_REFUSAL_BYTES = 128 << 10;
 
-    private final Totals totals;
+    /** A backlog that its consumers keep this short takes sends however many entries the others have. */
+    private static final int ALWAYS_ALLOWED_DEPTH = 64;
+
+    private final BrokerState state;
+    private final long entryHeapBytes;
     private final long brokerDiskBytes;
     private final SegmentStore store;
     private final Journal journal;
     private long refusalBytes;
 
-    Capacity(Totals totals, long brokerDiskBytes, SegmentStore store, Journal journal) {
-        this.totals = totals;
+    Capacity(BrokerState state, long brokerDiskBytes, long entryHeapBytes, SegmentStore store, Journal journal) {
+        this.state = state;
+        this.entryHeapBytes = entryHeapBytes;
         this.brokerDiskBytes = brokerDiskBytes;
         this.store = store;
         this.journal = journal;
@@ -49,27 +53,42 @@ public final class Capacity {
         return diskRoomBytes() < size;
     }
 
+    public String whyUnwritable() {
+        String failure = store.writeFailure();
+        return failure == null
+                ? "The broker's disk is full. Sends are refused until messages are consumed or space is freed"
+                : "The broker cannot write its log because of an I/O error (" + failure
+                        + "). Sends are refused until it can";
+    }
+
+    public boolean isFailing() {
+        return store.writeFailure() != null;
+    }
+
+    /** Whether backlogs and transactions have as many entries as the heap is good for. */
+    public boolean hasAllEntries() {
+        return state.slab().heapBytes() >= entryHeapBytes;
+    }
+
+    /** How many entries a transaction may stage while it keeps bodies in memory, or while the heap has all it can. */
+    public int smallTransactionEntries() {
+        return state.maxOneByOne();
+    }
+
     public long diskRoomBytes() {
         return store.roomBytes() - journal.uncommittedBytes();
     }
 
     public void checkDiskHasRoomFor(int size) throws Refusal {
         if (isDiskFullFor(size)) {
-            throw new Refusal(
-                    Refusal.Kind.NO_ROOM,
-                    "The broker's disk is full. Sends are refused until messages are consumed or space is freed");
+            throw new Refusal(Refusal.Kind.NO_ROOM, whyUnwritable());
         }
         refusalBytes = 0;
     }
 
     /** Whether the log may say that the full disk turned this away. The allowance is renewed once a send fits again. */
     public boolean mayRecordRefusalOf(Message message) {
-        MessageId id = message.id();
-        long bytes = (long) message.withoutBody().size()
-                + id.producer().length()
-                + Objects.toString(id.text(), "").length()
-                + message.destination().name().length()
-                + Objects.toString(message.replyTo(), "").length();
+        long bytes = message.withoutBody().size();
         boolean fits = bytes <= MAX_REFUSAL_BYTES - refusalBytes;
         refusalBytes += fits ? bytes : 0;
         return fits;
@@ -84,7 +103,12 @@ public final class Capacity {
         if (exceeds(target.bytes(durable) + staged, bytes, limitBytes(limits, durable))) {
             return durable ? Limit.DISK : Limit.MEMORY;
         }
-        return onDisk && exceeds(totals.diskBytes() + staged, bytes, brokerDiskBytes) ? Limit.BROKER_DISK : null;
+        if (hasAllEntries() && target.depth() >= ALWAYS_ALLOWED_DEPTH) {
+            return Limit.BROKER_HEAP;
+        }
+        return onDisk && exceeds(state.totals().diskBytes() + staged, bytes, brokerDiskBytes)
+                ? Limit.BROKER_DISK
+                : null;
     }
 
     /** The limit at which a commit that adds this much must wait. */
@@ -94,10 +118,16 @@ public final class Capacity {
             return null;
         }
         Limit limit = durableBytes > 0 ? reached(target, limits, true, heedBrokerLimit, 0, durableBytes) : null;
-        return limit == null && volatileBytes > 0 ? reached(target, limits, false, false, 0, volatileBytes) : limit;
+        limit = limit == null && volatileBytes > 0 ? reached(target, limits, false, false, 0, volatileBytes) : limit;
+        // Its entries are on the heap already.
+        return limit == Limit.BROKER_HEAP && !heedBrokerLimit ? null : limit;
     }
 
     public String explain(Backlog target, LimitPolicy limits, Limit limit) {
+        if (limit == Limit.BROKER_HEAP) {
+            return target.definition() + " is full: the broker's "
+                    + state.totals().entries() + " messages are " + limit.description + ". Consume some, or raise -Xmx";
+        }
         long bytes = limit == Limit.BROKER_DISK ? brokerDiskBytes : limitBytes(limits, limit == Limit.DISK);
         return target.definition() + " is full: it has reached " + limit.description + " of " + bytes + " bytes";
     }

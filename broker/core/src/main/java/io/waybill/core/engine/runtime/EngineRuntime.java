@@ -1,6 +1,7 @@
 package io.waybill.core.engine.runtime;
 
 import io.waybill.core.policy.BrokerLimits;
+import io.waybill.core.policy.Budgets;
 import io.waybill.core.port.Clock;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.port.SegmentStore;
@@ -17,7 +18,10 @@ public record EngineRuntime(
         MessageLoader loader,
         Capacity capacity,
         Warnings warnings,
-        Events events) {
+        Events events,
+        WorkBudget work,
+        HeapBudget deliveries,
+        HeapBudget selections) {
 
     public static EngineRuntime build(
             BrokerState state,
@@ -25,18 +29,24 @@ public record EngineRuntime(
             SegmentStore store,
             Clock clock,
             BrokerLimits limits,
+            Budgets budgets,
             Consumer<String> warnings,
             String brokerId) {
         Journal journal = new Journal(state, log, clock);
+        var work = new WorkBudget(clock, budgets.workPerSlice());
+        state.setMaxOneByOne(5 * budgets.workPerSlice());
         return new EngineRuntime(
                 state,
                 clock,
                 journal,
                 new Timers(clock),
-                new Gate(journal, limits.memoryBytes()),
-                new MessageLoader(journal, store, limits.memoryBytes(), brokerId),
-                new Capacity(state.totals(), limits.diskBytes(), store, journal),
+                new Gate(journal, work, limits.memoryBytes()),
+                new MessageLoader(journal, store, work, limits.memoryBytes(), brokerId),
+                new Capacity(state, limits.diskBytes(), budgets.entryBytes(), store, journal),
                 new Warnings(warnings, clock),
-                new Events());
+                new Events(),
+                work,
+                new HeapBudget(budgets.deliveryBytes()),
+                new HeapBudget(budgets.selectorBytes()));
     }
 }

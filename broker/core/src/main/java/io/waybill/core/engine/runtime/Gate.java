@@ -20,6 +20,7 @@ public final class Gate {
     private static final long MAX_UNRELEASED_BYTES = 16 << 20;
 
     final Journal journal;
+    final WorkBudget work;
     final OutboundBudget outbound;
     private final ArrayDeque<Outbox> waiting = new ArrayDeque<>();
     /** For those who are not clients, whose answers each find their own way out. */
@@ -28,8 +29,9 @@ public final class Gate {
     private final Set<Outbox> crowdedOut = new LinkedHashSet<>();
     private long unreleasedBytes;
 
-    Gate(Journal journal, long memoryBytes) {
+    Gate(Journal journal, WorkBudget work, long memoryBytes) {
         this.journal = journal;
+        this.work = work;
         this.outbound = new OutboundBudget(memoryBytes);
     }
 

@@ -1,5 +1,6 @@
 package io.waybill.core.engine.runtime;
 
+import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
@@ -8,6 +9,7 @@ import io.waybill.core.record.Change;
 import io.waybill.core.record.DeadLetter;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.state.Entry;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +24,41 @@ public record LoadedMessage(
         Destination destination,
         @Nullable Destination originalDestination,
         @Nullable DeadLetter deadLetter,
-        int originBacklog) {
+        int originBacklog,
+        boolean damaged) {
+
+    /** Starts the name that stands in for a damaged message's group, before the group's key. */
+    private static final String UNKNOWN_GROUP = "unknown-";
+
+    /** Stands in for a message that cannot be read, under names that an operator can use. No client may be given it. */
+    static LoadedMessage ofDamaged(Destination holder, Entry entry, String brokerId) {
+        var message = new Message(
+                new MessageId(brokerId + ":0:0", entry.message(), "damaged-" + entry.message()),
+                holder,
+                entry.has(Entry.DURABLE),
+                entry.priority(),
+                entry.storedAtMs(),
+                0,
+                entry.groupKey() == Entry.UNGROUPED
+                        ? null
+                        : UNKNOWN_GROUP + HexFormat.of().toHexDigits(entry.groupKey()),
+                0,
+                null,
+                null,
+                null,
+                null,
+                Message.NO_BYTES,
+                Message.NO_BYTES,
+                Body.NONE);
+        return new LoadedMessage(message, holder, null, null, 0, true);
+    }
+
+    /** The key of the group that an operator names, by its own name or by one that stands in for it. */
+    public static long groupKey(String name) {
+        return name.matches(UNKNOWN_GROUP + "[0-9a-f]{16}")
+                ? HexFormat.fromHexDigitsToLong(name.substring(UNKNOWN_GROUP.length()))
+                : Entry.groupKey(name);
+    }
 
     /** {@code holder} is the destination of the entry's backlog. */
     static LoadedMessage of(
@@ -36,7 +72,7 @@ public record LoadedMessage(
             MessageId id = freshId(message, entry, brokerId);
             message = message.amended(id, message.destination(), entry.expiresAtMs(), message.properties());
             return new LoadedMessage(
-                    message, holder, origin, deadLetter, dead.entry().backlog());
+                    message, holder, origin, deadLetter, dead.entry().backlog(), false);
         }
         Destination original = stored.sentTo();
         if (!holder.equals(message.destination()) && !holder.isTopic() && !SystemQueues.includes(holder)) {
@@ -48,7 +84,12 @@ public record LoadedMessage(
             message = message.amended(id, message.destination(), entry.expiresAtMs(), message.properties());
         }
         return new LoadedMessage(
-                message, message.destination(), original, note == null ? MigratedDeadLetter.of(stored) : null, 0);
+                message,
+                message.destination(),
+                original,
+                note == null ? MigratedDeadLetter.of(stored) : null,
+                0,
+                false);
     }
 
     /**

@@ -3,8 +3,10 @@ package io.waybill.core.engine.runtime;
 import com.carrotsearch.hppc.LongArrayList;
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.SegmentStore;
+import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.state.Backlog;
+import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class MessageLoader {
 
     private static final long MAX_CACHE_BYTES = 32 << 20;
+    private static final int BYTES_PER_UNIT = 1024;
 
     /** {@code mayBeGone} says that the entry has left its backlog, so the store may have forgotten it. */
     private record Read(
@@ -29,6 +32,7 @@ public final class MessageLoader {
     private final String brokerId;
     private final Journal journal;
     private final SegmentStore store;
+    private final WorkBudget work;
     /** Messages that exist nowhere else. */
     private final MessageCache memory;
     /** Messages that are on disk too, and likely to be dispatched soon. */
@@ -37,10 +41,11 @@ public final class MessageLoader {
     private final long cacheBytes;
     private List<Read> toRead = new ArrayList<>();
 
-    MessageLoader(Journal journal, SegmentStore store, long memoryBytes, String brokerId) {
+    MessageLoader(Journal journal, SegmentStore store, WorkBudget work, long memoryBytes, String brokerId) {
         this.brokerId = brokerId;
         this.journal = journal;
         this.store = store;
+        this.work = work;
         this.cacheBytes = Math.min(MAX_CACHE_BYTES, memoryBytes / 2);
         this.memory = new MessageCache(memoryBytes);
         this.cache = new MessageCache(cacheBytes);
@@ -69,6 +74,23 @@ public final class MessageLoader {
 
     public void release(long message, boolean onDisk) {
         (onDisk ? cache : memory).release(message);
+    }
+
+    /** Lets go, in steps, of the bodies that a backlog has in memory. What it has in the cache is evicted in time. */
+    public void releaseAll(Entries entries) {
+        long[] messages = entries.messagesNotOnDisk();
+        int[] next = {0};
+        BooleanSupplier step = () -> {
+            int end = Math.min(messages.length, next[0] + WorkBudget.STEP);
+            work.charge(end - next[0]);
+            while (next[0] < end) {
+                memory.release(messages[next[0]++]);
+            }
+            return end < messages.length;
+        };
+        if (step.getAsBoolean()) {
+            new Steps(work, step).soon();
+        }
     }
 
     /** A cache that stays full holds what stalled consumers do not take, and keeps out what others would. */
@@ -103,6 +125,7 @@ public final class MessageLoader {
         if (stored != null && entry.note() == 0) {
             read.then().accept(LoadedMessage.of(read.holder(), entry, stored, null, brokerId));
         } else {
+            work.charge(WorkBudget.READ + entry.size() / BYTES_PER_UNIT);
             journal.await(entry.lastRecord());
             toRead.add(read);
         }
@@ -144,13 +167,12 @@ public final class MessageLoader {
         Entry entry = read.entry();
         LogRecord stored = entry.has(Entry.ON_DISK) ? records.get(entry.message()) : memory.get(entry.message());
         LogRecord note = entry.note() == 0 ? null : records.get(entry.note());
-        if (stored != null && (entry.note() == 0 || note != null)) {
+        if (stored != null && stored.change() instanceof Change.Stored && (entry.note() == 0 || note != null)) {
             read.then().accept(LoadedMessage.of(read.holder(), entry, stored, note, brokerId));
         } else if (read.mayBeGone()) {
             read.then().accept(null);
         } else {
-            throw new IllegalStateException("the store no longer has message " + entry.message()
-                    + "; see 'waybill store verify' and 'waybill store salvage'");
+            read.then().accept(LoadedMessage.ofDamaged(read.holder(), entry, brokerId));
         }
     }
 }

@@ -145,6 +145,7 @@ public final class Outbox {
 
     /** Returns the bytes that it has handed to the socket. */
     private long carryOut(Effect effect) {
+        gate.work.servedClient();
         int bytes = effect.bytes();
         countUnreleased(-bytes);
         if (effect.isCancelled()) {

@@ -2,32 +2,30 @@ package io.waybill.core.engine.runtime;
 
 import java.util.function.BooleanSupplier;
 
-/** Drives a long job in bounded steps, with other work in between. */
+/** Drives a long job in small steps, as the {@link WorkBudget} allows. */
 public final class Steps {
 
-    private final Timers timers;
+    private final WorkBudget budget;
     private final BooleanSupplier step;
     private boolean planned;
 
-    /** {@code step} returns whether it stopped only because it had done enough for one turn. */
-    public Steps(Timers timers, BooleanSupplier step) {
-        this.timers = timers;
+    /** {@code step} charges what it does, and returns whether it stopped only because it had done enough at a time. */
+    public Steps(WorkBudget budget, BooleanSupplier step) {
+        this.budget = budget;
         this.step = step;
     }
 
     public void soon() {
-        plan(0);
-    }
-
-    private void plan(long delayMs) {
         if (!planned) {
             planned = true;
-            timers.after(delayMs, () -> {
-                planned = false;
-                if (step.getAsBoolean()) {
-                    plan(1);
-                }
-            });
+            budget.plan(this::run);
+        }
+    }
+
+    private void run() {
+        planned = false;
+        if (step.getAsBoolean()) {
+            soon();
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.waybill.core.engine.session;
 
+import io.waybill.core.engine.runtime.HeapBudget;
 import io.waybill.core.engine.runtime.Outbox;
 import io.waybill.core.record.Attempts;
 import io.waybill.core.state.Entry;
@@ -10,27 +11,39 @@ public final class ConsumerCredit {
     /** Nothing more is dispatched to a subscriber that has this many unsettled, whatever its prefetch. */
     static final int MAX_HELD = 500_000;
 
+    /** What one takes of the heap, with its entry and its id. */
+    private static final int DELIVERY_BYTES = 320;
+
     /** What keeps it from taking another message. */
     public enum Obstacle {
         NONE,
         NOT_PULLING,
         FULL,
+        HEAP_SPENT,
         SOCKET_BEHIND,
         ISOLATING
     }
 
     private final Outbox outbox;
     private final Pull pull;
+    private final HeapBudget.Share heap;
     private final PoisonMessageDetector suspects;
     private final boolean isolatesSuspects;
     private int prefetch;
     private int held;
     private int usingPrefetch;
 
-    ConsumerCredit(int prefetch, Outbox outbox, Pull pull, PoisonMessageDetector suspects, boolean isolatesSuspects) {
+    ConsumerCredit(
+            int prefetch,
+            Outbox outbox,
+            Pull pull,
+            HeapBudget.Share heap,
+            PoisonMessageDetector suspects,
+            boolean isolatesSuspects) {
         this.prefetch = prefetch;
         this.outbox = outbox;
         this.pull = pull;
+        this.heap = heap;
         this.suspects = suspects;
         this.isolatesSuspects = isolatesSuspects;
     }
@@ -53,6 +66,9 @@ public final class ConsumerCredit {
         if (held >= MAX_HELD || (!pull.isPending() && usingPrefetch >= prefetch)) {
             return prefetch == 0 && !pull.isPending() ? Obstacle.NOT_PULLING : Obstacle.FULL;
         }
+        if (!heap.mayGrow()) {
+            return Obstacle.HEAP_SPENT;
+        }
         if (!outbox.hasWindow()) {
             return Obstacle.SOCKET_BEHIND;
         }
@@ -62,6 +78,7 @@ public final class ConsumerCredit {
     void took(Entry entry) {
         held++;
         usingPrefetch++;
+        heap.add(DELIVERY_BYTES);
         suspects.took(entry.attempts());
         outbox.reserveWindow(entry.size());
         pull.stop();
@@ -72,7 +89,13 @@ public final class ConsumerCredit {
         usingPrefetch--;
     }
 
-    void released(Entry entry) {
+    /** One that it holds keeps long names on the heap. */
+    void keeps(int nameBytes) {
+        heap.add(nameBytes);
+    }
+
+    void released(Entry entry, int nameBytes) {
+        heap.add(-(long) (DELIVERY_BYTES + nameBytes));
         held--;
         suspects.released(entry.attempts());
     }

@@ -5,12 +5,14 @@ import io.waybill.core.engine.api.BrowserListener;
 import io.waybill.core.engine.api.DeliveryInfo;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.runtime.BacklogCursor;
+import io.waybill.core.engine.runtime.BacklogScan;
 import io.waybill.core.engine.runtime.Effect;
 import io.waybill.core.engine.runtime.EngineRuntime;
 import io.waybill.core.engine.runtime.Journal;
 import io.waybill.core.engine.runtime.LoadedMessage;
 import io.waybill.core.engine.runtime.Outbox;
 import io.waybill.core.engine.runtime.Steps;
+import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Clock;
 import io.waybill.core.port.Selector;
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Shows a client what its queues hold, in bounded steps. */
 final class EngineBrowser implements Browser {
 
-    private static final int MESSAGES_PER_STEP = 1024;
+    private static final int MESSAGES_PER_STEP = BacklogScan.MESSAGES_PER_STEP;
 
     private record Shown(
             long sequence,
@@ -42,6 +44,7 @@ final class EngineBrowser implements Browser {
     private final @Nullable Selector selector;
     private final BrowserListener listener;
     private final Consumer<EngineBrowser> whenClosed;
+    private final WorkBudget work;
     private final Steps steps;
     private final ArrayDeque<BacklogCursor> cursors = new ArrayDeque<>();
     private long credit;
@@ -55,12 +58,13 @@ final class EngineBrowser implements Browser {
             EngineRuntime runtime,
             Consumer<EngineBrowser> whenClosed) {
         this.outbox = outbox;
+        this.work = runtime.work();
         this.journal = runtime.journal();
         this.clock = runtime.clock();
         this.selector = queues.selector();
         this.listener = listener;
         this.whenClosed = whenClosed;
-        this.steps = new Steps(runtime.timers(), this::step);
+        this.steps = new Steps(work, this::step);
         for (Dispatcher queue : queues.named()) {
             cursors.add(new BacklogCursor(
                     queue.backlog(),
@@ -119,7 +123,9 @@ final class EngineBrowser implements Browser {
 
     private void show(Entry entry, LoadedMessage content) {
         int redeliveries = entry.attempts().deliveries();
-        if (entry.isExpiredAt(clock.wallMs())
+        work.charge(WorkBudget.RECORD);
+        if (content.damaged()
+                || entry.isExpiredAt(clock.wallMs())
                 || (selector != null && !selector.matches(content.message(), redeliveries))) {
             return;
         }

@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class EngineDelivery implements Delivery, InFlightEntry, Effect {
 
+    private static final int USUAL_NAME_CHARS = 64;
+
     final QueueBinding binding;
     final EngineSubscriber subscriber;
     final Entry entry;
@@ -59,6 +61,9 @@ public final class EngineDelivery implements Delivery, InFlightEntry, Effect {
     private final Group group;
     private final boolean firstOfGroup;
     private long after;
+
+    /** What its names take of the heap, beyond the usual. */
+    int nameBytes;
 
     /** Set from when the message is read until it is sent. */
     private @Nullable Message message;
@@ -105,12 +110,26 @@ public final class EngineDelivery implements Delivery, InFlightEntry, Effect {
     }
 
     private void loaded(@Nullable LoadedMessage content) {
-        if (content != null) {
+        if (content != null && content.damaged()) {
+            subscriber.cannotRead(this);
+        } else if (content != null) {
             message = content.message();
-            destination = content.destination();
+            destination = destination.equals(content.destination()) ? destination : content.destination();
             originalDestination = content.originalDestination();
             deadLetter = content.deadLetter();
+            nameBytes = Math.max(
+                            0,
+                            message.id().producer().length()
+                                    + length(message.id().text())
+                                    + length(message.group())
+                                    - USUAL_NAME_CHARS)
+                    + (deadLetter == null ? 0 : length(deadLetter.cause()));
+            subscriber.credit.keeps(nameBytes);
         }
+    }
+
+    private static int length(@Nullable String text) {
+        return text == null ? 0 : text.length();
     }
 
     @Override
@@ -130,7 +149,7 @@ public final class EngineDelivery implements Delivery, InFlightEntry, Effect {
 
     @Override
     public boolean isCancelled() {
-        return !held;
+        return !held || !subscriber.isOpen();
     }
 
     @Override

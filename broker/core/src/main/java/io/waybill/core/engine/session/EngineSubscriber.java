@@ -12,6 +12,7 @@ import io.waybill.core.engine.queue.FailureHandler;
 import io.waybill.core.engine.runtime.EngineRuntime;
 import io.waybill.core.engine.runtime.Events;
 import io.waybill.core.engine.runtime.Journal;
+import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.port.Clock;
@@ -22,6 +23,7 @@ import io.waybill.core.record.Reason;
 import io.waybill.core.state.Entry;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +42,7 @@ public final class EngineSubscriber implements Subscriber {
 
     private final Journal journal;
     private final Clock clock;
+    private final WorkBudget work;
     private final FailureHandler failures;
     private final LostConnections lostConnections;
     private final Events events;
@@ -68,6 +71,7 @@ public final class EngineSubscriber implements Subscriber {
         this.listener = listener;
         this.journal = runtime.journal();
         this.clock = runtime.clock();
+        this.work = runtime.work();
         this.events = runtime.events();
         this.failures = failures;
         this.lostConnections = lostConnections;
@@ -80,8 +84,13 @@ public final class EngineSubscriber implements Subscriber {
             }
         });
         var suspects = new PoisonMessageDetector(runtime.timers(), bindings::wake);
-        this.credit =
-                new ConsumerCredit(subscription.prefetch(), session.outbox(), bindings.pull, suspects, isApplication());
+        this.credit = new ConsumerCredit(
+                subscription.prefetch(),
+                session.outbox(),
+                bindings.pull,
+                runtime.deliveries().newShare(bindings::wake),
+                suspects,
+                isApplication());
         Change joined = new Change.ActorJoined(
                 subscription.consumerId(), subscription.destination().toString(), null);
         this.actor = journal.write(session.actor(), Reason.REQUESTED, joined).sequence();
@@ -283,10 +292,24 @@ public final class EngineSubscriber implements Subscriber {
     void end(Reason reason, int seen) {
         open = false;
         bindings.pull.stop();
-        giveAllBack(reason, seen);
+        unconfirmed.endWaiting();
+        var ending = !isApplication()
+                ? DeliveryReturn.Ending.INTERRUPTED
+                : reason == Reason.CONNECTION_LOST || ackDeadline.wasMissed()
+                        ? DeliveryReturn.Ending.CRASHED
+                        : reason == Reason.CONSUMER_CLOSED
+                                ? DeliveryReturn.Ending.CLOSED
+                                : DeliveryReturn.Ending.INTERRUPTED;
+        var returning = new DeliveryReturn(this, failures, lostConnections, work, reason, ending, seen);
+        boolean allBack = returning.begin();
         List<QueueBinding> left = bindings.leaveAll();
         whenEnded.accept(this);
-        journal.write(actor, reason, new Change.ActorLeft());
+        Runnable leave = () -> journal.write(actor, reason, new Change.ActorLeft());
+        if (allBack) {
+            leave.run();
+        } else {
+            returning.goOn(left.stream().map(binding -> binding.queue).toList(), leave);
+        }
         // A plain topic subscription lasts as long as its subscriber, and any transaction that acknowledged from it.
         for (QueueBinding binding : left) {
             if (binding.queue.destination().isTopic() && subscription.durableName() == null) {
@@ -296,43 +319,23 @@ public final class EngineSubscriber implements Subscriber {
         events.publishAndDrain(new BrokerEvent.ConsumerRemoved(session.client(), subscription));
     }
 
-    private void giveAllBack(Reason reason, int seen) {
-        List<EngineDelivery> deliveries = held.stream().toList();
-        boolean crashed = isApplication() && (reason == Reason.CONNECTION_LOST || ackDeadline.wasMissed());
-        boolean closed = isApplication() && reason == Reason.CONSUMER_CLOSED;
-        boolean alone = deliveries.stream().filter(EngineDelivery::wasSent).count() == 1;
-        for (int i = 0; i < deliveries.size(); i++) {
-            EngineDelivery delivery = deliveries.get(i);
-            if (delivery.acknowledgedIn != null) {
-                continue;
-            }
-            Attempts attempts = delivery.attempts();
-            if (!delivery.wasSent()) {
-                giveBack(delivery, attempts, reason);
-            } else if (crashed) {
-                failInCrash(delivery, reason, alone, i == 0 || delivery.received || delivery.transacted);
-            } else if (closed) {
-                boolean counts = (i < seen || delivery.received) && !delivery.counted;
-                giveBack(delivery, counts ? attempts.delivered() : attempts, reason);
-            } else {
-                giveBack(delivery, attempts.marked(), reason);
-            }
+    /** Its message is damaged. The rest of its group cannot have been sent yet, and must not be. */
+    void cannotRead(EngineDelivery damaged) {
+        List<EngineDelivery> behind = Stream.iterate(damaged.next, Objects::nonNull, at -> at.next)
+                .filter(each -> each.group() == damaged.group()
+                        && each.group().isNamed()
+                        && each.position() > damaged.position())
+                .toList();
+        if (damaged.firstOfGroup()) {
+            damaged.queue().groups().drain(damaged.group());
         }
-    }
-
-    /** What the application was not known to have, and so may have lain unread in its buffer, is only marked. */
-    private void failInCrash(EngineDelivery delivery, Reason reason, boolean alone, boolean applicationHadIt) {
-        unconfirmed.resume(delivery);
-        Attempts before = delivery.attempts();
-        boolean provisional = reason == Reason.CONNECTION_LOST && session.mayReconnect();
-        failures.fail(
-                delivery,
-                applicationHadIt ? before.delivered() : before.marked(),
-                new FailureHandler.Failure(reason, alone, false, provisional, null));
-        if (provisional) {
-            lostConnections.blamed(session.client(), delivery.queue(), delivery.position(), before.marked());
+        unconfirmed.resume(damaged);
+        failures.quarantine(damaged);
+        returned(damaged);
+        behind.forEach(each -> giveBack(each, each.attempts(), Reason.REQUESTED));
+        if (open && credit.prefetch() == 0) {
+            bindings.pull.startAgain();
         }
-        returned(delivery);
     }
 
     /** The transaction that acknowledged it rolled back. An open subscriber's client keeps it and tries again. */
@@ -353,14 +356,14 @@ public final class EngineSubscriber implements Subscriber {
         delivery.queue().deleteIfDone(actor);
     }
 
-    private void giveBack(EngineDelivery delivery, Attempts attempts, Reason reason) {
+    void giveBack(EngineDelivery delivery, Attempts attempts, Reason reason) {
         unconfirmed.resume(delivery);
         failures.giveBack(delivery, attempts, reason);
         returned(delivery);
     }
 
     /** Its backlog has taken it back. */
-    private void returned(EngineDelivery delivery) {
+    void returned(EngineDelivery delivery) {
         release(delivery);
         delivery.queue().deleteIfDone(actor);
     }
@@ -388,7 +391,7 @@ public final class EngineSubscriber implements Subscriber {
         delivery.binding.consumer.released();
         bindings.wake();
         retriedHeld -= delivery.retried ? 1 : 0;
-        credit.released(delivery.entry);
+        credit.released(delivery.entry, delivery.nameBytes);
         dependOnLog(delivery);
     }
 

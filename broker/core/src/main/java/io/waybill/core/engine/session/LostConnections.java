@@ -61,13 +61,25 @@ public final class LostConnections {
         this.clock = clock;
     }
 
+    /** More of its messages are to be blamed in later turns. */
+    void expectBlame(ClientInfo client) {
+        lostOf(client);
+    }
+
+    /** Whether blame for it could still be taken back, which it cannot once the connection is here again. */
+    boolean isExpected(ClientInfo client) {
+        return lost.containsKey(keyOf(client));
+    }
+
+    private Lost lostOf(ClientInfo client) {
+        return lost.computeIfAbsent(keyOf(client), unused -> new Lost(clock.elapsedMs(), new ArrayList<>()));
+    }
+
     /** The entry has just been blamed for the loss of this connection, and would otherwise have {@code blameless}. */
     void blamed(ClientInfo client, Dispatcher from, long position, Attempts blameless) {
         Entries entries = from.backlog().entries();
         if (entries.contains(position)) {
-            lost.computeIfAbsent(keyOf(client), unused -> new Lost(clock.elapsedMs(), new ArrayList<>()))
-                    .blames()
-                    .add(new Blame(from, position, blameless, entries.attempts(position)));
+            lostOf(client).blames().add(new Blame(from, position, blameless, entries.attempts(position)));
             blamed++;
         }
     }
@@ -105,12 +117,14 @@ public final class LostConnections {
             return;
         }
         Attempts now = entries.attempts(position);
-        boolean endsBackOff = now.equals(blame.after()) && from.retries().holds(position);
+        boolean endsBackOff = now.equals(blame.after())
+                && !from.retries().quarantined().contains(position)
+                && from.retries().holds(position);
         Change corrected = new Change.AttemptEnded(
                 from.ref(position),
                 now.undo(blame.before(), blame.after()).marked(),
                 entries.has(position, Entry.OUT),
-                endsBackOff ? 0 : from.backlog().notBeforeMs(position));
+                endsBackOff ? 0 : entries.notBeforeMs(position));
         journal.write(LogRecord.BROKER, Reason.REQUESTED, corrected);
         if (endsBackOff) {
             from.retries().endNow(position);

@@ -9,6 +9,7 @@ final class Pull {
 
     private final Timers timers;
     private final Runnable dispatch;
+    private long lastTimeoutMs;
     private boolean pending;
     private boolean overdue;
     private Timers.@Nullable Timer timeout;
@@ -21,6 +22,7 @@ final class Pull {
     void start(long timeoutMs) {
         stop();
         pending = true;
+        lastTimeoutMs = timeoutMs;
         overdue = timeoutMs <= 0;
         if (!overdue && timeoutMs != Subscriber.WAIT_FOREVER) {
             timeout = timers.after(timeoutMs, () -> {
@@ -29,6 +31,11 @@ final class Pull {
             });
         }
         dispatch.run();
+    }
+
+    /** What it was given could not be sent after all. */
+    void startAgain() {
+        start(lastTimeoutMs);
     }
 
     void stop() {

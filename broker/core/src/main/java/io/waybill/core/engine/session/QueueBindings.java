@@ -80,7 +80,9 @@ final class QueueBindings {
         for (int i = all.size() - 1; i >= 0; i--) {
             QueueBinding binding = all.get(i);
             boolean searching = !outbox.hasWindow() || binding.consumer.isSearching();
-            if ((binding != at && binding.queue.awake()) || (searching && !binding.queue.isHalted())) {
+            if ((binding != at && binding.queue.awake())
+                    || (searching && !binding.queue.isHalted())
+                    || binding.queue.isCatchingUp()) {
                 return;
             }
         }

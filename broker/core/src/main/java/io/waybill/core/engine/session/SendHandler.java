@@ -175,6 +175,11 @@ public final class SendHandler {
             try {
                 if (transaction != null) {
                     transaction.checkTakesMore();
+                    if (transaction.staged.isLarge() && capacity.hasAllEntries()) {
+                        throw new Refusal(
+                                Refusal.Kind.NO_ROOM,
+                                "The broker holds as many messages as its heap is good for. Commit smaller transactions, or raise -Xmx");
+                    }
                 }
                 if (terms.route() != null) {
                     return terms.route().copies();

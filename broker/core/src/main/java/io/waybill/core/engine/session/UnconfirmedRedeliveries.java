@@ -88,7 +88,7 @@ final class UnconfirmedRedeliveries {
         silence = awaited.isEmpty() ? null : timers.after(SILENCE_MEANS_TAKEN_MS, this::endWaiting);
     }
 
-    private void endWaiting() {
+    void endWaiting() {
         expected = false;
         List.copyOf(awaited).forEach(this::resume);
         confirmed.clear();

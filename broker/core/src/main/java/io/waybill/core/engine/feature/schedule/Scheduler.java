@@ -142,7 +142,7 @@ public final class Scheduler implements SendInterceptor, EngineListener {
         }
         long nowMs = clock.elapsedMs();
         long pauseMs = nextRoundElapsedMs > nowMs ? nextRoundElapsedMs - nowMs : 0;
-        return Math.max(pauseMs, schedule.backlog().entries().earliestExpiryMs() - clock.wallMs());
+        return Math.max(pauseMs, schedule.backlog().entries().expiry().earliestMs() - clock.wallMs());
     }
 
     @Override
@@ -152,7 +152,7 @@ public final class Scheduler implements SendInterceptor, EngineListener {
             return;
         }
         Entries entries = schedule.backlog().entries();
-        long[] due = entries.due(clock.wallMs(), JOBS_PER_ROUND);
+        long[] due = entries.expiry().due(clock.wallMs(), JOBS_PER_ROUND);
         int count = 0;
         long bytes = 0;
         while (count < due.length && bytes < BYTES_PER_ROUND) {
@@ -181,7 +181,9 @@ public final class Scheduler implements SendInterceptor, EngineListener {
                     reading = false;
                     for (int next = 0; next < positions.length; next++) {
                         LoadedMessage job = jobs[next];
-                        if (job != null
+                        if (job != null && job.damaged()) {
+                            schedule.quarantine(positions[next]);
+                        } else if (job != null
                                 && entries.contains(positions[next])
                                 && screen.letsThrough(schedule, positions[next], job.message())) {
                             send(schedule, positions[next], ScheduledJob.of(job.message()));

@@ -110,7 +110,9 @@ public final class SchedulerManagement implements Service {
         waiting = new Round();
         BacklogScan.Visitor visitor = (position, entry, content) -> {
             round.passed = position;
-            carryOut(round, schedule, position, Objects.requireNonNull(content).message());
+            if (!Objects.requireNonNull(content).damaged()) {
+                carryOut(round, schedule, position, content.message());
+            }
             return true;
         };
         scans.readAll(schedule.backlog(), visitor, () -> {

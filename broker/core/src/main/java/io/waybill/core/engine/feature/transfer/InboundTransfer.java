@@ -43,8 +43,7 @@ public final class InboundTransfer {
     public boolean isOut() {
         Dispatcher holder = holder();
         return holder != null
-                && (holder.backlog().entries().has(first.position(), Entry.OUT)
-                        || holder.retries().holds(first.position()));
+                && (holder.backlog().entries().has(first.position(), Entry.OUT) || holder.isHeldBack(first.position()));
     }
 
     public int deliveries() {
