@@ -1,5 +1,6 @@
 package io.waybill.selector;
 
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,33 +12,31 @@ import org.jspecify.annotations.Nullable;
  */
 record Arithmetic(Expression left, char operator, Expression right, boolean convertsStrings) implements Expression {
 
-    /** Keeps {@code a + a + a ...} from multiplying a large property. */
-    private static final int MAX_JOINED_CHARS = 65_536;
-
     static Expression negation(Expression operand) {
         return message -> operand.evaluate(message) instanceof Number number ? negate(number) : null;
     }
 
     @Override
     public @Nullable Object evaluate(Identifiers message) {
-        Object one = operand(left, message);
-        Object other = one == null ? null : operand(right, message);
+        Object one = left.evaluate(message);
+        Object other = one == null ? null : right.evaluate(message);
         if (one == null || other == null) {
             return null;
         }
-        return operator == '+' && one instanceof String text ? text + other : calculate(number(one), number(other));
+        if (operator == '+' && one instanceof String text && !(other instanceof ByteBuffer)) {
+            String tail = other.toString();
+            message.handle(text.length() + tail.length());
+            return text + tail;
+        }
+        return calculate(number(one, message), number(other, message));
     }
 
-    private @Nullable Object operand(Expression side, Identifiers message) {
-        Object value = side.evaluate(message);
-        return operator == '+' && value instanceof String text && text.length() > MAX_JOINED_CHARS ? null : value;
-    }
-
-    private Number number(Object value) {
+    private Number number(Object value, Identifiers message) {
         if (value instanceof Number number) {
             return number;
         }
         if (convertsStrings && value instanceof String text) {
+            message.handle(text.length());
             if (text.contains(".")) {
                 return Double.valueOf(text);
             }

@@ -1,7 +1,10 @@
 package io.waybill.selector;
 
 import io.waybill.core.message.JmsHeader;
+import io.waybill.selector.Expression.Literal;
+import io.waybill.selector.Expression.Name;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +58,9 @@ record Comparison(Expression left, Operator operator, Expression right, boolean 
         if (one == null || other == null) {
             return null;
         }
+        if (!(left instanceof Literal || right instanceof Literal)) {
+            message.handle(Math.min(length(one), length(other)));
+        }
         return convertsStrings ? compare(converted(one, other), converted(other, one)) : compare(one, other);
     }
 
@@ -64,6 +70,10 @@ record Comparison(Expression left, Operator operator, Expression right, boolean 
         return operator == Operator.EQUAL && value instanceof Literal literal && literal.value() instanceof String text
                 ? text
                 : null;
+    }
+
+    private static int length(Object value) {
+        return value instanceof String text ? text.length() : value instanceof ByteBuffer bytes ? bytes.remaining() : 0;
     }
 
     private boolean compare(Object one, Object other) {

@@ -10,12 +10,23 @@ public final class JmsSelectors implements Selectors {
 
     @Override
     public Selector compile(String text) {
+        return compile(text, true);
+    }
+
+    @Override
+    public Selector compileStored(String text) {
+        return compile(text, false);
+    }
+
+    private static Selector compile(String text, boolean limitsSearches) {
         boolean convertsStrings = text.startsWith(CONVERT_STRINGS);
         String source = convertsStrings ? text.substring(CONVERT_STRINGS.length()) : text;
         if (source.length() > MAX_CHARS) {
             throw new IllegalArgumentException(
                     "The selector has " + source.length() + " characters, and the limit is " + MAX_CHARS);
         }
-        return source.isBlank() ? (message, redeliveries) -> true : CompiledSelector.of(source, convertsStrings);
+        return source.isBlank()
+                ? (message, redeliveries) -> true
+                : new CompiledSelector(source, convertsStrings, limitsSearches);
     }
 }

@@ -1,31 +1,48 @@
 package io.waybill.selector;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** LIKE without a regular expression. Only the latest {@code %} is ever widened, so nothing backtracks twice over. */
+/**
+ * LIKE without backtracking. What stands before the first {@code %} and after the last has one place in the text. The
+ * pieces between them are left to a {@link PieceSearch}.
+ */
 final class LikePattern implements Condition {
 
     static final int NO_ESCAPE = -1;
 
-    /** Past this the answer is unknown. It is enough to pass twice over the longest property that can be sent. */
-    private static final int MAX_STEPS = 1 << 25;
+    /** Stands for {@code _} among code points. */
+    static final int ANY_ONE = -2;
 
-    private static final int ANY_ONE = -2;
-    private static final int ANY_RUN = -3;
-    private static final int END = -4;
+    private static final int NO_MATCH = -1;
 
     private final Expression subject;
-    private final int[] pattern;
+    private final PieceSearch search;
+    private final int[] prefix;
 
-    LikePattern(Expression subject, String pattern, int escape) {
+    /** Null without a {@code %}. */
+    private final int @Nullable [] suffix;
+
+    /** Its number in the search, or -1 if it has no pieces. */
+    private final int number;
+
+    /** The search is shared by all of a selector's patterns that have this subject. */
+    LikePattern(Expression subject, String pattern, int escape, PieceSearch search) {
         this.subject = subject;
-        this.pattern = compile(pattern.codePoints().toArray(), escape);
+        this.search = search;
+        List<int[]> parts = split(pattern.codePoints().toArray(), escape);
+        prefix = parts.remove(0);
+        suffix = parts.isEmpty() ? null : parts.remove(parts.size() - 1);
+        parts.removeIf(piece -> piece.length == 0);
+        number = parts.isEmpty() ? -1 : search.add(prefix.length, parts);
     }
 
-    /** As in ActiveMQ, an escape character that has nothing to escape is an ordinary one. */
-    private static int[] compile(int[] written, int escape) {
-        int[] compiled = new int[written.length + 1];
+    /** At each {@code %}. As in ActiveMQ, an escape character that has nothing to escape is an ordinary one. */
+    private static List<int[]> split(int[] written, int escape) {
+        List<int[]> parts = new ArrayList<>();
+        int[] part = new int[written.length];
         int length = 0;
         int at = 0;
         while (at < written.length) {
@@ -33,13 +50,16 @@ final class LikePattern implements Condition {
             if (each == escape
                     && at < written.length
                     && (written[at] == '%' || written[at] == '_' || written[at] == escape)) {
-                compiled[length++] = written[at++];
+                part[length++] = written[at++];
+            } else if (each == '%') {
+                parts.add(Arrays.copyOf(part, length));
+                length = 0;
             } else {
-                compiled[length++] = each == '%' ? ANY_RUN : each == '_' ? ANY_ONE : each;
+                part[length++] = each == '_' ? ANY_ONE : each;
             }
         }
-        compiled[length++] = END;
-        return Arrays.copyOf(compiled, length);
+        parts.add(Arrays.copyOf(part, length));
+        return parts;
     }
 
     @Override
@@ -48,32 +68,37 @@ final class LikePattern implements Condition {
         if (value == null) {
             return null;
         }
-        return value instanceof String text ? fits(text) : Boolean.FALSE;
+        return value instanceof String text && fits(text, message);
     }
 
-    private @Nullable Boolean fits(String text) {
-        int inPattern = 0;
-        int inText = 0;
-        int afterRun = -1;
-        int runEnd = 0;
-        for (int step = 0; step < MAX_STEPS; step++) {
-            int wanted = pattern[inPattern];
-            if (wanted == ANY_RUN) {
-                afterRun = ++inPattern;
-                runEnd = inText;
-            } else if (inText == text.length() || (wanted == END && inPattern == afterRun)) {
-                return wanted == END;
-            } else if (wanted == ANY_ONE || wanted == text.codePointAt(inText)) {
-                inPattern++;
-                inText = text.offsetByCodePoints(inText, 1);
-            } else if (afterRun >= 0) {
-                runEnd = text.offsetByCodePoints(runEnd, 1);
-                inText = runEnd;
-                inPattern = afterRun;
-            } else {
-                return false;
-            }
+    private boolean fits(String text, Identifiers message) {
+        int start = endOfPrefix(text);
+        if (suffix == null) {
+            return start == text.length();
         }
-        return null;
+        int end = startOfSuffix(suffix, text);
+        return start != NO_MATCH && start <= end && (number < 0 || message.endsOf(search, text)[number] <= end);
+    }
+
+    private int endOfPrefix(String text) {
+        int at = 0;
+        for (int wanted : prefix) {
+            if (at == text.length() || (wanted != ANY_ONE && wanted != text.codePointAt(at))) {
+                return NO_MATCH;
+            }
+            at = text.offsetByCodePoints(at, 1);
+        }
+        return at;
+    }
+
+    private static int startOfSuffix(int[] suffix, String text) {
+        int at = text.length();
+        for (int i = suffix.length - 1; i >= 0; i--) {
+            if (at == 0 || (suffix[i] != ANY_ONE && suffix[i] != text.codePointBefore(at))) {
+                return NO_MATCH;
+            }
+            at = text.offsetByCodePoints(at, -1);
+        }
+        return at;
     }
 }

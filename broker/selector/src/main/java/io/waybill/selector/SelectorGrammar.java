@@ -5,8 +5,10 @@ import io.waybill.selector.Expression.Literal;
 import io.waybill.selector.Expression.Name;
 import io.waybill.selector.SelectorLexer.Kind;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 
@@ -21,6 +23,7 @@ final class SelectorGrammar {
 
     private final SelectorLexer tokens;
     private final boolean convertsStrings;
+    private final Map<Expression, PieceSearch> searches = new HashMap<>();
     private int nesting;
     private int arithmeticOperators;
 
@@ -35,6 +38,24 @@ final class SelectorGrammar {
             throw tokens.expected("AND, OR or the end");
         }
         return condition(whole);
+    }
+
+    /** Call it after {@link #selector}. */
+    void checkSearches() {
+        if (searches.values().stream().mapToLong(PieceSearch::weight).sum() > PieceSearch.MAX_WEIGHT) {
+            throw tokens.error(
+                    "its LIKE patterns have more than " + PieceSearch.MAX_WEIGHT / PieceSearch.MIN_CHAR_WEIGHT
+                            + " characters between one % and another, or too many different ones");
+        }
+        if (searches.values().stream().anyMatch(search -> search.wildChars() > PieceSearch.MAX_WILD_CHARS)) {
+            throw tokens.error("the LIKE patterns for one name have more than " + PieceSearch.MAX_WILD_CHARS
+                    + " characters in parts that stand between one % and another and hold a _");
+        }
+    }
+
+    /** Call it last. Returns what the searches of its LIKEs take on the heap. */
+    long completeSearches() {
+        return searches.values().stream().mapToLong(PieceSearch::complete).sum();
     }
 
     private Expression or() {
@@ -129,14 +150,15 @@ final class SelectorGrammar {
 
     private LikePattern like(Expression value) {
         String pattern = tokens.takeString();
+        PieceSearch search = searches.computeIfAbsent(value, unused -> new PieceSearch());
         if (!tokens.take("ESCAPE")) {
-            return new LikePattern(value, pattern, LikePattern.NO_ESCAPE);
+            return new LikePattern(value, pattern, LikePattern.NO_ESCAPE, search);
         }
         String escape = tokens.takeString();
         if (escape.codePointCount(0, escape.length()) != 1) {
             throw tokens.error("ESCAPE takes exactly one character");
         }
-        return new LikePattern(value, pattern, escape.codePointAt(0));
+        return new LikePattern(value, pattern, escape.codePointAt(0), search);
     }
 
     private Expression sum() {

@@ -36,6 +36,7 @@ final class SelectorLexer {
     private Kind nextKind = Kind.END;
     private String nextText = "";
     private int nextAt;
+    private int takenCount;
 
     SelectorLexer(String source) {
         this.source = source;
@@ -51,7 +52,12 @@ final class SelectorLexer {
         return nextText;
     }
 
+    int taken() {
+        return takenCount;
+    }
+
     String take() {
+        takenCount++;
         String taken = nextText;
         nextAt += taken.length();
         if (lookingAt(SPACE_AND_COMMENTS)) {

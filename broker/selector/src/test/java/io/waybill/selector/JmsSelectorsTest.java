@@ -15,7 +15,9 @@ import jakarta.jms.InvalidSelectorException;
 import jakarta.jms.JMSException;
 import java.util.Map;
 import java.util.Random;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.ActiveMQQueue;
@@ -193,6 +195,8 @@ class JmsSelectorsTest {
                 arguments("NOT ".repeat(15_000) + "used", "nested more than 64"),
                 arguments("- ".repeat(30_000) + "doors = 4", "nested more than 64"),
                 arguments("1+".repeat(30_000) + "1 = 4", "more than 256 arithmetic operators"),
+                arguments("a LIKE '%" + "a".repeat(8193) + "%'", "more than 8192 characters between"),
+                arguments("a LIKE '%" + "a_".repeat(129) + "%'", "more than 256 characters in parts"),
                 arguments("a=".repeat(30_000) + "a", "expected AND, OR or the end"));
     }
 
@@ -250,7 +254,57 @@ class JmsSelectorsTest {
 
         assertThat(matches("text NOT LIKE '" + "%a".repeat(1000) + "b'", large)).isTrue();
         assertThat(matches("text LIKE '%" + "a".repeat(60_000) + "b'", large)).isFalse();
-        assertThat(matches("text + ".repeat(250) + "text IS NULL", large)).isTrue();
+        assertThat(matches("text + ".repeat(250) + "text IS NULL", large)).isFalse();
+        assertThat(matches("text = text AND ".repeat(4000) + "TRUE", large)).isFalse();
+    }
+
+    @Test
+    @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void manyPatternsThatNearlyMatchEverywhereAreDecidedExactlyOnTheLargestProperty() {
+        String nearly = "a".repeat(20) + "b";
+        Map<String, Object> large = Map.of("text", "a".repeat(15 << 20) + "b7-x");
+        String absent = IntStream.range(1000, 1300)
+                .mapToObj(number -> "text NOT LIKE '%" + nearly + number + "%'")
+                .collect(Collectors.joining(" AND "));
+
+        assertThat(matches(absent + " AND text LIKE '%" + nearly + "7%' AND text LIKE '%a%" + nearly + "__x%'", large))
+                .isTrue();
+    }
+
+    @Test
+    void aStoredSelectorIsNotHeldToTheLimitsOnPatterns() {
+        String selector = "a LIKE '%" + "a".repeat(9000) + "%" + "a_".repeat(200) + "%'";
+
+        assertThat(selectors.compileStored(selector).heapBytes()).isGreaterThan(selector.length());
+    }
+
+    @Test
+    void largePropertiesAreJoinedAndCompared() {
+        Map<String, Object> large = Map.of("a", "x".repeat(1 << 20), "b", "x".repeat(1 << 20) + "y");
+
+        assertThat(matches("a + 'y' = b AND a <> b", large)).isTrue();
+    }
+
+    @Test
+    void patternsThatShareASearchAgreeWithRegularExpressions() {
+        Random random = new Random(1);
+        for (int i = 0; i < 3000; i++) {
+            String text = Stream.generate(() -> word(random, "aabé#"))
+                    .limit(5)
+                    .collect(Collectors.joining())
+                    .replace("#", "🚗");
+            StringJoiner selector = new StringJoiner(" AND ");
+            for (int patterns = 1 + random.nextInt(25); patterns > 0; patterns--) {
+                String pattern =
+                        (word(random, "ab%%%_") + word(random, "aabé#%_") + word(random, "ab%%%_")).replace("#", "🚗");
+                boolean fits = text.matches(pattern.replace("%", ".*").replace('_', '.'));
+                selector.add((fits ? "text LIKE '" : "text NOT LIKE '") + pattern + "'");
+            }
+
+            assertThat(matches(selector.toString(), Map.of("text", text)))
+                    .as("%s on %s", selector, text)
+                    .isTrue();
+        }
     }
 
     @Test

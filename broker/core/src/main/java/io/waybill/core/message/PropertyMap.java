@@ -4,6 +4,7 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 public final class PropertyMap {
 
     public static final int MAX_BYTES = 16 << 20;
+
+    public static final int MAX_ENTRIES = 65_536;
 
     /** How deep maps and lists may nest, the outermost map included. */
     public static final int MAX_DEPTH = 32;
@@ -60,6 +63,9 @@ public final class PropertyMap {
             throw new OverLimitException("the properties take " + map.length + " bytes, and the limit is " + MAX_BYTES);
         }
         checkStructure(map);
+        if (entryCount(map) > MAX_ENTRIES) {
+            throw new OverLimitException("it has " + entryCount(map) + " properties, and the limit is " + MAX_ENTRIES);
+        }
     }
 
     /** The entries, in the order they were written. */
@@ -89,6 +95,31 @@ public final class PropertyMap {
 
     /** One value, found without decoding the others; null if it is absent. */
     public static @Nullable Object get(byte[] map, String name) {
+        int offset = offsetOf(map, name);
+        return offset < 0 ? null : readValue(ByteBuffer.wrap(map).position(offset));
+    }
+
+    /** Where each name's value starts. */
+    public static Map<String, Integer> offsets(byte[] map) {
+        Map<String, Integer> offsets = new HashMap<>();
+        int at = Integer.BYTES;
+        for (int left = entryCount(map); left > 0; left--) {
+            int value = endOfName(map, at);
+            offsets.put(ModifiedUtf8.decodeLeniently(map, at + Short.BYTES, value - at - Short.BYTES), value);
+            at = endOfValue(map, value, 1);
+        }
+        return offsets;
+    }
+
+    /** The value that starts there. Bytes, a map or a list are left in their encoding, as a {@link ByteBuffer}. */
+    public static @Nullable Object scalarAt(byte[] map, int offset) {
+        return map[offset] == BYTES || map[offset] == MAP || map[offset] == LIST
+                ? ByteBuffer.wrap(map, offset, endOfValue(map, offset, 1) - offset)
+                : readValue(ByteBuffer.wrap(map).position(offset));
+    }
+
+    /** Where that name's value starts, or -1. */
+    public static int offsetOf(byte[] map, String name) {
         byte[] wanted = ModifiedUtf8.encode(name);
         int found = -1;
         int at = Integer.BYTES;
@@ -99,7 +130,7 @@ public final class PropertyMap {
             }
             at = endOfValue(map, value, 1);
         }
-        return found < 0 ? null : readValue(ByteBuffer.wrap(map).position(found));
+        return found;
     }
 
     /** Whether any name starts with these ASCII characters. It allocates nothing, since every send asks. */

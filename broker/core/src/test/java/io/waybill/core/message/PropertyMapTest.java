@@ -10,6 +10,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class PropertyMapTest {
@@ -79,6 +81,16 @@ class PropertyMapTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> PropertyMap.validate(map))
                 .withMessageContaining("the limit is");
+    }
+
+    @Test
+    void tooManyPropertiesAreRefused() {
+        byte[] map = PropertyMap.encode(IntStream.rangeClosed(0, PropertyMap.MAX_ENTRIES)
+                .boxed()
+                .collect(Collectors.toMap(String::valueOf, number -> true)));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> PropertyMap.validate(map))
+                .withMessageContaining("65537 properties");
     }
 
     @Test

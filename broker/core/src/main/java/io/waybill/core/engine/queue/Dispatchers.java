@@ -138,7 +138,7 @@ public final class Dispatchers {
     private Dispatcher adopt(Backlog backlog) {
         BacklogDefinition definition = backlog.definition();
         Destination destination = definition.destination();
-        Selector filter = definition.selector() == null ? null : selectors.compile(definition.selector());
+        Selector filter = definition.selector() == null ? null : selectors.compileStored(definition.selector());
         DestinationPolicy policy = backlog.kind().followsPolicy()
                 ? policies.of(SystemQueues.governing(destination))
                 : DestinationPolicy.DEFAULT;
