@@ -15,13 +15,14 @@ final class BytesInFlight {
     private static final long MAX_UNSENT_REPLY_BYTES = 1 << 20;
 
     private final AtomicLong handedOverBytes = new AtomicLong();
+    private volatile long maxHandedOverBytes = MAX_HANDED_OVER_BYTES;
     private volatile boolean held;
 
     /** Used only on the event loop. */
     private long unsentReplyBytes;
 
     boolean mayRead() {
-        return !held && handedOverBytes.get() <= MAX_HANDED_OVER_BYTES && unsentReplyBytes <= MAX_UNSENT_REPLY_BYTES;
+        return !held && handedOverBytes.get() <= maxHandedOverBytes && unsentReplyBytes <= MAX_UNSENT_REPLY_BYTES;
     }
 
     /** Returns whether that is a change. */
@@ -31,14 +32,21 @@ final class BytesInFlight {
         return changed;
     }
 
-    void handedOver(long bytes) {
+    boolean isHeld() {
+        return held;
+    }
+
+    /** With {@code budgetIsSpent}, nothing more is read until all of it is handled. */
+    void handedOver(long bytes, boolean budgetIsSpent) {
+        maxHandedOverBytes = budgetIsSpent ? 0 : MAX_HANDED_OVER_BYTES;
         handedOverBytes.addAndGet(bytes);
     }
 
     /** Returns whether that brought the hand-over back within its limit. */
     boolean handled(long bytes) {
         long before = handedOverBytes.getAndAdd(-bytes);
-        return before > MAX_HANDED_OVER_BYTES && before - bytes <= MAX_HANDED_OVER_BYTES;
+        long limit = maxHandedOverBytes;
+        return before > limit && before - bytes <= limit;
     }
 
     void writing(long replyBytes) {

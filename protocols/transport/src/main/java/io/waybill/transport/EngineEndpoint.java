@@ -1,5 +1,7 @@
 package io.waybill.transport;
 
+import io.netty.channel.ChannelException;
+import io.netty.channel.socket.SocketChannelConfig;
 import io.waybill.core.engine.api.Session;
 import io.waybill.security.Identity;
 import java.util.ArrayList;
@@ -9,9 +11,13 @@ import org.jspecify.annotations.Nullable;
 /** The engine thread's side of one connection. It collects what is sent in a turn and passes it on in one piece. */
 public class EngineEndpoint<O> {
 
+    /** The same as the stock client's send buffer. */
+    private static final int SMALL_RECEIVE_BUFFER_BYTES = 64 << 10;
+
     private final SocketEndpoint<?, O> socket;
     private List<O> collected = new ArrayList<>();
     private boolean closed;
+    private int usualReceiveBufferBytes;
 
     public EngineEndpoint(SocketEndpoint<?, O> socket) {
         this.socket = socket;
@@ -58,6 +64,29 @@ public class EngineEndpoint<O> {
     public void pauseReading(boolean paused) {
         if (socket.inFlight.hold(paused)) {
             socket.onEventLoop(socket::updateReading);
+        }
+    }
+
+    /** Returns the size that it had. */
+    public int shrinkReceiveBuffer() {
+        usualReceiveBufferBytes = resizeReceiveBuffer(SMALL_RECEIVE_BUFFER_BYTES);
+        return usualReceiveBufferBytes;
+    }
+
+    public void restoreReceiveBuffer() {
+        resizeReceiveBuffer(usualReceiveBufferBytes);
+    }
+
+    private int resizeReceiveBuffer(int bytes) {
+        if (!(socket.channel.config() instanceof SocketChannelConfig config) || bytes == 0) {
+            return 0;
+        }
+        try {
+            int former = config.getReceiveBufferSize();
+            config.setReceiveBufferSize(bytes);
+            return former;
+        } catch (ChannelException closedMeanwhile) {
+            return 0;
         }
     }
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class InboundBudget {
 
-    /** A frame is large once this much of it has come. Smaller ones never meet the budget. */
+    /** A frame is large once this much of it has come. Smaller ones meet the budget only if there are very many. */
     public static final int LARGE_BYTES = 256 << 10;
 
     /** Where a {@link SocketEndpoint} finds it. A channel without one has no budget. */
@@ -88,8 +88,13 @@ public final class InboundBudget {
 
         /** The frame has been handed to the engine's thread. Its room is free once it is on disk. */
         public void complete() {
+            complete(Runnable::run);
+        }
+
+        /** For a frame that may wait there behind others. {@code whenHandled} runs a task once it no longer does. */
+        void complete(Executor whenHandled) {
             end(this);
-            whenLogged.execute(() -> release(this));
+            whenHandled.execute(() -> whenLogged.execute(() -> release(this)));
         }
 
         /** The frame was dropped. */

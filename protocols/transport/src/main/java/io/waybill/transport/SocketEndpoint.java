@@ -40,6 +40,7 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
     private static final long LINGER_MS = 2000;
 
     protected final Channel channel;
+    final RequestBudget budget;
     final BytesInFlight inFlight = new BytesInFlight();
     final ConnectionOwner owner = new ConnectionOwner(this);
 
@@ -48,6 +49,7 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
     private final String scheme;
     private final Executor engineThread;
     private final String remoteAddress;
+    private final EngineTasks engineTasks = new EngineTasks(this);
     private final InboundReader reader = new InboundReader(this);
     private final OutboundWriter<O> writer = new OutboundWriter<>(this);
 
@@ -65,6 +67,7 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
         this.scheme = scheme;
         this.channel = channel;
         this.engineThread = engineThread;
+        budget = RequestBudget.of(channel);
         remoteAddress = url(scheme, channel.remoteAddress());
     }
 
@@ -94,6 +97,11 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
     /** Whether several frames may go down the pipeline in one buffer. */
     protected boolean packsFrames() {
         return true;
+    }
+
+    /** How many requests the listener gets in one call. Other connections can be served between two calls. */
+    protected int requestsAtOnce() {
+        return 4;
     }
 
     /** A batch is on its way. */
@@ -175,18 +183,56 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
         if (requests.isEmpty()) {
             return;
         }
-        List<I> batch = requests;
-        long bytes = requestBytes;
+        Batch batch = new Batch(requests, requestBytes);
         requests = new ArrayList<>();
         requestBytes = 0;
-        inFlight.handedOver(bytes);
-        onEngineThread(() -> {
-            listener().received(batch);
-            if (inFlight.handled(bytes)) {
-                onEventLoop(this::updateReading);
-            }
-        });
+        budget.countHandedOver(batch.bytes);
+        inFlight.handedOver(batch.bytes, budget.isSpent());
+        execute(() -> engineTasks.add(batch));
         updateReading();
+    }
+
+    /** The requests of one read, on the engine's thread. */
+    private final class Batch implements EngineTasks.Task {
+
+        private final List<I> all;
+        private final long bytes;
+        private int next;
+
+        Batch(List<I> all, long bytes) {
+            this.all = all;
+            this.bytes = bytes;
+        }
+
+        @Override
+        public int advance() {
+            List<I> some = all.subList(next, Math.min(all.size(), next + requestsAtOnce()));
+            next += some.size();
+            owner.runUnlessFailed(() -> listener().received(some));
+            if (isDone()) {
+                release();
+            }
+            return some.size();
+        }
+
+        @Override
+        public boolean isDone() {
+            return next == all.size();
+        }
+
+        private void release() {
+            if (inFlight.isHeld()) {
+                // The log may be behind, and then these messages are still on the heap.
+                long held = bytes;
+                RequestBudget shared = budget;
+                shared.whenLogged(() -> shared.countHandedOver(-held));
+            } else {
+                budget.countHandedOver(-bytes);
+            }
+            if (inFlight.handled(bytes)) {
+                onEventLoop(SocketEndpoint.this::updateReading);
+            }
+        }
     }
 
     final void updateReading() {
@@ -348,7 +394,15 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
         submit(() -> owner.runUnlessFailed(task));
     }
 
+    /** Runs the task on the engine's thread, after all that this connection has handed over before. */
     final void submit(Runnable task) {
+        execute(() -> engineTasks.add(() -> {
+            task.run();
+            return 1;
+        }));
+    }
+
+    final void execute(Runnable task) {
         try {
             engineThread.execute(task);
         } catch (RejectedExecutionException brokerIsStopping) {

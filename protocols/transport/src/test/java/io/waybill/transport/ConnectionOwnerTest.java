@@ -3,7 +3,6 @@ package io.waybill.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
 import io.waybill.core.engine.Engine;
@@ -133,47 +132,17 @@ class ConnectionOwnerTest {
         throw new IllegalStateException("a planted fault");
     }
 
-    private final class LetterSocket extends SocketEndpoint<Character, Character> {
+    private final class LetterSocket extends LetterEndpoint {
         private final LetterSession session;
 
         LetterSocket(Channel channel, Engine engine, Executor engineThread) {
-            super("test", "tcp", channel, engineThread);
+            super(channel, engineThread);
             session = new LetterSession(engine, new EngineEndpoint<>(this));
         }
 
         @Override
-        protected void read(ByteBuf input) {
-            while (input.isReadable()) {
-                decoded((char) input.readByte(), 1);
-            }
-        }
-
-        @Override
-        protected int partialFrameBytes() {
-            return 0;
-        }
-
-        @Override
-        protected void discardPartialFrame() {}
-
-        @Override
         protected SocketListener<Character> listener() {
             return session;
-        }
-
-        @Override
-        protected int estimatedBytes(Character frame) {
-            return 1;
-        }
-
-        @Override
-        protected boolean isMessage(Character frame) {
-            return true;
-        }
-
-        @Override
-        protected void encode(Character frame, ByteBuf out) {
-            out.writeByte(frame);
         }
     }
 

@@ -27,6 +27,9 @@ final class EngineThread implements Executor, Clock {
 
     private static final int MAX_TASKS_PER_TURN = 1024;
 
+    /** After this long on tasks, the turn and the sockets come first. */
+    private static final long MAX_TASKS_NS = 10_000_000;
+
     private final EventLoop loop;
     private final Consumer<Throwable> failed;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
@@ -37,6 +40,10 @@ final class EngineThread implements Executor, Clock {
     private volatile @Nullable LongSupplier turn;
     private @Nullable Future<?> alarm;
     private long alarmMs;
+
+    /** The loop would run what is queued before it looks at its sockets, so the tasks that are left wait for the alarm. */
+    private boolean yielding;
+
     private long wallMs;
     private long elapsedMs;
 
@@ -140,24 +147,28 @@ final class EngineThread implements Executor, Clock {
     }
 
     private void run() {
-        if (turn == null || isHalted()) {
+        if (turn == null || isHalted() || (yielding && !loop.isShuttingDown())) {
             return;
         }
         runQueued.set(false);
+        yielding = false;
         try {
             readClock();
             int done = 0;
-            for (Runnable task = tasks.poll(); task != null; task = ++done < MAX_TASKS_PER_TURN ? tasks.poll() : null) {
+            long startNs = System.nanoTime();
+            for (Runnable task = tasks.poll(); task != null; task = yielding ? null : tasks.poll()) {
                 // A halt empties the queue, so this task may have lost the one before it.
                 if (isHalted()) {
                     return;
                 }
                 task.run();
+                yielding = !tasks.isEmpty()
+                        && (++done == MAX_TASKS_PER_TURN || System.nanoTime() - startNs > MAX_TASKS_NS);
             }
             // A task may have started the engine, or halted it.
             if (!isHalted()) {
                 long idleMs = Objects.requireNonNull(turn).getAsLong();
-                wakeIn(done == MAX_TASKS_PER_TURN ? 0 : idleMs);
+                wakeIn(yielding ? 0 : idleMs);
             }
         } catch (Throwable failure) {
             fail(failure);
@@ -178,6 +189,7 @@ final class EngineThread implements Executor, Clock {
 
     private void ring() {
         alarm = null;
+        yielding = false;
         run();
     }
 }

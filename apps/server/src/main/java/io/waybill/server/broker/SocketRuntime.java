@@ -25,6 +25,7 @@ import io.waybill.config.ListenerConfig;
 import io.waybill.transport.ConnectionCapacity;
 import io.waybill.transport.ConnectionLimit;
 import io.waybill.transport.InboundBudget;
+import io.waybill.transport.RequestBudget;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -56,12 +57,14 @@ final class SocketRuntime {
     private final EventLoopGroup socketLoops;
     private final List<Channel> listeners = new ArrayList<>();
     private final ConnectionLimit room = ConnectionLimit.of(ConnectionCapacity.forMessaging());
+    private final RequestBudget requests;
     final InboundBudget inbound;
 
     /** {@code whenLogged} is as {@link InboundBudget} wants it. */
     SocketRuntime(Executor whenLogged) {
         inbound = new InboundBudget(
                 Runtime.getRuntime().maxMemory() / INBOUND_PART_OF_HEAP, whenLogged, this::afterBudgetPeriod);
+        requests = new RequestBudget(Runtime.getRuntime().maxMemory(), whenLogged);
         int cores = Runtime.getRuntime().availableProcessors();
         socketLoops = cores < CORES_FOR_SEPARATE_LOOPS
                 ? engineLoop
@@ -98,7 +101,13 @@ final class SocketRuntime {
                 .childOption(ChannelOption.TCP_NODELAY, true)
                 .childOption(ChannelOption.SO_KEEPALIVE, true)
                 .childAttr(InboundBudget.OF_CHANNEL, inbound)
-                .childHandler(handler)
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel connection) {
+                        requests.govern(connection);
+                        connection.pipeline().addLast(handler);
+                    }
+                })
                 .bind(address, port)
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {

@@ -85,7 +85,8 @@ public final class ConfigBuilder {
                 tls,
                 monitoring,
                 policies,
-                new BrokerLimits(memoryBytes, diskBytes, Math.toIntExact(maxHeapBytes / HEAP_BYTES_PER_BACKLOG)),
+                new BrokerLimits(
+                        memoryBytes, diskBytes, Math.toIntExact(maxHeapBytes / HEAP_BYTES_PER_BACKLOG), maxHeapBytes),
                 trace,
                 security,
                 List.copyOf(network),

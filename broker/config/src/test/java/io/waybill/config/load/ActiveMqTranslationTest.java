@@ -53,7 +53,7 @@ class ActiveMqTranslationTest {
                         new TimeStamping(86_400_000, 1500, true)));
         assertThat(config.limits())
                 .usingRecursiveComparison()
-                .ignoringFields("backlogs")
+                .ignoringFields("backlogs", "heapBytes")
                 .isEqualTo(new BrokerLimits(20 << 20, 3L << 30));
         assertThat(config.listeners().get(0).maxConnections()).hasValue(50);
         assertThat(config.warnings()).isEmpty();

@@ -39,7 +39,7 @@ class PrecedenceTest {
         assertThat(config.http()).isEqualTo(new HttpAddress("127.0.0.1", 8161));
         assertThat(config.limits())
                 .usingRecursiveComparison()
-                .ignoringFields("backlogs")
+                .ignoringFields("backlogs", "heapBytes")
                 .isEqualTo(new BrokerLimits(Runtime.getRuntime().maxMemory() / 4, DestinationPolicy.UNLIMITED));
     }
 
@@ -56,7 +56,7 @@ class PrecedenceTest {
         assertThat(config.listeners()).containsExactly(new ListenerConfig(OPENWIRE, "a", 1));
         assertThat(config.limits())
                 .usingRecursiveComparison()
-                .ignoringFields("backlogs")
+                .ignoringFields("backlogs", "heapBytes")
                 .isEqualTo(new BrokerLimits(2048, 1024));
         assertThat(config.policies().of(queue("q")).limits().overflow()).isEqualTo(Overflow.DROP);
         assertThat(config.policies().of(queue("q")).limits().diskBytes()).isEqualTo(1);

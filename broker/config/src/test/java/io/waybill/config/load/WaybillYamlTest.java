@@ -77,7 +77,7 @@ class WaybillYamlTest {
         assertThat(config.http()).isEqualTo(new HttpAddress("0.0.0.0", 2));
         assertThat(config.limits())
                 .usingRecursiveComparison()
-                .ignoringFields("backlogs")
+                .ignoringFields("backlogs", "heapBytes")
                 .isEqualTo(new BrokerLimits(8L << 20, 10L << 30));
         assertThat(config.warnings()).isEmpty();
     }

@@ -75,7 +75,7 @@ public final class Engine {
                 queue -> rules.of(queue).diverts());
         routing = RoutingLayer.build(runtime, dispatchers, rules, policy.destinations(), limits.backlogs(), brokerId);
         sessions = SessionLayer.build(
-                runtime, dispatchers, routing, policy.timeStamping(), limits.memoryBytes(), settings.brokerName());
+                runtime, dispatchers, routing, policy.timeStamping(), limits.heapBytes(), settings.brokerName());
         features = new Features(settings, brokerId, runtime, dispatchers, routing, sessions);
         administration = new Administration(runtime, dispatchers, routing, sessions, features.xa, features.transfers);
         clockJumps = new ClockJumpDetector(clock, runtime.warnings());

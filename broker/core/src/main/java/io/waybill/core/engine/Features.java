@@ -80,7 +80,13 @@ final class Features {
         runtime.events().add(advisories);
 
         // These need no hook: a protocol or a flow calls them.
-        xa = new XaBranches(journal, state, dispatchers, appender, sessions.registry());
+        xa = new XaBranches(
+                journal,
+                state,
+                dispatchers,
+                appender,
+                sessions.registry(),
+                settings.limits().heapBytes());
         transfers = new Transfers(
                 journal,
                 state,

@@ -8,10 +8,11 @@ package io.waybill.core.policy;
  *     {@link Overflow} applies
  * @param backlogs how many queues, subscriptions and topics' histories there may be before clients can make no more of
  *     those that outlive their connection
+ * @param heapBytes the broker's heap, of which each budget takes a fixed part
  */
-public record BrokerLimits(long memoryBytes, long diskBytes, int backlogs) {
+public record BrokerLimits(long memoryBytes, long diskBytes, int backlogs, long heapBytes) {
 
     public BrokerLimits(long memoryBytes, long diskBytes) {
-        this(memoryBytes, diskBytes, Integer.MAX_VALUE);
+        this(memoryBytes, diskBytes, Integer.MAX_VALUE, Long.MAX_VALUE);
     }
 }

@@ -42,7 +42,7 @@ class LargeBlockedSendsTest {
                     "test",
                     "id",
                     destination -> small,
-                    new BrokerLimits(5 * MB / 2, UNLIMITED),
+                    new BrokerLimits(MB, UNLIMITED, Integer.MAX_VALUE, 16 * MB),
                     warning -> {},
                     text -> (message, redeliveries) -> true),
             new BrokerState(ByteBuffer::allocate),

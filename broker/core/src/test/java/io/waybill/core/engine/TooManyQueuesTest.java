@@ -48,7 +48,7 @@ class TooManyQueuesTest {
                     "test",
                     "id",
                     destination -> destination.equals(RETAINING) ? RETAINS : DEFAULT,
-                    new BrokerLimits(1 << 20, UNLIMITED, 2),
+                    new BrokerLimits(1 << 20, UNLIMITED, 2, UNLIMITED),
                     warning -> {},
                     text -> (message, redeliveries) -> true),
             state,

@@ -243,6 +243,16 @@ final class OpenWireConnection {
         }
 
         @Override
+        public int shrinkReceiveBuffer() {
+            return wire.shrinkReceiveBuffer();
+        }
+
+        @Override
+        public void restoreReceiveBuffer() {
+            wire.restoreReceiveBuffer();
+        }
+
+        @Override
         public void hurry() {
             wire.hurry();
         }

@@ -18,6 +18,7 @@ import io.waybill.openwire.transport.OpenWireTransport;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's sends. A message says all about itself, so producers are remembered only for windows and advisories. */
@@ -25,8 +26,7 @@ final class OpenWireProducers {
 
     private static final int MAX_WINDOWED_PRODUCERS = 50_000;
 
-    /** An application that never closes its producers goes on working beyond this, without advisories. */
-    private static final int MAX_ANNOUNCED_PRODUCERS = 50_000;
+    private static final int PRODUCER_ID_BYTES = 192;
 
     /** What the client adds to a message's properties and body when it charges it to the window. */
     private static final int WINDOW_OVERHEAD_BYTES = 1024;
@@ -57,8 +57,7 @@ final class OpenWireProducers {
 
     void add(ProducerInfo info) throws Refusal {
         Destination destination = info.destination();
-        if (destination != null && announced.size() < MAX_ANNOUNCED_PRODUCERS && !announced.contains(info.id())) {
-            client.addProducer(info.id().text(), destination);
+        if (destination != null && client.addProducer(info.id().text(), destination)) {
             announced.add(info.id());
         }
         if (info.windowBytes() <= 0 || windowed.contains(info.id())) {
@@ -69,19 +68,25 @@ final class OpenWireProducers {
                     Refusal.Kind.NO_ROOM,
                     "A connection may have at most " + MAX_WINDOWED_PRODUCERS + " producers with a window");
         }
+        client.reserve(heapBytes(info.id()));
         windowed.add(info.id());
     }
 
+    private static long heapBytes(ProducerId id) {
+        return PRODUCER_ID_BYTES + 2 * Session.heapBytes(id.text());
+    }
+
     void remove(ProducerId id) {
-        windowed.remove(id);
+        if (windowed.remove(id)) {
+            client.release(heapBytes(id));
+        }
         if (announced.remove(id)) {
             client.removeProducer(id.text());
         }
     }
 
     void removeAll(SessionId session) {
-        windowed.removeIf(producer -> producer.session() == session.value());
-        announced.stream()
+        Stream.concat(windowed.stream(), announced.stream())
                 .filter(producer -> producer.session() == session.value())
                 .toList()
                 .forEach(this::remove);

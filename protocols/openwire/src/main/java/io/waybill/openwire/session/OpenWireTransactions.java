@@ -42,7 +42,7 @@ final class OpenWireTransactions {
         switch (info.step()) {
             case BEGIN -> {
                 if (!open.containsKey(id)) {
-                    open.put(id, client.begin());
+                    open.put(id, client.begin(id.toString()));
                 }
             }
             case ROLLBACK -> {

@@ -78,6 +78,12 @@ public final class PeerSocket extends FramedSocket<PeerFrame, PeerFrame>
         return socket;
     }
 
+    /** A bridge confirms and sums up once for each run of frames. */
+    @Override
+    protected int requestsAtOnce() {
+        return 256;
+    }
+
     @Override
     public void handlerAdded(ChannelHandlerContext context) {
         if (decoder == null) {

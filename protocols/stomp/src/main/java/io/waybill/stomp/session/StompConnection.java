@@ -230,6 +230,16 @@ final class StompConnection {
         }
 
         @Override
+        public int shrinkReceiveBuffer() {
+            return wire.shrinkReceiveBuffer();
+        }
+
+        @Override
+        public void restoreReceiveBuffer() {
+            wire.restoreReceiveBuffer();
+        }
+
+        @Override
         public void hurry() {
             wire.hurry();
         }

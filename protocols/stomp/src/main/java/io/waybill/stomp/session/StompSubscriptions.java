@@ -45,7 +45,14 @@ final class StompSubscriptions {
             throw StompReplies.refusal("A connection may have at most " + MAX_SUBSCRIPTIONS + " subscriptions");
         }
 
-        StompSubscription subscription = open(request);
+        client.reserve(Session.heapBytes(id));
+        StompSubscription subscription;
+        try {
+            subscription = open(request);
+        } catch (Refusal refusal) {
+            client.release(Session.heapBytes(id));
+            throw refusal;
+        }
         all.add(subscription);
         if (id != null) {
             byId.put(id, subscription);
@@ -98,6 +105,7 @@ final class StompSubscriptions {
     }
 
     private void close(StompSubscription subscription) {
+        client.release(Session.heapBytes(subscription.request.id()));
         unacked.forget(subscription);
         subscription.close();
     }

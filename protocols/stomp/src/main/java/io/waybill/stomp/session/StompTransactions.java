@@ -28,7 +28,7 @@ final class StompTransactions {
         if (byName.containsKey(name)) {
             throw StompReplies.refusal("The transaction was already started: " + brief(name));
         }
-        Transaction transaction = client.begin();
+        Transaction transaction = client.begin(name);
         transaction.keepItsPlace();
         byName.put(name, new Open(transaction));
     }

@@ -107,6 +107,20 @@ class FlowControlIT extends EndToEnd {
         sending.join();
     }
 
+    @Test
+    void aConsumerOpensBehindTheUnreadSendsOfABlockedProducerAndMakesRoom() throws Exception {
+        Producer producer = Producer.ASYNCHRONOUS;
+        JmsClient client = client().options(producer.options).connect();
+        Background sending = sendInBackground(client.sender(blocking), producer.moreThanFits);
+        awaitBlocked(sending);
+
+        Background.run(() -> expectEach(
+                        client.newSession(Session.AUTO_ACKNOWLEDGE).consume(blocking), producer.moreThanFits))
+                .join();
+
+        sending.join();
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"SYNCHRONOUS", "WINDOWED"})
     void otherProducersOnABlockedProducersConnectionGoOn(Producer producer) throws Exception {

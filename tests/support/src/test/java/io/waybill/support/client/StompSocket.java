@@ -160,7 +160,8 @@ public final class StompSocket implements AutoCloseable {
         return new String(in.readAllBytes(), UTF_8);
     }
 
-    private ReceivedFrame answerTo(String command, String body, String... headers) throws IOException {
+    /** Sends a frame, and returns its RECEIPT or ERROR. */
+    public ReceivedFrame answerTo(String command, String body, String... headers) throws IOException {
         String receipt = "r" + ++receipts;
         write(frame(command, body, join(headers, "receipt:" + receipt)));
         ReceivedFrame answer = ReceivedFrame.read(in);

@@ -13,7 +13,12 @@ public interface Session {
     /** A message that was accepted before is confirmed again and not stored again. */
     void send(Message message, @Nullable Transaction transaction, Confirm confirm, Reply reply);
 
-    Transaction begin() throws Refusal;
+    default Transaction begin() throws Refusal {
+        return begin("");
+    }
+
+    /** The name is the one under which the caller keeps it. The engine only counts its memory. */
+    Transaction begin(String name) throws Refusal;
 
     Subscriber subscribe(Subscription subscription, DeliveryListener listener) throws Refusal;
 
@@ -26,10 +31,20 @@ public interface Session {
     /** Shows what a queue holds now, messages that are out included, as far as the credit reaches. */
     Browser browse(Destination queue, @Nullable String selector, int credit, BrowserListener listener) throws Refusal;
 
-    /** A producer without a destination is no news to the engine. */
-    void addProducer(String id, @Nullable Destination destination) throws Refusal;
+    /** Returns whether it is kept on record, for advisories. One that is not can send all the same. */
+    boolean addProducer(String id, Destination destination) throws Refusal;
 
     void removeProducer(String id);
+
+    /** Counts heap that the protocol keeps for this client, until it is released or the session ends. */
+    void reserve(long heapBytes) throws Refusal;
+
+    void release(long heapBytes);
+
+    /** The most that the text takes on the heap. */
+    static long heapBytes(@Nullable String text) {
+        return text == null ? 0 : 2L * text.length();
+    }
 
     /** A queue or a topic. It does nothing if that exists. Follow it with {@link #answer}. */
     void createDestination(Destination destination) throws Refusal;

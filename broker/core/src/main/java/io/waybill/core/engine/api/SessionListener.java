@@ -12,6 +12,13 @@ public interface SessionListener {
     /** Stops or resumes reading from the socket. Requests that were already read are still welcome. */
     void reading(boolean on);
 
+    /** The socket is going to be read slowly, so little should gather in it. Returns how much it may hold by now. */
+    default int shrinkReceiveBuffer() {
+        return 0;
+    }
+
+    default void restoreReceiveBuffer() {}
+
     /** Others wait for the memory of what was flushed. A link whose far end has stopped reading should break. */
     default void hurry() {}
 

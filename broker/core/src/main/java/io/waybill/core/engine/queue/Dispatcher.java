@@ -110,6 +110,11 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner 
         return holds;
     }
 
+    /** The selector of a subscription that has one. */
+    public @Nullable Selector filter() {
+        return filter;
+    }
+
     public Backlog backlog() {
         return backlog;
     }

@@ -14,6 +14,11 @@ public record FullBacklog(Dispatcher target, Capacity.Limit limit) {
         return target.policy().limits().overflow() == Overflow.BLOCK;
     }
 
+    public boolean isStillFull(Capacity capacity) {
+        boolean durable = limit != Capacity.Limit.MEMORY;
+        return capacity.reached(target.backlog(), target.policy().limits(), durable, durable, 0, 1) != null;
+    }
+
     public String explain(Capacity capacity) {
         return capacity.explain(target.backlog(), target.policy().limits(), limit);
     }

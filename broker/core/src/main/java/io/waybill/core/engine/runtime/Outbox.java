@@ -3,6 +3,7 @@ package io.waybill.core.engine.runtime;
 import io.waybill.core.engine.api.SessionListener;
 import io.waybill.core.engine.api.TaskOwner;
 import java.util.ArrayDeque;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One client's effects. They leave in order, so a message that skips the disk never overtakes one that does not. */
@@ -45,6 +46,14 @@ public final class Outbox {
 
     public void reading(boolean on) {
         callNow(() -> listener.reading(on));
+    }
+
+    public void shrinkReceiveBuffer(IntConsumer formerBytes) {
+        callNow(() -> formerBytes.accept(listener.shrinkReceiveBuffer()));
+    }
+
+    public void restoreReceiveBuffer() {
+        callNow(listener::restoreReceiveBuffer);
     }
 
     public void add(Effect effect) {

@@ -41,6 +41,10 @@ public final class EngineSession implements Session {
     private final RequestHandlers handlers;
     private final Runnable whenEnded;
     private final long connectedAtMs;
+
+    /** Apart from the rest, so that a connection with many consumers can still commit when it may open no more. */
+    private final ConnectionBudget.Account transactionHeap;
+
     private final SessionProducers producers;
     private final List<EngineSubscriber> subscribers = new ArrayList<>();
     private final List<EngineBrowser> browsers = new ArrayList<>();
@@ -51,18 +55,22 @@ public final class EngineSession implements Session {
             SessionListener listener,
             EngineRuntime runtime,
             RequestHandlers handlers,
+            ConnectionBudget.Account heap,
             Runnable whenEnded) {
         this.runtime = runtime;
         this.handlers = handlers;
         this.whenEnded = whenEnded;
         this.connectedAtMs = runtime.clock().wallMs();
-        this.producers = new SessionProducers(sender, handlers.catalog(), handlers.interceptors(), runtime.events());
+        this.transactionHeap = handlers.budget().open();
+        this.producers =
+                new SessionProducers(sender, heap, handlers.catalog(), handlers.interceptors(), runtime.events());
         Outbox outbox = new Outbox(runtime.gate(), listener, this::wakeConsumers);
         this.context = new SessionContext(
                 sender,
                 runtime.journal(),
                 outbox,
-                new FlowControl(sender.client(), outbox, this::mustBeHeard, handlers.throttled(), runtime));
+                new FlowControl(sender.client(), outbox, this::mustBeHeard, handlers.throttled(), runtime),
+                heap);
     }
 
     /** For a feature, which is given the session by its protocol. */
@@ -93,14 +101,19 @@ public final class EngineSession implements Session {
     }
 
     @Override
-    public EngineTransaction begin() throws Refusal {
+    public EngineTransaction begin(String name) throws Refusal {
         context.requireOpen();
         if (transactions.size() >= MAX_OPEN_TRANSACTIONS) {
             throw new Refusal(
                     Refusal.Kind.NO_ROOM,
                     "A connection may have at most " + MAX_OPEN_TRANSACTIONS + " open transactions");
         }
-        var owner = new EngineTransaction.Owner(context, transactions::remove);
+        long heapBytes = ConnectionBudget.ofTransaction(name);
+        transactionHeap.reserve(heapBytes);
+        var owner = new EngineTransaction.Owner(context, ended -> {
+            transactions.remove(ended);
+            transactionHeap.release(heapBytes);
+        });
         var transaction =
                 new EngineTransaction(runtime.journal(), handlers.appender().stage(), owner);
         transactions.add(transaction);
@@ -110,6 +123,11 @@ public final class EngineSession implements Session {
     @Override
     public Subscriber subscribe(Subscription subscription, DeliveryListener listener) throws Refusal {
         context.requireOpen();
+        context.heap()
+                .checkRoomFor(ConnectionBudget.ofConsumer(
+                        subscription,
+                        backlogsAtMost(subscription.destination()),
+                        ConnectionBudget.ofSelectorAtMost(subscription.selector())));
         long before = runtime.journal().lastSequence();
         SubscriptionResolver.Opened backlogs = handlers.subscriptions().open(context.sender(), subscription);
         // An existing durable subscription may have been made a moment ago, on a connection that broke.
@@ -121,6 +139,15 @@ public final class EngineSession implements Session {
         }
         runtime.events().drain();
         return subscribe(subscription, backlogs, listener);
+    }
+
+    /** The room for a consumer is checked before anything is made for it, when its true size is not yet known. */
+    private int backlogsAtMost(Destination destination) {
+        List<Destination> parts = destination.parts();
+        return parts.size()
+                + (parts.stream().anyMatch(part -> !part.isTopic() && part.hasWildcard())
+                        ? runtime.state().backlogs().all().size()
+                        : 0);
     }
 
     /** To backlogs that are already found, and that the caller has the right to read. */
@@ -146,24 +173,43 @@ public final class EngineSession implements Session {
     public Browser browse(Destination queue, @Nullable String selector, int credit, BrowserListener listener)
             throws Refusal {
         context.requireOpen();
+        context.heap()
+                .checkRoomFor(ConnectionBudget.ofReader(
+                        queue, backlogsAtMost(queue), ConnectionBudget.ofSelectorAtMost(selector)));
         SubscriptionResolver.Opened queues = handlers.subscriptions().browsed(context.sender(), queue, selector);
-        var browser = new EngineBrowser(context.outbox(), queues, listener, runtime, browsers::remove);
+        long heapBytes =
+                ConnectionBudget.ofReader(queue, queues.named().size(), ConnectionBudget.ofSelector(queues.selector()))
+                        + Session.heapBytes(selector);
+        context.heap().add(heapBytes);
+        var browser = new EngineBrowser(context.outbox(), queues, listener, runtime, closed -> {
+            if (browsers.remove(closed)) {
+                context.heap().release(heapBytes);
+            }
+        });
         browsers.add(browser);
         browser.grant(credit);
         return browser;
     }
 
     @Override
-    public void addProducer(String id, @Nullable Destination destination) throws Refusal {
+    public boolean addProducer(String id, Destination destination) throws Refusal {
         context.requireOpen();
-        if (destination != null) {
-            producers.add(id, destination);
-        }
+        return producers.add(id, destination);
     }
 
     @Override
     public void removeProducer(String id) {
         producers.remove(id);
+    }
+
+    @Override
+    public void reserve(long heapBytes) throws Refusal {
+        context.heap().reserve(heapBytes);
+    }
+
+    @Override
+    public void release(long heapBytes) {
+        context.heap().release(heapBytes);
     }
 
     @Override
@@ -292,6 +338,7 @@ public final class EngineSession implements Session {
         List.copyOf(browsers).forEach(Browser::close);
         producers.removeAll();
         handlers.temporaries().forget(context);
+        context.heap().close();
         runtime.journal().write(context.actor(), reason, new Change.ActorLeft());
         whenEnded.run();
     }

@@ -2,7 +2,6 @@ package io.waybill.core.engine.session;
 
 import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.routing.FullBacklog;
-import io.waybill.core.engine.runtime.Capacity;
 import io.waybill.core.engine.runtime.EngineRuntime;
 import io.waybill.core.engine.runtime.Journal;
 import io.waybill.core.engine.runtime.Outbox;
@@ -13,11 +12,12 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Holds back one session's sends and commits while they have no room, or while the log is behind. */
+/**
+ * Holds back one session's sends and commits while they have no room, or while the log is behind. A sender that does
+ * not wait for answers can be slowed only by not reading its socket. That would hold up acknowledgements too, so while
+ * a consumer on it has to be heard the socket is read on, and what piles up goes to disk over the limit.
+ */
 public final class FlowControl {
-
-    /** How much may wait behind blocked sends before the connection is no longer read. */
-    private static final long MAX_PILED_UP_BYTES = 2 << 20;
 
     /** Why its sends wait, and since when. */
     public record Blockage(Destination destination, String why, long sinceMs, long sinceElapsedMs) {}
@@ -26,12 +26,18 @@ public final class FlowControl {
     private final Outbox outbox;
     private final BooleanSupplier mustBeHeard;
     private final ThrottledSessions throttled;
+    private final EngineRuntime runtime;
     private final Journal journal;
-    private final Capacity capacity;
-    private final Clock clock;
-    private final BlockedRequests blocked = new BlockedRequests();
+    private final BlockedRequests blocked;
     private @Nullable Blockage blockage;
+    private @Nullable FullBacklog lastObstacle;
+
+    /** Where its sends went in over the limit. Until that has room, the connection is read only on its allowance. */
+    private @Nullable FullBacklog overflowed;
+
+    private @Nullable BlockedInput blockedInput;
     private long sent;
+    private boolean mustListen;
     private boolean outranLog;
     private boolean reading = true;
 
@@ -46,9 +52,9 @@ public final class FlowControl {
         this.outbox = outbox;
         this.mustBeHeard = mustBeHeard;
         this.throttled = throttled;
+        this.runtime = runtime;
         this.journal = runtime.journal();
-        this.capacity = runtime.capacity();
-        this.clock = runtime.clock();
+        this.blocked = new BlockedRequests(throttled.budget, this::stoppedWaiting);
     }
 
     public ClientInfo client() {
@@ -68,52 +74,110 @@ public final class FlowControl {
         if (journal.isBehind() && !outranLog) {
             outranLog = true;
             throttled.add(this);
+            setReading(false);
         }
     }
 
     void admit(Supplier<List<?>> lines, BlockedRequests.Request request) {
         blocked.submit(lines, request);
-        if (!blocked.isEmpty()) {
+        if (waitsForRoom()) {
             throttled.add(this);
+            // At once, since more could be read before this session is looked at again.
+            if (hasPiledUpTooMuch() || (overflowed != null && !mustListen && !mayOverflow())) {
+                setReading(false);
+            }
         }
     }
 
     boolean hasHeapToHoldBack(int size) {
-        return throttled.haveHeapToHoldBack(size);
+        return blocked.hasHeapFor(size);
     }
 
     void blockedAt(FullBacklog full) {
+        lastObstacle = full;
         if (blockage == null) {
+            Clock clock = runtime.clock();
             blockage = new Blockage(
-                    full.target().destination(), full.explain(capacity), clock.wallMs(), clock.elapsedMs());
+                    full.target().destination(), full.explain(runtime.capacity()), clock.wallMs(), clock.elapsedMs());
         }
     }
 
-    /**
-     * Lets in what now has room, and returns whether the session is still held back. A sender that does not wait for
-     * answers can be slowed only by not reading its socket. That would hold up acknowledgements too, so while a
-     * consumer on it has to be heard the socket is read on, and what piles up goes to disk over the limit.
-     */
+    /** A send that can neither wait nor be refused goes in over this limit. */
+    void overflowsAt(FullBacklog full, int bytes) {
+        blockedAt(full);
+        stoppedWaiting(bytes, true);
+    }
+
+    /** Lets in what now has room, and returns whether the session is still held back. */
     boolean regulate() {
-        boolean mustListen = !blocked.isEmpty() && mustBeHeard.getAsBoolean();
-        blocked.retry(mustListen ? MAX_PILED_UP_BYTES : Long.MAX_VALUE);
-        if (blocked.isEmpty()) {
+        if (overflowed != null && !overflowed.isStillFull(runtime.capacity())) {
+            endBlockedInput();
+        }
+        mustListen = waitsForRoom() && mustBeHeard.getAsBoolean();
+        if (blockedInput != null) {
+            blockedInput.shrinkBufferIfDue();
+        }
+        blocked.retry(() -> hasPiledUpTooMuch() && (mustListen || mayOverflow()));
+        if (!waitsForRoom()) {
             blockage = null;
+            lastObstacle = null;
+        }
+        boolean piledUp = hasPiledUpTooMuch();
+        if (piledUp && !mustListen) {
+            blockedInput();
+        } else if (overflowed == null) {
+            endBlockedInput();
         }
         outranLog &= journal.isBehind();
-        boolean read = !outranLog && blocked.piledUpBytes() <= MAX_PILED_UP_BYTES;
-        if (read != reading) {
-            reading = read;
-            outbox.reading(read);
-        }
-        return outranLog || !blocked.isEmpty();
-    }
-
-    long heldBackBytes() {
-        return blocked.bytes();
+        setReading(!outranLog && !piledUp && (overflowed == null || mustListen || mayOverflow()));
+        return outranLog || waitsForRoom();
     }
 
     void end() {
         blocked.end();
+        endBlockedInput();
+    }
+
+    private boolean waitsForRoom() {
+        return !blocked.isEmpty() || overflowed != null;
+    }
+
+    private boolean hasPiledUpTooMuch() {
+        return blocked.piledUpBytes() > throttled.budget.maxPiledUpBytes();
+    }
+
+    private boolean mayOverflow() {
+        return blockedInput != null && blockedInput.mayOverflow();
+    }
+
+    private void stoppedWaiting(int bytes, boolean overLimit) {
+        if (overLimit && !mustListen) {
+            overflowed = lastObstacle;
+            blockedInput().overflowed(bytes);
+        } else if (!overLimit && blockedInput != null) {
+            blockedInput.progressed();
+        }
+    }
+
+    private BlockedInput blockedInput() {
+        if (blockedInput == null) {
+            blockedInput = new BlockedInput(runtime, outbox, throttled);
+        }
+        return blockedInput;
+    }
+
+    private void endBlockedInput() {
+        overflowed = null;
+        if (blockedInput != null) {
+            blockedInput.end();
+            blockedInput = null;
+        }
+    }
+
+    private void setReading(boolean on) {
+        if (on != reading) {
+            reading = on;
+            outbox.reading(on);
+        }
     }
 }

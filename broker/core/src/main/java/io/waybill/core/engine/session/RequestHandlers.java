@@ -13,4 +13,5 @@ public record RequestHandlers(
         Subscribers subscribers,
         DestinationCatalog catalog,
         TemporaryDestinations temporaries,
-        ThrottledSessions throttled) {}
+        ThrottledSessions throttled,
+        ConnectionBudget budget) {}

@@ -98,7 +98,6 @@ public final class SendHandler {
         private final Reply reply;
         private final SendTerms terms;
         private Reason reason = Reason.REQUESTED;
-        private boolean waiting;
 
         SendRequest(
                 SessionContext session,
@@ -208,13 +207,13 @@ public final class SendHandler {
                     terms.ignoresLimits() ? Admission.UNHINDERED : appender.admit(copies, size, staged, force, mayWait);
             FullBacklog full = admission.obstacle();
             if (full != null && full.blocks()) {
-                waiting = waiting || session.flowControl().hasHeapToHoldBack(size);
-                if (waiting) {
+                if (session.flowControl().hasHeapToHoldBack(size)) {
                     session.flowControl().blockedAt(full);
                     return false;
                 }
                 // A sender that has moved on would not send it again.
                 if (confirm != Confirm.WHEN_SAFE) {
+                    session.flowControl().overflowsAt(full, size);
                     return admit(copies, true);
                 }
             }

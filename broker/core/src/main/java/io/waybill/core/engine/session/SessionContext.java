@@ -15,11 +15,14 @@ public final class SessionContext {
     private final Journal journal;
     private final Outbox outbox;
     private final FlowControl flowControl;
+    private final ConnectionBudget.Account heap;
     private long lastHardRecord;
     private boolean open = true;
     private boolean mayReconnect;
 
-    SessionContext(Sender sender, Journal journal, Outbox outbox, FlowControl flowControl) {
+    SessionContext(
+            Sender sender, Journal journal, Outbox outbox, FlowControl flowControl, ConnectionBudget.Account heap) {
+        this.heap = heap;
         this.sender = sender;
         this.journal = journal;
         this.outbox = outbox;
@@ -41,6 +44,10 @@ public final class SessionContext {
 
     public FlowControl flowControl() {
         return flowControl;
+    }
+
+    ConnectionBudget.Account heap() {
+        return heap;
     }
 
     Outbox outbox() {

@@ -19,10 +19,12 @@ public record SessionLayer(
             Dispatchers dispatchers,
             RoutingLayer routing,
             @Nullable TimeStamping timeStamping,
-            long maxHeldBackBytes,
+            long heapBytes,
             String brokerName) {
         var sends = new SendHandler(
                 runtime, routing.router(), routing.appender(), routing.interceptors(), routing.meters(), timeStamping);
+        var durables = new DurableSubscriptionBudget(heapBytes);
+        dispatchers.observe(durables);
         var subscriptions = new SubscriptionResolver(
                 runtime.state(),
                 runtime.events(),
@@ -30,12 +32,13 @@ public record SessionLayer(
                 routing.wildcards(),
                 routing.rules(),
                 routing.catalog(),
-                routing.temporaries());
+                routing.temporaries(),
+                durables);
         var lostConnections =
                 new LostConnections(runtime.journal(), runtime.state().outbound(), runtime.clock());
         var subscribers = new Subscribers(runtime, dispatchers.failures(), routing.wildcards(), lostConnections);
         dispatchers.observe(subscribers);
-        var throttled = new ThrottledSessions(runtime.journal(), maxHeldBackBytes);
+        var throttled = new ThrottledSessions(runtime, heapBytes);
         var handlers = new RequestHandlers(
                 sends,
                 routing.appender(),
@@ -44,7 +47,8 @@ public record SessionLayer(
                 subscribers,
                 routing.catalog(),
                 new TemporaryDestinations(routing.temporaries(), dispatchers, runtime.events()),
-                throttled);
+                throttled,
+                new ConnectionBudget(heapBytes));
         var registry = new SessionRegistry(runtime, handlers, dispatchers, lostConnections, brokerName);
         return new SessionLayer(registry, sends, subscriptions, throttled, lostConnections);
     }

@@ -19,33 +19,36 @@ import java.util.function.BiConsumer;
 /** The producers that one connection has announced. They matter only to advisories and to idle destinations. */
 final class SessionProducers {
 
-    static final int MAX_PER_CLIENT = 65_536;
+    private static final int MAX_PER_CLIENT = 50_000;
 
     private final Sender sender;
+    private final ConnectionBudget.Account heap;
     private final DestinationCatalog catalog;
     private final SendInterceptor interceptors;
     private final Events events;
     private final Map<String, Destination> byId = new LinkedHashMap<>();
 
-    SessionProducers(Sender sender, DestinationCatalog catalog, SendInterceptor interceptors, Events events) {
+    SessionProducers(
+            Sender sender,
+            ConnectionBudget.Account heap,
+            DestinationCatalog catalog,
+            SendInterceptor interceptors,
+            Events events) {
         this.sender = sender;
+        this.heap = heap;
         this.catalog = catalog;
         this.interceptors = interceptors;
         this.events = events;
     }
 
     /** As in ActiveMQ Classic this is the first use of its destination. A bad name is refused at the first send. */
-    void add(String id, Destination destination) throws Refusal {
-
+    boolean add(String id, Destination destination) throws Refusal {
         List<Destination> parts = destination.parts();
         if (byId.containsKey(id)
                 || parts.isEmpty()
                 || parts.stream().anyMatch(part -> !Addresses.isValid(part))
                 || destination.name().length() > Addresses.MAX_COMPOSITE_CHARS) {
-            return;
-        }
-        if (byId.size() >= MAX_PER_CLIENT) {
-            throw new Refusal(Refusal.Kind.NO_ROOM, "A connection may have at most " + MAX_PER_CLIENT + " producers");
+            return byId.containsKey(id);
         }
         List<Destination> created = new ArrayList<>();
         for (Destination part : parts) {
@@ -57,16 +60,23 @@ final class SessionProducers {
             }
         }
         created.forEach(part -> catalog.create(part, sender.actor()));
-        if (!SystemQueues.isInternal(destination)) {
+        long heapBytes = ConnectionBudget.ofProducer(id, destination);
+        // An application that never closes its producers goes on working, without advisories.
+        boolean kept =
+                !SystemQueues.isInternal(destination) && byId.size() < MAX_PER_CLIENT && heap.hasSpare(heapBytes);
+        if (kept) {
+            heap.add(heapBytes);
             byId.put(id, destination);
             catalog.countProducer(destination, 1);
             events.publishAndDrain(new BrokerEvent.ProducerAdded(sender.client(), id, destination));
         }
+        return kept;
     }
 
     void remove(String id) {
         Destination destination = byId.remove(id);
         if (destination != null) {
+            heap.release(ConnectionBudget.ofProducer(id, destination));
             catalog.countProducer(destination, -1);
             events.publishAndDrain(new BrokerEvent.ProducerRemoved(sender.client(), id, destination));
         }

@@ -49,6 +49,8 @@ public final class SessionRegistry {
     public Session connect(ClientInfo client, SessionListener listener) throws Refusal {
         EngineSession earlier = byConnectionId.get(client.connectionId());
         checkMayConnect(client, earlier);
+        ConnectionBudget.Account heap = handlers.budget().open();
+        heap.reserve(ConnectionBudget.ofConnection(client));
         if (earlier != null) {
             earlier.evict(Reason.CONNECTION_LOST, "the same client connected again from " + client.address());
         }
@@ -57,7 +59,8 @@ public final class SessionRegistry {
         long actor = runtime.journal()
                 .write(LogRecord.BROKER, Reason.REQUESTED, joined)
                 .sequence();
-        var session = new EngineSession(new Sender(client, actor), listener, runtime, handlers, () -> remove(client));
+        var session =
+                new EngineSession(new Sender(client, actor), listener, runtime, handlers, heap, () -> remove(client));
         byConnectionId.put(client.connectionId(), session);
         byClientId.put(client.clientId(), session);
         sinceStart++;

@@ -43,17 +43,25 @@ public final class Subscribers implements Dispatchers.Observer {
                 subscription,
                 backlogs.selector(),
                 runtime.state().inbound());
+        Predicate<Dispatcher> wanted = backlogs.byPattern();
+        List<Dispatcher> matching =
+                wanted == null ? List.of() : wildcards.queues().filter(wanted).toList();
+        long heapBytes = ConnectionBudget.ofConsumer(
+                subscription,
+                (long) backlogs.named().size() + matching.size(),
+                ConnectionBudget.ofSelector(backlogs.selector()));
+        session.heap().add(heapBytes);
         var subscriber = new EngineSubscriber(
                 session, subscription, filter, listener, runtime, failures, lostConnections, ended -> {
+                    session.heap().release(heapBytes);
                     open.remove(ended);
                     byPattern.remove(ended);
                 });
         open.add(subscriber);
         backlogs.named().forEach(subscriber::join);
-        Predicate<Dispatcher> wanted = backlogs.byPattern();
         if (wanted != null) {
             byPattern.put(subscriber, wanted);
-            wildcards.queues().filter(wanted).forEach(subscriber::join);
+            matching.forEach(subscriber::join);
         }
         runtime.events().publishAndDrain(new BrokerEvent.ConsumerAdded(session.client(), subscription));
         return subscriber;

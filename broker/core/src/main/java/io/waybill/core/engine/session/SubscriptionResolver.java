@@ -51,6 +51,7 @@ public final class SubscriptionResolver {
     private final RoutingRules rules;
     private final DestinationCatalog catalog;
     private final TemporaryOwners temporaries;
+    private final DurableSubscriptionBudget durables;
 
     SubscriptionResolver(
             BrokerState state,
@@ -59,7 +60,9 @@ public final class SubscriptionResolver {
             WildcardIndex wildcards,
             RoutingRules rules,
             DestinationCatalog catalog,
-            TemporaryOwners temporaries) {
+            TemporaryOwners temporaries,
+            DurableSubscriptionBudget durables) {
+        this.durables = durables;
         this.state = state;
         this.events = events;
         this.dispatchers = dispatchers;
@@ -87,8 +90,12 @@ public final class SubscriptionResolver {
                     request.durableName(),
                     selector != null ? request.selector() : null,
                     request.noLocal());
-            if (wanted.name() != null && find(wanted) == null) {
+            Backlog known = find(wanted);
+            if (wanted.name() != null && known == null) {
                 catalog.checkRoomFor(wanted);
+            }
+            if (known == null || !isSame(known.definition(), wanted)) {
+                durables.checkRoomFor(wanted, selector);
             }
             Dispatcher existing = resume(wanted, asker);
             Dispatcher subscription = existing != null ? existing : create(wanted, asker.actor());

@@ -53,6 +53,7 @@ final class TemporaryDestinations {
                     Refusal.Kind.NO_ROOM,
                     "A connection may have at most " + MAX_PER_CLIENT + " temporary destinations");
         }
+        session.heap().reserve(ConnectionBudget.ofTemporary(destination));
         own.add(destination);
         owners.add(destination, session.sender());
         // A prepared transaction can keep a queue until its owner is back.
@@ -96,6 +97,7 @@ final class TemporaryDestinations {
     }
 
     private void remove(Destination destination, SessionContext owner) {
+        owner.heap().release(ConnectionBudget.ofTemporary(destination));
         owners.remove(destination);
         Dispatcher queue = dispatchers.existingQueue(destination);
         if (queue != null) {

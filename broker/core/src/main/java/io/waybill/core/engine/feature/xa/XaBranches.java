@@ -41,6 +41,11 @@ public final class XaBranches {
 
     static final int MAX_BRANCHES = 100_000;
 
+    /** A prepared branch outlives its connection, so the budget of connections cannot hold it. */
+    private static final int PART_OF_HEAP = 16;
+
+    private static final int BRANCH_BYTES = 1024;
+
     private record Owned(String name, @Nullable String user) {}
 
     private final Journal journal;
@@ -50,13 +55,16 @@ public final class XaBranches {
     private final SessionRegistry sessions;
     private final Map<String, EngineTransaction> byName = new LinkedHashMap<>();
     private final Map<Transaction, Owned> owners = new HashMap<>();
+    private long spareHeapBytes;
 
     public XaBranches(
             Journal journal,
             BrokerState state,
             Dispatchers dispatchers,
             MessageAppender appender,
-            SessionRegistry sessions) {
+            SessionRegistry sessions,
+            long heapBytes) {
+        this.spareHeapBytes = heapBytes / PART_OF_HEAP;
         this.journal = journal;
         this.state = state;
         this.dispatchers = dispatchers;
@@ -95,9 +103,10 @@ public final class XaBranches {
         if (byName.containsKey(name)) {
             return find(session, name);
         }
-        if (byName.size() >= MAX_BRANCHES) {
+        if (byName.size() >= MAX_BRANCHES || heapBytes(name) > spareHeapBytes) {
             throw new Refusal(
-                    Refusal.Kind.NO_ROOM, "The broker already has " + MAX_BRANCHES + " undecided XA branches");
+                    Refusal.Kind.NO_ROOM,
+                    "The broker already has " + byName.size() + " undecided XA branches, and no room for more");
         }
         return add(name, asker.client().user(), (EngineTransaction) session.begin());
     }
@@ -105,11 +114,17 @@ public final class XaBranches {
     private Transaction add(String name, @Nullable String user, EngineTransaction branch) {
         byName.put(name, branch);
         owners.put(branch, new Owned(name, user));
+        spareHeapBytes -= heapBytes(name);
         branch.whenEnded(() -> {
+            spareHeapBytes += heapBytes(name);
             byName.remove(name, branch);
             owners.remove(branch);
         });
         return branch;
+    }
+
+    private static long heapBytes(String name) {
+        return BRANCH_BYTES + Session.heapBytes(name);
     }
 
     /** The branch of that name, whichever session began it. */

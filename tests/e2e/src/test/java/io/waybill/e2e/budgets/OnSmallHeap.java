@@ -1,0 +1,46 @@
+package io.waybill.e2e.budgets;
+
+import static io.waybill.support.client.Messages.padded;
+
+import io.waybill.support.EndToEnd;
+import io.waybill.support.WaybillOnly;
+import io.waybill.support.client.JmsClient;
+import io.waybill.support.client.StompSocket;
+import io.waybill.support.client.TextReceiver;
+import io.waybill.support.client.TextSender;
+import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+
+/** A broker of its own for each test, with 128 MB of heap, on which the queue {@code full} holds 1 MB. */
+@WaybillOnly("Classic has no such budgets")
+abstract class OnSmallHeap extends EndToEnd {
+
+    @BeforeEach
+    void startBroker() throws IOException {
+        use(ownBroker()
+                .javaOptions("-Xmx128m -XX:TieredStopAtLevel=1")
+                .config("destinations: [{queue: full, memory-limit: 1mb, disk-limit: 1mb, overflow: block}]")
+                .start());
+    }
+
+    final StompSocket stomp(String... headers) throws IOException {
+        StompSocket socket = closeAfterTest(new StompSocket(broker().stompPort()));
+        socket.connect("1.2", headers);
+        return socket;
+    }
+
+    /** A new connection consumes with a selector, and sends small and larger messages in transactions. */
+    final void expectAHealthyClientToWork() throws JMSException {
+        try (JmsClient client = client().transacted().connect()) {
+            TextReceiver receiver = client.consume(queue, "JMSPriority > 0");
+            TextSender sender = client.sender(queue);
+            for (int chars : List.of(10, 1_000, 100_000)) {
+                sender.send(padded("healthy", chars)).commit();
+                receiver.expect("healthy");
+                receiver.commit();
+            }
+        }
+    }
+}
