@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -42,7 +43,7 @@ final class Compactor {
     private Set<Segment> sparseLastTime = Set.of();
 
     private volatile @Nullable RecordSource peers;
-    private volatile long repairedRecords;
+    private final AtomicLong repairedRecords = new AtomicLong();
 
     Compactor(Disk disk, Segments segments, SpareSegments spares, SegmentReader reader, long segmentBytes) {
         this.disk = disk;
@@ -57,7 +58,7 @@ final class Compactor {
     }
 
     long repairedRecords() {
-        return repairedRecords;
+        return repairedRecords.get();
     }
 
     /**
@@ -161,7 +162,7 @@ final class Compactor {
             disk.rename(UNFINISHED, whole.name());
             segments.put(whole);
         });
-        repairedRecords = repairedRecords + copy.fetched;
+        repairedRecords.addAndGet(copy.fetched);
         disk.syncFolder();
         for (Segment other : run.subList(1, run.size())) {
             reader.retire(other, () -> segments.remove(other));
@@ -189,7 +190,7 @@ final class Compactor {
             for (Segment segment : run) {
                 long before = copied + fetched;
                 if (!segment.isKnownToBeMissing()) {
-                    segment.suspect |= !segment.scan(disk, visitor(file)).isEmpty() && !segment.isDamaged();
+                    segment.suspectIf(!segment.scan(disk, visitor(file)).isEmpty() && !segment.isDamaged());
                 } else {
                     fetch(segment.gaps.get(0), file);
                 }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,7 +45,7 @@ final class Scrubber {
     private long ticks;
     private long passBegan;
     private long nextPass = MIN_TICKS_BETWEEN_PASSES;
-    private volatile long scrubbedBytes;
+    private final AtomicLong scrubbedBytes = new AtomicLong();
     private volatile NavigableMap<Long, Long> damagedRecords = Collections.emptyNavigableMap();
 
     /** {@code repair} asks for a compaction, which rewrites a damaged segment if it can get all that is live in it. */
@@ -66,7 +67,7 @@ final class Scrubber {
     }
 
     long scrubbedBytes() {
-        return scrubbedBytes;
+        return scrubbedBytes.get();
     }
 
     NavigableMap<Long, Long> damagedRecords() {
@@ -92,7 +93,7 @@ final class Scrubber {
         while (allowedBytes > 0 && !pass.isEmpty()) {
             long bytes = pass.removeFirst().getAsLong();
             allowedBytes -= bytes;
-            scrubbedBytes = scrubbedBytes + bytes;
+            scrubbedBytes.addAndGet(bytes);
             nextPass = ticks + Math.max(MIN_TICKS_BETWEEN_PASSES, PAUSE_PER_TICK_OF_A_PASS * (ticks - passBegan));
         }
         publish();

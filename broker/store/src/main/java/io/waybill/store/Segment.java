@@ -118,6 +118,12 @@ final class Segment {
         return compacted ? sequence >= next && sequence < until : sequence == next;
     }
 
+    void suspectIf(boolean newDamage) {
+        if (newDamage) {
+            suspect = true;
+        }
+    }
+
     boolean isDamaged() {
         return !gaps.isEmpty();
     }
@@ -136,8 +142,8 @@ final class Segment {
             return known;
         }
         SegmentIndex built = new SegmentIndex();
-        suspect |= !scan(disk, (sequence, frame, offset) -> built.add(sequence, offset, Frames.size(frame)))
-                .equals(gaps);
+        suspectIf(!scan(disk, (sequence, frame, offset) -> built.add(sequence, offset, Frames.size(frame)))
+                .equals(gaps));
         index = built;
         return built;
     }

@@ -124,7 +124,7 @@ final class SegmentReader {
                     || place > block.untilSequence()
                     || !Frames.isIntact(frame, segment.salt)) {
                 // The next intact frame may start at any byte.
-                segment.suspect |= !segment.isDamaged();
+                segment.suspectIf(!segment.isDamaged());
                 at++;
                 continue;
             }

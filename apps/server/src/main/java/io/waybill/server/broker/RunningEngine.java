@@ -12,7 +12,6 @@ import io.waybill.core.engine.EngineSettings;
 import io.waybill.core.engine.api.AdvisoryFormat;
 import io.waybill.core.engine.api.TaskOwner;
 import io.waybill.core.message.Message;
-import io.waybill.core.policy.Budgets;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.port.SegmentStore;
 import io.waybill.core.text.OneLine;
@@ -90,8 +89,7 @@ final class RunningEngine {
                 config.limits(),
                 warning -> LOG.warn(OneLine.of(warning)),
                 new JmsSelectors(),
-                guarded(new OpenWireAdvisories()),
-                Budgets.forHeap(Runtime.getRuntime().maxMemory()));
+                guarded(new OpenWireAdvisories()));
         engineThread.readClock();
         Engine started = Engine.start(settings, storage.state, log, store, engineThread);
         storage.tracing.engineStarted(started);

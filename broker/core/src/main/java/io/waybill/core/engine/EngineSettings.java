@@ -23,7 +23,7 @@ public record EngineSettings(
         AdvisoryFormat advisories,
         Budgets budgets) {
 
-    /** With the budgets of a heap of 1 GB. */
+    /** With the budgets that suit the limits' heap. */
     public EngineSettings(
             String brokerName,
             String newBrokerId,
@@ -32,7 +32,15 @@ public record EngineSettings(
             Consumer<String> warnings,
             Selectors selectors,
             AdvisoryFormat advisories) {
-        this(brokerName, newBrokerId, policies, limits, warnings, selectors, advisories, Budgets.forHeap(1L << 30));
+        this(
+                brokerName,
+                newBrokerId,
+                policies,
+                limits,
+                warnings,
+                selectors,
+                advisories,
+                Budgets.forHeap(limits.heapBytes()));
     }
 
     /** Its advisory messages carry only their properties. */

@@ -2,6 +2,7 @@ package io.waybill.core.state;
 
 import java.util.Comparator;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
@@ -92,7 +93,7 @@ public final class ExpiryScan {
         return first.stream().mapToLong(Due::position).toArray();
     }
 
-    private static void collect(Page page, long nowMs, TreeSet<Due> first, int limit) {
+    private static void collect(Page page, long nowMs, NavigableSet<Due> first, int limit) {
         page.earliestExpiryMs = Long.MAX_VALUE;
         page.forEach(page.live, position -> {
             long timeMs = page.get(position, Page.EXPIRES_AT);

@@ -165,7 +165,7 @@ public final class EngineSubscriber implements Subscriber {
 
     @Override
     public void received(Delivery last) {
-        for (var at = (EngineDelivery) last; at != null && at.held && !at.received; at = at.previous) {
+        for (var at = (EngineDelivery) last; open && at != null && at.held && !at.received; at = at.previous) {
             at.received = true;
             at.counted = false;
             freePrefetch(at);
@@ -412,7 +412,7 @@ public final class EngineSubscriber implements Subscriber {
         List<EngineDelivery> valid = new ArrayList<>(deliveries.size());
         for (Delivery each : deliveries) {
             var delivery = (EngineDelivery) each;
-            if (delivery.subscriber == this && delivery.held && delivery.acknowledgedIn == null) {
+            if (open && delivery.subscriber == this && delivery.held && delivery.acknowledgedIn == null) {
                 valid.add(delivery);
             }
         }
