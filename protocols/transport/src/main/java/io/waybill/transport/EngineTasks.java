@@ -1,9 +1,6 @@
 package io.waybill.transport;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import java.util.ArrayDeque;
-import java.util.concurrent.RejectedExecutionException;
 
 /**
  * One connection's work on the engine's thread, in order and in slices of a few milliseconds. A connection whose
@@ -72,16 +69,8 @@ final class EngineTasks {
 
         costlySlices = spentNs > requests * COSTLY_REQUEST_NS ? costlySlices + 1 : 0;
         if (othersAreActive && costlySlices >= COSTLY_SLICES_BEFORE_PAUSE) {
-            resumeAfter(Math.min(PAUSE_FACTOR * spentNs, MAX_PAUSE_NS));
+            socket.afterPause(Math.min(PAUSE_FACTOR * spentNs, MAX_PAUSE_NS), this::resume);
         } else {
-            resume();
-        }
-    }
-
-    private void resumeAfter(long pauseNs) {
-        try {
-            var unused = socket.channel.eventLoop().schedule(this::resume, pauseNs, NANOSECONDS);
-        } catch (RejectedExecutionException stopping) {
             resume();
         }
     }

@@ -61,7 +61,7 @@ final class InboundReader implements InboundBudget.Reader {
             InputSpool created = new InputSpool();
             spool = created;
             CompletableFuture<Void> done = new CompletableFuture<>();
-            socket.budget.replayInTurn(() -> socket.laterOnEventLoop(() -> replay(created, done)), done);
+            socket.budget.replayInTurn(() -> socket.afterPause(0, () -> replay(created, done)), done);
         }
         return spool;
     }
@@ -85,7 +85,7 @@ final class InboundReader implements InboundBudget.Reader {
             readOn();
         } else {
             socket.handOver();
-            socket.submit(() -> socket.budget.whenLogged(() -> socket.laterOnEventLoop(() -> replay(from, done))));
+            socket.submit(() -> socket.budget.whenLogged(() -> socket.afterPause(0, () -> replay(from, done))));
         }
     }
 
@@ -128,7 +128,7 @@ final class InboundReader implements InboundBudget.Reader {
         if (claim != null || partialBytes > socket.budget.largeFrameBytes()) {
             grow();
         }
-        count(claim == null ? partialBytes : 0);
+        count(Math.min(partialBytes, InboundBudget.LARGE_BYTES));
     }
 
     private void count(int bytes) {

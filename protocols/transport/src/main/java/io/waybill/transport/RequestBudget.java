@@ -4,6 +4,7 @@ import io.netty.channel.Channel;
 import io.netty.util.AttributeKey;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -24,6 +25,9 @@ public final class RequestBudget {
 
     private static final int MIN_READ_BYTES = 256;
     private static final int MAX_READ_BYTES = 64 << 10;
+
+    /** A closed connection counts this long, or reads would grow in the middle of thousands that hang up together. */
+    private static final long CLOSED_SECONDS = 5;
 
     private final long limitBytes;
     private final Executor whenLogged;
@@ -52,14 +56,19 @@ public final class RequestBudget {
         channel.attr(OF_CHANNEL).set(this);
         channel.config().setRecvByteBufAllocator(new BudgetedReads(this));
         connections.incrementAndGet();
-        channel.closeFuture().addListener(closed -> connections.decrementAndGet());
+        channel.closeFuture().addListener(closed -> {
+            if (!channel.eventLoop().isShuttingDown()) {
+                var unused =
+                        channel.eventLoop().schedule(connections::decrementAndGet, CLOSED_SECONDS, TimeUnit.SECONDS);
+            }
+        });
     }
 
     void countHandedOver(long bytes) {
         handedOverBytes.addAndGet(bytes);
     }
 
-    /** For frames that are not under the {@link InboundBudget}. */
+    /** For the start of each unfinished frame, up to where the {@link InboundBudget} always takes over. */
     void countPartial(long bytes) {
         if (bytes != 0) {
             partialBytes.addAndGet(bytes);

@@ -1,6 +1,7 @@
 package io.waybill.transport;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
@@ -34,7 +35,7 @@ import org.slf4j.LoggerFactory;
 public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter {
 
     /** Roughly what the objects of a decoded request cost, so that tiny frames count too. */
-    private static final int REQUEST_OVERHEAD_BYTES = 64;
+    private static final int REQUEST_OVERHEAD_BYTES = 256;
 
     /** How long a closing connection waits for the client to take its last replies. */
     private static final long LINGER_MS = 2000;
@@ -375,6 +376,15 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
     final void laterOnEventLoop(Runnable task) {
         try {
             channel.eventLoop().execute(() -> closeOnError(task));
+        } catch (RejectedExecutionException stopped) {
+            log.debug("The broker stopped before it had finished with {}", remoteAddress);
+        }
+    }
+
+    /** Even without a pause, the event loop looks at its sockets first. */
+    final void afterPause(long pauseNs, Runnable task) {
+        try {
+            var unused = channel.eventLoop().schedule(() -> closeOnError(task), pauseNs, NANOSECONDS);
         } catch (RejectedExecutionException stopped) {
             log.debug("The broker stopped before it had finished with {}", remoteAddress);
         }

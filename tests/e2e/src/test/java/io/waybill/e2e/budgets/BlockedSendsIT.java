@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class BlockedSendsIT extends OnSmallHeap {
 
     @ParameterizedTest(name = "{0} producers send {1} messages of {2} characters, and hang up: {3}")
-    @CsvSource({"2000, 100, 10, false", "2000, 30, 2000, true", "1000, 2, 100000, false"})
+    @CsvSource({"2000, 100, 10, true", "2000, 30, 2000, true", "1000, 1, 200000, false"})
     void othersGoOnAndNothingIsLostOrReordered(int producers, int each, int chars, boolean hangUp) throws Exception {
         List<StompSocket> sockets = new ArrayList<>();
         for (int producer = 0; producer < producers; producer++) {
