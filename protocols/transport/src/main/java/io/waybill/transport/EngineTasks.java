@@ -17,7 +17,7 @@ final class EngineTasks {
     /** One slow slice may only have met a garbage collection. */
     private static final int COSTLY_SLICES_BEFORE_PAUSE = 2;
 
-    private static final int PAUSE_FACTOR = 2;
+    private static final int PAUSE_FACTOR = 3;
     private static final long MAX_PAUSE_NS = 100_000_000;
 
     /** Work that can be done bit by bit. */
