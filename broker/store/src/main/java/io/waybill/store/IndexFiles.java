@@ -50,6 +50,9 @@ final class IndexFiles {
 
         volatile boolean damaged;
 
+        /** False once the checkpoint has no use for it, and it is kept only for blocks that are still to be loaded. */
+        volatile boolean mayBeNamed = true;
+
         private IndexFile(long number, long bytes) {
             this.number = number;
             this.bytes = bytes;
@@ -216,7 +219,8 @@ final class IndexFiles {
             }
             placed.values().forEach(place -> needed.add(place.file()));
             for (IndexFile each : list()) {
-                if (!needed.contains(each.number) && each.unloaded.get() == 0) {
+                each.mayBeNamed = needed.contains(each.number);
+                if (!each.mayBeNamed && each.unloaded.get() == 0) {
                     disk.delete(IndexedBlock.fileName(each.number));
                     files.remove(each.number);
                 }

@@ -63,6 +63,7 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
     private final CheckpointSchedule schedule;
     private final LogWriter writer;
     private final LocalLog log;
+    private final IndexFiles index;
     private final Checkpoints checkpoints;
     private final Scrubber scrubber;
     private final Set<StoreExport> exports = ConcurrentHashMap.newKeySet();
@@ -89,7 +90,7 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
         this.reader = new SegmentReader(disk, segments);
         this.compactor = new Compactor(disk, segments, spares, reader, segmentBytes);
         this.schedule = new CheckpointSchedule(segmentBytes);
-        var index = new IndexFiles(
+        this.index = new IndexFiles(
                 disk, segmentBytes / MIN_INDEX_SHARE / CheckpointSchedule.ENTRY_BYTES, schedule::askForOne);
         this.checkpoints = new Checkpoints(disk, segments, index, schedule::askForOne);
         this.writer = new LogWriter(
@@ -247,7 +248,13 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
         // On this thread no checkpoint or compaction is half done.
         environment.upkeep().execute(() -> {
             try {
-                StoreExport export = new StoreExport(disk, segments, writer.syncedEnd(), exports::remove);
+                StoreExport export = new StoreExport(
+                        disk,
+                        segments,
+                        index,
+                        writer.syncedEnd(),
+                        name -> CompletableFuture.supplyAsync(() -> scrubber.isIntact(name), environment.upkeep()),
+                        exports::remove);
                 exports.add(export);
                 if (!result.complete(export)) {
                     export.close();

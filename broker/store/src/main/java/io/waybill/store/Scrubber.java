@@ -99,6 +99,26 @@ final class Scrubber {
         publish();
     }
 
+    /** Checks one file out of turn, on the same thread. */
+    boolean isIntact(String name) {
+        if (name.equals(FileNames.CHECKPOINT)) {
+            return checkpoints.scrub() > 0;
+        }
+        if (FileNames.isSegment(name)) {
+            Segment segment = segments.holding(FileNames.firstSequence(name));
+            if (segment != null) {
+                scrub(segment);
+            }
+            return segment == null || !segment.isDamaged();
+        }
+        return index.list().stream()
+                .filter(file -> file.number == IndexedBlock.fileNumber(name))
+                .allMatch(file -> {
+                    scrub(file);
+                    return !file.damaged;
+                });
+    }
+
     void publish() {
         NavigableMap<Long, Long> now = new TreeMap<>();
         segments.list().stream()

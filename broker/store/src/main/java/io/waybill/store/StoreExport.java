@@ -4,9 +4,14 @@ import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
 import io.waybill.store.format.IndexedBlock;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * The files of a running store as they were at one moment. A copy of them opens as a store that crashed then. While it
@@ -16,12 +21,23 @@ public final class StoreExport implements AutoCloseable {
     /** Only the first {@code bytes} of it belong to the copy. */
     public record File(String name, long bytes) {}
 
+    private static final long MAX_CHECK_SECONDS = 60;
+
     private final Disk disk;
+    private final Function<String, CompletableFuture<Boolean>> check;
     private final Consumer<StoreExport> closed;
     private final List<File> files = new ArrayList<>();
     private volatile boolean open = true;
 
-    StoreExport(Disk disk, Segments segments, LogWriter.End end, Consumer<StoreExport> closed) throws IOException {
+    StoreExport(
+            Disk disk,
+            Segments segments,
+            IndexFiles index,
+            LogWriter.End end,
+            Function<String, CompletableFuture<Boolean>> check,
+            Consumer<StoreExport> closed)
+            throws IOException {
+        this.check = check;
         this.disk = disk;
         this.closed = closed;
         for (Segment segment : segments.list()) {
@@ -30,13 +46,12 @@ public final class StoreExport implements AutoCloseable {
             }
         }
         files.add(new File(end.segment().name(), end.offset()));
-        List<String> names = disk.list();
-        for (String name : names) {
-            if (IndexedBlock.fileNumber(name) != 0) {
-                addWhole(name);
+        for (IndexFiles.IndexFile file : index.list()) {
+            if (file.mayBeNamed) {
+                addWhole(IndexedBlock.fileName(file.number));
             }
         }
-        if (names.contains(FileNames.CHECKPOINT)) {
+        if (disk.list().contains(FileNames.CHECKPOINT)) {
             addWhole(FileNames.CHECKPOINT);
         }
     }
@@ -47,15 +62,28 @@ public final class StoreExport implements AutoCloseable {
 
     /** Reads from one of {@link #files}, on any thread, and returns how many bytes there were. */
     public int read(String name, long position, byte[] into, int length) throws IOException {
-        int count;
-        try (DiskFile file = disk.open(name)) {
-            count = file.read(position, into, 0, length);
+        int count = 0;
+        if (length > 0) {
+            try (DiskFile file = disk.open(name)) {
+                count = file.read(position, into, 0, length);
+            }
         }
         // Checked afterwards, because from the close on a file may be reused under a read.
         if (!open) {
             throw new IOException("the copy was called off, because the store stopped or its disk is nearly full");
         }
         return count;
+    }
+
+    /** Scrubs one of {@link #files} now. The store repairs what that finds once no export is open. */
+    public boolean isIntact(String name) throws IOException {
+        try {
+            return check.apply(name)
+                    .orTimeout(MAX_CHECK_SECONDS, TimeUnit.SECONDS)
+                    .join();
+        } catch (CompletionException e) {
+            throw new IOException(name + " cannot be checked now: " + e.getCause(), e);
+        }
     }
 
     @Override
@@ -67,6 +95,9 @@ public final class StoreExport implements AutoCloseable {
     private void addWhole(String name) throws IOException {
         try (DiskFile file = disk.open(name)) {
             files.add(new File(name, file.size()));
+        } catch (NoSuchFileException lost) {
+            // That is damage like any other, which must not keep a backup from saving the rest.
+            files.add(new File(name, 0));
         }
     }
 }

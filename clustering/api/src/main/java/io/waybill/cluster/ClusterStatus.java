@@ -27,6 +27,7 @@ public record ClusterStatus(
      * One node.
      *
      * @param lag how many entries it has stored fewer than the leader, or without one than the furthest node
+     * @param format that in which it writes its store
      * @param trouble why it takes no part, or what else the operator must mend
      */
     public record Member(
@@ -35,5 +36,6 @@ public record ClusterStatus(
             @Nullable URI url,
             Role role,
             @Nullable Long lag,
+            @Nullable Integer format,
             @Nullable String trouble) {}
 }

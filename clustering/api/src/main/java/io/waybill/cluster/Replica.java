@@ -3,9 +3,12 @@ package io.waybill.cluster;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.record.LogRecord;
 import io.waybill.store.FolderImage;
+import io.waybill.store.RecordSource;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One node's copy of the broker: its state, store and trace. The store only ever gets committed records. A replica
@@ -15,11 +18,19 @@ import java.util.List;
 public interface Replica extends Closeable {
     @FunctionalInterface
     interface Source {
-        Replica open() throws IOException;
+        /** A store of an earlier format stays so until {@code format} allows more. {@code peers} have what is damaged in it. */
+        Replica open(IntSupplier format, RecordSource peers) throws IOException;
     }
 
     /** The last record that the store had when it was opened. */
     long recoveredSequence();
+
+    /** The format in which its store writes. */
+    int format();
+
+    /** Null unless the store has it intact. It blocks, and any thread may call. */
+    @Nullable
+    LogRecord read(long sequence);
 
     /** Applies and stores committed records, in order of the calls. {@code stored} runs once they are on disk. */
     void follow(List<LogRecord> records, Runnable stored);
@@ -35,6 +46,9 @@ public interface Replica extends Closeable {
 
     /** Stops the engine at once, from any thread. Nothing more is confirmed or dispatched. */
     void halt();
+
+    /** Whether its store has damage that it has found and not yet repaired. */
+    boolean isKnownToBeDamaged();
 
     FolderImage image() throws IOException;
 }

@@ -141,7 +141,13 @@ final class ClusterView {
         NodeStatus there = at(member);
         if (there == null) {
             return new ClusterStatus.Member(
-                    member.node(), member.address(), null, ClusterStatus.Role.UNREACHABLE, null, problemAt(member));
+                    member.node(),
+                    member.address(),
+                    null,
+                    ClusterStatus.Role.UNREACHABLE,
+                    null,
+                    null,
+                    problemAt(member));
         }
         ClusterStatus.Role role;
         if (there.equals(leader)) {
@@ -155,9 +161,18 @@ final class ClusterView {
         }
         NodeStatus ahead = furthest();
         Long lag = ahead == null || !there.hasStore() ? null : Math.max(0, ahead.storedIndex() - there.storedIndex());
-        String problem =
-                lacksSecret(member) ? "it has no cluster.secret yet, which keeps every node's port open" : null;
-        return new ClusterStatus.Member(member.node(), member.address(), there.url(), role, lag, problem);
+
+        return new ClusterStatus.Member(
+                member.node(), member.address(), there.url(), role, lag, there.format(), troubleOf(member, there));
+    }
+
+    private @Nullable String troubleOf(ClusterMember member, NodeStatus there) {
+        if (lacksSecret(member)) {
+            return "it has no cluster.secret yet, which keeps every node's port open";
+        }
+        return own.format() < own.newestFormat() && there.newestFormat() < own.newestFormat()
+                ? "it runs an earlier release, which keeps every node's store at format " + own.format()
+                : own.formatProblemOf(there);
     }
 
     private boolean isForeign(NodeStatus other) {

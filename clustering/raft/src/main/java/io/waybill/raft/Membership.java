@@ -76,6 +76,10 @@ final class Membership {
         if (there.identity().admitted()) {
             throw notNow("Node " + member.node() + " was removed. Empty its data folder and start it again");
         }
+        String tooOld = view.own.formatProblemOf(there);
+        if (tooOld != null) {
+            throw notNow("Node " + member.node() + " cannot join: " + tooOld);
+        }
         invited = Stream.concat(invited.stream(), Stream.of(member)).toList();
         LOG.info("Node {} at {} is invited", member.node(), member.address());
     }

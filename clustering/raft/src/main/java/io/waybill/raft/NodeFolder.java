@@ -5,10 +5,13 @@ import static io.waybill.cluster.NodeEnvironment.POSITION_FILE;
 import io.waybill.cluster.NodeEnvironment;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.LocalDisk;
+import io.waybill.store.format.BinaryReader;
+import io.waybill.store.format.FileHeader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a node keeps beside the store: its identity, its applied position, and Ratis's log. */
@@ -23,6 +26,7 @@ final class NodeFolder {
     final Path path;
     final Disk disk;
     private volatile NodeIdentity identity;
+    private volatile int format = FileHeader.FIRST_VERSION;
     private volatile @Nullable AppliedPosition position;
 
     NodeFolder(Path data, String name, String node) throws IOException {
@@ -33,6 +37,7 @@ final class NodeFolder {
         position = ValueFile.read(disk, POSITION_FILE, AppliedPosition::read);
         if (found != null && found.name().equals(name) && found.id().node().equals(node)) {
             identity = found;
+            format = Objects.requireNonNull(ValueFile.read(disk, IDENTITY_FILE, BinaryReader::type));
         } else if (found == null || found.cluster() == null) {
             if (Files.isDirectory(log()) && !LocalDisk.at(log()).list().isEmpty()) {
                 throw new IOException(disk.describe(IDENTITY_FILE) + " is missing. " + START_AFRESH);
@@ -65,8 +70,21 @@ final class NodeFolder {
         return position != null && identity.cluster() != null;
     }
 
+    /** The format in which the node may write its store. */
+    int format() {
+        return format;
+    }
+
+    /** It is kept as the version of the identity's file, so that an earlier release refuses the folder from now on. */
+    synchronized void raiseFormat(int raised) throws IOException {
+        if (raised > format) {
+            ValueFile.write(disk, IDENTITY_FILE, raised, identity::write);
+            format = raised;
+        }
+    }
+
     synchronized void save(NodeIdentity changed) throws IOException {
-        ValueFile.write(disk, IDENTITY_FILE, changed::write);
+        ValueFile.write(disk, IDENTITY_FILE, format, changed::write);
         identity = changed;
     }
 

@@ -2,8 +2,11 @@ package io.waybill.raft;
 
 import io.waybill.cluster.NodeEnvironment;
 import io.waybill.config.ClusterConfig;
+import io.waybill.store.format.DamagedStoreException;
+import io.waybill.store.format.FileHeader;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -43,6 +46,11 @@ final class NodeLoop {
 
     private volatile @Nullable Consensus consensus;
     private volatile boolean stopping;
+    private volatile ClusterView latestView;
+
+    /** Whether it waits for a copy to take the place of a store that cannot be opened. */
+    private volatile boolean damaged;
+
     private @Nullable NodePort port;
     private @Nullable RatisStateMachine machine;
     private @Nullable LogPurger purger;
@@ -53,11 +61,14 @@ final class NodeLoop {
         folder = new NodeFolder(environment.dataFolder(), environment.name(), config.node());
         tls = RatisSettings.tls(environment.tls());
         authentication = new PeerAuthentication(config, folder, System.nanoTime());
-        replication = new Replication(environment, config.electionTimeoutMs(), this::wake);
+
         membership = new Membership(folder);
         peers = new PeerClient(tls, authentication, Math.max(1_000, 2 * config.electionTimeoutMs()));
+        replication = new Replication(
+                environment, folder, new RecordRepair(peers, this::latestView), config.electionTimeoutMs(), this::wake);
         service = new PeerService(this::status, replication);
         bootstrap = new ClusterBootstrap(folder, peers, () -> pollMembers().join(), this::status, () -> stopping);
+        latestView = new ClusterView(status(), Map.of());
     }
 
     @Nullable
@@ -78,14 +89,33 @@ final class NodeLoop {
                 replication.appliedIndex().stored().index(),
                 voters.isEmpty() ? configuredVoters() : voters,
                 membership.invited(),
-                running != null && running.isChanging());
+                running != null && running.isChanging(),
+                folder.format(),
+                FileHeader.NEWEST_VERSION);
     }
 
     CompletableFuture<ClusterView> pollMembers() {
         return ClusterView.take(
-                this::status,
-                configuredVoters().stream().map(ClusterMember::address).toList(),
-                peers);
+                        this::status,
+                        configuredVoters().stream().map(ClusterMember::address).toList(),
+                        peers)
+                .thenApply(view -> {
+                    // A node that has just named the leader must also redirect to it.
+                    latestView = view;
+                    return view;
+                });
+    }
+
+    ClusterView latestView() {
+        return latestView;
+    }
+
+    void reviewFormat(ClusterView view) throws IOException {
+        int allowed = FormatGate.allowed(view);
+        if (allowed > folder.format()) {
+            folder.raiseFormat(allowed);
+            LOG.info("Every member reads format {}, so this node writes it from now on", allowed);
+        }
     }
 
     /** Has the node's thread do it. */
@@ -103,7 +133,22 @@ final class NodeLoop {
     void open() throws IOException {
         new SnapshotInstaller(folder).install();
         AppliedPosition saved = folder.hasStore() ? folder.position() : null;
-        long sequence = replication.open(saved == null ? AppliedPosition.start(0) : saved);
+        long sequence;
+        try {
+            sequence = replication.open(saved == null ? AppliedPosition.start(0) : saved);
+        } catch (DamagedStoreException e) {
+            if (saved == null) {
+                throw e;
+            }
+            replication.close();
+            damaged = true;
+            LOG.error(
+                    "The store is damaged: {}. This node takes no part until it has copied another node's, which it does by itself."
+                            + " If no node has a sound store, stop them all, run 'waybill store salvage' on the folder of the last leader, and found a new cluster with the result",
+                    e.place());
+            return;
+        }
+        damaged = false;
         singleSequence = saved == null ? sequence : 0;
         if (singleSequence > 0 && folder.identity().cluster() != null) {
             throw new IOException("the folder " + folder.path + " lacks a file. " + NodeFolder.START_AFRESH);
@@ -138,8 +183,13 @@ final class NodeLoop {
         while (!stopping) {
             Consensus running = consensus;
             if (running != null) {
-                step(running);
-            } else if (bootstrap.form(singleSequence)) {
+                try {
+                    step(running);
+                } catch (DamagedStoreException e) {
+                    // A leader that steps down opens its store again.
+                    restart();
+                }
+            } else if (damaged ? bootstrap.replaceStore() : bootstrap.form(singleSequence)) {
                 restart();
             }
             wakeUps.tryAcquire(running == null ? RETRY_MS : STEP_MS, TimeUnit.MILLISECONDS);
@@ -209,7 +259,7 @@ final class NodeLoop {
     }
 
     private NodeStatus.Stage stage(@Nullable Consensus running) {
-        if (!folder.hasStore()) {
+        if (!folder.hasStore() || damaged) {
             return bootstrap.isFounding() ? NodeStatus.Stage.FOUNDING : NodeStatus.Stage.UNFORMED;
         }
         if (running == null) {

@@ -2,6 +2,7 @@ package io.waybill.raft;
 
 import io.waybill.store.format.BinaryReader;
 import io.waybill.store.format.BinaryWriter;
+import io.waybill.store.format.FileHeader;
 import java.net.URI;
 import java.util.List;
 import java.util.stream.Stream;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param voters the members as it knows them or, before it has a store, as it is configured
  * @param invited those that an operator has added and that have no vote yet
  * @param changing whether a change of the voters is under way
+ * @param format that in which it writes its store
+ * @param newestFormat the newest that its release reads
  */
 record NodeStatus(
         NodeIdentity identity,
@@ -25,7 +28,9 @@ record NodeStatus(
         long storedIndex,
         List<ClusterMember> voters,
         List<ClusterMember> invited,
-        boolean changing) {
+        boolean changing,
+        int format,
+        int newestFormat) {
 
     /** On the wire by name. */
     enum Stage {
@@ -52,7 +57,14 @@ record NodeStatus(
                 in.signed(),
                 ClusterMember.readAll(in),
                 ClusterMember.readAll(in),
-                in.flag());
+                in.flag(),
+                readFormat(in),
+                readFormat(in));
+    }
+
+    /** The first release sends none, and ignores those that it gets. */
+    private static int readFormat(BinaryReader in) {
+        return in.hasMore() ? in.integer() : FileHeader.FIRST_VERSION;
     }
 
     void write(BinaryWriter out) {
@@ -66,6 +78,17 @@ record NodeStatus(
         ClusterMember.writeAll(out, voters);
         ClusterMember.writeAll(out, invited);
         out.flag(changing);
+        out.number(format);
+        out.number(newestFormat);
+    }
+
+    /** Why that node cannot take a copy of this one's store, or null if it can. */
+    @Nullable
+    String formatProblemOf(NodeStatus other) {
+        return other.newestFormat >= format
+                ? null
+                : "the cluster's store has format " + format + ", and the release of node " + other.node()
+                        + " reads only format " + other.newestFormat + ". Upgrade that node";
     }
 
     ClusterMember member() {

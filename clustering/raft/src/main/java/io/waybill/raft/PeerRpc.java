@@ -26,6 +26,12 @@ final class PeerRpc {
 
     static final MethodDescriptor<byte[], byte[]> CLOSE_COPY = method("CloseCopy");
 
+    /**
+     * Takes sequences, an offset and the caller's {@link NodeStatus}. Answers with a piece of those records' frames, from
+     * that offset on. The first release does not know it.
+     */
+    static final MethodDescriptor<byte[], byte[]> READ_RECORDS = method("ReadRecords");
+
     private PeerRpc() {}
 
     static byte[] encode(Consumer<BinaryWriter> value) {

@@ -29,6 +29,9 @@ final class PeerService {
     /** An open copy keeps the store from compacting. */
     private static final long MAX_IDLE_NS = TimeUnit.SECONDS.toNanos(20);
 
+    private static final String DAMAGED =
+            "its store is damaged. It repairs that from another node. If none has the record, purge the quarantined message";
+
     private record Copy(String node, FolderImage image, List<StoreExport.File> files, AtomicLong usedAtNs) {}
 
     private interface Answering {
@@ -49,6 +52,7 @@ final class PeerService {
                 .addMethod(PeerRpc.STATUS, handler(request -> PeerRpc.encode(own.get()::write)))
                 .addMethod(PeerRpc.OPEN_COPY, handler(this::open))
                 .addMethod(PeerRpc.READ_COPY, handler(this::read))
+                .addMethod(PeerRpc.READ_RECORDS, handler(this::readRecords))
                 .addMethod(PeerRpc.CLOSE_COPY, handler(request -> {
                     Copy done = copies.get(request.fixed());
                     closeCopies(copy -> copy.equals(done));
@@ -61,7 +65,14 @@ final class PeerService {
         closeCopies(copy -> System.nanoTime() - copy.usedAtNs.get() > MAX_IDLE_NS);
     }
 
-    private byte[] open(BinaryReader request) throws IOException {
+    private byte[] readRecords(BinaryReader request) throws IOException {
+        long[] sequences = request.numbers();
+        int offset = request.integer();
+        readMember(request);
+        return RecordRepair.piece(replication.replica()::read, sequences, offset);
+    }
+
+    private NodeStatus readMember(BinaryReader request) throws IOException {
         NodeStatus caller = NodeStatus.read(request);
         NodeStatus self = own.get();
         if (!self.hasStore()
@@ -69,10 +80,22 @@ final class PeerService {
                 || !self.expects(caller.member())) {
             throw new IOException("node " + self.node() + " does not know it as a member");
         }
+        return caller;
+    }
+
+    private byte[] open(BinaryReader request) throws IOException {
+        NodeStatus caller = readMember(request);
+        String tooOld = own.get().formatProblemOf(caller);
+        if (tooOld != null) {
+            throw new IOException(tooOld);
+        }
         closeCopies(copy -> copy.node.equals(caller.node()));
+        if (replication.replica().isKnownToBeDamaged()) {
+            throw new IOException(DAMAGED);
+        }
         // The position comes first, so that the files have at least what it says.
         AppliedPosition position = replication.appliedIndex().holdFor(caller.node());
-        FolderImage image = replication.image();
+        FolderImage image = replication.replica().image();
         Copy copy = new Copy(caller.node(), image, image.files(), new AtomicLong(System.nanoTime()));
         long number = new SecureRandom().nextLong();
         copies.put(number, copy);
@@ -97,6 +120,11 @@ final class PeerService {
         replication.appliedIndex().renewHold(copy.node);
         StoreExport.File file = copy.files.get(request.integer());
         long offset = request.number();
+        if (offset == 0 && !copy.image.isIntact(file.name())) {
+            // An open copy would hold up the repair.
+            closeCopies(copy::equals);
+            throw new IOException(DAMAGED);
+        }
         byte[] chunk = new byte[(int) Math.min(CHUNK_BYTES, file.bytes() - offset)];
         int count = copy.image.read(file.name(), offset, chunk, chunk.length);
         return count == chunk.length ? chunk : Arrays.copyOf(chunk, count);

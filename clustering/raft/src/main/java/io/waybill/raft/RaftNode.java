@@ -8,7 +8,6 @@ import io.waybill.config.ClusterConfig;
 import io.waybill.config.NodeAddress;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -37,11 +36,10 @@ public final class RaftNode implements ClusterNode {
     private final NodeLoop loop;
     private final CountDownLatch stopping = new CountDownLatch(1);
     private final Thread worker;
-    private volatile ClusterView latest;
 
     private RaftNode(NodeLoop loop, Consumer<Throwable> failed) {
         this.loop = loop;
-        latest = new ClusterView(loop.status(), Map.of());
+
         worker = NodeThread.start("waybill-node", this::work, failed);
         NodeThread.start("waybill-members", this::watch, failed);
     }
@@ -62,7 +60,7 @@ public final class RaftNode implements ClusterNode {
 
     @Override
     public @Nullable Leader leaderElsewhere() {
-        ClusterView view = latest;
+        ClusterView view = loop.latestView();
         Consensus consensus = loop.consensus();
         // Ratis knows of a change sooner, and the view knows who is up and at which URL.
         NodeStatus polled = view.leader();
@@ -78,11 +76,7 @@ public final class RaftNode implements ClusterNode {
 
     @Override
     public CompletableFuture<ClusterStatus> status() {
-        return loop.pollMembers().thenApply(view -> {
-            // A node that has just named the leader must also redirect to it.
-            latest = view;
-            return view.status(loop.authentication.isOpen());
-        });
+        return loop.pollMembers().thenApply(view -> view.status(loop.authentication.isOpen()));
     }
 
     @Override
@@ -183,11 +177,11 @@ public final class RaftNode implements ClusterNode {
     private void watch() throws IOException, InterruptedException {
         do {
             ClusterView view = loop.pollMembers().join();
-            latest = view;
             Consensus consensus = loop.consensus();
             if (consensus != null && stopping.getCount() > 0) {
                 loop.authentication.review(view, System.nanoTime());
                 loop.membership.review(view, consensus);
+                loop.reviewFormat(view);
                 endHolds(view);
             }
         } while (!stopping.await(POLL_EVERY_MS, TimeUnit.MILLISECONDS));

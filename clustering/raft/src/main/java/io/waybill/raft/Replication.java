@@ -2,7 +2,8 @@ package io.waybill.raft;
 
 import io.waybill.cluster.NodeEnvironment;
 import io.waybill.cluster.Replica;
-import io.waybill.store.FolderImage;
+import io.waybill.store.RecordSource;
+import io.waybill.store.format.DamagedStoreException;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -19,6 +20,8 @@ final class Replication {
     private record Candidacy(long epoch, long term, CompletableFuture<Long> index) {}
 
     private final NodeEnvironment environment;
+    private final NodeFolder folder;
+    private final RecordSource peers;
     private final long electionTimeoutMs;
     private final Runnable changed;
     private volatile AppliedIndex appliedIndex = new AppliedIndex(AppliedPosition.start(0));
@@ -29,7 +32,14 @@ final class Replication {
     private int stepsUnheard;
     private volatile @Nullable LeaderLog epoch;
 
-    Replication(NodeEnvironment environment, long electionTimeoutMs, Runnable changed) {
+    Replication(
+            NodeEnvironment environment,
+            NodeFolder folder,
+            RecordSource peers,
+            long electionTimeoutMs,
+            Runnable changed) {
+        this.folder = folder;
+        this.peers = peers;
         this.electionTimeoutMs = electionTimeoutMs;
         this.environment = environment;
         this.changed = changed;
@@ -44,12 +54,13 @@ final class Replication {
         return serving && current != null && !current.isOver();
     }
 
-    FolderImage image() throws IOException {
+    /** Any thread may ask. */
+    Replica replica() throws IOException {
         Replica current = replica;
         if (current == null) {
             throw new IOException("its store is being opened");
         }
-        return current.image();
+        return current;
     }
 
     /** Opens the store, which has at least what the position says, and returns its last record. */
@@ -119,12 +130,15 @@ final class Replication {
     }
 
     private long reopen() throws IOException {
-        Replica opened = environment.replicas().open();
+        Replica opened = environment.replicas().open(folder::format, peers);
         replica = opened;
+        // A single broker's store, or a copy, brings its format along.
+        folder.raiseFormat(opened.format());
         if (opened.recoveredSequence() < appliedIndex.stored().sequence()) {
-            throw new IOException(
-                    "the store in " + environment.dataFolder() + " ends at record " + opened.recoveredSequence()
-                            + ", and once had " + appliedIndex.stored().sequence() + ". " + NodeFolder.START_AFRESH);
+            throw new DamagedStoreException(
+                    environment.dataFolder().toString(),
+                    "ends at record " + opened.recoveredSequence() + ", and once had "
+                            + appliedIndex.stored().sequence());
         }
         follower = new LogFollower(opened, appliedIndex);
         return opened.recoveredSequence();

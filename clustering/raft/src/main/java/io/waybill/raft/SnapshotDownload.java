@@ -64,6 +64,11 @@ final class SnapshotDownload implements AutoCloseable {
         }
     }
 
+    /** The source keeps the log that follows a copy only while it hears from its taker. */
+    void keepOpen() throws IOException {
+        await(read(0, files.get(0).bytes()));
+    }
+
     @Override
     public void close() {
         // If this does not arrive, the source closes the copy once it is idle.

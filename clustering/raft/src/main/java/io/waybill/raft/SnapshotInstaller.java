@@ -7,6 +7,8 @@ import io.waybill.store.disk.DiskFile;
 import io.waybill.store.disk.LocalDisk;
 import io.waybill.store.format.BinaryReader;
 import io.waybill.store.format.BinaryWriter;
+import io.waybill.store.format.DamagedStoreException;
+import io.waybill.store.rescue.CopiedStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,6 +53,18 @@ final class SnapshotInstaller {
     DiskFile create(String name) throws IOException {
         Path file = path.resolve(name);
         return LocalDisk.at(Objects.requireNonNull(file.getParent())).create(String.valueOf(file.getFileName()));
+    }
+
+    /** Throws unless the copy opens, passes every checksum and reaches that record. */
+    void check(long sequence, CopiedStore.Progress progress) throws IOException {
+        try {
+            long last = CopiedStore.checkAndSeal(path, progress);
+            if (last < sequence) {
+                throw new IOException("the copy ends at record " + last + ", and must reach " + sequence);
+            }
+        } catch (DamagedStoreException e) {
+            throw new IOException("the copy is damaged, and is not used: " + e.place(), e);
+        }
     }
 
     /** From here on the copy will be installed. {@code keepsLog} says that the Raft log has the position's entry. */

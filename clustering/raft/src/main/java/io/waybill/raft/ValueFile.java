@@ -6,6 +6,7 @@ import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
 import io.waybill.store.format.BinaryReader;
 import io.waybill.store.format.BinaryWriter;
+import io.waybill.store.format.FileHeader;
 import io.waybill.store.format.Frames;
 import java.io.IOException;
 import java.util.Arrays;
@@ -16,14 +17,19 @@ import org.jspecify.annotations.Nullable;
 /** A file of one value, replaced in one step: magic, then one frame with the format version and the value. */
 final class ValueFile {
     private static final byte[] MAGIC = "WAYBLNOD".getBytes(US_ASCII);
-    private static final int VERSION = 1;
+
     private static final int MAX_BYTES = 64 << 10;
 
     private ValueFile() {}
 
     static void write(Disk disk, String name, Consumer<BinaryWriter> value) throws IOException {
+        write(disk, name, FileHeader.FIRST_VERSION, value);
+    }
+
+    /** A release that does not know the version refuses the file. */
+    static void write(Disk disk, String name, int version, Consumer<BinaryWriter> value) throws IOException {
         BinaryWriter out = new BinaryWriter();
-        int frame = out.beginFrame(VERSION);
+        int frame = out.beginFrame(version);
         value.accept(out);
         out.endFrame(frame, 0);
         String unfinished = name + ".tmp";
@@ -52,7 +58,7 @@ final class ValueFile {
                 || !Frames.isIntact(frame, 0)) {
             throw new IOException(disk.describe(name) + " is damaged. " + NodeFolder.START_AFRESH);
         }
-        if (frame.type() != VERSION) {
+        if (frame.type() < FileHeader.FIRST_VERSION || frame.type() > FileHeader.NEWEST_VERSION) {
             throw new IOException(disk.describe(name) + " has format version " + frame.type()
                     + "; use the release that wrote it, or a later one");
         }

@@ -114,6 +114,6 @@ class BootstrapDecisionTest {
 
     private static NodeStatus node(String node, String name, UUID cluster, Stage stage, boolean single) {
         NodeIdentity identity = new NodeIdentity(name, new NodeId(node, "1"), cluster, List.of(), cluster != null);
-        return new NodeStatus(identity, node + ":1", null, stage, single, 0, -1, CONFIGURED, List.of(), false);
+        return new NodeStatus(identity, node + ":1", null, stage, single, 0, -1, CONFIGURED, List.of(), false, 2, 2);
     }
 }

@@ -27,7 +27,7 @@ final class BackupZip implements BackupStream {
 
     private final FolderImage image;
     private final Queue<StoreExport.File> files;
-    private final byte[] lastWords;
+    private final StringBuilder lastWords;
     private final byte[] buffer = new byte[PIECE_BYTES];
     private final ByteArrayOutputStream piece = new ByteArrayOutputStream();
     private final ZipOutputStream zip = new ZipOutputStream(piece);
@@ -35,7 +35,7 @@ final class BackupZip implements BackupStream {
     private boolean ended;
 
     BackupZip(String brokerName, StorageRuntime storage) throws IOException {
-        lastWords = ("A backup of the broker " + brokerName + ", begun at " + Instant.now() + ".\n").getBytes(UTF_8);
+        lastWords = new StringBuilder("A backup of the broker " + brokerName + ", begun at " + Instant.now() + ".\n");
         // A cluster confirms from its own log, and the store may be a moment behind that.
         CompletableFuture<Boolean> stored = new CompletableFuture<>();
         LocalStore store = storage.store;
@@ -57,7 +57,7 @@ final class BackupZip implements BackupStream {
                 copySome(file);
             } else {
                 zip.putNextEntry(new ZipEntry(DataFolder.BACKUP_END));
-                zip.write(lastWords);
+                zip.write(lastWords.toString().getBytes(UTF_8));
                 zip.close();
                 ended = true;
             }
@@ -74,6 +74,12 @@ final class BackupZip implements BackupStream {
 
     private void copySome(StoreExport.File file) throws IOException {
         if (position == 0) {
+            if (!image.isIntact(file.name())) {
+                lastWords
+                        .append("DAMAGED: ")
+                        .append(file.name())
+                        .append(". 'waybill store verify' says what that costs.\n");
+            }
             zip.putNextEntry(new ZipEntry(file.name()));
         }
         int wanted = (int) Math.min(buffer.length, file.bytes() - position);

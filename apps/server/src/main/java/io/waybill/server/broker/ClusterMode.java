@@ -8,6 +8,7 @@ import io.waybill.config.ClusterConfig;
 import io.waybill.config.NodeAddress;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.security.TlsConfig;
+import io.waybill.store.RecordSource;
 import io.waybill.transport.tls.TlsContexts;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
@@ -16,6 +17,7 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.FileSystemException;
 import java.util.List;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A node of a cluster. The raft module, which with Ratis is an {@link OptionalModule}, says when it is to serve. */
@@ -96,8 +98,8 @@ final class ClusterMode implements BrokerMode {
         volume.closeForGood();
     }
 
-    private Replica openReplica() throws IOException {
-        NodeReplica opened = new NodeReplica(context, () -> volume, ports);
+    private Replica openReplica(IntSupplier format, RecordSource peers) throws IOException {
+        NodeReplica opened = new NodeReplica(context, () -> volume, ports, format, peers);
         replica = opened;
         return opened;
     }

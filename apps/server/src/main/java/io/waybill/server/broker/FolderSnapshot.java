@@ -60,6 +60,11 @@ final class FolderSnapshot implements FolderImage {
     }
 
     @Override
+    public boolean isIntact(String name) throws IOException {
+        return FolderImage.isOfTrace(name) || store.isIntact(name);
+    }
+
+    @Override
     public void close() {
         store.close();
     }

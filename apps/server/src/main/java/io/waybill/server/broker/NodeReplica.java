@@ -10,6 +10,8 @@ import io.waybill.core.state.Snapshot;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.store.FolderImage;
 import io.waybill.store.LocalStore;
+import io.waybill.store.RecordSource;
+import io.waybill.store.format.FileHeader;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The broker's store and state on a node of a cluster, kept up to date by the leader's records or by its own engine. */
@@ -34,14 +37,17 @@ final class NodeReplica implements Replica {
     private boolean checkpointing;
     private boolean led;
 
-    NodeReplica(BrokerContext context, Volume.Source volume, ReservedPorts ports) throws IOException {
+    NodeReplica(
+            BrokerContext context, Volume.Source volume, ReservedPorts ports, IntSupplier format, RecordSource peers)
+            throws IOException {
         this.ports = ports;
         storage = new StorageRuntime(context.config(), volume, context.failed());
         runtime = new RunningEngine(context, storage);
         state = storage.state;
         store = storage.store;
         storeLog = storage.tracing.log();
-        store.keepFirstFormatWhile(() -> true);
+        store.keepFirstFormatWhile(() -> format.getAsInt() == FileHeader.FIRST_VERSION);
+        store.repairFrom(peers);
         recoveredSequence = state.sequence();
         storage.engineThread.startWithoutEngine(this::followersTurn);
     }
@@ -54,6 +60,16 @@ final class NodeReplica implements Replica {
     @Override
     public long recoveredSequence() {
         return recoveredSequence;
+    }
+
+    @Override
+    public int format() {
+        return store.format();
+    }
+
+    @Override
+    public @Nullable LogRecord read(long sequence) {
+        return store.readNow(new long[] {sequence}).get(sequence);
     }
 
     @Override
@@ -89,6 +105,11 @@ final class NodeReplica implements Replica {
     @Override
     public void halt() {
         storage.engineThread.halt();
+    }
+
+    @Override
+    public boolean isKnownToBeDamaged() {
+        return store.health().damagedSegments() > 0;
     }
 
     @Override

@@ -16,6 +16,7 @@ import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
 import io.waybill.security.Security;
+import io.waybill.store.format.FileHeader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,7 +47,12 @@ class FollowersCheckpointTest {
         BrokerConfig config = ConfigLoader.load(List.of(), Flags.onFreePorts(data));
         BrokerContext context =
                 new BrokerContext(config, Security.NONE, null, null, null, address -> true, List::of, failure -> {});
-        try (NodeReplica follower = new NodeReplica(context, () -> new DataFolder(data), new ReservedPorts())) {
+        try (NodeReplica follower = new NodeReplica(
+                context,
+                () -> new DataFolder(data),
+                new ReservedPorts(),
+                () -> FileHeader.NEWEST_VERSION,
+                sequences -> List.of())) {
             follow(
                     follower,
                     List.of(

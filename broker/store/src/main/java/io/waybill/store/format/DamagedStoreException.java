@@ -10,16 +10,26 @@ public final class DamagedStoreException extends IOException {
     private static final String WAY_OUT =
             "; 'waybill store verify' lists all damage, and 'waybill store salvage' saves the rest";
 
+    private final String place;
     private final String what;
 
     public DamagedStoreException(String file, long offset, String what) {
-        super("the store is damaged: " + file + " at offset " + offset + ": " + what + WAY_OUT);
-        this.what = what;
+        this(file, " at offset " + offset + ": ", what);
     }
 
     public DamagedStoreException(String file, String what) {
-        super("the store is damaged: " + file + " " + what + WAY_OUT);
+        this(file, " ", what);
+    }
+
+    private DamagedStoreException(String file, String joint, String what) {
+        super("the store is damaged: " + file + joint + what + WAY_OUT);
+        this.place = file + joint + what;
         this.what = what;
+    }
+
+    /** What is wrong and where, without the advice. */
+    public String place() {
+        return place;
     }
 
     /** What is wrong, without where. */

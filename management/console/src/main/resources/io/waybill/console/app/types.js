@@ -65,7 +65,7 @@
  */
 
 /**
- * @typedef {{node: string, address: string, url?: string, role: string, lag?: number, trouble?: string}} Member
+ * @typedef {{node: string, address: string, url?: string, role: string, lag?: number, format?: number, trouble?: string}} Member
  * @typedef {{name: string, node: string, leader?: string, term: number, members: Member[]}} Cluster
  */
 

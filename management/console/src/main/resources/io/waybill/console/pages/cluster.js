@@ -57,6 +57,7 @@ function memberTable(cluster) {
       },
       { title: 'Role', cell: ({ role, trouble }) => [badge(role, TONES[role]), trouble && h('small', null, trouble)] },
       { title: 'Log entries behind', style: 'number', cell: ({ lag }) => (lag == null ? muted('–') : count(lag)) },
+      { title: 'Store format', style: 'number', cell: ({ format }) => (format == null ? muted('–') : count(format)) },
       { title: 'Address', cell: ({ address }) => h('code', null, address) },
       { cell: (member) => leads(cluster) && member.role !== 'leader' && buttonsFor(member, cluster) },
     ],

@@ -29,8 +29,8 @@ class ClusterCommandIT extends OnCluster {
                 .until(() -> !lost.get("/cluster").path("leader").isTextual());
 
         assertThat(follower.broker().waybill("cluster").output())
-                .containsPattern("NODE +ROLE +LAG +ADDRESS +URL")
-                .containsPattern(leader + " +leader +0 +" + leader.address() + " +" + leader.url())
+                .containsPattern("NODE +ROLE +LAG +ADDRESS +URL +FORMAT")
+                .containsPattern(leader + " +leader +0 +" + leader.address() + " +" + leader.url() + " +2 ")
                 .containsPattern(follower + " +follower +\\d+ +" + follower.address() + " +" + follower.url())
                 .containsPattern(lost + " +unreachable ");
 

@@ -64,7 +64,7 @@ class SecretIT {
         NodeFixture stranger = cluster.follower();
         stranger.stop();
         cluster.configure(stranger, NO_SECRET);
-        stranger.broker().launcher(System.getProperty(RELEASE));
+
         stranger.start();
         stranger.awaitLog("takes no part: it requires cluster.secret");
         cluster.leader().awaitLog("takes no part: it does not prove cluster.secret");

@@ -10,6 +10,7 @@ import io.waybill.server.cli.store.ReportJson;
 import io.waybill.server.cli.store.ReportText;
 import io.waybill.server.cli.store.StoreFolder;
 import io.waybill.server.cli.text.Amounts;
+import io.waybill.store.rescue.CopiedStore;
 import io.waybill.store.rescue.DamageReport;
 import io.waybill.store.rescue.NewStore;
 import java.io.IOException;
@@ -50,7 +51,7 @@ public final class BackupCommand extends ClientCommand {
                 report = examined.report();
             }
             if (report.damage.count() == 0) {
-                BackupFolder.seal(folder);
+                CopiedStore.checkAndSeal(folder, () -> {});
             }
         } catch (IOException e) {
             return fail(

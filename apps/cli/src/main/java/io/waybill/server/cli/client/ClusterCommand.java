@@ -106,6 +106,7 @@ final class ClusterCommand extends ClientCommand {
                 .number("LAG", "lag")
                 .text("ADDRESS", "address")
                 .text("URL", "url")
+                .number("FORMAT", "format")
                 .text("TROUBLE", "trouble")
                 .lines(cluster.path("members")));
         lines.add("");

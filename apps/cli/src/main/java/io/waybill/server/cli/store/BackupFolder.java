@@ -1,15 +1,11 @@
 package io.waybill.server.cli.store;
 
-import io.waybill.core.state.BrokerState;
 import io.waybill.server.broker.DataFolder;
 import io.waybill.store.FileNames;
 import io.waybill.store.FolderImage;
-import io.waybill.store.LocalStore;
-import io.waybill.store.StoreEnvironment;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
 import io.waybill.store.disk.LocalDisk;
-import io.waybill.store.disk.ScratchMemory;
 import io.waybill.store.rescue.Damage;
 import io.waybill.store.rescue.NewStore;
 import io.waybill.trace.history.HistoryCheck;
@@ -19,7 +15,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 
@@ -43,22 +38,6 @@ public final class BackupFolder {
         }
         cutTrace(folder);
         return bytes;
-    }
-
-    /** Closes the log as a clean stop does, so that later damage to its last write is not taken for a tear. */
-    public static void seal(Path folder) throws IOException {
-        Disk disk = LocalDisk.at(folder);
-        StoreEnvironment inline = new StoreEnvironment(
-                Runnable::run,
-                Runnable::run,
-                Runnable::run,
-                Runnable::run,
-                System::nanoTime,
-                new SecureRandom()::nextInt);
-        try (ScratchMemory scratch = StoreFolder.temporaryMemory()) {
-            LocalStore.open(disk, inline, LocalStore.segmentBytesFor(disk), new BrokerState(scratch))
-                    .close();
-        }
     }
 
     /** The names come over the network, so only those of a data folder's files are taken. */

@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import io.waybill.server.broker.DataFolder;
 import io.waybill.server.cli.api.ApiClient;
 import io.waybill.server.cli.api.ApiPath;
+import io.waybill.store.rescue.CopiedStore;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageProducer;
@@ -90,7 +91,7 @@ class BackupTest {
         }
 
         assertThat(TestFolders.verify(copy).damage.listed()).isEmpty();
-        BackupFolder.seal(copy);
+        CopiedStore.checkAndSeal(copy, () -> {});
         try (FolderBroker restored = new FolderBroker(copy, "name: a")) {
             List<String> kept = restored.drain("kept");
             assertThat(kept).hasSizeGreaterThanOrEqualTo(before).isEqualTo(numbers(kept.size()));
@@ -138,7 +139,7 @@ class BackupTest {
         }
 
         BackupFolder.unpack(new ByteArrayInputStream(zip), copy);
-        BackupFolder.seal(copy);
+        CopiedStore.checkAndSeal(copy, () -> {});
         TestFolders.Frame last = TestFolders.frames(copy).stream()
                 .filter(frame -> frame.record() != null)
                 .reduce((a, b) -> b)
