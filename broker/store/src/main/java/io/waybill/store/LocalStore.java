@@ -310,7 +310,7 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
     }
 
     private void reportSpace() {
-        if (isNearlyFull() != reportedFull) {
+        if (writeFailure() == null && isNearlyFull() != reportedFull) {
             reportedFull = !reportedFull;
             if (reportedFull) {
                 LOG.warn(

@@ -121,9 +121,15 @@ final class BrokerView {
         return uptime.toDays() + " days " + uptime.toHoursPart() + " hours " + uptime.toMinutesPart() + " minutes";
     }
 
-    /** A queue that nobody drains is its application's trouble. The broker is unwell when it cannot take sends. */
+    /** A queue that nobody drains is its application's trouble. The broker is unwell when it cannot take sends or read messages. */
     private String health() {
         var stalls = usage().figures().stalls();
+        if (stalls.contains(Stall.Kind.IO_ERROR)) {
+            return "Getting Worried {an I/O error keeps the log from being written}";
+        }
+        if (stalls.contains(Stall.Kind.DAMAGED)) {
+            return "Getting Worried {messages are damaged}";
+        }
         if (stalls.contains(Stall.Kind.DISK_FULL)) {
             return "Getting Worried {the disk is full}";
         }

@@ -68,6 +68,23 @@ class HistoryFilesTest {
     }
 
     @Test
+    void recordsOfTheLogThatCannotBeReadAreOneGapAndTheTraceGoesOnAfterThem() throws IOException {
+        try (TraceFixture fixture = new TraceFixture(data)) {
+            fixture.bypassesTrace = true;
+            fixture.unreadable = sequence -> sequence >= 100 && sequence < 110;
+            fixture.pass(fixture.connect("shop"), fixture.consumer("worker"), 1, 200);
+
+            fixture.bypassesTrace = false;
+            fixture.connect("late");
+
+            assertThat(fixture.find(199).messages()).hasSize(1);
+            assertThat(fixture.find(1).messages()).hasSize(1);
+            assertThat(fixture.find(50).messages()).hasSize(1);
+            assertThat(fixture.find(50).gaps()).hasSize(1);
+        }
+    }
+
+    @Test
     void theHistoryHoldsNeitherBodiesNorOtherPropertiesAndIsSmall() throws IOException {
         fill(5_000);
 

@@ -19,6 +19,7 @@ import io.waybill.core.state.BrokerState;
 import io.waybill.core.status.MessageLocation;
 import io.waybill.store.LocalStore;
 import io.waybill.store.StoreEnvironment;
+import io.waybill.store.TailableLog;
 import io.waybill.store.disk.LocalDisk;
 import io.waybill.trace.api.MessageFinder;
 import io.waybill.trace.api.SearchResult;
@@ -37,6 +38,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongPredicate;
 
 /** A real store and trace on real files. The test takes the engine's part, and writes the records itself. */
 final class TraceFixture implements EngineView, AutoCloseable {
@@ -57,6 +59,12 @@ final class TraceFixture implements EngineView, AutoCloseable {
     CompletableFuture<Void> heldSearch = CompletableFuture.completedFuture(null);
 
     final List<HeldFilter> heldSearches = new ArrayList<>();
+    /** The trace gets an I/O error when it reads the log from these records. */
+    volatile LongPredicate unreadable = sequence -> false;
+
+    /** The trace is not shown what is committed meanwhile, and has to read it from the store. */
+    boolean bypassesTrace;
+
     final FailingDisk disk;
     final Trace trace;
 
@@ -81,7 +89,7 @@ final class TraceFixture implements EngineView, AutoCloseable {
                 state,
                 new Trace.Environment(
                         () -> disk,
-                        store,
+                        tailed(),
                         this,
                         new Clocks(this::wallMs, clock::get),
                         queueBytes,
@@ -90,6 +98,30 @@ final class TraceFixture implements EngineView, AutoCloseable {
                         Runnable::run));
         log = trace.watch(store.log(), TaskOwner.NONE);
         write(LogRecord.BROKER, Reason.REQUESTED, new Change.BrokerStarted("id"));
+    }
+
+    private TailableLog tailed() {
+        return new TailableLog() {
+            @Override
+            public void keepFrom(long sequence) {
+                store.keepFrom(sequence);
+            }
+
+            @Override
+            public List<LogRecord> readOn(long sequence) throws IOException {
+                if (unreadable.test(sequence)) {
+                    throw new IOException("Input/output error");
+                }
+                return store.readOn(sequence).stream()
+                        .takeWhile(record -> !unreadable.test(record.sequence()))
+                        .toList();
+            }
+
+            @Override
+            public long wantedFreeBytes() {
+                return store.wantedFreeBytes();
+            }
+        };
     }
 
     /** Its correlation id is {@code c-N}, its group {@code g-(N % 10)} and its orderId {@code N}. */
@@ -128,7 +160,7 @@ final class TraceFixture implements EngineView, AutoCloseable {
     void commit() {
         List<LogRecord> records = batch;
         batch = new ArrayList<>();
-        log.append(records, () -> {});
+        (bypassesTrace ? store.log() : log).append(records, () -> {});
     }
 
     /** Lets the store forget all that it may. */

@@ -15,6 +15,7 @@ import io.waybill.core.message.Message;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.port.SegmentStore;
 import io.waybill.core.text.OneLine;
+import io.waybill.http.call.Instruments;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.http.flow.Flows;
 import io.waybill.monitoring.MonitoredBroker;
@@ -152,7 +153,12 @@ final class RunningEngine {
                 monitored.monitor,
                 flows,
                 () -> new BackupZip(config.name(), storage),
-                storage.store::onSync,
+                new Instruments(
+                        storage.store::onSync,
+                        storage.sockets.turns::longestNs,
+                        () -> storage.store.health().damagedSegments(),
+                        () -> storage.store.health().scrubbedBytes(),
+                        () -> storage.store.health().repairedRecords()),
                 storage.sockets.inbound,
                 context.addresses(),
                 engineThread.halted());

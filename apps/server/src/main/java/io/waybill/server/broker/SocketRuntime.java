@@ -11,6 +11,7 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollIoHandler;
@@ -53,7 +54,9 @@ final class SocketRuntime {
     private static final int INBOUND_PART_OF_HEAP = 16;
 
     private final boolean epoll = Epoll.isAvailable();
-    private final EventLoopGroup engineLoop = loops(1, "waybill-engine");
+    private final IoHandlerFactory handlers = epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory();
+    final TurnMeter turns = new TurnMeter(System::nanoTime);
+    private final EventLoopGroup engineLoop = loops(1, "waybill-engine", turns.measuring(handlers));
     private final EventLoopGroup socketLoops;
     private final List<Channel> listeners = new ArrayList<>();
     private final ConnectionLimit room = ConnectionLimit.of(ConnectionCapacity.forMessaging());
@@ -68,7 +71,7 @@ final class SocketRuntime {
         int cores = Runtime.getRuntime().availableProcessors();
         socketLoops = cores < CORES_FOR_SEPARATE_LOOPS
                 ? engineLoop
-                : loops(Math.min(MAX_SOCKET_LOOPS, cores / 3), "waybill-sockets");
+                : loops(Math.min(MAX_SOCKET_LOOPS, cores / 3), "waybill-sockets", handlers);
     }
 
     String transport() {
@@ -176,10 +179,7 @@ final class SocketRuntime {
         }
     }
 
-    private EventLoopGroup loops(int count, String name) {
-        return new MultiThreadIoEventLoopGroup(
-                count,
-                new DefaultThreadFactory(name, true),
-                epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+    private static EventLoopGroup loops(int count, String name, IoHandlerFactory handlers) {
+        return new MultiThreadIoEventLoopGroup(count, new DefaultThreadFactory(name, true), handlers);
     }
 }

@@ -3,11 +3,13 @@ import { change } from '../app/api.js';
 import { h } from '../app/dom.js';
 import { ask, immediateButton } from '../parts/dialog.js';
 import { button } from '../parts/layout.js';
+import { skipDamagedButton } from './damaged.js';
 
 /** @import { Group } from '../app/types.js' */
 
 /** @param {string} queue @param {Group} group */
-export function groupButtons(queue, { name, head, holder, parked, nextAttemptAt, state }) {
+export function groupButtons(queue, { name, head, holder, parked, nextAttemptAt, state, reason }) {
+  if (reason === 'damaged') return h('div.actions', null, skipDamagedButton(head));
   /** @param {string} action @param {string} done */
   const acting = (action, done) => async () => {
     await change('POST', ['queues', queue, 'groups', name, action], action === 'release' ? {} : { id: head });

@@ -6,7 +6,10 @@
  * @typedef {{arrived: number, held: number, consumed: number, deadLettered: Record<string, number>,
  *     gone: Record<string, number>}} Ledger
  */
-/** @typedef {{kind: string, destination?: string, reason: string, explanation: string, since: string}} Stall */
+/**
+ * @typedef {{kind: string, destination?: string, reason: string, explanation: string, since: string,
+ *     damagedId?: string}} Stall
+ */
 /** @typedef {{name: string, memoryBytes: number, diskBytes: number}} Holder */
 /**
  * @typedef {{name: string, version: string, time: string, startedAt: string, connections: number, consumers: number,
@@ -17,7 +20,7 @@
  * @typedef {{name: string, system: boolean, consumers: number, sendPaused: boolean, receivePaused: boolean,
  *     ledger: Ledger}} Destination
  * @typedef {{depth: number, inFlight: number, retrying: number, readyGroups: number, parkedGroups: number,
- *     oldestStoredAt?: string, memoryBytes: number, diskBytes: number}} Backlog
+ *     quarantined: number, oldestStoredAt?: string, memoryBytes: number, diskBytes: number}} Backlog
  * @typedef {Destination & Backlog & {ordering: string, deadLetterQueue?: string}} Queue
  * @typedef {Destination & {subscriptions: number, retained: number}} Topic
  * @typedef {Backlog & {destination: string, clientId: string, name: string, selector?: string, consumers: number,

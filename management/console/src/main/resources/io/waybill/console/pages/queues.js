@@ -57,6 +57,7 @@ export function queueTable(queues, stalls) {
             h('a', { href: href('queues', { name: queue.name }) }, queue.name),
             stalled.has(`queue://${queue.name}`) && badge('stalled', 'warn'),
             queue.parkedGroups > 0 && badge(`${counted(queue.parkedGroups, 'group')} parked`, 'bad'),
+            queue.quarantined > 0 && badge(`${count(queue.quarantined)} damaged`, 'bad'),
             switchBadges(queue),
           ),
       },

@@ -52,7 +52,16 @@ export function subscriptionTable(subscriptions) {
           selector && h('small', null, h('code', null, selector)),
         ],
       },
-      { title: 'State', cell: ({ consumers }) => (consumers ? badge('active', 'good') : badge('inactive', 'warn')) },
+      {
+        title: 'State',
+        cell: ({ consumers, quarantined }) =>
+          h(
+            'span.badges',
+            null,
+            consumers ? badge('active', 'good') : badge('inactive', 'warn'),
+            quarantined > 0 && badge(`${quarantined} damaged`, 'bad'),
+          ),
+      },
       numeric('Depth', ({ depth }) => depth),
       numeric('In flight', ({ inFlight }) => inFlight),
       numeric('Came in', ({ ledger }) => ledger.arrived),

@@ -22,6 +22,7 @@ const MOST_MISSED = ['waiting', 'dead-lettered', 'gone', 'in-flight'];
  */
 const REMEDIES = {
   'group-parked': ['groups', 'Act on the group'],
+  damaged: ['groups', 'Act on the group'],
   'retry-backoff': ['groups', 'Act on the group'],
   'behind-group-head': ['groups', 'See what holds the group up'],
   'held-by-consumer': ['consumers', 'See the consumers'],

@@ -1,15 +1,16 @@
 // What stands above every page when something is wrong.
+import { skipDamagedButton } from '../actions/damaged.js';
 import { h } from '../app/dom.js';
 import { age, moment, phrase } from '../app/format.js';
 import { icon } from './icon.js';
-import { destinationLink, nodeLink } from './links.js';
+import { destinationLink, nodeLink, whereLink } from './links.js';
 
 /** @import { Cluster, Stall } from '../app/types.js' */
 
 const STALLS_UNFOLDED = 3;
 const MAX_STALLS = 100;
 /** The gravest first. */
-const KINDS = ['disk-full', 'blocked-producers', 'no-progress'];
+const KINDS = ['io-error', 'disk-full', 'damaged', 'blocked-producers', 'no-progress'];
 
 /** @param {Stall[]} stalls */
 export function stallBanner(stalls) {
@@ -39,12 +40,14 @@ export function stallBanner(stalls) {
 }
 
 /** @param {Stall} stall */
-function line({ kind, destination, explanation, since }) {
+function line({ kind, destination, explanation, since, damagedId }) {
+  const title = kind === 'io-error' ? 'I/O error' : phrase(kind);
   return h(
     'li',
     { key: `${kind} ${destination}` },
-    h('strong', null, phrase(kind), destination && [' on ', destinationLink(destination)], ' for ', age(since), '. '),
+    h('strong', null, title, destination && [' on ', destinationLink(destination)], ' for ', age(since), '. '),
     explanation,
+    damagedId && [' ', whereLink(damagedId, 'id', 'Timeline'), ' ', skipDamagedButton(damagedId)],
   );
 }
 

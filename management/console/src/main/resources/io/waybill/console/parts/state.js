@@ -9,7 +9,7 @@ import { badge } from './layout.js';
 const TONES = { waiting: 'warn', 'in-flight': 'accent', consumed: 'good', 'dead-lettered': 'bad', gone: 'other' };
 
 /** @param {Whereabouts} whereabouts */
-export const toneOf = ({ state }) => TONES[state] ?? 'plain';
+export const toneOf = ({ state, reason }) => (reason === 'damaged' ? 'bad' : (TONES[state] ?? 'plain'));
 
 /** @param {Whereabouts} whereabouts */
 export function stateBadges(whereabouts) {

@@ -32,6 +32,7 @@ const LOOKS = {
   'rolled-back': ['back', 'warn'],
   rescheduled: ['clock', 'warn'],
   parked: ['pause', 'warn'],
+  quarantined: ['warning', 'bad'],
   gap: ['warning', 'warn'],
   failed: ['cross', 'bad'],
   refused: ['cross', 'bad'],

@@ -80,6 +80,7 @@ final class Endpoints {
                 TraceRoutes.PARAMETERS + " " + Endpoint.ANY_PROPERTY,
                 RequiredRight.LOGIN,
                 search::find);
+        add("POST", V1 + "/damaged/{id}/skip", "", RequiredRight.LOGIN, operations::skipDamaged);
         add("GET", V1 + "/events", "destination", RequiredRight.LOGIN, search::follow);
         add(
                 "GET",

@@ -58,6 +58,12 @@ record OperatorRoutes(HttpThreads threads) {
         return single(call, (operator, who, reply) -> operator.act(queue, group, action, headId, who, reply));
     }
 
+    Future<Void> skipDamaged(ApiCall call) {
+        String id = call.path().required("id");
+        Requester by = requester(call);
+        return single(call, (operator, who, reply) -> operator.skipDamaged(id, by, reply));
+    }
+
     Future<Void> deleteSubscription(ApiCall call) {
         String clientId = call.path().required("clientId");
         String name = call.path().required("name");
@@ -121,12 +127,15 @@ record OperatorRoutes(HttpThreads threads) {
     }
 
     private Future<Void> bulk(ApiCall call, String countName, Bulk action) {
-        Requester by =
-                new Requester(call.who(), call.caller().user(), call.caller().rights());
+        Requester by = requester(call);
         Selection selection = selection(call.query());
         return threads.<Outcome>onEngine((engine, done) -> action.run(engine.operator(), selection, by, done))
                 .compose(outcome -> call.answer(
                         new JsonFields().put(countName, outcome.done()).put("left", outcome.left())));
+    }
+
+    private static Requester requester(ApiCall call) {
+        return new Requester(call.who(), call.caller().user(), call.caller().rights());
     }
 
     private static Selection selection(RequestParameters query) {

@@ -166,6 +166,7 @@ final class StatusViews {
                 .put("retrying", backlog.retrying())
                 .put("readyGroups", backlog.readyGroups())
                 .put("parkedGroups", backlog.parkedGroups())
+                .put("quarantined", backlog.quarantined())
                 .time("oldestStoredAt", backlog.oldestStoredAtMs())
                 .put("memoryBytes", backlog.memoryBytes())
                 .put("diskBytes", backlog.diskBytes())
@@ -205,6 +206,7 @@ final class StatusViews {
                         stall.kind() == Stall.Kind.NO_PROGRESS
                                 ? readable(stall.explanation(), stall.destination(), caller)
                                 : stall.explanation())
+                .put("damagedId", stall.damagedId())
                 .time("since", stall.sinceMs());
     }
 

@@ -13,15 +13,12 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
-import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 
 /**
  * What the API serves.
  *
  * @param engineThread the only thread that may touch the engine and the policies
- * @param onSync takes the listener that is told how many nanoseconds each sync of the log took
  * @param halted completes when the engine's thread runs nothing more
  */
 public record ServedBroker(
@@ -38,7 +35,7 @@ public record ServedBroker(
         Monitor monitor,
         Flows flows,
         BackupStream.Source backups,
-        Consumer<LongConsumer> onSync,
+        Instruments instruments,
         InboundBudget inbound,
         Supplier<List<URI>> addresses,
         CompletionStage<Void> halted) {}

@@ -124,6 +124,7 @@ final class BrokerMeters {
         gauge(kind + ".oldest.age.seconds", "Age of the oldest message", tags, ageSeconds);
         gauge(kind + ".ready.groups", "Groups with a message that could go out", tags, backlog.readyGroups());
         gauge(kind + ".parked.groups", "Groups that wait for an operator", tags, backlog.parkedGroups());
+        gauge(kind + ".quarantined", "Messages that cannot be read from the disk", tags, backlog.quarantined());
         gauge(kind + ".consumers", "Consumers", tags, backlog.consumers());
         gauge(kind + ".memory.bytes", "Size of its messages in memory", tags, backlog.memoryBytes());
         gauge(kind + ".disk.bytes", "Size of its messages on disk", tags, backlog.diskBytes());

@@ -1,14 +1,17 @@
 package io.waybill.http.metrics;
 
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.waybill.http.call.Instruments;
 import io.waybill.http.call.ServedBroker;
 import java.io.File;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 
 /** The meters that last from the first scrape on: the disk and the JVM. */
@@ -28,7 +31,23 @@ final class ProcessMeters {
                         .mapToObj(micros -> Duration.ofNanos(TimeUnit.MICROSECONDS.toNanos(micros)))
                         .toArray(Duration[]::new))
                 .register(registry);
-        broker.onSync().accept(nanos -> syncs.record(nanos, TimeUnit.NANOSECONDS));
+        Instruments instruments = broker.instruments();
+        instruments.onSync().accept(nanos -> syncs.record(nanos, TimeUnit.NANOSECONDS));
+        Gauge.builder(
+                        "waybill.longest.turn.seconds",
+                        () -> instruments.longestTurnNs().getAsLong() / 1e9)
+                .description(
+                        "The longest that the engine's thread was busy without a break, in the last one to two minutes")
+                .register(registry);
+        Gauge.builder("waybill.damaged.segments", instruments.damagedSegments()::getAsLong)
+                .description("Files of the log that have damage")
+                .register(registry);
+        FunctionCounter.builder("waybill.scrubbed.bytes", instruments.scrubbedBytes(), LongSupplier::getAsLong)
+                .description("What the scrub has read and checked")
+                .register(registry);
+        FunctionCounter.builder("waybill.repaired.records", instruments.repairedRecords(), LongSupplier::getAsLong)
+                .description("Damaged records that were replaced with another node's")
+                .register(registry);
         File data = broker.dataDirectory().toFile();
         Gauge.builder("waybill.disk.free.bytes", data::getUsableSpace)
                 .description("Free space on the data folder's file system")

@@ -100,7 +100,7 @@ final class FactExtractor {
             step(stamp, Kind.ACK_STAGED, staged.entries(), StepResult.NONE);
         } else if (change instanceof Change.AttemptEnded ended) {
             StepResult result = new StepResult(ended.attempts().deliveries(), ended.notBeforeMs(), null, null);
-            if (stamp.reason() != Reason.REQUESTED) {
+            if (stamp.reason() != Reason.REQUESTED || ended.notBeforeMs() == Change.AttemptEnded.QUARANTINED) {
                 step(stamp, ended.stillOut() ? Kind.RETRIED_BY_CLIENT : Kind.TAKEN_BACK, ended.entry(), result);
             }
         } else if (change instanceof Change.DeadLettered dead) {

@@ -32,6 +32,9 @@ final class Recorder implements Closeable {
     private List<Fact> news = new ArrayList<>();
     private boolean listening;
     private long next;
+    /** How many records from {@link #next} on it has given up reading. */
+    private long skipped;
+
     private long syncedUntil;
     private long unsyncedLogBytes;
     private long syncedAtMs;
@@ -89,7 +92,17 @@ final class Recorder implements Closeable {
             if (reads == MAX_STORE_READS_PER_ROUND) {
                 return false;
             }
-            List<LogRecord> records = readOn();
+            long from = next + skipped;
+            if (from >= until) {
+                break;
+            }
+            List<LogRecord> records;
+            try {
+                records = environment.log().readOn(from);
+            } catch (IOException e) {
+                skipUnreadable(from, e);
+                continue;
+            }
             if (records.isEmpty() || records.get(0).sequence() >= until) {
                 break;
             }
@@ -99,13 +112,12 @@ final class Recorder implements Closeable {
         return true;
     }
 
-    private List<LogRecord> readOn() {
-        try {
-            return environment.log().readOn(next);
-        } catch (IOException e) {
-            LOG.warn("The trace cannot read the log from record {}: {}", next, e.getMessage());
-            return List.of();
+    /** A failing disk can take seconds over each read, so the steps double. */
+    private void skipUnreadable(long from, IOException cause) {
+        if (skipped == 0) {
+            LOG.warn("The trace cannot read the log at record {} ({}), and goes on after it", from, cause.getMessage());
         }
+        skipped = 2 * skipped + 1;
     }
 
     private void recordAll(List<LogRecord> records) throws IOException {
@@ -115,13 +127,18 @@ final class Recorder implements Closeable {
             }
             // A new history simply starts where the log does.
             if (record.sequence() > next && next > 1) {
-                LOG.warn("The trace has a gap of {} records, which the log no longer has", record.sequence() - next);
+                if (skipped == 0) {
+                    LOG.warn(
+                            "The trace has a gap of {} records, which are damaged or no longer in the log",
+                            record.sequence() - next);
+                }
                 store.flush();
                 extractor.gapBefore(record, store.latestMs());
             }
             extractor.translate(record);
             unsyncedLogBytes += BatchQueue.bytesOf(record);
             next = record.sequence() + 1;
+            skipped = 0;
             store.endRecord(record.sequence());
         }
     }

@@ -163,6 +163,9 @@ public record EventDescriptions(
         if (notBeforeMs == Change.AttemptEnded.PARKED) {
             return new EventDescriptions("parked", reason.toString(), "with its group, until an operator acts");
         }
+        if (notBeforeMs == Change.AttemptEnded.QUARANTINED) {
+            return new EventDescriptions("quarantined", "damaged", "it cannot be read from the disk");
+        }
         if (reason == Reason.FORWARDED) {
             return new EventDescriptions("returned", null, "from the broker that it was forwarded to");
         }

@@ -1,6 +1,7 @@
 package io.waybill.trace.search;
 
 import io.waybill.core.engine.admin.HeldFilter;
+import io.waybill.core.message.DamagedId;
 import io.waybill.core.message.Message;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Entry;
@@ -63,7 +64,9 @@ final class HeldMatches implements HeldFilter {
     @Override
     public void consider(Entry entry, Message message) {
         TracedHeaders headers = TracedHeaders.of(message, properties);
-        if (query.matches(headers)) {
+        boolean damaged = DamagedId.sequenceOf(message.id().toString()) == entry.message();
+        if (query.matches(headers)
+                || (damaged && query.kinds().contains(MessageFinder.BY_GROUP) && entry.groupKey() == groupKey)) {
             RecordStamp stamp = new RecordStamp(entry.message(), entry.storedAtMs(), SENDER, Reason.REQUESTED);
             keep(new Fact.Arrival(stamp, headers, true, entry.has(Entry.DURABLE), 0, List.of(), Lineage.NONE));
         }

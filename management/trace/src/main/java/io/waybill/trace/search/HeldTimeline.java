@@ -1,5 +1,6 @@
 package io.waybill.trace.search;
 
+import io.waybill.core.message.Destination;
 import io.waybill.core.status.MessageLocation;
 import io.waybill.trace.api.FoundMessage;
 import io.waybill.trace.api.TraceEvent;
@@ -40,8 +41,10 @@ final class HeldTimeline {
                 broker, arrival, steps.isEmpty() ? now : steps.getFirst().backlog());
         steps.forEach(timeline::follow);
         List<TraceEvent> events = new ArrayList<>(timeline.events());
-        events.set(0, EventDescriptions.of(arrival).event(arrival, broker, headers.destination(), id, 0));
-        events.add(1, UNTRACED.event(arrival, broker, headers.destination(), id, 0));
+        // Where a damaged message was sent to is not known.
+        Destination sentTo = headers.destination().isWide() ? copy.destination() : headers.destination();
+        events.set(0, EventDescriptions.of(arrival).event(arrival, broker, sentTo, id, 0));
+        events.add(1, UNTRACED.event(arrival, broker, sentTo, id, 0));
         return new FoundMessage(
                 id,
                 copy.destination().toString(),

@@ -31,7 +31,7 @@ record Outcome(String state, String reason, String explanation) {
             case SEND_PAUSED -> "and refused, because an operator had paused sending; resume sending and send it again";
             case OVER_LIMIT ->
                 meant == null
-                        ? "and refused, because the broker's disk was full; send it again once there is room"
+                        ? "and refused, because the broker's disk was full or had an I/O error; send it again once that is put right"
                         : "when that was at its limit, so it was not stored; a higher limit, faster consumers or overflow: block would have kept it";
             case DROPPED_MEMORY ->
                 "and dropped under overflow: drop, because the memory-limit was reached; a higher limit, a faster consumer or overflow: block would have kept it";

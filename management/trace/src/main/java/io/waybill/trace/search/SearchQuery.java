@@ -1,5 +1,6 @@
 package io.waybill.trace.search;
 
+import io.waybill.core.message.DamagedId;
 import io.waybill.core.message.MessageId;
 import io.waybill.trace.api.DestinationFilter;
 import io.waybill.trace.api.MessageFinder;
@@ -29,7 +30,12 @@ public sealed interface SearchQuery {
 
         @Override
         public boolean matches(Fact.Arrival arrival) {
-            return matches(arrival.headers());
+            return arrival.sequence() == damagedRecord() || matches(arrival.headers());
+        }
+
+        /** The record that the key names as the id of a damaged message, or 0. */
+        long damagedRecord() {
+            return kinds.contains(MessageFinder.BY_ID) ? DamagedId.sequenceOf(key) : 0;
         }
 
         boolean matches(TracedHeaders headers) {
@@ -53,7 +59,10 @@ public sealed interface SearchQuery {
 
         private LongStream indexKeys(String kind) {
             return switch (kind) {
-                case MessageFinder.BY_ID -> idKeys();
+                case MessageFinder.BY_ID ->
+                    damagedRecord() == 0
+                            ? idKeys()
+                            : LongStream.concat(idKeys(), LongStream.of(IndexKeys.message(damagedRecord())));
                 case MessageFinder.BY_CORRELATION_ID -> LongStream.of(IndexKeys.correlationId(key));
                 case MessageFinder.BY_GROUP -> LongStream.of(IndexKeys.group(key));
                 default -> LongStream.of(IndexKeys.property(kind, key));

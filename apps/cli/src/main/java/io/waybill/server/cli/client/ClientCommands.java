@@ -30,6 +30,7 @@ public final class ClientCommands {
             BulkCommand.Move.class,
             BulkCommand.Redrive.class,
             GroupCommand.class,
+            SkipCommand.class,
             FlowCommands.Switch.class,
             TransactionsCommand.class,
             MigrateCommand.class);

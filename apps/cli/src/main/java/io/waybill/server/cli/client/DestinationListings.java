@@ -79,6 +79,7 @@ abstract class DestinationListings extends ClientCommand {
                     .number("CONSUMERS", "consumers")
                     .number("RETRYING", "retrying")
                     .number("PARKED", "parkedGroups")
+                    .number("DAMAGED", "quarantined")
                     .age("OLDEST", "oldestStoredAt")
                     .size("MEMORY", "memoryBytes")
                     .size("DISK", "diskBytes")

@@ -34,6 +34,7 @@ final class SubscriptionsCommand extends ClientCommand {
                 .text("STATE", row -> row.path("consumers").asInt() > 0 ? "active" : "inactive")
                 .number("DEPTH", "depth")
                 .number("IN-FLIGHT", "inFlight")
+                .number("DAMAGED", "quarantined")
                 .age("OLDEST", "oldestStoredAt")
                 .size("DISK", "diskBytes")
                 .text("SELECTOR", "selector");

@@ -18,6 +18,7 @@ import io.waybill.core.engine.session.ConsumerCredit;
 import io.waybill.core.engine.session.EngineDelivery;
 import io.waybill.core.engine.session.EngineSubscriber;
 import io.waybill.core.engine.session.QueueBinding;
+import io.waybill.core.message.DamagedId;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.message.SystemQueues;
@@ -48,8 +49,6 @@ final class Explanation {
 
     /** What it reads beside the backlog. */
     record Sources(BrokerState state, Clock clock, OutboundBudget outbound, Outages outages) {}
-
-    private static final String WAY_OUT = "; it goes on once that is repaired, or an operator can purge the id %s.";
 
     private final Sources sources;
     private final Dispatcher dispatcher;
@@ -92,7 +91,7 @@ final class Explanation {
             return waiting(
                     "damaged",
                     "Is quarantined on " + backlog.definition() + " because it cannot be read from the disk"
-                            + WAY_OUT.formatted(message().id()));
+                            + wayOut(position));
         }
         if (backlog.kind() == BacklogKind.SCHEDULE) {
             return waiting(
@@ -118,6 +117,11 @@ final class Explanation {
                     "no-consumer", "Is kept in the history of " + backlog.definition() + " for retroactive consumers.");
         }
         return waiting();
+    }
+
+    private String wayOut(long damaged) {
+        return "; it goes on once that is repaired, or an operator can skip "
+                + DamagedId.of(backlog.entries().message(damaged)) + ".";
     }
 
     private static String why(DeadLetter dead) {
@@ -214,7 +218,7 @@ final class Explanation {
                                     : headId + ", the oldest of its group "
                                             + message().group() + ",")
                             + " could not be read from the disk"
-                            + WAY_OUT.formatted(heldBack == position ? message().id() : headId));
+                            + wayOut(heldBack));
         }
         if (backingOff && backlog.entries().notBeforeMs(heldBack) == Change.AttemptEnded.PARKED) {
             return waiting(

@@ -12,6 +12,6 @@ public interface HeldFilter {
     /** Whether the entry's message is worth reading. */
     boolean mayWant(Entry entry);
 
-    /** The message as it was sent. It can come again, for another backlog that holds it. */
+    /** The message as it was sent, or what stands in for it if it is damaged. It can come again, for another backlog that holds it. */
     void consider(Entry entry, Message message);
 }

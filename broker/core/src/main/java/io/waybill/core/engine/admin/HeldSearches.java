@@ -144,7 +144,7 @@ final class HeldSearches {
                 readBytes += entry.size();
                 reading++;
                 loader.load(AS_SENT, entry, () -> entries.contains(position), content -> {
-                    if (content != null && !content.damaged()) {
+                    if (content != null) {
                         filter.consider(entry, content.message());
                     }
                     if (--reading == 0 && !stepping) {

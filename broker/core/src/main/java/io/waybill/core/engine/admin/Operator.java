@@ -1,5 +1,6 @@
 package io.waybill.core.engine.admin;
 
+import com.carrotsearch.hppc.LongArrayList;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Reply;
 import io.waybill.core.engine.feature.xa.XaBranches;
@@ -14,15 +15,19 @@ import io.waybill.core.engine.runtime.Gate;
 import io.waybill.core.engine.runtime.Journal;
 import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.engine.session.SubscriptionResolver;
+import io.waybill.core.message.DamagedId;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.SystemQueues;
+import io.waybill.core.port.Rights;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Destinations;
+import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
@@ -102,6 +107,29 @@ public final class Operator {
                     }
                     groupActions.carryOut(dispatchers.requireQueue(queue), group, action, actor);
                 }));
+    }
+
+    /** Discards a message wherever it is quarantined and the requester may administer it. */
+    public void skipDamaged(String id, Requester by, Reply reply) {
+        perform(by.who(), reply, actor -> {
+            boolean found = false;
+            for (Dispatcher holder : List.copyOf(dispatchers.holding())) {
+                Entries entries = holder.backlog().entries();
+                LongArrayList positions = new LongArrayList();
+                if (by.rights().allows(Rights.Right.ADMIN, holder.destination())) {
+                    entries.find(DamagedId.sequenceOf(id), positions::add);
+                }
+                for (long position : positions.toArray()) {
+                    if (entries.notBeforeMs(position) == Change.AttemptEnded.QUARANTINED) {
+                        holder.drop(position, actor, Reason.PURGED);
+                        found = true;
+                    }
+                }
+            }
+            if (!found) {
+                throw new Refusal(Refusal.Kind.NOT_FOUND, "No message that you may administer is quarantined as " + id);
+            }
+        });
     }
 
     /** Does nothing if it exists. */

@@ -2,6 +2,7 @@ package io.waybill.core.engine.admin;
 
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
+import io.waybill.core.engine.queue.PositionSet;
 import io.waybill.core.engine.runtime.BacklogScan;
 import io.waybill.core.engine.runtime.Capacity;
 import io.waybill.core.engine.runtime.Steps;
@@ -9,6 +10,7 @@ import io.waybill.core.engine.runtime.Warnings;
 import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.engine.session.FlowControl;
 import io.waybill.core.engine.session.ThrottledSessions;
+import io.waybill.core.message.DamagedId;
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Clock;
 import io.waybill.core.port.Rights;
@@ -73,7 +75,8 @@ final class Stalls {
     private final Explanations explanations;
     private Map<Dispatcher, Watch> watches = Map.of();
     private Map<FlowControl, Stall> blocked = Map.of();
-    private @Nullable Stall diskFull;
+    private Map<Dispatcher, Stall> damaged = Map.of();
+    private @Nullable Stall unwritable;
     private int periodsSinceLook;
     private boolean looking;
 
@@ -109,7 +112,7 @@ final class Stalls {
     }
 
     private static boolean isForLackOfRoom(Stall stall) {
-        return stall.kind() != Stall.Kind.NO_PROGRESS;
+        return stall.kind() == Stall.Kind.DISK_FULL || stall.kind() == Stall.Kind.BLOCKED_PRODUCERS;
     }
 
     /** A temporary destination is one connection's own, whatever the rights say of all of them. */
@@ -119,9 +122,10 @@ final class Stalls {
 
     List<Stall> all() {
         List<Stall> stalls = new ArrayList<>();
-        if (diskFull != null) {
-            stalls.add(diskFull);
+        if (unwritable != null) {
+            stalls.add(unwritable);
         }
+        stalls.addAll(damaged.values());
         stalls.addAll(blocked.values());
         for (Watch watch : watches.values()) {
             if (watch.stall != null) {
@@ -151,22 +155,48 @@ final class Stalls {
             periodsSinceLook = 0;
         }
         watchProducers();
+        watchDisk();
+    }
+
+    private void watchDisk() {
+        Stall.Kind kind = capacity.isFailing() ? Stall.Kind.IO_ERROR : Stall.Kind.DISK_FULL;
         if (!capacity.isDiskFullFor(FULL_DISK_ROOM_BYTES)) {
-            diskFull = null;
-        } else if (diskFull == null) {
-            diskFull = logged(new Stall(
-                    Stall.Kind.DISK_FULL,
-                    null,
-                    "over-limit",
-                    capacity.isFailing() ? capacity.whyUnwritable() + "." : "The disk is full, so sends are refused.",
-                    clock.wallMs()));
+            unwritable = null;
+        } else if (unwritable == null || unwritable.kind() != kind) {
+            unwritable = logged(
+                    kind == Stall.Kind.IO_ERROR
+                            ? new Stall(kind, null, "io-error", capacity.whyUnwritable() + ".", clock.wallMs())
+                            : new Stall(
+                                    kind,
+                                    null,
+                                    "over-limit",
+                                    "The disk is full, so sends are refused.",
+                                    clock.wallMs()));
         }
+    }
+
+    /** It is not logged, since each quarantine is. */
+    private Stall damage(Dispatcher dispatcher) {
+        Backlog backlog = dispatcher.backlog();
+        PositionSet quarantined = dispatcher.retries().quarantined();
+        String oldest = DamagedId.of(backlog.entries().message(quarantined.firstFrom(0)));
+        Stall known = damaged.get(dispatcher);
+        return new Stall(
+                Stall.Kind.DAMAGED,
+                backlog.definition().destination(),
+                "damaged",
+                backlog.definition() + " has " + Words.count(quarantined.size(), "message")
+                        + " that cannot be read from the disk. The group of such a message waits until it is repaired or"
+                        + " an operator skips it. The oldest is " + oldest + ".",
+                known == null ? clock.wallMs() : known.sinceMs(),
+                oldest);
     }
 
     private final class Look {
         private final Iterator<Dispatcher> toVisit =
                 List.copyOf(dispatchers.holding()).iterator();
         private final Map<Dispatcher, Watch> current = new LinkedHashMap<>();
+        private final Map<Dispatcher, Stall> currentDamage = new LinkedHashMap<>();
         private int mayExplain;
 
         Look(int mayExplain) {
@@ -180,11 +210,15 @@ final class Stalls {
             }
             looking = toVisit.hasNext();
             watches = looking ? watches : current;
+            damaged = looking ? damaged : currentDamage;
             return looking;
         }
 
         private void visit(Dispatcher dispatcher) {
             Backlog backlog = dispatcher.backlog();
+            if (dispatcher.retries().quarantined().size() > 0) {
+                currentDamage.put(dispatcher, damage(dispatcher));
+            }
             long oldest =
                     backlog.depth() == 0 || !backlog.kind().isConsumed() ? Entries.NONE : dispatcher.firstHereFrom(0);
             // Dead letters are meant to lie there.

@@ -7,6 +7,7 @@ import io.waybill.core.engine.runtime.Events;
 import io.waybill.core.engine.runtime.Journal;
 import io.waybill.core.engine.runtime.MessageLoader;
 import io.waybill.core.engine.runtime.Warnings;
+import io.waybill.core.message.DamagedId;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DeadLetterPolicy;
 import io.waybill.core.policy.RetryPolicy;
@@ -134,8 +135,8 @@ public final class FailureHandler {
         from.recordReturn(
                 position, LogRecord.BROKER, Reason.REQUESTED, entry.attempts(), Change.AttemptEnded.QUARANTINED);
         warnings.warn(
-                "The message damaged-" + entry.message() + " of " + from.backlog.definition()
-                        + " cannot be read from the disk, and is quarantined. Only its group waits, until it is repaired or purged");
+                "The message " + DamagedId.of(entry.message()) + " of " + from.backlog.definition()
+                        + " cannot be read from the disk, and is quarantined. Only its group waits, until it is repaired or skipped");
     }
 
     /** Takes back a delivery that its subscriber did not settle, through no fault of the message. */

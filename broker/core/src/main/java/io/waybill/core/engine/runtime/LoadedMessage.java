@@ -1,6 +1,7 @@
 package io.waybill.core.engine.runtime;
 
 import io.waybill.core.message.Body;
+import io.waybill.core.message.DamagedId;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
@@ -33,7 +34,7 @@ public record LoadedMessage(
     /** Stands in for a message that cannot be read, under names that an operator can use. No client may be given it. */
     static LoadedMessage ofDamaged(Destination holder, Entry entry, String brokerId) {
         var message = new Message(
-                new MessageId(brokerId + ":0:0", entry.message(), "damaged-" + entry.message()),
+                new MessageId(brokerId + ":0:0", entry.message(), DamagedId.of(entry.message())),
                 holder,
                 entry.has(Entry.DURABLE),
                 entry.priority(),

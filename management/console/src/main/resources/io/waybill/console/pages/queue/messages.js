@@ -1,4 +1,5 @@
 // A queue's messages, oldest first, a page at a time. Browsing takes nothing from the queue.
+import { skipDamagedButton } from '../../actions/damaged.js';
 import { read } from '../../app/api.js';
 import { h } from '../../app/dom.js';
 import { age, bytes, count, counted } from '../../app/format.js';
@@ -73,6 +74,7 @@ function messageTable(queue, messages) {
           h(
             'div.actions',
             null,
+            message.reason === 'damaged' && skipDamagedButton(message.id),
             button('Open', () => openMessage(queue, message), message.id),
           ),
       },

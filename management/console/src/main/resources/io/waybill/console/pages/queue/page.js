@@ -73,13 +73,16 @@ export async function queuePage(params, { queues }) {
 }
 
 /** @param {Queue} queue */
-function queueFigures({ depth, inFlight, consumers, retrying, parkedGroups, oldestStoredAt, memoryBytes, diskBytes }) {
+function queueFigures(queue) {
+  const { depth, inFlight, consumers, retrying, parkedGroups, quarantined, oldestStoredAt, memoryBytes, diskBytes } =
+    queue;
   return figures([
     { label: 'Depth', value: count(depth) },
     { label: 'In flight', value: count(inFlight) },
     { label: 'Consumers', value: count(consumers), tone: consumers === 0 && depth > 0 && 'warn' },
     { label: 'Awaiting retry', value: count(retrying), tone: retrying > 0 && 'warn' },
     { label: 'Parked groups', value: count(parkedGroups), tone: parkedGroups > 0 && 'bad' },
+    ...(quarantined > 0 ? [{ label: 'Damaged', value: count(quarantined), tone: 'bad' }] : []),
     { label: 'Oldest message', value: oldestStoredAt ? age(oldestStoredAt) : '–' },
     { label: 'Memory and disk', value: bytes(memoryBytes + diskBytes) },
   ]);
