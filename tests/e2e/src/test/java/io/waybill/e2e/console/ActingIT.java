@@ -2,13 +2,17 @@ package io.waybill.e2e.console;
 
 import static io.waybill.e2e.console.Tab.ENTER;
 import static io.waybill.support.client.Messages.group;
+import static io.waybill.support.client.Messages.numbered;
+import static io.waybill.support.client.Messages.padded;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.StoreDamage;
 import io.waybill.support.client.TextReceiver;
 import io.waybill.support.client.XaClient;
 import jakarta.jms.Message;
 import java.util.HexFormat;
+import java.util.List;
 import javax.transaction.xa.Xid;
 import org.junit.jupiter.api.Test;
 
@@ -41,6 +45,36 @@ class ActingIT extends InBrowser {
         tab.click("dialog", "Skip");
 
         factory.expect("C30");
+    }
+
+    @Test
+    void damagedMessagesAreSkippedFromTheBannerTheirGroupAndTheListOfMessages() throws Exception {
+        ownBroker().start();
+        sender(queue).send("victim 1", "victim 2").sendInGroup("Volvo", "victim 3", "C30");
+        sender("ballast").send(padded("ballast", 2 << 20));
+        broker().stop();
+        broker().start();
+        for (String victim : numbered("victim ", 3)) {
+            StoreDamage.in(broker(), victim).flip();
+        }
+        TextReceiver factory = consume(queue);
+        List<String> ids = broker().api().get("/queues/" + queue + "/messages").findValuesAsText("id");
+
+        open("queues");
+        tab.awaitText("tbody", "3 damaged");
+        skip(".banner", ids.get(0));
+        open("queues?tab=messages&name=" + queue);
+        skip("tbody", ids.get(1));
+        open("queues?tab=groups&name=" + queue);
+        skip("tbody", ids.get(2));
+
+        factory.expect("C30");
+    }
+
+    private void skip(String within, String id) {
+        tab.click(within, "Skip: " + id);
+        tab.click("dialog", "Skip");
+        tab.awaitText("#notices", "Skipped " + id);
     }
 
     @Test

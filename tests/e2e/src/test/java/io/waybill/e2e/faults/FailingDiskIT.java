@@ -81,6 +81,10 @@ class FailingDiskIT extends EndToEnd {
             await("three tries").until(() -> failing.failed() >= 3);
             assertThat(sending.isDone()).isFalse();
             assertThat(broker().log()).contains("Cannot write the log (Input/output error)");
+            await("the stall").until(() -> broker().api().metric("waybill_stalls{kind=\"io-error\"}") == 1);
+            assertThat(broker().api().metric("waybill_stalls{kind=\"disk-full\"}"))
+                    .isZero();
+            assertThat(broker().log()).contains("I/O error").doesNotContain("is full");
         }
         sending.join();
     }
