@@ -136,6 +136,11 @@ final class IndexFiles {
         }
 
         @Override
+        public void retain() {
+            file().unloaded.incrementAndGet();
+        }
+
+        @Override
         public void release() {
             file().unloaded.decrementAndGet();
         }

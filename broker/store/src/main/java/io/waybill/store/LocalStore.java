@@ -1,5 +1,6 @@
 package io.waybill.store;
 
+import io.waybill.core.message.Message;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.port.SegmentStore;
 import io.waybill.core.record.LogRecord;
@@ -66,6 +67,7 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
     private final IndexFiles index;
     private final Checkpoints checkpoints;
     private final Scrubber scrubber;
+    private final LargeBodies largeBodies;
     private final Set<StoreExport> exports = ConcurrentHashMap.newKeySet();
 
     /** What {@link LogWriter#writtenBytes} will be when the disk has nothing left. */
@@ -93,10 +95,12 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
         this.index = new IndexFiles(
                 disk, segmentBytes / MIN_INDEX_SHARE / CheckpointSchedule.ENTRY_BYTES, schedule::askForOne);
         this.checkpoints = new Checkpoints(disk, segments, index, schedule::askForOne);
+        this.largeBodies = new LargeBodies(disk, spares);
         this.writer = new LogWriter(
                 disk,
                 segments,
                 spares,
+                largeBodies,
                 segmentBytes,
                 new Recovery(disk, state, segments, checkpoints, index).run(spares));
         this.scrubber = new Scrubber(disk, segments, index, checkpoints, writer, segmentBytes, schedule::askForOne);
@@ -134,6 +138,18 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
             Map<Long, LogRecord> records = reader.read(sequences);
             environment.engine().execute(() -> done.accept(records));
         });
+    }
+
+    @Override
+    public boolean writeAhead(Message message, Runnable done) {
+        if (message.body().length() == 0) {
+            return false;
+        }
+        environment.upkeep().execute(() -> {
+            attempt("write a large body ahead", () -> largeBodies.write(message));
+            environment.engine().execute(done);
+        });
+        return true;
     }
 
     /** Those of these records that it has intact, for another node's repair. It blocks, and any thread may call. */
@@ -278,6 +294,7 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
             boolean quiet = quietTicks >= QUIET_TICKS_BEFORE_TRIMMING;
             environment.upkeep().execute(() -> {
                 attempt("prepare a segment", () -> tendSpares(quiet));
+                attempt("delete a body that was written ahead", largeBodies::tick);
                 scrubber.tick();
                 tidying = false;
             });

@@ -1,12 +1,15 @@
 package io.waybill.store;
 
 import com.carrotsearch.hppc.IntArrayList;
+import io.waybill.core.message.Message;
+import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
 import io.waybill.store.format.BinaryWriter;
 import io.waybill.store.format.FileHeader;
 import io.waybill.store.format.SegmentFormat;
+import io.waybill.store.format.SplitRecord;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -22,6 +25,7 @@ final class LogWriter {
     private final Disk disk;
     private final Segments segments;
     private final SpareSegments spares;
+    private final LargeBodies largeBodies;
     private final long segmentBytes;
     private final BinaryWriter out = new BinaryWriter();
     private final IntArrayList recordStarts = new IntArrayList();
@@ -35,11 +39,18 @@ final class LogWriter {
     private volatile End syncedEnd;
     private volatile boolean endsSegment;
 
-    LogWriter(Disk disk, Segments segments, SpareSegments spares, long segmentBytes, Recovery.Tail tail)
+    LogWriter(
+            Disk disk,
+            Segments segments,
+            SpareSegments spares,
+            LargeBodies largeBodies,
+            long segmentBytes,
+            Recovery.Tail tail)
             throws IOException {
         this.disk = disk;
         this.segments = segments;
         this.spares = spares;
+        this.largeBodies = largeBodies;
         this.segmentBytes = segmentBytes;
         this.segment = tail.segment();
         this.file = disk.open(segment.name());
@@ -88,6 +99,11 @@ final class LogWriter {
             roll();
         }
         while (next < records.size()) {
+            SpareSegments.Spare withBody = largeBodies.take(records.get(next));
+            if (withBody != null) {
+                writeAround(withBody, records.get(next++));
+                continue;
+            }
             int count = encode(records, next);
             if (count == 0) {
                 roll();
@@ -121,7 +137,9 @@ final class LogWriter {
         out.cutTo(0);
         recordStarts.clear();
         SegmentFormat.writeBatchMark(out, nextSequence, segment.salt);
-        for (int i = from; i < records.size() && out.size() < MAX_WRITE_BYTES; i++) {
+        for (int i = from;
+                i < records.size() && out.size() < MAX_WRITE_BYTES && (i == from || !largeBodies.has(records.get(i)));
+                i++) {
             int start = out.size();
             SegmentFormat.write(out, records.get(i), segment.salt);
             if (out.size() > room && records.get(i).sequence() > segment.first) {
@@ -141,12 +159,31 @@ final class LogWriter {
             int end = i + 1 < recordStarts.size() ? recordStarts.get(i + 1) : out.size();
             index.add(nextSequence++, position + recordStarts.get(i), end - recordStarts.get(i));
         }
-        position += out.size();
+        advance(out.size());
+        out.cutTo(0);
+    }
+
+    private void writeAround(SpareSegments.Spare withBody, LogRecord record) throws IOException {
+        Message message = ((Change.Stored) record.change()).message();
+        SplitRecord parts = SplitRecord.of(record, message, withBody.header().salt());
+        rollTo(withBody);
+        int untilTail = parts.head().length + SplitRecord.bodyOf(message).length;
+        file.write(position, parts.head(), 0, parts.head().length);
+        file.write(position + untilTail, parts.tail(), 0, parts.tail().length);
+        file.sync();
+        int bytes = untilTail + parts.tail().length;
+        segment.index(disk)
+                .add(nextSequence++, position + SegmentFormat.MARK_FRAME_BYTES, bytes - SegmentFormat.MARK_FRAME_BYTES);
+        advance(bytes);
+        tailVouchedFor = false;
+    }
+
+    private void advance(long bytes) {
+        position += bytes;
         syncedEnd = new End(segment, position, nextSequence);
         segment.fileBytes = Math.max(segment.fileBytes, position);
         preparedBytesLeft = segment.fileBytes - position;
-        writtenBytes.addAndGet(out.size());
-        out.cutTo(0);
+        writtenBytes.addAndGet(bytes);
     }
 
     /**
@@ -157,9 +194,13 @@ final class LogWriter {
     }
 
     private void roll() throws IOException {
+        rollTo(spares.take());
+    }
+
+    private void rollTo(SpareSegments.Spare spare) throws IOException {
         Segment previous = segment;
         long previousEnd = position;
-        SpareSegments.Spare spare = spares.take();
+
         // Opened first: once the file has its name, nothing may keep the log from going on in it.
         DiskFile next = disk.open(spare.name());
         try {

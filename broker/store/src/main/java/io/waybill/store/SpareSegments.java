@@ -16,10 +16,15 @@ import org.jspecify.annotations.Nullable;
 final class SpareSegments {
 
     private static final int MAX_SPARES = 4;
-    /** Zeros are synced in steps this small, because the log's own syncs queue behind each. */
+    /** Files are filled and synced in steps this small, because the log's own syncs queue behind each. */
     private static final int FILL_BYTES = 1 << 20;
 
     record Spare(String name, FileHeader header, long bytes) {}
+
+    @FunctionalInterface
+    private interface Filling {
+        void fill(DiskFile file) throws IOException;
+    }
 
     private final Disk disk;
     private final long segmentBytes;
@@ -76,14 +81,30 @@ final class SpareSegments {
         return spare != null;
     }
 
+    /** One that is not kept ready, with these bytes at this offset. */
+    Spare makeWith(long offset, byte[] bytes) throws IOException {
+        return make(file -> {
+            for (int at = 0; at < bytes.length; at += FILL_BYTES) {
+                file.write(offset + at, bytes, at, Math.min(FILL_BYTES, bytes.length - at));
+                file.sync();
+            }
+        });
+    }
+
     private Spare make(long bytes) throws IOException {
-        String name = nextName();
-        try (DiskFile file = disk.create(name)) {
+        return make(file -> {
             byte[] zeros = new byte[(int) Math.min(FILL_BYTES, bytes)];
             for (long at = 0; at < bytes; at += zeros.length) {
                 file.write(at, zeros, 0, (int) Math.min(zeros.length, bytes - at));
                 file.sync();
             }
+        });
+    }
+
+    private Spare make(Filling filling) throws IOException {
+        String name = nextName();
+        try (DiskFile file = disk.create(name)) {
+            filling.fill(file);
             return finish(file, name, null);
         } catch (IOException e) {
             disk.delete(name);

@@ -95,7 +95,7 @@ class DamageTest {
     @Test
     void theScrubReplacesAnIndexFileWithOneDamagedCopy() throws IOException {
         try (OneQueueStore store = new OneQueueStore(folder)) {
-            store.send(FrozenBlock.POSITIONS);
+            store.sendTogether(FrozenBlock.POSITIONS);
             store.checkpoint();
         }
         Path index = contents().keySet().stream()

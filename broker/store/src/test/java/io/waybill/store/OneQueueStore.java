@@ -38,6 +38,7 @@ final class OneQueueStore implements Closeable {
 
     private final BrokerState state = new BrokerState(ByteBuffer::allocate);
     private final LocalStore store;
+    private List<LogRecord> batch;
 
     OneQueueStore(Path folder) throws IOException {
         this(LocalDisk.at(folder));
@@ -73,6 +74,20 @@ final class OneQueueStore implements Closeable {
         }
     }
 
+    /** Short ones, which share one sync. */
+    void sendTogether(int count) {
+        batch = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            store(state.backlogs().get(QUEUE).nextPosition(), 0, 0);
+        }
+        flush();
+    }
+
+    private void flush() {
+        store.log().append(batch, () -> {});
+        batch = null;
+    }
+
     /** Sends in a transaction that stays open, and returns its id. */
     long stage(int count) {
         long transaction = state.sequence() + 1;
@@ -83,17 +98,23 @@ final class OneQueueStore implements Closeable {
     }
 
     void acknowledge(LongPredicate numbers) {
+        batch = new ArrayList<>();
         entries().forEach(number -> {
             if (numbers.test(number)) {
                 write(new Change.Settled(EntryRefs.of(QUEUE, number, entries().message(number))));
             }
         });
+        flush();
     }
 
     void write(Change change) {
         LogRecord record = new LogRecord(state.sequence() + 1, 0, LogRecord.BROKER, Reason.REQUESTED, change);
         state.apply(record);
-        store.log().append(List.of(record), () -> {});
+        if (batch == null) {
+            store.log().append(List.of(record), () -> {});
+        } else {
+            batch.add(record);
+        }
     }
 
     LocalStore files() {
@@ -149,8 +170,17 @@ final class OneQueueStore implements Closeable {
         return state.backlogs().get(QUEUE).entries();
     }
 
+    /** Its body is written ahead of its record, and is larger than a segment. */
+    void sendLarge() {
+        store(state.backlogs().get(QUEUE).nextPosition(), 0, 3 * SEGMENT_BYTES);
+    }
+
     private void store(long number, long transaction) {
-        byte[] body = (label(number) + " ".repeat(PADDING_CHARS)).getBytes(StandardCharsets.US_ASCII);
+        store(number, transaction, PADDING_CHARS);
+    }
+
+    private void store(long number, long transaction, int padding) {
+        byte[] body = (label(number) + " ".repeat(padding)).getBytes(StandardCharsets.US_ASCII);
         Message message = new Message(
                 new MessageId("producer", state.sequence()),
                 ORDERS,
@@ -167,6 +197,9 @@ final class OneQueueStore implements Closeable {
                 Message.NO_BYTES,
                 Message.NO_BYTES,
                 new Body(Body.Kind.BYTES, false, body));
+        if (padding > SEGMENT_BYTES) {
+            store.writeAhead(message, () -> {});
+        }
         write(new Change.Stored(message, true, message.size(), new int[] {QUEUE}, transaction));
     }
 }

@@ -1,5 +1,6 @@
 package io.waybill.core.port;
 
+import io.waybill.core.message.Message;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.state.Snapshot;
 import java.util.Collections;
@@ -16,6 +17,15 @@ public interface SegmentStore {
 
     /** How many more bytes new messages may take. What draining the broker needs is already set aside. */
     long roomBytes();
+
+    /**
+     * Starts to write a large message's body ahead of its record, so that other records need not wait behind it.
+     *
+     * @return false if it does not; otherwise {@code done} runs when it has, or has given up
+     */
+    default boolean writeAhead(Message message, Runnable done) {
+        return false;
+    }
 
     /** Null unless the log cannot be written although the disk has room. */
     default @Nullable String writeFailure() {

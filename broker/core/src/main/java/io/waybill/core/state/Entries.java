@@ -231,29 +231,19 @@ public final class Entries {
         List<SharedEntries> parts = new ArrayList<>();
         long position = firstPosition;
         for (Block block : source.blocks.values()) {
-            for (Page page : block.loaded().pages) {
-                for (long rest = page == null ? 0 : page.live; page != null && rest != 0; ) {
-                    if (parts.isEmpty() || position % Block.POSITIONS == 0) {
-                        parts.add(new SharedEntries(slab, position, atDurable));
-                    }
-                    long fitting = lowestBits(rest, Block.POSITIONS - position % Block.POSITIONS);
-                    parts.get(parts.size() - 1).add(page, fitting);
-                    position += Long.bitCount(fitting);
-                    rest &= ~fitting;
+            for (int taken = 0; taken < block.count; ) {
+                if (parts.isEmpty() || position % Block.POSITIONS == 0) {
+                    parts.add(new SharedEntries(slab, position, atDurable, source.volatileBytes == 0));
                 }
+                int fitting = (int) Math.min(block.count - taken, Block.POSITIONS - position % Block.POSITIONS);
+                parts.get(parts.size() - 1).add(block, taken, fitting);
+                position += fitting;
+                taken += fitting;
             }
         }
         parts.forEach(part -> attach(part.firstPosition, part));
         long durable = atDurable ? source.durableBytes : 0;
         count(source.count, durable, source.diskBytes - durable, source.diskBytes);
-    }
-
-    private static long lowestBits(long bits, long most) {
-        long kept = bits;
-        while (Long.bitCount(kept) > most) {
-            kept &= ~Long.highestOneBit(kept);
-        }
-        return kept;
     }
 
     boolean areAllOnDisk() {
@@ -301,6 +291,7 @@ public final class Entries {
 
     /** The entries of this moment, which stay readable from any thread while the slab is frozen. */
     List<FrozenBlock> freeze() {
+        blocks.values().forEach(block -> block.changedSinceSnapshot = false);
         return blocks.values().stream().map(FrozenBlock::new).toList();
     }
 

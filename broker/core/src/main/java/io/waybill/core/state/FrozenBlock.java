@@ -25,7 +25,7 @@ public final class FrozenBlock {
         this.count = block.count;
         this.unloaded = block.unloaded;
         this.saved = block.saved;
-        block.changedSinceSnapshot = false;
+
         block.forEachPage(page -> {
             live[pages.size()] = page.live;
             pages.add(page);
@@ -72,6 +72,17 @@ public final class FrozenBlock {
             Page page = pages.get(i);
             page.forEach(live[i], position -> visitor.visit(position, page.read(position)));
         }
+    }
+
+    /** Keeps it readable beyond a snapshot. */
+    void retain() {
+        pages.forEach(Page::retain);
+        unloaded.forEach(UnloadedEntries::retain);
+    }
+
+    void release(Slab slab) {
+        pages.forEach(page -> page.release(slab));
+        unloaded.forEach(UnloadedEntries::release);
     }
 
     void thaw() {

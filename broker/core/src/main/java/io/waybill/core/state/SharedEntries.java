@@ -1,38 +1,39 @@
 package io.waybill.core.state;
 
-import com.carrotsearch.hppc.LongArrayList;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Entries of a transaction or a history that have come to a backlog, and still lie in the pages that they had before. */
+/** Entries of a transaction or a history that have come to a backlog, and still lie where they did before. */
 final class SharedEntries implements UnloadedEntries {
+
+    /** So many of a block's entries, after skipping some. */
+    private record Slice(FrozenBlock block, int skipped, int count) {}
 
     final long firstPosition;
 
     private final Slab slab;
     private final boolean atDurable;
-    private final List<Page> pages = new ArrayList<>();
-    private final LongArrayList bits = new LongArrayList();
+    private final List<Slice> slices = new ArrayList<>(2);
     private Summary summary;
 
-    SharedEntries(Slab slab, long firstPosition, boolean atDurable) {
+    SharedEntries(Slab slab, long firstPosition, boolean atDurable, boolean allDurable) {
         this.slab = slab;
         this.firstPosition = firstPosition;
         this.atDurable = atDurable;
-        this.summary = new Summary(0, atDurable, Long.MAX_VALUE, Long.MAX_VALUE, 0);
+        this.summary = new Summary(0, atDurable && allDurable, Long.MAX_VALUE, Long.MAX_VALUE, 0);
     }
 
     /** They take the next positions. */
-    void add(Page page, long itsBits) {
-        page.retain();
-        pages.add(page);
-        bits.add(itsBits);
+    void add(Block block, int skipped, int count) {
+        var frozen = new FrozenBlock(block);
+        frozen.retain();
+        slices.add(new Slice(frozen, skipped, count));
         summary = new Summary(
-                summary.count() + Long.bitCount(itsBits),
-                summary.durable() && (page.notDurable & itsBits) == 0,
-                Math.min(summary.earliestExpiryMs(), page.earliestExpiryMs),
-                Math.min(summary.lowestRecord(), page.lowestRecord),
-                Math.max(summary.highestRecord(), page.highestRecord));
+                summary.count() + count,
+                summary.durable(),
+                Math.min(summary.earliestExpiryMs(), block.earliestExpiryMs),
+                Math.min(summary.lowestRecord(), block.lowestRecord),
+                Math.max(summary.highestRecord(), block.highestRecord));
     }
 
     @Override
@@ -43,16 +44,24 @@ final class SharedEntries implements UnloadedEntries {
     @Override
     public void forEach(Snapshot.EntryVisitor visitor) {
         long[] position = {firstPosition};
-        for (int i = 0; i < pages.size(); i++) {
-            Page page = pages.get(i);
-            page.forEach(
-                    bits.get(i),
-                    at -> visitor.visit(position[0]++, page.read(at).arriving(atDurable)));
+        for (Slice slice : slices) {
+            int[] index = {-slice.skipped()};
+            slice.block().forEach((formerPosition, entry) -> {
+                if (index[0] >= 0 && index[0] < slice.count()) {
+                    visitor.visit(position[0]++, entry.arriving(atDurable));
+                }
+                index[0]++;
+            });
         }
     }
 
     @Override
+    public void retain() {
+        slices.forEach(slice -> slice.block().retain());
+    }
+
+    @Override
     public void release() {
-        pages.forEach(page -> page.release(slab));
+        slices.forEach(slice -> slice.block().release(slab));
     }
 }

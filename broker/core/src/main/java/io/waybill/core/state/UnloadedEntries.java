@@ -18,6 +18,9 @@ public interface UnloadedEntries {
     /** In order, on any thread. */
     void forEach(Snapshot.EntryVisitor visitor);
 
+    /** They stay readable until one more {@link #release}. */
+    void retain();
+
     /** They are loaded, or no longer wanted. A snapshot that is under way may still read them. */
     void release();
 }

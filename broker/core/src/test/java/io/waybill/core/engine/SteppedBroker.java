@@ -7,6 +7,7 @@ import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Delivery;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.SessionListener;
 import io.waybill.core.engine.api.Subscriber;
 import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.message.Body;
@@ -22,16 +23,18 @@ import io.waybill.core.state.BrokerState;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** An engine with its log in memory. A step takes a millisecond, and a read is answered in the next. */
+/** An engine with its log in memory, and whose selectors name a group. A step takes a millisecond, and a read is answered in the next. */
 final class SteppedBroker extends Silence {
 
-    final Map<Long, LogRecord> log = new LinkedHashMap<>();
+    final Map<Long, LogRecord> log = new TreeMap<>();
+    final BrokerState state = new BrokerState(ByteBuffer::allocateDirect);
     final Engine engine;
+
     long nowMs = 1_000_000;
     long roomBytes = Long.MAX_VALUE;
     long recordsRead;
@@ -48,9 +51,9 @@ final class SteppedBroker extends Silence {
                         destination -> policy,
                         new BrokerLimits(1 << 28, UNLIMITED),
                         warning -> {},
-                        text -> (message, redeliveries) -> true,
+                        text -> (message, redeliveries) -> text.equals(message.group()),
                         AdvisoryFormat.NONE),
-                new BrokerState(ByteBuffer::allocate),
+                state,
                 (batch, committed) -> {
                     batch.forEach(record -> log.put(record.sequence(), record));
                     committed.run();
@@ -70,8 +73,12 @@ final class SteppedBroker extends Silence {
     }
 
     Session connect() throws Refusal {
+        return connect(this);
+    }
+
+    Session connect(SessionListener listener) throws Refusal {
         String id = "client-" + ++connections;
-        return engine.connect(new ClientInfo(id, id, null, "tcp://client", Rights.ALL), this);
+        return engine.connect(new ClientInfo(id, id, null, "tcp://client", Rights.ALL), listener);
     }
 
     Message message(Destination to, Map<String, Object> properties) {

@@ -16,6 +16,11 @@ public final class BinaryWriter {
     private byte[] bytes = new byte[INITIAL_BYTES];
     private int size;
 
+    /** A blob whose bytes are not copied, and where they belong. */
+    private byte @Nullable [] omitted;
+
+    private int omittedAt;
+
     public int size() {
         return size;
     }
@@ -71,6 +76,22 @@ public final class BinaryWriter {
         put(value);
     }
 
+    /** The same in the most bytes that a number can take, whatever its value. */
+    void wideNumber(long value) {
+        reserve(MAX_NUMBER_BYTES);
+        for (int i = 0; i < MAX_NUMBER_BYTES; i++) {
+            bytes[size++] = (byte) (((value >>> (7 * i)) & 0x7f) | (i < MAX_NUMBER_BYTES - 1 ? 0x80 : 0));
+        }
+    }
+
+    void omit(byte[] blob) {
+        omitted = blob;
+    }
+
+    int omittedAt() {
+        return omittedAt;
+    }
+
     /** Like {@link #number}, but short for small negative values too. */
     public void signed(long value) {
         number((value << 1) ^ (value >> 63));
@@ -102,7 +123,9 @@ public final class BinaryWriter {
 
     void blob(byte @Nullable [] value) {
         number(value == null ? 0 : value.length + 1L);
-        if (value != null) {
+        if (value != null && value == omitted) {
+            omittedAt = size;
+        } else if (value != null) {
             raw(value, 0, value.length);
         }
     }

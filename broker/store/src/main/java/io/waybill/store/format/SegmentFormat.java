@@ -11,7 +11,7 @@ public final class SegmentFormat {
     /** Starts each write. */
     private static final int BATCH_MARK = 0;
 
-    private static final int RECORD = 1;
+    static final int RECORD = 1;
     /** Ends a segment, once the next one exists. */
     private static final int END_MARK = 2;
 

@@ -61,6 +61,11 @@ public final class Capacity {
                         + "). Sends are refused until it can";
     }
 
+    /** See {@link SegmentStore#writeAhead}. */
+    public boolean writeAhead(Message message, Runnable done) {
+        return !isDiskFullFor(2L * message.size()) && store.writeAhead(message, done);
+    }
+
     public boolean isFailing() {
         return store.writeFailure() != null;
     }

@@ -33,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 /** Decides on each send: where the message goes, whether there is room, and what its sender is told. */
 public final class SendHandler {
 
+    private static final int WRITE_AHEAD_BYTES = 8 << 20;
+
     private final BrokerState state;
     private final Journal journal;
     private final Capacity capacity;
@@ -97,6 +99,8 @@ public final class SendHandler {
         private final Confirm confirm;
         private final Reply reply;
         private final SendTerms terms;
+        private boolean bodyOffered;
+        private boolean writingBody;
         private Reason reason = Reason.REQUESTED;
 
         SendRequest(
@@ -226,6 +230,9 @@ public final class SendHandler {
                 discard(Reason.OVER_LIMIT, full.target().backlog().id(), null);
                 throw full.refusal(capacity, session.client(), message.destination());
             }
+            if (size >= WRITE_AHEAD_BYTES && mayWait && waitsForItsBody()) {
+                return false;
+            }
             var origin = new MessageAppender.Origin(session.actor(), reason, force, terms.lineage());
             succeed(appender.store(admission, copies, origin, staged));
             if (transaction != null && transaction.keepsItsPlace()) {
@@ -233,6 +240,18 @@ public final class SendHandler {
             }
             meters.sent(message.destination(), size);
             return true;
+        }
+
+        /** Only a sender that waits for its answer is kept waiting, so that nothing that it sends later gets ahead. */
+        private boolean waitsForItsBody() {
+            if (!bodyOffered
+                    && message.persistent()
+                    && confirm == Confirm.WHEN_SAFE
+                    && session.flowControl().hasHeapToHoldBack(size)) {
+                bodyOffered = true;
+                writingBody = capacity.writeAhead(message, () -> writingBody = false);
+            }
+            return writingBody;
         }
 
         private void discard(Reason why, int backlog, @Nullable Destination refusedAt) {

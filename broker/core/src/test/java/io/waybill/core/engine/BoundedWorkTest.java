@@ -1,0 +1,244 @@
+package io.waybill.core.engine;
+
+import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import io.waybill.core.engine.admin.Operator;
+import io.waybill.core.engine.admin.Requester;
+import io.waybill.core.engine.admin.Selection;
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.Delivery;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Subscription;
+import io.waybill.core.engine.api.Transaction;
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.policy.DeadLetterPolicy;
+import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.DispatchPolicy;
+import io.waybill.core.policy.FailurePolicy;
+import io.waybill.core.policy.LimitPolicy;
+import io.waybill.core.policy.Overflow;
+import io.waybill.core.policy.Retention;
+import io.waybill.core.policy.RetryPolicy;
+import io.waybill.core.policy.RoutePolicy;
+import io.waybill.core.record.Reason;
+import io.waybill.core.status.BacklogStatus;
+import io.waybill.core.status.GroupPage;
+import io.waybill.core.status.GroupStatus;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntFunction;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Each action with a thousand, ten thousand and a hundred thousand of what it touches. No request and no turn may write
+ * or allocate more for the larger, which unlike time is the same in every run.
+ */
+@ParameterizedClass
+@ValueSource(ints = {1_000, 10_000, 100_000})
+class BoundedWorkTest {
+
+    private static final Destination QUEUE = Destination.queue("work");
+    private static final Destination TOPIC = Destination.topic("news");
+    private static final int MAX_RECORDS = 2_500;
+    private static final int MAX_ALLOCATED_BYTES = 4 << 20;
+    private static final ThreadMXBean THREAD = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
+    private static final DestinationPolicy RETRIES_AND_RETAINS = new DestinationPolicy(
+            new LimitPolicy(UNLIMITED, UNLIMITED, Overflow.BLOCK, UNLIMITED),
+            DispatchPolicy.DEFAULT,
+            new FailurePolicy(
+                    new RetryPolicy(3, 60_000, 1, 60_000, RetryPolicy.Exhausted.PARK),
+                    UNLIMITED,
+                    false,
+                    DeadLetterPolicy.DEFAULT),
+            RoutePolicy.DEFAULT,
+            new Retention(UNLIMITED, UNLIMITED, UNLIMITED),
+            UNLIMITED,
+            UNLIMITED);
+
+    private final int size;
+    private final SteppedBroker broker = new SteppedBroker(RETRIES_AND_RETAINS);
+    private final Session sender = broker.connect();
+
+    BoundedWorkTest(int size) throws Refusal {
+        this.size = size;
+    }
+
+    @Test
+    void aConsumerDiesWithAllOfFourGroupsInHand() throws Throwable {
+        fill(QUEUE, null, i -> "group-" + i % 4, 0);
+        Reader first = new Reader(QUEUE, null);
+        stepUntil(() -> first.got.size() == size);
+        Reader second = new Reader(QUEUE, null);
+
+        bounded(first.session::disconnected);
+
+        stepUntil(() -> second.got.size() == size);
+        assertThat(second.got).isEqualTo(first.got);
+    }
+
+    @Test
+    void ungroupedMessagesFailInAnyOrderAndAreAllDueAtOnce() throws Throwable {
+        fill(QUEUE, null, i -> null, 0);
+        Reader first = new Reader(QUEUE, null);
+        stepUntil(() -> first.got.size() == size);
+        List<Delivery> held = new ArrayList<>(first.subscriber.held());
+        Collections.shuffle(held, new Random(1));
+        held.forEach(each -> first.subscriber.reject(List.of(each), Reason.REJECTED, null));
+        first.session.close();
+        broker.step(20);
+
+        broker.nowMs += 60_000;
+        stepUntil(() -> queue().retrying() == 0);
+
+        Reader second = new Reader(QUEUE, null);
+        stepUntil(() -> second.got.size() == size);
+        assertThat(second.got).isEqualTo(first.got);
+    }
+
+    @Test
+    void aQueueOfAsManyGroupsIsListedAndDeleted() throws Throwable {
+        fill(QUEUE, null, i -> "order-" + i, 0);
+        List<GroupPage> pages = new ArrayList<>();
+
+        broker.engine.inspector().groups(QUEUE, 3, pages::add);
+        stepUntil(() -> !pages.isEmpty());
+        assertThat(pages.get(0).total()).isEqualTo(size);
+        assertThat(pages.get(0).groups()).map(GroupStatus::name).containsExactly("order-0", "order-1", "order-2");
+
+        bounded(() -> sender.deleteDestination(QUEUE));
+        assertThat(broker.engine.inspector().queues()).isEmpty();
+    }
+
+    @Test
+    void allExpireAtOnceAndAreRedrivenInOrder() throws Throwable {
+        fill(QUEUE, null, i -> null, 10_000);
+        List<Operator.Outcome> outcomes = new ArrayList<>();
+
+        broker.nowMs += 20_000;
+        stepUntil(() -> queue().depth() == 0);
+        bounded(() -> broker.engine
+                .operator()
+                .redrive(
+                        DeadLetterPolicy.DEFAULT.queue(),
+                        Selection.ALL,
+                        new Requester("test"),
+                        outcomes::add,
+                        refusal -> {}));
+        stepUntil(() -> !outcomes.isEmpty());
+
+        Reader reader = new Reader(QUEUE, null);
+        stepUntil(() -> reader.got.size() == size);
+        assertThat(reader.got).isSorted();
+    }
+
+    @Test
+    void aCommitPlacesAllAndARetroactiveSubscriberGetsThem() throws Throwable {
+        Transaction transaction = sender.begin();
+        fill(TOPIC, transaction, i -> "group-" + i % 7, 0);
+
+        bounded(() -> transaction.commit(refusal -> {}));
+        List<Reader> late = new ArrayList<>();
+        bounded(() -> late.add(new Reader(TOPIC, null)));
+
+        stepUntil(() -> late.get(0).got.size() == size);
+        assertThat(late.get(0).got).isSorted();
+    }
+
+    @Test
+    void manySelectorsReadTheBacklogOnce() throws Throwable {
+        fill(QUEUE, null, i -> i == size - 1 ? "wanted" : "group-" + i % 100, 0);
+        for (int i = 0; i < 20; i++) {
+            new Reader(QUEUE, "nothing-" + i);
+        }
+        Reader wanting = new Reader(QUEUE, "wanted");
+
+        stepUntil(() -> !wanting.got.isEmpty());
+
+        assertThat(broker.recordsRead).isLessThan(2L * size);
+    }
+
+    private BacklogStatus queue() {
+        return broker.engine.inspector().queues().get(0);
+    }
+
+    private void fill(Destination to, Transaction transaction, IntFunction<String> group, long timeToLiveMs) {
+        long expiresAtMs = timeToLiveMs == 0 ? 0 : broker.nowMs + timeToLiveMs;
+        for (int i = 0; i < size; i++) {
+            Message message = new Message(
+                    new MessageId("producer", i),
+                    to,
+                    true,
+                    4,
+                    0,
+                    expiresAtMs,
+                    group.apply(i),
+                    0,
+                    null,
+                    null,
+                    null,
+                    null,
+                    Message.NO_BYTES,
+                    Message.NO_BYTES,
+                    Body.NONE);
+            sender.send(message, transaction, Confirm.ONLY_IF_REFUSED, refusal -> {
+                throw new AssertionError(refusal);
+            });
+            broker.step(i % 1000 == 0 ? 1 : 0);
+        }
+        broker.step(20);
+    }
+
+    private void stepUntil(BooleanSupplier done) throws Throwable {
+        for (int steps = 0; !done.getAsBoolean(); steps++) {
+            assertThat(steps).isLessThan(10_000);
+            bounded(() -> broker.step(1));
+        }
+    }
+
+    private void bounded(Executable action) throws Throwable {
+        long records = broker.state.sequence();
+        long allocated = THREAD.getCurrentThreadAllocatedBytes();
+        action.execute();
+        assertThat(THREAD.getCurrentThreadAllocatedBytes() - allocated)
+                .as("bytes allocated")
+                .isLessThan(MAX_ALLOCATED_BYTES);
+        assertThat(broker.state.sequence() - records).as("records written").isLessThan(MAX_RECORDS);
+    }
+
+    /** Takes all that it is given, and acknowledges nothing. */
+    private final class Reader extends Silence {
+        final List<Integer> got = new ArrayList<>(size);
+        final Session session = broker.connect(this);
+        final Subscriber subscriber;
+
+        Reader(Destination from, String selector) throws Refusal {
+            subscriber = session.subscribe(
+                    new Subscription("reader", from, null, selector, size, 0, false, false, true), this);
+        }
+
+        @Override
+        public void deliver(Delivery delivery, Message message) {
+            got.add((int) message.id().parsedFromText().sequence());
+        }
+
+        @Override
+        public void flush(long messageBytes) {
+            session.flushed(messageBytes);
+        }
+    }
+}
