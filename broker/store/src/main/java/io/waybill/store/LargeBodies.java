@@ -7,6 +7,7 @@ import io.waybill.store.disk.Disk;
 import io.waybill.store.format.SplitRecord;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +51,7 @@ final class LargeBodies {
     /** Deletes those whose records have not come. */
     void tick() throws IOException {
         ticks++;
-        for (Written each : written) {
+        for (Written each : List.copyOf(written)) {
             if (ticks - each.atTick() > TICKS_KEPT && written.remove(each)) {
                 disk.delete(each.file().name());
             }

@@ -70,6 +70,7 @@ final class Features {
 
         advisories = new Advisories(
                 runtime.events(),
+                runtime.work(),
                 runtime.clock(),
                 runtime.loader(),
                 runtime.capacity(),

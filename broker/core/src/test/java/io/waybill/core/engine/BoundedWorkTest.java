@@ -35,6 +35,7 @@ import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
@@ -111,6 +112,36 @@ class BoundedWorkTest {
     }
 
     @Test
+    void aConsumerLeavesThatOwnsAsManyGroups() throws Throwable {
+        fill(QUEUE, null, i -> "order-" + i / 2, 0);
+        Reader first = new Reader(QUEUE, null);
+        stepUntil(() -> first.got.size() == size);
+        first.subscriber.held().forEach(each -> first.subscriber.acknowledge(List.of(each), null));
+        broker.step(20);
+        long before = broker.engine.workDone();
+
+        first.subscriber.close(null);
+
+        assertThat(broker.engine.workDone() - before).isBetween(1L, 10_000L);
+        Reader second = new Reader(QUEUE, null);
+        sender.send(broker.message(QUEUE, Map.of()), null, Confirm.ONLY_IF_REFUSED, refusal -> {});
+        stepUntil(() -> second.got.size() == 1);
+    }
+
+    @Test
+    void aSubscriberToAdvisoriesHearsOfAsManyQueues() throws Throwable {
+        for (int i = 0; i < size / 10; i++) {
+            sender.createDestination(Destination.queue("queue-" + i));
+        }
+        broker.step(20);
+        List<Reader> reader = new ArrayList<>();
+
+        bounded(() -> reader.add(new Reader(Destination.topic("ActiveMQ.Advisory.Queue"), null)));
+
+        stepUntil(() -> reader.get(0).got.size() == size / 10);
+    }
+
+    @Test
     void aQueueOfAsManyGroupsIsListedAndDeleted() throws Throwable {
         fill(QUEUE, null, i -> "order-" + i, 0);
         List<GroupPage> pages = new ArrayList<>();
@@ -180,7 +211,7 @@ class BoundedWorkTest {
         long expiresAtMs = timeToLiveMs == 0 ? 0 : broker.nowMs + timeToLiveMs;
         for (int i = 0; i < size; i++) {
             Message message = new Message(
-                    new MessageId("producer", i),
+                    new MessageId("filler", i),
                     to,
                     true,
                     4,

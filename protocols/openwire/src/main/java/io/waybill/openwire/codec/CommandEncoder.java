@@ -49,6 +49,15 @@ public final class CommandEncoder {
         } else if (command instanceof ProducerAck ack) {
             producerId(header(out, StructureType.PRODUCER_ACK), ack.producer());
             out.writeInt(ack.bytes());
+        } else if (command instanceof OutboundCommand.ConsumerControl control) {
+            header(out, StructureType.CONSUMER_CONTROL);
+            if (version >= 6) {
+                absent(out); // destination
+            }
+            out.writeBoolean(false); // close
+            consumerId(out, control.consumer());
+            out.writeInt(control.prefetch());
+            out.writeZero(version >= 2 ? 3 : 0); // flush, start, stop
         } else if (command instanceof EmptyDispatch empty) {
             dispatchHeader(out, empty.consumer(), empty.destination());
             absent(out);

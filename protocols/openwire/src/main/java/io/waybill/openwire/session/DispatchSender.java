@@ -23,6 +23,9 @@ final class DispatchSender implements DeliveryListener {
     private int lastPriority = NO_PRIORITY;
     private boolean mixedPriorities;
 
+    /** The prefetch of one that may be acknowledging in batches of half that, as DUPS_OK does on a topic; or 0. */
+    private int batchesUpTo;
+
     DispatchSender(ConsumerId consumer, Destination destination, OpenWireTransport wire, DispatchIds ids) {
         this.ids = ids;
         this.spansTopics = destination.isComposite() || (destination.isTopic() && destination.hasWildcard());
@@ -45,6 +48,18 @@ final class DispatchSender implements DeliveryListener {
     @Override
     public void nothingPulled() {
         sendEmpty();
+    }
+
+    /** Asking would also acknowledge a message that a listener is still at, so it is only for what is not kept anyway. */
+    void mayAskForAcknowledgements(int prefetch) {
+        batchesUpTo = prefetch;
+    }
+
+    @Override
+    public void awaitsAcknowledgement() {
+        if (batchesUpTo > 0) {
+            wire.send(new OutboundCommand.ConsumerControl(consumer, batchesUpTo));
+        }
     }
 
     /** Whether a client that sorts its buffer by priority may have changed the order. */

@@ -102,6 +102,9 @@ final class OpenWireConsumers {
                 info.subscriptionName() != null,
                 wire.format().maySortByPriority(),
                 dispatches::hasMixedPriorities);
+        if (destination.parts().stream().allMatch(Destination::isTopic) && info.subscriptionName() == null) {
+            dispatches.mayAskForAcknowledgements(info.prefetch());
+        }
         if (ids.mayBeRejected()) {
             subscriber.expectRejectedDuplicates();
         }

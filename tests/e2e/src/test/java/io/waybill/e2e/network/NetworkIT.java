@@ -21,6 +21,7 @@ import jakarta.jms.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -315,8 +316,11 @@ class NetworkIT {
         sendFor("a", b, "chain.both");
         a.awaitDepth("chain.both", 1);
 
+        // Either broker may be the first to keep what it has, and the other's message follows once that is consumed.
+        FutureTask<Message> forB = new FutureTask<>(() -> onB.expect("for b"));
+        new Thread(forB).start();
         onA.expect("for a");
-        onB.expect("for b");
+        forB.get();
         awaitLedgersAddUp("chain.both", 2);
     }
 

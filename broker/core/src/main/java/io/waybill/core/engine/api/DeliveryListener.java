@@ -9,4 +9,7 @@ public interface DeliveryListener {
 
     /** A {@link Subscriber#pull} found nothing in time. */
     void nothingPulled();
+
+    /** It gets nothing more until it acknowledges, although its prefetch has room. */
+    default void awaitsAcknowledgement() {}
 }

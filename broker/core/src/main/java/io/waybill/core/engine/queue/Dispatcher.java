@@ -6,6 +6,7 @@ import io.waybill.core.engine.runtime.Journal;
 import io.waybill.core.engine.runtime.LoadedMessage;
 import io.waybill.core.engine.runtime.MessageLoader;
 import io.waybill.core.engine.runtime.OutboundBudget;
+import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.policy.DestinationPolicy;
@@ -26,6 +27,7 @@ import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -45,6 +47,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
     final RetrySchedule retries;
     final GroupTable groups;
     final DispatchHorizon horizon;
+    final List<Reordering> reorderings = new ArrayList<>(0);
     boolean awake;
 
     // Whether it is among those that each period visits.
@@ -64,9 +67,6 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
     private final boolean takesSendsDirectly;
     private final EngineRuntime runtime;
     private final Linker linker;
-
-    /** Each finishes at once what a closed consumer is giving back in steps. */
-    private final List<Runnable> returns = new ArrayList<>(0);
 
     private @Nullable SelectorScan scan;
     private @Nullable PendingLimit pendingLimit;
@@ -216,27 +216,17 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
 
     /** Whether it may soon have more for its consumers, without any new message. */
     public boolean isCatchingUp() {
-        return isLoading() || !returns.isEmpty();
+        return isLoading() || !reorderings.isEmpty();
     }
 
     /** Whether an entry that should go before the others may not be in its place yet. */
     boolean isOutOfOrder() {
-        return !returns.isEmpty() || (isLoading() && policy.dispatch().prioritized());
-    }
-
-    /** Nothing is dispatched until {@link #returnEnded}. {@code finish} does the rest at once. */
-    public void returnBegun(Runnable finish) {
-        returns.add(finish);
-    }
-
-    public void returnEnded(Runnable finish) {
-        returns.remove(finish);
-        wake();
+        return !reorderings.isEmpty() || (isLoading() && policy.dispatch().prioritized());
     }
 
     /** For a request that may not be refused just because a consumer has only now closed. */
-    public void finishReturns() {
-        List.copyOf(returns).forEach(Runnable::run);
+    public void finishReordering() {
+        List.copyOf(reorderings).forEach(Reordering::finishNow);
     }
 
     /** Whether the entry is in its back-off, parked or quarantined. */
@@ -271,6 +261,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
 
     /** It is being deleted. */
     void clear() {
+        finishReordering();
         loader.releaseAll(entries);
         groups.clear();
         retries.clear();
@@ -389,7 +380,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
         boolean wasAlone = consumers.all().size() == 1;
         consumers.add(consumer);
         if (wasAlone || consumer.isExclusive()) {
-            consumers.all().forEach(groups::reconsider);
+            consumers.all().forEach(this::reconsider);
         }
         if (policy.limits().pendingMessages() != DestinationPolicy.UNLIMITED
                 && destination().isTopic()
@@ -430,11 +421,33 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
         consumer.open = false;
         consumer.closeCursor();
         consumers.remove(consumer);
-        groups.reconsider(consumer);
+        reconsider(consumer);
         if (holds.countFor(consumer.holder()) > 0) {
             groups.reconsiderHeld();
         }
         wake();
+    }
+
+    /** Looks again at a consumer's groups, after a change to whether it may keep them. */
+    private void reconsider(QueueConsumer owner) {
+        Iterator<Group> owned = groups.restingWith(owner).iterator();
+        BooleanSupplier step = () -> {
+            for (int done = 0; done < WorkBudget.STEP && owned.hasNext(); done++) {
+                runtime.work().charge(1);
+                Group group = owned.next();
+                if (group.owner == owner) {
+                    groups.refresh(group);
+                }
+            }
+            return owned.hasNext();
+        };
+        boolean more = step.getAsBoolean();
+        while (more && !runtime.work().isSpent()) {
+            more = step.getAsBoolean();
+        }
+        if (more) {
+            Reordering.start(runtime.work(), List.of(this), step, () -> {});
+        }
     }
 
     /** It takes no more messages, and is deleted once nothing of it is out. Null takes that back. */

@@ -101,6 +101,11 @@ public final class Dispatchers {
         return byId.get(backlog.id());
     }
 
+    /** False once its backlog is deleted. */
+    public boolean includes(Dispatcher dispatcher) {
+        return byId.containsKey(dispatcher.backlog.id());
+    }
+
     public @Nullable Dispatcher existingQueue(Destination queue) {
         List<Backlog> existing = queue.isTopic() ? List.of() : backlogs.of(queue);
         return existing.isEmpty() ? null : of(existing.get(0));
@@ -227,7 +232,7 @@ public final class Dispatchers {
         active = new ArrayList<>();
         for (Dispatcher dispatcher : visited) {
             dispatcher.active = false;
-            if (byId.containsKey(dispatcher.backlog.id())) {
+            if (includes(dispatcher)) {
                 dispatcher.endPeriod();
                 if (dispatcher.backlog.horizon() > 0) {
                     activate(dispatcher);

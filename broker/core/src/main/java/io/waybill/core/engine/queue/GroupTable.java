@@ -238,10 +238,11 @@ public final class GroupTable {
         refresh(group);
     }
 
-    /** Looks again at a subscriber's groups, after a change to whether it may keep them. */
-    void reconsider(QueueConsumer owner) {
-        owner.ready.copy().forEach(this::refresh);
-        owner.idle.copy().forEach(this::refresh);
+    /** The groups that a subscriber owns and that nothing else would look at again. */
+    List<Group> restingWith(QueueConsumer owner) {
+        List<Group> groups = new ArrayList<>(owner.ready.copy());
+        groups.addAll(owner.idle.copy());
+        return groups;
     }
 
     /** A consumer has come or gone that names a holder, for which groups on hold may be waiting. */

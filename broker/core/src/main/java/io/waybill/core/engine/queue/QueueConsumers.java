@@ -4,16 +4,16 @@ import io.waybill.core.record.Attempts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One backlog's subscribers, and whose turn it is. */
 public final class QueueConsumers {
 
     private final List<QueueConsumer> consumers = new ArrayList<>();
-    private List<SelectorCursor> selective = List.of();
+    private final List<SelectorCursor> selective = new ArrayList<>();
     private @Nullable QueueConsumer exclusive;
-    private int topPriority;
+    private int topPriority = Integer.MIN_VALUE;
+    private int atTopPriority;
     private int turn;
 
     public List<QueueConsumer> all() {
@@ -39,7 +39,7 @@ public final class QueueConsumers {
 
     void add(QueueConsumer consumer) {
         consumers.add(consumer);
-        elect();
+        enter(consumer);
     }
 
     void remove(QueueConsumer consumer) {
@@ -48,7 +48,11 @@ public final class QueueConsumers {
         if (index < turn) {
             turn--;
         }
-        elect();
+        selective.remove(consumer.cursor);
+        atTopPriority -= consumer.priority() == topPriority ? 1 : 0;
+        if (atTopPriority == 0 || consumer == exclusive) {
+            elect();
+        }
     }
 
     /** Whether it may be given messages at all. */
@@ -102,19 +106,24 @@ public final class QueueConsumers {
                 : group.isNamed() && candidate.groupsOwned < best.groupsOwned;
     }
 
-    /** The exclusive subscriber with the highest priority leads, and of equals the one that came first. */
     void elect() {
-        QueueConsumer leader = null;
+        exclusive = null;
         topPriority = Integer.MIN_VALUE;
-        for (QueueConsumer each : consumers) {
-            topPriority = Math.max(topPriority, each.priority());
-            if (each.isExclusive() && (leader == null || each.priority() > leader.priority())) {
-                leader = each;
-            }
+        atTopPriority = 0;
+        selective.clear();
+        consumers.forEach(this::enter);
+    }
+
+    /** The exclusive subscriber with the highest priority leads, and of equals the one that came first. */
+    private void enter(QueueConsumer consumer) {
+        atTopPriority = consumer.priority() > topPriority ? 0 : atTopPriority;
+        topPriority = Math.max(topPriority, consumer.priority());
+        atTopPriority += consumer.priority() == topPriority ? 1 : 0;
+        if (consumer.isExclusive() && (exclusive == null || consumer.priority() > exclusive.priority())) {
+            exclusive = consumer;
         }
-        exclusive = leader;
-        selective = consumers.stream()
-                .flatMap(each -> Stream.ofNullable(each.cursor))
-                .toList();
+        if (consumer.cursor != null) {
+            selective.add(consumer.cursor);
+        }
     }
 }

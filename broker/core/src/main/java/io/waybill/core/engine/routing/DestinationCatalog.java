@@ -96,6 +96,11 @@ public final class DestinationCatalog implements Dispatchers.Observer {
                 .toList();
     }
 
+    /** Whether it is still one of {@link #all}. */
+    public boolean includes(Destination destination) {
+        return destination.isTemporary() ? temporaries.exists(destination) : exists(destination);
+    }
+
     public boolean exists(Destination destination) {
         return !state.backlogs().of(destination).isEmpty()
                 || state.destinations().isKnown(destination);
@@ -183,7 +188,7 @@ public final class DestinationCatalog implements Dispatchers.Observer {
 
     /** With its messages, and a topic's subscriptions and history. */
     public void delete(Destination destination, long actor, Reason reason) throws Refusal {
-        backlogsOf(destination).forEach(Dispatcher::finishReturns);
+        backlogsOf(destination).forEach(Dispatcher::finishReordering);
         List<Dispatcher> all = backlogsOf(destination);
         if (all.stream().anyMatch(each -> each.hasNamedConsumers() || each.hasUnsettled())) {
             throw new Refusal(Refusal.Kind.NOT_ALLOWED, destination + " has consumers. Close them first");

@@ -88,9 +88,7 @@ public final class MessageLoader {
             }
             return end < messages.length;
         };
-        if (step.getAsBoolean()) {
-            new Steps(work, step).soon();
-        }
+        new Steps(work, step).nowOrSoon();
     }
 
     /** A cache that stays full holds what stalled consumers do not take, and keeps out what others would. */

@@ -22,6 +22,17 @@ public final class Steps {
         }
     }
 
+    /** Does at once what the budget allows, and at least one step. */
+    public void nowOrSoon() {
+        boolean more = step.getAsBoolean();
+        while (more && !budget.isSpent()) {
+            more = step.getAsBoolean();
+        }
+        if (more) {
+            soon();
+        }
+    }
+
     private void run() {
         planned = false;
         if (step.getAsBoolean()) {

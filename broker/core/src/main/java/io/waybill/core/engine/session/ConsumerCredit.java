@@ -57,6 +57,10 @@ public final class ConsumerCredit {
         return obstacle == Obstacle.NONE;
     }
 
+    boolean lacksHeap() {
+        return usingPrefetch < prefetch && !heap.mayGrow();
+    }
+
     boolean hasRoom() {
         Obstacle obstacle = obstacle(Attempts.NONE);
         return obstacle == Obstacle.NONE || obstacle == Obstacle.ISOLATING;

@@ -2,11 +2,12 @@ package io.waybill.core.engine.session;
 
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.FailureHandler;
-import io.waybill.core.engine.runtime.Steps;
+import io.waybill.core.engine.queue.Reordering;
 import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.record.Attempts;
 import io.waybill.core.record.Reason;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /**
  * Gives back what a subscriber held when it ended, and says what each delivery counts as. If that is much, it goes on in
@@ -77,24 +78,11 @@ final class DeliveryReturn {
         if (provisional) {
             lostConnections.expectBlame(subscriber.session.client());
         }
-        Runnable finish = new Runnable() {
-            @Override
-            public void run() {
-                giveBack(Integer.MAX_VALUE);
-                deferred = false;
-                backlogs.forEach(backlog -> backlog.returnEnded(this));
-                done.run();
-            }
+        BooleanSupplier step = () -> {
+            giveBack(WorkBudget.STEP / WorkBudget.RECORD);
+            return hasMore();
         };
-        backlogs.forEach(backlog -> backlog.returnBegun(finish));
-        new Steps(work, () -> {
-                    giveBack(WorkBudget.STEP / WorkBudget.RECORD);
-                    if (!hasMore() && deferred) {
-                        finish.run();
-                    }
-                    return hasMore();
-                })
-                .soon();
+        Reordering.start(work, backlogs, step, done);
     }
 
     private boolean hasMore() {

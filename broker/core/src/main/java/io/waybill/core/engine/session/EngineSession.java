@@ -90,6 +90,10 @@ public final class EngineSession implements Session {
         return subscribers;
     }
 
+    public boolean hasProducer(String id) {
+        return producers.includes(id);
+    }
+
     public void forEachProducer(BiConsumer<String, Destination> visitor) {
         producers.forEach(visitor);
     }

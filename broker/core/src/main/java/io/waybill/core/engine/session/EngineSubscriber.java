@@ -9,6 +9,7 @@ import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.engine.queue.ConsumerFilter;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.FailureHandler;
+import io.waybill.core.engine.runtime.Effect;
 import io.waybill.core.engine.runtime.EngineRuntime;
 import io.waybill.core.engine.runtime.Events;
 import io.waybill.core.engine.runtime.Journal;
@@ -30,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One consumer: the backlogs that it reads, the deliveries that it holds, and what becomes of each. */
 public final class EngineSubscriber implements Subscriber {
+
+    private static final long ASK_AFTER_MS = 200;
 
     final SessionContext session;
     final Subscription subscription;
@@ -53,6 +56,7 @@ public final class EngineSubscriber implements Subscriber {
     private final AckDeadline ackDeadline = new AckDeadline();
     private boolean open = true;
     private long lastSettledSequence;
+    private long acknowledgementAskedMs;
     private int retriedHeld;
     private boolean rollbackExcused;
 
@@ -428,6 +432,15 @@ public final class EngineSubscriber implements Subscriber {
         held.add(delivery);
         credit.took(delivery.entry);
         unconfirmed.dispatched(delivery);
+    }
+
+    /** A client that acknowledges only at half its prefetch would wait for ever on a smaller share of the heap. */
+    void turnedDown() {
+        if (credit.lacksHeap()
+                && clock.wallMs() - Math.max(acknowledgementAskedMs, activity.lastAckMs) >= ASK_AFTER_MS) {
+            acknowledgementAskedMs = clock.wallMs();
+            session.outbox().add(new Effect.Tell(0, 0, listener::awaitsAcknowledgement));
+        }
     }
 
     /** Whether it can get further only if its connection is read. */

@@ -81,6 +81,9 @@ public final class QueueBinding implements ConsumerPort {
     }
 
     private boolean noted(boolean room) {
+        if (!room) {
+            subscriber.turnedDown();
+        }
         if (!room && !waitsForRoom) {
             subscriber.bindings.wakeLater(this);
         }

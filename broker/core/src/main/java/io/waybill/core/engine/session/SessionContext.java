@@ -80,7 +80,7 @@ public final class SessionContext {
         mayReconnect = true;
     }
 
-    boolean isOpen() {
+    public boolean isOpen() {
         return open;
     }
 

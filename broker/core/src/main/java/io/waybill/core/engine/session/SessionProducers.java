@@ -82,6 +82,10 @@ final class SessionProducers {
         }
     }
 
+    boolean includes(String id) {
+        return byId.containsKey(id);
+    }
+
     void removeAll() {
         List.copyOf(byId.keySet()).forEach(this::remove);
     }

@@ -287,7 +287,7 @@ public final class SubscriptionResolver {
         if (asker != null) {
             Access.checkMayEnd(asker.client(), existing.definition());
         }
-        dispatcher.finishReturns();
+        dispatcher.finishReordering();
         if (dispatcher.hasSubscribers() || dispatcher.hasUnsettled()) {
             throw new Refusal(
                     Refusal.Kind.NOT_ALLOWED,

@@ -17,7 +17,9 @@ import io.waybill.core.engine.runtime.Departure;
 import io.waybill.core.engine.runtime.EngineListener;
 import io.waybill.core.engine.runtime.Events;
 import io.waybill.core.engine.runtime.MessageLoader;
+import io.waybill.core.engine.runtime.Steps;
 import io.waybill.core.engine.runtime.Warnings;
+import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.engine.session.EngineSession;
 import io.waybill.core.engine.session.EngineSubscriber;
 import io.waybill.core.engine.session.QueueBinding;
@@ -33,9 +35,11 @@ import io.waybill.core.port.Clock;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BacklogKind;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -50,7 +54,11 @@ public final class Advisories implements EngineListener {
     /** {@code publishes} is false if the advisory topics are switched off. */
     public record Settings(boolean publishes, String brokerId, String brokerName, AdvisoryFormat format) {}
 
+    /** {@code lasts} says whether it is still so, since its end may have been reported meanwhile. */
+    private record Present(BrokerEvent advisory, BooleanSupplier lasts) {}
+
     private final Events events;
+    private final WorkBudget work;
     private final Clock clock;
     private final MessageLoader loader;
     private final Capacity capacity;
@@ -67,6 +75,7 @@ public final class Advisories implements EngineListener {
 
     public Advisories(
             Events events,
+            WorkBudget work,
             Clock clock,
             MessageLoader loader,
             Capacity capacity,
@@ -78,6 +87,7 @@ public final class Advisories implements EngineListener {
             SessionRegistry sessions,
             Settings settings) {
         this.events = events;
+        this.work = work;
         this.clock = clock;
         this.loader = loader;
         this.capacity = capacity;
@@ -103,7 +113,7 @@ public final class Advisories implements EngineListener {
 
     public Runnable watch(Consumer<BrokerEvent> watcher) {
         events.drain();
-        present().forEach(watcher);
+        present().forEach(each -> watcher.accept(each.advisory()));
         watchers.add(watcher);
         return () -> watchers.remove(watcher);
     }
@@ -132,14 +142,23 @@ public final class Advisories implements EngineListener {
         List<Destination> topics = subscription.destination().parts();
         if (publishes && topics.stream().anyMatch(Destination::isAdvisoryTopic)) {
             DestinationMatcher matcher = new DestinationMatcher(topics);
-            for (BrokerEvent advisory : present()) {
-                Destination topic = AdvisoryTopics.of(advisory);
-                if (matcher.overlaps(new DestinationMatcher(List.of(topic)))
-                        && Access.mayRead(client, topic)
-                        && mayHear(client, advisory)) {
-                    publish(advisory, topic, List.of(subscription));
+            Iterator<Present> present = present().iterator();
+            BooleanSupplier step = () -> {
+                for (int done = 0; done < WorkBudget.STEP / WorkBudget.READ && present.hasNext(); done++) {
+                    work.charge(WorkBudget.READ);
+                    Present next = present.next();
+                    Destination topic = AdvisoryTopics.of(next.advisory());
+                    if (dispatchers.includes(subscription)
+                            && next.lasts().getAsBoolean()
+                            && matcher.overlaps(new DestinationMatcher(List.of(topic)))
+                            && Access.mayRead(client, topic)
+                            && mayHear(client, next.advisory())) {
+                        publish(next.advisory(), topic, List.of(subscription));
+                    }
                 }
-            }
+                return present.hasNext();
+            };
+            new Steps(work, step).nowOrSoon();
         }
     }
 
@@ -175,17 +194,20 @@ public final class Advisories implements EngineListener {
         });
     }
 
-    private List<BrokerEvent> present() {
-        List<BrokerEvent> present = new ArrayList<>();
-        catalog.all().forEach(destination -> present.add(new BrokerEvent.DestinationAdded(destination)));
+    private List<Present> present() {
+        List<Present> present = new ArrayList<>();
+        catalog.all()
+                .forEach(destination -> present.add(new Present(
+                        new BrokerEvent.DestinationAdded(destination), () -> catalog.includes(destination))));
         for (EngineSession session : sessions.all()) {
             ClientInfo client = session.context().client();
-            present.add(new BrokerEvent.Connected(client));
-            session.forEachProducer(
-                    (id, destination) -> present.add(new BrokerEvent.ProducerAdded(client, id, destination)));
+            present.add(new Present(new BrokerEvent.Connected(client), session.context()::isOpen));
+            session.forEachProducer((id, destination) -> present.add(new Present(
+                    new BrokerEvent.ProducerAdded(client, id, destination), () -> session.hasProducer(id))));
             for (EngineSubscriber subscriber : session.subscribers()) {
                 if (coversConsumersOf(subscriber.subscription().destination())) {
-                    present.add(new BrokerEvent.ConsumerAdded(client, subscriber.subscription()));
+                    present.add(new Present(
+                            new BrokerEvent.ConsumerAdded(client, subscriber.subscription()), subscriber::isOpen));
                 }
             }
         }
