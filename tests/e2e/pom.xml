@@ -335,7 +335,7 @@
       </build>
     </profile>
 
-    <!-- mvn verify -Pwaybill,from-release -Drelease.launcher=PATH: SecretIT upgrades a cluster of that release. -->
+    <!-- mvn verify -Pwaybill,from-release -Drelease.launcher=PATH: upgrades clusters and a folder of that release. -->
     <profile>
       <id>from-release</id>
       <build>
@@ -343,7 +343,7 @@
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
             <configuration>
-              <test>SecretIT</test>
+              <test>SecretIT,UpgradeIT,MigrationKillsIT</test>
               <systemPropertyVariables>
                 <e2e.release>${release.launcher}</e2e.release>
               </systemPropertyVariables>

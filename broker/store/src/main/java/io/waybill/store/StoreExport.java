@@ -2,13 +2,16 @@ package io.waybill.store;
 
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
+import io.waybill.store.format.FileImage;
 import io.waybill.store.format.IndexedBlock;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -27,6 +30,7 @@ public final class StoreExport implements AutoCloseable {
     private final Function<String, CompletableFuture<Boolean>> check;
     private final Consumer<StoreExport> closed;
     private final List<File> files = new ArrayList<>();
+    private final Set<String> damaged = ConcurrentHashMap.newKeySet();
     private volatile boolean open = true;
 
     StoreExport(
@@ -62,12 +66,7 @@ public final class StoreExport implements AutoCloseable {
 
     /** Reads from one of {@link #files}, on any thread, and returns how many bytes there were. */
     public int read(String name, long position, byte[] into, int length) throws IOException {
-        int count = 0;
-        if (length > 0) {
-            try (DiskFile file = disk.open(name)) {
-                count = file.read(position, into, 0, length);
-            }
-        }
+        int count = length == 0 ? 0 : readSome(name, position, into, length);
         // Checked afterwards, because from the close on a file may be reused under a read.
         if (!open) {
             throw new IOException("the copy was called off, because the store stopped or its disk is nearly full");
@@ -78,9 +77,13 @@ public final class StoreExport implements AutoCloseable {
     /** Scrubs one of {@link #files} now. The store repairs what that finds once no export is open. */
     public boolean isIntact(String name) throws IOException {
         try {
-            return check.apply(name)
+            boolean intact = check.apply(name)
                     .orTimeout(MAX_CHECK_SECONDS, TimeUnit.SECONDS)
                     .join();
+            if (!intact) {
+                damaged.add(name);
+            }
+            return intact;
         } catch (CompletionException e) {
             throw new IOException(name + " cannot be checked now: " + e.getCause(), e);
         }
@@ -90,6 +93,18 @@ public final class StoreExport implements AutoCloseable {
     public void close() {
         open = false;
         closed.accept(this);
+    }
+
+    private int readSome(String name, long position, byte[] into, int length) throws IOException {
+        try (DiskFile file = disk.open(name)) {
+            return file.read(position, into, 0, length);
+        } catch (IOException e) {
+            if (!damaged.contains(name)) {
+                throw e;
+            }
+            // A caller that goes on with a damaged file wants what is left of it.
+            return FileImage.read(disk, name).copy((int) position, into, length);
+        }
     }
 
     private void addWhole(String name) throws IOException {

@@ -30,7 +30,7 @@ final class PeerService {
     private static final long MAX_IDLE_NS = TimeUnit.SECONDS.toNanos(20);
 
     private static final String DAMAGED =
-            "its store is damaged. It repairs that from another node. If none has the record, purge the quarantined message";
+            "its store is damaged. It repairs that from another node. If none has the record, 'waybill skip' deletes the quarantined message";
 
     private record Copy(String node, FolderImage image, List<StoreExport.File> files, AtomicLong usedAtNs) {}
 

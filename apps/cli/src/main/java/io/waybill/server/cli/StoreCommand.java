@@ -86,12 +86,17 @@ final class StoreCommand {
                 print(report, folder + " is sound. It holds " + messages + ".");
                 return ExitCode.OK;
             }
-            print(
-                    report,
-                    examined.isStoreDamaged()
-                            ? folder + " is damaged. 'waybill store salvage' would save " + messages + "."
-                            : "Only the trace is damaged. A broker starts with " + messages
-                                    + ", and its searches report a gap.");
+            String conclusion;
+            if (!examined.isStoreDamaged()) {
+                conclusion = "Only the trace is damaged. A broker starts with " + messages
+                        + ", and its searches report a gap.";
+            } else if (report.isLossless()) {
+                conclusion = folder + " is damaged, but nothing is lost. It holds " + messages
+                        + ". A broker repairs it, or else refuses it, and then 'waybill store salvage' saves everything.";
+            } else {
+                conclusion = folder + " is damaged. 'waybill store salvage' would save " + messages + ".";
+            }
+            print(report, conclusion);
             return ExitCode.SOFTWARE;
         }
     }

@@ -52,6 +52,16 @@ public final class FileImage {
                 : List.of(this);
     }
 
+    /** This copy, with the frames that are intact in another of the same size put in their places. */
+    FileImage mendedFrom(FileImage other, int salt, Predicate<BinaryReader> plausible) {
+        byte[] mended = bytes.clone();
+        if (other.size() == size()) {
+            other.runs(salt, plausible)
+                    .forEach(run -> System.arraycopy(other.bytes, run.start, mended, run.start, run.end - run.start));
+        }
+        return new FileImage(mended);
+    }
+
     private boolean isMirrored(FileHeader.Kind kind) {
         try {
             return header(kind, "").version() > FileHeader.FIRST_VERSION;
@@ -62,6 +72,13 @@ public final class FileImage {
 
     public int size() {
         return bytes.length;
+    }
+
+    /** Returns how many bytes there were. */
+    public int copy(int position, byte[] into, int length) {
+        int count = Math.min(length, bytes.length - position);
+        System.arraycopy(bytes, position, into, 0, count);
+        return count;
     }
 
     /** The first sector that the disk would not give, or -1. */

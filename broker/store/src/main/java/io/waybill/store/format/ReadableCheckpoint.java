@@ -47,6 +47,12 @@ public final class ReadableCheckpoint {
         }
     }
 
+    /** What two damaged copies have between them. */
+    public static ReadableCheckpoint ofBoth(FileImage first, FileImage second, Disk disk) {
+        return new ReadableCheckpoint(
+                first.mendedFrom(second, CheckpointWriter.SALT, ReadableCheckpoint::isPlausible), disk);
+    }
+
     /** Where frames are broken or missing. */
     public int[] brokenAt() {
         return brokenAt.toArray();

@@ -70,6 +70,20 @@ public final class DamageReport {
     long records;
     long messages;
 
+    private long harmlessNotes;
+
+    /** Whether a salvage would give just what the store held, whatever the damage. */
+    public boolean isLossless() {
+        return lostRecords.count + lost.count + mayRepeat.count + mayBeUncommitted.count == 0
+                && notes.count == harmlessNotes;
+    }
+
+    /** For what costs nothing. */
+    void noteHarmless(String note) {
+        notes.add(note);
+        harmlessNotes++;
+    }
+
     /** How many records could be read. */
     public long records() {
         return records;

@@ -176,7 +176,7 @@ final class SegmentScan {
         for (BinaryReader frame : image.remains(end, image.size())) {
             LogRecord record = decode(frame);
             if (record != null && record.sequence() == next) {
-                report.notes.add(name + " ends in a torn write at offset " + end + ", which a start cuts off.");
+                report.noteHarmless(name + " ends in a torn write at offset " + end + ", which a start cuts off.");
                 return;
             }
         }

@@ -5,10 +5,6 @@ import io.waybill.core.state.Branch;
 import io.waybill.core.state.Snapshot;
 import io.waybill.store.FileNames;
 import io.waybill.store.disk.Disk;
-import io.waybill.store.format.DamagedStoreException;
-import io.waybill.store.format.FileHeader;
-import io.waybill.store.format.FileImage;
-import io.waybill.store.format.IndexedBlock;
 import io.waybill.store.format.ReadableCheckpoint;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -16,7 +12,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.TreeSet;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +47,7 @@ public final class StoreVerifier {
         this.disk = disk;
         this.memory = memory;
         this.log = new ReadableLog(disk, report);
-        ReadableCheckpoint checkpoint = readCheckpoint();
+        ReadableCheckpoint checkpoint = new CheckpointScan(disk, report).read();
         Snapshot.Tables tables = checkpoint == null ? null : checkpoint.tables();
         scan(checkpoint);
         logUntil = findEnd(tables == null ? 0 : tables.sequence(), evidence);
@@ -99,61 +94,6 @@ public final class StoreVerifier {
     /** Writes what is left as a new store, all but {@link NewStore#finish}. */
     public void saveTo(NewStore target) throws IOException {
         new StoreWriter(replay, log, plan.lostIds, definitions.keySet()).write(target);
-    }
-
-    /** The copy that lacks least. */
-    private @Nullable ReadableCheckpoint readCheckpoint() throws IOException {
-        if (!disk.list().contains(FileNames.CHECKPOINT)) {
-            return null;
-        }
-        FileImage file = FileImage.read(disk, FileNames.CHECKPOINT);
-        ReadableCheckpoint best = null;
-        for (FileImage copy : file.copies(FileHeader.Kind.CHECKPOINT)) {
-            int start = best == null ? 0 : file.size() / 2;
-            checkHeader(copy, FileHeader.Kind.CHECKPOINT, FileNames.CHECKPOINT, start);
-            ReadableCheckpoint checkpoint = new ReadableCheckpoint(copy, disk);
-            for (int offset : checkpoint.brokenAt()) {
-                report.damage.add(Damage.at(FileNames.CHECKPOINT, (long) start + offset, Damage.BROKEN_FRAME));
-            }
-            best = best == null || (checkpoint.brokenAt().length == 0 && best.brokenAt().length > 0)
-                    ? checkpoint
-                    : best;
-        }
-        for (long number : Objects.requireNonNull(best).indexFiles()) {
-            checkIndexFile(number);
-        }
-        best.lostBlocks()
-                .forEach(block -> report.damage.add(Damage.at(
-                        IndexedBlock.fileName(block.file()),
-                        block.offset(),
-                        "no copy of a block of entries can be read")));
-        return best;
-    }
-
-    private void checkIndexFile(long number) throws IOException {
-        String name = IndexedBlock.fileName(number);
-        if (!disk.list().contains(name)) {
-            report.damage.add(Damage.missing(name));
-            return;
-        }
-        FileImage file = FileImage.read(disk, name);
-        int start = 0;
-        for (FileImage copy : file.copies(FileHeader.Kind.INDEX)) {
-            checkHeader(copy, FileHeader.Kind.INDEX, name, start);
-            int end = copy.endOfRun(FileHeader.BYTES, IndexedBlock.salt(number));
-            if (end != file.size() / 2) {
-                report.damage.add(Damage.at(name, (long) start + end, Damage.BROKEN_FRAME));
-            }
-            start = file.size() / 2;
-        }
-    }
-
-    private void checkHeader(FileImage copy, FileHeader.Kind kind, String name, int offset) throws IOException {
-        try {
-            copy.header(kind, disk.describe(name));
-        } catch (DamagedStoreException e) {
-            report.damage.add(Damage.at(name, offset, e.what()));
-        }
     }
 
     private void scan(@Nullable ReadableCheckpoint checkpoint) throws IOException {

@@ -1,8 +1,15 @@
 package io.waybill.e2e.cluster;
 
+import static io.waybill.support.waiting.Timeouts.await;
+
 import io.waybill.support.broker.ClusterFixture;
 import io.waybill.support.broker.NodeFixture;
+import io.waybill.support.process.StoreFiles;
+import io.waybill.support.waiting.Timeouts;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
 
 /** What can befall a cluster. {@link ClusterFixture#mend()} ends each of them. */
 enum ClusterFault {
@@ -49,7 +56,18 @@ enum ClusterFault {
         cluster.isolate(follower);
     }),
     WIPE_LEADER(Service.GOES_ON, (cluster, leader, follower, other) -> leader.wipe()),
-    WIPE_FOLLOWER(Service.GOES_ON, (cluster, leader, follower, other) -> follower.wipe());
+    WIPE_FOLLOWER(Service.GOES_ON, (cluster, leader, follower, other) -> follower.wipe()),
+    FLIP_BITS_OF_LEADER(Service.GOES_ON, (cluster, leader, follower, other) -> awaitRepair(flipBits(leader))),
+    FLIP_BITS_OF_FOLLOWER(Service.GOES_ON, (cluster, leader, follower, other) -> awaitRepair(flipBits(follower))),
+    /** Its store then cannot be opened, unless a checkpoint has just absorbed the damage. */
+    KILL_LEADER_AND_FLIP_BITS(Service.GOES_ON, (cluster, leader, follower, other) -> {
+        leader.kill();
+        Callable<Boolean> repaired = flipBits(leader);
+        leader.start();
+        awaitRepair(repaired);
+    });
+
+    private static final int FLIPPED_BITS = 64;
 
     /** What clients are owed while the fault lasts. */
     enum Service {
@@ -70,5 +88,17 @@ enum ClusterFault {
     ClusterFault(Service service, Blow blow) {
         this.service = service;
         this.blow = blow;
+    }
+
+    private static Callable<Boolean> flipBits(NodeFixture node) throws IOException {
+        return StoreFiles.flipBitsAtRandom(node.broker().data(), FLIPPED_BITS);
+    }
+
+    /** Until then the node is no sound source for one that the next fault wipes. */
+    private static void awaitRepair(Callable<Boolean> repaired) {
+        await("the damage to be repaired")
+                .atMost(Timeouts.LIMIT.multipliedBy(4))
+                .pollInterval(Duration.ofMillis(250))
+                .until(repaired);
     }
 }

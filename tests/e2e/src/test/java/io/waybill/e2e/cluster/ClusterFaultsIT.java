@@ -28,7 +28,8 @@ class ClusterFaultsIT {
             ClusterFault.FREEZE_LEADER,
             ClusterFault.ISOLATE_LEADER,
             ClusterFault.DEAFEN_LEADER,
-            ClusterFault.WIPE_FOLLOWER);
+            ClusterFault.WIPE_FOLLOWER,
+            ClusterFault.FLIP_BITS_OF_LEADER);
 
     /** Spans an election, so that some faults end before it, some during it and some after it. */
     private static final int MAX_FAULT_MS = 2500;

@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -48,11 +47,12 @@ class RepairIT {
         NodeFixture follower = cluster.follower();
         List<String> first = send("first", "the first victim");
         List<String> second = send("second", "the second victim" + "x".repeat(LARGE_BYTES));
-        damage(follower, "the second victim");
+
         // A node that takes office has no message in memory.
         cluster.handOverTo(follower);
         cluster.handOverTo(leader);
         damage(leader, "the first victim");
+        damage(follower, "the second victim");
 
         drain("first", first);
         awaitRepair(leader);
@@ -60,6 +60,14 @@ class RepairIT {
 
         cluster.handOverTo(follower);
         drain("second", second);
+
+        // A leader that steps down opens its store again, and so meets damage that no checkpoint has absorbed.
+        List<String> third = send("third", "the third victim");
+        damage(follower, "the third victim");
+        cluster.handOverTo(leader);
+        cluster.mend();
+        cluster.handOverTo(follower);
+        drain("third", third);
     }
 
     @Test
@@ -135,9 +143,7 @@ class RepairIT {
     }
 
     private static void damage(NodeFixture node, String text) throws IOException {
-        Path segment = await("the message to be stored")
-                .until(() -> StoreFiles.segmentWith(node.broker().data(), text), Objects::nonNull);
-        StoreFiles.flipBit(segment, StoreFiles.offsetOf(segment, text));
+        StoreFiles.flipBitOf(node.broker().data(), text);
     }
 
     private static void awaitRepair(NodeFixture node) {

@@ -1,21 +1,15 @@
 package io.waybill.e2e.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.waybill.support.WaybillOnly;
 import io.waybill.support.broker.ClusterFixture;
 import io.waybill.support.broker.NodeFixture;
-import io.waybill.support.client.TextSender;
-import io.waybill.support.waiting.Background;
-import io.waybill.support.waiting.Timeouts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -27,16 +21,13 @@ class SecretIT {
     private static final String NO_SECRET = "# no secret";
     private static final String SECRET = "secret: the first secret of the nodes";
     private static final String NEXT_SECRET = "secret: the second secret of the nodes";
-    private static final int MAX_MESSAGES = 500_000;
 
     @RegisterExtension
     final OwnCluster own = new OwnCluster();
 
-    private final AtomicInteger confirmed = new AtomicInteger();
-    private volatile boolean sending = true;
     private ClusterFixture cluster;
     private List<NodeFixture> nodes;
-    private Background load;
+    private SteadySender load;
 
     @Test
     void aClusterTakesOnASecretOneNodeAtATimeAndThenShutsOutANodeWithoutIt() throws Exception {
@@ -69,11 +60,11 @@ class SecretIT {
         stranger.awaitLog("takes no part: it requires cluster.secret");
         cluster.leader().awaitLog("takes no part: it does not prove cluster.secret");
         long stored = bytesOfLog(stranger);
-        awaitService();
+        load.awaitService();
         assertThat(stranger.get("/cluster").has("leader")).isFalse();
         assertThat(bytesOfLog(stranger)).as("the bytes in its log").isEqualTo(stored);
 
-        assertNothingIsLost();
+        load.assertNothingIsLost();
     }
 
     @Test
@@ -87,7 +78,7 @@ class SecretIT {
             restart(node, NEXT_SECRET);
         }
 
-        assertNothingIsLost();
+        load.assertNothingIsLost();
     }
 
     private void start(String launcher, String secret) throws Exception {
@@ -98,38 +89,16 @@ class SecretIT {
             node.broker().launcher(launcher);
         }
         cluster.mend();
-        TextSender sender = cluster.client().connect().sender("orders");
-        load = Background.run(() -> {
-            while (sending && confirmed.get() < MAX_MESSAGES) {
-                sender.send("m" + confirmed.get());
-                confirmed.incrementAndGet();
-            }
-        });
-        awaitService();
+        load = new SteadySender(cluster);
     }
 
     /** The other two must serve while it is away, so they must work with each other. */
     private void restart(NodeFixture node, String... secrets) throws Exception {
         node.stop();
-        awaitService();
+        load.awaitService();
         cluster.configure(node, secrets);
         node.broker().launcher(null);
         cluster.mend();
-    }
-
-    private void awaitService() {
-        int before = confirmed.get();
-        await("more confirmed sends").atMost(Timeouts.LIMIT.multipliedBy(2)).until(() -> confirmed.get() > before + 20);
-    }
-
-    private void assertNothingIsLost() throws Exception {
-        sending = false;
-        load.join();
-        cluster.client()
-                .consume("orders")
-                .expect(IntStream.range(0, confirmed.get())
-                        .mapToObj(n -> "m" + n)
-                        .toList());
     }
 
     /** Ratis fills its file ahead with zeros, so the size alone says little. */

@@ -65,7 +65,9 @@ public final class BackupCommand extends ClientCommand {
         return report.damage.count() == 0
                 ? ExitCode.OK
                 : fail(
-                        "the copy is whole but damaged, and so is the broker's own store; see 'waybill store salvage'",
+                        report.isLossless()
+                                ? "the copy is damaged, though it lacks nothing. A broker repairs such damage by itself, so take another backup in a minute"
+                                : "the copy lacks what is listed, which is damaged in the broker's own store. It has all else; see 'waybill store salvage'",
                         ExitCode.SOFTWARE);
     }
 }

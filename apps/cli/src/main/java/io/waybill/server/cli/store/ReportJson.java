@@ -15,6 +15,7 @@ public final class ReportJson {
         ObjectNode json = JsonNodeFactory.instance
                 .objectNode()
                 .put("sound", report.damage.count() == 0)
+                .put("lossless", report.isLossless())
                 .put("records", report.records())
                 .put("messages", report.messages());
         put(

@@ -318,7 +318,7 @@ class FlippedBitTest {
             Clock clock = new Clock() {
                 @Override
                 public long wallMs() {
-                    return FirstReleaseWriter.WRITTEN_AT_MS;
+                    return FrozenFolderWriter.WRITTEN_AT_MS;
                 }
 
                 @Override

@@ -40,7 +40,7 @@ final class FrozenTrace implements EngineView, AutoCloseable {
                         () -> LocalDisk.at(folder.resolve("trace")),
                         store,
                         this,
-                        new Clocks(() -> FirstReleaseWriter.WRITTEN_AT_MS, () -> 0),
+                        new Clocks(() -> FrozenFolderWriter.WRITTEN_AT_MS, () -> 0),
                         1 << 20,
                         recorder,
                         Runnable::run,

@@ -35,6 +35,8 @@ final class TestFolders {
 
     static final Path FIRST_RELEASE = Path.of("src/test/resources/first-release");
 
+    static final Path FORMAT_2 = Path.of("src/test/resources/format-2");
+
     private static final int SEGMENT_BYTES = 256 << 10;
     private static final int TRACE_HEADER_BYTES = 32;
 
@@ -109,7 +111,7 @@ final class TestFolders {
         return to;
     }
 
-    /** Of a folder whose files end with their last frames. */
+    /** Of a folder whose files end with their last frames. Of a file that has its contents twice, the first copy's. */
     static List<Frame> frames(Path folder) throws IOException {
         List<Frame> frames = new ArrayList<>();
         contents(folder).forEach((name, text) -> {

@@ -31,12 +31,13 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Wrote {@code src/test/resources/first-release}, through the real store and trace of that release.
+ * Wrote the folders in {@code src/test/resources}, each through the real store and trace of its format. That of the first
+ * release has no queues {@code deep} and {@code deeper}.
  *
- * <p><b>That folder is never written again.</b> It stands for the folders that users have, so a test that fails on it
- * has found a release that cannot read them. For a new kind of record, copy this class and add another folder.
+ * <p><b>Those folders are never written again.</b> They stand for the folders that users have, so a test that fails on one
+ * has found a release that cannot read them. For a new kind of record, write it here and add another folder.
  */
-final class FirstReleaseWriter implements AutoCloseable {
+final class FrozenFolderWriter implements AutoCloseable {
 
     /** Long past, so that the tests show that the folder's age does not matter. */
     static final long WRITTEN_AT_MS = Instant.parse("2020-01-01T00:00:00Z").toEpochMilli();
@@ -59,7 +60,7 @@ final class FirstReleaseWriter implements AutoCloseable {
     private long actor = LogRecord.BROKER;
     private int sent;
 
-    private FirstReleaseWriter(Path folder, String life) throws IOException {
+    private FrozenFolderWriter(Path folder, String life) throws IOException {
         this.life = life;
         store = TestFolders.open(folder, SEGMENT_BYTES, state);
         trace = new FrozenTrace(folder, store, state);
@@ -71,11 +72,13 @@ final class FirstReleaseWriter implements AutoCloseable {
     public static void main(String[] words) throws IOException {
         Path folder = Path.of(words[0]);
         NewStore.requireVacant(folder);
-        try (FirstReleaseWriter old = new FirstReleaseWriter(folder, "old")) {
+        try (FrozenFolderWriter old = new FrozenFolderWriter(folder, "old")) {
             old.writeEveryKind();
+            old.fill("deep");
+            old.fill("deeper");
             old.compact();
         }
-        try (FirstReleaseWriter recent = new FirstReleaseWriter(folder, "new")) {
+        try (FrozenFolderWriter recent = new FrozenFolderWriter(folder, "new")) {
             recent.writeEveryKind();
         }
     }
@@ -182,6 +185,17 @@ final class FirstReleaseWriter implements AutoCloseable {
         write(
                 Reason.REQUESTED,
                 new Change.InboundEnded(account, new long[] {42}, List.of(new Settlement(Reason.FORWARDED, recalled))));
+    }
+
+    /** Enough entries at rest for a block in an index file, with every kind of wait. */
+    private void fill(String name) {
+        int queue = queue(name);
+        send(queue, "plain");
+        for (long notBeforeMs : new long[] {FAR_OFF_MS, Change.AttemptEnded.QUARANTINED, Change.AttemptEnded.PARKED}) {
+            write(
+                    Reason.REJECTED,
+                    new Change.AttemptEnded(send(queue, "held"), new Attempts(1, 1, 0), false, notBeforeMs));
+        }
     }
 
     private void compact() {

@@ -32,22 +32,30 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** Every release must read the folder that the first one wrote. See {@link FirstReleaseWriter}. */
-class FirstReleaseTest {
-
-    /** Kinds of record and of checkpoint frame that came later. Each needs a folder of its own release. */
-    private static final Set<String> NEWER = Set.of("TIMED_ENTRIES", "INDEXED_BLOCK");
+/** Every release must read the folders that earlier ones wrote. See {@link FrozenFolderWriter}. */
+class FrozenFoldersTest {
 
     private static final List<String> LIVES = List.of("old", "new");
 
     @TempDir
     Path folder;
 
+    static List<Path> folders() {
+        return List.of(TestFolders.FIRST_RELEASE, TestFolders.FORMAT_2);
+    }
+
+    /** A new kind needs a folder of its own format. */
     @Test
-    void theFolderHasEveryKindOfRecordAndOfCheckpointFrame() throws Exception {
-        List<TestFolders.Frame> frames = TestFolders.frames(TestFolders.FIRST_RELEASE);
-        Set<String> kinds = new HashSet<>(NEWER);
+    void theFoldersHaveEveryKindOfRecordAndOfCheckpointFrame() throws Exception {
+        List<TestFolders.Frame> frames = new ArrayList<>();
+        for (Path frozen : folders()) {
+            frames.addAll(TestFolders.frames(frozen));
+            assertThat(TestFolders.verify(frozen).damage.listed()).isEmpty();
+        }
+        Set<String> kinds = new HashSet<>();
         frames.stream()
                 .map(TestFolders.Frame::record)
                 .filter(Objects::nonNull)
@@ -75,14 +83,13 @@ class FirstReleaseTest {
         assertThat(frames)
                 .as("a compacted segment, which starts without a mark")
                 .anyMatch(frame -> frame.offset() == FileHeader.BYTES && frame.record() != null);
-        assertThat(TestFolders.verify(TestFolders.FIRST_RELEASE).damage.listed())
-                .isEmpty();
     }
 
-    @Test
-    void theStoreHoldsWhatWasWritten() throws IOException {
+    @ParameterizedTest
+    @MethodSource("folders")
+    void theStoreHoldsWhatWasWritten(Path frozen) throws IOException {
         BrokerState state = new BrokerState(ByteBuffer::allocate);
-        List<TestFolders.Held> held = TestFolders.start(TestFolders.copy(TestFolders.FIRST_RELEASE, folder), state);
+        List<TestFolders.Held> held = TestFolders.start(TestFolders.copy(frozen, folder), state);
 
         List<String> expected = new ArrayList<>(List.of("queue://old.filler: survivor"));
         for (String life : LIVES) {
@@ -103,13 +110,23 @@ class FirstReleaseTest {
                     """.replace("~", life).lines().toList());
             assertTables(state, life);
         }
+        for (String indexed :
+                frozen.equals(TestFolders.FORMAT_2) ? List.of("old.deep", "old.deeper") : List.<String>of()) {
+            Stream.of("plain", "held", "held", "held")
+                    .forEach(body -> expected.add("queue://" + indexed + ": " + body));
+            Backlog queue = state.backlogs().of(Destination.queue(indexed)).get(0);
+            assertThat(Stream.of(1, 2, 3).map(position -> queue.entries().notBeforeMs(position)))
+                    .containsExactly(
+                            FrozenFolderWriter.FAR_OFF_MS, Change.AttemptEnded.QUARANTINED, Change.AttemptEnded.PARKED);
+        }
         assertThat(held).map(each -> each.where() + ": " + each.body()).containsExactlyInAnyOrderElementsOf(expected);
         assertThat(state.brokerId()).isEqualTo("ID:first-release");
     }
 
-    @Test
-    void theTraceTellsWhatHappened() throws IOException {
-        TestFolders.copy(TestFolders.FIRST_RELEASE, folder);
+    @ParameterizedTest
+    @MethodSource("folders")
+    void theTraceTellsWhatHappened(Path frozen) throws IOException {
+        TestFolders.copy(frozen, folder);
         for (String life : LIVES) {
             SearchResult found = FrozenTrace.find(folder, life + "-1");
 
@@ -121,9 +138,10 @@ class FirstReleaseTest {
         }
     }
 
-    @Test
-    void aBrokerServesIt() throws Exception {
-        Path data = TestFolders.copy(TestFolders.FIRST_RELEASE, folder.resolve("data"));
+    @ParameterizedTest
+    @MethodSource("folders")
+    void aBrokerServesIt(Path frozen) throws Exception {
+        Path data = TestFolders.copy(frozen, folder.resolve("data"));
         try (FolderBroker broker = new FolderBroker(data, "name: first")) {
             ApiClient api = broker.api();
             for (String life : LIVES) {
@@ -131,7 +149,7 @@ class FirstReleaseTest {
                                 .toString())
                         .contains("no such car", "queue://" + life + ".work");
 
-                api.post(ApiPath.to("transactions", FirstReleaseWriter.branch(life), "commit"));
+                api.post(ApiPath.to("transactions", FrozenFolderWriter.branch(life), "commit"));
 
                 assertThat(broker.drain(life + ".books")).containsExactly("committed", "prepared");
                 assertThat(broker.drain(life + ".work")).containsExactly("redriven");
@@ -155,8 +173,8 @@ class FirstReleaseTest {
                             7,
                             "car",
                             "queue://replies",
-                            FirstReleaseWriter.WRITTEN_AT_MS,
-                            FirstReleaseWriter.FAR_OFF_MS,
+                            FrozenFolderWriter.WRITTEN_AT_MS,
+                            FrozenFolderWriter.FAR_OFF_MS,
                             "Citro\u00ebn 3",
                             3);
         }
@@ -182,6 +200,6 @@ class FirstReleaseTest {
                 .isTrue();
         assertThat(state.outbound().of(life + "-account")).map(Transfer::peer).containsExactly("second");
         assertThat(state.inbound().of(life + "-account")).map(Transfer::number).containsExactly(41L);
-        assertThat(state.transactions().prepared()).map(Branch::name).contains(FirstReleaseWriter.branch(life));
+        assertThat(state.transactions().prepared()).map(Branch::name).contains(FrozenFolderWriter.branch(life));
     }
 }
