@@ -8,7 +8,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** A real file system that is small enough to fill: a tmpfs. Mounting one takes Linux and root. */
+/** A real file system that is small enough to fill. Mounting one takes Linux and root. */
 public final class SmallDisk implements AutoCloseable {
 
     private static final int PAGE_BYTES = 4096;
@@ -21,12 +21,24 @@ public final class SmallDisk implements AutoCloseable {
 
     /** Skips the test where mounting is not possible, except in CI, where that would hide a gap. */
     public static SmallDisk mount(int megabytes) throws IOException {
+        return mount("tmpfs", "size=" + megabytes + "m", "tmpfs");
+    }
+
+    /** A btrfs in an image that takes nearly all of this one. Close it first. */
+    public SmallDisk btrfsInside() throws IOException {
+        String image = resolve("btrfs.img").toString();
+        run("truncate", "-s", String.valueOf(Files.getFileStore(root).getUsableSpace() - (1 << 20)), image);
+        run(Prerequisites.onPath("mkfs.btrfs"), "-q", image);
+        return mount("btrfs", "loop", image);
+    }
+
+    private static SmallDisk mount(String type, String options, String source) throws IOException {
         Path root = Files.createTempDirectory("waybill-small-disk");
         try {
-            run("mount", "-t", "tmpfs", "-o", "size=" + megabytes + "m", "tmpfs", root.toString());
+            run("mount", "-t", type, "-o", options, source, root.toString());
         } catch (IOException refused) {
             Files.delete(root);
-            throw Prerequisites.missing("to mount a tmpfs: " + refused.getMessage());
+            throw Prerequisites.missing("to mount a " + type + ": " + refused.getMessage());
         }
         return new SmallDisk(root);
     }
