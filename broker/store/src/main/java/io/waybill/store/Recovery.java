@@ -113,9 +113,12 @@ final class Recovery {
                 apply(segment, sequence, frame, offset);
             };
             if (next == null) {
-                return replayLast(segment, apply);
+                Tail tail = replayLast(segment, apply);
+                index.hasHoles = segment.suspect;
+                return tail;
             }
             segment.suspect = !segment.scan(disk, next, replayedFrom, apply).isEmpty();
+            index.hasHoles = segment.suspect;
             first = next;
         }
     }

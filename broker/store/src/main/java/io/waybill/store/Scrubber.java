@@ -143,6 +143,14 @@ final class Scrubber {
             return 0;
         }
         List<Segment.Gap> gaps = gapsOf(segment, until);
+        SegmentIndex known = segment.index;
+        if (known != null && known.hasHoles) {
+            if (open) {
+                writer.endSegmentSoon();
+            } else {
+                segment.index = null;
+            }
+        }
         if (!gaps.equals(segment.gaps)) {
             gaps.stream()
                     .limit(1)
@@ -151,10 +159,6 @@ final class Scrubber {
                             disk.describe(segment.name()),
                             gap.offset(),
                             gap.what()));
-            if (segment.isDamaged() && !open) {
-                // It was built around what could not be read then.
-                segment.index = null;
-            }
             segment.gaps = gaps;
             if (open && !gaps.isEmpty()) {
                 writer.endSegmentSoon();

@@ -142,9 +142,10 @@ final class Segment {
             return known;
         }
         SegmentIndex built = new SegmentIndex();
-        suspectIf(!scan(disk, (sequence, frame, offset) -> built.add(sequence, offset, Frames.size(frame)))
-                .equals(gaps));
+        List<Gap> met = scan(disk, (sequence, frame, offset) -> built.add(sequence, offset, Frames.size(frame)));
+        built.hasHoles = !met.isEmpty();
         index = built;
+        suspectIf(!met.equals(gaps));
         return built;
     }
 

@@ -13,6 +13,9 @@ final class SegmentIndex {
     /** A run of whole frames, which holds no sequence from {@code untilSequence} on. */
     record Block(long offset, int length, long untilSequence) {}
 
+    /** It was built around damage, and would not find those records if they became readable. */
+    volatile boolean hasHoles;
+
     private long[] sequences = new long[16];
     private long[] offsets = new long[16];
     private int blocks;

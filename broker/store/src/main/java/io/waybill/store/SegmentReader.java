@@ -4,6 +4,7 @@ import io.waybill.core.record.LogRecord;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
 import io.waybill.store.format.BinaryReader;
+import io.waybill.store.format.FrameScanner;
 import io.waybill.store.format.Frames;
 import io.waybill.store.format.SegmentFormat;
 import java.io.IOException;
@@ -114,7 +115,13 @@ final class SegmentReader {
     private void readBlock(Segment segment, SegmentIndex.Block block, long[] wanted, Map<Long, LogRecord> found)
             throws IOException {
         byte[] bytes = block.length() <= KEPT_BUFFER_BYTES ? keptBuffer : new byte[block.length()];
-        int end = file(segment).read(block.offset(), bytes, 0, block.length());
+        DiskFile file = file(segment);
+        int end = block.length();
+        try {
+            end = file.read(block.offset(), bytes, 0, end);
+        } catch (IOException somewhere) {
+            FrameScanner.readSectors(file, block.offset(), bytes, end);
+        }
         long sequence = 0;
         for (int at = 0; at < block.length() && sequence < wanted[wanted.length - 1]; ) {
             BinaryReader frame = Frames.at(bytes, at, end);

@@ -19,6 +19,7 @@ public final class FrameScanner {
     private byte[] buffer = new byte[0];
     private long bufferOffset;
     private int filled;
+    private int readAheadBytes = READ_BYTES;
     private boolean tolerant;
     private @Nullable String readFailure;
     private long offset = FileHeader.BYTES;
@@ -136,7 +137,7 @@ public final class FrameScanner {
         if (at + length > fileBytes) {
             return false;
         }
-        int wanted = (int) Math.min(Math.max(length, READ_BYTES), fileBytes - at);
+        int wanted = (int) Math.min(Math.max(length, readAheadBytes), fileBytes - at);
         if (buffer.length < wanted) {
             buffer = new byte[wanted];
         }
@@ -144,24 +145,30 @@ public final class FrameScanner {
         try {
             filled = file.read(at, buffer, 0, wanted);
         } catch (IOException somewhere) {
-            if (!tolerant) {
-                throw somewhere;
+            if (tolerant) {
+                readFailure = somewhere.getMessage();
+                readSectors(file, at, buffer, wanted);
+                filled = wanted;
+            } else {
+                // The bad sector may lie beyond all that is needed, as in a checkpoint's second copy.
+                readAheadBytes = 0;
+                filled = 0;
+                filled = file.read(at, buffer, 0, length);
             }
-            readSectors(wanted);
         }
         return filled >= length;
     }
 
-    private void readSectors(int wanted) {
-        for (filled = 0; filled < wanted; ) {
-            int length = (int) Math.min(SECTOR_BYTES - (bufferOffset + filled) % SECTOR_BYTES, wanted - filled);
+    /** Reads a sector at a time, with zeros for those that the disk will not give. */
+    public static void readSectors(DiskFile file, long position, byte[] into, int length) {
+        for (int done = 0; done < length; ) {
+            int part = (int) Math.min(SECTOR_BYTES - (position + done) % SECTOR_BYTES, length - done);
             try {
-                file.read(bufferOffset + filled, buffer, filled, length);
+                file.read(position + done, into, done, part);
             } catch (IOException e) {
-                Arrays.fill(buffer, filled, filled + length, (byte) 0);
-                readFailure = e.getMessage();
+                Arrays.fill(into, done, done + part, (byte) 0);
             }
-            filled += length;
+            done += part;
         }
     }
 }
