@@ -68,6 +68,9 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
     private final EngineRuntime runtime;
     private final Linker linker;
 
+    /** Entries that selectors may have taken for matches because they were damaged. */
+    private final PositionSet unread = new PositionSet();
+
     private @Nullable SelectorScan scan;
     private @Nullable PendingLimit pendingLimit;
 
@@ -246,13 +249,27 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
                 groups.unlink(position);
                 startWaiting(position);
             }
+        } else if (entries.contains(position)) {
+            markUnread(position);
+        }
+    }
+
+    private void markUnread(long position) {
+        if (!unread.contains(position)) {
+            unread.add(position);
         }
     }
 
     public void endQuarantine(long position) {
         recordReturn(position, LogRecord.BROKER, Reason.REQUESTED, entries.attempts(position), 0);
+        markUnread(position);
         retries.endNow(position);
-        // They have passed over it unread.
+    }
+
+    private void judgeAgainIfUnread(long position) {
+        if (!unread.remove(position)) {
+            return;
+        }
         consumers.selective().stream()
                 .filter(cursor -> cursor.judgedUntil() > position)
                 .toList()
@@ -316,6 +333,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
             scan.removing(position, entry);
         }
         retries.forget(position);
+        unread.remove(position);
         groups.remove(position);
         wake();
     }
@@ -340,6 +358,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
         if (backlog.kind().isConsumed()) {
             groups.retryEnded(position);
         }
+        judgeAgainIfUnread(position);
         wake();
     }
 
@@ -471,6 +490,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
             startWaiting(position);
         }
         groups.released(group);
+        judgeAgainIfUnread(position);
         wake();
     }
 

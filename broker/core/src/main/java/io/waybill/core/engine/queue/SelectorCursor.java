@@ -220,15 +220,20 @@ final class SelectorCursor implements SelectorScan.Reader {
     @Override
     public void judge(long position, Message message) {
         if (consumer.filter.selects(backlog, position, message)) {
-            heap.add(matched.containsKey(position / Long.SIZE) ? 0 : HEAP_BYTES_PER_WORD);
-            matched.addTo(position / Long.SIZE, bit(position));
-            Group group = groups.chainOf(position);
-            if (group != null) {
-                linked(group, position);
-                owner.wake();
-            }
+            match(position);
         } else if (backlog.kind() == BacklogKind.SUBSCRIPTION || consumer.groupsOwned > 0) {
             passOver(position);
+        }
+    }
+
+    @Override
+    public void match(long position) {
+        heap.add(matched.containsKey(position / Long.SIZE) ? 0 : HEAP_BYTES_PER_WORD);
+        matched.addTo(position / Long.SIZE, bit(position));
+        Group group = groups.chainOf(position);
+        if (group != null) {
+            linked(group, position);
+            owner.wake();
         }
     }
 

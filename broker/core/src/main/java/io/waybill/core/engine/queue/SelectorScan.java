@@ -42,6 +42,9 @@ final class SelectorScan {
         boolean wantsMore();
 
         void judge(long position, Message message);
+
+        /** A damaged message counts as a match, so that later ones of its group wait behind it. */
+        void match(long position);
     }
 
     /** What it needs of its backlog's dispatcher. */
@@ -168,6 +171,9 @@ final class SelectorScan {
             work.charge(content == null ? 1 : 1 + content.message().properties().length / BYTES_PER_UNIT);
             if (content != null && content.damaged()) {
                 source.quarantine(position);
+                if (entries.contains(position)) {
+                    reader.match(position);
+                }
             } else if (content != null && entries.contains(position)) {
                 reader.judge(position, content.message());
             }
