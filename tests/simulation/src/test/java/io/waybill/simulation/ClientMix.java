@@ -3,10 +3,12 @@ package io.waybill.simulation;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.simulation.client.BrowsingClient;
+import io.waybill.simulation.client.BulkClient;
 import io.waybill.simulation.client.ClientContext;
 import io.waybill.simulation.client.ColourSelectors;
 import io.waybill.simulation.client.ConsumerSource;
 import io.waybill.simulation.client.DurableSource;
+import io.waybill.simulation.client.FailingMedium;
 import io.waybill.simulation.client.HungConsumer;
 import io.waybill.simulation.client.Participant;
 import io.waybill.simulation.client.QueueSource;
@@ -17,6 +19,8 @@ import io.waybill.simulation.client.TemporarySource;
 import io.waybill.simulation.client.TopicSource;
 import io.waybill.simulation.client.TransactedConsumer;
 import io.waybill.simulation.client.TransactedProducer;
+import io.waybill.simulation.disk.DiskDamage;
+import io.waybill.simulation.disk.SimulatedDisk;
 import io.waybill.simulation.history.ObservedBacklog;
 import io.waybill.simulation.history.SimulationHistory;
 import io.waybill.simulation.seed.SeededRandom;
@@ -34,7 +38,12 @@ final class ClientMix {
     private final List<Participant> all = new ArrayList<>();
     private final List<Participant> late = new ArrayList<>();
 
-    ClientMix(Scenario scenario, SeededRandom random, ClientContext context, SimulationHistory history) {
+    ClientMix(
+            Scenario scenario,
+            SeededRandom random,
+            ClientContext context,
+            SimulationHistory history,
+            SimulatedDisk disk) {
         this.random = random;
         this.context = context;
         this.history = history;
@@ -57,6 +66,12 @@ final class ClientMix {
             all.add(consumer(new TemporarySource(), List.of()));
         }
         all.add(new SimulatedOperator(context, name("operator")));
+        if (scenario.hasDamage) {
+            all.add(new FailingMedium(context, new DiskDamage(disk)));
+        }
+        if (scenario.hasBulk) {
+            all.add(new BulkClient(context, name("bulk")));
+        }
         clients = new ClientSet(random, all, late);
     }
 

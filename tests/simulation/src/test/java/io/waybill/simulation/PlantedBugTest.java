@@ -19,12 +19,14 @@ import io.waybill.simulation.invariant.AResendIsStoredOnce;
 import io.waybill.simulation.invariant.AtMostOnceNeverRepeats;
 import io.waybill.simulation.invariant.EachGroupHasOneHolder;
 import io.waybill.simulation.invariant.EachGroupIsInOrder;
+import io.waybill.simulation.invariant.EveryStepIsBounded;
 import io.waybill.simulation.invariant.EverythingDrains;
 import io.waybill.simulation.invariant.EverythingIsAccountedFor;
 import io.waybill.simulation.invariant.InvariantViolation;
 import io.waybill.simulation.invariant.NoTimeoutIsEarly;
 import io.waybill.simulation.invariant.NothingConfirmedIsLost;
 import io.waybill.simulation.invariant.NothingSettledReturns;
+import io.waybill.simulation.invariant.OnlyDamageIsQuarantined;
 import io.waybill.simulation.invariant.OnlyRetainedMessagesAreReplayed;
 import io.waybill.simulation.invariant.OnlyWhatWasSentAppears;
 import io.waybill.simulation.invariant.RetriesKeepToTheirPolicy;
@@ -119,6 +121,16 @@ class PlantedBugTest {
     @Test
     void aStoreWithoutCheckpointsNeverShrinks() {
         assertCaught(TheStoreShrinks.class, neverCheckpoints());
+    }
+
+    @Test
+    void longWorkThatIsDoneAtOnceMakesAStepTooLong() {
+        assertCaught(EveryStepIsBounded.class, PlantedBugs.doesLongWorkAtOnce());
+    }
+
+    @Test
+    void damageThatSpreadsToItsNeighboursIsNoticed() {
+        assertCaught(OnlyDamageIsQuarantined.class, PlantedBugs.spreadsDamage());
     }
 
     @Test

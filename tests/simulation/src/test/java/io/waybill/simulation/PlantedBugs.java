@@ -2,6 +2,7 @@ package io.waybill.simulation;
 
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
+import io.waybill.core.policy.Budgets;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.DispatchPolicy;
 import io.waybill.core.policy.FailurePolicy;
@@ -10,9 +11,9 @@ import io.waybill.core.port.CommitLog;
 import io.waybill.core.port.SegmentStore;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
-import io.waybill.core.state.Snapshot;
 import io.waybill.openwire.codec.PeerFrame;
 import io.waybill.simulation.client.ColourSelectors;
+import io.waybill.simulation.process.ForwardingStore;
 import io.waybill.simulation.process.PlantedBug;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
@@ -21,7 +22,6 @@ import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
@@ -109,6 +109,42 @@ final class PlantedBugs {
                     @Override
                     public void read(long[] sequences, Consumer<Map<Long, LogRecord>> done) {
                         real.read(sequences, records -> {});
+                    }
+                };
+            }
+        };
+    }
+
+    static PlantedBug doesLongWorkAtOnce() {
+        return new PlantedBug() {
+            @Override
+            public Budgets budgets(Budgets configured) {
+                return new Budgets(
+                        configured.groups(),
+                        configured.entryBytes(),
+                        configured.deliveryBytes(),
+                        configured.selectorBytes(),
+                        Integer.MAX_VALUE);
+            }
+        };
+    }
+
+    /** One record that it cannot read fails all that were asked for with it. */
+    static PlantedBug spreadsDamage() {
+        return new PlantedBug() {
+            @Override
+            public SegmentStore store(SegmentStore real) {
+                return new ForwardingStore(real) {
+                    @Override
+                    public void read(long[] sequences, Consumer<Map<Long, LogRecord>> done) {
+                        real.read(
+                                sequences,
+                                records -> done.accept(
+                                        real.damagedRecords().isEmpty()
+                                                        || Arrays.stream(sequences)
+                                                                .allMatch(records::containsKey)
+                                                ? records
+                                                : Map.of()));
                     }
                 };
             }
@@ -233,39 +269,5 @@ final class PlantedBugs {
                 throw e.getCause();
             }
         }));
-    }
-
-    private static class ForwardingStore implements SegmentStore {
-
-        private final SegmentStore real;
-
-        ForwardingStore(SegmentStore real) {
-            this.real = real;
-        }
-
-        @Override
-        public void read(long[] sequences, Consumer<Map<Long, LogRecord>> done) {
-            real.read(sequences, done);
-        }
-
-        @Override
-        public long roomBytes() {
-            return real.roomBytes();
-        }
-
-        @Override
-        public NavigableMap<Long, Long> damagedRecords() {
-            return real.damagedRecords();
-        }
-
-        @Override
-        public boolean wantsCheckpoint(long entries, long diskBytes) {
-            return real.wantsCheckpoint(entries, diskBytes);
-        }
-
-        @Override
-        public void checkpoint(Snapshot snapshot, Runnable done) {
-            real.checkpoint(snapshot, done);
-        }
     }
 }

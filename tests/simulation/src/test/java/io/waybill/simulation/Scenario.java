@@ -42,6 +42,11 @@ final class Scenario implements Policies {
     /** How long the storm lasts. */
     final int moves;
 
+    final boolean hasDamage;
+
+    /** Thousands of messages would crowd out all others under any limit. */
+    final boolean hasBulk;
+
     private final SeededRandom random;
     private final Map<Destination, DestinationPolicy> policies = new HashMap<>();
 
@@ -64,6 +69,8 @@ final class Scenario implements Policies {
         boolean retains = of(destinations.get(0)).retention() != null;
         long memoryBytes = random.oneIn(2) ? 1L << 30 : random.among(0, 4, 20) * (long) maxBodyBytes;
         limits = new BrokerLimits(memoryBytes, retains ? UNLIMITED : limit(6));
+        hasDamage = random.oneIn(3);
+        hasBulk = !smallDisk && !hasDamage && limits.diskBytes() == UNLIMITED && random.oneIn(10);
     }
 
     @Override
@@ -120,6 +127,10 @@ final class Scenario implements Policies {
     /** Mostly so small that a few dozen messages meet what millions meet in a real broker. */
     static Budgets budgets(SeededRandom random) {
         return new Budgets(
-                random.among(0, 4, 1000), Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE, random.among(1, 8, 1536));
+                random.among(0, 4, 1000),
+                Long.MAX_VALUE,
+                random.among(1, 2000, Integer.MAX_VALUE),
+                random.among(1, 1000, Integer.MAX_VALUE),
+                random.among(1, 8, 1536));
     }
 }

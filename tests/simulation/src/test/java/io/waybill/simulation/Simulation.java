@@ -2,6 +2,7 @@ package io.waybill.simulation;
 
 import io.waybill.core.engine.EngineSettings;
 import io.waybill.core.engine.api.AdvisoryFormat;
+import io.waybill.core.policy.Budgets;
 import io.waybill.simulation.client.ClientContext;
 import io.waybill.simulation.client.ColourSelectors;
 import io.waybill.simulation.disk.SimulatedDisk;
@@ -15,12 +16,14 @@ import io.waybill.simulation.invariant.AnExclusiveConsumerIsAlone;
 import io.waybill.simulation.invariant.AtMostOnceNeverRepeats;
 import io.waybill.simulation.invariant.EachGroupHasOneHolder;
 import io.waybill.simulation.invariant.EachGroupIsInOrder;
+import io.waybill.simulation.invariant.EveryStepIsBounded;
 import io.waybill.simulation.invariant.EverythingDrains;
 import io.waybill.simulation.invariant.EverythingIsAccountedFor;
 import io.waybill.simulation.invariant.InvariantViolation;
 import io.waybill.simulation.invariant.NoTimeoutIsEarly;
 import io.waybill.simulation.invariant.NothingConfirmedIsLost;
 import io.waybill.simulation.invariant.NothingSettledReturns;
+import io.waybill.simulation.invariant.OnlyDamageIsQuarantined;
 import io.waybill.simulation.invariant.OnlyRetainedMessagesAreReplayed;
 import io.waybill.simulation.invariant.OnlyWhatWasSentAppears;
 import io.waybill.simulation.invariant.RetriesKeepToTheirPolicy;
@@ -44,6 +47,7 @@ final class Simulation {
     private final Coverage coverage = new Coverage();
 
     private final Scenario scenario;
+    private final Budgets budgets;
     private final SimulatedDisk disk;
 
     private final SimulationHistory history;
@@ -56,6 +60,7 @@ final class Simulation {
         SimulatedClock clock = new SimulatedClock();
         scenario = new Scenario(random);
         disk = new SimulatedDisk(random, coverage, scenario.diskBytes, random.among(64, 512));
+        budgets = Scenario.budgets(random);
         EngineSettings settings = new EngineSettings(
                 "simulated",
                 "broker",
@@ -64,12 +69,12 @@ final class Simulation {
                 this::warned,
                 new ColourSelectors(),
                 AdvisoryFormat.NONE,
-                Scenario.budgets(random));
+                bug.budgets(budgets));
         history = new SimulationHistory(clock, scenario);
-        SimulatedMachine machine = new SimulatedMachine(
-                random, coverage, clock, disk, scenario.segmentBytes, settings, bug, history::logged);
+        SimulatedMachine machine =
+                new SimulatedMachine(random, coverage, clock, disk, scenario.segmentBytes, settings, bug, history);
         context = new ClientContext(machine, history, scenario.destinations, scenario.maxBodyBytes);
-        clients = new ClientMix(scenario, random, context, history).clients;
+        clients = new ClientMix(scenario, random, context, history, disk).clients;
         phases = new PhaseRunner(
                 random, clock, List.of(new SimulatedNode(machine, context, clients, history::started)), scenario.moves);
     }
@@ -107,12 +112,16 @@ final class Simulation {
                 new OnlyRetainedMessagesAreReplayed(history),
                 new TransactionsAreAtomic(history),
                 new EverythingIsAccountedFor(history),
+                new OnlyDamageIsQuarantined(),
+                new EveryStepIsBounded(budgets.workPerSlice()),
                 new TheStoreShrinks(disk, scenario.segmentBytes));
     }
 
     private void warned(String warning) {
         if (warning.contains("is blocked because")) {
             coverage.count(CoverageEvent.SEND_BLOCKED);
+        } else if (warning.contains("is quarantined. ")) {
+            coverage.count(CoverageEvent.QUARANTINED);
         }
     }
 }

@@ -1,12 +1,22 @@
 package io.waybill.simulation.disk;
 
 import io.waybill.simulation.seed.SeededRandom;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 
 /** One file, twice: as the page cache shows it, and as the medium has it. A sector reaches the medium whole or not. */
 final class Inode {
 
+    /** A bit that reads wrongly or, with a mask of 0, bytes that cannot be read. Writing over it cures it. */
+    record Defect(int from, int until, int mask) {
+        boolean touches(int position, int length) {
+            return from < position + length && position < until;
+        }
+    }
+
+    final List<Defect> defects = new ArrayList<>();
     String name;
 
     private final int sectorBytes;
@@ -25,12 +35,29 @@ final class Inode {
         return size;
     }
 
-    int read(int position, byte[] into, int offset, int length) {
+    boolean isSynced() {
+        return dirty.isEmpty();
+    }
+
+    /** As they were written. */
+    byte[] intactBytes() {
+        return Arrays.copyOf(cache, size);
+    }
+
+    int read(int position, byte[] into, int offset, int length) throws UnreadableSectorException {
         int count = Math.min(length, size - position);
         if (count <= 0) {
             return 0;
         }
         System.arraycopy(cache, position, into, offset, count);
+        for (Defect defect : defects) {
+            if (defect.touches(position, count)) {
+                if (defect.mask() == 0) {
+                    throw new UnreadableSectorException();
+                }
+                into[offset + defect.from() - position] ^= (byte) defect.mask();
+            }
+        }
         return count;
     }
 
@@ -44,6 +71,7 @@ final class Inode {
             medium = Arrays.copyOf(medium, cache.length);
         }
         System.arraycopy(from, offset, cache, position, length);
+        defects.removeIf(defect -> defect.touches(position, length));
         dirty.set(position / sectorBytes, sectors);
         size = Math.max(size, position + length);
     }

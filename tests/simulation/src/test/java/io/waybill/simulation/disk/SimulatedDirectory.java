@@ -21,11 +21,13 @@ final class SimulatedDirectory {
 
     final Map<String, Inode> files = new TreeMap<>();
 
-    private final Map<String, Inode> durable = new TreeMap<>();
+    final Map<String, Inode> durable = new TreeMap<>();
     private final List<Change> unsynced = new ArrayList<>();
 
     void name(Inode file, String name) {
         file.name = name;
+        // Damage is only done to what a checkpoint stands in for, which a recycled segment no longer is.
+        file.defects.clear();
         change(new Change(file, name));
     }
 

@@ -54,6 +54,11 @@ public final class SimulatedDisk {
         return folder.files.keySet();
     }
 
+    /** What tells apart the files that a power cut would leave under this name, or null. */
+    public Object durableFile(String name) {
+        return folder.durable.get(name);
+    }
+
     public long usedBytes() {
         long bytes = 0;
         for (Inode file : folder.files.values()) {

@@ -16,6 +16,12 @@ public interface HistoryObserver {
     /** A browse has come to its end. */
     default void browsed(ObservedBrowse browse) {}
 
+    /** The broker holds a message back because it cannot read it. */
+    default void quarantined(ObservedMessage sent) {}
+
+    /** The engine has taken one step. */
+    default void worked(long units, long records) {}
+
     /** A process has recovered this state. */
     default void started(BrokerState state) {}
 

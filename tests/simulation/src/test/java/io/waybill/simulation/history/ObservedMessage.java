@@ -20,6 +20,12 @@ public final class ObservedMessage {
     /** The ledger counted it as dropped at a limit. */
     public boolean dropped;
 
+    /** Its record, or a note about it, has been damaged on disk. */
+    public boolean damaged;
+
+    /** An operator has asked for it to be skipped. */
+    public boolean skipped;
+
     ObservedMessage(Message message) {
         this.message = message;
     }

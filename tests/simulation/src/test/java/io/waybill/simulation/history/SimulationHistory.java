@@ -2,6 +2,7 @@ package io.waybill.simulation.history;
 
 import io.waybill.core.engine.api.Delivery;
 import io.waybill.core.engine.api.Subscription;
+import io.waybill.core.message.DamagedId;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
@@ -9,19 +10,22 @@ import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.Policies;
 import io.waybill.core.port.Clock;
 import io.waybill.core.record.Change;
+import io.waybill.core.record.EntryRefs;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.state.BrokerState;
+import io.waybill.simulation.process.ProcessObserver;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Everything that crossed the broker's edge. A request counts from when the engine gets it, and an answer or delivery
  * from when the engine lets it go, since from then on a client may have it.
  */
-public final class SimulationHistory {
+public final class SimulationHistory implements ProcessObserver {
 
     public final List<ObservedMessage> sentMessages = new ArrayList<>();
     public final List<ObservedBacklog> backlogs = new ArrayList<>();
@@ -33,6 +37,10 @@ public final class SimulationHistory {
     private final List<HistoryObserver> observers = new ArrayList<>();
     private final BitSet redrives = new BitSet();
     private final Map<Long, Long> redriveActors = new HashMap<>();
+    /** The message that each record stores, or is a note about. */
+    private final Map<Long, ObservedMessage> byRecord = new HashMap<>();
+
+    private long checkpointed;
     private long now;
     private long startedAt;
 
@@ -66,12 +74,52 @@ public final class SimulationHistory {
         observers.forEach(observer -> observer.started(state));
     }
 
-    /** The one look at the log: nothing on the wire tells a redriven message from one that was taken back by force. */
+    /** Nothing on the wire tells a redriven message from one that was taken back by force, or whose record is damaged. */
+    @Override
     public void logged(LogRecord record) {
+        byRecord.remove(record.sequence());
+        if (record.change() instanceof Change.Stored stored) {
+            byRecord.put(record.sequence(), byId.get(stored.message().id().toString()));
+        } else if (record.change() instanceof Change.DeadLettered dead) {
+            byRecord.put(record.sequence(), messageOf(dead.entry()));
+        } else if (record.change() instanceof Change.Redriven moved) {
+            byRecord.put(record.sequence(), messageOf(moved.entry()));
+        } else if (record.change() instanceof Change.AttemptEnded ended
+                && ended.notBeforeMs() == Change.AttemptEnded.QUARANTINED
+                && messageOf(ended.entry()) != null) {
+            observers.forEach(observer -> observer.quarantined(messageOf(ended.entry())));
+        }
         redrives.set(Math.toIntExact(record.sequence()), record.change() instanceof Change.Redriven);
         if (record.change() instanceof Change.Redriven) {
             redriveActors.put(record.sequence(), record.actor());
         }
+    }
+
+    /** Null for one that no client keeps track of. */
+    private ObservedMessage messageOf(EntryRefs entry) {
+        return byRecord.get(entry.messages()[0]);
+    }
+
+    @Override
+    public void checkpointed(long sequence) {
+        checkpointed = sequence;
+    }
+
+    public long checkpointed() {
+        return checkpointed;
+    }
+
+    @Override
+    public void worked(long units, long records) {
+        observers.forEach(observer -> observer.worked(units, records));
+    }
+
+    public void damaged(long record) {
+        Optional.ofNullable(byRecord.get(record)).ifPresent(sent -> sent.damaged = true);
+    }
+
+    public void skipping(String damagedId) {
+        Optional.ofNullable(byRecord.get(DamagedId.sequenceOf(damagedId))).ifPresent(sent -> sent.skipped = true);
     }
 
     /** Each request of an operator is an actor of its own. */

@@ -41,6 +41,7 @@ public record ABrowseShowsWhatWaits(SimulationHistory history) implements Histor
                 && backlog.keeps(sent)
                 && sent.wasConfirmedBefore(browse.startedAt())
                 && !sent.dropped
+                && !sent.damaged
                 && !sent.expires()
                 && !backlog.mayLoseUnseen()
                 && sent.copies.isEmpty();

@@ -11,7 +11,7 @@ import io.waybill.simulation.history.SimulationHistory;
 
 /**
  * No message goes out while an earlier one from the same producer, which its consumer could have had, waits in its
- * group. A subscription has one consumer, so without retries its messages that have no group are in order too.
+ * group. A subscription has one consumer, so without retries or damage its messages that have no group are in order too.
  */
 public record EachGroupIsInOrder(SimulationHistory history) implements HistoryObserver {
 
@@ -19,7 +19,9 @@ public record EachGroupIsInOrder(SimulationHistory history) implements HistoryOb
     public void delivering(ObservedConsumer consumer, ExpectedCopy copy, Delivery delivery, Message message) {
         ObservedBacklog backlog = copy.backlog;
         boolean ordered = copy.group() != null
-                || (backlog.destination.isTopic() && backlog.policy.failures().retry() == null);
+                || (backlog.destination.isTopic()
+                        && !copy.sent.damaged
+                        && backlog.policy.failures().retry() == null);
         if (!ordered || backlog.kind == ObservedBacklog.Kind.DEAD_LETTERS) {
             return;
         }

@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 /**
  * A confirmed persistent message is consumed from every backlog that it was meant for, or as a dead letter. Any other is
  * at least delivered, unless it expires or the broker restarts. Only as many may be missing as the ledger says were skipped by an
- * operator or dropped under at-most-once.
+ * operator or dropped under at-most-once. A damaged message may be missing only if an operator has skipped it.
  */
 public record NothingConfirmedIsLost(SimulationHistory history) implements HistoryObserver {
 
@@ -25,7 +25,7 @@ public record NothingConfirmedIsLost(SimulationHistory history) implements Histo
     public void finished(BrokerState state) {
         Map<Destination, Long> excuses = excuses(state);
         for (ObservedMessage sent : history.sentMessages) {
-            if (sent.confirmedAt != 0 && !sent.dropped) {
+            if (sent.confirmedAt != 0 && !sent.dropped && !(sent.damaged && sent.skipped)) {
                 check(sent, excuses);
             }
         }

@@ -45,6 +45,7 @@ public record OnlyRetainedMessagesAreReplayed(SimulationHistory history) impleme
 
     private static boolean isOwed(ObservedMessage sent, ObservedBacklog backlog) {
         return sent.message.persistent()
+                && !sent.damaged
                 && sent.wasConfirmedBefore(backlog.askedForAt)
                 && !sent.expires()
                 && sent.matches(backlog.selector);

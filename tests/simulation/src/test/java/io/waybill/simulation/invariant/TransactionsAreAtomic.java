@@ -49,6 +49,7 @@ public record TransactionsAreAtomic(SimulationHistory history) implements Histor
     private boolean mustShow(ObservedMessage sent) {
         return sent.message.persistent()
                 && !sent.dropped
+                && !sent.skipped
                 && sent.message.destination().kind() == Destination.Kind.QUEUE
                 && !history.queue(sent.message.destination()).mayLoseUnseen();
     }

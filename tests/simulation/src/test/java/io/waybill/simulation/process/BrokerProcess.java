@@ -2,12 +2,15 @@ package io.waybill.simulation.process;
 
 import io.waybill.core.engine.Engine;
 import io.waybill.core.port.CommitLog;
+import io.waybill.core.port.SegmentStore;
 import io.waybill.core.state.BrokerState;
+import io.waybill.core.state.Snapshot;
 import io.waybill.simulation.disk.DiskFullException;
 import io.waybill.simulation.disk.DiskInterceptor;
 import io.waybill.simulation.process.SimulatedThreads.Worker;
 import io.waybill.simulation.seed.CoverageEvent;
 import io.waybill.simulation.seed.SeededRandom;
+import io.waybill.store.FileNames;
 import io.waybill.store.LocalStore;
 import io.waybill.store.StoreEnvironment;
 import io.waybill.store.StoreFailure;
@@ -15,6 +18,7 @@ import java.io.IOException;
 import java.io.SyncFailedException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
@@ -73,11 +77,27 @@ public final class BrokerProcess implements DiskInterceptor {
         }
         logReader = random.oneIn(2) ? new LaggingLogReader(store, 1 + random.below((int) state.sequence() + 1)) : null;
         CommitLog log = (batch, committed) -> {
-            batch.forEach(machine.logged());
+            batch.forEach(machine.observer()::logged);
             batch.forEach(machine.coverage()::logged);
             store.log().append(batch, committed);
         };
-        engine = Engine.start(machine.settings(), state, bug.log(log), bug.store(store), machine.clock());
+        engine = Engine.start(machine.settings(), state, bug.log(log), bug.store(observed(store)), machine.clock());
+    }
+
+    private SegmentStore observed(SegmentStore real) {
+        return new ForwardingStore(real) {
+            @Override
+            public void checkpoint(Snapshot snapshot, Runnable done) {
+                long sequence = snapshot.tables().sequence();
+                Object before = machine.disk().durableFile(FileNames.CHECKPOINT);
+                real.checkpoint(snapshot, () -> {
+                    if (!Objects.equals(before, machine.disk().durableFile(FileNames.CHECKPOINT))) {
+                        machine.observer().checkpointed(sequence);
+                    }
+                    done.run();
+                });
+            }
+        };
     }
 
     public Engine engine() {
@@ -222,8 +242,13 @@ public final class BrokerProcess implements DiskInterceptor {
     }
 
     private void run(Worker worker, Runnable work) {
+        long unitsBefore = engine.workDone();
+        long sequenceBefore = state.sequence();
         try {
             work.run();
+            if (worker == threads.engine) {
+                machine.observer().worked(engine.workDone() - unitsBefore, state.sequence() - sequenceBefore);
+            }
         } catch (StoreFailure failure) {
             if (!syncFailed) {
                 throw failure;

@@ -1,6 +1,7 @@
 package io.waybill.simulation.process;
 
 import io.waybill.core.record.LogRecord;
+import io.waybill.simulation.disk.UnreadableSectorException;
 import io.waybill.store.TailableLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -29,6 +30,8 @@ final class LaggingLogReader {
                 next = sequence + 1;
             }
             log.keepFrom(next);
+        } catch (UnreadableSectorException e) {
+            next++;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,6 +1,7 @@
 package io.waybill.simulation.process;
 
 import io.waybill.core.message.Message;
+import io.waybill.core.policy.Budgets;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.port.CommitLog;
 import io.waybill.core.port.SegmentStore;
@@ -13,6 +14,10 @@ public interface PlantedBug {
     PlantedBug NONE = new PlantedBug() {};
 
     default DestinationPolicy policy(DestinationPolicy configured) {
+        return configured;
+    }
+
+    default Budgets budgets(Budgets configured) {
         return configured;
     }
 

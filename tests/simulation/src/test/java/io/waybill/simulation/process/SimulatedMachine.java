@@ -1,11 +1,9 @@
 package io.waybill.simulation.process;
 
 import io.waybill.core.engine.EngineSettings;
-import io.waybill.core.record.LogRecord;
 import io.waybill.simulation.disk.SimulatedDisk;
 import io.waybill.simulation.seed.Coverage;
 import io.waybill.simulation.seed.SeededRandom;
-import java.util.function.Consumer;
 
 /** What stays the same from one process to the next. */
 public record SimulatedMachine(
@@ -16,4 +14,4 @@ public record SimulatedMachine(
         long segmentBytes,
         EngineSettings settings,
         PlantedBug bug,
-        Consumer<LogRecord> logged) {}
+        ProcessObserver observer) {}
