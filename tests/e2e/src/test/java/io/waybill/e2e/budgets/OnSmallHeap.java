@@ -21,7 +21,12 @@ abstract class OnSmallHeap extends EndToEnd {
     void startBroker() throws IOException {
         use(ownBroker()
                 .javaOptions("-Xmx128m -XX:TieredStopAtLevel=1")
-                .config("destinations: [{queue: full, memory-limit: 1mb, disk-limit: 1mb, overflow: block}]")
+                .config("""
+                        destinations:
+                          - {queue: full, memory-limit: 1mb, disk-limit: 1mb, overflow: block}
+                          - {queue: retried, ordering: strict, retry: {attempts: 5, delay: 1h, max-delay: 1h}}
+                          - {topic: refusing, overflow: fail}
+                        """)
                 .start());
     }
 
