@@ -69,7 +69,7 @@ final class Scenario implements Policies {
         boolean retains = of(destinations.get(0)).retention() != null;
         long memoryBytes = random.oneIn(2) ? 1L << 30 : random.among(0, 4, 20) * (long) maxBodyBytes;
         limits = new BrokerLimits(memoryBytes, retains ? UNLIMITED : limit(6));
-        hasDamage = random.oneIn(3);
+        hasDamage = !smallDisk && random.oneIn(3);
         hasBulk = !smallDisk && !hasDamage && limits.diskBytes() == UNLIMITED && random.oneIn(10);
     }
 

@@ -41,13 +41,16 @@ public final class DiskDamage {
         this.random = disk.random;
     }
 
-    /** Damages some of the log up to the checkpoint's record, and tells which records that touches. */
+    /**
+     * Damages some of the log before the checkpoint's own record, and tells which records that touches. That one is spared,
+     * since a start must find something intact after damage to know where the log ends.
+     */
     public void strikeLog(long checkpointed, LongConsumer touched) {
         List<String> segments =
                 disk.names().stream().filter(FileNames::isSegment).toList();
         int chosen = random.below(segments.size());
         Inode file = disk.folder.files.get(segments.get(chosen));
-        List<Frame> frames = framesUpTo(checkpointed, file.intactBytes());
+        List<Frame> frames = framesUpTo(checkpointed - 1, file.intactBytes());
         if (frames.isEmpty()) {
             return;
         }
