@@ -22,32 +22,53 @@ final class CheckpointSchedule {
     /** This share of a segment is worth a checkpoint once the log has gone quiet. */
     private static final int QUIET_SHARE = 16;
 
+    /** Anything at all is saved after so long, since damage to a record that a start must replay stops that start. */
+    private static final int TICKS_UNSAVED = 40;
+
+    private static final int TICKS_UNSAVED_WHEN_QUIET = 8;
+
+    // What makes either kind wait one more tick.
+    private static final int SAVED_BYTES_PER_TICK = 128 << 10;
+    private static final int ENTRIES_PER_TICK = 20_000;
+
     private final long segmentBytes;
     private long writtenAtSave;
     private long writtenAtFree;
     private long heldAtFree = -1;
     private long mostHeld;
     private long saveCostBytes;
-    private int ticks;
-    private boolean ticked;
+
+    private long ticksSinceSave;
+    private long ticksSinceFree;
+    private boolean stopping;
     private boolean quiet;
     private boolean failed;
     private boolean moreToFree;
     private volatile boolean asked;
+    private volatile boolean askedAgain;
 
     CheckpointSchedule(long segmentBytes) {
         this.segmentBytes = segmentBytes;
     }
 
     void tick(boolean logIsQuiet) {
-        ticks = Math.min(ticks + 1, TICKS_BETWEEN);
-        ticked = true;
+        ticksSinceSave++;
+        ticksSinceFree++;
         quiet = logIsQuiet;
     }
 
     /** Any thread may. */
     void askForOne() {
         asked = true;
+    }
+
+    /** An earlier one has left damage, which a later one may be able to clear. Any thread may ask. */
+    void askAgain() {
+        askedAgain = true;
+    }
+
+    void stopping() {
+        stopping = true;
     }
 
     /** The files may hold this much that the backlogs no longer count, or never did. */
@@ -57,24 +78,40 @@ final class CheckpointSchedule {
 
     /** Null for none. Otherwise it takes the checkpoint as begun. */
     @Nullable
-    Kind claim(long entries, long heldBytes, long writtenBytes, boolean diskFull, boolean savesChangesAlone) {
+    Kind claim(
+            long entries,
+            long heldBytes,
+            long writtenBytes,
+            boolean diskFull,
+            boolean savesChangesAlone,
+            boolean hasPeers) {
         mayHold(heldBytes);
         long cost = entries * ENTRY_BYTES;
         boolean muchWritten = writtenBytes - writtenAtFree >= Math.max(SEGMENTS_BETWEEN * segmentBytes, cost);
         boolean muchToFree = moreToFree || mostHeld - heldBytes >= Math.max(segmentBytes, cost);
         boolean anyToFree = moreToFree || heldBytes != heldAtFree || writtenBytes - writtenAtFree >= segmentBytes / 2;
-        if (((muchWritten || asked) && !failed)
-                || (ticks >= TICKS_BETWEEN && (muchToFree || failed))
-                || (ticks >= TICKS_BETWEEN_WHEN_FULL && diskFull && anyToFree)) {
+        boolean mayClearDamage =
+                askedAgain && (hasPeers || heldBytes != heldAtFree) && ticksSinceFree >= entries / ENTRIES_PER_TICK;
+        if (((muchWritten || asked || mayClearDamage) && !failed)
+                || (ticksSinceFree >= TICKS_BETWEEN && (muchToFree || failed))
+                || (ticksSinceFree >= TICKS_BETWEEN_WHEN_FULL && diskFull && anyToFree)) {
             asked = false;
+            askedAgain = false;
             writtenAtSave = writtenBytes;
             writtenAtFree = writtenBytes;
             heldAtFree = heldBytes;
             mostHeld = heldBytes;
             return Kind.SAVE_AND_FREE;
         }
-        long worthSaving = quiet ? segmentBytes / QUIET_SHARE : Math.max(segmentBytes, 2 * saveCostBytes);
-        if (savesChangesAlone && ticked && !failed && writtenBytes - writtenAtSave >= worthSaving) {
+        long unsaved = writtenBytes - writtenAtSave;
+        boolean muchUnsaved =
+                unsaved >= (quiet ? segmentBytes / QUIET_SHARE : Math.max(segmentBytes, 2 * saveCostBytes));
+        boolean longUnsaved = ticksSinceSave
+                >= (quiet ? TICKS_UNSAVED_WHEN_QUIET : TICKS_UNSAVED) + saveCostBytes / SAVED_BYTES_PER_TICK;
+        if (savesChangesAlone
+                && !failed
+                && unsaved > 0
+                && (stopping || longUnsaved || (muchUnsaved && ticksSinceSave > 0))) {
             writtenAtSave = writtenBytes;
             return Kind.SAVE;
         }
@@ -85,10 +122,10 @@ final class CheckpointSchedule {
     void ended(Kind kind, long bytes, boolean couldFreeMore) {
         failed = bytes < 0;
         saveCostBytes = bytes;
-        ticked = false;
+        ticksSinceSave = 0;
         if (kind == Kind.SAVE_AND_FREE || failed) {
             moreToFree = couldFreeMore;
-            ticks = 0;
+            ticksSinceFree = 0;
         }
     }
 }

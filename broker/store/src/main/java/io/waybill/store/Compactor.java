@@ -57,6 +57,10 @@ final class Compactor {
         peers = source;
     }
 
+    boolean hasPeers() {
+        return peers != null;
+    }
+
     long repairedRecords() {
         return repairedRecords.get();
     }

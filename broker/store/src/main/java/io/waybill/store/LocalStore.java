@@ -103,7 +103,7 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
                 largeBodies,
                 segmentBytes,
                 new Recovery(disk, state, segments, checkpoints, index).run(spares));
-        this.scrubber = new Scrubber(disk, segments, index, checkpoints, writer, segmentBytes, schedule::askForOne);
+        this.scrubber = new Scrubber(disk, segments, index, checkpoints, writer, segmentBytes, schedule);
         this.log = new LocalLog(writer, environment);
         this.entries = state.totals().entries();
         // The last process may have ended between a drain and the checkpoint that would have freed its segments.
@@ -223,7 +223,8 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
         if (newest && checkpoints.version() == FileHeader.FIRST_VERSION) {
             schedule.askForOne();
         }
-        claimed = schedule.claim(heldEntries, diskBytes, writer.writtenBytes(), isNearlyFull(), newest);
+        claimed = schedule.claim(
+                heldEntries, diskBytes, writer.writtenBytes(), isNearlyFull(), newest, compactor.hasPeers());
         return claimed != null;
     }
 
@@ -280,6 +281,11 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
             }
         });
         return result;
+    }
+
+    @Override
+    public void stopping() {
+        schedule.stopping();
     }
 
     /** The store's sense of time. */

@@ -38,7 +38,7 @@ final class Scrubber {
     private final Checkpoints checkpoints;
     private final LogWriter writer;
     private final long segmentBytes;
-    private final Runnable repair;
+    private final CheckpointSchedule schedule;
     private final ArrayDeque<LongSupplier> pass = new ArrayDeque<>();
 
     private long allowedBytes;
@@ -48,7 +48,7 @@ final class Scrubber {
     private final AtomicLong scrubbedBytes = new AtomicLong();
     private volatile NavigableMap<Long, Long> damagedRecords = Collections.emptyNavigableMap();
 
-    /** {@code repair} asks for a compaction, which rewrites a damaged segment if it can get all that is live in it. */
+    /** It asks the schedule for a compaction, which rewrites a damaged segment if it can get all that is live in it. */
     Scrubber(
             Disk disk,
             Segments segments,
@@ -56,14 +56,14 @@ final class Scrubber {
             Checkpoints checkpoints,
             LogWriter writer,
             long segmentBytes,
-            Runnable repair) {
+            CheckpointSchedule schedule) {
         this.disk = disk;
         this.segments = segments;
         this.index = index;
         this.checkpoints = checkpoints;
         this.writer = writer;
         this.segmentBytes = segmentBytes;
-        this.repair = repair;
+        this.schedule = schedule;
     }
 
     long scrubbedBytes() {
@@ -80,8 +80,12 @@ final class Scrubber {
         Optional<Segment> suspect =
                 segments.list().stream().filter(each -> each.suspect).findFirst();
         suspect.ifPresent(this::scrub);
-        if (looksAgain && segments.list().stream().anyMatch(Segment::isDamaged)) {
-            repair.run();
+        List<Segment> damaged =
+                segments.list().stream().filter(Segment::isDamaged).toList();
+        if (looksAgain && !damaged.isEmpty()) {
+            // An I/O error may have passed.
+            scrub(damaged.get((int) (ticks / MIN_TICKS_BETWEEN_PASSES % damaged.size())));
+            schedule.askAgain();
         }
         if (pass.isEmpty() && ticks >= nextPass) {
             passBegan = ticks;
@@ -131,6 +135,7 @@ final class Scrubber {
     }
 
     private long scrub(Segment segment) {
+
         segment.suspect = false;
         if (!segments.contains(segment)) {
             return 0;
@@ -151,6 +156,7 @@ final class Scrubber {
                 segment.index = null;
             }
         }
+
         if (!gaps.equals(segment.gaps)) {
             gaps.stream()
                     .limit(1)
@@ -163,7 +169,7 @@ final class Scrubber {
             if (open && !gaps.isEmpty()) {
                 writer.endSegmentSoon();
             }
-            repair.run();
+            schedule.askForOne();
         }
         return open ? end.offset() : segment.fileBytes;
     }

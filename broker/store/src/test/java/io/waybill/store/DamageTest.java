@@ -218,6 +218,47 @@ class DamageTest {
     }
 
     @Test
+    void aFewQuietSecondsOrAStopMakeAShortLogHarmlessToTheNextStart() throws IOException {
+        for (boolean stops : List.of(false, true)) {
+            try (OneQueueStore store = new OneQueueStore(folder)) {
+                store.idle();
+                store.sendTogether(1);
+                if (stops) {
+                    store.files().stopping();
+                    assertThat(store.files().wantsCheckpoint(1, store.state().keptBytes()))
+                            .isTrue();
+                    store.checkpoint();
+                } else {
+                    store.idle();
+                }
+            }
+            int last = stops ? LAST + 2 : LAST + 1;
+            flip(segmentWith(last), offsetOf(last) + 1);
+
+            try (OneQueueStore store = new OneQueueStore(folder)) {
+                assertThat(store.labels()).endsWith(OneQueueStore.UNREADABLE);
+            }
+        }
+    }
+
+    @Test
+    void aRecordThatIsReadableAgainIsNoticedWithinSeconds() throws IOException {
+        try (OneQueueStore store = new OneQueueStore(folder)) {
+            Path segment = segmentWith(3);
+            int at = offsetOf(3);
+            flip(segment, at);
+            store.idle();
+            store.idle();
+            assertThat(store.labels()).contains(OneQueueStore.UNREADABLE);
+
+            flip(segment, at);
+            store.idle();
+
+            assertThat(store.labels()).doesNotContain(OneQueueStore.UNREADABLE);
+        }
+    }
+
+    @Test
     void damageEndsWithItsMessage() throws IOException {
         try (OneQueueStore store = new OneQueueStore(folder)) {
             flip(segmentWith(3), offsetOf(3));

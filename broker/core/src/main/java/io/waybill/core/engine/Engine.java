@@ -197,12 +197,16 @@ public final class Engine {
         runtime.events().callAll(EngineListener::stopping);
         sessions.registry().evictAll(Reason.BROKER_STOPPED, "the broker is stopping");
         dispatchers.withdrawHorizons();
-        whenQuiet(stopped);
+        whenQuiet(() -> {
+            store.stopping();
+            checkpointIfWanted();
+            whenQuiet(stopped);
+        });
     }
 
     private void whenQuiet(Runnable action) {
         Journal journal = runtime.journal();
-        if (runtime.gate().isEmpty() && journal.isCommitted(journal.lastSequence())) {
+        if (!checkpointing && runtime.gate().isEmpty() && journal.isCommitted(journal.lastSequence())) {
             action.run();
         } else {
             journal.flush();

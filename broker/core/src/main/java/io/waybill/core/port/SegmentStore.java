@@ -40,6 +40,9 @@ public interface SegmentStore {
     /** Whether a checkpoint would now be worth its cost, given what the backlogs hold. */
     boolean wantsCheckpoint(long entries, long diskBytes);
 
+    /** From now on it wants a checkpoint of whatever is unsaved, so that the next start depends on no log. */
+    default void stopping() {}
+
     /** Writes a checkpoint of records already handed to the log. {@code done} means the snapshot is no longer read. */
     void checkpoint(Snapshot snapshot, Runnable done);
 }

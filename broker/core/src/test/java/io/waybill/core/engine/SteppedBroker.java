@@ -23,12 +23,14 @@ import io.waybill.core.state.BrokerState;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** An engine with its log in memory, and whose selectors name a group. A step takes a millisecond, and a read is answered in the next. */
+/** An engine with its log in memory, and whose selectors name a group or a color. A step takes a millisecond, and a read is answered in the next. */
 final class SteppedBroker extends Silence {
 
     final Map<Long, LogRecord> log = new TreeMap<>();
@@ -38,6 +40,7 @@ final class SteppedBroker extends Silence {
     long nowMs = 1_000_000;
     long roomBytes = Long.MAX_VALUE;
     long recordsRead;
+    final Set<Long> damaged = new HashSet<>();
 
     private final List<Runnable> reads = new ArrayList<>();
     private long connections;
@@ -51,7 +54,8 @@ final class SteppedBroker extends Silence {
                         destination -> policy,
                         new BrokerLimits(1 << 28, UNLIMITED),
                         warning -> {},
-                        text -> (message, redeliveries) -> text.equals(message.group()),
+                        text -> (message, redeliveries) -> text.equals(message.group())
+                                || text.equals(PropertyMap.get(message.properties(), "color")),
                         AdvisoryFormat.NONE),
                 state,
                 (batch, committed) -> {
@@ -127,7 +131,9 @@ final class SteppedBroker extends Silence {
     public void read(long[] sequences, Consumer<Map<Long, LogRecord>> done) {
         Map<Long, LogRecord> found = new HashMap<>();
         for (long sequence : sequences) {
-            found.put(sequence, log.get(sequence));
+            if (!damaged.contains(sequence)) {
+                found.put(sequence, log.get(sequence));
+            }
         }
         recordsRead += sequences.length;
         reads.add(() -> done.accept(found));

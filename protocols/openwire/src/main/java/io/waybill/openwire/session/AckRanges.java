@@ -60,6 +60,9 @@ final class AckRanges {
         }
         boolean agrees = agrees(ack, first, range, count);
         boolean settlesAtOnce = ack.kind() == MessageAck.Kind.STANDARD && ack.transaction() == null;
+        if (maySort && !agrees && first != null && ack.transaction() != null && !hasSwallowed()) {
+            sorted.sawSorting();
+        }
         if (mayBeSorted() && first != null && count > 1) {
             List<Delivery> meant = settlesAtOnce
                     ? sorted.seen(ack, first, last, true)

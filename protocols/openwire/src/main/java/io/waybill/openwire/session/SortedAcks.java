@@ -19,9 +19,16 @@ final class SortedAcks {
     private int unidentified;
 
     private boolean keepsOrder;
+    private boolean hasSorted;
 
     SortedAcks(Subscriber subscriber) {
         this.subscriber = subscriber;
+    }
+
+    /** A range has not fitted the order of dispatch. */
+    void sawSorting() {
+        hasSorted = true;
+        keepsOrder = false;
     }
 
     /** Whether the client has shown that it does not sort after all. */
@@ -36,12 +43,14 @@ final class SortedAcks {
      */
     List<Delivery> whole(MessageAck ack, Delivery first, Delivery last, List<Delivery> inOrder) {
         List<Delivery> held = unacknowledged();
-        List<Delivery> range = PriorityRange.of(held, first, last, Set.of()).counting(ack.count());
+        int count = ack.count() + unidentified;
+        List<Delivery> range = PriorityRange.of(held, first, last, Set.of()).counting(count);
         if (range.isEmpty()) {
             PriorityRange sorted = PriorityRange.of(held, first, last, arrived);
-            keepsOrder = !inOrder.isEmpty() && !sorted.allows(ack.count());
+            // Only a commit can show it, since outside a transaction some of what is held may be acknowledged already.
+            keepsOrder = ack.transaction() != null && !hasSorted && !inOrder.isEmpty() && !sorted.allows(count);
             // While both readings fit, either could take in an unseen message.
-            range = keepsOrder ? inOrder : inOrder.isEmpty() ? sorted.counting(ack.count()) : List.of();
+            range = keepsOrder ? inOrder : inOrder.isEmpty() || hasSorted ? sorted.counting(count) : List.of();
         }
         if (range.isEmpty() || ack.kind() == MessageAck.Kind.REDELIVERED) {
             arrived = Set.copyOf(held);

@@ -8,11 +8,13 @@ import io.waybill.support.client.ClientVersion;
 import io.waybill.support.client.Messages;
 import io.waybill.support.client.TextReceiver;
 import io.waybill.support.client.TextSender;
+import io.waybill.support.waiting.Timeouts;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -68,6 +70,38 @@ class MixedPrioritiesIT extends EndToEnd {
 
         assertThat(got).map(Messages::text).containsExactlyInAnyOrderElementsOf(sent);
         consume(queue).expectNothing();
+    }
+
+    @Test
+    void aRecoveryWithAMessageInDoubtIsNotTakenForAClientThatKeepsOrder() throws Exception {
+        TextReceiver receiver =
+                client().version(ClientVersion.V5_8_0).clientAck().consume(queue);
+        sendTo(receiver, "A9").expect("A9");
+        sendTo(receiver, "X4").expect("X4");
+        sendTo(receiver, "Y0", "H9").expect("H9").acknowledge();
+        sendTo(receiver, "Z0").expect("Y0", "Z0");
+        for (int i = 0; i < 2; i++) {
+            receiver.client().session().recover();
+            receiver.expect("Y0", "Z0");
+        }
+        sendTo(receiver, "y0").expect("y0").acknowledge();
+
+        sendTo(receiver, "a9", "b0", "c4", "d9").expect("a9", "d9", "c4").acknowledge();
+        receiver.disconnect();
+
+        client().connect().consume(queue, "JMSPriority = 0").expect("b0");
+    }
+
+    /** Each ends in its priority. They are in the receiver's buffer when this returns. */
+    private TextReceiver sendTo(TextReceiver receiver, String... texts) throws Exception {
+        TextSender sender = sender(queue);
+        for (String text : texts) {
+            sender.jms().setPriority(text.charAt(1) - '0');
+            sender.send(text);
+        }
+        receiver.client().roundTrip();
+        Thread.sleep(Timeouts.QUIET.toMillis());
+        return receiver;
     }
 
     private List<String> send(int priorities) throws JMSException {

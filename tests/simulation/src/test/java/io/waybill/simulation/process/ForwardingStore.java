@@ -40,4 +40,9 @@ public class ForwardingStore implements SegmentStore {
     public void checkpoint(Snapshot snapshot, Runnable done) {
         real.checkpoint(snapshot, done);
     }
+
+    @Override
+    public void stopping() {
+        real.stopping();
+    }
 }

@@ -77,10 +77,10 @@ public record LoadedMessage(
         }
         Destination original = stored.sentTo();
         if (!holder.equals(message.destination()) && !holder.isTopic() && !SystemQueues.includes(holder)) {
-            original = original == null && note == null ? message.destination() : original;
+            original = original == null && entry.note() == 0 ? message.destination() : original;
             message = message.sentTo(holder);
         }
-        if (note != null) {
+        if (entry.note() != 0) {
             MessageId id = freshId(message, entry, brokerId);
             message = message.amended(id, message.destination(), entry.expiresAtMs(), message.properties());
         }
@@ -88,7 +88,7 @@ public record LoadedMessage(
                 message,
                 message.destination(),
                 original,
-                note == null ? MigratedDeadLetter.of(stored) : null,
+                entry.note() == 0 ? MigratedDeadLetter.of(stored) : null,
                 0,
                 false);
     }

@@ -165,7 +165,10 @@ public final class MessageLoader {
         Entry entry = read.entry();
         LogRecord stored = entry.has(Entry.ON_DISK) ? records.get(entry.message()) : memory.get(entry.message());
         LogRecord note = entry.note() == 0 ? null : records.get(entry.note());
-        if (stored != null && stored.change() instanceof Change.Stored && (entry.note() == 0 || note != null)) {
+        if (stored != null
+                && stored.change() instanceof Change.Stored
+                && (entry.note() == 0 || note != null || !read.mayBeGone())) {
+            // Without its note it no longer says where it came from, but it is still whole.
             read.then().accept(LoadedMessage.of(read.holder(), entry, stored, note, brokerId));
         } else if (read.mayBeGone()) {
             read.then().accept(null);

@@ -65,8 +65,7 @@ public final class Quarantine implements EngineListener {
                     below[0] = entries.visitPageBelow(below[0], this::isAnyDamaged, position -> {
                         work.charge(WorkBudget.RECORD);
                         Entry entry = entries.get(position);
-                        if ((entry.has(Entry.ON_DISK) && isAnyDamaged(entry.message(), entry.message()))
-                                || isAnyDamaged(entry.note(), entry.note())) {
+                        if (entry.has(Entry.ON_DISK) && isAnyDamaged(entry.message(), entry.message())) {
                             queue.quarantine(position);
                         }
                     });
