@@ -15,7 +15,7 @@ public record NothingSettledReturns(SimulationHistory history) implements Histor
         if (copy.confirmedAt != 0 || copy.settledAt > history.startedAt()) {
             throw new InvariantViolation(this, copy + " was settled and came again");
         }
-        if (message.destination().isTopic()) {
+        if (copy.sent.message.destination().isTopic()) {
             // A dead letter does not say which subscription it left.
             return;
         }

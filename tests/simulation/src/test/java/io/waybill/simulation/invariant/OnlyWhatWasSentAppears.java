@@ -21,14 +21,17 @@ public record OnlyWhatWasSentAppears(SimulationHistory history) implements Histo
         Message original = copy.sent.message;
         Destination destination = original.destination();
         boolean dead = copy.backlog.kind == ObservedBacklog.Kind.DEAD_LETTERS;
-        if (dead != (delivery.deadLetter() != null) || !(dead || destination.equals(copy.backlog.destination))) {
+        // The damage may be to its note, without which it goes out like a message that was moved.
+        boolean lacksNote = dead && copy.sent.damaged && delivery.deadLetter() == null;
+        if ((dead != (delivery.deadLetter() != null) && !lacksNote)
+                || !(dead || destination.equals(copy.backlog.destination))) {
             throw new InvariantViolation(this, copy + " is in the wrong place");
         }
         if (!copy.sent.matches(consumer.subscription.selector())) {
             throw new InvariantViolation(this, copy + " does not match the selector of " + consumer);
         }
         if (!Arrays.equals(original.body().bytes(), message.body().bytes())
-                || !destination.equals(message.destination())
+                || !(lacksNote || destination.equals(message.destination()))
                 || !Objects.equals(original.type(), message.type())) {
             throw new InvariantViolation(this, copy + " is not as it was sent");
         }
