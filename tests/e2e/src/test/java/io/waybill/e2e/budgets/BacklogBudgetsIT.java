@@ -149,13 +149,9 @@ class BacklogBudgetsIT extends OnSmallHeap {
         client().clientId("away").connect().subscribeDurably(topic, "s0").next(count);
     }
 
-    /** Of 128 MB that takes 17 million entries and gigabytes of disk, so the quick run has a quarter of the heap. */
     @Test
     void asManyEntriesAsTheHeapIsGoodFor() throws Exception {
         String refusing = "topic://refusing";
-        if (!FULL) {
-            broker().javaOptions("-Xmx32m").killAndRestart();
-        }
         besideAHealthyClient(() -> {
             subscribeAndLeave(refusing, 200);
             assertThatThrownBy(() -> sendMany(refusing, 200_000, number -> null))
