@@ -240,6 +240,9 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
     /** Holds back an entry whose message cannot be read, unless it is gone, out or held back for good already. */
     @Override
     public void quarantine(long position) {
+        if (entries.contains(position) && !unread.contains(position)) {
+            unread.add(position);
+        }
         if (entries.contains(position)
                 && !entries.has(position, Entry.OUT)
                 && entries.notBeforeMs(position) < Change.AttemptEnded.QUARANTINED) {
@@ -249,20 +252,11 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
                 groups.unlink(position);
                 startWaiting(position);
             }
-        } else if (entries.contains(position)) {
-            markUnread(position);
-        }
-    }
-
-    private void markUnread(long position) {
-        if (!unread.contains(position)) {
-            unread.add(position);
         }
     }
 
     public void endQuarantine(long position) {
         recordReturn(position, LogRecord.BROKER, Reason.REQUESTED, entries.attempts(position), 0);
-        markUnread(position);
         retries.endNow(position);
     }
 

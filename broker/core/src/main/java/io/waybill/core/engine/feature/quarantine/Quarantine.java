@@ -88,8 +88,9 @@ public final class Quarantine implements EngineListener {
             probe(queue);
             return false;
         });
+        long spent = work.spent();
         for (int reads = 0;
-                reads < READS_PER_PROBE && at != Entries.NONE;
+                reads < READS_PER_PROBE && work.spent() - spent < WorkBudget.STEP && at != Entries.NONE;
                 reads++, at = quarantined.firstFrom(at + 1)) {
             long position = at;
             probedUntil.put(queue, position + 1);
