@@ -7,8 +7,8 @@ public record EveryStepIsBounded(int workPerSlice) implements HistoryObserver {
 
     private static final int SLICES_SAVED = 4;
 
-    /** The budget is looked at only between two steps of a job, and does not stop dispatch. */
-    private static final int OVERSHOOT_UNITS = 8192;
+    /** The budget is looked at only between two steps of a job. A browser's can read ahead twice, for 4,096 each. */
+    private static final int OVERSHOOT_UNITS = 12_288;
 
     private static final int MAX_RECORDS = 2500;
 
