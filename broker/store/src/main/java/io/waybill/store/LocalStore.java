@@ -146,7 +146,7 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
             return false;
         }
         environment.upkeep().execute(() -> {
-            attempt("write a large body ahead", () -> largeBodies.write(message));
+            attempt("write a large body ahead", () -> largeBodies.write(message, writer::writtenBytes, environment.nanoTime()));
             environment.engine().execute(done);
         });
         return true;

@@ -82,12 +82,13 @@ final class SpareSegments {
     }
 
     /** One that is not kept ready, with these bytes at this offset. */
-    Spare makeWith(long offset, byte[] bytes) throws IOException {
+    Spare makeWith(long offset, byte[] bytes, Runnable afterEachStep) throws IOException {
         return make(file -> {
             for (int at = 0; at < bytes.length; at += FILL_BYTES) {
-                file.write(offset + at, bytes, at, Math.min(FILL_BYTES, bytes.length - at));
-                file.sync();
-            }
+  file.write(offset + at, bytes, at, Math.min(FILL_BYTES, bytes.length - at));
+  file.sync();
+  afterEachStep.run();
+ }
         });
     }
 
