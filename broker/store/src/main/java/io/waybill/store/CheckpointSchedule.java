@@ -105,8 +105,10 @@ final class CheckpointSchedule {
         }
         long unsaved = writtenBytes - writtenAtSave;
         // While consumers keep up, the other kind comes often enough.
- long worthSaving = heldBytes < SEGMENTS_BETWEEN * segmentBytes ? Long.MAX_VALUE : Math.max(segmentBytes, 2 * saveCostBytes);
- boolean muchUnsaved = unsaved >= (quiet ? segmentBytes / QUIET_SHARE : worthSaving);
+        long worthSaving = heldBytes < SEGMENTS_BETWEEN * segmentBytes
+                ? Long.MAX_VALUE
+                : Math.max(segmentBytes, 2 * saveCostBytes);
+        boolean muchUnsaved = unsaved >= (quiet ? segmentBytes / QUIET_SHARE : worthSaving);
         boolean longUnsaved = ticksSinceSave
                 >= (quiet ? TICKS_UNSAVED_WHEN_QUIET : TICKS_UNSAVED) + saveCostBytes / SAVED_BYTES_PER_TICK;
         if (savesChangesAlone

@@ -146,7 +146,9 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
             return false;
         }
         environment.upkeep().execute(() -> {
-            attempt("write a large body ahead", () -> largeBodies.write(message, writer::writtenBytes, environment.nanoTime()));
+            attempt(
+                    "write a large body ahead",
+                    () -> largeBodies.write(message, writer::writtenBytes, environment.nanoTime()));
             environment.engine().execute(done);
         });
         return true;

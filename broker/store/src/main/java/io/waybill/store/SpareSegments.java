@@ -85,10 +85,10 @@ final class SpareSegments {
     Spare makeWith(long offset, byte[] bytes, Runnable afterEachStep) throws IOException {
         return make(file -> {
             for (int at = 0; at < bytes.length; at += FILL_BYTES) {
-  file.write(offset + at, bytes, at, Math.min(FILL_BYTES, bytes.length - at));
-  file.sync();
-  afterEachStep.run();
- }
+                file.write(offset + at, bytes, at, Math.min(FILL_BYTES, bytes.length - at));
+                file.sync();
+                afterEachStep.run();
+            }
         });
     }
 

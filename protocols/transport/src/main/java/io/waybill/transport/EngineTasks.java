@@ -3,13 +3,13 @@ package io.waybill.transport;
 import java.util.ArrayDeque;
 
 /**
- * One connection's work on the engine's thread, in order and in slices of a few milliseconds. A connection whose
- * requests are costly also pauses between slices while others are active: a client that waits for each answer uses
- * only a moment of its turn, so it needs many turns to get its share.
+ * One connection's work on the engine's thread, in order. Its slices are short, so that what it stores is dispatched
+ * while the processor's cache still has it. A connection whose requests are costly also pauses between slices while others
+ * are active: a client that waits for each answer uses only a moment of its turn, so it needs many turns to get its share.
  */
 final class EngineTasks {
 
-    private static final long SLICE_NS = 4_000_000;
+    private static final long SLICE_NS = 700_000;
 
     /** An ordinary send takes a few microseconds. */
     private static final long COSTLY_REQUEST_NS = 50_000;

@@ -536,7 +536,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
      *
      * @return false if it has to wait for the {@link OutboundBudget}
      */
-    boolean give(QueueConsumer consumer, long position) {
+    boolean give(QueueConsumer consumer, Group found, long position) {
         Entry entry = entries.get(position);
         if (!outbound.admits(entry.size(), wake)) {
             return false;
@@ -544,7 +544,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
         if (entry.isExpiredAt(clock.wallMs())) {
             all.failures.expire(this, position);
         } else if (!all.failures.dropIfSeenOnce(this, position, entry.attempts())) {
-            Group group = groups.of(position);
+            Group group = found.dormant ? groups.of(position) : found;
             boolean firstOfGroup = groups.take(group, position, entry, consumer);
             out++;
             meter.dispatched++;

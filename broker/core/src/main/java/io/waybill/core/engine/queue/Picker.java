@@ -75,9 +75,9 @@ public final class Picker {
             Group own = olderOwnGroup(chosen);
             if (own == null) {
                 consumers.passTurn(chosen);
-                give(chosen, head);
+                give(chosen, group, head);
             } else if (chosen.accepts(entries.attempts(own.head))) {
-                give(chosen, own.head);
+                give(chosen, own, own.head);
             } else {
                 return;
             }
@@ -90,7 +90,7 @@ public final class Picker {
             if (own == null || !consumer.accepts(entries.attempts(own.head))) {
                 return;
             }
-            give(consumer, own.head);
+            give(consumer, own, own.head);
         }
     }
 
@@ -116,15 +116,14 @@ public final class Picker {
                 return;
             }
             long position = oldest.first;
+            Group group = Objects.requireNonNull(groups.chainOf(position));
             QueueConsumer chosen = consumers.choose(
-                    Objects.requireNonNull(groups.chainOf(position)),
-                    entries.attempts(position),
-                    each -> each.cursor != null && each.cursor.offers(position));
+                    group, entries.attempts(position), each -> each.cursor != null && each.cursor.offers(position));
             if (chosen == null) {
                 return;
             }
             consumers.passTurn(chosen);
-            give(chosen, position);
+            give(chosen, group, position);
         }
     }
 
@@ -132,8 +131,8 @@ public final class Picker {
         return consumers.isActive(cursor.consumer) && cursor.consumer.hasRoom() ? cursor.next() : null;
     }
 
-    private void give(QueueConsumer consumer, long position) {
-        waitsForMemory = !dispatcher.give(consumer, position);
+    private void give(QueueConsumer consumer, Group group, long position) {
+        waitsForMemory = !dispatcher.give(consumer, group, position);
         budget -= waitsForMemory ? 0 : 1;
     }
 

@@ -10,6 +10,21 @@ final class MessageCache {
     /** What the objects around a message cost on the heap, beyond its size. */
     private static final int OVERHEAD_BYTES = 256;
 
+    /** Messages come and go in order, so neighbours that share a cache line spare most look-ups a miss. */
+    private static final class BySequence extends LongObjectHashMap<Cached> {
+        private static final int NEIGHBOUR_BITS = 3;
+
+        BySequence() {
+            super(0, 0.4);
+        }
+
+        @Override
+        protected int hashKey(long sequence) {
+            return (super.hashKey((sequence >>> NEIGHBOUR_BITS) + 1) << NEIGHBOUR_BITS)
+                    | (int) (sequence & ((1 << NEIGHBOUR_BITS) - 1));
+        }
+    }
+
     private static final class Cached {
         final LogRecord record;
         final int size;
@@ -21,7 +36,7 @@ final class MessageCache {
         }
     }
 
-    private final LongObjectHashMap<Cached> bySequence = new LongObjectHashMap<>();
+    private final LongObjectHashMap<Cached> bySequence = new BySequence();
     private final long budgetBytes;
     private long bytes;
 
