@@ -100,7 +100,10 @@ final class SampleStore {
 
     /** That file as an input. */
     byte[] seed(String name) throws IOException {
-        return ChecksummedFrames.strip(written.open(name).bytes, FileHeader.BYTES);
+        byte[] bytes = written.open(name).bytes;
+        // A checkpoint has its contents twice, and one copy is enough for a start.
+        return ChecksummedFrames.strip(
+                name.equals(CHECKPOINT) ? Arrays.copyOf(bytes, bytes.length / 2) : bytes, FileHeader.BYTES);
     }
 
     /** Starts on the store with the input in place of that file. Returns why that was refused, or null. */
