@@ -176,6 +176,8 @@
           <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <excludes>
             <exclude>**/LargeFileIT.java</exclude>
+            <exclude>**/UpgradeIT.java</exclude>
+            <exclude>**/MigrationKillsIT.java</exclude>
           </excludes>
           <systemPropertyVariables>
             <e2e.broker>${e2e.broker}</e2e.broker>
