@@ -3,8 +3,8 @@ package io.waybill.openwire;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
 import io.waybill.core.engine.Engine;
+import io.waybill.openwire.session.FailoverMemory;
 import io.waybill.openwire.session.OpenWireRequestHandler;
-import io.waybill.openwire.session.PullConsumers;
 import io.waybill.openwire.transport.OpenWireSocketHandler;
 import io.waybill.openwire.transport.PeerSocket;
 import io.waybill.security.Security;
@@ -40,7 +40,7 @@ public final class OpenWireProtocol extends ChannelInitializer<Channel> {
     private final Engine engine;
     private final Executor engineThread;
     private final OpenWireSocketHandler.Options options;
-    private final PullConsumers pullConsumers = new PullConsumers();
+    private final FailoverMemory memory = new FailoverMemory();
 
     /**
      * Serves clients from this engine.
@@ -67,9 +67,6 @@ public final class OpenWireProtocol extends ChannelInitializer<Channel> {
     protected void initChannel(Channel channel) {
         channel.pipeline()
                 .addLast(new OpenWireSocketHandler(
-                        channel,
-                        engineThread,
-                        options,
-                        wire -> new OpenWireRequestHandler(engine, wire, pullConsumers)));
+                        channel, engineThread, options, wire -> new OpenWireRequestHandler(engine, wire, memory)));
     }
 }

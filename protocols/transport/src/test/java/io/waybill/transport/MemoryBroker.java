@@ -70,6 +70,10 @@ public final class MemoryBroker implements AutoCloseable {
         return address;
     }
 
+    public void skip(long ms) {
+        log.skip(ms);
+    }
+
     /** Sets the clock forward to the next time that is this many minutes past an hour. */
     public void skipToMinute(int minute) {
         log.skip(Math.floorMod(TimeUnit.MINUTES.toMillis(minute) - log.wallMs(), TimeUnit.HOURS.toMillis(1)) + 1);

@@ -4,6 +4,7 @@ import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
 
 import io.waybill.core.engine.api.AdvisoryFormat;
 import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Confirm;
 import io.waybill.core.engine.api.Delivery;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Session;
@@ -89,7 +90,21 @@ final class SteppedBroker extends Silence {
         return message(to, null, properties);
     }
 
+    /** Sends one message for each of the groups, of which null is none. */
+    void send(Destination to, String... groups) throws Refusal {
+        Session session = connect();
+        for (String group : groups) {
+            session.send(message(to, null, group, Map.of()), null, Confirm.WHEN_SAFE, refusal -> {});
+        }
+        session.close();
+        step(20);
+    }
+
     Message message(Destination to, Destination replyTo, Map<String, Object> properties) {
+        return message(to, replyTo, null, properties);
+    }
+
+    private Message message(Destination to, Destination replyTo, String group, Map<String, Object> properties) {
         return new Message(
                 new MessageId("producer", ++messages),
                 to,
@@ -97,7 +112,7 @@ final class SteppedBroker extends Silence {
                 4,
                 nowMs,
                 0,
-                null,
+                group,
                 0,
                 null,
                 replyTo,
@@ -110,20 +125,37 @@ final class SteppedBroker extends Silence {
 
     /** Subscribes on a connection of its own, and acknowledges nothing. */
     Taker consume(Destination destination) throws Refusal {
+        return consume(new Subscription("consumer", destination, null, null, 10_000, 0, false, false, false));
+    }
+
+    Taker consume(Subscription subscription) throws Refusal {
         Taker taker = new Taker();
-        taker.subscriber = connect()
-                .subscribe(
-                        new Subscription("consumer", destination, null, null, 10_000, 0, false, false, false), taker);
+        taker.subscriber = connect().subscribe(subscription, taker);
         return taker;
     }
 
     static final class Taker extends Silence {
         final List<Message> got = new ArrayList<>();
+        final List<Delivery> deliveries = new ArrayList<>();
+
+        /** How many it had got at each end of a drain. */
+        final List<Integer> drains = new ArrayList<>();
+
         Subscriber subscriber;
+
+        List<Long> numbers() {
+            return got.stream().map(message -> message.id().sequence()).toList();
+        }
+
+        @Override
+        public void drained() {
+            drains.add(got.size());
+        }
 
         @Override
         public void deliver(Delivery delivery, Message message) {
             got.add(message);
+            deliveries.add(delivery);
         }
     }
 

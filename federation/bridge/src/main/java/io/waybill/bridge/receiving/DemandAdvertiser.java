@@ -95,7 +95,9 @@ final class DemandAdvertiser {
 
     private void tellOfConsumer(BrokerEvent advisory) {
         if (advisory instanceof BrokerEvent.ConsumerAdded added && concernsPeer(added.subscription())) {
-            tellOf(added.subscription().destination(), describe(added.client().clientId(), added.subscription()));
+            tellOf(
+                    added.subscription().destination(),
+                    describe(added.subscription().owner(added.client()), added.subscription()));
         } else if (advisory instanceof BrokerEvent.ConsumerRemoved removed && concernsPeer(removed.subscription())) {
             ConsumerId id = ConsumerId.parse(removed.subscription().consumerId());
             tellOf(removed.subscription().destination(), new Command.RemoveInfo(id, Command.RemoveInfo.UNKNOWN));

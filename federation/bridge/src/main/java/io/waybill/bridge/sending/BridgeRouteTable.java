@@ -109,16 +109,16 @@ final class BridgeRouteTable {
                 filter(route),
                 inboundTransferFilter(route));
         var subscription = new Subscription(
-                connectionId + ":1:" + ++opened,
-                demand.destination(),
-                demand.durableName(),
-                demand.selector(),
-                0,
-                demand.priority(),
-                demand.exclusive(),
-                false,
-                false,
-                consumerDemand);
+                        connectionId + ":1:" + ++opened,
+                        demand.destination(),
+                        demand.durableName(),
+                        demand.selector(),
+                        0,
+                        demand.priority(),
+                        demand.exclusive(),
+                        false,
+                        false)
+                .withDemand(consumerDemand);
         try {
             route.activate(client.subscribe(subscription, new Deliveries(route)));
         } catch (Refusal refusal) {

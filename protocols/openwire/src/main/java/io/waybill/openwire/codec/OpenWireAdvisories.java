@@ -88,7 +88,7 @@ public final class OpenWireAdvisories implements AdvisoryFormat {
                 subscription.exclusive(),
                 subscription.retroactive(),
                 subscription.priority(),
-                client.clientId(),
+                subscription.owner(client),
                 demand == null ? List.of() : demand.brokerPath(),
                 demand == null
                         ? List.of()

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  *   <li>Before wire version 10 there is no text. Those clients acknowledge a duplicate unseen, so they get a fresh id
  *       where a message would otherwise be lost.
  * </ul>
+ *
+ * <p>A rejection can come after the rest of the message's group was sent. The group must then start again on a new
+ * socket, where every redelivery gets a fresh id, so that nothing can be rejected a second time.
  */
 final class DispatchIds {
 
@@ -35,14 +38,24 @@ final class DispatchIds {
     private final boolean reconnected;
     private final boolean showsText;
     private final boolean dropsDuplicates;
+    private final boolean rejectedLateBefore;
+    private final Runnable rememberLateRejection;
     private final Set<String> rejected = new LinkedHashSet<>();
 
     /** No other socket has it, whichever broker or node the client was connected to. */
     private @Nullable String producer;
 
     private long minted;
+    private boolean rejectedLate;
 
-    DispatchIds(WireFormat format, boolean filtersDuplicates, boolean reconnected) {
+    DispatchIds(
+            WireFormat format,
+            boolean filtersDuplicates,
+            boolean reconnected,
+            boolean rejectedLateBefore,
+            Runnable rememberLateRejection) {
+        this.rejectedLateBefore = rejectedLateBefore;
+        this.rememberLateRejection = rememberLateRejection;
         this.filtersDuplicates = filtersDuplicates;
         this.reconnected = reconnected;
         this.showsText = format.showsIdText();
@@ -52,6 +65,7 @@ final class DispatchIds {
     /** {@code isCopy} says that the consumer may get other copies of the message, under the same id. */
     MessageId choose(MessageId id, boolean redelivered, boolean isCopy) {
         boolean fresh = (!rejected.isEmpty() && rejected.remove(id.toString()))
+                || (rejectedLateBefore && redelivered)
                 || (dropsDuplicates && (isCopy || (redelivered && reconnected)))
                 || (filtersDuplicates && (isCopy || redelivered) && isShownAsText(id));
         if (fresh) {
@@ -68,7 +82,7 @@ final class DispatchIds {
 
     /** Whether redeliveries go out under their own ids to a filter that may know them. */
     boolean mayBeRejected() {
-        return reconnected && !showsText && !dropsDuplicates;
+        return reconnected && !showsText && !dropsDuplicates && !rejectedLateBefore;
     }
 
     /** Whether the id was made for this socket, so that no client can have had it before. */
@@ -82,6 +96,15 @@ final class DispatchIds {
             rejected.remove(rejected.iterator().next());
         }
         rejected.add(id.toString());
+    }
+
+    void rejectedLate() {
+        rejectedLate = true;
+        rememberLateRejection.run();
+    }
+
+    boolean hasRejectedLate() {
+        return rejectedLate;
     }
 
     private boolean isShownAsText(MessageId id) {

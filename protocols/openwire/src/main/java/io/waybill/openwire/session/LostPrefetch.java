@@ -39,11 +39,15 @@ final class LostPrefetch {
     private final OpenWireTransport wire;
     private final Map<ConsumerId, ConsumerEndpoint> waiting = new LinkedHashMap<>();
     private final Set<ConsumerId> assumed = new HashSet<>();
-    private final PullConsumers pullConsumers;
+    private final FailoverMemory.Ids<ConsumerId> pullConsumers;
     private final @Nullable String user;
     private boolean nothingLost;
 
-    LostPrefetch(Session client, OpenWireTransport wire, PullConsumers pullConsumers, @Nullable String user) {
+    LostPrefetch(
+            Session client,
+            OpenWireTransport wire,
+            FailoverMemory.Ids<ConsumerId> pullConsumers,
+            @Nullable String user) {
         this.pullConsumers = pullConsumers;
         this.user = user;
         this.client = client;

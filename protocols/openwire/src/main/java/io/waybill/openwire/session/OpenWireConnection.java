@@ -53,11 +53,7 @@ final class OpenWireConnection {
     private boolean open = true;
 
     OpenWireConnection(
-            Engine engine,
-            ConnectionInfo info,
-            OpenWireTransport wire,
-            OpenWireReplies replies,
-            PullConsumers pullConsumers)
+            Engine engine, ConnectionInfo info, OpenWireTransport wire, OpenWireReplies replies, FailoverMemory memory)
             throws Refusal {
         this.replies = replies;
         id = info.connectionId();
@@ -81,8 +77,14 @@ final class OpenWireConnection {
                 replies,
                 migrates ? new MigrationImport(engine.migrations(), client, who) : null,
                 info.mayReplay());
-        var lostPrefetch = new LostPrefetch(client, wire, pullConsumers, identity.user());
-        consumers = new OpenWireConsumers(client, transactions, wire, replay, lostPrefetch, info.faultTolerant());
+        var lostPrefetch = new LostPrefetch(client, wire, memory.pullConsumers, identity.user());
+        var ids = new DispatchIds(
+                wire.format(),
+                info.faultTolerant(),
+                replay.isReconnect(),
+                memory.lateRejecters.remove(identity.user(), id),
+                () -> memory.lateRejecters.add(identity.user(), id));
+        consumers = new OpenWireConsumers(client, transactions, wire, replay, lostPrefetch, ids, info.faultTolerant());
     }
 
     /** Sees to it that the request is answered, unless it throws. */
@@ -132,7 +134,8 @@ final class OpenWireConnection {
     }
 
     private void startAfresh() {
-        client.drop("it acknowledged other messages than it holds, and gets them again in order when it reconnects");
+        client.drop(
+                "it acknowledged other messages than it holds, or rejected a duplicate too late, and gets them again in order when it reconnects");
     }
 
     private void carryOut(Command command) throws Refusal {

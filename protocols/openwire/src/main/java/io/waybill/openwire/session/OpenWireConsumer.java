@@ -88,8 +88,14 @@ final class OpenWireConsumer implements ConsumerEndpoint {
         if (reason != Reason.CLIENT_DUPLICATE || range.size() > 1 || ids.isFresh(ack.last())) {
             Reason failure = reason == Reason.CLIENT_DUPLICATE ? Reason.REJECTED : reason;
             subscriber.reject(range, failure, cause == null ? null : cause.toString());
-        } else if (subscriber.rejectedAsDuplicate(range.get(0))) {
+            return;
+        }
+        boolean late = range.get(0).hasSuccessors();
+        if (subscriber.rejectedAsDuplicate(range.get(0))) {
             ids.rejectedAsDuplicate(ack.last());
+            if (late) {
+                ids.rejectedLate();
+            }
         }
     }
 

@@ -51,10 +51,11 @@ final class OpenWireConsumers {
             OpenWireTransport wire,
             FailoverReplay replay,
             LostPrefetch lostPrefetch,
+            DispatchIds ids,
             boolean faultTolerant) {
         this.replay = replay;
         this.faultTolerant = faultTolerant;
-        this.ids = new DispatchIds(wire.format(), faultTolerant, replay.isReconnect());
+        this.ids = ids;
         this.lostPrefetch = lostPrefetch;
         this.client = client;
         this.transactions = transactions;
@@ -134,10 +135,11 @@ final class OpenWireConsumers {
 
     /**
      * Whether the client holds messages that it cannot acknowledge. It would retry them until it gave up on them, or has
-     * forgotten some that are held for it, so it has to start afresh on a new socket.
+     * forgotten some that are held for it, so it has to start afresh on a new socket. So has one that rejects a message whose
+     * successors it already has.
      */
     boolean isOutOfStep() {
-        return outOfStep;
+        return outOfStep || ids.hasRejectedLate();
     }
 
     void acknowledge(MessageAck ack) throws Refusal {

@@ -23,7 +23,7 @@ public final class OpenWireRequestHandler implements CommandListener {
     private final Engine engine;
     private final OpenWireTransport wire;
     private final OpenWireReplies replies;
-    private final PullConsumers pullConsumers;
+    private final FailoverMemory memory;
 
     /** The latest. It is kept once closed, because answers still take their turn behind its effects. */
     private @Nullable OpenWireConnection connection;
@@ -31,8 +31,8 @@ public final class OpenWireRequestHandler implements CommandListener {
     private @Nullable Refusal lastRefusal;
     private boolean over;
 
-    public OpenWireRequestHandler(Engine engine, OpenWireTransport wire, PullConsumers pullConsumers) {
-        this.pullConsumers = pullConsumers;
+    public OpenWireRequestHandler(Engine engine, OpenWireTransport wire, FailoverMemory memory) {
+        this.memory = memory;
         this.engine = engine;
         this.wire = wire;
         this.replies = new OpenWireReplies(wire);
@@ -97,7 +97,7 @@ public final class OpenWireRequestHandler implements CommandListener {
             connection = null;
         }
         try {
-            connection = new OpenWireConnection(engine, info, wire, replies, pullConsumers);
+            connection = new OpenWireConnection(engine, info, wire, replies, memory);
         } catch (Refusal refusal) {
             lastRefusal = refusal;
             throw refusal;

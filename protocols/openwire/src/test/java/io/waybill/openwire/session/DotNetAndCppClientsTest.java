@@ -106,6 +106,31 @@ class DotNetAndCppClientsTest {
     }
 
     @Test
+    void aGroupStartsAgainWhenABusyListenerRejectsItsRedeliveryLate() throws IOException {
+        List<String> sent = new ArrayList<>();
+        for (int sequence = 1; sequence <= 3; sequence++) {
+            sent.add(client.send(1, sequence, PLAIN, "a", null).toString());
+        }
+        client.consume(1, PLAIN);
+        client.receive(3);
+        restore(PLAIN);
+        MessageDispatch seenBefore = client.receive();
+        broker.skip(10_001);
+        List<MessageDispatch> successors = client.receive(2);
+
+        poison(seenBefore, "Suppressing duplicate delivery on connection");
+        client.awaitClosed();
+        restore(PLAIN);
+
+        // The filter knows all three by now, and must not get a chance to reject them.
+        List<MessageDispatch> again = client.receive(3);
+        assertThat(again).map(dispatch -> id(dispatch).toString()).isEqualTo(sent);
+        assertThat(again)
+                .map(DotNetAndCppClientsTest::id)
+                .doesNotContain(id(seenBefore), id(successors.get(0)), id(successors.get(1)));
+    }
+
+    @Test
     void aDeadLetterAndARedrivenMessageKeepTheirId() throws IOException {
         MessageId sent = client.send(1, 1, PLAIN, null, null);
         client.consume(1, PLAIN);

@@ -335,6 +335,7 @@ final class Explanation {
 
         return name(subscriber) + " "
                 + switch (subscriber.credit().obstacle(entry.attempts())) {
+                    case NO_CREDIT -> "has not granted credit for another message";
                     case NOT_PULLING ->
                         activity.lastPullMs() == 0
                                 ? "has a prefetch of 0 and has never pulled a message"

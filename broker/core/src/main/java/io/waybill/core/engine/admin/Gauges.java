@@ -132,7 +132,7 @@ final class Gauges {
                 from.destination(),
                 subscriber == null
                         ? Objects.requireNonNullElse(definition.clientId(), "")
-                        : subscriber.session().client().clientId(),
+                        : subscriber.subscription().owner(subscriber.session().client()),
                 definition.name(),
                 subscriber == null ? null : subscriber.session().client().connectionId(),
                 asked == null ? null : asked.consumerId(),

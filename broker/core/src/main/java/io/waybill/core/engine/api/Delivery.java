@@ -20,4 +20,7 @@ public interface Delivery extends DeliveryInfo {
 
     /** Whether a transaction that is still undecided has acknowledged it. */
     boolean isAcknowledged();
+
+    /** Whether its subscriber holds a later message that must not come before it. */
+    boolean hasSuccessors();
 }

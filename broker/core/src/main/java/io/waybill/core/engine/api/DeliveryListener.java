@@ -12,4 +12,7 @@ public interface DeliveryListener {
 
     /** It gets nothing more until it acknowledges, although its prefetch has room. */
     default void awaitsAcknowledgement() {}
+
+    /** Ends a {@link Subscriber#drain}. */
+    default void drained() {}
 }

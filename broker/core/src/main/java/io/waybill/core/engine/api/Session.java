@@ -2,6 +2,7 @@ package io.waybill.core.engine.api;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
+import io.waybill.core.record.BacklogDefinition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +27,16 @@ public interface Session {
     Subscriber subscribeWithoutReplacing(Subscription subscription, DeliveryListener listener) throws Refusal;
 
     /** Deletes one of this client id's durable subscriptions, with its messages. */
-    void unsubscribe(String durableName) throws Refusal;
+    default void unsubscribe(String durableName) throws Refusal {
+        unsubscribe(durableName, false);
+    }
+
+    /** See {@link Sharing#global}. */
+    void unsubscribe(String durableName, boolean global) throws Refusal;
+
+    /** The terms of a durable subscription, or null if there is none. */
+    @Nullable
+    BacklogDefinition findSubscription(String durableName, boolean global) throws Refusal;
 
     /** Shows what a queue holds now, messages that are out included, as far as the credit reaches. */
     Browser browse(Destination queue, @Nullable String selector, int credit, BrowserListener listener) throws Refusal;

@@ -19,6 +19,15 @@ public interface Subscriber {
     /** Asks for one message, whatever the prefetch. With a timeout of 0 it takes only what is there now. */
     void pull(long timeoutMs);
 
+    /**
+     * For a subscriber with a prefetch of 0 whose client grants credit: it may be handed this many deliveries, counted
+     * from its opening. Settling gives no credit back. A lower total does not recall what is on its way.
+     */
+    void limitDeliveries(long total);
+
+    /** Spends its credit: what is there is delivered, and {@link DeliveryListener#drained} follows. */
+    void drain();
+
     /** All that was sent to it and is unsettled, as dispatched. */
     List<Delivery> held();
 
@@ -51,6 +60,12 @@ public interface Subscriber {
      * @param reason {@code REJECTED}, {@code RETRIES_EXHAUSTED}, or {@code EXPIRED} by the client's clock
      */
     void reject(List<Delivery> deliveries, Reason reason, @Nullable String cause);
+
+    /** Its application has not seen them. They regain their places, and use no attempt. */
+    void giveBack(List<Delivery> deliveries);
+
+    /** Its application has failed them, or rolled them back. They come again, as the queue's retry policy allows. */
+    void redeliver(List<Delivery> deliveries, @Nullable String cause);
 
     /**
      * The client's duplicate filter turned it away. That says nothing of whether it was processed, so it comes again,

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param retroactive whether a new topic subscription starts with the history that the topic retains
  * @param priority a consumer with room is preferred to those with a lower number
  * @param demand null for an application
+ * @param sharing null if no other consumer may use its topic subscription
  */
 public record Subscription(
         String consumerId,
@@ -25,7 +26,8 @@ public record Subscription(
         boolean noLocal,
 
         boolean retroactive,
-        @Nullable Demand demand) {
+        @Nullable Demand demand,
+        @Nullable Sharing sharing) {
 
     public Subscription(
             String consumerId,
@@ -37,6 +39,57 @@ public record Subscription(
             boolean exclusive,
             boolean noLocal,
             boolean retroactive) {
-        this(consumerId, destination, durableName, selector, prefetch, priority, exclusive, noLocal, retroactive, null);
+        this(
+                consumerId,
+                destination,
+                durableName,
+                selector,
+                prefetch,
+                priority,
+                exclusive,
+                noLocal,
+                retroactive,
+                null,
+                null);
+    }
+
+    public Subscription withDemand(Demand forBroker) {
+        return new Subscription(
+                consumerId,
+                destination,
+                durableName,
+                selector,
+                prefetch,
+                priority,
+                exclusive,
+                noLocal,
+                retroactive,
+                forBroker,
+                sharing);
+    }
+
+    public Subscription withSharing(Sharing shared) {
+        return new Subscription(
+                consumerId,
+                destination,
+                shared.durable() ? shared.name() : null,
+                selector,
+                prefetch,
+                priority,
+                exclusive,
+                noLocal,
+                retroactive,
+                demand,
+                shared);
+    }
+
+    /** The client id that its topic subscription belongs to, when this client asks for it. */
+    public String owner(ClientInfo client) {
+        return Sharing.owner(client, sharing != null && sharing.global());
+    }
+
+    /** Whether its topic subscription can have messages that were published before it joined. */
+    public boolean outlivesConsumer() {
+        return durableName != null || sharing != null;
     }
 }

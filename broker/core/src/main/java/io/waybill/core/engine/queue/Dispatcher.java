@@ -189,9 +189,16 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
         return !own
                 && retired == null
                 && (filter == null || filter.matches(message, 0))
-                && (definition.isDurable()
-                        || !hasSubscribers()
-                        || consumers.all().get(0).filter.mayHave(message, 0));
+                && (definition.isDurable() || !hasSubscribers() || anyMayHave(message));
+    }
+
+    private boolean anyMayHave(Message message) {
+        for (int i = 0; i < consumers.all().size(); i++) {
+            if (consumers.all().get(i).filter.mayHave(message, 0)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public boolean anySelects(Message message) {
@@ -398,7 +405,8 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
         if (policy.limits().pendingMessages() != DestinationPolicy.UNLIMITED
                 && destination().isTopic()
                 && !backlog.definition().isDurable()
-                && options.dropsWhenSlow()) {
+                && options.dropsWhenSlow()
+                && pendingLimit == null) {
             pendingLimit = new PendingLimit(this);
         }
         if (holds.countFor(consumer.holder()) > 0) {

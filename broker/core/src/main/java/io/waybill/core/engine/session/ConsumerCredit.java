@@ -5,7 +5,7 @@ import io.waybill.core.engine.runtime.Outbox;
 import io.waybill.core.record.Attempts;
 import io.waybill.core.state.Entry;
 
-/** Whether one subscriber can take another message: its prefetch, its pull, its socket, and suspects that go alone. */
+/** Whether one subscriber can take another message: its prefetch, pull or link credit, its socket, and suspects that go alone. */
 public final class ConsumerCredit {
 
     /** Nothing more is dispatched to a subscriber that has this many unsettled, whatever its prefetch. */
@@ -18,6 +18,7 @@ public final class ConsumerCredit {
     public enum Obstacle {
         NONE,
         NOT_PULLING,
+        NO_CREDIT,
         FULL,
         HEAP_SPENT,
         SOCKET_BEHIND,
@@ -32,6 +33,12 @@ public final class ConsumerCredit {
     private int prefetch;
     private int held;
     private int usingPrefetch;
+
+    /** Whether its client grants link credit, which settling does not give back. */
+    private boolean granted;
+
+    private long deliveryLimit;
+    private long deliveries;
 
     ConsumerCredit(
             int prefetch,
@@ -58,7 +65,7 @@ public final class ConsumerCredit {
     }
 
     boolean lacksHeap() {
-        return usingPrefetch < prefetch && !heap.mayGrow();
+        return unusedPrefetch() > 0 && !heap.mayGrow();
     }
 
     boolean hasRoom() {
@@ -67,8 +74,11 @@ public final class ConsumerCredit {
     }
 
     public Obstacle obstacle(Attempts next) {
-        if (held >= MAX_HELD || (!pull.isPending() && usingPrefetch >= prefetch)) {
-            return prefetch == 0 && !pull.isPending() ? Obstacle.NOT_PULLING : Obstacle.FULL;
+        if (held >= MAX_HELD) {
+            return Obstacle.FULL;
+        }
+        if (!pull.isPending() && unusedPrefetch() == 0) {
+            return granted ? Obstacle.NO_CREDIT : prefetch == 0 ? Obstacle.NOT_PULLING : Obstacle.FULL;
         }
         if (!heap.mayGrow()) {
             return Obstacle.HEAP_SPENT;
@@ -82,10 +92,30 @@ public final class ConsumerCredit {
     void took(Entry entry) {
         held++;
         usingPrefetch++;
+        deliveries++;
         heap.add(DELIVERY_BYTES);
         suspects.took(entry.attempts());
         outbox.reserveWindow(entry.size());
-        pull.stop();
+        pull.served();
+    }
+
+    void limitDeliveries(long total) {
+        granted = true;
+        deliveryLimit = total;
+    }
+
+    /** A drain has ended, and takes what credit is left with it. */
+    void spendRest() {
+        deliveryLimit = Math.min(deliveryLimit, deliveries);
+    }
+
+    /** One that it took was never sent. */
+    void refund() {
+        deliveries--;
+    }
+
+    boolean pulls() {
+        return prefetch == 0 && !granted;
     }
 
     /** One that it holds has left the client's buffer. */
@@ -108,8 +138,9 @@ public final class ConsumerCredit {
         return held;
     }
 
+    /** With link credit, how many it would hold if that were used up. */
     public int prefetch() {
-        return prefetch;
+        return granted ? (int) Math.min(Integer.MAX_VALUE, (long) usingPrefetch + unusedPrefetch()) : prefetch;
     }
 
     void setPrefetch(int newPrefetch) {
@@ -117,6 +148,7 @@ public final class ConsumerCredit {
     }
 
     int unusedPrefetch() {
-        return Math.max(0, prefetch - usingPrefetch);
+        return (int) Math.max(
+                0, granted ? Math.min(deliveryLimit - deliveries, Integer.MAX_VALUE) : prefetch - usingPrefetch);
     }
 }

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -259,6 +260,21 @@ public final class EngineDelivery implements Delivery, InFlightEntry, Effect {
     @Override
     public int priority() {
         return entry.priority();
+    }
+
+    @Override
+    public boolean hasSuccessors() {
+        return subscriber.subscription.exclusive()
+                ? next != null
+                : successorsInGroup().findAny().isPresent();
+    }
+
+    /** The later messages of its group that its subscriber holds. */
+    Stream<EngineDelivery> successorsInGroup() {
+        return !group.isNamed() || group.unsettled() < 2
+                ? Stream.empty()
+                : Stream.iterate(next, Objects::nonNull, at -> at.next)
+                        .filter(each -> each.group == group && each.position > position);
     }
 
     boolean wasSent() {

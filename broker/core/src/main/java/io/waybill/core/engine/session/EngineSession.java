@@ -8,6 +8,7 @@ import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Reply;
 import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.SessionListener;
+import io.waybill.core.engine.api.Sharing;
 import io.waybill.core.engine.api.Subscriber;
 import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.engine.api.TaskOwner;
@@ -21,8 +22,10 @@ import io.waybill.core.engine.runtime.EngineRuntime;
 import io.waybill.core.engine.runtime.Outbox;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
+import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.Reason;
+import io.waybill.core.state.Backlog;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -167,10 +170,22 @@ public final class EngineSession implements Session {
     }
 
     @Override
-    public void unsubscribe(String durableName) throws Refusal {
+    public void unsubscribe(String durableName, boolean global) throws Refusal {
         context.requireOpen();
-        handlers.subscriptions().remove(context.client().clientId(), durableName, context.actor(), context.sender());
+        handlers.subscriptions()
+                .remove(Sharing.owner(context.client(), global), durableName, context.actor(), context.sender());
         changed();
+    }
+
+    @Override
+    public @Nullable BacklogDefinition findSubscription(String durableName, boolean global) throws Refusal {
+        Backlog found =
+                runtime.state().backlogs().durableSubscription(Sharing.owner(context.client(), global), durableName);
+        if (found == null) {
+            return null;
+        }
+        Access.checkMayEnd(context.client(), found.definition());
+        return found.definition();
     }
 
     @Override

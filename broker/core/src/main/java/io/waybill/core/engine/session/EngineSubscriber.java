@@ -24,13 +24,12 @@ import io.waybill.core.record.Reason;
 import io.waybill.core.state.Entry;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One consumer: the backlogs that it reads, the deliveries that it holds, and what becomes of each. */
-public final class EngineSubscriber implements Subscriber {
+public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwner {
 
     private static final long ASK_AFTER_MS = 200;
 
@@ -82,11 +81,7 @@ public final class EngineSubscriber implements Subscriber {
         this.whenEnded = whenEnded;
         this.activity = new ConsumerActivity(clock.wallMs());
         this.unconfirmed = new UnconfirmedRedeliveries(runtime.timers());
-        this.bindings = new QueueBindings(runtime.timers(), session.outbox(), () -> {
-            if (open) {
-                listener.nothingPulled();
-            }
-        });
+        this.bindings = new QueueBindings(runtime.timers(), session.outbox(), this);
         var suspects = new PoisonMessageDetector(runtime.timers(), bindings::wake);
         this.credit = new ConsumerCredit(
                 subscription.prefetch(),
@@ -168,6 +163,36 @@ public final class EngineSubscriber implements Subscriber {
     }
 
     @Override
+    public void limitDeliveries(long total) {
+        credit.limitDeliveries(total);
+        bindings.wake();
+    }
+
+    @Override
+    public void drain() {
+        if (open) {
+            bindings.pull.drain();
+        }
+    }
+
+    @Override
+    public boolean wantsMore() {
+        return bindings.pull.isPending() || credit.unusedPrefetch() > 0;
+    }
+
+    @Override
+    public void pullEnded(boolean drained) {
+        credit.spendRest();
+        session.outbox().add(new Effect.Tell(0, 0, () -> {
+            if (open && drained) {
+                listener.drained();
+            } else if (open) {
+                listener.nothingPulled();
+            }
+        }));
+    }
+
+    @Override
     public void received(Delivery last) {
         for (var at = (EngineDelivery) last; open && at != null && at.held && !at.received; at = at.previous) {
             at.received = true;
@@ -234,17 +259,41 @@ public final class EngineSubscriber implements Subscriber {
         }
         for (EngineDelivery delivery : valid) {
             unconfirmed.taken(delivery);
-            Attempts attempts =
-                    failed && !delivery.counted ? delivery.attempts().delivered() : delivery.attempts();
             if (failed && delivery.queue().policy().failures().retry() != null) {
-                failures.fail(
-                        delivery, attempts, new FailureHandler.Failure(reason, valid.size() == 1, true, false, cause));
-                returned(delivery);
+                fail(delivery, reason, valid.size() == 1, cause);
             } else {
+                Attempts attempts = failed ? afterFailure(delivery) : delivery.attempts();
                 failures.deadLetter(delivery.queue(), delivery.position(), actor, reason, attempts.deliveries(), cause);
                 settled(delivery);
             }
         }
+    }
+
+    @Override
+    public void giveBack(List<Delivery> deliveries) {
+        settleable(deliveries).forEach(delivery -> giveBack(delivery, delivery.attempts(), Reason.REQUESTED));
+    }
+
+    @Override
+    public void redeliver(List<Delivery> deliveries, @Nullable String cause) {
+        List<EngineDelivery> valid = settleable(deliveries);
+        activity.lastAckMs = clock.wallMs();
+        for (EngineDelivery delivery : valid) {
+            if (delivery.queue().policy().failures().retry() == null) {
+                giveBack(delivery, afterFailure(delivery), Reason.REJECTED);
+            } else {
+                fail(delivery, Reason.REJECTED, valid.size() == 1, cause);
+            }
+        }
+    }
+
+    private void fail(EngineDelivery delivery, Reason reason, boolean alone, @Nullable String cause) {
+        failures.fail(delivery, afterFailure(delivery), new FailureHandler.Failure(reason, alone, true, false, cause));
+        returned(delivery);
+    }
+
+    private static Attempts afterFailure(EngineDelivery delivery) {
+        return delivery.counted ? delivery.attempts() : delivery.attempts().delivered();
     }
 
     @Override
@@ -314,9 +363,11 @@ public final class EngineSubscriber implements Subscriber {
         } else {
             returning.goOn(left.stream().map(binding -> binding.queue).toList(), leave);
         }
-        // A plain topic subscription lasts as long as its subscriber, and any transaction that acknowledged from it.
+        // A plain topic subscription lasts as long as its subscribers, and any transaction that acknowledged from it.
         for (QueueBinding binding : left) {
-            if (binding.queue.destination().isTopic() && subscription.durableName() == null) {
+            if (binding.queue.destination().isTopic()
+                    && subscription.durableName() == null
+                    && !binding.queue.hasSubscribers()) {
                 binding.queue.retire(Reason.UNSUBSCRIBED, actor);
             }
         }
@@ -325,11 +376,7 @@ public final class EngineSubscriber implements Subscriber {
 
     /** Its message is damaged. The rest of its group cannot have been sent yet, and must not be. */
     void cannotRead(EngineDelivery damaged) {
-        List<EngineDelivery> behind = Stream.iterate(damaged.next, Objects::nonNull, at -> at.next)
-                .filter(each -> each.group() == damaged.group()
-                        && each.group().isNamed()
-                        && each.position() > damaged.position())
-                .toList();
+        List<EngineDelivery> behind = damaged.successorsInGroup().toList();
         if (damaged.firstOfGroup()) {
             damaged.queue().groups().drain(damaged.group());
         }
@@ -337,7 +384,7 @@ public final class EngineSubscriber implements Subscriber {
         failures.quarantine(damaged);
         returned(damaged);
         behind.forEach(each -> giveBack(each, each.attempts(), Reason.REQUESTED));
-        if (open && credit.prefetch() == 0) {
+        if (open && credit.pulls()) {
             bindings.pull.startAgain();
         }
     }
@@ -390,6 +437,9 @@ public final class EngineSubscriber implements Subscriber {
 
     private void release(EngineDelivery delivery) {
         freePrefetch(delivery);
+        if (!delivery.wasSent()) {
+            credit.refund();
+        }
         held.remove(delivery);
         unconfirmed.resume(delivery);
         delivery.binding.consumer.released();

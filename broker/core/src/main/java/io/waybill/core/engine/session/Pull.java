@@ -4,13 +4,14 @@ import io.waybill.core.engine.api.Subscriber;
 import io.waybill.core.engine.runtime.Timers;
 import org.jspecify.annotations.Nullable;
 
-/** A subscriber's request for one message. It ends empty only after dispatch has had one more look. */
+/** A subscriber's request for one message, or for all that its credit allows. It ends empty only after dispatch has had one more look. */
 final class Pull {
 
     private final Timers timers;
     private final Runnable dispatch;
     private long lastTimeoutMs;
     private boolean pending;
+    private boolean draining;
     private boolean overdue;
     private Timers.@Nullable Timer timeout;
 
@@ -33,13 +34,31 @@ final class Pull {
         dispatch.run();
     }
 
+    void drain() {
+        stop();
+        draining = true;
+        overdue = true;
+        dispatch.run();
+    }
+
     /** What it was given could not be sent after all. */
     void startAgain() {
         start(lastTimeoutMs);
     }
 
+    void served() {
+        if (!draining) {
+            stop();
+        }
+    }
+
+    boolean isDraining() {
+        return draining;
+    }
+
     void stop() {
         pending = false;
+        draining = false;
         overdue = false;
         if (timeout != null) {
             timeout.cancel();

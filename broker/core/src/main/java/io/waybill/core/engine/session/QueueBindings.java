@@ -1,6 +1,5 @@
 package io.waybill.core.engine.session;
 
-import io.waybill.core.engine.runtime.Effect;
 import io.waybill.core.engine.runtime.Outbox;
 import io.waybill.core.engine.runtime.Timers;
 import java.util.ArrayList;
@@ -11,17 +10,24 @@ import org.jspecify.annotations.Nullable;
 /** The backlogs that one subscriber reads. It wakes them when the subscriber has room, and ends a pull that none can serve. */
 final class QueueBindings {
 
+    interface PullOwner {
+        /** Whether it could take another message, if there were one. */
+        boolean wantsMore();
+
+        void pullEnded(boolean drained);
+    }
+
     final Pull pull;
 
     private final Outbox outbox;
-    private final Runnable nothingPulled;
+    private final PullOwner owner;
     private final List<QueueBinding> all = new ArrayList<>(1);
     private final List<QueueBinding> waitingForRoom = new ArrayList<>(1);
 
-    QueueBindings(Timers timers, Outbox outbox, Runnable nothingPulled) {
+    QueueBindings(Timers timers, Outbox outbox, PullOwner owner) {
         this.pull = new Pull(timers, this::lookEverywhere);
         this.outbox = outbox;
-        this.nothingPulled = nothingPulled;
+        this.owner = owner;
     }
 
     List<QueueBinding> all() {
@@ -77,7 +83,7 @@ final class QueueBindings {
         if (!pull.isOverdue()) {
             return;
         }
-        for (int i = all.size() - 1; i >= 0; i--) {
+        for (int i = all.size() - 1; i >= 0 && owner.wantsMore(); i--) {
             QueueBinding binding = all.get(i);
             boolean searching = !outbox.hasWindow() || binding.consumer.isSearching();
             if ((binding != at && binding.queue.awake())
@@ -86,7 +92,8 @@ final class QueueBindings {
                 return;
             }
         }
+        boolean drained = pull.isDraining();
         pull.stop();
-        outbox.add(new Effect.Tell(0, 0, nothingPulled));
+        owner.pullEnded(drained);
     }
 }

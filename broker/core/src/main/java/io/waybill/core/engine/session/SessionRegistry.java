@@ -16,9 +16,11 @@ import io.waybill.core.record.Reason;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The open sessions. It lets them in, and disconnects those that the broker has to be rid of. */
@@ -30,7 +32,7 @@ public final class SessionRegistry {
     private final LostConnections lostConnections;
     private final String brokerName;
     private final Map<String, EngineSession> byConnectionId = new LinkedHashMap<>();
-    private final Map<String, EngineSession> byClientId = new HashMap<>();
+    private final Map<String, Set<ClientInfo>> byClientId = new HashMap<>();
     private long sinceStart;
 
     public SessionRegistry(
@@ -62,16 +64,20 @@ public final class SessionRegistry {
         var session =
                 new EngineSession(new Sender(client, actor), listener, runtime, handlers, heap, () -> remove(client));
         byConnectionId.put(client.connectionId(), session);
-        byClientId.put(client.clientId(), session);
+        byClientId
+                .computeIfAbsent(client.clientId(), unused -> new LinkedHashSet<>(2))
+                .add(client);
         sinceStart++;
         runtime.events().publishAndDrain(new BrokerEvent.Connected(client));
         return session;
     }
 
     private void checkMayConnect(ClientInfo client, @Nullable EngineSession earlier) throws Refusal {
-        EngineSession holder = byClientId.get(client.clientId());
-        if (holder != null && holder != earlier) {
-            ClientInfo other = holder.context().client();
+        ClientInfo other = byClientId.getOrDefault(client.clientId(), Set.of()).stream()
+                .filter(holder -> !holder.connectionId().equals(client.connectionId()))
+                .findFirst()
+                .orElse(null);
+        if (other != null && !(other.sharesClientId() && client.sharesClientId())) {
             throw new Refusal(
                     Refusal.Kind.CLIENT_ID_IN_USE,
                     "Broker: " + brokerName + " - Client: " + client.clientId() + " already connected from "
@@ -87,7 +93,8 @@ public final class SessionRegistry {
 
     private void remove(ClientInfo client) {
         byConnectionId.remove(client.connectionId());
-        byClientId.remove(client.clientId());
+        byClientId.computeIfPresent(
+                client.clientId(), (id, holders) -> holders.remove(client) && holders.isEmpty() ? null : holders);
         runtime.events().publishAndDrain(new BrokerEvent.Disconnected(client));
     }
 

@@ -68,7 +68,7 @@ final class SubscriptionFilter implements ConsumerFilter {
         }
         boolean screened = demanded != null || (readsByPattern && client.rights() != Rights.ALL);
         boolean replayed = subscription.retroactive() || policy.retention() != null;
-        return (replayed && (selector != null || screened)) || (screened && subscription.durableName() != null);
+        return (replayed && (selector != null || screened)) || (screened && subscription.outlivesConsumer());
     }
 
     @Override

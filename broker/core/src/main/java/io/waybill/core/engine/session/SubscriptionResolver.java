@@ -2,6 +2,7 @@ package io.waybill.core.engine.session;
 
 import io.waybill.core.engine.api.BrokerEvent;
 import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Sharing;
 import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
@@ -52,6 +53,7 @@ public final class SubscriptionResolver {
     private final DestinationCatalog catalog;
     private final TemporaryOwners temporaries;
     private final DurableSubscriptionBudget durables;
+    private final VolatileSubscriptions volatiles = new VolatileSubscriptions();
 
     SubscriptionResolver(
             BrokerState state,
@@ -70,6 +72,7 @@ public final class SubscriptionResolver {
         this.rules = rules;
         this.catalog = catalog;
         this.temporaries = temporaries;
+        dispatchers.observe(volatiles);
     }
 
     /** All the request's topics share one backlog. */
@@ -78,43 +81,76 @@ public final class SubscriptionResolver {
         List<Destination> parts = Addresses.parts(request.destination());
         boolean bridge = request.demand() != null;
         for (Destination part : parts) {
-            check(asker, part, bridge, request.durableName() != null);
+            check(asker, part, bridge, request.outlivesConsumer());
         }
         List<Dispatcher> named = new ArrayList<>();
 
         List<Destination> topics = parts.stream().filter(Destination::isTopic).toList();
         if (!topics.isEmpty()) {
-            var wanted = new BacklogDefinition(
-                    joined(topics),
-                    asker.client().clientId(),
-                    request.durableName(),
-                    selector != null ? request.selector() : null,
-                    request.noLocal());
-            Backlog known = find(wanted);
-            if (wanted.name() != null && known == null) {
-                catalog.checkRoomFor(wanted);
-            }
-            if (known == null || !isSame(known.definition(), wanted)) {
-                durables.checkRoomFor(wanted, selector);
-            }
-            Dispatcher existing = resume(wanted, asker);
-            Dispatcher subscription = existing != null ? existing : create(wanted, asker.actor());
-            named.add(subscription);
-            if (existing == null) {
-                events.publish(listener ->
-                        listener.subscriptionCreated(subscription.backlog(), request, asker.client(), asker.actor()));
-            }
+            named.add(subscription(asker, request, joined(topics), selector));
         }
         List<Destination> queues =
                 parts.stream().filter(part -> !part.isTopic()).toList();
         return new Opened(namedQueues(asker, queues, named), byPattern(asker, queues, named), selector);
     }
 
+    private Dispatcher subscription(Sender asker, Subscription request, Destination topics, @Nullable Selector selector)
+            throws Refusal {
+        String owner = request.owner(asker.client());
+        var wanted = new BacklogDefinition(
+                topics, owner, request.durableName(), selector != null ? request.selector() : null, request.noLocal());
+        Backlog known = find(wanted);
+        Sharing sharing = request.sharing();
+        if (sharing != null) {
+            Dispatcher shared = sharing.durable()
+                    ? (known == null ? null : dispatchers.of(known))
+                    : volatiles.find(owner, sharing.name());
+            if (shared != null && shared.hasSubscribers()) {
+                checkMayShare(asker, shared, wanted, sharing);
+                return shared;
+            }
+        }
+        if (wanted.name() != null && known == null) {
+            catalog.checkRoomFor(wanted);
+        }
+        if (known == null || !isSame(known.definition(), wanted)) {
+            durables.checkRoomFor(wanted, selector);
+        }
+        Dispatcher existing = resume(wanted, asker);
+        if (existing != null) {
+            return existing;
+        }
+        Dispatcher created = create(wanted, asker.actor());
+        if (sharing != null && !sharing.durable()) {
+            volatiles.add(owner, sharing.name(), created);
+        }
+        events.publish(
+                listener -> listener.subscriptionCreated(created.backlog(), request, asker.client(), asker.actor()));
+        return created;
+    }
+
+    private static void checkMayShare(Sender asker, Dispatcher inUse, BacklogDefinition wanted, Sharing sharing)
+            throws Refusal {
+        BacklogDefinition existing = inUse.backlog().definition();
+        Access.checkMayEnd(asker.client(), existing);
+        boolean isShared = QueueBinding.of(inUse.consumers().all().get(0))
+                        .subscriber
+                        .subscription
+                        .sharing()
+                != null;
+        if (!isShared || !isSame(existing, wanted)) {
+            throw new Refusal(
+                    Refusal.Kind.NOT_ALLOWED,
+                    "The subscription " + sharing.name() + " is in use "
+                            + (isShared ? "with another topic or selector" : "by a consumer that does not share it"));
+        }
+    }
+
     /** Refuses a request that {@link #open} would answer by deleting a durable subscription and its messages. */
     void checkReplacesNothing(Sender asker, Subscription request) throws Refusal {
         var wanted = new BacklogDefinition(
                 request.destination(),
-                asker.client().clientId(),
+                request.owner(asker.client()),
                 request.durableName(),
                 request.selector(),
                 request.noLocal());
@@ -161,7 +197,8 @@ public final class SubscriptionResolver {
             temporaries.checkOwned(part, asker);
         }
         if (durable && part.isTopic() && part.isTemporary()) {
-            throw new Refusal(Refusal.Kind.INVALID_DESTINATION, "A temporary topic cannot have a durable subscription");
+            throw new Refusal(
+                    Refusal.Kind.INVALID_DESTINATION, "A temporary topic cannot have a durable or shared subscription");
         }
         if (!part.hasWildcard() || durable || rules.collectsVirtualTopics(part)) {
             Access.checkMayRead(asker.client(), part);
@@ -218,7 +255,7 @@ public final class SubscriptionResolver {
         if (isSame(existing.definition(), wanted) && !dispatcher.hasSubscribers()) {
             return dispatcher;
         }
-        remove(asker.client().clientId(), Objects.requireNonNull(wanted.name()), asker.actor(), asker);
+        remove(Objects.requireNonNull(wanted.clientId()), Objects.requireNonNull(wanted.name()), asker.actor(), asker);
         return null;
     }
 

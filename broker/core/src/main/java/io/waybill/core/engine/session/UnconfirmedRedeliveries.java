@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class UnconfirmedRedeliveries {
 
-    /** A rejection comes at once, while a client that acknowledges in batches says nothing until it has more. */
+    /** A rejection comes at once, while a client that acknowledges in batches says nothing until it has more.
+     * If a busy client rejects a message after all, its protocol makes it start again.
+     */
     static final long SILENCE_MEANS_TAKEN_MS = 10_000;
 
     private record GroupId(Dispatcher queue, long key) {
