@@ -26,6 +26,7 @@
     <module>broker/config</module>
     <module>protocols/transport</module>
     <module>protocols/body</module>
+    <module>protocols/amqp-message</module>
     <module>protocols/openwire</module>
     <module>protocols/stomp</module>
     <module>clustering/api</module>
@@ -153,6 +154,16 @@
         <groupId>io.waybill</groupId>
         <artifactId>waybill-body</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-amqp-message</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.qpid</groupId>
+        <artifactId>protonj2</artifactId>
+        <version>1.5.0</version>
       </dependency>
       <dependency>
         <groupId>io.waybill</groupId>

@@ -124,6 +124,11 @@
       <artifactId>netty-pkitesting</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-amqp-message</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

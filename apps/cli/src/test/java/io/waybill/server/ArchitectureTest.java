@@ -30,6 +30,7 @@ class ArchitectureTest {
             Map.entry("transport", List.of("core", "security")),
             Map.entry("openwire", List.of("core", "security", "transport")),
             Map.entry("body", List.of("core")),
+ Map.entry("amqpmessage", List.of("core", "body")),
             Map.entry("stomp", List.of("core", "security", "transport", "body")),
             Map.entry("monitoring", List.of("core")),
             Map.entry(

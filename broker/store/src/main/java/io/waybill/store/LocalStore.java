@@ -176,6 +176,11 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
                 : FileHeader.NEWEST_VERSION;
     }
 
+    @Override
+    public boolean keepsFirstFormat() {
+        return format() == FileHeader.FIRST_VERSION;
+    }
+
     /** Any thread may ask. */
     public StoreHealth health() {
         int damaged = (int) segments.list().stream().filter(Segment::isDamaged).count();

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
 import java.util.regex.Matcher;
@@ -39,21 +41,40 @@ public final class TextBodies {
 
     /** ASCII takes no allocation. The rest is decoded in pieces, so that a large body is not held twice. */
     public static boolean isUtf8(byte[] content) {
-        int ascii = 0;
-        while (ascii < content.length && content[ascii] >= 0) {
+        return isUtf8(content, 0, content.length);
+    }
+
+    public static boolean isUtf8(ByteBuffer content) {
+        return isUtf8(
+                content.array(), content.arrayOffset() + content.position(), content.arrayOffset() + content.limit());
+    }
+
+    private static boolean isUtf8(byte[] content, int from, int end) {
+        int ascii = from;
+        while (ascii < end && content[ascii] >= 0) {
             ascii++;
         }
-        if (ascii == content.length) {
+        if (ascii == end) {
             return true;
         }
         CharsetDecoder decoder = UTF_8.newDecoder();
-        ByteBuffer rest = ByteBuffer.wrap(content).position(ascii);
-        CharBuffer piece = CharBuffer.allocate(Math.min(content.length, PIECE_CHARS));
+        ByteBuffer rest = ByteBuffer.wrap(content, ascii, end - ascii);
+        CharBuffer piece = CharBuffer.allocate(Math.min(end - from, PIECE_CHARS));
         CoderResult result;
         do {
             result = decoder.decode(rest, piece.clear(), true);
         } while (result.isOverflow() && piece.position() > 0);
         return result.isUnderflow();
+    }
+
+    /** The same array if it is UTF-8 already. */
+    public static byte[] toUtf8(byte[] content, Charset charset) throws CharacterCodingException {
+        return charset.equals(UTF_8) && isUtf8(content)
+                ? content
+                : charset.newDecoder()
+                        .decode(ByteBuffer.wrap(content))
+                        .toString()
+                        .getBytes(UTF_8);
     }
 
     /** The name in the type's {@code charset} parameter, if it has one. */

@@ -5,9 +5,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * A message's payload, which the core never inflates or parses.
  *
- * @param bytes laid out as OpenWire lays out the content of that kind; null if the sender set none
+ * @param bytes in the canonical format, laid out as OpenWire lays out the content of that kind, and null if the sender
+ *     set none; in any other, the whole message as its sender encoded it
+ * @param format a code that is stored, so it never changes. The core and the store take any
  */
-public record Body(Kind kind, boolean compressed, byte @Nullable [] bytes) {
+public record Body(Kind kind, boolean compressed, byte @Nullable [] bytes, byte format) {
+
+    /** The format that every protocol reads, and that every other converts to. */
+    public static final byte CANONICAL = 0;
+
+    public static final byte AMQP = 1;
 
     public static final Body NONE = new Body(Kind.NONE, false, null);
 
@@ -30,6 +37,19 @@ public record Body(Kind kind, boolean compressed, byte @Nullable [] bytes) {
         public int code() {
             return code;
         }
+    }
+
+    public Body(Kind kind, boolean compressed, byte @Nullable [] bytes) {
+        this(kind, compressed, bytes, CANONICAL);
+    }
+
+    /** Its JMS type is known only once it is converted. Until then it is bytes. */
+    public static Body encoded(byte format, byte[] message) {
+        return new Body(Kind.BYTES, false, message, format);
+    }
+
+    public boolean isCanonical() {
+        return format == CANONICAL;
     }
 
     public int length() {

@@ -3,13 +3,18 @@ package io.waybill.core.message;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message as its sender made it. Nobody writes to its arrays once it exists, so threads share it freely.
+ * The headers that the broker acts on, and the sender's payload. Nobody writes to its arrays once it exists, so threads
+ * share it freely.
+ *
+ * <p>A body that is not {@linkplain Body#isCanonical canonical} has the sender's own headers and properties in it too.
+ * The broker changes only those here, and where the two differ, these hold.
  *
  * @param timestampMs the sender's clock at the send, or 0
  * @param expiresAtMs UTC time from which it is no longer delivered, or 0 for never
  * @param groupSequence below 0 closes the group and 1 starts it afresh; it never reorders
  * @param properties the application's properties as a {@link PropertyMap}; empty for none
- * @param extras rare fields that only the sender's protocol knows, in its own encoding; empty for none
+ * @param extras the brokers that it has passed and OpenWire's rare fields, in OpenWire's encoding; empty for none
+ * @param deliveryTimeMs UTC time before which no consumer gets it, or 0
  */
 public record Message(
         MessageId id,
@@ -26,7 +31,8 @@ public record Message(
         @Nullable String userId,
         byte[] properties,
         byte[] extras,
-        Body body) {
+        Body body,
+        long deliveryTimeMs) {
 
     public static final byte[] NO_BYTES = {};
 
@@ -35,6 +41,70 @@ public record Message(
 
     /** How much of the id and the names of destinations that includes. */
     private static final int USUAL_NAME_CHARS = 160;
+
+    /** One without a delivery time, for a decoder that has every field at hand and is to allocate no builder. */
+    public Message(
+            MessageId id,
+            Destination destination,
+            boolean persistent,
+            int priority,
+            long timestampMs,
+            long expiresAtMs,
+            @Nullable String group,
+            int groupSequence,
+            @Nullable String correlationId,
+            @Nullable Destination replyTo,
+            @Nullable String type,
+            @Nullable String userId,
+            byte[] properties,
+            byte[] extras,
+            Body body) {
+        this(
+                id,
+                destination,
+                persistent,
+                priority,
+                timestampMs,
+                expiresAtMs,
+                group,
+                groupSequence,
+                correlationId,
+                replyTo,
+                type,
+                userId,
+                properties,
+                extras,
+                body,
+                0);
+    }
+
+    /** It starts as not persistent, of the default priority, and with nothing else. */
+    public static MessageBuilder builder(MessageId id, Destination destination) {
+        return new MessageBuilder(id, destination);
+    }
+
+    public MessageBuilder toBuilder() {
+        return builder(id, destination)
+                .persistent(persistent)
+                .priority(priority)
+                .timestampMs(timestampMs)
+                .expiresAtMs(expiresAtMs)
+                .group(group)
+                .groupSequence(groupSequence)
+                .correlationId(correlationId)
+                .replyTo(replyTo)
+                .type(type)
+                .userId(userId)
+                .properties(properties)
+                .extras(extras)
+                .body(body)
+                .deliveryTimeMs(deliveryTimeMs);
+    }
+
+    /** Whether the first release can store it, and take it over a bridge. */
+    public boolean fitsFirstFormat() {
+        return body.isCanonical() && deliveryTimeMs == 0;
+    }
 
     /** The size that counts against limits: close to what it takes on disk or on the heap. */
     public int size() {
@@ -70,7 +140,8 @@ public record Message(
                 userId,
                 properties,
                 NO_BYTES,
-                Body.NONE);
+                Body.NONE,
+                0);
     }
 
     /** The same content as the broker presents it after a move or a failure. */
@@ -90,7 +161,8 @@ public record Message(
                 userId,
                 newProperties,
                 extras,
-                body);
+                body,
+                deliveryTimeMs);
     }
 
     /** With what the broker vouches for in place of what the sender claimed. */
@@ -110,7 +182,8 @@ public record Message(
                 newUserId,
                 properties,
                 extras,
-                body);
+                body,
+                deliveryTimeMs);
     }
 
     public Message sentTo(Destination other) {

@@ -40,6 +40,31 @@ public record Payload(ByteBuffer bytes, boolean whole) {
     }
 
     /**
+     * All of the content.
+     *
+     * @throws DataFormatException also if it inflates to more than the limit
+     */
+    public static ByteBuffer whole(Body body, int maxInflatedBytes) throws DataFormatException {
+        // Text and bytes say how long they are, so they need not be inflated to be refused.
+        boolean statesLength = body.kind() == Body.Kind.TEXT || body.kind() == Body.Kind.BYTES;
+        if (!(body.compressed() && statesLength && statedLength(body) > maxInflatedBytes)) {
+            Payload payload = of(body, body.compressed() ? maxInflatedBytes : Integer.MAX_VALUE);
+            if (payload.whole) {
+                return payload.bytes;
+            }
+        }
+        throw new DataFormatException("it inflates to more than " + maxInflatedBytes + " bytes");
+    }
+
+    /** Whether a text message's sender set no text, which is not the same as an empty one. */
+    public static boolean isNullText(Body text) {
+        byte[] bytes = text.bytes();
+        return bytes == null
+                || bytes.length == 0
+                || (!text.compressed() && bytes.length == LENGTH_BYTES && bytes[0] < 0);
+    }
+
+    /**
      * How long compressed text or bytes say that they are. That is what counts, because the stock client compresses its
      * whole buffer, used or not. Bytes have the length before the stream, and text has it inside.
      */

@@ -50,7 +50,7 @@ public final class PropertyMap {
     public static final class OverLimitException extends IllegalArgumentException {
         private static final long serialVersionUID = 1;
 
-        OverLimitException(String message) {
+        public OverLimitException(String message) {
             super(message);
         }
     }
@@ -82,6 +82,13 @@ public final class PropertyMap {
             values.add(readValue(in));
         }
         return values;
+    }
+
+    /** The reverse of {@link #decodeValues}. */
+    public static byte[] encodeValues(List<?> values) {
+        var out = new ByteArrayOutputStream();
+        values.forEach(value -> writeValue(out, value, 1));
+        return out.toByteArray();
     }
 
     public static byte[] encode(Map<String, ? extends @Nullable Object> entries) {

@@ -27,6 +27,11 @@ public interface SegmentStore {
         return false;
     }
 
+    /** Whether a node of the first release may have to read what it writes. */
+    default boolean keepsFirstFormat() {
+        return false;
+    }
+
     /** Null unless the log cannot be written although the disk has room. */
     default @Nullable String writeFailure() {
         return null;

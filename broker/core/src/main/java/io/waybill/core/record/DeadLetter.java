@@ -1,6 +1,7 @@
 package io.waybill.core.record;
 
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.PropertyMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record DeadLetter(
         Destination origin, Reason reason, @Nullable String cause, int attempts, long originalExpiresAtMs) {
+
+    /** These properties with the two that ActiveMQ Classic gives a dead letter. */
+    public byte[] addedTo(byte[] properties) {
+        byte[] withExpiry = PropertyMap.with(properties, "originalExpiration", originalExpiresAtMs);
+        String failure = failureCause();
+        return failure == null ? withExpiry : PropertyMap.with(withExpiry, "dlqDeliveryFailureCause", failure);
+    }
 
     /** ActiveMQ Classic's {@code dlqDeliveryFailureCause}. */
     public @Nullable String failureCause() {

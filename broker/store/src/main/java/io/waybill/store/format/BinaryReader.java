@@ -50,6 +50,13 @@ public final class BinaryReader {
         return (int) number();
     }
 
+    /** Reads the next number only if it is this one, which is below 128. */
+    boolean skipIfNext(int number) {
+        boolean found = at < end && bytes[at] == number;
+        at += found ? 1 : 0;
+        return found;
+    }
+
     public long signed() {
         long value = number();
         return (value >>> 1) ^ -(value & 1);

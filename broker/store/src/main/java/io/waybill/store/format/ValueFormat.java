@@ -22,6 +22,9 @@ final class ValueFormat {
     private static final Body.Kind[] BODY_KINDS = Body.Kind.values();
     private static final Reason[] REASONS = Reason.values();
 
+    /** In place of a body's kind, it says that the fields of format 2 come first. The first release refuses it. */
+    private static final int EXTENDED_MESSAGE = 64;
+
     private ValueFormat() {}
 
     static void write(BinaryWriter out, Message message, boolean withBody) {
@@ -40,28 +43,52 @@ final class ValueFormat {
         out.blob(message.properties());
         out.blob(withBody ? message.extras() : Message.NO_BYTES);
         Body body = withBody ? message.body() : Body.NONE;
+        if (withBody && !message.fitsFirstFormat()) {
+            out.number(EXTENDED_MESSAGE);
+            out.signed(body.format());
+            out.number(message.deliveryTimeMs());
+        }
         out.number(body.kind().code());
         out.flag(body.compressed());
         out.blob(body.bytes());
     }
 
     static Message message(BinaryReader in) {
+        MessageId id = messageId(in);
+        Destination destination = destination(in);
+        boolean persistent = in.flag();
+        int priority = (int) in.signed();
+        long timestampMs = in.number();
+        long expiresAtMs = in.number();
+        String group = in.optionalText();
+        int groupSequence = (int) in.signed();
+        String correlationId = in.optionalText();
+        Destination replyTo = optionalDestination(in);
+        String type = in.optionalText();
+        String userId = in.optionalText();
+        byte[] properties = in.blob();
+        byte[] extras = in.blob();
+        boolean extended = in.skipIfNext(EXTENDED_MESSAGE);
+        byte format = extended ? (byte) in.signed() : Body.CANONICAL;
+        long deliveryTimeMs = extended ? in.number() : 0;
+        var body = new Body(in.oneOf(BODY_KINDS, Body.Kind::code), in.flag(), in.optionalBlob(), format);
         return new Message(
-                messageId(in),
-                destination(in),
-                in.flag(),
-                (int) in.signed(),
-                in.number(),
-                in.number(),
-                in.optionalText(),
-                (int) in.signed(),
-                in.optionalText(),
-                optionalDestination(in),
-                in.optionalText(),
-                in.optionalText(),
-                in.blob(),
-                in.blob(),
-                new Body(in.oneOf(BODY_KINDS, Body.Kind::code), in.flag(), in.optionalBlob()));
+                id,
+                destination,
+                persistent,
+                priority,
+                timestampMs,
+                expiresAtMs,
+                group,
+                groupSequence,
+                correlationId,
+                replyTo,
+                type,
+                userId,
+                properties,
+                extras,
+                body,
+                deliveryTimeMs);
     }
 
     static void write(BinaryWriter out, MessageId id) {

@@ -23,27 +23,9 @@ public final class BrokerPath {
             Message message, List<String> path, @Nullable String producer, @Nullable Destination movedFrom) {
         OpenWireExtras extras = OpenWireExtras.decode(message.extras());
 
-        return new Message(
-                message.id(),
-                message.destination(),
-                message.persistent(),
-                message.priority(),
-                message.timestampMs(),
-                message.expiresAtMs(),
-                message.group(),
-                message.groupSequence(),
-                message.correlationId(),
-                message.replyTo(),
-                message.type(),
-                message.userId(),
-                message.properties(),
-                new OpenWireExtras(
-                                producer,
-                                movedFrom != null ? movedFrom : extras.originalDestination(),
-                                path,
-                                extras.blob(),
-                                null)
-                        .encode(),
-                message.body());
+        Destination origin = movedFrom != null ? movedFrom : extras.originalDestination();
+        return message.toBuilder()
+                .extras(new OpenWireExtras(producer, origin, path, extras.blob(), null).encode())
+                .build();
     }
 }

@@ -10,8 +10,6 @@ import io.waybill.core.record.DeadLetter;
 public final class ClassicProperties {
 
     private static final String REDELIVERY_DELAY = "redeliveryDelay";
-    private static final String ORIGINAL_EXPIRATION = "originalExpiration";
-    private static final String FAILURE_CAUSE = "dlqDeliveryFailureCause";
 
     private ClassicProperties() {}
 
@@ -22,13 +20,7 @@ public final class ClassicProperties {
     }
 
     private static Message asDeadLetter(Message message, Destination queue, DeadLetter deadLetter) {
-        byte[] properties =
-                PropertyMap.with(message.properties(), ORIGINAL_EXPIRATION, deadLetter.originalExpiresAtMs());
-        String cause = deadLetter.failureCause();
-        if (cause != null) {
-            properties = PropertyMap.with(properties, FAILURE_CAUSE, cause);
-        }
-        return message.amended(message.id(), queue, message.expiresAtMs(), properties);
+        return message.amended(message.id(), queue, message.expiresAtMs(), deadLetter.addedTo(message.properties()));
     }
 
     /**

@@ -91,6 +91,18 @@ public final class Capacity {
         refusalBytes = 0;
     }
 
+    public boolean canStoreFormatOf(Message message) {
+        return message.fitsFirstFormat() || !store.keepsFirstFormat();
+    }
+
+    public void checkCanStoreFormatOf(Message message) throws Refusal {
+        if (!canStoreFormatOf(message)) {
+            throw new Refusal(
+                    Refusal.Kind.UNSUPPORTED,
+                    "The cluster's store still has format 1, which cannot hold this protocol's messages or a delivery time. It takes them once every node is upgraded and running");
+        }
+    }
+
     /** Whether the log may say that the full disk turned this away. The allowance is renewed once a send fits again. */
     public boolean mayRecordRefusalOf(Message message) {
         long bytes = message.withoutBody().size();

@@ -176,6 +176,7 @@ public final class SendHandler {
         /** Null if an interceptor has answered it. */
         private @Nullable List<MessageCopy> route() throws Refusal {
             try {
+                capacity.checkCanStoreFormatOf(message);
                 if (transaction != null) {
                     transaction.checkTakesMore();
                     if (transaction.staged.isLarge() && capacity.hasAllEntries()) {

@@ -45,8 +45,26 @@ record ScheduledJob(
                 && Stream.of(DELAY, PERIOD, CRON).anyMatch(name -> PropertyMap.get(properties, name) != null);
     }
 
+    /** Such a message is delivered as it was sent: it gains no property, and its time to live runs from the send. */
+    static boolean hasOnlyADeliveryTime(Message message) {
+        return message.deliveryTimeMs() != 0 && !PropertyMap.hasNameStartingWith(message.properties(), PREFIX_BYTES);
+    }
+
+    static Message identified(Message message) {
+        return message.withProperties(
+                PropertyMap.with(message.properties(), ID, message.id().toString()));
+    }
+
+    /** A job as {@link SchedulerManagement} lists it and finds it. */
+    static Message listed(Message job) {
+        return hasOnlyADeliveryTime(job) ? identified(job) : job;
+    }
+
     /** Throws {@link IllegalArgumentException}, with words for the sender. */
     static ScheduledJob of(Message message) {
+        if (message.deliveryTimeMs() > MAX_MS) {
+            throw new IllegalArgumentException("its delivery time must be at most " + MAX_MS);
+        }
         long delayMs = number(message, DELAY, 0);
         long periodMs = number(message, PERIOD, 0);
         long repeats = number(message, REPEAT, -1);
@@ -74,7 +92,11 @@ record ScheduledJob(
     }
 
     long firstDueMs(Clock clock) {
-        long fromMs = cron == null ? clock.wallMs() : cron.nextAfter(clock.wallMs(), clock.zone());
+        long earliestMs = Math.max(clock.wallMs(), message.deliveryTimeMs());
+        if (cron == null && message.deliveryTimeMs() > clock.wallMs()) {
+            return Math.max(earliestMs, clock.wallMs() + delayMs);
+        }
+        long fromMs = cron == null ? earliestMs : cron.nextAfter(earliestMs, clock.zone());
         return fromMs + (delayMs > 0 ? delayMs : periodMs);
     }
 
@@ -85,6 +107,9 @@ record ScheduledJob(
 
     /** What consumers get. Its time to live starts now. */
     Message delivery(MessageId id, long nowMs) {
+        if (hasOnlyADeliveryTime(message)) {
+            return message;
+        }
         byte[] properties = message.properties();
         for (String name : List.of(DELAY, PERIOD, REPEAT, CRON)) {
             properties = PropertyMap.without(properties, name);

@@ -17,7 +17,6 @@ import io.waybill.core.engine.runtime.Journal;
 import io.waybill.core.engine.runtime.LoadedMessage;
 import io.waybill.core.engine.runtime.MessageLoader;
 import io.waybill.core.message.Message;
-import io.waybill.core.message.PropertyMap;
 import io.waybill.core.message.SystemQueues;
 import io.waybill.core.port.Clock;
 import io.waybill.core.record.LogRecord;
@@ -89,20 +88,21 @@ public final class Scheduler implements SendInterceptor, EngineListener {
         screen = newScreen;
     }
 
-    /** Jobs from a time when it was on are sent even while it is off. */
+    /** A delivery time is honoured even while it is off, and so are jobs from a time when it was on. */
     @Override
     public @Nullable Diversion intercept(Message message, Sender sender) throws Refusal {
-        if (!ScheduledJob.isAskedFor(message)) {
+        boolean early = message.deliveryTimeMs() != 0 && message.deliveryTimeMs() > clock.wallMs();
+        if (!early && !ScheduledJob.isAskedFor(message)) {
             return null;
         }
-        return on
+        return on || early
                 ? new Diversion(List.of(accept(message, sender.client())), Reason.REQUESTED)
                 : new Diversion(null, Reason.UNSCHEDULED);
     }
 
     @Override
     public boolean keepsOnDisk(Message message) {
-        return ScheduledJob.isAskedFor(message);
+        return message.deliveryTimeMs() != 0 || ScheduledJob.isAskedFor(message);
     }
 
     /** Null until a message has been scheduled. */
@@ -116,9 +116,8 @@ public final class Scheduler implements SendInterceptor, EngineListener {
         resolver.resolve(message, sender);
         try {
             long dueAtMs = ScheduledJob.of(message).firstDueMs(clock);
-            byte[] identified = PropertyMap.with(
-                    message.properties(), ScheduledJob.ID, message.id().toString());
-            return job(message.withProperties(identified), dueAtMs);
+            return job(
+                    ScheduledJob.hasOnlyADeliveryTime(message) ? message : ScheduledJob.identified(message), dueAtMs);
         } catch (IllegalArgumentException e) {
             throw new Refusal(Refusal.Kind.UNSUPPORTED, "The message cannot be scheduled: " + e.getMessage());
         }

@@ -128,7 +128,8 @@ public final class SchedulerManagement implements Service {
     }
 
     /** Returns whether the job stays. */
-    private boolean carryOut(Round round, Dispatcher schedule, long position, Message job) {
+    private boolean carryOut(Round round, Dispatcher schedule, long position, Message stored) {
+        Message job = ScheduledJob.listed(stored);
         List<JobRequest> named =
                 round.removalsById.getOrDefault(PropertyMap.get(job.properties(), ScheduledJob.ID), List.of());
         if (Stream.concat(named.stream(), round.removalsOfAll.stream())
@@ -145,21 +146,12 @@ public final class SchedulerManagement implements Service {
     }
 
     private Message listed(Message job, Destination replyTo) {
-        return new Message(
-                appender.mint(),
-                replyTo,
-                false,
-                job.priority(),
-                job.timestampMs(),
-                0,
-                job.group(),
-                job.groupSequence(),
-                job.correlationId(),
-                job.replyTo(),
-                LISTED_TYPE,
-                job.userId(),
-                job.properties(),
-                job.extras(),
-                job.body());
+        return job.toBuilder()
+                .id(appender.mint())
+                .destination(replyTo)
+                .persistent(false)
+                .expiresAtMs(0)
+                .type(LISTED_TYPE)
+                .build();
     }
 }

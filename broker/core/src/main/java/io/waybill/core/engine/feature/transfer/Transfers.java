@@ -160,6 +160,7 @@ public final class Transfers implements Outages {
     private boolean store(SessionContext bridge, Message message, Arrival arrival) throws Refusal {
         int size = message.size();
         capacity.checkDiskHasRoomFor(size);
+        capacity.checkCanStoreFormatOf(message);
         Destination destination = message.destination();
         boolean fansOut = destination.isTopic() ? arrival.fansOut() : isDivertedHere(destination);
         MessageAppender.Origin by =
