@@ -22,6 +22,11 @@ final class CheckpointSchedule {
     /** This share of a segment is worth a checkpoint once the log has gone quiet. */
     private static final int QUIET_SHARE = 16;
 
+    /** A start with this much held has more to read, so it gets only a share of a segment to replay. */
+    private static final int DEEP_SEGMENTS = 16;
+
+    private static final int DEEP_SHARE = 4;
+
     /** Anything at all is saved after so long, since damage to a record that a start must replay stops that start. */
     private static final int TICKS_UNSAVED = 40;
 
@@ -105,9 +110,10 @@ final class CheckpointSchedule {
         }
         long unsaved = writtenBytes - writtenAtSave;
         // While consumers keep up, the other kind comes often enough.
+        long leastWorthSaving = heldBytes < DEEP_SEGMENTS * segmentBytes ? segmentBytes : segmentBytes / DEEP_SHARE;
         long worthSaving = heldBytes < SEGMENTS_BETWEEN * segmentBytes
                 ? Long.MAX_VALUE
-                : Math.max(segmentBytes, 2 * saveCostBytes);
+                : Math.max(leastWorthSaving, 2 * saveCostBytes);
         boolean muchUnsaved = unsaved >= (quiet ? segmentBytes / QUIET_SHARE : worthSaving);
         boolean longUnsaved = ticksSinceSave
                 >= (quiet ? TICKS_UNSAVED_WHEN_QUIET : TICKS_UNSAVED) + saveCostBytes / SAVED_BYTES_PER_TICK;

@@ -2,6 +2,7 @@ package io.waybill.transport;
 
 import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.TaskOwner;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Owns one connection's work on the engine's thread. After an exception the connection ends as if it had been lost. */
@@ -18,6 +19,15 @@ final class ConnectionOwner implements TaskOwner {
     void own(Session opened) {
         session = opened;
         opened.ownedBy(this);
+    }
+
+    /** Whether its next request has to wait for one that the engine carries out in steps. */
+    boolean isBusy() {
+        return session != null && session.isBusy();
+    }
+
+    void whenIdle(Runnable action) {
+        Objects.requireNonNull(session).whenIdle(action);
     }
 
     /** What follows a request that was cut short must not take effect without it. */

@@ -55,6 +55,10 @@ final class EngineTasks {
         long requests = 0;
         long spentNs;
         do {
+            if (socket.owner.isBusy()) {
+                socket.owner.whenIdle(this::resume);
+                return;
+            }
             Task task = tasks.getFirst();
             requests += task.advance();
             if (task.isDone()) {

@@ -37,6 +37,9 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
     /** Roughly what the objects of a decoded request cost, so that tiny frames count too. */
     private static final int REQUEST_OVERHEAD_BYTES = 256;
 
+    /** So many share one look at the clock. */
+    private static final int REQUESTS_PER_ADVANCE = 4;
+
     /** How long a closing connection waits for the client to take its last replies. */
     private static final long LINGER_MS = 2000;
 
@@ -102,7 +105,7 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
 
     /** How many requests the listener gets in one call. Other connections can be served between two calls. */
     protected int requestsAtOnce() {
-        return 4;
+        return 1;
     }
 
     /** A batch is on its way. */
@@ -207,18 +210,22 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
 
         @Override
         public int advance() {
-            List<I> some = all.subList(next, Math.min(all.size(), next + requestsAtOnce()));
-            next += some.size();
-            owner.runUnlessFailed(() -> listener().received(some));
+            int from = next;
+            while (next < all.size() && next - from < REQUESTS_PER_ADVANCE && !owner.isBusy()) {
+                List<I> some = all.subList(next, Math.min(all.size(), next + requestsAtOnce()));
+                next += some.size();
+                owner.runUnlessFailed(() -> listener().received(some));
+            }
             if (isDone()) {
                 release();
             }
-            return some.size();
+            return next - from;
         }
 
+        /** A request that is still being carried out keeps its memory. */
         @Override
         public boolean isDone() {
-            return next == all.size();
+            return next == all.size() && !owner.isBusy();
         }
 
         private void release() {

@@ -17,6 +17,7 @@ import java.util.function.Consumer;
 
 /** A recovered store and its trace, with the threads that work on them. Closing it ends every connection too. */
 final class StorageRuntime implements Closeable {
+    private static final int TOPICS_PART_OF_HEAP = 16;
 
     private static final long STOP_TIMEOUT_SECONDS = 60;
 
@@ -35,6 +36,7 @@ final class StorageRuntime implements Closeable {
         try {
             volume = source.open();
             state = new BrokerState(volume::scratch);
+            state.destinations().limitHeapTo(config.limits().heapBytes() / TOPICS_PART_OF_HEAP);
             store = openStore();
         } catch (FileSystemException e) {
             sockets.close();

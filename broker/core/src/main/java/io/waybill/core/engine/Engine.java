@@ -17,6 +17,7 @@ import io.waybill.core.engine.feature.xa.XaBranches;
 import io.waybill.core.engine.queue.Dispatchers;
 import io.waybill.core.engine.routing.RoutingLayer;
 import io.waybill.core.engine.routing.RoutingRules;
+import io.waybill.core.engine.runtime.Checkpointer;
 import io.waybill.core.engine.runtime.ClockJumpDetector;
 import io.waybill.core.engine.runtime.EngineListener;
 import io.waybill.core.engine.runtime.EngineRuntime;
@@ -59,7 +60,7 @@ public final class Engine {
     private final Features features;
     private final Administration administration;
     private final ClockJumpDetector clockJumps;
-    private boolean checkpointing;
+    private final Checkpointer checkpoints;
     private boolean stopping;
 
     private Engine(EngineSettings settings, BrokerState state, CommitLog log, SegmentStore store, Clock clock) {
@@ -81,6 +82,7 @@ public final class Engine {
                 runtime, dispatchers, routing, policy.timeStamping(), limits.heapBytes(), settings.brokerName());
         features = new Features(settings, brokerId, runtime, store, dispatchers, routing, sessions);
         administration = new Administration(runtime, dispatchers, routing, sessions, features.xa, features.transfers);
+        checkpoints = new Checkpointer(runtime, store);
         clockJumps = new ClockJumpDetector(clock, runtime.warnings());
     }
 
@@ -164,6 +166,7 @@ public final class Engine {
         Events events = runtime.events();
         WorkBudget work = runtime.work();
         work.startTurn();
+        runtime.heap().measure();
         runtime.timers().runDue();
         events.callAll(EngineListener::beforeDispatch);
         sessions.throttled().regulate();
@@ -178,7 +181,7 @@ public final class Engine {
         }
         work.runJobs();
         runtime.loader().startReads();
-        checkpointIfWanted();
+        checkpoints.beginIfWanted();
         sessions.throttled().regulate();
         events.drain();
         return dispatchers.hasWork() || gate.hasReady()
@@ -199,14 +202,18 @@ public final class Engine {
         dispatchers.withdrawHorizons();
         whenQuiet(() -> {
             store.stopping();
-            checkpointIfWanted();
+            checkpoints.beginIfWanted();
             whenQuiet(stopped);
         });
     }
 
     private void whenQuiet(Runnable action) {
         Journal journal = runtime.journal();
-        if (!checkpointing && runtime.gate().isEmpty() && journal.isCommitted(journal.lastSequence())) {
+        if (!checkpoints.isUnderWay()
+                && sessions.registry().isEmpty()
+                && runtime.state().isBetweenSteps()
+                && runtime.gate().isEmpty()
+                && journal.isCommitted(journal.lastSequence())) {
             action.run();
         } else {
             journal.flush();
@@ -229,17 +236,5 @@ public final class Engine {
         administration.endPeriod();
         runtime.loader().evictIfStuck();
         runtime.timers().after(PERIOD_MS, this::endPeriod);
-    }
-
-    private void checkpointIfWanted() {
-        BrokerState state = runtime.state();
-        if (!checkpointing && store.wantsCheckpoint(state.totals().entries(), state.keptBytes())) {
-            checkpointing = true;
-            runtime.journal().flush();
-            store.checkpoint(state.snapshot(), () -> {
-                state.releaseSnapshot();
-                checkpointing = false;
-            });
-        }
     }
 }

@@ -92,7 +92,8 @@ final class Features {
                 dispatchers,
                 appender,
                 sessions.registry(),
-                settings.limits().heapBytes());
+                settings.limits().heapBytes(),
+                runtime.heap());
         transfers = new Transfers(
                 journal,
                 state,

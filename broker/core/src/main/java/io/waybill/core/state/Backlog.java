@@ -35,6 +35,11 @@ public final class Backlog {
     private long nextPosition;
     private long horizon;
 
+    /** The snapshot that has yet to capture it, and its place there. */
+    private @Nullable SnapshotBuilder capturing;
+
+    private int placeInSnapshot;
+
     Backlog(
             int id,
             BacklogDefinition definition,
@@ -93,7 +98,28 @@ public final class Backlog {
         observer = newObserver;
     }
 
+    void awaitCapture(SnapshotBuilder builder, int place) {
+        capturing = builder;
+        placeInSnapshot = place;
+    }
+
+    /** Every change begins with this. */
+    void captureIfAwaited() {
+        if (capturing != null) {
+            var image =
+                    new Snapshot.BacklogImage(id, definition, nextPosition, horizon, ledger.arrived(), ledger.lines());
+            capturing.captured(placeInSnapshot, image, entries.freeze());
+            capturing = null;
+        }
+    }
+
+    void turnAway(Reason reason, long count) {
+        captureIfAwaited();
+        ledger.countTurnedAway(reason, count);
+    }
+
     void add(Entry offered) {
+        captureIfAwaited();
         Entry entry = offered.arriving(definition.isDurable());
         long position = nextPosition++;
         entries.put(position, entry);
@@ -105,6 +131,7 @@ public final class Backlog {
 
     /** Adds all that another holds. Unless {@code oneByOne}, that takes no time to speak of for those that are on disk. */
     void addAll(Entries source, boolean oneByOne) {
+        captureIfAwaited();
         if (oneByOne || !source.areAllOnDisk()) {
             source.forEach(position -> add(source.get(position)));
         } else if (source.count() > 0) {
@@ -119,6 +146,7 @@ public final class Backlog {
 
     /** This and {@link #clear} are the only ways out of a backlog, which is why the ledger adds up. */
     void remove(long position, Reason reason, boolean deadLettered) {
+        captureIfAwaited();
         Entry entry = entries.get(position);
         if (observer != null) {
             observer.removing(position, entry);
@@ -131,6 +159,7 @@ public final class Backlog {
 
     /** For its deletion. The observer is not told. */
     void clear(Reason reason) {
+        captureIfAwaited();
         if (depth() > 0) {
             ledger.countDepartures(reason, false, depth());
             entries.clear();
@@ -140,16 +169,19 @@ public final class Backlog {
     }
 
     void markOut(long position) {
+        captureIfAwaited();
         entries.setOut(position, true, 0);
     }
 
     void endAttempt(long position, Attempts attempts, boolean stillOut, long notBeforeMs) {
+        captureIfAwaited();
         entries.setAttempts(position, attempts);
         entries.setOut(position, stillOut, notBeforeMs);
         outbound.detach(id, position);
     }
 
     void moveHorizon(long position) {
+        captureIfAwaited();
         horizon = position;
     }
 
@@ -159,6 +191,7 @@ public final class Backlog {
      * @param stayOut what a prepared transaction has reserved, or was transferred to another broker
      */
     void restart(LongHashSet stayOut) {
+        captureIfAwaited();
         entries.forEachNotDurable(position -> remove(position, Reason.LOST_ON_RESTART, false));
         LongConsumer mark = position -> {
             if (!stayOut.contains(position)) {
@@ -175,10 +208,6 @@ public final class Backlog {
         // A checkpoint may have seen one come back, by a record that the crash took.
         LongStream.of(stayOut.toArray()).filter(entries::contains).forEach(this::markOut);
         horizon = 0;
-    }
-
-    Snapshot.BacklogImage image() {
-        return new Snapshot.BacklogImage(id, definition, nextPosition, horizon, ledger.arrived(), ledger.lines());
     }
 
     void restore(Snapshot.BacklogImage image) {

@@ -3,13 +3,13 @@ package io.waybill.core.state;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import io.waybill.core.message.Destination;
 import io.waybill.core.record.BacklogDefinition;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -19,9 +19,39 @@ public final class Backlogs {
     private record SubscriptionName(
             @Nullable String clientId, @Nullable String name) {}
 
+    /** One destination's backlogs. The list is made when it is asked for, since a topic may gain many in a row. */
+    private static final class Siblings {
+        @Nullable
+        Set<Backlog> several;
+
+        @Nullable
+        List<Backlog> list = List.of();
+
+        List<Backlog> list() {
+            list = list != null ? list : List.copyOf(Objects.requireNonNull(several));
+            return list;
+        }
+
+        void add(Backlog backlog) {
+            if (several == null && list().isEmpty()) {
+                list = List.of(backlog);
+            } else {
+                several = several != null ? several : new LinkedHashSet<>(list());
+                several.add(backlog);
+                list = null;
+            }
+        }
+
+        /** Returns whether any is left. */
+        boolean remove(Backlog backlog) {
+            list = null;
+            return several != null && several.remove(backlog) && !several.isEmpty();
+        }
+    }
+
     private final Set<Backlog> all = new LinkedHashSet<>();
     private final IntObjectHashMap<Backlog> byId = new IntObjectHashMap<>();
-    private final Map<Destination, List<Backlog>> byDestination = new HashMap<>();
+    private final Map<Destination, Siblings> byDestination = new HashMap<>();
     private final Map<SubscriptionName, Backlog> bySubscription = new HashMap<>();
     private int lastId;
 
@@ -44,7 +74,12 @@ public final class Backlogs {
 
     /** A queue's one backlog, or a topic's subscriptions. The list does not follow later changes. */
     public List<Backlog> of(Destination destination) {
-        return byDestination.getOrDefault(destination, List.of());
+        Siblings siblings = byDestination.get(destination);
+        return siblings == null ? List.of() : siblings.list();
+    }
+
+    public boolean hasAnyOf(Destination destination) {
+        return byDestination.containsKey(destination);
     }
 
     public @Nullable Backlog durableSubscription(String clientId, String name) {
@@ -65,9 +100,9 @@ public final class Backlogs {
         reserveIdsUpTo(backlog.id());
         all.add(backlog);
         byId.put(backlog.id(), backlog);
-        List<Backlog> siblings = new ArrayList<>(of(definition.destination()));
-        siblings.add(backlog);
-        byDestination.put(definition.destination(), List.copyOf(siblings));
+        byDestination
+                .computeIfAbsent(definition.destination(), unused -> new Siblings())
+                .add(backlog);
         if (definition.name() != null) {
             bySubscription.put(new SubscriptionName(definition.clientId(), definition.name()), backlog);
         }
@@ -77,13 +112,8 @@ public final class Backlogs {
         BacklogDefinition definition = backlog.definition();
         all.remove(backlog);
         byId.remove(backlog.id());
-        List<Backlog> siblings = new ArrayList<>(of(definition.destination()));
-        siblings.remove(backlog);
-        if (siblings.isEmpty()) {
-            byDestination.remove(definition.destination());
-        } else {
-            byDestination.put(definition.destination(), List.copyOf(siblings));
-        }
+        byDestination.computeIfPresent(
+                definition.destination(), (unused, siblings) -> siblings.remove(backlog) ? siblings : null);
         bySubscription.remove(new SubscriptionName(definition.clientId(), definition.name()));
     }
 }

@@ -62,7 +62,9 @@ final class Block {
 
     void attach(UnloadedEntries more) {
         UnloadedEntries.Summary summary = more.summary();
-        unloaded = Stream.concat(unloaded.stream(), Stream.of(more)).toList();
+        unloaded = unloaded.isEmpty()
+                ? List.of(more)
+                : Stream.concat(unloaded.stream(), Stream.of(more)).toList();
         count += summary.count();
         widen(summary.earliestExpiryMs(), summary.lowestRecord(), summary.highestRecord());
         slab.heapBytes += heapBytesOf(more);

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** All hard state. It changes only in {@link #apply}, whether a record was just decided or is being replayed. */
 public final class BrokerState {
+    private static final int BACKLOG_BYTES = 2048;
 
     private final Slab slab;
     private final Totals totals = new Totals();
@@ -37,8 +38,11 @@ public final class BrokerState {
     /** The inbound transfer of a message whose copies are being staged. They are committed in the same step, or never. */
     private @Nullable Transfer stagedInbound;
 
-    private List<Snapshot.Section> frozen = List.of();
+    private @Nullable SnapshotBuilder frozen;
     private int maxOneByOne = 8192;
+    /** How many entries a commit has settled that are still in their backlogs. */
+    private long settling;
+
     private long sequence;
     private String brokerId = "";
 
@@ -83,6 +87,14 @@ public final class BrokerState {
     /** The size of what the log must keep for backlogs and for open transactions. */
     public long keptBytes() {
         return totals.diskBytes() + transactions.diskBytes();
+    }
+
+    /** About what it takes of the heap, with what the engine keeps for each backlog and topic. */
+    public long heapBytes() {
+        return slab.heapBytes()
+                + (long) BACKLOG_BYTES * backlogs.all().size()
+                + destinations.heapBytes()
+                + seen.heapBytes();
     }
 
     public SeenMessages seen() {
@@ -147,6 +159,31 @@ public final class BrokerState {
         }
     }
 
+    /**
+     * Applies a commit but leaves what it settles to {@link #finishSettling}. Those entries stay out meanwhile, and no
+     * record may name them, so the state ends as it does when the log is replayed.
+     */
+    public void applyBeforeSettling(LogRecord record) {
+        var commit = (Change.Committed) record.change();
+        apply(new LogRecord(
+                record.sequence(),
+                record.timeMs(),
+                record.actor(),
+                record.reason(),
+                new Change.Committed(commit.transaction(), List.of())));
+        commit.settlements()
+                .forEach(settlement -> settling += settlement.entries().count());
+    }
+
+    public void finishSettling(Backlog backlog, long position, Reason reason) {
+        backlog.remove(position, reason, false);
+        settling--;
+    }
+
+    public boolean isSettling() {
+        return settling > 0;
+    }
+
     /** The changes that are not about single messages. */
     private void applyToBacklogs(Change change, Reason reason) {
         if (change instanceof Change.HorizonMoved moved) {
@@ -179,7 +216,7 @@ public final class BrokerState {
         if (discarded.backlog() != 0) {
             turnAway(discarded.backlog(), reason);
         } else if (!destination.isTopic()) {
-            backlogs.of(destination).forEach(queue -> queue.ledger().countTurnedAway(reason));
+            backlogs.of(destination).forEach(queue -> queue.turnAway(reason, 1));
         } else {
             if (reason == Reason.NO_SUBSCRIBER) {
                 destinations.noteTopic(destination);
@@ -284,7 +321,7 @@ public final class BrokerState {
     private void turnAway(int id, Reason reason) {
         Backlog backlog = backlogs.find(id);
         if (backlog != null) {
-            backlog.ledger().countTurnedAway(reason);
+            backlog.turnAway(reason, 1);
         }
     }
 
@@ -352,37 +389,40 @@ public final class BrokerState {
 
     /** Whether a snapshot would be whole. A follower can be in the middle of one of its leader's steps. */
     public boolean isBetweenSteps() {
-        return stagedInbound == null;
+        return stagedInbound == null && !isSettling();
     }
 
     /** The state as of now. It reads entries in place, so call {@link #releaseSnapshot} before taking another. */
     public Snapshot snapshot() {
+        SnapshotBuilder builder = beginSnapshot();
+        builder.capture(Integer.MAX_VALUE);
+        return builder.build();
+    }
+
+    /** The same, for a caller that goes on applying records while it is being taken. */
+    public SnapshotBuilder beginSnapshot() {
         slab.freeze();
-        List<Snapshot.Section> sections = new ArrayList<>();
-        backlogs.all()
-                .forEach(each -> sections.add(
-                        new Snapshot.Section(0, each.id(), each.entries().freeze())));
-        transactions.freeze(sections);
-        frozen = sections;
-        List<Snapshot.BacklogImage> images =
-                backlogs.all().stream().map(Backlog::image).toList();
-        return new Snapshot(
-                new Snapshot.Tables(
-                        sequence,
-                        brokerId,
-                        backlogs.lastId(),
-                        images,
-                        destinations.image(),
-                        List.copyOf(stoppedFlows),
-                        seen.image(),
-                        transactions.image(),
-                        Stream.concat(outbound.all(), inbound.all()).toList()),
-                sections);
+        List<Snapshot.Section> staged = new ArrayList<>();
+        transactions.freeze(staged);
+        var tables = new Snapshot.Tables(
+                sequence,
+                brokerId,
+                backlogs.lastId(),
+                List.of(),
+                destinations.image(),
+                List.copyOf(stoppedFlows),
+                seen.image(),
+                transactions.image(),
+                Stream.concat(outbound.all(), inbound.all()).toList());
+        frozen = new SnapshotBuilder(tables, backlogs.all(), staged);
+        return frozen;
     }
 
     public void releaseSnapshot() {
-        frozen.forEach(section -> section.blocks().forEach(FrozenBlock::thaw));
-        frozen = List.of();
+        if (frozen != null) {
+            frozen.thaw();
+        }
+        frozen = null;
         slab.thaw();
     }
 

@@ -12,6 +12,9 @@ public final class Destinations {
     /** Further topics work, but keep no ledger beyond those of their subscriptions. */
     static final int MAX_TOPICS = 100_000;
 
+    /** With its ledger, and the engine's meter. */
+    private static final int TOPIC_BYTES = 512;
+
     private static final class Details {
         final Ledger past = new Ledger();
         boolean sendPaused;
@@ -20,6 +23,17 @@ public final class Destinations {
 
     private final Map<Destination, Details> known = new LinkedHashMap<>();
     private int paused;
+    private long heapBytes;
+    private long maxHeapBytes = Long.MAX_VALUE;
+
+    long heapBytes() {
+        return heapBytes;
+    }
+
+    /** Call it before any record is applied, so that a replay keeps no more topics than the engine did. */
+    public void limitHeapTo(long bytes) {
+        maxHeapBytes = bytes;
+    }
 
     public boolean isSendPaused(Destination destination) {
         Details details = paused == 0 ? null : known.get(destination);
@@ -47,7 +61,7 @@ public final class Destinations {
 
     /** Whether one more topic can be known. */
     public boolean hasRoom() {
-        return known.size() < MAX_TOPICS;
+        return known.size() < MAX_TOPICS && heapBytes < maxHeapBytes;
     }
 
     void noteTopic(Destination topic) {
@@ -66,6 +80,7 @@ public final class Destinations {
     void forget(Destination destination) {
         setSwitches(destination, false, false);
         known.remove(destination);
+        heapBytes -= heapBytesOf(destination);
     }
 
     List<Snapshot.DestinationImage> image() {
@@ -88,6 +103,13 @@ public final class Destinations {
     }
 
     private Details details(Destination destination) {
-        return known.computeIfAbsent(destination, unused -> new Details());
+        return known.computeIfAbsent(destination, unused -> {
+            heapBytes += heapBytesOf(destination);
+            return new Details();
+        });
+    }
+
+    private static long heapBytesOf(Destination destination) {
+        return TOPIC_BYTES + 2L * destination.name().length();
     }
 }

@@ -97,6 +97,9 @@ public final class Entries {
 
     /** The visitor may remove them. */
     void forEachNotDurable(LongConsumer visitor) {
+        if (volatileBytes == 0) {
+            return;
+        }
         for (Block block : List.copyOf(blocks.values())) {
             if (!block.unloaded.stream().allMatch(some -> some.summary().durable())) {
                 block.loaded();

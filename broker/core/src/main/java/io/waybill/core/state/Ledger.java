@@ -2,6 +2,7 @@ package io.waybill.core.state;
 
 import io.waybill.core.record.Reason;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** One backlog's counts. What arrived always equals what it holds plus what left. */
@@ -12,8 +13,12 @@ public final class Ledger {
     /** How many left for one reason, either for good or for a dead-letter queue. */
     public record Line(Reason reason, boolean deadLettered, long count) {}
 
+    private static final long[] NONE = {};
+
     private long arrived;
-    private final long[] left = new long[2 * REASONS.length];
+
+    /** Pairs of a line's index and its count, by index. Few reasons ever occur, and there can be very many ledgers. */
+    private long[] left = NONE;
 
     public static Ledger sumOf(List<Ledger> ledgers) {
         Ledger sum = new Ledger();
@@ -27,9 +32,9 @@ public final class Ledger {
 
     public List<Line> lines() {
         List<Line> lines = new ArrayList<>();
-        for (int i = 0; i < left.length; i++) {
-            if (left[i] != 0) {
-                lines.add(new Line(REASONS[i / 2], i % 2 == 1, left[i]));
+        for (int i = 0; i < left.length; i += 2) {
+            if (left[i + 1] != 0) {
+                lines.add(new Line(REASONS[(int) left[i] / 2], left[i] % 2 == 1, left[i + 1]));
             }
         }
         return lines;
@@ -62,6 +67,18 @@ public final class Ledger {
 
     @SuppressWarnings("EnumOrdinal") // The index never leaves this object.
     void countDepartures(Reason reason, boolean deadLettered, long count) {
-        left[2 * reason.ordinal() + (deadLettered ? 1 : 0)] += count;
+        int index = 2 * reason.ordinal() + (deadLettered ? 1 : 0);
+        int at = 0;
+        while (at < left.length && left[at] < index) {
+            at += 2;
+        }
+        if (at == left.length || left[at] != index) {
+            long[] grown = Arrays.copyOf(left, left.length + 2);
+            System.arraycopy(left, at, grown, at + 2, left.length - at);
+            grown[at] = index;
+            grown[at + 1] = 0;
+            left = grown;
+        }
+        left[at + 1] += count;
     }
 }

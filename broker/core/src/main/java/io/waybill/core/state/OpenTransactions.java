@@ -55,6 +55,12 @@ public final class OpenTransactions {
         return open != null && open.ids.contains(id, user);
     }
 
+    /** What it takes to recognise a resend within that transaction. */
+    public long heapBytesOfIds(long transaction) {
+        Open open = byId.get(transaction);
+        return open == null ? 0 : open.ids.heapBytes();
+    }
+
     /** Oldest first. */
     public List<Branch> prepared() {
         return byId.values().stream()
@@ -210,7 +216,7 @@ public final class OpenTransactions {
     private void turnAway(int backlogId, Reason reason, long count) {
         Backlog backlog = backlogs.find(backlogId);
         if (backlog != null) {
-            backlog.ledger().countTurnedAway(reason, count);
+            backlog.turnAway(reason, count);
         }
     }
 

@@ -26,6 +26,8 @@ public final class SeenMessages {
     /** A longer producer is known by its digest. */
     private static final int MAX_PRODUCER_CHARS = 160;
 
+    private static final int PRODUCER_BYTES = 320;
+
     /** In a checkpoint it stands between a producer and its user. No login has it in its name. */
     private static final char BEFORE_USER = '\0';
 
@@ -82,6 +84,10 @@ public final class SeenMessages {
         var sender = new Sender(id.producer(), user);
         SequenceSet seen = tableOf(sender.producer).get(sender);
         return seen != null && seen.contains(id.sequence());
+    }
+
+    long heapBytes() {
+        return (long) PRODUCER_BYTES * (producers.size() + keys.size()) + 2L * Long.BYTES * runs;
     }
 
     public void add(MessageId id, @Nullable String user) {

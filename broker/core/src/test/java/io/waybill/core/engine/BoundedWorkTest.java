@@ -7,6 +7,7 @@ import com.sun.management.ThreadMXBean;
 import io.waybill.core.engine.admin.Operator;
 import io.waybill.core.engine.admin.Requester;
 import io.waybill.core.engine.admin.Selection;
+import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Confirm;
 import io.waybill.core.engine.api.Delivery;
 import io.waybill.core.engine.api.Refusal;
@@ -27,11 +28,15 @@ import io.waybill.core.policy.Overflow;
 import io.waybill.core.policy.Retention;
 import io.waybill.core.policy.RetryPolicy;
 import io.waybill.core.policy.RoutePolicy;
+import io.waybill.core.record.Change;
 import io.waybill.core.record.Reason;
+import io.waybill.core.state.BrokerState;
+import io.waybill.core.state.Snapshot;
 import io.waybill.core.status.BacklogStatus;
 import io.waybill.core.status.GroupPage;
 import io.waybill.core.status.GroupStatus;
 import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -201,6 +206,130 @@ class BoundedWorkTest {
         stepUntil(() -> !wanting.got.isEmpty());
 
         assertThat(broker.recordsRead).isLessThan(2L * size);
+    }
+
+    @Test
+    void oneAcknowledgementSettlesAllBeforeItIsAnswered() throws Throwable {
+        Reader reader = holdAll();
+        List<Delivery> held = reader.subscriber.held();
+        List<Long> depthAtAnswer = new ArrayList<>();
+
+        bounded(() -> reader.subscriber.acknowledge(held, null));
+        reader.session.answer(refusal -> depthAtAnswer.add(broker.state.totals().entries()));
+
+        stepUntil(() -> !depthAtAnswer.isEmpty());
+        assertThat(depthAtAnswer).containsExactly(0L);
+    }
+
+    @Test
+    void aTransactionOfAllIsRolledBackAndThenCommittedInOneRecord() throws Throwable {
+        Reader reader = holdAll();
+        List<Delivery> held = reader.subscriber.held();
+        for (boolean commits : List.of(false, true)) {
+            Transaction transaction = reader.session.begin();
+            bounded(() -> reader.subscriber.acknowledge(held, transaction));
+            bounded(commits ? () -> transaction.commit(refusal -> {}) : transaction::rollBack);
+            stepUntil(() -> !reader.session.isBusy());
+            assertThat(broker.state.totals().entries()).isEqualTo(commits ? 0 : size);
+        }
+        broker.step(20);
+
+        var replayed = new BrokerState(ByteBuffer::allocate);
+        broker.log.values().forEach(replayed::apply);
+        assertThat(replayed.totals().entries()).isZero();
+        assertThat(broker.log.values())
+                .filteredOn(each -> each.change() instanceof Change.Committed)
+                .hasSize(1);
+    }
+
+    @Test
+    void allThatIsGivenBackAtOnceComesAgainBeforeAnythingNewer() throws Throwable {
+        Reader reader = holdAll();
+        List<Delivery> held = reader.subscriber.held();
+        Message newer = broker.message(QUEUE, Map.of());
+        reader.got.clear();
+
+        bounded(() -> reader.subscriber.giveBack(held));
+        sender.send(newer.withId(new MessageId("filler", size)), null, Confirm.ONLY_IF_REFUSED, refusal -> {});
+
+        stepUntil(() -> reader.got.size() == size);
+        assertThat(reader.got).isSorted().endsWith(size - 1);
+    }
+
+    @Test
+    void aConnectionOfManyConsumersEndsBeforeItsSuccessorBegins() throws Throwable {
+        var client = new ClientInfo("same", "same", null, "tcp://client");
+        Session first = broker.engine.connect(client, broker);
+        for (int i = 0; i < size / 10; i++) {
+            first.subscribe(
+                    new Subscription(
+                            "c" + i, Destination.topic("topic-" + i % 2), null, null, 1, 0, false, false, false),
+                    broker);
+        }
+        var durable = new Subscription("last", TOPIC, "kept", null, 1, 0, false, false, false);
+        first.subscribe(durable, broker);
+        broker.step(20);
+        List<Session> second = new ArrayList<>();
+
+        bounded(() -> second.add(broker.engine.connect(client, broker)));
+
+        stepUntil(() -> !second.get(0).isBusy());
+        assertThat(broker.state.backlogs().all()).hasSize(1);
+        second.get(0).subscribe(durable, broker);
+    }
+
+    @Test
+    void aWildcardConsumerReadsManyQueuesOneMessageAtATime() throws Throwable {
+        int queues = size / 10;
+        for (int i = 0; i < queues; i++) {
+            sender.send(
+                    broker.message(Destination.queue("many." + i), Map.of()),
+                    null,
+                    Confirm.ONLY_IF_REFUSED,
+                    refusal -> {});
+        }
+        broker.step(20);
+        var taker = new SteppedBroker.Taker();
+        Session session = broker.connect();
+
+        bounded(() -> taker.subscriber = session.subscribe(
+                new Subscription("all", Destination.queue("many.>"), null, null, 0, 0, false, false, false), taker));
+        for (int credit = 1; credit <= 100; credit++) {
+            int wanted = credit;
+            taker.subscriber.limitDeliveries(wanted);
+            stepUntil(() -> taker.got.size() == wanted);
+        }
+
+        bounded(session::close);
+        stepUntil(() -> !session.isBusy());
+    }
+
+    @Test
+    void aCheckpointOfManyQueuesIsOfOneMoment() throws Throwable {
+        int queues = size / 10;
+        for (int i = 0; i < queues; i++) {
+            sender.createDestination(Destination.queue("queue-" + i));
+        }
+        List<Snapshot> taken = new ArrayList<>();
+        broker.checkpoints = taken::add;
+        broker.wantsCheckpoint = true;
+
+        bounded(() -> broker.step(1));
+        sender.send(
+                broker.message(Destination.queue("queue-" + (queues - 1)), Map.of()),
+                null,
+                Confirm.ONLY_IF_REFUSED,
+                refusal -> {});
+
+        stepUntil(() -> !taken.isEmpty());
+        assertThat(taken.get(0).tables().backlogs()).hasSize(queues).allMatch(backlog -> backlog.nextPosition() == 0);
+    }
+
+    private Reader holdAll() throws Throwable {
+        fill(QUEUE, null, i -> null, 0);
+        Reader reader = new Reader(QUEUE, null);
+        stepUntil(() -> reader.got.size() == size);
+        return reader;
     }
 
     private BacklogStatus queue() {

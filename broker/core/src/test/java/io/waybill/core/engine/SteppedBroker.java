@@ -21,6 +21,7 @@ import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.port.Rights;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.state.BrokerState;
+import io.waybill.core.state.Snapshot;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,13 +48,20 @@ final class SteppedBroker extends Silence {
     private long connections;
     private long messages;
 
+    boolean wantsCheckpoint;
+    Consumer<Snapshot> checkpoints = snapshot -> {};
+
     SteppedBroker(DestinationPolicy policy) {
+        this(policy, new BrokerLimits(1 << 28, UNLIMITED));
+    }
+
+    SteppedBroker(DestinationPolicy policy, BrokerLimits limits) {
         engine = Engine.start(
                 new EngineSettings(
                         "test",
                         "id",
                         destination -> policy,
-                        new BrokerLimits(1 << 28, UNLIMITED),
+                        limits,
                         warning -> {},
                         text -> (message, redeliveries) -> text.equals(message.group())
                                 || text.equals(PropertyMap.get(message.properties(), "color")),
@@ -169,6 +177,19 @@ final class SteppedBroker extends Silence {
         }
         recordsRead += sequences.length;
         reads.add(() -> done.accept(found));
+    }
+
+    @Override
+    public boolean wantsCheckpoint(long entries, long diskBytes) {
+        boolean wanted = wantsCheckpoint;
+        wantsCheckpoint = false;
+        return wanted;
+    }
+
+    @Override
+    public void checkpoint(Snapshot snapshot, Runnable done) {
+        checkpoints.accept(snapshot);
+        done.run();
     }
 
     @Override

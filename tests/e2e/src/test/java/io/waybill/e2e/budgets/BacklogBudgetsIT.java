@@ -155,7 +155,7 @@ class BacklogBudgetsIT extends OnSmallHeap {
         besideAHealthyClient(() -> {
             subscribeAndLeave(refusing, 200);
             assertThatThrownBy(() -> sendMany(refusing, 200_000, number -> null))
-                    .hasStackTraceContaining("what the broker's heap is good for");
+                    .hasStackTraceContaining("heap is good for");
         });
         long held = figure("/overview", "depth");
 

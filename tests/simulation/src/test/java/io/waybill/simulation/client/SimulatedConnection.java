@@ -5,6 +5,7 @@ import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.SessionListener;
+import io.waybill.core.engine.session.EngineSession;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,14 +49,9 @@ final class SimulatedConnection implements SessionListener {
         return hungUp && readable.isEmpty();
     }
 
-    /** Whether the engine has ended this client. The news of that waits its turn, so this asks by trying a request. */
+    /** Whether the engine has ended this client. The news of that waits its turn. */
     boolean isEvicted() {
-        try {
-            client.begin().rollBack();
-            return false;
-        } catch (Refusal closed) {
-            return true;
-        }
+        return !EngineSession.contextOf(client).isOpen();
     }
 
     @Override

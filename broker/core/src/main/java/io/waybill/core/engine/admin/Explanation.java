@@ -336,6 +336,7 @@ final class Explanation {
         return name(subscriber) + " "
                 + switch (subscriber.credit().obstacle(entry.attempts())) {
                     case NO_CREDIT -> "has not granted credit for another message";
+                    case BUSY -> "waits for a large request of its connection to be carried out";
                     case NOT_PULLING ->
                         activity.lastPullMs() == 0
                                 ? "has a prefetch of 0 and has never pulled a message"

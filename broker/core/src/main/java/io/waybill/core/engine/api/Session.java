@@ -79,6 +79,15 @@ public interface Session {
     /** Answers with a refusal, in its turn. */
     void refuse(Reply reply, Refusal refusal);
 
+    /**
+     * Whether an earlier request is so large that it goes on in steps. Further ones keep their order, but should wait
+     * for {@link #whenIdle}: some make the engine do all the rest at once, and a subscriber still shows what it is settling.
+     */
+    boolean isBusy();
+
+    /** For a busy session. The action must not call the engine. */
+    void whenIdle(Runnable action);
+
     /** The socket has taken this much of what {@link SessionListener#flush} announced. */
     void flushed(long messageBytes);
 

@@ -123,7 +123,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
             groups.reserve(position);
         });
         if (linker.isBehind()) {
-            linker.catchUp();
+            linker.catchUp(runtime.timers());
         }
     }
 
@@ -411,6 +411,9 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
         }
         if (holds.countFor(consumer.holder()) > 0) {
             groups.reconsiderHeld();
+        }
+        if (isLoading()) {
+            linker.catchUpLater();
         }
         rebalance(true);
         wake();

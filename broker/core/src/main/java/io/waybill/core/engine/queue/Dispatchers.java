@@ -34,6 +34,9 @@ public final class Dispatchers {
     private static final int DISPATCHES_PER_TURN = 8192;
     private static final int DISPATCHES_PER_BACKLOG = 2048;
 
+    /** What a look at a backlog counts as, in dispatches, whatever it finds. */
+    private static final int VISIT_COST = 4;
+
     /** Lets the layers above keep their indexes in step. It is called in the middle of a decision. */
     public interface Observer {
         default void added(Dispatcher backlog) {}
@@ -81,6 +84,7 @@ public final class Dispatchers {
         this.selectors = selectors;
         this.diverted = diverted;
         this.groupBudget = new GroupBudget(maxGroups);
+        runtime.heap().count(groupBudget::heapBytes);
         this.expiry = new Steps(runtime.work(), this::expire);
         this.failures = new FailureHandler(runtime, this);
     }
@@ -201,7 +205,7 @@ public final class Dispatchers {
             if (done >= DISPATCHES_PER_BACKLOG) {
                 dispatcher.wake();
             }
-            budget -= done;
+            budget -= done + VISIT_COST;
         }
     }
 

@@ -6,6 +6,8 @@ final class GroupBudget {
     /** What each subscriber may keep until the heap has twice the limit. */
     private static final int ALWAYS_KEPT = 1024;
 
+    private static final int GROUP_BYTES = 128;
+
     int onHeap;
     int idle;
 
@@ -13,6 +15,10 @@ final class GroupBudget {
 
     GroupBudget(int limit) {
         this.limit = limit;
+    }
+
+    long heapBytes() {
+        return (long) GROUP_BYTES * onHeap;
     }
 
     /** Whether a group that has no owner stays on the heap. */

@@ -35,6 +35,10 @@ public final class Hold {
         return queue;
     }
 
+    public long position() {
+        return position;
+    }
+
     public Attempts attempts() {
         return queue.backlog.entries().attempts(position);
     }

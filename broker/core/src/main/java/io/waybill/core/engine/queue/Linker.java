@@ -1,6 +1,7 @@
 package io.waybill.core.engine.queue;
 
 import io.waybill.core.engine.runtime.Steps;
+import io.waybill.core.engine.runtime.Timers;
 import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.Entries;
@@ -12,6 +13,8 @@ import java.util.function.LongConsumer;
  * to be, as after a start or a large commit. Those are linked in steps, while dispatch goes on from the ones before them.
  */
 final class Linker {
+
+    private static final long START_MS = 1000;
 
     private final Backlog backlog;
     private final Entries entries;
@@ -46,10 +49,10 @@ final class Linker {
         }
     }
 
-    /** For the start, which spares a short backlog the wait for a turn. */
-    void catchUp() {
+    /** For the start. A long backlog gets no further until a consumer comes or the start is over, which it would slow. */
+    void catchUp(Timers timers) {
         if (work.isSpent() || step()) {
-            steps.soon();
+            timers.after(START_MS, this::catchUpLater);
         }
     }
 

@@ -23,6 +23,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /** Which queues and topics there are: makes them, counts their producers, and deletes them when asked or when idle. */
@@ -49,7 +50,7 @@ public final class DestinationCatalog implements Dispatchers.Observer {
     private final TemporaryOwners temporaries;
     private final TopicMeters meters;
     private final List<Destination> configured;
-    private final int maxBacklogs;
+    private final LongSupplier maxBacklogs;
     private final Map<Destination, Integer> producers = new HashMap<>();
     private final Map<Destination, Idleness> removable = new LinkedHashMap<>();
 
@@ -64,7 +65,7 @@ public final class DestinationCatalog implements Dispatchers.Observer {
             TemporaryOwners temporaries,
             TopicMeters meters,
             List<Destination> configured,
-            int maxBacklogs) {
+            LongSupplier maxBacklogs) {
         this.journal = journal;
         this.state = state;
         this.clock = clock;
@@ -102,8 +103,7 @@ public final class DestinationCatalog implements Dispatchers.Observer {
     }
 
     public boolean exists(Destination destination) {
-        return !state.backlogs().of(destination).isEmpty()
-                || state.destinations().isKnown(destination);
+        return state.backlogs().hasAnyOf(destination) || state.destinations().isKnown(destination);
     }
 
     /** Whether using it would bring something into being that the configuration does not name. */
@@ -123,14 +123,14 @@ public final class DestinationCatalog implements Dispatchers.Observer {
 
     /** Queues and durable subscriptions outlive a restart, so a heap that they had filled would stay full. */
     boolean hasRoom() {
-        return state.backlogs().all().size() < maxBacklogs;
+        return state.backlogs().all().size() < maxBacklogs.getAsLong();
     }
 
     public void checkRoomFor(Object wanted) throws Refusal {
         if (!hasRoom()) {
             throw new Refusal(
                     Refusal.Kind.NO_ROOM,
-                    "There is no room for " + wanted + ": the broker's heap is good for " + maxBacklogs
+                    "There is no room for " + wanted + ": the broker's heap is good for " + maxBacklogs.getAsLong()
                             + " queues and subscriptions. Delete some, or raise -Xmx");
         }
     }

@@ -40,7 +40,7 @@ public record RoutingLayer(
                 temporaries,
                 meters,
                 configured,
-                maxBacklogs);
+                () -> runtime.heap().allow(maxBacklogs));
         var interceptors = new SendInterceptors();
         var resolver = new RouteResolver(rules, wildcards, catalog, temporaries, state.destinations());
         var router = new Router(dispatchers, rules, resolver, wildcards, catalog, interceptors);

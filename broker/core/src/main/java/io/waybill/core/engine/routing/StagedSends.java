@@ -23,6 +23,9 @@ public final class StagedSends {
         long volatileBytes;
     }
 
+    /** With the part of the transaction that the state keeps for that backlog. */
+    private static final int LOAD_BYTES = 512;
+
     private final Journal journal;
     private final MessageLoader loader;
     private final Capacity capacity;
@@ -31,6 +34,7 @@ public final class StagedSends {
     private final LongArrayList keptInMemory = new LongArrayList();
     private long id;
     private int sends;
+
     private long entries;
     private boolean durable;
 
@@ -128,8 +132,20 @@ public final class StagedSends {
         return null;
     }
 
+    /** What its destinations and its senders' ids take. */
+    public long heapBytes() {
+        return (long) LOAD_BYTES * loads.size() + capacity.heapBytesOfIds(id);
+    }
+
     public void commit(long actor, List<Settlement> settlements) {
-        if (id != 0 || !settlements.isEmpty()) {
+        commit(actor, settlements, true);
+    }
+
+    /** Unless it settles {@code atOnce}, see {@link Journal#writeBeforeSettling}. */
+    public void commit(long actor, List<Settlement> settlements, boolean atOnce) {
+        if (!atOnce) {
+            journal.writeBeforeSettling(actor, new Change.Committed(id, settlements));
+        } else if (id != 0 || !settlements.isEmpty()) {
             journal.write(actor, Reason.REQUESTED, new Change.Committed(id, settlements));
         }
         if (durable) {

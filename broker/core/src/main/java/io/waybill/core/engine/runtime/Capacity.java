@@ -35,14 +35,22 @@ public final class Capacity {
 
     private final BrokerState state;
     private final long entryHeapBytes;
+    private final SharedHeap heap;
     private final long brokerDiskBytes;
     private final SegmentStore store;
     private final Journal journal;
     private long refusalBytes;
 
-    Capacity(BrokerState state, long brokerDiskBytes, long entryHeapBytes, SegmentStore store, Journal journal) {
+    Capacity(
+            BrokerState state,
+            long brokerDiskBytes,
+            long entryHeapBytes,
+            SharedHeap heap,
+            SegmentStore store,
+            Journal journal) {
         this.state = state;
         this.entryHeapBytes = entryHeapBytes;
+        this.heap = heap;
         this.brokerDiskBytes = brokerDiskBytes;
         this.store = store;
         this.journal = journal;
@@ -72,12 +80,16 @@ public final class Capacity {
 
     /** Whether backlogs and transactions have as many entries as the heap is good for. */
     public boolean hasAllEntries() {
-        return state.slab().heapBytes() >= entryHeapBytes;
+        return state.slab().heapBytes() >= heap.allow(entryHeapBytes);
     }
 
     /** How many entries a transaction may stage while it keeps bodies in memory, or while the heap has all it can. */
     public int smallTransactionEntries() {
         return state.maxOneByOne();
+    }
+
+    public long heapBytesOfIds(long transaction) {
+        return state.transactions().heapBytesOfIds(transaction);
     }
 
     public long diskRoomBytes() {

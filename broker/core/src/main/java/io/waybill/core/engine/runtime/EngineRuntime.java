@@ -20,33 +20,40 @@ public record EngineRuntime(
         Warnings warnings,
         Events events,
         WorkBudget work,
+        SharedHeap heap,
         HeapBudget deliveries,
         HeapBudget selections) {
 
+    private static final int NEWS_PART_OF_HEAP = 16;
+
     public static EngineRuntime build(
             BrokerState state,
-            CommitLog log,
+            CommitLog commitLog,
             SegmentStore store,
             Clock clock,
             BrokerLimits limits,
             Budgets budgets,
             Consumer<String> warnings,
             String brokerId) {
-        Journal journal = new Journal(state, log, clock);
+        Journal journal = new Journal(state, commitLog, clock);
         var work = new WorkBudget(clock, budgets.workPerSlice());
         state.setMaxOneByOne(5 * budgets.workPerSlice());
+        var log = new Warnings(warnings, clock);
+        var heap = new SharedHeap(limits, clock, log);
+        heap.count(state::heapBytes);
         return new EngineRuntime(
                 state,
                 clock,
                 journal,
                 new Timers(clock),
-                new Gate(journal, work, limits.memoryBytes()),
-                new MessageLoader(journal, store, work, limits.memoryBytes(), brokerId),
-                new Capacity(state, limits.diskBytes(), budgets.entryBytes(), store, journal),
-                new Warnings(warnings, clock),
+                new Gate(journal, work, limits.memoryBytes(), limits.heapBytes() / NEWS_PART_OF_HEAP, heap),
+                new MessageLoader(journal, store, work, limits.memoryBytes(), heap, brokerId),
+                new Capacity(state, limits.diskBytes(), budgets.entryBytes(), heap, store, journal),
+                log,
                 new Events(),
                 work,
-                new HeapBudget(budgets.deliveryBytes()),
-                new HeapBudget(budgets.selectorBytes()));
+                heap,
+                new HeapBudget(budgets.deliveryBytes(), heap),
+                new HeapBudget(budgets.selectorBytes(), heap));
     }
 }

@@ -27,9 +27,17 @@ public final class Gate {
     private final ArrayDeque<Effect.Tell> unattached = new ArrayDeque<>();
 
     private final Set<Outbox> crowdedOut = new LinkedHashSet<>();
+    private final long maxNewsBytes;
+    private final SharedHeap heap;
     private long unreleasedBytes;
 
-    Gate(Journal journal, WorkBudget work, long memoryBytes) {
+    /** See {@link Outbox#tellUnasked}. */
+    long unreadNewsBytes;
+
+    Gate(Journal journal, WorkBudget work, long memoryBytes, long maxNewsBytes, SharedHeap heap) {
+        this.heap = heap;
+        heap.count(() -> unreadNewsBytes);
+        this.maxNewsBytes = maxNewsBytes;
         this.journal = journal;
         this.work = work;
         this.outbound = new OutboundBudget(memoryBytes);
@@ -42,6 +50,10 @@ public final class Gate {
     /** How many bytes of messages one connection may have between dispatch and its socket. */
     long windowBytes() {
         return outbound.bytes() > CROWDED_BYTES ? CROWDED_WINDOW_BYTES : WINDOW_BYTES;
+    }
+
+    boolean hasRoomForNews() {
+        return unreadNewsBytes < heap.allow(maxNewsBytes);
     }
 
     void countUnreleased(long bytes) {

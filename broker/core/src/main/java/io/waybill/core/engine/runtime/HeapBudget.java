@@ -10,12 +10,15 @@ import java.util.Set;
 public final class HeapBudget {
 
     private final long limitBytes;
+    private final SharedHeap heap;
     private final Set<Runnable> waiting = new LinkedHashSet<>();
     private long usedBytes;
     private int holders;
 
-    HeapBudget(long limitBytes) {
+    HeapBudget(long limitBytes, SharedHeap heap) {
         this.limitBytes = limitBytes;
+        this.heap = heap;
+        heap.count(() -> usedBytes);
     }
 
     /** {@code wake} runs when one who was turned down might no longer be. */
@@ -37,9 +40,9 @@ public final class HeapBudget {
         }
 
         public boolean mayGrow() {
-            boolean may = usedBytes < limitBytes
-                    || bytes == 0
-                    || (usedBytes / 2 < limitBytes && bytes < limitBytes / holders);
+            long allowed = heap.allow(limitBytes);
+            boolean may =
+                    usedBytes < allowed || bytes == 0 || (usedBytes / 2 < limitBytes && bytes < allowed / holders);
             if (!may) {
                 waiting.add(wake);
             }

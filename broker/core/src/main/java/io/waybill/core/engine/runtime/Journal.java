@@ -5,6 +5,7 @@ import io.waybill.core.port.CommitLog;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
+import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BrokerState;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,6 +52,21 @@ public final class Journal {
 
     public void write(LogRecord record) {
         state.apply(record);
+        append(record);
+    }
+
+    /** For a commit that settles too much for one step. Follow it with {@link #finishSettling} for each of its entries. */
+    public void writeBeforeSettling(long actor, Change.Committed commit) {
+        LogRecord record = prepare(actor, Reason.REQUESTED, commit);
+        state.applyBeforeSettling(record);
+        append(record);
+    }
+
+    public void finishSettling(Backlog backlog, long position, Reason reason) {
+        state.finishSettling(backlog, position, reason);
+    }
+
+    private void append(LogRecord record) {
         if (batch.isEmpty()) {
             batchDueMs = clock.elapsedMs() + LINGER_MS;
         }

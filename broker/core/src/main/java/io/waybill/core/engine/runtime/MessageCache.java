@@ -38,9 +38,11 @@ final class MessageCache {
 
     private final LongObjectHashMap<Cached> bySequence = new BySequence();
     private final long budgetBytes;
+    private final SharedHeap heap;
     private long bytes;
 
-    MessageCache(long budgetBytes) {
+    MessageCache(long budgetBytes, SharedHeap heap) {
+        this.heap = heap;
         this.budgetBytes = budgetBytes;
     }
 
@@ -49,7 +51,7 @@ final class MessageCache {
     }
 
     boolean hasRoomFor(long size) {
-        return size <= budgetBytes - bytes;
+        return size <= heap.allow(budgetBytes) - bytes;
     }
 
     /** The caller holds the first reference. */

@@ -41,14 +41,17 @@ public final class MessageLoader {
     private final long cacheBytes;
     private List<Read> toRead = new ArrayList<>();
 
-    MessageLoader(Journal journal, SegmentStore store, WorkBudget work, long memoryBytes, String brokerId) {
+    MessageLoader(
+            Journal journal, SegmentStore store, WorkBudget work, long memoryBytes, SharedHeap heap, String brokerId) {
         this.brokerId = brokerId;
         this.journal = journal;
         this.store = store;
         this.work = work;
         this.cacheBytes = Math.min(MAX_CACHE_BYTES, memoryBytes / 2);
-        this.memory = new MessageCache(memoryBytes);
-        this.cache = new MessageCache(cacheBytes);
+        this.memory = new MessageCache(memoryBytes, heap);
+        this.cache = new MessageCache(cacheBytes, heap);
+        // The cache does not count, since it is cleared when it has no room.
+        heap.count(memory::bytes);
     }
 
     public long memoryBytes() {

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 /** One client's effects. They leave in order, so a message that skips the disk never overtakes one that does not. */
 public final class Outbox {
 
+    /** A client that reads keeps below this. */
+    private static final long MIN_UNREAD_NEWS_BYTES = 8 << 10;
+
     private final Gate gate;
     private final SessionListener listener;
     private final Runnable windowOpened;
@@ -19,6 +22,10 @@ public final class Outbox {
     private boolean discarded;
     private long outboundBytes;
     private long unreleasedBytes;
+
+    /** At most this much of {@link #outboundBytes} is news. */
+    private long unreadNewsBytes;
+
     private boolean windowWanted;
 
     /** Set once the connection is to be closed, behind the effects that wait. */
@@ -68,6 +75,28 @@ public final class Outbox {
         }
     }
 
+    /**
+     * For news that cannot wait for the window. Returns false if too much of that is unread, here and in all, and then
+     * nothing more may be told: the client would miss this.
+     */
+    public boolean tellUnasked(int bytes, Runnable telling) {
+        if (discarded || disconnectReason != null) {
+            return true;
+        }
+        if (unreadNewsBytes > MIN_UNREAD_NEWS_BYTES && !gate.hasRoomForNews()) {
+            return false;
+        }
+        countNews(bytes);
+        reserveWindow(bytes);
+        add(new Effect.Tell(0, bytes, telling));
+        return true;
+    }
+
+    private void countNews(long bytes) {
+        unreadNewsBytes += bytes;
+        gate.unreadNewsBytes += bytes;
+    }
+
     /** Closes the connection once the effects that wait are carried out. Later ones are dropped. */
     public void disconnect(String reason) {
         add(new Effect.Tell(0, 0, () -> {}));
@@ -85,8 +114,10 @@ public final class Outbox {
     }
 
     public void reserveWindow(long bytes) {
-        countOutbound(bytes);
-        countUnreleased(bytes);
+        if (!discarded) {
+            countOutbound(bytes);
+            countUnreleased(bytes);
+        }
     }
 
     private void countUnreleased(long bytes) {
@@ -97,6 +128,9 @@ public final class Outbox {
     private void countOutbound(long bytes) {
         outboundBytes += bytes;
         gate.outbound.count(bytes);
+        if (unreadNewsBytes > outboundBytes) {
+            countNews(outboundBytes - unreadNewsBytes);
+        }
     }
 
     public void freeWindow(long bytes) {

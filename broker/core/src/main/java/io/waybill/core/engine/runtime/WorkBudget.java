@@ -29,6 +29,7 @@ public final class WorkBudget {
     private int turnsWithoutClients;
     private boolean owesStep;
     private long spent;
+    private long turns;
 
     WorkBudget(Clock clock, int slice) {
         this.clock = clock;
@@ -59,7 +60,17 @@ public final class WorkBudget {
         jobs.addLast(step);
     }
 
+    public long turns() {
+        return turns;
+    }
+
+    /** How many messages or the like one client's request may deal with before it has to go on in steps. */
+    public int itemsAtOnce() {
+        return slice;
+    }
+
     public void startTurn() {
+        turns++;
         turnsWithoutClients = Math.min(turnsWithoutClients + 1, TURNS_UNTIL_QUIET);
         if (left < slice && (turnsWithoutClients == TURNS_UNTIL_QUIET || clock.elapsedMs() != renewedMs)) {
             renewedMs = clock.elapsedMs();

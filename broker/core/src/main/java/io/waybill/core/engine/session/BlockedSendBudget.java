@@ -1,5 +1,6 @@
 package io.waybill.core.engine.session;
 
+import io.waybill.core.engine.runtime.SharedHeap;
 import java.util.TreeMap;
 
 /**
@@ -14,12 +15,19 @@ final class BlockedSendBudget {
     /** How much may wait behind a connection's blocked sends before it is no longer read. */
     private static final long MAX_PILED_UP_BYTES = 2 << 20;
 
-    private final long quarterBytes;
+    private final long limitBytes;
+    private final SharedHeap heap;
     private final TreeMap<Integer, Integer> largeBySize = new TreeMap<>();
     private long bytes;
 
-    BlockedSendBudget(long heapBytes) {
-        quarterBytes = heapBytes / PART_OF_HEAP / 4;
+    BlockedSendBudget(long heapBytes, SharedHeap heap) {
+        this.limitBytes = heapBytes / PART_OF_HEAP;
+        this.heap = heap;
+        heap.count(() -> countedWith(0));
+    }
+
+    private long quarterBytes() {
+        return heap.allow(limitBytes) / 4;
     }
 
     void add(int size) {
@@ -38,17 +46,17 @@ final class BlockedSendBudget {
 
     /** For one connection. Past a quarter, none is read once a send of it stands behind another. */
     long maxPiledUpBytes() {
-        return countedWith(0) <= quarterBytes ? MAX_PILED_UP_BYTES : 0;
+        return countedWith(0) <= quarterBytes() ? MAX_PILED_UP_BYTES : 0;
     }
 
     /** Whether a send that stands behind another may stay on the heap. */
     boolean keepsPiledUp() {
-        return countedWith(0) <= 2 * quarterBytes;
+        return countedWith(0) <= 2 * quarterBytes();
     }
 
     /** For a send that would be first in its line. */
     boolean hasRoomFor(int size) {
-        return countedWith(size) <= (size > LARGE_BYTES ? 3 : 4) * quarterBytes;
+        return countedWith(size) <= (size > LARGE_BYTES ? 3 : 4) * quarterBytes();
     }
 
     private long countedWith(int size) {

@@ -4,6 +4,7 @@ import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.Subscription;
+import io.waybill.core.engine.runtime.SharedHeap;
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Selector;
 import io.waybill.core.port.Selectors;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ConnectionBudget {
 
+    /** For each backlog that a consumer reads. */
+    static final long BINDING_BYTES = 256;
+
     private static final int PART_OF_HEAP = 8;
 
     /** An account always gets this much, which the limit on connections allows for. */
@@ -24,16 +28,19 @@ public final class ConnectionBudget {
     private static final long MODEST_BYTES = 256 << 10;
 
     private static final long CONSUMER_BYTES = 1024;
-    private static final long BINDING_BYTES = 256;
+
     private static final long BACKLOG_BYTES = 2048;
     private static final long PRODUCER_BYTES = 384;
     private static final long TRANSACTION_BYTES = 768;
 
-    private final long limitBytes;
+    private final long fullBytes;
+    private final SharedHeap heap;
     private long usedBytes;
 
-    ConnectionBudget(long heapBytes) {
-        limitBytes = heapBytes / PART_OF_HEAP;
+    ConnectionBudget(long heapBytes, SharedHeap heap) {
+        this.fullBytes = heapBytes / PART_OF_HEAP;
+        this.heap = heap;
+        heap.count(() -> usedBytes);
     }
 
     static long ofConnection(ClientInfo client) {
@@ -91,11 +98,12 @@ public final class ConnectionBudget {
 
         /** Whether there is room for something that the client can do without, which leaves half to the rest. */
         boolean hasSpare(long more) {
-            return bytes + more <= GUARANTEED_BYTES / 4 || usedBytes + more <= limitBytes / 2;
+            return bytes + more <= GUARANTEED_BYTES / 4 || usedBytes + more <= heap.allow(fullBytes) / 2;
         }
 
         void checkRoomFor(long more) throws Refusal {
             long after = bytes + more;
+            long limitBytes = heap.allow(fullBytes);
             if (after > GUARANTEED_BYTES
                     && usedBytes + more > (after <= MODEST_BYTES ? limitBytes : limitBytes / 4 * 3)) {
                 throw new Refusal(

@@ -21,11 +21,13 @@ public final class ConsumerCredit {
         NO_CREDIT,
         FULL,
         HEAP_SPENT,
+        BUSY,
         SOCKET_BEHIND,
         ISOLATING
     }
 
     private final Outbox outbox;
+    private final RequestQueue requests;
     private final Pull pull;
     private final HeapBudget.Share heap;
     private final PoisonMessageDetector suspects;
@@ -43,12 +45,14 @@ public final class ConsumerCredit {
     ConsumerCredit(
             int prefetch,
             Outbox outbox,
+            RequestQueue requests,
             Pull pull,
             HeapBudget.Share heap,
             PoisonMessageDetector suspects,
             boolean isolatesSuspects) {
         this.prefetch = prefetch;
         this.outbox = outbox;
+        this.requests = requests;
         this.pull = pull;
         this.heap = heap;
         this.suspects = suspects;
@@ -82,6 +86,10 @@ public final class ConsumerCredit {
         }
         if (!heap.mayGrow()) {
             return Obstacle.HEAP_SPENT;
+        }
+        if (requests.isUnderWay()) {
+            // What it is giving back must not be overtaken.
+            return Obstacle.BUSY;
         }
         if (!outbox.hasWindow()) {
             return Obstacle.SOCKET_BEHIND;

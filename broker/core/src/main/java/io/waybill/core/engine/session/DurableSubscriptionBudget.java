@@ -4,6 +4,7 @@ import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
+import io.waybill.core.engine.runtime.SharedHeap;
 import io.waybill.core.port.Selector;
 import io.waybill.core.record.BacklogDefinition;
 import org.jspecify.annotations.Nullable;
@@ -16,15 +17,19 @@ final class DurableSubscriptionBudget implements Dispatchers.Observer {
     /** The limit on the number of backlogs allows each this much. */
     private static final long ALLOWED_BYTES = 4 << 10;
 
-    private final long limitBytes;
+    private final long fullBytes;
+    private final SharedHeap heap;
     private long usedBytes;
 
-    DurableSubscriptionBudget(long heapBytes) {
-        limitBytes = heapBytes / PART_OF_HEAP;
+    DurableSubscriptionBudget(long heapBytes, SharedHeap heap) {
+        this.fullBytes = heapBytes / PART_OF_HEAP;
+        this.heap = heap;
+        heap.count(() -> usedBytes);
     }
 
     void checkRoomFor(BacklogDefinition subscription, @Nullable Selector selector) throws Refusal {
         long bytes = excessOf(subscription, selector);
+        long limitBytes = heap.allow(fullBytes);
         if (bytes > 0 && bytes > limitBytes - usedBytes) {
             throw new Refusal(
                     Refusal.Kind.NO_ROOM,

@@ -150,7 +150,7 @@ public final class EngineDelivery implements Delivery, InFlightEntry, Effect {
 
     @Override
     public boolean isCancelled() {
-        return !held || !subscriber.isOpen();
+        return !held || !subscriber.isListening();
     }
 
     @Override
@@ -254,7 +254,7 @@ public final class EngineDelivery implements Delivery, InFlightEntry, Effect {
 
     @Override
     public boolean isAcknowledged() {
-        return acknowledgedIn != null;
+        return acknowledgedIn != null && !acknowledgedIn.isRolledBack();
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.waybill.core.engine.session;
 
 import io.waybill.core.engine.api.Browser;
 import io.waybill.core.engine.api.BrowserListener;
+import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Confirm;
 import io.waybill.core.engine.api.DeliveryListener;
 import io.waybill.core.engine.api.Refusal;
@@ -39,10 +40,21 @@ public final class EngineSession implements Session {
 
     static final int MAX_OPEN_TRANSACTIONS = 10_000;
 
+    /** What ending a consumer, a producer or the like costs, in acknowledgements. */
+    static final int END_WEIGHT = 16;
+
+    interface Observer {
+        /** It takes no more requests, but may take some steps to give back what it has. */
+        void ending(EngineSession session);
+
+        void ended(EngineSession session);
+    }
+
     private final SessionContext context;
     private final EngineRuntime runtime;
     private final RequestHandlers handlers;
-    private final Runnable whenEnded;
+    private final Observer observer;
+    private final RequestQueue requests;
     private final long connectedAtMs;
 
     /** Apart from the rest, so that a connection with many consumers can still commit when it may open no more. */
@@ -52,6 +64,7 @@ public final class EngineSession implements Session {
     private final List<EngineSubscriber> subscribers = new ArrayList<>();
     private final List<EngineBrowser> browsers = new ArrayList<>();
     private final Set<EngineTransaction> transactions = new LinkedHashSet<>();
+    private boolean dropping;
 
     EngineSession(
             Sender sender,
@@ -59,10 +72,11 @@ public final class EngineSession implements Session {
             EngineRuntime runtime,
             RequestHandlers handlers,
             ConnectionBudget.Account heap,
-            Runnable whenEnded) {
+            Observer observer) {
         this.runtime = runtime;
         this.handlers = handlers;
-        this.whenEnded = whenEnded;
+        this.observer = observer;
+        this.requests = new RequestQueue(runtime.work());
         this.connectedAtMs = runtime.clock().wallMs();
         this.transactionHeap = handlers.budget().open();
         this.producers =
@@ -73,7 +87,9 @@ public final class EngineSession implements Session {
                 runtime.journal(),
                 outbox,
                 new FlowControl(sender.client(), outbox, this::mustBeHeard, handlers.throttled(), runtime),
-                heap);
+                heap,
+                requests,
+                this::dropSoon);
     }
 
     /** For a feature, which is given the session by its protocol. */
@@ -117,7 +133,7 @@ public final class EngineSession implements Session {
         }
         long heapBytes = ConnectionBudget.ofTransaction(name);
         transactionHeap.reserve(heapBytes);
-        var owner = new EngineTransaction.Owner(context, ended -> {
+        var owner = new EngineTransaction.Owner(context, transactionHeap, ended -> {
             transactions.remove(ended);
             transactionHeap.release(heapBytes);
         });
@@ -160,11 +176,13 @@ public final class EngineSession implements Session {
     /** To backlogs that are already found, and that the caller has the right to read. */
     public Subscriber subscribe(
             Subscription subscription, SubscriptionResolver.Opened backlogs, DeliveryListener listener) {
+        requests.finish();
         return handlers.subscribers().create(context, subscription, backlogs, listener, subscribers);
     }
 
     @Override
     public Subscriber subscribeWithoutReplacing(Subscription subscription, DeliveryListener listener) throws Refusal {
+        context.requireOpen();
         handlers.subscriptions().checkReplacesNothing(context.sender(), subscription);
         return subscribe(subscription, listener);
     }
@@ -179,6 +197,7 @@ public final class EngineSession implements Session {
 
     @Override
     public @Nullable BacklogDefinition findSubscription(String durableName, boolean global) throws Refusal {
+        context.requireOpen();
         Backlog found =
                 runtime.state().backlogs().durableSubscription(Sharing.owner(context.client(), global), durableName);
         if (found == null) {
@@ -273,7 +292,7 @@ public final class EngineSession implements Session {
 
     @Override
     public void watchTemporaries(@Nullable TemporaryListener listener) {
-        handlers.temporaries().watch(context, context.isOpen() ? listener : null);
+        requests.then(() -> handlers.temporaries().watch(context, context.isOpen() ? listener : null));
     }
 
     @Override
@@ -283,8 +302,20 @@ public final class EngineSession implements Session {
 
     @Override
     public void answerWhenLogged(Reply reply) {
-        context.dependOnLog();
-        context.answer(reply);
+        requests.then(() -> {
+            context.dependOnLog();
+            context.answer(reply);
+        });
+    }
+
+    @Override
+    public boolean isBusy() {
+        return requests.isBusy();
+    }
+
+    @Override
+    public void whenIdle(Runnable action) {
+        requests.whenIdle(() -> context.outbox().callNow(action));
     }
 
     @Override
@@ -335,7 +366,17 @@ public final class EngineSession implements Session {
     /** The engine ends it. Answers that are already decided still go out; later requests get none. */
     void evict(Reason reason, String explanation) {
         end(reason);
-        context.outbox().disconnect(explanation);
+        requests.then(() -> context.outbox().disconnect(explanation));
+    }
+
+    private void dropSoon(String explanation) {
+        if (!dropping) {
+            dropping = true;
+            ClientInfo client = context.client();
+            runtime.warnings()
+                    .warn("Disconnecting " + client.clientId() + " at " + client.address() + ": " + explanation);
+            runtime.timers().after(0, () -> evict(Reason.OVER_LIMIT, explanation));
+        }
     }
 
     private void end(Reason reason) {
@@ -343,23 +384,23 @@ public final class EngineSession implements Session {
             return;
         }
         context.markClosed();
-        context.flowControl().end();
-        for (EngineTransaction transaction : List.copyOf(transactions)) {
-            for (EngineDelivery delivery : transaction.abandon(context.actor())) {
-                // An open subscriber counts this delivery when it ends, below.
-                delivery.counted = false;
-                if (!delivery.subscriber.isOpen()) {
-                    delivery.subscriber.rolledBack(delivery);
-                }
-            }
-        }
-        List.copyOf(subscribers).forEach(subscriber -> subscriber.end(reason, Integer.MAX_VALUE));
-        List.copyOf(browsers).forEach(Browser::close);
-        producers.removeAll();
-        handlers.temporaries().forget(context);
-        context.heap().close();
-        runtime.journal().write(context.actor(), reason, new Change.ActorLeft());
-        whenEnded.run();
+        observer.ending(this);
+        requests.then(() -> {
+            context.flowControl().end();
+            requests.forEach(List.copyOf(transactions), END_WEIGHT, transaction -> transaction.abandon(context));
+        });
+        requests.then(() -> {
+            requests.forEach(
+                    List.copyOf(subscribers), END_WEIGHT, subscriber -> subscriber.end(reason, Integer.MAX_VALUE));
+            requests.forEach(List.copyOf(browsers), END_WEIGHT, Browser::close);
+            requests.forEach(producers.ids(), END_WEIGHT, producers::remove);
+        });
+        requests.then(() -> handlers.temporaries().forget(context));
+        requests.then(() -> {
+            context.heap().close();
+            runtime.journal().write(context.actor(), reason, new Change.ActorLeft());
+            observer.ended(this);
+        });
     }
 
     private boolean mustBeHeard() {

@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One consumer: the backlogs that it reads, the deliveries that it holds, and what becomes of each. */
-public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwner {
+public final class EngineSubscriber implements Subscriber, QueueBindings.Owner {
 
     private static final long ASK_AFTER_MS = 200;
 
@@ -54,10 +54,12 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwn
     private final UnconfirmedRedeliveries unconfirmed;
     private final AckDeadline ackDeadline = new AckDeadline();
     private boolean open = true;
+    private boolean closing;
     private long lastSettledSequence;
     private long acknowledgementAskedMs;
     private int retriedHeld;
     private boolean rollbackExcused;
+    private boolean waitsForRequests;
 
     EngineSubscriber(
             SessionContext session,
@@ -86,6 +88,7 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwn
         this.credit = new ConsumerCredit(
                 subscription.prefetch(),
                 session.outbox(),
+                session.requests,
                 bindings.pull,
                 runtime.deliveries().newShare(bindings::wake),
                 suspects,
@@ -156,10 +159,12 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwn
 
     @Override
     public void pull(long timeoutMs) {
-        if (open) {
-            activity.lastPullMs = clock.wallMs();
-            bindings.pull.start(timeoutMs);
-        }
+        session.requests.then(() -> {
+            if (open) {
+                activity.lastPullMs = clock.wallMs();
+                bindings.pull.start(timeoutMs);
+            }
+        });
     }
 
     @Override
@@ -170,9 +175,11 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwn
 
     @Override
     public void drain() {
-        if (open) {
-            bindings.pull.drain();
-        }
+        session.requests.then(() -> {
+            if (open) {
+                bindings.pull.drain();
+            }
+        });
     }
 
     @Override
@@ -181,12 +188,17 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwn
     }
 
     @Override
+    public boolean hasRoom() {
+        return credit.hasRoom();
+    }
+
+    @Override
     public void pullEnded(boolean drained) {
         credit.spendRest();
         session.outbox().add(new Effect.Tell(0, 0, () -> {
-            if (open && drained) {
+            if (isListening() && drained) {
                 listener.drained();
-            } else if (open) {
+            } else if (isListening()) {
                 listener.nothingPulled();
             }
         }));
@@ -194,7 +206,9 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwn
 
     @Override
     public void received(Delivery last) {
-        for (var at = (EngineDelivery) last; open && at != null && at.held && !at.received; at = at.previous) {
+        for (var at = (EngineDelivery) last;
+                open && at != null && at.subscriber == this && at.held && !at.received;
+                at = at.previous) {
             at.received = true;
             at.counted = false;
             freePrefetch(at);
@@ -205,16 +219,35 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwn
 
     @Override
     public void acknowledge(List<Delivery> deliveries, @Nullable Transaction transaction) {
-        settle(deliveries, (EngineTransaction) transaction, Reason.ACKNOWLEDGED);
+        settleInOrder(deliveries, (EngineTransaction) transaction, Reason.ACKNOWLEDGED);
     }
 
     @Override
     public void forwarded(List<Delivery> deliveries) {
-        settle(deliveries, null, Reason.FORWARDED);
+        settleInOrder(deliveries, null, Reason.FORWARDED);
+    }
+
+    private void settleInOrder(List<Delivery> deliveries, @Nullable EngineTransaction transaction, Reason reason) {
+        if (session.requests.takesAtOnce(deliveries.size())) {
+            settle(deliveries, transaction, reason);
+        } else {
+            session.requests.inChunks(List.copyOf(deliveries), 1, some -> settle(some, transaction, reason));
+        }
+    }
+
+    /** For those that it still holds when their turn comes. */
+    private void forEachHeld(List<Delivery> deliveries, Consumer<EngineDelivery> action) {
+        if (session.requests.takesAtOnce(deliveries.size())) {
+            settleable(deliveries).forEach(action);
+        } else {
+            session.requests.inChunks(
+                    List.copyOf(deliveries), 2, some -> settleable(some).forEach(action));
+        }
     }
 
     /** Lets go of deliveries that stay out. {@code putOnHold} gets those of one backlog at a time, and records that. */
     public void handOver(List<Delivery> deliveries, Consumer<List<EngineDelivery>> putOnHold) {
+        session.requests.finish();
         for (List<EngineDelivery> run : EngineDelivery.runs(settleable(deliveries), EngineDelivery::queue)) {
             putOnHold.accept(run);
             run.forEach(this::release);
@@ -224,7 +257,7 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwn
         }
     }
 
-    private void settle(List<Delivery> deliveries, @Nullable EngineTransaction transaction, Reason reason) {
+    void settle(List<Delivery> deliveries, @Nullable EngineTransaction transaction, Reason reason) {
         bindings.wake();
         for (List<EngineDelivery> run : EngineDelivery.runs(settleable(deliveries), EngineDelivery::queue)) {
             activity.lastAckMs = clock.wallMs();
@@ -237,7 +270,7 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwn
             } else {
                 journal.write(actor, Reason.REQUESTED, new Change.Acknowledged(refs));
                 run.forEach(this::freePrefetch);
-                transaction.acknowledge(run);
+                transaction.acknowledge(run, refs, reason);
             }
         }
     }
@@ -249,42 +282,54 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwn
 
     @Override
     public void reject(List<Delivery> deliveries, Reason reason, @Nullable String cause) {
-        List<EngineDelivery> valid = settleable(deliveries);
         activity.lastAckMs = clock.wallMs();
         boolean failed = reason == Reason.REJECTED || reason == Reason.RETRIES_EXHAUSTED;
         if (failed && rollbackExcused) {
             rollbackExcused = false;
-            valid.forEach(delivery -> giveBack(delivery, delivery.attempts().marked(), Reason.CONNECTION_LOST));
+            forEachHeld(
+                    deliveries,
+                    delivery -> giveBack(delivery, delivery.attempts().marked(), Reason.CONNECTION_LOST));
             return;
         }
-        for (EngineDelivery delivery : valid) {
+        boolean alone = isAlone(deliveries);
+        forEachHeld(deliveries, delivery -> {
             unconfirmed.taken(delivery);
             if (failed && delivery.queue().policy().failures().retry() != null) {
-                fail(delivery, reason, valid.size() == 1, cause);
+                fail(delivery, reason, alone, cause);
             } else {
                 Attempts attempts = failed ? afterFailure(delivery) : delivery.attempts();
                 failures.deadLetter(delivery.queue(), delivery.position(), actor, reason, attempts.deliveries(), cause);
                 settled(delivery);
             }
-        }
+        });
+    }
+
+    /** Whether only one of them is left to be settled. */
+    private boolean isAlone(List<Delivery> deliveries) {
+        return deliveries.stream()
+                        .filter(Delivery::isHeld)
+                        .filter(each -> !each.isAcknowledged())
+                        .limit(2)
+                        .count()
+                == 1;
     }
 
     @Override
     public void giveBack(List<Delivery> deliveries) {
-        settleable(deliveries).forEach(delivery -> giveBack(delivery, delivery.attempts(), Reason.REQUESTED));
+        forEachHeld(deliveries, delivery -> giveBack(delivery, delivery.attempts(), Reason.REQUESTED));
     }
 
     @Override
     public void redeliver(List<Delivery> deliveries, @Nullable String cause) {
-        List<EngineDelivery> valid = settleable(deliveries);
         activity.lastAckMs = clock.wallMs();
-        for (EngineDelivery delivery : valid) {
+        boolean alone = isAlone(deliveries);
+        forEachHeld(deliveries, delivery -> {
             if (delivery.queue().policy().failures().retry() == null) {
                 giveBack(delivery, afterFailure(delivery), Reason.REJECTED);
             } else {
-                fail(delivery, Reason.REJECTED, valid.size() == 1, cause);
+                fail(delivery, Reason.REJECTED, alone, cause);
             }
-        }
+        });
     }
 
     private void fail(EngineDelivery delivery, Reason reason, boolean alone, @Nullable String cause) {
@@ -298,6 +343,7 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwn
 
     @Override
     public boolean rejectedAsDuplicate(Delivery duplicate) {
+        session.requests.finish();
         boolean isReplayed =
                 subscription.retroactive() && duplicate.consumedFrom().isTopic() && subscription.durableName() == null;
         for (EngineDelivery delivery : settleable(List.of(duplicate))) {
@@ -324,25 +370,30 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwn
 
     @Override
     public void retriedLocally(List<Delivery> deliveries) {
-        for (EngineDelivery delivery : settleable(deliveries)) {
+        forEachHeld(deliveries, delivery -> {
             if (!delivery.transacted) {
                 countRetry(delivery);
             }
-        }
-        rollbackExcused = false;
+        });
+        session.requests.then(() -> rollbackExcused = false);
     }
 
     @Override
     public void close(@Nullable Delivery lastSeen) {
-        if (open) {
-            end(
-                    Reason.CONSUMER_CLOSED,
-                    lastSeen == null ? 0 : between(null, lastSeen).size());
-        }
+        closing = true;
+        session.requests.forEach(
+                List.of(this),
+                EngineSession.END_WEIGHT,
+                self -> end(
+                        Reason.CONSUMER_CLOSED,
+                        lastSeen == null ? 0 : between(null, lastSeen).size()));
     }
 
     /** Ends it. At a clean close, the first {@code seen} of its deliveries count as delivered. */
     void end(Reason reason, int seen) {
+        if (!open) {
+            return;
+        }
         open = false;
         bindings.pull.stop();
         unconfirmed.endWaiting();
@@ -355,7 +406,7 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwn
                                 : DeliveryReturn.Ending.INTERRUPTED;
         var returning = new DeliveryReturn(this, failures, lostConnections, work, reason, ending, seen);
         boolean allBack = returning.begin();
-        List<QueueBinding> left = bindings.leaveAll();
+        List<QueueBinding> left = bindings.removeAll();
         whenEnded.accept(this);
         Runnable leave = () -> journal.write(actor, reason, new Change.ActorLeft());
         if (allBack) {
@@ -363,15 +414,19 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwn
         } else {
             returning.goOn(left.stream().map(binding -> binding.queue).toList(), leave);
         }
-        // A plain topic subscription lasts as long as its subscribers, and any transaction that acknowledged from it.
-        for (QueueBinding binding : left) {
-            if (binding.queue.destination().isTopic()
-                    && subscription.durableName() == null
-                    && !binding.queue.hasSubscribers()) {
-                binding.queue.retire(Reason.UNSUBSCRIBED, actor);
-            }
+        session.requests.forEach(left, 1, this::leave);
+        session.requests.then(
+                () -> events.publishAndDrain(new BrokerEvent.ConsumerRemoved(session.client(), subscription)));
+    }
+
+    /** A plain topic subscription lasts as long as its subscribers, and any transaction that acknowledged from it. */
+    private void leave(QueueBinding binding) {
+        if (binding.leave()
+                && binding.queue.destination().isTopic()
+                && subscription.durableName() == null
+                && !binding.queue.hasSubscribers()) {
+            binding.queue.retire(Reason.UNSUBSCRIBED, actor);
         }
-        events.publishAndDrain(new BrokerEvent.ConsumerRemoved(session.client(), subscription));
     }
 
     /** Its message is damaged. The rest of its group cannot have been sent yet, and must not be. */
@@ -473,8 +528,8 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwn
         return valid;
     }
 
-    void join(Dispatcher queue) {
-        bindings.all().add(new QueueBinding(this, queue, journal, clock));
+    void join(Dispatcher queue, long heapBytes) {
+        bindings.all().add(new QueueBinding(this, queue, heapBytes, journal, clock));
     }
 
     void take(EngineDelivery delivery) {
@@ -486,6 +541,13 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwn
 
     /** A client that acknowledges only at half its prefetch would wait for ever on a smaller share of the heap. */
     void turnedDown() {
+        if (!waitsForRequests && session.requests.isBusy()) {
+            waitsForRequests = true;
+            session.requests.whenIdle(() -> {
+                waitsForRequests = false;
+                bindings.wake();
+            });
+        }
         if (credit.lacksHeap()
                 && clock.wallMs() - Math.max(acknowledgementAskedMs, activity.lastAckMs) >= ASK_AFTER_MS) {
             acknowledgementAskedMs = clock.wallMs();
@@ -530,6 +592,11 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.PullOwn
         return bindings.all().stream()
                 .mapToInt(binding -> binding.consumer.groupsOwned())
                 .sum();
+    }
+
+    /** It hears nothing more from the moment of its close, which may have to wait its turn. */
+    boolean isListening() {
+        return open && !closing && session.isOpen();
     }
 
     public boolean isOpen() {

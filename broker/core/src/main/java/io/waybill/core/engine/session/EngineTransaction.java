@@ -1,5 +1,6 @@
 package io.waybill.core.engine.session;
 
+import io.waybill.core.engine.api.InvalidCall;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Reply;
 import io.waybill.core.engine.api.Transaction;
@@ -10,14 +11,13 @@ import io.waybill.core.engine.routing.StagedSends;
 import io.waybill.core.engine.runtime.Journal;
 import io.waybill.core.message.Destination;
 import io.waybill.core.record.Change;
+import io.waybill.core.record.EntryRefs;
 import io.waybill.core.record.Reason;
 import io.waybill.core.record.Settlement;
 import io.waybill.core.state.Entry;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -34,16 +34,17 @@ public final class EngineTransaction implements Transaction {
      */
     private record DrainingLine(Destination destination, Set<Dispatcher> drained) {}
 
-    /** The session that it ends with, and how to tell that session that it no longer does. */
-    record Owner(SessionContext session, Consumer<EngineTransaction> release) {}
+    /** The session that it ends with, whose budget it uses, and how to tell that session that it no longer does. */
+    record Owner(SessionContext session, ConnectionBudget.Account heap, Consumer<EngineTransaction> release) {}
+
+    /** What it acknowledged in an earlier process. */
+    public record Recovered(Hold hold, Reason settlesAs) {}
 
     final StagedSends staged;
 
     private final Journal journal;
-    private final Map<Dispatcher, List<EngineDelivery>> acknowledged = new LinkedHashMap<>();
-
-    /** What it acknowledged in an earlier process. */
-    private final List<Hold> recovered = new ArrayList<>();
+    private final StagedAcknowledgements acknowledged = new StagedAcknowledgements();
+    private final List<Recovered> recovered = new ArrayList<>();
 
     /** Null once it is prepared. */
     private @Nullable Owner owner;
@@ -60,6 +61,8 @@ public final class EngineTransaction implements Transaction {
     private boolean used;
     private boolean repeatsCommittedSends;
     private boolean open = true;
+    private boolean rolledBack;
+    private long reservedBytes;
 
     EngineTransaction(Journal journal, StagedSends staged, @Nullable Owner owner) {
         this.journal = journal;
@@ -69,7 +72,7 @@ public final class EngineTransaction implements Transaction {
 
     /** One that an earlier process prepared. */
     public static EngineTransaction recovered(
-            Journal journal, StagedSends staged, List<Settlement> settlements, List<Hold> acknowledged) {
+            Journal journal, StagedSends staged, List<Settlement> settlements, List<Recovered> acknowledged) {
         EngineTransaction transaction = new EngineTransaction(journal, staged, null);
         transaction.preparedSettlements = settlements;
         transaction.recovered.addAll(acknowledged);
@@ -120,11 +123,11 @@ public final class EngineTransaction implements Transaction {
 
     @Override
     public void commit(Reply reply) {
-        commit(Objects.requireNonNull(owner).session(), reply);
+        commit(ownSession(), reply);
     }
 
     public void commit(SessionContext asker, Reply reply) {
-        conclude(asker, reply, () -> commitNow(asker.actor()));
+        conclude(asker, reply, () -> commitNow(asker.actor(), asker.requests));
     }
 
     /** From its answer on, it outlives its session and the process, and its commit cannot fail or wait. */
@@ -138,7 +141,7 @@ public final class EngineTransaction implements Transaction {
                         new Change.Prepared(staged.claimId(), name, user, settlements));
                 preparedSettlements = settlements;
                 staged.dependOnLog();
-                owner.release().accept(this);
+                leaveOwner();
                 owner = null;
             }
         });
@@ -146,48 +149,92 @@ public final class EngineTransaction implements Transaction {
 
     @Override
     public void rollBack() {
-        rollBack(Objects.requireNonNull(owner).session());
+        rollBack(ownSession());
+    }
+
+    private SessionContext ownSession() {
+        if (owner == null) {
+            throw new InvalidCall("a prepared transaction can be decided only as an XA branch");
+        }
+        return owner.session();
     }
 
     public void rollBack(SessionContext asker) {
-        rollBackNow(asker.actor());
+        asker.requests.then(() -> rollBackNow(asker.actor(), asker.requests, holder -> {}));
         if (isPrepared()) {
-            asker.dependOnLog();
+            asker.requests.then(asker::dependOnLog);
         }
     }
 
-    /** Returns the subscribers that have something of it again. */
-    public Set<EngineSubscriber> rollBackNow(long actor) {
-        Set<EngineSubscriber> holders = new LinkedHashSet<>();
-        for (EngineDelivery delivery : abandon(actor)) {
+    /** {@code holders} hears of each subscriber that has something of it again. */
+    public void rollBackNow(long actor, RequestQueue requests, Consumer<EngineSubscriber> holders) {
+        undo(actor, requests, delivery -> {
             delivery.subscriber.rolledBack(delivery);
-            holders.add(delivery.subscriber);
-        }
-        return holders;
+            holders.accept(delivery.subscriber);
+        });
     }
 
-    /** Ends it without committing, and returns the deliveries that are now unacknowledged again. */
-    List<EngineDelivery> abandon(long actor) {
-        if (!open) {
-            return List.of();
+    /** Its session ends. */
+    void abandon(SessionContext session) {
+        if (!isPrepared()) {
+            undo(session.actor(), session.requests, delivery -> {
+                // An open subscriber counts this delivery when it ends.
+                delivery.counted = false;
+                if (!delivery.subscriber.isOpen()) {
+                    delivery.subscriber.rolledBack(delivery);
+                }
+            });
         }
-        staged.rollBack(actor);
-        recovered.forEach(
-                each -> each.giveBack(actor, Reason.ROLLED_BACK, each.attempts().delivered()));
-        return end();
     }
 
-    public void commitNow(long actor) {
-        staged.commit(actor, settlements());
-        recovered.forEach(Hold::end);
-        for (EngineDelivery delivery : end()) {
-            delivery.subscriber.activity.acknowledged++;
-            delivery.subscriber.settled(delivery);
+    private void undo(long actor, RequestQueue requests, Consumer<EngineDelivery> unacknowledged) {
+        if (open) {
+            staged.rollBack(actor);
+            rolledBack = true;
+            end();
+            requests.forEach(
+                    recovered,
+                    1,
+                    each -> each.hold()
+                            .giveBack(
+                                    actor,
+                                    Reason.ROLLED_BACK,
+                                    each.hold().attempts().delivered()));
+            requests.forEach(acknowledged.deliveries, 1, delivery -> {
+                delivery.acknowledgedIn = null;
+                unacknowledged.accept(delivery);
+            });
         }
+    }
+
+    /** The record settles all that it acknowledged. If that is much, the entries leave in steps. */
+    public void commitNow(long actor, RequestQueue requests) {
+        boolean atOnce = requests.takesAtOnce(recovered.size() + acknowledged.deliveries.size());
+        staged.commit(actor, settlements(), atOnce);
+        end();
+        if (atOnce) {
+            recovered.forEach(each -> each.hold().end());
+            acknowledged.deliveries.forEach(EngineTransaction::settled);
+            return;
+        }
+        requests.forEach(recovered, 1, each -> {
+            journal.finishSettling(each.hold().queue().backlog(), each.hold().position(), each.settlesAs());
+            each.hold().end();
+        });
+        requests.forEach(acknowledged.deliveries, 1, delivery -> {
+            journal.finishSettling(delivery.queue().backlog(), delivery.position(), delivery.settlesAs);
+            settled(delivery);
+        });
+    }
+
+    private static void settled(EngineDelivery delivery) {
+        delivery.acknowledgedIn = null;
+        delivery.subscriber.activity.acknowledged++;
+        delivery.subscriber.settled(delivery);
     }
 
     private void conclude(SessionContext asker, Reply reply, Runnable step) {
-        asker.flowControl().admit(this::lines, new BlockedRequests.Request(0, false, force -> {
+        var request = new BlockedRequests.Request(0, false, force -> {
             if (doom != null || !open) {
                 rollBack(asker);
                 String reason = doom != null ? doom : "it had already ended";
@@ -195,7 +242,7 @@ public final class EngineTransaction implements Transaction {
                         reply, new Refusal(Refusal.Kind.ROLLED_BACK, "The transaction was rolled back: " + reason));
                 return true;
             }
-            FullBacklog full = force || isPrepared() ? null : staged.obstacle(acknowledged.keySet());
+            FullBacklog full = force || isPrepared() ? null : staged.obstacle(acknowledged.queues());
             if (full != null) {
                 asker.flowControl().blockedAt(full);
                 return false;
@@ -206,14 +253,15 @@ public final class EngineTransaction implements Transaction {
             }
             asker.answer(reply);
             return true;
-        }));
+        });
+        asker.requests.then(() -> asker.flowControl().admit(this::lines, request));
     }
 
     private List<?> lines() {
         if (sentTo == null || sentTo.isEmpty() || doom != null) {
             return List.of(this);
         }
-        Set<Dispatcher> drained = Set.copyOf(acknowledged.keySet());
+        Set<Dispatcher> drained = Set.copyOf(acknowledged.queues());
         return drained.isEmpty()
                 ? List.copyOf(sentTo)
                 : sentTo.stream()
@@ -222,28 +270,29 @@ public final class EngineTransaction implements Transaction {
     }
 
     private List<Settlement> settlements() {
-        if (preparedSettlements != null) {
-            return preparedSettlements;
-        }
-        List<Settlement> settlements = new ArrayList<>();
-        for (List<EngineDelivery> fromOneBacklog : acknowledged.values()) {
-            for (List<EngineDelivery> run : EngineDelivery.runs(fromOneBacklog, each -> each.settlesAs)) {
-                settlements.add(new Settlement(run.get(0).settlesAs, EngineDelivery.refs(run)));
-            }
-        }
-        return settlements;
+        return preparedSettlements != null ? preparedSettlements : acknowledged.settlements();
     }
 
-    private List<EngineDelivery> end() {
+    private void end() {
         open = false;
+        leaveOwner();
+        whenEnded.run();
+    }
+
+    private void leaveOwner() {
         if (owner != null) {
+            owner.heap().release(reservedBytes);
             owner.release().accept(this);
         }
-        whenEnded.run();
-        List<EngineDelivery> deliveries = new ArrayList<>();
-        acknowledged.values().forEach(deliveries::addAll);
-        deliveries.forEach(delivery -> delivery.acknowledgedIn = null);
-        return deliveries;
+    }
+
+    /** What it keeps on the heap for the ids and the destinations of its sends. */
+    public long heapBytes() {
+        return staged.heapBytes();
+    }
+
+    boolean isRolledBack() {
+        return rolledBack;
     }
 
     void checkTakesMore() throws Refusal {
@@ -252,6 +301,11 @@ public final class EngineTransaction implements Transaction {
         }
         if (staged.sends() >= maxSends) {
             throw new Refusal(Refusal.Kind.NO_ROOM, "A transaction may send at most " + maxSends + " messages");
+        }
+        long grown = heapBytes() - reservedBytes;
+        if (grown > 0 && owner != null) {
+            owner.heap().reserve(grown);
+            reservedBytes += grown;
         }
     }
 
@@ -274,30 +328,27 @@ public final class EngineTransaction implements Transaction {
 
     /** Acknowledges the delivery, with this as the reason for which it leaves. */
     public void settle(EngineDelivery delivery, Reason reason) {
-        delivery.subscriber.acknowledge(List.of(delivery), this);
-        if (delivery.acknowledgedIn == this) {
-            delivery.settlesAs = reason;
-        } else {
+        delivery.subscriber.session.requests.finish();
+        delivery.subscriber.settle(List.of(delivery), this, reason);
+        if (delivery.acknowledgedIn != this) {
             doom("its consumer no longer holds the message");
         }
     }
 
     /** They are all from one backlog. */
-    void acknowledge(List<EngineDelivery> deliveries) {
+    void acknowledge(List<EngineDelivery> deliveries, EntryRefs refs, Reason reason) {
         if (!open || isPrepared()) {
             return;
         }
         used = true;
         for (EngineDelivery delivery : deliveries) {
             delivery.acknowledgedIn = this;
-            delivery.settlesAs = Reason.ACKNOWLEDGED;
+            delivery.settlesAs = reason;
             delivery.transacted = true;
             if (delivery.entry.has(Entry.DURABLE)) {
                 staged.dependOnLog();
             }
         }
-        acknowledged
-                .computeIfAbsent(deliveries.get(0).queue(), unused -> new ArrayList<>())
-                .addAll(deliveries);
+        acknowledged.add(deliveries, refs, reason);
     }
 }

@@ -2,15 +2,17 @@ package io.waybill.core.engine.session;
 
 import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.queue.Dispatcher;
+import io.waybill.core.engine.runtime.EngineRuntime;
 import io.waybill.core.engine.runtime.Journal;
+import io.waybill.core.engine.runtime.Timers;
 import io.waybill.core.port.Clock;
 import io.waybill.core.record.Attempts;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
+import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
-import io.waybill.core.state.TransferTable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -49,16 +51,18 @@ public final class LostConnections {
     private record Lost(long atElapsedMs, List<Blame> blames) {}
 
     private final Journal journal;
-    private final TransferTable outbound;
+    private final BrokerState state;
+    private final Timers timers;
     private final Clock clock;
     private final Map<Key, Lost> lost = new LinkedHashMap<>();
     private final Map<Place, Streak> streaks = new HashMap<>();
     private int blamed;
 
-    LostConnections(Journal journal, TransferTable outbound, Clock clock) {
-        this.journal = journal;
-        this.outbound = outbound;
-        this.clock = clock;
+    LostConnections(EngineRuntime runtime) {
+        this.journal = runtime.journal();
+        this.state = runtime.state();
+        this.timers = runtime.timers();
+        this.clock = runtime.clock();
     }
 
     /** More of its messages are to be blamed in later turns. */
@@ -113,7 +117,12 @@ public final class LostConnections {
         long position = blame.position();
         Entries entries = from.backlog().entries();
         // The record would end a transfer.
-        if (!entries.contains(position) || outbound.at(from.backlog().id(), position) != null) {
+        if (!entries.contains(position) || state.outbound().at(from.backlog().id(), position) != null) {
+            return;
+        }
+        if (state.isSettling() && entries.has(position, Entry.OUT)) {
+            // The log may already say that it is gone.
+            timers.after(1, () -> takeBack(blame));
             return;
         }
         Attempts now = entries.attempts(position);

@@ -27,13 +27,19 @@ public final class QueueBinding implements ConsumerPort {
     /** It was passed over for lack of room, and its subscriber is to wake it. */
     boolean waitsForRoom;
 
+    /** What it takes of its connection's budget, beyond what its subscriber does. */
+    private final long heapBytes;
+
     private final Journal journal;
     private final Clock clock;
 
     /** What the backlog has chosen for it in this turn, and is not yet recorded. */
     private final List<EngineDelivery> taken = new ArrayList<>();
 
-    QueueBinding(EngineSubscriber subscriber, Dispatcher queue, Journal journal, Clock clock) {
+    private boolean left;
+
+    QueueBinding(EngineSubscriber subscriber, Dispatcher queue, long heapBytes, Journal journal, Clock clock) {
+        this.heapBytes = heapBytes;
         this.subscriber = subscriber;
         this.queue = queue;
         this.journal = journal;
@@ -58,6 +64,17 @@ public final class QueueBinding implements ConsumerPort {
 
     public static QueueBinding of(QueueConsumer consumer) {
         return (QueueBinding) consumer.port();
+    }
+
+    /** Returns false if it had left already. */
+    boolean leave() {
+        if (left) {
+            return false;
+        }
+        left = true;
+        subscriber.session.heap().release(heapBytes);
+        queue.leave(consumer);
+        return true;
     }
 
     /** What the consumers of a backlog hold from it, one consumer after another. */

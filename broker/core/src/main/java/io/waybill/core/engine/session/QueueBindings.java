@@ -2,6 +2,7 @@ package io.waybill.core.engine.session;
 
 import io.waybill.core.engine.runtime.Outbox;
 import io.waybill.core.engine.runtime.Timers;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -10,9 +11,14 @@ import org.jspecify.annotations.Nullable;
 /** The backlogs that one subscriber reads. It wakes them when the subscriber has room, and ends a pull that none can serve. */
 final class QueueBindings {
 
-    interface PullOwner {
-        /** Whether it could take another message, if there were one. */
+    private static final int WOKEN_AT_ONCE = 64;
+
+    interface Owner {
+        /** Whether its credit allows another message. */
         boolean wantsMore();
+
+        /** Whether nothing else is in the way either. */
+        boolean hasRoom();
 
         void pullEnded(boolean drained);
     }
@@ -20,11 +26,11 @@ final class QueueBindings {
     final Pull pull;
 
     private final Outbox outbox;
-    private final PullOwner owner;
+    private final Owner owner;
     private final List<QueueBinding> all = new ArrayList<>(1);
-    private final List<QueueBinding> waitingForRoom = new ArrayList<>(1);
+    private final ArrayDeque<QueueBinding> waitingForRoom = new ArrayDeque<>(1);
 
-    QueueBindings(Timers timers, Outbox outbox, PullOwner owner) {
+    QueueBindings(Timers timers, Outbox outbox, Owner owner) {
         this.pull = new Pull(timers, this::lookEverywhere);
         this.outbox = outbox;
         this.owner = owner;
@@ -36,15 +42,17 @@ final class QueueBindings {
 
     void leave(QueueBinding binding) {
         all.remove(binding);
-        binding.queue.leave(binding.consumer);
+        binding.leave();
+        // It may have been woken in place of others.
+        wake();
     }
 
-    /** Returns those that it has left. */
-    List<QueueBinding> leaveAll() {
-        List<QueueBinding> left = List.copyOf(all);
+    /** Returns them, for the caller to leave. */
+    List<QueueBinding> removeAll() {
+        List<QueueBinding> removed = List.copyOf(all);
         all.clear();
-        left.forEach(binding -> binding.queue.leave(binding.consumer));
-        return left;
+        waitingForRoom.clear();
+        return removed;
     }
 
     void wakeLater(QueueBinding binding) {
@@ -54,12 +62,17 @@ final class QueueBindings {
 
     /** It may have room again. The first backlog to be woken can take it all, so they take turns at being first. */
     void wake() {
-        for (int i = 1; i <= waitingForRoom.size(); i++) {
-            QueueBinding binding = waitingForRoom.get(i % waitingForRoom.size());
-            binding.waitsForRoom = false;
-            binding.queue.wake();
+        if (waitingForRoom.size() > 1) {
+            waitingForRoom.addLast(waitingForRoom.removeFirst());
         }
-        waitingForRoom.clear();
+        for (int woken = 0; woken < WOKEN_AT_ONCE && !waitingForRoom.isEmpty(); ) {
+            QueueBinding binding = waitingForRoom.removeFirst();
+            binding.waitsForRoom = false;
+            if (binding.consumer.isOpen()) {
+                binding.queue.wake();
+                woken++;
+            }
+        }
     }
 
     /** Its socket has room again. */
@@ -80,6 +93,10 @@ final class QueueBindings {
 
     /** A pull whose time is up ends once the last of its backlogs has had a look. */
     void nothingMoreToDispatch(@Nullable QueueBinding at) {
+        if (!waitingForRoom.isEmpty() && all.size() > 1 && at != null && !at.waitsForRoom && owner.hasRoom()) {
+            // Those that were woken have left room for more.
+            wake();
+        }
         if (!pull.isOverdue()) {
             return;
         }

@@ -79,15 +79,30 @@ public final class SendHandler {
             session.refuse(reply, SessionContext.closed());
             return;
         }
+        session.requests.finish();
         var request = new SendRequest(session, message, (EngineTransaction) transaction, confirm, reply, terms);
+        if (request.size >= WRITE_AHEAD_BYTES
+                && message.persistent()
+                && Access.mayWriteToAll(session.client(), message.destination())) {
+            if (request.transaction != null) {
+                request.transaction.use();
+            }
+            session.requests.after(done -> capacity.writeAhead(message, done), () -> begin(request));
+        } else {
+            begin(request);
+        }
+    }
+
+    private static void begin(SendRequest request) {
+        FlowControl flowControl = request.session.flowControl();
         if (request.transaction == null) {
-            session.flowControl()
-                    .admit(request, new BlockedRequests.Request(request.size, confirm != Confirm.WHEN_SAFE, request));
+            flowControl.admit(
+                    request, new BlockedRequests.Request(request.size, request.confirm != Confirm.WHEN_SAFE, request));
         } else {
             request.transaction.use();
             request.run(false);
         }
-        session.flowControl().countSend();
+        flowControl.countSend();
     }
 
     /** One send, which is tried again for as long as it has to wait for room. */
@@ -99,8 +114,7 @@ public final class SendHandler {
         private final Confirm confirm;
         private final Reply reply;
         private final SendTerms terms;
-        private boolean bodyOffered;
-        private boolean writingBody;
+
         private Reason reason = Reason.REQUESTED;
 
         SendRequest(
@@ -231,9 +245,7 @@ public final class SendHandler {
                 discard(Reason.OVER_LIMIT, full.target().backlog().id(), null);
                 throw full.refusal(capacity, session.client(), message.destination());
             }
-            if (size >= WRITE_AHEAD_BYTES && mayWait && waitsForItsBody()) {
-                return false;
-            }
+
             var origin = new MessageAppender.Origin(session.actor(), reason, force, terms.lineage());
             succeed(appender.store(admission, copies, origin, staged));
             if (transaction != null && transaction.keepsItsPlace()) {
@@ -241,18 +253,6 @@ public final class SendHandler {
             }
             meters.sent(message.destination(), size);
             return true;
-        }
-
-        /** Only a sender that waits for its answer is kept waiting, so that nothing that it sends later gets ahead. */
-        private boolean waitsForItsBody() {
-            if (!bodyOffered
-                    && message.persistent()
-                    && confirm == Confirm.WHEN_SAFE
-                    && session.flowControl().hasHeapToHoldBack(size)) {
-                bodyOffered = true;
-                writingBody = capacity.writeAhead(message, () -> writingBody = false);
-            }
-            return writingBody;
         }
 
         private void discard(Reason why, int backlog, @Nullable Destination refusedAt) {

@@ -7,21 +7,33 @@ import io.waybill.core.engine.routing.Sender;
 import io.waybill.core.engine.runtime.Effect;
 import io.waybill.core.engine.runtime.Journal;
 import io.waybill.core.engine.runtime.Outbox;
+import java.util.function.Consumer;
 
 /** Who a session is and how it is answered. Its consumers, transactions and browsers share this. */
 public final class SessionContext {
+
+    final RequestQueue requests;
 
     private final Sender sender;
     private final Journal journal;
     private final Outbox outbox;
     private final FlowControl flowControl;
     private final ConnectionBudget.Account heap;
+    private final Consumer<String> dropSoon;
     private long lastHardRecord;
     private boolean open = true;
     private boolean mayReconnect;
 
     SessionContext(
-            Sender sender, Journal journal, Outbox outbox, FlowControl flowControl, ConnectionBudget.Account heap) {
+            Sender sender,
+            Journal journal,
+            Outbox outbox,
+            FlowControl flowControl,
+            ConnectionBudget.Account heap,
+            RequestQueue requests,
+            Consumer<String> dropSoon) {
+        this.requests = requests;
+        this.dropSoon = dropSoon;
         this.heap = heap;
         this.sender = sender;
         this.journal = journal;
@@ -65,11 +77,20 @@ public final class SessionContext {
     }
 
     void answer(Reply reply) {
-        outbox.add(new Effect.Answer(lastHardRecord, reply, null));
+        if (requests.isBusy()) {
+            requests.then(() -> answer(reply));
+        } else {
+            outbox.add(new Effect.Answer(lastHardRecord, reply, null));
+        }
     }
 
     void refuse(Reply reply, Refusal refusal) {
-        outbox.add(new Effect.Answer(0, reply, refusal));
+        requests.then(() -> outbox.add(new Effect.Answer(0, reply, refusal)));
+    }
+
+    /** For the middle of a decision, which a session cannot end in. */
+    void dropSoon(String explanation) {
+        dropSoon.accept(explanation);
     }
 
     boolean mayReconnect() {
@@ -88,10 +109,12 @@ public final class SessionContext {
         open = false;
     }
 
+    /** Begins a request that is decided at once. */
     public void requireOpen() throws Refusal {
         if (!open) {
             throw closed();
         }
+        requests.finish();
     }
 
     static Refusal closed() {

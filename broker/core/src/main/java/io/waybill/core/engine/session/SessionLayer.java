@@ -23,7 +23,7 @@ public record SessionLayer(
             String brokerName) {
         var sends = new SendHandler(
                 runtime, routing.router(), routing.appender(), routing.interceptors(), routing.meters(), timeStamping);
-        var durables = new DurableSubscriptionBudget(heapBytes);
+        var durables = new DurableSubscriptionBudget(heapBytes, runtime.heap());
         dispatchers.observe(durables);
         var subscriptions = new SubscriptionResolver(
                 runtime.state(),
@@ -34,9 +34,8 @@ public record SessionLayer(
                 routing.catalog(),
                 routing.temporaries(),
                 durables);
-        var lostConnections =
-                new LostConnections(runtime.journal(), runtime.state().outbound(), runtime.clock());
-        var subscribers = new Subscribers(runtime, dispatchers.failures(), routing.wildcards(), lostConnections);
+        var lostConnections = new LostConnections(runtime);
+        var subscribers = new Subscribers(runtime, dispatchers, routing.wildcards(), lostConnections);
         dispatchers.observe(subscribers);
         var throttled = new ThrottledSessions(runtime, heapBytes);
         var handlers = new RequestHandlers(
@@ -48,7 +47,7 @@ public record SessionLayer(
                 routing.catalog(),
                 new TemporaryDestinations(routing.temporaries(), dispatchers, runtime.events()),
                 throttled,
-                new ConnectionBudget(heapBytes));
+                new ConnectionBudget(heapBytes, runtime.heap()));
         var registry = new SessionRegistry(runtime, handlers, dispatchers, lostConnections, brokerName);
         return new SessionLayer(registry, sends, subscriptions, throttled, lostConnections);
     }

@@ -86,8 +86,8 @@ final class SessionProducers {
         return byId.containsKey(id);
     }
 
-    void removeAll() {
-        List.copyOf(byId.keySet()).forEach(this::remove);
+    List<String> ids() {
+        return List.copyOf(byId.keySet());
     }
 
     void forEach(BiConsumer<String, Destination> visitor) {

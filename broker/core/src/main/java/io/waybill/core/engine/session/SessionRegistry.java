@@ -21,10 +21,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The open sessions. It lets them in, and disconnects those that the broker has to be rid of. */
-public final class SessionRegistry {
+public final class SessionRegistry implements EngineSession.Observer {
 
     private final EngineRuntime runtime;
     private final RequestHandlers handlers;
@@ -33,6 +34,10 @@ public final class SessionRegistry {
     private final String brokerName;
     private final Map<String, EngineSession> byConnectionId = new LinkedHashMap<>();
     private final Map<String, Set<ClientInfo>> byClientId = new HashMap<>();
+
+    /** The requests of sessions that are still giving back what they had, by connection id and by client id. */
+    private final Map<String, RequestQueue> ending = new HashMap<>();
+
     private long sinceStart;
 
     public SessionRegistry(
@@ -56,19 +61,23 @@ public final class SessionRegistry {
         if (earlier != null) {
             earlier.evict(Reason.CONNECTION_LOST, "the same client connected again from " + client.address());
         }
-        lostConnections.reconnected(client);
         Change joined = new Change.ActorJoined(client.clientId(), client.address(), client.user());
         long actor = runtime.journal()
                 .write(LogRecord.BROKER, Reason.REQUESTED, joined)
                 .sequence();
-        var session =
-                new EngineSession(new Sender(client, actor), listener, runtime, handlers, heap, () -> remove(client));
+        var session = new EngineSession(new Sender(client, actor), listener, runtime, handlers, heap, this);
         byConnectionId.put(client.connectionId(), session);
         byClientId
                 .computeIfAbsent(client.clientId(), unused -> new LinkedHashSet<>(2))
                 .add(client);
         sinceStart++;
-        runtime.events().publishAndDrain(new BrokerEvent.Connected(client));
+        RequestQueue requests = session.context().requests;
+        // It must find its subscriptions and temporary destinations free.
+        idsOf(client).map(ending::get).filter(Objects::nonNull).distinct().forEach(requests::follow);
+        requests.then(() -> {
+            lostConnections.reconnected(client);
+            runtime.events().publishAndDrain(new BrokerEvent.Connected(client));
+        });
         return session;
     }
 
@@ -91,15 +100,38 @@ public final class SessionRegistry {
         }
     }
 
-    private void remove(ClientInfo client) {
+    private static Stream<String> idsOf(ClientInfo client) {
+        return Stream.of(client.connectionId(), client.clientId());
+    }
+
+    @Override
+    public void ending(EngineSession session) {
+        ClientInfo client = session.context().client();
+        idsOf(client).forEach(id -> ending.put(id, session.context().requests));
         byConnectionId.remove(client.connectionId());
         byClientId.computeIfPresent(
                 client.clientId(), (id, holders) -> holders.remove(client) && holders.isEmpty() ? null : holders);
+    }
+
+    @Override
+    public void ended(EngineSession session) {
+        ClientInfo client = session.context().client();
+        idsOf(client).forEach(id -> ending.remove(id, session.context().requests));
         runtime.events().publishAndDrain(new BrokerEvent.Disconnected(client));
     }
 
     public Collection<EngineSession> all() {
         return byConnectionId.values();
+    }
+
+    /** Whether every session has ended altogether. */
+    public boolean isEmpty() {
+        return byConnectionId.isEmpty() && ending.isEmpty();
+    }
+
+    /** For long work on what sessions hold, when no session has asked for it. */
+    public RequestQueue newRequestQueue() {
+        return new RequestQueue(runtime.work());
     }
 
     public long sinceStart() {

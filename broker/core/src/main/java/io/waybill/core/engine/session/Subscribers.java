@@ -2,10 +2,10 @@ package io.waybill.core.engine.session;
 
 import io.waybill.core.engine.api.BrokerEvent;
 import io.waybill.core.engine.api.DeliveryListener;
+import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
-import io.waybill.core.engine.queue.FailureHandler;
 import io.waybill.core.engine.routing.WildcardIndex;
 import io.waybill.core.engine.runtime.EngineRuntime;
 import io.waybill.core.message.Destination;
@@ -17,16 +17,18 @@ import java.util.function.Predicate;
 /** Makes subscribers, and joins those that consume by pattern to each queue that they want, now and later. */
 public final class Subscribers implements Dispatchers.Observer {
 
+    private static final int JOIN_WEIGHT = 2;
+
     private final EngineRuntime runtime;
-    private final FailureHandler failures;
+    private final Dispatchers dispatchers;
     private final WildcardIndex wildcards;
     private final LostConnections lostConnections;
     private final Map<EngineSubscriber, Predicate<Dispatcher>> byPattern = new LinkedHashMap<>();
 
     public Subscribers(
-            EngineRuntime runtime, FailureHandler failures, WildcardIndex wildcards, LostConnections lostConnections) {
+            EngineRuntime runtime, Dispatchers dispatchers, WildcardIndex wildcards, LostConnections lostConnections) {
         this.runtime = runtime;
-        this.failures = failures;
+        this.dispatchers = dispatchers;
         this.wildcards = wildcards;
         this.lostConnections = lostConnections;
     }
@@ -44,27 +46,38 @@ public final class Subscribers implements Dispatchers.Observer {
                 backlogs.selector(),
                 runtime.state().inbound());
         Predicate<Dispatcher> wanted = backlogs.byPattern();
-        List<Dispatcher> matching =
-                wanted == null ? List.of() : wildcards.queues().filter(wanted).toList();
         long heapBytes = ConnectionBudget.ofConsumer(
-                subscription,
-                (long) backlogs.named().size() + matching.size(),
-                ConnectionBudget.ofSelector(backlogs.selector()));
+                subscription, backlogs.named().size(), ConnectionBudget.ofSelector(backlogs.selector()));
         session.heap().add(heapBytes);
         var subscriber = new EngineSubscriber(
-                session, subscription, filter, listener, runtime, failures, lostConnections, ended -> {
+                session, subscription, filter, listener, runtime, dispatchers.failures(), lostConnections, ended -> {
                     session.heap().release(heapBytes);
                     open.remove(ended);
                     byPattern.remove(ended);
                 });
         open.add(subscriber);
-        backlogs.named().forEach(subscriber::join);
+        backlogs.named().forEach(queue -> subscriber.join(queue, 0));
+        runtime.events().publishAndDrain(new BrokerEvent.ConsumerAdded(session.client(), subscription));
         if (wanted != null) {
             byPattern.put(subscriber, wanted);
-            matching.forEach(subscriber::join);
+            session.requests.forEach(wildcards.queues().toList(), JOIN_WEIGHT, queue -> {
+                if (subscriber.isOpen() && dispatchers.includes(queue) && wanted.test(queue)) {
+                    joinByPattern(subscriber, queue);
+                }
+            });
         }
-        runtime.events().publishAndDrain(new BrokerEvent.ConsumerAdded(session.client(), subscription));
         return subscriber;
+    }
+
+    /** It cannot be left out of a queue unawares. When it comes back, it is refused with the reason. */
+    private static void joinByPattern(EngineSubscriber subscriber, Dispatcher queue) {
+        try {
+            subscriber.session.heap().reserve(ConnectionBudget.BINDING_BYTES);
+            subscriber.join(queue, ConnectionBudget.BINDING_BYTES);
+        } catch (Refusal noRoom) {
+            subscriber.session.dropSoon("its consumer of " + subscriber.subscription.destination()
+                    + " cannot take on another queue. " + noRoom.getMessage());
+        }
     }
 
     @Override
@@ -72,7 +85,7 @@ public final class Subscribers implements Dispatchers.Observer {
         if (backlog.destination().kind() == Destination.Kind.QUEUE) {
             byPattern.forEach((subscriber, wanted) -> {
                 if (wanted.test(backlog)) {
-                    subscriber.join(backlog);
+                    joinByPattern(subscriber, backlog);
                 }
             });
         }

@@ -2,6 +2,7 @@ package io.waybill.core.engine.session;
 
 import io.waybill.core.engine.api.BrokerEvent;
 import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.TemporaryListener;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
@@ -9,13 +10,13 @@ import io.waybill.core.engine.routing.Access;
 import io.waybill.core.engine.routing.Addresses;
 import io.waybill.core.engine.routing.Sender;
 import io.waybill.core.engine.routing.TemporaryOwners;
-import io.waybill.core.engine.runtime.Effect;
 import io.waybill.core.engine.runtime.Events;
 import io.waybill.core.message.Destination;
 import io.waybill.core.record.Reason;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class TemporaryDestinations {
 
     static final int MAX_PER_CLIENT = 10_000;
+
+    private static final int ADVISORY_BYTES = 512;
 
     private final Events events;
     private final Dispatchers dispatchers;
@@ -83,7 +86,10 @@ final class TemporaryDestinations {
         watchers.remove(session);
         Set<Destination> own = owned.remove(session);
         if (own != null) {
-            own.forEach(destination -> remove(destination, session));
+            session.requests.forEach(
+                    List.copyOf(own),
+                    EngineSession.END_WEIGHT + watchers.size(),
+                    destination -> remove(destination, session));
         }
     }
 
@@ -92,7 +98,13 @@ final class TemporaryDestinations {
             watchers.remove(session);
         } else {
             watchers.put(session, listener);
-            owners.all().forEach((destination, owner) -> tell(session, listener, destination, owner, true));
+            // Nothing is dispatched to it meanwhile, so no message can name one that it has not heard of.
+            session.requests.forEach(List.copyOf(owners.all().keySet()), 1, destination -> {
+                Sender owner = owners.all().get(destination);
+                if (owner != null) {
+                    tell(session, listener, destination, owner, true);
+                }
+            });
         }
     }
 
@@ -117,6 +129,10 @@ final class TemporaryDestinations {
     private static void tell(
             SessionContext session, TemporaryListener listener, Destination destination, Sender owner, boolean exists) {
         String ownerId = owner.client().connectionId();
-        session.outbox().add(new Effect.Tell(0, 0, () -> listener.changed(destination, ownerId, exists)));
+        int bytes = ADVISORY_BYTES + (int) (Session.heapBytes(destination.name()) + Session.heapBytes(ownerId));
+        if (!session.outbox().tellUnasked(bytes, () -> listener.changed(destination, ownerId, exists))) {
+            session.dropSoon(
+                    "it does not read its advisories of temporary destinations, and the broker has no memory left for them");
+        }
     }
 }

@@ -34,7 +34,7 @@ public final class ThrottledSessions {
     public ThrottledSessions(EngineRuntime runtime, long heapBytes) {
         this.runtime = runtime;
         this.journal = runtime.journal();
-        this.budget = new BlockedSendBudget(heapBytes);
+        this.budget = new BlockedSendBudget(heapBytes, runtime.heap());
     }
 
     public Collection<FlowControl> all() {

@@ -11,9 +11,11 @@ import io.waybill.core.engine.routing.Access;
 import io.waybill.core.engine.routing.MessageAppender;
 import io.waybill.core.engine.routing.StagedSends;
 import io.waybill.core.engine.runtime.Journal;
+import io.waybill.core.engine.runtime.SharedHeap;
 import io.waybill.core.engine.session.EngineSession;
 import io.waybill.core.engine.session.EngineSubscriber;
 import io.waybill.core.engine.session.EngineTransaction;
+import io.waybill.core.engine.session.RequestQueue;
 import io.waybill.core.engine.session.SessionContext;
 import io.waybill.core.engine.session.SessionRegistry;
 import io.waybill.core.message.Destination;
@@ -46,7 +48,7 @@ public final class XaBranches {
 
     private static final int BRANCH_BYTES = 1024;
 
-    private record Owned(String name, @Nullable String user) {}
+    private record Owned(String name, @Nullable String user, long heapBytes) {}
 
     private final Journal journal;
     private final BrokerState state;
@@ -55,7 +57,9 @@ public final class XaBranches {
     private final SessionRegistry sessions;
     private final Map<String, EngineTransaction> byName = new LinkedHashMap<>();
     private final Map<Transaction, Owned> owners = new HashMap<>();
-    private long spareHeapBytes;
+    private final long limitBytes;
+    private final SharedHeap heap;
+    private long usedBytes;
 
     public XaBranches(
             Journal journal,
@@ -63,8 +67,11 @@ public final class XaBranches {
             Dispatchers dispatchers,
             MessageAppender appender,
             SessionRegistry sessions,
-            long heapBytes) {
-        this.spareHeapBytes = heapBytes / PART_OF_HEAP;
+            long heapBytes,
+            SharedHeap heap) {
+        this.limitBytes = heapBytes / PART_OF_HEAP;
+        this.heap = heap;
+        heap.count(() -> usedBytes);
         this.journal = journal;
         this.state = state;
         this.dispatchers = dispatchers;
@@ -81,12 +88,13 @@ public final class XaBranches {
                     state.transactions().stagedBy(id).keySet().stream()
                             .map(dispatchers::of)
                             .toList());
-            List<Hold> acknowledged = new ArrayList<>();
+            List<EngineTransaction.Recovered> acknowledged = new ArrayList<>();
             for (Settlement settlement : prepared.settlements()) {
                 Dispatcher from =
                         dispatchers.of(state.backlogs().get(settlement.entries().backlog()));
                 for (long position : settlement.entries().positions()) {
-                    acknowledged.add(Hold.recovered(from, position, null));
+                    acknowledged.add(
+                            new EngineTransaction.Recovered(Hold.recovered(from, position, null), settlement.reason()));
                 }
             }
             add(
@@ -103,7 +111,7 @@ public final class XaBranches {
         if (byName.containsKey(name)) {
             return find(session, name);
         }
-        if (byName.size() >= MAX_BRANCHES || heapBytes(name) > spareHeapBytes) {
+        if (byName.size() >= MAX_BRANCHES || heapBytes(name) > heap.allow(limitBytes) - usedBytes) {
             throw new Refusal(
                     Refusal.Kind.NO_ROOM,
                     "The broker already has " + byName.size() + " undecided XA branches, and no room for more");
@@ -113,12 +121,11 @@ public final class XaBranches {
 
     private Transaction add(String name, @Nullable String user, EngineTransaction branch) {
         byName.put(name, branch);
-        owners.put(branch, new Owned(name, user));
-        spareHeapBytes -= heapBytes(name);
+        owners.put(branch, new Owned(name, user, heapBytes(name)));
+        usedBytes += heapBytes(name);
         branch.whenEnded(() -> {
-            spareHeapBytes += heapBytes(name);
+            usedBytes -= Objects.requireNonNull(owners.remove(branch)).heapBytes();
             byName.remove(name, branch);
-            owners.remove(branch);
         });
         return branch;
     }
@@ -147,7 +154,12 @@ public final class XaBranches {
     /** From its answer on, the branch outlives its session and the process, and its commit cannot fail or wait. */
     public void prepare(Session session, Transaction branch, Reply reply) {
         // One that has ended is refused before its name is needed.
-        Owned owned = owners.getOrDefault(branch, new Owned("", null));
+        Owned owned = owners.getOrDefault(branch, new Owned("", null, 0));
+        // What its sends keep will no longer count for its connection.
+        long heapBytes = heapBytes(owned.name()) + ((EngineTransaction) branch).heapBytes();
+        if (owners.replace(branch, new Owned(owned.name(), owned.user(), heapBytes)) != null) {
+            usedBytes += heapBytes - owned.heapBytes();
+        }
         ((EngineTransaction) branch).prepare(EngineSession.contextOf(session), owned.name(), owned.user(), reply);
     }
 
@@ -177,16 +189,17 @@ public final class XaBranches {
         if (branch == null || !branch.isPrepared()) {
             throw new Refusal(Refusal.Kind.NOT_FOUND, "No transaction '" + name + "' is in doubt");
         }
+        RequestQueue steps = sessions.newRequestQueue();
         if (commit) {
-            branch.commitNow(actor);
+            branch.commitNow(actor, steps);
             return;
         }
-        for (EngineSubscriber holder : branch.rollBackNow(actor)) {
-            if (holder.isOpen()) {
-                sessions.evict(
-                        holder, Reason.OPERATOR, "an operator rolled back a transaction of one of its consumers");
-            }
-        }
+        Set<EngineSubscriber> holders = new LinkedHashSet<>();
+        branch.rollBackNow(actor, steps, holders::add);
+        steps.then(() -> holders.stream()
+                .filter(EngineSubscriber::isOpen)
+                .forEach(holder -> sessions.evict(
+                        holder, Reason.OPERATOR, "an operator rolled back a transaction of one of its consumers")));
     }
 
     public List<BranchStatus> inDoubt() {
