@@ -1,5 +1,7 @@
 package io.waybill.store;
 
+import io.waybill.store.disk.SyncedInSteps;
+
 import com.carrotsearch.hppc.LongArrayList;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.FrozenBlock;
@@ -103,7 +105,7 @@ final class Checkpoints {
         boolean migrates = version == FileHeader.FIRST_VERSION && newVersion > version;
         try (IndexFiles.Update update = index.new Update(snapshot)) {
             long bytes;
-            try (DiskFile file = disk.create(UNFINISHED)) {
+            try (DiskFile file = new SyncedInSteps(disk.create(UNFINISHED))) {
                 CheckpointWriter writer = new CheckpointWriter(file, newVersion);
                 if (newVersion == FileHeader.FIRST_VERSION) {
                     writer.writeWhole(snapshot, (section, entry) -> entry);

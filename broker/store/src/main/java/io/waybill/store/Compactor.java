@@ -1,5 +1,7 @@
 package io.waybill.store;
 
+import io.waybill.store.disk.SyncedInSteps;
+
 import io.waybill.core.record.LogRecord;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
@@ -146,7 +148,7 @@ final class Compactor {
         FileHeader header = new FileHeader(FileHeader.Kind.SEGMENT, first.salt, run.get(run.size() - 1).until);
         Copy copy = new Copy(live, header.salt());
         Segment merged;
-        try (DiskFile file = disk.create(UNFINISHED)) {
+        try (DiskFile file = new SyncedInSteps(disk.create(UNFINISHED))) {
             header.writeTo(file);
             merged = null;
             if (copy.all(run, file)) {

@@ -1,5 +1,7 @@
 package io.waybill.store;
 
+import io.waybill.store.disk.SyncedInSteps;
+
 import com.carrotsearch.hppc.LongLongHashMap;
 import io.waybill.core.state.FrozenBlock;
 import io.waybill.core.state.Snapshot;
@@ -192,7 +194,7 @@ final class IndexFiles {
             IndexedBlock place = kept(block);
             if (place == null && makesFile && block.count() >= MIN_BLOCK_ENTRIES) {
                 if (writer == null) {
-                    file = disk.create(IndexedBlock.fileName(number));
+                    file = new SyncedInSteps(disk.create(IndexedBlock.fileName(number)));
                     writer = new IndexWriter(file, number);
                 }
                 place = writer.write(backlog, block);

@@ -33,6 +33,7 @@ final class Block {
     boolean changedSinceSnapshot;
 
     private final Slab slab;
+ private @Nullable FrozenBlock shared;
 
     Block(long firstPosition, Slab slab) {
         this.firstPosition = firstPosition;
@@ -48,8 +49,13 @@ final class Block {
         return (int) (position & (POSITIONS - 1)) / Page.ENTRIES;
     }
 
-    void changed() {
-        saved = null;
+    /** Its present entries, in one object for all the backlogs that take them over. */
+    FrozenBlock shared() {
+        shared = shared != null ? shared : new FrozenBlock(this);
+        return shared;
+    }
+
+    void changed() { shared = null; saved = null;
         changedSinceSnapshot = true;
     }
 
@@ -109,7 +115,7 @@ final class Block {
         slab.heapBytes -= HEAP_BYTES;
     }
 
-    private void releaseUnloaded() {
+    private void releaseUnloaded() { shared = null;
         for (UnloadedEntries some : unloaded) {
             some.release();
             slab.heapBytes -= heapBytesOf(some);

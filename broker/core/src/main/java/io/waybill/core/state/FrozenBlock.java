@@ -19,6 +19,7 @@ public final class FrozenBlock {
     private final List<Page> pages = new ArrayList<>();
     private final long[] live = new long[Block.PAGES];
     private @Nullable UnloadedEntries saved;
+ private int users;
 
     FrozenBlock(Block block) {
         this.block = block;
@@ -76,13 +77,17 @@ public final class FrozenBlock {
 
     /** Keeps it readable beyond a snapshot. */
     void retain() {
-        pages.forEach(Page::retain);
-        unloaded.forEach(UnloadedEntries::retain);
+        if (users++ == 0) {
+            pages.forEach(Page::retain);
+            unloaded.forEach(UnloadedEntries::retain);
+        }
     }
 
     void release(Slab slab) {
-        pages.forEach(page -> page.release(slab));
-        unloaded.forEach(UnloadedEntries::release);
+        if (--users == 0) {
+            pages.forEach(page -> page.release(slab));
+            unloaded.forEach(UnloadedEntries::release);
+        }
     }
 
     void thaw() {

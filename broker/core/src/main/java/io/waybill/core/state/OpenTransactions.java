@@ -1,5 +1,8 @@
 package io.waybill.core.state;
 
+import java.util.function.Consumer;
+import java.util.HashMap;
+
 import io.waybill.core.message.MessageId;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.EntryRefs;
@@ -17,22 +20,55 @@ import org.jspecify.annotations.Nullable;
 /** The transactions that have staged a message or are prepared. Their entries are in the slab, not on the heap. */
 public final class OpenTransactions {
 
-    /** What one transaction will place on one backlog. */
-    private static final class Part {
-        final Entries entries;
+    /** About what an entry will take of the heap in each further backlog. */
+    private static final int ENTRY_HEAP_BYTES = 2;
+
+    /** What one transaction will place on each of some backlogs. */
+    private final class Part {
+        final int[] backlogIds;
+        final Entries entries = new Entries(slab, totals);
         long nextPosition;
 
-        Part(Slab slab, Totals totals) {
-            entries = new Entries(slab, totals);
+        Part(int... backlogIds) {
+            this.backlogIds = backlogIds;
+        }
+
+        void add(Entry entry) {
+            entries.put(nextPosition++, entry);
+            slab.heapBytes += heapBytesOf(1);
+        }
+
+        void clear() {
+            entries.clear();
+            slab.heapBytes -= heapBytesOf(nextPosition);
+        }
+
+        /** A subscription can end between a transaction's send and its commit. */
+        void forEachBacklog(Consumer<Backlog> visitor) {
+            for (int id : backlogIds) {
+                Backlog backlog = backlogs.find(id);
+                if (backlog != null) {
+                    visitor.accept(backlog);
+                }
+            }
+        }
+
+        private long heapBytesOf(long count) {
+            return count * (backlogIds.length - 1) * ENTRY_HEAP_BYTES;
         }
     }
 
     private static final class Open {
-        final Map<Integer, Part> parts = new LinkedHashMap<>();
+        /**
+         * For as long as all its messages are on disk and go to the same backlogs, as to a topic's subscriptions, the
+         * first part has them once for all. Every other part is for one backlog.
+         */
+        final List<Part> parts = new ArrayList<>(1);
+
+        final Map<Integer, Part> byBacklog = new HashMap<>();
         final SeenMessages ids = new SeenMessages();
 
-        @Nullable
-        Branch branch;
+        @Nullable Branch branch;
     }
 
     private final Slab slab;
@@ -92,12 +128,7 @@ public final class OpenTransactions {
         Map<Backlog, Long> counts = new LinkedHashMap<>();
         Open open = byId.get(transaction);
         if (open != null) {
-            open.parts.forEach((id, part) -> {
-                Backlog backlog = backlogs.find(id);
-                if (backlog != null) {
-                    counts.put(backlog, part.nextPosition);
-                }
-            });
+            open.parts.forEach(part -> part.forEachBacklog(backlog -> counts.merge(backlog, part.nextPosition, Long::sum)));
         }
         return counts;
     }
@@ -105,7 +136,7 @@ public final class OpenTransactions {
     /** What all of them have staged. */
     public List<Entries> staged() {
         return byId.values().stream()
-                .flatMap(open -> open.parts.values().stream())
+                .flatMap(open -> open.parts.stream())
                 .map(part -> part.entries)
                 .toList();
     }
@@ -113,28 +144,41 @@ public final class OpenTransactions {
     /** The backlogs that a transaction will place this message on, each with that transaction. */
     public Map<Backlog, Long> stagedFor(long message) {
         Map<Backlog, Long> found = new LinkedHashMap<>();
-        byId.forEach((transaction, open) -> open.parts.forEach((id, part) -> {
-            Backlog backlog = backlogs.find(id);
-            if (backlog != null) {
-                part.entries.find(message, position -> found.put(backlog, transaction));
-            }
-        }));
+        byId.forEach((transaction, open) -> open.parts.forEach(part -> part.entries.find(message, position -> part.forEachBacklog(backlog -> found.put(backlog, transaction)))));
         return found;
     }
 
     void stage(Change.Stored stored, Entry entry) {
+        Open open = open(stored.transaction());
         MessageId id = stored.seenAs();
         if (id != null) {
-            open(stored.transaction()).ids.add(id, stored.seenFrom());
+            open.ids.add(id, stored.seenFrom());
+        }
+        boolean mayShare = stored.onDisk() && stored.backlogs().length > 1;
+        if (mayShare && open.parts.isEmpty()) {
+            open.parts.add(new Part(stored.backlogs()));
+        }
+        if (mayShare && open.parts.size() == 1 && Arrays.equals(open.parts.get(0).backlogIds, stored.backlogs())) {
+            open.parts.get(0).add(entry);
+            return;
         }
         for (int backlog : stored.backlogs()) {
-            stage(stored.transaction(), backlog, entry);
+            partOf(open, backlog).add(entry);
         }
     }
 
     void stage(long transaction, int backlog, Entry entry) {
-        Part part = open(transaction).parts.computeIfAbsent(backlog, unused -> new Part(slab, totals));
-        part.entries.put(part.nextPosition++, entry);
+        partOf(open(transaction), backlog).add(entry);
+    }
+
+    private Part partOf(Open open, int backlog) {
+        Part part = open.byBacklog.get(backlog);
+        if (part == null) {
+            part = new Part(backlog);
+            open.byBacklog.put(backlog, part);
+            open.parts.add(part);
+        }
+        return part;
     }
 
     void prepare(Branch branch) {
@@ -149,30 +193,26 @@ public final class OpenTransactions {
         }
         seen.addAll(open.ids);
         long staged = 0;
-        for (Part part : open.parts.values()) {
-            staged += part.entries.count();
-        }
+        for (Part part : open.parts) { staged += part.entries.count() * part.backlogIds.length; }
         boolean oneByOne = staged <= maxOneByOne;
-        open.parts.forEach((id, part) -> {
-            // A subscription can end between a transaction's send and its commit.
-            Backlog backlog = backlogs.find(id);
-            if (backlog != null) {
+        for (Part part : open.parts) {
+            part.forEachBacklog(backlog -> {
                 while (!oneByOne && !part.entries.areAllOnDisk()) {
                     backlog.add(take(part, part.entries.firstFrom(0)));
                 }
                 backlog.addAll(part.entries, oneByOne);
-            }
-            part.entries.clear();
-        });
+            });
+            part.clear();
+        }
     }
 
     void rollBack(long transaction) {
         Open open = byId.remove(transaction);
         if (open != null) {
-            open.parts.forEach((id, part) -> {
-                turnAway(id, Reason.ROLLED_BACK, part.entries.count());
-                part.entries.clear();
-            });
+            for (Part part : open.parts) {
+                part.forEachBacklog(backlog -> backlog.turnAway(Reason.ROLLED_BACK, part.entries.count()));
+                part.clear();
+            }
         }
     }
 
@@ -186,9 +226,9 @@ public final class OpenTransactions {
                 continue;
             }
             open.branch = branch;
-            open.parts.forEach((id, part) -> part.entries.forEachNotDurable(position -> {
+            open.parts.forEach(part -> part.entries.forEachNotDurable(position -> {
                 take(part, position);
-                turnAway(id, Reason.LOST_ON_RESTART, 1);
+                part.forEachBacklog(backlog -> backlog.turnAway(Reason.LOST_ON_RESTART, 1));
             }));
         }
     }
@@ -213,12 +253,7 @@ public final class OpenTransactions {
         return kept;
     }
 
-    private void turnAway(int backlogId, Reason reason, long count) {
-        Backlog backlog = backlogs.find(backlogId);
-        if (backlog != null) {
-            backlog.turnAway(reason, count);
-        }
-    }
+
 
     private static Entry take(Part part, long position) {
         Entry entry = part.entries.get(position);
@@ -234,8 +269,12 @@ public final class OpenTransactions {
     }
 
     void freeze(List<Snapshot.Section> into) {
-        byId.forEach((transaction, open) -> open.parts.forEach(
-                (backlog, part) -> into.add(new Snapshot.Section(transaction, backlog, part.entries.freeze()))));
+        byId.forEach((transaction, open) -> open.parts.forEach(part -> {
+            List<FrozenBlock> blocks = part.entries.freeze();
+            for (int backlog : part.backlogIds) {
+                into.add(new Snapshot.Section(transaction, backlog, blocks));
+            }
+        }));
     }
 
     void restore(Snapshot.TransactionImage image) {

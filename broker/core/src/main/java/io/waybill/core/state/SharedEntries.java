@@ -25,7 +25,7 @@ final class SharedEntries implements UnloadedEntries {
 
     /** They take the next positions. */
     void add(Block block, int skipped, int count) {
-        var frozen = new FrozenBlock(block);
+        FrozenBlock frozen = block.shared();
         frozen.retain();
         slices.add(new Slice(frozen, skipped, count));
         summary = new Summary(

@@ -196,6 +196,28 @@ class BoundedWorkTest {
     }
 
     @Test
+    void aCommitToManySubscriptionsKeepsItsEntriesOnceAndInOrder() throws Throwable {
+        Subscription[] away = new Subscription[20];
+        for (int i = 0; i < away.length; i++) {
+            // The first has a selector, so the last message goes to other backlogs than the rest.
+            away[i] = new Subscription("reader", TOPIC, "s" + i, i == 0 ? "wanted" : null, size + 1, 0, false, false, false);
+            sender.subscribe(away[i], broker).close(null);
+        }
+        Transaction transaction = sender.begin();
+        long before = broker.entryMemoryBytes;
+        fill(TOPIC, transaction, i -> i < size - 1 ? "wanted" : "other", 0);
+        assertThat(broker.entryMemoryBytes - before).isLessThan(2_000_000 + 2 * 88L * size);
+
+        bounded(() -> transaction.commit(refusal -> {}));
+
+        assertThat(broker.engine.inspector().subscriptions()).map(BacklogStatus::depth).startsWith(size - 1L).endsWith((long) size);
+        var taker = new SteppedBroker.Taker();
+        sender.subscribe(away[1], taker);
+        stepUntil(() -> !taker.got.isEmpty());
+        assertThat(taker.numbers()).startsWith(0L).isSorted();
+    }
+
+    @Test
     void manySelectorsReadTheBacklogOnce() throws Throwable {
         fill(QUEUE, null, i -> i == size - 1 ? "wanted" : "group-" + i % 100, 0);
         for (int i = 0; i < 20; i++) {

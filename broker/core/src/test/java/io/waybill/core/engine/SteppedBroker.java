@@ -36,7 +36,8 @@ import java.util.function.Consumer;
 final class SteppedBroker extends Silence {
 
     final Map<Long, LogRecord> log = new TreeMap<>();
-    final BrokerState state = new BrokerState(ByteBuffer::allocateDirect);
+    long entryMemoryBytes;
+ final BrokerState state = new BrokerState(bytes -> { entryMemoryBytes += bytes; return ByteBuffer.allocateDirect(bytes); });
     final Engine engine;
 
     long nowMs = 1_000_000;

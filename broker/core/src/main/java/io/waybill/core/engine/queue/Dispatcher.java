@@ -1,5 +1,7 @@
 package io.waybill.core.engine.queue;
 
+import io.waybill.core.state.FrozenBlock;
+
 import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.runtime.EngineRuntime;
 import io.waybill.core.engine.runtime.Journal;
@@ -256,9 +258,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
             all.failures.recordQuarantine(this, position);
             if (isLinked(position)) {
                 retries.forget(position);
-                groups.unlink(position);
-                startWaiting(position);
-            }
+                groups.unlink(position); startWaiting(position); } else { linker.catchUpLater(); }
         }
     }
 
@@ -319,7 +319,10 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
     @Override
     public void addedMany(long count, long bytes) {
         meter.sizes.addMany(count, bytes);
-        linker.catchUpLater();
+        // Whole blocks can stay shared among a topic's subscriptions until their subscribers come.
+        if (hasSubscribers() || backlog.kind() != BacklogKind.SUBSCRIPTION || count < FrozenBlock.POSITIONS) {
+            linker.catchUpLater();
+        }
         all.holds(this);
     }
 
