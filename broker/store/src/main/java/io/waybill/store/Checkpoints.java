@@ -1,13 +1,12 @@
 package io.waybill.store;
 
-import io.waybill.store.disk.SyncedInSteps;
-
 import com.carrotsearch.hppc.LongArrayList;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.FrozenBlock;
 import io.waybill.core.state.Snapshot;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
+import io.waybill.store.disk.SyncedInSteps;
 import io.waybill.store.format.CheckpointReader;
 import io.waybill.store.format.CheckpointWriter;
 import io.waybill.store.format.FileHeader;

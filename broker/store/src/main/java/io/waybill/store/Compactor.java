@@ -1,10 +1,9 @@
 package io.waybill.store;
 
-import io.waybill.store.disk.SyncedInSteps;
-
 import io.waybill.core.record.LogRecord;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
+import io.waybill.store.disk.SyncedInSteps;
 import io.waybill.store.format.BinaryReader;
 import io.waybill.store.format.BinaryWriter;
 import io.waybill.store.format.FileHeader;

@@ -1,13 +1,12 @@
 package io.waybill.store;
 
-import io.waybill.store.disk.SyncedInSteps;
-
 import com.carrotsearch.hppc.LongLongHashMap;
 import io.waybill.core.state.FrozenBlock;
 import io.waybill.core.state.Snapshot;
 import io.waybill.core.state.UnloadedEntries;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
+import io.waybill.store.disk.SyncedInSteps;
 import io.waybill.store.format.CheckpointWriter;
 import io.waybill.store.format.DamagedStoreException;
 import io.waybill.store.format.IndexWriter;

@@ -33,7 +33,7 @@ final class Block {
     boolean changedSinceSnapshot;
 
     private final Slab slab;
- private @Nullable FrozenBlock shared;
+    private @Nullable FrozenBlock shared;
 
     Block(long firstPosition, Slab slab) {
         this.firstPosition = firstPosition;
@@ -55,7 +55,9 @@ final class Block {
         return shared;
     }
 
-    void changed() { shared = null; saved = null;
+    void changed() {
+        shared = null;
+        saved = null;
         changedSinceSnapshot = true;
     }
 
@@ -115,7 +117,8 @@ final class Block {
         slab.heapBytes -= HEAP_BYTES;
     }
 
-    private void releaseUnloaded() { shared = null;
+    private void releaseUnloaded() {
+        shared = null;
         for (UnloadedEntries some : unloaded) {
             some.release();
             slab.heapBytes -= heapBytesOf(some);

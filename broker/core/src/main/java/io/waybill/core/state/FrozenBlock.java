@@ -19,7 +19,7 @@ public final class FrozenBlock {
     private final List<Page> pages = new ArrayList<>();
     private final long[] live = new long[Block.PAGES];
     private @Nullable UnloadedEntries saved;
- private int users;
+    private int users;
 
     FrozenBlock(Block block) {
         this.block = block;

@@ -1,8 +1,5 @@
 package io.waybill.core.state;
 
-import java.util.function.Consumer;
-import java.util.HashMap;
-
 import io.waybill.core.message.MessageId;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.EntryRefs;
@@ -10,10 +7,12 @@ import io.waybill.core.record.Reason;
 import io.waybill.core.record.Settlement;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +67,8 @@ public final class OpenTransactions {
         final Map<Integer, Part> byBacklog = new HashMap<>();
         final SeenMessages ids = new SeenMessages();
 
-        @Nullable Branch branch;
+        @Nullable
+        Branch branch;
     }
 
     private final Slab slab;
@@ -128,7 +128,8 @@ public final class OpenTransactions {
         Map<Backlog, Long> counts = new LinkedHashMap<>();
         Open open = byId.get(transaction);
         if (open != null) {
-            open.parts.forEach(part -> part.forEachBacklog(backlog -> counts.merge(backlog, part.nextPosition, Long::sum)));
+            open.parts.forEach(
+                    part -> part.forEachBacklog(backlog -> counts.merge(backlog, part.nextPosition, Long::sum)));
         }
         return counts;
     }
@@ -144,7 +145,8 @@ public final class OpenTransactions {
     /** The backlogs that a transaction will place this message on, each with that transaction. */
     public Map<Backlog, Long> stagedFor(long message) {
         Map<Backlog, Long> found = new LinkedHashMap<>();
-        byId.forEach((transaction, open) -> open.parts.forEach(part -> part.entries.find(message, position -> part.forEachBacklog(backlog -> found.put(backlog, transaction)))));
+        byId.forEach((transaction, open) -> open.parts.forEach(part -> part.entries.find(
+                message, position -> part.forEachBacklog(backlog -> found.put(backlog, transaction)))));
         return found;
     }
 
@@ -193,7 +195,9 @@ public final class OpenTransactions {
         }
         seen.addAll(open.ids);
         long staged = 0;
-        for (Part part : open.parts) { staged += part.entries.count() * part.backlogIds.length; }
+        for (Part part : open.parts) {
+            staged += part.entries.count() * part.backlogIds.length;
+        }
         boolean oneByOne = staged <= maxOneByOne;
         for (Part part : open.parts) {
             part.forEachBacklog(backlog -> {
@@ -252,8 +256,6 @@ public final class OpenTransactions {
         }
         return kept;
     }
-
-
 
     private static Entry take(Part part, long position) {
         Entry entry = part.entries.get(position);

@@ -200,7 +200,8 @@ class BoundedWorkTest {
         Subscription[] away = new Subscription[20];
         for (int i = 0; i < away.length; i++) {
             // The first has a selector, so the last message goes to other backlogs than the rest.
-            away[i] = new Subscription("reader", TOPIC, "s" + i, i == 0 ? "wanted" : null, size + 1, 0, false, false, false);
+            away[i] = new Subscription(
+                    "reader", TOPIC, "s" + i, i == 0 ? "wanted" : null, size + 1, 0, false, false, false);
             sender.subscribe(away[i], broker).close(null);
         }
         Transaction transaction = sender.begin();
@@ -210,7 +211,10 @@ class BoundedWorkTest {
 
         bounded(() -> transaction.commit(refusal -> {}));
 
-        assertThat(broker.engine.inspector().subscriptions()).map(BacklogStatus::depth).startsWith(size - 1L).endsWith((long) size);
+        assertThat(broker.engine.inspector().subscriptions())
+                .map(BacklogStatus::depth)
+                .startsWith(size - 1L)
+                .endsWith((long) size);
         var taker = new SteppedBroker.Taker();
         sender.subscribe(away[1], taker);
         stepUntil(() -> !taker.got.isEmpty());

@@ -37,7 +37,10 @@ final class SteppedBroker extends Silence {
 
     final Map<Long, LogRecord> log = new TreeMap<>();
     long entryMemoryBytes;
- final BrokerState state = new BrokerState(bytes -> { entryMemoryBytes += bytes; return ByteBuffer.allocateDirect(bytes); });
+    final BrokerState state = new BrokerState(bytes -> {
+        entryMemoryBytes += bytes;
+        return ByteBuffer.allocateDirect(bytes);
+    });
     final Engine engine;
 
     long nowMs = 1_000_000;

@@ -200,6 +200,11 @@ final class Explanation {
     }
 
     private MessageLocation waiting() {
+        if (!dispatcher.isLinked(position)
+                && !dispatcher.hasSubscribers()
+                && backlog.definition().name() != null) {
+            return Objects.requireNonNullElseGet(outage(null), this::waitingForSubscriber);
+        }
         if (!dispatcher.isLinked(position)) {
             return waiting(
                     "loading",
@@ -241,6 +246,12 @@ final class Explanation {
                     : behind(headId, "which " + retry);
         }
         return waitingForConsumer(group);
+    }
+
+    private MessageLocation waitingForSubscriber() {
+        return waiting(
+                "subscriber-offline",
+                "Waits on " + backlog.definition() + " because its subscriber is offline, until that connects.");
     }
 
     private MessageLocation waitingForConsumer(Group group) {
@@ -290,10 +301,7 @@ final class Explanation {
         }
         if (!dispatcher.hasSubscribers()) {
             return backlog.definition().name() != null
-                    ? waiting(
-                            "subscriber-offline",
-                            "Waits on " + backlog.definition()
-                                    + " because its subscriber is offline, until that connects.")
+                    ? waitingForSubscriber()
                     : waiting(
                             "no-consumer",
                             "Waits on " + backlog.definition() + " because it has no consumer, until one connects.");

@@ -1,13 +1,10 @@
 package io.waybill.core.engine.queue;
 
-import io.waybill.core.state.FrozenBlock;
-
 import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.runtime.EngineRuntime;
 import io.waybill.core.engine.runtime.Journal;
 import io.waybill.core.engine.runtime.LoadedMessage;
 import io.waybill.core.engine.runtime.MessageLoader;
-import io.waybill.core.engine.runtime.OutboundBudget;
 import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -27,6 +24,7 @@ import io.waybill.core.state.BacklogKind;
 import io.waybill.core.state.Destinations;
 import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
+import io.waybill.core.state.FrozenBlock;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -45,6 +43,9 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
 
     final QueueConsumers consumers = new QueueConsumers();
     final Holds holds = new Holds();
+    /** How many of its entries are out. */
+    int out;
+
     final TrafficMeter meter = new TrafficMeter();
     final RetrySchedule retries;
     final GroupTable groups;
@@ -63,7 +64,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
     private final Journal journal;
     private final Clock clock;
     private final MessageLoader loader;
-    private final OutboundBudget outbound;
+
     private final Destinations destinations;
     private final Runnable wake = this::wake;
     private final boolean takesSendsDirectly;
@@ -81,13 +82,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
 
     private final Entries entries;
     private final Picker picker;
-    private int out;
-    /** The record that messages which skip the disk must not get ahead of. */
-    private long volatileWaitsFor;
-
-    // Of this turn's picks, those that were already on disk.
-    private int pickedFromDisk;
-    private long highestPickedFromDisk;
+    private final HandOff handOff;
 
     /** {@code diverted} says that the configuration sends this queue's messages somewhere else. */
     Dispatcher(
@@ -102,7 +97,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
         this.journal = runtime.journal();
         this.clock = runtime.clock();
         this.loader = runtime.loader();
-        this.outbound = runtime.gate().outbound();
+
         this.destinations = runtime.state().destinations();
         this.backlog = backlog;
         this.policy = policy;
@@ -117,7 +112,8 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
                 policy,
                 all.groupBudget,
                 runtime.state().slab());
-        this.picker = new Picker(this);
+        this.handOff = new HandOff(this, horizon, all.failures, runtime, wake);
+        this.picker = new Picker(this, handOff);
         this.takesSendsDirectly = backlog.kind() == BacklogKind.QUEUE && !diverted;
         this.linker = new Linker(backlog, runtime.work(), this::startWaiting, wake);
         entries.forEachOut(position -> {
@@ -258,7 +254,11 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
             all.failures.recordQuarantine(this, position);
             if (isLinked(position)) {
                 retries.forget(position);
-                groups.unlink(position); startWaiting(position); } else { linker.catchUpLater(); }
+                groups.unlink(position);
+                startWaiting(position);
+            } else {
+                linker.catchUpLater();
+            }
         }
     }
 
@@ -364,11 +364,6 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
         }
         judgeAgainIfUnread(position);
         wake();
-    }
-
-    /** The record just written is a commit, or a strict group's ack, on which non-persistent messages may depend. */
-    public void holdVolatileForLog() {
-        volatileWaitsFor = journal.lastSequence();
     }
 
     public boolean isPaused() {
@@ -525,7 +520,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
     /** Dispatches or discards at most {@code budget} entries, and returns how many. */
     int dispatch(int budget) {
         int done = picker.pick(budget);
-        recordPicks();
+        handOff.recordPicks();
         if (scan != null) {
             scan.endTurn();
             runtime.work().charge((1L + done) * consumers.selective().size() / 8);
@@ -545,53 +540,14 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
         return picker.isHalted();
     }
 
-    /**
-     * Gives a waiting entry to a subscriber, unless it turns out that nobody may have it any more.
-     *
-     * @return false if it has to wait for the {@link OutboundBudget}
-     */
-    boolean give(QueueConsumer consumer, Group found, long position) {
-        Entry entry = entries.get(position);
-        if (!outbound.admits(entry.size(), wake)) {
-            return false;
-        }
-        if (entry.isExpiredAt(clock.wallMs())) {
-            all.failures.expire(this, position);
-        } else if (!all.failures.dropIfSeenOnce(this, position, entry.attempts())) {
-            Group group = found.dormant ? groups.of(position) : found;
-            boolean firstOfGroup = groups.take(group, position, entry, consumer);
-            out++;
-            meter.dispatched++;
-            consumer.held++;
-            if (entry.has(Entry.DURABLE) && journal.isCommitted(entry.lastRecord())) {
-                pickedFromDisk++;
-                highestPickedFromDisk = Math.max(highestPickedFromDisk, position);
-            }
-            consumer.port.take(position, entry, group, firstOfGroup);
-        }
-        return true;
-    }
-
-    private void recordPicks() {
-        for (QueueConsumer consumer : consumers.all()) {
-            consumer.port.sendTaken();
-        }
-        // Strict order needs the last ack on disk first, and at-most-once the dispatch itself.
-        boolean mayRunAhead = policy.dispatch().ordering() == Ordering.STICKY
-                && !policy.failures().atMostOnce();
-        if (pickedFromDisk > 0 && mayRunAhead) {
-            horizon.dispatched(pickedFromDisk, highestPickedFromDisk);
-        }
-        pickedFromDisk = 0;
-        highestPickedFromDisk = 0;
-    }
-
-    /**
-     * Whether a delivery waits for its own record. A horizon that is on disk was written after the arrival of every
-     * entry below it.
-     */
+    /** See {@link HandOff#waitsForItsRecord}. */
     public boolean waitsForItsRecord(long position, Entry entry) {
-        return entry.has(Entry.DURABLE) ? !horizon.covers(position) : !journal.isCommitted(volatileWaitsFor);
+        return handOff.waitsForItsRecord(position, entry);
+    }
+
+    /** The record just written is a commit, or a strict group's ack, on which non-persistent messages may depend. */
+    public void holdVolatileForLog() {
+        handOff.holdVolatileForLog();
     }
 
     public EntryRefs refs(long[] positions) {

@@ -11,13 +11,15 @@ import org.jspecify.annotations.Nullable;
 public final class Picker {
 
     private final Dispatcher dispatcher;
+    private final HandOff handOff;
     private final Entries entries;
     private final QueueConsumers consumers;
     private final GroupTable groups;
     private int budget;
     private boolean waitsForMemory;
 
-    Picker(Dispatcher dispatcher) {
+    Picker(Dispatcher dispatcher, HandOff handOff) {
+        this.handOff = handOff;
         this.dispatcher = dispatcher;
         this.entries = dispatcher.backlog.entries();
         this.consumers = dispatcher.consumers;
@@ -132,7 +134,7 @@ public final class Picker {
     }
 
     private void give(QueueConsumer consumer, Group group, long position) {
-        waitsForMemory = !dispatcher.give(consumer, group, position);
+        waitsForMemory = !handOff.give(consumer, group, position);
         budget -= waitsForMemory ? 0 : 1;
     }
 

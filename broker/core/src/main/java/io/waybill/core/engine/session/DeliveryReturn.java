@@ -105,14 +105,14 @@ final class DeliveryReturn {
         boolean mayBeBlamed = index < MAX_SUSPECTS
                 && !(provisional && deferred && !lostConnections.isExpected(subscriber.session.client()));
         if (!delivery.wasSent()) {
-            subscriber.giveBack(delivery, attempts, reason);
+            subscriber.outcomes.giveBack(delivery, attempts, reason);
         } else if (ending == Ending.CRASHED && mayBeBlamed) {
             blame(delivery, attempts, index == 0 || delivery.received || delivery.transacted);
         } else if (ending == Ending.CLOSED) {
             boolean counts = (index < seen || delivery.received) && !delivery.counted;
-            subscriber.giveBack(delivery, counts ? attempts.delivered() : attempts, reason);
+            subscriber.outcomes.giveBack(delivery, counts ? attempts.delivered() : attempts, reason);
         } else {
-            subscriber.giveBack(delivery, attempts.marked(), reason);
+            subscriber.outcomes.giveBack(delivery, attempts.marked(), reason);
         }
     }
 
@@ -125,6 +125,6 @@ final class DeliveryReturn {
         if (provisional) {
             lostConnections.blamed(subscriber.session.client(), delivery.queue(), delivery.position(), before.marked());
         }
-        subscriber.returned(delivery);
+        subscriber.outcomes.returned(delivery);
     }
 }

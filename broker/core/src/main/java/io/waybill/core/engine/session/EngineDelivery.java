@@ -112,7 +112,7 @@ public final class EngineDelivery implements Delivery, InFlightEntry, Effect {
 
     private void loaded(@Nullable LoadedMessage content) {
         if (content != null && content.damaged()) {
-            subscriber.cannotRead(this);
+            subscriber.outcomes.cannotRead(this);
         } else if (content != null) {
             message = content.message();
             destination = destination.equals(content.destination()) ? destination : content.destination();

@@ -169,7 +169,7 @@ public final class EngineTransaction implements Transaction {
     /** {@code holders} hears of each subscriber that has something of it again. */
     public void rollBackNow(long actor, RequestQueue requests, Consumer<EngineSubscriber> holders) {
         undo(actor, requests, delivery -> {
-            delivery.subscriber.rolledBack(delivery);
+            delivery.subscriber.outcomes.rolledBack(delivery);
             holders.accept(delivery.subscriber);
         });
     }
@@ -181,7 +181,7 @@ public final class EngineTransaction implements Transaction {
                 // An open subscriber counts this delivery when it ends.
                 delivery.counted = false;
                 if (!delivery.subscriber.isOpen()) {
-                    delivery.subscriber.rolledBack(delivery);
+                    delivery.subscriber.outcomes.rolledBack(delivery);
                 }
             });
         }
@@ -230,7 +230,7 @@ public final class EngineTransaction implements Transaction {
     private static void settled(EngineDelivery delivery) {
         delivery.acknowledgedIn = null;
         delivery.subscriber.activity.acknowledged++;
-        delivery.subscriber.settled(delivery);
+        delivery.subscriber.outcomes.settled(delivery);
     }
 
     private void conclude(SessionContext asker, Reply reply, Runnable step) {
@@ -329,7 +329,7 @@ public final class EngineTransaction implements Transaction {
     /** Acknowledges the delivery, with this as the reason for which it leaves. */
     public void settle(EngineDelivery delivery, Reason reason) {
         delivery.subscriber.session.requests.finish();
-        delivery.subscriber.settle(List.of(delivery), this, reason);
+        delivery.subscriber.outcomes.settle(List.of(delivery), this, reason);
         if (delivery.acknowledgedIn != this) {
             doom("its consumer no longer holds the message");
         }

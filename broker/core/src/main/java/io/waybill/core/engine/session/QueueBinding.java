@@ -119,14 +119,14 @@ public final class QueueBinding implements ConsumerPort {
 
     @Override
     public boolean isRetrying() {
-        return subscriber.isRetrying();
+        return subscriber.outcomes.isRetrying();
     }
 
     @Override
     public void take(long position, Entry entry, Group group, boolean firstOfGroup) {
         var delivery = new EngineDelivery(this, position, entry, group, firstOfGroup, clock.wallMs());
         taken.add(delivery);
-        subscriber.take(delivery);
+        subscriber.outcomes.take(delivery);
     }
 
     @Override
