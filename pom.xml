@@ -29,6 +29,7 @@
     <module>protocols/amqp-message</module>
     <module>protocols/openwire</module>
     <module>protocols/stomp</module>
+    <module>protocols/amqp</module>
     <module>clustering/api</module>
     <module>clustering/raft</module>
     <module>federation/bridge</module>
@@ -88,6 +89,11 @@
       <dependency>
         <groupId>io.waybill</groupId>
         <artifactId>waybill-openwire</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.waybill</groupId>
+        <artifactId>waybill-amqp</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -251,6 +257,11 @@
         <groupId>org.apache.activemq</groupId>
         <artifactId>activemq-client</artifactId>
         <version>${activemq.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.qpid</groupId>
+        <artifactId>qpid-jms-client</artifactId>
+        <version>2.10.0</version>
       </dependency>
       <dependency>
         <groupId>org.awaitility</groupId>

@@ -52,6 +52,10 @@
     </dependency>
     <dependency>
       <groupId>io.waybill</groupId>
+      <artifactId>waybill-amqp</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.waybill</groupId>
       <artifactId>waybill-http</artifactId>
     </dependency>
     <dependency>
@@ -123,11 +127,6 @@
       <groupId>io.netty</groupId>
       <artifactId>netty-pkitesting</artifactId>
       <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.waybill</groupId>
-      <artifactId>waybill-amqp-message</artifactId>
-      <scope>runtime</scope>
     </dependency>
   </dependencies>
 

@@ -30,6 +30,18 @@
     </dependency>
     <dependency>
       <groupId>io.waybill</groupId>
+      <artifactId>waybill-amqp</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-transport</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.waybill</groupId>
       <artifactId>waybill-config</artifactId>
       <scope>test</scope>
     </dependency>

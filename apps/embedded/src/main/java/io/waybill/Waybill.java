@@ -59,6 +59,11 @@ public final class Waybill implements AutoCloseable {
         return broker.url("stomp", "stomp+ssl", "ws", "wss").toString();
     }
 
+    /** The address for AMQP clients, such as {@code amqp://127.0.0.1:40125}, if the configuration lists such a listener. */
+    public String amqpUrl() {
+        return broker.url("amqp", "amqp+ssl").toString();
+    }
+
     /** The address of the API and the console. The first call may take a second, since it starts them. */
     public String httpUrl() {
         return broker.httpUrl().toString();

@@ -30,8 +30,9 @@ class ArchitectureTest {
             Map.entry("transport", List.of("core", "security")),
             Map.entry("openwire", List.of("core", "security", "transport")),
             Map.entry("body", List.of("core")),
- Map.entry("amqpmessage", List.of("core", "body")),
+            Map.entry("amqpmessage", List.of("core", "body")),
             Map.entry("stomp", List.of("core", "security", "transport", "body")),
+            Map.entry("amqp", List.of("core", "security", "transport", "amqpmessage")),
             Map.entry("monitoring", List.of("core")),
             Map.entry(
                     "http",
@@ -64,6 +65,7 @@ class ArchitectureTest {
                             "trace",
                             "openwire",
                             "stomp",
+                            "amqp",
                             "monitoring",
                             "http",
                             "config",

@@ -1,6 +1,7 @@
 package io.waybill.config;
 
 import io.waybill.security.TlsOptions;
+import java.util.List;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -19,24 +20,33 @@ public record ListenerConfig(
         int port,
         OptionalInt maxFrameBytes,
         OptionalInt maxConnections,
-        @Nullable TlsOptions tls) {
+        @Nullable TlsOptions tls,
+        ProtocolOptions options) {
 
     public ListenerConfig(Protocol protocol, String host, int port) {
-        this(protocol, host, port, OptionalInt.empty(), OptionalInt.empty(), null);
+        this(protocol, host, port, OptionalInt.empty(), OptionalInt.empty(), null, ProtocolOptions.DEFAULT);
     }
 
     /** The same listener on another address. */
     public ListenerConfig at(String otherHost, int otherPort) {
-        return new ListenerConfig(protocol, otherHost, otherPort, maxFrameBytes, maxConnections, tls);
+        return new ListenerConfig(protocol, otherHost, otherPort, maxFrameBytes, maxConnections, tls, options);
     }
 
-    /** The scheme of the URI that a client connects to. */
-    public String scheme() {
-        return tls == null ? protocol.scheme() : protocol.tlsScheme();
+    public List<Protocol> served() {
+        return protocol == Protocol.AUTO ? options.detected() : List.of(protocol);
+    }
+
+    /** Of the URIs that its clients connect to. */
+    public List<String> schemes() {
+        return served().stream().map(this::schemeOf).toList();
+    }
+
+    private String schemeOf(Protocol spoken) {
+        return tls == null ? spoken.scheme() : spoken.tlsScheme();
     }
 
     /** As it was configured, for messages. */
     public String address() {
-        return scheme() + "://" + host + ":" + port;
+        return schemeOf(protocol) + "://" + host + ":" + port;
     }
 }

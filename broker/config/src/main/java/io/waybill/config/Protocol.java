@@ -4,7 +4,11 @@ package io.waybill.config;
 public enum Protocol {
     OPENWIRE("tcp", "ssl", 61616),
     STOMP("stomp", "stomp+ssl", 61613),
-    STOMP_WEBSOCKET("ws", "wss", 61614);
+    AMQP("amqp", "amqp+ssl", 5672),
+    /** STOMP or AMQP, as each client's subprotocol says. */
+    WEBSOCKET("ws", "wss", 61614),
+    /** Whichever of {@link ProtocolOptions#detected} a client's first bytes belong to. */
+    AUTO("auto", "auto+ssl", 61616);
 
     private final String scheme;
     private final String tlsScheme;

@@ -7,9 +7,8 @@ import io.waybill.security.Security;
 import io.waybill.stomp.codec.AdvisoryBodies;
 import io.waybill.stomp.session.StompRequestHandler;
 import io.waybill.stomp.transport.StompSocketHandler;
-import io.waybill.stomp.transport.WebSocketOrigins;
-import io.waybill.stomp.transport.WebSocketUpgrade;
 import io.waybill.transport.FrameLimit;
+import io.waybill.transport.websocket.WebSocketProtocol;
 import java.util.List;
 import java.util.concurrent.Executor;
 
@@ -27,15 +26,12 @@ public final class StompProtocol extends ChannelInitializer<Channel> {
      * How a listener speaks STOMP.
      *
      * @param maxBodyBytes a larger body closes its connection; a limit over 512 MB is taken as that
-     * @param allowedOrigins the web pages that may open a WebSocket, besides those on the broker's own address
      */
-    public record Settings(
-            boolean webSocket, int maxBodyBytes, List<String> allowedOrigins, AdvisoryBodies advisories) {}
+    public record Settings(int maxBodyBytes, AdvisoryBodies advisories) {}
 
     private final Engine engine;
     private final Executor engineThread;
     private final StompSocketHandler.Options options;
-    private final WebSocketOrigins origins;
 
     /**
      * Serves clients from this engine.
@@ -49,16 +45,20 @@ public final class StompProtocol extends ChannelInitializer<Channel> {
         this.engine = engine;
         this.engineThread = engineThread;
         int maxBodyBytes = Math.min(LARGEST_MAX_BODY_BYTES, settings.maxBodyBytes());
-        options = new StompSocketHandler.Options(
-                settings.webSocket(), maxBodyBytes, inflaters, security, settings.advisories());
-        origins = new WebSocketOrigins(settings.allowedOrigins());
+        options = new StompSocketHandler.Options(maxBodyBytes, inflaters, security, settings.advisories());
+    }
+
+    /** It is CONNECT that settles the version, whichever of these names the client chose. */
+    public WebSocketProtocol.Subprotocol overWebSocket() {
+        return new WebSocketProtocol.Subprotocol(
+                List.of("v12.stomp", "v11.stomp", "v10.stomp", "stomp"),
+                true,
+                options.maxBodyBytes() + WEBSOCKET_MARGIN_BYTES,
+                this);
     }
 
     @Override
     protected void initChannel(Channel channel) {
-        if (options.webSocket()) {
-            WebSocketUpgrade.addTo(channel.pipeline(), origins, options.maxBodyBytes() + WEBSOCKET_MARGIN_BYTES);
-        }
         channel.pipeline()
                 .addLast(new StompSocketHandler(
                         channel, engineThread, options, (wire, id) -> new StompRequestHandler(engine, wire, id)));

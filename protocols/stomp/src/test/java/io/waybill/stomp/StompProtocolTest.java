@@ -32,7 +32,7 @@ class StompProtocolTest {
                     engineThread,
                     ForkJoinPool.commonPool(),
                     Security.NONE,
-                    new StompProtocol.Settings(false, MAX_BODY_BYTES, List.of(), message -> null)));
+                    new StompProtocol.Settings(MAX_BODY_BYTES, message -> null)));
     private final List<StompTestClient> clients = new ArrayList<>();
 
     @AfterEach

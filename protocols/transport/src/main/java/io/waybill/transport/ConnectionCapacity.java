@@ -27,7 +27,7 @@ public record ConnectionCapacity(int connections, String bound) {
 
     private static final String HANDLES = "the limit on open files (ulimit -n)";
 
-    /** For all the listeners of OpenWire and STOMP together. */
+    /** For all the listeners but HTTP together. */
     public static ConnectionCapacity forMessaging() {
         long byHandles = spareHandles() - forHttp().connections;
         long byHeap = Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_CONNECTION;

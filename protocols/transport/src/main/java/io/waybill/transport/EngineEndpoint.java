@@ -60,6 +60,11 @@ public class EngineEndpoint<O> {
         socket.onEventLoop(() -> socket.write(batch, whenWritten));
     }
 
+    /** Runs the task on the engine's thread, never inside the caller. Any thread may call. */
+    public void later(Runnable task) {
+        socket.onEngineThread(task);
+    }
+
     /** Stops or resumes reading. Requests that were already read still arrive. */
     public void pauseReading(boolean paused) {
         if (socket.inFlight.hold(paused)) {

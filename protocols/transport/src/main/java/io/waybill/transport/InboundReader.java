@@ -29,6 +29,7 @@ final class InboundReader implements InboundBudget.Reader {
 
     private @Nullable Runnable afterDecoding;
     private int partialBytes;
+    private int webSocketBytes;
 
     /** The part of the unfinished frame that is counted in the {@link RequestBudget}. */
     private int countedBytes;
@@ -92,6 +93,7 @@ final class InboundReader implements InboundBudget.Reader {
     private void decode(ByteBuf input) {
         try {
             if (unread == null && !socket.isClosing()) {
+                webSocketBytes = 0;
                 socket.read(input);
                 measure();
             }
@@ -111,13 +113,22 @@ final class InboundReader implements InboundBudget.Reader {
         return unread == null && spool == null;
     }
 
+    void heldByWebSocket(int bytes) {
+        webSocketBytes = bytes;
+        measure();
+    }
+
+    int unfinishedBytes() {
+        return socket.partialFrameBytes() + webSocketBytes;
+    }
+
     /** A read is smaller than a large frame, so a smaller rest means that the large frame has ended. */
-    void measure() {
+    private void measure() {
         if (unread != null || socket.isClosing()) {
             return;
         }
         int before = partialBytes;
-        partialBytes = socket.partialFrameBytes();
+        partialBytes = unfinishedBytes();
         if (claim != null && partialBytes < before) {
             InboundBudget.Claim whole = claim;
             claim = null;

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.handler.ssl.SslHandler;
 import io.waybill.security.Credentials;
 import io.waybill.security.Identity;
 import io.waybill.security.LoginFailure;
@@ -89,10 +88,7 @@ final class PendingLogin<I> {
     private void check(LoginFrames.Login login, Waiting<I> frame) {
         state = State.CHECKING;
         socket.updateReading();
-        SslHandler tls = socket.channel.pipeline().get(SslHandler.class);
-        var certificates =
-                Credentials.certificatesOf(tls == null ? null : tls.engine().getSession());
-        var credentials = new Credentials(login.user(), login.password(), certificates, host);
+        var credentials = new Credentials(login.user(), login.password(), socket.certificates(), host);
         var unused = security.logIn(credentials)
                 .whenComplete((who, failure) -> socket.laterOnEventLoop(() -> {
                     if (failure == null) {

@@ -8,13 +8,20 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.AttributeKey;
 import io.netty.util.NetUtil;
 import io.waybill.core.text.OneLine;
+import io.waybill.security.Credentials;
 import io.waybill.security.Identity;
 import io.waybill.security.Security;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -33,6 +40,9 @@ import org.slf4j.LoggerFactory;
  * @param <O> what the broker sends
  */
 public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter {
+
+    /** Set on a channel that has been upgraded to a WebSocket, before its protocol is added. */
+    public static final AttributeKey<Boolean> OVER_WEBSOCKET = AttributeKey.valueOf(SocketEndpoint.class, "webSocket");
 
     /** Roughly what the objects of a decoded request cost, so that tiny frames count too. */
     private static final int REQUEST_OVERHEAD_BYTES = 256;
@@ -65,10 +75,10 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
     /** Null on a broker without users. It is set before anything is read. */
     private @Nullable PendingLogin<I> pendingLogin;
 
-    /** The protocol's name is for the log, and the scheme for addresses. */
-    protected SocketEndpoint(String protocol, String scheme, Channel channel, Executor engineThread) {
+    /** The protocol's name is for the log. */
+    protected SocketEndpoint(String protocol, Channel channel, Executor engineThread) {
         this.protocol = protocol;
-        this.scheme = scheme;
+        this.scheme = channel.hasAttr(OVER_WEBSOCKET) ? "ws" : "tcp";
         this.channel = channel;
         this.engineThread = engineThread;
         budget = RequestBudget.of(channel);
@@ -116,14 +126,31 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
         closeNow();
     }
 
+    /** For {@link #hangUp}. Reading goes on for a moment: to close on unread input sends a reset, which can destroy the last frame. */
+    protected final void endOutput() {
+        SslHandler tls = channel.pipeline().get(SslHandler.class);
+        if (isOverWebSocket()) {
+            channel.writeAndFlush(new CloseWebSocketFrame(WebSocketCloseStatus.NORMAL_CLOSURE))
+                    .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+        } else if (tls != null) {
+            tls.closeOutbound().addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+        } else if (channel instanceof DuplexChannel duplex) {
+            duplex.shutdownOutput().addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+        }
+    }
+
+    protected final boolean isOverWebSocket() {
+        return channel.hasAttr(OVER_WEBSOCKET);
+    }
+
     @Override
     public final void channelRead(ChannelHandlerContext context, Object message) {
         reader.read((ByteBuf) message);
     }
 
-    /** Call it when {@link #partialFrameBytes} changes other than in {@link #read}. */
-    protected final void measurePartialFrame() {
-        reader.measure();
+    /** This much of a WebSocket frame has come, and waits for the rest. */
+    public final void heldByWebSocket(int bytes) {
+        reader.heldByWebSocket(bytes);
     }
 
     /**
@@ -159,6 +186,12 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
             pendingLogin.liftLimits();
         }
         channel.pipeline().replace(this, null, successor);
+    }
+
+    /** Those that TLS has verified, the client's own first. */
+    protected final List<X509Certificate> certificates() {
+        SslHandler tls = channel.pipeline().get(SslHandler.class);
+        return Credentials.certificatesOf(tls == null ? null : tls.engine().getSession());
     }
 
     final Identity identity(@Nullable String claimedUser) {
@@ -308,7 +341,7 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
     }
 
     private void ended() {
-        int partialBytes = partialFrameBytes();
+        int partialBytes = reader.unfinishedBytes();
         discardPartialFrame();
         reader.abandon();
         if (!closing && partialBytes > 0) {

@@ -8,7 +8,7 @@ import java.util.concurrent.Executor;
 abstract class LetterEndpoint extends SocketEndpoint<Character, Character> {
 
     LetterEndpoint(Channel channel, Executor engineThread) {
-        super("test", "tcp", channel, engineThread);
+        super("test", channel, engineThread);
     }
 
     @Override

@@ -48,7 +48,16 @@ public final class MemoryBroker implements AutoCloseable {
             Selectors selectors,
             AdvisoryFormat advisories,
             BiFunction<Engine, Executor, ChannelHandler> protocol) {
-        engine = log.start(policies, new BrokerLimits(64 << 20, Long.MAX_VALUE), selectors, advisories);
+        this(policies, new BrokerLimits(64 << 20, Long.MAX_VALUE), selectors, advisories, protocol);
+    }
+
+    public MemoryBroker(
+            Policies policies,
+            BrokerLimits limits,
+            Selectors selectors,
+            AdvisoryFormat advisories,
+            BiFunction<Engine, Executor, ChannelHandler> protocol) {
+        engine = log.start(policies, limits, selectors, advisories);
         ChannelHandler handler = protocol.apply(engine, this::onEngineThread);
         address = (InetSocketAddress) new ServerBootstrap()
                 .group(group)

@@ -60,6 +60,13 @@ final class ServeCommand implements Callable<Integer> {
     @Option(names = "--stomp-port", paramLabel = "N", converter = Port.class, description = "Default: 61613.")
     private @Nullable Integer stompPort;
 
+    @Option(
+            names = "--amqp-port",
+            paramLabel = "N",
+            converter = Port.class,
+            description = "Not open by default. AMQP's usual port is 5672.")
+    private @Nullable Integer amqpPort;
+
     @Option(names = "--http-port", paramLabel = "N", converter = Port.class, description = "Default: 8161.")
     private @Nullable Integer httpPort;
 
@@ -77,7 +84,7 @@ final class ServeCommand implements Callable<Integer> {
             sources.add(EnvironmentUser.configuration());
         }
         BrokerConfig config = ConfigLoader.load(
-                new ConfigBuilder(), sources, new Flags(data, host, openwirePort, stompPort, httpPort));
+                new ConfigBuilder(), sources, new Flags(data, host, openwirePort, stompPort, amqpPort, httpPort));
         Logger log = LoggerFactory.getLogger(ServeCommand.class);
         config.warnings().forEach(log::warn);
 

@@ -133,7 +133,7 @@ class CommandLineIT {
         Files.writeString(folder.resolve("activemq.xml"), """
                 <broker dataDirectory="${activemq.conf}/store"><transportConnectors>
                   <transportConnector uri="nio://127.0.0.1:0"/>
-                  <transportConnector uri="amqp://127.0.0.1:0"/>
+                  <transportConnector uri="udp://127.0.0.1:0"/>
                 </transportConnectors></broker>
                 """);
         Files.writeString(folder.resolve("extras.yaml"), "http: 127.0.0.1:0");
@@ -141,7 +141,7 @@ class CommandLineIT {
         ChildProcess run = waybill("serve --config activemq.xml --config extras.yaml");
 
         assertThat(run.awaitLine()).matches("Waybill ready on tcp://\\S+ http://\\S+");
-        assertThat(run.err()).contains("WARN", "activemq.xml:3: ", "does not serve amqp://");
+        assertThat(run.err()).contains("WARN", "activemq.xml:3: ", "does not serve udp://");
         assertThat(folder.resolve("store")).isNotEmptyDirectory();
     }
 

@@ -23,7 +23,7 @@ final class ReservedPorts {
         for (ListenerConfig listener : configured) {
             InetSocketAddress bound = hold(listener);
             listeners.add(listener.at(listener.host(), bound.getPort()));
-            addresses.add(SocketRuntime.uri(listener.scheme(), bound));
+            addresses.addAll(SocketRuntime.uris(listener, bound));
         }
     }
 

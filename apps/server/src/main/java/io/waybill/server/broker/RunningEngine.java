@@ -1,12 +1,10 @@
 package io.waybill.server.broker;
 
 import io.netty.channel.ChannelHandler;
-import io.waybill.body.StructuredBodies;
 import io.waybill.bridge.BrokerNetwork;
 import io.waybill.bridge.link.LocalBroker;
 import io.waybill.config.BrokerConfig;
 import io.waybill.config.ListenerConfig;
-import io.waybill.config.Protocol;
 import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.EngineSettings;
 import io.waybill.core.engine.api.AdvisoryFormat;
@@ -19,13 +17,10 @@ import io.waybill.http.call.Instruments;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.http.flow.Flows;
 import io.waybill.monitoring.MonitoredBroker;
-import io.waybill.openwire.OpenWireProtocol;
-import io.waybill.openwire.codec.AdvisoryOutline;
 import io.waybill.openwire.codec.OpenWireAdvisories;
 import io.waybill.search.NetworkSearch;
 import io.waybill.security.Security;
 import io.waybill.selector.JmsSelectors;
-import io.waybill.stomp.StompProtocol;
 import io.waybill.trace.api.MessageFinder;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -33,11 +28,9 @@ import java.net.URI;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -49,9 +42,6 @@ final class RunningEngine {
 
     /** How long a stop waits for the last confirmations to become durable and go out. */
     private static final long FAREWELL_SECONDS = 10;
-
-    /** The system property that lists the web pages from other hosts that may open a WebSocket. */
-    private static final String WEBSOCKET_ORIGINS = "waybill.websocket.origins";
 
     private final BrokerContext context;
     private final BrokerConfig config;
@@ -132,8 +122,9 @@ final class RunningEngine {
         MonitoredBroker described = describe(started);
         MonitoringRuntime monitored = new MonitoringRuntime(config.monitoring(), described);
         monitoring = monitored;
+        var protocols = new ListenerProtocols(context, started, engineThread, bridges.acceptor());
         for (ListenerConfig listener : listeners) {
-            listen(listener, started);
+            listen(listener, protocols);
         }
         InetSocketAddress jmx = monitored.openJmxPort(security);
         if (jmx != null) {
@@ -224,47 +215,11 @@ final class RunningEngine {
                 owner);
     }
 
-    private void listen(ListenerConfig listener, Engine started) throws IOException {
-        switch (listener.protocol()) {
-            case OPENWIRE -> {
-                int maxFrameBytes = listener.maxFrameBytes().orElse(OpenWireProtocol.DEFAULT_MAX_FRAME_BYTES);
-                OpenWireProtocol protocol = new OpenWireProtocol(
-                        started,
-                        engineThread,
-                        context.security(),
-                        Objects.requireNonNull(network).acceptor(),
-                        new OpenWireProtocol.Settings(
-                                config.name(),
-                                started.brokerId(),
-                                maxFrameBytes,
-                                config.policies().anyStrict()));
-                bind("OpenWire", listener, protocol);
-            }
-            case STOMP, STOMP_WEBSOCKET -> listenForStomp(listener, started);
-        }
-    }
-
-    private void listenForStomp(ListenerConfig listener, Engine started) throws IOException {
-        String origins = System.getProperty(WEBSOCKET_ORIGINS, "").strip();
-        StompProtocol.Settings settings = new StompProtocol.Settings(
-                listener.protocol() == Protocol.STOMP_WEBSOCKET,
-                listener.maxFrameBytes().orElse(StompProtocol.DEFAULT_MAX_BODY_BYTES),
-                origins.isEmpty() ? List.of() : List.of(origins.split(" *, *", -1)),
-                RunningEngine::advisoryJson);
-        StompProtocol protocol =
-                new StompProtocol(started, engineThread, ForkJoinPool.commonPool(), context.security(), settings);
-        bind("STOMP", listener, protocol);
-    }
-
-    /** Gives STOMP subscribers what OpenWire keeps in an advisory. */
-    private static byte @Nullable [] advisoryJson(Message message) {
-        Map<String, Object> outline = AdvisoryOutline.of(message);
-        return outline == null ? null : StructuredBodies.json(outline);
-    }
-
-    private void bind(String protocolName, ListenerConfig listener, ChannelHandler protocol) throws IOException {
-        ChannelHandler handler = context.secured().handlerFor(listener, protocol);
-        addresses.add(SocketRuntime.uri(
-                listener.scheme(), storage.sockets.listen(protocolName, listener, context.admits(), handler)));
+    private void listen(ListenerConfig listener, ListenerProtocols protocols) throws IOException {
+        ChannelHandler handler =
+                context.secured().handlerFor(listener, protocols.handler(listener.protocol(), listener));
+        String name = ListenerProtocols.nameOf(listener.protocol());
+        addresses.addAll(
+                SocketRuntime.uris(listener, storage.sockets.listen(name, listener, context.admits(), handler)));
     }
 }

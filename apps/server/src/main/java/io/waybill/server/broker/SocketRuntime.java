@@ -123,6 +123,10 @@ final class SocketRuntime {
                 address, ((InetSocketAddress) bound.channel().localAddress()).getPort());
     }
 
+    static List<URI> uris(ListenerConfig listener, InetSocketAddress bound) {
+        return listener.schemes().stream().map(scheme -> uri(scheme, bound)).toList();
+    }
+
     static URI uri(String scheme, InetSocketAddress address) {
         return URI.create(scheme + "://"
                 + NetUtil.toSocketAddressString(address.getAddress().getHostAddress(), address.getPort()));

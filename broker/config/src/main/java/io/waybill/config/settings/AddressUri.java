@@ -5,6 +5,7 @@ import io.waybill.config.HttpAddress;
 import io.waybill.config.ListenerConfig;
 import io.waybill.config.NodeAddress;
 import io.waybill.config.Protocol;
+import io.waybill.config.ProtocolOptions;
 import io.waybill.security.TlsOptions;
 import io.waybill.security.TlsOptions.ClientAuth;
 import java.net.InetSocketAddress;
@@ -15,6 +16,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,15 @@ public final class AddressUri {
     private static final String MAX_FRAME = "wireFormat.maxFrameSize";
     private static final String MAX_CONNECTIONS = "maximumConnections";
 
+    private static final String AUTO_PROTOCOLS = "auto.protocols";
+    private static final String AMQP_FRAME = "wireFormat.maxAmqpFrameSize";
+    private static final String AMQP_IDLE_TIMEOUT = "wireFormat.idleTimeout";
+    private static final String AMQP_CREDIT = "transport.producerCredit";
+
+    /** As {@code auto.protocols} names them. */
+    private static final Map<String, Protocol> DETECTABLE =
+            Map.of("default", Protocol.OPENWIRE, "stomp", Protocol.STOMP, "amqp", Protocol.AMQP);
+
     private static final String NEED_CLIENT_AUTH = "needClientAuth";
     private static final String WANT_CLIENT_AUTH = "wantClientAuth";
     private static final String PROTOCOLS = "transport.enabledProtocols";
@@ -38,22 +49,49 @@ public final class AddressUri {
 
     /** The options that {@link #toListener} applies. */
     public static final List<String> OPTIONS = Stream.concat(
-                    Stream.of(MAX_FRAME, MAX_CONNECTIONS), TLS_OPTIONS.stream())
+                    Stream.of(MAX_FRAME, MAX_CONNECTIONS, AUTO_PROTOCOLS, AMQP_FRAME, AMQP_IDLE_TIMEOUT, AMQP_CREDIT),
+                    TLS_OPTIONS.stream())
             .toList();
 
     private static final Map<String, Protocol> PLAIN_SCHEMES = Map.of(
-            "tcp", Protocol.OPENWIRE,
-            "nio", Protocol.OPENWIRE,
-            "stomp", Protocol.STOMP,
-            "stomp+nio", Protocol.STOMP,
-            "ws", Protocol.STOMP_WEBSOCKET);
+            "tcp",
+            Protocol.OPENWIRE,
+            "nio",
+            Protocol.OPENWIRE,
+            "stomp",
+            Protocol.STOMP,
+            "stomp+nio",
+            Protocol.STOMP,
+            "amqp",
+            Protocol.AMQP,
+            "amqp+nio",
+            Protocol.AMQP,
+            "auto",
+            Protocol.AUTO,
+            "auto+nio",
+            Protocol.AUTO,
+            "ws",
+            Protocol.WEBSOCKET);
 
     private static final Map<String, Protocol> TLS_SCHEMES = Map.of(
-            "ssl", Protocol.OPENWIRE,
-            "nio+ssl", Protocol.OPENWIRE,
-            "stomp+ssl", Protocol.STOMP,
-            "stomp+nio+ssl", Protocol.STOMP,
-            "wss", Protocol.STOMP_WEBSOCKET);
+            "ssl",
+            Protocol.OPENWIRE,
+            "nio+ssl",
+            Protocol.OPENWIRE,
+            "stomp+ssl",
+            Protocol.STOMP,
+            "stomp+nio+ssl",
+            Protocol.STOMP,
+            "amqp+ssl",
+            Protocol.AMQP,
+            "amqp+nio+ssl",
+            Protocol.AMQP,
+            "auto+ssl",
+            Protocol.AUTO,
+            "auto+nio+ssl",
+            Protocol.AUTO,
+            "wss",
+            Protocol.WEBSOCKET);
 
     private static final Pattern SCHEME = Pattern.compile("([A-Za-z][A-Za-z0-9+]*):(?=[/(])");
     private static final Pattern FORM = Pattern.compile("(?:[A-Za-z0-9+]+://)?"
@@ -90,19 +128,53 @@ public final class AddressUri {
     }
 
     public ListenerConfig toListener(Protocol protocol) throws ConfigException {
-        Optional<SettingText> frame = option(MAX_FRAME);
-        Optional<SettingText> connections = option(MAX_CONNECTIONS);
         return new ListenerConfig(
                 protocol,
                 host(),
                 port(protocol.defaultPort()),
-                frame.isEmpty()
-                        ? OptionalInt.empty()
-                        : OptionalInt.of((int) Math.min(frame.get().asBytes(), Integer.MAX_VALUE)),
-                connections.isEmpty()
-                        ? OptionalInt.empty()
-                        : OptionalInt.of(connections.get().asNumberFrom(1)),
-                tlsOptions());
+                bytes(MAX_FRAME),
+                number(MAX_CONNECTIONS, 1),
+                tlsOptions(),
+                new ProtocolOptions(
+                        detected(), bytes(AMQP_FRAME), number(AMQP_IDLE_TIMEOUT, 0), number(AMQP_CREDIT, 1)));
+    }
+
+    private OptionalInt bytes(String name) throws ConfigException {
+        Optional<SettingText> value = option(name);
+        return value.isEmpty()
+                ? OptionalInt.empty()
+                : OptionalInt.of((int) Math.min(value.get().asBytes(), Integer.MAX_VALUE));
+    }
+
+    private OptionalInt number(String name, int least) throws ConfigException {
+        Optional<SettingText> value = option(name);
+        return value.isEmpty()
+                ? OptionalInt.empty()
+                : OptionalInt.of(value.get().asNumberFrom(least));
+    }
+
+    private List<Protocol> detected() throws ConfigException {
+        Optional<SettingText> value = option(AUTO_PROTOCOLS);
+        if (value.isEmpty()) {
+            return ProtocolOptions.DEFAULT.detected();
+        }
+        List<String> names = names(AUTO_PROTOCOLS);
+        if (!DETECTABLE.keySet().containsAll(names)) {
+            throw value.get().mustBe("some of default (which is OpenWire), stomp and amqp");
+        }
+        return names.stream().map(DETECTABLE::get).distinct().sorted().toList();
+    }
+
+    /** Of an option's value, the protocols that can be told apart. Empty if it is not {@code auto.protocols}. */
+    public static Optional<String> detectableIn(SettingText option) {
+        return knownName(option)
+                .filter(AUTO_PROTOCOLS::equals)
+                .map(unused -> Stream.of(option.value().split(",", -1))
+                        .flatMap(name -> name.equals("all")
+                                ? DETECTABLE.keySet().stream().sorted()
+                                : Stream.of(name))
+                        .filter(DETECTABLE::containsKey)
+                        .collect(Collectors.joining(",")));
     }
 
     public HttpAddress toHttpAddress() throws ConfigException {
@@ -126,7 +198,8 @@ public final class AddressUri {
         if (!hasTls(schemeOf(text).orElse(""))) {
             for (String name : TLS_OPTIONS) {
                 if (option(name).isPresent()) {
-                    throw text.place().error(name + " needs a scheme with TLS: ssl, stomp+ssl, wss or https");
+                    throw text.place()
+                            .error(name + " needs a scheme with TLS: ssl, stomp+ssl, amqp+ssl, auto+ssl, wss or https");
                 }
             }
             return null;
@@ -153,12 +226,15 @@ public final class AddressUri {
     /** Which of {@link #OPTIONS} this is. As in ActiveMQ, most may also be written after {@code transport.}. */
     public static Optional<String> knownName(SettingText option) {
         return OPTIONS.stream()
-                .filter(known -> withoutTransport(known).equalsIgnoreCase(withoutTransport(option.setting())))
+                .filter(known -> plainName(known).equalsIgnoreCase(plainName(option.setting())))
                 .findFirst();
     }
 
-    public static String withoutTransport(String option) {
-        return option.replaceFirst("^transport\\.", "");
+    /** On an {@code auto://} connector, ActiveMQ has AMQP's options after {@code wireFormat.amqp.} too. */
+    public static String plainName(String option) {
+        return option.replaceFirst("^transport\\.", "")
+                .replaceFirst("^wireFormat\\.amqp\\.(?!maxFrameSize)", "wireFormat.")
+                .replaceFirst("^wireFormat\\.(?=producerCredit|transformer)", "");
     }
 
     private Optional<SettingText> option(String name) {

@@ -67,6 +67,7 @@ public final class ConfigBuilder {
         dataDirectory = Objects.requireNonNullElse(flags.data(), dataDirectory);
         movePort(Protocol.OPENWIRE, flags.openwirePort());
         movePort(Protocol.STOMP, flags.stompPort());
+        movePort(Protocol.AMQP, flags.amqpPort());
         http = new HttpAddress(http.host(), Objects.requireNonNullElse(flags.httpPort(), http.port()), http.tls());
         moveHost(flags.host());
         if (listeners.isEmpty()) {
@@ -105,9 +106,9 @@ public final class ConfigBuilder {
         }
         List<ListenerConfig> result = new ArrayList<>();
         boolean moved = false;
-        boolean anyPlain = listeners.stream().anyMatch(each -> each.protocol() == protocol && each.tls() == null);
+        boolean anyPlain = listeners.stream().anyMatch(each -> isPortOf(protocol, each) && each.tls() == null);
         for (ListenerConfig listener : listeners) {
-            if (listener.protocol() != protocol || (anyPlain && listener.tls() != null)) {
+            if (!isPortOf(protocol, listener) || (anyPlain && listener.tls() != null)) {
                 result.add(listener);
             } else if (!moved) {
                 result.add(listener.at(listener.host(), port));
@@ -121,6 +122,11 @@ public final class ConfigBuilder {
             result.add(new ListenerConfig(protocol, LOOPBACK, port));
         }
         listeners = result;
+    }
+
+    /** A listener that serves several counts as the port of the first. */
+    private static boolean isPortOf(Protocol protocol, ListenerConfig listener) {
+        return listener.served().get(0) == protocol;
     }
 
     /** HTTP stays where it is: only the {@code http} key may take it off loopback. */

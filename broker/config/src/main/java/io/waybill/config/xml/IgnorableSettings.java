@@ -49,6 +49,7 @@ final class IgnorableSettings {
             uri@socketBufferSize uri@ioBufferSize uri@useQueueForAccept uri@threadName uri@stackSize
             uri@wireFormat.tightEncodingEnabled uri@wireFormat.cacheEnabled uri@wireFormat.cacheSize
             uri@wireFormat.tcpNoDelayEnabled uri@wireFormat.stackTraceEnabled uri@trace=false
+            uri@maxConnectionThreadPoolSize
             # messages expire when their time is up, without a sweep
             policyEntry@expireMessagesPeriod
             # every group has its own owner, however many there are
@@ -76,6 +77,8 @@ final class IgnorableSettings {
             transportConnector@updateClusterClients=false transportConnector@rebalanceClusterClients=false
             transportConnector@updateClusterClientsOnRemove=false transportConnector@allowLinkStealing=false
             uri@allowLinkStealing=false uri@useInactivityMonitor=true uri@useKeepAlive=true
+            uri@wireFormat.allowNonSaslConnections=true uri@wireFormat.connectAttemptTimeout=30000
+            uri@protocolDetectionTimeOut=30000
             """;
 
     private static final Map<String, String> REASONS = parse();

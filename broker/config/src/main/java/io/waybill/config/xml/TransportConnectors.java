@@ -32,33 +32,44 @@ final class TransportConnectors {
     }
 
     private static Optional<SettingText> listener(Element connector, SettingText written) throws ConfigException {
-        String named =
+        String scheme =
                 AddressUri.schemeOf(written).orElseThrow(() -> written.mustBe("an address such as tcp://HOST:PORT"));
-        String scheme = named.equals("auto") ? "tcp" : named.replaceFirst("^auto\\+", "");
         if (AddressUri.protocolOf(scheme).isEmpty()) {
-            connector.unsupported("Waybill does not serve " + named + "://, so this connector stays closed");
+            connector.unsupported("Waybill does not serve " + scheme + "://, so this connector stays closed");
             return Optional.empty();
-        }
-        if (!scheme.equals(named)) {
-            connector.unsupported("uri", named + ":// serves only OpenWire; give STOMP a connector of its own");
         }
         connector.applied("uri", "listeners");
         // A long uri is often wrapped, which XML turns into spaces.
-        String unwrapped = scheme + written.value().substring(named.length()).replaceAll("\\s*([?&,])\\s*", "$1");
+        String unwrapped = scheme + written.value().substring(scheme.length()).replaceAll("\\s*([?&,])\\s*", "$1");
         StringJoiner options = new StringJoiner("&", "?", "").setEmptyValue("");
         for (SettingText option : AddressUri.parse(written.with(unwrapped)).options()) {
             String subject = "the option " + option.setting();
             Optional<String> known = AddressUri.knownName(option);
+            Optional<String> detectable = AddressUri.detectableIn(option);
             if (known.filter(AddressUri.TLS_OPTIONS::contains).isPresent() && !AddressUri.hasTls(scheme)) {
                 connector.remark(option.place(), SettingVerdict.UNSUPPORTED, subject, "it has no effect without TLS");
-            } else if (AddressUri.withoutTransport(option.setting()).equals("verifyHostName")) {
+            } else if (AddressUri.plainName(option.setting()).equals("verifyHostName")) {
                 judgeHostNameCheck(connector, option, subject);
+            } else if (detectable
+                    .filter(served -> !served.equals(option.value()))
+                    .isPresent()) {
+                connector.remark(
+                        option.place(),
+                        SettingVerdict.UNSUPPORTED,
+                        subject,
+                        "only OpenWire, STOMP and AMQP are served");
+                if (detectable.get().isEmpty()) {
+                    return Optional.empty();
+                }
+                options.add(known.orElseThrow() + "=" + detectable.get());
+            } else if (AddressUri.plainName(option.setting()).equals("transformer")) {
+                judgeTransformer(connector, option, subject);
             } else if (known.isPresent()) {
                 options.add(known.get() + "=" + option.value());
                 connector.remark(option.place(), SettingVerdict.APPLIED, subject, "");
             } else {
                 Optional<String> why =
-                        IgnorableSettings.reason("uri", AddressUri.withoutTransport(option.setting()), option.value());
+                        IgnorableSettings.reason("uri", AddressUri.plainName(option.setting()), option.value());
                 connector.remark(
                         option.place(),
                         why.isPresent() ? SettingVerdict.NOT_NEEDED : SettingVerdict.UNSUPPORTED,
@@ -67,6 +78,15 @@ final class TransportConnectors {
             }
         }
         return Optional.of(written.with(unwrapped.replaceFirst("\\?.*", "") + options));
+    }
+
+    /** With any but {@code jms}, ActiveMQ gives other protocols' consumers the whole encoded AMQP message as bytes. */
+    private static void judgeTransformer(Element connector, SettingText option, String subject) {
+        connector.remark(
+                option.place(),
+                option.value().equalsIgnoreCase("jms") ? SettingVerdict.NOT_NEEDED : SettingVerdict.UNSUPPORTED,
+                subject,
+                "AMQP consumers get a message unchanged, and all others get it converted");
     }
 
     /** On a connector it makes ActiveMQ match each client's certificate with the host that it comes from. */

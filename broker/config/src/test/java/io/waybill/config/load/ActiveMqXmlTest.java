@@ -8,6 +8,7 @@ import io.waybill.config.ConfigException;
 import io.waybill.config.Flags;
 import io.waybill.config.ListenerConfig;
 import io.waybill.config.Protocol;
+import io.waybill.config.ProtocolOptions;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,7 +55,13 @@ class ActiveMqXmlTest {
         assertThat(config.listeners())
                 .containsExactly(
                         new ListenerConfig(
-                                Protocol.OPENWIRE, "0.0.0.0", 1, OptionalInt.of(2048), OptionalInt.of(1000), null),
+                                Protocol.OPENWIRE,
+                                "0.0.0.0",
+                                1,
+                                OptionalInt.of(2048),
+                                OptionalInt.of(1000),
+                                null,
+                                ProtocolOptions.DEFAULT),
                         new ListenerConfig(Protocol.STOMP, "localhost", 2));
         assertThat(config.warnings()).isEmpty();
     }
@@ -104,8 +111,28 @@ class ActiveMqXmlTest {
                 .contains(folder.resolve("kahadb") + " is left as it is");
     }
 
+    @Test
+    void amqpAndAutoConnectorsKeepTheirOptions() throws Exception {
+        BrokerConfig config = load("""
+                <broker><transportConnectors>
+                  <transportConnector uri="amqp+nio://a?transport.transformer=jms&amp;wireFormat.idleTimeout=0
+                      &amp;wireFormat.allowNonSaslConnections=true&amp;transport.producerCredit=50"/>
+                  <transportConnector uri="auto://a:2?auto.protocols=amqp,default&amp;wireFormat.amqp.maxAmqpFrameSize=4096"/>
+                </transportConnectors></broker>
+                """);
+
+        assertThat(config.warnings()).isEmpty();
+        ListenerConfig amqp = config.listeners().get(0);
+        assertThat(amqp.address()).isEqualTo("amqp://a:5672");
+        assertThat(amqp.options().amqpIdleTimeoutMs()).hasValue(0);
+        assertThat(amqp.options().amqpSenderCredit()).hasValue(50);
+        ListenerConfig auto = config.listeners().get(1);
+        assertThat(auto.schemes()).containsExactly("tcp", "amqp");
+        assertThat(auto.options().amqpFrameBytes()).hasValue(4096);
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"amqp+ssl", "mqtt+nio+ssl", "amqp", "mqtt", "vm"})
+    @ValueSource(strings = {"udp", "mqtt+nio+ssl", "mqtt", "vm"})
     void aConnectorThatCannotBeServedStaysClosedAndNoDefaultTakesItsPlace(String scheme) throws Exception {
         BrokerConfig config = load("<broker><transportConnectors>\n<transportConnector uri='" + scheme
                 + "://0.0.0.0:1'/></transportConnectors></broker>");

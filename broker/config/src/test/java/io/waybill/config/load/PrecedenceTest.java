@@ -10,6 +10,7 @@ import io.waybill.config.BrokerConfig;
 import io.waybill.config.Flags;
 import io.waybill.config.HttpAddress;
 import io.waybill.config.ListenerConfig;
+import io.waybill.config.ProtocolOptions;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.Overflow;
@@ -72,19 +73,26 @@ class PrecedenceTest {
     @Test
     void aPortFlagLeavesOneListenerOfItsProtocolWithItsHostAndOptions() throws Exception {
         BrokerConfig config = load(
-                new Flags(null, null, 7, null, null),
+                new Flags(null, null, 7, null, null, null),
                 "listeners: ['tcp://a:1?wireFormat.maxFrameSize=99', 'nio://b:2', 'stomp://c:3']");
 
         assertThat(config.listeners())
                 .containsExactly(
-                        new ListenerConfig(OPENWIRE, "a", 7, OptionalInt.of(99), OptionalInt.empty(), null),
+                        new ListenerConfig(
+                                OPENWIRE,
+                                "a",
+                                7,
+                                OptionalInt.of(99),
+                                OptionalInt.empty(),
+                                null,
+                                ProtocolOptions.DEFAULT),
                         new ListenerConfig(STOMP, "c", 3));
         assertThat(config.warnings()).singleElement().asString().contains("tcp://b:2 is not opened");
     }
 
     @Test
     void aPortFlagForAProtocolThatTheFileLacksOpensItOnLoopback() throws Exception {
-        assertThat(load(new Flags(null, null, null, 7, null), "listeners: ['tcp://0.0.0.0:1']")
+        assertThat(load(new Flags(null, null, null, 7, null, null), "listeners: ['tcp://0.0.0.0:1']")
                         .listeners())
                 .containsExactly(new ListenerConfig(OPENWIRE, "0.0.0.0", 1), new ListenerConfig(STOMP, "127.0.0.1", 7));
     }
@@ -92,7 +100,7 @@ class PrecedenceTest {
     @Test
     void theHostFlagMovesEveryListenerButHttpAndOpensNoNewOne() throws Exception {
         BrokerConfig config = load(
-                new Flags(folder, "[::1]", null, null, 9),
+                new Flags(folder, "[::1]", null, null, null, 9),
                 "{data: elsewhere, http: 'web:2', listeners: ['tcp://a:1', 'tcp://b:1']}");
 
         assertThat(config.listeners()).containsExactly(new ListenerConfig(OPENWIRE, "::1", 1));

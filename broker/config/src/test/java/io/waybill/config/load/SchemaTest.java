@@ -111,7 +111,7 @@ class SchemaTest {
         assertThat(List.of(
                         "limits: {disk: lots}",
                         "scheduler: maybe",
-                        "listeners: ['amqp://a:1']",
+                        "listeners: ['udp://a:1']",
                         "destinations: [{ordering: strict}]",
                         "destinations: [{queue: a, overflow: wait}]",
                         "destinations: [{queue: a, retry: {delay: 500}}]"))

@@ -14,6 +14,7 @@ import io.waybill.config.Flags;
 import io.waybill.config.HttpAddress;
 import io.waybill.config.ListenerConfig;
 import io.waybill.config.Protocol;
+import io.waybill.config.ProtocolOptions;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.DeadLetterPolicy;
 import io.waybill.core.policy.DestinationPolicy;
@@ -71,9 +72,15 @@ class WaybillYamlTest {
         assertThat(config.listeners())
                 .containsExactly(
                         new ListenerConfig(
-                                Protocol.OPENWIRE, "my_host", 1, OptionalInt.of(1 << 20), OptionalInt.empty(), null),
+                                Protocol.OPENWIRE,
+                                "my_host",
+                                1,
+                                OptionalInt.of(1 << 20),
+                                OptionalInt.empty(),
+                                null,
+                                ProtocolOptions.DEFAULT),
                         new ListenerConfig(Protocol.STOMP, "::1", 61613),
-                        new ListenerConfig(Protocol.STOMP_WEBSOCKET, "localhost", 61614));
+                        new ListenerConfig(Protocol.WEBSOCKET, "localhost", 61614));
         assertThat(config.http()).isEqualTo(new HttpAddress("0.0.0.0", 2));
         assertThat(config.limits())
                 .usingRecursiveComparison()
@@ -210,7 +217,7 @@ class WaybillYamlTest {
                 arguments("limits: {disk: 99999999999tb}", 1, "must be below"),
                 arguments("listeners: tcp://a:1", 1, "listeners must be a list"),
                 arguments("listeners: []", 1, "listeners is empty"),
-                arguments("listeners: ['a:1']", 1, "stomp://HOST:PORT or ws://HOST:PORT"),
+                arguments("listeners: ['a:1']", 1, "auto://HOST:PORT or ws://HOST:PORT"),
                 arguments("listeners: ['tcp://a:65536']", 1, "a port from 0 to 65535"),
                 arguments("listeners: ['tcp://a:1?soLinger=1']", 1, "unknown listener option"),
                 arguments("listeners:\n- tcp://a:1\n- stomp://a:1", 3, "two listeners use a:1"),

@@ -17,7 +17,7 @@ abstract class FramedSocket<I, O> extends SocketEndpoint<I, O> {
     private @Nullable InactivityMonitor inactivity;
 
     FramedSocket(String protocol, Channel channel, Executor engineThread, O keepAlive) {
-        super(protocol, "tcp", channel, engineThread);
+        super(protocol, channel, engineThread);
         this.keepAlive = keepAlive;
     }
 

@@ -2,10 +2,8 @@ package io.waybill.stomp.codec;
 
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Destination.Kind;
-import java.net.URLDecoder;
-import java.nio.charset.StandardCharsets;
+import io.waybill.transport.DestinationOptions;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -34,7 +32,7 @@ public final class StompDestinations {
 
     /** What follows a question mark is no part of the name. In a list, each destination has its own prefix. */
     Destination parse(String text) {
-        String name = withoutOptions(text);
+        String name = DestinationOptions.withoutOptions(text);
         if (name.indexOf(',') < 0) {
             return parseOne(name);
         }
@@ -55,24 +53,12 @@ public final class StompDestinations {
 
     /** The options after its question mark, which are encoded as in a URL. */
     static Map<String, String> options(String text) {
-        Map<String, String> options = new LinkedHashMap<>();
-        for (String option : text.substring(withoutOptions(text).length()).split("[?&]", -1)) {
-            String[] pair = option.split("=", 2);
-            try {
-                if (pair.length == 2) {
-                    options.putIfAbsent(pair[0], URLDecoder.decode(pair[1], StandardCharsets.UTF_8));
-                }
-            } catch (IllegalArgumentException e) {
-                throw new BadFrameException(
-                        "The destination's option " + BadFrameException.brief(option) + " is not encoded as in a URL");
-            }
+        try {
+            return DestinationOptions.of(text);
+        } catch (IllegalArgumentException e) {
+            throw new BadFrameException("The destination's option "
+                    + BadFrameException.brief(String.valueOf(e.getMessage())) + " is not encoded as in a URL");
         }
-        return options;
-    }
-
-    private static String withoutOptions(String text) {
-        int mark = text.indexOf('?');
-        return mark < 0 ? text : text.substring(0, mark);
     }
 
     /** A name without a prefix is a queue's. */

@@ -4,12 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.socket.DuplexChannel;
-import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
-import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
-import io.netty.handler.ssl.SslHandler;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.text.OneLine;
 import io.waybill.security.LoginFailure;
@@ -20,6 +15,7 @@ import io.waybill.stomp.codec.OutboundFrame;
 import io.waybill.stomp.codec.RequestDecoder;
 import io.waybill.stomp.codec.StompRequest;
 import io.waybill.transport.EngineEndpoint;
+import io.waybill.transport.HeartBeats;
 import io.waybill.transport.LoginFrames;
 import io.waybill.transport.SocketEndpoint;
 import io.waybill.transport.SocketListener;
@@ -41,12 +37,14 @@ public final class StompSocketHandler extends SocketEndpoint<StompRequest, Outbo
      *
      * @param inflaters where compressed bodies are inflated, and large maps converted
      */
-    public record Options(
-            boolean webSocket, int maxBodyBytes, Executor inflaters, Security security, AdvisoryBodies advisories) {}
+    public record Options(int maxBodyBytes, Executor inflaters, Security security, AdvisoryBodies advisories) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(StompSocketHandler.class);
 
     private static final long CONNECT_TIMEOUT_MS = 30_000;
+
+    /** A client may be silent for twice its interval, and for at least this much longer than that interval. */
+    private static final long MIN_GRACE_MS = 1000;
 
     /** Message ids and the names of temporary destinations start with it, so it must never come again. */
     private final String connectionId = MessageId.MINTED_PREFIX + UUID.randomUUID();
@@ -55,7 +53,6 @@ public final class StompSocketHandler extends SocketEndpoint<StompRequest, Outbo
     private final RequestDecoder decoder;
     private final SocketListener<StompRequest> listener;
     private FrameEncoder encoder;
-    private int webSocketBytes;
 
     /**
      * The listener is made here, from the engine's endpoint and the connection's id, and then called only on the engine
@@ -66,7 +63,7 @@ public final class StompSocketHandler extends SocketEndpoint<StompRequest, Outbo
             Executor engineThread,
             Options options,
             BiFunction<EngineEndpoint<OutboundFrame>, String, SocketListener<StompRequest>> listeners) {
-        super("STOMP", options.webSocket() ? "ws" : "tcp", channel, engineThread);
+        super("STOMP", channel, engineThread);
         this.options = options;
         decoder = new RequestDecoder(connectionId, options.maxBodyBytes(), this::reportIgnored);
         encoder = new FrameEncoder(null, connectionId, options.maxBodyBytes(), options.advisories());
@@ -86,17 +83,10 @@ public final class StompSocketHandler extends SocketEndpoint<StompRequest, Outbo
 
     @Override
     protected void read(ByteBuf input) {
-        webSocketBytes = 0;
         if (decoder.feed(input, this::accept)) {
             int frameBytes = decoder.partialFrameBytes();
             decodeElsewhere(decoder::decodeComplete, request -> accept(request, frameBytes));
         }
-    }
-
-    /** This much of a WebSocket frame has come, and waits for the rest. */
-    void heldByWebSocket(int bytes) {
-        webSocketBytes = bytes;
-        measurePartialFrame();
     }
 
     private void accept(StompRequest request, int frameBytes) {
@@ -150,8 +140,13 @@ public final class StompSocketHandler extends SocketEndpoint<StompRequest, Outbo
     /** They go first in the pipeline, so that part of a long WebSocket message counts as a sign of life. */
     private void startHeartBeats(StompRequest.Connect agreed) {
         if (agreed.brokerBeatMs() > 0 || agreed.clientBeatMs() > 0) {
+            long clientMs = agreed.clientBeatMs();
+            long patienceMs = clientMs == 0 ? 0 : clientMs + Math.max(MIN_GRACE_MS, clientMs);
+            // A tenth early, so that a beat is on time even if the event loop is not.
+            long beatMs = agreed.brokerBeatMs() * 9L / 10;
             channel.pipeline()
-                    .addFirst(new HeartBeats(agreed, () -> sendNow(new OutboundFrame.HeartBeat()), this::refuse));
+                    .addFirst(new HeartBeats(
+                            patienceMs, beatMs, () -> sendNow(new OutboundFrame.HeartBeat()), this::refuse));
         }
     }
 
@@ -165,28 +160,17 @@ public final class StompSocketHandler extends SocketEndpoint<StompRequest, Outbo
     /** Many browser clients expect one frame in each WebSocket message. */
     @Override
     protected boolean packsFrames() {
-        return !options.webSocket();
+        return !isOverWebSocket();
     }
 
-    /** Reading goes on for a moment: to close on unread input sends a reset, which can destroy the last frame. */
     @Override
     protected void hangUp() {
-        if (options.webSocket()) {
-            channel.writeAndFlush(new CloseWebSocketFrame(WebSocketCloseStatus.NORMAL_CLOSURE))
-                    .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
-        } else if (channel.pipeline().get(SslHandler.class) != null) {
-            channel.pipeline()
-                    .get(SslHandler.class)
-                    .closeOutbound()
-                    .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
-        } else if (channel instanceof DuplexChannel duplex) {
-            duplex.shutdownOutput().addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
-        }
+        endOutput();
     }
 
     @Override
     protected int partialFrameBytes() {
-        return decoder.partialFrameBytes() + webSocketBytes;
+        return decoder.partialFrameBytes();
     }
 
     @Override

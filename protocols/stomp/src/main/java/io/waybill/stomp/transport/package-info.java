@@ -1,5 +1,5 @@
 /**
- * STOMP on the channel's event loop: heart-beats and the WebSocket layer. {@link io.waybill.transport} carries the
+ * STOMP on the channel's event loop. {@link io.waybill.transport} carries the
  * frames to and from the engine thread. This package knows the codec and Netty, and nothing of the engine.
  *
  * <p>Internal: not part of the public API.

@@ -1,44 +1,33 @@
 package io.waybill.e2e.stomp;
 
 import io.waybill.support.broker.BrokerFixture;
-import io.waybill.support.process.ChildProcess;
 import io.waybill.support.process.Prerequisites;
 import io.waybill.support.process.Program;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import org.awaitility.core.ConditionTimeoutException;
 
 /** The STOMP libraries of other authors, each driven by a small program in {@code src/test/clients}. */
 enum StompLibrary {
     STOMP_PY("/usr/bin/python3 and Debian's python3-stomp") {
         @Override
         boolean prepare() throws IOException {
-            return succeeds(PYTHON, "-c", "import stomp");
+            return Prerequisites.pythonHas("stomp");
         }
 
         @Override
         Program program(BrokerFixture broker) throws IOException {
-            return Program.of(PYTHON, "-u", PROGRAMS.resolve("stomp_client.py").toString(), "" + broker.stompPort());
+            return Program.of(
+                    Prerequisites.PYTHON,
+                    "-u",
+                    PROGRAMS.resolve("stomp_client.py").toString(),
+                    "" + broker.stompPort());
         }
     },
 
     STOMP_JS("node, and npm to install @stomp/stompjs") {
         @Override
         boolean prepare() throws IOException {
-            Files.createDirectories(NODE_PREFIX);
-            return succeeds("node", "--version")
-                    && succeeds(
-                            "npm",
-                            "install",
-                            "--prefix",
-                            NODE_PREFIX.toString(),
-                            "--prefer-offline",
-                            "--ignore-scripts",
-                            "--no-audit",
-                            "--no-fund",
-                            "@stomp/stompjs@7.5.0",
-                            "ws@8.23.4");
+            return Prerequisites.installWithNpm(NODE_PREFIX, "@stomp/stompjs@7.5.0", "ws@8.23.4");
         }
 
         @Override
@@ -48,7 +37,6 @@ enum StompLibrary {
         }
     };
 
-    private static final String PYTHON = "/usr/bin/python3";
     private static final Path PROGRAMS = Path.of("src", "test", "clients").toAbsolutePath();
     private static final Path NODE_PREFIX = Path.of("target", "stompjs").toAbsolutePath();
 
@@ -67,16 +55,6 @@ enum StompLibrary {
     void require() throws IOException {
         if (!prepare()) {
             throw Prerequisites.missing(needs);
-        }
-    }
-
-    private static boolean succeeds(String... command) {
-        try (ChildProcess process = Program.of(command).start()) {
-            int status = process.exitStatus();
-            System.err.print(process.err());
-            return status == 0;
-        } catch (IOException | ConditionTimeoutException notInstalledOrHangs) {
-            return false;
         }
     }
 }

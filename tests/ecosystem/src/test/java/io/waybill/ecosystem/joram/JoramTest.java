@@ -18,7 +18,16 @@ class JoramTest {
     private static final int TESTS_IN_THE_SUITE = 196;
 
     @TestFactory
-    Stream<DynamicTest> theWholeSuitePasses() {
+    Stream<DynamicTest> theWholeSuitePassesOverOpenWire() {
+        return theWholeSuite(WaybillAdmin.Client.ACTIVEMQ);
+    }
+
+    @TestFactory
+    Stream<DynamicTest> theWholeSuitePassesOverAmqp() {
+        return theWholeSuite(WaybillAdmin.Client.QPID_JMS);
+    }
+
+    private static Stream<DynamicTest> theWholeSuite(WaybillAdmin.Client client) {
         List<TestCase> tests = ReflectionSupport.streamAllClassesInPackage(
                         "org.objectweb.jtests.jms.conform", TestCase.class::isAssignableFrom, name -> true)
                 .flatMap(type -> Collections.list(new TestSuite(type).tests()).stream())
@@ -26,6 +35,10 @@ class JoramTest {
                 .toList();
 
         assertThat(tests).hasSize(TESTS_IN_THE_SUITE);
-        return tests.stream().map(test -> dynamicTest(test.toString(), test::runBare));
+        return tests.stream()
+                .map(test -> dynamicTest(test.toString(), () -> {
+                    WaybillAdmin.CLIENT.set(client);
+                    test.runBare();
+                }));
     }
 }

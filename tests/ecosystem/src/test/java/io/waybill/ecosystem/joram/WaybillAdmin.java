@@ -6,12 +6,21 @@ import javax.naming.Context;
 import javax.naming.InitialContext;
 import javax.naming.NamingException;
 import org.apache.activemq.jndi.ActiveMQInitialContextFactory;
+import org.apache.qpid.jms.jndi.JmsInitialContextFactory;
 import org.objectweb.jtests.jms.admin.Admin;
 
-/** The suite makes one of these for each test. It gives the test a new broker, through the stock client's JNDI. */
+/** The suite makes one of these for each test. It gives the test a new broker, through its client's JNDI. */
 public final class WaybillAdmin implements Admin {
 
-    /** The client departs from JMS by default: it allows nested maps, and deserializes only a few packages. */
+    enum Client {
+        ACTIVEMQ,
+        QPID_JMS
+    }
+
+    /** The suite has no way to pass an argument. */
+    static final ThreadLocal<Client> CLIENT = new ThreadLocal<>();
+
+    /** ActiveMQ's client departs from JMS by default: it allows nested maps, and deserializes only a few packages. */
     private static final String STRICT_JMS = "?jms.nestedMapAndListEnabled=false&jms.trustAllPackages=true";
 
     private final Properties jndi = new Properties();
@@ -24,6 +33,11 @@ public final class WaybillAdmin implements Admin {
 
     @Override
     public void startServer() {
+        if (CLIENT.get() == Client.QPID_JMS) {
+            broker = Waybill.builder().yaml("listeners: ['amqp://127.0.0.1:0']").start();
+            jndi.put(Context.INITIAL_CONTEXT_FACTORY, JmsInitialContextFactory.class.getName());
+            return;
+        }
         broker = Waybill.inMemory();
         jndi.put(Context.INITIAL_CONTEXT_FACTORY, ActiveMQInitialContextFactory.class.getName());
         jndi.put(Context.PROVIDER_URL, broker.jmsUrl() + STRICT_JMS);
@@ -41,7 +55,11 @@ public final class WaybillAdmin implements Admin {
 
     @Override
     public void createConnectionFactory(String name) {
-        jndi.merge("connectionFactoryNames", name, (earlier, added) -> earlier + "," + added);
+        if (CLIENT.get() == Client.QPID_JMS) {
+            jndi.put("connectionfactory." + name, broker.amqpUrl());
+        } else {
+            jndi.merge("connectionFactoryNames", name, (earlier, added) -> earlier + "," + added);
+        }
     }
 
     @Override

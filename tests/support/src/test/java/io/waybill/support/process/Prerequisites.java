@@ -1,16 +1,44 @@
 package io.waybill.support.process;
 
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.stream.Stream;
+import org.awaitility.core.ConditionTimeoutException;
 import org.opentest4j.TestAbortedException;
 
 /** Finds what a test needs of its machine. Without it a test is skipped, except in CI, where that would hide a gap. */
 public final class Prerequisites {
 
+    /** Debian's own, which has Debian's libraries. */
+    public static final String PYTHON = "/usr/bin/python3";
+
     private Prerequisites() {}
+
+    public static boolean pythonHas(String module) {
+        return succeeds(Program.of(PYTHON, "-c", "import " + module));
+    }
+
+    /** Returns whether Node is there, and the packages are in {@code node_modules} under the prefix. */
+    public static boolean installWithNpm(Path prefix, String... packages) throws IOException {
+        Files.createDirectories(prefix);
+        return succeeds(Program.of("node", "--version"))
+                && succeeds(Program.of("npm", "install", "--prefix", prefix.toString())
+                        .with("--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund")
+                        .with(packages));
+    }
+
+    private static boolean succeeds(Program program) {
+        try (ChildProcess process = program.start()) {
+            int status = process.exitStatus();
+            System.err.print(process.err());
+            return status == 0;
+        } catch (IOException | ConditionTimeoutException notInstalledOrHangs) {
+            return false;
+        }
+    }
 
     public static String onPath(String name) {
         return first(name, Arrays.stream(System.getenv("PATH").split(File.pathSeparator)), name);
@@ -20,6 +48,12 @@ public final class Prerequisites {
         Stream<String> folders =
                 Stream.of("lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu", "lib64", "lib", "local/lib");
         return first("libfaketime", folders.map(folder -> "/usr/" + folder), "faketime/libfaketimeMT.so.1");
+    }
+
+    public static void needProtonForPython() {
+        if (!pythonHas("proton")) {
+            throw missing(PYTHON + " and Debian's python3-qpid-proton");
+        }
     }
 
     public static void needLinux() {

@@ -37,7 +37,7 @@ final class TemporaryBroker implements AutoCloseable {
         }
         stop();
         running = Broker.start(
-                ConfigLoader.load(List.of(config), new Flags(folder.resolve("data"), null, openwirePort, 0, 0)));
+                ConfigLoader.load(List.of(config), new Flags(folder.resolve("data"), null, openwirePort, 0, null, 0)));
         URI address = address(Protocol.OPENWIRE.scheme());
         openwirePort = address.getPort();
         return address;

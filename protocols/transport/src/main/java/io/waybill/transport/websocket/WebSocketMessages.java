@@ -1,4 +1,4 @@
-package io.waybill.stomp.transport;
+package io.waybill.transport.websocket;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -22,13 +22,18 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Makes a WebSocket look like a socket. What comes in is one stream, however it is cut into messages. Each buffer that
- * goes out is one message: text if it can be, and binary otherwise.
+ * goes out is one message: text if the protocol prefers that and it can be, and binary otherwise.
  */
 final class WebSocketMessages extends ChannelDuplexHandler {
 
     private static final Logger LOG = LoggerFactory.getLogger(WebSocketMessages.class);
 
+    private final boolean prefersText;
     private boolean sentClose;
+
+    WebSocketMessages(boolean prefersText) {
+        this.prefersText = prefersText;
+    }
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
@@ -66,8 +71,10 @@ final class WebSocketMessages extends ChannelDuplexHandler {
         super.write(context, message instanceof ByteBuf frame && frame.isReadable() ? wrap(frame) : message, promise);
     }
 
-    private static WebSocketFrame wrap(ByteBuf frame) {
-        return ByteBufUtil.isText(frame, UTF_8) ? new TextWebSocketFrame(frame) : new BinaryWebSocketFrame(frame);
+    private WebSocketFrame wrap(ByteBuf frame) {
+        return prefersText && ByteBufUtil.isText(frame, UTF_8)
+                ? new TextWebSocketFrame(frame)
+                : new BinaryWebSocketFrame(frame);
     }
 
     /** Netty's decoder has already told the client, and closes the socket. */

@@ -1,4 +1,4 @@
-package io.waybill.stomp.transport;
+package io.waybill.transport;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -7,14 +7,10 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.timeout.IdleState;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.handler.timeout.IdleStateHandler;
-import io.waybill.stomp.codec.StompRequest;
 import java.util.function.Consumer;
 
-/** Sends a heart-beat when the broker has been silent for nearly its interval, and notices a client that is gone. */
-final class HeartBeats extends IdleStateHandler {
-
-    /** A client may be silent for twice its interval, and for at least this much longer than that interval. */
-    private static final long MIN_GRACE_MS = 1000;
+/** Sends a heart-beat when the broker has been silent for its interval, and notices a client that is gone. */
+public final class HeartBeats extends IdleStateHandler {
 
     /** Its silence is measured in parts, so that a part in which the broker was not reading can be left out. */
     private static final int PARTS = 4;
@@ -23,15 +19,11 @@ final class HeartBeats extends IdleStateHandler {
     private final Consumer<String> onGone;
     private int silentParts;
 
-    HeartBeats(StompRequest.Connect agreed, Runnable beat, Consumer<String> onGone) {
-        // A tenth early, so that a beat is on time even if the event loop is not.
-        super(patienceMs(agreed.clientBeatMs()) / PARTS, agreed.brokerBeatMs() * 9L / 10, 0, MILLISECONDS);
+    /** Either time may be 0, for none. {@code patienceMs} is how long the client may be silent. */
+    public HeartBeats(long patienceMs, long beatMs, Runnable beat, Consumer<String> onGone) {
+        super(patienceMs / PARTS, beatMs, 0, MILLISECONDS);
         this.beat = beat;
         this.onGone = onGone;
-    }
-
-    private static long patienceMs(long clientBeatMs) {
-        return clientBeatMs == 0 ? 0 : clientBeatMs + Math.max(MIN_GRACE_MS, clientBeatMs);
     }
 
     @Override

@@ -1,4 +1,4 @@
-package io.waybill.stomp.transport;
+package io.waybill.transport.websocket;
 
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
  * Which web pages may connect. A browser lets any page open a WebSocket to any address that it can reach, loopback
  * included, and only the Origin header tells where the page came from.
  */
-public final class WebSocketOrigins {
+final class WebSocketOrigins {
 
     private final Set<String> listed;
 
     /** Beyond the broker's own: as in {@code https://shop.example}, or {@code *} for all. */
-    public WebSocketOrigins(Collection<String> listed) {
+    WebSocketOrigins(Collection<String> listed) {
         this.listed =
                 listed.stream().map(origin -> origin.toLowerCase(Locale.ROOT)).collect(Collectors.toSet());
     }

@@ -1,15 +1,16 @@
-package io.waybill.stomp.transport;
+package io.waybill.transport.websocket;
 
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http.websocketx.WebSocket13FrameDecoder;
 import io.netty.handler.codec.http.websocketx.WebSocketDecoderConfig;
+import io.waybill.transport.SocketEndpoint;
 
 /** Netty gathers a whole WebSocket frame before it passes any of it on. This makes that count as a partial frame. */
 final class MeteredWebSocketDecoder extends WebSocket13FrameDecoder {
 
-    private final StompSocketHandler socket;
+    private final SocketEndpoint<?, ?> socket;
 
-    MeteredWebSocketDecoder(WebSocketDecoderConfig limits, StompSocketHandler socket) {
+    MeteredWebSocketDecoder(WebSocketDecoderConfig limits, SocketEndpoint<?, ?> socket) {
         super(limits);
         this.socket = socket;
     }

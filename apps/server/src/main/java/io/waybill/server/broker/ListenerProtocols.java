@@ -1,0 +1,129 @@
+package io.waybill.server.broker;
+
+import io.netty.channel.ChannelHandler;
+import io.waybill.amqp.AmqpProtocol;
+import io.waybill.amqp.codec.AmqpLimits;
+import io.waybill.body.StructuredBodies;
+import io.waybill.config.BrokerConfig;
+import io.waybill.config.ListenerConfig;
+import io.waybill.config.Protocol;
+import io.waybill.config.ProtocolOptions;
+import io.waybill.core.engine.Engine;
+import io.waybill.core.message.Message;
+import io.waybill.openwire.OpenWireProtocol;
+import io.waybill.openwire.codec.AdvisoryOutline;
+import io.waybill.openwire.transport.PeerSocket;
+import io.waybill.security.Security;
+import io.waybill.stomp.StompProtocol;
+import io.waybill.transport.DetectedProtocol;
+import io.waybill.transport.websocket.WebSocketProtocol;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the handler that serves a listener's clients from one engine. */
+final class ListenerProtocols {
+
+    /** The system property that lists the web pages from other hosts that may open a WebSocket. */
+    private static final String WEBSOCKET_ORIGINS = "waybill.websocket.origins";
+
+    /** How long a client may take to show which protocol it speaks, unless it has to log in sooner. */
+    private static final long DETECTION_TIMEOUT_MS = 30_000;
+
+    private final BrokerConfig config;
+    private final Security security;
+    private final Engine engine;
+    private final Executor engineThread;
+    private final PeerSocket.Listener bridges;
+
+    ListenerProtocols(BrokerContext context, Engine engine, Executor engineThread, PeerSocket.Listener bridges) {
+        this.config = context.config();
+        this.security = context.security();
+        this.engine = engine;
+        this.engineThread = engineThread;
+        this.bridges = bridges;
+    }
+
+    /** For the message that says why it cannot listen. */
+    static String nameOf(Protocol protocol) {
+        return switch (protocol) {
+            case OPENWIRE -> "OpenWire";
+            case STOMP, AMQP -> protocol.name();
+            case WEBSOCKET -> "WebSockets";
+            case AUTO -> "several protocols";
+        };
+    }
+
+    ChannelHandler handler(Protocol protocol, ListenerConfig listener) {
+        return switch (protocol) {
+            case OPENWIRE -> openWire(listener);
+            case STOMP -> stomp(listener);
+            case AMQP -> amqp(listener);
+            case WEBSOCKET -> webSocket(listener);
+            case AUTO -> detected(listener);
+        };
+    }
+
+    private ChannelHandler openWire(ListenerConfig listener) {
+        var settings = new OpenWireProtocol.Settings(
+                config.name(),
+                engine.brokerId(),
+                listener.maxFrameBytes().orElse(OpenWireProtocol.DEFAULT_MAX_FRAME_BYTES),
+                config.policies().anyStrict());
+        return new OpenWireProtocol(engine, engineThread, security, bridges, settings);
+    }
+
+    private StompProtocol stomp(ListenerConfig listener) {
+        var settings = new StompProtocol.Settings(
+                listener.maxFrameBytes().orElse(StompProtocol.DEFAULT_MAX_BODY_BYTES), ListenerProtocols::advisoryJson);
+        return new StompProtocol(engine, engineThread, ForkJoinPool.commonPool(), security, settings);
+    }
+
+    /** Gives STOMP subscribers what OpenWire keeps in an advisory. */
+    private static byte @Nullable [] advisoryJson(Message message) {
+        Map<String, Object> outline = AdvisoryOutline.of(message);
+        return outline == null ? null : StructuredBodies.json(outline);
+    }
+
+    private AmqpProtocol amqp(ListenerConfig listener) {
+        ProtocolOptions options = listener.options();
+        AmqpLimits usual = AmqpLimits.DEFAULT;
+        var limits = new AmqpLimits(
+                listener.maxFrameBytes().orElse(usual.maxMessageBytes()),
+                options.amqpFrameBytes().orElse(usual.maxFrameBytes()),
+                options.amqpIdleTimeoutMs().orElse(usual.idleTimeoutMs()),
+                options.amqpSenderCredit().orElse(usual.senderCredit()));
+        // Qpid JMS prefers its certificate to its password, so that is not offered where only a password would do.
+        boolean certificateLogins = !security.isOn() || config.security().certificateDomain() != null;
+        return new AmqpProtocol(
+                engine, engineThread, security, new AmqpProtocol.Settings(config.name(), certificateLogins, limits));
+    }
+
+    private ChannelHandler webSocket(ListenerConfig listener) {
+        String origins = System.getProperty(WEBSOCKET_ORIGINS, "").strip();
+        return new WebSocketProtocol(
+                List.of(stomp(listener).overWebSocket(), amqp(listener).overWebSocket()),
+                origins.isEmpty() ? List.of() : List.of(origins.split(" *, *", -1)),
+                detectionTimeoutMs());
+    }
+
+    /** OpenWire starts with a length, so it is whatever the others are not. It comes first if it is served. */
+    private ChannelHandler detected(ListenerConfig listener) {
+        Map<String, ChannelHandler> byPrefix = new HashMap<>();
+        if (listener.served().contains(Protocol.STOMP)) {
+            ChannelHandler stomp = stomp(listener);
+            byPrefix.putAll(Map.of("CONN", stomp, "STOM", stomp));
+        }
+        if (listener.served().contains(Protocol.AMQP)) {
+            byPrefix.put("AMQP", amqp(listener));
+        }
+        return new DetectedProtocol(byPrefix, handler(listener.served().get(0), listener), detectionTimeoutMs());
+    }
+
+    private long detectionTimeoutMs() {
+        return Math.min(DETECTION_TIMEOUT_MS, security.loginTimeoutMs());
+    }
+}

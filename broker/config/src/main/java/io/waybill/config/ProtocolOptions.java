@@ -1,0 +1,23 @@
+package io.waybill.config;
+
+import java.util.List;
+import java.util.OptionalInt;
+
+/**
+ * The options of a listener that only some protocols have. What is empty is left at the protocol's default.
+ *
+ * @param detected what {@link Protocol#AUTO} tells apart
+ * @param amqpIdleTimeoutMs 0 for none
+ */
+public record ProtocolOptions(
+        List<Protocol> detected,
+        OptionalInt amqpFrameBytes,
+        OptionalInt amqpIdleTimeoutMs,
+        OptionalInt amqpSenderCredit) {
+
+    public static final ProtocolOptions DEFAULT = new ProtocolOptions(
+            List.of(Protocol.OPENWIRE, Protocol.STOMP, Protocol.AMQP),
+            OptionalInt.empty(),
+            OptionalInt.empty(),
+            OptionalInt.empty());
+}
