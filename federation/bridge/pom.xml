@@ -38,6 +38,10 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-body</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -64,5 +64,9 @@
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-body</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -5,6 +5,7 @@ import io.waybill.config.BridgeRules;
 import io.waybill.core.message.Destination;
 import io.waybill.openwire.OpenWireProtocol;
 import io.waybill.openwire.codec.PeerFrame.Hello;
+import io.waybill.openwire.codec.WireFormat;
 import io.waybill.transport.LoginFrames.Login;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -32,7 +33,7 @@ record ConnectorProperties(String connector, BridgeRules rules, RemoteBroker pee
 
     static String write(String connector, String brokerName, BridgeRules rules, Login login) {
         var properties = new Properties();
-        properties.setProperty(EXTENSIONS, "1");
+        properties.setProperty(EXTENSIONS, String.valueOf(WireFormat.NEWEST_EXTENSIONS));
         properties.setProperty(MAX_FRAME, String.valueOf(OpenWireProtocol.DEFAULT_MAX_FRAME_BYTES));
         properties.setProperty("name", connector);
         properties.setProperty("brokerName", brokerName);
@@ -103,7 +104,7 @@ record ConnectorProperties(String connector, BridgeRules rules, RemoteBroker pee
                 new RemoteBroker(
                         hello.brokerId(),
                         hello.brokerName(),
-                        byWaybill,
+                        number(properties, EXTENSIONS, 0),
                         number(properties, MAX_FRAME, Integer.MAX_VALUE)),
                 byWaybill || flag(properties, "syncDurableSubs", false),
                 new Login(properties.getProperty("userName"), properties.getProperty("password")));

@@ -127,7 +127,7 @@ final class ReconnectingConnector {
         private void greet(Hello hello) {
             WireFormat.Provider provider = transport.provider();
             var other = new RemoteBroker(
-                    hello.brokerId(), hello.brokerName(), provider.isWaybill(), provider.maxFrameBytes());
+                    hello.brokerId(), hello.brokerName(), provider.extensions(), provider.maxFrameBytes());
             PeerTransfersId transfersId = bridges.transfersIdFor(true, connector.name(), other);
             Bridge twin = bridges.with(transfersId);
             if (bridges.isStopping() || other.id().equals(local.id())) {

@@ -131,7 +131,7 @@ final class AmqpBodies {
 
     /** Writes a canonical body as Qpid JMS would have sent it. */
     static void write(Body body, AmqpOutput out, int maxInflatedBytes) throws DataFormatException {
-        switch (body.kind()) {
+        switch (body.shownKind()) {
             case NONE -> out.section(SectionType.VALUE).value(null);
             case TEXT -> text(body, out, maxInflatedBytes);
             case BYTES -> out.section(SectionType.DATA).binary(Payload.whole(body, maxInflatedBytes));

@@ -8,6 +8,8 @@ import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.message.PropertyMap;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Makes messages of what one link's sender transfers. Not for use by two threads at once. */
@@ -16,18 +18,19 @@ public final class AmqpMessageReader {
     /** An id, a group, a subject or a user of this length still fits OpenWire's strings. */
     static final int MAX_HEADER_CHARS = 16_384;
 
-    /** Qpid JMS names a producer's link by this, the producer's id, a colon and the address. */
-    private static final String QPID_JMS_LINK = "qpid-jms:sender:";
+    /** Qpid JMS names a producer's link by its id, which ends in three numbers, and then its address. */
+    private static final Pattern QPID_JMS_LINK =
+            Pattern.compile("qpid-jms:sender:(?:ID:)?(.{1,256}?(?::[0-9]{1,18}){3}):(?![0-9]{1,18}:)");
 
     private static final int MAX_SEQUENCE_DIGITS = 18;
 
-    private final String linkName;
-    private @Nullable String qpidProducer;
+    private final @Nullable String qpidProducer;
     private @Nullable String mintingProducer;
     private long minted;
 
     public AmqpMessageReader(String linkName) {
-        this.linkName = linkName;
+        Matcher link = QPID_JMS_LINK.matcher(linkName);
+        qpidProducer = link.lookingAt() ? "ID:" + link.group(1) : null;
     }
 
     /**
@@ -53,7 +56,10 @@ public final class AmqpMessageReader {
             sent.annotation(AmqpNames.JMS_TYPE);
             sent.annotation(AmqpNames.REPLY_TO_KIND);
             byte[] properties = PropertyMap.encode(sent.properties());
-            PropertyMap.validate(properties);
+            if (properties.length > PropertyMap.MAX_ENTRIES) {
+                // Another broker must still take them once a conversion has added its own.
+                PropertyMap.validate(PropertyMap.with(properties, AmqpNames.NATIVE, true));
+            }
             return Message.builder(id(bounded(sent.messageId(), "message-id")), destination)
                     .persistent(sent.durable())
                     .priority(Math.min(sent.priority(), JmsHeader.MAX_PRIORITY))
@@ -84,25 +90,15 @@ public final class AmqpMessageReader {
      * has counted for this very link can mark a resend. Any other message gets one that never comes again.
      */
     private MessageId id(@Nullable String text) {
-        int dash = text == null ? -1 : text.lastIndexOf('-');
-        if (text != null && dash > 0 && isSequence(text, dash + 1) && isThisLinksProducer(text, dash)) {
-            qpidProducer =
-                    qpidProducer != null && qpidProducer.length() == dash ? qpidProducer : text.substring(0, dash);
-            return new MessageId(qpidProducer, Long.parseLong(text, dash + 1, text.length(), 10), text);
+        if (text != null && qpidProducer != null && text.startsWith(qpidProducer)) {
+            int dash = qpidProducer.length();
+            if (text.startsWith("-", dash) && isSequence(text, dash + 1)) {
+                return new MessageId(qpidProducer, Long.parseLong(text, dash + 1, text.length(), 10), text);
+            }
         }
         mintingProducer =
                 mintingProducer != null ? mintingProducer : MessageId.MINTED_PREFIX + UUID.randomUUID() + ":0:0";
         return new MessageId(mintingProducer, ++minted, text);
-    }
-
-    private boolean isThisLinksProducer(String id, int end) {
-        int start = QPID_JMS_LINK.length();
-        // Qpid JMS puts "ID:" before the id of a producer that lacks it.
-        int from = linkName.startsWith("ID:", start) ? 0 : "ID:".length();
-        return linkName.startsWith(QPID_JMS_LINK)
-                && end > from
-                && linkName.regionMatches(start, id, from, end - from)
-                && linkName.startsWith(":", start + end - from);
     }
 
     private static boolean isSequence(String id, int start) {

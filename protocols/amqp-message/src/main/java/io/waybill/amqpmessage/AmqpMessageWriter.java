@@ -189,7 +189,7 @@ final class AmqpMessageWriter {
         if (converts) {
             Object type = wrapped != null
                     ? wrapped.annotation(AmqpNames.JMS_TYPE)
-                    : AmqpBodies.annotationOf(message.body().kind());
+                    : AmqpBodies.annotationOf(message.body().shownKind());
             if (type != null) {
                 addedAnnotations.put(AmqpNames.JMS_TYPE, type);
             }

@@ -1,5 +1,6 @@
 package io.waybill.amqpmessage;
 
+import io.waybill.body.MessageFormats;
 import io.waybill.body.StructuredBodies;
 import io.waybill.core.engine.api.DeliveryInfo;
 import io.waybill.core.message.Body;
@@ -34,6 +35,7 @@ public record OutboundAmqpMessage(
     public boolean isSlowToEncode() {
         Body body = message.body();
         return body.compressed()
+                || (body.format() != Body.AMQP && MessageFormats.isSlowToConvert(message))
                 || message.properties().length + (StructuredBodies.includes(body) ? body.length() : 0)
                         > MAX_QUICKLY_CONVERTED_BYTES
                 || body.length() > MAX_QUICKLY_COPIED_BYTES;

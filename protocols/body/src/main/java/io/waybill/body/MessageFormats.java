@@ -11,6 +11,8 @@ public final class MessageFormats {
     /** The property that has an AMQP message's content type, as in ActiveMQ Classic. */
     public static final String AMQP_CONTENT_TYPE = "JMS_AMQP_ContentType";
 
+    private static final int MAX_QUICKLY_CONVERTED_BYTES = 64 << 10;
+
     /** Loaded with the first message that needs one, so that a broker pays only for the protocols that it meets. */
     private static final class Installed {
         static final List<MessageFormat> ALL =
@@ -20,6 +22,18 @@ public final class MessageFormats {
     }
 
     private MessageFormats() {}
+
+    /** Whether {@link #canonical} may take too long for a socket's thread. */
+    public static boolean isSlowToConvert(Message message) {
+        return !message.body().isCanonical() && message.body().length() > MAX_QUICKLY_CONVERTED_BYTES;
+    }
+
+    /** As ActiveMQ Classic and the first release can take it. Its delivery time has passed, and is left out. */
+    public static Message inFirstFormat(Message message) {
+        return message.fitsFirstFormat()
+                ? message
+                : canonical(message).toBuilder().deliveryTimeMs(0).build();
+    }
 
     /** The same message if it is canonical already. Otherwise the work grows with its size. */
     public static Message canonical(Message message) {

@@ -70,6 +70,7 @@ class ContentFuzzTest {
             return;
         }
         Map<String, Object> decoded = new LinkedHashMap<>(PropertyMap.decode(input));
+        PropertyMap.validate(PropertyMap.withStandardText(input));
         byte[] edited = PropertyMap.with(input, "make", "Saab");
         assertThat(PropertyMap.get(edited, "make")).isEqualTo("Saab");
         assertThat(PropertyMap.hasNameStartingWith(edited, new byte[] {'m'})).isTrue();

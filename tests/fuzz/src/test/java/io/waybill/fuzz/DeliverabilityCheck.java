@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufInputStream;
 import io.netty.buffer.Unpooled;
+import io.waybill.amqpmessage.OutboundAmqpMessage;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.routing.Addresses;
+import io.waybill.core.message.Body;
 import io.waybill.core.message.Message;
 import io.waybill.openwire.codec.CommandEncoder;
 import io.waybill.openwire.codec.Id.ConsumerId;
@@ -16,6 +18,7 @@ import io.waybill.stomp.codec.OutboundFrame.Dispatch;
 import io.waybill.stomp.codec.StompVersion;
 import java.io.IOException;
 import java.util.Map;
+import java.util.zip.DataFormatException;
 import org.apache.activemq.openwire.OpenWireFormat;
 
 /** A message that the broker accepts but cannot hand over would break every consumer that it is offered to. */
@@ -31,12 +34,26 @@ final class DeliverabilityCheck {
             overOpenWire(message, 1);
             overOpenWire(message, 12);
             overStomp(message);
+            overAmqp(message);
+        }
+    }
+
+    private static void overAmqp(Message message) {
+        try {
+            new OutboundAmqpMessage(message, message.destination(), null, 1, null).encode(0, MAX_INFLATED_BYTES);
+        } catch (DataFormatException cannotBeConverted) {
+            assertThat(message.body().format())
+                    .as("the format of a message that AMQP cannot hold")
+                    .isEqualTo(Body.CANONICAL);
+            assertThat(message.body().length() > 0 || message.body().kind() == Body.Kind.BLOB)
+                    .as("whether the body can be the cause")
+                    .isTrue();
         }
     }
 
     private static void overOpenWire(Message message, int version) throws IOException {
         ByteBuf frame = Unpooled.buffer();
-        new CommandEncoder(version)
+        new CommandEncoder(version, version >= 10)
                 .encode(new MessageDispatch(new ConsumerId("c", 1, 1), message, 1, 0, true, 0, 0, null), frame);
         STOCK_CODECS.get(version).unmarshal(new ByteBufInputStream(frame));
         assertThat(frame.readableBytes())

@@ -159,6 +159,11 @@ final class NodeReplica implements Replica {
         }
 
         @Override
+        public boolean keepsFirstFormat() {
+            return store.keepsFirstFormat();
+        }
+
+        @Override
         public @Nullable String writeFailure() {
             return store.writeFailure();
         }

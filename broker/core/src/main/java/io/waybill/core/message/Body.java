@@ -48,6 +48,11 @@ public record Body(Kind kind, boolean compressed, byte @Nullable [] bytes, byte 
         return new Body(Kind.BYTES, false, message, format);
     }
 
+    /** Some clients can put content in a plain message, which is then bytes to a protocol that has no such kind. */
+    public Kind shownKind() {
+        return kind == Kind.NONE && length() > 0 ? Kind.BYTES : kind;
+    }
+
     public boolean isCanonical() {
         return format == CANONICAL;
     }

@@ -101,7 +101,7 @@ public final class ModifiedUtf8 {
 
     /** Gives the same buffer back if both kinds spell its text alike. A lone surrogate becomes U+FFFD. */
     static ByteBuffer toStandard(ByteBuffer text) {
-        if (!mayDifferFromStandard(text)) {
+        if (!differsFromStandard(text.array(), text.arrayOffset(), text.arrayOffset() + text.limit())) {
             return text;
         }
         ByteBuffer out = ByteBuffer.allocate(text.limit());
@@ -166,9 +166,10 @@ public final class ModifiedUtf8 {
         return true;
     }
 
-    private static boolean mayDifferFromStandard(ByteBuffer text) {
-        for (int i = 0; i < text.limit(); i++) {
-            if (text.get(i) == (byte) 0xC0 || text.get(i) == (byte) 0xED) {
+    /** Whether it has a NUL or a surrogate, which the standard kind spells otherwise. */
+    static boolean differsFromStandard(byte[] text, int from, int end) {
+        for (int i = from; i < end - 1; i++) {
+            if (text[i] == (byte) 0xC0 || (text[i] == (byte) 0xED && (text[i + 1] & 0xE0) == 0xA0)) {
                 return true;
             }
         }

@@ -168,6 +168,53 @@ public final class PropertyMap {
         return kept == 0 ? Message.NO_BYTES : counted(out, kept);
     }
 
+    /** With its string values in standard UTF-8. It is the same array, and nothing is allocated, if none differs. */
+    public static byte[] withStandardText(byte[] map) {
+        if (map.length == 0 || !respell(map, 0, true, null)) {
+            return map;
+        }
+        var out = new ByteArrayOutputStream(map.length);
+        respell(map, 0, true, out);
+        return out.toByteArray();
+    }
+
+    /** Returns whether any string differs. */
+    private static boolean respell(byte[] map, int start, boolean named, @Nullable ByteArrayOutputStream out) {
+        boolean differs = false;
+        int at = start + Integer.BYTES;
+        copy(map, start, at, out);
+        for (int left = number(map, start, Integer.BYTES); left > 0; left--) {
+            int value = named ? endOfName(map, at) : at;
+            int end = endOfValue(map, value, 1);
+            byte type = map[value];
+            int lengthBytes = type == STRING ? Short.BYTES : Integer.BYTES;
+            int text = value + 1 + lengthBytes;
+            if (type == MAP || type == LIST) {
+                copy(map, at, value + 1, out);
+                differs |= respell(map, value + 1, type == MAP, out);
+            } else if ((type == STRING || type == BIG_STRING) && ModifiedUtf8.differsFromStandard(map, text, end)) {
+                if (out == null) {
+                    return true;
+                }
+                ByteBuffer utf8 = ModifiedUtf8.toStandard(
+                        ByteBuffer.wrap(map, text, end - text).slice());
+                copy(map, at, value, out);
+                writeTyped(out, type, utf8.limit(), lengthBytes);
+                out.write(utf8.array(), utf8.arrayOffset(), utf8.limit());
+            } else {
+                copy(map, at, end, out);
+            }
+            at = end;
+        }
+        return differs;
+    }
+
+    private static void copy(byte[] map, int from, int to, @Nullable ByteArrayOutputStream out) {
+        if (out != null) {
+            out.write(map, from, to - from);
+        }
+    }
+
     private static int copyExcept(byte[] map, String name, ByteArrayOutputStream out) {
         byte[] unwanted = ModifiedUtf8.encode(name);
         writeNumber(out, 0, Integer.BYTES);

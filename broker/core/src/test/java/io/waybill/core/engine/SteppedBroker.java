@@ -46,6 +46,7 @@ final class SteppedBroker extends Silence {
     long nowMs = 1_000_000;
     long roomBytes = Long.MAX_VALUE;
     long recordsRead;
+    boolean firstFormat;
     final Set<Long> damaged = new HashSet<>();
 
     private final List<Runnable> reads = new ArrayList<>();
@@ -194,6 +195,11 @@ final class SteppedBroker extends Silence {
     public void checkpoint(Snapshot snapshot, Runnable done) {
         checkpoints.accept(snapshot);
         done.run();
+    }
+
+    @Override
+    public boolean keepsFirstFormat() {
+        return firstFormat;
     }
 
     @Override

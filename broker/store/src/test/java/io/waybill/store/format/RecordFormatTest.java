@@ -82,6 +82,15 @@ class RecordFormatTest {
                 new Change.BacklogDeleted(Integer.MAX_VALUE),
                 new Change.Stored(FULL, true, FULL.size(), new int[] {300, 1}, 12),
                 new Change.Stored(BARE, false, 5000, new int[] {1}, 0),
+                new Change.Stored(FULL.toBuilder().deliveryTimeMs(1L << 41).build(), true, 9, new int[] {1}, 0),
+                new Change.Stored(
+                        BARE.toBuilder()
+                                .body(Body.encoded((byte) 77, new byte[3]))
+                                .build(),
+                        true,
+                        9,
+                        new int[] {1},
+                        0),
                 new Change.Stored(
                         FULL,
                         true,

@@ -1,5 +1,6 @@
 package io.waybill.bridge.receiving;
 
+import io.waybill.body.MessageFormats;
 import io.waybill.bridge.link.PeerLink;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Session;
@@ -63,7 +64,10 @@ final class InboundMessages {
 
     /** Returns false if it has to wait. */
     private boolean store(Forward forward) {
-        Message message = forward.message();
+        // In a cluster that is being upgraded, a refusal would hold up the queue until the last node is done.
+        Message message = link.local.engine().transfers().canStoreFormatOf(forward.message())
+                ? forward.message()
+                : MessageFormats.inFirstFormat(forward.message());
         long transferNumber = transferNumber(forward);
         try {
             link.counters.duplicates +=

@@ -1,5 +1,6 @@
 package io.waybill.bridge.sending;
 
+import io.waybill.body.MessageFormats;
 import io.waybill.bridge.link.PeerLink;
 import io.waybill.core.engine.api.Delivery;
 import io.waybill.core.engine.api.Session;
@@ -82,7 +83,8 @@ final class Forwarder {
         windowBytes = 0;
         forwardDue = false;
         List<RoutedMessage> toTransfer = new ArrayList<>();
-        for (RoutedMessage routed : batch) {
+        for (RoutedMessage given : batch) {
+            RoutedMessage routed = inPeersFormat(given);
             if (routed.route().isActive() && fits(routed)) {
                 if (transferSender != null && routed.route().isForAQueue()) {
                     toTransfer.add(routed);
@@ -109,6 +111,12 @@ final class Forwarder {
             }
             link.flush(written);
         });
+    }
+
+    private RoutedMessage inPeersFormat(RoutedMessage routed) {
+        return routed.message().fitsFirstFormat() || link.peer.takesEveryFormat()
+                ? routed
+                : new RoutedMessage(routed.route(), routed.delivery(), MessageFormats.inFirstFormat(routed.message()));
     }
 
     /** A frame that is too large would break this link and each one after it. */

@@ -88,7 +88,7 @@ public final class MemoryTransport implements PeerTransport {
 
     @Override
     public WireFormat.Provider provider() {
-        return new WireFormat.Provider(true, OpenWireProtocol.DEFAULT_MAX_FRAME_BYTES);
+        return new WireFormat.Provider(WireFormat.NEWEST_EXTENSIONS, OpenWireProtocol.DEFAULT_MAX_FRAME_BYTES);
     }
 
     @Override

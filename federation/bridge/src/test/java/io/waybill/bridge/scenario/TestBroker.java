@@ -33,6 +33,8 @@ final class TestBroker implements SegmentStore {
     /** While this is off, frames wait at this broker's ends of its links. */
     boolean reading = true;
 
+    boolean firstFormat;
+
     private final Map<Long, LogRecord> log = new HashMap<>();
     private final ArrayDeque<Runnable> tasks = new ArrayDeque<>();
     private final BrokerState state = new BrokerState(ByteBuffer::allocate);
@@ -98,6 +100,11 @@ final class TestBroker implements SegmentStore {
     public void read(long[] sequences, Consumer<Map<Long, LogRecord>> done) {
         tasks.addLast(() -> done.accept(
                 LongStream.of(sequences).distinct().boxed().collect(Collectors.toMap(each -> each, log::get))));
+    }
+
+    @Override
+    public boolean keepsFirstFormat() {
+        return firstFormat;
     }
 
     @Override

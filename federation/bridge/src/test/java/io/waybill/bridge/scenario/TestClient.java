@@ -35,6 +35,14 @@ final class TestClient implements SessionListener {
         }
     }
 
+    void send(Message message) {
+        client.send(
+                message,
+                null,
+                Confirm.ONLY_IF_REFUSED,
+                refusal -> assertThat(refusal).isNull());
+    }
+
     /** The first character of a label is its message's group. */
     void send(Destination to, String... labels) {
         for (String label : labels) {
@@ -54,11 +62,7 @@ final class TestClient implements SessionListener {
                     Message.NO_BYTES,
                     Message.NO_BYTES,
                     Body.NONE);
-            client.send(
-                    message,
-                    null,
-                    Confirm.ONLY_IF_REFUSED,
-                    refusal -> assertThat(refusal).isNull());
+            send(message);
         }
     }
 
@@ -78,6 +82,7 @@ final class TestClient implements SessionListener {
     /** A consumer, which acknowledges only when it is told to. */
     static final class Receiving implements DeliveryListener {
         final List<String> labels = new ArrayList<>();
+        final List<Message> messages = new ArrayList<>();
 
         private Subscriber subscriber;
 
@@ -92,6 +97,7 @@ final class TestClient implements SessionListener {
         @Override
         public void deliver(Delivery delivery, Message message) {
             labels.add(message.correlationId());
+            messages.add(message);
         }
 
         @Override

@@ -10,6 +10,7 @@ import io.waybill.openwire.codec.PeerFrame;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 
 /** Brokers on one thread and one clock. A step takes a millisecond, in which every frame that was sent arrives. */
 final class TestNetwork implements Clock {
@@ -19,9 +20,12 @@ final class TestNetwork implements Clock {
     /** Every frame that has arrived, in either direction. */
     final List<PeerFrame> frames = new ArrayList<>();
 
+    /** Stands in for a broker that says something else. */
+    UnaryOperator<PeerFrame> rewriting = UnaryOperator.identity();
+
     private final MemoryNetwork network = new MemoryNetwork(frame -> {
         frames.add(frame);
-        return frame;
+        return rewriting.apply(frame);
     });
     private final List<TestBroker> brokers = new ArrayList<>();
     private long nowMs = 1_000_000;

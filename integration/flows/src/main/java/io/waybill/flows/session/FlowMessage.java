@@ -15,10 +15,12 @@ import static io.waybill.core.message.JmsHeader.REPLY_TO;
 import static io.waybill.core.message.JmsHeader.TYPE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.waybill.body.MessageFormats;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.JmsHeader;
 import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageBuilder;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.message.Payload;
 import io.waybill.core.message.PropertyMap;
@@ -58,7 +60,7 @@ public record FlowMessage(
 
     /** {@code destination} is what the flow is told that it was sent to. */
     public static FlowMessage of(FlowDelivery taken, Destination destination) {
-        Message message = taken.message();
+        Message message = MessageFormats.canonical(taken.message());
         Map<String, @Nullable Object> headers = new LinkedHashMap<>(PropertyMap.decode(message.properties()));
         headers.keySet().removeIf(FlowMessage::isHidden);
         for (JmsHeader header : JmsHeader.values()) {
@@ -84,7 +86,7 @@ public record FlowMessage(
     }
 
     private static @Nullable Object read(Body body) {
-        if (body.kind() == Body.Kind.NONE) {
+        if (body.shownKind() == Body.Kind.NONE) {
             return null;
         }
         if (body.kind() != Body.Kind.TEXT && body.kind() != Body.Kind.BYTES) {
@@ -121,7 +123,11 @@ public record FlowMessage(
     }
 
     Message asNew(MessageId id, Destination to) {
-        return message(id, to, System.currentTimeMillis(), null, properties(), Message.NO_BYTES, write(body));
+        if (body instanceof Body unread && unread.kind() == Body.Kind.BLOB) {
+            throw new BadInputException(
+                    "A flow cannot send a blob message on, since its copy would lack the blob's address");
+        }
+        return message(Message.builder(id, to).timestampMs(System.currentTimeMillis()), properties(), write(body));
     }
 
     /** The message that {@code before} was made of, with only what has changed since, for {@code to}. */
@@ -130,8 +136,7 @@ public record FlowMessage(
         properties.keySet().removeIf(name -> !isHidden(name));
         properties.putAll(properties());
         Body content = Objects.deepEquals(body, before.body) ? original.body() : write(body);
-        return message(
-                original.id(), to, original.timestampMs(), original.userId(), properties, original.extras(), content);
+        return message(original.toBuilder().destination(to), properties, content);
     }
 
     /** Whether it has the same content, wherever it is going. */
@@ -142,31 +147,19 @@ public record FlowMessage(
                         .allMatch(name -> Objects.deepEquals(headers.get(name), before.headers.get(name)));
     }
 
-    private Message message(
-            MessageId id,
-            Destination to,
-            long timestampMs,
-            @Nullable String user,
-            Map<String, @Nullable Object> properties,
-            byte[] extras,
-            Body content) {
+    private Message message(MessageBuilder builder, Map<String, @Nullable Object> properties, Body content) {
         String replyTo = text(REPLY_TO);
-        return new Message(
-                id,
-                to,
-                isPersistent(),
-                (int) number(PRIORITY, 0, MAX_PRIORITY, DEFAULT_PRIORITY),
-                timestampMs,
-                number(EXPIRATION, 0, Long.MAX_VALUE, 0),
-                group(),
-                (int) number(GROUP_SEQUENCE, Integer.MIN_VALUE, Integer.MAX_VALUE, 0),
-                text(CORRELATION_ID),
-                replyTo == null ? null : FlowDestinations.parse(replyTo),
-                text(TYPE),
-                user,
-                encode(properties),
-                extras,
-                content);
+        return builder.persistent(isPersistent())
+                .priority((int) number(PRIORITY, 0, MAX_PRIORITY, DEFAULT_PRIORITY))
+                .expiresAtMs(number(EXPIRATION, 0, Long.MAX_VALUE, 0))
+                .group(group())
+                .groupSequence((int) number(GROUP_SEQUENCE, Integer.MIN_VALUE, Integer.MAX_VALUE, 0))
+                .correlationId(text(CORRELATION_ID))
+                .replyTo(replyTo == null ? null : FlowDestinations.parse(replyTo))
+                .type(text(TYPE))
+                .properties(encode(properties))
+                .body(content)
+                .build();
     }
 
     private Map<String, @Nullable Object> properties() {

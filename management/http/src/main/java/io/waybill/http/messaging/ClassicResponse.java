@@ -37,7 +37,8 @@ final class ClassicResponse {
     private int headerChars;
 
     /** Make it on a worker. */
-    ClassicResponse(MessageView view, ClassicForm form) {
+    ClassicResponse(MessageView stored, ClassicForm form) {
+        MessageView view = stored.canonical();
         Message message = view.message();
         BodyPreview body = LeaseResponse.wholeBody(view);
         ByteBuffer bytes = body.payload().bytes();

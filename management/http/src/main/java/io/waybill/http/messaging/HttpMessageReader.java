@@ -18,7 +18,6 @@ import io.waybill.core.message.PropertyMap;
 import io.waybill.http.call.ApiCall;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.RequestParameters;
-import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.time.Duration;
@@ -93,22 +92,19 @@ final class HttpMessageReader {
         long nowMs = System.currentTimeMillis();
         long timeToLiveMs = headers.number("JMSTimeToLive", 0, MAX_TIME_TO_LIVE_MS, 0);
         Destination replyTo = headers.destination(JmsHeader.REPLY_TO.key());
-        return new Message(
-                id,
-                readableByJms(destination),
-                !headers.is(JmsHeader.DELIVERY_MODE.key(), JmsHeader.NON_PERSISTENT, JmsHeader.PERSISTENT),
-                headers.smallNumber(JmsHeader.PRIORITY.key(), 0, JmsHeader.MAX_PRIORITY, defaultPriority),
-                nowMs,
-                timeToLiveMs == 0 ? 0 : nowMs + timeToLiveMs,
-                headers.text(JmsHeader.GROUP.key()),
-                headers.smallNumber(JmsHeader.GROUP_SEQUENCE.key(), -1, Integer.MAX_VALUE, 0),
-                headers.text(JmsHeader.CORRELATION_ID.key()),
-                replyTo == null ? null : readableByJms(replyTo),
-                headers.text(JmsHeader.TYPE.key()),
-                null,
-                properties.isEmpty() ? Message.NO_BYTES : PropertyMap.encode(properties),
-                Message.NO_BYTES,
-                body);
+        return Message.builder(id, readableByJms(destination))
+                .persistent(!headers.is(JmsHeader.DELIVERY_MODE.key(), JmsHeader.NON_PERSISTENT, JmsHeader.PERSISTENT))
+                .priority(headers.smallNumber(JmsHeader.PRIORITY.key(), 0, JmsHeader.MAX_PRIORITY, defaultPriority))
+                .timestampMs(nowMs)
+                .expiresAtMs(timeToLiveMs == 0 ? 0 : nowMs + timeToLiveMs)
+                .group(headers.text(JmsHeader.GROUP.key()))
+                .groupSequence(headers.smallNumber(JmsHeader.GROUP_SEQUENCE.key(), -1, Integer.MAX_VALUE, 0))
+                .correlationId(headers.text(JmsHeader.CORRELATION_ID.key()))
+                .replyTo(replyTo == null ? null : readableByJms(replyTo))
+                .type(headers.text(JmsHeader.TYPE.key()))
+                .properties(PropertyMap.encode(properties))
+                .body(body)
+                .build();
     }
 
     /** The JMS client parses each name that a message carries, and drops its connection over one that it cannot. */
@@ -179,14 +175,8 @@ final class HttpMessageReader {
     }
 
     private static byte[] utf8(byte[] content, Charset charset) {
-        if (charset.equals(UTF_8) && TextBodies.isUtf8(content)) {
-            return content;
-        }
         try {
-            return charset.newDecoder()
-                    .decode(ByteBuffer.wrap(content))
-                    .toString()
-                    .getBytes(UTF_8);
+            return TextBodies.toUtf8(content, charset);
         } catch (CharacterCodingException e) {
             throw Problem.badRequest("The Content-Type says text, and the body is not valid " + charset
                     + ". Send bytes as application/octet-stream.");

@@ -26,7 +26,8 @@ final class LeaseResponse {
     private final String end;
 
     /** Make it on a worker. */
-    LeaseResponse(String lease, long expiresAtMs, MessageView message) {
+    LeaseResponse(String lease, long expiresAtMs, MessageView stored) {
+        MessageView message = stored.canonical();
         body = wholeBody(message);
         String json = new JsonFields()
                 .put("lease", lease)

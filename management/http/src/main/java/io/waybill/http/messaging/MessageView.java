@@ -2,6 +2,7 @@ package io.waybill.http.messaging;
 
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
+import io.waybill.body.MessageFormats;
 import io.waybill.core.engine.api.Delivery;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
@@ -36,7 +37,14 @@ public record MessageView(
     }
 
     public JsonFields fields(int maxBodyBytes) {
-        return fieldsWith(BodyPreview.of(message.body(), maxBodyBytes).fields());
+        MessageView shown = canonical();
+        return shown.fieldsWith(
+                BodyPreview.of(shown.message.body(), maxBodyBytes).fields());
+    }
+
+    /** Its body must be read from this, since a message is kept in its sender's format. */
+    MessageView canonical() {
+        return new MessageView(MessageFormats.canonical(message), destination, storedAtMs, deliveries, deadLetter);
     }
 
     /** The body is the last field. */

@@ -10,7 +10,9 @@ import static io.waybill.openwire.codec.StructureWriter.header;
 import static io.waybill.openwire.codec.StructureWriter.producerId;
 
 import io.netty.buffer.ByteBuf;
+import io.waybill.body.MessageFormats;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
 import io.waybill.openwire.codec.Id.ConsumerId;
 import io.waybill.openwire.codec.OutboundCommand.BrokerInfo;
 import io.waybill.openwire.codec.OutboundCommand.ConnectionError;
@@ -29,10 +31,16 @@ public final class CommandEncoder {
     private static final int XA_RDONLY = 3;
 
     private final int version;
+    private final boolean toJavaClient;
     private final OpenWireMessageWriter messages;
 
     public CommandEncoder(int version) {
+        this(version, false);
+    }
+
+    public CommandEncoder(int version, boolean toJavaClient) {
         this.version = version;
+        this.toJavaClient = toJavaClient;
         messages = new OpenWireMessageWriter(version);
     }
 
@@ -42,7 +50,8 @@ public final class CommandEncoder {
         out.writeInt(0);
         if (command instanceof MessageDispatch dispatch) {
             dispatchHeader(out, dispatch.consumer(), dispatch.message().destination());
-            messages.write(out, dispatch);
+            Message canonical = MessageFormats.canonical(dispatch.message());
+            messages.write(out, toJavaClient ? JavaClientText.respelt(canonical) : canonical, dispatch);
             out.writeInt(dispatch.redeliveries());
         } else if (command instanceof Response response) {
             header(out, StructureType.RESPONSE).writeInt(response.requestId());

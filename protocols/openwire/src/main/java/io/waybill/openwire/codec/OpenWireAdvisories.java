@@ -5,7 +5,6 @@ import io.waybill.core.engine.api.BrokerEvent;
 import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Demand;
 import io.waybill.core.engine.api.Subscription;
-import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.MessageId;
@@ -24,22 +23,11 @@ public final class OpenWireAdvisories implements AdvisoryFormat {
 
     /** An advisory that reports this command, and has nothing else. */
     public static Message reporting(MessageId id, Destination topic, Command structure) {
-        return new Message(
-                id,
-                topic,
-                false,
-                0,
-                0,
-                0,
-                null,
-                0,
-                null,
-                null,
-                "Advisory",
-                null,
-                Message.NO_BYTES,
-                carrying(structure),
-                Body.NONE);
+        return Message.builder(id, topic)
+                .priority(0)
+                .type("Advisory")
+                .extras(carrying(structure))
+                .build();
     }
 
     /** The extras of a message that reports this command. */

@@ -43,9 +43,9 @@ final class OpenWireMessageWriter {
         structures = new StructureWriter(version);
     }
 
-    /** Appends it as a nested structure. */
-    void write(ByteBuf out, MessageDispatch dispatch) {
-        fields(nestedHeader(out, type(dispatch.message())), dispatch);
+    /** Appends the dispatch's message, in the form given, as a nested structure. */
+    void write(ByteBuf out, Message message, MessageDispatch dispatch) {
+        fields(nestedHeader(out, type(message)), message, dispatch);
     }
 
     int type(Message message) {
@@ -59,15 +59,14 @@ final class OpenWireMessageWriter {
 
     /** Appends all that follows the header of a message that is sent, and not dispatched. */
     void fields(ByteBuf out, Message message, int redeliveries) {
-        fields(out, new MessageDispatch(NOBODY, message, 0, redeliveries, false, 0, 0, null));
+        fields(out, message, new MessageDispatch(NOBODY, message, 0, redeliveries, false, 0, 0, null));
     }
 
     void id(ByteBuf out, MessageId id) {
         messageId(out, id, producer(id.producer()), 0);
     }
 
-    private void fields(ByteBuf out, MessageDispatch dispatch) {
-        Message message = dispatch.message();
+    private void fields(ByteBuf out, Message message, MessageDispatch dispatch) {
         Body body = message.body();
         OpenWireExtras extras = OpenWireExtras.decode(message.extras());
         EncodedProducer producer = producer(message.id().producer());
@@ -87,7 +86,7 @@ final class OpenWireMessageWriter {
         out.writeLong(message.timestampMs());
         string(out, message.type());
         bytes(out, body.bytes());
-        bytes(out, properties(dispatch));
+        bytes(out, properties(message, dispatch));
         dataStructure(out, extras.structure());
         absent(out); // targetConsumerId
         out.writeBoolean(body.compressed()).writeInt(dispatch.redeliveries());
@@ -103,8 +102,8 @@ final class OpenWireMessageWriter {
         }
     }
 
-    private byte @Nullable [] properties(MessageDispatch dispatch) {
-        byte[] properties = dispatch.message().properties();
+    private byte @Nullable [] properties(Message message, MessageDispatch dispatch) {
+        byte[] properties = message.properties();
         if (version < 10 && dispatch.firstInGroup()) {
             // Before it had a field of its own, clients looked for it here.
             return PropertyMap.with(properties, "JMSXGroupFirstForConsumer", true);
@@ -150,7 +149,7 @@ final class OpenWireMessageWriter {
     /** Appends what an advisory reports, which may be another message. */
     void nest(ByteBuf out, Command structure) {
         if (structure instanceof Command.Send send) {
-            write(out, new MessageDispatch(NOBODY, send.message(), 0, 0, false, 0, 0, null));
+            write(out, send.message(), new MessageDispatch(NOBODY, send.message(), 0, 0, false, 0, 0, null));
         } else {
             structures.fields(nestedHeader(out, StructureWriter.type(structure)), structure);
         }

@@ -3,6 +3,7 @@ package io.waybill.openwire.codec;
 import static io.waybill.openwire.codec.FieldReader.required;
 
 import io.netty.buffer.ByteBuf;
+import io.waybill.core.message.Body;
 import io.waybill.core.message.Message;
 import io.waybill.openwire.codec.Command.ConsumerInfo;
 import io.waybill.openwire.codec.Command.Send;
@@ -61,9 +62,11 @@ public final class PeerDecoder {
                 yield fatal;
             }
             case PeerType.BROKER_SUBSCRIPTION_INFO -> durables();
-            case PeerType.TRANSFER -> {
+            case PeerType.TRANSFER, PeerType.TRANSFER_WITH_FORMAT -> {
                 var transfer = new TransferInfo(in.int64(), in.flag());
-                yield forward(id, responseRequired, nestedMessage(), transfer);
+                Message message = nestedMessage().message();
+                yield forward(
+                        id, responseRequired, type == PeerType.TRANSFER ? message : withFormat(message), transfer);
             }
             case PeerType.PROGRESS -> new PeerFrame.Progress(numbers(), numbers());
             case PeerType.FORGET -> new PeerFrame.Forget(numbers());
@@ -82,11 +85,19 @@ public final class PeerDecoder {
         }
         return send.structure() != null && !request.responseRequired()
                 ? advisory(null, send)
-                : forward(request.id(), request.responseRequired(), send, null);
+                : forward(request.id(), request.responseRequired(), send.message(), null);
     }
 
-    private Forward forward(int id, boolean responseRequired, Send send, @Nullable TransferInfo transfer) {
-        return new Forward(id, responseRequired, send.message(), commands.messages.lastRedeliveries(), transfer);
+    private Forward forward(int id, boolean responseRequired, Message message, @Nullable TransferInfo transfer) {
+        return new Forward(id, responseRequired, message, commands.messages.lastRedeliveries(), transfer);
+    }
+
+    private Message withFormat(Message message) {
+        byte format = (byte) in.int8();
+        Body body = format == Body.CANONICAL
+                ? message.body()
+                : Body.encoded(format, required(message.body().bytes(), "a message in its sender's format"));
+        return message.toBuilder().body(body).deliveryTimeMs(in.int64()).build();
     }
 
     private Advisory dispatch() {

@@ -77,12 +77,20 @@ public final class PeerEncoder {
     private void forward(ByteBuf out, Forward forward) {
         PeerFrame.TransferInfo transfer = forward.transfer();
         int type = messages.type(forward.message());
-        out.writeByte(transfer == null ? type : PeerType.TRANSFER);
+        boolean withFormat = !forward.message().fitsFirstFormat();
+        if (withFormat && transfer == null) {
+            throw new IllegalArgumentException("only Waybill takes a message in its sender's format");
+        }
+        out.writeByte(transfer == null ? type : withFormat ? PeerType.TRANSFER_WITH_FORMAT : PeerType.TRANSFER);
         out.writeInt(forward.requestId()).writeBoolean(forward.responseRequired());
         if (transfer != null) {
             StructureWriter.nestedHeader(out.writeLong(transfer.number()).writeBoolean(transfer.unasked()), type);
         }
         messages.fields(out, forward.message(), forward.deliveries());
+        if (withFormat) {
+            out.writeByte(forward.message().body().format())
+                    .writeLong(forward.message().deliveryTimeMs());
+        }
     }
 
     private static void hello(ByteBuf out, Hello hello) {

@@ -13,5 +13,8 @@ final class PeerType {
     static final int QUESTION = 206;
     static final int ANSWER = 207;
 
+    /** A transfer, then its body's format and its delivery time. Since version 2 of the extensions. */
+    static final int TRANSFER_WITH_FORMAT = 208;
+
     private PeerType() {}
 }

@@ -22,6 +22,9 @@ public record WireFormat(int version, long inactivityMs, long initialDelayMs, bo
     public static final int OLDEST_VERSION = 1;
     public static final int NEWEST_VERSION = 12;
 
+    /** The version of Waybill's own frames between brokers. The second takes a message in its sender's format. */
+    public static final int NEWEST_EXTENSIONS = 2;
+
     /** The Java client sorted its buffer by priority by default until 5.11, which still speaks this version. */
     private static final int LAST_VERSION_THAT_SORTS = 10;
 
@@ -36,10 +39,15 @@ public record WireFormat(int version, long inactivityMs, long initialDelayMs, bo
     private static final String MAX_FRAME = "MaxFrameSize";
     private static final String PROVIDER = "ProviderName";
     private static final String WAYBILL = "Waybill";
+    private static final String EXTENSIONS = "WaybillExtensions"; // The first release does not send it.
 
-    /** What another broker says of itself beside its terms. */
-    public record Provider(boolean isWaybill, long maxFrameBytes) {
-        public static final Provider UNKNOWN = new Provider(false, Long.MAX_VALUE);
+    /**
+     * What another broker says of itself beside its terms.
+     *
+     * @param extensions the newest version of Waybill's own frames that it reads, or 0 if it is another broker
+     */
+    public record Provider(int extensions, long maxFrameBytes) {
+        public static final Provider UNKNOWN = new Provider(0, Long.MAX_VALUE);
     }
 
     private record Offer(int version, Map<String, @Nullable Object> options) {}
@@ -66,6 +74,7 @@ public record WireFormat(int version, long inactivityMs, long initialDelayMs, bo
         options.put(INACTIVITY, inactivityMs);
         options.put(INITIAL_DELAY, initialDelayMs);
         options.put(PROVIDER, WAYBILL);
+        options.put(EXTENSIONS, NEWEST_EXTENSIONS);
 
         int sizeAt = out.writerIndex();
         out.writeInt(0)
@@ -99,8 +108,9 @@ public record WireFormat(int version, long inactivityMs, long initialDelayMs, bo
 
     public static Provider provider(ByteBuf buffer, int start, int length) {
         Map<String, @Nullable Object> options = read(buffer, start, length).options;
+        int extensions = options.get(EXTENSIONS) instanceof Integer stated ? stated : 1;
         return new Provider(
-                WAYBILL.equals(options.get(PROVIDER)),
+                WAYBILL.equals(options.get(PROVIDER)) ? extensions : 0,
                 options.get(MAX_FRAME) instanceof Number bytes && bytes.longValue() > 0
                         ? bytes.longValue()
                         : Long.MAX_VALUE);

@@ -6,6 +6,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
+import io.waybill.body.MessageFormats;
 import io.waybill.openwire.codec.Command;
 import io.waybill.openwire.codec.CommandEncoder;
 import io.waybill.openwire.codec.OpenWireRequest;
@@ -17,6 +18,7 @@ import io.waybill.security.Security;
 import io.waybill.transport.LoginFrames;
 import java.util.Objects;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -79,7 +81,7 @@ public final class OpenWireSocketHandler extends FramedSocket<OpenWireRequest, O
 
     private void negotiated(WireFormat format) {
         agreed = format;
-        encoder = new CommandEncoder(format.version());
+        encoder = new CommandEncoder(format.version(), format.showsIdText());
         sendNow(new OutboundCommand.BrokerInfo(
                 options.brokerId(), options.brokerName(), localAddress(), options.promptAcks()));
         watchInactivity(format);
@@ -139,6 +141,14 @@ public final class OpenWireSocketHandler extends FramedSocket<OpenWireRequest, O
     @Override
     protected boolean isMessage(OutboundCommand command) {
         return command instanceof OutboundCommand.MessageDispatch;
+    }
+
+    @Override
+    protected @Nullable Executor slowEncoder(OutboundCommand command) {
+        return command instanceof OutboundCommand.MessageDispatch dispatch
+                        && MessageFormats.isSlowToConvert(dispatch.message())
+                ? ForkJoinPool.commonPool()
+                : null;
     }
 
     @Override

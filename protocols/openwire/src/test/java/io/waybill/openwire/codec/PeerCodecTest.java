@@ -49,6 +49,15 @@ class PeerCodecTest {
                         new Command.DestinationInfo("c", temporary, false, List.of("a"))),
                 new PeerFrame.Forward(5, true, travelled, 2, null),
                 new PeerFrame.Forward(0, false, travelled, 2, new PeerFrame.TransferInfo(9, true)),
+                new PeerFrame.Forward(
+                        0,
+                        false,
+                        travelled.toBuilder()
+                                .body(Body.encoded(Body.AMQP, new byte[] {3}))
+                                .deliveryTimeMs(8)
+                                .build(),
+                        2,
+                        new PeerFrame.TransferInfo(9, true)),
                 new PeerFrame.Response(5, RemoteError.denial("no")),
                 new PeerFrame.Fatal(RemoteError.denial("no")),
                 new PeerFrame.Progress(new long[] {1, 2}, new long[] {3}),

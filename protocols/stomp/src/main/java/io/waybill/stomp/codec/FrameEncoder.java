@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.waybill.body.MessageFormats;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Message;
 import io.waybill.stomp.codec.OutboundFrame.BrowseEnd;
@@ -36,12 +37,12 @@ public final class FrameEncoder {
     /** Appends one frame, or throws before writing anything if a message's body cannot be shown. */
     public void encode(OutboundFrame frame, ByteBuf out) throws IOException {
         if (frame instanceof Dispatch dispatch) {
-            Message message = dispatch.message();
+            Message message = MessageFormats.canonical(dispatch.message());
             byte[] advisory = message.body().kind() == Body.Kind.NONE ? advisories.json(message) : null;
             StompBodies.Shown body = advisory != null
                     ? new StompBodies.Shown(Unpooled.wrappedBuffer(advisory), null, "jms-advisory-json")
                     : StompBodies.forStomp(message.body(), dispatch.transformation(), maxBodyBytes);
-            StompMessageWriter.write(new FrameWriter(out, version, "MESSAGE"), dispatch, destinations, body);
+            StompMessageWriter.write(new FrameWriter(out, version, "MESSAGE"), message, dispatch, destinations, body);
         } else if (frame instanceof Receipt receipt) {
             new FrameWriter(out, version, "RECEIPT")
                     .header("receipt-id", receipt.id())

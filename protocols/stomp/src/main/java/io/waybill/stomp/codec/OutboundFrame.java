@@ -1,5 +1,6 @@
 package io.waybill.stomp.codec;
 
+import io.waybill.body.MessageFormats;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.record.DeadLetter;
@@ -68,7 +69,7 @@ public sealed interface OutboundFrame {
         }
 
         public boolean isSlowToEncode() {
-            return StompBodies.isSlow(message.body());
+            return StompBodies.isSlow(message.body()) || MessageFormats.isSlowToConvert(message);
         }
     }
 

@@ -29,13 +29,16 @@ final class StompBodies {
 
     /** Whether {@link #forStomp} can throw. */
     static boolean mayBeUnreadable(Body body) {
-        return body.compressed() || StructuredBodies.includes(body) || body.kind() == Body.Kind.BLOB;
+        return !body.isCanonical()
+                || body.compressed()
+                || StructuredBodies.includes(body)
+                || body.kind() == Body.Kind.BLOB;
     }
 
     /** An object keeps its serialized bytes. {@code transformation} is only for maps. */
     static Shown forStomp(Body body, @Nullable Transformation transformation, int maxInflatedBytes) throws IOException {
         try {
-            return switch (body.kind()) {
+            return switch (body.shownKind()) {
                 case NONE -> new Shown(Unpooled.EMPTY_BUFFER, null, null);
                 case TEXT, BYTES -> new Shown(inflated(body, maxInflatedBytes), null, null);
                 case OBJECT ->
@@ -55,15 +58,7 @@ final class StompBodies {
         }
     }
 
-    private static ByteBuf inflated(Body body, int maxBytes) throws IOException, DataFormatException {
-        // Text and bytes say how long they are, so they need not be inflated to be refused.
-        boolean tooLong = body.compressed() && body.kind() != Body.Kind.OBJECT && Payload.statedLength(body) > maxBytes;
-        Payload payload = tooLong
-                ? null
-                : Payload.of(body, body.compressed() && body.kind() == Body.Kind.OBJECT ? maxBytes : Integer.MAX_VALUE);
-        if (payload == null || !payload.whole()) {
-            throw new IOException("it inflates to more than " + maxBytes + " bytes");
-        }
-        return Unpooled.wrappedBuffer(payload.bytes());
+    private static ByteBuf inflated(Body body, int maxBytes) throws DataFormatException {
+        return Unpooled.wrappedBuffer(Payload.whole(body, maxBytes));
     }
 }

@@ -1,6 +1,8 @@
 package io.waybill.stomp.codec;
 
 import io.netty.buffer.ByteBuf;
+import io.waybill.body.MessageFormats;
+import io.waybill.body.TextBodies;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.JmsHeader;
@@ -36,9 +38,15 @@ final class StompMessageWriter {
 
     private StompMessageWriter() {}
 
-    static void write(FrameWriter frame, Dispatch dispatch, StompDestinations destinations, StompBodies.Shown shown) {
+    /** {@code message} is that of the dispatch, in the canonical format. */
+    static void write(
+            FrameWriter frame,
+            Message message,
+            Dispatch dispatch,
+            StompDestinations destinations,
+            StompBodies.Shown shown) {
         ByteBuf body = shown.bytes();
-        Message message = dispatch.message();
+
         frame.header("destination", destinations.format(message.destination()))
                 .header("message-id", message.id().toString())
                 .header("subscription", dispatch.subscription())
@@ -55,12 +63,12 @@ final class StompMessageWriter {
         if (message.groupSequence() != 0) {
             frame.header(JmsHeader.GROUP_SEQUENCE.key(), message.groupSequence());
         }
-        Body.Kind kind = message.body().kind();
+        Body.Kind kind = message.body().shownKind();
         // Clients take a content-length to mean bytes, so text has one only where a NUL would end it early.
         if (kind == Body.Kind.BYTES || kind == Body.Kind.OBJECT || body.bytesBefore((byte) 0) >= 0) {
             frame.header("content-length", body.readableBytes());
         }
-        properties(dispatch, destinations, shown).forEach((name, value) -> {
+        properties(message, dispatch, destinations, shown).forEach((name, value) -> {
             if (!name.isEmpty() && !SET_BY_THE_BROKER.contains(name)) {
                 frame.property(name, text(value));
             }
@@ -70,9 +78,16 @@ final class StompMessageWriter {
 
     /** With the headers that a property may stand in for when the message lacks them. */
     private static Map<String, @Nullable Object> properties(
-            Dispatch dispatch, StompDestinations destinations, StompBodies.Shown shown) {
-        Message message = dispatch.message();
-        Map<String, @Nullable Object> properties = PropertyMap.decode(message.properties());
+            Message message, Dispatch dispatch, StompDestinations destinations, StompBodies.Shown shown) {
+
+        DeadLetter dead = dispatch.deadLetter();
+        Map<String, @Nullable Object> properties =
+                PropertyMap.decode(dead == null ? message.properties() : dead.addedTo(message.properties()));
+        if (properties.remove(MessageFormats.AMQP_CONTENT_TYPE) instanceof String type) {
+            // Text is in UTF-8 by now, whatever it was sent in.
+            properties.putIfAbsent(
+                    "content-type", message.body().kind() == Body.Kind.TEXT ? TextBodies.withoutCharset(type) : type);
+        }
         Destination replyTo = message.replyTo();
         putIfPresent(properties, "reply-to", replyTo == null ? null : destinations.format(replyTo));
         putIfPresent(properties, "correlation-id", message.correlationId());
@@ -85,11 +100,7 @@ final class StompMessageWriter {
             properties.put("content-type", shown.contentType());
         }
         putIfPresent(properties, Transformation.HEADER, shown.transformation());
-        DeadLetter dead = dispatch.deadLetter();
-        if (dead != null) {
-            properties.put("originalExpiration", dead.originalExpiresAtMs());
-            putIfPresent(properties, "dlqDeliveryFailureCause", dead.failureCause());
-        }
+
         return properties;
     }
 

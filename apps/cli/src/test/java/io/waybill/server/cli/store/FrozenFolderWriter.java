@@ -32,7 +32,7 @@ import java.util.Map;
 
 /**
  * Wrote the folders in {@code src/test/resources}, each through the real store and trace of its format. That of the first
- * release has no queues {@code deep} and {@code deeper}.
+ * release has no queues {@code deep}, {@code deeper} and {@code amqp}.
  *
  * <p><b>Those folders are never written again.</b> They stand for the folders that users have, so a test that fails on one
  * has found a release that cannot read them. For a new kind of record, write it here and add another folder.
@@ -43,6 +43,9 @@ final class FrozenFolderWriter implements AutoCloseable {
     static final long WRITTEN_AT_MS = Instant.parse("2020-01-01T00:00:00Z").toEpochMilli();
 
     static final long FAR_OFF_MS = Instant.parse("2500-01-01T00:00:00Z").toEpochMilli();
+
+    /** One data section, with the bytes of "AMQP". */
+    static final byte[] AMQP_MESSAGE = HexFormat.of().parseHex("005375a004414d5150");
 
     private static final int SEGMENT_BYTES = 2 << 10;
     private static final int FILLERS = 12;
@@ -74,6 +77,7 @@ final class FrozenFolderWriter implements AutoCloseable {
         NewStore.requireVacant(folder);
         try (FrozenFolderWriter old = new FrozenFolderWriter(folder, "old")) {
             old.writeEveryKind();
+            old.sendOverAmqp();
             old.fill("deep");
             old.fill("deeper");
             old.compact();
@@ -185,6 +189,15 @@ final class FrozenFolderWriter implements AutoCloseable {
         write(
                 Reason.REQUESTED,
                 new Change.InboundEnded(account, new long[] {42}, List.of(new Settlement(Reason.FORWARDED, recalled))));
+    }
+
+    private void sendOverAmqp() {
+        int queue = queue("amqp");
+        Message message = message(destination(queue), "").toBuilder()
+                .body(Body.encoded(Body.AMQP, AMQP_MESSAGE))
+                .deliveryTimeMs(WRITTEN_AT_MS)
+                .build();
+        write(Reason.REQUESTED, new Change.Stored(message, true, message.size(), new int[] {queue}, 0));
     }
 
     /** Enough entries at rest for a block in an index file, with every kind of wait. */

@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -119,6 +120,9 @@ class FrozenFoldersTest {
                     .containsExactly(
                             FrozenFolderWriter.FAR_OFF_MS, Change.AttemptEnded.QUARANTINED, Change.AttemptEnded.PARKED);
         }
+        if (frozen.equals(TestFolders.FORMAT_2)) {
+            expected.add("queue://old.amqp: " + new String(FrozenFolderWriter.AMQP_MESSAGE, StandardCharsets.UTF_8));
+        }
         assertThat(held).map(each -> each.where() + ": " + each.body()).containsExactlyInAnyOrderElementsOf(expected);
         assertThat(state.brokerId()).isEqualTo("ID:first-release");
     }
@@ -153,6 +157,9 @@ class FrozenFoldersTest {
 
                 assertThat(broker.drain(life + ".books")).containsExactly("committed", "prepared");
                 assertThat(broker.drain(life + ".work")).containsExactly("redriven");
+            }
+            if (frozen.equals(TestFolders.FORMAT_2)) {
+                assertThat(broker.drain("old.amqp")).containsExactly("AMQP");
             }
             jakarta.jms.Message first = broker.session()
                     .createConsumer(broker.session().createQueue("old.orders"))

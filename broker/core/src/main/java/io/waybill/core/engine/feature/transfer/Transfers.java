@@ -157,6 +157,10 @@ public final class Transfers implements Outages {
         return isNew;
     }
 
+    public boolean canStoreFormatOf(Message message) {
+        return capacity.canStoreFormatOf(message);
+    }
+
     private boolean store(SessionContext bridge, Message message, Arrival arrival) throws Refusal {
         int size = message.size();
         capacity.checkDiskHasRoomFor(size);
