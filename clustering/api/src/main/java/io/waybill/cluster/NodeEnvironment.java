@@ -1,5 +1,8 @@
 package io.waybill.cluster;
 
+import io.waybill.store.disk.Disk;
+import io.waybill.store.rescue.Damage;
+import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.function.Consumer;
@@ -19,6 +22,7 @@ public record NodeEnvironment(
         String name,
         Path dataFolder,
         Replica.Source replicas,
+        TraceCheck traceCheck,
         @Nullable Credentials tls,
         Supplier<@Nullable URI> url,
         Consumer<Throwable> failed) {
@@ -28,6 +32,13 @@ public record NodeEnvironment(
 
     /** The file in there that exists once the store is a cluster's. */
     public static final String POSITION_FILE = "mark";
+
+    /** Checks one file of a trace that has come from another node, and cuts it where its damage starts. */
+    @FunctionalInterface
+    public interface TraceCheck {
+        @Nullable
+        Damage cutAtDamage(Disk trace, String name) throws IOException;
+    }
 
     public record Credentials(KeyManager keys, TrustManager trust) {}
 }

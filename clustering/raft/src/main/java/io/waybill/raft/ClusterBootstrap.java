@@ -1,5 +1,6 @@
 package io.waybill.raft;
 
+import io.waybill.cluster.NodeEnvironment;
 import io.waybill.config.ClusterConfig;
 import java.io.IOException;
 import java.util.HashSet;
@@ -29,6 +30,7 @@ final class ClusterBootstrap {
 
     private final NodeFolder folder;
     private final SnapshotInstaller installer;
+    private final NodeEnvironment.TraceCheck traceCheck;
     private final PeerClient peers;
     private final Supplier<ClusterView> views;
     private final Supplier<NodeStatus> own;
@@ -45,12 +47,14 @@ final class ClusterBootstrap {
 
     ClusterBootstrap(
             NodeFolder folder,
+            NodeEnvironment.TraceCheck traceCheck,
             PeerClient peers,
             Supplier<ClusterView> views,
             Supplier<NodeStatus> own,
             BooleanSupplier stopping) {
         this.folder = folder;
         this.installer = new SnapshotInstaller(folder);
+        this.traceCheck = traceCheck;
         this.peers = peers;
         this.views = views;
         this.own = own;
@@ -160,6 +164,7 @@ final class ClusterBootstrap {
         AppliedPosition position = null;
         try (SnapshotDownload download = new SnapshotDownload(peers, own.get(), source, stopping)) {
             download.saveTo(installer);
+            installer.checkTrace(traceCheck, download::keepOpen);
             installer.check(Math.max(minSequence, download.position.sequence()), download::keepOpen);
             position = download.position;
             failedSources.clear();

@@ -67,7 +67,8 @@ final class NodeLoop {
         replication = new Replication(
                 environment, folder, new RecordRepair(peers, this::latestView), config.electionTimeoutMs(), this::wake);
         service = new PeerService(this::status, replication);
-        bootstrap = new ClusterBootstrap(folder, peers, () -> pollMembers().join(), this::status, () -> stopping);
+        bootstrap = new ClusterBootstrap(
+                folder, environment.traceCheck(), peers, () -> pollMembers().join(), this::status, () -> stopping);
         latestView = new ClusterView(status(), Map.of());
     }
 

@@ -121,6 +121,10 @@ final class PeerService {
         StoreExport.File file = copy.files.get(request.integer());
         long offset = request.number();
         if (offset == 0 && !copy.image.isIntact(file.name())) {
+            if (FolderImage.isOfTrace(file.name())) {
+                // Every release takes this for a file that has been shed, and goes on without it.
+                return new byte[0];
+            }
             // An open copy would hold up the repair.
             closeCopies(copy::equals);
             throw new IOException(DAMAGED);

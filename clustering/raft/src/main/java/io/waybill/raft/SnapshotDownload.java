@@ -84,7 +84,10 @@ final class SnapshotDownload implements AutoCloseable {
                 if (!FolderImage.isOfTrace(file.name())) {
                     throw new IOException(file.name() + " ends early");
                 }
-                // The source has shed it. The trace deletes an empty file.
+                LOG.warn(
+                        "The copy leaves out {}, which node {} has shed or found damaged. That costs history, but no message",
+                        file.name(),
+                        source.node());
                 target.truncate(0);
                 return;
             }

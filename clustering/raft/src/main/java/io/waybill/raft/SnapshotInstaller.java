@@ -1,5 +1,6 @@
 package io.waybill.raft;
 
+import io.waybill.cluster.NodeEnvironment;
 import io.waybill.store.FileNames;
 import io.waybill.store.FolderImage;
 import io.waybill.store.disk.Disk;
@@ -9,17 +10,21 @@ import io.waybill.store.format.BinaryReader;
 import io.waybill.store.format.BinaryWriter;
 import io.waybill.store.format.DamagedStoreException;
 import io.waybill.store.rescue.CopiedStore;
+import io.waybill.store.rescue.Damage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A copy of another node's store, on its way to replacing this node's. Nothing of the old store is touched before the
  * copy is whole and synced, and from then on every step can be repeated, so a crash leaves one store or the other.
  */
 final class SnapshotInstaller {
+    private static final Logger LOG = LoggerFactory.getLogger(SnapshotInstaller.class);
     private static final String WHOLE = "whole";
     private static final String CLEARED = "cleared";
 
@@ -64,6 +69,21 @@ final class SnapshotInstaller {
             }
         } catch (DamagedStoreException e) {
             throw new IOException("the copy is damaged, and is not used: " + e.place(), e);
+        }
+    }
+
+    /** Damage to the trace costs only history, so the copy is used without what follows it in its file. */
+    void checkTrace(NodeEnvironment.TraceCheck check, CopiedStore.Progress progress) throws IOException {
+        Disk trace = LocalDisk.at(path.resolve(FolderImage.TRACE));
+        for (String name : trace.list()) {
+            Damage damage = check.cutAtDamage(trace, name);
+            if (damage != null) {
+                LOG.warn(
+                        "The copy leaves out damaged history, which costs no message: {}/{}",
+                        FolderImage.TRACE,
+                        damage);
+            }
+            progress.fileChecked();
         }
     }
 

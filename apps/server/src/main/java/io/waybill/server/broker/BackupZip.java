@@ -6,11 +6,13 @@ import io.waybill.http.call.BackupStream;
 import io.waybill.store.FolderImage;
 import io.waybill.store.LocalStore;
 import io.waybill.store.StoreExport;
+import io.waybill.store.rescue.Damage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -25,13 +27,14 @@ final class BackupZip implements BackupStream {
     private static final int PIECE_BYTES = 256 << 10;
     private static final long MAX_WAIT_SECONDS = 30;
 
-    private final FolderImage image;
+    private final FolderSnapshot image;
     private final Queue<StoreExport.File> files;
     private final StringBuilder lastWords;
     private final byte[] buffer = new byte[PIECE_BYTES];
     private final ByteArrayOutputStream piece = new ByteArrayOutputStream();
     private final ZipOutputStream zip = new ZipOutputStream(piece);
     private long position;
+    private long until;
     private boolean ended;
 
     BackupZip(String brokerName, StorageRuntime storage) throws IOException {
@@ -74,24 +77,40 @@ final class BackupZip implements BackupStream {
 
     private void copySome(StoreExport.File file) throws IOException {
         if (position == 0) {
-            if (!image.isIntact(file.name())) {
-                lastWords
-                        .append("DAMAGED: ")
-                        .append(file.name())
-                        .append(". 'waybill store verify' says what that costs.\n");
+            until = check(file);
+            if (until == 0 && FolderImage.isOfTrace(file.name())) {
+                files.remove();
+                return;
             }
             zip.putNextEntry(new ZipEntry(file.name()));
         }
-        int wanted = (int) Math.min(buffer.length, file.bytes() - position);
+        int wanted = (int) Math.min(buffer.length, until - position);
         int count = image.read(file.name(), position, buffer, wanted);
         if (count < wanted && !FolderImage.isOfTrace(file.name())) {
             throw new IOException(file.name() + " has become shorter");
         }
         zip.write(buffer, 0, count);
         position += count;
-        if (count < wanted || position == file.bytes()) {
+        if (count < wanted || position == until) {
             files.remove();
             position = 0;
         }
+    }
+
+    /** Returns how much of it to copy. A damaged file of the store goes whole, for the messages behind the damage. */
+    private long check(StoreExport.File file) throws IOException {
+        if (FolderImage.isOfTrace(file.name())) {
+            Damage damage = image.damageToTrace(file.name());
+            if (damage != null) {
+                lastWords.append(DataFolder.leftOutLine(damage));
+                return Objects.requireNonNull(damage.offset());
+            }
+        } else if (!image.isIntact(file.name())) {
+            lastWords
+                    .append("DAMAGED: ")
+                    .append(file.name())
+                    .append(". 'waybill store verify' says what that costs.\n");
+        }
+        return file.bytes();
     }
 }

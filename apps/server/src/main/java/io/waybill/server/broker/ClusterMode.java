@@ -9,6 +9,7 @@ import io.waybill.config.NodeAddress;
 import io.waybill.http.call.ServedBroker;
 import io.waybill.security.TlsConfig;
 import io.waybill.store.RecordSource;
+import io.waybill.trace.history.HistoryCopies;
 import io.waybill.transport.tls.TlsContexts;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
@@ -51,6 +52,7 @@ final class ClusterMode implements BrokerMode {
                     config.name(),
                     config.dataDirectory(),
                     this::openReplica,
+                    HistoryCopies::cutAtDamage,
                     tls == null ? null : new TlsContexts(tls).withManagers(NodeEnvironment.Credentials::new),
                     () -> url,
                     context.failed()));

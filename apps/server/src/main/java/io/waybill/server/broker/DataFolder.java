@@ -8,6 +8,7 @@ import io.waybill.store.disk.FolderLock;
 import io.waybill.store.disk.LocalDisk;
 import io.waybill.store.disk.OwnerOnly;
 import io.waybill.store.disk.ScratchMemory;
+import io.waybill.store.rescue.Damage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;
@@ -22,6 +23,9 @@ public final class DataFolder implements Volume {
 
     /** Ends every backup. A zip that is read as a stream can otherwise end between two files unnoticed. */
     public static final String BACKUP_END = "backup.txt";
+
+    /** Starts each line in there that names a part of the trace which the backup does not have. */
+    public static final String LEFT_OUT = "LEFT OUT: ";
 
     /** The file in a salvaged folder that holds the whole report. */
     public static final String SALVAGE_REPORT = "salvage-report.json";
@@ -95,5 +99,10 @@ public final class DataFolder implements Volume {
         try (lock) {
             scratch.close();
         }
+    }
+
+    /** The line of {@link #BACKUP_END} for a file of the trace that was copied only up to its damage. */
+    public static String leftOutLine(Damage damage) {
+        return LEFT_OUT + "the rest of " + FolderImage.TRACE + "/" + damage + ". That costs history, but no message.\n";
     }
 }

@@ -5,6 +5,8 @@ import io.waybill.store.LocalStore;
 import io.waybill.store.StoreExport;
 import io.waybill.store.disk.Disk;
 import io.waybill.store.disk.DiskFile;
+import io.waybill.store.rescue.Damage;
+import io.waybill.trace.history.HistoryCopies;
 import io.waybill.trace.history.HistoryFormat;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -12,9 +14,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A running broker's store and trace, held still for copying. */
 final class FolderSnapshot implements FolderImage {
+    private static final Logger LOG = LoggerFactory.getLogger(FolderSnapshot.class);
     private static final long MAX_WAIT_SECONDS = 60;
 
     private final Disk trace;
@@ -61,7 +67,21 @@ final class FolderSnapshot implements FolderImage {
 
     @Override
     public boolean isIntact(String name) throws IOException {
-        return FolderImage.isOfTrace(name) || store.isIntact(name);
+        return FolderImage.isOfTrace(name) ? damageToTrace(name) == null : store.isIntact(name);
+    }
+
+    /** Reads all that is to be copied of one of the trace's files, and logs what it finds. */
+    @Nullable
+    Damage damageToTrace(String name) {
+        long bytes = files.stream()
+                .filter(file -> file.name().equals(name))
+                .mapToLong(StoreExport.File::bytes)
+                .sum();
+        Damage damage = HistoryCopies.firstDamage(trace, name.substring(TRACE.length() + 1), bytes);
+        if (damage != null) {
+            LOG.warn("A copy leaves out damaged history, which costs no message: {}/{}", TRACE, damage);
+        }
+        return damage;
     }
 
     @Override

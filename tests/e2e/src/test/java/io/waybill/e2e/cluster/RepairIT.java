@@ -103,6 +103,30 @@ class RepairIT {
     }
 
     @Test
+    void aNodeJoinsWithoutTheDamagedFilesOfATrace() throws Exception {
+        NodeFixture follower = cluster.follower();
+        List<String> orders = send("orders", "no victim");
+        cluster.outrunTheLog();
+        for (NodeFixture giver : cluster.allBut(follower)) {
+            StoreFiles.flipBit(
+                    StoreFiles.list(giver.broker().data().resolve("trace"), ".history")
+                            .get(0),
+                    40);
+        }
+
+        follower.wipe();
+        cluster.mend();
+
+        assertThat(follower.broker().log()).contains("The copy leaves out trace/", "has shed or found damaged");
+        cluster.handOverTo(follower);
+        drain("orders", orders);
+        follower.kill();
+        assertThat(Program.waybill("store", "verify", follower.broker().data().toString())
+                        .output())
+                .contains("is sound");
+    }
+
+    @Test
     void twoNodesWhoseStoresCannotOpenCopyTheThirdsAndKeepTheirVotes() throws Exception {
         NodeFixture leader = cluster.leader();
         List<String> orders = send("orders", "the victim");

@@ -45,8 +45,10 @@ public final class BackupCommand extends ClientCommand {
         }
         long bytes;
         DamageReport report;
+        List<String> leftOut;
         try (InputStream backup = api.download(ApiPath.to("backup"))) {
             bytes = BackupFolder.unpack(backup, folder);
+            leftOut = BackupFolder.leftOut(folder);
             try (StoreFolder examined = new StoreFolder(folder)) {
                 report = examined.report();
             }
@@ -59,9 +61,12 @@ public final class BackupCommand extends ClientCommand {
                     ExitCode.SOFTWARE);
         }
         List<String> lines = new ArrayList<>(ReportText.of(report));
+        lines.addAll(leftOut);
         lines.add("Copied " + Amounts.messages(report.messages()) + " (" + Units.shortSize(bytes) + ") to " + folder
                 + ".");
-        show(ReportJson.of(report).put("bytes", bytes), json -> lines);
+        var summary = ReportJson.of(report).put("bytes", bytes);
+        leftOut.forEach(summary.putArray("leftOut")::add);
+        show(summary, json -> lines);
         return report.damage.count() == 0
                 ? ExitCode.OK
                 : fail(

@@ -4,17 +4,19 @@ import io.waybill.server.broker.DataFolder;
 import io.waybill.store.FileNames;
 import io.waybill.store.FolderImage;
 import io.waybill.store.disk.Disk;
-import io.waybill.store.disk.DiskFile;
 import io.waybill.store.disk.LocalDisk;
 import io.waybill.store.rescue.Damage;
 import io.waybill.store.rescue.NewStore;
-import io.waybill.trace.history.HistoryCheck;
+import io.waybill.trace.history.HistoryCopies;
 import io.waybill.trace.history.HistoryFormat;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 
@@ -40,6 +42,13 @@ public final class BackupFolder {
         return bytes;
     }
 
+    /** What an unpacked backup says that it lacks of the trace. */
+    public static List<String> leftOut(Path folder) throws IOException {
+        return Files.readAllLines(folder.resolve(DataFolder.BACKUP_END)).stream()
+                .filter(line -> line.startsWith(DataFolder.LEFT_OUT))
+                .toList();
+    }
+
     /** The names come over the network, so only those of a data folder's files are taken. */
     private static String nextName(ZipInputStream zip) throws IOException {
         ZipEntry entry = zip.getNextEntry();
@@ -55,19 +64,20 @@ public final class BackupFolder {
         return name;
     }
 
-    /** The trace goes on shedding its oldest files meanwhile, so one of them may have come only in part. */
+    /** A file that the trace has shed meanwhile may have come only in part, and the first release checks none. */
     private static void cutTrace(Path folder) throws IOException {
-        HistoryCheck history = StoreFolder.checkHistory(folder);
-        for (Damage damage : history.damage()) {
-            Disk trace = LocalDisk.at(folder.resolve(FolderImage.TRACE));
-            Long sound = history.soundBytes().get(damage.file());
-            if (sound == null) {
-                trace.delete(damage.file());
-            } else {
-                try (DiskFile file = trace.open(damage.file())) {
-                    file.truncate(sound);
-                    file.sync();
-                }
+        if (!Files.isDirectory(folder.resolve(FolderImage.TRACE))) {
+            return;
+        }
+        Disk trace = LocalDisk.at(folder.resolve(FolderImage.TRACE));
+        for (String name : trace.list()) {
+            Damage damage = HistoryCopies.cutAtDamage(trace, name);
+            if (damage != null) {
+                Files.writeString(
+                        folder.resolve(DataFolder.BACKUP_END),
+                        DataFolder.leftOutLine(damage),
+                        StandardOpenOption.APPEND,
+                        StandardOpenOption.SYNC);
             }
         }
     }

@@ -82,7 +82,7 @@ public final class StoreFolder implements Closeable {
         }
     }
 
-    static HistoryCheck checkHistory(Path folder) throws IOException {
+    private static HistoryCheck checkHistory(Path folder) throws IOException {
         Path trace = folder.resolve(TRACE);
         return new HistoryCheck(Files.isDirectory(trace) ? LocalDisk.forReading(trace) : null);
     }

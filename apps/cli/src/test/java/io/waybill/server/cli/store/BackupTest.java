@@ -18,6 +18,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -148,6 +149,62 @@ class BackupTest {
         assertThat(TestFolders.verify(copy).damage.listed())
                 .as("damage to the last write")
                 .hasSize(1);
+    }
+
+    /** In the header, in the first frame, and in the last frame of the file that is being written. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 40, -1})
+    void damageToTheTraceIsLeftOutAndNamed(int offset) throws Exception {
+        Path data = scratch.resolve("data");
+        Path copy = scratch.resolve("copy");
+        Path history;
+        byte[] zip;
+        try (FolderBroker broker = new FolderBroker(data, "name: a")) {
+            send(broker.session(), "kept", "0", 0);
+            history = data.resolve("trace/0000000000000000001.history");
+            await().atMost(FolderBroker.PATIENCE).until(() -> Files.exists(history) && Files.size(history) > 64);
+            try (RandomAccessFile file = new RandomAccessFile(history.toFile(), "rw")) {
+                long at = offset < 0 ? file.length() + offset : offset;
+                file.seek(at);
+                int was = file.read();
+                file.seek(at);
+                file.write(was ^ 1);
+            }
+            try (InputStream backup = broker.api().download(BACKUP)) {
+                zip = backup.readAllBytes();
+            }
+        }
+        BackupFolder.unpack(new ByteArrayInputStream(zip), copy);
+
+        String named = "LEFT OUT: the rest of trace/" + history.getFileName();
+        assertThat(new String(zip, ISO_8859_1)).contains(named);
+        assertThat(BackupFolder.leftOut(copy)).singleElement().asString().startsWith(named);
+        assertThat(TestFolders.verify(copy).damage.listed()).isEmpty();
+        try (FolderBroker restored = new FolderBroker(copy, "name: a")) {
+            assertThat(restored.drain("kept")).containsExactly("0");
+        }
+    }
+
+    @Test
+    void damageThatABrokerHasNotCheckedIsCutOffAndNamed() throws Exception {
+        Path data = TestFolders.copy(TestFolders.FIRST_RELEASE, scratch.resolve("data"));
+        String history = TestFolders.contents(data).keySet().stream()
+                .filter(name -> name.endsWith(".history"))
+                .findFirst()
+                .orElseThrow();
+        TestFolders.flip(data.resolve(history), 40, 0);
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
+            zip.putNextEntry(new ZipEntry(history));
+            Files.copy(data.resolve(history), zip);
+            zip.putNextEntry(new ZipEntry(DataFolder.BACKUP_END));
+        }
+
+        Path copy = scratch.resolve("copy");
+        BackupFolder.unpack(new ByteArrayInputStream(bytes.toByteArray()), copy);
+
+        assertThat(copy.resolve(history)).hasSize(32);
+        assertThat(BackupFolder.leftOut(copy)).singleElement().asString().contains(history + " at offset 32");
     }
 
     @ParameterizedTest
