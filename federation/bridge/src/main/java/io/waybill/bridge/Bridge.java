@@ -1,12 +1,11 @@
 package io.waybill.bridge;
 
 import io.waybill.bridge.link.BridgeCounters;
+import io.waybill.bridge.link.DestinationIndex;
 import io.waybill.bridge.link.RemoteBroker;
 import io.waybill.config.BridgeRules;
-import io.waybill.core.message.Destination;
 import io.waybill.core.port.Clock;
 import io.waybill.core.text.OneLine;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,10 +34,12 @@ final class Bridge {
     BridgeSession session;
 
     /** What its last link consumed from. */
-    List<Destination> lastServed = List.of();
+    DestinationIndex<?> lastServed = new DestinationIndex<>();
 
     private final Clock clock;
     private boolean up;
+    private boolean closing;
+    private Runnable afterClosing = () -> {};
 
     Bridge(String name, boolean dialled, String address, BridgeRules rules, Clock clock) {
         this.name = name;
@@ -56,6 +57,26 @@ final class Bridge {
 
     boolean receives() {
         return !dialled || rules.duplex();
+    }
+
+    /** A link's routes are closed in steps, and hold its client id until then. The result says that they all are. */
+    Runnable beginClosing() {
+        closing = true;
+        return () -> {
+            Runnable next = afterClosing;
+            closing = false;
+            afterClosing = () -> {};
+            next.run();
+        };
+    }
+
+    /** Only the newest link can be waiting, since it has ended any other. */
+    void whenLastLinkIsClosed(Runnable openNext) {
+        if (closing) {
+            afterClosing = openNext;
+        } else {
+            openNext.run();
+        }
     }
 
     boolean isUp() {

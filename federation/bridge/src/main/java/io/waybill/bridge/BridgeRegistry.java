@@ -1,6 +1,5 @@
 package io.waybill.bridge;
 
-import io.waybill.bridge.link.DestinationPatterns;
 import io.waybill.bridge.link.LocalBroker;
 import io.waybill.bridge.link.NetworkTopology;
 import io.waybill.bridge.link.RemoteBroker;
@@ -129,6 +128,6 @@ final class BridgeRegistry implements NetworkTopology {
         return sessions()
                 .filter(session ->
                         !session.peer().isWaybill() && session.peer().id().equals(brokerId))
-                .anyMatch(session -> DestinationPatterns.anyCovers(session.served(), topic));
+                .anyMatch(session -> session.served().covers(topic));
     }
 }

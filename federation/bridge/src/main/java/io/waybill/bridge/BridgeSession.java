@@ -1,5 +1,6 @@
 package io.waybill.bridge;
 
+import io.waybill.bridge.link.DestinationIndex;
 import io.waybill.bridge.link.LocalBroker;
 import io.waybill.bridge.link.PeerLink;
 import io.waybill.bridge.link.RemoteBroker;
@@ -40,12 +41,17 @@ final class BridgeSession implements SocketListener<PeerFrame> {
         this.transport = transport;
         link = new PeerLink(local, terms, transport, bridge.counters, this::end);
         queries = new QueryChannel(link, bridges);
+        link.incoming.handleWith(this::handle, this::endOfFrames);
         bridge.peer = terms.peer();
         bridge.session = this;
     }
 
     void start(Login login, boolean listsDurables) {
-        link.run(() -> open(login, listsDurables));
+        Runnable release = link.incoming.hold();
+        bridge.whenLastLinkIsClosed(() -> link.runWhileOpen(() -> {
+            open(login, listsDurables);
+            release.run();
+        }));
     }
 
     private void open(Login login, boolean listsDurables) {
@@ -81,10 +87,11 @@ final class BridgeSession implements SocketListener<PeerFrame> {
 
     @Override
     public void received(List<PeerFrame> frames) {
-        for (PeerFrame frame : frames) {
-            link.runWhileOpen(() -> handle(frame));
+        link.incoming.received(frames);
+        // The socket closes behind a refusal, so one that waited for its turn would never be heard.
+        if (!frames.isEmpty() && frames.get(frames.size() - 1) instanceof PeerFrame.Fatal fatal) {
+            link.runWhileOpen(() -> handle(fatal));
         }
-        link.runWhileOpen(this::endOfFrames);
     }
 
     private void endOfFrames() {
@@ -131,7 +138,7 @@ final class BridgeSession implements SocketListener<PeerFrame> {
         }
         ended = true;
         wasUp = bridge.isUp();
-        bridge.lastServed = served().isEmpty() ? bridge.lastServed : served();
+        bridge.lastServed = served().size() == 0 ? bridge.lastServed : served();
         bridge.session = null;
         if (bridges.isStopping()) {
             link.send(new ClientCommand(Command.Signal.SHUTDOWN));
@@ -141,7 +148,7 @@ final class BridgeSession implements SocketListener<PeerFrame> {
             receiver.close();
         }
         if (sender != null) {
-            sender.close();
+            sender.close(bridge.beginClosing());
         }
         queries.close(reason);
         if (!bridges.isStopping()) {
@@ -162,8 +169,8 @@ final class BridgeSession implements SocketListener<PeerFrame> {
         return queries;
     }
 
-    List<Destination> served() {
-        return sender == null ? List.of() : sender.served();
+    DestinationIndex<?> served() {
+        return sender == null ? new DestinationIndex<>() : sender.served();
     }
 
     @Nullable

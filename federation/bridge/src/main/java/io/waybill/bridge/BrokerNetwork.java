@@ -10,6 +10,8 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 
 /**
  * A broker's bridges to others. It dials those that its connectors name, and accepts those that dial in.
@@ -53,8 +55,14 @@ public final class BrokerNetwork {
         bridges.stop();
     }
 
-    public List<BridgeStatus> bridges() {
-        return report.statuses();
+    /** It answers at once or in a later turn, since their backlogs are counted in steps. */
+    public void bridges(Consumer<List<BridgeStatus>> done) {
+        report.statuses(done);
+    }
+
+    /** The bridges with a backlog of 0, which spares the counting. */
+    public List<BridgeStatus> links() {
+        return report.links();
     }
 
     /**
@@ -86,7 +94,7 @@ public final class BrokerNetwork {
      * Takes back all open transfers to a broker that will not return, and says how many messages that was. Whatever that
      * broker has delivered or still holds can then be delivered twice.
      */
-    public int reclaim(String peerName) throws Refusal {
-        return report.reclaim(peerName);
+    public void reclaim(String peerName, IntConsumer done) throws Refusal {
+        report.reclaim(peerName, done);
     }
 }

@@ -2,20 +2,27 @@ package io.waybill.bridge;
 
 import io.waybill.bridge.BridgeStatus.Direction;
 import io.waybill.bridge.link.BridgeFilter;
+import io.waybill.bridge.link.DestinationIndex;
 import io.waybill.bridge.link.DestinationPatterns;
 import io.waybill.bridge.link.LocalBroker;
 import io.waybill.bridge.link.PeerLink;
 import io.waybill.bridge.link.RemoteBroker;
+import io.waybill.core.engine.admin.Inspector;
 import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.engine.feature.transfer.Outages;
-import io.waybill.core.engine.feature.transfer.OutboundTransfer;
 import io.waybill.core.engine.feature.transfer.PeerTransfers;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.SystemQueues;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.status.BacklogStatus;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -24,19 +31,36 @@ import org.jspecify.annotations.Nullable;
 record NetworkReport(LocalBroker local, BridgeRegistry bridges) implements Outages {
     private static final int MAX_OUTAGES_NAMED = 3;
 
-    List<BridgeStatus> statuses() {
-        if (bridges.all().isEmpty()) {
-            return List.of();
-        }
-        List<BacklogStatus> backlogs =
-                new ArrayList<>(local.engine().inspector().queues());
-        backlogs.addAll(local.engine().inspector().subscriptions());
-        return bridges.all().stream().map(bridge -> status(bridge, backlogs)).toList();
+    List<BridgeStatus> links() {
+        return bridges.all().stream().map(bridge -> status(bridge, 0)).toList();
     }
 
-    private BridgeStatus status(Bridge bridge, List<BacklogStatus> backlogs) {
+    void statuses(Consumer<List<BridgeStatus>> done) {
+        if (bridges.all().stream().noneMatch(Bridge::sends)) {
+            done.accept(links());
+            return;
+        }
+        Inspector inspector = local.engine().inspector();
+        inspector.queues(queues -> inspector.subscriptions(subscriptions -> {
+            Map<Bridge, Long> depths = new HashMap<>();
+            Walk walk = local.engine().walk(local.faults()::run);
+            walk.each(bridges.all().stream().filter(Bridge::sends).toList(), bridge -> {
+                Consumer<BacklogStatus> count = backlog -> {
+                    if (backlog.depth() > 0 && waitsFor(bridge, backlog)) {
+                        depths.merge(bridge, backlog.depth(), Long::sum);
+                    }
+                };
+                walk.each(queues, count).each(subscriptions, count);
+            });
+            walk.then(() -> done.accept(bridges.all().stream()
+                            .map(bridge -> status(bridge, depths.getOrDefault(bridge, 0L)))
+                            .toList()))
+                    .start();
+        }));
+    }
+
+    private BridgeStatus status(Bridge bridge, long backlog) {
         RemoteBroker peer = bridge.peer;
-        List<Destination> served = bridge.session == null ? bridge.lastServed : bridge.session.served();
         return new BridgeStatus(
                 bridge.name,
                 bridge.address,
@@ -47,17 +71,14 @@ record NetworkReport(LocalBroker local, BridgeRegistry bridges) implements Outag
                 bridge.sinceMs,
                 bridge.counters.sent,
                 bridge.counters.received,
-                backlogs.stream()
-                        .filter(backlog -> bridge.sends() && waitsFor(bridge, served, backlog))
-                        .mapToLong(BacklogStatus::depth)
-                        .sum(),
+                backlog,
                 bridge.counters.lastError(),
                 bridge.counters.lastErrorAtMs(),
                 bridge.counters.duplicates,
-                bridge.session == null ? 0 : served.size());
+                bridge.session == null ? 0 : bridge.session.served().size());
     }
 
-    private boolean waitsFor(Bridge bridge, List<Destination> served, BacklogStatus backlog) {
+    private boolean waitsFor(Bridge bridge, BacklogStatus backlog) {
         Destination destination = backlog.destination();
         if (destination.isTopic()) {
             return owns(bridge, backlog.clientId());
@@ -66,7 +87,8 @@ record NetworkReport(LocalBroker local, BridgeRegistry bridges) implements Outag
         if (home != null) {
             return mayLeadTo(home).test(bridge);
         }
-        return DestinationPatterns.anyCovers(served, destination)
+        DestinationIndex<?> served = bridge.session == null ? bridge.lastServed : bridge.session.served();
+        return served.covers(destination)
                 || DestinationPatterns.anyCovers(bridge.rules.staticallyIncluded(), destination);
     }
 
@@ -139,30 +161,38 @@ record NetworkReport(LocalBroker local, BridgeRegistry bridges) implements Outag
         return outages.isEmpty() ? null : outages;
     }
 
-    int reclaim(String peerName) throws Refusal {
-        int reclaimed = 0;
+    void reclaim(String peerName, IntConsumer done) throws Refusal {
+        List<PeerTransfers> lost = new ArrayList<>();
         boolean linked = false;
-        for (String text : List.copyOf(local.engine().transfers().openIds())) {
+        for (String text : local.engine().transfers().openIds()) {
             PeerTransfersId id = PeerTransfersId.parse(text);
             Bridge bridge = bridges.with(id);
             PeerTransfers peerTransfers = local.engine().transfers().of(text);
-            List<OutboundTransfer> transfers = List.copyOf(peerTransfers.outbound());
-            if (!id.peerName().equals(peerName) || transfers.isEmpty()) {
+            if (!id.peerName().equals(peerName) || peerTransfers.outbound().isEmpty()) {
                 continue;
             }
             if (bridge != null && bridge.session != null) {
                 linked = true;
             } else {
-                // The peer may have delivered any of them.
-                peerTransfers.giveBack(transfers, transfer -> 1);
-                reclaimed += transfers.size();
+                lost.add(peerTransfers);
             }
         }
-        if (reclaimed == 0) {
+        if (lost.isEmpty()) {
             throw linked
                     ? new Refusal(Refusal.Kind.NOT_ALLOWED, "The link to " + peerName + " is up")
                     : new Refusal(Refusal.Kind.NOT_FOUND, "No transfer is open with a broker named " + peerName);
         }
-        return reclaimed;
+        int count = lost.stream().mapToInt(each -> each.outbound().size()).sum();
+        // The peer may have delivered any of them.
+        lost.forEach(each -> each.giveBack(each.outbound(), transfer -> 1));
+        whenAllGivenBack(lost.iterator(), () -> done.accept(count));
+    }
+
+    private static void whenAllGivenBack(Iterator<PeerTransfers> rest, Runnable done) {
+        if (rest.hasNext()) {
+            rest.next().whenGivenBack(() -> whenAllGivenBack(rest, done));
+        } else {
+            done.run();
+        }
     }
 }

@@ -52,7 +52,7 @@ record LocalResponder(
 
     CompletableFuture<List<Peer>> peers() {
         return CompletableFuture.supplyAsync(
-                () -> network.bridges().stream().map(Peer::of).toList(), engineThread);
+                () -> network.links().stream().map(Peer::of).toList(), engineThread);
     }
 
     CompletableFuture<BrokerAnswer> answer(List<Peer> peers, BrokerQuery.@Nullable Search search, Identity asker) {
@@ -60,11 +60,13 @@ record LocalResponder(
             return find(search, asker)
                     .thenApply(found -> new BrokerAnswer(peers, null, found, List.of(), List.of(), 0));
         }
-        return CompletableFuture.supplyAsync(
-                        () -> new LocalStatus(
-                                network.bridges(), engine.inspector().queues()),
+        var status = new CompletableFuture<LocalStatus>();
+        return CompletableFuture.runAsync(
+                        () -> network.bridges(bridges ->
+                                engine.inspector().queues(queues -> status.complete(new LocalStatus(bridges, queues)))),
                         engineThread)
-                .thenApplyAsync(status -> status.shownTo(asker, peers), NetworkSearch.ELSEWHERE);
+                .thenCompose(started -> status)
+                .thenApplyAsync(found -> found.shownTo(asker, peers), NetworkSearch.ELSEWHERE);
     }
 
     private Optional<Identity> identify(@Nullable String user) {

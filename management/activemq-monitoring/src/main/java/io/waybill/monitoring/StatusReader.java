@@ -6,16 +6,14 @@ import io.waybill.core.port.Rights;
 import io.waybill.core.status.BrokerFigures;
 import io.waybill.core.status.DestinationFigures;
 import io.waybill.core.status.SubscriberFigures;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.BiFunction;
-import java.util.function.Function;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StatusReader {
 
-    private static final int DESTINATIONS_PER_STEP = 256;
     private static final long MAX_WAIT_SECONDS = 30;
 
     final MonitoredBroker broker;
@@ -39,28 +36,31 @@ public final class StatusReader {
 
     /** Those that the asker may not read too: the calls that take this list leave them out. */
     List<Destination> destinations(Predicate<Destination> wanted) {
-        return ask(Inspector::destinations).stream().filter(wanted).toList();
+        List<Destination> all = ask(Inspector::destinations);
+        return all.stream().filter(wanted).toList();
     }
 
     /** Of those that exist. */
     List<DestinationFigures> figures(List<Destination> destinations) {
-        return inSteps(destinations, (inspector, each) -> Stream.ofNullable(inspector.figures(each)));
+        List<Destination> readable = readable(destinations);
+        return readable.isEmpty() ? List.of() : ask((inspector, done) -> inspector.figures(readable, done));
     }
 
     List<SubscriberFigures> subscribers(List<Destination> destinations) {
-        return inSteps(destinations, (inspector, each) -> inspector.subscribers(each).stream());
+        List<Destination> readable = readable(destinations);
+        return readable.isEmpty() ? List.of() : ask((inspector, done) -> inspector.subscribers(readable, done));
     }
 
     UsageFigures usage() {
-        BrokerFigures figures = ask(inspector -> inspector.figures(user, rights));
+        BrokerFigures figures = ask((inspector, done) -> inspector.figures(user, rights, done));
         return new UsageFigures(figures, broker.limits());
     }
 
     /** Returns once it has run. */
     void onEngine(Runnable step) {
-        ask(inspector -> {
+        ask((inspector, done) -> {
             step.run();
-            return step;
+            done.accept(step);
         });
     }
 
@@ -68,23 +68,15 @@ public final class StatusReader {
         return new UnavailableException("The broker is stopping.");
     }
 
-    private <T> List<T> inSteps(List<Destination> destinations, BiFunction<Inspector, Destination, Stream<T>> read) {
-        List<T> all = new ArrayList<>();
-        for (int from = 0; from < destinations.size(); from += DESTINATIONS_PER_STEP) {
-            List<Destination> step =
-                    destinations.subList(from, Math.min(from + DESTINATIONS_PER_STEP, destinations.size()));
-            all.addAll(ask(inspector -> step.stream()
-                    .filter(each -> rights.allows(Rights.Right.READ, each))
-                    .flatMap(each -> read.apply(inspector, each))
-                    .toList()));
-        }
-        return all;
+    private List<Destination> readable(List<Destination> destinations) {
+        return destinations.stream()
+                .filter(each -> rights.allows(Rights.Right.READ, each))
+                .toList();
     }
 
-    private <T> T ask(Function<Inspector, T> question) {
+    private <T> T ask(BiConsumer<Inspector, Consumer<T>> question) {
         CompletableFuture<T> answer = new CompletableFuture<>();
-        broker.engineThread()
-                .execute(() -> answer.complete(question.apply(broker.engine().inspector())));
+        broker.engineThread().execute(() -> question.accept(broker.engine().inspector(), answer::complete));
         try {
             return answer.get(MAX_WAIT_SECONDS, TimeUnit.SECONDS);
         } catch (InterruptedException e) {

@@ -9,6 +9,7 @@ import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Service;
 import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.SessionListener;
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.engine.feature.advisory.Advisories;
 import io.waybill.core.engine.feature.mediation.Mediations;
 import io.waybill.core.engine.feature.migration.Migrations;
@@ -24,6 +25,7 @@ import io.waybill.core.engine.runtime.EngineRuntime;
 import io.waybill.core.engine.runtime.Events;
 import io.waybill.core.engine.runtime.Gate;
 import io.waybill.core.engine.runtime.Journal;
+import io.waybill.core.engine.runtime.Steps;
 import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.engine.session.SessionLayer;
 import io.waybill.core.engine.session.SessionRegistry;
@@ -80,8 +82,9 @@ public final class Engine {
         routing = RoutingLayer.build(runtime, dispatchers, rules, policy.destinations(), limits.backlogs(), brokerId);
         sessions = SessionLayer.build(
                 runtime, dispatchers, routing, policy.timeStamping(), limits.heapBytes(), settings.brokerName());
-        features = new Features(settings, brokerId, runtime, store, dispatchers, routing, sessions);
-        administration = new Administration(runtime, dispatchers, routing, sessions, features.xa, features.transfers);
+        features = new Features(settings, brokerId, runtime, store, dispatchers, routing, sessions, this::walk);
+        administration = new Administration(
+                runtime, dispatchers, routing, sessions, features.xa, features.transfers, this::walk);
         checkpoints = new Checkpointer(runtime, store);
         clockJumps = new ClockJumpDetector(clock, runtime.warnings());
     }
@@ -147,12 +150,37 @@ public final class Engine {
     }
 
     /**
-     * Tells of all that is there, and then of each change as it happens. The watcher must not call the engine.
+     * Tells of each change from now on, as it happens. The watcher must not call the engine.
      *
      * @return what stops it
      */
     public Runnable watch(Consumer<BrokerEvent> watcher) {
         return features.advisories.watch(watcher);
+    }
+
+    /**
+     * Likewise, and that walk tells of the temporary destinations, connections, producers and consumers that are there
+     * already. Nothing is told twice. What was already closing may be told of only as it ends.
+     */
+    public Runnable watch(Consumer<BrokerEvent> watcher, Walk catchingUp) {
+        return features.advisories.watch(watcher, catchingUp);
+    }
+
+    /** For an adapter's own long work, which then shares the engine's budget. Its visitors may call the engine. */
+    public Walk walk(Consumer<Runnable> owner) {
+        WorkBudget work = runtime.work();
+        return new Walk(
+                step -> new Steps(work, () -> {
+                            int units = step.getAsInt();
+                            work.charge(units);
+                            return units > 0;
+                        })
+                        .nowOrSoon(),
+                owner);
+    }
+
+    private Walk walk() {
+        return walk(Runnable::run);
     }
 
     /**
@@ -232,7 +260,7 @@ public final class Engine {
         dispatchers.endPeriod();
         registry.evictHung();
         runtime.events().callAll(EngineListener::endPeriod);
-        routing.catalog().removeIdle();
+        routing.catalog().removeIdle(walk());
         administration.endPeriod();
         runtime.loader().evictIfStuck();
         runtime.timers().after(PERIOD_MS, this::endPeriod);

@@ -1,5 +1,6 @@
 package io.waybill.core.engine;
 
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.engine.feature.advisory.Advisories;
 import io.waybill.core.engine.feature.mediation.Mediations;
 import io.waybill.core.engine.feature.migration.Migrations;
@@ -20,6 +21,7 @@ import io.waybill.core.engine.session.SessionLayer;
 import io.waybill.core.policy.BrokerPolicy;
 import io.waybill.core.port.SegmentStore;
 import io.waybill.core.state.BrokerState;
+import java.util.function.Supplier;
 
 /** Builds each feature and attaches it, as an interceptor of sends, a listener to events, or both. */
 final class Features {
@@ -40,7 +42,8 @@ final class Features {
             SegmentStore store,
             Dispatchers dispatchers,
             RoutingLayer routing,
-            SessionLayer sessions) {
+            SessionLayer sessions,
+            Supplier<Walk> walks) {
         BrokerPolicy policy = settings.policies().broker();
         Journal journal = runtime.journal();
         BrokerState state = runtime.state();
@@ -70,7 +73,7 @@ final class Features {
 
         advisories = new Advisories(
                 runtime.events(),
-                runtime.work(),
+                walks,
                 runtime.clock(),
                 runtime.loader(),
                 runtime.capacity(),
@@ -102,7 +105,8 @@ final class Features {
                 routing.rules(),
                 routing.resolver(),
                 routing.router(),
-                appender);
+                appender,
+                walks);
         mediations = new Mediations(sessions.sends(), routing.router());
         migrations = new Migrations(sessions.sends(), sessions.subscriptions(), scheduler::accept);
     }

@@ -70,7 +70,7 @@ class BlockedInputTest {
         Producer producer = new Producer();
 
         runUntil(4);
-        assertThat(engine.inspector().queues().get(0).depth()).isOne();
+        assertThat(engine.inspector().queue(Destination.queue("full")).depth()).isOne();
         assertThat(producer.bufferIsSmall).isFalse();
 
         runUntil(105);
@@ -101,7 +101,7 @@ class BlockedInputTest {
 
         runUntil(100);
 
-        assertThat(engine.inspector().queues().get(0).depth()).isOne();
+        assertThat(engine.inspector().queue(Destination.queue("full")).depth()).isOne();
     }
 
     @Test
@@ -112,7 +112,7 @@ class BlockedInputTest {
         producer.session.close();
 
         assertThat(producer.bufferIsSmall).isFalse();
-        assertThat(engine.inspector().queues().get(0).depth()).isEqualTo(producer.sent);
+        assertThat(engine.inspector().queue(Destination.queue("full")).depth()).isEqualTo(producer.sent);
     }
 
     private void runUntil(int seconds) {
@@ -123,7 +123,7 @@ class BlockedInputTest {
     }
 
     private long queuedMb() {
-        return engine.inspector().queues().get(0).depth() * BODY.length / MB;
+        return engine.inspector().queue(Destination.queue("full")).depth() * BODY.length / MB;
     }
 
     private final class Producer extends Silence {

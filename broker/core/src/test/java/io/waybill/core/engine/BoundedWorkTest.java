@@ -4,9 +4,11 @@ import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
+import io.waybill.core.engine.admin.Inspector;
 import io.waybill.core.engine.admin.Operator;
 import io.waybill.core.engine.admin.Requester;
 import io.waybill.core.engine.admin.Selection;
+import io.waybill.core.engine.api.BrokerEvent;
 import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Confirm;
 import io.waybill.core.engine.api.Delivery;
@@ -15,6 +17,7 @@ import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.Subscriber;
 import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.engine.api.Transaction;
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
@@ -28,24 +31,34 @@ import io.waybill.core.policy.Overflow;
 import io.waybill.core.policy.Retention;
 import io.waybill.core.policy.RetryPolicy;
 import io.waybill.core.policy.RoutePolicy;
+import io.waybill.core.port.Rights;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.Reason;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Snapshot;
 import io.waybill.core.status.BacklogStatus;
+import io.waybill.core.status.ConnectionStatus;
+import io.waybill.core.status.ConsumerStatus;
+import io.waybill.core.status.DestinationFigures;
 import io.waybill.core.status.GroupPage;
 import io.waybill.core.status.GroupStatus;
+import io.waybill.core.status.Holder;
+import io.waybill.core.status.TopicStatus;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
+import org.junit.jupiter.api.function.ThrowingConsumer;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -77,7 +90,7 @@ class BoundedWorkTest {
             UNLIMITED);
 
     private final int size;
-    private final SteppedBroker broker = new SteppedBroker(RETRIES_AND_RETAINS);
+    private SteppedBroker broker = new SteppedBroker(RETRIES_AND_RETAINS);
     private final Session sender = broker.connect();
 
     BoundedWorkTest(int size) throws Refusal {
@@ -147,6 +160,85 @@ class BoundedWorkTest {
     }
 
     @Test
+    void asManyQueuesAndTopicsAreListedWhileSomeGo() throws Throwable {
+        for (int i = 0; i < size; i++) {
+            Destination destination = i % 10 == 0 ? Destination.topic("topic-" + i) : Destination.queue("queue-" + i);
+            sender.createDestination(destination);
+            broker.step(i % 1000 == 0 ? 1 : 0);
+        }
+        broker.send(Destination.queue("queue-7"), "a", "b");
+        broker.send(Destination.queue("queue-3"), "a");
+        Inspector inspector = broker.engine.inspector();
+
+        List<BacklogStatus> queues = answer(done -> {
+            inspector.queues(done);
+            sender.deleteDestination(Destination.queue("queue-" + (size - 1)));
+        });
+        List<TopicStatus> topics = answer(inspector::topics);
+        List<Destination> all = answer(inspector::destinations);
+        List<DestinationFigures> figures = answer(done -> inspector.figures(all, done));
+        List<Holder> holders = answer(done -> inspector.biggestHolders(Rights.ALL, done));
+
+        assertThat(queues).hasSize(size * 9 / 10 - 1);
+        assertThat(topics).hasSize(size / 10);
+        assertThat(figures).hasSize(size - 1);
+        assertThat(holders).map(Holder::name).containsExactly("queue://queue-7", "queue://queue-3");
+    }
+
+    @Test
+    void asManyClientsAreListedAndWatchedWhileSomeComeAndGo() throws Throwable {
+        List<Subscriber> subscribers = new ArrayList<>();
+        for (int i = 0; i < size / 4; i++) {
+            subscribers.add(broker.consume(Destination.queue("queue-" + i / 10)).subscriber);
+            broker.step(i % 1000 == 0 ? 1 : 0);
+        }
+        Inspector inspector = broker.engine.inspector();
+        List<ConsumerStatus> consumers = answer(inspector::consumers);
+        List<ConnectionStatus> connections = answer(done -> inspector.connections(null, Rights.ALL, done));
+        assertThat(consumers).hasSize(size / 4);
+        assertThat(connections).hasSize(size / 4 + 1);
+
+        Set<String> known = new HashSet<>();
+        answer(done -> {
+            Walk walk = broker.engine.walk(Runnable::run);
+            broker.engine.watch(
+                    event -> {
+                        if (event instanceof BrokerEvent.ConsumerAdded added) {
+                            assertThat(known.add(added.client().clientId()))
+                                    .as("told once")
+                                    .isTrue();
+                        } else if (event instanceof BrokerEvent.ConsumerRemoved removed) {
+                            assertThat(known.remove(removed.client().clientId()))
+                                    .as("told of before")
+                                    .isTrue();
+                        }
+                    },
+                    walk);
+            walk.then(() -> done.accept(known)).start();
+            subscribers.get(0).close(null);
+            subscribers.get(subscribers.size() - 1).close(null);
+            broker.consume(QUEUE);
+        });
+        assertThat(known).hasSize(size / 4 - 1);
+    }
+
+    @Test
+    void asManyIdleQueuesAreRemoved() throws Throwable {
+        DestinationPolicy usual = DestinationPolicy.DEFAULT;
+        broker = new SteppedBroker(new DestinationPolicy(
+                usual.limits(), usual.dispatch(), usual.failures(), usual.route(), null, UNLIMITED, 60_000));
+        Session creator = broker.connect();
+        for (int i = 0; i < size; i++) {
+            creator.createDestination(Destination.queue("queue-" + i));
+        }
+        broker.step(2000);
+
+        broker.nowMs += 60_000;
+
+        stepUntil(() -> broker.state.backlogs().all().isEmpty());
+    }
+
+    @Test
     void aQueueOfAsManyGroupsIsListedAndDeleted() throws Throwable {
         fill(QUEUE, null, i -> "order-" + i, 0);
         List<GroupPage> pages = new ArrayList<>();
@@ -157,7 +249,7 @@ class BoundedWorkTest {
         assertThat(pages.get(0).groups()).map(GroupStatus::name).containsExactly("order-0", "order-1", "order-2");
 
         bounded(() -> sender.deleteDestination(QUEUE));
-        assertThat(broker.engine.inspector().queues()).isEmpty();
+        assertThat(broker.engine.inspector().queue(QUEUE)).isNull();
     }
 
     @Test
@@ -211,7 +303,7 @@ class BoundedWorkTest {
 
         bounded(() -> transaction.commit(refusal -> {}));
 
-        assertThat(broker.engine.inspector().subscriptions())
+        assertThat(this.<List<BacklogStatus>>answer(broker.engine.inspector()::subscriptions))
                 .map(BacklogStatus::depth)
                 .startsWith(size - 1L)
                 .endsWith((long) size);
@@ -359,7 +451,7 @@ class BoundedWorkTest {
     }
 
     private BacklogStatus queue() {
-        return broker.engine.inspector().queues().get(0);
+        return broker.engine.inspector().queue(QUEUE);
     }
 
     private void fill(Destination to, Transaction transaction, IntFunction<String> group, long timeToLiveMs) {
@@ -387,6 +479,13 @@ class BoundedWorkTest {
             broker.step(i % 1000 == 0 ? 1 : 0);
         }
         broker.step(20);
+    }
+
+    private <T> T answer(ThrowingConsumer<Consumer<T>> question) throws Throwable {
+        List<T> answers = new ArrayList<>();
+        bounded(() -> question.accept(answers::add));
+        stepUntil(() -> !answers.isEmpty());
+        return answers.get(0);
     }
 
     private void stepUntil(BooleanSupplier done) throws Throwable {

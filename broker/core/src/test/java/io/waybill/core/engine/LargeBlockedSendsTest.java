@@ -56,7 +56,7 @@ class LargeBlockedSendsTest {
         sendFromFourClients(Confirm.WHEN_SAFE);
 
         assertThat(answers).containsExactly("1 accepted", "4 NO_ROOM");
-        assertThat(engine.inspector().queues().get(0).depth()).isOne();
+        assertThat(engine.inspector().queue(Destination.queue("full")).depth()).isOne();
     }
 
     @Test
@@ -64,7 +64,7 @@ class LargeBlockedSendsTest {
         sendFromFourClients(Confirm.WHEN_ACCEPTED);
 
         assertThat(answers).containsExactly("1 accepted", "4 accepted");
-        assertThat(engine.inspector().queues().get(0).depth()).isEqualTo(2);
+        assertThat(engine.inspector().queue(Destination.queue("full")).depth()).isEqualTo(2);
     }
 
     private void sendFromFourClients(Confirm confirm) throws Refusal {

@@ -128,9 +128,7 @@ class SchedulerManagementTest {
     }
 
     private long depth(Destination queue) {
-        return broker.engine.inspector().queues().stream()
-                .filter(each -> each.destination().equals(queue))
-                .mapToLong(BacklogStatus::depth)
-                .sum();
+        BacklogStatus status = broker.engine.inspector().queue(queue);
+        return status == null ? 0 : status.depth();
     }
 }

@@ -7,6 +7,7 @@ import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.SessionListener;
 import io.waybill.core.engine.api.TaskOwner;
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.port.Rights;
 import io.waybill.core.port.Selector;
 import io.waybill.openwire.codec.PeerFrame;
@@ -38,6 +39,7 @@ public final class PeerLink implements TaskOwner {
     public final RemoteBroker peer;
     public final BridgeRules rules;
     public final BridgeCounters counters;
+    public final IncomingFrames incoming;
 
     /** This broker's connection on the peer, in OpenWire's terms. */
     public final String connectionId;
@@ -47,6 +49,7 @@ public final class PeerLink implements TaskOwner {
     private final Consumer<String> onFailure;
     private boolean open = true;
     private boolean failed;
+    private boolean closed;
     private boolean flushDue;
 
     public PeerLink(
@@ -63,6 +66,7 @@ public final class PeerLink implements TaskOwner {
         peer = terms.peer;
         rules = terms.rules;
         connectionId = local.newConnectionId();
+        incoming = new IncomingFrames(this, transport);
     }
 
     /** Classic's name for the client that takes messages for a peer. Durable subscriptions are kept under it. */
@@ -95,7 +99,17 @@ public final class PeerLink implements TaskOwner {
         return session;
     }
 
-    /** As {@link io.waybill.core.engine.Engine#watch}. */
+    /** For long work, which ends with the link. */
+    public Walk walk() {
+        return local.engine().walk(this::runWhileOpen);
+    }
+
+    /** As {@link io.waybill.core.engine.Engine#watch(Consumer, Walk)}. */
+    public Runnable watch(Consumer<BrokerEvent> watcher, Walk catchingUp) {
+        return local.engine().watch(event -> runWhileOpen(() -> watcher.accept(event)), catchingUp);
+    }
+
+    /** As {@link io.waybill.core.engine.Engine#watch(Consumer)}. */
     public Runnable watch(Consumer<BrokerEvent> watcher) {
         return local.engine().watch(event -> runWhileOpen(() -> watcher.accept(event)));
     }
@@ -114,6 +128,9 @@ public final class PeerLink implements TaskOwner {
 
     /** All that is sent before the engine's next turn leaves in one write. */
     public void send(PeerFrame frame) {
+        if (closed) {
+            return;
+        }
         transport.send(frame);
         if (!flushDue) {
             flushDue = true;
@@ -126,11 +143,9 @@ public final class PeerLink implements TaskOwner {
 
     /** Writes now, and runs the task once the socket has taken it all. */
     public void flush(@Nullable Runnable whenWritten) {
-        transport.flush(whenWritten == null ? null : whileOpen(whenWritten));
-    }
-
-    public void pauseReading(boolean paused) {
-        transport.pauseReading(paused);
+        if (!closed) {
+            transport.flush(whenWritten == null ? null : whileOpen(whenWritten));
+        }
     }
 
     /** The engine must not be called from inside its own callbacks, so they leave their work to this. */
@@ -172,6 +187,7 @@ public final class PeerLink implements TaskOwner {
 
     public void close() {
         open = false;
+        closed = true;
         transport.close();
     }
 

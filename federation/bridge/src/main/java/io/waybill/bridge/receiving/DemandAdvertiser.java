@@ -6,6 +6,7 @@ import io.waybill.bridge.link.PeerLink;
 import io.waybill.core.engine.api.BrokerEvent;
 import io.waybill.core.engine.api.Demand;
 import io.waybill.core.engine.api.Subscription;
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.MessageId;
 import io.waybill.core.message.SystemQueues;
@@ -16,7 +17,10 @@ import io.waybill.openwire.codec.Command.ConsumerInfo;
 import io.waybill.openwire.codec.Id.ConsumerId;
 import io.waybill.openwire.codec.PeerFrame;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the peer of this broker's consumers and temporary destinations, in the advisories that Classic's bridge reads.
@@ -25,57 +29,106 @@ import java.util.List;
  */
 final class DemandAdvertiser {
 
+    private record DurableKey(String clientId, String name) {}
+
     private final PeerLink link;
     private final ConsumerId watcher;
     private final List<Destination> watched;
     private final NetworkTopology topology;
-    private final Runnable stopWatching;
+    private Runnable stopWatching = () -> {};
+    private long listed;
     private long sent;
 
-    DemandAdvertiser(PeerLink link, ConsumerInfo watcher, NetworkTopology topology, boolean listsDurables) {
+    DemandAdvertiser(PeerLink link, ConsumerInfo watcher, NetworkTopology topology) {
         this.link = link;
         this.watcher = watcher.id();
         this.watched = watcher.destination().parts();
         this.topology = topology;
+    }
+
+    /** The peer is not heard until it has been told of all that is there, so no route of its making can start earlier. */
+    void start(boolean listsDurables) {
+        Runnable release = link.incoming.hold();
         if (listsDurables) {
-            link.send(new PeerFrame.DurableSubscriptions(link.local.name(), durables()));
+            listDurables(() -> advertise(release));
+        } else {
+            advertise(release);
         }
-        stopWatching = link.watch(advisory -> {
-            tellOfDestination(advisory);
-            tellOfConsumer(advisory);
-        });
     }
 
     void close() {
         stopWatching.run();
     }
 
-    private List<ConsumerInfo> durables() {
-        String forThePeer = "_" + link.peer.name() + "_inbound_" + link.local.name();
-        List<ConsumerInfo> durables = new ArrayList<>();
-        for (BacklogStatus kept : link.local.engine().inspector().subscriptions()) {
-            String clientId = kept.clientId();
-            if (kept.subscription() != null
-                    && clientId != null
-                    && !clientId.endsWith(forThePeer)
-                    && mayBeSent(kept.destination())
-                    && durables.size() < PeerFrame.DurableSubscriptions.MAX_SUBSCRIPTIONS) {
-                String id = link.connectionId + ":0:" + durables.size();
-                durables.add(describe(
-                        clientId,
-                        new Subscription(
-                                id,
-                                kept.destination(),
-                                kept.subscription(),
-                                kept.selector(),
-                                0,
-                                0,
-                                false,
-                                false,
-                                false)));
+    private void advertise(Runnable done) {
+        Walk walk = link.walk();
+        stopWatching = link.watch(
+                advisory -> {
+                    tellOfDestination(advisory);
+                    tellOfConsumer(advisory);
+                },
+                walk);
+        walk.then(done).start();
+    }
+
+    /** The peer takes the list for whole, so it is brought up to date with what has changed while it was being made. */
+    private void listDurables(Runnable done) {
+        Map<DurableKey, ConsumerInfo> durables = new LinkedHashMap<>();
+        List<DurableKey> changes = new ArrayList<>();
+        stopWatching = link.watch(event -> {
+            if (event instanceof BrokerEvent.Unsubscribed ended) {
+                changes.add(new DurableKey(ended.clientId(), ended.name()));
+            } else if (event instanceof BrokerEvent.ConsumerAdded added
+                    && added.subscription().durableName() != null) {
+                changes.add(new DurableKey(
+                        added.subscription().owner(added.client()),
+                        added.subscription().durableName()));
             }
+        });
+        link.local
+                .engine()
+                .inspector()
+                .subscriptions(all -> link.walk()
+                        .each(all, kept -> list(durables, kept.clientId(), kept.subscription()))
+                        .then(() -> sendWhenUpToDate(durables, changes, done))
+                        .start());
+    }
+
+    private void sendWhenUpToDate(Map<DurableKey, ConsumerInfo> durables, List<DurableKey> changes, Runnable done) {
+        if (changes.isEmpty()) {
+            stopWatching.run();
+            link.send(new PeerFrame.DurableSubscriptions(
+                    link.local.name(),
+                    durables.values().stream()
+                            .limit(PeerFrame.DurableSubscriptions.MAX_SUBSCRIPTIONS)
+                            .toList()));
+            done.run();
+            return;
         }
-        return durables;
+        Walk walk = link.walk().each(changes, key -> list(durables, key.clientId(), key.name()));
+        changes.clear();
+        walk.then(() -> sendWhenUpToDate(durables, changes, done)).start();
+    }
+
+    /** Lists the subscription of that name as it is now, or takes it off the list. */
+    private void list(Map<DurableKey, ConsumerInfo> durables, @Nullable String clientId, @Nullable String name) {
+        if (clientId == null
+                || name == null
+                || clientId.endsWith("_" + link.peer.name() + "_inbound_" + link.local.name())) {
+            return;
+        }
+        var key = new DurableKey(clientId, name);
+        BacklogStatus kept = link.local.engine().inspector().subscription(clientId, name);
+        if (kept == null || !mayBeSent(kept.destination())) {
+            durables.remove(key);
+            return;
+        }
+        String id = link.connectionId + ":0:" + listed++;
+        durables.put(
+                key,
+                describe(
+                        clientId,
+                        new Subscription(id, kept.destination(), name, kept.selector(), 0, 0, false, false, false)));
     }
 
     private void tellOfDestination(BrokerEvent advisory) {

@@ -47,7 +47,8 @@ public final class InboundBridge implements SessionListener {
         } else if (frame instanceof PeerFrame.ClientCommand ordinary
                 && ordinary.request().command() instanceof Command.ConsumerInfo watcher
                 && advertiser == null) {
-            advertiser = new DemandAdvertiser(link, watcher, topology, listsDurables);
+            advertiser = new DemandAdvertiser(link, watcher, topology);
+            advertiser.start(listsDurables);
         } else {
             return false;
         }

@@ -33,6 +33,7 @@ final class InboundMessages {
     private static final long MAX_WAITING_BYTES = 32 << 20;
 
     private static final long RETRY_MS = 100;
+    private static final int MAX_STORED_PER_RETRY = 1024;
     private static final int MAX_REMEMBERED_QUEUES = 10_000;
 
     private final PeerLink link;
@@ -163,11 +164,15 @@ final class InboundMessages {
     }
 
     private void retry() {
-        retryDue = false;
+        int left = MAX_STORED_PER_RETRY;
         for (ArrayDeque<Forward> queue : waiting.values()) {
-            while (!queue.isEmpty() && store(queue.getFirst())) {
+            for (; left > 0 && !queue.isEmpty() && store(queue.getFirst()); left--) {
                 waitingBytes -= queue.removeFirst().message().size();
             }
+        }
+        retryDue = left == 0;
+        if (retryDue) {
+            link.after(1, this::retry);
         }
         waiting.values().removeIf(ArrayDeque::isEmpty);
         confirm();
@@ -195,7 +200,7 @@ final class InboundMessages {
     }
 
     private void regulate() {
-        link.pauseReading(!logKeepsUp || waitingBytes > MAX_WAITING_BYTES);
+        link.incoming.pauseReading(!logKeepsUp || waitingBytes > MAX_WAITING_BYTES);
         if (waiting.isEmpty()) {
             report(null);
         } else if (!retryDue) {

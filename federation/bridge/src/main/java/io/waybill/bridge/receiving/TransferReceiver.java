@@ -2,20 +2,27 @@ package io.waybill.bridge.receiving;
 
 import io.waybill.bridge.link.NetworkTopology;
 import io.waybill.bridge.link.PeerLink;
-import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.engine.feature.transfer.InboundTransfer;
+import io.waybill.core.engine.feature.transfer.OutboundTransfer;
 import io.waybill.core.engine.feature.transfer.PeerTransfers;
+import io.waybill.core.engine.feature.transfer.Transfers;
 import io.waybill.core.message.Destination;
 import io.waybill.core.state.Entry;
 import io.waybill.openwire.codec.PeerFrame;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
 
 /** Answers for the transfers from a Waybill broker to this one. It says nothing that is not yet on disk. */
 final class TransferReceiver {
@@ -53,6 +60,10 @@ final class TransferReceiver {
     }
 
     void forget(long[] numbers) {
+        link.incoming.holdDuring(link.walk().inBatches(numbers, this::forgetNow));
+    }
+
+    private void forgetNow(long[] numbers) {
         Arrays.stream(numbers).forEach(kept::remove);
         peerTransfers.forget(Arrays.stream(numbers)
                 .mapToObj(peerTransfers::inbound)
@@ -61,36 +72,115 @@ final class TransferReceiver {
     }
 
     void answer(PeerFrame.Inquiry inquiry) {
-        if (Arrays.stream(inquiry.transfers()).distinct().count() < inquiry.transfers().length) {
-            link.fail("its inquiry names a transfer twice");
-            return;
+        long[] asked = inquiry.transfers();
+        Set<Long> named = new HashSet<>(2 * asked.length);
+        Walk walk = link.walk().times(asked.length, i -> named.add(asked[i]));
+        link.incoming.holdDuring(walk.then(() -> {
+            if (named.size() < asked.length) {
+                link.fail("its inquiry names a transfer twice");
+            } else {
+                new Answer(walk, named).to(inquiry);
+            }
+        }));
+    }
+
+    /** One verdict in the making. A message that leaves after it was found to be held is reported as any other. */
+    private final class Answer {
+        private final Walk walk;
+        private final Set<Long> named;
+        private final LongStream.Builder done = LongStream.builder();
+        private final LongStream.Builder returned = LongStream.builder();
+        private final LongStream.Builder deliveries = LongStream.builder();
+        private final Set<Group> recalled = new HashSet<>();
+        private final Set<Destination> inUse = new HashSet<>();
+
+        Answer(Walk walk, Set<Long> named) {
+            this.walk = walk;
+            this.named = named;
         }
-        messages.confirm();
-        if (!inquiry.recall()) {
-            begin(inquiry.transfers());
+
+        void to(PeerFrame.Inquiry inquiry) {
+            messages.confirm();
+            walk.each(messages.abandonTransfers(), number -> {
+                if (!named.contains(number)) {
+                    giveUp(number, 0);
+                }
+            });
+            if (!inquiry.recall()) {
+                begin(walk, named);
+            }
+            walk.times(inquiry.transfers().length, i -> judge(inquiry.transfers()[i], inquiry.recall()));
+            if (inquiry.recall()) {
+                returnIdle();
+            }
+            walk.then(() -> {
+                var verdict = new PeerFrame.Verdict(
+                        done.build().toArray(),
+                        returned.build().toArray(),
+                        deliveries.build().toArray());
+                client.answerWhenLogged(safe -> link.send(verdict));
+            });
         }
-        Set<Long> absent = new HashSet<>(messages.abandonTransfers());
-        List<Long> done = new ArrayList<>();
-        List<InboundTransfer> held = new ArrayList<>();
-        for (long number : inquiry.transfers()) {
+
+        private void judge(long number, boolean recall) {
             InboundTransfer transfer = peerTransfers.inbound(number);
             if (transfer == null) {
-                absent.add(number);
-            } else if (isRecallable(transfer)) {
-                held.add(transfer);
-            } else {
+                giveUp(number, 0);
+            } else if (!isRecallable(transfer)) {
                 done.add(number);
+            } else if (recall && !transfer.isOut()) {
+                recalled.add(Group.of(transfer));
+            } else if (recall && inUse.add(transfer.destination())) {
+                topology.wantedBack(transfer.destination());
             }
         }
-        List<InboundTransfer> returned = inquiry.recall() ? returnable(held) : List.of();
-        List<Long> numbers =
-                new ArrayList<>(returned.stream().map(InboundTransfer::number).toList());
-        numbers.addAll(absent);
-        long[] deliveries = Arrays.copyOf(
-                returned.stream().mapToLong(InboundTransfer::deliveries).toArray(), numbers.size());
-        peerTransfers.returnRecalled(returned);
-        var verdict = new PeerFrame.Verdict(InboundMessages.drain(done), InboundMessages.drain(numbers), deliveries);
-        client.answerWhenLogged(safe -> link.send(verdict));
+
+        /**
+         * A group goes back only if none of it is out, and newest first. If a consumer here starts on it between two steps,
+         * it has the oldest messages and so passes none that went back.
+         */
+        private void returnIdle() {
+            var idle = new IdleTransfers(
+                    walk,
+                    transfer -> recalled.contains(Group.of(transfer))
+                            && (transfer.groupKey() != Entry.UNGROUPED || named.contains(transfer.number())));
+            walk.then(() -> walk.inBatches(idle.newestFirst, some -> {
+                List<InboundTransfer> leaving =
+                        some.stream().filter(idle::isStillIdle).toList();
+                leaving.forEach(transfer -> giveUp(transfer.number(), transfer.deliveries()));
+                peerTransfers.returnRecalled(leaving);
+            }));
+        }
+
+        private void giveUp(long number, int timesDelivered) {
+            returned.add(number);
+            deliveries.add(timesDelivered);
+        }
+    }
+
+    /** Finds, among the wanted transfers, those that can be recalled and of whose group nothing is out. */
+    private final class IdleTransfers {
+        final Deque<InboundTransfer> newestFirst = new ArrayDeque<>();
+        private final Set<Group> busy = new HashSet<>();
+
+        IdleTransfers(Walk walk, Predicate<InboundTransfer> wanted) {
+            peerTransfers.visitInbound(walk, transfer -> {
+                if (wanted.test(transfer) && isStillIdle(transfer)) {
+                    newestFirst.addFirst(transfer);
+                }
+            });
+        }
+
+        boolean isStillIdle(InboundTransfer transfer) {
+            if (!isRecallable(transfer)) {
+                return false;
+            }
+            boolean out = transfer.isOut();
+            if (out && transfer.groupKey() != Entry.UNGROUPED) {
+                busy.add(Group.of(transfer));
+            }
+            return !out && !busy.contains(Group.of(transfer));
+        }
     }
 
     /** Only such a message may be given back. */
@@ -99,14 +189,18 @@ final class TransferReceiver {
     }
 
     /** The sender has no other open transfers than these, and may use the other numbers again. */
-    private void begin(long[] open) {
-        Set<Long> named = Arrays.stream(open).boxed().collect(Collectors.toSet());
-        forget(peerTransfers.inbound().stream()
-                .mapToLong(InboundTransfer::number)
-                .filter(number -> !named.contains(number))
-                .toArray());
-        peerTransfers.onDone(transfer -> link.runWhileOpen(() -> report(transfer.number())));
-        link.every(DEADLOCK_CHECK_MS, this::breakDeadlocks);
+    private void begin(Walk walk, Set<Long> open) {
+        LongStream.Builder stale = LongStream.builder();
+        peerTransfers.visitInbound(walk, transfer -> {
+            if (!open.contains(transfer.number())) {
+                stale.add(transfer.number());
+            }
+        });
+        walk.then(() -> walk.inBatches(stale.build().toArray(), this::forgetNow))
+                .then(() -> {
+                    peerTransfers.onDone(transfer -> link.runWhileOpen(() -> report(transfer.number())));
+                    link.after(DEADLOCK_CHECK_MS, this::breakDeadlocks);
+                });
     }
 
     private void report(long number) {
@@ -119,56 +213,40 @@ final class TransferReceiver {
         unreported.add(number);
     }
 
-    /** A group goes back whole or not at all, or its next consumer here would pass the messages that went back. */
-    private List<InboundTransfer> returnable(List<InboundTransfer> recalled) {
-        Set<Group> groups = new HashSet<>();
-        Set<Destination> inUse = new HashSet<>();
-        List<InboundTransfer> returnable = new ArrayList<>();
-        for (InboundTransfer transfer : recalled) {
-            if (transfer.isOut()) {
-                inUse.add(transfer.destination());
-            } else if (transfer.groupKey() == Entry.UNGROUPED) {
-                returnable.add(transfer);
-            } else {
-                groups.add(Group.of(transfer));
-            }
-        }
-        inUse.forEach(topology::wantedBack);
-        returnable.addAll(idleAmong(groups));
-        return returnable;
-    }
-
-    /** All that can be recalled of those groups of which nothing is out. */
-    private List<InboundTransfer> idleAmong(Set<Group> groups) {
-        List<InboundTransfer> members = peerTransfers.inbound().stream()
-                .filter(transfer -> groups.contains(Group.of(transfer)) && isRecallable(transfer))
-                .toList();
-        Set<Group> busy =
-                members.stream().filter(InboundTransfer::isOut).map(Group::of).collect(Collectors.toSet());
-        return members.stream()
-                .filter(transfer -> !busy.contains(Group.of(transfer)))
-                .toList();
-    }
-
     /**
      * If a group's messages enter at two brokers, each may transfer the group to the other, and neither could then deliver
      * what it has received. No order is promised for such a group, so this broker keeps those messages for good.
      */
     private void breakDeadlocks() {
-        if (peerTransfers.inbound().isEmpty()) {
-            return;
+        Walk walk = link.walk();
+        Transfers transfers = link.local.engine().transfers();
+        Map<Group, OutboundTransfer> outbound = new HashMap<>();
+        if (peerTransfers.hasInbound()) {
+            walk.each(
+                    transfers.openIds(),
+                    id -> walk.each(transfers.of(id).outbound(), transfer -> {
+                        if (transfer.groupKey() != Entry.UNGROUPED) {
+                            outbound.put(new Group(transfer.destination(), transfer.groupKey()), transfer);
+                        }
+                    }));
         }
-        Engine engine = link.local.engine();
-        Set<Group> outbound = engine.transfers().openIds().stream()
-                .flatMap(id -> engine.transfers().of(id).outbound().stream())
-                .filter(transfer -> transfer.groupKey() != Entry.UNGROUPED)
-                .map(transfer -> new Group(transfer.destination(), transfer.groupKey()))
-                .collect(Collectors.toSet());
-        if (!outbound.isEmpty()) {
-            for (InboundTransfer transfer : idleAmong(outbound)) {
+        walk.then(() -> {
+                    if (!outbound.isEmpty()) {
+                        keepIdleAmong(walk, outbound);
+                    }
+                })
+                .then(() -> link.after(DEADLOCK_CHECK_MS, this::breakDeadlocks))
+                .start();
+    }
+
+    /** Only an outbound transfer that has stayed open through the whole search shows that its group is stuck. */
+    private void keepIdleAmong(Walk walk, Map<Group, OutboundTransfer> outbound) {
+        var idle = new IdleTransfers(walk, transfer -> outbound.containsKey(Group.of(transfer)));
+        walk.then(() -> walk.each(idle.newestFirst, transfer -> {
+            if (Objects.requireNonNull(outbound.get(Group.of(transfer))).isOpen() && idle.isStillIdle(transfer)) {
                 kept.add(transfer.number());
                 report(transfer.number());
             }
-        }
+        }));
     }
 }

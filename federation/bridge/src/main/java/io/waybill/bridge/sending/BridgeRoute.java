@@ -8,6 +8,8 @@ import io.waybill.core.port.Selector;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One consumer on this broker that stands for one or more on the peer. */
@@ -36,28 +38,30 @@ final class BridgeRoute {
     int unanswered;
 
     private final int window;
+    private final BooleanSupplier paused;
+    private final Map<Destination, Integer> transfersByQueue = new HashMap<>();
     private @Nullable Subscriber subscriber;
 
     /** No longer held by the subscriber, but not yet safe either. */
     private int underway;
 
     private int openTransfers;
-    private boolean paused;
+
     private int credit;
 
-    BridgeRoute(Object key, RemoteDemand demand, int window) {
+    BridgeRoute(Object key, RemoteDemand demand, int window, BooleanSupplier paused) {
         this.key = key;
         this.demand = demand;
         this.window = window;
+        this.paused = paused;
     }
 
     Destination destination() {
         return demand.destination();
     }
 
-    /** A temporary queue does not count, since nothing of it outlives a link. */
     boolean isForAQueue() {
-        return demand.destination().kind() == Destination.Kind.QUEUE;
+        return demand.isForAQueue();
     }
 
     boolean isForRemotePoints() {
@@ -104,26 +108,22 @@ final class BridgeRoute {
         return false;
     }
 
-    void pause(boolean pause) {
-        paused = pause;
-        grant();
-    }
-
     void countUnderway(int change) {
         underway += change;
     }
 
-    void countTransfers(int change) {
+    void countTransfers(Destination queue, int change) {
         openTransfers += change;
+        transfersByQueue.merge(queue, change, (before, more) -> before + more == 0 ? null : before + more);
     }
 
-    boolean hasTransfers() {
-        return openTransfers > 0;
+    Set<Destination> queuesWithTransfers() {
+        return transfersByQueue.keySet();
     }
 
     /** Gives the subscriber the room that is left. Call it after a run of changes. */
     void grant() {
-        int room = paused || !hasDemand()
+        int room = paused.getAsBoolean() || !hasDemand()
                 ? 0
                 : Math.max(0, Math.min(window - underway, MAX_OPEN_TRANSFERS - openTransfers));
         if (subscriber != null && room != credit) {

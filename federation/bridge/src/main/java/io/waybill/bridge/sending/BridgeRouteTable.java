@@ -1,6 +1,7 @@
 package io.waybill.bridge.sending;
 
 import io.waybill.bridge.link.BridgeFilter;
+import io.waybill.bridge.link.DestinationIndex;
 import io.waybill.bridge.link.DestinationPatterns;
 import io.waybill.bridge.link.PeerLink;
 import io.waybill.core.engine.api.Delivery;
@@ -15,7 +16,6 @@ import io.waybill.core.port.Selector;
 import io.waybill.core.text.OneLine;
 import io.waybill.openwire.codec.BrokerPath;
 import io.waybill.openwire.session.ClassicProperties;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -41,9 +41,17 @@ final class BridgeRouteTable {
     private final LocalConsumers localConsumers;
     private final Consumer<RoutedMessage> delivered;
     private final Map<Object, BridgeRoute> byKey = new LinkedHashMap<>();
-    private final List<BridgeRoute> forTopics = new ArrayList<>();
+    private final DestinationIndex<BridgeRoute> byDestination = new DestinationIndex<>();
+
+    /** The keys of the active routes. It outlives the link, and so must not hold on to the routes. */
+    private final DestinationIndex<Object> served = new DestinationIndex<>();
+
     private Consumer<BridgeRoute> onClose = route -> {};
-    private boolean transfersPaused;
+    private Runnable afterRegranting = () -> {};
+    private boolean regranting;
+    private boolean regrantAgain;
+    private boolean transfersPaused = true;
+    private int forTopics;
     private long opened;
 
     BridgeRouteTable(
@@ -63,7 +71,15 @@ final class BridgeRouteTable {
         return byKey.values();
     }
 
-    List<BridgeRoute> forTopics() {
+    DestinationIndex<BridgeRoute> byDestination() {
+        return byDestination;
+    }
+
+    DestinationIndex<?> served() {
+        return served;
+    }
+
+    int countForTopics() {
         return forTopics;
     }
 
@@ -80,17 +96,18 @@ final class BridgeRouteTable {
     BridgeRoute add(Object key, RemoteDemand demand) {
         boolean topic = demand.destination().isTopic();
         int prefetch = link.rules.prefetch();
-        var route = new BridgeRoute(key, demand, topic ? Math.min(prefetch, MAX_TOPIC_WINDOW) : prefetch);
+        boolean pauses = usesTransfers(demand);
+        var route = new BridgeRoute(
+                key, demand, topic ? Math.min(prefetch, MAX_TOPIC_WINDOW) : prefetch, () -> pauses && transfersPaused);
         if (demand.destination().kind() == Destination.Kind.QUEUE && !demand.unasked()) {
             route.replay = new ReplayFilter(
                     link.local.policies().of(demand.destination()).route().replayDelayMs(), link.local.clock());
             route.replay.update(localConsumers.hasApplication(demand.destination()));
         }
-        route.pause(transfersPaused && usesTransfers(route));
+
         byKey.put(key, route);
-        if (topic) {
-            forTopics.add(route);
-        }
+        byDestination.add(demand.destination(), route);
+        forTopics += topic ? 1 : 0;
         return route;
     }
 
@@ -121,6 +138,9 @@ final class BridgeRouteTable {
                 .withDemand(consumerDemand);
         try {
             route.activate(client.subscribe(subscription, new Deliveries(route)));
+            if (!route.isForRemotePoints()) {
+                served.add(route.destination(), route.key);
+            }
         } catch (Refusal refusal) {
             // A temporary destination may be gone by now, or be served by another bridge.
             if (!demand.destination().isTemporary()) {
@@ -136,15 +156,45 @@ final class BridgeRouteTable {
     }
 
     /** Whether its messages go as transfers. */
-    private boolean usesTransfers(BridgeRoute route) {
-        return link.peer.isWaybill() && route.isForAQueue();
+    private boolean usesTransfers(RemoteDemand demand) {
+        return link.peer.isWaybill() && demand.isForAQueue();
     }
 
+    /** They are paused at first. A route follows at its next grant, which a walk gives to all. */
     void pauseTransfers(boolean pause) {
         if (pause != transfersPaused) {
             transfersPaused = pause;
-            byKey.values().stream().filter(this::usesTransfers).forEach(route -> route.pause(pause));
+            regrantAgain = regranting;
+            if (!regranting) {
+                regrant();
+            }
         }
+    }
+
+    /** Runs the action once every route follows the last pause. Only one action can wait. */
+    void whenPaused(Runnable action) {
+        if (regranting) {
+            afterRegranting = action;
+        } else {
+            action.run();
+        }
+    }
+
+    private void regrant() {
+        regranting = true;
+        regrantAgain = false;
+        link.walk().each(all(), BridgeRoute::grant).then(this::regranted).start();
+    }
+
+    private void regranted() {
+        if (regrantAgain) {
+            regrant();
+            return;
+        }
+        Runnable action = afterRegranting;
+        afterRegranting = () -> {};
+        regranting = false;
+        action.run();
     }
 
     /**
@@ -166,7 +216,9 @@ final class BridgeRouteTable {
         if (!byKey.remove(route.key, route)) {
             return;
         }
-        forTopics.remove(route);
+        byDestination.remove(route.destination(), route);
+        served.remove(route.destination(), route.key);
+        forTopics -= route.destination().isTopic() ? 1 : 0;
         route.close();
         onClose.accept(route);
         String durableName = route.demand.durableName();
@@ -179,22 +231,11 @@ final class BridgeRouteTable {
         }
     }
 
-    /** Durable subscriptions stay, and go on collecting. */
-    void closeAll() {
-        byKey.values().forEach(BridgeRoute::close);
-        byKey.clear();
-        forTopics.clear();
-    }
-
-    void tick() {
-        for (BridgeRoute route : List.copyOf(byKey.values())) {
-            retireIfUnwanted(route);
-            ReplayFilter replay = route.replay;
-            if (replay != null
-                    && route.isActive()
-                    && replay.update(localConsumers.hasApplication(route.destination()))) {
-                route.subscriber().reconsider();
-            }
+    void tick(BridgeRoute route) {
+        retireIfUnwanted(route);
+        ReplayFilter replay = route.replay;
+        if (replay != null && route.isActive() && replay.update(localConsumers.hasApplication(route.destination()))) {
+            route.subscriber().reconsider();
         }
     }
 
@@ -210,7 +251,7 @@ final class BridgeRouteTable {
 
     /** An inbound transfer is not replayed to a Waybill broker, which has the original and recalls it. */
     private @Nullable Selector inboundTransferFilter(BridgeRoute route) {
-        return usesTransfers(route)
+        return usesTransfers(route.demand)
                 ? link.guarded(
                         (message, redeliveries) -> !BrokerPath.of(message).contains(link.peer.id()))
                 : null;

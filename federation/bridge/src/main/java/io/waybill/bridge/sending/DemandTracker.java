@@ -5,6 +5,7 @@ import io.waybill.bridge.link.DestinationPatterns;
 import io.waybill.bridge.link.NetworkTopology;
 import io.waybill.bridge.link.PeerLink;
 import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.SystemQueues;
 import io.waybill.core.port.Selector;
@@ -61,7 +62,7 @@ final class DemandTracker {
         advisoryConsumer = new ConsumerId(link.connectionId, 1, 1);
     }
 
-    void start() {
+    void start(Runnable done) {
         for (Destination destination : link.rules.staticallyIncluded()) {
             if (BridgeFilter.carries(link.rules, destination)) {
                 openUnasked(destination, false);
@@ -69,9 +70,20 @@ final class DemandTracker {
         }
         openUnasked(SystemQueues.remotePointsFor(link.peer.name()), true);
         if (link.rules.staticOnly()) {
+            done.run();
             return;
         }
-        inheritDurables();
+        link.local
+                .engine()
+                .inspector()
+                .subscriptions(all -> link.walk()
+                        .each(all, this::inherit)
+                        .then(this::askForAdvisories)
+                        .then(done)
+                        .start());
+    }
+
+    private void askForAdvisories() {
         String topics = ADVISORY_TOPICS + (link.rules.temporaries() ? TEMPORARY_TOPICS : "");
         link.send(new PeerFrame.ClientCommand(new ConsumerInfo(
                 advisoryConsumer,
@@ -103,23 +115,20 @@ final class DemandTracker {
         }
     }
 
-    /** Takes up the subscriptions of earlier links. A Waybill broker goes on to say which of them are still wanted. */
-    private void inheritDurables() {
-        for (BacklogStatus kept : link.local.engine().inspector().subscriptions()) {
-            String name = kept.subscription();
-            if (name == null || !clientId.equals(kept.clientId())) {
-                continue;
-            }
-            List<String> path = List.of(link.peer.id());
-            BridgeRoute route = routes.add(
-                    name,
-                    new RemoteDemand(kept.destination(), name, kept.selector(), false, 0, path, List.of(), false));
-            route.inherited = true;
-            if (!BridgeFilter.carries(link.rules, kept.destination())) {
-                routes.remove(route);
-            } else if (!link.rules.dynamicOnly() && !link.peer.isWaybill()) {
-                routes.activate(route);
-            }
+    /** Takes up a subscription of an earlier link. A Waybill broker goes on to say whether it is still wanted. */
+    private void inherit(BacklogStatus kept) {
+        String name = kept.subscription();
+        if (name == null || !clientId.equals(kept.clientId())) {
+            return;
+        }
+        List<String> path = List.of(link.peer.id());
+        BridgeRoute route = routes.add(
+                name, new RemoteDemand(kept.destination(), name, kept.selector(), false, 0, path, List.of(), false));
+        route.inherited = true;
+        if (!BridgeFilter.carries(link.rules, kept.destination())) {
+            routes.remove(route);
+        } else if (!link.rules.dynamicOnly() && !link.peer.isWaybill()) {
+            routes.activate(route);
         }
     }
 
@@ -142,14 +151,16 @@ final class DemandTracker {
 
     /** Only a Waybill broker's list is known to be whole, so only that can end a subscription. */
     void listed(List<ConsumerInfo> durables) {
-        durables.forEach(info -> add(info, false));
-        boolean whole = link.peer.isWaybill() && durables.size() < PeerFrame.DurableSubscriptions.MAX_SUBSCRIPTIONS;
-        for (BridgeRoute route : List.copyOf(routes.forTopics())) {
-            if (route.inherited && whole) {
-                route.inherited = false;
-                routes.retireIfUnwanted(route);
-            }
+        Walk walk = link.walk().each(durables, info -> add(info, false));
+        if (link.peer.isWaybill() && durables.size() < PeerFrame.DurableSubscriptions.MAX_SUBSCRIPTIONS) {
+            walk.each(routes.all(), route -> {
+                if (route.inherited) {
+                    route.inherited = false;
+                    routes.retireIfUnwanted(route);
+                }
+            });
         }
+        link.incoming.holdDuring(walk);
     }
 
     private void add(ConsumerInfo info, boolean online) {

@@ -5,19 +5,31 @@ import io.waybill.bridge.link.PeerLink;
 import io.waybill.core.engine.api.BrokerEvent;
 import io.waybill.core.engine.api.Demand;
 import io.waybill.core.engine.api.Subscription;
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.message.Destination;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 
 /** Who else consumes from this broker's queues. */
 final class LocalConsumers {
+
+    private static final int MAX_REMEMBERED_PATTERNS = 1000;
 
     /** How many consumers each name or pattern has. */
     private static final class ConsumerCounts {
         private final Map<Destination, Integer> named = new HashMap<>();
         private final Map<Destination, Integer> patterns = new HashMap<>();
 
+        /** For each pattern that was asked about, how many of the consumers by name it covers. */
+        private final Map<Destination, Integer> covered = new HashMap<>();
+
         void count(Destination destination, int change) {
+            if (!destination.hasWildcard()) {
+                covered.replaceAll(
+                        (pattern, count) -> DestinationPatterns.covers(pattern, destination) ? count + change : count);
+            }
             (destination.hasWildcard() ? patterns : named)
                     .merge(destination, change, (before, more) -> before + more == 0 ? null : before + more);
         }
@@ -26,19 +38,35 @@ final class LocalConsumers {
             if (named.containsKey(queue) || DestinationPatterns.anyOverlaps(patterns.keySet(), queue)) {
                 return true;
             }
-            return queue.hasWildcard()
-                    && named.keySet().stream().anyMatch(each -> DestinationPatterns.covers(queue, each));
+            if (covered.size() > MAX_REMEMBERED_PATTERNS) {
+                covered.clear();
+            }
+            return queue.hasWildcard() && covered.computeIfAbsent(queue, this::countCovered) > 0;
+        }
+
+        private int countCovered(Destination pattern) {
+            return named.entrySet().stream()
+                    .filter(each -> DestinationPatterns.covers(pattern, each.getKey()))
+                    .mapToInt(Map.Entry::getValue)
+                    .sum();
         }
     }
 
-    private final String transfersId;
+    private final PeerLink link;
     private final ConsumerCounts applications = new ConsumerCounts();
     private final ConsumerCounts otherBridges = new ConsumerCounts();
-    private final Runnable stopWatching;
+    /** A consumer that was already closing when the watch began is heard of only as it ends. */
+    private final Set<BrokerEvent.ConsumerAdded> counted = new HashSet<>();
+
+    private Runnable stopWatching = () -> {};
 
     LocalConsumers(PeerLink link) {
-        transfersId = link.transfersId();
-        stopWatching = link.watch(this::note);
+        this.link = link;
+    }
+
+    /** It knows them all once the walk has come this far. */
+    void start(Walk walk) {
+        stopWatching = link.watch(this::note, walk);
     }
 
     boolean hasApplication(Destination queue) {
@@ -55,16 +83,17 @@ final class LocalConsumers {
     }
 
     private void note(BrokerEvent advisory) {
-        if (advisory instanceof BrokerEvent.ConsumerAdded added) {
+        if (advisory instanceof BrokerEvent.ConsumerAdded added && counted.add(added)) {
             count(added.subscription(), 1);
-        } else if (advisory instanceof BrokerEvent.ConsumerRemoved removed) {
+        } else if (advisory instanceof BrokerEvent.ConsumerRemoved removed
+                && counted.remove(new BrokerEvent.ConsumerAdded(removed.client(), removed.subscription()))) {
             count(removed.subscription(), -1);
         }
     }
 
     private void count(Subscription subscription, int change) {
         Demand demand = subscription.demand();
-        if (demand != null && demand.transfersId().equals(transfersId)) {
+        if (demand != null && demand.transfersId().equals(link.transfersId())) {
             return;
         }
         for (Destination part : subscription.destination().parts()) {

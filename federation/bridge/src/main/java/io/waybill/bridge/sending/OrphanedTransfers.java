@@ -1,13 +1,12 @@
 package io.waybill.bridge.sending;
 
-import io.waybill.bridge.link.DestinationPatterns;
 import io.waybill.bridge.link.LocalBroker;
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPolicy;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.Consumer;
 
 /** The queues that may have transfers whose remote consumer has gone, and when to ask for those back. */
 final class OrphanedTransfers {
@@ -20,6 +19,9 @@ final class OrphanedTransfers {
         long dueAtMs;
         long pauseMs = FIRST_PAUSE_MS;
         boolean wantedBack;
+
+        /** Whether it was added again since it was last due. */
+        boolean renewed;
     }
 
     private final LocalBroker local;
@@ -27,7 +29,7 @@ final class OrphanedTransfers {
     private final BridgeRouteTable routes;
 
     /** At most one for each of the broker's queues. */
-    private final Map<Destination, Wait> waits = new HashMap<>();
+    private final Map<Destination, Wait> waits = new LinkedHashMap<>();
 
     OrphanedTransfers(LocalBroker local, LocalConsumers localConsumers, BridgeRouteTable routes) {
         this.local = local;
@@ -41,10 +43,12 @@ final class OrphanedTransfers {
         Wait wait = waits.computeIfAbsent(queue, unused -> new Wait());
         wait.dueAtMs = local.clock().elapsedMs() + (delayMs == DestinationPolicy.UNLIMITED ? 0 : delayMs);
         wait.pauseMs = FIRST_PAUSE_MS;
+        wait.renewed = true;
     }
 
-    void remove(Destination queue) {
-        waits.remove(queue);
+    /** None of its transfers was found to be orphaned. It stays if one has become so during the search. */
+    void foundNone(Destination queue) {
+        waits.computeIfPresent(queue, (unused, wait) -> wait.renewed ? wait : null);
     }
 
     void clear() {
@@ -59,28 +63,27 @@ final class OrphanedTransfers {
     }
 
     /** Those that somebody else would take, and that no remaining consumer on the peer is sure to. */
-    Set<Destination> due() {
-        Set<Destination> due = new HashSet<>();
-        long nowMs = local.clock().elapsedMs();
-        waits.forEach((queue, wait) -> {
-            if (wait.dueAtMs <= nowMs && (wait.wantedBack || localConsumers.hasOther(queue))) {
+    void visitDue(Walk walk, Consumer<Destination> visitor) {
+        walk.each(waits.keySet(), queue -> {
+            Wait wait = waits.get(queue);
+            long nowMs = local.clock().elapsedMs();
+            if (wait != null && wait.dueAtMs <= nowMs && (wait.wantedBack || localConsumers.hasOther(queue))) {
                 if (!isServed(queue)) {
-                    due.add(queue);
+                    visitor.accept(queue);
                 }
                 wait.wantedBack = false;
+                wait.renewed = false;
                 wait.dueAtMs = nowMs + wait.pauseMs;
                 wait.pauseMs = Math.min(MAX_PAUSE_MS, 2 * wait.pauseMs);
             }
         });
-        return due;
     }
 
     /** A consumer beyond the peer does not count, since what has come this far may not be allowed to go to it. */
     private boolean isServed(Destination queue) {
-        return routes.all().stream()
-                .anyMatch(route -> route.isActive()
-                        && route.demand.path().size() == 1
-                        && route.demand.selector() == null
-                        && DestinationPatterns.covers(route.destination(), queue));
+        return routes.byDestination()
+                .covering(queue)
+                .anyMatch(route ->
+                        route.isActive() && route.demand.path().size() == 1 && route.demand.selector() == null);
     }
 }

@@ -1,13 +1,14 @@
 package io.waybill.bridge.sending;
 
+import io.waybill.bridge.link.DestinationIndex;
 import io.waybill.bridge.link.NetworkTopology;
 import io.waybill.bridge.link.PeerLink;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.SessionListener;
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.message.Destination;
 import io.waybill.openwire.codec.PeerFrame;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,17 +43,27 @@ public final class OutboundBridge implements SessionListener {
         demands = new DemandTracker(link, client, clientId, routes, topology);
     }
 
+    /** The peer is not heard until this broker's own consumers, and the subscriptions of earlier links, are known. */
     public void start() {
-        demands.start();
-        if (transferSender != null) {
-            transferSender.start();
-        }
-        link.every(TICK_MS, () -> {
-            routes.tick();
-            if (transferSender != null) {
-                transferSender.tick();
-            }
-        });
+        Runnable release = link.incoming.hold();
+        Walk walk = link.walk();
+        localConsumers.start(walk);
+        walk.then(() -> demands.start(() -> {
+                    link.after(TICK_MS, this::tickRoutes);
+                    if (transferSender != null) {
+                        transferSender.start();
+                        link.every(TICK_MS, transferSender::tick);
+                    }
+                    release.run();
+                }))
+                .start();
+    }
+
+    private void tickRoutes() {
+        link.walk()
+                .each(routes.all(), routes::tick)
+                .then(() -> link.after(TICK_MS, this::tickRoutes))
+                .start();
     }
 
     /** Returns false for a frame that is not meant for this half. */
@@ -61,6 +72,9 @@ public final class OutboundBridge implements SessionListener {
             forwarder.answered(response);
         } else if (frame instanceof PeerFrame.Advisory advice) {
             demands.advised(advice);
+            if (client.isBusy()) {
+                client.whenIdle(link.incoming.hold());
+            }
         } else if (frame instanceof PeerFrame.DurableSubscriptions durables) {
             demands.listed(durables.subscriptions());
         } else if (frame instanceof PeerFrame.Progress progress && transferSender != null) {
@@ -98,11 +112,8 @@ public final class OutboundBridge implements SessionListener {
     }
 
     /** What it consumes from, once for each of its subscriptions. */
-    public List<Destination> served() {
-        return routes.all().stream()
-                .filter(route -> route.isActive() && !route.isForRemotePoints())
-                .map(BridgeRoute::destination)
-                .toList();
+    public DestinationIndex<?> served() {
+        return routes.served();
     }
 
     public void wantedBack(Destination queue) {
@@ -111,14 +122,35 @@ public final class OutboundBridge implements SessionListener {
         }
     }
 
-    /** A step that throws must not leave the rest undone, or the next link would find this one's client in its way. */
-    public void close() {
+    /**
+     * Durable subscriptions stay, and go on collecting. A step that throws must not leave the rest undone, or the next
+     * link would find this one's client in its way.
+     */
+    public void close(Runnable done) {
         link.run(forwarder::settleConfirmed);
         link.run(localConsumers::close);
-        link.run(routes::closeAll);
-        client.close();
-        client.disconnected();
-        link.run(demands::close);
+        link.local
+                .engine()
+                .walk(Runnable::run)
+                .each(routes.all(), route -> link.run(route::close))
+                .then(() -> {
+                    client.close();
+                    client.disconnected();
+                    whenIdle(() -> {
+                        link.run(demands::close);
+                        done.run();
+                    });
+                })
+                .start();
+    }
+
+    /** The next link's first subscription would make the engine finish this client's end in one step. */
+    private void whenIdle(Runnable action) {
+        if (client.isBusy()) {
+            client.whenIdle(() -> link.local.execute(action));
+        } else {
+            action.run();
+        }
     }
 
     private void delivered(RoutedMessage routed) {

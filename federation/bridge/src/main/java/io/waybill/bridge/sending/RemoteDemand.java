@@ -20,4 +20,10 @@ record RemoteDemand(
         int priority,
         List<String> path,
         List<String> consumerIds,
-        boolean unasked) {}
+        boolean unasked) {
+
+    /** A temporary queue does not count, since nothing of it outlives a link. */
+    boolean isForAQueue() {
+        return destination.kind() == Destination.Kind.QUEUE;
+    }
+}

@@ -65,10 +65,7 @@ final class RemoteTemporaries {
         if (!owned.contains(temporary)) {
             return;
         }
-        routes.all().stream()
-                .filter(route -> route.destination().equals(temporary))
-                .toList()
-                .forEach(routes::remove);
+        routes.byDestination().at(temporary).toList().forEach(routes::remove);
         client.deleteTemporary(temporary);
         owned.remove(temporary);
         topology.release(temporary);

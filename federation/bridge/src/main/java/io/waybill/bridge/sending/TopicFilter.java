@@ -1,7 +1,6 @@
 package io.waybill.bridge.sending;
 
 import io.waybill.bridge.link.BridgeFilter;
-import io.waybill.bridge.link.DestinationPatterns;
 import io.waybill.bridge.link.NetworkTopology;
 import io.waybill.bridge.link.PeerLink;
 import io.waybill.core.message.Destination;
@@ -27,13 +26,11 @@ record TopicFilter(PeerLink link, BridgeRouteTable routes, NetworkTopology topol
         }
         // All of a conduit's routes pass the same messages, or one route's could overtake another's.
         return route.isWantedByAMember(message)
-                || routes.forTopics().stream()
-                        .anyMatch(other -> DestinationPatterns.covers(other.destination(), topic)
-                                && other.isWantedByAMember(message));
+                || routes.byDestination().covering(topic).anyMatch(other -> other.isWantedByAMember(message));
     }
 
     /** Whether another route may be given the same message, although it is to cross only once. */
     boolean mayRepeat() {
-        return link.rules.conduit() && routes.forTopics().size() > 1;
+        return link.rules.conduit() && routes.countForTopics() > 1;
     }
 }

@@ -3,6 +3,7 @@ package io.waybill.bridge.sending;
 import io.waybill.bridge.link.DestinationPatterns;
 import io.waybill.bridge.link.PeerLink;
 import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.engine.feature.transfer.OutboundTransfer;
 import io.waybill.core.engine.feature.transfer.PeerTransfers;
 import io.waybill.core.message.Destination;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +59,7 @@ final class TransferSender {
     private List<OutboundTransfer> toForget = new ArrayList<>();
     private boolean reconciled;
     private boolean inquiring;
+    private boolean lookingForOrphans;
 
     /** Null unless an inquiry has been sent and not answered. */
     private @Nullable List<OutboundTransfer> asked;
@@ -74,7 +77,6 @@ final class TransferSender {
         peerTransfers = link.local.engine().transfers().of(link.transfersId());
         orphaned = new OrphanedTransfers(link.local, localConsumers, routes);
         routes.onClose(this::closed);
-        routes.pauseTransfers(true);
     }
 
     void start() {
@@ -107,15 +109,24 @@ final class TransferSender {
                 .send(
                         route.subscriber(),
                         messages.stream().map(RoutedMessage::delivery).toList());
-        transfers.forEach(transfer -> routeOf.put(transfer.number(), route));
+        for (OutboundTransfer transfer : transfers) {
+            routeOf.put(transfer.number(), route);
+            route.countTransfers(transfer.destination(), 1);
+        }
         route.countUnderway(transfers.size());
-        route.countTransfers(transfers.size());
+
         changed.add(route);
         return transfers;
     }
 
     void progressed(PeerFrame.Progress progress) {
-        for (OutboundTransfer transfer : open(progress.stored())) {
+        link.incoming.holdDuring(link.walk()
+                .inBatches(progress.stored(), this::stored)
+                .inBatches(progress.done(), done -> settle(open(done))));
+    }
+
+    private void stored(long[] numbers) {
+        for (OutboundTransfer transfer : open(numbers)) {
             if (!transfer.hasArrived()) {
                 link.counters.sent++;
                 arrived(transfer);
@@ -124,8 +135,10 @@ final class TransferSender {
                 }
             }
         }
-        settleHandedOver();
-        settle(open(progress.done()));
+        if (!inquiring) {
+            settle(handedOver);
+            handedOver.clear();
+        }
         regulate();
     }
 
@@ -148,26 +161,19 @@ final class TransferSender {
                 || DestinationPatterns.anyCovers(link.rules.staticallyIncluded(), transfer.destination());
     }
 
-    private void settleHandedOver() {
-        if (!inquiring) {
-            settle(handedOver.stream()
-                    .filter(OutboundTransfer::isOpen)
-                    .distinct()
-                    .toList());
-            handedOver.clear();
-        }
-    }
-
-    private void settle(List<OutboundTransfer> transfers) {
+    private void settle(List<OutboundTransfer> candidates) {
+        List<OutboundTransfer> transfers =
+                candidates.stream().filter(OutboundTransfer::isOpen).distinct().toList();
         transfers.forEach(this::ended);
         peerTransfers.settle(transfers);
         toForget.addAll(transfers);
+        regulate();
     }
 
     private void ended(OutboundTransfer transfer) {
         BridgeRoute route = routeOf.remove(transfer.number());
         if (route != null) {
-            route.countTransfers(-1);
+            route.countTransfers(transfer.destination(), -1);
             route.countUnderway(transfer.hasArrived() ? 0 : -1);
             changed.add(route);
         }
@@ -187,66 +193,95 @@ final class TransferSender {
     }
 
     void tick() {
+        sendForget();
+        if (peerTransfers.outbound().isEmpty()) {
+            orphaned.clear();
+        } else if (!inquiring && !lookingForOrphans) {
+            recallOrphans();
+        }
+    }
+
+    private void sendForget() {
         if (!toForget.isEmpty()) {
             var forget = new PeerFrame.Forget(numbers(toForget));
             toForget = new ArrayList<>();
             client.answerWhenLogged(safe -> link.send(forget));
         }
-        if (peerTransfers.outbound().isEmpty()) {
-            orphaned.clear();
-        } else if (!inquiring) {
-            Set<Destination> queues = orphaned.due();
-            if (!queues.isEmpty()) {
-                recall(queues);
-            }
-        }
     }
 
     private void closed(BridgeRoute route) {
-        if (route.hasTransfers()) {
-            peerTransfers.outbound().stream()
-                    .filter(transfer -> routeOf.get(transfer.number()) == route)
-                    .forEach(transfer -> orphaned.add(transfer.destination()));
-        }
+        link.walk().each(route.queuesWithTransfers(), orphaned::add).start();
     }
 
     void wantedBack(Destination queue) {
         orphaned.wantedBack(queue);
     }
 
-    private void recall(Set<Destination> queues) {
+    private void recallOrphans() {
+        lookingForOrphans = true;
+        Set<Destination> due = new LinkedHashSet<>();
         Set<Destination> stranded = new HashSet<>();
-        orphans(queues).forEach(transfer -> stranded.add(transfer.destination()));
-        queues.stream().filter(queue -> !stranded.contains(queue)).forEach(orphaned::remove);
-        if (!stranded.isEmpty()) {
-            inquire(stranded);
-        }
+        Walk walk = link.walk();
+        orphaned.visitDue(walk, due::add);
+        walk.then(() -> {
+                    visitOrphans(walk, due, transfer -> stranded.add(transfer.destination()));
+                    walk.each(due, queue -> {
+                        if (!stranded.contains(queue)) {
+                            orphaned.foundNone(queue);
+                        }
+                    });
+                })
+                .then(() -> {
+                    lookingForOrphans = false;
+                    if (!stranded.isEmpty()) {
+                        inquire(stranded);
+                    }
+                })
+                .start();
     }
 
     /** The transfers on these queues whose remote consumer has gone. */
-    private List<OutboundTransfer> orphans(Set<Destination> queues) {
-        return peerTransfers.outbound().stream()
-                .filter(transfer -> {
-                    BridgeRoute route = routeOf.get(transfer.number());
-                    return queues.contains(transfer.destination()) && (route == null || !route.isActive());
-                })
-                .toList();
+    private void visitOrphans(Walk walk, Set<Destination> queues, Consumer<OutboundTransfer> visitor) {
+        walk.each(queues.isEmpty() ? List.of() : peerTransfers.outbound(), transfer -> {
+            BridgeRoute route = routeOf.get(transfer.number());
+            if (transfer.isOpen() && queues.contains(transfer.destination()) && (route == null || !route.isActive())) {
+                visitor.accept(transfer);
+            }
+        });
+    }
+
+    /** An operator's reclaim, or the last link's verdict, may still be giving transfers back. */
+    private void inquire(@Nullable Set<Destination> recalled) {
+        inquiring = true;
+        // A verdict may return more than was asked about, so the peer must first forget what is no longer kept here.
+        sendForget();
+        regulate();
+        routes.whenPaused(() -> peerTransfers.whenGivenBack(() -> link.runWhileOpen(() -> askOnceSent(recalled))));
     }
 
     /**
      * The first answer follows the deliveries that were already decided, and the second follows their sending. It also
      * waits for every settlement to be on disk, since the peer forgets what a first inquiry does not name.
      */
-    private void inquire(@Nullable Set<Destination> recalled) {
-        inquiring = true;
-        regulate();
+    private void askOnceSent(@Nullable Set<Destination> recalled) {
         client.answer(delivered -> link.soon(() -> {
             forwardDelivered.run();
             client.answerWhenLogged(sent -> link.soon(() -> {
-                asked = recalled == null ? List.copyOf(peerTransfers.outbound()) : orphans(recalled);
-                link.send(new PeerFrame.Inquiry(recalled != null, numbers(asked)));
+                if (recalled == null) {
+                    ask(false, List.copyOf(peerTransfers.outbound()));
+                } else {
+                    List<OutboundTransfer> orphans = new ArrayList<>();
+                    Walk walk = link.walk();
+                    visitOrphans(walk, recalled, orphans::add);
+                    walk.then(() -> ask(true, orphans)).start();
+                }
             }));
         }));
+    }
+
+    private void ask(boolean recall, List<OutboundTransfer> subjects) {
+        asked = subjects;
+        link.send(new PeerFrame.Inquiry(recall, numbers(subjects)));
     }
 
     void decided(PeerFrame.Verdict verdict) {
@@ -255,35 +290,49 @@ final class TransferSender {
             link.fail("it answered an inquiry that was not made");
             return;
         }
-        settle(open(verdict.done()));
-        giveBack(verdict);
-        for (OutboundTransfer transfer : subjects) {
-            if (transfer.isOpen()) {
-                arrived(transfer);
-                if (isForGood(transfer)) {
-                    handedOver.add(transfer);
-                } else if (!reconciled) {
-                    orphaned.add(transfer.destination());
-                }
-            }
-        }
         asked = null;
-        inquiring = false;
-        reconciled = true;
-        settleHandedOver();
-        regulate();
+        Runnable release = link.incoming.hold();
+        Map<OutboundTransfer, Integer> deliveries = new LinkedHashMap<>();
+        link.walk()
+                .inBatches(verdict.done(), done -> settle(open(done)))
+                .times(verdict.returned().length, i -> {
+                    OutboundTransfer transfer = peerTransfers.outbound(verdict.returned()[i]);
+                    if (transfer != null) {
+                        deliveries.put(transfer, (int) verdict.deliveries()[i]);
+                        ended(transfer);
+                        regulate();
+                    }
+                })
+                .then(() -> {
+                    peerTransfers.giveBack(deliveries.keySet(), transfer -> deliveries.getOrDefault(transfer, 0));
+                    peerTransfers.whenGivenBack(() -> endInquiry(subjects, release));
+                })
+                .start();
     }
 
-    private void giveBack(PeerFrame.Verdict verdict) {
-        Map<OutboundTransfer, Integer> deliveries = new LinkedHashMap<>();
-        for (int i = 0; i < verdict.returned().length; i++) {
-            OutboundTransfer transfer = peerTransfers.outbound(verdict.returned()[i]);
-            if (transfer != null) {
-                deliveries.put(transfer, (int) verdict.deliveries()[i]);
-                ended(transfer);
-            }
-        }
-        peerTransfers.giveBack(List.copyOf(deliveries.keySet()), transfer -> deliveries.getOrDefault(transfer, 0));
+    /** What is still open of the subjects is held by the peer. */
+    private void endInquiry(List<OutboundTransfer> subjects, Runnable done) {
+        Walk walk = link.walk();
+        walk.each(subjects, transfer -> {
+                    if (transfer.isOpen()) {
+                        arrived(transfer);
+                        regulate();
+                        if (isForGood(transfer)) {
+                            handedOver.add(transfer);
+                        } else if (!reconciled) {
+                            orphaned.add(transfer.destination());
+                        }
+                    }
+                })
+                .then(() -> walk.inBatches(handedOver, this::settle))
+                .then(() -> {
+                    handedOver.clear();
+                    inquiring = false;
+                    reconciled = true;
+                    regulate();
+                    done.run();
+                })
+                .start();
     }
 
     private static long[] numbers(Collection<OutboundTransfer> transfers) {

@@ -42,8 +42,8 @@ class LinkTest {
         network.start("far");
         near.reading = false;
 
-        network.runUntil(() ->
-                !near.endpoint.bridges.bridges().isEmpty() && near.bridge().lastError() != null);
+        network.runUntil(
+                () -> !near.endpoint.bridges.links().isEmpty() && near.bridge().lastError() != null);
 
         assertThat(near.bridge().lastError()).isEqualTo("no handshake came within 15000 ms");
     }

@@ -27,6 +27,8 @@ import java.util.stream.LongStream;
 /** A real engine and its bridges, with a log in memory. */
 final class TestBroker implements SegmentStore {
 
+    private static final int FRAMES_PER_READ = 256;
+
     final MemoryEndpoint endpoint;
     final TestClient client;
 
@@ -65,7 +67,7 @@ final class TestBroker implements SegmentStore {
     void step() {
         endpoint.fireTimers();
         if (reading) {
-            endpoint.transports().forEach(transport -> transport.read(Integer.MAX_VALUE));
+            endpoint.transports().forEach(transport -> transport.read(FRAMES_PER_READ));
         }
         while (!tasks.isEmpty()) {
             tasks.removeFirst().run();
@@ -79,11 +81,15 @@ final class TestBroker implements SegmentStore {
 
     /** Its first bridge. */
     BridgeStatus bridge() {
-        return endpoint.bridges.bridges().get(0);
+        return endpoint.bridges.links().get(0);
     }
 
     boolean isLinked() {
-        return endpoint.bridges.bridges().stream().anyMatch(BridgeStatus::up);
+        return endpoint.bridges.links().stream().anyMatch(BridgeStatus::up);
+    }
+
+    long recordsWritten() {
+        return state.sequence();
     }
 
     /** In all of its backlogs, those that are out on a transfer included. */

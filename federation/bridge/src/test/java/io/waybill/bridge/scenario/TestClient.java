@@ -105,7 +105,9 @@ final class TestClient implements SessionListener {
     }
 
     @Override
-    public void flush(long messageBytes) {}
+    public void flush(long messageBytes) {
+        client.flushed(messageBytes);
+    }
 
     @Override
     public void reading(boolean on) {}

@@ -10,9 +10,10 @@ import io.waybill.openwire.codec.PeerFrame;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
-/** Brokers on one thread and one clock. A step takes a millisecond, in which every frame that was sent arrives. */
+/** Brokers on one thread and one clock. A step takes a millisecond, in which each link carries a few hundred frames. */
 final class TestNetwork implements Clock {
 
     private static final int MAX_WAIT_MS = 20_000;
@@ -29,6 +30,9 @@ final class TestNetwork implements Clock {
     });
     private final List<TestBroker> brokers = new ArrayList<>();
     private long nowMs = 1_000_000;
+
+    /** Takes one step of a broker. */
+    Consumer<TestBroker> stepper = TestBroker::step;
 
     TestBroker start(String name, NetworkConnector... connectors) {
         return start(name, RoutePolicy.DEFAULT, connectors);
@@ -56,7 +60,7 @@ final class TestNetwork implements Clock {
 
     void runFor(long ms) {
         for (long untilMs = nowMs + ms; nowMs < untilMs; nowMs++) {
-            brokers.forEach(TestBroker::step);
+            brokers.forEach(stepper);
         }
     }
 

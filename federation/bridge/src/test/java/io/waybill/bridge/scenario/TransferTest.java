@@ -10,6 +10,7 @@ import io.waybill.core.message.Destination;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.RoutePolicy;
 import io.waybill.openwire.codec.PeerFrame;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -108,7 +109,8 @@ class TransferTest {
     void aGroupWaitsForALostBrokerUntilAnOperatorReclaimsItsMessages() throws Refusal {
         startFar(RoutePolicy.DEFAULT);
         transfer("a1");
-        assertThatThrownBy(() -> near.endpoint.bridges.reclaim("far")).hasMessage("The link to far is up");
+        assertThatThrownBy(() -> near.endpoint.bridges.reclaim("far", count -> {}))
+                .hasMessage("The link to far is up");
 
         network.kill(far);
         network.runUntil(() -> !near.isLinked());
@@ -117,9 +119,11 @@ class TransferTest {
         network.runFor(5000);
         assertThat(local.labels).containsExactly("b1");
 
-        assertThat(near.endpoint.bridges.reclaim("far")).isOne();
+        List<Integer> counts = new ArrayList<>();
+        near.endpoint.bridges.reclaim("far", counts::add);
 
         network.runUntil(() -> local.labels.size() == 3);
         assertThat(local.labels).containsExactly("b1", "a1", "a2");
+        assertThat(counts).containsExactly(1);
     }
 }

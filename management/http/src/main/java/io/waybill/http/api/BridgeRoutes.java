@@ -7,12 +7,14 @@ import io.waybill.http.call.HttpThreads;
 import io.waybill.http.call.JsonFields;
 import io.waybill.search.BrokerSummary;
 import io.waybill.search.NetworkSearch;
+import java.util.List;
 
 /** The routes about this broker's bridges, and the network that they lead to. */
 record BridgeRoutes(HttpThreads threads, NetworkSearch inquiries) {
 
     Future<Void> list(ApiCall call) {
-        return threads.ask(engine -> inquiries.network().bridges())
+        return threads.<List<BridgeStatus>>onEngine(
+                        (engine, all) -> inquiries.network().bridges(all::complete))
                 .compose(bridges -> call.answer(JsonFields.array(bridges, BridgeRoutes::bridge)));
     }
 
@@ -27,8 +29,8 @@ record BridgeRoutes(HttpThreads threads, NetworkSearch inquiries) {
 
     Future<Void> reclaim(ApiCall call) {
         String peer = call.path().required("peer");
-        return threads.<Integer>onEngine((engine, outcome) ->
-                        outcome.complete(inquiries.network().reclaim(peer)))
+        return threads.<Integer>onEngine(
+                        (engine, outcome) -> inquiries.network().reclaim(peer, outcome::complete))
                 .compose(count -> call.answer(new JsonFields().put("count", count)));
     }
 

@@ -20,6 +20,7 @@ import io.waybill.http.call.LocalSession;
 import io.waybill.http.call.Problem;
 import io.waybill.http.call.RequestParameters;
 import io.waybill.http.flow.Flows;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** The routes by which an operator changes something. Each answers once the change is durable. */
@@ -67,18 +68,18 @@ record OperatorRoutes(HttpThreads threads) {
     Future<Void> deleteSubscription(ApiCall call) {
         String clientId = call.path().required("clientId");
         String name = call.path().required("name");
-        return threads.ask(engine -> engine.inspector().subscriptions()).compose(all -> {
-            // Whoever may not see a subscription is told what it would be told if there were none.
-            Destination topic = all.stream()
-                    .filter(each -> clientId.equals(each.clientId()) && name.equals(each.subscription()))
-                    .map(BacklogStatus::destination)
-                    .filter(found -> call.caller().mayRead(found)
-                            || call.caller().rights().allows(Right.ADMIN, found))
-                    .findFirst()
-                    .orElseThrow(() -> new Problem(404, "Client " + clientId + " has no subscription " + name));
-            HttpCaller.require(call.caller(), Right.ADMIN, topic);
-            return single(call, (operator, who, reply) -> operator.deleteSubscription(clientId, name, who, reply));
-        });
+        return threads.ask(engine -> Optional.ofNullable(engine.inspector().subscription(clientId, name)))
+                .compose(subscription -> {
+                    // Whoever may not see a subscription is told what it would be told if there were none.
+                    Destination topic = subscription
+                            .map(BacklogStatus::destination)
+                            .filter(found -> call.caller().mayRead(found)
+                                    || call.caller().rights().allows(Right.ADMIN, found))
+                            .orElseThrow(() -> new Problem(404, "Client " + clientId + " has no subscription " + name));
+                    HttpCaller.require(call.caller(), Right.ADMIN, topic);
+                    return single(
+                            call, (operator, who, reply) -> operator.deleteSubscription(clientId, name, who, reply));
+                });
     }
 
     Future<Void> resolve(ApiCall call, boolean commit) {

@@ -1,10 +1,10 @@
 package io.waybill.http.api;
 
 import io.vertx.core.Future;
-import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.admin.Inspector;
 import io.waybill.core.message.Destination;
-import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.status.BacklogStatus;
+import io.waybill.core.status.ConsumerStatus;
 import io.waybill.core.status.DeadLetterCause;
 import io.waybill.core.status.GroupPage;
 import io.waybill.core.status.ListedMessage;
@@ -21,8 +21,12 @@ import io.waybill.security.Identity;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** The routes that look at the broker as it is now, and change nothing. */
 record StatusRoutes(HttpThreads threads, ServedBroker broker) {
@@ -33,73 +37,55 @@ record StatusRoutes(HttpThreads threads, ServedBroker broker) {
     /** A page ends early once its previews and properties come to this. */
     private static final int FULL_PAGE_BYTES = 4 << 20;
 
-    private record Queue(BacklogStatus status, DestinationPolicy policy) {}
-
     Future<Void> overview(ApiCall call) {
-        return threads.ask(engine -> BrokerSnapshot.take(engine, call.caller()))
-                .compose(snapshot -> call.answer(StatusViews.overview(broker, snapshot, call.caller())));
+        return BrokerSnapshot.take(threads, call.caller())
+                .compose(snapshot -> threads.answer(call, () -> StatusViews.overview(broker, snapshot, call.caller())));
     }
 
     Future<Void> queues(ApiCall call) {
-        Predicate<Destination> listed = listed(call);
-        return list(
-                call,
-                engine -> queuesWhere(engine, listed),
-                each -> call.caller().mayRead(each.status().destination()),
-                each -> view(each, call));
+        return list(call, Inspector::queues, byName(call, BacklogStatus::destination), each -> view(each, call));
     }
 
     Future<Void> queue(ApiCall call) {
         Destination wanted = call.queue();
-        return threads.ask(engine -> queuesWhere(engine, wanted::equals))
-                .compose(found -> call.answer(view(only(found, wanted), call)));
+        return threads.ask(engine -> Optional.ofNullable(engine.inspector().queue(wanted)))
+                .compose(found -> call.answer(view(existing(found, wanted), call)));
     }
 
     Future<Void> topics(ApiCall call) {
-        Predicate<Destination> listed = listed(call);
-        return list(
-                call,
-                engine -> topicsWhere(engine, listed),
-                each -> call.caller().mayRead(each.destination()),
-                StatusViews::topic);
+        return list(call, Inspector::topics, byName(call, TopicStatus::destination), StatusViews::topic);
     }
 
     Future<Void> topic(ApiCall call) {
         Destination wanted = call.destination(Destination.Kind.TOPIC);
-        return threads.ask(engine -> topicsWhere(engine, wanted::equals))
-                .compose(found -> call.answer(StatusViews.topic(only(found, wanted))));
+        return threads.<List<TopicStatus>>inspect((inspector, done) -> inspector.topics(List.of(wanted), done))
+                .compose(found ->
+                        call.answer(StatusViews.topic(existing(found.stream().findFirst(), wanted))));
     }
 
     Future<Void> subscriptions(ApiCall call) {
         return list(
-                call,
-                engine -> engine.inspector().subscriptions(),
-                each -> call.caller().mayRead(each.destination()),
-                StatusViews::subscription);
+                call, Inspector::subscriptions, readable(call, BacklogStatus::destination), StatusViews::subscription);
     }
 
     Future<Void> consumers(ApiCall call) {
-        return list(
-                call,
-                engine -> engine.inspector().consumers(),
-                each -> call.caller().mayRead(each.destination()),
-                StatusViews::consumer);
+        return list(call, Inspector::consumers, readable(call, ConsumerStatus::destination), StatusViews::consumer);
     }
 
     Future<Void> connections(ApiCall call) {
+        Identity caller = call.caller();
         return list(
                 call,
-                engine -> engine.inspector()
-                        .connections(call.caller().user(), call.caller().rights()),
-                each -> true,
+                (inspector, done) -> inspector.connections(caller.user(), caller.rights(), done),
+                UnaryOperator.identity(),
                 StatusViews::connection);
     }
 
     Future<Void> transactions(ApiCall call) {
         return list(
                 call,
-                engine -> engine.inspector().branches(),
-                each -> true,
+                Inspector::branches,
+                UnaryOperator.identity(),
                 each -> StatusViews.transaction(each, call.caller()));
     }
 
@@ -148,42 +134,34 @@ record StatusRoutes(HttpThreads threads, ServedBroker broker) {
     }
 
     private <T> Future<Void> list(
-            ApiCall call, Function<Engine, List<T>> question, Predicate<T> shown, Function<T, JsonFields> view) {
-        return threads.ask(question)
+            ApiCall call,
+            BiConsumer<Inspector, Consumer<List<T>>> question,
+            UnaryOperator<Stream<T>> shown,
+            Function<T, JsonFields> view) {
+        return threads.inspect(question)
                 .compose(items -> threads.onWorker(
-                        () -> JsonFields.array(items.stream().filter(shown).toList(), view)
+                        () -> JsonFields.array(shown.apply(items.stream()).toList(), view)
                                 .toBuffer()))
                 .compose(json -> call.answer(200, ApiCall.JSON, json));
     }
 
-    private List<Queue> queuesWhere(Engine engine, Predicate<Destination> wanted) {
-        return engine.inspector().queues().stream()
-                .filter(queue -> wanted.test(queue.destination()))
-                .sorted(Comparator.comparing(queue -> queue.destination().name()))
-                .map(queue -> new Queue(queue, broker.policies().of(queue.destination())))
-                .toList();
+    private static <T> UnaryOperator<Stream<T>> readable(ApiCall call, Function<T, Destination> destination) {
+        return all -> all.filter(each -> call.caller().mayRead(destination.apply(each)));
     }
 
-    private static List<TopicStatus> topicsWhere(Engine engine, Predicate<Destination> wanted) {
-        return engine.inspector().topics().stream()
-                .filter(topic -> wanted.test(topic.destination()))
-                .sorted(Comparator.comparing(topic -> topic.destination().name()))
-                .toList();
-    }
-
-    private static Predicate<Destination> listed(ApiCall call) {
+    private static <T> UnaryOperator<Stream<T>> byName(ApiCall call, Function<T, Destination> destination) {
         boolean withSystem = call.query().is("system", "true", "false");
-        return destination -> withSystem || !BrokerSnapshot.isSystem(destination);
+        return all -> readable(call, destination)
+                .apply(all)
+                .filter(each -> withSystem || !BrokerSnapshot.isSystem(destination.apply(each)))
+                .sorted(Comparator.comparing(destination.andThen(Destination::name)));
     }
 
-    private static JsonFields view(Queue queue, ApiCall call) {
-        return StatusViews.queue(queue.status(), queue.policy(), call.caller());
+    private JsonFields view(BacklogStatus queue, ApiCall call) {
+        return StatusViews.queue(queue, broker.policies().of(queue.destination()), call.caller());
     }
 
-    private static <T> T only(List<T> found, Destination wanted) {
-        if (found.isEmpty()) {
-            throw new Problem(404, wanted + " does not exist");
-        }
-        return found.get(0);
+    private static <T> T existing(Optional<T> found, Destination wanted) {
+        return found.orElseThrow(() -> new Problem(404, wanted + " does not exist"));
     }
 }

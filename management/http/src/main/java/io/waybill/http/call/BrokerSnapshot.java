@@ -1,6 +1,7 @@
 package io.waybill.http.call;
 
-import io.waybill.core.engine.Engine;
+import io.vertx.core.Future;
+import io.waybill.core.engine.admin.Inspector;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.SystemQueues;
 import io.waybill.core.port.Rights;
@@ -11,9 +12,11 @@ import io.waybill.core.status.Stall;
 import io.waybill.core.status.TopicStatus;
 import io.waybill.security.Identity;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** What one caller may see of the broker at one moment, for the overview and the metrics. */
+/** What one caller may see of the broker, for the overview and the metrics. */
 public record BrokerSnapshot(
         long timeMs,
         List<BacklogStatus> queues,
@@ -24,19 +27,50 @@ public record BrokerSnapshot(
         Holder totals,
         List<Holder> biggestHolders) {
 
-    /** Call on the engine's thread. */
-    public static BrokerSnapshot take(Engine engine, Identity caller) {
-        var inspector = engine.inspector();
+    public static Future<BrokerSnapshot> take(HttpThreads threads, Identity caller) {
+        return threads.<BrokerSnapshot>inspect((inspector, done) -> gather(inspector, caller, done))
+                .compose(all -> threads.onWorker(() -> all.readableBy(caller)));
+    }
+
+    private static void gather(Inspector inspector, Identity caller, Consumer<BrokerSnapshot> done) {
         Rights rights = caller.rights();
+        long timeMs = System.currentTimeMillis();
+        var queues = new CompletableFuture<List<BacklogStatus>>();
+        var topics = new CompletableFuture<List<TopicStatus>>();
+        var subscriptions = new CompletableFuture<List<BacklogStatus>>();
+        var connections = new CompletableFuture<List<ConnectionStatus>>();
+        var stalls = new CompletableFuture<List<Stall>>();
+        var totals = new CompletableFuture<Holder>();
+        var holders = new CompletableFuture<List<Holder>>();
+        inspector.queues(queues::complete);
+        inspector.topics(topics::complete);
+        inspector.subscriptions(subscriptions::complete);
+        inspector.connections(caller.user(), rights, connections::complete);
+        inspector.stalls(rights, stalls::complete);
+        inspector.totals(rights, totals::complete);
+        inspector.biggestHolders(rights, holders::complete);
+        var unused = CompletableFuture.allOf(queues, topics, subscriptions, connections, stalls, totals, holders)
+                .thenRun(() -> done.accept(new BrokerSnapshot(
+                        timeMs,
+                        queues.join(),
+                        topics.join(),
+                        subscriptions.join(),
+                        connections.join(),
+                        stalls.join(),
+                        totals.join(),
+                        holders.join())));
+    }
+
+    private BrokerSnapshot readableBy(Identity caller) {
         return new BrokerSnapshot(
-                System.currentTimeMillis(),
-                where(inspector.queues(), queue -> caller.mayRead(queue.destination())),
-                where(inspector.topics(), topic -> caller.mayRead(topic.destination())),
-                where(inspector.subscriptions(), each -> caller.mayRead(each.destination())),
-                inspector.connections(caller.user(), rights),
-                inspector.stalls(rights),
-                inspector.totals(rights),
-                inspector.biggestHolders(rights));
+                timeMs,
+                where(queues, queue -> caller.mayRead(queue.destination())),
+                where(topics, topic -> caller.mayRead(topic.destination())),
+                where(subscriptions, each -> caller.mayRead(each.destination())),
+                connections,
+                stalls,
+                totals,
+                biggestHolders);
     }
 
     private static <T> List<T> where(List<T> all, Predicate<T> shown) {

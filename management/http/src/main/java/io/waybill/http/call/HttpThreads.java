@@ -3,6 +3,7 @@ package io.waybill.http.call;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.waybill.core.engine.Engine;
+import io.waybill.core.engine.admin.Inspector;
 import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.TaskOwner;
@@ -17,6 +18,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -98,6 +101,11 @@ public final class HttpThreads {
 
     public <T> Future<T> ask(Function<Engine, T> question) {
         return onEngine((running, outcome) -> outcome.complete(question.apply(running)));
+    }
+
+    /** For what the inspector finds in steps. */
+    public <T> Future<T> inspect(BiConsumer<Inspector, Consumer<T>> question) {
+        return onEngine((running, outcome) -> question.accept(running.inspector(), outcome::complete));
     }
 
     public LocalSession newSession(ClientInfo client) {

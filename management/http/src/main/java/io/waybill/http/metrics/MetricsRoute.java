@@ -17,8 +17,6 @@ public final class MetricsRoute {
 
     public static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
 
-    private record Reading(BrokerSnapshot snapshot, List<BridgeStatus> bridges) {}
-
     private final HttpThreads threads;
     private final ServedBroker broker;
     private final @Nullable ClusterNode cluster;
@@ -32,11 +30,12 @@ public final class MetricsRoute {
 
     public Future<Void> scrape(ApiCall call) {
         Identity caller = call.caller();
-        return threads.ask(engine -> new Reading(
-                        BrokerSnapshot.take(engine, caller),
-                        caller.isOperator() ? broker.inquiries().network().bridges() : List.of()))
-                .compose(read -> threads.onWorker(() -> Buffer.buffer(BrokerMeters.text(read.snapshot, read.bridges)
-                        + (caller.rights().seesTotals() ? processText() : ""))))
+        Future<List<BridgeStatus>> bridges = caller.isOperator()
+                ? threads.onEngine((engine, all) -> broker.inquiries().network().bridges(all::complete))
+                : Future.succeededFuture(List.of());
+        return bridges.compose(all -> BrokerSnapshot.take(threads, caller)
+                        .compose(snapshot -> threads.onWorker(() -> Buffer.buffer(BrokerMeters.text(snapshot, all)
+                                + (caller.rights().seesTotals() ? processText() : "")))))
                 .compose(this::withCluster)
                 .compose(text -> call.answer(200, PROMETHEUS_TEXT, text));
     }

@@ -40,9 +40,14 @@ public final class FailingMedium implements Participant {
             damage.healAll();
         }
         if (!heals && (context.calm || random.oneIn(ODDS_OF_SKIP_IN_STORM))) {
-            context.broker.engine().inspector().stalls(Rights.ALL).stream()
-                    .filter(stall -> stall.kind() == Stall.Kind.DAMAGED)
-                    .forEach(stall -> skip(stall.damagedId()));
+            context.broker
+                    .engine()
+                    .inspector()
+                    .stalls(
+                            Rights.ALL,
+                            stalls -> stalls.stream()
+                                    .filter(stall -> stall.kind() == Stall.Kind.DAMAGED)
+                                    .forEach(stall -> skip(stall.damagedId())));
         }
     }
 

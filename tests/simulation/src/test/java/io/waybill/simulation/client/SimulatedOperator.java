@@ -32,9 +32,12 @@ public final class SimulatedOperator extends SimulatedClient {
         }
         Destination destination = random.pick(context.destinations);
         if (context.calm) {
-            context.broker.engine().inspector().queues().stream()
-                    .filter(queue -> queue.parkedGroups() > 0)
-                    .forEach(this::unpark);
+            context.broker
+                    .engine()
+                    .inspector()
+                    .queues(queues -> queues.stream()
+                            .filter(queue -> queue.parkedGroups() > 0)
+                            .forEach(this::unpark));
         } else if (random.oneIn(oddsOfRedrive)) {
             redriveOrPurge(destination);
         } else if (!destination.isTopic() && random.oneIn(oddsOfAction)) {

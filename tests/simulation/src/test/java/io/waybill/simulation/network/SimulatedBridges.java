@@ -66,7 +66,7 @@ public final class SimulatedBridges implements Participant {
         endpoint.fireTimers();
         List<MemoryTransport> transports = endpoint.transports();
         if (transports.size() < openTransports
-                && endpoint.bridges.bridges().stream().anyMatch(SimulatedBridges::replacedALink)) {
+                && endpoint.bridges.links().stream().anyMatch(SimulatedBridges::replacedALink)) {
             oracle.count(PipelineOracle.Reached.STALE_LINK_REPLACED);
         }
         openTransports = transports.size();

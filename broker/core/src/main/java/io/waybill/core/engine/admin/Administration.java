@@ -1,5 +1,6 @@
 package io.waybill.core.engine.admin;
 
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.engine.feature.transfer.Outages;
 import io.waybill.core.engine.feature.xa.XaBranches;
 import io.waybill.core.engine.queue.Dispatchers;
@@ -8,6 +9,7 @@ import io.waybill.core.engine.runtime.BacklogScans;
 import io.waybill.core.engine.runtime.EngineRuntime;
 import io.waybill.core.engine.session.SessionLayer;
 import io.waybill.core.state.BrokerState;
+import java.util.function.Supplier;
 
 /** Builds what operators see and use, on the layers below. */
 public final class Administration {
@@ -22,7 +24,8 @@ public final class Administration {
             RoutingLayer routing,
             SessionLayer sessions,
             XaBranches xa,
-            Outages outages) {
+            Outages outages,
+            Supplier<Walk> walks) {
         BrokerState state = runtime.state();
         var scans = new BacklogScans(runtime.work(), runtime.loader());
         var explanations = new Explanations(
@@ -33,7 +36,7 @@ public final class Administration {
                 runtime.clock(),
                 runtime.capacity(),
                 runtime.warnings(),
-                runtime.work(),
+                walks,
                 dispatchers,
                 sessions.throttled(),
                 explanations);
@@ -60,9 +63,11 @@ public final class Administration {
                 sessions.registry(),
                 xa,
                 stalls,
-                new Gauges(state, routing.catalog(), routing.wildcards(), routing.rules(), routing.meters()),
-                new Listings(state, dispatchers, scans, explanations),
-                new HeldSearches(state, runtime.work(), runtime.loader()));
+                new Gauges(
+                        state, dispatchers, routing.catalog(), routing.wildcards(), routing.rules(), routing.meters()),
+                new Listings(state, dispatchers, scans, explanations, walks),
+                new HeldSearches(state, runtime.work(), runtime.loader()),
+                walks);
     }
 
     public Operator operator() {

@@ -1,7 +1,9 @@
 package io.waybill.core.engine.admin;
 
 import io.waybill.core.engine.api.Subscription;
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.engine.queue.Dispatcher;
+import io.waybill.core.engine.queue.Dispatchers;
 import io.waybill.core.engine.queue.TrafficMeter;
 import io.waybill.core.engine.routing.DestinationCatalog;
 import io.waybill.core.engine.routing.RoutingRules;
@@ -12,22 +14,25 @@ import io.waybill.core.engine.session.EngineSubscriber;
 import io.waybill.core.engine.session.QueueBinding;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.SystemQueues;
+import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.state.Backlog;
+import io.waybill.core.state.BacklogKind;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Entries;
 import io.waybill.core.status.DestinationFigures;
 import io.waybill.core.status.SubscriberFigures;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashSet;
 import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Figures for monitoring, one destination at a time, so that no question grows with the whole broker. */
+/** Figures for monitoring. Each method adds its work to a walk. */
 final class Gauges {
 
     private final BrokerState state;
+    private final Dispatchers dispatchers;
     private final DestinationCatalog catalog;
     private final WildcardIndex wildcards;
     private final RoutingRules rules;
@@ -35,11 +40,13 @@ final class Gauges {
 
     Gauges(
             BrokerState state,
+            Dispatchers dispatchers,
             DestinationCatalog catalog,
             WildcardIndex wildcards,
             RoutingRules rules,
             TopicMeters meters) {
         this.state = state;
+        this.dispatchers = dispatchers;
         this.catalog = catalog;
         this.wildcards = wildcards;
         this.rules = rules;
@@ -47,80 +54,112 @@ final class Gauges {
     }
 
     /** A pattern that has subscriptions counts as a topic, so that they have a place. */
-    List<Destination> destinations() {
-        Stream<Destination> patterns = wildcards.wideTopics().filter(Gauges::isShown);
-        return Stream.concat(catalog.all().stream().filter(each -> !each.isTemporary()), patterns)
-                .toList();
+    void destinations(Walk walk, Consumer<Destination> visitor) {
+        catalog.visitPermanent(walk, visitor);
+        Set<Destination> patterns = new HashSet<>();
+        walk.each(state.backlogs().all(), backlog -> {
+            Destination topic = backlog.definition().destination();
+            if (topic.isTopic() && topic.isWide() && isShown(topic) && patterns.add(topic)) {
+                visitor.accept(topic);
+            }
+        });
     }
 
-    @Nullable
-    DestinationFigures figures(Destination destination) {
-        if (!isShown(destination) || !catalog.exists(destination)) {
-            return null;
+    /** There are none if there is no such queue or topic. */
+    void figures(Destination destination, Walk walk, Consumer<DestinationFigures> done) {
+        if (isShown(destination) && catalog.exists(destination)) {
+            Sum sum = new Sum(destination);
+            visitBacklogs(destination, walk, sum::add);
+            if (destination.isTopic() && !destination.isWide()) {
+                walk.each(
+                        wildcards.subscriptionsOf(destination),
+                        each -> sum.consumers += each.consumers().all().size());
+            } else {
+                visitBacklogs(
+                        destination,
+                        walk,
+                        each -> sum.consumers += each.consumers().all().size());
+            }
+            walk.then(() -> done.accept(sum.figures()));
         }
-        List<Dispatcher> backlogs = backlogsOf(destination);
-        TrafficMeter sum = new TrafficMeter();
-        TrafficMeter published = meters.find(destination);
-        if (published != null) {
-            sum.sizes().add(published.sizes());
-            sum.addOutflow(published);
+    }
+
+    void subscribers(Destination destination, Walk walk, Consumer<SubscriberFigures> visitor) {
+        if (!isShown(destination)) {
+            return;
         }
-        long depth = 0;
-        long inFlight = 0;
-        long memoryBytes = 0;
-        long diskBytes = 0;
-        long oldestMs = Long.MAX_VALUE;
-        for (Dispatcher each : backlogs) {
+        visitBacklogs(destination, walk, backlog -> {
+            if (!backlog.hasSubscribers() && backlog.backlog().definition().name() != null) {
+                visitor.accept(figures(backlog, null));
+            }
+            walk.each(backlog.consumers().all(), consumer -> {
+                EngineSubscriber subscriber = QueueBinding.of(consumer).subscriber();
+                if (subscriber.isOpen()) {
+                    visitor.accept(figures(backlog, subscriber));
+                }
+            });
+        });
+    }
+
+    private final class Sum {
+        private final Destination destination;
+        private final TrafficMeter traffic = new TrafficMeter();
+        private @Nullable DestinationPolicy policy;
+        private int backlogs;
+        private long depth;
+        private long inFlight;
+        private long memoryBytes;
+        private long diskBytes;
+        private long oldestMs = Long.MAX_VALUE;
+        int consumers;
+
+        Sum(Destination destination) {
+            this.destination = destination;
+            TrafficMeter published = meters.find(destination);
+            if (published != null) {
+                traffic.sizes().add(published.sizes());
+                traffic.addOutflow(published);
+            }
+        }
+
+        void add(Dispatcher each) {
             Backlog backlog = each.backlog();
             if (!destination.isTopic()) {
-                sum.sizes().add(each.meter().sizes());
+                traffic.sizes().add(each.meter().sizes());
             }
-            sum.addOutflow(each.meter());
+            traffic.addOutflow(each.meter());
+            policy = policy == null ? each.policy() : policy;
+            backlogs++;
             depth += each.depthHere();
             inFlight += each.unsettled() - each.holds().awayCount();
             memoryBytes += backlog.bytes(false);
             diskBytes += backlog.bytes(true);
-            long first = backlog.depth() == 0 ? Entries.NONE : each.firstHereFrom(0);
-            oldestMs = first == Entries.NONE
-                    ? oldestMs
-                    : Math.min(oldestMs, backlog.entries().get(first).storedAtMs());
-        }
-        boolean oneTopic = destination.isTopic() && !destination.isWide();
-        int consumers = consumers(oneTopic ? wildcards.subscriptionsOf(destination) : backlogs);
-        return new DestinationFigures(
-                destination,
-                depth,
-                inFlight,
-                consumers,
-                destination.isTopic() ? backlogs.size() : consumers,
-                catalog.producersOf(destination),
-                memoryBytes,
-                (backlogs.isEmpty()
-                                ? rules.of(destination).policy()
-                                : backlogs.get(0).policy())
-                        .limits()
-                        .memoryBytes(),
-                diskBytes,
-                oldestMs == Long.MAX_VALUE ? 0 : oldestMs,
-                state.destinations().isReceivePaused(destination),
-                sum.dispatched(),
-                sum.expired(),
-                sum.sizes().spread(),
-                sum.staysMs().spread());
-    }
-
-    List<SubscriberFigures> subscribers(Destination destination) {
-        List<SubscriberFigures> all = new ArrayList<>();
-        for (Dispatcher backlog : isShown(destination) ? backlogsOf(destination) : List.<Dispatcher>of()) {
-            backlog.consumers()
-                    .all()
-                    .forEach(consumer ->
-                            all.add(figures(backlog, QueueBinding.of(consumer).subscriber())));
-            if (!backlog.hasSubscribers() && backlog.backlog().definition().name() != null) {
-                all.add(figures(backlog, null));
+            long first = each.depthHere() == 0 ? Entries.NONE : each.firstHereFrom(0);
+            if (first != Entries.NONE) {
+                oldestMs = Math.min(oldestMs, backlog.entries().get(first).storedAtMs());
             }
         }
-        return all;
+
+        DestinationFigures figures() {
+            return new DestinationFigures(
+                    destination,
+                    depth,
+                    inFlight,
+                    consumers,
+                    destination.isTopic() ? backlogs : consumers,
+                    catalog.producersOf(destination),
+                    memoryBytes,
+                    (policy == null ? rules.of(destination).policy() : policy)
+                            .limits()
+                            .memoryBytes(),
+                    diskBytes,
+                    oldestMs == Long.MAX_VALUE ? 0 : oldestMs,
+                    state.destinations().isReceivePaused(destination),
+                    traffic.dispatched(),
+                    traffic.expired(),
+                    traffic.sizes().spread(),
+                    traffic.staysMs().spread());
+        }
     }
 
     private static SubscriberFigures figures(Dispatcher from, @Nullable EngineSubscriber subscriber) {
@@ -149,14 +188,12 @@ final class Gauges {
                         : from.meter().staysMs().spread().count());
     }
 
-    private List<Dispatcher> backlogsOf(Destination destination) {
-        return catalog.backlogsOf(destination).stream()
-                .filter(each -> !each.isHistory())
-                .toList();
-    }
-
-    private static int consumers(List<Dispatcher> backlogs) {
-        return backlogs.stream().mapToInt(each -> each.consumers().all().size()).sum();
+    private void visitBacklogs(Destination destination, Walk walk, Consumer<Dispatcher> visitor) {
+        walk.each(state.backlogs().of(destination), backlog -> {
+            if (backlog.kind() != BacklogKind.HISTORY && state.backlogs().find(backlog.id()) != null) {
+                visitor.accept(dispatchers.of(backlog));
+            }
+        });
     }
 
     private static boolean isShown(Destination destination) {

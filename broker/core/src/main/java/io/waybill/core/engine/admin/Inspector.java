@@ -3,6 +3,7 @@ package io.waybill.core.engine.admin;
 import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Subscription;
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.engine.feature.xa.XaBranches;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
@@ -41,13 +42,20 @@ import io.waybill.core.status.Stall;
 import io.waybill.core.status.SubscriberFigures;
 import io.waybill.core.status.TopicStatus;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What an operator can see. It changes nothing. A callback runs on the engine's thread, at once or in a later turn. */
+/**
+ * What an operator can see. It changes nothing. A callback runs on the engine's thread, at once or in a later turn. A
+ * long list is made in steps, so it is not of one single moment: it has what was there from its start to its end.
+ */
 public final class Inspector {
 
     private final BrokerState state;
@@ -61,6 +69,7 @@ public final class Inspector {
     private final Gauges gauges;
     private final Listings listings;
     private final HeldSearches searches;
+    private final Supplier<Walk> walks;
 
     Inspector(
             BrokerState state,
@@ -73,7 +82,8 @@ public final class Inspector {
             Stalls stalls,
             Gauges gauges,
             Listings listings,
-            HeldSearches searches) {
+            HeldSearches searches,
+            Supplier<Walk> walks) {
         this.state = state;
         this.gate = gate;
         this.loader = loader;
@@ -85,98 +95,152 @@ public final class Inspector {
         this.gauges = gauges;
         this.listings = listings;
         this.searches = searches;
+        this.walks = walks;
     }
 
     /** Those that are not temporary, oldest first. */
-    public List<BacklogStatus> queues() {
-        return backlogs(definition -> definition.destination().kind() == Destination.Kind.QUEUE);
+    public void queues(Consumer<List<BacklogStatus>> done) {
+        backlogs(definition -> definition.destination().kind() == Destination.Kind.QUEUE, done);
+    }
+
+    /** Null if there is no such queue, or it is temporary. */
+    public @Nullable BacklogStatus queue(Destination queue) {
+        Dispatcher found = queue.isTemporary() ? null : dispatchers.existingQueue(queue);
+        return found == null ? null : backlog(found.backlog());
     }
 
     /** The durable ones. */
-    public List<BacklogStatus> subscriptions() {
-        return backlogs(definition -> definition.name() != null);
+    public void subscriptions(Consumer<List<BacklogStatus>> done) {
+        backlogs(definition -> definition.name() != null, done);
     }
 
-    public List<TopicStatus> topics() {
-        return state.destinations().topics().stream().map(this::topic).toList();
+    public @Nullable BacklogStatus subscription(String clientId, String name) {
+        Backlog found = state.backlogs().durableSubscription(clientId, name);
+        return found == null ? null : backlog(found);
     }
 
-    public List<ConsumerStatus> consumers() {
-        return sessions.all().stream()
-                .flatMap(client -> client.subscribers().stream())
-                .map(Inspector::consumer)
-                .toList();
+    public void topics(Consumer<List<TopicStatus>> done) {
+        topics(state.destinations().topics(), done);
+    }
+
+    /** Those of them that exist. */
+    public void topics(List<Destination> topics, Consumer<List<TopicStatus>> done) {
+        list(done, (walk, found) -> walk.each(topics, topic -> topic(topic, walk, found)));
+    }
+
+    public void consumers(Consumer<List<ConsumerStatus>> done) {
+        list(
+                done,
+                (walk, found) -> walk.each(
+                        sessions.all(),
+                        client -> walk.each(client.subscribers(), subscriber -> {
+                            if (subscriber.isOpen()) {
+                                found.accept(consumer(subscriber));
+                            }
+                        })));
     }
 
     /** An operator sees all, and anybody else their own. */
-    public List<ConnectionStatus> connections(@Nullable String user, Rights rights) {
-        return sessions.all().stream()
-                .filter(client -> rights.isOperator()
-                        || Objects.equals(user, client.context().client().user()))
-                .map(client -> connection(client, rights))
-                .toList();
+    public void connections(@Nullable String user, Rights rights, Consumer<List<ConnectionStatus>> done) {
+        list(
+                done,
+                (walk, found) -> walk.each(sessions.all(), client -> {
+                    if (client.context().isOpen()
+                            && (rights.isOperator()
+                                    || Objects.equals(
+                                            user, client.context().client().user()))) {
+                        found.accept(connection(client, rights));
+                    }
+                }));
     }
 
     /** The XA branches that are in doubt, oldest first. */
-    public List<BranchStatus> branches() {
-        return xa.inDoubt();
+    public void branches(Consumer<List<BranchStatus>> done) {
+        list(
+                done,
+                (walk, found) -> walk.each(state.transactions().prepared(), branch -> {
+                    if (state.transactions().branch(branch.transaction()) != null) {
+                        found.accept(xa.status(branch));
+                    }
+                }));
     }
 
-    public List<Stall> stalls(Rights rights) {
-        return stalls.shownTo(rights);
+    public void stalls(Rights rights, Consumer<List<Stall>> done) {
+        list(done, (walk, found) -> stalls.shownTo(rights, walk, found));
     }
 
     /** What counts against the broker's own memory and disk limits, or the share of the readable destinations. */
-    public Holder totals(Rights rights) {
+    public void totals(Rights rights, Consumer<Holder> done) {
         if (rights.seesTotals()) {
-            return new Holder("broker", loader.memoryBytes(), state.totals().diskBytes());
+            done.accept(
+                    new Holder("broker", loader.memoryBytes(), state.totals().diskBytes()));
+            return;
         }
-        List<Backlog> readable = state.backlogs().all().stream()
-                .filter(backlog -> backlog.depth() > 0
-                        && Stalls.mayRead(rights, backlog.definition().destination()))
-                .toList();
-        return new Holder(
-                "broker",
-                readable.stream().mapToLong(backlog -> backlog.bytes(false)).sum(),
-                readable.stream().mapToLong(backlog -> backlog.bytes(true)).sum());
+        var sum = new Object() {
+            long memoryBytes;
+            long diskBytes;
+        };
+        walks.get()
+                .each(state.backlogs().all(), backlog -> {
+                    if (exists(backlog)
+                            && backlog.depth() > 0
+                            && Stalls.mayRead(rights, backlog.definition().destination())) {
+                        sum.memoryBytes += backlog.bytes(false);
+                        sum.diskBytes += backlog.bytes(true);
+                    }
+                })
+                .then(() -> done.accept(new Holder("broker", sum.memoryBytes, sum.diskBytes)))
+                .start();
     }
 
-    /** The queues and topics of applications, for {@link #figures(Destination)}. */
-    public List<Destination> destinations() {
-        return gauges.destinations();
+    /** The queues and topics of applications, for {@link #figures(List, Consumer)}. */
+    public void destinations(Consumer<List<Destination>> done) {
+        list(done, gauges::destinations);
     }
 
-    /** Null if there is no such queue or topic. */
-    public @Nullable DestinationFigures figures(Destination destination) {
-        return gauges.figures(destination);
+    /** Of those that exist. */
+    public void figures(List<Destination> destinations, Consumer<List<DestinationFigures>> done) {
+        list(done, (walk, found) -> walk.each(destinations, each -> gauges.figures(each, walk, found)));
     }
 
-    public List<SubscriberFigures> subscribers(Destination destination) {
-        return gauges.subscribers(destination);
+    public void subscribers(List<Destination> destinations, Consumer<List<SubscriberFigures>> done) {
+        list(done, (walk, found) -> walk.each(destinations, each -> gauges.subscribers(each, walk, found)));
     }
 
-    public BrokerFigures figures(@Nullable String user, Rights rights) {
+    public void figures(@Nullable String user, Rights rights, Consumer<BrokerFigures> done) {
+        if (rights.seesTotals()) {
+            figures(rights, sessions.all().size(), done);
+        } else {
+            connections(user, rights, own -> figures(rights, own.size(), done));
+        }
+    }
+
+    private void figures(Rights rights, int connections, Consumer<BrokerFigures> done) {
         boolean whole = rights.seesTotals();
-        Holder used = totals(rights);
-        int connections =
-                whole ? sessions.all().size() : connections(user, rights).size();
-        return new BrokerFigures(
-                connections,
-                whole ? sessions.sinceStart() : connections,
-                used.memoryBytes(),
-                used.diskBytes(),
-                whole ? capacity.diskRoomBytes() : Long.MAX_VALUE,
-                // A full disk refuses everybody's sends, so it is no secret.
-                stalls.all().stream()
-                        .filter(stall ->
-                                whole || stall.destination() == null || Stalls.mayRead(rights, stall.destination()))
-                        .map(Stall::kind)
-                        .distinct()
-                        .toList());
+        Set<Stall.Kind> kinds = new LinkedHashSet<>();
+        walks.get()
+                .each(stalls.all(), stall -> {
+                    // A full disk refuses everybody's sends, so it is no secret.
+                    if (whole || stall.destination() == null || Stalls.mayRead(rights, stall.destination())) {
+                        kinds.add(stall.kind());
+                    }
+                })
+                .then(() -> totals(
+                        rights,
+                        used -> done.accept(new BrokerFigures(
+                                connections,
+                                whole ? sessions.sinceStart() : connections,
+                                used.memoryBytes(),
+                                used.diskBytes(),
+                                whole ? capacity.diskRoomBytes() : Long.MAX_VALUE,
+                                List.copyOf(kinds)))))
+                .start();
     }
 
-    public List<Holder> biggestHolders(Rights rights) {
-        return stalls.biggestHolders(rights);
+    public void biggestHolders(Rights rights, Consumer<List<Holder>> done) {
+        Walk walk = walks.get();
+        stalls.biggestHolders(rights, walk, done);
+        walk.start();
     }
 
     /** At most 1,000, and fewer if their oldest messages are large. */
@@ -212,17 +276,32 @@ public final class Inspector {
         gate.whenLogged(action);
     }
 
-    private List<BacklogStatus> backlogs(Predicate<BacklogDefinition> which) {
-        return state.backlogs().all().stream()
-                .filter(backlog -> which.test(backlog.definition()))
-                .map(this::backlog)
-                .toList();
+    /** The plan adds to the walk what finds the items. */
+    private <T> void list(Consumer<List<T>> done, BiConsumer<Walk, Consumer<T>> plan) {
+        List<T> found = new ArrayList<>();
+        Walk walk = walks.get();
+        plan.accept(walk, found::add);
+        walk.then(() -> done.accept(found)).start();
+    }
+
+    private void backlogs(Predicate<BacklogDefinition> which, Consumer<List<BacklogStatus>> done) {
+        list(
+                done,
+                (walk, found) -> walk.each(state.backlogs().all(), backlog -> {
+                    if (which.test(backlog.definition()) && exists(backlog)) {
+                        found.accept(backlog(backlog));
+                    }
+                }));
+    }
+
+    private boolean exists(Backlog backlog) {
+        return state.backlogs().find(backlog.id()) != null;
     }
 
     private BacklogStatus backlog(Backlog backlog) {
         BacklogDefinition definition = backlog.definition();
         Dispatcher dispatcher = dispatchers.of(backlog);
-        long oldest = dispatcher.firstHereFrom(0);
+        long oldest = dispatcher.depthHere() == 0 ? Entries.NONE : dispatcher.firstHereFrom(0);
         return new BacklogStatus(
                 definition.destination(),
                 definition.clientId(),
@@ -247,36 +326,41 @@ public final class Inspector {
                                 .linesWith(Reason.FORWARDED, dispatcher.holds().awayCount())));
     }
 
-    private TopicStatus topic(Destination topic) {
+    private void topic(Destination topic, Walk walk, Consumer<TopicStatus> done) {
         Destinations destinations = state.destinations();
-        List<Ledger> ledgers = new ArrayList<>();
         Ledger past = destinations.past(topic);
-        if (past != null) {
-            ledgers.add(past);
+        if (past == null) {
+            return;
         }
-        int subscriptions = 0;
-        int consumers = 0;
-        long held = 0;
-        long retained = 0;
-        for (Backlog backlog : state.backlogs().of(topic)) {
-            ledgers.add(backlog.ledger());
-            held += backlog.depth();
-            consumers += dispatchers.of(backlog).consumers().all().size();
-            if (backlog.kind() == BacklogKind.HISTORY) {
-                retained = backlog.depth();
-            } else {
-                subscriptions++;
+        // A subscription that ends meanwhile is not in this copy of the past, so its own ledger still counts.
+        var sum = new Object() {
+            Ledger ledger = Ledger.sumOf(List.of(past));
+            int subscriptions;
+            int consumers;
+            long held;
+            long retained;
+        };
+        walk.each(state.backlogs().of(topic), backlog -> {
+            sum.ledger = Ledger.sumOf(List.of(sum.ledger, backlog.ledger()));
+            if (!exists(backlog)) {
+                return;
             }
-        }
-        Ledger sum = Ledger.sumOf(ledgers);
-        return new TopicStatus(
+            sum.held += backlog.depth();
+            sum.consumers += dispatchers.of(backlog).consumers().all().size();
+            if (backlog.kind() == BacklogKind.HISTORY) {
+                sum.retained = backlog.depth();
+            } else {
+                sum.subscriptions++;
+            }
+        });
+        walk.then(() -> done.accept(new TopicStatus(
                 topic,
-                subscriptions,
-                consumers,
-                retained,
+                sum.subscriptions,
+                sum.consumers,
+                sum.retained,
                 destinations.isSendPaused(topic),
                 destinations.isReceivePaused(topic),
-                new LedgerStatus(sum.arrived(), held, sum.lines()));
+                new LedgerStatus(sum.ledger.arrived(), sum.held, sum.ledger.lines()))));
     }
 
     private static ConsumerStatus consumer(EngineSubscriber subscriber) {

@@ -3,6 +3,7 @@ package io.waybill.core.engine.admin;
 import static io.waybill.core.state.Entries.NONE;
 
 import io.waybill.core.engine.admin.Explanation.Explained;
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
 import io.waybill.core.engine.queue.Group;
@@ -14,7 +15,6 @@ import io.waybill.core.message.Destination;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.DeadLetter;
 import io.waybill.core.record.Reason;
-import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Entries;
 import io.waybill.core.state.OpenTransactions;
@@ -29,11 +29,14 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** The answers to operators that need messages to be read. */
 final class Listings {
@@ -53,19 +56,39 @@ final class Listings {
     private final Dispatchers dispatchers;
     private final BacklogScans scans;
     private final Explanations explanations;
+    private final Supplier<Walk> walks;
 
-    Listings(BrokerState state, Dispatchers dispatchers, BacklogScans scans, Explanations explanations) {
+    Listings(
+            BrokerState state,
+            Dispatchers dispatchers,
+            BacklogScans scans,
+            Explanations explanations,
+            Supplier<Walk> walks) {
         this.state = state;
         this.dispatchers = dispatchers;
         this.scans = scans;
         this.explanations = explanations;
+        this.walks = walks;
     }
 
+    /** A message can move to a backlog that has been searched, so a second pass looks at those that have grown. */
     void explain(long message, Consumer<List<MessageLocation>> done) {
-        List<Place> places = new ArrayList<>();
-        for (Backlog backlog : state.backlogs().all()) {
-            backlog.entries().find(message, position -> places.add(new Place(dispatchers.of(backlog), position)));
-        }
+        Set<Place> places = new LinkedHashSet<>();
+        Map<Dispatcher, Long> searchedUntil = new HashMap<>();
+        Walk walk = walks.get();
+        Runnable pass = () -> walk.each(dispatchers.holding(), each -> {
+            long until = each.backlog().nextPosition();
+            if (dispatchers.includes(each) && !Objects.equals(searchedUntil.put(each, until), until)) {
+                each.backlog().entries().find(message, position -> places.add(new Place(each, position)));
+            }
+        });
+        walk.then(pass)
+                .then(pass)
+                .then(() -> explain(message, List.copyOf(places), done))
+                .start();
+    }
+
+    private void explain(long message, List<Place> places, Consumer<List<MessageLocation>> done) {
         List<MessageLocation> found = new ArrayList<>();
         OpenTransactions transactions = state.transactions();
         transactions
@@ -182,15 +205,22 @@ final class Listings {
                 done.accept(Arrays.stream(results).filter(Objects::nonNull).toList());
             }
         };
-        for (int i = 0; i < places.size(); i++) {
-            int index = i;
-            explanations.explain(places.get(i).dispatcher(), places.get(i).position(), explained -> {
-                if (explained != null) {
-                    results[index] = explained;
-                }
-                arrived.run();
-            });
-        }
-        arrived.run();
+        walks.get()
+                .times(places.size(), index -> {
+                    Place place = places.get(index);
+                    if (!dispatchers.includes(place.dispatcher())
+                            || !place.dispatcher().backlog().entries().contains(place.position())) {
+                        arrived.run();
+                        return;
+                    }
+                    explanations.explain(place.dispatcher(), place.position(), explained -> {
+                        if (explained != null) {
+                            results[index] = explained;
+                        }
+                        arrived.run();
+                    });
+                })
+                .then(arrived)
+                .start();
     }
 }

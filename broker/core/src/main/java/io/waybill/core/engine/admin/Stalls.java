@@ -1,13 +1,11 @@
 package io.waybill.core.engine.admin;
 
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
 import io.waybill.core.engine.queue.PositionSet;
-import io.waybill.core.engine.runtime.BacklogScan;
 import io.waybill.core.engine.runtime.Capacity;
-import io.waybill.core.engine.runtime.Steps;
 import io.waybill.core.engine.runtime.Warnings;
-import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.engine.session.FlowControl;
 import io.waybill.core.engine.session.ThrottledSessions;
 import io.waybill.core.message.DamagedId;
@@ -24,11 +22,11 @@ import io.waybill.core.status.Stall;
 import io.waybill.core.text.Units;
 import io.waybill.core.text.Words;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -69,7 +67,7 @@ final class Stalls {
     private final Clock clock;
     private final Capacity capacity;
     private final Warnings warnings;
-    private final WorkBudget work;
+    private final Supplier<Walk> walks;
     private final Dispatchers dispatchers;
     private final ThrottledSessions throttled;
     private final Explanations explanations;
@@ -79,13 +77,14 @@ final class Stalls {
     private @Nullable Stall unwritable;
     private int periodsSinceLook;
     private boolean looking;
+    private boolean watchingRoom;
 
     Stalls(
             BrokerState state,
             Clock clock,
             Capacity capacity,
             Warnings warnings,
-            WorkBudget work,
+            Supplier<Walk> walks,
             Dispatchers dispatchers,
             ThrottledSessions throttled,
             Explanations explanations) {
@@ -93,22 +92,25 @@ final class Stalls {
         this.clock = clock;
         this.capacity = capacity;
         this.warnings = warnings;
-        this.work = work;
+        this.walks = walks;
         this.dispatchers = dispatchers;
         this.throttled = throttled;
         this.explanations = explanations;
     }
 
     /** Those of readable destinations, each naming only readable holders. */
-    List<Stall> shownTo(Rights rights) {
-        List<Stall> shown = all().stream()
-                .filter(stall ->
-                        stall.destination() == null ? rights.seesTotals() : mayRead(rights, stall.destination()))
-                .toList();
-        String holders = shown.stream().anyMatch(Stalls::isForLackOfRoom) ? holders(rights) : "";
-        return shown.stream()
-                .map(stall -> isForLackOfRoom(stall) ? stall.explainedAs(stall.explanation() + holders) : stall)
-                .toList();
+    void shownTo(Rights rights, Walk walk, Consumer<Stall> visitor) {
+        List<Stall> all = all();
+        Consumer<String> show = holders -> walk.each(all, stall -> {
+            if (stall.destination() == null ? rights.seesTotals() : mayRead(rights, stall.destination())) {
+                visitor.accept(isForLackOfRoom(stall) ? stall.explainedAs(stall.explanation() + holders) : stall);
+            }
+        });
+        if (unwritable == null && blocked.isEmpty()) {
+            show.accept("");
+        } else {
+            biggestHolders(rights, walk, holders -> show.accept(inWords(holders)));
+        }
     }
 
     private static boolean isForLackOfRoom(Stall stall) {
@@ -135,15 +137,29 @@ final class Stalls {
         return stalls;
     }
 
-    List<Holder> biggestHolders(Rights rights) {
-        return state.backlogs().all().stream()
-                .filter(backlog -> backlog.depth() > 0)
-                .sorted(Comparator.comparingLong((Backlog backlog) -> backlog.bytes(true) + backlog.bytes(false))
-                        .reversed())
-                .filter(backlog -> mayRead(rights, backlog.definition().destination()))
-                .limit(BIGGEST_HOLDERS)
-                .map(backlog -> new Holder(backlog.definition().toString(), backlog.bytes(false), backlog.bytes(true)))
-                .toList();
+    void biggestHolders(Rights rights, Walk walk, Consumer<List<Holder>> done) {
+        List<Holder> biggest = new ArrayList<>();
+        walk.each(state.backlogs().all(), backlog -> {
+            long bytes = backlog.bytes(false) + backlog.bytes(true);
+            int place = biggest.size();
+            while (place > 0 && bytesOf(biggest.get(place - 1)) < bytes) {
+                place--;
+            }
+            if (place < BIGGEST_HOLDERS
+                    && backlog.depth() > 0
+                    && state.backlogs().find(backlog.id()) != null
+                    && mayRead(rights, backlog.definition().destination())) {
+                biggest.add(
+                        place, new Holder(backlog.definition().toString(), backlog.bytes(false), backlog.bytes(true)));
+                biggest.subList(Math.min(BIGGEST_HOLDERS, biggest.size()), biggest.size())
+                        .clear();
+            }
+        });
+        walk.then(() -> done.accept(biggest));
+    }
+
+    private static long bytesOf(Holder holder) {
+        return holder.memoryBytes() + holder.diskBytes();
     }
 
     void endPeriod() {
@@ -151,27 +167,46 @@ final class Stalls {
                 Math.min(MAX_PERIODS_BETWEEN_LOOKS, dispatchers.holding().size() / BACKLOGS_PER_PERIOD);
         if (++periodsSinceLook >= periodsBetween && !looking) {
             looking = true;
-            new Steps(work, new Look(periodsSinceLook * EXPLAINED_PER_PERIOD)::step).soon();
+            new Look(periodsSinceLook * EXPLAINED_PER_PERIOD).start();
             periodsSinceLook = 0;
         }
-        watchProducers();
-        watchDisk();
+        if (!watchingRoom) {
+            watchRoom();
+        }
     }
 
-    private void watchDisk() {
+    private void watchRoom() {
+        watchingRoom = true;
+        Walk walk = walks.get();
+        List<Stall> found = new ArrayList<>();
+        watchDisk(found);
+        Map<FlowControl, Stall> current = new LinkedHashMap<>();
+        walk.each(throttled.all(), session -> watchProducer(session, current, found))
+                .then(() -> {
+                    blocked = current;
+                    if (!found.isEmpty()) {
+                        biggestHolders(
+                                Rights.ALL,
+                                walk,
+                                holders -> walk.each(
+                                        found,
+                                        stall -> warnings.warn(stall.explanation()
+                                                + (isForLackOfRoom(stall) ? inWords(holders) : ""))));
+                    }
+                })
+                .then(() -> watchingRoom = false)
+                .start();
+    }
+
+    private void watchDisk(List<Stall> found) {
         Stall.Kind kind = capacity.isFailing() ? Stall.Kind.IO_ERROR : Stall.Kind.DISK_FULL;
         if (!capacity.isDiskFullFor(FULL_DISK_ROOM_BYTES)) {
             unwritable = null;
         } else if (unwritable == null || unwritable.kind() != kind) {
-            unwritable = logged(
-                    kind == Stall.Kind.IO_ERROR
-                            ? new Stall(kind, null, "io-error", capacity.whyUnwritable() + ".", clock.wallMs())
-                            : new Stall(
-                                    kind,
-                                    null,
-                                    "over-limit",
-                                    "The disk is full, so sends are refused.",
-                                    clock.wallMs()));
+            unwritable = kind == Stall.Kind.IO_ERROR
+                    ? new Stall(kind, null, "io-error", capacity.whyUnwritable() + ".", clock.wallMs())
+                    : new Stall(kind, null, "over-limit", "The disk is full, so sends are refused.", clock.wallMs());
+            found.add(unwritable);
         }
     }
 
@@ -193,8 +228,7 @@ final class Stalls {
     }
 
     private final class Look {
-        private final Iterator<Dispatcher> toVisit =
-                List.copyOf(dispatchers.holding()).iterator();
+
         private final Map<Dispatcher, Watch> current = new LinkedHashMap<>();
         private final Map<Dispatcher, Stall> currentDamage = new LinkedHashMap<>();
         private int mayExplain;
@@ -203,15 +237,15 @@ final class Stalls {
             this.mayExplain = mayExplain;
         }
 
-        boolean step() {
-            for (int i = 0; i < BacklogScan.MESSAGES_PER_STEP && toVisit.hasNext(); i++) {
-                work.charge(WorkBudget.RECORD);
-                visit(toVisit.next());
-            }
-            looking = toVisit.hasNext();
-            watches = looking ? watches : current;
-            damaged = looking ? damaged : currentDamage;
-            return looking;
+        void start() {
+            walks.get()
+                    .each(dispatchers.holding(), this::visit)
+                    .then(() -> {
+                        watches = current;
+                        damaged = currentDamage;
+                        looking = false;
+                    })
+                    .start();
         }
 
         private void visit(Dispatcher dispatcher) {
@@ -219,8 +253,9 @@ final class Stalls {
             if (dispatcher.retries().quarantined().size() > 0) {
                 currentDamage.put(dispatcher, damage(dispatcher));
             }
-            long oldest =
-                    backlog.depth() == 0 || !backlog.kind().isConsumed() ? Entries.NONE : dispatcher.firstHereFrom(0);
+            long oldest = dispatcher.depthHere() == 0 || !backlog.kind().isConsumed()
+                    ? Entries.NONE
+                    : dispatcher.firstHereFrom(0);
             // Dead letters are meant to lie there.
             if (oldest == Entries.NONE
                     || (backlog.entries().has(oldest, Entry.DEAD_LETTER) && !dispatcher.hasSubscribers())) {
@@ -260,41 +295,35 @@ final class Stalls {
         });
     }
 
-    private void watchProducers() {
-        Map<FlowControl, Stall> current = new LinkedHashMap<>();
-        for (FlowControl session : throttled.all()) {
-            FlowControl.Blockage blockage = session.blockage();
-            if (blockage != null && clock.elapsedMs() - blockage.sinceElapsedMs() >= BLOCKED_AFTER_MS) {
-                Stall known = blocked.get(session);
-                current.put(
-                        session,
-                        known != null
-                                ? known
-                                : logged(new Stall(
-                                        Stall.Kind.BLOCKED_PRODUCERS,
-                                        blockage.destination(),
-                                        "over-limit",
-                                        "Producer " + session.client().clientId() + " at "
-                                                + session.client().address() + " is blocked because " + blockage.why()
-                                                + ".",
-                                        blockage.sinceMs())));
-            }
+    private void watchProducer(FlowControl session, Map<FlowControl, Stall> current, List<Stall> found) {
+        FlowControl.Blockage blockage = session.blockage();
+        if (blockage == null || clock.elapsedMs() - blockage.sinceElapsedMs() < BLOCKED_AFTER_MS) {
+            return;
         }
-        blocked = current;
+        Stall stall = blocked.get(session);
+        if (stall == null) {
+            stall = new Stall(
+                    Stall.Kind.BLOCKED_PRODUCERS,
+                    blockage.destination(),
+                    "over-limit",
+                    "Producer " + session.client().clientId() + " at "
+                            + session.client().address() + " is blocked because " + blockage.why() + ".",
+                    blockage.sinceMs());
+            found.add(stall);
+        }
+        current.put(session, stall);
     }
 
-    private String holders(Rights rights) {
-        List<Holder> holders = biggestHolders(rights);
+    private static String inWords(List<Holder> holders) {
         return holders.isEmpty()
                 ? ""
                 : holders.stream()
-                        .map(holder -> holder.name() + " ("
-                                + Units.sizeInWords(holder.memoryBytes() + holder.diskBytes()) + ")")
+                        .map(holder -> holder.name() + " (" + Units.sizeInWords(bytesOf(holder)) + ")")
                         .collect(Collectors.joining(", ", " The biggest holders are ", "."));
     }
 
     private Stall logged(Stall stall) {
-        warnings.warn(stall.explanation() + (isForLackOfRoom(stall) ? holders(Rights.ALL) : ""));
+        warnings.warn(stall.explanation());
         return stall;
     }
 }

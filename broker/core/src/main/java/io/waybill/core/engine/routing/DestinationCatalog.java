@@ -3,6 +3,7 @@ package io.waybill.core.engine.routing;
 import io.waybill.core.engine.api.BrokerEvent;
 import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
 import io.waybill.core.engine.runtime.Events;
@@ -15,14 +16,15 @@ import io.waybill.core.port.Rights;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
+import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Destinations;
 import io.waybill.core.state.Ledger;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
@@ -53,6 +55,7 @@ public final class DestinationCatalog implements Dispatchers.Observer {
     private final LongSupplier maxBacklogs;
     private final Map<Destination, Integer> producers = new HashMap<>();
     private final Map<Destination, Idleness> removable = new LinkedHashMap<>();
+    private boolean lookingForIdle;
 
     DestinationCatalog(
             Journal journal,
@@ -80,24 +83,38 @@ public final class DestinationCatalog implements Dispatchers.Observer {
     }
 
     public void adoptRecovered() {
-        all().forEach(this::watch);
+        Stream.concat(wildcards.queues().map(Dispatcher::destination), state.destinations().topics().stream())
+                .filter(each -> !SystemQueues.isInternal(each))
+                .forEach(this::watch);
         for (Destination destination : configured) {
             destination.parts().forEach(part -> create(part, LogRecord.BROKER));
         }
     }
 
-    /** All but the broker's own. */
-    public List<Destination> all() {
-        return Stream.of(
-                        wildcards.queues().map(Dispatcher::destination),
-                        state.destinations().topics().stream(),
-                        temporaries.all().keySet().stream())
-                .flatMap(each -> each)
-                .filter(each -> !SystemQueues.isInternal(each))
-                .toList();
+    /** The queues and then the topics, but for the temporary ones and the broker's own. */
+    public void visitPermanent(Walk walk, Consumer<Destination> visitor) {
+        Consumer<Destination> ifShown = each -> {
+            if (!SystemQueues.isInternal(each) && exists(each)) {
+                visitor.accept(each);
+            }
+        };
+        walk.each(state.backlogs().all(), backlog -> {
+            if (backlog.definition().destination().kind() == Destination.Kind.QUEUE) {
+                ifShown.accept(backlog.definition().destination());
+            }
+        });
+        walk.then(() -> walk.each(state.destinations().topics(), ifShown));
     }
 
-    /** Whether it is still one of {@link #all}. */
+    public void visitTemporary(Walk walk, Consumer<Destination> visitor) {
+        walk.each(temporaries.all().keySet(), each -> {
+            if (temporaries.exists(each)) {
+                visitor.accept(each);
+            }
+        });
+    }
+
+    /** Whether it is still there, be it temporary or not. */
     public boolean includes(Destination destination) {
         return destination.isTemporary() ? temporaries.exists(destination) : exists(destination);
     }
@@ -232,19 +249,28 @@ public final class DestinationCatalog implements Dispatchers.Observer {
         }
     }
 
-    public void removeIdle() {
+    public void removeIdle(Walk walk) {
+        if (!lookingForIdle && !removable.isEmpty()) {
+            lookingForIdle = true;
+            walk.each(removable.keySet(), this::removeIfIdle)
+                    .then(() -> lookingForIdle = false)
+                    .start();
+        }
+    }
+
+    private void removeIfIdle(Destination destination) {
+        Idleness idleness = removable.get(destination);
+        if (idleness == null) {
+            return;
+        }
         long nowMs = clock.elapsedMs();
-        List<Destination> idle = new ArrayList<>();
-        removable.forEach((destination, idleness) -> {
-            long arrived = arrivedIfUnused(destination);
-            if (arrived < 0 || arrived != idleness.arrived) {
-                idleness.arrived = arrived;
-                idleness.sinceElapsedMs = nowMs;
-            } else if (nowMs - idleness.sinceElapsedMs >= idleness.limitMs) {
-                idle.add(destination);
-            }
-        });
-        idle.forEach(destination -> remove(destination, LogRecord.BROKER, Reason.DUE));
+        long arrived = arrivedIfUnused(destination);
+        if (arrived < 0 || arrived != idleness.arrived) {
+            idleness.arrived = arrived;
+            idleness.sinceElapsedMs = nowMs;
+        } else if (nowMs - idleness.sinceElapsedMs >= idleness.limitMs) {
+            remove(destination, LogRecord.BROKER, Reason.DUE);
+        }
     }
 
     /** How many messages it has had, or -1 while anything holds on to it. */
@@ -257,7 +283,8 @@ public final class DestinationCatalog implements Dispatchers.Observer {
         }
         Ledger past = known.past(destination);
         long arrived = past == null ? 0 : past.arrived();
-        for (Dispatcher each : backlogsOf(destination)) {
+        for (Backlog backlog : state.backlogs().of(destination)) {
+            Dispatcher each = dispatchers.of(backlog);
             boolean subscription = destination.isTopic() && !each.isHistory();
             if (subscription || each.backlog().depth() > 0 || each.hasSubscribers() || each.awaitedCommits() > 0) {
                 return -1;

@@ -92,11 +92,6 @@ public final class WildcardIndex implements Dispatchers.Observer {
                         .toList());
     }
 
-    /** The patterns and lists that are subscribed to. */
-    public Stream<Destination> wideTopics() {
-        return wideSubscriptions.keySet().stream().map(Dispatcher::destination).distinct();
-    }
-
     public Stream<Dispatcher> queues() {
         return state.backlogs().all().stream()
                 .filter(backlog -> backlog.definition().destination().kind() == Destination.Kind.QUEUE)

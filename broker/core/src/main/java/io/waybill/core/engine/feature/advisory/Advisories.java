@@ -4,6 +4,7 @@ import io.waybill.core.engine.api.AdvisoryFormat;
 import io.waybill.core.engine.api.BrokerEvent;
 import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Subscription;
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
 import io.waybill.core.engine.routing.Access;
@@ -17,11 +18,8 @@ import io.waybill.core.engine.runtime.Departure;
 import io.waybill.core.engine.runtime.EngineListener;
 import io.waybill.core.engine.runtime.Events;
 import io.waybill.core.engine.runtime.MessageLoader;
-import io.waybill.core.engine.runtime.Steps;
 import io.waybill.core.engine.runtime.Warnings;
-import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.engine.session.EngineSession;
-import io.waybill.core.engine.session.EngineSubscriber;
 import io.waybill.core.engine.session.QueueBinding;
 import io.waybill.core.engine.session.SessionRegistry;
 import io.waybill.core.message.Body;
@@ -35,12 +33,12 @@ import io.waybill.core.port.Clock;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BacklogKind;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Tells watchers what happens, and publishes it on the advisory topics while anybody subscribes to them. */
@@ -54,11 +52,8 @@ public final class Advisories implements EngineListener {
     /** {@code publishes} is false if the advisory topics are switched off. */
     public record Settings(boolean publishes, String brokerId, String brokerName, AdvisoryFormat format) {}
 
-    /** {@code lasts} says whether it is still so, since its end may have been reported meanwhile. */
-    private record Present(BrokerEvent advisory, BooleanSupplier lasts) {}
-
     private final Events events;
-    private final WorkBudget work;
+    private final Supplier<Walk> walks;
     private final Clock clock;
     private final MessageLoader loader;
     private final Capacity capacity;
@@ -75,7 +70,7 @@ public final class Advisories implements EngineListener {
 
     public Advisories(
             Events events,
-            WorkBudget work,
+            Supplier<Walk> walks,
             Clock clock,
             MessageLoader loader,
             Capacity capacity,
@@ -87,7 +82,7 @@ public final class Advisories implements EngineListener {
             SessionRegistry sessions,
             Settings settings) {
         this.events = events;
-        this.work = work;
+        this.walks = walks;
         this.clock = clock;
         this.loader = loader;
         this.capacity = capacity;
@@ -113,9 +108,18 @@ public final class Advisories implements EngineListener {
 
     public Runnable watch(Consumer<BrokerEvent> watcher) {
         events.drain();
-        present().forEach(each -> watcher.accept(each.advisory()));
         watchers.add(watcher);
         return () -> watchers.remove(watcher);
+    }
+
+    public Runnable watch(Consumer<BrokerEvent> watcher, Walk walk) {
+        var catchUp = new CatchUp(catalog, watcher, watcher);
+        Runnable stop = watch(catchUp::changed);
+        visitPresent(walk, AdvisoryTopics.OF_CLIENTS::equals, catchUp);
+        return () -> {
+            stop.run();
+            catchUp.end();
+        };
     }
 
     @Override
@@ -142,23 +146,22 @@ public final class Advisories implements EngineListener {
         List<Destination> topics = subscription.destination().parts();
         if (publishes && topics.stream().anyMatch(Destination::isAdvisoryTopic)) {
             DestinationMatcher matcher = new DestinationMatcher(topics);
-            Iterator<Present> present = present().iterator();
-            BooleanSupplier step = () -> {
-                for (int done = 0; done < WorkBudget.STEP / WorkBudget.READ && present.hasNext(); done++) {
-                    work.charge(WorkBudget.READ);
-                    Present next = present.next();
-                    Destination topic = AdvisoryTopics.of(next.advisory());
-                    if (dispatchers.includes(subscription)
-                            && next.lasts().getAsBoolean()
-                            && matcher.overlaps(new DestinationMatcher(List.of(topic)))
-                            && Access.mayRead(client, topic)
-                            && mayHear(client, next.advisory())) {
-                        publish(next.advisory(), topic, List.of(subscription));
-                    }
-                }
-                return present.hasNext();
-            };
-            new Steps(work, step).nowOrSoon();
+            var catchUp = new CatchUp(
+                    catalog,
+                    present -> {
+                        Destination topic = AdvisoryTopics.of(present);
+                        if (matcher.overlaps(new DestinationMatcher(List.of(topic)))
+                                && Access.mayRead(client, topic)
+                                && mayHear(client, present)
+                                && dispatchers.includes(subscription)) {
+                            publish(present, topic, List.of(subscription));
+                        }
+                    },
+                    publishedToAll -> {});
+            Runnable stop = watch(catchUp::changed);
+            Walk walk = walks.get();
+            visitPresent(walk, matcher::overlaps, catchUp);
+            walk.then(stop).start();
         }
     }
 
@@ -194,24 +197,42 @@ public final class Advisories implements EngineListener {
         });
     }
 
-    private List<Present> present() {
-        List<Present> present = new ArrayList<>();
-        catalog.all()
-                .forEach(destination -> present.add(new Present(
-                        new BrokerEvent.DestinationAdded(destination), () -> catalog.includes(destination))));
-        for (EngineSession session : sessions.all()) {
-            ClientInfo client = session.context().client();
-            present.add(new Present(new BrokerEvent.Connected(client), session.context()::isOpen));
-            session.forEachProducer((id, destination) -> present.add(new Present(
-                    new BrokerEvent.ProducerAdded(client, id, destination), () -> session.hasProducer(id))));
-            for (EngineSubscriber subscriber : session.subscribers()) {
-                if (coversConsumersOf(subscriber.subscription().destination())) {
-                    present.add(new Present(
-                            new BrokerEvent.ConsumerAdded(client, subscriber.subscription()), subscriber::isOpen));
-                }
-            }
+    /** Each stock client asks for the temporary destinations as it connects, which must not cost a visit to all else. */
+    private void visitPresent(Walk walk, Predicate<DestinationMatcher> wanted, CatchUp catchUp) {
+        Consumer<Destination> added = destination -> catchUp.present(new BrokerEvent.DestinationAdded(destination));
+        catalog.visitTemporary(walk, added);
+        if (wanted.test(AdvisoryTopics.OF_PERMANENT_DESTINATIONS)) {
+            catalog.visitPermanent(walk, added);
         }
-        return present;
+        if (wanted.test(AdvisoryTopics.OF_CLIENTS)) {
+            walk.each(sessions.all(), session -> visitClient(walk, session, catchUp));
+        }
+        walk.then(() -> {
+            events.drain();
+            catchUp.end();
+        });
+    }
+
+    private static void visitClient(Walk walk, EngineSession session, CatchUp catchUp) {
+        if (!session.context().isOpen()) {
+            return;
+        }
+        ClientInfo client = session.context().client();
+        catchUp.present(new BrokerEvent.Connected(client));
+        List<BrokerEvent.ProducerAdded> producers = new ArrayList<>();
+        session.forEachProducer(
+                (id, destination) -> producers.add(new BrokerEvent.ProducerAdded(client, id, destination)));
+        walk.each(producers, producer -> {
+            if (session.hasProducer(producer.producerId())) {
+                catchUp.present(producer);
+            }
+        });
+        walk.each(session.subscribers(), subscriber -> {
+            if (subscriber.isOpen()
+                    && coversConsumersOf(subscriber.subscription().destination())) {
+                catchUp.present(new BrokerEvent.ConsumerAdded(client, subscriber.subscription()));
+            }
+        });
     }
 
     /** The advisory of a consumer by pattern goes to whoever asks about any destination that the pattern takes in. */

@@ -1,7 +1,9 @@
 package io.waybill.core.engine.feature.advisory;
 
 import io.waybill.core.engine.api.BrokerEvent;
+import io.waybill.core.engine.routing.DestinationMatcher;
 import io.waybill.core.message.Destination;
+import java.util.stream.Stream;
 
 /** ActiveMQ Classic's names for the advisory topics. */
 final class AdvisoryTopics {
@@ -10,7 +12,15 @@ final class AdvisoryTopics {
 
     private static final String PREFIX = Destination.ADVISORY_PREFIX;
 
+    static final DestinationMatcher OF_PERMANENT_DESTINATIONS = matcher("Queue", "Topic");
+    static final DestinationMatcher OF_CLIENTS = matcher("Connection", "Producer.>", "Consumer.>");
+
     private AdvisoryTopics() {}
+
+    private static DestinationMatcher matcher(String... names) {
+        return new DestinationMatcher(
+                Stream.of(names).map(name -> Destination.topic(PREFIX + name)).toList());
+    }
 
     static Destination of(BrokerEvent advisory) {
         if (advisory instanceof BrokerEvent.ConsumerAdded

@@ -1,6 +1,7 @@
 package io.waybill.core.engine.feature.transfer;
 
 import io.waybill.core.engine.api.InvalidCall;
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
 import io.waybill.core.engine.queue.Hold;
@@ -20,7 +21,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.PriorityQueue;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -33,14 +36,18 @@ public final class PeerTransfers {
     private final Journal journal;
     private final BrokerState state;
     private final Dispatchers dispatchers;
+    private final Supplier<Walk> walks;
     private final String id;
     private final Map<Long, OutboundTransfer> outbound = new LinkedHashMap<>();
+    private final List<Runnable> afterGivingBack = new ArrayList<>();
+    private int givingBack;
     private @Nullable Consumer<InboundTransfer> done;
 
-    PeerTransfers(Journal journal, BrokerState state, Dispatchers dispatchers, String id) {
+    PeerTransfers(Journal journal, BrokerState state, Dispatchers dispatchers, Supplier<Walk> walks, String id) {
         this.journal = journal;
         this.state = state;
         this.dispatchers = dispatchers;
+        this.walks = walks;
         this.id = id;
     }
 
@@ -72,23 +79,52 @@ public final class PeerTransfers {
         });
     }
 
-    /** They regain their places. {@code deliveries} says how often the other broker's consumers may have seen each. */
-    public void giveBack(List<OutboundTransfer> returned, ToIntFunction<OutboundTransfer> deliveries) {
-        List<OutboundTransfer> inOrder = new ArrayList<>(returned);
-        inOrder.sort(Comparator.comparingLong(OutboundTransfer::position));
-        for (OutboundTransfer transfer : inOrder) {
-            if (outbound.remove(transfer.number(), transfer)) {
-                Attempts attempts = transfer.hold.attempts().deliveredAtLeast(deliveries.applyAsInt(transfer));
-                transfer.close().giveBack(LogRecord.BROKER, Reason.FORWARDED, attempts);
-            }
+    /**
+     * They regain their places in steps, oldest first, and a group waits for the last of its own. {@code deliveries} says
+     * how often the other broker's consumers may have seen each.
+     */
+    public void giveBack(Collection<OutboundTransfer> returned, ToIntFunction<OutboundTransfer> deliveries) {
+        givingBack++;
+        var inOrder = new PriorityQueue<>(returned.size() + 1, Comparator.comparingLong(OutboundTransfer::position));
+        walks.get()
+                .inBatches(returned, inOrder::addAll)
+                .times(returned.size(), any -> giveBack(inOrder.remove(), deliveries))
+                .then(this::gaveBack)
+                .start();
+    }
+
+    private void giveBack(OutboundTransfer transfer, ToIntFunction<OutboundTransfer> deliveries) {
+        if (outbound.remove(transfer.number(), transfer)) {
+            Attempts attempts = transfer.hold.attempts().deliveredAtLeast(deliveries.applyAsInt(transfer));
+            transfer.close().giveBack(LogRecord.BROKER, Reason.FORWARDED, attempts);
         }
     }
 
-    /** Oldest first. */
-    public Collection<InboundTransfer> inbound() {
-        return state.inbound().of(id).stream()
-                .map(transfer -> new InboundTransfer(state, dispatchers, transfer))
-                .toList();
+    private void gaveBack() {
+        if (--givingBack == 0) {
+            List<Runnable> due = List.copyOf(afterGivingBack);
+            afterGivingBack.clear();
+            due.forEach(Runnable::run);
+        }
+    }
+
+    /** Runs the action once nothing is being given back, which may be at once. It may call the engine. */
+    public void whenGivenBack(Runnable action) {
+        if (givingBack == 0) {
+            action.run();
+        } else {
+            afterGivingBack.add(action);
+        }
+    }
+
+    public boolean hasInbound() {
+        return !state.inbound().of(id).isEmpty();
+    }
+
+    /** Adds to the walk a visit to each inbound transfer that there is now, oldest first. */
+    public void visitInbound(Walk walk, Consumer<InboundTransfer> visitor) {
+        walk.each(
+                state.inbound().of(id), transfer -> visitor.accept(new InboundTransfer(state, dispatchers, transfer)));
     }
 
     public @Nullable InboundTransfer inbound(long number) {

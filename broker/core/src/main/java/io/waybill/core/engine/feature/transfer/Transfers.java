@@ -6,6 +6,7 @@ import io.waybill.core.engine.api.MessageStamps;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.Subscriber;
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
 import io.waybill.core.engine.queue.Hold;
@@ -40,6 +41,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Transfers messages to other brokers, and takes in theirs. */
@@ -55,6 +57,7 @@ public final class Transfers implements Outages {
     private final RouteResolver resolver;
     private final Router router;
     private final MessageAppender appender;
+    private final Supplier<Walk> walks;
     private final Map<String, PeerTransfers> byId = new HashMap<>();
 
     public Transfers(
@@ -65,7 +68,8 @@ public final class Transfers implements Outages {
             RoutingRules rules,
             RouteResolver resolver,
             Router router,
-            MessageAppender appender) {
+            MessageAppender appender,
+            Supplier<Walk> walks) {
         this.journal = journal;
         this.state = state;
         this.capacity = capacity;
@@ -74,6 +78,7 @@ public final class Transfers implements Outages {
         this.resolver = resolver;
         this.router = router;
         this.appender = appender;
+        this.walks = walks;
     }
 
     public void adoptRecovered() {
@@ -89,7 +94,7 @@ public final class Transfers implements Outages {
 
     /** The transfers to and from the broker that {@link Demand#transfersId} names so. */
     public PeerTransfers of(String id) {
-        return byId.computeIfAbsent(id, unused -> new PeerTransfers(journal, state, dispatchers, id));
+        return byId.computeIfAbsent(id, unused -> new PeerTransfers(journal, state, dispatchers, walks, id));
     }
 
     /** The ids that have an open transfer. */

@@ -202,11 +202,8 @@ public final class XaBranches {
                         holder, Reason.OPERATOR, "an operator rolled back a transaction of one of its consumers")));
     }
 
-    public List<BranchStatus> inDoubt() {
-        return state.transactions().prepared().stream().map(this::status).toList();
-    }
-
-    private BranchStatus status(Branch branch) {
+    /** Of one that is still prepared. */
+    public BranchStatus status(Branch branch) {
         Set<Destination> destinations = new LinkedHashSet<>();
         long sends = 0;
         for (Map.Entry<Backlog, Long> staged :
