@@ -55,6 +55,24 @@ class LinkCreditTest {
     }
 
     @Test
+    void aDamagedMessageGivesNoCreditBackAfterADrain() throws Refusal {
+        broker.send(ORDERS, "a");
+        broker.damaged.addAll(broker.log.keySet());
+        var taker = consume(0);
+        taker.subscriber.limitDeliveries(1);
+        taker.subscriber.drain();
+        broker.step(20);
+        broker.send(ORDERS, "b");
+
+        assertThat(taker.drains).containsExactly(0);
+        assertThat(taker.got).isEmpty();
+
+        taker.subscriber.limitDeliveries(1);
+        broker.step(20);
+        assertThat(taker.numbers()).containsExactly(2L);
+    }
+
+    @Test
     void whatIsGivenBackRegainsItsPlaceAndOnlyAFailureCounts() throws Refusal {
         broker.send(ORDERS, "a", "a", "a");
         var taker = consume(2);

@@ -39,6 +39,9 @@ public final class ConsumerCredit {
     /** Whether its client grants link credit, which settling does not give back. */
     private boolean granted;
 
+    /** Whether a drain has ended since its last grant. */
+    private boolean drained;
+
     private long deliveryLimit;
     private long deliveries;
 
@@ -109,17 +112,22 @@ public final class ConsumerCredit {
 
     void limitDeliveries(long total) {
         granted = true;
+        drained = false;
         deliveryLimit = total;
     }
 
     /** A drain has ended, and takes what credit is left with it. */
     void spendRest() {
+        drained = true;
         deliveryLimit = Math.min(deliveryLimit, deliveries);
     }
 
     /** One that it took was never sent. */
     void refund() {
         deliveries--;
+        if (drained) {
+            spendRest();
+        }
     }
 
     boolean pulls() {

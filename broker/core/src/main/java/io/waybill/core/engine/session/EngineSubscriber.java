@@ -191,6 +191,21 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.Owner {
     }
 
     @Override
+    public boolean awaitRequests() {
+        if (!session.requests.isUnderWay()) {
+            return false;
+        }
+        if (!waitsForRequests) {
+            waitsForRequests = true;
+            session.requests.whenIdle(() -> {
+                waitsForRequests = false;
+                bindings.windowOpened();
+            });
+        }
+        return true;
+    }
+
+    @Override
     public void pullEnded(boolean drained) {
         credit.spendRest();
         session.outbox().add(new Effect.Tell(0, 0, () -> {
@@ -318,13 +333,7 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.Owner {
 
     /** A client that acknowledges only at half its prefetch would wait for ever on a smaller share of the heap. */
     void turnedDown() {
-        if (!waitsForRequests && session.requests.isBusy()) {
-            waitsForRequests = true;
-            session.requests.whenIdle(() -> {
-                waitsForRequests = false;
-                bindings.wake();
-            });
-        }
+        awaitRequests();
         if (credit.lacksHeap()
                 && clock.wallMs() - Math.max(acknowledgementAskedMs, activity.lastAckMs) >= ASK_AFTER_MS) {
             acknowledgementAskedMs = clock.wallMs();

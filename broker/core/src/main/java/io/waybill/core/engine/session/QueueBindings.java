@@ -20,6 +20,9 @@ final class QueueBindings {
         /** Whether nothing else is in the way either. */
         boolean hasRoom();
 
+        /** Returns whether its session's long request is in the way, and then has it woken at the end of that. */
+        boolean awaitRequests();
+
         void pullEnded(boolean drained);
     }
 
@@ -75,7 +78,7 @@ final class QueueBindings {
         }
     }
 
-    /** Its socket has room again. */
+    /** Its socket has room again, or its session has ended a long request. */
     void windowOpened() {
         wake();
         if (pull.isOverdue()) {
@@ -93,6 +96,9 @@ final class QueueBindings {
 
     /** A pull whose time is up ends once the last of its backlogs has had a look. */
     void nothingMoreToDispatch(@Nullable QueueBinding at) {
+        if ((pull.isOverdue() || !waitingForRoom.isEmpty()) && owner.awaitRequests()) {
+            return;
+        }
         if (!waitingForRoom.isEmpty() && all.size() > 1 && at != null && !at.waitsForRoom && owner.hasRoom()) {
             // Those that were woken have left room for more.
             wake();
