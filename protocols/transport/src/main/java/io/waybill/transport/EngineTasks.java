@@ -47,6 +47,14 @@ final class EngineTasks {
         }
     }
 
+    /** Runs it ahead of all that waits. The other connections still see that this one is active. */
+    void runAhead(Runnable task) {
+        if (tasks.isEmpty()) {
+            lastSlice = socket.budget.nextSlice();
+        }
+        task.run();
+    }
+
     private void runSlice() {
         long slice = socket.budget.nextSlice();
         boolean othersAreActive = slice != lastSlice + 1;

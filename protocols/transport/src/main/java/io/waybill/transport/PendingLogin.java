@@ -113,7 +113,7 @@ final class PendingLogin<I> {
         liftLimits();
         // What came before this login must not be done under its name.
         socket.handOver();
-        socket.onEngineThread(() -> identity = who);
+        socket.submit(() -> identity = who);
         socket.admit(login.request(), login.frameBytes());
         state = State.OPEN;
         while (state == State.OPEN && !waiting.isEmpty()) {

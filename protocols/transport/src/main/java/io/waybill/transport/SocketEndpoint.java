@@ -439,9 +439,12 @@ public abstract class SocketEndpoint<I, O> extends ChannelInboundHandlerAdapter 
         }
     }
 
-    /** If it throws, the connection closes, and no later task is run. */
+    /**
+     * For news of writes. Such tasks keep their order but pass requests that wait, or the engine would take a client that
+     * reads for one that does not. If it throws, the connection closes, and no later task is run.
+     */
     protected final void onEngineThread(Runnable task) {
-        submit(() -> owner.runUnlessFailed(task));
+        execute(() -> engineTasks.runAhead(() -> owner.runUnlessFailed(task)));
     }
 
     /** Runs the task on the engine's thread, after all that this connection has handed over before. */

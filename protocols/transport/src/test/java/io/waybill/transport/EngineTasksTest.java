@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.embedded.EmbeddedChannel;
+import io.waybill.core.engine.api.Session;
+import java.lang.reflect.Proxy;
 import java.util.ArrayDeque;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -29,6 +31,25 @@ class EngineTasksTest {
         }
 
         assertThat(handled).hasToString("ABCDxEFGHIJ.");
+    }
+
+    @Test
+    void aSessionHearsOfAWriteWhileItsRequestsWaitForALongOne() {
+        EmbeddedChannel channel = connect();
+        var wire = new EngineEndpoint<>(channel.pipeline().get(Letters.class));
+        wire.own((Session) Proxy.newProxyInstance(
+                Session.class.getClassLoader(),
+                new Class<?>[] {Session.class},
+                (busy, method, arguments) -> method.getName().equals("isBusy") ? true : null));
+        channel.writeInbound(Unpooled.copiedBuffer("a", US_ASCII));
+
+        wire.send('m');
+        wire.flush(() -> handled.append("written"));
+        while (!engineThread.isEmpty()) {
+            engineThread.remove().run();
+        }
+
+        assertThat(handled).hasToString("written");
     }
 
     private EmbeddedChannel connect() {
