@@ -56,6 +56,10 @@ public final class Gate {
         return unreadNewsBytes < heap.allow(maxNewsBytes);
     }
 
+    boolean isHalfFullOfNews() {
+        return unreadNewsBytes >= heap.allow(maxNewsBytes) / 2;
+    }
+
     void countUnreleased(long bytes) {
         unreleasedBytes += bytes;
     }

@@ -26,6 +26,7 @@ public final class Outbox {
     /** At most this much of {@link #outboundBytes} is news. */
     private long unreadNewsBytes;
 
+    private @Nullable Runnable whenNewsIsRead;
     private boolean windowWanted;
 
     /** Set once the connection is to be closed, behind the effects that wait. */
@@ -92,9 +93,24 @@ public final class Outbox {
         return true;
     }
 
+    /** Whether news that can wait had better, which leaves room for news that cannot. */
+    public boolean isBehindOnNews() {
+        return unreadNewsBytes > 0 && gate.isHalfFullOfNews();
+    }
+
+    /** In place of any earlier action. It must not call the engine. */
+    public void whenNewsIsRead(Runnable action) {
+        whenNewsIsRead = action;
+    }
+
     private void countNews(long bytes) {
         unreadNewsBytes += bytes;
         gate.unreadNewsBytes += bytes;
+        Runnable action = whenNewsIsRead;
+        if (unreadNewsBytes == 0 && action != null) {
+            whenNewsIsRead = null;
+            action.run();
+        }
     }
 
     /** Closes the connection once the effects that wait are carried out. Later ones are dropped. */

@@ -25,6 +25,7 @@ public final class RequestQueue {
     /** Stands for what the first request waits for, or is null. */
     private @Nullable Object awaited;
 
+    private boolean paused;
     private int depth;
     private long turn;
     private long itemsInTurn;
@@ -111,6 +112,17 @@ public final class RequestQueue {
         }
     }
 
+    /** The request stays under way, but takes no step until {@link #resume}. {@link #finish} does not wait for that. */
+    void pause() {
+        paused = true;
+        waiting.addLast(() -> {});
+    }
+
+    void resume() {
+        paused = false;
+        steps.soon();
+    }
+
     /** Runs it once nothing waits. It must not call the engine. */
     void whenIdle(Runnable action) {
         whenIdle.add(action);
@@ -130,10 +142,10 @@ public final class RequestQueue {
     }
 
     private boolean step() {
-        if (isUnderWay()) {
+        if (isUnderWay() && !paused) {
             runNext();
         }
-        return isUnderWay();
+        return isUnderWay() && !paused;
     }
 
     private void runNext() {
@@ -143,6 +155,7 @@ public final class RequestQueue {
             return;
         }
         awaited = null;
+        paused = false;
         waiting = new ArrayDeque<>(0);
         depth++;
         next.run();

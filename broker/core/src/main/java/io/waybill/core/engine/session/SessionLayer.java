@@ -45,7 +45,7 @@ public record SessionLayer(
                 subscriptions,
                 subscribers,
                 routing.catalog(),
-                new TemporaryDestinations(routing.temporaries(), dispatchers, runtime.events()),
+                new TemporaryDestinations(routing.temporaries(), dispatchers, runtime.events(), runtime.timers()),
                 throttled,
                 new ConnectionBudget(heapBytes, runtime.heap()));
         var registry = new SessionRegistry(runtime, handlers, dispatchers, lostConnections, brokerName);

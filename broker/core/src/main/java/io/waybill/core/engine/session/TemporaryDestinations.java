@@ -11,6 +11,7 @@ import io.waybill.core.engine.routing.Addresses;
 import io.waybill.core.engine.routing.Sender;
 import io.waybill.core.engine.routing.TemporaryOwners;
 import io.waybill.core.engine.runtime.Events;
+import io.waybill.core.engine.runtime.Timers;
 import io.waybill.core.message.Destination;
 import io.waybill.core.record.Reason;
 import java.util.HashMap;
@@ -28,13 +29,18 @@ final class TemporaryDestinations {
 
     private static final int ADVISORY_BYTES = 512;
 
+    /** So one step of a listing is less than any client may leave unread. */
+    private static final int LISTING_WEIGHT = 8;
+
     private final Events events;
+    private final Timers timers;
     private final Dispatchers dispatchers;
     private final TemporaryOwners owners;
     private final Map<SessionContext, Set<Destination>> owned = new HashMap<>();
     private final Map<SessionContext, TemporaryListener> watchers = new LinkedHashMap<>();
 
-    TemporaryDestinations(TemporaryOwners owners, Dispatchers dispatchers, Events events) {
+    TemporaryDestinations(TemporaryOwners owners, Dispatchers dispatchers, Events events, Timers timers) {
+        this.timers = timers;
         this.owners = owners;
         this.dispatchers = dispatchers;
         this.events = events;
@@ -99,11 +105,15 @@ final class TemporaryDestinations {
         } else {
             watchers.put(session, listener);
             // Nothing is dispatched to it meanwhile, so no message can name one that it has not heard of.
-            session.requests.forEach(List.copyOf(owners.all().keySet()), 1, destination -> {
-                Sender owner = owners.all().get(destination);
-                if (owner != null) {
-                    tell(session, listener, destination, owner, true);
+            var pace = new ReadingPace(session, timers);
+            session.requests.inChunks(List.copyOf(owners.all().keySet()), LISTING_WEIGHT, some -> {
+                for (Destination destination : some) {
+                    Sender owner = owners.all().get(destination);
+                    if (owner != null) {
+                        tell(session, listener, destination, owner, true);
+                    }
                 }
+                pace.waitIfBehind();
             });
         }
     }
