@@ -17,7 +17,7 @@ public interface FolderImage extends AutoCloseable {
     /** Returns how many bytes there were. A file of the trace ends early if it has been shed meanwhile. */
     int read(String name, long position, byte[] into, int length) throws IOException;
 
-    /** Reads all of a file of the store, and checks every checksum. The trace looks after its own files. */
+    /** Reads all of a file of the store, and checks every checksum.  */
     boolean isIntact(String name) throws IOException;
 
     @Override

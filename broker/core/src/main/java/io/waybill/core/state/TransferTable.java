@@ -17,10 +17,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TransferTable {
 
-    private record Place(int backlog, long position) {}
-
     private final Map<String, Map<Long, Transfer>> byTransfersId = new LinkedHashMap<>();
-    private final Map<Place, Transfer> byEntry = new HashMap<>();
+
+    /** By backlog, and then by position. */
+    private final Map<Integer, Map<Long, Transfer>> byEntry = new HashMap<>();
+
     private Consumer<Transfer> detached = transfer -> {};
 
     public Set<String> transfersIds() {
@@ -38,7 +39,9 @@ public final class TransferTable {
     }
 
     public @Nullable Transfer at(int backlog, long position) {
-        return byEntry.isEmpty() ? null : byEntry.get(new Place(backlog, position));
+        return byEntry.isEmpty()
+                ? null
+                : byEntry.getOrDefault(backlog, Map.of()).get(position);
     }
 
     /** The observer hears of each transfer that loses its entry. */
@@ -52,7 +55,8 @@ public final class TransferTable {
                 .computeIfAbsent(transfer.transfersId(), unused -> new LinkedHashMap<>())
                 .put(transfer.number(), transfer);
         if (transfer.hasEntry()) {
-            byEntry.put(new Place(transfer.backlog(), transfer.position()), transfer);
+            byEntry.computeIfAbsent(transfer.backlog(), unused -> new HashMap<>())
+                    .put(transfer.position(), transfer);
         }
     }
 
@@ -60,7 +64,7 @@ public final class TransferTable {
         Map<Long, Transfer> transfers = byTransfersId.get(transfersId);
         Transfer transfer = transfers == null ? null : transfers.remove(number);
         if (transfers != null && transfer != null) {
-            byEntry.remove(new Place(transfer.backlog(), transfer.position()));
+            forgetEntry(transfer);
             if (transfers.isEmpty()) {
                 byTransfersId.remove(transfersId);
             }
@@ -75,17 +79,23 @@ public final class TransferTable {
         if (transfer.kind() == Transfer.Kind.OUTBOUND) {
             remove(transfer.transfersId(), transfer.number());
         } else {
-            byEntry.remove(new Place(backlog, position));
+            forgetEntry(transfer);
             Objects.requireNonNull(byTransfersId.get(transfer.transfersId()))
                     .put(transfer.number(), transfer.withoutEntry());
         }
         detached.accept(transfer);
     }
 
+    private void forgetEntry(Transfer transfer) {
+        Map<Long, Transfer> ofBacklog = byEntry.get(transfer.backlog());
+        if (ofBacklog != null && ofBacklog.remove(transfer.position()) != null && ofBacklog.isEmpty()) {
+            byEntry.remove(transfer.backlog());
+        }
+    }
+
     void detachAll(int backlog) {
-        byEntry.keySet().stream()
-                .filter(place -> place.backlog() == backlog)
-                .mapToLong(Place::position)
+        byEntry.getOrDefault(backlog, Map.of()).keySet().stream()
+                .mapToLong(Long::longValue)
                 .sorted()
                 .forEachOrdered(position -> detach(backlog, position));
     }

@@ -13,15 +13,19 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Which backlogs a pattern finds. Answers are remembered until a backlog comes or goes. */
+/** Which backlogs a pattern finds. Answers are remembered, and follow backlogs as they come and go. */
 public final class WildcardIndex implements Dispatchers.Observer {
 
     private static final int MAX_REMEMBERED = 10_000;
+
+    private static final DestinationMatcher ADVISORIES =
+            new DestinationMatcher(List.of(Destination.topic(Destination.ADVISORY_PREFIX + ">")));
 
     private final BrokerState state;
     private final Dispatchers dispatchers;
     private final Map<Dispatcher, DestinationMatcher> wideSubscriptions = new LinkedHashMap<>();
 
+    private final Map<Dispatcher, DestinationMatcher> advisorySubscriptions = new LinkedHashMap<>();
     private final Map<Destination, List<Dispatcher>> wideByTopic = new HashMap<>();
     private final Map<RoutingRules.VirtualQueues, List<Dispatcher>> virtualQueues = new HashMap<>();
 
@@ -34,18 +38,30 @@ public final class WildcardIndex implements Dispatchers.Observer {
     public void added(Dispatcher dispatcher) {
         Destination destination = dispatcher.destination();
         if (destination.kind() == Destination.Kind.QUEUE) {
-            virtualQueues.clear();
-
-        } else if (destination.isTopic() && !dispatcher.isHistory() && destination.isWide()) {
-            wideSubscriptions.put(dispatcher, new DestinationMatcher(destination.parts()));
-            wideByTopic.clear();
+            virtualQueues.replaceAll((virtual, queues) -> virtual.includes(destination)
+                    ? Stream.concat(queues.stream(), Stream.of(dispatcher)).toList()
+                    : queues);
+        } else if (destination.isTopic()
+                && !dispatcher.isHistory()
+                && (destination.isWide() || destination.isAdvisoryTopic())) {
+            var matcher = new DestinationMatcher(destination.parts());
+            if (destination.isWide()) {
+                wideSubscriptions.put(dispatcher, matcher);
+                wideByTopic.clear();
+            }
+            if (matcher.overlaps(ADVISORIES)) {
+                advisorySubscriptions.put(dispatcher, matcher);
+            }
         }
     }
 
     @Override
     public void removing(Dispatcher dispatcher) {
+        advisorySubscriptions.remove(dispatcher);
         if (dispatcher.destination().kind() == Destination.Kind.QUEUE) {
-            virtualQueues.clear();
+            virtualQueues.replaceAll((virtual, queues) -> virtual.includes(dispatcher.destination())
+                    ? queues.stream().filter(queue -> queue != dispatcher).toList()
+                    : queues);
         } else if (wideSubscriptions.remove(dispatcher) != null) {
             wideByTopic.clear();
         }
@@ -72,15 +88,12 @@ public final class WildcardIndex implements Dispatchers.Observer {
         return found;
     }
 
-    /** Every subscription that could get something published on a topic of this pattern. */
-    public List<Dispatcher> subscriptionsOverlapping(Destination topics) {
+    /** Every subscription that could get something published on an advisory topic of this pattern. */
+    public List<Dispatcher> subscriptionsToAdvisories(Destination topics) {
         DestinationMatcher matcher = new DestinationMatcher(List.of(topics));
-        return state.backlogs().all().stream()
-                .map(dispatchers::of)
-                .filter(each -> !each.isHistory()
-                        && each.destination().isTopic()
-                        && matcher.overlaps(
-                                new DestinationMatcher(each.destination().parts())))
+        return advisorySubscriptions.entrySet().stream()
+                .filter(each -> matcher.overlaps(each.getValue()))
+                .map(Map.Entry::getKey)
                 .toList();
     }
 

@@ -240,7 +240,7 @@ public final class Advisories implements EngineListener {
         if (!publishes) {
             return List.of();
         }
-        return topic.hasWildcard() ? wildcards.subscriptionsOverlapping(topic) : wildcards.subscriptionsOf(topic);
+        return topic.hasWildcard() ? wildcards.subscriptionsToAdvisories(topic) : wildcards.subscriptionsOf(topic);
     }
 
     /** A durable subscriber that is away gets none, since nobody can say what its next user may read. */
