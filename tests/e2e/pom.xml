@@ -350,7 +350,7 @@
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
             <configuration>
-              <test>SecretIT,UpgradeIT,MigrationKillsIT</test>
+              <test>SecretIT,UpgradeIT,MigrationKillsIT,ProtocolMatrixIT</test>
               <systemPropertyVariables>
                 <e2e.release>${release.launcher}</e2e.release>
               </systemPropertyVariables>

@@ -156,13 +156,16 @@ final class AmqpInput {
         if (code(at) == EncodingCodes.CHAR && !Character.isBmpCodePoint(buffer.getInt(at + 1))) {
             return Character.toString(buffer.getInt(at + 1));
         }
+        Object value;
         try {
-            Object value = typeAt(at).readValue(buffer, state);
-            require(buffer.getReadOffset() == end, "a value does not fill its size");
-            return value;
-        } catch (DecodeException | IndexOutOfBoundsException e) {
-            throw new IllegalArgumentException(e.getMessage(), e);
+            value = typeAt(at).readValue(buffer, state);
+        } catch (RuntimeException e) {
+            // Not only DecodeException: an array of an unknown type, for one, ends in a NullPointerException.
+            throw new IllegalArgumentException(
+                    "a value of the type 0x" + HexFormat.of().toHexDigits(code(at)) + " cannot be read", e);
         }
+        require(buffer.getReadOffset() == end, "a value does not fill its size");
+        return value;
     }
 
     /** {@code name} is the field's, for the refusal. */

@@ -9,7 +9,11 @@ import io.waybill.core.engine.feature.schedule.SchedulerManagement;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
+import io.waybill.core.policy.BrokerLimits;
+import io.waybill.core.policy.BrokerPolicy;
 import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Policies;
+import io.waybill.core.policy.Routing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +43,30 @@ class DeliveryTimeTest {
         broker.step(50);
 
         assertThat(consumer.got).usingRecursiveFieldByFieldElementComparator().containsExactly(sent);
+    }
+
+    @Test
+    void itIsHonouredWhileTheSchedulerIsOff() throws Refusal {
+        var withoutScheduler = new Policies() {
+            @Override
+            public DestinationPolicy of(Destination destination) {
+                return DestinationPolicy.DEFAULT;
+            }
+
+            @Override
+            public BrokerPolicy broker() {
+                return new BrokerPolicy(Routing.DEFAULT, false, true, List.of(), null);
+            }
+        };
+        var other = new SteppedBroker(withoutScheduler, new BrokerLimits(1 << 28, DestinationPolicy.UNLIMITED));
+        SteppedBroker.Taker waiting = other.consume(ORDERS);
+
+        other.connect().send(due(DELAY_MS, Map.of()), null, Confirm.ONLY_IF_REFUSED, refusals::add);
+
+        other.step(DELAY_MS / 2);
+        assertThat(waiting.got).isEmpty();
+        other.step(DELAY_MS);
+        assertThat(waiting.got).hasSize(1);
     }
 
     @Test

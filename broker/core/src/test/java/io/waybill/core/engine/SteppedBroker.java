@@ -18,6 +18,7 @@ import io.waybill.core.message.MessageId;
 import io.waybill.core.message.PropertyMap;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.policy.Policies;
 import io.waybill.core.port.Rights;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.state.BrokerState;
@@ -61,11 +62,15 @@ final class SteppedBroker extends Silence {
     }
 
     SteppedBroker(DestinationPolicy policy, BrokerLimits limits) {
+        this(destination -> policy, limits);
+    }
+
+    SteppedBroker(Policies policies, BrokerLimits limits) {
         engine = Engine.start(
                 new EngineSettings(
                         "test",
                         "id",
-                        destination -> policy,
+                        policies,
                         limits,
                         warning -> {},
                         text -> (message, redeliveries) -> text.equals(message.group())

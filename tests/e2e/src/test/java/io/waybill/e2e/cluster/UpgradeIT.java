@@ -3,14 +3,17 @@ package io.waybill.e2e.cluster;
 import static io.waybill.support.client.Messages.numbered;
 import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.waybill.support.WaybillOnly;
 import io.waybill.support.broker.ClusterFixture;
 import io.waybill.support.broker.NodeFixture;
 import io.waybill.support.process.StoreFiles;
 import io.waybill.support.waiting.Timeouts;
+import jakarta.jms.JMSContext;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.apache.qpid.jms.JmsConnectionFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -97,6 +100,37 @@ class UpgradeIT {
         assertThat(upgraded.broker().log()).contains("node " + leader + ": the copy is damaged");
         cluster.handOverTo(upgraded);
         cluster.client().consume("orders").expect("before", "the victim", "after");
+    }
+
+    @Test
+    void amqpIsRefusedUntilEveryNodeCanStoreIt() throws Exception {
+        NodeFixture first = cluster.members().get(0);
+        upgradeWithAmqp(first);
+        cluster.handOverTo(first);
+
+        assertThatThrownBy(() -> sendOverAmqp(first, "too early")).hasMessageContaining("still has format 1");
+
+        for (NodeFixture node : cluster.allBut(first)) {
+            upgradeWithAmqp(node);
+        }
+        NodeFixture leader = cluster.leader();
+        await("format 2").until(() -> leader.viewOf(leader).path("format").asInt() == 2);
+        sendOverAmqp(leader, "in time");
+        cluster.handOverTo(cluster.follower());
+        cluster.client().consume("orders").expect("in time");
+    }
+
+    private void upgradeWithAmqp(NodeFixture node) throws Exception {
+        node.stop();
+        node.broker().launcher(null).config(cluster.yamlOf(node, "# no secret") + "listeners: ['auto://127.0.0.1:0']");
+        cluster.mend();
+    }
+
+    private static void sendOverAmqp(NodeFixture node, String text) {
+        try (JMSContext context =
+                new JmsConnectionFactory("amqp://127.0.0.1:" + node.broker().openWirePort()).createContext()) {
+            context.createProducer().send(context.createQueue("orders"), text);
+        }
     }
 
     private void theReleaseIsRefused(NodeFixture node) throws Exception {

@@ -34,7 +34,11 @@ public final class Addresses {
     public static boolean isValid(Destination part) {
         String name = part.name();
         int query = name.indexOf('?');
-        return !name.isBlank() && name.length() <= MAX_NAME_CHARS && (query < 0 || name.indexOf('%', query) < 0);
+        // The stock client also takes control characters for blanks.
+        return !name.isBlank()
+                && !name.trim().isEmpty()
+                && name.length() <= MAX_NAME_CHARS
+                && (query < 0 || name.indexOf('%', query) < 0);
     }
 
     public static void checkReplyTo(@Nullable Destination replyTo) throws Refusal {
