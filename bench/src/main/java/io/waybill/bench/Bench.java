@@ -63,7 +63,7 @@ public final class Bench implements Callable<Integer> {
             split = ",",
             paramLabel = "NAME",
             description = {
-                "Default: pipelined, tx100, fanout, sync16, sync1, latency, stomp, bridge, cluster, strict,"
+                "Default: pipelined, tx100, fanout, sync16, sync1, latency, stomp, amqp, bridge, cluster, strict,"
                         + " trace-cost, backlog, failover, startup.",
                 "Only when named, on Waybill alone: deep-backlog, deep-restart, deep-failover, own-groups,"
                         + " crowded, stragglers, trace-search, and neighbours or one of its steps, such as"

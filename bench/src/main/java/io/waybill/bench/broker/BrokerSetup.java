@@ -36,6 +36,8 @@ public record BrokerSetup(
     public static final BrokerSetup STANDARD = new BrokerSetup(1_024, false, false, Optional.empty());
     public static final BrokerSetup LOW_LATENCY = new BrokerSetup(1_024, true, false, Optional.empty());
     public static final BrokerSetup STOMP = new BrokerSetup(1_024, false, true, Optional.empty());
+    public static final BrokerSetup AMQP =
+            new BrokerSetup(1_024, false, false, Optional.of(Path.of("bench/amqp.yaml")));
     public static final BrokerSetup STRICT =
             new BrokerSetup(1_024, false, false, Optional.of(Path.of("bench/strict.yaml")));
     public static final BrokerSetup UNTRACED =

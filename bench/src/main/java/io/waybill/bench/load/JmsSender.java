@@ -4,9 +4,6 @@ import io.waybill.bench.load.TrafficShape.Sending;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import org.apache.activemq.ActiveMQMessageProducer;
 import org.apache.activemq.AsyncCallback;
 import org.apache.activemq.command.ActiveMQBytesMessage;
@@ -24,7 +21,8 @@ final class JmsSender {
             case BLOCKING -> new Blocking(producer);
             case PIPELINED -> new Pipelined(producer, client);
             case TRANSACTED -> new Transacted(producer, session);
-            case STOMP_RECEIPTS -> throw new IllegalArgumentException("the stock client does not speak STOMP");
+            case STOMP_RECEIPTS, AMQP_PIPELINED ->
+                throw new IllegalArgumentException("the stock client speaks only OpenWire");
         };
     }
 
@@ -49,15 +47,9 @@ final class JmsSender {
     }
 
     private static final class Pipelined implements LoadSender, AsyncCallback {
-        private static final int WINDOW = 1_000;
-        /** The window opens in steps, or a full one would wake its producer for every single confirmation. */
-        private static final int STEP = 50;
-
         private final ActiveMQMessageProducer producer;
         private final LoadClient client;
-        private final Semaphore freeSteps = new Semaphore(WINDOW / STEP);
-        private final AtomicLong confirmed = new AtomicLong();
-        private long sent;
+        private final SendWindow window = new SendWindow();
 
         Pipelined(ActiveMQMessageProducer producer, LoadClient client) {
             this.producer = producer;
@@ -66,25 +58,19 @@ final class JmsSender {
 
         @Override
         public void send(String group, byte[] body) throws JMSException, InterruptedException {
-            if (sent++ % STEP == 0) {
-                freeSteps.acquire();
-            }
+            window.awaitRoom();
             // Failover keeps what is unconfirmed and sends it again, by when the producer has reused the body.
             producer.send(message(group, client.failsOver() ? body.clone() : body), this);
         }
 
         @Override
         public void flush() throws InterruptedException {
-            while (confirmed.get() < sent) {
-                TimeUnit.MILLISECONDS.sleep(1);
-            }
+            window.awaitAllConfirmed();
         }
 
         @Override
         public void onSuccess() {
-            if (confirmed.incrementAndGet() % STEP == 0) {
-                freeSteps.release();
-            }
+            window.confirmed();
         }
 
         @Override

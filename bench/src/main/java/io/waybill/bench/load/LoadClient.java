@@ -1,5 +1,6 @@
 package io.waybill.bench.load;
 
+import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -19,6 +20,7 @@ import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.transport.tcp.TcpTransport;
 import org.apache.activemq.util.ServiceSupport;
+import org.apache.qpid.jms.JmsConnectionFactory;
 import org.jspecify.annotations.Nullable;
 
 /** The connections and threads of one run. The first failure on any of them ends the run's next wait. */
@@ -43,6 +45,7 @@ public final class LoadClient implements AutoCloseable {
     private final String options;
     private final List<Socket> sockets = new ArrayList<>();
     private final List<ActiveMQConnection> connections = new ArrayList<>();
+    private final List<Connection> amqpConnections = new ArrayList<>();
     private final List<Thread> threads = new ArrayList<>();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
@@ -118,6 +121,16 @@ public final class LoadClient implements AutoCloseable {
         return connection;
     }
 
+    /** To the OpenWire port, which must tell the protocols apart. Only the wait for a close is not the default. */
+    Connection connectOverAmqp() throws JMSException {
+        Connection connection = new JmsConnectionFactory(
+                        "amqp://127.0.0.1:" + openWirePorts.get(0) + "?jms.closeTimeout=5000")
+                .createConnection();
+        amqpConnections.add(connection);
+        connection.setExceptionListener(this::fail);
+        return connection;
+    }
+
     Socket connectToStomp() throws IOException {
         Socket socket = new Socket(InetAddress.getLoopbackAddress(), stompPort);
         sockets.add(socket);
@@ -182,6 +195,9 @@ public final class LoadClient implements AutoCloseable {
             } catch (IOException e) {
                 fail(e);
             }
+        }
+        for (Connection connection : amqpConnections) {
+            connection.close();
         }
         for (ActiveMQConnection connection : connections) {
             if (failure.get() == null) {

@@ -3,6 +3,7 @@ package io.waybill.bench.load;
 import io.waybill.bench.check.DeliveryFaults;
 import io.waybill.bench.check.SequenceCheck;
 import io.waybill.bench.load.TrafficShape.Receiving;
+import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
@@ -15,7 +16,6 @@ import org.HdrHistogram.Histogram;
 import org.HdrHistogram.Recorder;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.command.ActiveMQMessage;
-import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.activemq.command.ActiveMQTopic;
 import org.apache.activemq.util.ByteSequence;
 import org.jspecify.annotations.Nullable;
@@ -121,7 +121,7 @@ public final class LoadConsumers {
     private final class Consumer {
         final AtomicLong consumed = new AtomicLong();
         private final SequenceCheck check;
-        private final ActiveMQConnection connection;
+        private final Connection connection;
         private final Session session;
         private final MessageConsumer subscription;
         private @Nullable Thread transactionThread;
@@ -129,20 +129,38 @@ public final class LoadConsumers {
         Consumer(int number, String destinationName, SequenceCheck check) throws JMSException {
             this.check = check;
             boolean transacted = shape.receiving() == Receiving.TRANSACTED;
-            connection = client.connect();
-            connection.setClientID(destinationName + "-" + number);
-            connection.getRedeliveryPolicy().setMaximumRedeliveries(0);
-            connection.setOptimizeAcknowledge(shape.receiving() == Receiving.OPTIMIZED_ACK || shape.isTopic());
-            if (ofBacklog) {
-                // Without the session's thread, the client lets new messages overtake those it buffered before start.
-                connection.setAlwaysSessionAsync(true);
-                connection.setWarnAboutUnstartedConnectionTimeout(-1);
-            }
+            connection = shape.receiving() == Receiving.AMQP_AUTO_ACK
+                    ? client.connectOverAmqp()
+                    : connect(destinationName + "-" + number);
             session = connection.createSession(
                     transacted, transacted ? Session.SESSION_TRANSACTED : Session.AUTO_ACKNOWLEDGE);
             subscription = shape.isTopic()
                     ? session.createDurableSubscriber(new ActiveMQTopic(destinationName), SUBSCRIPTION)
-                    : session.createConsumer(new ActiveMQQueue(destinationName));
+                    : session.createConsumer(session.createQueue(destinationName));
+        }
+
+        private Connection connect(String clientId) throws JMSException {
+            ActiveMQConnection stock = client.connect();
+            stock.setClientID(clientId);
+            stock.getRedeliveryPolicy().setMaximumRedeliveries(0);
+            stock.setOptimizeAcknowledge(shape.receiving() == Receiving.OPTIMIZED_ACK || shape.isTopic());
+            if (ofBacklog) {
+                // Without the session's thread, the client lets new messages overtake those it buffered before start.
+                stock.setAlwaysSessionAsync(true);
+                stock.setWarnAboutUnstartedConnectionTimeout(-1);
+            }
+            return stock;
+        }
+
+        private @Nullable ByteSequence bodyOf(Message message) {
+            try {
+                return message instanceof ActiveMQMessage stock
+                        ? stock.getContent()
+                        : new ByteSequence(message.getBody(byte[].class));
+            } catch (JMSException e) {
+                client.fail(e);
+                return null;
+            }
         }
 
         void start() throws JMSException {
@@ -151,9 +169,10 @@ public final class LoadConsumers {
                 transactionThread = client.spawn("consumer", this::consumeInTransactions);
             } else {
                 subscription.setMessageListener(message -> {
-                    if (fails(message)) {
+                    ByteSequence body = bodyOf(message);
+                    if (fails(body)) {
                         giveUp();
-                    } else if (inspect(message)) {
+                    } else if (inspect(body)) {
                         consumed.incrementAndGet();
                     }
                 });
@@ -168,7 +187,7 @@ public final class LoadConsumers {
                 Message message = subscription.receive(RECEIVE_TIMEOUT_MS);
                 if (message != null) {
                     uncommitted++;
-                    distinct += inspect(message) ? 1 : 0;
+                    distinct += inspect(bodyOf(message)) ? 1 : 0;
                 }
                 boolean lastOfBurst = message == null && draining && uncommitted > 0;
                 if (uncommitted == TrafficShape.TRANSACTION_SIZE || lastOfBurst) {
@@ -180,8 +199,7 @@ public final class LoadConsumers {
             }
         }
 
-        private boolean fails(Message message) {
-            ByteSequence body = ((ActiveMQMessage) message).getContent();
+        private boolean fails(@Nullable ByteSequence body) {
             return body != null
                     && body.length == shape.bodyBytes()
                     && failures.strike(
@@ -198,8 +216,7 @@ public final class LoadConsumers {
         }
 
         /** Returns whether this is the message's first delivery. */
-        private boolean inspect(Message message) {
-            ByteSequence body = ((ActiveMQMessage) message).getContent();
+        private boolean inspect(@Nullable ByteSequence body) {
             if (body == null || body.length != shape.bodyBytes()) {
                 check.deliveredForeign();
                 return false;

@@ -42,9 +42,11 @@ public final class LoadProducers {
                 .toArray(String[]::new);
         var destination = shape.isTopic() ? new ActiveMQTopic(destinationName) : new ActiveMQQueue(destinationName);
         for (int number = 0; number < shape.producers(); number++) {
-            LoadSender sender = shape.sending() == TrafficShape.Sending.STOMP_RECEIPTS
-                    ? StompSender.open(client, destinationName)
-                    : JmsSender.open(client, shape.sending(), destination);
+            LoadSender sender = switch (shape.sending()) {
+                case STOMP_RECEIPTS -> StompSender.open(client, destinationName);
+                case AMQP_PIPELINED -> new AmqpSender(client, destinationName);
+                default -> JmsSender.open(client, shape.sending(), destination);
+            };
             producers.add(new Producer(number, sender));
         }
     }

@@ -28,7 +28,9 @@ public record TrafficShape(
         PIPELINED,
         TRANSACTED,
         /** STOMP on a bare socket, with 100 receipts outstanding. */
-        STOMP_RECEIPTS
+        STOMP_RECEIPTS,
+        /** Qpid JMS with a CompletionListener, and the window of {@link #PIPELINED}. */
+        AMQP_PIPELINED
     }
 
     /** Where consumers read and how they acknowledge. */
@@ -37,7 +39,9 @@ public record TrafficShape(
         OPTIMIZED_ACK,
         TRANSACTED,
         /** A topic: each consumer is a durable subscriber, with optimized acknowledgements. */
-        DURABLE_SUBSCRIPTIONS
+        DURABLE_SUBSCRIPTIONS,
+        /** Qpid JMS, which acknowledges each message by itself. */
+        AMQP_AUTO_ACK
     }
 
     /** Messages of 1 KiB in 1,000 groups, sent to four consumers as fast as the broker takes them. */

@@ -32,6 +32,14 @@ public final class BenchWorkloads {
             new TimesPeer(3),
             new NoTarget());
 
+    private static final SteadyWorkload AMQP = new SteadyWorkload(
+            "amqp",
+            "4 Qpid JMS producers with completion listeners, each with a window of 1,000; Qpid JMS consumers",
+            BrokerSetup.AMQP,
+            TrafficShape.of(4, Sending.AMQP_PIPELINED, Receiving.AMQP_AUTO_ACK),
+            new TimesPeer(3),
+            new NoTarget());
+
     private static final SteadyWorkload LATENCY = new SteadyWorkload(
             "latency",
             "4 producers, blocking sends, 2,000/s in all; from when a send was due until its delivery",
@@ -88,6 +96,7 @@ public final class BenchWorkloads {
                     new NoTarget()),
             LATENCY,
             STOMP,
+            AMQP,
             BRIDGE,
             CLUSTER,
             STRICT,
@@ -123,6 +132,6 @@ public final class BenchWorkloads {
         if (List.of(STOMP, BRIDGE).contains(workload)) {
             return !(broker instanceof ArtemisProduct);
         }
-        return !(workload.equals(CLUSTER) && broker instanceof ClassicProduct);
+        return !(List.of(CLUSTER, AMQP).contains(workload) && broker instanceof ClassicProduct);
     }
 }
