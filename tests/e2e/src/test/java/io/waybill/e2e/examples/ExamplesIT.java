@@ -4,6 +4,7 @@ import static io.waybill.e2e.examples.Example.under;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.support.WaybillOnly;
+import io.waybill.support.process.Prerequisites;
 import org.junit.jupiter.api.Test;
 
 /** Each example, run by its own script, prints what its README promises. */
@@ -44,6 +45,20 @@ class ExamplesIT {
         assertThat(under("The file has moved", printed)).containsExactly("processed/orders.xml");
         assertThat(section("Where the Volvos", printed))
                 .contains("dead-lettered (retries-exhausted)", "The V70 is no longer made", "file orders.xml");
+    }
+
+    @Test
+    void twoAmqpWorkersShareASubscriptionByGroup() throws Exception {
+        Prerequisites.needProtonForPython();
+        String printed = Example.run("amqp-shared");
+
+        assertThat(under("Two workers", printed))
+                .containsExactly(
+                        "worker 1 got Volvo V70",
+                        "worker 2 got Saab 9-5",
+                        "worker 1 got Volvo C30",
+                        "worker 2 got Saab 9-3");
+        assertThat(under("A message with a delay", printed)).containsExactly("Send the invoices");
     }
 
     @Test
