@@ -43,7 +43,7 @@ class ClusterFaultsIT {
     @Timeout(value = 1, unit = TimeUnit.DAYS) // Each step has a limit of its own.
     void everyConfirmedMessageIsProcessedInOrderAndEveryCommitTakesEffectWholeAndOnce() throws Exception {
         LoadTarget target = LoadTarget.of(shared.get());
-        try (Workload workload = Workload.start("cluster", List.of(target), Pace.STEADY, run.seed)) {
+        try (Workload workload = Workload.start("cluster", List.of(target), Pace.STEADY.withAmqp(), run.seed)) {
             List<BrokerFault> faults = (FaultRun.isShort() ? SHORT_RUN : List.of(ClusterFault.values()))
                     .stream()
                             .map(fault -> new BrokerFault(fault.name(), () -> suffer(fault, workload, target)))

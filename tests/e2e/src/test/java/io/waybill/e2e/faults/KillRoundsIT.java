@@ -32,7 +32,7 @@ class KillRoundsIT extends EndToEnd {
     private static final int DISK_MEGABYTES = 64;
     private static final int MAX_SENDS_BEFORE_A_KILL = 600;
     private static final int MAX_SENDS_BEFORE_UPKEEP = 50_000;
-    private static final Pace PACE = new Pace(60, 2, 200_000, 100, true);
+    private static final Pace PACE = new Pace(60, 2, 200_000, 100, true, true);
     private static final String CHECKPOINT = "checkpoint.tmp";
     private static final String COMPACTION = "compaction.tmp";
 
@@ -59,7 +59,7 @@ class KillRoundsIT extends EndToEnd {
                 .reservePort()
                 .data(data)
                 .javaOptions("-XX:TieredStopAtLevel=1")
-                .config(Workload.DESTINATIONS + "trace: {max-size: 4mb}\n")
+                .config(Workload.ONE_PORT + Workload.DESTINATIONS + "trace: {max-size: 4mb}\n")
                 .start();
         target = LoadTarget.of("broker", broker());
         workload = closeAfterTest(Workload.start("rounds", List.of(target), PACE, SEED));

@@ -17,7 +17,7 @@ class KillUnderLoadIT extends EndToEnd {
 
     private static final int KILLS = 3;
     private static final int SENDS_BETWEEN_KILLS = 700;
-    private static final Pace FAST = new Pace(10, 0, 1000, 0, false);
+    private static final Pace FAST = new Pace(10, 0, 1000, 0, false, false);
 
     /** With many cores the sockets have threads of their own, and with few they share the engine's. */
     @ParameterizedTest(name = "on {0} cores")

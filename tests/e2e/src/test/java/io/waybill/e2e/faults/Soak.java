@@ -38,7 +38,7 @@ class Soak extends EndToEnd {
 
     private static final Duration LENGTH = Duration.ofMinutes(Integer.getInteger("faults.minutes", 30));
     private static final int SAMPLES = 60;
-    private static final Pace PACE = new Pace(250, 15, 60_000, 40, true);
+    private static final Pace PACE = new Pace(250, 15, 60_000, 40, true, false);
     private static final long VISIT_PAUSE_MS = 400;
 
     /** Enough to fill the table of 32,768 remembered producers within the first third. */

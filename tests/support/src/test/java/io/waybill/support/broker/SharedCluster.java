@@ -9,7 +9,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 public final class SharedCluster implements BeforeEachCallback, AfterEachCallback {
     public static final String LOCK = "cluster";
 
-    private static final String CONFIG = Workload.DESTINATIONS + """
+    private static final String CONFIG = Workload.ONE_PORT + Workload.DESTINATIONS + """
               - {queue: ">", stall-after: 1h}
               - {topic: ">", stall-after: 1h}
               - {queue: "*.*.parking", ordering: strict, retry: {attempts: 2, delay: 10ms}}

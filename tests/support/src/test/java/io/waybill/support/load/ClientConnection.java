@@ -10,6 +10,8 @@ import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.apache.qpid.jms.JmsConnection;
+import org.apache.qpid.jms.JmsConnectionFactory;
 
 /** A stock client's connection, with no option but {@code failover:}, over links of its own. */
 final class ClientConnection {
@@ -17,14 +19,18 @@ final class ClientConnection {
     final LoadTarget target;
     final Map<BrokerFixture, LinkProxy> links = new LinkedHashMap<>();
 
+    final ReconnectCounter amqpReconnects = new ReconnectCounter();
+
+    /** Null for Qpid JMS. */
     private final ClientVersion version;
+
     private final boolean xa;
     private final boolean durable;
     private volatile Connection connection;
 
     ClientConnection(String name, ClientVersion version, LoadTarget target, boolean xa, boolean durable)
             throws IOException {
-        this.name = name + "-v" + version.number();
+        this.name = name + (version == null ? "-amqp" : "-v" + version.number());
         this.version = version;
         this.target = target;
         this.xa = xa;
@@ -34,15 +40,22 @@ final class ClientConnection {
         }
     }
 
+    private boolean isAmqp() {
+        return version == null;
+    }
+
     /** Connects at the first call, and at the first after it has ended. */
     synchronized Connection get() throws JMSException {
         if (connection == null) {
             String url = links.values().stream()
-                    .map(link -> "tcp://127.0.0.1:" + link.port())
+                    .map(link -> (isAmqp() ? "amqp" : "tcp") + "://127.0.0.1:" + link.port())
                     .collect(joining(",", "failover:(", ")"));
             connection = xa
                     ? version.xaConnectionFactory(url).createXAConnection()
-                    : version.connectionFactory(url).createConnection();
+                    : (isAmqp() ? new JmsConnectionFactory(url) : version.connectionFactory(url)).createConnection();
+            if (connection instanceof JmsConnection qpid) {
+                qpid.addConnectionListener(amqpReconnects);
+            }
             if (durable) {
                 connection.setClientID(name);
             }
@@ -64,7 +77,13 @@ final class ClientConnection {
         Connection ending = connection;
         connection = null;
         if (ending != null) {
-            ClientVersion.breakOff(ending);
+            if (isAmqp()) {
+                // Qpid JMS cannot drop its socket, but it does not wait for a broker that it has lost.
+                links.values().forEach(LinkProxy::refuseReconnects);
+                links.values().forEach(LinkProxy::cut);
+            } else {
+                ClientVersion.breakOff(ending);
+            }
             try {
                 ending.close();
             } catch (JMSException cannotSayGoodbye) {

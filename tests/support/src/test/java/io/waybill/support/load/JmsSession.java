@@ -10,6 +10,7 @@ import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import jakarta.jms.TextMessage;
 import jakarta.jms.Topic;
+import jakarta.jms.TransactionRolledBackException;
 import java.util.Optional;
 
 /** A session of the stock client. */
@@ -22,6 +23,7 @@ class JmsSession implements ClientSession {
     private final SessionMode mode;
     private final MessageSource source;
     private Message inHand;
+    private int reconnectsAtOpening;
 
     /** The source is null if it only sends. */
     JmsSession(ClientConnection connection, SessionMode mode, MessageSource source) {
@@ -38,6 +40,10 @@ class JmsSession implements ClientSession {
     public void open() throws JMSException {
         session = connection.get().createSession(mode.isTransacted(), mode.ackMode);
         producer = mode.maxSent > 0 ? session.createProducer(null) : null;
+        openConsumer();
+    }
+
+    private void openConsumer() throws JMSException {
         if (source != null) {
             Destination destination = destination(source.destination());
             consumer = destination instanceof Topic topic
@@ -64,17 +70,37 @@ class JmsSession implements ClientSession {
     @Override
     public boolean commit() throws Exception {
         if (mode.isTransacted()) {
-            session.commit();
+            commitTransaction();
         } else if (!mode.acknowledgesOnReceipt()) {
             inHand.acknowledge();
         }
         return mode.isTransacted();
     }
 
+    private void commitTransaction() throws JMSException {
+        try {
+            session.commit();
+        } catch (TransactionRolledBackException e) {
+            reopenConsumerOfQpidJms();
+            throw e;
+        }
+    }
+
+    /** When a transaction that spans a reconnect rolls back, Qpid JMS and its broker disagree on what it has prefetched. */
+    private void reopenConsumerOfQpidJms() throws JMSException {
+        int reconnects = connection.amqpReconnects.get();
+        if (consumer != null && reconnects != reconnectsAtOpening) {
+            consumer.close();
+            openConsumer();
+            reconnectsAtOpening = reconnects;
+        }
+    }
+
     @Override
     public void rollBack() throws Exception {
         if (mode.isTransacted()) {
             session.rollback();
+            reopenConsumerOfQpidJms();
         } else {
             session.recover();
         }

@@ -63,6 +63,25 @@ final class LoadClients {
             // Only a queue with a retry policy survives a NACK.
             addStomp(SessionMode.STOMP, Policy.STRICT);
         }
+        if (context.pace().amqp()) {
+            addAmqp();
+        }
+    }
+
+    /** Their connections last until the end, and reconnect by failover alone. */
+    private void addAmqp() throws IOException {
+        for (Policy policy : LoadDestinations.QUEUE_POLICIES) {
+            ClientConnection consumers = connect(policy.name().toLowerCase(Locale.ROOT), null, targets.get(0), false);
+            for (SessionMode mode :
+                    List.of(SessionMode.AUTO_RECEIVE, SessionMode.CLIENT_ACK, SessionMode.TX_CONSUME_AND_SEND_MANY)) {
+                add(consumers, mode, destinations.queue(policy, mode.isTransacted()), false);
+            }
+        }
+        ClientConnection durable = connect("durable", null, subscribersTarget(), true);
+        add(durable, SessionMode.TX_CONSUME_MANY, subscription(durable, SessionMode.TX_CONSUME_MANY), false);
+        ClientConnection producers = connect("producers", null, targets.get(0), false);
+        add(producers, SessionMode.SEND, null, false);
+        add(producers, SessionMode.TX_SEND_MANY, null, false);
     }
 
     private void addConsumersThatShareConnections(ClientVersion version) throws IOException {

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.regex.Pattern;
 import javax.transaction.xa.XAException;
 
 /** An application that receives, sends or does both, in one transaction if its mode has them. */
@@ -23,8 +24,9 @@ class Worker extends Application {
     /** Long enough for a transaction to be open from before a cut until after the reconnect. */
     private static final int SLOW_COMMIT_MS = 400;
 
-    /** The stock client reports a rollback also for a commit whose reply was lost, and only these words tell. */
-    private static final String REPLY_WAS_LOST = "in doubt due to failover";
+    /** ActiveMQ's client and Qpid JMS report a rollback also for a commit whose reply was lost, and only these words tell. */
+    private static final Pattern REPLY_WAS_LOST =
+            Pattern.compile("in doubt due to failover|Commit failed, connection offline");
 
     private final ClientSession session;
     private final MessageFactory messages;
@@ -76,7 +78,7 @@ class Worker extends Application {
 
     void failed(UnitOfWork failed, Exception cause) {
         if (cause instanceof TransactionRolledBackException
-                && !String.valueOf(cause.getMessage()).contains(REPLY_WAS_LOST)) {
+                && !REPLY_WAS_LOST.matcher(String.valueOf(cause.getMessage())).find()) {
             history.rolledBack(failed, cause.toString());
         }
         history.failed(failed, cause);

@@ -38,6 +38,9 @@ public final class Workload implements AutoCloseable {
                 stall-after: none
             """;
 
+    /** For a waybill.yaml. AMQP clients then use the OpenWire port, which a restart keeps. */
+    public static final String ONE_PORT = "listeners: ['auto://127.0.0.1:0']\n";
+
     /** Twice the longest pause that the stock client makes before it reconnects. */
     private static final Duration STALL = Duration.ofSeconds(Long.getLong("faults.stallSeconds", 60));
 
