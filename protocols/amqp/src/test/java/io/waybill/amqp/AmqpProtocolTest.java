@@ -124,6 +124,25 @@ class AmqpProtocolTest {
     }
 
     @Test
+    void aLinkThatEndsInTheMiddleOfAMessageGivesItBackAndFreesItsSession() throws IOException {
+        String text = "x".repeat(1200);
+        filled(text);
+        AmqpTestClient client = socket().open(new Open().setContainerId("c").setMaxFrameSize(512), 1);
+        client.attachReceiver(RECEIVER, queue());
+        assertThat(client.frame(credit(client, 0, 1).setIncomingWindow(1))
+                        .expect(Transfer.class)
+                        .getMore())
+                .isTrue();
+
+        client.frame(new Detach().setHandle(RECEIVER)).expect(Detach.class);
+
+        client.expectNothing(WIDE);
+        client.attachReceiver(RECEIVER, queue());
+        assertThat(client.frame(credit(client, 0, 1)).expect(Transfer.class).getDeliveryId())
+                .isEqualTo(1);
+    }
+
+    @Test
     void creditThatIsTakenBackFreesItsMessagesForOthersInOrder() throws IOException {
         filled("a", "b", "c");
         AmqpTestClient first = socket().open(new Open().setContainerId("c"), 1);

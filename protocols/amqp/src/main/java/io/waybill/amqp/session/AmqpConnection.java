@@ -9,10 +9,10 @@ import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Session;
-import io.waybill.core.engine.api.SessionListener;
 import io.waybill.core.text.OneLine;
 import io.waybill.transport.EngineEndpoint;
 import io.waybill.transport.InboundBudget;
+import io.waybill.transport.SocketSessionListener;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -32,7 +32,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One AMQP connection, from its open on: routes frames to its sessions, and ends it in an orderly way. */
-final class AmqpConnection implements SessionListener {
+final class AmqpConnection extends SocketSessionListener {
 
     private static final Logger LOG = LoggerFactory.getLogger(AmqpConnection.class);
 
@@ -53,6 +53,7 @@ final class AmqpConnection implements SessionListener {
             AmqpLimits limits,
             String uniqueId)
             throws Refusal {
+        super(wire);
         this.wire = wire;
         output = new OutgoingFrames(wire);
         client = wire.own(engine.connect(who, this));
@@ -151,25 +152,10 @@ final class AmqpConnection implements SessionListener {
         output.flush(messageBytes, client);
     }
 
-    @Override
-    public void reading(boolean on) {
-        wire.pauseReading(!on);
-    }
-
-    @Override
-    public int shrinkReceiveBuffer() {
-        return wire.shrinkReceiveBuffer();
-    }
-
-    @Override
-    public void restoreReceiveBuffer() {
-        wire.restoreReceiveBuffer();
-    }
-
     /** A session's window that stays shut keeps messages on the heap, as a socket that is not read does. */
     @Override
     public void hurry() {
-        wire.hurry();
+        super.hurry();
         if (!hurried && output.waitingBytes() > 0) {
             hurried = true;
             long sentBefore = output.sentBytes();

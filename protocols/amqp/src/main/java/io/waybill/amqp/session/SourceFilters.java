@@ -29,11 +29,12 @@ record SourceFilters(@Nullable String selector, boolean noLocal, Map<Symbol, Obj
         String selector = null;
         boolean noLocal = false;
         Map<Symbol, Object> applied = new LinkedHashMap<>();
-        for (var entry : Objects.requireNonNullElse(source.getFilter(), Map.<Symbol, Object>of())
-                .entrySet()) {
-            if (!(entry.getValue() instanceof DescribedType filter)
-                    || filter.getDescriptor() == null
-                    || entry.getKey() == null) {
+        // ProtonJ2 does not check the types of the keys that it decodes.
+        Map<?, ?> asked = Objects.requireNonNullElse(source.getFilter(), Map.of());
+        for (Map.Entry<?, ?> entry : asked.entrySet()) {
+            if (!(entry.getKey() instanceof Symbol key)
+                    || !(entry.getValue() instanceof DescribedType filter)
+                    || filter.getDescriptor() == null) {
                 continue;
             }
             if (SELECTOR.contains(filter.getDescriptor())) {
@@ -42,10 +43,10 @@ record SourceFilters(@Nullable String selector, boolean noLocal, Map<Symbol, Obj
                             Refusal.Kind.INVALID_SELECTOR, "A source may have one selector, which is a string");
                 }
                 selector = text;
-                applied.put(entry.getKey(), new UnknownDescribedType(filter.getDescriptor(), text));
+                applied.put(key, new UnknownDescribedType(filter.getDescriptor(), text));
             } else if (NO_LOCAL.contains(filter.getDescriptor())) {
                 noLocal = true;
-                applied.put(entry.getKey(), new UnknownDescribedType(filter.getDescriptor(), List.of()));
+                applied.put(key, new UnknownDescribedType(filter.getDescriptor(), List.of()));
             }
         }
         return new SourceFilters(selector, noLocal, applied);

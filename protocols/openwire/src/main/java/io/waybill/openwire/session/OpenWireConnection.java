@@ -4,7 +4,6 @@ import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Session;
-import io.waybill.core.engine.api.SessionListener;
 import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Rights;
@@ -26,6 +25,7 @@ import io.waybill.openwire.codec.OpenWireRequest;
 import io.waybill.openwire.codec.TransactionId;
 import io.waybill.openwire.transport.OpenWireTransport;
 import io.waybill.security.Identity;
+import io.waybill.transport.SocketSessionListener;
 import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -226,38 +226,19 @@ final class OpenWireConnection {
         return link.evicted;
     }
 
-    private final class Link implements SessionListener {
+    private final class Link extends SocketSessionListener {
 
         private final OpenWireTransport wire;
         private boolean evicted;
 
         Link(OpenWireTransport wire) {
+            super(wire);
             this.wire = wire;
         }
 
         @Override
         public void flush(long messageBytes) {
             wire.flush(messageBytes == 0 ? null : () -> client.flushed(messageBytes));
-        }
-
-        @Override
-        public void reading(boolean on) {
-            wire.pauseReading(!on);
-        }
-
-        @Override
-        public int shrinkReceiveBuffer() {
-            return wire.shrinkReceiveBuffer();
-        }
-
-        @Override
-        public void restoreReceiveBuffer() {
-            wire.restoreReceiveBuffer();
-        }
-
-        @Override
-        public void hurry() {
-            wire.hurry();
         }
 
         @Override

@@ -6,7 +6,6 @@ import io.waybill.core.engine.api.Confirm;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Reply;
 import io.waybill.core.engine.api.Session;
-import io.waybill.core.engine.api.SessionListener;
 import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.message.Destination;
 import io.waybill.security.Identity;
@@ -15,6 +14,7 @@ import io.waybill.stomp.codec.StompDestinations;
 import io.waybill.stomp.codec.StompRequest;
 import io.waybill.stomp.codec.StompRequest.Command;
 import io.waybill.transport.EngineEndpoint;
+import io.waybill.transport.SocketSessionListener;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -213,7 +213,11 @@ final class StompConnection {
         client.disconnected();
     }
 
-    private final class Link implements SessionListener {
+    private final class Link extends SocketSessionListener {
+
+        Link() {
+            super(wire);
+        }
 
         @Override
         public void flush(long messageBytes) {
@@ -222,26 +226,6 @@ final class StompConnection {
             } else {
                 flushThen(() -> client.flushed(messageBytes));
             }
-        }
-
-        @Override
-        public void reading(boolean on) {
-            wire.pauseReading(!on);
-        }
-
-        @Override
-        public int shrinkReceiveBuffer() {
-            return wire.shrinkReceiveBuffer();
-        }
-
-        @Override
-        public void restoreReceiveBuffer() {
-            wire.restoreReceiveBuffer();
-        }
-
-        @Override
-        public void hurry() {
-            wire.hurry();
         }
 
         @Override

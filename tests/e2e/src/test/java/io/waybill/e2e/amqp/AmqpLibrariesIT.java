@@ -2,6 +2,7 @@ package io.waybill.e2e.amqp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.waybill.support.client.Messages;
 import io.waybill.support.process.Prerequisites;
 import io.waybill.support.process.Program;
 import jakarta.jms.JMSContext;
@@ -55,7 +56,7 @@ class AmqpLibrariesIT extends OverAmqp {
                         "got failed 1",
                         "got rejected 0",
                         "reply answer");
-        assertThat(awaitDeadLetters(queue, 1)).hasSize(1);
+        assertThat(awaitDeadLetters(queue, 1)).map(Messages::text).containsExactly("rejected");
         assertThat(broker().api().texts("/queues/" + queue)).isEmpty();
     }
 }

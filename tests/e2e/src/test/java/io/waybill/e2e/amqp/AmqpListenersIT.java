@@ -15,6 +15,7 @@ import jakarta.jms.JMSSecurityRuntimeException;
 import jakarta.jms.Queue;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.qpid.jms.JmsConnectionFactory;
 import org.apache.qpid.jms.JmsQueue;
@@ -79,6 +80,31 @@ class AmqpListenersIT extends OverAmqp {
         unconfirmed.join();
 
         assertThat(drain(context.createConsumer(orders))).containsExactly("confirmed", "unconfirmed");
+    }
+
+    @Test
+    void largeMessagesThatTogetherExceedTheHeapAreSentAndReceivedAtOnce() throws Exception {
+        ownBroker()
+                .config("listeners: ['auto://127.0.0.1:0']")
+                .javaOptions("-Xmx128m")
+                .start();
+        byte[] body = new byte[12 << 20];
+        List<Background> clients = new ArrayList<>();
+
+        for (int i = 0; i < 12; i++) {
+            JMSContext context = qpid();
+            Queue own = new JmsQueue("large." + i);
+            clients.add(Background.run(() -> {
+                context.createProducer().send(own, body);
+                assertThat(next(context.createConsumer(own)).getBody(byte[].class).length)
+                        .isEqualTo(body.length);
+            }));
+        }
+
+        for (Background client : clients) {
+            client.join();
+        }
+        assertThat(broker().log()).doesNotContain("ERROR");
     }
 
     @Test

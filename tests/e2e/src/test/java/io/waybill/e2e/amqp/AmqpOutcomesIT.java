@@ -4,6 +4,7 @@ import static io.waybill.support.waiting.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.waybill.support.client.Messages;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -45,7 +46,7 @@ class AmqpOutcomesIT extends OverAmqp {
 
         settle(expect(consumer, "a"), outcome);
 
-        assertThat(awaitDeadLetters(queue, 1)).hasSize(1);
+        assertThat(awaitDeadLetters(queue, 1)).map(Messages::text).containsExactly("a");
         expectNothing(consumer);
     }
 
