@@ -48,6 +48,7 @@ import org.apache.qpid.protonj2.types.transport.ConnectionError;
 import org.apache.qpid.protonj2.types.transport.DeliveryState;
 import org.apache.qpid.protonj2.types.transport.Detach;
 import org.apache.qpid.protonj2.types.transport.Disposition;
+import org.apache.qpid.protonj2.types.transport.ErrorCondition;
 import org.apache.qpid.protonj2.types.transport.Flow;
 import org.apache.qpid.protonj2.types.transport.LinkError;
 import org.apache.qpid.protonj2.types.transport.Open;
@@ -219,6 +220,37 @@ class AmqpProtocolTest {
         assertThat(client.expect(Disposition.class).getState()).isInstanceOf(Accepted.class);
         client.close();
         expectEmptyQueue();
+    }
+
+    @Test
+    void theErrorInAnOutcomeIsNeitherKeptWithATransactionNorRepeated() throws IOException {
+        filled("a", "b");
+        AmqpTestClient client = receiver(2);
+        client.receive();
+        client.receive();
+        Binary id = declare(client.attachSender(COORDINATOR, new Coordinator()));
+        var rejected = new Rejected(new ErrorCondition(AmqpError.DECODE_ERROR, "x".repeat(3000)));
+
+        client.frame(disposition(0, 0, rejected));
+        client.frame(disposition(1, 1, new TransactionalState().setTxnId(id).setOutcome(rejected)));
+        client.frame(client.newTransfer(COORDINATOR), encode(new AmqpValue<>(new Discharge().setTxnId(id))));
+
+        for (int settled = 0; settled < 2; settled++) {
+            assertThat(client.expect(Disposition.class).getState())
+                    .isInstanceOfSatisfying(
+                            Rejected.class, echo -> assertThat(echo.getError()).isNull());
+        }
+    }
+
+    @Test
+    void anUnfinishedDeliveryCannotKeepALongTransactionId() throws IOException {
+        AmqpTestClient client = filled();
+
+        client.frame(client.newTransfer(SENDER).setMore(true).setState(acceptedIn(new Binary(new byte[33]))));
+
+        assertThat(client.frame(new Close()).expect(Close.class).getError())
+                .extracting(ErrorCondition::getCondition)
+                .isEqualTo(AmqpError.INVALID_FIELD);
     }
 
     @Test

@@ -5,7 +5,6 @@ import io.waybill.core.message.Message;
 import io.waybill.transport.LoginFrames;
 import org.apache.qpid.protonj2.types.Binary;
 import org.apache.qpid.protonj2.types.transport.Attach;
-import org.apache.qpid.protonj2.types.transport.DeliveryState;
 import org.apache.qpid.protonj2.types.transport.ErrorCondition;
 import org.apache.qpid.protonj2.types.transport.Performative;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +31,7 @@ public sealed interface AmqpRequest {
             int deliveryId,
             int frames,
             boolean settled,
-            @Nullable DeliveryState state,
+            @Nullable Binary transactionId,
             Content content)
             implements AmqpRequest {}
 

@@ -17,12 +17,14 @@ import org.apache.qpid.protonj2.buffer.ProtonBuffer;
 import org.apache.qpid.protonj2.buffer.impl.ProtonByteArrayBufferAllocator;
 import org.apache.qpid.protonj2.codec.CodecFactory;
 import org.apache.qpid.protonj2.codec.DecoderState;
+import org.apache.qpid.protonj2.types.Binary;
 import org.apache.qpid.protonj2.types.Symbol;
 import org.apache.qpid.protonj2.types.messaging.AmqpValue;
 import org.apache.qpid.protonj2.types.messaging.Terminus;
 import org.apache.qpid.protonj2.types.transactions.Coordinator;
 import org.apache.qpid.protonj2.types.transactions.Declare;
 import org.apache.qpid.protonj2.types.transactions.Discharge;
+import org.apache.qpid.protonj2.types.transactions.TransactionalState;
 import org.apache.qpid.protonj2.types.transport.AmqpError;
 import org.apache.qpid.protonj2.types.transport.Attach;
 import org.apache.qpid.protonj2.types.transport.ErrorCondition;
@@ -37,15 +39,25 @@ final class IncomingTransfers {
     /** A delivery that has all come. {@link #read} frees it, and may run on any thread. */
     record Whole(int size, Supplier<AmqpRequest> read) {}
 
+    /** All that is kept of a delivery's transfers. No budget counts it, so it refers to nothing that a client can make large. */
+    private record Head(
+            long deliveryId,
+            long format,
+            boolean settled,
+            @Nullable Binary transactionId) {}
+
+    /** The standard's limit. */
+    private static final int MAX_TRANSACTION_ID_BYTES = 32;
+
     private static final class Sender {
         final @Nullable Destination target;
 
         /** Null if it sends to the coordinator of transactions. */
         final @Nullable AmqpMessageReader messages;
 
-        /** The first frame of the delivery that is under way, with what later ones have added. */
+        /** Of the delivery that is under way. */
         @Nullable
-        Transfer head;
+        Head head;
 
         @Nullable
         ByteBuf gathered;
@@ -113,7 +125,7 @@ final class IncomingTransfers {
         if (sender == null) {
             throw ProtocolError.unattached(transfer.getHandle());
         }
-        Transfer head = merge(sender, transfer);
+        Head head = merge(sender, transfer);
         int length = payload.readableBytes();
         boolean last = !transfer.getMore() || transfer.getAborted();
         boolean single = last && sender.frames == 1;
@@ -150,30 +162,45 @@ final class IncomingTransfers {
             }
             return new AmqpRequest.Transferred(
                     channel,
-                    head.getHandle(),
-                    (int) head.getDeliveryId(),
+                    transfer.getHandle(),
+                    (int) head.deliveryId(),
                     frames,
-                    head.getSettled(),
-                    head.getState(),
+                    head.settled(),
+                    head.transactionId(),
                     content);
         });
     }
 
-    private static Transfer merge(Sender sender, Transfer next) {
-        Transfer head = sender.head == null ? next : sender.head;
-        if (!head.hasDeliveryId() || (next.hasDeliveryId() && next.getDeliveryId() != head.getDeliveryId())) {
+    private static Head merge(Sender sender, Transfer next) {
+        Head before = sender.head;
+        if (before == null
+                ? !next.hasDeliveryId()
+                : next.hasDeliveryId() && next.getDeliveryId() != before.deliveryId()) {
             throw new ProtocolError(
                     AmqpError.INVALID_FIELD, "A transfer does not have the id of its link's current delivery");
         }
-        if (next.getSettled()) {
-            head.setSettled(true);
-        }
-        if (next.getState() != null) {
-            head.setState(next.getState());
-        }
+        Binary transactionId = next.getState() instanceof TransactionalState state ? transactionId(state) : null;
+        Head head = before == null
+                ? new Head(next.getDeliveryId(), next.getMessageFormat(), next.getSettled(), transactionId)
+                : new Head(
+                        before.deliveryId(),
+                        before.format(),
+                        before.settled() || next.getSettled(),
+                        transactionId != null ? transactionId : before.transactionId());
         sender.head = head;
         sender.frames++;
         return head;
+    }
+
+    /** A copy, since what ProtonJ2 decodes may refer to its whole frame. */
+    private static Binary transactionId(TransactionalState state) {
+        Binary id = state.getTxnId();
+        if (id == null || id.getLength() > MAX_TRANSACTION_ID_BYTES) {
+            throw new ProtocolError(
+                    AmqpError.INVALID_FIELD,
+                    "A transfer's transaction needs an id of at most " + MAX_TRANSACTION_ID_BYTES + " bytes");
+        }
+        return new Binary(id.asByteArray());
     }
 
     private static byte[] toHeap(ByteBuf gathered) {
@@ -184,10 +211,9 @@ final class IncomingTransfers {
         }
     }
 
-    private static Content read(Sender sender, Transfer head, byte[] bytes) {
-        if (head.getMessageFormat() != 0) {
-            return unusable(
-                    AmqpError.NOT_IMPLEMENTED, "The message format " + head.getMessageFormat() + " is not supported");
+    private static Content read(Sender sender, Head head, byte[] bytes) {
+        if (head.format() != 0) {
+            return unusable(AmqpError.NOT_IMPLEMENTED, "The message format " + head.format() + " is not supported");
         }
         if (sender.messages == null) {
             return readCommand(bytes);

@@ -80,7 +80,8 @@ final class AmqpSession {
         if (link(delivery.handle()) instanceof ReceivingLink link && link.isOpen()) {
             link.transferred(delivery);
         } else {
-            connection.transactions.doom(delivery.state(), "one of its messages was sent on a link that had ended");
+            connection.transactions.doom(
+                    delivery.transactionId(), "one of its messages was sent on a link that had ended");
         }
     }
 

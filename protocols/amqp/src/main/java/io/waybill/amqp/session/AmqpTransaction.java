@@ -11,11 +11,18 @@ import org.apache.qpid.protonj2.types.Binary;
 import org.apache.qpid.protonj2.types.messaging.Accepted;
 import org.apache.qpid.protonj2.types.messaging.Outcome;
 import org.apache.qpid.protonj2.types.transactions.TransactionalState;
+import org.jspecify.annotations.Nullable;
 
 /** One transaction. The engine holds its sends and what it accepts, and other outcomes wait here for the commit. */
 final class AmqpTransaction {
 
-    private record Decision(List<SentDelivery> deliveries, Outcome outcome) {}
+    /** So that a rejection takes about as much of the heap as the engine counts for its delivery. */
+    private static final int MAX_CAUSE_CHARS = 256;
+
+    private record Decision(
+            List<SentDelivery> deliveries,
+            Outcome outcome,
+            @Nullable String cause) {}
 
     private record Group(ConsumerLink link, int hash) {}
 
@@ -36,8 +43,15 @@ final class AmqpTransaction {
     }
 
     void add(List<SentDelivery> deliveries, Outcome outcome) {
+        if (deliveries.isEmpty()) {
+            return;
+        }
         deliveries.forEach(each -> each.inTransaction = true);
-        decisions.add(new Decision(deliveries, outcome));
+        String cause = Outcomes.cause(outcome);
+        decisions.add(new Decision(
+                deliveries,
+                Outcomes.plain(outcome),
+                cause == null ? null : cause.substring(0, Math.min(cause.length(), MAX_CAUSE_CHARS))));
         if (outcome instanceof Accepted) {
             SentDelivery.byLink(deliveries, (link, run) -> link.accept(run, inEngine));
         }
@@ -47,7 +61,8 @@ final class AmqpTransaction {
     void commit(Reply reply) {
         for (Decision decision : decisions) {
             if (!(decision.outcome() instanceof Accepted) && !inEngine.isDoomed()) {
-                SentDelivery.byLink(decision.deliveries(), (link, run) -> link.apply(run, decision.outcome()));
+                SentDelivery.byLink(
+                        decision.deliveries(), (link, run) -> link.apply(run, decision.outcome(), decision.cause()));
             }
         }
         inEngine.commit(reply);

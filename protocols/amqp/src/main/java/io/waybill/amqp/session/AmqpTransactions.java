@@ -8,8 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.qpid.protonj2.types.Binary;
-import org.apache.qpid.protonj2.types.transactions.TransactionalState;
-import org.apache.qpid.protonj2.types.transport.DeliveryState;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's open transactions, which any of its sessions may use. The engine limits their number. */
@@ -51,9 +49,9 @@ final class AmqpTransactions {
         return transaction;
     }
 
-    /** The transaction that a transfer's state names, if any. */
-    void doom(@Nullable DeliveryState state, String reason) {
-        AmqpTransaction transaction = state instanceof TransactionalState named ? find(named.getTxnId()) : null;
+    /** The transaction that a transfer names, if any. */
+    void doom(@Nullable Binary id, String reason) {
+        AmqpTransaction transaction = find(id);
         if (transaction != null) {
             transaction.inEngine.doom(reason);
         }

@@ -140,15 +140,12 @@ final class ConsumerLink extends SendingLink implements DeliveryListener {
         subscriber.redeliver(deliveries, cause);
     }
 
-    void apply(List<Delivery> deliveries, @Nullable Outcome given) {
+    void apply(List<Delivery> deliveries, @Nullable Outcome given, @Nullable String cause) {
         Outcome outcome = given == null ? defaultOutcome : given;
         if (outcome instanceof Accepted) {
             accept(deliveries, null);
-        } else if (outcome instanceof Rejected rejected) {
-            subscriber.reject(
-                    deliveries,
-                    Reason.REJECTED,
-                    rejected.getError() == null ? null : AmqpErrors.describe(rejected.getError()));
+        } else if (outcome instanceof Rejected) {
+            subscriber.reject(deliveries, Reason.REJECTED, cause);
         } else if (outcome instanceof Modified modified && modified.isUndeliverableHere()) {
             // Qpid JMS says so of a message that has expired in its buffer, too.
             long nowMs = System.currentTimeMillis();

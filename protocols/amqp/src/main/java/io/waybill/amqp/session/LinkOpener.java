@@ -198,20 +198,9 @@ final class LinkOpener {
                     .setExpiryPolicy(TerminusExpiryPolicy.NEVER)
                     .setDistributionMode(COPY);
         }
-        Outcome defaultOutcome = plain(source.getDefaultOutcome());
+        Outcome defaultOutcome = Outcomes.plain(source.getDefaultOutcome());
         own.setDefaultOutcome(defaultOutcome);
         return new ConsumerLink(place, asked, subscription, defaultOutcome);
-    }
-
-    /** Without what a client may have put into it, which would be kept for as long as the link. */
-    private static Outcome plain(@Nullable Outcome outcome) {
-        if (outcome instanceof Accepted || outcome instanceof Released) {
-            return outcome;
-        }
-        if (outcome instanceof Modified modified) {
-            return new Modified(modified.isDeliveryFailed(), modified.isUndeliverableHere());
-        }
-        return outcome instanceof Rejected ? new Rejected() : new Modified(true, false);
     }
 
     private static Map<String, String> options(@Nullable String address) throws Refusal {

@@ -9,7 +9,6 @@ import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import org.apache.qpid.protonj2.types.Binary;
 import org.apache.qpid.protonj2.types.messaging.Accepted;
-import org.apache.qpid.protonj2.types.transactions.TransactionalState;
 import org.apache.qpid.protonj2.types.transport.Attach;
 import org.apache.qpid.protonj2.types.transport.DeliveryState;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +31,8 @@ final class ProducerLink extends ReceivingLink {
         Message message = ((AmqpRequest.Publication) delivery.content()).message();
         int id = delivery.deliveryId();
         boolean settled = delivery.settled();
-        if (delivery.state() instanceof TransactionalState state) {
-            AmqpTransaction transaction = connection.transactions.get(state.getTxnId());
+        if (delivery.transactionId() != null) {
+            AmqpTransaction transaction = connection.transactions.get(delivery.transactionId());
             connection.client.send(
                     message,
                     transaction.inEngine,

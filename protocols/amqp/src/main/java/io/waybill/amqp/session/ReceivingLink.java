@@ -50,7 +50,7 @@ abstract class ReceivingLink extends AmqpLink {
 
     final void transferred(AmqpRequest.Transferred delivery) {
         if (credit == 0) {
-            connection.transactions.doom(delivery.state(), "one of its messages was sent without credit");
+            connection.transactions.doom(delivery.transactionId(), "one of its messages was sent without credit");
             detach(true, new ErrorCondition(LinkError.TRANSFER_LIMIT_EXCEEDED, "A message was sent without credit"));
             return;
         }
@@ -72,9 +72,8 @@ abstract class ReceivingLink extends AmqpLink {
 
     /** A client need not wait for errors before it commits, so a transaction that has lost a message must fail. */
     private void refuse(AmqpRequest.Transferred delivery, ErrorCondition error) {
-        connection.transactions.doom(delivery.state(), String.valueOf(error.getDescription()));
-        Binary transactionId = delivery.state() instanceof TransactionalState state ? state.getTxnId() : null;
-        connection.inOrder(() -> reject(delivery.deliveryId(), delivery.settled(), transactionId, error));
+        connection.transactions.doom(delivery.transactionId(), String.valueOf(error.getDescription()));
+        connection.inOrder(() -> reject(delivery.deliveryId(), delivery.settled(), delivery.transactionId(), error));
     }
 
     /** Only the end of its link can tell a sender that wanted no answer. */

@@ -41,7 +41,8 @@ final class UnsettledDeliveries {
         int last = disposition.hasLast() ? (int) disposition.getLast() : first;
         List<SentDelivery> named = between(first, last);
         DeliveryState state = disposition.getState();
-        Outcome outcome = state instanceof Outcome plain ? plain : null;
+        Outcome outcome = state instanceof Outcome given ? Outcomes.plain(given) : null;
+        String cause = state instanceof Outcome given ? Outcomes.cause(given) : null;
         if (state instanceof TransactionalState inTransaction && inTransaction.getOutcome() != null) {
             AmqpTransaction transaction = session.connection.transactions.find(inTransaction.getTxnId());
             if (transaction != null) {
@@ -49,11 +50,11 @@ final class UnsettledDeliveries {
             }
         }
         if (disposition.getSettled()) {
-            SentDelivery.byLink(undecided(named), (link, run) -> link.apply(run, outcome));
+            SentDelivery.byLink(undecided(named), (link, run) -> link.apply(run, outcome, cause));
             named.forEach(this::remove);
         } else if (outcome != null) {
             List<SentDelivery> decided = undecided(named);
-            SentDelivery.byLink(decided, (link, run) -> link.apply(run, outcome));
+            SentDelivery.byLink(decided, (link, run) -> link.apply(run, outcome, cause));
             session.connection.inOrder(() -> decided.forEach(each -> settle(each, outcome)));
         }
     }
