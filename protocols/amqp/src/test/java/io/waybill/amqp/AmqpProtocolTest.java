@@ -7,7 +7,18 @@ import static io.waybill.amqp.AmqpTestClient.message;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.waybill.amqp.codec.AmqpLimits;
+import io.waybill.core.engine.Engine;
 import io.waybill.core.engine.api.AdvisoryFormat;
+import io.waybill.core.engine.api.ClientInfo;
+import io.waybill.core.engine.api.Confirm;
+import io.waybill.core.engine.api.Refusal;
+import io.waybill.core.engine.api.Session;
+import io.waybill.core.engine.api.SessionListener;
+import io.waybill.core.message.Body;
+import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
+import io.waybill.core.message.MessageId;
+import io.waybill.core.message.Payload;
 import io.waybill.core.policy.BrokerLimits;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.security.Security;
@@ -20,7 +31,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
+import java.util.zip.DeflaterOutputStream;
 import org.apache.qpid.protonj2.types.Binary;
 import org.apache.qpid.protonj2.types.Symbol;
 import org.apache.qpid.protonj2.types.UnknownDescribedType;
@@ -74,6 +88,8 @@ class AmqpProtocolTest {
     private final List<AmqpTestClient> clients = new ArrayList<>();
     private AmqpLimits limits = LIMITS;
     private MemoryBroker broker;
+    private Engine engine;
+    private Executor engineThread;
 
     @AfterEach
     void stop() throws IOException {
@@ -251,6 +267,28 @@ class AmqpProtocolTest {
         assertThat(client.frame(new Close()).expect(Close.class).getError())
                 .extracting(ErrorCondition::getCondition)
                 .isEqualTo(AmqpError.INVALID_FIELD);
+    }
+
+    @Test
+    void compressedMessagesAreInflatedOnlyAsFastAsTheirReceiverReads() throws IOException {
+        int count = 200;
+        String text = "x".repeat(500_000);
+        limits = new AmqpLimits(1 << 20, 4096, 0, 100);
+        AmqpTestClient slow = receiver(count);
+        slow.expectNothing(WIDE);
+        sendCompressed("orders", text, count);
+        sendCompressed("other", text, count);
+
+        AmqpTestClient quick = connect();
+        quick.attachReceiver(RECEIVER, new Source().setAddress("other"));
+        quick.frame(credit(quick, 0, count));
+        for (int i = 0; i < count; i++) {
+            assertThat(quick.receive()).hasSameSizeAs(text);
+        }
+        slow.frame(new Detach().setHandle(RECEIVER));
+        while (slow.next().body() instanceof Transfer) {
+            assertThat(slow.transferFrames).isLessThan(count / 2);
+        }
     }
 
     @Test
@@ -444,6 +482,40 @@ class AmqpProtocolTest {
         return client;
     }
 
+    /** As only another protocol can. */
+    private void sendCompressed(String queue, String text, int count) throws IOException {
+        var deflated = new ByteArrayOutputStream();
+        try (var out = new DeflaterOutputStream(deflated)) {
+            out.write(Payload.textBody(text.getBytes(StandardCharsets.UTF_8)).bytes());
+        }
+        var body = new Body(Body.Kind.TEXT, true, deflated.toByteArray());
+        var sent = new CompletableFuture<Boolean>();
+        engineThread.execute(() -> {
+            try {
+                Session sender = engine.connect(new ClientInfo(queue, queue, null, "test"), new SessionListener() {
+                    @Override
+                    public void flush(long messageBytes) {}
+
+                    @Override
+                    public void reading(boolean on) {}
+
+                    @Override
+                    public void disconnect(String reason) {}
+                });
+                for (int i = 1; i <= count; i++) {
+                    Message message = Message.builder(new MessageId("ID:" + queue, i), Destination.queue(queue))
+                            .body(body)
+                            .build();
+                    sender.send(message, null, Confirm.WHEN_ACCEPTED, refusal -> {});
+                }
+                sender.answer(refusal -> sent.complete(true));
+            } catch (Refusal refusal) {
+                sent.completeExceptionally(refusal);
+            }
+        });
+        sent.join();
+    }
+
     /** All share one container id, as the connections of most libraries do. */
     private AmqpTestClient connect() throws IOException {
         return socket().open(new Open().setContainerId("c"), WIDE);
@@ -456,8 +528,12 @@ class AmqpProtocolTest {
                     new BrokerLimits(1 << 20, Long.MAX_VALUE, 1000, HEAP_BYTES),
                     new JmsSelectors(),
                     AdvisoryFormat.NONE,
-                    (engine, engineThread) -> new AmqpProtocol(
-                            engine, engineThread, Security.NONE, new AmqpProtocol.Settings("test", true, limits)));
+                    (started, thread) -> {
+                        engine = started;
+                        engineThread = thread;
+                        return new AmqpProtocol(
+                                engine, engineThread, Security.NONE, new AmqpProtocol.Settings("test", true, limits));
+                    });
         }
         var client = new AmqpTestClient(broker.address());
         clients.add(client);

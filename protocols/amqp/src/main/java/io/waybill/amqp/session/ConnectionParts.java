@@ -21,6 +21,7 @@ final class ConnectionParts {
     final OutgoingFrames output;
     final AmqpLimits limits;
     final AmqpTransactions transactions;
+    final InflatedBodies inflatedBodies = new InflatedBodies();
 
     /** The largest frame that the client is sent. */
     final int maxFrameBytes;
@@ -64,6 +65,14 @@ final class ConnectionParts {
     /** For a call to the engine from one of its own callbacks, or from another thread. */
     void later(Runnable task) {
         wire.later(() -> {
+            task.run();
+            flush();
+        });
+    }
+
+    /** Runs the task once the socket has taken all that was sent so far. */
+    void whenWritten(Runnable task) {
+        wire.flush(() -> {
             task.run();
             flush();
         });

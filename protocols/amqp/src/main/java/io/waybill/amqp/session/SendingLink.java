@@ -36,6 +36,14 @@ abstract class SendingLink extends AmqpLink {
             outbound = OutboundAmqpMessage.of(info, message);
             size = message.size();
         }
+
+        boolean isCompressed() {
+            return outbound.message().body().compressed();
+        }
+
+        int inflatedBytes() {
+            return payload != null && isCompressed() ? payload.getReadableBytes() : 0;
+        }
     }
 
     final boolean presettled;
@@ -129,6 +137,9 @@ abstract class SendingLink extends AmqpLink {
             return false;
         }
         if (payload == null) {
+            if (next.isCompressed() && !connection.inflatedBodies.begin(this)) {
+                return false;
+            }
             encode(next);
             return true;
         }
@@ -165,8 +176,11 @@ abstract class SendingLink extends AmqpLink {
                     next.encoding = false;
                     if (waiting.peekFirst() == next) {
                         outcome.run();
-                        sendWaiting();
                     }
+                    if (next.isCompressed()) {
+                        connection.inflatedBodies.inflated(next.inflatedBytes());
+                    }
+                    sendWaiting();
                 }));
     }
 
@@ -188,7 +202,15 @@ abstract class SendingLink extends AmqpLink {
 
     private void remove(Waiting done) {
         waiting.remove(done);
-        connection.output.countWaiting(-done.size);
+        uncount(done);
+    }
+
+    private void uncount(Waiting gone) {
+        connection.output.countWaiting(-gone.size);
+        int inflatedBytes = gone.inflatedBytes();
+        if (inflatedBytes > 0) {
+            connection.whenWritten(() -> connection.inflatedBodies.freed(inflatedBytes));
+        }
     }
 
     /** Takes out what the credit does not cover, oldest first. */
@@ -196,7 +218,7 @@ abstract class SendingLink extends AmqpLink {
         ArrayDeque<DeliveryInfo> taken = new ArrayDeque<>();
         while (wanted() < 0) {
             Waiting last = waiting.removeLast();
-            connection.output.countWaiting(-last.size);
+            uncount(last);
             taken.addFirst(last.info);
         }
         return List.copyOf(taken);
@@ -208,5 +230,6 @@ abstract class SendingLink extends AmqpLink {
             remove(waiting.getFirst());
         }
         session.window.forget(this);
+        connection.inflatedBodies.forget(this);
     }
 }
