@@ -3,6 +3,7 @@ package io.waybill.bench;
 import io.waybill.bench.broker.ArtemisProduct;
 import io.waybill.bench.broker.BrokerProduct;
 import io.waybill.bench.broker.ClassicProduct;
+import io.waybill.bench.broker.RabbitMqProduct;
 import io.waybill.bench.broker.WaybillProduct;
 import io.waybill.bench.load.LoadClient;
 import io.waybill.bench.load.LoadProducers;
@@ -57,6 +58,14 @@ public final class Bench implements Callable<Integer> {
             paramLabel = "NAME",
             description = "waybill, classic, artemis. Default: all.")
     List<String> brokerNames = new ArrayList<>();
+
+    @Option(
+            names = "--rabbitmq",
+            paramLabel = "DIR",
+            description =
+                    "Adds the broker rabbitmq to the workload amqp. The folder has rabbitmq-server, erl and epmd.")
+    @Nullable
+    Path rabbitMqPrograms;
 
     @Option(
             names = "--workloads",
@@ -196,8 +205,11 @@ public final class Bench implements Callable<Integer> {
 
     private List<BrokerProduct> chosenBrokers(List<BenchWorkload> workloads) {
         BrokerProduct waybill = new WaybillProduct(checkout, waybillJavaOptions);
-        List<BrokerProduct> all = List.of(
-                waybill, new ClassicProduct(), new ArtemisProduct(checkout.resolve("bench/target/run/artemis")));
+        List<BrokerProduct> all = new ArrayList<>(List.of(
+                waybill, new ClassicProduct(), new ArtemisProduct(checkout.resolve("bench/target/run/artemis"))));
+        if (rabbitMqPrograms != null) {
+            all.add(new RabbitMqProduct(rabbitMqPrograms));
+        }
         List<BrokerProduct> chosen =
                 brokerNames.isEmpty() ? all : pick("broker", brokerNames, all, BrokerProduct::name);
         for (BenchWorkload workload : workloads) {

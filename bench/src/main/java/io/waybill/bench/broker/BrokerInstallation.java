@@ -19,6 +19,7 @@ public final class BrokerInstallation implements AutoCloseable {
     private final Path folder;
     private final List<NodeProcess> nodes = new ArrayList<>();
     private @Nullable String settings;
+    private int destinations;
 
     /**
      * Installs the broker in {@code folder}, which {@link #close} deletes. It does not start it.
@@ -63,6 +64,15 @@ public final class BrokerInstallation implements AutoCloseable {
     /** Whether enough processes are left to serve. */
     public boolean isAlive() {
         return 2 * living().size() > nodes.size();
+    }
+
+    /** One that no earlier run has touched. */
+    public String newDestination(String workload) {
+        return broker.addressOf(workload + "." + ++destinations);
+    }
+
+    public boolean speaksOpenWire() {
+        return broker.speaksOpenWire();
     }
 
     public boolean isCluster() {

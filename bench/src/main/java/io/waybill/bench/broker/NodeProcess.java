@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -35,10 +36,12 @@ final class NodeProcess {
 
     void stop() throws InterruptedException {
         if (isAlive()) {
+            List<ProcessHandle> children = process().descendants().toList();
             process().destroy();
             if (!process().waitFor(STOP_LIMIT_SECONDS, TimeUnit.SECONDS)) {
                 kill();
             }
+            children.forEach(ProcessHandle::destroy);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.waybill.bench.load;
 
 import jakarta.jms.Connection;
+import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -62,10 +63,17 @@ public final class LoadClient implements AutoCloseable {
      * @return the port that did, which in a cluster is the leader's
      */
     public int awaitBroker(BooleanSupplier brokerIsAlive) {
+        return awaitBroker(brokerIsAlive, true);
+    }
+
+    public int awaitBroker(BooleanSupplier brokerIsAlive, boolean overOpenWire) {
         long startNs = System.nanoTime();
         for (int attempt = 0; ; attempt++) {
             int port = openWirePorts.get(attempt % openWirePorts.size());
-            try (var probe = new ActiveMQConnectionFactory(address(port) + "?" + options).createConnection()) {
+            try (var probe = (overOpenWire
+                            ? new ActiveMQConnectionFactory(address(port) + "?" + options)
+                            : amqpFactory())
+                    .createConnection()) {
                 probe.start();
                 return port;
             } catch (JMSException refused) {
@@ -123,12 +131,14 @@ public final class LoadClient implements AutoCloseable {
 
     /** To the OpenWire port, which must tell the protocols apart. Only the wait for a close is not the default. */
     Connection connectOverAmqp() throws JMSException {
-        Connection connection = new JmsConnectionFactory(
-                        "amqp://127.0.0.1:" + openWirePorts.get(0) + "?jms.closeTimeout=5000")
-                .createConnection();
+        Connection connection = amqpFactory().createConnection();
         amqpConnections.add(connection);
         connection.setExceptionListener(this::fail);
         return connection;
+    }
+
+    private ConnectionFactory amqpFactory() {
+        return new JmsConnectionFactory("amqp://127.0.0.1:" + openWirePorts.get(0) + "?jms.closeTimeout=5000");
     }
 
     Socket connectToStomp() throws IOException {

@@ -126,6 +126,9 @@ public final class BenchWorkloads {
     private BenchWorkloads() {}
 
     public static boolean runsOn(BenchWorkload workload, BrokerProduct broker) {
+        if (!broker.speaksOpenWire()) {
+            return workload.equals(AMQP);
+        }
         if (List.of(STRICT, TRACE_COST, FAILOVER).contains(workload) || GROWTH.contains(workload)) {
             return broker instanceof WaybillProduct;
         }

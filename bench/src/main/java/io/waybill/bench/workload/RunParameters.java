@@ -22,7 +22,7 @@ public record RunParameters(
     /** Launches the broker and returns once it accepts clients. */
     public void start(BrokerInstallation broker) throws IOException {
         broker.launch();
-        clientOf(broker).awaitBroker(broker::isAlive);
+        clientOf(broker).awaitBroker(broker::isAlive, broker.speaksOpenWire());
         broker.recordSettings();
     }
 

@@ -15,7 +15,6 @@ import jakarta.jms.JMSException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.HdrHistogram.Histogram;
 
 /**
@@ -28,13 +27,11 @@ record SteadyWorkload(
         String name, String description, BrokerSetup setup, TrafficShape shape, Target target, Target cpuTarget)
         implements BenchWorkload.Warm {
     private static final double NS_PER_MS = 1e6;
-    /** Gives each run a destination that no earlier run has touched. */
-    private static final AtomicInteger RUNS = new AtomicInteger();
 
     @Override
     public Measurement run(BrokerInstallation broker, RunParameters method, Duration ramp, Duration measured)
             throws JMSException, InterruptedException {
-        String destination = name + "." + RUNS.incrementAndGet();
+        String destination = broker.newDestination(name);
         try (LoadClient client = method.clientOf(broker)) {
             LoadConsumers consumers = new LoadConsumers(client, shape, destination);
             LoadProducers producers = new LoadProducers(client, shape, destination);
