@@ -31,6 +31,7 @@ final class AmqpSession {
     final int channel;
     final SessionWindow window;
     final UnsettledDeliveries unsettled;
+    final QpidRollbacks rollbacks;
 
     private final ConnectionParts.Reservation heap;
     private final Map<Long, AmqpLink> links = new LinkedHashMap<>();
@@ -42,6 +43,7 @@ final class AmqpSession {
         this.channel = channel;
         window = new SessionWindow(asked);
         unsettled = new UnsettledDeliveries(this);
+        rollbacks = new QpidRollbacks(connection.isQpidJms);
         heap = connection.new Reservation();
         connection.inOrder(() -> send(window.begin().setRemoteChannel(channel)));
         try {

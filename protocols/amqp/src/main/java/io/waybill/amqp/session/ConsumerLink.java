@@ -39,6 +39,7 @@ final class ConsumerLink extends SendingLink implements DeliveryListener {
     private int engineAnswersAwaited;
 
     private boolean changedMeanwhile;
+    private boolean sparesCredit;
 
     ConsumerLink(Place place, Attach asked, Subscription subscription, Outcome defaultOutcome) throws Refusal {
         super(place, asked);
@@ -51,6 +52,9 @@ final class ConsumerLink extends SendingLink implements DeliveryListener {
     @Override
     void creditChanged(boolean lowered) {
         changedMeanwhile = true;
+        if (isDraining() || lowered) {
+            session.rollbacks.stopped(this);
+        }
         if (lowered) {
             subscriber.limitDeliveries(0);
             engineAnswersAwaited++;
@@ -73,7 +77,11 @@ final class ConsumerLink extends SendingLink implements DeliveryListener {
             subscriber.giveBack(
                     takeUnwanted().stream().map(Delivery.class::cast).toList());
         }
-        subscriber.limitDeliveries(handed + wanted());
+        sparesCredit = session.rollbacks.sparesLastCredit() && !isDraining() && wanted() > 1;
+        if (!sparesCredit) {
+            session.rollbacks.stopped(this);
+        }
+        subscriber.limitDeliveries(handed + wanted() - (sparesCredit ? 1 : 0));
         if (isDraining()) {
             engineAnswersAwaited++;
             subscriber.drain();
@@ -133,7 +141,15 @@ final class ConsumerLink extends SendingLink implements DeliveryListener {
     }
 
     void accept(List<Delivery> deliveries, @Nullable Transaction transaction) {
+        if (transaction != null) {
+            session.rollbacks.accepted(this);
+        }
         subscriber.acknowledge(deliveries, transaction);
+    }
+
+    /** See {@link QpidRollbacks}. */
+    boolean sparesCredit() {
+        return sparesCredit;
     }
 
     void redeliver(List<Delivery> deliveries, @Nullable String cause) {
@@ -154,15 +170,30 @@ final class ConsumerLink extends SendingLink implements DeliveryListener {
             subscriber.reject(deliveries, Reason.REJECTED, "Its consumer found it undeliverable");
         } else if (outcome instanceof Modified modified && modified.isDeliveryFailed()) {
             redeliver(deliveries, null);
+        } else if (hasListenerThrown(deliveries)) {
+            redeliver(deliveries, "Its listener threw an exception, or its application released it");
         } else {
             subscriber.giveBack(deliveries);
         }
+    }
+
+    /**
+     * Qpid JMS releases a message whose listener has thrown, which would then never be parked. Outside a transaction, what
+     * else it releases lies behind a message that its application still has.
+     */
+    private boolean hasListenerThrown(List<Delivery> released) {
+        return connection.isQpidJms
+                && !session.rollbacks.isTransacted()
+                && released.size() == 1
+                && released.get(0).isOldest()
+                && released.get(0).hasRetryPolicy();
     }
 
     /** Qpid JMS has failed what its application saw, and says nothing of the rest, which therefore uses no attempt. */
     @Override
     void release(boolean closed) throws Refusal {
         super.release(closed);
+        session.rollbacks.stopped(this);
         acknowledgePresettled();
         session.unsettled.forget(this);
         subscriber.close(null);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.waybill.support.client.Messages;
+import io.waybill.support.network.LinkProxy;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -12,7 +13,11 @@ import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.jms.TransactionRolledBackRuntimeException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.apache.qpid.jms.JmsConnectionFactory;
 import org.apache.qpid.jms.JmsQueue;
 import org.junit.jupiter.api.Test;
@@ -106,6 +111,69 @@ class AmqpOutcomesIT extends OverAmqp {
 
         assertThat(deliveryCount(expect(consumer, "A1", "A2"))).isEqualTo(2);
         assertThat(deliveryCount(expect(consumer, "A3", "A4"))).isEqualTo(1);
+    }
+
+    @Test
+    void aMessageWhoseListenerKeepsThrowingUsesItsAttempts() throws Exception {
+        String strict = "strict." + queue;
+        send(new JmsQueue(strict), "a");
+        AtomicInteger calls = new AtomicInteger();
+
+        qpid().createConsumer(new JmsQueue(strict)).setMessageListener(message -> {
+            calls.incrementAndGet();
+            throw new IllegalStateException("cannot handle it");
+        });
+
+        assertThat(awaitDeadLetters(strict, 1)).map(Messages::text).containsExactly("a");
+        assertThat(calls).hasValue(3);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {5, 1100})
+    void aTransactionThatSpansAFailoverLeavesNothingToBeProcessedTwice(int count) throws Exception {
+        String[] texts =
+                IntStream.range(0, count).mapToObj(number -> "A" + number).toArray(String[]::new);
+        sendGrouped(jmsQueue, texts);
+        LinkProxy link = closeAfterTest(new LinkProxy(broker().port("amqp")));
+        JMSContext worker = qpid(
+                new JmsConnectionFactory("failover:(amqp://127.0.0.1:" + link.port() + ")"),
+                JMSContext.SESSION_TRANSACTED);
+        JMSConsumer consumer = worker.createConsumer(jmsQueue);
+        expect(consumer, "A0");
+
+        link.cut();
+        Message again = next(consumer);
+        while (!again.getJMSRedelivered()) {
+            again = next(consumer);
+        }
+        assertThatThrownBy(worker::commit).isInstanceOf(TransactionRolledBackRuntimeException.class);
+
+        List<String> committed = new ArrayList<>();
+        while (committed.size() < count) {
+            String text = next(consumer).getBody(String.class);
+            try {
+                worker.commit();
+                committed.add(text);
+            } catch (TransactionRolledBackRuntimeException toBeRepeated) {
+                // The client can take its first transaction after a reconnect for doubtful too.
+            }
+        }
+        assertThat(committed).containsExactly(texts);
+        expectNothing(consumer);
+    }
+
+    @Test
+    void aFirstRollbackWithAFullPrefetchKeepsItsConnection() throws Exception {
+        sendGrouped(
+                jmsQueue,
+                IntStream.range(0, 1100).mapToObj(number -> "A" + number).toArray(String[]::new));
+        JMSContext worker = qpid(JMSContext.SESSION_TRANSACTED);
+        JMSConsumer consumer = worker.createConsumer(jmsQueue);
+        expect(consumer, "A0");
+
+        worker.rollback();
+
+        expect(consumer, "A0", "A1");
     }
 
     @Test

@@ -10,7 +10,6 @@ import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import jakarta.jms.TextMessage;
 import jakarta.jms.Topic;
-import jakarta.jms.TransactionRolledBackException;
 import java.util.Optional;
 
 /** A session of the stock client. */
@@ -70,23 +69,14 @@ class JmsSession implements ClientSession {
     @Override
     public boolean commit() throws Exception {
         if (mode.isTransacted()) {
-            commitTransaction();
+            session.commit();
         } else if (!mode.acknowledgesOnReceipt()) {
             inHand.acknowledge();
         }
         return mode.isTransacted();
     }
 
-    private void commitTransaction() throws JMSException {
-        try {
-            session.commit();
-        } catch (TransactionRolledBackException e) {
-            reopenConsumerOfQpidJms();
-            throw e;
-        }
-    }
-
-    /** When a transaction that spans a reconnect rolls back, Qpid JMS and its broker disagree on what it has prefetched. */
+    /** When an application rolls back a transaction that spans a reconnect, Qpid JMS can forget what it has prefetched. */
     private void reopenConsumerOfQpidJms() throws JMSException {
         int reconnects = connection.amqpReconnects.get();
         if (consumer != null && reconnects != reconnectsAtOpening) {

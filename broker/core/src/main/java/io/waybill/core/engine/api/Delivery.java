@@ -23,4 +23,10 @@ public interface Delivery extends DeliveryInfo {
 
     /** Whether its subscriber holds a later message that must not come before it. */
     boolean hasSuccessors();
+
+    /** Whether its subscriber holds none that was dispatched before it. */
+    boolean isOldest();
+
+    /** Whether its queue has a policy for failed attempts. */
+    boolean hasRetryPolicy();
 }

@@ -263,6 +263,16 @@ public final class EngineDelivery implements Delivery, InFlightEntry, Effect {
     }
 
     @Override
+    public boolean isOldest() {
+        return held && previous == null;
+    }
+
+    @Override
+    public boolean hasRetryPolicy() {
+        return queue().policy().failures().retry() != null;
+    }
+
+    @Override
     public boolean hasSuccessors() {
         return subscriber.subscription.exclusive()
                 ? next != null
