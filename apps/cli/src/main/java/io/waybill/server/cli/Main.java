@@ -4,6 +4,7 @@ import io.waybill.config.ConfigException;
 import io.waybill.core.text.OneLine;
 import io.waybill.server.broker.StartException;
 import io.waybill.server.cli.client.ClientCommands;
+import io.waybill.server.cli.log.LogSetup;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -43,6 +44,7 @@ public final class Main implements Callable<Integer> {
         System.getProperties().putIfAbsent("io.netty.machineId", "02:00:00:00:00:01");
         // Netty would load the flight recorder to register its allocator's events.
         System.getProperties().putIfAbsent("io.netty.jfr.enabled", "false");
+        LogSetup.choose();
         String firstWord = args.length == 0 ? "" : args[0];
         LibraryPreloader preload = new LibraryPreloader();
         if (firstWord.equals("serve")) {

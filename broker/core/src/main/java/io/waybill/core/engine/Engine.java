@@ -25,7 +25,6 @@ import io.waybill.core.engine.runtime.EngineRuntime;
 import io.waybill.core.engine.runtime.Events;
 import io.waybill.core.engine.runtime.Gate;
 import io.waybill.core.engine.runtime.Journal;
-import io.waybill.core.engine.runtime.Steps;
 import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.engine.session.SessionLayer;
 import io.waybill.core.engine.session.SessionRegistry;
@@ -168,15 +167,7 @@ public final class Engine {
 
     /** For an adapter's own long work, which then shares the engine's budget. Its visitors may call the engine. */
     public Walk walk(Consumer<Runnable> owner) {
-        WorkBudget work = runtime.work();
-        return new Walk(
-                step -> new Steps(work, () -> {
-                            int units = step.getAsInt();
-                            work.charge(units);
-                            return units > 0;
-                        })
-                        .nowOrSoon(),
-                owner);
+        return new Walk(runtime.work(), owner);
     }
 
     private Walk walk() {

@@ -93,6 +93,7 @@ final class Block {
         if (!unloaded.isEmpty()) {
             unloaded.forEach(some -> some.forEach(this::write));
             releaseUnloaded();
+            slab.loadListener.accept(count);
         }
         return this;
     }

@@ -4,6 +4,7 @@ import com.carrotsearch.hppc.IntArrayList;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 
 /** Hands out pages of memory that the broker maps from a scratch file. A page is known by its number. */
@@ -16,6 +17,8 @@ public final class Slab {
     /** About what the objects that lead to the entries take of the heap, or will once all are loaded. */
     long heapBytes;
 
+    IntConsumer loadListener = entries -> {};
+
     private final IntFunction<ByteBuffer> memory;
     private final List<ByteBuffer> chunks = new ArrayList<>();
     private final IntArrayList free = new IntArrayList();
@@ -24,6 +27,11 @@ public final class Slab {
 
     Slab(IntFunction<ByteBuffer> memory) {
         this.memory = memory;
+    }
+
+    /** The listener hears how many entries a block had when it is loaded, which any look at an entry can cause. */
+    public void onLoad(IntConsumer listener) {
+        loadListener = listener;
     }
 
     /** It holds whatever its last user left. */

@@ -314,6 +314,27 @@ class BoundedWorkTest {
     }
 
     @Test
+    void aListingLoadsTheEntriesOfManySubscriptionsAFewAtATime() throws Throwable {
+        int subscriptions = size / 500;
+        for (int i = 0; i < subscriptions; i++) {
+            sender.subscribe(new Subscription("reader", TOPIC, "s" + i, null, 1, 0, false, false, false), broker)
+                    .close(null);
+            broker.step(1);
+        }
+        Transaction transaction = sender.begin();
+        for (int i = 0; i < 4096; i++) {
+            sender.send(broker.message(TOPIC, Map.of()), transaction, Confirm.ONLY_IF_REFUSED, refusal -> {});
+        }
+        transaction.commit(refusal -> {});
+        List<List<BacklogStatus>> listed = new ArrayList<>();
+
+        bounded(() -> broker.engine.inspector().subscriptions(listed::add));
+
+        stepUntil(() -> !listed.isEmpty());
+        assertThat(listed.get(0)).hasSize(subscriptions);
+    }
+
+    @Test
     void manySelectorsReadTheBacklogOnce() throws Throwable {
         fill(QUEUE, null, i -> i == size - 1 ? "wanted" : "group-" + i % 100, 0);
         for (int i = 0; i < 20; i++) {

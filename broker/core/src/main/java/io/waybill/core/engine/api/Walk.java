@@ -15,10 +15,12 @@ import java.util.function.IntSupplier;
 public final class Walk {
 
     /** The engine's work budget. */
-    @FunctionalInterface
     public interface Pace {
         /** Calls the step, the first time at once, until it returns 0. Anything else is the units of work it has done. */
         void drive(IntSupplier step);
+
+        /** All that has been charged so far, which a visit can add to. */
+        long spent();
     }
 
     private static final int UNITS_PER_STEP = 256;
@@ -86,7 +88,8 @@ public final class Walk {
 
     private void step() {
         int done = 0;
-        while (done < UNITS_PER_STEP && !(stages.isEmpty() && added.isEmpty())) {
+        long spentBefore = pace.spent();
+        while (done + pace.spent() - spentBefore < UNITS_PER_STEP && !(stages.isEmpty() && added.isEmpty())) {
             while (!added.isEmpty()) {
                 stages.addFirst(added.removeLast());
             }

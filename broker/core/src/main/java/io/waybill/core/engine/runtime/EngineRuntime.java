@@ -37,6 +37,7 @@ public record EngineRuntime(
             String brokerId) {
         Journal journal = new Journal(state, commitLog, clock);
         var work = new WorkBudget(clock, budgets.workPerSlice());
+        state.slab().onLoad(work::charge);
         state.setMaxOneByOne(5 * budgets.workPerSlice());
         var log = new Warnings(warnings, clock);
         var heap = new SharedHeap(limits, clock, log);

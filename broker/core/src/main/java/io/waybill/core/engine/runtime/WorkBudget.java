@@ -1,14 +1,17 @@
 package io.waybill.core.engine.runtime;
 
+import io.waybill.core.engine.api.Walk;
 import io.waybill.core.port.Clock;
 import java.util.ArrayDeque;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntSupplier;
 
 /**
  * Shares the engine's thread between its clients and long work, such as a purge or a selector's search. While clients
  * are being served, all long work together gets one slice each millisecond, and a little for each thing that a client is
  * told. Otherwise it gets a slice each turn. Jobs take turns in small steps.
  */
-public final class WorkBudget {
+public final class WorkBudget implements Walk.Pace {
 
     // What things cost. One unit is a look at an entry.
     public static final int RECORD = 4;
@@ -46,7 +49,18 @@ public final class WorkBudget {
         spent += units;
     }
 
+    @Override
+    public void drive(IntSupplier step) {
+        BooleanSupplier charged = () -> {
+            int units = step.getAsInt();
+            charge(units);
+            return units > 0;
+        };
+        new Steps(this, charged).nowOrSoon();
+    }
+
     /** All that has been charged since the start. */
+    @Override
     public long spent() {
         return spent;
     }
