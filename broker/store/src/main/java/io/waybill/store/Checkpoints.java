@@ -100,11 +100,12 @@ final class Checkpoints {
      * @param isNeeded whether a start needs a segment that it does not replay
      * @return about how many bytes that took
      */
-    long write(Snapshot snapshot, int newVersion, Predicate<Segment> isNeeded) throws IOException {
+    long write(Snapshot snapshot, int newVersion, Predicate<Segment> isNeeded, DiskSharing sharing) throws IOException {
+        Runnable afterEachStep = sharing.begin();
         boolean migrates = version == FileHeader.FIRST_VERSION && newVersion > version;
-        try (IndexFiles.Update update = index.new Update(snapshot)) {
+        try (IndexFiles.Update update = index.new Update(snapshot, afterEachStep)) {
             long bytes;
-            try (DiskFile file = new SyncedInSteps(disk.create(UNFINISHED))) {
+            try (DiskFile file = new SyncedInSteps(disk.create(UNFINISHED), afterEachStep)) {
                 CheckpointWriter writer = new CheckpointWriter(file, newVersion);
                 if (newVersion == FileHeader.FIRST_VERSION) {
                     writer.writeWhole(snapshot, (section, entry) -> entry);

@@ -72,7 +72,8 @@ final class Compactor {
      * @param absorbed the segments that end before the checkpoint, in order
      * @return whether another pass could free more
      */
-    boolean compact(List<Segment> absorbed, LiveRecords live, boolean urgent) throws IOException {
+    boolean compact(List<Segment> absorbed, LiveRecords live, boolean urgent, DiskSharing sharing) throws IOException {
+        Runnable freedOne = sharing.begin();
         List<Segment> kept = new ArrayList<>();
         List<Segment> damaged = new ArrayList<>();
         Set<Segment> sparse = new HashSet<>();
@@ -80,6 +81,7 @@ final class Compactor {
             if (live.bytesIn(segment) == 0) {
                 reader.retire(segment, () -> segments.remove(segment));
                 spares.recycle(segment);
+                freedOne.run();
             } else {
                 kept.add(segment);
                 if (segment.isDamaged()) {
@@ -147,7 +149,7 @@ final class Compactor {
         FileHeader header = new FileHeader(FileHeader.Kind.SEGMENT, first.salt, run.get(run.size() - 1).until);
         Copy copy = new Copy(live, header.salt());
         Segment merged;
-        try (DiskFile file = new SyncedInSteps(disk.create(UNFINISHED))) {
+        try (DiskFile file = new SyncedInSteps(disk.create(UNFINISHED), () -> {})) {
             header.writeTo(file);
             merged = null;
             if (copy.all(run, file)) {

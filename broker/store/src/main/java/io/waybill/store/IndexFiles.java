@@ -154,12 +154,14 @@ final class IndexFiles {
         private final Map<FrozenBlock, IndexedBlock> placed = new HashMap<>();
         private final long number = ++lastNumber;
         private final boolean makesFile;
+        private final Runnable afterEachStep;
         private @Nullable DiskFile file;
         private @Nullable IndexWriter writer;
         private long bytes;
         private boolean mayBeNamed;
 
-        Update(Snapshot snapshot) {
+        Update(Snapshot snapshot, Runnable afterEachStep) {
+            this.afterEachStep = afterEachStep;
             blocks = snapshot.sections().stream()
                     .filter(section -> section.transaction() == 0)
                     .flatMap(section -> section.blocks().stream())
@@ -193,7 +195,7 @@ final class IndexFiles {
             IndexedBlock place = kept(block);
             if (place == null && makesFile && block.count() >= MIN_BLOCK_ENTRIES) {
                 if (writer == null) {
-                    file = new SyncedInSteps(disk.create(IndexedBlock.fileName(number)));
+                    file = new SyncedInSteps(disk.create(IndexedBlock.fileName(number)), afterEachStep);
                     writer = new IndexWriter(file, number);
                 }
                 place = writer.write(backlog, block);

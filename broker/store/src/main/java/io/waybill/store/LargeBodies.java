@@ -10,8 +10,6 @@ import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,18 +33,9 @@ final class LargeBodies {
         this.spares = spares;
     }
 
-    /** While the log has others to sync, it leaves them the disk for twice as long as it takes itself. */
-    void write(Message message, LongSupplier loggedBytes, LongSupplier nanoTime) throws IOException {
-        long[] logged = {loggedBytes.getAsLong()};
-        long[] startNs = {nanoTime.getAsLong()};
-        SpareSegments.Spare file = spares.makeWith(SplitRecord.bodyOffset(message), SplitRecord.bodyOf(message), () -> {
-            long before = logged[0];
-            logged[0] = loggedBytes.getAsLong();
-            if (logged[0] != before) {
-                LockSupport.parkNanos(2 * (nanoTime.getAsLong() - startNs[0]));
-            }
-            startNs[0] = nanoTime.getAsLong();
-        });
+    void write(Message message, DiskSharing sharing) throws IOException {
+        SpareSegments.Spare file =
+                spares.makeWith(SplitRecord.bodyOffset(message), SplitRecord.bodyOf(message), sharing.begin());
         written.add(new Written(new WeakReference<>(message), file, ticks));
     }
 

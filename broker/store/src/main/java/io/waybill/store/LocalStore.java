@@ -68,6 +68,7 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
     private final Checkpoints checkpoints;
     private final Scrubber scrubber;
     private final LargeBodies largeBodies;
+    private final DiskSharing sharing;
     private final Set<StoreExport> exports = ConcurrentHashMap.newKeySet();
 
     /** What {@link LogWriter#writtenBytes} will be when the disk has nothing left. */
@@ -103,6 +104,7 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
                 largeBodies,
                 segmentBytes,
                 new Recovery(disk, state, segments, checkpoints, index).run(spares));
+        this.sharing = new DiskSharing(writer::writtenBytes, environment.nanoTime());
         this.scrubber = new Scrubber(disk, segments, index, checkpoints, writer, segmentBytes, schedule);
         this.log = new LocalLog(writer, environment);
         this.entries = state.totals().entries();
@@ -146,9 +148,7 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
             return false;
         }
         environment.upkeep().execute(() -> {
-            attempt(
-                    "write a large body ahead",
-                    () -> largeBodies.write(message, writer::writtenBytes, environment.nanoTime()));
+            attempt("write a large body ahead", () -> largeBodies.write(message, sharing));
             environment.engine().execute(done);
         });
         return true;
@@ -249,12 +249,12 @@ public final class LocalStore implements SegmentStore, TailableLog, Closeable {
                             && attempt("write a checkpoint", () -> {
                                 makeRoom(2 * entries * CheckpointSchedule.ENTRY_BYTES + segmentBytes);
                                 if (kind == CheckpointSchedule.Kind.SAVE) {
-                                    bytes[0] = checkpoints.write(snapshot, format(), segment -> true);
+                                    bytes[0] = checkpoints.write(snapshot, format(), segment -> true, sharing);
                                 } else {
                                     var sweep = new Sweep(segments, snapshot, urgent ? Long.MAX_VALUE : keptFrom());
-                                    bytes[0] = checkpoints.write(snapshot, format(), sweep::needs);
-                                    moreToFree[0] =
-                                            compactor.compact(sweep.absorbed, sweep.live, urgent) || sweep.keptSome;
+                                    bytes[0] = checkpoints.write(snapshot, format(), sweep::needs, sharing);
+                                    moreToFree[0] = compactor.compact(sweep.absorbed, sweep.live, urgent, sharing)
+                                            || sweep.keptSome;
                                     scrubber.publish();
                                 }
                                 measureSpace();

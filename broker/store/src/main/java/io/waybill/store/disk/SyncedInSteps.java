@@ -8,9 +8,11 @@ public final class SyncedInSteps implements DiskFile {
     private static final int STEP_BYTES = 4 << 20;
 
     private final DiskFile file;
+    private final Runnable afterEachStep;
     private long unsyncedBytes;
 
-    public SyncedInSteps(DiskFile file) {
+    public SyncedInSteps(DiskFile file, Runnable afterEachStep) {
+        this.afterEachStep = afterEachStep;
         this.file = file;
     }
 
@@ -30,6 +32,7 @@ public final class SyncedInSteps implements DiskFile {
         unsyncedBytes += length;
         if (unsyncedBytes >= STEP_BYTES) {
             sync();
+            afterEachStep.run();
         }
     }
 

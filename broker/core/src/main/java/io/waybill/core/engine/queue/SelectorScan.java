@@ -27,7 +27,8 @@ final class SelectorScan {
 
     private static final int WINDOW_ENTRIES = 512;
     private static final int WINDOW_BYTES = 256 << 10;
-    private static final int BYTES_PER_UNIT = 512;
+    /** For the costliest selectors, which take some nanoseconds for each byte of properties. */
+    private static final int BYTES_PER_UNIT = 64;
 
     /** What it needs of a cursor. */
     interface Reader {

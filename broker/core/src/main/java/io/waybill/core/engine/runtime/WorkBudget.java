@@ -22,12 +22,17 @@ public final class WorkBudget implements Walk.Pace {
 
     private static final int EARNED_PER_EFFECT = 64;
     private static final int MAX_SLICES_SAVED = 4;
+    private static final int MAX_SLICES_OVERDRAWN = 8;
     private static final int TURNS_UNTIL_QUIET = 4;
 
     private final Clock clock;
     private final int slice;
     private final ArrayDeque<Runnable> jobs = new ArrayDeque<>();
     private long left;
+
+    /** What jobs have taken beyond their slices, because one step, such as a large message's match, cannot be cut short. */
+    private long overdrawn;
+
     private long renewedMs;
     private int turnsWithoutClients;
     private boolean owesStep;
@@ -88,18 +93,22 @@ public final class WorkBudget implements Walk.Pace {
         turnsWithoutClients = Math.min(turnsWithoutClients + 1, TURNS_UNTIL_QUIET);
         if (left < slice && (turnsWithoutClients == TURNS_UNTIL_QUIET || clock.elapsedMs() != renewedMs)) {
             renewedMs = clock.elapsedMs();
-            left = slice;
-            owesStep = true;
+            overdrawn = turnsWithoutClients == TURNS_UNTIL_QUIET ? 0 : overdrawn;
+            left = slice - overdrawn;
+            overdrawn = Math.max(0, overdrawn - slice);
+            owesStep = left > 0;
         }
     }
 
     /** Each slice gives at least one step, so that jobs go on even while dispatch takes all the rest. */
     public void runJobs() {
+        long allowed = spent + Math.max(left, slice) + STEP;
         while (!jobs.isEmpty() && (left > 0 || owesStep)) {
             owesStep = false;
             charge(1);
             jobs.removeFirst().run();
         }
+        overdrawn = Math.min(overdrawn + Math.max(0, spent - allowed), (long) MAX_SLICES_OVERDRAWN * slice);
     }
 
     public long msUntilWork() {
