@@ -14,6 +14,7 @@
   <description>Real clients against the real process, or against ActiveMQ Classic</description>
 
   <properties>
+    <excludedGroups>from-release</excludedGroups>
     <javax.clients>${project.build.directory}/javax-clients</javax.clients>
     <waybill.launcher>${project.basedir}/../../waybill</waybill.launcher>
   </properties>
@@ -252,7 +253,7 @@
       <id>classic</id>
       <properties>
         <e2e.broker>CLASSIC</e2e.broker>
-        <excludedGroups>waybill-only</excludedGroups>
+        <excludedGroups>waybill-only,from-release</excludedGroups>
       </properties>
       <dependencies>
         <dependency>
@@ -345,6 +346,9 @@
     <!-- mvn verify -Pwaybill,from-release -Drelease.launcher=PATH: upgrades clusters and a folder of that release. -->
     <profile>
       <id>from-release</id>
+      <properties>
+        <excludedGroups>none</excludedGroups>
+      </properties>
       <build>
         <plugins>
           <plugin>

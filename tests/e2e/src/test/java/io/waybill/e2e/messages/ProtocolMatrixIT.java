@@ -42,8 +42,8 @@ import org.apache.qpid.jms.JmsConnectionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -181,7 +181,7 @@ class ProtocolMatrixIT extends EndToEnd {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "e2e.release", matches = ".+")
+    @Tag("from-release")
     void theFirstReleaseGetsAnAmqpMessageConvertedOverABridgeThatItHasDialled() throws Exception {
         BrokerFixture released = closeAfterTest(new BrokerFixture())
                 .launcher(System.getProperty("e2e.release"))
