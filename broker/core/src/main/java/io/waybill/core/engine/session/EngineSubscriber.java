@@ -346,10 +346,11 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.Owner {
         return credit.held() > 0 || credit.prefetch() == 0;
     }
 
-    /** Whether it has sat on its oldest message for the queue's whole ack-timeout. */
+    /** Whether it has sat on its oldest message for the queue's whole ack-timeout. Its acknowledgement may be waiting its turn. */
     boolean missedAckDeadline() {
         EngineDelivery oldest = held.oldest();
         return isApplication()
+                && !session.requests.isBusy()
                 && ackDeadline.check(
                         oldest != null && oldest.wasSent() ? oldest : null, clock.elapsedMs(), ackTimeoutMs());
     }
