@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=waybill.schema.json
-# A starting point; docs/configuration.md has every key. Check a change with: waybill config check waybill.yaml
+# A starting point; docs/reference/configuration.md has every key. Check a change with: waybill config check waybill.yaml
 
 name: broker1
 

@@ -1,4 +1,4 @@
-# Alert rules for Prometheus. docs/monitoring.md says how to use them, and what each metric means.
+# Alert rules for Prometheus. docs/operate/monitoring.md says how to use them, and what each metric means.
 groups:
   - name: waybill
     rules:

@@ -1,4 +1,4 @@
-# docs/kubernetes.md explains how to install, upgrade and resize.
+# docs/guides/kubernetes.md explains how to install, upgrade and resize.
 
 # 1 is a single broker. 3 or 5 is a cluster, which survives the loss of one or two machines.
 # An installed single broker cannot become a cluster, or a cluster a single broker.

@@ -125,7 +125,7 @@ public final class Bench implements Callable<Integer> {
             names = "--publish",
             arity = "0..*",
             paramLabel = "REPORT",
-            description = "Measures nothing. Copies the rows of these reports into docs/performance.md, and draws its"
+            description = "Measures nothing. Copies these reports into docs/reference/performance.md, and draws its"
                     + " chart again.")
     @Nullable
     List<Path> reportsToPublish;
@@ -185,9 +185,9 @@ public final class Bench implements Callable<Integer> {
             }
             reports.add(Files.readAllLines(file));
         }
-        ManualPage page = new ManualPage(Files.readAllLines(checkout.resolve("docs/performance.md")));
+        ManualPage page = new ManualPage(Files.readAllLines(checkout.resolve("docs/reference/performance.md")));
         ManualPage updated = page.updatedFrom(reports);
-        write(updated.lines(), checkout.resolve("docs"), "performance");
+        write(updated.lines(), checkout.resolve("docs/reference"), "performance");
         updated.rowsUnchangedFrom(page).forEach(row -> System.err.println("Unchanged: " + row));
     }
 

@@ -19,7 +19,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
-/** Holds the boundaries that docs/architecture.md describes. It lives here because the command line sees every module. */
+/**
+ * Holds the boundaries that docs/internals/architecture.md describes. It lives here because the command line sees every
+ * module.
+ */
 class ArchitectureTest {
 
     private static final Map<String, List<String>> MAY_USE = Map.ofEntries(

@@ -11,7 +11,7 @@ import io.waybill.core.engine.Engine;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** Holds the layers of the engine that docs/architecture.md describes. */
+/** Holds the layers of the engine that docs/internals/architecture.md describes. */
 class EngineArchitectureTest {
 
     private static final String ENGINE = Engine.class.getPackageName();

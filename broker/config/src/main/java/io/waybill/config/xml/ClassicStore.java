@@ -65,7 +65,7 @@ final class ClassicStore {
 
     private static void noteData(Element store, Element broker) {
         String advice = "to move its messages, keep ActiveMQ running on another port and run 'waybill migrate --from"
-                + " tcp://HOST:PORT' (see docs/migrating.md)";
+                + " tcp://HOST:PORT' (see docs/start/migrating.md)";
         try {
             Optional<SettingText> directory = store.peek("directory");
             Path folder = directory.isPresent() ? folder(directory.get()) : defaultFolder(broker);

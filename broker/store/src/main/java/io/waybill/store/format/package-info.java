@@ -1,5 +1,5 @@
 /**
- * The bytes on disk, as docs/storage.md describes them. A released format must stay readable.
+ * The bytes on disk, as docs/internals/storage.md describes them. A released format must stay readable.
  *
  * <p>Internal: not part of the public API.
  */

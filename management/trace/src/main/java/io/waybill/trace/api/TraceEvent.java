@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One thing that happened to a message.
  *
- * @param event a fixed word that scripts rely on, such as {@code delivered}; docs/trace.md lists them all
+ * @param event a fixed word that scripts rely on, such as {@code delivered}; docs/guides/trace.md lists them all
  * @param by a client, a consumer, an operator, or {@code broker}
  * @param host the address that {@code by} connected from
  * @param destination where it happened; null only in a feed, for a gap or a restart

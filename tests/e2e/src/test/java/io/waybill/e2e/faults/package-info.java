@@ -1,2 +1,2 @@
-/** What docs/failures.md says, caused for real around a broker's process: by kills, the disk, the clock and clients. */
+/** The failures of docs/operate/runbook.md, caused for real: by kills, the disk, the clock and clients. */
 package io.waybill.e2e.faults;

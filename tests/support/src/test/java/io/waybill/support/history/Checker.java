@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Holds a finished history to the promises of docs/guarantees.md. */
+/** Holds a finished history to the promises of docs/reference/guarantees.md. */
 public final class Checker {
 
     private Checker() {}

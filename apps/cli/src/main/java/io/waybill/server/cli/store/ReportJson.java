@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.waybill.store.rescue.DamageReport;
 import java.util.function.BiConsumer;
 
-/** A report for scripts. The names are public, as docs/rescue.md lists them. */
+/** A report for scripts. The names are public, as docs/operate/rescue.md lists them. */
 public final class ReportJson {
 
     private ReportJson() {}

@@ -45,7 +45,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A bit is flipped in every header and frame of a folder that has every kind of each, as docs/rescue.md tabulates. */
+/** Flips a bit in every kind of header and frame of a data folder, as docs/operate/rescue.md tabulates. */
 class FlippedBitTest {
 
     private static final int SALT_OFFSET = 12;
