@@ -78,9 +78,9 @@ copy() {
     home=$(mktemp -d "$copies/build.XXXXXX")
     chmod a+rx "$home"
     cp -R "$target/waybill.jar" "$target/lib" "$home"
-    # The classes to share are those that the demo loads.
-    "$java" -XX:DumpLoadedClassList="$home/lib/classes.list" -XX:TieredStopAtLevel=1 -jar "$home/waybill.jar" demo \
-        </dev/null >"$home/demo.log" 2>&1 || :
+    # The classes to share are those that the demo loads, when it logs as a broker does.
+    "$java" -XX:DumpLoadedClassList="$home/lib/classes.list" -XX:TieredStopAtLevel=1 -Dwaybill.log.level=INFO \
+        -jar "$home/waybill.jar" demo </dev/null >"$home/demo.log" 2>&1 || :
     share_classes demo
     echo "${home##*/}" >"$current.new"
     mv "$current.new" "$current"

@@ -99,6 +99,7 @@
               <arguments>
                 <argument>-XX:DumpLoadedClassList=classes.list</argument>
                 <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>-Dwaybill.log.level=INFO</argument>
                 <argument>-jar</argument>
                 <argument>${project.basedir}/../cli/target/waybill.jar</argument>
                 <argument>demo</argument>

@@ -34,7 +34,7 @@ public final class Main implements Callable<Integer> {
 
     private Main() {}
 
-    public static void main(String[] args) throws InterruptedException {
+    public static void main(String[] args) {
         // Spares picocli loading converters for types that no option has.
         System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
         System.setProperty("picocli.disable.closures", "true");
@@ -46,16 +46,18 @@ public final class Main implements Callable<Integer> {
         System.getProperties().putIfAbsent("io.netty.jfr.enabled", "false");
         LogSetup.choose();
         String firstWord = args.length == 0 ? "" : args[0];
-        LibraryPreloader preload = new LibraryPreloader();
-        if (firstWord.equals("serve")) {
-            preload.start();
-        }
-        CommandLine waybill = commandLine(firstWord);
-        // Logging must not be used while another thread sets it up.
-        preload.join();
+        CommandLine waybill = firstWord.equals("serve") ? commandLineToServe() : commandLine(firstWord);
         int status = waybill.execute(args);
         endHttpClients();
         System.exit(status);
+    }
+
+    private static CommandLine commandLineToServe() {
+        LibraryPreloader preload = new LibraryPreloader();
+        preload.start();
+        CommandLine waybill = commandLine("serve");
+        preload.awaitLogging();
+        return waybill;
     }
 
     /** The JVM waits 300 ms at its exit for their selectors, and Java 17 has no other way to close one. */

@@ -21,7 +21,7 @@ public record HomeHistory(HomeMap current, List<HomeMap> formers, Set<String> lo
     }
 
     public HomeHistory changedTo(HomeMap next) {
-        if (next.equals(current)) {
+        if (next.rules().equals(current.rules())) {
             return this;
         }
         // One that is listed again will get groups again, and so must be asked for them.

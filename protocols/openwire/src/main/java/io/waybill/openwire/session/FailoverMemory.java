@@ -32,7 +32,7 @@ public final class FailoverMemory {
         }
 
         boolean remove(@Nullable String user, T id) {
-            return known.remove(new Key<>(user, id));
+            return !known.isEmpty() && known.remove(new Key<>(user, id));
         }
     }
 }

@@ -17,6 +17,7 @@ final class VirtualQueueIndex {
     private static final int MAX_REMEMBERED = 10_000;
     private static final DestinationPattern ANY = DestinationPattern.parse(">");
 
+    final VirtualTopic rule;
     /** How many parts of a queue's name the prefix and the postfix stand for, or -1 if that is not a whole number. */
     private final int prefixParts;
 
@@ -30,6 +31,7 @@ final class VirtualQueueIndex {
     private Map<String, List<Dispatcher>> remembered = new HashMap<>();
 
     VirtualQueueIndex(VirtualTopic rule) {
+        this.rule = rule;
         this.prefixParts = wholeParts(rule.prefix(), rule.prefix().endsWith("."));
         this.postfixParts = wholeParts(rule.postfix(), rule.postfix().startsWith("."));
         this.prefixed = prefixParts < 0 ? ANY : DestinationPattern.lenient(rule.prefix() + ">");

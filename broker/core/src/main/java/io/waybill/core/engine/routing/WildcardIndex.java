@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Which backlogs a name finds by pattern: a topic's subscriptions, and the queues that collect a virtual topic. */
 public final class WildcardIndex implements Dispatchers.Observer {
@@ -33,7 +34,7 @@ public final class WildcardIndex implements Dispatchers.Observer {
     private final PatternTrie<Dispatcher> topicPatterns = new PatternTrie<>();
     private final PatternTrie<Dispatcher> temporaryPatterns = new PatternTrie<>();
     private final Map<Destination, Audience> advisoryAudiences = new LinkedHashMap<>();
-    private final Map<VirtualTopic, VirtualQueueIndex> virtualQueues = new LinkedHashMap<>();
+    private final List<VirtualQueueIndex> virtualQueues = new ArrayList<>();
 
     /** A list can match one topic in several ways. */
     private int compositeSubscriptions;
@@ -46,14 +47,23 @@ public final class WildcardIndex implements Dispatchers.Observer {
 
     /** A new rule's index must be whole before the next send, so it is filled at once. */
     void follow(List<VirtualTopic> virtualTopics) {
-        virtualQueues.keySet().retainAll(virtualTopics);
+        virtualQueues.removeIf(index -> !virtualTopics.contains(index.rule));
         for (VirtualTopic virtual : virtualTopics) {
-            if (!virtualQueues.containsKey(virtual)) {
+            if (indexOf(virtual) == null) {
                 var index = new VirtualQueueIndex(virtual);
                 queues.forEach(index::add);
-                virtualQueues.put(virtual, index);
+                virtualQueues.add(index);
             }
         }
+    }
+
+    private @Nullable VirtualQueueIndex indexOf(VirtualTopic rule) {
+        for (VirtualQueueIndex index : virtualQueues) {
+            if (Objects.equals(index.rule, rule)) {
+                return index;
+            }
+        }
+        return null;
     }
 
     @Override
@@ -61,7 +71,7 @@ public final class WildcardIndex implements Dispatchers.Observer {
         Destination destination = dispatcher.destination();
         if (isQueue(dispatcher)) {
             queues.add(dispatcher);
-            virtualQueues.values().forEach(index -> index.add(dispatcher));
+            virtualQueues.forEach(index -> index.add(dispatcher));
         }
         if (isWideSubscription(dispatcher)) {
             destination
@@ -84,7 +94,7 @@ public final class WildcardIndex implements Dispatchers.Observer {
     public void removing(Dispatcher dispatcher) {
         Destination destination = dispatcher.destination();
         if (queues.remove(dispatcher)) {
-            virtualQueues.values().forEach(index -> index.remove(dispatcher));
+            virtualQueues.forEach(index -> index.remove(dispatcher));
         }
         if (isWideSubscription(dispatcher)) {
             destination
@@ -152,7 +162,7 @@ public final class WildcardIndex implements Dispatchers.Observer {
     }
 
     List<Dispatcher> queuesOf(RoutingRules.VirtualQueues virtual) {
-        return Objects.requireNonNull(virtualQueues.get(virtual.rule())).queuesOf(virtual);
+        return Objects.requireNonNull(indexOf(virtual.rule())).queuesOf(virtual);
     }
 
     /** Those that are not temporary, oldest first. */

@@ -17,11 +17,9 @@ import io.waybill.core.record.Reason;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +32,8 @@ public final class SessionRegistry implements EngineSession.Observer {
     private final LostConnections lostConnections;
     private final String brokerName;
     private final Map<String, EngineSession> byConnectionId = new LinkedHashMap<>();
-    private final Map<String, Set<ClientInfo>> byClientId = new HashMap<>();
+    /** The holders of each client id, by their connection ids. */
+    private final Map<String, Map<String, ClientInfo>> byClientId = new HashMap<>();
 
     /** The requests of sessions that are still giving back what they had, by connection id and by client id. */
     private final Map<String, RequestQueue> ending = new HashMap<>();
@@ -72,8 +71,8 @@ public final class SessionRegistry implements EngineSession.Observer {
         var session = new EngineSession(new Sender(client, actor), listener, runtime, handlers, heap, this);
         byConnectionId.put(client.connectionId(), session);
         byClientId
-                .computeIfAbsent(client.clientId(), unused -> new LinkedHashSet<>(2))
-                .add(client);
+                .computeIfAbsent(client.clientId(), unused -> new LinkedHashMap<>(2))
+                .put(client.connectionId(), client);
         sinceStart++;
         RequestQueue requests = session.context().requests;
         // It must find its subscriptions and temporary destinations free.
@@ -111,7 +110,8 @@ public final class SessionRegistry implements EngineSession.Observer {
 
     /** The other connections that cannot have its client id while it does. Holders either all share it, or are alone. */
     private List<ClientInfo> rivalsOf(ClientInfo client) {
-        Set<ClientInfo> holders = byClientId.getOrDefault(client.clientId(), Set.of());
+        Collection<ClientInfo> holders =
+                byClientId.getOrDefault(client.clientId(), Map.of()).values();
         return holders.isEmpty()
                         || (client.sharesClientId() && holders.iterator().next().sharesClientId())
                 ? List.of()
@@ -130,7 +130,8 @@ public final class SessionRegistry implements EngineSession.Observer {
         idsOf(client).forEach(id -> ending.put(id, session.context().requests));
         byConnectionId.remove(client.connectionId());
         byClientId.computeIfPresent(
-                client.clientId(), (id, holders) -> holders.remove(client) && holders.isEmpty() ? null : holders);
+                client.clientId(),
+                (id, holders) -> holders.remove(client.connectionId(), client) && holders.isEmpty() ? null : holders);
     }
 
     @Override

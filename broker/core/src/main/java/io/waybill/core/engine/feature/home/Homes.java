@@ -20,6 +20,7 @@ import io.waybill.core.status.HomesStatus;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -124,7 +125,7 @@ public final class Homes implements EngineListener {
             count.endPeriod();
         }
         HomeReport report = own;
-        if (report != null && !report.equals(offered) && store(report.history())) {
+        if (report != null && !Objects.equals(offered, report) && store(report.history())) {
             offered = report;
             // Others act on what it says, so no crash may take that back.
             table.whenSafe(() -> published = report);
@@ -134,7 +135,7 @@ public final class Homes implements EngineListener {
     /** Returns false while a cluster has a node of the first release, which knows no tables. */
     private boolean store(HomeHistory history) {
         try {
-            if (!history.equals(stored)) {
+            if (!Objects.equals(stored, history)) {
                 runtime.capacity().checkSecondFormat("share a queue among homes");
                 table.putToDrain(ROW, HomeFormat.encode(history), null);
                 stored = history;
