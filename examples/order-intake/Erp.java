@@ -5,12 +5,16 @@ import java.util.HashSet;
 import java.util.Random;
 import java.util.Set;
 
-/** Stands in for an ERP system. It prints its port, and then each order that it books. A third of its calls fail. */
+/**
+ * Stands in for an ERP system, on the given port or a free one. It prints its port, and then each order that it books.
+ * A third of its calls fail.
+ */
 public class Erp {
     public static void main(String[] args) throws Exception {
         Random chance = new Random(1);
         Set<String> booked = new HashSet<>();
-        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        int port = args.length > 0 ? Integer.parseInt(args[0]) : 0;
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
         server.createContext("/orders", call -> {
             String order = new String(call.getRequestBody().readAllBytes());
             int outcome = chance.nextInt(6);
