@@ -9,7 +9,7 @@ import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
 /**
  * Runs ActiveMQ Classic with its fastest settings that still sync before they confirm. Arguments: data folder,
  * OpenWire port and, if it is wanted, STOMP port. The properties {@code site.name} and {@code site.bridge} put it in a
- * network.
+ * network, and {@code tls.port}, {@code scheduler} and {@code advisories} switch on what they name.
  *
  * <p>It stands outside the main sources because only {@code bench/run} downloads the broker it compiles against.
  */
@@ -42,24 +42,26 @@ public final class TunedClassicMain {
         broker.setPersistenceAdapter(store);
         broker.setDestinationPolicy(policies);
         broker.setUseJmx(false);
-        broker.setAdvisorySupport(false);
+        broker.setAdvisorySupport(Boolean.getBoolean("advisories"));
+        broker.setSchedulerSupport(Boolean.getBoolean("scheduler"));
         broker.getSystemUsage().getMemoryUsage().setPercentOfJvmHeap(70);
         broker.addConnector(System.getProperty("scheme", "tcp") + "://127.0.0.1:" + arguments[1]);
         if (arguments.length > 2) {
             broker.addConnector("stomp://127.0.0.1:" + arguments[2]);
+        }
+        if (System.getProperty("tls.port") != null) {
+            broker.addConnector("ssl://127.0.0.1:" + System.getProperty("tls.port"));
         }
         joinNetwork(broker);
         broker.start();
         broker.waitUntilStopped();
     }
 
-    /** A bridge learns of consumers from advisories. */
     private static void joinNetwork(BrokerService broker) throws Exception {
         String name = System.getProperty("site.name");
         String bridge = System.getProperty("site.bridge");
         if (name != null) {
             broker.setBrokerName(name);
-            broker.setAdvisorySupport(true);
         }
         if (bridge != null) {
             broker.addNetworkConnector(bridge);

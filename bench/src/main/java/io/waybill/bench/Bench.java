@@ -7,7 +7,7 @@ import io.waybill.bench.broker.MosquittoProduct;
 import io.waybill.bench.broker.RabbitMqProduct;
 import io.waybill.bench.broker.WaybillProduct;
 import io.waybill.bench.load.LoadClient;
-import io.waybill.bench.load.LoadProducers;
+import io.waybill.bench.load.TrafficShape;
 import io.waybill.bench.report.Chart;
 import io.waybill.bench.report.MachineDescription;
 import io.waybill.bench.report.ManualPage;
@@ -15,6 +15,7 @@ import io.waybill.bench.report.MarkdownReport;
 import io.waybill.bench.report.Results;
 import io.waybill.bench.workload.BenchWorkload;
 import io.waybill.bench.workload.BenchWorkloads;
+import io.waybill.bench.workload.EverydayWorkloads;
 import io.waybill.bench.workload.RunParameters;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -49,6 +50,8 @@ public final class Bench implements Callable<Integer> {
     private static final long MIN_BACKLOG = 10_000;
     /** One transaction takes at most 250,000 sends. */
     private static final int MAX_SCALE = 50;
+    /** A few messages for each of 20 subscribers must fit the client's heap. */
+    private static final int MAX_BODY_BYTES = 4 << 20;
 
     private final Path checkout =
             Path.of(System.getProperty("bench.checkout", ".")).toAbsolutePath();
@@ -84,7 +87,8 @@ public final class Bench implements Callable<Integer> {
                         + " cluster, cluster-amqp, strict, trace-cost, backlog, failover, startup.",
                 "Only when named, on Waybill alone: deep-backlog, deep-restart, deep-failover, own-groups,"
                         + " crowded, keep-cost, mqtt-fleet, stragglers, trace-search, and neighbours or one of its steps, such as"
-                        + " neighbour-delete."
+                        + " neighbour-delete.",
+                "Only when named, with a default client: everyday, or one of its workloads, such as receive-one."
             })
     List<String> workloadNames = new ArrayList<>();
 
@@ -99,6 +103,13 @@ public final class Bench implements Callable<Integer> {
             paramLabel = "SECONDS",
             description = "Sending time of a run. Default: ${DEFAULT-VALUE}.")
     int measuredSeconds = 8;
+
+    @Option(
+            names = "--body-bytes",
+            split = ",",
+            paramLabel = "BYTES",
+            description = "Runs the everyday workloads with bodies of each of these sizes. Default: 1024.")
+    List<Integer> bodySizes = new ArrayList<>();
 
     @Option(
             names = "--backlog",
@@ -125,8 +136,9 @@ public final class Bench implements Callable<Integer> {
             names = "--publish",
             arity = "0..*",
             paramLabel = "REPORT",
-            description = "Measures nothing. Copies these reports into docs/reference/performance.md, and draws its"
-                    + " chart again.")
+            description =
+                    "Measures nothing. Copies these reports' medians into docs/reference/performance.md, and draws its"
+                            + " chart again.")
     @Nullable
     List<Path> reportsToPublish;
 
@@ -189,6 +201,7 @@ public final class Bench implements Callable<Integer> {
         ManualPage updated = page.updatedFrom(reports);
         write(updated.lines(), checkout.resolve("docs/reference"), "performance");
         updated.rowsUnchangedFrom(page).forEach(row -> System.err.println("Unchanged: " + row));
+        ManualPage.faultsIn(reports).forEach(fault -> System.err.println("Not shown on the page: " + fault));
     }
 
     /** Writes the text and, if it compares brokers, its chart beside it. */
@@ -201,14 +214,34 @@ public final class Bench implements Callable<Integer> {
     }
 
     private List<BenchWorkload> chosenWorkloads() {
-        List<BenchWorkload> all = Stream.concat(BenchWorkloads.USUAL.stream(), BenchWorkloads.GROWTH.stream())
+        List<BenchWorkload> everyday = new EverydayWorkloads(EverydayWorkloads.USUAL_BODY_BYTES).all();
+        List<BenchWorkload> all = Stream.of(BenchWorkloads.USUAL, everyday, BenchWorkloads.GROWTH)
+                .flatMap(List::stream)
                 .toList();
         List<String> names = workloadNames.stream()
-                .flatMap(name -> name.equals("neighbours")
-                        ? BenchWorkloads.NEIGHBOURS.stream().map(BenchWorkload::name)
-                        : Stream.of(name))
+                .flatMap(name -> switch (name) {
+                    case "neighbours" -> BenchWorkloads.NEIGHBOURS.stream().map(BenchWorkload::name);
+                    case "everyday" -> everyday.stream().map(BenchWorkload::name);
+                    default -> Stream.of(name);
+                })
                 .toList();
-        return names.isEmpty() ? BenchWorkloads.USUAL : pick("workload", names, all, BenchWorkload::name);
+        List<BenchWorkload> chosen =
+                names.isEmpty() ? BenchWorkloads.USUAL : pick("workload", names, all, BenchWorkload::name);
+        return bodySizes.isEmpty() ? chosen : inEachSize(chosen, everyday);
+    }
+
+    private List<BenchWorkload> inEachSize(List<BenchWorkload> chosen, List<BenchWorkload> everyday) {
+        if (bodySizes.stream().anyMatch(bytes -> bytes < TrafficShape.MIN_BODY_BYTES || bytes > MAX_BODY_BYTES)) {
+            throw badUsage("--body-bytes must be from " + TrafficShape.MIN_BODY_BYTES + " to " + MAX_BODY_BYTES);
+        }
+        if (!everyday.containsAll(chosen)) {
+            throw badUsage("--body-bytes applies only to the everyday workloads; name no others with --workloads");
+        }
+        return chosen.stream()
+                .flatMap(workload -> bodySizes.stream()
+                        .map(bytes -> new EverydayWorkloads(bytes).all().get(everyday.indexOf(workload))))
+                .distinct()
+                .toList();
     }
 
     private List<BrokerProduct> chosenBrokers(List<BenchWorkload> workloads) {
@@ -269,12 +302,13 @@ public final class Bench implements Callable<Integer> {
                         method.rounds(),
                         method.measured().toSeconds(),
                         RunParameters.RAMP.toSeconds(),
-                        LoadProducers.MAX_LEAD,
+                        TrafficShape.MAX_LEAD,
                         method.backlogMessages(),
                         method.scale()),
                 "Unless stated below: persistent messages of 1 KiB in 1,000 groups, one queue, 4 auto-ack consumers",
                 "Client: activemq-client " + ActiveMQConnectionMetaData.PROVIDER_VERSION
-                        + " in its own process, on loopback, with `" + method.clientOptions() + "`");
+                        + " in its own process, on loopback, and unless stated below with `" + method.clientOptions()
+                        + "`");
     }
 
     private <T> List<T> pick(String kind, List<String> names, List<T> all, Function<T, String> nameOf) {

@@ -32,6 +32,9 @@ final class BenchmarkRunner implements AutoCloseable {
     /** Code compiled for one workload is thrown out by the next, so the warm-up visits each of them twice. */
     private static final int WARM_UP_PASSES = 2;
 
+    /** With less time than this for each visit, connecting would take longer than sending, so there is one pass. */
+    private static final Duration SHORTEST_REPEATED_VISIT = Duration.ofSeconds(1);
+
     private record Turn(BrokerProduct broker, BenchWorkload workload) {}
 
     /** Identifies a warmed process. */
@@ -121,7 +124,7 @@ final class BenchmarkRunner implements AutoCloseable {
             instance = workspace.install(broker, key.setup());
             warmed.put(key, instance);
             method.start(instance);
-            warmUp(key, instance);
+            warmUp(key, instance, workload);
         }
         method.resume(instance);
         Measurement outcome = workload.run(instance, method, RunParameters.RAMP, method.measured());
@@ -129,7 +132,8 @@ final class BenchmarkRunner implements AutoCloseable {
         return outcome;
     }
 
-    private void warmUp(WarmKey key, BrokerInstallation instance) throws IOException, InterruptedException {
+    private void warmUp(WarmKey key, BrokerInstallation instance, BenchWorkload next)
+            throws IOException, InterruptedException {
         if (method.warmUp().isZero()) {
             return;
         }
@@ -141,14 +145,23 @@ final class BenchmarkRunner implements AutoCloseable {
                 .filter(workload -> WarmKey.of(key.broker(), workload).equals(key))
                 .toList();
         announce(key.broker(), "warming up for " + method.warmUp().toSeconds() + " s");
-        Duration slice = method.warmUp().dividedBy((long) WARM_UP_PASSES * sharing.size());
-        for (int pass = 0; pass < WARM_UP_PASSES; pass++) {
+        Duration share = method.warmUp().dividedBy(sharing.size());
+        int passes = share.dividedBy(SHORTEST_REPEATED_VISIT) < WARM_UP_PASSES ? 1 : WARM_UP_PASSES;
+        for (int pass = 0; pass < passes; pass++) {
             for (BenchWorkload.Warm workload : sharing) {
+                Turn turn = new Turn(key.broker(), workload);
                 try {
-                    Measurement outcome = workload.run(instance, method, Duration.ZERO, slice);
-                    judge(new Turn(key.broker(), workload), "warm-up", outcome);
+                    if (!abandoned.contains(turn)) {
+                        judge(turn, "warm-up", workload.run(instance, method, Duration.ZERO, share.dividedBy(passes)));
+                    }
                 } catch (JMSException | IllegalStateException e) {
-                    throw new IllegalStateException("warming up with " + workload.name() + ": " + e.getMessage(), e);
+                    if (workload.equals(next) || !instance.isAlive()) {
+                        throw new IllegalStateException(
+                                "warming up with " + workload.name() + ": " + e.getMessage(), e);
+                    }
+                    // What a peer cannot do must not cost it the other workloads.
+                    abandoned.add(turn);
+                    fault(turn, "warm-up broke off: " + e.getMessage());
                 }
             }
         }

@@ -1,5 +1,6 @@
 package io.waybill.bench.broker;
 
+import io.waybill.bench.broker.BrokerSetup.Feature;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +33,7 @@ public final class ArtemisProduct implements BrokerProduct {
 
     @Override
     public BrokerSetup relevantPartOf(BrokerSetup setup) {
-        return new BrokerSetup(setup.heapMb(), setup.favoursLatency(), false, Optional.empty());
+        return new BrokerSetup(setup.heapMb(), setup.favoursLatency(), setup.features(), Optional.empty());
     }
 
     @Override
@@ -46,20 +47,31 @@ public final class ArtemisProduct implements BrokerProduct {
         if (setup.favoursLatency()) {
             create.add("--nio");
         }
+        if (setup.has(Feature.ADVISORIES)) {
+            create.add("--support-advisory");
+        }
         create.add(folder.toString());
         ExternalCommand.run(create.toArray(String[]::new));
 
         // The critical analyzer would halt a broker that was paused for another's turn.
-        String analyzer = "<critical-analyzer>true</critical-analyzer>";
-        String generated = Files.readString(config(folder));
-        if (!generated.contains(analyzer)) {
-            throw new IOException(config(folder) + " has no " + analyzer + " to turn off");
+        replaceInConfig(
+                folder,
+                "<critical-analyzer>true</critical-analyzer>",
+                "<critical-analyzer>false</critical-analyzer><security-enabled>false</security-enabled>");
+        if (setup.has(Feature.VIRTUAL_TOPICS)) {
+            replaceInConfig(folder, "OPENWIRE;", "OPENWIRE;virtualTopicConsumerWildcards=Consumer.*.%3E%3B2;");
         }
-        Files.writeString(
-                config(folder),
-                generated.replace(
-                        analyzer,
-                        "<critical-analyzer>false</critical-analyzer><security-enabled>false</security-enabled>"));
+        if (setup.has(Feature.STOMP)) {
+            addAcceptor(folder, "stomp", ports.stomp(), "protocols=STOMP;anycastPrefix=/queue/");
+        }
+        if (setup.has(Feature.TLS)) {
+            addAcceptor(
+                    folder,
+                    "tls",
+                    ports.tls(),
+                    "protocols=OPENWIRE;supportAdvisory=false;sslEnabled=true;keyStorePath="
+                            + new SelfSignedKeys(folder).file() + ";keyStorePassword=" + SelfSignedKeys.PASSWORD);
+        }
 
         ProcessBuilder command =
                 new ProcessBuilder(folder.resolve("bin/artemis").toString(), "run");
@@ -75,9 +87,26 @@ public final class ArtemisProduct implements BrokerProduct {
                 + (setup.favoursLatency() ? " for sync1 and latency" : "")
                 + ": `" + setup.heapOption() + "`, " + journal + " journal according to its log"
                 + (fellBack ? " (**not its best: AIO needs libaio**)" : "")
+                + (setup.has(Feature.ADVISORIES) ? ", advisories for temporary queues" : "")
                 + ", journal-datasync " + find(config(folder), "<journal-datasync>(\\w+)<")
                 + ", calibrated buffer timeout " + find(config(folder), "<journal-buffer-timeout>(\\d+)<")
                 + " ns, no security or critical analyzer";
+    }
+
+    private static void addAcceptor(Path folder, String name, int port, String options) throws IOException {
+        replaceInConfig(
+                folder,
+                "</acceptors>",
+                "<acceptor name=\"" + name + "\">tcp://127.0.0.1:" + port + "?tcpSendBufferSize=1048576;"
+                        + "tcpReceiveBufferSize=1048576;useEpoll=true;" + options + "</acceptor></acceptors>");
+    }
+
+    private static void replaceInConfig(Path folder, String text, String replacement) throws IOException {
+        String generated = Files.readString(config(folder));
+        if (!generated.contains(text)) {
+            throw new IOException(config(folder) + " has no " + text + " to replace");
+        }
+        Files.writeString(config(folder), generated.replace(text, replacement));
     }
 
     private static Path config(Path folder) {

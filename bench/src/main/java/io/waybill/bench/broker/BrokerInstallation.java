@@ -39,6 +39,9 @@ public final class BrokerInstallation implements AutoCloseable {
             Path own = Files.createDirectories(folder.resolve(name));
             Path log = Path.of(logs + name + ".log");
             nodes.add(new NodeProcess(ports, own, log, broker.install(this.setup, own, ports, members)));
+            if (this.setup.has(BrokerSetup.Feature.TLS)) {
+                new SelfSignedKeys(own).create();
+            }
         }
     }
 
@@ -68,9 +71,9 @@ public final class BrokerInstallation implements AutoCloseable {
         return 2 * living().size() > nodes.size();
     }
 
-    /** One that no earlier run has touched. */
+    /** One that no earlier run has touched. Its first part is the workload's name without any size, for policies. */
     public String newDestination(String workload) {
-        return broker.addressOf(workload + "." + ++destinations);
+        return broker.addressOf(workload.replace('@', '.') + "." + ++destinations);
     }
 
     public boolean speaksOpenWire() {
@@ -106,6 +109,11 @@ public final class BrokerInstallation implements AutoCloseable {
     /** That of its first node. */
     public Path dataFolder() {
         return nodes.get(0).folder.resolve("data");
+    }
+
+    /** Those of its first node, if it serves TLS. */
+    public SelfSignedKeys keys() {
+        return new SelfSignedKeys(nodes.get(0).folder);
     }
 
     /** Notes the settings in force. Call it once the broker is up, since some are read from its log. */

@@ -1,5 +1,6 @@
 package io.waybill.bench.broker;
 
+import io.waybill.bench.broker.BrokerSetup.Feature;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.activemq.ActiveMQConnectionMetaData;
@@ -16,7 +17,7 @@ public final class ClassicProduct implements BrokerProduct {
         return new BrokerSetup(
                 setup.heapMb(),
                 false,
-                setup.stomp(),
+                setup.features(),
                 setup.waybillConfig().filter(file -> setup.servesMqtt()),
                 setup.site(),
                 1);
@@ -32,9 +33,20 @@ public final class ClassicProduct implements BrokerProduct {
                 "TunedClassicMain",
                 folder.resolve("data").toString(),
                 Integer.toString(ports.openWire()));
-        if (setup.stomp()) {
+        if (setup.has(Feature.STOMP)) {
             command.command().add(Integer.toString(ports.stomp()));
         }
+        if (setup.has(Feature.TLS)) {
+            command.command()
+                    .addAll(
+                            1,
+                            List.of(
+                                    "-Dtls.port=" + ports.tls(),
+                                    "-Djavax.net.ssl.keyStore=" + new SelfSignedKeys(folder).file(),
+                                    "-Djavax.net.ssl.keyStorePassword=" + SelfSignedKeys.PASSWORD));
+        }
+        command.command().add(1, "-Dscheduler=" + setup.has(Feature.SCHEDULER));
+        command.command().add(1, "-Dadvisories=" + needsAdvisories(setup));
         if (setup.servesMqtt()) {
             command.command().add(1, "-Dscheme=auto");
         }
@@ -50,6 +62,12 @@ public final class ClassicProduct implements BrokerProduct {
         return "Classic " + ActiveMQConnectionMetaData.PROVIDER_VERSION + ": `" + setup.heapOption()
                 + "`, KahaDB syncing always, journal preallocated with zeros, concurrent store and dispatch on"
                 + " queues, unbounded group map, pages of 3,000 for the backlog and the bridge, no JMX"
-                + (setup.site().isPresent() ? ", advisories for the bridge" : " or advisories");
+                + (needsAdvisories(setup) ? ", advisories for bridges and temporary queues" : " or advisories")
+                + (setup.has(Feature.SCHEDULER) ? ", with the scheduler" : "");
+    }
+
+    /** A bridge learns of consumers from advisories. */
+    private static boolean needsAdvisories(BrokerSetup setup) {
+        return setup.site().isPresent() || setup.has(Feature.ADVISORIES);
     }
 }

@@ -9,16 +9,17 @@ import java.util.List;
 /**
  * Where a broker's process listens on 127.0.0.1.
  *
+ * @param tls for OpenWire over TLS
  * @param cluster for the other nodes, if there are any
  */
-public record NodePorts(int openWire, int stomp, int http, int cluster) {
+public record NodePorts(int openWire, int stomp, int tls, int http, int cluster) {
     /** Each port is held until all are chosen, so that none is chosen twice. */
     static List<NodePorts> free(int nodes) throws IOException {
         List<ServerSocket> held = new ArrayList<>();
         try {
             List<NodePorts> chosen = new ArrayList<>();
             while (chosen.size() < nodes) {
-                chosen.add(new NodePorts(hold(held), hold(held), hold(held), hold(held)));
+                chosen.add(new NodePorts(hold(held), hold(held), hold(held), hold(held), hold(held)));
             }
             return chosen;
         } finally {

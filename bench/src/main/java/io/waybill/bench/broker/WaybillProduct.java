@@ -1,10 +1,12 @@
 package io.waybill.bench.broker;
 
+import io.waybill.bench.broker.BrokerSetup.Feature;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.StringJoiner;
 
 /** Waybill from this checkout, started as a user would start it. */
@@ -26,7 +28,8 @@ public final class WaybillProduct implements BrokerProduct {
 
     @Override
     public BrokerSetup relevantPartOf(BrokerSetup setup) {
-        return new BrokerSetup(setup.heapMb(), false, false, setup.waybillConfig(), setup.site(), setup.nodes());
+        Set<Feature> notByDefault = setup.has(Feature.TLS) ? Set.of(Feature.TLS) : Set.of();
+        return new BrokerSetup(setup.heapMb(), false, notByDefault, setup.waybillConfig(), setup.site(), setup.nodes());
     }
 
     @Override
@@ -47,6 +50,14 @@ public final class WaybillProduct implements BrokerProduct {
                     .orElse("");
             String homes = site.homes().isEmpty() ? "" : "destinations: [{queue: '>', home: " + site.homes() + "}]\n";
             Path file = Files.writeString(folder.resolve("site.yaml"), "name: " + site.name() + "\n" + network + homes);
+            words.addAll(List.of("--config", file.toString()));
+        }
+        if (setup.has(Feature.TLS)) {
+            Path file = Files.writeString(folder.resolve("tls.yaml"), """
+                    listeners: ["tcp://127.0.0.1", "stomp://127.0.0.1", "ssl://127.0.0.1:%d"]
+                    tls: {key-store: %s, key-store-password: %s}
+                    """.formatted(
+                            ports.tls(), new SelfSignedKeys(folder).file().getFileName(), SelfSignedKeys.PASSWORD));
             words.addAll(List.of("--config", file.toString()));
         }
         if (members.size() > 1) {

@@ -20,6 +20,10 @@ public record DeliveryFaults(long lost, long duplicated, long reordered, long fo
                 lost + other.lost, duplicated + other.duplicated, reordered + other.reordered, foreign + other.foreign);
     }
 
+    public DeliveryFaults ignoringOrder() {
+        return new DeliveryFaults(lost, duplicated, 0, foreign);
+    }
+
     public String describe() {
         return String.format(
                 Locale.ROOT,

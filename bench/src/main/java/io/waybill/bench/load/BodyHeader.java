@@ -6,6 +6,8 @@ import java.nio.ByteOrder;
 
 /** The first 16 bytes of each body. They stand there because properties cost the client a map for each message. */
 final class BodyHeader {
+    static final int BYTES = 16;
+
     private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
     private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
     private static final int GROUP_AT = 0;
@@ -28,7 +30,7 @@ final class BodyHeader {
         return (int) INT.get(data, bodyOffset + SEQUENCE_AT);
     }
 
-    /** When a paced message should have been sent, on this JVM's {@link System#nanoTime()}. */
+    /** When a paced message should have been sent, or a scheduled one was, on this JVM's {@link System#nanoTime()}. */
     static long dueNs(byte[] data, int bodyOffset) {
         return (long) LONG.get(data, bodyOffset + DUE_AT);
     }

@@ -6,6 +6,7 @@ import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +20,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQConnectionFactory;
+import org.apache.activemq.ActiveMQSslConnectionFactory;
+import org.apache.activemq.ActiveMQXAConnection;
+import org.apache.activemq.ActiveMQXAConnectionFactory;
 import org.apache.activemq.transport.tcp.TcpTransport;
 import org.apache.activemq.util.ServiceSupport;
 import org.apache.qpid.jms.JmsConnectionFactory;
@@ -50,6 +54,7 @@ public final class LoadClient implements AutoCloseable {
     private final List<Thread> threads = new ArrayList<>();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private boolean spread;
+    private @Nullable ActiveMQSslConnectionFactory tlsFactory;
 
     /** With several OpenWire ports, it connects as to a cluster: to the first that takes it. */
     public LoadClient(List<Integer> openWirePorts, int stompPort, String options) {
@@ -62,6 +67,20 @@ public final class LoadClient implements AutoCloseable {
     public static LoadClient spreadOver(List<Integer> openWirePorts, String options) {
         var client = new LoadClient(openWirePorts, 0, options);
         client.spread = true;
+        return client;
+    }
+
+    /** A default client whose connections go over TLS, and trust the certificate in this store. */
+    public static LoadClient overTls(int port, Path trustStore, String password) {
+        var factory = new ActiveMQSslConnectionFactory("ssl://127.0.0.1:" + port);
+        try {
+            factory.setTrustStore(trustStore.toString());
+        } catch (Exception e) {
+            throw new IllegalStateException("cannot trust " + trustStore + ": " + e.getMessage(), e);
+        }
+        factory.setTrustStorePassword(password);
+        var client = new LoadClient(List.of(port), 0, "");
+        client.tlsFactory = factory;
         return client;
     }
 
@@ -94,11 +113,21 @@ public final class LoadClient implements AutoCloseable {
 
     /** Opens a connection that only sends keep-alives. Its buffers are the small defaults, so thousands fit. */
     public void connectIdle() throws JMSException {
-        connect(url("jms.watchTopicAdvisories=false")).start();
+        connect(new ActiveMQConnectionFactory(url("jms.watchTopicAdvisories=false")))
+                .start();
     }
 
     ActiveMQConnection connect() throws JMSException {
-        return connect(url());
+        return connect(factory());
+    }
+
+    ActiveMQXAConnection connectForXa() throws JMSException {
+        return (ActiveMQXAConnection) connect(new ActiveMQXAConnectionFactory(url()));
+    }
+
+    /** Whoever opens a connection with it must close that too. */
+    ActiveMQConnectionFactory factory() {
+        return tlsFactory != null ? tlsFactory : new ActiveMQConnectionFactory(url());
     }
 
     String url() {
@@ -112,7 +141,8 @@ public final class LoadClient implements AutoCloseable {
     /** In a failover URL the connection's options stand outside, and those for a socket are marked as nested. */
     private String url(String query) {
         if (!failsOver()) {
-            return address(openWirePorts.get(connections.size() % openWirePorts.size())) + "?" + query;
+            return address(openWirePorts.get(connections.size() % openWirePorts.size()))
+                    + (query.isEmpty() ? "" : "?" + query);
         }
         return openWirePorts.stream().map(LoadClient::address).collect(Collectors.joining(",", "failover:(", ")?"))
                 + Stream.of(query.split("&", -1))
@@ -125,8 +155,8 @@ public final class LoadClient implements AutoCloseable {
         return "tcp://127.0.0.1:" + port;
     }
 
-    private ActiveMQConnection connect(String url) throws JMSException {
-        var connection = (ActiveMQConnection) new ActiveMQConnectionFactory(url).createConnection();
+    private ActiveMQConnection connect(ActiveMQConnectionFactory factory) throws JMSException {
+        var connection = (ActiveMQConnection) factory.createConnection();
         connections.add(connection);
         connection.setExceptionListener(this::fail);
         connection.setClientInternalExceptionListener(this::fail);

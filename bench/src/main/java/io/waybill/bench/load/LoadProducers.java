@@ -12,15 +12,13 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
-import org.apache.activemq.command.ActiveMQQueue;
-import org.apache.activemq.command.ActiveMQTopic;
 
 /** The producers of one run. They send in bursts, and each burst continues the groups where the last one stopped. */
 public final class LoadProducers {
-    /** Producers wait when this far ahead of the consumers, so that a steady workload never becomes a backlog. */
-    public static final int MAX_LEAD = 20_000;
+    private static final int STOMP_WINDOW = 100;
+    /** A producer looks at the consumers this often while it sends as many messages as it may be ahead. */
+    private static final int CHECKS_IN_A_LEAD = 200;
 
-    private static final int LEAD_CHECK_INTERVAL = 100;
     private static final long LEAD_PAUSE_MS = 2;
     /** The names of millions of groups would not fit the heap, so further ones are made for each send. */
     private static final int NAMES_KEPT = 1_000_000;
@@ -40,18 +38,18 @@ public final class LoadProducers {
         this.groupNames = IntStream.range(0, Math.min(shape.groups(), NAMES_KEPT))
                 .mapToObj(group -> "g" + group)
                 .toArray(String[]::new);
-        var destination = shape.isTopic() ? new ActiveMQTopic(destinationName) : new ActiveMQQueue(destinationName);
         for (int number = 0; number < shape.producers(); number++) {
             LoadSender sender = switch (shape.sending()) {
-                case STOMP_RECEIPTS -> StompSender.open(client, destinationName);
+                case STOMP_RECEIPTS -> StompSender.open(client, destinationName, STOMP_WINDOW);
+                case STOMP_BLOCKING -> StompSender.open(client, destinationName, 1);
                 case AMQP_PIPELINED -> new AmqpSender(client, destinationName);
-                default -> JmsSender.open(client, shape.sending(), destination);
+                default -> JmsSender.open(client, shape, destinationName);
             };
             producers.add(new Producer(number, sender));
         }
     }
 
-    /** Holds later bursts to {@link #MAX_LEAD} messages ahead of this count. */
+    /** Holds later bursts to {@link TrafficShape#maxLead} messages ahead of this count. */
     public void keepPaceWith(LongSupplier consumedSoFar) {
         consumed = consumedSoFar;
     }
@@ -120,11 +118,13 @@ public final class LoadProducers {
 
         void send(long quota, long startNs) throws JMSException, InterruptedException {
             long index = sent.get();
+            int leadCheckInterval = Math.max(1, shape.maxLead() / CHECKS_IN_A_LEAD);
+            boolean scheduled = shape.sending() == TrafficShape.Sending.SCHEDULED;
             for (long inBurst = 0; inBurst < quota && !stopping; inBurst++) {
-                if (index % LEAD_CHECK_INTERVAL == 0) {
+                if (index % leadCheckInterval == 0) {
                     awaitConsumers();
                 }
-                long dueNs = shape.isPaced() ? awaitTurn(inBurst, startNs) : 0;
+                long dueNs = shape.isPaced() ? awaitTurn(inBurst, startNs) : scheduled ? System.nanoTime() : 0;
                 int group = plan.groupOf(number, index);
                 BodyHeader.write(body, group, plan.sequenceOf(number, index), dueNs);
                 sender.send(group < NAMES_KEPT ? groupNames[group] : "g" + group, body);
@@ -134,7 +134,7 @@ public final class LoadProducers {
         }
 
         private void awaitConsumers() throws InterruptedException {
-            while (sent() - consumed.getAsLong() > MAX_LEAD && !stopping) {
+            while (sent() - consumed.getAsLong() > shape.maxLead() && !stopping) {
                 TimeUnit.MILLISECONDS.sleep(LEAD_PAUSE_MS);
             }
         }

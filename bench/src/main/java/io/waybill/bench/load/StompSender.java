@@ -12,7 +12,6 @@ import java.util.Arrays;
 
 /** A STOMP 1.2 producer on a bare socket and one thread. It asks a receipt for each message and keeps a window full. */
 final class StompSender implements LoadSender {
-    private static final int WINDOW = 100;
     private static final int BUFFER_BYTES = 64 * 1_024;
     /** Enough of a frame to tell what it is, and to quote an ERROR. */
     private static final int KEPT_FRAME_BYTES = 512;
@@ -20,6 +19,7 @@ final class StompSender implements LoadSender {
     private static final byte[] CONNECTED = "CONNECTED".getBytes(UTF_8);
     private static final byte[] RECEIPT = "RECEIPT".getBytes(UTF_8);
 
+    private final int window;
     private final InputStream input;
     private final OutputStream output;
     private final byte[] fixedHeaders;
@@ -29,7 +29,8 @@ final class StompSender implements LoadSender {
     private long sent;
     private long confirmed;
 
-    private StompSender(Socket socket, String queue) throws IOException {
+    private StompSender(Socket socket, String queue, int window) throws IOException {
+        this.window = window;
         input = socket.getInputStream();
         output = new BufferedOutputStream(socket.getOutputStream(), BUFFER_BYTES);
         fixedHeaders = ("SEND\ndestination:/queue/" + queue + "\npersistent:true\n").getBytes(UTF_8);
@@ -37,9 +38,9 @@ final class StompSender implements LoadSender {
         awaitFrames(CONNECTED);
     }
 
-    static LoadSender open(LoadClient client, String queue) {
+    static LoadSender open(LoadClient client, String queue, int window) {
         try {
-            return new StompSender(client.connectToStomp(), queue);
+            return new StompSender(client.connectToStomp(), queue, window);
         } catch (IOException e) {
             throw new IllegalStateException("no STOMP connection: " + e.getMessage(), e);
         }
@@ -47,7 +48,7 @@ final class StompSender implements LoadSender {
 
     @Override
     public void send(String group, byte[] body) {
-        awaitReceipts(sent + 1 - WINDOW);
+        awaitReceipts(sent + 1 - window);
         String headers = "JMSXGroupID:" + group + "\nreceipt:" + ++sent + "\ncontent-length:" + body.length + "\n\n";
         try {
             output.write(fixedHeaders);

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Draws a report as SVG: a panel of bars, on a scale of its own from zero, for each target that is set by the peers. */
+/** Draws a report as SVG: a panel of bars, on a scale of its own from zero, for each comparison with the peers. */
 public final class Chart {
     private static final int COLUMNS = 2;
     private static final int MARGIN = 20;
@@ -44,11 +44,12 @@ public final class Chart {
         this.subject = subject;
     }
 
-    /** Empty if no row of the Markdown has a ratio to a peer and a target for it. */
+    /** Empty if no row has a ratio to a peer. In a table with targets, only rows with a target for the ratio count. */
     public static Optional<String> of(List<String> markdown, String subject) {
         List<ReportRow> rows = ReportRow.allIn(markdown).stream()
                 .filter(row -> !row.cell(ReportRow.RATIO).isEmpty()
-                        && row.cell(ReportRow.TARGET).endsWith("x"))
+                        && (!row.cells().containsKey(ReportRow.TARGET)
+                                || row.cell(ReportRow.TARGET).endsWith("x")))
                 .toList();
         return rows.isEmpty() ? Optional.empty() : Optional.of(new Chart(subject).draw(rows));
     }
@@ -79,11 +80,8 @@ public final class Chart {
         boolean isRate = medians.stream().anyMatch(median -> median.text().endsWith("/s"));
         svg.format("<text class=\"title\" y=\"12\">%s</text>\n", escape(row.title()));
         svg.format(
-                "<text class=\"note\" y=\"29\">%s is better. Ratio to the best peer %s, target %s%s</text>\n",
-                isRate ? "Longer" : "Shorter",
-                escape(row.cell(ReportRow.RATIO)),
-                escape(row.cell(ReportRow.TARGET)),
-                row.cell(ReportRow.MET).equals("yes") ? "" : ": not met");
+                "<text class=\"note\" y=\"29\">%s is better. Ratio to the best peer %s%s</text>\n",
+                isRate ? "Longer" : "Shorter", escape(row.cell(ReportRow.RATIO)), escape(verdict(row)));
         int top = FIRST_BAR_TOP;
         for (String broker : row.brokers()) {
             Optional<ReportRow.Median> median = row.median(broker);
@@ -92,6 +90,13 @@ public final class Chart {
                 top += BAR_PITCH;
             }
         }
+    }
+
+    private static String verdict(ReportRow row) {
+        String target = row.cell(ReportRow.TARGET);
+        return target.isEmpty()
+                ? ""
+                : ", target " + target + (row.cell(ReportRow.MET).equals("yes") ? "" : ": not met");
     }
 
     private void drawBar(String broker, ReportRow.Median median, double longest, int top) {

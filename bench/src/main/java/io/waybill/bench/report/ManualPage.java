@@ -5,7 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A page of the manual whose tables hold chosen rows of reports, so that no figure is copied by hand. */
+/** A page of the manual whose tables hold the medians and ratios of chosen rows of reports, so that no figure is copied by hand. */
 public record ManualPage(List<String> lines) {
     /** The same page with each row that these reports have measured replaced. A later report wins. */
     public ManualPage updatedFrom(List<List<String>> reports) {
@@ -21,10 +21,20 @@ public record ManualPage(List<String> lines) {
                 updated.set(
                         old.line(),
                         ReportRow.markdown(
-                                old.cells().keySet().stream().map(row::cell).toList()));
+                                old.cells().keySet().stream().map(row::summary).toList()));
             }
         }
         return new ManualPage(updated);
+    }
+
+    /** The cells that tell of a fault, which a page of medians leaves to its author to mention. */
+    public static List<String> faultsIn(List<List<String>> reports) {
+        return reports.stream()
+                .flatMap(report -> ReportRow.allIn(report).stream())
+                .flatMap(row -> row.brokers().stream()
+                        .filter(broker -> row.cell(broker).contains(ReportRow.FAULT))
+                        .map(broker -> row.title() + ", " + broker + ": " + row.cell(broker)))
+                .toList();
     }
 
     /** The titles of the rows that are the same on both pages. */

@@ -64,7 +64,7 @@ public record MarkdownReport(Results results, List<String> brokers, String subje
 
     private String faults(String workload, String broker) {
         return results.faults(workload, broker).stream()
-                .map(fault -> " **FAULT** `" + fault.replaceAll("[\\p{Cntrl}|`]+", " ") + "`")
+                .map(fault -> " " + ReportRow.FAULT + " `" + fault.replaceAll("[\\p{Cntrl}|`]+", " ") + "`")
                 .collect(Collectors.joining());
     }
 

@@ -21,8 +21,10 @@ record ReportRow(int line, Map<String, String> cells) {
     static final String RATIO = "Ratio";
     static final String TARGET = "Target";
     static final String MET = "Met";
+    static final String FAULT = "**FAULT**";
 
-    private static final Pattern MEDIAN = Pattern.compile("^\\*\\*(([\\d,.]+)[^*]*)\\*\\*");
+    /** A report has it in bold, before the rounds. The manual has it alone. */
+    private static final Pattern MEDIAN = Pattern.compile("^(?:\\*\\*)?((-?\\d[\\d,.]*)[^*]*)");
 
     /** A broker's median, as a number and as it was written, with its unit. */
     record Median(double value, String text) {}
@@ -65,6 +67,11 @@ record ReportRow(int line, Map<String, String> cells) {
                 .filter(heading ->
                         !List.of(WORKLOAD, FIGURE, RATIO, TARGET, MET).contains(heading))
                 .toList();
+    }
+
+    /** The cell as the manual shows it: of a broker's figures, only the median. */
+    String summary(String heading) {
+        return brokers().contains(heading) ? median(heading).map(Median::text).orElse("") : cell(heading);
     }
 
     Optional<Median> median(String broker) {

@@ -85,7 +85,12 @@ public final class BenchWorkloads {
     private static final FailoverWorkload FAILOVER = new FailoverWorkload();
     private static final TraceCostWorkload TRACE_COST = new TraceCostWorkload(PIPELINED);
     private static final StrictGroupsWorkload STRICT = new StrictGroupsWorkload();
-    private static final BridgeWorkload BRIDGE = new BridgeWorkload(PIPELINED.shape());
+    private static final BridgeWorkload BRIDGE = new BridgeWorkload(
+            "bridge",
+            "`pipelined`, with the producers on one broker and the consumers on a second, over one demand-forwarding"
+                    + " bridge with default settings",
+            PIPELINED.shape(),
+            new TimesPeer(3));
 
     /** The workloads that run when none is named. */
     public static final List<BenchWorkload> USUAL = List.of(
@@ -169,7 +174,7 @@ public final class BenchWorkloads {
         if (List.of(STRICT, TRACE_COST, FAILOVER, CLUSTER_AMQP).contains(workload) || GROWTH.contains(workload)) {
             return broker instanceof WaybillProduct;
         }
-        if (List.of(STOMP, BRIDGE).contains(workload)) {
+        if (workload.equals(STOMP) || workload instanceof BridgeWorkload) {
             return !(broker instanceof ArtemisProduct);
         }
         return !(List.of(CLUSTER, AMQP).contains(workload) && broker instanceof ClassicProduct);

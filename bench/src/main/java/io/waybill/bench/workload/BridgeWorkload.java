@@ -9,7 +9,7 @@ import io.waybill.bench.load.LoadProducers;
 import io.waybill.bench.load.TrafficShape;
 import io.waybill.bench.report.Metric;
 import io.waybill.bench.report.Metric.NoTarget;
-import io.waybill.bench.report.Metric.TimesPeer;
+import io.waybill.bench.report.Metric.Target;
 import io.waybill.bench.report.Metric.Unit;
 import io.waybill.bench.workload.Measurement.Reading;
 import jakarta.jms.JMSException;
@@ -18,21 +18,10 @@ import java.time.Duration;
 import java.util.List;
 
 /** Producers on one broker and consumers on another of the same make, with one bridge between them. */
-record BridgeWorkload(TrafficShape shape) implements BenchWorkload.Fresh {
+record BridgeWorkload(String name, String description, TrafficShape shape, Target target)
+        implements BenchWorkload.Fresh {
 
-    private static final Metric RATE = new Metric("rate", Unit.PER_SECOND, new TimesPeer(3));
     private static final Metric CPU = new Metric("both brokers' CPU a message", Unit.MICROSECONDS, new NoTarget());
-
-    @Override
-    public String name() {
-        return "bridge";
-    }
-
-    @Override
-    public String description() {
-        return "`pipelined`, with the producers on one broker and the consumers on a second, over one demand-forwarding"
-                + " bridge with default settings";
-    }
 
     @Override
     public Measurement run(Installer installer, RunParameters method)
@@ -50,12 +39,19 @@ record BridgeWorkload(TrafficShape shape) implements BenchWorkload.Fresh {
     }
 
     private Measurement cross(
-            BrokerInstallation near, BrokerInstallation far, RunParameters method, String queue, Duration measured)
+            BrokerInstallation near,
+            BrokerInstallation far,
+            RunParameters method,
+            String destination,
+            Duration measured)
             throws JMSException, InterruptedException {
-        try (LoadClient receiving = method.clientOf(far);
-                LoadClient sending = method.clientOf(near)) {
-            LoadConsumers consumers = new LoadConsumers(receiving, shape, queue);
-            LoadProducers producers = new LoadProducers(sending, shape, queue);
+        try (LoadClient receiving = method.clientFor(shape, far);
+                LoadClient sending = method.clientFor(shape, near)) {
+            LoadConsumers consumers = new LoadConsumers(receiving, shape, destination);
+            if (shape.isTopic()) {
+                consumers.awaitReachedFrom(sending);
+            }
+            LoadProducers producers = new LoadProducers(sending, shape, destination);
             producers.keepPaceWith(consumers::consumed);
             producers.sendFor(RunParameters.RAMP);
             consumers.awaitConsumed(producers.sent());
@@ -69,7 +65,9 @@ record BridgeWorkload(TrafficShape shape) implements BenchWorkload.Fresh {
             Stopwatch.Lap lap = nearWatch.stop(crossed);
             double cpuUs = lap.brokerCpuUsPerMessage() + farWatch.stop(crossed).brokerCpuUsPerMessage();
             return new Measurement(
-                    List.of(new Reading(RATE, lap.messagesPerSecond()), new Reading(CPU, cpuUs)),
+                    List.of(
+                            new Reading(new Metric("rate", Unit.PER_SECOND, target), lap.messagesPerSecond()),
+                            new Reading(CPU, cpuUs)),
                     consumers.finish(producers.sentByProducer()));
         }
     }

@@ -1,8 +1,10 @@
 package io.waybill.bench.workload;
 
 import io.waybill.bench.broker.BrokerInstallation;
+import io.waybill.bench.broker.SelfSignedKeys;
 import io.waybill.bench.load.LoadClient;
 import io.waybill.bench.load.MqttConnections;
+import io.waybill.bench.load.TrafficShape;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;
@@ -60,6 +62,16 @@ public record RunParameters(
 
     LoadClient clientOf(BrokerInstallation broker) {
         return clientOf(broker, true);
+    }
+
+    LoadClient clientFor(TrafficShape shape, BrokerInstallation broker) {
+        return switch (shape.client()) {
+            case TUNED -> clientOf(broker);
+            case DEFAULT ->
+                new LoadClient(broker.openWirePorts(), broker.ports().stomp(), "");
+            case DEFAULT_OVER_TLS ->
+                LoadClient.overTls(broker.ports().tls(), broker.keys().file(), SelfSignedKeys.PASSWORD);
+        };
     }
 
     /** In a cluster it connects to the leader, or else to a follower, and fails over to the other nodes. */

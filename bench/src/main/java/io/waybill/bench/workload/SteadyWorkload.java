@@ -31,7 +31,7 @@ record SteadyWorkload(
     @Override
     public Measurement run(BrokerInstallation broker, RunParameters method, Duration ramp, Duration measured)
             throws JMSException, InterruptedException {
-        return run(broker, method.clientOf(broker), ramp, measured);
+        return run(broker, method.clientFor(shape, broker), ramp, measured);
     }
 
     /** It closes the client. */
@@ -69,13 +69,18 @@ record SteadyWorkload(
         } else {
             readings.add(new Reading(new Metric("rate", Unit.PER_SECOND, target), lap.messagesPerSecond()));
         }
-        readings.add(new Reading(
-                new Metric("broker CPU a message", Unit.MICROSECONDS, cpuTarget), lap.brokerCpuUsPerMessage()));
-        readings.add(detail("client CPU a message", Unit.MICROSECONDS, lap.clientCpuUsPerMessage()));
-        readings.add(detail("written to disk a message", Unit.BYTES, lap.diskBytesPerMessage()));
-        readings.add(detail("sent over loopback a message", Unit.BYTES, lap.networkBytesPerMessage()));
+        readings.addAll(costs(lap, cpuTarget));
         readings.add(detail("unconsumed at the last confirm", Unit.COUNT, (double) lead));
         return readings;
+    }
+
+    static List<Reading> costs(Stopwatch.Lap lap, Target cpuTarget) {
+        return List.of(
+                new Reading(
+                        new Metric("broker CPU a message", Unit.MICROSECONDS, cpuTarget), lap.brokerCpuUsPerMessage()),
+                detail("client CPU a message", Unit.MICROSECONDS, lap.clientCpuUsPerMessage()),
+                detail("written to disk a message", Unit.BYTES, lap.diskBytesPerMessage()),
+                detail("sent over loopback a message", Unit.BYTES, lap.networkBytesPerMessage()));
     }
 
     private static Reading detail(String name, Unit unit, double value) {

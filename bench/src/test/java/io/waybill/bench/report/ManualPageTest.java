@@ -15,10 +15,10 @@ class ManualPageTest {
     private static final Metric RATE = new Metric("rate", Unit.PER_SECOND, new TimesPeer(4));
     private static final ManualPage PAGE = new ManualPage(List.of(
             "Words stay.",
-            "| Workload | Figure | Waybill | Classic | Ratio | Target | Met |",
-            "|---|---|---|---|---|---|---|",
-            "| a<b | rate | **2/s** (2) | **1/s** (1) | 2x | 4x | **no** |",
-            "| other | rate | **3/s** (3) | **1/s** (1) | 3x | 4x | **no** |"));
+            "| Workload | Figure | Waybill | Classic | Ratio |",
+            "|---|---|---|---|---|",
+            "| a<b | rate | 2/s | 1/s | 2x |",
+            "| other | rate | 3/s | 1/s | 3x |"));
 
     @Test
     void theLatestReportOfARowReplacesItAndTheRestStays() {
@@ -28,7 +28,7 @@ class ManualPageTest {
         assertThat(updated.lines())
                 .hasSameSizeAs(PAGE.lines())
                 .startsWith("Words stay.")
-                .contains("| a<b | rate | **8,000/s** (8,000) | **2,000/s** (2,000) | 4x | 4x | yes |");
+                .contains("| a<b | rate | 8,000/s | 2,000/s | 4x |");
         assertThat(updated.rowsUnchangedFrom(PAGE)).containsExactly("other: rate");
     }
 
@@ -48,6 +48,32 @@ class ManualPageTest {
                 .isEqualTo("2");
         assertThat(query(chart, "//*[@class='title']")).isEqualTo("a<b: rate");
         assertThat(query(chart, "//*[@class='note']")).endsWith("2x, target 4x: not met");
+    }
+
+    @Test
+    void aTableForWaybillAloneGetsItsMedian() {
+        ManualPage page = new ManualPage(List.of("| Workload | Figure | Waybill |", "|---|---|---|", "| a | rate | |"));
+
+        assertThat(page.updatedFrom(List.of(report("a", 1_200))).lines()).endsWith("| a | rate | 1,200/s |");
+    }
+
+    @Test
+    void theChartOfThePageHasItsMediansAndNoTargets() throws XPathExpressionException {
+        String chart = Chart.of(PAGE.lines(), "Waybill").orElseThrow();
+
+        assertThat(query(chart, "//*[@class='subject']/@width div //*[@class='peer']/@width"))
+                .isEqualTo("2");
+        assertThat(query(chart, "//*[@class='note']")).endsWith("best peer 2x");
+    }
+
+    @Test
+    void aFaultStaysOffThePageAndIsNamedToItsAuthor() {
+        List<List<String>> reports = List.of(List.of(
+                "| Workload | Figure | Waybill | Classic | Ratio |",
+                "| other | rate | **4/s** (4) | **2/s** (2) **FAULT** `1 lost` | 2x |"));
+
+        assertThat(PAGE.updatedFrom(reports).lines()).endsWith("| other | rate | 4/s | 2/s | 2x |");
+        assertThat(ManualPage.faultsIn(reports)).singleElement().asString().contains("other", "Classic", "1 lost");
     }
 
     private static List<String> report(String workload, double... rates) {
