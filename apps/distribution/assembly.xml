@@ -23,6 +23,11 @@
       <outputDirectory>conf</outputDirectory>
       <fileMode>0644</fileMode>
     </file>
+    <file>
+      <source>../embedded/target/waybill-embedded-${project.version}.jar</source>
+      <outputDirectory>lib</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
 
   <fileSets>
@@ -43,15 +48,21 @@
       <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
+      <directory>target/manual</directory>
+      <outputDirectory/>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
       <directory>../..</directory>
       <outputDirectory/>
       <includes>
         <include>LICENSE</include>
-        <include>README.md</include>
         <include>docs/**</include>
         <include>examples/**</include>
       </includes>
       <excludes>
+        <exclude>docs/**/*.md</exclude>
         <exclude>examples/*/run</exclude>
         <exclude>examples/*/data/**</exclude>
         <exclude>examples/*/inbox/**</exclude>

@@ -14,6 +14,7 @@
   <description>waybill-VERSION.tar.gz</description>
 
   <properties>
+    <commonmark.version>0.24.0</commonmark.version>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 
@@ -22,6 +23,18 @@
     <dependency>
       <groupId>io.waybill</groupId>
       <artifactId>waybill-cli</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- The same for the embedded broker's jar. -->
+    <dependency>
+      <groupId>io.waybill</groupId>
+      <artifactId>waybill-embedded</artifactId>
       <scope>test</scope>
       <exclusions>
         <exclusion>
@@ -60,6 +73,18 @@
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-pkitesting</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-gfm-tables</artifactId>
+      <version>${commonmark.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-heading-anchor</artifactId>
+      <version>${commonmark.version}</version>
       <scope>test</scope>
     </dependency>
     <!-- Its classes check the chart's objects against Kubernetes' schemas. -->
@@ -109,6 +134,24 @@
                 <successCode>0</successCode>
                 <successCode>1</successCode>
               </successCodes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <id>manual</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <ant antfile="manual.xml"/>
+              </target>
             </configuration>
           </execution>
         </executions>

@@ -42,11 +42,7 @@ class ArchiveIT {
 
     @BeforeAll
     static void install() throws Exception {
-        Path parent = Files.createDirectory(elsewhere.resolve("my programs"));
-        Program.of("tar", "xzf", System.getProperty("waybill.archive"))
-                .in(parent)
-                .output();
-        home = parent.resolve("waybill-" + VERSION);
+        home = Archive.unpackInto(Files.createDirectory(elsewhere.resolve("my programs")));
         Files.createSymbolicLink(elsewhere.resolve("waybill"), elsewhere.relativize(home.resolve("bin/waybill")));
         // To the launcher this is a read-only installation, even when the tests run as root.
         Files.createFile(home.resolve("cache"));
@@ -149,6 +145,25 @@ class ArchiveIT {
 
         assertThat(succeed("\"$JAVA\" -jar \"$INSTALLED/waybill.jar\" --version"))
                 .isEqualTo("Waybill " + VERSION + "\n");
+    }
+
+    @Test
+    void aProgramEmbedsABrokerFromTheFolderOfLibraries() throws Exception {
+        Files.writeString(folder.resolve("Shop.java"), """
+                public class Shop {
+                    public static void main(String[] args) throws Exception {
+                        try (var broker = io.waybill.Waybill.builder().name("shop").start();
+                                var jms = new org.apache.activemq.ActiveMQConnectionFactory("vm://shop?create=false")
+                                        .createContext()) {
+                            jms.createProducer().setProperty("JMSXGroupID", "Volvo").send(jms.createQueue("orders"), "V70");
+                            System.out.println("It waits: " + broker.where("Volvo").get(0).reason());
+                        }
+                    }
+                }
+                """);
+
+        assertThat(succeed("\"$JAVA_HOME/bin/java\" -XX:TieredStopAtLevel=1 -cp \"$INSTALLED/lib/*\" Shop.java"))
+                .contains("It waits: no-consumer");
     }
 
     @Test
