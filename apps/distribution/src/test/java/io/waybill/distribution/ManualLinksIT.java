@@ -77,7 +77,10 @@ class ManualLinksIT {
             }
         }
 
-        assertThat(reached).containsAll(pagesUnder(root.resolve("docs")).keySet());
+        assertThat(pagesUnder(root.resolve("docs")).keySet())
+                .isNotEmpty()
+                .filteredOn(page -> !reached.contains(page))
+                .isEmpty();
     }
 
     /** The internals and the method of the benchmarks are for readers who have the source. */
