@@ -111,7 +111,10 @@ public final class ChildProcess implements AutoCloseable {
 
     /** Sends SIGKILL, at once. */
     public void kill() {
-        process.destroyForcibly().onExit().join();
+        // Once it has ended, onExit() would wait for whichever process or thread has been given its id since.
+        if (isAlive()) {
+            process.destroyForcibly().onExit().join();
+        }
     }
 
     /** Kills it and all that it has started. */

@@ -13,13 +13,18 @@ public final class Timeouts {
     /** For something that must not happen. */
     public static final Duration QUIET = Duration.ofMillis(300);
 
+    /** A long wait asks less and less often, because its questions take the CPU from what it waits for. */
+    private static final int MIN_POLL_MS = 10;
+
+    private static final int MAX_POLL_MS = 100;
+
     private Timeouts() {}
 
     public static ConditionFactory await(String what) {
         return Awaitility.await(what)
                 .atMost(LIMIT)
                 .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(10))
+                .pollInterval((polls, last) -> Duration.ofMillis(Math.min(MIN_POLL_MS + polls, MAX_POLL_MS)))
                 .pollInSameThread()
                 .dontCatchUncaughtExceptions();
     }
