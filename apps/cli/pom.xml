@@ -13,6 +13,11 @@
   <artifactId>waybill-cli</artifactId>
   <description>waybill.jar: the commands, migration from ActiveMQ Classic and the demo</description>
 
+  <properties>
+    <!-- Later modules wait for these tests, so their classes run side by side. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <!-- First on the class path, because a start reads classes from these and opens every jar before them. -->
     <dependency>
@@ -181,7 +186,6 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <forkCount>2</forkCount>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <systemPropertyVariables>
             <waybill.launcher>${project.basedir}/../../waybill</waybill.launcher>

@@ -13,6 +13,11 @@
   <artifactId>waybill-server</artifactId>
   <description>Wires the modules into a running broker, with its threads and listeners</description>
 
+  <properties>
+    <!-- Later modules wait for these tests, so their classes run side by side. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.waybill</groupId>

@@ -13,6 +13,11 @@
   <artifactId>waybill-bridge</artifactId>
   <description>Bridges to other brokers</description>
 
+  <properties>
+    <!-- Later modules wait for these tests, so their classes run side by side. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.waybill</groupId>

@@ -13,6 +13,11 @@
   <artifactId>waybill-openwire</artifactId>
   <description>The OpenWire protocol, for the stock ActiveMQ clients</description>
 
+  <properties>
+    <!-- Later modules wait for these tests, so their classes run side by side. -->
+    <forkCount>3</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.waybill</groupId>

@@ -191,7 +191,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
-          <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <argLine>-Xmx1500m -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <excludes>
             <exclude>**/HomesFaultsIT.java</exclude>
             <exclude>**/LargeBrokerIT.java</exclude>
@@ -337,6 +337,25 @@
       </build>
     </profile>
 
+    <!-- mvn verify -Pwaybill,large-budgets: the tests of budgets, with twice the heap and up to four million messages. -->
+    <profile>
+      <id>large-budgets</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <test>io/waybill/e2e/budgets/*IT</test>
+              <systemPropertyVariables>
+                <budgets.full>true</budgets.full>
+                <junit.jupiter.execution.timeout.default>30m</junit.jupiter.execution.timeout.default>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- mvn verify -Pwaybill,large-migration: KilledMigrationIT moves 100,000 messages. -->
     <profile>
       <id>large-migration</id>
@@ -391,7 +410,7 @@
       </build>
     </profile>
 
-    <!-- mvn verify -Pwaybill,kill-rounds: 200 rounds of KillRoundsIT, and no other test of this module. -->
+    <!-- mvn verify -Pwaybill,kill-rounds: 200 rounds of KillRoundsIT and 40 kills of KillUnderLoadIT, and no other test of this module. -->
     <profile>
       <id>kill-rounds</id>
       <build>
@@ -399,9 +418,10 @@
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
             <configuration>
-              <test>KillRoundsIT</test>
+              <test>KillRoundsIT,KillUnderLoadIT</test>
               <systemPropertyVariables>
                 <faults.rounds>200</faults.rounds>
+                <faults.kills>20</faults.kills>
               </systemPropertyVariables>
             </configuration>
           </plugin>

@@ -12,6 +12,11 @@ import org.junit.jupiter.api.Test;
 class AllBudgetsIT extends OnSmallHeap {
     private static final String SELECTOR = "selector:" + "a=1 OR ".repeat(2_000) + "b=1";
 
+    @Override
+    int heapMegabytes() {
+        return 128;
+    }
+
     @Test
     void aHealthyClientWorksThroughoutAndAfterARestart() throws Exception {
         expectAHealthyClientToWork();

@@ -19,11 +19,10 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Messages, groups, retries and deliveries pass their budgets while a healthy client works, and the broker then starts
- * again with the same heap. With {@code -Dbudgets.full=true} there are more than the heap could hold without the budgets.
+ * again with the same heap. In {@code large-budgets} there are more than the heap could hold without the budgets.
  */
 class BacklogBudgetsIT extends OnSmallHeap {
 
-    private static final boolean FULL = Boolean.getBoolean("budgets.full");
     private static final int BATCH = 1000;
     private static final String LONG_NAME = ("," + "x".repeat(1000)).repeat(60);
 
@@ -32,7 +31,7 @@ class BacklogBudgetsIT extends OnSmallHeap {
 
     @Test
     void aGroupForEachMessage() throws Exception {
-        int count = FULL ? 2_000_000 : 40_000;
+        int count = FULL ? 2_000_000 : 20_000;
         besideAHealthyClient(() -> {
             sendMany("orders", count, number -> "order-" + number);
             TextReceiver receiver = client().transacted().consume("orders");
@@ -51,7 +50,7 @@ class BacklogBudgetsIT extends OnSmallHeap {
 
     @Test
     void slowSubscribersWithTheDefaultPrefetch() throws Exception {
-        int count = FULL ? 33_000 : 3_000;
+        int count = FULL ? 33_000 : 1_500;
         List<TextReceiver> slow = new ArrayList<>();
         besideAHealthyClient(() -> {
             for (int number = 0; number < 60; number++) {
@@ -67,7 +66,7 @@ class BacklogBudgetsIT extends OnSmallHeap {
 
     @Test
     void messagesWithoutAGroupInALongBackOff() throws Exception {
-        int count = FULL ? 2_000_000 : 20_000;
+        int count = FULL ? 2_000_000 : 10_000;
         besideAHealthyClient(() -> {
             sendMany("retried", count, number -> null);
             failMany(count);
@@ -81,7 +80,7 @@ class BacklogBudgetsIT extends OnSmallHeap {
 
     @Test
     void aSelectorThatMatchesManyBlockedGroups() throws Exception {
-        int count = FULL ? 1_000_000 : 70_000;
+        int count = FULL ? 1_000_000 : 35_000;
         besideAHealthyClient(() -> {
             sendMany("retried", count, number -> "order-" + number);
             failMany(count);
@@ -101,7 +100,7 @@ class BacklogBudgetsIT extends OnSmallHeap {
     @Test
     void longIdsAndReplyAddressesOfNonPersistentMessagesAndManyProducers() throws Exception {
         int producers = FULL ? 150_000 : 1_000;
-        int requests = FULL ? 10_000 : 2_500;
+        int requests = FULL ? 10_000 : 1_250;
         besideAHealthyClient(() -> {
             JmsClient client =
                     client().options("jms.connectionIDPrefix=" + LONG_ID).connect();
@@ -128,7 +127,7 @@ class BacklogBudgetsIT extends OnSmallHeap {
 
     @Test
     void aHugeOpenTransactionToManySubscribers() throws Exception {
-        int subscribers = FULL ? 1_500 : 100;
+        int subscribers = FULL ? 1_500 : 50;
         int count = 5_000;
         besideAHealthyClient(() -> {
             subscribeAndLeave(topic, subscribers);

@@ -22,7 +22,7 @@ class ConnectionBudgetIT extends OnSmallHeap {
 
     private static final String REFUSAL = "memory for consumers, producers, temporary destinations and transactions";
     private static final String LONG = "x".repeat(30_000);
-    private static final String SELECTOR = "a=1 OR ".repeat(2_000) + "b=1";
+    private static final String SELECTOR = "a=1 OR ".repeat(FULL ? 2_000 : 1_000) + "b=1";
     private static final String LONG_TEXT_SELECTOR = "a = '" + LONG + "'";
     private static final int CONNECTIONS = 40;
 
@@ -123,7 +123,7 @@ class ConnectionBudgetIT extends OnSmallHeap {
     void producersThatAreNeverClosedGoOnSendingAndLeaveRoomForConsumers() throws Exception {
         String names = String.join(",", Collections.nCopies(15, "p".repeat(1_000)));
         JmsClient client = client().connect();
-        for (int number = 0; number < 10_000; number++) {
+        for (int number = 0; number < (FULL ? 10_000 : 5_000); number++) {
             client.sender(names);
         }
 

@@ -13,6 +13,11 @@ class LazySubscribersIT extends OnSmallHeap {
     private static final int SUBSCRIBERS = 10;
     private static final int MESSAGES = 14_000;
 
+    @Override
+    int heapMegabytes() {
+        return 128;
+    }
+
     @Test
     void eachGetsEveryMessageInOrder() throws Exception {
         List<TextReceiver> subscribers = new ArrayList<>();

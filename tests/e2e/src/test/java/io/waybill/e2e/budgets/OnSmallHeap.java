@@ -13,21 +13,26 @@ import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 
-/** A broker of its own for each test, with 128 MB of heap, on which the queue {@code full} holds 1 MB. */
+/** A broker of its own for each test, with a small heap, on which the queue {@code full} holds 1 MB. */
 @WaybillOnly("Classic has no such budgets")
 abstract class OnSmallHeap extends EndToEnd {
 
+    /** Set by the profile {@code large-budgets}. */
+    static final boolean FULL = Boolean.getBoolean("budgets.full");
+
+    /** Each budget is a part of the heap, so half the heap takes half the work to reach its end. */
+    int heapMegabytes() {
+        return FULL ? 128 : 64;
+    }
+
     @BeforeEach
     void startBroker() throws IOException {
-        use(ownBroker()
-                .javaOptions("-Xmx128m -XX:TieredStopAtLevel=1")
-                .config("""
+        use(ownBroker().javaOptions("-Xmx" + heapMegabytes() + "m").config("""
                         destinations:
                           - {queue: full, memory-limit: 1mb, disk-limit: 1mb, overflow: block}
                           - {queue: retried, ordering: strict, retry: {attempts: 5, delay: 1h, max-delay: 1h}}
                           - {topic: refusing, overflow: fail}
-                        """)
-                .start());
+                        """).start());
     }
 
     final StompSocket stomp(String... headers) throws IOException {

@@ -2,6 +2,7 @@ package io.waybill.e2e.cluster;
 
 import io.waybill.e2e.mqtt.MqttDevices;
 import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.NodeFixture;
 import io.waybill.support.broker.SharedCluster;
 import io.waybill.support.load.FaultRun;
 import io.waybill.support.load.FaultRun.BrokerFault;
@@ -18,15 +19,13 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 @WaybillOnly("Classic has no replicated store")
 @ResourceLock(SharedCluster.LOCK)
 class ClusterFaultsIT {
+    /** {@link LeadershipIT} isolates a leader, and {@link RepairIT} wipes and damages nodes. */
     private static final List<ClusterFault> SHORT_RUN = List.of(
             ClusterFault.HAND_OVER,
             ClusterFault.KILL_LEADER,
             ClusterFault.KILL_ALL,
             ClusterFault.FREEZE_LEADER,
-            ClusterFault.ISOLATE_LEADER,
-            ClusterFault.DEAFEN_LEADER,
-            ClusterFault.WIPE_FOLLOWER,
-            ClusterFault.FLIP_BITS_OF_LEADER);
+            ClusterFault.DEAFEN_LEADER);
 
     private static final int DEVICES_PAUSE_MS = 50;
 
@@ -53,5 +52,7 @@ class ClusterFaultsIT {
             run.run(workload, faults, 1);
             devices.finishAndCheck();
         }
+        // This is the last test on these nodes, and even idle ones take CPU. Any other would start them again.
+        shared.get().members().forEach(NodeFixture::kill);
     }
 }

@@ -10,9 +10,11 @@ import io.waybill.support.client.JmsClient;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** It is one story, since five processes take long to start. */
 @WaybillOnly("Classic has no replicated store")
+@ResourceLock(OwnCluster.LOCK)
 class FiveNodesIT {
     private static final String FOREIGN = "another cluster of the same name";
 

@@ -21,9 +21,11 @@ import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** What a broker does of its own accord, a cluster does on its leader alone. */
 @WaybillOnly("Classic has no replicated store")
+@ResourceLock(OwnCluster.LOCK)
 class LeadersWorkIT {
     private static final String CONFIG = """
             flows: [flows.yaml]

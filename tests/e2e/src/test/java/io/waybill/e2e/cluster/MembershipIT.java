@@ -25,9 +25,11 @@ import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** The life of one cluster that has users and mutual TLS. It is one story, since each step needs the one before. */
 @WaybillOnly("Classic has no replicated store")
+@ResourceLock(OwnCluster.LOCK)
 class MembershipIT {
     private static final String USERS = """
             security:

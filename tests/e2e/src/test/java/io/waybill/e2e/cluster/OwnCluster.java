@@ -6,6 +6,10 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** A cluster for one test, which needs settings or members of its own. */
 final class OwnCluster implements AfterEachCallback {
+
+    /** Classes that start clusters take turns, because several at once starve each other of CPU. */
+    static final String LOCK = "own cluster";
+
     private ClusterFixture cluster;
 
     ClusterFixture of(String name, String yaml) {

@@ -49,12 +49,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Clients of a follower, in a cluster that has users, TLS and every kind of listener. */
 @WaybillOnly("Classic has no replicated store")
-@Execution(ExecutionMode.SAME_THREAD)
+@ResourceLock(OwnCluster.LOCK)
 class RelayIT {
     private static final String CONFIG = """
             listeners:

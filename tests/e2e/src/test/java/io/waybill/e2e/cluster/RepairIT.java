@@ -18,9 +18,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Damage on one node's disk costs nothing, needs no operator, and reaches no other node. */
 @WaybillOnly("Classic has no replicated store")
+@ResourceLock(OwnCluster.LOCK)
 class RepairIT {
     /** More than one answer of a peer holds. */
     private static final int LARGE_BYTES = 9 << 20;

@@ -34,12 +34,11 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Reloads, renewed certificates and the shipped monitoring, on one cluster that has every kind of metric. */
 @WaybillOnly("Classic has no replicated store")
-@Execution(ExecutionMode.SAME_THREAD)
+@ResourceLock(OwnCluster.LOCK)
 class RunningClusterIT {
 
     private static final Path MONITORING =

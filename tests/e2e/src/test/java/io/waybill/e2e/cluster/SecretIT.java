@@ -14,9 +14,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** With the profile {@code from-release}, the cluster begins on the release whose launcher that names. */
 @WaybillOnly("Classic has no replicated store")
+@ResourceLock(OwnCluster.LOCK)
 class SecretIT {
     private static final String RELEASE = "e2e.release";
     private static final String NO_SECRET = "# no secret";

@@ -15,9 +15,7 @@ class SingleBrokerIT extends EndToEnd {
     @Test
     void aBrokerWithoutAClusterSaysSoAndLoadsNoClassOfRatis(@TempDir Path folder) throws Exception {
         Path loaded = folder.resolve("classes");
-        ownBroker()
-                .javaOptions("-XX:TieredStopAtLevel=1 -Xlog:class+load:file=" + loaded + ":none")
-                .start();
+        ownBroker().javaOptions("-Xlog:class+load:file=" + loaded + ":none").start();
         sender(queue).send("a");
         consume(queue).expect("a");
 

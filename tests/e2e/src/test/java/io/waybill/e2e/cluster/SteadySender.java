@@ -15,10 +15,17 @@ final class SteadySender {
     private static final String QUEUE = "orders";
     private static final int MAX_MESSAGES = 500_000;
 
+    /** A fault mostly follows a wait for service, so that many sends then go without a pause. */
+    private static final int SURGE = 200;
+
+    /** Otherwise the sender would take the CPU that the nodes need to start. */
+    private static final int PAUSE_MS = 20;
+
     private final ClusterFixture cluster;
     private final AtomicInteger confirmed = new AtomicInteger();
     private final Background load;
     private volatile boolean sending = true;
+    private volatile int surgesUpTo;
 
     SteadySender(ClusterFixture cluster) throws JMSException {
         this.cluster = cluster;
@@ -26,7 +33,9 @@ final class SteadySender {
         load = Background.run(() -> {
             while (sending && confirmed.get() < MAX_MESSAGES) {
                 sender.send("m" + (confirmed.get() + 1));
-                confirmed.incrementAndGet();
+                if (confirmed.incrementAndGet() > surgesUpTo) {
+                    Thread.sleep(PAUSE_MS);
+                }
             }
         });
         awaitService();
@@ -34,6 +43,7 @@ final class SteadySender {
 
     void awaitService() {
         int before = confirmed.get();
+        surgesUpTo = before + SURGE;
         await("more confirmed sends").atMost(Timeouts.LIMIT.multipliedBy(2)).until(() -> confirmed.get() > before + 20);
     }
 

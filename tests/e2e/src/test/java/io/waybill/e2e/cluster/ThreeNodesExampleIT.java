@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.waybill.e2e.examples.Example;
 import io.waybill.support.WaybillOnly;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 @WaybillOnly("It runs one of Waybill's examples")
+@ResourceLock(OwnCluster.LOCK)
 class ThreeNodesExampleIT {
 
     @Test

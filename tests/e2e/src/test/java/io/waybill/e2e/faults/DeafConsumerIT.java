@@ -39,8 +39,7 @@ class DeafConsumerIT extends EndToEnd {
     private static final long SLOW_READ_PAUSE_MS = 100;
 
     @RegisterExtension
-    static final ClassBroker BROKER =
-            new ClassBroker(broker -> broker.javaOptions("-Xmx" + HEAP_MEGABYTES + "m -XX:TieredStopAtLevel=1"));
+    static final ClassBroker BROKER = new ClassBroker(broker -> broker.javaOptions("-Xmx" + HEAP_MEGABYTES + "m"));
 
     @Test
     void onAQueueItHoldsWhatItWasSentAndTheRestGoesToOthers() throws Exception {

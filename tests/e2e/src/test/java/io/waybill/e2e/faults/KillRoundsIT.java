@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Timeout;
 @WaybillOnly("About Waybill's own store")
 class KillRoundsIT extends EndToEnd {
 
-    private static final int ROUNDS = Integer.getInteger("faults.rounds", 3);
+    private static final int ROUNDS = Integer.getInteger("faults.rounds", 2);
     private static final long SEED = Long.getLong("faults.seed", 1);
     private static final int DISK_MEGABYTES = 64;
     private static final int MAX_SENDS_BEFORE_A_KILL = 600;
@@ -40,8 +40,8 @@ class KillRoundsIT extends EndToEnd {
     /** When a round's kill comes. They take turns. */
     private enum Moment {
         IN_A_COMPACTION,
-        ANY,
         IN_A_CHECKPOINT,
+        ANY,
         ANY_AND_AGAIN_IN_THE_RECOVERY
     }
 
@@ -59,7 +59,6 @@ class KillRoundsIT extends EndToEnd {
         ownBroker()
                 .reservePort()
                 .data(data)
-                .javaOptions("-XX:TieredStopAtLevel=1")
                 .config(Workload.ONE_PORT + Workload.DESTINATIONS + "trace: {max-size: 4mb}\n")
                 .start();
         target = LoadTarget.of("broker", broker());

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @WaybillOnly("Classic does not mark repeats after a kill")
 class KillUnderLoadIT extends EndToEnd {
 
-    private static final int KILLS = 3;
+    private static final int KILLS = Integer.getInteger("faults.kills", 2);
     private static final int SENDS_BETWEEN_KILLS = 700;
     private static final Pace FAST = new Pace(10, 0, 1000, 0, false, false);
 

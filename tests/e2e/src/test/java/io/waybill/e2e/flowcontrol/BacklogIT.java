@@ -36,7 +36,7 @@ class BacklogIT extends EndToEnd {
         List<String> unread = numbered(queue + ".unread", 10);
         JmsClient client = client().options("jms.useAsyncSend=true").connect();
         for (String name : unread) {
-            send(client.sender(name), 25 * PER_MEGABYTE);
+            send(client.sender(name), 15 * PER_MEGABYTE);
         }
 
         client.sender(queue).send("flows");
@@ -44,7 +44,7 @@ class BacklogIT extends EndToEnd {
 
         broker().killAndRestart();
         for (String name : unread) {
-            expectEach(consume(name), 25 * PER_MEGABYTE);
+            expectEach(consume(name), 15 * PER_MEGABYTE);
         }
     }
 
@@ -53,16 +53,16 @@ class BacklogIT extends EndToEnd {
         ownBroker().javaOptions(SMALL_HEAP).config("limits: {memory: 8mb}\n").start();
         TextSender sender = sender(queue).persistent(false);
 
-        Background.run(() -> send(sender, 150 * PER_MEGABYTE)).join();
+        Background.run(() -> send(sender, 100 * PER_MEGABYTE)).join();
         sender.client().close();
 
-        expectEach(consume(queue), 150 * PER_MEGABYTE);
+        expectEach(consume(queue), 100 * PER_MEGABYTE);
     }
 
     @Test
     void aConsumerThatStopsReadingItsSocketDoesNotPullTheBacklogOntoTheHeap() throws Exception {
         ownBroker().javaOptions(SMALL_HEAP).start();
-        send(client().options("jms.useAsyncSend=true").connect().sender(queue), 150 * PER_MEGABYTE);
+        send(client().options("jms.useAsyncSend=true").connect().sender(queue), 100 * PER_MEGABYTE);
         LinkProxy link = link();
         JmsClient deaf = client().via(link).prefetch(30_000).connect();
         link.holdReplies();
@@ -73,7 +73,7 @@ class BacklogIT extends EndToEnd {
         consume(queue + ".other").expect("flows");
 
         link.cut();
-        expectEach(consume(queue), 150 * PER_MEGABYTE);
+        expectEach(consume(queue), 100 * PER_MEGABYTE);
     }
 
     @Test

@@ -27,11 +27,8 @@ import org.apache.qpid.jms.JmsConnectionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 
 @WaybillOnly("Classic has no such login")
-@Execution(ExecutionMode.SAME_THREAD)
 class OidcIT extends EndToEnd {
 
     private static final String CONFIG = """

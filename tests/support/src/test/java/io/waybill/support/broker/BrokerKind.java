@@ -13,8 +13,7 @@ enum BrokerKind {
             if (config != null) {
                 serve.with("--config", config.toString());
             }
-            // Few brokers here live long enough to repay the optimising compiler. A later option can bring it back.
-            return serve.env("JAVA_OPTS", "-XX:TieredStopAtLevel=1 " + javaOptions);
+            return serve.env("JAVA_OPTS", SHORT_LIVED + " " + javaOptions);
         }
     },
 
@@ -31,6 +30,13 @@ enum BrokerKind {
                     : java.with(System.getProperty("e2e.classicMain"), data.toString(), "" + openWirePort);
         }
     };
+
+    /**
+     * Few brokers here live long enough to repay the optimising compiler, and a later option can bring it back. Verifying
+     * classes takes a tenth of a node's start, and is left to the tests of the launcher, the archive and the examples.
+     */
+    private static final String SHORT_LIVED =
+            "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
 
     final String readyLinePrefix;
 

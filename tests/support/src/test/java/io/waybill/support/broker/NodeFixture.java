@@ -12,7 +12,7 @@ import java.net.http.HttpResponse;
 
 /** One node of a {@link ClusterFixture}: a process with its own folder and ports. */
 public final class NodeFixture {
-    private static final String JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -Xmx384m";
+    private static final String JAVA_OPTIONS = "-Xmx384m";
 
     private final String name;
     private final String host;
