@@ -14,6 +14,7 @@ import java.util.List;
  * @param prefetch how many messages may be on their way for one remote consumer
  * @param temporaries whether temporary destinations are bridged
  * @param staticOnly whether remote consumers are ignored
+ * @param virtualDemand whether the other broker may ask for the virtual topics and composites that lead to its consumers
  * @param included if there are any, only demand for these is heard
  * @param staticallyIncluded forwarded whether or not anybody asks
  */
@@ -27,6 +28,7 @@ public record BridgeRules(
         int prefetch,
         boolean temporaries,
         boolean staticOnly,
+ boolean virtualDemand,
         List<Destination> included,
         List<Destination> staticallyIncluded,
         List<Destination> excluded) {
@@ -35,5 +37,5 @@ public record BridgeRules(
 
     /** As in ActiveMQ Classic. */
     public static final BridgeRules DEFAULT =
-            new BridgeRules(false, 1, 1, true, false, true, 1000, true, false, List.of(), List.of(), List.of());
+            new BridgeRules(false, 1, 1, true, false, true, 1000, true, false, false, List.of(), List.of(), List.of());
 }

@@ -46,6 +46,7 @@ record ConnectorProperties(String connector, BridgeRules rules, RemoteBroker pee
         properties.setProperty("prefetchSize", String.valueOf(rules.prefetch()));
         properties.setProperty("bridgeTempDestinations", String.valueOf(rules.temporaries()));
         properties.setProperty("staticBridge", String.valueOf(rules.staticOnly()));
+        properties.setProperty("useVirtualDestSubs", String.valueOf(rules.virtualDemand()));
         put(properties, "dynamicallyIncludedDestinations", rules.included());
         put(properties, "staticallyIncludedDestinations", rules.staticallyIncluded());
         put(properties, "excludedDestinations", rules.excluded());
@@ -94,6 +95,7 @@ record ConnectorProperties(String connector, BridgeRules rules, RemoteBroker pee
                 Math.max(1, number(properties, "prefetchSize", usual.prefetch())),
                 flag(properties, "bridgeTempDestinations", usual.temporaries()),
                 flag(properties, "staticBridge", usual.staticOnly()),
+                flag(properties, "useVirtualDestSubs", usual.virtualDemand()),
                 destinations(properties, "dynamicallyIncludedDestinations"),
                 destinations(properties, "staticallyIncludedDestinations"),
                 destinations(properties, "excludedDestinations"));

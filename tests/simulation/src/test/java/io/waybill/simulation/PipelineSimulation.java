@@ -163,7 +163,7 @@ final class PipelineSimulation {
         int prefetch = random.among(1, 5, 1000);
         List<Destination> none = List.of();
         var rules = new BridgeRules(
-                duplex, 1, 1, conduit, false, decreasePriority, prefetch, true, false, none, none, none);
+                duplex, 1, 1, conduit, false, decreasePriority, prefetch, true, false, false, none, none, none);
         return List.of(MemoryNetwork.connector(peer, rules));
     }
 

@@ -18,7 +18,8 @@ final class NetworkConnectors {
             Map.entry("dynamicOnly", "dynamic-only"),
             Map.entry("decreaseNetworkConsumerPriority", "decrease-network-consumer-priority"),
             Map.entry("bridgeTempDestinations", "temporary-destinations"),
-            Map.entry("staticBridge", "static-only"));
+            Map.entry("staticBridge", "static-only"),
+Map.entry("useVirtualDestSubs", "virtual-demand"));
 
     private static final List<Map.Entry<String, String>> TTLS = List.of(
             Map.entry("networkTTL", "network-ttl"),

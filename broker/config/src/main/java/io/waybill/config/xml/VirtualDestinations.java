@@ -20,6 +20,7 @@ final class VirtualDestinations {
         }
         broker.applied("useVirtualTopics", "virtual-topics");
         mirrors(broker, hasOwn, yaml);
+demand(broker, yaml);
         List<Element> caches = broker.at("plugins/virtualSelectorCacheBrokerPlugin");
         for (Element cache : caches) {
             cache.applied("remember-selectors");
@@ -37,6 +38,19 @@ final class VirtualDestinations {
                 composite(topic, "topic", yaml.list("composites").addMapping(topic.place()));
             }
         }
+    }
+
+    private static void demand(Element broker, Mapping yaml) throws ConfigException {
+        boolean ofConsumers = broker.isTrue("useVirtualDestSubs", false);
+        boolean ofQueues = broker.isTrue("useVirtualDestSubsOnCreation", false);
+        if (ofConsumers) {
+            yaml.put("virtual-demand", ofQueues ? "queues" : "consumers");
+            broker.applied("useVirtualDestSubsOnCreation", "virtual-demand");
+        } else {
+            broker.notNeeded(
+                    "useVirtualDestSubsOnCreation", "it does nothing, in ActiveMQ too, without useVirtualDestSubs");
+        }
+        broker.applied("useVirtualDestSubs", "virtual-demand");
     }
 
     private static void mirrors(Element broker, boolean hasOwnInterceptors, Mapping yaml) throws ConfigException {

@@ -1,5 +1,6 @@
 package io.waybill.config.yaml;
 
+import io.waybill.core.policy.VirtualDemand;
 import io.waybill.config.ConfigException;
 import io.waybill.config.settings.SettingText;
 import io.waybill.core.message.Destination;
@@ -12,7 +13,7 @@ import io.waybill.selector.JmsSelectors;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The values of {@code virtual-topics}, {@code composites} and {@code mirrors}. */
+/** The values of {@code virtual-topics}, {@code composites}, {@code mirrors} and {@code virtual-demand}. */
 final class RoutingSection {
 
     private static final List<String> VIRTUAL_TOPIC_KEYS =
@@ -34,7 +35,9 @@ final class RoutingSection {
                 top.each("mirrors", RoutingSection::mirrors).stream()
                         .flatMap(List::stream)
                         .distinct()
-                        .toList());
+                        .toList(),
+                top.read("virtual-demand", value -> value.oneOf(VirtualDemand.values()))
+                        .orElse(VirtualDemand.NONE));
     }
 
     private static List<Mirror> mirrors(SettingValue item) throws ConfigException {

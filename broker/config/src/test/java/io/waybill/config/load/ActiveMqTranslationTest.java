@@ -1,5 +1,6 @@
 package io.waybill.config.load;
 
+import io.waybill.core.policy.VirtualDemand;
 import static io.waybill.core.message.Destination.queue;
 import static io.waybill.core.message.Destination.topic;
 import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
@@ -48,7 +49,7 @@ class ActiveMqTranslationTest {
         VirtualTopic events = new VirtualTopic(DestinationPattern.parse("Events.>"), "Team.*.", "", true, false);
         assertThat(config.policies().broker())
                 .isEqualTo(new BrokerPolicy(
-                        new Routing(List.of(events), List.of(intake), List.of()),
+                        new Routing(List.of(events), List.of(intake), List.of(), VirtualDemand.NONE),
                         true,
                         false,
                         List.of(queue("orders"), queue("007"), topic("prices")),

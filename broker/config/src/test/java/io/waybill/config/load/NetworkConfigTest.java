@@ -66,7 +66,7 @@ class NetworkConfigTest {
                   <networkConnector name="east" userName="u" password="p" duplex="true" networkTTL="3" messageTTL="-1"
                       uri="static:(ssl://a:1?keepAlive=true&amp;verifyHostName=false)?maxReconnectDelay=500&amp;randomize=false"
                       conduitSubscriptions="false" dynamicOnly="true" decreaseNetworkConsumerPriority="false"
-                      prefetchSize="7" bridgeTempDestinations="false" staticBridge="true" alwaysSyncSend="true">
+                      prefetchSize="7" bridgeTempDestinations="false" useVirtualDestSubs="true" staticBridge="true" alwaysSyncSend="true">
                     <dynamicallyIncludedDestinations><queue physicalName="in.>"/></dynamicallyIncludedDestinations>
                     <staticallyIncludedDestinations><topic physicalName="always"/></staticallyIncludedDestinations>
                     <excludedDestinations><topic physicalName=">"/></excludedDestinations>
@@ -90,7 +90,7 @@ class NetworkConfigTest {
                         false,
                         7,
                         false,
-                        true,
+                        true, true,
                         List.of(queue("in.>")),
                         List.of(topic("always")),
                         List.of(topic(">"))));

@@ -9,6 +9,7 @@ create: [orders, topic://prices]
 scheduler: false
 advisories: false
 delivery-mode: persistent
+virtual-demand: queues
 time-stamping: {ttl-ceiling: 1d, default-ttl: 1h, future-only: true}
 trace:
   enabled: true
@@ -71,6 +72,7 @@ network:
     prefetch: 10
     temporary-destinations: false
     static-only: false
+    virtual-demand: true
     include: [orders.>]
     include-statically: topic://prices
     exclude: [orders.test]

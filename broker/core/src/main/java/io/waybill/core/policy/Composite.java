@@ -25,4 +25,12 @@ public record Composite(Destination from, List<Target> to, Keeps keeps, boolean 
     public Composite {
         to = List.copyOf(to);
     }
+
+    /** {@code wanted} may be a pattern. */
+    boolean leadsTo(Destination wanted) {
+        DestinationPattern pattern = DestinationPattern.lenient(wanted.name());
+        return to.stream()
+                .map(Target::destination)
+                .anyMatch(target -> target.kind() == wanted.kind() && pattern.matches(target.name()));
+    }
 }

@@ -8,6 +8,9 @@ import java.util.Collection;
 public final class DestinationPatterns {
     public static final String ADVISORIES = "ActiveMQ.Advisory.";
 
+    /** The topics on which a broker asks for a virtual topic or a composite, on behalf of those that it leads to. */
+    public static final Destination VIRTUAL_DEMAND = Destination.topic(ADVISORIES + "VirtualDestination.Consumer.>");
+
     private DestinationPatterns() {}
 
     public static boolean isAdvisory(Destination destination) {

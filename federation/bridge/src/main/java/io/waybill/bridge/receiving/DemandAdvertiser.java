@@ -29,12 +29,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class DemandAdvertiser {
 
+    /** A bridge puts its own in its place. */
+    private static final int SOURCE_PREFETCH = 1000;
+
     private record DurableKey(String clientId, String name) {}
 
     private final PeerLink link;
     private final ConsumerId watcher;
     private final List<Destination> watched;
     private final NetworkTopology topology;
+    private final VirtualDemandAdvertiser virtual;
     private Runnable stopWatching = () -> {};
     private long listed;
     private long sent;
@@ -44,6 +48,7 @@ final class DemandAdvertiser {
         this.watcher = watcher.id();
         this.watched = watcher.destination().parts();
         this.topology = topology;
+        virtual = new VirtualDemandAdvertiser(link, this::tellOfSource);
     }
 
     /** The peer is not heard until it has been told of all that is there, so no route of its making can start earlier. */
@@ -57,6 +62,7 @@ final class DemandAdvertiser {
     }
 
     void close() {
+        virtual.close();
         stopWatching.run();
     }
 
@@ -68,6 +74,9 @@ final class DemandAdvertiser {
                     tellOfConsumer(advisory);
                 },
                 walk);
+        if (DestinationPatterns.anyOverlaps(watched, DestinationPatterns.VIRTUAL_DEMAND)) {
+            virtual.start(walk);
+        }
         walk.then(done).start();
     }
 
@@ -159,9 +168,24 @@ final class DemandAdvertiser {
         }
     }
 
+    /** It asks with no selector, since a queue is to collect what its present consumers leave too. */
+    private void tellOfSource(Destination source, String consumerId, @Nullable Demand demand, boolean wanted) {
+        if (mayBeSent(source) && !isPeersOwn(demand)) {
+            var asked = new Subscription(consumerId, source, null, null, SOURCE_PREFETCH, 0, false, false, false);
+            tell(
+                    "VirtualDestination.Consumer." + kind(source) + "." + source.name(),
+                    wanted
+                            ? describe(link.connectionId, demand == null ? asked : asked.withDemand(demand))
+                            : new Command.RemoveInfo(ConsumerId.parse(consumerId), Command.RemoveInfo.UNKNOWN));
+        }
+    }
+
+    private boolean isPeersOwn(@Nullable Demand demand) {
+        return demand != null && demand.brokerPath().contains(link.peer.id());
+    }
+
     private boolean concernsPeer(Subscription subscription) {
-        Demand demand = subscription.demand();
-        if (demand != null && demand.brokerPath().contains(link.peer.id())) {
+        if (isPeersOwn(subscription.demand())) {
             return false;
         }
         Destination destination = subscription.destination();

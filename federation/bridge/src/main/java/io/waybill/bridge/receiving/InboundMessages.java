@@ -156,7 +156,7 @@ final class InboundMessages {
         Message message = forward.message();
         PeerFrame.TransferInfo transfer = forward.transfer();
         // What Waybill sends for a subscriber has fed the virtual topic's queues over there, which are bridged too.
-        boolean fansOut = message.destination().isTopic() && (transfer == null || transfer.unasked());
+        boolean fansOut = message.destination().isTopic() && (transfer == null || transfer.fansOut());
         return transferNumber != 0
                 ? new Arrival(link.peer.name(), forward.deliveries(), false, null, link.transfersId(), transferNumber)
                 : new Arrival(link.peer.name(), forward.deliveries(), fansOut, seenAs(message), null, 0);

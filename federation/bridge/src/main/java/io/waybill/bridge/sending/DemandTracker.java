@@ -4,6 +4,7 @@ import io.waybill.bridge.link.BridgeFilter;
 import io.waybill.bridge.link.DestinationPatterns;
 import io.waybill.bridge.link.NetworkTopology;
 import io.waybill.bridge.link.PeerLink;
+import io.waybill.bridge.sending.RemoteDemand.Origin;
 import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.Walk;
 import io.waybill.core.message.Destination;
@@ -14,11 +15,12 @@ import io.waybill.openwire.codec.Command;
 import io.waybill.openwire.codec.Command.ConsumerInfo;
 import io.waybill.openwire.codec.Id.ConsumerId;
 import io.waybill.openwire.codec.PeerFrame;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +42,10 @@ final class DemandTracker {
     private record DurableKey(@Nullable String clientId, String name) {}
 
     private record ConduitKey(
-            Destination destination, @Nullable String selector, boolean exclusive, List<String> path) {}
+            Destination destination, @Nullable String selector, boolean exclusive, List<String> path, Origin origin) {}
+
+    /** A consumer's demand for what leads to its destination. It has the consumer's own id. */
+    private record VirtualKey(Object consumer) {}
 
     private record OwnKey(Object member, Destination destination) {}
 
@@ -95,7 +100,9 @@ final class DemandTracker {
     }
 
     private void askForAdvisories() {
-        String topics = ADVISORY_TOPICS + (link.rules.temporaries() ? TEMPORARY_TOPICS : "");
+        String topics = ADVISORY_TOPICS
+                + (link.rules.temporaries() ? TEMPORARY_TOPICS : "")
+                + (link.rules.virtualDemand() ? "," + DestinationPatterns.VIRTUAL_DEMAND.name() : "");
         link.send(new PeerFrame.ClientCommand(new ConsumerInfo(
                 advisoryConsumer,
                 Destination.topic(topics),
@@ -122,7 +129,8 @@ final class DemandTracker {
         if (routes.find(destination) == null) {
             routes.activate(routes.add(
                     destination,
-                    new RemoteDemand(destination, null, null, exclusive, priority, path, List.of(), true)));
+                    new RemoteDemand(
+                            destination, null, null, exclusive, priority, path, List.of(), Origin.CONFIGURATION)));
         }
     }
 
@@ -134,7 +142,9 @@ final class DemandTracker {
         }
         List<String> path = List.of(link.peer.id());
         BridgeRoute route = routes.add(
-                name, new RemoteDemand(kept.destination(), name, kept.selector(), false, 0, path, List.of(), false));
+                name,
+                new RemoteDemand(
+                        kept.destination(), name, kept.selector(), false, 0, path, List.of(), Origin.CONSUMER));
         route.inherited = true;
         if (!BridgeFilter.carries(link.rules, kept.destination())) {
             routes.remove(route);
@@ -145,12 +155,16 @@ final class DemandTracker {
 
     void advised(PeerFrame.Advisory advice) {
         Command news = advice.subject();
+        boolean virtual = link.rules.virtualDemand()
+                && DestinationPatterns.covers(DestinationPatterns.VIRTUAL_DEMAND, advice.topic());
         if (news instanceof ConsumerInfo info) {
-            add(info, true);
+            add(info, true, virtual ? Origin.VIRTUAL : Origin.CONSUMER);
         } else if (news instanceof Command.RemoveInfo removed) {
-            leave(removed.id(), List.of());
+            leave(virtual ? new VirtualKey(removed.id()) : removed.id(), List.of());
         } else if (news instanceof Command.RemoveSubscriptionInfo removed) {
-            leave(new DurableKey(removed.clientId(), removed.subscriptionName()), List.of());
+            var subscription = new DurableKey(removed.clientId(), removed.subscriptionName());
+            leave(subscription, List.of());
+            leave(new VirtualKey(subscription), List.of());
         } else if (news instanceof Command.DestinationInfo info) {
             temporaries.changed(info);
         }
@@ -162,7 +176,7 @@ final class DemandTracker {
 
     /** Only a Waybill broker's list is known to be whole, so only that can end a subscription. */
     void listed(List<ConsumerInfo> durables) {
-        Walk walk = link.walk().each(durables, info -> add(info, false));
+        Walk walk = link.walk().each(durables, info -> add(info, false, Origin.CONSUMER));
         if (link.peer.isWaybill() && durables.size() < PeerFrame.DurableSubscriptions.MAX_SUBSCRIPTIONS) {
             walk.each(routes.all(), route -> {
                 if (route.inherited) {
@@ -174,7 +188,7 @@ final class DemandTracker {
         link.incoming.holdDuring(walk);
     }
 
-    private void add(ConsumerInfo info, boolean online) {
+    private void add(ConsumerInfo info, boolean online, Origin origin) {
         String durableName = info.subscriptionName();
         boolean offlineBridge = !online && durableName != null && durableName.startsWith(DURABLE_PREFIX);
         int hops = Math.max(info.brokerPath().size(), offlineBridge ? 1 : 0);
@@ -187,14 +201,19 @@ final class DemandTracker {
             routes.complain("ignores further consumers on " + link.peer.name() + ", which has too many");
             return;
         }
-        Object member = durableName == null ? info.id() : new DurableKey(info.clientId(), durableName);
+        Object consumer = durableName == null ? info.id() : new DurableKey(info.clientId(), durableName);
+        boolean virtual = origin == Origin.VIRTUAL;
+        Object member = virtual ? new VirtualKey(consumer) : consumer;
         // Where an offline bridge's demand came from is not known, so it may only keep a route, or it could circle.
         boolean mayCreate = online || (!link.rules.dynamicOnly() && !offlineBridge);
-        List<BridgeRoute> joined = new ArrayList<>();
+        // Each of the things that lead to a consumer is told of by itself.
+        Set<BridgeRoute> joined = new LinkedHashSet<>(virtual ? byMember.getOrDefault(member, List.of()) : List.of());
         for (Destination destination : info.destination().parts()) {
-            BridgeRoute route = isHeard(destination) ? routeFor(info, member, destination, mayCreate) : null;
+            BridgeRoute route =
+                    isHeard(destination) ? routeFor(demand(info, destination, origin), member, mayCreate) : null;
             if (route != null) {
-                route.members.put(member, wantedBy(info, destination));
+                Selector wanted = wantedBy(info, destination);
+                route.members.put(member, virtual ? unlessQueuedFor(consumer, wanted) : wanted);
                 // Without conduit a subscription has one subscriber, and this is it.
                 route.inherited &= link.rules.conduit();
                 joined.add(route);
@@ -203,7 +222,7 @@ final class DemandTracker {
                 }
             }
         }
-        leave(member, joined);
+        leave(member, List.copyOf(joined));
     }
 
     private boolean isHeard(Destination destination) {
@@ -230,16 +249,15 @@ final class DemandTracker {
         }
     }
 
-    private @Nullable BridgeRoute routeFor(
-            ConsumerInfo info, Object member, Destination destination, boolean mayCreate) {
-        RemoteDemand demand = demand(info, destination);
+    private @Nullable BridgeRoute routeFor(RemoteDemand demand, Object member, boolean mayCreate) {
+        Destination destination = demand.destination();
         Object key = demand.durableName();
         if (key == null) {
             // As in Classic, what the peer asks on behalf of further brokers keeps its own share of a queue.
             boolean merged = link.rules.conduit()
                     && (destination.isTopic() || demand.path().size() == 1);
             key = merged
-                    ? new ConduitKey(destination, demand.selector(), demand.exclusive(), demand.path())
+                    ? new ConduitKey(destination, demand.selector(), demand.exclusive(), demand.path(), demand.origin())
                     : new OwnKey(member, destination);
         }
         BridgeRoute route = routes.find(key);
@@ -251,7 +269,7 @@ final class DemandTracker {
         return route == null && mayCreate ? routes.add(key, demand) : route;
     }
 
-    private RemoteDemand demand(ConsumerInfo info, Destination destination) {
+    private RemoteDemand demand(ConsumerInfo info, Destination destination, Origin origin) {
         List<String> path = Stream.concat(info.brokerPath().stream(), Stream.of(link.peer.id()))
                 .toList();
         List<String> consumerIds = Stream.concat(info.networkConsumerPath().stream(), Stream.of(info.id()))
@@ -272,7 +290,7 @@ final class DemandTracker {
                 SystemQueues.homeOf(destination) != null ? -path.size() : priority(info.priority(), path),
                 path,
                 consumerIds,
-                false);
+                origin);
     }
 
     private int priority(int asked, List<String> path) {
@@ -280,6 +298,15 @@ final class DemandTracker {
             return asked;
         }
         return Math.max(Byte.MIN_VALUE, REMOTE_PRIORITY - (path.size() > 1 ? path.size() + 1 : 0));
+    }
+
+    /** A message that this broker copies to the consumer's queue, and forwards from there, would otherwise come twice. */
+    private Selector unlessQueuedFor(Object consumer, Selector wanted) {
+        return (message, redeliveries) -> wanted.matches(message, redeliveries)
+                && byMember.getOrDefault(consumer, List.of()).stream()
+                        .noneMatch(route -> route.isForAQueue()
+                                && route.isActive()
+                                && link.local.engine().transfers().isCopiedTo(message, route.destination()));
     }
 
     /** A conduit to a topic has no selector of its own. Classic's consumers are not all known, so it gets everything. */

@@ -173,8 +173,7 @@ final class Forwarder {
                         message, pathAfter(routed), producer, routed.delivery().originalDestination()),
                 routed.delivery().redeliveries(),
                 link.peer.isWaybill()
-                        ? new PeerFrame.TransferInfo(
-                                transferNumber, routed.route().demand.unasked())
+                        ? new PeerFrame.TransferInfo(transferNumber, to.isTopic() && topics.fansOut(message))
                         : null);
     }
 

@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  * @param durableName the subscription's name on this broker
  * @param path the brokers between the consumer and here: the consumer's own first, the peer last
  * @param consumerIds the consumers that it stands for on those brokers
- * @param unasked whether the configuration wants it, and no consumer
  */
 record RemoteDemand(
         Destination destination,
@@ -20,7 +19,19 @@ record RemoteDemand(
         int priority,
         List<String> path,
         List<String> consumerIds,
-        boolean unasked) {
+        Origin origin) {
+
+    /** Who wants it. */
+    enum Origin {
+        CONSUMER,
+        /** A consumer of something that the peer copies it to. */
+        VIRTUAL,
+        CONFIGURATION
+    }
+
+    boolean unasked() {
+        return origin == Origin.CONFIGURATION;
+    }
 
     /** A temporary queue does not count, since nothing of it outlives a link. */
     boolean isForAQueue() {

@@ -29,6 +29,18 @@ record TopicFilter(PeerLink link, BridgeRouteTable routes, NetworkTopology topol
                 || routes.byDestination().covering(topic).anyMatch(other -> other.isWantedByAMember(message));
     }
 
+    /**
+     * Whether the peer is to copy it to the queues of its virtual topics and composites too. The peer takes a message only
+     * once, by whichever route comes first, so all routes must say the same.
+     */
+    boolean fansOut(Message message) {
+        return (link.rules.virtualDemand() || !link.rules.staticallyIncluded().isEmpty())
+                && routes.byDestination()
+                        .covering(message.destination())
+                        .anyMatch(route -> route.demand.origin() != RemoteDemand.Origin.CONSUMER
+                                && route.isWantedByAMember(message));
+    }
+
     /** Whether another route may be given the same message, although it is to cross only once. */
     boolean mayRepeat() {
         return link.rules.conduit() && routes.countForTopics() > 1;

@@ -24,7 +24,7 @@ class DemandTest {
     private final TestBroker far = network.start("far");
 
     private static BridgeRules rules(boolean duplex, int ttl, List<Destination> always, List<Destination> never) {
-        return new BridgeRules(duplex, ttl, ttl, true, false, true, 1000, true, false, List.of(), always, never);
+        return new BridgeRules(duplex, ttl, ttl, true, false, true, 1000, true, false, false, List.of(), always, never);
     }
 
     private TestBroker near(BridgeRules rules) {
@@ -120,5 +120,19 @@ class DemandTest {
         send(near, PRICES, "a1", "a2");
 
         assertThat(remote.labels).containsExactly("a1", "a2");
+    }
+
+    @Test
+    void aTopicThatIsIncludedStaticallyFeedsTheQueuesOverThereBesideADurableSubscriber() throws Refusal {
+        Destination topic = Destination.topic("VirtualTopic.orders");
+        TestClient.Receiving queue = far.client.subscribe(Destination.queue("Consumer.a.VirtualTopic.orders"));
+        far.client.subscribe(topic, "audit", null);
+        TestBroker near = near(rules(false, 1, List.of(topic), List.of(Destination.queue("Consumer.>"))));
+        near.cutLinks();
+        network.runUntil(() -> !near.isLinked());
+
+        send(near, topic, "a1");
+
+        assertThat(queue.labels).containsExactly("a1");
     }
 }

@@ -32,7 +32,7 @@ final class HomeMesh {
             .toList();
 
     private static final BridgeRules DUPLEX =
-            new BridgeRules(true, 1, 1, true, false, true, 20, true, false, List.of(), List.of(), List.of());
+            new BridgeRules(true, 1, 1, true, false, true, 20, true, false, false, List.of(), List.of(), List.of());
 
     final TestNetwork network = new TestNetwork();
     final Map<String, TestBroker> brokers = new LinkedHashMap<>();

@@ -18,7 +18,7 @@ class MessageFormatTest {
 
     private static final Destination ORDERS = Destination.queue("orders");
     private static final BridgeRules DUPLEX =
-            new BridgeRules(true, -1, -1, true, false, false, 10, true, false, List.of(), List.of(), List.of());
+            new BridgeRules(true, -1, -1, true, false, false, 10, true, false, false, List.of(), List.of(), List.of());
     private static final Message SENT = Message.builder(new MessageId("ID:shop:1:1", 1), ORDERS)
             .persistent(true)
             .deliveryTimeMs(5)

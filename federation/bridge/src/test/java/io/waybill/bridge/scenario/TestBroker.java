@@ -10,11 +10,14 @@ import io.waybill.core.engine.EngineSettings;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.SystemQueues;
 import io.waybill.core.policy.BrokerLimits;
+import io.waybill.core.policy.BrokerPolicy;
+import io.waybill.core.policy.DeliveryMode;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.policy.DispatchPolicy;
 import io.waybill.core.policy.HomeMap;
 import io.waybill.core.policy.Policies;
 import io.waybill.core.policy.RoutePolicy;
+import io.waybill.core.policy.Routing;
 import io.waybill.core.port.Clock;
 import io.waybill.core.port.SegmentStore;
 import io.waybill.core.record.LogRecord;
@@ -44,6 +47,7 @@ final class TestBroker implements SegmentStore {
 
     boolean firstFormat;
     HomeMap homes;
+    Routing routing = Routing.DEFAULT;
     DispatchPolicy dispatch = DispatchPolicy.DEFAULT;
 
     private final Map<Long, LogRecord> log = new HashMap<>();
@@ -87,6 +91,11 @@ final class TestBroker implements SegmentStore {
                     }
 
                     @Override
+                    public BrokerPolicy broker() {
+                        return new BrokerPolicy(routing, true, true, List.of(), null, DeliveryMode.AS_SENT);
+                    }
+
+                    @Override
                     public HomeMap homes() {
                         return homes;
                     }
@@ -112,6 +121,11 @@ final class TestBroker implements SegmentStore {
 
     void reload(HomeMap changed) {
         homes = changed;
+        engine.policiesChanged(unchanged -> {});
+    }
+
+    void reload(Routing changed) {
+        routing = changed;
         engine.policiesChanged(unchanged -> {});
     }
 

@@ -84,7 +84,7 @@ public final class PeerEncoder {
         out.writeByte(transfer == null ? type : withFormat ? PeerType.TRANSFER_WITH_FORMAT : PeerType.TRANSFER);
         out.writeInt(forward.requestId()).writeBoolean(forward.responseRequired());
         if (transfer != null) {
-            StructureWriter.nestedHeader(out.writeLong(transfer.number()).writeBoolean(transfer.unasked()), type);
+            StructureWriter.nestedHeader(out.writeLong(transfer.number()).writeBoolean(transfer.fansOut()), type);
         }
         messages.fields(out, forward.message(), forward.deliveries());
         if (withFormat) {

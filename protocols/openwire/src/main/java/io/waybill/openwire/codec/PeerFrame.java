@@ -72,9 +72,9 @@ public sealed interface PeerFrame {
      * What a Waybill broker adds to a message for another.
      *
      * @param number of the transfer, or 0 if the message is confirmed by a {@link Response}
-     * @param unasked whether it is sent by configuration, and not for a consumer
+     * @param fansOut whether the receiver is to copy a topic's message to the queues of its virtual topics and composites
      */
-    record TransferInfo(long number, boolean unasked) {}
+    record TransferInfo(long number, boolean fansOut) {}
 
     /** {@code failure} is null on success. */
     record Response(int requestId, @Nullable RemoteError failure) implements PeerFrame {

@@ -76,6 +76,7 @@ class MixedNetworkIT {
     static void start() throws Exception {
         classic = new InJvmClassic("mixed-classic", folder, service -> {
             service.setDestinationPolicy(replaying());
+            service.setUseVirtualDestSubs(true);
             service.setPlugins(
                     new BrokerPlugin[] {new SimpleAuthenticationPlugin(List.of(new AuthenticationUser("u", "p", "all")))
                     });
@@ -85,9 +86,10 @@ class MixedNetworkIT {
         List.of(oneWay, duplex).forEach(LinkProxy::refuseReconnects);
         waybill = new NetworkBroker("mixed-waybill", """
                 destinations: [{queue: billing, home: mixed-classic}]
+                virtual-demand: consumers
                 network:
-                  - {name: one-way, uri: 'masterslave:(tcp://127.0.0.1:%d,tcp://127.0.0.1:%1$d)?maxReconnectDelay=100', user: u, password: p}
-                  - {name: both, uri: 'static:(tcp://127.0.0.1:%d)?maxReconnectDelay=100', user: u, password: p, duplex: true, exclude: private}
+                  - {name: one-way, uri: 'masterslave:(tcp://127.0.0.1:%d,tcp://127.0.0.1:%1$d)?maxReconnectDelay=100', user: u, password: p, virtual-demand: true, exclude: Consumer.>}
+                  - {name: both, uri: 'static:(tcp://127.0.0.1:%d)?maxReconnectDelay=100', user: u, password: p, duplex: true, virtual-demand: true, exclude: [private, Consumer.>]}
                 """.formatted(oneWay.port(), duplex.port()));
         toWaybill = new LinkProxy(waybill.port());
         waybillSide = new Side(waybill::client, waybill::awaitConsumers);
@@ -126,9 +128,25 @@ class MixedNetworkIT {
         String name = layout.name().toLowerCase(Locale.ROOT);
         try (var unused = bridge(layout)) {
             crosses(dialler, dialled, name);
+            feedsAVirtualTopic(dialler, dialled, name);
             if (layout.duplex) {
                 crosses(dialled, dialler, name + ".back");
+                feedsAVirtualTopic(dialled, dialler, name + ".back");
             }
+        }
+    }
+
+    private static void feedsAVirtualTopic(Side from, Side to, String name) throws Exception {
+        String topic = "topic://VirtualTopic." + name;
+        try (JmsClient producer = from.client.get().connect();
+                JmsClient consumer = to.client.get().connect()) {
+            TextReceiver queue = consumer.consume("Consumer.a.VirtualTopic." + name);
+            from.demand.await(topic, 1);
+            producer.sender(topic).send(numbered("v", 10));
+            queue.expect(numbered("v", 10));
+
+            queue.jms().close();
+            from.demand.await(topic, 0);
         }
     }
 
@@ -241,6 +259,8 @@ class MixedNetworkIT {
         connector.setUserName("u");
         connector.setPassword("p");
         connector.setSyncDurableSubs(true);
+        connector.setUseVirtualDestSubs(true);
+        connector.addExcludedDestination(new ActiveMQQueue("Consumer.>"));
         connector.setName(layout.name());
         connector.setDuplex(layout.duplex);
         connector.setBrokerName(classic.service().getBrokerName());

@@ -207,7 +207,7 @@ public final class RouteResolver {
             boolean keeps = atEnd.keeps();
             boolean matched = false;
             for (RoutingRules.Forward forward : atEnd.forwards()) {
-                if (forward.selector() == null || forward.selector().matches(message, 0)) {
+                if (forward.takes(message)) {
                     keeps |= forward.to().equals(end);
                     matched = true;
                     visit(forward.to(), needsRight && forward.needsRight());

@@ -1,5 +1,6 @@
 package io.waybill.core.engine.routing;
 
+import io.waybill.core.message.Message;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.SystemQueues;
 import io.waybill.core.policy.Composite;
@@ -24,7 +25,11 @@ public final class RoutingRules {
 
     private static final int MAX_REMEMBERED = 10_000;
 
-    record Forward(Destination to, @Nullable Selector selector, boolean needsRight) {}
+    record Forward(Destination to, @Nullable Selector selector, boolean needsRight) {
+        boolean takes(Message message) {
+            return selector == null || selector.matches(message, 0);
+        }
+    }
 
     /** The queues that collect one virtual topic. One whose name has wildcards collects every topic that they match. */
     record VirtualQueues(
@@ -68,6 +73,12 @@ public final class RoutingRules {
                     || !forwards.isEmpty()
                     || !keeps
                     || policy.route().mediation() != null;
+        }
+
+        /** Whether that message, sent to it, is copied straight to that queue. */
+        public boolean copies(Message message, Destination queue) {
+            return virtualQueues.stream().anyMatch(virtual -> virtual.includes(queue))
+                    || forwards.stream().anyMatch(forward -> forward.to().equals(queue) && forward.takes(message));
         }
 
         /** Whether a send to it does more than add a message to it. */

@@ -182,6 +182,11 @@ public final class Transfers implements Outages {
         }
     }
 
+    /** Whether a virtual topic or a composite of this broker copies that message to that queue. */
+    public boolean isCopiedTo(Message message, Destination queue) {
+        return rules.of(message.destination()).copies(message, queue);
+    }
+
     public boolean canStoreFormatOf(Message message) {
         return capacity.canStoreFormatOf(message);
     }
