@@ -82,6 +82,7 @@ public final class BeanFinder {
                 .count("DequeueCount", view -> view.figures.dequeued())
                 .count("DispatchCount", view -> view.figures.dispatched())
                 .count("ExpiredCount", view -> view.figures.expired())
+                .count("ForwardCount", view -> view.figures.forwarded())
                 .count("ConsumerCount", view -> view.figures.consumers())
                 .count("ProducerCount", view -> view.figures.producers())
                 .count("MemoryUsageByteCount", view -> view.figures.memoryBytes())

@@ -7,12 +7,14 @@ import io.waybill.core.engine.api.Reply;
 import io.waybill.core.message.Destination;
 import io.waybill.core.port.Rights.Right;
 import io.waybill.core.status.BacklogStatus;
+import io.waybill.core.status.MessagePage;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import javax.management.openmbean.CompositeData;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +36,32 @@ record BeanOperations(MonitoredBroker broker, Caller caller) {
 
     static Selection withId(String id) {
         return new Selection(null, null, id, null, null, 1);
+    }
+
+    /** The oldest messages. It changes nothing, so it is not audited. */
+    CompositeData[] browse(Destination queue, @Nullable String selector) throws Refusal {
+        require(Right.READ, queue);
+        var shown = new BrowsedMessages(queue, broker.canonical());
+        long deadlineNs = deadlineNs();
+        for (long from = 0; from >= 0 && shown.room() > 0; ) {
+            MessagePage page =
+                    await(page(queue, matching(selector, Long.MAX_VALUE), from, shown.room()), deadlineNs, "");
+            page.messages().forEach(shown::add);
+            from = page.next();
+        }
+        return shown.toArray();
+    }
+
+    private CompletableFuture<MessagePage> page(Destination queue, Selection selection, long from, int limit) {
+        var page = new CompletableFuture<MessagePage>();
+        broker.engineThread().execute(() -> {
+            try {
+                broker.engine().inspector().messages(queue, selection, from, limit, page::complete);
+            } catch (Refusal refusal) {
+                page.completeExceptionally(refusal);
+            }
+        });
+        return page;
     }
 
     int purge(Destination queue, Selection selection) throws Refusal {
@@ -116,17 +144,25 @@ record BeanOperations(MonitoredBroker broker, Caller caller) {
                 outcome.completeExceptionally(refusal);
             }
         });
+        Long count = await(recorded, deadlineNs(), " The operation may take effect all the same.");
+        return count == null ? 0 : (int) Math.min(count, Integer.MAX_VALUE);
+    }
+
+    private static long deadlineNs() {
+        return System.nanoTime() + TimeUnit.SECONDS.toNanos(MAX_WAIT_SECONDS);
+    }
+
+    /** {@code caveat} follows the news that no answer has come. */
+    private static <T> T await(CompletableFuture<T> answer, long deadlineNs, String caveat) throws Refusal {
         try {
-            Long count = recorded.get(MAX_WAIT_SECONDS, TimeUnit.SECONDS);
-            return count == null ? 0 : (int) Math.min(count, Integer.MAX_VALUE);
+            return answer.get(deadlineNs - System.nanoTime(), TimeUnit.NANOSECONDS);
         } catch (ExecutionException e) {
             throw (Refusal) Objects.requireNonNull(e.getCause());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new UnavailableException("The broker is stopping. The operation may have taken effect.");
+            throw new UnavailableException("The broker is stopping." + caveat);
         } catch (TimeoutException e) {
-            throw new UnavailableException(
-                    "No answer came within " + MAX_WAIT_SECONDS + " s. The operation may still take effect.");
+            throw new UnavailableException("No answer came within " + MAX_WAIT_SECONDS + " s." + caveat);
         }
     }
 

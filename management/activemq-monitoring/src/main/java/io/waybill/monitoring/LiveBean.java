@@ -48,7 +48,7 @@ record LiveBean<T>(MonitoredBroker broker, BeanType<T> type, Supplier<Optional<T
     @Override
     public void setAttribute(Attribute attribute) throws AttributeNotFoundException {
         throw new AttributeNotFoundException(
-                "The attributes of Waybill's MBeans are read-only:  " + attribute.getName());
+                "The attributes of Waybill's MBeans are read-only: " + attribute.getName());
     }
 
     @Override

@@ -8,8 +8,9 @@ import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.message.Destination;
 import java.util.List;
 import java.util.function.Function;
+import javax.management.openmbean.CompositeData;
 
-/** The operations of ActiveMQ's {@code QueueViewMBean} that purge, move, retry and pause. */
+/** The operations of ActiveMQ's {@code QueueViewMBean} that browse, purge, move, retry and pause. */
 final class QueueOperations {
     private static final List<Class<?>> TEXT = List.of(String.class);
     private static final List<Class<?>> TWO_TEXTS = List.of(String.class, String.class);
@@ -17,7 +18,17 @@ final class QueueOperations {
     private QueueOperations() {}
 
     static <T> BeanType<T> addTo(BeanType<T> type, Function<T, Destination> queue) {
-        return type.action("purge", List.of(), (on, bean, args) -> on.purge(queue.apply(bean), Selection.ALL))
+        return type.operation(
+                        "browse",
+                        CompositeData[].class,
+                        List.of(),
+                        (on, bean, args) -> on.browse(queue.apply(bean), null))
+                .operation(
+                        "browse",
+                        CompositeData[].class,
+                        TEXT,
+                        (on, bean, args) -> on.browse(queue.apply(bean), args.selector(0)))
+                .action("purge", List.of(), (on, bean, args) -> on.purge(queue.apply(bean), Selection.ALL))
                 .action(
                         "purge",
                         List.of(long.class),

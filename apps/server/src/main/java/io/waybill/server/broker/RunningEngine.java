@@ -1,6 +1,7 @@
 package io.waybill.server.broker;
 
 import io.netty.channel.Channel;
+import io.waybill.body.MessageFormats;
 import io.waybill.bridge.BrokerNetwork;
 import io.waybill.bridge.link.LocalBroker;
 import io.waybill.config.BrokerConfig;
@@ -266,7 +267,8 @@ final class RunningEngine {
                 started,
                 engineThread.ownedBy(owner),
                 owner,
-                context.audit());
+                context.audit(),
+                MessageFormats::canonical);
     }
 
     private BridgeConnector connector() {

@@ -251,7 +251,8 @@ class ClassicToolsTest {
                         "TotalDequeueCount",
                         "TotalConsumerCount",
                         "TotalProducerCount");
-        assertThatThrownBy(() -> server.invoke(orders, "browse", null, null)).isInstanceOf(ReflectionException.class);
+        assertThatThrownBy(() -> server.invoke(orders, "resetStatistics", null, null))
+                .isInstanceOf(ReflectionException.class);
         assertThatThrownBy(() -> server.setAttribute(orders, new Attribute("MemoryLimit", 1L)))
                 .isInstanceOf(AttributeNotFoundException.class);
     }

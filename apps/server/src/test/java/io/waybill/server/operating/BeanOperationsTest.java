@@ -11,12 +11,15 @@ import io.waybill.server.classic.MonitoredFixture;
 import jakarta.jms.Connection;
 import jakarta.jms.Session;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import javax.management.JMX;
 import javax.management.MBeanServerConnection;
 import javax.management.ObjectName;
+import javax.management.openmbean.CompositeData;
 import javax.management.remote.JMXConnector;
 import javax.management.remote.JMXConnectorFactory;
 import javax.management.remote.JMXServiceURL;
@@ -39,6 +42,10 @@ class BeanOperationsTest extends WithOperatedBroker {
         boolean isPaused();
 
         long getQueueSize();
+
+        long getForwardCount();
+
+        CompositeData[] browse();
 
         void purge(long count);
 
@@ -95,6 +102,51 @@ class BeanOperationsTest extends WithOperatedBroker {
     }
 
     @Test
+    void aScriptBrowsesForTheIdsAndCausesOfDeadLetters() throws Exception {
+        String id = send("shop.browsed", "a", "größe");
+        send("shop.browsed", "a", "2");
+        for (int i = 0; i < 2; i++) {
+            call(204, "POST", "queues/shop.browsed/groups/a/dead-letter");
+        }
+
+        JsonNode found = exec("boss", QUEUE + "dead.shop.browsed/browse(java.lang.String)/order%3C%3E'2'")
+                .get("value");
+
+        assertThat(found).hasSize(1);
+        assertThat(Stream.of("JMSMessageID", "Text", "JMSXGroupID", "OriginalDestination", "LongProperties/big")
+                        .map(item -> found.at("/0/" + item).asText()))
+                .containsExactly(id, "größe", "a", "queue://shop.browsed", "1234567890123456789");
+        assertThat(found.at("/0/StringProperties").has("dlqDeliveryFailureCause"))
+                .isTrue();
+        assertThat(Instant.parse(found.at("/0/JMSTimestamp").asText()))
+                .isAfter(Instant.now().minusSeconds(3600));
+    }
+
+    @Test
+    void aBrowseShowsNoTextInPartAndEndsOnceItIsLarge() throws Exception {
+        send("shop.large", null, "x".repeat((1 << 20) + 1));
+        send("shop.large", null, Collections.nCopies(5, "x".repeat(1 << 20)).toArray(String[]::new));
+
+        JsonNode found = exec("clerk", QUEUE + "shop.large/browse").get("value");
+
+        assertThat(found.findValues("Text"))
+                .map(text -> text.isNull() ? 0 : text.asText().length() >> 20)
+                .containsExactly(0, 1, 1, 1, 1);
+    }
+
+    @Test
+    void whoeverMayOnlyWatchAQueueCannotBrowseIt(@TempDir Path folder) throws Exception {
+        try (MonitoredFixture own =
+                new MonitoredFixture(folder, CONFIG.replace("unread.>, admin", "unread.>, monitor"))) {
+            MonitoredFixture.send(own.connect("boss", null).createSession(), "unread.notes", "secret");
+
+            JsonNode answer = json(own.get("/api/jolokia/exec/" + QUEUE + "unread.notes/browse", as("clerk")));
+
+            assertThat(answer.get("error").asText()).contains("not authorized to read from");
+        }
+    }
+
+    @Test
     void deadLettersAreRetried() throws Exception {
         send("shop.retried", "a", "1", "2", "3");
         for (int i = 0; i < 3; i++) {
@@ -130,6 +182,7 @@ class BeanOperationsTest extends WithOperatedBroker {
             %qshop.guarded/purge/all                           | 400 | whole number
             %qshop.guarded/removeMatchingMessages              | 400 | No operation
             %qshop.guarded/removeMatchingMessages/order=       | 500 | selector
+            %qshop.guarded/browse/order=                       | 500 | selector
             """)
     void whatIsDeniedOrMistypedChangesNothing(String path, int status, String words) throws Exception {
         send("shop.guarded", null, "1");
@@ -186,6 +239,8 @@ class BeanOperationsTest extends WithOperatedBroker {
             QueueViewMBean orders = JMX.newMBeanProxy(server, name, QueueViewMBean.class);
             BrokerViewMBean whole = JMX.newMBeanProxy(server, new ObjectName(BROKER), BrokerViewMBean.class);
 
+            assertThat(orders.browse()).extracting(each -> each.get("Text")).containsExactly("1", "2", "3", "4");
+            assertThat(orders.getForwardCount()).isZero();
             orders.pause();
             assertThat(orders.isPaused()).isTrue();
             orders.resume();

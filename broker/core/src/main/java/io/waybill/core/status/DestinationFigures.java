@@ -7,6 +7,7 @@ import io.waybill.core.message.Destination;
  * dispatched from and leaves each of its subscriptions.
  *
  * @param subscribers how many entries {@code Inspector.subscribers} has for it
+ * @param forwarded how many messages other brokers have taken over, before the start too
  * @param sizes of the messages that arrived
  * @param staysMs how long each message that left, for whatever reason, had been here
  */
@@ -24,6 +25,7 @@ public record DestinationFigures(
         boolean receivePaused,
         long dispatched,
         long expired,
+        long forwarded,
         Spread sizes,
         Spread staysMs) {
 

@@ -5,9 +5,13 @@ import io.waybill.monitoring.BeanFinder;
 import io.waybill.monitoring.BeanSnapshot;
 import io.waybill.monitoring.Caller;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
+import java.util.Date;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import javax.management.AttributeNotFoundException;
 import javax.management.InstanceNotFoundException;
@@ -15,6 +19,8 @@ import javax.management.JMException;
 import javax.management.MBeanException;
 import javax.management.MalformedObjectNameException;
 import javax.management.ObjectName;
+import javax.management.openmbean.CompositeData;
+import javax.management.openmbean.TabularData;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +36,8 @@ record Jolokia(
         @Nullable Caller caller) {
 
     private static final String PROTOCOL_VERSION = "7.2";
+    private static final DateTimeFormatter TIME =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ssXXX", Locale.ROOT).withZone(ZoneOffset.UTC);
 
     /** A failure is an answer too, with its own {@code status}. */
     JsonObject answer() {
@@ -74,7 +82,7 @@ record Jolokia(
             throw new SecurityException(
                     "Operations are refused to a HEAD, and to a browser that is not on one of the broker's own pages");
         }
-        return beans.invoke(caller, objectName(), request.operation(), request.arguments());
+        return json(beans.invoke(caller, objectName(), request.operation(), request.arguments()));
     }
 
     private ObjectName objectName() throws MalformedObjectNameException {
@@ -119,11 +127,25 @@ record Jolokia(
     }
 
     private @Nullable Object json(@Nullable Object value) {
-        return value instanceof ObjectName[] names
-                ? Arrays.stream(names)
-                        .map(name -> Map.of("objectName", spell(name)))
-                        .toList()
-                : value;
+        if (value instanceof Object[] array) {
+            return Arrays.stream(array).map(this::json).toList();
+        } else if (value instanceof ObjectName name) {
+            return Map.of("objectName", spell(name));
+        } else if (value instanceof Date time) {
+            return TIME.format(time.toInstant());
+        }
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        if (value instanceof CompositeData data) {
+            data.getCompositeType().keySet().forEach(key -> fields.put(key, json(data.get(key))));
+        } else if (value instanceof TabularData table) {
+            // Every table here is one of keys and values, which Jolokia shows as a plain object.
+            table.values().stream()
+                    .map(CompositeData.class::cast)
+                    .forEach(row -> fields.put(String.valueOf(row.get("key")), row.get("value")));
+        } else {
+            return value;
+        }
+        return fields;
     }
 
     private String spell(ObjectName name) {

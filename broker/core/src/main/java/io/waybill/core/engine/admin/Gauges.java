@@ -16,10 +16,12 @@ import io.waybill.core.message.Destination;
 import io.waybill.core.message.SystemQueues;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.record.BacklogDefinition;
+import io.waybill.core.record.Reason;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.BacklogKind;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Entries;
+import io.waybill.core.state.Ledger;
 import io.waybill.core.status.DestinationFigures;
 import io.waybill.core.status.SubscriberFigures;
 import java.util.HashSet;
@@ -108,6 +110,7 @@ final class Gauges {
         private int backlogs;
         private long depth;
         private long inFlight;
+        private long forwarded;
         private long memoryBytes;
         private long diskBytes;
         private long oldestMs = Long.MAX_VALUE;
@@ -132,6 +135,13 @@ final class Gauges {
             backlogs++;
             depth += each.depthHere();
             inFlight += each.unsettled() - each.holds().awayCount();
+            forwarded += backlog
+                    .ledger()
+                    .linesWith(Reason.FORWARDED, each.holds().awayCount())
+                    .stream()
+                    .filter(line -> line.reason() == Reason.FORWARDED)
+                    .mapToLong(Ledger.Line::count)
+                    .sum();
             memoryBytes += backlog.bytes(false);
             diskBytes += backlog.bytes(true);
             long first = each.depthHere() == 0 ? Entries.NONE : each.firstHereFrom(0);
@@ -157,6 +167,7 @@ final class Gauges {
                     state.destinations().isReceivePaused(destination),
                     traffic.dispatched(),
                     traffic.expired(),
+                    forwarded,
                     traffic.sizes().spread(),
                     traffic.staysMs().spread());
         }
