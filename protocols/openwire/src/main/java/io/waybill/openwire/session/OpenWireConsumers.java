@@ -90,7 +90,7 @@ final class OpenWireConsumers {
             return new OpenWireBrowser(client, info, dispatches);
         }
         DispatchPolicy policy = client.dispatchPolicyOf(destination);
-        checkAcknowledgesInTime(info, policy);
+        checkAcknowledgesInTime(info);
         var prefetch = new BrokerPrefetch(policy.consumers(), info, wire);
         var subscription = new Subscription(
                 info.id().toString(),
@@ -126,12 +126,16 @@ final class OpenWireConsumers {
         return consumer;
     }
 
-    /** The Java client is told to acknowledge each message. Nothing makes the others, and they would get one and then wait. */
-    private void checkAcknowledgesInTime(ConsumerInfo info, DispatchPolicy policy) throws Refusal {
+    /**
+     * The Java client is told to acknowledge each message. The others would get one and then wait. A ConsumerControl is no
+     * help: .NET ignores it, and C++ would acknowledge a message that its listener is still working on.
+     */
+    private void checkAcknowledgesInTime(ConsumerInfo info) throws Refusal {
         if (info.optimizedAcknowledge()
                 && info.prefetch() > 1
-                && policy.ordering() == Ordering.STRICT
-                && !wire.format().showsIdText()) {
+                && !wire.format().showsIdText()
+                && info.destination().parts().stream()
+                        .anyMatch(part -> client.dispatchPolicyOf(part).ordering() == Ordering.STRICT)) {
             throw new Refusal(
                     Refusal.Kind.NOT_ALLOWED,
                     info.destination() + " has strict ordering, which waits for each acknowledgement."

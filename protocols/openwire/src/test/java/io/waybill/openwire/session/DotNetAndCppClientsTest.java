@@ -27,6 +27,7 @@ import org.apache.activemq.command.TransactionId;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -86,10 +87,11 @@ class DotNetAndCppClientsTest {
         assertThat(id(client.receive())).isEqualTo(a2);
     }
 
-    @Test
-    void aConsumerThatWouldKeepItsAcknowledgementsFromAStrictQueueIsToldSo() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {STRICT, PLAIN + "," + STRICT})
+    void aConsumerThatWouldKeepItsAcknowledgementsFromAStrictQueueIsToldSo(String queues) throws IOException {
         var info = new ConsumerInfo(new ConsumerId(new SessionId(client.connection, 1), 1));
-        info.setDestination(new ActiveMQQueue(STRICT));
+        info.setDestination(new ActiveMQQueue(queues));
         info.setPrefetchSize(1000);
         info.setOptimizedAcknowledge(true);
 
