@@ -28,7 +28,7 @@ public record BridgeRules(
         int prefetch,
         boolean temporaries,
         boolean staticOnly,
- boolean virtualDemand,
+        boolean virtualDemand,
         List<Destination> included,
         List<Destination> staticallyIncluded,
         List<Destination> excluded) {

@@ -28,11 +28,11 @@ import org.jspecify.annotations.Nullable;
 public final class AddressUri {
 
     public static final String LINK_STEALING = "allowLinkStealing";
+    public static final String UPDATE_CLIENTS = "updateClusterClients";
 
     private static final String MAX_FRAME = "wireFormat.maxFrameSize";
     private static final String MAX_CONNECTIONS = "maximumConnections";
 
-    private static final String UPDATE_CLIENTS = "updateClusterClients";
     private static final String AUTO_PROTOCOLS = "auto.protocols";
     private static final String DETECTION_TIMEOUT = "protocolDetectionTimeOut";
     private static final String OPENWIRE_INACTIVITY = "wireFormat.maxInactivityDuration";

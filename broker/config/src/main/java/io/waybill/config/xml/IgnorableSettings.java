@@ -39,6 +39,8 @@ final class IgnorableSettings {
             policyEntry@minimumMessageSize policyEntry@optimizeMessageStoreInFlightLimit
             policyEntry@doOptimzeMessageStorage policyEntry@enableAudit policyEntry@maxAuditDepth
             policyEntry@maxProducersToAudit policyEntry@maxQueueAuditDepth sharedDeadLetterStrategy@enableAudit
+            individualDeadLetterStrategy@maxAuditDepth individualDeadLetterStrategy@maxProducersToAudit
+            sharedDeadLetterStrategy@maxAuditDepth sharedDeadLetterStrategy@maxProducersToAudit
             individualDeadLetterStrategy@enableAudit broker@splitSystemUsageForProducersConsumers
             broker@producerSystemUsagePortion broker@consumerSystemUsagePortion *@percentUsageMinDelta
             fixedSizedSubscriptionRecoveryPolicy@useSharedBuffer=true
@@ -57,6 +59,8 @@ final class IgnorableSettings {
             policyEntry@expireMessagesPeriod
             # every group has its own owner, however many there are
             policyEntry/messageGroupMapFactory policyEntry@messageGroupMapFactoryType
+            # a message that is sent again is stored once, and never becomes a dead letter
+            policyEntry@sendDuplicateFromStoreToDLQ transportConnector@auditNetworkProducers
             # it is only for the other kind of destination
             individualDeadLetterStrategy@queuePrefix individualDeadLetterStrategy@queueSuffix
             individualDeadLetterStrategy@topicPrefix individualDeadLetterStrategy@topicSuffix
@@ -82,8 +86,8 @@ final class IgnorableSettings {
             redeliveryPolicy@useCollisionAvoidance=false timeStampingBrokerPlugin@processNetworkMessages=false
             virtualTopic@transactedSend virtualTopic@setOriginalDestination=true virtualTopic@local=false
             virtualTopic@dropOnResourceLimit=false compositeQueue@copyMessage compositeTopic@copyMessage
-            transportConnector@updateClusterClients=false transportConnector@rebalanceClusterClients=false
-            transportConnector@updateClusterClientsOnRemove=false
+            transportConnector@rebalanceClusterClients=false transportConnector@updateClusterClientsOnRemove
+            policyEntry@alwaysRetroactive=false policyEntry@gcWithNetworkConsumers=false
             uri@useInactivityMonitor=true uri@useKeepAlive=true
             uri@wireFormat.allowNonSaslConnections=true
             # an AMQP receiver's own credit is its prefetch, as in ActiveMQ's current releases
@@ -97,7 +101,8 @@ final class IgnorableSettings {
     /** Empty if the attribute matters. */
     static Optional<String> reason(String element, String attribute, String value) {
         String key = "@" + attribute;
-        return first(element + key, "*" + key, element + key + "=" + value.toLowerCase(Locale.ROOT));
+        String withValue = key + "=" + value.toLowerCase(Locale.ROOT);
+        return first(element + key, "*" + key, element + withValue, "*" + withValue);
     }
 
     /** Empty if the child matters. */

@@ -19,7 +19,7 @@ final class NetworkConnectors {
             Map.entry("decreaseNetworkConsumerPriority", "decrease-network-consumer-priority"),
             Map.entry("bridgeTempDestinations", "temporary-destinations"),
             Map.entry("staticBridge", "static-only"),
-Map.entry("useVirtualDestSubs", "virtual-demand"));
+            Map.entry("useVirtualDestSubs", "virtual-demand"));
 
     private static final List<Map.Entry<String, String>> TTLS = List.of(
             Map.entry("networkTTL", "network-ttl"),
@@ -50,6 +50,10 @@ Map.entry("useVirtualDestSubs", "virtual-demand"));
         everyQueue.put("queue", ">");
         everyQueue.put("replay", "false");
         for (Element connector : broker.at("networkConnectors/networkConnector")) {
+            if (!connector.isTrue("autoStart", true)) {
+                connector.notNeeded("no bridge is made, as its autoStart says");
+                continue;
+            }
             Optional<SettingText> uri = uri(connector);
             if (uri.isPresent()) {
                 Mapping entry = yaml.list("network").addMapping(connector.place());

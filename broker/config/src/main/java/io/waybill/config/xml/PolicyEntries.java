@@ -1,6 +1,7 @@
 package io.waybill.config.xml;
 
 import io.waybill.config.ConfigException;
+import io.waybill.config.settings.SettingText;
 import io.waybill.config.tree.Mapping;
 import io.waybill.config.xml.DestinationNames.Target;
 import io.waybill.core.policy.DeadLetterPolicy;
@@ -12,6 +13,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -26,6 +28,7 @@ final class PolicyEntries {
     static void translate(Element broker, Map<String, String> forAll, Mapping yaml) throws ConfigException {
         boolean removesIdle = broker.millis("schedulePeriodForDestinationPurge").isPresent();
         broker.applied("schedulePeriodForDestinationPurge", "switches remove-idle-after on");
+        removeOffline(broker, yaml);
         List<Entry> entries = new ArrayList<>();
         List<Element> written = new ArrayList<>();
         for (Element map : broker.at("destinationPolicy/policyMap")) {
@@ -53,6 +56,19 @@ final class PolicyEntries {
                 yaml.list("destinations").add(entry.keys());
             }
         }
+    }
+
+    private static void removeOffline(Element broker, Mapping yaml) throws ConfigException {
+        String timeout = "offlineDurableSubscriberTimeout";
+        String period = "offlineDurableSubscriberTaskSchedule";
+        Optional<SettingText> limit = broker.millis(timeout);
+        if (limit.isPresent() && (!broker.sets(period) || broker.millis(period).isPresent())) {
+            Mapping everyTopic = yaml.list("destinations").addMapping(broker.place());
+            everyTopic.put("topic", ">");
+            everyTopic.put("remove-offline-after", limit);
+        }
+        broker.applied(timeout, "remove-offline-after");
+        broker.notNeeded(period, "a subscription is deleted when its time is up, without a sweep");
     }
 
     /** The plugin overrules every entry's strategy. */

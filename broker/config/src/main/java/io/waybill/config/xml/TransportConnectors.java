@@ -1,6 +1,7 @@
 package io.waybill.config.xml;
 
 import static io.waybill.config.settings.AddressUri.LINK_STEALING;
+import static io.waybill.config.settings.AddressUri.UPDATE_CLIENTS;
 
 import io.waybill.config.ConfigException;
 import io.waybill.config.Protocol;
@@ -28,11 +29,26 @@ final class TransportConnectors {
                 // A file whose connectors all stay closed must not get the default ones.
                 yaml.put("listeners", "none");
             }
+            if (!connector.isTrue("autoStart", true)) {
+                connector.notNeeded("it stays closed, as its autoStart says");
+                continue;
+            }
+            warnOfNetwork(broker, connector);
             Optional<SettingText> uri = connector.take("uri");
             if (uri.isPresent()) {
                 listener(connector, uri.get())
                         .ifPresent(listener -> yaml.list("listeners").add(listener));
             }
+        }
+    }
+
+    private static void warnOfNetwork(Element broker, Element connector) throws ConfigException {
+        if (connector.isTrue(UPDATE_CLIENTS, false) && broker.sets("networkConnectors")) {
+            connector.remark(
+                    connector.place(),
+                    SettingVerdict.WARNING,
+                    "clients are not told of the brokers of a network",
+                    "list those in each client's failover: URL");
         }
     }
 
@@ -54,6 +70,10 @@ final class TransportConnectors {
         // A long uri is often wrapped, which XML turns into spaces.
         String unwrapped = scheme + written.value().substring(scheme.length()).replaceAll("\\s*([?&,])\\s*", "$1");
         StringJoiner options = new StringJoiner("&", "?", "").setEmptyValue("");
+        if (connector.isTrue(UPDATE_CLIENTS, false)) {
+            options.add(UPDATE_CLIENTS + "=true");
+        }
+        connector.applied(UPDATE_CLIENTS, "the listener's option of that name, which tells of a cluster's nodes");
         for (SettingText option : AddressUri.parse(written.with(unwrapped)).options()) {
             String subject = "the option " + option.setting();
             Optional<String> known = AddressUri.knownName(option);

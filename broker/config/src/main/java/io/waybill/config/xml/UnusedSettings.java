@@ -38,6 +38,8 @@ final class UnusedSettings {
             "loggingBrokerPlugin", "'waybill trace' shows what happens to each message",
             "traceBrokerPathPlugin", "'waybill where' shows a message's path",
             "runtimeConfigurationPlugin", "the file is not watched; 'waybill reload' or SIGHUP takes up a change",
+            "destinationsPlugin",
+                    "its file is not read; the store keeps every destination, and the key create makes them",
             "connectionDotFilePlugin", NO_EFFECT,
             "destinationDotFilePlugin", NO_EFFECT,
             "levelDB", "its messages are not read; 'waybill migrate' moves them from the running broker");
@@ -146,10 +148,13 @@ final class UnusedSettings {
     }
 
     private static String adviceOn(String attribute) {
-
+        if (attribute.matches("advisory(For|When).*|sendAdvisoryIfNoConsumers")) {
+            return "that advisory topic stays silent; 'waybill where' and the metrics tell the same";
+        }
         return switch (attribute) {
             case "deleteAllMessagesOnStartup" -> "messages are kept; empty the data folder, or use 'waybill purge'";
-
+            case "alwaysRetroactive" -> "only consumers that ask with ?consumer.retroactive=true get the history";
+            case "rebalanceClusterClients" -> "no client is moved";
             default -> NO_EFFECT;
         };
     }

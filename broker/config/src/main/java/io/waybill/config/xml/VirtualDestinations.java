@@ -20,7 +20,7 @@ final class VirtualDestinations {
         }
         broker.applied("useVirtualTopics", "virtual-topics");
         mirrors(broker, hasOwn, yaml);
-demand(broker, yaml);
+        demand(broker, yaml);
         List<Element> caches = broker.at("plugins/virtualSelectorCacheBrokerPlugin");
         for (Element cache : caches) {
             cache.applied("remember-selectors");

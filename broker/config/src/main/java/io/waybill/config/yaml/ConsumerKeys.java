@@ -14,13 +14,15 @@ record ConsumerKeys(
         Optional<Integer> durablePrefetch,
         Optional<Boolean> exclusive,
         Optional<DispatchStart> start,
-        Optional<AckWatch> ackWatch) {
+        Optional<AckWatch> ackWatch,
+        Optional<Long> removeOfflineAfterMs) {
     private static final List<String> START_KEYS = List.of("consumers", "delay");
     private static final long DEFAULT_START_DELAY_MS = 1000;
 
     static ConsumerKeys read(Section keys) throws ConfigException {
         if (keys.kind() == Destination.Kind.QUEUE) {
             keys.forbid("durable-prefetch", "is for topics; a queue has prefetch");
+            keys.forbid("remove-offline-after", "is for topics; a queue has remove-idle-after");
         } else {
             keys.forbid("exclusive", "is for queues");
             keys.forbid("dispatch-after", "is for queues");
@@ -30,7 +32,8 @@ record ConsumerKeys(
                 keys.read("durable-prefetch", ConsumerKeys::prefetch),
                 keys.read("exclusive", SettingValue::isTrue),
                 keys.read("dispatch-after", ConsumerKeys::start),
-                keys.read("ack-timeout-for", value -> value.oneOf(AckWatch.values())));
+                keys.read("ack-timeout-for", value -> value.oneOf(AckWatch.values())),
+                keys.read("remove-offline-after", SettingValue::limitMs));
     }
 
     ConsumerPolicy over(ConsumerPolicy broader) {
@@ -39,7 +42,8 @@ record ConsumerKeys(
                 durablePrefetch.orElse(broader.durablePrefetch()),
                 exclusive.orElse(broader.exclusive()),
                 start.orElse(broader.start()),
-                ackWatch.orElse(broader.ackWatch()));
+                ackWatch.orElse(broader.ackWatch()),
+                removeOfflineAfterMs.orElse(broader.removeOfflineAfterMs()));
     }
 
     private static int prefetch(SettingValue value) throws ConfigException {

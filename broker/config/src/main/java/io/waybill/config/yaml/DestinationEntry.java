@@ -55,6 +55,7 @@ record DestinationEntry(
             "ack-timeout-for",
             "prefetch",
             "durable-prefetch",
+            "remove-offline-after",
             "exclusive",
             "dispatch-after",
             "stall-after",

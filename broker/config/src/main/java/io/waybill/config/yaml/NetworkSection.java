@@ -33,7 +33,7 @@ final class NetworkSection {
             "prefetch",
             "temporary-destinations",
             "static-only",
-"virtual-demand",
+            "virtual-demand",
             "include",
             "include-statically",
             "exclude");
@@ -111,7 +111,7 @@ final class NetworkSection {
                         .orElse(usual.prefetch()),
                 entry.read("temporary-destinations", SettingValue::isTrue).orElse(usual.temporaries()),
                 entry.read("static-only", SettingValue::isTrue).orElse(usual.staticOnly()),
-entry.read("virtual-demand", SettingValue::isTrue).orElse(usual.virtualDemand()),
+                entry.read("virtual-demand", SettingValue::isTrue).orElse(usual.virtualDemand()),
                 entry.read("include", NetworkSection::destinations).orElse(List.of()),
                 entry.read("include-statically", NetworkSection::destinations).orElse(List.of()),
                 entry.read("exclude", NetworkSection::destinations).orElse(List.of()));

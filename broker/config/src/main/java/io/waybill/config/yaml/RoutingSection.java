@@ -1,6 +1,5 @@
 package io.waybill.config.yaml;
 
-import io.waybill.core.policy.VirtualDemand;
 import io.waybill.config.ConfigException;
 import io.waybill.config.settings.SettingText;
 import io.waybill.core.message.Destination;
@@ -8,6 +7,7 @@ import io.waybill.core.policy.Composite;
 import io.waybill.core.policy.DestinationPattern;
 import io.waybill.core.policy.Mirror;
 import io.waybill.core.policy.Routing;
+import io.waybill.core.policy.VirtualDemand;
 import io.waybill.core.policy.VirtualTopic;
 import io.waybill.selector.JmsSelectors;
 import java.util.ArrayList;

@@ -33,7 +33,7 @@ public final class WaybillYaml {
             "virtual-topics",
             "composites",
             "mirrors",
-"virtual-demand",
+            "virtual-demand",
             "scheduler",
             "advisories",
             "time-stamping",

@@ -1,6 +1,5 @@
 package io.waybill.config.load;
 
-import io.waybill.core.policy.VirtualDemand;
 import static io.waybill.core.message.Destination.queue;
 import static io.waybill.core.message.Destination.topic;
 import static io.waybill.core.policy.DestinationPolicy.UNLIMITED;
@@ -20,6 +19,7 @@ import io.waybill.core.policy.Overflow;
 import io.waybill.core.policy.Policies;
 import io.waybill.core.policy.Routing;
 import io.waybill.core.policy.TimeStamping;
+import io.waybill.core.policy.VirtualDemand;
 import io.waybill.core.policy.VirtualTopic;
 import java.nio.file.Files;
 import java.nio.file.Path;

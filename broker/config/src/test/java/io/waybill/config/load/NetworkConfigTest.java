@@ -90,7 +90,8 @@ class NetworkConfigTest {
                         false,
                         7,
                         false,
-                        true, true,
+                        true,
+                        true,
                         List.of(queue("in.>")),
                         List.of(topic("always")),
                         List.of(topic(">"))));

@@ -3,8 +3,12 @@ package io.waybill.config.load;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.waybill.config.BrokerConfig;
+import io.waybill.config.ListenerConfig;
 import io.waybill.config.settings.Finding;
 import io.waybill.config.settings.SettingVerdict;
+import io.waybill.core.message.Destination;
+import io.waybill.core.policy.VirtualDemand;
 import io.waybill.security.Secret;
 import io.waybill.security.settings.Password;
 import java.nio.charset.Charset;
@@ -99,6 +103,8 @@ class VerdictTest {
             <transportConnectors><transportConnector uri='tcp://a:1' messageAuthorizationPolicy='#p'/></transportConnectors> | REFUSED
             <persistenceAdapter><kahaDB><locker><shared-file-locker/></locker></kahaDB></persistenceAdapter> | UNSUPPORTED
             <plugins><loggingBrokerPlugin/></plugins> | UNSUPPORTED
+            <plugins><destinationsPlugin/></plugins> | UNSUPPORTED
+            <networkConnectors><networkConnector uri='static:(tcp://b:1)'/></networkConnectors><transportConnectors><transportConnector uri='tcp://a:1' updateClusterClients='true'/></transportConnectors> | WARNING
             <transportConnectors><transportConnector uri='auto+nio://a:1?auto.protocols=amqp,xmpp'/></transportConnectors> | UNSUPPORTED
             <transportConnectors><transportConnector uri='mqtt://a:1' allowLinkStealing='false'/></transportConnectors> | UNSUPPORTED
             <transportConnectors><transportConnector uri='mqtt://a:1?allowLinkStealing=false'/></transportConnectors> | UNSUPPORTED
@@ -132,6 +138,52 @@ class VerdictTest {
                 .singleElement()
                 .asString()
                 .contains(warning);
+    }
+
+    @Test
+    void stockAttributesOfConnectorsAndSubscribersAreAppliedWithoutAWarning() throws Exception {
+        BrokerConfig config = SampleFiles.load(write("""
+                <broker offlineDurableSubscriberTimeout="86400000" offlineDurableSubscriberTaskSchedule="3600000"
+                    useVirtualDestSubs="true" useVirtualDestSubsOnCreation="true">
+                  <destinationPolicy><policyMap><policyEntries><policyEntry topic="a.>"><slowConsumerStrategy>
+                    <abortSlowConsumerStrategy abortConnection="true" ignoreNetworkConsumers="true"/>
+                  </slowConsumerStrategy></policyEntry></policyEntries></policyMap></destinationPolicy>
+                  <transportConnectors>
+                    <transportConnector uri="tcp://a:1" updateClusterClients="true" updateClusterClientsOnRemove="true"/>
+                    <transportConnector uri="amqp://a:2?maximumConnections=5" updateClusterClients="true"/>
+                    <transportConnector uri="tcp://a:3" updateClusterClients="false"/>
+                  </transportConnectors>
+                </broker>
+                """));
+
+        assertThat(config.warnings()).isEmpty();
+        assertThat(config.listeners())
+                .map(listener -> listener.options().updateClusterClients())
+                .containsExactly(true, true, false);
+        assertThat(config.policies().broker().routing().demand()).isEqualTo(VirtualDemand.QUEUES);
+        assertThat(config.policies()
+                        .of(Destination.topic("a.b"))
+                        .dispatch()
+                        .consumers()
+                        .removeOfflineAfterMs())
+                .isEqualTo(86_400_000);
+    }
+
+    @Test
+    void aConnectorThatIsNotToStartIsLeftOut() throws Exception {
+        BrokerConfig config = SampleFiles.load(write("""
+                <broker>
+                  <networkConnectors><networkConnector uri="static:(tcp://b:1)" autoStart="false"/></networkConnectors>
+                  <transportConnectors>
+                    <transportConnector uri="tcp://a:1" autoStart="false"/>
+                    <transportConnector uri="tcp://a:2" autoStart="true"/>
+                  </transportConnectors>
+                </broker>
+                """));
+
+        assertThat(config.listeners()).map(ListenerConfig::port).containsExactly(2);
+        assertThat(config.network()).isEmpty();
+        assertThat(config.warnings()).isEmpty();
     }
 
     @Test

@@ -44,6 +44,7 @@ destinations:
     overflow-timeout: 5s
     pending-limit: 100
     durable-prefetch: 10
+    remove-offline-after: 720h
     retain: {count: 10, age: 1h, bytes: 1mb, last: false}
     dead-letter: {queue: unread, discard: false}
   - {queue: inbox, mediation: scrub, forward: [audit, archive]}

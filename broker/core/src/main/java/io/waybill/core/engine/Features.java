@@ -8,6 +8,7 @@ import io.waybill.core.engine.feature.mediation.Mediations;
 import io.waybill.core.engine.feature.migration.Migrations;
 import io.waybill.core.engine.feature.quarantine.Quarantine;
 import io.waybill.core.engine.feature.retention.KeptMessages;
+import io.waybill.core.engine.feature.retention.OfflineSubscriptions;
 import io.waybill.core.engine.feature.retention.TopicHistories;
 import io.waybill.core.engine.feature.schedule.Scheduler;
 import io.waybill.core.engine.feature.schedule.SchedulerManagement;
@@ -98,6 +99,10 @@ final class Features {
         var kept = new KeptMessages(runtime, dispatchers);
         dispatchers.observe(kept);
         runtime.events().add(kept);
+
+        var offline = new OfflineSubscriptions(runtime, sessions.subscriptions(), walks);
+        dispatchers.observe(offline);
+        runtime.events().add(offline);
 
         advisories = new Advisories(
                 runtime.events(),

@@ -8,9 +8,15 @@ import io.waybill.core.message.Destination;
  * @param prefetch takes the place of a client's default, unless it is {@link #CLIENTS_OWN}
  * @param durablePrefetch the same for a durable subscriber
  * @param exclusive whether every consumer of a queue is exclusive, as if it had asked for that
+ * @param removeOfflineAfterMs how long a durable subscription may go without a subscriber
  */
 public record ConsumerPolicy(
-        int prefetch, int durablePrefetch, boolean exclusive, DispatchStart start, AckWatch ackWatch) {
+        int prefetch,
+        int durablePrefetch,
+        boolean exclusive,
+        DispatchStart start,
+        AckWatch ackWatch,
+        long removeOfflineAfterMs) {
     public static final int CLIENTS_OWN = -1;
 
     // The defaults of ActiveMQ's clients.
@@ -18,8 +24,13 @@ public record ConsumerPolicy(
     public static final int TOPIC_PREFETCH = Short.MAX_VALUE;
     public static final int DURABLE_PREFETCH = 100;
 
-    public static final ConsumerPolicy DEFAULT =
-            new ConsumerPolicy(CLIENTS_OWN, CLIENTS_OWN, false, DispatchStart.AT_ONCE, AckWatch.OLDEST_MESSAGE);
+    public static final ConsumerPolicy DEFAULT = new ConsumerPolicy(
+            CLIENTS_OWN,
+            CLIENTS_OWN,
+            false,
+            DispatchStart.AT_ONCE,
+            AckWatch.OLDEST_MESSAGE,
+            DestinationPolicy.UNLIMITED);
 
     /** A queue's first consumer gets nothing until there are that many consumers, or that time has passed. */
     public record DispatchStart(int consumers, long delayMs) {

@@ -1,7 +1,7 @@
 package io.waybill.core.engine.routing;
 
-import io.waybill.core.message.Message;
 import io.waybill.core.message.Destination;
+import io.waybill.core.message.Message;
 import io.waybill.core.message.SystemQueues;
 import io.waybill.core.policy.Composite;
 import io.waybill.core.policy.DestinationPattern;

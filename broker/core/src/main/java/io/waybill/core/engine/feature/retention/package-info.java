@@ -1,5 +1,5 @@
 /**
- * What topics retain for retroactive subscribers.
+ * What topics retain for retroactive subscribers and queues keep for replay, and how long an absent subscriber is waited for.
  */
 @NullMarked
 package io.waybill.core.engine.feature.retention;
