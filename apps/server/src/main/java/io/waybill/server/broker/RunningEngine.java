@@ -47,6 +47,8 @@ final class RunningEngine {
     /** How long a stop waits for the last confirmations to become durable and go out. */
     private static final long FAREWELL_SECONDS = 10;
 
+ private static final long HOMES_LOAD_SECONDS = 5;
+
     private final BrokerContext context;
     private final BrokerConfig config;
     private final StorageRuntime storage;
@@ -126,6 +128,7 @@ final class RunningEngine {
     /** Returns once clients are accepted. {@code nodes} has the addresses that each node of a cluster advertises. */
     void open(Engine started, List<ListenerConfig> wanted, Supplier<List<List<URI>>> nodes) throws IOException {
         engine = started;
+ awaitHomes(started);
         // First, so that a flow from a topic misses nothing that a client or a bridge sends.
         flows = context.flows().start(policies, started, engineThread);
         Security security = context.security();
@@ -185,6 +188,14 @@ final class RunningEngine {
                 storage.sockets.inbound,
                 context.addresses(),
                 engineThread.halted());
+    }
+
+    /** A log that takes no records must not keep the broker from opening, since consumers may be what frees it. */
+    private void awaitHomes(Engine started) {
+        var loaded = new CompletableFuture<Boolean>();
+        var unused = engineThread.halted().thenRun(() -> loaded.complete(false));
+        engineThread.execute(() -> started.homes().whenLoaded(() -> loaded.complete(true)));
+        loaded.completeOnTimeout(false, HOMES_LOAD_SECONDS, TimeUnit.SECONDS).join();
     }
 
     /** As {@link BrokerMode#reload}, while it serves. */

@@ -26,6 +26,11 @@ public final class HomeFormat {
         return new Writer().history(history).bytes();
     }
 
+    public static byte[] encode(Collection<String> names) {
+        var writer = new Writer();
+        return writer.list(names, writer::field).bytes();
+    }
+
     public static byte[] encode(HomeReport report) {
         return new Writer().report(report).bytes();
     }
@@ -33,6 +38,12 @@ public final class HomeFormat {
     /** Throws {@link IllegalArgumentException} for anything but a history. */
     public static HomeHistory history(byte[] bytes) {
         return new Reader(bytes).history();
+    }
+
+    /** Throws {@link IllegalArgumentException} for anything but a list of names. */
+    public static List<String> names(byte[] bytes) {
+        var reader = new Reader(bytes);
+        return reader.list(reader::field);
     }
 
     /** Throws {@link IllegalArgumentException} for anything but a report. */

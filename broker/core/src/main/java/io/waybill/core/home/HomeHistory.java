@@ -1,5 +1,7 @@
 package io.waybill.core.home;
 
+import java.util.function.Predicate;
+import java.util.Collections;
 import io.waybill.core.policy.DestinationPattern;
 import io.waybill.core.policy.HomeMap;
 import java.util.List;
@@ -11,7 +13,7 @@ import java.util.stream.Stream;
  * What one broker stores of its homes.
  *
  * @param formers the maps that it has had since its last handover ended; while there is none, all its groups are its own
- * @param lost the homes that an operator has given up on in this handover
+ * @param lost the homes that this handover does not wait for: an operator has given up on them, or they cannot report
  */
 public record HomeHistory(HomeMap current, List<HomeMap> formers, Set<String> lost) {
     public static final HomeHistory NONE = settledOn(HomeMap.NONE);
@@ -34,6 +36,21 @@ public record HomeHistory(HomeMap current, List<HomeMap> formers, Set<String> lo
                 current, formers, Stream.concat(lost.stream(), Stream.of(home)).collect(Collectors.toSet()));
     }
 
+    /** A single home may be Classic, an earlier release or several bridges away, and would then never answer. */
+    public HomeHistory withoutSilentHomes(Predicate<String> reports) {
+        Set<String> sharing = listsIn(all())
+                .filter(homes -> homes.size() > 1)
+                .flatMap(List::stream)
+                .collect(Collectors.toSet());
+        Stream<String> silent =
+                listsIn(formers.stream()).flatMap(List::stream).filter(home -> !sharing.contains(home) && !reports.test(home));
+        return new HomeHistory(current, formers, Stream.concat(lost.stream(), silent).collect(Collectors.toSet()));
+    }
+
+    private static Stream<List<String>> listsIn(Stream<HomeMap> maps) {
+        return maps.flatMap(map -> map.rules().stream()).map(HomeMap.Rule::homes);
+    }
+
     public boolean isSettled() {
         return formers.isEmpty();
     }
@@ -48,8 +65,32 @@ public record HomeHistory(HomeMap current, List<HomeMap> formers, Set<String> lo
         return formers.stream().flatMap(current::differencesFrom).distinct();
     }
 
-    public boolean hadSeveralHomes(String queue) {
-        return !formers.isEmpty()
-                && formers.stream().anyMatch(map -> map.homesOf(queue).size() > 1);
+    /** Whether its handover can move groups of the queue. */
+    public boolean handsOver(String queue) {
+        return !formers.isEmpty() && (replacesHomesOf(queue) || formers.stream().anyMatch(map -> map.homesOf(queue).size() > 1));
+    }
+
+    /** Whether the queue has lost all the homes of one list. No home is then sure to know where its groups were. */
+    public boolean replacesHomesOf(String queue) {
+        return !formers.isEmpty() && formers.stream().anyMatch(map -> replaces(current.homesOf(queue), map.homesOf(queue)));
+    }
+
+    boolean replacesHomesOf(DestinationPattern queues) {
+        return formers.stream()
+                .flatMap(map -> map.listsFor(queues).stream())
+                .anyMatch(before -> current.listsFor(queues).stream().anyMatch(now -> replaces(now, before)));
+    }
+
+    public boolean replacesAnyHomes() {
+        return !formers.isEmpty() && changes().anyMatch(this::replacesHomesOf);
+    }
+
+    private static boolean replaces(List<String> now, List<String> before) {
+        return !before.isEmpty() && Collections.disjoint(now, before);
+    }
+
+    /** Whether any of its maps makes that broker a home of the queue. */
+    public boolean names(String broker, String queue) {
+        return all().anyMatch(map -> map.homesOf(queue).contains(broker));
     }
 }

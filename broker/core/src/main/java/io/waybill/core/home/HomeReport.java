@@ -1,5 +1,6 @@
 package io.waybill.core.home;
 
+import java.util.Objects;
 import io.waybill.core.policy.DestinationPattern;
 import io.waybill.core.state.Entry;
 import java.util.ArrayList;
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * What a broker tells its neighbours of its homes, and all that it takes to judge which groups it accepts.
  *
  * <p>When a list changes, each home keeps the messages that it has. It accepts a group that it gains only once every broker
- * that was that group's home has answered that it agrees, and has nothing of the group left.
+ * that was that group's home has answered that it agrees, and has nothing of the group left. When all of a queue's homes
+ * are replaced or removed, the new ones may not know of the former ones, so each sender waits for those answers too.
  *
  * @param epoch changes with its map and at each start; an answer counts only if its author had heard of this one
  * @param leftovers null until they are counted
@@ -41,9 +43,8 @@ public record HomeReport(
         return new HomeReport(broker, epoch, changed, leftovers, answers);
     }
 
-    public HomeReport with(Leftovers counted) {
-        return new HomeReport(broker, epoch, history, counted, answers);
-    }
+    public HomeReport with(@Nullable Leftovers counted) {
+        return new HomeReport(broker, epoch, history, counted, answers); }
 
     public HomeReport withAnswer(HomeReport answer) {
         Map<String, HomeReport> more = new HashMap<>(answers);
@@ -54,7 +55,7 @@ public record HomeReport(
 
     /** Its handover has ended. */
     public HomeReport settled() {
-        return new HomeReport(broker, epoch, HomeHistory.settledOn(history.current()), Leftovers.NONE, Map.of());
+        return new HomeReport(broker, epoch, HomeHistory.settledOn(history.current()), leftovers, Map.of());
     }
 
     /** Whether the two are sure to accept the same groups. */
@@ -66,32 +67,73 @@ public record HomeReport(
         return history.current().homesOf(queue);
     }
 
-    /** Null if the broker accepts that group's messages as their home. */
+    /** Whether the two are sure to send the same groups to their homes. */
+    public boolean sendsAs(HomeReport other) {
+        return epoch == other.epoch
+                && ((acceptsAs(other) && Objects.equals(leftovers, other.leftovers))
+                        || !(history.replacesAnyHomes() || other.history.replacesAnyHomes()));
+    }
+
+    /** Null if the broker accepts that group's messages as their home. Without a list it is the home of all that it gets. */
     public @Nullable Obstacle obstacleTo(String queue, long groupKey) {
-        if (!HomeChoice.allows(homesOf(queue), groupKey, broker)) {
+        List<String> homes = homesOf(queue);
+        if (!homes.isEmpty() && !HomeChoice.allows(homes, groupKey, broker)) {
             return new Obstacle(Obstacle.Kind.DISAGREES, broker);
         }
-        if (groupKey == Entry.UNGROUPED || history.isSettled()) {
+        return groupKey == Entry.UNGROUPED || history.isSettled()
+                ? null
+                : obstacleAmong(formerHomesOf(queue, groupKey), queue, groupKey, broker);
+    }
+
+    /** The same for a sender that has that list. Only a single home needs no list of its own. */
+    public @Nullable Obstacle obstacleTo(String queue, long groupKey, List<String> sendersList) {
+        return sendersList.size() > 1 && homesOf(queue).isEmpty()
+                ? new Obstacle(Obstacle.Kind.DISAGREES, broker)
+                : obstacleTo(queue, groupKey);
+    }
+
+    /** Null if the broker may send that group's messages to their home, whatever that home says. */
+    public @Nullable Obstacle obstacleToSending(String queue, long groupKey, String home) {
+        if (groupKey == Entry.UNGROUPED || !history.replacesHomesOf(queue)) {
             return null;
         }
-        for (String name : formerHomesOf(queue, groupKey)) {
+        Function<HomeHistory, Stream<String>> homesIn = homesOf(queue, groupKey);
+        if (!home.equals(broker) && homesIn.apply(history).anyMatch(broker::equals) && mayHave(queue, groupKey)) {
+            return new Obstacle(Obstacle.Kind.HAS_LEFTOVERS, broker);
+        }
+        List<String> others = withThoseTheyName(homesIn.apply(history), homesIn);
+        others.remove(home);
+        return obstacleAmong(others, queue, groupKey, home);
+    }
+
+    private @Nullable Obstacle obstacleAmong(List<String> formerHomes, String queue, long groupKey, String home) {
+        for (String name : formerHomes) {
             HomeReport answer = answers.get(name);
             if (answer == null) {
                 return new Obstacle(Obstacle.Kind.UNHEARD, name);
             }
-            if (!HomeChoice.allows(answer.homesOf(queue), groupKey, broker)) {
+            // A broker that hears of replaced homes counts for the asker, so neither needs a list for that.
+            boolean needsNoList = (homesOf(queue).isEmpty() || answer.homesOf(queue).isEmpty()) && history.replacesHomesOf(queue);
+            if (!needsNoList && !HomeChoice.allows(answer.homesOf(queue), groupKey, home)) {
                 return new Obstacle(Obstacle.Kind.DISAGREES, name);
             }
-            if (answer.leftovers == null || answer.leftovers.mayContain(queue, groupKey)) {
+            if (answer.mayHave(queue, groupKey)) {
                 return new Obstacle(Obstacle.Kind.HAS_LEFTOVERS, name);
             }
         }
         return null;
     }
 
+    private boolean mayHave(String queue, long groupKey) {
+        return leftovers == null || leftovers.mayContain(queue, groupKey);
+    }
+
+    private static Function<HomeHistory, Stream<String>> homesOf(String queue, long groupKey) {
+        return its -> its.all().flatMap(map -> Stream.ofNullable(HomeChoice.among(map.homesOf(queue), groupKey)));
+    }
+
     private List<String> formerHomesOf(String queue, long groupKey) {
-        Function<HomeHistory, Stream<String>> homesIn =
-                its -> its.all().flatMap(map -> Stream.ofNullable(HomeChoice.among(map.homesOf(queue), groupKey)));
+        Function<HomeHistory, Stream<String>> homesIn = homesOf(queue, groupKey);
         Stream<String> known = homesIn.apply(history);
         if (wasAlwaysAHomeOf(queue)) {
             return withThoseTheyName(known, homesIn);
@@ -128,20 +170,27 @@ public record HomeReport(
         return found;
     }
 
-    /** The patterns whose groups this broker shares with others, or did, and whose lists have changed. */
+    /** The patterns whose homes were replaced, and those with another list whose groups this broker shares, or did. */
     public List<DestinationPattern> handovers() {
         return history.changes()
-                .filter(queues -> listsIn(history, queues).anyMatch(homes -> homes.size() > 1)
-                        && listsIn(history, queues).anyMatch(homes -> homes.contains(broker)))
+                .filter(queues -> history.replacesHomesOf(queues)
+                        || (listsIn(history, queues).anyMatch(homes -> homes.size() > 1) && isOrWasAHomeOf(queues)))
                 .toList();
+    }
+
+    private boolean isOrWasAHomeOf(DestinationPattern queues) {
+        return listsIn(history, queues).anyMatch(homes -> homes.contains(broker));
     }
 
     /** What keeps the handover of those queues from ending, at most one for each broker, this one included. */
     public List<Obstacle> obstaclesToEnding(DestinationPattern queues) {
-        Function<HomeHistory, Stream<String>> homesIn =
-                its -> listsIn(its, queues).flatMap(List::stream);
+        // A new single home has nothing to hand over, and may be a broker that cannot report.
+        Function<HomeHistory, Stream<String>> homesIn = its -> Stream.concat(
+                        its.formers().stream().flatMap(map -> map.listsFor(queues).stream()),
+                        its.current().listsFor(queues).stream().filter(homes -> homes.size() > 1))
+                .flatMap(List::stream);
         List<Obstacle> obstacles = new ArrayList<>();
-        if (!Leftovers.NONE.equals(leftovers)) {
+        if (!Leftovers.NONE.equals(leftovers) && isOrWasAHomeOf(queues)) {
             obstacles.add(new Obstacle(Obstacle.Kind.HAS_LEFTOVERS, broker));
         }
         for (String name : withThoseTheyName(homesIn.apply(history), homesIn)) {
@@ -157,8 +206,11 @@ public record HomeReport(
         return obstacles;
     }
 
-    public boolean agreesWith(HomeReport other, DestinationPattern queues) {
-        return history.current().listsFor(queues).equals(other.history.current().listsFor(queues));
+    private boolean agreesWith(HomeReport other, DestinationPattern queues) {
+        List<List<String>> ours = history.current().listsFor(queues);
+        List<List<String>> theirs = other.history.current().listsFor(queues);
+        boolean eitherHasNone = ours.contains(List.of()) || theirs.contains(List.of());
+        return ours.equals(theirs) || (eitherHasNone && history.replacesHomesOf(queues));
     }
 
     private static Stream<List<String>> listsIn(HomeHistory history, DestinationPattern queues) {

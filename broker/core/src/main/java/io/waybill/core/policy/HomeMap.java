@@ -32,7 +32,7 @@ public record HomeMap(List<Rule> rules) {
         return List.of();
     }
 
-    /** The lists that can hold for the pattern's queues, apart from those of narrower rules. */
+    /** The lists that can hold for the pattern's queues, apart from those of narrower rules. One of them may be empty. */
     public List<List<String>> listsFor(DestinationPattern queues) {
         List<List<String>> lists = new ArrayList<>();
         for (int i = rules.size() - 1; i >= 0; i--) {
@@ -40,11 +40,7 @@ public record HomeMap(List<Rule> rules) {
             if (rule.queues.overlaps(queues) && DestinationPattern.BROADEST_FIRST.compare(rule.queues, queues) <= 0) {
                 lists.add(rule.homes);
                 if (rule.queues.covers(queues)) {
-                    break;
-                }
-            }
-        }
-        return lists;
+                    return lists; } } } lists.add(List.of()); return lists;
     }
 
     /** The patterns of the rules that only one of the two has. */

@@ -128,7 +128,7 @@ final class InboundMessages {
 
     private void checkAccepts(Message message) throws Refusal {
         try {
-            link.local.engine().homes().checkAccepts(message);
+            link.local.engine().homes().checkAccepts(message, link.peer.name(), link.peer.knowsSharedHomes());
         } catch (Refusal missent) {
             metMissent = true;
             throw missent;
@@ -138,7 +138,7 @@ final class InboundMessages {
     /** Any other message has been on the broker that sends it, and its path says so. */
     private boolean isComingHome(Message message) {
         return link.peer.isWaybill()
-                && !link.local.engine().homes().isUnused()
+                && !link.local.engine().homes().isUnusedWith(link.peer.name())
                 && BrokerPath.of(message).isEmpty();
     }
 

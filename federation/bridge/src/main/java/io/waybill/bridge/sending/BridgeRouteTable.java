@@ -249,7 +249,7 @@ final class BridgeRouteTable {
             return null;
         }
         if (SystemQueues.isOutbox(route.destination())) {
-            return link.guarded((message, redeliveries) -> homes.passes(message));
+            return homes;
         }
         if (route.isForRemotePoints()) {
             // Once its queue is shared, a point's messages move to the outbox.
@@ -263,8 +263,7 @@ final class BridgeRouteTable {
 
     /** An inbound transfer is not replayed to a Waybill broker, which has the original and recalls it. */
     private @Nullable Selector inboundTransferFilter(BridgeRoute route) {
-        return usesTransfers(route.demand)
-                ? link.guarded(
+        return usesTransfers(route.demand) && !SystemQueues.isOutbox(route.destination()) ? link.guarded(
                         (message, redeliveries) -> !BrokerPath.of(message).contains(link.peer.id()))
                 : null;
     }

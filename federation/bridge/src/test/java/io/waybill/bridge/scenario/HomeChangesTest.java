@@ -38,15 +38,27 @@ class HomeChangesTest {
     @ParameterizedTest
     @MethodSource("seeds")
     void everyGroupIsConsumedOnceInOrderAndByOneConsumerAtATime(long seed) throws Refusal {
-        var random = new Random(seed);
+        changeLists(new Random(seed), ROUNDS);
+    }
+
+    /** Without a home each broker has its own order, so two consumers may then have one group. */
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void whatEnteredAtOneBrokerStaysInOrderWhenTheHomesAreRemoved(long seed) throws Refusal {
+        changeLists(new Random(seed), ROUNDS / 2);
+    }
+
+    private void changeLists(Random random, int removeInRound) throws Refusal {
         HomeMap wanted = anyList(random);
         mesh.start(wanted, NAMES.toArray(String[]::new));
         for (int round = 0; round < ROUNDS; round++) {
             String name = NAMES.get(random.nextInt(NAMES.size()));
             int action = random.nextInt(100);
+            if (round >= removeInRound) {
+                wanted = HomeMap.NONE;
+            }
             if (action < 2) {
-                wanted = anyList(random);
-            } else if (action < 25) {
+                wanted = round < removeInRound ? anyList(random) : wanted; } else if (action < 25) {
                 mesh.reload(wanted, name);
             } else if (action < 27) {
                 mesh.get(name).cutLinks();
@@ -63,9 +75,9 @@ class HomeChangesTest {
                 send(name, random);
             }
             mesh.network.runFor(2 + random.nextInt(random.nextBoolean() ? 3 : 200));
+            int ordered = round < removeInRound ? 1 : 2;
             assertThat(consumers.values().stream()
-                            .flatMap(each -> each.labels.stream()
-                                    .map(label -> label.charAt(0))
+                            .flatMap(each -> each.labels.stream() .map(label -> label.substring(0, ordered))
                                     .distinct()))
                     .as("the groups that the consumers hold")
                     .doesNotHaveDuplicates();
@@ -89,10 +101,11 @@ class HomeChangesTest {
         }
     }
 
-    /** A single home is always the same, since one that simply replaces another takes nothing over. */
     private static HomeMap anyList(Random random) {
         List<String> homes = NAMES.stream().filter(name -> random.nextBoolean()).toList();
-        return homes.size() > 1 ? HomeMesh.homes(homes.toArray(String[]::new)) : HomeMesh.homes("a");
+        return homes.size() > 1 && random.nextInt(3) > 0
+                ? HomeMesh.homes(homes.toArray(String[]::new))
+                : HomeMesh.homes(NAMES.get(random.nextInt(NAMES.size())));
     }
 
     private void send(String name, Random random) throws Refusal {

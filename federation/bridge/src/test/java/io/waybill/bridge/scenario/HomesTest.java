@@ -1,5 +1,9 @@
 package io.waybill.bridge.scenario;
 
+import io.waybill.openwire.codec.PeerFrame;
+import io.waybill.core.home.HomeFormat;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static io.waybill.bridge.scenario.HomeMesh.GROUPS;
 import static io.waybill.bridge.scenario.HomeMesh.ORDERS;
 import static io.waybill.bridge.scenario.HomeMesh.groupsOf;
@@ -50,8 +54,12 @@ class HomesTest {
                 .orElseThrow();
     }
 
-    @Test
-    void eachGroupGoesToOneHomeWhereverItIsSent() {
+    /** As a broker of the first release, it says nothing of its homes. */
+    private void silence(String broker) {
+        network.rewriting = frame -> frame instanceof PeerFrame.HomeNews news && HomeFormat.report(news.report()).broker().equals(broker) ? new PeerFrame.Trouble(null) : frame;
+    }
+
+    @Test void eachGroupGoesToOneHomeWhereverItIsSent() {
         mesh.start(TWO, "east", "west", "shop");
 
         for (String entry : List.of("shop", "east", "west")) {
@@ -248,8 +256,121 @@ class HomesTest {
         }
     }
 
+    /** A single home needs no list of its own, and a new one may never have had the old list. */
+    @ParameterizedTest
+    @CsvSource({"true, true", "true, false", "false, true", "false, false"})
+    void aSingleHomeIsReplacedOnlyOnceItsGroupIsConsumed(boolean oldHasList, boolean newIsRunning) throws Refusal {
+        mesh.start(oldHasList ? homes("east") : HomeMap.NONE, "east").start(homes("east"), "shop");
+        if (newIsRunning) {
+            mesh.start(homes("east"), "west");
+        }
+        mesh.sendAt("shop", List.of("A"), "1");
+        network.runFor(200);
+
+        mesh.reload(oldHasList ? homes("west") : HomeMap.NONE, "east");
+        mesh.reload(homes("west"), "shop");
+        mesh.sendAt("shop", List.of("A", "B"), "2");
+        if (newIsRunning) {
+            mesh.reload(homes("west"), "west");
+        } else {
+            mesh.start(homes("west"), "west");
+        }
+        network.runFor(3000);
+
+        assertThat(mesh.labelsOn("west")).containsExactly("B2");
+        assertThat(mesh.where("shop", "A2").explanation()).contains("group on east are consumed", "new home, west");
+        TestClient.Receiving consumer = mesh.get("east").client.subscribe(ORDERS, null, "A");
+        network.runFor(100);
+        assertThat(consumer.labels).containsExactly("A1");
+        consumer.acknowledgeAll();
+        network.runFor(3000);
+        assertThat(consumer.labels).containsExactly("A1", "A2");
+        mesh.brokers.keySet().forEach(name -> assertThat(mesh.statusOn(name).handover()).isEmpty());
+    }
+
     @Test
-    void withRebalanceAnIdleGroupComesBackFromAnotherBrokerToAConsumerAtItsHome() throws Refusal {
+    void aQueueWhoseHomeIsRemovedKeepsAGroupOnlyOnceItIsConsumedThere() throws Refusal {
+        mesh.start(homes("east"), "east", "shop");
+        mesh.sendAt("shop", List.of("A"), "1");
+        network.runFor(200);
+
+        mesh.reload(HomeMap.NONE, "east");
+        mesh.get("shop").homes = HomeMap.NONE;
+        mesh.restart("shop");
+        network.runFor(10);
+        mesh.sendAt("shop", List.of("A", "B"), "2");
+        network.runFor(3000);
+        mesh.sendAt("shop", List.of("A"), "3");
+        network.runFor(100);
+
+        assertThat(mesh.labelsOn("shop")).containsExactly("B2");
+        assertThat(mesh.where("shop", "A3").reason()).isEqualTo("group-moving");
+        TestClient.Receiving consumer = mesh.get("east").client.subscribe(ORDERS, null, "A");
+        network.runFor(100);
+        consumer.acknowledgeAll();
+        network.runFor(3000);
+        assertThat(consumer.labels).containsExactly("A1", "A2", "A3");
+        assertThat(mesh.get("shop").engine.inspector().queue(SystemQueues.outbox(ORDERS))).isNull();
+    }
+
+    @Test
+    void aFormerHomeThatCannotReportIsNotWaitedFor() {
+        silence("east");
+ mesh.start(HomeMap.NONE, "east", "west").start(homes("east"), "shop");
+        mesh.sendAt("shop", List.of("A"), "1");
+        network.runFor(200);
+
+        mesh.reload(homes("west"), "shop");
+        mesh.sendAt("shop", List.of("A"), "2");
+        network.runFor(2000);
+
+        assertThat(mesh.labelsOn("east")).containsExactly("A1");
+        assertThat(mesh.labelsOn("west")).containsExactly("A2");
+    }
+
+    @Test
+    void aNewHomeThatCannotReportGetsAllGroupsWhenTheHandoverHasEnded() throws Refusal {
+        silence("west");
+ mesh.start(HomeMap.NONE, "west").start(homes("east"), "east", "shop");
+        mesh.sendAt("shop", List.of("A"), "1");
+        network.runFor(200);
+
+        mesh.reload(homes("west"), "east", "shop");
+        mesh.sendAt("shop", List.of("A", "B"), "2");
+        network.runFor(2000);
+
+        assertThat(mesh.labelsOn("west")).isEmpty();
+        assertThat(mesh.where("shop", "B2").explanation()).contains("until the handover", "new home, west");
+        TestClient.Receiving consumer = mesh.get("east").client.subscribe(ORDERS);
+        network.runFor(100);
+        consumer.acknowledgeAll();
+        consumer.close();
+        List<String> later = IntStream.range(3, 200).mapToObj(n -> "A" + n).toList();
+        for (String label : later) {
+            mesh.get("shop").client.send(ORDERS, label);
+            network.runFor(10);
+        }
+        assertThat(mesh.labelsOn("west")).contains("B2").containsSubsequence("A2", "A3").containsSubsequence(later);
+    }
+
+    @Test
+    void aSingleHomeThatIsLostIsReplacedOnceAnOperatorGivesItUp() throws Refusal {
+        mesh.start(homes("east"), "east", "west");
+        network.kill(mesh.get("east"));
+        network.runFor(10);
+        mesh.sendAt("west", List.of("A"), "1");
+        mesh.reload(homes("west"), "west");
+        mesh.sendAt("west", List.of("A"), "2");
+        network.runFor(1000);
+        assertThat(mesh.where("west", "A2").explanation()).contains("has heard from east", "reclaim it on west");
+
+        mesh.get("west").endpoint.bridges.reclaim("east", reclaimed -> {});
+        network.runFor(1000);
+
+        assertThat(mesh.labelsOn("west")).containsExactly("A1", "A2");
+    }
+
+    @Test void withRebalanceAnIdleGroupComesBackFromAnotherBrokerToAConsumerAtItsHome() throws Refusal {
         mesh.start(TWO, "east", "west");
         mesh.get("east").dispatch = new DispatchPolicy(Ordering.STICKY, true, false);
         TestClient.Receiving far = mesh.get("west").client.subscribe(ORDERS);

@@ -303,11 +303,15 @@ final class Explanation {
 
     private @Nullable MessageLocation noWayOn() {
         Destination queue = SystemQueues.governing(dispatcher.destination());
-        if (backlog.kind() != BacklogKind.REMOTE_POINT || !sources.homes().isShared(queue)) {
+        if (backlog.kind() != BacklogKind.REMOTE_POINT || !(sources.homes().isShared(queue) || SystemQueues.isOutbox(dispatcher.destination()))) {
             return dispatcher.hasSubscribers() ? null : outage(null);
         }
         HomeExplanations homes = sources.homes().explanations();
-        String home = Objects.requireNonNull(homes.homeOf(queue, entry.groupKey()));
+        String home = homes.homeOf(queue, entry.groupKey());
+        HomeExplanations.Wait held = homes.whyNotSent(home, queue, entry.groupKey());
+        if (held != null) {
+            return waiting(held.reason(), held.sentence());
+        }
         String down = homes.isHeard(home)
                 ? null
                 : sources.outages().explain(BacklogDefinition.queue(SystemQueues.remotePoint(queue, home)), null);

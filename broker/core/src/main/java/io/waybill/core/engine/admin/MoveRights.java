@@ -61,7 +61,7 @@ final class MoveRights {
         Destination queue = target.definition().destination();
         // A dead letter may go back to an outbox, although its group has come here since.
         homes.detouredTo(dispatchers.of(target));
-        return target.kind() == BacklogKind.QUEUE && homes.isShared(queue)
+        return target.kind() == BacklogKind.QUEUE && (homes.isShared(queue) || homes.mayDetour(queue))
                 ? dispatchers
                         .queue(homes.holderOf(queue, groupKey), actor)
                         .backlog()

@@ -1,5 +1,6 @@
 package io.waybill.core.engine.queue;
 
+import java.util.function.LongPredicate;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.policy.DestinationPolicy;
@@ -19,6 +20,10 @@ public interface ConsumerFilter {
 
     /** Whether the messages of such a backlog have to be read and judged before the consumer gets them. */
     boolean choosesAt(Destination destination, DestinationPolicy policy);
+
+    /** Null unless a message's group is all that decides at that destination. */
+    @Nullable
+    LongPredicate groupsAt(Destination destination);
 
     /** What every message that it selects has, or null. */
     @Nullable

@@ -191,7 +191,7 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
 
     /** Whether it is a queue that simply keeps what is sent to it. */
     public boolean takesSendsDirectly() {
-        return takesSendsDirectly && retired == null;
+        return takesSendsDirectly && retired == null && !all.detours.test(destination());
     }
 
     /** Whether this subscription or history wants a message that is being published. */

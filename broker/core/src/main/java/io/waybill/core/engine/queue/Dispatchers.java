@@ -79,6 +79,8 @@ public final class Dispatchers {
     private long expiredUntil;
     private long deletions;
 
+ Predicate<Destination> detours = queue -> false;
+
     /** {@code diverted} says whether the configuration sends a queue's messages somewhere else. */
     public Dispatchers(
             EngineRuntime runtime,
@@ -99,6 +101,11 @@ public final class Dispatchers {
 
     public FailureHandler failures() {
         return failures;
+    }
+
+    /** Such a queue takes no sends directly, whatever the configuration says. */
+    public void detourWhile(Predicate<Destination> condition) {
+        detours = condition;
     }
 
     public void observe(Observer observer) {

@@ -1,5 +1,6 @@
 package io.waybill.core.engine.queue;
 
+import java.util.function.LongPredicate;
 import com.carrotsearch.hppc.LongLongHashMap;
 import com.carrotsearch.hppc.LongObjectHashMap;
 import io.waybill.core.engine.runtime.HeapBudget;
@@ -63,6 +64,8 @@ final class SelectorCursor implements SelectorScan.Reader {
     /** The key that every match has, or {@link Entry#UNCORRELATED}. */
     private final int correlationKey;
 
+ private final @Nullable LongPredicate groupFilter;
+
     /** On a prioritized backlog, nothing is offered until what it held at the start has been judged. */
     private final long judgesFirstUntil;
 
@@ -87,7 +90,8 @@ final class SelectorCursor implements SelectorScan.Reader {
         // A subscription has to see what it does not want, in order to drop it.
         String correlationId = backlog.kind() == BacklogKind.SUBSCRIPTION ? null : consumer.filter.correlationId();
         this.correlationKey = correlationId == null ? Entry.UNCORRELATED : Entry.correlationKey(correlationId);
-        this.heap = budget.newShare(owner::wake);
+        this.groupFilter = consumer.filter.groupsAt(backlog.definition().destination());
+ this.heap = budget.newShare(owner::wake);
         this.judgesFirstUntil = backlog.nextPosition();
     }
 
@@ -218,8 +222,13 @@ final class SelectorCursor implements SelectorScan.Reader {
     }
 
     @Override
-    public void judge(long position, Message message) {
-        if (consumer.filter.selects(backlog, position, message)) {
+    public boolean judgesByGroup() {
+        return groupFilter != null;
+    }
+
+    @Override
+    public void judge(long position, @Nullable Message message) {
+        if (groupFilter != null ? groupFilter.test(entries.groupKey(position)) : consumer.filter.selects(backlog, position, Objects.requireNonNull(message))) {
             match(position);
         } else if (backlog.kind() == BacklogKind.SUBSCRIPTION || consumer.groupsOwned > 0) {
             passOver(position);

@@ -42,7 +42,10 @@ final class SelectorScan {
 
         boolean wantsMore();
 
-        void judge(long position, Message message);
+        /** Whether it judges without the message, which it may then be given as null. */
+        boolean judgesByGroup();
+
+        void judge(long position, @Nullable Message message);
 
         /** A damaged message counts as a match, so that later ones of its group wait behind it. */
         void match(long position);
@@ -152,6 +155,8 @@ final class SelectorScan {
             if (judge(inWindow.getFirst(), open)) {
                 queued.remove(inWindow.removeFirst());
             }
+        } else if (!elsewhere.isEmpty() && elsewhere.getFirst().judgesByGroup()) {
+            judgeUnread(elsewhere.removeFirst());
         } else if (!elsewhere.isEmpty()) {
             open(elsewhere.removeFirst());
         }
@@ -181,6 +186,19 @@ final class SelectorScan {
         }
         reader.passTo(open.until);
         return true;
+    }
+
+    private void judgeUnread(Reader reader) {
+        long limit = source.linkedUntil();
+        for (int left = WorkBudget.STEP; left > 0 && reader.judgedUntil() < limit && reader.wantsMore(); left--) {
+            long position = skip(Entry.UNCORRELATED, reader.judgedUntil());
+            reader.passTo(Math.min(position + 1, limit));
+            work.charge(1);
+            if (position < limit) {
+                reader.judge(position, null);
+            }
+        }
+        queued.remove(reader);
     }
 
     private void open(Reader first) {

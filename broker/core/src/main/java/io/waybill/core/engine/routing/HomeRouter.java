@@ -1,5 +1,7 @@
 package io.waybill.core.engine.routing;
 
+import io.waybill.core.home.HomeChoice;
+import java.util.function.Predicate;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
 import io.waybill.core.engine.queue.Group;
@@ -24,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * Says where a message waits on this broker when its queue has a home.
  *
  * <p>With one home that is a remote queue point named after it. A queue whose groups several homes share has one outbox,
- * from which each bridge takes its peer's groups, so that no message has to move when the list changes.
+ * from which each bridge takes its peer's groups, so that no message has to move when the list changes. So has a queue whose
+ * homes were replaced or removed, until its groups are handed over.
  */
 public final class HomeRouter implements Dispatchers.Observer {
     /** A remote queue point, or an outbox. */
@@ -52,6 +55,7 @@ public final class HomeRouter implements Dispatchers.Observer {
 
     private final Set<Point> detoured = new LinkedHashSet<>();
     private @Nullable HomeReport own;
+    private Predicate<String> reports = home -> true;
     private long changedAt;
 
     HomeRouter(BrokerState state, Journal journal, RoutingRules rules) {
@@ -60,8 +64,9 @@ public final class HomeRouter implements Dispatchers.Observer {
         this.rules = rules;
     }
 
-    /** Until the first call, this broker accepts no group as a home. */
-    public void follow(HomeReport report) {
+    /** Until the first call, this broker accepts no group as a home. Only a home that reports can be served from an outbox. */
+    public void follow(HomeReport report, Predicate<String> homesThatReport) {
+        reports = homesThatReport;
         boolean listsChanged = own == null || !own.history().equals(report.history());
         own = report;
         changedAt = journal.nextSequence();
@@ -70,18 +75,19 @@ public final class HomeRouter implements Dispatchers.Observer {
         }
     }
 
-    /** A bridge takes from a point only while its queue is not shared, and must not act on what it found before. */
+    /** What a bridge may take depends on the lists, so it must not act on what it found before. */
     private static void judgeAfresh(List<Point> its) {
         for (Point point : its) {
-            if (!SystemQueues.isOutbox(point.holder.destination())) {
-                List.copyOf(point.holder.consumers().all()).forEach(point.holder::judgeAfresh);
-            }
+            List.copyOf(point.holder.consumers().all()).forEach(point.holder::judgeAfresh);
         }
     }
 
     /** Whether the queue's groups are shared among homes, or have been until lately. */
     public boolean isShared(Destination queue) {
-        return isSharedByItsLists(queue) || (!rules.of(queue).homes().isEmpty() && hasOutbox(queue));
+        List<String> homes = rules.of(queue).homes();
+        return homes.size() > 1
+                || isSharedByItsLists(queue)
+                || (!homes.isEmpty() && hasOutbox(queue) && reports.test(homes.get(0)));
     }
 
     /** The same, but an outbox that it still has does not count. */
@@ -90,7 +96,20 @@ public final class HomeRouter implements Dispatchers.Observer {
         return homes.size() > 1
                 || (own == null
                         ? homes.contains(rules.brokerName())
-                        : !homes.isEmpty() && own.history().hadSeveralHomes(queue.name()));
+                        : isHandedOver(queue));
+    }
+
+    private boolean isHandedOver(Destination queue) {
+        return own != null && !own.history().isSettled() && queue.kind() == Destination.Kind.QUEUE && own.history().handsOver(queue.name());
+    }
+
+    /** Whether a message may have to wait elsewhere, even if the queue has no home any more. */
+    public boolean mayDetour(Destination queue) {
+        return isHandedOver(queue) || (!points.isEmpty() && hasOutbox(queue));
+    }
+
+    public List<String> homesOf(Destination queue) {
+        return rules.of(queue).homes();
     }
 
     private boolean hasOutbox(Destination queue) {
@@ -101,7 +120,11 @@ public final class HomeRouter implements Dispatchers.Observer {
 
     /** Whether this broker is the home of that group of a shared queue, and has taken it over. */
     public boolean accepts(Destination queue, long groupKey) {
-        return own != null && own.obstacleTo(queue.name(), groupKey) == null;
+        List<String> homes = rules.of(queue).homes();
+        return own != null
+                && (own.history().isSettled()
+                        ? homes.isEmpty() || HomeChoice.allows(homes, groupKey, own.broker())
+                        : own.obstacleTo(queue.name(), groupKey) == null);
     }
 
     /** The queue itself, its outbox or its remote queue point. */
@@ -118,13 +141,15 @@ public final class HomeRouter implements Dispatchers.Observer {
     /** As {@link #targetOf}, but a message follows the earlier ones of its group that still wait elsewhere. */
     public Destination holderOf(Destination queue, long groupKey) {
         Destination target = targetOf(queue, groupKey);
-        if (groupKey == Entry.UNGROUPED || !isShared(queue)) {
+        boolean shared = isShared(queue);
+        if (groupKey == Entry.UNGROUPED && rules.of(queue).homes().size() > 1) {
             return target;
         }
         for (Point point : pointsOf(queue)) {
-            if (!point.holder.destination().equals(target) && mayHave(point, groupKey)) {
+            Destination holder = point.holder.destination();
+            if (!holder.equals(target) && (shared || SystemQueues.isOutbox(holder)) && mayHave(point, groupKey)) {
                 detouredTo(point.holder);
-                return point.holder.destination();
+                return holder;
             }
         }
         return target;
@@ -142,7 +167,7 @@ public final class HomeRouter implements Dispatchers.Observer {
 
     private boolean mayHave(Point point, long groupKey) {
         Group group = point.holder.groups().find(groupKey);
-        return (group != null && (group.head() != Entries.NONE || group.unsettled() > 0))
+        return (group != null && (group.head() != Entries.NONE || (group.isNamed() && group.unsettled() > 0)))
                 || point.holder.isLoading()
                 || !state.placements().isEmpty()
                 || mayBeStaged(point);
@@ -188,6 +213,7 @@ public final class HomeRouter implements Dispatchers.Observer {
             var point = new Point(backlog);
             List<Point> its = points.computeIfAbsent(point.queue(), unused -> new ArrayList<>(1));
             its.add(SystemQueues.isOutbox(backlog.destination()) ? its.size() : 0, point);
+ judgeAfresh(its);
         }
     }
 

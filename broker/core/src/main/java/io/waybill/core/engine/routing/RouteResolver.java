@@ -90,6 +90,10 @@ public final class RouteResolver {
         Access.checkMaySend(sender, destination, destination, true, switches);
     }
 
+    private Destination holderOf(Destination end, RoutingRules.Rules its, Message message) {
+        return its.homes().isEmpty() && !homes.mayDetour(end) ? end : homes.holderOf(end, HomeChoice.groupKeyOf(message));
+    }
+
     /** The resolution of a message whose one stop is known. */
     Resolution stoppingAt(Message message, Stop stop) {
         Resolution resolution = new Resolution(message, null);
@@ -223,7 +227,7 @@ public final class RouteResolver {
 
         private void keep(List<Destination> path, RoutingRules.Rules atEnd) throws Refusal {
             Destination end = path.get(path.size() - 1);
-            stopAt(atEnd.homes().isEmpty() ? end : homes.holderOf(end, HomeChoice.groupKeyOf(message)), path);
+            stopAt(holderOf(end, atEnd, message), path);
             for (RoutingRules.VirtualQueues virtual : atEnd.virtualQueues()) {
                 virtualTopics.add(virtual);
                 unvisited.add(new Unvisited(

@@ -1,5 +1,7 @@
 package io.waybill.core.engine.session;
 
+import io.waybill.core.port.GroupSelector;
+import java.util.function.LongPredicate;
 import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Demand;
 import io.waybill.core.engine.api.Subscription;
@@ -72,7 +74,13 @@ final class SubscriptionFilter implements ConsumerFilter {
     }
 
     @Override
-    public @Nullable String correlationId() {
+    public @Nullable LongPredicate groupsAt(Destination destination) {
+        return demanded instanceof GroupSelector byGroup && selector == null && ifInbound == null && !destination.isTopic()
+                ? byGroup.groupsAt(destination)
+                : null;
+    }
+
+    @Override public @Nullable String correlationId() {
         return selector == null ? null : selector.correlationId();
     }
 }

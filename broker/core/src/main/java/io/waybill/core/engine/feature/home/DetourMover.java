@@ -1,5 +1,6 @@
 package io.waybill.core.engine.feature.home;
 
+import java.util.function.BooleanSupplier;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
 import io.waybill.core.engine.queue.Group;
@@ -22,8 +23,9 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * Moves messages on from a point where they no longer belong: from an outbox to the queue, once this broker has taken their
- * group over, and from a shared queue's remote queue point to its outbox. It moves only a group's oldest, and only when none of it is out.
+ * Moves messages on from a point where they no longer belong: from a shared queue's remote queue point to its outbox, and
+ * from an outbox to the queue once this broker has taken their group over, or to the point of a single home that cannot
+ * report. It moves only a group's oldest, and only when none of it is out.
  */
 final class DetourMover {
     /** How far one point has been looked through. */
@@ -37,12 +39,15 @@ final class DetourMover {
     private final EngineRuntime runtime;
     private final Dispatchers dispatchers;
     private final HomeRouter router;
+ private final BooleanSupplier isStored;
     private final Map<HomeRouter.Point, Pass> passes = new LinkedHashMap<>();
     private final Set<HomeRouter.Point> due = new LinkedHashSet<>();
     private final Set<HomeRouter.Point> changed = new HashSet<>();
     private final Steps steps;
 
-    DetourMover(EngineRuntime runtime, Dispatchers dispatchers, HomeRouter router) {
+    /** {@code isStored} says whether the log has the history that the router follows. */
+ DetourMover(EngineRuntime runtime, Dispatchers dispatchers, HomeRouter router, BooleanSupplier isStored) {
+ this.isStored = isStored;
         this.runtime = runtime;
         this.dispatchers = dispatchers;
         this.router = router;
@@ -110,9 +115,10 @@ final class DetourMover {
             }
             pass.next = position + 1;
             runtime.work().charge(1);
-            boolean moves = !isOutbox
-                    || router.targetOf(queue, entries.groupKey(position)).equals(queue);
-            if (moves && !move(point, position, isOutbox ? queue : SystemQueues.outbox(queue))) {
+            Destination target = isOutbox ? router.targetOf(queue, entries.groupKey(position)) : SystemQueues.outbox(queue);
+            // A start that found the handover unfinished would move such messages back, behind later ones.
+            boolean tooEarly = isOutbox && !target.equals(queue) && !isStored.getAsBoolean();
+            if (!target.equals(point.holder.destination()) && (tooEarly || !move(point, position, target))) {
                 pass.firstStuck = Math.min(pass.firstStuck, position);
             }
         }
@@ -145,10 +151,10 @@ final class DetourMover {
                         == null;
     }
 
-    /** An outbox that its queue no longer needs is deleted, once it is empty. */
+    /** A point that its queue no longer needs is deleted, once it is empty. */
     private boolean isDone(HomeRouter.Point point, Pass pass) {
         Dispatcher holder = point.holder;
-        if (SystemQueues.isOutbox(holder.destination()) && !router.isSharedByItsLists(point.queue())) {
+        if (!SystemQueues.isOutbox(holder.destination()) || !router.isSharedByItsLists(point.queue())) {
             boolean empty = holder.backlog().depth() == 0
                     && holder.awaitedCommits() == 0
                     && runtime.state().placements().isEmpty();

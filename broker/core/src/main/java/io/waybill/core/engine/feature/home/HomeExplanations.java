@@ -1,5 +1,6 @@
 package io.waybill.core.engine.feature.home;
 
+import java.util.Objects;
 import io.waybill.core.home.HomeChoice;
 import io.waybill.core.home.HomeReport;
 import io.waybill.core.message.Destination;
@@ -29,14 +30,14 @@ public final class HomeExplanations {
         this.heard = heard;
     }
 
-    /** For a message without a group, a home that could take it now if there is one. Null if the queue has no home. */
-    public @Nullable String homeOf(Destination queue, long groupKey) {
+    /** For a message without a group, a home that could take it now if there is one. This broker if the queue has none. */
+    public String homeOf(Destination queue, long groupKey) {
         List<String> homes = map.homesOf(queue.name());
         return groupKey != Entry.UNGROUPED
-                ? HomeChoice.among(homes, groupKey)
+                ? Objects.requireNonNullElse(HomeChoice.among(homes, groupKey), brokerName)
                 : homes.stream()
                         .min(Comparator.comparing(home -> whyNot(home, queue, groupKey) != null))
-                        .orElse(null);
+                        .orElse(brokerName);
     }
 
     /** Whether a link leads there over which it has reported. */
@@ -44,17 +45,26 @@ public final class HomeExplanations {
         return home.equals(brokerName) || heard.containsKey(home);
     }
 
+    /** Null unless this broker holds the group back for a home that it has replaced. */
+    public @Nullable Wait whyNotSent(String home, Destination queue, long groupKey) {
+        return own == null ? null : waitFor(own.obstacleToSending(queue.name(), groupKey, home), own, home, queue);
+    }
+
     /** Null if that home accepts the group. */
     public @Nullable Wait whyNot(String home, Destination queue, long groupKey) {
         HomeReport report = home.equals(brokerName) ? own : heard.get(home);
-        if (report == null) {
-            return new Wait(
-                    "link-down",
+        if (report == null && own != null && map.homesOf(queue.name()).size() == 1 && own.history().handsOver(queue.name())) {
+            return new Wait("group-moving", "Waits until the handover of " + queue + " has ended, and then goes to its new home, " + home + ".");
+        }
+        if (report == null) { return new Wait( "link-down",
                     "Waits for its home, " + home
                             + ", which has not said which groups it takes. Each broker needs a bridge "
                             + "straight to each home of " + queue + ", and every node of both must be upgraded.");
         }
-        HomeReport.Obstacle obstacle = report.obstacleTo(queue.name(), groupKey);
+        return waitFor(report.obstacleTo(queue.name(), groupKey, map.homesOf(queue.name())), report, home, queue);
+    }
+
+    private @Nullable Wait waitFor(HomeReport.@Nullable Obstacle obstacle, HomeReport report, String home, Destination queue) {
         if (obstacle == null) {
             return null;
         }
@@ -71,9 +81,9 @@ public final class HomeExplanations {
             case UNHEARD ->
                 new Wait(
                         "group-moving",
-                        "Waits until its home, " + home + ", has heard from " + other
+                        "Waits until " + (report.broker().equals(home) ? "its home, " + home + "," : report.broker()) + " has heard from " + other
                                 + ", which may have earlier messages of its group. If " + other
-                                + " is lost for good, reclaim it on " + home + ".");
+                                + " is lost for good, reclaim it on " + report.broker() + ".");
             case HAS_LEFTOVERS ->
                 new Wait(
                         "group-moving",
@@ -92,25 +102,33 @@ public final class HomeExplanations {
     }
 
     /** A sentence for each thing that keeps the report's broker from ending the queue's handover. */
-    static List<String> handoverOf(HomeReport report, Destination queue) {
-        List<DestinationPattern> moving = report.handovers().stream()
+    static List<String> handoverOf(HomeReport report, Destination queue, boolean sendsToAFormerHome) {
+        if (sendsToAFormerHome) {
+            return Stream.concat(
+                            Stream.of(report.broker() + " has messages on their way to a former home."),
+                            obstaclesIn(report, queue).stream())
+                    .toList();
+        }
+        List<String> obstacles = obstaclesIn(report, queue);
+        // All handovers end together, and until then a restart makes the broker ask every former home again.
+        return obstacles.isEmpty() && report.handovers().stream().anyMatch(queues -> queues.matches(queue.name()))
+                ? List.of("The handover of other queues has not ended.")
+                : obstacles;
+    }
+
+    private static List<String> obstaclesIn(HomeReport report, Destination queue) {
+        return report.handovers().stream()
                 .filter(queues -> queues.matches(queue.name()))
-                .toList();
-        List<String> obstacles = moving.stream()
                 .flatMap(queues -> report.obstaclesToEnding(queues).stream())
                 .distinct()
                 .map(HomeExplanations::inWords)
                 .toList();
-        // All handovers end together, and until then a restart makes the broker ask every former home again.
-        return moving.isEmpty() || !obstacles.isEmpty()
-                ? obstacles
-                : List.of("The handover of other queues has not ended.");
     }
 
     /** The first thing on which that neighbour's lists differ from this broker's, or null. */
     public @Nullable String disagreementWith(HomeReport other) {
         HomeMap theirs = other.history().current();
-        return Stream.concat(sharedIn(map), sharedIn(theirs))
+        return Stream.concat(map.rules().stream(), theirs.rules().stream()).map(HomeMap.Rule::queues)
                 .flatMap(queues -> Stream.ofNullable(
                         disagreement(other, queues.toString(), homesIn(map, queues), homesIn(theirs, queues))))
                 .findFirst()
@@ -119,12 +137,12 @@ public final class HomeExplanations {
 
     /**
      * Both brokers say it in the same words. One that is no home of the queues, and has no list for them, only consumes
-     * from them.
+     * from them, and a single home needs no list.
      */
     private @Nullable String disagreement(HomeReport other, String queues, List<String> here, List<String> there) {
         boolean unconcerned =
                 (there.isEmpty() && !here.contains(other.broker())) || (here.isEmpty() && !there.contains(brokerName));
-        if (unconcerned || here.equals(there) || Math.max(here.size(), there.size()) < 2) {
+        if (unconcerned || here.equals(there) || here.size() + there.size() < 2) {
             return null;
         }
         String ours = listed(here) + " on " + brokerName;
@@ -143,9 +161,7 @@ public final class HomeExplanations {
                 };
     }
 
-    private static Stream<DestinationPattern> sharedIn(HomeMap map) {
-        return map.rules().stream().filter(rule -> rule.homes().size() > 1).map(HomeMap.Rule::queues);
-    }
+    
 
     private static List<String> homesIn(HomeMap map, DestinationPattern queues) {
         return map.listsFor(queues).stream().findFirst().orElse(List.of());

@@ -1,5 +1,9 @@
 package io.waybill.core.engine.feature.home;
 
+import io.waybill.core.home.Leftovers;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Table;
 import io.waybill.core.engine.queue.Dispatcher;
@@ -30,7 +34,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Homes implements EngineListener {
     public static final String TABLE = "Homes";
-    private static final String ROW = "history";
+    private static final String HISTORY_ROW = "history";
+    private static final String REPORTERS_ROW = "reporters";
+    private static final int MAX_FORMER_REPORTERS = 1024;
 
     private final EngineRuntime runtime;
     private final Dispatchers dispatchers;
@@ -42,6 +48,14 @@ public final class Homes implements EngineListener {
 
     /** The newest report of each neighbour that has a link, whichever epoch it had heard of. */
     private final Map<String, HomeReport> heard = new HashMap<>();
+
+    /** The homes that have ever reported to this broker, and so can be waited for. The oldest is first. */
+    private final Set<String> reporters = new LinkedHashSet<>();
+
+    private final List<Runnable> afterLoading = new ArrayList<>();
+    private boolean reportersAreStored = true;
+    /** Counts the times that what was published has been taken back. */
+    private long withdrawals;
 
     private HomeHistory stored = HomeHistory.NONE;
     private @Nullable HomeReport own;
@@ -62,7 +76,7 @@ public final class Homes implements EngineListener {
         this.policies = policies;
         this.brokerName = brokerName;
         this.table = table;
-        mover = new DetourMover(runtime, dispatchers, router);
+        mover = new DetourMover(runtime, dispatchers, router, () -> own != null && own.history().equals(stored));
     }
 
     public void adoptRecovered() {
@@ -70,51 +84,128 @@ public final class Homes implements EngineListener {
             begin(stored);
             return;
         }
-        table.get(ROW, (rows, damage) -> {
+        table.scan("", null, Table.MAX_ROWS_READ, (rows, damage) -> {
             if (damage != null) {
                 runtime.warnings()
                         .warn(damage.getMessage() + ". The broker asks all homes again which groups they have.");
             }
-            stored = rows.isEmpty() ? stored : HomeFormat.history(rows.get(0).value());
+            for (Table.Row row : rows) {
+                if (row.key().equals(HISTORY_ROW)) {
+                    stored = HomeFormat.history(row.value());
+                } else if (row.key().equals(REPORTERS_ROW)) {
+                    reporters.addAll(HomeFormat.names(row.value()));
+                }
+            }
             begin(stored);
+            afterLoading.forEach(Runnable::run);
+            afterLoading.clear();
         });
+    }
+
+    /** Until then it cannot know that a queue had another home before the start, so it should be sent nothing. */
+    public void whenLoaded(Runnable action) {
+        if (own == null) {
+            afterLoading.add(action);
+        } else {
+            action.run();
+        }
     }
 
     /** It must be called as soon as the policies have changed, before the next message is routed. */
     public void reload() {
         if (own != null && !own.history().current().equals(policies.homes())) {
-            begin(own.history());
+            begin(canStore() ? own.history() : stored);
         }
     }
 
     private void begin(HomeHistory before) {
         long epoch = Math.max(runtime.journal().nextSequence(), own == null ? 0 : own.epoch() + 1);
-        var report = new HomeReport(brokerName, epoch, before.changedTo(policies.homes()), null, Map.of());
-        count = new LeftoverCount(runtime, dispatchers, router, report, leftovers -> {
-            if (own != null && own.epoch() == epoch && count != null) {
+        HomeHistory history = before.changedTo(policies.homes()).withoutSilentHomes(this::reports);
+        HomeReport report = new HomeReport(brokerName, epoch, history, null, Map.of());
+        recount(report);
+        // With a point, it must first be seen that nothing is on its way to a former home.
+        if (router.points().isEmpty()) {
+            endIfAnswered();
+        }
+    }
+
+    private void recount(HomeReport report) {
+        long mine = ++withdrawals;
+        offered = null;
+        published = null;
+        count = new LeftoverCount(runtime, dispatchers, router, report, askers(), leftovers -> {
+            if (own != null && withdrawals == mine && count != null) {
                 update(own.with(leftovers));
             }
         });
-        update(report);
+        update(report.with((Leftovers) null));
     }
 
-    private void update(HomeReport next) {
-        HomeReport report = next;
-        if (next.handovers().stream()
-                .allMatch(queues -> next.obstaclesToEnding(queues).isEmpty())) {
-            report = next.settled();
-            count = null;
+    /** The neighbours that have replaced a queue's homes, and wait to hear what this broker has of it. */
+    private List<HomeHistory> askers() {
+        return heard.values().stream().map(HomeReport::history).filter(HomeHistory::replacesAnyHomes).toList();
+    }
+
+    private void endIfAnswered() {
+        HomeReport report = own;
+        if (report == null || count == null) {
+            return;
         }
+        if (report.handovers().stream().allMatch(queues -> report.obstaclesToEnding(queues).isEmpty())
+                && (report.history().isSettled() || router.points().stream().noneMatch(this::leadsToAFormerHome))) {
+            count = askers().isEmpty() ? null : count;
+            update(count == null ? report.settled().with(Leftovers.NONE) : report.settled());
+        }
+    }
+
+    /** Such messages come back, and go to their new home first. */
+    private boolean leadsToAFormerHome(HomeRouter.Point point) {
+        Destination queue = point.queue();
+        return own != null
+                && own.history().handsOver(queue.name())
+                && (!SystemQueues.isOutbox(point.holder.destination())
+                        || !own.homesOf(queue.name()).containsAll(peersAwaitedBy(point.holder).toList()));
+    }
+
+    private Stream<String> peersAwaitedBy(Dispatcher holder) {
+        return holder.holds().holders().stream()
+                .flatMap(id -> runtime.state().outbound().of(id).stream().findFirst().stream())
+                .map(Transfer::peer);
+    }
+
+    private void update(HomeReport report) {
         HomeReport before = own;
         own = report;
         if (before == null || !before.acceptsAs(report)) {
-            router.follow(report);
+            router.follow(report, this::reports);
             mover.targetsChanged();
         }
     }
 
-    @Override
-    public void beforeDispatch() {
+    private boolean reports(String home) {
+        return home.equals(brokerName) || reporters.contains(home);
+    }
+
+    private void noteReporters() {
+        for (String name : heard.keySet()) {
+            if (own != null && !reports(name) && own.history().current().names(name) && !isEmptyingAnOutboxFor(name)) {
+                reporters.add(name);
+                reportersAreStored = false;
+                List<String> former = reporters.stream().filter(each -> !policies.homes().names(each)).toList();
+                former.stream().limit(Math.max(0, former.size() - MAX_FORMER_REPORTERS)).forEach(reporters::remove);
+            }
+        }
+    }
+
+    /** That must end before the home counts as one that reports, or a group would be on both ways to it. */
+    private boolean isEmptyingAnOutboxFor(String home) {
+        return router.points().stream()
+                .anyMatch(point -> SystemQueues.isOutbox(point.holder.destination())
+                        && !router.isShared(point.queue())
+                        && policies.homes().homesOf(point.queue().name()).contains(home));
+    }
+
+    @Override public void beforeDispatch() {
         mover.beforeDispatch();
     }
 
@@ -124,26 +215,47 @@ public final class Homes implements EngineListener {
         if (count != null) {
             count.endPeriod();
         }
+        noteReporters();
+        endIfAnswered();
         HomeReport report = own;
-        if (report != null && !Objects.equals(offered, report) && store(report.history())) {
+        storeReporters();
+        if (report != null && !report.equals(offered) && store(report.history())) {
             offered = report;
             // Others act on what it says, so no crash may take that back.
-            table.whenSafe(() -> published = report);
+            long mine = withdrawals;
+            table.whenSafe(() -> published = withdrawals == mine ? report : published);
         }
     }
 
-    /** Returns false while a cluster has a node of the first release, which knows no tables. */
+    /** Not while a cluster has a node of the first release, which knows no tables. */
+    private boolean canStore() {
+        return !runtime.capacity().keepsFirstFormat();
+    }
+
     private boolean store(HomeHistory history) {
+        if (!history.equals(stored) && put(HISTORY_ROW, HomeFormat.encode(history))) {
+            stored = history;
+        }
+        return history.equals(stored);
+    }
+
+    private void storeReporters() {
+        reportersAreStored = reportersAreStored || put(REPORTERS_ROW, HomeFormat.encode(reporters));
+    }
+
+    private boolean put(String row, byte[] value) {
         try {
-            if (!Objects.equals(stored, history)) {
-                runtime.capacity().checkSecondFormat("share a queue among homes");
-                table.putToDrain(ROW, HomeFormat.encode(history), null);
-                stored = history;
-            }
+            runtime.capacity().checkSecondFormat("share a queue among homes");
+            table.putToDrain(row, value, null);
             return true;
         } catch (Refusal notYet) {
             return false;
         }
+    }
+
+    /** Its report as it is now, which may not be on disk. It is null until its history is read. */
+    public @Nullable HomeReport own() {
+        return own;
     }
 
     /** What the neighbours may be told, or null if there is nothing yet. It is another object after each change. */
@@ -153,8 +265,21 @@ public final class Homes implements EngineListener {
 
     /** {@code heardEpoch} is the epoch of this broker's that the neighbour knew of when it sent its report. */
     public void heard(HomeReport report, long heardEpoch) {
+        HomeReport before = heard.get(report.broker());
+        if (before != null && before.epoch() > report.epoch()) {
+            // Another link to that broker has been quicker.
+            return;
+        }
         heard.put(report.broker(), report);
-        if (own != null && own.epoch() == heardEpoch && !own.history().isSettled()) {
+        if (own == null) {
+            return;
+        }
+        if ((before == null || before.epoch() != report.epoch()) && report.history().replacesAnyHomes()) {
+            // It may have sent more since the last count. From now on it is refused.
+            recount(own);
+        }
+        noteReporters();
+        if (own.epoch() == heardEpoch && !own.history().isSettled()) {
             update(own.withAnswer(report));
         }
     }
@@ -183,24 +308,39 @@ public final class Homes implements EngineListener {
         return true;
     }
 
-    /** Whether no queue has a home, which spares a bridge the checks. */
-    public boolean isUnused() {
-        return policies.homes().rules().isEmpty();
+    /** Whether neither this broker nor that neighbour gives any queue a home, which spares a bridge the checks. */
+    public boolean isUnusedWith(String peer) {
+        return policies.homes().rules().isEmpty() && !heard.containsKey(peer);
     }
 
     public boolean isShared(Destination queue) {
         return router.isShared(queue);
     }
 
-    /** Refuses a message that another broker has sent here as its home, unless this broker has taken its group over. */
-    public void checkAccepts(Message message) throws Refusal {
+    /** Refuses a message that another broker has sent here as its home, unless both give its group to this one. */
+    public void checkAccepts(Message message, String sender, boolean senderCanReport) throws Refusal {
         Destination queue = message.destination();
-        if (router.isShared(queue) && !router.accepts(queue, HomeChoice.groupKeyOf(message))) {
+        if (!accepts(queue, HomeChoice.groupKeyOf(message), heard.get(sender), senderCanReport)) {
             throw new Refusal(
                     Refusal.Kind.NOT_ALLOWED,
                     "It is not, or not yet, the home of a group of " + queue + "; its homes for that queue are "
                             + policies.homes().homesOf(queue.name()));
         }
+    }
+
+    private boolean accepts(Destination queue, long groupKey, @Nullable HomeReport sender, boolean senderCanReport) {
+        String name = queue.name();
+        if (sender != null && sender.history().replacesHomesOf(name) && sender.history().names(brokerName, name)
+                && !HomeChoice.allows(sender.homesOf(name), groupKey, brokerName)) {
+            return false;
+        }
+        List<String> homes = router.homesOf(queue);
+        if (router.accepts(queue, groupKey)) {
+            return !homes.isEmpty() || sender == null || sender.homesOf(name).size() < 2;
+        }
+        // An earlier release, or a broker that only passes the message on, would never take it elsewhere.
+        boolean senderWillLearn = senderCanReport && (sender == null || sender.history().names(brokerName, name) || router.isShared(queue));
+        return homes.size() < 2 && !homes.contains(brokerName) && !senderWillLearn;
     }
 
     /** How many messages wait for other homes. */
@@ -227,13 +367,10 @@ public final class Homes implements EngineListener {
                 Stream.concat(
                                 Stream.ofNullable(here),
                                 router.pointsOf(queue).stream().map(point -> point.holder))
-                        .flatMap(holder -> holder.holds().holders().stream())
-                        .flatMap(id -> runtime.state().outbound().of(id).stream().findFirst().stream())
-                        .map(Transfer::peer)
-                        .distinct()
+                        .flatMap(this::peersAwaitedBy).distinct()
                         .toList(),
                 explanations().disagreementsOn(queue),
-                report == null ? List.of() : HomeExplanations.handoverOf(report, queue));
+                report == null ? List.of() : HomeExplanations.handoverOf(report, queue, router.pointsOf(queue).stream().anyMatch(this::leadsToAFormerHome)));
     }
 
     /** What an operator is told. */

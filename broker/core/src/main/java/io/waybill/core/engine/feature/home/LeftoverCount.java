@@ -1,5 +1,8 @@
 package io.waybill.core.engine.feature.home;
 
+import java.util.stream.Stream;
+import io.waybill.core.message.Destination;
+import io.waybill.core.home.HomeHistory;
 import io.waybill.core.engine.api.Walk;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
@@ -18,20 +21,22 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds, again and again during one handover, the groups that this broker still has although they have another home.
- * It looks only at what each queue had when the list changed, since later messages of such a group came for a consumer.
+ * Finds, again and again during one handover, the groups that this broker still has although they have another home, by
+ * its own list or by that of a neighbour that has replaced a queue's homes. It looks only at what each queue had when it
+ * began, since later messages of such a group came for a consumer.
  */
 final class LeftoverCount {
     /** A round is followed by a pause of a millisecond for each so many messages. */
     private static final int MESSAGES_PER_MS_OF_PAUSE = 1000;
 
     /** The part of a queue that may have leftovers. */
-    private record Part(Dispatcher queue, List<String> homes, long until) {}
+    private record Part(Dispatcher queue, List<List<String>> lists, long until) {}
 
     private final EngineRuntime runtime;
     private final Dispatchers dispatchers;
     private final HomeRouter router;
     private final HomeReport own;
+ private final List<HomeHistory> askers;
     private final Consumer<Leftovers> counted;
     private final long changedAt;
     private @Nullable List<Part> parts;
@@ -41,8 +46,8 @@ final class LeftoverCount {
             EngineRuntime runtime,
             Dispatchers dispatchers,
             HomeRouter router,
-            HomeReport own,
-            Consumer<Leftovers> counted) {
+            HomeReport own, List<HomeHistory> askers, Consumer<Leftovers> counted) {
+ this.askers = askers;
         this.runtime = runtime;
         this.dispatchers = dispatchers;
         this.router = router;
@@ -71,7 +76,7 @@ final class LeftoverCount {
         walk.each(runtime.state().backlogs().all(), backlog -> {
             if (backlog.kind() == BacklogKind.QUEUE
                     && runtime.state().backlogs().find(backlog.id()) != null
-                    && router.isShared(backlog.definition().destination())) {
+                    && !listsFor(backlog.definition().destination()).isEmpty()) {
                 shared.add(dispatchers.of(backlog));
             }
         });
@@ -84,12 +89,20 @@ final class LeftoverCount {
                 parts = shared.stream()
                         .map(queue -> new Part(
                                 queue,
-                                own.homesOf(queue.destination().name()),
+                                listsFor(queue.destination()),
                                 queue.backlog().nextPosition()))
                         .toList();
                 endPeriod();
             }
         });
+    }
+
+    private List<List<String>> listsFor(Destination queue) {
+        Stream<List<String>> asked = askers.stream()
+                .filter(asker -> asker.replacesHomesOf(queue.name()))
+                .map(asker -> asker.current().homesOf(queue.name()));
+        Stream<List<String>> ours = Stream.of(own.homesOf(queue.name())).filter(homes -> !homes.isEmpty() && router.isShared(queue));
+        return Stream.concat(ours, asked).distinct().toList();
     }
 
     private void count(Walk walk, List<Part> all) {
@@ -111,7 +124,7 @@ final class LeftoverCount {
                 return;
             }
             long groupKey = entries.groupKey(position);
-            if (groupKey != Entry.UNGROUPED && !HomeChoice.allows(part.homes, groupKey, own.broker())) {
+            if (groupKey != Entry.UNGROUPED && part.lists.stream().anyMatch(homes -> !HomeChoice.allows(homes, groupKey, own.broker()))) {
                 found.add(part.queue.destination().name(), groupKey);
             }
             seen[0]++;

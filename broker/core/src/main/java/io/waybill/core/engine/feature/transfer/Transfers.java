@@ -61,7 +61,7 @@ public final class Transfers implements Outages {
     private final WorkBudget work;
     private final Dispatchers dispatchers;
     private final RoutingRules rules;
-    private final HomeRouter homes;
+    
     private final RouteResolver resolver;
     private final Router router;
     private final MessageAppender appender;
@@ -75,7 +75,7 @@ public final class Transfers implements Outages {
         this.work = runtime.work();
         this.dispatchers = dispatchers;
         this.rules = routing.rules();
-        this.homes = routing.homes();
+        
         this.resolver = routing.resolver();
         this.router = routing.router();
         this.appender = routing.appender();
@@ -230,8 +230,7 @@ public final class Transfers implements Outages {
             return false;
         }
         RoutingRules.Rules its = rules.of(queue);
-        boolean livesHere =
-                its.homes().isEmpty() || (its.homes().contains(rules.brokerName()) && !homes.isShared(queue));
+        boolean livesHere = its.homes().isEmpty() || its.homes().equals(List.of(rules.brokerName()));
         return queue.isComposite() || (its.divertsHere() && livesHere);
     }
 
