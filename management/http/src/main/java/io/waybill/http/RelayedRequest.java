@@ -37,6 +37,11 @@ final class RelayedRequest extends SimpleChannelInboundHandler<HttpObject> {
     private static final int MAX_ANSWER_HEADERS_BYTES = 2 * PropertyMap.MAX_BYTES;
 
     private static final String CRLF = "\r\n";
+    private static final String LEADER_LOST =
+            "The leader was lost before it could answer. An action may have taken effect.";
+    private static final String TURNED_AWAY =
+            "The leader turned this request away unread, because its HTTP listeners differ from this "
+                    + "node's: the matching one is missing, needs a client certificate, or is on loopback. Give every node the same listeners.";
 
     private final HttpServerRequest request;
     private final HttpServerResponse response;
@@ -188,8 +193,7 @@ final class RelayedRequest extends SimpleChannelInboundHandler<HttpObject> {
             request.connection().close();
         } else {
             response.headers().remove(HttpHeaderNames.CONTENT_LENGTH);
-            new Problem(503, "The leader was lost before it could answer. An action may have taken effect.")
-                    .send(request);
+            new Problem(503, leader.wasTurnedAway() ? TURNED_AWAY : LEADER_LOST).send(request);
             notLetIn.run();
         }
     }

@@ -85,7 +85,11 @@ final class RelayLinks implements RelayLink.Listeners {
         NodeReplica current = replica.get();
         Channel socket =
                 http != null ? http.socketFor(client) : current == null ? null : current.socketNamed(listener, client);
-        if (socket == null && areOpen() && !listener.equals(lastMissing)) {
+        if (socket != null || !areOpen()) {
+            client.giveTo(socket);
+            return;
+        }
+        if (!listener.equals(lastMissing)) {
             lastMissing = listener;
             LOG.warn(
                     "Turned away {}, as this node has no listener like the one at {} ({}). Give every node the same listeners",
@@ -93,7 +97,7 @@ final class RelayLinks implements RelayLink.Listeners {
                     client.localAddress(),
                     OneLine.of(listener));
         }
-        client.giveTo(socket);
+        client.turnAway();
     }
 
     void close() {

@@ -47,7 +47,7 @@ final class RunningEngine {
     /** How long a stop waits for the last confirmations to become durable and go out. */
     private static final long FAREWELL_SECONDS = 10;
 
- private static final long HOMES_LOAD_SECONDS = 5;
+    private static final long HOMES_LOAD_SECONDS = 5;
 
     private final BrokerContext context;
     private final BrokerConfig config;
@@ -128,7 +128,7 @@ final class RunningEngine {
     /** Returns once clients are accepted. {@code nodes} has the addresses that each node of a cluster advertises. */
     void open(Engine started, List<ListenerConfig> wanted, Supplier<List<List<URI>>> nodes) throws IOException {
         engine = started;
- awaitHomes(started);
+        awaitHomes(started);
         // First, so that a flow from a topic misses nothing that a client or a bridge sends.
         flows = context.flows().start(policies, started, engineThread);
         Security security = context.security();

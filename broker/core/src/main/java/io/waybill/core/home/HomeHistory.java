@@ -1,11 +1,11 @@
 package io.waybill.core.home;
 
-import java.util.function.Predicate;
-import java.util.Collections;
 import io.waybill.core.policy.DestinationPattern;
 import io.waybill.core.policy.HomeMap;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -42,9 +42,11 @@ public record HomeHistory(HomeMap current, List<HomeMap> formers, Set<String> lo
                 .filter(homes -> homes.size() > 1)
                 .flatMap(List::stream)
                 .collect(Collectors.toSet());
-        Stream<String> silent =
-                listsIn(formers.stream()).flatMap(List::stream).filter(home -> !sharing.contains(home) && !reports.test(home));
-        return new HomeHistory(current, formers, Stream.concat(lost.stream(), silent).collect(Collectors.toSet()));
+        Stream<String> silent = listsIn(formers.stream())
+                .flatMap(List::stream)
+                .filter(home -> !sharing.contains(home) && !reports.test(home));
+        return new HomeHistory(
+                current, formers, Stream.concat(lost.stream(), silent).collect(Collectors.toSet()));
     }
 
     private static Stream<List<String>> listsIn(Stream<HomeMap> maps) {
@@ -67,12 +69,15 @@ public record HomeHistory(HomeMap current, List<HomeMap> formers, Set<String> lo
 
     /** Whether its handover can move groups of the queue. */
     public boolean handsOver(String queue) {
-        return !formers.isEmpty() && (replacesHomesOf(queue) || formers.stream().anyMatch(map -> map.homesOf(queue).size() > 1));
+        return !formers.isEmpty()
+                && (replacesHomesOf(queue)
+                        || formers.stream().anyMatch(map -> map.homesOf(queue).size() > 1));
     }
 
     /** Whether the queue has lost all the homes of one list. No home is then sure to know where its groups were. */
     public boolean replacesHomesOf(String queue) {
-        return !formers.isEmpty() && formers.stream().anyMatch(map -> replaces(current.homesOf(queue), map.homesOf(queue)));
+        return !formers.isEmpty()
+                && formers.stream().anyMatch(map -> replaces(current.homesOf(queue), map.homesOf(queue)));
     }
 
     boolean replacesHomesOf(DestinationPattern queues) {

@@ -1,12 +1,12 @@
 package io.waybill.core.home;
 
-import java.util.Objects;
 import io.waybill.core.policy.DestinationPattern;
 import io.waybill.core.state.Entry;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -44,7 +44,8 @@ public record HomeReport(
     }
 
     public HomeReport with(@Nullable Leftovers counted) {
-        return new HomeReport(broker, epoch, history, counted, answers); }
+        return new HomeReport(broker, epoch, history, counted, answers);
+    }
 
     public HomeReport withAnswer(HomeReport answer) {
         Map<String, HomeReport> more = new HashMap<>(answers);
@@ -113,7 +114,8 @@ public record HomeReport(
                 return new Obstacle(Obstacle.Kind.UNHEARD, name);
             }
             // A broker that hears of replaced homes counts for the asker, so neither needs a list for that.
-            boolean needsNoList = (homesOf(queue).isEmpty() || answer.homesOf(queue).isEmpty()) && history.replacesHomesOf(queue);
+            boolean needsNoList =
+                    (homesOf(queue).isEmpty() || answer.homesOf(queue).isEmpty()) && history.replacesHomesOf(queue);
             if (!needsNoList && !HomeChoice.allows(answer.homesOf(queue), groupKey, home)) {
                 return new Obstacle(Obstacle.Kind.DISAGREES, name);
             }

@@ -40,7 +40,12 @@ public record HomeMap(List<Rule> rules) {
             if (rule.queues.overlaps(queues) && DestinationPattern.BROADEST_FIRST.compare(rule.queues, queues) <= 0) {
                 lists.add(rule.homes);
                 if (rule.queues.covers(queues)) {
-                    return lists; } } } lists.add(List.of()); return lists;
+                    return lists;
+                }
+            }
+        }
+        lists.add(List.of());
+        return lists;
     }
 
     /** The patterns of the rules that only one of the two has. */

@@ -1,8 +1,10 @@
 package io.waybill.core.state;
 
+import com.carrotsearch.hppc.IntObjectHashMap;
+import com.carrotsearch.hppc.LongObjectHashMap;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -20,7 +22,7 @@ public final class TransferTable {
     private final Map<String, Map<Long, Transfer>> byTransfersId = new LinkedHashMap<>();
 
     /** By backlog, and then by position. */
-    private final Map<Integer, Map<Long, Transfer>> byEntry = new HashMap<>();
+    private final IntObjectHashMap<LongObjectHashMap<Transfer>> byEntry = new IntObjectHashMap<>();
 
     private Consumer<Transfer> detached = transfer -> {};
 
@@ -39,9 +41,8 @@ public final class TransferTable {
     }
 
     public @Nullable Transfer at(int backlog, long position) {
-        return byEntry.isEmpty()
-                ? null
-                : byEntry.getOrDefault(backlog, Map.of()).get(position);
+        LongObjectHashMap<Transfer> ofBacklog = byEntry.isEmpty() ? null : byEntry.get(backlog);
+        return ofBacklog == null ? null : ofBacklog.get(position);
     }
 
     /** The observer hears of each transfer that loses its entry. */
@@ -55,8 +56,10 @@ public final class TransferTable {
                 .computeIfAbsent(transfer.transfersId(), unused -> new LinkedHashMap<>())
                 .put(transfer.number(), transfer);
         if (transfer.hasEntry()) {
-            byEntry.computeIfAbsent(transfer.backlog(), unused -> new HashMap<>())
-                    .put(transfer.position(), transfer);
+            if (!byEntry.containsKey(transfer.backlog())) {
+                byEntry.put(transfer.backlog(), new LongObjectHashMap<>());
+            }
+            byEntry.get(transfer.backlog()).put(transfer.position(), transfer);
         }
     }
 
@@ -87,15 +90,15 @@ public final class TransferTable {
     }
 
     private void forgetEntry(Transfer transfer) {
-        Map<Long, Transfer> ofBacklog = byEntry.get(transfer.backlog());
+        LongObjectHashMap<Transfer> ofBacklog = byEntry.get(transfer.backlog());
         if (ofBacklog != null && ofBacklog.remove(transfer.position()) != null && ofBacklog.isEmpty()) {
             byEntry.remove(transfer.backlog());
         }
     }
 
     void detachAll(int backlog) {
-        byEntry.getOrDefault(backlog, Map.of()).keySet().stream()
-                .mapToLong(Long::longValue)
+        LongObjectHashMap<Transfer> ofBacklog = byEntry.get(backlog);
+        Arrays.stream(ofBacklog == null ? new long[0] : ofBacklog.keys().toArray())
                 .sorted()
                 .forEachOrdered(position -> detach(backlog, position));
     }

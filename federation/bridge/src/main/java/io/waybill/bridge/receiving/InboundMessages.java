@@ -18,10 +18,12 @@ import io.waybill.openwire.codec.RemoteError;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +50,9 @@ final class InboundMessages {
     private List<PeerFrame> responses = new ArrayList<>();
     private final List<Long> stored = new ArrayList<>();
     private final List<Long> done = new ArrayList<>();
+    /** No more than there are inbound transfers. */
+    private final Set<Long> unasked = new HashSet<>();
+
     private long waitingBytes;
     private boolean logKeepsUp = true;
     private boolean retryDue;
@@ -114,16 +119,31 @@ final class InboundMessages {
         }
         link.counters.received++;
         if (transferNumber != 0) {
-            stored.add(transferNumber);
-            InboundTransfer transfer =
-                    link.local.engine().transfers().of(link.transfersId()).inbound(transferNumber);
-            if (transfer == null || !transfer.isHeld() || keepsForGood(message.destination())) {
-                done.add(transferNumber);
-            }
+            noteStored(forward, transferNumber);
         } else if (forward.responseRequired()) {
             responses.add(new PeerFrame.Response(forward.requestId(), null));
         }
         return true;
+    }
+
+    private void noteStored(Forward forward, long number) {
+        stored.add(number);
+        if (Objects.requireNonNull(forward.transfer()).unasked()) {
+            unasked.add(number);
+            return;
+        }
+        InboundTransfer transfer =
+                link.local.engine().transfers().of(link.transfersId()).inbound(number);
+        if (transfer == null
+                || !transfer.isHeld()
+                || keepsForGood(forward.message().destination())) {
+            done.add(number);
+        }
+    }
+
+    /** Returns whether it was one of those that their sender ends as soon as they are stored. */
+    boolean forgetIfUnasked(long number) {
+        return unasked.remove(number);
     }
 
     private void checkAccepts(Message message) throws Refusal {

@@ -64,7 +64,10 @@ final class TransferReceiver {
     }
 
     private void forgetNow(long[] numbers) {
-        Arrays.stream(numbers).forEach(kept::remove);
+        for (long number : numbers) {
+            kept.remove(number);
+            messages.forgetIfUnasked(number);
+        }
         peerTransfers.forget(Arrays.stream(numbers)
                 .mapToObj(peerTransfers::inbound)
                 .filter(Objects::nonNull)
@@ -198,9 +201,16 @@ final class TransferReceiver {
         });
         walk.then(() -> walk.inBatches(stale.build().toArray(), this::forgetNow))
                 .then(() -> {
-                    peerTransfers.onDone(transfer -> link.runWhileOpen(() -> report(transfer.number())));
+                    peerTransfers.onDone(transfer -> link.runWhileOpen(() -> left(transfer.number())));
                     link.after(DEADLOCK_CHECK_MS, this::breakDeadlocks);
                 });
+    }
+
+    /** A report costs a sync, and says nothing new to a sender that has let go already. */
+    private void left(long number) {
+        if (!messages.forgetIfUnasked(number)) {
+            report(number);
+        }
     }
 
     private void report(long number) {

@@ -263,7 +263,8 @@ final class BridgeRouteTable {
 
     /** An inbound transfer is not replayed to a Waybill broker, which has the original and recalls it. */
     private @Nullable Selector inboundTransferFilter(BridgeRoute route) {
-        return usesTransfers(route.demand) && !SystemQueues.isOutbox(route.destination()) ? link.guarded(
+        return usesTransfers(route.demand) && !SystemQueues.isOutbox(route.destination())
+                ? link.guarded(
                         (message, redeliveries) -> !BrokerPath.of(message).contains(link.peer.id()))
                 : null;
     }

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +56,9 @@ final class Forwarder {
     private long windowBytes;
     private boolean forwardDue;
     private int lastRequestId;
+    // Messages come in runs from one queue, whose name need not be taken apart for each.
+    private @Nullable Destination lastHolder;
+    private @Nullable Destination lastQueueOnPeer;
 
     Forwarder(PeerLink link, Session client, TopicFilter topics, @Nullable TransferSender transferSender) {
         this.link = link;
@@ -201,7 +205,11 @@ final class Forwarder {
     /** A remote queue point's messages go to the same point on each broker on the way, and to the queue at the end. */
     private Destination queueOnPeer(RoutedMessage routed) {
         Destination queue = routed.delivery().consumedFrom();
-        return isGoingHome(routed) ? SystemQueues.governing(queue) : queue;
+        if (!queue.equals(lastHolder)) {
+            lastHolder = queue;
+            lastQueueOnPeer = isGoingHome(routed) ? SystemQueues.governing(queue) : queue;
+        }
+        return Objects.requireNonNull(lastQueueOnPeer);
     }
 
     void answered(PeerFrame.Response response) {

@@ -1,16 +1,15 @@
 package io.waybill.bridge.sending;
 
-import io.waybill.core.engine.feature.home.Homes;
-import io.waybill.core.message.SystemQueues;
-import io.waybill.core.message.Destination;
-import java.util.function.LongPredicate;
-import java.util.List;
-import io.waybill.core.port.GroupSelector;
 import io.waybill.bridge.link.PeerLink;
+import io.waybill.core.engine.feature.home.Homes;
 import io.waybill.core.home.HomeChoice;
 import io.waybill.core.home.HomeReport;
+import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
-import io.waybill.core.policy.HomeMap;
+import io.waybill.core.message.SystemQueues;
+import io.waybill.core.port.GroupSelector;
+import java.util.List;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +31,7 @@ final class HomeFilter implements GroupSelector {
     HomeFilter(PeerLink link, Supplier<@Nullable HomeReport> heard) {
         this.link = link;
         this.heard = heard;
-        }
+    }
 
     /** Whether the peer has reported, and is a home of any queue. */
     boolean leadsToAHome() {
@@ -73,7 +72,8 @@ final class HomeFilter implements GroupSelector {
         if (ours == null || (ours == own && theirs == peer) || (!urgent && nowMs < notBeforeMs)) {
             return false;
         }
-        boolean changed = own == null || !own.sendsAs(ours) || (theirs != null && (peer == null || !peer.acceptsAs(theirs)));
+        boolean changed =
+                own == null || !own.sendsAs(ours) || (theirs != null && (peer == null || !peer.acceptsAs(theirs)));
         own = ours;
         peer = theirs;
         if (changed) {

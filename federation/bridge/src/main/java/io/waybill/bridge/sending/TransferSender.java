@@ -10,7 +10,6 @@ import io.waybill.core.message.Destination;
 import io.waybill.core.message.SystemQueues;
 import io.waybill.openwire.codec.PeerFrame;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -129,8 +127,11 @@ final class TransferSender {
         for (OutboundTransfer transfer : open(numbers)) {
             if (!transfer.hasArrived()) {
                 link.counters.sent++;
-                arrived(transfer);
-                if (isForGood(transfer)) {
+                boolean forGood = isForGood(transfer);
+                if (inquiring || !forGood) {
+                    arrived(transfer);
+                }
+                if (forGood) {
                     handedOver.add(transfer);
                 }
             }
@@ -162,10 +163,8 @@ final class TransferSender {
     }
 
     private void settle(List<OutboundTransfer> candidates) {
-        List<OutboundTransfer> transfers =
-                candidates.stream().filter(OutboundTransfer::isOpen).distinct().toList();
+        List<OutboundTransfer> transfers = peerTransfers.settle(candidates);
         transfers.forEach(this::ended);
-        peerTransfers.settle(transfers);
         toForget.addAll(transfers);
         regulate();
     }
@@ -180,10 +179,14 @@ final class TransferSender {
     }
 
     private List<OutboundTransfer> open(long[] numbers) {
-        return Arrays.stream(numbers)
-                .mapToObj(peerTransfers::outbound)
-                .filter(Objects::nonNull)
-                .toList();
+        List<OutboundTransfer> open = new ArrayList<>(numbers.length);
+        for (long number : numbers) {
+            OutboundTransfer transfer = peerTransfers.outbound(number);
+            if (transfer != null) {
+                open.add(transfer);
+            }
+        }
+        return open;
     }
 
     private void regulate() {

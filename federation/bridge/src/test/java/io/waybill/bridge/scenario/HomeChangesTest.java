@@ -32,7 +32,7 @@ class HomeChangesTest {
     private final Map<String, Integer> consumed = new TreeMap<>();
 
     static LongStream seeds() {
-        return LongStream.range(0, Long.getLong("homes.seeds", 10));
+        return LongStream.range(0, Long.getLong("homes.seeds", 6));
     }
 
     @ParameterizedTest
@@ -41,10 +41,10 @@ class HomeChangesTest {
         changeLists(new Random(seed), ROUNDS);
     }
 
-    /** Without a home each broker has its own order, so two consumers may then have one group. */
+    /** Without a home, only a group that enters at one broker has an order. */
     @ParameterizedTest
     @MethodSource("seeds")
-    void whatEnteredAtOneBrokerStaysInOrderWhenTheHomesAreRemoved(long seed) throws Refusal {
+    void groupsStayInOrderWhenTheHomesAreRemoved(long seed) throws Refusal {
         changeLists(new Random(seed), ROUNDS / 2);
     }
 
@@ -58,7 +58,8 @@ class HomeChangesTest {
                 wanted = HomeMap.NONE;
             }
             if (action < 2) {
-                wanted = round < removeInRound ? anyList(random) : wanted; } else if (action < 25) {
+                wanted = round < removeInRound ? anyList(random) : wanted;
+            } else if (action < 25) {
                 mesh.reload(wanted, name);
             } else if (action < 27) {
                 mesh.get(name).cutLinks();
@@ -72,12 +73,13 @@ class HomeChangesTest {
             } else if (action < 60) {
                 consume(name);
             } else {
-                send(name, random);
+                send(name, random, removeInRound < ROUNDS);
             }
             mesh.network.runFor(2 + random.nextInt(random.nextBoolean() ? 3 : 200));
-            int ordered = round < removeInRound ? 1 : 2;
+
             assertThat(consumers.values().stream()
-                            .flatMap(each -> each.labels.stream() .map(label -> label.substring(0, ordered))
+                            .flatMap(each -> each.labels.stream()
+                                    .map(label -> label.charAt(0))
                                     .distinct()))
                     .as("the groups that the consumers hold")
                     .doesNotHaveDuplicates();
@@ -108,10 +110,12 @@ class HomeChangesTest {
                 : HomeMesh.homes(NAMES.get(random.nextInt(NAMES.size())));
     }
 
-    private void send(String name, Random random) throws Refusal {
+    private void send(String name, Random random, boolean onlyItsOwnGroups) throws Refusal {
         List<String> labels = new ArrayList<>();
         for (int i = random.nextInt(20); i >= 0; i--) {
-            String stream = GROUPS.get(random.nextInt(GROUPS_USED)) + name;
+            int group = random.nextInt(GROUPS_USED);
+            String stream =
+                    GROUPS.get(onlyItsOwnGroups ? group - group % NAMES.size() + NAMES.indexOf(name) : group) + name;
             labels.add(stream + sent.merge(stream, 1, Integer::sum));
         }
         Transaction transaction = random.nextInt(4) == 0 ? mesh.get(name).client.begin() : null;

@@ -1,9 +1,5 @@
 package io.waybill.bridge.scenario;
 
-import io.waybill.openwire.codec.PeerFrame;
-import io.waybill.core.home.HomeFormat;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static io.waybill.bridge.scenario.HomeMesh.GROUPS;
 import static io.waybill.bridge.scenario.HomeMesh.ORDERS;
 import static io.waybill.bridge.scenario.HomeMesh.groupsOf;
@@ -19,6 +15,7 @@ import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Session;
 import io.waybill.core.engine.api.Subscription;
 import io.waybill.core.engine.api.Transaction;
+import io.waybill.core.home.HomeFormat;
 import io.waybill.core.message.Body;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.SystemQueues;
@@ -27,11 +24,14 @@ import io.waybill.core.policy.HomeMap;
 import io.waybill.core.policy.Ordering;
 import io.waybill.core.port.Rights;
 import io.waybill.core.status.MessageLocation;
+import io.waybill.openwire.codec.PeerFrame;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A queue whose groups several homes share. */
 class HomesTest {
@@ -56,10 +56,14 @@ class HomesTest {
 
     /** As a broker of the first release, it says nothing of its homes. */
     private void silence(String broker) {
-        network.rewriting = frame -> frame instanceof PeerFrame.HomeNews news && HomeFormat.report(news.report()).broker().equals(broker) ? new PeerFrame.Trouble(null) : frame;
+        network.rewriting = frame -> frame instanceof PeerFrame.HomeNews news
+                        && HomeFormat.report(news.report()).broker().equals(broker)
+                ? new PeerFrame.Trouble(null)
+                : frame;
     }
 
-    @Test void eachGroupGoesToOneHomeWhereverItIsSent() {
+    @Test
+    void eachGroupGoesToOneHomeWhereverItIsSent() {
         mesh.start(TWO, "east", "west", "shop");
 
         for (String entry : List.of("shop", "east", "west")) {
@@ -285,7 +289,9 @@ class HomesTest {
         consumer.acknowledgeAll();
         network.runFor(3000);
         assertThat(consumer.labels).containsExactly("A1", "A2");
-        mesh.brokers.keySet().forEach(name -> assertThat(mesh.statusOn(name).handover()).isEmpty());
+        mesh.brokers
+                .keySet()
+                .forEach(name -> assertThat(mesh.statusOn(name).handover()).isEmpty());
     }
 
     @Test
@@ -310,13 +316,14 @@ class HomesTest {
         consumer.acknowledgeAll();
         network.runFor(3000);
         assertThat(consumer.labels).containsExactly("A1", "A2", "A3");
-        assertThat(mesh.get("shop").engine.inspector().queue(SystemQueues.outbox(ORDERS))).isNull();
+        assertThat(mesh.get("shop").engine.inspector().queue(SystemQueues.outbox(ORDERS)))
+                .isNull();
     }
 
     @Test
     void aFormerHomeThatCannotReportIsNotWaitedFor() {
         silence("east");
- mesh.start(HomeMap.NONE, "east", "west").start(homes("east"), "shop");
+        mesh.start(HomeMap.NONE, "east", "west").start(homes("east"), "shop");
         mesh.sendAt("shop", List.of("A"), "1");
         network.runFor(200);
 
@@ -331,7 +338,7 @@ class HomesTest {
     @Test
     void aNewHomeThatCannotReportGetsAllGroupsWhenTheHandoverHasEnded() throws Refusal {
         silence("west");
- mesh.start(HomeMap.NONE, "west").start(homes("east"), "east", "shop");
+        mesh.start(HomeMap.NONE, "west").start(homes("east"), "east", "shop");
         mesh.sendAt("shop", List.of("A"), "1");
         network.runFor(200);
 
@@ -350,7 +357,10 @@ class HomesTest {
             mesh.get("shop").client.send(ORDERS, label);
             network.runFor(10);
         }
-        assertThat(mesh.labelsOn("west")).contains("B2").containsSubsequence("A2", "A3").containsSubsequence(later);
+        assertThat(mesh.labelsOn("west"))
+                .contains("B2")
+                .containsSubsequence("A2", "A3")
+                .containsSubsequence(later);
     }
 
     @Test
@@ -370,7 +380,8 @@ class HomesTest {
         assertThat(mesh.labelsOn("west")).containsExactly("A1", "A2");
     }
 
-    @Test void withRebalanceAnIdleGroupComesBackFromAnotherBrokerToAConsumerAtItsHome() throws Refusal {
+    @Test
+    void withRebalanceAnIdleGroupComesBackFromAnotherBrokerToAConsumerAtItsHome() throws Refusal {
         mesh.start(TWO, "east", "west");
         mesh.get("east").dispatch = new DispatchPolicy(Ordering.STICKY, true, false);
         TestClient.Receiving far = mesh.get("west").client.subscribe(ORDERS);

@@ -45,7 +45,9 @@ record BridgeRoutes(HttpThreads threads, NetworkSearch inquiries) {
 
     Future<Void> homes(ApiCall call) {
         Destination queue = call.queue();
-        return threads.ask(engine -> !SystemQueues.includes(queue) && (engine.homes().isShared(queue) || !engine.homes().statusOf(queue).homes().isEmpty()))
+        return threads.ask(engine -> !SystemQueues.includes(queue)
+                        && (engine.homes().isShared(queue)
+                                || !engine.homes().statusOf(queue).homes().isEmpty()))
                 .compose(hasHomes -> hasHomes
                         ? threads.onLoop(inquiries.homesOf(call.caller(), queue))
                         : Future.failedFuture(new Problem(404, queue + " has no home")))

@@ -17,6 +17,7 @@ import io.waybill.http.call.JsonFields;
 import io.waybill.http.flow.FlowStatus;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.ToLongFunction;
@@ -37,15 +38,15 @@ final class BrokerMeters {
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final BrokerSnapshot snapshot;
-    private final Set<Destination> stalled;
+    private final Map<Destination, Set<String>> stallReasons;
     private long omitted;
 
     private BrokerMeters(BrokerSnapshot snapshot) {
         this.snapshot = snapshot;
-        this.stalled = snapshot.stalls().stream()
-                .map(Stall::destination)
-                .filter(Objects::nonNull)
-                .collect(Collectors.toSet());
+        this.stallReasons = snapshot.stalls().stream()
+                .filter(stall -> stall.destination() != null)
+                .collect(Collectors.groupingBy(
+                        Stall::destination, Collectors.mapping(Stall::reason, Collectors.toSet())));
     }
 
     static String text(BrokerSnapshot snapshot, List<BridgeStatus> bridges, List<FlowStatus> flows) {
@@ -159,7 +160,12 @@ final class BrokerMeters {
     }
 
     private void switches(String kind, Tags tags, Destination destination, boolean sendPaused, boolean receivePaused) {
-        gauge(kind + ".stalled", "1 while it has a stall", tags, stalled.contains(destination) ? 1 : 0);
+        Set<String> reasons = stallReasons.getOrDefault(destination, Set.of());
+        gauge(kind + ".stalled", "1 while it has a stall", tags, reasons.isEmpty() ? 0 : 1);
+        // A label on the series above would end that series with each change of the reason.
+        for (String reason : reasons) {
+            gauge(kind + ".stall.reason", "1 for each reason of its stalls", tags.and("reason", label(reason)), 1);
+        }
         gauge(kind + ".paused", "1 while that side is paused", tags.and("side", "send"), sendPaused ? 1 : 0);
         gauge(kind + ".paused", "1 while that side is paused", tags.and("side", "receive"), receivePaused ? 1 : 0);
     }

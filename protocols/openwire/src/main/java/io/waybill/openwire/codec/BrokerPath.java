@@ -21,8 +21,10 @@ public final class BrokerPath {
      */
     public static Message with(
             Message message, List<String> path, @Nullable String producer, @Nullable Destination movedFrom) {
+        if (message.extras().length == 0 && path.isEmpty() && producer == null && movedFrom == null) {
+            return message;
+        }
         OpenWireExtras extras = OpenWireExtras.decode(message.extras());
-
         Destination origin = movedFrom != null ? movedFrom : extras.originalDestination();
         return message.toBuilder()
                 .extras(new OpenWireExtras(producer, origin, path, extras.blob(), null).encode())

@@ -51,6 +51,7 @@ public final class RelayChannel extends AbstractChannel {
     private volatile boolean hasLoop;
     private volatile boolean peerHungUp;
     private volatile boolean peerClosed;
+    private volatile boolean turnedAway;
     private volatile @Nullable String lostBecause;
     private volatile int peerBufferBytes;
     private volatile int bufferLimitBytes;
@@ -88,6 +89,17 @@ public final class RelayChannel extends AbstractChannel {
         } catch (RejectedExecutionException stopped) {
             doClose();
         }
+    }
+
+    /** At the leader, which serves clients but has no listener for this one. */
+    public void turnAway() {
+        link.send(RelayFrame.TURNED_AWAY.with(number, 0));
+        doClose();
+    }
+
+    /** At the follower, once it is closed. */
+    public boolean wasTurnedAway() {
+        return turnedAway;
     }
 
     /**
@@ -132,6 +144,7 @@ public final class RelayChannel extends AbstractChannel {
             case BUFFER -> peerBufferBytes = payload.getInt();
             case HANG_UP -> peerHungUp = true;
             case CLOSE -> peerClosed = true;
+            case TURNED_AWAY -> turnedAway = true;
             case ABANDON -> lostBecause = "node " + link.peer() + " no longer follows this node";
             default -> throw new IllegalArgumentException(kind + " is for the link");
         }

@@ -25,7 +25,9 @@ enum RelayFrame {
     HANG_UP,
     CLOSE,
     /** The follower has dropped a client that was still there. */
-    ABANDON;
+    ABANDON,
+    /** The leader has no listener that would serve the client, and closes the channel unread. */
+    TURNED_AWAY;
 
     static final int HEADER_BYTES = 1 + Integer.BYTES;
 

@@ -193,7 +193,7 @@ public final class RelayLink {
             case OPEN -> accept(number, new DataInputStream(new ByteArrayInputStream(rest(payload))));
             case ENCRYPTED_DATA ->
                 handle(RelayFrame.DATA, number, Objects.requireNonNull(cipher).decrypt(payload));
-            case DATA, CREDIT, BUFFER, HANG_UP, CLOSE, ABANDON -> {
+            case DATA, CREDIT, BUFFER, HANG_UP, CLOSE, ABANDON, TURNED_AWAY -> {
                 RelayChannel channel = channels.get(number);
                 if (channel != null) {
                     channel.received(kind, payload);

@@ -71,6 +71,7 @@ class RelayIT {
                 - {topic: ">", read: [admins, sales], write: admins, admin: [admins, sales]}
                 - {queue: "shop.>", write: sales, admin: sales}
             """;
+    private static final String ONLY_ON_B = "{path: more.yaml, callers: [sales], http: 'http://127.0.0.1:0'}";
     private static final String LOGIN_CONFIG = """
             certificates {
                 org.apache.activemq.jaas.TextFileCertificateLoginModule required
@@ -101,16 +102,26 @@ class RelayIT {
         cluster = new ClusterFixture(
                 "relay", CONFIG + authority.issue("CN=broker").yaml());
         for (NodeFixture node : List.of(cluster.declare("a"), cluster.declare("b"))) {
-            cluster.configure(node);
+            String yaml = cluster.yamlOf(node);
+            node.broker()
+                    .config(
+                            node.name().equals("a")
+                                    ? yaml
+                                    : yaml.replace("Auth=true\"}]", "Auth=true\"}, " + ONLY_ON_B + "]"));
             node.authorizedBy(AS_ROOT);
             node.broker()
                     .file("flows.yaml", FLOWS)
+                    .file("more.yaml", FLOWS.replace("orders", "more"))
                     .file("login.config", LOGIN_CONFIG)
                     .file("subjects.properties", "shop=CN=shop")
                     .file("groups.properties", "sales=shop");
         }
         cluster.mend();
-        leader = cluster.leader();
+        leader = cluster.members().get(0);
+        if (!cluster.leader().equals(leader)) {
+            cluster.handOverTo(leader);
+            cluster.mend();
+        }
         follower = cluster.follower();
     }
 
@@ -134,7 +145,7 @@ class RelayIT {
             assertThatThrownBy(() -> session.createConsumer(session.createQueue("shop.signed")))
                     .hasMessage("User shop is not authorized to read from: queue://shop.signed");
         }
-        String partners = lastIn(follower.broker().log(), "Flows are served on (\\S+)");
+        String partners = lastIn(follower.broker().log(), "Flows are served on (https:\\S+)");
         HttpRequest order = HttpRequest.newBuilder(URI.create(partners + "/orders"))
                 .POST(BodyPublishers.ofString("posted"))
                 .build();
@@ -303,11 +314,22 @@ class RelayIT {
             connection.start();
             fail("It was served");
         } catch (JMSException turnedAway) {
-            leader.awaitLog("Turned away");
+            leader.awaitLog("(amqp");
         } finally {
             cluster.configure(leader);
             leader.succeed("POST", "/reload");
         }
+    }
+
+    @Test
+    void aRequestToAListenerThatTheLeaderLacksIsToldSo() throws Exception {
+        String onlyHere = lastIn(follower.broker().log(), "Flows are served on (http:\\S+)");
+
+        HttpResponse<String> answer = HttpClient.newHttpClient()
+                .send(HttpRequest.newBuilder(URI.create(onlyHere + "/more")).build(), BodyHandlers.ofString());
+
+        assertThat(answer.statusCode()).isEqualTo(503);
+        assertThat(answer.body()).contains("turned this request away unread", "same listeners");
     }
 
     /** A request that is never answered fails the test by its time limit. */

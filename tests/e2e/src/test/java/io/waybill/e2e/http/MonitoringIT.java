@@ -44,6 +44,8 @@ class MonitoringIT extends OverHttp {
                         "waybill_queue_in_flight{queue=\"stuck\"} 1.0",
                         "waybill_connections 2.0",
                         "waybill_omitted_destinations 2.0")
+                .contains("waybill_queue_stall_reason{queue=\"stuck\",reason=\""
+                        + overview.at("/stalls/0/reason").asText() + "\"} 1.0")
                 .anyMatch(line -> line.matches("waybill_queue_oldest_age_seconds\\{queue=\"stuck\"} (?!0.0$).*"))
                 .anyMatch(line -> line.matches("waybill_sync_seconds_count [1-9].*"));
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.waybill.support.EndToEnd;
 import io.waybill.support.WaybillOnly;
+import io.waybill.support.broker.BrokerApi;
 import io.waybill.support.broker.BrokerFixture;
 import io.waybill.support.waiting.Background;
 import jakarta.jms.Connection;
@@ -15,6 +16,7 @@ import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.io.IOException;
+import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,7 +30,7 @@ import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.junit.jupiter.api.Test;
 
-/** Three brokers, of which first two, then all and then another two are the homes of one queue. */
+/** Three brokers, of which first two, then all, then another two, then one, then another and at last none are the homes of one queue. */
 @WaybillOnly("Classic has no homes")
 class HomesIT extends EndToEnd {
 
@@ -39,6 +41,7 @@ class HomesIT extends EndToEnd {
     private final Map<String, String> networks = new LinkedHashMap<>();
     private final AtomicInteger sent = new AtomicInteger();
     private final Queue<Integer> consumed = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger allowance = new AtomicInteger(MAX_UNCONSUMED);
     private volatile boolean sending = true;
 
     @Test
@@ -90,8 +93,8 @@ class HomesIT extends EndToEnd {
         Background traffic = Background.run(() -> {
             while (sending) {
                 send(session, producer);
-                if (sent.get() - consumed.size() >= MAX_UNCONSUMED) {
-                    await("the consumers").until(() -> sent.get() - consumed.size() < MAX_UNCONSUMED);
+                if (sent.get() - consumed.size() >= allowance.get()) {
+                    await("the consumers").until(() -> sent.get() - consumed.size() < allowance.get());
                 }
             }
         });
@@ -100,6 +103,12 @@ class HomesIT extends EndToEnd {
         changeUnderTraffic(
                 "[west, north]", all -> all.at("/brokers/2/role").asText().equals("unused"));
         east.kill();
+        reload("west", "north", "west");
+        awaitNoHandover(north, west);
+        replaceBehindABacklog("west", "north");
+        reload("west", "north", "west");
+        awaitNoHandover(north, west);
+        replaceBehindABacklog("west", "none");
         awaitMoreTraffic();
         sending = false;
         traffic.join();
@@ -121,6 +130,33 @@ class HomesIT extends EndToEnd {
         awaitMoreTraffic();
         reload(homes, "east", "west", "north");
         awaitHomes(brokers.get("north"), all -> all.path("disagreements").isEmpty() && done.test(all));
+    }
+
+    /** The former home is paused, so that it has earlier messages of every group. */
+    private void replaceBehindABacklog(String former, String homes) throws Exception {
+        BrokerFixture north = brokers.get("north");
+        awaitMoreTraffic();
+        brokers.get(former).api().call("POST", "/queues/orders/pause").json();
+        await("a backlog").until(() -> sent.get() - consumed.size() >= MAX_UNCONSUMED);
+        reload(homes, "north", "west");
+        allowance.addAndGet(GROUPS);
+        awaitHomes(
+                north,
+                all -> all.at("/total/outbox").asInt() >= GROUPS
+                        && !all.path("handover").isEmpty());
+        brokers.get(former).api().call("POST", "/queues/orders/resume").json();
+        allowance.addAndGet(-GROUPS);
+        awaitNoHandover(north, brokers.get("west"));
+    }
+
+    private static void awaitNoHandover(BrokerFixture... asked) {
+        for (BrokerFixture broker : asked) {
+            await("the handover to end").until(() -> {
+                HttpResponse<String> answer = broker.api().request("GET", "/api/v1/queues/orders/homes");
+                return answer.statusCode() == 404
+                        || BrokerApi.json(answer.body()).path("handover").isEmpty();
+            });
+        }
     }
 
     private void awaitMoreTraffic() {

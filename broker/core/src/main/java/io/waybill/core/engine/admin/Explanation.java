@@ -303,7 +303,8 @@ final class Explanation {
 
     private @Nullable MessageLocation noWayOn() {
         Destination queue = SystemQueues.governing(dispatcher.destination());
-        if (backlog.kind() != BacklogKind.REMOTE_POINT || !(sources.homes().isShared(queue) || SystemQueues.isOutbox(dispatcher.destination()))) {
+        if (backlog.kind() != BacklogKind.REMOTE_POINT
+                || !(sources.homes().isShared(queue) || SystemQueues.isOutbox(dispatcher.destination()))) {
             return dispatcher.hasSubscribers() ? null : outage(null);
         }
         HomeExplanations homes = sources.homes().explanations();

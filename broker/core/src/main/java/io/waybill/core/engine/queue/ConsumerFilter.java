@@ -1,10 +1,10 @@
 package io.waybill.core.engine.queue;
 
-import java.util.function.LongPredicate;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.policy.DestinationPolicy;
 import io.waybill.core.state.Backlog;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Which messages one consumer may be given. */

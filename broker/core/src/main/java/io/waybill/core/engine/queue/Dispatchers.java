@@ -79,7 +79,7 @@ public final class Dispatchers {
     private long expiredUntil;
     private long deletions;
 
- Predicate<Destination> detours = queue -> false;
+    Predicate<Destination> detours = queue -> false;
 
     /** {@code diverted} says whether the configuration sends a queue's messages somewhere else. */
     public Dispatchers(

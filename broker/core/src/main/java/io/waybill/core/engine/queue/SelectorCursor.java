@@ -1,6 +1,5 @@
 package io.waybill.core.engine.queue;
 
-import java.util.function.LongPredicate;
 import com.carrotsearch.hppc.LongLongHashMap;
 import com.carrotsearch.hppc.LongObjectHashMap;
 import io.waybill.core.engine.runtime.HeapBudget;
@@ -12,6 +11,7 @@ import io.waybill.core.state.Entry;
 import java.util.Comparator;
 import java.util.Objects;
 import java.util.TreeSet;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +38,7 @@ final class SelectorCursor implements SelectorScan.Reader {
         long first;
         long rank;
         private int count;
+        private boolean isPromising;
 
         private GroupMatches(long first, long rank) {
             this.rank = rank;
@@ -64,7 +65,7 @@ final class SelectorCursor implements SelectorScan.Reader {
     /** The key that every match has, or {@link Entry#UNCORRELATED}. */
     private final int correlationKey;
 
- private final @Nullable LongPredicate groupFilter;
+    private final @Nullable LongPredicate groupFilter;
 
     /** On a prioritized backlog, nothing is offered until what it held at the start has been judged. */
     private final long judgesFirstUntil;
@@ -91,7 +92,7 @@ final class SelectorCursor implements SelectorScan.Reader {
         String correlationId = backlog.kind() == BacklogKind.SUBSCRIPTION ? null : consumer.filter.correlationId();
         this.correlationKey = correlationId == null ? Entry.UNCORRELATED : Entry.correlationKey(correlationId);
         this.groupFilter = consumer.filter.groupsAt(backlog.definition().destination());
- this.heap = budget.newShare(owner::wake);
+        this.heap = budget.newShare(owner::wake);
         this.judgesFirstUntil = backlog.nextPosition();
     }
 
@@ -112,7 +113,7 @@ final class SelectorCursor implements SelectorScan.Reader {
                 if (mayTake(matches)) {
                     return matches;
                 }
-                promising.remove(matches);
+                withdraw(matches);
             }
         } while (owner.scan().advance(this));
         return null;
@@ -160,11 +161,13 @@ final class SelectorCursor implements SelectorScan.Reader {
                 byGroup.put(group.key, matches);
                 heap.add(HEAP_BYTES_PER_GROUP);
             }
-            promising.remove(matches);
-            matches.first = Math.min(matches.first, position);
-            matches.rank = groups.rank(matches.first);
+            if (position < matches.first) {
+                withdraw(matches);
+                matches.first = position;
+                matches.rank = groups.rank(position);
+            }
             matches.count++;
-            promising.add(matches);
+            offer(matches);
         }
     }
 
@@ -174,7 +177,7 @@ final class SelectorCursor implements SelectorScan.Reader {
         if (matches == null) {
             return;
         }
-        promising.remove(matches);
+        withdraw(matches);
         if (--matches.count == 0) {
             byGroup.remove(group.key);
             heap.add(-HEAP_BYTES_PER_GROUP);
@@ -184,13 +187,27 @@ final class SelectorCursor implements SelectorScan.Reader {
             matches.first = groups.next(group, matches.first);
         }
         matches.rank = groups.rank(matches.first);
-        promising.add(matches);
+        offer(matches);
     }
 
     void changed(Group group) {
         GroupMatches matches = byGroup.get(group.key);
         if (matches != null) {
+            offer(matches);
+        }
+    }
+
+    private void offer(GroupMatches matches) {
+        if (!matches.isPromising) {
+            matches.isPromising = true;
             promising.add(matches);
+        }
+    }
+
+    private void withdraw(GroupMatches matches) {
+        if (matches.isPromising) {
+            matches.isPromising = false;
+            promising.remove(matches);
         }
     }
 
@@ -228,7 +245,9 @@ final class SelectorCursor implements SelectorScan.Reader {
 
     @Override
     public void judge(long position, @Nullable Message message) {
-        if (groupFilter != null ? groupFilter.test(entries.groupKey(position)) : consumer.filter.selects(backlog, position, Objects.requireNonNull(message))) {
+        if (groupFilter != null
+                ? groupFilter.test(entries.groupKey(position))
+                : consumer.filter.selects(backlog, position, Objects.requireNonNull(message))) {
             match(position);
         } else if (backlog.kind() == BacklogKind.SUBSCRIPTION || consumer.groupsOwned > 0) {
             passOver(position);

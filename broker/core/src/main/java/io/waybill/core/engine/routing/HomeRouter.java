@@ -1,11 +1,10 @@
 package io.waybill.core.engine.routing;
 
-import io.waybill.core.home.HomeChoice;
-import java.util.function.Predicate;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
 import io.waybill.core.engine.queue.Group;
 import io.waybill.core.engine.runtime.Journal;
+import io.waybill.core.home.HomeChoice;
 import io.waybill.core.home.HomeReport;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.SystemQueues;
@@ -18,8 +17,10 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,14 +94,14 @@ public final class HomeRouter implements Dispatchers.Observer {
     /** The same, but an outbox that it still has does not count. */
     public boolean isSharedByItsLists(Destination queue) {
         List<String> homes = rules.of(queue).homes();
-        return homes.size() > 1
-                || (own == null
-                        ? homes.contains(rules.brokerName())
-                        : isHandedOver(queue));
+        return homes.size() > 1 || (own == null ? homes.contains(rules.brokerName()) : isHandedOver(queue));
     }
 
     private boolean isHandedOver(Destination queue) {
-        return own != null && !own.history().isSettled() && queue.kind() == Destination.Kind.QUEUE && own.history().handsOver(queue.name());
+        return own != null
+                && !own.history().isSettled()
+                && queue.kind() == Destination.Kind.QUEUE
+                && own.history().handsOver(queue.name());
     }
 
     /** Whether a message may have to wait elsewhere, even if the queue has no home any more. */
@@ -113,9 +114,13 @@ public final class HomeRouter implements Dispatchers.Observer {
     }
 
     private boolean hasOutbox(Destination queue) {
+        return existingOutbox(queue) != null;
+    }
+
+    private @Nullable Destination existingOutbox(Destination queue) {
         List<Point> its = points.get(queue);
-        return its != null
-                && SystemQueues.isOutbox(its.get(its.size() - 1).holder.destination());
+        Destination last = its == null ? null : its.get(its.size() - 1).holder.destination();
+        return last != null && SystemQueues.isOutbox(last) ? last : null;
     }
 
     /** Whether this broker is the home of that group of a shared queue, and has taken it over. */
@@ -130,7 +135,9 @@ public final class HomeRouter implements Dispatchers.Observer {
     /** The queue itself, its outbox or its remote queue point. */
     public Destination targetOf(Destination queue, long groupKey) {
         if (isShared(queue)) {
-            return accepts(queue, groupKey) ? queue : SystemQueues.outbox(queue);
+            return accepts(queue, groupKey)
+                    ? queue
+                    : Objects.requireNonNullElseGet(existingOutbox(queue), () -> SystemQueues.outbox(queue));
         }
         List<String> homes = rules.of(queue).homes();
         return homes.isEmpty() || homes.contains(rules.brokerName())
@@ -141,13 +148,15 @@ public final class HomeRouter implements Dispatchers.Observer {
     /** As {@link #targetOf}, but a message follows the earlier ones of its group that still wait elsewhere. */
     public Destination holderOf(Destination queue, long groupKey) {
         Destination target = targetOf(queue, groupKey);
-        boolean shared = isShared(queue);
+
         if (groupKey == Entry.UNGROUPED && rules.of(queue).homes().size() > 1) {
             return target;
         }
         for (Point point : pointsOf(queue)) {
             Destination holder = point.holder.destination();
-            if (!holder.equals(target) && (shared || SystemQueues.isOutbox(holder)) && mayHave(point, groupKey)) {
+            if (!holder.equals(target)
+                    && (SystemQueues.isOutbox(holder) || isShared(queue))
+                    && mayHave(point, groupKey)) {
                 detouredTo(point.holder);
                 return holder;
             }
@@ -213,7 +222,7 @@ public final class HomeRouter implements Dispatchers.Observer {
             var point = new Point(backlog);
             List<Point> its = points.computeIfAbsent(point.queue(), unused -> new ArrayList<>(1));
             its.add(SystemQueues.isOutbox(backlog.destination()) ? its.size() : 0, point);
- judgeAfresh(its);
+            judgeAfresh(its);
         }
     }
 

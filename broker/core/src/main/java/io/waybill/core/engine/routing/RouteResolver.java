@@ -90,8 +90,11 @@ public final class RouteResolver {
         Access.checkMaySend(sender, destination, destination, true, switches);
     }
 
-    private Destination holderOf(Destination end, RoutingRules.Rules its, Message message) {
-        return its.homes().isEmpty() && !homes.mayDetour(end) ? end : homes.holderOf(end, HomeChoice.groupKeyOf(message));
+    /** The queue itself, or where the message waits for its home. */
+    Destination holderOf(Destination end, RoutingRules.Rules its, Message message) {
+        return its.homes().isEmpty() && !homes.mayDetour(end)
+                ? end
+                : homes.holderOf(end, HomeChoice.groupKeyOf(message));
     }
 
     /** The resolution of a message whose one stop is known. */

@@ -8,6 +8,7 @@ import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
+import io.waybill.core.state.BacklogKind;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -48,16 +49,28 @@ public final class Router {
         return direct != null ? direct : begin(message, sender).finish();
     }
 
-    /** Null unless it is for a queue that simply keeps what is sent to it. */
+    /** Null unless it is for a queue that simply keeps what is sent to it, here or at its homes. */
     public @Nullable List<MessageCopy> routeDirectly(Message message, @Nullable Sender sender) throws Refusal {
         Dispatcher queue = dispatchers.existingQueue(message.destination());
-        if (queue == null || !queue.takesSendsDirectly()) {
+        Dispatcher holder = queue == null || queue.takesSendsDirectly() ? queue : holderByHomesAlone(queue, message);
+        if (holder == null) {
             return null;
         }
         if (sender != null) {
             resolver.checkMaySend(sender.client(), message.destination());
         }
-        return List.of(new MessageCopy(message, List.of(queue)));
+        return List.of(new MessageCopy(message, List.of(holder)));
+    }
+
+    private @Nullable Dispatcher holderByHomesAlone(Dispatcher queue, Message message) {
+        Destination name = message.destination();
+        if (queue.backlog().kind() != BacklogKind.QUEUE || name.isWide()) {
+            return null;
+        }
+        RoutingRules.Rules its = rules.of(name);
+        return its.homes().isEmpty() || its.divertsHere() || !its.mirrors().isEmpty()
+                ? null
+                : dispatchers.existingQueue(resolver.holderOf(name, its, message));
     }
 
     /** False if it is certain, without routing it, that the message is for no more than that many backlogs. */

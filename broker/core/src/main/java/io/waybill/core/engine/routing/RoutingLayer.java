@@ -52,7 +52,7 @@ public record RoutingLayer(
         var interceptors = new SendInterceptors();
         var homes = new HomeRouter(state, runtime.journal(), rules);
         dispatchers.detourWhile(homes::mayDetour);
- var resolver = new RouteResolver(rules, homes, wildcards, catalog, temporaries, state.destinations());
+        var resolver = new RouteResolver(rules, homes, wildcards, catalog, temporaries, state.destinations());
         var router = new Router(dispatchers, rules, resolver, wildcards, catalog, interceptors);
         var appender = new MessageAppender(runtime, router, brokerId);
         List.of(wildcards, meters, catalog, homes).forEach(dispatchers::observe);

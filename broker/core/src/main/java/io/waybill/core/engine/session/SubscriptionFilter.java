@@ -1,7 +1,5 @@
 package io.waybill.core.engine.session;
 
-import io.waybill.core.port.GroupSelector;
-import java.util.function.LongPredicate;
 import io.waybill.core.engine.api.ClientInfo;
 import io.waybill.core.engine.api.Demand;
 import io.waybill.core.engine.api.Subscription;
@@ -10,10 +8,12 @@ import io.waybill.core.engine.routing.Access;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.policy.DestinationPolicy;
+import io.waybill.core.port.GroupSelector;
 import io.waybill.core.port.Rights;
 import io.waybill.core.port.Selector;
 import io.waybill.core.state.Backlog;
 import io.waybill.core.state.TransferTable;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Which messages one subscriber may be given: what its selector, its bridge's filters and its rights let through. */
@@ -75,12 +75,16 @@ final class SubscriptionFilter implements ConsumerFilter {
 
     @Override
     public @Nullable LongPredicate groupsAt(Destination destination) {
-        return demanded instanceof GroupSelector byGroup && selector == null && ifInbound == null && !destination.isTopic()
+        return demanded instanceof GroupSelector byGroup
+                        && selector == null
+                        && ifInbound == null
+                        && !destination.isTopic()
                 ? byGroup.groupsAt(destination)
                 : null;
     }
 
-    @Override public @Nullable String correlationId() {
+    @Override
+    public @Nullable String correlationId() {
         return selector == null ? null : selector.correlationId();
     }
 }

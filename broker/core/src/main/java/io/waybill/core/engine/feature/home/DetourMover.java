@@ -1,6 +1,5 @@
 package io.waybill.core.engine.feature.home;
 
-import java.util.function.BooleanSupplier;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
 import io.waybill.core.engine.queue.Group;
@@ -21,6 +20,7 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /**
  * Moves messages on from a point where they no longer belong: from a shared queue's remote queue point to its outbox, and
@@ -39,15 +39,15 @@ final class DetourMover {
     private final EngineRuntime runtime;
     private final Dispatchers dispatchers;
     private final HomeRouter router;
- private final BooleanSupplier isStored;
+    private final BooleanSupplier isStored;
     private final Map<HomeRouter.Point, Pass> passes = new LinkedHashMap<>();
     private final Set<HomeRouter.Point> due = new LinkedHashSet<>();
     private final Set<HomeRouter.Point> changed = new HashSet<>();
     private final Steps steps;
 
     /** {@code isStored} says whether the log has the history that the router follows. */
- DetourMover(EngineRuntime runtime, Dispatchers dispatchers, HomeRouter router, BooleanSupplier isStored) {
- this.isStored = isStored;
+    DetourMover(EngineRuntime runtime, Dispatchers dispatchers, HomeRouter router, BooleanSupplier isStored) {
+        this.isStored = isStored;
         this.runtime = runtime;
         this.dispatchers = dispatchers;
         this.router = router;
@@ -115,7 +115,8 @@ final class DetourMover {
             }
             pass.next = position + 1;
             runtime.work().charge(1);
-            Destination target = isOutbox ? router.targetOf(queue, entries.groupKey(position)) : SystemQueues.outbox(queue);
+            Destination target =
+                    isOutbox ? router.targetOf(queue, entries.groupKey(position)) : SystemQueues.outbox(queue);
             // A start that found the handover unfinished would move such messages back, behind later ones.
             boolean tooEarly = isOutbox && !target.equals(queue) && !isStored.getAsBoolean();
             if (!target.equals(point.holder.destination()) && (tooEarly || !move(point, position, target))) {

@@ -1,6 +1,5 @@
 package io.waybill.core.engine.feature.home;
 
-import java.util.Objects;
 import io.waybill.core.home.HomeChoice;
 import io.waybill.core.home.HomeReport;
 import io.waybill.core.message.Destination;
@@ -10,6 +9,7 @@ import io.waybill.core.state.Entry;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,10 +53,18 @@ public final class HomeExplanations {
     /** Null if that home accepts the group. */
     public @Nullable Wait whyNot(String home, Destination queue, long groupKey) {
         HomeReport report = home.equals(brokerName) ? own : heard.get(home);
-        if (report == null && own != null && map.homesOf(queue.name()).size() == 1 && own.history().handsOver(queue.name())) {
-            return new Wait("group-moving", "Waits until the handover of " + queue + " has ended, and then goes to its new home, " + home + ".");
+        if (report == null
+                && own != null
+                && map.homesOf(queue.name()).size() == 1
+                && own.history().handsOver(queue.name())) {
+            return new Wait(
+                    "group-moving",
+                    "Waits until the handover of " + queue + " has ended, and then goes to its new home, " + home
+                            + ".");
         }
-        if (report == null) { return new Wait( "link-down",
+        if (report == null) {
+            return new Wait(
+                    "link-down",
                     "Waits for its home, " + home
                             + ", which has not said which groups it takes. Each broker needs a bridge "
                             + "straight to each home of " + queue + ", and every node of both must be upgraded.");
@@ -64,7 +72,8 @@ public final class HomeExplanations {
         return waitFor(report.obstacleTo(queue.name(), groupKey, map.homesOf(queue.name())), report, home, queue);
     }
 
-    private @Nullable Wait waitFor(HomeReport.@Nullable Obstacle obstacle, HomeReport report, String home, Destination queue) {
+    private @Nullable Wait waitFor(
+            HomeReport.@Nullable Obstacle obstacle, HomeReport report, String home, Destination queue) {
         if (obstacle == null) {
             return null;
         }
@@ -81,7 +90,8 @@ public final class HomeExplanations {
             case UNHEARD ->
                 new Wait(
                         "group-moving",
-                        "Waits until " + (report.broker().equals(home) ? "its home, " + home + "," : report.broker()) + " has heard from " + other
+                        "Waits until " + (report.broker().equals(home) ? "its home, " + home + "," : report.broker())
+                                + " has heard from " + other
                                 + ", which may have earlier messages of its group. If " + other
                                 + " is lost for good, reclaim it on " + report.broker() + ".");
             case HAS_LEFTOVERS ->
@@ -128,7 +138,8 @@ public final class HomeExplanations {
     /** The first thing on which that neighbour's lists differ from this broker's, or null. */
     public @Nullable String disagreementWith(HomeReport other) {
         HomeMap theirs = other.history().current();
-        return Stream.concat(map.rules().stream(), theirs.rules().stream()).map(HomeMap.Rule::queues)
+        return Stream.concat(map.rules().stream(), theirs.rules().stream())
+                .map(HomeMap.Rule::queues)
                 .flatMap(queues -> Stream.ofNullable(
                         disagreement(other, queues.toString(), homesIn(map, queues), homesIn(theirs, queues))))
                 .findFirst()
@@ -160,8 +171,6 @@ public final class HomeExplanations {
                     case HAS_LEFTOVERS -> " may still have messages of groups that move.";
                 };
     }
-
-    
 
     private static List<String> homesIn(HomeMap map, DestinationPattern queues) {
         return map.listsFor(queues).stream().findFirst().orElse(List.of());

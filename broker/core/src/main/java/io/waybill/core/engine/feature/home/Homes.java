@@ -1,9 +1,5 @@
 package io.waybill.core.engine.feature.home;
 
-import io.waybill.core.home.Leftovers;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
-import java.util.Set;
 import io.waybill.core.engine.api.Refusal;
 import io.waybill.core.engine.api.Table;
 import io.waybill.core.engine.queue.Dispatcher;
@@ -15,16 +11,20 @@ import io.waybill.core.home.HomeChoice;
 import io.waybill.core.home.HomeFormat;
 import io.waybill.core.home.HomeHistory;
 import io.waybill.core.home.HomeReport;
+import io.waybill.core.home.Leftovers;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.SystemQueues;
 import io.waybill.core.policy.Policies;
 import io.waybill.core.state.Transfer;
 import io.waybill.core.status.HomesStatus;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -76,7 +76,8 @@ public final class Homes implements EngineListener {
         this.policies = policies;
         this.brokerName = brokerName;
         this.table = table;
-        mover = new DetourMover(runtime, dispatchers, router, () -> own != null && own.history().equals(stored));
+        mover = new DetourMover(
+                runtime, dispatchers, router, () -> own != null && own.history().equals(stored));
     }
 
     public void adoptRecovered() {
@@ -143,7 +144,10 @@ public final class Homes implements EngineListener {
 
     /** The neighbours that have replaced a queue's homes, and wait to hear what this broker has of it. */
     private List<HomeHistory> askers() {
-        return heard.values().stream().map(HomeReport::history).filter(HomeHistory::replacesAnyHomes).toList();
+        return heard.values().stream()
+                .map(HomeReport::history)
+                .filter(HomeHistory::replacesAnyHomes)
+                .toList();
     }
 
     private void endIfAnswered() {
@@ -151,7 +155,8 @@ public final class Homes implements EngineListener {
         if (report == null || count == null) {
             return;
         }
-        if (report.handovers().stream().allMatch(queues -> report.obstaclesToEnding(queues).isEmpty())
+        if (report.handovers().stream()
+                        .allMatch(queues -> report.obstaclesToEnding(queues).isEmpty())
                 && (report.history().isSettled() || router.points().stream().noneMatch(this::leadsToAFormerHome))) {
             count = askers().isEmpty() ? null : count;
             update(count == null ? report.settled().with(Leftovers.NONE) : report.settled());
@@ -164,7 +169,8 @@ public final class Homes implements EngineListener {
         return own != null
                 && own.history().handsOver(queue.name())
                 && (!SystemQueues.isOutbox(point.holder.destination())
-                        || !own.homesOf(queue.name()).containsAll(peersAwaitedBy(point.holder).toList()));
+                        || !own.homesOf(queue.name())
+                                .containsAll(peersAwaitedBy(point.holder).toList()));
     }
 
     private Stream<String> peersAwaitedBy(Dispatcher holder) {
@@ -191,8 +197,12 @@ public final class Homes implements EngineListener {
             if (own != null && !reports(name) && own.history().current().names(name) && !isEmptyingAnOutboxFor(name)) {
                 reporters.add(name);
                 reportersAreStored = false;
-                List<String> former = reporters.stream().filter(each -> !policies.homes().names(each)).toList();
-                former.stream().limit(Math.max(0, former.size() - MAX_FORMER_REPORTERS)).forEach(reporters::remove);
+                List<String> former = reporters.stream()
+                        .filter(each -> !policies.homes().names(each))
+                        .toList();
+                former.stream()
+                        .limit(Math.max(0, former.size() - MAX_FORMER_REPORTERS))
+                        .forEach(reporters::remove);
             }
         }
     }
@@ -205,7 +215,8 @@ public final class Homes implements EngineListener {
                         && policies.homes().homesOf(point.queue().name()).contains(home));
     }
 
-    @Override public void beforeDispatch() {
+    @Override
+    public void beforeDispatch() {
         mover.beforeDispatch();
     }
 
@@ -274,7 +285,8 @@ public final class Homes implements EngineListener {
         if (own == null) {
             return;
         }
-        if ((before == null || before.epoch() != report.epoch()) && report.history().replacesAnyHomes()) {
+        if ((before == null || before.epoch() != report.epoch())
+                && report.history().replacesAnyHomes()) {
             // It may have sent more since the last count. From now on it is refused.
             recount(own);
         }
@@ -330,7 +342,9 @@ public final class Homes implements EngineListener {
 
     private boolean accepts(Destination queue, long groupKey, @Nullable HomeReport sender, boolean senderCanReport) {
         String name = queue.name();
-        if (sender != null && sender.history().replacesHomesOf(name) && sender.history().names(brokerName, name)
+        if (sender != null
+                && sender.history().replacesHomesOf(name)
+                && sender.history().names(brokerName, name)
                 && !HomeChoice.allows(sender.homesOf(name), groupKey, brokerName)) {
             return false;
         }
@@ -339,7 +353,8 @@ public final class Homes implements EngineListener {
             return !homes.isEmpty() || sender == null || sender.homesOf(name).size() < 2;
         }
         // An earlier release, or a broker that only passes the message on, would never take it elsewhere.
-        boolean senderWillLearn = senderCanReport && (sender == null || sender.history().names(brokerName, name) || router.isShared(queue));
+        boolean senderWillLearn = senderCanReport
+                && (sender == null || sender.history().names(brokerName, name) || router.isShared(queue));
         return homes.size() < 2 && !homes.contains(brokerName) && !senderWillLearn;
     }
 
@@ -367,10 +382,14 @@ public final class Homes implements EngineListener {
                 Stream.concat(
                                 Stream.ofNullable(here),
                                 router.pointsOf(queue).stream().map(point -> point.holder))
-                        .flatMap(this::peersAwaitedBy).distinct()
+                        .flatMap(this::peersAwaitedBy)
+                        .distinct()
                         .toList(),
                 explanations().disagreementsOn(queue),
-                report == null ? List.of() : HomeExplanations.handoverOf(report, queue, router.pointsOf(queue).stream().anyMatch(this::leadsToAFormerHome)));
+                report == null
+                        ? List.of()
+                        : HomeExplanations.handoverOf(
+                                report, queue, router.pointsOf(queue).stream().anyMatch(this::leadsToAFormerHome)));
     }
 
     /** What an operator is told. */

@@ -1,8 +1,5 @@
 package io.waybill.core.engine.feature.home;
 
-import java.util.stream.Stream;
-import io.waybill.core.message.Destination;
-import io.waybill.core.home.HomeHistory;
 import io.waybill.core.engine.api.Walk;
 import io.waybill.core.engine.queue.Dispatcher;
 import io.waybill.core.engine.queue.Dispatchers;
@@ -10,14 +7,17 @@ import io.waybill.core.engine.routing.HomeRouter;
 import io.waybill.core.engine.runtime.EngineRuntime;
 import io.waybill.core.engine.runtime.WorkBudget;
 import io.waybill.core.home.HomeChoice;
+import io.waybill.core.home.HomeHistory;
 import io.waybill.core.home.HomeReport;
 import io.waybill.core.home.Leftovers;
+import io.waybill.core.message.Destination;
 import io.waybill.core.state.BacklogKind;
 import io.waybill.core.state.Entries;
 import io.waybill.core.state.Entry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +36,7 @@ final class LeftoverCount {
     private final Dispatchers dispatchers;
     private final HomeRouter router;
     private final HomeReport own;
- private final List<HomeHistory> askers;
+    private final List<HomeHistory> askers;
     private final Consumer<Leftovers> counted;
     private final long changedAt;
     private @Nullable List<Part> parts;
@@ -46,8 +46,10 @@ final class LeftoverCount {
             EngineRuntime runtime,
             Dispatchers dispatchers,
             HomeRouter router,
-            HomeReport own, List<HomeHistory> askers, Consumer<Leftovers> counted) {
- this.askers = askers;
+            HomeReport own,
+            List<HomeHistory> askers,
+            Consumer<Leftovers> counted) {
+        this.askers = askers;
         this.runtime = runtime;
         this.dispatchers = dispatchers;
         this.router = router;
@@ -101,7 +103,8 @@ final class LeftoverCount {
         Stream<List<String>> asked = askers.stream()
                 .filter(asker -> asker.replacesHomesOf(queue.name()))
                 .map(asker -> asker.current().homesOf(queue.name()));
-        Stream<List<String>> ours = Stream.of(own.homesOf(queue.name())).filter(homes -> !homes.isEmpty() && router.isShared(queue));
+        Stream<List<String>> ours =
+                Stream.of(own.homesOf(queue.name())).filter(homes -> !homes.isEmpty() && router.isShared(queue));
         return Stream.concat(ours, asked).distinct().toList();
     }
 
@@ -124,7 +127,8 @@ final class LeftoverCount {
                 return;
             }
             long groupKey = entries.groupKey(position);
-            if (groupKey != Entry.UNGROUPED && part.lists.stream().anyMatch(homes -> !HomeChoice.allows(homes, groupKey, own.broker()))) {
+            if (groupKey != Entry.UNGROUPED
+                    && part.lists.stream().anyMatch(homes -> !HomeChoice.allows(homes, groupKey, own.broker()))) {
                 found.add(part.queue.destination().name(), groupKey);
             }
             seen[0]++;

@@ -60,13 +60,15 @@ public final class PeerTransfers {
         return outbound.get(number);
     }
 
-    /** The other broker keeps them, or has had them consumed. */
-    public void settle(List<OutboundTransfer> settled) {
+    /** The other broker keeps them, or has had them consumed. Returns those that were open, once each. */
+    public List<OutboundTransfer> settle(List<OutboundTransfer> settled) {
+        List<OutboundTransfer> closed = new ArrayList<>(settled.size());
         Map<Dispatcher, List<OutboundTransfer>> byQueue = new LinkedHashMap<>();
         for (OutboundTransfer transfer : settled) {
             if (outbound.remove(transfer.number(), transfer)) {
                 byQueue.computeIfAbsent(transfer.hold.queue(), unused -> new ArrayList<>())
                         .add(transfer);
+                closed.add(transfer);
             }
         }
         byQueue.forEach((queue, its) -> {
@@ -77,6 +79,7 @@ public final class PeerTransfers {
                 transfer.close().end();
             }
         });
+        return closed;
     }
 
     /**

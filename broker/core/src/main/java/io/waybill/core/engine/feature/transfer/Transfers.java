@@ -13,7 +13,6 @@ import io.waybill.core.engine.queue.Hold;
 import io.waybill.core.engine.routing.Access;
 import io.waybill.core.engine.routing.Addresses;
 import io.waybill.core.engine.routing.Admission;
-import io.waybill.core.engine.routing.HomeRouter;
 import io.waybill.core.engine.routing.MessageAppender;
 import io.waybill.core.engine.routing.MessageCopy;
 import io.waybill.core.engine.routing.RouteResolver;
@@ -37,6 +36,7 @@ import io.waybill.core.record.Arrival;
 import io.waybill.core.record.BacklogDefinition;
 import io.waybill.core.record.Change;
 import io.waybill.core.record.Reason;
+import io.waybill.core.state.BacklogKind;
 import io.waybill.core.state.BrokerState;
 import io.waybill.core.state.Transfer;
 import io.waybill.core.state.TransferTable;
@@ -61,7 +61,7 @@ public final class Transfers implements Outages {
     private final WorkBudget work;
     private final Dispatchers dispatchers;
     private final RoutingRules rules;
-    
+
     private final RouteResolver resolver;
     private final Router router;
     private final MessageAppender appender;
@@ -75,7 +75,7 @@ public final class Transfers implements Outages {
         this.work = runtime.work();
         this.dispatchers = dispatchers;
         this.rules = routing.rules();
-        
+
         this.resolver = routing.resolver();
         this.router = routing.router();
         this.appender = routing.appender();
@@ -204,9 +204,7 @@ public final class Transfers implements Outages {
             bridge.dependOnLog();
             return false;
         }
-        List<MessageCopy> copies = prepared != null
-                ? prepared.copies()
-                : routing(bridge.sender(), message, fansOut).finish();
+        List<MessageCopy> copies = prepared != null ? prepared.copies() : copiesOf(bridge.sender(), message, fansOut);
         Admission admission = prepared == null ? null : prepared.admission();
         admission = admission != null ? admission : appender.admit(copies, size, null, false, true);
         if (admission.obstacle() != null) {
@@ -236,6 +234,17 @@ public final class Transfers implements Outages {
 
     private boolean fansOut(Message message, Arrival arrival) {
         return message.destination().isTopic() ? arrival.fansOut() : isDivertedHere(message.destination());
+    }
+
+    private List<MessageCopy> copiesOf(Sender bridge, Message message, boolean fansOut) throws Refusal {
+        Dispatcher queue = fansOut ? null : dispatchers.existingQueue(message.destination());
+        if (queue == null
+                || queue.backlog().kind() != BacklogKind.QUEUE
+                || queue.destination().isWide()) {
+            return routing(bridge, message, fansOut).finish();
+        }
+        resolver.checkMaySend(bridge.client(), message.destination());
+        return List.of(new MessageCopy(message, List.of(queue)));
     }
 
     private Router.Routing routing(Sender bridge, Message message, boolean fansOut) throws Refusal {
