@@ -38,6 +38,9 @@ public record HomeHistory(HomeMap current, List<HomeMap> formers, Set<String> lo
 
     /** A single home may be Classic, an earlier release or several bridges away, and would then never answer. */
     public HomeHistory withoutSilentHomes(Predicate<String> reports) {
+        if (isSettled()) {
+            return this;
+        }
         Set<String> sharing = listsIn(all())
                 .filter(homes -> homes.size() > 1)
                 .flatMap(List::stream)

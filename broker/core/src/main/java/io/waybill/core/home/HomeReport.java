@@ -56,12 +56,14 @@ public record HomeReport(
 
     /** Its handover has ended. */
     public HomeReport settled() {
-        return new HomeReport(broker, epoch, HomeHistory.settledOn(history.current()), leftovers, Map.of());
+        return history.isSettled()
+                ? this
+                : new HomeReport(broker, epoch, HomeHistory.settledOn(history.current()), leftovers, Map.of());
     }
 
     /** Whether the two are sure to accept the same groups. */
     public boolean acceptsAs(HomeReport other) {
-        return history.equals(other.history) && answers.equals(other.answers);
+        return Objects.equals(history, other.history) && answers.equals(other.answers);
     }
 
     public List<String> homesOf(String queue) {

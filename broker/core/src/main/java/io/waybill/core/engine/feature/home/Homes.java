@@ -230,7 +230,7 @@ public final class Homes implements EngineListener {
         endIfAnswered();
         HomeReport report = own;
         storeReporters();
-        if (report != null && !report.equals(offered) && store(report.history())) {
+        if (report != null && !Objects.equals(offered, report) && store(report.history())) {
             offered = report;
             // Others act on what it says, so no crash may take that back.
             long mine = withdrawals;
@@ -244,10 +244,10 @@ public final class Homes implements EngineListener {
     }
 
     private boolean store(HomeHistory history) {
-        if (!history.equals(stored) && put(HISTORY_ROW, HomeFormat.encode(history))) {
+        if (!Objects.equals(stored, history) && put(HISTORY_ROW, HomeFormat.encode(history))) {
             stored = history;
         }
-        return history.equals(stored);
+        return Objects.equals(stored, history);
     }
 
     private void storeReporters() {
