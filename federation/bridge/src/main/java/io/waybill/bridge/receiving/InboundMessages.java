@@ -51,7 +51,7 @@ final class InboundMessages {
     private final List<Long> stored = new ArrayList<>();
     private final List<Long> done = new ArrayList<>();
     /** No more than there are inbound transfers. */
-    private final Set<Long> unasked = new HashSet<>();
+    private final Set<Long> atHome = new HashSet<>();
 
     private long waitingBytes;
     private boolean logKeepsUp = true;
@@ -105,7 +105,7 @@ final class InboundMessages {
         Message message = storable(forward);
         long transferNumber = transferNumber(forward);
         try {
-            if (isComingHome(message)) {
+            if (!link.local.engine().homes().isUnusedWith(link.peer.name()) && isComingHome(message)) {
                 checkAccepts(message);
             }
             link.counters.duplicates += link.local
@@ -128,8 +128,8 @@ final class InboundMessages {
 
     private void noteStored(Forward forward, long number) {
         stored.add(number);
-        if (Objects.requireNonNull(forward.transfer()).unasked()) {
-            unasked.add(number);
+        if (isComingHome(forward.message())) {
+            atHome.add(number);
             return;
         }
         InboundTransfer transfer =
@@ -141,9 +141,9 @@ final class InboundMessages {
         }
     }
 
-    /** Returns whether it was one of those that their sender ends as soon as they are stored. */
-    boolean forgetIfUnasked(long number) {
-        return unasked.remove(number);
+    /** Returns whether its message came to its home, so that its sender ends it as soon as it is stored. */
+    boolean forgetIfAtHome(long number) {
+        return atHome.remove(number);
     }
 
     private void checkAccepts(Message message) throws Refusal {
@@ -157,9 +157,7 @@ final class InboundMessages {
 
     /** Any other message has been on the broker that sends it, and its path says so. */
     private boolean isComingHome(Message message) {
-        return link.peer.isWaybill()
-                && !link.local.engine().homes().isUnusedWith(link.peer.name())
-                && BrokerPath.of(message).isEmpty();
+        return link.peer.isWaybill() && BrokerPath.of(message).isEmpty();
     }
 
     /** Whether replay is off for the queue. */

@@ -66,7 +66,7 @@ final class TransferReceiver {
     private void forgetNow(long[] numbers) {
         for (long number : numbers) {
             kept.remove(number);
-            messages.forgetIfUnasked(number);
+            messages.forgetIfAtHome(number);
         }
         peerTransfers.forget(Arrays.stream(numbers)
                 .mapToObj(peerTransfers::inbound)
@@ -208,7 +208,7 @@ final class TransferReceiver {
 
     /** A report costs a sync, and says nothing new to a sender that has let go already. */
     private void left(long number) {
-        if (!messages.forgetIfUnasked(number)) {
+        if (!messages.forgetIfAtHome(number)) {
             report(number);
         }
     }
