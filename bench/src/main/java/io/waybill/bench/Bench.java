@@ -79,6 +79,13 @@ public final class Bench implements Callable<Integer> {
     Path mosquitto;
 
     @Option(
+            names = "--baseline",
+            paramLabel = "DIR",
+            description = "Adds the broker baseline, which is another checkout of Waybill.")
+    @Nullable
+    Path baseline;
+
+    @Option(
             names = "--workloads",
             split = ",",
             paramLabel = "NAME",
@@ -250,6 +257,12 @@ public final class Bench implements Callable<Integer> {
                 waybill, new ClassicProduct(), new ArtemisProduct(checkout.resolve("bench/target/run/artemis"))));
         if (rabbitMqPrograms != null) {
             all.add(new RabbitMqProduct(rabbitMqPrograms));
+        }
+        if (baseline != null) {
+            if (!Files.isExecutable(baseline.resolve("waybill"))) {
+                throw badUsage(baseline + " is not a checkout of Waybill");
+            }
+            all.add(WaybillProduct.baseline(baseline));
         }
         if (mosquitto != null) {
             all.add(new MosquittoProduct(mosquitto));

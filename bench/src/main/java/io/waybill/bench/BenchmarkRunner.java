@@ -194,7 +194,7 @@ final class BenchmarkRunner implements AutoCloseable {
     }
 
     private static boolean isWaybill(BrokerProduct broker) {
-        return broker instanceof WaybillProduct;
+        return broker.name().equals(WaybillProduct.NAME);
     }
 
     private static void announce(BrokerProduct broker, String news) {

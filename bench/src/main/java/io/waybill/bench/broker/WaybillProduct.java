@@ -13,17 +13,28 @@ import java.util.StringJoiner;
 public final class WaybillProduct implements BrokerProduct {
     public static final String NAME = "Waybill";
 
+    private final String name;
     private final Path launcher;
     private final String extraJavaOptions;
 
     public WaybillProduct(Path checkout, String extraJavaOptions) {
+        this(NAME, checkout, extraJavaOptions);
+    }
+
+    /** Another checkout, such as an earlier release's, which takes part as a peer. */
+    public static WaybillProduct baseline(Path checkout) {
+        return new WaybillProduct("Baseline", checkout.toAbsolutePath(), "");
+    }
+
+    private WaybillProduct(String name, Path checkout, String extraJavaOptions) {
+        this.name = name;
         this.launcher = checkout.resolve("waybill");
         this.extraJavaOptions = extraJavaOptions;
     }
 
     @Override
     public String name() {
-        return NAME;
+        return name;
     }
 
     @Override
@@ -75,7 +86,7 @@ public final class WaybillProduct implements BrokerProduct {
 
     @Override
     public String describe(BrokerSetup setup, Path folder, Path log) {
-        return (setup.nodes() == 1 ? "Waybill: `" : "Waybill on " + setup.nodes() + " nodes, each: `")
+        return name + (setup.nodes() == 1 ? ": `" : " on " + setup.nodes() + " nodes, each: `")
                 + javaOptions(setup) + "`, "
                 + setup.waybillConfig()
                         .map(file -> "with " + file.getFileName())
