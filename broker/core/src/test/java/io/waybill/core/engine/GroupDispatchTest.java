@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Which consumer gets which message. A message "a2" is the second of group "a", and "-2" has no group. */
@@ -55,6 +56,47 @@ class GroupDispatchTest {
 
         worker.acknowledge("-1");
         assertThat(worker.seen).containsExactly("-1", "-2", "-3");
+    }
+
+    @Test
+    void whereConsumersTakeOneMessageEachANewOneGetsAFewFirstAndTheRestAfterAMoment() throws Refusal {
+        receiveSingly(8);
+
+        Worker worker = new Worker(10);
+        assertThat(worker.seen).containsExactly("-9", "-10", "-11", "-12");
+
+        settle();
+        assertThat(worker.seen).hasSize(10);
+    }
+
+    @Test
+    void aConsumerThatTakesASecondMessageGetsItsWholePrefetchAndSoDoesTheNext() throws Refusal {
+        receiveSingly(8);
+
+        Worker worker = new Worker(10);
+        worker.subscriber.acknowledge(worker.subscriber.held().subList(0, 2), null);
+        broker.step(3);
+        assertThat(worker.seen).hasSize(12);
+
+        worker.subscriber.close(null);
+        assertThat(new Worker(10).seen).hasSize(10);
+    }
+
+    @Test
+    void aFewSingleReceivesChangeNothing() throws Refusal {
+        receiveSingly(7);
+
+        assertThat(new Worker(10).seen).hasSize(10);
+    }
+
+    /** Leaves a backlog behind. */
+    private void receiveSingly(int count) throws Refusal {
+        send(IntStream.rangeClosed(1, 30).mapToObj(number -> "-" + number).toArray(String[]::new));
+        for (int number = 1; number <= count; number++) {
+            Worker worker = new Worker(10);
+            worker.acknowledge("-" + number);
+            worker.subscriber.close(null);
+        }
     }
 
     @Test

@@ -438,6 +438,7 @@ final class Explanation {
                         "holds " + count(subscriber.credit().held(), "message")
                                 + ", which is its share of what the broker's heap is good for, and "
                                 + lastAck(activity);
+                    case SLOW_START -> "has only just subscribed, and gets a few messages before its whole prefetch";
                     case SOCKET_BEHIND -> "is not reading its connection fast enough";
                     case ISOLATING -> "gets messages that were in hand at repeated failures one at a time";
                     case NONE ->

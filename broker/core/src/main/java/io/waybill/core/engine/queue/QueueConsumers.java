@@ -26,6 +26,7 @@ public final class QueueConsumers {
     private int atTopPriority;
     private long arrivals;
     private long lastServed;
+    private long singleReceivesInARow;
 
     /** How many it has looked at to make its choices. */
     long looks;
@@ -33,6 +34,15 @@ public final class QueueConsumers {
     /** Oldest first. */
     public List<QueueConsumer> all() {
         return consumers;
+    }
+
+    /** How many of the last to end took one message and gave back the rest. */
+    public long singleReceivesInARow() {
+        return singleReceivesInARow;
+    }
+
+    public void noteEnded(boolean singleReceive) {
+        singleReceivesInARow = singleReceive ? singleReceivesInARow + 1 : 0;
     }
 
     /** The findings of those with a selector. */

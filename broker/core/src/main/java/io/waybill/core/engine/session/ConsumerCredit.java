@@ -20,6 +20,7 @@ public final class ConsumerCredit {
         NOT_PULLING,
         NO_CREDIT,
         FULL,
+        SLOW_START,
         HEAP_SPENT,
         BUSY,
         SOCKET_BEHIND,
@@ -31,6 +32,7 @@ public final class ConsumerCredit {
     private final Pull pull;
     private final HeapBudget.Share heap;
     private final PoisonMessageDetector suspects;
+    private final SlowStart slowStart;
     private final boolean isolatesSuspects;
     private int prefetch;
     private int held;
@@ -52,6 +54,7 @@ public final class ConsumerCredit {
             Pull pull,
             HeapBudget.Share heap,
             PoisonMessageDetector suspects,
+            SlowStart slowStart,
             boolean isolatesSuspects) {
         this.prefetch = prefetch;
         this.outbox = outbox;
@@ -59,6 +62,7 @@ public final class ConsumerCredit {
         this.pull = pull;
         this.heap = heap;
         this.suspects = suspects;
+        this.slowStart = slowStart;
         this.isolatesSuspects = isolatesSuspects;
     }
 
@@ -86,6 +90,9 @@ public final class ConsumerCredit {
         }
         if (!pull.isPending() && unusedPrefetch() == 0) {
             return granted ? Obstacle.NO_CREDIT : prefetch == 0 ? Obstacle.NOT_PULLING : Obstacle.FULL;
+        }
+        if (slowStart.holdsBack(freed(), usingPrefetch) && !pull.isPending() && !pull.isDraining()) {
+            return Obstacle.SLOW_START;
         }
         if (!heap.mayGrow()) {
             return Obstacle.HEAP_SPENT;
@@ -142,6 +149,11 @@ public final class ConsumerCredit {
     /** How many have left the client's buffer so far. */
     long freed() {
         return deliveries - usingPrefetch;
+    }
+
+    /** Its subscriber is ending, and its application has seen so many of those that it holds. */
+    void ending(int seen) {
+        slowStart.end(Math.max(freed(), seen), held - seen);
     }
 
     /** One that it holds keeps long names on the heap. */

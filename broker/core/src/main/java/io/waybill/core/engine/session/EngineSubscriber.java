@@ -35,6 +35,7 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.Owner {
     final ConsumerActivity activity;
     final ConsumerFilter filter;
     final ConsumerCredit credit;
+    final SlowStart slowStart;
     final DeliveryListener listener;
     final QueueBindings bindings;
     final DeliveryOutcomes outcomes;
@@ -81,6 +82,7 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.Owner {
 
         this.bindings = new QueueBindings(runtime.timers(), session.outbox(), this);
         var suspects = new PoisonMessageDetector(runtime.timers(), bindings::wake);
+        this.slowStart = new SlowStart(runtime.timers(), bindings::wake);
         this.credit = new ConsumerCredit(
                 subscription.prefetch(),
                 session.outbox(),
@@ -88,6 +90,7 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.Owner {
                 bindings.pull,
                 runtime.deliveries().newShare(bindings::wake),
                 suspects,
+                slowStart,
                 isApplication());
         Change joined = new Change.ActorJoined(
                 subscription.consumerId(), subscription.destination().toString(), null);
@@ -308,6 +311,7 @@ public final class EngineSubscriber implements Subscriber, QueueBindings.Owner {
             return;
         }
         bindings.pull.stop();
+        credit.ending(seen);
         outcomes.close();
         var ending = !isApplication()
                 ? DeliveryReturn.Ending.INTERRUPTED

@@ -56,6 +56,9 @@ public final class Subscribers implements Dispatchers.Observer {
                 });
         open.add(subscriber);
         backlogs.named().forEach(queue -> subscriber.join(queue, 0));
+        if (wanted == null && backlogs.named().size() == 1 && subscription.demand() == null) {
+            subscriber.slowStart.begin(backlogs.named().get(0).consumers());
+        }
         runtime.events().publishAndDrain(new BrokerEvent.ConsumerAdded(session.client(), subscription));
         if (wanted != null) {
             byPattern.put(subscriber, wanted);
