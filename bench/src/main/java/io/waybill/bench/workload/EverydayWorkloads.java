@@ -32,16 +32,16 @@ public record EverydayWorkloads(int bodyBytes) {
                         shape(8, Sending.BLOCKING, Receiving.XA).withConsumers(8)),
                 steady(
                         "prefetch-1",
-                        "4 blocking producers, 4 consumers with a prefetch of 1; no groups",
-                        blocking(Receiving.PREFETCH_ONE).withoutGroupIds()),
+                        "4 producers with transactions of 100, 4 consumers with a prefetch of 1; no groups",
+                        batched(Receiving.PREFETCH_ONE).withoutGroupIds()),
                 steady(
                         "selectors",
-                        "4 blocking producers, 50 consumers with a selector each; no groups",
-                        blocking(Receiving.SELECTORS).withConsumers(50).withoutGroupIds()),
+                        "4 producers with transactions of 100, 50 consumers with a selector each; no groups",
+                        batched(Receiving.SELECTORS).withConsumers(50).withoutGroupIds()),
                 steady(
                         "many-queues",
-                        "4 blocking producers send in turn to 200 queues with a consumer each; no groups",
-                        blocking(Receiving.OWN_QUEUES).withConsumers(200).withoutGroupIds()),
+                        "4 producers send transactions of 100 over 200 queues with a consumer each; no groups",
+                        batched(Receiving.OWN_QUEUES).withConsumers(200).withoutGroupIds()),
                 steady(
                         "virtual-topic",
                         "4 blocking producers, a virtual topic with 5 queues; no groups; a message counts once",
@@ -121,6 +121,11 @@ public record EverydayWorkloads(int bodyBytes) {
 
     private TrafficShape blocking(Receiving receiving) {
         return shape(4, Sending.BLOCKING, receiving);
+    }
+
+    /** For a use that is the consumers', so that the producers' wait for each sync does not set the rate. */
+    private TrafficShape batched(Receiving receiving) {
+        return shape(4, Sending.TRANSACTED, receiving);
     }
 
     private TrafficShape shape(int producers, Sending sending, Receiving receiving) {
