@@ -188,6 +188,7 @@
         <configuration>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <systemPropertyVariables>
+            <e2e.broker>WAYBILL</e2e.broker>
             <waybill.launcher>${project.basedir}/../../waybill</waybill.launcher>
             <waybill.version>${project.version}</waybill.version>
           </systemPropertyVariables>

@@ -93,6 +93,15 @@ final class FrozenFolderWriter implements AutoCloseable {
         }
     }
 
+    /** Checkpoints with small segments, since a store with large ones makes no index file for so few entries. */
+    static void index(Path folder) throws IOException {
+        BrokerState state = new BrokerState(ByteBuffer::allocate);
+        try (LocalStore store = TestFolders.open(folder, SEGMENT_BYTES, state)) {
+            store.keepFrom(1);
+            store.checkpoint(state.snapshot(), state::releaseSnapshot);
+        }
+    }
+
     /** The Xid of the branch that a life leaves in doubt. */
     static String branch(String life) {
         return "1:" + HexFormat.of().formatHex(life.getBytes(UTF_8)) + ":01";
@@ -207,7 +216,8 @@ final class FrozenFolderWriter implements AutoCloseable {
 
     private void network() {
         int shared = queue("shared");
-        String account = life + "-account";
+        // As a bridge spells it. The folders first-release and format-2 have the life and "-account".
+        String account = "in/" + life + "/ID%3Asecond/second";
         EntryRefs lent = send(shared, "lent");
         write(Reason.REQUESTED, new Change.Dispatched(lent));
         write(Reason.FORWARDED, new Change.TransfersBegun(account, "second", lent));

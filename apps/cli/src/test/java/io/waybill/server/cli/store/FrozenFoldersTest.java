@@ -34,6 +34,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every release must read the folders that earlier ones wrote. See {@link FrozenFolderWriter}. */
@@ -48,11 +49,45 @@ class FrozenFoldersTest {
         return List.of(TestFolders.FIRST_RELEASE, TestFolders.FORMAT_2);
     }
 
-    /** A new kind needs a folder of its own format. */
+    /** A FlowSwitched is stored as a Switched, and only format 1 has the frame ENTRIES. */
+    static List<Arguments> completeSets() {
+        return List.of(
+                Arguments.of(
+                        List.of(TestFolders.FIRST_RELEASE, TestFolders.FORMAT_2, TestFolders.FORMAT_2_TABLES),
+                        "FlowSwitched"),
+                Arguments.of(List.of(TestFolders.FORMAT_2_NODE, TestFolders.FORMAT_2_REPLAY), "ENTRIES"));
+    }
+
+    /** {@link FrozenNodeIT} has the broker read them. */
     @Test
-    void theFoldersHaveEveryKindOfRecordAndOfCheckpointFrame() throws Exception {
+    void theNodeAndTheReplayHaveRowsOfEveryTable() throws IOException {
+        List<TestFolders.Held> held = new ArrayList<>();
+        for (Path frozen : List.of(TestFolders.FORMAT_2_NODE, TestFolders.FORMAT_2_REPLAY)) {
+            held.addAll(TestFolders.start(TestFolders.copy(frozen, folder.resolve(frozen.getFileName()))));
+        }
+
+        assertThat(held)
+                .map(each -> each.where().replace("queue://Waybill.Table.", ""))
+                .contains(
+                        "Audit",
+                        "AuditRefusals",
+                        "BridgePeers",
+                        "flows",
+                        "Homes",
+                        "Mended",
+                        "mqtt",
+                        "ParkingCauses",
+                        "Replays",
+                        "Retained",
+                        "Selectors");
+    }
+
+    /** A new kind needs a folder of its own format. */
+    @ParameterizedTest
+    @MethodSource("completeSets")
+    void theFoldersHaveEveryKindOfRecordAndOfCheckpointFrame(List<Path> set, String lacked) throws Exception {
         List<TestFolders.Frame> frames = new ArrayList<>();
-        for (Path frozen : List.of(TestFolders.FIRST_RELEASE, TestFolders.FORMAT_2, TestFolders.FORMAT_2_TABLES)) {
+        for (Path frozen : set) {
             frames.addAll(TestFolders.frames(frozen));
             assertThat(TestFolders.verify(frozen).damage.listed()).isEmpty();
         }
@@ -63,8 +98,6 @@ class FrozenFoldersTest {
                 .forEach(record -> kinds.add(record.change().getClass().getSimpleName()));
         List<String> wanted = new ArrayList<>();
         Stream.of(Change.class.getPermittedSubclasses()).forEach(kind -> wanted.add(kind.getSimpleName()));
-        // It is stored as a Switched.
-        wanted.remove("FlowSwitched");
         for (Field type : CheckpointWriter.class.getDeclaredFields()) {
             if (Modifier.isStatic(type.getModifiers())
                     && !Modifier.isPrivate(type.getModifiers())
@@ -80,6 +113,7 @@ class FrozenFoldersTest {
             }
         }
 
+        wanted.remove(lacked);
         assertThat(kinds).containsExactlyInAnyOrderElementsOf(wanted).contains("Stored", "MANIFEST");
         assertThat(frames)
                 .as("a compacted segment, which starts without a mark")

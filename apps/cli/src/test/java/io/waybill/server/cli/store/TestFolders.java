@@ -37,6 +37,8 @@ final class TestFolders {
 
     static final Path FORMAT_2 = Path.of("src/test/resources/format-2");
     static final Path FORMAT_2_TABLES = Path.of("src/test/resources/format-2-tables");
+    static final Path FORMAT_2_NODE = Path.of("src/test/resources/format-2-node");
+    static final Path FORMAT_2_REPLAY = Path.of("src/test/resources/format-2-replay");
 
     private static final int SEGMENT_BYTES = 256 << 10;
     private static final int TRACE_HEADER_BYTES = 32;
