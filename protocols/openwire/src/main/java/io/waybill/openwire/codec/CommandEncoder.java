@@ -33,6 +33,7 @@ public final class CommandEncoder {
     private final int version;
     private final boolean toJavaClient;
     private final OpenWireMessageWriter messages;
+    private final EncodeCache<ConsumerId> consumers = new EncodeCache<>(StructureWriter::consumerId);
 
     public CommandEncoder(int version) {
         this(version, false);
@@ -100,9 +101,9 @@ public final class CommandEncoder {
         out.setInt(sizeAt, out.writerIndex() - sizeAt - Integer.BYTES);
     }
 
-    private static void dispatchHeader(ByteBuf out, ConsumerId consumer, Destination destination) {
-        consumerId(header(out, StructureType.MESSAGE_DISPATCH), consumer);
-        destination(out, destination);
+    private void dispatchHeader(ByteBuf out, ConsumerId consumer, Destination destination) {
+        consumers.write(header(out, StructureType.MESSAGE_DISPATCH), consumer);
+        messages.destinations.write(out, destination);
     }
 
     private static void branches(ByteBuf out, List<TransactionId.Xa> branches) {

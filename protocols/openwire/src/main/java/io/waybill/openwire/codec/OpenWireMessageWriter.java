@@ -34,6 +34,8 @@ final class OpenWireMessageWriter {
 
     private record EncodedProducer(byte[] bytes, boolean numbered) {}
 
+    final EncodeCache<Destination> destinations = new EncodeCache<>(StructureWriter::destination);
+
     private final int version;
     private final StructureWriter structures;
     private final Map<String, EncodedProducer> producers = new HashMap<>();
@@ -73,7 +75,7 @@ final class OpenWireMessageWriter {
         Destination movedFrom = dispatch.originalDestination();
 
         out.writeBytes(extras.forwarder() == null ? producer.bytes : producer(extras.forwarder()).bytes);
-        destination(out, message.destination());
+        destinations.write(out, message.destination());
         absent(out); // transactionId
         destination(out, movedFrom != null ? movedFrom : extras.originalDestination());
         messageId(out, message.id(), producer, dispatch.brokerSequence());

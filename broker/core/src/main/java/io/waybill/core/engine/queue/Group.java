@@ -50,14 +50,15 @@ public final class Group {
 
     int readyIndex;
 
-    // Its place among its owner's idle groups.
+    /** It is among its owner's {@link IdleGroups}. */
     boolean idle;
 
+    // Its neighbours in a list of idle or of ready groups. It is never both.
     @Nullable
-    Group olderIdle;
+    Group previous;
 
     @Nullable
-    Group newerIdle;
+    Group next;
 
     Group(long key) {
         this.key = key;

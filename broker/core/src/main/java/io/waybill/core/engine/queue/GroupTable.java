@@ -120,8 +120,7 @@ public final class GroupTable {
         long dormant = store.readyRanks.firstFrom(0);
         if (dormant != NONE && (first == null || dormant < first.rank)) {
             first = of(positionOf(dormant));
-            first.rank = dormant;
-            unowned.offer(first);
+            unowned.offer(first, dormant);
         }
         return first;
     }
@@ -348,8 +347,7 @@ public final class GroupTable {
             ReadyGroups.withdraw(group);
             store.makeDormant(group, obstacle(group) == Obstacle.NONE);
         } else if (obstacle(group) == Obstacle.NONE) {
-            group.rank = rank(group.head);
-            (owner == null ? unowned : owner.ready).offer(group);
+            (owner == null ? unowned : owner.ready).offer(group, rank(group.head));
             if (owner != null) {
                 consumers.attend(owner);
             }

@@ -1,6 +1,5 @@
 package io.waybill.core.engine.queue;
 
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,9 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class IdleGroups {
 
     private final GroupBudget budget;
-    private @Nullable Group oldest;
-    private @Nullable Group newest;
-    private int size;
+    private final GroupList groups = new GroupList();
 
     IdleGroups(GroupBudget budget) {
         this.budget = budget;
@@ -21,48 +18,23 @@ final class IdleGroups {
 
     void add(Group group) {
         group.idle = true;
-        group.olderIdle = newest;
-        if (newest == null) {
-            oldest = group;
-        } else {
-            newest.newerIdle = group;
-        }
-        newest = group;
-        size++;
+        groups.add(group);
         budget.idle++;
     }
 
     void remove(Group group) {
-        Group older = group.olderIdle;
-        Group newer = group.newerIdle;
-        if (older == null) {
-            oldest = newer;
-        } else {
-            older.newerIdle = newer;
-        }
-        if (newer == null) {
-            newest = older;
-        } else {
-            newer.olderIdle = older;
-        }
         group.idle = false;
-        group.olderIdle = null;
-        group.newerIdle = null;
-        size--;
+        groups.remove(group);
         budget.idle--;
     }
 
     /** The group to forget, if there are too many. */
     @Nullable
     Group surplus() {
-        return budget.keepsIdle(size) ? null : oldest;
+        return budget.keepsIdle(groups.size()) ? null : groups.first();
     }
 
     List<Group> copy() {
-        List<Group> groups = new ArrayList<>(size);
-        for (Group at = oldest; at != null; at = at.newerIdle) {
-            groups.add(at);
-        }
-        return groups;
+        return groups.copy();
     }
 }

@@ -6,13 +6,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Groups whose next message may go out, as a binary heap with the message that is first in line on top. Changes cost
- * O(log n).
+ * Groups whose next message may go out, by that message's rank. Most become ready in that order, and join a list in
+ * O(1). The others go to a binary heap, in O(log n).
  */
 final class ReadyGroups {
 
     private static final int MIN_TRIMMED = 4096;
+    private static final int NOT_IN_HEAP = -1;
 
+    private final GroupList inOrder = new GroupList();
     private final ArrayList<Group> heap = new ArrayList<>();
 
     /** Each group's rank, at its index. Comparing here spares a cache miss for each group that is passed. */
@@ -20,44 +22,63 @@ final class ReadyGroups {
 
     @Nullable
     Group first() {
-        return heap.isEmpty() ? null : heap.get(0);
+        Group listed = inOrder.first();
+        return heap.isEmpty() || (listed != null && listed.rank < ranks[0]) ? listed : heap.get(0);
     }
 
     int size() {
-        return heap.size();
+        return inOrder.size() + heap.size();
     }
 
     List<Group> copy() {
-        return List.copyOf(heap);
+        List<Group> all = inOrder.copy();
+        all.addAll(heap);
+        return all;
     }
 
     /** Adds the group, or moves it to where its head now belongs. */
-    void offer(Group group) {
-        if (group.readyIn != this) {
-            withdraw(group);
-            group.readyIn = this;
-            group.readyIndex = heap.size();
-            heap.add(group);
-            if (heap.size() > ranks.length) {
-                ranks = Arrays.copyOf(ranks, 2 * heap.size());
-            }
+    void offer(Group group, long rank) {
+        if (group.readyIn == this && group.rank == rank) {
+            return;
         }
-        sift(group, group.rank, group.readyIndex);
+        withdraw(group);
+        group.readyIn = this;
+        group.rank = rank;
+        Group last = inOrder.last();
+        if (last == null || last.rank < rank) {
+            group.readyIndex = NOT_IN_HEAP;
+            inOrder.add(group);
+            return;
+        }
+        heap.add(group);
+        if (heap.size() > ranks.length) {
+            ranks = Arrays.copyOf(ranks, 2 * heap.size());
+        }
+        sift(group, rank, heap.size() - 1);
     }
 
-    /** Takes the group out of whichever heap has it. */
+    /** Takes the group out of wherever it is ready. */
     static void withdraw(Group group) {
         ReadyGroups from = group.readyIn;
-        if (from != null) {
-            group.readyIn = null;
-            Group last = from.heap.remove(from.heap.size() - 1);
-            if (last != group) {
-                from.sift(last, from.ranks[from.heap.size()], group.readyIndex);
-            }
-            if (from.ranks.length > MIN_TRIMMED && from.heap.size() < from.ranks.length / 8) {
-                from.ranks = Arrays.copyOf(from.ranks, from.ranks.length / 4);
-                from.heap.trimToSize();
-            }
+        if (from == null) {
+            return;
+        }
+        group.readyIn = null;
+        if (group.readyIndex == NOT_IN_HEAP) {
+            from.inOrder.remove(group);
+        } else {
+            from.removeFromHeap(group);
+        }
+    }
+
+    private void removeFromHeap(Group group) {
+        Group last = heap.remove(heap.size() - 1);
+        if (last != group) {
+            sift(last, ranks[heap.size()], group.readyIndex);
+        }
+        if (ranks.length > MIN_TRIMMED && heap.size() < ranks.length / 8) {
+            ranks = Arrays.copyOf(ranks, ranks.length / 4);
+            heap.trimToSize();
         }
     }
 
