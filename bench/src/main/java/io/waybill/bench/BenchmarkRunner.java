@@ -144,8 +144,10 @@ final class BenchmarkRunner implements AutoCloseable {
                 .map(BenchWorkload.Warm.class::cast)
                 .filter(workload -> WarmKey.of(key.broker(), workload).equals(key))
                 .toList();
-        announce(key.broker(), "warming up for " + method.warmUp().toSeconds() + " s");
-        Duration share = method.warmUp().dividedBy(sharing.size());
+        // The nodes of a cluster share the cores, and each compiles its own code.
+        Duration warmUp = method.warmUp().multipliedBy(key.setup().nodes());
+        announce(key.broker(), "warming up for " + warmUp.toSeconds() + " s");
+        Duration share = warmUp.dividedBy(sharing.size());
         int passes = share.dividedBy(SHORTEST_REPEATED_VISIT) < WARM_UP_PASSES ? 1 : WARM_UP_PASSES;
         for (int pass = 0; pass < passes; pass++) {
             for (BenchWorkload.Warm workload : sharing) {
