@@ -128,8 +128,9 @@ class HoldingStepsTest {
                 "idempotentConsumer: {simple: '${body}', steps: [to: 'waybill:queue:out']}",
                 "filter: {simple: '${header.JMSXDeliveryCount} == 1 && ${body} == \"b\"', steps: [" + FAIL + "]}");
         try (var broker = new FlowFixture(folder, "", routes)) {
-            broker.sendGrouped("in", "a", "a", "b");
-            broker.awaitCompleted("once", 3);
+            // Two groups have no order between them.
+broker.sendGrouped("in", "a", "a"); broker.awaitCompleted("once", 2);
+broker.sendGrouped("in", "b"); broker.awaitCompleted("once", 3);
             broker.restartFlows();
             broker.sendGrouped("in", "a", "b");
             broker.awaitCompleted("once", 2);
