@@ -42,6 +42,10 @@ final class BenchmarkRunner implements AutoCloseable {
         static WarmKey of(BrokerProduct broker, BenchWorkload.Warm workload) {
             return new WarmKey(broker, broker.relevantPartOf(workload.setup()));
         }
+
+        boolean isCluster() {
+            return setup.nodes() > 1;
+        }
     }
 
     private final List<BrokerProduct> brokers;
@@ -74,8 +78,8 @@ final class BenchmarkRunner implements AutoCloseable {
             for (BenchWorkload workload : workloads) {
                 for (BrokerProduct broker : brokers) {
                     Turn turn = new Turn(broker, workload);
-                    if (!abandoned.contains(turn) && BenchWorkloads.runsOn(workload, broker)) {
-                        take(turn, "round " + round);
+                    if (BenchWorkloads.runsOn(workload, broker)) {
+                        take(turn, round);
                     }
                     if (waybillFailed) {
                         return false;
@@ -86,7 +90,23 @@ final class BenchmarkRunner implements AutoCloseable {
         return true;
     }
 
-    private void take(Turn turn, String round) throws IOException, InterruptedException {
+    /** A cluster takes all its rounds in the first. Thawed, it would elect a leader that has not been warmed as one. */
+    private void take(Turn turn, int round) throws IOException, InterruptedException {
+        if (!(turn.workload() instanceof BenchWorkload.Warm warm)
+                || !WarmKey.of(turn.broker(), warm).isCluster()) {
+            measure(turn, "round " + round);
+        } else if (round == 1) {
+            for (int each = 1; each <= method.rounds() && !waybillFailed; each++) {
+                measure(turn, "round " + each);
+            }
+            discard(WarmKey.of(turn.broker(), warm));
+        }
+    }
+
+    private void measure(Turn turn, String round) throws IOException, InterruptedException {
+        if (abandoned.contains(turn)) {
+            return;
+        }
         Measurement outcome;
         try {
             outcome = turn.workload() instanceof BenchWorkload.Warm warm
@@ -126,9 +146,11 @@ final class BenchmarkRunner implements AutoCloseable {
             method.start(instance);
             warmUp(key, instance, workload);
         }
-        method.resume(instance);
+        instance.resume();
         Measurement outcome = workload.run(instance, method, RunParameters.RAMP, method.measured());
-        instance.pause();
+        if (!key.isCluster()) {
+            instance.pause();
+        }
         return outcome;
     }
 

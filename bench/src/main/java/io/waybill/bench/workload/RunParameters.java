@@ -23,8 +23,6 @@ public record RunParameters(
     /** Lets new connections and a resumed process settle before the clock starts. */
     public static final Duration RAMP = Duration.ofSeconds(1);
 
-    private static final long ELECTION_MS = 3_000;
-
     /** Launches the broker and returns once it accepts clients. */
     public void start(BrokerInstallation broker) throws IOException {
         broker.launch();
@@ -48,15 +46,6 @@ public record RunParameters(
                 }
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
             }
-        }
-    }
-
-    /** Thaws the broker. A cluster finds that it has not heard from its leader for long, and may elect another. */
-    public void resume(BrokerInstallation broker) throws IOException, InterruptedException {
-        broker.resume();
-        if (broker.isCluster()) {
-            TimeUnit.MILLISECONDS.sleep(ELECTION_MS);
-            awaitLeader(broker);
         }
     }
 

@@ -129,8 +129,10 @@ class HoldingStepsTest {
                 "filter: {simple: '${header.JMSXDeliveryCount} == 1 && ${body} == \"b\"', steps: [" + FAIL + "]}");
         try (var broker = new FlowFixture(folder, "", routes)) {
             // Two groups have no order between them.
-broker.sendGrouped("in", "a", "a"); broker.awaitCompleted("once", 2);
-broker.sendGrouped("in", "b"); broker.awaitCompleted("once", 3);
+            broker.sendGrouped("in", "a", "a");
+            broker.awaitCompleted("once", 2);
+            broker.sendGrouped("in", "b");
+            broker.awaitCompleted("once", 3);
             broker.restartFlows();
             broker.sendGrouped("in", "a", "b");
             broker.awaitCompleted("once", 2);
