@@ -44,8 +44,10 @@ final class RatisFiles {
 
     /**
      * Ratis forgives an entry that the file's end cuts short, but writes into zeros, where a torn entry fails its
-     * checksum instead. It also takes what it finds for synced. An entry that the store has was not torn, and is left
-     * for Ratis to refuse.
+     * checksum instead. An entry that the store has was not torn, and is left for Ratis to refuse.
+     *
+     * <p>Ratis also takes what it finds for synced, so the file is written again. After a failed sync the kernel would go
+     * on showing entries that it never writes.
      */
     void cutTornTail(AppliedPosition stored) throws IOException {
         for (String name : namesFrom(OPEN_PREFIX)) {
@@ -58,6 +60,7 @@ final class RatisFiles {
                     end += size;
                     index++;
                 }
+                file.write(0, bytes, 0, bytes.length);
                 if (!isZero(bytes, end, bytes.length) && index > stored.index()) {
                     LOG.warn("Cutting {} at offset {}, where a write was torn", path.resolve(name), end);
                     file.truncate(end);

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -63,6 +64,17 @@ class RatisFilesTest {
 
         assertThat(log).hasSize(8 * ENTRY_BYTES);
         assertThat(readByRatis()).containsExactly(5L, 6L, 7L);
+    }
+
+    @Test
+    void theOpenFileIsWrittenAgainInCaseItsLastSyncFailed() throws IOException {
+        byte[] before = Files.readAllBytes(log);
+        Files.setLastModifiedTime(log, FileTime.fromMillis(0));
+
+        files.cutTornTail(new AppliedPosition(1, 7, 0));
+
+        assertThat(Files.getLastModifiedTime(log)).isGreaterThan(FileTime.fromMillis(0));
+        assertThat(log).hasBinaryContent(before);
     }
 
     @Test
