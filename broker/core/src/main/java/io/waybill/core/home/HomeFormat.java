@@ -26,6 +26,10 @@ public final class HomeFormat {
         return new Writer().history(history).bytes();
     }
 
+    public static byte[] encode(HomeMap map) {
+        return new Writer().map(map).bytes();
+    }
+
     public static byte[] encode(Collection<String> names) {
         var writer = new Writer();
         return writer.list(names, writer::field).bytes();
@@ -38,6 +42,11 @@ public final class HomeFormat {
     /** Throws {@link IllegalArgumentException} for anything but a history. */
     public static HomeHistory history(byte[] bytes) {
         return new Reader(bytes).history();
+    }
+
+    /** Throws {@link IllegalArgumentException} for anything but a map. */
+    public static HomeMap map(byte[] bytes) {
+        return new Reader(bytes).map();
     }
 
     /** Throws {@link IllegalArgumentException} for anything but a list of names. */
@@ -55,7 +64,7 @@ public final class HomeFormat {
         private final StringBuilder out = new StringBuilder();
 
         Writer report(HomeReport report) {
-            field(report.broker()).field(report.epoch()).history(report.history());
+            field(report.broker()).field(report.epoch()).map(report.first()).history(report.history());
             Leftovers leftovers = report.leftovers();
             if (leftovers == null) {
                 field(UNCOUNTED);
@@ -69,7 +78,7 @@ public final class HomeFormat {
             return map(history.current()).list(history.formers(), this::map).list(history.lost(), this::field);
         }
 
-        private Writer map(HomeMap map) {
+        Writer map(HomeMap map) {
             return list(map.rules(), rule -> field(rule.queues()).list(rule.homes(), this::field));
         }
 
@@ -101,6 +110,7 @@ public final class HomeFormat {
         HomeReport report(boolean mayHaveAnswers) {
             String broker = field();
             long epoch = Long.parseLong(field());
+            HomeMap first = map();
             HomeHistory history = history();
             int shift = Integer.parseInt(field());
             Leftovers leftovers =
@@ -113,14 +123,14 @@ public final class HomeFormat {
                 HomeReport answer = report(false);
                 answers.put(answer.broker(), answer);
             }
-            return new HomeReport(broker, epoch, history, leftovers, answers);
+            return new HomeReport(broker, epoch, first, history, leftovers, answers);
         }
 
         HomeHistory history() {
             return new HomeHistory(map(), list(this::map), Set.copyOf(list(this::field)));
         }
 
-        private HomeMap map() {
+        HomeMap map() {
             return new HomeMap(list(() -> new HomeMap.Rule(DestinationPattern.parse(field()), list(this::field))));
         }
 

@@ -1,6 +1,7 @@
 package io.waybill.core.home;
 
 import io.waybill.core.policy.DestinationPattern;
+import io.waybill.core.policy.HomeMap;
 import io.waybill.core.state.Entry;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,12 +21,14 @@ import org.jspecify.annotations.Nullable;
  * are replaced or removed, the new ones may not know of the former ones, so each sender waits for those answers too.
  *
  * @param epoch changes with its map and at each start; an answer counts only if its author had heard of this one
+ * @param first the map that it had when it first ran with one, or {@link HomeMap#NONE} if a reload brought that
  * @param leftovers null until they are counted
  * @param answers the other brokers' reports by their names, without their own answers
  */
 public record HomeReport(
         String broker,
         long epoch,
+        HomeMap first,
         HomeHistory history,
         @Nullable Leftovers leftovers,
         Map<String, HomeReport> answers) {
@@ -40,25 +43,26 @@ public record HomeReport(
     }
 
     public HomeReport with(HomeHistory changed) {
-        return new HomeReport(broker, epoch, changed, leftovers, answers);
+        return new HomeReport(broker, epoch, first, changed, leftovers, answers);
     }
 
     public HomeReport with(@Nullable Leftovers counted) {
-        return new HomeReport(broker, epoch, history, counted, answers);
+        return new HomeReport(broker, epoch, first, history, counted, answers);
     }
 
     public HomeReport withAnswer(HomeReport answer) {
         Map<String, HomeReport> more = new HashMap<>(answers);
         more.put(
-                answer.broker, new HomeReport(answer.broker, answer.epoch, answer.history, answer.leftovers, Map.of()));
-        return new HomeReport(broker, epoch, history, leftovers, more);
+                answer.broker,
+                new HomeReport(answer.broker, answer.epoch, answer.first, answer.history, answer.leftovers, Map.of()));
+        return new HomeReport(broker, epoch, first, history, leftovers, more);
     }
 
     /** Its handover has ended. */
     public HomeReport settled() {
         return history.isSettled()
                 ? this
-                : new HomeReport(broker, epoch, HomeHistory.settledOn(history.current()), leftovers, Map.of());
+                : new HomeReport(broker, epoch, first, HomeHistory.settledOn(history.current()), leftovers, Map.of());
     }
 
     /** Whether the two are sure to accept the same groups. */
@@ -68,6 +72,21 @@ public record HomeReport(
 
     public List<String> homesOf(String queue) {
         return history.current().homesOf(queue);
+    }
+
+    /**
+     * Whether each of the two has named a single home of its own choice from the start, as two sites do that send to each
+     * other by one name. No change is under way then, and neither waits for the other to agree.
+     */
+    public boolean hasAlwaysDifferedFrom(HomeReport other, Function<HomeMap, List<String>> homesIn) {
+        return !homesIn.apply(first).equals(homesIn.apply(other.first))
+                && hasItsFirstSingleHome(homesIn)
+                && other.hasItsFirstSingleHome(homesIn);
+    }
+
+    private boolean hasItsFirstSingleHome(Function<HomeMap, List<String>> homesIn) {
+        List<String> homes = homesIn.apply(first);
+        return homes.size() == 1 && homes.equals(homesIn.apply(history.current()));
     }
 
     /** Whether the two are sure to send the same groups to their homes. */

@@ -27,7 +27,7 @@ class HomeReportTest {
         for (HomeMap map : later) {
             history = history.changedTo(map);
         }
-        return new HomeReport(broker, 1, history, Leftovers.NONE, Map.of());
+        return new HomeReport(broker, 1, first, history, Leftovers.NONE, Map.of());
     }
 
     /** A group whose homes under these maps are those brokers. */
@@ -83,7 +83,7 @@ class HomeReportTest {
 
     @Test
     void aReportIsReadBackWholeAndACutOneIsRefused() {
-        HomeReport uncounted = new HomeReport("z:1é", 9, HomeHistory.NONE.without("x"), null, Map.of());
+        HomeReport uncounted = new HomeReport("z:1é", 9, HomeMap.NONE, HomeHistory.NONE.without("x"), null, Map.of());
         HomeReport whole = report("a", orders("a", "b"), orders())
                 .with(new Leftovers(52, Set.of(1L, -5L)))
                 .withAnswer(uncounted);

@@ -321,6 +321,39 @@ class HomesTest {
     }
 
     @Test
+    void twoBrokersThatHaveAlwaysNamedEachOtherAsTheHomeExchangeTheirMessages() {
+        mesh.start(homes("west"), "east").start(homes("east"), "west");
+        mesh.sendAt("east", List.of("A"), "1");
+        mesh.sendAt("west", List.of("A"), "2");
+        network.runFor(200);
+        mesh.restart("east");
+        mesh.restart("west");
+        network.runFor(10);
+        mesh.sendAt("east", List.of("A"), "3");
+        network.runFor(2000);
+
+        assertThat(mesh.labelsOn("west")).containsExactly("A1", "A3");
+        assertThat(mesh.labelsOn("east")).containsExactly("A2");
+        assertThat(mesh.statusOn("east").disagreements()).isEmpty();
+    }
+
+    @Test
+    void aFormerHomeHoldsBackTheMessagesOfABrokerThatStillListsItAlsoAfterARestart() {
+        mesh.start(homes("east"), "east", "west", "shop");
+        mesh.reload(homes("west"), "east", "west");
+        network.runFor(2000);
+        mesh.restart("east");
+        mesh.sendAt("shop", List.of("A"), "1");
+        network.runFor(2000);
+        assertThat(mesh.labelsOn("east")).isEmpty();
+
+        mesh.reload(homes("west"), "shop");
+
+        network.runFor(3000);
+        assertThat(mesh.labelsOn("west")).containsExactly("A1");
+    }
+
+    @Test
     void aFormerHomeThatCannotReportIsNotWaitedFor() {
         silence("east");
         mesh.start(HomeMap.NONE, "east", "west").start(homes("east"), "shop");

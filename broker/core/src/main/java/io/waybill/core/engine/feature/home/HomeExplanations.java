@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -106,8 +107,8 @@ public final class HomeExplanations {
     List<String> disagreementsOn(Destination queue) {
         return heard.values().stream()
                 .sorted(Comparator.comparing(HomeReport::broker))
-                .flatMap(other -> Stream.ofNullable(
-                        disagreement(other, queue.name(), map.homesOf(queue.name()), other.homesOf(queue.name()))))
+                .flatMap(
+                        other -> Stream.ofNullable(disagreement(other, queue.name(), its -> its.homesOf(queue.name()))))
                 .toList();
     }
 
@@ -140,8 +141,8 @@ public final class HomeExplanations {
         HomeMap theirs = other.history().current();
         return Stream.concat(map.rules().stream(), theirs.rules().stream())
                 .map(HomeMap.Rule::queues)
-                .flatMap(queues -> Stream.ofNullable(
-                        disagreement(other, queues.toString(), homesIn(map, queues), homesIn(theirs, queues))))
+                .flatMap(queues ->
+                        Stream.ofNullable(disagreement(other, queues.toString(), its -> homesIn(its, queues))))
                 .findFirst()
                 .orElse(null);
     }
@@ -150,7 +151,12 @@ public final class HomeExplanations {
      * Both brokers say it in the same words. One that is no home of the queues, and has no list for them, only consumes
      * from them, and a single home needs no list.
      */
-    private @Nullable String disagreement(HomeReport other, String queues, List<String> here, List<String> there) {
+    private @Nullable String disagreement(HomeReport other, String queues, Function<HomeMap, List<String>> homesIn) {
+        if (own != null && own.hasAlwaysDifferedFrom(other, homesIn)) {
+            return null;
+        }
+        List<String> here = homesIn.apply(map);
+        List<String> there = homesIn.apply(other.history().current());
         boolean unconcerned =
                 (there.isEmpty() && !here.contains(other.broker())) || (here.isEmpty() && !there.contains(brokerName));
         if (unconcerned || here.equals(there) || here.size() + there.size() < 2) {

@@ -15,6 +15,7 @@ import io.waybill.core.home.Leftovers;
 import io.waybill.core.message.Destination;
 import io.waybill.core.message.Message;
 import io.waybill.core.message.SystemQueues;
+import io.waybill.core.policy.HomeMap;
 import io.waybill.core.policy.Policies;
 import io.waybill.core.state.Transfer;
 import io.waybill.core.status.HomesStatus;
@@ -35,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class Homes implements EngineListener {
     public static final String TABLE = "Homes";
     private static final String HISTORY_ROW = "history";
+    private static final String FIRST_ROW = "first";
     private static final String REPORTERS_ROW = "reporters";
     private static final int MAX_FORMER_REPORTERS = 1024;
 
@@ -57,6 +59,7 @@ public final class Homes implements EngineListener {
     /** Counts the times that what was published has been taken back. */
     private long withdrawals;
 
+    private HomeMap first = HomeMap.NONE;
     private HomeHistory stored = HomeHistory.NONE;
     private @Nullable HomeReport own;
     private @Nullable HomeReport offered;
@@ -82,6 +85,7 @@ public final class Homes implements EngineListener {
 
     public void adoptRecovered() {
         if (dispatchers.existingQueue(SystemQueues.table(TABLE)) == null) {
+            first = policies.homes();
             begin(stored);
             return;
         }
@@ -93,6 +97,8 @@ public final class Homes implements EngineListener {
             for (Table.Row row : rows) {
                 if (row.key().equals(HISTORY_ROW)) {
                     stored = HomeFormat.history(row.value());
+                } else if (row.key().equals(FIRST_ROW)) {
+                    first = HomeFormat.map(row.value());
                 } else if (row.key().equals(REPORTERS_ROW)) {
                     reporters.addAll(HomeFormat.names(row.value()));
                 }
@@ -122,7 +128,7 @@ public final class Homes implements EngineListener {
     private void begin(HomeHistory before) {
         long epoch = Math.max(runtime.journal().nextSequence(), own == null ? 0 : own.epoch() + 1);
         HomeHistory history = before.changedTo(policies.homes()).withoutSilentHomes(this::reports);
-        HomeReport report = new HomeReport(brokerName, epoch, history, null, Map.of());
+        HomeReport report = new HomeReport(brokerName, epoch, first, history, null, Map.of());
         recount(report);
         // With a point, it must first be seen that nothing is on its way to a former home.
         if (router.points().isEmpty()) {
@@ -244,7 +250,9 @@ public final class Homes implements EngineListener {
     }
 
     private boolean store(HomeHistory history) {
-        if (!Objects.equals(stored, history) && put(HISTORY_ROW, HomeFormat.encode(history))) {
+        if (!Objects.equals(stored, history)
+                && (!stored.equals(HomeHistory.NONE) || put(FIRST_ROW, HomeFormat.encode(first)))
+                && put(HISTORY_ROW, HomeFormat.encode(history))) {
             stored = history;
         }
         return Objects.equals(stored, history);
@@ -351,6 +359,12 @@ public final class Homes implements EngineListener {
         List<String> homes = router.homesOf(queue);
         if (router.accepts(queue, groupKey)) {
             return !homes.isEmpty() || sender == null || sender.homesOf(name).size() < 2;
+        }
+        if (own != null
+                && sender != null
+                && !router.isShared(queue)
+                && own.hasAlwaysDifferedFrom(sender, map -> map.homesOf(name))) {
+            return true;
         }
         // An earlier release, or a broker that only passes the message on, would never take it elsewhere.
         boolean senderWillLearn = senderCanReport
