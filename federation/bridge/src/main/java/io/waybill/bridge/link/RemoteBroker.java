@@ -16,6 +16,10 @@ public record RemoteBroker(String id, String name, int extensions, long maxFrame
         return extensions >= 2;
     }
 
+    public boolean knowsBlockedTransfers() {
+        return extensions >= 2;
+    }
+
     /** Whether it takes a message in its sender's format, and with a delivery time. */
     public boolean takesEveryFormat() {
         return extensions >= 2;

@@ -44,9 +44,6 @@ final class TransferReceiver {
     private final NetworkTopology topology;
     private final List<Long> unreported = new ArrayList<>();
 
-    /** Transfers that were reported as done while their messages are still here. The sender may have no copy any more. */
-    private final Set<Long> kept = new HashSet<>();
-
     TransferReceiver(PeerLink link, Session client, InboundMessages messages, NetworkTopology topology) {
         this.link = link;
         this.client = client;
@@ -65,7 +62,6 @@ final class TransferReceiver {
 
     private void forgetNow(long[] numbers) {
         for (long number : numbers) {
-            kept.remove(number);
             messages.forgetIfAtHome(number);
         }
         peerTransfers.forget(Arrays.stream(numbers)
@@ -188,7 +184,7 @@ final class TransferReceiver {
 
     /** Only such a message may be given back. */
     private boolean isRecallable(InboundTransfer transfer) {
-        return transfer.isHeld() && !kept.contains(transfer.number()) && !messages.keepsForGood(transfer.destination());
+        return transfer.isHeld() && !messages.keepsForGood(transfer.destination());
     }
 
     /** The sender has no other open transfers than these, and may use the other numbers again. */
@@ -202,7 +198,10 @@ final class TransferReceiver {
         walk.then(() -> walk.inBatches(stale.build().toArray(), this::forgetNow))
                 .then(() -> {
                     peerTransfers.onDone(transfer -> link.runWhileOpen(() -> left(transfer.number())));
-                    link.after(DEADLOCK_CHECK_MS, this::breakDeadlocks);
+                    // An earlier release breaks a deadlock at its own end, by keeping what it has received.
+                    if (link.peer.knowsBlockedTransfers()) {
+                        link.after(DEADLOCK_CHECK_MS, this::breakDeadlocks);
+                    }
                 });
     }
 
@@ -225,7 +224,8 @@ final class TransferReceiver {
 
     /**
      * If a group's messages enter at two brokers, each may transfer the group to the other, and neither could then deliver
-     * what it has received. No order is promised for such a group, so this broker keeps those messages for good.
+     * what it has received. No order is promised for such a group, so the sender is told to go on with it. The transfers
+     * stay open, since only their sender can take the messages to a consumer on a third broker.
      */
     private void breakDeadlocks() {
         Walk walk = link.walk();
@@ -242,7 +242,7 @@ final class TransferReceiver {
         }
         walk.then(() -> {
                     if (!outbound.isEmpty()) {
-                        keepIdleAmong(walk, outbound);
+                        reportIdleAmong(walk, outbound);
                     }
                 })
                 .then(() -> link.after(DEADLOCK_CHECK_MS, this::breakDeadlocks))
@@ -250,13 +250,20 @@ final class TransferReceiver {
     }
 
     /** Only an outbound transfer that has stayed open through the whole search shows that its group is stuck. */
-    private void keepIdleAmong(Walk walk, Map<Group, OutboundTransfer> outbound) {
+    private void reportIdleAmong(Walk walk, Map<Group, OutboundTransfer> outbound) {
         var idle = new IdleTransfers(walk, transfer -> outbound.containsKey(Group.of(transfer)));
+        List<Long> blocked = new ArrayList<>();
         walk.then(() -> walk.each(idle.newestFirst, transfer -> {
-            if (Objects.requireNonNull(outbound.get(Group.of(transfer))).isOpen() && idle.isStillIdle(transfer)) {
-                kept.add(transfer.number());
-                report(transfer.number());
-            }
-        }));
+                    if (Objects.requireNonNull(outbound.get(Group.of(transfer))).isOpen()
+                            && idle.isStillIdle(transfer)) {
+                        blocked.add(transfer.number());
+                    }
+                }))
+                .then(() -> {
+                    if (!blocked.isEmpty()) {
+                        var frame = new PeerFrame.Blocked(InboundMessages.drain(blocked));
+                        client.answerWhenLogged(safe -> link.send(frame));
+                    }
+                });
     }
 }

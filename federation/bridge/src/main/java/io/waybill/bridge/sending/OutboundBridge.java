@@ -98,6 +98,8 @@ public final class OutboundBridge implements SessionListener {
             demands.listed(durables.subscriptions());
         } else if (frame instanceof PeerFrame.Progress progress && transferSender != null) {
             transferSender.progressed(progress);
+        } else if (frame instanceof PeerFrame.Blocked blocked && transferSender != null) {
+            transferSender.blocked(blocked);
         } else if (frame instanceof PeerFrame.Verdict verdict && transferSender != null) {
             transferSender.decided(verdict);
         } else if (frame instanceof PeerFrame.Trouble told) {

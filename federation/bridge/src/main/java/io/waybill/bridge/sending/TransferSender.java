@@ -123,6 +123,11 @@ final class TransferSender {
                 .inBatches(progress.done(), done -> settle(open(done))));
     }
 
+    void blocked(PeerFrame.Blocked blocked) {
+        link.incoming.holdDuring(
+                link.walk().inBatches(blocked.transfers(), some -> open(some).forEach(OutboundTransfer::releaseGroup)));
+    }
+
     private void stored(long[] numbers) {
         for (OutboundTransfer transfer : open(numbers)) {
             if (!transfer.hasArrived()) {

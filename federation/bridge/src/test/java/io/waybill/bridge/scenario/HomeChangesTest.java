@@ -9,9 +9,11 @@ import io.waybill.core.engine.api.Transaction;
 import io.waybill.core.policy.HomeMap;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,6 +32,8 @@ class HomeChangesTest {
     private final Map<String, Integer> sent = new TreeMap<>();
 
     private final Map<String, Integer> consumed = new TreeMap<>();
+    private final Set<String> seen = new HashSet<>();
+    private boolean expectsOrder = true;
 
     static LongStream seeds() {
         return LongStream.range(0, Long.getLong("homes.seeds", 6));
@@ -45,6 +49,13 @@ class HomeChangesTest {
     @ParameterizedTest
     @MethodSource("seeds")
     void groupsStayInOrderWhenTheHomesAreRemoved(long seed) throws Refusal {
+        changeLists(new Random(seed), ROUNDS / 2);
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void withoutHomesAGroupThatEntersEverywhereIsStillConsumedOnce(long seed) throws Refusal {
+        expectsOrder = false;
         changeLists(new Random(seed), ROUNDS / 2);
     }
 
@@ -73,16 +84,12 @@ class HomeChangesTest {
             } else if (action < 60) {
                 consume(name);
             } else {
-                send(name, random, removeInRound < ROUNDS);
+                send(name, random, expectsOrder && removeInRound < ROUNDS);
             }
             mesh.network.runFor(2 + random.nextInt(random.nextBoolean() ? 3 : 200));
-
-            assertThat(consumers.values().stream()
-                            .flatMap(each -> each.labels.stream()
-                                    .map(label -> label.charAt(0))
-                                    .distinct()))
-                    .as("the groups that the consumers hold")
-                    .doesNotHaveDuplicates();
+            if (expectsOrder) {
+                assertNoGroupIsAtTwoConsumers();
+            }
         }
 
         mesh.reload(wanted, NAMES.toArray(String[]::new));
@@ -101,6 +108,15 @@ class HomeChangesTest {
             assertThat(mesh.get(name).engine.homes().report().history().isSettled())
                     .isTrue();
         }
+    }
+
+    private void assertNoGroupIsAtTwoConsumers() {
+        assertThat(consumers.values().stream()
+                        .flatMap(each -> each.labels.stream()
+                                .map(label -> label.charAt(0))
+                                .distinct()))
+                .as("the groups that the consumers hold")
+                .doesNotHaveDuplicates();
     }
 
     private static HomeMap anyList(Random random) {
@@ -139,7 +155,11 @@ class HomeChangesTest {
         if (consumer != null) {
             for (String label : consumer.labels) {
                 String stream = label.substring(0, 2);
-                assertThat(label).isEqualTo(stream + consumed.merge(stream, 1, Integer::sum));
+                String next = stream + consumed.merge(stream, 1, Integer::sum);
+                assertThat(seen.add(label)).as("%s is new", label).isTrue();
+                if (expectsOrder) {
+                    assertThat(label).isEqualTo(next);
+                }
             }
             consumer.acknowledgeFirst(consumer.labels.size());
             consumer.labels.clear();

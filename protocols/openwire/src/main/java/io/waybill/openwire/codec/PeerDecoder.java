@@ -69,6 +69,7 @@ public final class PeerDecoder {
                         id, responseRequired, type == PeerType.TRANSFER ? message : withFormat(message), transfer);
             }
             case PeerType.PROGRESS -> new PeerFrame.Progress(numbers(), numbers());
+            case PeerType.BLOCKED -> new PeerFrame.Blocked(numbers());
             case PeerType.FORGET -> new PeerFrame.Forget(numbers());
             case PeerType.INQUIRY -> new PeerFrame.Inquiry(in.flag(), numbers());
             case PeerType.VERDICT -> verdict();

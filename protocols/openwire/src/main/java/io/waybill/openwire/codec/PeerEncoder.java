@@ -142,6 +142,8 @@ public final class PeerEncoder {
     private static void extension(ByteBuf out, PeerFrame frame) {
         if (frame instanceof PeerFrame.Progress progress) {
             numbers(header(out, PeerType.PROGRESS), progress.stored(), progress.done());
+        } else if (frame instanceof PeerFrame.Blocked blocked) {
+            numbers(header(out, PeerType.BLOCKED), blocked.transfers());
         } else if (frame instanceof PeerFrame.Forget forget) {
             numbers(header(out, PeerType.FORGET), forget.transfers());
         } else if (frame instanceof PeerFrame.Inquiry inquiry) {

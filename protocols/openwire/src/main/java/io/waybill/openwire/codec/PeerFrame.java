@@ -92,6 +92,9 @@ public sealed interface PeerFrame {
     /** From a receiver: the transfers that it has stored, and those that it is done with. Both facts are on its disk. */
     record Progress(long[] stored, long[] done) implements PeerFrame {}
 
+    /** From a receiver: these transfers wait for messages of their groups that it has itself transferred. */
+    record Blocked(long[] transfers) implements PeerFrame {}
+
     /** From a sender: these transfers are settled on its disk, so it will not ask about them again. */
     record Forget(long[] transfers) implements PeerFrame {}
 

@@ -19,5 +19,8 @@ final class PeerType {
     /** Since version 2 of the extensions. */
     static final int HOMES = 209;
 
+    /** Since version 2 of the extensions. */
+    static final int BLOCKED = 210;
+
     private PeerType() {}
 }

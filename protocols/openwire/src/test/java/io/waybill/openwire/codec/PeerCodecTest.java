@@ -61,6 +61,7 @@ class PeerCodecTest {
                 new PeerFrame.Response(5, RemoteError.denial("no")),
                 new PeerFrame.Fatal(RemoteError.denial("no")),
                 new PeerFrame.Progress(new long[] {1, 2}, new long[] {3}),
+                new PeerFrame.Blocked(new long[] {4, 5}),
                 new PeerFrame.Forget(new long[] {Long.MAX_VALUE}),
                 new PeerFrame.Inquiry(true, new long[0]),
                 new PeerFrame.Verdict(new long[] {1}, new long[] {2}, new long[] {3}),

@@ -316,7 +316,8 @@ class NetworkIT {
         sendFor("a", b, "chain.both");
         a.awaitDepth("chain.both", 1);
 
-        // Either broker may be the first to keep what it has, and the other's message follows once that is consumed.
+        // Either broker may be the first to go on with the group, and the other follows at the latest once that is
+        // consumed.
         FutureTask<Message> forB = new FutureTask<>(() -> onB.expect("for b"));
         new Thread(forB).start();
         onA.expect("for a");
@@ -325,7 +326,7 @@ class NetworkIT {
     }
 
     @Test
-    void aRecallThatCrossesTheBorrowersDecisionToKeepAMessageLosesNothing() throws Exception {
+    void aRecallThatCrossesTheNewsThatAMessageIsBlockedLosesNothing() throws Exception {
         TextReceiver leaver = consumeOnRequest(b, "chain.keep", "b");
         sendFor("b", c, "chain.keep");
         b.awaitDepth("chain.keep", 1);
@@ -336,11 +337,13 @@ class NetworkIT {
 
         // A consumer on c makes it recall the message, which b does not hear yet.
         bc.holdReplies();
-        consumeOnRequest(c, "chain.keep", "c").expectNothing();
-        // Once b has transferred the same group to a, it keeps the message, and c lets go of its own copy.
+        TextReceiver onC = consumeOnRequest(c, "chain.keep", "c");
+        sendFor("c", c, "chain.keep");
+        onC.expectNothing();
+        // Once b has transferred the same group to a, it says that the message is blocked, and c goes on with the
+        // group.
         sendFor("a", b, "chain.keep");
-        await("c to settle its transfer")
-                .until(() -> c.queue("chain.keep").path("diskBytes").asLong() == 0);
+        onC.expect("for c");
         bc.releaseReplies();
         // News of that consumer came before the recall, and this one comes after it.
         consumeOnRequest(c, "chain.keep", "nobody");
@@ -348,7 +351,7 @@ class NetworkIT {
 
         onA.expect("for a");
         consumeOnRequest(b, "chain.keep", "b").expect("for b");
-        awaitLedgersAddUp("chain.keep", 2);
+        awaitLedgersAddUp("chain.keep", 3);
     }
 
     @Test

@@ -588,13 +588,15 @@ public final class Dispatcher implements Backlog.Observer, SelectorCursor.Owner,
         }
     }
 
-    /** An entry is no longer out. If it is still in the backlog, it regains its place. */
-    public void released(long position, Group group) {
+    /** An entry is no longer out. If it is still in the backlog, it regains its place. {@code group} is null if it has gone on without it. */
+    public void released(long position, @Nullable Group group) {
         out--;
         if (entries.contains(position) && isLinked(position)) {
             startWaiting(position);
         }
-        groups.released(group);
+        if (group != null) {
+            groups.released(group);
+        }
         judgeAgainIfUnread(position);
         wake();
     }

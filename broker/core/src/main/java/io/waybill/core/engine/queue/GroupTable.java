@@ -261,6 +261,14 @@ public final class GroupTable {
         refresh(group);
     }
 
+    /** Such a bridge may have room again only once another consumer has had the group. */
+    void takeFromFullBridge(long key) {
+        Group group = find(key);
+        if (group != null && group.owner != null && group.owner.holder() != null && !group.owner.hasRoom()) {
+            drain(group);
+        }
+    }
+
     /** The groups that a subscriber owns and that nothing else would look at again. */
     List<Group> restingWith(QueueConsumer owner) {
         List<Group> groups = new ArrayList<>(owner.ready.copy());

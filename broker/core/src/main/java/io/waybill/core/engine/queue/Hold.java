@@ -3,6 +3,7 @@ package io.waybill.core.engine.queue;
 import io.waybill.core.record.Attempts;
 import io.waybill.core.record.LogRecord;
 import io.waybill.core.record.Reason;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** An entry that is out with no consumer, until something outside the backlog decides on it. Its group waits for it. */
@@ -13,6 +14,7 @@ public final class Hold {
     private final Group group;
     private final @Nullable String holder;
     private boolean away;
+    private boolean holdsGroup = true;
 
     /** A consumer whose options name the {@code holder} may go on with the entry's group. */
     public Hold(Dispatcher queue, long position, Group group, @Nullable String holder) {
@@ -53,6 +55,18 @@ public final class Hold {
         return away;
     }
 
+    /** The group goes on without the entry, which stays out. Only for a named holder. */
+    public void releaseGroup() {
+        if (holdsGroup) {
+            holdsGroup = false;
+            queue.holds.countReleased(Objects.requireNonNull(holder), 1);
+            group.holds--;
+            queue.groups.released(group);
+        }
+        queue.groups.takeFromFullBridge(group.key);
+        queue.wake();
+    }
+
     /** The entry regains its place. */
     public void giveBack(long actor, Reason reason, Attempts attempts) {
         queue.recordReturn(position, actor, reason, attempts, 0);
@@ -63,9 +77,13 @@ public final class Hold {
     public void end() {
         if (holder != null) {
             queue.holds.remove(position, holder);
-            group.holds--;
+            if (holdsGroup) {
+                group.holds--;
+            } else {
+                queue.holds.countReleased(holder, -1);
+            }
         }
-        queue.released(position, group);
+        queue.released(position, holdsGroup ? group : null);
         queue.deleteIfDone(LogRecord.BROKER);
     }
 }

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 public final class Holds {
 
     private final Map<String, Integer> byHolder = new HashMap<>(0);
+    /** Of those, the ones that their groups no longer wait for. */
+    private final Map<String, Integer> releasedByHolder = new HashMap<>(0);
+
     private final LongHashSet away = new LongHashSet(0);
 
     /** Whether the entry is, for all that an operator cares, somewhere else. */
@@ -28,6 +31,19 @@ public final class Holds {
 
     int countFor(@Nullable String holder) {
         return holder == null ? 0 : byHolder.getOrDefault(holder, 0);
+    }
+
+    /** How many an exclusive consumer with that holder need not wait for. */
+    int countNotAwaitedBy(@Nullable String holder) {
+        int count = countFor(holder);
+        for (Map.Entry<String, Integer> released : releasedByHolder.entrySet()) {
+            count += released.getKey().equals(holder) ? 0 : released.getValue();
+        }
+        return count;
+    }
+
+    void countReleased(String holder, int change) {
+        releasedByHolder.merge(holder, change, (before, more) -> before + more == 0 ? null : before + more);
     }
 
     void add(String holder) {

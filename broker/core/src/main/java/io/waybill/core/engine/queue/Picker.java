@@ -57,7 +57,8 @@ public final class Picker {
      */
     private boolean waitsForPredecessor() {
         QueueConsumer exclusive = consumers.exclusive();
-        int unsettled = exclusive == null ? 0 : dispatcher.unsettled() - dispatcher.holds.countFor(exclusive.holder());
+        int unsettled =
+                exclusive == null ? 0 : dispatcher.unsettled() - dispatcher.holds.countNotAwaitedBy(exclusive.holder());
         return exclusive != null
                 && unsettled > exclusive.held
                 && unsettled

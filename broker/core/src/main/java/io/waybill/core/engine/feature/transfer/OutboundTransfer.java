@@ -50,6 +50,13 @@ public final class OutboundTransfer {
         }
     }
 
+    /** Its group no longer waits for it. It stays open, so it can still be recalled. A restart forgets this. */
+    public void releaseGroup() {
+        if (open) {
+            hold.releaseGroup();
+        }
+    }
+
     public boolean hasArrived() {
         return hold.isAway();
     }
