@@ -71,6 +71,7 @@ final class ClusterUnderLoad implements AutoCloseable {
             cluster.deliverWhatWasBlocked();
         }
         cluster.mend();
+        workload.awaitAmqpService();
         boolean onFollowers = FaultRun.isShort() || run.random.nextInt(4) > 0;
         keepClientsOff(onFollowers ? cluster.leader() : null, workload);
     }

@@ -123,7 +123,8 @@ public final class MqttDevices implements AutoCloseable {
                         work.run();
                         Thread.sleep(pauseMs);
                     } catch (MqttException notConnectedOrWindowFull) {
-                        Thread.sleep(10 * PAUSE_MS);
+                        // Paho leaks a thread for each connection that is closed at once.
+                        Thread.sleep(Math.max(10 * PAUSE_MS, pauseMs));
                     }
                 }
             });

@@ -7,17 +7,10 @@ import io.waybill.support.client.ClientVersion;
 import io.waybill.support.network.LinkProxy;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
-import jakarta.jms.MessageConsumer;
-import jakarta.jms.MessageProducer;
-import jakarta.jms.Session;
 import java.io.IOException;
-import java.net.URI;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.apache.qpid.jms.JmsConnection;
 import org.apache.qpid.jms.JmsConnectionFactory;
-import org.apache.qpid.jms.JmsConnectionListener;
-import org.apache.qpid.jms.message.JmsInboundMessageDispatch;
 
 /** A stock client's connection, with no option but {@code failover:}, over links of its own. */
 final class ClientConnection {
@@ -31,7 +24,8 @@ final class ClientConnection {
     private final boolean xa;
     private final boolean durable;
     private volatile Connection connection;
-    private volatile boolean recovering;
+    /** Since it was last seen to be served. */
+    boolean wasCut;
 
     ClientConnection(String name, ClientVersion version, LoadTarget target, boolean xa, boolean durable)
             throws IOException {
@@ -47,13 +41,13 @@ final class ClientConnection {
 
     /**
      * Qpid JMS 2.10 never returns if its link breaks while it declares a transaction anew after a reconnect, whatever the
-     * broker does. So its links are cut only once, and only while it is connected.
+     * broker does. So after a cut it is left alone until it has been served again.
      */
     boolean survives(LinkFault fault) {
-        return !isAmqp() || (!recovering && fault != LinkFault.CUT_TWICE);
+        return !isAmqp() || (!wasCut && fault != LinkFault.CUT_TWICE);
     }
 
-    private boolean isAmqp() {
+    boolean isAmqp() {
         return version == null;
     }
 
@@ -66,48 +60,13 @@ final class ClientConnection {
             connection = xa
                     ? version.xaConnectionFactory(url).createXAConnection()
                     : (isAmqp() ? new JmsConnectionFactory(url) : version.connectionFactory(url)).createConnection();
-            if (connection instanceof JmsConnection qpid) {
-                watchRecovery(qpid);
-            }
+
             if (durable) {
                 connection.setClientID(name);
             }
             connection.start();
         }
         return connection;
-    }
-
-    private void watchRecovery(JmsConnection qpid) {
-        recovering = false;
-        qpid.addConnectionListener(new JmsConnectionListener() {
-            @Override
-            public void onConnectionInterrupted(URI remote) {
-                recovering = true;
-            }
-
-            @Override
-            public void onConnectionRestored(URI remote) {
-                recovering = false;
-            }
-
-            @Override
-            public void onConnectionEstablished(URI remote) {}
-
-            @Override
-            public void onConnectionFailure(Throwable error) {}
-
-            @Override
-            public void onInboundMessage(JmsInboundMessageDispatch envelope) {}
-
-            @Override
-            public void onSessionClosed(Session session, Throwable cause) {}
-
-            @Override
-            public void onConsumerClosed(MessageConsumer consumer, Throwable cause) {}
-
-            @Override
-            public void onProducerClosed(MessageProducer producer, Throwable cause) {}
-        });
     }
 
     void sayGoodbye() throws JMSException {

@@ -76,6 +76,7 @@ public final class FaultRun {
                 cutClients(workload);
             } else {
                 BrokerFault fault = next(faultsToCome, chosen);
+                workload.awaitAmqpService();
                 note(fault.kind, "");
                 fault.action.run();
                 workload.awaitProgress();
@@ -101,6 +102,7 @@ public final class FaultRun {
         String whose = " of " + (all ? "all" : names.size()) + " connections";
         note(fault.name(), whose);
         workload.expectFault(done + ". " + fault + whose, names);
+        victims.forEach(each -> each.wasCut = true);
         fault.strike(
                 victims.stream().flatMap(each -> each.links.values().stream()).toList(), random);
         if (random.nextInt(3) == 0) {

@@ -114,6 +114,18 @@ public final class Workload implements AutoCloseable {
     public void awaitService() throws Exception {
         long sinceUs = ClientHistory.nowUs();
         awaitApplications("is not served", each -> each.lastSuccessUs > sinceUs);
+        connections().forEach(each -> each.wasCut = false);
+    }
+
+    /** For before their links break again, as {@link ClientConnection#survives} explains. */
+    public void awaitAmqpService() throws Exception {
+        long sinceUs = ClientHistory.nowUs();
+        List<String> amqp = connections().stream()
+                .filter(ClientConnection::isAmqp)
+                .map(each -> each.name)
+                .toList();
+        awaitApplications(
+                "is not served", each -> !amqp.contains(each.role.connection()) || each.lastSuccessUs > sinceUs);
     }
 
     /**
